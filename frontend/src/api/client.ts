@@ -1,0 +1,50 @@
+import createClient from "openapi-fetch";
+import type { Problem } from "./types";
+
+export interface ErrorBody {
+  error?: string;
+  problems?: Problem[];
+  fields?: Record<string, string[]>;
+  revision?: number;
+}
+
+/** A request that failed. `status` is 0 when the server was not reached. */
+export class ApiError extends Error {
+  readonly status: number;
+  /** One sentence to show. */
+  readonly error: string;
+  readonly body: ErrorBody;
+
+  constructor(status: number, body: ErrorBody) {
+    const error = body.error ?? `The server could not answer (error ${status}). Try again in a moment.`;
+    super(error);
+    this.status = status;
+    this.error = error;
+    this.body = body;
+  }
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: until the schema is generated
+export const client = createClient<any>() as any;
+
+client.use({
+  onRequest({ request }: { request: Request }) {
+    // Read per request, since logging in replaces the token.
+    const token = /(?:^|; )csrftoken=([^;]+)/.exec(document.cookie)?.[1];
+    if (token && request.method !== "GET") request.headers.set("X-CSRFToken", token);
+  },
+  onError({ error }: { error: unknown }) {
+    if (error instanceof TypeError) {
+      return new ApiError(0, { error: "The server cannot be reached. Check that it is running." });
+    }
+  },
+});
+
+/** The body of a successful answer; any other becomes an `ApiError`. */
+export async function unwrap<T>(
+  call: Promise<{ data?: T; error?: unknown; response: Response }>,
+): Promise<T> {
+  const { data, error, response } = await call;
+  if (!response.ok) throw new ApiError(response.status, typeof error === "object" && error ? error : {});
+  return data as T;
+}

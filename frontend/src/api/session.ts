@@ -1,0 +1,29 @@
+import { useQuery } from "@tanstack/react-query";
+import { client, unwrap } from "./client";
+import { queryClient } from "./queryClient";
+import type { Session } from "./types";
+
+const KEY = ["session"];
+
+/** Never refetched unasked: a lapsed login must not unmount a page that holds unsaved edits. */
+export function useSession() {
+  return useQuery({
+    queryKey: KEY,
+    queryFn: (): Promise<Session> => unwrap(client.GET("/api/session/")),
+    staleTime: "static",
+  });
+}
+
+export async function logIn(body: { username: string; password: string }): Promise<void> {
+  queryClient.setQueryData(KEY, await unwrap(client.POST("/api/session/", { body })));
+}
+
+export async function setUp(body: { token: string; username: string; password: string }): Promise<void> {
+  queryClient.setQueryData(KEY, await unwrap(client.POST("/api/setup/", { body })));
+}
+
+export async function logOut(): Promise<void> {
+  await unwrap(client.DELETE("/api/session/"));
+  // A full load leaves nothing of this account in memory.
+  window.location.assign("/login");
+}

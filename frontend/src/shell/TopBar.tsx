@@ -1,0 +1,66 @@
+import { Group, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import logo from "./logo.svg";
+import classes from "./TopBar.module.css";
+import { UserMenu } from "./UserMenu";
+
+interface Props {
+  /** Shows the Build and Runs tabs of this flow. */
+  flow?: { id: string; tab: "build" | "runs" };
+  /** Follows "Flows /": a name, or controls such as an editable name and its save state. */
+  title?: ReactNode;
+  actions?: ReactNode;
+}
+
+export function TopBar({ flow, title, actions }: Props) {
+  return (
+    <header className={classes.bar}>
+      <Group gap="xs" wrap="nowrap">
+        <Link to="/" className={classes.home}>
+          <img src={logo} alt="" width={28} height={28} />
+          {title ? (
+            <span>
+              Flows <span aria-hidden>/</span>
+            </span>
+          ) : (
+            <Text span fw={600} c="bright">
+              Loop Studio
+            </Text>
+          )}
+        </Link>
+        {typeof title === "string" ? (
+          <Text fw={600} truncate>
+            {title}
+          </Text>
+        ) : (
+          title
+        )}
+      </Group>
+      {flow ? (
+        <nav className={classes.tabs} aria-label="Flow">
+          <Link
+            className={classes.tab}
+            to={`/flows/${flow.id}`}
+            aria-current={flow.tab === "build" ? "page" : undefined}
+          >
+            Build
+          </Link>
+          <Link
+            className={classes.tab}
+            to={`/flows/${flow.id}/runs`}
+            aria-current={flow.tab === "runs" ? "page" : undefined}
+          >
+            Runs
+          </Link>
+        </nav>
+      ) : (
+        <span />
+      )}
+      <Group gap="xs" wrap="nowrap" justify="flex-end">
+        {actions}
+        <UserMenu />
+      </Group>
+    </header>
+  );
+}

@@ -1,0 +1,39 @@
+import { ActionIcon, Menu, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import { LogOut, Moon, Plug, Shield, Sun } from "lucide-react";
+import { Link } from "react-router";
+import { logOut, useSession } from "../api/session";
+import { notifyError } from "../ui/notifyError";
+
+export function UserMenu() {
+  const user = useSession().data?.user;
+  const { toggleColorScheme } = useMantineColorScheme();
+  const dark = useComputedColorScheme() === "dark";
+  if (!user) return null;
+  return (
+    <Menu position="bottom-end" width={200} shadow="md">
+      <Menu.Target>
+        <ActionIcon variant="light" radius="xl" size={32} fw={600} aria-label="Account menu">
+          {[...user.username][0]?.toUpperCase()}
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Label>{user.username}</Menu.Label>
+        <Menu.Item component={Link} to="/connections" leftSection={<Plug size={15} />}>
+          Connections
+        </Menu.Item>
+        {user.is_staff && (
+          <Menu.Item component="a" href="/admin/" leftSection={<Shield size={15} />}>
+            Admin
+          </Menu.Item>
+        )}
+        <Menu.Item onClick={toggleColorScheme} leftSection={dark ? <Sun size={15} /> : <Moon size={15} />}>
+          {dark ? "Light theme" : "Dark theme"}
+        </Menu.Item>
+        <Menu.Divider />
+        <Menu.Item onClick={() => logOut().catch(notifyError)} leftSection={<LogOut size={15} />}>
+          Log out
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

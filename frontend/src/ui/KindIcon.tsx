@@ -1,0 +1,47 @@
+import { ThemeIcon } from "@mantine/core";
+import {
+  Box,
+  Code,
+  Flag,
+  GitBranch,
+  Globe,
+  type LucideIcon,
+  Play,
+  Repeat,
+  Sparkles,
+  Split,
+  SquareCheck,
+  Type,
+  UserCheck,
+  Variable,
+  Workflow,
+} from "lucide-react";
+import { useKinds } from "../api/kinds";
+
+// Listed by name so that the bundle holds only these.
+const ICONS: Record<string, LucideIcon> = {
+  code: Code,
+  flag: Flag,
+  "git-branch": GitBranch,
+  globe: Globe,
+  play: Play,
+  repeat: Repeat,
+  sparkles: Sparkles,
+  split: Split,
+  "square-check": SquareCheck,
+  type: Type,
+  "user-check": UserCheck,
+  variable: Variable,
+  workflow: Workflow,
+};
+
+/** The tinted tile of the kind with this name; an unknown kind gets a plain one. */
+export function KindIcon({ kind, size = 26 }: { kind: string; size?: number }) {
+  const found = useKinds().data?.kinds.find(({ name }) => name === kind);
+  const Icon = ICONS[found?.icon ?? ""] ?? Box;
+  return (
+    <ThemeIcon variant="light" color={found?.color ?? "gray"} size={size} radius={size * 0.28} aria-hidden>
+      <Icon size={Math.round(size * 0.6)} />
+    </ThemeIcon>
+  );
+}

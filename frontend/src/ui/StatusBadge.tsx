@@ -1,0 +1,38 @@
+import { Badge } from "@mantine/core";
+import {
+  Ban,
+  Check,
+  Clock,
+  Loader,
+  type LucideIcon,
+  Minus,
+  Pause,
+  TriangleAlert,
+  User,
+  X,
+} from "lucide-react";
+import type { Iteration, RunStatus, StepRecord } from "../api/types";
+
+export type Status = RunStatus | Iteration["status"] | StepRecord["status"];
+
+export const STATUSES: Record<Status, { label: string; color: string; Icon: LucideIcon }> = {
+  queued: { label: "Queued", color: "gray", Icon: Clock },
+  running: { label: "Running", color: "blue", Icon: Loader },
+  waiting: { label: "Waiting", color: "yellow", Icon: User },
+  paused: { label: "Paused", color: "yellow", Icon: Pause },
+  succeeded: { label: "Done", color: "green", Icon: Check },
+  partial: { label: "Partly done", color: "orange", Icon: TriangleAlert },
+  failed: { label: "Failed", color: "red", Icon: X },
+  cancelled: { label: "Cancelled", color: "gray", Icon: Ban },
+  not_run: { label: "Not run", color: "gray", Icon: Minus },
+  skipped: { label: "Skipped", color: "gray", Icon: Minus },
+};
+
+export function StatusBadge({ status }: { status: Status }) {
+  const { label, color, Icon } = STATUSES[status];
+  return (
+    <Badge component="span" color={color} fz="xs" px={8} flex="none" leftSection={<Icon size={12} />}>
+      {label}
+    </Badge>
+  );
+}

@@ -1,0 +1,6 @@
+"""The `{{ expression }}` language: parsed by Jinja, compiled once into closures, and bounded in what it builds."""
+
+from graph.templates.errors import FillError, TemplateError
+from graph.templates.template import Reference, Template, compile_condition, compile_text, compile_value
+
+__all__ = ["FillError", "Reference", "Template", "TemplateError", "compile_condition", "compile_text", "compile_value"]

@@ -1,0 +1,116 @@
+"""How much an expression may build. Sizes are worked out first, so that a refusal costs no memory."""
+
+import math
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+from graph.templates.errors import FillError
+from graph.values import INTEGER_LIMIT, MAX_DIGITS, as_text, describe
+
+MAX_SIZE = 16 * 2**20
+# A list that only rearranges existing values costs one pointer for each.
+MAX_ENTRIES = MAX_SIZE // 8
+# Text of this many characters fits whatever they are, so it need not be measured.
+SURELY_FITS = MAX_SIZE // 4
+
+NUMBER_TOO_LARGE = "The result is too large to be a number."
+TOO_MANY_DIGITS = f"The result would be a whole number of more than {MAX_DIGITS:,} digits."
+
+
+def check_size(size: int) -> None:
+    if size > MAX_SIZE:
+        raise FillError("The result would be larger than 16 MB, the most that an expression may build.")
+
+
+def check_entries(count: int) -> None:
+    check_size(count * 8)
+
+
+def checked_number(value: Any) -> Any:
+    if isinstance(value, int):
+        if abs(value) >= INTEGER_LIMIT:
+            raise FillError(TOO_MANY_DIGITS)
+    elif isinstance(value, complex):
+        raise FillError("A negative number cannot be raised to a fractional power.")
+    elif not math.isfinite(value):
+        raise FillError(NUMBER_TOO_LARGE)
+    return value
+
+
+def checked_text(text: str) -> str:
+    if len(text) > SURELY_FITS:
+        check_size(text_size(text))
+    return text
+
+
+def text_size(text: str) -> int:
+    """The size in UTF-8; for text that is over the limit anyway, its length."""
+    if text.isascii() or len(text) > MAX_SIZE:
+        return len(text)
+    return len(text.encode(errors="surrogatepass"))
+
+
+def weigh(value: Any, indent: int = 0) -> int:
+    """About the size of the value as JSON, a shared part counting each time. Stops counting past the limit."""
+    if isinstance(value, str):
+        return text_size(value) + 2
+    size = margin = 0
+    level: Iterable[Any] = (value,)
+    while True:
+        margin += indent
+        inner: list[Iterable[Any]] = []
+        for entry in level:
+            if isinstance(entry, str):
+                size += (len(entry) if entry.isascii() else text_size(entry)) + 2
+            elif isinstance(entry, int):
+                size += entry.bit_length() * 3 // 10 or 1
+            elif isinstance(entry, list):
+                size += len(entry) * (2 + margin) or 2
+                inner.append(entry)
+            elif isinstance(entry, dict):
+                size += len(entry) * (4 + margin) or 2
+                inner += entry, entry.values()
+            else:
+                size += len(repr(entry)) if isinstance(entry, float) else 4
+            if size > MAX_SIZE:
+                return size
+        if not inner:
+            return size
+        level = chain.from_iterable(inner)
+
+
+def collect(values: Iterable[Any]) -> list[Any]:
+    """List values that are being built one by one, stopping as soon as they are too much together."""
+    collected = []
+    size = 0
+    for value in values:
+        size += max(weigh(value) + 2, 8)
+        check_size(size)
+        collected.append(value)
+    return collected
+
+
+def write(value: Any) -> str:
+    """`as_text` within the limit. Text is passed on, so it may have any size."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | dict):
+        check_size(weigh(value))
+    try:
+        return checked_text(as_text(value))
+    except (TypeError, ValueError):
+        raise FillError(f"The value, {describe(value)}, cannot be written as text.") from None
+
+
+def join_text(values: Iterable[Any], separator: str = "") -> str:
+    """Write the values one after another."""
+    parts = []
+    gap = text_size(separator)
+    size = -gap
+    for value in values:
+        part = write(value)
+        size += text_size(part) + gap
+        check_size(size)
+        parts.append(part)
+    return separator.join(parts)

@@ -1,0 +1,282 @@
+"""Turns the syntax tree of one expression into nested closures."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from jinja2 import nodes
+
+from graph.templates import filters, predicates  # noqa: F401 (importing them fills the catalogue)
+from graph.templates.bounds import check_size, checked_number, join_text, weigh
+from graph.templates.catalogue import DEFAULTING, FILTERS, PICKING, PRESENCE_TESTS, TESTS, UNKNOWN, Function
+from graph.templates.errors import FillError, TemplateError
+from graph.templates.formatting import format_text
+from graph.templates.keys import missing_key, read_key, read_slice
+from graph.templates.operators import ARITHMETIC, COMPARISONS, modulo, number
+from graph.templates.paths import Passed, fixed_key, show
+from graph.values import MISSING, LazyList, describe, quote
+
+Lookup = Callable[[str], Any]
+Evaluate = Callable[[Lookup], Any]
+
+
+class Compiler:
+    """Compiles one expression, noting the names that it reads.
+
+    An `optional` node is one that `default` or `is defined` is waiting for: it gives `MISSING` where it would
+    otherwise fail for a missing name, key or entry. No other node ever gives `MISSING`.
+    """
+
+    def __init__(self) -> None:
+        self._reads: list[tuple[str, bool]] = []
+        self._guarded: set[str] = set()
+
+    @property
+    def reads(self) -> list[tuple[str, bool]]:
+        """Each name read, and whether the expression allows for its absence there."""
+        return [(name, optional or name in self._guarded) for name, optional in self._reads]
+
+    def compile(self, node: nodes.Node | None, optional: bool = False) -> Evaluate:
+        match node:
+            case None:
+                return _constant(None)
+            case nodes.Const():
+                return _constant(node.value)
+            case nodes.Name():
+                return self.name(node.name, optional)
+            case nodes.Getitem(arg=nodes.Slice() as part):
+                return self._slice(node.node, part, optional)
+            case nodes.Getattr() | nodes.Getitem():
+                return self._key(node, optional)
+            case nodes.List() | nodes.Tuple():
+                return self._sequence(node.items)
+            case nodes.Dict():
+                return self._object(node)
+            case nodes.Concat():
+                parts = [self.compile(part) for part in node.nodes]
+                return lambda lookup: join_text(part(lookup) for part in parts)
+            case nodes.CondExpr():
+                then, test = self.compile(node.expr1, optional), self.compile(node.test)
+                otherwise = self.compile(node.expr2, optional)
+                return lambda lookup: then(lookup) if test(lookup) else otherwise(lookup)
+            case nodes.BinExpr():
+                return self._binary(node, optional)
+            case nodes.UnaryExpr():
+                return self._unary(node)
+            case nodes.Compare():
+                return self._comparison(node)
+            case nodes.Filter():
+                return self._filter(node, optional)
+            case nodes.Test():
+                return self._test(node)
+            case nodes.Call(node=nodes.Getattr(attr=name)) if name in FILTERS.functions:
+                raise TemplateError(f"Methods cannot be called. Use the filter instead: | {name}.")
+            case nodes.Call():
+                raise TemplateError("Functions and methods cannot be called. Use a filter, or a code step.")
+        raise TemplateError("Brackets take one key, index or slice.")
+
+    def name(self, name: str, optional: bool = False, *, load: bool = True) -> Evaluate:
+        self._reads.append((name, optional))
+
+        def read(lookup: Lookup) -> Any:
+            value = lookup(name)
+            if value is MISSING and not optional:
+                raise FillError(f"Nothing called {quote(name)} has a value here.")
+            return value.read() if isinstance(value, LazyList) and load else value
+
+        return read
+
+    def _key(self, node: nodes.Getattr | nodes.Getitem, optional: bool) -> Evaluate:
+        parent, fixed = self.compile(node.node, optional), fixed_key(node)
+
+        def find(value: Any, key: Any) -> Any:
+            found = read_key(value, key)
+            if found is MISSING and not optional:
+                raise missing_key(show(node.node), value, key)
+            return found
+
+        def read_fixed(lookup: Lookup) -> Any:
+            value = parent(lookup)
+            return value[fixed] if type(value) is dict and fixed in value else find(value, fixed)
+
+        if isinstance(node, nodes.Getattr) or fixed is not None:
+            return read_fixed
+        key = self.compile(node.arg, optional)
+        return lambda lookup: find(parent(lookup), key(lookup))
+
+    def _slice(self, subject: nodes.Node, part: nodes.Slice, optional: bool) -> Evaluate:
+        parent = self.compile(subject, optional)
+        start, stop, step = self.compile(part.start), self.compile(part.stop), self.compile(part.step)
+
+        def read(lookup: Lookup) -> Any:
+            value = parent(lookup)
+            if optional and (value is MISSING or value is None):
+                return MISSING
+            return read_slice(value, start(lookup), stop(lookup), step(lookup))
+
+        return read
+
+    def _sequence(self, items: Sequence[nodes.Node]) -> Callable[[Lookup], list[Any]]:
+        passed = Passed()
+        entries = [(self.compile(item), passed.admit(item)) for item in items]
+
+        def build(lookup: Lookup) -> list[Any]:
+            values = []
+            size = 0
+            for entry, free in entries:
+                value = entry(lookup)
+                if not free:
+                    size += weigh(value)
+                    check_size(size)
+                values.append(value)
+            return values
+
+        return build
+
+    def _object(self, node: nodes.Dict) -> Evaluate:
+        keys_and_values = self._sequence([part for pair in node.items for part in (pair.key, pair.value)])
+
+        def build(lookup: Lookup) -> dict[str, Any]:
+            parts = keys_and_values(lookup)
+            for key in parts[::2]:
+                if not isinstance(key, str):
+                    raise FillError(f"An object's keys must be text, but one is {describe(key)}.")
+            return dict(zip(parts[::2], parts[1::2], strict=True))
+
+        return build
+
+    def _binary(self, node: nodes.BinExpr, optional: bool) -> Evaluate:
+        left = self.compile(node.left)
+        right = self.compile(node.right, optional and isinstance(node, nodes.And | nodes.Or))
+        if isinstance(node, nodes.And):
+            return lambda lookup: left(lookup) and right(lookup)
+        if isinstance(node, nodes.Or):
+            return lambda lookup: left(lookup) or right(lookup)
+        # Only the syntax tells `'%s %s' % (a, b)` from formatting one list.
+        spread = isinstance(node, nodes.Mod) and isinstance(node.right, nodes.Tuple)
+        apply = _format_several if spread else ARITHMETIC[node.operator]
+        return lambda lookup: apply(left(lookup), right(lookup))
+
+    def _unary(self, node: nodes.UnaryExpr) -> Evaluate:
+        operand = self.compile(node.node)
+        if isinstance(node, nodes.Not):
+            return lambda lookup: not operand(lookup)
+        sign = -1 if isinstance(node, nodes.Neg) else 1
+        return lambda lookup: sign * number(operand(lookup))
+
+    def _comparison(self, node: nodes.Compare) -> Evaluate:
+        first = self.compile(node.expr)
+        links = [(COMPARISONS[operand.op], self.compile(operand.expr)) for operand in node.ops]
+
+        def compare(lookup: Lookup) -> bool:
+            left = first(lookup)
+            for holds, operand in links:
+                right = operand(lookup)
+                if not holds(left, right):
+                    return False
+                left = right
+            return True
+
+        return compare
+
+    def _filter(self, node: nodes.Filter, optional: bool) -> Evaluate:
+        function = _checked(FILTERS.find(node.name), node)
+        if node.name in DEFAULTING:
+            return self._default(node, optional)
+        if node.name in ("length", "count") and isinstance(node.node, nodes.Name):
+            named = self.name(node.node.name, load=False)
+            return lambda lookup: len(value) if isinstance(value := named(lookup), LazyList) else function.run(value)
+        picking = node.name in PICKING
+        subject, call = self.compile(node.node, optional and picking), self._call(function, node)
+        if not picking:
+            return lambda lookup: call(subject(lookup), lookup)
+
+        def pick(lookup: Lookup) -> Any:
+            value = subject(lookup)
+            if optional and (value is MISSING or value is None):
+                return MISSING
+            picked = call(value, lookup)
+            if picked is MISSING and not optional:
+                raise FillError(f"{show(node.node)} is empty, so it has no {node.name} entry.")
+            return picked
+
+        return pick
+
+    def _default(self, node: nodes.Filter, optional: bool) -> Evaluate:
+        given: dict[str, nodes.Node] = dict(zip(("default_value", "boolean"), node.args, strict=False))
+        given |= {keyword.key: keyword.value for keyword in _keywords(node)}
+        subject = self.compile(node.node, optional=True)
+        fallback = self.compile(given.get("default_value", nodes.Const("")), optional)
+        also_when_false = self.compile(given.get("boolean"))
+
+        def choose(lookup: Lookup) -> Any:
+            value = subject(lookup)
+            absent = value is MISSING or value is None or (not value and also_when_false(lookup))
+            return fallback(lookup) if absent else value
+
+        return choose
+
+    def _test(self, node: nodes.Test) -> Evaluate:
+        function = _checked(TESTS.find(node.name), node)
+        earlier = len(self._reads)
+        subject = self.compile(node.node, optional=node.name in PRESENCE_TESTS)
+        if node.name in PRESENCE_TESTS:
+            self._guarded.update(name for name, optional in self._reads[earlier:] if optional)
+        call = self._call(function, node)
+        return lambda lookup: call(subject(lookup), lookup)
+
+    def _call(self, function: Function, node: nodes.Filter | nodes.Test) -> Callable[[Any, Lookup], Any]:
+        args, kwargs = _written_arguments(node)
+        if UNKNOWN not in (*args, *kwargs.values()):
+            return lambda value, lookup: function.apply(value, args, kwargs)
+        arguments = self._sequence([*node.args, *(keyword.value for keyword in _keywords(node))])
+
+        def call(value: Any, lookup: Lookup) -> Any:
+            given = arguments(lookup)
+            positional, named = given[: len(args)], dict(zip(kwargs, given[len(args) :], strict=True))
+            try:
+                function.check_values(positional, named)
+            except TemplateError as error:
+                raise FillError(str(error)) from None
+            return function.apply(value, positional, named)
+
+        return call
+
+
+def _constant(value: Any) -> Evaluate:
+    if not _is_storable(value):
+        return lambda lookup: checked_number(value)
+    return lambda lookup: value
+
+
+def _is_storable(literal: Any) -> bool:
+    try:
+        if isinstance(literal, int | float):
+            checked_number(literal)
+    except FillError:
+        return False
+    return True
+
+
+def _format_several(left: Any, right: list[Any]) -> Any:
+    return format_text(left, right) if isinstance(left, str) else modulo(left, right)
+
+
+def _keywords(node: nodes.Filter | nodes.Test) -> list[nodes.Keyword]:
+    return [keyword for keyword in node.iter_child_nodes(only=("kwargs",)) if isinstance(keyword, nodes.Keyword)]
+
+
+def _written_arguments(node: nodes.Filter | nodes.Test) -> tuple[list[Any], dict[str, Any]]:
+    def literal(argument: nodes.Node) -> Any:
+        return argument.value if isinstance(argument, nodes.Const) and _is_storable(argument.value) else UNKNOWN
+
+    return [literal(arg) for arg in node.args], {keyword.key: literal(keyword.value) for keyword in _keywords(node)}
+
+
+def _checked(function: Function, node: nodes.Filter | nodes.Test) -> Function:
+    args, kwargs = _written_arguments(node)
+    if node.dyn_args or node.dyn_kwargs:
+        raise TemplateError(f"The arguments of {node.name} must be written out, without * or **.")
+    if len(kwargs) < len(node.kwargs):
+        raise TemplateError(f"An argument of {node.name} is given twice.")
+    function.check(args, kwargs)
+    return function

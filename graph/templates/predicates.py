@@ -1,0 +1,74 @@
+"""The tests that follow `is`, and that `select` and its relatives name."""
+
+from collections.abc import Callable
+from typing import Any
+
+from graph.templates.bounds import write
+from graph.templates.catalogue import TESTS
+from graph.templates.operators import COMPARISONS, Operator, is_in, modulo, number
+from graph.values import MISSING
+
+
+def _property(holds: Callable[[Any], bool], *names: str) -> None:
+    @TESTS.define(*names)
+    def test(value: Any) -> bool:
+        return holds(value)
+
+
+def _relation(holds: Operator, *names: str) -> None:
+    @TESTS.define(*names)
+    def test(value: Any, other: Any) -> Any:
+        return holds(value, other)
+
+
+_property(lambda value: value is not MISSING, "defined")
+_property(lambda value: value is MISSING, "undefined")
+_property(lambda value: value is None, "none", "null")
+_property(lambda value: value is True, "true")
+_property(lambda value: value is False, "false")
+_property(lambda value: isinstance(value, bool), "boolean")
+_property(lambda value: isinstance(value, int | float) and not isinstance(value, bool), "number")
+_property(lambda value: isinstance(value, int) and not isinstance(value, bool), "integer")
+_property(lambda value: isinstance(value, float), "float")
+_property(lambda value: isinstance(value, str), "string")
+_property(lambda value: isinstance(value, list), "list")
+_property(lambda value: isinstance(value, dict), "mapping")
+_property(lambda value: isinstance(value, str | list | dict), "sequence", "iterable")
+_property(lambda value: write(value).islower(), "lower")
+_property(lambda value: write(value).isupper(), "upper")
+_property(lambda value: modulo(number(value), 2) == 1, "odd")
+_property(lambda value: modulo(number(value), 2) == 0, "even")
+
+_relation(COMPARISONS["eq"], "eq", "equalto", "==")
+_relation(COMPARISONS["ne"], "ne", "!=")
+_relation(COMPARISONS["lt"], "lt", "lessthan", "<")
+_relation(COMPARISONS["lteq"], "le", "<=")
+_relation(COMPARISONS["gt"], "gt", "greaterthan", ">")
+_relation(COMPARISONS["gteq"], "ge", ">=")
+# Identity would differ between a value that was just made and one that was read back from storage.
+_relation(lambda value, other: type(value) is type(other) and value == other, "sameas")
+
+
+@TESTS.define("divisibleby", subject=number)
+def divisible_by(value: Any, num: Any) -> bool:
+    return bool(modulo(value, num) == 0)
+
+
+@TESTS.define("in")
+def within(value: Any, seq: Any) -> bool:
+    return is_in(value, seq)
+
+
+@TESTS.define("contains")
+def contains(value: Any, part: Any) -> bool:
+    return is_in(part, value)
+
+
+@TESTS.define("startswith", subject=write)
+def starts_with(value: str, prefix: str) -> bool:
+    return value.startswith(prefix)
+
+
+@TESTS.define("endswith", subject=write)
+def ends_with(value: str, suffix: str) -> bool:
+    return value.endswith(suffix)

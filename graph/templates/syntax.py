@@ -1,0 +1,125 @@
+"""Finds the expressions in a text and parses them. Nothing here evaluates."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from jinja2 import Environment, TemplateSyntaxError, nodes
+from jinja2.lexer import TokenStream
+from jinja2.parser import Parser
+
+from graph.templates.errors import TemplateError
+from graph.values import MAX_DIGITS
+
+MAX_NESTING = 50
+
+_TOO_DEEP = f"It is nested more than {MAX_NESTING} deep (brackets, operators and filters each count)."
+_MARK = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[{}'"]""", re.DOTALL)
+_ENVIRONMENT = Environment()
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What stands between `{{` and `}}`."""
+
+    code: str
+
+    def locate(self, problem: object) -> str:
+        return f"In {{{{ {_excerpt(self.code)} }}}}: {problem}"
+
+
+def _excerpt(code: str) -> str:
+    line = " ".join(code[:400].split())
+    return (line if len(line) <= 80 else line[:80] + "…").encode(errors="backslashreplace").decode()
+
+
+def split(text: str) -> Iterator[str | Source]:
+    """The text's literal pieces and expressions, in order."""
+    position = 0
+    while (start := text.find("{{", position)) >= 0:
+        if start > position:
+            yield text[position:start]
+        end = _find_end(text, start + 2)
+        yield Source(text[start + 2 : end])
+        position = end + 2
+    if position < len(text):
+        yield text[position:]
+
+
+def _find_end(text: str, start: int) -> int:
+    open_braces = 0
+    for mark in _MARK.finditer(text, start):
+        if mark[0] == "{":
+            open_braces += 1
+        elif mark[0] in ("'", '"'):
+            raise TemplateError(f"A quote is never closed in {{{{ {_excerpt(text[start:])}")
+        elif mark[0] == "}":
+            if open_braces:
+                open_braces -= 1
+            elif text.startswith("}}", mark.start()):
+                return mark.start()
+    raise TemplateError(
+        f"The closing }}}} is missing after {{{{ {_excerpt(text[start:])}. "
+        "For two braces as plain text, write {{ '{{' }}."
+    )
+
+
+class _Parser(Parser):
+    def __init__(self, code: str) -> None:
+        super().__init__(_ENVIRONMENT, "", state="variable")
+        lexer = _ENVIRONMENT.lexer
+        # Python will not read an over-long integer. As infinity it fails the step, like any number too large.
+        tokens = (
+            (line, "float", "1e999") if kind == "integer" and len(text) > MAX_DIGITS else (line, kind, text)
+            for line, kind, text in lexer.tokeniter(code, None, state="variable")
+        )
+        self.stream = TokenStream(lexer.wrap(tokens), None, None)
+        # Parentheses count as nesting, but leave no node in the tree.
+        self.parentheses: Counter[int] = Counter()
+
+    def parse_primary(self, with_namespace: bool = False) -> nodes.Expr:
+        if self.stream.skip_if("name:null"):
+            return nodes.Const(None)
+        if not self.stream.skip_if("lparen"):
+            return super().parse_primary()
+        node = self.parse_tuple(explicit_parentheses=True)
+        self.stream.expect("rparen")
+        # A tuple's first pair is the tuple itself.
+        own_pair = isinstance(node, nodes.Tuple) and id(node) not in self.parentheses
+        self.parentheses[id(node)] += 0 if own_pair else 1
+        return node
+
+
+def parse(code: str) -> nodes.Expr:
+    if not code.strip():
+        raise TemplateError("There is nothing between the braces.")
+    try:
+        parser = _Parser(code)
+        tree = parser.parse_expression()
+        if not parser.stream.eos:
+            found = _excerpt(str(parser.stream.current))
+            raise TemplateError(f'It cannot be read from "{found}" on. A key with spaces is written ["First Name"].')
+    except TemplateSyntaxError as error:
+        problem = _excerpt(error.message or "").rstrip(".")
+        if "end of template" in problem:
+            problem = "it ends before it is complete"
+        raise TemplateError(f"It cannot be read: {problem}.") from None
+    except (SyntaxError, ValueError):
+        raise TemplateError("It holds a number that cannot be read.") from None
+    except RecursionError:
+        raise TemplateError(_TOO_DEEP) from None
+    _check_nesting(tree, parser.parentheses)
+    return tree
+
+
+def _check_nesting(tree: nodes.Node, parentheses: Counter[int]) -> None:
+    pending = [(tree, 0)]
+    while pending:
+        node, depth = pending.pop()
+        depth += parentheses[id(node)]
+        if not isinstance(node, nodes.Name | nodes.Const | nodes.Helper | nodes.Slice):
+            depth += 1
+        if depth > MAX_NESTING:
+            raise TemplateError(_TOO_DEEP)
+        pending += ((child, depth) for child in node.iter_child_nodes())

@@ -1,0 +1,151 @@
+"""Compiles a setting, with all the expressions in it, into one function."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from jinja2 import nodes
+
+from graph.templates.bounds import SURELY_FITS, check_size, text_size, write
+from graph.templates.compiler import Compiler, Evaluate, Lookup
+from graph.templates.errors import FillError, TemplateError
+from graph.templates.paths import Path, plain_path
+from graph.templates.syntax import Source, parse, split
+from graph.values import MAX_DEPTH, describe
+
+_TOO_DEEP = "It is nested too deeply to work with."
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """A name that a template reads."""
+
+    name: str
+    covered: bool
+    """Whether every read of it allows for its absence, through `default` or `is defined`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    fill: Evaluate
+    """Takes a function from a name to its value or `MISSING`. The result may share parts with those values."""
+    references: tuple[Reference, ...] = ()
+    """One for each name."""
+    constant: bool = False
+    path: Path | None = None
+    """The name and keys, for a template that is exactly one plain reference."""
+
+
+def compile_value(value: Any, *, keep_lazy: bool = False) -> Template:
+    """Compile any JSON value, leaf by leaf. With `keep_lazy`, exactly `{{ name }}` hands a `LazyList` on unread."""
+    try:
+        return _value(value, keep_lazy, MAX_DEPTH)
+    except RecursionError:
+        raise TemplateError(_TOO_DEEP) from None
+
+
+def compile_text(text: str) -> Template:
+    """Compile a template that always gives text."""
+    return _text(list(split(text)))
+
+
+def compile_condition(value: str | bool) -> Template:
+    """Compile a template that must give true or false."""
+    template = compile_value(value)
+    evaluate = template.fill
+
+    def fill(lookup: Lookup) -> bool:
+        result = evaluate(lookup)
+        if isinstance(result, bool):
+            return result
+        raise FillError(
+            f"A condition must give true or false, but this one gave {describe(result)}. "
+            "Write it as one comparison inside {{ }}, such as {{ score > 3 }}."
+        )
+
+    return replace(template, fill=fill)
+
+
+def _value(value: Any, keep_lazy: bool, depth_left: int) -> Template:
+    if isinstance(value, str):
+        parts = list(split(value))
+        return _expression(parts[0], keep_lazy) if len(parts) == 1 and isinstance(parts[0], Source) else _text(parts)
+    if not isinstance(value, list | dict):
+        return _constant(value)
+    if not depth_left:
+        raise TemplateError(f"The value is nested more than {MAX_DEPTH} levels deep.")
+    leaves = [_value(leaf, False, depth_left - 1) for leaf in (value.values() if isinstance(value, dict) else value)]
+    if all(leaf.constant for leaf in leaves):
+        return _constant(value)
+    fills = [leaf.fill for leaf in leaves]
+    if isinstance(value, list):
+        return Template(lambda lookup: [fill(lookup) for fill in fills], _references(leaves))
+    keyed = list(zip(value, fills, strict=True))
+    return Template(lambda lookup: {key: fill(lookup) for key, fill in keyed}, _references(leaves))
+
+
+def _constant(value: Any) -> Template:
+    return Template(lambda lookup: value, constant=True)
+
+
+def _expression(source: Source, keep_lazy: bool = False, *, as_text: bool = False) -> Template:
+    compiler = Compiler()
+    try:
+        tree = parse(source.code)
+        if keep_lazy and isinstance(tree, nodes.Name):
+            evaluate = compiler.name(tree.name, load=False)
+        else:
+            evaluate = compiler.compile(tree)
+    except TemplateError as error:
+        raise TemplateError(source.locate(error)) from None
+    except RecursionError:
+        raise TemplateError(source.locate(_TOO_DEEP)) from None
+
+    def fill(lookup: Lookup) -> Any:
+        try:
+            value = evaluate(lookup)
+            if not as_text or type(value) is str:
+                return value
+            return write(value)
+        except FillError as error:
+            raise FillError(source.locate(error)) from None
+        except RecursionError:
+            raise FillError(source.locate(_TOO_DEEP)) from None
+
+    return Template(fill, _merge(compiler.reads), path=plain_path(tree))
+
+
+def _text(parts: list[str | Source]) -> Template:
+    if not any(isinstance(part, Source) for part in parts):
+        return _constant("".join(map(str, parts)))
+    pieces = [part if isinstance(part, str) else _expression(part, as_text=True) for part in parts]
+    expressions = [piece for piece in pieces if isinstance(piece, Template)]
+    if len(pieces) == 1:
+        return expressions[0]
+    steps = [piece if isinstance(piece, str) else piece.fill for piece in pieces]
+
+    def fill(lookup: Lookup) -> str:
+        texts = []
+        length = 0
+        for step in steps:
+            text = step if isinstance(step, str) else step(lookup)
+            length += len(text)
+            if length > SURELY_FITS:
+                check_size(length)
+            texts.append(text)
+        if length > SURELY_FITS:
+            check_size(sum(map(text_size, texts)))
+        return "".join(texts)
+
+    return Template(fill, _references(expressions))
+
+
+def _references(templates: list[Template]) -> tuple[Reference, ...]:
+    return _merge((read.name, read.covered) for template in templates for read in template.references)
+
+
+def _merge(reads: Iterable[tuple[str, bool]]) -> tuple[Reference, ...]:
+    covered: dict[str, bool] = {}
+    for name, optional in reads:
+        covered[name] = optional and covered.get(name, True)
+    return tuple(Reference(name, optional) for name, optional in covered.items())

@@ -1,0 +1,73 @@
+"""A flow's declared inputs, and checking what a run is given against them."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from graph.kinds import Settings
+from graph.problems import Refusal
+from graph.values import check_json, describe
+from graph.wording import did_you_mean, listed, quoted
+
+InputType = Literal["text", "number", "boolean", "list", "object", "any"]
+
+TYPES: Mapping[type, InputType] = {
+    str: "text",
+    int: "number",
+    float: "number",
+    bool: "boolean",
+    list: "list",
+    dict: "object",
+}
+WANTED = {"text": "text", "number": "a number", "boolean": "true or false", "list": "a list", "object": "an object"}
+WHOLE = re.compile(r"[+-]?[0-9]{1,4000}")
+DECIMAL = re.compile(r"[+-]?([0-9]{1,200}(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
+BOOLEANS = {"true": True, "false": False, "yes": True, "no": False}
+
+
+class Input(Settings):
+    type: InputType
+    default: Any = None
+
+    @property
+    def has_default(self) -> bool:
+        return "default" in self.model_fields_set
+
+    def convert(self, value: Any) -> Any:
+        """The value as this input's type. The ValueError's text goes on from the input's name."""
+        optional = self.has_default and self.default is None
+        if self.type in ("any", TYPES.get(type(value))) or (value is None and optional):
+            return value
+        if isinstance(value, str):
+            text = value.strip()
+            if self.type == "number" and WHOLE.fullmatch(text):
+                return int(text)
+            if self.type == "number" and DECIMAL.fullmatch(text):
+                return float(text)
+            if self.type == "boolean" and text.lower() in BOOLEANS:
+                return BOOLEANS[text.lower()]
+        raise ValueError(f"should be {WANTED[self.type]}, but is {describe(value)}.")
+
+
+def bind_inputs(declared: Mapping[str, Input], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The run's inputs, converted and with defaults. Raises one Refusal that names every wrong one."""
+    bound, faults = {}, []
+    if unknown := [name for name in given if name not in declared]:
+        advice = did_you_mean(unknown[0], declared) or (f" It takes {listed(declared)}." if declared else "")
+        faults.append(f"The flow has no input {listed(unknown)}.{advice}")
+    for name, wanted in declared.items():
+        if name not in given and not wanted.has_default:
+            faults.append(f"Input {quoted(name)} is missing. Give it a value, or a default on the start node.")
+            continue
+        try:
+            bound[name] = wanted.convert(given.get(name, wanted.default))
+        except ValueError as error:
+            faults.append(f"Input {quoted(name)} {error}")
+            continue
+        try:
+            check_json(bound[name])
+        except ValueError as error:
+            faults.append(f"Input {quoted(name)} cannot be stored: {error}")
+    if faults:
+        raise Refusal(" ".join(faults))
+    return bound

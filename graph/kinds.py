@@ -1,0 +1,132 @@
+"""How a kind describes itself. Its one model gives its validation, its palette entry and its form."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from graph.templates import Template, compile_condition, compile_text, compile_value
+
+Widget = Literal["text", "line", "value", "condition", "source", "schema", "inputs", "values", "connection"]
+Filling = Literal["text", "value", "passed", "condition", "number"]
+
+COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
+    "text": compile_text,
+    "value": compile_value,
+    "passed": partial(compile_value, keep_lazy=True),
+    "condition": compile_condition,
+    "number": compile_value,
+}
+# Expressions read these words as literals or operators, so nothing could refer to a thing so named.
+KEYWORDS = frozenset({"true", "false", "none", "True", "False", "None", "not"})
+MAX_IDENTIFIER = 100
+
+
+def check_name(name: str) -> str:
+    if not name.isidentifier() or name in KEYWORDS or len(name) > MAX_IDENTIFIER:
+        raise ValueError(
+            f"a name is made of up to {MAX_IDENTIFIER} letters, digits and _, does not start with a digit, "
+            "and is not true, false, none or not."
+        )
+    return name
+
+
+def check_condition(condition: Any) -> Any:
+    if not isinstance(condition, str | bool):
+        raise ValueError("a condition is an expression such as {{ item.total > 10 }}.")
+    return condition
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+Condition = Annotated[Any, AfterValidator(check_condition)]
+
+
+def setting(
+    title: str,
+    default: Any = ...,
+    *,
+    fill: Filling | None = None,
+    widget: Widget | None = None,
+    advanced: bool = False,
+    when: dict[str, Any] | None = None,
+    labels: dict[str, str] | None = None,
+    **constraints: Any,
+) -> Any:
+    """A field of a kind. Without `fill` it is no template; "number" lets a numeric setting be one."""
+    hints = {"x-fill": fill, "x-widget": widget, "x-advanced": advanced, "x-when": when, "x-labels": labels}
+    extra: dict[str, Any] = {key: hint for key, hint in hints.items() if hint}
+    return Field(default, title=title, json_schema_extra=extra, **constraints)
+
+
+@dataclass(frozen=True)
+class KindInfo:
+    name: str
+    title: str
+    description: str
+    group: Literal["Repeat", "Do", "Decide", "Data", ""]
+    icon: str
+    color: str
+    initial: dict[str, Any] = field(default_factory=dict)
+    """The config of a new node."""
+    summary: str | None = None
+    """The setting that the node's card shows."""
+    ports: tuple[str, ...] = ()
+    ports_from: str | None = None
+    """A setting whose entries are ports too."""
+    top_level_only: bool = False
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def fillings(cls) -> dict[str, Filling]:
+        """The settings that are templates, by their names in the document."""
+        hints: dict[str, Any] = {info.alias or name: info.json_schema_extra for name, info in cls.model_fields.items()}
+        return {key: hint["x-fill"] for key, hint in hints.items() if hint and "x-fill" in hint}
+
+
+class Kind(Settings):
+    """An instance is one node's `config`: as written while it is validated, filled in while it runs."""
+
+    info: ClassVar[KindInfo]
+
+    def faults(self) -> Iterator[str]:
+        """What the fields' types cannot check. Called at validation only, so it may be slow."""
+        return iter(())
+
+    @classmethod
+    def variables(cls, config: Mapping[str, Any]) -> list[str]:
+        """The variables that a node writes. `config` may be a faulty draft."""
+        return []
+
+    def output_schema(self) -> Any:
+        """What is known of the output before a run, as a JSON Schema."""
+        return {}
+
+
+class Policies(Settings):
+    """What any step may carry beside its `config`."""
+
+    max_retries: int | None = setting(
+        "Retries", None, ge=0, le=100, description="Further attempts after a failure. Default 2 for a model, else 0."
+    )
+    guardrail: Condition | None = setting(
+        "Guardrail",
+        None,
+        fill="condition",
+        widget="condition",
+        description="A condition on `output`. If it is false, the attempt fails.",
+    )
+    timeout: float | None = setting(
+        "Timeout", None, gt=0, le=10**7, description="Seconds for one attempt. Default 300 for a model."
+    )
+    output_variable: Name | None = setting("Also store in variable", None)
+    output_file: str | None = setting(
+        "Save as file", None, fill="text", widget="line", description="A file name, such as note-{{ loop_index }}.txt"
+    )
+
+
+Catalogue = Mapping[str, type[Kind]]

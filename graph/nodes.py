@@ -1,0 +1,104 @@
+"""Checks and compiles each node on its own: its id, its settings and its templates."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from graph.document import Node
+from graph.kinds import COMPILERS, Catalogue, Filling, Kind, Policies, Settings, check_name
+from graph.plan import PlanNode
+from graph.problems import Problem
+from graph.templates import Template, TemplateError
+from graph.wording import did_you_mean, explain, listed, quoted
+
+S = TypeVar("S", bound=Settings)
+
+# A setting of another type is either a plain value or already reported as bad_config.
+FILLABLE: Mapping[Filling, tuple[type, ...]] = {
+    "text": (str,),
+    "number": (str,),
+    "condition": (str, bool),
+    "value": (str, list, dict),
+    "passed": (str, list, dict),
+}
+
+
+def compile_node(node: Node, catalogue: Catalogue, problems: list[Problem]) -> PlanNode:
+    kind = catalogue.get(node.kind)
+    compiled = PlanNode(node.id, node.title or node.id, kind, dict(node.config), node.parent)
+    try:
+        check_name(node.id)
+    except ValueError as error:
+        problems.append(Problem("bad_document", node.id, f"Rename node {quoted(node.id)}: {error}"))
+
+    extras = node.model_extra or {}
+    compiled.policies = _validated(Policies, extras, node.id, problems) or Policies()
+    policies = _templates(Policies, extras, node.id, problems)
+    compiled.guardrail, compiled.output_file = policies.get("guardrail"), policies.get("output_file")
+
+    if kind is None:
+        advice = did_you_mean(node.kind, catalogue) or f" The kinds are {listed(catalogue)}."
+        message = f"Node {quoted(node.id)} has the unknown kind {quoted(node.kind)}.{advice}"
+        problems.append(Problem("bad_document", node.id, message))
+    else:
+        _compile_config(compiled, kind, problems)
+
+    written = [extras.get("output_variable"), *(kind.variables(node.config) if kind else ())]
+    compiled.variables = frozenset(name for name in written if isinstance(name, str))
+    return compiled
+
+
+def _compile_config(node: PlanNode, kind: type[Kind], problems: list[Problem]) -> None:
+    if node.is_loop:
+        _check_source(node, problems)
+    node.settings = _validated(kind, node.config, node.id, problems)
+    if node.settings:
+        problems += (_bad_config(node.id, fault) for fault in node.settings.faults())
+    templates = _templates(kind, node.config, node.id, problems)
+    if node.is_loop:
+        node.until = templates.pop("until", None)
+    node.templates = templates
+
+
+def _check_source(loop: PlanNode, problems: list[Problem]) -> None:
+    mode, items = loop.config.get("mode"), loop.config.get("items")
+    if mode == "linked" and (items is None or (isinstance(items, str) and not items.strip())):
+        message = f'Loop {quoted(loop.id)} has no list to go through. Pick one as its "items", or use Count mode.'
+        problems.append(Problem("missing_source", loop.id, message))
+    if mode == "count":
+        # The editor keeps the list when the mode is switched, so that switching back loses nothing.
+        loop.config.pop("items", None)
+
+
+def _validated(model: type[S], config: Mapping[str, Any], node: str, problems: list[Problem]) -> S | None:
+    # A number that an expression gives is checked when it has been filled in.
+    later = {
+        key
+        for key, filling in model.fillings().items()
+        if filling == "number" and isinstance(config.get(key), str) and "{{" in config[key]
+    }
+    try:
+        return model.model_validate({key: value for key, value in config.items() if key not in later})
+    except ValidationError as error:
+        problems += (_bad_config(node, fault) for fault in explain(error, model))
+        return None
+
+
+def _templates(
+    model: type[Settings], config: Mapping[str, Any], node: str, problems: list[Problem]
+) -> dict[str, Template]:
+    templates = {}
+    for key, filling in model.fillings().items():
+        value = config.get(key)
+        if not isinstance(value, FILLABLE[filling]):
+            continue
+        try:
+            templates[key] = COMPILERS[filling](value)
+        except TemplateError as error:
+            problems.append(Problem("bad_template", node, f"In {quoted(key)} of {quoted(node)}: {error}"))
+    return templates
+
+
+def _bad_config(node: str, fault: str) -> Problem:
+    return Problem("bad_config", node, f"In {quoted(node)}, {fault}")

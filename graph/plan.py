@@ -1,0 +1,108 @@
+"""A flow compiled for running: one level for the top and one for each loop's body.
+
+Sets of a level's nodes are bit masks over their positions, so that scope is decided without a search.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from graph.inputs import Input
+from graph.kinds import Kind, Policies
+from graph.structural import LoopSettings, StartSettings
+from graph.templates import Template
+
+
+@dataclass(eq=False)
+class PlanNode:
+    """`kind` and `settings` are missing only in a draft with errors, which is never run."""
+
+    id: str
+    title: str
+    kind: type[Kind] | None
+    config: dict[str, Any]
+    parent: str | None = None
+    settings: Kind | None = None
+    policies: Policies = field(default_factory=Policies)
+    templates: dict[str, Template] = field(default_factory=dict)
+    """The settings that are filled in before the step runs."""
+    until: Template | None = None
+    guardrail: Template | None = None
+    output_file: Template | None = None
+
+    position: int = 0
+    upstream: int = 0
+    exits: list[tuple[str | None, int]] = field(default_factory=list)
+    """Each edge to another node of the level, as its port and that node's position."""
+    back_ports: set[str | None] = field(default_factory=set)
+    reachable: bool = True
+    variables: frozenset[str] = frozenset()
+    """What it may write, a loop's body included."""
+    body: "Level | None" = None
+
+    def is_a(self, kind: type[Kind]) -> bool:
+        return self.kind is not None and issubclass(self.kind, kind)
+
+    @property
+    def is_loop(self) -> bool:
+        return self.is_a(LoopSettings)
+
+    @property
+    def ports(self) -> tuple[str, ...]:
+        if self.kind is None:
+            return ()
+        info = self.kind.info
+        named = self.config.get(info.ports_from) if info.ports_from else None
+        return (*(port for port in named if isinstance(port, str)), *info.ports) if type(named) is list else info.ports
+
+
+@dataclass(eq=False)
+class Level:
+    nodes: list[PlanNode]
+    """By position."""
+    entries: int
+    """The nodes that the start of the level leads to."""
+    loop_names: frozenset[str] = frozenset()
+    """The variables of this loop and those around it. A write to one of them is dropped."""
+
+    def __post_init__(self) -> None:
+        self.positions = {node.id: node.position for node in self.nodes}
+        self.everything = (1 << len(self.nodes)) - 1
+        self.incoming = [0] * len(self.nodes)
+        for node in self.nodes:
+            for _, target in node.exits:
+                self.incoming[target] += 1
+        self.roots = [node for node in self.nodes if not self.incoming[node.position]]
+
+    def among(self, mask: int) -> list[PlanNode]:
+        return [node for node in self.nodes if mask >> node.position & 1]
+
+    def walk(self) -> Iterator[PlanNode]:
+        """Every node at this level and below, each loop before its body."""
+        for node in self.nodes:
+            yield node
+            if node.body:
+                yield from node.body.walk()
+
+
+@dataclass(eq=False)
+class Plan:
+    name: str
+    top: Level
+
+    def __post_init__(self) -> None:
+        self.nodes = {node.id: node for node in self.top.walk()}
+
+    @property
+    def inputs(self) -> Mapping[str, Input]:
+        starts = (node.settings for node in self.top.nodes if isinstance(node.settings, StartSettings))
+        return next((start.inputs for start in starts), {})
+
+    def level_of(self, node: PlanNode) -> Level:
+        return (node.parent and self.nodes[node.parent].body) or self.top
+
+    def loops_around(self, node: PlanNode) -> Iterator[PlanNode]:
+        """Innermost first."""
+        while node.parent:
+            node = self.nodes[node.parent]
+            yield node

@@ -1,0 +1,98 @@
+"""The settings of the two kinds that shape a flow, and which the validator therefore knows."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from graph.inputs import Input
+from graph.kinds import Condition, Kind, Name, setting
+from graph.wording import quoted
+
+MAX_ITERATIONS = 1_000_000
+MAX_CONCURRENCY = 1_000
+MAX_LOOP_DEPTH = 8
+BODY, AFTER = "body", "after"
+DEFAULT_LOOP_VAR = "item"
+LOOP_INDEX, LOOP_TOTAL = "loop_index", "loop_total"
+LOOP_OUTPUTS, LOOP_ERRORS = LOOP_RESULTS = "loop_outputs", "loop_errors"
+
+Collect = Literal["position", "name", "last"]
+
+
+class StartSettings(Kind):
+    inputs: dict[Name, Input] = setting("Inputs", {}, widget="inputs")
+
+    def faults(self) -> Iterator[str]:
+        for name, declared in self.inputs.items():
+            if declared.has_default:
+                try:
+                    declared.convert(declared.default)
+                except ValueError as error:
+                    yield f"the default of input {quoted(name)} {error}"
+
+
+class LoopSettings(Kind):
+    mode: Literal["linked", "count"] = setting("Mode", labels={"linked": "Linked", "count": "Count"})
+    items: Any = setting(
+        "List",
+        None,
+        fill="value",
+        widget="source",
+        when={"mode": "linked"},
+        description="The body runs once for each element.",
+    )
+    count: int | None = setting("Times", None, ge=0, when={"mode": "count"})
+    concurrency: int = setting("Items at once", 1, ge=1, le=MAX_CONCURRENCY)
+    on_error: Literal["stop", "continue"] = setting(
+        "When an item fails", "stop", labels={"stop": "Stop the loop", "continue": "Record it and go on"}
+    )
+    limit: int | None = setting("Only the first", None, fill="number", ge=0, description="Leave empty for all.")
+    max_iterations: int = setting(
+        "Most iterations",
+        1000,
+        fill="number",
+        ge=1,
+        le=MAX_ITERATIONS,
+        description="A guard: a longer list fails before its first item. It is never cut short.",
+    )
+    collect: Collect = setting(
+        "Each result holds",
+        "position",
+        advanced=True,
+        labels={"position": "Every step, by position", "name": "Every step, by name", "last": "The last step"},
+    )
+    loop_var: Name = setting("Name of the element", DEFAULT_LOOP_VAR, advanced=True, when={"mode": "linked"})
+    batch_size: int | None = setting(
+        "Batch size",
+        None,
+        fill="number",
+        ge=1,
+        advanced=True,
+        when={"mode": "linked"},
+        description="The body gets lists of this many elements.",
+    )
+    max_failures: int | None = setting(
+        "Most failures",
+        None,
+        fill="number",
+        ge=0,
+        advanced=True,
+        when={"on_error": "continue"},
+        description="The loop fails once more items than this have failed.",
+    )
+    until: Condition | None = setting(
+        "Until",
+        None,
+        fill="condition",
+        widget="condition",
+        advanced=True,
+        description="Checked after each iteration; true ends the loop. Needs one item at a time.",
+    )
+
+    def faults(self) -> Iterator[str]:
+        if self.mode == "count" and self.count is None:
+            yield '"count" is missing. Say how many times the body should run.'
+        if self.until is not None and self.concurrency > 1:
+            yield '"until" needs one item at a time. Set "concurrency" to 1, or remove "until".'
+
+    def output_schema(self) -> Any:
+        return {"type": "array"}

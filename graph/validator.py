@@ -1,0 +1,39 @@
+"""From a document to its problems and its plan."""
+
+from typing import Any
+
+from graph.conflicts import write_conflicts
+from graph.document import parse_document
+from graph.kinds import Catalogue
+from graph.names import NameCheck
+from graph.nesting import sort_into_levels
+from graph.nodes import compile_node
+from graph.plan import Plan
+from graph.problems import Problem, Refusal
+from graph.wiring import Wiring
+
+
+def draft_plan(raw: Any, catalogue: Catalogue) -> tuple[Plan, list[Problem]]:
+    """As much of a plan as the document allows, and every problem. Raises Refusal if it is no flow at all."""
+    document = parse_document(raw)
+    problems: list[Problem] = []
+    nodes = [compile_node(node, catalogue, problems) for node in document.nodes]
+    plan = Plan(document.name, Wiring(document, sort_into_levels(nodes, problems), problems).level())
+    problems += NameCheck(plan).problems()
+    problems += write_conflicts(plan.top)
+    return plan, sorted(problems, key=lambda problem: problem.severity != "error")
+
+
+def validate(raw: Any, catalogue: Catalogue) -> list[Problem]:
+    try:
+        return draft_plan(raw, catalogue)[1]
+    except Refusal as refusal:
+        return refusal.problems
+
+
+def compile_plan(raw: Any, catalogue: Catalogue) -> Plan:
+    """A plan that can run. Raises Refusal if the document has an error."""
+    plan, problems = draft_plan(raw, catalogue)
+    if any(problem.severity == "error" for problem in problems):
+        raise Refusal.because_of(problems)
+    return plan

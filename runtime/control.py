@@ -1,0 +1,36 @@
+"""A run's brake and its meter."""
+
+import asyncio
+from contextlib import suppress
+
+from runtime.errors import Halt
+from runtime.usage import NO_USAGE, Caps, Usage
+
+
+class Control:
+    def __init__(self, caps: Caps | None = None, usage: Usage = NO_USAGE) -> None:
+        self.caps = caps or Caps()
+        self.usage = usage
+        self.reason: str | None = None
+        self._halted = asyncio.Event()
+
+    def halt(self, reason: str) -> None:
+        """Lets the calls in flight finish and starts no more. The first reason stands."""
+        self.reason = self.reason or reason
+        self._halted.set()
+
+    def check(self) -> None:
+        if self.reason:
+            raise Halt(self.reason)
+
+    def check_caps(self) -> None:
+        if reason := self.caps.reached_by(self.usage):
+            self.halt(reason)
+        self.check()
+
+    async def wait(self, seconds: float) -> None:
+        """Sleeps, but raises Halt as soon as the run is halted."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._halted.wait()
+        self.check()

@@ -1,0 +1,41 @@
+"""How an attempt, a node or a run stops short."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """An answer that was turned down, so that the next attempt can be told why."""
+
+    answer: str
+    reason: str
+
+
+class StepError(Exception):
+    """Fails one attempt. Its text is a sentence for the user, and holds no secret.
+
+    `cause` is a few words without any item's data, by which failures are grouped.
+    `retry` is false where another attempt cannot end differently.
+    """
+
+    def __init__(
+        self, message: str, *, cause: str | None = None, retry: bool = True, rejection: Rejection | None = None
+    ) -> None:
+        super().__init__(message)
+        self.cause, self.retry, self.rejection = cause, retry, rejection
+
+
+class ConnectionFault(StepError):
+    """The connection's fault and not the item's: once the retries are used up, the run pauses and nothing fails."""
+
+
+class Halt(Exception):
+    """Pauses the run, with this reason. The step has not ended, and runs when the run is resumed."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A node's failure, as its level reports it."""
+
+    error: str
+    cause: str

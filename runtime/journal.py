@@ -1,0 +1,39 @@
+"""Where the engine writes a run down, and reads it back."""
+
+from collections.abc import AsyncIterator, Collection
+from typing import Any, Protocol
+
+from runtime.records import CallRecord, IterationRecord, Path, Source
+
+
+class Journal(Protocol):
+    """One run's records. They reach the disk in the order given, so a later one is never there without an earlier."""
+
+    async def add_source(self, source: Source) -> None:
+        """A pass of a loop begins. Given again for the same pass, it changes nothing."""
+
+    def add_iteration(self, record: IterationRecord) -> None:
+        """An iteration begins, and then ends or goes back to being queued."""
+
+    def add_call(self, record: CallRecord) -> None: ...
+
+    async def add_file(self, name: str, data: bytes, path: Path) -> None:
+        """Of several files with one name, the last item's is kept. Raises StepError if the name cannot be used."""
+
+    async def commit(self) -> None:
+        """Returns when everything added so far is on disk."""
+
+    async def make_room(self) -> None:
+        """Waits if too much is unwritten."""
+
+    def iterations(self, loop: str, parent: Path) -> AsyncIterator[IterationRecord]:
+        """Every iteration of that pass that has begun, in item order."""
+
+    async def call(self, node: str, path: Path) -> CallRecord | None:
+        """This run's record of that call."""
+
+    async def earlier_outputs(self, key: str) -> list[Any]:
+        """What that call gave in the runs that this one retries, latest first."""
+
+    async def forget(self, nodes: Collection[str], parent: Path) -> None:
+        """Drops the iterations and failed calls of those nodes under that path, for a loop's next attempt."""

@@ -1,0 +1,91 @@
+"""What a run writes down about its attempts, steps and iterations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from graph.structural import Collect
+from runtime.errors import Rejection
+from runtime.usage import NO_USAGE, Usage
+
+Path = tuple[int, ...]
+"""The index in each enclosing loop, outermost first."""
+IterationStatus = Literal["queued", "running", "waiting", "succeeded", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class AttemptRecord:
+    duration: float
+    usage: Usage
+    error: str | None = None
+    rejection: Rejection | None = None
+
+
+@dataclass(slots=True)
+class StepRecord:
+    node: str
+    status: Literal["succeeded", "failed", "skipped", "unfinished"]
+    """Only the journal of calls sees "unfinished": a call that has failed attempts, and more to come."""
+    output: Any = None
+    error: str | None = None
+    cause: str | None = None
+    settings: dict[str, Any] | None = None
+    """A call's filled-in templates."""
+    attempts: Sequence[AttemptRecord] = ()
+    reused: bool = False
+
+    @property
+    def usage(self) -> Usage:
+        return sum((attempt.usage for attempt in self.attempts), NO_USAGE)
+
+
+@dataclass(slots=True)
+class IterationRecord:
+    loop: str
+    path: Path
+    status: IterationStatus
+    identity: str = ""
+    steps: Sequence[StepRecord] = ()
+    """By position. A succeeded iteration has every node of the body."""
+    last: str | None = None
+    writes: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+    cause: str | None = None
+    partial: bool = False
+    met_until: bool = False
+    duration: float | None = None
+    usage: Usage = NO_USAGE
+    """Of its own steps and those of the loops inside it."""
+
+    def entry(self, collect: Collect) -> Any:
+        """This iteration's entry in the loop's output."""
+        if self.status != "succeeded":
+            return None
+        if len(self.steps) == 1:
+            return self.steps[0].output
+        if collect == "last":
+            return next((step.output for step in self.steps if step.node == self.last), None)
+        if collect == "name":
+            return {step.node: step.output for step in self.steps}
+        return {str(position): step.output for position, step in enumerate(self.steps)}
+
+
+@dataclass(frozen=True, slots=True)
+class CallRecord:
+    path: Path
+    key: str
+    """A digest of the node, its filled-in settings and the identity of its item."""
+    step: StepRecord
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What one pass of a loop goes through."""
+
+    loop: str
+    parent: Path
+    total: int
+    whole: int
+    """How many iterations there would be without `limit` or a trial."""
+    items: Sequence[Any] | None
+    """None in Count mode."""

@@ -1,0 +1,69 @@
+"""The values of one pass through a level. A frame holds only its own writes, and reads the rest from outside."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from graph.plan import Level, PlanNode
+from graph.values import MISSING
+from runtime.errors import Failure
+from runtime.records import Path, StepRecord
+
+Lookup = Callable[[str], Any]
+
+
+@dataclass(slots=True, eq=False)
+class Frame:
+    level: Level
+    inherited: Mapping[str, Any]
+    """The inputs at the top level; in a sequential loop, what earlier iterations wrote."""
+    outer: Lookup | None = None
+    loop_variables: Mapping[str, Any] = field(default_factory=dict)
+    path: Path = ()
+    identities: tuple[str, ...] = ()
+    """Of the enclosing items, outermost first. Each includes those before it."""
+    replaying: bool = False
+    """This pass began once before in this run, so the journal may hold parts of it."""
+
+    records: dict[int, StepRecord] = field(default_factory=dict)
+    writes: dict[str, dict[int, Any]] = field(default_factory=dict)
+    last: PlanNode | None = None
+    """The latest node by position whose back-edge was taken."""
+    failures: dict[int, Failure] = field(default_factory=dict)
+    partial: bool = False
+    """A loop in it went on after an item failed."""
+
+    def scope(self, upstream: int) -> Lookup:
+        """The names as seen from behind those nodes."""
+        return partial(self._lookup, upstream)
+
+    def _lookup(self, upstream: int, name: str) -> Any:
+        if name in self.loop_variables:
+            return self.loop_variables[name]
+        position = self.level.positions.get(name)
+        if position is not None and upstream >> position & 1:
+            return self.records[position].output
+        if name in self.writes:
+            seen = [position for position in self.writes[name] if upstream >> position & 1]
+            if seen:
+                return self.writes[name][max(seen)]
+        if name in self.inherited:
+            return self.inherited[name]
+        return self.outer(name) if self.outer else MISSING
+
+    def write(self, node: PlanNode, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            if name not in self.level.loop_names:
+                self.writes.setdefault(name, {})[node.position] = value
+
+    def written(self) -> dict[str, Any]:
+        """Each variable's value at the end of the pass, in an order that timing does not change."""
+        return {name: values[max(values)] for name, values in sorted(self.writes.items())}
+
+    def steps(self) -> list[StepRecord]:
+        return [record for _, record in sorted(self.records.items())]
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.failures[min(self.failures)] if self.failures else None

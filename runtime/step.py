@@ -1,0 +1,89 @@
+"""The base of every kind that can run, and what one attempt of it is given."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from graph.kinds import Kind
+from graph.plan import PlanNode
+from runtime.errors import Rejection, StepError
+from runtime.scope import Frame
+from runtime.services import Services
+from runtime.usage import NO_USAGE, Caps, Usage
+
+if TYPE_CHECKING:
+    from runtime.engine import Engine
+
+
+class Step(Kind):
+    """A subclass declares `info` and its settings, and is run with those settings filled in."""
+
+    recorded: ClassVar[bool] = False
+    """A call: its result is on disk before anything goes on, and a retry reuses it.
+
+    It puts `attempt.timed()` around the call itself, so that waiting for a turn does not count.
+    """
+    default_retries: ClassVar[int] = 0
+    default_timeout: ClassVar[float | None] = None
+
+    async def run(self, attempt: "Attempt") -> Any:
+        """Gives the output, or raises StepError or Halt."""
+        raise NotImplementedError
+
+    def port(self, output: Any) -> str | None:
+        """The exit that this output takes."""
+        return None
+
+    def fingerprint(self, services: Services) -> Any:
+        """All that decides a call's result, as JSON. A recorded result is reused only where this is the same."""
+        return self.model_dump(by_alias=True, exclude_none=True)
+
+    def obstacle(self, services: Services, caps: Caps) -> str | None:
+        """Why a run with this step should be refused, judged on the settings as written."""
+        return None
+
+
+@dataclass(slots=True)
+class Attempt:
+    engine: "Engine"
+    node: PlanNode
+    frame: Frame
+    timeout: float | None
+    number: int = 0
+    rejection: Rejection | None = None
+    """The last answer that its guardrail or schema turned down."""
+    writes: dict[str, Any] = field(default_factory=dict)
+    """The variables to write if the attempt succeeds."""
+    usage: Usage = NO_USAGE
+
+    @property
+    def services(self) -> Services:
+        return self.engine.services
+
+    def before_paid_call(self) -> None:
+        """Raises Halt if the run is pausing or has reached a cap. Nothing may be awaited between this and the call."""
+        self.engine.control.check_caps()
+
+    async def wait(self, seconds: float) -> None:
+        """Sleeps, but raises Halt as soon as the run is pausing."""
+        await self.engine.control.wait(seconds)
+
+    def spend(self, usage: Usage) -> None:
+        """Counts what a call used, whether or not its answer is any good."""
+        self.usage += usage
+        self.engine.control.usage += usage
+
+    @asynccontextmanager
+    async def timed(self) -> AsyncIterator[None]:
+        """Fails the attempt if the block outlasts the step's timeout."""
+        clock = asyncio.timeout(self.timeout)
+        try:
+            async with clock:
+                yield
+        except TimeoutError:
+            if not clock.expired():
+                raise
+            cause = f"no result within {self.timeout:g} s"
+            raise StepError(f"There was {cause}. Raise the step's timeout.", cause=cause) from None

@@ -1,0 +1,50 @@
+"""Tokens and money."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float | None = 0.0
+    """In US dollars. None is unknown, and makes every sum that holds it unknown."""
+
+    @property
+    def total_tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        if other is NO_USAGE:
+            return self
+        return Usage(
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
+
+
+NO_USAGE = Usage()
+
+
+@dataclass(frozen=True)
+class Caps:
+    """Limits on a run's total."""
+
+    max_tokens: int | None = None
+    max_cost: float | None = None
+
+    def reached_by(self, usage: Usage) -> str | None:
+        """The reason to pause before another model call, if there is one."""
+        if self.max_tokens is not None and usage.total_tokens >= self.max_tokens:
+            return (
+                f"The run has used {usage.total_tokens:,} tokens, and its cap is {self.max_tokens:,}. "
+                "Resume it with a higher cap."
+            )
+        if self.max_cost is None:
+            return None
+        if usage.cost is None:
+            return "The cost of a call is unknown, so the cost cap cannot be kept. Retry the run with a token cap."
+        if usage.cost >= self.max_cost:
+            return f"The run has cost ${usage.cost:.4g}, and its cap is ${self.max_cost:g}. Resume it with a higher cap."
+        return None

@@ -1,8 +1,33 @@
 import { createBrowserRouter } from "react-router";
+import { LoginPage } from "./auth/LoginPage";
+import { RequireLogin } from "./auth/RequireLogin";
+import { SetupPage } from "./auth/SetupPage";
+import { HomePage } from "./home/HomePage";
+import { RunsPage } from "./run/list/RunsPage";
+import { RunPage } from "./run/RunPage";
+import { CrashPage, NotFoundPage } from "./shell/ErrorPages";
+import { Loading } from "./ui/Loading";
 
 export const router = createBrowserRouter([
   {
-    path: "/flows/:flowId",
-    lazy: async () => ({ Component: (await import("./editor/EditorPage")).default }),
+    ErrorBoundary: CrashPage,
+    HydrateFallback: Loading,
+    children: [
+      { path: "/login", Component: LoginPage },
+      { path: "/setup/:token", Component: SetupPage },
+      {
+        Component: RequireLogin,
+        children: [
+          { path: "/", Component: HomePage },
+          {
+            path: "/flows/:flowId",
+            lazy: async () => ({ Component: (await import("./editor/EditorPage")).default }),
+          },
+          { path: "/flows/:flowId/runs", Component: RunsPage },
+          { path: "/runs/:runId", Component: RunPage },
+          { path: "*", Component: NotFoundPage },
+        ],
+      },
+    ],
   },
 ]);

@@ -15,7 +15,7 @@ export function useSession() {
 }
 
 export async function logIn(body: { username: string; password: string }): Promise<void> {
-  queryClient.setQueryData(KEY, await unwrap(client.POST("/api/session/", { body })));
+  await unwrap(client.POST("/api/session/", { body }));
 }
 
 export async function setUp(body: { token: string; username: string; password: string }): Promise<void> {

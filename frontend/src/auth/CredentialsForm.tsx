@@ -1,0 +1,56 @@
+import { Button, PasswordInput, Stack, TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useMutation } from "@tanstack/react-query";
+import { ApiError } from "../api/client";
+import { ErrorNotice } from "../ui/ErrorNotice";
+
+interface Props {
+  action: string;
+  passwordUse: "current-password" | "new-password";
+  onSubmit: (credentials: { username: string; password: string }) => Promise<void>;
+}
+
+export function CredentialsForm({ action, passwordUse, onSubmit }: Props) {
+  const [username, setUsername] = useInputState("");
+  const [password, setPassword] = useInputState("");
+  const { mutate, error, isPending } = useMutation({ mutationFn: () => onSubmit({ username, password }) });
+  const fields = error instanceof ApiError ? error.body.fields : undefined;
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        mutate();
+      }}
+    >
+      <Stack>
+        <TextInput
+          label="Username"
+          name="username"
+          autoComplete="username"
+          autoCapitalize="none"
+          autoFocus
+          required
+          withAsterisk={false}
+          value={username}
+          onChange={setUsername}
+          error={fields?.username?.join(" ")}
+        />
+        <PasswordInput
+          label="Password"
+          name="password"
+          autoComplete={passwordUse}
+          required
+          withAsterisk={false}
+          visibilityToggleButtonProps={{ "aria-label": "Show what I typed", tabIndex: 0 }}
+          value={password}
+          onChange={setPassword}
+          error={fields?.password?.join(" ")}
+        />
+        {error && !fields?.username && !fields?.password && <ErrorNotice error={error} />}
+        <Button type="submit" loading={isPending}>
+          {action}
+        </Button>
+      </Stack>
+    </form>
+  );
+}

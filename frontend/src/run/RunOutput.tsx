@@ -1,0 +1,65 @@
+import { Anchor, Button, Group, Paper, Stack, Text } from "@mantine/core";
+import { Download } from "lucide-react";
+import type { Run } from "../api/types";
+import { Section } from "./drawer/Section";
+import { StepCards } from "./drawer/StepCards";
+import { Value } from "./drawer/Value";
+import { hasEnded } from "./progress";
+
+function Output({ run }: { run: Run }) {
+  if (run.output_url) {
+    return (
+      <Group justify="space-between">
+        <Text size="sm">The output is too large to show here.</Text>
+        <Button
+          component="a"
+          href={run.output_url}
+          download="output.json"
+          variant="default"
+          size="xs"
+          leftSection={<Download size={14} />}
+        >
+          Download the output
+        </Button>
+      </Group>
+    );
+  }
+  if (run.output !== null) return <Value value={run.output} />;
+  return (
+    <Text size="sm" c="dimmed">
+      {hasEnded(run.status) ? "This run gave no output." : "The output appears when the run ends."}
+    </Text>
+  );
+}
+
+/** Everything outside the loops: the output, the saved files and the top-level steps. */
+export function RunOutput({ run }: { run: Run }) {
+  return (
+    <Stack px="md" pb="xl" gap="lg" maw={900}>
+      <Section title="Output">
+        <Paper withBorder p={10}>
+          <Output run={run} />
+        </Paper>
+      </Section>
+      {run.files.length > 0 && (
+        <Section title="Files">
+          <Group gap="4px 20px" mah={200} style={{ overflowY: "auto" }}>
+            {run.files.map((name) => (
+              <Anchor
+                key={name}
+                size="sm"
+                download
+                href={`/api/runs/${run.id}/files/${name.split("/").map(encodeURIComponent).join("/")}`}
+              >
+                {name}
+              </Anchor>
+            ))}
+          </Group>
+        </Section>
+      )}
+      <Section title="Steps">
+        <StepCards run={run} loop={null} path={[]} steps={run.steps} />
+      </Section>
+    </Stack>
+  );
+}

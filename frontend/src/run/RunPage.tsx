@@ -1,0 +1,73 @@
+import { Group, SegmentedControl, Stack } from "@mantine/core";
+import { useParams } from "react-router";
+import { UnloadedPage } from "../shell/ErrorPages";
+import { usePageTitle } from "../shell/pageTitle";
+import { TopBar } from "../shell/TopBar";
+import { ErrorNotice } from "../ui/ErrorNotice";
+import { RunActions } from "./actions/RunActions";
+import { ItemDrawer } from "./drawer/ItemDrawer";
+import { LoopItems } from "./LoopItems";
+import { useLiveRun } from "./live/useLiveRun";
+import { begunLoops } from "./outline";
+import { RunOutput } from "./RunOutput";
+import classes from "./RunPage.module.css";
+import { RunHeading } from "./summary/RunHeading";
+import { RunStats } from "./summary/RunStats";
+import { StopNotice } from "./summary/StopNotice";
+import { tabProgress } from "./summary/tabTitle";
+import { useView } from "./useView";
+
+function LiveRun({ runId }: { runId: string }) {
+  const { run, error, refetch, reconnecting } = useLiveRun(runId);
+  const [view, setView] = useView();
+  const loops = run ? begunLoops(run) : [];
+  const loop = loops.find(({ id }) => id === view.loop) ?? loops[0];
+  usePageTitle(
+    run && tabProgress(run.status, loop && run.loops[loop.id]),
+    run && `Run ${run.number}`,
+    run?.flow_name,
+  );
+  if (!run) return <UnloadedPage error={error} onRetry={refetch} />;
+
+  const showItems = loop && view.tab !== "output";
+  return (
+    <div className={classes.page}>
+      <TopBar
+        flow={{ id: run.flow, tab: "runs" }}
+        title={run.flow_name}
+        actions={<RunActions run={run} loop={loop?.id} />}
+      />
+      <div className={classes.columns}>
+        <main className={classes.main}>
+          <Stack gap="xs" p="md" pb="sm">
+            <Group wrap="nowrap" mih={32}>
+              <RunHeading run={run} reconnecting={reconnecting} />
+              {loop && (
+                <SegmentedControl
+                  aria-label="Show"
+                  data={[
+                    { value: "items", label: "Items" },
+                    { value: "output", label: "Output" },
+                  ]}
+                  value={view.tab ?? "items"}
+                  onChange={(tab) => setView({ ...view, tab: tab === "output" ? tab : undefined })}
+                />
+              )}
+            </Group>
+            <RunStats run={run} loop={loop?.id} />
+            {error && <ErrorNotice error={error} onRetry={refetch} />}
+            <StopNotice run={run} />
+          </Stack>
+          {showItems ? <LoopItems run={run} loop={loop} /> : <RunOutput run={run} />}
+        </main>
+        {showItems && view.item && <ItemDrawer run={run} loop={loop} path={view.item} />}
+      </div>
+    </div>
+  );
+}
+
+export function RunPage() {
+  const { runId = "" } = useParams();
+  // A retry opens another run on this same route, and must inherit none of this one's state.
+  return <LiveRun key={runId} runId={runId} />;
+}

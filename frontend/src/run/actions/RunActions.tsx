@@ -1,0 +1,89 @@
+import { Button } from "@mantine/core";
+import { Download, Pause, Play, RotateCw } from "lucide-react";
+import { useState } from "react";
+import { pauseRun, resumeRun } from "../../api/runs";
+import type { Run } from "../../api/types";
+import { notifyError } from "../../ui/notifyError";
+import { hasEnded } from "../progress";
+import { CancelDialog } from "./CancelDialog";
+import { ResumeDialog } from "./ResumeDialog";
+import { RetryDialog, retryLabel } from "./RetryDialog";
+import { useRunAction } from "./useRunAction";
+
+const SIZE = { size: "xs", h: 32, fz: "sm" };
+
+function PauseButton({ run }: { run: Run }) {
+  const pause = useRunAction(run.id, pauseRun);
+  // The run goes on until its calls in flight have finished, which can take minutes.
+  const asked = pause.isPending || pause.isSuccess;
+  return (
+    <Button
+      {...SIZE}
+      variant="default"
+      leftSection={<Pause size={15} />}
+      disabled={asked}
+      onClick={() => pause.mutate(undefined, { onError: notifyError })}
+    >
+      {asked ? "Pausing…" : "Pause"}
+    </Button>
+  );
+}
+
+function ResumeButton({ run, onAskCaps }: { run: Run; onAskCaps: () => void }) {
+  const resume = useRunAction(run.id, (id) => resumeRun(id, {}));
+  const capped = run.max_tokens !== null || run.max_cost !== null;
+  return (
+    <Button
+      {...SIZE}
+      leftSection={<Play size={15} />}
+      loading={resume.isPending}
+      onClick={capped ? onAskCaps : () => resume.mutate(undefined, { onError: notifyError })}
+    >
+      Resume
+    </Button>
+  );
+}
+
+export function RunActions({ run, loop }: { run: Run; loop: string | undefined }) {
+  const [dialog, setDialog] = useState<"resume" | "cancel" | "retry">();
+  const close = () => setDialog(undefined);
+  const { status, can_edit } = run;
+  const ended = hasEnded(status);
+  const unfinished = status !== "succeeded" || run.trial !== null;
+  return (
+    <>
+      {can_edit && (status === "queued" || status === "running") && <PauseButton run={run} />}
+      {can_edit && status === "paused" && <ResumeButton run={run} onAskCaps={() => setDialog("resume")} />}
+      {can_edit && !ended && (
+        <Button {...SIZE} variant="default" onClick={() => setDialog("cancel")}>
+          Cancel
+        </Button>
+      )}
+      {can_edit && ended && (
+        <Button
+          {...SIZE}
+          variant={unfinished ? "filled" : "default"}
+          leftSection={run.trial ? <Play size={15} /> : <RotateCw size={15} />}
+          onClick={() => setDialog("retry")}
+        >
+          {retryLabel(run)}
+        </Button>
+      )}
+      {loop !== undefined && (
+        <Button
+          {...SIZE}
+          component="a"
+          download
+          href={`/api/runs/${run.id}/export/?${new URLSearchParams({ loop })}`}
+          variant={unfinished ? "default" : "filled"}
+          leftSection={<Download size={15} />}
+        >
+          Download CSV
+        </Button>
+      )}
+      {dialog === "resume" && <ResumeDialog run={run} onClose={close} />}
+      {dialog === "cancel" && <CancelDialog run={run} onClose={close} />}
+      {dialog === "retry" && <RetryDialog run={run} onClose={close} />}
+    </>
+  );
+}

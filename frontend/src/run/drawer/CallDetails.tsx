@@ -1,0 +1,51 @@
+import { List, Paper, Stack, Text } from "@mantine/core";
+import type { StepRecord } from "../../api/types";
+import { isObject } from "../values";
+import { describeEffort } from "./effort";
+import { Value } from "./Value";
+
+/** What a step that calls out sent, and how each attempt went. */
+export function CallDetails({ step: { settings, attempts } }: { step: StepRecord }) {
+  const { prompt, ...rest } = isObject(settings) ? settings : {};
+  const others = Object.entries(rest).filter(([, value]) => value !== null && value !== "");
+  const numbered = attempts.map((attempt, index) => ({ ...attempt, number: index + 1 }));
+  return (
+    <>
+      {prompt !== undefined && (
+        <Stack gap={4}>
+          <Text size="xs" c="dimmed">
+            Prompt sent
+          </Text>
+          <Paper p={8} bg="var(--app-sunken)">
+            <Value value={prompt} />
+          </Paper>
+        </Stack>
+      )}
+      {attempts.length > 1 && (
+        <details>
+          <Text component="summary" size="xs" c="dimmed">
+            {attempts.length} attempts
+          </Text>
+          <List type="ordered" size="sm" mt={4}>
+            {numbered.map((attempt) => (
+              <List.Item key={attempt.number}>
+                {attempt.error || "Succeeded"}{" "}
+                <Text span size="xs" c="dimmed">
+                  {describeEffort(attempt)}
+                </Text>
+              </List.Item>
+            ))}
+          </List>
+        </details>
+      )}
+      {others.length > 0 && (
+        <details>
+          <Text component="summary" size="xs" c="dimmed">
+            Settings used
+          </Text>
+          <Value value={Object.fromEntries(others)} />
+        </details>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { Paper, Text } from "@mantine/core";
+import type { Iteration, OutlineNode, Run } from "../../api/types";
+import { describeEffort } from "./effort";
+import { Failure } from "./Failure";
+import { Section } from "./Section";
+import { StepCards } from "./StepCards";
+import { Value } from "./Value";
+
+export function ItemDetails({ run, loop, row }: { run: Run; loop: OutlineNode; row: Iteration }) {
+  const explainedByStep = row.steps.some(({ error }) => error);
+  const begun = row.status !== "queued" && row.status !== "not_run";
+  return (
+    <>
+      {row.error && !explainedByStep && <Failure error={row.error} />}
+      {loop.mode !== "count" && (
+        <Section title="Input">
+          <Paper withBorder p={10}>
+            <Value value={row.item} />
+          </Paper>
+        </Section>
+      )}
+      <Section title="Steps">
+        {begun ? (
+          <StepCards run={run} loop={loop.id} path={row.iteration} steps={row.steps} />
+        ) : (
+          <Text size="sm" c="dimmed">
+            {row.status === "queued"
+              ? "This item is waiting for its turn."
+              : "The run ended before this item had its turn."}
+          </Text>
+        )}
+      </Section>
+      {row.duration !== null && (
+        <Text size="xs" c="dimmed">
+          In all: {describeEffort(row)}
+        </Text>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+import { Badge, Button, Group, Paper, Stack, Text } from "@mantine/core";
+import { Table2 } from "lucide-react";
+import { Link } from "react-router";
+import type { OutlineNode, Run, StepRecord } from "../../api/types";
+import { KindIcon } from "../../ui/KindIcon";
+import { StatusBadge } from "../../ui/StatusBadge";
+import { viewSearch } from "../view";
+import { CallDetails } from "./CallDetails";
+import { describeEffort } from "./effort";
+import { Failure } from "./Failure";
+import { Value } from "./Value";
+
+interface CardProps {
+  node: OutlineNode;
+  /** None until the step has ended. */
+  step: StepRecord | undefined;
+  /** Where a loop's own table is, if it has one. */
+  table: string | undefined;
+}
+
+function StepCard({ node, step, table }: CardProps) {
+  return (
+    <Paper component="article" aria-label={node.title} withBorder p={10}>
+      <Stack gap={8}>
+        <Group gap={8} wrap="nowrap">
+          <KindIcon kind={node.kind} />
+          <Text fw={600} size="sm" truncate flex={1} c={step ? undefined : "dimmed"}>
+            {node.title}
+          </Text>
+          {step && step.status !== "skipped" && !step.reused && (
+            <Text size="xs" c="dimmed" flex="none">
+              {describeEffort(step)}
+            </Text>
+          )}
+          {step?.reused && (
+            <Badge fz="xs" flex="none" title="Taken from an earlier run, at no cost">
+              Reused
+            </Badge>
+          )}
+          {step && <StatusBadge status={step.status} />}
+        </Group>
+        {step?.error && <Failure error={step.error} />}
+        {step?.status === "succeeded" && node.kind !== "loop" && <Value value={step.output} />}
+        {step && <CallDetails step={step} />}
+        {table && (
+          <Button
+            component={Link}
+            to={table}
+            variant="default"
+            size="xs"
+            mr="auto"
+            leftSection={<Table2 size={14} />}
+          >
+            Open its items
+          </Button>
+        )}
+      </Stack>
+    </Paper>
+  );
+}
+
+interface Props {
+  run: Run;
+  /** The loop whose body is shown, or `null` for the top level. */
+  loop: string | null;
+  path: number[];
+  steps: StepRecord[];
+}
+
+export function StepCards({ run, loop, path, steps }: Props) {
+  return run.outline
+    .filter(({ parent, kind }) => parent === loop && kind !== "start")
+    .map((node) => {
+      const step = steps.find((record) => record.node === node.id);
+      const hasTable = Object.hasOwn(run.loops, node.id) && step?.status !== "skipped";
+      return (
+        <StepCard
+          key={node.id}
+          node={node}
+          step={step}
+          table={hasTable ? viewSearch({ loop: node.id, parent: path }) : undefined}
+        />
+      );
+    });
+}

@@ -1,0 +1,50 @@
+import { Anchor, Text } from "@mantine/core";
+import { Fragment, useState } from "react";
+import { formatPlural } from "../../ui/format";
+import { isObject, valueText } from "../values";
+import classes from "./Value.module.css";
+
+const PREVIEW_LENGTH = 1200;
+const MAX_FIELDS = 100;
+
+function ValueText({ value }: { value: unknown }) {
+  const [whole, setWhole] = useState(false);
+  const text = valueText(value, 2);
+  if (text === "")
+    return (
+      <Text size="sm" c="dimmed" fs="italic">
+        empty
+      </Text>
+    );
+  const cut = !whole && text.length > PREVIEW_LENGTH;
+  return (
+    <div>
+      <p className={classes.text} data-json={typeof value === "object" || undefined}>
+        {cut ? `${text.slice(0, PREVIEW_LENGTH)}…` : text}
+      </p>
+      {cut && (
+        <Anchor component="button" size="sm" onClick={() => setWhole(true)}>
+          Show all {formatPlural(text.length, "character")}
+        </Anchor>
+      )}
+    </div>
+  );
+}
+
+/** Any JSON value, always as text: an object field by field, anything long cut short until asked for. */
+export function Value({ value }: { value: unknown }) {
+  const fields = isObject(value) ? Object.entries(value) : [];
+  if (fields.length === 0 || fields.length > MAX_FIELDS) return <ValueText value={value} />;
+  return (
+    <dl className={classes.fields}>
+      {fields.map(([name, field]) => (
+        <Fragment key={name}>
+          <dt>{name}</dt>
+          <dd>
+            <ValueText value={field} />
+          </dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,41 @@
+import { Table, Text } from "@mantine/core";
+import type { RunSummary } from "../../api/types";
+import { formatCost, formatDuration } from "../../ui/format";
+import { ListTable, RowLink } from "../../ui/ListTable";
+import { StatusBadge } from "../../ui/StatusBadge";
+import { TimeAgo } from "../../ui/TimeAgo";
+import { describeProgress, secondsTaken } from "../progress";
+
+export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: boolean }) {
+  return (
+    <ListTable label="Runs" headings={["Run", "State", "Items", "Cost", "Took", "Started"]}>
+      {runs.map((run) => {
+        const seconds = secondsTaken(run);
+        const notes = [
+          showFlow ? run.flow_name : `version ${run.version}`,
+          run.trial && "trial",
+          run.retry_of && "retry",
+        ];
+        return (
+          <Table.Tr key={run.id}>
+            <Table.Td>
+              <RowLink to={`/runs/${run.id}`}>Run {run.number}</RowLink>
+              <Text span size="sm" c="dimmed" ml="xs">
+                {notes.filter(Boolean).join(" · ")}
+              </Text>
+            </Table.Td>
+            <Table.Td>
+              <StatusBadge status={run.status} />
+            </Table.Td>
+            <Table.Td>{describeProgress(run)}</Table.Td>
+            <Table.Td c="dimmed">{formatCost(run.cost)}</Table.Td>
+            <Table.Td c="dimmed">{seconds !== null && formatDuration(seconds)}</Table.Td>
+            <Table.Td c="dimmed">
+              <TimeAgo time={run.created_at} />
+            </Table.Td>
+          </Table.Tr>
+        );
+      })}
+    </ListTable>
+  );
+}

@@ -1,0 +1,29 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { LETTERS } from "../map/cells";
+import { applyToCells, type Change } from "./messages";
+
+const done = (loop: string, ...iteration: number[]): Change => ({ loop, iteration, status: "succeeded" });
+
+test("old cells plus changes equal fresh cells", () => {
+  const change = fc.tuple(fc.nat(19), fc.constantFrom(...(Object.keys(LETTERS) as Change["status"][])));
+  fc.assert(
+    fc.property(fc.array(change, { maxLength: 40 }), (changes) => {
+      const fresh = Array(20).fill("q");
+      for (const [index, status] of changes) fresh[index] = LETTERS[status];
+      const sent = changes.map(([index, status]) => ({ loop: "each", iteration: [index], status }));
+      expect(applyToCells("q".repeat(20), { loop: "each" }, sent)).toBe(fresh.join(""));
+    }),
+    { seed: 1 },
+  );
+});
+
+test("other loops and other passes leave a map alone", () => {
+  const changes = [done("outer", 0), done("inner", 1, 0), done("inner", 2, 1)];
+  expect(applyToCells("qqq", { loop: "inner", parent: "2" }, changes)).toBe("qsq");
+});
+
+test("a change with no known place asks for the map again", () => {
+  expect(applyToCells("qq", { loop: "each" }, [done("each", 2)])).toBeNull();
+  expect(applyToCells("qqqq", { loop: "inner" }, [done("inner", 1, 0)])).toBeNull();
+});

@@ -1,0 +1,42 @@
+import { queryOptions } from "@tanstack/react-query";
+import { getItemMap, getRun, type ItemQuery, listFailures, listIterations, type Pass } from "../api/runs";
+
+export const PAGE_SIZE = 50;
+
+/** The parts of a run that go stale separately. */
+export type Part = "summary" | "map" | "rows" | "failures";
+
+export const partKey = (runId: string, part: Part) => ["run", runId, part] as const;
+
+// What is off screen misses live changes, so it is dropped. That also keeps memory flat while scrolling.
+const gcTime = 2000;
+
+export function runQuery(runId: string) {
+  return queryOptions({ queryKey: partKey(runId, "summary"), queryFn: () => getRun(runId), gcTime });
+}
+
+export function mapQuery(runId: string, pass: Pass) {
+  return queryOptions({
+    queryKey: [...partKey(runId, "map"), pass],
+    queryFn: async () => ({ pass, cells: (await getItemMap(runId, pass)).cells }),
+    gcTime,
+  });
+}
+
+export function failuresQuery(runId: string, pass: Pass) {
+  return queryOptions({
+    queryKey: [...partKey(runId, "failures"), pass],
+    queryFn: () => listFailures(runId, pass),
+    gcTime,
+  });
+}
+
+/** The page of the table that holds the row at `position`. */
+export function pageQuery(runId: string, query: ItemQuery, position: number) {
+  const page = { ...query, offset: position - (position % PAGE_SIZE), limit: PAGE_SIZE };
+  return queryOptions({
+    queryKey: [...partKey(runId, "rows"), page],
+    queryFn: async () => (await listIterations(runId, page)).results,
+    gcTime,
+  });
+}

@@ -1,0 +1,38 @@
+import { Anchor, Group, Loader, Text, Title } from "@mantine/core";
+import { Link } from "react-router";
+import type { Run } from "../../api/types";
+import { StatusBadge } from "../../ui/StatusBadge";
+import { TimeAgo } from "../../ui/TimeAgo";
+
+export function RunHeading({ run, reconnecting }: { run: Run; reconnecting: boolean }) {
+  const facts = [...run.sources, run.trial && `trial of ${run.trial}`, `version ${run.version}`].filter(
+    Boolean,
+  );
+  return (
+    <Group gap="2px 10px" flex={1}>
+      <Title order={1} fz="lg">
+        Run {run.number}
+      </Title>
+      <Group role="status" aria-label="Run status" gap="xs">
+        <StatusBadge status={run.status} />
+        {reconnecting && (
+          <>
+            <Loader size={12} color="gray" />
+            <Text size="sm">Reconnecting…</Text>
+          </>
+        )}
+      </Group>
+      <Text size="sm" c="dimmed">
+        {facts.join(" · ")} · started <TimeAgo time={run.created_at} />
+        {run.retry_of && (
+          <>
+            {" · "}follows{" "}
+            <Anchor component={Link} to={`/runs/${run.retry_of}`} inherit underline="always">
+              an earlier run
+            </Anchor>
+          </>
+        )}
+      </Text>
+    </Group>
+  );
+}

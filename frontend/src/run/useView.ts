@@ -1,0 +1,11 @@
+import { useMemo } from "react";
+import { useLocation, useNavigate } from "react-router";
+import { parseView, type View, viewSearch } from "./view";
+
+/** The view is a new object after every navigation, even to the same address. */
+export function useView(): [View, (view: View) => void] {
+  const location = useLocation();
+  const navigate = useNavigate();
+  const view = useMemo(() => parseView(new URLSearchParams(location.search)), [location]);
+  return [view, (next) => navigate(viewSearch(next), { replace: true })];
+}

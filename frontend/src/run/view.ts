@@ -1,0 +1,62 @@
+import type { ItemQuery, Pass } from "../api/runs";
+import { formatCount } from "../ui/format";
+
+export const STATES = ["succeeded", "failed", "waiting", "running", "queued"] as const;
+export type State = (typeof STATES)[number];
+
+/** What the run page shows. It lives in the URL, where paths count from 1 as they do on screen. */
+export interface View {
+  tab?: "output";
+  loop?: string;
+  /** The outer item whose pass of an inner loop is shown. */
+  parent?: number[];
+  state?: State;
+  cause?: string;
+  item?: number[];
+  /** The item's position in the table, which under a filter is not its index. */
+  row?: number;
+}
+
+function parsePath(text: string | null): number[] | undefined {
+  return text && /^[1-9]\d*(\.[1-9]\d*)*$/.test(text)
+    ? text.split(".").map((part) => Number(part) - 1)
+    : undefined;
+}
+
+export function parseView(params: URLSearchParams): View {
+  const item = parsePath(params.get("item"));
+  return {
+    tab: params.get("tab") === "output" ? "output" : undefined,
+    loop: params.get("loop") ?? undefined,
+    parent: parsePath(params.get("parent")),
+    state: STATES.find((state) => state === params.get("state")),
+    cause: params.get("cause") ?? undefined,
+    item,
+    row: item && (parsePath(params.get("row")) ?? item).at(-1),
+  };
+}
+
+export function viewSearch({ parent, item, row, ...words }: View): string {
+  const write = (path?: number[]) => path?.map((index) => index + 1).join(".");
+  const implied = row === undefined || row === item?.at(-1);
+  const values = {
+    ...words,
+    parent: write(parent),
+    item: write(item),
+    row: implied ? undefined : write([row]),
+  };
+  return `?${new URLSearchParams(Object.entries(values).filter((entry): entry is [string, string] => Boolean(entry[1])))}`;
+}
+
+export function passOf(loop: string, parent: number[] | undefined): Pass {
+  return { loop, parent: parent?.join(",") || undefined };
+}
+
+export function itemQueryOf(pass: Pass, { state, cause }: View, ended: boolean): ItemQuery {
+  return { ...pass, status: state === "queued" && ended ? "not_run" : state, cause };
+}
+
+/** "1,860", or "3.2" for the second inner item of the third outer one. */
+export function formatPath(path: number[]): string {
+  return path.map((index) => formatCount(index + 1)).join(".");
+}

@@ -1,0 +1,51 @@
+import { Button } from "@mantine/core";
+import { CircleAlert, SearchX } from "lucide-react";
+import { Link, useRouteError } from "react-router";
+import { ApiError } from "../api/client";
+import { EmptyState } from "../ui/EmptyState";
+import { ErrorNotice } from "../ui/ErrorNotice";
+import { Loading } from "../ui/Loading";
+import { Page } from "./Page";
+import { usePageTitle } from "./pageTitle";
+
+export function NotFoundPage() {
+  usePageTitle("Not found");
+  return (
+    <Page>
+      <EmptyState
+        icon={SearchX}
+        title="There is nothing at this address"
+        actions={
+          <Button component={Link} to="/">
+            See your flows
+          </Button>
+        }
+      >
+        The link may be mistyped, or lead to something that was deleted or is in a workspace you don't belong
+        to.
+      </EmptyState>
+    </Page>
+  );
+}
+
+/** Stands in for a page whose subject is still loading, or could not be loaded. */
+export function UnloadedPage({ error, onRetry }: { error: Error | null; onRetry: () => void }) {
+  if (error instanceof ApiError && error.status === 404) return <NotFoundPage />;
+  return <Page>{error ? <ErrorNotice error={error} onRetry={onRetry} /> : <Loading />}</Page>;
+}
+
+export function CrashPage() {
+  const error = useRouteError();
+  return (
+    <main>
+      <EmptyState
+        icon={CircleAlert}
+        title="This page stopped working"
+        actions={<Button onClick={() => window.location.reload()}>Reload</Button>}
+      >
+        Reloading usually mends it, and your runs go on meanwhile.
+        {error instanceof Error && ` The cause: ${error.message}`}
+      </EmptyState>
+    </main>
+  );
+}

@@ -1,0 +1,39 @@
+import { Alert, Button, Group, List, Text } from "@mantine/core";
+import { CircleAlert } from "lucide-react";
+import { Link, useLocation } from "react-router";
+import { ApiError } from "../api/client";
+import { loginPath } from "../auth/nextPath";
+
+/** A failed request: its sentence, a refusal's problems, and the way forward. */
+export function ErrorNotice({ error, onRetry }: { error: Error; onRetry?: () => void }) {
+  const location = useLocation();
+  const failure = error instanceof ApiError ? error : undefined;
+  const loggedOut = failure?.status === 401;
+  const messages = new Set(failure?.body.problems?.map(({ message }) => message));
+  const problems = [...messages].filter((message) => !error.message.includes(message));
+  return (
+    <Alert color="red" icon={<CircleAlert size={16} />} p="sm" flex="none">
+      <Group justify="space-between" gap="xs">
+        <Text size="sm">{loggedOut ? "You are no longer logged in." : error.message}</Text>
+        {loggedOut ? (
+          <Button component={Link} to={loginPath(location)} size="compact-xs" variant="default">
+            Log in
+          </Button>
+        ) : (
+          onRetry && (
+            <Button size="compact-xs" variant="default" onClick={() => onRetry()}>
+              Try again
+            </Button>
+          )
+        )}
+      </Group>
+      {problems.length > 0 && (
+        <List size="sm" mt={4}>
+          {problems.map((message) => (
+            <List.Item key={message}>{message}</List.Item>
+          ))}
+        </List>
+      )}
+    </Alert>
+  );
+}

@@ -1,0 +1,62 @@
+import { boxOf, canvasBox, end, middle } from "./geometry";
+import { landingAt, loopAt } from "./landing";
+import { type FlowDocument, getNode, type KindRules, type Point } from "./model";
+import { addNode, newNode } from "./nodes";
+
+function kind(name: string, title: string, rules: Partial<KindRules> = {}): [string, KindRules] {
+  return [name, { name, title, ports: [], ports_from: null, top_level_only: false, initial: {}, ...rules }];
+}
+
+export const kinds = new Map([
+  kind("start", "Start", { top_level_only: true }),
+  kind("loop", "Loop", { ports: ["body", "after"], initial: { mode: "count", count: 3 } }),
+  kind("llm", "Model"),
+  kind("branch", "Branch", { ports: ["true", "false"] }),
+  kind("switch", "Switch", { ports: ["default"], ports_from: "cases", initial: { cases: ["a", "b"] } }),
+  kind("template", "Text"),
+  kind("output", "Output", { top_level_only: true }),
+]);
+
+export const onlyStart: FlowDocument = {
+  format: 1,
+  nodes: [
+    { id: "start", kind: "start", position: { x: 0, y: 0 }, config: { inputs: { rows: { type: "list" } } } },
+  ],
+  edges: [],
+};
+
+export function drop(flow: FlowDocument, name: string, at: Point): FlowDocument {
+  const node = newNode(flow, kinds.get(name) as KindRules);
+  const corner = { x: at.x - boxOf(node).width / 2, y: at.y - 30 };
+  return addNode(flow, kinds, node, landingAt(flow, kinds, loopAt(flow, at), at), corner);
+}
+
+export function centre(flow: FlowDocument, id: string): Point {
+  const box = canvasBox(flow, getNode(flow, id));
+  return { x: middle(box, "x"), y: middle(box, "y") };
+}
+
+export function rightOf(flow: FlowDocument, id: string, lower = 0): Point {
+  return { x: end(canvasBox(flow, getNode(flow, id)), "x") + 50, y: centre(flow, id).y + lower };
+}
+
+export function below(flow: FlowDocument, id: string): Point {
+  return { x: centre(flow, id).x, y: end(canvasBox(flow, getNode(flow, id)), "y") + 90 };
+}
+
+/** Start, a loop (model, branch, two texts) and Output, built by dropping. */
+export function triage(): FlowDocument {
+  let flow = drop(onlyStart, "loop", below(onlyStart, "start"));
+  flow = drop(flow, "output", below(flow, "loop"));
+  flow = drop(flow, "llm", centre(flow, "loop"));
+  flow = drop(flow, "branch", rightOf(flow, "model"));
+  flow = drop(flow, "template", rightOf(flow, "branch", -40));
+  return drop(flow, "template", rightOf(flow, "branch", 60));
+}
+
+/** Each edge as "from.port>to", sorted. */
+export function wires(flow: FlowDocument): string[] {
+  return flow.edges
+    .map(({ from, port, to }) => `${from}${port === undefined ? "" : `.${port}`}>${to}`)
+    .sort();
+}

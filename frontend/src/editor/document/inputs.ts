@@ -1,0 +1,22 @@
+import { asObject, type FlowDocument, type FlowNode, type JsonObject, updateNode, withKey } from "./model";
+
+export function startOf(flow: FlowDocument): FlowNode | undefined {
+  return flow.nodes.find((node) => node.kind === "start");
+}
+
+export function inputsOf(flow: FlowDocument): Record<string, JsonObject> {
+  const declared = Object.entries(asObject(startOf(flow)?.config?.inputs));
+  return Object.fromEntries(declared.map(([name, input]) => [name, asObject(input)]));
+}
+
+export function setInputs(flow: FlowDocument, inputs: JsonObject): FlowDocument {
+  const start = startOf(flow);
+  return start
+    ? updateNode(flow, start.id, (node) => ({ ...node, config: { ...node.config, inputs } }))
+    : flow;
+}
+
+/** Declares an input, or removes it when `input` is undefined. */
+export function setInput(flow: FlowDocument, name: string, input: JsonObject | undefined): FlowDocument {
+  return setInputs(flow, withKey(inputsOf(flow), name, input));
+}

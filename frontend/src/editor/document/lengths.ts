@@ -1,0 +1,35 @@
+import { soleExpression } from "./expressions";
+import { inputsOf } from "./inputs";
+import type { FlowDocument, FlowNode } from "./model";
+
+export type AttachedList = { input: string; rows: number };
+
+function numberIn(node: FlowNode, setting: string): number | undefined {
+  const value = node.config?.[setting];
+  return typeof value === "number" ? value : undefined;
+}
+
+/** How many items a loop's source holds, where that is known before a run. */
+export function sourceLength(
+  flow: FlowDocument,
+  attached: AttachedList[],
+  loop: FlowNode,
+): number | undefined {
+  if (loop.config?.mode === "count") return numberIn(loop, "count");
+  const name = soleExpression(loop.config?.items);
+  const input = name === undefined ? undefined : inputsOf(flow)[name];
+  if (!input) return undefined;
+  const rows = attached.find((file) => file.input === name)?.rows;
+  return rows ?? (Array.isArray(input.default) ? input.default.length : undefined);
+}
+
+export function iterationCount(
+  flow: FlowDocument,
+  attached: AttachedList[],
+  loop: FlowNode,
+): number | undefined {
+  const length = sourceLength(flow, attached, loop);
+  if (length === undefined) return undefined;
+  const items = Math.min(length, numberIn(loop, "limit") ?? length);
+  return Math.ceil(items / Math.max(1, numberIn(loop, "batch_size") ?? 1));
+}

@@ -1,0 +1,103 @@
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+export type Point = { x: number; y: number };
+export type Size = { width: number; height: number };
+
+// Edits spread these objects and never rebuild them, so keys that the editor does not know survive.
+export type FlowNode = {
+  id: string;
+  kind: string;
+  parent?: string;
+  title?: string;
+  position?: Point;
+  size?: Size;
+  config?: JsonObject;
+  [key: string]: unknown;
+};
+export type FlowEdge = { from: string; to: string; port?: string };
+export type FlowDocument = { name?: string; nodes: FlowNode[]; edges: FlowEdge[]; [key: string]: unknown };
+
+/** What an edit needs to know of a kind. */
+export type KindRules = {
+  name: string;
+  title: string;
+  ports: string[];
+  ports_from: string | null;
+  top_level_only: boolean;
+  initial: unknown;
+};
+export type Kinds = ReadonlyMap<string, KindRules>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function textsIn(value: unknown): string[] {
+  return Array.isArray(value) ? value.filter((entry) => typeof entry === "string") : [];
+}
+
+/** Sets a key in its place, or removes it when the value is undefined. */
+export function withKey<T extends object>(object: T, key: string, value: unknown): T {
+  if (value !== undefined) return { ...object, [key]: value };
+  return Object.fromEntries(Object.entries(object).filter(([name]) => name !== key)) as T;
+}
+
+export function withKeyRenamed(object: JsonObject, from: string, to: string): JsonObject {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key === from ? to : key, value]));
+}
+
+export function sameJson(a: unknown, b: unknown): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
+
+const indexes = new WeakMap<FlowNode[], Map<string, FlowNode>>();
+
+export function findNode(flow: FlowDocument, id: string | undefined): FlowNode | undefined {
+  let index = indexes.get(flow.nodes);
+  if (!index) {
+    index = new Map(flow.nodes.map((node) => [node.id, node]));
+    indexes.set(flow.nodes, index);
+  }
+  return id === undefined ? undefined : index.get(id);
+}
+
+export function getNode(flow: FlowDocument, id: string): FlowNode {
+  const node = findNode(flow, id);
+  if (!node) throw new Error(`The flow has no node "${id}"`);
+  return node;
+}
+
+export function updateNode(
+  flow: FlowDocument,
+  id: string,
+  change: (node: FlowNode) => FlowNode,
+): FlowDocument {
+  return { ...flow, nodes: flow.nodes.map((node) => (node.id === id ? change(node) : node)) };
+}
+
+export function isLoop(node: FlowNode): boolean {
+  return node.kind === "loop";
+}
+
+/** The nodes directly in a loop's body, or at the top level. */
+export function nodesIn(flow: FlowDocument, parent: string | undefined): FlowNode[] {
+  return flow.nodes.filter((node) => node.parent === parent);
+}
+
+/** Nearest first. */
+export function enclosingLoops(flow: FlowDocument, node: FlowNode): FlowNode[] {
+  const loop = findNode(flow, node.parent);
+  return loop ? [loop, ...enclosingLoops(flow, loop)] : [];
+}
+
+export function withDescendants(flow: FlowDocument, node: FlowNode): FlowNode[] {
+  return [node, ...nodesIn(flow, node.id).flatMap((child) => withDescendants(flow, child))];
+}
+
+export function titleOf(kinds: Kinds, node: FlowNode): string {
+  return node.title || (kinds.get(node.kind)?.title ?? node.id);
+}

@@ -1,0 +1,47 @@
+import { expect, it } from "vitest";
+import { expressionSpans, renameInTemplate } from "./expressions";
+import { kinds, triage, wires } from "./flows.fixture";
+import { getNode } from "./model";
+import { freshName, nameRefusal, renameInput, renameNode } from "./names";
+import { setNodeKey, setSettings } from "./settings";
+
+it.each([
+  ["a {{ a }} {{a.a}}", "a {{ b }} {{b.a}}"],
+  ["{{ x[a] ~ 'a' ~ \"a }}\" ~ a }}", "{{ x[b] ~ 'a' ~ \"a }}\" ~ b }}"],
+  ["{{ x | a(a=a) }} {{ x is not a }} {{ a == aa }}", "{{ x | a(a=b) }} {{ x is not a }} {{ b == aa }}"],
+  ["{{ {'k': {'j': a}} }} a", "{{ {'k': {'j': b}} }} a"],
+  ["{{ '{{' }} a }}", "{{ '{{' }} a }}"],
+])("renames only what %s reads", (before, after) => {
+  expect(renameInTemplate(before, "a", "b")).toBe(after);
+});
+
+it("finds no expression in braces that never close", () => {
+  expect(expressionSpans("{ a } {{ b")).toEqual([]);
+});
+
+it("rewrites edges, parents and references when a node is renamed, but no schema", () => {
+  let flow = setSettings(triage(), kinds, "model", { schema: { description: "{{ loop }}" } });
+  flow = renameNode(setNodeKey(flow, "output", "guardrail", "{{ loop | length > 0 }}"), "loop", "each");
+  expect(wires(flow)).toEqual(expect.arrayContaining(["start>each", "each.body>model", "text>each"]));
+  expect(getNode(flow, "model")).toMatchObject({
+    parent: "each",
+    config: { schema: { description: "{{ loop }}" } },
+  });
+  expect(getNode(flow, "output")).toMatchObject({
+    config: { value: "{{ each }}" },
+    guardrail: "{{ each | length > 0 }}",
+  });
+});
+
+it("rewrites references when an input is renamed", () => {
+  expect(getNode(renameInput(triage(), "rows", "leads"), "loop").config?.items).toBe("{{ leads }}");
+});
+
+it("makes names that are readable and free", () => {
+  const names = ["Text", "2024 Café leads", "Item", "表"].map((words) => freshName(triage(), words));
+  expect(names).toEqual(["text_3", "cafe_leads", "item_2", "rows_2"]);
+});
+
+it.each(["", "two words", "1st", "item", "rows", "model"])("refuses the name %j", (name) => {
+  expect(nameRefusal(triage(), name)).toBeDefined();
+});

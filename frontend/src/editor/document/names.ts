@@ -1,0 +1,86 @@
+import { isName, renameInTemplate } from "./expressions";
+import { inputsOf, setInputs } from "./inputs";
+import {
+  asObject,
+  type FlowDocument,
+  type FlowNode,
+  isLoop,
+  isObject,
+  type Json,
+  sameJson,
+  textsIn,
+  withKeyRenamed,
+} from "./model";
+
+const RESERVED = new Set([
+  ...["and", "or", "not", "in", "is", "if", "else", "true", "false", "none", "null", "True", "False", "None"],
+  ...["item", "loop_index", "loop_total", "loop_outputs", "loop_errors", "secrets"],
+]);
+const LITERAL_SETTINGS = new Set(["source", "schema"]);
+const TEMPLATE_POLICIES = ["guardrail", "output_file"];
+
+function takenNames(flow: FlowDocument): Set<string> {
+  const namesOf = (node: FlowNode) => [
+    node.id,
+    ...textsIn([node.output_variable, isLoop(node) && node.config?.loop_var]),
+    ...(node.kind === "set" ? Object.keys(asObject(node.config?.values)) : []),
+  ];
+  return new Set([...Object.keys(inputsOf(flow)), ...flow.nodes.flatMap(namesOf)]);
+}
+
+/** A readable name, made from any words, that nothing in the flow has yet. */
+export function freshName(flow: FlowDocument, words: string): string {
+  const plain = words.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const stem = plain.replace(/[^a-z0-9]+/g, "_").replace(/^[_0-9]+|_+$/g, "") || "rows";
+  const taken = takenNames(flow);
+  let name = stem;
+  for (let number = 2; taken.has(name) || RESERVED.has(name); number += 1) name = `${stem}_${number}`;
+  return name;
+}
+
+/** Why a node or an input may not take this name, if it may not. */
+export function nameRefusal(flow: FlowDocument, name: string): string | undefined {
+  if (!isName(name)) return "Use letters, digits and _, and begin with a letter.";
+  if (RESERVED.has(name)) return `“${name}” has a meaning of its own in templates. Choose another name.`;
+  if (takenNames(flow).has(name)) return `Something else in this flow is called “${name}”.`;
+  return undefined;
+}
+
+function renameReferences(flow: FlowDocument, from: string, to: string): FlowDocument {
+  const inValue = (value: Json): Json => {
+    if (typeof value === "string") return renameInTemplate(value, from, to);
+    if (Array.isArray(value)) return value.map(inValue);
+    if (!isObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, inValue(entry)]));
+  };
+  const inNode = (node: FlowNode) => {
+    if (node.kind === "start") return node;
+    const renamed = { ...node };
+    if (node.config) {
+      const settings = Object.entries(node.config);
+      renamed.config = Object.fromEntries(
+        settings.map(([key, value]) => [key, LITERAL_SETTINGS.has(key) ? value : inValue(value)]),
+      );
+    }
+    for (const policy of TEMPLATE_POLICIES) {
+      const value = node[policy];
+      if (typeof value === "string") renamed[policy] = inValue(value);
+    }
+    return sameJson(renamed, node) ? node : renamed;
+  };
+  return { ...flow, nodes: flow.nodes.map(inNode) };
+}
+
+export function renameNode(flow: FlowDocument, from: string, to: string): FlowDocument {
+  const renamed = (id: string) => (id === from ? to : id);
+  const nodes = flow.nodes.map((node) => {
+    if (node.id === from) return { ...node, id: to };
+    return node.parent === from ? { ...node, parent: to } : node;
+  });
+  const edges = flow.edges.map((edge) => ({ ...edge, from: renamed(edge.from), to: renamed(edge.to) }));
+  return renameReferences({ ...flow, nodes, edges }, from, to);
+}
+
+export function renameInput(flow: FlowDocument, from: string, to: string): FlowDocument {
+  return renameReferences(setInputs(flow, withKeyRenamed(inputsOf(flow), from, to)), from, to);
+}

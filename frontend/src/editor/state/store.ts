@@ -1,0 +1,84 @@
+import { temporal } from "zundo";
+import { createStore } from "zustand";
+import type { Landing } from "../document/landing";
+import { type FlowDocument, sameJson } from "../document/model";
+
+export type Selection = { node: string; edge?: undefined } | { edge: string; node?: undefined };
+
+/** Typed text that cannot go into the document as it is. It is kept, and counts as a problem, until it can. */
+export type Unfinished = { node: string; field: string; label: string; text: string; message: string };
+
+type EditorState = {
+  flow: FlowDocument;
+  selection?: Selection;
+  unfinished: Unfinished[];
+  /** Where the step being dragged would land. */
+  landing?: Landing;
+  /** A node to bring into view, or none for the whole flow; each request is a new object. */
+  reveal?: { node?: string };
+};
+
+type EditOptions = {
+  /** Keystrokes with the same key, in quick succession, are undone together. */
+  typing?: string;
+  select?: Selection;
+};
+
+const HISTORY_LIMIT = 200;
+const TYPING_PAUSE_MS = 1500;
+
+export function createEditorStore(initial: EditorState) {
+  const state = createStore<EditorState>()(
+    temporal(() => initial, {
+      partialize: ({ flow, selection }) => ({ flow, selection }),
+      equality: (past, present) => past.flow === present.flow,
+      limit: HISTORY_LIMIT,
+    }),
+  );
+  const history = state.temporal.getState();
+  let burst: { typing: string; at: number } | undefined;
+
+  function travel(direction: "undo" | "redo") {
+    burst = undefined;
+    history[direction]();
+  }
+
+  return {
+    state,
+    /** One call is one gesture, and one undo entry. */
+    edit(change: (flow: FlowDocument) => FlowDocument, { typing, select }: EditOptions = {}) {
+      const before = state.getState();
+      const flow = change(before.flow);
+      if (sameJson(flow, before.flow)) return;
+      if (burst && burst.typing === typing && Date.now() - burst.at < TYPING_PAUSE_MS) history.pause();
+      state.setState({ flow, selection: select ?? before.selection });
+      history.resume();
+      burst = typing === undefined ? undefined : { typing, at: Date.now() };
+    },
+    undo: () => travel("undo"),
+    redo: () => travel("redo"),
+    /** Shows another document, whose past is not ours to undo. */
+    replace(flow: FlowDocument) {
+      burst = undefined;
+      state.setState({ flow });
+      history.clear();
+    },
+    select: (selection?: Selection) => state.setState({ selection }),
+    reveal: (node?: string) => state.setState({ reveal: { node } }),
+    showLanding(landing?: Landing) {
+      if (!sameJson(landing, state.getState().landing)) state.setState({ landing });
+    },
+    changeUnfinished(change: (entries: Unfinished[]) => Unfinished[]) {
+      const unfinished = change(state.getState().unfinished);
+      if (!sameJson(unfinished, state.getState().unfinished)) state.setState({ unfinished });
+    },
+  };
+}
+
+export type EditorStore = ReturnType<typeof createEditorStore>;
+
+/** Leaves out a node's entries, or those of one of its fields and the fields within it. */
+export function withoutUnfinished(entries: Unfinished[], node: string, field?: string): Unfinished[] {
+  const isWithin = (entry: Unfinished) => field === undefined || `${entry.field}/`.startsWith(`${field}/`);
+  return entries.filter((entry) => entry.node !== node || !isWithin(entry));
+}

@@ -1,0 +1,48 @@
+"""One attempt's call to a model: wait for a turn, send, count, read."""
+
+from runtime.errors import Halt
+from runtime.models.clients import client_for
+from runtime.models.connection import Connection
+from runtime.models.loading import load_prices
+from runtime.models.pace import Limits
+from runtime.models.pacer import pacer_for
+from runtime.models.prices import cost_of
+from runtime.models.replies import Reply, answer_in, check_status, excerpt
+from runtime.models.request import Request
+from runtime.step import Attempt
+from runtime.usage import Usage
+
+
+async def complete(attempt: Attempt, connection: Connection, request: Request) -> str:
+    """Gives the text of a whole answer, or raises StepError or Halt."""
+    reply = await _send_until_admitted(attempt, connection, request)
+    if tokens := reply.tokens:
+        attempt.spend(Usage(tokens.prompt, tokens.completion, cost_of(connection, request.model, tokens)))
+    elif reply.at("choices", 0):
+        attempt.spend(Usage(cost=None))
+    check_status(reply, connection)
+    return answer_in(reply, connection)
+
+
+async def _send_until_admitted(attempt: Attempt, connection: Connection, request: Request) -> Reply:
+    client, pacer = await client_for(connection), pacer_for(connection)
+    await load_prices(connection)
+    limits = Limits(connection.requests_per_minute, connection.tokens_per_minute)
+    body, began = request.encode(connection), pacer.clock()
+    while True:
+        # Also checked before queueing, so that a run at its cap pauses now and not after a minute's wait.
+        attempt.before_paid_call()
+        sent = await pacer.turn(id(attempt.engine), limits, request.guess_tokens(body), attempt.wait)
+        async with attempt.timed():
+            attempt.before_paid_call()
+            reply = await client.send("/chat/completions", body)
+        if not reply.is_rate_limit:
+            tokens = reply.tokens
+            pacer.answered(sent, tokens.prompt + tokens.completion if tokens else None)
+            return reply
+        pacer.refused(sent, reply.retry_after)
+        if pacer.is_hopeless(began):
+            raise Halt(
+                f"For ten minutes {connection.label} has answered nothing but 429, too many requests. "
+                f'Check its limits. It said: "{excerpt(reply.complaint, connection)}"'
+            )

@@ -1,0 +1,50 @@
+"""What a call costs. The table is the one bundled with genai-prices, whose updater is never started."""
+
+import time
+from functools import lru_cache
+
+from runtime.models.connection import Connection
+from runtime.models.replies import Tokens
+
+MILLION = 1_000_000
+
+
+def has_price(connection: Connection, model: str) -> bool:
+    return cost_of(connection, model, Tokens(1, 1)) is not None
+
+
+def cost_of(connection: Connection, model: str, tokens: Tokens) -> float | None:
+    """In US dollars. None is unknown."""
+    if price := connection.price:
+        return (tokens.prompt * price.input + tokens.completion * price.output) / MILLION
+    return _listed_cost(connection.base_url, model, tokens, int(time.time() // 60))
+
+
+@lru_cache(maxsize=4096)
+def _listed_cost(base_url: str, model: str, tokens: Tokens, minute: int) -> float | None:
+    """`minute` only ages the cache, since some prices change with the date or the time of day."""
+    import genai_prices
+
+    provider = _provider(base_url, model)
+    if provider is None:
+        return None
+    usage = genai_prices.Usage(
+        input_tokens=tokens.prompt, output_tokens=tokens.completion, cache_read_tokens=tokens.cached
+    )
+    return float(genai_prices.calc_price(usage, model, provider_id=provider).total_price)
+
+
+@lru_cache(maxsize=1024)
+def _provider(base_url: str, model: str) -> str | None:
+    """Whose list prices this model. An unknown address is taken for a gateway to the model's maker."""
+    from genai_prices.data_snapshot import get_snapshot
+
+    table = get_snapshot()
+    try:
+        host = table.find_provider(None, None, base_url)
+    except LookupError:
+        host = None
+    try:
+        return table.find_provider_model(model, host, None, None)[0].id
+    except LookupError:
+        return None

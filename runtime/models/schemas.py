@@ -1,0 +1,151 @@
+"""A user's schema for an answer: whether it is sound, how to ask for it, and reading an answer by it."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+
+from jsonschema import Draft3Validator, Draft202012Validator, SchemaError, ValidationError
+from jsonschema.exceptions import best_match
+from jsonschema.protocols import Validator
+from jsonschema.validators import validator_for
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from graph.values import parse_fenced_json, quote
+from runtime.errors import Rejection, StepError
+from runtime.models.strict import WRAPPER, strict_form
+
+LONGEST_REASON = 400
+ENDLESS = "refers to itself without end. Take out the $ref that does."
+
+
+def schema_fault(schema: dict[str, Any]) -> str | None:
+    """A clause that follows the schema's name."""
+    try:
+        _dialect(schema).check_schema(schema)
+        root = Resource.from_contents(schema, default_specification=DRAFT202012)
+        for reference in _dangling(root, Registry().resolver_with_root(root)):
+            return f'has a $ref that leads nowhere: {quote(reference)}. Point it at a part of it, like "#/$defs/name".'
+        _validator(schema).is_valid(None)
+    except SchemaError as error:
+        return f"is no valid JSON Schema: {_explain(error)}."
+    except RecursionError:
+        return ENDLESS
+    except (ValueError, TypeError, AttributeError, OverflowError, re.error) as error:
+        # The metaschema lets through a few things that the libraries then trip over, such as an $id that is no URI.
+        return f"is no valid JSON Schema: {_shortened(str(error))}."
+    return None
+
+
+class AnswerSchema:
+    def __init__(self, schema: dict[str, Any]) -> None:
+        self._validator = _validator(schema)
+        strict = strict_form(schema)
+        asked, self._wrapped = strict or (schema, False)
+        self.response_format: dict[str, Any] | None = None
+        # Even outside strict mode OpenAI takes only an object, so any other schema is asked for in words alone.
+        if asked.get("type") == "object":
+            described = {"name": "answer", "strict": strict is not None, "schema": asked}
+            self.response_format = {"type": "json_schema", "json_schema": described}
+        shown = {"type": "object", "properties": {WRAPPER: schema}, "required": [WRAPPER]} if self._wrapped else schema
+        self.in_words = f"Answer with JSON only, which fits this JSON Schema: {json.dumps(shown, ensure_ascii=False)}"
+        self._is_text = schema.get("type") == "string" or any(isinstance(one, str) for one in schema.get("enum", ()))
+
+    def read(self, answer: str) -> Any:
+        """The value in an answer, shaped like the user's schema. Raises a StepError that a retry can learn from."""
+        try:
+            value = parse_fenced_json(answer)
+        except ValueError as error:
+            if not self._is_text:
+                message = f"The model's answer {quote(answer)} is not JSON."
+                raise StepError(message, cause="answer is not JSON", rejection=Rejection(answer, str(error))) from None
+            value = answer.strip()
+        # A server that ignores the format may give the bare value.
+        if self._wrapped and isinstance(value, dict) and value.keys() == {WRAPPER}:
+            value = value[WRAPPER]
+        try:
+            breach = self._breach(value)
+        except RecursionError:
+            raise StepError(f"The schema {ENDLESS}", cause="schema without end", retry=False) from None
+        if breach is None:
+            return value
+        reason = f"does not fit the schema: {_explain(breach)}."
+        rejection = Rejection(answer, f"It {reason}")
+        raise StepError(f"The model's answer {reason}", cause="answer does not fit the schema", rejection=rejection)
+
+    def _breach(self, value: Any) -> ValidationError | None:
+        """The most telling fault, once the nulls that stand for fields left out have been taken out."""
+        errors = list(self._validator.iter_errors(value))
+        if omitted := [path for error in errors for path in _omissions(error)]:
+            for *parents, name in set(omitted):
+                holder = value
+                for key in parents:
+                    holder = holder[key]
+                del holder[name]
+            errors = list(self._validator.iter_errors(value))
+        return best_match(errors) if errors else None
+
+
+@lru_cache(maxsize=256)
+def compile_schema(text: str) -> AnswerSchema:
+    return AnswerSchema(json.loads(text))
+
+
+def _dialect(schema: dict[str, Any]) -> type[Validator]:
+    dialect = validator_for(schema, default=Draft202012Validator)
+    if dialect is Draft3Validator:
+        raise ValueError("draft 3 is too old")
+    return dialect
+
+
+def _validator(schema: dict[str, Any]) -> Validator:
+    # The empty registry is what keeps a $ref from fetching an address.
+    return _dialect(schema)(schema, registry=Registry())
+
+
+def _dangling(resource: Resource[Any], resolver: Any) -> Iterator[str]:
+    for keyword in ("$ref", "$dynamicRef"):
+        if isinstance(resource.contents, dict) and (reference := resource.contents.get(keyword)) is not None:
+            try:
+                target = resolver.lookup(reference).contents
+            except (Unresolvable, ValueError, TypeError):
+                target = None
+            if not isinstance(target, dict | bool):
+                yield reference
+    for part in resource.subresources():
+        yield from _dangling(part, resolver.in_subresource(part))
+
+
+def _omissions(error: ValidationError) -> list[tuple[str | int, ...]]:
+    """The null fields that alone cause this error, if that is all there is to it."""
+    if error.instance is None:
+        path = tuple(error.absolute_path)
+        return [path] if path and isinstance(path[-1], str) else []
+    for _, errors in groupby(error.context or (), key=_arm):
+        found = [_omissions(inner) for inner in errors]
+        if all(found):
+            return [path for paths in found for path in paths]
+    return []
+
+
+def _arm(error: ValidationError) -> Any:
+    return error.relative_schema_path[0] if error.relative_schema_path else None
+
+
+def _explain(error: ValidationError | SchemaError) -> str:
+    place = _place(error.absolute_path)
+    return _shortened(f"at {place}, {error.message}" if place else error.message)
+
+
+def _place(path: Iterable[str | int]) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")
+
+
+def _shortened(text: str) -> str:
+    """Keeps both ends, since jsonschema writes the value first and what is wrong with it last."""
+    half = LONGEST_REASON // 2
+    return text if len(text) <= LONGEST_REASON else f"{text[:half]} … {text[-half:]}"

@@ -1,0 +1,92 @@
+"""The only module that imports the OpenAI library. It carries bytes, and leaves their meaning to `replies`."""
+
+import os
+import sys
+from contextlib import suppress
+
+import aiohttp
+import httpx2
+import openai
+
+from runtime.errors import ConnectionFault
+from runtime.models.connection import Connection
+from runtime.models.replies import Reply, excerpt
+
+CONNECT_TIMEOUT = 10
+# llama.cpp and uvicorn close an idle socket after 5 s, and a request that crosses the closing is lost.
+KEEP_ALIVE = 4
+# A loop may have 1,000 calls open, where a process is commonly allowed 256 or 1,024 files.
+OPEN_FILES = 10_240
+# The library refuses an empty key, and servers that need none ignore it.
+NO_KEY = "none"
+
+
+class Client:
+    def __init__(self, connection: Connection) -> None:
+        _allow_many_sockets()
+        self._connection = connection
+        http = openai.DefaultAioHttpClient(
+            # To aiohttp 0 is no limit, whereas None would leave its default of 100.
+            limits=httpx2.Limits(max_connections=0, keepalive_expiry=KEEP_ALIVE),
+            follow_redirects=False,
+        )
+        self._openai = (openai.AsyncOpenAI if connection.from_environment else _WithoutEnvironment)(
+            base_url=connection.base_url,
+            api_key=connection.api_key or NO_KEY,
+            max_retries=0,
+            # The library's timeout is per read, so the caller times the whole call.
+            timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT),
+            http_client=http,
+        )
+
+    async def send(self, path: str, body: bytes | None = None) -> Reply:
+        """Gives the reply whatever its status, or raises ConnectionFault if there is none."""
+        options: openai.RequestOptions = {"security": {"bearer_auth": True}}
+        try:
+            if body is None:
+                response = await self._openai.get(path, cast_to=httpx2.Response, options=options)
+            else:
+                response = await self._openai.post(path, cast_to=httpx2.Response, content=body, options=options)
+        except openai.APIStatusError as error:
+            response = error.response
+        except (openai.APIConnectionError, aiohttp.ClientError, httpx2.HTTPError, OSError, UnicodeError) as error:
+            connection = self._connection
+            raise ConnectionFault(
+                f"The model server at {connection.base_url} cannot be reached: "
+                f"{excerpt(_root_cause(error), connection)}. Check that it is running, and the address of "
+                f"{connection.label}.",
+                cause="model server unreachable",
+            ) from None
+        return Reply(response.status_code, response.headers, response.content)
+
+    async def close(self) -> None:
+        await self._openai.close()
+
+
+class _WithoutEnvironment(openai.AsyncOpenAI):
+    """The library sends OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS to whatever address it has."""
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
+
+
+def _root_cause(error: BaseException) -> str:
+    while error.__cause__:
+        error = error.__cause__
+    if isinstance(error, ConnectionError) and error.errno:
+        return os.strerror(error.errno).lower()
+    if isinstance(error, aiohttp.ServerDisconnectedError | aiohttp.http.HttpProcessingError):
+        return "it gave no complete HTTP answer"
+    return (isinstance(error, OSError) and error.strerror) or str(error) or "it did not answer in time"
+
+
+def _allow_many_sockets() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

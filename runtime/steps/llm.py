@@ -1,0 +1,163 @@
+"""Asks a model."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from graph.kinds import KindInfo, setting
+from graph.values import quote
+from runtime.errors import Halt, StepError
+from runtime.models.call import complete
+from runtime.models.choice import Unavailable
+from runtime.models.connection import Connection
+from runtime.models.loading import load_prices, load_schema
+from runtime.models.prices import has_price
+from runtime.models.request import Request, second_chance
+from runtime.services import Services
+from runtime.step import Attempt, Step
+from runtime.usage import Caps
+
+
+class Llm(Step):
+    info = KindInfo(
+        name="llm",
+        title="Model",
+        description="Ask a language model, for text or for fields that you name.",
+        group="Do",
+        icon="sparkles",
+        color="grape",
+        initial={"prompt": ""},
+        summary="prompt",
+    )
+    recorded = True
+    default_retries = 2
+    default_timeout = 300
+
+    prompt: str = setting("Prompt", fill="text", widget="text", description="What the model is asked.")
+    answer_schema: dict[str, Any] | None = setting(
+        "Answer fields",
+        None,
+        alias="schema",
+        widget="schema",
+        description="A JSON Schema that the answer must fit. Without one, the output is text.",
+    )
+    connection: str | None = setting(
+        "Connection", None, fill="text", widget="connection", description="Leave empty for the default connection."
+    )
+    model: str | None = setting(
+        "Model", None, fill="text", widget="line", description="Leave empty for the connection's default model."
+    )
+    instructions: str | None = setting(
+        "Instructions",
+        None,
+        fill="text",
+        widget="text",
+        advanced=True,
+        description="The system message: the model's role, and rules that hold for every item.",
+    )
+    expected_output: str | None = setting(
+        "Expected output",
+        None,
+        fill="text",
+        widget="text",
+        advanced=True,
+        description="What a good answer looks like, in words.",
+    )
+    temperature: float | None = setting(
+        "Temperature",
+        None,
+        fill="number",
+        ge=0,
+        le=2,
+        advanced=True,
+        description="Lower is more repeatable. Leave empty for reasoning models, which may refuse it.",
+    )
+    max_tokens: int | None = setting(
+        "Most tokens in the answer",
+        None,
+        fill="number",
+        ge=1,
+        le=10**9,
+        advanced=True,
+        description="An answer that is cut off here fails.",
+    )
+
+    def faults(self) -> Iterator[str]:
+        if not self.prompt.strip():
+            yield '"prompt" is empty. Write what the model should do.'
+        if self.answer_schema is not None:
+            from runtime.models.schemas import schema_fault
+
+            if fault := schema_fault(self.answer_schema):
+                yield f'"schema" {fault}'
+
+    def output_schema(self) -> Any:
+        return {"type": "string"} if self.answer_schema is None else self.answer_schema
+
+    def fingerprint(self, services: Services) -> Any:
+        config = self.model_dump(by_alias=True, exclude_none=True)
+        try:
+            return {**config, "model": services.models.choose(self.connection, self.model)[1]}
+        except Unavailable:
+            return config
+
+    def obstacle(self, services: Services, caps: Caps) -> str | None:
+        if _is_template(self.connection):
+            return None
+        try:
+            connection, model = services.models.choose(self.connection, self.model)
+        except Unavailable as error:
+            return str(error)
+        if caps.max_cost is not None and not _is_template(self.model):
+            return _unknown_price(connection, model)
+        return None
+
+    async def run(self, attempt: Attempt) -> Any:
+        connection, model = self._choose(attempt)
+        if not self.prompt.strip():
+            raise StepError("The prompt is empty once it is filled in.", cause="empty prompt", retry=False)
+        if attempt.engine.control.caps.max_cost is not None:
+            await load_prices(connection)
+            if reason := _unknown_price(connection, model):
+                raise Halt(reason)
+        schema = None if self.answer_schema is None else await load_schema(self.answer_schema)
+        briefing = [
+            self.instructions,
+            self.expected_output and f"Expected output: {self.expected_output}",
+            # Other servers hold the model to the format without ever showing it the fields.
+            schema.in_words if schema and not (connection.is_openai and schema.response_format) else None,
+            second_chance(attempt.rejection) if attempt.rejection else None,
+        ]
+        request = Request(
+            model,
+            self.prompt,
+            [paragraph for paragraph in briefing if paragraph],
+            schema.response_format if schema else None,
+            self.temperature,
+            self.max_tokens,
+        )
+        answer = await complete(attempt, connection, request)
+        return schema.read(answer) if schema else answer
+
+    def _choose(self, attempt: Attempt) -> tuple[Connection, str]:
+        models = attempt.services.models
+        try:
+            return models.choose(self.connection, self.model)
+        except Unavailable as error:
+            # A name that came from the item's data is that item's fault. Anything else would fail every item.
+            from_data = _is_template(attempt.node.config.get("connection"))
+            if from_data and self.connection not in models.named:
+                raise StepError(str(error), cause="unknown connection", retry=False) from None
+            raise Halt(str(error)) from None
+
+
+def _is_template(written: Any) -> bool:
+    return isinstance(written, str) and "{{" in written
+
+
+def _unknown_price(connection: Connection, model: str) -> str | None:
+    if has_price(connection, model):
+        return None
+    remedy = (
+        "Use a stored connection that has a price" if connection.from_environment else "Give the connection a price"
+    )
+    return f"The price of model {quote(model)} is unknown, so a cost cap cannot be kept. {remedy}, or cap the tokens."

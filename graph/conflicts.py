@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from graph.plan import Level, PlanNode
 from graph.problems import Problem
 from graph.structural import LOOP_RESULTS
-from graph.wording import quoted
+from graph.values import quote
 
 Needs = dict[int, frozenset[str | None]]
 """For each deciding node, by position, the ports of which one must be taken for some node to run."""
@@ -24,8 +24,8 @@ def write_conflicts(level: Level) -> Iterator[Problem]:
                 rival = next((o for o in beside if not _exclusive(needs[o.position], needs[node.position])), None)
                 if rival:
                     message = (
-                        f"{quoted(rival.id)} and {quoted(node.id)} can both run, and both write {quoted(name)}; "
-                        f"{quoted(node.id)} wins. Use two variables, or wire one step after the other."
+                        f"{quote(rival.id)} and {quote(node.id)} can both run, and both write {quote(name)}; "
+                        f"{quote(node.id)} wins. Use two variables, or wire one step after the other."
                     )
                     yield Problem("write_conflict", node.id, message)
             writers[name].append(node)
@@ -42,7 +42,9 @@ def _needs(level: Level) -> list[Needs]:
         for port, target in node.exits if node.reachable else ():
             by_edge = {**own, node.position: frozenset({port})} if decides else own
             so_far = needs.get(target, by_edge)
-            needs[target] = {decider: ports | so_far[decider] for decider, ports in by_edge.items() if decider in so_far}
+            needs[target] = {
+                decider: ports | so_far[decider] for decider, ports in by_edge.items() if decider in so_far
+            }
     return [needs[node.position] for node in level.nodes]
 
 

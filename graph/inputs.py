@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from graph.kinds import Settings
 from graph.problems import Refusal
-from graph.values import check_json, describe
-from graph.wording import did_you_mean, listed, quoted
+from graph.templates.errors import suggestion
+from graph.values import check_json, describe, quote
+from graph.wording import listed
 
 InputType = Literal["text", "number", "boolean", "list", "object", "any"]
 
@@ -53,21 +54,21 @@ def bind_inputs(declared: Mapping[str, Input], given: Mapping[str, Any]) -> dict
     """The run's inputs, converted and with defaults. Raises one Refusal that names every wrong one."""
     bound, faults = {}, []
     if unknown := [name for name in given if name not in declared]:
-        advice = did_you_mean(unknown[0], declared) or (f" It takes {listed(declared)}." if declared else "")
+        advice = suggestion(unknown[0], declared) or (f" It takes {listed(declared)}." if declared else "")
         faults.append(f"The flow has no input {listed(unknown)}.{advice}")
     for name, wanted in declared.items():
         if name not in given and not wanted.has_default:
-            faults.append(f"Input {quoted(name)} is missing. Give it a value, or a default on the start node.")
+            faults.append(f"Input {quote(name)} is missing. Give it a value, or a default on the start node.")
             continue
         try:
             bound[name] = wanted.convert(given.get(name, wanted.default))
         except ValueError as error:
-            faults.append(f"Input {quoted(name)} {error}")
+            faults.append(f"Input {quote(name)} {error}")
             continue
         try:
             check_json(bound[name])
         except ValueError as error:
-            faults.append(f"Input {quoted(name)} cannot be stored: {error}")
+            faults.append(f"Input {quote(name)} cannot be stored: {error}")
     if faults:
         raise Refusal(" ".join(faults))
     return bound

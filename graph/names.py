@@ -8,7 +8,8 @@ from graph.plan import Level, Plan, PlanNode
 from graph.problems import Problem
 from graph.structural import DEFAULT_LOOP_VAR, LOOP_RESULTS, StartSettings
 from graph.templates import Reference, Template
-from graph.wording import did_you_mean, quoted
+from graph.templates.errors import suggestion
+from graph.values import quote
 
 GUARDRAIL_NAME = "output"
 # Finding the nearest name reads every name in scope, which must not happen thousands of times.
@@ -47,7 +48,7 @@ class NameCheck:
         for node in self.plan.nodes.values():
             if node.id in self.inputs or node.id in variables or node.id in self.plan.level_of(node).loop_names:
                 other = "an input" if node.id in self.inputs else "a variable"
-                yield Problem("name_clash", node.id, f"{quoted(node.id)} names both a node and {other}. Rename one.")
+                yield Problem("name_clash", node.id, f"{quote(node.id)} names both a node and {other}. Rename one.")
             # A node that is parked beside the flow has nothing upstream, and is not run.
             if all(member.reachable for member in (node, *self.plan.loops_around(node))):
                 yield from dict.fromkeys(self._reading(node))
@@ -64,7 +65,7 @@ class NameCheck:
         return (problem for reference, views in reads if (problem := self._check(node, reference, views)))
 
     def _check(self, node: PlanNode, reference: Reference, views: list[Viewpoint]) -> Problem | None:
-        name, reads = reference.name, f"{quoted(node.id)} reads {quoted(reference.name)}"
+        name, reads = reference.name, f"{quote(node.id)} reads {quote(reference.name)}"
         for view in views:
             position = view.level.positions.get(name)
             writers = self.writers.get((view.level, name), 0)
@@ -74,7 +75,7 @@ class NameCheck:
                 return None
             if writers and view.loop and _is_parallel(view.loop) and name not in LOOP_RESULTS:
                 message = (
-                    f"{reads} before the body of {quoted(view.loop.id)} writes it, but items that run at once cannot "
+                    f"{reads} before the body of {quote(view.loop.id)} writes it, but items that run at once cannot "
                     'see each other\'s writes. Set "concurrency" to 1, or combine the results after the loop.'
                 )
                 return Problem("parallel_accumulation", node.id, message)
@@ -83,21 +84,23 @@ class NameCheck:
 
         other = self.plan.nodes.get(name)
         if other and other.parent and all(view.loop is not self.plan.nodes[other.parent] for view in views):
-            message = f"{reads}, which lives inside loop {quoted(other.parent)}. Read the loop's output instead."
+            message = f"{reads}, which lives inside loop {quote(other.parent)}. Read the loop's output instead."
             return Problem("body_reference", node.id, message)
         if reference.covered:
             return None
-        return Problem("unknown_reference", node.id, f"{reads}, which nothing upstream provides.{self._advice(name, views)}")
+        return Problem(
+            "unknown_reference", node.id, f"{reads}, which nothing upstream provides.{self._advice(name, views)}"
+        )
 
     def _advice(self, name: str, views: list[Viewpoint]) -> str:
         if name in self.plan.nodes:
-            return f" Wire {quoted(name)} so that it comes first."
+            return f" Wire {quote(name)} so that it comes first."
         if name == DEFAULT_LOOP_VAR and views[0].loop and views[0].loop.config.get("mode") == "count":
             return ' A Count loop has no item: use "loop_index", or switch the loop to Linked.'
         if name == "null":
             return " In an expression, null is written as none."
         self.suggestions += 1
-        nearest = did_you_mean(name, self._in_scope(views)) if self.suggestions <= MOST_SUGGESTIONS else ""
+        nearest = suggestion(name, self._in_scope(views)) if self.suggestions <= MOST_SUGGESTIONS else ""
         return nearest or f" Add it as an input, or write {{{{ {name} | default('') }}}}."
 
     def _in_scope(self, views: list[Viewpoint]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from graph.plan import PlanNode
 from graph.problems import Problem
 from graph.structural import MAX_LOOP_DEPTH, StartSettings
-from graph.wording import quoted
+from graph.values import quote
 
 Members = dict[str | None, list[PlanNode]]
 
@@ -19,7 +19,7 @@ def sort_into_levels(nodes: list[PlanNode], problems: list[Problem]) -> Members:
     by_id: dict[str, PlanNode] = {}
     for node in nodes:
         if by_id.setdefault(node.id, node) is not node:
-            report(node, f"Two nodes have the id {quoted(node.id)}. Rename one.")
+            report(node, f"Two nodes have the id {quote(node.id)}. Rename one.")
 
     members: Members = defaultdict(list)
     for node in by_id.values():
@@ -32,16 +32,16 @@ def sort_into_levels(nodes: list[PlanNode], problems: list[Problem]) -> Members:
     if not starts:
         report(None, "The flow has no start node. Add one.")
     for extra in starts[1:]:
-        report(extra, f"A flow has exactly one start node. Remove {quoted(extra.id)}.")
+        report(extra, f"A flow has exactly one start node. Remove {quote(extra.id)}.")
     return members
 
 
 def _misplaced(node: PlanNode, by_id: dict[str, PlanNode]) -> str | None:
     if node.parent is None:
         return None
-    name = quoted(node.id)
+    name = quote(node.id)
     if node.parent not in by_id or not by_id[node.parent].is_loop:
-        return f"The parent of {name} is {quoted(node.parent)}, which is no loop. Name a loop, or remove the parent."
+        return f"The parent of {name} is {quote(node.parent)}, which is no loop. Name a loop, or remove the parent."
     if node.kind and node.kind.info.top_level_only:
         return f"{name} cannot be inside a loop: {node.kind.info.name} nodes belong at the top level. Move it out."
     if not node.is_loop:

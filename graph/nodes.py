@@ -10,7 +10,9 @@ from graph.kinds import COMPILERS, Catalogue, Filling, Kind, Policies, Settings,
 from graph.plan import PlanNode
 from graph.problems import Problem
 from graph.templates import Template, TemplateError
-from graph.wording import did_you_mean, explain, listed, quoted
+from graph.templates.errors import suggestion
+from graph.values import quote
+from graph.wording import explain, listed
 
 S = TypeVar("S", bound=Settings)
 
@@ -30,7 +32,7 @@ def compile_node(node: Node, catalogue: Catalogue, problems: list[Problem]) -> P
     try:
         check_name(node.id)
     except ValueError as error:
-        problems.append(Problem("bad_document", node.id, f"Rename node {quoted(node.id)}: {error}"))
+        problems.append(Problem("bad_document", node.id, f"Rename node {quote(node.id)}: {error}"))
 
     extras = node.model_extra or {}
     compiled.policies = _validated(Policies, extras, node.id, problems) or Policies()
@@ -38,8 +40,8 @@ def compile_node(node: Node, catalogue: Catalogue, problems: list[Problem]) -> P
     compiled.guardrail, compiled.output_file = policies.get("guardrail"), policies.get("output_file")
 
     if kind is None:
-        advice = did_you_mean(node.kind, catalogue) or f" The kinds are {listed(catalogue)}."
-        message = f"Node {quoted(node.id)} has the unknown kind {quoted(node.kind)}.{advice}"
+        advice = suggestion(node.kind, catalogue) or f" The kinds are {listed(catalogue)}."
+        message = f"Node {quote(node.id)} has the unknown kind {quote(node.kind)}.{advice}"
         problems.append(Problem("bad_document", node.id, message))
     else:
         _compile_config(compiled, kind, problems)
@@ -64,7 +66,7 @@ def _compile_config(node: PlanNode, kind: type[Kind], problems: list[Problem]) -
 def _check_source(loop: PlanNode, problems: list[Problem]) -> None:
     mode, items = loop.config.get("mode"), loop.config.get("items")
     if mode == "linked" and (items is None or (isinstance(items, str) and not items.strip())):
-        message = f'Loop {quoted(loop.id)} has no list to go through. Pick one as its "items", or use Count mode.'
+        message = f'Loop {quote(loop.id)} has no list to go through. Pick one as its "items", or use Count mode.'
         problems.append(Problem("missing_source", loop.id, message))
     if mode == "count":
         # The editor keeps the list when the mode is switched, so that switching back loses nothing.
@@ -96,9 +98,9 @@ def _templates(
         try:
             templates[key] = COMPILERS[filling](value)
         except TemplateError as error:
-            problems.append(Problem("bad_template", node, f"In {quoted(key)} of {quoted(node)}: {error}"))
+            problems.append(Problem("bad_template", node, f"In {quote(key)} of {quote(node)}: {error}"))
     return templates
 
 
 def _bad_config(node: str, fault: str) -> Problem:
-    return Problem("bad_config", node, f"In {quoted(node)}, {fault}")
+    return Problem("bad_config", node, f"In {quote(node)}, {fault}")

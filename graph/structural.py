@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from graph.inputs import Input
 from graph.kinds import Condition, Kind, Name, setting
-from graph.wording import quoted
+from graph.values import quote
 
 MAX_ITERATIONS = 1_000_000
 MAX_CONCURRENCY = 1_000
@@ -27,7 +27,7 @@ class StartSettings(Kind):
                 try:
                     declared.convert(declared.default)
                 except ValueError as error:
-                    yield f"the default of input {quoted(name)} {error}"
+                    yield f"the default of input {quote(name)} {error}"
 
 
 class LoopSettings(Kind):

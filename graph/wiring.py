@@ -11,7 +11,8 @@ from graph.nesting import Members
 from graph.plan import Level, PlanNode
 from graph.problems import Code, Problem
 from graph.structural import BODY, DEFAULT_LOOP_VAR, LOOP_INDEX, LOOP_RESULTS, LOOP_TOTAL, StartSettings
-from graph.wording import listed, quoted
+from graph.values import quote
+from graph.wording import listed
 
 if TYPE_CHECKING:
     Graph = nx.DiGraph[str]
@@ -57,7 +58,7 @@ class Wiring:
         self.problems.append(Problem(code, node, message))
 
     def _place(self, edge: Edge) -> None:
-        label = f"The edge from {quoted(edge.source)} to {quoted(edge.target)}"
+        label = f"The edge from {quote(edge.source)} to {quote(edge.target)}"
         source, target = self.nodes.get(edge.source), self.nodes.get(edge.target)
         if source is None or target is None:
             if absent := sorted({edge.source, edge.target} - self.ids):
@@ -67,7 +68,7 @@ class Wiring:
             return
         # Nobody knows the ports of an unknown kind, and that kind is reported already.
         if source.kind and edge.port not in (source.ports or (None,)):
-            leaves = "names no port" if edge.port is None else f"leaves by {quoted(edge.port)}, which is no port"
+            leaves = "names no port" if edge.port is None else f"leaves by {quote(edge.port)}, which is no port"
             advice = f"Use one of {listed(source.ports)}." if source.ports else "Remove the port."
             self._report("bad_document", source.id, f"{label} {leaves}. {advice}")
             if source.is_loop and target.parent == source.id:
@@ -93,20 +94,20 @@ class Wiring:
             for name in graph if entries else ():
                 if name not in reached:
                     self.nodes[name].reachable = False
-                    message = f"{quoted(name)} is not connected to the start, so it will not run. Wire it or remove it."
+                    message = f"{quote(name)} is not connected to the start, so it will not run. Wire it or remove it."
                     self._report("unreachable", name, message)
             return
-        owner = f"loop {quoted(loop.id)}"
+        owner = f"loop {quote(loop.id)}"
         if not graph:
             self._report("empty_body", loop.id, f"The body of {owner} is empty. Put a step inside it.")
         returning = _reached(graph.reverse(copy=False), {name for name in graph if self.nodes[name].back_ports})
         for name in graph:
             if name not in reached:
                 advice = 'Wire it from the "body" port or from another step of the body.'
-                self._report("body_not_connected", name, f"Nothing in {owner} leads to {quoted(name)}. {advice}")
+                self._report("body_not_connected", name, f"Nothing in {owner} leads to {quote(name)}. {advice}")
             if name not in returning:
                 advice = "Add an edge to the loop from it, or from a step after it."
-                self._report("no_back_edge", name, f"{quoted(name)} has no way back to {owner}. {advice}")
+                self._report("no_back_edge", name, f"{quote(name)} has no way back to {owner}. {advice}")
 
     def _ordered(self, graph: "Graph", wires: Wires) -> list[PlanNode]:
         """Gives each node its position, exits and upstream."""

@@ -1,30 +1,19 @@
 """Pieces of the sentences that tell users what is wrong."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from pydantic import BaseModel, ValidationError
 
-from graph.values import describe
+from graph.templates.errors import suggestion
+from graph.values import describe, quote
 
 MOST_LISTED = 20
-LONGEST_QUOTED = 80
-
-
-def quoted(name: str) -> str:
-    return f'"{name}"' if len(name) <= LONGEST_QUOTED else f'"{name[:LONGEST_QUOTED]}…"'
 
 
 def listed(names: Iterable[str]) -> str:
     everything = list(names)
-    shown = ", ".join(map(quoted, everything[:MOST_LISTED]))
+    shown = ", ".join(map(quote, everything[:MOST_LISTED]))
     return shown if len(everything) <= MOST_LISTED else f"{shown} and {len(everything) - MOST_LISTED:,} more"
-
-
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence with a leading space, or nothing if no known name is near."""
-    nearest = get_close_matches(name[:LONGEST_QUOTED], list(known), n=1)
-    return f" Did you mean {quoted(nearest[0])}?" if nearest else ""
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> list[str]:
@@ -32,12 +21,12 @@ def explain(error: ValidationError, model: type[BaseModel]) -> list[str]:
     known = [field.alias or name for name, field in model.model_fields.items()]
     clauses = []
     for fault in error.errors():
-        place = quoted(".".join(str(part) for part in fault["loc"] if part != "[key]"))
+        place = quote(".".join(str(part) for part in fault["loc"] if part != "[key]"))
         match fault["type"]:
             case "missing":
                 clauses.append(f"{place} is missing. Add it.")
             case "extra_forbidden":
-                clauses.append(f"{place} is not a setting.{did_you_mean(str(fault['loc'][-1]), known) or ' Remove it.'}")
+                clauses.append(f"{place} is not a setting.{suggestion(str(fault['loc'][-1]), known) or ' Remove it.'}")
             case "value_error":
                 clauses.append(f"{place} is wrong: {fault['ctx']['error']}")
             case "model_type" | "dict_type":

@@ -29,7 +29,15 @@ class ConnectionFault(StepError):
     """The connection's fault and not the item's: once the retries are used up, the run pauses and nothing fails."""
 
 
-class Halt(Exception):
+class Interruption(Exception):
+    """Passes through a step without failing it."""
+
+
+class JournalError(Interruption):
+    """A write failed. The run stops, and can be resumed from what reached the disk."""
+
+
+class Halt(Interruption):
     """Pauses the run, with this reason. The step has not ended, and runs when the run is resumed."""
 
 

@@ -9,8 +9,8 @@ from runtime.records import CallRecord, IterationRecord, Path, Source
 class Journal(Protocol):
     """One run's records. They reach the disk in the order given, so a later one is never there without an earlier."""
 
-    async def add_source(self, source: Source) -> None:
-        """A pass of a loop begins. Given again for the same pass, it changes nothing."""
+    async def add_source(self, source: Source, *, replaying: bool) -> None:
+        """A pass of a loop begins. When replaying it may be there already, and then nothing changes."""
 
     def add_iteration(self, record: IterationRecord) -> None:
         """An iteration begins, and then ends or goes back to being queued."""

@@ -25,6 +25,8 @@ class Frame:
     """Of the enclosing items, outermost first. Each includes those before it."""
     replaying: bool = False
     """This pass began once before in this run, so the journal may hold parts of it."""
+    repeated: bool = False
+    """A loop around it is making a further attempt, in which the same step may get other settings."""
 
     records: dict[int, StepRecord] = field(default_factory=dict)
     writes: dict[str, dict[int, Any]] = field(default_factory=dict)

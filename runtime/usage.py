@@ -46,5 +46,7 @@ class Caps:
         if usage.cost is None:
             return "The cost of a call is unknown, so the cost cap cannot be kept. Retry the run with a token cap."
         if usage.cost >= self.max_cost:
-            return f"The run has cost ${usage.cost:.4g}, and its cap is ${self.max_cost:g}. Resume it with a higher cap."
+            return (
+                f"The run has cost ${usage.cost:.4g}, and its cap is ${self.max_cost:g}. Resume it with a higher cap."
+            )
         return None

@@ -1,0 +1,194 @@
+"""The one loop driver. Sequential is a width of one, and Count is a list of nothing."""
+
+import asyncio
+from collections.abc import Iterator
+from itertools import repeat
+from time import monotonic
+from typing import Any
+
+from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_RESULTS, LOOP_TOTAL, Collect, LoopSettings
+from runtime.errors import Failure, Halt, StepError
+from runtime.order import Pass, abandon
+from runtime.records import IterationRecord
+from runtime.reuse import item_identities
+from runtime.scope import Frame
+from runtime.sources import loop_source
+from runtime.step import Attempt
+from runtime.usage import NO_USAGE
+from runtime.views import LoopOutput, fill
+
+
+class Driver:
+    """One pass of one loop."""
+
+    def __init__(self, settings: LoopSettings, attempt: Attempt) -> None:
+        self.settings, self.attempt = settings, attempt
+        self.engine, self.node, self.outer = attempt.engine, attempt.node, attempt.frame
+        assert self.node.body
+        self.body = self.node.body
+        self.scope = self.outer.scope(self.node.upstream)
+        self.repeated = attempt.number > 0 or self.outer.repeated
+        outermost = not self.outer.path
+        trial = self.engine.trial if outermost else None
+        self.source, self.loop_total = loop_source(self.node.id, self.outer.path, settings, trial)
+
+        # An inner loop's entries go into the outer iteration's record; an outermost loop's may not fit in memory.
+        self.kept: dict[int, IterationRecord] | None = None if outermost and self.engine.views_loop_outputs else {}
+        self.restored: set[int] = set()
+        self.interrupted: set[int] = set()
+        self.ended = 0
+        self.failed: dict[int, Failure] = {}
+        self.writes: dict[str, Any] = {}
+        self.written_by: dict[str, int] = {}
+        self.partial = False
+        self.met_until: IterationRecord | None = None
+        self.halt: Halt | None = None
+
+    async def run(self) -> Any:
+        journal = self.engine.journal
+        if self.attempt.number:
+            await journal.forget({self.node.id, *(node.id for node in self.body.walk())}, self.outer.path)
+        await journal.add_source(self.source, replaying=self.outer.replaying)
+        if self.outer.replaying:
+            await self._restore()
+
+        upcoming = self._upcoming()
+        width = min(self.settings.concurrency, self.source.total - self.ended)
+        if width > 1:
+            slots = [asyncio.create_task(self._work(upcoming)) for _ in range(width)]
+            try:
+                await asyncio.gather(*slots)
+            finally:
+                await abandon(slots)
+        else:
+            await self._work(upcoming)
+
+        if self._has_failed():
+            raise self._failure()
+        if self.halt:
+            raise self.halt
+        return self._finish()
+
+    async def _restore(self) -> None:
+        async for record in self.engine.journal.iterations(self.node.id, self.outer.path):
+            if record.status in ("succeeded", "failed"):
+                self.restored.add(record.path[-1])
+                self._absorb(record)
+            else:
+                self.interrupted.add(record.path[-1])
+
+    def _upcoming(self) -> Iterator[tuple[int, str]]:
+        """Each item still to do, with its identity. All slots draw from this one iterator."""
+        needed = self.node in self.engine.calling_loops
+        identities = item_identities(self.source, self.outer.identities) if needed else repeat("", self.source.total)
+        return (entry for entry in enumerate(identities) if entry[0] not in self.restored)
+
+    async def _work(self, upcoming: Iterator[tuple[int, str]]) -> None:
+        """One slot."""
+        try:
+            while True:
+                await self.engine.make_room()
+                if self.met_until or self._has_failed() or (entry := next(upcoming, None)) is None:
+                    return
+                self.engine.control.check()
+                await self._iterate(*entry)
+        except Halt as halt:
+            self.halt = halt
+
+    async def _iterate(self, index: int, identity: str) -> None:
+        journal, loop, path = self.engine.journal, self.node.id, (*self.outer.path, index)
+        variables = {LOOP_INDEX: index, LOOP_TOTAL: self.loop_total}
+        if self.source.items is not None:
+            variables[self.settings.loop_var] = self.source.items[index]
+        frame = Frame(
+            self.body,
+            self.writes if self.settings.concurrency == 1 else {},
+            self.scope,
+            variables,
+            path,
+            (*self.outer.identities, identity),
+            replaying=self.repeated or index in self.interrupted,
+            repeated=self.repeated,
+        )
+        journal.add_iteration(IterationRecord(loop, path, "running", identity))
+        began = monotonic()
+        try:
+            await Pass(self.engine, frame).run()
+            met_until = bool(self.node.until) and not frame.failures and await self._meets_until(frame)
+        except BaseException:
+            journal.add_iteration(IterationRecord(loop, path, "queued", identity, frame.steps()))
+            raise
+
+        steps = frame.steps()
+        record = IterationRecord(loop, path, "succeeded", identity, steps, duration=monotonic() - began)
+        record.usage = sum((step.usage for step in steps if step.attempts), NO_USAGE)
+        if failure := frame.failure:
+            record.status, record.error, record.cause = "failed", failure.error, failure.cause
+        else:
+            record.last = frame.last.id if frame.last else None
+            record.partial, record.met_until = frame.partial, met_until
+            if frame.writes:
+                # An inner loop's own two variables would be replaced by this loop's, and so end with the iteration.
+                record.writes = {name: value for name, value in frame.written().items() if name not in LOOP_RESULTS}
+        journal.add_iteration(record)
+        self._absorb(record)
+
+    async def _meets_until(self, frame: Frame) -> bool:
+        assert self.node.until
+        try:
+            return bool(await fill(self.node.until, frame.scope(self.body.everything)))
+        except StepError as error:
+            failure = Failure(f'The "until" condition failed: {error}', f'{self.node.title}: "until" failed')
+            frame.failures[len(self.body.nodes)] = failure
+            return False
+
+    def _absorb(self, record: IterationRecord) -> None:
+        """Takes in an iteration that has ended, now or before the run was resumed."""
+        index = record.path[-1]
+        self.ended += 1
+        self.attempt.usage += record.usage
+        self.partial |= record.partial
+        if self.kept is not None:
+            self.kept[index] = record
+        if record.error:
+            self.failed[index] = Failure(record.error, record.cause or "")
+        if record.met_until:
+            self.met_until = record
+        for name, value in record.writes.items():
+            if index >= self.written_by.get(name, 0):
+                self.writes[name], self.written_by[name] = value, index
+
+    def _has_failed(self) -> bool:
+        allowed = 0 if self.settings.on_error == "stop" else self.settings.max_failures
+        return allowed is not None and len(self.failed) > allowed
+
+    def _failure(self) -> StepError:
+        stops = self.settings.on_error == "stop"
+        index = min(self.failed) if stops else max(self.failed)
+        failure = self.failed[index]
+        message = f"at index {index} (item {index + 1}), {failure.error[0].lower()}{failure.error[1:]}"
+        if not stops:
+            allowed = self.settings.max_failures
+            message = f'{len(self.failed)} items failed, and "max_failures" allows {allowed}. The last was {message}'
+        return StepError(message, cause=failure.cause)
+
+    def _finish(self) -> Any:
+        if self.met_until and self.settings.mode == "count":
+            self.outer.partial |= self.met_until.partial
+        else:
+            self.outer.partial |= self.partial or bool(self.failed)
+        items = self.source.items
+        errors = [
+            {"index": index, "item": None if items is None else items[index], "error": failure.error}
+            for index, failure in sorted(self.failed.items())
+        ]
+        output = self._entries(self.settings.collect)
+        alike = self.settings.collect == "last" or len(self.body.nodes) == 1
+        last = output if alike else self._entries("last")
+        self.attempt.writes = {**self.writes, LOOP_OUTPUTS: last, LOOP_ERRORS: errors}
+        return output
+
+    def _entries(self, collect: Collect) -> Any:
+        if self.kept is None:
+            return LoopOutput(self.engine.journal, self.node.id, collect, self.ended)
+        return [self.kept[index].entry(collect) for index in range(self.ended)]

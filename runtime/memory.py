@@ -1,0 +1,54 @@
+"""A journal that keeps a run in memory only."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from typing import Any
+
+from runtime.records import CallRecord, IterationRecord, Path, Source
+
+EarlierOutputs = Callable[[str], Awaitable[list[Any]]]
+
+
+class MemoryJournal:
+    def __init__(self, earlier: EarlierOutputs | None = None) -> None:
+        self.earlier = earlier
+        self.passes: dict[tuple[str, Path], dict[int, IterationRecord]] = {}
+        self.calls: dict[tuple[str, Path], CallRecord] = {}
+        self.files: dict[str, tuple[Path, bytes]] = {}
+
+    async def add_source(self, source: Source, *, replaying: bool) -> None:
+        self.passes.setdefault((source.loop, source.parent), {})
+
+    def add_iteration(self, record: IterationRecord) -> None:
+        self.passes[record.loop, record.path[:-1]][record.path[-1]] = record
+
+    def add_call(self, record: CallRecord) -> None:
+        self.calls[record.step.node, record.path] = record
+
+    async def add_file(self, name: str, data: bytes, path: Path) -> None:
+        if name not in self.files or path >= self.files[name][0]:
+            self.files[name] = path, data
+
+    async def commit(self) -> None:
+        """Nothing is ever unwritten."""
+
+    async def make_room(self) -> None:
+        """Nothing is ever unwritten."""
+
+    async def iterations(self, loop: str, parent: Path) -> AsyncIterator[IterationRecord]:
+        for _, record in sorted(self.passes[loop, parent].items()):
+            yield record
+
+    async def call(self, node: str, path: Path) -> CallRecord | None:
+        return self.calls.get((node, path))
+
+    async def earlier_outputs(self, key: str) -> list[Any]:
+        return await self.earlier(key) if self.earlier else []
+
+    async def forget(self, nodes: Collection[str], parent: Path) -> None:
+        def within(node: str, path: Path) -> bool:
+            return node in nodes and path[: len(parent)] == parent
+
+        self.passes = {key: rows for key, rows in self.passes.items() if not within(*key)}
+        self.calls = {
+            key: call for key, call in self.calls.items() if call.step.status == "succeeded" or not within(*key)
+        }

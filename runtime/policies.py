@@ -1,0 +1,178 @@
+"""Runs one node under the step policies: retries, timeout, guardrail, output variable and output file."""
+
+import logging
+import random
+import re
+from time import monotonic
+from typing import TYPE_CHECKING, Any, cast
+
+from pydantic import ValidationError
+
+from graph.plan import PlanNode
+from graph.values import as_text, quote
+from graph.wording import explain
+from runtime.errors import ConnectionFault, Halt, Interruption, Rejection, StepError
+from runtime.records import AttemptRecord, CallRecord, StepRecord
+from runtime.reuse import call_key
+from runtime.scope import Frame
+from runtime.step import Attempt, Step
+from runtime.views import fill, loaded
+
+if TYPE_CHECKING:
+    from runtime.engine import Engine
+
+logger = logging.getLogger(__name__)
+
+FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 20.0
+LONGEST_CAUSE = 160
+# Most file systems allow 255 bytes for one part of a path.
+LONGEST_FILE_NAME = 240
+UNSAFE_IN_FILE_NAME = re.compile(r"[\x00-\x1f\\\ud800-\udfff]|^[A-Za-z]:/")
+DESCRIBED_VALUE = re.compile(r'the text "(?:[^"\\]|\\.)*"|the number [-+.\de]*\d|a list of [\d,]*\d')
+
+
+class StepRun:
+    """One node in one frame. Afterwards `record` says how it ended, and `writes` and `port` what follows from it."""
+
+    __slots__ = ("engine", "frame", "key", "lookup", "node", "port", "record", "step", "writes")
+
+    def __init__(self, engine: "Engine", node: PlanNode, frame: Frame) -> None:
+        self.engine, self.node, self.frame = engine, node, frame
+        self.lookup = frame.scope(node.upstream)
+        self.step = cast(Step, node.settings)
+        self.record = StepRecord(node.id, "unfinished")
+        self.writes: dict[str, Any] = {}
+        self.port: str | None = None
+        self.key = ""
+
+    async def run(self) -> None:
+        node, record = self.node, self.record
+        try:
+            await self._fill_settings()
+            await (self._call() if self.step.recorded else self._attempts())
+            if node.output_file and record.status == "succeeded":
+                name = file_name(await fill(node.output_file, self.lookup))
+                data = as_text(await loaded(record.output)).encode(errors="backslashreplace")
+                await self.engine.journal.add_file(name, data, self.frame.path)
+        except StepError as error:
+            self._fail(error)
+        if record.status == "succeeded":
+            self.port = self.step.port(record.output)
+            if node.policies.output_variable:
+                self.writes[node.policies.output_variable] = record.output
+
+    async def _fill_settings(self) -> None:
+        if not self.node.templates:
+            return
+        filled = {key: await fill(template, self.lookup) for key, template in self.node.templates.items()}
+        kind = type(self.step)
+        if kind.recorded:
+            self.record.settings = filled
+        try:
+            self.step = kind.model_validate({**self.node.config, **filled})
+        except ValidationError as error:
+            raise StepError(f"Once filled in, {explain(error, kind)[0]}", retry=False) from None
+
+    async def _call(self) -> None:
+        """Makes the call only if neither this run nor one that it retries has made it."""
+        engine, node, frame, record = self.engine, self.node, self.frame, self.record
+        self.key = call_key(node.id, self.step.fingerprint(engine.services), frame.identities)
+        known = await engine.journal.call(node.id, frame.path) if frame.replaying else None
+        # The key also changes with the default model, and what ended before that change is still not done again.
+        if known and (known.key == self.key or not frame.repeated):
+            past = known.step
+            record.status, record.output, record.error, record.cause = past.status, past.output, past.error, past.cause
+            record.attempts, record.reused = past.attempts, past.reused
+            if record.status != "unfinished":
+                return
+        elif not engine.fresh.covers(node.id, frame.identities):
+            for output in await engine.journal.earlier_outputs(self.key):
+                if await self._passes_guardrail(output):
+                    record.status, record.output, record.reused = "succeeded", output, True
+                    engine.reused += 1
+                    self._note_call()
+                    return
+        engine.before_call(node)
+        await self._attempts()
+        self._note_call()
+        await engine.journal.commit()
+
+    def _note_call(self) -> None:
+        past = self.record
+        step = StepRecord(past.node, past.status, past.output, past.error, past.cause, None, past.attempts, past.reused)
+        self.engine.journal.add_call(CallRecord(self.frame.path, self.key, step))
+
+    async def _attempts(self) -> None:
+        """Tries until the step has ended, going on from the attempts already on its record."""
+        step, record, policies = self.step, self.record, self.node.policies
+        retries = step.default_retries if policies.max_retries is None else policies.max_retries
+        timeout = policies.timeout or step.default_timeout
+        number = len(record.attempts)
+        while True:
+            rejection = next((past.rejection for past in reversed(record.attempts) if past.rejection), None)
+            attempt = Attempt(self.engine, self.node, self.frame, timeout, number, rejection)
+            began = monotonic()
+            try:
+                record.output = await self._attempt(attempt)
+            except ConnectionFault as fault:
+                # These stay off the record, so that a resumed step has its retries again.
+                if number >= retries:
+                    raise Halt(str(fault)) from None
+            except StepError as error:
+                failed = AttemptRecord(monotonic() - began, attempt.usage, str(error), error.rejection)
+                record.attempts = (*record.attempts, failed)
+                if not error.retry or number >= retries:
+                    return self._fail(error)
+                if step.recorded:
+                    self._note_call()
+                    await self.engine.journal.commit()
+            else:
+                record.status, self.writes = "succeeded", attempt.writes
+                if step.recorded or number or self.node.body:
+                    record.attempts = (*record.attempts, AttemptRecord(monotonic() - began, attempt.usage))
+                return
+            # The jitter keeps items that failed together from coming back together.
+            await attempt.wait(min(FIRST_BACKOFF * 2**number, LONGEST_BACKOFF) * random.uniform(0.75, 1))
+            number += 1
+
+    async def _attempt(self, attempt: Attempt) -> Any:
+        step = self.step
+        try:
+            if step.recorded:
+                self.engine.control.check()
+            if attempt.timeout is None or step.recorded:
+                output = await step.run(attempt)
+            else:
+                async with attempt.timed():
+                    output = await step.run(attempt)
+        except (StepError, Interruption):
+            raise
+        except Exception as error:
+            logger.debug("Node %s raised an unexpected error", self.node.id, exc_info=True)
+            cause = f"unexpected {type(error).__name__}"
+            raise StepError(f"The step met an {cause}: {error}", cause=cause, retry=False) from error
+        if self.node.guardrail and not await self._passes_guardrail(output):
+            reason = f"The output does not meet the guardrail {self.node.policies.guardrail}"
+            rejection = Rejection(as_text(output), reason) if step.recorded else None
+            raise StepError(reason, cause="the guardrail was not met", rejection=rejection)
+        return output
+
+    async def _passes_guardrail(self, output: Any) -> bool:
+        guardrail, lookup = self.node.guardrail, self.lookup
+        return not guardrail or bool(await fill(guardrail, lambda name: output if name == "output" else lookup(name)))
+
+    def _fail(self, error: StepError) -> None:
+        record = self.record
+        record.status, record.output, record.error = "failed", None, str(error)
+        record.cause = (error.cause or DESCRIBED_VALUE.sub("a value", str(error)))[:LONGEST_CAUSE]
+
+
+def file_name(name: str) -> str:
+    """The name itself, if it stays among the run's files."""
+    if UNSAFE_IN_FILE_NAME.search(name) or any(part.strip() in ("", ".", "..") for part in name.split("/")):
+        fault = 'is not a plain name such as "notes.txt" or "notes/1.txt"'
+    elif len(name.encode()) > LONGEST_FILE_NAME:
+        fault = f"is longer than {LONGEST_FILE_NAME} bytes"
+    else:
+        return name
+    raise StepError(f"The file name {quote(name)} {fault}.", cause="the file name cannot be used", retry=False)

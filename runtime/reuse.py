@@ -1,0 +1,42 @@
+"""What makes two items, or two calls, the same. Recorded runs depend on these digests staying as they are."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from runtime.records import Source
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_as_written = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def item_identities(source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
+    """An item is its value, whatever its keys' order, and the number of equal ones before it. A pass is its index."""
+    seen: Counter[str] = Counter()
+    outer = enclosing[-1] if enclosing else ""
+    for index in range(source.total):
+        value = "" if source.items is None else _digest(_canonical(source.items[index]))
+        yield _digest(f"{outer}/{value}/{seen[value]}")
+        seen[value] += 1
+
+
+def call_key(node: str, fingerprint: Any, identities: tuple[str, ...]) -> str:
+    return _digest(_as_written([node, identities[-1:], fingerprint]))
+
+
+@dataclass(frozen=True)
+class Fresh:
+    """Nodes of which nothing is reused in the items that failed."""
+
+    nodes: frozenset[str] = frozenset()
+    failed_items: frozenset[str] = frozenset()
+
+    def covers(self, node: str, identities: tuple[str, ...]) -> bool:
+        return node in self.nodes and (not identities or not self.failed_items.isdisjoint(identities))

@@ -1,0 +1,46 @@
+"""Decides what a pass of a loop goes through."""
+
+from typing import Any
+
+from graph.structural import MAX_ITERATIONS, LoopSettings
+from graph.values import describe, parse_fenced_json
+from graph.wording import listed
+from runtime.errors import StepError
+from runtime.records import Path, Source
+
+
+def loop_source(loop: str, parent: Path, settings: LoopSettings, trial: int | None) -> tuple[Source, int]:
+    """The source, and `loop_total`, which a trial does not change."""
+    items = as_list(settings.items) if settings.mode == "linked" else None
+    length = (settings.count or 0) if items is None else len(items)
+    size = 1 if items is None else settings.batch_size or 1
+    kept = length if settings.limit is None else min(length, settings.limit)
+    loop_total = -(-kept // size)
+    if loop_total > settings.max_iterations:
+        advice = 'Raise "max_iterations", or' if loop_total <= MAX_ITERATIONS else "No loop can run that many:"
+        raise StepError(
+            f"It would run {loop_total} iterations, but its guard allows {settings.max_iterations}. "
+            f'{advice} set "limit" to take only the first ones.',
+            cause="more iterations than max_iterations",
+            retry=False,
+        )
+    total = loop_total if trial is None else min(loop_total, trial)
+    if items is not None and settings.batch_size:
+        items = [items[start : min(start + size, kept)] for start in range(0, total * size, size)]
+    return Source(loop, parent, total, -(-length // size), items), loop_total
+
+
+def as_list(source: Any) -> list[Any]:
+    value = source
+    if isinstance(source, str):
+        try:
+            value = parse_fenced_json(source)
+        except ValueError:
+            value = source
+    if isinstance(value, list):
+        return value
+    message = f'Its "items" must give a list, but gave {describe(source)}.'
+    if isinstance(value, dict):
+        keys = [key for key, entry in value.items() if isinstance(entry, list)]
+        message += f" Lists are under its keys {listed(keys)}." if keys else " None of its keys holds a list."
+    raise StepError(message, cause="its items are not a list", retry=False)

@@ -1,0 +1,1 @@
+"""One module for each kind: its settings and how it runs."""

@@ -1,0 +1,28 @@
+from typing import Any
+
+from graph.kinds import Condition, KindInfo, setting
+from runtime.step import Attempt, Step
+
+
+class Branch(Step):
+    info = KindInfo(
+        name="branch",
+        title="Branch",
+        description="Goes one of two ways, by a condition.",
+        group="Decide",
+        icon="git-branch",
+        color="orange",
+        summary="if",
+        ports=("true", "false"),
+    )
+
+    condition: Condition = setting("Condition", alias="if", fill="condition", widget="condition")
+
+    def output_schema(self) -> Any:
+        return {"type": "boolean"}
+
+    async def run(self, attempt: Attempt) -> bool:
+        return self.condition is True
+
+    def port(self, output: bool) -> str:
+        return "true" if output else "false"

@@ -1,0 +1,39 @@
+from collections.abc import Mapping
+from typing import Any
+
+from graph.kinds import KindInfo, Name, setting
+from graph.values import check_json
+from runtime.errors import StepError
+from runtime.step import Attempt, Step
+
+
+class SetVariables(Step):
+    info = KindInfo(
+        name="set",
+        title="Set variable",
+        description="Stores values for later steps, or for the next item.",
+        group="Data",
+        icon="variable",
+        color="gray",
+        initial={"values": {}},
+        summary="values",
+    )
+
+    values: dict[Name, Any] = setting("Variables", fill="value", widget="values")
+
+    @classmethod
+    def variables(cls, config: Mapping[str, Any]) -> list[str]:
+        values = config.get("values")
+        return list(values) if isinstance(values, dict) else []
+
+    def output_schema(self) -> Any:
+        return {"type": "object", "properties": {name: {} for name in self.values}}
+
+    async def run(self, attempt: Attempt) -> dict[str, Any]:
+        try:
+            # A loop can wrap a variable in one more list for each item.
+            check_json(self.values)
+        except ValueError as error:
+            raise StepError(str(error), retry=False) from None
+        attempt.writes.update(self.values)
+        return self.values

@@ -1,0 +1,40 @@
+"""Runs a document on the real engine with the in-memory journal."""
+
+from dataclasses import replace
+
+from runtime.models import Connection, Models, close_clients
+
+from graph.inputs import bind_inputs
+from graph.validator import compile_plan
+from runtime.catalogue import catalogue
+from runtime.engine import Engine
+from runtime.memory import MemoryJournal
+from runtime.services import Services
+from runtime.views import loaded
+
+
+def services(server=None):
+    connection = server and Connection(name="test", base_url=server.url, api_key="test-key", model="test-model")
+    return Services(Models(connection))
+
+
+async def run(document, inputs=None, *, server=None, journal=None, resuming=False, **options):
+    """The outcome, with its loop outputs loaded. Other keywords go to the engine."""
+    plan = compile_plan(document, catalogue())
+    engine = Engine(plan, journal or MemoryJournal(), services(server), **options)
+    try:
+        outcome = await engine.run(bind_inputs(plan.inputs, inputs or {}), resuming=resuming)
+    finally:
+        await close_clients()
+    variables = {name: await loaded(value) for name, value in outcome.variables.items()}
+    return replace(outcome, output=await loaded(outcome.output), variables=variables)
+
+
+def retrying(journal):
+    """A journal for a retry of the run that `journal` holds."""
+
+    async def earlier(key):
+        calls = [call.step for call in journal.calls.values() if call.key == key]
+        return [step.output for step in calls if step.status == "succeeded"] + await journal.earlier_outputs(key)
+
+    return MemoryJournal(earlier)

@@ -19,15 +19,15 @@ def column_names(header: Iterable[str]) -> list[str]:
     """A distinct name for each cell of a header, so that no column overwrites another."""
     written = [cell.strip() for cell in header]
     taken = set(written)
+    unclaimed = taken - {""}
     last_suffix: dict[str, int] = {}
     names = []
     for position, cell in enumerate(written, 1):
         name = stem = cell or f"column_{position}"
-        if stem in last_suffix or (not cell and stem in taken):
-            while name in taken:
-                last_suffix[stem] = last_suffix.get(stem, 1) + 1
-                name = f"{stem}_{last_suffix[stem]}"
-        last_suffix.setdefault(stem, 1)
+        while cell not in unclaimed and name in taken:
+            last_suffix[stem] = last_suffix.get(stem, 1) + 1
+            name = f"{stem}_{last_suffix[stem]}"
+        unclaimed.discard(cell)
         taken.add(name)
         names.append(name)
     return names

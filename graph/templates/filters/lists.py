@@ -82,12 +82,12 @@ def last(values: Any) -> Any:
     return next(reversed(values), MISSING)
 
 
-@FILTERS.define("min", subject=entries)
+@FILTERS.define("min", subject=to_list)
 def smallest(values: list[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> Any:
     return _ordered(min, values, _folding(attribute_reader(attribute), case_sensitive)) if values else MISSING
 
 
-@FILTERS.define("max", subject=entries)
+@FILTERS.define("max", subject=to_list)
 def largest(values: list[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> Any:
     return _ordered(max, values, _folding(attribute_reader(attribute), case_sensitive)) if values else MISSING
 
@@ -102,7 +102,7 @@ def join(values: list[Any], d: Any = "", attribute: str | int | None = None) -> 
     return join_text(map(attribute_reader(attribute), values), write(d))
 
 
-@FILTERS.define("sum", subject=entries)
+@FILTERS.define("sum", subject=to_list)
 def total(values: list[Any], attribute: str | int | None = None, start: Any = 0) -> Any:
     terms = list(map(attribute_reader(attribute), values))
     if isinstance(start, list) and all(isinstance(term, list) for term in terms):

@@ -1,0 +1,106 @@
+from typing import Any
+
+import pytest
+
+from graph.text import column_names, filled_lines
+from graph.values import MAX_DEPTH, LazyList, NotLoaded, as_text, check_json, describe, parse_fenced_json, parse_json
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [("é\0", "é\0"), (None, ""), (True, "true"), (5, "5"), (1.5, "1.5"), ({"a": [None, "é"]}, '{"a": [null, "é"]}')],
+)
+def test_values_are_written_as_json_except_text_and_null(value: Any, text: str) -> None:
+    assert as_text(value) == text
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        ("false", 'the text "false"'),
+        (False, "false"),
+        (5, "the number 5"),
+        ([1, 2, 3], "a list of 3"),
+        (LazyList(3), "a list of 3"),
+        ({"a": 1}, "an object"),
+        (None, "null"),
+    ],
+)
+def test_a_description_names_the_type(value: Any, words: str) -> None:
+    assert describe(value) == words
+
+
+def test_a_description_is_short_and_printable() -> None:
+    for value in ("x" * 10**6, 10**5000, "\ud800\n", object()):
+        assert len(describe(value).encode()) < 100
+
+
+def test_a_lazy_list_asks_to_be_loaded_until_it_is() -> None:
+    lazy = LazyList(1)
+    with pytest.raises(NotLoaded) as caught:
+        lazy.read()
+    assert caught.value.lazy is lazy
+    lazy.entries = ["a"]
+    assert lazy.read() == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[NaN]", "NaN"),
+        ("-Infinity", "Infinity"),
+        ('{"a": [1e999]}', "too large"),
+        pytest.param("9" * 4301, "4,300 digits", id="long"),
+        pytest.param("[" * 101 + "]" * 101, "100 levels", id="deep"),
+        pytest.param("[" * 100_000, "100 levels", id="endless"),
+        ("[1,\n]", "line 2"),
+        ("", "not valid JSON"),
+    ],
+)
+def test_json_is_read_strictly(text: str, cause: str) -> None:
+    with pytest.raises(ValueError, match=cause):
+        parse_json(text)
+
+
+def test_json_at_the_limits_is_read() -> None:
+    assert parse_json("[" * MAX_DEPTH + "]" * MAX_DEPTH)
+    assert parse_json("9" * 4300) == 10**4300 - 1
+
+
+@pytest.mark.parametrize(
+    "form", ["%s", "```json\n%s\n```", "```\n%s```", "Here:\r\n```JSON\r\n%s\r\n```\r\nEnjoy", "````js\n%s\n````"]
+)
+def test_fenced_json_is_read_as_models_write_it(form: str) -> None:
+    assert parse_fenced_json(form % '["a", "```b```"]') == ["a", "```b```"]
+
+
+@pytest.mark.parametrize("text", ["The list is [1]", "```json\n[1]", "```\n[1]\n```\nor\n```\n[2]\n```", "````"])
+def test_json_is_not_guessed_from_prose_or_several_fences(text: str) -> None:
+    with pytest.raises(ValueError, match="not valid JSON"):
+        parse_fenced_json(text)
+
+
+@pytest.mark.parametrize(
+    "value", [float("nan"), [float("inf")], {"a": {1: 2}}, (1,), [b"x"], {"a": {1}}, [LazyList(0)]]
+)
+def test_what_json_cannot_hold_is_refused(value: Any) -> None:
+    with pytest.raises(ValueError, match=r"holds|keys"):
+        check_json(value)
+
+
+def test_checking_ends_for_values_that_share_or_hold_themselves() -> None:
+    shared: list[Any] = []
+    for _ in range(90):
+        shared = [shared, shared]
+    check_json(shared)
+    shared.append(shared)
+    with pytest.raises(ValueError, match="nested"):
+        check_json(shared)
+
+
+def test_lines_end_only_at_line_ends() -> None:
+    assert list(filled_lines(" a \r\n\n\t\rb\u2028c")) == ["a", "b\u2028c"]
+
+
+def test_no_column_name_overwrites_another() -> None:
+    assert column_names(["a", " a", "a_2", "", "column_4"]) == ["a", "a_3", "a_2", "column_4_2", "column_4"]

@@ -1,0 +1,36 @@
+"""Works out which character separates a table's cells."""
+
+import re
+
+_DELIMITERS = ("\t", ";", ",")
+# Sniffing a whole large file takes half a minute.
+_SAMPLE = 64 * 1024
+_CONTENT = re.compile(r'[^\t;,"\r\n]+')
+_QUOTED = re.compile(r'"[^"]*"')
+_LINE = re.compile(r"[^\r\n]+")
+_SENTENCE_OR_DECIMAL = re.compile(r"[^\t;,]+(?:[;,] [^\t;,]+)+|-?[0-9.]+,[0-9]+")
+
+
+def sniff(text: str) -> str | None:
+    """Tab, semicolon or comma, or None for a single column."""
+    sample = text[:_SAMPLE]
+    lines = _LINE.findall(_QUOTED.sub("_", sample))
+    if not any(delimiter in line for line in lines for delimiter in _DELIMITERS):
+        return None
+    from clevercsv import Detector
+
+    # Only the layout goes in: clevercsv's patterns for URLs and the like can backtrack for minutes on a long cell.
+    layout = _CONTENT.sub(lambda run: "1" if run[0].isdecimal() else "x", sample)
+    dialect = Detector().detect(layout, delimiters=_DELIMITERS)
+    # Ragged rows can look like one column, but then the first line would not hold a delimiter.
+    delimiter = (dialect and dialect.delimiter) or max(_DELIMITERS, key=lines[0].count)
+    return delimiter if delimiter in lines[0] or _is_table_below_title(lines, delimiter) else None
+
+
+def _is_table_below_title(lines: list[str], delimiter: str) -> bool:
+    """Tells that from a single column whose cells hold unquoted commas, as in sentences or in 1,5."""
+    start = next((at for at, line in enumerate(lines) if delimiter in line), None)
+    if start is None or _SENTENCE_OR_DECIMAL.fullmatch(lines[start]):
+        return False
+    table = lines[start:]
+    return 2 * sum(delimiter in line for line in table) > len(table)

@@ -1,6 +1,5 @@
 import { BODY, drawnExits, type Exit, isEntry } from "./edges";
 import {
-  enclosingLoops,
   type FlowDocument,
   type FlowNode,
   findNode,
@@ -62,16 +61,20 @@ export function boxOf(node: FlowNode): Box {
   return { ...(node.position ?? ORIGIN), ...(node.size ?? (isLoop(node) ? EMPTY_LOOP : CARD)) };
 }
 
+/** Where on the canvas a level's positions are measured from. */
+export function originOf(flow: FlowDocument, parent: string | undefined): Point {
+  const loop = findNode(flow, parent);
+  return loop ? canvasBox(flow, loop) : ORIGIN;
+}
+
 export function canvasBox(flow: FlowDocument, node: FlowNode): Box {
-  return enclosingLoops(flow, node)
-    .map(boxOf)
-    .reduce((box, loop) => ({ ...box, x: box.x + loop.x, y: box.y + loop.y }), boxOf(node));
+  const [box, origin] = [boxOf(node), originOf(flow, node.parent)];
+  return { ...box, x: origin.x + box.x, y: origin.y + box.y };
 }
 
 /** A point of the canvas, measured from a loop's corner. */
 export function relativeTo(flow: FlowDocument, parent: string | undefined, point: Point): Point {
-  const loop = findNode(flow, parent);
-  const corner = loop ? canvasBox(flow, loop) : ORIGIN;
+  const corner = originOf(flow, parent);
   return { x: point.x - corner.x, y: point.y - corner.y };
 }
 

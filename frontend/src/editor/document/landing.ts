@@ -143,6 +143,13 @@ function landingAfter(flow: FlowDocument, kinds: Kinds, node: FlowNode): Landing
   return wire ? splitting(parent, wire) : { parent };
 }
 
+/** After the last step of a level, though before its Output. */
+export function landingAtEnd(flow: FlowDocument, kinds: Kinds, parent: string | undefined): Landing {
+  const last = least(nodesIn(flow, parent), (node) => -end(boxOf(node), flowAxis(parent)));
+  if (last) return landingAfter(flow, kinds, last);
+  return parent === undefined ? {} : { parent, after: { from: parent, port: BODY } };
+}
+
 /** The selection's own body if it is an empty loop, or else the nearest place after it that takes this node. */
 export function landingBySelection(
   flow: FlowDocument,
@@ -152,10 +159,8 @@ export function landingBySelection(
 ): Landing {
   const fits = (parent?: string) => !landingRefusal(flow, kinds, added, parent);
   if (selected && isLoop(selected) && !nodesIn(flow, selected.id).length && fits(selected.id)) {
-    return { parent: selected.id, after: { from: selected.id, port: BODY } };
+    return landingAtEnd(flow, kinds, selected.id);
   }
-  const anchor = selected
-    ? [selected, ...enclosingLoops(flow, selected)].find((node) => fits(node.parent))
-    : least(nodesIn(flow, undefined), (node) => -end(boxOf(node), "y"));
-  return anchor ? landingAfter(flow, kinds, anchor) : {};
+  const anchor = selected && [selected, ...enclosingLoops(flow, selected)].find((node) => fits(node.parent));
+  return anchor ? landingAfter(flow, kinds, anchor) : landingAtEnd(flow, kinds, undefined);
 }

@@ -11,6 +11,8 @@ import {
   type JsonObject,
 } from "./model";
 
+const LIKELY_COUNT = 3;
+
 function listsMadeBy(node: FlowNode): string[] {
   const schema = asObject(node.config?.schema);
   if (isLoop(node) || schema.type === "array") return [node.id];
@@ -35,9 +37,23 @@ function likeliestList(flow: FlowDocument, loop: FlowNode): string | undefined {
 /** The settings that a new node's place in the flow suggests. */
 export function likelySettings(flow: FlowDocument, node: FlowNode): JsonObject {
   if (isLoop(node)) {
-    const list = likeliestList(flow, node);
-    return list === undefined ? {} : { mode: "linked", items: template(list) };
+    const source = likelySource(flow, node, "linked");
+    return source.items ? { mode: "linked", ...source } : {};
   }
   const source = incoming(flow, node.id).find((edge) => getNode(flow, edge.from).kind !== "start");
   return node.kind === "output" && source ? { value: template(source.from) } : {};
+}
+
+/** What a loop goes through when it is switched to a mode. */
+export function likelySource(flow: FlowDocument, loop: FlowNode, mode: unknown): JsonObject {
+  if (mode === "count") return { count: LIKELY_COUNT };
+  const list = likeliestList(flow, loop);
+  return list === undefined ? {} : { items: template(list) };
+}
+
+/** Gives a list to each Linked loop that has none yet. */
+export function linkWaitingLoops(flow: FlowDocument, list: string): FlowDocument {
+  const isWaiting = (node: FlowNode) => isLoop(node) && node.config?.mode === "linked" && !node.config.items;
+  const linked = (node: FlowNode) => ({ ...node, config: { ...node.config, items: template(list) } });
+  return { ...flow, nodes: flow.nodes.map((node) => (isWaiting(node) ? linked(node) : node)) };
 }

@@ -16,6 +16,7 @@ const RESERVED = new Set([
   ...["and", "or", "not", "in", "is", "if", "else", "true", "false", "none", "null", "True", "False", "None"],
   ...["item", "loop_index", "loop_total", "loop_outputs", "loop_errors", "secrets"],
 ]);
+const LONGEST_STEM = 40;
 const LITERAL_SETTINGS = new Set(["source", "schema"]);
 const TEMPLATE_POLICIES = ["guardrail", "output_file"];
 
@@ -31,7 +32,11 @@ function takenNames(flow: FlowDocument): Set<string> {
 /** A readable name, made from any words, that nothing in the flow has yet. */
 export function freshName(flow: FlowDocument, words: string): string {
   const plain = words.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  const stem = plain.replace(/[^a-z0-9]+/g, "_").replace(/^[_0-9]+|_+$/g, "") || "rows";
+  const stem =
+    plain
+      .slice(0, LONGEST_STEM)
+      .replace(/[^a-z0-9]+/g, "_")
+      .replace(/^[_0-9]+|_+$/g, "") || "rows";
   const taken = takenNames(flow);
   let name = stem;
   for (let number = 2; taken.has(name) || RESERVED.has(name); number += 1) name = `${stem}_${number}`;

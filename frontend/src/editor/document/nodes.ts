@@ -75,7 +75,7 @@ function positionFor(
   return pointOn(axis, Math.max(nearest, wanted?.[axis] ?? nearest), aside);
 }
 
-/** Places and wires a node that is in the document but has no wires in its level. */
+/** Places a node that is in the document already, and adds the wires that its landing names. */
 function join(
   before: FlowDocument,
   kinds: Kinds,
@@ -155,15 +155,10 @@ export function landingOfMove(
   return parent !== node.parent || landing.before !== undefined ? landing : undefined;
 }
 
-/** `corner` is the node's new corner on the canvas. */
-export function moveNode(flow: FlowDocument, kinds: Kinds, id: string, corner: Point, landing?: Landing) {
-  if (landing) return settle(join(unwire(flow, id), kinds, id, landing, corner), kinds);
-  const { parent } = getNode(flow, id);
-  const position = insideBody(parent, relativeTo(flow, parent, corner));
-  return settle(
-    updateNode(flow, id, (node) => ({ ...node, position })),
-    kinds,
-  );
+/** `corner` is the node's new corner on the canvas; without it the node goes beside the step before it. */
+export function moveNode(flow: FlowDocument, kinds: Kinds, id: string, corner?: Point, landing?: Landing) {
+  const landed = landing ?? { parent: getNode(flow, id).parent };
+  return settle(join(landing ? unwire(flow, id) : flow, kinds, id, landed, corner), kinds);
 }
 
 export function nudgeNode(flow: FlowDocument, kinds: Kinds, id: string, by: Point): FlowDocument {

@@ -23,19 +23,19 @@ it("keeps unknown kinds and keys through edits", () => {
   const stored = {
     notes: ["kept"],
     nodes: [...nodes, { id: "fax", kind: "fax", colour: "red", config: { to: 1 } }],
-    edges: [...edges, { from: "fax", port: "sent", to: "output", weight: 2 }],
+    edges: [...edges, { from: "fax", port: "sent", to: "output" }],
   };
   const flow = renameNode(removeNode(openDocument(stored, kinds).flow, kinds, "loop"), "fax", "telex");
   expect(flow.notes).toEqual(["kept"]);
   expect(getNode(flow, "telex")).toMatchObject({ kind: "fax", colour: "red", config: { to: 1 } });
-  expect(flow.edges).toContainEqual({ from: "telex", port: "sent", to: "output", weight: 2 });
+  expect(flow.edges).toContainEqual({ from: "telex", port: "sent", to: "output" });
 });
 
 it("repairs what cannot be drawn, and says so", () => {
   const nodes = [
     { id: "a", kind: "loop", parent: "b" },
     { id: "b", kind: "loop", parent: "a" },
-    { id: "a", kind: "llm", parent: null, position: "here" },
+    { id: "a", kind: "llm", parent: null, position: null },
   ];
   const edges = [
     { from: "a", to: "gone" },

@@ -1,40 +1,22 @@
 import { withEdges } from "./edges";
 import { tidy } from "./layout";
 import {
-  asObject,
   type FlowDocument,
   type FlowEdge,
   type FlowNode,
   findNode,
   isLoop,
-  isObject,
   type Kinds,
   withKey,
 } from "./model";
 import { freshName } from "./names";
 import { makeRoom } from "./room";
 
-function hasNumbers(value: unknown, keys: string[]): boolean {
-  return keys.every((key) => Number.isFinite(asObject(value)[key]));
-}
+/** The server has checked the outer shape, which allows `null` where the editor leaves a key out. */
+type Stored = Omit<FlowDocument, "edges"> & { nodes: FlowNode[]; edges?: FlowEdge[] };
 
-function objectsIn(value: unknown) {
-  return Array.isArray(value) ? value.filter(isObject) : [];
-}
-
-/** Other writers of a flow may put `null` where the editor leaves a key out. */
-function withoutUnusable(node: FlowNode): FlowNode {
-  const usable = {
-    parent: typeof node.parent === "string",
-    title: typeof node.title === "string",
-    config: isObject(node.config),
-    position: hasNumbers(node.position, ["x", "y"]),
-    size: hasNumbers(node.size, ["width", "height"]),
-  };
-  return Object.entries(usable).reduce(
-    (rest, [key, ok]) => (ok ? rest : withKey(rest, key, undefined)),
-    node,
-  );
+function withoutNulls<T extends object>(object: T): T {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== null)) as T;
 }
 
 function sitsInLoops(flow: FlowDocument, node: FlowNode): boolean {
@@ -53,17 +35,15 @@ function sitsInLoops(flow: FlowDocument, node: FlowNode): boolean {
  * stored with errors, but every edit relies on unique ids, real loops as parents and edges with two ends.
  */
 export function openDocument(stored: unknown, kinds: Kinds): { flow: FlowDocument; repairs: string[] } {
-  const raw = asObject(stored);
+  const raw = stored as Stored;
   const repairs: string[] = [];
-  const given = objectsIn(raw.nodes).map((node) => withoutUnusable(node as FlowNode));
+  const given = raw.nodes.map(withoutNulls);
   let flow: FlowDocument = { ...raw, nodes: [], edges: [] };
 
   for (const node of given) {
-    const isUsable = typeof node.id === "string" && !findNode(flow, node.id);
-    const id = isUsable
-      ? node.id
-      : freshName({ ...flow, nodes: [...given, ...flow.nodes] }, `${node.id ?? node.kind}`);
-    if (!isUsable) repairs.push(`A step without an id of its own is now called “${id}”.`);
+    const isTaken = findNode(flow, node.id) !== undefined;
+    const id = isTaken ? freshName({ ...flow, nodes: [...given, ...flow.nodes] }, node.id) : node.id;
+    if (isTaken) repairs.push(`Two steps had the id “${node.id}”, so the second is now “${id}”.`);
     flow = { ...flow, nodes: [...flow.nodes, { ...node, id }] };
   }
   const nodes = flow.nodes.map((node) => {
@@ -71,9 +51,8 @@ export function openDocument(stored: unknown, kinds: Kinds): { flow: FlowDocumen
     repairs.push(`“${node.id}” cannot be inside “${node.parent}”, so it is now at the top level.`);
     return withKey(node, "parent", undefined);
   });
-  const edges = (objectsIn(raw.edges) as FlowEdge[]).flatMap((edge) => {
-    if (findNode(flow, edge.from) && findNode(flow, edge.to))
-      return [withKey(edge, "port", edge.port ?? undefined)];
+  const edges = (raw.edges ?? []).flatMap((edge) => {
+    if (findNode(flow, edge.from) && findNode(flow, edge.to)) return [withoutNulls(edge)];
     repairs.push(`The wire from “${edge.from}” to “${edge.to}” lacked an end, and was removed.`);
     return [];
   });

@@ -8,7 +8,7 @@ export type Selection = { node: string; edge?: undefined } | { edge: string; nod
 /** Typed text that cannot go into the document as it is. It is kept, and counts as a problem, until it can. */
 export type Unfinished = { node: string; field: string; label: string; text: string; message: string };
 
-type EditorState = {
+export type EditorState = {
   flow: FlowDocument;
   selection?: Selection;
   unfinished: Unfinished[];

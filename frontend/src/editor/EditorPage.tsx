@@ -1,0 +1,80 @@
+import { Alert } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { ReactFlowProvider } from "@xyflow/react";
+import { useState } from "react";
+import { useParams } from "react-router";
+import { getFlow } from "../api/flows";
+import { useKinds } from "../api/kinds";
+import type { Catalogue, Flow } from "../api/types";
+import { TopBar } from "../shell/TopBar";
+import { ErrorNotice } from "../ui/ErrorNotice";
+import { Loading } from "../ui/Loading";
+import { Canvas } from "./canvas/Canvas";
+import { EditorBar } from "./EditorBar";
+import classes from "./EditorPage.module.css";
+import { Palette } from "./palette/Palette";
+import { SaveBanner } from "./saving/SaveBanner";
+import { useAutosave } from "./saving/useAutosave";
+import { SettingsPanel } from "./settings/SettingsPanel";
+import { createEditor, EditorContext } from "./state/editor";
+
+function OpenFlow({ stored, catalogue }: { stored: Flow; catalogue: Catalogue }) {
+  const [editor] = useState(() => createEditor(stored, catalogue));
+  const [repairs, setRepairs] = useState(editor.repairs);
+  useAutosave(editor);
+  return (
+    <EditorContext value={editor}>
+      <ReactFlowProvider>
+        <div className={classes.page}>
+          <EditorBar />
+          <SaveBanner />
+          {repairs.length > 0 && (
+            <Alert
+              color="yellow"
+              radius={0}
+              py={8}
+              flex="none"
+              withCloseButton
+              closeButtonLabel="Dismiss"
+              onClose={() => setRepairs([])}
+            >
+              This flow could not be drawn as it was. {repairs.join(" ")}
+            </Alert>
+          )}
+          <div className={classes.columns}>
+            {editor.canEdit && <Palette />}
+            <Canvas />
+            <SettingsPanel />
+          </div>
+        </div>
+      </ReactFlowProvider>
+    </EditorContext>
+  );
+}
+
+export default function EditorPage() {
+  const { flowId = "" } = useParams();
+  const catalogue = useKinds();
+  // Fetched once for each visit: from then on the editor holds the document, and a cached copy would be stale.
+  const flow = useQuery({
+    queryKey: ["draft", flowId],
+    queryFn: () => getFlow(flowId),
+    staleTime: "static",
+    gcTime: 0,
+  });
+  if (flow.data && catalogue.data)
+    return <OpenFlow key={flowId} stored={flow.data} catalogue={catalogue.data} />;
+  const error = flow.error ?? catalogue.error;
+  return (
+    <>
+      <TopBar />
+      {error ? (
+        <div className={classes.failure}>
+          <ErrorNotice error={error} onRetry={() => [flow, catalogue].map((query) => query.refetch())} />
+        </div>
+      ) : (
+        <Loading />
+      )}
+    </>
+  );
+}

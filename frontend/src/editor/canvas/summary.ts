@@ -1,0 +1,41 @@
+import type { Attachment, Kind } from "../../api/types";
+import { formatCount, formatPlural } from "../../ui/format";
+import { soleExpression } from "../document/expressions";
+import { inputsOf } from "../document/inputs";
+import { sourceLength } from "../document/lengths";
+import { asObject, type FlowDocument, type FlowNode, isObject } from "../document/model";
+
+/** The line under a card's title. */
+export function cardSummary(flow: FlowDocument, attached: Attachment[], node: FlowNode, kind?: Kind): string {
+  if (!kind) return `Unknown kind “${node.kind}”`;
+  if (node.kind === "start") {
+    const described = Object.keys(inputsOf(flow)).map((name) => {
+      const file = attached.find(({ input }) => input === name);
+      return file ? `${name}: ${file.name}` : name;
+    });
+    return described.join(", ") || "No inputs";
+  }
+  const fields = Object.keys(asObject(asObject(node.config?.schema).properties));
+  if (fields.length) return `→ ${fields.join(", ")}`;
+  const value = kind.summary === null ? undefined : node.config?.[kind.summary];
+  if (isObject(value)) return Object.keys(value).join(", ");
+  if (typeof value === "string") return soleExpression(value) ?? value;
+  return value === undefined || value === null ? "" : JSON.stringify(value);
+}
+
+/** What a loop's header says after its source. */
+export function loopSummary(flow: FlowDocument, attached: Attachment[], loop: FlowNode): string {
+  const { mode, limit, concurrency, on_error } = loop.config ?? {};
+  const length = sourceLength(flow, attached, loop);
+  const isCut = typeof limit === "number" && limit < (length ?? Number.POSITIVE_INFINITY);
+  return [
+    length !== undefined && formatPlural(length, mode === "count" ? "time" : "item"),
+    isCut && `first ${formatCount(limit)}`,
+    typeof concurrency === "number" && concurrency > 1
+      ? `${formatCount(concurrency)} at once`
+      : "one at a time",
+    on_error === "continue" && "continue on error",
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}

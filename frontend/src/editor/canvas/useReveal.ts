@@ -1,0 +1,68 @@
+import { useReducedMotion } from "@mantine/hooks";
+import { useReactFlow, type Viewport } from "@xyflow/react";
+import { type RefObject, useEffect, useEffectEvent, useLayoutEffect } from "react";
+import { type Box, canvasBox, end, middle } from "../document/geometry";
+import { type FlowDocument, findNode, nodesIn, type Size } from "../document/model";
+import { useEditor, useEditorState } from "../state/editor";
+
+/** Kept clear around the flow, in pixels; at the bottom there is the toolbar, and room to drop the next step. */
+const MARGIN = { side: 28, top: 36, bottom: 130 };
+/** Below this, cards are hard to read, so a single step is shown rather than the whole flow. */
+const READABLE_ZOOM = 0.5;
+export const MIN_ZOOM = 0.1;
+
+function boundsOf(flow: FlowDocument): Box | undefined {
+  const boxes = nodesIn(flow, undefined).map((node) => canvasBox(flow, node));
+  if (!boxes.length) return undefined;
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  const width = Math.max(...boxes.map((box) => end(box, "x"))) - x;
+  return { x, y, width, height: Math.max(...boxes.map((box) => end(box, "y"))) - y };
+}
+
+function isInView(box: Box, { x, y, zoom }: Viewport, screen: Size): boolean {
+  const fitsAcross = box.x * zoom + x >= 0 && end(box, "x") * zoom + x <= screen.width;
+  return fitsAcross && box.y * zoom + y >= 0 && end(box, "y") * zoom + y <= screen.height - MARGIN.bottom + 1;
+}
+
+/** At the top, since a flow grows downwards. */
+function fitting(box: Box, screen: Size, maxZoom: number): Viewport {
+  const across = (screen.width - 2 * MARGIN.side) / box.width;
+  const zoom = Math.max(
+    MIN_ZOOM,
+    Math.min(maxZoom, across, (screen.height - MARGIN.top - MARGIN.bottom) / box.height),
+  );
+  return { x: screen.width / 2 - middle(box, "x") * zoom, y: MARGIN.top - box.y * zoom, zoom };
+}
+
+function revealing(flow: FlowDocument, id: string | undefined, now: Viewport, screen: Size): Viewport {
+  const [bounds, node] = [boundsOf(flow), findNode(flow, id)];
+  if (!bounds) return now;
+  if (!node) return fitting(bounds, screen, 1);
+  if (isInView(bounds, now, screen)) return now;
+  const whole = fitting(bounds, screen, now.zoom);
+  if (whole.zoom >= READABLE_ZOOM) return whole;
+  const box = canvasBox(flow, node);
+  if (isInView(box, now, screen)) return now;
+  const { x, zoom } = fitting(box, screen, Math.max(now.zoom, READABLE_ZOOM));
+  return { x, y: screen.height / 2 - middle(box, "y") * zoom, zoom };
+}
+
+/** Fits the flow when it opens, and then moves the view only as far as each request to reveal needs. */
+export function useReveal(frame: RefObject<HTMLElement | null>): void {
+  const { store } = useEditor();
+  const { getViewport, setViewport, viewportInitialized } = useReactFlow();
+  const request = useEditorState((state) => state.reveal);
+  const glide = useReducedMotion() ? 0 : 200;
+  const show = useEffectEvent((id: string | undefined, isOpening: boolean) => {
+    const screen = frame.current?.getBoundingClientRect();
+    if (!screen) return;
+    const viewport = revealing(store.state.getState().flow, id, getViewport(), screen);
+    setViewport(viewport, { duration: isOpening ? 0 : glide, interpolate: "linear" });
+  });
+  useLayoutEffect(() => {
+    if (viewportInitialized) show(undefined, true);
+  }, [viewportInitialized]);
+  useEffect(() => {
+    if (request) show(request.node, false);
+  }, [request]);
+}

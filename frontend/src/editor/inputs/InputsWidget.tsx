@@ -1,0 +1,100 @@
+import { NativeSelect, Text } from "@mantine/core";
+import { inputsOf, setInput } from "../document/inputs";
+import { type JsonObject, withKey } from "../document/model";
+import { freshName, nameRefusal, renameInput } from "../document/names";
+import { AddButton, RemoveButton, Setting } from "../settings/controls";
+import classes from "../settings/settings.module.css";
+import { TypedInput } from "../settings/TypedInput";
+import { type Place, useForgetTyped, within } from "../settings/typedText";
+import { asText, type WidgetProps } from "../settings/widgets/widget";
+import { useEditor, useEditorState, useSaveState } from "../state/editor";
+import { AttachButton } from "./AttachButton";
+import { AttachedFile } from "./AttachedFile";
+import { INPUT_TYPES, readInputValue } from "./inputTypes";
+
+type RowProps = { name: string; number: number; input: JsonObject; place: Place };
+
+function InputRow({ name, number, input, place }: RowProps) {
+  const { store } = useEditor();
+  const flow = useEditorState((state) => state.flow);
+  const forgetTyped = useForgetTyped();
+  const isList = input.type === "list";
+  const attachment = useSaveState(({ saved }) =>
+    saved.attachments.find((file) => isList && file.input === name),
+  );
+  const replace = (next: JsonObject | undefined) => {
+    forgetTyped(place);
+    store.edit((current) => setInput(current, name, next));
+  };
+  // The server keeps a file under its input's name.
+  const readName = (text: string) => ({
+    value: text,
+    refusal: attachment
+      ? "Remove the file first, and attach it again after renaming."
+      : nameRefusal(flow, text),
+  });
+  return (
+    <div className={classes.box}>
+      <div className={classes.row}>
+        <TypedInput
+          flex={1}
+          className={classes.name}
+          aria-label={`Name of input ${number}`}
+          place={place}
+          text={name}
+          read={readName}
+          onValue={(next) => store.edit((current) => renameInput(current, name, next))}
+          onLeave
+        />
+        <NativeSelect
+          w={112}
+          aria-label={`Type of input ${number}`}
+          data={INPUT_TYPES}
+          value={asText(input.type)}
+          disabled={!!attachment}
+          onChange={(event) => replace({ ...input, type: event.target.value })}
+        />
+        <RemoveButton label={`Remove input ${name}`} onClick={() => replace(undefined)} />
+      </div>
+      {attachment ? (
+        <AttachedFile attachment={attachment} />
+      ) : (
+        <TypedInput
+          aria-label={`Default of input ${number}`}
+          placeholder="Default value, or empty to be asked"
+          place={within(place, "default")}
+          text={asText(input.default)}
+          read={(text) => (text ? readInputValue(input.type, text) : { value: undefined })}
+          onValue={(value) =>
+            store.edit((current) => setInput(current, name, withKey(input, "default", value)), {
+              typing: place.field,
+            })
+          }
+        />
+      )}
+      {isList && <AttachButton input={name} isReplacing={!!attachment} />}
+    </div>
+  );
+}
+
+export function InputsWidget({ field, place }: WidgetProps) {
+  const { store } = useEditor();
+  const inputs = Object.entries(inputsOf(useEditorState((state) => state.flow)));
+  const add = () => store.edit((flow) => setInput(flow, freshName(flow, "input"), { type: "text" }));
+  return (
+    <Setting title={field.title}>
+      {!inputs.length && (
+        <Text size="sm" c="dimmed">
+          What the flow is given when it runs. Most flows begin with a sheet, and repeat some steps for each
+          row.
+        </Text>
+      )}
+      {inputs.map(([name, input], index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a row must keep its focus while its name changes
+        <InputRow key={index} name={name} number={index + 1} input={input} place={within(place, name)} />
+      ))}
+      <AttachButton />
+      <AddButton onClick={add}>Add an input</AddButton>
+    </Setting>
+  );
+}

@@ -1,0 +1,81 @@
+import { Alert, Anchor, Button, Group, Text } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { ApiError } from "../../api/client";
+import { notifyError } from "../../ui/notifyError";
+import { useEditor, useSaveState } from "../state/editor";
+
+function Banner({ message, children }: { message: string; children: ReactNode }) {
+  return (
+    <Alert color="yellow" radius={0} py={8} flex="none">
+      <Group justify="space-between" wrap="nowrap">
+        <Text size="sm">{message}</Text>
+        <Group gap="xs" wrap="nowrap" flex="none">
+          {children}
+        </Group>
+      </Group>
+    </Alert>
+  );
+}
+
+function Conflict() {
+  const { saver } = useEditor();
+  const resolve = useMutation({
+    mutationFn: saver.resolveConflict,
+    onError: notifyError,
+    onSuccess: (copy) =>
+      notifications.show({
+        autoClose: 15_000,
+        closeButtonProps: { "aria-label": "Dismiss" },
+        message: (
+          <>
+            The version that you did not choose is kept as{" "}
+            <Anchor inherit href={`/flows/${copy.id}`} target="_blank">
+              {copy.name}
+            </Anchor>
+            .
+          </>
+        ),
+      }),
+  });
+  return (
+    <Banner message="This flow was changed in another tab, or by someone else. Choose the version to go on with; the other is kept as a copy.">
+      <Button size="xs" disabled={resolve.isPending} onClick={() => resolve.mutate("mine")}>
+        Keep mine
+      </Button>
+      <Button
+        size="xs"
+        variant="default"
+        disabled={resolve.isPending}
+        onClick={() => resolve.mutate("theirs")}
+      >
+        Use the other version
+      </Button>
+    </Banner>
+  );
+}
+
+export function SaveBanner() {
+  const { saver } = useEditor();
+  const { status, error, isBackedUp } = useSaveState((state) => state);
+  if (status === "conflict") return <Conflict />;
+  if (status !== "failed") return null;
+  const isLoggedOut = error instanceof ApiError && error.status === 401;
+  const cause = isLoggedOut ? "You have been logged out. Log in again in a new tab." : error?.message;
+  const safety = isBackedUp
+    ? "Your edits are kept in this browser, and will be saved as soon as that works."
+    : "Keep this tab open, or export the flow: this browser has no room to keep your edits.";
+  return (
+    <Banner message={`${cause} ${safety}`}>
+      {isLoggedOut && (
+        <Button size="xs" component="a" href="/login" target="_blank">
+          Log in
+        </Button>
+      )}
+      <Button size="xs" variant="default" onClick={saver.flush}>
+        Try again
+      </Button>
+    </Banner>
+  );
+}

@@ -1,0 +1,155 @@
+import { createStore } from "zustand";
+import { ApiError } from "../../api/client";
+import { createFlow, getFlow, saveFlow } from "../../api/flows";
+import type { Flow } from "../../api/types";
+import { asObject, type FlowDocument, sameJson } from "../document/model";
+import type { EditorStore } from "../state/store";
+import { type Backup, keepUnfinished, type openBackup } from "./backup";
+
+export type SaveState = {
+  /** The server's last word on the flow: its problems, attachments and published version. */
+  saved: Flow;
+  status: "saved" | "saving" | "failed" | "conflict";
+  error?: Error;
+  /** Whether the unsaved edits would survive a reload. */
+  isBackedUp: boolean;
+};
+
+const SAVE_DELAY_MS = 500;
+const RETRY_DELAY_MS = 3000;
+/** Bounds the backup during a long outage. Forgetting a save that did arrive costs only a needless question. */
+const UNANSWERED_KEPT = 3;
+
+type Options = {
+  stored: Flow;
+  store: EditorStore;
+  backup: ReturnType<typeof openBackup>;
+  /** The document on the canvas that needs no saving, if the canvas opens with one. */
+  clean?: FlowDocument;
+  /** The edits on the canvas were made on this state of the draft. */
+  base: Omit<Backup, "document">;
+  open: (document: unknown) => FlowDocument;
+};
+
+/** No answer, or a proxy's, leaves it open whether the server stored the document. */
+function mayHaveArrived(error: unknown): boolean {
+  return !(error instanceof ApiError) || error.status === 0 || error.status >= 500;
+}
+
+export function createSaver({ stored, store, backup, open, ...options }: Options) {
+  let { clean } = options;
+  let { revision, sent } = options.base;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let saving: Promise<void> | undefined;
+  let isWatching = false;
+  const current = () => store.state.getState().flow;
+  const isClean = () => current() === clean;
+  const state = createStore<SaveState>(() => ({
+    saved: stored,
+    status: isClean() ? "saved" : "saving",
+    isBackedUp: true,
+  }));
+
+  function backUp() {
+    state.setState({
+      isBackedUp: backup.keep(isClean() ? undefined : { revision, document: current(), sent }),
+    });
+  }
+
+  function saveIn(delay: number) {
+    clearTimeout(timer);
+    if (isWatching) timer = setTimeout(flush, delay);
+  }
+
+  function accept(saved: Flow, shown: FlowDocument | undefined) {
+    [revision, clean, sent] = [saved.revision, shown, []];
+    state.setState({ saved, status: isClean() ? "saved" : "saving", error: undefined });
+    backUp();
+  }
+
+  /** A newer revision is no conflict when it is one of our own saves, whose answer was lost. */
+  async function examineConflict() {
+    const theirs = await getFlow(stored.id);
+    if (sameJson(theirs.document, current())) accept(theirs, current());
+    else if (sent.some((document) => sameJson(document, theirs.document))) accept(theirs, undefined);
+    else state.setState({ status: "conflict", error: undefined });
+  }
+
+  async function saveOnce() {
+    const document = current();
+    const earlier = sent;
+    sent = [...new Set([...earlier, document])].slice(-UNANSWERED_KEPT);
+    clean = undefined;
+    backUp();
+    try {
+      accept(await saveFlow(stored.id, { document, revision }), document);
+    } catch (error) {
+      if (mayHaveArrived(error)) throw error;
+      sent = earlier;
+      if (error instanceof ApiError && error.status === 409) await examineConflict();
+      else throw error;
+    }
+  }
+
+  async function saveAll() {
+    try {
+      while (!isClean() && state.getState().status !== "conflict") await saveOnce();
+      if (isClean()) state.setState({ status: "saved" });
+    } catch (error) {
+      state.setState({ status: "failed", error: error as Error });
+      saveIn(RETRY_DELAY_MS);
+    }
+  }
+
+  /** Saves now, and tells whether the server holds what the canvas shows. */
+  async function flush(): Promise<boolean> {
+    clearTimeout(timer);
+    saving ??= saveAll().finally(() => {
+      saving = undefined;
+    });
+    await saving;
+    return isClean();
+  }
+
+  function onEdit() {
+    backUp();
+    if (state.getState().status === "saved") state.setState({ status: "saving" });
+    saveIn(SAVE_DELAY_MS);
+  }
+
+  return {
+    state,
+    flush,
+    isClean,
+    /** Autosaves until the returned function is called. */
+    watch(): () => void {
+      isWatching = true;
+      backUp();
+      saveIn(0);
+      const unsubscribe = store.state.subscribe((now, before) => {
+        if (now.flow !== before.flow) onEdit();
+        if (now.unfinished !== before.unfinished) keepUnfinished(stored.id, now.unfinished);
+      });
+      return () => {
+        isWatching = false;
+        unsubscribe();
+      };
+    },
+    note(change: (saved: Flow) => Partial<Flow>) {
+      state.setState(({ saved }) => ({ saved: { ...saved, ...change(saved) } }));
+    },
+    /** Goes on with one side, once the other is safe in a flow of its own, which is returned. */
+    async resolveConflict(keep: "mine" | "theirs"): Promise<Flow> {
+      const theirs = await getFlow(stored.id);
+      const other = asObject(keep === "mine" ? theirs.document : current());
+      const suffix = keep === "mine" ? "other version" : "my version";
+      const copy = await createFlow({ ...other, name: `${other.name ?? theirs.name} (${suffix})` });
+      if (keep === "theirs") store.replace(open(theirs.document));
+      accept(theirs, keep === "theirs" ? current() : undefined);
+      await flush();
+      return copy;
+    },
+  };
+}
+
+export type Saver = ReturnType<typeof createSaver>;

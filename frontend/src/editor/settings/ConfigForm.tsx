@@ -1,0 +1,60 @@
+import { useRef } from "react";
+import type { Kind } from "../../api/types";
+import { likelySource } from "../document/likely";
+import { type FlowNode, isLoop, type Json } from "../document/model";
+import { setSettings } from "../document/settings";
+import { useEditor } from "../state/editor";
+import { Fold } from "./controls";
+import { applies, type Field, fieldsOf } from "./fields";
+import { SettingField } from "./SettingField";
+import { useForgetTyped } from "./typedText";
+import { useScope } from "./useScope";
+
+type Changes = Record<string, Json | undefined>;
+
+export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
+  const { store, kinds } = useEditor();
+  const names = useScope(node.id);
+  const namesInBody = useScope(node.id, isLoop(node));
+  const forgetTyped = useForgetTyped();
+  const fields = fieldsOf(kind.settings);
+  const config = node.config ?? {};
+  // A setting that stops applying leaves the document, where it could cause problems unseen; it returns from here.
+  const setAside = useRef<Changes>({});
+
+  function edit({ name }: Field, value: Json | undefined, typing?: string) {
+    const changes: Changes = { [name]: value };
+    const next = { ...config, [name]: value ?? null };
+    const likely = isLoop(node) ? likelySource(store.state.getState().flow, node, next.mode) : {};
+    for (const field of fields) {
+      const [did, does] = [applies(field, fields, config), applies(field, fields, next)];
+      if (!did && does)
+        changes[field.name] = config[field.name] ?? setAside.current[field.name] ?? likely[field.name];
+      if (did && !does) {
+        setAside.current[field.name] = config[field.name];
+        changes[field.name] = undefined;
+        forgetTyped({ node: node.id, field: field.name });
+      }
+    }
+    store.edit((flow) => setSettings(flow, kinds, node.id, changes), { typing });
+  }
+
+  const show = (field: Field) => (
+    <SettingField
+      key={field.name}
+      node={node.id}
+      field={field}
+      value={config[field.name]}
+      names={field.widget === "condition" ? namesInBody : names}
+      onEdit={(value, typing) => edit(field, value, typing)}
+    />
+  );
+  const applying = fields.filter((field) => applies(field, fields, config));
+  const advanced = applying.filter((field) => field.isAdvanced);
+  return (
+    <>
+      {applying.filter((field) => !field.isAdvanced).map(show)}
+      {advanced.length > 0 && <Fold title="More settings">{advanced.map(show)}</Fold>}
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import type { Name } from "../../api/types";
+import { isName } from "../document/expressions";
+import { asObject, type FlowNode, type Json } from "../document/model";
+import { setNodeKey } from "../document/settings";
+import { useEditor } from "../state/editor";
+import { Fold } from "./controls";
+import { fieldsOf } from "./fields";
+import { SettingField } from "./SettingField";
+import { useScope } from "./useScope";
+
+const TYPES: Record<string, Name["type"]> = {
+  string: "text",
+  integer: "number",
+  number: "number",
+  boolean: "boolean",
+  array: "list",
+};
+
+/** What a guardrail can read of its own step. */
+function outputNames(node: FlowNode): Name[] {
+  const named = (expression: string, type: Name["type"]): Name => ({
+    expression,
+    label: expression,
+    type,
+    origin: "step",
+    length: null,
+    sample: null,
+  });
+  const fields = Object.entries(asObject(asObject(node.config?.schema).properties))
+    .filter(([key]) => isName(key))
+    .map(([key, field]) => named(`output.${key}`, TYPES[String(asObject(field).type)] ?? "any"));
+  return [...fields, named("output", "any")];
+}
+
+export function PolicyForm({ node }: { node: FlowNode }) {
+  const { store, catalogue } = useEditor();
+  const names = useScope(node.id);
+  const fields = fieldsOf(catalogue.policies);
+  return (
+    <Fold title="Retries, guardrail and timeout" startsOpen={fields.some(({ name }) => name in node)}>
+      {fields.map((field) => (
+        <SettingField
+          key={field.name}
+          node={node.id}
+          field={field}
+          value={node[field.name] as Json | undefined}
+          names={field.widget === "condition" ? [...outputNames(node), ...names] : names}
+          onEdit={(value, typing) =>
+            store.edit((flow) => setNodeKey(flow, node.id, field.name, value), { typing })
+          }
+        />
+      ))}
+    </Fold>
+  );
+}

@@ -1,0 +1,47 @@
+import type { ComponentType } from "react";
+import { InputsWidget } from "../inputs/InputsWidget";
+import { ConditionWidget } from "./widgets/ConditionWidget";
+import { ConnectionWidget } from "./widgets/ConnectionWidget";
+import { BooleanWidget, ChoiceWidget, NumberWidget, StringWidget, TemplateWidget } from "./widgets/plain";
+import { SchemaWidget } from "./widgets/SchemaWidget";
+import { SourceWidget } from "./widgets/SourceWidget";
+import { TextsWidget } from "./widgets/TextsWidget";
+import { ValuesWidget, ValueWidget } from "./widgets/ValueWidget";
+import type { WidgetProps } from "./widgets/widget";
+
+const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
+  text: TemplateWidget,
+  line: TemplateWidget,
+  values: ValuesWidget,
+  condition: ConditionWidget,
+  source: SourceWidget,
+  schema: SchemaWidget,
+  inputs: InputsWidget,
+  connection: ConnectionWidget,
+  choice: ChoiceWidget,
+  integer: NumberWidget,
+  number: NumberWidget,
+  boolean: BooleanWidget,
+  string: StringWidget,
+  texts: TextsWidget,
+};
+
+type Props = Pick<WidgetProps, "field" | "value" | "names"> & {
+  node: string;
+  /** `typing` is set for keystrokes. */
+  onEdit: (value: WidgetProps["value"], typing?: string) => void;
+};
+
+/** Any setting without a widget of its own can still be edited, as a value. */
+export function SettingField({ node, onEdit, ...props }: Props) {
+  const { name, title, widget } = props.field;
+  const Widget = WIDGETS[widget] ?? ValueWidget;
+  return (
+    <Widget
+      {...props}
+      place={{ node, field: name, label: title }}
+      onChange={(value) => onEdit(value)}
+      onType={(value) => onEdit(value, `${node}/${name}`)}
+    />
+  );
+}

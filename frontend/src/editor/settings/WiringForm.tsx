@@ -1,0 +1,74 @@
+import { NativeSelect, Text } from "@mantine/core";
+import { drawnExits, edgeFrom, edgeKey, leavesBy } from "../document/edges";
+import { landingAtEnd, landingRefusal } from "../document/landing";
+import { type FlowNode, getNode, isLoop, titleOf, withDescendants } from "../document/model";
+import { removeNode } from "../document/nodes";
+import { wireRefusal } from "../document/wires";
+import { useEditor, useEditorState } from "../state/editor";
+import { drawWire, moveStep, removeWire } from "../state/gestures";
+import { RemoveButton, Setting } from "./controls";
+import classes from "./settings.module.css";
+
+/** What dragging does on the canvas, for the keyboard. */
+export function WiringForm({ node }: { node: FlowNode }) {
+  const editor = useEditor();
+  const { kinds } = editor;
+  const flow = useEditorState((state) => state.flow);
+  const label = (other: FlowNode) => `${titleOf(kinds, other)} (${other.id})`;
+  const targetLabel = (other: FlowNode) => (other.id === node.parent ? "The next item" : label(other));
+  const carried = withDescendants(flow, node);
+  const loops = flow.nodes.filter(
+    (loop) => isLoop(loop) && !carried.includes(loop) && !landingRefusal(flow, kinds, node, loop.id),
+  );
+  const moveInto = (parent: string | undefined) =>
+    moveStep(editor, node.id, undefined, landingAtEnd(removeNode(flow, kinds, node.id), kinds, parent));
+  return (
+    <>
+      {loops.length > 0 && (
+        <Setting title="Inside">
+          <NativeSelect
+            aria-label="Inside"
+            data={[
+              { value: "", label: "No loop" },
+              ...loops.map((loop) => ({ value: loop.id, label: label(loop) })),
+            ]}
+            value={node.parent ?? ""}
+            onChange={(event) => moveInto(event.target.value || undefined)}
+          />
+        </Setting>
+      )}
+      {drawnExits(flow, kinds, node).map((exit) => {
+        const title = exit.port === undefined ? "Leads to" : `“${exit.port}” leads to`;
+        const targets = flow.nodes.filter((other) => !wireRefusal(flow, edgeFrom(exit, other.id)));
+        return (
+          <Setting key={title} title={title}>
+            {flow.edges
+              .filter((edge) => leavesBy(edge, exit))
+              .map((edge) => (
+                <div key={edgeKey(edge)} className={classes.row}>
+                  <Text size="sm" flex={1} py={8} truncate>
+                    {targetLabel(getNode(flow, edge.to))}
+                  </Text>
+                  <RemoveButton
+                    label={`Delete the wire to ${edge.to}`}
+                    onClick={() => removeWire(editor, edge)}
+                  />
+                </div>
+              ))}
+            {targets.length > 0 && (
+              <NativeSelect
+                aria-label={title}
+                data={[
+                  { value: "", label: "Add a wire to…" },
+                  ...targets.map((other) => ({ value: other.id, label: targetLabel(other) })),
+                ]}
+                value=""
+                onChange={(event) => drawWire(editor, edgeFrom(exit, event.target.value))}
+              />
+            )}
+          </Setting>
+        );
+      })}
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import { ActionIcon, Anchor, Button, Group, Text } from "@mantine/core";
+import { ChevronRight, Plus, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import classes from "./settings.module.css";
+
+type SettingProps = { title: string; description?: string; aside?: ReactNode; children: ReactNode };
+
+/** The frame of one setting. Its inputs name themselves, since there may be several. */
+export function Setting({ title, description, aside, children }: SettingProps) {
+  return (
+    <div className={classes.setting}>
+      <Group justify="space-between" wrap="nowrap">
+        <Text size="sm" fw={600}>
+          {title}
+        </Text>
+        {aside}
+      </Group>
+      {children}
+      {description && (
+        <Text size="xs" c="dimmed">
+          {description}
+        </Text>
+      )}
+    </div>
+  );
+}
+
+export function Fold({
+  title,
+  startsOpen,
+  children,
+}: {
+  title: string;
+  startsOpen?: boolean;
+  children: ReactNode;
+}) {
+  const [isOpen, setOpen] = useState(startsOpen);
+  return (
+    <details className={classes.fold} open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary className="mantine-focus-auto">
+        <ChevronRight size={15} />
+        {title}
+      </summary>
+      {isOpen && <div className={classes.form}>{children}</div>}
+    </details>
+  );
+}
+
+export function TextButton({ onClick, children }: { onClick: () => void; children: ReactNode }) {
+  return (
+    <Anchor component="button" type="button" size="xs" className={classes.editing} onClick={onClick}>
+      {children}
+    </Anchor>
+  );
+}
+
+export function AddButton({ onClick, children }: { onClick: () => void; children: string }) {
+  return (
+    <Button
+      variant="subtle"
+      size="compact-sm"
+      className={`${classes.add} ${classes.editing}`}
+      leftSection={<Plus size={14} />}
+      onClick={onClick}
+    >
+      {children}
+    </Button>
+  );
+}
+
+export function RemoveButton({ label, onClick }: { label: string; onClick: () => void }) {
+  return (
+    <ActionIcon
+      variant="subtle"
+      color="gray"
+      mt={4}
+      className={classes.editing}
+      aria-label={label}
+      onClick={onClick}
+    >
+      <X size={15} />
+    </ActionIcon>
+  );
+}

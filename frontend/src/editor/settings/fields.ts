@@ -1,0 +1,52 @@
+import { asObject, type Json, type JsonObject, textsIn } from "../document/model";
+
+/** One property of a kind's JSON Schema, with the hints that say how to show it. */
+export type Field = {
+  name: string;
+  title: string;
+  description?: string;
+  /** The `x-widget` hint, or else "choice" for an enum, or else the JSON type. */
+  widget: string;
+  default?: Json;
+  maximum?: number;
+  choices: { value: string; label: string }[];
+  isRequired: boolean;
+  isAdvanced: boolean;
+  /** The settings that must have these values for the field to apply. */
+  when: JsonObject;
+};
+
+function textOf(value: Json | undefined): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+export function fieldsOf(schema: unknown): Field[] {
+  const { properties, required } = asObject(schema);
+  return Object.entries(asObject(properties)).map(([name, declared]) => {
+    const { anyOf } = asObject(declared);
+    const variant = (Array.isArray(anyOf) ? anyOf : []).map(asObject).find(({ type }) => type !== "null");
+    const property = { ...variant, ...asObject(declared) };
+    const labels = asObject(property["x-labels"]);
+    const choices = textsIn(property.enum).map((value) => ({ value, label: textOf(labels[value]) ?? value }));
+    const isTexts = property.type === "array" && asObject(property.items).type === "string";
+    const byType = isTexts ? "texts" : (textOf(property.type) ?? "value");
+    return {
+      name,
+      title: textOf(property.title) ?? name,
+      description: textOf(property.description),
+      widget: textOf(property["x-widget"]) ?? (choices.length ? "choice" : byType),
+      default: property.default ?? undefined,
+      maximum: typeof property.maximum === "number" ? property.maximum : undefined,
+      choices,
+      isRequired: textsIn(required).includes(name),
+      isAdvanced: property["x-advanced"] === true,
+      when: asObject(property["x-when"]),
+    };
+  });
+}
+
+export function applies(field: Field, fields: Field[], values: JsonObject): boolean {
+  return Object.entries(field.when).every(
+    ([name, wanted]) => (values[name] ?? fields.find((other) => other.name === name)?.default) === wanted,
+  );
+}

@@ -1,0 +1,84 @@
+import { useState } from "react";
+import type { Json } from "../document/model";
+import { useEditor, useEditorState } from "../state/editor";
+import { withoutUnfinished } from "../state/store";
+
+/** What typed text means, or why it means nothing yet. */
+export type Reading<T> = { value: T; refusal?: string } | { refusal: string };
+
+/** Names a place to type in: a node, and a path such as "schema/topic/name". */
+export type Place = { node: string; field: string; label: string };
+
+export type TypedText<T> = {
+  place: Place;
+  /** The document's value, as text. */
+  text: string;
+  read: (text: string) => Reading<T>;
+  onValue: (value: T) => void;
+  /** Waits for the field to be left, where every value on the way would have its own effects. */
+  onLeave?: boolean;
+};
+
+/** State for an input whose text the document cannot always hold. Refused text stays, until mended or discarded. */
+export function useTypedText<T>({ place, text, read, onValue, onLeave }: TypedText<T>) {
+  const { store } = useEditor();
+  const isHere = (entry: Place) => entry.node === place.node && entry.field === place.field;
+  const unfinished = useEditorState((state) => state.unfinished.find(isHere));
+  // As typed, since the document's value may be spelled differently: "1." is 1.
+  const [typed, setTyped] = useState<string>();
+
+  function take(next: string, isFinal: boolean) {
+    const reading = next === text ? undefined : read(next);
+    const message = reading?.refusal;
+    store.changeUnfinished((entries) => [
+      ...entries.filter((entry) => !isHere(entry)),
+      ...(message === undefined ? [] : [{ ...place, text: next, message }]),
+    ]);
+    if (reading && "value" in reading && message === undefined && (isFinal || !onLeave))
+      onValue(reading.value);
+  }
+
+  return {
+    value: unfinished?.text ?? typed ?? text,
+    error: unfinished?.message,
+    onChange({ target }: { target: { value: string } }) {
+      setTyped(target.value);
+      take(target.value, false);
+    },
+    onBlur() {
+      setTyped(undefined);
+      if (onLeave && typed !== undefined) take(typed, true);
+    },
+  };
+}
+
+/** For a row that is being removed, whose unfinished text would otherwise have no place to be seen. */
+export function useForgetTyped(): (place: Omit<Place, "label">) => void {
+  const { store } = useEditor();
+  return ({ node, field }) => store.changeUnfinished((entries) => withoutUnfinished(entries, node, field));
+}
+
+export function within(place: Place, part: string | number): Place {
+  return { ...place, field: `${place.field}/${part}` };
+}
+
+export function readJson(text: string): Reading<Json | undefined> {
+  try {
+    return { value: text.trim() ? JSON.parse(text) : undefined };
+  } catch (error) {
+    return { refusal: `This is not JSON: ${(error as Error).message}.` };
+  }
+}
+
+export function readNumber(text: string): Reading<number> {
+  const isNumber = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i.test(text.trim());
+  return isNumber ? { value: Number(text) } : { refusal: "Enter a number, without separators." };
+}
+
+/** For the name of one row among `others`. */
+export function readDistinct(others: string[]): (text: string) => Reading<string> {
+  return (text) => {
+    if (!text) return { refusal: "This cannot be empty." };
+    return others.includes(text) ? { refusal: `“${text}” is there already.` } : { value: text };
+  };
+}

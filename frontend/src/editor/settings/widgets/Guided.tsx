@@ -1,0 +1,35 @@
+import { type ReactNode, useState } from "react";
+import { Setting, TextButton } from "../controls";
+import { TemplateInput } from "../TemplateInput";
+import { asText, unlessEmpty, type WidgetProps } from "./widget";
+
+type Props = WidgetProps & {
+  /** Whether the guide can show the value; if not, only the expression is offered. */
+  isGuidable: boolean;
+  guideLabel: string;
+  children: ReactNode;
+};
+
+/** A template that its children help to write, with the raw expression one click away. */
+export function Guided({ field, value, names, onType, isGuidable, guideLabel, children }: Props) {
+  const [wantsRaw, setWantsRaw] = useState(false);
+  const needsRaw = !isGuidable && asText(value) !== "";
+  const onRaw = (text: string) => {
+    setWantsRaw(true);
+    onType(unlessEmpty(field, text));
+  };
+  const toggle = (
+    <TextButton onClick={() => setWantsRaw(!wantsRaw)}>
+      {wantsRaw ? guideLabel : "Use an expression"}
+    </TextButton>
+  );
+  return (
+    <Setting {...field} aside={!needsRaw && toggle}>
+      {wantsRaw || needsRaw ? (
+        <TemplateInput label={field.title} value={asText(value)} names={names} onChange={onRaw} />
+      ) : (
+        children
+      )}
+    </Setting>
+  );
+}

@@ -1,0 +1,48 @@
+import { createContext, use } from "react";
+import { useStore } from "zustand";
+import type { Catalogue, Flow, Kind } from "../../api/types";
+import { openDocument } from "../document/open";
+import { openBackup, readUnfinished } from "../saving/backup";
+import { createSaver, type SaveState } from "../saving/saver";
+import { createEditorStore, type EditorState } from "./store";
+
+/** One flow, open for editing. It resumes from the edits that this browser could not save, if there are any. */
+export function createEditor(stored: Flow, catalogue: Catalogue) {
+  const kinds: ReadonlyMap<string, Kind> = new Map(catalogue.kinds.map((kind) => [kind.name, kind]));
+  const backup = openBackup(stored.id);
+  const resumed = stored.can_edit ? backup.inherited : undefined;
+  const { flow, repairs } = openDocument(resumed?.document ?? stored.document, kinds);
+  const [first, second] = flow.nodes;
+  const store = createEditorStore({
+    flow,
+    selection: first && !second ? { node: first.id } : undefined,
+    unfinished: stored.can_edit ? readUnfinished(stored.id) : [],
+  });
+  const saver = createSaver({
+    stored,
+    store,
+    backup,
+    clean: resumed || (repairs.length && stored.can_edit) ? undefined : flow,
+    base: resumed ?? { revision: stored.revision, sent: [] },
+    open: (document) => openDocument(document, kinds).flow,
+  });
+  return { flowId: stored.id, canEdit: stored.can_edit, catalogue, kinds, repairs, store, saver };
+}
+
+export type Editor = ReturnType<typeof createEditor>;
+
+export const EditorContext = createContext<Editor | undefined>(undefined);
+
+export function useEditor(): Editor {
+  const editor = use(EditorContext);
+  if (!editor) throw new Error("No flow is open");
+  return editor;
+}
+
+export function useEditorState<T>(select: (state: EditorState) => T): T {
+  return useStore(useEditor().store.state, select);
+}
+
+export function useSaveState<T>(select: (state: SaveState) => T): T {
+  return useStore(useEditor().saver.state, select);
+}

@@ -1,11 +1,13 @@
 """When a connection's next request may go. Arithmetic on the times that it is told: no clock and no waiting."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 
 # A request reaches the server a moment after we count it, so the server's minute ends later than ours.
 MINUTE = 60.5
-# Without a hint: short enough that a small bucket does not overflow, then so that a new minute is noticed soon.
+# Without a hint, a hold is a tenth of the time refused so far, within these bounds. The first keeps a small
+# bucket from spilling, and the second lets a new minute be noticed soon.
 FIRST_HOLD, LONGEST_GUESSED_HOLD = 0.5, 2.0
 PATIENCE = 600.0
 """How long nothing but 429s is borne before a run pauses, and so the longest hold."""
@@ -31,7 +33,6 @@ class Sent:
     tokens: int
     requests: int = 1
     in_minute: bool = False
-    first_after_hold: bool = False
 
 
 class Minute:
@@ -66,26 +67,33 @@ class Minute:
 
 
 class Pace:
-    """A 429 holds every request. They then go singly, so that one finds out for all, and ever closer together."""
+    """A 429 holds every request. They then go singly, so that one finds out for all, and ever closer together.
+
+    What the server admitted between the last two holds is the best guess at its rate.
+    """
 
     def __init__(self) -> None:
         self.refused_since: float | None = None
         """When the present run of nothing but 429s began."""
         self._minute = Minute()
-        self._opens_at = self._held_at = float("-inf")
-        self._guessed_hold = FIRST_HOLD
+        self._opens_at = self._held_at = -math.inf
         self._first_gap = 0.0
-        self._sent_since_hold = 0
+        """Long enough for a 429 to come back, unless the server has shown that it takes requests faster."""
+        self._sent = 0
+        """Since the last hold began."""
+        self._burst = 0
+        """How many go at once when the hold ends."""
 
     def delay(self, limits: Limits, tokens: int, now: float) -> float:
         return max(self._opens_at, self._minute.opens_at(limits, tokens, now)) - now
 
     def send(self, tokens: int, now: float) -> Sent:
-        sent = Sent(now, tokens, first_after_hold=self._first_gap > 0 and self._sent_since_hold == 0)
+        sent = Sent(now, tokens)
         self._minute.add(sent)
-        gap = self._first_gap / (1 + self._sent_since_hold / RAMP)
-        self._opens_at = now + gap if gap >= SHORTEST_GAP else now
-        self._sent_since_hold += 1
+        self._sent += 1
+        if self._sent >= self._burst:
+            gap = self._first_gap / (1 + (self._sent - self._burst) / RAMP)
+            self._opens_at = now + gap if gap >= SHORTEST_GAP else now
         return sent
 
     def answered(self, sent: Sent, tokens: int | None) -> None:
@@ -100,9 +108,13 @@ class Pace:
         hold = min(retry_after or 0, PATIENCE)
         # The requests that were already out when the hold began bring the same news, and must not lengthen it.
         if sent.at > self._held_at:
-            doubled = min(2 * self._guessed_hold, LONGEST_GUESSED_HOLD)
-            self._guessed_hold = doubled if sent.first_after_hold else FIRST_HOLD
-            hold = hold or self._guessed_hold
-            self._held_at, self._sent_since_hold = now, 0
-            self._first_gap = min(max(2 * (now - sent.at), 2 * SHORTEST_GAP), LONGEST_GAP)
+            admitted, span = self._sent - 1, now - self._held_at
+            interval = span / admitted if admitted else math.inf
+            self._first_gap = min(max(2 * (now - sent.at), 2 * SHORTEST_GAP), interval, LONGEST_GAP)
+            # A server that names a time has been filling up until then, and what is not used at once spills.
+            self._burst = min(admitted, round(hold / interval))
+            self._held_at, self._sent = now, 0
+            hold = hold or min(max((now - self.refused_since) / 10, FIRST_HOLD), LONGEST_GUESSED_HOLD)
+        else:
+            self._burst = max(0, self._burst - 1)
         self._opens_at = max(self._opens_at, now + hold)

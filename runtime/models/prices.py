@@ -31,7 +31,9 @@ def _listed_cost(base_url: str, model: str, tokens: Tokens, minute: int) -> floa
     usage = genai_prices.Usage(
         input_tokens=tokens.prompt, output_tokens=tokens.completion, cache_read_tokens=tokens.cached
     )
-    return float(genai_prices.calc_price(usage, model, provider_id=provider).total_price)
+    cost = float(genai_prices.calc_price(usage, model, provider_id=provider).total_price)
+    # The table also gives 0 for a model that it lists without a price per token.
+    return cost if cost or model.endswith(":free") or tokens == Tokens(0, 0) else None
 
 
 @lru_cache(maxsize=1024)

@@ -68,12 +68,16 @@ class Reply:
 
     @property
     def is_out_of_quota(self) -> bool:
-        return self.outcome == 402 or "insufficient_quota" in (self.at("error", "code"), self.at("error", "type"))
+        """OpenAI says so with a 429 and a code, OpenRouter with a 402 that names no time to come back."""
+        named = "insufficient_quota" in (self.at("error", "code"), self.at("error", "type"))
+        return named or (self.outcome == 402 and not self.retry_after)
 
     @property
     def is_rate_limit(self) -> bool:
         """A 429 that waiting will mend. OpenAI also sends one for a request larger than a whole minute's tokens."""
-        return self.outcome == 429 and not self.is_out_of_quota and not self.complaint.startswith("Request too large")
+        if self.outcome not in (402, 429) or self.is_out_of_quota:
+            return False
+        return not self.complaint.startswith("Request too large")
 
     @property
     def retry_after(self) -> float | None:

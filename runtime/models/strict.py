@@ -4,6 +4,7 @@ There the root is an object, every object is closed and requires all its fields,
 The result only steers the model: the answer is checked against the user's own schema.
 """
 
+import json
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,6 +16,8 @@ LARGE_ENUM, MOST_LARGE_ENUM_CHARACTERS = 250, 15_000
 FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 NUMBER_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 KEPT = {"number": NUMBER_BOUNDS, "integer": NUMBER_BOUNDS, "array": ("minItems", "maxItems")}
+# Servers differ in which of these they can enforce, and refuse the rest, so the model is told them in words.
+TOLD = ("pattern", "minLength", "maxLength", "uniqueItems", "contains", "not")
 # Leaving one of these out could forbid an answer that the user's schema needs, and not just allow more.
 SHAPING = frozenset({"allOf", "if", "patternProperties", "prefixItems", "dependentSchemas", "dependentRequired",
                      "dependencies", "$dynamicRef", "$recursiveRef", "minProperties"})  # fmt: skip
@@ -63,7 +66,7 @@ class _Rewriter:
         else:
             choices = [self._typed(name, schema, level) for name in _types(schema)]
         rewritten = choices[0] if len(choices) == 1 else {"anyOf": choices}
-        description = schema.get("description") or schema.get("title")
+        description = _description(schema)
         return {**rewritten, "description": description} if description and "$ref" not in rewritten else rewritten
 
     def closed(self, properties: dict[str, Schema]) -> Schema:
@@ -130,6 +133,12 @@ class _Rewriter:
         ):
             raise _Inexpressible
         return length
+
+
+def _description(schema: Schema) -> str:
+    told = {key: schema[key] for key in TOLD if key in schema}
+    rules = f" Must fit {json.dumps(told, ensure_ascii=False)}" if told else ""
+    return f"{schema.get('description') or schema.get('title') or ''}{rules}".strip()
 
 
 def _types(schema: Schema) -> list[str]:

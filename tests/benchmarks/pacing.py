@@ -1,0 +1,92 @@
+"""How close pacing comes to the least possible time, against servers that allow 600 requests a minute.
+
+    python -m tests.benchmarks.pacing
+
+1,000 items, 50 at once, 200 ms a call. The cases mostly wait, so they overlap, and all take about four minutes.
+The least time is that of a client that knows the server's state and costs nothing. Where a limit is configured,
+that client keeps to it too, and the last column compares with one that does not.
+"""
+
+import asyncio
+import heapq
+import sys
+import time
+from collections.abc import Callable
+from itertools import product
+
+from runtime.models import Connection, Models, close_clients
+from runtime.models.clients import client_for
+from runtime.models.loading import load_prices
+from tests.flows import each, llm
+from tests.model_server import FixedWindow, ModelServer, RateLimit, SlidingWindow, TokenBucket
+from tests.runtime.model_runs import run_with
+
+ITEMS, CONCURRENCY, LATENCY, PER_MINUTE = 1000, 50, 0.2, 600
+TARGET = 1.1
+# Keeps one case's opening burst from slowing another's.
+STAGGER = 7
+SERVERS: dict[str, Callable[[], RateLimit]] = {
+    "token bucket of 10": lambda: TokenBucket(PER_MINUTE, burst=10),
+    "fixed second": lambda: FixedWindow(PER_MINUTE // 60, seconds=1),
+    "sliding minute": lambda: SlidingWindow(PER_MINUTE),
+    "fixed minute": lambda: FixedWindow(PER_MINUTE),
+    "token bucket of 600": lambda: TokenBucket(PER_MINUTE, burst=PER_MINUTE),
+}
+
+
+def least_time(limit: RateLimit, configured: int | None) -> float:
+    free_at = [0.0] * CONCURRENCY
+    sent: list[float] = []
+    now = 0.0
+    for _ in range(ITEMS):
+        now = max(now, heapq.heappop(free_at))
+        if configured and len(sent) >= configured:
+            now = max(now, sent[-configured] + 60)
+        while wait := limit(now):
+            now += wait + 1e-9
+        sent.append(now)
+        heapq.heappush(free_at, now + LATENCY)
+    return now + LATENCY
+
+
+def slow_answer(prompt: str) -> str:
+    time.sleep(LATENCY)
+    return prompt
+
+
+async def measure(position: int, name: str, configured: int | None, retry_after: bool) -> float:
+    await asyncio.sleep(position * STAGGER)
+    with ModelServer(limit=SERVERS[name](), retry_after=retry_after) as server:
+        server.answer = slow_answer
+        connection = Connection("paced", server.url, model="test-model", requests_per_minute=configured)
+        await client_for(connection)
+        await load_prices(connection)
+        rows = [f"item {number}" for number in range(ITEMS)]
+        document = each(llm("ask", "{{ item }}", max_retries=0), concurrency=CONCURRENCY)
+        began = time.monotonic()
+        outcome = await run_with(Models(connection), document, rows)
+        took = time.monotonic() - began
+    assert outcome.output == rows, outcome.error or outcome.reason
+    least, unlimited = least_time(SERVERS[name](), configured), least_time(SERVERS[name](), None)
+    print(
+        f"| {name} | {configured or 'none'} | {'yes' if retry_after else 'no'} | {took:.1f} s | {least:.1f} s "
+        f"| {server.refusals} | {took / least:.2f} | {took / unlimited:.2f} |",
+        flush=True,
+    )
+    return took / least
+
+
+async def main() -> float:
+    print("| server | limit set | Retry-After | took | least | 429s | ratio | ratio, server's limit alone |")
+    print("| --- " * 8 + "|", flush=True)
+    cases = product(SERVERS, (PER_MINUTE, None), (True, False))
+    try:
+        return max(await asyncio.gather(*(measure(position, *case) for position, case in enumerate(cases))))
+    finally:
+        await close_clients()
+
+
+if __name__ == "__main__":
+    worst = asyncio.run(main())
+    print(f"At worst {worst:.2f} times the least possible time (target: {TARGET} or less)")
+    sys.exit(worst > TARGET)

@@ -1,0 +1,19 @@
+import pytest
+
+from runtime.models import close_clients
+from tests.model_server import ModelServer
+
+
+@pytest.fixture(autouse=True)
+async def fresh_connections(monkeypatch):
+    """No pace is left over from an earlier server on the same port, and retries do not wait."""
+    monkeypatch.setattr("runtime.models.pacer._pacers", {})
+    monkeypatch.setattr("runtime.policies.FIRST_BACKOFF", 0)
+    yield
+    await close_clients()
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as started:
+        yield started

@@ -1,0 +1,160 @@
+"""What a model step sends, and when it refuses to run."""
+
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from graph.problems import Refusal
+from graph.validator import compile_plan, validate
+from runtime.catalogue import catalogue
+from runtime.control import Control
+from runtime.engine import check_ready
+from runtime.models import Connection, Models, environment_connection
+from runtime.services import Services
+from runtime.steps.llm import Llm
+from runtime.usage import Caps
+from tests.flows import each, flow, llm
+from tests.runtime.model_runs import KEY, ask, in_turn, models_at, run_with
+
+NOWHERE = "http://127.0.0.1:1/v1"
+
+
+def refusal(models, caps=None, **settings):
+    plan = compile_plan(each(llm("ask", "hello", **settings)), catalogue())
+    try:
+        check_ready(plan, Services(models), caps or Caps())
+    except Refusal as refused:
+        return str(refused)
+
+
+async def test_a_bare_prompt_is_all_that_is_sent(server):
+    step = await ask(models_at(server))
+    assert (step.output, step.usage.total_tokens) == ("re: hello", 15)
+    assert server.requests == [{"model": "small", "messages": [{"role": "user", "content": "hello"}]}]
+    assert server.headers[0]["authorization"] == f"Bearer {KEY}"
+
+
+async def test_the_instructions_come_first_and_the_prompt_last_and_unchanged_even_on_a_retry(server):
+    server.answer = in_turn("rude", "kind")
+    settings = {"instructions": "Be brief", "expected_output": "One word", "guardrail": "{{ output != 'rude' }}"}
+    assert (await ask(models_at(server), **settings)).output == "kind"
+    (first, _), (second, prompt) = (request["messages"] for request in server.requests)
+    assert first == {"role": "system", "content": "Be brief\n\nExpected output: One word"}
+    assert second["content"].startswith(first["content"])
+    assert "output != 'rude'" in second["content"] and '"rude"' in second["content"]
+    assert prompt == {"role": "user", "content": "hello"}
+
+
+async def test_numbers_may_come_from_the_item_and_the_limit_has_the_name_that_reasoning_models_take(server):
+    step = llm("ask", "hello", temperature="{{ item.heat }}", max_tokens="{{ item.most }}", model="{{ item.model }}")
+    await run_with(models_at(server), each(step), [{"heat": 0, "most": 7, "model": "big"}])
+    del server.requests[0]["messages"]
+    assert server.requests == [{"model": "big", "temperature": 0, "max_completion_tokens": 7}]
+
+
+def test_ollama_gets_the_limit_under_the_only_name_that_it_heeds():
+    assert Connection("local", "http://localhost:11434/v1").token_limit_field == "max_tokens"
+
+
+async def test_any_text_can_be_a_prompt_and_only_half_a_surrogate_pair_is_replaced(server):
+    step = llm("ask", "{{ item }}", instructions="\0\ud800", expected_output="\udfff")
+    outcome = await run_with(models_at(server), each(step), ["a\0é😀", "b\ud83d"])
+    assert outcome.output == ["re: a\0é😀", "re: b\ufffd"]
+
+
+async def test_an_item_that_leaves_the_prompt_empty_fails_without_a_call(server):
+    outcome = await run_with(models_at(server), each(llm("ask", "{{ item }}"), on_error="continue"), [" ", "b"])
+    assert (outcome.output, server.prompts) == ([None, "re: b"], ["b"])
+
+
+def test_an_empty_prompt_is_a_problem():
+    [problem] = validate(flow(llm("ask", " ")), catalogue())
+    assert problem.code == "bad_config" and '"prompt" is empty' in problem.message
+
+
+async def test_the_pool_of_sockets_does_not_hold_calls_back(server):
+    together = threading.Barrier(300, timeout=60)
+    server.answer = lambda prompt: str(together.wait())
+    outcome = await run_with(models_at(server), each(llm("ask", "{{ item }}"), concurrency=300), list(range(300)))
+    assert (outcome.status, server.peak) == ("succeeded", 300)
+
+
+async def test_only_the_environments_connection_is_sent_what_the_environment_holds(server, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", f"private-{name}")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private-team\nAuthorization: Bearer private-header")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    assert (await ask(models_at(server, api_key=""))).output == "re: hello"
+    assert "private" not in str(server.headers)
+    await ask(Models(environment_connection()), model="small")
+    assert server.headers[1]["openai-organization"] == "private-ORG_ID"
+
+
+def test_the_environment_gives_a_connection_only_if_it_names_one(monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "LOOPSTUDIO_MODEL"):
+        monkeypatch.setenv(name, "")
+    assert environment_connection() is None
+    monkeypatch.setenv("LOOPSTUDIO_MODEL", "small")
+    assert "Set OPENAI_API_KEY or OPENAI_BASE_URL" in refusal(Models(environment_connection()))
+    monkeypatch.setenv("OPENAI_API_KEY", KEY + "\n")
+    connection = environment_connection()
+    assert (connection.is_openai, connection.api_key, connection.model) == (True, KEY, "small")
+    assert KEY not in repr(connection)
+
+
+@pytest.mark.parametrize(
+    ("models", "settings", "advice"),
+    [
+        (Models(), {}, "Add one on the Connections page, or set OPENAI_API_KEY"),
+        (Models(Connection("a", NOWHERE)), {}, 'give connection "a" a default model'),
+        (Models(Connection("a", NOWHERE, from_environment=True)), {}, "set LOOPSTUDIO_MODEL"),
+        (Models(named={"local": Connection("local", NOWHERE)}), {"connection": "locl"}, 'Did you mean "local"?'),
+        (Models(Connection("a", "localhost:1", model="m")), {}, "Write it like"),
+        (Models(Connection("a", "http://127.0.0.1:port", model="m")), {}, "Write it like"),
+        (Models(Connection("a", NOWHERE, "sk-…", "m")), {}, "Copy it again"),
+    ],
+)
+def test_a_run_without_a_usable_model_is_refused_with_the_remedy(models, settings, advice):
+    assert advice in refusal(models, **settings)
+
+
+def test_a_cost_cap_needs_a_known_price():
+    models, cap = Models(Connection("a", NOWHERE)), Caps(max_cost=1)
+    assert '"homemade" is unknown' in refusal(models, cap, model="homemade")
+    assert refusal(models, cap, model="gpt-4o-mini") is None
+
+
+async def test_a_model_named_by_the_item_is_held_to_the_cost_cap_before_it_is_called(server):
+    cap = Caps(max_cost=1)
+    assert refusal(models_at(server), cap, model="{{ item }}") is None
+    document = each(llm("ask", "{{ item }}", model="{{ item }}"))
+    outcome = await run_with(models_at(server), document, ["gpt-4o-mini", "homemade"], control=Control(cap))
+    assert '"homemade" is unknown' in outcome.reason and server.prompts == ["gpt-4o-mini"]
+
+
+async def test_an_item_that_names_an_unknown_connection_fails_alone(server):
+    models = Models(named={"test": models_at(server).default})
+    assert refusal(models, connection="{{ item }}") is None
+    document = each(llm("ask", "hello", connection="{{ item }}"), on_error="continue")
+    assert (await run_with(models, document, ["other", "test"])).output == [None, "re: hello"]
+
+
+async def test_a_run_whose_connection_has_gone_pauses():
+    assert 'There is no connection "gone"' in await ask(Models(), connection="gone")
+
+
+def test_reuse_goes_by_the_resolved_model_and_never_by_the_key():
+    def fingerprint(key, default, **settings):
+        return Llm(prompt="hello", **settings).fingerprint(Services(Models(Connection("a", NOWHERE, key, default))))
+
+    assert fingerprint("one", "small") == fingerprint("two", "big", model="small") != fingerprint("one", "big")
+    assert KEY not in str(fingerprint(KEY, "small"))
+
+
+def test_the_slow_libraries_are_not_loaded_until_a_model_is_used():
+    script = (
+        "import sys, runtime.steps.llm; print({'openai', 'aiohttp', 'genai_prices', 'jsonschema'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

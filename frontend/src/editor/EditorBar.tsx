@@ -1,5 +1,4 @@
 import { ActionIcon, Button, Tooltip } from "@mantine/core";
-import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { publishFlow } from "../api/flows";
@@ -8,6 +7,7 @@ import { TopBar } from "../shell/TopBar";
 import { notifyError } from "../ui/notifyError";
 import { type FlowDocument, withKey } from "./document/model";
 import classes from "./EditorPage.module.css";
+import { notify } from "./notify";
 import { RunButtons } from "./running/RunButtons";
 import { SaveStatus } from "./saving/SaveStatus";
 import { saveFirst } from "./saving/saveFirst";
@@ -56,10 +56,9 @@ function PublishButton() {
     onError: notifyError,
     onSuccess({ published_version }) {
       editor.saver.note(() => ({ published_version }));
-      notifications.show({
+      notify({
         color: "green",
         message: `Published as version ${published_version}.`,
-        closeButtonProps: { "aria-label": "Dismiss" },
       });
     },
   });

@@ -7,5 +7,5 @@ export function NameChip({ children }: { children: string }) {
 }
 
 export function NameChipButton(props: ComponentProps<"button">) {
-  return <button type="button" className={`${classes.chip} mantine-focus-auto`} {...props} />;
+  return <button {...props} type="button" className={`${classes.chip} mantine-focus-auto`} />;
 }

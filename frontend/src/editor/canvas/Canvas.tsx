@@ -85,8 +85,7 @@ export function Canvas() {
       </ReactFlow>
       {isBare && canEdit && (
         <p className={classes.hint}>
-          Attach a CSV to Start, then drag a <b>Loop</b> here from the left and drop the steps to repeat into
-          it.
+          Drag a <b>Loop</b> here from the left, then drop the steps to repeat into it.
         </p>
       )}
     </main>

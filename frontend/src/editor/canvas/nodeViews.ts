@@ -46,7 +46,7 @@ type Sources = {
 
 function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): NodeView {
   const { x, y, width, height } = boxOf(node);
-  const title = titleOf(kinds, node);
+  const title = titleOf(node);
   const free = freeExits(flow, kinds, node).map((exit) => exit.port);
   const view = {
     id: node.id,
@@ -56,7 +56,7 @@ function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): N
     height,
     // Without this, a rebuilt node loses its handles' places for a frame, and its wires blink.
     measured: { width, height },
-    ariaLabel: `${title} (${node.id})`,
+    ariaLabel: title,
   };
   const data = {
     kind: node.kind,

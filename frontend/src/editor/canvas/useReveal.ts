@@ -65,4 +65,17 @@ export function useReveal(frame: RefObject<HTMLElement | null>): void {
   useEffect(() => {
     if (request) show(request.node, false);
   }, [request]);
+
+  // The settings panel takes its room from the canvas, and may open right over the step that was clicked.
+  const hasPanel = useEditorState((state) => state.selection?.node !== undefined);
+  const uncover = useEffectEvent(() => {
+    const { flow, selection } = store.state.getState();
+    const node = findNode(flow, selection?.node);
+    const { x, zoom } = getViewport();
+    if (node && end(canvasBox(flow, node), "x") * zoom + x > (frame.current?.clientWidth ?? 0))
+      show(node.id, false);
+  });
+  useEffect(() => {
+    if (hasPanel) uncover();
+  }, [hasPanel]);
 }

@@ -98,6 +98,7 @@ export function withDescendants(flow: FlowDocument, node: FlowNode): FlowNode[] 
   return [node, ...nodesIn(flow, node.id).flatMap((child) => withDescendants(flow, child))];
 }
 
-export function titleOf(kinds: Kinds, node: FlowNode): string {
-  return node.title || (kinds.get(node.kind)?.title ?? node.id);
+/** Without a title of its own, "text_2" is "Text 2". */
+export function titleOf({ title, id }: FlowNode): string {
+  return title || id.charAt(0).toUpperCase() + id.slice(1).replaceAll("_", " ");
 }

@@ -3,6 +3,7 @@ import {
   across,
   BODY_PADDING,
   boxOf,
+  CARD,
   canvasBox,
   end,
   exitPoint,
@@ -48,7 +49,7 @@ function insideBody(parent: string | undefined, { x, y }: Point): Point {
   return { x: Math.round(inside.x), y: Math.round(inside.y) };
 }
 
-/** Where it was dropped, but clear of the step before it, and in line with that step if it nearly is. */
+/** Where it was dropped, but clear of the step before it, and snapped into place behind that step if it nearly is there. */
 function positionFor(
   flow: FlowDocument,
   kinds: Kinds,
@@ -72,7 +73,8 @@ function positionFor(
   }
   const inLine = start[side] - breadth / 2;
   const aside = wanted && Math.abs(wanted[side] - inLine) > breadth / 2 ? wanted[side] : inLine;
-  return pointOn(axis, Math.max(nearest, wanted?.[axis] ?? nearest), aside);
+  const isFar = wanted && wanted[axis] - nearest > extent(CARD, axis);
+  return pointOn(axis, isFar ? wanted[axis] : nearest, aside);
 }
 
 /** Places a node that is in the document already, and adds the wires that its landing names. */

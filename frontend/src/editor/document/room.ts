@@ -49,14 +49,17 @@ export function smallestLoop(flow: FlowDocument, id: string): Size {
   };
 }
 
-/** Lengthens the cards that have more exits than a plain card can show. */
+/** Lengthens, about their middles, the cards that have more exits than a plain card can show. */
 export function sizeCards(flow: FlowDocument, kinds: Kinds): FlowDocument {
   const sized = (node: FlowNode) => {
     const axis = flowAxis(node.parent);
     const needed = (drawnExits(flow, kinds, node).length + 1) * EXIT_PITCH[axis];
     const long = axis === "x" ? { ...CARD, height: needed } : { ...CARD, width: needed };
     const size = needed > extent(CARD, across(axis)) ? long : undefined;
-    return sameJson(size, node.size) ? node : withKey(node, "size", size);
+    if (sameJson(size, node.size)) return node;
+    const [box, { width, height }] = [boxOf(node), size ?? CARD];
+    const position = { x: middle(box, "x") - width / 2, y: middle(box, "y") - height / 2 };
+    return { ...withKey(node, "size", size), position };
   };
   return { ...flow, nodes: flow.nodes.map((node) => (isLoop(node) ? node : sized(node))) };
 }

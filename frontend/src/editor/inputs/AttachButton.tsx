@@ -5,22 +5,21 @@ import { useRef } from "react";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { inputsOf } from "../document/inputs";
 import { useEditor, useEditorState } from "../state/editor";
-import { attach, attachAsNewInput } from "./attach";
+import { attach } from "./attach";
 
 /** Attaches a file to a list input, or to a new one in a flow that has none. */
 export function AttachButton({ input, isReplacing }: { input?: string; isReplacing?: boolean }) {
   const editor = useEditor();
   const forgetFile = useRef<() => void>(null);
   const upload = useMutation({
-    mutationFn: (file: File) =>
-      input === undefined ? attachAsNewInput(editor, file) : attach(editor, input, file),
+    mutationFn: (file: File) => attach(editor, file, input),
     // Otherwise choosing the same file again, once mended, would not count as a change.
     onSettled: () => forgetFile.current?.(),
   });
   const hasList = useEditorState(({ flow }) =>
     Object.values(inputsOf(flow)).some(({ type }) => type === "list"),
   );
-  if (!editor.canEdit || (input === undefined && hasList && !upload.isPending)) return null;
+  if (!editor.canEdit || (input === undefined && hasList)) return null;
   return (
     <>
       <FileButton

@@ -2,29 +2,18 @@ import { attachFile, detachFile } from "../../api/flows";
 import { setInput } from "../document/inputs";
 import { linkWaitingLoops } from "../document/likely";
 import { freshName } from "../document/names";
-import { saveFirst } from "../saving/saveFirst";
 import type { Editor } from "../state/editor";
 
-export async function attach(editor: Editor, input: string, file: File): Promise<void> {
-  await saveFirst(editor);
-  const attachment = await attachFile(editor.flowId, input, file);
-  editor.saver.note(({ attachments }) => ({
-    attachments: [...attachments.filter((other) => other.input !== input), attachment],
+/** Without an `input`, a list input named after the file is declared for it. */
+export async function attach({ flowId, store, saver }: Editor, file: File, input?: string): Promise<void> {
+  const name = input ?? freshName(store.state.getState().flow, file.name.replace(/\.\w+$/, ""));
+  const attachment = await attachFile(flowId, name, file);
+  saver.note(({ attachments }) => ({
+    attachments: [...attachments.filter((other) => other.input !== name), attachment],
   }));
-  editor.store.edit((flow) => linkWaitingLoops(flow, input));
-}
-
-/** Declares a list input named after the file; a file that is refused leaves no input behind. */
-export async function attachAsNewInput(editor: Editor, file: File): Promise<void> {
-  const { store } = editor;
-  const input = freshName(store.state.getState().flow, file.name.replace(/\.\w+$/, ""));
-  store.edit((flow) => setInput(flow, input, { type: "list" }));
-  try {
-    await attach(editor, input, file);
-  } catch (error) {
-    store.edit((flow) => setInput(flow, input, undefined));
-    throw error;
-  }
+  store.edit((flow) =>
+    linkWaitingLoops(input === undefined ? setInput(flow, name, { type: "list" }) : flow, name),
+  );
 }
 
 export async function detach({ flowId, saver }: Editor, input: string): Promise<void> {

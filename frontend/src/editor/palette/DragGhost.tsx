@@ -1,14 +1,14 @@
 import { Portal, Text } from "@mantine/core";
 import { KindIcon } from "../../ui/KindIcon";
 import type { Landing } from "../document/landing";
-import { type FlowDocument, getNode, type Kinds, titleOf } from "../document/model";
-import { useEditor, useEditorState } from "../state/editor";
+import { type FlowDocument, getNode, titleOf } from "../document/model";
+import { useEditorState } from "../state/editor";
 import classes from "./Palette.module.css";
 import type { PaletteDrag } from "./usePaletteDrag";
 
-function describe(flow: FlowDocument, kinds: Kinds, { parent, after, before }: Landing): string {
+function describe(flow: FlowDocument, { parent, after, before }: Landing): string {
   if (!after) return "Not wired to anything";
-  const title = (id: string) => titleOf(kinds, getNode(flow, id));
+  const title = (id: string) => titleOf(getNode(flow, id));
   if (after.from === parent) return `First in ${title(parent)}`;
   const isArm = after.port !== undefined && after.port !== "after";
   const source = isArm ? `${title(after.from)} (${after.port})` : title(after.from);
@@ -16,7 +16,6 @@ function describe(flow: FlowDocument, kinds: Kinds, { parent, after, before }: L
 }
 
 export function DragGhost({ drag: { kind, pointer, landing, refusal } }: { drag: PaletteDrag }) {
-  const { kinds } = useEditor();
   const flow = useEditorState((state) => state.flow);
   return (
     <Portal>
@@ -25,7 +24,7 @@ export function DragGhost({ drag: { kind, pointer, landing, refusal } }: { drag:
         <div>
           <Text fw={600}>{kind.title}</Text>
           <Text size="xs" c={refusal ? "var(--app-danger)" : "dimmed"}>
-            {refusal ?? (landing ? describe(flow, kinds, landing) : "Drop it on the canvas")}
+            {refusal ?? (landing ? describe(flow, landing) : "Drop it on the canvas")}
           </Text>
         </div>
       </div>

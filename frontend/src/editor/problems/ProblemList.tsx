@@ -31,13 +31,15 @@ export function ProblemList({ problems, onJump }: Props) {
                   type="button"
                   size="sm"
                   fw={600}
+                  c="inherit"
+                  underline="always"
                   ta="left"
                   onClick={() => {
                     jumpTo(editor, node.id);
                     onJump();
                   }}
                 >
-                  {titleOf(editor.kinds, node)} ({node.id})
+                  {titleOf(node)}
                 </Anchor>
               )}
               <Text size="sm" c="bright">

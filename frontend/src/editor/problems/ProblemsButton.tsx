@@ -5,10 +5,16 @@ import { formatPlural } from "../../ui/format";
 import { ProblemList } from "./ProblemList";
 import { useProblems } from "./useProblems";
 
+const COLORS = {
+  error: "var(--app-danger)",
+  warning: "var(--mantine-color-yellow-light-color)",
+  none: "var(--mantine-color-green-light-color)",
+};
+
 export function ProblemsButton() {
   const problems = useProblems();
   const [isOpen, { toggle, close }] = useDisclosure();
-  const worst = problems.some((problem) => problem.severity === "error") ? "red" : "yellow";
+  const worst = problems.some((problem) => problem.severity === "error") ? "error" : "warning";
   return (
     <Popover
       opened={isOpen}
@@ -24,7 +30,7 @@ export function ProblemsButton() {
           size="xs"
           fz="sm"
           variant="default"
-          c={`var(--mantine-color-${problems.length ? worst : "green"}-light-color)`}
+          c={COLORS[problems.length ? worst : "none"]}
           leftSection={problems.length ? <CircleAlert size={15} /> : <CircleCheck size={15} />}
           onClick={toggle}
         >

@@ -1,9 +1,9 @@
 import { Alert, Anchor, Button, Group, Text } from "@mantine/core";
-import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { ApiError } from "../../api/client";
 import { notifyError } from "../../ui/notifyError";
+import { notify } from "../notify";
 import { useEditor, useSaveState } from "../state/editor";
 
 function Banner({ message, children }: { message: string; children: ReactNode }) {
@@ -25,9 +25,8 @@ function Conflict() {
     mutationFn: saver.resolveConflict,
     onError: notifyError,
     onSuccess: (copy) =>
-      notifications.show({
+      notify({
         autoClose: 15_000,
-        closeButtonProps: { "aria-label": "Dismiss" },
         message: (
           <>
             The version that you did not choose is kept as{" "}

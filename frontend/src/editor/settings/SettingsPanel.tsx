@@ -18,7 +18,7 @@ import { WiringForm } from "./WiringForm";
 
 function Head({ node }: { node: FlowNode }) {
   const editor = useEditor();
-  const { store, kinds, canEdit } = editor;
+  const { store, canEdit } = editor;
   const flow = useEditorState((state) => state.flow);
   const setTitle = (title: string) =>
     store.edit((current) => setNodeKey(current, node.id, "title", title || undefined), {
@@ -32,7 +32,7 @@ function Head({ node }: { node: FlowNode }) {
         size="xs"
         styles={{ input: { fontSize: "var(--mantine-font-size-lg)", fontWeight: 600 } }}
         aria-label="Title"
-        placeholder={titleOf(kinds, node)}
+        placeholder={titleOf(node)}
         readOnly={!canEdit}
         value={node.title ?? ""}
         onChange={(event) => setTitle(event.target.value)}
@@ -78,13 +78,15 @@ function Head({ node }: { node: FlowNode }) {
 export function SettingsPanel() {
   const { kinds, canEdit } = useEditor();
   const node = useEditorState(({ flow, selection }) => findNode(flow, selection?.node));
+  // A rename ends as the next field gains the focus, so it must not replace the form.
+  const formKey = useEditorState(({ selection }) => selection?.formerly ?? selection?.node);
   const problems = useProblems().filter((problem) => problem.node === node?.id);
   if (!node) return null;
   const kind = kinds.get(node.kind);
   return (
     <aside className={classes.panel} aria-label="Settings">
       <Head node={node} />
-      <div key={node.id} className={classes.scroller}>
+      <div key={formKey} className={classes.scroller}>
         <fieldset className={classes.form} disabled={!canEdit}>
           {kind ? (
             <ConfigForm node={node} kind={kind} />

@@ -17,6 +17,8 @@ type Props = {
   onChange: (text: string) => void;
   names: Name[];
   isTall?: boolean;
+  /** Offers the names only once the input has been used: for settings that are often left empty. */
+  isQuiet?: boolean;
 };
 
 const FIRST_CHIPS = 6;
@@ -64,10 +66,11 @@ function InsertChips({ names, onInsert }: { names: Name[]; onInsert: (name: Name
 }
 
 /** Text with its `{{ }}` marked. It shares the flow's undo history instead of keeping its own. */
-export function TemplateInput({ label, value, onChange, names, isTall }: Props) {
+export function TemplateInput({ label, value, onChange, names, isTall, isQuiet }: Props) {
   const { store, canEdit } = useEditor();
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
+  const [offersNames, setOffersNames] = useState(!isQuiet);
   const report = useEffectEvent(onChange);
 
   useEffect(() => {
@@ -80,6 +83,7 @@ export function TemplateInput({ label, value, onChange, names, isTall }: Props) 
       extensions: [
         highlighting,
         EditorView.lineWrapping,
+        EditorView.domEventObservers({ focus: () => setOffersNames(true) }),
         EditorView.editable.of(canEdit),
         EditorView.contentAttributes.of({ "aria-label": label }),
         keymap.of([
@@ -110,7 +114,9 @@ export function TemplateInput({ label, value, onChange, names, isTall }: Props) 
   return (
     <>
       <div ref={host} className={classes.input} data-tall={isTall || undefined} />
-      {view && names.length > 0 && <InsertChips names={names} onInsert={(name) => insertName(view, name)} />}
+      {view && offersNames && names.length > 0 && (
+        <InsertChips names={names} onInsert={(name) => insertName(view, name)} />
+      )}
     </>
   );
 }

@@ -14,8 +14,7 @@ export function WiringForm({ node }: { node: FlowNode }) {
   const editor = useEditor();
   const { kinds } = editor;
   const flow = useEditorState((state) => state.flow);
-  const label = (other: FlowNode) => `${titleOf(kinds, other)} (${other.id})`;
-  const targetLabel = (other: FlowNode) => (other.id === node.parent ? "The next item" : label(other));
+  const targetLabel = (other: FlowNode) => (other.id === node.parent ? "The next item" : titleOf(other));
   const carried = withDescendants(flow, node);
   const loops = flow.nodes.filter(
     (loop) => isLoop(loop) && !carried.includes(loop) && !landingRefusal(flow, kinds, node, loop.id),
@@ -30,7 +29,7 @@ export function WiringForm({ node }: { node: FlowNode }) {
             aria-label="Inside"
             data={[
               { value: "", label: "No loop" },
-              ...loops.map((loop) => ({ value: loop.id, label: label(loop) })),
+              ...loops.map((loop) => ({ value: loop.id, label: titleOf(loop) })),
             ]}
             value={node.parent ?? ""}
             onChange={(event) => moveInto(event.target.value || undefined)}

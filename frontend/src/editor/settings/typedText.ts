@@ -1,3 +1,4 @@
+import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
 import type { Json } from "../document/model";
 import { useEditor, useEditorState } from "../state/editor";
@@ -38,6 +39,12 @@ export function useTypedText<T>({ place, text, read, onValue, onLeave }: TypedTe
       onValue(reading.value);
   }
 
+  function leave() {
+    setTyped(undefined);
+    if (onLeave && typed !== undefined) take(typed, true);
+  }
+  useWindowEvent("beforeunload", leave);
+
   return {
     value: unfinished?.text ?? typed ?? text,
     error: unfinished?.message,
@@ -45,10 +52,7 @@ export function useTypedText<T>({ place, text, read, onValue, onLeave }: TypedTe
       setTyped(target.value);
       take(target.value, false);
     },
-    onBlur() {
-      setTyped(undefined);
-      if (onLeave && typed !== undefined) take(typed, true);
-    },
+    onBlur: leave,
   };
 }
 

@@ -3,7 +3,13 @@ import { getScope } from "../../api/flows";
 import type { Name } from "../../api/types";
 import { useEditor, useSaveState } from "../state/editor";
 
-/** The names that a node can read, the item's columns first; with `inside`, those of a loop's own body. */
+const LATE_ORIGINS = ["loop", "input"];
+
+function rank(name: Name): number {
+  return isColumn(name) ? -2 : LATE_ORIGINS.indexOf(name.origin);
+}
+
+/** The names that a node can read, the item's columns first, then earlier steps; with `inside`, those of a loop's own body. */
 export function useScope(node: string, inside = false): Name[] {
   const { flowId, store, canEdit } = useEditor();
   const { revision, attachments } = useSaveState((state) => state.saved);
@@ -11,7 +17,7 @@ export function useScope(node: string, inside = false): Name[] {
     // Keyed by the revision, so it follows the edits at the pace of saving rather than of typing.
     queryKey: ["scope", flowId, node, inside, revision, attachments],
     queryFn: () => getScope(flowId, { document: store.state.getState().flow, node, inside }),
-    select: ({ names }) => names.toSorted((a, b) => Number(isColumn(b)) - Number(isColumn(a))),
+    select: ({ names }) => names.toSorted((a, b) => rank(a) - rank(b)),
     placeholderData: keepPreviousData,
     gcTime: 0,
     enabled: canEdit,

@@ -1,4 +1,3 @@
-import { notifications } from "@mantine/notifications";
 import { edgeKey } from "../document/edges";
 import { type Landing, landingRefusal } from "../document/landing";
 import {
@@ -13,6 +12,7 @@ import {
 import { renameNode } from "../document/names";
 import { addNode, moveNode, removalRefusal, removeNode } from "../document/nodes";
 import { connect, disconnect, disconnectRefusal, wireRefusal } from "../document/wires";
+import { notify } from "../notify";
 import type { Editor } from "./editor";
 
 function currentFlow({ store }: Editor): FlowDocument {
@@ -21,11 +21,10 @@ function currentFlow({ store }: Editor): FlowDocument {
 
 function refuses(reason: string | undefined): boolean {
   if (reason)
-    notifications.show({
+    notify({
       id: reason,
       color: "yellow",
       message: reason,
-      closeButtonProps: { "aria-label": "Dismiss" },
     });
   return reason !== undefined;
 }
@@ -55,7 +54,8 @@ export function removeStep({ store, kinds }: Editor, node: FlowNode): void {
 }
 
 export function renameStep({ store }: Editor, from: string, to: string): void {
-  const select = store.state.getState().selection?.node === from ? { node: to } : undefined;
+  const { node, formerly = from } = store.state.getState().selection ?? {};
+  const select = node === from ? { node: to, formerly } : undefined;
   store.edit((flow) => renameNode(flow, from, to), { select });
   store.changeUnfinished((entries) =>
     entries.map((entry) => (entry.node === from ? { ...entry, node: to } : entry)),

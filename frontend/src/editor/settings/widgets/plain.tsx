@@ -77,6 +77,7 @@ export function TemplateWidget({ field, value, names, onType }: WidgetProps) {
         value={asText(value)}
         names={names}
         isTall={field.widget === "text"}
+        isQuiet={!field.isRequired}
         onChange={(text) => onType(unlessEmpty(field, text))}
       />
     </Setting>

@@ -20,7 +20,7 @@ COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "number": compile_value,
 }
 # Expressions read these words as literals or operators, so nothing could refer to a thing so named.
-KEYWORDS = frozenset({"true", "false", "none", "True", "False", "None", "not"})
+KEYWORDS = frozenset({"true", "false", "none", "null", "True", "False", "None", "not"})
 MAX_IDENTIFIER = 100
 
 
@@ -28,7 +28,7 @@ def check_name(name: str) -> str:
     if not name.isidentifier() or name in KEYWORDS or len(name) > MAX_IDENTIFIER:
         raise ValueError(
             f"a name is made of up to {MAX_IDENTIFIER} letters, digits and _, does not start with a digit, "
-            "and is not true, false, none or not."
+            "and is not true, false, none, null or not."
         )
     return name
 

@@ -97,8 +97,6 @@ class NameCheck:
             return f" Wire {quote(name)} so that it comes first."
         if name == DEFAULT_LOOP_VAR and views[0].loop and views[0].loop.config.get("mode") == "count":
             return ' A Count loop has no item: use "loop_index", or switch the loop to Linked.'
-        if name == "null":
-            return " In an expression, null is written as none."
         self.suggestions += 1
         nearest = suggestion(name, self._in_scope(views)) if self.suggestions <= MOST_SUGGESTIONS else ""
         return nearest or f" Add it as an input, or write {{{{ {name} | default('') }}}}."

@@ -1,8 +1,8 @@
 """The order rule: a node runs once all its incoming edges are settled and at least one was taken."""
 
 import asyncio
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
 from graph.plan import PlanNode
 from runtime.errors import Halt
@@ -88,7 +88,7 @@ class Pass:
                 free += self._settle(node)
 
 
-async def abandon(tasks: Iterable[asyncio.Task[None]]) -> None:
+async def abandon(tasks: Collection[asyncio.Task[Any]]) -> None:
     """Cancels the tasks and waits until they have cleaned up."""
     for task in tasks:
         task.cancel()

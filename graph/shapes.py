@@ -1,0 +1,136 @@
+"""What is known of values before a run, and from that, what a node can read. The editor's pickers show this."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Literal
+
+from graph.inputs import TYPES, InputType
+from graph.names import viewpoints
+from graph.plan import Plan, PlanNode
+from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_TOTAL, StartSettings
+from graph.values import as_text
+from graph.wiring import element_name
+
+Origin = Literal["item", "loop", "step", "variable", "input"]
+
+DEEPEST_FIELD = 4
+MOST_NAMES = 1000
+LONGEST_SAMPLE = 80
+SCHEMA_TYPES: Mapping[str, InputType] = {
+    "string": "text",
+    "number": "number",
+    "integer": "number",
+    "boolean": "boolean",
+    "array": "list",
+    "object": "object",
+}
+
+
+@dataclass(frozen=True)
+class Shape:
+    type: InputType = "any"
+    fields: Mapping[str, "Shape"] = field(default_factory=dict)
+    element: "Shape | None" = None
+    length: int | None = None
+    sample: str | None = None
+
+    @classmethod
+    def of_value(cls, value: Any) -> "Shape":
+        if isinstance(value, dict):
+            return cls("object", {key: cls.of_value(entry) for key, entry in value.items()})
+        if isinstance(value, list):
+            return cls("list", element=cls.of_value(value[0]) if value else None, length=len(value))
+        return cls(TYPES.get(type(value), "any"), sample=as_text(value)[:LONGEST_SAMPLE])
+
+    @classmethod
+    def of_schema(cls, schema: Any) -> "Shape":
+        if not isinstance(schema, dict):
+            return cls()
+        if isinstance(properties := schema.get("properties"), dict):
+            return cls("object", {key: cls.of_schema(entry) for key, entry in properties.items()})
+        if "items" in schema:
+            return cls("list", element=cls.of_schema(schema["items"]))
+        return cls(SCHEMA_TYPES.get(str(schema.get("type")), "any"))
+
+
+@dataclass(frozen=True)
+class NameInScope:
+    expression: str
+    label: str
+    type: InputType
+    origin: Origin
+    length: int | None
+    sample: str | None
+
+
+class Shapes:
+    def __init__(self, plan: Plan, attached: Mapping[str, Shape]) -> None:
+        """`attached` holds the shapes of the inputs whose values are known."""
+        self.plan = plan
+        self.inputs = {
+            name: attached.get(name) or (Shape.of_value(each.default) if each.default else Shape(each.type))
+            for name, each in plan.inputs.items()
+        }
+        self.elements: dict[PlanNode, Shape] = {}
+        # In this order a loop's source is known before anything asks for its element.
+        for node in plan.nodes.values():
+            if node.body:
+                self.elements[node] = self._element(node)
+
+    def names(self, node: PlanNode, *, inside: bool = False) -> list[NameInScope]:
+        """Nearest first, each followed by its fields."""
+        roots: dict[str, tuple[Origin, Shape]] = {}
+        for name, origin, shape in self._roots(node, inside):
+            roots.setdefault(name, (origin, shape))
+        everything = (each for name, (origin, shape) in roots.items() for each in _expand(name, name, origin, shape))
+        return list(islice(everything, MOST_NAMES))
+
+    def _roots(self, node: PlanNode, inside: bool) -> Iterator[tuple[str, Origin, Shape]]:
+        loop_results: list[tuple[str, Origin, Shape]] = []
+        for view in viewpoints(self.plan, node, inside=inside):
+            if view.loop:
+                if element := element_name(view.loop):
+                    yield element, "item", self.elements[view.loop]
+                yield from ((name, "loop", Shape("number")) for name in (LOOP_INDEX, LOOP_TOTAL))
+            for source in reversed(view.level.among(view.upstream)):
+                if source.reachable and not source.is_a(StartSettings):
+                    output = output_shape(source)
+                    yield source.id, "step", output
+                    for name in sorted(source.variables - {LOOP_OUTPUTS, LOOP_ERRORS}):
+                        yield name, "variable", output if name == source.policies.output_variable else Shape()
+                    if source.body:
+                        loop_results += [(name, "variable", Shape("list")) for name in (LOOP_OUTPUTS, LOOP_ERRORS)]
+        yield from ((name, "input", shape) for name, shape in self.inputs.items())
+        yield from loop_results
+
+    def _element(self, loop: PlanNode) -> Shape:
+        source = loop.templates.get("items")
+        if not source or not source.path:
+            return Shape()
+        root, *keys = source.path
+        shape = next((shape for name, _, shape in self._roots(loop, False) if name == root), Shape())
+        for key in keys:
+            shape = (shape.fields.get(key) if isinstance(key, str) else shape.element) or Shape()
+        return Shape("list", element=shape.element) if loop.config.get("batch_size") else shape.element or Shape()
+
+
+def output_shape(node: PlanNode) -> Shape:
+    if not node.body:
+        return Shape.of_schema(node.settings.output_schema()) if node.settings else Shape()
+    members = node.body.nodes
+    collect = node.config.get("collect")
+    if len(members) == 1 or collect == "last":
+        endings = [member for member in members if member.back_ports]
+        return Shape("list", element=output_shape(endings[0]) if len(endings) == 1 else None)
+    fields = {member.id if collect == "name" else str(member.position): output_shape(member) for member in members}
+    return Shape("list", element=Shape("object", fields))
+
+
+def _expand(expression: str, label: str, origin: Origin, shape: Shape, depth: int = 0) -> Iterator[NameInScope]:
+    yield NameInScope(expression, label, shape.type, origin, shape.length, shape.sample)
+    for key, inner in shape.fields.items() if depth < DEEPEST_FIELD else ():
+        access = f".{key}" if key.isidentifier() else f"[{json.dumps(key, ensure_ascii=False)}]"
+        inner_label = key if origin == "item" and not depth else f"{label}.{key}"
+        yield from _expand(expression + access, inner_label, origin, inner, depth + 1)

@@ -1,0 +1,57 @@
+"""Every error has `error`: one sentence to show."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from django.http import HttpRequest, JsonResponse
+from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from graph.problems import Code, Refusal, Severity
+
+
+class ProblemSerializer(serializers.Serializer[Any]):
+    code = serializers.ChoiceField(get_args(Code))
+    severity = serializers.ChoiceField(get_args(Severity))
+    node = serializers.CharField(allow_null=True)
+    message = serializers.CharField()
+
+
+class RefusalSerializer(serializers.Serializer[Any]):
+    status = serializers.ChoiceField(["refused"])
+    error = serializers.CharField()
+    problems = ProblemSerializer(many=True)
+
+
+def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refusal):
+        return Response(error.as_json(), status=400)
+    if isinstance(error, ValidationError):
+        details = error.detail if isinstance(error.detail, dict) else {"non_field_errors": error.detail}
+        fields = {name: list(_sentences(detail)) for name, detail in details.items()}
+        named = (f"{name}: {' '.join(said)}".removeprefix("non_field_errors: ") for name, said in fields.items())
+        return Response({**Refusal(" ".join(named)).as_json(), "fields": fields}, status=400)
+    response = exception_handler(error, context)
+    if response is not None:
+        response.data = {"error": str(response.data["detail"])}
+        if response.status_code == 400:
+            response.data = Refusal(response.data["error"]).as_json()
+    return response
+
+
+def _sentences(detail: Any) -> Iterator[str]:
+    if isinstance(detail, dict | list):
+        for part in detail.values() if isinstance(detail, dict) else detail:
+            yield from _sentences(part)
+    else:
+        yield str(detail)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
+    return JsonResponse({"error": "There is nothing at this address."}, status=404)
+
+
+def server_error(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"error": "The server could not do this. Its log says why; try again."}, status=500)

@@ -1,0 +1,25 @@
+"""Checking what a request says."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from graph.templates.errors import suggestion
+
+UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+
+
+class Form(serializers.Serializer[Any]):
+    """Refuses unknown keys: a misspelt cap or trial must not start a run without one."""
+
+    def validate(self, attrs: Any) -> Any:
+        for key in self.initial_data:
+            if key not in self.fields:
+                raise serializers.ValidationError({key: f"There is no such field.{suggestion(key, self.fields)}"})
+        return attrs
+
+
+def checked(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
+    instance = serializer(data=data)
+    instance.is_valid(raise_exception=True)
+    return dict(instance.validated_data)

@@ -1,0 +1,49 @@
+"""The `loopstudio` command, and `manage.py`."""
+
+import json
+import os
+import sys
+
+import django
+from django.conf import settings
+from django.core.management import call_command, execute_from_command_line, get_commands
+from django.db import DatabaseError, connection
+
+from graph.problems import Refusal
+from studio.home import alone_in
+
+WITHOUT_DATABASE = {"validate", "migrate", "makemigrations", "spectacular", "check"}
+
+
+def main() -> None:
+    try:
+        set_up()
+        if sys.argv[1:] and sys.argv[1] in get_commands() and sys.argv[1] not in WITHOUT_DATABASE:
+            migrate_if_needed()
+        execute_from_command_line()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (OSError, DatabaseError) as error:
+        refusal = Refusal(f"The studio's data cannot be used: {error}. Check LOOPSTUDIO_HOME and the free disk space.")
+        print(json.dumps(refusal.as_json()) if "--json" in sys.argv else "", end="")
+        print(refusal, file=sys.stderr)
+        sys.exit(2)
+
+
+def set_up() -> None:
+    # Not setdefault: the shell may still name the settings of another Django project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "studio.settings"
+    django.setup()
+
+
+def migrate_if_needed() -> None:
+    from django.db.migrations.executor import MigrationExecutor
+
+    with alone_in(settings.HOME):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)

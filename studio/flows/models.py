@@ -1,0 +1,107 @@
+import uuid
+from typing import Any
+
+from django.db import models, transaction
+from django.utils import timezone
+
+from graph.document import parse_document
+from graph.problems import Refusal
+from studio.fields import JsonText, Label, dump_json
+from studio.workspaces.models import Workspace
+
+MAX_DOCUMENT_BYTES = 5_000_000
+
+
+def name_of(document: Any) -> str:
+    """Raises Refusal if the document cannot be stored as a flow."""
+    name = parse_document(document).name
+    if len(dump_json(document)) > MAX_DOCUMENT_BYTES:
+        raise Refusal(f"The flow is larger than {MAX_DOCUMENT_BYTES // 10**6} MB. Give it long lists as inputs.")
+    return name.strip() or "Untitled flow"
+
+
+class Flow(models.Model):
+    """One draft, which is edited, and the versions that were run or published, which never change."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="flows")
+    name = Label()
+    draft = JsonText()
+    revision = models.PositiveIntegerField(default=1)
+    published = models.ForeignKey("FlowVersion", models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-updated_at"]
+
+    def __str__(self) -> str:
+        return str(self.name)
+
+    @classmethod
+    def begin(cls, workspace: Workspace, document: Any) -> "Flow":
+        return cls.objects.create(workspace=workspace, name=name_of(document), draft=document)
+
+    @classmethod
+    @transaction.atomic
+    def named_as(cls, workspace: Workspace, document: Any) -> "Flow":
+        """The flow with the document's name, or else a new one."""
+        namesakes = workspace.flows.filter(name=name_of(document)).order_by("created_at")
+        return namesakes.first() or cls.begin(workspace, document)
+
+    def save_draft(self, document: Any, revision: int) -> bool:
+        """False if someone else has saved since that revision, and then nothing changes."""
+        changes = {"name": name_of(document), "draft": document, "revision": revision + 1, "updated_at": timezone.now()}
+        saved = Flow.objects.filter(pk=self.pk, revision=revision).update(**changes)
+        if saved:
+            for field, value in changes.items():
+                setattr(self, field, value)
+        return bool(saved)
+
+    @transaction.atomic
+    def version_of(self, document: Any) -> "FlowVersion":
+        """The latest version if it is this document, or else a new one."""
+        name_of(document)
+        latest = self.versions.first()
+        if latest and dump_json(latest.document) == dump_json(document):
+            return latest
+        return self.versions.create(number=latest.number + 1 if latest else 1, document=document)
+
+    def publish(self) -> "FlowVersion":
+        self.published = self.version_of(self.draft)
+        self.save(update_fields=["published"])
+        return self.published
+
+
+class FlowVersion(models.Model):
+    flow = models.ForeignKey(Flow, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    document = JsonText()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["flow", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"version {self.number}"
+
+
+class Attachment(models.Model):
+    """A file kept beside the draft, outside the document, as the value of a list input."""
+
+    flow = models.ForeignKey(Flow, models.CASCADE, related_name="attachments")
+    input = Label()
+    name = Label()
+    file = models.TextField(help_text="The file as it came, in the storage")
+    value = models.TextField(help_text="Its rows as JSON, in the storage")
+    rows = models.PositiveIntegerField()
+    columns = JsonText()
+    preview = JsonText()
+    notes = JsonText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["flow", "input"], name="one_attachment_per_input")]
+
+    def __str__(self) -> str:
+        return str(self.name)

@@ -1,0 +1,92 @@
+from typing import Any, get_args
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from graph.inputs import InputType
+from graph.shapes import Origin
+from graph.validator import validate
+from runtime.catalogue import catalogue
+from studio.api.errors import ProblemSerializer
+from studio.api.requests import Form
+from studio.flows.models import Flow
+from studio.runs.serializers import RunSummarySerializer
+from studio.workspaces.access import may
+
+LARGEST_NUMBER = 2**31 - 2
+
+
+class AttachmentSerializer(serializers.Serializer[Any]):
+    input = serializers.CharField()
+    name = serializers.CharField()
+    rows = serializers.IntegerField()
+    columns = serializers.ListField(child=serializers.CharField())
+    preview = serializers.ListField()
+    notes = serializers.ListField(child=serializers.CharField())
+
+
+class FlowBasics(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    workspace = serializers.IntegerField(source="workspace_id")
+    updated_at = serializers.DateTimeField()
+
+
+class FlowSummarySerializer(FlowBasics):
+    last_run = RunSummarySerializer(allow_null=True)
+
+
+class FlowSerializer(FlowBasics):
+    revision = serializers.IntegerField()
+    document = serializers.JSONField(source="draft")
+    problems = serializers.SerializerMethodField()
+    attachments = AttachmentSerializer(many=True)
+    published_version = serializers.IntegerField(source="published.number", allow_null=True)
+    can_edit = serializers.SerializerMethodField()
+
+    @extend_schema_field(ProblemSerializer(many=True))
+    def get_problems(self, flow: Flow) -> list[dict[str, Any]]:
+        return [problem.as_json() for problem in validate(flow.draft, catalogue())]
+
+    def get_can_edit(self, flow: Flow) -> bool:
+        return may(self.context["request"].user, "edit", flow.workspace_id)
+
+
+class NewFlowSerializer(Form):
+    document = serializers.JSONField()
+    workspace = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
+
+
+class DraftSerializer(serializers.Serializer[Any]):
+    """Other keys are ignored, so that a flow can be sent back as it was fetched."""
+
+    document = serializers.JSONField()
+    revision = serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER)
+
+
+class ConflictSerializer(serializers.Serializer[Any]):
+    error = serializers.CharField()
+    revision = serializers.IntegerField()
+
+
+class UploadSerializer(Form):
+    file = serializers.FileField(allow_empty_file=True)
+
+
+class ScopeQuestionSerializer(Form):
+    document = serializers.JSONField()
+    node = serializers.CharField()
+    inside = serializers.BooleanField(required=False, help_text="For a loop: what its `until` can read")
+
+
+class NameSerializer(serializers.Serializer[Any]):
+    expression = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    type = serializers.ChoiceField(get_args(InputType))
+    origin = serializers.ChoiceField(get_args(Origin))
+    length = serializers.IntegerField(allow_null=True)
+    sample = serializers.CharField(allow_null=True)
+
+
+class ScopeSerializer(serializers.Serializer[Any]):
+    names = NameSerializer(many=True)

@@ -1,0 +1,23 @@
+"""The routes that are neither API nor admin."""
+
+from django.conf import settings
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+
+@never_cache
+def health(request: HttpRequest) -> HttpResponse:
+    connection.ensure_connection()
+    return JsonResponse({"status": "ok"})
+
+
+@never_cache
+@require_safe
+def app(request: HttpRequest) -> HttpResponse:
+    """The browser app, which holds no data and does its own routing."""
+    index = settings.WEB_ROOT / "index.html"
+    if not index.exists():
+        return HttpResponse("The front end is not built. Run `make setup`.", content_type="text/plain", status=503)
+    return HttpResponse(index.read_bytes())

@@ -1,0 +1,25 @@
+"""Each loop's counts. They are stored in the transaction that stores the rows they count."""
+
+Counts = dict[str, int]
+STARTED = ("succeeded", "failed", "running", "waiting")
+
+
+def no_counts() -> Counts:
+    return dict.fromkeys(("total", *STARTED, "source_total"), 0)
+
+
+def with_queued(loops: dict[str, Counts]) -> dict[str, Counts]:
+    return {
+        loop: {**counts, "queued": counts["total"] - sum(counts[status] for status in STARTED)}
+        for loop, counts in loops.items()
+    }
+
+
+def summary(loop: str, counts: Counts) -> str:
+    failed = f", {counts['failed']:,} failed" if counts["failed"] else ""
+    limited = f" (the first of {counts['source_total']:,})" if counts["source_total"] > counts["total"] else ""
+    return f"{loop}: {counts['succeeded']:,} of {counts['total']:,} done{limited}{failed}"
+
+
+def cost_text(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:,.4f}"

@@ -1,0 +1,151 @@
+"""The engine's journal, in the database."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import DatabaseError, transaction
+from django.db.models import Count, Sum
+
+from runtime.control import Control
+from runtime.records import CallRecord, IterationRecord, Path, Source
+from studio.fields import dump_json
+from studio.runs.counts import STARTED, Counts, no_counts
+from studio.runs.files import save_run_file
+from studio.runs.leases import Lease
+from studio.runs.models import Call, Iteration, Run, SourcePage
+from studio.runs.packing import Row, pack_call, pack_iteration, unpack_step
+from studio.runs.paths import path_key, under
+from studio.runs.rows import iteration_records
+from studio.runs.threads import off_loop
+from studio.runs.writer import Writer, cannot_write
+
+T = TypeVar("T")
+
+# Showing one item means parsing its page.
+PAGE_BYTES = 16_000
+RECORDS_AT_ONCE = 200
+# A Count loop's `count` has no bound of its own under a `limit`, but a column has.
+LARGEST_WHOLE = 10**12
+
+
+class DatabaseJournal:
+    def __init__(self, run: Run, lease: Lease, control: Control, earlier_runs: Sequence[uuid.UUID]) -> None:
+        self.run_id, self.lease, self.control, self.earlier_runs = run.pk, lease, control, earlier_runs
+        self.counts: dict[str, Counts] = defaultdict(no_counts, run.loops)
+        self.writer = Writer(lease, run.seq, self._totals)
+
+    def _totals(self) -> dict[str, Any]:
+        usage = self.control.usage
+        return {
+            "loops": {loop: counts.copy() for loop, counts in self.counts.items()},
+            "prompt_tokens": usage.prompt_tokens,
+            "completion_tokens": usage.completion_tokens,
+            "cost": usage.cost,
+        }
+
+    async def add_source(self, source: Source, *, replaying: bool) -> None:
+        pages = SourcePage.objects.filter(run=self.run_id, loop=source.loop, path=path_key((*source.parent, 0)))
+        if replaying and await self._read(pages.exists):
+            return
+        # The first page goes last, together with the counts, and so says that the whole list is there.
+        rows = _pages(source)
+        first = next(rows)
+        for row in rows:
+            self.writer.add(SourcePage, row)
+            await self.writer.make_room()
+        self.writer.add(SourcePage, first)
+        self.counts[source.loop]["total"] += source.total
+        self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
+
+    def add_iteration(self, record: IterationRecord) -> None:
+        self.writer.add(Iteration, pack_iteration(record))
+        counts = self.counts[record.loop]
+        if record.status != "running":
+            counts["running"] -= 1
+        if record.status != "queued":
+            counts[record.status] += 1
+
+    def add_call(self, record: CallRecord) -> None:
+        self.writer.add(Call, pack_call(record))
+
+    async def add_file(self, name: str, data: bytes, path: Path) -> None:
+        await self._do(lambda: save_run_file(self.lease, name, data, path))
+
+    async def commit(self) -> None:
+        await self.writer.commit()
+
+    async def make_room(self) -> None:
+        await self.writer.make_room()
+
+    async def iterations(self, loop: str, parent: Path) -> AsyncIterator[IterationRecord]:
+        records = iteration_records(Iteration.objects.filter(under(parent), run=self.run_id, loop=loop))
+        await self.commit()
+        while some := await self._do(lambda: list(islice(records, RECORDS_AT_ONCE))):
+            for record in some:
+                yield record
+
+    async def call(self, node: str, path: Path) -> CallRecord | None:
+        call = await self._read(Call.objects.filter(run=self.run_id, node=node, path=path_key(path)).first)
+        return CallRecord(path, call.key, unpack_step(call.record)) if call else None
+
+    async def earlier_outputs(self, key: str) -> list[Any]:
+        return await self._do(lambda: recorded_outputs(self.earlier_runs, key)) if self.earlier_runs else []
+
+    async def forget(self, nodes: Collection[str], parent: Path) -> None:
+        for loop, name, number in await self._read(lambda: self._delete(nodes, parent)):
+            self.counts[loop][name] -= number
+        self.writer.touch()
+
+    @transaction.atomic
+    def _delete(self, nodes: Collection[str], parent: Path) -> list[tuple[str, str, int]]:
+        """Gives what each count loses."""
+        rows = Iteration.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
+        pages = SourcePage.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
+        lost = list(rows.filter(status__in=STARTED).values_list("loop", "status").annotate(Count("id")))
+        for loop, total, whole in pages.values_list("loop").annotate(Sum("count"), Sum("whole")):
+            lost += [(loop, "total", total), (loop, "source_total", whole)]
+        stored = Run.objects.values_list("loops", flat=True).get(pk=self.run_id)
+        for loop, name, number in lost:
+            stored[loop][name] -= number
+        self.lease.update(loops=stored)
+        rows.delete()
+        pages.delete()
+        Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded").delete()
+        return lost
+
+    async def _read(self, query: Callable[[], T]) -> T:
+        await self.commit()
+        return await self._do(query)
+
+    async def _do(self, work: Callable[[], T]) -> T:
+        try:
+            return await off_loop(work)
+        except (DatabaseError, OSError) as error:
+            raise cannot_write(error) from error
+
+
+def recorded_outputs(runs: Sequence[uuid.UUID], key: str) -> list[Any]:
+    calls = Call.objects.filter(key=key, run__in=runs, status="succeeded").order_by("-id")
+    return [record["output"] for record in calls.values_list("record", flat=True)]
+
+
+def _pages(source: Source) -> Iterator[Row]:
+    """At least one, so that an empty list is known to have begun."""
+
+    def page(start: int, count: int, items: str) -> Row:
+        whole = 0 if start else min(source.whole, LARGEST_WHOLE)
+        return source.loop, path_key((*source.parent, start)), count, whole, items
+
+    if source.items is None or not source.total:
+        yield page(0, source.total, "null")
+        return
+    texts, size = [], 0
+    for done, item in enumerate(islice(source.items, source.total), 1):
+        texts.append(dump_json(item))
+        size += len(texts[-1])
+        if size > PAGE_BYTES or done == source.total:
+            yield page(done - len(texts), len(texts), f"[{','.join(texts)}]")
+            texts, size = [], 0

@@ -1,0 +1,68 @@
+"""Renews this process's leases and hears what is asked of its runs, on a thread that no busy run can hold up."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import DatabaseError
+from django.utils import timezone
+
+from studio.runs.leases import TERM, Lease, LeaseLost
+from studio.runs.models import Run
+
+# Well inside the second within which a pause or a cancel takes hold.
+POLL_SECONDS = 0.1
+LOST = "lost"
+
+
+class Keeper:
+    def __init__(self) -> None:
+        self._listeners: dict[Lease, Callable[[str], object]] = {}
+        self._changed = threading.Condition()
+        self._thread: threading.Thread | None = None
+
+    @contextmanager
+    def keeping(self, lease: Lease, listener: Callable[[str], object]) -> Iterator[None]:
+        """The listener hears "pause", "cancel" or LOST, on the keeper's thread and perhaps more than once."""
+        with self._changed:
+            self._listeners[lease] = listener
+            self._changed.notify()
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._keep, name="leases", daemon=True)
+                self._thread.start()
+        try:
+            yield
+        finally:
+            with self._changed:
+                del self._listeners[lease]
+
+    def _keep(self) -> None:
+        while True:
+            time.sleep(POLL_SECONDS)
+            with self._changed:
+                self._changed.wait_for(lambda: self._listeners)
+                leases = list(self._listeners)
+            # If the database stays out of reach, the run's next write fails and stops it.
+            with suppress(DatabaseError):
+                self._look(leases)
+
+    def _look(self, leases: list[Lease]) -> None:
+        runs = Run.objects.only("request", "lease_token", "lease_until").in_bulk([lease.run_id for lease in leases])
+        due = []
+        with self._changed:
+            for lease in self._listeners.keys() & leases:
+                run = runs.get(lease.run_id)
+                if run is None or run.lease_token != lease.token:
+                    self._listeners[lease](LOST)
+                    continue
+                if run.request:
+                    self._listeners[lease](run.request)
+                if run.lease_until and run.lease_until - timezone.now() < TERM * 0.75:
+                    due.append(lease)
+        for lease in due:
+            with suppress(LeaseLost):
+                lease.update()
+
+
+keeper = Keeper()

@@ -1,0 +1,135 @@
+"""Every change of a run's status."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from graph.problems import Refusal
+from runtime.usage import Caps
+from studio.runs.leases import Lease, LeaseLost, is_owned, take, this_process
+from studio.runs.models import ENDED, MOVING, Iteration, Run, Status
+
+PAUSE, CANCEL = "pause", "cancel"
+PAUSED_BY_HAND = "Someone paused it."
+ABANDONED = "The process that ran it has stopped. Resume it to go on."
+
+
+@contextmanager
+def holding(run_id: uuid.UUID) -> Iterator[Run]:
+    with transaction.atomic():
+        yield Run.objects.select_for_update().get(pk=run_id)
+
+
+def pause(run_id: uuid.UUID) -> None:
+    with holding(run_id) as run:
+        _refuse_if_ended(run, "paused")
+        if run.status != Status.PAUSED and run.request != CANCEL:
+            _request(run, PAUSE)
+
+
+def cancel(run_id: uuid.UUID) -> None:
+    with holding(run_id) as run:
+        if run.status != Status.CANCELLED:
+            _refuse_if_ended(run, "cancelled")
+            _request(run, CANCEL)
+
+
+def requeue(run_id: uuid.UUID, caps: Caps) -> None:
+    """Resumes a run in the studio."""
+    with holding(run_id) as run:
+        _refuse_if_ended(run, "resumed")
+        if is_owned(run):
+            raise Refusal("The run is still pausing. Resume it in a moment." if run.request else "It is not paused.")
+        _set_caps(run, caps)
+        run.supervised = True
+        _put_down(run, Status.QUEUED)
+
+
+def claim_here(run_id: uuid.UUID, caps: Caps) -> Lease | None:
+    """Takes a run for a command to advance. None if it has ended."""
+    with holding(run_id) as run:
+        if run.has_ended:
+            return None
+        if is_owned(run) and run.lease_owner != this_process():
+            machine, pid, _ = run.lease_owner.rsplit(" ", 2)
+            raise Refusal(f"The run is already going, in process {pid} on {machine}.")
+        _set_caps(run, caps)
+        run.supervised = False
+        return _claim(run)
+
+
+def sweep() -> list[Lease]:
+    """Takes the studio's runs that have no owner. Others are paused instead: nothing spends money unasked."""
+    moving = Run.objects.filter(status__in=MOVING).order_by("created_at").only("lease_owner", "lease_until")
+    leases = []
+    for orphan in [run for run in moving if not is_owned(run)]:
+        with holding(orphan.pk) as run:
+            if run.status not in MOVING or is_owned(run):
+                continue
+            if not run.supervised:
+                _put_down(run, Status.PAUSED, reason=ABANDONED)
+            elif lease := _claim(run):
+                leases.append(lease)
+    return leases
+
+
+def pause_if_abandoned(run_id: uuid.UUID) -> None:
+    with holding(run_id) as run:
+        if run.status in MOVING and not run.supervised and not is_owned(run):
+            _put_down(run, Status.PAUSED, reason=ABANDONED)
+
+
+def release(lease: Lease, status: str, **results: Any) -> None:
+    """The owner's last write."""
+    with holding(lease.run_id) as run:
+        if run.lease_token != lease.token:
+            raise LeaseLost
+        _put_down(run, status, **results)
+
+
+def _claim(run: Run) -> Lease | None:
+    _put_down(run, Status.QUEUED)
+    if run.status != Status.QUEUED:
+        return None
+    return take(run, status=Status.RUNNING, started_at=run.started_at or timezone.now())
+
+
+def _request(run: Run, request: str) -> None:
+    run.request = request
+    if is_owned(run):
+        run.save(update_fields=["request"])
+    else:
+        _put_down(run, Status.QUEUED)
+
+
+def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
+    """Leaves the run with no owner and nothing running. A request that is still open decides the status."""
+    if status not in ENDED and run.request == CANCEL:
+        status, reason = Status.CANCELLED, ""
+    elif status not in ENDED and run.request == PAUSE:
+        status, reason = Status.PAUSED, PAUSED_BY_HAND
+    for field, value in results.items():
+        setattr(run, field, value)
+    run.status, run.reason, run.request, run.seq = status, reason, "", run.seq + 1
+    run.lease_owner, run.lease_token, run.lease_until = "", run.lease_token + 1, None
+    run.finished_at = timezone.now() if status in ENDED else None
+    run.loops = {loop: {**counts, "running": 0} for loop, counts in run.loops.items()}
+    Iteration.objects.filter(run=run, status="running").update(status="queued", seq=run.seq)
+    run.save()
+
+
+def _set_caps(run: Run, caps: Caps) -> None:
+    """A cap that is not given stays."""
+    if caps.max_tokens is not None:
+        run.max_tokens = caps.max_tokens
+    if caps.max_cost is not None:
+        run.max_cost = caps.max_cost
+
+
+def _refuse_if_ended(run: Run, done: str) -> None:
+    if run.has_ended:
+        raise Refusal(f"The run has ended as {run.status}, so it cannot be {done}. A retry reuses its results.")

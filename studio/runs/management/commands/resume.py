@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studio.runs.commands import RunCommand, find_run
+from studio.runs.starting import check_resumable
+
+
+class Command(RunCommand):
+    help = "Goes on with a paused run, or one whose process died. A run that has ended is only reported."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("run", metavar="RUN")
+        self.add_caps(parser)
+
+    def perform(self, **options: Any) -> int:
+        run, (caps, _) = find_run(options["run"]), self.limits(options)
+        check_resumable(run, caps)
+        return self.advance(run.pk, [], caps)

@@ -1,0 +1,36 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from runtime.usage import Caps
+from studio.flows.files import read_flow
+from studio.runs import starting
+from studio.runs.commands import RunCommand, find_run
+
+
+class Command(RunCommand):
+    help = "Starts a new run that reuses the finished calls of this one, and of those that it retried."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("run", metavar="RUN")
+        parser.add_argument("--flow", metavar="FLOW.json", help="an edited flow")
+        parser.add_argument(
+            "--fresh", action="append", default=[], metavar="NODE", help="reuse nothing of it in the items that failed"
+        )
+        parser.add_argument("--dry-run", action="store_true", help="only count what would be reused and called")
+        self.add_order(parser)
+
+    def perform(self, **options: Any) -> int:
+        earlier = find_run(options["run"])
+        document = read_flow(options["flow"]) if options["flow"] else earlier.version.document
+        plan = starting.plan_of(document)
+        order, notes = self.order(document, plan, options)
+        order = order.retrying(earlier, plan)
+        if options["dry_run"]:
+            forecast = starting.forecast(order, plan, earlier)
+            calls = ", ".join(f"{count:,} by {node}" for node, count in forecast.calls.items()) or "none"
+            self.result(asdict(forecast), f"Results to reuse: {forecast.reused:,}. Calls known to be needed: {calls}.")
+            return 0
+        starting.check(order, plan, earlier.workspace)
+        return self.advance(starting.record(order, earlier.flow, supervised=False).pk, notes, Caps())

@@ -1,0 +1,48 @@
+import signal
+import socket
+from typing import Any
+
+import uvicorn
+from django.core.management.base import CommandParser
+
+from graph.problems import Refusal
+from studio.command import StudioCommand
+from studio.runs.supervisor import supervised_runner
+from studio.workspaces.first_account import setup_token
+
+# How long open downloads may hold up a shutdown.
+CLOSING_SECONDS = 2
+
+
+class Command(StudioCommand):
+    help = "Serves the studio, and takes up its interrupted runs."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000, help="0 picks a free one")
+
+    def perform(self, **options: Any) -> int:
+        from studio.asgi import application
+
+        host, port = options["host"], options["port"]
+        try:
+            listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except (OSError, OverflowError) as error:
+            raise Refusal(f"The studio cannot listen on {host}, port {port}: {error}. Try another --port.") from None
+
+        shown_host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        url, token = f"http://{shown_host}:{listener.getsockname()[1]}", setup_token()
+        link = token and f"{url}/setup/{token}"
+        advice = f"\nCreate the first account with this one-time link:\n\n    {link}\n" if link else ""
+        self.result({"url": url, "setup_url": link}, f"Loop Studio is at {url}{advice}")
+
+        config = uvicorn.Config(
+            application, lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=CLOSING_SECONDS
+        )
+        server = uvicorn.Server(config)
+        # When it has shut down, uvicorn raises the signal again, and the runner must still be stopped after that.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+        with listener, supervised_runner():
+            server.run([listener])
+        return 0

@@ -1,0 +1,171 @@
+import uuid
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+
+from runtime.usage import Caps, Usage
+from studio.fields import JsonText, Label
+from studio.flows.models import Flow, FlowVersion
+from studio.workspaces.models import Workspace
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    WAITING = "waiting"
+    PAUSED = "paused"
+    SUCCEEDED = "succeeded"
+    PARTIAL = "partial"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+MOVING = (Status.QUEUED, Status.RUNNING)
+ENDED = (Status.SUCCEEDED, Status.PARTIAL, Status.FAILED, Status.CANCELLED)
+
+
+class Run(models.Model):
+    """`inputs`, `output`, `variables` and the outputs in `steps` hold slots: see `slots.py`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="runs")
+    flow = models.ForeignKey(Flow, models.PROTECT, related_name="runs")
+    version = models.ForeignKey(FlowVersion, models.PROTECT, related_name="runs")
+    number = models.PositiveIntegerField()
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    retry_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="retries")
+
+    inputs = JsonText(default=dict, help_text="As given, without the defaults")
+    sources = JsonText(default=dict, help_text="For each input that came from a file, the file's name")
+    trial = models.PositiveIntegerField(null=True, blank=True)
+    fresh = JsonText(default=list)
+    max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
+    max_cost = models.FloatField(null=True, blank=True)
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    seq = models.PositiveBigIntegerField(default=0, help_text="Grows with every change that a viewer should see")
+    error = Label(blank=True)
+    reason = Label(blank=True)
+    loops = JsonText(default=dict, help_text="Each loop's counts")
+    prompt_tokens = models.PositiveBigIntegerField(default=0)
+    completion_tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.FloatField(null=True, blank=True, default=0.0, help_text="Empty if unknown")
+    steps = JsonText(default=list)
+    output = JsonText(default=dict)
+    variables = JsonText(default=dict)
+
+    supervised = models.BooleanField(help_text="The studio advances it, and takes it up again after a crash")
+    request = models.CharField(max_length=8, blank=True, help_text="pause or cancel, until the owner has done it")
+    lease_owner = models.TextField(blank=True)
+    lease_token = models.PositiveBigIntegerField(default=0)
+    lease_until = models.DateTimeField(null=True, blank=True)
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+        constraints = [models.UniqueConstraint(fields=["flow", "number"], name="one_run_per_number")]
+        indexes = [models.Index(fields=["status"]), models.Index(fields=["workspace", "created_at"])]
+
+    def __str__(self) -> str:
+        return f"Run {self.number} of {self.flow}"
+
+    @classmethod
+    def summaries(cls) -> "models.QuerySet[Run]":
+        """Without the columns that can be large."""
+        large = ("inputs", "steps", "output", "variables", "flow__draft", "version__document")
+        return cls.objects.select_related("flow", "version").defer(*large)
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(self.prompt_tokens, self.completion_tokens, self.cost)
+
+    @property
+    def caps(self) -> Caps:
+        return Caps(self.max_tokens, self.max_cost)
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in ENDED
+
+    def shown_status(self, iteration_status: str) -> str:
+        """An item that is still queued when the run has ended was not run."""
+        return "not_run" if iteration_status == "queued" and self.has_ended else iteration_status
+
+    def lineage(self) -> list[uuid.UUID]:
+        """This run, the one that it retries, and so on back."""
+        ids: list[uuid.UUID] = [self.pk]
+        earlier: Any = self.retry_of_id
+        while earlier:
+            ids.append(earlier)
+            earlier = Run.objects.values_list("retry_of", flat=True).get(pk=earlier)
+        return ids
+
+
+class RunPart(models.Model):
+    """`path` is an iteration path, written by `paths.py` so that it sorts in item order."""
+
+    run = models.ForeignKey(Run, models.CASCADE, db_index=False, related_name="+")
+    path = models.TextField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} {self.pk}"
+
+
+class SourcePage(RunPart):
+    """Neighbouring items of a loop's list, from `path` on. Items that have not begun exist only here."""
+
+    loop = models.TextField()
+    count = models.PositiveIntegerField()
+    whole = models.PositiveBigIntegerField(help_text="On a pass's first page, its length without a limit or trial")
+    items = JsonText(help_text="null in Count mode")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_page_per_path")]
+
+
+class Iteration(RunPart):
+    """At once the point to resume from, the table's row and the export's row."""
+
+    loop = models.TextField()
+    status = models.CharField(max_length=16)
+    seq = models.PositiveBigIntegerField(help_text="The run's when this last changed")
+    identity = models.TextField()
+    error = Label()
+    cause = Label()
+    duration = models.FloatField(null=True)
+    prompt_tokens = models.PositiveBigIntegerField()
+    completion_tokens = models.PositiveBigIntegerField()
+    cost = models.FloatField(null=True)
+    record = JsonText(help_text="Its steps and writes, as `packing.py` writes them")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_iteration_per_path")]
+        indexes = [models.Index(fields=["run", "status", "loop", "path"]), models.Index(fields=["run", "seq"])]
+
+
+class Call(RunPart):
+    """A recorded step: found by its place when the run resumes, and by `key` when it is retried."""
+
+    node = models.TextField()
+    key = models.TextField()
+    status = models.CharField(max_length=16)
+    record = JsonText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "node", "path"], name="one_call_per_step")]
+        indexes = [models.Index(fields=["key", "run"])]
+
+
+class RunFile(RunPart):
+    name = models.TextField()
+    stored_as = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_file_per_name")]

@@ -1,0 +1,120 @@
+"""Runs, iterations and steps as the API and the commands show them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
+from graph.shapes import output_shape
+from graph.structural import LoopSettings
+from graph.validator import draft_plan
+from graph.values import quote
+from graph.wording import listed
+from runtime.catalogue import catalogue
+from runtime.records import IterationRecord, Path, StepRecord
+from runtime.usage import Usage
+from studio.fields import dump_json
+from studio.runs import slots
+from studio.runs.models import Run, RunFile
+from studio.runs.packing import unpack_step
+from studio.runs.serializers import RunSummarySerializer
+
+LARGEST_SHOWN = 2**20
+LARGEST_STEP_IN_RUN = 20_000
+
+
+def outline_of(run: Run) -> Plan:
+    """The run's flow, also if one of its kinds is no longer installed."""
+    return draft_plan(run.version.document, catalogue())[0]
+
+
+def chosen_loop(plan: Plan, wanted: str | None, run: Run) -> PlanNode:
+    """The loop named, or else the first that has begun."""
+    loops = {node.id: node for node in plan.nodes.values() if node.body}
+    if not loops:
+        raise Refusal("This run's flow has no loop, so it has no items.")
+    if wanted is None:
+        return loops[next((name for name in loops if name in run.loops), next(iter(loops)))]
+    if wanted not in loops:
+        raise Refusal(f"This run's flow has no loop {quote(wanted)}. It has {listed(loops)}.")
+    return loops[wanted]
+
+
+def _without_values(run: Run) -> dict[str, Any]:
+    files = RunFile.objects.filter(run=run).order_by("path", "name").values_list("name", flat=True)
+    return {**RunSummarySerializer(run).data, "files": list(files), "asks": []}
+
+
+def stream_run(run: Run) -> Iterator[bytes]:
+    """The run with its whole output and variables, however large."""
+    yield dump_json(_without_values(run)).encode()[:-1] + b',"output":'
+    yield from slots.stream(run, run.output)
+    yield b',"variables":'
+    yield from slots.stream_object(run, run.variables)
+    yield b"}"
+
+
+def show_run(run: Run, *, can_edit: bool) -> dict[str, Any]:
+    shown = _without_values(run)
+    for name, pieces in (
+        ("output", slots.stream(run, run.output)),
+        ("variables", slots.stream_object(run, run.variables)),
+    ):
+        fits, shown[name] = slots.read_within(pieces, LARGEST_SHOWN)
+        shown[f"{name}_url"] = None if fits else f"/api/runs/{run.pk}/{name}/"
+    steps = [show_top_step(run, packed, LARGEST_STEP_IN_RUN) for packed in run.steps]
+    outline = [_show_node(node) for node in outline_of(run).nodes.values()]
+    return {**shown, "can_edit": can_edit, "steps": steps, "outline": outline}
+
+
+def _show_node(node: PlanNode) -> dict[str, Any]:
+    return {
+        "id": node.id,
+        "kind": node.kind.info.name if node.kind else "unknown",
+        "title": node.title,
+        "parent": node.parent,
+        "fields": list(output_shape(node).fields),
+        "mode": node.config.get("mode") if node.body else None,
+    }
+
+
+def show_top_step(run: Run, packed: dict[str, Any], most_bytes: int = LARGEST_SHOWN) -> dict[str, Any]:
+    values = {
+        name: slots.read_within(slots.stream(run, packed[name]), most_bytes)[1] for name in ("output", "settings")
+    }
+    return show_step(unpack_step({**packed, **values}), ())
+
+
+def show_step(step: StepRecord, path: Path) -> dict[str, Any]:
+    attempts = [{"error": each.error, "duration": each.duration, **_spent(each.usage)} for each in step.attempts]
+    return {
+        "node": step.node,
+        "iteration": path,
+        "status": step.status,
+        "output": step.output,
+        "error": step.error,
+        "duration": sum(each.duration for each in step.attempts) if attempts else None,
+        **_spent(step.usage),
+        "reused": step.reused,
+        "settings": step.settings,
+        "attempts": attempts,
+    }
+
+
+def show_iteration(run: Run, loop: PlanNode, item: Any, record: IterationRecord) -> dict[str, Any]:
+    return {
+        "loop": loop.id,
+        "iteration": record.path,
+        "status": run.shown_status(record.status),
+        "item": item,
+        "output": record.entry(loop.settings.collect if isinstance(loop.settings, LoopSettings) else "position"),
+        "error": record.error,
+        "cause": record.cause,
+        "duration": record.duration,
+        **_spent(record.usage),
+        "steps": [show_step(step, record.path) for step in record.steps],
+    }
+
+
+def _spent(usage: Usage) -> dict[str, Any]:
+    return {"tokens": usage.total_tokens, "cost": usage.cost}

@@ -1,0 +1,64 @@
+"""Advances a run in a command's own process, with a progress bar, and answers Ctrl-C and SIGTERM."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable
+
+from runtime.models import close_clients
+from runtime.order import abandon
+from studio.runs.host import GRACE_SECONDS, Host
+from studio.runs.leases import Lease
+
+REDRAW_SECONDS = 0.1
+
+
+async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
+    host, loop = Host(lease), asyncio.get_running_loop()
+    signals: list[int] = []
+
+    def interrupted(number: int) -> None:
+        signals.append(number)
+        host.pause("It was interrupted.")
+        if len(signals) > 1:
+            host.abandon_calls()
+        elif number == signal.SIGINT and sys.stderr.isatty():
+            note("Pausing once the calls in flight have finished. Press Ctrl-C again to abandon them.")
+        else:
+            loop.call_later(GRACE_SECONDS, host.abandon_calls)
+
+    stopping = (signal.SIGINT, signal.SIGTERM)
+    before = [
+        signal.signal(each, lambda number, _: loop.call_soon_threadsafe(interrupted, number)) for each in stopping
+    ]
+    bars = [asyncio.create_task(_show_progress(host))] if sys.stderr.isatty() else []
+    try:
+        await host.advance()
+    finally:
+        await abandon(bars)
+        await close_clients()
+        for each, handler in zip(stopping, before, strict=True):
+            signal.signal(each, handler)
+
+
+async def _show_progress(host: Host) -> None:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.fields[failed]}", style="red"),
+        progress.TimeRemainingColumn(),
+    )
+    bars: dict[str, progress.TaskID] = {}
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
+        while True:
+            for loop, counts in host.journal.counts.items() if host.journal else ():
+                if loop not in bars:
+                    bars[loop] = display.add_task(loop, failed="")
+                failed = f"{counts['failed']:,} failed" if counts["failed"] else ""
+                done = counts["succeeded"] + counts["failed"]
+                display.update(bars[loop], total=counts["total"], completed=done, failed=failed)
+            await asyncio.sleep(REDRAW_SECONDS)

@@ -1,0 +1,131 @@
+"""Group commit: whatever a run adds while one transaction is being written goes into the next."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+from django.db import DatabaseError, connection, transaction
+
+from runtime.errors import JournalError
+from studio.runs.leases import Lease
+from studio.runs.models import Call, Iteration, Run, RunPart, SourcePage
+from studio.runs.packing import CALL_COLUMNS, ITERATION_COLUMNS, PAGE_COLUMNS, Row
+from studio.runs.threads import off_loop
+
+# How long a record that nobody waits for may stay unwritten, which is how late a viewer sees it.
+PATIENCE = 0.05
+# Other processes share SQLite's one write lock, so a transaction must stay short.
+MOST_ROWS, MOST_BYTES = 1000, 2_000_000
+# One statement for many rows lets SQLite work without coming back for Python's lock after each.
+ROWS_PER_STATEMENT = 250
+
+COLUMNS: dict[type[RunPart], Sequence[str]] = {
+    SourcePage: PAGE_COLUMNS,
+    Iteration: ITERATION_COLUMNS,
+    Call: CALL_COLUMNS,
+}
+
+
+@dataclass
+class Batch:
+    rows: dict[type[RunPart], dict[Row, Row]] = field(default_factory=lambda: {model: {} for model in COLUMNS})
+    size: int = 0
+    taken: asyncio.Event = field(default_factory=asyncio.Event)
+    written: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def is_full(self) -> bool:
+        return self.size > MOST_BYTES or len(self.rows[Iteration]) >= MOST_ROWS
+
+
+class Writer:
+    def __init__(self, lease: Lease, seq: int, totals: Callable[[], dict[str, Any]]) -> None:
+        """`totals` gives the run's columns as they are with everything added so far."""
+        self.lease, self.seq, self.totals = lease, seq, totals
+        self.error: JournalError | None = None
+        self._open = Batch()
+        self._writing: Batch | None = None
+        self._dirty, self._wanted = asyncio.Event(), asyncio.Event()
+
+    def add(self, model: type[RunPart], row: Row) -> None:
+        """A later row for the same place replaces an earlier one."""
+        self._open.rows[model][row[:2]] = row
+        self._open.size += len(row[-1])
+        self._dirty.set()
+
+    def touch(self) -> None:
+        """The totals have changed without a row."""
+        self._dirty.set()
+
+    async def commit(self) -> None:
+        batch = self._writing
+        if self._dirty.is_set():
+            batch = self._open
+            self._wanted.set()
+        if batch and not self.error:
+            await batch.written.wait()
+        if self.error:
+            raise self.error
+
+    async def make_room(self) -> None:
+        while self._open.is_full and not self.error:
+            self._wanted.set()
+            await self._open.taken.wait()
+        if self.error:
+            raise self.error
+
+    async def keep_writing(self) -> None:
+        """Returns only when a write has failed. Nothing is written after that, so the records have no gap."""
+        while not self.error:
+            await self._dirty.wait()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(PATIENCE):
+                    await self._wanted.wait()
+            self._dirty.clear()
+            self._wanted.clear()
+            batch = self._writing = self._open
+            self._open = Batch()
+            batch.taken.set()
+            self.seq += 1
+            try:
+                await off_loop(self._write, batch, self.totals())
+            except JournalError as error:
+                self.error = error
+            except Exception as error:
+                self.error = cannot_write(error)
+            self._writing = None
+            batch.written.set()
+        self._open.taken.set()
+        self._open.written.set()
+
+    def _write(self, batch: Batch, totals: dict[str, Any]) -> None:
+        run_id = Run._meta.pk.get_db_prep_value(self.lease.run_id, connection)
+        with transaction.atomic():
+            self.lease.update(seq=self.seq, **totals)
+            for model, rows in batch.rows.items():
+                shared = {"run_id": run_id} | ({"seq": self.seq} if model is Iteration else {})
+                _upsert(model, shared, list(rows.values()))
+
+
+def cannot_write(error: Exception) -> JournalError:
+    advice = " Check the free disk space, then resume it." if isinstance(error, DatabaseError | OSError) else ""
+    return JournalError(f"The run could not be saved: {error}.{advice}")
+
+
+def _upsert(model: type[RunPart], shared: dict[str, Any], rows: list[Row]) -> None:
+    """Not through `bulk_create`, which spends more time on each row than the engine does."""
+    names = [connection.ops.quote_name(name) for name in (*shared, *COLUMNS[model])]
+    identifying = ["run_id", *names[len(shared) : len(shared) + 2]]
+    updates = ", ".join(f"{name} = excluded.{name}" for name in names[1:] if name not in identifying)
+    one_row, first = f"({', '.join(['%s'] * len(names))})", tuple(shared.values())
+    with connection.cursor() as cursor:
+        for start in range(0, len(rows), ROWS_PER_STATEMENT):
+            some = rows[start : start + ROWS_PER_STATEMENT]
+            cursor.execute(
+                f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) VALUES {', '.join([one_row] * len(some))} "
+                f"ON CONFLICT ({', '.join(identifying)}) DO UPDATE SET {updates}",
+                list(chain.from_iterable(first + row for row in some)),
+            )

@@ -1,0 +1,139 @@
+import secrets
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import environ  # type: ignore[import-untyped]
+
+from studio.home import kept_key, open_home
+
+env = environ.Env()
+
+HOME = open_home()
+WEB_ROOT = Path(__file__).parent / "web"
+
+DEBUG = False
+SECRET_KEY = kept_key(HOME, "secret.key", lambda: secrets.token_urlsafe(48))
+# Everything needs a login, and no link is built from the Host header for anyone but the one who sent it.
+ALLOWED_HOSTS = env.list("LOOPSTUDIO_HOSTS", default=["*"])
+
+INSTALLED_APPS = [
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "axes",
+    "rest_framework",
+    "drf_spectacular",
+    "studio.workspaces",
+    "studio.connections",
+    "studio.flows",
+    "studio.runs",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "studio.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": HOME / "studio.sqlite3",
+        "OPTIONS": {
+            # A transaction that starts by reading cannot wait for the write lock later; it fails as "locked".
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            # FULL, so that a recorded call survives a power cut too.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = HOME / "files"
+STORAGES = {
+    "default": {"BACKEND": "studio.storage.DurableStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [WEB_ROOT] if WEB_ROOT.is_dir() else []
+SERVESTATIC_USE_FINDERS = True
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
+# Cookies are shared between the ports of a host, where another Django site may be running.
+SESSION_COOKIE_NAME = "loopstudio_session"
+# By name and address together, so that nobody can lock out an office or someone else's account.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_LOCKOUT_CALLABLE = "studio.workspaces.api.locked_out"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "studio.workspaces.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["studio.api.bodies.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "studio.api.paging.Paging",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "studio.api.errors.error_response",
+    "URL_FORMAT_OVERRIDE": None,
+    # Escaped, since users' text may hold lone surrogates, which UTF-8 cannot.
+    "UNICODE_JSON": False,
+}
+SPECTACULAR_SETTINGS: dict[str, Any] = {
+    "TITLE": "Loop Studio",
+    "VERSION": "1",
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SERVE_INCLUDE_SCHEMA": False,
+    # Enums stay inline: several fields are called "status", each with its own values.
+    "POSTPROCESSING_HOOKS": [],
+}
+
+# A socket may watch a paused run for weeks, and must not drop out of its group meanwhile.
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"group_expiry": 10**9}}}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("LOOPSTUDIO_LOG", default="WARNING")},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},
+        # Its debug lines hold whole requests.
+        "openai": {"level": "WARNING"},
+    },
+}

@@ -1,0 +1,39 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularAPIView
+from rest_framework.routers import SimpleRouter
+
+from studio import pages
+from studio.connections.api import ConnectionViewSet
+from studio.flows.api import FlowViewSet
+from studio.flows.kinds import KindsView
+from studio.runs.api import RunFileView, RunViewSet, StartRunView
+from studio.workspaces.api import SessionView, SetupView
+
+admin.site.site_header = admin.site.site_title = "Loop Studio"
+admin.site.index_title = "Administration"
+
+router = SimpleRouter()
+router.register("connections", ConnectionViewSet, basename="connection")
+router.register("flows", FlowViewSet, basename="flow")
+router.register("runs", RunViewSet, basename="run")
+
+api = [
+    path("schema/", SpectacularAPIView.as_view()),
+    path("session/", SessionView.as_view()),
+    path("setup/", SetupView.as_view()),
+    path("kinds/", KindsView.as_view()),
+    path("flows/<uuid:pk>/runs/", StartRunView.as_view()),
+    path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
+    *router.urls,
+]
+
+urlpatterns = [
+    path("healthz", pages.health),
+    path("api/", include(api)),
+    path("admin/", admin.site.urls),
+    re_path(r"^(?!(?:api|ws|admin|static)(?:/|$))", pages.app),
+]
+
+handler404 = "studio.api.errors.not_found"
+handler500 = "studio.api.errors.server_error"

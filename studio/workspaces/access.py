@@ -1,0 +1,58 @@
+"""Who may do what. Routes, sockets and downloads all ask `permitted`."""
+
+from typing import Any, Literal, TypeVar
+
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
+from rest_framework.exceptions import NotFound, PermissionDenied
+
+from studio.workspaces.models import Role, Workspace
+
+Action = Literal["belong", "view", "edit"]
+M = TypeVar("M", bound=Model)
+
+ROLES: dict[Action, list[Role]] = {
+    "belong": list(Role),
+    "view": [Role.EDITOR, Role.VIEWER],
+    "edit": [Role.EDITOR],
+}
+
+
+def permitted(user: Any, action: Action) -> QuerySet[Workspace]:
+    """The workspaces in which the user may do that. An administrator is an editor everywhere."""
+    if not user.is_active:
+        return Workspace.objects.none()
+    if user.is_superuser:
+        return Workspace.objects.all()
+    return Workspace.objects.filter(memberships__user=user, memberships__role__in=ROLES[action])
+
+
+def may(user: Any, action: Action, workspace_id: int) -> bool:
+    return permitted(user, action).filter(pk=workspace_id).exists()
+
+
+def visible(user: Any, things: QuerySet[M]) -> QuerySet[M]:
+    return things.filter(workspace__in=permitted(user, "view"))
+
+
+def fetch(user: Any, action: Action, things: QuerySet[M], pk: Any) -> M:
+    """One thing that belongs to a workspace. To someone who may not see it, it does not exist."""
+    try:
+        thing = visible(user, things).filter(pk=pk).first()
+    except (ValidationError, ValueError, OverflowError):
+        thing = None
+    if thing is None:
+        raise NotFound(f"There is no such {things.model._meta.verbose_name}, or you have no access to it.")
+    if action != "view" and not may(user, action, thing.workspace_id):  # type: ignore[attr-defined]
+        raise PermissionDenied("Only an editor of this workspace can do this.")
+    return thing
+
+
+def workspace_for_new(user: Any, wanted: int | None = None) -> Workspace:
+    """Where a new thing goes: the workspace named, or else the first in which the user is an editor."""
+    Workspace.default()
+    choices = permitted(user, "edit")
+    workspace = (choices if wanted is None else choices.filter(pk=wanted)).first()
+    if workspace is None:
+        raise PermissionDenied("Only an editor of a workspace can add to it. Ask an administrator for that role.")
+    return workspace

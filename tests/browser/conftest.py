@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.product import PASSWORD, PATIENCE, USERNAME
+
+expect.set_options(timeout=PATIENCE * 1000 / 3)
+
+
+# Not for the session: while Playwright is open it keeps an event loop running, beside which no async test can run.
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        installed = shutil.which("chromium") or shutil.which("chromium-browser")
+        browser = playwright.chromium.launch(executable_path=installed)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visitor(browser):
+    """A page on which nobody is logged in. An uncaught error in any page of its context fails the test."""
+    context = browser.new_context(viewport={"width": 1560, "height": 860})
+    errors = []
+    context.on("weberror", lambda event: errors.append(event.error))
+    yield context.new_page()
+    context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def page(server, visitor):
+    """A page on Home, logged in as the administrator. Addresses start with `server.url`."""
+    log_in(visitor, server.url)
+    visitor.goto(server.url)
+    return visitor
+
+
+def log_in(page, url, username=USERNAME, password=PASSWORD):
+    page.request.get(f"{url}/api/session/")
+    token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
+    login = {"username": username, "password": password}
+    assert page.request.post(f"{url}/api/session/", data=login, headers={"X-CSRFToken": token}).ok

@@ -1,0 +1,122 @@
+"""The product as its users meet it: real processes, on a home of their own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import httpx2
+import psutil
+from websockets.sync.client import connect
+
+MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
+USERNAME, PASSWORD = "admin", "a long test password"
+PATIENCE = 90
+
+
+def eventually(condition):
+    """The condition's first true value."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
+
+
+class Product:
+    def __init__(self, folder, model_url=None, program=MANAGE):
+        self.folder, self.home, self.program = folder, folder / "home", program
+        self.token = None
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI", "LOOPSTUDIO"))}
+        self.env |= {"LOOPSTUDIO_HOME": str(self.home), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+        if model_url:
+            self.env |= {"OPENAI_BASE_URL": model_url, "OPENAI_API_KEY": "test-key", "LOOPSTUDIO_MODEL": "test-model"}
+        self._numbers = count()
+
+    def file(self, content, suffix=".json"):
+        """A path that holds those bytes, or that value as JSON."""
+        path = self.folder / f"file-{next(self._numbers)}{suffix}"
+        path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+        return str(path)
+
+    def start(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options
+        return subprocess.Popen([*self.program, *map(str, arguments)], env=self.env, cwd=self.folder, **options)
+
+    def command(self, *arguments, **options):
+        with self.start(*arguments, **options) as process:
+            try:
+                out, err = process.communicate(timeout=PATIENCE)
+            finally:
+                process.kill()
+        assert "Traceback" not in err, err
+        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    def json(self, *arguments):
+        return json.loads(self.command(*arguments, "--json").stdout)
+
+    def run(self, document, inputs=None, *arguments):
+        return self.json("run", self.file(document), "--inputs", self.file(inputs or {}), *arguments)
+
+    def begin(self, document, inputs=None, *arguments):
+        """Starts `run`, and gives the process and the run's id."""
+        process = self.start("run", self.file(document), "--inputs", self.file(inputs or {}), "--json", *arguments)
+        return process, process.stderr.readline().removeprefix("run ").strip()
+
+    def add_administrator(self):
+        self.env["DJANGO_SUPERUSER_PASSWORD"] = PASSWORD
+        made = self.command("createsuperuser", "--noinput", "--username", USERNAME, "--email", "admin@example.com")
+        assert made.returncode == 0, made.stderr
+        self.token = self.command("token", USERNAME).stdout.strip()
+
+    @contextmanager
+    def serving(self, port=0):
+        log = self.folder / f"serve-{next(self._numbers)}.log"
+        with log.open("w") as errors, self.start("serve", "--port", port, "--json", stderr=errors) as process:
+            try:
+                announced = process.stdout.readline()
+                assert announced, log.read_text()
+                with Server(process, self.token, **json.loads(announced)) as server:
+                    assert server.get("/healthz").status_code == 200
+                    yield server
+            finally:
+                process.kill()
+        assert "Traceback" not in log.read_text(), log.read_text()
+
+
+class Server(httpx2.Client):
+    """A client of a running studio, logged in by the administrator's token."""
+
+    def __init__(self, process, token, url, setup_url):
+        self.login = {"Authorization": f"Token {token}"} if token else {}
+        super().__init__(base_url=url, headers=self.login, timeout=PATIENCE, trust_env=False)
+        self.process, self.url, self.setup_url = process, url, setup_url
+
+    @property
+    def runner(self):
+        return eventually(psutil.Process(self.process.pid).children)[0]
+
+    def add_flow(self, document):
+        return self.post("/api/flows/", json={"document": document}).raise_for_status().json()["id"]
+
+    def begin(self, document, inputs=None, **options):
+        """Starts a run of a new flow, and gives the run's id."""
+        started = self.post(f"/api/flows/{self.add_flow(document)}/runs/", json={"inputs": inputs or {}, **options})
+        assert started.status_code == 202, started.text
+        return started.json()["id"]
+
+    def run(self, run_id):
+        return self.get(f"/api/runs/{run_id}/").raise_for_status().json()
+
+    def settled(self, run_id):
+        """The run, once it has ended or paused."""
+        return eventually(lambda: (run := self.run(run_id))["status"] not in ("queued", "running") and run)
+
+    def socket(self, run_id, headers=None, **options):
+        address = f"{self.url.replace('http', 'ws', 1)}/ws/runs/{run_id}/"
+        headers = self.login if headers is None else headers
+        return connect(address, additional_headers=headers, proxy=None, open_timeout=PATIENCE, **options)

@@ -39,7 +39,9 @@ class Connection:
 
     @property
     def label(self) -> str:
-        return "the environment's connection" if self.from_environment else f"connection {quote(self.name)}"
+        if self.from_environment:
+            return "the environment's connection"
+        return f"connection {quote(self.name)}" if self.name else "this connection"
 
     @property
     def is_openai(self) -> bool:

@@ -122,7 +122,7 @@ def check_status(reply: Reply, connection: Connection) -> None:
     if reply.is_out_of_quota:
         raise Halt(f"The quota of {connection.label} is used up. Add credit to it.{_said(reply, connection)}")
     if status == 401:
-        remedy = "Check OPENAI_API_KEY" if connection.from_environment else "Enter it again on the Connections page"
+        remedy = "Check OPENAI_API_KEY" if connection.from_environment else "Enter a valid one on the Connections page"
         raise Halt(f"The server refused the key of {connection.label} (401). {remedy}.{_said(reply, connection)}")
     if status >= 500 or status in RETRIED:
         message = f"The model server failed ({status}).{_said(reply, connection)}"

@@ -1,0 +1,122 @@
+import asyncio
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound, PermissionDenied
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.viewsets import GenericViewSet
+
+from runtime.models import Connection
+from runtime.models.choice import Unavailable
+from runtime.models.connection import address_fault
+from runtime.models.listing import list_models
+from studio.api.errors import RefusalSerializer
+from studio.api.requests import UUID_PATTERN, checked
+from studio.connections import serializers as forms
+from studio.connections.editing import change, save
+from studio.connections.models import StoredConnection
+from studio.connections.presets import PRESETS
+from studio.connections.resolve import environment_default
+from studio.workspaces.access import Action, fetch, permitted, visible, workspace_for_new
+
+TESTED = {200: forms.ConnectionTestSerializer, 400: RefusalSerializer}
+
+
+class ConnectionViewSet(GenericViewSet[StoredConnection]):
+    queryset = StoredConnection.objects.none()
+    serializer_class = forms.ConnectionSerializer
+    lookup_value_regex = UUID_PATTERN
+
+    def connection(self, needs: Action) -> StoredConnection:
+        return fetch(self.request.user, needs, StoredConnection.objects.all(), self.kwargs["pk"])
+
+    def list(self, request: Request) -> Response:
+        page: Any = self.paginate_queryset(visible(request.user, StoredConnection.objects.select_related("workspace")))
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    @extend_schema(
+        request=forms.NewConnectionSerializer, responses={201: forms.ConnectionSerializer, 400: RefusalSerializer}
+    )
+    def create(self, request: Request) -> Response:
+        form = checked(forms.NewConnectionSerializer, request.data)
+        stored = StoredConnection(workspace=workspace_for_new(request.user, form.pop("workspace", None)))
+        change(stored, form)
+        save(stored)
+        return Response(self.get_serializer(stored).data, status=201)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        return Response(self.get_serializer(self.connection("view")).data)
+
+    @extend_schema(
+        request=forms.ConnectionSettingsSerializer, responses={200: forms.ConnectionSerializer, 400: RefusalSerializer}
+    )
+    def partial_update(self, request: Request, pk: str) -> Response:
+        stored = self.connection("edit")
+        form = forms.ConnectionSettingsSerializer(data=request.data, partial=True)
+        form.is_valid(raise_exception=True)
+        change(stored, form.validated_data)
+        save(stored)
+        return Response(self.get_serializer(stored).data)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        self.connection("edit").delete()
+        return Response(status=204)
+
+    @extend_schema(request=forms.AddressSerializer, responses=TESTED)
+    @action(["post"], detail=True)
+    def test(self, request: Request, pk: str) -> Response:
+        """Lists the models, as stored or, given a body, with changes that are not saved."""
+        stored = self.connection("edit")
+        if request.data:
+            change(stored, checked(forms.AddressSerializer, request.data))
+        return _tested(stored.opened())
+
+    @extend_schema(operation_id="connections_test_new", request=forms.AddressSerializer, responses=TESTED)
+    @action(["post"], detail=False, url_path="test")
+    def test_new(self, request: Request) -> Response:
+        """Lists the models of a connection that is not stored yet."""
+        _require(request, "edit")
+        form = checked(forms.AddressSerializer, request.data)
+        return _tested(Connection("", form["base_url"], form.get("api_key", "")))
+
+    @extend_schema(responses=forms.PresetSerializer(many=True))
+    @action(["get"], detail=False, pagination_class=None)
+    def presets(self, request: Request) -> Response:
+        return Response(forms.PresetSerializer(PRESETS, many=True).data)
+
+    @extend_schema(responses=forms.EnvironmentSerializer)
+    @action(["get"], detail=False)
+    def environment(self, request: Request) -> Response:
+        """The connection that the server's environment gives, which is the default in every workspace."""
+        _require(request, "view")
+        found = environment_default()
+        described = found and {
+            # What is wrong with an address may be that it holds a password.
+            "base_url": "" if address_fault(found.base_url) else found.base_url,
+            "has_key": bool(found.api_key),
+            "default_model": found.model or "",
+            "fault": found.fault(),
+        }
+        return Response(forms.EnvironmentSerializer({"connection": described}).data)
+
+    @extend_schema(request=None, responses=forms.ConnectionTestSerializer)
+    @action(["post"], detail=False, url_path="environment/test")
+    def test_environment(self, request: Request) -> Response:
+        _require(request, "edit")
+        if found := environment_default():
+            return _tested(found)
+        raise NotFound("The server's environment gives no connection.")
+
+
+def _require(request: Request, needs: Action) -> None:
+    if not permitted(request.user, needs).exists():
+        raise PermissionDenied("Your role does not allow this. Ask an administrator to make you an editor.")
+
+
+def _tested(connection: Connection) -> Response:
+    try:
+        return Response({"models": asyncio.run(list_models(connection)), "error": None})
+    except Unavailable as error:
+        return Response({"models": [], "error": str(error)})

@@ -1,0 +1,122 @@
+import math
+from typing import Any
+
+from rest_framework import serializers
+
+from runtime.models.connection import address_fault, key_fault
+from studio.api.requests import Form
+from studio.connections.models import LONGEST_ADDRESS, LONGEST_MODEL, LONGEST_NAME, StoredConnection
+from studio.connections.resolve import environment_default
+from studio.workspaces.access import may
+
+LARGEST_NUMBER = 2**31 - 1
+LONGEST_KEY = 8000
+HIGHEST_PRICE = 1_000_000
+
+
+class ConnectionSerializer(serializers.Serializer[Any]):
+    """The key is never given back, not even in part."""
+
+    id = serializers.UUIDField()
+    workspace = serializers.IntegerField(source="workspace_id")
+    name = serializers.CharField()
+    base_url = serializers.CharField()
+    has_key = serializers.BooleanField()
+    default_model = serializers.CharField()
+    requests_per_minute = serializers.IntegerField(allow_null=True)
+    tokens_per_minute = serializers.IntegerField(allow_null=True)
+    input_price = serializers.FloatField(allow_null=True)
+    output_price = serializers.FloatField(allow_null=True)
+    is_default = serializers.SerializerMethodField(help_text="Whether steps that name no connection use this one")
+    fault = serializers.SerializerMethodField(help_text="Why it cannot be used")
+    can_edit = serializers.SerializerMethodField()
+
+    def get_is_default(self, stored: StoredConnection) -> bool:
+        return not environment_default() and stored == stored.workspace.connections.first()
+
+    def get_fault(self, stored: StoredConnection) -> str | None:
+        return stored.opened().fault()
+
+    def get_can_edit(self, stored: StoredConnection) -> bool:
+        return may(self.context["request"].user, "edit", stored.workspace_id)
+
+
+class AddressSerializer(Form):
+    base_url = serializers.CharField(max_length=LONGEST_ADDRESS)
+    api_key = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=LONGEST_KEY,
+        help_text="Empty for none. If left out, a stored key is kept, provided that the address is the same.",
+    )
+
+    def validate_base_url(self, base_url: str) -> str:
+        if fault := address_fault(base_url):
+            raise serializers.ValidationError(fault)
+        return base_url.rstrip("/")
+
+    def validate_api_key(self, api_key: str) -> str:
+        if fault := key_fault(api_key):
+            raise serializers.ValidationError(fault)
+        return api_key
+
+
+def _limit() -> serializers.IntegerField:
+    return serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=LARGEST_NUMBER)
+
+
+def _is_a_number(price: float) -> None:
+    if math.isnan(price):
+        raise serializers.ValidationError("A valid number is required.")
+
+
+def _price() -> serializers.FloatField:
+    return serializers.FloatField(
+        required=False,
+        allow_null=True,
+        min_value=0,
+        max_value=HIGHEST_PRICE,
+        validators=[_is_a_number],
+        help_text="US dollars per million tokens, in place of the price table",
+    )
+
+
+class ConnectionSettingsSerializer(AddressSerializer):
+    name = serializers.CharField(max_length=LONGEST_NAME)
+    default_model = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_MODEL)
+    requests_per_minute = _limit()
+    tokens_per_minute = _limit()
+    input_price = _price()
+    output_price = _price()
+
+    def validate_name(self, name: str) -> str:
+        if "{{" in name:
+            raise serializers.ValidationError("Leave out {{, which a step would read as a template.")
+        return name
+
+
+class NewConnectionSerializer(ConnectionSettingsSerializer):
+    workspace = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
+
+
+class ConnectionTestSerializer(serializers.Serializer[Any]):
+    models = serializers.ListField(child=serializers.CharField())
+    error = serializers.CharField(allow_null=True, help_text="Why the models could not be listed")
+
+
+class PresetSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    base_url = serializers.CharField()
+    needs_key = serializers.BooleanField()
+    hint = serializers.CharField()
+
+
+class EnvironmentConnectionSerializer(serializers.Serializer[Any]):
+    base_url = serializers.CharField()
+    has_key = serializers.BooleanField()
+    default_model = serializers.CharField()
+    fault = serializers.CharField(allow_null=True)
+
+
+class EnvironmentSerializer(serializers.Serializer[Any]):
+    connection = EnvironmentConnectionSerializer(allow_null=True)

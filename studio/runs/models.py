@@ -88,6 +88,10 @@ class Run(models.Model):
         return Caps(self.max_tokens, self.max_cost)
 
     @property
+    def file_names(self) -> list[str]:
+        return list(self.sources.values())
+
+    @property
     def has_ended(self) -> bool:
         return self.status in ENDED
 

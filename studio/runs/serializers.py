@@ -69,7 +69,7 @@ class RunSummarySerializer(RunStateSerializer):
     max_cost = serializers.FloatField(allow_null=True)
     trial = serializers.IntegerField(allow_null=True)
     retry_of = serializers.UUIDField(source="retry_of_id", allow_null=True)
-    sources = texts(source="sources.values")
+    sources = texts(source="file_names", help_text="Of the inputs that came from files")
     created_at = serializers.DateTimeField()
     started_at = serializers.DateTimeField(allow_null=True)
     finished_at = serializers.DateTimeField(allow_null=True)

@@ -1,4 +1,5 @@
 import createClient from "openapi-fetch";
+import type { paths } from "./schema";
 import type { Problem } from "./types";
 
 export interface ErrorBody {
@@ -24,16 +25,15 @@ export class ApiError extends Error {
   }
 }
 
-// biome-ignore lint/suspicious/noExplicitAny: until the schema is generated
-export const client = createClient<any>() as any;
+export const client = createClient<paths>();
 
 client.use({
-  onRequest({ request }: { request: Request }) {
+  onRequest({ request }) {
     // Read per request, since logging in replaces the token.
     const token = /(?:^|; )csrftoken=([^;]+)/.exec(document.cookie)?.[1];
     if (token && request.method !== "GET") request.headers.set("X-CSRFToken", token);
   },
-  onError({ error }: { error: unknown }) {
+  onError({ error }) {
     if (error instanceof TypeError) {
       return new ApiError(0, { error: "The server cannot be reached. Check that it is running." });
     }

@@ -1,44 +1,40 @@
 import { client, unwrap } from "./client";
-import type { Attachment, Flow, FlowSummary, Page, Run, Scope } from "./types";
+import type { operations } from "./schema";
+import type { Schemas } from "./types";
 
 const at = (id: string) => ({ path: { id } });
 
-export function listFlows(query: {
-  search: string;
-  limit: number;
-  offset: number;
-}): Promise<Page<FlowSummary>> {
+export function listFlows(query: operations["flows_list"]["parameters"]["query"]) {
   return unwrap(client.GET("/api/flows/", { params: { query } }));
 }
 
-export function createFlow(document: unknown): Promise<Flow> {
+export function createFlow(document: unknown) {
   return unwrap(client.POST("/api/flows/", { body: { document } }));
 }
 
-export function getFlow(id: string): Promise<Flow> {
+export function getFlow(id: string) {
   return unwrap(client.GET("/api/flows/{id}/", { params: at(id) }));
 }
 
-export function saveFlow(id: string, body: { document: unknown; revision: number }): Promise<Flow> {
+export function saveFlow(id: string, body: Schemas["Draft"]) {
   return unwrap(client.PUT("/api/flows/{id}/", { params: at(id), body }));
 }
 
-export function publishFlow(id: string): Promise<Flow> {
+export function publishFlow(id: string) {
   return unwrap(client.POST("/api/flows/{id}/publish/", { params: at(id) }));
 }
 
-export function getScope(
-  id: string,
-  body: { document: unknown; node: string; inside?: boolean },
-): Promise<Scope> {
+export function getScope(id: string, body: Schemas["ScopeQuestion"]) {
   return unwrap(client.POST("/api/flows/{id}/scope/", { params: at(id), body }));
 }
 
-export function attachFile(id: string, input: string, file: File): Promise<Attachment> {
+export function attachFile(id: string, input: string, file: File) {
   const form = new FormData();
   form.set("file", file);
+  // The generated types know a file only as text, so the form takes the body's place as it is sent.
+  const upload = { body: { file: file.name }, bodySerializer: () => form };
   return unwrap(
-    client.PUT("/api/flows/{id}/attachments/{input}/", { params: { path: { id, input } }, body: form }),
+    client.PUT("/api/flows/{id}/attachments/{input}/", { params: { path: { id, input } }, ...upload }),
   );
 }
 
@@ -46,9 +42,6 @@ export async function detachFile(id: string, input: string): Promise<void> {
   await unwrap(client.DELETE("/api/flows/{id}/attachments/{input}/", { params: { path: { id, input } } }));
 }
 
-export function startRun(
-  id: string,
-  body: { inputs?: Record<string, unknown>; trial?: number; max_tokens?: number; max_cost?: number },
-): Promise<Run> {
+export function startRun(id: string, body: Schemas["NewRun"]) {
   return unwrap(client.POST("/api/flows/{id}/runs/", { params: at(id), body }));
 }

@@ -1,16 +1,9 @@
 import { client, unwrap } from "./client";
-import type { DryRun, Failure, Iteration, Page, Run, RunSummary } from "./types";
+import type { operations } from "./schema";
+import type { DryRun, Iteration, Run, Schemas } from "./types";
 
-export interface Caps {
-  max_tokens?: number;
-  max_cost?: number;
-}
-
-export interface RetryOptions extends Caps {
-  draft?: boolean;
-  inputs?: Record<string, unknown>;
-  trial?: number;
-}
+export type Caps = Schemas["Caps"];
+type RetryOptions = Omit<Schemas["Retry"], "dry_run">;
 
 /** One loop's items; `parent` is the path of the outer item, such as "2,0", for one pass of an inner loop. */
 export interface Pass {
@@ -25,51 +18,46 @@ export interface ItemQuery extends Pass {
 
 const at = (id: string) => ({ path: { id } });
 
-export function listRuns(query: {
-  flow?: string;
-  limit: number;
-  offset?: number;
-}): Promise<Page<RunSummary>> {
+export function listRuns(query: operations["runs_list"]["parameters"]["query"]) {
   return unwrap(client.GET("/api/runs/", { params: { query } }));
 }
 
-export function getRun(id: string): Promise<Run> {
+export function getRun(id: string) {
   return unwrap(client.GET("/api/runs/{id}/", { params: at(id) }));
 }
 
-export function listIterations(
-  id: string,
-  query: ItemQuery & { limit: number; offset: number },
-): Promise<Page<Iteration>> {
+export function listIterations(id: string, query: ItemQuery & { limit: number; offset: number }) {
   return unwrap(client.GET("/api/runs/{id}/iterations/", { params: { ...at(id), query } }));
 }
 
-export function getItemMap(id: string, query: Pass): Promise<{ cells: string }> {
+export function getItemMap(id: string, query: Pass) {
   return unwrap(client.GET("/api/runs/{id}/map/", { params: { ...at(id), query } }));
 }
 
-export function listFailures(id: string, query: Pass): Promise<Failure[]> {
+export function listFailures(id: string, query: Pass) {
   return unwrap(client.GET("/api/runs/{id}/failures/", { params: { ...at(id), query } }));
 }
 
-export function pauseRun(id: string): Promise<Run> {
+export function pauseRun(id: string) {
   return unwrap(client.POST("/api/runs/{id}/pause/", { params: at(id) }));
 }
 
-export function cancelRun(id: string): Promise<Run> {
+export function cancelRun(id: string) {
   return unwrap(client.POST("/api/runs/{id}/cancel/", { params: at(id) }));
 }
 
-export function resumeRun(id: string, body: Caps): Promise<Run> {
+export function resumeRun(id: string, body: Caps) {
   return unwrap(client.POST("/api/runs/{id}/resume/", { params: at(id), body }));
 }
 
-export function retryRun(id: string, body: RetryOptions): Promise<Run> {
+function postRetry(id: string, body: Schemas["Retry"]) {
   return unwrap(client.POST("/api/runs/{id}/retry/", { params: at(id), body }));
 }
 
-export function previewRetry(id: string, options: RetryOptions): Promise<DryRun> {
-  return unwrap(
-    client.POST("/api/runs/{id}/retry/", { params: at(id), body: { ...options, dry_run: true } }),
-  );
+export function retryRun(id: string, options: RetryOptions) {
+  return postRetry(id, options) as Promise<Run>;
+}
+
+export function previewRetry(id: string, options: RetryOptions) {
+  return postRetry(id, { ...options, dry_run: true }) as Promise<DryRun>;
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { client, unwrap } from "./client";
 import { queryClient } from "./queryClient";
-import type { Session } from "./types";
+import type { Schemas } from "./types";
 
 const KEY = ["session"];
 
@@ -9,16 +9,16 @@ const KEY = ["session"];
 export function useSession() {
   return useQuery({
     queryKey: KEY,
-    queryFn: (): Promise<Session> => unwrap(client.GET("/api/session/")),
+    queryFn: () => unwrap(client.GET("/api/session/")),
     staleTime: "static",
   });
 }
 
-export async function logIn(body: { username: string; password: string }): Promise<void> {
+export async function logIn(body: Schemas["Login"]): Promise<void> {
   await unwrap(client.POST("/api/session/", { body }));
 }
 
-export async function setUp(body: { token: string; username: string; password: string }): Promise<void> {
+export async function setUp(body: Schemas["Setup"]): Promise<void> {
   queryClient.setQueryData(KEY, await unwrap(client.POST("/api/setup/", { body })));
 }
 

@@ -65,6 +65,7 @@ export function LoopItems({ run, loop }: { run: Run; loop: OutlineNode }) {
           ))}
         {failures.data && failures.data.length > 0 && (
           <FailureGroups
+            total={counts.failed}
             failures={failures.data}
             chosen={view.cause}
             onChoose={(cause) => setView({ ...unfiltered, state: cause ? "failed" : undefined, cause })}

@@ -17,14 +17,14 @@ export function CapFields({
         {...shared}
         label="Token cap"
         allowDecimal={false}
-        defaultValue={caps.max_tokens}
+        defaultValue={caps.max_tokens ?? ""}
         onValueChange={({ floatValue }) => onChange({ ...caps, max_tokens: floatValue })}
       />
       <NumberInput
         {...shared}
         label="Cost cap"
         leftSection="$"
-        defaultValue={caps.max_cost}
+        defaultValue={caps.max_cost ?? ""}
         onValueChange={({ floatValue }) => onChange({ ...caps, max_cost: floatValue })}
       />
     </Group>

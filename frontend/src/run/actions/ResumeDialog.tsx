@@ -9,8 +9,8 @@ import { useRunAction } from "./useRunAction";
 
 export function ResumeDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   const [caps, setCaps] = useState<Caps>({
-    max_tokens: run.max_tokens ?? undefined,
-    max_cost: run.max_cost ?? undefined,
+    max_tokens: run.max_tokens,
+    max_cost: run.max_cost,
   });
   const resume = useRunAction(run.id, (id) => resumeRun(id, caps));
   const { usage, cost } = run;

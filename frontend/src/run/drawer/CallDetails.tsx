@@ -1,12 +1,11 @@
 import { List, Paper, Stack, Text } from "@mantine/core";
 import type { StepRecord } from "../../api/types";
-import { isObject } from "../values";
 import { describeEffort } from "./effort";
 import { Value } from "./Value";
 
 /** What a step that calls out sent, and how each attempt went. */
 export function CallDetails({ step: { settings, attempts } }: { step: StepRecord }) {
-  const { prompt, ...rest } = isObject(settings) ? settings : {};
+  const { prompt, ...rest } = settings ?? {};
   const others = Object.entries(rest).filter(([, value]) => value !== null && value !== "");
   const numbered = attempts.map((attempt, index) => ({ ...attempt, number: index + 1 }));
   return (

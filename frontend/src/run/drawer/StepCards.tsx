@@ -19,6 +19,8 @@ interface CardProps {
 }
 
 function StepCard({ node, step, table }: CardProps) {
+  // A loop has its table and the output its own section. A large top-level value arrives as null.
+  const hasValue = step && step.output !== null && node.kind !== "loop" && node.kind !== "output";
   return (
     <Paper component="article" aria-label={node.title} withBorder p={10}>
       <Stack gap={8}>
@@ -40,7 +42,7 @@ function StepCard({ node, step, table }: CardProps) {
           {step && <StatusBadge status={step.status} />}
         </Group>
         {step?.error && <Failure error={step.error} />}
-        {step?.status === "succeeded" && node.kind !== "loop" && <Value value={step.output} />}
+        {hasValue && <Value value={step.output} />}
         {step && <CallDetails step={step} />}
         {table && (
           <Button

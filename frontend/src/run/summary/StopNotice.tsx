@@ -8,9 +8,7 @@ export function StopNotice({ run }: { run: Run }) {
   if (run.status === "paused") {
     return (
       <Alert color="yellow" p="xs" icon={<Pause size={16} />}>
-        <Value
-          value={`${run.reason || "The run is paused."} Finished work is kept, and Resume goes on from there.`}
-        />
+        <Value value={`${run.reason ?? "The run is paused."} Finished work is kept.`} />
       </Alert>
     );
   }

@@ -6,12 +6,14 @@ import { formatCount, formatPlural } from "../../ui/format";
 const SHOWN_AT_FIRST = 3;
 
 interface Props {
+  total: number;
+  /** Only the commonest causes, so they may not add up to the total. */
   failures: Failure[];
   chosen: string | undefined;
   onChoose: (cause: string | undefined) => void;
 }
 
-export function FailureGroups({ failures, chosen, onChoose }: Props) {
+export function FailureGroups({ total, failures, chosen, onChoose }: Props) {
   const [expanded, setExpanded] = useState(false);
   const shown = failures.filter(({ cause }, rank) => expanded || rank < SHOWN_AT_FIRST || cause === chosen);
   const hidden = failures.length - shown.length;
@@ -28,7 +30,7 @@ export function FailureGroups({ failures, chosen, onChoose }: Props) {
     >
       <Group gap={6}>
         <Text size="sm" fw={600} c="var(--app-danger)" mr={4}>
-          {formatCount(failures.reduce((sum, { count }) => sum + count, 0))} failed
+          {formatCount(total)} failed
         </Text>
         {shown.map(({ cause, count }) => (
           <Button

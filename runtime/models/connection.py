@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from graph.values import quote
@@ -74,7 +75,7 @@ class Connection:
 def address_fault(base_url: str) -> str | None:
     try:
         parts = urlsplit(base_url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        usable = parts.scheme in ("http", "https") and parts.port != 0 and _checked_host(parts.hostname or "")
     except ValueError:
         usable = False
     if not usable or " " in base_url or not base_url.isprintable():
@@ -85,6 +86,13 @@ def address_fault(base_url: str) -> str | None:
     if parts.path.rstrip("/").endswith("/chat/completions"):
         return "Leave out /chat/completions at its end."
     return None
+
+
+def _checked_host(host: str) -> bytes:
+    """Raises ValueError for a mistyped host, such as one with two dots in a row or a number above 255."""
+    if host.replace(".", "").isdigit():
+        ip_address(host)
+    return host.encode("idna")
 
 
 def key_fault(api_key: str) -> str | None:

@@ -17,7 +17,10 @@ async def list_models(connection: Connection) -> list[str]:
     if fault := connection.fault():
         raise Unavailable(fault)
     # A client of its own, since what is tried out may never be saved.
-    client = await asyncio.to_thread(build_client, connection)
+    try:
+        client = await asyncio.to_thread(build_client, connection)
+    except StepError as error:
+        raise Unavailable(str(error)) from None
     try:
         async with asyncio.timeout(TIMEOUT):
             return _names(await client.send("/models"), connection)

@@ -25,13 +25,18 @@ class Client:
     def __init__(self, connection: Connection) -> None:
         _allow_many_sockets()
         self._connection = connection
+        try:
+            base_url = httpx2.URL(connection.base_url)
+        except (httpx2.InvalidURL, UnicodeError) as error:
+            message = f"The address of {connection.label} is wrong: {error}."
+            raise ConnectionFault(message, cause="wrong address") from None
         http = openai.DefaultAioHttpClient(
             # To aiohttp 0 is no limit, whereas None would leave its default of 100.
             limits=httpx2.Limits(max_connections=0, keepalive_expiry=KEEP_ALIVE),
             follow_redirects=False,
         )
         self._openai = (openai.AsyncOpenAI if connection.from_environment else _WithoutEnvironment)(
-            base_url=connection.base_url,
+            base_url=base_url,
             api_key=connection.api_key or NO_KEY,
             max_retries=0,
             # The library's timeout is per read, so the caller times the whole call.

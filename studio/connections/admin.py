@@ -11,7 +11,7 @@ class ConnectionAdmin(LookOnly, Page):
     list_display = ["name", "workspace", "base_url", "default_model", "has_key"]
     list_filter = ["workspace"]
     search_fields = ["name", "base_url"]
-    fields = [*list_display, "requests_per_minute", "tokens_per_minute", "input_price", "output_price", "created_at"]
+    readonly_fields = ["has_key", "created_at"]
 
     @admin.display(boolean=True)
     def has_key(self, stored: StoredConnection) -> bool:

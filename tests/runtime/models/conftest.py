@@ -1,7 +1,6 @@
 import pytest
 
 from runtime.models import close_clients
-from tests.model_server import ModelServer
 
 
 @pytest.fixture(autouse=True)
@@ -11,9 +10,3 @@ async def fresh_connections(monkeypatch):
     monkeypatch.setattr("runtime.policies.FIRST_BACKOFF", 0)
     yield
     await close_clients()
-
-
-@pytest.fixture
-def server():
-    with ModelServer() as started:
-        yield started

@@ -29,44 +29,44 @@ def refusal(models, caps=None, **settings):
         return str(refused)
 
 
-async def test_a_bare_prompt_is_all_that_is_sent(server):
-    step = await ask(models_at(server))
+async def test_a_bare_prompt_is_all_that_is_sent(model):
+    step = await ask(models_at(model))
     assert (step.output, step.usage.total_tokens) == ("re: hello", 15)
-    assert server.requests == [{"model": "small", "messages": [{"role": "user", "content": "hello"}]}]
-    assert server.headers[0]["authorization"] == f"Bearer {KEY}"
+    assert model.requests == [{"model": "small", "messages": [{"role": "user", "content": "hello"}]}]
+    assert model.headers[0]["authorization"] == f"Bearer {KEY}"
 
 
-async def test_the_instructions_come_first_and_the_prompt_last_and_unchanged_even_on_a_retry(server):
-    server.answer = in_turn("rude", "kind")
+async def test_the_instructions_come_first_and_the_prompt_last_and_unchanged_even_on_a_retry(model):
+    model.answer = in_turn("rude", "kind")
     settings = {"instructions": "Be brief", "expected_output": "One word", "guardrail": "{{ output != 'rude' }}"}
-    assert (await ask(models_at(server), **settings)).output == "kind"
-    (first, _), (second, prompt) = (request["messages"] for request in server.requests)
+    assert (await ask(models_at(model), **settings)).output == "kind"
+    (first, _), (second, prompt) = (request["messages"] for request in model.requests)
     assert first == {"role": "system", "content": "Be brief\n\nExpected output: One word"}
     assert second["content"].startswith(first["content"])
     assert "output != 'rude'" in second["content"] and '"rude"' in second["content"]
     assert prompt == {"role": "user", "content": "hello"}
 
 
-async def test_numbers_may_come_from_the_item_and_the_limit_has_the_name_that_reasoning_models_take(server):
+async def test_numbers_may_come_from_the_item_and_the_limit_has_the_name_that_reasoning_models_take(model):
     step = llm("ask", "hello", temperature="{{ item.heat }}", max_tokens="{{ item.most }}", model="{{ item.model }}")
-    await run_with(models_at(server), each(step), [{"heat": 0, "most": 7, "model": "big"}])
-    del server.requests[0]["messages"]
-    assert server.requests == [{"model": "big", "temperature": 0, "max_completion_tokens": 7}]
+    await run_with(models_at(model), each(step), [{"heat": 0, "most": 7, "model": "big"}])
+    del model.requests[0]["messages"]
+    assert model.requests == [{"model": "big", "temperature": 0, "max_completion_tokens": 7}]
 
 
 def test_ollama_gets_the_limit_under_the_only_name_that_it_heeds():
     assert Connection("local", "http://localhost:11434/v1").token_limit_field == "max_tokens"
 
 
-async def test_any_text_can_be_a_prompt_and_only_half_a_surrogate_pair_is_replaced(server):
+async def test_any_text_can_be_a_prompt_and_only_half_a_surrogate_pair_is_replaced(model):
     step = llm("ask", "{{ item }}", instructions="\0\ud800", expected_output="\udfff")
-    outcome = await run_with(models_at(server), each(step), ["a\0é😀", "b\ud83d"])
+    outcome = await run_with(models_at(model), each(step), ["a\0é😀", "b\ud83d"])
     assert outcome.output == ["re: a\0é😀", "re: b\ufffd"]
 
 
-async def test_an_item_that_leaves_the_prompt_empty_fails_without_a_call(server):
-    outcome = await run_with(models_at(server), each(llm("ask", "{{ item }}"), on_error="continue"), [" ", "b"])
-    assert (outcome.output, server.prompts) == ([None, "re: b"], ["b"])
+async def test_an_item_that_leaves_the_prompt_empty_fails_without_a_call(model):
+    outcome = await run_with(models_at(model), each(llm("ask", "{{ item }}"), on_error="continue"), [" ", "b"])
+    assert (outcome.output, model.prompts) == ([None, "re: b"], ["b"])
 
 
 def test_an_empty_prompt_is_a_problem():
@@ -74,22 +74,22 @@ def test_an_empty_prompt_is_a_problem():
     assert problem.code == "bad_config" and '"prompt" is empty' in problem.message
 
 
-async def test_the_pool_of_sockets_does_not_hold_calls_back(server):
+async def test_the_pool_of_sockets_does_not_hold_calls_back(model):
     together = threading.Barrier(300, timeout=60)
-    server.answer = lambda prompt: str(together.wait())
-    outcome = await run_with(models_at(server), each(llm("ask", "{{ item }}"), concurrency=300), list(range(300)))
-    assert (outcome.status, server.peak) == ("succeeded", 300)
+    model.answer = lambda prompt: str(together.wait())
+    outcome = await run_with(models_at(model), each(llm("ask", "{{ item }}"), concurrency=300), list(range(300)))
+    assert (outcome.status, model.peak) == ("succeeded", 300)
 
 
-async def test_only_the_environments_connection_is_sent_what_the_environment_holds(server, monkeypatch):
+async def test_only_the_environments_connection_is_sent_what_the_environment_holds(model, monkeypatch):
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", f"private-{name}")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private-team\nAuthorization: Bearer private-header")
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    assert (await ask(models_at(server, api_key=""))).output == "re: hello"
-    assert "private" not in str(server.headers)
+    monkeypatch.setenv("OPENAI_BASE_URL", model.url)
+    assert (await ask(models_at(model, api_key=""))).output == "re: hello"
+    assert "private" not in str(model.headers)
     await ask(Models(environment_connection()), model="small")
-    assert server.headers[1]["openai-organization"] == "private-ORG_ID"
+    assert model.headers[1]["openai-organization"] == "private-ORG_ID"
 
 
 def test_the_environment_gives_a_connection_only_if_it_names_one(monkeypatch):
@@ -126,16 +126,16 @@ def test_a_cost_cap_needs_a_known_price():
     assert refusal(models, cap, model="gpt-4o-mini") is None
 
 
-async def test_a_model_named_by_the_item_is_held_to_the_cost_cap_before_it_is_called(server):
+async def test_a_model_named_by_the_item_is_held_to_the_cost_cap_before_it_is_called(model):
     cap = Caps(max_cost=1)
-    assert refusal(models_at(server), cap, model="{{ item }}") is None
+    assert refusal(models_at(model), cap, model="{{ item }}") is None
     document = each(llm("ask", "{{ item }}", model="{{ item }}"))
-    outcome = await run_with(models_at(server), document, ["gpt-4o-mini", "homemade"], control=Control(cap))
-    assert '"homemade" is unknown' in outcome.reason and server.prompts == ["gpt-4o-mini"]
+    outcome = await run_with(models_at(model), document, ["gpt-4o-mini", "homemade"], control=Control(cap))
+    assert '"homemade" is unknown' in outcome.reason and model.prompts == ["gpt-4o-mini"]
 
 
-async def test_an_item_that_names_an_unknown_connection_fails_alone(server):
-    models = Models(named={"test": models_at(server).default})
+async def test_an_item_that_names_an_unknown_connection_fails_alone(model):
+    models = Models(named={"test": models_at(model).default})
     assert refusal(models, connection="{{ item }}") is None
     document = each(llm("ask", "hello", connection="{{ item }}"), on_error="continue")
     assert (await run_with(models, document, ["other", "test"])).output == [None, "re: hello"]

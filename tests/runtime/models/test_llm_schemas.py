@@ -91,10 +91,10 @@ def test_any_schema_of_fields_goes_out_strict_and_its_answer_comes_back_as_the_u
         ({"items": {"$ref": "#/definitions/n"}, "definitions": {"n": NUMBER}}, '{"value": [1]}', [1]),
     ],
 )
-async def test_an_answer_may_be_strict_bare_or_fenced(server, schema, answer, output):
-    server.answer = in_turn(answer)
-    assert (await ask(models_at(server), schema=schema)).output == output
-    assert_strict(server.requests[0]["response_format"]["json_schema"]["schema"])
+async def test_an_answer_may_be_strict_bare_or_fenced(model, schema, answer, output):
+    model.answer = in_turn(answer)
+    assert (await ask(models_at(model), schema=schema)).output == output
+    assert_strict(model.requests[0]["response_format"]["json_schema"]["schema"])
 
 
 @pytest.mark.parametrize(
@@ -106,24 +106,24 @@ async def test_an_answer_may_be_strict_bare_or_fenced(server, schema, answer, ou
         ("It is a bug.", "not valid JSON"),
     ],
 )
-async def test_an_answer_that_breaks_its_schema_is_retried_with_the_reason(server, answer, reason):
-    server.answer = in_turn(answer, '{"topic": "bug"}')
-    step = await ask(models_at(server), schema=TICKET)
-    assert (step.output, step.usage.total_tokens, server.prompts) == ({"topic": "bug"}, 30, ["hello", "hello"])
-    assert reason in server.requests[1]["messages"][0]["content"]
+async def test_an_answer_that_breaks_its_schema_is_retried_with_the_reason(model, answer, reason):
+    model.answer = in_turn(answer, '{"topic": "bug"}')
+    step = await ask(models_at(model), schema=TICKET)
+    assert (step.output, step.usage.total_tokens, model.prompts) == ({"topic": "bug"}, 30, ["hello", "hello"])
+    assert reason in model.requests[1]["messages"][0]["content"]
 
 
-async def test_a_rule_that_strict_mode_lacks_is_told_in_words_and_still_checked(server):
-    server.answer = in_turn('{"code": "abcd"}')
-    step = await ask(models_at(server), schema=fields(code={"type": "string", "maxLength": 3}), max_retries=0)
+async def test_a_rule_that_strict_mode_lacks_is_told_in_words_and_still_checked(model):
+    model.answer = in_turn('{"code": "abcd"}')
+    step = await ask(models_at(model), schema=fields(code={"type": "string", "maxLength": 3}), max_retries=0)
     assert "too long" in step.error
-    asked = server.requests[0]["response_format"]["json_schema"]["schema"]
+    asked = model.requests[0]["response_format"]["json_schema"]["schema"]
     assert asked["properties"]["code"] == {"type": "string", "description": 'Must fit {"maxLength": 3}'}
 
 
-async def test_a_local_server_is_shown_the_fields_since_it_only_enforces_them(server):
-    await ask(models_at(server), schema=TICKET, max_retries=0)
-    assert json.dumps(TICKET) in server.requests[0]["messages"][0]["content"]
+async def test_a_local_server_is_shown_the_fields_since_it_only_enforces_them(model):
+    await ask(models_at(model), schema=TICKET, max_retries=0)
+    assert json.dumps(TICKET) in model.requests[0]["messages"][0]["content"]
 
 
 @pytest.mark.parametrize(
@@ -162,9 +162,9 @@ def test_a_broken_schema_is_a_problem_before_any_run(schema, words):
     assert problem.code == "bad_config" and words in problem.message
 
 
-def test_a_reference_to_an_address_is_never_fetched(server):
-    [problem] = validate(flow(llm("ask", "hello", schema={"$ref": f"{server.url}/models"})), catalogue())
-    assert "leads nowhere" in problem.message and server.headers == []
+def test_a_reference_to_an_address_is_never_fetched(model):
+    [problem] = validate(flow(llm("ask", "hello", schema={"$ref": f"{model.url}/models"})), catalogue())
+    assert "leads nowhere" in problem.message and model.headers == []
 
 
 def test_a_schema_is_no_template():

@@ -135,10 +135,10 @@ async def test_the_queue_moves_on_when_its_head_gives_up_even_to_another_thread(
     assert (await other).tokens == 5
 
 
-async def test_waiting_out_a_429_uses_no_attempt(server):
-    server.answer = in_turn(BUSY, BUSY, Reply(402, headers=BUSY.headers), "fine")
-    step = await ask(models_at(server), max_retries=0)
-    assert (step.output, len(step.attempts), len(server.prompts)) == ("fine", 1, 4)
+async def test_waiting_out_a_429_uses_no_attempt(model):
+    model.answer = in_turn(BUSY, BUSY, Reply(402, headers=BUSY.headers), "fine")
+    step = await ask(models_at(model), max_retries=0)
+    assert (step.output, len(step.attempts), len(model.prompts)) == ("fine", 1, 4)
 
 
 class PausedOnceWaiting(Control):
@@ -155,20 +155,20 @@ class PausedOnceWaiting(Control):
         ({"tokens_per_minute": 20}, "fine"),
     ],
 )
-async def test_all_runs_of_a_connection_share_its_wait_and_a_pause_ends_it(server, settings, answer):
-    server.answer = in_turn(answer)
+async def test_all_runs_of_a_connection_share_its_wait_and_a_pause_ends_it(model, settings, answer):
+    model.answer = in_turn(answer)
     for _ in range(2):
-        models, document = models_at(server, **settings), each(llm("ask", "{{ item }}"))
+        models, document = models_at(model, **settings), each(llm("ask", "{{ item }}"))
         outcome = await run_with(models, document, ["a", "b"], control=PausedOnceWaiting())
-        assert (outcome.reason, server.prompts) == ("Paused by Ada", ["a"])
+        assert (outcome.reason, model.prompts) == ("Paused by Ada", ["a"])
 
 
-async def test_ten_minutes_of_nothing_but_429_pause_the_run_and_resuming_starts_the_count_anew(server):
-    models = models_at(server)
-    pacer, minutes = pacer_for(models.default), lambda: 60 * len(server.prompts)
+async def test_ten_minutes_of_nothing_but_429_pause_the_run_and_resuming_starts_the_count_anew(model):
+    models = models_at(model)
+    pacer, minutes = pacer_for(models.default), lambda: 60 * len(model.prompts)
     real_clock = pacer.clock
     pacer.clock = lambda: real_clock() + minutes()
-    server.answer = in_turn(*[BUSY] * 12, "fine")
+    model.answer = in_turn(*[BUSY] * 12, "fine")
     assert "nothing but 429" in await ask(models)
-    assert len(server.prompts) == 11
+    assert len(model.prompts) == 11
     assert (await ask(models)).output == "fine"

@@ -25,6 +25,10 @@ export const router = createBrowserRouter([
           },
           { path: "/flows/:flowId/runs", Component: RunsPage },
           { path: "/runs/:runId", Component: RunPage },
+          {
+            path: "/connections",
+            lazy: async () => ({ Component: (await import("./settings/ConnectionsPage")).default }),
+          },
           { path: "*", Component: NotFoundPage },
         ],
       },

@@ -956,6 +956,7 @@ export interface components {
             trial: number | null;
             /** Format: uuid */
             retry_of: string | null;
+            /** @description Of the inputs that came from files */
             sources: string[];
             /** Format: date-time */
             created_at: string;
@@ -1017,6 +1018,7 @@ export interface components {
             trial: number | null;
             /** Format: uuid */
             retry_of: string | null;
+            /** @description Of the inputs that came from files */
             sources: string[];
             /** Format: date-time */
             created_at: string;

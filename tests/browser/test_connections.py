@@ -1,0 +1,71 @@
+"""The Connections page, from a studio that has no model yet."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.flows import each, llm
+from tests.model_server import ModelServer
+
+KEY = "sk-tangerine-4f9c2e71"
+
+
+@pytest.fixture
+def product(product):
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "LOOPSTUDIO_MODEL"):
+        del product.env[name]
+    return product
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_newcomer_needs_only_this_page_to_run_a_model(page, server, model):
+    model.key = KEY
+    document = each(llm("ask", "{{ item }}"))
+    refused = server.post(f"/api/flows/{server.add_flow(document)}/runs/", json={"inputs": {"rows": ["a"]}})
+    assert "Connections page" in refused.json()["error"]
+
+    page.goto(f"{server.url}/connections")
+    press(page, "Add connection")
+    dialog = page.get_by_role("dialog")
+    press(dialog, "Ollama")
+    expect(dialog.get_by_label("Address")).to_have_value("http://localhost:11434/v1")
+
+    dialog.get_by_label("Address").fill(model.url)
+    press(dialog, "Test")
+    expect(dialog.get_by_role("alert")).to_contain_text("refused the key")
+    dialog.get_by_label("API key").fill(KEY)
+    press(dialog, "Test")
+    expect(dialog.get_by_role("status")).to_contain_text("2 models")
+    dialog.get_by_placeholder("Pick or type a model").click()
+    page.get_by_role("option", name="test-model").click()
+    dialog.get_by_label("Requests a minute").fill("1200")
+    press(dialog, "Save")
+
+    card = page.get_by_role("region", name="Ollama")
+    expect(card).to_contain_text("Default")
+    expect(card).to_contain_text("1,200 requests a minute")
+    assert server.settled(server.begin(document, {"rows": ["a"]}))["output"] == ["re: a"]
+
+
+def test_moving_a_connection_asks_for_its_key_again_and_deleting_it_asks_first(page, server, model):
+    server.post("/api/connections/", json={"name": "Main", "base_url": model.url, "api_key": KEY}).raise_for_status()
+    page.goto(f"{server.url}/connections")
+    card, dialog = page.get_by_role("region", name="Main"), page.get_by_role("dialog")
+    with ModelServer() as other:
+        press(card, "Edit")
+        expect(dialog.get_by_label("API key")).to_have_value("")
+        dialog.get_by_label("Address").fill(other.url)
+        press(dialog, "Save")
+        expect(dialog).to_contain_text("Enter the key again")
+        dialog.get_by_label("Use no key").check()
+        press(dialog, "Save")
+        expect(card).to_contain_text("No key")
+        press(card, "Test")
+        expect(card.get_by_role("status")).to_contain_text("Connected")
+        assert KEY not in str(other.headers)
+
+    press(card, "Delete Main")
+    press(dialog, "Delete")
+    expect(page.get_by_role("heading", name="Connect a model")).to_be_visible()

@@ -30,6 +30,7 @@ class Wiring:
     def __init__(self, document: Document, members: Members, problems: list[Problem]) -> None:
         self.members, self.problems = members, problems
         self.ids = {node.id for node in document.nodes}
+        self.parents = {node.parent for node in document.nodes}
         self.nodes = {node.id: node for level in members.values() for node in level}
         self.wires: dict[str | None, Wires] = defaultdict(Wires)
         self.wires[None].entries = {node.id for node in members[None] if node.is_a(StartSettings)}
@@ -98,7 +99,7 @@ class Wiring:
                     self._report("unreachable", name, message)
             return
         owner = f"loop {quote(loop.id)}"
-        if not graph:
+        if loop.id not in self.parents:
             self._report("empty_body", loop.id, f"The body of {owner} is empty. Put a step inside it.")
         returning = _reached(graph.reverse(copy=False), {name for name in graph if self.nodes[name].back_ports})
         for name in graph:

@@ -20,8 +20,9 @@ def storable(text: str) -> str:
 class JsonText(AnyTextField):
     """A JSON value, kept exactly, as escaped text."""
 
-    def from_db_value(self, value: str, *context: Any) -> Any:
-        return json.loads(value)
+    def from_db_value(self, value: str | None, *context: Any) -> Any:
+        # The column is never NULL, but an outer join makes it so.
+        return None if value is None else json.loads(value)
 
     def to_python(self, value: Any) -> Any:
         return value

@@ -80,7 +80,7 @@ class Product:
             try:
                 announced = process.stdout.readline()
                 assert announced, log.read_text()
-                with Server(process, self.token, **json.loads(announced)) as server:
+                with Server(process, log, self.token, **json.loads(announced)) as server:
                     assert server.get("/healthz").status_code == 200
                     yield server
             finally:
@@ -91,10 +91,10 @@ class Product:
 class Server(httpx2.Client):
     """A client of a running studio, logged in by the administrator's token."""
 
-    def __init__(self, process, token, url, setup_url):
+    def __init__(self, process, log, token, url, setup_url):
         self.login = {"Authorization": f"Token {token}"} if token else {}
         super().__init__(base_url=url, headers=self.login, timeout=PATIENCE, trust_env=False)
-        self.process, self.url, self.setup_url = process, url, setup_url
+        self.process, self.log, self.url, self.setup_url = process, log, url, setup_url
 
     @property
     def runner(self):

@@ -52,6 +52,7 @@ class Runner:
         for host in self.hosts:
             host.hand_back()
         if self.hosts:
+            logger.warning("Stopping once the calls in flight have finished, or in %s s.", GRACE_SECONDS)
             await asyncio.wait(self.hosts.values(), timeout=GRACE_SECONDS)
         for host in self.hosts:
             host.abandon_calls()

@@ -25,6 +25,7 @@ async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
         elif number == signal.SIGINT and sys.stderr.isatty():
             note("Pausing once the calls in flight have finished. Press Ctrl-C again to abandon them.")
         else:
+            note(f"Pausing once the calls in flight have finished, or in {GRACE_SECONDS} s.")
             loop.call_later(GRACE_SECONDS, host.abandon_calls)
 
     stopping = (signal.SIGINT, signal.SIGTERM)

@@ -1,0 +1,164 @@
+"""Runs outlive their processes, and no finished call is paid for twice."""
+
+import json
+import resource
+import signal
+import sqlite3
+from contextlib import closing
+
+import psutil
+import pytest
+
+from tests.flows import each, flow, llm, loop, text
+from tests.model_server import Reply
+from tests.product import PATIENCE, eventually
+
+ASK = each(llm("ask", "{{ item }}"), on_error="continue")
+ROWS = ["a", "hold", "c"]
+ANSWERS = [f"re: {row}" for row in ROWS]
+
+
+def finish(process):
+    out, err = process.communicate(timeout=PATIENCE)
+    assert "Traceback" not in err, err
+    return json.loads(out)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_pauses_the_command_and_keeps_the_call_in_flight(product, model, gate, stop):
+    process, run_id = product.begin(ASK, {"rows": ROWS})
+    gate.wait_for(1)
+    process.send_signal(stop)
+    assert "Pausing" in process.stderr.readline()
+    gate.open()
+    assert (finish(process)["status"], process.returncode, model.prompts) == ("paused", 3, ROWS[:2])
+    assert (product.json("resume", run_id)["output"], model.prompts) == (ANSWERS, ROWS)
+
+
+def test_a_second_ctrl_c_abandons_the_call_in_flight(product, model, gate):
+    process, run_id = product.begin(ASK, {"rows": ROWS})
+    gate.wait_for(1)
+    process.send_signal(signal.SIGINT)
+    process.stderr.readline()
+    process.send_signal(signal.SIGINT)
+    assert finish(process)["loops"]["each"]["queued"] == 2
+    gate.open()
+    assert (product.json("resume", run_id)["output"], model.prompts) == (ANSWERS, ["a", "hold", "hold", "c"])
+
+
+def test_a_run_whose_disk_fills_up_stops_calling_and_goes_on_later(product, model):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**21, 2**21))
+
+    model.answer = lambda prompt: prompt + "." * 50_000
+    arguments = "run", product.file(ASK), "--inputs", product.file({"rows": list(range(60))}), "--json"
+    stopped = finish(product.start(*arguments, preexec_fn=small_disk))
+    assert stopped["status"] == "paused" and "disk space" in stopped["reason"] and 0 < len(model.prompts) < 60
+    run = product.json("resume", stopped["id"])
+    assert [entry.rstrip(".") for entry in run["output"]] == [str(n) for n in range(60)] and len(model.prompts) <= 61
+
+
+def test_a_run_has_one_owner_and_one_that_was_frozen_past_its_lease_writes_nothing(product, model, gate):
+    frozen, run_id = product.begin(ASK, {"rows": ROWS})
+    gate.wait_for(1)
+    assert f"process {frozen.pid}" in product.json("resume", run_id)["error"]
+    with closing(sqlite3.connect(product.home / "studio.sqlite3", timeout=PATIENCE)) as database, database:
+        database.execute("UPDATE runs_run SET lease_until = '2000-01-01 00:00:00'")
+        # Only now, so that it cannot freeze while it holds the write lock.
+        frozen.send_signal(signal.SIGSTOP)
+        eventually(lambda: psutil.Process(frozen.pid).status() == psutil.STATUS_STOPPED)
+    gate.open()
+    model.answer = lambda prompt: f"new: {prompt}"
+    taken_over = product.json("resume", run_id)
+    frozen.send_signal(signal.SIGCONT)
+    assert finish(frozen)["output"] == taken_over["output"] == ["re: a", "new: hold", "new: c"]
+    assert product.json("resume", run_id) == taken_over
+
+
+@pytest.mark.parametrize("victim", ["serve", "runner"])
+def test_the_studio_takes_up_its_run_after_a_kill(product, model, gate, victim):
+    with product.serving() as server:
+        run_id, runner = server.begin(ASK, {"rows": ROWS}), server.runner
+        gate.wait_for(1)
+        (runner if victim == "runner" else server.process).kill()
+        eventually(lambda: not runner.is_running() or runner.status() == psutil.STATUS_ZOMBIE)
+        gate.open()
+        if victim == "runner":
+            server.settled(run_id)
+    with product.serving() as server:
+        assert (server.settled(run_id)["output"], model.prompts) == (ANSWERS, ["a", "hold", "hold", "c"])
+
+
+def test_a_studio_that_is_stopped_keeps_its_calls_in_flight_and_goes_on_at_its_next_start(product, model, gate):
+    with product.serving() as server:
+        run_id = server.begin(ASK, {"rows": ROWS})
+        gate.wait_for(1)
+        server.process.terminate()
+        eventually(lambda: "Stopping" in server.log.read_text())
+        gate.open()
+        assert (server.process.wait(PATIENCE), model.prompts) == (0, ROWS[:2])
+    with product.serving() as server:
+        assert (server.settled(run_id)["output"], model.prompts) == (ANSWERS, ROWS)
+
+
+def test_the_studio_pauses_an_abandoned_command_line_run_and_spends_nothing_unasked(product, server, model, gate):
+    process, run_id = product.begin(ASK, {"rows": ROWS})
+    gate.wait_for(1)
+    with process:
+        process.kill()
+    gate.open()
+    run = server.settled(run_id)
+    assert (run["status"], run["loops"]["each"]["running"], model.prompts) == ("paused", 0, ROWS[:2])
+    server.post(f"/api/runs/{run_id}/resume/").raise_for_status()
+    assert server.settled(run_id)["output"] == ANSWERS
+
+
+def test_a_cap_pauses_and_stays_until_it_is_raised(product, model):
+    run = product.run(ASK, {"rows": list("abcd")}, "--max-tokens", 20)
+    assert (run["status"], model.prompts) == ("paused", ["a", "b"]) and "cap is 20" in run["reason"]
+    assert product.json("resume", run["id"])["status"] == "paused"
+    run = product.json("resume", run["id"], "--max-tokens", 100)
+    assert (run["status"], run["usage"]["total_tokens"], model.prompts) == ("succeeded", 60, list("abcd"))
+
+
+def test_a_cost_cap_pauses_by_the_price_table(product, model):
+    product.env["LOOPSTUDIO_MODEL"] = "gpt-4o-mini"
+    run = product.run(ASK, {"rows": list("abcd")}, "--max-cost", 0.000005)
+    assert (run["status"], run["cost"]) == ("paused", pytest.approx(2 * (10 * 0.15 + 5 * 0.6) / 10**6))
+
+
+def test_a_trial_then_a_retry_with_edits_calls_only_for_what_is_new(product, model):
+    def version(wording):
+        return each(llm("one", "1 {{ item }}"), llm("two", wording + " {{ item }}"), collect="last")
+
+    trial = product.run(version("old"), {"rows": list("abc")}, "--trial", 2, "--max-tokens", 60)
+    edit = "retry", trial["id"], "--flow", product.file(version("new"))
+    assert product.json(*edit, "--dry-run") == {"reused": 2, "calls": {"one": 1, "two": 3}}
+    model.prompts.clear()
+    run = product.json(*edit)
+    assert (run["usage"]["total_tokens"], model.prompts) == (60, ["new a", "new b", "1 c", "new c"])
+    again = product.json("retry", run["id"], "--inputs", product.file({"rows": ["c", "a"]}))
+    assert (again["output"], again["usage"]["total_tokens"], again["cost"]) == (["re: new c", "re: new a"], 0, 0)
+
+
+def test_fresh_calls_again_for_an_answer_that_broke_a_later_step(product, model):
+    model.answer = lambda prompt: "1" if prompt == "a" else "many"
+    run = product.run(
+        each(llm("ask", "{{ item }}"), text("n", "{{ ask | int }}"), on_error="continue"), {"rows": ["a", "b"]}
+    )
+    model.answer = lambda prompt: "2"
+    assert product.json("retry", run["id"])["status"] == "partial"
+    assert 'Did you mean "ask"?' in product.json("retry", run["id"], "--fresh", "aks")["error"]
+    mended = product.json("retry", run["id"], "--fresh", "ask")
+    assert (mended["variables"]["loop_outputs"], model.prompts) == (["1", "2"], ["a", "b", "b"])
+
+
+def test_counts_add_up_after_a_loop_has_made_another_attempt(product, model):
+    model.answer = lambda prompt: Reply(400) if model.prompts.count(prompt) == 1 and prompt == "1.1" else prompt
+    inner = loop("inner", 2, llm("ask", "{{ item }}.{{ loop_index }}"))
+    run = product.run(flow(loop("each", "{{ [0, 1] }}", inner, max_retries=1)))
+    assert (run["output"], len(model.prompts)) == ([["0.0", "0.1"], ["1.0", "1.1"]], 5)
+    assert [(counts["total"], counts["succeeded"], counts["failed"]) for counts in run["loops"].values()] == [
+        (2, 2, 0),
+        (4, 4, 0),
+    ]

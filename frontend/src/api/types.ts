@@ -19,4 +19,3 @@ export type Run = Schemas["Run"];
 export type RunSummary = Schemas["RunSummary"];
 export type StepRecord = Schemas["StepRecord"];
 export type RunStatus = Run["status"];
-export type Page<T> = { count: number; results: T[] };

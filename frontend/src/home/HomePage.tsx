@@ -29,7 +29,9 @@ export function HomePage() {
     refetchInterval: ({ state }) =>
       listRefreshInterval(state.data?.results.flatMap((flow) => flow.last_run ?? [])),
   });
-  const canCreate = useSession().data?.workspaces.some(({ role }) => role === "editor");
+  const workspaces = useSession().data?.workspaces ?? [];
+  // With no workspace yet, the server either makes the first one or says whom to ask.
+  const canCreate = workspaces.length === 0 || workspaces.some(({ role }) => role === "editor");
   usePageTitle("Flows");
 
   if (isPending)

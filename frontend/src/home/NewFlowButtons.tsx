@@ -1,9 +1,10 @@
-import { Button, FileButton, Modal } from "@mantine/core";
+import { Button, FileButton } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Plus, Upload } from "lucide-react";
 import { useRef } from "react";
 import { useNavigate } from "react-router";
 import { createFlow } from "../api/flows";
+import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { BLANK_FLOW, readFlowFile } from "./flowDocuments";
 
@@ -43,13 +44,9 @@ export function NewFlowButtons() {
         New flow
       </Button>
       {create.error && (
-        <Modal
-          opened
-          onClose={create.reset}
-          title={importing ? "Nothing was imported" : "No flow was created"}
-        >
+        <Dialog onClose={create.reset} title={importing ? "Nothing was imported" : "No flow was created"}>
           <ErrorNotice error={create.error} />
-        </Modal>
+        </Dialog>
       )}
     </>
   );

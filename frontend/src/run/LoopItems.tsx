@@ -2,7 +2,7 @@ import { Group, Skeleton, Stack } from "@mantine/core";
 import { useCallbackRef } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { ListX } from "lucide-react";
-import type { Iteration, LoopCounts, OutlineNode, Run } from "../api/types";
+import type { Iteration, OutlineNode, Run } from "../api/types";
 import { EmptyState } from "../ui/EmptyState";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
@@ -40,10 +40,9 @@ export function LoopItems({ run, loop }: { run: Run; loop: OutlineNode }) {
       </Stack>
     );
 
+  const passCounts = pass.parent && map.data !== undefined ? countCells(map.data) : undefined;
   // The run's counts sum over all passes of an inner loop.
-  const counts: LoopCounts | undefined = pass.parent
-    ? map.data && countCells(map.data.cells)
-    : run.loops[loop.id];
+  const counts = pass.parent ? passCounts : run.loops[loop.id];
   if (!counts) return <Loading />;
   const count = view.cause
     ? (failures.data?.find(({ cause }) => cause === view.cause)?.count ?? 0)
@@ -56,7 +55,7 @@ export function LoopItems({ run, loop }: { run: Run; loop: OutlineNode }) {
         {counts.total > 0 &&
           (map.data ? (
             <ItemMap
-              cells={map.data.cells}
+              cells={map.data}
               chosen={acrossPasses ? undefined : view.item?.at(-1)}
               onChoose={(position) => chooseItem(unfiltered, position)}
             />

@@ -7,28 +7,32 @@ import { Value } from "./drawer/Value";
 import { hasEnded } from "./progress";
 
 function Output({ run }: { run: Run }) {
-  if (run.output_url) {
+  if (run.output === null && !run.output_url) {
     return (
-      <Group justify="space-between">
-        <Text size="sm">The output is too large to show here.</Text>
-        <Button
-          component="a"
-          href={run.output_url}
-          download="output.json"
-          variant="default"
-          size="xs"
-          leftSection={<Download size={14} />}
-        >
-          Download the output
-        </Button>
-      </Group>
+      <Text size="sm" c="dimmed">
+        {hasEnded(run.status) ? "This run gave no output." : "The output appears when the run ends."}
+      </Text>
     );
   }
-  if (run.output !== null) return <Value value={run.output} />;
   return (
-    <Text size="sm" c="dimmed">
-      {hasEnded(run.status) ? "This run gave no output." : "The output appears when the run ends."}
-    </Text>
+    <Group justify="space-between" align="start" wrap="nowrap">
+      {run.output_url ? (
+        <Text size="sm">The output is too large to show here.</Text>
+      ) : (
+        <Value value={run.output} />
+      )}
+      <Button
+        component="a"
+        href={`/api/runs/${run.id}/output/`}
+        download={`run-${run.number}-output.json`}
+        variant="default"
+        size="xs"
+        flex="none"
+        leftSection={<Download size={14} />}
+      >
+        Download JSON
+      </Button>
+    </Group>
   );
 }
 
@@ -58,7 +62,7 @@ export function RunOutput({ run }: { run: Run }) {
         </Section>
       )}
       <Section title="Steps">
-        <StepCards run={run} loop={null} path={[]} steps={run.steps} />
+        <StepCards run={run} loop={null} path={[]} steps={run.steps} ended={hasEnded(run.status)} />
       </Section>
     </Stack>
   );

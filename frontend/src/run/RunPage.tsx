@@ -11,6 +11,7 @@ import { useLiveRun } from "./live/useLiveRun";
 import { begunLoops } from "./outline";
 import { RunOutput } from "./RunOutput";
 import classes from "./RunPage.module.css";
+import { FailuresElsewhere } from "./summary/FailuresElsewhere";
 import { RunHeading } from "./summary/RunHeading";
 import { RunStats } from "./summary/RunStats";
 import { StopNotice } from "./summary/StopNotice";
@@ -54,9 +55,10 @@ function LiveRun({ runId }: { runId: string }) {
                 />
               )}
             </Group>
-            <RunStats run={run} loop={loop?.id} />
+            <RunStats run={run} loop={loop} />
             {error && <ErrorNotice error={error} onRetry={refetch} />}
             <StopNotice run={run} />
+            <FailuresElsewhere run={run} shown={showItems ? loop.id : undefined} />
           </Stack>
           {showItems ? <LoopItems run={run} loop={loop} /> : <RunOutput run={run} />}
         </main>

@@ -3,6 +3,8 @@ import { getItemMap, getRun, type ItemQuery, listFailures, listIterations, type 
 
 export const PAGE_SIZE = 50;
 
+export type RowPage = ItemQuery & { offset: number; limit: number };
+
 /** The parts of a run that go stale separately. */
 export type Part = "summary" | "map" | "rows" | "failures";
 
@@ -18,7 +20,7 @@ export function runQuery(runId: string) {
 export function mapQuery(runId: string, pass: Pass) {
   return queryOptions({
     queryKey: [...partKey(runId, "map"), pass],
-    queryFn: async () => ({ pass, cells: (await getItemMap(runId, pass)).cells }),
+    queryFn: async () => (await getItemMap(runId, pass)).cells,
     gcTime,
   });
 }
@@ -33,7 +35,7 @@ export function failuresQuery(runId: string, pass: Pass) {
 
 /** The page of the table that holds the row at `position`. */
 export function pageQuery(runId: string, query: ItemQuery, position: number) {
-  const page = { ...query, offset: position - (position % PAGE_SIZE), limit: PAGE_SIZE };
+  const page: RowPage = { ...query, offset: position - (position % PAGE_SIZE), limit: PAGE_SIZE };
   return queryOptions({
     queryKey: [...partKey(runId, "rows"), page],
     queryFn: async () => (await listIterations(runId, page)).results,

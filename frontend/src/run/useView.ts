@@ -7,5 +7,6 @@ export function useView(): [View, (view: View) => void] {
   const location = useLocation();
   const navigate = useNavigate();
   const view = useMemo(() => parseView(new URLSearchParams(location.search)), [location]);
-  return [view, (next) => navigate(viewSearch(next), { replace: true })];
+  // As a transition, the change would be put off again by every message of a live run.
+  return [view, (next) => navigate(viewSearch(next), { replace: true, flushSync: true })];
 }

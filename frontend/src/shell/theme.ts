@@ -1,4 +1,4 @@
-import { type CSSVariablesResolver, createTheme } from "@mantine/core";
+import { alpha, type CSSVariablesResolver, createTheme } from "@mantine/core";
 
 export const theme = createTheme({
   primaryColor: "indigo",
@@ -22,7 +22,10 @@ export const theme = createTheme({
   components: {
     Badge: { defaultProps: { variant: "light", tt: "none", fw: 500 } },
     Button: { defaultProps: { fw: 500 } },
-    Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
+    Modal: {
+      defaultProps: { closeButtonProps: { "aria-label": "Close" } },
+      styles: { title: { fontWeight: 600 } },
+    },
     Tooltip: { defaultProps: { openDelay: 300, fz: "xs" } },
   },
 });
@@ -46,5 +49,12 @@ export const cssVariables: CSSVariablesResolver = ({ colors }) => ({
     "--app-sunken": colors.dark[8],
     "--app-danger": colors.red[4],
     "--mantine-color-error": colors.red[4],
+    // Mantine's dark tints are solid, and outshout what is written on them.
+    ...Object.fromEntries(
+      Object.entries(colors).map(([name, shades]) => [
+        `--mantine-color-${name}-light`,
+        alpha(shades[6], name === "gray" ? 0.3 : 0.2),
+      ]),
+    ),
   },
 });

@@ -1,6 +1,6 @@
 import { Alert, Button, Group, List, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
-import { Link, useLocation } from "react-router";
+import { useLocation } from "react-router";
 import { ApiError } from "../api/client";
 import { loginPath } from "../auth/nextPath";
 
@@ -16,7 +16,8 @@ export function ErrorNotice({ error, onRetry }: { error: Error; onRetry?: () => 
       <Group justify="space-between" gap="xs">
         <Text size="sm">{loggedOut ? "You are no longer logged in." : error.message}</Text>
         {loggedOut ? (
-          <Button component={Link} to={loginPath(location)} size="compact-xs" variant="default">
+          // A full load asks for the session again, and with it for a CSRF cookie.
+          <Button component="a" href={loginPath(location)} size="compact-xs" variant="default">
             Log in
           </Button>
         ) : (

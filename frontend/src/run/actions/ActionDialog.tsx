@@ -1,6 +1,7 @@
-import { Button, Group, Modal, Stack } from "@mantine/core";
+import { Button, Group, Stack } from "@mantine/core";
 import type { UseMutationResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { Dialog } from "../../ui/Dialog";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 
 interface Props {
@@ -15,7 +16,7 @@ interface Props {
 
 export function ActionDialog({ title, confirm, mutation, onClose, disabled, destructive, children }: Props) {
   return (
-    <Modal opened title={title} onClose={onClose}>
+    <Dialog title={title} onClose={onClose}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
@@ -40,6 +41,6 @@ export function ActionDialog({ title, confirm, mutation, onClose, disabled, dest
           </Group>
         </Stack>
       </form>
-    </Modal>
+    </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import { Checkbox, Skeleton } from "@mantine/core";
+import { Checkbox, Group, Loader } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
@@ -47,7 +47,12 @@ export function RetryDialog({ run, onClose }: { run: Run; onClose: () => void })
         checked={draft}
         onChange={(event) => setChoice(event.target.checked)}
       />
-      {preview.isPending && <Skeleton height={92} role="status" aria-label="Counting the calls" />}
+      {preview.isPending && (
+        <Group role="status" h={92} gap="xs" justify="center" fz="sm" c="dimmed">
+          <Loader size="xs" />
+          Working out what can be reused…
+        </Group>
+      )}
       {preview.isError && <ErrorNotice error={preview.error} onRetry={preview.refetch} />}
       {preview.isSuccess && <RetryPreview preview={preview.data} outline={run.outline} />}
       <CapFields caps={caps} onChange={setCaps} placeholder="None" />

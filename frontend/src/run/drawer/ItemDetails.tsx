@@ -21,7 +21,13 @@ export function ItemDetails({ run, loop, row }: { run: Run; loop: OutlineNode; r
       )}
       <Section title="Steps">
         {begun ? (
-          <StepCards run={run} loop={loop.id} path={row.iteration} steps={row.steps} />
+          <StepCards
+            run={run}
+            loop={loop.id}
+            path={row.iteration}
+            steps={row.steps}
+            ended={row.status === "succeeded" || row.status === "failed"}
+          />
         ) : (
           <Text size="sm" c="dimmed">
             {row.status === "queued"

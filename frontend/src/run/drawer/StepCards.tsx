@@ -14,11 +14,12 @@ interface CardProps {
   node: OutlineNode;
   /** None until the step has ended. */
   step: StepRecord | undefined;
+  ended: boolean;
   /** Where a loop's own table is, if it has one. */
   table: string | undefined;
 }
 
-function StepCard({ node, step, table }: CardProps) {
+function StepCard({ node, step, ended, table }: CardProps) {
   // A loop has its table and the output its own section. A large top-level value arrives as null.
   const hasValue = step && step.output !== null && node.kind !== "loop" && node.kind !== "output";
   return (
@@ -26,12 +27,20 @@ function StepCard({ node, step, table }: CardProps) {
       <Stack gap={8}>
         <Group gap={8} wrap="nowrap">
           <KindIcon kind={node.kind} />
-          <Text fw={600} size="sm" truncate flex={1} c={step ? undefined : "dimmed"}>
+          <Text
+            fw={600}
+            size="sm"
+            truncate
+            flex="1 0 auto"
+            maw="55%"
+            mr="auto"
+            c={step ? undefined : "dimmed"}
+          >
             {node.title}
           </Text>
           {step && step.status !== "skipped" && !step.reused && (
-            <Text size="xs" c="dimmed" flex="none">
-              {describeEffort(step)}
+            <Text size="xs" c="dimmed" truncate>
+              {describeEffort({ duration: step.duration, tokens: step.tokens })}
             </Text>
           )}
           {step?.reused && (
@@ -39,7 +48,7 @@ function StepCard({ node, step, table }: CardProps) {
               Reused
             </Badge>
           )}
-          {step && <StatusBadge status={step.status} />}
+          {(step || ended) && <StatusBadge status={step?.status ?? "not_run"} />}
         </Group>
         {step?.error && <Failure error={step.error} />}
         {hasValue && <Value value={step.output} />}
@@ -67,9 +76,11 @@ interface Props {
   loop: string | null;
   path: number[];
   steps: StepRecord[];
+  /** No more of these steps will run. */
+  ended: boolean;
 }
 
-export function StepCards({ run, loop, path, steps }: Props) {
+export function StepCards({ run, loop, path, steps, ended }: Props) {
   return run.outline
     .filter(({ parent, kind }) => parent === loop && kind !== "start")
     .map((node) => {
@@ -80,6 +91,7 @@ export function StepCards({ run, loop, path, steps }: Props) {
           key={node.id}
           node={node}
           step={step}
+          ended={ended}
           table={hasTable ? viewSearch({ loop: node.id, parent: path }) : undefined}
         />
       );

@@ -5,6 +5,7 @@ import { isObject, valueText } from "../values";
 import classes from "./Value.module.css";
 
 const PREVIEW_LENGTH = 1200;
+const PREVIEW_LINES = 14;
 const MAX_FIELDS = 100;
 
 function ValueText({ value }: { value: unknown }) {
@@ -16,11 +17,12 @@ function ValueText({ value }: { value: unknown }) {
         empty
       </Text>
     );
-  const cut = !whole && text.length > PREVIEW_LENGTH;
+  const preview = text.slice(0, PREVIEW_LENGTH).split("\n", PREVIEW_LINES).join("\n");
+  const cut = !whole && preview !== text;
   return (
     <div>
       <p className={classes.text} data-json={typeof value === "object" || undefined}>
-        {cut ? `${text.slice(0, PREVIEW_LENGTH)}…` : text}
+        {cut ? `${preview}…` : text}
       </p>
       {cut && (
         <Anchor component="button" size="sm" onClick={() => setWhole(true)}>

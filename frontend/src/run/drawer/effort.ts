@@ -6,7 +6,7 @@ export function describeEffort({
   duration,
   tokens,
   cost,
-}: Pick<StepRecord, "duration" | "tokens" | "cost">): string {
+}: Pick<StepRecord, "duration" | "tokens"> & { cost?: number | null }): string {
   return [
     duration !== null && formatDuration(duration),
     tokens && formatPlural(tokens, "token"),

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LETTERS } from "../map/cells";
-import { applyToCells, type Change } from "./messages";
+import { applyToCells, type Change, touchesPage } from "./messages";
 
 const done = (loop: string, ...iteration: number[]): Change => ({ loop, iteration, status: "succeeded" });
 
@@ -26,4 +26,11 @@ test("other loops and other passes leave a map alone", () => {
 test("a change with no known place asks for the map again", () => {
   expect(applyToCells("qq", { loop: "each" }, [done("each", 2)])).toBeNull();
   expect(applyToCells("qqqq", { loop: "inner" }, [done("inner", 1, 0)])).toBeNull();
+});
+
+test("a page is fetched again only for changes that can reach it", () => {
+  const page = { loop: "each", offset: 50, limit: 50 };
+  expect(touchesPage(page, [done("each", 99)])).toBe(true);
+  expect(touchesPage(page, [done("each", 49), done("each", 100), done("other", 60)])).toBe(false);
+  expect(touchesPage({ ...page, status: "failed" }, [done("each", 4000)])).toBe(true);
 });

@@ -1,6 +1,7 @@
 import type { Pass } from "../../api/runs";
 import type { Iteration, Run } from "../../api/types";
 import { LETTERS } from "../map/cells";
+import type { RowPage } from "../queries";
 
 export type Change = Pick<Iteration, "loop" | "iteration" | "status">;
 
@@ -10,10 +11,7 @@ export interface RunMessage extends Pick<Run, "status" | "error" | "reason" | "u
   overflow: boolean;
 }
 
-export function applyToRun<R extends object>(
-  run: R,
-  { status, error, reason, usage, cost, loops }: RunMessage,
-): R {
+export function applyToRun(run: Run, { status, error, reason, usage, cost, loops }: RunMessage): Run {
   return { ...run, status, error, reason, usage, cost, loops };
 }
 
@@ -36,4 +34,15 @@ export function applyToCells(cells: string, pass: Pass, changes: Change[]): stri
     from = index + 1;
   }
   return pieces.join("") + cells.slice(from);
+}
+
+/** Whether the page may now read differently. Under a filter, any change can shift its rows. */
+export function touchesPage({ loop, status, cause, offset, limit }: RowPage, changes: Change[]): boolean {
+  return changes.some((change) => {
+    const [index = 0, ...inner] = change.iteration;
+    return (
+      change.loop === loop &&
+      (status || cause || inner.length > 0 || (index >= offset && index < offset + limit))
+    );
+  });
 }

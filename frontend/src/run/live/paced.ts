@@ -1,20 +1,24 @@
 /**
- * Makes a trigger that runs `work` one at a time, and always once more after the last trigger.
+ * Runs `work` one at a time, and always once more after the last request.
  * It rests at least as long as the work took, so that a slow server is asked less often.
  */
-export function paced(work: () => Promise<void>, restMs: number): () => void {
+export function paced(work: () => Promise<void>, restMs: number) {
   let busy = false;
-  let wanted = false;
-  return async () => {
-    wanted = true;
-    if (busy) return;
-    busy = true;
-    while (wanted) {
-      wanted = false;
-      const began = Date.now();
-      await work();
-      await new Promise((resolve) => setTimeout(resolve, Math.max(restMs, Date.now() - began)));
-    }
-    busy = false;
+  let owed = false;
+  return {
+    /** Whether a request is waiting for its turn. */
+    isOwed: () => owed,
+    async request(): Promise<void> {
+      owed = true;
+      if (busy) return;
+      busy = true;
+      while (owed) {
+        owed = false;
+        const began = Date.now();
+        await work();
+        await new Promise((resolve) => setTimeout(resolve, Math.max(restMs, Date.now() - began)));
+      }
+      busy = false;
+    },
   };
 }

@@ -1,7 +1,7 @@
 import type { QueryClient } from "@tanstack/react-query";
 import type { Pass } from "../../api/runs";
-import { type Part, partKey, runQuery } from "../queries";
-import { applyToCells, applyToRun, type RunMessage } from "./messages";
+import { type Part, partKey, type RowPage, runQuery } from "../queries";
+import { applyToCells, applyToRun, type Change, type RunMessage, touchesPage } from "./messages";
 import { paced } from "./paced";
 
 /** Keeps what is cached of one run in step with its socket. */
@@ -15,41 +15,43 @@ export function runCache(cache: QueryClient, runId: string) {
       await cache.invalidateQueries(filter(part));
     }, restMs);
 
-  const refresh = {
-    summary: refresher("summary", 250),
-    map: refresher("map", 250),
-    rows: refresher("rows", 100),
-    failures: refresher("failures", 400),
-  };
+  const summary = refresher("summary", 250);
+  const map = refresher("map", 250);
+  const rows = refresher("rows", 100);
+  const failures = refresher("failures", 250);
 
-  function updateSummary(message: RunMessage): void {
+  function refreshAll(): void {
+    for (const part of [summary, map, rows, failures]) part.request();
+  }
+
+  function updateMaps(changes: Change[]): void {
+    for (const [queryKey, data] of cache.getQueriesData<string>(filter("map"))) {
+      // Changes laid over cells that have missed some would leave holes.
+      const current = data !== undefined && !map.isOwed() && !cache.isFetching({ queryKey });
+      const cells = current ? applyToCells(data, queryKey.at(-1) as Pass, changes) : null;
+      if (cells === null) map.request();
+      else cache.setQueryData(queryKey, cells);
+    }
+  }
+
+  function receive(message: RunMessage): void {
     const { queryKey } = runQuery(runId);
     const before = cache.getQueryData(queryKey);
     if (!before) return;
     cache.setQueryData(queryKey, applyToRun(before, message));
+    if (message.status !== before.status) refreshAll();
+    if (message.overflow) for (const part of [map, rows, failures]) part.request();
+
     // Top-level steps are not in the message, and they finish while no loop is going.
     const looping = Object.values(message.loops).some(({ running, queued }) => running + queued > 0);
-    if (before.status !== message.status || !looping || cache.isFetching({ queryKey })) refresh.summary();
+    if (!looping || cache.isFetching({ queryKey })) summary.request();
+
+    const changes = message.iterations;
+    const pages = cache.getQueriesData(filter("rows")).map(([key]) => key.at(-1) as RowPage);
+    updateMaps(changes);
+    if (pages.some((page) => touchesPage(page, changes))) rows.request();
+    if (changes.some(({ status }) => status === "failed")) failures.request();
   }
 
-  function updateMaps(message: RunMessage): void {
-    for (const [key, map] of cache.getQueriesData<{ pass: Pass; cells: string }>(filter("map"))) {
-      const cells = map ? applyToCells(map.cells, map.pass, message.iterations) : null;
-      if (cells !== null) cache.setQueryData(key, { ...map, cells });
-      if (cells === null || message.overflow || cache.isFetching({ queryKey: key })) refresh.map();
-    }
-  }
-
-  return {
-    receive(message: RunMessage): void {
-      updateSummary(message);
-      updateMaps(message);
-      refresh.rows();
-      if (message.overflow || message.iterations.some(({ status }) => status === "failed"))
-        refresh.failures();
-    },
-    refreshAll(): void {
-      for (const trigger of Object.values(refresh)) trigger();
-    },
-  };
+  return { receive, refreshAll };
 }

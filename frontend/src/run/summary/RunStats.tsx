@@ -1,12 +1,17 @@
 import { Group } from "@mantine/core";
-import type { Run } from "../../api/types";
+import type { LoopCounts, OutlineNode, Run } from "../../api/types";
 import { formatCompact, formatCost, formatCount, formatDuration } from "../../ui/format";
 import { finishedCount, secondsTaken } from "../progress";
 import { Pace } from "./Pace";
 import { Stat } from "./Stat";
 
-export function RunStats({ run, loop }: { run: Run; loop: string | undefined }) {
-  const counts = loop === undefined ? undefined : run.loops[loop];
+function doneLabel({ parent }: OutlineNode, { total, source_total }: LoopCounts): string {
+  if (parent) return "done, over all outer items";
+  return source_total > total ? `done, from a list of ${formatCount(source_total)}` : "done";
+}
+
+export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefined }) {
+  const counts = loop && run.loops[loop.id];
   const moving = run.status === "running" && counts && finishedCount(counts) < counts.total;
   const seconds = secondsTaken(run);
   const { max_tokens, max_cost } = run;
@@ -14,16 +19,12 @@ export function RunStats({ run, loop }: { run: Run; loop: string | undefined }) 
     <Group component="ul" aria-label="Summary" gap="8px 40px" m={0} p={0} style={{ listStyle: "none" }}>
       {counts && (
         <Stat
-          label={
-            counts.source_total > counts.total
-              ? `done, from a list of ${formatCount(counts.source_total)}`
-              : "done"
-          }
+          label={doneLabel(loop, counts)}
           value={formatCount(counts.succeeded)}
           of={formatCount(counts.total)}
         />
       )}
-      {moving && <Pace key={loop} counts={counts} />}
+      {moving && <Pace key={loop.id} counts={counts} />}
       {seconds !== null && <Stat label="taken" value={formatDuration(seconds)} />}
       <Stat
         label={max_tokens === null ? "tokens" : "tokens, of the cap"}

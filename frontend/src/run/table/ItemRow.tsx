@@ -42,9 +42,10 @@ export const ItemRow = memo(function ItemRow({ row, columns, position, top, chos
         </span>
       </td>
       {columns.map((column) => {
-        const { text, tone } = cellOf(column, row);
+        const { text, tone, span = 1 } = cellOf(column, row);
+        if (span === 0) return null;
         return (
-          <td key={column.key} data-tone={tone}>
+          <td key={column.key} data-tone={tone} colSpan={span} style={{ gridColumn: `span ${span}` }}>
             {text}
           </td>
         );

@@ -1,5 +1,4 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { type CSSProperties, useEffect, useRef, useState } from "react";
+import { type CSSProperties, useState } from "react";
 import type { ItemQuery } from "../../api/runs";
 import type { Iteration, OutlineNode, Run } from "../../api/types";
 import { ErrorNotice } from "../../ui/ErrorNotice";
@@ -10,10 +9,7 @@ import { type Column, growColumns } from "./columns";
 import { ItemRow } from "./ItemRow";
 import classes from "./ItemTable.module.css";
 import { useRows } from "./useRows";
-
-const ROW_HEIGHT = 36;
-/** Browsers cap an element's height, so a longer list scrolls in sections of this many rows. */
-const SECTION_SIZE = 200_000;
+import { ROW_HEIGHT, SECTION_SIZE, useRowWindow } from "./useRowWindow";
 
 interface Props {
   run: Run;
@@ -25,18 +21,7 @@ interface Props {
 }
 
 export function ItemTable({ run, loop, query, count, view, onChoose }: Props) {
-  const scroller = useRef<HTMLDivElement>(null);
-  const [first, setFirst] = useState(0);
-  const virtualizer = useVirtualizer({
-    count: Math.max(0, Math.min(SECTION_SIZE, count - first)),
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 6,
-    // The sticky heading takes one row's height.
-    scrollMargin: ROW_HEIGHT,
-    scrollPaddingStart: ROW_HEIGHT,
-  });
-  const positions = virtualizer.getVirtualItems().map(({ index }) => first + index);
+  const { scroller, first, positions, height, showSection } = useRowWindow(count, view);
   const { rows, failed } = useRows(run.id, query, positions);
 
   const [known, setKnown] = useState<Column[]>([]);
@@ -47,18 +32,6 @@ export function ItemTable({ run, loop, query, count, view, onChoose }: Props) {
     run.outline,
   );
   if (columns !== known) setKnown(columns);
-
-  useEffect(() => {
-    if (view.row === undefined) return;
-    const index = view.row % SECTION_SIZE;
-    setFirst(view.row - index);
-    // A frame later, the section that holds the row has its height.
-    const frame = requestAnimationFrame(() => {
-      const near = virtualizer.getVirtualItems().some((item) => item.index === index);
-      virtualizer.scrollToIndex(index, { align: near ? "auto" : "center" });
-    });
-    return () => cancelAnimationFrame(frame);
-  }, [view, virtualizer]);
 
   const [numberWidth, stateWidth, timeWidth] = [count < 100_000 && !loop.parent ? 68 : 92, 108, 92];
   const widths = columns.map(({ width }) => `minmax(${width}px, ${width}fr)`).join(" ");
@@ -88,7 +61,7 @@ export function ItemTable({ run, loop, query, count, view, onChoose }: Props) {
               <th scope="col">Time</th>
             </tr>
           </thead>
-          <tbody className={classes.body} style={{ height: virtualizer.getTotalSize() }}>
+          <tbody className={classes.body} style={{ height }}>
             {positions.map((position, index) => (
               <ItemRow
                 key={position}
@@ -103,15 +76,7 @@ export function ItemTable({ run, loop, query, count, view, onChoose }: Props) {
           </tbody>
         </table>
       </div>
-      <Pager
-        count={count}
-        size={SECTION_SIZE}
-        offset={first}
-        onChange={(offset) => {
-          setFirst(offset);
-          virtualizer.scrollToOffset(0);
-        }}
-      />
+      <Pager count={count} size={SECTION_SIZE} offset={first} onChange={showSection} />
     </>
   );
 }

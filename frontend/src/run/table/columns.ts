@@ -15,12 +15,14 @@ export interface Column {
 export interface Cell {
   text: string;
   tone?: "error" | "muted";
+  /** Columns covered: an error takes all those of its step, leaving the others 0. */
+  span?: number;
 }
 
 /** Items whose keys are data, such as ids, would otherwise add columns without end. */
 const MAX_ITEM_COLUMNS = 60;
 const MAX_CELL_LENGTH = 300;
-const WIDTHS = [90, 150, 220];
+const WIDTHS = [90, 120, 150, 190, 240];
 const WIDEST = 300;
 const CHARACTER_WIDTH = 7;
 
@@ -41,7 +43,9 @@ export function cellOf({ node, field }: Column, row: Iteration): Cell {
   if (!step) return { text: "" };
   if (step.status === "skipped") return { text: "skipped", tone: "muted" };
   if (step.status === "failed") {
-    return field === node.fields[0] ? { ...cut(step.error), tone: "error" } : { text: "" };
+    return field === node.fields[0]
+      ? { ...cut(step.error), tone: "error", span: node.fields.length || 1 }
+      : { text: "", span: 0 };
   }
   if (node.kind === "loop" && Array.isArray(step.output))
     return { text: formatPlural(step.output.length, "item") };
@@ -50,10 +54,8 @@ export function cellOf({ node, field }: Column, row: Iteration): Cell {
 
 function widthFor(candidate: Column, rows: Iteration[]): number {
   const heading = candidate.label.length * CHARACTER_WIDTH + (candidate.node ? 46 : 24);
-  const needed = Math.max(
-    heading,
-    ...rows.map((row) => cellOf(candidate, row).text.length * CHARACTER_WIDTH + 24),
-  );
+  const cells = rows.map((row) => cellOf(candidate, row)).filter(({ span = 1 }) => span === 1);
+  const needed = Math.max(heading, ...cells.map(({ text }) => text.length * CHARACTER_WIDTH + 24));
   return Math.max(candidate.width, WIDTHS.find((width) => width >= needed) ?? WIDEST);
 }
 

@@ -9,9 +9,10 @@ import { asObject, type FlowDocument, type FlowNode, isObject } from "../documen
 export function cardSummary(flow: FlowDocument, attached: Attachment[], node: FlowNode, kind?: Kind): string {
   if (!kind) return `Unknown kind “${node.kind}”`;
   if (node.kind === "start") {
-    const described = Object.keys(inputsOf(flow)).map((name) => {
+    const described = Object.entries(inputsOf(flow)).map(([name, declared]) => {
       const file = attached.find(({ input }) => input === name);
-      return file ? `${name}: ${file.name}` : name;
+      if (file) return `${name}: ${file.name}`;
+      return declared.type === "list" && !("default" in declared) ? `${name}: no file yet` : name;
     });
     return described.join(", ") || "No inputs";
   }

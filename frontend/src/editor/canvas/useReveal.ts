@@ -9,6 +9,8 @@ import { useEditor, useEditorState } from "../state/editor";
 const MARGIN = { side: 28, top: 36, bottom: 130 };
 /** Below this, cards are hard to read, so a single step is shown rather than the whole flow. */
 const READABLE_ZOOM = 0.5;
+/** A flow too large to fit at this zoom opens on its beginning. */
+const OPENING_ZOOM = 0.35;
 export const MIN_ZOOM = 0.1;
 
 function boundsOf(flow: FlowDocument): Box | undefined {
@@ -25,10 +27,10 @@ function isInView(box: Box, { x, y, zoom }: Viewport, screen: Size): boolean {
 }
 
 /** At the top, since a flow grows downwards. */
-function fitting(box: Box, screen: Size, maxZoom: number): Viewport {
+function fitting(box: Box, screen: Size, maxZoom: number, minZoom = MIN_ZOOM): Viewport {
   const across = (screen.width - 2 * MARGIN.side) / box.width;
   const zoom = Math.max(
-    MIN_ZOOM,
+    minZoom,
     Math.min(maxZoom, across, (screen.height - MARGIN.top - MARGIN.bottom) / box.height),
   );
   return { x: screen.width / 2 - middle(box, "x") * zoom, y: MARGIN.top - box.y * zoom, zoom };
@@ -53,17 +55,21 @@ export function useReveal(frame: RefObject<HTMLElement | null>): void {
   const { getViewport, setViewport, viewportInitialized } = useReactFlow();
   const request = useEditorState((state) => state.reveal);
   const glide = useReducedMotion() ? 0 : 200;
-  const show = useEffectEvent((id: string | undefined, isOpening: boolean) => {
+  const open = useEffectEvent(() => {
+    const [bounds, screen] = [boundsOf(store.state.getState().flow), frame.current?.getBoundingClientRect()];
+    if (bounds && screen) setViewport(fitting(bounds, screen, 1, OPENING_ZOOM));
+  });
+  const show = useEffectEvent((id: string | undefined) => {
     const screen = frame.current?.getBoundingClientRect();
     if (!screen) return;
     const viewport = revealing(store.state.getState().flow, id, getViewport(), screen);
-    setViewport(viewport, { duration: isOpening ? 0 : glide, interpolate: "linear" });
+    setViewport(viewport, { duration: glide, interpolate: "linear" });
   });
   useLayoutEffect(() => {
-    if (viewportInitialized) show(undefined, true);
+    if (viewportInitialized) open();
   }, [viewportInitialized]);
   useEffect(() => {
-    if (request) show(request.node, false);
+    if (request) show(request.node);
   }, [request]);
 
   // The settings panel takes its room from the canvas, and may open right over the step that was clicked.
@@ -72,8 +78,7 @@ export function useReveal(frame: RefObject<HTMLElement | null>): void {
     const { flow, selection } = store.state.getState();
     const node = findNode(flow, selection?.node);
     const { x, zoom } = getViewport();
-    if (node && end(canvasBox(flow, node), "x") * zoom + x > (frame.current?.clientWidth ?? 0))
-      show(node.id, false);
+    if (node && end(canvasBox(flow, node), "x") * zoom + x > (frame.current?.clientWidth ?? 0)) show(node.id);
   });
   useEffect(() => {
     if (hasPanel) uncover();

@@ -76,6 +76,11 @@ function renameReferences(flow: FlowDocument, from: string, to: string): FlowDoc
   return { ...flow, nodes: flow.nodes.map(inNode) };
 }
 
+/** Whether any template reads the name. */
+export function isRead(flow: FlowDocument, name: string): boolean {
+  return !sameJson(renameReferences(flow, name, `${name}_`), flow);
+}
+
 export function renameNode(flow: FlowDocument, from: string, to: string): FlowDocument {
   const renamed = (id: string) => (id === from ? to : id);
   const nodes = flow.nodes.map((node) => {

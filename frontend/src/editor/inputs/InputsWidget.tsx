@@ -56,12 +56,12 @@ function InputRow({ name, number, input, place }: RowProps) {
         />
         <RemoveButton label={`Remove input ${name}`} onClick={() => replace(undefined)} />
       </div>
-      {attachment ? (
-        <AttachedFile attachment={attachment} />
-      ) : (
+      {attachment && <AttachedFile attachment={attachment} />}
+      {isList && <AttachButton input={name} isReplacing={!!attachment} />}
+      {!attachment && (
         <TypedInput
           aria-label={`Default of input ${number}`}
-          placeholder="Default value, or empty to be asked"
+          placeholder={isList ? 'Or a default, such as ["a", "b"]' : "Default; leave empty to be asked"}
           place={within(place, "default")}
           text={asText(input.default)}
           read={(text) => (text ? readInputValue(input.type, text) : { value: undefined })}
@@ -72,7 +72,6 @@ function InputRow({ name, number, input, place }: RowProps) {
           }
         />
       )}
-      {isList && <AttachButton input={name} isReplacing={!!attachment} />}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import { useMemo } from "react";
 import type { Attachment, Flow, Problem } from "../../api/types";
 import { formatCount } from "../../ui/format";
 import { iterationCount } from "../document/lengths";
-import { type FlowDocument, findNode, isLoop } from "../document/model";
+import { asObject, type FlowDocument, type FlowNode, findNode, isLoop, sameJson } from "../document/model";
 import { setSettings } from "../document/settings";
 import { fieldsOf } from "../settings/fields";
 import { type Editor, useEditor, useEditorState, useSaveState } from "../state/editor";
@@ -31,6 +31,17 @@ function guardProblems({ kinds, store }: Editor, flow: FlowDocument, attached: A
   });
 }
 
+/** Such a schema is valid, yet every answer would be paid for and then refused. */
+function emptyChoiceProblems(node: FlowNode): ShownProblem[] {
+  return Object.entries(asObject(asObject(node.config?.schema).properties))
+    .filter(([, field]) => sameJson(asObject(field).enum, []))
+    .map(([name]) => ({
+      severity: "error",
+      node: node.id,
+      message: `The answer field “${name}” allows no values. List them, or choose another type.`,
+    }));
+}
+
 function unfinishedProblem({ store }: Editor, { node, field, label, message }: Unfinished): ShownProblem {
   return {
     severity: "error",
@@ -54,6 +65,7 @@ export function problemsOf(
     ...unfinished
       .filter((entry) => findNode(flow, entry.node))
       .map((entry) => unfinishedProblem(editor, entry)),
+    ...flow.nodes.flatMap(emptyChoiceProblems),
     ...guardProblems(editor, flow, saved.attachments),
   ];
 }

@@ -51,7 +51,7 @@ export function RunDialog({ action, error, isStarting, onStart, onClose }: Props
   }
 
   return (
-    <Modal opened onClose={onClose} title={<b>{action}</b>} size={480}>
+    <Modal opened onClose={onClose} title={action} size={480}>
       <Stack component="form" onSubmit={submit}>
         {asked.map((name) => {
           const attachment = attached.find((file) => file.input === name);
@@ -76,7 +76,7 @@ export function RunDialog({ action, error, isStarting, onStart, onClose }: Props
         })}
         {errors.length > 0 && (
           <Stack gap={8}>
-            <Text size="sm">The flow cannot run until this is mended:</Text>
+            <Text size="sm">The flow cannot run yet.</Text>
             <ProblemList problems={errors} onJump={onClose} />
           </Stack>
         )}

@@ -1,4 +1,4 @@
-import { NativeSelect, Text } from "@mantine/core";
+import { NativeSelect, Select, Text } from "@mantine/core";
 import { drawnExits, edgeFrom, edgeKey, leavesBy } from "../document/edges";
 import { landingAtEnd, landingRefusal } from "../document/landing";
 import { type FlowNode, getNode, isLoop, titleOf, withDescendants } from "../document/model";
@@ -55,14 +55,12 @@ export function WiringForm({ node }: { node: FlowNode }) {
                 </div>
               ))}
             {targets.length > 0 && (
-              <NativeSelect
+              <Select
                 aria-label={title}
-                data={[
-                  { value: "", label: "Add a wire to…" },
-                  ...targets.map((other) => ({ value: other.id, label: targetLabel(other) })),
-                ]}
-                value=""
-                onChange={(event) => drawWire(editor, edgeFrom(exit, event.target.value))}
+                placeholder="Add a wire to…"
+                data={targets.map((other) => ({ value: other.id, label: targetLabel(other) }))}
+                value={null}
+                onChange={(target) => target && drawWire(editor, edgeFrom(exit, target))}
               />
             )}
           </Setting>

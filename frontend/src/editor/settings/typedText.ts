@@ -56,6 +56,12 @@ export function useTypedText<T>({ place, text, read, onValue, onLeave }: TypedTe
   };
 }
 
+export function useHasUnfinished({ node, field }: Place): boolean {
+  return useEditorState((state) =>
+    state.unfinished.some((entry) => entry.node === node && entry.field === field),
+  );
+}
+
 /** For a row that is being removed, whose unfinished text would otherwise have no place to be seen. */
 export function useForgetTyped(): (place: Omit<Place, "label">) => void {
   const { store } = useEditor();

@@ -4,7 +4,7 @@ import { asObject, type Json, type JsonObject, textsIn, withKey, withKeyRenamed 
 import { AddButton, RemoveButton, Setting, TextButton } from "../controls";
 import classes from "../settings.module.css";
 import { TypedArea, TypedInput } from "../TypedInput";
-import { type Place, readDistinct, useForgetTyped, within } from "../typedText";
+import { type Place, readDistinct, useForgetTyped, useHasUnfinished, within } from "../typedText";
 import {
   ANSWER_TYPES,
   type AnswerType,
@@ -15,7 +15,7 @@ import {
   withAnswerType,
   writeAllowedValues,
 } from "./answerFields";
-import { JsonInput, useHasUnfinished } from "./ValueWidget";
+import { JsonInput } from "./ValueWidget";
 import { unusedName, type WidgetProps } from "./widget";
 
 const TYPE_OPTIONS = Object.entries(ANSWER_TYPES).map(([value, { label }]) => ({ value, label }));

@@ -1,18 +1,11 @@
 import { useState } from "react";
 import { asObject, type Json, withKey, withKeyRenamed } from "../../document/model";
-import { useEditorState } from "../../state/editor";
 import { AddButton, RemoveButton, Setting, TextButton } from "../controls";
 import classes from "../settings.module.css";
 import { TemplateInput } from "../TemplateInput";
 import { TypedArea, TypedInput } from "../TypedInput";
-import { type Place, readDistinct, readJson, useForgetTyped, within } from "../typedText";
+import { type Place, readDistinct, readJson, useForgetTyped, useHasUnfinished, within } from "../typedText";
 import { asText, unusedName, type WidgetProps } from "./widget";
-
-export function useHasUnfinished({ node, field }: Place): boolean {
-  return useEditorState((state) =>
-    state.unfinished.some((entry) => entry.node === node && entry.field === field),
-  );
-}
 
 type JsonInputProps = {
   label: string;

@@ -30,6 +30,8 @@ def schema_fault(schema: dict[str, Any]) -> str | None:
         root = Resource.from_contents(schema, default_specification=DRAFT202012)
         for reference in _dangling(root, Registry().resolver_with_root(root)):
             return f'has a $ref that leads nowhere: {quote(reference)}. Point it at a part of it, like "#/$defs/name".'
+        if _has_empty_choice(root):
+            return 'has a "one of" field (an enum) without any values, which no answer can fit. List its values.'
         _validator(schema).is_valid(None)
     except SchemaError as error:
         return f"is no valid JSON Schema: {_explain(error)}."
@@ -118,6 +120,11 @@ def _dangling(resource: Resource[Any], resolver: Any) -> Iterator[str]:
                 yield reference
     for part in resource.subresources():
         yield from _dangling(part, resolver.in_subresource(part))
+
+
+def _has_empty_choice(resource: Resource[Any]) -> bool:
+    empty = isinstance(resource.contents, dict) and resource.contents.get("enum") == []
+    return empty or any(map(_has_empty_choice, resource.subresources()))
 
 
 def _omissions(error: ValidationError) -> list[tuple[str | int, ...]]:

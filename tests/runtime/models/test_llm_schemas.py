@@ -154,6 +154,7 @@ def test_a_loose_schema_that_is_no_object_is_asked_for_in_words_alone():
         (fields(a={"$ref": "#/$defs/gone"}), 'leads nowhere: "#/$defs/gone"'),
         ({"$ref": "#/required", "required": []}, "leads nowhere"),
         ({"$ref": "#"}, "without end"),
+        (fields(topic={"type": "string", "enum": []}), "without any values"),
         ({"$schema": []}, "no valid JSON Schema"),
     ],
 )

@@ -33,6 +33,8 @@ class Product:
         self.token = None
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI", "LOOPSTUDIO"))}
         self.env |= {"LOOPSTUDIO_HOME": str(self.home), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+        # Without cached bytecode, each of the tests' hundreds of commands would compile the project again.
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         if model_url:
             self.env |= {"OPENAI_BASE_URL": model_url, "OPENAI_API_KEY": "test-key", "LOOPSTUDIO_MODEL": "test-model"}
         self._numbers = count()

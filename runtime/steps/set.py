@@ -2,6 +2,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from graph.kinds import KindInfo, Name, setting
+from graph.templates import FillError
+from graph.templates.bounds import check_size, weigh
 from graph.values import check_json
 from runtime.errors import StepError
 from runtime.step import Attempt, Step
@@ -30,10 +32,12 @@ class SetVariables(Step):
         return {"type": "object", "properties": {name: {} for name in self.values}}
 
     async def run(self, attempt: Attempt) -> dict[str, Any]:
+        written = attempt.node.config["values"]
         try:
-            # A loop can wrap a variable in one more list for each item.
+            # With each item, a loop can wrap a variable in one more list, or in a list that holds it twice.
             check_json(self.values)
-        except ValueError as error:
+            check_size(sum(weigh(self.values[name]) for name in written if isinstance(written[name], list | dict)))
+        except (ValueError, FillError) as error:
             raise StepError(str(error), retry=False) from None
         attempt.writes.update(self.values)
         return self.values

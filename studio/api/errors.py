@@ -1,8 +1,10 @@
 """Every error has `error`: one sentence to show."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any, get_args
 
+from django.db import OperationalError
 from django.http import HttpRequest, JsonResponse
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
@@ -10,6 +12,8 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from graph.problems import Code, Refusal, Severity
+
+logger = logging.getLogger(__name__)
 
 
 class ProblemSerializer(serializers.Serializer[Any]):
@@ -33,6 +37,9 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
         fields = {name: list(_sentences(detail)) for name, detail in details.items()}
         named = (f"{name}: {' '.join(said)}".removeprefix("non_field_errors: ") for name, said in fields.items())
         return Response({**Refusal(" ".join(named)).as_json(), "fields": fields}, status=400)
+    if isinstance(error, OperationalError | OSError):
+        logger.error("A request could not be served: %s", error)
+        return Response({"error": "The studio cannot use its storage just now. Its disk may be full."}, status=503)
     response = exception_handler(error, context)
     if response is not None:
         response.data = {"error": str(response.data["detail"])}

@@ -4,8 +4,6 @@ import asyncio
 import logging
 from typing import Any
 
-from django.db import DatabaseError
-
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
 from runtime.control import Control
@@ -19,8 +17,7 @@ from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, Status
 from studio.runs.packing import pack_step
 from studio.runs.starting import fresh_in, plan_of, services_for
-from studio.runs.threads import off_loop
-from studio.runs.writer import cannot_write
+from studio.runs.threads import for_run
 
 logger = logging.getLogger(__name__)
 
@@ -50,23 +47,19 @@ class Host:
         self._abandoning.set()
 
     async def advance(self) -> None:
-        """Raises JournalError if the run could not be saved. It is then left as a crash would leave it."""
+        """Raises JournalError if not even the status could be saved. The run is then as a crash would leave it."""
         loop = asyncio.get_running_loop()
         with keeper.keeping(self.lease, lambda request: loop.call_soon_threadsafe(self._hear, request)):
             try:
-                try:
-                    status, results = await self._run()
-                except (JournalError, DatabaseError, OSError):
-                    raise
-                except Refusal as refusal:
-                    status, results = Status.PAUSED, {"reason": f"It cannot go on in this installation: {refusal}"}
-                except Exception as error:
-                    logger.error("Run %s met an internal error: %r", self.lease.run_id, error)
-                    logger.debug("It was raised here", exc_info=True)
-                    status, results = Status.FAILED, {"error": f"The run met an internal error: {error!r}"}
-                await off_loop(lambda: lifecycle.release(self.lease, status, **results))
-            except (DatabaseError, OSError) as error:
-                raise cannot_write(error) from error
+                status, results = await self._run()
+            except JournalError as error:
+                status, results = Status.PAUSED, {"reason": str(error)}
+            except Refusal as refusal:
+                status, results = Status.PAUSED, {"reason": f"It cannot go on in this installation: {refusal}"}
+            except Exception as error:
+                logger.debug("Run %s met an internal error", self.lease.run_id, exc_info=True)
+                status, results = Status.FAILED, {"error": f"The run met an internal error: {error!r}"}
+            await for_run(self.lease, lambda: lifecycle.release(self.lease, status, **results))
 
     def _hear(self, request: str) -> None:
         self.control.halt(lifecycle.PAUSED_BY_HAND)
@@ -74,7 +67,7 @@ class Host:
             self.abandon_calls()
 
     async def _run(self) -> tuple[str, dict[str, Any]]:
-        run, engine, journal, inputs = await off_loop(self._load)
+        run, engine, journal, inputs = await for_run(self.lease, self._load)
         self.journal = journal
         writing = asyncio.create_task(journal.writer.keep_writing())
         running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
@@ -90,7 +83,7 @@ class Host:
         if running.cancelled():
             return self._stopped_as, {"reason": self._pause_reason()}
         outcome = running.result()
-        results = await off_loop(_stored, run, inputs, outcome)
+        results = await for_run(self.lease, _stored, run, inputs, outcome)
         if outcome.status == "paused":
             return self._stopped_as, {"reason": self._pause_reason(), **results}
         return outcome.status, results

@@ -1,12 +1,13 @@
 """The engine's journal, in the database."""
 
+import json
 import uuid
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import DatabaseError, transaction
+from django.db import connection, transaction
 from django.db.models import Count, Sum
 
 from runtime.control import Control
@@ -18,15 +19,14 @@ from studio.runs.leases import Lease
 from studio.runs.models import Call, Iteration, Run, SourcePage
 from studio.runs.packing import Row, pack_call, pack_iteration, unpack_step
 from studio.runs.paths import path_key, under
-from studio.runs.rows import iteration_records
-from studio.runs.threads import off_loop
-from studio.runs.writer import Writer, cannot_write
+from studio.runs.rows import next_records
+from studio.runs.threads import for_run
+from studio.runs.writer import Writer
 
 T = TypeVar("T")
 
 # Showing one item means parsing its page.
 PAGE_BYTES = 16_000
-RECORDS_AT_ONCE = 200
 # A Count loop's `count` has no bound of its own under a `limit`, but a column has.
 LARGEST_WHOLE = 10**12
 
@@ -72,7 +72,7 @@ class DatabaseJournal:
         self.writer.add(Call, pack_call(record))
 
     async def add_file(self, name: str, data: bytes, path: Path) -> None:
-        await self._do(lambda: save_run_file(self.lease, name, data, path))
+        await for_run(self.lease, save_run_file, self.lease, name, data, path)
 
     async def commit(self) -> None:
         await self.writer.commit()
@@ -81,10 +81,11 @@ class DatabaseJournal:
         await self.writer.make_room()
 
     async def iterations(self, loop: str, parent: Path) -> AsyncIterator[IterationRecord]:
-        records = iteration_records(Iteration.objects.filter(under(parent), run=self.run_id, loop=loop))
         await self.commit()
-        while some := await self._do(lambda: list(islice(records, RECORDS_AT_ONCE))):
-            for record in some:
+        after: Path | None = parent
+        while after is not None:
+            records, after = await for_run(self.lease, next_records, self.run_id, loop, parent, after)
+            for record in records:
                 yield record
 
     async def call(self, node: str, path: Path) -> CallRecord | None:
@@ -92,7 +93,7 @@ class DatabaseJournal:
         return CallRecord(path, call.key, unpack_step(call.record)) if call else None
 
     async def earlier_outputs(self, key: str) -> list[Any]:
-        return await self._do(lambda: recorded_outputs(self.earlier_runs, key)) if self.earlier_runs else []
+        return await for_run(self.lease, recorded_outputs, self.earlier_runs, key) if self.earlier_runs else []
 
     async def forget(self, nodes: Collection[str], parent: Path) -> None:
         for loop, name, number in await self._read(lambda: self._delete(nodes, parent)):
@@ -118,18 +119,19 @@ class DatabaseJournal:
 
     async def _read(self, query: Callable[[], T]) -> T:
         await self.commit()
-        return await self._do(query)
-
-    async def _do(self, work: Callable[[], T]) -> T:
-        try:
-            return await off_loop(work)
-        except (DatabaseError, OSError) as error:
-            raise cannot_write(error) from error
+        return await for_run(self.lease, query)
 
 
 def recorded_outputs(runs: Sequence[uuid.UUID], key: str) -> list[Any]:
-    calls = Call.objects.filter(key=key, run__in=runs, status="succeeded").order_by("-id")
-    return [record["output"] for record in calls.values_list("record", flat=True)]
+    """Latest first. A retry asks this for every call, and building the query would cost ten times running it."""
+    ids = [Run._meta.pk.get_db_prep_value(run_id, connection) for run_id in runs]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT record FROM {Call._meta.db_table} WHERE key = %s AND run_id IN ({', '.join(['%s'] * len(ids))}) "
+            "AND status = 'succeeded' ORDER BY id DESC",
+            [key, *ids],
+        )
+        return [json.loads(record)["output"] for (record,) in cursor.fetchall()]
 
 
 def _pages(source: Source) -> Iterator[Row]:

@@ -15,6 +15,8 @@ from runtime.errors import JournalError
 from studio.runs.models import Run
 
 TERM = timedelta(seconds=20)
+# A process's start time, as the system reports it, moves when the clock is adjusted.
+CLOCK_SLACK = 2
 
 
 class LeaseLost(JournalError):
@@ -28,6 +30,7 @@ class Lease:
     token: int
     resuming: bool
     """The run has had an owner before."""
+    supervised: bool
 
     def update(self, **changes: Any) -> None:
         """Changes the run and renews the lease, or raises LeaseLost."""
@@ -42,7 +45,7 @@ def term_end() -> datetime:
 
 def take(run: Run, **changes: Any) -> Lease:
     """Makes this process the owner. The caller holds the run's row, and has seen that it has no other."""
-    lease = Lease(run.pk, run.lease_token + 1, run.started_at is not None)
+    lease = Lease(run.pk, run.lease_token + 1, run.started_at is not None, run.supervised)
     Run.objects.filter(pk=run.pk).update(
         lease_owner=this_process(), lease_token=lease.token, lease_until=term_end(), seq=F("seq") + 1, **changes
     )
@@ -51,23 +54,20 @@ def take(run: Run, **changes: Any) -> Lease:
 
 @cache
 def this_process() -> str:
-    return _name(psutil.Process())
+    # The start time tells a process from a later one with the same id.
+    process = psutil.Process()
+    return f"{socket.gethostname()} {process.pid} {process.create_time():.0f}"
 
 
 def is_owned(run: Run) -> bool:
     """A process that has died on this machine need not be waited for."""
     if not run.lease_until or run.lease_until < timezone.now():
         return False
-    machine, pid, _ = run.lease_owner.rsplit(" ", 2)
+    machine, pid, born = run.lease_owner.rsplit(" ", 2)
     if machine != socket.gethostname():
         return True
     try:
         process = psutil.Process(int(pid))
-        return process.status() != psutil.STATUS_ZOMBIE and _name(process) == run.lease_owner
+        return process.status() != psutil.STATUS_ZOMBIE and abs(process.create_time() - int(born)) < CLOCK_SLACK
     except psutil.NoSuchProcess:
         return False
-
-
-def _name(process: psutil.Process) -> str:
-    # The start time tells a process from a later one with the same id.
-    return f"{socket.gethostname()} {process.pid} {process.create_time():.0f}"

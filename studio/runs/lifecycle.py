@@ -1,7 +1,7 @@
 """Every change of a run's status."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -62,11 +62,14 @@ def claim_here(run_id: uuid.UUID, caps: Caps) -> Lease | None:
         return _claim(run)
 
 
-def sweep() -> list[Lease]:
-    """Takes the studio's runs that have no owner. Others are paused instead: nothing spends money unasked."""
+def sweep(hosted: Collection[uuid.UUID]) -> list[Lease]:
+    """Takes the studio's runs that have no owner. Others are paused instead: nothing spends money unasked.
+
+    A run that the caller hosts is left to it, even if a full disk or a sleeping laptop has let its lease run out.
+    """
     moving = Run.objects.filter(status__in=MOVING).order_by("created_at").only("lease_owner", "lease_until")
     leases = []
-    for orphan in [run for run in moving if not is_owned(run)]:
+    for orphan in [run for run in moving if run.pk not in hosted and not is_owned(run)]:
         with holding(orphan.pk) as run:
             if run.status not in MOVING or is_owned(run):
                 continue

@@ -16,7 +16,10 @@ def path_of(key: str) -> Path:
     return tuple([int(key[start : start + WIDTH]) for start in range(0, len(key), WIDTH)])
 
 
+def last_key_under(path: Path) -> str:
+    return path_key(path).ljust(WIDTH * MAX_LOOP_DEPTH, "9")
+
+
 def under(path: Path) -> Q:
     """That path and all that are inside it."""
-    key = path_key(path)
-    return Q(path__range=(key, key + "9" * WIDTH * MAX_LOOP_DEPTH)) if path else Q()
+    return Q(path__range=(path_key(path), last_key_under(path))) if path else Q()

@@ -1,16 +1,17 @@
 """Reads a loop's items in order, whether or not they have begun. Each query is short, since a run may be writing."""
 
+import uuid
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from runtime.records import IterationRecord, Path
 from studio.runs.counts import STARTED
 from studio.runs.models import Iteration, Run, SourcePage
 from studio.runs.packing import ITERATION_COLUMNS, unpack_iteration
-from studio.runs.paths import WIDTH, path_key, path_of, under
+from studio.runs.paths import WIDTH, last_key_under, path_key, path_of, under
 
 ROWS_AT_ONCE = 200
 LETTERS = {"succeeded": "s", "failed": "f", "running": "r", "waiting": "w"}
@@ -19,14 +20,11 @@ ItemRow = tuple[Any, IterationRecord]
 """An item, and what has become of it."""
 
 
-def iteration_records(rows: QuerySet[Iteration]) -> Iterator[IterationRecord]:
-    # The index of one loop's rows is by path, so that every query starts where the last one stopped.
-    after = ""
-    while some := list(rows.filter(path__gt=after).order_by("path").values_list(*ITERATION_COLUMNS)[:ROWS_AT_ONCE]):
-        yield from map(unpack_iteration, some)
-        if len(some) < ROWS_AT_ONCE:
-            return
-        after = some[-1][1]
+def next_records(run_id: uuid.UUID, loop: str, parent: Path, after: Path) -> tuple[list[IterationRecord], Path | None]:
+    """Some more rows of one pass, and where to go on if there may be others. Begin with `after` as `parent`."""
+    rows = Iteration.objects.filter(run=run_id, loop=loop, path__gt=path_key(after), path__lte=last_key_under(parent))
+    records = [unpack_iteration(row) for row in rows.order_by("path").values_list(*ITERATION_COLUMNS)[:ROWS_AT_ONCE]]
+    return records, records[-1].path if len(records) == ROWS_AT_ONCE else None
 
 
 class LoopRows:

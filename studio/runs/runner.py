@@ -27,7 +27,7 @@ class Runner:
         complaint = ""
         while not self.stopping.is_set():
             try:
-                for lease in await off_loop(sweep):
+                for lease in await off_loop(sweep, {host.lease.run_id for host in self.hosts}):
                     host = Host(lease)
                     self.hosts[host] = asyncio.create_task(self._advance(host))
                 complaint = ""
@@ -43,7 +43,6 @@ class Runner:
         try:
             await host.advance()
         except JournalError as error:
-            # Its lease runs out, and then a sweep takes it up again.
             logger.error("Run %s has stopped. %s", host.lease.run_id, error)
         finally:
             del self.hosts[host]

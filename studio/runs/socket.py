@@ -3,7 +3,6 @@
 import asyncio
 import uuid
 from typing import Any
-from urllib.parse import urlsplit
 
 from asgiref.sync import sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
@@ -74,7 +73,7 @@ class RunSocket(AsyncJsonWebsocketConsumer):
         user: Any = None
         if scheme.lower() == "token":
             user = Token.holder(token.strip())
-        elif urlsplit(headers.get("origin", "")).netloc == headers.get("host"):
+        elif headers.get("origin", "").partition("://")[2] == headers.get("host"):
             # A browser sends its cookie along whichever site opens the socket.
             user = self.scope["user"]
         try:

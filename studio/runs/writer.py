@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django.db import connection, transaction
 
 from runtime.errors import JournalError
 from studio.runs.leases import Lease
 from studio.runs.models import Call, Iteration, Run, RunPart, SourcePage
 from studio.runs.packing import CALL_COLUMNS, ITERATION_COLUMNS, PAGE_COLUMNS, Row
-from studio.runs.threads import off_loop
+from studio.runs.threads import for_run
 
 # How long a record that nobody waits for may stay unwritten, which is how late a viewer sees it.
 PATIENCE = 0.05
@@ -91,11 +91,11 @@ class Writer:
             batch.taken.set()
             self.seq += 1
             try:
-                await off_loop(self._write, batch, self.totals())
+                await for_run(self.lease, self._write, batch, self.totals())
             except JournalError as error:
                 self.error = error
             except Exception as error:
-                self.error = cannot_write(error)
+                self.error = JournalError(f"The run could not be saved: {error!r}.")
             self._writing = None
             batch.written.set()
         self._open.taken.set()
@@ -108,11 +108,6 @@ class Writer:
             for model, rows in batch.rows.items():
                 shared = {"run_id": run_id} | ({"seq": self.seq} if model is Iteration else {})
                 _upsert(model, shared, list(rows.values()))
-
-
-def cannot_write(error: Exception) -> JournalError:
-    advice = " Check the free disk space, then resume it." if isinstance(error, DatabaseError | OSError) else ""
-    return JournalError(f"The run could not be saved: {error}.{advice}")
 
 
 def _upsert(model: type[RunPart], shared: dict[str, Any], rows: list[Row]) -> None:

@@ -50,7 +50,6 @@ def fetch(user: Any, action: Action, things: QuerySet[M], pk: Any) -> M:
 
 def workspace_for_new(user: Any, wanted: int | None = None) -> Workspace:
     """Where a new thing goes: the workspace named, or else the first in which the user is an editor."""
-    Workspace.default()
     choices = permitted(user, "edit")
     workspace = (choices if wanted is None else choices.filter(pk=wanted)).first()
     if workspace is None:

@@ -10,6 +10,7 @@ from django.middleware.csrf import get_token
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.authentication import SessionAuthentication
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -56,7 +57,10 @@ class OpenView(APIView):
 
     def check_permissions(self, request: Request) -> None:
         # DRF checks for forgery only once someone is logged in, and another site must not log anyone in.
-        SessionAuthentication().enforce_csrf(request)
+        try:
+            SessionAuthentication().enforce_csrf(request)
+        except PermissionDenied as error:
+            raise PermissionDenied(f"Allow cookies for this site, and reload the page. ({error})") from None
 
     def session(self, user: Any) -> Response:
         get_token(self.request._request)

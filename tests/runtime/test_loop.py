@@ -180,6 +180,10 @@ async def test_a_loops_output_is_not_read_to_pass_it_on_or_to_count_it():
     assert (outcome.steps[2].output, outcome.output.entries) == ("2", None)
 
 
-async def test_a_variable_that_nests_without_end_fails_its_step():
-    outcome = await run(flow(loop("wrap", 500, assign("w", v="{{ [v | default(0)] }}"))))
-    assert outcome.status == "failed" and "nested more than 100" in outcome.error
+@pytest.mark.parametrize(
+    "value, limit",
+    [("{{ [v] }}", "more than 100 levels"), (["{{ v }}", "{{ v }}"], "16 MB"), ("{{ v + [v] }}", "16 MB")],
+)
+async def test_a_variable_that_nests_or_doubles_without_end_fails_its_step(value, limit):
+    outcome = await run(flow(loop("grow", 500, assign("w", v=value)), inputs={"v": "list"}), {"v": ["x" * 10_000]})
+    assert outcome.status == "failed" and limit in outcome.error

@@ -42,7 +42,7 @@ def test_people_get_a_progress_bar_and_text_that_cannot_steer_their_terminal(pro
     ours, theirs = pty.openpty()
     product.env["TERM"] = "xterm"
     document = flow(loop("passes", 20_000, text("t", "x"), max_iterations=20_000), text("last", "\x1b[2J!"))
-    with product.start("run", product.file(document), stderr=theirs) as process, open(ours, "rb", 0) as terminal:
+    with product.start("run", product.file(document), stderr=theirs) as process, os.fdopen(ours, "rb", 0) as terminal:
         os.close(theirs)
         shown = b""
         while b"export" not in shown:

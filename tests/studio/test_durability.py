@@ -58,6 +58,16 @@ def test_a_run_whose_disk_fills_up_stops_calling_and_goes_on_later(product, mode
     assert [entry.rstrip(".") for entry in run["output"]] == [str(n) for n in range(60)] and len(model.prompts) <= 61
 
 
+def test_the_studio_waits_out_a_full_disk_and_repeats_nothing(server, model):
+    model.answer = lambda prompt: prompt + "." * 50_000
+    server.runner.rlimit(resource.RLIMIT_FSIZE, (2**21, resource.RLIM_INFINITY))
+    run_id = server.begin(ASK, {"rows": list(range(60))})
+    eventually(lambda: "disk space" in server.log.read_text())
+    assert 0 < len(model.prompts) < 60
+    server.runner.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+    assert (server.settled(run_id)["status"], model.prompts) == ("succeeded", [str(n) for n in range(60)])
+
+
 def test_a_run_has_one_owner_and_one_that_was_frozen_past_its_lease_writes_nothing(product, model, gate):
     frozen, run_id = product.begin(ASK, {"rows": ROWS})
     gate.wait_for(1)

@@ -33,13 +33,6 @@ def canvas(page):
 
 
 @pytest.fixture
-def empty_home(page, product):
-    """Home offers a new flow only in a workspace, and `createsuperuser` makes none."""
-    assert product.command("shell", "-c", "Workspace.default()").returncode == 0
-    page.reload()
-
-
-@pytest.fixture
 def open_flow(server, canvas):
     """Opens a new flow in the editor, and gives a function that reads its stored document."""
 
@@ -69,7 +62,6 @@ def expect_rows(page, values):
         expect(row).to_contain_text(value)
 
 
-@pytest.mark.usefixtures("empty_home")
 def test_a_linked_loop_is_built_by_dragging_and_runs_on_a_sheet(page, canvas, server, model, tmp_path):
     model.answer = lambda prompt: json.dumps({"topic": "card" if "card" in prompt else "fees"})
     canvas.new_flow()
@@ -101,7 +93,6 @@ def test_a_linked_loop_is_built_by_dragging_and_runs_on_a_sheet(page, canvas, se
     assert sorted(model.prompts) == ["Topic of: My card broke", "Topic of: New card <b>", "Topic of: Why the fee?"]
 
 
-@pytest.mark.usefixtures("empty_home")
 def test_a_count_loop_is_built_the_same_way(page, canvas, model):
     model.answer = lambda prompt: json.dumps({"score": int(prompt.split()[-1]) * 10})
     canvas.new_flow()
@@ -125,7 +116,6 @@ def test_a_count_loop_is_built_the_same_way(page, canvas, model):
     expect_rows(page, ["Low 0", "Low 10", "High 20", "High 30"])
 
 
-@pytest.mark.usefixtures("empty_home")
 def test_a_flow_can_be_built_and_rewired_by_keyboard(page, canvas):
     canvas.new_flow()
     for words in ("loop", "model", "text", "output"):

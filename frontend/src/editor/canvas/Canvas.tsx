@@ -1,5 +1,5 @@
 import "@xyflow/react/base.css";
-import { useComputedColorScheme } from "@mantine/core";
+import { useComputedColorScheme, VisuallyHidden } from "@mantine/core";
 import { Background, type EdgeChangeset, type OnConnectEnd, ReactFlow, useReactFlow } from "@xyflow/react";
 import { type MouseEvent, useRef } from "react";
 import { loopAt } from "../document/landing";
@@ -55,7 +55,8 @@ export function Canvas() {
   }
 
   return (
-    <main ref={frame} className={classes.canvas} aria-label="Canvas">
+    <main ref={frame} className={classes.canvas}>
+      <VisuallyHidden component="h1">Canvas</VisuallyHidden>
       <ReactFlow
         nodes={nodes}
         edges={wires}

@@ -72,13 +72,16 @@ export function useReveal(frame: RefObject<HTMLElement | null>): void {
     if (request) show(request.node);
   }, [request]);
 
-  // The settings panel takes its room from the canvas, and may open right over the step that was clicked.
+  // The settings panel takes its room from the canvas, and may open right over the flow.
   const hasPanel = useEditorState((state) => state.selection?.node !== undefined);
   const uncover = useEffectEvent(() => {
     const { flow, selection } = store.state.getState();
-    const node = findNode(flow, selection?.node);
+    const [node, bounds] = [findNode(flow, selection?.node), boundsOf(flow)];
+    if (!node || !bounds) return;
     const { x, zoom } = getViewport();
-    if (node && end(canvasBox(flow, node), "x") * zoom + x > (frame.current?.clientWidth ?? 0)) show(node.id);
+    // Someone who has panned into the flow keeps their view, as long as it shows the step.
+    const wanted = bounds.x * zoom + x >= 0 ? bounds : canvasBox(flow, node);
+    if (end(wanted, "x") * zoom + x > (frame.current?.clientWidth ?? 0)) show(node.id);
   });
   useEffect(() => {
     if (hasPanel) uncover();

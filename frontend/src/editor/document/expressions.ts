@@ -1,5 +1,5 @@
 /** A `{{ }}` in a template: `from` and `to` include the braces. */
-export type Span = { from: number; to: number };
+type Span = { from: number; to: number };
 
 const QUOTED = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`;
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_]*`;

@@ -86,26 +86,41 @@ function likelyExit(flow: FlowDocument, kinds: Kinds, node: FlowNode, point: Poi
   return freeExits(flow, kinds, node).at(point[side] > end(boxOf(node), side) ? -1 : 0);
 }
 
-/** How a step dropped at a point of the canvas is wired, in the level `parent`. */
-export function landingAt(flow: FlowDocument, kinds: Kinds, parent: string | undefined, at: Point): Landing {
-  const point = relativeTo(flow, parent, at);
-  const axis = flowAxis(parent);
-  const level = nodesIn(flow, parent);
-  const wires = flow.edges.filter(
+function wiresIn(flow: FlowDocument, parent: string | undefined): FlowEdge[] {
+  return flow.edges.filter(
     (edge) => getNode(flow, edge.to).parent === parent && (isForward(flow, edge) || isEntry(flow, edge)),
   );
+}
+
+function distanceToWire(flow: FlowDocument, kinds: Kinds, point: Point, edge: FlowEdge): number {
+  return distanceToLine(point, exitPoint(flow, kinds, edge), entryPoint(getNode(flow, edge.to)));
+}
+
+/** Splits the wire of the level `parent` that is under a point of the canvas, if one is. */
+export function landingOnWire(
+  flow: FlowDocument,
+  kinds: Kinds,
+  parent: string | undefined,
+  at: Point,
+): Landing | undefined {
+  const point = relativeTo(flow, parent, at);
+  const offWire = (edge: FlowEdge) => distanceToWire(flow, kinds, point, edge);
+  const nearest = least(wiresIn(flow, parent), offWire);
+  return nearest && offWire(nearest) <= WIRE_REACH ? splitting(parent, nearest) : undefined;
+}
+
+/** How a step dropped at a point of the canvas is wired, in the level `parent`. */
+export function landingAt(flow: FlowDocument, kinds: Kinds, parent: string | undefined, at: Point): Landing {
+  const onWire = landingOnWire(flow, kinds, parent, at);
+  if (onWire) return onWire;
+
+  const point = relativeTo(flow, parent, at);
+  const axis = flowAxis(parent);
   const startOf = (exit: Exit) => exitPoint(flow, kinds, exit);
-  const offWire = (edge: FlowEdge) =>
-    distanceToLine(point, startOf(edge), entryPoint(getNode(flow, edge.to)));
-  const isPassed = (node: FlowNode) => middle(boxOf(node), axis) < point[axis];
-
-  const under = least(wires, offWire);
-  if (under && offWire(under) <= WIRE_REACH) return splitting(parent, under);
-
   // A branch's empty arm attracts from further away than the end of its other arm does.
   const pull = (exit: Exit) =>
     distance(point, startOf(exit)) / exitsOf(kinds, getNode(flow, exit.from)).length ** 2;
-  const passed = level.filter(isPassed);
+  const passed = nodesIn(flow, parent).filter((node) => middle(boxOf(node), axis) < point[axis]);
   const free = least(
     passed.flatMap((node) => likelyExit(flow, kinds, node, point) ?? []),
     pull,
@@ -119,10 +134,10 @@ export function landingAt(flow: FlowDocument, kinds: Kinds, parent: string | und
     if (last) return { parent, after: { from: last.from, port: last.port } };
   }
 
-  const straddling = wires.filter(
+  const straddling = wiresIn(flow, parent).filter(
     (edge) => startOf(edge)[axis] < point[axis] && point[axis] < boxOf(getNode(flow, edge.to))[axis],
   );
-  const between = least(straddling, offWire);
+  const between = least(straddling, (edge) => distanceToWire(flow, kinds, point, edge));
   if (between) return splitting(parent, between);
 
   const fork = least(

@@ -2,7 +2,7 @@ import { soleExpression } from "./expressions";
 import { inputsOf } from "./inputs";
 import type { FlowDocument, FlowNode } from "./model";
 
-export type AttachedList = { input: string; rows: number };
+type AttachedList = { input: string; rows: number };
 
 function numberIn(node: FlowNode, setting: string): number | undefined {
   const value = node.config?.[setting];

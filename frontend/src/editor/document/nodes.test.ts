@@ -81,6 +81,13 @@ describe("moving a step", () => {
     expect(wires(move(flow, "text", rightOf(flow, "text")))).toEqual(wires(flow));
   });
 
+  it("splices an unwired step into a wire only when it is let go right on it", () => {
+    const parked = drop(triage(), "template", { x: 2000, y: -500 });
+    const onWire = { x: centre(parked, "start").x, y: below(parked, "start").y - 60 };
+    expect(wires(move(parked, "text_3", { ...onWire, x: 2000 }))).toEqual(wires(triage()));
+    expect(wires(move(parked, "text_3", onWire))).toContain("text_3>loop");
+  });
+
   it("mends both levels when it leaves a loop, and when it comes back", () => {
     const before = triage();
     const out = move(before, "model", { ...below(before, "loop"), y: below(before, "loop").y - 60 });

@@ -16,7 +16,7 @@ import {
   relativeTo,
   SIDE_GAP,
 } from "./geometry";
-import { type Landing, landingAt, loopAt } from "./landing";
+import { type Landing, landingAt, landingOnWire, loopAt } from "./landing";
 import { likelySettings } from "./likely";
 import {
   asObject,
@@ -153,8 +153,8 @@ export function landingOfMove(
     incoming(flow, id).every((edge) => isEntry(flow, edge)) &&
     !outgoing(flow, id).some((edge) => isForward(flow, edge));
   if (parent === node.parent && !isLoose) return undefined;
-  const landing = landingAt(removeNode(flow, kinds, id), kinds, parent, pointer);
-  return parent !== node.parent || landing.before !== undefined ? landing : undefined;
+  const find = parent === node.parent ? landingOnWire : landingAt;
+  return find(removeNode(flow, kinds, id), kinds, parent, pointer);
 }
 
 /** `corner` is the node's new corner on the canvas; without it the node goes beside the step before it. */

@@ -151,5 +151,3 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
     },
   };
 }
-
-export type Saver = ReturnType<typeof createSaver>;

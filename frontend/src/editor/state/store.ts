@@ -4,7 +4,7 @@ import type { Landing } from "../document/landing";
 import { type FlowDocument, sameJson } from "../document/model";
 
 /** A node or a wire. `formerly` is the id that the node was selected under, if it has been renamed since. */
-export type Selection = { node?: string; formerly?: string; edge?: string };
+type Selection = { node?: string; formerly?: string; edge?: string };
 
 /** Typed text that cannot go into the document as it is. It is kept, and counts as a problem, until it can. */
 export type Unfinished = { node: string; field: string; label: string; text: string; message: string };

@@ -118,7 +118,7 @@ class Policies(Settings):
         None,
         fill="condition",
         widget="condition",
-        description="A condition on `output`. If it is false, the attempt fails.",
+        description="A condition on the step's output. If it is false, the attempt fails.",
     )
     timeout: float | None = setting(
         "Timeout", None, gt=0, le=10**7, description="Seconds for one attempt. Default 300 for a model."

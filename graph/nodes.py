@@ -28,7 +28,9 @@ FILLABLE: Mapping[Filling, tuple[type, ...]] = {
 
 def compile_node(node: Node, catalogue: Catalogue, problems: list[Problem]) -> PlanNode:
     kind = catalogue.get(node.kind)
-    compiled = PlanNode(node.id, node.title or node.id, kind, dict(node.config), node.parent)
+    # As the canvas shows it: "text_2" is "Text 2".
+    title = node.title or node.id[:1].upper() + node.id[1:].replace("_", " ")
+    compiled = PlanNode(node.id, title, kind, dict(node.config), node.parent)
     try:
         check_name(node.id)
     except ValueError as error:

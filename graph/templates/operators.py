@@ -69,9 +69,11 @@ def add(left: Any, right: Any) -> Any:
     if isinstance(left, list) and isinstance(right, list):
         check_entries(len(left) + len(right))
         shorter, longer = (left, right) if len(left) < len(right) else (right, left)
-        # Even one entry is weighed, or a list that is appended to itself would double without end.
-        added = weigh(shorter)
-        check_size(added + weigh(longer) if len(shorter) > 1 and added > _LIGHT_ADDITION else added)
+        if len(shorter) > 1 and (added := weigh(shorter)) > _LIGHT_ADDITION:
+            check_size(added + weigh(longer))
+        elif shorter and isinstance(shorter[0], list | dict):
+            # Otherwise a list that is appended to itself would double without end.
+            check_size(weigh(shorter))
         return left + right
     return _sum(left, right)
 

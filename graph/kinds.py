@@ -9,7 +9,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from graph.templates import Template, compile_condition, compile_text, compile_value
 
-Widget = Literal["text", "line", "value", "condition", "source", "schema", "inputs", "values", "connection"]
+Widget = Literal[
+    "text", "line", "value", "condition", "source", "schema", "inputs", "values", "connection", "code", "flow"
+]
 Filling = Literal["text", "value", "passed", "condition", "number"]
 
 COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {

@@ -18,13 +18,16 @@ def listed(names: Iterable[str]) -> str:
 
 def explain(error: ValidationError, model: type[BaseModel]) -> list[str]:
     """One clause for each thing that pydantic found wrong with `model`."""
-    known = [field.alias or name for name, field in model.model_fields.items()]
+    known = {field.alias or name: field.title for name, field in model.model_fields.items()}
     clauses = []
     for fault in error.errors():
         place = quote(".".join(str(part) for part in fault["loc"] if part != "[key]"))
+        label = known.get(str(fault["loc"][0])) if len(fault["loc"]) == 1 else None
+        if label and label.lower() != fault["loc"][0]:
+            place += f" ({label})"
         match fault["type"]:
             case "missing":
-                clauses.append(f"{place} is missing. Add it.")
+                clauses.append(f"{place} is missing. Fill it in.")
             case "extra_forbidden":
                 clauses.append(f"{place} is not a setting.{suggestion(str(fault['loc'][-1]), known) or ' Remove it.'}")
             case "value_error":

@@ -1,6 +1,7 @@
 """Runs a plan. Resuming is the same thing again, on a journal that already holds part of the run."""
 
 import asyncio
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from time import monotonic
@@ -49,14 +50,17 @@ class Engine:
         journal: Journal,
         services: Services,
         *,
+        run_id: str | None = None,
         control: Control | None = None,
         trial: int | None = None,
         fresh: Fresh | None = None,
     ) -> None:
         self.plan, self.journal, self.services, self.trial = plan, journal, services, trial
+        self.run_id = run_id or str(uuid.uuid4())
         self.control = control or Control()
         self.fresh = fresh or Fresh()
         self.reused = 0
+        self.has_local_steps = any(_step(node).local for node in plan.nodes.values())
         self.calling_loops = {
             loop for node in plan.nodes.values() if _step(node).recorded for loop in plan.loops_around(node)
         }

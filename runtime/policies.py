@@ -64,8 +64,9 @@ class StepRun:
     async def _fill_settings(self) -> None:
         if not self.node.templates:
             return
-        filled = {key: await fill(template, self.lookup) for key, template in self.node.templates.items()}
         kind = type(self.step)
+        lookup = kind.scope(self.lookup, self.engine.services)
+        filled = {key: await fill(template, lookup) for key, template in self.node.templates.items()}
         if kind.recorded:
             self.record.settings = filled
         try:
@@ -93,9 +94,12 @@ class StepRun:
                     self._note_call()
                     return
         engine.before_call(node)
+        if engine.has_local_steps and not self.step.local:
+            await engine.journal.commit()
         await self._attempts()
         self._note_call()
-        await engine.journal.commit()
+        if not self.step.local:
+            await engine.journal.commit()
 
     def _note_call(self) -> None:
         past = self.record
@@ -119,7 +123,7 @@ class StepRun:
                 if number >= retries:
                     raise Halt(str(fault)) from None
             except StepError as error:
-                failed = AttemptRecord(monotonic() - began, attempt.usage, str(error), error.rejection)
+                failed = AttemptRecord(monotonic() - began, attempt.usage, str(error), error.rejection, attempt.printed)
                 record.attempts = (*record.attempts, failed)
                 if not error.retry or number >= retries:
                     return self._fail(error)
@@ -129,7 +133,8 @@ class StepRun:
             else:
                 record.status, self.writes = "succeeded", attempt.writes
                 if step.recorded or number or self.node.body:
-                    record.attempts = (*record.attempts, AttemptRecord(monotonic() - began, attempt.usage))
+                    succeeded = AttemptRecord(monotonic() - began, attempt.usage, printed=attempt.printed)
+                    record.attempts = (*record.attempts, succeeded)
                 return
             # The jitter keeps items that failed together from coming back together.
             await attempt.wait(min(FIRST_BACKOFF * 2**number, LONGEST_BACKOFF) * random.uniform(0.75, 1))

@@ -19,6 +19,7 @@ class AttemptRecord:
     usage: Usage
     error: str | None = None
     rejection: Rejection | None = None
+    printed: str = ""
 
 
 @dataclass(slots=True)

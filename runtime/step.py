@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from graph.kinds import Kind
 from graph.plan import PlanNode
 from runtime.errors import Rejection, StepError
-from runtime.scope import Frame
+from runtime.scope import Frame, Lookup
 from runtime.services import Services
 from runtime.usage import NO_USAGE, Caps, Usage
 
@@ -25,12 +25,19 @@ class Step(Kind):
 
     It puts `attempt.timed()` around the call itself, so that waiting for a turn does not count.
     """
+    local: ClassVar[bool] = False
+    """A recorded step that costs nothing to repeat. Its result need only be on disk before the next real call."""
     default_retries: ClassVar[int] = 0
     default_timeout: ClassVar[float | None] = None
 
     async def run(self, attempt: "Attempt") -> Any:
         """Gives the output, or raises StepError or Halt."""
         raise NotImplementedError
+
+    @classmethod
+    def scope(cls, lookup: Lookup, services: Services) -> Lookup:
+        """The names that the settings are filled from. What is filled in from them is recorded."""
+        return lookup
 
     def port(self, output: Any) -> str | None:
         """The exit that this output takes."""
@@ -57,6 +64,8 @@ class Attempt:
     writes: dict[str, Any] = field(default_factory=dict)
     """The variables to write if the attempt succeeds."""
     usage: Usage = NO_USAGE
+    printed: str = ""
+    """What the step wrote for people to read. It is kept with the attempt, also if that fails."""
 
     @property
     def services(self) -> Services:

@@ -46,12 +46,14 @@ class Client:
 
     async def send(self, path: str, body: bytes | None = None) -> Reply:
         """Gives the reply whatever its status, or raises ConnectionFault if there is none."""
+        # Whole, because the library's joining of a path to its base is a tenth of a call's work.
+        url = self._connection.base_url.rstrip("/") + path
         options: openai.RequestOptions = {"security": {"bearer_auth": True}}
         try:
             if body is None:
-                response = await self._openai.get(path, cast_to=httpx2.Response, options=options)
+                response = await self._openai.get(url, cast_to=httpx2.Response, options=options)
             else:
-                response = await self._openai.post(path, cast_to=httpx2.Response, content=body, options=options)
+                response = await self._openai.post(url, cast_to=httpx2.Response, content=body, options=options)
         except openai.APIStatusError as error:
             response = error.response
         except (openai.APIConnectionError, aiohttp.ClientError, httpx2.HTTPError, OSError, UnicodeError) as error:

@@ -55,5 +55,7 @@ def export_csv(run: Run, loop: PlanNode) -> Iterator[bytes]:
             yield [*(own.cells(item) if element else ()), *cells, run.shown_status(record.status), record.error]
 
     header = own.header(element, "") if element else []
-    header += [name for node, columns in results.items() for name in columns.header(node, f"{node}.")]
-    yield from write_csv(column_names([*header, "status", "error"]), lines())
+    ours = [name for node, columns in results.items() for name in columns.header(node, f"{node}.")]
+    # A bare number would make "text" look like another step, "text_2".
+    header += [f"{name} (result)" if name in header else name for name in [*ours, "status", "error"]]
+    yield from write_csv(column_names(header), lines())

@@ -16,7 +16,8 @@ from studio.runs.keeper import keeper
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, Status
 from studio.runs.packing import pack_step
-from studio.runs.starting import fresh_in, plan_of, services_for
+from studio.runs.services import services_for
+from studio.runs.starting import fresh_in, plan_of
 from studio.runs.threads import for_run
 
 logger = logging.getLogger(__name__)
@@ -99,7 +100,8 @@ class Host:
         self.control.caps, self.control.usage = run.caps, run.usage
         journal = DatabaseJournal(run, self.lease, self.control, earlier_runs)
         fresh = fresh_in(plan, run.fresh, earlier_runs)
-        engine = Engine(plan, journal, services_for(run.workspace), control=self.control, trial=run.trial, fresh=fresh)
+        services = services_for(run.workspace)
+        engine = Engine(plan, journal, services, run_id=str(run.pk), control=self.control, trial=run.trial, fresh=fresh)
         return run, engine, journal, bind_inputs(plan.inputs, slots.stored_inputs(run))
 
 

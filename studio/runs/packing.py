@@ -56,6 +56,8 @@ def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
     }
     if attempt.error:
         packed["error"] = attempt.error
+    if attempt.printed:
+        packed["printed"] = attempt.printed
     if attempt.rejection:
         packed["rejection"] = asdict(attempt.rejection)
     return packed
@@ -63,7 +65,9 @@ def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
 
 def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
     rejection = Rejection(**packed["rejection"]) if "rejection" in packed else None
-    return AttemptRecord(packed["duration"], Usage(*packed["usage"]), packed.get("error"), rejection)
+    return AttemptRecord(
+        packed["duration"], Usage(*packed["usage"]), packed.get("error"), rejection, packed.get("printed", "")
+    )
 
 
 def pack_iteration(record: IterationRecord) -> Row:

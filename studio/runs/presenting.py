@@ -95,6 +95,7 @@ def show_step(step: StepRecord, path: Path) -> dict[str, Any]:
         "error": step.error,
         "duration": sum(each.duration for each in step.attempts) if attempts else None,
         **_spent(step.usage),
+        "printed": "".join(each.printed for each in step.attempts[-1:]),
         "reused": step.reused,
         "settings": step.settings,
         "attempts": attempts,

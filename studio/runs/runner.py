@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from django.db import DatabaseError
 
+from runtime.clients import close_clients
 from runtime.errors import JournalError
-from runtime.models import close_clients
 from studio.runs.host import GRACE_SECONDS, Host
 from studio.runs.lifecycle import sweep
 from studio.runs.threads import off_loop

@@ -91,6 +91,7 @@ class StepRecordSerializer(AttemptSerializer):
     status = serializers.ChoiceField(["succeeded", "failed", "skipped"])
     output = serializers.JSONField(allow_null=True)
     duration = serializers.FloatField(allow_null=True)
+    printed = serializers.CharField(allow_blank=True, help_text="What its last attempt printed")
     reused = serializers.BooleanField()
     settings = serializers.DictField(allow_null=True, help_text="A call's filled-in templates")
     attempts = AttemptSerializer(many=True)

@@ -19,15 +19,14 @@ from runtime.catalogue import catalogue
 from runtime.dry_run import Forecast, dry_run
 from runtime.engine import check_ready
 from runtime.reuse import Fresh
-from runtime.services import Services
 from runtime.usage import Caps
-from studio.connections.resolve import models_for
 from studio.flows.models import Flow
 from studio.runs import slots
 from studio.runs.journal import recorded_outputs
 from studio.runs.leases import term_end, this_process
 from studio.runs.lifecycle import pause_if_abandoned
 from studio.runs.models import MOVING, Iteration, Run
+from studio.runs.services import services_for
 from studio.runs.threads import off_loop
 from studio.workspaces.models import Workspace
 
@@ -57,10 +56,6 @@ class Order:
 
 def plan_of(document: Any) -> Plan:
     return compile_plan(document, catalogue())
-
-
-def services_for(workspace: Workspace) -> Services:
-    return Services(models_for(workspace))
 
 
 def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:

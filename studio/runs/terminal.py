@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from runtime.models import close_clients
+from runtime.clients import close_clients
 from runtime.order import abandon
 from studio.runs.host import GRACE_SECONDS, Host
 from studio.runs.leases import Lease

@@ -14,7 +14,8 @@ import time
 from collections.abc import Callable
 from itertools import product
 
-from runtime.models import Connection, Models, close_clients
+from runtime.clients import close_clients
+from runtime.models import Connection, Models
 from runtime.models.clients import client_for
 from runtime.models.loading import load_prices
 from tests.flows import each, llm

@@ -5,9 +5,10 @@ from dataclasses import replace
 from graph.inputs import bind_inputs
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
+from runtime.clients import close_clients
 from runtime.engine import Engine
 from runtime.memory import MemoryJournal
-from runtime.models import Connection, Models, close_clients
+from runtime.models import Connection, Models
 from runtime.services import Services
 from runtime.views import loaded
 

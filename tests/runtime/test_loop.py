@@ -79,7 +79,7 @@ async def test_limit_comes_before_batches_and_the_guard_counts_iterations():
 async def test_a_limit_may_come_from_an_expression_and_is_then_checked():
     document = flow(loop("each", 5, text("t", "x"), limit="{{ n }}"), inputs={"n": "any"})
     assert (await run(document, {"n": 2})).output == ["x", "x"]
-    assert '"limit" should be greater than or equal to 0' in (await run(document, {"n": -1})).error
+    assert '"limit" (Only the first) should be greater than or equal to 0' in (await run(document, {"n": -1})).error
 
 
 async def test_the_guard_fails_the_loop_before_the_first_item_even_in_a_trial(model):

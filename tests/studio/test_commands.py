@@ -115,7 +115,7 @@ def test_export_has_every_item_and_overwrites_no_column(product, model):
     edges = ["each:body -> ask", "ask -> status", "status:true -> each"]
     run = product.run(each(*body, edges=edges), {"rows": [{"ask": "a"}, {"ask": "b"}, {"ask": "c", "error": "-5"}]})
     header, *rows = exported(product, run["id"])
-    assert header == ["ask", "error", "ask.topic", "status", "status_2", "error_2"]
+    assert header == ["ask", "error", "ask.topic", "status", "status_2", "error (result)"]
     assert [row[:5] for row in rows] == [
         ["a", "", "'=1+1", "false", "succeeded"],
         ["b", "", "", "", "failed"],

@@ -1066,6 +1066,8 @@ export interface components {
              */
             status: "succeeded" | "failed" | "skipped";
             output: unknown;
+            /** @description What its last attempt printed */
+            printed: string;
             reused: boolean;
             /** @description A call's filled-in templates */
             settings: {

@@ -1,6 +1,6 @@
 import pytest
 
-from runtime.models import close_clients
+from runtime.clients import close_clients
 
 
 @pytest.fixture(autouse=True)

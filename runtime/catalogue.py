@@ -1,4 +1,4 @@
-"""Finds the kinds: each module of `runtime.steps` defines one."""
+"""Finds the kinds: each module of `runtime.steps` defines one, and installed packages may add more."""
 
 import pkgutil
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 
 import runtime.steps
+from runtime.plugins import plugin_kinds
 from runtime.step import Step
 
 GROUPS = ("", "Repeat", "Do", "Decide", "Data")
@@ -21,6 +22,7 @@ def catalogue() -> Mapping[str, type[Step]]:
         for member in vars(module).values()
         if isinstance(member, type) and issubclass(member, Step) and member.__module__ == module.__name__
     ]
+    kinds += plugin_kinds([kind.info.name for kind in kinds])
     # Within a group, what can go in a loop comes first.
     kinds.sort(key=lambda kind: (GROUPS.index(kind.info.group), kind.info.top_level_only, kind.info.title))
     return {kind.info.name: kind for kind in kinds}

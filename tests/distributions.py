@@ -1,0 +1,23 @@
+"""Installs a small package into a folder, as pip would."""
+
+WORD_COUNT = """
+from studio.sdk import Attempt, KindInfo, Step, StepError, setting
+
+
+class WordCount(Step):
+    info = KindInfo("word_count", "Count words", "Counts the words of a text.", "Data", "type", "gray")
+
+    text: str = setting("Words to count", fill="text", widget="text")
+    shortest: int = setting("Shortest word", 1, ge=1)
+
+    async def run(self, attempt: Attempt) -> int:
+        return sum(len(word) >= self.shortest for word in self.text.split())
+"""
+
+
+def install(folder, package, source, kind="WordCount"):
+    record = folder / f"{package}-1.0.dist-info"
+    record.mkdir(parents=True)
+    (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n")
+    (record / "entry_points.txt").write_text(f"[loopstudio.kinds]\nkind = {package}:{kind}\n")
+    (folder / f"{package}.py").write_text(source)

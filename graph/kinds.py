@@ -12,7 +12,7 @@ from graph.templates import Template, compile_condition, compile_text, compile_v
 Widget = Literal[
     "text", "line", "value", "condition", "source", "schema", "inputs", "values", "connection", "code", "flow"
 ]
-Filling = Literal["text", "value", "passed", "condition", "number"]
+Filling = Literal["text", "value", "passed", "condition", "number", "checked"]
 
 COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "text": compile_text,
@@ -20,6 +20,7 @@ COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "passed": partial(compile_value, keep_lazy=True),
     "condition": compile_condition,
     "number": compile_value,
+    "checked": compile_value,
 }
 # Expressions read these words as literals or operators, so nothing could refer to a thing so named.
 KEYWORDS = frozenset({"true", "false", "none", "null", "True", "False", "None", "not"})
@@ -56,7 +57,10 @@ def setting(
     labels: dict[str, str] | None = None,
     **constraints: Any,
 ) -> Any:
-    """A field of a kind. Without `fill` it is no template; "number" lets a numeric setting be one."""
+    """A field of a kind. Without `fill` it is no template; "number" lets a numeric setting be one.
+
+    "checked" is for a list or an object that may also be given whole by one expression.
+    """
     hints = {"x-fill": fill, "x-widget": widget, "x-advanced": advanced, "x-when": when, "x-labels": labels}
     extra: dict[str, Any] = {key: hint for key, hint in hints.items() if hint}
     return Field(default, title=title, json_schema_extra=extra, **constraints)

@@ -23,6 +23,7 @@ FILLABLE: Mapping[Filling, tuple[type, ...]] = {
     "condition": (str, bool),
     "value": (str, list, dict),
     "passed": (str, list, dict),
+    "checked": (str, list, dict),
 }
 
 
@@ -76,11 +77,11 @@ def _check_source(loop: PlanNode, problems: list[Problem]) -> None:
 
 
 def _validated(model: type[S], config: Mapping[str, Any], node: str, problems: list[Problem]) -> S | None:
-    # A number that an expression gives is checked when it has been filled in.
+    # What an expression gives is checked when it has been filled in.
     later = {
         key
         for key, filling in model.fillings().items()
-        if filling == "number" and isinstance(config.get(key), str) and "{{" in config[key]
+        if filling in ("number", "checked") and isinstance(config.get(key), str) and "{{" in config[key]
     }
     try:
         return model.model_validate({key: value for key, value in config.items() if key not in later})

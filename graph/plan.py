@@ -43,6 +43,12 @@ class PlanNode:
     def is_a(self, kind: type[Kind]) -> bool:
         return self.kind is not None and issubclass(self.kind, kind)
 
+    def walk(self) -> Iterator["PlanNode"]:
+        """Itself, and all that is inside it."""
+        yield self
+        if self.body:
+            yield from self.body.walk()
+
     @property
     def is_loop(self) -> bool:
         return self.is_a(LoopSettings)
@@ -80,9 +86,7 @@ class Level:
     def walk(self) -> Iterator[PlanNode]:
         """Every node at this level and below, each loop before its body."""
         for node in self.nodes:
-            yield node
-            if node.body:
-                yield from node.body.walk()
+            yield from node.walk()
 
 
 @dataclass(eq=False)

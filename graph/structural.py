@@ -91,6 +91,8 @@ class LoopSettings(Kind):
     def faults(self) -> Iterator[str]:
         if self.mode == "count" and self.count is None:
             yield '"count" is missing. Say how many times the body should run.'
+        if self.loop_var in (LOOP_INDEX, LOOP_TOTAL, *LOOP_RESULTS):
+            yield f'"loop_var" cannot be {quote(self.loop_var)}, which the loop sets itself. Pick another name.'
         if self.until is not None and self.concurrency > 1:
             yield '"until" needs one item at a time. Set "concurrency" to 1, or remove "until".'
 

@@ -8,6 +8,8 @@ from runtime.usage import NO_USAGE, Caps, Usage
 
 
 class Control:
+    """A run and its children share one: they pause together, and the caps are on their total."""
+
     def __init__(self, caps: Caps | None = None, usage: Usage = NO_USAGE) -> None:
         self.caps = caps or Caps()
         self.usage = usage

@@ -1,13 +1,14 @@
 """The one loop driver. Sequential is a width of one, and Count is a list of nothing."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterator
 from itertools import repeat
 from time import monotonic
 from typing import Any
 
 from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_RESULTS, LOOP_TOTAL, Collect, LoopSettings
-from runtime.errors import Failure, Halt, StepError
+from runtime.errors import Failure, Halt, StepError, Waiting
 from runtime.order import Pass, abandon
 from runtime.records import IterationRecord
 from runtime.reuse import item_identities
@@ -27,7 +28,9 @@ class Driver:
         assert self.node.body
         self.body = self.node.body
         self.scope = self.outer.scope(self.node.upstream)
-        self.repeated = attempt.number > 0 or self.outer.repeated
+        # A resumed loop cannot tell which attempt it was in, and an earlier one may have left calls without rows.
+        may_be_later = self.outer.replaying and bool(self.node.policies.max_retries)
+        self.repeated = attempt.number > 0 or may_be_later or self.outer.repeated
         outermost = not self.outer.path
         trial = self.engine.trial if outermost else None
         self.source, self.loop_total = loop_source(self.node.id, self.outer.path, settings, trial)
@@ -35,7 +38,10 @@ class Driver:
         # An inner loop's entries go into the outer iteration's record; an outermost loop's may not fit in memory.
         self.kept: dict[int, IterationRecord] | None = None if outermost and self.engine.views_loop_outputs else {}
         self.restored: set[int] = set()
-        self.interrupted: set[int] = set()
+        self.interrupted: deque[tuple[int, str]] = deque()
+        self.waiting: dict[int, str] = {}
+        """The identity of each item that waits for a person, and has given up its slot."""
+        self.busy: set[int] = set()
         self.ended = 0
         self.failed: dict[int, Failure] = {}
         self.writes: dict[str, Any] = {}
@@ -47,7 +53,7 @@ class Driver:
     async def run(self) -> Any:
         journal = self.engine.journal
         if self.attempt.number:
-            await journal.forget({self.node.id, *(node.id for node in self.body.walk())}, self.outer.path)
+            await self.engine.forget(self.node, self.outer)
         await journal.add_source(self.source, replaying=self.outer.replaying)
         if self.outer.replaying:
             await self._restore()
@@ -67,36 +73,63 @@ class Driver:
             raise self._failure()
         if self.halt:
             raise self.halt
+        if self.waiting:
+            raise Waiting
         return self._finish()
 
     async def _restore(self) -> None:
         async for record in self.engine.journal.iterations(self.node.id, self.outer.path):
+            self.restored.add(record.path[-1])
             if record.status in ("succeeded", "failed"):
-                self.restored.add(record.path[-1])
                 self._absorb(record)
+            elif record.status == "waiting":
+                self.waiting[record.path[-1]] = record.identity
             else:
-                self.interrupted.add(record.path[-1])
+                self.interrupted.append((record.path[-1], record.identity))
 
     def _upcoming(self) -> Iterator[tuple[int, str]]:
         """Each item still to do, with its identity. All slots draw from this one iterator."""
-        needed = self.node in self.engine.calling_loops
+        needed = self.engine.has_calls
         identities = item_identities(self.source, self.outer.identities) if needed else repeat("", self.source.total)
         return (entry for entry in enumerate(identities) if entry[0] not in self.restored)
 
+    def _next(self, upcoming: Iterator[tuple[int, str]]) -> tuple[int, str] | None:
+        """An item that was in flight when the run stopped, one that has been answered, or else a new one."""
+        if self.interrupted:
+            return self.interrupted.popleft()
+        if self.met_until or self._has_failed():
+            return None
+        while self.waiting:
+            index = self.engine.wakes.take_item(self.node.id, self.outer.path, self.busy)
+            if index is None:
+                break
+            if index in self.waiting:
+                return index, self.waiting[index]
+        return None if self.waiting and self.settings.concurrency == 1 else next(upcoming, None)
+
     async def _work(self, upcoming: Iterator[tuple[int, str]]) -> None:
         """One slot."""
+        wakes = self.engine.wakes
         try:
             while True:
                 await self.engine.make_room()
-                if self.met_until or self._has_failed() or (entry := next(upcoming, None)) is None:
+                if entry := self._next(upcoming):
+                    self.engine.control.check()
+                    await self._iterate(*entry)
+                elif self.waiting and self.busy and not self._has_failed():
+                    await asyncio.wait([wakes.next_ring()])
+                else:
                     return
-                self.engine.control.check()
-                await self._iterate(*entry)
         except Halt as halt:
             self.halt = halt
+        finally:
+            # Idle slots stay only for as long as another is at work.
+            if not self.busy:
+                wakes.ring()
 
     async def _iterate(self, index: int, identity: str) -> None:
         journal, loop, path = self.engine.journal, self.node.id, (*self.outer.path, index)
+        waited = self.waiting.pop(index, None) is not None
         variables = {LOOP_INDEX: index, LOOP_TOTAL: self.loop_total}
         if self.source.items is not None:
             variables[self.settings.loop_var] = self.source.items[index]
@@ -107,17 +140,23 @@ class Driver:
             variables,
             path,
             (*self.outer.identities, identity),
-            replaying=self.repeated or index in self.interrupted,
+            replaying=self.repeated or waited or index in self.restored,
             repeated=self.repeated,
         )
-        journal.add_iteration(IterationRecord(loop, path, "running", identity))
+        journal.add_iteration(IterationRecord(loop, path, "running", identity), "waiting" if waited else "queued")
+        self.busy.add(index)
         began = monotonic()
         try:
             await Pass(self.engine, frame).run()
             met_until = bool(self.node.until) and not frame.failures and await self._meets_until(frame)
+        except Waiting:
+            self.waiting[index] = identity
+            return journal.add_iteration(IterationRecord(loop, path, "waiting", identity, frame.steps()), "running")
         except BaseException:
-            journal.add_iteration(IterationRecord(loop, path, "queued", identity, frame.steps()))
+            journal.add_iteration(IterationRecord(loop, path, "queued", identity, frame.steps()), "running")
             raise
+        finally:
+            self.busy.remove(index)
 
         steps = frame.steps()
         record = IterationRecord(loop, path, "succeeded", identity, steps, duration=monotonic() - began)
@@ -130,7 +169,7 @@ class Driver:
             if frame.writes:
                 # An inner loop's own two variables would be replaced by this loop's, and so end with the iteration.
                 record.writes = {name: value for name, value in frame.written().items() if name not in LOOP_RESULTS}
-        journal.add_iteration(record)
+        journal.add_iteration(record, "running")
         self._absorb(record)
 
     async def _meets_until(self, frame: Frame) -> bool:
@@ -191,4 +230,4 @@ class Driver:
     def _entries(self, collect: Collect) -> Any:
         if self.kept is None:
             return LoopOutput(self.engine.journal, self.node.id, collect, self.ended)
-        return [self.kept[index].entry(collect) for index in range(self.ended)]
+        return self.engine.loop_result([self.kept[index].entry(collect) for index in range(self.ended)])

@@ -1,19 +1,22 @@
 """Counts what a retry would reuse and call, by running it without calling anything."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
-from graph.plan import Plan, PlanNode
+from graph.plan import Level, Plan, PlanNode
 from graph.values import LazyList
 from runtime.engine import Engine
+from runtime.errands import ChildRun, Errand, Gathering, Question, Report
 from runtime.errors import Interruption
 from runtime.memory import EarlierOutputs, MemoryJournal
-from runtime.records import IterationRecord, StepRecord
+from runtime.records import IterationRecord, IterationStatus, Path, StepRecord
 from runtime.reuse import Fresh
 from runtime.scope import Frame
 from runtime.services import Services
+
+EarlierErrands = Callable[[Errand], Awaitable[list[Report]]]
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,12 @@ async def dry_run(
     services: Services,
     earlier: EarlierOutputs,
     *,
+    earlier_errands: EarlierErrands | None = None,
     trial: int | None = None,
     fresh: Fresh | None = None,
 ) -> Forecast:
-    engine = _DryEngine(plan, _Forgetful(earlier), services, trial=trial, fresh=fresh)
+    errands = _DryErrands(earlier_errands) if earlier_errands else None
+    engine = _DryEngine(plan, _Forgetful(earlier), services, errands=errands, trial=trial, fresh=fresh)
     engine.calls = Counter()
     await engine.run(inputs)
     return Forecast(engine.reused, dict(engine.calls))
@@ -48,16 +53,56 @@ class _Unknown(LazyList):
     def read(self) -> NoReturn:
         raise _NotYetKnown
 
-    def __len__(self) -> NoReturn:
-        raise _NotYetKnown
+    def __len__(self) -> int:
+        return self.read() if self is UNKNOWN else self.length
 
 
 UNKNOWN = _Unknown(0)
 
 
 class _Forgetful(MemoryJournal):
-    def add_iteration(self, record: IterationRecord) -> None:
+    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
         """Nothing reads a dry run's rows."""
+
+
+class _DryErrands:
+    """Knows the errands that can be reused, and sends none."""
+
+    moving = False
+
+    def __init__(self, earlier: EarlierErrands) -> None:
+        self._earlier = earlier
+        self.wanted: dict[Errand, Report | None] = {}
+        self.gathered: dict[Errand, set[str | None]] = {}
+
+    async def find(self, errand: Errand) -> Report | None:
+        return self.wanted.setdefault(errand, None)
+
+    async def earlier(self, errand: Errand) -> list[Report]:
+        return await self._earlier(errand)
+
+    async def adopt(self, errand: Errand, report: Report) -> None:
+        self.wanted[errand] = replace(report, path=errand.path)
+
+    async def gather(self, gathering: Gathering) -> list[Report] | None:
+        reports = []
+        for errand, report in self.wanted.items() if gathering.checkpoint else ():
+            within = errand.node in gathering.nodes and errand.path[: len(gathering.parent)] == gathering.parent
+            gatherers = self.gathered.setdefault(errand, set())
+            if within and not errand.waits and gatherers.isdisjoint(gathering.earlier_checkpoints):
+                gatherers.add(gathering.checkpoint)
+                reports.append(report)
+        if None in reports:
+            raise _NotYetKnown
+        return [report for report in reports if report]
+
+    async def send(self, errand: Errand, task: Question | ChildRun) -> None:
+        raise _NotYetKnown
+
+    async def join(self, nodes: Collection[str], parent: Path) -> None:
+        """Nothing was sent, so there is nothing to wait for, to withdraw or to set aside."""
+
+    withdraw = set_aside = join
 
 
 class _DryEngine(Engine):
@@ -74,33 +119,42 @@ class _DryEngine(Engine):
         except _NotYetKnown:
             self._unknown(node, frame)
             return (True, node.ports[-1]) if node.body else (not node.ports, None)
-        if node.body and taken:
-            self._spread_through_loop(node, frame)
         return taken, port
 
-    def skip(self, node: PlanNode, frame: Frame) -> None:
-        deciders = (other for other in frame.level.among(node.upstream) if other.ports and not other.body)
-        if any(frame.records[decider.position].output is UNKNOWN for decider in deciders):
-            self._unknown(node, frame)
-        else:
-            super().skip(node, frame)
+    def loop_result(self, entries: list[Any]) -> Any:
+        """A list with an unknown entry is unknown, but for its length."""
+        return _Unknown(len(entries)) if _holds_unknown(entries) else entries
+
+    async def save_file(self, node: PlanNode, frame: Frame, name: str, output: Any) -> None:
+        """Nothing is saved."""
+
+    def skip(self, node: PlanNode, frame: Frame) -> bool:
+        deciders = [other for other in frame.level.among(node.upstream) if other.ports and not other.body]
+        undecided = [other for other in deciders if frame.records[other.position].output is UNKNOWN]
+        if not undecided:
+            return super().skip(node, frame)
+        ran = (other for other in undecided if frame.records[other.position].status == "succeeded")
+        if any(_always_leads_to(frame.level, other, node) for other in ran):
+            return False
+        self._unknown(node, frame)
+        frame.records[node.position].status = "skipped"
+        return True
 
     def _unknown(self, node: PlanNode, frame: Frame) -> None:
         frame.records[node.position] = StepRecord(node.id, "succeeded", UNKNOWN)
         frame.write(node, dict.fromkeys(node.variables, UNKNOWN))
 
-    def _spread_through_loop(self, node: PlanNode, frame: Frame) -> None:
-        """A list with an unknown entry is unknown."""
-        record = frame.records[node.position]
-        if _holds_unknown(record.output):
-            record.output = UNKNOWN
-        for by_position in frame.writes.values():
-            if _holds_unknown(by_position.get(node.position)):
-                by_position[node.position] = UNKNOWN
+
+def _always_leads_to(level: Level, source: PlanNode, target: PlanNode) -> bool:
+    """Whichever exits are taken on the way."""
+    sure = {target.position}
+    for node in reversed(level.nodes[source.position : target.position]):
+        leading = {port for port, position in node.exits if position in sure}
+        if leading and (node.body or leading.issuperset(node.ports)):
+            sure.add(node.position)
+    return source.position in sure
 
 
-def _holds_unknown(entries: Any) -> bool:
-    return type(entries) is list and any(
-        entry is UNKNOWN or (type(entry) is dict and any(value is UNKNOWN for value in entry.values()))
-        for entry in entries
-    )
+def _holds_unknown(entries: list[Any]) -> bool:
+    parts = (part for entry in entries for part in (entry.values() if isinstance(entry, dict) else [entry]))
+    return any(isinstance(part, _Unknown) for part in parts)

@@ -3,15 +3,17 @@
 import asyncio
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from time import monotonic
 from typing import Any, Literal
 
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
-from graph.values import quote
+from graph.values import as_text, quote
 from runtime.control import Control
-from runtime.errors import Failure, Halt
+from runtime.errands import Errands, Gathering
+from runtime.errors import Failure, Halt, Waiting
 from runtime.journal import Journal
 from runtime.order import Pass
 from runtime.policies import StepRun
@@ -20,8 +22,11 @@ from runtime.reuse import Fresh
 from runtime.scope import Frame
 from runtime.services import Services
 from runtime.step import Step
+from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.output import Output
-from runtime.usage import Caps
+from runtime.usage import NO_USAGE, Caps
+from runtime.views import loaded
+from runtime.wakes import Wakes
 
 # Steps that wait for nothing would otherwise keep the event loop from other runs, and from a cancel.
 TIME_SLICE = 0.005
@@ -31,7 +36,7 @@ TIME_SLICE = 0.005
 class Outcome:
     """`output` and the values of `variables` and `steps` may be LoopOutputs."""
 
-    status: Literal["succeeded", "partial", "failed", "paused"]
+    status: Literal["succeeded", "partial", "failed", "paused", "waiting"]
     output: Any
     variables: dict[str, Any]
     steps: list[StepRecord]
@@ -51,6 +56,7 @@ class Engine:
         services: Services,
         *,
         run_id: str | None = None,
+        errands: Errands | None = None,
         control: Control | None = None,
         trial: int | None = None,
         fresh: Fresh | None = None,
@@ -59,30 +65,83 @@ class Engine:
         self.run_id = run_id or str(uuid.uuid4())
         self.control = control or Control()
         self.fresh = fresh or Fresh()
+        self.senders = {node for node in plan.nodes.values() if _step(node).sends_errands}
+        self.errands = errands if self.senders else None
+        self.wakes = Wakes(plan, [node for node in plan.nodes.values() if node.is_a(Checkpoint)])
+        self.digests: dict[str, dict[str, str]] = {}
+        """For each `ask`, those of the values upstream that no item changes."""
+        self.spent = NO_USAGE
+        """By this run's own steps, since the journal last took it."""
         self.reused = 0
         self.has_local_steps = any(_step(node).local for node in plan.nodes.values())
-        self.calling_loops = {
-            loop for node in plan.nodes.values() if _step(node).recorded for loop in plan.loops_around(node)
-        }
+        self.has_calls = any(_step(node).recorded for node in plan.nodes.values())
+        self._top = Frame(plan.top, {})
         self._slice_ends = 0.0
+        self._turn = asyncio.Lock()
 
     async def run(self, inputs: Mapping[str, Any], *, resuming: bool = False) -> Outcome:
-        frame = Frame(self.plan.top, inputs, replaying=resuming)
+        frame = self._top = Frame(self.plan.top, inputs, replaying=resuming)
         try:
-            await Pass(self, frame).run()
+            await self._go_through(frame)
         except Halt:
-            return Outcome("paused", None, {}, frame.steps(), reason=self.control.reason)
-        steps, variables = frame.steps(), {**inputs, **frame.written()}
+            return self.so_far()
+        except Waiting:
+            return replace(self.so_far(), status="waiting")
+        ended = replace(self.so_far(), reason=None)
         if frame.failure:
-            return Outcome("failed", None, variables, steps, error=frame.failure.error)
-        ran = [step for step in steps if step.status == "succeeded"]
+            return replace(ended, status="failed", error=frame.failure.error)
+        ran = [step for step in ended.steps if step.status == "succeeded"]
         outputs = [step for step in ran if self.plan.nodes[step.node].is_a(Output)]
-        return Outcome("partial" if frame.partial else "succeeded", (outputs or ran)[-1].output, variables, steps)
+        return replace(ended, status="partial" if frame.partial else "succeeded", output=(outputs or ran)[-1].output)
+
+    def so_far(self) -> Outcome:
+        """What the top level has done, for a run that stops here."""
+        top = self._top
+        return Outcome("paused", None, {**self.inputs, **top.written()}, top.steps(), reason=self.control.reason)
+
+    @property
+    def inputs(self) -> Mapping[str, Any]:
+        return self._top.inherited
+
+    async def _go_through(self, frame: Frame) -> None:
+        """Raises Waiting only when nothing else can move, children included."""
+        top = Pass(self, frame)
+        while True:
+            try:
+                await top.run()
+                if frame.failures or not self.errands:
+                    return
+                await self._gather_the_rest(self.errands, frame)
+                return
+            except Waiting:
+                if not (self.errands and self.errands.moving):
+                    self.control.check()
+                    raise
+            await asyncio.wait([self.wakes.next_ring()])
+
+    async def _gather_the_rest(self, errands: Errands, frame: Frame) -> None:
+        """A run is unfinished while one of its errands is open, and partial if a child that nobody gathered failed."""
+        senders = [node.id for node in self.senders]
+        rest = Gathering(senders, (), None, [node.id for node in self.wakes.checkpoints])
+        while True:
+            await errands.join(senders, ())
+            rung = self.wakes.next_ring()
+            reports = await errands.gather(rest)
+            if reports is not None:
+                frame.partial |= any(report.status != "succeeded" for report in reports)
+                return
+            if not rung.done():
+                raise Waiting
 
     async def perform(self, node: PlanNode, frame: Frame) -> tuple[bool, str | None]:
         """Runs a node and puts its result in the frame. Gives whether it leaves by an exit, and by which."""
         step = StepRun(self, node, frame)
-        await step.run()
+        try:
+            await step.run()
+        except Waiting:
+            step.record.status = "waiting"
+            frame.records[node.position] = step.record
+            raise
         record = frame.records[node.position] = step.record
         if record.status == "failed":
             error = f"{'Loop' if node.body else 'Step'} {quote(node.id)} failed: {record.error}"
@@ -92,8 +151,30 @@ class Engine:
             frame.write(node, step.writes)
         return True, step.port
 
-    def skip(self, node: PlanNode, frame: Frame) -> None:
+    def skip(self, node: PlanNode, frame: Frame) -> bool:
+        """No edge into the node was taken. Gives whether it is skipped."""
         frame.records[node.position] = StepRecord(node.id, "skipped")
+        return True
+
+    async def save_file(self, node: PlanNode, frame: Frame, name: str, output: Any) -> None:
+        positions = [each.position for each in (node, *self.plan.loops_around(node))][::-1]
+        order = (*chain.from_iterable(zip(positions, frame.path, strict=False)), node.position)
+        await self.journal.add_file(name, as_text(await loaded(output)).encode(errors="backslashreplace"), order)
+
+    async def give_up(self, node: PlanNode, frame: Frame) -> None:
+        """Nothing will read what this node was waiting for, so nobody should be asked for it."""
+        if self.errands and (senders := [inner.id for inner in node.walk() if inner in self.senders]):
+            await self.errands.withdraw(senders, frame.path)
+
+    async def forget(self, loop: PlanNode, frame: Frame) -> None:
+        """Clears the way for a loop's next attempt."""
+        nodes = [node.id for node in loop.walk()]
+        await self.journal.forget(nodes, frame.path)
+        if self.errands:
+            await self.errands.set_aside(nodes, frame.path)
+
+    def loop_result(self, entries: list[Any]) -> Any:
+        return entries
 
     def before_call(self, node: PlanNode) -> None:
         """Nothing could be reused, and the call is about to be made."""
@@ -101,8 +182,11 @@ class Engine:
     async def make_room(self) -> None:
         """Awaited between items."""
         if monotonic() > self._slice_ends:
-            await asyncio.sleep(0)
-            self._slice_ends = monotonic() + TIME_SLICE
+            # One slice for the whole run, however many slots it has, which they take in turn.
+            async with self._turn:
+                if monotonic() > self._slice_ends:
+                    await asyncio.sleep(0)
+                    self._slice_ends = monotonic() + TIME_SLICE
         await self.journal.make_room()
 
 

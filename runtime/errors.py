@@ -37,6 +37,10 @@ class JournalError(Interruption):
     """A write failed. The run stops, and can be resumed from what reached the disk."""
 
 
+class Waiting(Interruption):
+    """The step cannot end until a person has answered. It is run again then, and nothing sleeps meanwhile."""
+
+
 class Halt(Interruption):
     """Pauses the run, with this reason. The step has not ended, and runs when the run is resumed."""
 

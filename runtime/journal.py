@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Collection
 from typing import Any, Protocol
 
-from runtime.records import CallRecord, IterationRecord, Path, Source
+from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
 
 
 class Journal(Protocol):
@@ -12,13 +12,13 @@ class Journal(Protocol):
     async def add_source(self, source: Source, *, replaying: bool) -> None:
         """A pass of a loop begins. When replaying it may be there already, and then nothing changes."""
 
-    def add_iteration(self, record: IterationRecord) -> None:
-        """An iteration begins, and then ends or goes back to being queued."""
+    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
+        """An iteration begins, and then ends, waits or goes back to being queued."""
 
     def add_call(self, record: CallRecord) -> None: ...
 
-    async def add_file(self, name: str, data: bytes, path: Path) -> None:
-        """Of several files with one name, the last item's is kept. Raises StepError if the name cannot be used."""
+    async def add_file(self, name: str, data: bytes, order: Path) -> None:
+        """Of several files with one name, the last in `order` is kept. Raises StepError if the name cannot be used."""
 
     async def commit(self) -> None:
         """Returns when everything added so far is on disk."""

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from typing import Any
 
-from runtime.records import CallRecord, IterationRecord, Path, Source
+from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
 
 EarlierOutputs = Callable[[str], Awaitable[list[Any]]]
 
@@ -18,15 +18,15 @@ class MemoryJournal:
     async def add_source(self, source: Source, *, replaying: bool) -> None:
         self.passes.setdefault((source.loop, source.parent), {})
 
-    def add_iteration(self, record: IterationRecord) -> None:
+    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
         self.passes[record.loop, record.path[:-1]][record.path[-1]] = record
 
     def add_call(self, record: CallRecord) -> None:
         self.calls[record.step.node, record.path] = record
 
-    async def add_file(self, name: str, data: bytes, path: Path) -> None:
-        if name not in self.files or path >= self.files[name][0]:
-            self.files[name] = path, data
+    async def add_file(self, name: str, data: bytes, order: Path) -> None:
+        if name not in self.files or order >= self.files[name][0]:
+            self.files[name] = order, data
 
     async def commit(self) -> None:
         """Nothing is ever unwritten."""

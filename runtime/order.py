@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from graph.plan import PlanNode
-from runtime.errors import Halt
+from runtime.errors import Halt, Waiting
 from runtime.scope import Frame
 
 if TYPE_CHECKING:
@@ -15,41 +15,60 @@ if TYPE_CHECKING:
 class Pass:
     """One way through a level."""
 
-    __slots__ = ("engine", "frame", "halt", "ready", "taken", "unsettled")
+    __slots__ = ("engine", "frame", "halt", "ready", "taken", "unsettled", "waiting")
 
     def __init__(self, engine: "Engine", frame: Frame) -> None:
         self.engine, self.frame = engine, frame
         self.unsettled = frame.level.incoming.copy()
         self.taken = frame.level.entries
         self.ready: list[PlanNode] = []
+        self.waiting: list[PlanNode] = []
         self.halt: Halt | None = None
+        self._release(frame.level.roots.copy())
 
     async def run(self) -> None:
-        """Leaves the results and failures in the frame. Raises Halt if it was paused and nothing failed."""
-        self._release(self.frame.level.roots.copy())
+        """Leaves the results and failures in the frame.
+
+        Unless something failed, raises Halt if it was paused, or else Waiting, after which it can be run again.
+        """
         ready = self.ready
-        running: set[asyncio.Task[None]] = set()
+        running: set[asyncio.Future[None]] = set()
         try:
-            while ready or running:
+            while True:
                 if self.frame.failures or self.halt:
                     ready.clear()
-                if len(ready) == 1 and not running:
+                elif self.waiting:
+                    self._wake()
+                if not ready and not running:
+                    break
+                if len(ready) == 1 and not running and not self.waiting:
                     # Most bodies are chains, and a task for each step would cost more than the step.
                     await self._visit(ready.pop())
                     continue
                 ready.sort(key=lambda node: node.position)
                 running.update(asyncio.create_task(self._visit(node)) for node in ready)
                 ready.clear()
-                if running:
-                    done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-                    for task in done:
-                        task.result()
-                    running -= done
+                bell = [self.engine.wakes.next_ring()] if self.waiting else []
+                done, _ = await asyncio.wait([*running, *bell], return_when=asyncio.FIRST_COMPLETED)
+                for task in done:
+                    task.result()
+                running -= done
         finally:
             if running:
                 await abandon(running)
-        if self.halt and not self.frame.failures:
+        if self.frame.failures:
+            for node in self.waiting:
+                await self.engine.give_up(node, self.frame)
+        elif self.halt:
             raise self.halt
+        elif self.waiting:
+            raise Waiting
+
+    def _wake(self) -> None:
+        for node in [node for node in self.waiting if self.engine.wakes.take(node, self.frame.path)]:
+            self.waiting.remove(node)
+            self.ready.append(node)
+            self.frame.replaying = True
 
     async def _visit(self, node: PlanNode) -> None:
         frame = self.frame
@@ -58,6 +77,9 @@ class Pass:
         except Halt as halt:
             self.engine.control.halt(str(halt))
             self.halt = halt
+            return
+        except Waiting:
+            self.waiting.append(node)
             return
         if node.position in frame.failures:
             return
@@ -81,14 +103,13 @@ class Pass:
     def _release(self, free: list[PlanNode]) -> None:
         while free:
             node = free.pop()
-            if self.taken >> node.position & 1:
-                self.ready.append(node)
-            else:
-                self.engine.skip(node, self.frame)
+            if not self.taken >> node.position & 1 and self.engine.skip(node, self.frame):
                 free += self._settle(node)
+            else:
+                self.ready.append(node)
 
 
-async def abandon(tasks: Collection[asyncio.Task[Any]]) -> None:
+async def abandon(tasks: Collection[asyncio.Future[Any]]) -> None:
     """Cancels the tasks and waits until they have cleaned up."""
     for task in tasks:
         task.cancel()

@@ -3,6 +3,7 @@
 import logging
 import random
 import re
+from dataclasses import replace
 from time import monotonic
 from typing import TYPE_CHECKING, Any, cast
 
@@ -16,7 +17,7 @@ from runtime.records import AttemptRecord, CallRecord, StepRecord
 from runtime.reuse import call_key
 from runtime.scope import Frame
 from runtime.step import Attempt, Step
-from runtime.views import fill, loaded
+from runtime.views import fill, guardrail_fault
 
 if TYPE_CHECKING:
     from runtime.engine import Engine
@@ -46,20 +47,19 @@ class StepRun:
         self.key = ""
 
     async def run(self) -> None:
-        node, record = self.node, self.record
+        node = self.node
         try:
             await self._fill_settings()
             await (self._call() if self.step.recorded else self._attempts())
-            if node.output_file and record.status == "succeeded":
+            if node.output_file and self.record.status == "succeeded":
                 name = file_name(await fill(node.output_file, self.lookup))
-                data = as_text(await loaded(record.output)).encode(errors="backslashreplace")
-                await self.engine.journal.add_file(name, data, self.frame.path)
+                await self.engine.save_file(node, self.frame, name, self.record.output)
         except StepError as error:
             self._fail(error)
-        if record.status == "succeeded":
-            self.port = self.step.port(record.output)
+        if self.record.status == "succeeded":
+            self.port = self.step.port(self.record.output)
             if node.policies.output_variable:
-                self.writes[node.policies.output_variable] = record.output
+                self.writes[node.policies.output_variable] = self.record.output
 
     async def _fill_settings(self) -> None:
         if not self.node.templates:
@@ -76,35 +76,40 @@ class StepRun:
 
     async def _call(self) -> None:
         """Makes the call only if neither this run nor one that it retries has made it."""
-        engine, node, frame, record = self.engine, self.node, self.frame, self.record
+        engine, node, frame = self.engine, self.node, self.frame
         self.key = call_key(node.id, self.step.fingerprint(engine.services), frame.identities)
         known = await engine.journal.call(node.id, frame.path) if frame.replaying else None
         # The key also changes with the default model, and what ended before that change is still not done again.
         if known and (known.key == self.key or not frame.repeated):
-            past = known.step
-            record.status, record.output, record.error, record.cause = past.status, past.output, past.error, past.cause
-            record.attempts, record.reused = past.attempts, past.reused
-            if record.status != "unfinished":
+            self.record = replace(known.step, settings=self.record.settings)
+            if self.record.status != "unfinished":
                 return
-        elif not engine.fresh.covers(node.id, frame.identities):
-            for output in await engine.journal.earlier_outputs(self.key):
-                if await self._passes_guardrail(output):
-                    record.status, record.output, record.reused = "succeeded", output, True
-                    engine.reused += 1
-                    self._note_call()
-                    return
-        engine.before_call(node)
+        if not self.step.sends_errands:
+            if not known and await self._reuse():
+                return
+            engine.before_call(node)
         if engine.has_local_steps and not self.step.local:
             await engine.journal.commit()
         await self._attempts()
-        self._note_call()
-        if not self.step.local:
-            await engine.journal.commit()
+        if self.record.status == "failed" or not self.step.sends_errands:
+            self._note_call()
+            if not self.step.local:
+                await engine.journal.commit()
+
+    async def _reuse(self) -> bool:
+        engine, record = self.engine, self.record
+        if engine.fresh.covers(self.node.id, self.frame.identities):
+            return False
+        for output in await engine.journal.earlier_outputs(self.key):
+            if not await guardrail_fault(self.node, self.frame, output):
+                record.status, record.output, record.reused = "succeeded", output, True
+                engine.reused += 1
+                self._note_call()
+                return True
+        return False
 
     def _note_call(self) -> None:
-        past = self.record
-        step = StepRecord(past.node, past.status, past.output, past.error, past.cause, None, past.attempts, past.reused)
-        self.engine.journal.add_call(CallRecord(self.frame.path, self.key, step))
+        self.engine.journal.add_call(CallRecord(self.frame.path, self.key, replace(self.record, settings=None)))
 
     async def _attempts(self) -> None:
         """Tries until the step has ended, going on from the attempts already on its record."""
@@ -114,7 +119,7 @@ class StepRun:
         number = len(record.attempts)
         while True:
             rejection = next((past.rejection for past in reversed(record.attempts) if past.rejection), None)
-            attempt = Attempt(self.engine, self.node, self.frame, timeout, number, rejection)
+            attempt = Attempt(self.engine, self.node, self.frame, record, timeout, number, rejection)
             began = monotonic()
             try:
                 record.output = await self._attempt(attempt)
@@ -125,6 +130,7 @@ class StepRun:
             except StepError as error:
                 failed = AttemptRecord(monotonic() - began, attempt.usage, str(error), error.rejection, attempt.printed)
                 record.attempts = (*record.attempts, failed)
+                await self.engine.give_up(self.node, self.frame)
                 if not error.retry or number >= retries:
                     return self._fail(error)
                 if step.recorded:
@@ -156,15 +162,10 @@ class StepRun:
             logger.debug("Node %s raised an unexpected error", self.node.id, exc_info=True)
             cause = f"unexpected {type(error).__name__}"
             raise StepError(f"The step met an {cause}: {error}", cause=cause, retry=False) from error
-        if self.node.guardrail and not await self._passes_guardrail(output):
-            reason = f"The output does not meet the guardrail {self.node.policies.guardrail}"
+        if self.node.guardrail and (reason := await attempt.guardrail_fault(output)):
             rejection = Rejection(as_text(output), reason) if step.recorded else None
             raise StepError(reason, cause="the guardrail was not met", rejection=rejection)
         return output
-
-    async def _passes_guardrail(self, output: Any) -> bool:
-        guardrail, lookup = self.node.guardrail, self.lookup
-        return not guardrail or bool(await fill(guardrail, lambda name: output if name == "output" else lookup(name)))
 
     def _fail(self, error: StepError) -> None:
         record = self.record

@@ -25,7 +25,7 @@ class AttemptRecord:
 @dataclass(slots=True)
 class StepRecord:
     node: str
-    status: Literal["succeeded", "failed", "skipped", "unfinished"]
+    status: Literal["succeeded", "failed", "skipped", "waiting", "unfinished"]
     """Only the journal of calls sees "unfinished": a call that has failed attempts, and more to come."""
     output: Any = None
     error: str | None = None
@@ -34,6 +34,8 @@ class StepRecord:
     """A call's filled-in templates."""
     attempts: Sequence[AttemptRecord] = ()
     reused: bool = False
+    child: str | None = None
+    answered_by: str | None = None
 
     @property
     def usage(self) -> Usage:

@@ -10,11 +10,15 @@ from typing import Any
 from runtime.records import Source
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
-_as_written = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def _digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def value_digest(value: Any) -> str:
+    """The same whatever the order of an object's keys."""
+    return _digest(_canonical(value))
 
 
 def item_identities(source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
@@ -22,13 +26,13 @@ def item_identities(source: Source, enclosing: tuple[str, ...]) -> Iterator[str]
     seen: Counter[str] = Counter()
     outer = enclosing[-1] if enclosing else ""
     for index in range(source.total):
-        value = "" if source.items is None else _digest(_canonical(source.items[index]))
+        value = "" if source.items is None else value_digest(source.items[index])
         yield _digest(f"{outer}/{value}/{seen[value]}")
         seen[value] += 1
 
 
 def call_key(node: str, fingerprint: Any, identities: tuple[str, ...]) -> str:
-    return _digest(_as_written([node, identities[-1:], fingerprint]))
+    return value_digest([node, identities[-1:], fingerprint])
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,10 @@ class Fresh:
 
     nodes: frozenset[str] = frozenset()
     failed_items: frozenset[str] = frozenset()
+    holding_failures: frozenset[str] = frozenset()
+    """Items in which an inner item failed. The inner items that succeeded are still reused."""
 
     def covers(self, node: str, identities: tuple[str, ...]) -> bool:
-        return node in self.nodes and (not identities or not self.failed_items.isdisjoint(identities))
+        if node not in self.nodes:
+            return False
+        return not identities or identities[-1] in self.holding_failures or not self.failed_items.isdisjoint(identities)

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from graph.kinds import Kind
 from graph.plan import PlanNode
 from runtime.errors import Rejection, StepError
+from runtime.records import StepRecord
 from runtime.scope import Frame, Lookup
 from runtime.services import Services
 from runtime.usage import NO_USAGE, Caps, Usage
+from runtime.views import guardrail_fault
 
 if TYPE_CHECKING:
     from runtime.engine import Engine
@@ -27,6 +29,8 @@ class Step(Kind):
     """
     local: ClassVar[bool] = False
     """A recorded step that costs nothing to repeat. Its result need only be on disk before the next real call."""
+    sends_errands: ClassVar[bool] = False
+    """A recorded step whose successes are kept with its errands, and not in the journal of calls."""
     default_retries: ClassVar[int] = 0
     default_timeout: ClassVar[float | None] = None
 
@@ -57,6 +61,7 @@ class Attempt:
     engine: "Engine"
     node: PlanNode
     frame: Frame
+    record: StepRecord
     timeout: float | None
     number: int = 0
     rejection: Rejection | None = None
@@ -82,7 +87,11 @@ class Attempt:
     def spend(self, usage: Usage) -> None:
         """Counts what a call used, whether or not its answer is any good."""
         self.usage += usage
+        self.engine.spent += usage
         self.engine.control.usage += usage
+
+    async def guardrail_fault(self, output: Any) -> str | None:
+        return await guardrail_fault(self.node, self.frame, output)
 
     @asynccontextmanager
     async def timed(self) -> AsyncIterator[None]:

@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "studio.connections",
     "studio.flows",
     "studio.runs",
+    "studio.asks",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
 from studio import pages
+from studio.asks.api import AskViewSet
 from studio.connections.api import ConnectionViewSet
 from studio.flows.api import FlowViewSet
 from studio.flows.kinds import KindsView
@@ -17,6 +18,7 @@ router = SimpleRouter()
 router.register("connections", ConnectionViewSet, basename="connection")
 router.register("flows", FlowViewSet, basename="flow")
 router.register("runs", RunViewSet, basename="run")
+router.register("asks", AskViewSet, basename="ask")
 
 api = [
     path("schema/", SpectacularAPIView.as_view()),

@@ -23,6 +23,18 @@ def llm(id, prompt, **settings):
     return step("llm", id, prompt=prompt, **settings)
 
 
+def ask(id, question, **settings):
+    return step("ask", id, question=question, **settings)
+
+
+def subflow(id, name, *, wait=True, policies=None, **inputs):
+    return step("subflow", id, flow=name, inputs=inputs, wait=wait, **policies or {})
+
+
+def checkpoint(id):
+    return step("checkpoint", id)
+
+
 def assign(id, **values):
     return step("set", id, values=values)
 

@@ -94,7 +94,7 @@ class Llm(Step):
         return {"type": "string"} if self.answer_schema is None else self.answer_schema
 
     def fingerprint(self, services: Services) -> Any:
-        config = self.model_dump(by_alias=True, exclude_none=True)
+        config = {key: value for key, value in super().fingerprint(services).items() if value != ""}
         try:
             return {**config, "model": services.models.choose(self.connection, self.model)[1]}
         except Unavailable:

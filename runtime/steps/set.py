@@ -1,8 +1,9 @@
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from graph.kinds import KindInfo, Name, setting
-from graph.templates import FillError
+from graph.templates import FillError, compile_value
 from graph.templates.bounds import check_size, weigh
 from graph.values import check_json
 from runtime.errors import StepError
@@ -36,8 +37,17 @@ class SetVariables(Step):
         try:
             # With each item, a loop can wrap a variable in one more list, or in a list that holds it twice.
             check_json(self.values)
-            check_size(sum(weigh(self.values[name]) for name in written if isinstance(written[name], list | dict)))
+            check_size(sum(weigh(self.values[name]) for name in written if not _is_passed_on(written[name])))
         except (ValueError, FillError) as error:
             raise StepError(str(error), retry=False) from None
         attempt.writes.update(self.values)
         return self.values
+
+
+def _is_passed_on(written: Any) -> bool:
+    return isinstance(written, str) and _is_plain_reference(written)
+
+
+@lru_cache(maxsize=1000)
+def _is_plain_reference(template: str) -> bool:
+    return compile_value(template).path is not None

@@ -37,7 +37,9 @@ class FlowViewSet(GenericViewSet[Flow]):
     @extend_schema(parameters=[OpenApiParameter("search")], responses=forms.FlowSummarySerializer(many=True))
     def list(self, request: Request) -> Response:
         latest = Run.objects.filter(flow=OuterRef("pk")).order_by("-number").values("pk")[:1]
-        flows = visible(request.user, Flow.objects.defer("draft")).annotate(last_run_id=Subquery(latest))
+        flows = visible(
+            request.user, Flow.objects.select_related("published").defer("draft", "published__document")
+        ).annotate(last_run_id=Subquery(latest))
         flows = flows.filter(name__icontains=storable(request.query_params.get("search", ""))[:200])
         page: Any = self.paginate_queryset(flows)
         runs = Run.summaries().in_bulk([flow.last_run_id for flow in page])

@@ -30,6 +30,7 @@ class FlowBasics(serializers.Serializer[Any]):
     name = serializers.CharField()
     workspace = serializers.IntegerField(source="workspace_id")
     updated_at = serializers.DateTimeField()
+    published_version = serializers.IntegerField(source="published.number", allow_null=True)
 
 
 class FlowSummarySerializer(FlowBasics):
@@ -41,7 +42,6 @@ class FlowSerializer(FlowBasics):
     document = serializers.JSONField(source="draft")
     problems = serializers.SerializerMethodField()
     attachments = AttachmentSerializer(many=True)
-    published_version = serializers.IntegerField(source="published.number", allow_null=True)
     can_edit = serializers.SerializerMethodField()
 
     @extend_schema_field(ProblemSerializer(many=True))

@@ -28,6 +28,7 @@ from studio.runs import lifecycle, slots, starting
 from studio.runs import serializers as forms
 from studio.runs.export import export_csv
 from studio.runs.models import Run, RunFile
+from studio.runs.orders import Order, plan_of, record
 from studio.runs.presenting import chosen_loop, outline_of, show_iteration, show_run
 from studio.runs.rows import LoopRows
 from studio.runs.step_list import select_steps
@@ -42,18 +43,16 @@ def caps_in(form: dict[str, Any]) -> Caps:
     return Caps(form.get("max_tokens"), form.get("max_cost"))
 
 
-def order_from(form: dict[str, Any], document: Any, attached_to: Flow | None) -> tuple[starting.Order, Plan]:
-    plan, given = starting.plan_of(document), form.get("inputs", {})
+def order_from(form: dict[str, Any], document: Any, attached_to: Flow | None) -> tuple[Order, Plan]:
+    plan, given = plan_of(document), form.get("inputs", {})
     attached, sources = attached_inputs(attached_to, plan.inputs.keys() - given.keys()) if attached_to else ({}, {})
     inputs = {**attached, **given}
-    return starting.Order(
-        document, inputs, sources, form.get("trial"), caps_in(form), fresh=form.get("fresh", ())
-    ), plan
+    return Order(document, inputs, sources, form.get("trial"), caps_in(form), fresh=form.get("fresh", ())), plan
 
 
-def start(request: Request, order: starting.Order, plan: Plan, flow: Flow) -> Response:
+def start(request: Request, order: Order, plan: Plan, flow: Flow) -> Response:
     starting.check(order, plan, flow.workspace)
-    return Response(show_run(starting.record(order, flow, supervised=True, user=request.user), can_edit=True), 202)
+    return Response(show_run(record(order, flow, user=request.user), can_edit=True), 202)
 
 
 class StartRunView(APIView):
@@ -141,8 +140,8 @@ class RunViewSet(GenericViewSet[Run]):
     @extend_schema(request=None, responses=CHANGED)
     @action(["post"], detail=True)
     def pause(self, request: Request, pk: str) -> Response:
-        """Calls in flight finish and are kept. The run is paused once they have."""
-        lifecycle.pause(self.run("edit").pk)
+        """Calls in flight finish and are kept. The run is paused once they have, with its parents and children."""
+        lifecycle.pause(self.run("edit").root_id)
         return self.retrieve(request, pk)
 
     @extend_schema(request=None, responses=CHANGED)
@@ -156,7 +155,7 @@ class RunViewSet(GenericViewSet[Run]):
     def resume(self, request: Request, pk: str) -> Response:
         run, caps = self.run("edit"), caps_in(checked(forms.CapsSerializer, request.data))
         starting.check_resumable(run, caps)
-        lifecycle.requeue(run.pk, caps)
+        lifecycle.requeue(run.root_id, caps)
         return self.retrieve(request, pk)
 
     @extend_schema(request=forms.RetrySerializer, responses={200: forms.DryRunSerializer, **STARTED})
@@ -166,14 +165,15 @@ class RunViewSet(GenericViewSet[Run]):
         run, form = self.run("edit"), checked(forms.RetrySerializer, request.data)
         source = (run.flow.draft, run.flow) if form.get("draft") else (run.version.document, None)
         order, plan = order_from(form, *source)
-        order = order.retrying(run, plan)
+        order = starting.as_retry(order, run, plan)
         if form.get("dry_run"):
             return Response(asdict(starting.forecast(order, plan, run)))
         return start(request, order, plan, run.flow)
 
     @extend_schema(parameters=[forms.RunQuery], responses=forms.RunSummarySerializer(many=True))
     def list(self, request: Request) -> Response:
-        runs = visible(request.user, Run.summaries()).filter(**checked(forms.RunQuery, request.query_params))
+        query = checked(forms.RunQuery, request.query_params)
+        runs = visible(request.user, Run.summaries()).filter(**query if "flow" in query else {"parent": None, **query})
         return self.get_paginated_response(forms.RunSummarySerializer(self.paginate_queryset(runs), many=True).data)
 
 

@@ -15,17 +15,19 @@ from rest_framework.exceptions import ValidationError
 from graph.plan import Plan
 from graph.problems import Refusal
 from graph.values import as_text, describe, parse_json, quote
+from graph.wording import listed
 from runtime.errors import JournalError
 from runtime.usage import Caps
+from studio.asks.answering import open_asks
 from studio.command import StudioCommand, printable, read_file, read_json
 from studio.flows.attachments import read_table
 from studio.runs import lifecycle, slots
 from studio.runs.counts import cost_text, summary
-from studio.runs.leases import LeaseLost
+from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, RunFile, Status
+from studio.runs.orders import Order
 from studio.runs.presenting import LARGEST_SHOWN, stream_run
 from studio.runs.serializers import NewRunSerializer
-from studio.runs.starting import Order
 from studio.runs.terminal import advance_here
 from studio.workspaces.models import Workspace
 
@@ -84,9 +86,11 @@ class RunCommand(StudioCommand):
             notes += (f"{sources[name]}: {note}" for note in table.notes)
         return Order(document, inputs, sources, trial, caps, fresh=options.get("fresh", ())), notes
 
-    def advance(self, run_id: uuid.UUID, notes: list[str], caps: Caps) -> int:
-        """Takes the run as far as it goes, and reports on it."""
-        lease = lifecycle.claim_here(run_id, caps)
+    def advance(self, run_id: uuid.UUID, notes: list[str]) -> int:
+        return self.advance_with(lifecycle.claim_here(run_id, Caps()), run_id, notes)
+
+    def advance_with(self, lease: Lease | None, run_id: uuid.UUID, notes: list[str]) -> int:
+        """Takes the leased run as far as it goes, and reports on this one, which may be a child of it."""
         self.note("\n".join([f"run {run_id}", *notes]))
         unsaved = None
         try:
@@ -120,9 +124,13 @@ class RunCommand(StudioCommand):
         if files := RunFile.objects.filter(run=run).count():
             lines.append(f"  {files:,} saved in {settings.MEDIA_ROOT / 'runs' / str(run.pk)}")
         program = "python manage.py" if sys.argv[0].endswith("manage.py") else "loopstudio"
-        if not run.has_ended:
+        if run.status == Status.WAITING and (ask := open_asks(run).first()):
+            lines.append(f"Questions open: {open_asks(run).count():,}. The first: {ask.question}")
+            choices = f" (one of {listed(ask.options)})" if ask.options else ""
+            lines.append(f"Answer with: {program} answer {run.pk} VALUE{choices}")
+        elif run.status == Status.PAUSED:
             lines.append(f"Go on with: {program} resume {run.pk}")
-        elif run.status != Status.SUCCEEDED or run.trial:
+        elif run.has_ended and (run.status != Status.SUCCEEDED or run.trial):
             lines.append(f"Do only what is left: {program} retry {run.pk}")
         if run.loops:
             lines.append(f"Get every row: {program} export {run.pk}")

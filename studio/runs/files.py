@@ -12,9 +12,9 @@ from studio.runs.models import RunFile
 from studio.runs.paths import path_key
 
 
-def save_run_file(lease: Lease, name: str, data: bytes, path: Path) -> None:
-    """Of several files with one name, the last item's is kept."""
-    key = path_key(path)
+def save_run_file(lease: Lease, name: str, data: bytes, order: Path) -> None:
+    """Of several files with one name, the last in `order` is kept."""
+    key = path_key(order)
     existing = RunFile.objects.filter(run=lease.run_id, name=name).first()
     if existing and existing.path > key:
         return

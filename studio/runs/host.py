@@ -10,15 +10,20 @@ from runtime.control import Control
 from runtime.engine import Engine, Outcome
 from runtime.errors import JournalError
 from runtime.order import abandon
+from runtime.usage import NO_USAGE, Usage
 from studio.runs import lifecycle, slots
+from studio.runs.children import Children
+from studio.runs.errands import DatabaseErrands
 from studio.runs.journal import DatabaseJournal
-from studio.runs.keeper import keeper
+from studio.runs.keeper import WOKEN, keeper
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, Status
+from studio.runs.orders import plan_of_version
 from studio.runs.packing import pack_step
 from studio.runs.services import services_for
-from studio.runs.starting import fresh_in, plan_of
+from studio.runs.starting import fresh_in
 from studio.runs.threads import for_run
+from studio.runs.wakes import WakeReader
 
 logger = logging.getLogger(__name__)
 
@@ -27,12 +32,16 @@ GRACE_SECONDS = 8
 
 
 class Host:
-    def __init__(self, lease: Lease) -> None:
-        self.lease = lease
-        self.control = Control()
+    def __init__(self, lease: Lease, parent: "Host | None" = None) -> None:
+        self.lease, self.parent = lease, parent
+        self.control: Control = parent.control if parent else Control()
+        self.wakes = WakeReader(lease)
+        self.children = Children(self, self._pass_wakes_on)
+        self.engine: Engine | None = None
         self.journal: DatabaseJournal | None = None
+        self._running: asyncio.Task[Outcome] | None = None
         self._stopped_as: str = Status.PAUSED
-        self._abandoning = asyncio.Event()
+        self._abandoning, self._woken = asyncio.Event(), asyncio.Event()
 
     def pause(self, reason: str) -> None:
         self.control.halt(reason)
@@ -44,64 +53,125 @@ class Host:
             self.control.halt("The studio is stopping.")
 
     def abandon_calls(self) -> None:
-        """After `pause` or `hand_back`: does not wait for the calls in flight."""
+        """Stops without waiting for the calls in flight."""
         self._abandoning.set()
+        self.children.abandon_calls()
 
-    async def advance(self) -> None:
-        """Raises JournalError if not even the status could be saved. The run is then as a crash would leave it."""
+    def ring(self) -> None:
+        """A child has stopped moving."""
+        if self.engine:
+            self.engine.wakes.ring()
+
+    async def advance(self) -> str:
+        """Gives the run's status. Raises JournalError if not even that could be saved, as after a crash."""
         loop = asyncio.get_running_loop()
-        with keeper.keeping(self.lease, lambda request: loop.call_soon_threadsafe(self._hear, request)):
+        with keeper.keeping(self.lease, lambda news: loop.call_soon_threadsafe(self._hear, news)):
             try:
                 status, results = await self._run()
             except JournalError as error:
-                status, results = Status.PAUSED, {"reason": str(error)}
+                status, results = self._stopped(str(error))
             except Refusal as refusal:
-                status, results = Status.PAUSED, {"reason": f"It cannot go on in this installation: {refusal}"}
+                status, results = self._stopped(f"It cannot go on in this installation: {refusal}")
             except Exception as error:
                 logger.debug("Run %s met an internal error", self.lease.run_id, exc_info=True)
                 status, results = Status.FAILED, {"error": f"The run met an internal error: {error!r}"}
-            await for_run(self.lease, lambda: lifecycle.release(self.lease, status, **results))
+            return await for_run(self.lease, lambda: lifecycle.release(self.lease, status, self.wakes.seen, **results))
 
-    def _hear(self, request: str) -> None:
-        self.control.halt(lifecycle.PAUSED_BY_HAND)
-        if request != lifecycle.PAUSE:
+    def _hear(self, news: str) -> None:
+        if news == WOKEN:
+            self._woken.set()
+        elif news == lifecycle.PAUSE:
+            self.control.halt(lifecycle.PAUSED_BY_HAND)
+        else:
             self.abandon_calls()
 
     async def _run(self) -> tuple[str, dict[str, Any]]:
         run, engine, journal, inputs = await for_run(self.lease, self._load)
-        self.journal = journal
-        writing = asyncio.create_task(journal.writer.keep_writing())
-        running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
+        self.engine, self.journal = engine, journal
+        if engine.errands and self.lease.resuming:
+            for child in await self.wakes.unfinished_children():
+                self.children.start(*child)
+            await self._pass_wakes_on()
+        running = self._running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
+        beside = [asyncio.create_task(work) for work in (journal.writer.keep_writing(), self._listen())]
         abandoning = asyncio.create_task(self._abandoning.wait())
         try:
-            await asyncio.wait([writing, running, abandoning], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([running, abandoning, *beside], return_when=asyncio.FIRST_COMPLETED)
             running.cancel()
             await asyncio.wait([running])
+            await self._stop_children(running)
             journal.writer.touch()
             await journal.commit()
         finally:
-            await abandon([writing, running, abandoning])
-        if running.cancelled():
-            return self._stopped_as, {"reason": self._pause_reason()}
-        outcome = running.result()
+            await abandon([running, abandoning, *beside])
+        outcome = engine.so_far() if running.cancelled() else running.result()
         results = await for_run(self.lease, _stored, run, inputs, outcome)
         if outcome.status == "paused":
-            return self._stopped_as, {"reason": self._pause_reason(), **results}
+            status, reason = self._stopped()
+            return status, {**results, **reason}
         return outcome.status, results
 
-    def _pause_reason(self) -> str:
-        return (self.control.reason or "") if self._stopped_as == Status.PAUSED else ""
+    async def _stop_children(self, running: "asyncio.Task[Outcome]") -> None:
+        """At a pause they finish their calls. Once the run has failed or is abandoned, they are abandoned too."""
+        if running.cancelled() or running.exception() or running.result().status != "paused":
+            self.children.abandon_calls()
+        await self.children.join()
+
+    def _stopped(self, reason: str | None = None) -> tuple[str, dict[str, Any]]:
+        if reason:
+            # So that its parents stop too.
+            self.control.halt(reason)
+        paused = self._stopped_as == Status.PAUSED
+        return self._stopped_as, {"reason": (reason or self.control.reason or "") if paused else ""}
+
+    async def _listen(self) -> None:
+        try:
+            while True:
+                await self._woken.wait()
+                self._woken.clear()
+                await self._pass_wakes_on()
+        except JournalError as error:
+            self.control.halt(str(error))
+
+    async def _pass_wakes_on(self) -> None:
+        news = await self.wakes.read()
+        # What comes after the engine has let go stays unseen, and queues the run again when it is released.
+        if self.engine and not (self._running and self._running.done()):
+            for child in news.children:
+                self.children.start(*child)
+            for node, path in news.places:
+                self.engine.wakes.mark(node, path)
+            self.wakes.seen = max(self.wakes.seen, news.last)
+
+    def _take_spent(self) -> Usage:
+        assert self.engine
+        spent, self.engine.spent = self.engine.spent, NO_USAGE
+        if spent != NO_USAGE and self.parent and self.parent.journal:
+            # So that the parent's viewers see its total grow.
+            self.parent.journal.writer.touch()
+        return spent
 
     def _load(self) -> tuple[Run, Engine, DatabaseJournal, dict[str, Any]]:
-        run = Run.objects.filter(pk=self.lease.run_id).select_related("version", "workspace").first()
+        run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
         if run is None:
             raise LeaseLost
-        plan, earlier_runs = plan_of(run.version.document), run.lineage()[1:]
-        self.control.caps, self.control.usage = run.caps, run.usage
-        journal = DatabaseJournal(run, self.lease, self.control, earlier_runs)
-        fresh = fresh_in(plan, run.fresh, earlier_runs)
-        services = services_for(run.workspace)
-        engine = Engine(plan, journal, services, run_id=str(run.pk), control=self.control, trial=run.trial, fresh=fresh)
+        plan, earlier_runs = plan_of_version(run.version_id), run.lineage()[1:]
+        if self.parent and self.parent.engine:
+            services = self.parent.engine.services
+        else:
+            services = services_for(run.workspace)
+            self.control.caps, self.control.usage = run.caps, run.usage
+        journal = DatabaseJournal(run, self.lease, self._take_spent, earlier_runs)
+        engine = Engine(
+            plan,
+            journal,
+            services,
+            run_id=str(run.pk),
+            errands=DatabaseErrands(run, self.lease, self.children, earlier_runs),
+            control=self.control,
+            trial=run.trial,
+            fresh=fresh_in(plan, run.fresh, earlier_runs),
+        )
         return run, engine, journal, bind_inputs(plan.inputs, slots.stored_inputs(run))
 
 

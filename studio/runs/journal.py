@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from django.db import connection, transaction
 from django.db.models import Count, Sum
 
-from runtime.control import Control
-from runtime.records import CallRecord, IterationRecord, Path, Source
+from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
+from runtime.usage import Usage
 from studio.fields import dump_json
 from studio.runs.counts import STARTED, Counts, no_counts
 from studio.runs.files import save_run_file
@@ -32,19 +32,12 @@ LARGEST_WHOLE = 10**12
 
 
 class DatabaseJournal:
-    def __init__(self, run: Run, lease: Lease, control: Control, earlier_runs: Sequence[uuid.UUID]) -> None:
-        self.run_id, self.lease, self.control, self.earlier_runs = run.pk, lease, control, earlier_runs
+    def __init__(
+        self, run: Run, lease: Lease, take_spent: Callable[[], Usage], earlier_runs: Sequence[uuid.UUID]
+    ) -> None:
+        self.run_id, self.lease, self.earlier_runs = run.pk, lease, earlier_runs
         self.counts: dict[str, Counts] = defaultdict(no_counts, run.loops)
-        self.writer = Writer(lease, run.seq, self._totals)
-
-    def _totals(self) -> dict[str, Any]:
-        usage = self.control.usage
-        return {
-            "loops": {loop: counts.copy() for loop, counts in self.counts.items()},
-            "prompt_tokens": usage.prompt_tokens,
-            "completion_tokens": usage.completion_tokens,
-            "cost": usage.cost,
-        }
+        self.writer = Writer(run, lease, self.counts, take_spent)
 
     async def add_source(self, source: Source, *, replaying: bool) -> None:
         pages = SourcePage.objects.filter(run=self.run_id, loop=source.loop, path=path_key((*source.parent, 0)))
@@ -60,19 +53,19 @@ class DatabaseJournal:
         self.counts[source.loop]["total"] += source.total
         self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
 
-    def add_iteration(self, record: IterationRecord) -> None:
+    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
         self.writer.add(Iteration, pack_iteration(record))
         counts = self.counts[record.loop]
-        if record.status != "running":
-            counts["running"] -= 1
+        if was != "queued":
+            counts[was] -= 1
         if record.status != "queued":
             counts[record.status] += 1
 
     def add_call(self, record: CallRecord) -> None:
         self.writer.add(Call, pack_call(record))
 
-    async def add_file(self, name: str, data: bytes, path: Path) -> None:
-        await for_run(self.lease, save_run_file, self.lease, name, data, path)
+    async def add_file(self, name: str, data: bytes, order: Path) -> None:
+        await for_run(self.lease, save_run_file, self.lease, name, data, order)
 
     async def commit(self) -> None:
         await self.writer.commit()

@@ -13,18 +13,19 @@ from studio.runs.models import Run
 
 # Well inside the second within which a pause or a cancel takes hold.
 POLL_SECONDS = 0.1
-LOST = "lost"
+LOST, WOKEN = "lost", "woken"
 
 
 class Keeper:
     def __init__(self) -> None:
         self._listeners: dict[Lease, Callable[[str], object]] = {}
+        self._wakes: dict[Lease, int] = {}
         self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
 
     @contextmanager
     def keeping(self, lease: Lease, listener: Callable[[str], object]) -> Iterator[None]:
-        """The listener hears "pause", "cancel" or LOST, on the keeper's thread and perhaps more than once."""
+        """The listener hears "pause", "cancel", WOKEN or LOST, on the keeper's thread and perhaps more than once."""
         with self._changed:
             self._listeners[lease] = listener
             self._changed.notify()
@@ -36,6 +37,7 @@ class Keeper:
         finally:
             with self._changed:
                 del self._listeners[lease]
+                self._wakes.pop(lease, None)
 
     def _keep(self) -> None:
         while True:
@@ -48,7 +50,9 @@ class Keeper:
                 self._look(leases)
 
     def _look(self, leases: list[Lease]) -> None:
-        runs = Run.objects.only("request", "lease_token", "lease_until").in_bulk([lease.run_id for lease in leases])
+        runs = Run.objects.only("request", "wakes", "lease_token", "lease_until").in_bulk(
+            [lease.run_id for lease in leases]
+        )
         due = []
         with self._changed:
             for lease in self._listeners.keys() & leases:
@@ -58,6 +62,9 @@ class Keeper:
                     continue
                 if run.request:
                     self._listeners[lease](run.request)
+                if run.wakes != self._wakes.get(lease, 0):
+                    self._wakes[lease] = run.wakes
+                    self._listeners[lease](WOKEN)
                 if run.lease_until and run.lease_until - timezone.now() < TERM * 0.75:
                     due.append(lease)
         for lease in due:

@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from graph.problems import Refusal
 from runtime.usage import Caps
+from studio.asks.models import Ask
 from studio.runs.leases import Lease, LeaseLost, is_owned, take, this_process
-from studio.runs.models import ENDED, MOVING, Iteration, Run, Status
+from studio.runs.models import ENDED, MOVING, Iteration, Run, Status, Wake
 
 PAUSE, CANCEL = "pause", "cancel"
 PAUSED_BY_HAND = "Someone paused it."
@@ -38,6 +40,12 @@ def cancel(run_id: uuid.UUID) -> None:
             _request(run, CANCEL)
 
 
+def cancel_if_unfinished(run_id: uuid.UUID) -> None:
+    with holding(run_id) as run:
+        if not run.has_ended:
+            _request(run, CANCEL)
+
+
 def requeue(run_id: uuid.UUID, caps: Caps) -> None:
     """Resumes a run in the studio."""
     with holding(run_id) as run:
@@ -47,6 +55,28 @@ def requeue(run_id: uuid.UUID, caps: Caps) -> None:
         _set_caps(run, caps)
         run.supervised = True
         _put_down(run, Status.QUEUED)
+
+
+def wake(run_id: uuid.UUID, node: str, path: str, *, restarts: bool = False) -> None:
+    """Tells a run that an errand has changed. One that has let go is queued, and so are the parents that host it."""
+    with holding(run_id) as run:
+        if run.has_ended:
+            return
+        Wake.objects.create(run=run, node=node, path=path, restarts=restarts)
+        run.wakes += 1
+        if run.status == Status.WAITING:
+            run.status, run.supervised, run.seq = Status.QUEUED, True, run.seq + 1
+        run.save(update_fields=["wakes", "status", "supervised", "seq"])
+        if run.parent_id and not is_owned(run):
+            wake(run.parent_id, run.parent_node, run.parent_path, restarts=True)
+
+
+def claim_child(parent: Lease, run_id: uuid.UUID) -> Lease | None:
+    """None if it has nothing to do."""
+    with holding(run_id) as run:
+        parent.update()
+        run.supervised = parent.supervised
+        return _claim(run) if run.status in (Status.QUEUED, Status.PAUSED) else None
 
 
 def claim_here(run_id: uuid.UUID, caps: Caps) -> Lease | None:
@@ -67,7 +97,9 @@ def sweep(hosted: Collection[uuid.UUID]) -> list[Lease]:
 
     A run that the caller hosts is left to it, even if a full disk or a sleeping laptop has let its lease run out.
     """
-    moving = Run.objects.filter(status__in=MOVING).order_by("created_at").only("lease_owner", "lease_until")
+    moving = (
+        Run.objects.filter(status__in=MOVING, ancestry="").order_by("created_at").only("lease_owner", "lease_until")
+    )
     leases = []
     for orphan in [run for run in moving if run.pk not in hosted and not is_owned(run)]:
         with holding(orphan.pk) as run:
@@ -82,16 +114,24 @@ def sweep(hosted: Collection[uuid.UUID]) -> list[Lease]:
 
 def pause_if_abandoned(run_id: uuid.UUID) -> None:
     with holding(run_id) as run:
-        if run.status in MOVING and not run.supervised and not is_owned(run):
+        if run.status in MOVING and not (run.supervised or run.parent_id or is_owned(run)):
             _put_down(run, Status.PAUSED, reason=ABANDONED)
 
 
-def release(lease: Lease, status: str, **results: Any) -> None:
-    """The owner's last write."""
+def release(lease: Lease, status: str, wakes_seen: int, **results: Any) -> str:
+    """The owner's last write. Gives the status that the run has then."""
     with holding(lease.run_id) as run:
         if run.lease_token != lease.token:
             raise LeaseLost
+        if status == Status.WAITING:
+            wakes = Wake.objects.filter(run=run)
+            wakes.filter(pk__lte=wakes_seen).delete()
+            status = Status.QUEUED if wakes.exists() else status
         _put_down(run, status, **results)
+        if run.status == Status.QUEUED and not (run.supervised or run.parent_id):
+            # Reserved for the command, which goes on with it.
+            take(run)
+        return run.status
 
 
 def _claim(run: Run) -> Lease | None:
@@ -120,9 +160,27 @@ def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> Non
     run.status, run.reason, run.request, run.seq = status, reason, "", run.seq + 1
     run.lease_owner, run.lease_token, run.lease_until = "", run.lease_token + 1, None
     run.finished_at = timezone.now() if status in ENDED else None
-    run.loops = {loop: {**counts, "running": 0} for loop, counts in run.loops.items()}
-    Iteration.objects.filter(run=run, status="running").update(status="queued", seq=run.seq)
+    idle = ("running", "waiting") if status in ENDED else ("running",)
+    run.loops = {loop: counts | dict.fromkeys(idle, 0) for loop, counts in run.loops.items()}
+    Iteration.objects.filter(run=run, status__in=idle).update(status="queued", seq=run.seq)
     run.save()
+    if status in ENDED:
+        _close_errands(run)
+    else:
+        # They are running only if the process that hosted them has died.
+        for child in run.children.filter(status=Status.RUNNING):
+            _put_down(child, Status.PAUSED if status == Status.PAUSED else Status.QUEUED, reason=reason)
+
+
+def _close_errands(run: Run) -> None:
+    Wake.objects.filter(run=run).delete()
+    Ask.objects.filter(run=run, status=Ask.Status.OPEN).update(status=Ask.Status.WITHDRAWN)
+    unfinished = run.children.exclude(status__in=ENDED)
+    unfinished.filter(started_at=None).update(status=Status.CANCELLED, finished_at=run.finished_at, seq=F("seq") + 1)
+    for child in unfinished:
+        _put_down(child, Status.CANCELLED)
+    if run.parent_id:
+        wake(run.parent_id, run.parent_node, run.parent_path)
 
 
 def _set_caps(run: Run, caps: Caps) -> None:

@@ -35,6 +35,10 @@ class Run(models.Model):
     number = models.PositiveIntegerField()
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     retry_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="retries")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
+    parent_node = models.TextField(blank=True)
+    parent_path = models.TextField(blank=True)
+    ancestry = models.TextField(blank=True, db_index=True, help_text="The ids of its parents in hex, outermost first")
 
     inputs = JsonText(default=dict, help_text="As given, without the defaults")
     sources = JsonText(default=dict, help_text="For each input that came from a file, the file's name")
@@ -57,6 +61,7 @@ class Run(models.Model):
 
     supervised = models.BooleanField(help_text="The studio advances it, and takes it up again after a crash")
     request = models.CharField(max_length=8, blank=True, help_text="pause or cancel, until the owner has done it")
+    wakes = models.PositiveBigIntegerField(default=0, help_text="Grows with each wake, for the owner to notice")
     lease_owner = models.TextField(blank=True)
     lease_token = models.PositiveBigIntegerField(default=0)
     lease_until = models.DateTimeField(null=True, blank=True)
@@ -94,6 +99,30 @@ class Run(models.Model):
     @property
     def has_ended(self) -> bool:
         return self.status in ENDED
+
+    @property
+    def if_child(self) -> "Run | None":
+        return self if self.parent_id else None
+
+    @property
+    def line(self) -> str:
+        """The ancestry of its children."""
+        return self.ancestry + self.pk.hex
+
+    @property
+    def ancestors(self) -> list[uuid.UUID]:
+        width = len(self.pk.hex)
+        return [uuid.UUID(self.ancestry[start : start + width]) for start in range(0, len(self.ancestry), width)]
+
+    @property
+    def root_id(self) -> uuid.UUID:
+        return [*self.ancestors, self.pk][0]
+
+    def family(self) -> "models.QuerySet[Run]":
+        """This run, its children, theirs, and so on."""
+        return Run.objects.filter(
+            models.Q(pk=self.pk) | models.Q(ancestry__gte=self.line, ancestry__lt=self.line + "g")
+        )
 
     def shown_status(self, iteration_status: str) -> str:
         """An item that is still queued when the run has ended was not run."""
@@ -167,7 +196,39 @@ class Call(RunPart):
         indexes = [models.Index(fields=["key", "run"])]
 
 
+class ErrandRow(RunPart):
+    """A step's question or child run. A reused one points at that of an earlier run."""
+
+    node = models.TextField()
+    attempt = models.BigIntegerField(help_text="Negative once its loop has set it aside for another attempt")
+    waits = models.BooleanField()
+    key = models.TextField()
+    item = models.TextField()
+    ask = models.ForeignKey("asks.Ask", models.CASCADE, null=True, related_name="+")
+    child = models.ForeignKey(Run, models.CASCADE, null=True, related_name="+")
+    reused = models.BooleanField(default=False)
+    gathered_by = JsonText(default=list, help_text="Checkpoints")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "node", "path", "attempt"], name="one_errand_per_attempt")
+        ]
+        indexes = [models.Index(fields=["item", "node", "run"])]
+
+
+class Wake(RunPart):
+    """Says that the errand at this place has changed. It is kept until the run has acted on it and let go."""
+
+    node = models.TextField()
+    restarts = models.BooleanField(help_text="Its child can move again")
+
+    class Meta:
+        indexes = [models.Index(fields=["run", "id"])]
+
+
 class RunFile(RunPart):
+    """Its path also holds the position of each node on the way, and so sorts as a sequential run would go."""
+
     name = models.TextField()
     stored_as = models.TextField()
 

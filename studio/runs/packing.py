@@ -39,6 +39,8 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
         packed["attempts"] = [_pack_attempt(attempt) for attempt in step.attempts]
     if step.reused:
         packed["reused"] = True
+    if step.child or step.answered_by:
+        packed |= {"child": step.child, "answered_by": step.answered_by}
     return packed
 
 

@@ -13,11 +13,12 @@ from graph.wording import listed
 from runtime.catalogue import catalogue
 from runtime.records import IterationRecord, Path, StepRecord
 from runtime.usage import Usage
+from studio.asks.answering import open_asks
 from studio.fields import dump_json
 from studio.runs import slots
 from studio.runs.models import Run, RunFile
 from studio.runs.packing import unpack_step
-from studio.runs.serializers import RunSummarySerializer
+from studio.runs.serializers import RunAskSerializer, RunSummarySerializer
 
 LARGEST_SHOWN = 2**20
 LARGEST_STEP_IN_RUN = 20_000
@@ -42,7 +43,8 @@ def chosen_loop(plan: Plan, wanted: str | None, run: Run) -> PlanNode:
 
 def _without_values(run: Run) -> dict[str, Any]:
     files = RunFile.objects.filter(run=run).order_by("path", "name").values_list("name", flat=True)
-    return {**RunSummarySerializer(run).data, "files": list(files), "asks": []}
+    asks = RunAskSerializer(open_asks(run).defer("item", "drafts"), many=True).data
+    return {**RunSummarySerializer(run).data, "files": list(files), "asks": asks}
 
 
 def stream_run(run: Run) -> Iterator[bytes]:
@@ -97,6 +99,8 @@ def show_step(step: StepRecord, path: Path) -> dict[str, Any]:
         **_spent(step.usage),
         "printed": "".join(each.printed for each in step.attempts[-1:]),
         "reused": step.reused,
+        "child": step.child,
+        "answered_by": step.answered_by,
         "settings": step.settings,
         "attempts": attempts,
     }

@@ -9,6 +9,7 @@ from runtime.records import Path
 from studio.api.requests import Form
 from studio.runs.counts import Counts, with_queued
 from studio.runs.models import Run, Status
+from studio.runs.paths import path_of
 
 ITERATION_STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "not_run"]
 MOST_TOKENS = 10**15
@@ -28,6 +29,13 @@ def texts(**options: Any) -> serializers.ListField:
 
 def indexes() -> serializers.ListField:
     return serializers.ListField(child=serializers.IntegerField(), help_text="The index in each enclosing loop")
+
+
+class StoredPath(serializers.ListField):
+    child = serializers.IntegerField()
+
+    def to_representation(self, data: Any) -> list[Any]:
+        return list(path_of(data))
 
 
 class UsageSerializer(serializers.Serializer[Any]):
@@ -59,6 +67,21 @@ class RunStateSerializer(serializers.Serializer[Any]):
         return with_queued(run.loops)
 
 
+class ParentSerializer(serializers.Serializer[Any]):
+    run = serializers.UUIDField(source="parent_id")
+    node = serializers.CharField(source="parent_node")
+    iteration = StoredPath(source="parent_path")
+
+
+class RunAskSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    run = serializers.UUIDField(source="run_id")
+    node = serializers.CharField()
+    iteration = StoredPath(source="path")
+    question = serializers.CharField()
+    options = texts()
+
+
 class RunSummarySerializer(RunStateSerializer):
     id = serializers.UUIDField()
     number = serializers.IntegerField()
@@ -74,6 +97,10 @@ class RunSummarySerializer(RunStateSerializer):
     started_at = serializers.DateTimeField(allow_null=True)
     finished_at = serializers.DateTimeField(allow_null=True)
 
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has an attribute of its own by this name.
+        return {**super().get_fields(), "parent": ParentSerializer(source="if_child", allow_null=True)}
+
 
 # From here to the requests, these only describe what `presenting.py` builds.
 
@@ -88,11 +115,13 @@ class AttemptSerializer(serializers.Serializer[Any]):
 class StepRecordSerializer(AttemptSerializer):
     node = serializers.CharField()
     iteration = indexes()
-    status = serializers.ChoiceField(["succeeded", "failed", "skipped"])
+    status = serializers.ChoiceField(["succeeded", "failed", "skipped", "waiting"])
     output = serializers.JSONField(allow_null=True)
     duration = serializers.FloatField(allow_null=True)
     printed = serializers.CharField(allow_blank=True, help_text="What its last attempt printed")
     reused = serializers.BooleanField()
+    child = serializers.UUIDField(allow_null=True, help_text="The run that a subflow step started")
+    answered_by = serializers.CharField(allow_null=True)
     settings = serializers.DictField(allow_null=True, help_text="A call's filled-in templates")
     attempts = AttemptSerializer(many=True)
 
@@ -125,7 +154,7 @@ class RunSerializer(RunSummarySerializer):
     variables = serializers.DictField(allow_null=True)
     variables_url = serializers.CharField(allow_null=True, help_text="Streams the variables, if they are over 1 MB")
     files = texts()
-    asks = serializers.ListField(child=serializers.DictField())
+    asks = RunAskSerializer(many=True, help_text="The open questions, those of its children too")
     can_edit = serializers.BooleanField()
     steps = StepRecordSerializer(many=True, help_text="Those of the top level. A large output is null here")
     outline = OutlineNodeSerializer(many=True)
@@ -205,3 +234,7 @@ class StepQuery(serializers.Serializer[Any]):
 class RunQuery(serializers.Serializer[Any]):
     flow = serializers.UUIDField(required=False)
     status = serializers.ChoiceField(Status.values, required=False)
+
+    def get_fields(self) -> dict[str, Any]:
+        children = serializers.UUIDField(required=False, help_text="Without this or `flow`, child runs are left out")
+        return {**super().get_fields(), "parent": children}

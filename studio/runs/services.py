@@ -6,4 +6,10 @@ from studio.workspaces.models import Workspace
 
 
 def services_for(workspace: Workspace) -> Services:
-    return Services(models_for(workspace))
+    return Services(models_for(workspace), flows=published_flows(workspace))
+
+
+def published_flows(workspace: Workspace) -> dict[str, int]:
+    """Of several with one name, the oldest has it."""
+    flows = workspace.flows.exclude(published=None).order_by("-created_at").values_list("pk", "name", "published")
+    return {reference: version for pk, name, version in flows for reference in (name, str(pk))}

@@ -1,61 +1,42 @@
-"""Checks what a run is asked to do, and records it."""
+"""Checks what a run is asked to do, and what a retry would reuse."""
 
 import asyncio
 import uuid
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
-
-from django.db import transaction
-from django.db.models import Max
 
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
 from graph.templates.errors import suggestion
-from graph.validator import compile_plan
 from graph.values import quote
-from runtime.catalogue import catalogue
 from runtime.dry_run import Forecast, dry_run
 from runtime.engine import check_ready
+from runtime.errands import Errand, Report
 from runtime.reuse import Fresh
 from runtime.usage import Caps
-from studio.flows.models import Flow
 from studio.runs import slots
+from studio.runs.errands import earlier_errands
 from studio.runs.journal import recorded_outputs
-from studio.runs.leases import term_end, this_process
 from studio.runs.lifecycle import pause_if_abandoned
 from studio.runs.models import MOVING, Iteration, Run
+from studio.runs.orders import Order, plan_of
+from studio.runs.paths import WIDTH
 from studio.runs.services import services_for
 from studio.runs.threads import off_loop
 from studio.workspaces.models import Workspace
 
 
-@dataclass(frozen=True)
-class Order:
-    """What a new run is asked to do."""
-
-    document: Any
-    inputs: Mapping[str, Any]
-    sources: Mapping[str, str] = field(default_factory=dict)
-    trial: int | None = None
-    caps: Caps = field(default_factory=Caps)
-    retry_of: Run | None = None
-    fresh: Sequence[str] = ()
-
-    def retrying(self, earlier: Run, plan: Plan) -> "Order":
-        """As a retry, which keeps the inputs that it is not given anew."""
-        pause_if_abandoned(earlier.pk)
-        earlier.refresh_from_db(fields=["status"])
-        if earlier.status in MOVING:
-            raise Refusal("The run is still going. Wait for it, or pause or cancel it, and then retry it.")
-        kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
-        sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in self.inputs}
-        return replace(self, inputs={**kept, **self.inputs}, sources={**sources, **self.sources}, retry_of=earlier)
-
-
-def plan_of(document: Any) -> Plan:
-    return compile_plan(document, catalogue())
+def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
+    """A retry keeps the inputs that it is not given anew."""
+    pause_if_abandoned(earlier.pk)
+    earlier.refresh_from_db(fields=["status"])
+    if earlier.status in MOVING:
+        raise Refusal("The run is still going. Wait for it, or pause or cancel it, and then retry it.")
+    kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
+    sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
+    return replace(order, inputs={**kept, **order.inputs}, sources={**sources, **order.sources}, retry_of=earlier)
 
 
 def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
@@ -73,30 +54,6 @@ def check_resumable(run: Run, caps: Caps) -> None:
         check_ready(plan_of(run.version.document), services_for(run.workspace), caps)
 
 
-def record(order: Order, flow: Flow, *, supervised: bool, user: Any = None) -> Run:
-    """Queues a run of an order that has been checked. One that is not supervised is reserved for this process."""
-    inputs = {name: slots.store(flow.workspace_id, value) for name, value in order.inputs.items()}
-    with transaction.atomic():
-        flow = Flow.objects.select_for_update().get(pk=flow.pk)
-        return Run.objects.create(
-            workspace_id=flow.workspace_id,
-            flow=flow,
-            version=flow.version_of(order.document),
-            number=(flow.runs.aggregate(last=Max("number"))["last"] or 0) + 1,
-            started_by=user,
-            retry_of=order.retry_of,
-            inputs=inputs,
-            sources=dict(order.sources),
-            trial=order.trial,
-            fresh=list(order.fresh),
-            max_tokens=order.caps.max_tokens,
-            max_cost=order.caps.max_cost,
-            supervised=supervised,
-            lease_owner="" if supervised else this_process(),
-            lease_until=None if supervised else term_end(),
-        )
-
-
 def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:
     """What the retry would reuse and call."""
     inputs, runs = check(order, plan, earlier.workspace), earlier.lineage()
@@ -104,8 +61,13 @@ def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:
     async def outputs(key: str) -> list[Any]:
         return await off_loop(recorded_outputs, runs, key)
 
-    fresh = fresh_in(plan, order.fresh, runs)
-    return asyncio.run(dry_run(plan, inputs, services_for(earlier.workspace), outputs, trial=order.trial, fresh=fresh))
+    async def errands(errand: Errand) -> list[Report]:
+        return await off_loop(earlier_errands, runs, errand)
+
+    services, fresh = services_for(earlier.workspace), fresh_in(plan, order.fresh, runs)
+    return asyncio.run(
+        dry_run(plan, inputs, services, outputs, earlier_errands=errands, trial=order.trial, fresh=fresh)
+    )
 
 
 def fresh_in(plan: Plan, names: Sequence[str], earlier_runs: Sequence[uuid.UUID]) -> Fresh:
@@ -114,9 +76,17 @@ def fresh_in(plan: Plan, names: Sequence[str], earlier_runs: Sequence[uuid.UUID]
         return Fresh()
     named = {node.id for node in plan.nodes.values() if any(n.id in names for n in (node, *plan.loops_around(node)))}
     failed: set[tuple[str, str]] = set()
+    holding: set[tuple[str, str]] = set()
     for run_id in reversed(earlier_runs):
-        ended = Iteration.objects.filter(run=run_id).values_list("loop", "identity")
+        rows = Iteration.objects.filter(run=run_id)
         if failed:
-            failed.difference_update(ended.filter(status="succeeded"))
-        failed.update(ended.filter(status="failed"))
-    return Fresh(frozenset(named), frozenset(identity for _, identity in failed))
+            succeeded = set(rows.filter(status="succeeded").values_list("loop", "identity"))
+            failed, holding = failed - succeeded, holding - succeeded
+        around: set[tuple[str, str]] = set()
+        for loop, key, identity in rows.filter(status="failed").values_list("loop", "path", "identity"):
+            failed.add((loop, identity))
+            outer = plan.loops_around(plan.nodes[loop]) if loop in plan.nodes else ()
+            around.update((each.id, key[: -WIDTH * depth]) for depth, each in enumerate(outer, 1))
+        for loop, key in around:
+            holding.update(rows.filter(loop=loop, path=key).values_list("loop", "identity"))
+    return Fresh(frozenset(named), *(frozenset(identity for _, identity in items) for items in (failed, holding)))

@@ -7,10 +7,15 @@ from collections.abc import Callable
 
 from runtime.clients import close_clients
 from runtime.order import abandon
+from runtime.usage import Caps
 from studio.runs.host import GRACE_SECONDS, Host
 from studio.runs.leases import Lease
+from studio.runs.lifecycle import claim_here
+from studio.runs.models import Status
+from studio.runs.threads import for_run
 
 REDRAW_SECONDS = 0.1
+INTERRUPTED = "It was interrupted."
 
 
 async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
@@ -19,7 +24,7 @@ async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
 
     def interrupted(number: int) -> None:
         signals.append(number)
-        host.pause("It was interrupted.")
+        host.pause(INTERRUPTED)
         if len(signals) > 1:
             host.abandon_calls()
         elif number == signal.SIGINT and sys.stderr.isatty():
@@ -32,9 +37,16 @@ async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
     before = [
         signal.signal(each, lambda number, _: loop.call_soon_threadsafe(interrupted, number)) for each in stopping
     ]
-    bars = [asyncio.create_task(_show_progress(host))] if sys.stderr.isatty() else []
+    bars = [asyncio.create_task(_show_progress(lambda: host))] if sys.stderr.isatty() else []
     try:
-        await host.advance()
+        # An answer that arrives just as the run lets go queues it again.
+        while await host.advance() == Status.QUEUED:
+            again = await for_run(lease, claim_here, lease.run_id, Caps())
+            if again is None:
+                break
+            host = Host(again)
+            if signals:
+                host.pause(INTERRUPTED)
     finally:
         await abandon(bars)
         await close_clients()
@@ -42,7 +54,7 @@ async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
             signal.signal(each, handler)
 
 
-async def _show_progress(host: Host) -> None:
+async def _show_progress(current: Callable[[], Host]) -> None:
     from rich import progress
     from rich.console import Console
 
@@ -56,7 +68,8 @@ async def _show_progress(host: Host) -> None:
     bars: dict[str, progress.TaskID] = {}
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
         while True:
-            for loop, counts in host.journal.counts.items() if host.journal else ():
+            journal = current().journal
+            for loop, counts in journal.counts.items() if journal else ():
                 if loop not in bars:
                     bars[loop] = display.add_task(loop, failed="")
                 failed = f"{counts['failed']:,} failed" if counts["failed"] else ""

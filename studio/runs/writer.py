@@ -1,15 +1,19 @@
 """Group commit: whatever a run adds while one transaction is being written goes into the next."""
 
 import asyncio
+import copy
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import chain
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import F
 
 from runtime.errors import JournalError
+from runtime.usage import NO_USAGE, Usage
+from studio.runs.counts import Counts
 from studio.runs.leases import Lease
 from studio.runs.models import Call, Iteration, Run, RunPart, SourcePage
 from studio.runs.packing import CALL_COLUMNS, ITERATION_COLUMNS, PAGE_COLUMNS, Row
@@ -42,9 +46,10 @@ class Batch:
 
 
 class Writer:
-    def __init__(self, lease: Lease, seq: int, totals: Callable[[], dict[str, Any]]) -> None:
-        """`totals` gives the run's columns as they are with everything added so far."""
-        self.lease, self.seq, self.totals = lease, seq, totals
+    def __init__(self, run: Run, lease: Lease, counts: dict[str, Counts], take_spent: Callable[[], Usage]) -> None:
+        """`counts` goes with the rows added so far. `take_spent` gives the usage since it was last asked."""
+        self.lease, self.seq, self.ancestors = lease, run.seq, run.ancestors
+        self.counts, self.take_spent = counts, take_spent
         self.error: JournalError | None = None
         self._open = Batch()
         self._writing: Batch | None = None
@@ -91,7 +96,7 @@ class Writer:
             batch.taken.set()
             self.seq += 1
             try:
-                await for_run(self.lease, self._write, batch, self.totals())
+                await for_run(self.lease, self._write, batch, copy.deepcopy(dict(self.counts)), self.take_spent())
             except JournalError as error:
                 self.error = error
             except Exception as error:
@@ -101,10 +106,14 @@ class Writer:
         self._open.taken.set()
         self._open.written.set()
 
-    def _write(self, batch: Batch, totals: dict[str, Any]) -> None:
+    def _write(self, batch: Batch, counts: dict[str, Counts], spent: Usage) -> None:
         run_id = Run._meta.pk.get_db_prep_value(self.lease.run_id, connection)
+        # Added, not set: a child's usage reaches its parents in the transaction that records its calls.
+        added = {name: F(name) + amount for name, amount in asdict(spent).items()} if spent != NO_USAGE else {}
         with transaction.atomic():
-            self.lease.update(seq=self.seq, **totals)
+            self.lease.update(seq=self.seq, loops=counts, **added)
+            if added and self.ancestors:
+                Run.objects.filter(pk__in=self.ancestors).update(**added)
             for model, rows in batch.rows.items():
                 shared = {"run_id": run_id} | ({"seq": self.seq} if model is Iteration else {})
                 _upsert(model, shared, list(rows.values()))

@@ -8,12 +8,13 @@ from rest_framework.exceptions import NotFound, PermissionDenied
 
 from studio.workspaces.models import Role, Workspace
 
-Action = Literal["belong", "view", "edit"]
+Action = Literal["belong", "view", "answer", "edit"]
 M = TypeVar("M", bound=Model)
 
 ROLES: dict[Action, list[Role]] = {
     "belong": list(Role),
     "view": [Role.EDITOR, Role.VIEWER],
+    "answer": [Role.EDITOR, Role.REVIEWER],
     "edit": [Role.EDITOR],
 }
 

@@ -97,6 +97,7 @@ FAULTY = {
     "text for a count": (edited(each(A), "each", config={"mode": "count", "count": "3"}), "bad_config", "each"),
     "no count": (edited(each(A), "each", config={"mode": "count"}), "bad_config", "each"),
     "a guard above a million": (each(A, max_iterations=1_000_001), "bad_config", "each"),
+    "an element named like the index": (each(A, loop_var="loop_index"), "bad_config", "each"),
     "until in parallel": (each(A, until="{{ true }}", concurrency=2), "bad_config", "each"),
     "a default of another type": (flow(inputs={"n": {"type": "number", "default": "many"}}), "bad_config", "start"),
     "a case called default": (flow(switch("s", "x", "default")), "bad_config", "s"),

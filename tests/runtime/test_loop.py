@@ -1,8 +1,11 @@
+import asyncio
 import threading
+from itertools import pairwise
 
 import pytest
 
 from graph.validator import compile_plan
+from runtime import engine
 from runtime.catalogue import catalogue
 from runtime.engine import Engine
 from runtime.memory import MemoryJournal
@@ -182,8 +185,27 @@ async def test_a_loops_output_is_not_read_to_pass_it_on_or_to_count_it():
 
 @pytest.mark.parametrize(
     "value, limit",
-    [("{{ [v] }}", "more than 100 levels"), (["{{ v }}", "{{ v }}"], "16 MB"), ("{{ v + [v] }}", "16 MB")],
+    [
+        ("{{ [v] }}", "more than 100 levels"),
+        (["{{ v }}", "{{ v }}"], "16 MB"),
+        ("{{ v + [v] }}", "16 MB"),
+        ("{{ [v, v[:]] }}", "16 MB"),
+    ],
 )
 async def test_a_variable_that_nests_or_doubles_without_end_fails_its_step(value, limit):
     outcome = await run(flow(loop("grow", 500, assign("w", v=value)), inputs={"v": "list"}), {"v": ["x" * 10_000]})
     assert outcome.status == "failed" and limit in outcome.error
+
+
+async def test_a_run_holds_the_event_loop_for_one_slice_however_many_slots_it_has(monkeypatch):
+    # A clock on which each item takes a whole slice.
+    journal = MemoryJournal()
+    monkeypatch.setattr(
+        engine, "monotonic", lambda: len(journal.passes.get(("each", ()), ())) * engine.TIME_SLICE * 2 + 1
+    )
+    running = asyncio.create_task(run(flow(loop("each", 200, text("t", "x"), concurrency=50)), journal=journal))
+    done = [0]
+    while not running.done():
+        await asyncio.sleep(0)
+        done.append(len(journal.passes.get(("each", ()), ())))
+    assert done[-1] == 200 and max(after - before for before, after in pairwise(done)) == 1

@@ -33,9 +33,17 @@ async def test_a_guardrail_fails_the_attempt_and_the_next_is_told_why(model):
     assert "output != 'rude'" in str(model.requests[1]["messages"][0]["content"]) and model.prompts == ["x", "x"]
 
 
-async def test_a_guardrail_that_cannot_be_judged_is_not_paid_for_again(model):
-    outcome = await run(flow(llm("ask", "x", guardrail="{{ output }}")), server=model)
-    assert "must give true or false" in outcome.error and model.prompts == ["x"]
+async def test_an_answer_on_which_the_guardrail_cannot_be_checked_is_retried_with_the_reason(model):
+    model.answer = in_turn("seven", "7")
+    assert (await run(flow(llm("ask", "x", guardrail="{{ output | int > 3 }}")), server=model)).output == "7"
+    assert "cannot be checked" in model.requests[1]["messages"][0]["content"]
+
+
+async def test_of_files_with_one_name_the_last_in_the_flows_order_is_kept():
+    journal = MemoryJournal()
+    body, after = text("t", "{{ item }}", output_file="a"), text("u", "after", output_file="a")
+    await run(each(body, then=[after]), {"rows": [1, 2]}, journal=journal)
+    assert journal.files["a"][1] == b"after"
 
 
 @pytest.mark.parametrize("on_the_loop", [False, True])

@@ -94,3 +94,52 @@ async def test_a_dry_run_counts_only_calls_whose_settings_and_path_are_known(mod
     plan = compile_plan(document, catalogue())
     forecast = await dry_run(plan, {"rows": ["a", "bad", "new"]}, services(model), journal.earlier_outputs)
     assert (forecast, model.prompts) == (Forecast(reused=5, calls={"ask": 2, "known": 2}), [])
+
+
+async def test_a_dry_run_counts_a_call_that_every_arm_leads_to_or_that_needs_only_a_length(model, first):
+    body = ASK, branch("q", "{{ ask != '' }}"), llm("arm", "x"), llm("join", "j {{ item }}")
+    edges = ["each:body -> ask", "ask -> q", "q:true -> arm", "arm -> join", "q:false -> join", "join -> each"]
+    policies = {"output_file": "all.json", "guardrail": "{{ output | join != '' }}"}
+    for settings, closing in ({}, {"size": 1}), (policies, {}):
+        document = each(*body, edges=edges, then=[llm("size", "{{ each | length }}")], **settings)
+        journal = retrying(await first(document, ["a"]))
+        plan = compile_plan(document, catalogue())
+        forecast = await dry_run(plan, {"rows": ["a", "b"]}, services(model), journal.earlier_outputs)
+        assert forecast == Forecast(reused=3, calls={"ask": 1, "join": 1, **closing})
+
+
+async def test_an_earlier_answer_that_trips_the_guardrail_up_is_called_again(model, first):
+    journal = await first(each(ASK), ["a"])
+    model.answer = lambda prompt: "5"
+    strict = each(llm("ask", "{{ item }}", guardrail="{{ output | int > 3 }}"))
+    assert (await run(strict, {"rows": ["a"]}, server=model, journal=retrying(journal))).output == ["5"]
+
+
+async def test_an_edit_that_changes_nothing_keeps_the_reuse(model, first):
+    model.answer = lambda prompt: "{}"
+    journal = await first(each(llm("ask", "x", schema={"type": "object", "properties": {}})), [1])
+    same = each(llm("ask", "x", schema={"properties": {}, "type": "object"}, instructions=""))
+    await run(same, {"rows": [1]}, server=model, journal=retrying(journal))
+    assert model.prompts == []
+
+
+async def test_a_pause_in_a_loops_next_attempt_repeats_no_call_of_the_attempt_before(model, monkeypatch):
+    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    replies = [Reply(400), Reply(401)]
+    model.answer = lambda prompt: replies.pop(0) if prompt == "a" and replies else prompt
+    document, journal = (
+        each(ASK, on_error="continue", max_retries=1, guardrail="{{ none not in output }}"),
+        MemoryJournal(),
+    )
+    for resuming in False, True:
+        outcome = await run(document, {"rows": list("abc")}, server=model, journal=journal, resuming=resuming)
+    assert (outcome.output, model.prompts) == (list("abc"), list("abcaa"))
+
+
+async def test_a_resumed_loop_that_has_failed_still_finishes_the_items_that_were_in_flight(model, first):
+    document, rows = each(ASK, concurrency=2), ["bad", "b", "c"]
+    journal = await first(document, rows[:2])
+    journal.passes["each", ()][1].status = "queued"
+    del journal.calls["ask", (1,)]
+    outcome = await run(document, {"rows": rows}, server=model, journal=journal, resuming=True)
+    assert (outcome.status, model.prompts) == ("failed", ["b"])

@@ -1,10 +1,14 @@
+import json
 import threading
+from contextlib import suppress
 
 import pytest
+from django.core.management import call_command
 from rest_framework.test import APIClient
 
+from studio.runs.orders import plan_of_version
 from studio.workspaces.models import Membership, Workspace
-from tests.product import PATIENCE, eventually
+from tests.product import PATIENCE, Product, eventually
 
 
 class Gate:
@@ -52,3 +56,30 @@ def member(db, django_user_model):
 @pytest.fixture
 def editor(member):
     return member("editor")
+
+
+@pytest.fixture
+def commands(transactional_db, model, tmp_path, capfd, monkeypatch):
+    """The commands on the real database, but in this process, which is many times quicker than starting one."""
+    for name, value in {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "key", "LOOPSTUDIO_MODEL": "test"}.items():
+        monkeypatch.setenv(name, value)
+    plan_of_version.cache_clear()
+
+    class InProcess(Product):
+        def json(self, *arguments):
+            with suppress(SystemExit):
+                call_command(*map(str, arguments), "--json")
+            return json.loads(capfd.readouterr().out)
+
+        def answer(self, run, value, question=None):
+            ask = next(ask for ask in run["asks"] if question in (None, ask["question"]))
+            return self.json("answer", run["id"], value, "--ask", ask["id"])
+
+        def publish(self, name, document):
+            assert self.json("importflow", self.file(document | {"name": name}))["version"]
+
+        def retry(self, run, document=None, inputs=None, *more):
+            edits = [*(["--flow", self.file(document)] if document else []), "--inputs", self.file(inputs or {})]
+            return self.json("retry", run["id"], *edits, *more)
+
+    return InProcess(tmp_path)

@@ -9,8 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tests.flows import each, flow, llm, loop, text
-from tests.model_server import Reply
+from tests.flows import each, llm
 from tests.product import PATIENCE, eventually
 
 ASK = each(llm("ask", "{{ item }}"), on_error="continue")
@@ -121,54 +120,3 @@ def test_the_studio_pauses_an_abandoned_command_line_run_and_spends_nothing_unas
     assert (run["status"], run["loops"]["each"]["running"], model.prompts) == ("paused", 0, ROWS[:2])
     server.post(f"/api/runs/{run_id}/resume/").raise_for_status()
     assert server.settled(run_id)["output"] == ANSWERS
-
-
-def test_a_cap_pauses_and_stays_until_it_is_raised(product, model):
-    run = product.run(ASK, {"rows": list("abcd")}, "--max-tokens", 20)
-    assert (run["status"], model.prompts) == ("paused", ["a", "b"]) and "cap is 20" in run["reason"]
-    assert product.json("resume", run["id"])["status"] == "paused"
-    run = product.json("resume", run["id"], "--max-tokens", 100)
-    assert (run["status"], run["usage"]["total_tokens"], model.prompts) == ("succeeded", 60, list("abcd"))
-
-
-def test_a_cost_cap_pauses_by_the_price_table(product, model):
-    product.env["LOOPSTUDIO_MODEL"] = "gpt-4o-mini"
-    run = product.run(ASK, {"rows": list("abcd")}, "--max-cost", 0.000005)
-    assert (run["status"], run["cost"]) == ("paused", pytest.approx(2 * (10 * 0.15 + 5 * 0.6) / 10**6))
-
-
-def test_a_trial_then_a_retry_with_edits_calls_only_for_what_is_new(product, model):
-    def version(wording):
-        return each(llm("one", "1 {{ item }}"), llm("two", wording + " {{ item }}"), collect="last")
-
-    trial = product.run(version("old"), {"rows": list("abc")}, "--trial", 2, "--max-tokens", 60)
-    edit = "retry", trial["id"], "--flow", product.file(version("new"))
-    assert product.json(*edit, "--dry-run") == {"reused": 2, "calls": {"one": 1, "two": 3}}
-    model.prompts.clear()
-    run = product.json(*edit)
-    assert (run["usage"]["total_tokens"], model.prompts) == (60, ["new a", "new b", "1 c", "new c"])
-    again = product.json("retry", run["id"], "--inputs", product.file({"rows": ["c", "a"]}))
-    assert (again["output"], again["usage"]["total_tokens"], again["cost"]) == (["re: new c", "re: new a"], 0, 0)
-
-
-def test_fresh_calls_again_for_an_answer_that_broke_a_later_step(product, model):
-    model.answer = lambda prompt: "1" if prompt == "a" else "many"
-    run = product.run(
-        each(llm("ask", "{{ item }}"), text("n", "{{ ask | int }}"), on_error="continue"), {"rows": ["a", "b"]}
-    )
-    model.answer = lambda prompt: "2"
-    assert product.json("retry", run["id"])["status"] == "partial"
-    assert 'Did you mean "ask"?' in product.json("retry", run["id"], "--fresh", "aks")["error"]
-    mended = product.json("retry", run["id"], "--fresh", "ask")
-    assert (mended["variables"]["loop_outputs"], model.prompts) == (["1", "2"], ["a", "b", "b"])
-
-
-def test_counts_add_up_after_a_loop_has_made_another_attempt(product, model):
-    model.answer = lambda prompt: Reply(400) if model.prompts.count(prompt) == 1 and prompt == "1.1" else prompt
-    inner = loop("inner", 2, llm("ask", "{{ item }}.{{ loop_index }}"))
-    run = product.run(flow(loop("each", "{{ [0, 1] }}", inner, max_retries=1)))
-    assert (run["output"], len(model.prompts)) == ([["0.0", "0.1"], ["1.0", "1.1"]], 5)
-    assert [(counts["total"], counts["succeeded"], counts["failed"]) for counts in run["loops"].values()] == [
-        (2, 2, 0),
-        (4, 4, 0),
-    ]

@@ -93,7 +93,8 @@ def test_a_cancel_abandons_the_calls_in_flight_and_a_retry_reuses_the_rest(serve
     gate.wait_for(2)
     assert "still going" in server.post(f"/api/runs/{run_id}/retry/").json()["error"]
     server.post(f"/api/runs/{run_id}/cancel/").raise_for_status()
-    assert server.settled(run_id)["status"] == "cancelled"
+    cancelled = server.settled(run_id)
+    assert (cancelled["status"], list(cancelled["variables"]), len(cancelled["steps"])) == ("cancelled", ["rows"], 1)
     assert [row["status"] for row in rows(server, run_id)["results"]] == ["succeeded", *["not_run"] * 3]
     assert server.post(f"/api/runs/{run_id}/resume/").status_code == 400
     gate.open()

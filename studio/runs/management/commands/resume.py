@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studio.runs.commands import RunCommand, find_run
+from studio.runs.lifecycle import claim_here
 from studio.runs.starting import check_resumable
 
 
@@ -16,4 +17,4 @@ class Command(RunCommand):
     def perform(self, **options: Any) -> int:
         run, (caps, _) = find_run(options["run"]), self.limits(options)
         check_resumable(run, caps)
-        return self.advance(run.pk, [], caps)
+        return self.advance_with(claim_here(run.root_id, caps), run.pk, [])

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from runtime.usage import Caps
 from studio.flows.files import read_flow
 from studio.runs import starting
 from studio.runs.commands import RunCommand, find_run
+from studio.runs.orders import plan_of, record
 
 
 class Command(RunCommand):
@@ -24,13 +24,13 @@ class Command(RunCommand):
     def perform(self, **options: Any) -> int:
         earlier = find_run(options["run"])
         document = read_flow(options["flow"]) if options["flow"] else earlier.version.document
-        plan = starting.plan_of(document)
+        plan = plan_of(document)
         order, notes = self.order(document, plan, options)
-        order = order.retrying(earlier, plan)
+        order = starting.as_retry(order, earlier, plan)
         if options["dry_run"]:
             forecast = starting.forecast(order, plan, earlier)
             calls = ", ".join(f"{count:,} by {node}" for node, count in forecast.calls.items()) or "none"
             self.result(asdict(forecast), f"Results to reuse: {forecast.reused:,}. Calls known to be needed: {calls}.")
             return 0
         starting.check(order, plan, earlier.workspace)
-        return self.advance(starting.record(order, earlier.flow, supervised=False).pk, notes, Caps())
+        return self.advance(record(order, earlier.flow, here=True).pk, notes)

@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from runtime.usage import Caps
 from studio.flows.files import read_flow
 from studio.flows.models import Flow
 from studio.runs import starting
 from studio.runs.commands import RunCommand
+from studio.runs.orders import plan_of, record
 from studio.workspaces.models import Workspace
 
 
@@ -19,12 +19,12 @@ class Command(RunCommand):
         self.add_order(parser)
 
     def perform(self, **options: Any) -> int:
-        return self.advance(*self._record(options), Caps())
+        return self.advance(*self._record(options))
 
     def _record(self, options: dict[str, Any]) -> tuple[uuid.UUID, list[str]]:
         """On its own, so that this copy of the inputs is freed before the run loads its own."""
         document, workspace = read_flow(options["flow"]), Workspace.default()
-        plan = starting.plan_of(document)
+        plan = plan_of(document)
         order, notes = self.order(document, plan, options)
         starting.check(order, plan, workspace)
-        return starting.record(order, Flow.named_as(workspace, document), supervised=False).pk, notes
+        return record(order, Flow.named_as(workspace, document), here=True).pk, notes

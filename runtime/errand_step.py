@@ -1,0 +1,68 @@
+"""What `ask` and `subflow` share: sending an errand once, reusing an earlier one, and waiting for it."""
+
+from typing import Any
+
+from runtime.errands import ChildRun, Errand, Question, Report
+from runtime.errors import StepError, Waiting
+from runtime.reuse import call_key
+from runtime.step import Attempt, Step
+
+
+class ErrandStep(Step):
+    recorded = True
+    sends_errands = True
+
+    @property
+    def waits(self) -> bool:
+        raise NotImplementedError
+
+    async def circumstances(self, attempt: Attempt) -> Any:
+        """What else must be the same, beside the settings, for a result to be reused."""
+        return None
+
+    async def task(self, attempt: Attempt, earlier: list[Report]) -> Question | ChildRun:
+        raise NotImplementedError
+
+    async def run(self, attempt: Attempt) -> Any:
+        errands, node, frame = attempt.engine.errands, attempt.node, attempt.frame
+        if errands is None:
+            raise StepError("This step works only in a run that is recorded in a studio.", retry=False)
+        key = call_key(
+            node.id, [self.fingerprint(attempt.services), await self.circumstances(attempt)], frame.identities
+        )
+        errand = Errand(node.id, frame.path, attempt.number, self.waits, key, "".join(frame.identities[-1:]))
+        if await errands.find(errand) is None:
+            await self._send(attempt, errand)
+        if self.waits:
+            async with attempt.timed():
+                await errands.join([node.id], frame.path)
+        report = await errands.find(errand)
+        assert report
+        record = attempt.record
+        record.child, record.answered_by, record.reused = report.child, report.answered_by, report.reused
+        if not self.waits:
+            return None
+        if report.status == "open":
+            attempt.engine.control.check()
+            raise Waiting
+        attempt.usage = report.usage
+        if report.status == "failed":
+            raise StepError(report.error or "", cause="the child run failed")
+        frame.partial |= report.status == "partial"
+        return report.output
+
+    async def _send(self, attempt: Attempt, errand: Errand) -> None:
+        engine, errands = attempt.engine, attempt.engine.errands
+        assert errands
+        is_fresh = engine.fresh.covers(errand.node, attempt.frame.identities) and not attempt.number
+        earlier = [] if is_fresh else await errands.earlier(errand)
+        for report in earlier if not attempt.number else ():
+            fits = report.status == "succeeded" and report.key == errand.key
+            if fits and not (self.waits and await attempt.guardrail_fault(report.output)):
+                engine.reused += 1
+                return await errands.adopt(errand, report)
+        engine.before_call(attempt.node)
+        task = await self.task(attempt, earlier)
+        # The item's own row goes first, or a resumed run would not know that the item had begun.
+        await engine.journal.commit()
+        await errands.send(errand, task)

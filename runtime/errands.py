@@ -1,0 +1,99 @@
+"""An errand is what a step hands to someone outside the run: a question, or a child run."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from runtime.records import Path
+from runtime.usage import NO_USAGE, Usage
+
+
+@dataclass(frozen=True)
+class Errand:
+    node: str
+    path: Path
+    attempt: int
+    waits: bool
+    key: str
+    """A result is reused only where this is the same."""
+    item: str
+    """The identity of its item."""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    options: list[str]
+    suggestion: str | None
+    assignee: str | None
+    title: str
+    item: Any
+    drafts: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class ChildRun:
+    version: int
+    inputs: dict[str, Any]
+    retries: str | None
+    """The child run whose calls it may reuse."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """Where an errand stands."""
+
+    id: int
+    node: str
+    path: Path
+    key: str
+    status: Literal["open", "succeeded", "partial", "failed"]
+    output: Any = None
+    error: str | None = None
+    reused: bool = False
+    usage: Usage = NO_USAGE
+    child: str | None = None
+    answered_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Gathering:
+    """The errands that nothing waited for, of those nodes under that path, but for those already gathered."""
+
+    nodes: Collection[str]
+    parent: Path
+    checkpoint: str | None
+    """None at the end of the run, where only the statuses matter."""
+    earlier_checkpoints: Collection[str]
+
+
+class Errands(Protocol):
+    """Whenever one is settled, the engine's `wakes` must be told."""
+
+    @property
+    def moving(self) -> bool:
+        """A child is running."""
+
+    async def find(self, errand: Errand) -> Report | None:
+        """None if this run has not sent it."""
+
+    async def earlier(self, errand: Errand) -> list[Report]:
+        """That node's errands for that item, in earlier attempts and runs, latest first."""
+
+    async def adopt(self, errand: Errand, report: Report) -> None:
+        """Takes an earlier errand's result for this one."""
+
+    async def send(self, errand: Errand, task: Question | ChildRun) -> None:
+        """Raises StepError if it cannot be done."""
+
+    async def join(self, nodes: Collection[str], parent: Path) -> None:
+        """Returns once none of those nodes' children under that path is running."""
+
+    async def gather(self, gathering: Gathering) -> list[Report] | None:
+        """None while one is open."""
+
+    async def withdraw(self, nodes: Collection[str], parent: Path) -> None:
+        """Closes the open errands that those nodes were waiting for."""
+
+    async def set_aside(self, nodes: Collection[str], parent: Path) -> None:
+        """For a loop's next attempt: closes all those errands, and keeps them only as earlier ones."""

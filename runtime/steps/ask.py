@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from graph.kinds import KindInfo, setting
+from graph.values import as_text
+from runtime.errand_step import ErrandStep
+from runtime.errands import Question, Report
+from runtime.step import Attempt
+from runtime.upstream import drafts, innermost_item, upstream_digests
+
+
+class Ask(ErrandStep):
+    info = KindInfo(
+        name="ask",
+        title="Ask a person",
+        description="Puts a question in the inbox, and waits for the answer.",
+        group="Decide",
+        icon="user-check",
+        color="pink",
+        initial={"question": "", "options": ["yes", "no"]},
+        summary="question",
+    )
+
+    question: str = setting("Question", fill="text", widget="text")
+    options: list[Annotated[str, BeforeValidator(as_text)]] | None = setting(
+        "Options", None, fill="checked", description="The answers to choose from. Without any, the person writes one."
+    )
+    suggestion: str | None = setting(
+        "Suggested answer", None, fill="text", widget="text", description="What the person starts from."
+    )
+    assignee: str | None = setting(
+        "Assignee",
+        None,
+        fill="text",
+        widget="line",
+        advanced=True,
+        description="A username. Other reviewers do not see the question; editors always do.",
+    )
+    wait: bool = setting("Wait for the answer", True, description="Otherwise a checkpoint gathers the answers later.")
+
+    @property
+    def waits(self) -> bool:
+        return self.wait
+
+    def faults(self) -> Iterator[str]:
+        if not self.question.strip():
+            yield '"question" is empty. Write what the person should decide.'
+
+    def output_schema(self) -> Any:
+        return {"type": "string"}
+
+    async def circumstances(self, attempt: Attempt) -> Any:
+        """Nobody approves a draft that they did not see."""
+        return await upstream_digests(attempt)
+
+    async def task(self, attempt: Attempt, earlier: list[Report]) -> Question:
+        return Question(
+            self.question,
+            list(dict.fromkeys(self.options or ())),
+            self.suggestion,
+            (self.assignee or "").strip() or None,
+            attempt.node.title,
+            innermost_item(attempt),
+            drafts(attempt),
+        )

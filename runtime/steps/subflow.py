@@ -1,0 +1,50 @@
+from typing import Any
+
+from graph.kinds import KindInfo, setting
+from graph.templates.errors import suggestion
+from graph.values import quote
+from runtime.errand_step import ErrandStep
+from runtime.errands import ChildRun, Report
+from runtime.errors import StepError
+from runtime.services import Services
+from runtime.step import Attempt
+from runtime.usage import Caps
+
+
+class Subflow(ErrandStep):
+    info = KindInfo(
+        name="subflow",
+        title="Run a flow",
+        description="Runs another flow's published version, as a child run.",
+        group="Do",
+        icon="workflow",
+        color="indigo",
+        initial={"inputs": {}},
+        summary="flow",
+    )
+
+    flow: str = setting("Flow", fill="text", widget="flow", description="Its published version is run.")
+    inputs: dict[str, Any] = setting("Inputs", {}, fill="checked", widget="values")
+    wait: bool = setting("Wait for its output", True, description="Otherwise a checkpoint gathers the outputs later.")
+
+    @property
+    def waits(self) -> bool:
+        return self.wait
+
+    def fingerprint(self, services: Services) -> Any:
+        return [services.flows.get(self.flow), self.inputs]
+
+    def obstacle(self, services: Services, caps: Caps) -> str | None:
+        return None if "{{" in self.flow or self.flow in services.flows else self._unknown(services)
+
+    async def task(self, attempt: Attempt, earlier: list[Report]) -> ChildRun:
+        version = attempt.services.flows.get(self.flow)
+        if version is None:
+            raise StepError(self._unknown(attempt.services), cause="no such flow", retry=False)
+        # After the guardrail has turned an output down, the same calls would only give it again.
+        retries = earlier[0].child if earlier and not attempt.rejection else None
+        return ChildRun(version, self.inputs, retries)
+
+    def _unknown(self, services: Services) -> str:
+        advice = suggestion(self.flow, services.flows) or " Publish it first."
+        return f"This workspace has no published flow {quote(self.flow)}.{advice}"

@@ -1,0 +1,104 @@
+"""What lies upstream of a question: shown to the person, and compared before their answer is reused."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from graph.names import viewpoints
+from graph.plan import Plan, PlanNode
+from graph.structural import StartSettings
+from graph.values import LazyList, as_text, describe
+from graph.wiring import element_name
+from runtime.reuse import value_digest
+from runtime.scope import Lookup
+from runtime.step import Attempt
+from runtime.views import loaded
+
+MOST_DRAFTS = 3
+LONGEST_SHOWN = 20_000
+
+Keys = tuple[str | int, ...]
+
+
+def _upstream(plan: Plan, node: PlanNode) -> Iterator[PlanNode]:
+    """Nearest first."""
+    for view in viewpoints(plan, node):
+        yield from (each for each in reversed(view.level.among(view.upstream)) if not each.is_a(StartSettings))
+
+
+async def upstream_digests(attempt: Attempt) -> dict[str, str]:
+    """Of the inputs and the outputs upstream, without the lists being looped over, which may gain and lose rows."""
+    engine, node = attempt.engine, attempt.node
+    lookup = attempt.frame.scope(node.upstream)
+    nodes = list(_upstream(engine.plan, node))
+    aside = _looped_over(engine.plan, node, lookup)
+    # These are the same for every item, and may be large.
+    fixed = {*engine.inputs, *(each.id for each in nodes if each.parent is None)}
+    known = engine.digests.setdefault(node.id, {})
+    digests = {}
+    for name, variable in [
+        *((name, None) for name in engine.inputs),
+        *((n.id, n.policies.output_variable) for n in nodes),
+    ]:
+        places = [*aside.get(name, ()), *aside.get(variable or "", ())]
+        if () in places:
+            continue
+        if name not in known:
+            value = engine.inputs[name] if name in engine.inputs else await loaded(lookup(name))
+            for keys in places:
+                value = _without(value, keys)
+            digests[name] = value_digest(value)
+            if name in fixed:
+                known[name] = digests[name]
+        else:
+            digests[name] = known[name]
+    return dict(sorted(digests.items()))
+
+
+def _looped_over(plan: Plan, node: PlanNode, lookup: Lookup) -> dict[str, list[Keys]]:
+    """By name, where the lists are that the enclosing loops go through, or that made the lists they go through."""
+    places: dict[str, list[Keys]] = {}
+    loops = list(plan.loops_around(node))
+    for loop in loops:
+        source = loop.templates.get("items")
+        for read in source.references if source else ():
+            assert source
+            if source.path or len(source.references) == 1 or isinstance(lookup(read.name), list | LazyList):
+                places.setdefault(read.name, []).append(source.path[1:] if source.path else ())
+                if (maker := plan.nodes.get(read.name)) and maker.body and maker not in loops:
+                    loops.append(maker)
+    return places
+
+
+def _without(value: Any, keys: Keys) -> Any:
+    if not keys:
+        return None
+    if isinstance(value, dict):
+        return {key: _without(entry, keys[1:]) if key == keys[0] else entry for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_without(entry, keys[1:]) if index == keys[0] else entry for index, entry in enumerate(value)]
+    return value
+
+
+def drafts(attempt: Attempt) -> list[dict[str, Any]]:
+    """The nearest outputs that say something."""
+    lookup = attempt.frame.scope(attempt.node.upstream)
+    outputs = (
+        (node, lookup(node.id)) for node in _upstream(attempt.engine.plan, attempt.node) if node.body or not node.ports
+    )
+    return [
+        {"node": node.id, "title": node.title, "kind": node.kind and node.kind.info.name, "output": _shown(output)}
+        for node, output in [each for each in outputs if each[1] is not None][:MOST_DRAFTS]
+    ]
+
+
+def innermost_item(attempt: Attempt) -> Any:
+    names = (element_name(loop) for loop in attempt.engine.plan.loops_around(attempt.node))
+    name = next(filter(None, names), None)
+    return _shown(attempt.frame.scope(0)(name)) if name else None
+
+
+def _shown(value: Any) -> Any:
+    if isinstance(value, LazyList):
+        return describe(value).capitalize()
+    text = as_text(value)
+    return value if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}… (cut, of {len(text):,} characters)"

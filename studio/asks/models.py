@@ -1,0 +1,42 @@
+import uuid
+
+from django.db import models
+
+from studio.fields import JsonText, Label
+from studio.workspaces.models import Workspace
+
+
+class Ask(models.Model):
+    """A question for a person."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        ANSWERED = "answered"
+        WITHDRAWN = "withdrawn"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+", db_index=False)
+    run = models.ForeignKey("runs.Run", models.CASCADE, related_name="+", db_index=False)
+    node = models.TextField()
+    path = models.TextField()
+    title = Label()
+    question = JsonText()
+    options = JsonText()
+    suggestion = JsonText()
+    assignee = Label(blank=True, help_text="A username")
+    item = JsonText()
+    drafts = JsonText()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.OPEN)
+    answer = JsonText(default=str)
+    answered_by = Label(blank=True, help_text="A username, kept as text so that it outlives the account")
+    answered_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name = "question"
+        ordering = ["created_at"]
+        indexes = [models.Index(fields=["workspace", "status", "created_at"]), models.Index(fields=["run", "status"])]
+
+    def __str__(self) -> str:
+        return str(self.title)

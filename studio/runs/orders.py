@@ -1,0 +1,81 @@
+"""What a new run is asked to do, and recording it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+
+from graph.plan import Plan
+from graph.validator import compile_plan
+from runtime.catalogue import catalogue
+from runtime.usage import Caps
+from studio.flows.models import Flow, FlowVersion
+from studio.runs import lifecycle, slots
+from studio.runs.leases import term_end, this_process
+from studio.runs.models import Run, Status
+
+
+@dataclass(frozen=True)
+class Order:
+    document: Any
+    inputs: Mapping[str, Any]
+    sources: Mapping[str, str] = field(default_factory=dict)
+    trial: int | None = None
+    caps: Caps = field(default_factory=Caps)
+    retry_of: Run | None = None
+    fresh: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The step that starts a child run."""
+
+    parent: Run
+    node: str
+    path: str
+    version: FlowVersion
+
+
+def plan_of(document: Any) -> Plan:
+    return compile_plan(document, catalogue())
+
+
+@lru_cache(maxsize=32)
+def plan_of_version(version_id: int) -> Plan:
+    """A version never changes, and a loop may run one for each of its items."""
+    return plan_of(FlowVersion.objects.get(pk=version_id).document)
+
+
+def record(order: Order, flow: Flow, *, here: bool = False, user: Any = None, origin: Origin | None = None) -> Run:
+    """Queues a run of an order that has been checked: for the studio, for this process if `here`, or for its parent."""
+    inputs = {name: slots.store(flow.workspace_id, value) for name, value in order.inputs.items()}
+    with transaction.atomic():
+        Flow.objects.select_for_update().values("pk").get(pk=flow.pk)
+        if order.retry_of and order.retry_of.status == Status.WAITING and order.retry_of.parent_id is None:
+            # The retry asks its open questions anew, and nobody should be asked twice.
+            lifecycle.cancel_if_unfinished(order.retry_of.pk)
+        run = Run(
+            workspace_id=flow.workspace_id,
+            flow=flow,
+            version=origin.version if origin else flow.version_of(order.document),
+            number=(flow.runs.aggregate(last=Max("number"))["last"] or 0) + 1,
+            started_by=user,
+            retry_of=order.retry_of,
+            inputs=inputs,
+            sources=dict(order.sources),
+            trial=order.trial,
+            fresh=list(order.fresh),
+            max_tokens=order.caps.max_tokens,
+            max_cost=order.caps.max_cost,
+            supervised=not here,
+        )
+        if here:
+            run.lease_owner, run.lease_until = this_process(), term_end()
+        if origin:
+            run.parent, run.parent_node, run.parent_path = origin.parent, origin.node, origin.path
+            run.ancestry, run.started_by_id = origin.parent.line, origin.parent.started_by_id
+        run.save(force_insert=True)
+    return run

@@ -1,0 +1,144 @@
+"""Flows that run other flows."""
+
+import threading
+
+import pytest
+
+from runtime import policies
+from studio.runs.models import Run
+from tests.flows import ask, checkpoint, each, flow, llm, output, subflow
+from tests.model_server import Reply
+from tests.product import PATIENCE, eventually
+
+CHILD = flow(llm("say", "{{ v }}"), inputs={"v": "any"})
+both_styles = pytest.mark.parametrize("wait", [True, False])
+
+
+def fan_out(wait, policies=None, **settings):
+    call = subflow("call", "Child", wait=wait, policies=policies, v="{{ item }}")
+    return each(call, then=[] if wait else [checkpoint("gather")], **settings)
+
+
+def refusing(*prompts):
+    return lambda prompt: Reply(400, "no thanks") if prompt in prompts else prompt
+
+
+@both_styles
+def test_each_item_gets_a_child_run_whose_usage_counts_in_its_parent(commands, editor, wait):
+    commands.publish("Child", flow(llm("say", "{{ v.n }}"), output({"got": "{{ v }}"}), inputs={"v": "object"}))
+    run = commands.run(fan_out(wait, concurrency=2), {"rows": [{"n": 1}, {"n": 2}]})
+    assert (run["output"], run["usage"]["total_tokens"]) == ([{"got": {"n": 1}}, {"got": {"n": 2}}], 30)
+    children = editor.get(f"/api/runs/?parent={run['id']}").json()["results"]
+    steps = editor.get(f"/api/runs/{run['id']}/steps/?node=call").json()["results"]
+    assert {step["child"]: step["iteration"] for step in steps} == {c["id"]: c["parent"]["iteration"] for c in children}
+    assert [each["id"] for each in editor.get("/api/runs/").json()["results"]] == [run["id"]]
+
+
+def test_a_child_that_is_waited_for_holds_its_items_slot(commands, model):
+    pair = threading.Barrier(2, timeout=PATIENCE)
+    model.answer = lambda prompt: prompt if pair.wait() >= 0 else ""
+    commands.publish("Child", CHILD)
+    assert (commands.run(fan_out(True, concurrency=2), {"rows": list("abcdef")})["output"], model.peak) == (
+        list("abcdef"),
+        2,
+    )
+
+
+@both_styles
+def test_a_failed_child_fails_what_waits_for_it_and_a_retry_calls_only_for_that(commands, model, wait):
+    model.answer = refusing("2 b")
+    commands.publish("Child", flow(llm("one", "1 {{ v }}"), llm("two", "2 {{ v }}"), inputs={"v": "any"}))
+    run = commands.run(fan_out(wait), {"rows": ["a", "b"]})
+    assert run["status"] == "failed" and "index 1" in run["error"] and "no thanks" in run["error"]
+    model.answer = refusing()
+    model.prompts.clear()
+    again = commands.retry(run)
+    assert (again["output"], again["usage"]["total_tokens"], model.prompts) == (["2 a", "2 b"], 15, ["2 b"])
+
+
+@both_styles
+def test_a_partial_child_makes_its_parent_partial_and_is_retried_not_reused(commands, model, wait):
+    model.answer = refusing("b")
+    child = each(llm("say", "{{ item }}"), on_error="continue")
+    commands.publish("Child", child)
+    document = flow(subflow("call", "Child", wait=wait, rows=["a", "b"]))
+    run = commands.run(document)
+    model.answer = refusing()
+    assert (run["status"], commands.retry(run)["status"], model.prompts) == ("partial", "succeeded", ["a", "b", "b"])
+
+
+def test_a_new_version_of_the_child_is_run_again_and_fresh_reuses_nothing_of_it(commands, model):
+    commands.publish("Child", CHILD)
+    run = commands.run(flow(subflow("call", "Child", v="a")))
+    commands.publish("Child", flow(llm("say", "{{ v }}"), output("{{ say }}!"), inputs={"v": "any"}))
+    assert (commands.retry(run)["output"], model.prompts) == ("re: a!", ["a"])
+    assert (commands.retry(run, None, None, "--fresh", "call")["output"], model.prompts) == ("re: a!", ["a", "a"])
+
+
+def test_another_attempt_retries_the_child(commands, model, monkeypatch):
+    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    model.answer = lambda prompt: Reply(400) if model.prompts.count(prompt) == 1 and prompt == "b" else prompt
+    commands.publish("Child", CHILD)
+    for document in fan_out(True, {"max_retries": 1}), fan_out(True, max_retries=1):
+        model.prompts.clear()
+        assert (commands.run(document, {"rows": ["a", "b"]})["output"], model.prompts) == (["a", "b"], ["a", "b", "b"])
+
+
+def test_a_timeout_cancels_the_child(commands, gate):
+    commands.publish("Child", CHILD)
+    run = commands.run(fan_out(True, {"timeout": 0.2}, on_error="continue"), {"rows": ["hold"]})
+    assert "within 0.2 s" in run["variables"]["loop_errors"][0]["error"]
+    assert (run["status"], Run.objects.get(parent=run["id"]).status) == ("partial", "cancelled")
+
+
+def test_a_cap_is_on_the_total_with_the_children(commands, model):
+    commands.publish("Child", CHILD)
+    run = commands.run(fan_out(True), {"rows": list("abcd")}, "--max-tokens", 20)
+    assert (run["status"], model.prompts) == ("paused", ["a", "b"]) and "cap is 20" in run["reason"]
+    run = commands.json("resume", run["id"], "--max-tokens", 100)
+    assert (run["usage"]["total_tokens"], model.prompts, Run.objects.count()) == (60, list("abcd"), 5)
+
+
+@both_styles
+def test_a_grandchilds_question_is_answered_through_the_top_run(commands, wait):
+    commands.publish("Grandchild", flow(ask("gate", "{{ v }}?"), inputs={"v": "any"}))
+    commands.publish("Child", flow(subflow("call", "Grandchild", v="{{ v }}"), inputs={"v": "any"}))
+    run = commands.run(fan_out(wait, concurrency=2), {"rows": list("abc")})
+    assert (run["status"], len(run["asks"])) == ("waiting", 3)
+    for row in "cab":
+        run = commands.answer(run, row.upper(), f"{row}?")
+    assert (run["status"], run["output"]) == ("succeeded", list("ABC"))
+
+
+def test_a_flow_that_runs_itself_stops_eight_deep(commands):
+    endless = flow(subflow("again", "Endless"))
+    commands.publish("Endless", endless)
+    assert "at most 8 deep" in commands.run(endless)["error"] and Run.objects.count() == 9
+
+
+def test_an_unknown_flow_refuses_the_run_and_wrong_inputs_fail_the_item(commands):
+    commands.publish("Child", CHILD)
+    assert 'Did you mean "Child"?' in commands.run(flow(subflow("call", "Chlid")))["error"]
+    assert 'Input "v" is missing' in commands.run(flow(subflow("call", "Child")))["error"]
+
+
+@both_styles
+def test_children_survive_a_kill_and_are_cancelled_with_their_parent(product, server, model, gate, wait):
+    product.json("importflow", product.file(CHILD | {"name": "Child"}))
+
+    def statuses(run_id):
+        return sorted(each["status"] for each in server.get(f"/api/runs/?parent={run_id}").json()["results"])
+
+    doomed = server.begin(fan_out(wait, concurrency=2), {"rows": ["hold 1", "hold 2"]})
+    gate.wait_for(2)
+    server.post(f"/api/runs/{doomed}/cancel/").raise_for_status()
+    assert (server.settled(doomed)["status"], statuses(doomed)) == ("cancelled", ["cancelled"] * 2)
+
+    run_id = server.begin(fan_out(wait, concurrency=2), {"rows": ["a", "hold 3", "c"]})
+    eventually(lambda: statuses(run_id) == ["running", "succeeded", "succeeded"] and "hold 3" in gate.held)
+    server.runner.kill()
+    gate.wait_for(4)
+    gate.open()
+    run = server.settled(run_id)
+    assert (run["output"], run["usage"]["total_tokens"]) == (["re: a", "re: hold 3", "re: c"], 45)
+    assert (statuses(run_id), len(model.prompts)) == (["succeeded"] * 3, 6)

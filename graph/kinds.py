@@ -7,12 +7,23 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from graph.templates import Template, compile_condition, compile_text, compile_value
+from graph.templates import Template, compile_condition, compile_text, compile_url, compile_value
 
 Widget = Literal[
-    "text", "line", "value", "condition", "source", "schema", "inputs", "values", "connection", "code", "flow"
+    "text",
+    "line",
+    "value",
+    "condition",
+    "source",
+    "schema",
+    "inputs",
+    "values",
+    "pairs",
+    "connection",
+    "code",
+    "flow",
 ]
-Filling = Literal["text", "value", "passed", "condition", "number", "checked"]
+Filling = Literal["text", "value", "passed", "condition", "number", "checked", "url"]
 
 COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "text": compile_text,
@@ -20,11 +31,13 @@ COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "passed": partial(compile_value, keep_lazy=True),
     "condition": compile_condition,
     "number": compile_value,
+    "url": compile_url,
     "checked": compile_value,
 }
 # Expressions read these words as literals or operators, so nothing could refer to a thing so named.
 KEYWORDS = frozenset({"true", "false", "none", "null", "True", "False", "None", "not"})
 MAX_IDENTIFIER = 100
+SECRETS = "secrets"
 
 
 def check_name(name: str) -> str:
@@ -98,6 +111,8 @@ class Kind(Settings):
     """An instance is one node's `config`: as written while it is validated, filled in while it runs."""
 
     info: ClassVar[KindInfo]
+    reads_secrets: ClassVar[bool] = False
+    """Whether `secrets` is a name in its settings. It never is in its policies."""
 
     def faults(self) -> Iterator[str]:
         """What the fields' types cannot check. Called at validation only, so it may be slow."""
@@ -127,7 +142,11 @@ class Policies(Settings):
         description="A condition on the step's output. If it is false, the attempt fails.",
     )
     timeout: float | None = setting(
-        "Timeout", None, gt=0, le=10**7, description="Seconds for one attempt. Default 300 for a model."
+        "Timeout",
+        None,
+        gt=0,
+        le=10**7,
+        description="Seconds for one attempt. Default 300 for a model, 60 for a request.",
     )
     output_variable: Name | None = setting("Also store in variable", None)
     output_file: str | None = setting(

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from graph.kinds import SECRETS
 from graph.plan import Level, Plan, PlanNode
 from graph.problems import Problem
 from graph.structural import DEFAULT_LOOP_VAR, LOOP_RESULTS, StartSettings
-from graph.templates import Reference, Template
+from graph.templates import Reference
 from graph.templates.errors import suggestion
 from graph.values import quote
 
@@ -55,8 +56,11 @@ class NameCheck:
 
     def _reading(self, node: PlanNode) -> Iterator[Problem]:
         outside = list(viewpoints(self.plan, node))
-        templates: list[Template | None] = [*node.templates.values(), node.output_file]
-        reads = [(reference, outside) for template in templates if template for reference in template.references]
+        given = SECRETS if node.kind and node.kind.reads_secrets else None
+        settings = (each for template in node.templates.values() for each in template.references)
+        reads = [(each, outside) for each in settings if each.name != given]
+        if node.output_file:
+            reads += [(each, outside) for each in node.output_file.references]
         if node.guardrail:
             reads += [(each, outside) for each in node.guardrail.references if each.name != GUARDRAIL_NAME]
         if node.until:
@@ -95,6 +99,8 @@ class NameCheck:
     def _advice(self, name: str, views: list[Viewpoint]) -> str:
         if name in self.plan.nodes:
             return f" Wire {quote(name)} so that it comes first."
+        if name == SECRETS:
+            return " Only the settings of an HTTP request can read secrets."
         if name == DEFAULT_LOOP_VAR and views[0].loop and views[0].loop.config.get("mode") == "count":
             return ' A Count loop has no item: use "loop_index", or switch the loop to Linked.'
         self.suggestions += 1

@@ -20,6 +20,7 @@ S = TypeVar("S", bound=Settings)
 FILLABLE: Mapping[Filling, tuple[type, ...]] = {
     "text": (str,),
     "number": (str,),
+    "url": (str,),
     "condition": (str, bool),
     "value": (str, list, dict),
     "passed": (str, list, dict),
@@ -29,8 +30,9 @@ FILLABLE: Mapping[Filling, tuple[type, ...]] = {
 
 def compile_node(node: Node, catalogue: Catalogue, problems: list[Problem]) -> PlanNode:
     kind = catalogue.get(node.kind)
-    # As the canvas shows it: "text_2" is "Text 2".
-    title = node.title or node.id[:1].upper() + node.id[1:].replace("_", " ")
+    # As the canvas shows it: "text_2" is "Text 2", and "http_request" is "HTTP request".
+    capitals = 4 if node.id.startswith("http_") else 1
+    title = node.title or node.id[:capitals].upper() + node.id[capitals:].replace("_", " ")
     compiled = PlanNode(node.id, title, kind, dict(node.config), node.parent)
     try:
         check_name(node.id)

@@ -1,19 +1,20 @@
 """What is known of values before a run, and from that, what a node can read. The editor's pickers show this."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal
 
 from graph.inputs import TYPES, InputType
+from graph.kinds import SECRETS
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_TOTAL, StartSettings
 from graph.values import as_text
 from graph.wiring import element_name
 
-Origin = Literal["item", "loop", "step", "variable", "input"]
+Origin = Literal["item", "loop", "step", "variable", "input", "secret"]
 
 DEEPEST_FIELD = 4
 MOST_NAMES = 1000
@@ -79,13 +80,17 @@ class Shapes:
             if node.body:
                 self.elements[node] = self._element(node)
 
-    def names(self, node: PlanNode, *, inside: bool = False) -> list[NameInScope]:
+    def names(self, node: PlanNode, *, inside: bool = False, secrets: Iterable[str] = ()) -> list[NameInScope]:
         """Nearest first, each followed by its fields."""
         roots: dict[str, tuple[Origin, Shape]] = {}
         for name, origin, shape in self._roots(node, inside):
             roots.setdefault(name, (origin, shape))
         everything = (each for name, (origin, shape) in roots.items() for each in _expand(name, name, origin, shape))
-        return list(islice(everything, MOST_NAMES))
+        names = list(islice(everything, MOST_NAMES))
+        if node.kind and node.kind.reads_secrets and SECRETS not in roots:
+            _, *fields = _expand(SECRETS, SECRETS, "secret", Shape("object", dict.fromkeys(secrets, Shape("text"))))
+            names += fields
+        return names
 
     def _roots(self, node: PlanNode, inside: bool) -> Iterator[tuple[str, Origin, Shape]]:
         loop_results: list[tuple[str, Origin, Shape]] = []

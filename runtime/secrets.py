@@ -1,9 +1,53 @@
 """A workspace's secrets, as a run sees them."""
 
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+
+from runtime.web.hosts import covers
+from runtime.web.masking import Mask
+
+ENVIRONMENT_PREFIX = "LOOPSTUDIO_SECRET_"
+NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+
+@dataclass(frozen=True)
+class Secret:
+    name: str
+    value: str = field(repr=False)
+    hosts: tuple[str, ...] = ()
+    """The only hosts that may be sent it. Without any, every host may."""
+    defect: str | None = None
+    """Why its value is not known, as a sentence."""
+
+    @property
+    def stand_in(self) -> str:
+        """What records hold in its place. None of its characters needs escaping in a URL, a header or JSON."""
+        return f"~secret.{self.name}~"
+
+    @cached_property
+    def mask(self) -> Mask:
+        return Mask(self.value, self.stand_in)
+
+    def may_go_to(self, host: str) -> bool:
+        return not self.hosts or any(covers(pattern, host) for pattern in self.hosts)
 
 
 @dataclass(frozen=True)
 class Secrets:
-    values: Mapping[str, str] = field(default_factory=dict, repr=False)
+    named: Mapping[str, Secret] = field(default_factory=dict)
+
+    @cached_property
+    def stand_ins(self) -> dict[str, str]:
+        return {name: secret.stand_in for name, secret in self.named.items()}
+
+
+def environment_secrets() -> dict[str, Secret]:
+    found = (
+        Secret(variable.removeprefix(ENVIRONMENT_PREFIX), value)
+        for variable, value in sorted(os.environ.items())
+        if variable.startswith(ENVIRONMENT_PREFIX) and value
+    )
+    return {secret.name: secret for secret in found}

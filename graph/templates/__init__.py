@@ -2,5 +2,15 @@
 
 from graph.templates.errors import FillError, TemplateError
 from graph.templates.template import Reference, Template, compile_condition, compile_text, compile_value
+from graph.templates.urls import compile_url
 
-__all__ = ["FillError", "Reference", "Template", "TemplateError", "compile_condition", "compile_text", "compile_value"]
+__all__ = [
+    "FillError",
+    "Reference",
+    "Template",
+    "TemplateError",
+    "compile_condition",
+    "compile_text",
+    "compile_url",
+    "compile_value",
+]

@@ -1,8 +1,6 @@
 """The only module that imports the OpenAI library. It carries bytes, and leaves their meaning to `replies`."""
 
 import os
-import sys
-from contextlib import suppress
 
 import aiohttp
 import httpx2
@@ -11,19 +9,16 @@ import openai
 from runtime.errors import ConnectionFault
 from runtime.models.connection import Connection
 from runtime.models.replies import Reply, excerpt
+from runtime.sockets import KEEP_ALIVE, allow_many_sockets
 
 CONNECT_TIMEOUT = 10
-# llama.cpp and uvicorn close an idle socket after 5 s, and a request that crosses the closing is lost.
-KEEP_ALIVE = 4
-# A loop may have 1,000 calls open, where a process is commonly allowed 256 or 1,024 files.
-OPEN_FILES = 10_240
 # The library refuses an empty key, and servers that need none ignore it.
 NO_KEY = "none"
 
 
 class Client:
     def __init__(self, connection: Connection) -> None:
-        _allow_many_sockets()
+        allow_many_sockets()
         self._connection = connection
         try:
             base_url = httpx2.URL(connection.base_url)
@@ -86,14 +81,3 @@ def _root_cause(error: BaseException) -> str:
     if isinstance(error, aiohttp.ServerDisconnectedError | aiohttp.http.HttpProcessingError):
         return "it gave no complete HTTP answer"
     return (isinstance(error, OSError) and error.strerror) or str(error) or "it did not answer in time"
-
-
-def _allow_many_sockets() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
-        if 0 <= soft < wanted:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

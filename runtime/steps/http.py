@@ -1,0 +1,119 @@
+"""Calls a web service."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, WithJsonSchema
+
+from graph.kinds import KindInfo, setting
+from graph.values import quote
+from graph.wording import listed
+from runtime.errors import StepError
+from runtime.scope import Lookup
+from runtime.services import Services
+from runtime.step import Attempt, Step
+from runtime.web.call import call
+from runtime.web.disclosure import with_secrets
+from runtime.web.headers import name_fault
+from runtime.web.urls import NO_SCHEME, has_scheme, parse_url
+
+METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
+
+
+def _check_pairs(pairs: Any) -> Any:
+    if not isinstance(pairs, dict) and not (isinstance(pairs, str) and "{{" in pairs):
+        raise ValueError('it is an object of names and values, such as {"page": 2}.')
+    return pairs
+
+
+# The form offers the list, while a document may also write a template or lower case.
+Method = Annotated[str, WithJsonSchema({"type": "string", "enum": METHODS})]
+Pairs = Annotated[Any, AfterValidator(_check_pairs)]
+
+
+class Http(Step):
+    info = KindInfo(
+        name="http",
+        title="HTTP request",
+        description="Call a web service, to fetch data or to send it.",
+        group="Do",
+        icon="globe",
+        color="cyan",
+        initial={"method": "GET", "url": ""},
+        summary="url",
+    )
+    recorded = True
+    reads_secrets = True
+    default_timeout = 60
+
+    method: Method | None = setting("Method", None, fill="text")
+    url: str = setting(
+        "URL",
+        fill="url",
+        widget="line",
+        description="Values that you insert are percent-encoded, except one at the very start.",
+    )
+    query: Pairs | None = setting("Query", None, fill="value", widget="pairs", labels={"row": "parameter"})
+    headers: Pairs | None = setting(
+        "Headers",
+        None,
+        fill="value",
+        widget="pairs",
+        labels={"row": "header"},
+        description="Keep keys under Secrets, in the account menu, and insert them here by name.",
+    )
+    json_body: Any = setting("JSON body", None, alias="json", fill="value", widget="pairs", labels={"row": "field"})
+    text: str | None = setting(
+        "Text body",
+        None,
+        fill="text",
+        widget="text",
+        advanced=True,
+        description="Sent as it is, in place of a JSON body. Name its type in a Content-Type header.",
+    )
+
+    @classmethod
+    def scope(cls, lookup: Lookup, services: Services) -> Lookup:
+        return with_secrets(lookup, services.secrets.stand_ins)
+
+    def faults(self) -> Iterator[str]:
+        if fault := _url_fault(self.url):
+            yield f'"url" {fault}.'
+        if self.method and "{{" not in self.method and (fault := _method_fault(self.method)):
+            yield fault
+        if self.json_body is not None and self.text is not None:
+            yield 'there is both a "json" and a "text" body. Remove one.'
+        for name in self.headers if isinstance(self.headers, dict) else ():
+            if fault := name_fault(name):
+                yield f"the header {quote(name)} {fault}."
+
+    def output_schema(self) -> Any:
+        return {"properties": {"body": {}, "status": {"type": "integer"}, "headers": {"type": "object"}}}
+
+    async def run(self, attempt: Attempt) -> Any:
+        given = {"url": self.url, "query": self.query, "headers": self.headers, "text": self.text}
+        parts = {name: value for name, value in given.items() if value is not None}
+        # Judged as written, since an expression that gives null is a body too.
+        if attempt.node.config.get("json") is not None:
+            parts["json"] = self.json_body
+        method = self.method or ("POST" if "json" in parts or "text" in parts else "GET")
+        if fault := _method_fault(method):
+            raise StepError(f"Once filled in, {fault}", cause="unknown method", retry=False)
+        return await call(attempt, method.upper(), parts)
+
+
+def _url_fault(written: str) -> str | None:
+    start, opening, _ = written.strip().partition("{{")
+    if opening:
+        return NO_SCHEME if start and not has_scheme(start) and not "https://".startswith(start) else None
+    if not start:
+        return "is empty. Write the address to call"
+    try:
+        parse_url(written)
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+def _method_fault(method: str) -> str | None:
+    return None if method.upper() in METHODS else f'"method" is {quote(method)}. The methods are {listed(METHODS)}.'

@@ -1,0 +1,1 @@
+"""The requests of `http` steps. Only `client` imports aiohttp, and it is loaded on first use."""

@@ -1,0 +1,95 @@
+"""One attempt's call to a service: fill in the secrets, wait for a turn, send, follow, read."""
+
+import asyncio
+import os
+import uuid
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+from runtime.clients import shared_client
+from runtime.errors import StepError
+from runtime.models.pace import PATIENCE, Limits
+from runtime.models.pacer import Pacer
+from runtime.step import Attempt
+from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
+from runtime.web.disclosure import Disclosure
+from runtime.web.masking import Masks
+from runtime.web.redirects import redirected
+from runtime.web.reply import Reply, output_of, said
+from runtime.web.request import Parts, Request, build_request
+
+if TYPE_CHECKING:
+    from runtime.web.client import Client
+
+TOO_MANY_REQUESTS = 429
+MOST_REDIRECTS = 10
+# Parsing and masking more than this would hold up the other runs on the event loop.
+LARGEST_READ_ON_LOOP = 100_000
+
+# By run as well as service, since another run may have another account there. Weak, since a list may name
+# a million services.
+_pacers: WeakValueDictionary[tuple[str, str], Pacer] = WeakValueDictionary()
+
+
+async def call(attempt: Attempt, method: str, recorded: Parts) -> dict[str, Any]:
+    """Gives the step's output, or raises StepError or Halt."""
+    disclosure = Disclosure(attempt, recorded)
+    parts = await disclosure.parts()
+    masks = disclosure.masks(parts)
+    request = build_request(method, parts, recorded, masks, _idempotency_key(attempt))
+    reply = await _send_until_admitted(attempt, request, masks)
+    is_last = attempt.number >= (attempt.node.policies.max_retries or 0)
+    if reply.may_change and not is_last and (seconds := reply.retry_after):
+        await attempt.wait(min(seconds, PATIENCE))
+    if len(reply.body) > LARGEST_READ_ON_LOOP:
+        return await asyncio.to_thread(output_of, reply, masks)
+    return output_of(reply, masks)
+
+
+def _idempotency_key(attempt: Attempt) -> str:
+    place = [attempt.engine.run_id, attempt.node.id, *map(str, attempt.frame.path)]
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, "/".join(place)))
+
+
+async def _send_until_admitted(attempt: Attempt, request: Request, masks: Masks) -> Reply:
+    client, run = await _client(), attempt.engine.run_id
+    pacer = _pacers.setdefault((run, request.url.origin), Pacer())
+    began = pacer.clock()
+    while True:
+        sent = await pacer.turn(run, Limits(), 0, attempt.wait)
+        attempt.engine.control.check()
+        async with attempt.timed():
+            # After a 429 it goes on from the last redirect, since the requests before that have had their effect.
+            request, reply = await _follow(client, request, masks)
+        if reply.status != TOO_MANY_REQUESTS:
+            pacer.answered(sent, None)
+            return reply
+        pacer.refused(sent, reply.retry_after)
+        if pacer.is_hopeless(began):
+            message = (
+                f"For ten minutes the service has answered nothing but 429, too many requests.{said(reply, masks)}"
+            )
+            raise StepError(message, cause="nothing but 429 for ten minutes", retry=False)
+
+
+async def _follow(client: "Client", request: Request, masks: Masks) -> tuple[Request, Reply]:
+    for _ in range(MOST_REDIRECTS + 1):
+        reply = await client.send(request, masks)
+        following = redirected(request, reply, masks)
+        if following is None:
+            return request, reply
+        request = following
+    raise StepError(f"The service redirected more than {MOST_REDIRECTS} times.", retry=False)
+
+
+async def _client() -> "Client":
+    allowed = os.environ.get(ALLOW_VARIABLE, "")
+
+    async def build() -> "Client":
+        await asyncio.to_thread(import_module, "runtime.web.client")
+        from runtime.web.client import Client
+
+        return Client(AddressRule(allowed))
+
+    return await shared_client((ALLOW_VARIABLE, allowed), build)

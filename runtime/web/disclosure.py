@@ -1,0 +1,94 @@
+"""Puts secrets' values into a request, at the last moment and only for the hosts that may have them."""
+
+import json
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from graph.kinds import SECRETS
+from graph.values import MISSING, quote
+from graph.wording import listed
+from runtime.errors import StepError
+from runtime.scope import Lookup
+from runtime.secrets import Secret
+from runtime.step import Attempt
+from runtime.views import fill
+from runtime.web.masking import Mask, Masks
+from runtime.web.request import Parts, basic_token, url_in
+
+# A short value such as "1" or "test" also turns up by chance, so it is masked only where the step has sent it.
+SHORTEST_ALWAYS_MASKED = 8
+LOGIN_STAND_IN = "~secret.login~"
+
+
+def with_secrets(lookup: Lookup, secrets: dict[str, str]) -> Lookup:
+    """A flow's own name wins, or `{{ secrets }}`, meant for an input of that name, would send them all."""
+
+    def read(name: str) -> Any:
+        value = lookup(name)
+        return secrets if value is MISSING and name == SECRETS else value
+
+    return read
+
+
+class Disclosure:
+    """Fills the templates again rather than replacing stand-ins, which an item's data could imitate."""
+
+    def __init__(self, attempt: Attempt, recorded: Parts) -> None:
+        self._attempt, self._recorded = attempt, recorded
+        self._secrets = list(attempt.services.secrets.named.values())
+        self._templates = {
+            setting: template
+            for setting, template in attempt.node.templates.items()
+            if setting in recorded and any(reference.name == SECRETS for reference in template.references)
+        }
+
+    async def parts(self) -> Parts:
+        if not self._templates:
+            return self._recorded
+        parts = await self._filled()
+        if broken := await self._needed([secret for secret in self._secrets if secret.defect], parts):
+            raise StepError(str(broken.defect), cause="a secret cannot be decrypted", retry=False)
+        host = url_in(parts, self._recorded).host
+        if barred := await self._needed([secret for secret in self._secrets if not secret.may_go_to(host)], parts):
+            raise StepError(
+                f"The secret {quote(barred.name)} may be sent only to {listed(barred.hosts)}, "
+                f"and not to {quote(self.masks(parts).text(host))}. Its hosts are set on the Secrets page.",
+                cause=f"secret {barred.name} is not for this host",
+                retry=False,
+            )
+        return parts
+
+    def masks(self, parts: Parts) -> Masks:
+        """Also for the secrets of other steps, which a service may have kept."""
+        written = json.dumps([self._recorded[setting] for setting in self._templates])
+        masks = [
+            secret.mask
+            for secret in self._secrets
+            if len(secret.value) >= SHORTEST_ALWAYS_MASKED or secret.stand_in in written
+        ]
+        if parts["url"] != self._recorded["url"] and (login := url_in(parts, self._recorded).login):
+            masks.append(Mask(basic_token(login), LOGIN_STAND_IN))
+        return Masks(masks)
+
+    async def _needed(self, secrets: Sequence[Secret], parts: Parts) -> Secret | None:
+        """One of these without which the request would differ, whatever expression reads it."""
+        if not secrets or await self._filled(secrets) == parts:
+            return None
+        for secret in secrets[:-1]:
+            if await self._filled([secret]) != parts:
+                return secret
+        return secrets[-1]
+
+    async def _filled(self, withheld: Collection[Secret] = ()) -> Parts:
+        values = {secret.name: secret.value for secret in self._secrets}
+        values |= {secret.name: secret.stand_in for secret in withheld}
+        lookup = with_secrets(self._attempt.frame.scope(self._attempt.node.upstream), values)
+        parts = dict(self._recorded)
+        for setting, template in self._templates.items():
+            try:
+                parts[setting] = await fill(template, lookup)
+            except StepError:
+                # The reason may quote the start of a value, which no mask would recognise.
+                message = f"{quote(setting)} cannot be filled in with the value of a secret that it reads."
+                raise StepError(f"The setting {message}", retry=False) from None
+        return parts

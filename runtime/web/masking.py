@@ -1,0 +1,77 @@
+"""Takes secrets out of what a service sends back, however it has escaped them."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+# Each way to write a character starts with a literal, which lets `re` skip through a long text.
+_BACKSLASHES = r"\\\\{0,3}"
+_ADDRESS = re.compile(r"https?://[^/?]+/?(?P<path>[^#]{12,})?", re.IGNORECASE)
+
+
+class Mask:
+    """For one secret."""
+
+    def __init__(self, value: str, stand_in: str) -> None:
+        # Servers drop the spaces around a header's value.
+        forms = dict.fromkeys(filter(None, _forms(value.strip())))
+        self.length, self._stand_in = len(value), stand_in
+        self._shortest = min(map(len, forms), default=0)
+        self._patterns = [re.compile("".join(map(_spellings, form))) for form in forms]
+
+    def apply(self, text: str) -> str:
+        if len(text) >= self._shortest:
+            for pattern in self._patterns:
+                text = pattern.sub(lambda found: self._stand_in, text)
+        return text
+
+
+class Masks:
+    def __init__(self, masks: Iterable[Mask]) -> None:
+        # Longest first, since one secret may be part of another.
+        self._masks = sorted(masks, key=lambda mask: -mask.length)
+
+    def text(self, text: str) -> str:
+        for mask in self._masks:
+            text = mask.apply(text)
+        return text
+
+    def finds(self, text: str) -> bool:
+        return self.text(text) != text
+
+    def value(self, value: Any) -> Any:
+        """A JSON value. A number that holds a secret becomes text."""
+        if not self._masks or value is None or isinstance(value, bool):
+            return value
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, list):
+            return [self.value(entry) for entry in value]
+        if isinstance(value, dict):
+            return {self.text(key): self.value(entry) for key, entry in value.items()}
+        return self.text(str(value)) if self.finds(str(value)) else value
+
+
+def _forms(value: str) -> Iterator[str]:
+    yield json.dumps(value)[1:-1]
+    # As most servers read a header's UTF-8.
+    yield value.encode(errors="surrogateescape").decode("latin-1")
+    yield value
+    # A webhook's address is secret for its path, which a server echoes without the host.
+    if address := _ADDRESS.match(value):
+        yield address["path"] or ""
+
+
+def _spellings(character: str) -> str:
+    """Matches the character percent-encoded once or twice, JSON-escaped once or twice, or plain."""
+    units = character.encode("utf-16-be", errors="surrogatepass").hex(" ", 2).split()
+    ways = [
+        "".join(f"%(?:25)?(?i:{byte:02x})" for byte in character.encode(errors="surrogateescape")),
+        "".join(f"{_BACKSLASHES}u(?i:{unit})" for unit in units),
+    ]
+    if character in '"\\/\b\f\n\r\t':
+        ways.append(_BACKSLASHES + re.escape(json.dumps(character)[-2]))
+    if character == " ":
+        ways += [r"\+", "%2[Bb]"]
+    return f"(?:{'|'.join([*ways, re.escape(character)])})"

@@ -1,0 +1,98 @@
+"""Turns a step's filled-in settings into what is sent."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import quote as percent_encode
+from urllib.parse import urlencode
+
+from graph.values import as_text, quote
+from runtime.errors import StepError
+from runtime.web.headers import name_fault, value_fault
+from runtime.web.masking import Masks
+from runtime.web.urls import Url, parse_url
+
+Parts = Mapping[str, Any]
+"""The settings "url", "query", "headers", "json" and "text", as far as they are given."""
+
+USER_AGENT = "LoopStudio"
+
+
+@dataclass(frozen=True, repr=False)
+class Request:
+    method: str
+    url: Url
+    headers: Mapping[str, str]
+    body: bytes | None
+    secret_headers: frozenset[str] = field(default_factory=frozenset)
+    has_secret_body: bool = False
+
+
+def build_request(method: str, parts: Parts, recorded: Parts, masks: Masks, idempotency_key: str) -> Request:
+    """`recorded` has stand-ins where `parts` has secrets, so whatever differs between them is secret."""
+    url = url_in(parts, recorded)
+    body, content_type = _body(parts)
+    own = dict(_headers(parts, masks))
+    defaults = {
+        "User-Agent": USER_AGENT,
+        "Idempotency-Key": idempotency_key,
+        "Content-Type": content_type,
+        "Authorization": url.login and f"Basic {basic_token(url.login)}",
+    }
+    taken = {name.lower() for name in own}
+    headers = {name: value for name, value in defaults.items() if value and name.lower() not in taken} | own
+    shown = _pairs(recorded, "headers")
+    secret = frozenset(name for name, value in _pairs(parts, "headers").items() if shown.get(name) != value)
+    has_secret_body = any(parts.get(key) != recorded.get(key) for key in ("json", "text"))
+    query = "&".join(filter(None, [url.query, _query(parts)]))
+    return Request(method, replace(url, query=query), headers, body, secret, has_secret_body)
+
+
+def url_in(parts: Parts, recorded: Parts) -> Url:
+    try:
+        return parse_url(parts["url"])
+    except ValueError as error:
+        raise StepError(f"The URL {quote(recorded['url'])} {error}.", cause=f"the URL {error}", retry=False) from None
+
+
+def basic_token(login: str) -> str:
+    return b64encode(login.encode(errors="replace")).decode()
+
+
+def _pairs(parts: Parts, setting: str) -> dict[str, Any]:
+    pairs = parts.get(setting, {})
+    if not isinstance(pairs, dict):
+        raise StepError(f"Once filled in, {quote(setting)} is not an object of names and values.", retry=False)
+    return {name: value for name, value in pairs.items() if value is not None}
+
+
+def _query(parts: Parts) -> str:
+    pairs = [
+        (name, as_text(entry))
+        for name, value in _pairs(parts, "query").items()
+        for entry in (value if isinstance(value, list) else [value])
+    ]
+    try:
+        return urlencode(pairs, quote_via=percent_encode)
+    except UnicodeEncodeError:
+        raise StepError("The query holds broken Unicode.", retry=False) from None
+
+
+def _headers(parts: Parts, masks: Masks) -> Iterator[tuple[str, str]]:
+    for name, value in _pairs(parts, "headers").items():
+        text = as_text(value).strip()
+        if fault := name_fault(name) or value_fault(text):
+            message = f"The header {quote(masks.text(name))} {fault}."
+            raise StepError(message, cause="a header cannot be sent", retry=False)
+        yield name, text
+
+
+def _body(parts: Parts) -> tuple[bytes | None, str | None]:
+    if "json" in parts:
+        # Half a surrogate pair has no UTF-8, and what replaces it here is its JSON escape.
+        return json.dumps(parts["json"], ensure_ascii=False).encode(errors="backslashreplace"), "application/json"
+    if "text" in parts:
+        return parts["text"].encode(errors="replace"), "text/plain; charset=utf-8"
+    return None, None

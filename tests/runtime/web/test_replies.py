@@ -1,0 +1,138 @@
+"""What an HTTP step makes of a reply, or of none."""
+
+import gzip
+import threading
+import time
+
+import pytest
+
+from runtime.control import Control
+from runtime.models.pacer import Pacer
+from runtime.step import Attempt
+from tests.flows import each, flow
+from tests.product import PATIENCE
+from tests.runtime.web_runs import call, http, run_with
+from tests.web_service import Answer, redirect
+
+BUSY = Answer({"error": "slow down"}, 429, {"Retry-After": "0.001"})
+LARGEST = 20 * 2**20
+
+
+@pytest.mark.parametrize(
+    "body, content_type, expected",
+    [
+        (b'\xef\xbb\xbf{"b": 1, "a": null}', "application/problem+json", {"b": 1, "a": None}),
+        (b"[1]", "text/plain", [1]),
+        (b"123", "text/plain", "123"),
+        (b"", "application/json", ""),
+        (b'{"n": NaN}', "application/json", '{"n": NaN}'),
+        (b"[1e999]", "application/json", "[1e999]"),
+        (b"[" * 5000, "application/json", "[" * 5000),
+        (b"caf\xe9", "text/html; charset=latin-1", "café"),
+        (b"\xff\0", "image/png; charset=zip", "\ufffd\0"),
+    ],
+    ids=range(9),
+)
+async def test_the_body_is_parsed_if_it_is_json_and_is_otherwise_text(service, body, content_type, expected):
+    service.script(Answer(body, 201, {"Content-Type": content_type, "X-Name": "é", "x-name": "2"}))
+    output = (await call(service.url)).output
+    assert (output["status"], output["body"], output["headers"]["x-name"]) == (201, expected, "é, 2")
+
+
+@pytest.mark.parametrize("size, packed", [(LARGEST, True), (LARGEST + 1, True), (LARGEST + 1, False)])
+async def test_a_reply_may_have_20_mb_once_unpacked_and_no_more(service, size, packed):
+    body = b"a" * size
+    service.script(Answer(gzip.compress(body, 1), headers={"Content-Encoding": "gzip"}) if packed else Answer(body))
+    record = await call(service.url, max_retries=1)
+    assert len(record.output["body"]) == size if size == LARGEST else "20 MB" in record.error
+    assert len(service.requests) == 1
+
+
+@pytest.mark.parametrize("status, requests", [(304, 1), (400, 1), (401, 1), (404, 1), (408, 3), (500, 3), (503, 3)])
+async def test_only_a_failure_that_can_change_is_retried(service, status, requests):
+    service.answer = lambda request: Answer(b"" if status == 304 else {"error": "no"}, status)
+    record = await call(service.url, max_retries=2)
+    assert str(status) in record.error and len(service.requests) == requests
+    assert len({request.headers["Idempotency-Key"] for request in service.requests}) == 1
+
+
+async def test_a_broken_connection_is_retried(service):
+    service.script(None, Answer(b"half", headers={"Content-Length": 9, "Connection": "close"}))
+    record = await call(service.url, method="POST", max_retries=2)
+    assert record.status == "succeeded"
+    assert ["no complete HTTP answer" in str(attempt.error) for attempt in record.attempts] == [True, True, False]
+
+
+async def test_a_service_that_cannot_be_reached_fails_its_item_and_pauses_nothing(service, other):
+    other.answer = lambda request: None
+    rows = [other.url, "not an address", service.url]
+    outcome = await run_with(each(http("{{ item }}"), on_error="continue"), {"rows": rows})
+    assert (outcome.status, [reply and reply["status"] for reply in outcome.output]) == ("partial", [None, None, 200])
+
+
+async def test_a_service_that_does_not_answer_runs_into_the_timeout(service):
+    released = threading.Event()
+    service.answer = lambda request: released.wait(PATIENCE) and None
+    assert "no result within" in (await call(service.url, method="POST", timeout=0.05)).error
+    released.set()
+
+
+async def test_a_guardrail_with_retries_polls_until_the_reply_is_good(service):
+    service.script(Answer({"done": False}), Answer({"done": True}))
+    record = await call(service.url, guardrail="{{ output.body.done }}", max_retries=1)
+    assert record.output["body"] == {"done": True}
+
+
+async def test_waiting_out_a_429_uses_no_attempt_and_repeats_no_request_that_had_its_effect(service):
+    service.script(redirect("/result", 303), BUSY, BUSY)
+    record = await call(service.url, json={})
+    assert (record.status, len(record.attempts)) == ("succeeded", 1)
+    assert [request.method for request in service.requests] == ["POST", "GET", "GET", "GET"]
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The waits that steps ask for. Each passes at once, and moves the pacer's clock."""
+    waits = []
+
+    async def wait(attempt, seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr(Attempt, "wait", wait)
+    monkeypatch.setattr("runtime.web.call.Pacer", lambda: Pacer(lambda: time.monotonic() + sum(waits)))
+    return waits
+
+
+async def test_a_429_fails_only_after_ten_minutes_of_waiting_as_told(service, waits):
+    service.answer = lambda request: Answer(BUSY.body, 429, {"Retry-After": "130"})
+    record = await call(service.url, max_retries=3)
+    assert "ten minutes" in record.error and "slow down" in record.error
+    assert len(service.requests) == 6 and len(waits) == 5
+
+
+async def test_a_retry_waits_as_long_as_a_failing_service_asks(service, waits):
+    service.answer = lambda request: Answer(b"", 503, {"Retry-After": "40"})
+    assert "503" in (await call(service.url, max_retries=1)).error
+    assert waits.count(40) == 1
+
+
+async def test_a_pause_ends_the_wait_for_a_429_and_fails_nothing(service, monkeypatch):
+    control, refused = Control(), Pacer.refused
+    monkeypatch.setattr(Pacer, "refused", lambda *arguments: (refused(*arguments), control.halt("Paused.")))
+    service.script(Answer(b"", 429, {"Retry-After": "500"}))
+    assert (await run_with(flow(http(service.url)), control=control)).status == "paused"
+    assert len(service.requests) == 1
+
+
+@pytest.mark.parametrize("status, method, body", [(302, "GET", b""), (303, "GET", b""), (307, "POST", b"hello")])
+async def test_a_redirect_is_followed_as_a_browser_would(service, other, status, method, body):
+    service.script(redirect(other.url + "/a/b", status))
+    other.script(redirect("../c d", 308))
+    assert (await call(service.url, text="hello")).output["body"]["path"] == "/c%20d"
+    assert (other.requests[-1].method, other.requests[-1].body) == (method, body)
+
+
+@pytest.mark.parametrize("location, complaint", [("/again", "more than 10"), ("mailto:a@b.test", "no http or https")])
+async def test_a_redirect_that_leads_nowhere_fails(service, location, complaint):
+    service.answer = lambda request: redirect(location)
+    assert complaint in (await call(service.url)).error

@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "studio.workspaces",
     "studio.connections",
+    "studio.secrets",
     "studio.flows",
     "studio.runs",
     "studio.asks",

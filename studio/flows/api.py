@@ -18,6 +18,7 @@ from studio.flows import serializers as forms
 from studio.flows.attachments import attach, attached_shapes
 from studio.flows.models import Flow
 from studio.runs.models import Run
+from studio.secrets.resolve import secret_names
 from studio.workspaces.access import Action, fetch, visible, workspace_for_new
 
 SAVED = {200: forms.FlowSerializer, 400: RefusalSerializer}
@@ -82,7 +83,8 @@ class FlowViewSet(GenericViewSet[Flow]):
         form = checked(forms.ScopeQuestionSerializer, request.data)
         plan, _ = draft_plan(form["document"], catalogue())
         node = plan.nodes.get(form["node"])
-        names = Shapes(plan, attached_shapes(flow)).names(node, inside=form.get("inside", False)) if node else []
+        shapes, secrets = Shapes(plan, attached_shapes(flow)), secret_names(flow.workspace)
+        names = shapes.names(node, inside=form.get("inside", False), secrets=secrets) if node else []
         return Response(forms.ScopeSerializer({"names": names}).data)
 
     @extend_schema(request=forms.UploadSerializer, responses={200: forms.AttachmentSerializer, 400: RefusalSerializer})

@@ -2,11 +2,12 @@
 
 from runtime.services import Services
 from studio.connections.resolve import models_for
+from studio.secrets.resolve import secrets_for
 from studio.workspaces.models import Workspace
 
 
 def services_for(workspace: Workspace) -> Services:
-    return Services(models_for(workspace), flows=published_flows(workspace))
+    return Services(models_for(workspace), secrets_for(workspace), published_flows(workspace))
 
 
 def published_flows(workspace: Workspace) -> dict[str, int]:

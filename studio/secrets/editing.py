@@ -1,0 +1,36 @@
+"""The rules for changing a stored secret."""
+
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from rest_framework.exceptions import ValidationError
+
+from graph.values import quote
+from runtime.secrets import Secret
+from studio.encryption import KeyFileError, encrypt
+from studio.secrets.models import StoredSecret
+
+
+def save(stored: StoredSecret, form: dict[str, Any]) -> None:
+    """Applies a checked form."""
+    hosts = form.get("hosts", stored.hosts)
+    if "value" in form:
+        try:
+            stored.encrypted_value = encrypt(form["value"])
+        except KeyFileError as error:
+            raise ValidationError({"value": f"The value cannot be encrypted. {error}"}) from None
+    # Otherwise any editor could read a secret, by adding a server of their own.
+    elif _widens(stored, hosts):
+        raise ValidationError({"value": "Enter the value again. A saved one goes only to the hosts it was saved for."})
+    stored.name, stored.hosts = form.get("name", stored.name), hosts
+    try:
+        with transaction.atomic():
+            # The whole row, so that two edits at once cannot pair one's hosts with the other's value.
+            stored.save()
+    except IntegrityError:
+        raise ValidationError({"name": f"There is already a secret named {quote(stored.name)}."}) from None
+
+
+def _widens(stored: StoredSecret, hosts: list[str]) -> bool:
+    before = Secret(stored.name, "", tuple(stored.hosts))
+    return not all(map(before.may_go_to, hosts)) if hosts else bool(stored.hosts)

@@ -98,7 +98,8 @@ export function withDescendants(flow: FlowDocument, node: FlowNode): FlowNode[] 
   return [node, ...nodesIn(flow, node.id).flatMap((child) => withDescendants(flow, child))];
 }
 
-/** Without a title of its own, "text_2" is "Text 2". */
+/** Without a title of its own, "text_2" is "Text 2", and "http_request" is "HTTP request". */
 export function titleOf({ title, id }: FlowNode): string {
-  return title || id.charAt(0).toUpperCase() + id.slice(1).replaceAll("_", " ");
+  const capitals = id.startsWith("http_") ? 4 : 1;
+  return title || id.slice(0, capitals).toUpperCase() + id.slice(capitals).replaceAll("_", " ");
 }

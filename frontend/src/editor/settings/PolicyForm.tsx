@@ -34,7 +34,7 @@ function outputNames(node: FlowNode): Name[] {
 
 export function PolicyForm({ node }: { node: FlowNode }) {
   const { store, catalogue } = useEditor();
-  const names = useScope(node.id);
+  const names = useScope(node.id).filter(({ origin }) => origin !== "secret");
   const fields = fieldsOf(catalogue.policies);
   return (
     <Fold title="Retries, guardrail and timeout" startsOpen={fields.some(({ name }) => name in node)}>

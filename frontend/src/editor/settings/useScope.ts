@@ -3,7 +3,7 @@ import { getScope } from "../../api/flows";
 import type { Name } from "../../api/types";
 import { useEditor, useSaveState } from "../state/editor";
 
-const LATE_ORIGINS = ["loop", "input"];
+const LATE_ORIGINS = ["secret", "loop", "input"];
 
 function rank(name: Name): number {
   return isColumn(name) ? -2 : LATE_ORIGINS.indexOf(name.origin);

@@ -1,0 +1,74 @@
+"""The Secrets page and the HTTP step's form."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.canvas import Canvas
+from tests.web_service import WebService
+
+VALUE = "tangerine-4f9c2e71"
+
+
+@pytest.fixture
+def product(product):
+    product.env["LOOPSTUDIO_HTTP_ALLOW"] = "127.0.0.1"
+    return product
+
+
+@pytest.fixture
+def service():
+    with WebService() as service:
+        yield service
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, server, service, tmp_path):
+    press(page, "Account menu")
+    page.get_by_role("menuitem", name="Secrets").click()
+    press(page, "Add secret")
+    dialog, card = page.get_by_role("dialog"), page.get_by_role("region", name="CRM")
+    dialog.get_by_label("Name").fill("CRM")
+    dialog.get_by_label("Value").fill(VALUE)
+    dialog.get_by_label("Only for these hosts").fill(service.url)
+    press(dialog, "Save")
+    expect(dialog).to_contain_text("is not a host")
+    dialog.get_by_label("Only for these hosts").fill("127.0.0.1, *.example.com")
+    press(dialog, "Save")
+    expect(card).to_contain_text("Only for 127.0.0.1, *.example.com")
+
+    page.goto(server.url)
+    canvas, people = Canvas(page), tmp_path / "people.csv"
+    people.write_text('name\nAda/1\n"Bo ""B"""\n')
+    canvas.new_flow()
+    canvas.attach(people)
+    canvas.drop("Loop", canvas.below("start"))
+    canvas.drop("HTTP request", canvas.middle("loop"))
+    expect(canvas.node("http_request")).to_contain_text("HTTP request")
+    canvas.field("Method").select_option("POST")
+    canvas.field("URL").fill(f"{service.url}/people/")
+    canvas.insert("item.name")
+    for row, name, expression in [("header", "X-Key", "secrets.CRM"), ("field", "who", "item.name")]:
+        press(canvas.panel, f"Add a {row}")
+        page.keyboard.type(name)
+        canvas.field(f"Value of {row} 1").click()
+        canvas.panel.get_by_role("button", name=f"Insert {expression}", exact=True).last.click()
+    run = server.settled(canvas.run())
+
+    sent = [(each.path, each.headers["X-Key"], json.loads(each.body)["who"]) for each in service.requests]
+    assert sorted(sent) == [("/people/Ada%2F1", VALUE, "Ada/1"), ("/people/Bo%20%22B%22", VALUE, 'Bo "B"')]
+    assert [reply["body"]["headers"]["X-Key"] for reply in run["output"]] == ["~secret.CRM~"] * 2
+
+    page.goto(f"{server.url}/secrets")
+    press(card, "Edit")
+    dialog.get_by_label("Only for these hosts").fill("")
+    press(dialog, "Save")
+    expect(dialog).to_contain_text("Enter the value again")
+    press(dialog, "Cancel")
+    press(card, "Delete CRM")
+    press(dialog, "Delete")
+    expect(page.get_by_role("heading", name="No secrets yet")).to_be_visible()

@@ -68,7 +68,7 @@ class _Forgetful(MemoryJournal):
 class _DryErrands:
     """Knows the errands that can be reused, and sends none."""
 
-    moving = False
+    is_retry, moving = True, False
 
     def __init__(self, earlier: EarlierErrands) -> None:
         self._earlier = earlier
@@ -76,7 +76,7 @@ class _DryErrands:
         self.gathered: dict[Errand, set[str | None]] = {}
 
     async def find(self, errand: Errand) -> Report | None:
-        return self.wanted.setdefault(errand, None)
+        return self.wanted.get(errand)
 
     async def earlier(self, errand: Errand) -> list[Report]:
         return await self._earlier(errand)
@@ -96,7 +96,8 @@ class _DryErrands:
             raise _NotYetKnown
         return [report for report in reports if report]
 
-    async def send(self, errand: Errand, task: Question | ChildRun) -> None:
+    async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
+        self.wanted[errand] = None
         raise _NotYetKnown
 
     async def join(self, nodes: Collection[str], parent: Path) -> None:
@@ -111,7 +112,9 @@ class _DryEngine(Engine):
 
     def before_call(self, node: PlanNode) -> None:
         self.calls[node.id] += 1
-        raise _NotYetKnown
+        # An errand goes on to be sent, so that a checkpoint knows of it.
+        if node not in self.senders:
+            raise _NotYetKnown
 
     async def perform(self, node: PlanNode, frame: Frame) -> tuple[bool, str | None]:
         try:

@@ -1,11 +1,13 @@
 """What `ask` and `subflow` share: sending an errand once, reusing an earlier one, and waiting for it."""
 
+from dataclasses import replace
 from typing import Any
 
 from runtime.errands import ChildRun, Errand, Question, Report
 from runtime.errors import StepError, Waiting
 from runtime.reuse import call_key
 from runtime.step import Attempt, Step
+from runtime.usage import NO_USAGE
 
 
 class ErrandStep(Step):
@@ -31,13 +33,11 @@ class ErrandStep(Step):
             node.id, [self.fingerprint(attempt.services), await self.circumstances(attempt)], frame.identities
         )
         errand = Errand(node.id, frame.path, attempt.number, self.waits, key, "".join(frame.identities[-1:]))
-        if await errands.find(errand) is None:
-            await self._send(attempt, errand)
-        if self.waits:
+        report = (await errands.find(errand) if frame.replaying else None) or await self._send(attempt, errand)
+        if self.waits and report.status == "open" and report.child:
             async with attempt.timed():
                 await errands.join([node.id], frame.path)
-        report = await errands.find(errand)
-        assert report
+            report = await errands.find(errand) or report
         record = attempt.record
         record.child, record.answered_by, record.reused = report.child, report.answered_by, report.reused
         if not self.waits:
@@ -51,18 +51,20 @@ class ErrandStep(Step):
         frame.partial |= report.status == "partial"
         return report.output
 
-    async def _send(self, attempt: Attempt, errand: Errand) -> None:
+    async def _send(self, attempt: Attempt, errand: Errand) -> Report:
         engine, errands = attempt.engine, attempt.engine.errands
         assert errands
         is_fresh = engine.fresh.covers(errand.node, attempt.frame.identities) and not attempt.number
-        earlier = [] if is_fresh else await errands.earlier(errand)
+        may_have_earlier = errands.is_retry or attempt.number or attempt.frame.repeated
+        earlier = await errands.earlier(errand) if may_have_earlier and not is_fresh else []
         for report in earlier if not attempt.number else ():
             fits = report.status == "succeeded" and report.key == errand.key
             if fits and not (self.waits and await attempt.guardrail_fault(report.output)):
                 engine.reused += 1
-                return await errands.adopt(errand, report)
+                await errands.adopt(errand, report)
+                return replace(report, reused=True, usage=NO_USAGE)
         engine.before_call(attempt.node)
         task = await self.task(attempt, earlier)
         # The item's own row goes first, or a resumed run would not know that the item had begun.
         await engine.journal.commit()
-        await errands.send(errand, task)
+        return await errands.send(errand, task)

@@ -70,6 +70,8 @@ class Gathering:
 class Errands(Protocol):
     """Whenever one is settled, the engine's `wakes` must be told."""
 
+    is_retry: bool
+
     @property
     def moving(self) -> bool:
         """A child is running."""
@@ -83,7 +85,7 @@ class Errands(Protocol):
     async def adopt(self, errand: Errand, report: Report) -> None:
         """Takes an earlier errand's result for this one."""
 
-    async def send(self, errand: Errand, task: Question | ChildRun) -> None:
+    async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
         """Raises StepError if it cannot be done."""
 
     async def join(self, nodes: Collection[str], parent: Path) -> None:

@@ -15,7 +15,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.flows import assign, each, llm, loop, output, text
+from tests.flows import assign, each, flow, llm, loop, output, subflow, text
 from tests.model_server import ModelServer, Reply
 from tests.product import PATIENCE, Product
 
@@ -25,6 +25,7 @@ class Case:
     document: dict
     rows: list
     most_in_flight: int
+    child: dict | None = None
 
 
 # No two calls of a flow have the same prompt, so a prompt that arrives again is a repeat.
@@ -62,6 +63,12 @@ CASES = {
         list(range(30)),
         6,
     ),
+    "children": Case(
+        each(subflow("call", "Child", n="{{ item }}"), on_error="continue", concurrency=3),
+        list(range(20)),
+        3,
+        flow(llm("one", "one {{ n }}"), llm("two", "two {{ n }} {{ one }}"), inputs={"n": "number"}, name="Child"),
+    ),
 }
 
 
@@ -81,6 +88,8 @@ class Soak:
 
     def check(self, case, kills):
         """Runs the case again and again until it has been killed that often."""
+        if case.child:
+            self.product.json("importflow", self.product.file(case.child))
         self.model.prompts.clear()
         expected = self.result(self.product.run(case.document, {"rows": case.rows}))
         needed = Counter(self.model.prompts)

@@ -1,7 +1,10 @@
 """The inbox."""
 
+import uuid
+from collections.abc import Container
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -21,6 +24,8 @@ from studio.runs.serializers import RunAskSerializer, TextOrNull
 from studio.workspaces.access import permitted
 
 MOST_AT_ONCE = 1000
+# Runs share the one write lock, and must not wait long for it.
+ANSWERS_PER_TRANSACTION = 25
 NO_SUCH_QUESTION = "There is no such question, or it is not yours to answer."
 
 
@@ -94,8 +99,8 @@ class AskViewSet(GenericViewSet[Ask]):
         viewable = set(permitted(self.request.user, "view").values_list("pk", flat=True))
         return AskSerializer(asks, many=many, context={"viewable": viewable}).data
 
-    def answered(self, pk: Any, text: str) -> Ask:
-        if not self.mine().filter(pk=pk).exists():
+    def answered(self, pk: Any, text: str, mine: Container[Any]) -> Ask:
+        if pk not in mine:
             raise NotFound(NO_SUCH_QUESTION)
         return answer(pk, text, self.request.user.get_username())
 
@@ -104,8 +109,10 @@ class AskViewSet(GenericViewSet[Ask]):
     )
     @action(["post"], detail=True, url_path="answer")
     def answer_one(self, request: Request, pk: str) -> Response:
+        text = checked(AnswerSerializer, request.data)["answer"]
         try:
-            return Response(self.shown(self.answered(pk, checked(AnswerSerializer, request.data)["answer"])))
+            mine = self.mine().filter(pk=pk).values_list("pk", flat=True)
+            return Response(self.shown(self.answered(uuid.UUID(pk), text, mine)))
         except TooLate as error:
             return Response({"error": str(error)}, status=409)
 
@@ -114,12 +121,16 @@ class AskViewSet(GenericViewSet[Ask]):
     def answer_many(self, request: Request) -> Response:
         """Each question is answered or refused by itself."""
         form = checked(ManyAnswersSerializer, request.data)
+        mine = set(self.mine().filter(pk__in=form["ids"]).values_list("pk", flat=True))
         answered, refused = [], []
-        for pk in dict.fromkeys(form["ids"]):
-            try:
-                answered.append(self.answered(pk, form["answer"]).pk)
-            except (Refusal, NotFound) as error:
-                refused.append({"id": pk, "error": str(error)})
+        ids = [*dict.fromkeys(form["ids"])]
+        for start in range(0, len(ids), ANSWERS_PER_TRANSACTION):
+            with transaction.atomic():
+                for pk in ids[start : start + ANSWERS_PER_TRANSACTION]:
+                    try:
+                        answered.append(self.answered(pk, form["answer"], mine).pk)
+                    except (Refusal, NotFound) as error:
+                        refused.append({"id": pk, "error": str(error)})
         return Response({"answered": answered, "refused": refused})
 
     @extend_schema(parameters=[AskQuery], responses=AskSerializer(many=True))

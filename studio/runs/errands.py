@@ -32,6 +32,7 @@ IS_OPEN = Q(ask__status=Ask.Status.OPEN) | Q(child__status__in=[each for each in
 class DatabaseErrands:
     def __init__(self, run: Run, lease: Lease, children: Children, earlier_runs: Sequence[uuid.UUID]) -> None:
         self.run, self.lease, self.children, self.earlier_runs = run, lease, children, earlier_runs
+        self.is_retry = bool(earlier_runs)
 
     @property
     def moving(self) -> bool:
@@ -55,11 +56,13 @@ class DatabaseErrands:
 
         await for_run(self.lease, write)
 
-    async def send(self, errand: Errand, task: Question | ChildRun) -> None:
+    async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
         if isinstance(task, Question):
-            return await for_run(self.lease, self._ask, errand, task)
-        child_id = await for_run(self.lease, self._record_child, errand, task)
-        self.children.start(child_id, Place(errand.node, errand.path, errand.waits))
+            return _report(await for_run(self.lease, self._ask, errand, task))
+        row = await for_run(self.lease, self._record_child, errand, task)
+        assert row.child_id
+        self.children.start(row.child_id, Place(errand.node, errand.path, errand.waits))
+        return _report(row)
 
     async def join(self, nodes: Collection[str], parent: Path) -> None:
         await self.children.join(nodes, parent)
@@ -79,12 +82,12 @@ class DatabaseErrands:
     def _rows(self, nodes: Collection[str], parent: Path) -> QuerySet[ErrandRow]:
         return ErrandRow.objects.filter(under(parent), run=self.run, node__in=list(nodes), attempt__gte=0)
 
-    def _add(self, errand: Errand, **what: object) -> None:
+    def _add(self, errand: Errand, **what: object) -> ErrandRow:
         self.lease.update()
-        ErrandRow.objects.create(run=self.run, **{**asdict(errand), "path": path_key(errand.path)}, **what)
+        return ErrandRow.objects.create(run=self.run, **{**asdict(errand), "path": path_key(errand.path)}, **what)
 
     @transaction.atomic
-    def _ask(self, errand: Errand, question: Question) -> None:
+    def _ask(self, errand: Errand, question: Question) -> ErrandRow:
         ask = Ask.objects.create(
             workspace_id=self.run.workspace_id,
             run=self.run,
@@ -98,9 +101,9 @@ class DatabaseErrands:
             item=question.item,
             drafts=question.drafts,
         )
-        self._add(errand, ask=ask)
+        return self._add(errand, ask=ask)
 
-    def _record_child(self, errand: Errand, task: ChildRun) -> uuid.UUID:
+    def _record_child(self, errand: Errand, task: ChildRun) -> ErrandRow:
         if len(self.run.ancestors) >= MAX_CHILD_DEPTH:
             message = f"Flows may run each other at most {MAX_CHILD_DEPTH} deep. Does one run itself without end?"
             raise StepError(message, cause="flows nested too deeply", retry=False)
@@ -114,8 +117,7 @@ class DatabaseErrands:
         origin = Origin(self.run, errand.node, path_key(errand.path), version)
         with transaction.atomic():
             child = record(Order(version.document, task.inputs, retry_of=retry_of), version.flow, origin=origin)
-            self._add(errand, child=child)
-        return child.pk
+            return self._add(errand, child=child)
 
     def _gather(self, gathering: Gathering) -> list[Report] | None:
         rows = self._rows(gathering.nodes, gathering.parent).filter(waits=False)

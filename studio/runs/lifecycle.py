@@ -23,7 +23,7 @@ ABANDONED = "The process that ran it has stopped. Resume it to go on."
 @contextmanager
 def holding(run_id: uuid.UUID) -> Iterator[Run]:
     with transaction.atomic():
-        yield Run.objects.select_for_update().get(pk=run_id)
+        yield Run.objects.select_for_update().defer("inputs", "steps", "output", "variables").get(pk=run_id)
 
 
 def pause(run_id: uuid.UUID) -> None:

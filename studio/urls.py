@@ -7,8 +7,10 @@ from studio import pages
 from studio.asks.api import AskViewSet
 from studio.connections.api import ConnectionViewSet
 from studio.flows.api import FlowViewSet
+from studio.flows.examples.api import ExampleViewSet
 from studio.flows.kinds import KindsView
 from studio.runs.api import RunFileView, RunViewSet, StartRunView
+from studio.secrets.api import SecretViewSet
 from studio.workspaces.api import SessionView, SetupView
 
 admin.site.site_header = admin.site.site_title = "Loop Studio"
@@ -16,8 +18,10 @@ admin.site.index_title = "Administration"
 
 router = SimpleRouter()
 router.register("connections", ConnectionViewSet, basename="connection")
+router.register("examples", ExampleViewSet, basename="example")
 router.register("flows", FlowViewSet, basename="flow")
 router.register("runs", RunViewSet, basename="run")
+router.register("secrets", SecretViewSet, basename="secret")
 router.register("asks", AskViewSet, basename="ask")
 
 api = [

@@ -4,6 +4,56 @@
  */
 
 export interface paths {
+    "/api/asks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Open questions oldest first, or answered ones newest first. */
+        get: operations["asks_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/asks/{id}/answer/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["asks_answer_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/asks/answer/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Each question is answered or refused by itself. */
+        post: operations["asks_answer_many"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/connections/": {
         parameters: {
             query?: never;
@@ -113,6 +163,39 @@ export interface paths {
         put?: never;
         /** @description Lists the models of a connection that is not stored yet. */
         post: operations["connections_test_new"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/examples/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["examples_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/examples/{slug}/open/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Stores the example as a flow, and publishes those that it runs. A copy that nobody edited is given again. */
+        post: operations["examples_open_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -392,7 +475,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Calls in flight finish and are kept. The run is paused once they have. */
+        /** @description Calls in flight finish and are kept. The run is paused once they have, with its parents and children. */
         post: operations["runs_pause_create"];
         delete?: never;
         options?: never;
@@ -465,6 +548,55 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/secrets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["secrets_list"];
+        put?: never;
+        post: operations["secrets_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/secrets/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["secrets_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["secrets_destroy"];
+        options?: never;
+        head?: never;
+        patch: operations["secrets_partial_update"];
+        trace?: never;
+    };
+    "/api/secrets/environment/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The names of the secrets that the server's environment gives to the default workspace. */
+        get: operations["secrets_environment_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/session/": {
         parameters: {
             query?: never;
@@ -508,6 +640,51 @@ export interface components {
             base_url: string;
             /** @description Empty for none. If left out, a stored key is kept, provided that the address is the same. */
             api_key?: string;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        Answer: {
+            answer: string;
+        };
+        Answers: {
+            answered: string[];
+            refused: components["schemas"]["Unanswered"][];
+        };
+        Ask: {
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            run: string;
+            node: string;
+            iteration: number[];
+            question: string;
+            options: string[];
+            run_number: number;
+            flow_name: string;
+            title: string;
+            suggestion: string | null;
+            assignee: string | null;
+            item: unknown;
+            drafts: components["schemas"]["AskDraft"][];
+            /**
+             * @description * `open` - open
+             *     * `answered` - answered
+             *     * `withdrawn` - withdrawn
+             * @enum {string}
+             */
+            status: "open" | "answered" | "withdrawn";
+            readonly answer: string | null;
+            answered_by: string | null;
+            /** Format: date-time */
+            answered_at: string | null;
+            /** Format: date-time */
+            created_at: string;
+            readonly can_open_run: boolean;
+        };
+        AskDraft: {
+            node: string;
+            title: string;
+            kind: string;
+            output: unknown;
         };
         Attachment: {
             input: string;
@@ -589,6 +766,21 @@ export interface components {
             default_model: string;
             fault: string | null;
         };
+        EnvironmentSecrets: {
+            workspace: number | null;
+            names: string[];
+        };
+        Example: {
+            slug: string;
+            name: string;
+            description: string;
+            shows: string[];
+            needs_model: boolean;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        ExampleCopy: {
+            workspace?: number;
+        };
         Failure: {
             cause: string;
             count: number;
@@ -600,11 +792,11 @@ export interface components {
             workspace: number;
             /** Format: date-time */
             updated_at: string;
+            published_version: number | null;
             revision: number;
             document: unknown;
             readonly problems: components["schemas"]["Problem"][];
             attachments: components["schemas"]["Attachment"][];
-            published_version: number | null;
             readonly can_edit: boolean;
         };
         FlowSummary: {
@@ -614,6 +806,7 @@ export interface components {
             workspace: number;
             /** Format: date-time */
             updated_at: string;
+            published_version: number | null;
             last_run: components["schemas"]["RunSummary"] | null;
         };
         ItemMap: {
@@ -690,6 +883,11 @@ export interface components {
             /** @description The total without `limit` or a trial */
             source_total: number;
         };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        ManyAnswers: {
+            answer: string;
+            ids: string[];
+        };
         Name: {
             expression: string;
             label: string;
@@ -709,9 +907,10 @@ export interface components {
              *     * `step` - step
              *     * `variable` - variable
              *     * `input` - input
+             *     * `secret` - secret
              * @enum {string}
              */
-            origin: "item" | "loop" | "step" | "variable" | "input";
+            origin: "item" | "loop" | "step" | "variable" | "input" | "secret";
             length: number | null;
             sample: string | null;
         };
@@ -752,6 +951,15 @@ export interface components {
             };
             trial?: number | null;
         };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewSecret: {
+            name: string;
+            /** @description A change may leave it out, unless it lets more hosts have the secret */
+            value: string;
+            /** @description The only hosts that may be sent it, such as api.example.com or *.example.com. Empty for any. */
+            hosts?: string[];
+            workspace?: number;
+        };
         OutlineNode: {
             id: string;
             kind: string;
@@ -764,6 +972,21 @@ export interface components {
             mode: "count" | "linked" | null;
             parent: string | null;
             fields: string[];
+        };
+        PaginatedAskList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Ask"][];
         };
         PaginatedConnectionList: {
             /** @example 123 */
@@ -825,6 +1048,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["RunSummary"][];
         };
+        PaginatedSecretList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Secret"][];
+        };
         PaginatedStepRecordList: {
             /** @example 123 */
             count: number;
@@ -839,6 +1077,12 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["StepRecord"][];
+        };
+        Parent: {
+            /** Format: uuid */
+            run: string;
+            node: string;
+            iteration: number[];
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         PatchedConnectionSettings: {
@@ -859,6 +1103,14 @@ export interface components {
              * @description US dollars per million tokens, in place of the price table
              */
             output_price?: number | null;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        PatchedSecretSettings: {
+            name?: string;
+            /** @description A change may leave it out, unless it lets more hosts have the secret */
+            value?: string;
+            /** @description The only hosts that may be sent it, such as api.example.com or *.example.com. Empty for any. */
+            hosts?: string[];
         };
         Preset: {
             name: string;
@@ -973,13 +1225,23 @@ export interface components {
             /** @description Streams the variables, if they are over 1 MB */
             variables_url: string | null;
             files: string[];
-            asks: {
-                [key: string]: unknown;
-            }[];
+            /** @description The open questions, those of its children too */
+            asks: components["schemas"]["RunAsk"][];
             can_edit: boolean;
             /** @description Those of the top level. A large output is null here */
             steps: components["schemas"]["StepRecord"][];
             outline: components["schemas"]["OutlineNode"][];
+            parent: components["schemas"]["Parent"] | null;
+        };
+        RunAsk: {
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            run: string;
+            node: string;
+            iteration: number[];
+            question: string;
+            options: string[];
         };
         RunSummary: {
             /**
@@ -1026,6 +1288,7 @@ export interface components {
             started_at: string | null;
             /** Format: date-time */
             finished_at: string | null;
+            parent: components["schemas"]["Parent"] | null;
         };
         Scope: {
             names: components["schemas"]["Name"][];
@@ -1036,6 +1299,19 @@ export interface components {
             node: string;
             /** @description For a loop: what its `until` can read */
             inside?: boolean;
+        };
+        /** @description The value is never given back, not even in part. */
+        Secret: {
+            /** Format: uuid */
+            id: string;
+            workspace: number;
+            name: string;
+            hosts: string[];
+            /** Format: date-time */
+            updated_at: string;
+            /** @description Why it cannot be used */
+            readonly fault: string | null;
+            readonly can_edit: boolean;
         };
         Session: {
             user: components["schemas"]["User"] | null;
@@ -1062,18 +1338,33 @@ export interface components {
              * @description * `succeeded` - succeeded
              *     * `failed` - failed
              *     * `skipped` - skipped
+             *     * `waiting` - waiting
              * @enum {string}
              */
-            status: "succeeded" | "failed" | "skipped";
+            status: "succeeded" | "failed" | "skipped" | "waiting";
             output: unknown;
             /** @description What its last attempt printed */
             printed: string;
             reused: boolean;
+            /**
+             * Format: uuid
+             * @description The run that a subflow step started
+             */
+            child: string | null;
+            answered_by: string | null;
             /** @description A call's filled-in templates */
             settings: {
                 [key: string]: unknown;
             } | null;
             attempts: components["schemas"]["Attempt"][];
+        };
+        TooLate: {
+            error: string;
+        };
+        Unanswered: {
+            error: string;
+            /** Format: uuid */
+            id: string;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Upload: {
@@ -1109,6 +1400,101 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    asks_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+                /** @description Its children's questions are included */
+                run?: string;
+                /**
+                 * @description * `open` - open
+                 *     * `answered` - answered
+                 */
+                status?: "open" | "answered";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedAskList"];
+                };
+            };
+        };
+    };
+    asks_answer_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Answer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ask"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TooLate"];
+                };
+            };
+        };
+    };
+    asks_answer_many: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ManyAnswers"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answers"];
+                };
+            };
+        };
+    };
     connections_list: {
         parameters: {
             query?: {
@@ -1347,6 +1733,58 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ConnectionTest"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    examples_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Example"][];
+                };
+            };
+        };
+    };
+    examples_open_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ExampleCopy"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
                 };
             };
             400: {
@@ -1646,6 +2084,8 @@ export interface operations {
                 limit?: number;
                 /** @description The initial index from which to return the results. */
                 offset?: number;
+                /** @description Without this or `flow`, child runs are left out */
+                parent?: string;
                 /**
                  * @description * `queued` - queued
                  *     * `running` - running
@@ -2030,6 +2470,154 @@ export interface operations {
                     "application/json": {
                         [key: string]: unknown;
                     };
+                };
+            };
+        };
+    };
+    secrets_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedSecretList"];
+                };
+            };
+        };
+    };
+    secrets_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSecret"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    secrets_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+        };
+    };
+    secrets_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    secrets_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedSecretSettings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    secrets_environment_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EnvironmentSecrets"];
                 };
             };
         };

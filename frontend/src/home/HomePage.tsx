@@ -12,6 +12,7 @@ import { EmptyState } from "../ui/EmptyState";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { Pager } from "../ui/Pager";
+import { Examples } from "./Examples";
 import { FlowsTable } from "./FlowsTable";
 import { NewFlowButtons } from "./NewFlowButtons";
 import { RecentRuns } from "./RecentRuns";
@@ -56,6 +57,7 @@ export function HomePage() {
               : "Those that the editors of your workspace build will appear here."}
           </EmptyState>
         </Paper>
+        {canCreate && <Examples />}
       </Page>
     );
   }
@@ -93,6 +95,7 @@ export function HomePage() {
           <RecentRuns />
         </>
       )}
+      {canCreate && !search && <Examples />}
     </Page>
   );
 }

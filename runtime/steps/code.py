@@ -39,7 +39,7 @@ class Code(Step):
         description="What main returns is the step's output. What it prints is kept with the step.",
     )
     inputs: dict[str, Any] = setting(
-        "Inputs", {}, fill="value", widget="values", description="Each is passed to main under its name."
+        "Inputs", {}, fill="checked", widget="values", description="Each is passed to main under its name."
     )
 
     @classmethod

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.canvas import Canvas
 from tests.flows import each, flow, text
 
 
@@ -37,3 +38,18 @@ def test_an_address_that_leads_nowhere_says_so(server, page):
     for path in ["/nowhere", "/runs/00000000-0000-0000-0000-000000000000"]:
         page.goto(server.url + path)
         expect(page.get_by_role("heading", name="There is nothing at this address")).to_be_visible()
+
+
+def test_an_example_runs_in_one_click_and_one_that_needs_a_model_says_so(server, page):
+    expect(page.get_by_role("article", name="Triage support messages")).to_contain_text("Needs a model")
+    page.get_by_role("button", name="Run Total up orders").click()
+    expect(page.get_by_role("row", name="A-104")).to_contain_text("178")
+
+    page.goto(server.url)
+    page.get_by_role("button", name="Open Price parcels in child runs").click()
+    canvas = Canvas(page)
+    canvas.select("quote")
+    expect(canvas.panel).to_contain_text("which is now version 1")
+    canvas.field("Flow").select_option(label="Total up orders · not published")
+    expect(canvas.node("quote")).to_contain_text("Total up orders")
+    expect(canvas.panel).to_contain_text("Open it and publish it")

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import subprocess
 import sys
 
@@ -37,7 +38,10 @@ def faults(source):
 
 
 def workers():
-    return [child for child in psutil.Process().children() if child.name() == "monty"]
+    """The living ones: one that was killed is still listed until it is reaped."""
+    found = {process.pid: process.info for process in psutil.process_iter(["ppid", "name", "status"])}
+    living = {"ppid": os.getpid(), "name": "monty"}.items()
+    return {pid for pid, info in found.items() if living <= info.items() and info["status"] != psutil.STATUS_ZOMBIE}
 
 
 @pytest.fixture
@@ -56,6 +60,11 @@ async def test_values_arrive_and_return_unchanged():
 
 async def test_the_source_is_no_template_and_may_reuse_built_in_names():
     assert (await record("len = json = type = 0\ndef main(): return f'{{ {len} }}'")).output == "{ 0 }"
+
+
+async def test_one_expression_may_give_all_the_inputs():
+    document = each(code("def main(a, b): return a + b", inputs="{{ item }}"), on_error="continue")
+    assert (await run(document, {"rows": [{"a": 1, "b": 2}, "no object"]})).output == [3, None]
 
 
 async def test_main_may_be_async():
@@ -188,7 +197,7 @@ async def test_other_items_pass_a_runaway_and_cancelling_kills_it(printed):
     started = workers()
     running.cancel()
     await asyncio.wait([running])
-    await asyncio.to_thread(eventually, lambda: not all(worker.is_running() for worker in started))
+    await asyncio.to_thread(eventually, lambda: started - workers())
     await close_clients()
 
 

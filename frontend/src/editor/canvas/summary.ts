@@ -5,6 +5,11 @@ import { inputsOf } from "../document/inputs";
 import { sourceLength } from "../document/lengths";
 import { asObject, type FlowDocument, type FlowNode, isObject } from "../document/model";
 
+/** The first comment, or else how `main` is called. */
+function codeSummary(source: string): string {
+  return (/^[ \t]*# *(.+)/m.exec(source) ?? /\bdef +(main\([^)]*\))/.exec(source))?.[1] ?? source;
+}
+
 /** The line under a card's title. */
 export function cardSummary(flow: FlowDocument, attached: Attachment[], node: FlowNode, kind?: Kind): string {
   if (!kind) return `Unknown kind “${node.kind}”`;
@@ -18,7 +23,9 @@ export function cardSummary(flow: FlowDocument, attached: Attachment[], node: Fl
   }
   const fields = Object.keys(asObject(asObject(node.config?.schema).properties));
   if (fields.length) return `→ ${fields.join(", ")}`;
-  const value = kind.summary === null ? undefined : node.config?.[kind.summary];
+  if (kind.summary === null) return kind.description;
+  const value = node.config?.[kind.summary];
+  if (node.kind === "code" && typeof value === "string") return codeSummary(value);
   if (isObject(value)) return Object.keys(value).join(", ");
   if (typeof value === "string") return soleExpression(value) ?? value;
   return value === undefined || value === null ? "" : JSON.stringify(value);
@@ -26,15 +33,19 @@ export function cardSummary(flow: FlowDocument, attached: Attachment[], node: Fl
 
 /** What a loop's header says after its source. */
 export function loopSummary(flow: FlowDocument, attached: Attachment[], loop: FlowNode): string {
-  const { mode, limit, concurrency, on_error } = loop.config ?? {};
+  const { mode, limit, concurrency, on_error, until } = loop.config ?? {};
   const length = sourceLength(flow, attached, loop);
   const isCut = typeof limit === "number" && limit < (length ?? Number.POSITIVE_INFINITY);
-  return [
-    length !== undefined && formatPlural(length, mode === "count" ? "time" : "item"),
-    isCut && `first ${formatCount(limit)}`,
+  const end = soleExpression(until);
+  const pace =
     typeof concurrency === "number" && concurrency > 1
       ? `${formatCount(concurrency)} at once`
-      : "one at a time",
+      : "one at a time";
+  return [
+    length !== undefined &&
+      `${end ? "up to " : ""}${formatPlural(length, mode === "count" ? "time" : "item")}`,
+    isCut && `first ${formatCount(limit)}`,
+    end ? `until ${end}` : pace,
     on_error === "continue" && "continue on error",
   ]
     .filter(Boolean)

@@ -6,6 +6,8 @@ import { sizeCards, smallestLoop } from "./room";
 
 /** Wider than the gap of a dropped step, since any wire here may carry a port's label. */
 const RANK_GAP = { x: GAP.x + 16, y: GAP.y + 8 };
+/** What an outermost loop's header needs, which is more than a body of one step. */
+const HEADER_WIDTH = 540;
 
 function placeLevel(flow: FlowDocument, kinds: Kinds, parent: string | undefined): FlowDocument {
   const level = nodesIn(flow, parent);
@@ -40,7 +42,10 @@ function layOut(before: FlowDocument, kinds: Kinds, parent: string | undefined):
   for (const { id } of nodesIn(flow, parent).filter(isLoop)) {
     flow = layOut(flow, kinds, id);
     const size = nodesIn(flow, id).length ? smallestLoop(flow, id) : EMPTY_LOOP;
-    flow = updateNode(flow, id, (loop) => ({ ...loop, size }));
+    flow = updateNode(flow, id, (loop) => ({
+      ...loop,
+      size: parent === undefined ? { ...size, width: Math.max(size.width, HEADER_WIDTH) } : size,
+    }));
   }
   return placeLevel(flow, kinds, parent);
 }

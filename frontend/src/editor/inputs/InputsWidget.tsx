@@ -4,7 +4,7 @@ import { type JsonObject, withKey } from "../document/model";
 import { freshName, nameRefusal, renameInput } from "../document/names";
 import { AddButton, RemoveButton, Setting } from "../settings/controls";
 import classes from "../settings/settings.module.css";
-import { TypedInput } from "../settings/TypedInput";
+import { TypedArea, TypedInput } from "../settings/TypedInput";
 import { type Place, useForgetTyped, within } from "../settings/typedText";
 import { asText, type WidgetProps } from "../settings/widgets/widget";
 import { useEditor, useEditorState, useSaveState } from "../state/editor";
@@ -19,6 +19,7 @@ function InputRow({ name, number, input, place }: RowProps) {
   const flow = useEditorState((state) => state.flow);
   const forgetTyped = useForgetTyped();
   const isList = input.type === "list";
+  const DefaultInput = isList || input.type === "object" ? TypedArea : TypedInput;
   const attachment = useSaveState(({ saved }) =>
     saved.attachments.find((file) => isList && file.input === name),
   );
@@ -59,7 +60,7 @@ function InputRow({ name, number, input, place }: RowProps) {
       {attachment && <AttachedFile attachment={attachment} />}
       {isList && <AttachButton input={name} isReplacing={!!attachment} />}
       {!attachment && (
-        <TypedInput
+        <DefaultInput
           aria-label={`Default of input ${number}`}
           placeholder={isList ? 'Or a default, such as ["a", "b"]' : "Default; leave empty to be asked"}
           place={within(place, "default")}

@@ -1,3 +1,4 @@
+import { Text } from "@mantine/core";
 import { useRef } from "react";
 import type { Kind } from "../../api/types";
 import { likelySource } from "../document/likely";
@@ -53,6 +54,11 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   const advanced = applying.filter((field) => field.isAdvanced);
   return (
     <>
+      {!fields.length && (
+        <Text size="sm" c="dimmed">
+          {kind.description}
+        </Text>
+      )}
       {applying.filter((field) => !field.isAdvanced).map(show)}
       {advanced.length > 0 && <Fold title="More settings">{advanced.map(show)}</Fold>}
     </>

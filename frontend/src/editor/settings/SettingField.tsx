@@ -1,7 +1,10 @@
 import type { ComponentType } from "react";
 import { InputsWidget } from "../inputs/InputsWidget";
+import { CodeWidget } from "./code/CodeWidget";
 import { ConditionWidget } from "./widgets/ConditionWidget";
 import { ConnectionWidget } from "./widgets/ConnectionWidget";
+import { FlowWidget } from "./widgets/FlowWidget";
+import { PairsWidget } from "./widgets/PairsWidget";
 import { BooleanWidget, ChoiceWidget, NumberWidget, StringWidget, TemplateWidget } from "./widgets/plain";
 import { SchemaWidget } from "./widgets/SchemaWidget";
 import { SourceWidget } from "./widgets/SourceWidget";
@@ -13,11 +16,14 @@ const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   text: TemplateWidget,
   line: TemplateWidget,
   values: ValuesWidget,
+  pairs: PairsWidget,
   condition: ConditionWidget,
   source: SourceWidget,
   schema: SchemaWidget,
   inputs: InputsWidget,
   connection: ConnectionWidget,
+  code: CodeWidget,
+  flow: FlowWidget,
   choice: ChoiceWidget,
   integer: NumberWidget,
   number: NumberWidget,
@@ -35,7 +41,9 @@ type Props = Pick<WidgetProps, "field" | "value" | "names"> & {
 /** Any setting without a widget of its own can still be edited, as a value. */
 export function SettingField({ node, onEdit, ...props }: Props) {
   const { name, title, widget } = props.field;
-  const Widget = WIDGETS[widget] ?? ValueWidget;
+  // Rows cannot show a list or an object that one expression gives whole.
+  const isWhole = typeof props.value === "string" && (widget === "values" || widget === "texts");
+  const Widget = isWhole ? ValueWidget : (WIDGETS[widget] ?? ValueWidget);
   return (
     <Widget
       {...props}

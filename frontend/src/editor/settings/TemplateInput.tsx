@@ -1,20 +1,15 @@
-import { standardKeymap } from "@codemirror/commands";
-import { Transaction } from "@codemirror/state";
-import { Decoration, EditorView, keymap } from "@codemirror/view";
+import { Decoration, EditorView } from "@codemirror/view";
 import { Group, Text, Tooltip } from "@mantine/core";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useState } from "react";
 import type { Name } from "../../api/types";
 import { expressionSpans, template } from "../document/expressions";
 import { NameChipButton } from "../NameChip";
-import { useEditor } from "../state/editor";
 import { TextButton } from "./controls";
 import classes from "./TemplateInput.module.css";
+import { type EditedText, useCodeMirror } from "./useCodeMirror";
 import { isColumn } from "./useScope";
 
-type Props = {
-  label: string;
-  value: string;
-  onChange: (text: string) => void;
+type Props = EditedText & {
   names: Name[];
   isTall?: boolean;
   /** Offers the names only once the input has been used: for settings that are often left empty. */
@@ -27,6 +22,7 @@ const expressionMark = Decoration.mark({ class: classes.expression });
 const highlighting = EditorView.decorations.compute(["doc"], ({ doc }) =>
   Decoration.set(expressionSpans(doc.toString()).map(({ from, to }) => expressionMark.range(from, to))),
 );
+const TEMPLATE = [highlighting, EditorView.lineWrapping];
 
 function insertName(view: EditorView, { expression }: Name) {
   const { head } = view.state.selection.main;
@@ -65,55 +61,18 @@ function InsertChips({ names, onInsert }: { names: Name[]; onInsert: (name: Name
   );
 }
 
-/** Text with its `{{ }}` marked. It shares the flow's undo history instead of keeping its own. */
-export function TemplateInput({ label, value, onChange, names, isTall, isQuiet }: Props) {
-  const { store, canEdit } = useEditor();
-  const host = useRef<HTMLDivElement>(null);
-  const [view, setView] = useState<EditorView>();
+/** Text with its `{{ }}` marked. */
+export function TemplateInput({ names, isTall, isQuiet, ...text }: Props) {
+  const { host, view } = useCodeMirror(text, TEMPLATE);
   const [offersNames, setOffersNames] = useState(!isQuiet);
-  const report = useEffectEvent(onChange);
-
-  useEffect(() => {
-    const handled = (action: () => void) => () => {
-      action();
-      return true;
-    };
-    const created = new EditorView({
-      parent: host.current ?? undefined,
-      extensions: [
-        highlighting,
-        EditorView.lineWrapping,
-        EditorView.domEventObservers({ focus: () => setOffersNames(true) }),
-        EditorView.editable.of(canEdit),
-        EditorView.contentAttributes.of({ "aria-label": label }),
-        keymap.of([
-          { key: "Mod-z", run: handled(store.undo), shift: handled(store.redo) },
-          { key: "Mod-y", run: handled(store.redo) },
-          ...standardKeymap,
-        ]),
-        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-          if (docChanged && !transactions.some((one) => one.annotation(Transaction.remote)))
-            report(state.doc.toString());
-        }),
-      ],
-    });
-    setView(created);
-    return () => created.destroy();
-  }, [store, canEdit, label]);
-
-  useEffect(() => {
-    if (!view || view.state.doc.toString() === value) return;
-    const insert = view.state.toText(value);
-    view.dispatch({
-      changes: { from: 0, to: view.state.doc.length, insert },
-      selection: { anchor: insert.length },
-      annotations: Transaction.remote.of(true),
-    });
-  }, [view, value]);
-
   return (
     <>
-      <div ref={host} className={classes.input} data-tall={isTall || undefined} />
+      <div
+        ref={host}
+        className={classes.input}
+        data-tall={isTall || undefined}
+        onFocusCapture={() => setOffersNames(true)}
+      />
       {view && offersNames && names.length > 0 && (
         <InsertChips names={names} onInsert={(name) => insertName(view, name)} />
       )}

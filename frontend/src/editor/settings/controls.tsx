@@ -28,15 +28,23 @@ export function Setting({ title, description, aside, children }: SettingProps) {
 export function Fold({
   title,
   startsOpen,
+  isInline,
   children,
 }: {
   title: string;
   startsOpen?: boolean;
+  /** Belongs to the setting above it, instead of beginning a section. */
+  isInline?: boolean;
   children: ReactNode;
 }) {
   const [isOpen, setOpen] = useState(startsOpen);
   return (
-    <details className={classes.fold} open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details
+      className={classes.fold}
+      data-inline={isInline || undefined}
+      open={isOpen}
+      onToggle={(event) => setOpen(event.currentTarget.open)}
+    >
       <summary className="mantine-focus-auto">
         <ChevronRight size={15} />
         {title}

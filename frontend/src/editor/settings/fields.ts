@@ -10,10 +10,15 @@ export type Field = {
   default?: Json;
   maximum?: number;
   choices: { value: string; label: string }[];
+  /** What one row is called, in a setting made of rows. */
+  rowName?: string;
   isRequired: boolean;
   isAdvanced: boolean;
   /** The settings that must have these values for the field to apply. */
   when: JsonObject;
+  /** For code: what it can import, and the Python that it cannot use. */
+  modules: string[];
+  lacking: string[];
 };
 
 function textOf(value: Json | undefined): string | undefined {
@@ -38,9 +43,12 @@ export function fieldsOf(schema: unknown): Field[] {
       default: property.default ?? undefined,
       maximum: typeof property.maximum === "number" ? property.maximum : undefined,
       choices,
+      rowName: textOf(labels.row),
       isRequired: textsIn(required).includes(name),
       isAdvanced: property["x-advanced"] === true,
       when: asObject(property["x-when"]),
+      modules: textsIn(property["x-modules"]),
+      lacking: textsIn(property["x-lacking"]),
     };
   });
 }

@@ -1,0 +1,53 @@
+import { standardKeymap } from "@codemirror/commands";
+import { type Extension, Transaction } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useEditor } from "../state/editor";
+
+export type EditedText = { label: string; value: string; onChange: (text: string) => void };
+
+/** An editor that shares the flow's undo history instead of keeping its own. `extensions` must be a constant. */
+export function useCodeMirror({ label, value, onChange }: EditedText, extensions: Extension) {
+  const { store, canEdit } = useEditor();
+  const host = useRef<HTMLDivElement>(null);
+  const [view, setView] = useState<EditorView>();
+  const report = useEffectEvent(onChange);
+
+  useEffect(() => {
+    const handled = (action: () => void) => () => {
+      action();
+      return true;
+    };
+    const created = new EditorView({
+      parent: host.current ?? undefined,
+      extensions: [
+        extensions,
+        EditorView.editable.of(canEdit),
+        EditorView.contentAttributes.of({ "aria-label": label }),
+        keymap.of([
+          { key: "Mod-z", run: handled(store.undo), shift: handled(store.redo) },
+          { key: "Mod-y", run: handled(store.redo) },
+          ...standardKeymap,
+        ]),
+        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+          if (docChanged && !transactions.some((one) => one.annotation(Transaction.remote)))
+            report(state.doc.toString());
+        }),
+      ],
+    });
+    setView(created);
+    return () => created.destroy();
+  }, [store, canEdit, label, extensions]);
+
+  useEffect(() => {
+    if (!view || view.state.doc.toString() === value) return;
+    const insert = view.state.toText(value);
+    view.dispatch({
+      changes: { from: 0, to: view.state.doc.length, insert },
+      selection: { anchor: insert.length },
+      annotations: Transaction.remote.of(true),
+    });
+  }, [view, value]);
+
+  return { host, view };
+}

@@ -6,6 +6,7 @@ import { HomePage } from "./home/HomePage";
 import { RunsPage } from "./run/list/RunsPage";
 import { RunPage } from "./run/RunPage";
 import { CrashPage, NotFoundPage } from "./shell/ErrorPages";
+import { RequireFlows } from "./shell/RequireFlows";
 import { Loading } from "./ui/Loading";
 
 export const router = createBrowserRouter([
@@ -18,7 +19,8 @@ export const router = createBrowserRouter([
       {
         Component: RequireLogin,
         children: [
-          { path: "/", Component: HomePage },
+          { Component: RequireFlows, children: [{ path: "/", Component: HomePage }] },
+          { path: "/inbox", lazy: async () => ({ Component: (await import("./inbox/InboxPage")).default }) },
           {
             path: "/flows/:flowId",
             lazy: async () => ({ Component: (await import("./editor/EditorPage")).default }),
@@ -28,6 +30,10 @@ export const router = createBrowserRouter([
           {
             path: "/connections",
             lazy: async () => ({ Component: (await import("./settings/ConnectionsPage")).default }),
+          },
+          {
+            path: "/secrets",
+            lazy: async () => ({ Component: (await import("./settings/SecretsPage")).default }),
           },
           { path: "*", Component: NotFoundPage },
         ],

@@ -2,6 +2,7 @@ import type { components } from "./schema";
 
 export type Schemas = components["schemas"];
 
+export type Ask = Schemas["Ask"];
 export type Attachment = Schemas["Attachment"];
 export type Catalogue = Schemas["Catalogue"];
 export type Connection = Schemas["Connection"];

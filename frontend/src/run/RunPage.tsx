@@ -1,5 +1,5 @@
-import { Group, SegmentedControl, Stack } from "@mantine/core";
-import { useParams } from "react-router";
+import { Group, Stack } from "@mantine/core";
+import { Navigate, useParams } from "react-router";
 import { UnloadedPage } from "../shell/ErrorPages";
 import { usePageTitle } from "../shell/pageTitle";
 import { TopBar } from "../shell/TopBar";
@@ -7,8 +7,10 @@ import { ErrorNotice } from "../ui/ErrorNotice";
 import { RunActions } from "./actions/RunActions";
 import { ItemDrawer } from "./drawer/ItemDrawer";
 import { LoopItems } from "./LoopItems";
+import { ChildRuns } from "./list/ChildRuns";
 import { useLiveRun } from "./live/useLiveRun";
 import { begunLoops } from "./outline";
+import { hasEnded } from "./progress";
 import { RunOutput } from "./RunOutput";
 import classes from "./RunPage.module.css";
 import { FailuresElsewhere } from "./summary/FailuresElsewhere";
@@ -16,11 +18,14 @@ import { RunHeading } from "./summary/RunHeading";
 import { RunStats } from "./summary/RunStats";
 import { StopNotice } from "./summary/StopNotice";
 import { tabProgress } from "./summary/tabTitle";
+import { WaitingNotice } from "./summary/WaitingNotice";
+import { TabSwitch } from "./TabSwitch";
 import { useView } from "./useView";
+import { viewSearch } from "./view";
 
 function LiveRun({ runId }: { runId: string }) {
   const { run, error, refetch, reconnecting } = useLiveRun(runId);
-  const [view, setView] = useView();
+  const [view] = useView();
   const loops = run ? begunLoops(run) : [];
   const loop = loops.find(({ id }) => id === view.loop) ?? loops[0];
   usePageTitle(
@@ -29,8 +34,13 @@ function LiveRun({ runId }: { runId: string }) {
     run?.flow_name,
   );
   if (!run) return <UnloadedPage error={error} onRetry={refetch} />;
+  if (view.step) {
+    const around = run.outline.find(({ id }) => id === view.step)?.parent ?? undefined;
+    return <Navigate to={viewSearch({ ...view, step: undefined, loop: around })} replace />;
+  }
 
-  const showItems = loop && view.tab !== "output";
+  const showItems = loop && !view.tab;
+  const Elsewhere = view.tab === "children" ? ChildRuns : RunOutput;
   return (
     <div className={classes.page}>
       <TopBar
@@ -43,24 +53,15 @@ function LiveRun({ runId }: { runId: string }) {
           <Stack gap="xs" p="md" pb="sm">
             <Group wrap="nowrap" mih={32}>
               <RunHeading run={run} reconnecting={reconnecting} />
-              {loop && (
-                <SegmentedControl
-                  aria-label="Show"
-                  data={[
-                    { value: "items", label: "Items" },
-                    { value: "output", label: "Output" },
-                  ]}
-                  value={view.tab ?? "items"}
-                  onChange={(tab) => setView({ ...view, tab: tab === "output" ? tab : undefined })}
-                />
-              )}
+              <TabSwitch run={run} />
             </Group>
             <RunStats run={run} loop={loop} />
             {error && <ErrorNotice error={error} onRetry={refetch} />}
             <StopNotice run={run} />
+            {!hasEnded(run.status) && <WaitingNotice run={run} />}
             <FailuresElsewhere run={run} shown={showItems ? loop.id : undefined} />
           </Stack>
-          {showItems ? <LoopItems run={run} loop={loop} /> : <RunOutput run={run} />}
+          {showItems ? <LoopItems run={run} loop={loop} /> : <Elsewhere run={run} />}
         </main>
         {showItems && view.item && <ItemDrawer run={run} loop={loop} path={view.item} />}
       </div>

@@ -1,13 +1,17 @@
 import type { ItemQuery, Pass } from "../api/runs";
 import { formatCount } from "../ui/format";
 
+export const TABS = ["output", "children"] as const;
 export const STATES = ["succeeded", "failed", "waiting", "running", "queued"] as const;
 export type State = (typeof STATES)[number];
 
 /** What the run page shows. It lives in the URL, where paths count from 1 as they do on screen. */
 export interface View {
-  tab?: "output";
+  /** None for the items. */
+  tab?: (typeof TABS)[number];
   loop?: string;
+  /** Stands for its loop, in links from pages that do not know the flow. */
+  step?: string;
   /** The outer item whose pass of an inner loop is shown. */
   parent?: number[];
   state?: State;
@@ -26,8 +30,9 @@ function parsePath(text: string | null): number[] | undefined {
 export function parseView(params: URLSearchParams): View {
   const item = parsePath(params.get("item"));
   return {
-    tab: params.get("tab") === "output" ? "output" : undefined,
+    tab: TABS.find((tab) => tab === params.get("tab")),
     loop: params.get("loop") ?? undefined,
+    step: params.get("step") ?? undefined,
     parent: parsePath(params.get("parent")),
     state: STATES.find((state) => state === params.get("state")),
     cause: params.get("cause") ?? undefined,
@@ -46,6 +51,23 @@ export function viewSearch({ parent, item, row, ...words }: View): string {
     row: implied ? undefined : write([row]),
   };
   return `?${new URLSearchParams(Object.entries(values).filter((entry): entry is [string, string] => Boolean(entry[1])))}`;
+}
+
+/** The address of a step of a run: its item's drawer, or the Output tab for one outside the loops. */
+export function stepPath({
+  run,
+  node,
+  iteration,
+}: {
+  run: string;
+  node: string;
+  iteration: number[];
+}): string {
+  const view: View =
+    iteration.length > 0
+      ? { step: node, parent: iteration.slice(0, -1), item: iteration }
+      : { tab: "output" };
+  return `/runs/${run}${viewSearch(view)}`;
 }
 
 export function passOf(loop: string, parent: number[] | undefined): Pass {

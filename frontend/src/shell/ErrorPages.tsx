@@ -7,8 +7,10 @@ import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { Page } from "./Page";
 import { usePageTitle } from "./pageTitle";
+import { useRoles } from "./useRoles";
 
 export function NotFoundPage() {
+  const { onlyReviews } = useRoles();
   usePageTitle("Not found");
   return (
     <Page>
@@ -17,7 +19,7 @@ export function NotFoundPage() {
         title="There is nothing at this address"
         actions={
           <Button component={Link} to="/">
-            See your flows
+            {onlyReviews ? "Open the inbox" : "See your flows"}
           </Button>
         }
       >

@@ -1,9 +1,12 @@
 import { Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
+import { InboxLink } from "../inbox/InboxLink";
+import { TabLinks } from "../ui/TabLinks";
 import logo from "./logo.svg";
 import classes from "./TopBar.module.css";
 import { UserMenu } from "./UserMenu";
+import { useRoles } from "./useRoles";
 
 interface Props {
   /** Shows the Build and Runs tabs of this flow. */
@@ -14,6 +17,7 @@ interface Props {
 }
 
 export function TopBar({ flow, title, actions }: Props) {
+  const { answers } = useRoles();
   return (
     <header className={classes.bar}>
       <Group gap="xs" wrap="nowrap">
@@ -38,26 +42,18 @@ export function TopBar({ flow, title, actions }: Props) {
         )}
       </Group>
       {flow ? (
-        <nav className={classes.tabs} aria-label="Flow">
-          <Link
-            className={classes.tab}
-            to={`/flows/${flow.id}`}
-            aria-current={flow.tab === "build" ? "page" : undefined}
-          >
-            Build
-          </Link>
-          <Link
-            className={classes.tab}
-            to={`/flows/${flow.id}/runs`}
-            aria-current={flow.tab === "runs" ? "page" : undefined}
-          >
-            Runs
-          </Link>
-        </nav>
+        <TabLinks
+          label="Flow"
+          tabs={[
+            { to: `/flows/${flow.id}`, label: "Build", current: flow.tab === "build" },
+            { to: `/flows/${flow.id}/runs`, label: "Runs", current: flow.tab === "runs" },
+          ]}
+        />
       ) : (
         <span />
       )}
       <Group gap="xs" wrap="nowrap" justify="flex-end">
+        {answers && <InboxLink />}
         {actions}
         <UserMenu />
       </Group>

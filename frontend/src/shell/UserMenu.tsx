@@ -1,13 +1,15 @@
 import { ActionIcon, Menu, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
-import { LogOut, Moon, Plug, Shield, Sun } from "lucide-react";
+import { KeyRound, LogOut, Moon, Plug, Shield, Sun } from "lucide-react";
 import { Link } from "react-router";
 import { logOut, useSession } from "../api/session";
 import { notifyError } from "../ui/notifyError";
+import { useRoles } from "./useRoles";
 
 export function UserMenu() {
   const user = useSession().data?.user;
   const { toggleColorScheme } = useMantineColorScheme();
   const dark = useComputedColorScheme() === "dark";
+  const { onlyReviews } = useRoles();
   if (!user) return null;
   return (
     <Menu position="bottom-end" width={200} shadow="md">
@@ -18,9 +20,16 @@ export function UserMenu() {
       </Menu.Target>
       <Menu.Dropdown>
         <Menu.Label>{user.username}</Menu.Label>
-        <Menu.Item component={Link} to="/connections" leftSection={<Plug size={15} />}>
-          Connections
-        </Menu.Item>
+        {!onlyReviews && (
+          <>
+            <Menu.Item component={Link} to="/connections" leftSection={<Plug size={15} />}>
+              Connections
+            </Menu.Item>
+            <Menu.Item component={Link} to="/secrets" leftSection={<KeyRound size={15} />}>
+              Secrets
+            </Menu.Item>
+          </>
+        )}
         {user.is_staff && (
           <Menu.Item component="a" href="/admin/" leftSection={<Shield size={15} />}>
             Admin

@@ -52,7 +52,7 @@ export function RunActions({ run, loop }: { run: Run; loop: string | undefined }
   const unfinished = status !== "succeeded" || run.trial !== null;
   return (
     <>
-      {can_edit && (status === "queued" || status === "running") && <PauseButton run={run} />}
+      {can_edit && !ended && status !== "paused" && <PauseButton run={run} />}
       {can_edit && status === "paused" && <ResumeButton run={run} onAskCaps={() => setDialog("resume")} />}
       {can_edit && !ended && (
         <Button {...SIZE} variant="default" onClick={() => setDialog("cancel")}>

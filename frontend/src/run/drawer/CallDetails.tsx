@@ -1,25 +1,18 @@
-import { List, Paper, Stack, Text } from "@mantine/core";
+import { List, Text } from "@mantine/core";
 import type { StepRecord } from "../../api/types";
 import { describeEffort } from "./effort";
+import { Quoted } from "./Quoted";
 import { Value } from "./Value";
 
 /** What a step that calls out sent, and how each attempt went. */
 export function CallDetails({ step: { settings, attempts } }: { step: StepRecord }) {
-  const { prompt, ...rest } = settings ?? {};
+  const { prompt, url, ...rest } = settings ?? {};
   const others = Object.entries(rest).filter(([, value]) => value !== null && value !== "");
   const numbered = attempts.map((attempt, index) => ({ ...attempt, number: index + 1 }));
   return (
     <>
-      {prompt !== undefined && (
-        <Stack gap={4}>
-          <Text size="xs" c="dimmed">
-            Prompt sent
-          </Text>
-          <Paper p={8} bg="var(--app-sunken)">
-            <Value value={prompt} />
-          </Paper>
-        </Stack>
-      )}
+      {prompt !== undefined && <Quoted label="Prompt sent" value={prompt} />}
+      {url !== undefined && <Quoted label="Address" value={url} />}
       {attempts.length > 1 && (
         <details>
           <Text component="summary" size="xs" c="dimmed">

@@ -8,7 +8,7 @@ import { Value } from "./Value";
 
 export function ItemDetails({ run, loop, row }: { run: Run; loop: OutlineNode; row: Iteration }) {
   const explainedByStep = row.steps.some(({ error }) => error);
-  const begun = row.status !== "queued" && row.status !== "not_run";
+  const begun = row.steps.length > 0 || (row.status !== "queued" && row.status !== "not_run");
   return (
     <>
       {row.error && !explainedByStep && <Failure error={row.error} />}
@@ -26,7 +26,7 @@ export function ItemDetails({ run, loop, row }: { run: Run; loop: OutlineNode; r
             loop={loop.id}
             path={row.iteration}
             steps={row.steps}
-            ended={row.status === "succeeded" || row.status === "failed"}
+            ended={["succeeded", "failed", "not_run"].includes(row.status)}
           />
         ) : (
           <Text size="sm" c="dimmed">

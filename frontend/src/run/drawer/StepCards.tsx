@@ -1,25 +1,28 @@
-import { Badge, Button, Group, Paper, Stack, Text } from "@mantine/core";
-import { Table2 } from "lucide-react";
-import { Link } from "react-router";
+import { Badge, Group, Paper, Stack, Text } from "@mantine/core";
+import { Table2, Workflow } from "lucide-react";
 import type { OutlineNode, Run, StepRecord } from "../../api/types";
 import { KindIcon } from "../../ui/KindIcon";
 import { StatusBadge } from "../../ui/StatusBadge";
 import { viewSearch } from "../view";
+import { AskDetails } from "./AskDetails";
 import { CallDetails } from "./CallDetails";
+import { CardLink } from "./CardLink";
 import { describeEffort } from "./effort";
 import { Failure } from "./Failure";
-import { Value } from "./Value";
+import { Quoted } from "./Quoted";
+import { StepOutput } from "./StepOutput";
 
 interface CardProps {
+  run: Run;
   node: OutlineNode;
-  /** None until the step has ended. */
+  /** None until the step has ended or begun to wait. */
   step: StepRecord | undefined;
   ended: boolean;
   /** Where a loop's own table is, if it has one. */
   table: string | undefined;
 }
 
-function StepCard({ node, step, ended, table }: CardProps) {
+function StepCard({ run, node, step, ended, table }: CardProps) {
   // A loop has its table and the output its own section. A large top-level value arrives as null.
   const hasValue = step && step.output !== null && node.kind !== "loop" && node.kind !== "output";
   return (
@@ -38,7 +41,7 @@ function StepCard({ node, step, ended, table }: CardProps) {
           >
             {node.title}
           </Text>
-          {step && step.status !== "skipped" && !step.reused && (
+          {step && step.status !== "skipped" && !step.reused && node.kind !== "ask" && (
             <Text size="xs" c="dimmed" truncate>
               {describeEffort({ duration: step.duration, tokens: step.tokens })}
             </Text>
@@ -51,19 +54,18 @@ function StepCard({ node, step, ended, table }: CardProps) {
           {(step || ended) && <StatusBadge status={step?.status ?? "not_run"} />}
         </Group>
         {step?.error && <Failure error={step.error} />}
-        {hasValue && <Value value={step.output} />}
-        {step && <CallDetails step={step} />}
+        {hasValue && <StepOutput kind={node.kind} output={step.output} />}
+        {step?.printed && <Quoted label="Printed" value={step.printed.trimEnd()} />}
+        {step && (node.kind === "ask" ? <AskDetails run={run} step={step} /> : <CallDetails step={step} />)}
+        {step?.child && (
+          <CardLink to={`/runs/${step.child}`} icon={Workflow}>
+            Open the child run
+          </CardLink>
+        )}
         {table && (
-          <Button
-            component={Link}
-            to={table}
-            variant="default"
-            size="xs"
-            mr="auto"
-            leftSection={<Table2 size={14} />}
-          >
+          <CardLink to={table} icon={Table2}>
             Open its items
-          </Button>
+          </CardLink>
         )}
       </Stack>
     </Paper>
@@ -89,6 +91,7 @@ export function StepCards({ run, loop, path, steps, ended }: Props) {
       return (
         <StepCard
           key={node.id}
+          run={run}
           node={node}
           step={step}
           ended={ended}

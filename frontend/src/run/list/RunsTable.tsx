@@ -5,6 +5,7 @@ import { ListTable, RowLink } from "../../ui/ListTable";
 import { StatusBadge } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
 import { describeProgress, secondsTaken } from "../progress";
+import { formatPath } from "../view";
 
 export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: boolean }) {
   return (
@@ -13,6 +14,7 @@ export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: b
         const seconds = secondsTaken(run);
         const notes = [
           showFlow ? run.flow_name : `version ${run.version}`,
+          run.parent?.iteration.length && `for item ${formatPath(run.parent.iteration)}`,
           run.trial && "trial",
           run.retry_of && "retry",
         ];

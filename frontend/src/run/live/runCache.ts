@@ -44,9 +44,11 @@ export function runCache(cache: QueryClient, runId: string) {
 
     // Top-level steps are not in the message, and they finish while no loop is going.
     const looping = Object.values(message.loops).some(({ running, queued }) => running + queued > 0);
-    if (!looping || cache.isFetching({ queryKey })) summary.request();
-
     const changes = message.iterations;
+    // Nor are the questions.
+    const asked = changes.some(({ status }) => status === "waiting");
+    if (!looping || asked || cache.isFetching({ queryKey })) summary.request();
+
     const pages = cache.getQueriesData(filter("rows")).map(([key]) => key.at(-1) as RowPage);
     updateMaps(changes);
     if (pages.some((page) => touchesPage(page, changes))) rows.request();

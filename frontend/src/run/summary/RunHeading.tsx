@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { Run } from "../../api/types";
 import { StatusBadge } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
+import { formatPath, stepPath } from "../view";
 
 export function RunHeading({ run, reconnecting }: { run: Run; reconnecting: boolean }) {
   const facts = [...run.sources, run.trial && `trial of ${run.trial}`, `version ${run.version}`].filter(
@@ -24,6 +25,15 @@ export function RunHeading({ run, reconnecting }: { run: Run; reconnecting: bool
       </Group>
       <Text size="sm" c="dimmed">
         {facts.join(" · ")} · started <TimeAgo time={run.created_at} />
+        {run.parent && (
+          <>
+            {" · "}for{" "}
+            <Anchor component={Link} to={stepPath(run.parent)} inherit underline="always">
+              {run.parent.iteration.length > 0 && `item ${formatPath(run.parent.iteration)} of `}its parent
+              run
+            </Anchor>
+          </>
+        )}
         {run.retry_of && (
           <>
             {" · "}follows{" "}

@@ -31,6 +31,11 @@ function column(node: OutlineNode | undefined, field: string | undefined): Colum
   return { key: JSON.stringify([node?.id, field]), label, node, field, width: 0 };
 }
 
+/** A reply's headers are left to the drawer. */
+function fieldsShown({ kind, fields }: OutlineNode): string[] {
+  return kind === "http" ? fields.filter((field) => field !== "headers") : fields;
+}
+
 function fieldOf(value: unknown, field: string): unknown {
   return isObject(value) && Object.hasOwn(value, field) ? value[field] : undefined;
 }
@@ -41,10 +46,11 @@ export function cellOf({ node, field }: Column, row: Iteration): Cell {
     return cut(field === undefined ? (isObject(row.item) ? undefined : row.item) : fieldOf(row.item, field));
   const step = row.steps.find((record) => record.node === node.id);
   if (!step) return { text: "" };
-  if (step.status === "skipped") return { text: "skipped", tone: "muted" };
+  if (step.status === "skipped" || step.status === "waiting") return { text: step.status, tone: "muted" };
   if (step.status === "failed") {
-    return field === node.fields[0]
-      ? { ...cut(step.error), tone: "error", span: node.fields.length || 1 }
+    const fields = fieldsShown(node);
+    return field === fields[0]
+      ? { ...cut(step.error), tone: "error", span: fields.length || 1 }
       : { text: "", span: 0 };
   }
   if (node.kind === "loop" && Array.isArray(step.output))
@@ -78,7 +84,7 @@ export function growColumns(
     ...outline
       .filter(({ parent }) => parent === loop.id)
       .flatMap((node) =>
-        (node.fields.length ? node.fields : [undefined]).map((field) => column(node, field)),
+        (node.fields.length ? fieldsShown(node) : [undefined]).map((field) => column(node, field)),
       ),
   ]
     .map((fresh) => known.find(({ key }) => key === fresh.key) ?? fresh)

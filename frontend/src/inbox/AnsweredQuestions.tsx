@@ -1,0 +1,64 @@
+import { Text } from "@mantine/core";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { CheckCheck } from "lucide-react";
+import { useState } from "react";
+import { Value } from "../run/drawer/Value";
+import { EmptyState } from "../ui/EmptyState";
+import { Loading } from "../ui/Loading";
+import { Pager } from "../ui/Pager";
+import { TimeAgo } from "../ui/TimeAgo";
+import { glimpse } from "./describing";
+import classes from "./Inbox.module.css";
+import { InboxHeading } from "./InboxHeading";
+import { Origin } from "./Origin";
+import { OutboxNotices } from "./outbox/OutboxNotices";
+import { asksQuery, PAGE_SIZE } from "./queries";
+
+export function AnsweredQuestions({ run }: { run: string | undefined }) {
+  const [offset, setOffset] = useState(0);
+  const { data, error, isPending } = useQuery({
+    ...asksQuery({ status: "answered", run, offset, limit: PAGE_SIZE }),
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <>
+      <InboxHeading count={data?.count} sample={data?.results[0]} />
+      <div className={classes.notices}>
+        <OutboxNotices error={error} />
+      </div>
+      {isPending && <Loading />}
+      {data?.count === 0 && (
+        <EmptyState icon={CheckCheck} title="No answers yet">
+          Every answer is kept here, with who gave it and when.
+        </EmptyState>
+      )}
+      {data && data.count > 0 && (
+        <>
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and for a reviewer holds no link to focus */}
+          <ul key={offset} className={classes.answers} aria-label="Answered questions" tabIndex={0}>
+            {data.results.map((ask) => (
+              <li key={ask.id}>
+                <div>
+                  <Text size="sm" fw={500} lineClamp={2}>
+                    {ask.question}
+                  </Text>
+                  <Text size="xs" c="dimmed" truncate>
+                    <Origin ask={ask} />
+                    {glimpse(ask) && ` · ${glimpse(ask)}`}
+                  </Text>
+                </div>
+                <Value value={ask.answer} />
+                <Text size="sm" c="dimmed">
+                  {ask.answered_by}
+                  {ask.answered_by && " · "}
+                  {ask.answered_at && <TimeAgo time={ask.answered_at} />}
+                </Text>
+              </li>
+            ))}
+          </ul>
+          <Pager count={data.count} size={PAGE_SIZE} offset={offset} onChange={setOffset} />
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+import { useSearchParams } from "react-router";
+import { usePageTitle } from "../shell/pageTitle";
+import { TopBar } from "../shell/TopBar";
+import { formatCount } from "../ui/format";
+import { AnsweredQuestions } from "./AnsweredQuestions";
+import classes from "./Inbox.module.css";
+import { OpenQuestions } from "./OpenQuestions";
+import { useOpenCount } from "./useOpenCount";
+import { parseInboxView } from "./view";
+
+export default function InboxPage() {
+  const { run, answered, start } = parseInboxView(useSearchParams()[0]);
+  const count = useOpenCount();
+  usePageTitle(count ? `Inbox (${formatCount(count)})` : "Inbox");
+  return (
+    <div className={classes.page}>
+      <TopBar />
+      <main key={run} className={classes.main}>
+        {answered ? <AnsweredQuestions run={run} /> : <OpenQuestions run={run} start={start} />}
+      </main>
+    </div>
+  );
+}

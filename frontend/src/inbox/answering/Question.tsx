@@ -1,0 +1,112 @@
+import { ActionIcon, Alert, Button, Group, Text, Tooltip } from "@mantine/core";
+import { ChevronDown, ChevronUp } from "lucide-react";
+import { type KeyboardEvent, useEffectEvent, useLayoutEffect, useRef } from "react";
+import type { Ask } from "../../api/types";
+import { TimeAgo } from "../../ui/TimeAgo";
+import { Origin } from "../Origin";
+import { Evidence } from "./Evidence";
+import { OptionButtons } from "./OptionButtons";
+import classes from "./Question.module.css";
+import { TextAnswer } from "./TextAnswer";
+
+const MOVES = [
+  { label: "Previous question", step: -1, Icon: ChevronUp },
+  { label: "Next question", step: 1, Icon: ChevronDown },
+] as const;
+
+interface Props {
+  ask: Ask;
+  /** What has been typed for each question, so that looking at another loses nothing. */
+  typed: Map<Ask["id"], string>;
+  /** The person is moving through the list, with keys that a text field would swallow. */
+  browsing: boolean;
+  closed: boolean;
+  onMove: (step: 1 | -1) => void;
+  onAnswer: (text: string) => void;
+}
+
+/** Mounted afresh for each question, when it takes the focus. */
+export function Question({ ask, typed, browsing, closed, onMove, onAnswer }: Props) {
+  const panel = useRef<HTMLElement>(null);
+
+  function focusField(): void {
+    const field = panel.current?.querySelector("textarea");
+    field?.focus();
+    field?.setSelectionRange(field.value.length, field.value.length);
+  }
+
+  const takeFocus = useEffectEvent(() => {
+    if (document.activeElement?.closest("[role=menu]")) return;
+    panel.current?.focus();
+    // A phone's keyboard would cover what has to be read first.
+    if (!browsing && !matchMedia("(pointer: coarse)").matches) focusField();
+  });
+  useLayoutEffect(() => takeFocus(), []);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === "Escape") panel.current?.focus();
+    if (event.key === "Enter" && event.target === panel.current) {
+      event.preventDefault();
+      focusField();
+    }
+  }
+
+  return (
+    <article
+      ref={panel}
+      className={classes.panel}
+      tabIndex={-1}
+      aria-labelledby="question"
+      aria-describedby="origin"
+      onKeyDown={onKeyDown}
+    >
+      <div className={classes.reading}>
+        <Group gap={2} wrap="nowrap">
+          <Text id="origin" size="sm" c="dimmed" mr="auto" className={classes.origin}>
+            <Origin ask={ask} />
+            {" · "}asked <TimeAgo time={ask.created_at} />
+            {ask.assignee && ` · for ${ask.assignee}`}
+          </Text>
+          {MOVES.map(({ label, step, Icon }) => (
+            <Tooltip key={label} label={label}>
+              <ActionIcon
+                variant="subtle"
+                color="gray"
+                size="lg"
+                aria-label={label}
+                onClick={() => onMove(step)}
+              >
+                <Icon size={16} />
+              </ActionIcon>
+            </Tooltip>
+          ))}
+        </Group>
+        <h2 id="question" className={classes.question} data-long={ask.question.length > 160 || undefined}>
+          {ask.question}
+        </h2>
+        <Evidence ask={ask} />
+      </div>
+      <div className={classes.answer}>
+        {closed && (
+          <Alert color="yellow" p="xs" mb="xs">
+            <Group justify="space-between" gap="xs">
+              <Text size="sm">Someone has answered this meanwhile, or its run was stopped.</Text>
+              <Button size="compact-sm" variant="default" onClick={() => onMove(1)}>
+                Move on
+              </Button>
+            </Group>
+          </Alert>
+        )}
+        {ask.options.length > 0 ? (
+          <OptionButtons options={ask.options} suggestion={ask.suggestion} onAnswer={onAnswer} />
+        ) : (
+          <TextAnswer
+            initial={typed.get(ask.id) ?? ask.suggestion ?? ""}
+            onEdit={(text) => typed.set(ask.id, text)}
+            onAnswer={onAnswer}
+          />
+        )}
+      </div>
+    </article>
+  );
+}

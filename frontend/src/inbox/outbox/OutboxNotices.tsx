@@ -1,0 +1,65 @@
+import { Alert, Loader, Stack, Text } from "@mantine/core";
+import { CircleAlert } from "lucide-react";
+import { ApiError } from "../../api/client";
+import { ErrorNotice } from "../../ui/ErrorNotice";
+import { formatPlural } from "../../ui/format";
+import { dismissRefused, useOutbox } from "./outbox";
+
+/** `error` is that of the list, which shows that the server is away before any answer does. */
+function Away({ error }: { error: Error | null }) {
+  const { unsent, obstacle } = useOutbox();
+  const cause = obstacle ?? error;
+  if (!cause) return null;
+  if (cause instanceof ApiError && cause.status >= 400 && cause.status < 500)
+    return <ErrorNotice error={cause} />;
+  return (
+    <Alert color="yellow" p="xs" icon={<Loader size={14} color="yellow" />}>
+      <Text size="sm">
+        The server is away.{" "}
+        {unsent.length > 0
+          ? `${formatPlural(unsent.length, "answer")} kept in this browser will be sent when it is back.`
+          : "What you answer now is kept, and sent when it is back."}
+      </Text>
+    </Alert>
+  );
+}
+
+function Refused() {
+  const refused = useOutbox((state) => state.refused);
+  if (refused.length === 0) return null;
+  return (
+    <Alert
+      color="red"
+      p="xs"
+      icon={<CircleAlert size={16} />}
+      title={
+        refused.length === 1 ? "Your answer was not used" : `${refused.length} of your answers were not used`
+      }
+      withCloseButton
+      closeButtonLabel="Dismiss"
+      onClose={dismissRefused}
+    >
+      <Stack gap={6} mah={110} tabIndex={0} style={{ overflowY: "auto", overflowWrap: "anywhere" }}>
+        {refused.map(({ id, about, text, error }) => (
+          <div key={id}>
+            <Text size="xs" lineClamp={1}>
+              {about}
+            </Text>
+            <Text size="sm">
+              {error} Yours was “{text}”.
+            </Text>
+          </div>
+        ))}
+      </Stack>
+    </Alert>
+  );
+}
+
+export function OutboxNotices({ error }: { error: Error | null }) {
+  return (
+    <>
+      <Away error={error} />
+      <Refused />
+    </>
+  );
+}

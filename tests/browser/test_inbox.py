@@ -1,0 +1,120 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.conftest import log_in
+from tests.flows import each, flow, output, step, text
+from tests.product import PASSWORD, eventually
+
+OPTIONS = ["keep", "mend", "drop"]
+CHOOSE = step("ask", "gate", question="What of {{ item }}?", options=OPTIONS)
+RESULTS = [output("{{ each }}")]
+
+ADD_REVIEWER = f"""
+from django.contrib.auth.models import User
+from studio.workspaces.models import Workspace
+Workspace.default().memberships.create(user=User.objects.create_user("rita", password="{PASSWORD}"), role="reviewer")
+"""
+
+
+def begin(server, rows):
+    """Starts a run that asks about each row, and gives its id and its open questions."""
+    run_id = server.begin(each(CHOOSE, concurrency=8, then=RESULTS), {"rows": rows})
+    return run_id, eventually(lambda: len(asks := server.run(run_id)["asks"]) == len(rows) and asks)
+
+
+def result(server, run_id):
+    return eventually(lambda: (run := server.run(run_id))["status"] == "succeeded" and run)["output"]
+
+
+def question(page):
+    return page.get_by_role("article").get_by_role("heading", level=2)
+
+
+def test_a_reviewer_clears_fifty_questions_by_keyboard_across_a_restart(product, visitor):
+    page, rows = visitor, list(range(50))
+    assert product.command("shell", "--command", ADD_REVIEWER).returncode == 0
+
+    def answer(count):
+        for _ in range(count):
+            asked = question(page).inner_text()
+            expect(page.get_by_role("article")).to_be_focused()
+            page.keyboard.press(str(int(re.search(r"\d+", asked)[0]) % 3 + 1))
+
+    with product.serving() as server:
+        run_id, _ = begin(server, rows)
+        log_in(page, server.url, "rita")
+        page.goto(server.url)
+        expect(page.get_by_role("link", name="Inbox, 50 open")).to_be_visible()
+        answer(20)
+        runner = server.runner
+    eventually(lambda: not runner.is_running() or runner.status() == "zombie")
+
+    answer(10)
+    expect(page.get_by_role("alert")).to_contain_text("kept in this browser")
+
+    with product.serving(server.base_url.port) as server:
+        expect(page.get_by_role("alert")).to_be_hidden()
+        answer(20)
+        expect(page.get_by_role("heading", name="Nothing to answer")).to_be_visible()
+        assert result(server, run_id) == [OPTIONS[row % 3] for row in rows]
+        page.get_by_role("link", name="Answered").press("Enter")
+        expect(page.get_by_role("listitem").filter(has_text="rita")).to_have_count(50)
+        expect(page.get_by_role("listitem").get_by_role("link")).to_have_count(0)
+
+
+def test_the_loser_of_a_race_is_told_and_many_are_answered_together(server, page):
+    run_id, asks = begin(server, list("abcde"))
+    page.goto(f"{server.url}/inbox")
+    expect(question(page)).to_have_text(asks[0]["question"])
+    server.post(f"/api/asks/{asks[0]['id']}/answer/", json={"answer": "drop"}).raise_for_status()
+    expect(page.get_by_role("alert")).to_contain_text("Someone has answered this meanwhile")
+
+    # Held down, the key answers what is shown and nothing after it.
+    for _ in range(5):
+        page.keyboard.down("1")
+    page.keyboard.up("1")
+    expect(page.get_by_role("alert", name="Your answer was not used")).to_contain_text("admin")
+    expect(question(page)).to_have_text(asks[1]["question"])
+
+    page.keyboard.type("axt")
+    expect(page.get_by_role("dialog", name="Answer 3 questions")).to_be_visible()
+    page.keyboard.press("2")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.keyboard.press("1")
+    answers = result(server, run_id)
+    assert [answers[ask["iteration"][0]] for ask in asks] == ["drop", "keep", "mend", "mend", "mend"]
+
+
+def test_free_text_starts_from_the_suggestion_and_the_run_page_follows(server, page):
+    write = step("ask", "reply", question="Reply to {{ item }}", suggestion="{{ draft }}")
+    document = each(text("draft", "<b>Dear {{ item }}</b>"), write, collect="name", then=RESULTS)
+    run_id = server.begin(document, {"rows": ["Ann", "Bo"]})
+    page.goto(f"{server.url}/runs/{run_id}?item=1")
+    expect(page.get_by_role("complementary")).to_contain_text("Reply to Ann")
+
+    inbox = page.context.new_page()
+    inbox.goto(server.url + page.get_by_role("link", name="Answer in the inbox").get_attribute("href"))
+    expect(inbox.get_by_role("region", name="Draft")).to_contain_text("<b>Dear Ann</b>")
+    inbox.keyboard.type(", 1 x\n")
+    expect(inbox.get_by_label("Your answer")).to_have_value("<b>Dear Bo</b>")
+    inbox.keyboard.press("Control+Enter")
+
+    assert [row["reply"] for row in result(server, run_id)] == ["<b>Dear Ann</b>, 1 x", "<b>Dear Bo</b>"]
+    expect(page.get_by_role("status", name="Run status")).to_have_text("Done")
+    expect(page.get_by_role("complementary")).to_contain_text("Answered by admin")
+
+
+def test_parent_and_child_link_to_each_other(server, page):
+    child = server.add_flow(flow(output("{{ word }}!"), inputs={"word": "text"}, name="Shout"))
+    server.post(f"/api/flows/{child}/publish/").raise_for_status()
+    call = step("subflow", "shout", flow="Shout", inputs={"word": "{{ item }}"})
+    run_id = server.begin(each(call), {"rows": ["hey", "ho"]})
+    page.goto(f"{server.url}/runs/{run_id}?tab=children")
+
+    page.get_by_role("row").filter(has_text="for item 2").get_by_role("link").click()
+    expect(page.get_by_role("region", name="Output")).to_contain_text("ho!")
+    child_page = page.url
+    page.get_by_role("link", name="item 2 of its parent run").click()
+    page.get_by_role("complementary", name="Item 2").get_by_role("link", name="Open the child run").click()
+    expect(page).to_have_url(child_page)

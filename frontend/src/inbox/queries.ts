@@ -2,6 +2,7 @@ import { queryOptions } from "@tanstack/react-query";
 import { type AskQuery, listAsks } from "../api/asks";
 import { queryClient } from "../api/queryClient";
 import type { Ask, Schemas } from "../api/types";
+import { keepKnown } from "./keepKnown";
 
 export const PAGE_SIZE = 50;
 export const POLL_MS = 3000;
@@ -9,12 +10,6 @@ export const POLL_MS = 3000;
 const ALL = ["asks"];
 
 type Page = Schemas["PaginatedAskList"];
-
-/** A question never changes while it stays in a list, so its row need not be drawn again when it moves up. */
-function keepKnown(before: Page | undefined, page: Page): Page {
-  const known = new Map(before?.results.map((ask) => [ask.id, ask]));
-  return { ...page, results: page.results.map((ask) => known.get(ask.id) ?? ask) };
-}
 
 /** The inbox has no socket, so it polls; a failed poll needs no retry before the next. */
 export function asksQuery(query: AskQuery & { status: "open" | "answered" }) {

@@ -28,7 +28,7 @@ class Driver:
         assert self.node.body
         self.body = self.node.body
         self.scope = self.outer.scope(self.node.upstream)
-        # A resumed loop cannot tell which attempt it was in, and an earlier one may have left calls without rows.
+        # A crash may have come between clearing an attempt's rows and recording that attempt.
         may_be_later = self.outer.replaying and bool(self.node.policies.max_retries)
         self.repeated = attempt.number > 0 or may_be_later or self.outer.repeated
         outermost = not self.outer.path
@@ -52,8 +52,6 @@ class Driver:
 
     async def run(self) -> Any:
         journal = self.engine.journal
-        if self.attempt.number:
-            await self.engine.forget(self.node, self.outer)
         await journal.add_source(self.source, replaying=self.outer.replaying)
         if self.outer.replaying:
             await self._restore()
@@ -78,7 +76,9 @@ class Driver:
         return self._finish()
 
     async def _restore(self) -> None:
-        async for record in self.engine.journal.iterations(self.node.id, self.outer.path):
+        async for record in self.engine.journal.iterations(
+            self.node.id, self.outer.path, with_steps=self.kept is not None
+        ):
             self.restored.add(record.path[-1])
             if record.status in ("succeeded", "failed"):
                 self._absorb(record)
@@ -213,9 +213,9 @@ class Driver:
 
     def _finish(self) -> Any:
         if self.met_until and self.settings.mode == "count":
-            self.outer.partial |= self.met_until.partial
+            self.attempt.partial = self.met_until.partial
         else:
-            self.outer.partial |= self.partial or bool(self.failed)
+            self.attempt.partial = self.partial or bool(self.failed)
         items = self.source.items
         errors = [
             {"index": index, "item": None if items is None else items[index], "error": failure.error}

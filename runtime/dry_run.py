@@ -100,6 +100,9 @@ class _DryErrands:
         self.wanted[errand] = None
         raise _NotYetKnown
 
+    async def wait_for(self, errand: Errand, child: str) -> None:
+        raise _NotYetKnown
+
     async def join(self, nodes: Collection[str], parent: Path) -> None:
         """Nothing was sent, so there is nothing to wait for, to withdraw or to set aside."""
 

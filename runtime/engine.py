@@ -165,6 +165,8 @@ class Engine:
         """Nothing will read what this node was waiting for, so nobody should be asked for it."""
         if self.errands and (senders := [inner.id for inner in node.walk() if inner in self.senders]):
             await self.errands.withdraw(senders, frame.path)
+            if node.body:
+                await self.journal.stop_waiting([inner.id for inner in node.walk()], frame.path)
 
     async def forget(self, loop: PlanNode, frame: Frame) -> None:
         """Clears the way for a loop's next attempt."""

@@ -36,7 +36,7 @@ class ErrandStep(Step):
         report = (await errands.find(errand) if frame.replaying else None) or await self._send(attempt, errand)
         if self.waits and report.status == "open" and report.child:
             async with attempt.timed():
-                await errands.join([node.id], frame.path)
+                await errands.wait_for(errand, report.child)
             report = await errands.find(errand) or report
         record = attempt.record
         record.child, record.answered_by, record.reused = report.child, report.answered_by, report.reused
@@ -48,7 +48,7 @@ class ErrandStep(Step):
         attempt.usage = report.usage
         if report.status == "failed":
             raise StepError(report.error or "", cause="the child run failed")
-        frame.partial |= report.status == "partial"
+        attempt.partial = report.status == "partial"
         return report.output
 
     async def _send(self, attempt: Attempt, errand: Errand) -> Report:
@@ -57,14 +57,18 @@ class ErrandStep(Step):
         is_fresh = engine.fresh.covers(errand.node, attempt.frame.identities) and not attempt.number
         may_have_earlier = errands.is_retry or attempt.number or attempt.frame.repeated
         earlier = await errands.earlier(errand) if may_have_earlier and not is_fresh else []
+        # The item's own row goes first, or a resumed run would not know that the item had begun.
+        await engine.journal.commit()
         for report in earlier if not attempt.number else ():
             fits = report.status == "succeeded" and report.key == errand.key
-            if fits and not (self.waits and await attempt.guardrail_fault(report.output)):
+            if fits and not await self.is_turned_down(attempt, report):
                 engine.reused += 1
                 await errands.adopt(errand, report)
                 return replace(report, reused=True, usage=NO_USAGE)
         engine.before_call(attempt.node)
-        task = await self.task(attempt, earlier)
-        # The item's own row goes first, or a resumed run would not know that the item had begun.
-        await engine.journal.commit()
-        return await errands.send(errand, task)
+        return await errands.send(errand, await self.task(attempt, earlier))
+
+    async def is_turned_down(self, attempt: Attempt, report: Report) -> bool:
+        """It gave an output, and the step's guardrail does not let that pass."""
+        has_output = self.waits and report.status in ("succeeded", "partial")
+        return has_output and bool(await attempt.guardrail_fault(report.output))

@@ -86,7 +86,10 @@ class Errands(Protocol):
         """Takes an earlier errand's result for this one."""
 
     async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
-        """Raises StepError if it cannot be done."""
+        """Raises StepError if it cannot be done. A child that nothing waits for starts at once."""
+
+    async def wait_for(self, errand: Errand, child: str) -> None:
+        """Takes the child as far as it goes. Only its step does that, so that the child counts against a slot."""
 
     async def join(self, nodes: Collection[str], parent: Path) -> None:
         """Returns once none of those nodes' children under that path is running."""

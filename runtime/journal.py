@@ -26,8 +26,8 @@ class Journal(Protocol):
     async def make_room(self) -> None:
         """Waits if too much is unwritten."""
 
-    def iterations(self, loop: str, parent: Path) -> AsyncIterator[IterationRecord]:
-        """Every iteration of that pass that has begun, in item order."""
+    def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
+        """Every iteration of that pass that has begun, in item order. Their steps are most of the work."""
 
     async def call(self, node: str, path: Path) -> CallRecord | None:
         """This run's record of that call."""
@@ -37,3 +37,6 @@ class Journal(Protocol):
 
     async def forget(self, nodes: Collection[str], parent: Path) -> None:
         """Drops the iterations and failed calls of those nodes under that path, for a loop's next attempt."""
+
+    async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
+        """The waiting iterations of those loops under that path go back to being queued."""

@@ -34,7 +34,7 @@ class MemoryJournal:
     async def make_room(self) -> None:
         """Nothing is ever unwritten."""
 
-    async def iterations(self, loop: str, parent: Path) -> AsyncIterator[IterationRecord]:
+    async def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
         for _, record in sorted(self.passes[loop, parent].items()):
             yield record
 
@@ -52,3 +52,9 @@ class MemoryJournal:
         self.calls = {
             key: call for key, call in self.calls.items() if call.step.status == "succeeded" or not within(*key)
         }
+
+    async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
+        for (loop, path), rows in self.passes.items():
+            for record in rows.values() if loop in loops and path[: len(parent)] == parent else ():
+                if record.status == "waiting":
+                    record.status = "queued"

@@ -50,6 +50,9 @@ class StepRun:
         node = self.node
         try:
             await self._fill_settings()
+            if node.body and node.policies.max_retries and self.frame.replaying:
+                known = await self.engine.journal.call(node.id, self.frame.path)
+                self.record.attempts = known.step.attempts if known else ()
             await (self._call() if self.step.recorded else self._attempts())
             if node.output_file and self.record.status == "succeeded":
                 name = file_name(await fill(node.output_file, self.lookup))
@@ -133,11 +136,14 @@ class StepRun:
                 await self.engine.give_up(self.node, self.frame)
                 if not error.retry or number >= retries:
                     return self._fail(error)
-                if step.recorded:
+                if self.node.body:
+                    await self.engine.forget(self.node, self.frame)
+                if step.recorded or self.node.body:
                     self._note_call()
                     await self.engine.journal.commit()
             else:
                 record.status, self.writes = "succeeded", attempt.writes
+                self.frame.partial |= attempt.partial
                 if step.recorded or number or self.node.body:
                     succeeded = AttemptRecord(monotonic() - began, attempt.usage, printed=attempt.printed)
                     record.attempts = (*record.attempts, succeeded)

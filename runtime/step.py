@@ -69,6 +69,8 @@ class Attempt:
     writes: dict[str, Any] = field(default_factory=dict)
     """The variables to write if the attempt succeeds."""
     usage: Usage = NO_USAGE
+    partial: bool = False
+    """It succeeded, but something in it failed."""
     printed: str = ""
     """What the step wrote for people to read. It is kept with the attempt, also if that fails."""
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
-from graph.structural import StartSettings
+from graph.structural import LOOP_OUTPUTS, StartSettings
 from graph.values import LazyList, as_text, describe
 from graph.wiring import element_name
 from runtime.reuse import value_digest
@@ -58,13 +58,20 @@ def _looped_over(plan: Plan, node: PlanNode, lookup: Lookup) -> dict[str, list[K
     """By name, where the lists are that the enclosing loops go through, or that made the lists they go through."""
     places: dict[str, list[Keys]] = {}
     loops = list(plan.loops_around(node))
+    makers = [each for each in _upstream(plan, node) if each.body]
     for loop in loops:
         source = loop.templates.get("items")
         for read in source.references if source else ():
             assert source
-            if source.path or len(source.references) == 1 or isinstance(lookup(read.name), list | LazyList):
+            # Any other value that the list is worked out from may hold a draft too.
+            kinds = (list, LazyList, str) if len(source.references) == 1 else (list, LazyList)
+            if source.path or isinstance(lookup(read.name), kinds):
                 places.setdefault(read.name, []).append(source.path[1:] if source.path else ())
-                if (maker := plan.nodes.get(read.name)) and maker.body and maker not in loops:
+                names = ((each, (each.id, each.policies.output_variable, LOOP_OUTPUTS)) for each in makers)
+                if (
+                    maker := next((each for each, known_as in names if read.name in known_as), None)
+                ) and maker not in loops:
+                    places.setdefault(maker.id, []).append(())
                     loops.append(maker)
     return places
 

@@ -39,5 +39,5 @@ class Checkpoint(Step):
             place = f" at index {', '.join(map(str, first.path))}" if first.path else ""
             message = f"{len(failed)} of {len(reports)} failed. The first was {quote(first.node)}{place}. {first.error}"
             raise StepError(message, cause="a child run failed", retry=False)
-        frame.partial |= any(report.status == "partial" for report in reports)
+        attempt.partial = any(report.status == "partial" for report in reports)
         return [report.output for report in reports]

@@ -42,7 +42,7 @@ class Subflow(ErrandStep):
         if version is None:
             raise StepError(self._unknown(attempt.services), cause="no such flow", retry=False)
         # After the guardrail has turned an output down, the same calls would only give it again.
-        retries = earlier[0].child if earlier and not attempt.rejection else None
+        retries = earlier[0].child if earlier and not await self.is_turned_down(attempt, earlier[0]) else None
         return ChildRun(version, self.inputs, retries)
 
     def _unknown(self, services: Services) -> str:

@@ -1,5 +1,6 @@
 """The engine's errands, in the database: questions, and child runs."""
 
+import asyncio
 import json
 import uuid
 from collections.abc import Collection, Sequence
@@ -59,10 +60,23 @@ class DatabaseErrands:
     async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
         if isinstance(task, Question):
             return _report(await for_run(self.lease, self._ask, errand, task))
+        # Once it is recorded it must be started too, or the run would wait for it for ever.
+        starting = asyncio.create_task(self._start_child(errand, task))
+        try:
+            return await asyncio.shield(starting)
+        except asyncio.CancelledError:
+            await asyncio.gather(starting, return_exceptions=True)
+            raise
+
+    async def _start_child(self, errand: Errand, task: ChildRun) -> Report:
         row = await for_run(self.lease, self._record_child, errand, task)
-        assert row.child_id
-        self.children.start(row.child_id, Place(errand.node, errand.path, errand.waits))
+        if row.child_id and not errand.waits:
+            self.children.start(row.child_id, Place(errand.node, errand.path, waits=False))
         return _report(row)
+
+    async def wait_for(self, errand: Errand, child: str) -> None:
+        self.children.start(uuid.UUID(child), Place(errand.node, errand.path, waits=True))
+        await self.join([errand.node], errand.path)
 
     async def join(self, nodes: Collection[str], parent: Path) -> None:
         await self.children.join(nodes, parent)

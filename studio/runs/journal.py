@@ -4,6 +4,7 @@ import json
 import uuid
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ from studio.runs.counts import STARTED, Counts, no_counts
 from studio.runs.files import save_run_file
 from studio.runs.leases import Lease
 from studio.runs.models import Call, Iteration, Run, SourcePage
-from studio.runs.packing import Row, pack_call, pack_iteration, unpack_step
+from studio.runs.packing import ITERATION_COLUMNS, Row, pack_call, pack_iteration, unpack_iteration, unpack_step
 from studio.runs.paths import path_key, under
 from studio.runs.rows import next_records
 from studio.runs.threads import for_run
@@ -73,11 +74,11 @@ class DatabaseJournal:
     async def make_room(self) -> None:
         await self.writer.make_room()
 
-    async def iterations(self, loop: str, parent: Path) -> AsyncIterator[IterationRecord]:
+    async def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
         await self.commit()
         after: Path | None = parent
         while after is not None:
-            records, after = await for_run(self.lease, next_records, self.run_id, loop, parent, after)
+            records, after = await for_run(self.lease, next_records, self.run_id, loop, parent, after, with_steps)
             for record in records:
                 yield record
 
@@ -92,6 +93,11 @@ class DatabaseJournal:
         for loop, name, number in await self._read(lambda: self._delete(nodes, parent)):
             self.counts[loop][name] -= number
         self.writer.touch()
+
+    async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
+        rows = Iteration.objects.filter(under(parent), run=self.run_id, status="waiting", loop__in=loops)
+        for row in await self._read(lambda: list(rows.values_list(*ITERATION_COLUMNS))):
+            self.add_iteration(replace(unpack_iteration(row), status="queued"), "waiting")
 
     @transaction.atomic
     def _delete(self, nodes: Collection[str], parent: Path) -> list[tuple[str, str, int]]:

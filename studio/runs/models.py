@@ -176,7 +176,8 @@ class Iteration(RunPart):
     prompt_tokens = models.PositiveBigIntegerField()
     completion_tokens = models.PositiveBigIntegerField()
     cost = models.FloatField(null=True)
-    record = JsonText(help_text="Its steps and writes, as `packing.py` writes them")
+    effects = JsonText(help_text="What the rest of the run depends on, so that resuming need not read its steps")
+    record = JsonText(help_text="Its steps, as `packing.py` writes them")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_iteration_per_path")]

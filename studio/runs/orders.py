@@ -12,10 +12,11 @@ from graph.plan import Plan
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from runtime.usage import Caps
+from studio.asks.answering import open_asks
 from studio.flows.models import Flow, FlowVersion
 from studio.runs import lifecycle, slots
 from studio.runs.leases import term_end, this_process
-from studio.runs.models import Run, Status
+from studio.runs.models import Run
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def record(order: Order, flow: Flow, *, here: bool = False, user: Any = None, or
     inputs = {name: slots.store(flow.workspace_id, value) for name, value in order.inputs.items()}
     with transaction.atomic():
         Flow.objects.select_for_update().values("pk").get(pk=flow.pk)
-        if order.retry_of and order.retry_of.status == Status.WAITING and order.retry_of.parent_id is None:
+        if order.retry_of and not origin and open_asks(order.retry_of).exists():
             # The retry asks its open questions anew, and nobody should be asked twice.
             lifecycle.cancel_if_unfinished(order.retry_of.pk)
         run = Run(

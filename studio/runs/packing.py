@@ -20,13 +20,14 @@ ITERATION_COLUMNS = (
     "prompt_tokens",
     "completion_tokens",
     "cost",
+    "effects",
     "record",
 )
 CALL_COLUMNS = ("node", "path", "key", "status", "record")
 PAGE_COLUMNS = ("loop", "path", "count", "whole", "items")
 
 Row = tuple[Any, ...]
-"""The values of those columns. The first two identify the row in its run, and the last is its bulk."""
+"""The values of those columns. The first two identify the row in its run, and the last ones are its bulk."""
 
 
 def pack_step(step: StepRecord) -> dict[str, Any]:
@@ -73,10 +74,8 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
 
 
 def pack_iteration(record: IterationRecord) -> Row:
-    packed: dict[str, Any] = {"steps": [pack_step(step) for step in record.steps]}
-    for name in ("last", "writes", "partial", "met_until"):
-        if value := getattr(record, name):
-            packed[name] = value
+    packed = {"steps": [pack_step(step) for step in record.steps], "last": record.last}
+    effects = {name: value for name in ("writes", "partial", "met_until") if (value := getattr(record, name))}
     usage = record.usage
     return (
         record.loop,
@@ -89,23 +88,19 @@ def pack_iteration(record: IterationRecord) -> Row:
         usage.prompt_tokens,
         usage.completion_tokens,
         usage.cost,
+        dump_json(effects) if effects else "{}",
         dump_json(packed),
     )
 
 
 def unpack_iteration(row: Row) -> IterationRecord:
-    loop, key, status, identity, error, cause, duration, prompt_tokens, completion_tokens, cost, packed = row
-    return IterationRecord(
-        loop,
-        path_of(key),
-        status,
-        identity,
-        error=error or None,
-        cause=cause or None,
-        duration=duration,
-        usage=Usage(prompt_tokens, completion_tokens, cost),
-        **{**packed, "steps": [unpack_step(step) for step in packed["steps"]]},
-    )
+    """The last column may be left out."""
+    loop, key, status, identity, error, cause, duration, prompt_tokens, completion_tokens, cost, effects, *bulk = row
+    record = IterationRecord(loop, path_of(key), status, identity, error=error or None, cause=cause or None, **effects)
+    record.duration, record.usage = duration, Usage(prompt_tokens, completion_tokens, cost)
+    for packed in bulk:
+        record.steps, record.last = [unpack_step(step) for step in packed["steps"]], packed["last"]
+    return record
 
 
 def pack_call(call: CallRecord) -> Row:

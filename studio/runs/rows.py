@@ -20,10 +20,13 @@ ItemRow = tuple[Any, IterationRecord]
 """An item, and what has become of it."""
 
 
-def next_records(run_id: uuid.UUID, loop: str, parent: Path, after: Path) -> tuple[list[IterationRecord], Path | None]:
+def next_records(
+    run_id: uuid.UUID, loop: str, parent: Path, after: Path, with_steps: bool = True
+) -> tuple[list[IterationRecord], Path | None]:
     """Some more rows of one pass, and where to go on if there may be others. Begin with `after` as `parent`."""
     rows = Iteration.objects.filter(run=run_id, loop=loop, path__gt=path_key(after), path__lte=last_key_under(parent))
-    records = [unpack_iteration(row) for row in rows.order_by("path").values_list(*ITERATION_COLUMNS)[:ROWS_AT_ONCE]]
+    columns = ITERATION_COLUMNS if with_steps else ITERATION_COLUMNS[:-1]
+    records = [unpack_iteration(row) for row in rows.order_by("path").values_list(*columns)[:ROWS_AT_ONCE]]
     return records, records[-1].path if len(records) == ROWS_AT_ONCE else None
 
 

@@ -15,13 +15,15 @@ from runtime.dry_run import Forecast, dry_run
 from runtime.engine import check_ready
 from runtime.errands import Errand, Report
 from runtime.reuse import Fresh
+from runtime.services import Services
+from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
 from studio.runs import slots
 from studio.runs.errands import earlier_errands
 from studio.runs.journal import recorded_outputs
 from studio.runs.lifecycle import pause_if_abandoned
 from studio.runs.models import MOVING, Iteration, Run
-from studio.runs.orders import Order, plan_of
+from studio.runs.orders import Order, plan_of, plan_of_version
 from studio.runs.paths import WIDTH
 from studio.runs.services import services_for
 from studio.runs.threads import off_loop
@@ -34,6 +36,8 @@ def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
     earlier.refresh_from_db(fields=["status"])
     if earlier.status in MOVING:
         raise Refusal("The run is still going. Wait for it, or pause or cancel it, and then retry it.")
+    if earlier.parent_id and not earlier.has_ended:
+        raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {earlier.root_id}.")
     kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
     sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
     return replace(order, inputs={**kept, **order.inputs}, sources={**sources, **order.sources}, retry_of=earlier)
@@ -45,13 +49,30 @@ def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
     for name in order.fresh:
         if name not in plan.nodes:
             raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")
-    check_ready(plan, services_for(workspace), order.caps)
+    check_family_ready(plan, services_for(workspace), order.caps)
     return inputs
+
+
+def check_family_ready(plan: Plan, services: Services, caps: Caps) -> None:
+    """The flow, and those that it is known to run."""
+    seen: set[int] = set()
+    unchecked = [plan]
+    while unchecked:
+        each = unchecked.pop()
+        try:
+            check_ready(each, services, caps)
+        except Refusal as refusal:
+            raise refusal if each is plan else Refusal(f"In flow {quote(each.name)}: {refusal}") from None
+        for node in each.nodes.values():
+            version = services.flows.get(node.settings.flow) if isinstance(node.settings, Subflow) else None
+            if version and version not in seen and node.reachable:
+                seen.add(version)
+                unchecked.append(plan_of_version(version))
 
 
 def check_resumable(run: Run, caps: Caps) -> None:
     if not run.has_ended:
-        check_ready(plan_of(run.version.document), services_for(run.workspace), caps)
+        check_family_ready(plan_of(run.version.document), services_for(run.workspace), caps)
 
 
 def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:

@@ -52,5 +52,6 @@ class WakeReader:
 
 
 def _startable(rows: QuerySet[ErrandRow]) -> list[Startable]:
-    found = rows.values_list("child", "node", "path", "waits")
-    return [(child, Place(node, path_of(path), waits)) for child, node, path, waits in found]
+    """A child that is waited for is left to its step."""
+    found = rows.filter(waits=False).values_list("child", "node", "path")
+    return [(child, Place(node, path_of(path), waits=False)) for child, node, path in found]

@@ -58,7 +58,7 @@ class Writer:
     def add(self, model: type[RunPart], row: Row) -> None:
         """A later row for the same place replaces an earlier one."""
         self._open.rows[model][row[:2]] = row
-        self._open.size += len(row[-1])
+        self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
         self._dirty.set()
 
     def touch(self) -> None:

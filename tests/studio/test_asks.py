@@ -161,3 +161,40 @@ def test_an_answer_is_picked_up_while_the_run_is_still_moving(server, model, gat
     assert questions(server.settled(run_id)) == ["hold?"]
     cancelled = server.post(f"/api/runs/{run_id}/cancel/").json()
     assert (cancelled["status"], cancelled["asks"], model.prompts.count("hold")) == ("cancelled", [], 1)
+
+
+def test_a_loops_own_retries_run_out_across_answers(commands, monkeypatch):
+    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    run = commands.run(each(ask("gate", "Ok?", guardrail="{{ output == 'yes' }}"), max_retries=1), {"rows": [1]})
+    run = commands.answer(run, "no")
+    assert (run["status"], commands.answer(run, "no")["status"]) == ("waiting", "failed")
+
+
+@pytest.mark.parametrize("source", ["{{ data.rows }}", "{{ data.rows[:5] }}", "{{ data.rows | list }}"])
+def test_an_edit_beside_the_list_in_the_same_object_asks_again(commands, source):
+    run = commands.run(
+        flow(loop("each", source, GATE), inputs={"data": "object"}), {"data": {"rows": [1], "letter": "kind"}}
+    )
+    assert questions(commands.retry(commands.answer(run, "yes"), None, {"data": {"rows": [1], "letter": "rude"}})) == [
+        "1?"
+    ]
+
+
+@pytest.mark.parametrize("source", ["{{ each }}", "{{ loop_outputs }}"])
+def test_a_row_added_before_an_earlier_loop_asks_only_for_itself(commands, source):
+    run = commands.run(each(text("t", "{{ item }}"), then=[loop("again", source, GATE)]), {"rows": ["a"]})
+    assert questions(commands.retry(commands.answer(run, "yes"), None, {"rows": ["a", "b"]})) == ["b?"]
+
+
+def test_retrying_a_paused_run_leaves_each_question_open_once(commands, editor):
+    run = commands.run(each(GATE), {"rows": ["a"]})
+    assert editor.post(f"/api/runs/{run['id']}/pause/").json()["status"] == "paused"
+    again = commands.retry(run)
+    assert [str(each.pk) for each in Ask.objects.filter(status="open")] == [again["asks"][0]["id"]]
+
+
+def test_the_inner_items_of_an_item_that_failed_stop_counting_as_waiting(commands):
+    edges = ["each:body -> inner", "each:body -> n", "inner:after -> each", "n -> each"]
+    body = loop("inner", 2, GATE, concurrency=2), text("n", "{{ item | int }}")
+    run = commands.run(each(*body, edges=edges, concurrency=2, on_error="continue"), {"rows": ["x", "1"]})
+    assert (run["loops"]["inner"]["waiting"], run["loops"]["inner"]["queued"], len(run["asks"])) == (2, 2, 2)

@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from runtime import policies
-from studio.runs.models import Run
+from studio.runs.errands import DatabaseErrands
+from studio.runs.models import Iteration, Run
 from tests.flows import ask, checkpoint, each, flow, llm, output, subflow
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
@@ -142,3 +143,52 @@ def test_children_survive_a_kill_and_are_cancelled_with_their_parent(product, se
     run = server.settled(run_id)
     assert (run["output"], run["usage"]["total_tokens"]) == (["re: a", "re: hold 3", "re: c"], 45)
     assert (statuses(run_id), len(model.prompts)) == (["succeeded"] * 3, 6)
+
+
+def test_children_that_were_answered_together_still_keep_to_the_loops_concurrency(commands, editor, model):
+    pair = threading.Barrier(2, timeout=PATIENCE)
+    model.answer = lambda prompt: prompt if pair.wait() >= 0 else ""
+    commands.publish("Child", flow(ask("gate", "Go?"), llm("say", "{{ v }}"), inputs={"v": "any"}))
+    run = commands.run(fan_out(True, concurrency=2), {"rows": list("abcdef")})
+    editor.post("/api/asks/answer/", {"ids": [each["id"] for each in run["asks"]], "answer": "yes"})
+    assert commands.json("resume", run["id"])["output"] == list("abcdef")
+    assert model.peak == 2
+
+
+def test_a_child_whose_output_the_guardrail_turned_down_starts_from_nothing(commands, model, monkeypatch):
+    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    replies = iter([Reply(400), "rude", "kind"])
+    model.answer = lambda prompt: next(replies)
+    commands.publish("Child", each(llm("say", "x"), on_error="continue"))
+    document = flow(
+        subflow("call", "Child", policies={"guardrail": "{{ output == ['kind'] }}", "max_retries": 1}, rows=[1])
+    )
+    run = commands.run(document)
+    assert (run["status"], commands.retry(run)["status"]) == ("failed", "succeeded")
+
+
+def test_a_partial_child_that_another_attempt_replaces_leaves_the_run_whole(commands, model, monkeypatch):
+    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    replies = iter([Reply(400), "fine"])
+    model.answer = lambda prompt: next(replies)
+    commands.publish("Child", each(llm("say", "x"), on_error="continue"))
+    settings = {"guardrail": "{{ none not in output }}", "max_retries": 1}
+    assert commands.run(flow(subflow("call", "Child", policies=settings, rows=[1])))["status"] == "succeeded"
+
+
+def test_a_cost_cap_is_refused_if_a_childs_price_is_unknown(commands):
+    commands.publish("Child", CHILD)
+    refusal = commands.run(fan_out(True), {"rows": [1]}, "--max-cost", 1)
+    assert refusal["status"] == "refused" and 'In flow "Child"' in refusal["error"]
+
+
+def test_a_reused_child_is_recorded_only_after_its_items_row(commands, monkeypatch):
+    commands.publish("Child", CHILD)
+    run, add, rows_on_disk = commands.run(fan_out(True), {"rows": ["a", "b"]}), DatabaseErrands._add, []
+
+    def noting(self, errand, **what):
+        rows_on_disk.append(Iteration.objects.filter(run=self.run).count())
+        return add(self, errand, **what)
+
+    monkeypatch.setattr(DatabaseErrands, "_add", noting)
+    assert (commands.retry(run)["usage"]["total_tokens"], rows_on_disk) == (0, [1, 2])

@@ -11,7 +11,8 @@ from studio.asks.answering import answer, open_asks
 from studio.asks.models import Ask
 from studio.runs import lifecycle
 from studio.runs.commands import RunCommand, find_run
-from studio.runs.models import Run, Status
+from studio.runs.leases import is_owned
+from studio.runs.models import MOVING, Run
 
 
 class Command(RunCommand):
@@ -27,7 +28,8 @@ class Command(RunCommand):
         # In one transaction, or a studio on the same home would take the run first.
         with transaction.atomic():
             answer(self._chosen(run, options["ask"]), options["value"], "The command line")
-            can_go_on = Run.objects.filter(pk=run.root_id, status=Status.QUEUED).exists()
+            root = Run.summaries().get(pk=run.root_id)
+            can_go_on = root.status in MOVING and not is_owned(root)
             lease = lifecycle.claim_here(run.root_id, Caps()) if can_go_on else None
         return self.advance_with(lease, run.pk, [])
 

@@ -25,6 +25,7 @@ interface CardProps {
 function StepCard({ run, node, step, ended, table }: CardProps) {
   // A loop has its table and the output its own section. A large top-level value arrives as null.
   const hasValue = step && step.output !== null && node.kind !== "loop" && node.kind !== "output";
+  const abandoned = ended && step?.status === "waiting";
   return (
     <Paper component="article" aria-label={node.title} withBorder p={10}>
       <Stack gap={8}>
@@ -51,7 +52,7 @@ function StepCard({ run, node, step, ended, table }: CardProps) {
               Reused
             </Badge>
           )}
-          {(step || ended) && <StatusBadge status={step?.status ?? "not_run"} />}
+          {(step || ended) && <StatusBadge status={abandoned ? "cancelled" : (step?.status ?? "not_run")} />}
         </Group>
         {step?.error && <Failure error={step.error} />}
         {hasValue && <StepOutput kind={node.kind} output={step.output} />}

@@ -45,7 +45,7 @@ export function cellOf({ node, field }: Column, row: Iteration): Cell {
   if (!node)
     return cut(field === undefined ? (isObject(row.item) ? undefined : row.item) : fieldOf(row.item, field));
   const step = row.steps.find((record) => record.node === node.id);
-  if (!step) return { text: "" };
+  if (!step || (step.status === "waiting" && row.status === "not_run")) return { text: "" };
   if (step.status === "skipped" || step.status === "waiting") return { text: step.status, tone: "muted" };
   if (step.status === "failed") {
     const fields = fieldsShown(node);

@@ -47,6 +47,10 @@ class Step(Kind):
         """The exit that this output takes."""
         return None
 
+    def for_reviewers(self, output: Any) -> Any:
+        """The output as a question shows it, to people who may not see the run."""
+        return output
+
     def fingerprint(self, services: Services) -> Any:
         """All that decides a call's result, as JSON. A recorded result is reused only where this is the same."""
         return self.model_dump(by_alias=True, exclude_none=True)

@@ -10,7 +10,7 @@ from graph.values import LazyList, as_text, describe
 from graph.wiring import element_name
 from runtime.reuse import value_digest
 from runtime.scope import Lookup
-from runtime.step import Attempt
+from runtime.step import Attempt, Step
 from runtime.views import loaded
 
 MOST_DRAFTS = 3
@@ -87,15 +87,17 @@ def _without(value: Any, keys: Keys) -> Any:
 
 
 def drafts(attempt: Attempt) -> list[dict[str, Any]]:
-    """The nearest outputs that say something."""
+    """The nearest outputs that say something, which a branch's does not."""
     lookup = attempt.frame.scope(attempt.node.upstream)
-    outputs = (
-        (node, lookup(node.id)) for node in _upstream(attempt.engine.plan, attempt.node) if node.body or not node.ports
-    )
-    return [
-        {"node": node.id, "title": node.title, "kind": node.kind and node.kind.info.name, "output": _shown(output)}
-        for node, output in [each for each in outputs if each[1] is not None][:MOST_DRAFTS]
-    ]
+    found = []
+    for node in _upstream(attempt.engine.plan, attempt.node):
+        step, output = node.settings, lookup(node.id)
+        if isinstance(step, Step) and output is not None and (node.body or not node.ports):
+            shown = _shown(step.for_reviewers(output))
+            found.append({"node": node.id, "title": node.title, "kind": step.info.name, "output": shown})
+            if len(found) == MOST_DRAFTS:
+                break
+    return found
 
 
 def innermost_item(attempt: Attempt) -> Any:

@@ -90,6 +90,10 @@ class Http(Step):
     def output_schema(self) -> Any:
         return {"properties": {"body": {}, "status": {"type": "integer"}, "headers": {"type": "object"}}}
 
+    def for_reviewers(self, output: Any) -> Any:
+        """Headers may hold a session's cookie."""
+        return output["body"]
+
     async def run(self, attempt: Attempt) -> Any:
         given = {"url": self.url, "query": self.query, "headers": self.headers, "text": self.text}
         parts = {name: value for name, value in given.items() if value is not None}

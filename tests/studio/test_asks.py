@@ -6,7 +6,7 @@ from runtime import policies
 from runtime.policies import StepRun
 from studio.asks.models import Ask
 from studio.workspaces.models import Workspace
-from tests.flows import ask, branch, checkpoint, each, flow, llm, loop, output, text
+from tests.flows import ask, branch, checkpoint, each, flow, llm, loop, output, step, text
 from tests.model_server import Reply
 from tests.product import eventually
 
@@ -198,3 +198,11 @@ def test_the_inner_items_of_an_item_that_failed_stop_counting_as_waiting(command
     body = loop("inner", 2, GATE, concurrency=2), text("n", "{{ item | int }}")
     run = commands.run(each(*body, edges=edges, concurrency=2, on_error="continue"), {"rows": ["x", "1"]})
     assert (run["loops"]["inner"]["waiting"], run["loops"]["inner"]["queued"], len(run["asks"])) == (2, 2, 2)
+
+
+def test_a_reviewer_sees_a_replys_body_and_not_its_headers(commands, member, model, monkeypatch):
+    monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", "127.0.0.1")
+    model.models = Reply(body={"total": 3}, headers={"Set-Cookie": "session=private"})
+    commands.run(flow(step("http", "fetch", url=f"{model.url}/models"), ask("gate", "Right?")))
+    [question] = member("reviewer").get("/api/asks/").json()["results"]
+    assert [draft["output"] for draft in question["drafts"]] == [{"total": 3}]

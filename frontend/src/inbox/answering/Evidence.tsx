@@ -1,7 +1,6 @@
 import { Group, Paper, Stack, Text } from "@mantine/core";
 import type { Ask } from "../../api/types";
 import { Section } from "../../run/drawer/Section";
-import { StepOutput } from "../../run/drawer/StepOutput";
 import { Value } from "../../run/drawer/Value";
 import { KindIcon } from "../../ui/KindIcon";
 import classes from "./Question.module.css";
@@ -28,7 +27,7 @@ export function Evidence({ ask: { item, drafts } }: { ask: Ask }) {
                     {title}
                   </Text>
                 </Group>
-                <StepOutput kind={kind} output={output} />
+                <Value value={output} />
               </Stack>
             </Paper>
           ))}

@@ -1,6 +1,5 @@
 import json
 import threading
-from contextlib import suppress
 
 import pytest
 from django.core.management import call_command
@@ -67,8 +66,11 @@ def commands(transactional_db, model, tmp_path, capfd, monkeypatch):
 
     class InProcess(Product):
         def json(self, *arguments):
-            with suppress(SystemExit):
+            try:
                 call_command(*map(str, arguments), "--json")
+                self.exit_status = 0
+            except SystemExit as ending:
+                self.exit_status = ending.code
             return json.loads(capfd.readouterr().out)
 
         def answer(self, run, value, question=None):

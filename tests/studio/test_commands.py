@@ -78,15 +78,14 @@ def test_any_text_and_key_order_survive_storage(product):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_bad_input_is_refused_with_its_cause(product, arguments, cause):
-    done = product.command(*(each if isinstance(each, str) else product.file(each) for each in arguments), "--json")
-    refusal = json.loads(done.stdout)
-    assert (done.returncode, refusal["status"]) == (2, "refused") and cause in refusal["error"]
+def test_bad_input_is_refused_with_its_cause(commands, arguments, cause):
+    refusal = commands.json(*(each if isinstance(each, str) else commands.file(each) for each in arguments))
+    assert (commands.exit_status, refusal["status"]) == (2, "refused") and cause in refusal["error"]
 
 
-def test_set_converts_by_the_declared_type(product):
+def test_set_converts_by_the_declared_type(commands):
     document = flow(output(["{{ n }}", "{{ t }}", "{{ l }}"]), inputs={"n": "number", "t": "text", "l": "list"})
-    run = product.json("run", product.file(document), "--set", "n=2", "--set", "t=a=b", "--set", "l=[1]")
+    run = commands.json("run", commands.file(document), "--set", "n=2", "--set", "t=a=b", "--set", "l=[1]")
     assert run["output"] == [2, "a=b", [1]]
 
 

@@ -17,6 +17,8 @@ export type EditorState = {
   landing?: Landing;
   /** A node to bring into view, or none for the whole flow; each request is a new object. */
   reveal?: { node?: string };
+  /** The run whose states and values the canvas and the panel show, and the path of the item chosen in it. */
+  watched?: { run?: string; item?: number[] };
 };
 
 type EditOptions = {
@@ -66,6 +68,8 @@ export function createEditorStore(initial: EditorState) {
     },
     select: (selection?: Selection) => state.setState({ selection }),
     reveal: (node?: string) => state.setState({ reveal: { node } }),
+    watch: (change: EditorState["watched"]) =>
+      state.setState(({ watched }) => ({ watched: { ...watched, ...change } })),
     showLanding(landing?: Landing) {
       if (!sameJson(landing, state.getState().landing)) state.setState({ landing });
     },

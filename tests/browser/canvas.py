@@ -1,12 +1,19 @@
 """The editor's gestures, made with a real pointer and keyboard."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import FloatRect, Locator, Page, expect
 
+from tests.flows import flow, llm, loop, output, text
+from tests.product import Server
+
 Point = tuple[float, float]
+Document = dict[str, Any]
+
+TWO_STEPS = ("start>each", "each.body>ask", "ask>note", "note>each", "each.after>result")
 
 # Resolves once the view has kept still for a few frames; it glides after a step is added.
 STILL = """() => new Promise((resolve) => {
@@ -21,6 +28,15 @@ STILL = """() => new Promise((resolve) => {
 })"""
 
 
+def two_steps(**settings):
+    body = llm("ask", "Say {{ loop_index }}"), text("note", "Noted")
+    return flow(loop("each", 5, *body, **settings), output("{{ each }}"))
+
+
+def node(document, node_id):
+    return next(each for each in document["nodes"] if each["id"] == node_id)
+
+
 class Canvas:
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -31,6 +47,13 @@ class Canvas:
         """From Home."""
         self.page.get_by_role("button", name="New flow").first.click()
         expect(self.node("start")).to_be_visible()
+
+    def open(self, server: Server, document: Document, query: str = "") -> Callable[[], Document]:
+        """Opens a new flow in the editor, and gives a function that reads its stored document."""
+        flow_id = server.add_flow(document)
+        self.page.goto(f"{server.url}/flows/{flow_id}{query}")
+        expect(self.node("start")).to_be_attached()
+        return lambda: server.get(f"/api/flows/{flow_id}/").json()["document"]
 
     def node(self, node_id: str) -> Locator:
         return self.page.get_by_test_id(f"rf__node-{node_id}")

@@ -1,0 +1,131 @@
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.canvas import Canvas, node, two_steps
+from tests.flows import flow, loop, text
+
+BRANCHING_LOOP = (
+    "start>loop",
+    "loop.body>model",
+    "model>branch",
+    "branch.true>text",
+    "branch.false>text_2",
+    "text>loop",
+    "text_2>loop",
+    "loop.after>output",
+)
+
+
+@pytest.fixture
+def canvas(page):
+    return Canvas(page)
+
+
+def sheet(folder, *lines):
+    path = folder / "tickets.csv"
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return path
+
+
+def expect_rows(page, values):
+    expect(page.get_by_role("status", name="Run status")).to_contain_text("Done")
+    for number, value in enumerate(values, 1):
+        row = page.get_by_role("row").filter(has=page.get_by_label(f"Item {number}", exact=True))
+        expect(row).to_contain_text(value)
+
+
+def test_a_linked_loop_is_built_by_dragging_and_runs_on_a_sheet(page, canvas, server, model, tmp_path):
+    model.answer = lambda prompt: json.dumps({"topic": "card" if "card" in prompt else "fees"})
+    canvas.new_flow()
+    canvas.attach(sheet(tmp_path, "Message,First Name", "My card broke,Ada", "Why the fee?,Bo", "New card <b>,Cy"))
+    expect(canvas.panel).to_contain_text("3 rows · 2 columns")
+    expect(canvas.panel.get_by_role("cell", name="New card <b>")).to_be_visible()
+    canvas.drop_branching_loop()
+    canvas.expect_wires(*BRANCHING_LOOP)
+
+    canvas.select("model")
+    canvas.fill("Prompt", "Topic of: ")
+    canvas.insert("item.Message")
+    canvas.add_answer_fields({"topic": ["card", "fees"]})
+    canvas.select("branch")
+    canvas.set_condition("model.topic", "is", "card")
+    for arm, words in (("text", "Cards for "), ("text_2", "Fees for ")):
+        canvas.select(arm)
+        canvas.fill("Text", words)
+        canvas.insert('item["First Name"]')
+    canvas.select("loop")
+    expect(canvas.field("List")).to_have_value("rows · 3 items")
+    canvas.fill("Most iterations", "2")
+    canvas.panel.get_by_role("button", name="Allow 3").click()
+    expect(page.get_by_role("button", name="No problems")).to_be_visible()
+    run_id = canvas.run()
+
+    expect_rows(page, ["Cards for Ada", "Fees for Bo", "Cards for Cy"])
+    assert [entry["model"]["topic"] for entry in server.run(run_id)["output"]] == ["card", "fees", "card"]
+    assert sorted(model.prompts) == ["Topic of: My card broke", "Topic of: New card <b>", "Topic of: Why the fee?"]
+
+
+def test_a_count_loop_is_built_the_same_way(page, canvas, model):
+    model.answer = lambda prompt: json.dumps({"score": int(prompt.split()[-1]) * 10})
+    canvas.new_flow()
+    canvas.drop_branching_loop()
+    canvas.select("loop")
+    canvas.choose_count(4)
+    expect(canvas.node("loop")).to_contain_text("4 times")
+
+    canvas.select("model")
+    canvas.fill("Prompt", "Score pass ")
+    canvas.insert("loop_index")
+    canvas.add_answer_fields({"score": "Whole number"})
+    canvas.select("branch")
+    canvas.set_condition("model.score", "is more than", "15")
+    for arm, words in (("text", "High "), ("text_2", "Low ")):
+        canvas.select(arm)
+        canvas.fill("Text", words)
+        canvas.insert("model.score")
+    canvas.run()
+
+    expect_rows(page, ["Low 0", "Low 10", "High 20", "High 30"])
+
+
+def test_half_typed_json_is_kept_and_flagged_until_it_is_finished(page, canvas, server):
+    stored = canvas.open(server, two_steps())
+    canvas.select("ask")
+    canvas.panel.get_by_role("button", name="Use JSON Schema").click()
+    canvas.fill("Answer fields as JSON", '{"type": "arr')
+    page.reload()
+    expect(canvas.node("ask").get_by_role("img", name="1 problem")).to_be_visible()
+    canvas.select("ask")
+    expect(canvas.field("Answer fields as JSON")).to_have_value('{"type": "arr')
+
+    canvas.fill("Answer fields as JSON", '{"type": "array"}')
+    canvas.expect_saved()
+    assert node(stored(), "ask")["config"]["schema"] == {"type": "array"}
+
+
+def test_running_asks_for_what_is_missing_and_flags_a_list_longer_than_the_guard(page, canvas, server, tmp_path):
+    body = text("say", "{{ greeting }} {{ item.name }}")
+    canvas.open(
+        server, flow(loop("each", "{{ rows }}", body, max_iterations=1), inputs={"greeting": "text", "rows": "list"})
+    )
+    page.get_by_role("button", name="Run all").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("greeting").fill("Hello")
+    dialog.locator("input[type=file]").set_input_files(sheet(tmp_path, "name,age", "Ada,1,2,3"))
+    expect(dialog.get_by_role("alert")).to_contain_text(re.compile("row|line", re.IGNORECASE))
+    dialog.locator("input[type=file]").set_input_files(sheet(tmp_path, "name", "Ada", "Bo"))
+    dialog.get_by_role("button", name="Allow 2").click()
+    dialog.get_by_role("button", name="Start", exact=True).click()
+    expect_rows(page, ["Hello Ada", "Hello Bo"])
+
+
+def test_running_all_reuses_the_calls_of_a_trial(page, canvas, server, model):
+    canvas.open(server, two_steps())
+    server.settled(canvas.run("Try 3 items"))
+    assert len(model.prompts) == 3
+    page.get_by_role("link", name="Build").click()
+    assert server.settled(canvas.run())["status"] == "succeeded"
+    assert model.prompts == [f"Say {index}" for index in range(5)]

@@ -52,6 +52,8 @@ class Run(models.Model):
     error = Label(blank=True)
     reason = Label(blank=True)
     loops = JsonText(default=dict, help_text="Each loop's counts")
+    node_counts = JsonText(default=dict, help_text="For each node, how many of its stored steps have each status")
+    in_flight = JsonText(default=dict, help_text="What the items that are running have done so far")
     prompt_tokens = models.PositiveBigIntegerField(default=0)
     completion_tokens = models.PositiveBigIntegerField(default=0)
     cost = models.FloatField(null=True, blank=True, default=0.0, help_text="Empty if unknown")
@@ -62,6 +64,7 @@ class Run(models.Model):
     supervised = models.BooleanField(help_text="The studio advances it, and takes it up again after a crash")
     request = models.CharField(max_length=8, blank=True, help_text="pause or cancel, until the owner has done it")
     wakes = models.PositiveBigIntegerField(default=0, help_text="Grows with each wake, for the owner to notice")
+    watchers = JsonText(default=dict, help_text="Who has it on screen, for the owner to notice")
     lease_owner = models.TextField(blank=True)
     lease_token = models.PositiveBigIntegerField(default=0)
     lease_until = models.DateTimeField(null=True, blank=True)
@@ -81,7 +84,7 @@ class Run(models.Model):
     @classmethod
     def summaries(cls) -> "models.QuerySet[Run]":
         """Without the columns that can be large."""
-        large = ("inputs", "steps", "output", "variables", "flow__draft", "version__document")
+        large = ("inputs", "steps", "output", "variables", "in_flight", "flow__draft", "version__document")
         return cls.objects.select_related("flow", "version").defer(*large)
 
     @property

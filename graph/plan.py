@@ -3,7 +3,7 @@
 Sets of a level's nodes are bit masks over their positions, so that scope is decided without a search.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,6 +54,10 @@ class PlanNode:
         return self.is_a(LoopSettings)
 
     @property
+    def is_batch(self) -> bool:
+        return self.body is not None and self.body.inputs_of is not None
+
+    @property
     def ports(self) -> tuple[str, ...]:
         if self.kind is None:
             return ()
@@ -70,6 +74,8 @@ class Level:
     """The nodes that the start of the level leads to."""
     loop_names: frozenset[str] = frozenset()
     """The variables of this loop and those around it. A write to one of them is dropped."""
+    inputs_of: Callable[[Any], Mapping[str, Any]] | None = None
+    """Set if this is a whole flow, the body of a batch. It sees a row's inputs and nothing from outside."""
 
     def __post_init__(self) -> None:
         self.positions = {node.id: node.position for node in self.nodes}
@@ -101,6 +107,11 @@ class Plan:
     def inputs(self) -> Mapping[str, Input]:
         starts = (node.settings for node in self.top.nodes if isinstance(node.settings, StartSettings))
         return next((start.inputs for start in starts), {})
+
+    @property
+    def batch(self) -> PlanNode | None:
+        """The loop over the rows, if this is a batch."""
+        return next((node for node in self.top.nodes if node.is_batch), None)
 
     def level_of(self, node: PlanNode) -> Level:
         return (node.parent and self.nodes[node.parent].body) or self.top

@@ -10,8 +10,12 @@ from graph.values import quote
 MAX_ITERATIONS = 1_000_000
 MAX_CONCURRENCY = 1_000
 MAX_LOOP_DEPTH = 8
+# A batch puts one more loop around a flow.
+LONGEST_PATH = MAX_LOOP_DEPTH + 1
 BODY, AFTER = "body", "after"
 DEFAULT_LOOP_VAR = "item"
+# The element of a batch. It is no name that an expression could read, so it hides none of the flow's own.
+BATCH_ROW = "(row)"
 LOOP_INDEX, LOOP_TOTAL = "loop_index", "loop_total"
 LOOP_OUTPUTS, LOOP_ERRORS = LOOP_RESULTS = "loop_outputs", "loop_errors"
 

@@ -10,7 +10,7 @@ from graph.document import Document, Edge
 from graph.nesting import Members
 from graph.plan import Level, PlanNode
 from graph.problems import Code, Problem
-from graph.structural import BODY, DEFAULT_LOOP_VAR, LOOP_INDEX, LOOP_RESULTS, LOOP_TOTAL, StartSettings
+from graph.structural import BATCH_ROW, BODY, DEFAULT_LOOP_VAR, LOOP_INDEX, LOOP_RESULTS, LOOP_TOTAL, StartSettings
 from graph.values import quote
 from graph.wording import listed
 
@@ -140,6 +140,8 @@ def loop_names(loop: PlanNode) -> frozenset[str]:
 
 
 def element_name(loop: PlanNode) -> str | None:
+    if loop.is_batch:
+        return BATCH_ROW
     return None if loop.config.get("mode") == "count" else str(loop.config.get("loop_var", DEFAULT_LOOP_VAR))
 
 

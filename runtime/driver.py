@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any
 
 from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_RESULTS, LOOP_TOTAL, Collect, LoopSettings
+from runtime.batches import row_frame
 from runtime.errors import Failure, Halt, StepError, Waiting
 from runtime.order import Pass, abandon
 from runtime.records import IterationRecord
@@ -15,6 +16,7 @@ from runtime.reuse import item_identities
 from runtime.scope import Frame
 from runtime.sources import loop_source
 from runtime.step import Attempt
+from runtime.steps.output import result_step
 from runtime.usage import NO_USAGE
 from runtime.views import LoopOutput, fill
 
@@ -130,19 +132,9 @@ class Driver:
     async def _iterate(self, index: int, identity: str) -> None:
         journal, loop, path = self.engine.journal, self.node.id, (*self.outer.path, index)
         waited = self.waiting.pop(index, None) is not None
-        variables = {LOOP_INDEX: index, LOOP_TOTAL: self.loop_total}
-        if self.source.items is not None:
-            variables[self.settings.loop_var] = self.source.items[index]
-        frame = Frame(
-            self.body,
-            self.writes if self.settings.concurrency == 1 else {},
-            self.scope,
-            variables,
-            path,
-            (*self.outer.identities, identity),
-            replaying=self.repeated or waited or index in self.restored,
-            repeated=self.repeated,
-        )
+        frame = self._frame(index)
+        frame.path, frame.identities = path, (*self.outer.identities, identity)
+        frame.replaying, frame.repeated = self.repeated or waited or index in self.restored, self.repeated
         journal.add_iteration(IterationRecord(loop, path, "running", identity), "waiting" if waited else "queued")
         self.busy.add(index)
         began = monotonic()
@@ -163,6 +155,8 @@ class Driver:
         record.usage = sum((step.usage for step in steps if step.attempts), NO_USAGE)
         if failure := frame.failure:
             record.status, record.error, record.cause = "failed", failure.error, failure.cause
+        elif self.body.inputs_of:
+            record.last, record.partial = result_step(frame).node, frame.partial
         else:
             record.last = frame.last.id if frame.last else None
             record.partial, record.met_until = frame.partial, met_until
@@ -171,6 +165,16 @@ class Driver:
                 record.writes = {name: value for name, value in frame.written().items() if name not in LOOP_RESULTS}
         journal.add_iteration(record, "running")
         self._absorb(record)
+
+    def _frame(self, index: int) -> Frame:
+        """What an item sees as it begins."""
+        items = self.source.items
+        if self.body.inputs_of and items:
+            return row_frame(self.body, items[index])
+        variables = {LOOP_INDEX: index, LOOP_TOTAL: self.loop_total}
+        if items is not None:
+            variables[self.settings.loop_var] = items[index]
+        return Frame(self.body, self.writes if self.settings.concurrency == 1 else {}, self.scope, variables)
 
     async def _meets_until(self, frame: Frame) -> bool:
         assert self.node.until

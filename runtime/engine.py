@@ -23,7 +23,7 @@ from runtime.scope import Frame
 from runtime.services import Services
 from runtime.step import Step
 from runtime.steps.checkpoint import Checkpoint
-from runtime.steps.output import Output
+from runtime.steps.output import result_step
 from runtime.usage import NO_USAGE, Caps
 from runtime.views import loaded
 from runtime.wakes import Wakes
@@ -90,9 +90,7 @@ class Engine:
         ended = replace(self.so_far(), reason=None)
         if frame.failure:
             return replace(ended, status="failed", error=frame.failure.error)
-        ran = [step for step in ended.steps if step.status == "succeeded"]
-        outputs = [step for step in ran if self.plan.nodes[step.node].is_a(Output)]
-        return replace(ended, status="partial" if frame.partial else "succeeded", output=(outputs or ran)[-1].output)
+        return replace(ended, status="partial" if frame.partial else "succeeded", output=result_step(frame).output)
 
     def so_far(self) -> Outcome:
         """What the top level has done, for a run that stops here."""

@@ -1,11 +1,11 @@
 """What lies upstream of a question: shown to the person, and compared before their answer is reused."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
-from graph.structural import LOOP_OUTPUTS, StartSettings
+from graph.structural import BATCH_ROW, LOOP_OUTPUTS, StartSettings
 from graph.values import LazyList, as_text, describe
 from graph.wiring import element_name
 from runtime.reuse import value_digest
@@ -31,19 +31,20 @@ async def upstream_digests(attempt: Attempt) -> dict[str, str]:
     lookup = attempt.frame.scope(node.upstream)
     nodes = list(_upstream(engine.plan, node))
     aside = _looped_over(engine.plan, node, lookup)
+    inputs = _flow_inputs(attempt)
     # These are the same for every item, and may be large.
-    fixed = {*engine.inputs, *(each.id for each in nodes if each.parent is None)}
+    fixed = set() if engine.plan.batch else {*inputs, *(each.id for each in nodes if each.parent is None)}
     known = engine.digests.setdefault(node.id, {})
     digests = {}
     for name, variable in [
-        *((name, None) for name in engine.inputs),
+        *((name, None) for name in inputs),
         *((n.id, n.policies.output_variable) for n in nodes),
     ]:
         places = [*aside.get(name, ()), *aside.get(variable or "", ())]
         if () in places:
             continue
         if name not in known:
-            value = engine.inputs[name] if name in engine.inputs else await loaded(lookup(name))
+            value = inputs[name] if name in inputs else await loaded(lookup(name))
             for keys in places:
                 value = _without(value, keys)
             digests[name] = value_digest(value)
@@ -54,10 +55,18 @@ async def upstream_digests(attempt: Attempt) -> dict[str, str]:
     return dict(sorted(digests.items()))
 
 
+def _flow_inputs(attempt: Attempt) -> Mapping[str, Any]:
+    """The run's, or in a batch the row's."""
+    batch = attempt.engine.plan.batch
+    if batch and batch.body and batch.body.inputs_of:
+        return batch.body.inputs_of(attempt.frame.scope(0)(BATCH_ROW))
+    return attempt.engine.inputs
+
+
 def _looped_over(plan: Plan, node: PlanNode, lookup: Lookup) -> dict[str, list[Keys]]:
     """By name, where the lists are that the enclosing loops go through, or that made the lists they go through."""
     places: dict[str, list[Keys]] = {}
-    loops = list(plan.loops_around(node))
+    loops = [loop for loop in plan.loops_around(node) if not loop.is_batch]
     makers = [each for each in _upstream(plan, node) if each.body]
     for loop in loops:
         source = loop.templates.get("items")

@@ -1,6 +1,8 @@
 from typing import Any
 
 from graph.kinds import KindInfo, setting
+from runtime.records import StepRecord
+from runtime.scope import Frame
 from runtime.step import Attempt, Step
 
 
@@ -21,3 +23,10 @@ class Output(Step):
 
     async def run(self, attempt: Attempt) -> Any:
         return self.value
+
+
+def result_step(frame: Frame) -> StepRecord:
+    """The step whose output is that of a whole flow: the last output node that ran, or else the last node that did."""
+    ran = [(position, step) for position, step in sorted(frame.records.items()) if step.status == "succeeded"]
+    outputs = [(position, step) for position, step in ran if frame.level.nodes[position].is_a(Output)]
+    return (outputs or ran)[-1][1]

@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from graph.structural import MAX_ITERATIONS, MAX_LOOP_DEPTH
+from graph.structural import LONGEST_PATH, MAX_ITERATIONS
 from runtime.records import Path
 
 WIDTH = len(str(MAX_ITERATIONS - 1))
@@ -17,7 +17,7 @@ def path_of(key: str) -> Path:
 
 
 def last_key_under(path: Path) -> str:
-    return path_key(path).ljust(WIDTH * MAX_LOOP_DEPTH, "9")
+    return path_key(path).ljust(WIDTH * LONGEST_PATH, "9")
 
 
 def under(path: Path) -> Q:

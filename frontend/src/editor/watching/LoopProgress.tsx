@@ -1,0 +1,65 @@
+import { formatCount } from "../../ui/format";
+import type { Status } from "../../ui/StatusBadge";
+import { LOOP_HEADER } from "../document/geometry";
+import type { Mark, Progress } from "./overlay";
+import { useOverlay } from "./store";
+import { Tag } from "./Tag";
+import classes from "./watching.module.css";
+
+const BAR = ["succeeded", "failed", "waiting", "running"] as const;
+
+/** That of the loop's own step, which in an inner loop is one for each outer item. */
+function stateOf(mark: Mark | undefined, { runStatus, succeeded }: Progress): Status {
+  if (mark?.running) return "running";
+  if (mark?.waiting) return "waiting";
+  if (mark?.failed && !mark.succeeded) return "failed";
+  if (mark?.succeeded) return succeeded ? "succeeded" : "not_run";
+  return runStatus === "failed" ? "cancelled" : runStatus;
+}
+
+function wording({ succeeded, failed, total, isTrial }: Progress): string {
+  const [done, all] = [formatCount(succeeded), formatCount(total)];
+  if (!total) return "no items";
+  if (isTrial && succeeded + failed === total) return `tried ${all}`;
+  return succeeded === total ? `${done} done` : `${done} of ${all} done`;
+}
+
+/** For a loop's header: how far it has come in the watched run. */
+export function LoopProgress({ id }: { id: string }) {
+  const progress = useOverlay(({ loops }) => loops.get(id));
+  const mark = useOverlay(({ marks }) => marks.get(id));
+  if (!progress) {
+    if (!mark?.failed) return null;
+    return (
+      <Tag status="failed" label="Failed before its first item">
+        Failed
+      </Tag>
+    );
+  }
+  const { succeeded, failed, waiting, total } = progress;
+  const [state, text] = [stateOf(mark, progress), wording(progress)];
+  return (
+    <span className={classes.progress}>
+      {failed > 0 && (
+        <Tag status="failed" label={`${formatCount(failed)} failed`}>
+          {formatCount(failed)} failed
+        </Tag>
+      )}
+      {waiting > 0 && (
+        <Tag status="waiting" label={`${formatCount(waiting)} waiting`}>
+          {formatCount(waiting)} waiting
+        </Tag>
+      )}
+      <Tag status={state === "waiting" ? "queued" : state} label={text}>
+        {text}
+      </Tag>
+      {succeeded + failed < total && state !== "succeeded" && (
+        <span className={classes.bar} style={{ top: LOOP_HEADER }} aria-hidden>
+          {BAR.map((part) => (
+            <span key={part} data-status={part} style={{ width: `${(100 * progress[part]) / total}%` }} />
+          ))}
+        </span>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,35 @@
+import { createStore, useStore } from "zustand";
+import { useShallow } from "zustand/react/shallow";
+import { type Editor, useEditor } from "../state/editor";
+import { NO_OVERLAY, type Overlay } from "./overlay";
+
+/** Apart from the document's store, where progress would rebuild every card. */
+export function createOverlayStore() {
+  const state = createStore<Overlay>(() => NO_OVERLAY);
+  let unshown: Overlay | undefined;
+  return {
+    state,
+    /** Of all that is given within one frame, the cards hear only the last. */
+    show(overlay: Overlay): void {
+      if (!unshown)
+        requestAnimationFrame(() => {
+          state.setState(unshown ?? NO_OVERLAY, true);
+          unshown = undefined;
+        });
+      unshown = overlay;
+    },
+  };
+}
+
+const stores = new WeakMap<Editor["store"], ReturnType<typeof createOverlayStore>>();
+
+export function useOverlayStore() {
+  const { store } = useEditor();
+  const overlay = stores.get(store) ?? createOverlayStore();
+  stores.set(store, overlay);
+  return overlay;
+}
+
+export function useOverlay<T>(select: (overlay: Overlay) => T): T {
+  return useStore(useOverlayStore().state, useShallow(select));
+}

@@ -7,6 +7,7 @@ from studio import pages
 from studio.asks.api import AskViewSet
 from studio.connections.api import ConnectionViewSet
 from studio.flows.api import FlowViewSet
+from studio.flows.attachments.api import AttachmentPreviewView, AttachmentView, PreviewView
 from studio.flows.examples.api import ExampleViewSet
 from studio.flows.kinds import KindsView
 from studio.runs.api import RunFileView, RunViewSet, StartRunView
@@ -29,6 +30,9 @@ api = [
     path("session/", SessionView.as_view()),
     path("setup/", SetupView.as_view()),
     path("kinds/", KindsView.as_view()),
+    path("files/preview/", PreviewView.as_view()),
+    path("flows/<uuid:pk>/attachments/<str:input>/", AttachmentView.as_view()),
+    path("flows/<uuid:pk>/attachments/<str:input>/preview/", AttachmentPreviewView.as_view()),
     path("flows/<uuid:pk>/runs/", StartRunView.as_view()),
     path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
     *router.urls,

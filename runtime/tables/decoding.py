@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from typing import NamedTuple
 
 from graph.values import quote
 from runtime.tables.table import TableError
@@ -10,11 +11,17 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _SAMPLE = 8192
 
 
-def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    """The text, and notes on anything that was assumed to get it."""
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    notes: list[str]
+    """On anything that was assumed to get the text."""
+
+
+def decode(data: bytes, encoding: str | None) -> Decoded:
     chosen = _codec(encoding) if encoding else None
     if not data:
-        return "", []
+        return Decoded("", chosen or "utf-8", [])
     from bs4 import UnicodeDammit
 
     decoded = UnicodeDammit(data, user_encodings=[chosen or "utf-8", "cp1252"])
@@ -31,7 +38,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
         notes.append(f"The file is not Unicode, and was read as {shown}.{advice}")
     if text and decoded.contains_replacement_characters:
         notes.append("Some bytes could not be read, and became \ufffd.")
-    return text, notes
+    return Decoded(text, used, notes)
 
 
 def _codec(name: str) -> str:

@@ -3,28 +3,44 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 from graph.text import MAX_CELL_LENGTH
+from graph.values import quote
 from runtime.tables.grid import read_grid
 from runtime.tables.sniffing import sniff
-from runtime.tables.table import Table, TableError
+from runtime.tables.table import Reading, Table, TableError, errors_carry
 
 # The csv module needs some delimiter even for one column, and no decoded file holds a lone surrogate.
 _NO_DELIMITER = "\ud800"
+_NAMES = {"\t": "tab", _NO_DELIMITER: "none"}
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[\t;,]*(?:\r\n?|\n|\Z)', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 
-def read_csv(text: str) -> Table:
-    if declared := _DECLARATION.match(text):
-        return read_grid(_rows(text[declared.end() :], declared[1]))
-    return read_grid(_rows(text, sniff(text) or _NO_DELIMITER))
+def read_delimited(text: str, reading: Reading, *, expects_tabs: bool) -> Table:
+    declared = _DECLARATION.match(text)
+    text = text[declared.end() :] if declared else text
+    if reading.separator:
+        delimiter = _chosen(reading.separator)
+    elif declared:
+        delimiter = declared[1]
+    elif expects_tabs and "\t" in text:
+        delimiter = "\t"
+    else:
+        first = next(islice(_LINE.finditer(text), reading.skip or 0, None), None)
+        delimiter = sniff(text, first.start() if first else 0) or _NO_DELIMITER
+    reading = replace(reading, separator=_NAMES.get(delimiter, delimiter))
+    with errors_carry(reading):
+        return read_grid(_rows(text, delimiter), reading)
 
 
-def read_tsv(text: str) -> Table:
-    if "\t" in text and not _DECLARATION.match(text):
-        return read_grid(_rows(text, "\t"))
-    return read_csv(text)
+def _chosen(separator: str) -> str:
+    delimiter = next((each for each, name in _NAMES.items() if name == separator), separator)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise TableError(f'{quote(separator)} cannot separate cells. Give one character, "tab" or "none".')
+    return delimiter
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

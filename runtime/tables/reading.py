@@ -1,55 +1,83 @@
-"""Picks a file's reader by its extension."""
+"""Picks a file's reader."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from graph.values import quote
 from runtime.tables.decoding import decode
-from runtime.tables.delimited import read_csv, read_tsv
+from runtime.tables.delimited import read_delimited
+from runtime.tables.documents import PDF_SIGNATURE, read_documents
 from runtime.tables.entries import read_json, read_json_lines, read_lines
-from runtime.tables.table import MAX_BYTES, Table, TableError
+from runtime.tables.table import AUTOMATIC, MAX_BYTES, File, Format, Reading, Table, TableError, errors_carry
 
-_TEXT_READERS: dict[str, Callable[[str], Table]] = {
-    ".csv": read_csv,
-    ".tsv": read_tsv,
-    ".json": read_json,
-    ".jsonl": read_json_lines,
-    ".ndjson": read_json_lines,
+_FORMATS: dict[str, Format] = {
+    **dict.fromkeys((".csv", ".tsv"), "csv"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
+    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
+    ".pdf": "documents",
+    ".json": "json",
 }
-_WORKBOOKS = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"})
-_DOCUMENTS = frozenset({".pdf", ".docx", ".doc", ".odt", ".rtf"})
-# For files whose extension misleads, such as a workbook renamed to .csv.
-_SIGNATURES = {
-    b"PK\x03\x04": "a workbook or a ZIP archive",
-    b"\xd0\xcf\x11\xe0": "an Office file",
-    b"%PDF-": "a PDF",
-    b"\x1f\x8b": "a compressed archive",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
+_ENTRY_READERS = {"json": read_json, "jsonl": read_json_lines, "lines": read_lines}
+_ADVICE = {
+    **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pages", ".pptx"), "Save it as PDF or as plain text."),
+    ".numbers": "Export it as an Excel workbook or as CSV.",
+    ".zip": "Unpack it, and give the files inside.",
 }
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UNREADABLE = {b"\x1f\x8b": "a compressed archive", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image"}
 _OPENING_FENCE = re.compile(r"```\w*(?=[\r\n])")
 
 
-def read_list(name: str, data: bytes, *, encoding: str | None = None) -> Table:
-    """Read a file's contents as a list. `encoding` is for text that is neither Unicode nor Western."""
-    if len(data) > MAX_BYTES:
-        raise TableError(f"The file is larger than {MAX_BYTES // 2**20} MB. Split it into smaller files.")
-    extension = PurePath(name).suffix.lower()
-    _refuse_binary(extension, data)
-    text, notes = decode(data, encoding)
-    if extension in _TEXT_READERS and (fence := _OPENING_FENCE.match(text)) and text.rstrip().endswith("```"):
+def read_list(name: str, data: bytes, reading: Reading = AUTOMATIC) -> Table:
+    return read_files([File(name, data)], reading)
+
+
+def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> Table:
+    """One file as a list, or several as a list of documents."""
+    if sum(len(file.data) for file in files) > MAX_BYTES:
+        subject = "The file is" if len(files) == 1 else "Together, the files are"
+        raise TableError(f"{subject} larger than {MAX_BYTES // 2**20} MB. Split the list into smaller parts.")
+    formats = [_format_of(file) for file in files]
+    if len(files) > 1 and reading.format != "documents":
+        for file, found in zip(files, formats, strict=True):
+            if found not in ("lines", "documents") or reading.format:
+                raise TableError(
+                    f"Several files are read as one document each, and {quote(file.name)} is to be read as a list. "
+                    "Give it on its own, or give only text, Markdown and PDF files."
+                )
+    reading = replace(reading, format=reading.format or (formats[0] if len(files) == 1 else "documents"))
+    with errors_carry(reading):
+        if reading.format == "documents":
+            return read_documents(files, reading)
+        return _read_text(files[0], reading)
+
+
+def _format_of(file: File) -> Format:
+    """By its first bytes, since a workbook is often renamed to .csv, or else by its extension."""
+    if advice := _ADVICE.get(_extension(file)):
+        raise TableError(f"{quote(file.name)} is in a format that cannot be read. {advice}")
+    for signature, kind in _UNREADABLE.items():
+        if file.data.startswith(signature):
+            raise TableError(f"{quote(file.name)} is {kind}. Give a sheet, JSON, text, Markdown or a PDF.")
+    if file.data.startswith(_WORKBOOK_SIGNATURES):
+        return "workbook"
+    return "documents" if file.data.startswith(PDF_SIGNATURE) else _FORMATS.get(_extension(file), "lines")
+
+
+def _read_text(file: File, reading: Reading) -> Table:
+    text, encoding, notes = decode(file.data, reading.encoding)
+    reading = replace(reading, encoding=encoding, sheet=None)
+    if reading.format != "lines" and (fence := _OPENING_FENCE.match(text)) and text.rstrip().endswith("```"):
         text = text[fence.end() : text.rindex("```")]
         notes.append("Skipped the Markdown code fence around the contents.")
-    table = _TEXT_READERS.get(extension, read_lines)(text)
+    if reading.format in _ENTRY_READERS:
+        table = replace(_ENTRY_READERS[reading.format](text), reading=Reading(reading.format, encoding))
+    else:
+        table = read_delimited(text, reading, expects_tabs=_extension(file) == ".tsv")
     return replace(table, notes=notes + table.notes)
 
 
-def _refuse_binary(extension: str, data: bytes) -> None:
-    if extension in _WORKBOOKS:
-        raise TableError(f"Workbooks ({extension}) cannot be read as a list. Save the sheet as CSV.")
-    if extension in _DOCUMENTS:
-        raise TableError(f"Documents ({extension}) cannot be read as a list. Save the text as a plain text file.")
-    for signature, kind in _SIGNATURES.items():
-        if data.startswith(signature):
-            raise TableError(f"The file is {kind}, not text. Use a CSV, TSV, JSON, JSON Lines or plain text file.")
+def _extension(file: File) -> str:
+    return PurePath(file.name).suffix.lower()

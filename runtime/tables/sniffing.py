@@ -11,9 +11,9 @@ _LINE = re.compile(r"[^\r\n]+")
 _SENTENCE_OR_DECIMAL = re.compile(r"[^\t;,]+(?:[;,] [^\t;,]+)+|-?[0-9.]+,[0-9]+")
 
 
-def sniff(text: str) -> str | None:
+def sniff(text: str, start: int) -> str | None:
     """Tab, semicolon or comma, or None for a single column."""
-    sample = text[:_SAMPLE]
+    sample = text[start : start + _SAMPLE]
     lines = _LINE.findall(_QUOTED.sub("_", sample))
     if not any(delimiter in line for line in lines for delimiter in _DELIMITERS):
         return None

@@ -3,7 +3,6 @@ from typing import Any
 from django.db.models import OuterRef, Subquery
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
@@ -15,7 +14,7 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import UUID_PATTERN, checked
 from studio.fields import storable
 from studio.flows import serializers as forms
-from studio.flows.attachments import attach, attached_shapes
+from studio.flows.attachments.keeping import attached_shapes
 from studio.flows.models import Flow
 from studio.runs.models import Run
 from studio.secrets.resolve import secret_names
@@ -86,17 +85,3 @@ class FlowViewSet(GenericViewSet[Flow]):
         shapes, secrets = Shapes(plan, attached_shapes(flow)), secret_names(flow.workspace)
         names = shapes.names(node, inside=form.get("inside", False), secrets=secrets) if node else []
         return Response(forms.ScopeSerializer({"names": names}).data)
-
-    @extend_schema(request=forms.UploadSerializer, responses={200: forms.AttachmentSerializer, 400: RefusalSerializer})
-    @action(["put"], detail=True, url_path="attachments/(?P<input>[^/]+)", parser_classes=[MultiPartParser])
-    def attachment(self, request: Request, pk: str, input: str) -> Response:
-        """Keeps a file beside the draft, as the value of a list input."""
-        flow = self.flow("edit")
-        file = checked(forms.UploadSerializer, request.data)["file"]
-        return Response(forms.AttachmentSerializer(attach(flow, input, file.name, file.read())).data)
-
-    @extend_schema(responses={204: None})
-    @attachment.mapping.delete
-    def remove_attachment(self, request: Request, pk: str, input: str) -> Response:
-        self.flow("edit").attachments.filter(input=input).delete()
-        return Response(status=204)

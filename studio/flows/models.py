@@ -7,6 +7,7 @@ from django.utils import timezone
 from graph.document import parse_document
 from graph.problems import Refusal
 from studio.fields import JsonText, Label, dump_json
+from studio.flows.attachments.models import Attachment as Attachment
 from studio.workspaces.models import Workspace
 
 MAX_DOCUMENT_BYTES = 5_000_000
@@ -85,23 +86,3 @@ class FlowVersion(models.Model):
 
     def __str__(self) -> str:
         return f"version {self.number}"
-
-
-class Attachment(models.Model):
-    """A file kept beside the draft, outside the document, as the value of a list input."""
-
-    flow = models.ForeignKey(Flow, models.CASCADE, related_name="attachments")
-    input = Label()
-    name = Label()
-    file = models.TextField(help_text="The file as it came, in the storage")
-    value = models.TextField(help_text="Its rows as JSON, in the storage")
-    rows = models.PositiveIntegerField()
-    columns = JsonText()
-    preview = JsonText()
-    notes = JsonText()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["flow", "input"], name="one_attachment_per_input")]
-
-    def __str__(self) -> str:
-        return str(self.name)

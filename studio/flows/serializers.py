@@ -9,20 +9,12 @@ from graph.validator import validate
 from runtime.catalogue import catalogue
 from studio.api.errors import ProblemSerializer
 from studio.api.requests import Form
+from studio.flows.attachments.serializers import AttachmentSerializer
 from studio.flows.models import Flow
 from studio.runs.serializers import RunSummarySerializer
 from studio.workspaces.access import may
 
 LARGEST_NUMBER = 2**31 - 2
-
-
-class AttachmentSerializer(serializers.Serializer[Any]):
-    input = serializers.CharField()
-    name = serializers.CharField()
-    rows = serializers.IntegerField()
-    columns = serializers.ListField(child=serializers.CharField())
-    preview = serializers.ListField()
-    notes = serializers.ListField(child=serializers.CharField())
 
 
 class FlowBasics(serializers.Serializer[Any]):
@@ -67,10 +59,6 @@ class DraftSerializer(serializers.Serializer[Any]):
 class ConflictSerializer(serializers.Serializer[Any]):
     error = serializers.CharField()
     revision = serializers.IntegerField()
-
-
-class UploadSerializer(Form):
-    file = serializers.FileField(allow_empty_file=True)
 
 
 class ScopeQuestionSerializer(Form):

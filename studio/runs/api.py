@@ -22,7 +22,7 @@ from studio.api.paging import Paging
 from studio.api.requests import UUID_PATTERN, checked
 from studio.api.streams import streamed
 from studio.fields import storable
-from studio.flows.attachments import attached_inputs
+from studio.flows.attachments.keeping import attached_inputs
 from studio.flows.models import Flow
 from studio.runs import lifecycle, slots, starting
 from studio.runs import serializers as forms

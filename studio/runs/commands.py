@@ -17,10 +17,10 @@ from graph.problems import Refusal
 from graph.values import as_text, describe, parse_json, quote
 from graph.wording import listed
 from runtime.errors import JournalError
+from runtime.tables import File, Reading, read_files
 from runtime.usage import Caps
 from studio.asks.answering import open_asks
 from studio.command import StudioCommand, printable, read_file, read_json
-from studio.flows.attachments import read_table
 from studio.runs import lifecycle, slots
 from studio.runs.counts import cost_text, summary
 from studio.runs.leases import Lease, LeaseLost
@@ -81,7 +81,7 @@ class RunCommand(StudioCommand):
         for name, path in _pairs(options["file"], "--file NAME=PATH"):
             if name in sources:
                 raise Refusal(f"Input {quote(name)} is given two files. Give it one.")
-            table = read_table(path, read_file(path), options["encoding"])
+            table = read_files([File(path, read_file(path))], Reading(encoding=options["encoding"]))
             inputs[name], sources[name] = table.rows, Path(path).name
             notes += (f"{sources[name]}: {note}" for note in table.notes)
         return Order(document, inputs, sources, trial, caps, fresh=options.get("fresh", ())), notes

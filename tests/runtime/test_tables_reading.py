@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from runtime.tables import MAX_BYTES, MAX_ROWS, TableError, read_list
+from runtime.tables import MAX_BYTES, MAX_ROWS, Reading, TableError, read_list
 
 CITIES = [{"city": "Málaga", "code": "029"}, {"city": "Bonn, Rhein", "code": "53"}]
 PLAIN = 'city,code\nMálaga,029\n"Bonn, Rhein",53\n'
@@ -63,14 +63,14 @@ def test_notes_say_what_was_skipped_or_is_doubtful() -> None:
 
 
 def test_a_named_encoding_is_used_and_a_wrong_one_is_reported() -> None:
-    assert read_list("t.txt", "Łódź".encode("cp1250"), encoding="windows-1250").rows == ["Łódź"]
-    assert "not in utf-8" in read_list("t.txt", b"caf\xe9", encoding="utf-8").notes[0]
+    assert read_list("t.txt", "Łódź".encode("cp1250"), Reading(encoding="windows-1250")).rows == ["Łódź"]
+    assert "not in utf-8" in read_list("t.txt", b"caf\xe9", Reading(encoding="utf-8")).notes[0]
 
 
 @pytest.mark.parametrize("encoding", ["klingon", "base64", "a\0"])
 def test_an_unknown_encoding_is_refused(encoding: str) -> None:
     with pytest.raises(TableError, match="no encoding called"):
-        read_list("t.txt", b"a", encoding=encoding)
+        read_list("t.txt", b"a", Reading(encoding=encoding))
 
 
 @pytest.mark.parametrize(
@@ -96,9 +96,8 @@ def test_other_text_gives_its_filled_lines() -> None:
         ("t.json", b"{}\n{}", ".jsonl"),
         ("t.json", b"[NaN]", "NaN"),
         ("t.jsonl", b"1\n\n{oops}\n", "Line 3"),
-        ("t.xlsx", b"", "Save the sheet as CSV"),
-        ("t.pdf", b"%PDF-1.7", "Documents"),
-        ("t.csv", b"PK\x03\x04", "workbook"),
+        ("t.docx", b"PK\x03\x04", "Save it as PDF or as plain text"),
+        ("t.csv", b"\x89PNG", "an image"),
         pytest.param("t.dat", random.Random(1).randbytes(2000), "not look like text", id="binary"),
     ],
 )

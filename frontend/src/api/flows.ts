@@ -28,20 +28,6 @@ export function getScope(id: string, body: Schemas["ScopeQuestion"]) {
   return unwrap(client.POST("/api/flows/{id}/scope/", { params: at(id), body }));
 }
 
-export function attachFile(id: string, input: string, file: File) {
-  const form = new FormData();
-  form.set("file", file);
-  // The generated types know a file only as text, so the form takes the body's place as it is sent.
-  const upload = { body: { file: file.name }, bodySerializer: () => form };
-  return unwrap(
-    client.PUT("/api/flows/{id}/attachments/{input}/", { params: { path: { id, input } }, ...upload }),
-  );
-}
-
-export async function detachFile(id: string, input: string): Promise<void> {
-  await unwrap(client.DELETE("/api/flows/{id}/attachments/{input}/", { params: { path: { id, input } } }));
-}
-
 export function startRun(id: string, body: Schemas["NewRun"]) {
   return unwrap(client.POST("/api/flows/{id}/runs/", { params: at(id), body }));
 }

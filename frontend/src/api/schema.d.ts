@@ -202,6 +202,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/files/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Reads a file, or several documents, and keeps nothing. */
+        post: operations["files_preview_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/": {
         parameters: {
             query?: never;
@@ -243,10 +260,28 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** @description Keeps a file beside the draft, as the value of a list input. */
+        /** @description Keeps a file, or several documents, beside the draft, as the value of a list input. */
         put: operations["flows_attachments_update"];
-        post?: never;
+        /** @description Reads the attached file again, with these options in place of the earlier ones. */
+        post: operations["flows_attachments_create"];
         delete: operations["flows_attachments_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/flows/{id}/attachments/{input}/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description How the attached file would read with these options. Nothing changes. */
+        post: operations["flows_attachments_preview_create"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -687,12 +722,16 @@ export interface components {
             output: unknown;
         };
         Attachment: {
-            input: string;
+            reading: components["schemas"]["Reading"];
+            sheets: string[];
             name: string;
             rows: number;
             columns: string[];
+            /** @description The first rows, with long texts shortened */
             preview: unknown[];
             notes: string[];
+            input: string;
+            options: components["schemas"]["ReadingOptions"];
         };
         Attempt: {
             error: string | null;
@@ -784,6 +823,16 @@ export interface components {
         Failure: {
             cause: string;
             count: number;
+        };
+        FilePreview: {
+            reading: components["schemas"]["Reading"];
+            sheets: string[];
+            name: string;
+            rows: number;
+            columns: string[];
+            /** @description The first rows, with long texts shortened */
+            preview: unknown[];
+            notes: string[];
         };
         Flow: {
             /** Format: uuid */
@@ -1147,6 +1196,48 @@ export interface components {
             node: string | null;
             message: string;
         };
+        Reading: {
+            /**
+             * @description * `csv` - csv
+             *     * `workbook` - workbook
+             *     * `json` - json
+             *     * `jsonl` - jsonl
+             *     * `lines` - lines
+             *     * `documents` - documents
+             * @enum {string|null}
+             */
+            format: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents" | null;
+            encoding: string | null;
+            separator: string | null;
+            sheet: string | null;
+            skip: number | null;
+            skip_last: number;
+            header: boolean;
+        };
+        /** @description What is left out is worked out from the file. */
+        ReadingOptions: {
+            /**
+             * @description * `csv` - csv
+             *     * `workbook` - workbook
+             *     * `json` - json
+             *     * `jsonl` - jsonl
+             *     * `lines` - lines
+             *     * `documents` - documents
+             * @enum {string}
+             */
+            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents";
+            encoding?: string;
+            /** @description One character, `tab`, or `none` for a single column */
+            separator?: string;
+            /** @description Its name, or its number from 1 */
+            sheet?: string;
+            /** @description Rows above the header */
+            skip?: number;
+            /** @description Rows at the end */
+            skip_last?: number;
+            /** @description False if no row names the columns */
+            header?: boolean;
+        };
         Refusal: {
             /**
              * @description * `refused` - refused
@@ -1366,10 +1457,42 @@ export interface components {
             /** Format: uuid */
             id: string;
         };
-        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        Unreadable: {
+            /**
+             * @description * `refused` - refused
+             * @enum {string}
+             */
+            status: "refused";
+            error: string;
+            problems: components["schemas"]["Problem"][];
+            reading: components["schemas"]["Reading"];
+            sheets: string[];
+        };
+        /** @description What is left out is worked out from the file. */
         Upload: {
-            /** Format: uri */
-            file: string;
+            /**
+             * @description * `csv` - csv
+             *     * `workbook` - workbook
+             *     * `json` - json
+             *     * `jsonl` - jsonl
+             *     * `lines` - lines
+             *     * `documents` - documents
+             * @enum {string}
+             */
+            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents";
+            encoding?: string;
+            /** @description One character, `tab`, or `none` for a single column */
+            separator?: string;
+            /** @description Its name, or its number from 1 */
+            sheet?: string;
+            /** @description Rows above the header */
+            skip?: number;
+            /** @description Rows at the end */
+            skip_last?: number;
+            /** @description False if no row names the columns */
+            header?: boolean;
+            /** @description Repeated for several documents */
+            file: string[];
         };
         Usage: {
             prompt_tokens: number;
@@ -1797,6 +1920,37 @@ export interface operations {
             };
         };
     };
+    files_preview_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["Upload"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilePreview"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unreadable"];
+                };
+            };
+        };
+    };
     flows_list: {
         parameters: {
             query?: {
@@ -1944,7 +2098,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Refusal"];
+                    "application/json": components["schemas"]["Unreadable"];
+                };
+            };
+        };
+    };
+    flows_attachments_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                input: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReadingOptions"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unreadable"];
                 };
             };
         };
@@ -1967,6 +2155,40 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    flows_attachments_preview_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                input: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReadingOptions"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilePreview"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unreadable"];
+                };
             };
         };
     };

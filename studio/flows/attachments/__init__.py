@@ -1,0 +1,1 @@
+"""Files that are kept beside a draft, as the values of its list inputs."""

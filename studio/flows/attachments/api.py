@@ -1,0 +1,80 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import NotFound
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from graph.values import quote
+from runtime.tables import File, Reading, read_files
+from studio.api.bodies import JsonParser
+from studio.api.requests import checked
+from studio.fields import storable
+from studio.flows.attachments import serializers as forms
+from studio.flows.attachments.keeping import attach, kept_files, summary_of
+from studio.flows.attachments.models import Attachment
+from studio.flows.models import Flow
+from studio.workspaces.access import fetch, workspace_for_new
+
+PREVIEWED = {200: forms.FilePreviewSerializer, 400: forms.UnreadableSerializer}
+ATTACHED = {200: forms.AttachmentSerializer, 400: forms.UnreadableSerializer}
+UPLOAD = {"multipart/form-data": forms.UploadSerializer}
+OPTIONS = {"application/json": forms.ReadingOptionsSerializer}
+
+
+def uploaded(request: Request) -> tuple[list[File], dict[str, Any]]:
+    options = checked(forms.UploadSerializer, request.data)
+    return [File(file.name, file.read()) for file in options.pop("file")], options
+
+
+def previewed(files: list[File], options: dict[str, Any]) -> Response:
+    return Response(forms.FilePreviewSerializer(summary_of(files, read_files(files, Reading(**options)))).data)
+
+
+def attachment_of(flow: Flow, input: str) -> Attachment:
+    attachment = flow.attachments.filter(input=storable(input)).first()
+    if attachment is None:
+        raise NotFound(f"No file is attached to the input {quote(input)}.")
+    return attachment
+
+
+class PreviewView(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=UPLOAD, responses=PREVIEWED)
+    def post(self, request: Request) -> Response:
+        """Reads a file, or several documents, and keeps nothing."""
+        workspace_for_new(request.user)
+        return previewed(*uploaded(request))
+
+
+class AttachmentView(APIView):
+    parser_classes = [MultiPartParser, JsonParser]
+
+    @extend_schema(request=UPLOAD, responses=ATTACHED)
+    def put(self, request: Request, pk: Any, input: str) -> Response:
+        """Keeps a file, or several documents, beside the draft, as the value of a list input."""
+        flow = fetch(request.user, "edit", Flow.objects.all(), pk)
+        return Response(forms.AttachmentSerializer(attach(flow, input, *uploaded(request))).data)
+
+    @extend_schema(request=OPTIONS, responses=ATTACHED)
+    def post(self, request: Request, pk: Any, input: str) -> Response:
+        """Reads the attached file again, with these options in place of the earlier ones."""
+        flow = fetch(request.user, "edit", Flow.objects.all(), pk)
+        files, options = kept_files(attachment_of(flow, input)), checked(forms.ReadingOptionsSerializer, request.data)
+        return Response(forms.AttachmentSerializer(attach(flow, input, files, options)).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: Any, input: str) -> Response:
+        fetch(request.user, "edit", Flow.objects.all(), pk).attachments.filter(input=storable(input)).delete()
+        return Response(status=204)
+
+
+class AttachmentPreviewView(APIView):
+    @extend_schema(request=OPTIONS, responses=PREVIEWED)
+    def post(self, request: Request, pk: Any, input: str) -> Response:
+        """How the attached file would read with these options. Nothing changes."""
+        attachment = attachment_of(fetch(request.user, "edit", Flow.objects.all(), pk), input)
+        return previewed(kept_files(attachment), checked(forms.ReadingOptionsSerializer, request.data))

@@ -1,0 +1,88 @@
+"""Attaching files, and reading what is attached."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Any
+
+from graph.kinds import check_name
+from graph.problems import Refusal
+from graph.shapes import Shape
+from graph.values import quote
+from runtime.tables import File, Reading, Table, read_files
+from studio.fields import dump_json
+from studio.flows.attachments.models import Attachment
+from studio.flows.attachments.rows import save_rows
+from studio.flows.models import Flow
+from studio.storage import read_blob, save_blob
+
+PREVIEW_ROWS = 20
+# The preview travels with the flow, so neither long documents nor wide sheets may make it large.
+PREVIEW_TEXT = 500
+PREVIEW_BYTES = 50_000
+
+
+def name_of_files(files: Sequence[File]) -> str:
+    return PurePath(files[0].name).name if len(files) == 1 else f"{len(files):,} documents"
+
+
+def summary_of(files: Sequence[File], table: Table) -> dict[str, Any]:
+    preview, size = [], 0
+    for row in map(_shortened, table.rows[:PREVIEW_ROWS]):
+        preview.append(row)
+        if (size := size + len(dump_json(row))) > PREVIEW_BYTES:
+            break
+    return {
+        "name": name_of_files(files),
+        "rows": len(table.rows),
+        "columns": table.columns,
+        "preview": preview,
+        "notes": table.notes,
+        "reading": asdict(table.reading),
+        "sheets": table.sheets,
+    }
+
+
+def _shortened(value: Any) -> Any:
+    match value:
+        case str() if len(value) > PREVIEW_TEXT:
+            return value[:PREVIEW_TEXT] + "…"
+        case dict():
+            return {key: _shortened(entry) for key, entry in value.items()}
+        case list():
+            return [_shortened(entry) for entry in value[:PREVIEW_ROWS]]
+    return value
+
+
+def attach(flow: Flow, input_name: str, files: Sequence[File], options: dict[str, Any]) -> Attachment:
+    try:
+        check_name(input_name)
+    except ValueError as error:
+        raise Refusal(f"{quote(input_name)} cannot name an input: {error}") from None
+    table = read_files(files, Reading(**options))
+    details = {
+        **summary_of(files, table),
+        "files": [[file.name, save_blob(flow.workspace_id, file.data)] for file in files],
+        "options": options,
+        **save_rows(flow.workspace_id, table.rows),
+        "cell_types": save_blob(flow.workspace_id, dump_json(table.cell_types).encode()) if table.cell_types else "",
+    }
+    return flow.attachments.update_or_create(input=input_name, defaults=details)[0]
+
+
+def kept_files(attachment: Attachment) -> list[File]:
+    return [File(name, read_blob(stored_as)) for name, stored_as in attachment.files]
+
+
+def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, str]]:
+    """The rows for those inputs that have a file, and the files' names."""
+    found = [each for each in flow.attachments.all() if each.input in wanted]
+    return {each.input: json.loads(read_blob(each.value)) for each in found}, {each.input: each.name for each in found}
+
+
+def attached_shapes(flow: Flow) -> dict[str, Shape]:
+    return {
+        each.input: Shape("list", element=Shape.of_value(each.preview).element, length=each.rows)
+        for each in flow.attachments.all()
+    }

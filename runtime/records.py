@@ -92,3 +92,5 @@ class Source:
     """How many iterations there would be without `limit` or a trial."""
     items: Sequence[Any] | None
     """None in Count mode."""
+    first: int = 0
+    """The index at which the pass begins. Only a trial of one item begins later, and then `total` is 1."""

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from runtime.records import Source
@@ -25,7 +26,13 @@ def item_identities(source: Source, enclosing: tuple[str, ...]) -> Iterator[str]
     """An item is its value, whatever its keys' order, and the number of equal ones before it. A pass is its index."""
     seen: Counter[str] = Counter()
     outer = enclosing[-1] if enclosing else ""
-    for index in range(source.total):
+    if source.items is None:
+        seen[""] = source.first
+    elif source.first:
+        # Python finds 1 equal to true, so this only spares the digests of the items that are plainly different.
+        chosen = source.items[source.first]
+        seen.update(value_digest(item) for item in islice(source.items, source.first) if item == chosen)
+    for index in range(source.first, source.first + source.total):
         value = "" if source.items is None else value_digest(source.items[index])
         yield _digest(f"{outer}/{value}/{seen[value]}")
         seen[value] += 1

@@ -9,7 +9,9 @@ from runtime.errors import StepError
 from runtime.records import Path, Source
 
 
-def loop_source(loop: str, parent: Path, settings: LoopSettings, trial: int | None) -> tuple[Source, int]:
+def loop_source(
+    loop: str, parent: Path, settings: LoopSettings, trial: int | None, only_item: int | None = None
+) -> tuple[Source, int]:
     """The source, and `loop_total`, which a trial does not change."""
     items = as_list(settings.items) if settings.mode == "linked" else None
     length = (settings.count or 0) if items is None else len(items)
@@ -24,10 +26,13 @@ def loop_source(loop: str, parent: Path, settings: LoopSettings, trial: int | No
             cause="more iterations than max_iterations",
             retry=False,
         )
-    total = loop_total if trial is None else min(loop_total, trial)
+    if only_item is not None and only_item >= loop_total:
+        message = f"There is no item {only_item + 1:,} to try, since the list has {loop_total:,}."
+        raise StepError(message, cause="no such item", retry=False)
+    first, total = (0, min(loop_total, trial or loop_total)) if only_item is None else (only_item, 1)
     if items is not None and settings.batch_size:
-        items = [items[start : min(start + size, kept)] for start in range(0, total * size, size)]
-    return Source(loop, parent, total, -(-length // size), items), loop_total
+        items = [items[start : min(start + size, kept)] for start in range(0, (first + total) * size, size)]
+    return Source(loop, parent, total, -(-length // size), items, first), loop_total
 
 
 def as_list(source: Any) -> list[Any]:

@@ -41,10 +41,15 @@ class Llm(Step):
         description="A JSON Schema that the answer must fit. Without one, the output is text.",
     )
     connection: str | None = setting(
-        "Connection", None, fill="text", widget="connection", description="Leave empty for the default connection."
+        "Model", None, fill="text", widget="connection", description="Leave empty for the default connection."
     )
     model: str | None = setting(
-        "Model", None, fill="text", widget="line", description="Leave empty for the connection's default model."
+        "Model name",
+        None,
+        fill="text",
+        widget="line",
+        advanced=True,
+        description="Leave empty for the connection's default model.",
     )
     instructions: str | None = setting(
         "Instructions",

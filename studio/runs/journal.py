@@ -140,6 +140,10 @@ def _pages(source: Source) -> Iterator[Row]:
         whole = 0 if start else min(source.whole, LARGEST_WHOLE)
         return source.loop, path_key((*source.parent, start)), count, whole, items
 
+    if source.first:
+        yield page(0, 0, "null")
+        yield page(source.first, 1, dump_json(source.items and [source.items[source.first]]))
+        return
     if source.items is None or not source.total:
         yield page(0, source.total, "null")
         return

@@ -107,7 +107,7 @@ def sweep(hosted: Collection[uuid.UUID]) -> list[Lease]:
                 continue
             if not run.supervised:
                 _put_down(run, Status.PAUSED, reason=ABANDONED)
-            elif lease := _claim(run):
+            elif _has_its_turn(run) and (lease := _claim(run)):
                 leases.append(lease)
     return leases
 
@@ -132,6 +132,21 @@ def release(lease: Lease, status: str, wakes_seen: int, **results: Any) -> str:
             # Reserved for the command, which goes on with it.
             take(run)
         return run.status
+
+
+def _has_its_turn(run: Run) -> bool:
+    """A run lets the trials that it reuses finish, or it would pay again for their calls in flight.
+
+    It takes the place of those that are paused or waiting, so that nobody is asked twice.
+    """
+    if run.started_at or run.reuses_from is None:
+        return True
+    unfinished = list(run.reused_runs().exclude(trial=None).exclude(status__in=ENDED).values_list("pk", "status"))
+    if any(status in MOVING for _, status in unfinished):
+        return False
+    for trial, _ in unfinished:
+        cancel_if_unfinished(trial)
+    return True
 
 
 def _claim(run: Run) -> Lease | None:

@@ -43,6 +43,10 @@ class Run(models.Model):
     inputs = JsonText(default=dict, help_text="As given, without the defaults")
     sources = JsonText(default=dict, help_text="For each input that came from a file, the file's name")
     trial = models.PositiveIntegerField(null=True, blank=True)
+    focus = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
+    reuses_from = models.PositiveIntegerField(
+        null=True, blank=True, help_text="It reuses the flow's runs from this number up to its own"
+    )
     fresh = JsonText(default=list)
     max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
     max_cost = models.FloatField(null=True, blank=True)
@@ -132,13 +136,20 @@ class Run(models.Model):
         return "not_run" if iteration_status == "queued" and self.has_ended else iteration_status
 
     def lineage(self) -> list[uuid.UUID]:
-        """This run, the one that it retries, and so on back."""
+        """This run, those that it retries or reuses, and so on back."""
         ids: list[uuid.UUID] = [self.pk]
-        earlier: Any = self.retry_of_id
-        while earlier:
-            ids.append(earlier)
-            earlier = Run.objects.values_list("retry_of", flat=True).get(pk=earlier)
+        run = self
+        while earlier := list(run.reused_runs().values_list("pk", flat=True)):
+            ids += earlier
+            run = Run.objects.only("flow", "number", "retry_of", "reuses_from").get(pk=earlier[-1])
         return ids
+
+    def reused_runs(self) -> "models.QuerySet[Run]":
+        """Latest first, and without those that they reuse in turn."""
+        if self.reuses_from is None:
+            return Run.objects.filter(pk=self.retry_of_id) if self.retry_of_id else Run.objects.none()
+        since = Run.objects.filter(flow=self.flow_id, number__gte=self.reuses_from, number__lt=self.number)
+        return since.filter(parent=None).order_by("-number")
 
 
 class RunPart(models.Model):

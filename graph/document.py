@@ -11,6 +11,7 @@ from graph.wording import explain
 FORMAT = 1
 MAX_NODES = 5_000
 MAX_EDGES = 20_000
+MAX_NOTES = 1_000
 MAX_NAME = 200
 
 
@@ -40,6 +41,7 @@ class Node(BaseModel):
     title: str | None = None
     position: Point | None = None
     size: Size | None = None
+    collapsed: bool | None = None
 
 
 class Edge(BaseModel):
@@ -50,6 +52,15 @@ class Edge(BaseModel):
     port: str | None = None
 
 
+class Note(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+    id: str
+    text: str
+    position: Point
+    size: Size
+
+
 class Document(BaseModel):
     model_config = ConfigDict(strict=True)
 
@@ -57,6 +68,7 @@ class Document(BaseModel):
     name: str = Field("Untitled flow", max_length=MAX_NAME)
     nodes: list[Node] = Field(max_length=MAX_NODES)
     edges: list[Edge] = Field(default_factory=list, max_length=MAX_EDGES)
+    notes: list[Note] = Field(default_factory=list, max_length=MAX_NOTES)
 
 
 def parse_document(raw: Any) -> Document:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from graph.kinds import SECRETS
 from graph.plan import Level, Plan, PlanNode
-from graph.problems import Problem
-from graph.structural import DEFAULT_LOOP_VAR, LOOP_RESULTS, StartSettings
+from graph.problems import Correction, Problem
+from graph.structural import DEFAULT_LOOP_VAR, LOOP_INDEX, LOOP_RESULTS, StartSettings
 from graph.templates import Reference
-from graph.templates.errors import suggestion
+from graph.templates.errors import nearest, offer
 from graph.values import quote
 
 GUARDRAIL_NAME = "output"
@@ -92,20 +92,21 @@ class NameCheck:
             return Problem("body_reference", node.id, message)
         if reference.covered:
             return None
-        return Problem(
-            "unknown_reference", node.id, f"{reads}, which nothing upstream provides.{self._advice(name, views)}"
-        )
+        advice, meant = self._advice(name, views)
+        correction = None if meant is None else Correction(name, meant)
+        return Problem("unknown_reference", node.id, f"{reads}, which nothing upstream provides.{advice}", correction)
 
-    def _advice(self, name: str, views: list[Viewpoint]) -> str:
+    def _advice(self, name: str, views: list[Viewpoint]) -> tuple[str, str | None]:
+        """How to mend the reading of an unknown name, and the name that was most likely meant."""
         if name in self.plan.nodes:
-            return f" Wire {quote(name)} so that it comes first."
+            return f" Wire {quote(name)} so that it comes first.", None
         if name == SECRETS:
-            return " Only the settings of an HTTP request can read secrets."
+            return " Only the settings of an HTTP request can read secrets.", None
         if name == DEFAULT_LOOP_VAR and views[0].loop and views[0].loop.config.get("mode") == "count":
-            return ' A Count loop has no item: use "loop_index", or switch the loop to Linked.'
+            return ' A Count loop has no item: use "loop_index", or switch the loop to Linked.', LOOP_INDEX
         self.suggestions += 1
-        nearest = suggestion(name, self._in_scope(views)) if self.suggestions <= MOST_SUGGESTIONS else ""
-        return nearest or f" Add it as an input, or write {{{{ {name} | default('') }}}}."
+        meant = nearest(name, self._in_scope(views)) if self.suggestions <= MOST_SUGGESTIONS else None
+        return offer(meant) or f" Add it as an input, or write {{{{ {name} | default('') }}}}.", meant
 
     def _in_scope(self, views: list[Viewpoint]) -> Iterator[str]:
         yield from self.inputs

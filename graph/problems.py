@@ -1,7 +1,7 @@
 """What can be wrong with a flow, and the refusal that carries it to the user."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 Code = Literal[
@@ -25,17 +25,27 @@ Severity = Literal["error", "warning"]
 
 
 @dataclass(frozen=True)
+class Correction:
+    """The node reads `name`, and most likely means `meant`."""
+
+    name: str
+    meant: str
+
+
+@dataclass(frozen=True)
 class Problem:
     code: Code
     node: str | None
     message: str
+    correction: Correction | None = None
 
     @property
     def severity(self) -> Severity:
         return "warning" if self.code in ("unreachable", "write_conflict") else "error"
 
     def as_json(self) -> dict[str, Any]:
-        return {"code": self.code, "severity": self.severity, "node": self.node, "message": self.message}
+        told = {"code": self.code, "severity": self.severity, "node": self.node, "message": self.message}
+        return {**told, "correction": asdict(self.correction)} if self.correction else told
 
 
 class Refusal(Exception):

@@ -14,8 +14,15 @@ class FillError(Exception):
     """The template cannot be filled with this data."""
 
 
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    # Matching takes quadratic time, and the names may be data.
+    return next(iter(get_close_matches(name[:100], [other for other in known if len(other) <= 100], n=1)), None)
+
+
+def offer(name: str | None) -> str:
+    return "" if name is None else f" Did you mean {quote(name)}?"
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing."""
-    # Matching takes quadratic time, and the names may be data.
-    nearest = get_close_matches(name[:100], [other for other in known if len(other) <= 100], n=1)
-    return f" Did you mean {quote(nearest[0])}?" if nearest else ""
+    return offer(nearest(name, known))

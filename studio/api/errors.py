@@ -16,11 +16,17 @@ from graph.problems import Code, Refusal, Severity
 logger = logging.getLogger(__name__)
 
 
+class CorrectionSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    meant = serializers.CharField()
+
+
 class ProblemSerializer(serializers.Serializer[Any]):
     code = serializers.ChoiceField(get_args(Code))
     severity = serializers.ChoiceField(get_args(Severity))
     node = serializers.CharField(allow_null=True)
     message = serializers.CharField()
+    correction = CorrectionSerializer(required=False)
 
 
 class RefusalSerializer(serializers.Serializer[Any]):

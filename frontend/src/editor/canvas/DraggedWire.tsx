@@ -17,7 +17,7 @@ import {
   type Point,
 } from "../document/model";
 import { wireRefusal } from "../document/wires";
-import { useEditor, useEditorState } from "../state/editor";
+import { useBoard, useEditorState } from "../state/editor";
 import { HANDLES } from "./nodeViews";
 import classes from "./wires.module.css";
 
@@ -51,7 +51,7 @@ export function DraggedWire({
   fromHandle,
   toHandle,
 }: ConnectionLineComponentProps) {
-  const { kinds } = useEditor();
+  const { kinds } = useBoard();
   const flow = useEditorState((state) => state.flow);
   const edge = draggedEdge(flow, kinds, { fromHandle, toHandle, to: { x: toX, y: toY } });
   const refusal = edge && wireRefusal(flow, edge);

@@ -5,7 +5,7 @@ import { KindIcon } from "../../ui/KindIcon";
 import { BODY_PADDING, CARD, LOOP_HEADER, PILL } from "../document/geometry";
 import { NameChip } from "../NameChip";
 import { ProblemBadge } from "../problems/ProblemBadge";
-import { useEditor, useEditorState } from "../state/editor";
+import { useBoard, useEditorState } from "../state/editor";
 import classes from "./nodes.module.css";
 import { HANDLES, LOOP_GRIP, type LoopView } from "./nodeViews";
 import { Ports, useHandleMeasuring } from "./Ports";
@@ -16,7 +16,7 @@ export const LoopContainer = memo(function LoopContainer({
   selected,
   isConnectable,
 }: NodeProps<LoopView>) {
-  const { canEdit } = useEditor();
+  const { canEdit } = useBoard();
   const isTarget = useEditorState((state) => state.landing?.parent === id);
   const { pill, smallest } = data;
   useHandleMeasuring(id, pill.middle);

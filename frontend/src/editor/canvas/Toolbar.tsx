@@ -1,10 +1,10 @@
 import { ActionIcon, Button, Group, Tooltip } from "@mantine/core";
 import { Panel, useReactFlow, useViewportStore } from "@xyflow/react";
 import { type LucideIcon, Maximize, Minus, Plus, Redo2, Undo2, WandSparkles } from "lucide-react";
+import type { ReactNode } from "react";
 import { useStore } from "zustand";
 import { tidy } from "../document/layout";
-import { ProblemsButton } from "../problems/ProblemsButton";
-import { useEditor } from "../state/editor";
+import { useBoard } from "../state/editor";
 import classes from "./Canvas.module.css";
 
 type ToolProps = { label: string; Icon: LucideIcon; onClick: () => void; disabled?: boolean };
@@ -26,8 +26,8 @@ function Tool({ label, Icon, onClick, disabled }: ToolProps) {
   );
 }
 
-export function Toolbar() {
-  const { store, kinds, canEdit } = useEditor();
+export function Toolbar({ children }: { children?: ReactNode }) {
+  const { store, kinds, canEdit } = useBoard();
   const { zoomIn, zoomOut } = useReactFlow();
   const percent = useViewportStore(({ transform }) => Math.round(transform[2] * 100));
   const canUndo = useStore(store.state.temporal, (history) => history.pastStates.length > 0);
@@ -62,7 +62,7 @@ export function Toolbar() {
             Tidy
           </Button>
         )}
-        <ProblemsButton />
+        {children}
       </Group>
     </Panel>
   );

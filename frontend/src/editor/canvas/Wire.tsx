@@ -3,7 +3,7 @@ import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, Position } 
 import { Trash2 } from "lucide-react";
 import { memo } from "react";
 import { leavesBy } from "../document/edges";
-import { useEditor, useEditorState } from "../state/editor";
+import { useBoard, useEditorState } from "../state/editor";
 import { removeWire } from "../state/gestures";
 import { LAYERS } from "./nodeViews";
 import classes from "./wires.module.css";
@@ -41,7 +41,7 @@ function forwardPath(ends: Ends) {
 }
 
 export const Wire = memo(function Wire({ data, selected, ...ends }: EdgeProps<WireView>) {
-  const editor = useEditor();
+  const editor = useBoard();
   const isSplit = useEditorState(
     ({ landing }) =>
       !!data && !!landing?.after && landing.before === data.edge.to && leavesBy(data.edge, landing.after),

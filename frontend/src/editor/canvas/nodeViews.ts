@@ -37,12 +37,9 @@ export const LOOP_GRIP = "loop-grip";
 // A port's name is the user's text, which React Flow would put into a CSS selector; so handles go by number.
 export const HANDLES = { entry: "entry", back: "back", body: BODY, exit: (index: number) => `exit-${index}` };
 
-type Sources = {
-  flow: FlowDocument;
-  kinds: ReadonlyMap<string, Kind>;
-  attached: Attachment[];
-  problems: ShownProblem[];
-};
+/** What the cards show that is not in the document. */
+export type Marks = { attached: Attachment[]; problems: ShownProblem[] };
+type Sources = Marks & { flow: FlowDocument; kinds: ReadonlyMap<string, Kind> };
 
 function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): NodeView {
   const { x, y, width, height } = boxOf(node);

@@ -4,7 +4,7 @@ import { originOf } from "../document/geometry";
 import { landingRefusal } from "../document/landing";
 import { getNode } from "../document/model";
 import { landingOfMove, resizeLoop } from "../document/nodes";
-import { useEditor } from "../state/editor";
+import { useBoard } from "../state/editor";
 import { moveStep } from "../state/gestures";
 import type { NodeView } from "./nodeViews";
 import type { Held } from "./useViews";
@@ -16,7 +16,7 @@ function screenPoint(event: MouseEvent | TouchEvent) {
 
 /** Turns React Flow's reports of selecting, dragging and resizing into edits, one per gesture. */
 export function useNodeGestures() {
-  const editor = useEditor();
+  const editor = useBoard();
   const { store, kinds } = editor;
   const { screenToFlowPosition } = useReactFlow();
   const [held, setHeld] = useState<Held>();

@@ -3,7 +3,7 @@ import { useReactFlow, type Viewport } from "@xyflow/react";
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect } from "react";
 import { type Box, canvasBox, end, middle } from "../document/geometry";
 import { type FlowDocument, findNode, nodesIn, type Size } from "../document/model";
-import { useEditor, useEditorState } from "../state/editor";
+import { useBoard, useEditorState } from "../state/editor";
 
 /** Kept clear around the flow, in pixels; at the bottom there is the toolbar, and room to drop the next step. */
 const MARGIN = { side: 28, top: 36, bottom: 130 };
@@ -51,7 +51,7 @@ function revealing(flow: FlowDocument, id: string | undefined, now: Viewport, sc
 
 /** Fits the flow when it opens, and then moves the view only as far as each request to reveal needs. */
 export function useReveal(frame: RefObject<HTMLElement | null>): void {
-  const { store } = useEditor();
+  const { store } = useBoard();
   const { getViewport, setViewport, viewportInitialized } = useReactFlow();
   const request = useEditorState((state) => state.reveal);
   const glide = useReducedMotion() ? 0 : 200;
@@ -69,8 +69,8 @@ export function useReveal(frame: RefObject<HTMLElement | null>): void {
     if (viewportInitialized) open();
   }, [viewportInitialized]);
   useEffect(() => {
-    if (request) show(request.node);
-  }, [request]);
+    if (request && viewportInitialized) show(request.node);
+  }, [request, viewportInitialized]);
 
   // The settings panel takes its room from the canvas, and may open right over the flow.
   const hasPanel = useEditorState((state) => state.selection?.node !== undefined);

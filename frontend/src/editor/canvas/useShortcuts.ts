@@ -1,7 +1,7 @@
 import { type HotkeyItem, useHotkeys } from "@mantine/hooks";
 import { findNode } from "../document/model";
 import { nudgeNode } from "../document/nodes";
-import { useEditor } from "../state/editor";
+import { useBoard } from "../state/editor";
 import { removeSelection } from "../state/gestures";
 
 const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] } as const;
@@ -12,7 +12,7 @@ function isIn(event: KeyboardEvent, selector: string): boolean {
 }
 
 export function useShortcuts(): void {
-  const editor = useEditor();
+  const editor = useBoard();
   const { store, kinds, canEdit } = editor;
   const remove = (event: KeyboardEvent) => {
     if (!isIn(event, "[role=dialog], aside")) removeSelection(editor);

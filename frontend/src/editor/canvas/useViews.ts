@@ -1,8 +1,7 @@
 import { useMemo, useRef } from "react";
 import { findNode, type Point, type Size, sameJson, withDescendants } from "../document/model";
-import { useProblems } from "../problems/useProblems";
-import { useEditor, useEditorState, useSaveState } from "../state/editor";
-import { LAYERS, type NodeView, nodeViews } from "./nodeViews";
+import { useBoard, useEditorState } from "../state/editor";
+import { LAYERS, type Marks, type NodeView, nodeViews } from "./nodeViews";
 import { type WireView, wireViews } from "./wireViews";
 
 /** A drag or resize under way. It reaches the document only when it ends. */
@@ -21,12 +20,13 @@ function useStable<T extends { id: string }>(views: T[]): T[] {
   }, [views]);
 }
 
-export function useViews(held: Held | undefined): { nodes: NodeView[]; wires: WireView[] } {
-  const { kinds } = useEditor();
+export function useViews(
+  { attached, problems }: Marks,
+  held: Held | undefined,
+): { nodes: NodeView[]; wires: WireView[] } {
+  const { kinds } = useBoard();
   const flow = useEditorState((state) => state.flow);
   const selection = useEditorState((state) => state.selection);
-  const attached = useSaveState((state) => state.saved.attachments);
-  const problems = useProblems();
 
   const resting = useStable(
     useMemo(

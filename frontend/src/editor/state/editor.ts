@@ -6,9 +6,20 @@ import { openBackup, readUnfinished } from "../saving/backup";
 import { createSaver, type SaveState } from "../saving/saver";
 import { createEditorStore, type EditorState } from "./store";
 
+function kindsByName({ kinds }: Catalogue): ReadonlyMap<string, Kind> {
+  return new Map(kinds.map((kind) => [kind.name, kind]));
+}
+
+/** What a canvas needs. One that is made here only shows its document; an editor is a board that also saves. */
+export function createBoard(document: unknown, catalogue: Catalogue) {
+  const kinds = kindsByName(catalogue);
+  const store = createEditorStore({ flow: openDocument(document, kinds).flow, unfinished: [] });
+  return { canEdit: false, catalogue, kinds, store };
+}
+
 /** One flow, open for editing. It resumes from the edits that this browser could not save, if there are any. */
 export function createEditor(stored: Flow, catalogue: Catalogue) {
-  const kinds: ReadonlyMap<string, Kind> = new Map(catalogue.kinds.map((kind) => [kind.name, kind]));
+  const kinds = kindsByName(catalogue);
   const backup = openBackup(stored.id);
   const resumed = stored.can_edit ? backup.inherited : undefined;
   const { flow, repairs } = openDocument(resumed?.document ?? stored.document, kinds);
@@ -29,18 +40,25 @@ export function createEditor(stored: Flow, catalogue: Catalogue) {
   return { flowId: stored.id, canEdit: stored.can_edit, catalogue, kinds, repairs, store, saver };
 }
 
+export type Board = ReturnType<typeof createBoard>;
 export type Editor = ReturnType<typeof createEditor>;
 
-export const EditorContext = createContext<Editor | undefined>(undefined);
+export const EditorContext = createContext<Board | Editor | undefined>(undefined);
+
+export function useBoard(): Board {
+  const board = use(EditorContext);
+  if (!board) throw new Error("No flow is open");
+  return board;
+}
 
 export function useEditor(): Editor {
   const editor = use(EditorContext);
-  if (!editor) throw new Error("No flow is open");
+  if (!editor || !("saver" in editor)) throw new Error("No flow is open for editing");
   return editor;
 }
 
 export function useEditorState<T>(select: (state: EditorState) => T): T {
-  return useStore(useEditor().store.state, select);
+  return useStore(useBoard().store.state, select);
 }
 
 export function useSaveState<T>(select: (state: SaveState) => T): T {

@@ -13,9 +13,9 @@ import { renameNode } from "../document/names";
 import { addNode, moveNode, removalRefusal, removeNode } from "../document/nodes";
 import { connect, disconnect, disconnectRefusal, wireRefusal } from "../document/wires";
 import { notify } from "../notify";
-import type { Editor } from "./editor";
+import type { Board } from "./editor";
 
-function currentFlow({ store }: Editor): FlowDocument {
+function currentFlow({ store }: Board): FlowDocument {
   return store.state.getState().flow;
 }
 
@@ -29,14 +29,14 @@ function refuses(reason: string | undefined): boolean {
   return reason !== undefined;
 }
 
-export function addStep(editor: Editor, node: FlowNode, landing: Landing, corner?: Point): void {
+export function addStep(editor: Board, node: FlowNode, landing: Landing, corner?: Point): void {
   const { store, kinds } = editor;
   if (refuses(landingRefusal(currentFlow(editor), kinds, node, landing.parent))) return;
   store.edit((flow) => addNode(flow, kinds, node, landing, corner), { select: { node: node.id } });
   store.reveal(node.id);
 }
 
-export function moveStep(editor: Editor, id: string, corner?: Point, landing?: Landing): void {
+export function moveStep(editor: Board, id: string, corner?: Point, landing?: Landing): void {
   const { store, kinds } = editor;
   const before = currentFlow(editor);
   if (refuses(landingRefusal(before, kinds, getNode(before, id), landing?.parent))) return;
@@ -44,7 +44,7 @@ export function moveStep(editor: Editor, id: string, corner?: Point, landing?: L
   if (landing) store.reveal(id);
 }
 
-export function removeStep({ store, kinds }: Editor, node: FlowNode): void {
+export function removeStep({ store, kinds }: Board, node: FlowNode): void {
   const before = store.state.getState().flow;
   if (refuses(removalRefusal(before, node))) return;
   const gone = withDescendants(before, node).map(({ id }) => id);
@@ -53,7 +53,7 @@ export function removeStep({ store, kinds }: Editor, node: FlowNode): void {
   store.select(undefined);
 }
 
-export function renameStep({ store }: Editor, from: string, to: string): void {
+export function renameStep({ store }: Board, from: string, to: string): void {
   const { node, formerly = from } = store.state.getState().selection ?? {};
   const select = node === from ? { node: to, formerly } : undefined;
   store.edit((flow) => renameNode(flow, from, to), { select });
@@ -62,17 +62,17 @@ export function renameStep({ store }: Editor, from: string, to: string): void {
   );
 }
 
-export function drawWire(editor: Editor, edge: FlowEdge): void {
+export function drawWire(editor: Board, edge: FlowEdge): void {
   if (refuses(wireRefusal(currentFlow(editor), edge))) return;
   editor.store.edit((flow) => connect(flow, editor.kinds, edge));
 }
 
-export function removeWire(editor: Editor, edge: FlowEdge): void {
+export function removeWire(editor: Board, edge: FlowEdge): void {
   if (refuses(disconnectRefusal(currentFlow(editor), edge))) return;
   editor.store.edit((flow) => disconnect(flow, editor.kinds, edge));
 }
 
-export function removeSelection(editor: Editor): void {
+export function removeSelection(editor: Board): void {
   const { flow, selection } = editor.store.state.getState();
   const node = findNode(flow, selection?.node);
   const edge = flow.edges.find((candidate) => edgeKey(candidate) === selection?.edge);
@@ -80,7 +80,7 @@ export function removeSelection(editor: Editor): void {
   if (edge) removeWire(editor, edge);
 }
 
-export function jumpTo({ store }: Editor, node: string): void {
+export function jumpTo({ store }: Board, node: string): void {
   store.select({ node });
   store.reveal(node);
 }

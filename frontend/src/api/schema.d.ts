@@ -785,6 +785,10 @@ export interface components {
             /** @description Why the models could not be listed */
             error: string | null;
         };
+        Correction: {
+            name: string;
+            meant: string;
+        };
         /** @description Other keys are ignored, so that a flow can be sent back as it was fetched. */
         Draft: {
             document: unknown;
@@ -1195,6 +1199,7 @@ export interface components {
             severity: "error" | "warning";
             node: string | null;
             message: string;
+            correction?: components["schemas"]["Correction"];
         };
         Reading: {
             /**

@@ -39,6 +39,8 @@ class PlanNode:
     variables: frozenset[str] = frozenset()
     """What it may write, a loop's body included."""
     body: "Level | None" = None
+    only_item: int | None = None
+    """In a trial of one step, the one item that this loop around it goes through."""
 
     def is_a(self, kind: type[Kind]) -> bool:
         return self.kind is not None and issubclass(self.kind, kind)
@@ -80,6 +82,9 @@ class Level:
     def __post_init__(self) -> None:
         self.positions = {node.id: node.position for node in self.nodes}
         self.everything = (1 << len(self.nodes)) - 1
+        self.count_edges()
+
+    def count_edges(self) -> None:
         self.incoming = [0] * len(self.nodes)
         for node in self.nodes:
             for _, target in node.exits:

@@ -35,10 +35,11 @@ class Driver:
         self.repeated = attempt.number > 0 or may_be_later or self.outer.repeated
         outermost = not self.outer.path
         trial = self.engine.trial if outermost else None
-        self.source, self.loop_total = loop_source(self.node.id, self.outer.path, settings, trial)
+        self.source, self.loop_total = loop_source(self.node.id, self.outer.path, settings, trial, self.node.only_item)
 
         # An inner loop's entries go into the outer iteration's record; an outermost loop's may not fit in memory.
-        self.kept: dict[int, IterationRecord] | None = None if outermost and self.engine.views_loop_outputs else {}
+        is_view = outermost and self.engine.views_loop_outputs and self.node.only_item is None
+        self.kept: dict[int, IterationRecord] | None = None if is_view else {}
         self.restored: set[int] = set()
         self.interrupted: deque[tuple[int, str]] = deque()
         self.waiting: dict[int, str] = {}
@@ -93,7 +94,7 @@ class Driver:
         """Each item still to do, with its identity. All slots draw from this one iterator."""
         needed = self.engine.has_calls
         identities = item_identities(self.source, self.outer.identities) if needed else repeat("", self.source.total)
-        return (entry for entry in enumerate(identities) if entry[0] not in self.restored)
+        return (entry for entry in enumerate(identities, self.source.first) if entry[0] not in self.restored)
 
     def _next(self, upcoming: Iterator[tuple[int, str]]) -> tuple[int, str] | None:
         """An item that was in flight when the run stopped, one that has been answered, or else a new one."""
@@ -234,4 +235,4 @@ class Driver:
     def _entries(self, collect: Collect) -> Any:
         if self.kept is None:
             return LoopOutput(self.engine.journal, self.node.id, collect, self.ended)
-        return self.engine.loop_result([self.kept[index].entry(collect) for index in range(self.ended)])
+        return self.engine.loop_result([self.kept[index].entry(collect) for index in sorted(self.kept)])

@@ -19,7 +19,11 @@ import { useView } from "./useView";
 import { itemQueryOf, passOf } from "./view";
 
 /** The map, failures and table of one loop, or of one pass of an inner loop. */
-export function LoopItems({ run, loop }: { run: Run; loop: OutlineNode }) {
+export function LoopItems({ run, loop }: { run: Run; loop: OutlineNode | undefined }) {
+  return loop && <Items run={run} loop={loop} />;
+}
+
+function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
   const [view, setView] = useView();
   const chooseItem = useChooseItem(run, loop.id);
   const chooseRow = useCallbackRef(({ iteration }: Iteration, row: number) =>

@@ -1,17 +1,16 @@
 import { Group, Stack } from "@mantine/core";
+import { Suspense } from "react";
 import { Navigate, useParams } from "react-router";
 import { UnloadedPage } from "../shell/ErrorPages";
 import { usePageTitle } from "../shell/pageTitle";
 import { TopBar } from "../shell/TopBar";
 import { ErrorNotice } from "../ui/ErrorNotice";
+import { Loading } from "../ui/Loading";
 import { RunActions } from "./actions/RunActions";
 import { ItemDrawer } from "./drawer/ItemDrawer";
-import { LoopItems } from "./LoopItems";
-import { ChildRuns } from "./list/ChildRuns";
 import { useLiveRun } from "./live/useLiveRun";
 import { begunLoops } from "./outline";
 import { hasEnded } from "./progress";
-import { RunOutput } from "./RunOutput";
 import classes from "./RunPage.module.css";
 import { FailuresElsewhere } from "./summary/FailuresElsewhere";
 import { RunHeading } from "./summary/RunHeading";
@@ -20,6 +19,7 @@ import { StopNotice } from "./summary/StopNotice";
 import { tabProgress } from "./summary/tabTitle";
 import { WaitingNotice } from "./summary/WaitingNotice";
 import { TabSwitch } from "./TabSwitch";
+import { tabsOf } from "./tabs";
 import { useView } from "./useView";
 import { viewSearch } from "./view";
 
@@ -39,8 +39,7 @@ function LiveRun({ runId }: { runId: string }) {
     return <Navigate to={viewSearch({ ...view, step: undefined, loop: around })} replace />;
   }
 
-  const showItems = loop && !view.tab;
-  const Elsewhere = view.tab === "children" ? ChildRuns : RunOutput;
+  const { tab } = tabsOf({ run, loop }, view.tab);
   return (
     <div className={classes.page}>
       <TopBar
@@ -53,17 +52,19 @@ function LiveRun({ runId }: { runId: string }) {
           <Stack gap="xs" p="md" pb="sm">
             <Group wrap="nowrap" mih={32}>
               <RunHeading run={run} reconnecting={reconnecting} />
-              <TabSwitch run={run} />
+              <TabSwitch run={run} loop={loop} />
             </Group>
             <RunStats run={run} loop={loop} />
             {error && <ErrorNotice error={error} onRetry={refetch} />}
             <StopNotice run={run} />
             {!hasEnded(run.status) && <WaitingNotice run={run} />}
-            <FailuresElsewhere run={run} shown={showItems ? loop.id : undefined} />
+            <FailuresElsewhere run={run} shown={tab.value === "table" ? loop?.id : undefined} />
           </Stack>
-          {showItems ? <LoopItems run={run} loop={loop} /> : <Elsewhere run={run} />}
+          <Suspense key={tab.value} fallback={<Loading />}>
+            <tab.Panel run={run} loop={loop} />
+          </Suspense>
         </main>
-        {showItems && view.item && <ItemDrawer run={run} loop={loop} path={view.item} />}
+        {tab.hasDrawer && loop && view.item && <ItemDrawer run={run} loop={loop} path={view.item} />}
       </div>
     </div>
   );

@@ -21,7 +21,7 @@ test("the URL counts items from 1, as the page does", () => {
 });
 
 test("a mangled URL shows the plain view", () => {
-  expect(read("?item=0&parent=a.b&state=odd&tab=x&row=4")).toEqual({});
+  expect(read("?item=0&parent=a.b&state=odd&row=4")).toEqual({});
 });
 
 test("the queued filter finds the items that an ended run never reached", () => {

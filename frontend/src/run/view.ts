@@ -1,14 +1,13 @@
 import type { ItemQuery, Pass } from "../api/runs";
 import { formatCount } from "../ui/format";
 
-export const TABS = ["output", "children"] as const;
 export const STATES = ["succeeded", "failed", "waiting", "running", "queued"] as const;
 export type State = (typeof STATES)[number];
 
 /** What the run page shows. It lives in the URL, where paths count from 1 as they do on screen. */
 export interface View {
-  /** None for the items. */
-  tab?: (typeof TABS)[number];
+  /** None for the table. */
+  tab?: string;
   loop?: string;
   /** Stands for its loop, in links from pages that do not know the flow. */
   step?: string;
@@ -30,7 +29,7 @@ function parsePath(text: string | null): number[] | undefined {
 export function parseView(params: URLSearchParams): View {
   const item = parsePath(params.get("item"));
   return {
-    tab: TABS.find((tab) => tab === params.get("tab")),
+    tab: params.get("tab") ?? undefined,
     loop: params.get("loop") ?? undefined,
     step: params.get("step") ?? undefined,
     parent: parsePath(params.get("parent")),

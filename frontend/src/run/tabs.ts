@@ -1,0 +1,50 @@
+import type { ComponentType } from "react";
+import type { OutlineNode, Run } from "../api/types";
+import { LoopItems } from "./LoopItems";
+import { ChildRuns } from "./list/ChildRuns";
+import { RunOutput } from "./RunOutput";
+
+export interface TabProps {
+  run: Run;
+  /** The loop that the view names, or else the first. None until a loop has begun. */
+  loop: OutlineNode | undefined;
+}
+
+export interface Tab {
+  /** Its name in the URL. */
+  value: string;
+  label: string;
+  /** Fills the page below the summary. It may be lazy. */
+  Panel: ComponentType<TabProps>;
+  offered?: (props: TabProps) => boolean;
+  /** The view's item opens in the drawer beside it. */
+  hasDrawer?: boolean;
+}
+
+const TABLE: Tab = {
+  value: "table",
+  label: "Table",
+  Panel: LoopItems,
+  offered: ({ loop }) => loop !== undefined,
+  hasDrawer: true,
+};
+
+const OUTPUT: Tab = { value: "output", label: "Output", Panel: RunOutput };
+
+const TABS: Tab[] = [
+  TABLE,
+  OUTPUT,
+  {
+    value: "children",
+    label: "Child runs",
+    Panel: ChildRuns,
+    offered: ({ run }) => run.outline.some(({ kind }) => kind === "subflow"),
+  },
+];
+
+/** The tabs that this run has, the one to show, and the one shown when the URL names none. */
+export function tabsOf(props: TabProps, wanted: string | undefined) {
+  const tabs = TABS.filter(({ offered }) => offered?.(props) ?? true);
+  const usual = tabs.includes(TABLE) ? TABLE : OUTPUT;
+  return { tabs, usual, tab: tabs.find(({ value }) => value === wanted) ?? usual };
+}

@@ -1,9 +1,9 @@
+"""Starting, reading and controlling runs."""
+
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Count
 from django.http import HttpResponseBase
-from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -11,32 +11,29 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
-from rest_framework.viewsets import GenericViewSet
 
 from graph.plan import Plan
-from graph.problems import Refusal
 from graph.values import quote
 from runtime.usage import Caps
 from studio.api.errors import RefusalSerializer
-from studio.api.paging import Paging
-from studio.api.requests import UUID_PATTERN, checked
+from studio.api.requests import checked
 from studio.api.streams import streamed
 from studio.fields import storable
 from studio.flows.attachments.keeping import attached_inputs
 from studio.flows.models import Flow
-from studio.runs import lifecycle, slots, starting
-from studio.runs import serializers as forms
-from studio.runs.export import export_csv
+from studio.runs import forms, lifecycle, starting
+from studio.runs.download_api import DownloadRoutes
+from studio.runs.item_api import ItemRoutes
 from studio.runs.models import Run, RunFile
 from studio.runs.orders import Order, plan_of, record
-from studio.runs.presenting import chosen_loop, outline_of, show_iteration, show_run
-from studio.runs.rows import LoopRows
-from studio.runs.step_list import select_steps
+from studio.runs.presenting import show_run
+from studio.runs.queries import RunQuery
+from studio.runs.serializers import DryRunSerializer, RunSerializer, RunSummarySerializer
 from studio.storage import blob_pieces
-from studio.workspaces.access import Action, fetch, may, visible
+from studio.workspaces.access import fetch, may, visible
 
-CHANGED = {200: forms.RunSerializer, 400: RefusalSerializer}
-STARTED = {202: forms.RunSerializer, 400: RefusalSerializer}
+CHANGED = {200: RunSerializer, 400: RefusalSerializer}
+STARTED = {202: RunSerializer, 400: RefusalSerializer}
 
 
 def caps_in(form: dict[str, Any]) -> Caps:
@@ -63,79 +60,11 @@ class StartRunView(APIView):
         return start(request, *order_from(checked(forms.NewRunSerializer, request.data), flow.draft, flow), flow)
 
 
-class RunViewSet(GenericViewSet[Run]):
-    queryset = Run.objects.none()
-    serializer_class = forms.RunSerializer
-    lookup_value_regex = UUID_PATTERN
-
-    def run(self, needs: Action) -> Run:
-        return fetch(self.request.user, needs, Run.objects.select_related("flow", "version"), self.kwargs["pk"])
-
-    def loop_rows(self, run: Run) -> LoopRows:
-        query = checked(forms.PassQuery, self.request.query_params)
-        return LoopRows(run, chosen_loop(outline_of(run), query.get("loop"), run).id, query.get("parent", ()))
-
-    @extend_schema(responses=forms.RunSerializer)
+class RunViewSet(ItemRoutes, DownloadRoutes):
+    @extend_schema(responses=RunSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         run = self.run("view")
         return Response(show_run(run, can_edit=may(request.user, "edit", run.workspace_id)))
-
-    @extend_schema(parameters=[forms.IterationQuery], responses=forms.IterationSerializer(many=True))
-    @action(["get"], detail=True)
-    def iterations(self, request: Request, pk: str) -> Response:
-        """A loop's items in order, also those that have not begun."""
-        run, query = self.run("view"), checked(forms.IterationQuery, request.query_params)
-        loop = chosen_loop(outline_of(run), query.get("loop"), run)
-
-        def select(offset: int, limit: int) -> tuple[int, list[dict[str, Any]]]:
-            rows = LoopRows(run, loop.id, query.get("parent", ()))
-            count, found = rows.select(query.get("status"), query.get("cause"), offset, limit)
-            return count, [show_iteration(run, loop, item, record) for item, record in found]
-
-        return Paging().window(request, select)
-
-    @extend_schema(parameters=[forms.StepQuery], responses=forms.StepRecordSerializer(many=True))
-    @action(["get"], detail=True)
-    def steps(self, request: Request, pk: str) -> Response:
-        run, query = self.run("view"), checked(forms.StepQuery, request.query_params)
-        plan, node = outline_of(run), query.get("node")
-        if node and node not in plan.nodes:
-            raise Refusal(f"This run's flow has no node {quote(node)}.")
-        return Paging().window(
-            request, lambda offset, limit: select_steps(run, plan, node, query.get("iteration"), offset, limit)
-        )
-
-    @extend_schema(parameters=[forms.PassQuery], responses=forms.ItemMapSerializer)
-    @action(["get"], detail=True)
-    def map(self, request: Request, pk: str) -> Response:
-        return Response({"cells": self.loop_rows(self.run("view")).letters()})
-
-    @extend_schema(parameters=[forms.PassQuery], responses=forms.FailureSerializer(many=True))
-    @action(["get"], detail=True, pagination_class=None)
-    def failures(self, request: Request, pk: str) -> Response:
-        """The hundred commonest causes."""
-        failed = self.loop_rows(self.run("view")).begun.filter(status="failed")
-        return Response(failed.values("cause").annotate(count=Count("pk")).order_by("-count", "cause")[:100])
-
-    @extend_schema(parameters=[forms.LoopQuery], responses={(200, "text/csv"): OpenApiTypes.BINARY})
-    @action(["get"], detail=True)
-    def export(self, request: Request, pk: str) -> HttpResponseBase:
-        run = self.run("view")
-        loop = chosen_loop(outline_of(run), checked(forms.LoopQuery, request.query_params).get("loop"), run)
-        name = f"{slugify(run.flow.name, allow_unicode=True) or 'flow'}-run-{run.number}.csv"
-        return streamed(export_csv(run, loop), "text/csv; charset=utf-8", name)
-
-    @extend_schema(responses=OpenApiTypes.ANY)
-    @action(["get"], detail=True)
-    def output(self, request: Request, pk: str) -> HttpResponseBase:
-        run = self.run("view")
-        return streamed(slots.stream(run, run.output), "application/json")
-
-    @extend_schema(responses=OpenApiTypes.OBJECT)
-    @action(["get"], detail=True)
-    def variables(self, request: Request, pk: str) -> HttpResponseBase:
-        run = self.run("view")
-        return streamed(slots.stream_object(run, run.variables), "application/json")
 
     @extend_schema(request=None, responses=CHANGED)
     @action(["post"], detail=True)
@@ -158,7 +87,7 @@ class RunViewSet(GenericViewSet[Run]):
         lifecycle.requeue(run.root_id, caps)
         return self.retrieve(request, pk)
 
-    @extend_schema(request=forms.RetrySerializer, responses={200: forms.DryRunSerializer, **STARTED})
+    @extend_schema(request=forms.RetrySerializer, responses={200: DryRunSerializer, **STARTED})
     @action(["post"], detail=True)
     def retry(self, request: Request, pk: str) -> Response:
         """A new run that reuses what it can."""
@@ -170,11 +99,11 @@ class RunViewSet(GenericViewSet[Run]):
             return Response(asdict(starting.forecast(order, plan, run)))
         return start(request, order, plan, run.flow)
 
-    @extend_schema(parameters=[forms.RunQuery], responses=forms.RunSummarySerializer(many=True))
+    @extend_schema(parameters=[RunQuery], responses=RunSummarySerializer(many=True))
     def list(self, request: Request) -> Response:
-        query = checked(forms.RunQuery, request.query_params)
+        query = checked(RunQuery, request.query_params)
         runs = visible(request.user, Run.summaries()).filter(**query if "flow" in query else {"parent": None, **query})
-        return self.get_paginated_response(forms.RunSummarySerializer(self.paginate_queryset(runs), many=True).data)
+        return self.get_paginated_response(RunSummarySerializer(self.paginate_queryset(runs), many=True).data)
 
 
 class RunFileView(APIView):

@@ -23,11 +23,11 @@ from studio.asks.answering import open_asks
 from studio.command import StudioCommand, printable, read_file, read_json
 from studio.runs import lifecycle, slots
 from studio.runs.counts import cost_text, summary
+from studio.runs.forms import NewRunSerializer
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, RunFile, Status
 from studio.runs.orders import Order
 from studio.runs.presenting import LARGEST_SHOWN, stream_run
-from studio.runs.serializers import NewRunSerializer
 from studio.runs.terminal import advance_here
 from studio.workspaces.models import Workspace
 

@@ -1,18 +1,14 @@
-import math
+"""What the API says of a run as a whole."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from graph.structural import MAX_ITERATIONS, MAX_LOOP_DEPTH
-from runtime.records import Path
-from studio.api.requests import Form
 from studio.runs.counts import Counts, with_queued
+from studio.runs.item_serializers import StepRecordSerializer
 from studio.runs.models import Run, Status
 from studio.runs.paths import path_of
-
-ITERATION_STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "not_run"]
-MOST_TOKENS = 10**15
 
 
 class TextOrNull(serializers.CharField):
@@ -25,10 +21,6 @@ class TextOrNull(serializers.CharField):
 
 def texts(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), **options)
-
-
-def indexes() -> serializers.ListField:
-    return serializers.ListField(child=serializers.IntegerField(), help_text="The index in each enclosing loop")
 
 
 class StoredPath(serializers.ListField):
@@ -102,39 +94,7 @@ class RunSummarySerializer(RunStateSerializer):
         return {**super().get_fields(), "parent": ParentSerializer(source="if_child", allow_null=True)}
 
 
-# From here to the requests, these only describe what `presenting.py` builds.
-
-
-class AttemptSerializer(serializers.Serializer[Any]):
-    error = serializers.CharField(allow_null=True)
-    duration = serializers.FloatField()
-    tokens = serializers.IntegerField()
-    cost = serializers.FloatField(allow_null=True)
-
-
-class StepRecordSerializer(AttemptSerializer):
-    node = serializers.CharField()
-    iteration = indexes()
-    status = serializers.ChoiceField(["succeeded", "failed", "skipped", "waiting"])
-    output = serializers.JSONField(allow_null=True)
-    duration = serializers.FloatField(allow_null=True)
-    printed = serializers.CharField(allow_blank=True, help_text="What its last attempt printed")
-    reused = serializers.BooleanField()
-    child = serializers.UUIDField(allow_null=True, help_text="The run that a subflow step started")
-    answered_by = serializers.CharField(allow_null=True)
-    settings = serializers.DictField(allow_null=True, help_text="A call's filled-in templates")
-    attempts = AttemptSerializer(many=True)
-
-
-class IterationSerializer(AttemptSerializer):
-    loop = serializers.CharField()
-    iteration = indexes()
-    status = serializers.ChoiceField(ITERATION_STATUSES)
-    item = serializers.JSONField(allow_null=True)
-    output = serializers.JSONField(allow_null=True)
-    cause = serializers.CharField(allow_null=True)
-    duration = serializers.FloatField(allow_null=True)
-    steps = StepRecordSerializer(many=True)
+# From here on, these only describe what `presenting.py` builds.
 
 
 class OutlineNodeSerializer(serializers.Serializer[Any]):
@@ -160,81 +120,6 @@ class RunSerializer(RunSummarySerializer):
     outline = OutlineNodeSerializer(many=True)
 
 
-class ItemMapSerializer(serializers.Serializer[Any]):
-    cells = serializers.CharField(allow_blank=True, help_text="For each item, the first letter of its status")
-
-
-class FailureSerializer(serializers.Serializer[Any]):
-    cause = serializers.CharField()
-    count = serializers.IntegerField()
-
-
 class DryRunSerializer(serializers.Serializer[Any]):
     reused = serializers.IntegerField()
     calls = serializers.DictField(child=serializers.IntegerField())
-
-
-# Requests.
-
-
-class Dollars(serializers.FloatField):
-    def to_internal_value(self, data: Any) -> float:
-        value = super().to_internal_value(data)
-        if math.isnan(value):
-            self.fail("invalid")
-        return value
-
-
-class CapsSerializer(Form):
-    max_tokens = serializers.IntegerField(required=False, allow_null=True, min_value=0, max_value=MOST_TOKENS)
-    max_cost = Dollars(required=False, allow_null=True, min_value=0, max_value=10**9)
-
-
-class NewRunSerializer(CapsSerializer):
-    inputs = serializers.DictField(required=False)
-    trial = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=MAX_ITERATIONS)
-
-
-class RetrySerializer(NewRunSerializer):
-    draft = serializers.BooleanField(required=False, help_text="Take the flow's current draft and attachments")
-    fresh = texts(required=False)
-    dry_run = serializers.BooleanField(required=False)
-
-
-class PathField(serializers.RegexField):
-    def __init__(self) -> None:
-        pattern = rf"^\[?(\d{{1,6}}([,.] ?\d{{1,6}}){{0,{MAX_LOOP_DEPTH - 1}}})?\]?$"
-        super().__init__(pattern, required=False, error_messages={"invalid": "Write an iteration path as 2,0."})
-
-    def run_validation(self, data: Any = serializers.empty) -> Any:
-        text = super().run_validation(data)
-        path: Path = tuple(int(index) for index in text.strip("[]").replace(".", ",").split(",") if index)
-        return path
-
-
-class LoopQuery(serializers.Serializer[Any]):
-    loop = serializers.CharField(required=False, help_text="By default the first loop")
-
-
-class PassQuery(LoopQuery):
-    def get_fields(self) -> dict[str, Any]:
-        return {**super().get_fields(), "parent": PathField()}
-
-
-class IterationQuery(PassQuery):
-    status = serializers.ChoiceField(ITERATION_STATUSES, required=False)
-    cause = serializers.CharField(required=False, trim_whitespace=False)
-
-
-class StepQuery(serializers.Serializer[Any]):
-    node = serializers.CharField(required=False)
-    iteration = PathField()
-
-
-class RunQuery(serializers.Serializer[Any]):
-    flow = serializers.UUIDField(required=False)
-    status = serializers.ChoiceField(Status.values, required=False)
-
-    def get_fields(self) -> dict[str, Any]:
-        children = serializers.UUIDField(required=False, help_text="Without this or `flow`, child runs are left out")
-        return {**super().get_fields(), "parent": children}

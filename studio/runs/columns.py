@@ -1,0 +1,89 @@
+"""A loop's items as a table: the item's own columns, then those of each step of the body."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from graph.plan import PlanNode
+from graph.shapes import output_shape
+from graph.wiring import element_name
+from runtime.records import IterationRecord
+
+Outputs = Mapping[str, Any]
+"""One item's outputs, by step."""
+
+KEY = re.compile(r"(?:item|step\.(?P<node>[^.]+))(?:\.(?P<field>.*))?", re.DOTALL)
+WRITTEN_NUMBER = re.compile(r"\s*[+-]?((\d{1,3}(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?\s*", re.ASCII)
+LONGEST_NUMBER = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    node: str | None = None
+    """The step whose output it shows, or None for the item."""
+    field: str | None = None
+    """One key of that value, or None for the value itself where it is no object."""
+
+    @classmethod
+    def from_key(cls, key: str) -> "Column | None":
+        match = KEY.fullmatch(key)
+        return cls(match["node"], match["field"]) if match else None
+
+    @property
+    def key(self) -> str:
+        """Its name in the API: `item`, `item.FIELD`, `step.ID` or `step.ID.FIELD`."""
+        root = "item" if self.node is None else f"step.{self.node}"
+        return root if self.field is None else f"{root}.{self.field}"
+
+    def label(self, loop: PlanNode) -> str:
+        """Its name for people, which another column may share."""
+        if self.node is None:
+            return (element_name(loop) or "item") if self.field is None else self.field
+        return self.node if self.field is None else f"{self.node}.{self.field}"
+
+    def value(self, item: Any, outputs: Outputs) -> Any:
+        """None for a blank cell."""
+        whole = item if self.node is None else outputs.get(self.node)
+        if isinstance(whole, dict):
+            return None if self.field is None else whole.get(self.field)
+        return whole if self.field is None else None
+
+
+class Columns:
+    """The columns that the flow promises, and those that the items seen so far have brought."""
+
+    def __init__(self, loop: PlanNode) -> None:
+        assert loop.body
+        self._fields: dict[str | None, dict[str, None]] = {None: {}} if element_name(loop) else {}
+        self._fields |= {node.id: dict.fromkeys(output_shape(node).fields) for node in loop.body.nodes}
+        self._plain: set[str | None] = set()
+
+    def widen_for(self, item: Any, outputs: Outputs) -> None:
+        for node, fields in self._fields.items():
+            value = item if node is None else outputs.get(node)
+            if isinstance(value, dict):
+                fields.update(dict.fromkeys(value))
+            elif value is not None:
+                self._plain.add(node)
+
+    def __iter__(self) -> Iterator[Column]:
+        for node, fields in self._fields.items():
+            if node in self._plain or not fields:
+                yield Column(node)
+            yield from (Column(node, field) for field in fields)
+
+
+def outputs_of(record: IterationRecord) -> Outputs:
+    return {step.node: step.output for step in record.steps}
+
+
+def number_in(value: Any) -> float | None:
+    """A number, or the one that a sheet's text writes, such as "-1,250.5"."""
+    if isinstance(value, str):
+        if len(value) > LONGEST_NUMBER or not WRITTEN_NUMBER.fullmatch(value):
+            return None
+        number = float(value.replace(",", ""))
+        return number if math.isfinite(number) else None
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else None

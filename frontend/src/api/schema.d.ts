@@ -361,6 +361,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_list"];
         put?: never;
         post?: never;
@@ -377,6 +378,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_retrieve"];
         put?: never;
         post?: never;
@@ -395,6 +397,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** @description The base of each group of routes under `runs/{id}/`. */
         post: operations["runs_cancel_create"];
         delete?: never;
         options?: never;
@@ -409,6 +412,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_export_retrieve"];
         put?: never;
         post?: never;
@@ -476,6 +480,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_map_retrieve"];
         put?: never;
         post?: never;
@@ -492,6 +497,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_output_retrieve"];
         put?: never;
         post?: never;
@@ -527,6 +533,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** @description The base of each group of routes under `runs/{id}/`. */
         post: operations["runs_resume_create"];
         delete?: never;
         options?: never;
@@ -558,6 +565,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_steps_list"];
         put?: never;
         post?: never;
@@ -574,6 +582,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_variables_retrieve"];
         put?: never;
         post?: never;

@@ -87,6 +87,13 @@ class Http(Step):
             if fault := name_fault(name):
                 yield f"the header {quote(name)} {fault}."
 
+    @property
+    def written_method(self) -> str | None:
+        """Of the settings as written. None if an expression decides it."""
+        if self.method:
+            return None if "{{" in self.method else self.method.upper()
+        return "GET" if self.json_body is None and self.text is None else "POST"
+
     def output_schema(self) -> Any:
         return {"properties": {"body": {}, "status": {"type": "integer"}, "headers": {"type": "object"}}}
 

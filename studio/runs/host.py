@@ -4,7 +4,6 @@ import asyncio
 import logging
 from typing import Any
 
-from graph.inputs import bind_inputs
 from graph.problems import Refusal
 from runtime.control import Control
 from runtime.engine import Engine, Outcome
@@ -13,12 +12,13 @@ from runtime.order import abandon
 from runtime.usage import NO_USAGE, Usage
 from studio.runs import lifecycle, slots
 from studio.runs.children import Children
+from studio.runs.edits import inputs_of
 from studio.runs.errands import DatabaseErrands
 from studio.runs.journal import DatabaseJournal
 from studio.runs.keeper import WOKEN, keeper
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, Status
-from studio.runs.orders import plan_of_version
+from studio.runs.orders import batched, plan_of_version
 from studio.runs.packing import pack_step
 from studio.runs.services import services_for
 from studio.runs.starting import fresh_in
@@ -155,7 +155,7 @@ class Host:
         run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
         if run is None:
             raise LeaseLost
-        plan, earlier_runs = plan_of_version(run.version_id), run.lineage()[1:]
+        plan, earlier_runs = batched(plan_of_version(run.version_id), run.as_batch), run.lineage()[1:]
         if self.parent and self.parent.engine:
             services = self.parent.engine.services
         else:
@@ -172,13 +172,14 @@ class Host:
             trial=run.trial,
             fresh=fresh_in(plan, run.fresh, earlier_runs),
         )
-        return run, engine, journal, bind_inputs(plan.inputs, slots.stored_inputs(run))
+        return run, engine, journal, inputs_of(run, plan)
 
 
 def _stored(run: Run, inputs: dict[str, Any], outcome: Outcome) -> dict[str, Any]:
     """The outcome as the run's columns."""
     # By identity, since one large value is often an input, a step's output and the run's output at once.
-    known: dict[int, slots.Slot] = {id(inputs[name]): slot for name, slot in run.inputs.items() if "blob" in slot}
+    unedited = {} if run.edits else run.inputs
+    known: dict[int, slots.Slot] = {id(inputs[name]): slot for name, slot in unedited.items() if "blob" in slot}
 
     def slot(value: Any) -> slots.Slot:
         if id(value) not in known:

@@ -3,6 +3,7 @@ import uuid
 from django.conf import settings
 from django.db import models
 
+from graph.batches import Batch
 from runtime.usage import Caps, Usage
 from studio.fields import JsonText, Label
 from studio.flows.models import Flow, FlowVersion
@@ -47,6 +48,8 @@ class Run(models.Model):
         null=True, blank=True, help_text="It reuses the flow's runs from this number up to its own"
     )
     fresh = JsonText(default=list)
+    batch = JsonText(default=dict, help_text="If it runs the whole flow for each row, how: see `graph/batches.py`")
+    edits = JsonText(default=dict, help_text="A slot of the edited items that replace some in the inputs")
     max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
     max_cost = models.FloatField(null=True, blank=True)
 
@@ -87,7 +90,7 @@ class Run(models.Model):
     @classmethod
     def summaries(cls) -> "models.QuerySet[Run]":
         """Without the columns that can be large."""
-        large = ("inputs", "steps", "output", "variables", "in_flight", "flow__draft", "version__document")
+        large = ("inputs", "edits", "steps", "output", "variables", "in_flight", "flow__draft", "version__document")
         return cls.objects.select_related("flow", "version").defer(*large)
 
     @property
@@ -97,6 +100,10 @@ class Run(models.Model):
     @property
     def caps(self) -> Caps:
         return Caps(self.max_tokens, self.max_cost)
+
+    @property
+    def as_batch(self) -> Batch | None:
+        return Batch(**self.batch) if self.batch else None
 
     @property
     def file_names(self) -> list[str]:
@@ -238,6 +245,17 @@ class Wake(RunPart):
 
     class Meta:
         indexes = [models.Index(fields=["run", "id"])]
+
+
+class ItemEdit(RunPart):
+    """What someone has written in place of an item, for the run's retries. The run itself is not changed."""
+
+    loop = models.TextField()
+    identity = models.TextField(help_text="That of the item as it was")
+    item = JsonText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_edit_per_item")]
 
 
 class RunFile(RunPart):

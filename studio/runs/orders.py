@@ -1,16 +1,18 @@
 """What a new run is asked to do, and recording it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
 
+from graph.batches import Batch, batch_plan
 from graph.plan import Plan
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
+from runtime.edits import ListEdits
 from runtime.usage import Caps
 from studio.asks.answering import open_asks
 from studio.flows.models import Flow, FlowVersion
@@ -28,6 +30,8 @@ class Order:
     caps: Caps = field(default_factory=Caps)
     retry_of: Run | None = None
     fresh: Sequence[str] = ()
+    batch: Batch | None = None
+    edits: Sequence[ListEdits] = ()
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,12 @@ class Origin:
     version: FlowVersion
 
 
-def plan_of(document: Any) -> Plan:
-    return compile_plan(document, catalogue())
+def plan_of(document: Any, batch: Batch | None = None) -> Plan:
+    return batched(compile_plan(document, catalogue()), batch)
+
+
+def batched(plan: Plan, batch: Batch | None) -> Plan:
+    return batch_plan(plan, batch, catalogue()) if batch else plan
 
 
 @lru_cache(maxsize=32)
@@ -53,10 +61,11 @@ def plan_of_version(version_id: int) -> Plan:
 def record(order: Order, flow: Flow, *, here: bool = False, user: Any = None, origin: Origin | None = None) -> Run:
     """Queues a run of an order that has been checked: for the studio, for this process if `here`, or for its parent."""
     inputs = {name: slots.store(flow.workspace_id, value) for name, value in order.inputs.items()}
+    edits = slots.store(flow.workspace_id, list(order.edits)) if order.edits else {}
     with transaction.atomic():
         Flow.objects.select_for_update().values("pk").get(pk=flow.pk)
-        if order.retry_of and not origin and open_asks(order.retry_of).exists():
-            # The retry asks its open questions anew, and nobody should be asked twice.
+        if order.retry_of and not origin and (not order.trial or open_asks(order.retry_of).exists()):
+            # The retry takes its place. Resumed, it would pay for the same calls, and ask the same questions.
             lifecycle.cancel_if_unfinished(order.retry_of.pk)
         run = Run(
             workspace_id=flow.workspace_id,
@@ -69,6 +78,8 @@ def record(order: Order, flow: Flow, *, here: bool = False, user: Any = None, or
             sources=dict(order.sources),
             trial=order.trial,
             fresh=list(order.fresh),
+            batch=asdict(order.batch) if order.batch else {},
+            edits=edits,
             max_tokens=order.caps.max_tokens,
             max_cost=order.caps.max_cost,
             supervised=not here,

@@ -17,6 +17,7 @@ from studio.asks.answering import open_asks
 from studio.fields import dump_json
 from studio.runs import slots
 from studio.runs.models import Run, RunFile
+from studio.runs.orders import batched
 from studio.runs.packing import unpack_step
 from studio.runs.serializers import RunAskSerializer, RunSummarySerializer
 
@@ -26,7 +27,7 @@ LARGEST_STEP_IN_RUN = 20_000
 
 def outline_of(run: Run) -> Plan:
     """The run's flow, also if one of its kinds is no longer installed."""
-    return draft_plan(run.version.document, catalogue())[0]
+    return batched(draft_plan(run.version.document, catalogue())[0], run.as_batch)
 
 
 def chosen_loop(plan: Plan, wanted: str | None, run: Run) -> PlanNode:

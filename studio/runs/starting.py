@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from graph.batches import ROWS, check_rows
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
 from graph.templates.errors import suggestion
 from graph.values import quote
 from runtime.dry_run import Forecast, dry_run
+from runtime.edits import with_edits
 from runtime.engine import check_ready
 from runtime.errands import Errand, Report
 from runtime.reuse import Fresh
@@ -19,6 +21,7 @@ from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
 from studio.runs import slots
+from studio.runs.edits import edits_after
 from studio.runs.errands import earlier_errands
 from studio.runs.journal import recorded_outputs
 from studio.runs.lifecycle import pause_if_abandoned
@@ -31,7 +34,7 @@ from studio.workspaces.models import Workspace
 
 
 def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
-    """A retry keeps the inputs that it is not given anew."""
+    """A retry keeps the inputs that it is not given anew, and the items that were edited."""
     pause_if_abandoned(earlier.pk)
     earlier.refresh_from_db(fields=["status"])
     if earlier.status in MOVING:
@@ -40,12 +43,15 @@ def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
         raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {earlier.root_id}.")
     kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
     sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
-    return replace(order, inputs={**kept, **order.inputs}, sources={**sources, **order.sources}, retry_of=earlier)
+    inputs, sources = {**kept, **order.inputs}, {**sources, **order.sources}
+    return replace(order, inputs=inputs, sources=sources, retry_of=earlier, edits=edits_after(earlier))
 
 
 def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
     """Gives the inputs as the flow will see them, or raises Refusal."""
-    inputs = bind_inputs(plan.inputs, order.inputs)
+    inputs = with_edits(bind_inputs(plan.inputs, order.inputs), order.edits)
+    if plan.batch:
+        check_rows(inputs[ROWS])
     for name in order.fresh:
         if name not in plan.nodes:
             raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")

@@ -1,0 +1,53 @@
+"""Items that people have edited by hand, put in place of the ones in a run's inputs.
+
+An edit names its item by identity and not by place, so it follows a row that has moved, and leaves alone a list in
+which the row has been mended since.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypedDict
+
+from runtime.records import Source
+from runtime.reuse import item_identities
+
+Keys = Sequence[str | int]
+
+
+class ListEdits(TypedDict):
+    """Those made to one list in one run."""
+
+    keys: list[str | int]
+    """The input's name, and the way from it to the list."""
+    items: dict[str, Any]
+    """Each new item, by the identity of the one that it replaces."""
+
+
+def identities(items: Sequence[Any], first: int = 0) -> Iterator[str]:
+    return item_identities(Source("", (), len(items) - first, len(items), items, first), ())
+
+
+def list_at(value: Any, keys: Keys) -> list[Any] | None:
+    try:
+        for key in keys:
+            value = value[key]
+    except (LookupError, TypeError):
+        return None
+    return value if isinstance(value, list) else None
+
+
+def with_edits(inputs: Mapping[str, Any], rounds: Sequence[ListEdits]) -> dict[str, Any]:
+    """Oldest first, since a later one may edit what an earlier one made. `inputs` is left as it is."""
+    edited = dict(inputs)
+    for edits in rounds:
+        if items := list_at(edited, edits["keys"]):
+            mended = [edits["items"].get(name, item) for name, item in zip(identities(items), items, strict=True)]
+            edited = _replaced(edited, edits["keys"], mended)
+    return edited
+
+
+def _replaced(value: Any, keys: Keys, new: Any) -> Any:
+    if not keys:
+        return new
+    copy = value.copy()
+    copy[keys[0]] = _replaced(value[keys[0]], keys[1:], new)
+    return copy

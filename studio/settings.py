@@ -85,6 +85,8 @@ STORAGES = {
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [WEB_ROOT] if WEB_ROOT.is_dir() else []
 SERVESTATIC_USE_FINDERS = True
+# These are named by their content, so a browser may keep them for good.
+SERVESTATIC_IMMUTABLE_FILE_TEST = f"^{STATIC_URL}assets/"
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [

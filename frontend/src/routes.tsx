@@ -1,40 +1,40 @@
-import { createBrowserRouter } from "react-router";
-import { LoginPage } from "./auth/LoginPage";
+import type { ComponentType } from "react";
+import { createBrowserRouter, type RouteObject } from "react-router";
 import { RequireLogin } from "./auth/RequireLogin";
-import { SetupPage } from "./auth/SetupPage";
-import { HomePage } from "./home/HomePage";
-import { RunsPage } from "./run/list/RunsPage";
-import { RunPage } from "./run/RunPage";
 import { CrashPage, NotFoundPage } from "./shell/ErrorPages";
+import { Frame } from "./shell/Frame";
 import { RequireFlows } from "./shell/RequireFlows";
 import { Loading } from "./ui/Loading";
 
+/** A page's script is fetched when the page is first opened. */
+function page(path: string, load: () => Promise<ComponentType>): RouteObject {
+  return { path, lazy: { Component: load } };
+}
+
 export const router = createBrowserRouter([
   {
+    Component: Frame,
     ErrorBoundary: CrashPage,
     HydrateFallback: Loading,
     children: [
-      { path: "/login", Component: LoginPage },
-      { path: "/setup/:token", Component: SetupPage },
+      page("/login", async () => (await import("./auth/LoginPage")).LoginPage),
+      page("/setup/:token", async () => (await import("./auth/SetupPage")).SetupPage),
       {
         Component: RequireLogin,
         children: [
-          { Component: RequireFlows, children: [{ path: "/", Component: HomePage }] },
-          { path: "/inbox", lazy: async () => ({ Component: (await import("./inbox/InboxPage")).default }) },
           {
-            path: "/flows/:flowId",
-            lazy: async () => ({ Component: (await import("./editor/EditorPage")).default }),
+            Component: RequireFlows,
+            children: [
+              page("/", async () => (await import("./home/HomePage")).HomePage),
+              page("/runs", async () => (await import("./run/list/RunsPage")).RunsPage),
+            ],
           },
-          { path: "/flows/:flowId/runs", Component: RunsPage },
-          { path: "/runs/:runId", Component: RunPage },
-          {
-            path: "/connections",
-            lazy: async () => ({ Component: (await import("./settings/ConnectionsPage")).default }),
-          },
-          {
-            path: "/secrets",
-            lazy: async () => ({ Component: (await import("./settings/SecretsPage")).default }),
-          },
+          page("/flows/:flowId", async () => (await import("./editor/EditorPage")).default),
+          page("/flows/:flowId/runs", async () => (await import("./run/list/RunsPage")).FlowRunsPage),
+          page("/runs/:runId", async () => (await import("./run/RunPage")).RunPage),
+          page("/inbox", async () => (await import("./inbox/InboxPage")).default),
+          page("/connections", async () => (await import("./settings/ConnectionsPage")).default),
+          page("/secrets", async () => (await import("./settings/SecretsPage")).default),
           { path: "*", Component: NotFoundPage },
         ],
       },

@@ -51,3 +51,4 @@ export function RunsPage() {
     </Page>
   );
 }
+export const FlowRunsPage = RunsPage;

@@ -10,7 +10,8 @@ PDF_SIGNATURE = b"%PDF-"
 
 
 def read_documents(files: Sequence[File], reading: Reading) -> Table:
-    rows, notes = [], []
+    rows = []
+    notes: list[str] = []
     for file in files:
         name, decoded = PurePath(file.name).name, decode(file.data, reading.encoding)
         rows.append({"name": name, "text": decoded.text})

@@ -1,0 +1,45 @@
+import { Text } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
+import { FileUp } from "lucide-react";
+import { useState } from "react";
+import classes from "./files.module.css";
+import { filesInClipboard } from "./pasting";
+
+const holdsFiles = (event: DragEvent) => !!event.dataTransfer?.types.includes("Files");
+const isInDialog = () => !!document.querySelector("[aria-modal=true]");
+
+/** While it is mounted, files can be dropped anywhere on the page, and cells pasted outside any field. */
+export function FileDrop({ label, onFiles }: { label: string; onFiles: (files: File[]) => void }) {
+  const [isOver, setOver] = useState(false);
+  useWindowEvent("dragover", (event) => {
+    if (!holdsFiles(event)) return;
+    // Otherwise the browser would leave the page to show the file.
+    event.preventDefault();
+    setOver(!isInDialog());
+  });
+  useWindowEvent("dragleave", (event) => event.relatedTarget === null && setOver(false));
+  useWindowEvent("drop", (event) => {
+    setOver(false);
+    if (!holdsFiles(event)) return;
+    event.preventDefault();
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length && !isInDialog()) onFiles(files);
+  });
+  useWindowEvent("paste", (event) => {
+    if (!(event instanceof ClipboardEvent) || !event.clipboardData || event.defaultPrevented) return;
+    const isTyping =
+      event.target instanceof Element && event.target.closest("input, textarea, [contenteditable]");
+    const files = isTyping || isInDialog() ? [] : filesInClipboard(event.clipboardData);
+    if (files.length) onFiles(files);
+  });
+  if (!isOver) return null;
+  return (
+    <div className={classes.drop}>
+      <FileUp size={40} strokeWidth={1.5} />
+      <Text size="lg" fw={600}>
+        {label}
+      </Text>
+      <Text size="sm">A sheet, JSON, text, or several documents</Text>
+    </div>
+  );
+}

@@ -1,0 +1,37 @@
+import { Table } from "@mantine/core";
+import type { FilePreview } from "./api";
+import classes from "./files.module.css";
+
+const MOST_COLUMNS = 100;
+
+function cellText(value: unknown): string {
+  if (value === undefined || value === null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function cellsOf(row: unknown, columns: string[]): unknown[] {
+  if (!columns.length || typeof row !== "object" || !row || Array.isArray(row)) return [row];
+  const fields = new Map(Object.entries(row));
+  return columns.map((column) => fields.get(column));
+}
+
+export function PreviewTable({ file, most }: { file: FilePreview; most?: number }) {
+  const columns = file.columns.slice(0, MOST_COLUMNS);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section className={classes.preview} aria-label={`First rows of ${file.name}`} tabIndex={0}>
+      <Table
+        fz="xs"
+        stickyHeader
+        verticalSpacing={4}
+        horizontalSpacing={10}
+        data={{
+          head: ["#", ...(columns.length ? columns : ["item"])],
+          body: file.preview
+            .slice(0, most)
+            .map((row, index) => [index + 1, ...cellsOf(row, columns).map(cellText)]),
+        }}
+      />
+    </section>
+  );
+}

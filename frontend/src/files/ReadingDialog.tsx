@@ -1,0 +1,104 @@
+import { Button, Center, Group, Loader, Stack, Text } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect, useId, useRef, useState } from "react";
+import { ApiError } from "../api/client";
+import type { Schemas } from "../api/types";
+import { Dialog } from "../ui/Dialog";
+import { ErrorNotice } from "../ui/ErrorNotice";
+import { formatCount } from "../ui/format";
+import type { FilePreview, ReadingOptions } from "./api";
+import { FileHeading, sizeOf } from "./FileHeading";
+import classes from "./files.module.css";
+import { PreviewTable } from "./PreviewTable";
+import { ReadingControls } from "./ReadingControls";
+import { ReadingNotes } from "./ReadingNotes";
+
+const TYPING_PAUSE_MS = 200;
+
+type Found = Pick<FilePreview, "reading" | "sheets">;
+
+/** A refusal says how far the reading got, so that the user can choose another. */
+function foundIn(error: Error | null): Found | undefined {
+  const body: Partial<Schemas["Unreadable"]> = error instanceof ApiError ? error.body : {};
+  return body.reading?.format && body.sheets ? { reading: body.reading, sheets: body.sheets } : undefined;
+}
+
+export type ConfirmProps = { title: string; confirmLabel: string; onClose: () => void };
+type Props = ConfirmProps & {
+  name: string;
+  chosen?: ReadingOptions;
+  read: (options: ReadingOptions, signal: AbortSignal) => Promise<FilePreview>;
+  onConfirm: (options: ReadingOptions, preview: FilePreview) => Promise<unknown>;
+};
+
+export function ReadingDialog({ title, confirmLabel, name, chosen = {}, read, onConfirm, onClose }: Props) {
+  const [options, setOptions] = useState(chosen);
+  const [asked] = useDebouncedValue(options, TYPING_PAUSE_MS);
+  const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
+    queryKey: ["file preview", useId(), asked],
+    queryFn: ({ signal }) => read(asked, signal),
+    placeholderData: (previous) => previous,
+    staleTime: "static",
+    gcTime: 0,
+    retry: false,
+  });
+  const confirm = useMutation({
+    mutationFn: (file: FilePreview) => onConfirm(asked, file),
+    onSuccess: onClose,
+  });
+  const [found, setFound] = useState<Found>();
+  useEffect(() => {
+    if (!isPlaceholderData) setFound((earlier) => data ?? foundIn(error) ?? earlier);
+  }, [data, error, isPlaceholderData]);
+  const isReading = isFetching || asked !== options;
+  const isReady = !!data?.rows && !isReading;
+  const button = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    if (isReady && options === asked && !found) button.current?.focus();
+  }, [isReady, options, asked, found]);
+  const isRefused = error instanceof ApiError && error.status === 400;
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <Stack gap="sm" className={classes.dialog}>
+        <FileHeading
+          name={name}
+          format={found?.reading.format}
+          about={isReading ? "Reading…" : data ? sizeOf(data) : "Could not be read"}
+        >
+          {isReading && <Loader size="xs" />}
+        </FileHeading>
+        {found && <ReadingControls found={found} options={options} onChange={setOptions} />}
+        <div className={classes.result} aria-busy={isReading}>
+          {error && <ErrorNotice error={error} onRetry={isRefused ? undefined : refetch} />}
+          {data && <ReadingNotes notes={data.notes} />}
+          {data && data.rows > 0 && <PreviewTable file={data} />}
+          {data?.rows === 0 && (
+            <Center flex={1} c="dimmed" fz="sm">
+              Read this way, it has no rows. Change how it is read, or choose another file.
+            </Center>
+          )}
+        </div>
+        {confirm.error && <ErrorNotice error={confirm.error} />}
+        <Group gap="xs">
+          <Text size="xs" c="dimmed" flex={1}>
+            {data &&
+              data.rows > data.preview.length &&
+              `Showing the first ${data.preview.length} of ${formatCount(data.rows)}`}
+          </Text>
+          <Button variant="default" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button
+            ref={button}
+            disabled={!isReady}
+            loading={confirm.isPending}
+            onClick={() => data && confirm.mutate(data)}
+          >
+            {confirmLabel}
+          </Button>
+        </Group>
+      </Stack>
+    </Dialog>
+  );
+}

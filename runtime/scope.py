@@ -29,6 +29,8 @@ class Frame:
     """A loop around it is making a further attempt, in which the same step may get other settings."""
 
     records: dict[int, StepRecord] = field(default_factory=dict)
+    running: int = 0
+    """The nodes at work, as a mask."""
     writes: dict[str, dict[int, Any]] = field(default_factory=dict)
     last: PlanNode | None = None
     """The latest node by position whose back-edge was taken."""
@@ -62,6 +64,9 @@ class Frame:
     def written(self) -> dict[str, Any]:
         """Each variable's value at the end of the pass, in an order that timing does not change."""
         return {name: values[max(values)] for name, values in sorted(self.writes.items())}
+
+    def is_running(self, node: PlanNode) -> bool:
+        return bool(self.running >> node.position & 1)
 
     def steps(self) -> list[StepRecord]:
         return [record for _, record in sorted(self.records.items())]

@@ -177,6 +177,7 @@ def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> Non
     run.finished_at = timezone.now() if status in ENDED else None
     idle = ("running", "waiting") if status in ENDED else ("running",)
     run.loops = {loop: counts | dict.fromkeys(idle, 0) for loop, counts in run.loops.items()}
+    run.in_flight = {}
     Iteration.objects.filter(run=run, status__in=idle).update(status="queued", seq=run.seq)
     run.save()
     if status in ENDED:

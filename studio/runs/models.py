@@ -55,6 +55,9 @@ class Run(models.Model):
 
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     seq = models.PositiveBigIntegerField(default=0, help_text="Grows with every change that a viewer should see")
+    cleared_at = models.PositiveBigIntegerField(
+        default=0, help_text="Its `seq` when a loop last dropped rows to try again"
+    )
     error = Label(blank=True)
     reason = Label(blank=True)
     loops = JsonText(default=dict, help_text="Each loop's counts")

@@ -1,5 +1,7 @@
 """The `loopstudio` command, and `manage.py`."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -13,9 +15,12 @@ from graph.problems import Refusal
 from studio.home import alone_in
 
 WITHOUT_DATABASE = {"validate", "migrate", "makemigrations", "spectacular", "check"}
+# With Python's own 700, a third of the time to start goes to looking for garbage among modules.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
+    collect_less()
     try:
         set_up()
         if sys.argv[1:] and sys.argv[1] in get_commands() and sys.argv[1] not in WITHOUT_DATABASE:
@@ -32,6 +37,12 @@ def main() -> None:
         print(json.dumps(refusal.as_json()) if "--json" in sys.argv else "", end="")
         print(refusal, file=sys.stderr)
         sys.exit(2)
+
+
+def collect_less() -> None:
+    """For processes that are ours alone."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def set_up() -> None:

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 
-from studio.cli import set_up
+from studio.cli import collect_less, set_up
 
 
 def _listen(stop: Callable[[], object]) -> None:
@@ -33,5 +33,6 @@ async def _run() -> None:
 
 
 if __name__ == "__main__":
+    collect_less()
     set_up()
     asyncio.run(_run())

@@ -1,13 +1,22 @@
 import shutil
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
+from tests.lasting.studio import LastingStudio
 from tests.model_server import ModelServer
 from tests.product import Product
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+LOG_IN = """
+from django.test import Client
+client = Client()
+client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
+print(client.session.session_key)
+"""
 
 
 @pytest.fixture
@@ -18,9 +27,10 @@ def model():
 
 @pytest.fixture(scope="session")
 def prepared(tmp_path_factory):
-    """A migrated home with an administrator, made once because that takes seconds."""
+    """A migrated home with an administrator who is logged in, made once because that takes seconds."""
     product = Product(tmp_path_factory.mktemp("prepared"))
     product.add_administrator()
+    product.session = product.command("shell", "--verbosity", 0, "--command", LOG_IN).stdout.strip()
     return product
 
 
@@ -33,7 +43,14 @@ def product(tmp_path, model, prepared):
     return product
 
 
+@pytest.fixture(scope="session")
+def lasting_studio(prepared, tmp_path_factory):
+    with closing(LastingStudio(prepared, lambda: tmp_path_factory.mktemp("studio"))) as studio:
+        yield studio
+
+
 @pytest.fixture
-def server(product):
-    with product.serving() as server:
+def server(product, model, lasting_studio):
+    """A running studio. It is the test's own only if another fixture has set the product up in some way."""
+    with lasting_studio.lent_to(product, model) if product.is_untouched else product.serving() as server:
         yield server

@@ -37,7 +37,14 @@ class Product:
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         if model_url:
             self.env |= {"OPENAI_BASE_URL": model_url, "OPENAI_API_KEY": "test-key", "LOOPSTUDIO_MODEL": "test-model"}
-        self._numbers = count()
+        self._numbers, self._first_env, self._has_started = count(), dict(self.env), False
+
+    @property
+    def is_untouched(self):
+        return self.env == self._first_env and not self._has_started
+
+    def move_to(self, home):
+        self.home, self.env["LOOPSTUDIO_HOME"] = home, str(home)
 
     def file(self, content, suffix=".json"):
         """A path that holds those bytes, or that value as JSON."""
@@ -46,6 +53,7 @@ class Product:
         return str(path)
 
     def start(self, *arguments, **options):
+        self._has_started = True
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options
         return subprocess.Popen([*self.program, *map(str, arguments)], env=self.env, cwd=self.folder, **options)
 

@@ -19,8 +19,11 @@ def browser():
 
 
 @pytest.fixture
-def visitor(browser):
+def visitor(browser, request):
     """A page on which nobody is logged in. An uncaught error in any page of its context fails the test."""
+    if "server" in request.fixturenames:
+        # Set up first, so that the pages close before the studio is cleared for the next test.
+        request.getfixturevalue("server")
     context = browser.new_context(viewport={"width": 1560, "height": 860})
     errors = []
     context.on("weberror", lambda event: errors.append(event.error))
@@ -30,9 +33,9 @@ def visitor(browser):
 
 
 @pytest.fixture
-def page(server, visitor):
+def page(server, visitor, prepared):
     """A page on Home, logged in as the administrator. Addresses start with `server.url`."""
-    log_in(visitor, server.url)
+    visitor.context.add_cookies([{"name": "loopstudio_session", "value": prepared.session, "url": server.url}])
     visitor.goto(server.url)
     return visitor
 

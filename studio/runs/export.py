@@ -10,6 +10,7 @@ from graph.wiring import element_name
 from runtime.tables import write_csv
 from studio.runs.models import Run
 from studio.runs.rows import LoopRows
+from studio.runs.selection import Selection
 
 
 class Columns:
@@ -40,7 +41,7 @@ class Columns:
 def export_csv(run: Run, loop: PlanNode) -> Iterator[bytes]:
     """Reads the rows twice, since any of them may bring a new column, and keeps none."""
     assert loop.body
-    rows, element = LoopRows(run, loop.id), element_name(loop)
+    rows, element = LoopRows(run, Selection(loop.id)), element_name(loop)
     own = Columns()
     results = {node.id: Columns(output_shape(node).fields) for node in loop.body.nodes}
     for item, record in rows:

@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Count
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,35 +13,52 @@ from graph.problems import Refusal
 from graph.values import quote
 from studio.api.paging import Paging
 from studio.api.requests import checked
-from studio.runs.item_serializers import FailureSerializer, ItemMapSerializer, IterationSerializer, StepRecordSerializer
-from studio.runs.models import Run
+from studio.runs import item_serializers as shown
+from studio.runs.item_map import show_map
 from studio.runs.presenting import chosen_loop, outline_of, show_iteration
-from studio.runs.queries import IterationQuery, PassQuery, StepQuery
+from studio.runs.queries import ItemQuery, MapQuery, PassQuery, SelectionQuery, StepQuery, TableQuery, selection_from
 from studio.runs.routes import RunRoutes
-from studio.runs.rows import LoopRows
+from studio.runs.rows import LoopRows, failed_rows
 from studio.runs.step_list import select_steps
+from studio.runs.strips import holds_item, read_strips
+from studio.runs.table import show_table
+
+MOST_CAUSES = 100
 
 
 class ItemRoutes(RunRoutes):
-    def loop_rows(self, run: Run) -> LoopRows:
-        query = checked(PassQuery, self.request.query_params)
-        return LoopRows(run, chosen_loop(outline_of(run), query.get("loop"), run).id, query.get("parent", ()))
-
-    @extend_schema(parameters=[IterationQuery], responses=IterationSerializer(many=True))
+    @extend_schema(parameters=[SelectionQuery], responses=shown.IterationSerializer(many=True))
     @action(["get"], detail=True)
     def iterations(self, request: Request, pk: str) -> Response:
         """A loop's items in order, also those that have not begun."""
-        run, query = self.run("view"), checked(IterationQuery, request.query_params)
-        loop = chosen_loop(outline_of(run), query.get("loop"), run)
+        run = self.run("view")
+        loop, selection = selection_from(run, checked(SelectionQuery, request.query_params))
+        rows = LoopRows(run, selection)
 
         def select(offset: int, limit: int) -> tuple[int, list[dict[str, Any]]]:
-            rows = LoopRows(run, loop.id, query.get("parent", ()))
-            count, found = rows.select(query.get("status"), query.get("cause"), offset, limit)
-            return count, [show_iteration(run, loop, item, record) for item, record in found]
+            return rows.count, [show_iteration(run, loop, *row) for row in rows.page(offset, limit)]
 
         return Paging().window(request, select)
 
-    @extend_schema(parameters=[StepQuery], responses=StepRecordSerializer(many=True))
+    @extend_schema(parameters=[TableQuery], responses=shown.TablePageSerializer)
+    @action(["get"], detail=True)
+    def rows(self, request: Request, pk: str) -> Response:
+        """The same items as short texts, with the columns that this page of them fills."""
+        run, query = self.run("view"), checked(TableQuery, request.query_params)
+        loop, selection = selection_from(run, query)
+        rows = LoopRows(run, selection)
+        return Response({"count": rows.count, **show_table(run, loop, rows.page(query["offset"], query["limit"]))})
+
+    @extend_schema(parameters=[ItemQuery], responses=shown.IterationSerializer)
+    @action(["get"], detail=True)
+    def item(self, request: Request, pk: str) -> Response:
+        run, query = self.run("view"), checked(ItemQuery, request.query_params)
+        loop, selection = selection_from(run, query)
+        if not holds_item(run.pk, loop.id, query["iteration"]):
+            raise NotFound("This loop has no such item.")
+        return Response(show_iteration(run, loop, *LoopRows(run, selection).at(query["iteration"])))
+
+    @extend_schema(parameters=[StepQuery], responses=shown.StepRecordSerializer(many=True))
     @action(["get"], detail=True)
     def steps(self, request: Request, pk: str) -> Response:
         run, query = self.run("view"), checked(StepQuery, request.query_params)
@@ -51,14 +69,17 @@ class ItemRoutes(RunRoutes):
             request, lambda offset, limit: select_steps(run, plan, node, query.get("iteration"), offset, limit)
         )
 
-    @extend_schema(parameters=[PassQuery], responses=ItemMapSerializer)
+    @extend_schema(parameters=[MapQuery], responses=shown.ItemMapSerializer)
     @action(["get"], detail=True)
     def map(self, request: Request, pk: str) -> Response:
-        return Response({"cells": self.loop_rows(self.run("view")).letters()})
+        run, query = self.run("view"), checked(MapQuery, request.query_params)
+        loop = chosen_loop(outline_of(run), query.get("loop"), run)
+        return Response(show_map(read_strips(run.pk, loop.id, query.get("parent", ())), query.get("squares")))
 
-    @extend_schema(parameters=[PassQuery], responses=FailureSerializer(many=True))
+    @extend_schema(parameters=[PassQuery], responses=shown.FailureSerializer(many=True))
     @action(["get"], detail=True, pagination_class=None)
     def failures(self, request: Request, pk: str) -> Response:
         """The hundred commonest causes."""
-        failed = self.loop_rows(self.run("view")).begun.filter(status="failed")
-        return Response(failed.values("cause").annotate(count=Count("pk")).order_by("-count", "cause")[:100])
+        run, query = self.run("view"), checked(PassQuery, request.query_params)
+        failed = failed_rows(run, chosen_loop(outline_of(run), query.get("loop"), run).id, query.get("parent", ()))
+        return Response(failed.values("cause").annotate(count=Count("*")).order_by("-count", "cause")[:MOST_CAUSES])

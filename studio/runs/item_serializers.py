@@ -43,8 +43,50 @@ class IterationSerializer(AttemptSerializer):
     steps = StepRecordSerializer(many=True)
 
 
+class TableColumnSerializer(serializers.Serializer[Any]):
+    key = serializers.CharField(help_text="Names it in `cells`, `sort` and `where`")
+    name = serializers.CharField()
+    node = serializers.CharField(allow_null=True, help_text="Null for the item's own columns")
+
+
+class StopSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField()
+    status = serializers.ChoiceField(["failed", "skipped", "waiting"])
+    cause = serializers.CharField(allow_null=True)
+
+
+class TableRowSerializer(serializers.Serializer[Any]):
+    iteration = indexes()
+    status = serializers.ChoiceField(ITERATION_STATUSES)
+    duration = serializers.FloatField(allow_null=True)
+    cells = serializers.DictField(
+        child=serializers.CharField(), help_text="Those that are not null. An inner loop's is its number of items"
+    )
+    stops = StopSerializer(many=True, help_text="The steps that did not succeed")
+
+
+class TablePageSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField()
+    columns = TableColumnSerializer(many=True)
+    results = TableRowSerializer(many=True)
+
+
+class ItemCountsSerializer(serializers.Serializer[Any]):
+    total = serializers.IntegerField()
+    succeeded = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    running = serializers.IntegerField()
+    waiting = serializers.IntegerField()
+    queued = serializers.IntegerField()
+
+
 class ItemMapSerializer(serializers.Serializer[Any]):
-    cells = serializers.CharField(allow_blank=True, help_text="For each item, the first letter of its status")
+    cells = serializers.CharField(allow_blank=True, help_text="For each square, the first letter of a status")
+    size = serializers.IntegerField(help_text="How many items share a square")
+    positions = serializers.ListField(
+        child=serializers.IntegerField(), allow_null=True, help_text="If they share, the item that each square shows"
+    )
+    counts = ItemCountsSerializer()
 
 
 class FailureSerializer(serializers.Serializer[Any]):

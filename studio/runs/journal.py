@@ -17,10 +17,11 @@ from studio.fields import dump_json
 from studio.runs.counts import STARTED, Counts, no_counts
 from studio.runs.files import save_run_file
 from studio.runs.leases import Lease
-from studio.runs.models import Call, Iteration, Run, SourcePage
+from studio.runs.models import Call, Iteration, Run, SourcePage, Strip
 from studio.runs.packing import ITERATION_COLUMNS, Row, pack_call, pack_iteration, unpack_iteration, unpack_step
 from studio.runs.paths import path_key, under
 from studio.runs.rows import next_records
+from studio.runs.strips import new_strips
 from studio.runs.threads import for_run
 from studio.runs.writer import Writer
 
@@ -44,13 +45,15 @@ class DatabaseJournal:
         pages = SourcePage.objects.filter(run=self.run_id, loop=source.loop, path=path_key((*source.parent, 0)))
         if replaying and await self._read(pages.exists):
             return
-        # The first page goes last, together with the counts, and so says that the whole list is there.
+        # The first page goes last, together with the strips and the counts, and so says that the whole list is there.
         rows = _pages(source)
         first = next(rows)
         for row in rows:
             self.writer.add(SourcePage, row)
             await self.writer.make_room()
         self.writer.add(SourcePage, first)
+        for row in new_strips(source):
+            self.writer.add(Strip, row)
         self.counts[source.loop]["total"] += source.total
         self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
 
@@ -95,7 +98,7 @@ class DatabaseJournal:
         self.writer.touch()
 
     async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
-        rows = Iteration.objects.filter(under(parent), run=self.run_id, status="waiting", loop__in=loops)
+        rows = Iteration.objects.filter(under(parent), run=self.run_id, status="waiting", loop__in=loops, cause="")
         for row in await self._read(lambda: list(rows.values_list(*ITERATION_COLUMNS))):
             self.add_iteration(replace(unpack_iteration(row), status="queued"), "waiting")
 
@@ -113,6 +116,7 @@ class DatabaseJournal:
         self.lease.update(loops=stored)
         rows.delete()
         pages.delete()
+        Strip.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()
         Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded").delete()
         return lost
 

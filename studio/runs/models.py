@@ -199,12 +199,24 @@ class Iteration(RunPart):
     prompt_tokens = models.PositiveBigIntegerField()
     completion_tokens = models.PositiveBigIntegerField()
     cost = models.FloatField(null=True)
+    search = models.TextField(default="", help_text="The start of its results, as `searching.py` writes them")
     effects = JsonText(help_text="What the rest of the run depends on, so that resuming need not read its steps")
     record = JsonText(help_text="Its steps, as `packing.py` writes them")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_iteration_per_path")]
-        indexes = [models.Index(fields=["run", "status", "loop", "path"]), models.Index(fields=["run", "seq"])]
+        indexes = [models.Index(fields=["run", "status", "loop", "cause", "path"]), models.Index(fields=["run", "seq"])]
+
+
+class Strip(RunPart):
+    """The states of neighbouring items of a loop, from `path` on: see `strips.py`."""
+
+    loop = models.TextField()
+    seq = models.PositiveBigIntegerField(help_text="The run's when one of these items last changed")
+    letters = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_strip_per_path")]
 
 
 class Call(RunPart):

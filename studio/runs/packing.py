@@ -8,6 +8,7 @@ from runtime.records import AttemptRecord, CallRecord, IterationRecord, StepReco
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
 from studio.runs.paths import path_key, path_of
+from studio.runs.searching import results_text
 
 ITERATION_COLUMNS = (
     "loop",
@@ -23,8 +24,10 @@ ITERATION_COLUMNS = (
     "effects",
     "record",
 )
+ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", *ITERATION_COLUMNS[-2:])
 CALL_COLUMNS = ("node", "path", "key", "status", "record")
 PAGE_COLUMNS = ("loop", "path", "count", "whole", "items")
+STRIP_COLUMNS = ("loop", "path", "letters")
 
 Row = tuple[Any, ...]
 """The values of those columns. The first two identify the row in its run, and the last ones are its bulk."""
@@ -88,6 +91,7 @@ def pack_iteration(record: IterationRecord) -> Row:
         usage.prompt_tokens,
         usage.completion_tokens,
         usage.cost,
+        results_text(record),
         dump_json(effects) if effects else "{}",
         dump_json(packed),
     )
@@ -101,6 +105,11 @@ def unpack_iteration(row: Row) -> IterationRecord:
     for packed in bulk:
         record.steps, record.last = [unpack_step(step) for step in packed["steps"]], packed["last"]
     return record
+
+
+def packed_outputs(packed: dict[str, Any]) -> dict[str, Any]:
+    """The outputs by step, from an iteration's `record` column."""
+    return {step["node"]: step["output"] for step in packed["steps"]}
 
 
 def pack_call(call: CallRecord) -> Row:

@@ -1,23 +1,24 @@
-"""Reads a loop's items in order, whether or not they have begun. Each query is short, since a run may be writing."""
+"""Reads a selection of a loop's items, whether or not they have begun."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from runtime.records import IterationRecord, Path
-from studio.runs.counts import STARTED
-from studio.runs.models import Iteration, Run, SourcePage
+from studio.runs.columns import Column
+from studio.runs.models import Iteration, Run
 from studio.runs.packing import ITERATION_COLUMNS, unpack_iteration
-from studio.runs.paths import WIDTH, last_key_under, path_key, path_of, under
+from studio.runs.paths import last_key_under, path_key, path_of, under
+from studio.runs.scanning import scanned
+from studio.runs.selection import Selection
+from studio.runs.stored_items import ItemRow, StoredItems
+from studio.runs.strips import LENGTH, LETTERS, Stretch, keys_in, read_strips
 
 ROWS_AT_ONCE = 200
-LETTERS = {"succeeded": "s", "failed": "f", "running": "r", "waiting": "w"}
-
-ItemRow = tuple[Any, IterationRecord]
-"""An item, and what has become of it."""
 
 
 def next_records(
@@ -30,70 +31,77 @@ def next_records(
     return records, records[-1].path if len(records) == ROWS_AT_ONCE else None
 
 
+def failed_rows(run: Run, loop: str, parent: Path) -> QuerySet[Iteration]:
+    return Iteration.objects.filter(under(parent), run=run, loop=loop, status="failed")
+
+
 class LoopRows:
-    """One loop's items, in all its passes or in those under `parent`."""
+    """Which items belong is settled when they are first asked for. Their records are read as they are needed."""
 
-    def __init__(self, run: Run, loop: str, parent: Path = ()) -> None:
-        self.run, self.loop = run, loop
-        self.begun = Iteration.objects.filter(under(parent), run=run, loop=loop)
-        self.pages = SourcePage.objects.filter(under(parent), run=run, loop=loop)
-        self._page: tuple[Path, list[Any] | None, int] = ((), None, 0)
+    def __init__(self, run: Run, selection: Selection) -> None:
+        self.run, self.selection = run, selection
+        self.stored = StoredItems(run.pk, selection.loop)
+        wanted = selection.status or ("failed" if selection.cause else None)
+        letters = {run.shown_status(status): letter for status, letter in LETTERS.items()}
+        self._letter = letters.get(wanted) if wanted else None
+        self._can_match = wanted is None or wanted in (["failed"] if selection.cause else letters)
 
-    def select(self, status: str | None, cause: str | None, offset: int, limit: int) -> tuple[int, list[ItemRow]]:
-        """How many items match, and those in the window."""
-        if status in STARTED or cause:
-            matching = self.begun.filter(Q(status=status) if status else Q(), Q(cause=cause) if cause else Q())
-            count = matching.count()
-            keys = list(matching.order_by("path").values_list("path", flat=True)[min(offset, count) :][:limit])
-        elif status is None:
-            spans = self._spans()
-            count, keys = sum(length for _, length in spans), list(islice(_keys(spans, offset), limit))
-        elif status == self.run.shown_status("queued"):
-            started = set(self.begun.filter(status__in=STARTED).values_list("path", flat=True))
-            idle = [key for key in _keys(self._spans()) if key not in started]
-            count, keys = len(idle), idle[offset : offset + limit]
+    @cached_property
+    def count(self) -> int:
+        if self._listed is not None:
+            return len(self._listed)
+        if self.selection.cause:
+            return self._with_cause().count()
+        return sum(strip.count_of(self._letter) for strip in self._strips)
+
+    def page(self, offset: int, limit: int) -> list[ItemRow]:
+        start, stop = min(offset, self.count), min(offset + limit, self.count)
+        if self._listed is not None:
+            return self.stored.rows(self._listed[start:stop])
+        backwards = self.selection.descending
+        if backwards:
+            start, stop = self.count - stop, self.count - start
+        if self.selection.cause:
+            keys = list(self._with_cause()[start:stop])
         else:
-            count, keys = 0, []
-        return count, list(self._rows(keys))
+            keys = list(islice(keys_in(self._strips, self._letter, start), stop - start))
+        return self.stored.rows(keys[::-1] if backwards else keys)
 
     def __iter__(self) -> Iterator[ItemRow]:
-        keys = _keys(self._spans())
-        while some := list(islice(keys, ROWS_AT_ONCE)):
-            yield from self._rows(some)
+        for keys in self._keys(ROWS_AT_ONCE):
+            yield from self.stored.rows(keys)
 
-    def letters(self) -> str:
-        """One for each item's state."""
-        statuses = dict(self.begun.values_list("path", "status"))
-        return "".join(LETTERS.get(statuses.get(key, ""), "q") for key in _keys(self._spans()))
+    def values(self, columns: Sequence[Column]) -> Iterator[tuple[Path, list[Any]]]:
+        """Each item's path and its values in those columns: several times quicker than reading whole rows."""
+        for keys in self._keys(LENGTH):
+            yield from ((path_of(key), cells) for key, cells in self.stored.cells(keys, columns).items())
 
-    def _spans(self) -> list[tuple[str, int]]:
-        """Each page's first path and length. A list that is still being stored has no first page, and is left out."""
-        spans = list(self.pages.order_by("path").values_list("path", "count"))
-        whole = {key[:-WIDTH] for key, _ in spans if not int(key[-WIDTH:])}
-        return [span for span in spans if span[0][:-WIDTH] in whole]
+    def at(self, path: Path) -> ItemRow:
+        """That item of the loop, selected or not."""
+        return self.stored.rows([path_key(path)])[0]
 
-    def _rows(self, keys: list[str]) -> Iterator[ItemRow]:
-        stored = Iteration.objects.filter(run=self.run, loop=self.loop, path__in=keys).values_list(*ITERATION_COLUMNS)
-        records = {row[1]: unpack_iteration(row) for row in stored}
-        for key in keys:
-            record = records.get(key) or IterationRecord(self.loop, path_of(key), "queued")
-            yield self._item(record.path), record
+    @cached_property
+    def _strips(self) -> list[Stretch]:
+        return read_strips(self.run.pk, self.selection.loop, self.selection.parent)
 
-    def _item(self, path: Path) -> Any:
-        start, items, count = self._page
-        if not (start and start[:-1] == path[:-1] and 0 <= path[-1] - start[-1] < count):
-            pages = SourcePage.objects.filter(run=self.run, loop=self.loop, path__lte=path_key(path))
-            page = pages.order_by("-path").first()
-            if page is None or page.path[:-WIDTH] != path_key(path[:-1]):
-                # The loop has just dropped this pass, to make another attempt.
-                return None
-            start, items, count = self._page = path_of(page.path), page.items, page.count
-        return items[path[-1] - start[-1]] if items else None
+    @cached_property
+    def _listed(self) -> list[str] | None:
+        """Every selected path in order, where no index can give a page of them."""
+        if not self._can_match:
+            return []
+        return scanned(self.run.pk, self.selection, self._letter, self._strips) if self.selection.needs_scan else None
 
+    def _with_cause(self) -> "QuerySet[Iteration, str]":
+        failed = failed_rows(self.run, self.selection.loop, self.selection.parent)
+        return failed.filter(cause=self.selection.cause).order_by("path").values_list("path", flat=True)
 
-def _keys(spans: Iterable[tuple[str, int]], skip: int = 0) -> Iterator[str]:
-    for key, count in spans:
-        parent, first = key[:-WIDTH], int(key[-WIDTH:])
-        for index in range(first + skip, first + count):
-            yield parent + str(index).zfill(WIDTH)
-        skip = max(0, skip - count)
+    def _keys(self, at_once: int) -> Iterator[list[str]]:
+        keys: Iterator[str]
+        if self._listed is not None:
+            keys = iter(self._listed)
+        elif self.selection.cause or self.selection.descending:
+            keys = iter(scanned(self.run.pk, self.selection, self._letter, self._strips))
+        else:
+            keys = keys_in(self._strips, self._letter)
+        while some := list(islice(keys, at_once)):
+            yield some

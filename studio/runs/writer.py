@@ -15,8 +15,9 @@ from runtime.errors import JournalError
 from runtime.usage import NO_USAGE, Usage
 from studio.runs.counts import Counts
 from studio.runs.leases import Lease
-from studio.runs.models import Call, Iteration, Run, RunPart, SourcePage
-from studio.runs.packing import CALL_COLUMNS, ITERATION_COLUMNS, PAGE_COLUMNS, Row
+from studio.runs.models import Call, Iteration, Run, RunPart, SourcePage, Strip
+from studio.runs.packing import CALL_COLUMNS, ITERATION_WRITTEN, PAGE_COLUMNS, STRIP_COLUMNS, Row
+from studio.runs.strips import marked
 from studio.runs.threads import for_run
 
 # How long a record that nobody waits for may stay unwritten, which is how late a viewer sees it.
@@ -28,7 +29,8 @@ ROWS_PER_STATEMENT = 250
 
 COLUMNS: dict[type[RunPart], Sequence[str]] = {
     SourcePage: PAGE_COLUMNS,
-    Iteration: ITERATION_COLUMNS,
+    Iteration: ITERATION_WRITTEN,
+    Strip: STRIP_COLUMNS,
     Call: CALL_COLUMNS,
 }
 
@@ -114,8 +116,9 @@ class Writer:
             self.lease.update(seq=self.seq, loops=counts, **added)
             if added and self.ancestors:
                 Run.objects.filter(pk__in=self.ancestors).update(**added)
+            batch.rows[Strip] = marked(self.lease.run_id, batch.rows[Iteration].values(), batch.rows[Strip])
             for model, rows in batch.rows.items():
-                shared = {"run_id": run_id} | ({"seq": self.seq} if model is Iteration else {})
+                shared = {"run_id": run_id} | ({"seq": self.seq} if model in (Iteration, Strip) else {})
                 _upsert(model, shared, list(rows.values()))
 
 

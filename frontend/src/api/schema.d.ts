@@ -456,6 +456,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/item/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The base of each group of routes under `runs/{id}/`. */
+        get: operations["runs_item_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/iterations/": {
         parameters: {
             query?: never;
@@ -552,6 +569,23 @@ export interface paths {
         put?: never;
         /** @description A new run that reuses what it can. */
         post: operations["runs_retry_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/rows/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same items as short texts, with the columns that this page of them fills. */
+        get: operations["runs_rows_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -871,9 +905,22 @@ export interface components {
             published_version: number | null;
             last_run: components["schemas"]["RunSummary"] | null;
         };
+        ItemCounts: {
+            total: number;
+            succeeded: number;
+            failed: number;
+            running: number;
+            waiting: number;
+            queued: number;
+        };
         ItemMap: {
-            /** @description For each item, the first letter of its status */
+            /** @description For each square, the first letter of a status */
             cells: string;
+            /** @description How many items share a square */
+            size: number;
+            /** @description If they share, the item that each square shows */
+            positions: number[] | null;
+            counts: components["schemas"]["ItemCounts"];
         };
         Iteration: {
             error: string | null;
@@ -1462,6 +1509,51 @@ export interface components {
                 [key: string]: unknown;
             } | null;
             attempts: components["schemas"]["Attempt"][];
+        };
+        Stop: {
+            node: string;
+            /**
+             * @description * `failed` - failed
+             *     * `skipped` - skipped
+             *     * `waiting` - waiting
+             * @enum {string}
+             */
+            status: "failed" | "skipped" | "waiting";
+            cause: string | null;
+        };
+        TableColumn: {
+            /** @description Names it in `cells`, `sort` and `where` */
+            key: string;
+            name: string;
+            /** @description Null for the item's own columns */
+            node: string | null;
+        };
+        TablePage: {
+            count: number;
+            columns: components["schemas"]["TableColumn"][];
+            results: components["schemas"]["TableRow"][];
+        };
+        TableRow: {
+            /** @description The index in each enclosing loop */
+            iteration: number[];
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `succeeded` - succeeded
+             *     * `failed` - failed
+             *     * `not_run` - not_run
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+            /** Format: double */
+            duration: number | null;
+            /** @description Those that are not null. An inner loop's is its number of items */
+            cells: {
+                [key: string]: string;
+            };
+            /** @description The steps that did not succeed */
+            stops: components["schemas"]["Stop"][];
         };
         TooLate: {
             error: string;
@@ -2471,6 +2563,31 @@ export interface operations {
             };
         };
     };
+    runs_item_retrieve: {
+        parameters: {
+            query: {
+                iteration: string;
+                /** @description By default the first loop */
+                loop?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Iteration"];
+                };
+            };
+        };
+    };
     runs_iterations_list: {
         parameters: {
             query?: {
@@ -2482,6 +2599,9 @@ export interface operations {
                 /** @description The initial index from which to return the results. */
                 offset?: number;
                 parent?: string;
+                search?: string;
+                /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
+                sort?: string;
                 /**
                  * @description * `queued` - queued
                  *     * `running` - running
@@ -2491,6 +2611,8 @@ export interface operations {
                  *     * `not_run` - not_run
                  */
                 status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+                /** @description A JSON object. For each column, its text, or [from, below] for a range of numbers */
+                where?: string;
             };
             header?: never;
             path: {
@@ -2516,6 +2638,8 @@ export interface operations {
                 /** @description By default the first loop */
                 loop?: string;
                 parent?: string;
+                /** @description At most. By default one for each item */
+                squares?: number;
             };
             header?: never;
             path: {
@@ -2655,6 +2779,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    runs_rows_retrieve: {
+        parameters: {
+            query?: {
+                cause?: string;
+                limit?: number;
+                /** @description By default the first loop */
+                loop?: string;
+                offset?: number;
+                parent?: string;
+                search?: string;
+                /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
+                sort?: string;
+                /**
+                 * @description * `queued` - queued
+                 *     * `running` - running
+                 *     * `waiting` - waiting
+                 *     * `succeeded` - succeeded
+                 *     * `failed` - failed
+                 *     * `not_run` - not_run
+                 */
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+                /** @description A JSON object. For each column, its text, or [from, below] for a range of numbers */
+                where?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TablePage"];
                 };
             };
         };

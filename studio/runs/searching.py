@@ -1,0 +1,48 @@
+"""The plain text in which items are searched: their values without the keys, in a form that ignores case."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from graph.values import as_text
+from runtime.records import IterationRecord
+from studio.fields import storable
+
+# Of each step's output or error. The text is stored beside them, so that a search need not read them.
+SEARCHED_LENGTH = 2000
+
+
+def folded(text: str) -> str:
+    return storable(unicodedata.normalize("NFKC", text).casefold())
+
+
+def item_text(item: Any) -> str:
+    return folded("\n".join(_texts(item)))
+
+
+def results_text(record: IterationRecord) -> str:
+    if not record.steps:
+        return ""
+    return folded("\n".join([*[_start_of(step.error or step.output) for step in record.steps], record.cause or ""]))
+
+
+def _start_of(value: Any) -> str:
+    if isinstance(value, str):
+        return value[:SEARCHED_LENGTH]
+    start = ""
+    for text in _texts(value):
+        start += text[:SEARCHED_LENGTH] + "\n"
+        if len(start) > SEARCHED_LENGTH:
+            break
+    return start[:SEARCHED_LENGTH]
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for entry in value.values() if isinstance(value, dict) else value:
+            if isinstance(entry, str):
+                yield entry
+            else:
+                yield from _texts(entry)
+    else:
+        yield as_text(value)

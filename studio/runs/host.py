@@ -18,7 +18,7 @@ from studio.runs.journal import DatabaseJournal
 from studio.runs.keeper import WOKEN, keeper
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, Status
-from studio.runs.orders import batched, plan_of_version
+from studio.runs.orders import plan_of_run
 from studio.runs.packing import pack_step
 from studio.runs.services import services_for
 from studio.runs.starting import fresh_in
@@ -155,7 +155,7 @@ class Host:
         run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
         if run is None:
             raise LeaseLost
-        plan, earlier_runs = batched(plan_of_version(run.version_id), run.as_batch), run.lineage()[1:]
+        plan, earlier_runs = plan_of_run(run), run.lineage()[1:]
         if self.parent and self.parent.engine:
             services = self.parent.engine.services
         else:

@@ -13,6 +13,7 @@ from graph.plan import Plan
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from runtime.edits import ListEdits
+from runtime.focus import Focus, focused_plan
 from runtime.usage import Caps
 from studio.asks.answering import open_asks
 from studio.flows.models import Flow, FlowVersion
@@ -32,6 +33,8 @@ class Order:
     fresh: Sequence[str] = ()
     batch: Batch | None = None
     edits: Sequence[ListEdits] = ()
+    focus: Focus | None = None
+    reuses_from: int | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,12 @@ def plan_of_version(version_id: int) -> Plan:
     return plan_of(FlowVersion.objects.get(pk=version_id).document)
 
 
+def plan_of_run(run: Run) -> Plan:
+    if run.focus:
+        return focused_plan(run.version.document, Focus(**run.focus))
+    return batched(plan_of_version(run.version_id), run.as_batch)
+
+
 def record(order: Order, flow: Flow, *, here: bool = False, user: Any = None, origin: Origin | None = None) -> Run:
     """Queues a run of an order that has been checked: for the studio, for this process if `here`, or for its parent."""
     inputs = {name: slots.store(flow.workspace_id, value) for name, value in order.inputs.items()}
@@ -77,6 +86,8 @@ def record(order: Order, flow: Flow, *, here: bool = False, user: Any = None, or
             inputs=inputs,
             sources=dict(order.sources),
             trial=order.trial,
+            focus=asdict(order.focus) if order.focus else {},
+            reuses_from=order.reuses_from,
             fresh=list(order.fresh),
             batch=asdict(order.batch) if order.batch else {},
             edits=edits,

@@ -1,0 +1,73 @@
+"""Trying one step on one item: the flow's own plan, with everything that does not lead to that step taken out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from graph.plan import Level, Plan, PlanNode
+from graph.problems import Refusal
+from graph.validator import draft_plan
+from graph.values import quote
+from graph.wording import listed
+from runtime.catalogue import catalogue
+from runtime.records import Path
+from runtime.step import Step
+
+# These say nothing of the flow's shape, so a step that is left out may have them.
+OWN_FAULTS = (
+    "bad_config",
+    "bad_template",
+    "empty_body",
+    "missing_source",
+    "unknown_reference",
+    "body_reference",
+    "parallel_accumulation",
+)
+
+
+@dataclass(frozen=True)
+class Focus:
+    node: str
+    item: Path
+
+
+def leading_to(plan: Plan, node: PlanNode) -> set[str]:
+    """The node, the loops around it, and all that is upstream of any of them."""
+    line = [node, *plan.loops_around(node)]
+    whole = [node, *(earlier for member in line for earlier in plan.level_of(member).among(member.upstream))]
+    return {member.id for member in line} | {inner.id for each in whole for inner in each.walk()}
+
+
+def focused_plan(document: Any, focus: Focus) -> Plan:
+    """Ids, paths and items stay as they are in a full run, which can therefore reuse what this one pays for."""
+    plan, problems = draft_plan(document, catalogue())
+    node = plan.nodes.get(focus.node)
+    if node is None:
+        raise Refusal(f"The flow has no step {quote(focus.node)} to try.")
+    kept = leading_to(plan, node)
+    problems = [each for each in problems if each.node in kept or each.code not in OWN_FAULTS]
+    if any(problem.severity == "error" for problem in problems):
+        raise Refusal.because_of(problems)
+    loops = list(plan.loops_around(node))[::-1]
+    if not (loops[0] if loops else node).reachable:
+        raise Refusal(f"{quote(node.id)} is not connected to the start, so it cannot be tried. Wire it first.")
+    if len(focus.item) != len(loops):
+        around = f"one index for each of {listed(loop.id for loop in loops)}" if loops else "empty, as it is in no loop"
+        raise Refusal(f'To try {quote(node.id)}, "item" must be {around}.')
+
+    for loop, index in zip(loops, focus.item, strict=True):
+        loop.only_item = index
+        loop.until = loop.guardrail = loop.output_file = None
+    for member in (node, *loops):
+        _cut(plan.level_of(member), kept)
+    return plan
+
+
+def _cut(level: Level, kept: set[str]) -> None:
+    """No edge leads to what is not kept, so the order rule skips it."""
+    for node in level.nodes:
+        node.exits = [(port, target) for port, target in node.exits if level.nodes[target].id in kept]
+        if node.id not in kept:
+            level.entries &= ~(1 << node.position)
+            for inner in node.walk():
+                inner.reachable, inner.settings = False, Step()
+    level.count_edges()

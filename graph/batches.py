@@ -13,7 +13,8 @@ from graph.nodes import compile_node
 from graph.plan import Level, Plan, PlanNode
 from graph.problems import Refusal
 from graph.structural import MAX_ITERATIONS, StartSettings
-from graph.values import describe
+from graph.templates.errors import suggestion
+from graph.values import describe, quote
 
 ROWS = "rows"
 """A batch's only input."""
@@ -39,6 +40,16 @@ def check_rows(rows: Sequence[Any]) -> None:
                 f"Each row of a batch must be an object of inputs by name, or null for none, "
                 f"but the row at index {index} (row {index + 1}) is {describe(row)}."
             )
+
+
+def check_columns(plan: Plan, batch: Batch, rows: Sequence[Any]) -> None:
+    """A misspelt name must not quietly leave every row to its default."""
+    for name, column in batch.columns.items():
+        if name not in plan.inputs:
+            raise Refusal(f"The flow has no input {quote(name)} to give a column to.{suggestion(name, plan.inputs)}")
+        if rows and not any(isinstance(row, Mapping) and column in row for row in rows):
+            known = rows[0] if isinstance(rows[0], Mapping) else ()
+            raise Refusal(f"No row has the column {quote(column)}.{suggestion(column, known)}")
 
 
 def row_inputs(declared: Mapping[str, Input], columns: Mapping[str, str], row: Mapping[str, Any]) -> dict[str, Any]:

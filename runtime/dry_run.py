@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 from graph.plan import Level, Plan, PlanNode
@@ -21,9 +21,18 @@ EarlierErrands = Callable[[Errand], Awaitable[list[Report]]]
 
 @dataclass(frozen=True)
 class Forecast:
-    reused: int
-    calls: dict[str, int]
-    """A lower bound: calls whose settings or path depend on a call not yet made are not counted."""
+    """By node."""
+
+    reused: Counter[str] = field(default_factory=Counter)
+    calls: Counter[str] = field(default_factory=Counter)
+    """Those that are sure to be made."""
+    possible: Counter[str] = field(default_factory=Counter)
+    """Those whose settings or path depend on a call not yet made."""
+    uncounted: set[str] = field(default_factory=set)
+    """The nodes of a loop whose items or ending do."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {"reused": self.reused.total(), "calls": dict(self.calls)}
 
 
 async def dry_run(
@@ -38,9 +47,9 @@ async def dry_run(
 ) -> Forecast:
     errands = _DryErrands(earlier_errands) if earlier_errands else None
     engine = _DryEngine(plan, _Forgetful(earlier), services, errands=errands, trial=trial, fresh=fresh)
-    engine.calls = Counter()
+    engine.forecast = Forecast()
     await engine.run(inputs)
-    return Forecast(engine.reused, dict(engine.calls))
+    return replace(engine.forecast, possible=+engine.forecast.possible)
 
 
 class _NotYetKnown(Interruption):
@@ -111,10 +120,12 @@ class _DryErrands:
 
 class _DryEngine(Engine):
     views_loop_outputs = False
-    calls: Counter[str]
+    forecast: Forecast
 
     def before_call(self, node: PlanNode) -> None:
-        self.calls[node.id] += 1
+        self.forecast.calls[node.id] += 1
+        # It is about to end as unknown, which would count it again.
+        self.forecast.possible[node.id] -= 1
         # An errand goes on to be sent, so that a checkpoint knows of it.
         if node not in self.senders:
             raise _NotYetKnown
@@ -125,6 +136,8 @@ class _DryEngine(Engine):
         except _NotYetKnown:
             self._unknown(node, frame)
             return (True, node.ports[-1]) if node.body else (not node.ports, None)
+        if frame.records[node.position].reused:
+            self.forecast.reused[node.id] += 1
         return taken, port
 
     def loop_result(self, entries: list[Any]) -> Any:
@@ -147,6 +160,10 @@ class _DryEngine(Engine):
         return True
 
     def _unknown(self, node: PlanNode, frame: Frame) -> None:
+        if node.body:
+            self.forecast.uncounted.update(inner.id for inner in node.body.walk())
+        else:
+            self.forecast.possible[node.id] += 1
         frame.records[node.position] = StepRecord(node.id, "succeeded", UNKNOWN)
         frame.write(node, dict.fromkeys(node.variables, UNKNOWN))
 

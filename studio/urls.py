@@ -11,6 +11,8 @@ from studio.flows.attachments.api import AttachmentPreviewView, AttachmentView, 
 from studio.flows.examples.api import ExampleViewSet
 from studio.flows.kinds import KindsView
 from studio.runs.api import RunFileView, RunViewSet, StartRunView
+from studio.runs.batch_api import BatchRoutes, StartBatchView
+from studio.runs.retry_api import RetryRoutes
 from studio.secrets.api import SecretViewSet
 from studio.workspaces.api import SessionView, SetupView
 
@@ -22,6 +24,8 @@ router.register("connections", ConnectionViewSet, basename="connection")
 router.register("examples", ExampleViewSet, basename="example")
 router.register("flows", FlowViewSet, basename="flow")
 router.register("runs", RunViewSet, basename="run")
+router.register("runs", RetryRoutes, basename="run-retry")
+router.register("runs", BatchRoutes, basename="run-batch")
 router.register("secrets", SecretViewSet, basename="secret")
 router.register("asks", AskViewSet, basename="ask")
 
@@ -34,6 +38,7 @@ api = [
     path("flows/<uuid:pk>/attachments/<str:input>/", AttachmentView.as_view()),
     path("flows/<uuid:pk>/attachments/<str:input>/preview/", AttachmentPreviewView.as_view()),
     path("flows/<uuid:pk>/runs/", StartRunView.as_view()),
+    path("flows/<uuid:pk>/batches/", StartBatchView.as_view()),
     path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
     *router.urls,
 ]

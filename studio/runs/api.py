@@ -1,6 +1,5 @@
 """Starting, reading and controlling runs."""
 
-from dataclasses import asdict
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -12,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from graph.batches import Batch
 from graph.plan import Plan
 from graph.values import quote
 from runtime.usage import Caps
@@ -28,7 +28,7 @@ from studio.runs.models import Run, RunFile
 from studio.runs.orders import Order, plan_of, record
 from studio.runs.presenting import show_run
 from studio.runs.queries import RunQuery
-from studio.runs.serializers import DryRunSerializer, RunSerializer, RunSummarySerializer
+from studio.runs.serializers import RunSerializer, RunSummarySerializer
 from studio.storage import blob_pieces
 from studio.workspaces.access import fetch, may, visible
 
@@ -40,11 +40,15 @@ def caps_in(form: dict[str, Any]) -> Caps:
     return Caps(form.get("max_tokens"), form.get("max_cost"))
 
 
-def order_from(form: dict[str, Any], document: Any, attached_to: Flow | None) -> tuple[Order, Plan]:
-    plan, given = plan_of(document), form.get("inputs", {})
+def order_from(
+    form: dict[str, Any], document: Any, attached_to: Flow | None, batch: Batch | None = None
+) -> tuple[Order, Plan]:
+    plan, given = plan_of(document, batch), form.get("inputs", {})
     attached, sources = attached_inputs(attached_to, plan.inputs.keys() - given.keys()) if attached_to else ({}, {})
     inputs = {**attached, **given}
-    return Order(document, inputs, sources, form.get("trial"), caps_in(form), fresh=form.get("fresh", ())), plan
+    return Order(
+        document, inputs, sources, form.get("trial"), caps_in(form), fresh=form.get("fresh", ()), batch=batch
+    ), plan
 
 
 def start(request: Request, order: Order, plan: Plan, flow: Flow) -> Response:
@@ -86,18 +90,6 @@ class RunViewSet(ItemRoutes, DownloadRoutes):
         starting.check_resumable(run, caps)
         lifecycle.requeue(run.root_id, caps)
         return self.retrieve(request, pk)
-
-    @extend_schema(request=forms.RetrySerializer, responses={200: DryRunSerializer, **STARTED})
-    @action(["post"], detail=True)
-    def retry(self, request: Request, pk: str) -> Response:
-        """A new run that reuses what it can."""
-        run, form = self.run("edit"), checked(forms.RetrySerializer, request.data)
-        source = (run.flow.draft, run.flow) if form.get("draft") else (run.version.document, None)
-        order, plan = order_from(form, *source)
-        order = starting.as_retry(order, run, plan)
-        if form.get("dry_run"):
-            return Response(asdict(starting.forecast(order, plan, run)))
-        return start(request, order, plan, run.flow)
 
     @extend_schema(parameters=[RunQuery], responses=RunSummarySerializer(many=True))
     def list(self, request: Request) -> Response:

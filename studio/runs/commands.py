@@ -22,6 +22,7 @@ from runtime.usage import Caps
 from studio.asks.answering import open_asks
 from studio.command import StudioCommand, printable, read_file, read_json
 from studio.runs import lifecycle, slots
+from studio.runs.batches import stream_batch
 from studio.runs.counts import cost_text, summary
 from studio.runs.forms import NewRunSerializer
 from studio.runs.leases import Lease, LeaseLost
@@ -74,11 +75,11 @@ class RunCommand(StudioCommand):
         inputs = read_json(options["inputs"]) if options["inputs"] else {}
         if not isinstance(inputs, dict):
             raise Refusal(f"{options['inputs']} must hold an object of inputs by name, but holds {describe(inputs)}.")
-        for name, text in _pairs(options["set"], "--set NAME=VALUE"):
+        for name, text in pairs(options["set"], "--set NAME=VALUE"):
             inputs[name] = _typed(plan, name, text)
         sources: dict[str, str] = {}
         notes: list[str] = []
-        for name, path in _pairs(options["file"], "--file NAME=PATH"):
+        for name, path in pairs(options["file"], "--file NAME=PATH"):
             if name in sources:
                 raise Refusal(f"Input {quote(name)} is given two files. Give it one.")
             table = read_files([File(path, read_file(path))], Reading(encoding=options["encoding"]))
@@ -105,11 +106,15 @@ class RunCommand(StudioCommand):
             # Nothing more can be written, so this is said here only. The next to look finds the run abandoned.
             run.status, run.reason = Status.PAUSED, str(unsaved)
         if self.as_json:
-            sys.stdout.buffer.writelines(stream_run(run))
+            sys.stdout.buffer.writelines(self.result_of(run))
             sys.stdout.buffer.write(b"\n")
         else:
             self._report(run)
         return EXIT_STATUS.get(run.status, UNFINISHED)
+
+    def result_of(self, run: Run) -> Iterator[bytes]:
+        """The run, and with it the result of a batch that has ended."""
+        return stream_batch(run, stream_run(run)) if run.batch and run.has_ended else stream_run(run)
 
     def _report(self, run: Run) -> None:
         if run.status in (Status.SUCCEEDED, Status.PARTIAL):
@@ -137,7 +142,7 @@ class RunCommand(StudioCommand):
         self.note("\n".join(lines))
 
 
-def _pairs(arguments: list[str], form: str) -> Iterator[tuple[str, str]]:
+def pairs(arguments: list[str], form: str) -> Iterator[tuple[str, str]]:
     for argument in arguments:
         name, equals, value = argument.partition("=")
         if not equals:

@@ -7,6 +7,7 @@ from typing import Any
 from rest_framework import serializers
 
 from graph.plan import Plan, PlanNode
+from graph.values import quote
 from runtime.services import Services
 from runtime.steps.http import Http
 from runtime.steps.subflow import Subflow
@@ -21,6 +22,11 @@ class Change:
     method: str | None
     url: str | None
     flow: str | None = None
+
+    @property
+    def warning(self) -> str:
+        sent = f"{self.method or 'any request'} to {self.url}" if self.url else "any request, through the flow it picks"
+        return f"Warning: step {quote(self.node)} may send {sent}."
 
 
 class ChangeSerializer(serializers.Serializer[Any]):

@@ -1,10 +1,11 @@
 """What the API says of a run as a whole."""
 
-from typing import Any
+from typing import Any, get_args
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from graph.batches import OnError
 from studio.runs.counts import Counts, with_queued
 from studio.runs.item_serializers import StepRecordSerializer
 from studio.runs.models import Run, Status
@@ -74,6 +75,15 @@ class RunAskSerializer(serializers.Serializer[Any]):
     options = texts()
 
 
+ON_ERROR = get_args(OnError)
+
+
+class BatchSerializer(serializers.Serializer[Any]):
+    on_error = serializers.ChoiceField(ON_ERROR)
+    concurrency = serializers.IntegerField()
+    columns = serializers.DictField(child=serializers.CharField())
+
+
 class RunSummarySerializer(RunStateSerializer):
     id = serializers.UUIDField()
     number = serializers.IntegerField()
@@ -83,6 +93,7 @@ class RunSummarySerializer(RunStateSerializer):
     max_tokens = serializers.IntegerField(allow_null=True)
     max_cost = serializers.FloatField(allow_null=True)
     trial = serializers.IntegerField(allow_null=True)
+    batch = BatchSerializer(source="as_batch", allow_null=True, help_text="Set if it runs the whole flow for each row")
     retry_of = serializers.UUIDField(source="retry_of_id", allow_null=True)
     sources = texts(source="file_names", help_text="Of the inputs that came from files")
     created_at = serializers.DateTimeField()
@@ -118,8 +129,3 @@ class RunSerializer(RunSummarySerializer):
     can_edit = serializers.BooleanField()
     steps = StepRecordSerializer(many=True, help_text="Those of the top level. A large output is null here")
     outline = OutlineNodeSerializer(many=True)
-
-
-class DryRunSerializer(serializers.Serializer[Any]):
-    reused = serializers.IntegerField()
-    calls = serializers.DictField(child=serializers.IntegerField())

@@ -6,7 +6,7 @@ from graph.validator import compile_plan
 from runtime import policies
 from runtime.catalogue import catalogue
 from runtime.control import Control
-from runtime.dry_run import Forecast, dry_run
+from runtime.dry_run import dry_run
 from runtime.memory import MemoryJournal
 from runtime.reuse import Fresh
 from runtime.usage import Caps
@@ -93,7 +93,7 @@ async def test_a_dry_run_counts_only_calls_whose_settings_and_path_are_known(mod
     journal = retrying(await first(document, ["a", "bad"]))
     plan = compile_plan(document, catalogue())
     forecast = await dry_run(plan, {"rows": ["a", "bad", "new"]}, services(model), journal.earlier_outputs)
-    assert (forecast, model.prompts) == (Forecast(reused=5, calls={"ask": 2, "known": 2}), [])
+    assert (forecast.as_json(), model.prompts) == ({"reused": 5, "calls": {"ask": 2, "known": 2}}, [])
 
 
 async def test_a_dry_run_counts_a_call_that_every_arm_leads_to_or_that_needs_only_a_length(model, first):
@@ -105,7 +105,7 @@ async def test_a_dry_run_counts_a_call_that_every_arm_leads_to_or_that_needs_onl
         journal = retrying(await first(document, ["a"]))
         plan = compile_plan(document, catalogue())
         forecast = await dry_run(plan, {"rows": ["a", "b"]}, services(model), journal.earlier_outputs)
-        assert forecast == Forecast(reused=3, calls={"ask": 1, "join": 1, **closing})
+        assert forecast.as_json() == {"reused": 3, "calls": {"ask": 1, "join": 1, **closing}}
 
 
 async def test_an_earlier_answer_that_trips_the_guardrail_up_is_called_again(model, first):

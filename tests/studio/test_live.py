@@ -98,10 +98,8 @@ def test_a_cancel_abandons_the_calls_in_flight_and_a_retry_reuses_the_rest(serve
     assert [row["status"] for row in rows(server, run_id)["results"]] == ["succeeded", *["not_run"] * 3]
     assert server.post(f"/api/runs/{run_id}/resume/").status_code == 400
     gate.open()
-    assert server.post(f"/api/runs/{run_id}/retry/", json={"dry_run": True}).json() == {
-        "reused": 1,
-        "calls": {"ask": 3},
-    }
+    forecast = server.post(f"/api/runs/{run_id}/retry/", json={"dry_run": True}).json()
+    assert (forecast["reused"], forecast["calls"]) == (1, {"ask": 3})
     again = server.settled(server.post(f"/api/runs/{run_id}/retry/").json()["id"])
     assert (again["status"], again["retry_of"], model.prompts.count("a")) == ("succeeded", run_id, 1)
 

@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -7,6 +7,9 @@ from studio.flows.files import read_flow
 from studio.runs import starting
 from studio.runs.commands import RunCommand, find_run
 from studio.runs.orders import plan_of, record
+from studio.runs.retrying import changes_sent
+from studio.runs.sending import changes
+from studio.runs.services import services_for
 
 
 class Command(RunCommand):
@@ -24,13 +27,17 @@ class Command(RunCommand):
     def perform(self, **options: Any) -> int:
         earlier = find_run(options["run"])
         document = read_flow(options["flow"]) if options["flow"] else earlier.version.document
-        plan = plan_of(document)
+        plan = plan_of(document, earlier.as_batch)
         order, notes = self.order(document, plan, options)
-        order = starting.as_retry(order, earlier, plan)
+        order = starting.as_retry(replace(order, batch=earlier.as_batch), earlier, plan)
         if options["dry_run"]:
             forecast = starting.forecast(order, plan, earlier)
             calls = ", ".join(f"{count:,} by {node}" for node, count in forecast.calls.items()) or "none"
-            self.result(asdict(forecast), f"Results to reuse: {forecast.reused:,}. Calls known to be needed: {calls}.")
+            lines = [f"Results to reuse: {sum(forecast.reused.values()):,}. Calls known to be needed: {calls}."]
+            lines += (change.warning for change in changes_sent(plan, forecast, earlier))
+            self.result(forecast.as_json(), "\n".join(lines))
             return 0
         starting.check(order, plan, earlier.workspace)
+        if changes(plan, services_for(earlier.workspace)):
+            notes += (change.warning for change in changes_sent(plan, starting.forecast(order, plan, earlier), earlier))
         return self.advance(record(order, earlier.flow, here=True).pk, notes)

@@ -287,6 +287,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/batches/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Runs the saved draft once for each row, of a list or of a file. */
+        post: operations["flows_batches_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/publish/": {
         parameters: {
             query?: never;
@@ -388,6 +405,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/batch/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The result of a batch that has ended: every row with its output or its error. */
+        get: operations["runs_batch_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/cancel/": {
         parameters: {
             query?: never;
@@ -405,6 +439,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/edit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What an item has been edited to, for the run's retries. */
+        get: operations["runs_edit_retrieve"];
+        /** @description Retries take this in place of the item. Writing the item as it was takes the edit back. */
+        put: operations["runs_edit_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/export/": {
         parameters: {
             query?: never;
@@ -414,6 +466,23 @@ export interface paths {
         };
         /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_export_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/failed-calls/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The calls that retrying a loop's failed items would take. Unlike a dry run, it works while the run goes. */
+        get: operations["runs_failed_calls_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -584,6 +653,23 @@ export interface paths {
         };
         /** @description The same items as short texts, with the columns that this page of them fills. */
         get: operations["runs_rows_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/since/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How the flow's draft and files differ from the run's, and whether the run has been retried. */
+        get: operations["runs_since_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -784,6 +870,77 @@ export interface components {
             /** Format: double */
             cost: number | null;
         };
+        Batch: {
+            /**
+             * @description * `continue` - continue
+             *     * `fail_fast` - fail_fast
+             * @enum {string}
+             */
+            on_error: "continue" | "fail_fast";
+            concurrency: number;
+            columns: {
+                [key: string]: string;
+            };
+        };
+        /** @description What is left out is worked out from the file. */
+        BatchOfFile: {
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
+            /**
+             * @description * `continue` - continue
+             *     * `fail_fast` - fail_fast
+             * @enum {string}
+             */
+            on_error?: "continue" | "fail_fast";
+            concurrency?: number;
+            /** @description For an input that does not take the column of its own name, the one that it takes */
+            columns?: unknown;
+            trial?: number | null;
+            /**
+             * @description * `csv` - csv
+             *     * `workbook` - workbook
+             *     * `json` - json
+             *     * `jsonl` - jsonl
+             *     * `lines` - lines
+             *     * `documents` - documents
+             * @enum {string}
+             */
+            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents";
+            encoding?: string;
+            /** @description One character, `tab`, or `none` for a single column */
+            separator?: string;
+            /** @description Its name, or its number from 1 */
+            sheet?: string;
+            /** @description Rows above the header */
+            skip?: number;
+            /** @description Rows at the end */
+            skip_last?: number;
+            /** @description False if no row names the columns */
+            header?: boolean;
+            /** @description Repeated for several documents */
+            file: string[];
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        BatchOfRows: {
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
+            /**
+             * @description * `continue` - continue
+             *     * `fail_fast` - fail_fast
+             * @enum {string}
+             */
+            on_error?: "continue" | "fail_fast";
+            concurrency?: number;
+            /** @description For an input that does not take the column of its own name, the one that it takes */
+            columns?: unknown;
+            trial?: number | null;
+            /** @description Each an object of inputs and other columns, or null */
+            rows: unknown[];
+        };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Caps: {
             /** Format: int64 */
@@ -797,6 +954,16 @@ export interface components {
             policies: {
                 [key: string]: unknown;
             };
+        };
+        Change: {
+            node: string;
+            title: string;
+            /** @description null if it is only known as the step runs */
+            method: string | null;
+            /** @description As written; null if the step picks a flow as it runs */
+            url: string | null;
+            /** @description The child flow that sends it */
+            flow: string | null;
         };
         Conflict: {
             error: string;
@@ -832,6 +999,21 @@ export interface components {
             name: string;
             meant: string;
         };
+        Difference: {
+            node: string;
+            title: string;
+            /**
+             * @description * `added` - added
+             *     * `removed` - removed
+             *     * `changed` - changed
+             * @enum {string}
+             */
+            change: "added" | "removed" | "changed";
+            /** @description Its name in the form; null for a whole step */
+            setting: string | null;
+            before: string;
+            after: string;
+        };
         /** @description Other keys are ignored, so that a flow can be sent back as it was fetched. */
         Draft: {
             document: unknown;
@@ -842,6 +1024,12 @@ export interface components {
             calls: {
                 [key: string]: number;
             };
+            /** @description Each step whose results are recorded */
+            steps: components["schemas"]["StepForecast"][];
+            /** @description The requests other than GET that may be sent */
+            changes: components["schemas"]["Change"][];
+            /** @description The items that were edited by hand, in this run or before */
+            edited: number;
         };
         Environment: {
             connection: components["schemas"]["EnvironmentConnection"] | null;
@@ -866,6 +1054,11 @@ export interface components {
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         ExampleCopy: {
             workspace?: number;
+        };
+        FailedCalls: {
+            calls: number;
+            /** @description False if branches, inner loops or a great many failures make it a guess */
+            exact: boolean;
         };
         Failure: {
             cause: string;
@@ -912,6 +1105,13 @@ export interface components {
             running: number;
             waiting: number;
             queued: number;
+        };
+        ItemEdit: {
+            /** @description Why this loop's items cannot be edited */
+            obstacle: string | null;
+            edited: boolean;
+            /** @description As edited */
+            item: unknown;
         };
         ItemMap: {
             /** @description For each square, the first letter of a status */
@@ -976,6 +1176,11 @@ export interface components {
             settings: {
                 [key: string]: unknown;
             };
+        };
+        LaterRun: {
+            /** Format: uuid */
+            id: string;
+            number: number;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Login: {
@@ -1048,6 +1253,10 @@ export interface components {
         NewFlow: {
             document: unknown;
             workspace?: number;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewItem: {
+            item: unknown;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewRun: {
@@ -1358,6 +1567,8 @@ export interface components {
             /** Format: double */
             max_cost: number | null;
             trial: number | null;
+            /** @description Set if it runs the whole flow for each row */
+            batch: components["schemas"]["Batch"] | null;
             /** Format: uuid */
             retry_of: string | null;
             /** @description Of the inputs that came from files */
@@ -1430,6 +1641,8 @@ export interface components {
             /** Format: double */
             max_cost: number | null;
             trial: number | null;
+            /** @description Set if it runs the whole flow for each row */
+            batch: components["schemas"]["Batch"] | null;
             /** Format: uuid */
             retry_of: string | null;
             /** @description Of the inputs that came from files */
@@ -1475,6 +1688,24 @@ export interface components {
             token: string;
             username: string;
             password: string;
+        };
+        Since: {
+            /** @description From the run's version to the draft */
+            differences: components["schemas"]["Difference"][];
+            /** @description The attached files that hold other rows than the run was given */
+            files: string[];
+            draft_is_newer: boolean;
+            /** @description The latest retry of this run, or of one of its retries */
+            retried_by: components["schemas"]["LaterRun"] | null;
+        };
+        StepForecast: {
+            node: string;
+            title: string;
+            kind: string;
+            reused: number;
+            calls: number;
+            /** @description Further calls that depend on answers still to come; null if they cannot be counted */
+            possible: number | null;
         };
         StepRecord: {
             error: string | null;
@@ -2298,6 +2529,40 @@ export interface operations {
             };
         };
     };
+    flows_batches_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BatchOfRows"];
+                "multipart/form-data": components["schemas"]["BatchOfFile"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     flows_publish_create: {
         parameters: {
             query?: never;
@@ -2463,6 +2728,29 @@ export interface operations {
             };
         };
     };
+    runs_batch_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+        };
+    };
     runs_cancel_create: {
         parameters: {
             query?: never;
@@ -2480,6 +2768,66 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    runs_edit_retrieve: {
+        parameters: {
+            query: {
+                index: number;
+                loop: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemEdit"];
+                };
+            };
+        };
+    };
+    runs_edit_update: {
+        parameters: {
+            query: {
+                index: number;
+                loop: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewItem"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemEdit"];
                 };
             };
             400: {
@@ -2512,6 +2860,31 @@ export interface operations {
                 };
                 content: {
                     "text/csv": string;
+                };
+            };
+        };
+    };
+    runs_failed_calls_retrieve: {
+        parameters: {
+            query?: {
+                /** @description By default the first loop */
+                loop?: string;
+                parent?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FailedCalls"];
                 };
             };
         };
@@ -2821,6 +3194,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TablePage"];
+                };
+            };
+        };
+    };
+    runs_since_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Since"];
                 };
             };
         };

@@ -15,6 +15,9 @@ class AskAdmin(LookOnly, Page):
     ordering = ["-created_at"]
     fields = ["run", "title", "asked", "assignee", "created_at", "status", "answered", "answered_by", "answered_at"]
 
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).filter(run__flow__deleted_at=None)
+
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Its run would wait for ever."""
         return False

@@ -93,7 +93,7 @@ class AskViewSet(GenericViewSet[Ask]):
         """An editor may answer any question of the workspace, a reviewer those for them or for nobody."""
         user: Any = self.request.user
         theirs = Q(workspace__in=permitted(user, "edit")) | Q(assignee__in=["", user.username])
-        return Ask.objects.filter(theirs, workspace__in=permitted(user, "answer"))
+        return Ask.objects.filter(theirs, workspace__in=permitted(user, "answer"), run__flow__deleted_at=None)
 
     def shown(self, asks: Any, *, many: bool = False) -> Any:
         viewable = set(permitted(self.request.user, "view").values_list("pk", flat=True))

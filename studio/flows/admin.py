@@ -2,6 +2,7 @@ import json
 from typing import Any
 
 from django.contrib import admin
+from django.http import HttpRequest
 from django.utils.html import format_html
 
 from studio.admin_base import LookOnly, Page, Rows
@@ -43,6 +44,9 @@ class FlowVersionAdmin(LookOnly, Page):
     list_display = ["flow", "number", "created_at"]
     ordering = ["-created_at"]
     fields = ["flow", "number", "created_at", "content"]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return FlowVersion.objects.filter(flow__deleted_at=None)
 
     @admin.display(description="Document")
     def content(self, version: FlowVersion) -> str:

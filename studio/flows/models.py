@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from graph.document import parse_document
 from graph.problems import Refusal
+from graph.values import quote
 from studio.fields import JsonText, Label, dump_json
 from studio.flows.attachments.models import Attachment as Attachment
 from studio.workspaces.models import Workspace
@@ -21,6 +22,11 @@ def name_of(document: Any) -> str:
     return name.strip() or "Untitled flow"
 
 
+class Undeleted(models.Manager["Flow"]):
+    def get_queryset(self) -> "models.QuerySet[Flow]":
+        return super().get_queryset().filter(deleted_at=None)
+
+
 class Flow(models.Model):
     """One draft, which is edited, and the versions that were run or published, which never change."""
 
@@ -32,12 +38,20 @@ class Flow(models.Model):
     published = models.ForeignKey("FlowVersion", models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    # This is also the manager of `workspace.flows`, so no look-up by name or id finds a deleted flow.
+    objects = Undeleted()
 
     class Meta:
         ordering = ["-updated_at"]
 
     def __str__(self) -> str:
         return str(self.name)
+
+    @classmethod
+    def with_deleted(cls) -> "models.QuerySet[Flow]":
+        return models.QuerySet(cls)
 
     @classmethod
     def begin(cls, workspace: Workspace, document: Any) -> "Flow":
@@ -49,6 +63,11 @@ class Flow(models.Model):
         """The flow with the document's name, or else a new one."""
         namesakes = workspace.flows.filter(name=name_of(document)).order_by("created_at")
         return namesakes.first() or cls.begin(workspace, document)
+
+    def lock(self) -> None:
+        """Until the transaction ends. Raises Refusal if the flow has been deleted since it was read."""
+        if not Flow.objects.select_for_update().filter(pk=self.pk).values("pk").first():
+            raise Refusal(f"The flow {quote(self.name)} has been deleted. Restore it from the list of flows.")
 
     def save_draft(self, document: Any, revision: int) -> bool:
         """False if someone else has saved since that revision, and then nothing changes."""
@@ -63,15 +82,23 @@ class Flow(models.Model):
     def version_of(self, document: Any) -> "FlowVersion":
         """The latest version if it is this document, or else a new one."""
         name_of(document)
+        self.lock()
         latest = self.versions.first()
         if latest and dump_json(latest.document) == dump_json(document):
             return latest
         return self.versions.create(number=latest.number + 1 if latest else 1, document=document)
 
+    @transaction.atomic
     def publish(self) -> "FlowVersion":
         self.published = self.version_of(self.draft)
+        self.published.published_at = timezone.now()
+        self.published.save(update_fields=["published_at"])
         self.save(update_fields=["published"])
         return self.published
+
+    @property
+    def draft_is_published(self) -> bool:
+        return self.published is not None and dump_json(self.published.document) == dump_json(self.draft)
 
 
 class FlowVersion(models.Model):
@@ -79,6 +106,7 @@ class FlowVersion(models.Model):
     number = models.PositiveIntegerField()
     document = JsonText()
     created_at = models.DateTimeField(auto_now_add=True)
+    published_at = models.DateTimeField(null=True, blank=True, help_text="When it was last published")
 
     class Meta:
         ordering = ["-number"]

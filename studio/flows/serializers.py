@@ -26,12 +26,14 @@ class FlowBasics(serializers.Serializer[Any]):
 
 
 class FlowSummarySerializer(FlowBasics):
-    last_run = RunSummarySerializer(allow_null=True)
+    last_run = RunSummarySerializer(allow_null=True, help_text="A trial only if there is no full run")
+    deleted_at = serializers.DateTimeField(allow_null=True)
 
 
 class FlowSerializer(FlowBasics):
     revision = serializers.IntegerField()
     document = serializers.JSONField(source="draft")
+    draft_is_published = serializers.BooleanField()
     problems = serializers.SerializerMethodField()
     attachments = AttachmentSerializer(many=True)
     can_edit = serializers.SerializerMethodField()
@@ -59,6 +61,23 @@ class DraftSerializer(serializers.Serializer[Any]):
 class ConflictSerializer(serializers.Serializer[Any]):
     error = serializers.CharField()
     revision = serializers.IntegerField()
+
+
+class FlowQuery(serializers.Serializer[Any]):
+    search = serializers.CharField(required=False, help_text="Words that the name holds, in any order")
+    deleted = serializers.BooleanField(required=False, help_text="The deleted flows, in place of the others")
+
+
+class DuplicateSerializer(Form):
+    document = serializers.JSONField(required=False, help_text="For the copy, in place of the draft")
+
+
+class DeletionQuery(serializers.Serializer[Any]):
+    force = serializers.BooleanField(required=False, help_text="Also if it is in use. Unfinished runs are cancelled")
+
+
+class InUseSerializer(serializers.Serializer[Any]):
+    error = serializers.CharField()
 
 
 class ScopeQuestionSerializer(Form):

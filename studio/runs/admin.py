@@ -31,7 +31,7 @@ class RunAdmin(LookOnly, Page):
     ]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return Run.summaries().select_related("workspace", "started_by")
+        return Run.summaries().filter(flow__deleted_at=None).select_related("workspace", "started_by")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """A later retry would pay again for what a deleted run had recorded."""

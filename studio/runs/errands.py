@@ -130,7 +130,10 @@ class DatabaseErrands:
         retry_of = Run.objects.filter(pk=task.retries, flow=version.flow).first() if task.retries else None
         origin = Origin(self.run, errand.node, path_key(errand.path), version)
         with transaction.atomic():
-            child = record(Order(version.document, task.inputs, retry_of=retry_of), version.flow, origin=origin)
+            try:
+                child = record(Order(version.document, task.inputs, retry_of=retry_of), version.flow, origin=origin)
+            except Refusal as refusal:
+                raise StepError(str(refusal), cause="no such flow", retry=False) from None
             return self._add(errand, child=child)
 
     def _gather(self, gathering: Gathering) -> list[Report] | None:

@@ -33,7 +33,9 @@ def may(user: Any, action: Action, workspace_id: int) -> bool:
 
 
 def visible(user: Any, things: QuerySet[M]) -> QuerySet[M]:
-    return things.filter(workspace__in=permitted(user, "view"))
+    """What belongs to a flow, such as its runs, is out of sight for as long as that flow is deleted."""
+    things = things.filter(workspace__in=permitted(user, "view"))
+    return things.filter(flow__deleted_at=None) if hasattr(things.model, "flow") else things
 
 
 def fetch(user: Any, action: Action, things: QuerySet[M], pk: Any) -> M:

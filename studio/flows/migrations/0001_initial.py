@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                 ('revision', models.PositiveIntegerField(default=1)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('deleted_at', models.DateTimeField(blank=True, null=True)),
                 ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='flows', to='workspaces.workspace')),
             ],
             options={
@@ -38,6 +39,7 @@ class Migration(migrations.Migration):
                 ('number', models.PositiveIntegerField()),
                 ('document', studio.fields.JsonText()),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('published_at', models.DateTimeField(blank=True, help_text='When it was last published', null=True)),
                 ('flow', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='flows.flow')),
             ],
             options={

@@ -1,0 +1,34 @@
+"""Copies of a flow, and names for them that no other flow has."""
+
+from itertools import count
+from typing import Any
+
+from django.db import transaction
+
+from graph.document import MAX_NAME
+from studio.flows.models import Attachment, Flow, name_of
+from studio.workspaces.models import Workspace
+
+
+def marked_name(workspace: Workspace, name: str, mark: str) -> str:
+    """The first of "Leads (copy)", "Leads (copy 2)" and so on that is free."""
+    stem = name.removesuffix(f" ({mark})")
+    suffixes = (f" ({mark} {number})" if number > 1 else f" ({mark})" for number in count(1))
+    names = (stem[: MAX_NAME - len(suffix)] + suffix for suffix in suffixes)
+    return next(name for name in names if not workspace.flows.filter(name=name).exists())
+
+
+@transaction.atomic
+def duplicate(flow: Flow, document: Any = None) -> Flow:
+    """A document that is given keeps its name, unless that is taken."""
+    document = flow.draft if document is None else document
+    name = name_of(document)
+    if flow.workspace.flows.filter(name=name).exists():
+        name = marked_name(flow.workspace, name, "copy")
+    copy = Flow.begin(flow.workspace, document | {"name": name})
+    # Stored files never change, so both flows can name the same ones.
+    attachments = list(flow.attachments.all())
+    for attachment in attachments:
+        attachment.pk, attachment.flow = None, copy
+    Attachment.objects.bulk_create(attachments)
+    return copy

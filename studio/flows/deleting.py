@@ -1,0 +1,75 @@
+"""Deleting a flow, which only marks it, and undoing that."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from graph.values import quote
+from studio.flows.copying import marked_name
+from studio.flows.models import Flow
+from studio.runs import lifecycle
+from studio.runs.models import ENDED
+from studio.runs.services import published_flows
+
+MOST_NAMED = 5
+
+
+class InUse(Exception):
+    """Says what else deleting the flow would stop."""
+
+
+@transaction.atomic
+def delete(flow: Flow, *, force: bool = False) -> None:
+    flow.lock()
+    unfinished = list(flow.runs.exclude(status__in=ENDED).order_by("number").values_list("pk", "number"))
+    if not force and (uses := " ".join(_uses(flow, [number for _, number in unfinished]))):
+        raise InUse(uses)
+    Flow.objects.filter(pk=flow.pk).update(deleted_at=timezone.now())
+    for run_id, _ in unfinished:
+        lifecycle.cancel_if_unfinished(run_id)
+
+
+@transaction.atomic
+def restore(flow: Flow) -> Flow:
+    """Of two flows with one name the older has it, so one that comes back must not take it from a successor."""
+    if flow.deleted_at is None:
+        return flow
+    is_replaced = flow.workspace.flows.filter(name=flow.name, created_at__gt=flow.deleted_at).exists()
+    flow.deleted_at = None
+    flow.save(update_fields=["deleted_at"])
+    if is_replaced:
+        flow.save_draft(flow.draft | {"name": marked_name(flow.workspace, flow.name, "restored")}, flow.revision)
+    return flow
+
+
+def _uses(flow: Flow, unfinished: list[int]) -> Iterator[str]:
+    if unfinished:
+        runs = _listed([str(number) for number in unfinished])
+        subject = f"Run {runs} has" if len(unfinished) == 1 else f"Runs {runs} have"
+        yield f"{subject} not ended, and would be cancelled."
+    if callers := [quote(caller.name) for caller in _callers(flow)]:
+        yield f"It is run by a step of {_listed(callers)}."
+
+
+def _callers(flow: Flow) -> Iterator[Flow]:
+    """The other flows whose draft or published version names this one in a step."""
+    versions = published_flows(flow.workspace)
+    references = [reference for reference, version in versions.items() if version == flow.published_id]
+    if not references:
+        return
+
+    def names_it(document: Any) -> bool:
+        steps = (node.get("config", {}) for node in document["nodes"] if node["kind"] == "subflow")
+        return any(step.get("flow") in references for step in steps)
+
+    others = flow.workspace.flows.exclude(pk=flow.pk).select_related("published")
+    for other in others.order_by("name").iterator(chunk_size=20):
+        if names_it(other.draft) or (other.published and names_it(other.published.document)):
+            yield other
+
+
+def _listed(names: list[str]) -> str:
+    *first, last = names if len(names) <= MOST_NAMED else [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED:,} more"]
+    return f"{', '.join(first)} and {last}" if first else last

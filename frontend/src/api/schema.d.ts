@@ -246,7 +246,8 @@ export interface paths {
         get: operations["flows_retrieve"];
         put: operations["flows_update"];
         post?: never;
-        delete?: never;
+        /** @description Puts the flow, its runs and their questions out of reach, until it is restored. */
+        delete: operations["flows_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -304,6 +305,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/duplicate/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description A new flow with the draft and its attachments, but no versions or runs. */
+        post: operations["flows_duplicate_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/publish/": {
         parameters: {
             query?: never;
@@ -315,6 +333,23 @@ export interface paths {
         put?: never;
         /** @description Makes the draft the published version. */
         post: operations["flows_publish_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/flows/{id}/restore/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Undoes a deletion. */
+        post: operations["flows_restore_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -349,6 +384,40 @@ export interface paths {
         put?: never;
         /** @description What a node of this document can read. The document need not be saved, nor free of errors. */
         post: operations["flows_scope_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/flows/{id}/versions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["flows_versions_list"];
+        put?: never;
+        /** @description Keeps the draft as a version, unless it is the latest already. */
+        post: operations["flows_versions_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/flows/{id}/versions/{number}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["flows_versions_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1031,6 +1100,11 @@ export interface components {
             /** @description The items that were edited by hand, in this run or before */
             edited: number;
         };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        Duplicate: {
+            /** @description For the copy, in place of the draft */
+            document?: unknown;
+        };
         Environment: {
             connection: components["schemas"]["EnvironmentConnection"] | null;
         };
@@ -1084,6 +1158,7 @@ export interface components {
             published_version: number | null;
             revision: number;
             document: unknown;
+            draft_is_published: boolean;
             readonly problems: components["schemas"]["Problem"][];
             attachments: components["schemas"]["Attachment"][];
             readonly can_edit: boolean;
@@ -1096,7 +1171,13 @@ export interface components {
             /** Format: date-time */
             updated_at: string;
             published_version: number | null;
+            /** @description A trial only if there is no full run */
             last_run: components["schemas"]["RunSummary"] | null;
+            /** Format: date-time */
+            deleted_at: string | null;
+        };
+        InUse: {
+            error: string;
         };
         ItemCounts: {
             total: number;
@@ -1395,6 +1476,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["StepRecord"][];
+        };
+        PaginatedVersionSummaryList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["VersionSummary"][];
         };
         Parent: {
             /** Format: uuid */
@@ -1839,6 +1935,29 @@ export interface components {
         User: {
             username: string;
             is_staff: boolean;
+        };
+        Version: {
+            number: number;
+            /** Format: date-time */
+            created_at: string;
+            /**
+             * Format: date-time
+             * @description When it was last published
+             */
+            published_at: string | null;
+            document: unknown;
+        };
+        VersionSummary: {
+            number: number;
+            /** Format: date-time */
+            created_at: string;
+            /**
+             * Format: date-time
+             * @description When it was last published
+             */
+            published_at: string | null;
+            full_runs: number;
+            trials: number;
         };
         Workspace: {
             id: number;
@@ -2291,10 +2410,13 @@ export interface operations {
     flows_list: {
         parameters: {
             query?: {
+                /** @description The deleted flows, in place of the others */
+                deleted?: boolean;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
                 offset?: number;
+                /** @description Words that the name holds, in any order */
                 search?: string;
             };
             header?: never;
@@ -2402,6 +2524,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Conflict"];
+                };
+            };
+        };
+    };
+    flows_destroy: {
+        parameters: {
+            query?: {
+                /** @description Also if it is in use. Unfinished runs are cancelled */
+                force?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InUse"];
                 };
             };
         };
@@ -2563,7 +2716,69 @@ export interface operations {
             };
         };
     };
+    flows_duplicate_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Duplicate"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     flows_publish_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    flows_restore_create: {
         parameters: {
             query?: never;
             header?: never;
@@ -2646,6 +2861,77 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Scope"];
+                };
+            };
+        };
+    };
+    flows_versions_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+                /** @description Also the versions that only trials have used */
+                trials?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedVersionSummaryList"];
+                };
+            };
+        };
+    };
+    flows_versions_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Version"];
+                };
+            };
+        };
+    };
+    flows_versions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Version"];
                 };
             };
         };

@@ -3,30 +3,53 @@
 from typing import Any
 
 from django.db.models import Count
-from drf_spectacular.utils import extend_schema
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from graph.plan import PlanNode
 from graph.problems import Refusal
 from graph.values import quote
 from studio.api.paging import Paging
 from studio.api.requests import checked
+from studio.api.streams import streamed
 from studio.runs import item_serializers as shown
+from studio.runs import slots
 from studio.runs.item_map import show_map
-from studio.runs.presenting import chosen_loop, outline_of, show_iteration
+from studio.runs.models import Run
+from studio.runs.presenting import chosen_loop, outline_of, show_iteration, show_overview
 from studio.runs.queries import ItemQuery, MapQuery, PassQuery, SelectionQuery, StepQuery, TableQuery, selection_from
 from studio.runs.routes import RunRoutes
 from studio.runs.rows import LoopRows, failed_rows
+from studio.runs.serializers import RunOverviewSerializer
+from studio.runs.step_asks import add_asks
 from studio.runs.step_list import select_steps
+from studio.runs.stored_items import ItemRow
 from studio.runs.strips import holds_item, read_strips
 from studio.runs.table import show_table
+from studio.workspaces.access import may
 
 MOST_CAUSES = 100
 
 
+def _show_items(run: Run, loop: PlanNode, rows: list[ItemRow]) -> list[dict[str, Any]]:
+    items = [show_iteration(run, loop, *row) for row in rows]
+    add_asks(run, (step for item in items for step in item["steps"]))
+    return items
+
+
 class ItemRoutes(RunRoutes):
+    @extend_schema(responses=RunOverviewSerializer)
+    @action(["get"], detail=True)
+    def overview(self, request: Request, pk: str) -> Response:
+        """The run without its output, variables, files and questions, and so as quick at any size."""
+        run = self.run("view")
+        return Response(show_overview(run, can_edit=may(request.user, "edit", run.workspace_id)))
+
     @extend_schema(parameters=[SelectionQuery], responses=shown.IterationSerializer(many=True))
     @action(["get"], detail=True)
     def iterations(self, request: Request, pk: str) -> Response:
@@ -36,7 +59,7 @@ class ItemRoutes(RunRoutes):
         rows = LoopRows(run, selection)
 
         def select(offset: int, limit: int) -> tuple[int, list[dict[str, Any]]]:
-            return rows.count, [show_iteration(run, loop, *row) for row in rows.page(offset, limit)]
+            return rows.count, _show_items(run, loop, rows.page(offset, limit))
 
         return Paging().window(request, select)
 
@@ -56,7 +79,7 @@ class ItemRoutes(RunRoutes):
         loop, selection = selection_from(run, query)
         if not holds_item(run.pk, loop.id, query["iteration"]):
             raise NotFound("This loop has no such item.")
-        return Response(show_iteration(run, loop, *LoopRows(run, selection).at(query["iteration"])))
+        return Response(_show_items(run, loop, [LoopRows(run, selection).at(query["iteration"])])[0])
 
     @extend_schema(parameters=[StepQuery], responses=shown.StepRecordSerializer(many=True))
     @action(["get"], detail=True)
@@ -68,6 +91,16 @@ class ItemRoutes(RunRoutes):
         return Paging().window(
             request, lambda offset, limit: select_steps(run, plan, node, query.get("iteration"), offset, limit)
         )
+
+    @extend_schema(parameters=[OpenApiParameter("node", location="path")], responses=OpenApiTypes.ANY)
+    @action(["get"], detail=True, url_path="steps/(?P<node>[^/]+)/output")
+    def step_output(self, request: Request, pk: str, node: str) -> HttpResponseBase:
+        """The whole output of a step outside the loops."""
+        run = self.run("view")
+        packed = next((step for step in run.steps if step["node"] == node), None)
+        if packed is None:
+            raise NotFound(f"The run has no record of a step {quote(node)} outside its loops.")
+        return streamed(slots.stream(run, packed["output"]), "application/json")
 
     @extend_schema(parameters=[MapQuery], responses=shown.ItemMapSerializer)
     @action(["get"], detail=True)

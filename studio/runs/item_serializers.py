@@ -18,15 +18,23 @@ class AttemptSerializer(serializers.Serializer[Any]):
     cost = serializers.FloatField(allow_null=True)
 
 
+class StepAskSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    question = serializers.CharField()
+    position = serializers.IntegerField(help_text="Among the run's open questions, oldest first")
+
+
 class StepRecordSerializer(AttemptSerializer):
     node = serializers.CharField()
     iteration = indexes()
     status = serializers.ChoiceField(["succeeded", "failed", "skipped", "waiting"])
     output = serializers.JSONField(allow_null=True)
+    output_url = serializers.CharField(allow_null=True, help_text="Streams a top-level output that is left out here")
     duration = serializers.FloatField(allow_null=True)
     printed = serializers.CharField(allow_blank=True, help_text="What its last attempt printed")
     reused = serializers.BooleanField()
     child = serializers.UUIDField(allow_null=True, help_text="The run that a subflow step started")
+    ask = StepAskSerializer(allow_null=True, help_text="The open question that it waits for")
     answered_by = serializers.CharField(allow_null=True)
     settings = serializers.DictField(allow_null=True, help_text="A call's filled-in templates")
     attempts = AttemptSerializer(many=True)

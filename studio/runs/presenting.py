@@ -20,6 +20,7 @@ from studio.runs.models import Run, RunFile
 from studio.runs.orders import batched
 from studio.runs.packing import unpack_step
 from studio.runs.serializers import RunAskSerializer, RunSummarySerializer
+from studio.runs.step_asks import add_asks
 
 LARGEST_SHOWN = 2**20
 LARGEST_STEP_IN_RUN = 20_000
@@ -42,15 +43,15 @@ def chosen_loop(plan: Plan, wanted: str | None, run: Run) -> PlanNode:
     return loops[wanted]
 
 
-def _without_values(run: Run) -> dict[str, Any]:
+def _lists(run: Run) -> dict[str, Any]:
     files = RunFile.objects.filter(run=run).order_by("path", "name").values_list("name", flat=True)
     asks = RunAskSerializer(open_asks(run).defer("item", "drafts"), many=True).data
-    return {**RunSummarySerializer(run).data, "files": list(files), "asks": asks}
+    return {"files": list(files), "asks": asks}
 
 
 def stream_run(run: Run) -> Iterator[bytes]:
     """The run with its whole output and variables, however large."""
-    yield dump_json(_without_values(run)).encode()[:-1] + b',"output":'
+    yield dump_json({**RunSummarySerializer(run).data, **_lists(run)}).encode()[:-1] + b',"output":'
     yield from slots.stream(run, run.output)
     yield b',"variables":'
     yield from slots.stream_object(run, run.variables)
@@ -58,16 +59,28 @@ def stream_run(run: Run) -> Iterator[bytes]:
 
 
 def show_run(run: Run, *, can_edit: bool) -> dict[str, Any]:
-    shown = _without_values(run)
+    shown = show_overview(run, can_edit=can_edit) | _lists(run)
     for name, pieces in (
         ("output", slots.stream(run, run.output)),
         ("variables", slots.stream_object(run, run.variables)),
     ):
         fits, shown[name] = slots.read_within(pieces, LARGEST_SHOWN)
         shown[f"{name}_url"] = None if fits else f"/api/runs/{run.pk}/{name}/"
-    steps = [show_top_step(run, packed, LARGEST_STEP_IN_RUN) for packed in run.steps]
+    return shown
+
+
+def show_overview(run: Run, *, can_edit: bool) -> dict[str, Any]:
+    """Without anything that grows with the number of items."""
+    steps = [show_top_step(run, packed, LARGEST_STEP_IN_RUN, loops=False) for packed in run.steps]
+    add_asks(run, steps)
     outline = [_show_node(node) for node in outline_of(run).nodes.values()]
-    return {**shown, "can_edit": can_edit, "steps": steps, "outline": outline}
+    return {
+        **RunSummarySerializer(run).data,
+        "can_edit": can_edit,
+        "open_asks": open_asks(run).count(),
+        "steps": steps,
+        "outline": outline,
+    }
 
 
 def _show_node(node: PlanNode) -> dict[str, Any]:
@@ -81,11 +94,17 @@ def _show_node(node: PlanNode) -> dict[str, Any]:
     }
 
 
-def show_top_step(run: Run, packed: dict[str, Any], most_bytes: int = LARGEST_SHOWN) -> dict[str, Any]:
-    values = {
-        name: slots.read_within(slots.stream(run, packed[name]), most_bytes)[1] for name in ("output", "settings")
-    }
-    return show_step(unpack_step({**packed, **values}), ())
+def show_top_step(
+    run: Run, packed: dict[str, Any], most_bytes: int = LARGEST_SHOWN, *, loops: bool = True
+) -> dict[str, Any]:
+    """A larger output is left to `output_url`, as is, without `loops`, one that must be read from a loop's rows."""
+    slot = packed["output"]
+    fits, output = (
+        slots.read_within(slots.stream(run, slot), most_bytes) if loops or "loop" not in slot else (False, None)
+    )
+    settings = slots.read_within(slots.stream(run, packed["settings"]), most_bytes)[1]
+    shown = show_step(unpack_step({**packed, "output": output, "settings": settings}), ())
+    return shown if fits else shown | {"output_url": f"/api/runs/{run.pk}/steps/{packed['node']}/output/"}
 
 
 def show_step(step: StepRecord, path: Path) -> dict[str, Any]:
@@ -95,12 +114,14 @@ def show_step(step: StepRecord, path: Path) -> dict[str, Any]:
         "iteration": path,
         "status": step.status,
         "output": step.output,
+        "output_url": None,
         "error": step.error,
         "duration": sum(each.duration for each in step.attempts) if attempts else None,
         **_spent(step.usage),
         "printed": "".join(each.printed for each in step.attempts[-1:]),
         "reused": step.reused,
         "child": step.child,
+        "ask": None,
         "answered_by": step.answered_by,
         "settings": step.settings,
         "attempts": attempts,

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from graph.plan import PlanNode
 from graph.problems import Refusal
-from graph.structural import MAX_LOOP_DEPTH
+from graph.structural import LONGEST_PATH
 from graph.values import parse_json, quote
 from runtime.records import Path
 from studio.api.paging import Paging
@@ -14,7 +14,7 @@ from studio.runs.columns import Column
 from studio.runs.item_serializers import ITERATION_STATUSES
 from studio.runs.models import Run, Status
 from studio.runs.presenting import chosen_loop, outline_of
-from studio.runs.selection import Between, Condition, Equals, Selection, Sort
+from studio.runs.selection import Alike, Between, Condition, Equals, Selection, Sort
 
 LONGEST_SEARCH = 200
 COLUMN_KEYS = "item, item.FIELD, step.ID or step.ID.FIELD"
@@ -23,7 +23,7 @@ OWN_SORTS: dict[str, Sort] = {"index": "index", "status": "status", "duration": 
 
 class PathField(serializers.RegexField):
     def __init__(self, *, required: bool = False) -> None:
-        pattern = rf"^\[?(\d{{1,6}}([,.] ?\d{{1,6}}){{0,{MAX_LOOP_DEPTH - 1}}})?\]?$"
+        pattern = rf"^\[?(\d{{1,6}}([,.] ?\d{{1,6}}){{0,{LONGEST_PATH - 1}}})?\]?$"
         super().__init__(pattern, required=required, error_messages={"invalid": "Write an iteration path as 2,0."})
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
@@ -54,7 +54,8 @@ class SelectionQuery(PassQuery):
     cause = serializers.CharField(required=False, trim_whitespace=False)
     search = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_SEARCH)
     where = serializers.CharField(
-        required=False, help_text="A JSON object. For each column, its text, or [from, below] for a range of numbers"
+        required=False,
+        help_text='JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers',
     )
     sort = serializers.CharField(
         required=False,
@@ -109,9 +110,11 @@ def _condition(column: Column, wanted: Any) -> Condition:
     match wanted:
         case str():
             return Equals(column, wanted)
+        case {"like": str(text)}:
+            return Alike(column, text)
         case [int() | float() | None as low, int() | float() | None as high]:
             return Between(column, low, high)
-    raise Refusal(f'In "where", give {quote(column.key)} a text, or two numbers such as [0, 10].')
+    raise Refusal(f'In "where", give {quote(column.key)} a text, {{"like": text}}, or two numbers such as [0, 10].')
 
 
 class StepQuery(serializers.Serializer[Any]):

@@ -19,6 +19,20 @@ class Equals:
         return as_text(value) == self.text
 
 
+def alike(value: Any) -> str:
+    """The same for values that differ only in case and outer spaces."""
+    return as_text(value).strip().casefold()
+
+
+@dataclass(frozen=True)
+class Alike:
+    column: Column
+    text: str
+
+    def holds(self, value: Any) -> bool:
+        return alike(value) == alike(self.text)
+
+
 @dataclass(frozen=True)
 class Between:
     """From `low` up to but without `high`. None leaves that end open."""
@@ -34,7 +48,7 @@ class Between:
         return (self.low is None or self.low <= number) and (self.high is None or number < self.high)
 
 
-Condition = Equals | Between
+Condition = Equals | Alike | Between
 
 
 @dataclass(frozen=True)

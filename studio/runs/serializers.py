@@ -119,13 +119,17 @@ class OutlineNodeSerializer(serializers.Serializer[Any]):
         return {**super().get_fields(), "parent": serializers.CharField(allow_null=True), "fields": texts()}
 
 
-class RunSerializer(RunSummarySerializer):
+class RunOverviewSerializer(RunSummarySerializer):
+    can_edit = serializers.BooleanField()
+    open_asks = serializers.IntegerField(help_text="How many questions are open, those of its children too")
+    steps = StepRecordSerializer(many=True, help_text="Those of the top level")
+    outline = OutlineNodeSerializer(many=True)
+
+
+class RunSerializer(RunOverviewSerializer):
     output = serializers.JSONField(allow_null=True)
     output_url = serializers.CharField(allow_null=True, help_text="Streams the output, if it is over 1 MB")
     variables = serializers.DictField(allow_null=True)
     variables_url = serializers.CharField(allow_null=True, help_text="Streams the variables, if they are over 1 MB")
     files = texts()
     asks = RunAskSerializer(many=True, help_text="The open questions, those of its children too")
-    can_edit = serializers.BooleanField()
-    steps = StepRecordSerializer(many=True, help_text="Those of the top level. A large output is null here")
-    outline = OutlineNodeSerializer(many=True)

@@ -10,6 +10,7 @@ from studio.runs.models import Iteration, Run
 from studio.runs.packing import unpack_step
 from studio.runs.paths import path_key, path_of
 from studio.runs.presenting import show_step, show_top_step
+from studio.runs.step_asks import add_asks
 from studio.runs.stored_items import HELD_AT_ONCE
 from studio.runs.strips import LETTERS, read_strips, start_of
 
@@ -33,6 +34,7 @@ def select_steps(
                 wanted = islice(steps.between(first, last), skip, skip + limit - len(shown))
                 shown += (show_step(unpack_step(packed), path_of(key)) for key, packed in wanted)
             count += matching
+    add_asks(run, shown)
     return count, shown
 
 

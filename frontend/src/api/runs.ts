@@ -14,6 +14,10 @@ export interface Pass {
 export interface ItemQuery extends Pass {
   status?: Iteration["status"];
   cause?: string;
+  search?: string;
+  /** JSON. */
+  where?: string;
+  sort?: string;
 }
 
 const at = (id: string) => ({ path: { id } });
@@ -26,11 +30,27 @@ export function getRun(id: string) {
   return unwrap(client.GET("/api/runs/{id}/", { params: at(id) }));
 }
 
+export function getRunOverview(id: string) {
+  return unwrap(client.GET("/api/runs/{id}/overview/", { params: at(id) }));
+}
+
+export function getTablePage(id: string, query: ItemQuery & { limit: number; offset: number }) {
+  return unwrap(client.GET("/api/runs/{id}/rows/", { params: { ...at(id), query } }));
+}
+
+export function getItem(id: string, query: { loop: string; iteration: string }) {
+  return unwrap(client.GET("/api/runs/{id}/item/", { params: { ...at(id), query } }));
+}
+
+export function listSteps(id: string, query: { node: string }) {
+  return unwrap(client.GET("/api/runs/{id}/steps/", { params: { ...at(id), query } }));
+}
+
 export function listIterations(id: string, query: ItemQuery & { limit: number; offset: number }) {
   return unwrap(client.GET("/api/runs/{id}/iterations/", { params: { ...at(id), query } }));
 }
 
-export function getItemMap(id: string, query: Pass) {
+export function getItemMap(id: string, query: Pass & { squares?: number }) {
   return unwrap(client.GET("/api/runs/{id}/map/", { params: { ...at(id), query } }));
 }
 

@@ -662,6 +662,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/overview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The run without its output, variables, files and questions, and so as quick at any size. */
+        get: operations["runs_overview_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/pause/": {
         parameters: {
             query?: never;
@@ -756,6 +773,23 @@ export interface paths {
         };
         /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_steps_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/steps/{node}/output/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The whole output of a step outside the loops. */
+        get: operations["runs_steps_output_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1675,6 +1709,12 @@ export interface components {
             started_at: string | null;
             /** Format: date-time */
             finished_at: string | null;
+            can_edit: boolean;
+            /** @description How many questions are open, those of its children too */
+            open_asks: number;
+            /** @description Those of the top level */
+            steps: components["schemas"]["StepRecord"][];
+            outline: components["schemas"]["OutlineNode"][];
             output: unknown;
             /** @description Streams the output, if it is over 1 MB */
             output_url: string | null;
@@ -1686,10 +1726,6 @@ export interface components {
             files: string[];
             /** @description The open questions, those of its children too */
             asks: components["schemas"]["RunAsk"][];
-            can_edit: boolean;
-            /** @description Those of the top level. A large output is null here */
-            steps: components["schemas"]["StepRecord"][];
-            outline: components["schemas"]["OutlineNode"][];
             parent: components["schemas"]["Parent"] | null;
         };
         RunAsk: {
@@ -1701,6 +1737,61 @@ export interface components {
             iteration: number[];
             question: string;
             options: string[];
+        };
+        RunOverview: {
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `paused` - paused
+             *     * `succeeded` - succeeded
+             *     * `partial` - partial
+             *     * `failed` - failed
+             *     * `cancelled` - cancelled
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            error: string | null;
+            reason: string | null;
+            usage: components["schemas"]["Usage"];
+            /**
+             * Format: double
+             * @description US dollars; null if a price is unknown
+             */
+            cost: number | null;
+            readonly loops: {
+                [key: string]: components["schemas"]["LoopCounts"];
+            };
+            /** Format: uuid */
+            id: string;
+            number: number;
+            /** Format: uuid */
+            flow: string;
+            flow_name: string;
+            version: number;
+            max_tokens: number | null;
+            /** Format: double */
+            max_cost: number | null;
+            trial: number | null;
+            /** @description Set if it runs the whole flow for each row */
+            batch: components["schemas"]["Batch"] | null;
+            /** Format: uuid */
+            retry_of: string | null;
+            /** @description Of the inputs that came from files */
+            sources: string[];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            started_at: string | null;
+            /** Format: date-time */
+            finished_at: string | null;
+            can_edit: boolean;
+            /** @description How many questions are open, those of its children too */
+            open_asks: number;
+            /** @description Those of the top level */
+            steps: components["schemas"]["StepRecord"][];
+            outline: components["schemas"]["OutlineNode"][];
+            parent: components["schemas"]["Parent"] | null;
         };
         RunSummary: {
             /**
@@ -1794,6 +1885,13 @@ export interface components {
             /** @description The latest retry of this run, or of one of its retries */
             retried_by: components["schemas"]["LaterRun"] | null;
         };
+        StepAsk: {
+            /** Format: uuid */
+            id: string;
+            question: string;
+            /** @description Among the run's open questions, oldest first */
+            position: number;
+        };
         StepForecast: {
             node: string;
             title: string;
@@ -1822,6 +1920,8 @@ export interface components {
              */
             status: "succeeded" | "failed" | "skipped" | "waiting";
             output: unknown;
+            /** @description Streams a top-level output that is left out here */
+            output_url: string | null;
             /** @description What its last attempt printed */
             printed: string;
             reused: boolean;
@@ -1830,6 +1930,8 @@ export interface components {
              * @description The run that a subflow step started
              */
             child: string | null;
+            /** @description The open question that it waits for */
+            ask: components["schemas"]["StepAsk"] | null;
             answered_by: string | null;
             /** @description A call's filled-in templates */
             settings: {
@@ -3270,7 +3372,7 @@ export interface operations {
                  *     * `not_run` - not_run
                  */
                 status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
-                /** @description A JSON object. For each column, its text, or [from, below] for a range of numbers */
+                /** @description A JSON object. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };
             header?: never;
@@ -3335,6 +3437,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": unknown;
+                };
+            };
+        };
+    };
+    runs_overview_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOverview"];
                 };
             };
         };
@@ -3463,7 +3586,7 @@ export interface operations {
                  *     * `not_run` - not_run
                  */
                 status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
-                /** @description A JSON object. For each column, its text, or [from, below] for a range of numbers */
+                /** @description A JSON object. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };
             header?: never;
@@ -3529,6 +3652,28 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PaginatedStepRecordList"];
+                };
+            };
+        };
+    };
+    runs_steps_output_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                node: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
         };

@@ -1,12 +1,16 @@
 import { Anchor, Button, Group, Paper, Stack, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import type { Run } from "../api/types";
+import { getRun } from "../api/runs";
+import type { Run, WholeRun } from "../api/types";
+import { ErrorNotice } from "../ui/ErrorNotice";
+import { Loading } from "../ui/Loading";
 import { Section } from "./drawer/Section";
 import { StepCards } from "./drawer/StepCards";
 import { Value } from "./drawer/Value";
 import { hasEnded } from "./progress";
 
-function Output({ run }: { run: Run }) {
+function Output({ run }: { run: WholeRun }) {
   if (run.output === null && !run.output_url) {
     return (
       <Text size="sm" c="dimmed">
@@ -38,17 +42,24 @@ function Output({ run }: { run: Run }) {
 
 /** Everything outside the loops: the output, the saved files and the top-level steps. */
 export function RunOutput({ run }: { run: Run }) {
+  const whole = useQuery({
+    queryKey: ["whole-run", run.id, run.status],
+    queryFn: () => getRun(run.id),
+    gcTime: 0,
+  });
   return (
     <Stack px="md" pb="xl" gap="lg" maw={900}>
       <Section title="Output">
         <Paper withBorder p={10}>
-          <Output run={run} />
+          {whole.isPending && <Loading />}
+          {whole.isLoadingError && <ErrorNotice error={whole.error} onRetry={whole.refetch} />}
+          {whole.data && <Output run={whole.data} />}
         </Paper>
       </Section>
-      {run.files.length > 0 && (
+      {whole.data && whole.data.files.length > 0 && (
         <Section title="Files">
           <Group gap="4px 20px" mah={200} style={{ overflowY: "auto" }}>
-            {run.files.map((name) => (
+            {whole.data.files.map((name) => (
               <Anchor
                 key={name}
                 size="sm"

@@ -1,11 +1,11 @@
 import { Group, Stack } from "@mantine/core";
-import { Suspense } from "react";
 import { Navigate, useParams } from "react-router";
 import { UnloadedPage } from "../shell/ErrorPages";
 import { usePageTitle } from "../shell/pageTitle";
 import { TopBar } from "../shell/TopBar";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
+import { OnDemand } from "../ui/OnDemand";
 import { RunActions } from "./actions/RunActions";
 import { ItemDrawer } from "./drawer/ItemDrawer";
 import { useLiveRun } from "./live/useLiveRun";
@@ -60,9 +60,9 @@ function LiveRun({ runId }: { runId: string }) {
             {!hasEnded(run.status) && <WaitingNotice run={run} />}
             <FailuresElsewhere run={run} shown={tab.value === "table" ? loop?.id : undefined} />
           </Stack>
-          <Suspense key={tab.value} fallback={<Loading />}>
+          <OnDemand key={tab.value} fallback={<Loading />}>
             <tab.Panel run={run} loop={loop} />
-          </Suspense>
+          </OnDemand>
         </main>
         {tab.hasDrawer && loop && view.item && <ItemDrawer run={run} loop={loop} path={view.item} />}
       </div>

@@ -1,5 +1,12 @@
 import { queryOptions } from "@tanstack/react-query";
-import { getItemMap, getRun, type ItemQuery, listFailures, listIterations, type Pass } from "../api/runs";
+import {
+  getItemMap,
+  getRunOverview,
+  type ItemQuery,
+  listFailures,
+  listIterations,
+  type Pass,
+} from "../api/runs";
 
 export const PAGE_SIZE = 50;
 
@@ -14,7 +21,7 @@ export const partKey = (runId: string, part: Part) => ["run", runId, part] as co
 const gcTime = 2000;
 
 export function runQuery(runId: string) {
-  return queryOptions({ queryKey: partKey(runId, "summary"), queryFn: () => getRun(runId), gcTime });
+  return queryOptions({ queryKey: partKey(runId, "summary"), queryFn: () => getRunOverview(runId), gcTime });
 }
 
 export function mapQuery(runId: string, pass: Pass) {

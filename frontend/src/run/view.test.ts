@@ -9,6 +9,9 @@ test("a view survives its URL", () => {
     parent: [2, 0],
     state: "failed",
     cause: "a & b",
+    search: "größe",
+    where: { "item.a": "x", "step.b": [null, 2], "step.c": { like: "y" } },
+    sort: "-item.a",
     item: [2, 0, 7],
     row: 1,
   };
@@ -21,7 +24,7 @@ test("the URL counts items from 1, as the page does", () => {
 });
 
 test("a mangled URL shows the plain view", () => {
-  expect(read("?item=0&parent=a.b&state=odd&row=4")).toEqual({});
+  expect(read('?item=0&parent=a.b&state=odd&row=4&where={"a":1}')).toEqual({});
 });
 
 test("the queued filter finds the items that an ended run never reached", () => {

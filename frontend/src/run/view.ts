@@ -1,8 +1,12 @@
 import type { ItemQuery, Pass } from "../api/runs";
 import { formatCount } from "../ui/format";
+import { isObject } from "./values";
 
 export const STATES = ["succeeded", "failed", "waiting", "running", "queued"] as const;
 export type State = (typeof STATES)[number];
+
+/** A column's exact text, its text whatever the case, or a range of numbers that leaves out its upper end. */
+export type Condition = string | { like: string } | [number | null, number | null];
 
 /** What the run page shows. It lives in the URL, where paths count from 1 as they do on screen. */
 export interface View {
@@ -15,6 +19,11 @@ export interface View {
   parent?: number[];
   state?: State;
   cause?: string;
+  search?: string;
+  /** By the column's key. */
+  where?: Record<string, Condition>;
+  /** A column's key, or index, status or duration. A leading "-" reverses it. */
+  sort?: string;
   item?: number[];
   /** The item's position in the table, which under a filter is not its index. */
   row?: number;
@@ -26,6 +35,25 @@ function parsePath(text: string | null): number[] | undefined {
     : undefined;
 }
 
+function isCondition(value: unknown): value is Condition {
+  if (Array.isArray(value))
+    return value.length === 2 && value.every((end) => end === null || typeof end === "number");
+  return typeof (isObject(value) ? value.like : value) === "string";
+}
+
+function parseWhere(text: string | null): View["where"] {
+  try {
+    const where: unknown = JSON.parse(text ?? "null");
+    return isObject(where) && Object.values(where).every(isCondition) ? (where as View["where"]) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function whereText(where: View["where"]): string | undefined {
+  return where && Object.keys(where).length > 0 ? JSON.stringify(where) : undefined;
+}
+
 export function parseView(params: URLSearchParams): View {
   const item = parsePath(params.get("item"));
   return {
@@ -35,16 +63,20 @@ export function parseView(params: URLSearchParams): View {
     parent: parsePath(params.get("parent")),
     state: STATES.find((state) => state === params.get("state")),
     cause: params.get("cause") ?? undefined,
+    search: params.get("search") ?? undefined,
+    where: parseWhere(params.get("where")),
+    sort: params.get("sort") ?? undefined,
     item,
     row: item && (parsePath(params.get("row")) ?? item).at(-1),
   };
 }
 
-export function viewSearch({ parent, item, row, ...words }: View): string {
+export function viewSearch({ parent, item, row, where, ...words }: View): string {
   const write = (path?: number[]) => path?.map((index) => index + 1).join(".");
   const implied = row === undefined || row === item?.at(-1);
   const values = {
     ...words,
+    where: whereText(where),
     parent: write(parent),
     item: write(item),
     row: implied ? undefined : write([row]),
@@ -73,8 +105,19 @@ export function passOf(loop: string, parent: number[] | undefined): Pass {
   return { loop, parent: parent?.join(",") || undefined };
 }
 
-export function itemQueryOf(pass: Pass, { state, cause }: View, ended: boolean): ItemQuery {
-  return { ...pass, status: state === "queued" && ended ? "not_run" : state, cause };
+export function itemQueryOf(
+  pass: Pass,
+  { state, cause, search, where, sort }: View,
+  ended: boolean,
+): ItemQuery {
+  return {
+    ...pass,
+    status: state === "queued" && ended ? "not_run" : state,
+    cause,
+    search,
+    where: whereText(where),
+    sort,
+  };
 }
 
 /** "1,860", or "3.2" for the second inner item of the third outer one. */

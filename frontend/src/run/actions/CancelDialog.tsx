@@ -15,7 +15,7 @@ export function CancelDialog({ run, onClose }: { run: Run; onClose: () => void }
       onClose={onClose}
     >
       <Text size="sm">
-        Calls in flight are abandoned{run.asks.length > 0 && ", and open questions leave the inbox"}. Finished
+        Calls in flight are abandoned{run.open_asks > 0 && ", and open questions leave the inbox"}. Finished
         items are kept, and a retry would reuse them.
       </Text>
     </ActionDialog>

@@ -7,10 +7,7 @@ import { Quoted } from "./Quoted";
 
 /** What a step asked of a person, and who answered or where to. */
 export function AskDetails({ run, step }: { run: Run; step: StepRecord }) {
-  const position = run.asks.findIndex(
-    (ask) => ask.run === run.id && ask.node === step.node && ask.iteration.join() === step.iteration.join(),
-  );
-  const question = step.settings?.question ?? run.asks[position]?.question;
+  const question = step.settings?.question ?? step.ask?.question;
   return (
     <>
       {step.answered_by && (
@@ -19,8 +16,8 @@ export function AskDetails({ run, step }: { run: Run; step: StepRecord }) {
         </Text>
       )}
       {question !== undefined && <Quoted label="Question" value={question} />}
-      {position >= 0 && run.can_edit && (
-        <CardLink to={inboxPath({ run: run.id, start: position })} icon={Inbox}>
+      {step.ask && run.can_edit && (
+        <CardLink to={inboxPath({ run: run.id, start: step.ask.position })} icon={Inbox}>
           Answer it
         </CardLink>
       )}

@@ -9,7 +9,7 @@ import { formatPlural } from "../../ui/format";
 /** The open questions of a run that has not ended, and of its children. */
 export function WaitingNotice({ run }: { run: Run }) {
   const answerable = useOpenCount(run.id);
-  const count = run.can_edit ? answerable : run.asks.length;
+  const count = run.can_edit ? answerable : run.open_asks;
   if (count === 0) return null;
   return (
     <Alert role="status" color="yellow" px="xs" py={6}>

@@ -3372,7 +3372,7 @@ export interface operations {
                  *     * `not_run` - not_run
                  */
                 status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
-                /** @description A JSON object. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
+                /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };
             header?: never;
@@ -3586,7 +3586,7 @@ export interface operations {
                  *     * `not_run` - not_run
                  */
                 status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
-                /** @description A JSON object. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
+                /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };
             header?: never;

@@ -3,16 +3,14 @@
 import asyncio
 from collections import deque
 from collections.abc import Iterator
-from itertools import repeat
 from time import monotonic
 from typing import Any
 
 from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_RESULTS, LOOP_TOTAL, Collect, LoopSettings
 from runtime.batches import row_frame
 from runtime.errors import Failure, Halt, StepError, Waiting
-from runtime.order import Pass, abandon
+from runtime.order import abandon
 from runtime.records import IterationRecord
-from runtime.reuse import item_identities
 from runtime.scope import Frame
 from runtime.sources import loop_source
 from runtime.step import Attempt
@@ -92,8 +90,7 @@ class Driver:
 
     def _upcoming(self) -> Iterator[tuple[int, str]]:
         """Each item still to do, with its identity. All slots draw from this one iterator."""
-        needed = self.engine.has_calls
-        identities = item_identities(self.source, self.outer.identities) if needed else repeat("", self.source.total)
+        identities = self.engine.identities(self.source, self.outer.identities)
         return (entry for entry in enumerate(identities, self.source.first) if entry[0] not in self.restored)
 
     def _next(self, upcoming: Iterator[tuple[int, str]]) -> tuple[int, str] | None:
@@ -140,7 +137,7 @@ class Driver:
         self.busy.add(index)
         began = monotonic()
         try:
-            await Pass(self.engine, frame).run()
+            await self.engine.iterate(self.node, frame)
             met_until = bool(self.node.until) and not frame.failures and await self._meets_until(frame)
         except Waiting:
             self.waiting[index] = identity

@@ -2,9 +2,9 @@
 
 import asyncio
 import uuid
-from collections.abc import Mapping
+from collections.abc import Awaitable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, repeat
 from time import monotonic
 from typing import Any, Literal
 
@@ -17,15 +17,15 @@ from runtime.errors import Failure, Halt, Waiting
 from runtime.journal import Journal
 from runtime.order import Pass
 from runtime.policies import StepRun
-from runtime.records import StepRecord
-from runtime.reuse import Fresh
+from runtime.records import Source, StepRecord
+from runtime.reuse import Fresh, item_identities
 from runtime.scope import Frame
 from runtime.services import Services
 from runtime.step import Step
 from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.output import result_step
 from runtime.usage import NO_USAGE, Caps
-from runtime.views import loaded
+from runtime.views import guardrail_fault, loaded
 from runtime.wakes import Wakes
 
 # Steps that wait for nothing would otherwise keep the event loop from other runs, and from a cancel.
@@ -148,6 +148,17 @@ class Engine:
         if step.writes:
             frame.write(node, step.writes)
         return True, step.port
+
+    def iterate(self, loop: PlanNode, frame: Frame) -> Awaitable[None]:
+        """Takes one item through the loop's body."""
+        return Pass(self, frame).run()
+
+    def identities(self, source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
+        """Only calls are found by their item's identity."""
+        return item_identities(source, enclosing) if self.has_calls else repeat("", source.total)
+
+    async def guardrail_fault(self, node: PlanNode, frame: Frame, output: Any) -> str | None:
+        return await guardrail_fault(node, frame, output)
 
     def skip(self, node: PlanNode, frame: Frame) -> bool:
         """No edge into the node was taken. Gives whether it is skipped."""

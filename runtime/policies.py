@@ -17,7 +17,7 @@ from runtime.records import AttemptRecord, CallRecord, StepRecord
 from runtime.reuse import call_key
 from runtime.scope import Frame
 from runtime.step import Attempt, Step
-from runtime.views import fill, guardrail_fault
+from runtime.views import fill
 
 if TYPE_CHECKING:
     from runtime.engine import Engine
@@ -104,7 +104,7 @@ class StepRun:
         if engine.fresh.covers(self.node.id, self.frame.identities):
             return False
         for output in await engine.journal.earlier_outputs(self.key):
-            if not await guardrail_fault(self.node, self.frame, output):
+            if not await engine.guardrail_fault(self.node, self.frame, output):
                 record.status, record.output, record.reused = "succeeded", output, True
                 engine.reused += 1
                 self._note_call()

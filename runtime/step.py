@@ -13,7 +13,6 @@ from runtime.records import StepRecord
 from runtime.scope import Frame, Lookup
 from runtime.services import Services
 from runtime.usage import NO_USAGE, Caps, Usage
-from runtime.views import guardrail_fault
 
 if TYPE_CHECKING:
     from runtime.engine import Engine
@@ -97,7 +96,7 @@ class Attempt:
         self.engine.control.usage += usage
 
     async def guardrail_fault(self, output: Any) -> str | None:
-        return await guardrail_fault(self.node, self.frame, output)
+        return await self.engine.guardrail_fault(self.node, self.frame, output)
 
     @asynccontextmanager
     async def timed(self) -> AsyncIterator[None]:

@@ -1,8 +1,8 @@
 """What is known of values before a run, and from that, what a node can read. The editor's pickers show this."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal
 
@@ -11,13 +11,14 @@ from graph.kinds import SECRETS
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_TOTAL, StartSettings
-from graph.values import as_text
+from graph.values import as_text, parse_fenced_json
 from graph.wiring import element_name
 
 Origin = Literal["item", "loop", "step", "variable", "input", "secret"]
 
-DEEPEST_FIELD = 4
+DEEPEST_FIELD = 6
 MOST_NAMES = 1000
+MOST_LATE_LISTS = 20
 LONGEST_SAMPLE = 80
 SCHEMA_TYPES: Mapping[str, InputType] = {
     "string": "text",
@@ -36,6 +37,8 @@ class Shape:
     element: "Shape | None" = None
     length: int | None = None
     sample: str | None = None
+    declared: bool = False
+    """By the flow as it is now, which counts for more than a value that an earlier version gave."""
 
     @classmethod
     def of_value(cls, value: Any) -> "Shape":
@@ -43,17 +46,36 @@ class Shape:
             return cls("object", {key: cls.of_value(entry) for key, entry in value.items()})
         if isinstance(value, list):
             return cls("list", element=cls.of_value(value[0]) if value else None, length=len(value))
-        return cls(TYPES.get(type(value), "any"), sample=as_text(value)[:LONGEST_SAMPLE])
+        return cls(TYPES.get(type(value), "any"), length=_length_in(value), sample=as_text(value)[:LONGEST_SAMPLE])
 
     @classmethod
     def of_schema(cls, schema: Any) -> "Shape":
         if not isinstance(schema, dict):
             return cls()
         if isinstance(properties := schema.get("properties"), dict):
-            return cls("object", {key: cls.of_schema(entry) for key, entry in properties.items()})
+            return cls("object", {key: cls.of_schema(entry) for key, entry in properties.items()}, declared=True)
         if "items" in schema:
-            return cls("list", element=cls.of_schema(schema["items"]))
-        return cls(SCHEMA_TYPES.get(str(schema.get("type")), "any"))
+            return cls("list", element=cls.of_schema(schema["items"]), declared=True)
+        type_ = SCHEMA_TYPES.get(str(schema.get("type")), "any")
+        return cls(type_, declared=type_ not in ("any", "object"))
+
+    def seen_as(self, seen: "Shape") -> "Shape":
+        """With the samples, lengths and further fields of a value that it has had."""
+        if seen.type == "any" or (self.declared and self.type != seen.type):
+            return self
+        if not self.declared:
+            return seen
+        fields = {key: inner.seen_as(seen.fields.get(key, Shape())) for key, inner in self.fields.items()}
+        return replace(self, fields=fields, length=seen.length, sample=seen.sample)
+
+
+def _length_in(value: Any) -> int | None:
+    """A loop also takes text that holds a JSON list, as models write it."""
+    try:
+        entries = parse_fenced_json(value) if isinstance(value, str) and "[" in value else None
+    except ValueError:
+        return None
+    return len(entries) if isinstance(entries, list) else None
 
 
 @dataclass(frozen=True)
@@ -80,13 +102,25 @@ class Shapes:
             if node.body:
                 self.elements[node] = self._element(node)
 
-    def names(self, node: PlanNode, *, inside: bool = False, secrets: Iterable[str] = ()) -> list[NameInScope]:
-        """Nearest first, each followed by its fields."""
+    def names(
+        self,
+        node: PlanNode,
+        *,
+        inside: bool = False,
+        secrets: Iterable[str] = (),
+        seen: Callable[[str], Shape] = lambda name: Shape(),
+    ) -> list[NameInScope]:
+        """Nearest first, each followed by its fields. `seen` gives the shape of a name's latest value."""
         roots: dict[str, tuple[Origin, Shape]] = {}
         for name, origin, shape in self._roots(node, inside):
             roots.setdefault(name, (origin, shape))
-        everything = (each for name, (origin, shape) in roots.items() for each in _expand(name, name, origin, shape))
-        names = list(islice(everything, MOST_NAMES))
+        names: list[NameInScope] = []
+        for name, (origin, shape) in roots.items():
+            # One wide value must not crowd out the names after it, nor the lists at its own end.
+            expanded = list(_expand(name, name, origin, shape.seen_as(seen(name))))
+            room = max(1, MOST_NAMES - len(names))
+            names += expanded[:room]
+            names += islice((each for each in expanded[room:] if each.type == "list"), MOST_LATE_LISTS)
         if node.kind and node.kind.reads_secrets and SECRETS not in roots:
             _, *fields = _expand(SECRETS, SECRETS, "secret", Shape("object", dict.fromkeys(secrets, Shape("text"))))
             names += fields

@@ -38,6 +38,7 @@ api = [
     path("flows/<uuid:pk>/attachments/<str:input>/", AttachmentView.as_view()),
     path("flows/<uuid:pk>/attachments/<str:input>/preview/", AttachmentPreviewView.as_view()),
     path("flows/<uuid:pk>/runs/", StartRunView.as_view()),
+    path("flows/<uuid:pk>/", include("studio.trials.urls")),
     path("flows/<uuid:pk>/batches/", StartBatchView.as_view()),
     path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
     *router.urls,

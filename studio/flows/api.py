@@ -10,21 +10,18 @@ from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
 from graph.document import MAX_NAME
-from graph.shapes import Shapes
-from graph.validator import compile_plan, draft_plan
+from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import UUID_PATTERN, checked
 from studio.fields import storable
 from studio.flows import deleting
 from studio.flows import serializers as forms
-from studio.flows.attachments.keeping import attached_shapes
 from studio.flows.copying import duplicate
 from studio.flows.models import Flow
 from studio.flows.versions import VersionQuery, VersionSerializer, VersionSummarySerializer, list_versions
 from studio.runs.listing import listed_runs
 from studio.runs.models import Run
-from studio.secrets.resolve import secret_names
 from studio.workspaces.access import Action, fetch, visible, workspace_for_new
 
 SAVED = {200: forms.FlowSerializer, 400: RefusalSerializer}
@@ -129,15 +126,3 @@ class FlowViewSet(GenericViewSet[Flow]):
         if version is None:
             raise NotFound(f"The flow has no version {number}.")
         return Response(VersionSerializer(version).data)
-
-    @extend_schema(request=forms.ScopeQuestionSerializer, responses=forms.ScopeSerializer)
-    @action(["post"], detail=True)
-    def scope(self, request: Request, pk: str) -> Response:
-        """What a node of this document can read. The document need not be saved, nor free of errors."""
-        flow = self.flow("view")
-        form = checked(forms.ScopeQuestionSerializer, request.data)
-        plan, _ = draft_plan(form["document"], catalogue())
-        node = plan.nodes.get(form["node"])
-        shapes, secrets = Shapes(plan, attached_shapes(flow)), secret_names(flow.workspace)
-        names = shapes.names(node, inside=form.get("inside", False), secrets=secrets) if node else []
-        return Response(forms.ScopeSerializer({"names": names}).data)

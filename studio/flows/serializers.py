@@ -1,10 +1,8 @@
-from typing import Any, get_args
+from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from graph.inputs import InputType
-from graph.shapes import Origin
 from graph.validator import validate
 from runtime.catalogue import catalogue
 from studio.api.errors import ProblemSerializer
@@ -78,22 +76,3 @@ class DeletionQuery(serializers.Serializer[Any]):
 
 class InUseSerializer(serializers.Serializer[Any]):
     error = serializers.CharField()
-
-
-class ScopeQuestionSerializer(Form):
-    document = serializers.JSONField()
-    node = serializers.CharField()
-    inside = serializers.BooleanField(required=False, help_text="For a loop: what its `until` can read")
-
-
-class NameSerializer(serializers.Serializer[Any]):
-    expression = serializers.CharField()
-    label = serializers.CharField()  # type: ignore[assignment]
-    type = serializers.ChoiceField(get_args(InputType))
-    origin = serializers.ChoiceField(get_args(Origin))
-    length = serializers.IntegerField(allow_null=True)
-    sample = serializers.CharField(allow_null=True)
-
-
-class ScopeSerializer(serializers.Serializer[Any]):
-    names = NameSerializer(many=True)

@@ -1,0 +1,104 @@
+from dataclasses import asdict
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from graph.plan import PlanNode
+from graph.validator import draft_plan
+from runtime.catalogue import catalogue
+from runtime.focus import Focus
+from studio.api.errors import RefusalSerializer
+from studio.api.requests import checked
+from studio.flows.models import Flow
+from studio.runs import starting
+from studio.runs.api import STARTED, start
+from studio.runs.sending import changes
+from studio.runs.services import services_for
+from studio.trials import serializers as forms
+from studio.trials.history import History
+from studio.trials.launching import detour, full_order, trial_order
+from studio.trials.preview import NOTHING, preview
+from studio.trials.projection import project
+from studio.trials.sample import Sample
+from studio.trials.scope import names_in_scope
+from studio.trials.staleness import Edits, stale_nodes
+from studio.workspaces.access import fetch
+
+
+def history_of(flow: Flow, document: Any) -> History:
+    return History(flow, draft_plan(document, catalogue())[0])
+
+
+def sample_for(flow: Flow, form: dict[str, Any]) -> tuple[Sample, PlanNode | None]:
+    history = history_of(flow, form["document"])
+    return Sample(history, tuple(form.get("item", ())), form.get("inputs", {})), history.plan.nodes.get(form["node"])
+
+
+class TrialsView(APIView):
+    @extend_schema(responses=forms.TrialsSerializer)
+    def get(self, request: Request, pk: Any) -> Response:
+        """How the saved draft stands to its runs."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        history, edits = history_of(flow, flow.draft), Edits(flow.draft)
+        trial = history.last_trial
+        projection = project(trial, Sample(history, (), {})) if trial and trial.has_ended else None
+        is_stale = trial is not None and edits.any_since(trial)
+        state = {
+            "latest": next(iter(history.runs), None),
+            "last_full": history.last_full,
+            "stale": stale_nodes(history, edits),
+            "projection": projection and {**asdict(projection), "is_stale": is_stale},
+        }
+        return Response(forms.TrialsSerializer(state).data)
+
+    @extend_schema(request=forms.NewTrialSerializer, responses={**STARTED, 409: forms.TrialWarningSerializer})
+    def post(self, request: Request, pk: Any) -> Response:
+        """Tries the saved draft on its first three items, or one step on one item."""
+        flow, form = (
+            fetch(request.user, "edit", Flow.objects.all(), pk),
+            checked(forms.NewTrialSerializer, request.data),
+        )
+        focus = Focus(form["node"], tuple(form.get("item", ()))) if "node" in form else None
+        order, plan = trial_order(flow, form.get("inputs", {}), focus)
+        warning = {"changes": changes(plan, services_for(flow.workspace)), "detour": detour(order, plan)}
+        if any(warning.values()) and not form.get("confirmed"):
+            starting.check(order, plan, flow.workspace)
+            error = 'This trial does more than read and try. Send "confirmed": true to go ahead.'
+            return Response(forms.TrialWarningSerializer({**warning, "error": error}).data, 409)
+        return start(request, order, plan, flow)
+
+
+class RunAllView(APIView):
+    @extend_schema(request=forms.FullRunSerializer, responses=STARTED)
+    def post(self, request: Request, pk: Any) -> Response:
+        """Runs the saved draft, reusing the last full run and every trial since."""
+        flow, form = fetch(request.user, "edit", Flow.objects.all(), pk), checked(forms.FullRunSerializer, request.data)
+        return start(request, *full_order(flow, form.get("inputs", {}), afresh=form.get("afresh", False)), flow)
+
+
+class ScopeView(APIView):
+    @extend_schema(
+        request=forms.ScopeQuestionSerializer, responses={200: forms.ScopeSerializer, 400: RefusalSerializer}
+    )
+    def post(self, request: Request, pk: Any) -> Response:
+        """What a node of this document can read. The document need not be saved, nor free of errors."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        form = checked(forms.ScopeQuestionSerializer, request.data)
+        sample, node = sample_for(flow, form)
+        names = names_in_scope(sample, node, inside=form.get("inside", False)) if node else []
+        return Response(forms.ScopeSerializer({"names": names}).data)
+
+
+class StepPreviewView(APIView):
+    @extend_schema(
+        request=forms.PreviewQuestionSerializer, responses={200: forms.StepPreviewSerializer, 400: RefusalSerializer}
+    )
+    def post(self, request: Request, pk: Any) -> Response:
+        """A node's settings as filled in for one item, and its latest result for that item. Nothing is run."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        form = checked(forms.PreviewQuestionSerializer, request.data)
+        sample, node = sample_for(flow, form)
+        return Response(preview(sample, node, Edits(form["document"])) if node else NOTHING)

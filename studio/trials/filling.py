@@ -1,0 +1,82 @@
+"""A step's settings as they would be filled in for one item, by the evaluator that runs use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
+
+from graph.kinds import COMPILERS, Filling
+from graph.plan import PlanNode
+from graph.templates import FillError, TemplateError, compile_text
+from graph.templates.bounds import write
+from graph.templates.syntax import split
+from runtime.scope import Lookup
+from studio.trials.known import NotKnown
+
+PartKind = Literal["written", "filled", "unknown", "error"]
+
+LONGEST_PART = 2000
+MOST_PARTS = MOST_SETTINGS = 100
+
+
+@dataclass(frozen=True)
+class Part:
+    """An unknown part's text is its expression, and an error's is its message."""
+
+    kind: PartKind
+    text: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class FilledSetting:
+    name: str
+    key: str
+    """Where the text is within a setting that is a list or an object."""
+    parts: list[Part]
+
+
+def filled_settings(node: PlanNode, lookup: Lookup) -> list[FilledSetting]:
+    """Those that hold an expression. A loop's are left to its items, which show what it goes through."""
+    fillings = node.kind.fillings() if node.kind and not node.body else {}
+    filled = (
+        FilledSetting(name, key, _parts(text, filling, lookup))
+        for name, filling in fillings.items()
+        for key, text in _texts(node.config.get(name), "")
+        if "{{" in text
+    )
+    return list(islice(filled, MOST_SETTINGS))
+
+
+def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield key, value
+    elif isinstance(value, dict | list):
+        for inner, entry in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            yield from _texts(entry, f"{key}.{inner}" if key else str(inner))
+
+
+def _parts(text: str, filling: Filling, lookup: Lookup) -> list[Part]:
+    """Piece by piece, so that what is known shows beside what is not."""
+    try:
+        pieces = list(islice(split(text), MOST_PARTS + 1))
+        parts = [_cut("written", each) if isinstance(each, str) else _filled(each.code, lookup) for each in pieces]
+        # These two are more than their pieces: values are percent-encoded, or must give true or false.
+        if filling in ("url", "condition") and all(part.kind in ("written", "filled") for part in parts):
+            return [_cut("filled", write(COMPILERS[filling](text).fill(lookup)))]
+    except (TemplateError, FillError, NotKnown) as error:
+        return [Part("error", str(error))]
+    return parts if len(parts) <= MOST_PARTS else [*parts[:-1], Part("written", "…")]
+
+
+def _filled(code: str, lookup: Lookup) -> Part:
+    try:
+        return _cut("filled", compile_text("{{" + code + "}}").fill(lookup))
+    except NotKnown as unknown:
+        return Part("unknown", code.strip()[:LONGEST_PART], str(unknown))
+    except (TemplateError, FillError) as error:
+        return Part("error", str(error))
+
+
+def _cut(kind: PartKind, text: str) -> Part:
+    return Part(kind, text if len(text) <= LONGEST_PART else f"{text[:LONGEST_PART]}… ({len(text):,} characters)")

@@ -1,0 +1,99 @@
+"""A flow's recent runs, as the source of its steps' latest results."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+
+from graph.plan import Plan, PlanNode
+from runtime.focus import leading_to
+from runtime.records import Path
+from studio.flows.models import Flow
+from studio.runs.models import Iteration, Run
+from studio.runs.paths import path_key
+
+# Older trials are still reused. They are only no longer shown.
+RECENT_RUNS = 50
+
+
+def own_runs(flow: Flow) -> QuerySet[Run]:
+    """Latest first, without batches and the runs that other flows started."""
+    return Run.summaries().filter(flow=flow, parent=None, batch={}).order_by("-number")
+
+
+def last_full_run(flow: Flow) -> Run | None:
+    return own_runs(flow).filter(trial=None).first()
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What one run has stored of one pass through a level."""
+
+    run: Run
+    steps: dict[str, dict[str, Any]]
+    error: str | None
+
+
+class History:
+    def __init__(self, flow: Flow, plan: Plan) -> None:
+        self.flow, self.plan = flow, plan
+        self._tried: dict[str, set[str]] = {}
+        self._rows: dict[tuple[str, Path], dict[Any, int]] = {}
+        self._traces: dict[int, Trace] = {}
+
+    @cached_property
+    def last_full(self) -> Run | None:
+        return last_full_run(self.flow)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        recent = list(own_runs(self.flow)[:RECENT_RUNS])
+        return recent if self.last_full in (None, *recent) else [*recent, *filter(None, [self.last_full])]
+
+    @cached_property
+    def last_trial(self) -> Run | None:
+        """Of the first items, unless a full run has come since."""
+        latest = next((run for run in self.runs if not run.focus), None)
+        return latest if latest and latest.trial else None
+
+    def chosen_items(self, run: Run) -> dict[str, int]:
+        """In a trial of one step, the index in each loop around that step."""
+        tried = self.plan.nodes.get(run.focus.get("node"))
+        around = [loop.id for loop in self.plan.loops_around(tried)] if tried else []
+        return dict(zip(reversed(around), run.focus.get("item", ()), strict=False))
+
+    def covers(self, run: Run, node: PlanNode) -> bool:
+        """Whether the run was to do that node. A trial of one step does the loops around it only in part."""
+        if not run.focus:
+            return True
+        name = run.focus["node"]
+        if name not in self._tried:
+            tried = self.plan.nodes.get(name)
+            self._tried[name] = leading_to(self.plan, tried) - self.chosen_items(run).keys() if tried else set()
+        return node.id in self._tried[name]
+
+    def traces(self, node: PlanNode, path: Path) -> Iterator[Trace]:
+        """Of the runs that were to do the node there and came as far as its level, latest first."""
+        for run in self.runs:
+            if not self.covers(run, node):
+                continue
+            if node.parent is None:
+                yield Trace(run, {packed["node"]: packed for packed in run.steps}, run.error or None)
+            elif row := self._rows_at(node.parent, path).get(run.pk):
+                yield self._trace(run, row)
+
+    def _rows_at(self, loop: str, path: Path) -> dict[Any, int]:
+        if (loop, path) not in self._rows:
+            rows = Iteration.objects.filter(run__in=[run.pk for run in self.runs], loop=loop, path=path_key(path))
+            self._rows[loop, path] = dict(rows.values_list("run", "pk"))
+        return self._rows[loop, path]
+
+    def _trace(self, run: Run, row: int) -> Trace:
+        if row not in self._traces:
+            # A loop that makes another attempt drops its rows.
+            stored = Iteration.objects.filter(pk=row).values_list("record", "error").first()
+            record, error = stored or ({"steps": []}, "")
+            self._traces[row] = Trace(run, {packed["node"]: packed for packed in record["steps"]}, error or None)
+        return self._traces[row]

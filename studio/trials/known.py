@@ -1,0 +1,50 @@
+"""Values as a preview may read them: within a bound, however large the file or the run."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from graph.values import LazyList
+from runtime.edits import ListEdits, with_edits
+from studio.flows.attachments.models import Attachment
+from studio.flows.attachments.rows import attached_rows, attached_size
+from studio.runs import slots
+from studio.runs.models import Run
+
+LARGEST_READ = 2**20
+TOO_LARGE = "too large to preview"
+
+
+class NotKnown(Exception):
+    """A value that a run would have, and a preview has not. Its text says why, in a few words."""
+
+
+class UnreadList(LazyList):
+    def read(self) -> NoReturn:
+        raise NotKnown(TOO_LARGE)
+
+
+class AttachedList(LazyList):
+    def __init__(self, attachment: Attachment, edits: Sequence[ListEdits]) -> None:
+        super().__init__(attachment.rows)
+        self.attachment, self.edits = attachment, edits
+
+    def __getitem__(self, span: slice) -> list[Any]:
+        """With the cells edited in the last full run. Of several equal rows, each counts here as the first."""
+        name, rows = self.attachment.input, attached_rows(self.attachment, span.start, span.stop - span.start)
+        return list(with_edits({name: rows}, self.edits)[name])
+
+    def read(self) -> list[Any]:
+        if self.entries is None:
+            if attached_size(self.attachment) > LARGEST_READ:
+                raise NotKnown(TOO_LARGE)
+            self.entries = self[0 : self.length]
+        return self.entries
+
+
+def stored_value(run: Run, slot: slots.Slot) -> Any:
+    fits, value = slots.read_within(slots.stream(run, slot), LARGEST_READ)
+    if fits:
+        return value
+    if "loop" in slot:
+        return UnreadList(run.loops[slot["loop"]]["total"])
+    raise NotKnown(TOO_LARGE)

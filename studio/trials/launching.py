@@ -1,0 +1,57 @@
+"""Starting a trial or a full run of the draft. What it reuses is decided here, so that every tab gets the same."""
+
+from dataclasses import replace
+from typing import Any
+
+from graph.plan import Plan, PlanNode
+from graph.values import quote
+from runtime.focus import Focus, focused_plan
+from studio.flows.attachments.keeping import attached_inputs
+from studio.flows.models import Flow
+from studio.runs import starting
+from studio.runs.edits import edits_after
+from studio.runs.orders import Order, plan_of
+from studio.trials.history import last_full_run
+from studio.trials.staleness import providers
+
+TRIAL_ITEMS = 3
+
+
+def trial_order(flow: Flow, inputs: dict[str, Any], focus: Focus | None) -> tuple[Order, Plan]:
+    """It reuses the last full run, and every trial since."""
+    plan = focused_plan(flow.draft, focus) if focus else plan_of(flow.draft)
+    items = max(TRIAL_ITEMS, focus.item[0] + 1) if focus and _feeding_loop(plan, focus) else TRIAL_ITEMS
+    full = last_full_run(flow)
+    order = replace(_order(flow, plan, inputs), trial=items, focus=focus)
+    return replace(order, reuses_from=full.number if full else 1, edits=edits_after(full) if full else ()), plan
+
+
+def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Order, Plan]:
+    """Unless it starts afresh it reuses the same as a trial, and is a retry of that full run."""
+    plan = plan_of(flow.draft)
+    order, full = _order(flow, plan, inputs), last_full_run(flow)
+    if afresh:
+        return order, plan
+    if full is None:
+        return replace(order, reuses_from=1), plan
+    return replace(starting.as_retry(order, full, plan), reuses_from=full.number), plan
+
+
+def detour(order: Order, plan: Plan) -> str | None:
+    """A warning, if trying one step means running an earlier loop for more items than a trial does."""
+    loop = _feeding_loop(plan, order.focus) if order.focus and order.trial != TRIAL_ITEMS else None
+    return loop and (
+        f"This item comes from the results of {quote(loop.title)}, which must first go through {order.trial:,} items. "
+        "Their recorded results are reused, and any others are paid for."
+    )
+
+
+def _feeding_loop(plan: Plan, focus: Focus) -> PlanNode | None:
+    """The earlier loop whose results make the list in which the chosen item is, if there is one."""
+    outermost = list(plan.loops_around(plan.nodes[focus.node]))[-1:]
+    return next((each for loop in outermost for each in providers(plan, loop) if each.body), None)
+
+
+def _order(flow: Flow, plan: Plan, given: dict[str, Any]) -> Order:
+    attached, sources = attached_inputs(flow, plan.inputs.keys() - given.keys())
+    return Order(flow.draft, {**attached, **given}, sources)

@@ -1,0 +1,107 @@
+"""One step and one item: its settings as filled in, and its latest result."""
+
+from dataclasses import asdict
+from typing import Any
+
+from graph.plan import PlanNode
+from graph.templates import FillError
+from graph.values import as_text
+from graph.wiring import element_name
+from runtime.scope import Lookup
+from runtime.secrets import Secret
+from runtime.web.disclosure import with_secrets
+from studio.fields import dump_json
+from studio.runs.models import MOVING
+from studio.runs.packing import unpack_step
+from studio.runs.presenting import show_step, show_top_step
+from studio.secrets.resolve import secret_names
+from studio.trials.filling import filled_settings
+from studio.trials.history import Trace
+from studio.trials.known import NotKnown
+from studio.trials.launching import TRIAL_ITEMS
+from studio.trials.sample import Sample
+from studio.trials.staleness import Edits, providers
+
+LARGEST_OUTPUT = 50_000
+LONGEST_GLIMPSE = 200
+NOTHING: dict[str, Any] = {"loops": [], "settings": [], "result": None, "is_coming": False, "tried": []}
+
+
+def preview(sample: Sample, node: PlanNode, edits: Edits) -> dict[str, Any]:
+    trace, loops = sample.trace(node), list(sample.plan.loops_around(node))[::-1]
+    first_items = min(TRIAL_ITEMS, sample.turn(loops[0]).total or 0) if loops and sample.history.last_trial else 0
+    return {
+        "loops": [_loop(sample, loop) for loop in loops],
+        "settings": [asdict(setting) for setting in filled_settings(node, _scope(sample, node))],
+        "result": trace and _result(sample, node, trace, edits),
+        "is_coming": _is_coming(sample, node),
+        "tried": [_glimpse(Sample(sample.history, (index,), sample.given), node) for index in range(first_items)],
+    }
+
+
+def _loop(sample: Sample, loop: PlanNode) -> dict[str, Any]:
+    turn = sample.turn(loop)
+    return {"id": loop.id, "title": loop.title, "name": element_name(loop), "index": turn.path[-1], "total": turn.total}
+
+
+def _scope(sample: Sample, node: PlanNode) -> Lookup:
+    """Secrets are there by name only."""
+    if not (node.kind and node.kind.reads_secrets):
+        return sample.scope(node)
+    names = secret_names(sample.history.flow.workspace)
+    return with_secrets(sample.scope(node), {name: Secret(name, "").stand_in for name in names})
+
+
+def _result(sample: Sample, node: PlanNode, trace: Trace, edits: Edits) -> dict[str, Any]:
+    run, packed = trace.run, trace.steps.get(node.id)
+    source = {"run": run.pk, "number": run.number, "is_trial": run.trial is not None}
+    if packed is None:
+        return {**source, "step": None, "error": trace.error, "is_cut": False, "stale": None}
+    if node.parent:
+        step = show_step(unpack_step(packed), sample.path_of(node))
+        is_cut = len(dump_json(step["output"])) > LARGEST_OUTPUT
+    else:
+        step = show_top_step(run, packed, LARGEST_OUTPUT)
+        is_cut = step["output"] is None and not packed["output"].keys().isdisjoint({"blob", "loop"})
+    stale = None
+    if any(edits.since(run, each) for each in node.walk()):
+        stale = "edited"
+    elif any(edits.since(run, each) for each in providers(sample.plan, node)) or _fills_otherwise(sample, node, step):
+        stale = "input"
+    step |= {"settings": None, "output": None if is_cut else step["output"]}
+    return {**source, "step": step, "error": None, "is_cut": is_cut, "stale": stale}
+
+
+def _fills_otherwise(sample: Sample, node: PlanNode, step: dict[str, Any]) -> bool:
+    """Whether a call's settings would now be filled in differently, as far as that is known."""
+    recorded, lookup = step["settings"] or {}, _scope(sample, node)
+    try:
+        return any(node.templates[key].fill(lookup) != recorded[key] for key in node.templates.keys() & recorded)
+    except (NotKnown, FillError):
+        return False
+
+
+def _is_coming(sample: Sample, node: PlanNode) -> bool:
+    """Whether the latest run is going, and has yet to give this result."""
+    run, trace, path = next(iter(sample.history.runs), None), sample.trace(node), sample.path_of(node)
+    if not run or run.status not in MOVING or not sample.history.covers(run, node) or (trace and trace.run is run):
+        return False
+    loops = [loop.id for loop in sample.plan.loops_around(node)][::-1]
+    chosen = sample.history.chosen_items(run)
+    if loops and loops[0] not in chosen:
+        return run.trial is None or path[0] < run.trial
+    return all(chosen.get(loop, index) == index for loop, index in zip(loops, path, strict=True))
+
+
+def _glimpse(sample: Sample, node: PlanNode) -> dict[str, Any]:
+    trace = sample.trace(node)
+    packed = trace.steps.get(node.id) if trace else None
+    if _is_coming(sample, node):
+        state, text = "coming", ""
+    elif packed is None:
+        state, text = "not_run", (trace and trace.error) or ""
+    else:
+        step = unpack_step(packed)
+        values = step.output.values() if isinstance(step.output, dict) else [step.output]
+        state, text = step.status, step.error or " · ".join(as_text(value)[:LONGEST_GLIMPSE] for value in values)
+    return {"index": sample.item[0], "state": state, "text": text[:LONGEST_GLIMPSE]}

@@ -1,0 +1,178 @@
+"""What is known of the values around one item, from the inputs and the latest results. Nothing is run."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from graph.names import viewpoints
+from graph.plan import PlanNode
+from graph.structural import LOOP_INDEX, LOOP_TOTAL, StartSettings
+from graph.templates import FillError
+from graph.values import MISSING, LazyList
+from graph.wiring import element_name
+from runtime.errors import StepError
+from runtime.records import Path
+from runtime.scope import Lookup
+from runtime.sources import as_list
+from studio.runs.edits import edits_after
+from studio.runs.models import Run, SourcePage
+from studio.runs.paths import path_key
+from studio.runs.stored_items import StoredItems
+from studio.trials.history import History, Trace
+from studio.trials.known import AttachedList, NotKnown, stored_value
+
+UNTRIED = "not known until it is tried"
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Where one loop stands. `total` is None, and `element` MISSING, where the list is not known."""
+
+    path: Path
+    total: int | None
+    element: Any = MISSING
+
+
+class Sample:
+    def __init__(self, history: History, item: Path, given: Mapping[str, Any]) -> None:
+        """`item` is cut or filled up with zeros to suit each node, and held within the lists that are known."""
+        self.history, self.plan, self.item, self.given = history, history.plan, item, given
+        self.turn, self.trace = cache(self._turn), cache(self._trace)
+        self._input, self._output = cache(self._read_input), cache(self._read_output)
+
+    def path_of(self, node: PlanNode) -> Path:
+        return self.turn(self.plan.nodes[node.parent]).path if node.parent else ()
+
+    def scope(self, node: PlanNode, *, inside: bool = False) -> Lookup:
+        """As a step's scope in a run, but it raises NotKnown."""
+        return partial(self._lookup, node, inside)
+
+    def _lookup(self, node: PlanNode, inside: bool, name: str) -> Any:
+        for view in viewpoints(self.plan, node, inside=inside):
+            if view.loop and name in (LOOP_INDEX, LOOP_TOTAL, element_name(view.loop)):
+                turn = self.turn(view.loop)
+                total = MISSING if turn.total is None else turn.total
+                value = {LOOP_INDEX: turn.path[-1], LOOP_TOTAL: total}.get(name, turn.element)
+                if value is MISSING:
+                    raise NotKnown(UNTRIED)
+                return value
+            for source in reversed(view.level.among(view.upstream)):
+                if source.id == name:
+                    return self._output(source)
+                if name in source.variables and (value := self._written(source, name)) is not MISSING:
+                    return value
+            if view.loop and self._is_carried(view.loop, name):
+                raise NotKnown("it depends on the items before this one")
+        return self._input(name) if name in self.plan.inputs else MISSING
+
+    def _is_carried(self, loop: PlanNode, name: str) -> bool:
+        is_written = any(name in member.variables for member in loop.body.nodes) if loop.body else False
+        return is_written and loop.config.get("concurrency", 1) == 1 and self.turn(loop).path[-1] > 0
+
+    def _read_input(self, name: str) -> Any:
+        declared = self.plan.inputs[name]
+        if attachment := self.history.flow.attachments.filter(input=name).first():
+            full = self.history.last_full
+            return AttachedList(attachment, edits_after(full) if full else ())
+        with suppress(ValueError):
+            if name in self.given:
+                return declared.convert(self.given[name])
+            if declared.has_default:
+                return declared.convert(declared.default)
+            if run := next((run for run in self.history.runs[:1] if name in run.inputs), None):
+                return declared.convert(stored_value(run, run.inputs[name]))
+        raise NotKnown("not known until it is given")
+
+    def _read_output(self, node: PlanNode) -> Any:
+        if node.is_a(StartSettings):
+            return None
+        trace = self.trace(node)
+        step = trace.steps.get(node.id) if trace else None
+        if not trace or not step or step.get("status", "succeeded") not in ("succeeded", "skipped"):
+            raise NotKnown(UNTRIED)
+        return step["output"] if node.parent else stored_value(trace.run, step["output"])
+
+    def _written(self, node: PlanNode, name: str) -> Any:
+        """MISSING if the node was skipped, and so wrote nothing."""
+        trace = self.trace(node)
+        if trace and trace.steps.get(node.id, {}).get("status") == "skipped":
+            return MISSING
+        if name == node.policies.output_variable:
+            return self._output(node)
+        if not node.body:
+            written = self._output(node)
+            if isinstance(written, dict) and name in written:
+                return written[name]
+        elif trace and not node.parent and name in trace.run.variables:
+            return stored_value(trace.run, trace.run.variables[name])
+        raise NotKnown(UNTRIED)
+
+    def _trace(self, node: PlanNode) -> Trace | None:
+        """The latest pass for this very item in which the node ended, or which failed before it."""
+        traces = self.history.traces(node, self.path_of(node))
+        ended = (trace for trace in traces if node.id in trace.steps or trace.error)
+        return next((trace for trace in ended if self._had_these_items(trace.run, node)), None)
+
+    def _had_these_items(self, run: Run, node: PlanNode) -> bool:
+        """Another file puts other rows in the same places."""
+        turns = ((loop, self.turn(loop)) for loop in self.plan.loops_around(node))
+        return all(turn.element in (MISSING, _item_in(run, loop, turn.path)) for loop, turn in turns)
+
+    def _turn(self, loop: PlanNode) -> Turn:
+        outer = self.path_of(loop)
+        wanted = self.item[len(outer)] if len(outer) < len(self.item) else 0
+        try:
+            return self._turn_in_list(loop, outer, wanted)
+        except (NotKnown, FillError, StepError):
+            return self._turn_as_run(loop, outer, wanted)
+
+    def _turn_in_list(self, loop: PlanNode, outer: Path, wanted: int) -> Turn:
+        if not element_name(loop):
+            return _turn_among(self._limited(loop, self._number(loop, "count")), outer, wanted)
+        items, size = self._items(loop), self._number(loop, "batch_size")
+        kept, step = self._limited(loop, len(items)) or 0, size or 1
+        turn = _turn_among(-(-kept // step), outer, wanted)
+        start = turn.path[-1] * step
+        elements = items[start : min(start + step, kept)]
+        return Turn(turn.path, turn.total, elements if size else elements[0]) if elements else turn
+
+    def _turn_as_run(self, loop: PlanNode, outer: Path, wanted: int) -> Turn:
+        """For a list that is too large to read, from the pages that a run has stored of it."""
+        for run in self.history.runs:
+            pages = SourcePage.objects.filter(run=run, loop=loop.id, path=path_key((*outer, 0)))
+            whole = pages.values_list("whole", flat=True).first()
+            if whole is not None and self._had_these_items(run, loop):
+                turn = _turn_among(whole, outer, wanted)
+                if (element := _item_in(run, loop, turn.path)) is not None:
+                    return Turn(turn.path, turn.total, element)
+                if run is self.history.last_full or not self.history.last_full:
+                    return turn
+        return _turn_among(None, outer, wanted)
+
+    def _items(self, loop: PlanNode) -> list[Any] | AttachedList:
+        source, lookup = loop.templates.get("items"), self.scope(loop)
+        if source is None:
+            raise NotKnown(UNTRIED)
+        whole = lookup(str(source.path[0])) if source.path and len(source.path) == 1 else None
+        if isinstance(whole, AttachedList):
+            return whole
+        return as_list(whole.read() if isinstance(whole, LazyList) else source.fill(lookup))
+
+    def _limited(self, loop: PlanNode, length: int | None) -> int | None:
+        limit = self._number(loop, "limit")
+        return length if limit is None or length is None else min(length, limit)
+
+    def _number(self, loop: PlanNode, setting: str) -> int | None:
+        template = loop.templates.get(setting)
+        value = template.fill(self.scope(loop)) if template else loop.config.get(setting)
+        return value if type(value) is int and value >= 0 else None
+
+
+def _turn_among(total: int | None, outer: Path, wanted: int) -> Turn:
+    return Turn((*outer, wanted if total is None else max(0, min(wanted, total - 1))), total)
+
+
+def _item_in(run: Run, loop: PlanNode, path: Path) -> Any:
+    return next((item for _, item in StoredItems(run.pk, loop.id).items([path_key(path)])), None)

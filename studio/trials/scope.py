@@ -1,0 +1,25 @@
+"""The names that a step can read, with what is known of their values for one item."""
+
+from graph.plan import PlanNode
+from graph.shapes import NameInScope, Shape, Shapes
+from graph.values import MISSING, LazyList
+from studio.flows.attachments.keeping import attached_shapes
+from studio.secrets.resolve import secret_names
+from studio.trials.known import NotKnown
+from studio.trials.sample import Sample
+
+
+def names_in_scope(sample: Sample, node: PlanNode, *, inside: bool) -> list[NameInScope]:
+    flow, lookup = sample.history.flow, sample.scope(node, inside=inside)
+
+    def seen(name: str) -> Shape:
+        try:
+            value = lookup(name)
+        except NotKnown:
+            return Shape()
+        if isinstance(value, LazyList):
+            return Shape("list", length=len(value))
+        return Shape() if value is MISSING else Shape.of_value(value)
+
+    shapes = Shapes(sample.plan, attached_shapes(flow))
+    return shapes.names(node, inside=inside, secrets=secret_names(flow.workspace), seen=seen)

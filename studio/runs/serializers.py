@@ -84,6 +84,14 @@ class BatchSerializer(serializers.Serializer[Any]):
     columns = serializers.DictField(child=serializers.CharField())
 
 
+class FocusSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField()
+    item = serializers.ListField(child=serializers.IntegerField())
+
+    def get_attribute(self, run: Run) -> Any:
+        return run.focus or None
+
+
 class RunSummarySerializer(RunStateSerializer):
     id = serializers.UUIDField()
     number = serializers.IntegerField()
@@ -93,6 +101,7 @@ class RunSummarySerializer(RunStateSerializer):
     max_tokens = serializers.IntegerField(allow_null=True)
     max_cost = serializers.FloatField(allow_null=True)
     trial = serializers.IntegerField(allow_null=True)
+    focus = FocusSerializer(allow_null=True, help_text="Set in a trial of one step")
     batch = BatchSerializer(source="as_batch", allow_null=True, help_text="Set if it runs the whole flow for each row")
     retry_of = serializers.UUIDField(source="retry_of_id", allow_null=True)
     sources = texts(source="file_names", help_text="Of the inputs that came from files")

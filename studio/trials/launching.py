@@ -40,7 +40,9 @@ def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Ord
 def detour(order: Order, plan: Plan) -> str | None:
     """A warning, if trying one step means running an earlier loop for more items than a trial does."""
     loop = _feeding_loop(plan, order.focus) if order.focus and order.trial != TRIAL_ITEMS else None
-    return loop and (
+    if loop is None:
+        return None
+    return (
         f"This item comes from the results of {quote(loop.title)}, which must first go through {order.trial:,} items. "
         "Their recorded results are reused, and any others are paid for."
     )

@@ -1,7 +1,7 @@
 """What the whole list would cost and take, going by a trial."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -89,7 +89,7 @@ def _efforts(trial: Run, plan: Plan) -> Iterator[Effort]:
     made = {call.key: call.record for call in earlier if not call.record.get("reused")}
     for call in calls:
         reused = call.record.get("reused", False)
-        step = unpack_step(made.get(call.key, call.record) if reused else call.record)
+        step = unpack_step(made[call.key] if reused and call.key in made else call.record)
         seconds = sum(attempt.duration for attempt in step.attempts)
         yield Effort(plan.nodes[call.node], call.path[:WIDTH], step.usage, seconds, reused)
 
@@ -104,16 +104,16 @@ def _efforts(trial: Run, plan: Plan) -> Iterator[Effort]:
 def _paced_seconds(trial: Run, efforts: list[Effort]) -> float:
     """The least time in which the connections' limits allow those calls."""
     models = models_for(trial.workspace)
-    minutes: dict[str, Counter[str]] = defaultdict(Counter)
+    minutes: dict[tuple[str, str], float] = defaultdict(float)
     for effort in efforts:
         with suppress(Unavailable):
             if isinstance(effort.node.settings, Llm):
                 connection = models.connection(effort.node.settings.connection)
-                minutes[connection.name]["requests"] += 1 / (connection.requests_per_minute or math.inf)
-                minutes[connection.name]["tokens"] += effort.usage.total_tokens / (
+                minutes[connection.name, "requests"] += 1 / (connection.requests_per_minute or math.inf)
+                minutes[connection.name, "tokens"] += effort.usage.total_tokens / (
                     connection.tokens_per_minute or math.inf
                 )
-    return 60 * max((share for shares in minutes.values() for share in shares.values()), default=0)
+    return 60 * max(minutes.values(), default=0)
 
 
 def _scaled(usage: Usage, scale: float) -> Usage:

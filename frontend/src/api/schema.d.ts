@@ -322,6 +322,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description A node's settings as filled in for one item, and its latest result for that item. Nothing is run. */
+        post: operations["flows_preview_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/publish/": {
         parameters: {
             query?: never;
@@ -356,6 +373,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/run-all/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Runs the saved draft, reusing the last full run and every trial since. */
+        post: operations["flows_run_all_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/runs/": {
         parameters: {
             query?: never;
@@ -384,6 +418,24 @@ export interface paths {
         put?: never;
         /** @description What a node of this document can read. The document need not be saved, nor free of errors. */
         post: operations["flows_scope_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/flows/{id}/trials/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How the saved draft stands to its runs. */
+        get: operations["flows_trials_retrieve"];
+        put?: never;
+        /** @description Tries the saved draft on its first three items, or one step on one item. */
+        post: operations["flows_trials_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1182,6 +1234,11 @@ export interface components {
             preview: unknown[];
             notes: string[];
         };
+        FilledSetting: {
+            name: string;
+            key: string;
+            parts: components["schemas"]["Part"][];
+        };
         Flow: {
             /** Format: uuid */
             id: string;
@@ -1209,6 +1266,34 @@ export interface components {
             last_run: components["schemas"]["RunSummary"] | null;
             /** Format: date-time */
             deleted_at: string | null;
+        };
+        Focus: {
+            node: string;
+            item: number[];
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        FullRun: {
+            /** @description For the inputs that have no file */
+            inputs?: {
+                [key: string]: unknown;
+            };
+            /** @description Reuse nothing */
+            afresh?: boolean;
+        };
+        Glimpse: {
+            index: number;
+            /**
+             * @description * `coming` - coming
+             *     * `succeeded` - succeeded
+             *     * `failed` - failed
+             *     * `skipped` - skipped
+             *     * `waiting` - waiting
+             *     * `not_run` - not_run
+             * @enum {string}
+             */
+            state: "coming" | "succeeded" | "failed" | "skipped" | "waiting" | "not_run";
+            /** @description The start of its output or error */
+            text: string;
         };
         InUse: {
             error: string;
@@ -1340,6 +1425,7 @@ export interface components {
              * @enum {string}
              */
             origin: "item" | "loop" | "step" | "variable" | "input" | "secret";
+            /** @description Of a list, or of the JSON list that a text holds */
             length: number | null;
             sample: string | null;
         };
@@ -1392,6 +1478,19 @@ export interface components {
             /** @description The only hosts that may be sent it, such as api.example.com or *.example.com. Empty for any. */
             hosts?: string[];
             workspace?: number;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewTrial: {
+            /** @description For the inputs that have no file */
+            inputs?: {
+                [key: string]: unknown;
+            };
+            /** @description Try only this step, and what leads to it */
+            node?: string;
+            /** @description The index in each loop around the step, outermost first */
+            item?: number[];
+            /** @description Go ahead in spite of the warning */
+            confirmed?: boolean;
         };
         OutlineNode: {
             id: string;
@@ -1532,6 +1631,19 @@ export interface components {
             node: string;
             iteration: number[];
         };
+        Part: {
+            /**
+             * @description * `written` - written
+             *     * `filled` - filled
+             *     * `unknown` - unknown
+             *     * `error` - error
+             * @enum {string}
+             */
+            kind: "written" | "filled" | "unknown" | "error";
+            text: string;
+            /** @description Why it is unknown */
+            note: string;
+        };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         PatchedConnectionSettings: {
             base_url?: string;
@@ -1566,6 +1678,17 @@ export interface components {
             needs_key: boolean;
             hint: string;
         };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        PreviewQuestion: {
+            /** @description For the inputs that have no file */
+            inputs?: {
+                [key: string]: unknown;
+            };
+            document: unknown;
+            node: string;
+            /** @description The index in each loop around the step, outermost first */
+            item?: number[];
+        };
         Problem: {
             /**
              * @description * `bad_document` - bad_document
@@ -1595,6 +1718,22 @@ export interface components {
             node: string | null;
             message: string;
             correction?: components["schemas"]["Correction"];
+        };
+        Projection: {
+            items: number;
+            tried: number;
+            /**
+             * Format: double
+             * @description US dollars; null if a price is unknown
+             */
+            cost: number | null;
+            tokens: number;
+            /** Format: double */
+            seconds: number;
+            has_calls: boolean;
+            waits_for_people: boolean;
+            /** @description A step was edited after the trial */
+            is_stale: boolean;
         };
         Reading: {
             /**
@@ -1697,6 +1836,8 @@ export interface components {
             /** Format: double */
             max_cost: number | null;
             trial: number | null;
+            /** @description Set in a trial of one step */
+            focus: components["schemas"]["Focus"] | null;
             /** @description Set if it runs the whole flow for each row */
             batch: components["schemas"]["Batch"] | null;
             /** Format: uuid */
@@ -1773,6 +1914,8 @@ export interface components {
             /** Format: double */
             max_cost: number | null;
             trial: number | null;
+            /** @description Set in a trial of one step */
+            focus: components["schemas"]["Focus"] | null;
             /** @description Set if it runs the whole flow for each row */
             batch: components["schemas"]["Batch"] | null;
             /** Format: uuid */
@@ -1828,6 +1971,8 @@ export interface components {
             /** Format: double */
             max_cost: number | null;
             trial: number | null;
+            /** @description Set in a trial of one step */
+            focus: components["schemas"]["Focus"] | null;
             /** @description Set if it runs the whole flow for each row */
             batch: components["schemas"]["Batch"] | null;
             /** Format: uuid */
@@ -1847,8 +1992,14 @@ export interface components {
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         ScopeQuestion: {
+            /** @description For the inputs that have no file */
+            inputs?: {
+                [key: string]: unknown;
+            };
             document: unknown;
             node: string;
+            /** @description The index in each loop around the step, outermost first */
+            item?: number[];
             /** @description For a loop: what its `until` can read */
             inside?: boolean;
         };
@@ -1901,6 +2052,16 @@ export interface components {
             /** @description Further calls that depend on answers still to come; null if they cannot be counted */
             possible: number | null;
         };
+        StepPreview: {
+            /** @description Outermost first */
+            loops: components["schemas"]["Turn"][];
+            settings: components["schemas"]["FilledSetting"][];
+            result: components["schemas"]["StepResult"] | null;
+            /** @description A run is going that will give a newer result */
+            is_coming: boolean;
+            /** @description The first items, if they were tried since the last full run */
+            tried: components["schemas"]["Glimpse"][];
+        };
         StepRecord: {
             error: string | null;
             /** Format: double */
@@ -1938,6 +2099,25 @@ export interface components {
                 [key: string]: unknown;
             } | null;
             attempts: components["schemas"]["Attempt"][];
+        };
+        StepResult: {
+            /** Format: uuid */
+            run: string;
+            number: number;
+            is_trial: boolean;
+            step: components["schemas"]["StepRecord"] | null;
+            /** @description What failed before the step could run */
+            error: string | null;
+            /** @description The output is left out, for its size */
+            is_cut: boolean;
+            /**
+             * @description It, or what it reads, has changed
+             *
+             *     * `edited` - edited
+             *     * `input` - input
+             * @enum {string|null}
+             */
+            stale: "edited" | "input" | null;
         };
         Stop: {
             node: string;
@@ -1986,6 +2166,28 @@ export interface components {
         };
         TooLate: {
             error: string;
+        };
+        TrialWarning: {
+            error: string;
+            /** @description The requests other than GET */
+            changes: components["schemas"]["Change"][];
+            /** @description What an earlier loop must do to reach the item */
+            detour: string | null;
+        };
+        Trials: {
+            latest: components["schemas"]["RunSummary"] | null;
+            last_full: components["schemas"]["RunSummary"] | null;
+            /** @description The nodes edited since they last ran */
+            stale: string[];
+            projection: components["schemas"]["Projection"] | null;
+        };
+        Turn: {
+            id: string;
+            title: string;
+            /** @description Of its element; null in Count mode */
+            name: string | null;
+            index: number;
+            total: number | null;
         };
         Unanswered: {
             error: string;
@@ -2851,6 +3053,39 @@ export interface operations {
             };
         };
     };
+    flows_preview_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PreviewQuestion"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StepPreview"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     flows_publish_create: {
         parameters: {
             query?: never;
@@ -2897,6 +3132,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Flow"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    flows_run_all_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["FullRun"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
                 };
             };
             400: {
@@ -2963,6 +3231,76 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Scope"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    flows_trials_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trials"];
+                };
+            };
+        };
+    };
+    flows_trials_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewTrial"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialWarning"];
                 };
             };
         };

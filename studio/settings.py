@@ -77,6 +77,8 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+# Each is an open file while its request lasts, and a process may often have only 1,024.
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 MEDIA_ROOT = HOME / "files"
 STORAGES = {
     "default": {"BACKEND": "studio.storage.DurableStorage"},

@@ -17,6 +17,11 @@ _NO_DELIMITER = "\ud800"
 _NAMES = {"\t": "tab", _NO_DELIMITER: "none"}
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[\t;,]*(?:\r\n?|\n|\Z)', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_TABBED_CELL = re.compile(r'(?:"(?P<quoted>(?:[^"\t]|"")*+)"|(?P<plain>[^\t\r\n]*))(?P<end>\t|\r\n?|\n|\Z)')
+
+
+class _BrokenQuote(Exception):
+    pass
 
 
 def read_delimited(text: str, reading: Reading, *, expects_tabs: bool) -> Table:
@@ -33,7 +38,14 @@ def read_delimited(text: str, reading: Reading, *, expects_tabs: bool) -> Table:
         delimiter = sniff(text, first.start() if first else 0) or _NO_DELIMITER
     reading = replace(reading, separator=_NAMES.get(delimiter, delimiter))
     with errors_carry(reading):
-        return read_grid(_rows(text, delimiter), reading)
+        try:
+            return read_grid(_rows(text, delimiter), reading)
+        except _BrokenQuote as error:
+            if delimiter != "\t":
+                raise TableError(f'{error}. Inside a quoted cell, write a quote as "".') from None
+            table = read_grid(_tabbed_rows(text), reading)
+            table.notes.append(f"{error}, so quotes that do not enclose a whole cell were kept as text.")
+            return table
 
 
 def _chosen(separator: str) -> str:
@@ -54,4 +66,16 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
             number += 1
     except csv.Error as error:
         problem = "a quote that is never closed" if "end of data" in str(error) else "text after a closing quote"
-        raise TableError(f'Row {number:,} has {problem}. Inside a quoted cell, write a quote as "".') from None
+        raise _BrokenQuote(f"Row {number:,} has {problem}") from None
+
+
+def _tabbed_rows(text: str) -> Iterator[list[str]]:
+    """Spreadsheets copy cells like this: in quotes only if they hold a line break, and otherwise as they are."""
+    cells = []
+    for cell in _TABBED_CELL.finditer(text):
+        cells.append(cell["plain"] if cell["quoted"] is None else cell["quoted"].replace('""', '"'))
+        if cell["end"] != "\t":
+            yield cells
+            cells = []
+        if cell.end() == len(text) and not cells:
+            return

@@ -1,19 +1,53 @@
 """Whole files as items."""
 
+import io
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from graph.values import quote
 from runtime.tables.decoding import decode
-from runtime.tables.table import File, Reading, Table
+from runtime.tables.notes import some
+from runtime.tables.table import MAX_UNPACKED, File, Reading, Table, TableError
 
-PDF_SIGNATURE = b"%PDF-"
+
+def is_pdf(file: File) -> bool:
+    return file.data.startswith(b"%PDF-") or file.name.lower().endswith(".pdf")
 
 
 def read_documents(files: Sequence[File], reading: Reading) -> Table:
-    rows = []
+    rows, size = [], 0
     notes: list[str] = []
     for file in files:
-        name, decoded = PurePath(file.name).name, decode(file.data, reading.encoding)
-        rows.append({"name": name, "text": decoded.text})
-        notes += (f"{name}: {note}" for note in decoded.notes)
+        name = PurePath(file.name).name
+        try:
+            text, doubts = _pdf_text(file.data) if is_pdf(file) else _plain_text(file.data, reading.encoding)
+        except TableError as error:
+            raise TableError(f"{quote(name)} cannot be read. {error}") from None
+        if (size := size + len(text)) > MAX_UNPACKED:
+            raise TableError(f"The documents hold more than {MAX_UNPACKED >> 20} MB of text. Give fewer at a time.")
+        rows.append({"name": name, "text": text})
+        notes += (f"{name}: {doubt}" for doubt in doubts)
     return Table(rows, ["name", "text"], notes, Reading("documents", reading.encoding))
+
+
+def _plain_text(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    text, _, notes = decode(data, encoding)
+    return text.replace("\r\n", "\n"), notes if text.strip() else ["The file holds no text."]
+
+
+def _pdf_text(data: bytes) -> tuple[str, list[str]]:
+    from pypdf import PdfReader
+    from pypdf.errors import FileNotDecryptedError
+
+    try:
+        pages = [page.extract_text().strip() for page in PdfReader(io.BytesIO(data)).pages]
+    except FileNotDecryptedError:
+        raise TableError("It is protected by a password. Save a copy without one.") from None
+    except Exception:
+        # On a damaged file, pypdf raises errors of any type.
+        raise TableError("It is damaged, or is no PDF. Save or download it again.") from None
+    if not any(pages):
+        raise TableError("It holds no text, and may be a scan. Run it through text recognition (OCR) first.")
+    blank = [str(number) for number, text in enumerate(pages, 1) if not text]
+    notes = [f"No text was found on page{'s' * (len(blank) > 1)} {some(blank)}. Scans and pictures are not read."]
+    return "\n\n".join(filter(None, pages)), notes if blank else []

@@ -1,12 +1,17 @@
 """Files that are lists already: JSON, JSON Lines and plain lines."""
 
+import json
 import re
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from graph.text import filled_lines
 from graph.values import describe, parse_json, quote
 from runtime.tables.table import MAX_ROWS, Table, TableError, check_row_count
+
+_LIST_START = re.compile(r"\s*\[\s*")
+_COMMA = re.compile(r"\s*,\s*")
 
 
 def read_lines(text: str) -> Table:
@@ -18,6 +23,8 @@ def read_lines(text: str) -> Table:
 def read_json(text: str) -> Table:
     if not text.strip():
         return Table([])
+    if text.count(",") >= MAX_ROWS:
+        check_row_count(_count_entries(text))
     try:
         value = parse_json(text)
     except ValueError as error:
@@ -25,8 +32,17 @@ def read_json(text: str) -> Table:
         raise TableError(f"{error}{hint}") from None
     if not isinstance(value, list):
         raise TableError(f"The file must hold a JSON list, but it holds {describe(value)}.{_lists_inside(value)}")
-    check_row_count(len(value))
     return _table(value)
+
+
+def _count_entries(text: str) -> int:
+    """Up to just past the limit, without keeping them. What is wrong with the JSON is for its reader to say."""
+    decode, count = json.JSONDecoder().raw_decode, 0
+    mark = _LIST_START.match(text)
+    with suppress(ValueError, RecursionError):
+        while mark and count <= MAX_ROWS:
+            mark, count = _COMMA.match(text, decode(text, mark.end())[1]), count + 1
+    return count
 
 
 def read_json_lines(text: str) -> Table:

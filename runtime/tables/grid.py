@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from graph.text import column_names
 from graph.values import quote
 from runtime.tables.notes import counted, some
-from runtime.tables.table import Reading, Table, TableError, check_row_count
+from runtime.tables.table import MAX_UNPACKED, Reading, Table, TableError, check_row_count
 
 # As many as a spreadsheet has.
 MAX_COLUMNS = 16_384
 # Padding lets a small file stand for a huge table.
-MAX_CELLS = 50_000_000
+MAX_CELLS = 25_000_000
 TOO_MANY_CELLS = f"The table has more than {MAX_CELLS:,} cells. Split it into smaller files."
+TOO_MUCH_TEXT = f"The rows come to more than {MAX_UNPACKED >> 20} MB of text. Split the table, or shorten its header."
 
 _TOTALS = frozenset({"total", "totals", "grand total", "sum"})
 _ROWS_LIKE_A_HEADER = 20
@@ -54,16 +55,18 @@ def read_grid(grid: Iterable[list[str]], reading: Reading) -> Table:
 
 
 def _divide(grid: Iterable[list[str]], reading: Reading) -> _Parts:
-    parts, header_number, cell_count = _Parts(), 0, 0
+    parts, header_number, cell_count, size = _Parts(), 0, 0, 0
     above, body = parts.above, parts.body
     for number, cells in enumerate(grid, 1):
-        if not "".join(cells).strip():
+        if not (text := "".join(cells).strip()):
             parts.empty += 1
             continue
         if len(cells) > MAX_COLUMNS:
             raise TableError(f"Row {number:,} has more than {MAX_COLUMNS:,} columns.")
         if (cell_count := cell_count + len(cells)) > MAX_CELLS:
             raise TableError(TOO_MANY_CELLS)
+        if (size := size + len(text)) > MAX_UNPACKED:
+            raise TableError(TOO_MUCH_TEXT)
         if len(body) < _ROWS_LIKE_A_HEADER:
             parts.numbers.append(number)
         if header := parts.header:
@@ -104,6 +107,8 @@ def _keyed(header: list[str], body: list[list[str]], notes: list[str], reading: 
     header = header + [""] * (max(map(len, body), default=0) - len(header))
     if len(header) * len(body) > MAX_CELLS:
         raise TableError(TOO_MANY_CELLS)
+    if sum(map(len, header)) * len(body) > MAX_UNPACKED:
+        raise TableError(TOO_MUCH_TEXT)
     for cells in body:
         if len(cells) < len(header):
             cells += [""] * (len(header) - len(cells))
@@ -113,7 +118,7 @@ def _keyed(header: list[str], body: list[list[str]], notes: list[str], reading: 
         header = [header[at] for at in kept]
         for cells in body:
             cells[:] = [cells[at] for at in kept]
-    names = column_names(header)
+    names = column_names(map(str, header))
     renamed = [quote(name) for name, written in zip(names, header, strict=True) if name != written.strip()]
     if renamed and reading.header:
         notes.append(f"Columns with a repeated name, or none, are called {some(renamed)}.")

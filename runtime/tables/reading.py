@@ -3,20 +3,32 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 from graph.values import quote
+from runtime.tables.apart import read_apart
 from runtime.tables.decoding import decode
 from runtime.tables.delimited import read_delimited
-from runtime.tables.documents import PDF_SIGNATURE, read_documents
+from runtime.tables.documents import is_pdf, read_documents
 from runtime.tables.entries import read_json, read_json_lines, read_lines
-from runtime.tables.table import AUTOMATIC, MAX_BYTES, File, Format, Reading, Table, TableError, errors_carry
+from runtime.tables.table import (
+    AUTOMATIC,
+    MAX_BYTES,
+    OFFICE_SIGNATURE,
+    ZIP_SIGNATURE,
+    File,
+    Format,
+    Reading,
+    Table,
+    TableError,
+    errors_carry,
+)
 
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
-    ".pdf": "documents",
     ".json": "json",
 }
 _ENTRY_READERS = {"json": read_json, "jsonl": read_json_lines, "lines": read_lines}
@@ -25,8 +37,9 @@ _ADVICE = {
     ".numbers": "Export it as an Excel workbook or as CSV.",
     ".zip": "Unpack it, and give the files inside.",
 }
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNREADABLE = {b"\x1f\x8b": "a compressed archive", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image"}
+# Text of this size cannot take much memory, whatever it holds, and is not worth a process.
+_SMALL = 8 * 2**20
 _OPENING_FENCE = re.compile(r"```\w*(?=[\r\n])")
 
 
@@ -36,7 +49,7 @@ def read_list(name: str, data: bytes, reading: Reading = AUTOMATIC) -> Table:
 
 def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> Table:
     """One file as a list, or several as a list of documents."""
-    if sum(len(file.data) for file in files) > MAX_BYTES:
+    if (size := sum(len(file.data) for file in files)) > MAX_BYTES:
         subject = "The file is" if len(files) == 1 else "Together, the files are"
         raise TableError(f"{subject} larger than {MAX_BYTES // 2**20} MB. Split the list into smaller parts.")
     formats = [_format_of(file) for file in files]
@@ -48,10 +61,22 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> Table:
                     "Give it on its own, or give only text, Markdown and PDF files."
                 )
     reading = replace(reading, format=reading.format or (formats[0] if len(files) == 1 else "documents"))
+    is_plain = reading.format != "workbook" and size <= _SMALL and not any(map(is_pdf, files))
     with errors_carry(reading):
-        if reading.format == "documents":
-            return read_documents(files, reading)
-        return _read_text(files[0], reading)
+        table = _read(files, reading) if is_plain else read_apart(partial(_read, files, reading))
+    if reading.sheet and reading.format != "workbook":
+        table.notes.append(f"The sheet {quote(reading.sheet)} was not looked for, since this is no workbook.")
+    return table
+
+
+def _read(files: Sequence[File], reading: Reading) -> Table:
+    if reading.format == "documents":
+        return read_documents(files, reading)
+    if reading.format == "workbook":
+        from runtime.tables.workbooks import read_workbook
+
+        return read_workbook(files[0].data, reading)
+    return _read_text(files[0], reading)
 
 
 def _format_of(file: File) -> Format:
@@ -61,9 +86,9 @@ def _format_of(file: File) -> Format:
     for signature, kind in _UNREADABLE.items():
         if file.data.startswith(signature):
             raise TableError(f"{quote(file.name)} is {kind}. Give a sheet, JSON, text, Markdown or a PDF.")
-    if file.data.startswith(_WORKBOOK_SIGNATURES):
+    if file.data.startswith((ZIP_SIGNATURE, OFFICE_SIGNATURE)):
         return "workbook"
-    return "documents" if file.data.startswith(PDF_SIGNATURE) else _FORMATS.get(_extension(file), "lines")
+    return "documents" if is_pdf(file) else _FORMATS.get(_extension(file), "lines")
 
 
 def _read_text(file: File, reading: Reading) -> Table:

@@ -10,6 +10,11 @@ from graph.problems import Refusal
 MAX_BYTES = 100 * 2**20
 # The most that one loop can go through.
 MAX_ROWS = 1_000_000
+# What a file may grow to: a workbook's parts, the text in its cells, or a header repeated for each row.
+MAX_UNPACKED = 400 * 2**20
+
+ZIP_SIGNATURE = b"PK\x03\x04"
+OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 Format = Literal["csv", "workbook", "json", "jsonl", "lines", "documents"]
 
@@ -54,7 +59,7 @@ def errors_carry(reading: Reading, sheets: Sequence[str] = ()) -> Iterator[None]
     try:
         yield
     except TableError as error:
-        if error.reading is AUTOMATIC:
+        if error.reading == AUTOMATIC:
             error.reading, error.sheets = reading, sheets
         raise
 

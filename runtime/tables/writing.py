@@ -1,8 +1,9 @@
-"""CSV for spreadsheets."""
+"""CSV for spreadsheets, and JSON Lines for programs."""
 
 import codecs
 import csv
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -12,6 +13,8 @@ from graph.values import as_text
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[+-](?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+# JSON allows these as they are, but some readers take them for the end of a line.
+_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 _CHUNK = 64 * 1024
 
 
@@ -28,6 +31,13 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[
             start = b""
     if buffer.tell():
         yield start + _drain(buffer)
+
+
+def write_json_lines(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+    for row in rows:
+        line = _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", encode(dict(zip(header, row, strict=True))))
+        yield f"{line}\n".encode(errors="backslashreplace")
 
 
 def _cell(value: Any) -> str:

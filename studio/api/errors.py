@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterator
 from typing import Any, get_args
 
+from django.conf import settings
+from django.core.exceptions import TooManyFilesSent
 from django.db import OperationalError
 from django.http import HttpRequest, JsonResponse
 from rest_framework import serializers
@@ -36,6 +38,8 @@ class RefusalSerializer(serializers.Serializer[Any]):
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, TooManyFilesSent):
+        error = Refusal(f"At most {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files can be sent at once. Send fewer.")
     if isinstance(error, Refusal):
         return Response(error.as_json(), status=400)
     if isinstance(error, ValidationError):

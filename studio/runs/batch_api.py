@@ -1,6 +1,6 @@
 """Starting a batch, and reading its result."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -16,11 +16,10 @@ from rest_framework.views import APIView
 from graph.batches import ROWS, Batch, check_columns
 from graph.problems import Refusal
 from graph.structural import MAX_CONCURRENCY, MAX_ITERATIONS
-from runtime.tables import File, Reading, read_files
+from runtime.tables import File, Reading
 from studio.api.bodies import JsonParser
 from studio.api.requests import checked
 from studio.api.streams import streamed
-from studio.flows.attachments.keeping import name_of_files
 from studio.flows.attachments.serializers import UploadSerializer
 from studio.flows.models import Flow
 from studio.runs.api import STARTED, caps_in, start
@@ -29,6 +28,7 @@ from studio.runs.forms import CapsSerializer
 from studio.runs.orders import Order, batched, plan_of
 from studio.runs.routes import RunRoutes
 from studio.runs.serializers import ON_ERROR
+from studio.runs.uploads import with_files
 from studio.workspaces.access import fetch
 
 
@@ -70,12 +70,12 @@ class StartBatchView(APIView):
         flow = fetch(request.user, "edit", Flow.objects.all(), pk)
         form = checked(BatchOfFileSerializer if request.FILES else BatchOfRowsSerializer, request.data)
         plan, batch = plan_of(flow.draft), Batch(**_among(form, Batch))
+        order = Order(flow.draft, {}, trial=form.get("trial"), caps=caps_in(form), batch=batch)
         if request.FILES:
             files = [File(file.name, file.read()) for file in form["file"]]
-            rows, sources = read_files(files, Reading(**_among(form, Reading))).rows, {ROWS: name_of_files(files)}
+            order, _ = with_files(order, {ROWS: files}, Reading(**_among(form, Reading)), flow.workspace_id)
         else:
-            rows, sources = form["rows"], {}
-        order = Order(flow.draft, {ROWS: rows}, sources, form.get("trial"), caps_in(form), batch=batch)
+            order = replace(order, inputs={ROWS: form["rows"]})
         check_columns(plan, batch, order.inputs[ROWS])
         return start(request, order, batched(plan, batch), flow)
 

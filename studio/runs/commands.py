@@ -5,7 +5,6 @@ import json
 import sys
 import uuid
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -17,19 +16,20 @@ from graph.problems import Refusal
 from graph.values import as_text, describe, parse_json, quote
 from graph.wording import listed
 from runtime.errors import JournalError
-from runtime.tables import File, Reading, read_files
 from runtime.usage import Caps
 from studio.asks.answering import open_asks
-from studio.command import StudioCommand, printable, read_file, read_json
+from studio.command import StudioCommand, printable, read_json
 from studio.runs import lifecycle, slots
 from studio.runs.batches import stream_batch
 from studio.runs.counts import cost_text, summary
+from studio.runs.file_options import add_reading_options, files_at, reading_in
 from studio.runs.forms import NewRunSerializer
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, RunFile, Status
 from studio.runs.orders import Order
 from studio.runs.presenting import LARGEST_SHOWN, stream_run
 from studio.runs.terminal import advance_here
+from studio.runs.uploads import with_files
 from studio.workspaces.models import Workspace
 
 EXIT_STATUS: dict[str, int] = {Status.SUCCEEDED: 0, Status.FAILED: 1, Status.CANCELLED: 1, Status.PARTIAL: 4}
@@ -53,9 +53,13 @@ class RunCommand(StudioCommand):
         parser.add_argument("--inputs", metavar="FILE.json", help="a JSON object of inputs")
         parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="one input")
         parser.add_argument(
-            "--file", action="append", default=[], metavar="NAME=PATH", help="a list input, from a file"
+            "--file",
+            action="append",
+            default=[],
+            metavar="NAME=PATH",
+            help="a list input, from a file; repeat it with one name for several documents",
         )
-        parser.add_argument("--encoding", help="that of the files, if it is neither Unicode nor Windows-1252")
+        add_reading_options(parser)
         parser.add_argument("--trial", metavar="N", help="only the first N items of each outermost loop")
         self.add_caps(parser)
 
@@ -77,15 +81,11 @@ class RunCommand(StudioCommand):
             raise Refusal(f"{options['inputs']} must hold an object of inputs by name, but holds {describe(inputs)}.")
         for name, text in pairs(options["set"], "--set NAME=VALUE"):
             inputs[name] = _typed(plan, name, text)
-        sources: dict[str, str] = {}
-        notes: list[str] = []
-        for name, path in pairs(options["file"], "--file NAME=PATH"):
-            if name in sources:
-                raise Refusal(f"Input {quote(name)} is given two files. Give it one.")
-            table = read_files([File(path, read_file(path))], Reading(encoding=options["encoding"]))
-            inputs[name], sources[name] = table.rows, Path(path).name
-            notes += (f"{sources[name]}: {note}" for note in table.notes)
-        return Order(document, inputs, sources, trial, caps, fresh=options.get("fresh", ())), notes
+        files = files_at(pairs(options["file"], "--file NAME=PATH"))
+        # As with --set, a file takes the place of what --inputs gives.
+        values = {name: value for name, value in inputs.items() if name not in files}
+        order = Order(document, values, trial=trial, caps=caps, fresh=options.get("fresh", ()))
+        return with_files(order, files, reading_in(options), Workspace.default().pk)
 
     def advance(self, run_id: uuid.UUID, notes: list[str]) -> int:
         return self.advance_with(lifecycle.claim_here(run_id, Caps()), run_id, notes)

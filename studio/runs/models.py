@@ -41,7 +41,7 @@ class Run(models.Model):
     ancestry = models.TextField(blank=True, db_index=True, help_text="The ids of its parents in hex, outermost first")
 
     inputs = JsonText(default=dict, help_text="As given, without the defaults")
-    sources = JsonText(default=dict, help_text="For each input that came from a file, the file's name")
+    sources = JsonText(default=dict, help_text="For each input that came from a file, a `Source`")
     trial = models.PositiveIntegerField(null=True, blank=True)
     focus = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
     reuses_from = models.PositiveIntegerField(
@@ -110,7 +110,7 @@ class Run(models.Model):
 
     @property
     def file_names(self) -> list[str]:
-        return list(self.sources.values())
+        return [source["name"] for source in self.sources.values()]
 
     @property
     def has_ended(self) -> bool:

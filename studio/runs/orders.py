@@ -16,6 +16,7 @@ from runtime.edits import ListEdits
 from runtime.focus import Focus, focused_plan
 from runtime.usage import Caps
 from studio.asks.answering import open_asks
+from studio.flows.attachments.keeping import Source
 from studio.flows.models import Flow, FlowVersion
 from studio.runs import lifecycle, slots
 from studio.runs.leases import term_end, this_process
@@ -26,7 +27,7 @@ from studio.runs.models import Run
 class Order:
     document: Any
     inputs: Mapping[str, Any]
-    sources: Mapping[str, str] = field(default_factory=dict)
+    sources: Mapping[str, Source] = field(default_factory=dict)
     trial: int | None = None
     caps: Caps = field(default_factory=Caps)
     retry_of: Run | None = None

@@ -8,7 +8,7 @@ export type FilePreview = Schemas["FilePreview"];
 /** Files as the user confirmed them: enough to attach them, and to build a flow on their columns. */
 export type ChosenFiles = { files: File[]; options: ReadingOptions; preview: FilePreview };
 
-function upload(files: File[], options: ReadingOptions) {
+export function upload(files: File[], options: ReadingOptions) {
   const form = new FormData();
   for (const file of files) form.append("file", file);
   for (const [name, value] of Object.entries(options)) if (value !== undefined) form.set(name, String(value));

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypedDict
 
 from graph.kinds import check_name
 from graph.problems import Refusal
@@ -21,6 +21,18 @@ PREVIEW_ROWS = 20
 # The preview travels with the flow, so neither long documents nor wide sheets may make it large.
 PREVIEW_TEXT = 500
 PREVIEW_BYTES = 50_000
+
+
+class Source(TypedDict):
+    """What a run keeps of the file that an input came from."""
+
+    name: str
+    cell_types: str
+    """For a workbook, the name in the storage of its cells' types. Otherwise empty."""
+
+
+def save_cell_types(workspace_id: int, table: Table) -> str:
+    return save_blob(workspace_id, dump_json(table.cell_types).encode()) if table.cell_types else ""
 
 
 def name_of_files(files: Sequence[File]) -> str:
@@ -66,7 +78,7 @@ def attach(flow: Flow, input_name: str, files: Sequence[File], options: dict[str
         "files": [[file.name, save_blob(flow.workspace_id, file.data)] for file in files],
         "options": options,
         **save_rows(flow.workspace_id, table.rows),
-        "cell_types": save_blob(flow.workspace_id, dump_json(table.cell_types).encode()) if table.cell_types else "",
+        "cell_types": save_cell_types(flow.workspace_id, table),
     }
     return flow.attachments.update_or_create(input=input_name, defaults=details)[0]
 
@@ -75,10 +87,11 @@ def kept_files(attachment: Attachment) -> list[File]:
     return [File(name, read_blob(stored_as)) for name, stored_as in attachment.files]
 
 
-def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, str]]:
-    """The rows for those inputs that have a file, and the files' names."""
+def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, Source]]:
+    """The rows for those inputs that have a file, and where they came from."""
     found = [each for each in flow.attachments.all() if each.input in wanted]
-    return {each.input: json.loads(read_blob(each.value)) for each in found}, {each.input: each.name for each in found}
+    sources = {each.input: Source(name=each.name, cell_types=each.cell_types) for each in found}
+    return {each.input: json.loads(read_blob(each.value)) for each in found}, sources
 
 
 def attached_shapes(flow: Flow) -> dict[str, Shape]:

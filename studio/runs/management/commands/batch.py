@@ -1,6 +1,5 @@
 import uuid
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -8,16 +7,16 @@ from django.core.management.base import CommandParser
 from graph.batches import ROWS, Batch, check_columns
 from graph.problems import Refusal
 from graph.structural import MAX_CONCURRENCY
-from runtime.tables import File, Reading, read_files
-from studio.command import read_file
 from studio.flows.files import read_flow
 from studio.flows.models import Flow
 from studio.runs import starting
 from studio.runs.batches import stream_batch
 from studio.runs.commands import RunCommand, pairs
+from studio.runs.file_options import add_reading_options, files_at, reading_in
 from studio.runs.models import Run
 from studio.runs.orders import Order, batched, plan_of, record
 from studio.runs.serializers import ON_ERROR
+from studio.runs.uploads import with_files
 from studio.workspaces.models import Workspace
 
 
@@ -32,8 +31,7 @@ class Command(RunCommand):
         parser.add_argument(
             "--column", action="append", default=[], metavar="INPUT=COLUMN", help="a column of another name"
         )
-        parser.add_argument("--encoding", help="that of the file, if it is neither Unicode nor Windows-1252")
-        parser.add_argument("--sheet", help="the workbook's sheet, by name or number")
+        add_reading_options(parser)
         parser.add_argument("--trial", metavar="N", help="only the first N rows")
         self.add_caps(parser)
 
@@ -49,11 +47,9 @@ class Command(RunCommand):
             raise Refusal(f"--concurrency must be from 1 to {MAX_CONCURRENCY:,}.")
         columns = dict(pairs(options["column"], "--column INPUT=COLUMN"))
         batch, (caps, trial) = Batch(options["on_error"], options["concurrency"], columns), self.limits(options)
-        document, workspace, name = read_flow(options["flow"]), Workspace.default(), Path(options["rows"]).name
-        plan = plan_of(document)
-        reading = Reading(encoding=options["encoding"], sheet=options["sheet"])
-        table = read_files([File(options["rows"], read_file(options["rows"]))], reading)
-        order = Order(document, {ROWS: table.rows}, {ROWS: name}, trial, caps, batch=batch)
-        check_columns(plan, batch, table.rows)
+        document, workspace = read_flow(options["flow"]), Workspace.default()
+        plan, order = plan_of(document), Order(document, {}, trial=trial, caps=caps, batch=batch)
+        order, notes = with_files(order, files_at([(ROWS, options["rows"])]), reading_in(options), workspace.pk)
+        check_columns(plan, batch, order.inputs[ROWS])
         starting.check(order, batched(plan, batch), workspace)
-        return record(order, Flow.named_as(workspace, document), here=True).pk, [f"{name}: {n}" for n in table.notes]
+        return record(order, Flow.named_as(workspace, document), here=True).pk, notes

@@ -1,14 +1,17 @@
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
 from studio.command import StudioCommand
 from studio.runs.commands import find_run
-from studio.runs.export import export_csv
-from studio.runs.presenting import chosen_loop, outline_of
+from studio.runs.export import ExportFormat, export
+from studio.runs.item_serializers import ITERATION_STATUSES
+from studio.runs.queries import selection_from
+
+FORMATS: tuple[ExportFormat, ...] = get_args(ExportFormat)
 
 
 class Command(StudioCommand):
@@ -17,15 +20,22 @@ class Command(StudioCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("run", metavar="RUN")
         parser.add_argument("--loop", metavar="ID", help="by default the first loop")
-        parser.add_argument("--format", choices=["csv"], default="csv")
+        parser.add_argument("--status", choices=ITERATION_STATUSES, help="only the items in this state")
+        parser.add_argument("--format", choices=FORMATS, help="by default that of the output's extension, or else csv")
         parser.add_argument("--output", metavar="PATH", help="by default standard output")
 
     def perform(self, **options: Any) -> int:
         run, path = find_run(options["run"]), options["output"]
-        pieces = export_csv(run, chosen_loop(outline_of(run), options["loop"], run))
+        extension = Path(path or "").suffix.lower().removeprefix(".")
+        implied: ExportFormat = next((each for each in FORMATS if each == extension), "csv")
+        format = options["format"] or implied
+        loop, selection = selection_from(run, {name: options[name] for name in ("loop", "status")})
+        pieces = export(run, loop, selection, format, self.note)
         if not path:
             if self.as_json:
                 raise Refusal("With --json, name a file for the rows with --output.")
+            if format == "xlsx" and sys.stdout.isatty():
+                raise Refusal("A workbook cannot be shown in a terminal. Name a file for it with --output.")
             sys.stdout.buffer.writelines(pieces)
             return 0
         try:

@@ -1,0 +1,178 @@
+"""A workbook's cells become text. What they were is kept beside the rows, so that an export can turn them back.
+
+It is kept by column and text, not by place, since rows get filtered, sorted and edited on their way:
+
+    {column: {"kinds": ["number"], "format": "0.0%", "texts": {"007": null, "5": [3]}}}
+
+`texts` holds what looks like one of the column's kinds but was text: everywhere, or only in the rows listed.
+"""
+
+import math
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+# As many as a spreadsheet keeps of a number.
+EXACT_DIGITS = 15
+
+NumberFormat = str | int
+"""A format's code, or the number of one of Excel's own."""
+Value = bool | float | date | time | timedelta
+
+_OWN_DATE_FORMATS = frozenset({*range(14, 23), 45, 47})
+_OWN_PERCENT_FORMATS = frozenset({9, 10})
+_LITERALS = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].')
+_ZEROS = re.compile("0{2,30}")
+# A spreadsheet's times are fractions of a day, which seldom fall on the second.
+_CLOCK_NOISE = 10_000
+
+
+class TypedText(str):
+    """A cell's text, until `take_types` has noted what it was."""
+
+    __slots__ = ("kind", "number_format")
+    kind: str
+    number_format: NumberFormat
+
+
+class TypedCell(NamedTuple):
+    value: Value
+    number_format: NumberFormat | None
+
+
+def text_of(value: Value | str, number_format: NumberFormat = 0, written: str | None = None) -> str:
+    """`written` is a number as the file has it, where that is truer than `value`."""
+    if isinstance(value, str):
+        return value
+    kind, text = ("number", written) if written and not isinstance(value, timedelta) else _kind_and_text(value)
+    if kind == "number" and text.isdecimal() and _ZEROS.fullmatch(str(number_format)):
+        text = text.zfill(len(str(number_format)))
+    typed = TypedText(text)
+    typed.kind, typed.number_format = kind, number_format
+    return typed
+
+
+def _kind_and_text(value: Value) -> tuple[str, str]:
+    match value:
+        case bool():
+            return "boolean", str(value).upper()
+        case datetime():
+            value = _on_the_second(value)
+            return "date", value.isoformat(" ", "milliseconds" if value.microsecond else "seconds")
+        case date():
+            return "date", value.isoformat()
+        case time():
+            clock = _on_the_second(datetime.combine(date.min, value)).time()
+            return "time", clock.isoformat("milliseconds" if clock.microsecond else "seconds")
+        case timedelta():
+            minutes, milliseconds = divmod(round(abs(value).total_seconds() * 1000), 60_000)
+            text = f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}".removesuffix(".000")
+            return "duration", "-" * (value < timedelta()) + text
+    return "number", _number_text(value)
+
+
+def _on_the_second(moment: datetime) -> datetime:
+    if _CLOCK_NOISE < moment.microsecond < 1_000_000 - _CLOCK_NOISE or moment.date() == date.max:
+        return moment
+    return (moment + timedelta(microseconds=_CLOCK_NOISE)).replace(microsecond=0)
+
+
+def _number_text(number: float) -> str:
+    if abs(number) < 10**EXACT_DIGITS and number == int(number):
+        return str(int(number))
+    if not 1e-20 < abs(number) < 1e30:
+        return repr(number)
+    # A sum such as 0.1 + 0.2 is stored with a stray last digit, which no spreadsheet shows.
+    shown = Decimal(f"{number:.{EXACT_DIGITS}g}").normalize()
+    is_noise = len(shown.as_tuple().digits) < EXACT_DIGITS - 2 and abs(number) < 10**EXACT_DIGITS
+    return format(shown if is_noise else Decimal(repr(number)).normalize(), "f")
+
+
+@lru_cache(maxsize=1000)
+def is_date_format(number_format: NumberFormat) -> bool:
+    code = _LITERALS.sub("", str(number_format))
+    return number_format in _OWN_DATE_FORMATS or bool(re.search("[dmyhs]", code, re.IGNORECASE))
+
+
+def is_percent_format(number_format: NumberFormat) -> bool:
+    return number_format in _OWN_PERCENT_FORMATS or "%" in _LITERALS.sub("", str(number_format))
+
+
+def _number(text: str) -> float:
+    number = float(text)
+    if not math.isfinite(number) or Decimal(repr(number)) != Decimal(text):
+        raise ValueError("A spreadsheet would change it.")
+    return number
+
+
+def _duration(text: str) -> timedelta:
+    hours, minutes, seconds = map(float, text.removeprefix("-").split(":"))
+    return timedelta(hours=hours, minutes=minutes, seconds=seconds) * (-1 if text[0] == "-" else 1)
+
+
+_CLOCK = r":\d\d:\d\d(?:\.\d{3})?"
+_KINDS: dict[str, tuple[re.Pattern[str], Callable[[str], Value]]] = {
+    kind: (re.compile(pattern, re.ASCII), parse)
+    for kind, pattern, parse in (
+        ("boolean", "TRUE|FALSE", lambda text: text == "TRUE"),
+        ("number", r"-?\d{1,40}(?:\.\d{1,40})?(?:e[+-]\d{1,3})?", _number),
+        ("date", rf"\d{{4}}-\d\d-\d\d(?: \d\d{_CLOCK})?", datetime.fromisoformat),
+        ("time", rf"\d\d{_CLOCK}", time.fromisoformat),
+        ("duration", rf"-?\d{{1,8}}{_CLOCK}", _duration),
+    )
+}
+
+
+def _value_of(text: str, kinds: list[str]) -> Value | None:
+    for kind in kinds:
+        pattern, parse = _KINDS[kind]
+        if pattern.fullmatch(text):
+            with suppress(ValueError):
+                return parse(text)
+    return None
+
+
+def take_types(rows: list[dict[str, str]], columns: list[str]) -> dict[str, Any]:
+    """Leaves plain text in the rows."""
+    return {column: types for column in columns if (types := _take_column(rows, column))}
+
+
+def _take_column(rows: list[dict[str, str]], column: str) -> dict[str, Any] | None:
+    cells = [row[column] for row in rows]
+    typed = [cell for cell in cells if isinstance(cell, TypedText)]
+    if not typed:
+        return None
+    found = {cell.kind for cell in typed}
+    kinds = [kind for kind in _KINDS if kind in found]
+    formats = {cell.number_format for cell in typed}
+    lookalikes = defaultdict(list)
+    for index, (row, cell) in enumerate(zip(rows, cells, strict=True)):
+        if isinstance(cell, TypedText):
+            row[column] = str(cell)
+        elif cell and _value_of(cell, kinds) is not None:
+            lookalikes[cell].append(index)
+    also_typed = lookalikes.keys() & typed if lookalikes else set()
+    return {
+        "kinds": kinds,
+        # One cell's percent sign or date format would misstate the others.
+        "format": (formats.pop() or None) if len(formats) == 1 else None,
+        "texts": {text: indexes if text in also_typed else None for text, indexes in lookalikes.items()},
+    }
+
+
+def restored(value: Any, types: Mapping[str, Any], index: int) -> Any:
+    """A row's value in a column of those types, as it was in the workbook. An edited one is read as if typed in."""
+    if not isinstance(value, str):
+        return value
+    if value in types["texts"]:
+        rows = types["texts"][value]
+        if rows is None or ((at := bisect_left(rows, index)) < len(rows) and rows[at] == index):
+            return value
+    typed = _value_of(value, types["kinds"])
+    return value if typed is None else TypedCell(typed, types["format"])

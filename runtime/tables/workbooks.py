@@ -1,0 +1,126 @@
+"""XLSX, and the other workbooks that calamine reads."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile, ZipFile
+from zlib import error as ZlibError
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+from xlsxwriter.utility import xl_rowcol_to_cell  # type: ignore[import-untyped]
+
+from graph.values import quote
+from runtime.tables.cell_types import NumberFormat, take_types, text_of
+from runtime.tables.grid import MAX_CELLS, read_grid
+from runtime.tables.notes import some
+from runtime.tables.sheet_notes import notes_on_cells, notes_on_columns
+from runtime.tables.survey import WORKBOOK, Survey, survey_sheet
+from runtime.tables.table import (
+    MAX_UNPACKED,
+    OFFICE_SIGNATURE,
+    ZIP_SIGNATURE,
+    Reading,
+    Table,
+    TableError,
+    errors_carry,
+)
+
+# The name of the stream in which Office wraps a workbook that has a password.
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_PASSWORD = "The workbook is protected by a password. Save a copy without one."
+_DAMAGE = (CalamineError, BadZipFile, ZlibError, ParseError, ExpatError, KeyError, ValueError)
+
+
+def read_workbook(data: bytes, reading: Reading) -> Table:
+    if not data.startswith((ZIP_SIGNATURE, OFFICE_SIGNATURE)):
+        raise TableError(
+            "The file is not a workbook. If it is CSV, rename it or read it as that. "
+            "Otherwise open it in a spreadsheet, and save it as XLSX."
+        )
+    if data.startswith(OFFICE_SIGNATURE) and _ENCRYPTED in data:
+        raise TableError(_PASSWORD)
+    try:
+        archive = _archive(data) if data.startswith(ZIP_SIGNATURE) else None
+        return _read(CalamineWorkbook.from_filelike(io.BytesIO(data)), archive, reading)
+    except PasswordError:
+        raise TableError(_PASSWORD) from None
+    except _DAMAGE:
+        raise TableError(
+            "The file is damaged, or is no workbook. Open it in a spreadsheet, and save it again."
+        ) from None
+
+
+def _archive(data: bytes) -> ZipFile | None:
+    """None unless it is an XLSX."""
+    archive = ZipFile(io.BytesIO(data))
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
+        raise TableError(f"The workbook unpacks to more than {MAX_UNPACKED >> 20} MB. Split it, or save it as CSV.")
+    return archive if WORKBOOK in archive.namelist() else None
+
+
+def _read(workbook: CalamineWorkbook, archive: ZipFile | None, reading: Reading) -> Table:
+    worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in worksheets]
+    visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+    with errors_carry(Reading("workbook"), names):
+        candidates = [_chosen(reading.sheet, names)] if reading.sheet else visible
+        if not candidates:
+            raise TableError("The workbook has no visible sheet of cells. Choose a hidden one by its name.")
+    for name in candidates:
+        reading = replace(reading, sheet=name, encoding=None, separator=None)
+        with errors_carry(reading, names):
+            table = _read_sheet(workbook, name, survey_sheet(archive, name) if archive else None, reading)
+        if table.columns:
+            break
+    others = [quote(other) + " (hidden)" * (other not in visible) for other in names if other != name]
+    note = f"Read the {'hidden ' * (name not in visible)}sheet {quote(name)}"
+    note += f", and not {some(others)}." if others else "."
+    return replace(table, notes=[note, *table.notes], sheets=names)
+
+
+def _chosen(wanted: str, names: list[str]) -> str:
+    by_number = {str(number): name for number, name in enumerate(names, 1)}
+    by_name = {name.strip().casefold(): name for name in names}
+    if found := wanted if wanted in names else (by_number | by_name).get(wanted.strip().casefold()):
+        return found
+    raise TableError(f"The workbook has no sheet {quote(wanted)}. It has {', '.join(map(quote, names[:20]))}.")
+
+
+def _read_sheet(workbook: CalamineWorkbook, name: str, survey: Survey | None, reading: Reading) -> Table:
+    if survey and survey.first:
+        # calamine holds the whole rectangle, however little is in it.
+        (top, left), (bottom, right) = survey.first, survey.last
+        if (bottom - top + 1) * (right - left + 1) > MAX_CELLS:
+            raise TableError(
+                f"The sheet {quote(name)} reaches to {xl_rowcol_to_cell(bottom, right)}, which makes more than "
+                f"{MAX_CELLS:,} cells. Delete any stray cells beyond the table, or split it."
+            )
+    sheet = workbook.get_sheet_by_name(name)
+    table = read_grid(_rows(sheet, survey or Survey()), reading)
+    types = take_types(table.rows, table.columns)
+    merged = sheet.merged_cell_ranges or []
+    notes = notes_on_cells(survey, merged, table.reading.skip or 0) + notes_on_columns(table.rows, types)
+    return replace(table, notes=table.notes + notes, cell_types=types)
+
+
+def _rows(sheet: CalamineSheet, survey: Survey) -> Iterator[list[str]]:
+    """From the sheet's first row, but from its first column that holds anything."""
+    if sheet.start is None:
+        return
+    left, errors, written = sheet.start[1], survey.errors, survey.written
+    formats: dict[int, NumberFormat] = {}
+    for row, values in enumerate(sheet.iter_rows()):
+        formats.update(survey.format_changes.get(row, ()))
+        yield [
+            errors.get((row, column)) or text_of(value, formats.get(column, 0), written.get((row, column)))
+            for column, value in enumerate(values, left)
+        ]

@@ -1,0 +1,46 @@
+"""The options by which a command is given files, and told how to read them."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any, get_args
+
+from django.core.management.base import CommandParser
+
+from graph.problems import Refusal
+from runtime.tables import MAX_BYTES, File, Format, Reading
+from studio.command import read_file
+from studio.flows.attachments.serializers import ReadingOptionsSerializer
+
+
+def add_reading_options(parser: CommandParser) -> None:
+    group = parser.add_argument_group("how to read the files", "By default it is worked out from each file.")
+    group.add_argument("--encoding", help="if it is neither Unicode nor Windows-1252")
+    group.add_argument("--sheet", help="a workbook's, by its name or its number from 1")
+    group.add_argument("--separator", help="one character, tab, or none for a single column")
+    group.add_argument("--skip", metavar="N", help="rows above the header")
+    group.add_argument("--skip-last", metavar="N", help="rows at the end, such as totals")
+    group.add_argument("--no-header", dest="header", action="store_false", help="no row names the columns")
+    group.add_argument("--read-as", dest="format", choices=get_args(Format), help="whatever the extension")
+
+
+def reading_in(options: dict[str, Any]) -> Reading:
+    """Checked as the API checks it."""
+    given = {field.name: options[field.name] for field in fields(Reading) if options[field.name] is not None}
+    form = ReadingOptionsSerializer(data=given)
+    if not form.is_valid():
+        name, (problem, *_) = next(iter(form.errors.items()))
+        raise Refusal(f"--{name.replace('_', '-')}: {problem}")
+    return Reading(**form.validated_data)
+
+
+def files_at(paths: Iterable[tuple[str, str]]) -> dict[str, list[File]]:
+    """Takes pairs of an input and a path."""
+    files: dict[str, list[File]] = {}
+    room: dict[str, int] = {}
+    for name, path in paths:
+        file = File(path, read_file(path))
+        files.setdefault(name, []).append(file)
+        room[name] = room.get(name, MAX_BYTES) - len(file.data)
+        if room[name] < 0:
+            raise Refusal(f"Together, the files are larger than {MAX_BYTES >> 20} MB. Give fewer at a time.")
+    return files

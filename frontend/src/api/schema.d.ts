@@ -585,7 +585,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description The base of each group of routes under `runs/{id}/`. */
+        /** @description A row for each selected item: its own columns, each step's result, its status and its error. */
         get: operations["runs_export_retrieve"];
         put?: never;
         post?: never;
@@ -621,6 +621,23 @@ export interface paths {
         };
         /** @description The hundred commonest causes. */
         get: operations["runs_failures_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/files/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those that `output_file` has saved, in the order of the items. */
+        get: operations["runs_files_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -859,6 +876,23 @@ export interface paths {
         };
         /** @description The base of each group of routes under `runs/{id}/`. */
         get: operations["runs_variables_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/zip/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every file that `output_file` has saved. */
+        get: operations["runs_zip_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1565,6 +1599,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Iteration"][];
         };
+        PaginatedRunFileList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["RunFile"][];
+        };
         PaginatedRunSummaryList: {
             /** @example 123 */
             count: number;
@@ -1878,6 +1927,9 @@ export interface components {
             iteration: number[];
             question: string;
             options: string[];
+        };
+        RunFile: {
+            name: string;
         };
         RunOverview: {
             /**
@@ -3569,8 +3621,30 @@ export interface operations {
     runs_export_retrieve: {
         parameters: {
             query?: {
+                cause?: string;
+                /**
+                 * @description * `xlsx` - xlsx
+                 *     * `csv` - csv
+                 *     * `jsonl` - jsonl
+                 */
+                format?: "xlsx" | "csv" | "jsonl";
                 /** @description By default the first loop */
                 loop?: string;
+                parent?: string;
+                search?: string;
+                /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
+                sort?: string;
+                /**
+                 * @description * `queued` - queued
+                 *     * `running` - running
+                 *     * `waiting` - waiting
+                 *     * `succeeded` - succeeded
+                 *     * `failed` - failed
+                 *     * `not_run` - not_run
+                 */
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+                /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
+                where?: string;
             };
             header?: never;
             path: {
@@ -3585,7 +3659,9 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/csv": string;
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                    "text/csv; charset=utf-8": string;
+                    "application/jsonl; charset=utf-8": string;
                 };
             };
         };
@@ -3636,6 +3712,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Failure"][];
+                };
+            };
+        };
+    };
+    runs_files_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRunFileList"];
                 };
             };
         };
@@ -4035,6 +4137,27 @@ export interface operations {
                     "application/json": {
                         [key: string]: unknown;
                     };
+                };
+            };
+        };
+    };
+    runs_zip_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
                 };
             };
         };

@@ -135,6 +135,7 @@ class Driver:
         frame.replaying, frame.repeated = self.repeated or waited or index in self.restored, self.repeated
         journal.add_iteration(IterationRecord(loop, path, "running", identity), "waiting" if waited else "queued")
         self.busy.add(index)
+        self.engine.activity.items.add(frame)
         began = monotonic()
         try:
             await self.engine.iterate(self.node, frame)
@@ -147,6 +148,7 @@ class Driver:
             raise
         finally:
             self.busy.remove(index)
+            self.engine.activity.items.remove(frame)
 
         steps = frame.steps()
         record = IterationRecord(loop, path, "succeeded", identity, steps, duration=monotonic() - began)

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.values import as_text, quote
+from runtime.activity import Activity
 from runtime.control import Control
 from runtime.errands import Errands, Gathering
 from runtime.errors import Failure, Halt, Waiting
@@ -58,12 +59,13 @@ class Engine:
         run_id: str | None = None,
         errands: Errands | None = None,
         control: Control | None = None,
+        activity: Activity | None = None,
         trial: int | None = None,
         fresh: Fresh | None = None,
     ) -> None:
         self.plan, self.journal, self.services, self.trial = plan, journal, services, trial
         self.run_id = run_id or str(uuid.uuid4())
-        self.control = control or Control()
+        self.control, self.activity = control or Control(), activity or Activity()
         self.fresh = fresh or Fresh()
         self.senders = {node for node in plan.nodes.values() if _step(node).sends_errands}
         self.errands = errands if self.senders else None
@@ -80,7 +82,7 @@ class Engine:
         self._turn = asyncio.Lock()
 
     async def run(self, inputs: Mapping[str, Any], *, resuming: bool = False) -> Outcome:
-        frame = self._top = Frame(self.plan.top, inputs, replaying=resuming)
+        frame = self._top = self.activity.top = Frame(self.plan.top, inputs, replaying=resuming)
         try:
             await self._go_through(frame)
         except Halt:
@@ -134,12 +136,15 @@ class Engine:
     async def perform(self, node: PlanNode, frame: Frame) -> tuple[bool, str | None]:
         """Runs a node and puts its result in the frame. Gives whether it leaves by an exit, and by which."""
         step = StepRun(self, node, frame)
+        self.activity.turn(node, frame)
         try:
             await step.run()
         except Waiting:
             step.record.status = "waiting"
             frame.records[node.position] = step.record
             raise
+        finally:
+            self.activity.turn(node, frame)
         record = frame.records[node.position] = step.record
         if record.status == "failed":
             error = f"{'Loop' if node.body else 'Step'} {quote(node.id)} failed: {record.error}"

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
+from tests.streamed_replies import events
+
 USAGE = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
 
 RateLimit = Callable[[float], float]
@@ -31,6 +33,10 @@ class Reply:
     usage: Mapping[str, Any] | None = field(default_factory=USAGE.copy)
     hang_up: bool = False
     """Closes the socket without a word."""
+    between: Callable[[], object] = lambda: None
+    """Called between the words of a stream."""
+    stream_ends: list[Any] | None = None
+    """Events that take the place of a stream's proper end."""
 
     def encode(self, model: str) -> bytes:
         if isinstance(self.body, str):
@@ -184,6 +190,8 @@ class _Exchange(BaseHTTPRequestHandler):
         if reply.hang_up:
             self.close_connection = True
             return
+        if request.get("stream") and reply.status == 200 and reply.body is None:
+            return self._stream(reply, request)
         body = reply.encode(request.get("model", ""))
         self.send_response(reply.status)
         kind = "text/html" if body.startswith(b"<") else "application/json"
@@ -191,6 +199,15 @@ class _Exchange(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+
+    def _stream(self, reply: Reply, request: dict[str, Any]) -> None:
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for event in events(reply, request):
+            self.wfile.write(f"{len(event):x}\r\n{event}\r\n".encode())
+        self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

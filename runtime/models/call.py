@@ -1,6 +1,8 @@
 """One attempt's call to a model: wait for a turn, send, count, read."""
 
-from runtime.errors import Halt
+from typing import TYPE_CHECKING
+
+from runtime.errors import ConnectionFault, Halt
 from runtime.models.clients import client_for
 from runtime.models.connection import Connection
 from runtime.models.loading import load_prices
@@ -9,8 +11,14 @@ from runtime.models.pacer import pacer_for
 from runtime.models.prices import cost_of
 from runtime.models.replies import Reply, answer_in, check_status, excerpt
 from runtime.models.request import Request
+from runtime.models.streaming import may_refuse_streams
 from runtime.step import Attempt
 from runtime.usage import Usage
+
+if TYPE_CHECKING:
+    from runtime.models.transport import Client
+
+PATH = "/chat/completions"
 
 
 async def complete(attempt: Attempt, connection: Connection, request: Request) -> str:
@@ -29,16 +37,24 @@ async def _send_until_admitted(attempt: Attempt, connection: Connection, request
     await load_prices(connection)
     limits = Limits(connection.requests_per_minute, connection.tokens_per_minute)
     body, began = request.encode(connection), pacer.clock()
+    stream_refused = False
     while True:
         # Also checked before queueing, so that a run at its cap pauses now and not after a minute's wait.
         attempt.before_paid_call()
         sent = await pacer.turn(id(attempt.engine), limits, request.guess_tokens(body), attempt.wait)
         async with attempt.timed():
             attempt.before_paid_call()
-            reply = await client.send("/chat/completions", body)
+            streams = not stream_refused and client.streaming.is_wanted(attempt, request.model)
+            reply = await (_stream(attempt, client, request, body) if streams else client.send(PATH, body))
         if not reply.is_rate_limit:
             tokens = reply.tokens
             pacer.answered(sent, tokens.prompt + tokens.completion if tokens else None)
+            if streams and may_refuse_streams(reply):
+                # Nothing was paid for, and it is no attempt of the step's.
+                stream_refused = True
+                continue
+            if stream_refused and reply.outcome == 200:
+                client.streaming.give_up(request.model)
             return reply
         pacer.refused(sent, reply.retry_after)
         if pacer.is_hopeless(began):
@@ -46,3 +62,14 @@ async def _send_until_admitted(attempt: Attempt, connection: Connection, request
                 f"For ten minutes {connection.label} has answered nothing but 429, too many requests. "
                 f'Check its limits. It said: "{excerpt(reply.complaint, connection)}"'
             )
+
+
+async def _stream(attempt: Attempt, client: "Client", request: Request, body: bytes) -> Reply:
+    try:
+        with attempt.engine.activity.hearing(attempt.node.id, attempt.frame.path) as hear:
+            reply = await client.send(PATH, request.as_stream(body), hear)
+    except ConnectionFault:
+        client.streaming.broke_off(request.model)
+        raise
+    client.streaming.answered(request.model, reply)
+    return reply

@@ -155,13 +155,18 @@ def answer_in(reply: Reply, connection: Connection) -> str:
         raise StepError(f'The model refused to answer: "{words}"', cause="answer refused", retry=False)
     if finish in ("error", "abort"):
         raise StepError("The model server broke off its answer.", cause="answer broken off")
-    content = message.get("content")
+    text = text_of(message.get("content"))
+    if text is None:
+        raise StepError("The model's answer holds no text.", cause="answer without text")
+    return text
+
+
+def text_of(content: Any) -> str | None:
+    """Some servers send a list of parts."""
     if isinstance(content, list):
         parts = [part["text"] for part in content if isinstance(part, dict) and isinstance(part.get("text"), str)]
-        content = "".join(parts) if parts else None
-    if not isinstance(content, str):
-        raise StepError("The model's answer holds no text.", cause="answer without text")
-    return content
+        return "".join(parts) if parts else None
+    return content if isinstance(content, str) else None
 
 
 def _no_completion(reply: Reply, connection: Connection) -> str:

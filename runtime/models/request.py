@@ -39,6 +39,10 @@ class Request:
             # Half of a surrogate pair is no character, and servers refuse even its JSON escape.
             return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
+    @staticmethod
+    def as_stream(body: bytes) -> bytes:
+        return body.removesuffix(b"}") + b', "stream": true, "stream_options": {"include_usage": true}}'
+
     def guess_tokens(self, body: bytes) -> int:
         return len(body) // BYTES_PER_TOKEN + (self.max_tokens or GUESSED_ANSWER_TOKENS)
 

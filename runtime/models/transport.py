@@ -1,25 +1,32 @@
 """The only module that imports the OpenAI library. It carries bytes, and leaves their meaning to `replies`."""
 
 import os
+from collections.abc import Callable
+from contextlib import aclosing
+from typing import Any
 
 import aiohttp
 import httpx2
 import openai
 
 from runtime.errors import ConnectionFault
+from runtime.models.chunks import BrokenOff, assemble
 from runtime.models.connection import Connection
 from runtime.models.replies import Reply, excerpt
+from runtime.models.streaming import Streaming
 from runtime.sockets import KEEP_ALIVE, allow_many_sockets
 
 CONNECT_TIMEOUT = 10
 # The library refuses an empty key, and servers that need none ignore it.
 NO_KEY = "none"
+NO_REPLY = (openai.APIConnectionError, aiohttp.ClientError, httpx2.HTTPError, OSError, UnicodeError, BrokenOff)
 
 
 class Client:
     def __init__(self, connection: Connection) -> None:
         allow_many_sockets()
         self._connection = connection
+        self.streaming = Streaming(connection)
         try:
             base_url = httpx2.URL(connection.base_url)
         except (httpx2.InvalidURL, UnicodeError) as error:
@@ -39,8 +46,11 @@ class Client:
             http_client=http,
         )
 
-    async def send(self, path: str, body: bytes | None = None) -> Reply:
-        """Gives the reply whatever its status, or raises ConnectionFault if there is none."""
+    async def send(self, path: str, body: bytes | None = None, hear: Callable[[str], None] | None = None) -> Reply:
+        """Gives the reply whatever its status, or raises ConnectionFault if there is none.
+
+        If the body asks for a stream, `hear` gets each piece of text as it comes, and the reply is still whole.
+        """
         # Whole, because the library's joining of a path to its base is a tenth of a call's work.
         url = self._connection.base_url.rstrip("/") + path
         options: openai.RequestOptions = {"security": {"bearer_auth": True}}
@@ -48,10 +58,14 @@ class Client:
             if body is None:
                 response = await self._openai.get(url, cast_to=httpx2.Response, options=options)
             else:
-                response = await self._openai.post(url, cast_to=httpx2.Response, content=body, options=options)
+                # The library's types do not say that a bare response may be streamed.
+                post: Any = self._openai.post
+                response = await post(url, cast_to=httpx2.Response, content=body, options=options, stream=bool(hear))
+            if hear:
+                return await _read_stream(response, hear)
         except openai.APIStatusError as error:
             response = error.response
-        except (openai.APIConnectionError, aiohttp.ClientError, httpx2.HTTPError, OSError, UnicodeError) as error:
+        except NO_REPLY as error:
             connection = self._connection
             raise ConnectionFault(
                 f"The model server at {connection.base_url} cannot be reached: "
@@ -71,6 +85,15 @@ class _WithoutEnvironment(openai.AsyncOpenAI):
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
         return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
+
+
+async def _read_stream(response: httpx2.Response, hear: Callable[[str], None]) -> Reply:
+    async with aclosing(response):
+        if response.headers.get("content-type", "").lower().startswith("text/event-stream"):
+            body = await assemble((event.data async for event in httpx2.EventSource(response, None)), hear)
+        else:
+            body = await response.aread()
+    return Reply(response.status_code, response.headers, body)
 
 
 def _root_cause(error: BaseException) -> str:

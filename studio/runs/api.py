@@ -22,6 +22,7 @@ from studio.fields import storable
 from studio.flows.attachments.keeping import attached_inputs
 from studio.flows.models import Flow
 from studio.runs import forms, lifecycle, starting
+from studio.runs.canvas_api import CanvasRoutes
 from studio.runs.download_api import DownloadRoutes
 from studio.runs.item_api import ItemRoutes
 from studio.runs.models import Run, RunFile
@@ -64,7 +65,7 @@ class StartRunView(APIView):
         return start(request, *order_from(checked(forms.NewRunSerializer, request.data), flow.draft, flow), flow)
 
 
-class RunViewSet(ItemRoutes, DownloadRoutes):
+class RunViewSet(CanvasRoutes, ItemRoutes, DownloadRoutes):
     @extend_schema(responses=RunSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         run = self.run("view")

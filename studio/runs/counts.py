@@ -1,7 +1,8 @@
-"""Each loop's counts. They are stored in the transaction that stores the rows they count."""
+"""Each loop's counts, and each node's. They are stored in the transaction that stores the rows they count."""
 
 Counts = dict[str, int]
 STARTED = ("succeeded", "failed", "running", "waiting")
+STEP_STATUSES = (*STARTED, "skipped")
 
 
 def no_counts() -> Counts:
@@ -12,6 +13,19 @@ def with_queued(loops: dict[str, Counts]) -> dict[str, Counts]:
     return {
         loop: {**counts, "queued": counts["total"] - sum(counts[status] for status in STARTED)}
         for loop, counts in loops.items()
+    }
+
+
+def node_totals(stored: dict[str, Counts], in_flight: dict[str, Counts], *, ended: bool) -> dict[str, Counts]:
+    """The stored steps with those of the running items. Nothing waits once the run has ended."""
+    return {
+        node: {
+            status: 0
+            if ended and status == "waiting"
+            else sum(part.get(node, {}).get(status, 0) for part in (stored, in_flight))
+            for status in STEP_STATUSES
+        }
+        for node in stored | in_flight
     }
 
 

@@ -5,24 +5,26 @@ import logging
 from typing import Any
 
 from graph.problems import Refusal
+from runtime.activity import Activity
 from runtime.control import Control
 from runtime.engine import Engine, Outcome
 from runtime.errors import JournalError
 from runtime.order import abandon
 from runtime.usage import NO_USAGE, Usage
-from studio.runs import lifecycle, slots
+from studio.runs import lifecycle
 from studio.runs.children import Children
 from studio.runs.edits import inputs_of
 from studio.runs.errands import DatabaseErrands
 from studio.runs.journal import DatabaseJournal
-from studio.runs.keeper import WOKEN, keeper
+from studio.runs.keeper import WOKEN, Listener, keeper
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, Status
 from studio.runs.orders import plan_of_run
-from studio.runs.packing import pack_step
 from studio.runs.services import services_for
+from studio.runs.standing import Standing
 from studio.runs.starting import fresh_in
 from studio.runs.threads import for_run
+from studio.runs.top_steps import TopSteps
 from studio.runs.wakes import WakeReader
 
 logger = logging.getLogger(__name__)
@@ -35,7 +37,7 @@ class Host:
     def __init__(self, lease: Lease, parent: "Host | None" = None) -> None:
         self.lease, self.parent = lease, parent
         self.control: Control = parent.control if parent else Control()
-        self.wakes = WakeReader(lease)
+        self.wakes, self.activity = WakeReader(lease), Activity()
         self.children = Children(self, self._pass_wakes_on)
         self.engine: Engine | None = None
         self.journal: DatabaseJournal | None = None
@@ -64,8 +66,9 @@ class Host:
 
     async def advance(self) -> str:
         """Gives the run's status. Raises JournalError if not even that could be saved, as after a crash."""
-        loop = asyncio.get_running_loop()
-        with keeper.keeping(self.lease, lambda news: loop.call_soon_threadsafe(self._hear, news)):
+        soon = asyncio.get_running_loop().call_soon_threadsafe
+        listener = Listener(lambda news: soon(self._hear, news), lambda items: soon(self.activity.watch, items))
+        with keeper.keeping(self.lease, listener):
             try:
                 status, results = await self._run()
             except JournalError as error:
@@ -86,7 +89,7 @@ class Host:
             self.abandon_calls()
 
     async def _run(self) -> tuple[str, dict[str, Any]]:
-        run, engine, journal, inputs = await for_run(self.lease, self._load)
+        engine, journal, inputs = await for_run(self.lease, self._load)
         self.engine, self.journal = engine, journal
         if engine.errands and self.lease.resuming:
             for child in await self.wakes.unfinished_children():
@@ -105,7 +108,7 @@ class Host:
         finally:
             await abandon([running, abandoning, *beside])
         outcome = engine.so_far() if running.cancelled() else running.result()
-        results = await for_run(self.lease, _stored, run, inputs, outcome)
+        results = await for_run(self.lease, _stored, journal.standing.top, outcome)
         if outcome.status == "paused":
             status, reason = self._stopped()
             return status, {**results, **reason}
@@ -151,7 +154,7 @@ class Host:
             self.parent.journal.writer.touch()
         return spent
 
-    def _load(self) -> tuple[Run, Engine, DatabaseJournal, dict[str, Any]]:
+    def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any]]:
         run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
         if run is None:
             raise LeaseLost
@@ -161,7 +164,9 @@ class Host:
         else:
             services = services_for(run.workspace)
             self.control.caps, self.control.usage = run.caps, run.usage
-        journal = DatabaseJournal(run, self.lease, self._take_spent, earlier_runs)
+        inputs = inputs_of(run, plan)
+        standing = Standing(run, self.lease, self.activity, inputs)
+        journal = DatabaseJournal(run, self.lease, standing, self._take_spent, earlier_runs)
         engine = Engine(
             plan,
             journal,
@@ -169,25 +174,14 @@ class Host:
             run_id=str(run.pk),
             errands=DatabaseErrands(run, self.lease, self.children, earlier_runs),
             control=self.control,
+            activity=self.activity,
             trial=run.trial,
             fresh=fresh_in(plan, run.fresh, earlier_runs),
         )
-        return run, engine, journal, inputs_of(run, plan)
+        return engine, journal, inputs
 
 
-def _stored(run: Run, inputs: dict[str, Any], outcome: Outcome) -> dict[str, Any]:
-    """The outcome as the run's columns."""
-    # By identity, since one large value is often an input, a step's output and the run's output at once.
-    unedited = {} if run.edits else run.inputs
-    known: dict[int, slots.Slot] = {id(inputs[name]): slot for name, slot in unedited.items() if "blob" in slot}
-
-    def slot(value: Any) -> slots.Slot:
-        if id(value) not in known:
-            known[id(value)] = slots.store(run.workspace_id, value)
-        return known[id(value)]
-
-    steps = [
-        {**pack_step(step), "output": slot(step.output), "settings": slot(step.settings)} for step in outcome.steps
-    ]
-    variables = {name: slot(value) for name, value in outcome.variables.items()}
-    return {"steps": steps, "output": slot(outcome.output), "variables": variables, "error": outcome.error or ""}
+def _stored(top: TopSteps, outcome: Outcome) -> dict[str, Any]:
+    """The outcome as the run's columns. Its steps are there already."""
+    variables = {name: top.slot(value) for name, value in outcome.variables.items()}
+    return {"output": top.slot(outcome.output), "variables": variables, "error": outcome.error or ""}

@@ -21,6 +21,7 @@ from studio.runs.models import Call, Iteration, Run, SourcePage, Strip
 from studio.runs.packing import ITERATION_COLUMNS, Row, pack_call, pack_iteration, unpack_iteration, unpack_step
 from studio.runs.paths import path_key, under
 from studio.runs.rows import next_records
+from studio.runs.standing import Standing
 from studio.runs.strips import new_strips
 from studio.runs.threads import for_run
 from studio.runs.writer import Writer
@@ -35,11 +36,17 @@ LARGEST_WHOLE = 10**12
 
 class DatabaseJournal:
     def __init__(
-        self, run: Run, lease: Lease, take_spent: Callable[[], Usage], earlier_runs: Sequence[uuid.UUID]
+        self,
+        run: Run,
+        lease: Lease,
+        standing: Standing,
+        take_spent: Callable[[], Usage],
+        earlier_runs: Sequence[uuid.UUID],
     ) -> None:
         self.run_id, self.lease, self.earlier_runs = run.pk, lease, earlier_runs
         self.counts: dict[str, Counts] = defaultdict(no_counts, run.loops)
-        self.writer = Writer(run, lease, self.counts, take_spent)
+        self.standing = standing
+        self.writer = Writer(run, lease, self.counts, standing, take_spent)
 
     async def add_source(self, source: Source, *, replaying: bool) -> None:
         pages = SourcePage.objects.filter(run=self.run_id, loop=source.loop, path=path_key((*source.parent, 0)))
@@ -59,6 +66,7 @@ class DatabaseJournal:
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
         self.writer.add(Iteration, pack_iteration(record))
+        self.standing.tally.note(record)
         counts = self.counts[record.loop]
         if was != "queued":
             counts[was] -= 1
@@ -113,7 +121,7 @@ class DatabaseJournal:
         stored = Run.objects.values_list("loops", flat=True).get(pk=self.run_id)
         for loop, name, number in lost:
             stored[loop][name] -= number
-        self.lease.update(loops=stored)
+        self.lease.update(loops=stored, **self.standing.without(rows))
         rows.delete()
         pages.delete()
         Strip.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()

@@ -20,6 +20,7 @@ from studio.runs.models import Run, RunFile
 from studio.runs.orders import batched
 from studio.runs.packing import unpack_step
 from studio.runs.serializers import RunAskSerializer, RunSummarySerializer
+from studio.runs.standing_serializers import StandingSerializer
 from studio.runs.step_asks import add_asks
 
 LARGEST_SHOWN = 2**20
@@ -76,6 +77,7 @@ def show_overview(run: Run, *, can_edit: bool) -> dict[str, Any]:
     outline = [_show_node(node) for node in outline_of(run).nodes.values()]
     return {
         **RunSummarySerializer(run).data,
+        **StandingSerializer(run).data,
         "can_edit": can_edit,
         "open_asks": open_asks(run).count(),
         "steps": steps,

@@ -13,6 +13,7 @@ from django.db import DatabaseError
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import path_of
 from studio.runs.serializers import RunStateSerializer
+from studio.runs.standing_serializers import StandingSerializer
 
 logger = logging.getLogger(__name__)
 
@@ -25,8 +26,9 @@ Message = dict[str, Any]
 
 def read_progress(run_id: uuid.UUID, since: int | None) -> Message | None:
     """The run's state and what has changed after `since`, or None if nothing has. Without `since`, a snapshot."""
-    run = Run.summaries().filter(pk=run_id).first()
-    if run is None or run.seq == since:
+    runs = Run.objects.filter(pk=run_id).defer("inputs", "steps", "output", "variables")
+    run = (runs if since is None else runs.filter(seq__gt=since)).first()
+    if run is None:
         return None
     changed = []
     if since is not None:
@@ -36,8 +38,9 @@ def read_progress(run_id: uuid.UUID, since: int | None) -> Message | None:
         {"loop": loop, "iteration": list(path_of(key)), "status": run.shown_status(status)}
         for loop, key, status in sorted(changed[:MOST_CHANGES])
     ]
-    overflow = since is None or len(changed) > MOST_CHANGES
-    return {**RunStateSerializer(run).data, "seq": run.seq, "iterations": iterations, "overflow": overflow}
+    overflow = since is None or since < run.cleared_at or len(changed) > MOST_CHANGES
+    changes = {"iterations": iterations, "overflow": overflow, "in_flight": run.in_flight.get("steps", [])}
+    return {**RunStateSerializer(run).data, **StandingSerializer(run).data, **changes}
 
 
 def group_of(run_id: uuid.UUID) -> str:

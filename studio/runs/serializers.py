@@ -10,6 +10,7 @@ from studio.runs.counts import Counts, with_queued
 from studio.runs.item_serializers import StepRecordSerializer
 from studio.runs.models import Run, Status
 from studio.runs.paths import path_of
+from studio.runs.standing_serializers import StandingSerializer
 
 
 class TextOrNull(serializers.CharField):
@@ -128,7 +129,7 @@ class OutlineNodeSerializer(serializers.Serializer[Any]):
         return {**super().get_fields(), "parent": serializers.CharField(allow_null=True), "fields": texts()}
 
 
-class RunOverviewSerializer(RunSummarySerializer):
+class RunOverviewSerializer(RunSummarySerializer, StandingSerializer):
     can_edit = serializers.BooleanField()
     open_asks = serializers.IntegerField(help_text="How many questions are open, those of its children too")
     steps = StepRecordSerializer(many=True, help_text="Those of the top level")

@@ -1,15 +1,19 @@
 """One viewer's live stream of a run."""
 
 import asyncio
+import json
 import uuid
+from contextlib import suppress
 from typing import Any
 
 from asgiref.sync import sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from rest_framework.exceptions import NotFound
 
+from runtime.activity import leads_to
 from studio.runs.models import ENDED, Run
 from studio.runs.progress import MOST_CHANGES, Message, group_of, publishers, read_progress
+from studio.runs.watchers import HOW_TO_WATCH, Watcher, WatchForm
 from studio.workspaces.access import fetch
 from studio.workspaces.models import Token
 
@@ -29,38 +33,55 @@ class RunSocket(AsyncJsonWebsocketConsumer):
         if snapshot is None:
             return await self.close()
         await self.accept()
-        self.run_id, self.seq = run_id, snapshot["seq"]
+        self.run_id, self.latest = run_id, snapshot
+        self.watcher = Watcher(run_id)
         self.outbox: asyncio.Queue[Message] = asyncio.Queue()
         self.outbox.put_nowait(snapshot)
         self.sending = asyncio.create_task(self._send_all())
-        publishers.join(run_id, self.seq)
+        publishers.join(run_id, snapshot["seq"])
 
     async def disconnect(self, code: int) -> None:
         if self.sending:
             self.sending.cancel()
             publishers.leave(self.run_id)
+            await self.watcher.leave()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **more: Any) -> None:
-        """Viewers have nothing to say."""
+        """A viewer can only say what it has on screen. The answer also tells it that the socket still works."""
+        said = None
+        with suppress(ValueError, RecursionError):
+            said = json.loads(text_data or "")
+        if not (isinstance(said, dict) and "watch" in said):
+            return
+        form = WatchForm(data=said)
+        if not form.is_valid():
+            return await self.close(1008, HOW_TO_WATCH)
+        self.watcher.follow(form.validated_data["watch"])
+        self._post({**self.latest, "iterations": [], "overflow": False})
 
     async def run_progress(self, event: dict[str, Any]) -> None:
         """Never waits for the viewer: the channel layer drops what is left unread, even the last message."""
-        message = event["message"]
-        if message["seq"] <= self.seq:
-            return
-        iterations, overflow = message["iterations"], message["overflow"] or event["since"] > self.seq
+        message, seen = event["message"], self.latest["seq"]
+        if message["seq"] > seen:
+            self._post({**message, "overflow": message["overflow"] or event["since"] > seen})
+
+    def _post(self, message: Message) -> None:
+        """Takes the place of the one that is still unsent, and carries its changes too."""
+        iterations, overflow = message["iterations"], message["overflow"]
         if not self.outbox.empty():
             unsent = self.outbox.get_nowait()
             iterations = unsent["iterations"] + iterations
             overflow = overflow or unsent["overflow"] or len(iterations) > MOST_CHANGES
-        self.seq = message["seq"]
+        self.latest = message
         self.outbox.put_nowait({**message, "iterations": iterations[-MOST_CHANGES:], "overflow": overflow})
 
     async def _send_all(self) -> None:
         try:
             while True:
                 message = await self.outbox.get()
-                await self.send_json(message)
+                followed = self.watcher.followed or ()
+                steps = [step for step in message["in_flight"] if leads_to(tuple(step["iteration"]), followed)]
+                await self.send_json({**message, "in_flight": steps})
                 if message["status"] in ENDED:
                     return await self.close(1000)
         except OSError:

@@ -17,6 +17,7 @@ from studio.runs.counts import Counts
 from studio.runs.leases import Lease
 from studio.runs.models import Call, Iteration, Run, RunPart, SourcePage, Strip
 from studio.runs.packing import CALL_COLUMNS, ITERATION_WRITTEN, PAGE_COLUMNS, STRIP_COLUMNS, Row
+from studio.runs.standing import Moment, Standing
 from studio.runs.strips import marked
 from studio.runs.threads import for_run
 
@@ -48,28 +49,34 @@ class Batch:
 
 
 class Writer:
-    def __init__(self, run: Run, lease: Lease, counts: dict[str, Counts], take_spent: Callable[[], Usage]) -> None:
-        """`counts` goes with the rows added so far. `take_spent` gives the usage since it was last asked."""
+    def __init__(
+        self, run: Run, lease: Lease, counts: dict[str, Counts], standing: Standing, take_spent: Callable[[], Usage]
+    ) -> None:
+        """`counts` and `standing` go with the rows added so far. `take_spent` gives the usage since its last call."""
         self.lease, self.seq, self.ancestors = lease, run.seq, run.ancestors
-        self.counts, self.take_spent = counts, take_spent
+        self.counts, self.standing, self.take_spent = counts, standing, take_spent
         self.error: JournalError | None = None
         self._open = Batch()
         self._writing: Batch | None = None
-        self._dirty, self._wanted = asyncio.Event(), asyncio.Event()
+        self._dirty = False
+        self._due, self._wanted = asyncio.Event(), asyncio.Event()
+        # What is only in flight is written for the viewers' sake, and no commit waits for it.
+        standing.activity.changed = self._due.set
 
     def add(self, model: type[RunPart], row: Row) -> None:
         """A later row for the same place replaces an earlier one."""
         self._open.rows[model][row[:2]] = row
         self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
-        self._dirty.set()
+        self.touch()
 
     def touch(self) -> None:
-        """The totals have changed without a row."""
-        self._dirty.set()
+        """Something has changed that the next commit must hold."""
+        self._dirty = True
+        self._due.set()
 
     async def commit(self) -> None:
         batch = self._writing
-        if self._dirty.is_set():
+        if self._dirty:
             batch = self._open
             self._wanted.set()
         if batch and not self.error:
@@ -87,18 +94,20 @@ class Writer:
     async def keep_writing(self) -> None:
         """Returns only when a write has failed. Nothing is written after that, so the records have no gap."""
         while not self.error:
-            await self._dirty.wait()
+            await self._due.wait()
             with suppress(TimeoutError):
                 async with asyncio.timeout(PATIENCE):
                     await self._wanted.wait()
-            self._dirty.clear()
+            self._dirty = False
+            self._due.clear()
             self._wanted.clear()
             batch = self._writing = self._open
             self._open = Batch()
             batch.taken.set()
             self.seq += 1
             try:
-                await for_run(self.lease, self._write, batch, copy.deepcopy(dict(self.counts)), self.take_spent())
+                counts, moment = copy.deepcopy(dict(self.counts)), self.standing.take()
+                await for_run(self.lease, self._write, batch, counts, moment, self.take_spent())
             except JournalError as error:
                 self.error = error
             except Exception as error:
@@ -108,12 +117,13 @@ class Writer:
         self._open.taken.set()
         self._open.written.set()
 
-    def _write(self, batch: Batch, counts: dict[str, Counts], spent: Usage) -> None:
+    def _write(self, batch: Batch, counts: dict[str, Counts], moment: Moment, spent: Usage) -> None:
         run_id = Run._meta.pk.get_db_prep_value(self.lease.run_id, connection)
         # Added, not set: a child's usage reaches its parents in the transaction that records its calls.
         added = {name: F(name) + amount for name, amount in asdict(spent).items()} if spent != NO_USAGE else {}
+        top = self.standing.top_columns(moment)
         with transaction.atomic():
-            self.lease.update(seq=self.seq, loops=counts, **added)
+            self.lease.update(seq=self.seq, loops=counts, **top, **self.standing.columns(moment), **added)
             if added and self.ancestors:
                 Run.objects.filter(pk__in=self.ancestors).update(**added)
             batch.rows[Strip] = marked(self.lease.run_id, batch.rows[Iteration].values(), batch.rows[Strip])

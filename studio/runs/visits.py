@@ -1,0 +1,41 @@
+"""A step of one item, in the few words that fit on a card."""
+
+from itertools import islice
+from typing import Any
+
+from graph.plan import PlanNode
+from graph.values import LazyList, as_text
+from runtime.records import Path, StepRecord
+from runtime.step import Step
+
+LONGEST_VALUE = 200
+MOST_FIELDS = 8
+
+
+def show_visit(node: PlanNode, path: Path, step: StepRecord | None) -> dict[str, Any]:
+    """Without a record, the step is running."""
+    visit: dict[str, Any] = {"node": node.id, "iteration": path, "status": "running", "value": "", "port": None}
+    if step:
+        visit |= {"status": step.status, "value": (step.error or brief(step.output))[:LONGEST_VALUE]}
+        if step.status == "succeeded" and isinstance(node.settings, Step):
+            visit["port"] = node.settings.port(step.output)
+    return visit
+
+
+def brief(value: Any) -> str:
+    """Takes the same time however large the value is."""
+    if not isinstance(value, dict):
+        return _flat(value)
+    # Text mostly says what it is, whereas "true" or "3" means nothing without its name.
+    fields = islice(value.items(), MOST_FIELDS)
+    parts = (
+        _flat(part) if isinstance(part, str) else f"{_flat(name)}: {_flat(part) or 'null'}" for name, part in fields
+    )
+    return " · ".join(filter(None, parts))[:LONGEST_VALUE]
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, list | LazyList | dict):
+        noun = "field" if isinstance(value, dict) else "item"
+        return f"{len(value):,} {noun}{'' if len(value) == 1 else 's'}"
+    return " ".join(as_text(value)[:LONGEST_VALUE].split())

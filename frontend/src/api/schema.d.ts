@@ -560,6 +560,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/document/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The version of the flow that it runs. */
+        get: operations["runs_document_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/edit/": {
         parameters: {
             query?: never;
@@ -859,6 +876,23 @@ export interface paths {
         };
         /** @description The whole output of a step outside the loops. */
         get: operations["runs_steps_output_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/trail/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description One item's steps in brief, with those of the items around it and of the top level. */
+        get: operations["runs_trail_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1526,6 +1560,13 @@ export interface components {
             /** @description Go ahead in spite of the warning */
             confirmed?: boolean;
         };
+        NodeCounts: {
+            succeeded: number;
+            failed: number;
+            running: number;
+            waiting: number;
+            skipped: number;
+        };
         OutlineNode: {
             id: string;
             kind: string;
@@ -1899,6 +1940,12 @@ export interface components {
             started_at: string | null;
             /** Format: date-time */
             finished_at: string | null;
+            /** @description Of two states of a run, the later has the higher one */
+            seq: number;
+            /** @description For each node that has been reached, its steps by status */
+            readonly nodes: {
+                [key: string]: components["schemas"]["NodeCounts"];
+            };
             can_edit: boolean;
             /** @description How many questions are open, those of its children too */
             open_asks: number;
@@ -1980,6 +2027,12 @@ export interface components {
             started_at: string | null;
             /** Format: date-time */
             finished_at: string | null;
+            /** @description Of two states of a run, the later has the higher one */
+            seq: number;
+            /** @description For each node that has been reached, its steps by status */
+            readonly nodes: {
+                [key: string]: components["schemas"]["NodeCounts"];
+            };
             can_edit: boolean;
             /** @description How many questions are open, those of its children too */
             open_asks: number;
@@ -2219,6 +2272,29 @@ export interface components {
         TooLate: {
             error: string;
         };
+        Trail: {
+            items: components["schemas"]["TrailItem"][];
+            steps: components["schemas"]["Visit"][];
+        };
+        TrailItem: {
+            loop: string;
+            /** @description The index in each enclosing loop */
+            iteration: number[];
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `succeeded` - succeeded
+             *     * `failed` - failed
+             *     * `not_run` - not_run
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+            /** @description Of the items in its pass */
+            total: number;
+            /** @description The item, in a few words */
+            value: string;
+        };
         TrialWarning: {
             error: string;
             /** @description The requests other than GET */
@@ -2314,6 +2390,24 @@ export interface components {
             published_at: string | null;
             full_runs: number;
             trials: number;
+        };
+        Visit: {
+            node: string;
+            /** @description The index in each enclosing loop */
+            iteration: number[];
+            /**
+             * @description * `succeeded` - succeeded
+             *     * `failed` - failed
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `skipped` - skipped
+             * @enum {string}
+             */
+            status: "succeeded" | "failed" | "running" | "waiting" | "skipped";
+            /** @description Its output or its error, in a few words */
+            value: string;
+            /** @description The exit that it took, if it has several */
+            port: string | null;
         };
         Workspace: {
             id: number;
@@ -3558,6 +3652,29 @@ export interface operations {
             };
         };
     };
+    runs_document_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+        };
+    };
     runs_edit_retrieve: {
         parameters: {
             query: {
@@ -4114,6 +4231,29 @@ export interface operations {
                 };
                 content: {
                     "application/json": unknown;
+                };
+            };
+        };
+    };
+    runs_trail_retrieve: {
+        parameters: {
+            query?: {
+                iteration?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trail"];
                 };
             };
         };

@@ -1,24 +1,16 @@
-import { useEffect } from "react";
-import { useLiveRun } from "../../run/live/useLiveRun";
+import { lazy } from "react";
+import { OnDemand } from "../../ui/OnDemand";
 import { useEditorState } from "../state/editor";
-import { NO_OVERLAY } from "./overlay";
-import { useOverlayStore } from "./store";
 
-function Watched({ runId }: { runId: string }) {
-  const { show } = useOverlayStore();
-  const { run } = useLiveRun(runId);
-  useEffect(() => {
-    if (!run) return;
-    const about = { isTrial: run.trial !== null, runStatus: run.status };
-    const loops = Object.entries(run.loops).map(([id, counts]) => [id, { ...counts, ...about }] as const);
-    show({ ...NO_OVERLAY, loops: new Map(loops) });
-    return () => show(NO_OVERLAY);
-  }, [run, show]);
-  return null;
-}
+const WatchedRun = lazy(() => import("./WatchedRun"));
 
-/** Feeds the cards' marks from the watched run. */
+/** Shows the editor's watched run on the canvas, if it has one. */
 export function RunControl() {
   const runId = useEditorState(({ watched }) => watched?.run);
-  return runId ? <Watched key={runId} runId={runId} /> : null;
+  if (!runId) return null;
+  return (
+    <OnDemand fallback={null}>
+      <WatchedRun key={runId} runId={runId} />
+    </OnDemand>
+  );
 }

@@ -6,7 +6,7 @@ import classes from "./watching.module.css";
 
 /** What the step gave for the chosen item, or else its children. */
 export function StepValue({ id, children }: { id: string; children: ReactNode }) {
-  const visit = useOverlay(({ path }) => path?.visits.get(id));
+  const visit = useOverlay(({ path }) => path?.results.get(id));
   if (!visit || (visit.status === "succeeded" && !visit.value)) return children;
   const { label } = STATUSES[visit.status];
   const text = visit.value || label;

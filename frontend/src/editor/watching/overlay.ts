@@ -1,32 +1,57 @@
-import type { LoopCounts, RunStatus } from "../../api/types";
-import { BODY } from "../document/edges";
-import type { FlowEdge } from "../document/model";
+import type { Trail, Visit } from "../../api/trails";
+import type { LoopCounts, Run, RunStatus } from "../../api/types";
+import { isEntry } from "../document/edges";
+import { type FlowDocument, type FlowEdge, findNode } from "../document/model";
 
 export const STEP_STATES = ["succeeded", "failed", "waiting", "running", "skipped"] as const;
-export type StepState = (typeof STEP_STATES)[number];
 
 /** `once` is set for a step outside every loop, which has a state and needs no count. */
-export type Mark = Record<StepState, number> & { once: boolean };
+export type Mark = Run["nodes"][string] & { once: boolean };
 export type Progress = LoopCounts & { isTrial: boolean; runStatus: RunStatus };
-/** What a step has done for the chosen item. */
-export type Visit = { status: StepState; value: string; port: string | null };
+type Result = Pick<Visit, "status" | "value" | "port">;
 
 /** A run as the canvas shows it. Every entry is flat, so that a card can tell cheaply that its own is unchanged. */
 export interface Overlay {
   marks: ReadonlyMap<string, Mark>;
   loops: ReadonlyMap<string, Progress>;
   /** Only while an item is chosen. `entered` has the loops in which it has begun. */
-  path?: { visits: ReadonlyMap<string, Visit>; entered: ReadonlySet<string> };
+  path?: { results: ReadonlyMap<string, Result>; entered: ReadonlySet<string> };
 }
 
 export const NO_OVERLAY: Overlay = { marks: new Map(), loops: new Map() };
 
-export function wireState({ path }: Overlay, edge: FlowEdge, isEntry: boolean) {
+/** A card has room for about this much of a text that is still coming, and its end is the news. */
+const TAIL = 24;
+
+type Shown = Pick<Run, "status" | "trial" | "focus" | "outline" | "nodes" | "loops">;
+type InFlight = Visit & { text?: string };
+
+function resultOf({ status, value, port, text }: InFlight): Result {
+  const letters = status === "running" && text ? [...text.slice(-2 * TAIL).replace(/\s+/g, " ")] : [];
+  const tail = letters.length > TAIL ? `…${letters.slice(-TAIL).join("")}` : letters.join("");
+  return { status, port, value: tail || value };
+}
+
+export function overlayOf(run: Shown, trail?: Trail, inFlight: InFlight[] = []): Overlay {
+  const top = new Set(run.outline.filter(({ parent }) => parent === null).map(({ id }) => id));
+  // A trial of one step records the steps that it leaves out as skipped, which says nothing about the flow.
+  const counted = Object.entries(run.nodes).filter(([, { skipped }]) => !(run.focus && skipped));
+  const marks = new Map(counted.map(([id, counts]) => [id, { ...counts, once: top.has(id) }]));
+  const about = { isTrial: run.trial !== null, runStatus: run.status };
+  const loops = new Map(Object.entries(run.loops).map(([id, counts]) => [id, { ...counts, ...about }]));
+  if (!trail) return { marks, loops };
+
+  const steps = [...trail.steps, ...inFlight].filter(({ node }) => marks.has(node));
+  const begun = trail.items.filter(({ status }) => status !== "queued" && status !== "not_run");
+  const results = new Map(steps.map((step) => [step.node, resultOf(step)]));
+  return { marks, loops, path: { results, entered: new Set(begun.map(({ loop }) => loop)) } };
+}
+
+export function wireState({ path }: Overlay, flow: FlowDocument, edge: FlowEdge) {
   if (!path) return undefined;
-  const visit = path.visits.get(edge.from);
-  const isTaken =
-    isEntry && edge.port === BODY
-      ? path.entered.has(edge.from)
-      : visit?.status === "succeeded" && visit.port === (edge.port ?? null);
-  return isTaken ? "taken" : "untaken";
+  const from = path.results.get(edge.from);
+  const left = from?.status === "succeeded" && from.port === (edge.port ?? null);
+  // A batch's rows have no record of their start.
+  const started = findNode(flow, edge.from)?.kind === "start" && path.results.has(edge.to);
+  return (isEntry(flow, edge) ? path.entered.has(edge.from) : left || started) ? "taken" : "untaken";
 }

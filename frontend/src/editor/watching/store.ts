@@ -1,6 +1,6 @@
 import { createStore, useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
-import { type Editor, useEditor } from "../state/editor";
+import { type Board, useBoard } from "../state/editor";
 import { NO_OVERLAY, type Overlay } from "./overlay";
 
 /** Apart from the document's store, where progress would rebuild every card. */
@@ -21,10 +21,10 @@ export function createOverlayStore() {
   };
 }
 
-const stores = new WeakMap<Editor["store"], ReturnType<typeof createOverlayStore>>();
+const stores = new WeakMap<Board["store"], ReturnType<typeof createOverlayStore>>();
 
 export function useOverlayStore() {
-  const { store } = useEditor();
+  const { store } = useBoard();
   const overlay = stores.get(store) ?? createOverlayStore();
   stores.set(store, overlay);
   return overlay;

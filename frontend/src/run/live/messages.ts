@@ -1,48 +1,32 @@
-import type { Pass } from "../../api/runs";
+import type { Visit } from "../../api/trails";
 import type { Iteration, Run } from "../../api/types";
-import { LETTERS } from "../map/cells";
-import type { RowPage } from "../queries";
 
 export type Change = Pick<Iteration, "loop" | "iteration" | "status">;
 
-export interface RunMessage extends Pick<Run, "status" | "error" | "reason" | "usage" | "cost" | "loops"> {
+/** A step of an item that is still running. `text` is a model's answer so far, or an output that is text. */
+export type StepInFlight = Visit & { text: string };
+
+export type RunState = Pick<
+  Run,
+  "seq" | "status" | "error" | "reason" | "usage" | "cost" | "loops" | "nodes"
+>;
+
+export interface RunMessage extends RunState {
   iterations: Change[];
   /** `iterations` does not list every change. */
   overflow: boolean;
+  in_flight: StepInFlight[];
 }
 
-export function applyToRun(run: Run, { status, error, reason, usage, cost, loops }: RunMessage): Run {
-  return { ...run, status, error, reason, usage, cost, loops };
+/** A fetched run and a message can pass each other on their way, so the later of the two wins. */
+export function applyToRun(
+  run: Run,
+  { seq, status, error, reason, usage, cost, loops, nodes }: RunState,
+): Run {
+  return seq > run.seq ? { ...run, seq, status, error, reason, usage, cost, loops, nodes } : run;
 }
 
-/** The cells after these changes, or `null` when a change has no known place among them. */
-export function applyToCells(cells: string, pass: Pass, changes: Change[]): string | null {
-  const letters = new Map<number, string>();
-  for (const { loop, iteration, status } of changes) {
-    if (loop !== pass.loop) continue;
-    const parent = iteration.slice(0, -1).join(",");
-    if (parent && !pass.parent) return null;
-    if (parent !== (pass.parent ?? "")) continue;
-    const index = iteration.at(-1) ?? 0;
-    if (index >= cells.length) return null;
-    letters.set(index, LETTERS[status]);
-  }
-  const pieces: string[] = [];
-  let from = 0;
-  for (const [index, letter] of [...letters].sort(([a], [b]) => a - b)) {
-    pieces.push(cells.slice(from, index), letter);
-    from = index + 1;
-  }
-  return pieces.join("") + cells.slice(from);
-}
-
-/** Whether the page may now read differently. Under a filter, any change can shift its rows. */
-export function touchesPage({ loop, status, cause, offset, limit }: RowPage, changes: Change[]): boolean {
-  return changes.some((change) => {
-    const [index = 0, ...inner] = change.iteration;
-    return (
-      change.loop === loop &&
-      (status || cause || inner.length > 0 || (index >= offset && index < offset + limit))
-    );
-  });
+/** Whether `path` is that item, an item around it, or the top level. */
+export function leadsTo(path: readonly number[], item: readonly number[]): boolean {
+  return path.every((index, depth) => index === item[depth]);
 }

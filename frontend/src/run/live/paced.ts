@@ -1,24 +1,26 @@
+/** Work that takes long rests this many times as long, so that a search of every row leaves the server mostly free. */
+const SLOW_REST = 3;
+const SLOW_MS = 400;
+
 /**
  * Runs `work` one at a time, and always once more after the last request.
- * It rests at least as long as the work took, so that a slow server is asked less often.
+ * It begins at most once in `periodMs`, and less often when the work is slow.
  */
-export function paced(work: () => Promise<void>, restMs: number) {
+export function paced(work: () => Promise<void>, periodMs: number) {
   let busy = false;
   let owed = false;
-  return {
-    /** Whether a request is waiting for its turn. */
-    isOwed: () => owed,
-    async request(): Promise<void> {
-      owed = true;
-      if (busy) return;
-      busy = true;
-      while (owed) {
-        owed = false;
-        const began = Date.now();
-        await work();
-        await new Promise((resolve) => setTimeout(resolve, Math.max(restMs, Date.now() - began)));
-      }
-      busy = false;
-    },
+  return async function request(): Promise<void> {
+    owed = true;
+    if (busy) return;
+    busy = true;
+    while (owed) {
+      owed = false;
+      const began = Date.now();
+      await work();
+      const took = Date.now() - began;
+      const rest = took > SLOW_MS ? took * SLOW_REST : Math.max(periodMs - took, took / 2);
+      await new Promise((resolve) => setTimeout(resolve, rest));
+    }
+    busy = false;
   };
 }

@@ -1,59 +1,59 @@
-import type { QueryClient } from "@tanstack/react-query";
-import type { Pass } from "../../api/runs";
-import { type Part, partKey, type RowPage, runQuery } from "../queries";
-import { applyToCells, applyToRun, type Change, type RunMessage, touchesPage } from "./messages";
+import type { Query, QueryClient } from "@tanstack/react-query";
+import { runQuery } from "../queries";
+import { applyToRun, type RunMessage, type RunState } from "./messages";
 import { paced } from "./paced";
+import { type Asked, isStale } from "./staleness";
+
+// Rows may follow every message, which come ten times a second. The rest is read at a glance.
+const ROWS_MS = 80;
+const OTHERS_MS = 250;
+
+const refreshers = new WeakMap<Query, () => void>();
+
+/** Each query has a pace of its own, so that a slow search holds up neither the drawer nor the map. */
+function refresh(cache: QueryClient, query: Query): void {
+  const only = { queryKey: query.queryKey, exact: true };
+  const work = async () => {
+    // An answer already on its way may predate the change, so it is awaited and then asked for again.
+    await cache.refetchQueries({ ...only, fetchStatus: "fetching" }, { cancelRefetch: false });
+    // A hidden tab fetches what is stale when it is shown again.
+    await cache.invalidateQueries({ ...only, refetchType: document.hidden ? "none" : "active" });
+  };
+  const request = refreshers.get(query) ?? paced(work, query.queryKey[2] === "rows" ? ROWS_MS : OTHERS_MS);
+  refreshers.set(query, request);
+  request();
+}
 
 /** Keeps what is cached of one run in step with its socket. */
 export function runCache(cache: QueryClient, runId: string) {
-  const filter = (part: Part) => ({ queryKey: partKey(runId, part) });
+  const { queryKey } = runQuery(runId);
+  const queries = () => cache.getQueryCache().findAll({ queryKey: ["run", runId] });
+  let latest: RunState | undefined;
 
-  // An answer already on its way may predate the change, so it is awaited and then asked for again.
-  const refresher = (part: Part, restMs: number) =>
-    paced(async () => {
-      await cache.refetchQueries({ ...filter(part), fetchStatus: "fetching" }, { cancelRefetch: false });
-      await cache.invalidateQueries(filter(part));
-    }, restMs);
-
-  const summary = refresher("summary", 250);
-  const map = refresher("map", 250);
-  const rows = refresher("rows", 100);
-  const failures = refresher("failures", 250);
-
-  function refreshAll(): void {
-    for (const part of [summary, map, rows, failures]) part.request();
+  function catchUp(): void {
+    const run = cache.getQueryData(queryKey);
+    if (run && latest && latest.seq > run.seq) cache.setQueryData(queryKey, applyToRun(run, latest));
   }
 
-  function updateMaps(changes: Change[]): void {
-    for (const [queryKey, data] of cache.getQueriesData<string>(filter("map"))) {
-      // Changes laid over cells that have missed some would leave holes.
-      const current = data !== undefined && !map.isOwed() && !cache.isFetching({ queryKey });
-      const cells = current ? applyToCells(data, queryKey.at(-1) as Pass, changes) : null;
-      if (cells === null) map.request();
-      else cache.setQueryData(queryKey, cells);
+  const stop = cache.getQueryCache().subscribe((event) => {
+    if (event.type === "updated" && event.action.type === "success" && !event.action.manual) catchUp();
+  });
+
+  function refreshAll(): void {
+    for (const query of queries()) refresh(cache, query);
+  }
+
+  function receive(now: RunMessage): void {
+    const run = cache.getQueryData(queryKey);
+    if (!run) return;
+    const news = { before: latest ?? run, now, outline: run.outline };
+    latest = now;
+    catchUp();
+    for (const query of queries()) {
+      const [, , part, asked = {}] = query.queryKey;
+      if (isStale(part, asked as Asked, news)) refresh(cache, query);
     }
   }
 
-  function receive(message: RunMessage): void {
-    const { queryKey } = runQuery(runId);
-    const before = cache.getQueryData(queryKey);
-    if (!before) return;
-    cache.setQueryData(queryKey, applyToRun(before, message));
-    if (message.status !== before.status) refreshAll();
-    if (message.overflow) for (const part of [map, rows, failures]) part.request();
-
-    // Top-level steps are not in the message, and they finish while no loop is going.
-    const looping = Object.values(message.loops).some(({ running, queued }) => running + queued > 0);
-    const changes = message.iterations;
-    // Nor are the questions.
-    const asked = changes.some(({ status }) => status === "waiting");
-    if (!looping || asked || cache.isFetching({ queryKey })) summary.request();
-
-    const pages = cache.getQueriesData(filter("rows")).map(([key]) => key.at(-1) as RowPage);
-    updateMaps(changes);
-    if (pages.some((page) => touchesPage(page, changes))) rows.request();
-    if (changes.some(({ status }) => status === "failed")) failures.request();
-  }
-
-  return { receive, refreshAll };
+  return { receive, refreshAll, stop };
 }

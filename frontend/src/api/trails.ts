@@ -1,0 +1,15 @@
+import { client, unwrap } from "./client";
+import type { Schemas } from "./types";
+
+export type Trail = Schemas["Trail"];
+export type TrailItem = Schemas["TrailItem"];
+export type Visit = Schemas["Visit"];
+
+export function getTrail(id: string, item: number[]) {
+  const query = { iteration: item.join(",") };
+  return unwrap(client.GET("/api/runs/{id}/trail/", { params: { path: { id }, query } }));
+}
+
+export function getRunDocument(id: string) {
+  return unwrap(client.GET("/api/runs/{id}/document/", { params: { path: { id } } }));
+}

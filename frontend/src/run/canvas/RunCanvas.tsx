@@ -1,0 +1,72 @@
+import { Stack } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { ReactFlowProvider } from "@xyflow/react";
+import { memo, useState } from "react";
+import { useKinds } from "../../api/kinds";
+import { getRunDocument } from "../../api/trails";
+import type { Catalogue, Run } from "../../api/types";
+import { Surface } from "../../editor/canvas/Surface";
+import { createBoard, EditorContext } from "../../editor/state/editor";
+import { ControlBar } from "../../editor/watching/ControlBar";
+import { ItemPicker } from "../../editor/watching/ItemPicker";
+import { useShownRun } from "../../editor/watching/useShownRun";
+import { ErrorNotice } from "../../ui/ErrorNotice";
+import { Loading } from "../../ui/Loading";
+import type { TabProps } from "../tabs";
+import { useView } from "../useView";
+import classes from "./RunCanvas.module.css";
+import { viewOfItem } from "./viewOfItem";
+
+/** The run changes with every message, and only the cards concerned should hear of it. */
+const StillSurface = memo(Surface);
+
+function Picker({ run, loop }: TabProps) {
+  const [view, setView] = useView();
+  const places = useShownRun(run, view.item);
+  return (
+    <ControlBar>
+      <ItemPicker
+        run={run}
+        item={view.item}
+        places={places}
+        onChoose={(item) => setView({ tab: view.tab, ...viewOfItem(run, loop, item) })}
+      />
+    </ControlBar>
+  );
+}
+
+function Drawn({ document, catalogue, ...shown }: TabProps & { document: unknown; catalogue: Catalogue }) {
+  const [board] = useState(() => createBoard(document, catalogue));
+  return (
+    <EditorContext value={board}>
+      <ReactFlowProvider>
+        <section aria-label="Canvas" className={classes.frame}>
+          <Picker {...shown} />
+          <StillSurface />
+        </section>
+      </ReactFlowProvider>
+    </EditorContext>
+  );
+}
+
+function useDocument({ id, flow, version }: Run) {
+  return useQuery({
+    queryKey: ["version", flow, version],
+    queryFn: () => getRunDocument(id),
+    staleTime: "static",
+  });
+}
+
+/** The version that this run runs, with its counts and the chosen item's way. */
+export default function RunCanvas({ run, loop }: TabProps) {
+  const [catalogue, document] = [useKinds(), useDocument(run)];
+  if (catalogue.data && document.data)
+    return <Drawn run={run} loop={loop} document={document.data} catalogue={catalogue.data} />;
+  const failed = [catalogue, document].find(({ error }) => error);
+  if (!failed?.error) return <Loading />;
+  return (
+    <Stack p="md">
+      <ErrorNotice error={failed.error} onRetry={failed.refetch} />
+    </Stack>
+  );
+}

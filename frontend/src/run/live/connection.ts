@@ -1,0 +1,107 @@
+import { type QueryClient, replaceEqualDeep } from "@tanstack/react-query";
+import ReconnectingWebSocket from "partysocket/ws";
+import { createStore } from "zustand";
+import type { RunMessage, StepInFlight } from "./messages";
+import { runCache } from "./runCache";
+
+/** Stands in for the socket while it is down, as it always is behind some proxies. */
+const POLL_MS = 2000;
+/** The server answers whatever we say. A socket that stays silent this long after that has died without closing. */
+const SILENCE_MS = 10_000;
+
+interface Live {
+  dropped: boolean;
+  isMoving: boolean;
+  inFlight: StepInFlight[];
+}
+
+/** By run, for as long as its socket is open. */
+export const liveRuns = createStore<Record<string, Live | undefined>>(() => ({}));
+
+type Viewer = { item?: number[] };
+
+function connect(queryClient: QueryClient, runId: string) {
+  const viewers = new Set<Viewer>();
+  const cache = runCache(queryClient, runId);
+  const url = `${window.location.origin.replace(/^http/, "ws")}/ws/runs/${runId}/`;
+  const socket = new ReconnectingWebSocket(url, null, {
+    minReconnectionDelay: 500,
+    maxReconnectionDelay: 5000,
+  });
+  let heard = true;
+
+  function show(live: Live): void {
+    liveRuns.setState((runs) => replaceEqualDeep(runs, { ...runs, [runId]: live }), true);
+  }
+
+  function sayWhatIsShown(): void {
+    const items = [...viewers].flatMap(({ item }) => (item ? [item.join()] : []));
+    const watch = [...new Set(items)].map((item) => (item ? item.split(",").map(Number) : []));
+    if (socket.readyState === socket.OPEN)
+      socket.send(JSON.stringify({ watch: document.hidden ? null : watch }));
+  }
+
+  socket.onopen = () => {
+    heard = true;
+    sayWhatIsShown();
+  };
+  socket.onmessage = (event) => {
+    const message: RunMessage = JSON.parse(event.data);
+    heard = true;
+    cache.receive(message);
+    show({ dropped: false, isMoving: message.status === "running", inFlight: message.in_flight });
+  };
+  socket.onclose = () => show({ dropped: true, isMoving: false, inFlight: [] });
+  document.addEventListener("visibilitychange", sayWhatIsShown);
+  const poll = setInterval(() => socket.readyState !== socket.OPEN && cache.refreshAll(), POLL_MS);
+  const pulse = setInterval(() => {
+    if (socket.readyState !== socket.OPEN) return;
+    if (!heard) return socket.reconnect();
+    heard = false;
+    sayWhatIsShown();
+  }, SILENCE_MS);
+
+  function close(): void {
+    clearInterval(poll);
+    clearInterval(pulse);
+    document.removeEventListener("visibilitychange", sayWhatIsShown);
+    socket.onclose = null;
+    socket.close();
+    cache.stop();
+    liveRuns.setState(({ [runId]: _, ...others }) => others, true);
+    // However the end was learnt of, the last rows may have been missed.
+    cache.refreshAll();
+  }
+
+  return { viewers, sayWhatIsShown, close };
+}
+
+const connections = new Map<string, ReturnType<typeof connect>>();
+
+/** Keeps the run current until the function that it gives is called. All callers share one socket. */
+export function watchRun(queryClient: QueryClient, runId: string, item?: number[]): () => void {
+  const connection = connections.get(runId) ?? connect(queryClient, runId);
+  const viewer = { item };
+  connections.set(runId, connection);
+  connection.viewers.add(viewer);
+  if (item) settle(runId);
+  return () => {
+    connection.viewers.delete(viewer);
+    settle(runId);
+  };
+}
+
+const unsettled = new Set<string>();
+
+/** Once for all that a render changes, so that going to the next item neither closes the socket nor speaks twice. */
+function settle(runId: string): void {
+  if (unsettled.has(runId)) return;
+  unsettled.add(runId);
+  queueMicrotask(() => {
+    unsettled.delete(runId);
+    const connection = connections.get(runId);
+    if (connection?.viewers.size) return connection.sayWhatIsShown();
+    connections.delete(runId);
+    connection?.close();
+  });
+}

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import uuid
-from collections import Counter
+from time import monotonic
 from typing import Any
 
 from asgiref.sync import sync_to_async
@@ -26,10 +26,9 @@ Message = dict[str, Any]
 
 def read_progress(run_id: uuid.UUID, since: int | None) -> Message | None:
     """The run's state and what has changed after `since`, or None if nothing has. Without `since`, a snapshot."""
-    runs = Run.objects.filter(pk=run_id).defer("inputs", "steps", "output", "variables")
-    run = (runs if since is None else runs.filter(seq__gt=since)).first()
-    if run is None:
+    if since is not None and Run.objects.values_list("seq", flat=True).get(pk=run_id) == since:
         return None
+    run = Run.objects.defer("inputs", "steps", "output", "variables").get(pk=run_id)
     changed = []
     if since is not None:
         rows = Iteration.objects.filter(run=run, seq__gt=since, seq__lte=run.seq)
@@ -47,38 +46,45 @@ def group_of(run_id: uuid.UUID) -> str:
     return f"run.{run_id.hex}"
 
 
-class Publishers:
-    """One task for each watched run, however many are watching it."""
+class Publisher:
+    """Looks at one run for all who watch it."""
 
+    def __init__(self, run_id: uuid.UUID, since: int) -> None:
+        self.run_id, self.since, self.viewers = run_id, since, 0
+        self.task = asyncio.create_task(self._publish())
+
+    async def _publish(self) -> None:
+        layer, group = get_channel_layer(), group_of(self.run_id)
+        assert layer
+        while True:
+            since, began = self.since, monotonic()
+            try:
+                message = await sync_to_async(read_progress)(self.run_id, since)
+            except Run.DoesNotExist:
+                return await layer.group_send(group, {"type": "run.deleted"})
+            except DatabaseError as error:
+                logger.warning("The progress of run %s cannot be read for now: %s", self.run_id, error)
+            else:
+                if message:
+                    self.since = message["seq"]
+                    await layer.group_send(group, {"type": "run.progress", "since": since, "message": message})
+            await asyncio.sleep(max(LOOK_SECONDS - (monotonic() - began), LOOK_SECONDS / 2))
+
+
+class Publishers:
     def __init__(self) -> None:
-        self._viewers: Counter[uuid.UUID] = Counter()
-        self._tasks: dict[uuid.UUID, asyncio.Task[None]] = {}
+        self._by_run: dict[uuid.UUID, Publisher] = {}
 
     def join(self, run_id: uuid.UUID, seen: int) -> None:
-        self._viewers[run_id] += 1
-        if run_id not in self._tasks:
-            self._tasks[run_id] = asyncio.create_task(_publish(run_id, seen))
+        publisher = self._by_run.get(run_id) or self._by_run.setdefault(run_id, Publisher(run_id, seen))
+        # Of two viewers who come at once, the second to join may have been the first to read.
+        publisher.since = min(publisher.since, seen)
+        publisher.viewers += 1
 
     def leave(self, run_id: uuid.UUID) -> None:
-        self._viewers[run_id] -= 1
-        if not self._viewers[run_id]:
-            del self._viewers[run_id]
-            self._tasks.pop(run_id).cancel()
-
-
-async def _publish(run_id: uuid.UUID, since: int) -> None:
-    layer = get_channel_layer()
-    assert layer
-    while True:
-        await asyncio.sleep(LOOK_SECONDS)
-        try:
-            message = await sync_to_async(read_progress)(run_id, since)
-        except DatabaseError as error:
-            logger.warning("The progress of run %s cannot be read for now: %s", run_id, error)
-            continue
-        if message:
-            await layer.group_send(group_of(run_id), {"type": "run.progress", "since": since, "message": message})
-            since = message["seq"]
+        self._by_run[run_id].viewers -= 1
+        if not self._by_run[run_id].viewers:
+            self._by_run.pop(run_id).task.cancel()
 
 
 publishers = Publishers()

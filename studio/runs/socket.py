@@ -29,9 +29,11 @@ class RunSocket(AsyncJsonWebsocketConsumer):
         # Subscribe first and read second, so that no change falls between the two.
         await self.channel_layer.group_add(group_of(run_id), self.channel_name)
         self.groups = [group_of(run_id)]
-        snapshot = await sync_to_async(read_progress)(run_id, None)
-        if snapshot is None:
+        try:
+            snapshot = await sync_to_async(read_progress)(run_id, None)
+        except Run.DoesNotExist:
             return await self.close()
+        assert snapshot
         await self.accept()
         self.run_id, self.latest = run_id, snapshot
         self.watcher = Watcher(run_id)
@@ -55,7 +57,7 @@ class RunSocket(AsyncJsonWebsocketConsumer):
             return
         form = WatchForm(data=said)
         if not form.is_valid():
-            return await self.close(1008, HOW_TO_WATCH)
+            return await self._end(1008, HOW_TO_WATCH)
         self.watcher.follow(form.validated_data["watch"])
         self._post({**self.latest, "iterations": [], "overflow": False})
 
@@ -64,6 +66,15 @@ class RunSocket(AsyncJsonWebsocketConsumer):
         message, seen = event["message"], self.latest["seq"]
         if message["seq"] > seen:
             self._post({**message, "overflow": message["overflow"] or event["since"] > seen})
+
+    async def run_deleted(self, event: dict[str, Any]) -> None:
+        await self._end(1000, "The run has been deleted.")
+
+    async def _end(self, code: int, reason: str) -> None:
+        """Nothing may be sent after a close, not even another."""
+        if self.sending and not self.sending.cancelling() and self.sending.cancel():
+            with suppress(OSError):
+                await self.close(code, reason)
 
     def _post(self, message: Message) -> None:
         """Takes the place of the one that is still unsent, and carries its changes too."""

@@ -1,12 +1,14 @@
 """What a viewer is sent: the truth, and for the items that it follows, their text as it comes."""
 
 import json
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 from websockets.exceptions import ConnectionClosedError
 
-from tests.flows import branch, each, flow, llm, loop, text
+from tests.flows import ask, branch, each, flow, llm, loop, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
 from tests.runtime.model_runs import in_turn
@@ -136,3 +138,13 @@ def test_a_run_gives_the_version_that_it_ran_and_not_the_draft(editor):
     edited = {"document": flow(text("say", "new")), "revision": made["revision"]}
     assert editor.put(f"/api/flows/{made['id']}/", edited).status_code == 200
     assert editor.get(f"/api/runs/{run['id']}/document/").json() == document
+
+
+def test_the_socket_of_a_deleted_run_closes_quietly(product, server):
+    run_id = server.settled(server.begin(flow(ask("ok", "Go on?"))))["id"]
+    with server.socket(run_id) as socket, closing(sqlite3.connect(product.home / "studio.sqlite3")) as database:
+        socket.send(json.dumps({"watch": []}))
+        with database:
+            database.execute("DELETE FROM runs_run")
+        assert {json.loads(message)["status"] for message in socket} == {"waiting"}
+    assert (socket.close_reason, server.log.read_text()) == ("The run has been deleted.", "")

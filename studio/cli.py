@@ -33,10 +33,15 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (OSError, DatabaseError) as error:
-        refusal = Refusal(f"The studio's data cannot be used: {error}. Check LOOPSTUDIO_HOME and the free disk space.")
-        print(json.dumps(refusal.as_json()) if "--json" in sys.argv else "", end="")
-        print(refusal, file=sys.stderr)
-        sys.exit(2)
+        refuse(Refusal(f"The studio's data cannot be used: {error}. Check LOOPSTUDIO_HOME and the free disk space."))
+    except Refusal as refusal:
+        refuse(refusal)
+
+
+def refuse(refusal: Refusal) -> None:
+    print(json.dumps(refusal.as_json()) if "--json" in sys.argv else "", end="")
+    print(refusal, file=sys.stderr)
+    sys.exit(2)
 
 
 def collect_less() -> None:

@@ -3,14 +3,19 @@
 from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 
-@never_cache
-def health(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
-    return JsonResponse({"status": "ok"})
+class HealthCheck(MiddlewareMixin):
+    """Answers before the host and HTTPS are checked, since a load balancer asks by the machine's own address."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        if request.path != "/healthz":
+            return None
+        connection.ensure_connection()
+        return JsonResponse({"status": "ok"}, headers={"Cache-Control": "no-store"})
 
 
 @never_cache

@@ -2,10 +2,12 @@ import secrets
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ  # type: ignore[import-untyped]
 
 from studio.home import kept_key, open_home
+from studio.public_url import public_url
 
 env = environ.Env()
 
@@ -14,11 +16,20 @@ WEB_ROOT = Path(__file__).parent / "web"
 
 DEBUG = False
 SECRET_KEY = kept_key(HOME, "secret.key", lambda: secrets.token_urlsafe(48))
-# Everything needs a login, and no link is built from the Host header for anyone but the one who sent it.
-ALLOWED_HOSTS = env.list("LOOPSTUDIO_HOSTS", default=["*"])
+
+PUBLIC_URL = public_url(env.str("LOOPSTUDIO_URL", default=""))
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+# Without a public address any host will do: no link is built from that header but for the one who sent it.
+ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname, "localhost", "127.0.0.1", "[::1]"] if PUBLIC_URL else ["*"]
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
-    "django.contrib.admin",
+    "studio.administration",
+    "studio.administration.config.Panel",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -33,9 +44,12 @@ INSTALLED_APPS = [
     "studio.flows",
     "studio.runs",
     "studio.asks",
+    "studio.triggers",
 ]
 MIDDLEWARE = [
+    "studio.pages.HealthCheck",
     "django.middleware.security.SecurityMiddleware",
+    "studio.security.ContentSecurityPolicy",
     "servestatic.middleware.ServeStaticMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -90,6 +104,7 @@ SERVESTATIC_USE_FINDERS = True
 # These are named by their content, so a browser may keep them for good.
 SERVESTATIC_IMMUTABLE_FILE_TEST = f"^{STATIC_URL}assets/"
 
+LOGIN_URL = LOGOUT_REDIRECT_URL = "/login"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")

@@ -14,10 +14,6 @@ from studio.runs.api import RunFileView, RunViewSet, StartRunView
 from studio.runs.batch_api import BatchRoutes, StartBatchView
 from studio.runs.retry_api import RetryRoutes
 from studio.secrets.api import SecretViewSet
-from studio.workspaces.api import SessionView, SetupView
-
-admin.site.site_header = admin.site.site_title = "Loop Studio"
-admin.site.index_title = "Administration"
 
 router = SimpleRouter()
 router.register("connections", ConnectionViewSet, basename="connection")
@@ -31,8 +27,8 @@ router.register("asks", AskViewSet, basename="ask")
 
 api = [
     path("schema/", SpectacularAPIView.as_view()),
-    path("session/", SessionView.as_view()),
-    path("setup/", SetupView.as_view()),
+    path("", include("studio.workspaces.urls")),
+    path("", include("studio.triggers.urls")),
     path("kinds/", KindsView.as_view()),
     path("files/preview/", PreviewView.as_view()),
     path("flows/<uuid:pk>/attachments/<str:input>/", AttachmentView.as_view()),
@@ -45,7 +41,6 @@ api = [
 ]
 
 urlpatterns = [
-    path("healthz", pages.health),
     path("api/", include(api)),
     path("admin/", admin.site.urls),
     re_path(r"^(?!(?:api|ws|admin|static)(?:/|$))", pages.app),

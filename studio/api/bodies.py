@@ -14,7 +14,9 @@ Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 # The largest file, and the form around it.
 MAX_BODY = MAX_BYTES + 100_000
-TOO_LARGE = f"The request is larger than {MAX_BYTES >> 20} MB. Split the list."
+# For the routes that take no login.
+OPEN_PATHS = ("/api/hooks/", "/api/session/", "/api/setup/", "/api/invitation/")
+MAX_OPEN_BODY = 5 * 2**20
 
 
 class JsonParser(BaseParser):
@@ -37,17 +39,18 @@ def refusing_large_bodies(application: Application) -> Application:
 
     async def limited(scope: Any, receive: Any, send: Any) -> None:
         announced = int(dict(scope["headers"]).get(b"content-length", 0))
-        received = 0
+        received, most = 0, MAX_OPEN_BODY if scope["path"].startswith(OPEN_PATHS) else MAX_BODY
 
         async def counted() -> Any:
             nonlocal received
-            message = await receive() if announced <= MAX_BODY else {}
+            message = await receive() if announced <= most else {}
             received += len(message.get("body", b""))
-            if max(announced, received) <= MAX_BODY:
+            if max(announced, received) <= most:
                 return message
             headers = [(b"content-type", b"application/json")]
+            refusal = {"error": f"The request is larger than {most >> 20} MB. Split the list."}
             await send({"type": "http.response.start", "status": 413, "headers": headers})
-            await send({"type": "http.response.body", "body": json.dumps({"error": TOO_LARGE}).encode()})
+            await send({"type": "http.response.body", "body": json.dumps(refusal).encode()})
             return {"type": "http.disconnect"}
 
         await application(scope, counted, send)

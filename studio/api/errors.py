@@ -43,8 +43,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     if isinstance(error, Refusal):
         return Response(error.as_json(), status=400)
     if isinstance(error, ValidationError):
-        details = error.detail if isinstance(error.detail, dict) else {"non_field_errors": error.detail}
-        fields = {name: list(_sentences(detail)) for name, detail in details.items()}
+        fields = sentences_by_field(error)
         named = (f"{name}: {' '.join(said)}".removeprefix("non_field_errors: ") for name, said in fields.items())
         return Response({**Refusal(" ".join(named)).as_json(), "fields": fields}, status=400)
     if isinstance(error, OperationalError | OSError):
@@ -56,6 +55,11 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
         if response.status_code == 400:
             response.data = Refusal(response.data["error"]).as_json()
     return response
+
+
+def sentences_by_field(error: ValidationError) -> dict[str, list[str]]:
+    details = error.detail if isinstance(error.detail, dict) else {"non_field_errors": error.detail}
+    return {str(name): list(_sentences(detail)) for name, detail in details.items()}
 
 
 def _sentences(detail: Any) -> Iterator[str]:

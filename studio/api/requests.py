@@ -19,7 +19,7 @@ class Form(serializers.Serializer[Any]):
         return attrs
 
 
-def checked(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-    instance = serializer(data=data)
+def checked(serializer: type[serializers.Serializer[Any]], data: Any, *, partial: bool = False) -> dict[str, Any]:
+    instance = serializer(data=data, partial=partial)
     instance.is_valid(raise_exception=True)
     return dict(instance.validated_data)

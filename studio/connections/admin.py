@@ -1,18 +1,59 @@
-from django.contrib import admin
+import asyncio
+from typing import Any
 
-from studio.admin_base import LookOnly, Page
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+
+from graph.problems import Refusal
+from runtime.models.choice import Unavailable
+from runtime.models.listing import list_models
+from studio.administration.forms import RuledForm, write_only
+from studio.administration.pages import Page
+from studio.connections.editing import change
 from studio.connections.models import StoredConnection
+from studio.connections.serializers import ConnectionSettingsSerializer
+
+
+class ConnectionForm(RuledForm):
+    serializer = ConnectionSettingsSerializer
+
+    api_key = write_only("Key", "It is never shown again. Leave it empty to keep the saved one.")
+    keyless = forms.BooleanField(label="This server needs no key", required=False)
+
+    def as_request(self, typed: dict[str, Any]) -> dict[str, Any]:
+        if not typed["api_key"] and not typed["keyless"]:
+            del typed["api_key"]
+        return typed
+
+    def apply(self, form: dict[str, Any]) -> None:
+        change(self.instance, form)
 
 
 @admin.register(StoredConnection)
-class ConnectionAdmin(LookOnly, Page):
-    """Edits belong on the Connections page, which asks for the key again when the address changes."""
-
+class ConnectionAdmin(Page):
+    form = ConnectionForm
     list_display = ["name", "workspace", "base_url", "default_model", "has_key"]
     list_filter = ["workspace"]
     search_fields = ["name", "base_url"]
-    readonly_fields = ["has_key", "created_at"]
+    fields = ["workspace", "name", "base_url", "api_key", "keyless", "default_model"]
+    fields += ["requests_per_minute", "tokens_per_minute", "input_price", "output_price"]
+    actions = ["test"]
+
+    def buttons(self, thing: Any) -> list[str]:
+        return ["test"]
 
     @admin.display(boolean=True)
     def has_key(self, stored: StoredConnection) -> bool:
         return stored.has_key
+
+    @admin.action(description="Test")
+    def test(self, request: HttpRequest, chosen: Any) -> HttpResponse:
+        return self.act_on_each(request, chosen, _tested)
+
+
+def _tested(stored: StoredConnection) -> str:
+    try:
+        return f"it works. Models on offer: {len(asyncio.run(list_models(stored.opened()))):,}."
+    except Unavailable as error:
+        raise Refusal(str(error)) from None

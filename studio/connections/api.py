@@ -54,9 +54,7 @@ class ConnectionViewSet(GenericViewSet[StoredConnection]):
     )
     def partial_update(self, request: Request, pk: str) -> Response:
         stored = self.connection("edit")
-        form = forms.ConnectionSettingsSerializer(data=request.data, partial=True)
-        form.is_valid(raise_exception=True)
-        change(stored, form.validated_data)
+        change(stored, checked(forms.ConnectionSettingsSerializer, request.data, partial=True))
         save(stored)
         return Response(self.get_serializer(stored).data)
 

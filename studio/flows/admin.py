@@ -2,52 +2,101 @@ import json
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
-from studio.admin_base import LookOnly, Page, Rows
+from graph.problems import Refusal
+from studio.administration.pages import Lasting, LookOnly, Page, Rows, list_address
 from studio.fields import storable
+from studio.flows import deleting
 from studio.flows.models import Flow, FlowVersion
+from studio.flows.outline import outline
+from studio.runs.models import Run
 
 
-def as_block(document: Any) -> str:
-    return format_html("<pre>{}</pre>", storable(json.dumps(document, indent=2, ensure_ascii=False)))
+def as_json(document: Any) -> str:
+    text = storable(json.dumps(document, indent=2, ensure_ascii=False))
+    return format_html("<details><summary>Show the JSON</summary><pre>{}</pre></details>", text)
 
 
-class Versions(LookOnly, Rows):
+class Versions(LookOnly, Lasting, Rows):
     model = FlowVersion
-    fields = ["number", "created_at"]
+    verbose_name_plural = "versions"
+    fields = ["created_at", "published_at"]
     readonly_fields = ["created_at"]
-    can_delete = False
     show_change_link = True
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return FlowVersion.objects.defer("document")
+
+
+class Deleted(admin.SimpleListFilter):
+    title = parameter_name = "deleted"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("no", "In use"), ("yes", "Deleted")]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        return queryset.filter(deleted_at__isnull=self.value() == "no") if self.value() else queryset
 
 
 @admin.register(Flow)
-class FlowAdmin(LookOnly, Page):
-    list_display = ["name", "workspace", "published", "updated_at"]
-    list_filter = ["workspace"]
-    list_select_related = ["workspace", "published"]
+class FlowAdmin(LookOnly, Lasting, Page):
+    list_display = ["name", "workspace", "published", "runs", "updated_at", "deleted_at"]
+    list_filter = ["workspace", Deleted]
     search_fields = ["name"]
-    fields = ["name", "workspace", "revision", "published", "updated_at", "document"]
+    fields = ["name", "workspace", "published", "runs", "updated_at", "deleted_at", "draft_outline", "document"]
     inlines = [Versions]
+    actions = ["set_aside", "restore"]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return Flow.with_deleted().select_related("workspace", "published").defer("draft", "published__document")
+
+    def buttons(self, thing: Flow) -> list[str]:
+        return ["restore" if thing.deleted_at else "set_aside"]
 
     def view_on_site(self, flow: Flow) -> str:
-        return f"/flows/{flow.pk}"
+        return "" if flow.deleted_at else f"/flows/{flow.pk}"
+
+    def runs(self, flow: Flow) -> str:
+        return format_html('<a href="{}">Its runs</a>', list_address(Run, flow__id__exact=flow.pk))
 
     @admin.display(description="Draft")
+    def draft_outline(self, flow: Flow) -> str:
+        return outline(flow.draft)
+
     def document(self, flow: Flow) -> str:
-        return as_block(flow.draft)
+        return as_json(flow.draft)
+
+    @admin.action(description="Delete")
+    def set_aside(self, request: HttpRequest, chosen: Any) -> HttpResponse:
+        return self.act_on_each(request, chosen, _deleted)
+
+    @admin.action(description="Restore")
+    def restore(self, request: HttpRequest, chosen: Any) -> HttpResponse:
+        return self.act_on_each(request, chosen, lambda flow: f"it is in use, as {deleting.restore(flow)}.")
+
+
+def _deleted(flow: Flow) -> str:
+    try:
+        deleting.delete(flow)
+    except deleting.InUse as use:
+        raise Refusal(f"it was not deleted. {use}") from None
+    return "deleted. It can be restored."
 
 
 @admin.register(FlowVersion)
-class FlowVersionAdmin(LookOnly, Page):
-    list_display = ["flow", "number", "created_at"]
-    ordering = ["-created_at"]
-    fields = ["flow", "number", "created_at", "content"]
+class FlowVersionAdmin(LookOnly, Lasting, Page):
+    list_display = ["number", "flow", "created_at", "published_at"]
+    search_fields = ["flow__name"]
+    fields = ["flow", "number", "created_at", "published_at", "outline", "json"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return FlowVersion.objects.filter(flow__deleted_at=None)
+        return FlowVersion.objects.select_related("flow").defer("document", "flow__draft").order_by("-pk")
+
+    def outline(self, version: FlowVersion) -> str:
+        return outline(version.document)
 
     @admin.display(description="Document")
-    def content(self, version: FlowVersion) -> str:
-        return as_block(version.document)
+    def json(self, version: FlowVersion) -> str:
+        return as_json(version.document)

@@ -1,51 +1,129 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import truncatechars
+from django.utils.html import format_html, format_html_join
 
-from studio.admin_base import LookOnly, Page
+from graph.problems import Refusal
+from runtime.usage import Caps
+from studio.administration.pages import Lasting, LookOnly, Page, badge, link
+from studio.flows.models import Flow
+from studio.runs import lifecycle, starting
 from studio.runs.counts import cost_text, summary
-from studio.runs.models import Run
+from studio.runs.models import Run, Status
+from studio.runs.orders import order_for, record
+
+LONGEST_CAUSE = 120
+
+
+class Origins(admin.SimpleListFilter):
+    title = parameter_name = "origin"
+    CHOICES: dict[str, dict[str, Any]] = {
+        "Full runs": {"ancestry": "", "trial": None},
+        "Trials": {"trial__isnull": False},
+        "Child runs": {"ancestry__gt": ""},
+        "Webhooks": {"firing__startswith": "webhook"},
+        "Schedules": {"firing__startswith": "schedule"},
+    }
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(name, name) for name in self.CHOICES]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        return queryset.filter(**self.CHOICES.get(self.value() or "", {}))
+
+
+class Flows(admin.RelatedFieldListFilter):
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return list(Flow.objects.order_by("name").values_list("pk", "name"))
 
 
 @admin.register(Run)
-class RunAdmin(LookOnly, Page):
-    list_display = ["__str__", "workspace", "status", "items", "tokens", "spent", "started_by", "created_at"]
-    list_filter = ["status", "workspace"]
-    search_fields = ["flow__name"]
-    fields = [
-        "id",
-        "workspace",
-        "flow",
-        "version",
-        "status",
-        "error",
-        "reason",
-        "items",
-        "tokens",
-        "spent",
-        "retry_of",
-        "started_by",
-        "created_at",
-        "finished_at",
-    ]
+class RunAdmin(LookOnly, Lasting, Page):
+    """Everything shown is kept on the run's own row, so no page reads its items."""
+
+    list_display = ["__str__", "workspace", "state", "items", "cause", "spent", "by", "created_at"]
+    list_filter = ["status", "created_at", Origins, "workspace", ("flow", Flows)]
+    search_fields = ["flow__name", "error", "=id"]
+    search_help_text = "By the flow's name, the error or the run's id"
+    fields = ["id", "workspace", "flow", "version", "state", "error", "reason", "items", "tokens", "spent", "by"]
+    fields += ["parent", "retry_of", "retried_as", "created_at", "finished_at"]
+    actions = ["retry", "resume", "pause", "cancel"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return Run.summaries().filter(flow__deleted_at=None).select_related("workspace", "started_by")
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """A later retry would pay again for what a deleted run had recorded."""
-        return False
+    def buttons(self, thing: Run) -> list[str]:
+        return ["retry"] if thing.has_ended else ["resume" if thing.status == Status.PAUSED else "pause", "cancel"]
 
     def view_on_site(self, run: Run) -> str:
         return f"/runs/{run.pk}"
 
+    @admin.display(description="Status", ordering="status")
+    def state(self, run: Run) -> str:
+        return badge(run.status)
+
     def items(self, run: Run) -> str:
         return "; ".join(summary(loop, counts) for loop, counts in run.loops.items()) or "-"
+
+    def cause(self, run: Run) -> str:
+        return truncatechars(run.error or run.reason, LONGEST_CAUSE)
 
     def tokens(self, run: Run) -> str:
         return f"{run.usage.total_tokens:,}"
 
-    @admin.display(description="Cost")
+    @admin.display(description="Cost", ordering="cost")
     def spent(self, run: Run) -> str:
         return cost_text(run.cost)
+
+    @admin.display(description="Started by")
+    def by(self, run: Run) -> str:
+        return str(run.triggered_by or run.started_by or "-")
+
+    def retried_as(self, run: Run) -> str:
+        return format_html_join(", ", "{}", ([link(each)] for each in Run.summaries().filter(retry_of=run))) or "-"
+
+    @admin.action(description="Retry")
+    def retry(self, request: HttpRequest, chosen: Any) -> HttpResponse:
+        return self.act_on_each(request, chosen, lambda run: _retried(run, request.user))
+
+    @admin.action(description="Resume")
+    def resume(self, request: HttpRequest, chosen: Any) -> HttpResponse:
+        return self.act_on_each(request, chosen, _resumed)
+
+    @admin.action(description="Pause")
+    def pause(self, request: HttpRequest, chosen: Any) -> HttpResponse:
+        return self.act_on_each(request, chosen, _paused)
+
+    @admin.action(description="Cancel")
+    def cancel(self, request: HttpRequest, chosen: Any) -> HttpResponse:
+        return self.act_on_each(request, chosen, _cancelled)
+
+
+def _retried(run: Run, user: Any) -> str:
+    if run.trial:
+        raise Refusal("it is a trial. Try again in the editor.")
+    # Retrying the same run twice would pay again for whatever the first retry called.
+    if later := Run.summaries().filter(retry_of=run).order_by("-number").first():
+        raise Refusal(f"it has been retried already. Retry run {later.number} instead.")
+    order, plan = order_for(run.version.document, {}, batch=run.as_batch)
+    order = starting.as_retry(order, run, plan)
+    starting.check(order, plan, run.workspace)
+    return format_html("retried as {}, which reuses what it can.", link(record(order, run.flow, user=user)))
+
+
+def _resumed(run: Run) -> str:
+    starting.check_resumable(run, Caps())
+    lifecycle.requeue(run.root_id, Caps())
+    return "resumed."
+
+
+def _paused(run: Run) -> str:
+    lifecycle.pause(run.root_id)
+    return "it pauses once its calls in flight have finished."
+
+
+def _cancelled(run: Run) -> str:
+    lifecycle.cancel(run.pk)
+    return "cancelled."

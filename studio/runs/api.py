@@ -19,14 +19,13 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
 from studio.api.streams import streamed
 from studio.fields import storable
-from studio.flows.attachments.keeping import attached_inputs
 from studio.flows.models import Flow
 from studio.runs import forms, lifecycle, starting
 from studio.runs.canvas_api import CanvasRoutes
 from studio.runs.download_api import DownloadRoutes
 from studio.runs.item_api import ItemRoutes
 from studio.runs.models import Run, RunFile
-from studio.runs.orders import Order, plan_of, record
+from studio.runs.orders import Order, order_for, record
 from studio.runs.presenting import show_run
 from studio.runs.queries import RunQuery
 from studio.runs.serializers import RunSerializer, RunSummarySerializer
@@ -44,12 +43,8 @@ def caps_in(form: dict[str, Any]) -> Caps:
 def order_from(
     form: dict[str, Any], document: Any, attached_to: Flow | None, batch: Batch | None = None
 ) -> tuple[Order, Plan]:
-    plan, given = plan_of(document, batch), form.get("inputs", {})
-    attached, sources = attached_inputs(attached_to, plan.inputs.keys() - given.keys()) if attached_to else ({}, {})
-    inputs = {**attached, **given}
-    return Order(
-        document, inputs, sources, form.get("trial"), caps_in(form), fresh=form.get("fresh", ()), batch=batch
-    ), plan
+    terms = {"trial": form.get("trial"), "caps": caps_in(form), "fresh": form.get("fresh", ())}
+    return order_for(document, form.get("inputs", {}), attached_to, batch=batch, **terms)
 
 
 def start(request: Request, order: Order, plan: Plan, flow: Flow) -> Response:

@@ -34,6 +34,10 @@ class Run(models.Model):
     version = models.ForeignKey(FlowVersion, models.PROTECT, related_name="runs")
     number = models.PositiveIntegerField()
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    trigger = models.ForeignKey(
+        "triggers.Trigger", models.SET_NULL, null=True, blank=True, related_name="runs", db_index=False
+    )
+    firing = models.TextField(blank=True, help_text="The trigger's kind, and the time or key that it fires once for")
     retry_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="retries")
     parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
     parent_node = models.TextField(blank=True)
@@ -84,8 +88,15 @@ class Run(models.Model):
 
     class Meta:
         ordering = ["-created_at"]
-        constraints = [models.UniqueConstraint(fields=["flow", "number"], name="one_run_per_number")]
-        indexes = [models.Index(fields=["status"]), models.Index(fields=["workspace", "created_at"])]
+        constraints = [
+            models.UniqueConstraint(fields=["flow", "number"], name="one_run_per_number"),
+            models.UniqueConstraint(fields=["trigger", "firing"], name="one_run_per_firing"),
+        ]
+        indexes = [
+            models.Index(fields=["status", "trigger"]),
+            models.Index(fields=["created_at"]),
+            models.Index(fields=["workspace", "created_at"]),
+        ]
 
     def __str__(self) -> str:
         return f"Run {self.number} of {self.flow}"
@@ -111,6 +122,10 @@ class Run(models.Model):
     @property
     def file_names(self) -> list[str]:
         return [source["name"] for source in self.sources.values()]
+
+    @property
+    def triggered_by(self) -> str | None:
+        return self.firing.partition(" ")[0] or None
 
     @property
     def has_ended(self) -> bool:

@@ -1,5 +1,6 @@
 """What a new run is asked to do, and recording it."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
@@ -16,7 +17,7 @@ from runtime.edits import ListEdits
 from runtime.focus import Focus, focused_plan
 from runtime.usage import Caps
 from studio.asks.answering import open_asks
-from studio.flows.attachments.keeping import Source
+from studio.flows.attachments.keeping import Source, attached_inputs
 from studio.flows.models import Flow, FlowVersion
 from studio.runs import lifecycle, slots
 from studio.runs.leases import term_end, this_process
@@ -48,6 +49,24 @@ class Origin:
     version: FlowVersion
 
 
+@dataclass(frozen=True)
+class Firing:
+    """The occasion on which a trigger starts a run."""
+
+    trigger_id: uuid.UUID
+    name: str
+    version: FlowVersion
+
+
+def order_for(
+    document: Any, given: Mapping[str, Any], attached_to: Flow | None = None, batch: Batch | None = None, **terms: Any
+) -> tuple[Order, Plan]:
+    """That flow's files fill the inputs that are not given."""
+    plan = plan_of(document, batch)
+    attached, sources = attached_inputs(attached_to, plan.inputs.keys() - given.keys()) if attached_to else ({}, {})
+    return Order(document, {**attached, **given}, sources, batch=batch, **terms), plan
+
+
 def plan_of(document: Any, batch: Batch | None = None) -> Plan:
     return batched(compile_plan(document, catalogue()), batch)
 
@@ -68,7 +87,15 @@ def plan_of_run(run: Run) -> Plan:
     return batched(plan_of_version(run.version_id), run.as_batch)
 
 
-def record(order: Order, flow: Flow, *, here: bool = False, user: Any = None, origin: Origin | None = None) -> Run:
+def record(
+    order: Order,
+    flow: Flow,
+    *,
+    here: bool = False,
+    user: Any = None,
+    origin: Origin | None = None,
+    firing: Firing | None = None,
+) -> Run:
     """Queues a run of an order that has been checked: for the studio, for this process if `here`, or for its parent."""
     inputs = {name: slots.store(flow.workspace_id, value) for name, value in order.inputs.items()}
     edits = slots.store(flow.workspace_id, list(order.edits)) if order.edits else {}
@@ -77,10 +104,11 @@ def record(order: Order, flow: Flow, *, here: bool = False, user: Any = None, or
         if order.retry_of and not origin and (not order.trial or open_asks(order.retry_of).exists()):
             # The retry takes its place. Resumed, it would pay for the same calls, and ask the same questions.
             lifecycle.cancel_if_unfinished(order.retry_of.pk)
+        cause = origin or firing
         run = Run(
             workspace_id=flow.workspace_id,
             flow=flow,
-            version=origin.version if origin else flow.version_of(order.document),
+            version=cause.version if cause else flow.version_of(order.document),
             number=(flow.runs.aggregate(last=Max("number"))["last"] or 0) + 1,
             started_by=user,
             retry_of=order.retry_of,
@@ -101,5 +129,7 @@ def record(order: Order, flow: Flow, *, here: bool = False, user: Any = None, or
         if origin:
             run.parent, run.parent_node, run.parent_path = origin.parent, origin.node, origin.path
             run.ancestry, run.started_by_id = origin.parent.line, origin.parent.started_by_id
+        if firing:
+            run.trigger_id, run.firing = firing.trigger_id, firing.name
         run.save(force_insert=True)
     return run

@@ -20,6 +20,7 @@ def _listen(stop: Callable[[], object]) -> None:
 
 async def _run() -> None:
     from studio.runs.runner import Runner
+    from studio.triggers.schedules import keep_schedules
 
     runner, loop = Runner(), asyncio.get_running_loop()
 
@@ -29,7 +30,7 @@ async def _run() -> None:
     # A service manager signals every process of the service, not only the first.
     signal.signal(signal.SIGTERM, stop)
     threading.Thread(target=_listen, args=(stop,), daemon=True).start()
-    await runner.serve()
+    await asyncio.gather(runner.serve(), keep_schedules(runner.stopping))
 
 
 if __name__ == "__main__":

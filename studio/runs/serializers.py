@@ -101,6 +101,7 @@ class RunSummarySerializer(RunStateSerializer):
     version = serializers.IntegerField(source="version.number")
     max_tokens = serializers.IntegerField(allow_null=True)
     max_cost = serializers.FloatField(allow_null=True)
+    triggered_by = serializers.ChoiceField(["webhook", "schedule"], allow_null=True)
     trial = serializers.IntegerField(allow_null=True)
     focus = FocusSerializer(allow_null=True, help_text="Set in a trial of one step")
     batch = BatchSerializer(source="as_batch", allow_null=True, help_text="Set if it runs the whole flow for each row")

@@ -1,14 +1,43 @@
+from typing import Any
+
+from django import forms
 from django.contrib import admin
 
-from studio.admin_base import LookOnly, Page
+from studio.administration.forms import RuledForm, write_only
+from studio.administration.pages import Page
+from studio.secrets.editing import change
 from studio.secrets.models import StoredSecret
+from studio.secrets.serializers import SecretSettingsSerializer
+
+
+class SecretForm(RuledForm):
+    serializer = SecretSettingsSerializer
+
+    value = write_only("Value", "It is never shown again. Leave it empty to keep the saved one.")
+    hosts = forms.CharField(
+        label="Only for these hosts", required=False, help_text="As in api.example.com, *.example.org. Empty for any."
+    )
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.initial = {**self.initial, "hosts": ", ".join(self.instance.hosts)}
+
+    def as_request(self, typed: dict[str, Any]) -> dict[str, Any]:
+        if not typed["value"]:
+            del typed["value"]
+        return typed | {"hosts": typed["hosts"].replace(",", " ").split()}
+
+    def apply(self, form: dict[str, Any]) -> None:
+        change(self.instance, form)
 
 
 @admin.register(StoredSecret)
-class SecretAdmin(LookOnly, Page):
-    """Edits belong on the Secrets page, which asks for the value again when more hosts may have it."""
-
-    list_display = ["name", "workspace", "hosts", "updated_at"]
+class SecretAdmin(Page):
+    form = SecretForm
+    list_display = ["name", "workspace", "only_for", "updated_at"]
     list_filter = ["workspace"]
     search_fields = ["name"]
-    readonly_fields = ["updated_at"]
+    fields = ["workspace", "name", "value", "hosts"]
+
+    def only_for(self, stored: StoredSecret) -> str:
+        return ", ".join(stored.hosts) or "Any host"

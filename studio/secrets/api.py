@@ -9,7 +9,7 @@ from rest_framework.viewsets import GenericViewSet
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import UUID_PATTERN, checked
 from studio.secrets import serializers as forms
-from studio.secrets.editing import save
+from studio.secrets.editing import change, save
 from studio.secrets.models import StoredSecret
 from studio.secrets.resolve import from_environment
 from studio.workspaces.access import Action, fetch, may, visible, workspace_for_new
@@ -32,7 +32,8 @@ class SecretViewSet(GenericViewSet[StoredSecret]):
     def create(self, request: Request) -> Response:
         form = checked(forms.NewSecretSerializer, request.data)
         stored = StoredSecret(workspace=workspace_for_new(request.user, form.get("workspace")))
-        save(stored, form)
+        change(stored, form)
+        save(stored)
         return Response(self.get_serializer(stored).data, status=201)
 
     def retrieve(self, request: Request, pk: str) -> Response:
@@ -43,9 +44,8 @@ class SecretViewSet(GenericViewSet[StoredSecret]):
     )
     def partial_update(self, request: Request, pk: str) -> Response:
         stored = self.secret("edit")
-        form = forms.SecretSettingsSerializer(data=request.data, partial=True)
-        form.is_valid(raise_exception=True)
-        save(stored, form.validated_data)
+        change(stored, checked(forms.SecretSettingsSerializer, request.data, partial=True))
+        save(stored)
         return Response(self.get_serializer(stored).data)
 
     def destroy(self, request: Request, pk: str) -> Response:

@@ -11,8 +11,8 @@ from studio.encryption import KeyFileError, encrypt
 from studio.secrets.models import StoredSecret
 
 
-def save(stored: StoredSecret, form: dict[str, Any]) -> None:
-    """Applies a checked form."""
+def change(stored: StoredSecret, form: dict[str, Any]) -> None:
+    """Applies a checked form, without saving."""
     hosts = form.get("hosts", stored.hosts)
     if "value" in form:
         try:
@@ -23,6 +23,9 @@ def save(stored: StoredSecret, form: dict[str, Any]) -> None:
     elif _widens(stored, hosts):
         raise ValidationError({"value": "Enter the value again. A saved one goes only to the hosts it was saved for."})
     stored.name, stored.hosts = form.get("name", stored.name), hosts
+
+
+def save(stored: StoredSecret) -> None:
     try:
         with transaction.atomic():
             # The whole row, so that two edits at once cannot pair one's hosts with the other's value.

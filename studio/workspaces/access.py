@@ -2,8 +2,9 @@
 
 from typing import Any, Literal, TypeVar
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from rest_framework.exceptions import NotFound, PermissionDenied
 
 from studio.workspaces.models import Role, Workspace
@@ -26,6 +27,11 @@ def permitted(user: Any, action: Action) -> QuerySet[Workspace]:
     if user.is_superuser:
         return Workspace.objects.all()
     return Workspace.objects.filter(memberships__user=user, memberships__role__in=ROLES[action])
+
+
+def who_may(action: Action, workspace_id: int) -> QuerySet[User]:
+    has_role = Q(memberships__workspace=workspace_id, memberships__role__in=ROLES[action])
+    return User.objects.filter(has_role | Q(is_superuser=True), is_active=True).distinct()
 
 
 def may(user: Any, action: Action, workspace_id: int) -> bool:

@@ -1,4 +1,4 @@
-"""Logging in and out."""
+"""Logging in and out, and the one-time links that make accounts."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import PermissionDenied
-from rest_framework.permissions import AllowAny
+from rest_framework.permissions import AllowAny, BasePermission, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -21,12 +21,17 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
 from studio.workspaces.access import permitted
 from studio.workspaces.first_account import create_first_account, setup_token
+from studio.workspaces.invitations import accept, open_invitation
 from studio.workspaces.models import Role
+
+
+def password_field(*validators: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=1000, trim_whitespace=False, validators=list(validators))
 
 
 class UserSerializer(serializers.Serializer[Any]):
     username = serializers.CharField()
-    is_staff = serializers.BooleanField()
+    is_administrator = serializers.BooleanField(source="is_superuser")
 
 
 class WorkspaceSerializer(serializers.Serializer[Any]):
@@ -43,19 +48,28 @@ class SessionSerializer(serializers.Serializer[Any]):
 
 class LoginSerializer(Form):
     username = serializers.CharField(max_length=150)
-    password = serializers.CharField(max_length=1000, trim_whitespace=False)
+    password = password_field()
 
 
-class SetupSerializer(Form):
+class LinkSerializer(Form):
     token = serializers.CharField()
+
+
+class InvitationSerializer(serializers.Serializer[Any]):
+    workspace = serializers.CharField(source="workspace.name")
+    role = serializers.ChoiceField(Role.values)
+
+
+class NewAccountSerializer(LinkSerializer):
     username = serializers.CharField(max_length=150, validators=[User.username_validator])
-    password = serializers.CharField(max_length=1000, trim_whitespace=False, validators=[validate_password])
+    password = password_field(validate_password)
 
 
 class OpenView(APIView):
-    permission_classes = [AllowAny]
+    permission_classes: list[type[BasePermission]] = [AllowAny]
 
     def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
         # DRF checks for forgery only once someone is logged in, and another site must not log anyone in.
         try:
             SessionAuthentication().enforce_csrf(request)
@@ -97,10 +111,40 @@ class SessionView(OpenView):
 
 
 class SetupView(OpenView):
-    @extend_schema(request=SetupSerializer, responses={200: SessionSerializer, 400: RefusalSerializer})
+    @extend_schema(request=NewAccountSerializer, responses={200: SessionSerializer, 400: RefusalSerializer})
     def post(self, request: Request) -> Response:
         """Makes the first account, with the token from the link that `serve` prints."""
-        return self.log_in(create_first_account(**checked(SetupSerializer, request.data)))
+        return self.log_in(create_first_account(**checked(NewAccountSerializer, request.data)))
+
+
+class InvitationView(OpenView):
+    """The link's token travels in the body, where no log of addresses sees it."""
+
+    @extend_schema(request=LinkSerializer, responses={200: InvitationSerializer, 400: RefusalSerializer})
+    def post(self, request: Request) -> Response:
+        """What the invitation offers."""
+        return Response(InvitationSerializer(open_invitation(checked(LinkSerializer, request.data)["token"])).data)
+
+
+class AcceptView(OpenView):
+    @extend_schema(request=NewAccountSerializer, responses={200: SessionSerializer, 400: RefusalSerializer})
+    def post(self, request: Request) -> Response:
+        """Accepts an invitation with a new account."""
+        form = checked(NewAccountSerializer, request.data)
+        open_invitation(form["token"])
+        user = User(username=User.normalize_username(form["username"]))
+        user.set_password(form["password"])
+        return self.log_in(accept(form["token"], user))
+
+
+class JoinView(OpenView):
+    permission_classes = [IsAuthenticated]
+
+    @extend_schema(request=LinkSerializer, responses={200: SessionSerializer, 400: RefusalSerializer})
+    def post(self, request: Request) -> Response:
+        """Accepts an invitation with the account that is logged in."""
+        user: Any = request.user
+        return self.session(accept(checked(LinkSerializer, request.data)["token"], user))
 
 
 def locked_out(request: HttpRequest, *details: Any) -> JsonResponse:

@@ -1,9 +1,14 @@
-import hashlib
-import secrets
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
+from django.utils import timezone
+
+from studio.workspaces.keys import KeyHolder
+
+LONGEST_NOTE = 100
+ROLES_EXPLAINED = "An editor builds and runs flows. A viewer only looks. A reviewer sees and answers only questions."
 
 
 class Workspace(models.Model):
@@ -16,6 +21,10 @@ class Workspace(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_default(self) -> bool:
+        return self.slug == "default"
 
     @classmethod
     def default(cls) -> "Workspace":
@@ -41,27 +50,48 @@ class Membership(models.Model):
         return f"{self.user}: {self.role} in {self.workspace}"
 
 
-class Token(models.Model):
-    """Only a digest is kept. A token is random and long, so a quick hash is enough."""
+class Token(KeyHolder):
+    PREFIX = "ls"
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
-    digest = models.CharField(max_length=64, unique=True, editable=False)
-    ending = models.CharField(max_length=4, editable=False)
+    name = models.CharField(max_length=LONGEST_NOTE, blank=True, help_text="What it is for")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    class Meta:
+        ordering = ["-created_at"]
+
     def __str__(self) -> str:
-        return f"…{self.ending}"
+        return f"{self.name} …{self.ending}".strip()
 
     @classmethod
     def issue(cls, user: User) -> str:
-        token = f"ls_{secrets.token_hex(24)}"
-        cls.objects.create(user=user, digest=_digest(token), ending=token[-4:])
-        return token
+        return cls(user=user).issue_key()
 
     @classmethod
-    def holder(cls, token: str) -> User | None:
-        return User.objects.filter(tokens__digest=_digest(token), is_active=True).first()
+    def holder(cls, key: str) -> User | None:
+        token = cls.opened_by(key, cls.objects.filter(user__is_active=True).select_related("user"))
+        return token.user if token else None
 
 
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+def in_a_week() -> datetime:
+    return timezone.now() + timedelta(days=7)
+
+
+class Invitation(KeyHolder):
+    """A link that gives one person a role, and an account if they have none."""
+
+    PREFIX = "lsi"
+
+    note = models.CharField("for", max_length=LONGEST_NOTE, help_text="Whom you are inviting. Only you see this.")
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=16, choices=Role, help_text=ROLES_EXPLAINED)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField(default=in_a_week)
+    used_at = models.DateTimeField(null=True, blank=True)
+    used_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return f"Invitation for {self.note}"

@@ -4,6 +4,55 @@
  */
 
 export interface paths {
+    "/api/account/password/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Ends the person's other logins. */
+        post: operations["account_password_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/account/tokens/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["account_tokens_list"];
+        put?: never;
+        post: operations["account_tokens_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/account/tokens/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["account_tokens_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/asks/": {
         parameters: {
             query?: never;
@@ -442,6 +491,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/triggers/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["flows_triggers_retrieve"];
+        put?: never;
+        post: operations["flows_triggers_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/versions/": {
         parameters: {
             query?: never;
@@ -470,6 +535,91 @@ export interface paths {
         get: operations["flows_versions_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hooks/{key}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Runs the published version, with the body's keys as inputs. 200 once the run has ended, else 202. */
+        post: operations["hooks_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hooks/{key}/runs/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The result of a run that this webhook started. */
+        get: operations["hooks_runs_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitation/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description What the invitation offers. */
+        post: operations["invitation_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitation/accept/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Accepts an invitation with a new account. */
+        post: operations["invitation_accept_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitation/join/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Accepts an invitation with the account that is logged in. */
+        post: operations["invitation_join_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1018,6 +1168,56 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/triggers/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["triggers_destroy"];
+        options?: never;
+        head?: never;
+        patch: operations["triggers_partial_update"];
+        trace?: never;
+    };
+    "/api/triggers/{id}/address/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Gives a webhook a new address. The old one stops working. */
+        post: operations["triggers_address_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/times/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What a cron expression means, and when it would fire next. */
+        get: operations["triggers_times_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1322,6 +1522,13 @@ export interface components {
             attachments: components["schemas"]["Attachment"][];
             readonly can_edit: boolean;
         };
+        FlowInput: {
+            name: string;
+            type: string;
+            has_default: boolean;
+            /** @description The attached file, which a schedule takes */
+            file: string | null;
+        };
         FlowSummary: {
             /** Format: uuid */
             id: string;
@@ -1334,6 +1541,13 @@ export interface components {
             last_run: components["schemas"]["RunSummary"] | null;
             /** Format: date-time */
             deleted_at: string | null;
+        };
+        FlowTriggers: {
+            published_version: number | null;
+            draft_is_published: boolean;
+            /** @description Those of the published version */
+            inputs: components["schemas"]["FlowInput"][];
+            triggers: components["schemas"]["Trigger"][];
         };
         Focus: {
             node: string;
@@ -1363,8 +1577,41 @@ export interface components {
             /** @description The start of its output or error */
             text: string;
         };
+        HookResult: {
+            /** Format: uuid */
+            id: string;
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `paused` - paused
+             *     * `succeeded` - succeeded
+             *     * `partial` - partial
+             *     * `failed` - failed
+             *     * `cancelled` - cancelled
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            error: string | null;
+            reason: string | null;
+            usage: components["schemas"]["Usage"];
+            /** Format: double */
+            cost: number | null;
+            result_url: string;
+            output: unknown;
+        };
         InUse: {
             error: string;
+        };
+        Invitation: {
+            workspace: string;
+            /**
+             * @description * `editor` - editor
+             *     * `reviewer` - reviewer
+             *     * `viewer` - viewer
+             * @enum {string}
+             */
+            role: "editor" | "reviewer" | "viewer";
         };
         ItemCounts: {
             total: number;
@@ -1451,6 +1698,10 @@ export interface components {
             number: number;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        Link: {
+            token: string;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Login: {
             username: string;
             password: string;
@@ -1496,6 +1747,12 @@ export interface components {
             /** @description Of a list, or of the JSON list that a text holds */
             length: number | null;
             sample: string | null;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewAccount: {
+            token: string;
+            username: string;
+            password: string;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewConnection: {
@@ -1548,6 +1805,10 @@ export interface components {
             workspace?: number;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewToken: {
+            name: string;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewTrial: {
             /** @description For the inputs that have no file */
             inputs?: {
@@ -1559,6 +1820,27 @@ export interface components {
             item?: number[];
             /** @description Go ahead in spite of the warning */
             confirmed?: boolean;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewTrigger: {
+            cron?: string;
+            time_zone?: string;
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
+            enabled?: boolean;
+            /** @description A webhook's body goes over them */
+            inputs?: {
+                [key: string]: unknown;
+            };
+            per_minute?: number;
+            /**
+             * @description * `webhook` - webhook
+             *     * `schedule` - schedule
+             * @enum {string}
+             */
+            kind: "webhook" | "schedule";
         };
         NodeCounts: {
             succeeded: number;
@@ -1700,6 +1982,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["StepRecord"][];
         };
+        PaginatedTokenList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Token"][];
+        };
         PaginatedVersionSummaryList: {
             /** @example 123 */
             count: number;
@@ -1735,6 +2032,11 @@ export interface components {
             note: string;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        Password: {
+            current: string;
+            password: string;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         PatchedConnectionSettings: {
             base_url?: string;
             /** @description Empty for none. If left out, a stored key is kept, provided that the address is the same. */
@@ -1761,6 +2063,21 @@ export interface components {
             value?: string;
             /** @description The only hosts that may be sent it, such as api.example.com or *.example.com. Empty for any. */
             hosts?: string[];
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        PatchedTriggerSettings: {
+            cron?: string;
+            time_zone?: string;
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
+            enabled?: boolean;
+            /** @description A webhook's body goes over them */
+            inputs?: {
+                [key: string]: unknown;
+            };
+            per_minute?: number;
         };
         Preset: {
             name: string;
@@ -1925,6 +2242,12 @@ export interface components {
             max_tokens: number | null;
             /** Format: double */
             max_cost: number | null;
+            /**
+             * @description * `webhook` - webhook
+             *     * `schedule` - schedule
+             * @enum {string|null}
+             */
+            triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
             /** @description Set in a trial of one step */
             focus: components["schemas"]["Focus"] | null;
@@ -2012,6 +2335,12 @@ export interface components {
             max_tokens: number | null;
             /** Format: double */
             max_cost: number | null;
+            /**
+             * @description * `webhook` - webhook
+             *     * `schedule` - schedule
+             * @enum {string|null}
+             */
+            triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
             /** @description Set in a trial of one step */
             focus: components["schemas"]["Focus"] | null;
@@ -2075,6 +2404,12 @@ export interface components {
             max_tokens: number | null;
             /** Format: double */
             max_cost: number | null;
+            /**
+             * @description * `webhook` - webhook
+             *     * `schedule` - schedule
+             * @enum {string|null}
+             */
+            triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
             /** @description Set in a trial of one step */
             focus: components["schemas"]["Focus"] | null;
@@ -2125,12 +2460,6 @@ export interface components {
             user: components["schemas"]["User"] | null;
             workspaces: components["schemas"]["Workspace"][];
             needs_setup: boolean;
-        };
-        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
-        Setup: {
-            token: string;
-            username: string;
-            password: string;
         };
         Since: {
             /** @description From the run's version to the draft */
@@ -2269,6 +2598,19 @@ export interface components {
             /** @description The steps that did not succeed */
             stops: components["schemas"]["Stop"][];
         };
+        Times: {
+            in_words: string;
+            times: string[];
+        };
+        Token: {
+            id: number;
+            name: string;
+            ending: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description Given only when the token is made */
+            key?: string;
+        };
         TooLate: {
             error: string;
         };
@@ -2308,6 +2650,36 @@ export interface components {
             /** @description The nodes edited since they last ran */
             stale: string[];
             projection: components["schemas"]["Projection"] | null;
+        };
+        Trigger: {
+            /** Format: uuid */
+            id: string;
+            /**
+             * @description * `webhook` - webhook
+             *     * `schedule` - schedule
+             * @enum {string}
+             */
+            kind: "webhook" | "schedule";
+            enabled: boolean;
+            inputs: {
+                [key: string]: unknown;
+            };
+            max_tokens: number | null;
+            /** Format: double */
+            max_cost: number | null;
+            /** @description Why it started no run the last time */
+            fault: string;
+            /** @description The last characters of a webhook's address */
+            ending: string;
+            per_minute: number;
+            cron: string;
+            time_zone: string;
+            readonly in_words: string;
+            /** Format: date-time */
+            next_at: string | null;
+            readonly last_run: components["schemas"]["RunSummary"] | null;
+            /** @description A webhook's address, given only when it is made */
+            url?: string;
         };
         Turn: {
             id: string;
@@ -2366,7 +2738,7 @@ export interface components {
         };
         User: {
             username: string;
-            is_staff: boolean;
+            is_administrator: boolean;
         };
         Version: {
             number: number;
@@ -2429,6 +2801,111 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    account_password_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Password"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    account_tokens_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedTokenList"];
+                };
+            };
+        };
+    };
+    account_tokens_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    account_tokens_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     asks_list: {
         parameters: {
             query?: {
@@ -3451,6 +3928,60 @@ export interface operations {
             };
         };
     };
+    flows_triggers_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowTriggers"];
+                };
+            };
+        };
+    };
+    flows_triggers_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTrigger"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     flows_versions_list: {
         parameters: {
             query?: {
@@ -3518,6 +4049,188 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Version"];
+                };
+            };
+        };
+    };
+    hooks_create: {
+        parameters: {
+            query?: {
+                /** @description Seconds to wait for the run to stop */
+                wait?: number;
+            };
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HookResult"];
+                };
+            };
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HookResult"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    hooks_runs_retrieve: {
+        parameters: {
+            query?: {
+                /** @description Seconds to wait for the run to stop */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HookResult"];
+                };
+            };
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HookResult"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    invitation_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Link"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    invitation_accept_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccount"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    invitation_join_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Link"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
                 };
             };
         };
@@ -4527,7 +5240,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Setup"];
+                "application/json": components["schemas"]["NewAccount"];
             };
         };
         responses: {
@@ -4537,6 +5250,118 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    triggers_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    triggers_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedTriggerSettings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    triggers_address_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    triggers_times_retrieve: {
+        parameters: {
+            query: {
+                cron: string;
+                time_zone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Times"];
                 };
             };
             400: {

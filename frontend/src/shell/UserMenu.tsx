@@ -30,7 +30,7 @@ export function UserMenu() {
             </Menu.Item>
           </>
         )}
-        {user.is_staff && (
+        {user.is_administrator && (
           <Menu.Item component="a" href="/admin/" leftSection={<Shield size={15} />}>
             Admin
           </Menu.Item>

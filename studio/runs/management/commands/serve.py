@@ -3,6 +3,7 @@ import socket
 from typing import Any
 
 import uvicorn
+from django.conf import settings
 from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
@@ -32,7 +33,7 @@ class Command(StudioCommand):
 
         shown_host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url, token = f"http://{shown_host}:{listener.getsockname()[1]}", setup_token()
-        link = token and f"{url}/setup/{token}"
+        link = token and f"{settings.PUBLIC_URL or url}/setup/{token}"
         advice = f"\nCreate the first account with this one-time link:\n\n    {link}\n" if link else ""
         self.result({"url": url, "setup_url": link}, f"Loop Studio is at {url}{advice}")
 

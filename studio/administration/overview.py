@@ -1,0 +1,28 @@
+"""What the panel's first page says may need an operator."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from studio.administration.pages import list_address
+from studio.asks.models import Ask
+from studio.runs.models import Run, Status
+from studio.triggers.models import Trigger
+
+
+def figures() -> list[dict[str, object]]:
+    lately = {"created_at__gte": str(timezone.now() - timedelta(days=7))}
+    runs = Run.objects.filter(flow__deleted_at=None)
+    counted: list[tuple[str, Any, dict[str, str]]] = [
+        ("runs going", runs, {"status__exact": Status.RUNNING}),
+        ("runs paused", runs, {"status__exact": Status.PAUSED}),
+        ("failed in 7 days", runs, {"status__exact": Status.FAILED, **lately}),
+        ("partial in 7 days", runs, {"status__exact": Status.PARTIAL, **lately}),
+        ("open questions", Ask.objects.filter(run__flow__deleted_at=None), {"status__exact": Ask.Status.OPEN}),
+        ("triggers at fault", Trigger.live(), {"fault__gt": ""}),
+    ]
+    return [
+        {"label": label, "count": f"{things.filter(**which).count():,}", "url": list_address(things.model, **which)}
+        for label, things, which in counted
+    ]

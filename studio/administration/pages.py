@@ -1,0 +1,87 @@
+"""Bases for the admin panel's pages."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.html import format_html
+
+from graph.problems import Refusal
+
+if TYPE_CHECKING:
+    BasePage = admin.ModelAdmin[Any]
+    Rows = admin.TabularInline[Any, Any]
+else:
+    BasePage = admin.ModelAdmin
+    Rows = admin.TabularInline
+
+
+class Page(BasePage):
+    change_form_template = "admin/thing.html"
+    list_per_page = 50
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def buttons(self, thing: Any) -> Iterable[str]:
+        """The list's actions that also stand on this thing's own page."""
+        return ()
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any
+    ) -> HttpResponse:
+        thing, actions = context["original"], self.get_actions(request)
+        context["buttons"] = [actions[name] for name in self.buttons(thing)] if thing else []
+        return super().render_change_form(request, context, *args, **options)
+
+    def act_on_each(self, request: HttpRequest, things: Iterable[Any], act: Callable[[Any], str]) -> HttpResponse:
+        """Says what `act` says of each thing, or why it refused, and leads back to where the action was chosen."""
+        for thing in things:
+            try:
+                messages.success(request, format_html("{}: {}", link(thing), act(thing)))
+            except Refusal as refusal:
+                messages.error(request, format_html("{}: {}", link(thing), refusal))
+        return redirect(address_of(thing) if "own_page" in request.POST else request.get_full_path())
+
+    def shown_once(self, request: HttpRequest, title: str, value: str, advice: str) -> TemplateResponse:
+        """Answers in place, since a message would carry the value in a cookie."""
+        context = {**self.admin_site.each_context(request), "opts": self.opts}
+        return TemplateResponse(
+            request, "admin/shown_once.html", {**context, "title": title, "value": value, "advice": advice}
+        )
+
+
+class LookOnly:
+    """For what only the studio itself makes and changes."""
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class Lasting:
+    """For what other records depend on."""
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+def address_of(thing: Any) -> str:
+    return reverse(f"admin:{thing._meta.app_label}_{thing._meta.model_name}_change", args=[thing.pk])
+
+
+def list_address(model: Any, **filters: Any) -> str:
+    return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist", query=filters)
+
+
+def link(thing: Any) -> str:
+    return format_html('<a href="{}">{}</a>', address_of(thing), thing)
+
+
+def badge(status: str) -> str:
+    return format_html('<span class="badge badge-{}">{}</span>', status, status.capitalize())

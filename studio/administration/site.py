@@ -1,0 +1,55 @@
+"""The admin panel: who may enter, and how its pages are grouped."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import path, reverse
+
+SECTIONS = {
+    "Work": ["run", "ask", "flow", "flowversion", "trigger", "usage"],
+    "People": ["user", "invitation", "workspace", "token", "accessattempt"],
+    "Services": ["storedconnection", "storedsecret"],
+}
+
+
+class Site(admin.AdminSite):
+    site_header = site_title = "Loop Studio"
+    index_title = "Administration"
+    index_template = "admin/overview.html"
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        """Its pages show every workspace, so Django's lesser staff have no place here."""
+        return bool(request.user.is_active and getattr(request.user, "is_superuser", False))
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """The studio's own page is the only one that takes a password."""
+        if self.has_permission(request):
+            return redirect("admin:index")
+        if request.user.is_active:
+            return TemplateResponse(request, "admin/forbidden.html", {"title": "For administrators"}, status=403)
+        return redirect(f"/login?{urlencode({'next': request.GET.get('next', '/admin/')})}")
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> TemplateResponse:
+        from studio.administration.overview import figures
+
+        return super().index(request, {"figures": figures()})
+
+    def get_urls(self) -> list[Any]:
+        from studio.administration.usage import usage_page
+
+        return [path("usage/", self.admin_view(usage_page), name="usage"), *super().get_urls()]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        apps = super().get_app_list(request, app_label)
+        if app_label or not apps:
+            return apps
+        pages = {page["object_name"].lower(): page for app in apps for page in app["models"]}
+        pages["usage"] = {"name": "Usage and cost", "object_name": "Usage", "admin_url": reverse("admin:usage")}
+        return [
+            {"name": name, "app_label": name.lower(), "app_url": "/admin/", "models": [pages[each] for each in names]}
+            for name, names in SECTIONS.items()
+        ]

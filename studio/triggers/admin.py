@@ -1,0 +1,88 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
+
+from studio.administration.forms import RuledForm
+from studio.administration.pages import Page, list_address
+from studio.flows.models import Flow
+from studio.runs.models import Run
+from studio.triggers.editing import change, new_address
+from studio.triggers.models import Trigger
+from studio.triggers.serializers import TriggerSettingsSerializer
+from studio.triggers.times import in_words
+
+
+class TriggerForm(RuledForm):
+    serializer = TriggerSettingsSerializer
+
+    flow = forms.ModelChoiceField(Flow.objects.exclude(published=None).only("name"), help_text="A published one")
+    inputs = forms.JSONField(required=False, help_text="A JSON object", widget=forms.Textarea({"rows": 3}))
+
+    def as_request(self, typed: dict[str, Any]) -> dict[str, Any]:
+        if not typed["cron"]:
+            del typed["cron"]
+        return typed | {"inputs": typed["inputs"] or {}}
+
+    def apply(self, form: dict[str, Any]) -> None:
+        flow, kind = self.cleaned_data["flow"], self.cleaned_data["kind"]
+        self.instance.flow, self.instance.workspace, self.instance.kind = flow, flow.workspace, kind
+        change(self.instance, {"cron": "", **form})
+
+
+@admin.register(Trigger)
+class TriggerAdmin(Page):
+    form = TriggerForm
+    list_display = ["__str__", "workspace", "enabled", "when", "next_at", "fault", "runs"]
+    list_filter = ["kind", "enabled", "workspace"]
+    search_fields = ["flow__name"]
+    readonly_fields = ["next_at", "fault"]
+    fieldsets = [
+        (None, {"fields": ["flow", "kind", "enabled", "inputs", "max_tokens", "max_cost", "fault"]}),
+        ("For a schedule", {"fields": ["cron", "time_zone", "next_at"]}),
+        ("For a webhook", {"fields": ["per_minute"]}),
+    ]
+    actions = ["switch_off", "replace_address"]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return Trigger.live()
+
+    def buttons(self, thing: Trigger) -> list[str]:
+        return ["replace_address"] if thing.kind == Trigger.Kind.WEBHOOK else []
+
+    def view_on_site(self, trigger: Trigger) -> str:
+        return f"/flows/{trigger.flow_id}/triggers"
+
+    def when(self, trigger: Trigger) -> str:
+        return f"{in_words(trigger.cron)} ({trigger.time_zone})" if trigger.cron else f"At …{trigger.ending}"
+
+    def runs(self, trigger: Trigger) -> str:
+        return format_html('<a href="{}">Its runs</a>', list_address(Run, trigger=trigger.pk))
+
+    def response_add(self, request: HttpRequest, obj: Trigger, post_url_continue: Any = None) -> HttpResponse:
+        if obj.kind == Trigger.Kind.WEBHOOK:
+            return self.address_page(request, obj)
+        return super().response_add(request, obj, post_url_continue)
+
+    def address_page(self, request: HttpRequest, trigger: Trigger) -> HttpResponse:
+        advice = "Whoever has this address can run the flow and read the results."
+        return self.shown_once(request, f"Address for {trigger.flow}", new_address(request, trigger), advice)
+
+    @admin.action(description="Switch off")
+    def switch_off(self, request: HttpRequest, chosen: Any) -> HttpResponse:
+        return self.act_on_each(request, chosen, _switched_off)
+
+    @admin.action(description="Replace the address")
+    def replace_address(self, request: HttpRequest, chosen: Any) -> HttpResponse | None:
+        if [trigger.kind for trigger in chosen] == [Trigger.Kind.WEBHOOK]:
+            return self.address_page(request, chosen[0])
+        self.message_user(request, "Choose one webhook.", "error")
+        return None
+
+
+def _switched_off(trigger: Trigger) -> str:
+    change(trigger, {"enabled": False})
+    trigger.save(update_fields=["enabled", "next_at"])
+    return "switched off."

@@ -1,0 +1,51 @@
+"""The rules for changing a trigger."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils import timezone
+from rest_framework.exceptions import ValidationError
+
+from graph.inputs import bind_inputs
+from graph.problems import Refusal
+from studio.runs.orders import plan_of
+from studio.triggers.firing import checked_order
+from studio.triggers.models import Trigger
+from studio.triggers.schedules import next_time
+from studio.workspaces.links import link_to
+
+MOST_PER_FLOW = 20
+TIMING = ("enabled", "cron", "time_zone")
+
+
+def change(trigger: Trigger, form: dict[str, Any]) -> None:
+    """Applies a checked form, without saving. Whatever is wrong with a trigger, it can be switched off."""
+    is_new, timing = trigger._state.adding, [getattr(trigger, name) for name in TIMING]
+    if is_new and trigger.flow.triggers.count() >= MOST_PER_FLOW:
+        raise Refusal(f"A flow has at most {MOST_PER_FLOW} triggers. Delete one first.")
+    for name, value in form.items():
+        setattr(trigger, name, value)
+    is_schedule = trigger.kind == Trigger.Kind.SCHEDULE
+    if is_schedule != bool(trigger.cron):
+        raise ValidationError({"cron": "A schedule needs one." if is_schedule else "A webhook has no schedule."})
+    if trigger.enabled:
+        _check_runnable(trigger)
+        trigger.fault = ""
+    if is_new or timing != [getattr(trigger, name) for name in TIMING]:
+        trigger.next_at = next_time(trigger, timezone.now())
+
+
+def new_address(request: HttpRequest, trigger: Trigger) -> str:
+    """Saves the webhook under a new key."""
+    if trigger.kind != Trigger.Kind.WEBHOOK:
+        raise Refusal("Only a webhook has an address.")
+    return link_to(request, f"/api/hooks/{trigger.issue_key()}/")
+
+
+def _check_runnable(trigger: Trigger) -> None:
+    if trigger.kind == Trigger.Kind.WEBHOOK and trigger.flow.published:
+        # The caller gives the rest.
+        declared = plan_of(trigger.flow.published.document).inputs
+        bind_inputs({name: declared[name] for name in declared if name in trigger.inputs}, trigger.inputs)
+    else:
+        checked_order(trigger, {})

@@ -1,0 +1,47 @@
+"""Starting a trigger's run, once."""
+
+from typing import Any
+
+from django.db import IntegrityError
+
+from graph.problems import Refusal
+from studio.runs import starting
+from studio.runs.models import Run
+from studio.runs.orders import Firing, Order, order_for, record
+from studio.triggers.models import Trigger
+
+
+def checked_order(trigger: Trigger, given: dict[str, Any]) -> Order:
+    """Raises Refusal. Only a schedule takes the flow's files: a webhook's caller who forgets a list must be told."""
+    flow = trigger.flow
+    if flow.published is None:
+        raise Refusal("The flow has no published version. Publish it first.")
+    attached_to = flow if trigger.kind == Trigger.Kind.SCHEDULE else None
+    order, plan = order_for(flow.published.document, {**trigger.inputs, **given}, attached_to, caps=trigger.caps)
+    starting.check(order, plan, flow.workspace)
+    return order
+
+
+def fire(trigger: Trigger, key: str, given: dict[str, Any]) -> tuple[Run, bool]:
+    """The run for that key, and whether this call started it. The database lets only one process succeed."""
+    name = f"{trigger.kind} {key}"
+    earlier = Run.objects.filter(trigger=trigger, firing=name)
+    if run := earlier.first():
+        return run, False
+    try:
+        order = checked_order(trigger, given)
+    except Refusal as refusal:
+        _note(trigger, str(refusal))
+        raise
+    assert trigger.flow.published
+    try:
+        run = record(order, trigger.flow, firing=Firing(trigger.pk, name, trigger.flow.published))
+    except IntegrityError:
+        return earlier.get(), False
+    _note(trigger, "")
+    return run, True
+
+
+def _note(trigger: Trigger, fault: str) -> None:
+    if fault != trigger.fault:
+        Trigger.objects.filter(pk=trigger.pk).update(fault=fault)

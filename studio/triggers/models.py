@@ -1,0 +1,56 @@
+import uuid
+
+from django.db import models
+
+from runtime.usage import Caps
+from studio.fields import JsonText, Label
+from studio.flows.models import Flow
+from studio.workspaces.keys import KeyHolder
+from studio.workspaces.models import Workspace
+
+LONGEST_CRON, LONGEST_ZONE = 200, 64
+USUAL_PER_MINUTE = 60
+
+
+class Trigger(KeyHolder):
+    """Runs a flow's published version. A webhook's key is the secret part of its address."""
+
+    class Kind(models.TextChoices):
+        WEBHOOK = "webhook"
+        SCHEDULE = "schedule"
+
+    PREFIX = "lsw"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
+    flow = models.ForeignKey(Flow, models.CASCADE, related_name="triggers")
+    kind = models.CharField(max_length=16, choices=Kind)
+    enabled = models.BooleanField(default=True)
+    inputs = JsonText(default=dict)
+    max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
+    max_cost = models.FloatField(null=True, blank=True)
+    fault = Label(blank=True, help_text="Why it started no run the last time")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    per_minute = models.PositiveIntegerField("requests a minute", default=USUAL_PER_MINUTE)
+    minute_began = models.DateTimeField(null=True, editable=False)
+    minute_requests = models.PositiveIntegerField(default=0, editable=False)
+
+    cron = models.CharField(max_length=LONGEST_CRON, blank=True)
+    time_zone = models.CharField(max_length=LONGEST_ZONE, default="UTC")
+    next_at = models.DateTimeField("next time", null=True, blank=True, db_index=True)
+
+    class Meta:
+        ordering = ["created_at"]
+
+    def __str__(self) -> str:
+        return f"{self.kind.capitalize()} of {self.flow}"
+
+    @classmethod
+    def live(cls) -> "models.QuerySet[Trigger]":
+        """Those of a deleted flow rest until it is brought back."""
+        return cls.objects.filter(flow__deleted_at=None).select_related("flow", "workspace").defer("flow__draft")
+
+    @property
+    def caps(self) -> Caps:
+        return Caps(self.max_tokens, self.max_cost)

@@ -1,0 +1,16 @@
+from django.urls import path, re_path
+from rest_framework.routers import SimpleRouter
+
+from studio.triggers.api import FlowTriggersView, TriggerViewSet
+from studio.triggers.hook_api import HookRunView, HookView, answering
+
+router = SimpleRouter()
+router.register("triggers", TriggerViewSet, basename="trigger")
+
+urlpatterns = [
+    path("flows/<uuid:pk>/triggers/", FlowTriggersView.as_view()),
+    # The last slash is optional, since a redirect would lose the body.
+    re_path(r"^hooks/(?P<key>[^/]+)/?$", answering(HookView)),
+    path("hooks/<str:key>/runs/<uuid:pk>/", answering(HookRunView)),
+    *router.urls,
+]

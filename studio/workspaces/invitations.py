@@ -1,0 +1,37 @@
+"""Accepting an invitation."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from rest_framework.exceptions import ValidationError
+
+from graph.problems import Refusal
+from studio.workspaces.models import Invitation, Membership
+
+
+def open_invitation(key: str) -> Invitation:
+    invitation = Invitation.opened_by(key, Invitation.objects.select_related("workspace"))
+    if invitation is None:
+        raise Refusal("This link is not valid. Use the whole link, or ask an administrator for a new one.")
+    if invitation.used_at:
+        raise Refusal("This link has been used. Log in, or ask an administrator for a new one.")
+    if invitation.expires_at <= timezone.now():
+        raise Refusal("This link has expired. Ask an administrator for a new one.")
+    return invitation
+
+
+@transaction.atomic
+def accept(key: str, user: User) -> User:
+    """Saves the user too, if they are new. A link that is refused stays usable."""
+    Invitation.opened_by(key, Invitation.objects.select_for_update())
+    invitation = open_invitation(key)
+    if user.pk is None:
+        if User.objects.filter(username__iexact=user.username).exists():
+            raise ValidationError({"username": "Someone has this name. Choose another, or log in if it is you."})
+        user.save()
+    elif user.is_superuser or user.memberships.filter(workspace=invitation.workspace).exists():
+        raise Refusal(f"You are already in {invitation.workspace}. The link still works for the person it is for.")
+    Membership.objects.create(workspace=invitation.workspace, user=user, role=invitation.role)
+    invitation.used_at, invitation.used_by = timezone.now(), user
+    invitation.save()
+    return user

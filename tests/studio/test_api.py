@@ -22,7 +22,7 @@ def attach(client, address, content, name="people.csv"):
 
 
 def test_a_draft_with_errors_is_saved_whole_and_refused_only_to_run(editor):
-    document = flow(step("teleport", "a", z="\0\ud800", a=1)) | {"notes": ["kept"]}
+    document = flow(step("teleport", "a", z="\0\ud800", a=1)) | {"remarks": ["kept"]}
     saved = editor.post("/api/flows/", {"document": document})
     address = f"/api/flows/{saved.json()['id']}/"
     assert (saved.status_code, repr(editor.get(address).json()["document"])) == (201, repr(document))

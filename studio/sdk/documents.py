@@ -1,0 +1,63 @@
+"""Runs a flow document from Python."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from graph.document import not_a_flow
+from graph.inputs import bind_inputs
+from graph.problems import Refusal
+from graph.validator import compile_plan
+from graph.values import parse_json, quote
+from runtime.catalogue import catalogue
+from runtime.engine import Engine, check_ready
+from runtime.usage import Caps
+from studio.sdk.arguments import FilePath
+from studio.sdk.calling import Calls
+from studio.sdk.folder import Folder, Unrecorded
+from studio.sdk.running import environment_services, run_object
+from studio.sdk.script import Ending
+
+
+@dataclass(frozen=True)
+class DocumentRun:
+    document: Mapping[str, Any] | FilePath
+    inputs: Mapping[str, Any]
+    record: bool
+    retry_of: str | None
+
+
+class InMemory(Engine):
+    views_loop_outputs = False
+
+
+async def run_document(order: DocumentRun, calls: Calls) -> Ending:
+    given = order.document
+    document = dict(given) if isinstance(given, Mapping) else await asyncio.to_thread(_read, Path(given))
+    plan = compile_plan(document, catalogue())
+    if order.record:
+        from studio.sdk.home import open_studio
+
+        await open_studio()
+        from studio.sdk.recording import record_document
+
+        return Ending(await record_document(document, plan, order.inputs, order.retry_of, calls))
+
+    folder, services = Folder(), environment_services()
+    engine = InMemory(plan, Unrecorded(folder), services)
+    for node in plan.nodes.values():
+        if node in engine.senders and all(member.reachable for member in (node, *plan.loops_around(node))):
+            raise Refusal(f"Step {quote(node.id)} needs a studio for its questions or child runs. Pass record=True.")
+    check_ready(plan, services, Caps())
+    return Ending(run_object(engine, await engine.run(bind_inputs(plan.inputs, order.inputs)), folder))
+
+
+def _read(path: Path) -> Any:
+    try:
+        return parse_json(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise not_a_flow(f"The file {path} cannot be read: {error.strerror}.") from None
+    except ValueError as error:
+        raise not_a_flow(f"The file {path} is no flow document. {error}") from None

@@ -1,0 +1,178 @@
+"""The engine, with a script's callbacks and guardrails, and a memory for its exceptions."""
+
+import traceback
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Any, cast
+
+from graph.plan import Plan, PlanNode
+from graph.structural import LOOP_INDEX, LOOP_TOTAL
+from graph.values import quote
+from runtime.driver import Driver
+from runtime.engine import Engine, Outcome
+from runtime.errors import Failure, StepError
+from runtime.journal import Journal
+from runtime.records import IterationRecord, Path, Source
+from runtime.scope import Frame
+from runtime.services import Services
+from runtime.step import Attempt
+from studio.sdk import progress
+from studio.sdk.blueprint import Blueprint
+from studio.sdk.calling import Calls, Raised
+from studio.sdk.context import StepResult
+from studio.sdk.errors import RunError
+from studio.sdk.scopes import Scope
+from studio.sdk.values import bounded_repr, is_json, readable
+
+
+@dataclass(frozen=True)
+class Cause:
+    raised: Raised
+    index: int = 0
+
+
+class ScriptEngine(Engine):
+    views_loop_outputs = False
+
+    def __init__(
+        self, blueprint: Blueprint, calls: Calls, plan: Plan, journal: Journal, services: Services, **options: Any
+    ) -> None:
+        super().__init__(plan, journal, services, **options)
+        self.blueprint, self.script, self.calls = blueprint, blueprint.script, calls
+        self.rows: Mapping[int, IterationRecord] = {}
+        """Those of a batch that have ended."""
+        self._scopes: dict[Path, Scope] = {}
+        self._causes: dict[Path, Cause] = {}
+        """The last exception in each frame. Of a loop's items, the first by index hands its own outwards."""
+
+    def scope_of(self, frame: Frame) -> Scope:
+        return self._scopes.get(frame.path) or self._scopes.setdefault((), Scope(frame))
+
+    def cause_of(self, outcome: Outcome) -> Exception | None:
+        return _behind(outcome.error or "", self._causes.get(()))
+
+    async def call(
+        self, scope: Scope, function: Callable[..., Any], *arguments: Any, attempt: Attempt | None = None
+    ) -> Any:
+        """Raises StepError if the function raises."""
+        try:
+            return await self.calls.call(function, *arguments, alone=not scope.isolated)
+        except Raised as raised:
+            self._causes[scope.frame.path] = Cause(raised)
+            error = raised.error
+            if attempt and self.script.record:
+                inside = error.__traceback__ and error.__traceback__.tb_next
+                attempt.printed = "".join(traceback.format_exception(type(error), error, inside, limit=-10))[-5000:]
+            raise StepError(str(raised), cause=type(error).__name__) from None
+
+    def loop_begins(self, driver: Driver) -> None:
+        # An earlier step may have raised, and then passed at its next attempt.
+        self._causes.pop(self.scope_of(driver.outer).frame.path, None)
+        if driver.node.is_batch and driver.kept is not None:
+            self.rows = driver.kept
+        if self.script.verbose:
+            progress.show_count(driver.node, driver.source)
+
+    def identities(self, source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
+        """An unrecorded run reuses nothing."""
+        return repeat("", source.total)
+
+    async def iterate(self, loop: PlanNode, frame: Frame) -> None:
+        looping = self.blueprint.loops.get(loop.id)
+        path = frame.path
+        if looping is None:
+            cast(dict[str, Any], frame.inherited).pop(self.blueprint.start["id"], None)
+            scope = Scope(frame)
+        else:
+            if looping.loop.parallel:
+                # Also with one worker, which the driver takes for a sequential loop.
+                frame.inherited = {}
+            scope = Scope(frame, self._scopes[path[:-1]], loop, looping.loop.parallel)
+        self._scopes[path] = scope
+        try:
+            if looping and looping.loop.on_iteration is not None:
+                await self._announce(scope, looping.loop.on_iteration, looping.loop.var_name)
+            await super().iterate(loop, frame)
+            if self.script.verbose:
+                progress.show_item(frame, len(self.script.rows or ()))
+            if frame.failures:
+                await self._item_failed(scope, looping and looping.loop)
+        finally:
+            del self._scopes[path]
+            if cause := self._causes.pop(path, None):
+                self._hand_outwards(cause, loop, frame)
+
+    def perform(self, node: PlanNode, frame: Frame) -> Any:
+        task = self.blueprint.tasks.get(node.id)
+        performing = super().perform(node, frame)
+        if task is None or task.on_task_complete is None:
+            return performing
+        return self._then_report(performing, task.on_task_complete, node, frame)
+
+    async def guardrail_fault(self, node: PlanNode, frame: Frame, output: Any) -> str | None:
+        guardrail = self.blueprint.tasks[node.id].guardrails
+        if guardrail is None:
+            return None
+        try:
+            verdict = await self.call(self.scope_of(frame), guardrail, StepResult(output))
+        except StepError as error:
+            return f"The guardrail cannot be checked on this output. {error}"
+        passes, reason = verdict if isinstance(verdict, tuple | list) and len(verdict) == 2 else (verdict, None)
+        if passes is verdict and not isinstance(verdict, bool):
+            message = f"guardrails must return (ok, reason), but returned {bounded_repr(verdict, 80)}."
+            raise StepError(message, cause="the guardrail gave no verdict", retry=False)
+        return None if passes else f"The output does not meet the guardrail: {reason or 'it gave no reason.'}"
+
+    async def save_file(self, node: PlanNode, frame: Frame, name: str, output: Any) -> None:
+        await super().save_file(node, frame, name, output if is_json(output) else readable(output))
+
+    async def _announce(self, scope: Scope, on_iteration: Callable[..., Any], element: str) -> None:
+        variables = scope.frame.loop_variables
+        try:
+            await self.call(scope, on_iteration, _item(scope, element), variables[LOOP_INDEX], variables[LOOP_TOTAL])
+        except StepError as error:
+            scope.frame.failures[-1] = Failure(f"on_iteration failed: {error}", f"on_iteration: {error.cause}")
+
+    async def _item_failed(self, scope: Scope, loop: Any) -> None:
+        failure, path = scope.frame.failure, scope.frame.path
+        if failure and loop and loop.on_error is not None:
+            error = _behind(failure.error, self._causes.get(path)) or RunError(failure.error)
+            try:
+                await self.call(scope, loop.on_error, error, _item(scope, loop.var_name))
+            except StepError as again:
+                self._causes[path[:-1]] = Cause(self._causes.pop(path).raised, -1)
+                message = f"at index {path[-1]} (item {path[-1] + 1}), on_error failed: {again}"
+                raise StepError(message, cause=f"on_error: {again.cause}", retry=False) from None
+
+    def _hand_outwards(self, cause: Cause, loop: PlanNode, frame: Frame) -> None:
+        outer, index = frame.path[:-1], frame.path[-1]
+        first = self._causes.get(outer)
+        if frame.failures and loop.config["on_error"] == "stop" and (first is None or index < first.index):
+            self._causes[outer] = Cause(cause.raised, index)
+
+    async def _then_report(
+        self, performing: Awaitable[tuple[bool, str | None]], callback: Callable[..., Any], node: PlanNode, frame: Frame
+    ) -> tuple[bool, str | None]:
+        result = await performing
+        record, scope = frame.records[node.position], self.scope_of(frame)
+        if record.status == "succeeded":
+            try:
+                metadata = {"task_name": node.title, "loop_state": scope.loop_state()}
+                await self.call(scope, callback, record.output, metadata)
+            except StepError as error:
+                record.status, record.error, record.cause = "failed", f"on_task_complete: {error}", error.cause
+                message = f"Step {quote(node.id)} failed: {record.error}"
+                frame.failures[node.position] = Failure(message, f"{node.title}: {error.cause}")
+                return False, None
+        return result
+
+
+def _item(scope: Scope, element: str) -> Any:
+    """None in a loop that counts."""
+    return scope.read(element) if element in scope.frame.loop_variables else None
+
+
+def _behind(error: str, cause: Cause | None) -> Exception | None:
+    """A later attempt may have failed for another reason than the exception that an earlier one raised."""
+    return cause.raised.error if cause and str(cause.raised) in error else None

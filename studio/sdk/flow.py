@@ -1,0 +1,78 @@
+"""Flows: steps one after another, written in Python or drawn on the canvas."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from studio.sdk import arguments
+from studio.sdk.arguments import FilePath
+from studio.sdk.loops import FlowStep, checked_steps
+from studio.sdk.script import Script
+from studio.sdk.tasks import Agent
+
+
+@dataclass(eq=False)
+class AgentFlow:
+    """Runs its steps in order, or without any its agents. It keeps nothing from one run to the next."""
+
+    steps: Sequence[FlowStep] | None = None
+    variables: Mapping[str, Any] | None = None
+    agents: Sequence[Agent] | Mapping[str, Agent] | None = None
+    name: str = "Python flow"
+    llm: str | None = None
+    """The model of every step that names none."""
+    description: str | None = None
+
+    def __post_init__(self) -> None:
+        agents = list(self.agents.values()) if isinstance(self.agents, Mapping) else self.agents
+        agents = [] if agents is None else arguments.sequence_of("agents", agents, Agent)
+        self.steps = agents if self.steps is None else checked_steps(self.steps)
+        arguments.check_variables("variables", self.variables)
+        arguments.check_texts(name=self.name, llm=self.llm, description=self.description)
+        self.variables = {} if self.variables is None else self.variables
+
+    def start(
+        self, text: str = "", verbose: bool = False, *, record: bool = False, retry_of: str | None = None
+    ) -> dict[str, Any]:
+        """Gives the run, also one that failed or paused. Raises RunError if it cannot start at all."""
+        return self._script(text, verbose=verbose, record=record, retry_of=retry_of).run().run
+
+    run = start
+
+    async def astart(
+        self, text: str = "", verbose: bool = False, *, record: bool = False, retry_of: str | None = None
+    ) -> dict[str, Any]:
+        """As `start`, on the running event loop."""
+        return (await self._script(text, verbose=verbose, record=record, retry_of=retry_of).arun()).run
+
+    def to_document(self, text: str = "") -> dict[str, Any]:
+        """The flow as the canvas opens it, with `text`, the variables and the files' rows as its inputs' defaults.
+
+        Raises ValueError, naming the step or the variable, if it holds something that only Python can run.
+        """
+        from studio.sdk.conversion import document_of
+
+        return document_of(self._script(text))
+
+    def _script(self, text: str, **options: Any) -> Script:
+        arguments.check_texts(text=text)
+        steps, variables = checked_steps(self.steps), dict(self.variables or {})
+        return Script(self.name, steps, variables, text or "", model=self.llm, **options)
+
+
+def run_flow(
+    document: Mapping[str, Any] | FilePath,
+    inputs: Mapping[str, Any] | None = None,
+    *,
+    record: bool = False,
+    retry_of: str | None = None,
+) -> dict[str, Any]:
+    """Runs a flow document, or the file that holds one, and gives the run. Raises RunError if it is refused."""
+    from studio.sdk import documents, waiting
+
+    if not isinstance(document, Mapping):
+        arguments.check_paths(document=document)
+    arguments.check_variables("inputs", inputs)
+    arguments.check_flags(record=record)
+    order = documents.DocumentRun(document, inputs or {}, record or retry_of is not None, retry_of)
+    return waiting.run_here(documents.run_document, order).run

@@ -1,0 +1,89 @@
+"""A script's values on their way into the database, which takes only JSON."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from graph.plan import Plan
+from runtime.engine import Engine, Outcome
+from runtime.journal import Journal
+from runtime.records import IterationRecord, IterationStatus, Path, Source, StepRecord
+from runtime.services import Services
+from studio.sdk.blueprint import Blueprint
+from studio.sdk.calling import Calls
+from studio.sdk.engine import ScriptEngine
+from studio.sdk.folder import Folder
+from studio.sdk.values import bounded_repr, recordable
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+class ScriptJournal:
+    """All that it does not define is the wrapped journal's."""
+
+    def __init__(self, journal: Journal, folder: Folder, resumable: bool) -> None:
+        self._journal, self._folder, self._resumable = journal, folder, resumable
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._journal, name)
+
+    async def add_source(self, source: Source, *, replaying: bool) -> None:
+        await self._journal.add_source(_with_items(source, bounded_repr), replaying=replaying)
+
+    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
+        if record.steps and not self._resumable:
+            # Only resuming reads the writes, and a list that grows with each item would be stored whole each time.
+            record = replace(record, steps=[_recordable_step(step) for step in record.steps], writes={})
+        self._journal.add_iteration(record, was)
+
+    async def add_file(self, name: str, data: bytes, order: Path) -> None:
+        await self._folder.save(name, data, order)
+        await self._journal.add_file(name, data, order)
+
+
+class RecordedEngine(ScriptEngine):
+    """It runs on the script's own values, and not on the stored inputs that its host would give it."""
+
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        calls: Calls,
+        inputs: dict[str, Any],
+        plan: Plan,
+        journal: Any,
+        services: Services,
+        **options: Any,
+    ) -> None:
+        super().__init__(blueprint, calls, plan, journal, services, **options)
+        self._given = inputs
+        self._ended: Outcome | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return self._ended or self.so_far()
+
+    async def run(self, inputs: Mapping[str, Any], *, resuming: bool = False) -> Outcome:
+        self._ended = await super().run(self._given)
+        return self._ended
+
+    def identities(self, source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
+        """An object's address is left out, or no item would be the same in the script's next run."""
+        if self.has_calls:
+            source = _with_items(source, lambda value: _ADDRESS.sub("", bounded_repr(value)))
+        return Engine.identities(self, source, enclosing)
+
+
+def recordable_outcome(outcome: Outcome) -> Outcome:
+    steps = [_recordable_step(step) for step in outcome.steps]
+    variables = {name: recordable(value) for name, value in outcome.variables.items()}
+    return replace(outcome, output=recordable(outcome.output), steps=steps, variables=variables)
+
+
+def _recordable_step(step: StepRecord) -> StepRecord:
+    output = recordable(step.output)
+    return step if output is step.output else replace(step, output=output)
+
+
+def _with_items(source: Source, show: Any) -> Source:
+    return replace(source, items=recordable(source.items[: source.total], show)) if source.items else source

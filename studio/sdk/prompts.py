@@ -1,0 +1,90 @@
+"""What an agent or a task says to the model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from graph.structural import LOOP_INDEX
+from studio.sdk.placeholders import names_in, translated
+from studio.sdk.tasks import Agent, Task
+
+NOTHING_TO_GO_ON = "Follow your instructions."
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a step stands, as the names by which its texts can read what is around it."""
+
+    input: str
+    elements: tuple[str, ...] = ()
+    """Of the loops around it that have items, innermost last."""
+    previous: str | None = None
+    """The step before it, or before its loop."""
+    handed_on: frozenset[str] = frozenset()
+    """Every name for the output of the step before it at its own level. Empty for a level's first step."""
+    gets_item: bool = False
+    """The item follows its description, whatever that says."""
+    gets_input: bool = False
+    owns_previous: bool = False
+    """The script has a variable of its own called `previous_output`."""
+
+    def translate(self, text: str) -> str:
+        return translated(text, self.elements, None if self.owns_previous else self.previous or "''")
+
+
+def texts_of(task: Task) -> list[str | None]:
+    return [
+        task.description,
+        task.expected_output,
+        _instructions(task.agent),
+        str(task.output_file or ""),
+    ]
+
+
+def model_config(task: Task, setting: Setting, model: str | None) -> dict[str, Any]:
+    written = task.description, _instructions(task.agent), task.expected_output
+    description, instructions, expected = (setting.translate(text or "") for text in written)
+    if description:
+        prompt = [description, *_unsaid(setting, names_in(description, instructions, expected))]
+    else:
+        prompt = _message(setting)
+    config = {
+        "prompt": "\n\n".join(prompt) + _context(setting, bool(description), names_in(description, instructions)),
+        "instructions": instructions,
+        "expected_output": expected,
+        "model": (task.agent and task.agent.model) or model,
+    }
+    return {key: value for key, value in config.items() if value}
+
+
+def _instructions(agent: Agent | None) -> str:
+    if agent is None:
+        return ""
+    lines = agent.role and f"Your role: {agent.role}", agent.goal and f"Your goal: {agent.goal}", agent.backstory
+    return "\n".join(line for line in (agent.instructions, *lines) if line)
+
+
+def _item(setting: Setting) -> str:
+    return f"{{{{ {setting.elements[-1]} | default('null') }}}}"
+
+
+def _message(setting: Setting) -> list[str]:
+    """An agent without a task is given the item, or else whatever came before it."""
+    if setting.elements:
+        return [_item(setting)]
+    start = f"{setting.input} or '{NOTHING_TO_GO_ON}'"
+    return [f"{{{{ {setting.previous} | default({start}) }}}}" if setting.previous else f"{{{{ {start} }}}}"]
+
+
+def _unsaid(setting: Setting, read: set[str]) -> list[str]:
+    """What a description leaves out, although the model cannot do without it."""
+    begins_item = bool(setting.elements) and not setting.handed_on and read.isdisjoint((*setting.elements, LOOP_INDEX))
+    item = [_item(setting)] if setting.gets_item or begins_item else []
+    return item + ([f"{{{{ {setting.input} }}}}"] if setting.gets_input and setting.input not in read else [])
+
+
+def _context(setting: Setting, described: bool, read: set[str]) -> str:
+    """Never for a body's first step: the value before the loop may well hold the other items."""
+    if not setting.handed_on or not read.isdisjoint(setting.handed_on) or not (described or setting.elements):
+        return ""
+    name = setting.previous
+    return f"{{{{ '\\n\\nThe result of the step before:\\n' ~ {name} if {name} not in [none, ''] else '' }}}}"

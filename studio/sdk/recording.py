@@ -1,0 +1,147 @@
+"""Runs from Python that are stored like any other. Django must be set up before this is imported."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from graph.batches import Batch
+from graph.plan import Plan
+from graph.problems import Refusal
+from runtime.engine import Engine, Outcome, check_ready
+from runtime.errors import JournalError
+from runtime.services import Services
+from runtime.usage import Caps
+from studio.flows.models import Flow
+from studio.runs import starting
+from studio.runs.commands import find_run
+from studio.runs.host import GRACE_SECONDS, Host
+from studio.runs.leases import Lease
+from studio.runs.lifecycle import claim_here
+from studio.runs.models import Run, Status
+from studio.runs.orders import Order, record
+from studio.runs.presenting import stream_run
+from studio.runs.scripts import SCRIPT_ONLY
+from studio.runs.services import services_for
+from studio.runs.threads import for_run, off_loop
+from studio.sdk.blueprint import Blueprint
+from studio.sdk.calling import INTERRUPTED, Calls
+from studio.sdk.conversion import portable_inputs
+from studio.sdk.errors import RunError
+from studio.sdk.folder import Folder
+from studio.sdk.journal import RecordedEngine, ScriptJournal, recordable_outcome
+from studio.sdk.values import recordable
+from studio.workspaces.models import Workspace
+
+
+class ScriptHost(Host):
+    def __init__(self, lease: Lease, plan: Plan, order: Order, build: Callable[..., RecordedEngine]) -> None:
+        super().__init__(lease)
+        self._program = plan, dict(order.inputs), build
+
+    def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
+        return self._program
+
+    def to_store(self, outcome: Outcome) -> Outcome:
+        return recordable_outcome(outcome)
+
+
+async def record_script(
+    blueprint: Blueprint, calls: Calls, plan: Plan, inputs: dict[str, Any], folder: Folder
+) -> tuple[RecordedEngine, dict[str, Any]]:
+    """Gives the engine, and how the run ended by the database, which also knows of a cancel or a failed write."""
+    order = await asyncio.to_thread(_order_of, blueprint, inputs)
+
+    def begin() -> Lease:
+        workspace, retry_of = Workspace.default(), blueprint.script.retry_of
+        check_ready(plan, services_for(workspace), Caps())
+        # The script gives all its inputs anew, so nothing of the earlier run is kept but its calls.
+        earlier = starting.as_retry(order, find_run(str(retry_of)), plan).retry_of if retry_of is not None else None
+        return _begin(replace(order, retry_of=earlier), blueprint.document())
+
+    def build(plan: Plan, journal: Any, services: Services, **options: Any) -> RecordedEngine:
+        wrapped = ScriptJournal(journal, folder, SCRIPT_ONLY not in order.document)
+        return RecordedEngine(blueprint, calls, inputs, plan, wrapped, services, **options)
+
+    host = await Hosting(begin, lambda lease: ScriptHost(lease, plan, order, build), calls).run()
+    run = await off_loop(Run.objects.values("status", "error", "reason").filter(pk=host.lease.run_id).get)
+    if not isinstance(host.engine, RecordedEngine):
+        raise RunError(run["error"] or run["reason"] or f"The run is {run['status']}.")
+    return host.engine, {name: value or None for name, value in run.items()}
+
+
+async def record_document(
+    document: Any, plan: Plan, inputs: Mapping[str, Any], retry_of: str | None, calls: Calls
+) -> dict[str, Any]:
+    def begin() -> Lease:
+        order = Order(document, inputs)
+        order = order if retry_of is None else starting.as_retry(order, find_run(str(retry_of)), plan)
+        starting.check(order, plan, Workspace.default())
+        return _begin(order, document)
+
+    run_id = (await Hosting(begin, Host, calls).run()).lease.run_id
+    return dict(await off_loop(lambda: json.loads(b"".join(stream_run(Run.objects.get(pk=run_id))))))
+
+
+class Hosting:
+    """Cancelled, it pauses the run and keeps the calls in flight. Cancelled again, it abandons them."""
+
+    def __init__(self, begin: Callable[[], Lease], host_for: Callable[[Lease], Host], calls: Calls) -> None:
+        self._begin, self._host_for, self._calls = begin, host_for, calls
+        self._host: Host | None = None
+        self._interrupted = False
+
+    async def run(self) -> Host:
+        advancing = asyncio.create_task(self._advance())
+        try:
+            return await asyncio.shield(advancing)
+        except asyncio.CancelledError:
+            self._interrupted = True
+            if self._host:
+                self._host.pause(INTERRUPTED)
+            self._calls.interrupt()
+            try:
+                await asyncio.wait([advancing], timeout=GRACE_SECONDS)
+            finally:
+                if self._host:
+                    self._host.abandon_calls()
+                await asyncio.gather(advancing, return_exceptions=True)
+            raise
+        except JournalError as error:
+            raise RunError(str(error)) from error
+
+    async def _advance(self) -> Host:
+        lease: Lease | None = await off_loop(self._begin)
+        while lease:
+            host = self._host = self._host_for(lease)
+            if self._interrupted:
+                host.pause(INTERRUPTED)
+            # An answer that arrives just as the run lets go queues it again.
+            queued = await host.advance() == Status.QUEUED
+            lease = await for_run(lease, claim_here, lease.run_id, Caps()) if queued else None
+        return host
+
+
+def _order_of(blueprint: Blueprint, inputs: dict[str, Any]) -> Order:
+    """A flow that needs nothing of its script is stored as a plain one, which the studio can resume and retry."""
+    script, document = blueprint.script, blueprint.document()
+    files = {each.input: each.file.path.name for each in blueprint.loops.values() if each.input and each.file}
+    try:
+        if script.rows is not None:
+            raise Refusal("It is a batch of a team, whose rows go over the script's variables.")
+        return Order(document, portable_inputs(blueprint), files)
+    except Refusal as refusal:
+        stored = {name: recordable(value) for name, value in inputs.items()}
+        batch = None if script.rows is None else Batch(script.on_error)
+        return Order({**document, SCRIPT_ONLY: str(refusal)}, stored, batch=batch)
+
+
+def _begin(order: Order, draft: Any) -> Lease:
+    run = record(order, Flow.named_as(Workspace.default(), draft), here=True)
+    print(f"run {run.pk}", file=sys.stderr, flush=True)
+    lease = claim_here(run.pk, Caps())
+    if lease is None:
+        raise Refusal("The run was cancelled before it began.")
+    return lease

@@ -1,0 +1,78 @@
+"""The list that a script's loop goes through."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from graph.templates.errors import suggestion
+from graph.templates.keys import extend_path, missing_key
+from graph.values import MISSING, describe, quote
+from runtime.errors import StepError
+from runtime.sources import as_list
+
+
+@dataclass(frozen=True)
+class ListFile:
+    path: Path
+    holds: Literal["csv", "lines", "questions"]
+
+    def read(self, note: Callable[[str], None]) -> list[Any]:
+        """`note` is told what was skipped or assumed."""
+        from runtime.tables import MAX_BYTES, Reading, TableError, read_list
+
+        readings = {
+            "csv": Reading(None if self.path.suffix.lower() == ".xlsx" else "csv"),
+            "lines": Reading("lines"),
+            "questions": Reading("csv", separator=",", header=False, skip=0),
+        }
+        try:
+            with self.path.open("rb") as file:
+                table = read_list(self.path.name, file.read(MAX_BYTES + 1), readings[self.holds])
+        except (OSError, TableError) as error:
+            problem = f"{error.strerror}." if isinstance(error, OSError) else error
+            message = f"The file {self.path} cannot be read. {problem}"
+            raise StepError(message, cause="its file cannot be read", retry=False) from error
+        for sentence in table.notes:
+            note(f"{self.path.name}: {sentence}")
+        return [_question(*row.values()) for row in table.rows] if self.holds == "questions" else table.rows
+
+
+def _question(question: str, *cells: str) -> str:
+    """An answer that was not quoted has been split at its commas."""
+    answer = ",".join(cells).rstrip(",")
+    return f"Question: {question}\nAnswer: {answer}" if cells else f"Question: {question}"
+
+
+def list_at(path: str, read: Callable[[str], Any], names: Iterable[str]) -> list[Any]:
+    """The list in a variable, or at a dotted path into one."""
+    value = read(path)
+    if value is MISSING:
+        place, *keys = path.split(".")
+        if (value := read(place)) is MISSING:
+            message = f"There is no variable {quote(place)} to loop over.{suggestion(place, names)}"
+            raise StepError(message, cause="its list does not exist", retry=False)
+        for key in keys:
+            value, place = _entry(value, place, key), extend_path(place, key)
+    if _is_sequence(value):
+        return list(value)
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+        # A set has no order, and an iterator would be empty in the flow's next run.
+        message = f"{quote(path)} must be a list, but is {describe(value)}. Make it one with list()."
+        raise StepError(message, cause="its items are not a list", retry=False)
+    try:
+        return as_list(value)
+    except StepError as error:
+        raise StepError(str(error).replace('Its "items"', quote(path), 1), cause=error.cause, retry=False) from None
+
+
+def _is_sequence(value: Any) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
+
+
+def _entry(value: Any, place: str, key: str) -> Any:
+    if isinstance(value, Mapping) and key in value:
+        return value[key]
+    if _is_sequence(value) and key.isdecimal() and int(key) < len(value):
+        return value[int(key)]
+    raise StepError(str(missing_key(place, value, key)), cause="its list does not exist", retry=False)

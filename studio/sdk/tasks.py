@@ -1,0 +1,84 @@
+"""Agents and tasks."""
+
+import os
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from studio.sdk import arguments
+from studio.sdk.arguments import FilePath
+from studio.sdk.context import StepResult, WorkflowContext
+
+Handler = Callable[[WorkflowContext], Any]
+
+
+@dataclass(eq=False)
+class Agent:
+    """A model and its standing instructions. It remembers nothing from one call to the next."""
+
+    name: str | None = None
+    role: str | None = None
+    goal: str | None = None
+    backstory: str | None = None
+    instructions: str | None = None
+    _: KW_ONLY
+    model: str | None = None
+    llm: str | None = None
+
+    def __post_init__(self) -> None:
+        arguments.check_texts(
+            name=self.name, role=self.role, goal=self.goal, backstory=self.backstory, instructions=self.instructions
+        )
+        self.model = self.llm = arguments.either(model=self.model, llm=self.llm)
+
+
+@dataclass(eq=False)
+class Task:
+    """A prompt for a model, or a function, with what to do about its result."""
+
+    description: str | None = None
+    expected_output: str | None = None
+    agent: Agent | None = None
+    name: str | None = None
+    _: KW_ONLY
+    action: str | None = None
+    handler: Handler | None = None
+    output_variable: str | None = None
+    max_retries: int | None = None
+    """By default 2 for a model, and 0 for a function."""
+    guardrails: Callable[[StepResult], Any] | None = None
+    """Gives `(ok, reason)`."""
+    output_file: FilePath | None = None
+    loop_over: str | None = None
+    loop_var: str = "item"
+    input_file: FilePath | None = None
+    max_iterations: int = 1000
+    task_type: str = "task"
+    """PraisonAI's mark on a task that loops. Here `loop_over` and `input_file` say so by themselves."""
+    on_task_complete: Callable[[Any, dict[str, Any]], Any] | None = None
+
+    def __post_init__(self) -> None:
+        self.description = self.action = arguments.either(description=self.description, action=self.action)
+        arguments.check_texts(name=self.name, expected_output=self.expected_output)
+        if self.agent is not None and not isinstance(self.agent, Agent):
+            arguments.wrong_type("agent", "an Agent", self.agent)
+        arguments.check_function("handler", self.handler, "ctx")
+        arguments.check_function("guardrails", self.guardrails, "result")
+        arguments.check_function("on_task_complete", self.on_task_complete, "output", "metadata")
+        arguments.check_variable_name("output_variable", self.output_variable)
+        arguments.check_number("max_retries", self.max_retries, 0, 100)
+        arguments.check_paths(output_file=self.output_file, input_file=self.input_file)
+        arguments.check_looping(("loop_over", self.loop_over), ("loop_var", self.loop_var), self.max_iterations)
+        arguments.check_choice("task_type", self.task_type, "task", "loop")
+        if self.handler is not None and self.agent:
+            raise ValueError("A Task has a handler or an agent, not both.")
+        if self.handler is None and not (self.agent or self.description):
+            raise ValueError("A Task needs a description, an agent or a handler.")
+        if self.task_type == "loop" and not self.loops:
+            raise ValueError('A Task with task_type="loop" needs input_file or loop_over.')
+        if self.output_file and os.path.normpath(self.output_file).split(os.sep)[0] == os.pardir:  # noqa: PTH206
+            raise ValueError(f"output_file must be under the working directory, and {self.output_file} is outside it.")
+
+    @property
+    def loops(self) -> bool:
+        return bool(self.input_file or self.loop_over)

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from typing import Any
 
+from graph.plan import Plan
 from graph.problems import Refusal
 from runtime.activity import Activity
 from runtime.control import Control
@@ -79,6 +81,11 @@ class Host:
                 logger.debug("Run %s met an internal error", self.lease.run_id, exc_info=True)
                 status, results = Status.FAILED, {"error": f"The run met an internal error: {error!r}"}
             return await for_run(self.lease, lambda: lifecycle.release(self.lease, status, self.wakes.seen, **results))
+
+    def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
+        """What to run, on which inputs and by which engine. A Python script brings its own."""
+        plan = plan_of_run(run)
+        return plan, inputs_of(run, plan), Engine
 
     def _hear(self, news: str) -> None:
         if news == WOKEN:
@@ -158,16 +165,15 @@ class Host:
         run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
         if run is None:
             raise LeaseLost
-        plan, earlier_runs = plan_of_run(run), run.lineage()[1:]
+        (plan, inputs, new_engine), earlier_runs = self.program(run), run.lineage()[1:]
         if self.parent and self.parent.engine:
             services = self.parent.engine.services
         else:
             services = services_for(run.workspace)
             self.control.caps, self.control.usage = run.caps, run.usage
-        inputs = inputs_of(run, plan)
         standing = Standing(run, self.lease, self.activity, inputs)
         journal = DatabaseJournal(run, self.lease, standing, self._take_spent, earlier_runs)
-        engine = Engine(
+        engine = new_engine(
             plan,
             journal,
             services,

@@ -12,6 +12,7 @@ from django.utils import timezone
 from graph.problems import Refusal
 from runtime.usage import Caps
 from studio.asks.models import Ask
+from studio.runs import scripts
 from studio.runs.leases import Lease, LeaseLost, is_owned, take, this_process
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Status, Wake
 
@@ -106,7 +107,7 @@ def sweep(hosted: Collection[uuid.UUID]) -> list[Lease]:
             if run.status not in MOVING or is_owned(run):
                 continue
             if not run.supervised:
-                _put_down(run, Status.PAUSED, reason=ABANDONED)
+                _abandon(run)
             elif _has_its_turn(run) and (lease := _claim(run)):
                 leases.append(lease)
     return leases
@@ -115,7 +116,7 @@ def sweep(hosted: Collection[uuid.UUID]) -> list[Lease]:
 def pause_if_abandoned(run_id: uuid.UUID) -> None:
     with holding(run_id) as run:
         if run.status in MOVING and not (run.supervised or run.parent_id or is_owned(run)):
-            _put_down(run, Status.PAUSED, reason=ABANDONED)
+            _abandon(run)
 
 
 def release(lease: Lease, status: str, wakes_seen: int, **results: Any) -> str:
@@ -147,6 +148,13 @@ def _has_its_turn(run: Run) -> bool:
     for trial, _ in unfinished:
         cancel_if_unfinished(trial)
     return True
+
+
+def _abandon(run: Run) -> None:
+    if scripts.script_only(run.version.document):
+        _put_down(run, Status.FAILED, error=f"{scripts.ABANDONED} {scripts.how_to_retry(run.pk)}")
+    else:
+        _put_down(run, Status.PAUSED, reason=ABANDONED)
 
 
 def _claim(run: Run) -> Lease | None:

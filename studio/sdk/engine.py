@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any, cast
 
@@ -161,8 +161,9 @@ class ScriptEngine(Engine):
                 metadata = {"task_name": node.title, "loop_state": scope.loop_state()}
                 await self.call(scope, callback, record.output, metadata)
             except StepError as error:
-                record.status, record.error, record.cause = "failed", f"on_task_complete: {error}", error.cause
-                message = f"Step {quote(node.id)} failed: {record.error}"
+                reason = f"on_task_complete raised {error}"
+                frame.records[node.position] = replace(record, status="failed", error=reason, cause=error.cause)
+                message = f"Step {quote(node.id)} failed: {reason}"
                 frame.failures[node.position] = Failure(message, f"{node.title}: {error.cause}")
                 return False, None
         return result

@@ -10,6 +10,8 @@ from runtime.engine import Engine, Outcome
 from runtime.journal import Journal
 from runtime.records import IterationRecord, IterationStatus, Path, Source, StepRecord
 from runtime.services import Services
+from studio.runs import slots
+from studio.runs.top_steps import TopSteps
 from studio.sdk.blueprint import Blueprint
 from studio.sdk.calling import Calls
 from studio.sdk.engine import ScriptEngine
@@ -74,10 +76,10 @@ class RecordedEngine(ScriptEngine):
         return Engine.identities(self, source, enclosing)
 
 
-def recordable_outcome(outcome: Outcome) -> Outcome:
-    steps = [_recordable_step(step) for step in outcome.steps]
-    variables = {name: recordable(value) for name, value in outcome.variables.items()}
-    return replace(outcome, output=recordable(outcome.output), steps=steps, variables=variables)
+class ScriptTopSteps(TopSteps):
+    def slot(self, value: Any) -> slots.Slot:
+        """Anew each time, since a function may have changed the value in place."""
+        return slots.store(self._workspace_id, recordable(value))
 
 
 def _recordable_step(step: StepRecord) -> StepRecord:

@@ -10,14 +10,16 @@ from typing import Any
 from graph.batches import Batch
 from graph.plan import Plan
 from graph.problems import Refusal
-from runtime.engine import Engine, Outcome, check_ready
+from runtime.engine import Engine, check_ready
 from runtime.errors import JournalError
 from runtime.services import Services
 from runtime.usage import Caps
+from studio.flows.attachments.keeping import Source
 from studio.flows.models import Flow
 from studio.runs import starting
 from studio.runs.commands import find_run
 from studio.runs.host import GRACE_SECONDS, Host
+from studio.runs.journal import DatabaseJournal
 from studio.runs.leases import Lease
 from studio.runs.lifecycle import claim_here
 from studio.runs.models import Run, Status
@@ -31,7 +33,7 @@ from studio.sdk.calling import INTERRUPTED, Calls
 from studio.sdk.conversion import portable_inputs
 from studio.sdk.errors import RunError
 from studio.sdk.folder import Folder
-from studio.sdk.journal import RecordedEngine, ScriptJournal, recordable_outcome
+from studio.sdk.journal import RecordedEngine, ScriptJournal, ScriptTopSteps
 from studio.sdk.values import recordable
 from studio.workspaces.models import Workspace
 
@@ -39,13 +41,14 @@ from studio.workspaces.models import Workspace
 class ScriptHost(Host):
     def __init__(self, lease: Lease, plan: Plan, order: Order, build: Callable[..., RecordedEngine]) -> None:
         super().__init__(lease)
-        self._program = plan, dict(order.inputs), build
+        self._plan, self._order, self._build = plan, order, build
 
     def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
-        return self._program
+        def build(plan: Plan, journal: DatabaseJournal, services: Services, **options: Any) -> Engine:
+            journal.standing.top = ScriptTopSteps(run, self._order.inputs)
+            return self._build(plan, journal, services, **options)
 
-    def to_store(self, outcome: Outcome) -> Outcome:
-        return recordable_outcome(outcome)
+        return self._plan, dict(self._order.inputs), build
 
 
 async def record_script(
@@ -127,7 +130,11 @@ class Hosting:
 def _order_of(blueprint: Blueprint, inputs: dict[str, Any]) -> Order:
     """A flow that needs nothing of its script is stored as a plain one, which the studio can resume and retry."""
     script, document = blueprint.script, blueprint.document()
-    files = {each.input: each.file.path.name for each in blueprint.loops.values() if each.input and each.file}
+    files = {
+        each.input: Source(name=each.file.path.name, cell_types="")
+        for each in blueprint.loops.values()
+        if each.input and each.file
+    }
     try:
         if script.rows is not None:
             raise Refusal("It is a batch of a team, whose rows go over the script's variables.")

@@ -254,12 +254,24 @@ def test_a_model_step_is_told_what_its_text_leaves_out_and_nothing_twice(model):
     )
     before = "\n\nThe result of the step before:\nre: "
     first, second = "Describe it\n\nfig", f"Shorten{before}Describe it\n\nfig"
-    assert model.prompts == ["Hello", first, second, f"Check re: {second}", f"fig{before}Check re: {second}", "Sum up 1"]
+    assert model.prompts == [
+        "Hello",
+        first,
+        second,
+        f"Check re: {second}",
+        f"fig{before}Check re: {second}",
+        "Sum up 1",
+    ]
 
 
 def test_keys_and_variables_in_words_are_read_as_praisonai_writes_them(model):
     rows = [{"First name": "Ada", "e-mail": "a@b", "n": 3}]
-    run(loop("{{item.First name}} {{item.e-mail}} {{item.n-1}}", over="rows"), "{{the end}}", rows=rows, **{"the end": 1})
+    run(
+        loop("{{item.First name}} {{item.e-mail}} {{item.n-1}}", over="rows"),
+        "{{the end}}",
+        rows=rows,
+        **{"the end": 1},
+    )
     assert [prompt.split("\n")[0] for prompt in model.prompts] == ["Ada a@b 2", "1"]
 
 

@@ -19,7 +19,10 @@ def team(description="Describe {{fruit}}", variables=None, **settings):
 def test_without_tasks_each_agent_has_one_and_is_told_the_content_and_the_output_before(model):
     crew = AgentTeam([Agent(instructions="Draft"), Agent(instructions="Polish", model="fine")])
     assert asyncio.run(crew.astart("On figs")) == f"re: {model.prompts[1]}"
-    assert model.prompts == ["Draft\n\nOn figs", "Polish\n\nOn figs\n\nThe result of the step before:\nre: Draft\n\nOn figs"]
+    assert model.prompts == [
+        "Draft\n\nOn figs",
+        "Polish\n\nOn figs\n\nThe result of the step before:\nre: Draft\n\nOn figs",
+    ]
     assert [request["model"] for request in model.requests] == ["test", "fine"]
 
 
@@ -29,7 +32,7 @@ def test_a_task_without_an_agent_gets_the_one_at_its_place(model):
 
 
 def test_a_placeholder_that_nothing_fills_stays_as_written_with_one_warning(model, caplog):
-    text = "{{item}} {{ colour }} {{item.size}} {{the user's}} {{\"a\": 1}} {{ open"
+    text = '{{item}} {{ colour }} {{item.size}} {{the user\'s}} {{"a": 1}} {{ open'
     with pytest.warns(UserWarning) as warned:
         team(text, FRUIT, loop_over="fruit").start()
     assert model.prompts == [text.replace("{{item}}", name) for name in FRUIT["fruit"]]
@@ -189,7 +192,12 @@ def test_fail_fast_raises_the_original_exception_and_starts_no_more_rows():
 def test_a_batch_has_no_guard_on_its_rows_and_prints_a_line_for_each(capsys):
     batch = AgentTeam([], [Task(handler=lambda ctx: 1)]).start_for_each([None] * 1001, output="verbose")
     lines = capsys.readouterr().out.splitlines()
-    assert (batch["succeeded"], len(lines), lines[0], lines[-1]) == (1001, 1002, "Each row: 1,001 items", "  1,001/1,001 1")
+    assert (batch["succeeded"], len(lines), lines[0], lines[-1]) == (
+        1001,
+        1002,
+        "Each row: 1,001 items",
+        "  1,001/1,001 1",
+    )
 
 
 def test_a_team_and_its_batch_raise_where_a_run_would_pause(model):

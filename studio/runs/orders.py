@@ -22,6 +22,7 @@ from studio.flows.models import Flow, FlowVersion
 from studio.runs import lifecycle, slots
 from studio.runs.leases import term_end, this_process
 from studio.runs.models import Run
+from studio.runs.scripts import refuse_if_script_only
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ def order_for(
 
 
 def plan_of(document: Any, batch: Batch | None = None) -> Plan:
+    refuse_if_script_only(document)
     return batched(compile_plan(document, catalogue()), batch)
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from graph.values import as_text
 from runtime.records import Path
 from studio.runs.columns import Column, number_in
+from studio.runs.likeness import comparable
 
 Sort = Column | Literal["index", "status", "duration"]
 
@@ -19,18 +20,13 @@ class Equals:
         return as_text(value) == self.text
 
 
-def alike(value: Any) -> str:
-    """The same for values that differ only in case and outer spaces."""
-    return as_text(value).strip().casefold()
-
-
 @dataclass(frozen=True)
 class Alike:
     column: Column
     text: str
 
     def holds(self, value: Any) -> bool:
-        return alike(value) == alike(self.text)
+        return comparable(value) == comparable(self.text)
 
 
 @dataclass(frozen=True)

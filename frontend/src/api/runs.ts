@@ -70,14 +70,14 @@ export function resumeRun(id: string, body: Caps) {
   return unwrap(client.POST("/api/runs/{id}/resume/", { params: at(id), body }));
 }
 
-function postRetry(id: string, body: Schemas["Retry"]) {
-  return unwrap(client.POST("/api/runs/{id}/retry/", { params: at(id), body }));
+function postRetry(id: string, body: Schemas["Retry"], signal?: AbortSignal) {
+  return unwrap(client.POST("/api/runs/{id}/retry/", { params: at(id), body, signal }));
 }
 
 export function retryRun(id: string, options: RetryOptions) {
   return postRetry(id, options) as Promise<Run>;
 }
 
-export function previewRetry(id: string, options: RetryOptions) {
-  return postRetry(id, { ...options, dry_run: true }) as Promise<DryRun>;
+export function previewRetry(id: string, options: RetryOptions, signal: AbortSignal) {
+  return postRetry(id, { ...options, dry_run: true }, signal) as Promise<DryRun>;
 }

@@ -710,6 +710,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/compare/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description This run beside another, matched by item, with one page of the items. */
+        get: operations["runs_compare_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/document/": {
         parameters: {
             query?: never;
@@ -822,6 +839,23 @@ export interface paths {
         };
         /** @description A file that `output_file` saved. Always a download, so that a page in it never runs here. */
         get: operations["runs_files_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/insight/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How often a column has each value, and how it agrees with the expected one. */
+        get: operations["runs_insight_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1228,6 +1262,16 @@ export interface components {
             /** @description Empty for none. If left out, a stored key is kept, provided that the address is the same. */
             api_key?: string;
         };
+        Agreement: {
+            /** @description The items that succeeded and have an expected answer */
+            compared: number;
+            agreed: number;
+            /** @description The items that failed and have an expected answer */
+            failed: number;
+            confusions: components["schemas"]["Confusion"][];
+            /** @description False if the confusions' counts may be too low */
+            exact: boolean;
+        };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Answer: {
             answer: string;
@@ -1292,6 +1336,11 @@ export interface components {
             tokens: number;
             /** Format: double */
             cost: number | null;
+        };
+        Bar: {
+            text: string;
+            cut: boolean;
+            count: number;
         };
         Batch: {
             /**
@@ -1364,6 +1413,16 @@ export interface components {
             /** @description Each an object of inputs and other columns, or null */
             rows: unknown[];
         };
+        Bin: {
+            /** Format: double */
+            low: number;
+            /**
+             * Format: double
+             * @description The first number that is not in it
+             */
+            high: number;
+            count: number;
+        };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Caps: {
             /** Format: int64 */
@@ -1388,9 +1447,65 @@ export interface components {
             /** @description The child flow that sends it */
             flow: string | null;
         };
+        ComparedItem: {
+            item: string;
+            expected: string;
+            this: components["schemas"]["ComparedResult"] | null;
+            other: components["schemas"]["ComparedResult"] | null;
+        };
+        ComparedResult: {
+            /** @description The index in each enclosing loop */
+            iteration: number[];
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `succeeded` - succeeded
+             *     * `failed` - failed
+             *     * `not_run` - not_run
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+            /** @description Its value, or the cause of its failure */
+            text: string;
+            right: boolean | null;
+        };
+        ComparedRun: {
+            run: components["schemas"]["RunSummary"];
+            loop: string;
+            /** @description The name of its column that is compared */
+            column: string;
+            /** @description Its items that succeeded and have an expected answer */
+            compared: number;
+            right: number;
+        };
+        Comparison: {
+            columns: components["schemas"]["TableColumn"][];
+            column: string;
+            /** @description An input column that looks like the expected answer */
+            suggested: string | null;
+            this: components["schemas"]["ComparedRun"];
+            other: components["schemas"]["ComparedRun"];
+            both_succeeded: number;
+            /** @description Of those, the items with the same answer in both */
+            agreed: number;
+            /** @description How many items each `show` has */
+            groups: {
+                [key: string]: number;
+            };
+            /** @description From the other run's flow to this one's */
+            differences: components["schemas"]["Difference"][];
+            results: components["schemas"]["ComparedItem"][];
+        };
         Conflict: {
             error: string;
             revision: number;
+        };
+        Confusion: {
+            expected: string;
+            given: string;
+            cut: boolean;
+            count: number;
         };
         /** @description The key is never given back, not even in part. */
         Connection: {
@@ -1577,6 +1692,18 @@ export interface components {
             /** @description The start of its output or error */
             text: string;
         };
+        Histogram: {
+            count: number;
+            /** Format: double */
+            lowest: number;
+            /** Format: double */
+            highest: number;
+            /** Format: double */
+            mean: number;
+            /** @description All are whole numbers */
+            whole: boolean;
+            bins: components["schemas"]["Bin"][];
+        };
         HookResult: {
             /** Format: uuid */
             id: string;
@@ -1602,6 +1729,23 @@ export interface components {
         };
         InUse: {
             error: string;
+        };
+        Insight: {
+            columns: components["schemas"]["TableColumn"][];
+            column: string;
+            /** @description An input column that looks like the expected answer */
+            suggested: string | null;
+            total: number;
+            /** @description Only these are counted */
+            succeeded: number;
+            failed: number;
+            /** @description The commonest values */
+            bars: components["schemas"]["Bar"][];
+            distinct: number;
+            /** @description False if there are more values than `distinct`, and counts may be too low */
+            exact: boolean;
+            histogram: components["schemas"]["Histogram"] | null;
+            agreement: components["schemas"]["Agreement"] | null;
         };
         Invitation: {
             workspace: string;
@@ -4365,6 +4509,47 @@ export interface operations {
             };
         };
     };
+    runs_compare_retrieve: {
+        parameters: {
+            query: {
+                /** @description Another run of the same flow */
+                against: string;
+                /** @description item, item.FIELD, step.ID or step.ID.FIELD. By default a result */
+                column?: string;
+                /** @description item or item.FIELD */
+                expected?: string;
+                limit?: number;
+                /** @description By default the first loop */
+                loop?: string;
+                offset?: number;
+                /**
+                 * @description * `changed` - changed
+                 *     * `better` - better
+                 *     * `worse` - worse
+                 *     * `added` - added
+                 *     * `removed` - removed
+                 *     * `all` - all
+                 */
+                show?: "changed" | "better" | "worse" | "added" | "removed" | "all";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+        };
+    };
     runs_document_retrieve: {
         parameters: {
             query?: never;
@@ -4590,6 +4775,35 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    runs_insight_retrieve: {
+        parameters: {
+            query?: {
+                /** @description item, item.FIELD, step.ID or step.ID.FIELD. By default a result */
+                column?: string;
+                /** @description item or item.FIELD */
+                expected?: string;
+                /** @description By default the first loop */
+                loop?: string;
+                parent?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Insight"];
                 };
             };
         };

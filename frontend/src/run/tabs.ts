@@ -1,4 +1,4 @@
-import type { ComponentType } from "react";
+import { type ComponentType, lazy } from "react";
 import type { OutlineNode, Run } from "../api/types";
 import { LoopItems } from "./LoopItems";
 import { ChildRuns } from "./list/ChildRuns";
@@ -33,6 +33,19 @@ const OUTPUT: Tab = { value: "output", label: "Output", Panel: RunOutput };
 
 const TABS: Tab[] = [
   TABLE,
+  { value: "canvas", label: "Canvas", Panel: lazy(() => import("./canvas/RunCanvas")), hasDrawer: true },
+  {
+    value: "insight",
+    label: "Insight",
+    Panel: lazy(async () => ({ default: (await import("./insight/InsightTab")).InsightTab })),
+    offered: TABLE.offered,
+  },
+  {
+    value: "compare",
+    label: "Compare",
+    Panel: lazy(async () => ({ default: (await import("./compare/CompareTab")).CompareTab })),
+    offered: TABLE.offered,
+  },
   OUTPUT,
   {
     value: "children",

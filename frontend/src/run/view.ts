@@ -24,6 +24,13 @@ export interface View {
   where?: Record<string, Condition>;
   /** A column's key, or index, status or duration. A leading "-" reverses it. */
   sort?: string;
+  /** In Insight and Compare, the keys of the result column and of the one with the expected answers. */
+  column?: string;
+  expected?: string;
+  /** In Compare, the other run, which of the items are shown, and their page. */
+  against?: string;
+  show?: string;
+  page?: string;
   item?: number[];
   /** The item's position in the table, which under a filter is not its index. */
   row?: number;
@@ -66,6 +73,11 @@ export function parseView(params: URLSearchParams): View {
     search: params.get("search") ?? undefined,
     where: parseWhere(params.get("where")),
     sort: params.get("sort") ?? undefined,
+    column: params.get("column") ?? undefined,
+    expected: params.get("expected") ?? undefined,
+    against: params.get("against") ?? undefined,
+    show: params.get("show") ?? undefined,
+    page: params.get("page") ?? undefined,
     item,
     row: item && (parsePath(params.get("row")) ?? item).at(-1),
   };

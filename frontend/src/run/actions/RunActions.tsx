@@ -5,9 +5,9 @@ import { pauseRun, resumeRun } from "../../api/runs";
 import type { Run } from "../../api/types";
 import { notifyError } from "../../ui/notifyError";
 import { hasEnded } from "../progress";
+import { canRetry, RetryButton, retryLabel } from "../retry/RetryButton";
 import { CancelDialog } from "./CancelDialog";
 import { ResumeDialog } from "./ResumeDialog";
-import { RetryDialog, retryLabel } from "./RetryDialog";
 import { useRunAction } from "./useRunAction";
 
 const SIZE = { size: "xs", h: 32, fz: "sm" };
@@ -45,7 +45,7 @@ function ResumeButton({ run, onAskCaps }: { run: Run; onAskCaps: () => void }) {
 }
 
 export function RunActions({ run, loop }: { run: Run; loop: string | undefined }) {
-  const [dialog, setDialog] = useState<"resume" | "cancel" | "retry">();
+  const [dialog, setDialog] = useState<"resume" | "cancel">();
   const close = () => setDialog(undefined);
   const { status, can_edit } = run;
   const ended = hasEnded(status);
@@ -59,15 +59,15 @@ export function RunActions({ run, loop }: { run: Run; loop: string | undefined }
           Cancel
         </Button>
       )}
-      {can_edit && ended && (
-        <Button
+      {canRetry(run) && (
+        <RetryButton
           {...SIZE}
-          variant={unfinished ? "filled" : "default"}
+          run={run}
+          variant={ended && unfinished ? "filled" : "default"}
           leftSection={run.trial ? <Play size={15} /> : <RotateCw size={15} />}
-          onClick={() => setDialog("retry")}
         >
           {retryLabel(run)}
-        </Button>
+        </RetryButton>
       )}
       {loop !== undefined && (
         <Button
@@ -83,7 +83,6 @@ export function RunActions({ run, loop }: { run: Run; loop: string | undefined }
       )}
       {dialog === "resume" && <ResumeDialog run={run} onClose={close} />}
       {dialog === "cancel" && <CancelDialog run={run} onClose={close} />}
-      {dialog === "retry" && <RetryDialog run={run} onClose={close} />}
     </>
   );
 }

@@ -1,0 +1,88 @@
+import { Button, Checkbox, Group, NumberInput, Stack } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { useNavigate } from "react-router";
+import type { ChosenFiles } from "../../files/api";
+import { FileHeading, sizeOf } from "../../files/FileHeading";
+import { ErrorNotice } from "../../ui/ErrorNotice";
+import { formatPlural } from "../../ui/format";
+import { startBatch } from "./api";
+import classes from "./batch.module.css";
+import { ColumnMapping } from "./ColumnMapping";
+import { type Input, likeliestColumns } from "./mapping";
+
+const TRIAL = 3;
+const USUAL_CONCURRENCY = 8;
+const MOST_AT_ONCE = 1000;
+
+interface Props {
+  flowId: string;
+  inputs: Input[];
+  chosen: ChosenFiles;
+  beforeStart: () => Promise<unknown>;
+  /** Goes beside the file's name. */
+  children: ReactNode;
+}
+
+export function BatchForm({ flowId, inputs, chosen, beforeStart, children }: Props) {
+  const navigate = useNavigate();
+  const file = chosen.preview;
+  const [columns, setColumns] = useState(() => likeliestColumns(inputs, file.columns));
+  const [concurrency, setConcurrency] = useState<number | string>(USUAL_CONCURRENCY);
+  const [stops, setStops] = useState(false);
+  const start = useMutation({
+    mutationFn: async (trial: number | undefined) => {
+      await beforeStart();
+      return startBatch(flowId, chosen, {
+        columns: Object.fromEntries(columns),
+        concurrency: Number(concurrency) || 1,
+        on_error: stops ? "fail_fast" : "continue",
+        trial,
+      });
+    },
+    onSuccess: ({ id }) => navigate(`/runs/${id}`),
+  });
+  const isReady = inputs.every(({ name, fallback }) => fallback || columns.has(name));
+  const button = (trial?: number) => ({
+    disabled: !isReady || start.isPending,
+    loading: start.isPending && start.variables === trial,
+    onClick: () => start.mutate(trial),
+  });
+  return (
+    <Stack className={classes.form}>
+      <FileHeading name={file.name} format={file.reading.format} about={sizeOf(file)}>
+        {children}
+      </FileHeading>
+      <ColumnMapping inputs={inputs} file={file} columns={columns} onChange={setColumns} />
+      <Group align="end" gap="lg">
+        <NumberInput
+          label="Rows at once"
+          w={120}
+          min={1}
+          max={MOST_AT_ONCE}
+          allowDecimal={false}
+          hideControls
+          value={concurrency}
+          onChange={setConcurrency}
+        />
+        <Checkbox
+          mb={8}
+          label="Stop at the first row that fails"
+          checked={stops}
+          onChange={({ target }) => setStops(target.checked)}
+        />
+      </Group>
+      {start.error && <ErrorNotice error={start.error} />}
+      <Group justify="flex-end" gap="xs">
+        {file.rows > TRIAL && (
+          <Button variant="default" {...button(TRIAL)}>
+            Try {TRIAL} rows
+          </Button>
+        )}
+        <Button data-autofocus {...button()}>
+          Run {formatPlural(file.rows, "row")}
+        </Button>
+      </Group>
+    </Stack>
+  );
+}

@@ -1,0 +1,18 @@
+import type { RunSummary } from "../../api/types";
+import { STATUSES } from "../../ui/StatusBadge";
+
+type Known = Pick<RunSummary, "number" | "version" | "trial" | "status" | "batch">;
+
+/** The latest earlier full run of another version, since that is most often the question, or else the nearest to that. */
+export function likeliestOther<T extends Known>(run: Known, latestFirst: T[]): T | undefined {
+  const appeal = (other: T) =>
+    8 * Number(!other.batch === !run.batch) +
+    4 * Number(other.trial === null) +
+    2 * Number(other.version !== run.version) +
+    Number(other.number < run.number);
+  return latestFirst.toSorted((a, b) => appeal(b) - appeal(a))[0];
+}
+
+export function describeRun({ number, version, trial, status }: Known): string {
+  return `Run ${number} · version ${version} · ${trial ? `trial of ${trial}` : STATUSES[status].label.toLowerCase()}`;
+}

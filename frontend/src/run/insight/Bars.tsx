@@ -1,0 +1,70 @@
+import { Button } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { Link } from "react-router";
+import { formatCount, formatPlural } from "../../ui/format";
+import { formatShare } from "./figures";
+import classes from "./insight.module.css";
+
+export interface Bar {
+  /** For those who cannot see the label, or not all of it. */
+  name: string;
+  label: ReactNode;
+  count: number;
+  /** The table of its items. */
+  to: string;
+}
+
+interface Props {
+  label: string;
+  /** Longest first. */
+  bars: Bar[];
+  total: number;
+  first: number;
+  tone?: "wrong";
+}
+
+export function Bars({ label, bars, total, first, tone }: Props) {
+  const [showsAll, setShowsAll] = useState(false);
+  const most = bars[0]?.count ?? 1;
+  return (
+    <div>
+      <ol className={classes.bars} aria-label={label} data-tone={tone}>
+        {bars.slice(0, showsAll ? undefined : first).map(({ name, label, count, to }, place) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: two long texts may be cut to the same
+          <li key={place}>
+            <Link
+              to={to}
+              title={name}
+              aria-label={`${name}: ${formatPlural(count, "item")}, ${formatShare(count, total)}`}
+            >
+              <span className={classes.label}>{label}</span>
+              <span className={classes.bar} style={{ width: `${(100 * count) / most}%` }} />
+              <span>{formatCount(count)}</span>
+              <span className={classes.share}>{formatShare(count, total)}</span>
+            </Link>
+          </li>
+        ))}
+      </ol>
+      {bars.length > first && (
+        <Button
+          variant="subtle"
+          size="compact-xs"
+          mt={6}
+          aria-expanded={showsAll}
+          onClick={() => setShowsAll(!showsAll)}
+        >
+          {showsAll ? "Show fewer" : `Show ${bars.length - first} more`}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+/** A value as a label. An empty one is named, and set apart from a text that says the same. */
+export function Cell({ text }: { text: string }) {
+  return text.trim() ? <span>{text}</span> : <i>{nameOf(text)}</i>;
+}
+
+export function nameOf(text: string): string {
+  return text.trim() ? text : "empty";
+}

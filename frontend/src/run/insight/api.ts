@@ -1,0 +1,14 @@
+import { client, unwrap } from "../../api/client";
+import type { operations } from "../../api/schema";
+import type { Schemas } from "../../api/types";
+
+export type Insight = Schemas["Insight"];
+export type ColumnChoice = Pick<Insight, "columns" | "column" | "suggested">;
+
+export function getInsight(
+  id: string,
+  query: operations["runs_insight_retrieve"]["parameters"]["query"],
+  signal: AbortSignal,
+) {
+  return unwrap(client.GET("/api/runs/{id}/insight/", { params: { path: { id }, query }, signal }));
+}

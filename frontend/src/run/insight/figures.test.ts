@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { describeBin, formatShare } from "./figures";
+
+test("a share reads as all or none only when it is", () => {
+  const shares = [0, 1, 50_000, 99_999, 100_000].map((part) => formatShare(part, 100_000));
+  expect(shares).toEqual(["0%", "<0.1%", "50.0%", ">99.9%", "100%"]);
+});
+
+test("a bin names the numbers that are in it", () => {
+  expect(describeBin({ low: 3, high: 4, count: 1 }, true)).toBe("3");
+  expect(describeBin({ low: 1000, high: 2000, count: 1 }, true)).toBe("1,000 to 1,999");
+  expect(describeBin({ low: 0.1, high: 0.15, count: 1 }, false)).toBe("0.1 to under 0.15");
+});

@@ -1,0 +1,28 @@
+import type { Schemas } from "../../api/types";
+
+const exact = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 13 });
+const rough = new Intl.NumberFormat("en-US", {
+  maximumSignificantDigits: 4,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+});
+
+/** Never 100% or 0% for a share that is only near it. */
+export function formatShare(part: number, whole: number): string {
+  if (whole === 0) return "–";
+  if (part === 0 || part === whole) return part ? "100%" : "0%";
+  const percent = (100 * part) / whole;
+  if (percent < 0.1) return "<0.1%";
+  return percent > 99.9 ? ">99.9%" : `${percent.toFixed(1)}%`;
+}
+
+export function formatNumber(number: number, { roughly = false } = {}): string {
+  const size = Math.abs(number);
+  if (size >= 1e15 || (size > 0 && size < 1e-6)) return number.toExponential(2);
+  return (roughly ? rough : exact).format(number);
+}
+
+export function describeBin({ low, high }: Schemas["Bin"], whole: boolean): string {
+  if (!whole) return `${formatNumber(low)} to under ${formatNumber(high)}`;
+  return high - low === 1 ? formatNumber(low) : `${formatNumber(low)} to ${formatNumber(high - 1)}`;
+}

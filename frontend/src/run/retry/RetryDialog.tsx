@@ -1,0 +1,112 @@
+import { Alert, Anchor, Checkbox, Group, Loader, Stack, Text } from "@mantine/core";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { TriangleAlert } from "lucide-react";
+import { useState } from "react";
+import { Link, useNavigate } from "react-router";
+import { type Caps, previewRetry, retryRun } from "../../api/runs";
+import type { Run, Schemas } from "../../api/types";
+import { ErrorNotice } from "../../ui/ErrorNotice";
+import { ActionDialog } from "../actions/ActionDialog";
+import { SendsWarning } from "../actions/SendsWarning";
+import { hasEnded } from "../progress";
+import { getSince } from "./api";
+import { FlowChoice, hasChanged } from "./FlowChoice";
+import { MoreOptions } from "./MoreOptions";
+import { retryLabel } from "./RetryButton";
+import { RetryPreview } from "./RetryPreview";
+import classes from "./retry.module.css";
+
+// What these say holds only for the moment at which the dialog is open.
+const FOR_NOW = { gcTime: 0, refetchOnWindowFocus: false };
+
+function AlreadyRetried({ by }: { by: Schemas["LaterRun"] }) {
+  return (
+    <Alert color="yellow" p="sm" icon={<TriangleAlert size={16} />}>
+      This run has been retried already, and a retry from here would pay again for the calls made since. Go on
+      from{" "}
+      <Anchor component={Link} to={`/runs/${by.id}`} inherit underline="always">
+        run {by.number}
+      </Anchor>{" "}
+      instead.
+    </Alert>
+  );
+}
+
+export function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
+  const navigate = useNavigate();
+  const [choice, setChoice] = useState<boolean>();
+  const [fresh, setFresh] = useState<string[]>([]);
+  const [caps, setCaps] = useState<Caps>({});
+  const [allowed, setAllowed] = useState<string>();
+  const since = useQuery({ queryKey: ["since", run.id], queryFn: () => getSince(run.id), ...FOR_NOW });
+  // Someone who has edited the flow since most likely did it for this retry.
+  const draft = choice ?? (!!since.data && since.data.draft_is_newer && hasChanged(since.data));
+  const preview = useQuery({
+    queryKey: ["retry preview", run.id, draft, fresh],
+    queryFn: ({ signal }) => previewRetry(run.id, { draft, fresh }, signal),
+    enabled: since.isSuccess,
+    placeholderData: keepPreviousData,
+    ...FOR_NOW,
+  });
+  const retry = useMutation({
+    mutationFn: () => retryRun(run.id, { draft, fresh, ...caps }),
+    onSuccess: ({ id }) => navigate(`/runs/${id}`),
+  });
+  const error = since.error ?? preview.error;
+  const isCounted = preview.isSuccess && !preview.isPlaceholderData;
+  const changes = preview.data?.changes ?? [];
+  // Leave to send is for these requests, and lapses when another choice brings others.
+  const requests = JSON.stringify(changes);
+  return (
+    <ActionDialog
+      title={run.trial ? "Run the rest of the list" : "Retry what failed or changed"}
+      confirm={retryLabel(run)}
+      disabled={!isCounted || (changes.length > 0 && allowed !== requests)}
+      mutation={retry}
+      onClose={onClose}
+    >
+      <Stack className={classes.dialog}>
+        {since.data?.retried_by && <AlreadyRetried by={since.data.retried_by} />}
+        {since.data && (
+          <FlowChoice
+            run={run}
+            since={since.data}
+            draft={draft}
+            onChange={(chosen) => {
+              setChoice(chosen);
+              setFresh([]);
+            }}
+          />
+        )}
+        {error && <ErrorNotice error={error} onRetry={since.error ? since.refetch : preview.refetch} />}
+        {!error && !isCounted && (
+          <Group role="status" h={118} gap="xs" justify="center" fz="sm" c="dimmed">
+            <Loader size="xs" />
+            Working out what can be reused…
+          </Group>
+        )}
+        {isCounted && <RetryPreview preview={preview.data} />}
+        <SendsWarning changes={changes}>
+          <Checkbox
+            label="Send these requests"
+            description="One that failed or timed out may have had its effect all the same."
+            checked={allowed === requests}
+            onChange={({ target }) => setAllowed(target.checked ? requests : undefined)}
+          />
+        </SendsWarning>
+        <MoreOptions
+          steps={preview.data?.steps ?? []}
+          fresh={fresh}
+          onFresh={setFresh}
+          caps={caps}
+          onCaps={setCaps}
+        />
+        {!hasEnded(run.status) && (
+          <Text size="sm" c="dimmed">
+            The retry takes the place of this run, which ends as cancelled. Its finished calls are reused.
+          </Text>
+        )}
+      </Stack>
+    </ActionDialog>
+  );
+}

@@ -1,0 +1,45 @@
+import { Text } from "@mantine/core";
+import { useThrottledValue } from "@mantine/hooks";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { RotateCw } from "lucide-react";
+import type { Pass } from "../../api/runs";
+import type { Run } from "../../api/types";
+import { formatPlural } from "../../ui/format";
+import { getFailedCalls } from "./api";
+import { canRetry, RetryButton } from "./RetryButton";
+
+const REFRESH_MS = 2000;
+
+/** The end of the failure bar: what it would take to do the failed items again. */
+export function RetryFailed({ run, pass, failed }: { run: Run; pass: Pass; failed: number }) {
+  const counted = useThrottledValue(failed, REFRESH_MS);
+  const { data } = useQuery({
+    queryKey: ["failed calls", run.id, pass, counted],
+    queryFn: () => getFailedCalls(run.id, pass),
+    placeholderData: keepPreviousData,
+    enabled: run.can_edit,
+    gcTime: 0,
+  });
+  if (!run.can_edit) return null;
+  const label = failed === 1 ? "Retry it" : "Retry them";
+  const calls = data?.calls ? `: ${data.exact ? "" : "about "}${formatPlural(data.calls, "call")}` : "";
+  if (!canRetry(run)) {
+    return (
+      <Text size="sm" c="dimmed" flex="none">
+        {label} when the run ends{calls}
+      </Text>
+    );
+  }
+  return (
+    <RetryButton
+      run={run}
+      size="compact-sm"
+      variant="default"
+      flex="none"
+      leftSection={<RotateCw size={13} />}
+    >
+      {label}
+      {calls}
+    </RetryButton>
+  );
+}

@@ -1,0 +1,1 @@
+"""What a loop's results add up to, in one run and between two."""

@@ -1,0 +1,44 @@
+"""Counts values in bounded memory, however many different ones there are and however long."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import Generic, TypeVar
+
+MOST_KEPT = 40_000
+LONGEST_SHOWN = 200
+
+T = TypeVar("T")
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_SHOWN else text[:LONGEST_SHOWN] + "…"
+
+
+class Tally(Generic[T]):
+    """When it is full it forgets the rarer half, and from then on its counts may be too low."""
+
+    def __init__(self) -> None:
+        self.exact = True
+        self._counts: Counter[int] = Counter()
+        self._examples: dict[int, T] = {}
+
+    def add(self, value: Hashable, example: T) -> None:
+        """The first example of each value is kept, in place of the value."""
+        key = hash(value)
+        if key not in self._examples:
+            if len(self._examples) == MOST_KEPT:
+                self._forget()
+            self._examples[key] = example
+        self._counts[key] += 1
+
+    @property
+    def distinct(self) -> int:
+        """At least this many, if the tally is not exact."""
+        return len(self._counts) if self.exact else MOST_KEPT
+
+    def commonest(self, number: int) -> list[tuple[T, int]]:
+        return [(self._examples[key], count) for key, count in self._counts.most_common(number)]
+
+    def _forget(self) -> None:
+        self.exact, self._counts = False, Counter(dict(self._counts.most_common(MOST_KEPT // 2)))
+        self._examples = {key: self._examples[key] for key in self._counts}

@@ -39,7 +39,7 @@ ENTRIES_ON_A_TERMINAL = 20
 
 def find_run(text: str) -> Run:
     try:
-        return Run.objects.get(pk=uuid.UUID(text), workspace=Workspace.default())
+        return Run.objects.get(pk=uuid.UUID(text), workspace=Workspace.default(), flow__deleted_at=None)
     except (ValueError, Run.DoesNotExist):
         raise Refusal(f"There is no run {quote(text)} in {settings.HOME}.") from None
 

@@ -86,6 +86,7 @@ def test_a_deleted_flow_is_out_of_reach_with_all_that_is_its_and_comes_back_whol
     assert editor.put(address, {"document": document, "revision": 1}).status_code == 404
     assert editor.post(f"/api/runs/{run['id']}/retry/", {}).status_code == 404
     assert "no published flow" in commands.run(flow(subflow("call", "Leads")))["error"]
+    assert "There is no run" in commands.json("retry", run["id"])["error"]
     assert names(editor, "?deleted=true") == ["Leads"]
 
     assert editor.post(f"{address}restore/").json() == before

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph.structural import LOOP_INDEX
+from runtime.models import environment_connection
 from studio.sdk.placeholders import names_in, translated
 from studio.sdk.tasks import Agent, Task
 
@@ -51,9 +52,15 @@ def model_config(task: Task, setting: Setting, model: str | None) -> dict[str, A
         "prompt": "\n\n".join(prompt) + _context(setting, bool(description), names_in(description, instructions)),
         "instructions": instructions,
         "expected_output": expected,
-        "model": (task.agent and task.agent.model) or model,
+        "model": _model((task.agent and task.agent.model) or model or ""),
     }
     return {key: value for key, value in config.items() if value}
+
+
+def _model(name: str) -> str:
+    """PraisonAI names the provider too. OpenAI refuses that, whereas a router such as OpenRouter needs it."""
+    connection = environment_connection()
+    return name.removeprefix("openai/") if connection and connection.is_openai else name
 
 
 def _instructions(agent: Agent | None) -> str:

@@ -105,6 +105,7 @@ class Hosting:
             if self._host:
                 self._host.pause(INTERRUPTED)
             self._calls.interrupt()
+            print(f"Pausing once the calls in flight have finished, or in {GRACE_SECONDS} s.", file=sys.stderr)
             try:
                 await asyncio.wait([advancing], timeout=GRACE_SECONDS)
             finally:

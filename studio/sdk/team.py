@@ -62,6 +62,8 @@ class AgentTeam:
         """Gives the last task's output. Raises if the run fails or pauses. Every task is told `content`."""
         return self._script(content, output, verbose, record, retry_of).run().finished()["output"]
 
+    run = start
+
     async def astart(
         self,
         content: str | None = None,

@@ -36,6 +36,13 @@ def test_a_flow_of_agents_tasks_and_loops_becomes_a_document_that_does_the_same(
     assert converted["variables"].items() >= (direct["variables"] | {"unused": [1]}).items()
 
 
+def test_the_providers_prefix_is_dropped_only_for_openai_itself(monkeypatch):
+    flow = AgentFlow([Agent(llm="openai/gpt-4o-mini")])
+    assert flow.to_document()["nodes"][1]["config"]["model"] == "openai/gpt-4o-mini"
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    assert flow.to_document()["nodes"][1]["config"]["model"] == "gpt-4o-mini"
+
+
 def weigh(ctx):
     return 1
 

@@ -42,7 +42,14 @@ def items(client, run):
 def test_values_that_are_not_json_are_stored_as_a_bounded_repr_and_stay_real_for_the_script(editor):
     cycle, crates = [], [Crate("fig"), Crate("plum")]
     cycle.append(cycle)
-    odd = {"plain": "x" * 2000, "bytes": b"x" * 10**6, "nan": float("nan"), "keys": {1: 2}, "cycle": cycle, "n": 10**5000}
+    odd = {
+        "plain": "x" * 2000,
+        "bytes": b"x" * 10**6,
+        "nan": float("nan"),
+        "keys": {1: 2},
+        "cycle": cycle,
+        "n": 10**5000,
+    }
 
     def unpack(ctx):
         if ctx.variables["item"].fruit == "plum":
@@ -107,7 +114,9 @@ def test_the_studio_and_the_commands_refuse_to_take_up_a_run_that_needs_its_scri
 def test_a_run_that_needs_no_script_is_retried_by_the_command_like_any_other(model, commands, editor):
     Path("fruit.txt").write_text("fig\nplum\n")
     model.answer = lambda prompt: Reply(400, "no") if "plum" in prompt else "ripe"
-    each = loop(Task("On {{item}} {{input}}", output_file="{{item}}.txt"), from_file="fruit.txt", continue_on_error=True)
+    each = loop(
+        Task("On {{item}} {{input}}", output_file="{{item}}.txt"), from_file="fruit.txt", continue_on_error=True
+    )
     run = AgentFlow([each]).start("today", record=True)
     assert run["files"] == editor.get(f"/api/runs/{run['id']}/").json()["files"] == ["fig.txt"]
     assert Path("fig.txt").read_text() == "ripe"
@@ -139,7 +148,9 @@ def test_the_studio_can_stop_a_scripts_run(stop, status):
 
 
 def test_run_flow_records_a_document_whose_question_is_then_answered(commands):
-    run = run_flow(chain({"id": "ask", "kind": "ask", "config": {"question": "{{ n }}?"}}, n="number"), {"n": 1}, record=True)
+    run = run_flow(
+        chain({"id": "ask", "kind": "ask", "config": {"question": "{{ n }}?"}}, n="number"), {"n": 1}, record=True
+    )
     assert (run["status"], run["asks"][0]["question"]) == ("waiting", "1?")
     assert commands.answer(run, "yes")["output"] == "yes"
 

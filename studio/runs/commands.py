@@ -28,6 +28,7 @@ from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, RunFile, Status
 from studio.runs.orders import Order
 from studio.runs.presenting import LARGEST_SHOWN, stream_run
+from studio.runs.scripts import script_only
 from studio.runs.terminal import advance_here
 from studio.runs.uploads import with_files
 from studio.workspaces.models import Workspace
@@ -39,9 +40,14 @@ ENTRIES_ON_A_TERMINAL = 20
 
 def find_run(text: str) -> Run:
     try:
-        return Run.objects.get(pk=uuid.UUID(text), workspace=Workspace.default(), flow__deleted_at=None)
+        run = Run.objects.get(pk=uuid.UUID(text), workspace=Workspace.default(), flow__deleted_at=None)
     except (ValueError, Run.DoesNotExist):
         raise Refusal(f"There is no run {quote(text)} in {settings.HOME}.") from None
+    if script_only(run.version.document):
+        # No command can take it up, so whichever looks first says that it has ended.
+        lifecycle.pause_if_abandoned(run.pk)
+        run.refresh_from_db()
+    return run
 
 
 class RunCommand(StudioCommand):

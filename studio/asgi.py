@@ -1,7 +1,7 @@
 """The web application. Django is set up before this is imported."""
 
-from channels.auth import AuthMiddlewareStack
 from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.sessions import CookieMiddleware
 from django.core.asgi import get_asgi_application
 from django.urls import re_path
 
@@ -12,5 +12,5 @@ from studio.runs.socket import RunSocket
 sockets = URLRouter([re_path(r"^(?:ws/runs/(?P<run_id>[^/]+)/$)?", RunSocket.as_asgi())])  # type: ignore[list-item, arg-type, unused-ignore]
 
 application = ProtocolTypeRouter(
-    {"http": refusing_large_bodies(get_asgi_application()), "websocket": AuthMiddlewareStack(sockets)}
+    {"http": refusing_large_bodies(get_asgi_application()), "websocket": CookieMiddleware(sockets)}
 )

@@ -8,14 +8,16 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
-from rest_framework.exceptions import NotFound
+from django.db import DatabaseError
 
 from runtime.activity import leads_to
 from studio.runs.models import ENDED, Run
 from studio.runs.progress import MOST_CHANGES, Message, group_of, publishers, read_progress
+from studio.runs.socket_access import permitted_run
 from studio.runs.watchers import HOW_TO_WATCH, Watcher, WatchForm
-from studio.workspaces.access import fetch
-from studio.workspaces.models import Token
+
+# How long a socket outlasts its person's access.
+CHECK_SECONDS = 5
 
 
 class RunSocket(AsyncJsonWebsocketConsumer):
@@ -23,7 +25,7 @@ class RunSocket(AsyncJsonWebsocketConsumer):
     sending: "asyncio.Task[None] | None" = None
 
     async def connect(self) -> None:
-        run_id = await sync_to_async(self._permitted_run)()
+        run_id = await sync_to_async(permitted_run)(self.scope)
         if run_id is None:
             return await self.close()
         # Subscribe first and read second, so that no change falls between the two.
@@ -40,11 +42,13 @@ class RunSocket(AsyncJsonWebsocketConsumer):
         self.outbox: asyncio.Queue[Message] = asyncio.Queue()
         self.outbox.put_nowait(snapshot)
         self.sending = asyncio.create_task(self._send_all())
+        self.checking = asyncio.create_task(self._keep_checking())
         publishers.join(run_id, snapshot["seq"])
 
     async def disconnect(self, code: int) -> None:
         if self.sending:
             self.sending.cancel()
+            self.checking.cancel()
             publishers.leave(self.run_id)
             await self.watcher.leave()
 
@@ -99,17 +103,9 @@ class RunSocket(AsyncJsonWebsocketConsumer):
             # The viewer has gone, and `disconnect` follows.
             return
 
-    def _permitted_run(self) -> uuid.UUID | None:
-        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        user: Any = None
-        if scheme.lower() == "token":
-            user = Token.holder(token.strip())
-        elif headers.get("origin", "").partition("://")[2] == headers.get("host"):
-            # A browser sends its cookie along whichever site opens the socket.
-            user = self.scope["user"]
-        try:
-            wanted = self.scope["url_route"]["kwargs"].get("run_id")
-            return fetch(user, "view", Run.objects.only("pk"), wanted).pk if user else None
-        except NotFound:
-            return None
+    async def _keep_checking(self) -> None:
+        while True:
+            await asyncio.sleep(CHECK_SECONDS)
+            with suppress(DatabaseError):
+                if not await sync_to_async(permitted_run)(self.scope):
+                    return await self._end(1008, "You may no longer see this run.")

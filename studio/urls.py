@@ -7,7 +7,6 @@ from studio import pages
 from studio.asks.api import AskViewSet
 from studio.connections.api import ConnectionViewSet
 from studio.flows.api import FlowViewSet
-from studio.flows.attachments.api import AttachmentPreviewView, AttachmentView, PreviewView
 from studio.flows.examples.api import ExampleViewSet
 from studio.flows.kinds import KindsView
 from studio.runs.api import RunFileView, RunViewSet, StartRunView
@@ -30,9 +29,7 @@ api = [
     path("", include("studio.workspaces.urls")),
     path("", include("studio.triggers.urls")),
     path("kinds/", KindsView.as_view()),
-    path("files/preview/", PreviewView.as_view()),
-    path("flows/<uuid:pk>/attachments/<str:input>/", AttachmentView.as_view()),
-    path("flows/<uuid:pk>/attachments/<str:input>/preview/", AttachmentPreviewView.as_view()),
+    path("", include("studio.flows.attachments.urls")),
     path("flows/<uuid:pk>/runs/", StartRunView.as_view()),
     path("flows/<uuid:pk>/", include("studio.trials.urls")),
     path("flows/<uuid:pk>/batches/", StartBatchView.as_view()),

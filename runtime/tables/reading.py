@@ -54,10 +54,12 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> Table:
         raise TableError(f"{subject} larger than {MAX_BYTES // 2**20} MB. Split the list into smaller parts.")
     formats = [_format_of(file) for file in files]
     if len(files) > 1 and reading.format != "documents":
+        if reading.format:
+            raise TableError("Several files can only be read as one document each. Give a list in one file.")
         for file, found in zip(files, formats, strict=True):
-            if found not in ("lines", "documents") or reading.format:
+            if found not in ("lines", "documents"):
                 raise TableError(
-                    f"Several files are read as one document each, and {quote(file.name)} is to be read as a list. "
+                    f"Several files are read as one document each, but {quote(file.name)} is a list. "
                     "Give it on its own, or give only text, Markdown and PDF files."
                 )
     reading = replace(reading, format=reading.format or (formats[0] if len(files) == 1 else "documents"))

@@ -7,6 +7,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -15,6 +16,7 @@ from graph.batches import Batch
 from graph.plan import Plan
 from graph.values import quote
 from runtime.usage import Caps
+from studio.api.bodies import JsonParser
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
 from studio.api.streams import streamed
@@ -28,7 +30,9 @@ from studio.runs.models import Run, RunFile
 from studio.runs.orders import Order, order_for, record
 from studio.runs.presenting import show_run
 from studio.runs.queries import RunQuery
-from studio.runs.serializers import RunSerializer, RunSummarySerializer
+from studio.runs.serializers import RunSerializer, RunSummarySerializer, texts
+from studio.runs.upload_form import RunWithFilesSerializer, run_form
+from studio.runs.uploads import with_files
 from studio.storage import blob_pieces
 from studio.workspaces.access import fetch, may, visible
 
@@ -52,12 +56,26 @@ def start(request: Request, order: Order, plan: Plan, flow: Flow) -> Response:
     return Response(show_run(record(order, flow, user=request.user), can_edit=True), 202)
 
 
+class StartedRunSerializer(RunSerializer):
+    notes = texts(help_text="On how the files that were sent with it were read")
+
+
 class StartRunView(APIView):
-    @extend_schema(request=forms.NewRunSerializer, responses=STARTED)
+    parser_classes = [JsonParser, MultiPartParser]
+
+    @extend_schema(
+        request={"application/json": forms.NewRunSerializer, "multipart/form-data": RunWithFilesSerializer},
+        responses={**STARTED, 202: StartedRunSerializer},
+    )
     def post(self, request: Request, pk: Any) -> Response:
-        """Runs the saved draft. Its attachments fill the inputs that are not given."""
+        """Runs the saved draft. Its attachments fill the inputs that are given neither as values nor as files."""
         flow = fetch(request.user, "edit", Flow.objects.all(), pk)
-        return start(request, *order_from(checked(forms.NewRunSerializer, request.data), flow.draft, flow), flow)
+        form, files, reading = run_form(request)
+        order, plan = order_from(form, flow.draft, flow)
+        order, notes = with_files(order, files, reading, flow.workspace_id)
+        response = start(request, order, plan, flow)
+        response.data["notes"] = notes
+        return response
 
 
 class RunViewSet(CanvasRoutes, ItemRoutes, DownloadRoutes):

@@ -13,11 +13,11 @@ from studio.runs.orders import Order
 def with_files(
     order: Order, files: Mapping[str, Sequence[File]], reading: Reading, workspace_id: int
 ) -> tuple[Order, list[str]]:
-    """The order with each of those inputs read from its files, and notes on how they were read."""
+    """The order with each of those inputs read from its files, not from an attached one, and notes on the reading."""
     inputs, sources = dict(order.inputs), dict(order.sources)
     notes: list[str] = []
     for input_name, given in files.items():
-        if input_name in inputs:
+        if input_name in inputs and input_name not in sources:
             raise Refusal(f"Input {quote(input_name)} is given both a value and a file. Give it one.")
         name = name_of_files(given)
         try:

@@ -12,6 +12,7 @@ import { Loading } from "../ui/Loading";
 import { Canvas } from "./canvas/Canvas";
 import { EditorBar } from "./EditorBar";
 import classes from "./EditorPage.module.css";
+import { EditorFileDrop } from "./inputs/EditorFileDrop";
 import { Palette } from "./palette/Palette";
 import { SaveBanner } from "./saving/SaveBanner";
 import { useAutosave } from "./saving/useAutosave";
@@ -28,6 +29,7 @@ function OpenFlow({ stored, catalogue }: { stored: Flow; catalogue: Catalogue })
         <div className={classes.page}>
           <EditorBar />
           <SaveBanner />
+          {editor.canEdit && <EditorFileDrop />}
           {repairs.length > 0 && (
             <Alert
               color="yellow"

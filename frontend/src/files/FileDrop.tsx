@@ -30,7 +30,9 @@ export function FileDrop({ label, onFiles }: { label: string; onFiles: (files: F
     const isTyping =
       event.target instanceof Element && event.target.closest("input, textarea, [contenteditable]");
     const files = isTyping || isInDialog() ? [] : filesInClipboard(event.clipboardData);
-    if (files.length) onFiles(files);
+    if (!files.length) return;
+    event.preventDefault();
+    onFiles(files);
   });
   if (!isOver) return null;
   return (

@@ -1,7 +1,7 @@
 import { Button, Center, Group, Loader, Stack, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { ApiError } from "../api/client";
 import type { Schemas } from "../api/types";
 import { Dialog } from "../ui/Dialog";
@@ -24,7 +24,15 @@ function foundIn(error: Error | null): Found | undefined {
   return body.reading?.format && body.sheets ? { reading: body.reading, sheets: body.sheets } : undefined;
 }
 
-export type ConfirmProps = { title: string; confirmLabel: string; onClose: () => void };
+export type ConfirmProps = {
+  title: string;
+  confirmLabel: string;
+  /** Shown above the rows. */
+  remark?: (file: FilePreview) => ReactNode;
+  /** Shown beside the buttons. */
+  beside?: ReactNode;
+  onClose: () => void;
+};
 type Props = ConfirmProps & {
   name: string;
   chosen?: ReadingOptions;
@@ -32,7 +40,8 @@ type Props = ConfirmProps & {
   onConfirm: (options: ReadingOptions, preview: FilePreview) => Promise<unknown>;
 };
 
-export function ReadingDialog({ title, confirmLabel, name, chosen = {}, read, onConfirm, onClose }: Props) {
+export function ReadingDialog(props: Props) {
+  const { title, confirmLabel, remark, beside, name, chosen = {}, read, onConfirm, onClose } = props;
   const [options, setOptions] = useState(chosen);
   const [asked] = useDebouncedValue(options, TYPING_PAUSE_MS);
   const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
@@ -71,6 +80,7 @@ export function ReadingDialog({ title, confirmLabel, name, chosen = {}, read, on
         {found && <ReadingControls found={found} options={options} onChange={setOptions} />}
         <div className={classes.result} aria-busy={isReading}>
           {error && <ErrorNotice error={error} onRetry={isRefused ? undefined : refetch} />}
+          {data && remark?.(data)}
           {data && <ReadingNotes notes={data.notes} />}
           {data && data.rows > 0 && <PreviewTable file={data} />}
           {data?.rows === 0 && (
@@ -86,6 +96,7 @@ export function ReadingDialog({ title, confirmLabel, name, chosen = {}, read, on
               data.rows > data.preview.length &&
               `Showing the first ${data.preview.length} of ${formatCount(data.rows)}`}
           </Text>
+          {beside}
           <Button variant="default" onClick={onClose}>
             Cancel
           </Button>

@@ -31,6 +31,12 @@ export async function detachFiles(id: string, input: string): Promise<void> {
   await unwrap(client.DELETE("/api/flows/{id}/attachments/{input}/", { params: at(id, input) }));
 }
 
+export function copyAttached(id: string, input: string, to: string) {
+  return unwrap(
+    client.POST("/api/flows/{id}/attachments/{input}/copy/", { params: at(id, input), body: { to } }),
+  );
+}
+
 export function previewAttached(id: string, input: string, body: ReadingOptions, signal: AbortSignal) {
   const params = at(id, input);
   return unwrap(client.POST("/api/flows/{id}/attachments/{input}/preview/", { params, body, signal }));

@@ -1,5 +1,7 @@
+export const PASTED_NAME = "Pasted cells.tsv";
+
 export function pastedFile(text: string): File {
-  return new File([text], "Pasted cells.tsv");
+  return new File([text], PASTED_NAME);
 }
 
 /** Copied cells or files. A word, or the JSON of copied steps, is not a list. */

@@ -1,10 +1,11 @@
-import { Anchor, Button, Group, Paper, Stack, Text } from "@mantine/core";
+import { Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { getRun } from "../api/runs";
 import type { Run, WholeRun } from "../api/types";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
+import { SavedFiles } from "./download/SavedFiles";
 import { Section } from "./drawer/Section";
 import { StepCards } from "./drawer/StepCards";
 import { Value } from "./drawer/Value";
@@ -56,22 +57,7 @@ export function RunOutput({ run }: { run: Run }) {
           {whole.data && <Output run={whole.data} />}
         </Paper>
       </Section>
-      {whole.data && whole.data.files.length > 0 && (
-        <Section title="Files">
-          <Group gap="4px 20px" mah={200} style={{ overflowY: "auto" }}>
-            {whole.data.files.map((name) => (
-              <Anchor
-                key={name}
-                size="sm"
-                download
-                href={`/api/runs/${run.id}/files/${name.split("/").map(encodeURIComponent).join("/")}`}
-              >
-                {name}
-              </Anchor>
-            ))}
-          </Group>
-        </Section>
-      )}
+      <SavedFiles run={run} />
       <Section title="Steps">
         <StepCards run={run} loop={null} path={[]} steps={run.steps} ended={hasEnded(run.status)} />
       </Section>

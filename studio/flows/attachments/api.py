@@ -13,7 +13,7 @@ from studio.api.bodies import JsonParser
 from studio.api.requests import checked
 from studio.fields import storable
 from studio.flows.attachments import serializers as forms
-from studio.flows.attachments.keeping import attach, kept_files, summary_of
+from studio.flows.attachments.keeping import attach, attach_also_to, kept_files, summary_of
 from studio.flows.attachments.models import Attachment
 from studio.flows.models import Flow
 from studio.workspaces.access import fetch, workspace_for_new
@@ -78,3 +78,12 @@ class AttachmentPreviewView(APIView):
         """How the attached file would read with these options. Nothing changes."""
         attachment = attachment_of(fetch(request.user, "edit", Flow.objects.all(), pk), input)
         return previewed(kept_files(attachment), checked(forms.ReadingOptionsSerializer, request.data))
+
+
+class AttachmentCopyView(APIView):
+    @extend_schema(request=forms.CopyAttachmentSerializer, responses=ATTACHED)
+    def post(self, request: Request, pk: Any, input: str) -> Response:
+        """Attaches the same file, read in the same way, to another input of the flow."""
+        attachment = attachment_of(fetch(request.user, "edit", Flow.objects.all(), pk), input)
+        other = checked(forms.CopyAttachmentSerializer, request.data)["to"]
+        return Response(forms.AttachmentSerializer(attach_also_to(attachment, other)).data)

@@ -6,6 +6,8 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any, TypedDict
 
+from django.forms import model_to_dict
+
 from graph.kinds import check_name
 from graph.problems import Refusal
 from graph.shapes import Shape
@@ -68,10 +70,7 @@ def _shortened(value: Any) -> Any:
 
 
 def attach(flow: Flow, input_name: str, files: Sequence[File], options: dict[str, Any]) -> Attachment:
-    try:
-        check_name(input_name)
-    except ValueError as error:
-        raise Refusal(f"{quote(input_name)} cannot name an input: {error}") from None
+    _check_input_name(input_name)
     table = read_files(files, Reading(**options))
     details = {
         **summary_of(files, table),
@@ -81,6 +80,19 @@ def attach(flow: Flow, input_name: str, files: Sequence[File], options: dict[str
         "cell_types": save_cell_types(flow.workspace_id, table),
     }
     return flow.attachments.update_or_create(input=input_name, defaults=details)[0]
+
+
+def attach_also_to(attachment: Attachment, input_name: str) -> Attachment:
+    _check_input_name(input_name)
+    details = model_to_dict(attachment, exclude=["id", "flow", "input"])
+    return attachment.flow.attachments.update_or_create(input=input_name, defaults=details)[0]
+
+
+def _check_input_name(name: str) -> None:
+    try:
+        check_name(name)
+    except ValueError as error:
+        raise Refusal(f"{quote(name)} cannot name an input: {error}") from None
 
 
 def kept_files(attachment: Attachment) -> list[File]:

@@ -33,6 +33,10 @@ class UploadSerializer(ReadingOptionsSerializer):
     )
 
 
+class CopyAttachmentSerializer(Form):
+    to = serializers.CharField()
+
+
 class ReadingSerializer(serializers.Serializer[Any]):
     format = serializers.ChoiceField(get_args(Format), allow_null=True)
     encoding = serializers.CharField(allow_null=True)

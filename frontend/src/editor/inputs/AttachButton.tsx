@@ -1,45 +1,31 @@
-import { Button, FileButton } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
-import { Paperclip } from "lucide-react";
-import { useRef } from "react";
-import { ErrorNotice } from "../../ui/ErrorNotice";
-import { inputsOf } from "../document/inputs";
+import { Group } from "@mantine/core";
+import { ClipboardPaste, Paperclip } from "lucide-react";
+import { ChooseFilesButton } from "../../files/ChooseFilesButton";
+import { PasteCellsButton } from "../../files/PasteCellsButton";
 import { useEditor, useEditorState } from "../state/editor";
-import { attach } from "./attach";
+import { listInputsOf } from "./attach";
+import { useAttaching } from "./useAttaching";
 
-/** Attaches a file to a list input, or to a new one in a flow that has none. */
+/** Attaches a file or pasted cells to a list input, or to a new one in a flow that has none. */
 export function AttachButton({ input, isReplacing }: { input?: string; isReplacing?: boolean }) {
-  const editor = useEditor();
-  const forgetFile = useRef<() => void>(null);
-  const upload = useMutation({
-    mutationFn: (file: File) => attach(editor, file, input),
-    // Otherwise choosing the same file again, once mended, would not count as a change.
-    onSettled: () => forgetFile.current?.(),
-  });
-  const hasList = useEditorState(({ flow }) =>
-    Object.values(inputsOf(flow)).some(({ type }) => type === "list"),
-  );
-  if (!editor.canEdit || (input === undefined && hasList)) return null;
+  const { canEdit } = useEditor();
+  const [offer, dialog] = useAttaching(input);
+  const hasList = useEditorState(({ flow }) => listInputsOf(flow).length > 0);
+  if (!canEdit || (input === undefined && hasList)) return null;
+  const button = { size: "xs", px: 8, flex: "1 0 auto", onFiles: offer };
   return (
-    <>
-      <FileButton
-        accept=".csv,text/csv"
-        resetRef={forgetFile}
-        onChange={(file) => file && upload.mutate(file)}
+    <Group gap={6}>
+      <ChooseFilesButton
+        {...button}
+        variant={isReplacing ? "default" : "light"}
+        leftSection={<Paperclip size={14} />}
       >
-        {(props) => (
-          <Button
-            {...props}
-            variant={isReplacing ? "default" : "light"}
-            size={isReplacing ? "xs" : "sm"}
-            leftSection={<Paperclip size={15} />}
-            loading={upload.isPending}
-          >
-            {isReplacing ? "Replace the file" : "Attach a CSV"}
-          </Button>
-        )}
-      </FileButton>
-      {upload.error && <ErrorNotice error={upload.error} />}
-    </>
+        {isReplacing ? "Replace the file" : "Attach a file"}
+      </ChooseFilesButton>
+      <PasteCellsButton {...button} variant="default" leftSection={<ClipboardPaste size={14} />}>
+        Paste cells
+      </PasteCellsButton>
+      {dialog}
+    </Group>
   );
 }

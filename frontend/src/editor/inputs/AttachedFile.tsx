@@ -1,49 +1,68 @@
-import { Group, Table, Text } from "@mantine/core";
-import { FileSpreadsheet } from "lucide-react";
+import { ActionIcon, Button, Group, Text, Tooltip } from "@mantine/core";
+import { X } from "lucide-react";
+import { lazy, useState } from "react";
 import type { Attachment } from "../../api/types";
-import { formatPlural } from "../../ui/format";
+import { previewAttached } from "../../files/api";
+import { describeReading } from "../../files/choices";
+import { FileHeading, sizeOf } from "../../files/FileHeading";
+import { PreviewTable } from "../../files/PreviewTable";
+import { ReadingNotes } from "../../files/ReadingNotes";
 import { notifyError } from "../../ui/notifyError";
-import { asObject } from "../document/model";
-import { TextButton } from "../settings/controls";
-import { asText } from "../settings/widgets/widget";
+import { OnDemand } from "../../ui/OnDemand";
 import { useEditor } from "../state/editor";
-import classes from "./AttachedFile.module.css";
-import { detach } from "./attach";
+import { detach, readAgain } from "./attach";
+
+const ReadingDialog = lazy(async () => ({
+  default: (await import("../../files/ReadingDialog")).ReadingDialog,
+}));
+
+const SHOWN_ROWS = 4;
 
 export function AttachedFile({ attachment }: { attachment: Attachment }) {
   const editor = useEditor();
-  const { input, name, rows, columns, preview, notes } = attachment;
+  const [isChanging, setChanging] = useState(false);
+  const { input, name, notes, reading, options } = attachment;
   return (
     <>
-      <Group gap={8} wrap="nowrap" mt={4}>
-        <FileSpreadsheet size={20} />
-        <div className={classes.about}>
-          <Text size="sm" fw={600} truncate>
-            {name}
-          </Text>
-          <Text size="xs" c="dimmed">
-            {formatPlural(rows, "row")} · {formatPlural(columns.length, "column")}
-          </Text>
-        </div>
-        <TextButton onClick={() => detach(editor, input).catch(notifyError)}>Remove the file</TextButton>
-      </Group>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <section className={classes.preview} aria-label={`First rows of ${name}`} tabIndex={0}>
-        <Table
-          fz="xs"
-          verticalSpacing={3}
-          horizontalSpacing={8}
-          data={{
-            head: columns,
-            body: preview.map((row) => columns.map((column) => asText(asObject(row)[column]))),
-          }}
-        />
-      </section>
-      {notes.map((note) => (
-        <Text key={note} size="xs" c="dimmed">
-          {note}
+      <FileHeading name={name} format={reading.format} about={sizeOf(attachment)}>
+        {editor.canEdit && (
+          <Tooltip label="Remove the file">
+            <ActionIcon
+              variant="subtle"
+              color="gray"
+              aria-label="Remove the file"
+              onClick={() => detach(editor, input).catch(notifyError)}
+            >
+              <X size={15} />
+            </ActionIcon>
+          </Tooltip>
+        )}
+      </FileHeading>
+      <PreviewTable file={attachment} most={SHOWN_ROWS} />
+      <Group gap={4} justify="space-between" wrap="nowrap">
+        <Text size="xs" c="dimmed" truncate>
+          {describeReading(reading)}
         </Text>
-      ))}
+        {editor.canEdit && (
+          <Button size="compact-xs" variant="subtle" flex="none" onClick={() => setChanging(true)}>
+            Change how it is read
+          </Button>
+        )}
+      </Group>
+      <ReadingNotes notes={notes} />
+      {isChanging && (
+        <OnDemand>
+          <ReadingDialog
+            title="How the file is read"
+            confirmLabel="Apply"
+            name={name}
+            chosen={options}
+            read={(next, signal) => previewAttached(editor.flowId, input, next, signal)}
+            onConfirm={(next) => readAgain(editor, input, next)}
+            onClose={() => setChanging(false)}
+          />
+        </OnDemand>
+      )}
     </>
   );
 }

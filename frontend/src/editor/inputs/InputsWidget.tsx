@@ -1,4 +1,5 @@
 import { NativeSelect, Text } from "@mantine/core";
+import { notifyError } from "../../ui/notifyError";
 import { inputsOf, setInput } from "../document/inputs";
 import { type JsonObject, withKey } from "../document/model";
 import { freshName, nameRefusal, renameInput } from "../document/names";
@@ -10,12 +11,14 @@ import { asText, type WidgetProps } from "../settings/widgets/widget";
 import { useEditor, useEditorState, useSaveState } from "../state/editor";
 import { AttachButton } from "./AttachButton";
 import { AttachedFile } from "./AttachedFile";
+import { attachAlsoTo } from "./attach";
 import { INPUT_TYPES, readInputValue } from "./inputTypes";
 
 type RowProps = { name: string; number: number; input: JsonObject; place: Place };
 
 function InputRow({ name, number, input, place }: RowProps) {
-  const { store } = useEditor();
+  const editor = useEditor();
+  const { store } = editor;
   const flow = useEditorState((state) => state.flow);
   const forgetTyped = useForgetTyped();
   const isList = input.type === "list";
@@ -27,13 +30,10 @@ function InputRow({ name, number, input, place }: RowProps) {
     forgetTyped(place);
     store.edit((current) => setInput(current, name, next));
   };
-  // The server keeps a file under its input's name.
-  const readName = (text: string) => ({
-    value: text,
-    refusal: attachment
-      ? "Remove the file first, and attach it again after renaming."
-      : nameRefusal(flow, text),
-  });
+  const rename = (next: string) => {
+    store.edit((current) => renameInput(current, name, next));
+    if (attachment) attachAlsoTo(editor, name, next).catch(notifyError);
+  };
   return (
     <div className={classes.box}>
       <div className={classes.row}>
@@ -43,8 +43,8 @@ function InputRow({ name, number, input, place }: RowProps) {
           aria-label={`Name of input ${number}`}
           place={place}
           text={name}
-          read={readName}
-          onValue={(next) => store.edit((current) => renameInput(current, name, next))}
+          read={(text) => ({ value: text, refusal: nameRefusal(flow, text) })}
+          onValue={rename}
           onLeave
         />
         <NativeSelect

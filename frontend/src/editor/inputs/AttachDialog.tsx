@@ -1,0 +1,60 @@
+import { Alert, NativeSelect } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import { useState } from "react";
+import type { Attachment } from "../../api/types";
+import { FilesDialog } from "../../files/FilesDialog";
+import { useEditor, useEditorState, useSaveState } from "../state/editor";
+import { attach, listInputsOf } from "./attach";
+
+const NEW_INPUT = "";
+const SHOWN_COLUMNS = 5;
+
+function LostColumns({ earlier, columns }: { earlier: Attachment; columns: string[] }) {
+  const present = new Set(columns);
+  const lost = earlier.columns.filter((column) => !present.has(column));
+  if (!lost.length) return null;
+  return (
+    <Alert color="yellow" icon={<TriangleAlert size={16} />} p="xs" flex="none">
+      {earlier.name} has columns that this lacks: {lost.slice(0, SHOWN_COLUMNS).join(", ")}
+      {lost.length > SHOWN_COLUMNS && " and more"}. Steps that read them will need mending.
+    </Alert>
+  );
+}
+
+type Props = { files: File[]; input?: string; onClose: () => void };
+
+/** Without an `input`, the user chooses among the flow's lists and a new one. */
+export default function AttachDialog({ files, input, onClose }: Props) {
+  const editor = useEditor();
+  const lists = listInputsOf(useEditorState(({ flow }) => flow));
+  const attachments = useSaveState(({ saved }) => saved.attachments);
+  const attachedTo = (name: string) => attachments.find((each) => each.input === name);
+  const [target, setTarget] = useState(
+    input ?? lists.find((name) => !attachedTo(name)) ?? lists[0] ?? NEW_INPUT,
+  );
+  const earlier = attachedTo(target);
+  return (
+    <FilesDialog
+      files={files}
+      title={earlier ? `Replace ${earlier.name}` : "Attach a file"}
+      confirmLabel={earlier ? "Replace" : "Attach"}
+      remark={({ columns }) => earlier && <LostColumns earlier={earlier} columns={columns} />}
+      beside={
+        input === undefined &&
+        lists.length > 0 && (
+          <NativeSelect
+            aria-label="The input that takes it"
+            data={[
+              ...lists.map((name) => ({ value: name, label: `As the input ${name}` })),
+              { value: NEW_INPUT, label: "As a new input" },
+            ]}
+            value={target}
+            onChange={(event) => setTarget(event.target.value)}
+          />
+        )
+      }
+      onConfirm={(chosen) => attach(editor, chosen, target || undefined)}
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,100 @@
+import { Loader, Menu, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Braces, FileArchive, FileDown, FileSpreadsheet, FileText } from "lucide-react";
+import { getTablePage, type ItemQuery } from "../../api/runs";
+import type { Run } from "../../api/types";
+import { formatCount, formatPlural } from "../../ui/format";
+import { hasEnded } from "../progress";
+import { useView } from "../useView";
+import { itemQueryOf, passOf } from "../view";
+import { exportAddress, fileAddress, filesQuery, zipAddress } from "./addresses";
+import { announce } from "./announce";
+
+const FORMATS = [
+  { format: "xlsx", label: "Excel workbook", Icon: FileSpreadsheet },
+  { format: "csv", label: "CSV", Icon: FileText },
+  { format: "jsonl", label: "JSON Lines", Icon: Braces },
+] as const;
+const SHOWN_FILES = 3;
+
+type RowsProps = { run: Run; query: ItemQuery; title: string };
+
+function Rows({ run, query, title }: RowsProps) {
+  const { data: count } = useQuery({
+    queryKey: ["export count", run.id, query],
+    queryFn: async () => (await getTablePage(run.id, { ...query, offset: 0, limit: 1 })).count,
+    gcTime: 0,
+  });
+  return (
+    <fieldset aria-label={title} style={{ display: "contents" }}>
+      <Menu.Label>
+        {title} {count !== undefined && `(${formatCount(count)})`}
+      </Menu.Label>
+      {FORMATS.map(({ format, label, Icon }) => (
+        <Menu.Item
+          key={format}
+          component="a"
+          download
+          href={exportAddress(run, query, format)}
+          onClick={() => announce(count)}
+          leftSection={<Icon size={15} />}
+          rightSection={
+            <Text size="xs" c="dimmed">
+              .{format}
+            </Text>
+          }
+        >
+          {label}
+        </Menu.Item>
+      ))}
+    </fieldset>
+  );
+}
+
+function Files({ run }: { run: Run }) {
+  const { data, isPending } = useQuery(filesQuery(run, 0, SHOWN_FILES));
+  if (isPending) return <Loader size={12} m={6} aria-label="Looking for saved files" />;
+  if (!data?.count) return null;
+  return (
+    <>
+      <Menu.Label>Files that the run saved</Menu.Label>
+      {data.count <= SHOWN_FILES &&
+        data.results.map(({ name }) => (
+          <Menu.Item
+            key={name}
+            component="a"
+            download
+            href={fileAddress(run, name)}
+            leftSection={<FileDown size={15} />}
+          >
+            <Text inherit truncate maw={210}>
+              {name}
+            </Text>
+          </Menu.Item>
+        ))}
+      {data.count > 1 && (
+        <Menu.Item component="a" download href={zipAddress(run)} leftSection={<FileArchive size={15} />}>
+          {formatPlural(data.count, "file")} as a zip
+        </Menu.Item>
+      )}
+    </>
+  );
+}
+
+export function DownloadChoices({ run, loop }: { run: Run; loop: string }) {
+  const [view] = useView();
+  const shown = itemQueryOf(passOf(loop, view.parent), view, hasEnded(run.status));
+  const isNarrowed = Object.entries(shown).some(([key, value]) => key !== "loop" && value);
+  return (
+    <>
+      {isNarrowed && <Rows run={run} query={shown} title="Rows as shown in the table" />}
+      <Rows run={run} query={{ loop }} title="All rows" />
+      <Files run={run} />
+      {!hasEnded(run.status) && (
+        <Text size="xs" c="dimmed" px="sm" py={6}>
+          The run is not over. Unfinished rows are included, with their state.
+        </Text>
+      )}
+    </>
+  );
+}

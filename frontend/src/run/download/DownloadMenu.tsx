@@ -1,0 +1,34 @@
+import { Button, type ButtonProps, Menu } from "@mantine/core";
+import { ChevronDown, Download } from "lucide-react";
+import type { Run } from "../../api/types";
+import { exportAddress } from "./addresses";
+import { announce } from "./announce";
+import { DownloadChoices } from "./DownloadChoices";
+
+/** One click gives every row as a workbook. The menu has the other formats, the filter's rows and the run's files. */
+export function DownloadMenu({ run, loop, ...look }: ButtonProps & { run: Run; loop: string }) {
+  return (
+    <Button.Group>
+      <Button
+        {...look}
+        component="a"
+        download
+        href={exportAddress(run, { loop }, "xlsx")}
+        onClick={() => announce(run.loops[loop]?.total)}
+        leftSection={<Download size={15} />}
+      >
+        Download XLSX
+      </Button>
+      <Menu position="bottom-end" width={270} shadow="md" withInitialFocusPlaceholder={false}>
+        <Menu.Target>
+          <Button {...look} px={7} ml={look.variant === "filled" ? 1 : 0} aria-label="More downloads">
+            <ChevronDown size={15} />
+          </Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          <DownloadChoices run={run} loop={loop} />
+        </Menu.Dropdown>
+      </Menu>
+    </Button.Group>
+  );
+}

@@ -1,9 +1,10 @@
 import { Button } from "@mantine/core";
-import { Download, Pause, Play, RotateCw } from "lucide-react";
+import { Pause, Play, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { pauseRun, resumeRun } from "../../api/runs";
 import type { Run } from "../../api/types";
 import { notifyError } from "../../ui/notifyError";
+import { DownloadMenu } from "../download/DownloadMenu";
 import { hasEnded } from "../progress";
 import { canRetry, RetryButton, retryLabel } from "../retry/RetryButton";
 import { CancelDialog } from "./CancelDialog";
@@ -70,16 +71,7 @@ export function RunActions({ run, loop }: { run: Run; loop: string | undefined }
         </RetryButton>
       )}
       {loop !== undefined && (
-        <Button
-          {...SIZE}
-          component="a"
-          download
-          href={`/api/runs/${run.id}/export/?${new URLSearchParams({ loop })}`}
-          variant={unfinished ? "default" : "filled"}
-          leftSection={<Download size={15} />}
-        >
-          Download CSV
-        </Button>
+        <DownloadMenu {...SIZE} run={run} loop={loop} variant={unfinished ? "default" : "filled"} />
       )}
       {dialog === "resume" && <ResumeDialog run={run} onClose={close} />}
       {dialog === "cancel" && <CancelDialog run={run} onClose={close} />}

@@ -320,6 +320,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/attachments/{input}/copy/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Attaches the same file, read in the same way, to another input of the flow. */
+        post: operations["flows_attachments_copy_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/attachments/{input}/preview/": {
         parameters: {
             query?: never;
@@ -448,7 +465,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Runs the saved draft. Its attachments fill the inputs that are not given. */
+        /** @description Runs the saved draft. Its attachments fill the inputs that are given neither as values nor as files. */
         post: operations["flows_runs_create"];
         delete?: never;
         options?: never;
@@ -1533,6 +1550,10 @@ export interface components {
             /** @description Why the models could not be listed */
             error: string | null;
         };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        CopyAttachment: {
+            to: string;
+        };
         Correction: {
             name: string;
             meant: string;
@@ -2571,6 +2592,37 @@ export interface components {
             finished_at: string | null;
             parent: components["schemas"]["Parent"] | null;
         };
+        /** @description Beside these, each file is a field named after its input. Repeat the name for several documents. */
+        RunWithFiles: {
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
+            /** @description The other inputs, as a JSON object */
+            inputs?: unknown;
+            trial?: number | null;
+            /**
+             * @description * `csv` - csv
+             *     * `workbook` - workbook
+             *     * `json` - json
+             *     * `jsonl` - jsonl
+             *     * `lines` - lines
+             *     * `documents` - documents
+             * @enum {string}
+             */
+            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents";
+            encoding?: string;
+            /** @description One character, `tab`, or `none` for a single column */
+            separator?: string;
+            /** @description Its name, or its number from 1 */
+            sheet?: string;
+            /** @description Rows above the header */
+            skip?: number;
+            /** @description Rows at the end */
+            skip_last?: number;
+            /** @description False if no row names the columns */
+            header?: boolean;
+        };
         Scope: {
             names: components["schemas"]["Name"][];
         };
@@ -2613,6 +2665,88 @@ export interface components {
             draft_is_newer: boolean;
             /** @description The latest retry of this run, or of one of its retries */
             retried_by: components["schemas"]["LaterRun"] | null;
+        };
+        StartedRun: {
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `paused` - paused
+             *     * `succeeded` - succeeded
+             *     * `partial` - partial
+             *     * `failed` - failed
+             *     * `cancelled` - cancelled
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            error: string | null;
+            reason: string | null;
+            usage: components["schemas"]["Usage"];
+            /**
+             * Format: double
+             * @description US dollars; null if a price is unknown
+             */
+            cost: number | null;
+            readonly loops: {
+                [key: string]: components["schemas"]["LoopCounts"];
+            };
+            /** Format: uuid */
+            id: string;
+            number: number;
+            /** Format: uuid */
+            flow: string;
+            flow_name: string;
+            version: number;
+            max_tokens: number | null;
+            /** Format: double */
+            max_cost: number | null;
+            /**
+             * @description * `webhook` - webhook
+             *     * `schedule` - schedule
+             * @enum {string|null}
+             */
+            triggered_by: "webhook" | "schedule" | null;
+            trial: number | null;
+            /** @description Set in a trial of one step */
+            focus: components["schemas"]["Focus"] | null;
+            /** @description Set if it runs the whole flow for each row */
+            batch: components["schemas"]["Batch"] | null;
+            /** Format: uuid */
+            retry_of: string | null;
+            /** @description Of the inputs that came from files */
+            sources: string[];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            started_at: string | null;
+            /** Format: date-time */
+            finished_at: string | null;
+            /** @description Of two states of a run, the later has the higher one */
+            seq: number;
+            /** @description For each node that has been reached, its steps by status */
+            readonly nodes: {
+                [key: string]: components["schemas"]["NodeCounts"];
+            };
+            can_edit: boolean;
+            /** @description How many questions are open, those of its children too */
+            open_asks: number;
+            /** @description Those of the top level */
+            steps: components["schemas"]["StepRecord"][];
+            outline: components["schemas"]["OutlineNode"][];
+            output: unknown;
+            /** @description Streams the output, if it is over 1 MB */
+            output_url: string | null;
+            variables: {
+                [key: string]: unknown;
+            } | null;
+            /** @description Streams the variables, if they are over 1 MB */
+            variables_url: string | null;
+            files: string[];
+            /** @description The open questions, those of its children too */
+            asks: components["schemas"]["RunAsk"][];
+            /** @description On how the files that were sent with it were read */
+            notes: string[];
+            parent: components["schemas"]["Parent"] | null;
         };
         StepAsk: {
             /** Format: uuid */
@@ -3719,6 +3853,40 @@ export interface operations {
             };
         };
     };
+    flows_attachments_copy_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                input: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CopyAttachment"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unreadable"];
+                };
+            };
+        };
+    };
     flows_attachments_preview_create: {
         parameters: {
             query?: never;
@@ -3956,6 +4124,7 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": components["schemas"]["NewRun"];
+                "multipart/form-data": components["schemas"]["RunWithFiles"];
             };
         };
         responses: {
@@ -3964,7 +4133,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Run"];
+                    "application/json": components["schemas"]["StartedRun"];
                 };
             };
             400: {

@@ -153,6 +153,8 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": env.str("LOOPSTUDIO_LOG", default="WARNING")},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        # Scanners send other hosts all day, and each would leave a traceback.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
         "axes": {"level": "ERROR"},
         # Its debug lines hold whole requests.
         "openai": {"level": "WARNING"},

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from tests.gate import Gate
 from tests.lasting.studio import LastingStudio
 from tests.model_server import ModelServer
 from tests.product import Product
@@ -23,6 +24,13 @@ print(client.session.session_key)
 def model():
     with ModelServer() as server:
         yield server
+
+
+@pytest.fixture
+def gate(model):
+    gate = Gate(model)
+    yield gate
+    gate.open()
 
 
 @pytest.fixture(scope="session")

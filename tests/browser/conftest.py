@@ -20,13 +20,14 @@ def browser():
 
 @pytest.fixture
 def visitor(browser, request):
-    """A page on which nobody is logged in. An uncaught error in any page of its context fails the test."""
+    """A page on which nobody is logged in. An uncaught error, or a breach of the security policy, fails the test."""
     if "server" in request.fixturenames:
         # Set up first, so that the pages close before the studio is cleared for the next test.
         request.getfixturevalue("server")
     context = browser.new_context(viewport={"width": 1560, "height": 860})
     errors = []
     context.on("weberror", lambda event: errors.append(event.error))
+    context.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
     yield context.new_page()
     context.close()
     assert errors == []

@@ -1,5 +1,4 @@
 import json
-import threading
 
 import pytest
 from django.core.management import call_command
@@ -7,34 +6,7 @@ from rest_framework.test import APIClient
 
 from studio.runs.orders import plan_of_version
 from studio.workspaces.models import Membership, Workspace
-from tests.product import PATIENCE, Product, eventually
-
-
-class Gate:
-    """Holds back the model's answers to prompts that say "hold", until it is opened."""
-
-    def __init__(self, model):
-        self.opened, self.held, self._answer = threading.Event(), [], model.answer
-        model.answer = self._hold
-
-    def _hold(self, prompt):
-        if "hold" in prompt and not self.opened.is_set():
-            self.held.append(prompt)
-            self.opened.wait(PATIENCE)
-        return self._answer(prompt)
-
-    def wait_for(self, calls):
-        eventually(lambda: len(self.held) >= calls)
-
-    def open(self):
-        self.opened.set()
-
-
-@pytest.fixture
-def gate(model):
-    gate = Gate(model)
-    yield gate
-    gate.open()
+from tests.product import Product
 
 
 @pytest.fixture

@@ -1,0 +1,128 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.utils import timezone
+from rest_framework.test import APIClient
+
+from studio.workspaces.first_account import setup_token
+from studio.workspaces.models import Invitation, Membership, Token, Workspace
+from tests.flows import flow
+
+DOCUMENT = flow()
+LOGIN = {"username": "first", "password": "a long test password"}
+
+
+def post(client, path, **body):
+    return client.post(f"/api/{path}/", body, format="json")
+
+
+def logged_in():
+    client = APIClient()
+    assert post(client, "session", **LOGIN).status_code == 200
+    return client
+
+
+@pytest.fixture
+def invitation(db):
+    return Invitation(note="A colleague", workspace=Workspace.objects.create(name="Sales", slug="s"), role="reviewer")
+
+
+def test_a_token_is_stored_hashed_and_dies_with_its_user(db):
+    user = User.objects.create_user("script")
+    token = Token.issue(user)
+    client = APIClient(headers={"Authorization": f"Token {token}"})
+    assert client.get("/api/flows/").status_code == 200 and token[3:20] not in str(list(Token.objects.values()))
+    User.objects.update(is_active=False)
+    assert client.get("/api/flows/").status_code == 401
+
+
+def test_the_setup_link_works_once_and_only_whole(db):
+    client, token = APIClient(), setup_token()
+
+    def set_up(**changes):
+        return client.post("/api/setup/", {"token": token, **LOGIN, **changes}, format="json").json()
+
+    assert "not valid" in set_up(token=token[:-1])["error"]
+    assert "password" in set_up(password="password")["fields"]
+    assert set_up()["workspaces"] == [{"id": Workspace.default().pk, "name": "Default", "role": "editor"}]
+    assert "has been used" in set_up(username="second")["error"]
+
+
+def test_another_site_cannot_log_anyone_in_or_act_for_them(db):
+    user = User.objects.create_superuser(**LOGIN)
+    client = APIClient(enforce_csrf_checks=True)
+    assert client.post("/api/session/", LOGIN, format="json").status_code == 403
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    assert client.post("/api/flows/", {"document": DOCUMENT}, format="json").status_code == 403
+
+
+def test_guessing_locks_out_that_name_from_that_address_only(db):
+    User.objects.create_user(**LOGIN)
+
+    def log_in(address, **changes):
+        return APIClient().post("/api/session/", LOGIN | changes, format="json", REMOTE_ADDR=address).status_code
+
+    assert [log_in("127.0.0.2", password="wrong") for _ in range(10)] == [400] * 9 + [429]
+    assert (log_in("127.0.0.2"), log_in("127.0.0.3")) == (429, 200)
+
+
+def test_an_invitation_makes_one_account_with_its_role(invitation):
+    token, client = invitation.issue_key(), APIClient()
+    User.objects.create_user("Taken")
+    assert token[4:20] not in str(list(Invitation.objects.values()))
+    assert post(client, "invitation", token=token).json() == {"workspace": "Sales", "role": "reviewer"}
+
+    def accept(**changes):
+        return post(client, "invitation/accept", **{"token": token, **LOGIN, **changes}).json()
+
+    assert "not valid" in accept(token=token[:-1])["error"]
+    assert "Someone has this name" in accept(username="taken")["fields"]["username"][0]
+    assert "password" in accept(password="12345678")["fields"]
+    session = accept()
+    assert session["user"] == {"username": "first", "is_administrator": False}
+    assert session["workspaces"] == [{"id": invitation.workspace_id, "name": "Sales", "role": "reviewer"}]
+    assert "has been used" in accept(username="second")["error"]
+    assert (User.objects.count(), Membership.objects.count()) == (2, 1)
+
+
+def test_an_invitation_adds_a_role_to_an_account_but_changes_none(invitation, member):
+    token = invitation.issue_key()
+    assert "already in Sales" in post(member("editor", invitation.workspace), "invitation/join", token=token).text
+    roles = post(member("viewer"), "invitation/join", token=token).json()["workspaces"]
+    assert [(each["name"], each["role"]) for each in roles] == [("Default", "viewer"), ("Sales", "reviewer")]
+
+
+def test_an_invitation_expires(invitation):
+    invitation.expires_at = timezone.now() - timedelta(seconds=1)
+    assert "expired" in post(APIClient(), "invitation/accept", token=invitation.issue_key(), **LOGIN).json()["error"]
+    assert not User.objects.exists()
+
+
+def test_changing_a_password_needs_the_old_one_and_ends_other_logins(db):
+    User.objects.create_user(**LOGIN)
+    here, elsewhere, new = logged_in(), logged_in(), "another long password"
+    assert "current" in post(here, "account/password", current="wrong", password=new).json()["fields"]
+    assert "password" in post(here, "account/password", current=LOGIN["password"], password="short").json()["fields"]
+    assert post(here, "account/password", current=LOGIN["password"], password=new).status_code == 204
+    assert (here.get("/api/flows/").status_code, elsewhere.get("/api/flows/").status_code) == (200, 401)
+    assert post(APIClient(), "session", username="first", password=new).status_code == 200
+
+
+def test_guesses_at_the_current_password_are_throttled_like_logins(db):
+    User.objects.create_user(**LOGIN)
+    client = logged_in()
+    statuses = [post(client, "account/password", current="x", password="a new long one").status_code for _ in range(10)]
+    assert statuses == [400] * 9 + [429]
+
+
+def test_people_make_and_revoke_only_their_own_tokens_and_a_token_makes_none(member):
+    person, other = member("viewer"), member("editor")
+    made = post(person, "account/tokens", name="Nightly").json()
+    script = APIClient(headers={"Authorization": f"Token {made.pop('key')}"})
+    assert person.get("/api/account/tokens/").json()["results"] == [made]
+    assert other.get("/api/account/tokens/").json()["results"] == []
+    assert other.delete(f"/api/account/tokens/{made['id']}/").status_code == 404
+    assert (script.get("/api/flows/").status_code, post(script, "account/tokens", name="x").status_code) == (200, 403)
+    assert person.delete(f"/api/account/tokens/{made['id']}/").status_code == 204
+    assert script.get("/api/flows/").status_code == 401

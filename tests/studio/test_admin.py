@@ -1,0 +1,174 @@
+import re
+
+import pytest
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from rest_framework.test import APIClient
+
+from studio.administration.pages import address_of, list_address
+from studio.asks.models import Ask
+from studio.connections.models import StoredConnection
+from studio.flows.models import Flow
+from studio.runs.models import Call, Iteration, Run, SourcePage
+from studio.secrets.models import StoredSecret
+from studio.triggers.models import Trigger
+from studio.workspaces.models import Invitation, Token, Workspace
+from tests.flows import ask, each, flow, llm, subflow, text
+from tests.model_server import Reply
+
+MARKUP = "<script>x</script>"
+KEY = "sk-never-shown"
+
+
+@pytest.fixture
+def operator(db, client):
+    client.force_login(User.objects.create_superuser("operator"), "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def act(operator, action, thing):
+    chosen = {"action": action, "_selected_action": thing.pk, "own_page": 1}
+    return operator.post(list_address(type(thing)), chosen, follow=True).text
+
+
+def add(operator, model, **fields):
+    return operator.post(f"{list_address(model)}add/", fields, follow=True)
+
+
+def shown_once(response):
+    return re.search(r'id="once" readonly value="([^"]+)"', response.text)[1]
+
+
+def test_every_page_opens_without_reading_items_and_shows_text_as_text(commands, operator):
+    document = each(ask("check", MARKUP + "\0\ud800")) | {"name": MARKUP}
+    commands.publish(MARKUP, document)
+    commands.run(document, {"rows": [1]})
+    here = Workspace.default()
+    Token(user=User.objects.get(), name=MARKUP).issue_key()
+    Invitation(note=MARKUP, workspace=here, role="viewer").issue_key()
+    Trigger(workspace=here, flow=Flow.objects.get(), kind="webhook", fault=MARKUP).issue_key()
+    StoredConnection.objects.create(workspace=here, name=MARKUP, base_url="http://127.0.0.1:1/v1")
+    StoredSecret.objects.create(workspace=here, name="CRM")
+
+    pages = ["/admin/", "/admin/usage/", "/admin/runs/run/?q=no+id&origin=Trials", "/admin/flows/flow/?deleted=no"]
+    for model in filter(admin.site.is_registered, apps.get_models()):
+        pages += [list_address(model), *map(address_of, model.objects.all()[:1])]
+    assert len(pages) == 4 + 2 * 11 + 1, "each kind of thing but lockouts has one to show"
+    pages += re.findall(r'<li><a href="([^"]+)"><strong>', operator.get("/admin/").text.replace("&amp;", "&"))
+    with CaptureQueriesContext(connection) as queries:
+        for page in pages:
+            response = operator.get(page)
+            assert response.status_code == 200 and MARKUP not in response.text, page
+    large = [model._meta.db_table for model in (Iteration, Call, SourcePage)]
+    assert not [query for query in queries if any(table in query["sql"] for table in large)]
+
+
+def test_a_flow_reads_as_an_outline_even_with_errors(operator):
+    document = each(text("say", "Hi {{ item }}"))
+    document["nodes"].append({"id": "lost", "kind": "teleport", "parent": "lost"})
+    page = operator.get(address_of(Flow.begin(Workspace.default(), document))).text
+    words = " ".join(re.sub("<[^>]+>", " ", page[page.index('<ol class="outline">') : page.index("<details")]).split())
+    assert "each loop body → say mode linked" in words
+    assert "say template → next item text Hi {{ item }} lost teleport" in words
+
+
+def test_a_failed_run_is_retried_once_and_a_waiting_one_is_cancelled(commands, operator, model):
+    model.answer = lambda prompt: Reply(400, "refused") if prompt == "2" else "fine"
+    failed = Run.objects.get(pk=commands.run(each(llm("a", "{{ item }}")), {"rows": [1, 2]})["id"])
+    assert "retried as" in act(operator, "retry", failed)
+    assert "retried already" in act(operator, "retry", failed)
+    retry = Run.objects.get(retry_of=failed)
+    assert (retry.status, retry.supervised, retry.started_by.username) == ("queued", True, "operator")
+    assert "cannot be cancelled" in act(operator, "cancel", failed)
+
+    waiting = Run.objects.get(pk=commands.run(flow(ask("check", "Well?")))["id"])
+    operator.post(address_of(Ask.objects.get()), {"assignee": "operator"})
+    assert Ask.objects.get().assignee == "operator"
+    act(operator, "cancel", waiting)
+    assert (Run.objects.get(pk=waiting.pk).status, Ask.objects.get().status) == ("cancelled", "withdrawn")
+
+
+def test_usage_counts_a_child_once_in_its_parents_flow(commands, operator):
+    commands.publish("Child", flow(llm("a", "hello")))
+    commands.run(each(subflow("call", "Child")) | {"name": "Parent"}, {"rows": [1, 2, 3]})
+    Run.objects.update(cost=0.25)
+    commands.run(flow(llm("a", "hello"), name="Unpriced"))
+
+    def table(period):
+        rows = re.findall(r'<th scope="row">.*?</tr>', operator.get("/admin/usage/", {"period": period}).text, re.S)
+        return [re.sub("<[^>]+>", " ", row).split() for row in rows]
+
+    assert table("week") == [
+        ["Default", "2", "40", "20", "$0.2500", "1"],
+        ["Parent", "1", "30", "15", "$0.2500", "0"],
+        ["Unpriced", "1", "10", "5", "$0.0000", "1"],
+    ]
+    assert table("last") == []
+
+
+def test_a_connections_key_is_write_only_and_asked_for_again_when_its_address_changes(operator, model):
+    fields = {"workspace": Workspace.default().pk, "name": "Team", "base_url": model.url}
+    model.key = KEY
+    add(operator, StoredConnection, **fields, api_key=KEY)
+    stored = StoredConnection.objects.get()
+    assert KEY not in operator.get(address_of(stored)).text + stored.encrypted_key
+    assert "it works" in act(operator, "test", stored)
+
+    moved = fields | {"base_url": "http://127.0.0.1:1/v1"}
+    assert "Enter the key again" in operator.post(address_of(stored), moved).text
+    assert KEY not in operator.post(address_of(stored), moved | {"api_key": KEY, "input_price": 1}).text
+    other = Workspace.objects.create(name="Other", slug="other")
+    operator.post(address_of(stored), fields | {"name": "Renamed", "workspace": other.pk})
+    stored.refresh_from_db()
+    assert (stored.name, stored.base_url, stored.opened().api_key) == ("Renamed", model.url, KEY)
+    assert stored.workspace == Workspace.default()
+    assert "already exists" in add(operator, StoredConnection, **fields | {"name": "Renamed"}).text
+
+
+def test_a_secret_is_write_only_and_asked_for_again_when_more_hosts_may_have_it(operator):
+    fields = {"workspace": Workspace.default().pk, "name": "CRM", "hosts": "API.example.com, b.example.com"}
+    assert "required" in add(operator, StoredSecret, **fields).text
+    add(operator, StoredSecret, **fields, value=KEY)
+    stored = StoredSecret.objects.get()
+    page = operator.get(address_of(stored)).text
+    assert KEY not in page and 'value="api.example.com, b.example.com"' in page
+    assert "Enter the value again" in operator.post(address_of(stored), fields | {"hosts": ""}).text
+    operator.post(address_of(stored), fields | {"hosts": "b.example.com"})
+    opened = StoredSecret.objects.get().opened()
+    assert (opened.value, opened.hosts) == (KEY, ("b.example.com",))
+
+
+def test_a_token_is_shown_once_and_revoked_by_deleting_it(operator):
+    key = shown_once(add(operator, Token, user=User.objects.get().pk, name="Backup"))
+    script, token = APIClient(headers={"Authorization": f"Token {key}"}), Token.objects.get()
+    assert script.get("/api/flows/").status_code == 200
+    assert key not in operator.get(address_of(token)).text + str(operator.cookies)
+    operator.post(f"{list_address(Token)}{token.pk}/delete/", {"post": "yes"})
+    assert script.get("/api/flows/").status_code == 401
+
+
+def test_triggers_are_made_and_switched_off_by_the_studios_rules(operator):
+    published = Flow.begin(Workspace.default(), flow())
+    published.publish()
+    fields = {"flow": published.pk, "enabled": "on", "time_zone": "UTC", "per_minute": 60}
+    address = shown_once(add(operator, Trigger, **fields, kind="webhook"))
+    assert APIClient().post(address).status_code == 202
+    assert "Bad hour" in add(operator, Trigger, **fields, kind="schedule", cron="0 25 * * *").text
+    assert "start of every hour (UTC)" in add(operator, Trigger, **fields, kind="schedule", cron="0 * * * *").text
+    schedule = Trigger.objects.exclude(next_at=None).get()
+    act(operator, "switch_off", schedule)
+    assert not Trigger.objects.exclude(next_at=None).exists()
+
+
+def test_an_administrator_cannot_shut_themselves_out_or_lose_the_default_workspace(operator):
+    no_roles = {"memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+    me, default = User.objects.get(), Workspace.default()
+    assert operator.post(address_of(me), {"username": "boss", **no_roles}).status_code == 302
+    assert operator.post(address_of(default), {"name": "Ours", "slug": "ours", **no_roles}).status_code == 302
+    assert User.objects.filter(username="boss", is_superuser=True, is_active=True).exists()
+    assert Workspace.default().name == "Ours"
+    for thing in me, default:
+        assert operator.post(f"{list_address(type(thing))}{thing.pk}/delete/", {"post": "yes"}).status_code == 403

@@ -29,6 +29,7 @@ LONGEST_CAUSE = 160
 # Most file systems allow 255 bytes for one part of a path.
 LONGEST_FILE_NAME = 240
 UNSAFE_IN_FILE_NAME = re.compile(r"[\x00-\x1f\\\ud800-\udfff]|^[A-Za-z]:/")
+QUOTED_EXPRESSION = re.compile(r"^In \{\{ .*? \}\}: ")
 DESCRIBED_VALUE = re.compile(r'the text "(?:[^"\\]|\\.)*"|the number [-+.\de]*\d|a list of [\d,]*\d')
 
 
@@ -176,7 +177,12 @@ class StepRun:
     def _fail(self, error: StepError) -> None:
         record = self.record
         record.status, record.output, record.error = "failed", None, str(error)
-        record.cause = (error.cause or DESCRIBED_VALUE.sub("a value", str(error)))[:LONGEST_CAUSE]
+        record.cause = (error.cause or _cause_in(str(error)))[:LONGEST_CAUSE]
+
+
+def _cause_in(message: str) -> str:
+    """Without the item's data, which would part like failures, or the expression, which would hide how they differ."""
+    return DESCRIBED_VALUE.sub("a value", QUOTED_EXPRESSION.sub("", message))
 
 
 def file_name(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from studio.runs.strips import ABSENT, BY_URGENCY, LETTERS, Stretch
+from studio.runs.strips import ABSENT, BY_URGENCY, LETTERS, STATUSES, Stretch
 
 
 def show_map(strips: list[Stretch], most_squares: int | None) -> dict[str, Any]:
@@ -10,11 +10,17 @@ def show_map(strips: list[Stretch], most_squares: int | None) -> dict[str, Any]:
     counts = {"total": len(letters)} | {status: letters.count(letter) for status, letter in LETTERS.items()}
     size = max(1, -(-len(letters) // most_squares)) if most_squares else 1
     if size == 1:
-        return {"cells": letters, "size": 1, "positions": None, "counts": counts}
-    present = [letter for letter in BY_URGENCY if letter in letters]
-    positions = [_most_urgent(letters, present, start, start + size) for start in range(0, len(letters), size)]
-    cells = "".join([letters[position] for position in positions])
-    return {"cells": cells, "size": size, "positions": positions, "counts": counts}
+        return {"cells": letters, "size": 1, "positions": None, "tallies": None, "counts": counts}
+    starts = range(0, len(letters), size)
+    present = [letter for letter in BY_URGENCY if counts[STATUSES[letter]]]
+    positions = [_most_urgent(letters, present, start, start + size) for start in starts]
+    return {
+        "cells": "".join([letters[position] for position in positions]),
+        "size": size,
+        "positions": positions,
+        "tallies": {STATUSES[each]: [letters.count(each, start, start + size) for start in starts] for each in present},
+        "counts": counts,
+    }
 
 
 def _most_urgent(letters: str, by_urgency: list[str], start: int, stop: int) -> int:

@@ -94,6 +94,11 @@ class ItemMapSerializer(serializers.Serializer[Any]):
     positions = serializers.ListField(
         child=serializers.IntegerField(), allow_null=True, help_text="If they share, the item that each square shows"
     )
+    tallies = serializers.DictField(
+        child=serializers.ListField(child=serializers.IntegerField()),
+        allow_null=True,
+        help_text="If they share, for each status that occurs, how many of each square's items have it",
+    )
     counts = ItemCountsSerializer()
 
 

@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import Any
 
 from graph.values import as_text
+from studio.fields import storable
 from studio.runs.columns import Column, number_in
 from studio.runs.searching import folded, item_text
 from studio.runs.selection import Selection
@@ -66,9 +67,9 @@ class Scan:
     def _matching(self, keys: list[str]) -> list[str]:
         stored, cause, where = self.stored, self.selection.cause, self.selection.where
         if cause:
-            keys = list(stored.begun(keys).filter(cause=cause).values_list("path", flat=True))
+            keys = [key for (key,) in stored.fields(keys, status="failed", cause=cause)]
         if wanted := folded(self.selection.search):
-            hits = set(stored.begun(keys).filter(search__contains=wanted).values_list("path", flat=True))
+            hits = {key for (key,) in stored.fields(keys, search__contains=storable(wanted))}
             others = stored.items([key for key in keys if key not in hits])
             keys = [*hits, *(key for key, item in others if wanted in item_text(item))]
         if where:
@@ -84,7 +85,7 @@ class Scan:
             return {key: _rank(value) for key, (value,) in self.stored.cells(keys, [sort]).items()}
         if sort == "status":
             return {key: BY_URGENCY.index(letters[key]) for key in keys}
-        durations = self.stored.begun(keys).values_list("path", "duration") if sort == "duration" else ()
+        durations = self.stored.fields(keys, "duration") if sort == "duration" else ()
         return dict.fromkeys(keys) | dict(durations)
 
 

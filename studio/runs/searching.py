@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from graph.values import as_text
 from runtime.records import IterationRecord
 from studio.fields import storable
 
@@ -13,17 +12,19 @@ SEARCHED_LENGTH = 2000
 
 
 def folded(text: str) -> str:
-    return storable(unicodedata.normalize("NFKC", text).casefold())
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def item_text(item: Any) -> str:
-    return folded("\n".join(_texts(item)))
+    values = item.values() if isinstance(item, dict) else [item]
+    return folded("\n".join([value if isinstance(value, str) else "\n".join(_texts(value)) for value in values]))
 
 
 def results_text(record: IterationRecord) -> str:
     if not record.steps:
         return ""
-    return folded("\n".join([*[_start_of(step.error or step.output) for step in record.steps], record.cause or ""]))
+    texts = [_start_of(step.error or step.output) for step in record.steps]
+    return storable(folded("\n".join([*texts, record.cause or ""])))
 
 
 def _start_of(value: Any) -> str:
@@ -44,5 +45,6 @@ def _texts(value: Any) -> Iterator[str]:
                 yield entry
             else:
                 yield from _texts(entry)
-    else:
-        yield as_text(value)
+    elif value is not None:
+        # A boolean comes out capitalised, which `folded` undoes.
+        yield str(value)

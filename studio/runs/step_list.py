@@ -1,6 +1,6 @@
 """A run's step records as one list, though they are stored inside its iteration rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -11,8 +11,8 @@ from studio.runs.packing import unpack_step
 from studio.runs.paths import path_key, path_of
 from studio.runs.presenting import show_step, show_top_step
 from studio.runs.step_asks import add_asks
-from studio.runs.stored_items import HELD_AT_ONCE
-from studio.runs.strips import LETTERS, read_strips, start_of
+from studio.runs.stored_items import HELD_AT_ONCE, StoredItems
+from studio.runs.strips import LETTERS, Stretch, read_strips
 
 Packed = dict[str, Any]
 
@@ -28,41 +28,45 @@ def select_steps(
         if not loop.body or (node is not None and node not in loop.body.positions):
             continue
         steps = LoopSteps(run, loop, node)
-        for first, last, matching in steps.spans() if path is None else steps.span_at(path_key(path)):
-            if count + matching > offset and len(shown) < limit:
-                skip = max(0, offset - count)
-                wanted = islice(steps.between(first, last), skip, skip + limit - len(shown))
-                shown += (show_step(unpack_step(packed), path_of(key)) for key, packed in wanted)
-            count += matching
+        if path is None:
+            skip, matching = max(0, offset - count), steps.count
+            found = steps.after(skip) if skip < matching else ()
+        else:
+            own = list(steps.between(path_key(path), path_key(path)))
+            found, matching = own[max(0, offset - count) :], len(own)
+        shown += [show_step(unpack_step(packed), path_of(key)) for key, packed in islice(found, limit - len(shown))]
+        count += matching
     add_asks(run, shown)
     return count, shown
 
 
 class LoopSteps:
-    """The records of one step of a loop's body, or of all."""
+    """The records of one step of a loop's body, or of all, each with its item's path."""
 
     def __init__(self, run: Run, loop: PlanNode, node: str | None) -> None:
         assert loop.body
-        self.run, self.loop, self.node = run, loop.id, node
-        self.in_whole_item = len(loop.body.nodes) if node is None else 1
-        self.rows = Iteration.objects.filter(run=run, loop=loop.id)
+        self.run, self.loop = run, loop.id
+        self.nodes = [node] if node else list(loop.body.positions)
+        self.count: int = sum(sum(run.node_counts.get(each, {}).values()) for each in self.nodes)
 
-    def spans(self) -> Iterator[tuple[str, str, int]]:
-        """The first and last path of each strip, and its number of records. Only rows that stopped short are read."""
-        short: dict[str, int] = {}
-        stopped = self.rows.filter(status__in=("failed", "waiting", "queued")).values_list("path", "record")
-        for key, record in stopped.iterator(HELD_AT_ONCE):
-            short[start_of(key)] = short.get(start_of(key), 0) + len(self._matching(record))
+    def after(self, skip: int) -> Iterable[tuple[str, Packed]]:
         for strip in read_strips(self.run.pk, self.loop, ()):
-            whole = strip.count_of(LETTERS["succeeded"])
-            yield strip.path, strip.last_path, whole * self.in_whole_item + short.get(strip.path, 0)
-
-    def span_at(self, key: str) -> Iterator[tuple[str, str, int]]:
-        yield key, key, sum(1 for _ in self.between(key, key))
+            if skip and skip >= (passed := self._count_in(strip)):
+                skip -= passed
+            else:
+                yield from islice(self.between(strip.path, strip.last_path), skip, None)
+                skip = 0
 
     def between(self, first: str, last: str) -> Iterator[tuple[str, Packed]]:
-        rows = self.rows.filter(path__range=(first, last)).order_by("path").values_list("path", "record")
-        return ((key, packed) for key, record in rows.iterator(HELD_AT_ONCE) for packed in self._matching(record))
+        rows = Iteration.objects.filter(run=self.run, loop=self.loop, path__range=(first, last)).order_by("path")
+        return self._matching(rows.values_list("path", "record").iterator(HELD_AT_ONCE))
 
-    def _matching(self, record: Packed) -> list[Packed]:
-        return [packed for packed in record["steps"] if self.node in (None, packed["node"])]
+    def _count_in(self, strip: Stretch) -> int:
+        """Only the rows that stopped short need be read."""
+        done = LETTERS["succeeded"]
+        short = [key for key, letter in strip.items(None) if letter != done]
+        stored = StoredItems(self.run.pk, self.loop).fields(short, "record")
+        return strip.count_of(done) * len(self.nodes) + sum(1 for _ in self._matching(stored))
+
+    def _matching(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[str, Packed]]:
+        return ((key, packed) for key, record in rows for packed in record["steps"] if packed["node"] in self.nodes)

@@ -1,18 +1,19 @@
 """Reads a loop's items, and what became of them, by their stored paths. Each query is short: a run may be writing."""
 
 import uuid
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q
 
 from runtime.records import IterationRecord
 from studio.runs.columns import Column
 from studio.runs.models import Iteration, SourcePage
 from studio.runs.packing import ITERATION_COLUMNS, packed_outputs, unpack_iteration
-from studio.runs.paths import WIDTH, path_of
+from studio.runs.paths import path_of
 
 # Pages and records may be large, so only this many are held at a time.
 HELD_AT_ONCE = 50
@@ -26,12 +27,19 @@ class StoredItems:
     run_id: uuid.UUID
     loop: str
 
-    def begun(self, keys: Sequence[str]) -> QuerySet[Iteration]:
-        return Iteration.objects.filter(run=self.run_id, loop=self.loop, path__in=keys)
+    def fields(self, keys: Sequence[str], *names: str, **only: Any) -> Iterator[tuple[Any, ...]]:
+        """The path and those columns of the items that have begun, and that `only` lets through."""
+        if not keys:
+            return
+        first, last, wanted = min(keys), max(keys), set(keys)
+        # Preparing a long list of paths costs more than reading a few rows too many.
+        among = Q(path__range=(first, last)) if int(last) - int(first) < 2 * len(keys) else Q(path__in=keys)
+        rows = Iteration.objects.filter(among, run=self.run_id, loop=self.loop, **only).values_list("path", *names)
+        yield from (row for row in rows.iterator(HELD_AT_ONCE) if row[0] in wanted)
 
     def rows(self, keys: Sequence[str]) -> list[ItemRow]:
         items = dict(self.items(keys))
-        records = {row[1]: unpack_iteration(row) for row in self.begun(keys).values_list(*ITERATION_COLUMNS)}
+        records = {row[0]: unpack_iteration(row[1:]) for row in self.fields(keys, *ITERATION_COLUMNS)}
         return [
             (items.get(key), records.get(key) or IterationRecord(self.loop, path_of(key), "queued")) for key in keys
         ]
@@ -44,7 +52,7 @@ class StoredItems:
                 for place, column in own:
                     cells[key][place] = column.value(item, {})
         if results := [each for each in enumerate(columns) if each[1].node is not None]:
-            for key, record in self.begun(keys).values_list("path", "record").iterator(HELD_AT_ONCE):
+            for key, record in self.fields(keys, "record"):
                 outputs = packed_outputs(record)
                 for place, column in results:
                     cells[key][place] = column.value(None, outputs)
@@ -54,14 +62,14 @@ class StoredItems:
         """In any order. It leaves out those of a Count loop, and of a pass just dropped for another attempt."""
         if not keys:
             return
+        keys = sorted(keys)
         pages = SourcePage.objects.filter(run=self.run_id, loop=self.loop).values_list("path", flat=True)
-        first = pages.filter(path__lte=min(keys)).order_by("-path").first() or ""
-        starts = list(pages.filter(path__range=(first, max(keys))).order_by("path"))
-        by_page: dict[str, list[str]] = {}
-        for key in keys if starts else ():
-            by_page.setdefault(starts[bisect_right(starts, key) - 1], []).append(key)
+        first = pages.filter(path__lte=keys[0]).order_by("-path").first() or ""
+        starts = list(pages.filter(path__range=(first, keys[-1])).order_by("path"))
+        cuts = pairwise([*(bisect_left(keys, start) for start in starts), len(keys)])
+        by_page = {start: keys[low:high] for start, (low, high) in zip(starts, cuts, strict=True) if low < high}
         for start, items in pages.filter(path__in=by_page).values_list("path", "items").iterator(HELD_AT_ONCE):
-            parent, offset = start[:-WIDTH], int(start[-WIDTH:])
+            offset = int(start)
             for key in by_page[start] if items else ():
-                if key.startswith(parent) and 0 <= (place := int(key[-WIDTH:]) - offset) < len(items):
+                if (place := int(key) - offset) < len(items):
                     yield key, items[place]

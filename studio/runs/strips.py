@@ -14,6 +14,7 @@ from studio.runs.paths import path_key, under
 
 DIGITS = 3
 LENGTH: int = 10**DIGITS
+PLACES = [str(place).zfill(DIGITS) for place in range(LENGTH)]
 LETTERS = {"succeeded": "s", "failed": "f", "running": "r", "waiting": "w", "queued": "q"}
 STATUSES = {letter: status for status, letter in LETTERS.items()}
 # One failure must show among a thousand successes, and a group of items is done only when all of them are.
@@ -31,7 +32,7 @@ class Stretch(NamedTuple):
 
     @property
     def last_path(self) -> str:
-        return f"{self.path[:-DIGITS]}{len(self.letters) - 1:0{DIGITS}}"
+        return self.path[:-DIGITS] + PLACES[len(self.letters) - 1]
 
     def count_of(self, letter: str | None) -> int:
         return self.letters.count(letter) if letter else len(self.letters.lstrip(ABSENT))
@@ -39,7 +40,7 @@ class Stretch(NamedTuple):
     def items(self, letter: str | None) -> list[tuple[str, str]]:
         """The path and the letter of each item, or of those with this letter."""
         stem, wanted = self.path[:-DIGITS], letter or STATUSES
-        return [(f"{stem}{place:0{DIGITS}}", own) for place, own in enumerate(self.letters) if own in wanted]
+        return [(stem + place, own) for place, own in zip(PLACES, self.letters, strict=False) if own in wanted]
 
 
 def new_strips(source: Source) -> Iterator[Row]:
@@ -53,7 +54,7 @@ def marked(run_id: uuid.UUID, iterations: Iterable[Row], unwritten: Mapping[Row,
     """The `unwritten` strips and those that these iteration rows change, each by its loop and path."""
     changes: dict[Row, dict[int, str]] = {}
     for loop, key, status, *_ in iterations:
-        changes.setdefault((loop, start_of(key)), {})[int(key[-DIGITS:])] = LETTERS[status]
+        changes.setdefault((loop, _start_of(key)), {})[int(key[-DIGITS:])] = LETTERS[status]
     strips = dict(unwritten)
     if missing := changes.keys() - strips.keys():
         loops, paths = map(set, zip(*missing, strict=True))
@@ -83,10 +84,10 @@ def keys_in(strips: Iterable[Stretch], letter: str | None, skip: int = 0) -> Ite
 
 def holds_item(run_id: uuid.UUID, loop: str, path: Path) -> bool:
     key = path_key(path)
-    strip = Strip.objects.filter(run=run_id, loop=loop, path=start_of(key)).first()
+    strip = Strip.objects.filter(run=run_id, loop=loop, path=_start_of(key)).first()
     return strip is not None and any(key == own for own, _ in Stretch(strip.path, 0, strip.letters).items(None))
 
 
-def start_of(key: str) -> str:
+def _start_of(key: str) -> str:
     """The path of the strip that holds this item."""
     return key[:-DIGITS] + "0" * DIGITS

@@ -43,6 +43,10 @@ def drawer(page, number):
     return page.get_by_role("complementary", name=f"Item {number}", exact=True)
 
 
+def expect_rows(page, *numbers):
+    expect(page.get_by_role("table").get_by_role("button", name=re.compile("^Item "))).to_have_text(list(numbers))
+
+
 def expect_status(page, status):
     expect(page.get_by_role("status", name="Run status")).to_have_text(status)
 
@@ -99,7 +103,7 @@ def test_failures_are_found_by_cause_and_a_retry_calls_only_for_them(page, model
     watch(each(ASK, on_error="continue"), ["ok", "bad one", "fine", "bad two"])
     expect_status(page, "Partly done")
     page.get_by_role("region", name="Failures by cause").get_by_role("button", name="2 ").click()
-    expect(page.get_by_role("table").get_by_role("button")).to_have_text(["2", "4"])
+    expect_rows(page, "2", "4")
 
     row(page, 2).click()
     expect(drawer(page, 2)).to_contain_text("Not allowed")
@@ -184,7 +188,7 @@ def test_every_loop_has_its_table_and_an_inner_one_opens_from_its_item(page, mod
     expect_status(page, "Partly done")
     row(page, 2).click()
     page.get_by_role("link", name="Open its items").click()
-    expect(page.get_by_role("table").get_by_role("button")).to_have_text(["2.1", "2.2"])
+    expect_rows(page, "2.1", "2.2")
 
     page.get_by_role("link", name="Back to item 2").click()
     page.get_by_label("Loop", exact=True).select_option("twice")

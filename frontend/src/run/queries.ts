@@ -1,16 +1,15 @@
 import { queryOptions } from "@tanstack/react-query";
 import {
+  getItem,
   getItemMap,
   getRunOverview,
+  getTablePage,
   type ItemQuery,
   listFailures,
-  listIterations,
   type Pass,
 } from "../api/runs";
 
 export const PAGE_SIZE = 50;
-
-export type RowPage = ItemQuery & { offset: number; limit: number };
 
 /** The parts of a run that go stale separately. */
 export type Part = "summary" | "map" | "rows" | "failures";
@@ -24,10 +23,11 @@ export function runQuery(runId: string) {
   return queryOptions({ queryKey: partKey(runId, "summary"), queryFn: () => getRunOverview(runId), gcTime });
 }
 
-export function mapQuery(runId: string, pass: Pass) {
+export function mapQuery(runId: string, pass: Pass, squares: number) {
+  const asked = { ...pass, squares };
   return queryOptions({
-    queryKey: [...partKey(runId, "map"), pass],
-    queryFn: async () => (await getItemMap(runId, pass)).cells,
+    queryKey: [...partKey(runId, "map"), asked],
+    queryFn: () => getItemMap(runId, asked),
     gcTime,
   });
 }
@@ -42,10 +42,19 @@ export function failuresQuery(runId: string, pass: Pass) {
 
 /** The page of the table that holds the row at `position`. */
 export function pageQuery(runId: string, query: ItemQuery, position: number) {
-  const page: RowPage = { ...query, offset: position - (position % PAGE_SIZE), limit: PAGE_SIZE };
+  const asked = { ...query, offset: position - (position % PAGE_SIZE), limit: PAGE_SIZE };
   return queryOptions({
-    queryKey: [...partKey(runId, "rows"), page],
-    queryFn: async () => (await listIterations(runId, page)).results,
+    queryKey: [...partKey(runId, "rows"), asked],
+    queryFn: () => getTablePage(runId, asked),
+    gcTime,
+  });
+}
+
+export function itemQuery(runId: string, loop: string, path: number[]) {
+  const asked = { loop, iteration: path.join() };
+  return queryOptions({
+    queryKey: [...partKey(runId, "rows"), asked],
+    queryFn: () => getItem(runId, asked),
     gcTime,
   });
 }

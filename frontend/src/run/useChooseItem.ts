@@ -13,8 +13,8 @@ export function useChooseItem(run: Run, loop: string) {
   return (view: View, position: number): void => {
     if (position < 0) return;
     const query = itemQueryOf(passOf(loop, view.parent), view, hasEnded(run.status));
-    queryClient.ensureQueryData(pageQuery(run.id, query, position)).then((rows) => {
-      const item = rows[position % PAGE_SIZE]?.iteration;
+    queryClient.ensureQueryData(pageQuery(run.id, query, position)).then(({ results }) => {
+      const item = results[position % PAGE_SIZE]?.iteration;
       if (item) setView({ ...view, item, row: position });
     }, notifyError);
   };

@@ -1,85 +1,111 @@
 import { ActionIcon, Group, Stack, Text, Title, Tooltip } from "@mantine/core";
-import { useHotkeys } from "@mantine/hooks";
+import { useClipboard, useHotkeys } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
-import { ChevronDown, ChevronUp, X } from "lucide-react";
+import { Check, ChevronDown, ChevronUp, Link, type LucideIcon, X } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { ApiError } from "../../api/client";
 import type { OutlineNode, Run } from "../../api/types";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { Loading } from "../../ui/Loading";
 import { StatusBadge } from "../../ui/StatusBadge";
-import { PAGE_SIZE, pageQuery } from "../queries";
+import { itemQuery } from "../queries";
 import classes from "../RunPage.module.css";
 import { useChooseItem } from "../useChooseItem";
 import { useView } from "../useView";
-import { formatPath, passOf } from "../view";
+import { formatPath, viewSearch } from "../view";
 import { ItemDetails } from "./ItemDetails";
+
+interface ControlProps {
+  label: string;
+  hint?: string;
+  icon: LucideIcon;
+  onClick: () => void;
+}
+
+function Control({ label, hint = label, icon: Icon, onClick }: ControlProps) {
+  return (
+    <Tooltip label={hint}>
+      <ActionIcon variant="subtle" color="gray" aria-label={label} onClick={onClick}>
+        <Icon size={16} />
+      </ActionIcon>
+    </Tooltip>
+  );
+}
+
+/** The link leaves out the filter, under which the item may stand elsewhere by the time that it is opened. */
+function CopyLink({ loop, path }: { loop: string; path: number[] }) {
+  const { copy, copied, error } = useClipboard();
+  const search = viewSearch({ loop, parent: path.slice(0, -1), item: path });
+  const label = copied ? "Copied" : "Copy a link to this item";
+  return (
+    <Control
+      label={label}
+      hint={error ? "The browser would not copy it. Copy the address bar instead" : label}
+      icon={copied ? Check : Link}
+      onClick={() => copy(new URL(search, window.location.href).href)}
+    />
+  );
+}
+
+/** An open dialog or menu, and a box that scrolls by itself, have their own use for the keys. */
+function isTaken({ target }: KeyboardEvent): boolean {
+  return target instanceof Element && target.closest("[role=dialog], [role=menu], [role=log]") !== null;
+}
 
 export function ItemDrawer({ run, loop, path }: { run: Run; loop: OutlineNode; path: number[] }) {
   const [view, setView] = useView();
   const chooseItem = useChooseItem(run, loop.id);
-  // Read from the unfiltered list, so that the item stays open when it leaves the filter.
-  const index = path.at(-1) ?? 0;
-  const page = useQuery(pageQuery(run.id, passOf(loop.id, path.slice(0, -1)), index));
-  const row = page.data?.[index % PAGE_SIZE];
+  const item = useQuery(itemQuery(run.id, loop.id, path));
+  const drawer = useRef<HTMLElement>(null);
+  const title = `Item ${formatPath(path)}`;
+  useEffect(() => void (title && drawer.current?.scrollTo({ top: 0 })), [title]);
 
-  const position = view.row ?? index;
-  const controls = [
-    {
-      label: "Previous item",
-      key: "ArrowUp",
-      hint: "↑",
-      Icon: ChevronUp,
-      act: () => chooseItem(view, position - 1),
-    },
-    {
-      label: "Next item",
-      key: "ArrowDown",
-      hint: "↓",
-      Icon: ChevronDown,
-      act: () => chooseItem(view, position + 1),
-    },
-    {
-      label: "Close item",
-      key: "Escape",
-      hint: "Esc",
-      Icon: X,
-      act: () => setView({ ...view, item: undefined, row: undefined }),
-    },
-  ];
+  const move = (step: number) => chooseItem(view, (view.row ?? 0) + step);
+  function close(): void {
+    if (drawer.current?.contains(document.activeElement)) document.getElementById("item-table")?.focus();
+    setView({ ...view, item: undefined, row: undefined });
+  }
+  const keys = { ArrowUp: () => move(-1), ArrowDown: () => move(1), Escape: close };
   useHotkeys(
-    controls.map(({ key, act }) => [
+    Object.entries(keys).map(([key, act]) => [
       key,
-      ({ target }) => {
-        // An open dialog or menu has its own use for these keys.
-        if (!(target instanceof Element && target.closest("[role=dialog], [role=menu]"))) act();
+      (event) => {
+        if (isTaken(event)) return;
+        event.preventDefault();
+        act();
       },
+      { preventDefault: false },
     ]),
   );
 
-  const title = `Item ${formatPath(path)}`;
+  const isMissing = item.error instanceof ApiError && item.error.status === 404;
   return (
-    <aside className={classes.drawer} aria-label={title}>
-      <Group gap={2} wrap="nowrap" p="md" pr="xs">
+    <aside ref={drawer} className={classes.drawer} aria-label={title}>
+      <Group
+        gap={0}
+        wrap="nowrap"
+        p="md"
+        pr="xs"
+        pb="sm"
+        pos="sticky"
+        top={0}
+        bg="var(--mantine-color-body)"
+        style={{ zIndex: 1 }}
+      >
         <Group gap="xs" mr="auto" aria-live="polite">
           <Title order={2}>{title}</Title>
-          {row && <StatusBadge status={row.status} />}
+          {item.data && !isMissing && <StatusBadge status={item.data.status} />}
         </Group>
-        {controls.map(({ label, hint, Icon, act }) => (
-          <Tooltip key={label} label={`${label} (${hint})`}>
-            <ActionIcon variant="subtle" color="gray" aria-label={label} onClick={act}>
-              <Icon size={16} />
-            </ActionIcon>
-          </Tooltip>
-        ))}
+        <Control label="Previous item" hint="Previous item (↑)" icon={ChevronUp} onClick={keys.ArrowUp} />
+        <Control label="Next item" hint="Next item (↓)" icon={ChevronDown} onClick={keys.ArrowDown} />
+        <CopyLink loop={loop.id} path={path} />
+        <Control label="Close item" hint="Close (Esc)" icon={X} onClick={close} />
       </Group>
       <Stack key={title} px="md" pb="md">
-        {page.isPending && <Loading />}
-        {page.isLoadingError && <ErrorNotice error={page.error} onRetry={page.refetch} />}
-        {page.data &&
-          (row ? (
-            <ItemDetails run={run} loop={loop} row={row} />
-          ) : (
-            <Text c="dimmed">This loop has no such item.</Text>
-          ))}
+        {item.isPending && <Loading />}
+        {isMissing && <Text c="dimmed">This loop has no such item.</Text>}
+        {item.isLoadingError && !isMissing && <ErrorNotice error={item.error} onRetry={item.refetch} />}
+        {item.data && !isMissing && <ItemDetails run={run} loop={loop} row={item.data} />}
       </Stack>
     </aside>
   );

@@ -1,53 +1,82 @@
-import { useComputedColorScheme } from "@mantine/core";
+import { Skeleton, Tooltip, useComputedColorScheme } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
+import type { Pass } from "../../api/runs";
+import type { Run } from "../../api/types";
+import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../../ui/format";
+import { hasEnded } from "../progress";
+import { mapQuery } from "../queries";
 import { drawMap } from "./drawMap";
-import { itemOfSquare, layOutGrid, squareAt } from "./grid";
+import { layOutGrid, roomFor, squareAt } from "./grid";
+import { describeSquare, positionOf } from "./squares";
 
 interface Props {
-  cells: string;
+  run: Run;
+  pass: Pass;
+  total: number;
+  /** A position among all the items, as is that given to `onChoose`. */
   chosen: number | undefined;
   onChoose: (position: number) => void;
 }
 
 /** A shortcut for the pointer: the table and its filters reach the same items by keyboard. */
-export function ItemMap({ cells, chosen, onChoose }: Props) {
+export function ItemMap({ run, pass, total, chosen, onChoose }: Props) {
   const { ref: frame, width } = useElementSize();
   const canvas = useRef<HTMLCanvasElement>(null);
   const scheme = useComputedColorScheme();
   const [hovered, setHovered] = useState<number | null>(null);
-  const grid = useMemo(() => layOutGrid(cells.length, width), [cells.length, width]);
+  const asked = Math.min(total, roomFor(width));
+  const query = useQuery({
+    ...mapQuery(run.id, pass, asked),
+    enabled: width > 0,
+    placeholderData: keepPreviousData,
+  });
+  const map = query.data;
+  const squares = map?.cells.length ?? Math.ceil(total / Math.ceil(total / asked));
+  const grid = useMemo(() => layOutGrid(squares, width), [squares, width]);
+  const height = width ? grid.rows * grid.pitch : 0;
 
   useEffect(() => {
-    if (canvas.current) drawMap(canvas.current, { cells, grid, width, scheme, chosen });
-  }, [cells, grid, width, scheme, chosen]);
+    if (canvas.current && map) drawMap(canvas.current, { map, grid, width, scheme, chosen });
+  }, [map, grid, width, scheme, chosen]);
 
-  function itemUnder({ nativeEvent }: MouseEvent): number | null {
-    const square = squareAt(grid, nativeEvent.offsetX, nativeEvent.offsetY);
-    return square === null ? null : itemOfSquare(cells, grid, square);
-  }
-
-  const sharing = grid.itemsPerSquare > 1 ? `, ${formatCount(grid.itemsPerSquare)} to a square` : "";
+  const squareUnder = ({ nativeEvent }: MouseEvent) =>
+    squareAt(grid, nativeEvent.offsetX, nativeEvent.offsetY);
+  const sharing = map && map.size > 1 ? `, ${formatCount(map.size)} to a square` : "";
   return (
     <div ref={frame}>
-      <canvas
-        ref={canvas}
-        role="img"
-        aria-label={`Map of ${formatPlural(cells.length, "item")}${sharing}`}
-        title={hovered === null ? undefined : `Item ${formatCount(hovered + 1)}${sharing}`}
-        style={{
-          display: "block",
-          width: "100%",
-          height: grid.rows * grid.pitch,
-          cursor: hovered === null ? undefined : "pointer",
-        }}
-        onMouseMove={(event) => setHovered(itemUnder(event))}
-        onClick={(event) => {
-          const position = itemUnder(event);
-          if (position !== null) onChoose(position);
-        }}
-      />
+      {query.isLoadingError && <ErrorNotice error={query.error} onRetry={query.refetch} />}
+      {query.isPending && <Skeleton height={height} animate={false} />}
+      {map && (
+        <Tooltip.Floating
+          fz="xs"
+          position="top"
+          disabled={hovered === null}
+          label={hovered !== null && describeSquare(map, hovered, hasEnded(run.status))}
+        >
+          <div>
+            <canvas
+              ref={canvas}
+              role="img"
+              aria-label={`Map of ${formatPlural(map.counts.total, "item")}${sharing}`}
+              style={{
+                display: "block",
+                width: "100%",
+                height,
+                cursor: hovered === null ? undefined : "pointer",
+              }}
+              onMouseMove={(event) => setHovered(squareUnder(event))}
+              onMouseLeave={() => setHovered(null)}
+              onClick={(event) => {
+                const square = squareUnder(event);
+                if (square !== null) onChoose(positionOf(map, square));
+              }}
+            />
+          </div>
+        </Tooltip.Floating>
+      )}
     </div>
   );
 }

@@ -1,20 +1,39 @@
-import { LETTERS } from "./cells";
-import { cornerOf, type Grid, itemOfSquare } from "./grid";
+import type { ItemMap } from "../../api/types";
+import type { State } from "../view";
+import { cornerOf, type Grid } from "./grid";
+import { squareOf } from "./squares";
 
-const PALETTES: Record<"light" | "dark", Record<string, string>> = {
-  light: { s: "#5fca8f", f: "#d92d20", r: "#3b6cf6", w: "#f5a00b", q: "#e6e9ef", chosen: "#1a1f2e" },
-  dark: { s: "#2f9e64", f: "#ff6b6b", r: "#6b93ff", w: "#f5b93b", q: "#2e3442", chosen: "#ffffff" },
+const PALETTES: Record<"light" | "dark", Record<State | "chosen", string>> = {
+  light: {
+    succeeded: "#5fca8f",
+    failed: "#d92d20",
+    running: "#3b6cf6",
+    waiting: "#f5a00b",
+    queued: "#e6e9ef",
+    chosen: "#1a1f2e",
+  },
+  dark: {
+    succeeded: "#2f9e64",
+    failed: "#ff6b6b",
+    running: "#6b93ff",
+    waiting: "#f5b93b",
+    queued: "#2e3442",
+    chosen: "#ffffff",
+  },
 };
 
+/** Of a dot on a shared square, so that one failure among a thousand items can be seen. */
+const SMALLEST_DOT = 2.5;
+
 interface Picture {
-  cells: string;
+  map: ItemMap;
   grid: Grid;
   width: number;
   scheme: "light" | "dark";
   chosen: number | undefined;
 }
 
-export function drawMap(canvas: HTMLCanvasElement, { cells, grid, width, scheme, chosen }: Picture): void {
+export function drawMap(canvas: HTMLCanvasElement, { map, grid, width, scheme, chosen }: Picture): void {
   const context = canvas.getContext("2d");
   if (!context) return;
   const scale = window.devicePixelRatio;
@@ -24,21 +43,28 @@ export function drawMap(canvas: HTMLCanvasElement, { cells, grid, width, scheme,
   const size = grid.pitch - (grid.pitch > 10 ? 2 : 1);
   const palette = PALETTES[scheme];
 
-  for (let square = 0; square < grid.squares; square++) {
-    const letter = cells.charAt(itemOfSquare(cells, grid, square));
+  const paint = (square: number, state: State, side: number) => {
     const { x, y } = cornerOf(grid, square);
-    context.fillStyle = palette[letter] ?? "";
+    const inset = (size - side) / 2;
+    context.fillStyle = palette[state];
+    // Failures are round, for those who cannot tell red from green. Other small squares are not worth rounding.
+    if (state !== "failed" && size < 6) return context.fillRect(x + inset, y + inset, side, side);
     context.beginPath();
-    // Failures are round, for those who cannot tell red from green.
-    context.roundRect(x, y, size, size, letter === LETTERS.failed ? size / 2 : size / 5);
+    context.roundRect(x + inset, y + inset, side, side, state === "failed" ? side / 2 : side / 5);
     context.fill();
+  };
+
+  for (let square = 0; square < grid.squares; square++) {
+    const { ground, urgent, share } = squareOf(map, square);
+    paint(square, ground, size);
+    if (urgent !== ground) paint(square, urgent, Math.max(SMALLEST_DOT, size * Math.sqrt(share)));
   }
   if (chosen !== undefined) {
-    const { x, y } = cornerOf(grid, Math.floor(chosen / grid.itemsPerSquare));
-    context.strokeStyle = palette.chosen ?? "";
+    const { x, y } = cornerOf(grid, Math.floor(chosen / map.size));
+    context.strokeStyle = palette.chosen;
     context.lineWidth = 1.5;
     context.beginPath();
-    context.roundRect(x + 0.5, y + 0.5, size - 1, size - 1, size / 5);
+    context.roundRect(x, y, size, size, size / 5);
     context.stroke();
   }
 }

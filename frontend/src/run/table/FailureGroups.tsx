@@ -1,61 +1,72 @@
-import { Button, Group, Paper, Text } from "@mantine/core";
+import { Anchor, Loader, Text, UnstyledButton } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Check } from "lucide-react";
 import { useState } from "react";
-import type { Failure } from "../../api/types";
+import type { Pass } from "../../api/runs";
+import type { Run } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
+import { failuresQuery } from "../queries";
+import { useView } from "../useView";
+import classes from "./FailureGroups.module.css";
+import { unfiltered } from "./filters";
 
 const SHOWN_AT_FIRST = 3;
 
-interface Props {
-  total: number;
-  /** Only the commonest causes, so they may not add up to the total. */
-  failures: Failure[];
-  chosen: string | undefined;
-  onChoose: (cause: string | undefined) => void;
-}
-
-export function FailureGroups({ total, failures, chosen, onChoose }: Props) {
+export function FailureGroups({ run, pass, failed }: { run: Run; pass: Pass; failed: number }) {
+  const [view, setView] = useView();
   const [expanded, setExpanded] = useState(false);
-  const shown = failures.filter(({ cause }, rank) => expanded || rank < SHOWN_AT_FIRST || cause === chosen);
+  const { data: failures = [], isPending, isLoadingError, refetch } = useQuery(failuresQuery(run.id, pass));
+  const shown = failures.filter(
+    ({ cause }, rank) => expanded || rank < SHOWN_AT_FIRST || cause === view.cause,
+  );
   const hidden = failures.length - shown.length;
+  // The server lists only the commonest causes.
+  const unlisted = failed - failures.reduce((sum, { count }) => sum + count, 0);
+  const choose = (cause: string | undefined) =>
+    setView({ ...unfiltered(view), sort: view.sort, state: cause ? "failed" : undefined, cause });
   return (
-    <Paper
-      component="section"
-      aria-label="Failures by cause"
-      px="sm"
-      py={6}
-      mah={150}
-      style={{ overflowY: "auto" }}
-      bg="color-mix(in srgb, var(--app-danger) 6%, transparent)"
-      bd="1px solid color-mix(in srgb, var(--app-danger) 22%, transparent)"
-    >
-      <Group gap={6}>
+    <section aria-label="Failures by cause" className={classes.bar}>
+      <div className={classes.causes}>
         <Text size="sm" fw={600} c="var(--app-danger)" mr={4}>
-          {formatCount(total)} failed
+          {formatCount(failed)} failed
         </Text>
-        {shown.map(({ cause, count }) => (
-          <Button
-            key={cause}
-            size="compact-xs"
-            radius="xl"
-            px="xs"
-            maw="min(100%, 460px)"
-            title={cause}
-            color="red.9"
-            variant={cause === chosen ? "filled" : "default"}
-            aria-pressed={cause === chosen}
-            onClick={() => onChoose(cause === chosen ? undefined : cause)}
-          >
-            <Text span inherit truncate lh="sm">
-              {formatCount(count)} × {cause}
-            </Text>
-          </Button>
-        ))}
-        {(hidden > 0 || expanded) && (
-          <Button size="compact-xs" variant="subtle" color="gray" onClick={() => setExpanded(!expanded)}>
-            {expanded ? "Show fewer" : formatPlural(hidden, "more cause")}
-          </Button>
+        {isPending && <Loader size={12} color="gray" />}
+        {isLoadingError && (
+          <Anchor component="button" size="xs" underline="always" onClick={() => refetch()}>
+            The causes could not be loaded. Try again
+          </Anchor>
         )}
-      </Group>
-    </Paper>
+        {shown.map(({ cause, count }) => (
+          <UnstyledButton
+            key={cause}
+            className={classes.cause}
+            title={cause}
+            aria-pressed={cause === view.cause}
+            onClick={() => choose(cause === view.cause ? undefined : cause)}
+          >
+            {cause === view.cause && <Check size={12} aria-hidden />}
+            <span>
+              {formatCount(count)} × {cause}
+            </span>
+          </UnstyledButton>
+        ))}
+        {expanded && unlisted > 0 && (
+          <Text size="xs" c="dimmed">
+            and {formatCount(unlisted)} with rarer causes
+          </Text>
+        )}
+        {(hidden > 0 || expanded) && (
+          <Anchor
+            component="button"
+            size="xs"
+            c="dimmed"
+            underline="always"
+            onClick={() => setExpanded(!expanded)}
+          >
+            {expanded ? "Show fewer" : formatPlural(hidden, "more cause")}
+          </Anchor>
+        )}
+      </div>
+    </section>
   );
 }

@@ -1,23 +1,37 @@
 import { Skeleton, UnstyledButton } from "@mantine/core";
 import { memo } from "react";
-import type { Iteration } from "../../api/types";
+import type { TableRow } from "../../api/types";
 import { formatDuration } from "../../ui/format";
 import { StatusBadge } from "../../ui/StatusBadge";
 import { formatPath } from "../view";
-import { type Column, cellOf } from "./columns";
+import { Cells, RunningCells } from "./Cells";
+import { type Column, cellsOf } from "./columns";
 import classes from "./ItemTable.module.css";
 
 interface Props {
+  /** The run's id, if this is one of the running rows whose text streams in. */
+  followIn: string | undefined;
   /** None while its page loads. */
-  row: Iteration | undefined;
+  row: TableRow | undefined;
   columns: Column[];
   position: number;
   top: number;
   chosen: boolean;
-  onChoose: (row: Iteration, position: number) => void;
+  search: string | undefined;
+  onChoose: (row: TableRow, position: number) => void;
 }
 
-export const ItemRow = memo(function ItemRow({ row, columns, position, top, chosen, onChoose }: Props) {
+/** Its controls are no tab stops: the table is one, and the arrow keys go from row to row. */
+export const ItemRow = memo(function ItemRow({
+  followIn,
+  row,
+  columns,
+  position,
+  top,
+  chosen,
+  search,
+  onChoose,
+}: Props) {
   const placement = { className: classes.row, style: { top }, "aria-rowindex": position + 2 };
   if (!row) {
     return (
@@ -32,7 +46,7 @@ export const ItemRow = memo(function ItemRow({ row, columns, position, top, chos
   return (
     <tr {...placement} aria-current={chosen || undefined} onClick={() => onChoose(row, position)}>
       <td data-tone="muted">
-        <UnstyledButton fz="inherit" aria-label={`Item ${number}`}>
+        <UnstyledButton fz="inherit" tabIndex={-1} aria-label={`Item ${number}`}>
           {number}
         </UnstyledButton>
       </td>
@@ -41,15 +55,11 @@ export const ItemRow = memo(function ItemRow({ row, columns, position, top, chos
           <StatusBadge status={row.status} />
         </span>
       </td>
-      {columns.map((column) => {
-        const { text, tone, span = 1 } = cellOf(column, row);
-        if (span === 0) return null;
-        return (
-          <td key={column.key} data-tone={tone} colSpan={span} style={{ gridColumn: `span ${span}` }}>
-            {text}
-          </td>
-        );
-      })}
+      {followIn ? (
+        <RunningCells runId={followIn} row={row} columns={columns} search={search} />
+      ) : (
+        <Cells cells={cellsOf(columns, row)} row={row} search={search} />
+      )}
       <td data-tone="muted">{row.duration !== null && formatDuration(row.duration)}</td>
     </tr>
   );

@@ -1,82 +1,163 @@
-import { type CSSProperties, useState } from "react";
+import { Box, Progress } from "@mantine/core";
+import { useCallbackRef } from "@mantine/hooks";
+import {
+  type CSSProperties,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffectEvent,
+  useLayoutEffect,
+  useMemo,
+  useState,
+} from "react";
 import type { ItemQuery } from "../../api/runs";
-import type { Iteration, OutlineNode, Run } from "../../api/types";
+import type { OutlineNode, Run, TableRow } from "../../api/types";
 import { ErrorNotice } from "../../ui/ErrorNotice";
-import { KindIcon } from "../../ui/KindIcon";
-import { Pager } from "../../ui/Pager";
-import type { View } from "../view";
-import { type Column, growColumns } from "./columns";
+import { useChooseItem } from "../useChooseItem";
+import { useView } from "../useView";
+import { formatPath } from "../view";
+import { type Column, growColumns, shownColumns } from "./columns";
+import { withFilter } from "./filters";
+import { Headings } from "./Headings";
 import { ItemRow } from "./ItemRow";
 import classes from "./ItemTable.module.css";
 import { useRows } from "./useRows";
-import { ROW_HEIGHT, SECTION_SIZE, useRowWindow } from "./useRowWindow";
+import { ROW_HEIGHT, useRowWindow } from "./useRowWindow";
 
 interface Props {
   run: Run;
   loop: OutlineNode;
   query: ItemQuery;
-  count: number;
-  view: View;
-  onChoose: (row: Iteration, position: number) => void;
+  /** How many rows there are, where the run's counts say so. Otherwise the pages do. */
+  counted: number | undefined;
+  /** Above the table, given the number of rows once it is known, and the columns. */
+  toolbar: (count: number | undefined, columns: Column[]) => ReactNode;
+  empty: ReactNode;
 }
 
-export function ItemTable({ run, loop, query, count, view, onChoose }: Props) {
-  const { scroller, first, positions, height, showSection } = useRowWindow(count, view);
-  const { rows, failed } = useRows(run.id, query, positions);
+const [STATE_WIDTH, TIME_WIDTH] = [108, 84];
+/** A wide column gives way down to this before the table scrolls sideways. */
+const SQUEEZED = 200;
+/** A socket may follow 16 items, and the drawer needs one. */
+const MOST_FOLLOWED = 14;
+
+function layoutOf(columns: Column[], longestNumber: number): CSSProperties {
+  const least = columns.map(({ width }) => Math.min(width, SQUEEZED));
+  const numberWidth = Math.max(60, 32 + longestNumber * 8);
+  const widths = columns.map(({ width }, index) => `minmax(${least[index]}px, ${width}fr)`).join(" ");
+  return {
+    "--columns": `${numberWidth}px ${STATE_WIDTH}px ${widths} minmax(${TIME_WIDTH}px, ${widths ? "0" : "1"}fr)`,
+    "--row-height": `${ROW_HEIGHT}px`,
+    minWidth: least.reduce((sum, width) => sum + width, numberWidth + STATE_WIDTH + TIME_WIDTH),
+  } as CSSProperties;
+}
+
+export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) {
+  const [view, setView] = useView();
+  const chooseItem = useChooseItem(run, loop.id);
+  const asked = JSON.stringify(query);
+  const [found, setFound] = useState<{ asked: string; count: number }>();
+  const count = counted ?? (found?.asked === asked ? found.count : undefined);
+  const rowWindow = useRowWindow(count ?? 0);
+  const { positions, screen } = rowWindow;
+  const fetched = useRows(run.id, query, positions);
+  if (counted === undefined && fetched.count !== undefined && fetched.count !== count)
+    setFound({ asked, count: fetched.count });
 
   const [known, setKnown] = useState<Column[]>([]);
-  const columns = growColumns(
-    known,
-    rows.filter((row) => row !== undefined),
-    loop,
-    run.outline,
+  const grown = growColumns(known, fetched.pages, run.outline);
+  if (grown !== known) setKnown(grown);
+  const columns = useMemo(() => shownColumns(grown), [grown]);
+
+  const startAfresh = useEffectEvent((_asked: string) => rowWindow.toStart());
+  useLayoutEffect(() => startAfresh(asked), [asked]);
+  const reveal = useEffectEvent((row: number | undefined) => row !== undefined && rowWindow.reveal(row));
+  // Also when the room changes, as it does when the map and the failures arrive above the table.
+  const isReady = screen > 0 && count !== undefined;
+  useLayoutEffect(() => void (isReady && screen && reveal(view.row)), [view, screen, isReady]);
+
+  const chooseRow = useCallbackRef(({ iteration }: TableRow, row: number) =>
+    setView({ ...view, item: iteration, row }),
   );
-  if (columns !== known) setKnown(columns);
+  const sortBy = useCallbackRef((sort: string | undefined) => setView(withFilter(view, { sort })));
 
-  const [numberWidth, stateWidth, timeWidth] = [count < 100_000 && !loop.parent ? 68 : 92, 108, 92];
-  const widths = columns.map(({ width }) => `minmax(${width}px, ${width}fr)`).join(" ");
-  const layout = {
-    "--columns": `${numberWidth}px ${stateWidth}px ${widths} ${timeWidth}px`,
-    "--row-height": `${ROW_HEIGHT}px`,
-    minWidth: columns.reduce((sum, { width }) => sum + width, numberWidth + stateWidth + timeWidth + 8),
-  } as CSSProperties;
+  // While an item is open, the drawer has the arrow keys wherever the focus is.
+  function onKeyDown(event: KeyboardEvent): void {
+    const first = rowWindow.firstInView();
+    const moves: Record<string, number> = view.item
+      ? { Home: 0, End: (count ?? 0) - 1 }
+      : { ArrowDown: first, ArrowUp: first, ...(event.target === event.currentTarget && { Enter: first }) };
+    const position = moves[event.key];
+    if (position === undefined) return;
+    event.preventDefault();
+    chooseItem(view, position);
+  }
 
+  const total = run.loops[loop.id]?.total ?? 0;
+  const longestNumber = Math.max(
+    loop.parent ? 0 : formatPath([total - 1]).length,
+    ...fetched.rows.map((row) => (row ? formatPath(row.iteration).length : 0)),
+  );
+  const followed = positions
+    .filter((position, index) => position >= rowWindow.first && fetched.rows[index]?.status === "running")
+    .slice(0, MOST_FOLLOWED);
+  const isWaiting = count !== 0 && fetched.pages.length === 0 && !fetched.failed;
   return (
     <>
-      {failed?.error && <ErrorNotice error={failed.error} onRetry={failed.refetch} />}
-      <div ref={scroller} className={classes.scroller}>
-        <table className={classes.table} style={layout} aria-label="Items" aria-rowcount={count + 1}>
-          <thead className={classes.head}>
-            <tr className={classes.row} aria-rowindex={1}>
-              <th scope="col">#</th>
-              <th scope="col">State</th>
-              {columns.map(({ key, label, node }) => (
-                <th key={key} scope="col" title={node?.title}>
-                  <span className={classes.label}>
-                    {node && <KindIcon kind={node.kind} size={18} />}
-                    {label}
-                  </span>
-                </th>
+      {toolbar(count, grown)}
+      {fetched.failed?.error && (
+        <Box px="md" pb="sm">
+          <ErrorNotice error={fetched.failed.error} onRetry={fetched.failed.refetch} />
+        </Box>
+      )}
+      <div className={classes.frame}>
+        {isWaiting && (
+          <Progress
+            className={classes.progress}
+            value={100}
+            size={2}
+            radius={0}
+            animated
+            aria-label="Finding the rows"
+          />
+        )}
+        <section
+          ref={rowWindow.scroller}
+          id="item-table"
+          className={classes.scroller}
+          aria-label="Table of items"
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls it and moves through its rows
+          tabIndex={0}
+          onScroll={rowWindow.onScroll}
+          onKeyDown={onKeyDown}
+        >
+          <table
+            className={classes.table}
+            style={layoutOf(columns, longestNumber)}
+            aria-label="Items"
+            aria-rowcount={count === undefined ? -1 : count + 1}
+          >
+            <Headings columns={columns} sort={view.sort} onSort={sortBy} />
+            <tbody className={classes.body} style={{ height: rowWindow.height }}>
+              {positions.map((position, index) => (
+                <ItemRow
+                  key={position}
+                  followIn={followed.includes(position) ? run.id : undefined}
+                  row={fetched.rows[index]}
+                  columns={columns}
+                  position={position}
+                  top={rowWindow.topOf(position)}
+                  chosen={
+                    view.item !== undefined && fetched.rows[index]?.iteration.join() === view.item.join()
+                  }
+                  search={view.search}
+                  onChoose={chooseRow}
+                />
               ))}
-              <th scope="col">Time</th>
-            </tr>
-          </thead>
-          <tbody className={classes.body} style={{ height }}>
-            {positions.map((position, index) => (
-              <ItemRow
-                key={position}
-                row={rows[index]}
-                columns={columns}
-                position={position}
-                top={(position - first) * ROW_HEIGHT}
-                chosen={view.item !== undefined && rows[index]?.iteration.join() === view.item.join()}
-                onChoose={onChoose}
-              />
-            ))}
-          </tbody>
-        </table>
+            </tbody>
+          </table>
+          {count === 0 && <div className={classes.empty}>{empty}</div>}
+        </section>
       </div>
-      <Pager count={count} size={SECTION_SIZE} offset={first} onChange={showSection} />
     </>
   );
 }

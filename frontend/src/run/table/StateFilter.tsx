@@ -1,11 +1,11 @@
 import { SegmentedControl } from "@mantine/core";
-import type { LoopCounts } from "../../api/types";
+import type { ItemCounts } from "../../api/types";
 import { formatCount } from "../../ui/format";
-import { STATUSES } from "../../ui/StatusBadge";
 import { STATES, type State } from "../view";
+import { stateLabel } from "./filters";
 
 interface Props {
-  counts: LoopCounts;
+  counts: ItemCounts;
   ended: boolean;
   value: State | undefined;
   onChange: (state: State | undefined) => void;
@@ -17,7 +17,7 @@ export function StateFilter({ counts, ended, value, onChange }: Props) {
   const options = STATES.filter((state) => usual.includes(state) || counts[state] > 0 || state === value).map(
     (state) => ({
       value: state,
-      label: `${STATUSES[state === "queued" && ended ? "not_run" : state].label} ${formatCount(counts[state])}`,
+      label: `${stateLabel(state, ended)} ${formatCount(counts[state])}`,
     }),
   );
   return (

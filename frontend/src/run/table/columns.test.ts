@@ -1,65 +1,42 @@
 import { expect, test } from "vitest";
-import { type Column, cellOf, growColumns } from "./columns";
+import type { OutlineNode, TablePage, TableRow } from "../../api/types";
+import { type Column, cellsOf, growColumns, shownColumns } from "./columns";
 
-const node = (id: string, parent: string | null, more = {}) => ({
-  id,
-  kind: "llm",
-  title: id,
-  parent,
-  fields: [],
-  mode: null,
-  ...more,
-});
-const each = node("each", null, { kind: "loop", mode: "linked" });
 const outline = [
-  each,
-  node("classify", "each", { fields: ["topic", "urgent"] }),
-  node("draft", "each"),
-  node("done", null),
-];
-const row = (item: unknown, ...steps: object[]) => ({ item, steps });
-const labels = (columns: Column[]) => columns.map(({ label }) => label);
+  { id: "classify", kind: "llm" },
+  { id: "inner", kind: "loop" },
+] as OutlineNode[];
 
-function cells(shown: ReturnType<typeof row>) {
-  return growColumns([], [shown], each, outline).map((column) => cellOf(column, shown).text);
+function row(cells: TableRow["cells"], ...stops: TableRow["stops"]): TableRow {
+  return { iteration: [0], status: "failed", duration: null, cells, stops };
 }
 
-test("the item's fields come first, then each body step or its fields", () => {
-  const columns = growColumns([], [row({ text: "a", category: "b" })], each, outline);
-  expect(labels(columns)).toEqual(["text", "category", "classify.topic", "classify.urgent", "draft"]);
+function page(keys: string[], ...results: TableRow[]): TablePage {
+  const columns = keys.map((key) => ({ key, name: key, node: /^step\.(\w+)/.exec(key)?.[1] ?? null }));
+  return { count: results.length, columns, results };
+}
+
+const grow = (known: Column[], more: TablePage) => growColumns(known, [more], outline);
+const keys = (columns: Column[]) => shownColumns(columns).map(({ key }) => key);
+
+test("columns stay when their rows scroll away, and a new field joins those of its value", () => {
+  const first = grow(
+    [],
+    page(["item.a", "step.classify"], row({ "item.a": "a text that widens its column" })),
+  );
+  expect(grow(first, page(["item.a"], row({ "item.a": "" })))).toBe(first);
+  expect(keys(grow(first, page(["item.b"])))).toEqual(["item.a", "item.b", "step.classify"]);
 });
 
-test("an item that is no object has one column, and a Count loop none", () => {
-  expect(cells(row([1, "é"]))[0]).toBe('[1,"é"]');
-  expect(labels(growColumns([], [row(null)], { ...each, mode: "count" }, outline))[0]).toBe("classify.topic");
+test("a step's column gives way to its fields, unless it holds values of its own", () => {
+  const fields = page(["step.classify.topic"]);
+  expect(keys(grow(grow([], page(["step.classify"], row({}))), fields))).toEqual(["step.classify.topic"]);
+  const plain = grow([], page(["step.classify"], row({ "step.classify": "text" })));
+  expect(keys(grow(plain, fields))).toEqual(["step.classify", "step.classify.topic"]);
 });
 
-test("columns stay when their rows scroll away, and new fields join them", () => {
-  const first = growColumns([], [row({ a: "a long text that widens its column" })], each, outline);
-  expect(growColumns(first, [row({ a: "" })], each, outline)).toBe(first);
-  expect(labels(growColumns(first, [row({ b: 1 })], each, outline)).slice(0, 2)).toEqual(["a", "b"]);
-});
-
-test("a field that an item lacks is blank, whatever its name", () => {
-  const [column] = growColumns([], [row({ constructor: 1 })], each, outline);
-  expect(cellOf(column, row({})).text).toBe("");
-});
-
-test("false and 0 are shown, and a skipped step says so", () => {
-  const classify = { node: "classify", status: "succeeded", output: { topic: 0, urgent: false } };
-  expect(cells(row("x", classify, { node: "draft", status: "skipped" }))).toEqual([
-    "x",
-    "0",
-    "false",
-    "skipped",
-  ]);
-});
-
-test("a failed step shows its error once", () => {
-  expect(cells(row("x", { node: "classify", status: "failed", error: "No answer" }))).toEqual([
-    "x",
-    "No answer",
-    "",
-    "",
-  ]);
+test("a failed step says why once, across its columns, and an inner loop counts its items", () => {
+  const columns = grow([], page(["step.classify.topic", "step.classify.urgent", "step.inner"]));
+  const failed = row({ "step.inner": "1200" }, { node: "classify", status: "failed", cause: "no answer" });
+  expect(cellsOf(columns, failed)).toMatchObject([{ text: "No answer", span: 2 }, { text: "1,200 items" }]);
 });

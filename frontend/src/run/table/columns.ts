@@ -1,95 +1,110 @@
-import type { Iteration, OutlineNode } from "../../api/types";
+import type { OutlineNode, TablePage, TableRow } from "../../api/types";
 import { formatPlural } from "../../ui/format";
-import { isObject, valueText } from "../values";
+import type { StepInFlight } from "../live/messages";
 
+/** One of the server's columns, with what the table has learnt of it. */
 export interface Column {
   key: string;
-  label: string;
+  name: string;
   /** The body step shown; none for the item itself. */
-  node?: OutlineNode;
-  /** One key of an object; none for the whole value. */
-  field?: string;
+  node: OutlineNode | undefined;
   width: number;
+  /** Some row has had a value in it. */
+  filled: boolean;
 }
 
 export interface Cell {
+  column: Column;
   text: string;
   tone?: "error" | "muted";
-  /** Columns covered: an error takes all those of its step, leaving the others 0. */
+  /** A model is still writing it. */
+  isComing?: boolean;
+  /** Columns covered: a failure takes all those of its step. */
   span?: number;
 }
 
-/** Items whose keys are data, such as ids, would otherwise add columns without end. */
-const MAX_ITEM_COLUMNS = 60;
-const MAX_CELL_LENGTH = 300;
-const WIDTHS = [90, 120, 150, 190, 240];
-const WIDEST = 300;
+/** Objects whose keys are data, such as ids, bring new columns with every page. */
+const MOST_COLUMNS = 200;
+const [NARROWEST, WIDEST, WIDTH_STEP] = [72, 360, 12];
 const CHARACTER_WIDTH = 7;
+const PADDING = 24;
+const LONGEST_COMING = 200;
+const ICON_WIDTH = 20;
 
-function column(node: OutlineNode | undefined, field: string | undefined): Column {
-  const label = node ? [node.id, field].filter((part) => part !== undefined).join(".") : (field ?? "item");
-  return { key: JSON.stringify([node?.id, field]), label, node, field, width: 0 };
-}
-
-/** A reply's headers are left to the drawer. */
-function fieldsShown({ kind, fields }: OutlineNode): string[] {
-  return kind === "http" ? fields.filter((field) => field !== "headers") : fields;
-}
-
-function fieldOf(value: unknown, field: string): unknown {
-  return isObject(value) && Object.hasOwn(value, field) ? value[field] : undefined;
-}
-
-export function cellOf({ node, field }: Column, row: Iteration): Cell {
-  const cut = (value: unknown) => ({ text: valueText(value).slice(0, MAX_CELL_LENGTH) });
-  if (!node)
-    return cut(field === undefined ? (isObject(row.item) ? undefined : row.item) : fieldOf(row.item, field));
-  const step = row.steps.find((record) => record.node === node.id);
-  if (!step || (step.status === "waiting" && row.status === "not_run")) return { text: "" };
-  if (step.status === "skipped" || step.status === "waiting") return { text: step.status, tone: "muted" };
-  if (step.status === "failed") {
-    const fields = fieldsShown(node);
-    return field === fields[0]
-      ? { ...cut(step.error), tone: "error", span: fields.length || 1 }
-      : { text: "", span: 0 };
-  }
-  if (node.kind === "loop" && Array.isArray(step.output))
-    return { text: formatPlural(step.output.length, "item") };
-  return cut(field === undefined ? step.output : fieldOf(step.output, field));
-}
-
-function widthFor(candidate: Column, rows: Iteration[]): number {
-  const heading = candidate.label.length * CHARACTER_WIDTH + (candidate.node ? 46 : 24);
-  const cells = rows.map((row) => cellOf(candidate, row)).filter(({ span = 1 }) => span === 1);
-  const needed = Math.max(heading, ...cells.map(({ text }) => text.length * CHARACTER_WIDTH + 24));
-  return Math.max(candidate.width, WIDTHS.find((width) => width >= needed) ?? WIDEST);
+function seen(column: Column, rows: TableRow[]): Column {
+  const lengths = rows.flatMap(({ cells }) => cells[column.key]?.length ?? []);
+  const heading = column.name.length * CHARACTER_WIDTH + (column.node ? ICON_WIDTH : 0);
+  const needed = Math.max(heading, ...lengths.map((length) => length * CHARACTER_WIDTH)) + PADDING;
+  const width = Math.max(
+    column.width,
+    NARROWEST,
+    Math.min(WIDEST, Math.ceil(needed / WIDTH_STEP) * WIDTH_STEP),
+  );
+  const filled = column.filled || lengths.length > 0;
+  return width === column.width && filled === column.filled ? column : { ...column, width, filled };
 }
 
 /**
- * The columns after also seeing `rows`. They are only ever added or widened, so that the table holds still
+ * The columns after also seeing these pages. They are only ever added or widened, so that the table holds still
  * while it scrolls; if nothing changes, `known` itself is returned.
  */
-export function growColumns(
-  known: Column[],
-  rows: Iteration[],
-  loop: OutlineNode,
-  outline: OutlineNode[],
-): Column[] {
-  const itemFields = new Set(known.filter(({ node }) => !node).map(({ field }) => field));
-  for (const { item } of loop.mode === "count" ? [] : rows) {
-    for (const field of isObject(item) ? Object.keys(item) : [undefined]) itemFields.add(field);
+export function growColumns(known: Column[], pages: TablePage[], outline: OutlineNode[]): Column[] {
+  const columns = new Map(known.map((column) => [column.key, column]));
+  for (const { key, name, node } of pages.flatMap((page) => page.columns)) {
+    if (columns.has(key) || columns.size >= MOST_COLUMNS) continue;
+    columns.set(key, { key, name, node: outline.find(({ id }) => id === node), width: 0, filled: false });
   }
-  const columns = [
-    ...[...itemFields].slice(0, MAX_ITEM_COLUMNS).map((field) => column(undefined, field)),
-    ...outline
-      .filter(({ parent }) => parent === loop.id)
-      .flatMap((node) =>
-        (node.fields.length ? fieldsShown(node) : [undefined]).map((field) => column(node, field)),
-      ),
-  ]
-    .map((fresh) => known.find(({ key }) => key === fresh.key) ?? fresh)
-    .map((candidate) => ({ ...candidate, width: widthFor(candidate, rows) }));
-  const same =
-    columns.length === known.length && columns.every(({ width }, index) => width === known[index]?.width);
-  return same ? known : columns;
+  const rows = pages.flatMap((page) => page.results);
+  const rank = ({ node }: Column) => outline.findIndex(({ id }) => id === node?.id);
+  const grown = [...columns.values()].map((column) => seen(column, rows)).sort((a, b) => rank(a) - rank(b));
+  return grown.every((column, index) => column === known[index]) ? known : grown;
+}
+
+/** Leaves out a reply's headers, and the column that stood in for a step until its fields were known. */
+export function shownColumns(columns: Column[]): Column[] {
+  return columns.filter(({ key, node, filled }) => {
+    if (node?.kind === "http" && key === `step.${node.id}.headers`) return false;
+    const isWhole = key === (node ? `step.${node.id}` : "item");
+    return !isWhole || filled || !columns.some((other) => other.key.startsWith(`${key}.`));
+  });
+}
+
+function sentence(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** What stands in place of a step's values, if anything does. */
+function noteOn(
+  node: OutlineNode,
+  row: TableRow,
+  inFlight: StepInFlight[],
+): Omit<Cell, "column"> | undefined {
+  const stop = row.stops.find((each) => each.node === node.id);
+  if (stop?.status === "failed") return { text: sentence(stop.cause ?? "failed"), tone: "error" };
+  if (stop)
+    return stop.status === "waiting" && row.status === "not_run"
+      ? undefined
+      : { text: stop.status, tone: "muted" };
+  const live = inFlight.find((each) => each.node === node.id);
+  if (!live) return undefined;
+  if (live.status === "succeeded") return { text: live.value };
+  if (live.status === "running" && live.text)
+    return { text: live.text.slice(-LONGEST_COMING), isComing: true };
+  return { text: live.status === "running" ? "working…" : live.status, tone: "muted" };
+}
+
+/** `inFlight` holds what a running item has done so far, which its row does not say. */
+export function cellsOf(columns: Column[], row: TableRow, inFlight: StepInFlight[] = []): Cell[] {
+  return columns.flatMap((column, index): Cell | [] => {
+    const { node } = column;
+    const value = row.cells[column.key];
+    const note = node && noteOn(node, row, inFlight);
+    if (!note) {
+      const isCount = node?.kind === "loop" && value !== undefined;
+      return { column, text: isCount ? formatPlural(Number(value), "item") : (value ?? "") };
+    }
+    if (columns[index - 1]?.node?.id === node.id) return [];
+    const span = columns.filter((other) => other.node?.id === node.id).length;
+    return { ...note, column, span };
+  });
 }

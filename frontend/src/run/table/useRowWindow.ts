@@ -1,47 +1,73 @@
-import { useElementSize, useMergedRef } from "@mantine/hooks";
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useRef, useState } from "react";
-import type { View } from "../view";
+import { useDebouncedCallback } from "@mantine/hooks";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { type Place, placeAt, scrolled, TALLEST } from "./scrolling";
 
 export const ROW_HEIGHT = 36;
-/** Browsers cap an element's height, so a longer list scrolls in sections of this many rows. */
-export const SECTION_SIZE = 200_000;
+const OVERSCAN = 6;
+const AT_REST_MS = 150;
 
-/** Which of `count` rows are on screen. It scrolls to the view's row whenever that is chosen. */
-export function useRowWindow(count: number, view: View) {
-  const element = useRef<HTMLDivElement>(null);
-  const { ref: measured, height: room } = useElementSize<HTMLDivElement>();
+/** Which of `count` rows are on screen, under a sticky heading of one row's height. */
+export function useRowWindow(count: number) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const place = useRef<Place>({ top: 0, scrollTop: 0 });
+  const [screen, setScreen] = useState(0);
   const [first, setFirst] = useState(0);
-  const virtualizer = useVirtualizer({
-    count: Math.max(0, Math.min(SECTION_SIZE, count - first)),
-    getScrollElement: () => element.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 6,
-    // The sticky heading takes one row's height.
-    scrollMargin: ROW_HEIGHT,
-    scrollPaddingStart: ROW_HEIGHT,
-  });
+  const [shift, setShift] = useState(0);
+  const extent = { list: count * ROW_HEIGHT, screen };
 
-  useEffect(() => {
-    if (view.row !== undefined && view.row < count) setFirst(view.row - (view.row % SECTION_SIZE));
-  }, [view, count]);
+  function show(next: Place): void {
+    place.current = next;
+    setFirst(Math.floor(next.top / ROW_HEIGHT));
+    setShift(next.top - next.scrollTop);
+  }
 
-  // Also when the room changes, as it does when the map and the failures arrive above the table.
-  useEffect(() => {
-    const index = (view.row ?? -1) - first;
-    if (!room || index < 0 || index >= SECTION_SIZE) return;
-    const near = virtualizer.getVirtualItems().some((item) => item.index === index);
-    virtualizer.scrollToIndex(index, { align: near ? "auto" : "center" });
-  }, [view, first, room, virtualizer]);
+  function goTo(top: number): void {
+    const next = placeAt(top, extent);
+    show(next);
+    scroller.current?.scrollTo({ top: next.scrollTop });
+  }
 
+  // Moving pixel for pixel takes the scrollbar off its scale. The rows must move with it in the same frame.
+  const mendScrollbar = useDebouncedCallback(() => flushSync(() => goTo(place.current.top)), AT_REST_MS);
+
+  function onScroll(): void {
+    const scrollTop = scroller.current?.scrollTop ?? 0;
+    flushSync(() => show(scrolled(place.current, scrollTop, extent)));
+    if (extent.list > TALLEST) mendScrollbar();
+  }
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element) return;
+    const measure = () => setScreen(Math.max(0, element.clientHeight - ROW_HEIGHT));
+    const observer = new ResizeObserver(measure);
+    measure();
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+
+  const stayInside = useEffectEvent((list: number) => place.current.top > list - screen && goTo(list));
+  useEffect(() => void stayInside(extent.list), [extent.list]);
+
+  const from = Math.max(0, first - OVERSCAN);
+  const to = Math.min(count, first + Math.ceil(screen / ROW_HEIGHT) + 1 + OVERSCAN);
   return {
-    scroller: useMergedRef(element, measured),
+    scroller,
+    onScroll,
+    screen,
     first,
-    positions: virtualizer.getVirtualItems().map(({ index }) => first + index),
-    height: virtualizer.getTotalSize(),
-    showSection(offset: number): void {
-      setFirst(offset);
-      virtualizer.scrollToOffset(0);
+    /** The first row that is wholly on screen. */
+    firstInView: () => Math.ceil(place.current.top / ROW_HEIGHT),
+    positions: Array.from({ length: Math.max(0, to - from) }, (_, index) => from + index),
+    height: Math.min(extent.list, TALLEST),
+    topOf: (position: number) => position * ROW_HEIGHT - shift,
+    toStart: () => goTo(0),
+    /** A row that is near slides in at the edge. A far one comes to the middle. */
+    reveal(position: number): void {
+      const [top, row] = [place.current.top, position * ROW_HEIGHT];
+      const nearest = Math.min(Math.max(top, row + ROW_HEIGHT - screen), row);
+      if (nearest !== top) goTo(Math.abs(nearest - top) > screen ? row - (screen - ROW_HEIGHT) / 2 : nearest);
     },
   };
 }

@@ -1,0 +1,136 @@
+import { ActionIcon, Badge, Group, Paper, Stack, Text, Tooltip } from "@mantine/core";
+import { Pencil, Table2, Workflow } from "lucide-react";
+import { Link } from "react-router";
+import type { OutlineNode, Run, StepRecord } from "../../api/types";
+import { KindIcon } from "../../ui/KindIcon";
+import { StatusBadge } from "../../ui/StatusBadge";
+import type { StepInFlight } from "../live/messages";
+import { StreamedText } from "../live/StreamedText";
+import { useStepInFlight } from "../live/useStepsInFlight";
+import { valueText } from "../values";
+import { AskDetails } from "./AskDetails";
+import { CallDetails } from "./CallDetails";
+import { CardLink } from "./CardLink";
+import { describeEffort } from "./effort";
+import { Failure } from "./Failure";
+import { LargeOutput } from "./LargeOutput";
+import { Quoted } from "./Quoted";
+import classes from "./StepCard.module.css";
+import { StepOutput } from "./StepOutput";
+
+interface Props {
+  run: Run;
+  node: OutlineNode;
+  /** None until the step has ended or begun to wait. */
+  step: StepRecord | undefined;
+  /** What is known of it meanwhile. */
+  live?: StepInFlight;
+  ended: boolean;
+  /** Where a loop's own table is, if it has one. */
+  table: string | undefined;
+}
+
+/** A step that only picks a way is summed up by the way that it took. */
+function isChoice({ kind }: OutlineNode, step: StepRecord | undefined): boolean {
+  return (kind === "branch" || kind === "switch") && step?.status === "succeeded";
+}
+
+function Outcome({ node, step, live, ended }: Omit<Props, "run" | "table">) {
+  if (live) return <StatusBadge status={live.status} />;
+  if (!step) return ended && <StatusBadge status="not_run" />;
+  if (isChoice(node, step)) {
+    return (
+      <Badge color="gray" fz="xs" maw="40%" title="The way that it took">
+        {valueText(step.output)}
+      </Badge>
+    );
+  }
+  const effort = step.status !== "skipped" && !step.reused && node.kind !== "ask" && describeEffort(step);
+  return (
+    <>
+      {effort && (
+        <Text size="xs" c="dimmed" truncate title={effort}>
+          {describeEffort({ duration: step.duration, tokens: step.tokens })}
+        </Text>
+      )}
+      {step.reused && (
+        <Badge fz="xs" flex="none" title="Taken from an earlier run, at no cost">
+          Reused
+        </Badge>
+      )}
+      <StatusBadge status={ended && step.status === "waiting" ? "cancelled" : step.status} />
+    </>
+  );
+}
+
+function Result({ run, node, step }: { run: Run; node: OutlineNode; step: StepRecord }) {
+  // A loop has its table, and the output its own section.
+  if (node.kind === "loop" || node.kind === "output" || isChoice(node, step)) return null;
+  if (step.output_url)
+    return <LargeOutput runId={run.id} node={node.id} kind={node.kind} url={step.output_url} />;
+  return step.output !== null && <StepOutput kind={node.kind} output={step.output} />;
+}
+
+/** A step that has no record yet is followed, so that a model's text streams in. */
+export function StepCard({ path, ...props }: Props & { path: number[] }) {
+  return props.step || props.ended ? <Card {...props} /> : <FollowedCard {...props} path={path} />;
+}
+
+function FollowedCard({ path, ...props }: Props & { path: number[] }) {
+  return <Card {...props} live={useStepInFlight(props.run.id, path, props.node.id)} />;
+}
+
+function Card({ run, node, step, live, ended, table }: Props) {
+  const editor = run.can_edit && `/flows/${run.flow}?${new URLSearchParams({ step: node.id })}`;
+  const hasFailed = step?.status === "failed";
+  return (
+    <Paper component="article" aria-label={node.title} className={classes.card} withBorder p={10}>
+      <Stack gap={8}>
+        <Group gap={8} wrap="nowrap">
+          <KindIcon kind={node.kind} />
+          <Group gap={2} wrap="nowrap" flex="1 0 auto" maw="55%" mr="auto">
+            <Text fw={600} size="sm" truncate title={node.title} c={step || live ? undefined : "dimmed"}>
+              {node.title}
+            </Text>
+            {editor && !hasFailed && (
+              <Tooltip label="Edit this step">
+                <ActionIcon
+                  component={Link}
+                  to={editor}
+                  className={classes.edit}
+                  variant="subtle"
+                  color="gray"
+                  size={24}
+                  aria-label="Edit this step"
+                >
+                  <Pencil size={13} />
+                </ActionIcon>
+              </Tooltip>
+            )}
+          </Group>
+          <Outcome node={node} step={step} live={live} ended={ended} />
+        </Group>
+        {live && <StreamedText step={live} />}
+        {step?.error && <Failure error={step.error} />}
+        {step && <Result run={run} node={node} step={step} />}
+        {step?.printed && <Quoted label="Printed" value={step.printed.trimEnd()} />}
+        {step && (node.kind === "ask" ? <AskDetails run={run} step={step} /> : <CallDetails step={step} />)}
+        {step?.child && (
+          <CardLink to={`/runs/${step.child}`} icon={Workflow}>
+            Open the child run
+          </CardLink>
+        )}
+        {table && (
+          <CardLink to={table} icon={Table2}>
+            Open its items
+          </CardLink>
+        )}
+        {editor && hasFailed && (
+          <CardLink to={editor} icon={Pencil}>
+            Edit this step
+          </CardLink>
+        )}
+      </Stack>
+    </Paper>
+  );
+}

@@ -1,0 +1,61 @@
+import { Anchor, Highlight } from "@mantine/core";
+import { Link } from "react-router";
+import type { TableRow } from "../../api/types";
+import { useStepsInFlight } from "../live/useStepsInFlight";
+import { viewSearch } from "../view";
+import { type Cell, type Column, cellsOf } from "./columns";
+import classes from "./ItemTable.module.css";
+
+/** Shorter texts always fit, and need no tooltip. */
+const ALWAYS_FITS = 16;
+
+interface Props {
+  row: TableRow;
+  search: string | undefined;
+}
+
+function CellText({ cell, row, search }: Props & { cell: Cell }) {
+  const { column, text } = cell;
+  if (column.node?.kind === "loop" && text && text !== "skipped") {
+    return (
+      <Anchor
+        component={Link}
+        to={viewSearch({ loop: column.node.id, parent: row.iteration })}
+        tabIndex={-1}
+        inherit
+        underline="always"
+        c={cell.tone && "inherit"}
+        onClick={(event) => event.stopPropagation()}
+      >
+        {text}
+      </Anchor>
+    );
+  }
+  if (cell.isComing) return <span className={classes.coming}>{text}</span>;
+  if (!search) return text;
+  return (
+    <Highlight component="span" inherit highlight={search}>
+      {text}
+    </Highlight>
+  );
+}
+
+export function Cells({ cells, row, search }: Props & { cells: Cell[] }) {
+  return cells.map((cell) => (
+    <td
+      key={cell.column.key}
+      data-tone={cell.tone}
+      colSpan={cell.span}
+      style={cell.span ? { gridColumn: `span ${cell.span}` } : undefined}
+      title={cell.text.length > ALWAYS_FITS && !cell.isComing ? cell.text : undefined}
+    >
+      <CellText cell={cell} row={row} search={search} />
+    </td>
+  ));
+}
+
+/** While these are on screen the item is followed, so its models' text streams in. */
+export function RunningCells({ runId, row, columns, search }: Props & { runId: string; columns: Column[] }) {
+  const inFlight = useStepsInFlight(runId, row.iteration);
+  return <Cells cells={cellsOf(columns, row, inFlight)} row={row} search={search} />;
+}

@@ -1,0 +1,24 @@
+import { STATUSES } from "../../ui/StatusBadge";
+import type { State, View } from "../view";
+
+type Filter = Pick<View, "state" | "cause" | "search" | "where" | "sort">;
+
+/** The open item closes, since its place among the new rows is not known. */
+export function withFilter(view: View, change: Filter): View {
+  return { ...view, ...change, item: undefined, row: undefined };
+}
+
+/** Every item, in the list's own order. */
+export function unfiltered(view: View): View {
+  const none = undefined;
+  return withFilter(view, { state: none, cause: none, search: none, where: none, sort: none });
+}
+
+/** Only reading the items can say how many of them pass. */
+export function isSifted({ search, where }: View): boolean {
+  return Boolean(search?.trim()) || Object.keys(where ?? {}).length > 0;
+}
+
+export function stateLabel(state: State, ended: boolean): string {
+  return STATUSES[state === "queued" && ended ? "not_run" : state].label;
+}

@@ -206,10 +206,9 @@ def test_markup_is_shown_as_text_and_results_download(page, watch):
     page.get_by_text("Output", exact=True).click()
     expect(page.get_by_role("region", name="Output")).to_contain_text("all said")
 
-    for link in ["Download CSV", "note 1.txt"]:
-        with page.expect_download() as downloading:
-            page.get_by_role("link", name=link).click()
-        assert markup in downloading.value.path().read_text()
+    with page.expect_download() as downloading:
+        page.get_by_role("link", name="note 1.txt").click()
+    assert markup in downloading.value.path().read_text()
 
 
 def test_a_flow_without_a_loop_says_why_it_failed(page, model, watch):

@@ -46,10 +46,6 @@ export function listSteps(id: string, query: { node: string }) {
   return unwrap(client.GET("/api/runs/{id}/steps/", { params: { ...at(id), query } }));
 }
 
-export function listIterations(id: string, query: ItemQuery & { limit: number; offset: number }) {
-  return unwrap(client.GET("/api/runs/{id}/iterations/", { params: { ...at(id), query } }));
-}
-
 export function getItemMap(id: string, query: Pass & { squares?: number }) {
   return unwrap(client.GET("/api/runs/{id}/map/", { params: { ...at(id), query } }));
 }

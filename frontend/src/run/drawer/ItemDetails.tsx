@@ -1,5 +1,6 @@
 import { Paper, Text } from "@mantine/core";
 import type { Iteration, OutlineNode, Run } from "../../api/types";
+import { EditItem } from "../retry/EditItem";
 import { describeEffort } from "./effort";
 import { Failure } from "./Failure";
 import { Section } from "./Section";
@@ -17,6 +18,7 @@ export function ItemDetails({ run, loop, row }: { run: Run; loop: OutlineNode; r
           <Paper withBorder p={10}>
             <Value value={row.item} />
           </Paper>
+          <EditItem run={run} row={row} />
         </Section>
       )}
       <Section title="Steps">

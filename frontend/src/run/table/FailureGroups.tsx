@@ -6,6 +6,7 @@ import type { Pass } from "../../api/runs";
 import type { Run } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
 import { failuresQuery } from "../queries";
+import { RetryFailed } from "../retry/RetryFailed";
 import { useView } from "../useView";
 import classes from "./FailureGroups.module.css";
 import { unfiltered } from "./filters";
@@ -66,6 +67,9 @@ export function FailureGroups({ run, pass, failed }: { run: Run; pass: Pass; fai
             {expanded ? "Show fewer" : formatPlural(hidden, "more cause")}
           </Anchor>
         )}
+      </div>
+      <div className={classes.retry}>
+        <RetryFailed run={run} pass={pass} failed={failed} />
       </div>
     </section>
   );

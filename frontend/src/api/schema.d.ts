@@ -1800,6 +1800,10 @@ export interface components {
             size: number;
             /** @description If they share, the item that each square shows */
             positions: number[] | null;
+            /** @description If they share, for each status that occurs, how many of each square's items have it */
+            tallies: {
+                [key: string]: number[];
+            } | null;
             counts: components["schemas"]["ItemCounts"];
         };
         Iteration: {

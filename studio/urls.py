@@ -11,6 +11,7 @@ from studio.flows.examples.api import ExampleViewSet
 from studio.flows.kinds import KindsView
 from studio.runs.api import RunFileView, RunViewSet, StartRunView
 from studio.runs.batch_api import BatchRoutes, StartBatchView
+from studio.runs.insight.api import InsightRoutes
 from studio.runs.retry_api import RetryRoutes
 from studio.secrets.api import SecretViewSet
 
@@ -21,6 +22,7 @@ router.register("flows", FlowViewSet, basename="flow")
 router.register("runs", RunViewSet, basename="run")
 router.register("runs", RetryRoutes, basename="run-retry")
 router.register("runs", BatchRoutes, basename="run-batch")
+router.register("runs", InsightRoutes, basename="run-insight")
 router.register("secrets", SecretViewSet, basename="secret")
 router.register("asks", AskViewSet, basename="ask")
 

@@ -14,14 +14,14 @@ from studio.runs import edits, retrying, starting
 from studio.runs import retry_serializers as shapes
 from studio.runs.api import STARTED, order_from, start
 from studio.runs.forms import RetrySerializer
-from studio.runs.insight.api import InsightRoutes
 from studio.runs.models import ItemEdit
 from studio.runs.paths import path_key
 from studio.runs.presenting import chosen_loop, outline_of
 from studio.runs.queries import PassQuery
+from studio.runs.routes import RunRoutes
 
 
-class RetryRoutes(InsightRoutes):
+class RetryRoutes(RunRoutes):
     @extend_schema(request=RetrySerializer, responses={200: shapes.DryRunSerializer, **STARTED})
     @action(["post"], detail=True)
     def retry(self, request: Request, pk: str) -> Response:

@@ -132,7 +132,7 @@ def test_inner_items_are_matched_within_their_outer_item_and_a_renamed_step_stil
         commands.run(nested("tell"), {"rows": [two, one]}),
     )
     found = get(editor, after, "compare", against=before["id"], loop="inner", show="all")
-    assert [(row["other"]["iteration"], row["this"]["iteration"]) for row in found["results"]][0] == ([1, 0], [0, 0])
+    assert [row["other"]["iteration"] for row in found["results"]] == [[1, 0], [0, 0], [0, 1]]
     assert (found["agreed"], found["other"]["column"], found["this"]["column"]) == (3, "say", "tell")
 
     stranger = commands.run(flow(loop("each", 1, text("say", "x")), name="Another"))

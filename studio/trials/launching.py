@@ -34,7 +34,9 @@ def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Ord
         return order, plan
     if full is None:
         return replace(order, reuses_from=1), plan
-    return replace(starting.as_retry(order, full, plan), reuses_from=full.number), plan
+    # The inputs are the draft's, as in its trials, and not those that the earlier run was given.
+    retry = starting.as_retry(order, full, plan)
+    return replace(retry, inputs=order.inputs, sources=order.sources, reuses_from=full.number), plan
 
 
 def detour(order: Order, plan: Plan) -> str | None:

@@ -1,26 +1,90 @@
-import { Button } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
-import { FlaskConical, Play } from "lucide-react";
-import { useState } from "react";
-import { useNavigate } from "react-router";
+import { Button, Menu, Text } from "@mantine/core";
+import { ChevronDown, FlaskConical, ListRestart, Play, RotateCw, Rows3 } from "lucide-react";
+import { lazy, type ReactNode, useState } from "react";
+import { OnDemand } from "../../ui/OnDemand";
 import { isLoop } from "../document/model";
-import { useEditor, useEditorState } from "../state/editor";
-import { launch, type RunRequest } from "./launch";
-import { RunDialog } from "./RunDialog";
+import { useEditorState } from "../state/editor";
+import { TRIAL_ITEMS, useLaunch } from "./launch";
+import { useSession } from "./session";
 
-const TRIAL_ITEMS = 3;
-const TRY = `Try ${TRIAL_ITEMS} items`;
-const RUN = "Run all";
+const RunDialog = lazy(() => import("./RunDialog"));
+const RowsDialog = lazy(() => import("./RowsDialog"));
+
+type ChoiceProps = { title: string; icon: ReactNode; children: string; onClick: () => void };
+
+function Choice({ title, icon, children, onClick }: ChoiceProps) {
+  return (
+    <Menu.Item leftSection={icon} onClick={onClick}>
+      <Text size="sm" fw={500}>
+        {title}
+      </Text>
+      <Text size="xs" c="dimmed">
+        {children}
+      </Text>
+    </Menu.Item>
+  );
+}
+
+function RunAll({ onRows }: { onRows: () => void }) {
+  const launch = useLaunch();
+  const starting = useSession((session) => session.starting?.action);
+  const lastFull = useSession(({ trials }) => trials?.last_full?.number);
+  const isKnown = useSession(({ trials }) => trials !== undefined);
+  const button = { h: 32, px: "sm", leftSection: <Play size={15} />, loading: starting === "run" };
+  return (
+    <Menu position="bottom-end" width={300} shadow="md">
+      {lastFull === undefined ? (
+        <Button.Group>
+          <Button {...button} disabled={!isKnown} onClick={() => launch({ action: "run" })}>
+            Run all
+          </Button>
+          <Menu.Target>
+            <Button h={32} px={6} ml={1} aria-label="More ways to run">
+              <ChevronDown size={15} />
+            </Button>
+          </Menu.Target>
+        </Button.Group>
+      ) : (
+        <Menu.Target>
+          <Button {...button} rightSection={<ChevronDown size={15} />}>
+            Run all
+          </Button>
+        </Menu.Target>
+      )}
+      <Menu.Dropdown>
+        {lastFull !== undefined && (
+          <>
+            <Choice
+              title="Only what failed or changed"
+              icon={<RotateCw size={16} />}
+              onClick={() => launch({ action: "run" })}
+            >
+              {`Reuses the results of run ${lastFull} and of every trial since.`}
+            </Choice>
+            <Choice
+              title="Start afresh"
+              icon={<ListRestart size={16} />}
+              onClick={() => launch({ action: "run", afresh: true })}
+            >
+              Reuses nothing, so every call is made and paid for again.
+            </Choice>
+            <Menu.Divider />
+          </>
+        )}
+        <Choice title="Run for each row…" icon={<Rows3 size={16} />} onClick={onRows}>
+          The whole flow once per row of a sheet, with its columns as inputs.
+        </Choice>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
 
 export function RunButtons() {
-  const editor = useEditor();
-  const navigate = useNavigate();
+  const launch = useLaunch();
   const hasLoop = useEditorState((state) => state.flow.nodes.some(isLoop));
-  const [isAsking, setAsking] = useState(false);
-  const start = useMutation({ mutationFn: (request: RunRequest) => launch(editor, request) });
-  const trial = start.variables?.trial;
-  const attempt = (request: RunRequest) =>
-    start.mutate(request, { onSettled: (run) => (run ? navigate(`/runs/${run.id}`) : setAsking(true)) });
+  const isTrying = useSession(({ starting }) => starting?.action === "try");
+  const held = useSession((session) => session.held);
+  const [asksForRows, setAsksForRows] = useState(false);
   return (
     <>
       {hasLoop && (
@@ -29,32 +93,17 @@ export function RunButtons() {
           h={32}
           px="sm"
           leftSection={<FlaskConical size={15} />}
-          loading={start.isPending && trial !== undefined}
-          disabled={start.isPending}
-          onClick={() => attempt({ trial: TRIAL_ITEMS, inputs: {} })}
+          loading={isTrying}
+          onClick={() => launch({ action: "try" })}
         >
-          {TRY}
+          Try {TRIAL_ITEMS} items
         </Button>
       )}
-      <Button
-        h={32}
-        px="sm"
-        leftSection={<Play size={15} />}
-        loading={start.isPending && trial === undefined}
-        disabled={start.isPending}
-        onClick={() => attempt({ inputs: {} })}
-      >
-        {RUN}
-      </Button>
-      {isAsking && (
-        <RunDialog
-          action={trial === undefined ? RUN : TRY}
-          error={start.error}
-          isStarting={start.isPending}
-          onStart={(inputs) => attempt({ trial, inputs })}
-          onClose={() => setAsking(false)}
-        />
-      )}
+      <RunAll onRows={() => setAsksForRows(true)} />
+      <OnDemand>
+        {held && <RunDialog {...held} />}
+        {asksForRows && <RowsDialog onClose={() => setAsksForRows(false)} />}
+      </OnDemand>
     </>
   );
 }

@@ -1,5 +1,7 @@
-import { Button, Group, Modal, Stack, Text, Textarea } from "@mantine/core";
+import { Alert, Button, Group, Stack, Text, Textarea } from "@mantine/core";
 import { type FormEvent, useState } from "react";
+import { SendsWarning } from "../../run/actions/SendsWarning";
+import { Dialog } from "../../ui/Dialog";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { inputsOf } from "../document/inputs";
 import type { JsonObject } from "../document/model";
@@ -9,35 +11,41 @@ import { readInputValue } from "../inputs/inputTypes";
 import { ProblemList } from "../problems/ProblemList";
 import { useProblems } from "../problems/useProblems";
 import { Setting } from "../settings/controls";
-import { useEditorState, useSaveState } from "../state/editor";
-import { missingInputs } from "./launch";
+import { ConnectionForm } from "../settings/models/ConnectionForm";
+import { NoModel } from "../settings/models/NoModel";
+import { useModels } from "../settings/models/useModels";
+import { asText } from "../settings/widgets/widget";
+import { useEditor, useEditorState, useSaveState } from "../state/editor";
+import { blocking, missingInputs, TRIAL_ITEMS, useLaunch } from "./launch";
+import { type Session, sessionOf, useSession } from "./session";
 
-type Props = {
-  action: string;
-  /** Why the last attempt did not start. */
-  error: Error | null;
-  isStarting: boolean;
-  onStart: (inputs: JsonObject) => void;
-  onClose: () => void;
-};
-
+const TITLES = { try: `Try ${TRIAL_ITEMS} items`, step: "Try this step", run: "Run all" };
 const HINTS: Record<string, string> = {
   number: "A number",
   boolean: "yes or no",
   object: '{"key": "value"}',
 };
 
-/** Everything that stands between a flow and its run: inputs to give, problems to mend, or the server's refusal. */
-export function RunDialog({ action, error, isStarting, onStart, onClose }: Props) {
+/** Everything that stands between a flow and its run: inputs, problems, a warning, or the server's refusal. */
+export default function RunDialog({ launch, error, warning }: NonNullable<Session["held"]>) {
+  const session = sessionOf(useEditor());
+  const start = useLaunch();
+  const isStarting = useSession(({ starting }) => starting !== undefined);
   const flow = useEditorState((state) => state.flow);
   const attached = useSaveState((state) => state.saved.attachments);
-  const errors = useProblems().filter((problem) => problem.severity === "error");
+  const errors = blocking(launch, useProblems());
+  const lacksModel =
+    useModels().isLacking && flow.nodes.some((node) => node.kind === "llm") && error !== undefined;
   const missing = missingInputs(flow, attached);
   const [asked] = useState(missing);
-  const [texts, setTexts] = useState(new Map<string, string>());
+  const [texts, setTexts] = useState(
+    () => new Map(Object.entries(session.getState().inputs).map(([name, value]) => [name, asText(value)])),
+  );
+  const [isConnecting, setConnecting] = useState(false);
   const [showsRefusals, setShowsRefusals] = useState(false);
   const typeOf = (name: string) => String(inputsOf(flow)[name]?.type);
   const read = (name: string) => readInputValue(typeOf(name), texts.get(name) ?? "");
+  const close = () => session.setState({ held: undefined });
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -47,11 +55,17 @@ export function RunDialog({ action, error, isStarting, onStart, onClose }: Props
       if (!("value" in reading)) return setShowsRefusals(true);
       inputs[name] = reading.value ?? null;
     }
-    onStart(inputs);
+    start(launch, { inputs, confirmed: warning !== undefined });
   }
 
+  function backFromConnecting() {
+    setConnecting(false);
+    start(launch, { inputs: session.getState().inputs });
+  }
+
+  if (isConnecting) return <ConnectionForm onClose={backFromConnecting} />;
   return (
-    <Modal opened onClose={onClose} title={action} size={480}>
+    <Dialog title={TITLES[launch.action]} onClose={close}>
       <Stack component="form" onSubmit={submit}>
         {asked.map((name) => {
           const attachment = attached.find((file) => file.input === name);
@@ -76,25 +90,32 @@ export function RunDialog({ action, error, isStarting, onStart, onClose }: Props
         })}
         {errors.length > 0 && (
           <Stack gap={8}>
-            <Text size="sm">The flow cannot run yet.</Text>
-            <ProblemList problems={errors} onJump={onClose} />
+            <Text size="sm">{launch.action === "step" ? "The step" : "The flow"} cannot run yet.</Text>
+            <ProblemList problems={errors} onJump={close} />
           </Stack>
         )}
-        {error && <ErrorNotice error={error} />}
-        {!errors.length && !error && !asked.length && <Text size="sm">The flow is ready to run.</Text>}
+        <SendsWarning changes={warning?.changes ?? []}>
+          <Text size="sm">A trial sends real requests, except where it can reuse an earlier reply.</Text>
+        </SendsWarning>
+        {warning?.detour && <Alert color="yellow">{warning.detour}</Alert>}
+        {lacksModel && <NoModel onConnect={() => setConnecting(true)} />}
+        {error && !lacksModel && <ErrorNotice error={error} />}
+        {!errors.length && !error && !warning && !asked.length && (
+          <Text size="sm">The flow is ready to run.</Text>
+        )}
         <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={onClose}>
+          <Button variant="default" onClick={close}>
             Cancel
           </Button>
           <Button
             type="submit"
             loading={isStarting}
-            disabled={errors.length > 0 || missing.some((name) => typeOf(name) === "list")}
+            disabled={errors.length > 0 || lacksModel || missing.some((name) => typeOf(name) === "list")}
           >
-            Start
+            {warning?.changes.length ? "Send and try" : "Start"}
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

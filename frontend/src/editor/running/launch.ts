@@ -1,16 +1,20 @@
-import { startRun } from "../../api/flows";
-import { listRuns, retryRun } from "../../api/runs";
-import type { Attachment, Run, RunStatus } from "../../api/types";
+import { useNavigate } from "react-router";
+import { ApiError } from "../../api/client";
+import { runAll, startTrial, type TrialWarning } from "../../api/trials";
+import type { Attachment } from "../../api/types";
 import { inputsOf } from "../document/inputs";
-import type { FlowDocument, JsonObject } from "../document/model";
+import { type FlowDocument, findNode, isLoop, type JsonObject } from "../document/model";
 import { isRead } from "../document/names";
-import { problemsOf } from "../problems/useProblems";
+import { problemsOf, type ShownProblem } from "../problems/useProblems";
 import { saveFirst } from "../saving/saveFirst";
-import type { Editor } from "../state/editor";
+import { type Editor, useEditor } from "../state/editor";
+import { jumpTo } from "../state/gestures";
+import { type Launch, sessionOf } from "./session";
 
-const ENDED: RunStatus[] = ["succeeded", "partial", "failed", "cancelled"];
+export const TRIAL_ITEMS = 3;
 
-export type RunRequest = { trial?: number; inputs: JsonObject };
+/** `inputs` are given once the user has seen them in the dialog. */
+type Answers = { inputs?: JsonObject; confirmed?: boolean };
 
 function unsetInputs(flow: FlowDocument, attached: Attachment[]): string[] {
   return Object.entries(inputsOf(flow))
@@ -25,18 +29,66 @@ export function missingInputs(flow: FlowDocument, attached: Attachment[]): strin
   );
 }
 
-/** Saves, and starts a run unless the flow has errors or lacks inputs. */
-export async function launch(editor: Editor, { trial, inputs: given }: RunRequest): Promise<Run | undefined> {
+/** One step can be tried while others are unfinished. The server knows which of those lead to it. */
+export function blocking(launch: Launch, problems: ShownProblem[]): ShownProblem[] {
+  return problems.filter(
+    ({ severity, node }) => severity === "error" && (launch.action !== "step" || node === launch.node),
+  );
+}
+
+/** Gives the run's id, or nothing if the flow has errors or lacks inputs. */
+async function start(editor: Editor, launch: Launch, { inputs: seen, confirmed }: Answers) {
   await saveFirst(editor);
   const [state, { saved }] = [editor.store.state.getState(), editor.saver.state.getState()];
-  const hasErrors = problemsOf(editor, state, saved).some((problem) => problem.severity === "error");
-  if (hasErrors || missingInputs(state.flow, saved.attachments).some((name) => !(name in given)))
-    return undefined;
+  // Trials go on with what was typed once. A full run shows it first.
+  const typed = seen ?? (launch.action === "run" ? {} : sessionOf(editor).getState().inputs);
+  const missing = missingInputs(state.flow, saved.attachments);
+  if (blocking(launch, problemsOf(editor, state, saved)).length || missing.some((name) => !(name in typed)))
+    return;
 
-  const unread = unsetInputs(state.flow, saved.attachments).map((name) => [name, []]);
-  const request = { trial, inputs: { ...Object.fromEntries(unread), ...given } };
-  const [latest] = (await listRuns({ flow: editor.flowId, limit: 1 })).results;
-  // A run that follows a trial is a retry of it, so the calls that the trial paid for are not made again.
-  const followsTrial = latest?.trial && ENDED.includes(latest.status);
-  return followsTrial ? retryRun(latest.id, { ...request, draft: true }) : startRun(editor.flowId, request);
+  const inputs = Object.fromEntries(
+    unsetInputs(state.flow, saved.attachments).map((name) => [
+      name,
+      missing.includes(name) ? typed[name] : [],
+    ]),
+  );
+  if (launch.action === "run") return (await runAll(editor.flowId, { inputs, afresh: launch.afresh })).id;
+  const focus = launch.action === "step" ? { node: launch.node, item: launch.item } : {};
+  return (await startTrial(editor.flowId, { inputs, confirmed, ...focus })).id;
+}
+
+/** Opens the step whose results are the likeliest to be wanted, unless one inside a loop is open. */
+function showResults(editor: Editor): void {
+  const { flow, selection, watched } = editor.store.state.getState();
+  const steps = flow.nodes.filter((node) => node.parent && !isLoop(node));
+  const step = steps.find((node) => node.kind === "llm") ?? steps.at(-1);
+  if (step && !steps.some((node) => node === findNode(flow, selection?.node))) jumpTo(editor, step.id);
+  if ((watched?.item?.[0] ?? 0) >= TRIAL_ITEMS) editor.store.watch({ item: undefined });
+}
+
+/** Saves and starts. Whatever stands in the way is put to the user, who can then call this again. */
+export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void> {
+  const editor = useEditor();
+  const navigate = useNavigate();
+  return async (launch, answers = {}) => {
+    const session = sessionOf(editor);
+    if (session.getState().starting) return;
+    session.setState(({ inputs }) => ({ starting: launch, inputs: answers.inputs ?? inputs }));
+    try {
+      const run = await start(editor, launch, answers);
+      if (!run) return session.setState({ held: { launch } });
+      if (launch.action === "run") return await navigate(`/runs/${run}`);
+      session.setState({ held: undefined, pulse: run, isTrialFolded: false });
+      editor.store.watch(
+        launch.action === "step" && launch.item.length ? { run, item: launch.item } : { run },
+      );
+      if (launch.action === "try") showResults(editor);
+    } catch (error) {
+      const isWarning = error instanceof ApiError && error.status === 409;
+      const reason = isWarning ? { warning: error.body as TrialWarning } : { error: error as Error };
+      session.setState({ held: { launch, ...reason } });
+    } finally {
+      session.setState({ starting: undefined });
+    }
+  };
 }

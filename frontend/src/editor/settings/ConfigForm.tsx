@@ -50,7 +50,10 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
       onEdit={(value, typing) => edit(field, value, typing)}
     />
   );
-  const applying = fields.filter((field) => applies(field, fields, config));
+  // Who is asked comes before what they are asked.
+  const applying = fields
+    .filter((field) => applies(field, fields, config))
+    .toSorted((a, b) => Number(b.widget === "connection") - Number(a.widget === "connection"));
   const advanced = applying.filter((field) => field.isAdvanced);
   return (
     <>

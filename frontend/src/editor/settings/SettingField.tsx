@@ -1,8 +1,12 @@
 import type { ComponentType } from "react";
+import type { Name } from "../../api/types";
 import { InputsWidget } from "../inputs/InputsWidget";
+import { useEditor } from "../state/editor";
 import { CodeWidget } from "./code/CodeWidget";
+import { DropTarget } from "./DropTarget";
+import { ConnectionWidget } from "./models/ConnectionWidget";
+import { useForgetTyped } from "./typedText";
 import { ConditionWidget } from "./widgets/ConditionWidget";
-import { ConnectionWidget } from "./widgets/ConnectionWidget";
 import { FlowWidget } from "./widgets/FlowWidget";
 import { PairsWidget } from "./widgets/PairsWidget";
 import { BooleanWidget, ChoiceWidget, NumberWidget, StringWidget, TemplateWidget } from "./widgets/plain";
@@ -11,6 +15,7 @@ import { SourceWidget } from "./widgets/SourceWidget";
 import { TextsWidget } from "./widgets/TextsWidget";
 import { ValuesWidget, ValueWidget } from "./widgets/ValueWidget";
 import type { WidgetProps } from "./widgets/widget";
+import { withName } from "./withName";
 
 const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   text: TemplateWidget,
@@ -44,12 +49,21 @@ export function SettingField({ node, onEdit, ...props }: Props) {
   // Rows cannot show a list or an object that one expression gives whole.
   const isWhole = typeof props.value === "string" && (widget === "values" || widget === "texts");
   const Widget = isWhole ? ValueWidget : (WIDGETS[widget] ?? ValueWidget);
+  const place = { node, field: name, label: title };
+  const { canEdit } = useEditor();
+  const forgetTyped = useForgetTyped();
+  function takeName(dropped: Name) {
+    forgetTyped(place);
+    onEdit(withName(props.field, props.value, dropped));
+  }
   return (
-    <Widget
-      {...props}
-      place={{ node, field: name, label: title }}
-      onChange={(value) => onEdit(value)}
-      onType={(value) => onEdit(value, `${node}/${name}`)}
-    />
+    <DropTarget onName={canEdit && props.field.isTemplate ? takeName : undefined}>
+      <Widget
+        {...props}
+        place={place}
+        onChange={(value) => onEdit(value)}
+        onType={(value) => onEdit(value, `${node}/${name}`)}
+      />
+    </DropTarget>
   );
 }

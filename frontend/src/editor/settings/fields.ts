@@ -14,6 +14,8 @@ export type Field = {
   rowName?: string;
   isRequired: boolean;
   isAdvanced: boolean;
+  /** Whether it may hold expressions. */
+  isTemplate: boolean;
   /** The settings that must have these values for the field to apply. */
   when: JsonObject;
   /** For code: what it can import, and the Python that it cannot use. */
@@ -46,6 +48,7 @@ export function fieldsOf(schema: unknown): Field[] {
       rowName: textOf(labels.row),
       isRequired: textsIn(required).includes(name),
       isAdvanced: property["x-advanced"] === true,
+      isTemplate: "x-fill" in property,
       when: asObject(property["x-when"]),
       modules: textsIn(property["x-modules"]),
       lacking: textsIn(property["x-lacking"]),

@@ -1,7 +1,7 @@
 import { standardKeymap } from "@codemirror/commands";
-import { type Extension, Transaction } from "@codemirror/state";
+import { EditorState, type Extension, Transaction } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useEditor } from "../state/editor";
 
 export type EditedText = { label: string; value: string; onChange: (text: string) => void };
@@ -13,16 +13,22 @@ export function useCodeMirror({ label, value, onChange }: EditedText, extensions
   const [view, setView] = useState<EditorView>();
   const report = useEffectEvent(onChange);
 
-  useEffect(() => {
+  const current = useEffectEvent(() => value);
+
+  // Before the browser paints, so that no keystroke falls between an input that goes and this one.
+  useLayoutEffect(() => {
     const handled = (action: () => void) => () => {
       action();
       return true;
     };
     const created = new EditorView({
       parent: host.current ?? undefined,
+      doc: current(),
+      selection: { anchor: current().replace(/\r\n/g, "\n").length },
       extensions: [
         extensions,
         EditorView.editable.of(canEdit),
+        EditorState.readOnly.of(!canEdit),
         EditorView.contentAttributes.of({ "aria-label": label }),
         keymap.of([
           { key: "Mod-z", run: handled(store.undo), shift: handled(store.redo) },

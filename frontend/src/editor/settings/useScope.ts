@@ -1,7 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { getScope } from "../../api/flows";
+import { getScope } from "../../api/trials";
 import type { Name } from "../../api/types";
-import { useEditor, useSaveState } from "../state/editor";
+import { useSession } from "../running/session";
+import { useEditor, useEditorState, useSaveState } from "../state/editor";
 
 const LATE_ORIGINS = ["secret", "loop", "input"];
 
@@ -9,18 +10,32 @@ function rank(name: Name): number {
   return isColumn(name) ? -2 : LATE_ORIGINS.indexOf(name.origin);
 }
 
+/**
+ * What to ask the server about a node and the chosen item, and a query key that changes when the answer may.
+ * The key holds the revision, so it follows the edits at the pace of saving rather than of typing.
+ */
+export function useQuestion(node: string) {
+  const { flowId, store } = useEditor();
+  const { revision, attachments } = useSaveState((state) => state.saved);
+  const item = useEditorState(({ watched }) => watched?.item);
+  const inputs = useSession((session) => session.inputs);
+  const news = useSession(({ pulse, trials }) => [pulse, trials?.latest?.id, trials?.latest?.status].join());
+  return {
+    flowId,
+    key: [flowId, node, item, inputs, revision, attachments, news],
+    ask: () => ({ document: store.state.getState().flow, node, item, inputs }),
+  };
+}
+
 /** The names that a node can read, the item's columns first, then earlier steps; with `inside`, those of a loop's own body. */
 export function useScope(node: string, inside = false): Name[] {
-  const { flowId, store, canEdit } = useEditor();
-  const { revision, attachments } = useSaveState((state) => state.saved);
+  const { flowId, key, ask } = useQuestion(node);
   const scope = useQuery({
-    // Keyed by the revision, so it follows the edits at the pace of saving rather than of typing.
-    queryKey: ["scope", flowId, node, inside, revision, attachments],
-    queryFn: () => getScope(flowId, { document: store.state.getState().flow, node, inside }),
+    queryKey: ["scope", ...key, inside],
+    queryFn: ({ signal }) => getScope(flowId, { ...ask(), inside }, signal),
     select: ({ names }) => names.toSorted((a, b) => rank(a) - rank(b)),
     placeholderData: keepPreviousData,
     gcTime: 0,
-    enabled: canEdit,
   });
   return scope.data ?? [];
 }

@@ -1,5 +1,6 @@
 import { Modal, Skeleton, Stack, Text } from "@mantine/core";
-import { lazy, Suspense, useState } from "react";
+import { lazy, useState } from "react";
+import { OnDemand } from "../../../ui/OnDemand";
 import { Fold, Setting, TextButton } from "../controls";
 import type { Field } from "../fields";
 import { asText, unlessEmpty, type WidgetProps } from "../widgets/widget";
@@ -23,14 +24,14 @@ export function CodeWidget({ field, value, onType }: WidgetProps) {
   const [isLarge, setLarge] = useState(false);
   const hasSandbox = field.modules.length > 0;
   const input = (
-    <Suspense fallback={<Skeleton height={142} />}>
+    <OnDemand fallback={<Skeleton height={142} />}>
       <PythonInput
         label={field.title}
         value={asText(value)}
         isLarge={isLarge}
         onChange={(text) => onType(unlessEmpty(field, text))}
       />
-    </Suspense>
+    </OnDemand>
   );
   return (
     <>

@@ -3,7 +3,7 @@ import { pythonLanguage } from "@codemirror/lang-python";
 import { HighlightStyle, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import frame from "../TemplateInput.module.css";
+import frame from "../expressions/TemplateInput.module.css";
 import { type EditedText, useCodeMirror } from "../useCodeMirror";
 import classes from "./PythonInput.module.css";
 

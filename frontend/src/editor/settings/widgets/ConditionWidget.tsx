@@ -7,6 +7,7 @@ import { TypedInput } from "../TypedInput";
 import { readNumber, useForgetTyped } from "../typedText";
 import {
   type Comparison,
+  comparing,
   OPERATORS,
   type Operator,
   operatorsFor,
@@ -16,6 +17,7 @@ import {
   writeComparison,
 } from "./comparison";
 import { Guided } from "./Guided";
+import { NameOption } from "./NameOption";
 import { unlessEmpty, type WidgetProps } from "./widget";
 
 /** The values that a model's answer field allows, if the path names one. */
@@ -90,12 +92,7 @@ export function ConditionWidget(props: WidgetProps) {
   function choose(expression: string | null) {
     const name = names.find((candidate) => candidate.expression === expression);
     forgetTyped(place);
-    if (!name) return onChange(unlessEmpty(field, ""));
-    const offered = operatorsFor(name.type);
-    const operator = offered.find((one) => one === comparison?.operator) ?? offered[0] ?? "is";
-    onChange(
-      writeComparison({ field: name.expression, operator, value: comparison?.value ?? "" }, name.type),
-    );
+    onChange(name ? comparing(name, comparison) : unlessEmpty(field, ""));
   }
 
   const paths = [...names.map((name) => name.expression), ...(comparison ? [comparison.field] : [])];
@@ -110,6 +107,12 @@ export function ConditionWidget(props: WidgetProps) {
         clearable={!field.isRequired}
         clearButtonProps={{ "aria-label": `Clear ${field.title}` }}
         data={[...new Set(paths)]}
+        renderOption={({ option }) => (
+          <NameOption
+            expression={option.value}
+            name={names.find((name) => name.expression === option.value)}
+          />
+        )}
         value={comparison?.field ?? null}
         onChange={choose}
       />

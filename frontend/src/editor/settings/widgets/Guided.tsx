@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { Setting, TextButton } from "../controls";
-import { TemplateInput } from "../TemplateInput";
+import { TemplateInput } from "../expressions/TemplateInput";
 import { asText, unlessEmpty, type WidgetProps } from "./widget";
 
 type Props = WidgetProps & {

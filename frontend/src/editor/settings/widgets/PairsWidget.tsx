@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { asObject, isObject, withKey, withKeyRenamed } from "../../document/model";
 import { AddButton, RemoveButton, Setting, TextButton } from "../controls";
+import { TemplateInput } from "../expressions/TemplateInput";
 import classes from "../settings.module.css";
-import { TemplateInput } from "../TemplateInput";
 import { TypedInput } from "../TypedInput";
 import { readDistinct, useForgetTyped, useHasUnfinished, within } from "../typedText";
 import { JsonInput } from "./ValueWidget";

@@ -1,91 +1,16 @@
-import { NativeSelect, Text } from "@mantine/core";
+import { Text } from "@mantine/core";
 import { useState } from "react";
-import { asObject, type Json, type JsonObject, textsIn, withKey, withKeyRenamed } from "../../document/model";
-import { AddButton, RemoveButton, Setting, TextButton } from "../controls";
-import classes from "../settings.module.css";
-import { TypedArea, TypedInput } from "../TypedInput";
-import { type Place, readDistinct, useForgetTyped, useHasUnfinished, within } from "../typedText";
-import {
-  ANSWER_TYPES,
-  type AnswerType,
-  answerType,
-  hasAnswerFields,
-  readAllowedValues,
-  withAnswerFields,
-  withAnswerType,
-  writeAllowedValues,
-} from "./answerFields";
+import { asObject, type Json } from "../../document/model";
+import { AddButton, Setting, TextButton } from "../controls";
+import { useHasUnfinished, within } from "../typedText";
+import { AnswerField } from "./AnswerField";
+import { ANSWER_TYPES, hasAnswerFields, withAnswerFields } from "./answerFields";
 import { JsonInput } from "./ValueWidget";
 import { unusedName, type WidgetProps } from "./widget";
 
-const TYPE_OPTIONS = Object.entries(ANSWER_TYPES).map(([value, { label }]) => ({ value, label }));
-
-type RowProps = {
-  name: string;
-  number: number;
-  fields: JsonObject;
-  place: Place;
-  isNew: boolean;
-  onChange: (fields: JsonObject) => void;
-  onType: (fields: JsonObject) => void;
-};
-
-function AnswerField({ name, number, fields, place, isNew, onChange, onType }: RowProps) {
-  const forgetTyped = useForgetTyped();
-  const property = asObject(fields[name]);
-  const type = answerType(property);
-  const allowed = textsIn(property.enum);
-  const replaced = (next: Json) => ({ ...fields, [name]: next });
-  return (
-    <>
-      <div className={classes.row}>
-        <TypedInput
-          flex={1}
-          aria-label={`Name of field ${number}`}
-          autoFocus={isNew}
-          onFocus={(event) => isNew && event.target.select()}
-          place={place}
-          text={name}
-          read={readDistinct(Object.keys(fields))}
-          onValue={(next) => onChange(withKeyRenamed(fields, name, next))}
-          onLeave
-        />
-        <NativeSelect
-          w={136}
-          aria-label={`Type of field ${number}`}
-          data={type ? TYPE_OPTIONS : [{ value: "", label: "Custom" }, ...TYPE_OPTIONS]}
-          value={type ?? ""}
-          onChange={(event) => onChange(replaced(withAnswerType(property, event.target.value as AnswerType)))}
-        />
-        <RemoveButton
-          label={`Remove field ${name}`}
-          onClick={() => {
-            forgetTyped(place);
-            onChange(withKey(fields, name, undefined));
-          }}
-        />
-      </div>
-      {type === "choice" && (
-        <TypedArea
-          ml={14}
-          mr={34}
-          minRows={1}
-          maxRows={5}
-          aria-label={`Allowed values of field ${number}`}
-          placeholder="Values, with commas or one to a line"
-          place={within(place, "values")}
-          text={writeAllowedValues(allowed)}
-          read={(text) => ({ value: readAllowedValues(text) })}
-          onValue={(values) => onType(replaced({ ...property, enum: values }))}
-        />
-      )}
-    </>
-  );
-}
-
 export function SchemaWidget({ field, place, value, onChange, onType }: WidgetProps) {
   const [wantsRaw, setWantsRaw] = useState(false);
-  const [added, setAdded] = useState<string>();
+  const [open, setOpen] = useState<{ index: number; isNew?: boolean }>();
   const needsRaw = useHasUnfinished(place) || !hasAnswerFields(value);
   const fields = asObject(asObject(value).properties);
   const keys = Object.keys(fields);
@@ -107,7 +32,7 @@ export function SchemaWidget({ field, place, value, onChange, onType }: WidgetPr
   }
   const add = () => {
     const name = unusedName("field", keys);
-    setAdded(name);
+    setOpen({ index: keys.length, isNew: true });
     onChange(withAnswerFields(value, { ...fields, [name]: ANSWER_TYPES.text.schema }));
   };
   return (
@@ -120,8 +45,13 @@ export function SchemaWidget({ field, place, value, onChange, onType }: WidgetPr
           number={index + 1}
           fields={fields}
           place={within(place, name)}
-          isNew={name === added}
-          onChange={(next) => onChange(withAnswerFields(value, next))}
+          isOpen={index === open?.index}
+          isNew={index === open?.index && open.isNew === true}
+          onToggle={() => setOpen(index === open?.index ? undefined : { index })}
+          onChange={(next) => {
+            if (Object.keys(next).length < keys.length) setOpen(undefined);
+            onChange(withAnswerFields(value, next));
+          }}
           onType={(next) => onType(withAnswerFields(value, next))}
         />
       ))}

@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { asObject, type Json, withKey, withKeyRenamed } from "../../document/model";
 import { AddButton, RemoveButton, Setting, TextButton } from "../controls";
+import { TemplateInput } from "../expressions/TemplateInput";
 import classes from "../settings.module.css";
-import { TemplateInput } from "../TemplateInput";
 import { TypedArea, TypedInput } from "../TypedInput";
 import { type Place, readDistinct, readJson, useForgetTyped, useHasUnfinished, within } from "../typedText";
 import { asText, unusedName, type WidgetProps } from "./widget";

@@ -21,6 +21,20 @@ export function answerType(property: Json | undefined): AnswerType | undefined {
   });
 }
 
+const LONGEST_LISTING = 28;
+
+/** "yes or no", "low, high", "one of 77 values". */
+export function describeAnswer(property: Json | undefined): string {
+  const type = answerType(property);
+  if (type !== "choice") return type ? ANSWER_TYPES[type].label.toLowerCase() : "custom";
+  const allowed = textsIn(asObject(property).enum);
+  const listing = allowed.join(", ");
+  if (!allowed.length) return "no values yet";
+  return listing.length <= LONGEST_LISTING || allowed.length === 1
+    ? listing
+    : `one of ${allowed.length} values`;
+}
+
 export function withAnswerType(property: Json | undefined, type: AnswerType): JsonObject {
   const { description } = asObject(property);
   return { ...ANSWER_TYPES[type].schema, ...(description === undefined ? {} : { description }) };

@@ -62,6 +62,13 @@ export function writeComparison({ field, operator, value }: Comparison, type: Va
   );
 }
 
+/** A condition on that name, keeping as much of the earlier comparison as suits it. */
+export function comparing({ expression, type }: Name, earlier: Comparison | undefined): string {
+  const offered = operatorsFor(type);
+  const operator = offered.find((one) => one === earlier?.operator) ?? offered[0] ?? "is";
+  return writeComparison({ field: expression, operator, value: earlier?.value ?? "" }, type);
+}
+
 function readLiteral(literal: string): string | number {
   return /^["']/.test(literal) ? literal.slice(1, -1).replace(/\\(.)/g, "$1") : Number(literal);
 }

@@ -1,7 +1,7 @@
 import { NativeSelect, SegmentedControl, Switch, TextInput } from "@mantine/core";
 import { soleExpression } from "../../document/expressions";
 import { Setting } from "../controls";
-import { TemplateInput } from "../TemplateInput";
+import { TemplateInput } from "../expressions/TemplateInput";
 import { TypedInput } from "../TypedInput";
 import { type Reading, readNumber } from "../typedText";
 import { asText, unlessEmpty, type WidgetProps } from "./widget";
@@ -11,7 +11,7 @@ export function ChoiceWidget({ field, value, onChange }: WidgetProps) {
   const isKnown = field.choices.some((choice) => choice.value === chosen);
   return (
     <Setting {...field}>
-      {field.choices.length === 2 ? (
+      {field.choices.length === 2 && (isKnown || !chosen) ? (
         <SegmentedControl aria-label={field.title} data={field.choices} value={chosen} onChange={onChange} />
       ) : (
         <NativeSelect
@@ -70,13 +70,16 @@ export function StringWidget({ field, value, onType }: WidgetProps) {
 }
 
 export function TemplateWidget({ field, value, names, onType }: WidgetProps) {
+  // The step's main text explains itself while it is empty, and then leaves the room to its chips.
+  const isMain = field.isRequired && field.widget === "text";
   return (
-    <Setting {...field}>
+    <Setting title={field.title} description={isMain ? undefined : field.description}>
       <TemplateInput
         label={field.title}
         value={asText(value)}
         names={names}
         isTall={field.widget === "text"}
+        hint={isMain ? `${field.description ?? ""} Type {{ to insert a value.`.trim() : undefined}
         isQuiet={!field.isRequired}
         onChange={(text) => onType(unlessEmpty(field, text))}
       />

@@ -1,0 +1,28 @@
+import { client, unwrap } from "./client";
+import type { Schemas } from "./types";
+
+export type StepPreview = Schemas["StepPreview"];
+export type Trials = Schemas["Trials"];
+export type TrialWarning = Schemas["TrialWarning"];
+
+const at = (id: string) => ({ path: { id } });
+
+export function getTrials(id: string) {
+  return unwrap(client.GET("/api/flows/{id}/trials/", { params: at(id) }));
+}
+
+export function startTrial(id: string, body: Schemas["NewTrial"]) {
+  return unwrap(client.POST("/api/flows/{id}/trials/", { params: at(id), body }));
+}
+
+export function runAll(id: string, body: Schemas["FullRun"]) {
+  return unwrap(client.POST("/api/flows/{id}/run-all/", { params: at(id), body }));
+}
+
+export function getScope(id: string, body: Schemas["ScopeQuestion"], signal: AbortSignal) {
+  return unwrap(client.POST("/api/flows/{id}/scope/", { params: at(id), body, signal }));
+}
+
+export function getPreview(id: string, body: Schemas["PreviewQuestion"], signal: AbortSignal) {
+  return unwrap(client.POST("/api/flows/{id}/preview/", { params: at(id), body, signal }));
+}

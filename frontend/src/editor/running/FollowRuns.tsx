@@ -1,0 +1,33 @@
+import { useQuery } from "@tanstack/react-query";
+import { lazy, useEffect } from "react";
+import { getTrials } from "../../api/trials";
+import { hasEnded } from "../../run/progress";
+import { OnDemand } from "../../ui/OnDemand";
+import { useEditor, useSaveState } from "../state/editor";
+import { sessionOf, useSession } from "./session";
+
+const RunPulse = lazy(() => import("./RunPulse"));
+
+/** Keeps the session up with the flow's runs, whichever tab started them, and watches the latest. */
+export function FollowRuns() {
+  const editor = useEditor();
+  const { revision, attachments } = useSaveState((state) => state.saved);
+  const pulse = useSession((session) => session.pulse);
+  const latest = useSession(({ trials }) => trials?.latest);
+  const { data: trials } = useQuery({
+    queryKey: ["trials", editor.flowId, revision, attachments, pulse],
+    queryFn: () => getTrials(editor.flowId),
+    gcTime: 0,
+  });
+  useEffect(() => {
+    if (trials) sessionOf(editor).setState({ trials });
+  }, [editor, trials]);
+  useEffect(() => {
+    if (latest?.id) editor.store.watch({ run: latest.id });
+  }, [editor, latest?.id]);
+  return (
+    <OnDemand>
+      {latest && !hasEnded(latest.status) && <RunPulse key={latest.id} runId={latest.id} />}
+    </OnDemand>
+  );
+}

@@ -1,0 +1,25 @@
+import { Badge } from "@mantine/core";
+import { History } from "lucide-react";
+import { useSession } from "./session";
+
+export function StaleBadge({ reason }: { reason: string }) {
+  return (
+    <Badge
+      component="span"
+      color="yellow"
+      fz="xs"
+      px={6}
+      flex="none"
+      title={reason}
+      leftSection={<History size={12} />}
+    >
+      Stale
+    </Badge>
+  );
+}
+
+/** For the card of a step that was edited since it last ran. */
+export function StaleMark({ id }: { id: string }) {
+  const isStale = useSession(({ trials }) => trials?.stale.includes(id));
+  return isStale ? <StaleBadge reason="Edited since its last result" /> : null;
+}

@@ -1,0 +1,35 @@
+import { createStore, type StoreApi, useStore } from "zustand";
+import type { Trials, TrialWarning } from "../../api/trials";
+import type { JsonObject } from "../document/model";
+import { type Board, useBoard } from "../state/editor";
+
+/** A trial of the first items, a trial of one step, or a full run. */
+export type Launch =
+  { action: "try" } | { action: "step"; node: string; item: number[] } | { action: "run"; afresh?: boolean };
+
+export type Session = {
+  /** How the draft stands to its runs, as the server last said. */
+  trials?: Trials;
+  /** Changes whenever a run may have a new result. */
+  pulse: string;
+  /** What was typed for the inputs that have neither a file nor a default. */
+  inputs: JsonObject;
+  starting?: Launch;
+  /** A launch that needs something from the user first. */
+  held?: { launch: Launch; error?: Error; warning?: TrialWarning };
+  isTrialFolded: boolean;
+};
+
+const sessions = new WeakMap<Board["store"], StoreApi<Session>>();
+
+/** What an open editor knows of trying and running. It is no part of the document, nor of its history. */
+export function sessionOf({ store }: Pick<Board, "store">): StoreApi<Session> {
+  const session =
+    sessions.get(store) ?? createStore<Session>(() => ({ pulse: "", inputs: {}, isTrialFolded: false }));
+  sessions.set(store, session);
+  return session;
+}
+
+export function useSession<T>(select: (session: Session) => T): T {
+  return useStore(sessionOf(useBoard()), select);
+}

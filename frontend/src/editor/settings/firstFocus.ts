@@ -1,0 +1,37 @@
+import { createContext } from "react";
+import type { FlowNode } from "../document/model";
+import type { Editor } from "../state/editor";
+import { type Field, fieldsOf } from "./fields";
+
+type Selection = { anchor: number; head: number };
+
+/** The focus that a step's empty prompt is owed, until the input that can take it has loaded. */
+export type OwedFocus = {
+  node: string;
+  field: Field;
+  /** Where the caret is, or nothing once the focus has been taken or the user has moved on. */
+  selection?: Selection;
+  take: (label: string) => Selection | undefined;
+};
+
+export const FirstFocus = createContext<OwedFocus | undefined>(undefined);
+
+export function owedFocus({ kinds, canEdit }: Editor, node: FlowNode | undefined): OwedFocus | undefined {
+  const field = fieldsOf(kinds.get(node?.kind ?? "")?.settings).find(
+    ({ name, widget, isRequired }) =>
+      isRequired && ["text", "line"].includes(widget) && !node?.config?.[name],
+  );
+  if (!node || !field || !canEdit) return undefined;
+  const owed: OwedFocus = {
+    node: node.id,
+    field,
+    selection: { anchor: 0, head: 0 },
+    take(label) {
+      const { selection } = owed;
+      if (label !== field.title) return undefined;
+      owed.selection = undefined;
+      return selection;
+    },
+  };
+  return owed;
+}

@@ -1,0 +1,82 @@
+import { Anchor, Group, Loader, Text } from "@mantine/core";
+import { Link } from "react-router";
+import type { StepPreview } from "../../../api/trials";
+import { describeEffort } from "../../../run/drawer/effort";
+import { Failure } from "../../../run/drawer/Failure";
+import { StepOutput } from "../../../run/drawer/StepOutput";
+import { Value } from "../../../run/drawer/Value";
+import { StatusBadge } from "../../../ui/StatusBadge";
+import { StaleBadge } from "../../running/StaleMark";
+import classes from "./trial.module.css";
+
+type StepResult = NonNullable<StepPreview["result"]>;
+
+const STALE = {
+  edited: "The step was edited after this result.",
+  input: "What the step reads has changed since this result.",
+};
+
+function Outcome({ kind, result: { step, error, is_cut } }: { kind: string; result: StepResult }) {
+  const note = (text: string) => (
+    <Text size="sm" c="dimmed">
+      {text}
+    </Text>
+  );
+  if (!step) return <Failure error={`It did not get this far. ${error}`} />;
+  if (step.error) return <Failure error={step.error} />;
+  if (step.status === "skipped") return note("This item takes another way, so the step was skipped.");
+  if (step.status === "waiting") return note("It is waiting for a person's answer.");
+  return is_cut ? (
+    note("The output is too large to show here. Open the run.")
+  ) : (
+    <StepOutput kind={kind} output={step.output} />
+  );
+}
+
+type Props = { kind: string; result: StepResult | null; isComing: boolean };
+
+export function Result({ kind, result, isComing }: Props) {
+  if (isComing)
+    return (
+      <section className={classes.result} aria-label="Result" aria-busy>
+        <Group gap={8}>
+          <Loader size={14} />
+          <Text size="sm" c="dimmed">
+            Working on this item…
+          </Text>
+        </Group>
+      </section>
+    );
+  if (!result) return null;
+  const { step, stale } = result;
+  return (
+    <section className={classes.result} aria-label="Result" data-stale={stale ?? undefined}>
+      {stale && (
+        <Group gap={6} wrap="nowrap">
+          <StaleBadge reason={STALE[stale]} />
+          <Text size="xs">{STALE[stale]}</Text>
+        </Group>
+      )}
+      <Outcome kind={kind} result={result} />
+      {step?.printed && (
+        <details>
+          <Text component="summary" size="xs" c="dimmed">
+            Printed
+          </Text>
+          <Value value={step.printed} />
+        </details>
+      )}
+      <Group gap={6} justify="space-between" wrap="nowrap">
+        <Group gap={6} wrap="nowrap">
+          {step?.status !== "succeeded" && <StatusBadge status={step?.status ?? "not_run"} />}
+          <Text size="xs" c="dimmed">
+            {step && (step.reused ? "Reused, at no cost" : describeEffort(step))}
+          </Text>
+        </Group>
+        <Anchor component={Link} to={`/runs/${result.run}`} size="xs" flex="none">
+          Open the {result.is_trial ? "trial" : "run"}
+        </Anchor>
+      </Group>
+    </section>
+  );
+}

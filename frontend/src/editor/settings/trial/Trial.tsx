@@ -1,0 +1,118 @@
+import { Button, Text, UnstyledButton } from "@mantine/core";
+import { ChevronRight, FlaskConical } from "lucide-react";
+import type { Kind } from "../../../api/types";
+import { ErrorNotice } from "../../../ui/ErrorNotice";
+import { enclosingLoops, type FlowNode } from "../../document/model";
+import { useLaunch } from "../../running/launch";
+import { sessionOf, useSession } from "../../running/session";
+import { useEditor, useEditorState } from "../../state/editor";
+import { Fold, TextButton } from "../controls";
+import { fieldsOf } from "../fields";
+import { useScope } from "../useScope";
+import { Filled } from "./Filled";
+import { Glimpses } from "./Glimpses";
+import { Inputs } from "./Inputs";
+import { ItemStepper } from "./ItemStepper";
+import { Outlook } from "./Outlook";
+import { Result } from "./Result";
+import classes from "./trial.module.css";
+import { usePreview } from "./usePreview";
+
+/** One item, through this step: what it reads, its settings as filled in, and what it gave. */
+export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
+  const editor = useEditor();
+  const session = sessionOf(editor);
+  const launch = useLaunch();
+  const { data: preview, error, refetch } = usePreview(node);
+  const names = useScope(node.id);
+  const isFolded = useSession(({ isTrialFolded }) => isTrialFolded);
+  const isStarting = useSession(({ starting }) => starting?.action === "step");
+  const hasTypedInputs = useSession(({ inputs }) => Object.keys(inputs).length > 0);
+  const chosen = useEditorState(({ watched }) => watched?.item);
+  const depth = useEditorState(({ flow }) => enclosingLoops(flow, node).length);
+
+  const loops = preview?.loops ?? [];
+  const item = Array.from({ length: depth }, (_, level) =>
+    Math.max(0, Math.min(chosen?.[level] ?? 0, (loops[level]?.total ?? Infinity) - 1)),
+  );
+  const choose = (level: number, index: number) =>
+    editor.store.watch({ item: item.map((other, at) => (at < level ? other : at === level ? index : 0)) });
+  const steppers = loops.map(({ id, title, total }, level) => (
+    <ItemStepper
+      key={id}
+      of={loops.length > 1 ? title : undefined}
+      index={item[level] ?? 0}
+      total={total}
+      onChoose={(index) => choose(level, index)}
+    />
+  ));
+  const tryStep = { action: "step", node: node.id, item } as const;
+
+  return (
+    <section className={classes.trial} aria-label="Trial">
+      <div className={classes.bar}>
+        <UnstyledButton
+          className={classes.title}
+          aria-expanded={!isFolded}
+          onClick={() => session.setState({ isTrialFolded: !isFolded })}
+        >
+          <ChevronRight size={15} />
+          Trial
+        </UnstyledButton>
+        {steppers.length === 1 && steppers}
+        {editor.canEdit && (
+          <Button
+            size="compact-xs"
+            h={24}
+            variant="default"
+            flex="none"
+            aria-label="Try this step"
+            leftSection={<FlaskConical size={13} />}
+            loading={isStarting}
+            onClick={() => launch(tryStep)}
+          >
+            {steppers.length === 1 ? "Try" : "Try this step"}
+          </Button>
+        )}
+      </div>
+      {!isFolded && (
+        <div className={classes.body}>
+          {steppers.length > 1 &&
+            loops.map(({ id, title }, level) => (
+              <div key={id} className={classes.level}>
+                <Text size="xs" truncate>
+                  {title}
+                </Text>
+                {steppers[level]}
+              </div>
+            ))}
+          {names.length > 0 && (
+            <div className={classes.input}>
+              <Fold title="Input" isInline>
+                <Inputs names={names} />
+                {hasTypedInputs && (
+                  <TextButton onClick={() => session.setState({ held: { launch: tryStep } })}>
+                    Change the flow's inputs
+                  </TextButton>
+                )}
+              </Fold>
+            </div>
+          )}
+          {error && <ErrorNotice error={error} onRetry={refetch} />}
+          {preview && (
+            <>
+              {preview.settings.length > 0 && (
+                <Filled settings={preview.settings} fields={fieldsOf(kind.settings)} />
+              )}
+              <Result kind={node.kind} result={preview.result} isComing={preview.is_coming} />
+              {preview.tried.length > 1 && (
+                <Glimpses tried={preview.tried} chosen={item[0]} onChoose={(index) => choose(0, index)} />
+              )}
+            </>
+          )}
+        </div>
+      )}
+      {!isFolded && <Outlook />}
+    </section>
+  );
+}

@@ -63,7 +63,7 @@ def order_for(
     document: Any, given: Mapping[str, Any], attached_to: Flow | None = None, batch: Batch | None = None, **terms: Any
 ) -> tuple[Order, Plan]:
     """That flow's files fill the inputs that are not given."""
-    plan = plan_of(document, batch)
+    plan = focused_plan(document, terms["focus"]) if terms.get("focus") else plan_of(document, batch)
     attached, sources = attached_inputs(attached_to, plan.inputs.keys() - given.keys()) if attached_to else ({}, {})
     return Order(document, {**attached, **given}, sources, batch=batch, **terms), plan
 
@@ -102,7 +102,7 @@ def record(
     inputs = {name: slots.store(flow.workspace_id, value) for name, value in order.inputs.items()}
     edits = slots.store(flow.workspace_id, list(order.edits)) if order.edits else {}
     with transaction.atomic():
-        Flow.objects.select_for_update().values("pk").get(pk=flow.pk)
+        flow.lock()
         if order.retry_of and not origin and (not order.trial or open_asks(order.retry_of).exists()):
             # The retry takes its place. Resumed, it would pay for the same calls, and ask the same questions.
             lifecycle.cancel_if_unfinished(order.retry_of.pk)

@@ -5,12 +5,11 @@ from typing import Any
 
 from graph.plan import Plan, PlanNode
 from graph.values import quote
-from runtime.focus import Focus, focused_plan
-from studio.flows.attachments.keeping import attached_inputs
+from runtime.focus import Focus
 from studio.flows.models import Flow
 from studio.runs import starting
 from studio.runs.edits import edits_after
-from studio.runs.orders import Order, plan_of
+from studio.runs.orders import Order, order_for
 from studio.trials.history import last_full_run
 from studio.trials.staleness import providers
 
@@ -19,17 +18,17 @@ TRIAL_ITEMS = 3
 
 def trial_order(flow: Flow, inputs: dict[str, Any], focus: Focus | None) -> tuple[Order, Plan]:
     """It reuses the last full run, and every trial since."""
-    plan = focused_plan(flow.draft, focus) if focus else plan_of(flow.draft)
+    order, plan = order_for(flow.draft, inputs, flow, focus=focus)
     items = max(TRIAL_ITEMS, focus.item[0] + 1) if focus and _feeding_loop(plan, focus) else TRIAL_ITEMS
     full = last_full_run(flow)
-    order = replace(_order(flow, plan, inputs), trial=items, focus=focus)
+    order = replace(order, trial=items)
     return replace(order, reuses_from=full.number if full else 1, edits=edits_after(full) if full else ()), plan
 
 
 def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Order, Plan]:
     """Unless it starts afresh it reuses the same as a trial, and is a retry of that full run."""
-    plan = plan_of(flow.draft)
-    order, full = _order(flow, plan, inputs), last_full_run(flow)
+    order, plan = order_for(flow.draft, inputs, flow)
+    full = last_full_run(flow)
     if afresh:
         return order, plan
     if full is None:
@@ -54,8 +53,3 @@ def _feeding_loop(plan: Plan, focus: Focus) -> PlanNode | None:
     """The earlier loop whose results make the list in which the chosen item is, if there is one."""
     outermost = list(plan.loops_around(plan.nodes[focus.node]))[-1:]
     return next((each for loop in outermost for each in providers(plan, loop) if each.body), None)
-
-
-def _order(flow: Flow, plan: Plan, given: dict[str, Any]) -> Order:
-    attached, sources = attached_inputs(flow, plan.inputs.keys() - given.keys())
-    return Order(flow.draft, {**attached, **given}, sources)

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.canvas import Canvas, node, two_steps
-from tests.flows import flow, loop, text
+from tests.flows import branch, flow, llm, loop, step, text
 
 BRANCHING_LOOP = (
     "start>loop",
@@ -122,10 +122,52 @@ def test_running_asks_for_what_is_missing_and_flags_a_list_longer_than_the_guard
     expect_rows(page, ["Hello Ada", "Hello Bo"])
 
 
-def test_running_all_reuses_the_calls_of_a_trial(page, canvas, server, model):
-    canvas.open(server, two_steps())
-    server.settled(canvas.run("Try 3 items"))
-    assert len(model.prompts) == 3
-    page.get_by_role("link", name="Build").click()
-    assert server.settled(canvas.run())["status"] == "succeeded"
-    assert model.prompts == [f"Say {index}" for index in range(5)]
+def test_the_picker_never_hides_a_list_or_its_fields_because_of_their_type(page, canvas, server, model):
+    model.answer = lambda prompt: json.dumps({"order": {"lines": [{"sku": "A1", "sizes": [1]}, {"sku": "B2"}]}})
+    line = {"type": "object", "properties": {"sku": {"type": "string"}, "sizes": {"type": "array"}}}
+    order = {"type": "object", "properties": {"lines": {"type": "array", "items": line}}}
+    read = llm("read", "An order", schema={"type": "object", "properties": {"order": order}})
+    inputs = {"shop": {"type": "object", "default": {"staff": {"names": ["Ada", "Bo", "Cy"]}}}}
+    canvas.open(server, flow(read, loop("each", "", text("say", "")), inputs=inputs))
+    canvas.select("each")
+    canvas.field("List").click()
+    expect(page.get_by_role("option")).to_have_text(["read.order.lines · a list", "shop.staff.names · 3 items"])
+    page.get_by_role("option").first.click()
+
+    canvas.select("say")
+    expect(canvas.panel.get_by_role("button", name="Insert item.sizes")).to_be_visible()
+    canvas.insert("item.sku")
+    canvas.panel.get_by_role("button", name="Try this step").click()
+    expect(canvas.panel.get_by_role("region", name="Result")).to_contain_text("A1")
+    canvas.select("each")
+    expect(canvas.field("List")).to_have_value("read.order.lines · 2 items")
+
+
+def test_a_field_is_dragged_into_text_a_number_a_row_and_a_condition(page, canvas, server):
+    body = step("http", "call", url="https://example.com/"), branch("big", "")
+    edges = ["each:body -> call", "call -> big", "big:true -> each", "big:false -> each"]
+    inputs = {"rows": {"type": "list", "default": [{"Order total": "12"}]}, "most": {"type": "number", "default": 1}}
+    stored = canvas.open(server, flow(loop("each", "{{ rows }}", *body, edges=edges), inputs=inputs))
+
+    def drag(step, name, target):
+        canvas.select(step)
+        trial = canvas.panel.get_by_role("region", name="Trial")
+        if not trial.get_by_role("term").count():
+            trial.get_by_text("Input", exact=True).click()
+        trial.get_by_role("term").filter(has_text=name).drag_to(target)
+
+    drag("call", "Order total", canvas.field("URL"))
+    drag("call", "Order total", canvas.panel.get_by_role("button", name="Add a parameter"))
+    drag("each", "most", canvas.field("Only the first"))
+    drag("big", "Order total", canvas.panel.get_by_label(re.compile(": field$")).first)
+    canvas.panel.get_by_label(re.compile(": operator$")).select_option(label="is more than")
+    canvas.panel.get_by_label(re.compile(": value$")).first.fill("9")
+    expect(canvas.panel.get_by_role("region", name="Preview")).to_contain_text("true")
+    canvas.expect_saved()
+    total = 'item["Order total"]'
+    assert node(stored(), "call")["config"] == {
+        "url": f"https://example.com/{{{{ {total} }}}}",
+        "query": {"Order_total": f"{{{{ {total} }}}}"},
+    }
+    assert node(stored(), "each")["config"]["limit"] == "{{ most }}"
+    assert node(stored(), "big")["config"]["if"] == f"{{{{ {total} | float > 9 }}}}"

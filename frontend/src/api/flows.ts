@@ -24,10 +24,6 @@ export function publishFlow(id: string) {
   return unwrap(client.POST("/api/flows/{id}/publish/", { params: at(id) }));
 }
 
-export function getScope(id: string, body: Schemas["ScopeQuestion"]) {
-  return unwrap(client.POST("/api/flows/{id}/scope/", { params: at(id), body }));
-}
-
 export function startRun(id: string, body: Schemas["NewRun"]) {
   return unwrap(client.POST("/api/flows/{id}/runs/", { params: at(id), body }));
 }

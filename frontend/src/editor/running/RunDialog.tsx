@@ -34,8 +34,9 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Sessio
   const flow = useEditorState((state) => state.flow);
   const attached = useSaveState((state) => state.saved.attachments);
   const errors = blocking(launch, useProblems());
-  const lacksModel =
-    useModels().isLacking && flow.nodes.some((node) => node.kind === "llm") && error !== undefined;
+  const isLacking = useModels().isLacking;
+  const lacksModel = isLacking && flow.nodes.some((node) => node.kind === "llm");
+  const isReady = !errors.length && !error && !warning && !lacksModel;
   const missing = missingInputs(flow, attached);
   const [asked] = useState(missing);
   const [texts, setTexts] = useState(
@@ -60,7 +61,7 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Sessio
 
   function backFromConnecting() {
     setConnecting(false);
-    start(launch, { inputs: session.getState().inputs });
+    session.setState({ held: { launch } });
   }
 
   if (isConnecting) return <ConnectionForm onClose={backFromConnecting} />;
@@ -99,8 +100,8 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Sessio
         </SendsWarning>
         {warning?.detour && <Alert color="yellow">{warning.detour}</Alert>}
         {lacksModel && <NoModel onConnect={() => setConnecting(true)} />}
-        {error && !lacksModel && <ErrorNotice error={error} />}
-        {!errors.length && !error && !warning && !asked.length && (
+        {error && !(lacksModel && error.message.includes("no model connection")) && <ErrorNotice error={error} />}
+        {isReady && !asked.length && (
           <Text size="sm">The flow is ready to run.</Text>
         )}
         <Group justify="flex-end" gap="xs">
@@ -110,7 +111,7 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Sessio
           <Button
             type="submit"
             loading={isStarting}
-            disabled={errors.length > 0 || lacksModel || missing.some((name) => typeOf(name) === "list")}
+            disabled={errors.length > 0 || missing.some((name) => typeOf(name) === "list")}
           >
             {warning?.changes.length ? "Send and try" : "Start"}
           </Button>

@@ -10,7 +10,7 @@ function Part({ kind, text, note }: Setting["parts"][number]) {
   if (kind === "written") return text;
   return (
     <span className={classes.part} data-kind={kind}>
-      {kind === "error" && <CircleAlert size={12} role="img" aria-label="Error" />}
+      {kind === "error" && <CircleAlert size={12} className={classes.icon} role="img" aria-label="Error" />}
       {kind === "unknown" ? `${text}: ${note}` : text || <i>empty</i>}
     </span>
   );

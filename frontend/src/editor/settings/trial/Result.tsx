@@ -5,6 +5,8 @@ import { describeEffort } from "../../../run/drawer/effort";
 import { Failure } from "../../../run/drawer/Failure";
 import { StepOutput } from "../../../run/drawer/StepOutput";
 import { Value } from "../../../run/drawer/Value";
+import { StreamedText } from "../../../run/live/StreamedText";
+import { useStepInFlight } from "../../../run/live/useStepsInFlight";
 import { StatusBadge } from "../../../ui/StatusBadge";
 import { StaleBadge } from "../../running/StaleMark";
 import classes from "./trial.module.css";
@@ -33,21 +35,23 @@ function Outcome({ kind, result: { step, error, is_cut } }: { kind: string; resu
   );
 }
 
-type Props = { kind: string; result: StepResult | null; isComing: boolean };
+/** A result on its way, with a model's text as it comes. */
+export function ComingResult({ run, item, node }: { run: string; item: number[]; node: string }) {
+  const step = useStepInFlight(run, item, node);
+  return (
+    <section className={classes.result} aria-label="Result" aria-busy>
+      {step && <StreamedText step={step} />}
+      <Group gap={8}>
+        <Loader size={14} />
+        <Text size="xs" c="dimmed">
+          {step ? "Working on this item…" : "Waiting for its turn…"}
+        </Text>
+      </Group>
+    </section>
+  );
+}
 
-export function Result({ kind, result, isComing }: Props) {
-  if (isComing)
-    return (
-      <section className={classes.result} aria-label="Result" aria-busy>
-        <Group gap={8}>
-          <Loader size={14} />
-          <Text size="sm" c="dimmed">
-            Working on this item…
-          </Text>
-        </Group>
-      </section>
-    );
-  if (!result) return null;
+export function Result({ kind, result }: { kind: string; result: StepResult }) {
   const { step, stale } = result;
   return (
     <section className={classes.result} aria-label="Result" data-stale={stale ?? undefined}>

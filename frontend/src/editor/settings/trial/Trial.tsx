@@ -14,7 +14,7 @@ import { Glimpses } from "./Glimpses";
 import { Inputs } from "./Inputs";
 import { ItemStepper } from "./ItemStepper";
 import { Outlook } from "./Outlook";
-import { Result } from "./Result";
+import { ComingResult, Result } from "./Result";
 import classes from "./trial.module.css";
 import { usePreview } from "./usePreview";
 
@@ -28,6 +28,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
   const isFolded = useSession(({ isTrialFolded }) => isTrialFolded);
   const isStarting = useSession(({ starting }) => starting?.action === "step");
   const hasTypedInputs = useSession(({ inputs }) => Object.keys(inputs).length > 0);
+  const latest = useSession(({ trials }) => trials?.latest?.id);
   const chosen = useEditorState(({ watched }) => watched?.item);
   const depth = useEditorState(({ flow }) => enclosingLoops(flow, node).length);
 
@@ -104,7 +105,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
               {preview.settings.length > 0 && (
                 <Filled settings={preview.settings} fields={fieldsOf(kind.settings)} />
               )}
-              <Result kind={node.kind} result={preview.result} isComing={preview.is_coming} />
+              {preview.is_coming && latest ? <ComingResult run={latest} item={item} node={node.id} /> : preview.result && <Result kind={node.kind} result={preview.result} />}
               {preview.tried.length > 1 && (
                 <Glimpses tried={preview.tried} chosen={item[0]} onChoose={(index) => choose(0, index)} />
               )}

@@ -64,7 +64,10 @@ def _parts(text: str, filling: Filling, lookup: Lookup) -> list[Part]:
         # These two are more than their pieces: values are percent-encoded, or must give true or false.
         if filling in ("url", "condition") and all(part.kind in ("written", "filled") for part in parts):
             return [_cut("filled", write(COMPILERS[filling](text).fill(lookup)))]
-    except (TemplateError, FillError, NotKnown) as error:
+    except TemplateError:
+        # It is being typed, and the list of problems says what is wrong with it.
+        return [_cut("written", text)]
+    except (FillError, NotKnown) as error:
         return [Part("error", str(error))]
     return parts if len(parts) <= MOST_PARTS else [*parts[:-1], Part("written", "…")]
 
@@ -74,7 +77,9 @@ def _filled(code: str, lookup: Lookup) -> Part:
         return _cut("filled", compile_text("{{" + code + "}}").fill(lookup))
     except NotKnown as unknown:
         return Part("unknown", code.strip()[:LONGEST_PART], str(unknown))
-    except (TemplateError, FillError) as error:
+    except TemplateError:
+        return _cut("written", "{{" + code + "}}")
+    except FillError as error:
         return Part("error", str(error))
 
 

@@ -65,7 +65,8 @@ def test_a_secret_shows_as_its_name_whatever_reads_it(preview, editor):
 def test_a_preview_is_bounded_and_survives_half_typed_text(preview):
     (_, long), (kind, refusal) = parts(preview(each(text("it", "{{ 'x' * 1000000 }}{{ 'x' * 10**9 }}"))))
     assert len(long) < 2100 and kind == "error" and "16 MB" in refusal
-    assert "closing }} is missing" in parts(preview(each(text("it", "{{ item."))))[0][1]
+    for typed in "{{ item.", "{{ item. }}":
+        assert parts(preview(each(text("it", typed)))) == [("written", typed)]
 
 
 def test_a_variable_that_earlier_items_write_is_not_guessed(preview):

@@ -100,10 +100,10 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Sessio
         </SendsWarning>
         {warning?.detour && <Alert color="yellow">{warning.detour}</Alert>}
         {lacksModel && <NoModel onConnect={() => setConnecting(true)} />}
-        {error && !(lacksModel && error.message.includes("no model connection")) && <ErrorNotice error={error} />}
-        {isReady && !asked.length && (
-          <Text size="sm">The flow is ready to run.</Text>
+        {error && !(lacksModel && error.message.includes("no model connection")) && (
+          <ErrorNotice error={error} />
         )}
+        {isReady && !asked.length && <Text size="sm">The flow is ready to run.</Text>}
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={close}>
             Cancel

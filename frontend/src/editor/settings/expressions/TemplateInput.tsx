@@ -1,3 +1,4 @@
+import { startCompletion } from "@codemirror/autocomplete";
 import { placeholder } from "@codemirror/view";
 import { use, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Name } from "../../../api/types";
@@ -31,6 +32,12 @@ export function TemplateInput({ names, isTall, hint, isQuiet, ...text }: Props) 
   const { host, view } = useCodeMirror(text, extensions);
   const [offersNames, setOffersNames] = useState(!isQuiet);
 
+  // The names may arrive after `{{` has been typed.
+  const hasNames = names.length > 0;
+  useEffect(() => {
+    if (hasNames && view?.hasFocus) startCompletion(view);
+  }, [hasNames, view]);
+
   const firstFocus = use(FirstFocus);
   useLayoutEffect(() => {
     const selection = view && firstFocus?.take(text.label);
@@ -47,7 +54,7 @@ export function TemplateInput({ names, isTall, hint, isQuiet, ...text }: Props) 
         data-tall={isTall || undefined}
         onFocusCapture={() => setOffersNames(true)}
       />
-      {view && canEdit && offersNames && names.length > 0 && (
+      {view && canEdit && offersNames && hasNames && (
         <InsertChips names={names} onInsert={(name) => insertName(view, name)} />
       )}
     </>

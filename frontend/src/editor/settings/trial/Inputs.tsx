@@ -9,9 +9,10 @@ const MOST_SHOWN = 200;
 
 /** What the step can read, with the values that it has for the chosen item. */
 export function Inputs({ names }: { names: Name[] }) {
-  const isParent = (name: Name, next?: Name) =>
-    name.type === "object" && next?.expression.startsWith(name.expression);
-  const shown = names.filter((name, index) => !isParent(name, names[index + 1]) && name.origin !== "secret");
+  const isParent = ({ type, expression }: Name) =>
+    type === "object" &&
+    names.some((other) => [".", "["].some((mark) => other.expression.startsWith(expression + mark)));
+  const shown = names.filter((name) => name.origin !== "secret" && !isParent(name));
   return (
     <dl className={classes.inputs}>
       {shown.slice(0, MOST_SHOWN).map((name) => (

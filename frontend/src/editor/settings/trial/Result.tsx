@@ -7,6 +7,7 @@ import { StepOutput } from "../../../run/drawer/StepOutput";
 import { Value } from "../../../run/drawer/Value";
 import { StreamedText } from "../../../run/live/StreamedText";
 import { useStepInFlight } from "../../../run/live/useStepsInFlight";
+import { formatPlural } from "../../../ui/format";
 import { StatusBadge } from "../../../ui/StatusBadge";
 import { StaleBadge } from "../../running/StaleMark";
 import classes from "./trial.module.css";
@@ -28,6 +29,15 @@ function Outcome({ kind, result: { step, error, is_cut } }: { kind: string; resu
   if (step.error) return <Failure error={step.error} />;
   if (step.status === "skipped") return note("This item takes another way, so the step was skipped.");
   if (step.status === "waiting") return note("It is waiting for a person's answer.");
+  if (kind === "loop" && Array.isArray(step.output))
+    return (
+      <details>
+        <Text component="summary" size="sm">
+          A list of {formatPlural(step.output.length, "result")}
+        </Text>
+        <Value value={step.output} />
+      </details>
+    );
   return is_cut ? (
     note("The output is too large to show here. Open the run.")
   ) : (

@@ -105,7 +105,11 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
               {preview.settings.length > 0 && (
                 <Filled settings={preview.settings} fields={fieldsOf(kind.settings)} />
               )}
-              {preview.is_coming && latest ? <ComingResult run={latest} item={item} node={node.id} /> : preview.result && <Result kind={node.kind} result={preview.result} />}
+              {preview.is_coming && latest ? (
+                <ComingResult run={latest} item={item} node={node.id} />
+              ) : (
+                preview.result && <Result kind={node.kind} result={preview.result} />
+              )}
               {preview.tried.length > 1 && (
                 <Glimpses tried={preview.tried} chosen={item[0]} onChoose={(index) => choose(0, index)} />
               )}

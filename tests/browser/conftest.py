@@ -13,7 +13,7 @@ expect.set_options(timeout=PATIENCE * 1000 / 3)
 def browser():
     with sync_playwright() as playwright:
         installed = shutil.which("chromium") or shutil.which("chromium-browser")
-        browser = playwright.chromium.launch(executable_path=installed)
+        browser = playwright.chromium.launch(executable_path=installed, args=["--disable-gpu"])
         yield browser
         browser.close()
 

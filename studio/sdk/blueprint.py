@@ -82,7 +82,8 @@ class Blueprint:
             self.edges.append({**source, "to": node["id"]})
             source = {"from": node["id"], **({"port": AFTER} if node["kind"] == "loop" else {})}
             names = node["id"], node.get("output_variable"), node["kind"] == "loop" and LOOP_OUTPUTS
-            setting = replace(setting, previous=node["id"], handed_on=frozenset(filter(None, names)))
+            handed_on, after_function = frozenset(filter(None, names)), node["kind"] == "function"
+            setting = replace(setting, previous=node["id"], handed_on=handed_on, after_function=after_function)
         if loop:
             self.edges.append({**source, "to": loop["id"]})
 
@@ -118,9 +119,9 @@ class Blueprint:
         if path := loop.from_csv or loop.from_file:
             file = ListFile(Path(path).absolute(), "questions" if questions else "csv" if loop.from_csv else "lines")
             name = self._free(file.path.stem)
-            source["items"], title = f"{{{{ {name} }}}}", f"Each of {file.path.name}"
+            source["items"], title = f"{{{{ {name} }}}}", f"Loop over {file.path.name}"
         elif loop.over:
-            source["items"], title = setting.translate(_reference(loop.over)), f"Each of {loop.over}"
+            source["items"], title = setting.translate(_reference(loop.over)), f"Loop over {loop.over}"
         else:
             source, title = {"mode": "count", "count": loop.count}, "Repeat"
         config = {

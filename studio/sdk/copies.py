@@ -19,11 +19,17 @@ class Copies:
         self._originals: list[Any] = []
 
     def of(self, value: Any, *, objects: bool) -> Any:
-        """Containers are always copied. Other objects only if asked, and if they can be: a lock or a client cannot."""
+        """Containers are copied, and other objects if asked. What refuses, such as a lock, is shared."""
         if type(value) in UNCHANGING:
             return value
         if id(value) in self._made:
             return self._made[id(value)]
+        try:
+            return self._copy(value, objects)
+        except Exception:
+            return self._note(value, value)
+
+    def _copy(self, value: Any, objects: bool) -> Any:
         if isinstance(value, dict | list | deque):
             made = self._note(value, copy.copy(value))
             for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
@@ -34,12 +40,7 @@ class Copies:
             return self._note(value, copy.copy(value))
         if type(value) is tuple:
             return self._note(value, tuple(self.of(entry, objects=objects) for entry in value))
-        if not objects:
-            return value
-        try:
-            return self._note(value, copy.deepcopy(value))
-        except Exception:
-            return self._note(value, value)
+        return self._note(value, copy.deepcopy(value)) if objects else value
 
     def _note(self, original: Any, made: Any) -> Any:
         self._originals.append(original)

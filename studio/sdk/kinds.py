@@ -63,7 +63,7 @@ class ScriptLoop(Loop):
             value = variable(name)
             return scope.previous_result(node) if value is MISSING and name == PREVIOUS else value
 
-        return self.model_copy(update={"items": list_at(looping.loop.over, read, scope.names())})
+        return self.model_copy(update={"items": list_at(looping.loop.over, read, scope.names(), self.limit)})
 
 
 KINDS: Catalogue = {"start": Start, "loop": ScriptLoop, "llm": Llm, "function": ScriptFunction}

@@ -22,6 +22,8 @@ class Setting:
     """The step before it, or before its loop."""
     handed_on: frozenset[str] = frozenset()
     """Every name for the output of the step before it at its own level. Empty for a level's first step."""
+    after_function: bool = False
+    """The step before may have returned nothing."""
     gets_item: bool = False
     """The item follows its description, whatever that says."""
     gets_input: bool = False
@@ -93,5 +95,7 @@ def _context(setting: Setting, described: bool, read: set[str]) -> str:
     """Never for a body's first step: the value before the loop may well hold the other items."""
     if not setting.handed_on or not read.isdisjoint(setting.handed_on) or not (described or setting.elements):
         return ""
-    name = setting.previous
-    return f"{{{{ '\\n\\nThe result of the step before:\\n' ~ {name} if {name} not in [none, ''] else '' }}}}"
+    heading, name = "\n\nThe result of the step before:\n", setting.previous
+    if not setting.after_function:
+        return f"{heading}{{{{ {name} }}}}"
+    return f"{{{{ {heading!r} ~ {name} if {name} not in [none, ''] else '' }}}}"

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
+from graph.structural import MAX_ITERATIONS
 from graph.templates.errors import suggestion
 from graph.templates.keys import extend_path, missing_key
 from graph.values import MISSING, describe, quote
@@ -44,7 +46,7 @@ def _question(question: str, *cells: str) -> str:
     return f"Question: {question}\nAnswer: {answer}" if cells else f"Question: {question}"
 
 
-def list_at(path: str, read: Callable[[str], Any], names: Iterable[str]) -> list[Any]:
+def list_at(path: str, read: Callable[[str], Any], names: Iterable[str], limit: int | None) -> list[Any]:
     """The list in a variable, or at a dotted path into one."""
     value = read(path)
     if value is MISSING:
@@ -55,7 +57,7 @@ def list_at(path: str, read: Callable[[str], Any], names: Iterable[str]) -> list
         for key in keys:
             value, place = _entry(value, place, key), extend_path(place, key)
     if _is_sequence(value):
-        return list(value)
+        return _listed(value, limit)
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
         # A set has no order, and an iterator would be empty in the flow's next run.
         message = f"{quote(path)} must be a list, but is {describe(value)}. Make it one with list()."
@@ -64,6 +66,16 @@ def list_at(path: str, read: Callable[[str], Any], names: Iterable[str]) -> list
         return as_list(value)
     except StepError as error:
         raise StepError(str(error).replace('Its "items"', quote(path), 1), cause=error.cause, retry=False) from None
+
+
+def _listed(items: Sequence[Any], limit: int | None) -> list[Any]:
+    """A range may be far too long to make a list of."""
+    if len(items) <= MAX_ITERATIONS:
+        return list(items)
+    if limit is not None and limit <= MAX_ITERATIONS:
+        return list(islice(items, limit))
+    message = f'It has {len(items):,} items, and no loop can run more than {MAX_ITERATIONS:,}. Set "limit".'
+    raise StepError(message, cause="more iterations than max_iterations", retry=False)
 
 
 def _is_sequence(value: Any) -> bool:

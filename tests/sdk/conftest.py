@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.product import Product
-from tests.studio.conftest import commands, editor, gate, member  # noqa: F401 (fixtures)
+from tests.studio.conftest import commands, editor, member  # noqa: F401 (fixtures)
 
 
 @pytest.fixture(autouse=True)

@@ -74,6 +74,24 @@ def test_a_source_that_is_no_list_fails_the_run_and_says_what_it_is(over, hint):
     assert (result["status"], hint in result["error"]) == ("failed", True), result["error"]
 
 
+def test_a_range_too_long_for_any_loop_is_refused_or_limited_without_being_listed():
+    assert loop(item, over="all", limit=2).run({"all": range(10**12)}).results == [0, 1]
+    assert "1,000,000,000,000 items" in run(loop(item, over="all"), all=range(10**12))["error"]
+
+
+def test_a_container_that_refuses_to_be_copied_is_shared():
+    class Frozen(dict):
+        __setitem__ = None
+
+    rows = [Frozen(tags=[])]
+    assert loop(item, over="rows", parallel=True).run({"rows": rows}).results[0] is rows[0]
+
+
+def test_a_prompt_after_a_function_is_told_its_result_only_if_there_is_one(model):
+    run(lambda ctx: None, "First", lambda ctx: 0, "Second")
+    assert model.prompts == ["First", "Second\n\nThe result of the step before:\n0"]
+
+
 @pytest.mark.parametrize("source", ["from_csv", "from_file"])
 def test_a_missing_file_fails_and_an_empty_one_has_no_items(source):
     each = loop("Describe {{item}}", **{source: "list.csv"})
@@ -228,7 +246,7 @@ def test_verbose_prints_the_count_and_then_one_line_for_each_item(capsys):
     assert capsys.readouterr() == ("", "")
     flow.start(verbose=True)
     assert capsys.readouterr().out.splitlines() == [
-        "Each of fruit: 2 items (the first of 3)",
+        "Loop over fruit: 2 items (the first of 3)",
         "  1/2 'peeled'",
         '  2/2 failed. Step "peel" failed: OSError: a  b is too hard',
     ]

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import DatabaseError, transaction
 from rest_framework import serializers
 
-from graph.structural import LONGEST_PATH, MAX_ITERATIONS
+from graph.structural import LONGEST_PATH
 from runtime.records import Path
 from studio.runs.models import Run
 from studio.runs.threads import off_loop
@@ -27,9 +27,7 @@ class WatchForm(serializers.Serializer[Any]):
     watch = serializers.ListField(
         allow_null=True,
         max_length=MOST_FOLLOWED,
-        child=serializers.ListField(
-            max_length=LONGEST_PATH, child=serializers.IntegerField(min_value=0, max_value=MAX_ITERATIONS)
-        ),
+        child=serializers.ListField(max_length=LONGEST_PATH, child=serializers.IntegerField(min_value=0)),
     )
 
 

@@ -8,6 +8,8 @@ import { runCache } from "./runCache";
 const POLL_MS = 2000;
 /** The server answers whatever we say. A socket that stays silent this long after that has died without closing. */
 const SILENCE_MS = 10_000;
+/** The server's limit. Those opened last are kept. */
+const MOST_FOLLOWED = 16;
 
 interface Live {
   dropped: boolean;
@@ -36,7 +38,9 @@ function connect(queryClient: QueryClient, runId: string) {
 
   function sayWhatIsShown(): void {
     const items = [...viewers].flatMap(({ item }) => (item ? [item.join()] : []));
-    const watch = [...new Set(items)].map((item) => (item ? item.split(",").map(Number) : []));
+    const watch = [...new Set(items)]
+      .slice(-MOST_FOLLOWED)
+      .map((item) => (item ? item.split(",").map(Number) : []));
     if (socket.readyState === socket.OPEN)
       socket.send(JSON.stringify({ watch: document.hidden ? null : watch }));
   }

@@ -21,9 +21,9 @@ from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
 from studio.runs import slots
+from studio.runs.earlier_calls import EarlierCalls
 from studio.runs.edits import edits_after
 from studio.runs.errands import earlier_errands
-from studio.runs.journal import recorded_outputs
 from studio.runs.lifecycle import pause_if_abandoned
 from studio.runs.models import MOVING, Iteration, Run
 from studio.runs.orders import Order, plan_of, plan_of_version
@@ -85,13 +85,11 @@ def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:
     """What the retry would reuse and call."""
     inputs, runs = check(order, plan, earlier.workspace), earlier.lineage()
 
-    async def outputs(key: str) -> list[Any]:
-        return await off_loop(recorded_outputs, runs, key)
-
     async def errands(errand: Errand) -> list[Report]:
         return await off_loop(earlier_errands, runs, errand)
 
     services, fresh = services_for(earlier.workspace), fresh_in(plan, order.fresh, runs)
+    outputs = EarlierCalls(runs).outputs
     return asyncio.run(
         dry_run(plan, inputs, services, outputs, earlier_errands=errands, trial=order.trial, fresh=fresh)
     )

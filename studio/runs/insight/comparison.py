@@ -81,7 +81,7 @@ class Comparison:
         run, stored, paths = self.runs[side], StoredItems(self.runs[side].pk, self.loops[side].id), list(results)
         cells, causes = (
             stored.cells(paths, [self.sides[side].column]),
-            dict(stored.begun(paths).values_list("path", "cause")),
+            {row[0]: row[1] for row in stored.fields(paths, "cause")},
         )
         shown = {
             path: {

@@ -50,6 +50,7 @@ export function Bars({ label, bars, total, first, tone }: Props) {
           variant="subtle"
           size="compact-xs"
           mt={6}
+          ml={-8}
           aria-expanded={showsAll}
           onClick={() => setShowsAll(!showsAll)}
         >

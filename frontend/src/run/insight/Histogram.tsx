@@ -15,6 +15,7 @@ interface Props {
 export function Histogram({ histogram: { bins, whole, lowest, highest, mean }, linkTo }: Props) {
   const most = Math.max(...bins.map(({ count }) => count));
   const tickEvery = Math.ceil(bins.length / MOST_TICKS);
+  const hasRoom = bins.length <= 2 * MOST_TICKS || most < 1000;
   const isByValue = whole && bins.every(({ low, high }) => high - low === 1);
   return (
     <div>
@@ -25,7 +26,7 @@ export function Histogram({ histogram: { bins, whole, lowest, highest, mean }, l
             <li key={bin.low} aria-hidden={bin.count === 0}>
               {bin.count > 0 && (
                 <Link to={linkTo(bin)} title={name} aria-label={name}>
-                  {(bins.length <= 2 * MOST_TICKS || bin.count === most) && (
+                  {(hasRoom || bin.count === most) && (
                     <small>{formatCompact(bin.count)}</small>
                   )}
                   <span className={classes.bar} style={{ height: `${(85 * bin.count) / most}%` }} />

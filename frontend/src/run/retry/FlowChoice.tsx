@@ -14,7 +14,7 @@ export function hasChanged({ differences, files }: Since): boolean {
 function describeChanges({ differences, files }: Since): string {
   const all = [...files.map((name) => `the rows of ${name}`), ...differences.map(differenceTitle)];
   const more = all.length > MOST_NAMED ? `, and ${all.length - MOST_NAMED} more` : "";
-  return `New: ${all.slice(0, MOST_NAMED).join(", ")}${more}. A call whose settings have changed is made again, also for items that succeeded.`;
+  return `Changed: ${all.slice(0, MOST_NAMED).join(", ")}${more}. A call whose settings have changed is made again, also for items that succeeded.`;
 }
 
 interface Props {

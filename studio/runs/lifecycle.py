@@ -15,6 +15,7 @@ from studio.asks.models import Ask
 from studio.runs import scripts
 from studio.runs.leases import Lease, LeaseLost, is_owned, take, this_process
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Status, Wake
+from studio.runs.strips import mark_queued
 
 PAUSE, CANCEL = "pause", "cancel"
 PAUSED_BY_HAND = "Someone paused it."
@@ -187,6 +188,7 @@ def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> Non
     run.loops = {loop: counts | dict.fromkeys(idle, 0) for loop, counts in run.loops.items()}
     run.in_flight = {}
     Iteration.objects.filter(run=run, status__in=idle).update(status="queued", seq=run.seq)
+    mark_queued(run, idle)
     run.save()
     if status in ENDED:
         _close_errands(run)

@@ -7,8 +7,11 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from django.db.models import Value
+from django.db.models.functions import Replace
+
 from runtime.records import Path, Source
-from studio.runs.models import Strip
+from studio.runs.models import Run, Strip
 from studio.runs.packing import Row
 from studio.runs.paths import path_key, under
 
@@ -66,6 +69,13 @@ def marked(run_id: uuid.UUID, iterations: Iterable[Row], unwritten: Mapping[Row,
             letters[place] = letter
         strips[strip] = (*strip, "".join(letters))
     return strips
+
+
+def mark_queued(run: Run, statuses: Iterable[str]) -> None:
+    """For a run that is put down, whose items in those statuses go back to being queued."""
+    for letter in map(LETTERS.get, statuses):
+        requeued = Replace("letters", Value(letter), Value(LETTERS["queued"]))
+        Strip.objects.filter(run=run, letters__contains=letter).update(letters=requeued, seq=run.seq)
 
 
 def read_strips(run_id: uuid.UUID, loop: str, parent: Path) -> list[Stretch]:

@@ -4,6 +4,7 @@ from threading import Event
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.run_page import button, drawer, expect_rows, expect_status, expect_summary, row
 from tests.flows import each, flow, llm, loop, output, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
@@ -29,30 +30,6 @@ def release(model):
     gates = {}
     model.answer = lambda prompt: gates.setdefault(prompt, Event()).wait(PATIENCE) and f"re: {prompt}"
     return lambda *prompts: [gates.setdefault(prompt, Event()).set() for prompt in prompts]
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def row(page, number):
-    return page.get_by_role("row").filter(has=button(page, f"Item {number}"))
-
-
-def drawer(page, number):
-    return page.get_by_role("complementary", name=f"Item {number}", exact=True)
-
-
-def expect_rows(page, *numbers):
-    expect(page.get_by_role("table").get_by_role("button", name=re.compile("^Item "))).to_have_text(list(numbers))
-
-
-def expect_status(page, status):
-    expect(page.get_by_role("status", name="Run status")).to_have_text(status)
-
-
-def expect_summary(page, words):
-    expect(page.get_by_role("list", name="Summary")).to_contain_text(words)
 
 
 def refuse(model, word):

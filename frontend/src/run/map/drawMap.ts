@@ -23,7 +23,7 @@ const PALETTES: Record<"light" | "dark", Record<State | "chosen", string>> = {
 };
 
 /** Of a dot on a shared square, so that one failure among a thousand items can be seen. */
-const SMALLEST_DOT = 2.5;
+const SMALLEST_DOT = 2;
 
 interface Picture {
   map: ItemMap;

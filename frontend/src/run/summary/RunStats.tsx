@@ -1,6 +1,6 @@
 import { Group } from "@mantine/core";
 import type { LoopCounts, OutlineNode, Run } from "../../api/types";
-import { formatCompact, formatCost, formatCount, formatDuration } from "../../ui/format";
+import { formatCompact, formatCost, formatCount, formatDuration, formatRate } from "../../ui/format";
 import { finishedCount, secondsTaken } from "../progress";
 import { Pace } from "./Pace";
 import { Stat } from "./Stat";
@@ -25,6 +25,9 @@ export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefine
         />
       )}
       {moving && <Pace key={loop.id} counts={counts} />}
+      {counts && seconds !== null && seconds >= 1 && finishedCount(counts) > 1 && (
+        <Stat label="on average" value={formatRate(finishedCount(counts) / seconds)} />
+      )}
       {seconds !== null && <Stat label="taken" value={formatDuration(seconds)} />}
       <Stat
         label={max_tokens === null ? "tokens" : "tokens, of the cap"}

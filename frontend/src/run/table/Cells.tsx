@@ -7,11 +7,19 @@ import { type Cell, type Column, cellsOf } from "./columns";
 import classes from "./ItemTable.module.css";
 
 /** Shorter texts always fit, and need no tooltip. */
-const ALWAYS_FITS = 16;
+const ALWAYS_FITS = 12;
 
 interface Props {
   row: TableRow;
   search: string | undefined;
+}
+
+/** A cell shows only its first words, so one that matches further on begins at the word before the match. */
+function fromMatch(text: string, search: string): string {
+  const at = text.toLowerCase().indexOf(search.toLowerCase());
+  if (at < ALWAYS_FITS) return text;
+  const word = text.lastIndexOf(" ", at - 2) + 1;
+  return `…${text.slice(at - word < ALWAYS_FITS ? word : at)}`;
 }
 
 function CellText({ cell, row, search }: Props & { cell: Cell }) {
@@ -35,7 +43,7 @@ function CellText({ cell, row, search }: Props & { cell: Cell }) {
   if (!search) return text;
   return (
     <Highlight component="span" inherit highlight={search}>
-      {text}
+      {fromMatch(text, search)}
     </Highlight>
   );
 }

@@ -34,9 +34,9 @@ interface Props {
   empty: ReactNode;
 }
 
-const [STATE_WIDTH, TIME_WIDTH] = [108, 84];
+const [STATE_WIDTH, TIME_WIDTH] = [108, 80];
 /** A wide column gives way down to this before the table scrolls sideways. */
-const SQUEEZED = 200;
+const SQUEEZED = 176;
 /** A socket may follow 16 items, and the drawer needs one. */
 const MOST_FOLLOWED = 14;
 

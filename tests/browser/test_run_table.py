@@ -1,0 +1,81 @@
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.axe import assert_accessible
+from tests.browser.run_page import button, drawer, expect_rows, expect_status, row, table
+from tests.flows import each, flow, llm, loop, text
+
+
+def test_items_are_searched_sorted_and_opened_by_keyboard_and_the_address_keeps_it_all(server, page):
+    people = [("Zoë", "10"), ("Ádám", "9"), ("zoe", "0"), ("ZOË B.", "1,200"), ("Bo", "2")]
+    share = text("share", "{{ 100 // (item.amount | replace(',', '') | int) }} each")
+    run_id = server.begin(each(share, on_error="continue"), {"rows": [{"name": a, "amount": b} for a, b in people]})
+    page.goto(f"{server.url}/runs/{run_id}")
+    expect_status(page, "Partly done")
+    expect(row(page, 3)).to_contain_text("Cannot divide by zero")
+
+    button(page, "amount").click()
+    expect_rows(page, "3", "5", "2", "1", "4")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("columnheader", name="amount")).to_have_attribute("aria-sort", "descending")
+    page.keyboard.press("/")
+    page.keyboard.type("zoË")
+    expect_rows(page, "4", "1")
+    expect(page.get_by_role("status", name="Matches")).to_have_text("2 matches")
+
+    table(page).press("ArrowDown")
+    expect(drawer(page, 4)).to_contain_text("0 each")
+    page.keyboard.press("ArrowDown")
+    expect(drawer(page, 1)).to_contain_text("10 each")
+    page.reload()
+    expect(drawer(page, 1)).to_contain_text("10 each")
+    expect_rows(page, "4", "1")
+    assert_accessible(page)
+    button(page, "Close item").click()
+    expect(table(page)).to_be_focused()
+
+    page.get_by_role("searchbox").fill("nobody")
+    button(page, "Show all items").click()
+    expect(page.get_by_role("searchbox")).to_have_value("")
+    row(page, 3).click()
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    button(page, "Copy a link to this item").click()
+    expect(button(page, "Copied")).to_be_visible()
+    page.goto(page.evaluate("() => navigator.clipboard.readText()"))
+    drawer(page, 3).get_by_role("link", name="Edit this step").click()
+    expect(page).to_have_url(re.compile(f"/flows/{server.run(run_id)['flow']}"))
+
+
+def test_each_of_a_million_rows_can_be_reached_and_the_wheel_skips_none(server, page):
+    count = loop("each", 1_000_000, text("share", "{{ 1 / (2 - loop_index) }}"), max_iterations=1_000_000)
+    address = f"{server.url}/runs/{server.settled(server.begin(flow(count)))['id']}"
+    page.goto(address)
+    expect(row(page, 3)).to_contain_text("Failed")
+    table(page).press("End")
+    expect(row(page, "1,000,000")).to_be_in_viewport(ratio=0.9)
+
+    page.goto(f"{address}?item=654321")
+    chosen = row(page, "654,321")
+    expect(chosen).to_be_in_viewport(ratio=0.9)
+    before = chosen.bounding_box()["y"]
+    chosen.hover()
+    page.mouse.wheel(0, 72)
+    page.wait_for_function(
+        "(y) => document.querySelector('tr[aria-current]').getBoundingClientRect().y === y", arg=before - 72
+    )
+    table(page).press("Home")
+    expect(drawer(page, 1)).to_be_visible()
+    expect(row(page, 1)).to_be_in_viewport()
+
+
+def test_a_large_output_outside_the_loops_is_shown_when_asked_for(server, page):
+    run = server.settled(server.begin(flow(text("essay", "{{ 'word ' * 8000 }}"), llm("ask", "hello"))))
+    page.goto(f"{server.url}/runs/{run['id']}")
+    essay = page.get_by_role("article", name="essay")
+    button(essay, "Show its large output").click()
+    expect(essay).to_contain_text("Show all 40,000 characters")
+    with page.expect_download() as downloading:
+        essay.get_by_role("link", name="Download it as JSON").click()
+    assert json.loads(downloading.value.path().read_text()) == "word " * 8000

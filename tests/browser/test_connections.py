@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.axe import assert_accessible
 from tests.flows import each, llm
 from tests.model_server import ModelServer
 
@@ -41,11 +42,13 @@ def test_a_newcomer_needs_only_this_page_to_run_a_model(page, server, model):
     dialog.get_by_placeholder("Pick or type a model").click()
     page.get_by_role("option", name="test-model").click()
     dialog.get_by_label("Requests a minute").fill("1200")
+    assert_accessible(page)
     press(dialog, "Save")
 
     card = page.get_by_role("region", name="Ollama")
     expect(card).to_contain_text("Default")
     expect(card).to_contain_text("1,200 requests a minute")
+    assert_accessible(page)
     assert server.settled(server.begin(document, {"rows": ["a"]}))["output"] == ["re: a"]
 
 

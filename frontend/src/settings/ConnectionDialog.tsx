@@ -1,7 +1,6 @@
-import { Autocomplete, Button, Group, Modal, NativeSelect, Stack, TextInput } from "@mantine/core";
+import { Autocomplete, Button, Group, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { ApiError } from "../api/client";
 import {
   type ConnectionSettings,
   createConnection,
@@ -10,18 +9,11 @@ import {
   updateConnection,
 } from "../api/connections";
 import type { Connection } from "../api/types";
-import { ErrorNotice } from "../ui/ErrorNotice";
 import { KeyField } from "./KeyField";
 import { LimitFields } from "./LimitFields";
 import { PresetPicker } from "./PresetPicker";
+import { errorAt, type FormProps, StoredForm } from "./StoredForm";
 import { TestResult } from "./TestResult";
-
-interface Props {
-  /** Absent for a new connection. */
-  stored?: Connection;
-  workspaces: { id: number; name: string }[];
-  onClose: () => void;
-}
 
 function settingsOf(stored?: Connection): ConnectionSettings {
   return {
@@ -35,20 +27,19 @@ function settingsOf(stored?: Connection): ConnectionSettings {
   };
 }
 
-export function ConnectionDialog({ stored, workspaces, onClose }: Props) {
+export function ConnectionDialog(props: FormProps<Connection>) {
+  const { stored, onClose } = props;
   const [settings, setSettings] = useState(() => settingsOf(stored));
   const [preset, setPreset] = useState<Preset>();
-  const [workspace, setWorkspace] = useState(workspaces[0]?.id);
   const save = useMutation({
-    mutationFn: () =>
+    mutationFn: (workspace?: number) =>
       stored ? updateConnection(stored.id, settings) : createConnection({ ...settings, workspace }),
   });
   const test = useMutation({
     mutationFn: () => testConnection(stored?.id, { base_url: settings.base_url, api_key: settings.api_key }),
   });
   const error = save.error ?? test.error;
-  const fields = error instanceof ApiError ? error.body.fields : undefined;
-  const errorOf = (field: keyof ConnectionSettings) => fields?.[field]?.join(" ");
+  const errorOf = (field: keyof ConnectionSettings) => errorAt(error, field);
   const models = test.data?.models ?? [];
 
   function change(changes: Partial<ConnectionSettings>) {
@@ -77,87 +68,61 @@ export function ConnectionDialog({ stored, workspaces, onClose }: Props) {
   }
 
   return (
-    <Modal
-      opened
-      size={520}
-      title={stored ? "Edit connection" : "Add connection"}
-      closeOnClickOutside={false}
-      onClose={onClose}
+    <StoredForm
+      {...props}
+      noun="connection"
+      error={error}
+      isSaving={save.isPending}
+      onSave={(workspace) => save.mutate(workspace, { onSuccess: onClose })}
     >
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate(undefined, { onSuccess: onClose });
-        }}
-      >
-        <Stack gap="sm">
-          {!stored && <PresetPicker chosen={preset} onPick={pick} />}
-          {!stored && workspaces.length > 1 && (
-            <NativeSelect
-              label="Workspace"
-              data={workspaces.map(({ id, name }) => ({ value: String(id), label: name }))}
-              value={workspace}
-              onChange={(event) => setWorkspace(Number(event.target.value))}
-            />
-          )}
-          <TextInput
-            label="Name"
-            description={
-              stored &&
-              settings.name !== stored.name &&
-              `Steps that name “${stored.name}” will need the new name.`
-            }
-            inputWrapperOrder={["label", "input", "description", "error"]}
-            value={settings.name}
-            error={errorOf("name")}
-            onChange={(event) => change({ name: event.target.value })}
-          />
-          <TextInput
-            label="Address"
-            placeholder="Usually ends in /v1"
-            inputMode="url"
-            autoComplete="off"
-            spellCheck={false}
-            value={settings.base_url}
-            error={errorOf("base_url")}
-            onChange={(event) => change({ base_url: event.target.value })}
-          />
-          <KeyField
-            value={settings.api_key}
-            saved={stored?.has_key ?? false}
-            moved={settings.base_url !== stored?.base_url}
-            needed={preset?.needs_key ?? false}
-            error={errorOf("api_key")}
-            onChange={(api_key) => change({ api_key })}
-          />
-          <Group gap="xs" align="start" wrap="nowrap">
-            <Autocomplete
-              flex={1}
-              label="Default model"
-              placeholder={models.length > 0 ? "Pick or type a model" : "Press Test to list the models"}
-              data={models}
-              limit={100}
-              value={settings.default_model}
-              error={errorOf("default_model")}
-              onChange={(default_model) => change({ default_model })}
-            />
-            <Button variant="default" mt={22} loading={test.isPending} onClick={runTest}>
-              Test
-            </Button>
-          </Group>
-          {test.data && <TestResult result={test.data} model={settings.default_model ?? ""} />}
-          <LimitFields settings={settings} errorOf={errorOf} onChange={change} />
-          {error && !fields && <ErrorNotice error={error} />}
-          <Group justify="flex-end" gap="xs" mt="xs">
-            <Button variant="default" onClick={onClose}>
-              Cancel
-            </Button>
-            <Button type="submit" loading={save.isPending}>
-              Save
-            </Button>
-          </Group>
-        </Stack>
-      </form>
-    </Modal>
+      {!stored && <PresetPicker chosen={preset} onPick={pick} />}
+      <TextInput
+        label="Name"
+        description={
+          stored &&
+          settings.name !== stored.name &&
+          `Steps that name “${stored.name}” will need the new name.`
+        }
+        inputWrapperOrder={["label", "input", "description", "error"]}
+        value={settings.name}
+        error={errorOf("name")}
+        onChange={(event) => change({ name: event.target.value })}
+      />
+      <TextInput
+        label="Address"
+        placeholder="Usually ends in /v1"
+        inputMode="url"
+        autoComplete="off"
+        spellCheck={false}
+        value={settings.base_url}
+        error={errorOf("base_url")}
+        onChange={(event) => change({ base_url: event.target.value })}
+      />
+      <KeyField
+        value={settings.api_key}
+        saved={stored?.has_key ?? false}
+        moved={settings.base_url !== stored?.base_url}
+        needed={preset?.needs_key ?? false}
+        error={errorOf("api_key")}
+        onChange={(api_key) => change({ api_key })}
+      />
+      <Group gap="xs" align="start" wrap="nowrap">
+        <Autocomplete
+          flex={1}
+          label="Default model"
+          placeholder={models.length > 0 ? "Pick or type a model" : "Press Test to list the models"}
+          data={models}
+          limit={100}
+          value={settings.default_model}
+          error={errorOf("default_model")}
+          onChange={(default_model) => change({ default_model })}
+        />
+        <Button variant="default" mt={22} loading={test.isPending} onClick={runTest}>
+          Test
+        </Button>
+      </Group>
+      {test.data && <TestResult result={test.data} model={settings.default_model ?? ""} />}
+      <LimitFields settings={settings} errorOf={errorOf} onChange={change} />
+    </StoredForm>
   );
 }

@@ -1,21 +1,11 @@
-import { Modal } from "@mantine/core";
-import { type ReactNode, useEffect, useState } from "react";
+import { Modal, type ModalProps } from "@mantine/core";
+import { useEffect, useState } from "react";
+
+type Props = Pick<ModalProps, "size" | "closeOnClickOutside" | "onClose" | "children"> & { title: string };
 
 /** A modal that is open for as long as it is mounted. Mantine's gives the focus back only if it outlives closing. */
-export function Dialog({
-  title,
-  onClose,
-  children,
-}: {
-  title: string;
-  onClose: () => void;
-  children: ReactNode;
-}) {
+export function Dialog(props: Props) {
   const [opener] = useState(document.activeElement);
   useEffect(() => () => void (opener instanceof HTMLElement && opener.focus()), [opener]);
-  return (
-    <Modal opened title={title} onClose={onClose}>
-      {children}
-    </Modal>
-  );
+  return <Modal opened {...props} />;
 }

@@ -1,0 +1,70 @@
+import { Button, Group, NativeSelect, Stack } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { ApiError } from "../api/client";
+import { Dialog } from "../ui/Dialog";
+import { ErrorNotice } from "../ui/ErrorNotice";
+
+/** The props of a connection's dialog and of a secret's. */
+export interface FormProps<Stored> {
+  /** Absent for a new one. */
+  stored?: Stored;
+  workspaces: { id: number; name: string }[];
+  onClose: () => void;
+}
+
+function fieldErrors(error: Error | null) {
+  return error instanceof ApiError ? error.body.fields : undefined;
+}
+
+export function errorAt(error: Error | null, field: string): string | undefined {
+  return fieldErrors(error)?.[field]?.join(" ");
+}
+
+interface Props extends FormProps<unknown> {
+  noun: string;
+  /** Shown at the foot, unless it is about fields, which show their own. */
+  error: Error | null;
+  isSaving: boolean;
+  onSave: (workspace: number | undefined) => void;
+  children: ReactNode;
+}
+
+export function StoredForm({ noun, stored, workspaces, error, isSaving, onSave, onClose, children }: Props) {
+  const [workspace, setWorkspace] = useState(workspaces[0]?.id);
+  return (
+    <Dialog
+      title={`${stored ? "Edit" : "Add"} ${noun}`}
+      size={520}
+      closeOnClickOutside={false}
+      onClose={onClose}
+    >
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          onSave(workspace);
+        }}
+      >
+        <Stack gap="sm">
+          {!stored && workspaces.length > 1 && (
+            <NativeSelect
+              label="Workspace"
+              data={workspaces.map(({ id, name }) => ({ value: String(id), label: name }))}
+              value={workspace}
+              onChange={(event) => setWorkspace(Number(event.target.value))}
+            />
+          )}
+          {children}
+          {error && !fieldErrors(error) && <ErrorNotice error={error} />}
+          <Group justify="flex-end" gap="xs" mt="xs">
+            <Button variant="default" onClick={onClose}>
+              Cancel
+            </Button>
+            <Button type="submit" loading={isSaving}>
+              Save
+            </Button>
+          </Group>
+        </Stack>
+      </form>
+    </Dialog>
+  );
+}

@@ -45,6 +45,8 @@ class FlowViewSet(GenericViewSet[Flow]):
         flows = Flow.objects.all()
         if query.get("deleted"):
             flows = Flow.with_deleted().exclude(deleted_at=None).order_by("-deleted_at")
+        if "workspace" in query:
+            flows = flows.filter(workspace=query["workspace"])
         for word in storable(query.get("search", ""))[:MAX_NAME].split():
             flows = flows.filter(name__icontains=word)
         latest = listed_runs().filter(flow=OuterRef("pk")).order_by("-number").values("pk")

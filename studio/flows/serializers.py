@@ -62,6 +62,7 @@ class ConflictSerializer(serializers.Serializer[Any]):
 
 
 class FlowQuery(serializers.Serializer[Any]):
+    workspace = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
     search = serializers.CharField(required=False, help_text="Words that the name holds, in any order")
     deleted = serializers.BooleanField(required=False, help_text="The deleted flows, in place of the others")
 

@@ -26,10 +26,10 @@ from studio.runs import forms, lifecycle, starting
 from studio.runs.canvas_api import CanvasRoutes
 from studio.runs.download_api import DownloadRoutes
 from studio.runs.item_api import ItemRoutes
+from studio.runs.listing import RunQuery, select_runs
 from studio.runs.models import Run, RunFile
 from studio.runs.orders import Order, order_for, record
 from studio.runs.presenting import show_run
-from studio.runs.queries import RunQuery
 from studio.runs.serializers import RunSerializer, RunSummarySerializer, texts
 from studio.runs.upload_form import RunWithFilesSerializer, run_form
 from studio.runs.uploads import with_files
@@ -107,8 +107,7 @@ class RunViewSet(CanvasRoutes, ItemRoutes, DownloadRoutes):
 
     @extend_schema(parameters=[RunQuery], responses=RunSummarySerializer(many=True))
     def list(self, request: Request) -> Response:
-        query = checked(RunQuery, request.query_params)
-        runs = visible(request.user, Run.summaries()).filter(**query if "flow" in query else {"parent": None, **query})
+        runs = visible(request.user, select_runs(checked(RunQuery, request.query_params)))
         return self.get_paginated_response(RunSummarySerializer(self.paginate_queryset(runs), many=True).data)
 
 

@@ -9,6 +9,7 @@ from studio.runs.models import Run, Status
 
 
 class RunQuery(serializers.Serializer[Any]):
+    workspace = serializers.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
     flow = serializers.UUIDField(required=False)
     status = serializers.ChoiceField(Status.values, required=False)
     trial = serializers.BooleanField(required=False, allow_null=True, help_text="Only trials, or only full runs")
@@ -29,6 +30,7 @@ def select_runs(query: dict[str, Any]) -> QuerySet[Run]:
     """Those that a checked `RunQuery` asks for, newest first."""
     trial = query.get("trial")
     conditions = {
+        "workspace": query.get("workspace"),
         "flow": query.get("flow"),
         "status": query.get("status"),
         "parent": query.get("parent"),

@@ -12,7 +12,7 @@ from runtime.records import Path
 from studio.api.paging import Paging
 from studio.runs.columns import Column
 from studio.runs.item_serializers import ITERATION_STATUSES
-from studio.runs.models import Run, Status
+from studio.runs.models import Run
 from studio.runs.presenting import chosen_loop, outline_of
 from studio.runs.selection import Alike, Between, Condition, Equals, Selection, Sort
 
@@ -120,12 +120,3 @@ def _condition(column: Column, wanted: Any) -> Condition:
 class StepQuery(serializers.Serializer[Any]):
     node = serializers.CharField(required=False)
     iteration = PathField()
-
-
-class RunQuery(serializers.Serializer[Any]):
-    flow = serializers.UUIDField(required=False)
-    status = serializers.ChoiceField(Status.values, required=False)
-
-    def get_fields(self) -> dict[str, Any]:
-        children = serializers.UUIDField(required=False, help_text="Without this or `flow`, child runs are left out")
-        return {**super().get_fields(), "parent": children}

@@ -1,7 +1,25 @@
+import json
+import re
+
 from playwright.sync_api import expect
 
-from tests.browser.canvas import Canvas
-from tests.flows import each, flow, text
+from tests.browser.axe import assert_accessible
+from tests.browser.canvas import Canvas, node
+from tests.flows import ask, each, flow, step, text
+
+SHEET = "ticket,text\nT-1,My card is lost\nT-2,Where is my parcel?\nT-3,Thank you\nT-4,Charged twice\n"
+DROP = """(files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, content] of Object.entries(files)) dataTransfer.items.add(new File([content], name));
+    for (const type of ["dragover", "drop"]) {
+        document.body.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
+    }
+}"""
+
+
+def drop(page, files):
+    expect(page.get_by_role("region", name="Start from a file")).to_be_visible()
+    page.evaluate(DROP, files)
 
 
 def import_file(page, path):
@@ -10,34 +28,158 @@ def import_file(page, path):
     choosing.value.set_files(path)
 
 
-def test_flows_are_listed_with_their_last_run_and_found_by_name(server, page):
-    server.add_flow(flow(name="Leads"))
-    server.settled(server.begin(each(text("say", "{{ item }}")), {"rows": [1, 2]}))
-    page.reload()
-    flows = page.get_by_role("table", name="Flows")
-    expect(flows.get_by_role("row", name="Test flow")).to_contain_text("2 of 2 done")
-
-    page.get_by_label("Search flows").fill("lead")
-    expect(flows.get_by_role("link")).to_have_text(["Leads"])
-    page.get_by_role("link", name="Run 1").click()
-    page.get_by_role("link", name="Runs", exact=True).click()
-    expect(page.get_by_role("row", name="Run 1")).to_contain_text("2 of 2 done")
+def act_on(page, name, action):
+    page.get_by_role("button", name=f"Actions for {name}", exact=True).click()
+    page.get_by_role("menuitem", name=action).click()
 
 
-def test_import_says_why_a_file_is_no_flow_and_opens_one_that_is(product, page):
-    for content, reason in [(b"a,b", "not valid JSON"), ([1, 2], "no list of nodes")]:
+def opened_flow(page, server):
+    page.wait_for_url(re.compile("/flows/"))
+    return server.get(f"/api/flows/{re.search('/flows/([^/?]+)', page.url)[1]}/").json()
+
+
+def test_a_dropped_sheet_gives_first_results_in_three_clicks_and_a_prompt(server, page, model):
+    expect(page.get_by_role("article", name="Total up orders")).to_be_visible()
+    assert_accessible(page)
+    drop(page, {"support.tickets.csv": SHEET})
+    expect(page.get_by_role("dialog")).to_contain_text("Where is my parcel?")
+    page.get_by_role("button", name="Create flow").click()
+
+    made, canvas = opened_flow(page, server), Canvas(page)
+    assert (made["name"], [file["rows"] for file in made["attachments"]]) == ("support.tickets", [4])
+    wanted = {"concurrency": 8, "on_error": "continue", "collect": "name", "max_iterations": 1_000_000}
+    assert node(made["document"], "each_row")["config"].items() >= wanted.items()
+    canvas.expect_wires("start>each_row", "each_row.body>answer", "answer>each_row", "each_row.after>output")
+    expect(canvas.field("Prompt")).to_be_focused()
+    page.keyboard.type("Topic of ")
+    canvas.insert("item.text")
+    page.get_by_role("button", name="Try 3 items").click()
+    expect(page.get_by_text("re: Topic of My card is lost").first).to_be_visible()
+    assert_accessible(page)
+
+
+def test_documents_and_pasted_cells_start_a_flow_too_and_a_failed_upload_makes_no_second(server, page):
+    drop(page, {"a.md": "# One", "b.txt": "Two"})
+    page.route("**/attachments/**", lambda route: route.abort(), times=1)
+    page.get_by_role("button", name="Create flow").click()
+    expect(page.get_by_role("dialog")).to_contain_text("cannot be reached")
+    page.get_by_role("button", name="Create flow").click()
+    assert [(file["input"], file["rows"]) for file in opened_flow(page, server)["attachments"]] == [("documents", 2)]
+
+    page.go_back()
+    page.get_by_role("button", name="Paste cells").click()
+    page.get_by_label("Cells", exact=True).fill("name\tcity\nAda\tLondon")
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_role("button", name="Create flow").click()
+    assert opened_flow(page, server)["attachments"][0]["preview"] == [{"name": "Ada", "city": "London"}]
+    assert [each["name"] for each in server.get("/api/flows/").json()["results"]] == ["Pasted cells", "2 documents"]
+
+
+def test_import_says_why_a_file_is_no_flow_and_a_dropped_flow_opens(product, server, page):
+    too_large = flow(text("say", "x" * 5_000_000))
+    for content, reason in [
+        (b"a,b", "not valid JSON"),
+        ([1, 2], "no list of nodes"),
+        (flow() | {"format": 2}, "Upgrade to open it"),
+        (too_large, "larger than 5 MB"),
+    ]:
         import_file(page, product.file(content))
         expect(page.get_by_role("dialog")).to_contain_text(reason)
         page.get_by_role("button", name="Close").click()
 
-    import_file(page, product.file(flow(name="Leads")))
-    expect(page.get_by_role("link", name="Build")).to_have_attribute("aria-current", "page")
+    document = flow(step("fax", "send"), name="Leads")
+    drop(page, {"export.json": json.dumps(document)})
+    assert opened_flow(page, server)["document"] == document
+    assert server.get("/api/flows/").json()["count"] == 1
+
+
+def test_flows_are_found_duplicated_deleted_and_brought_back(server, page):
+    server.settled(server.begin(flow(ask("check", "Fine?"), name="Leads")))
+    server.settled(server.begin(each(text("say", "{{ item }}")), {"rows": [1, 2]}))
+    page.reload()
+    flows, runs = page.get_by_role("table", name="Flows"), page.get_by_role("table", name="Runs")
+    names = flows.get_by_role("link")
+    expect(flows.get_by_role("row", name="Test flow")).to_contain_text("2 of 2 done")
+
+    act_on(page, "Test flow", "Duplicate")
+    expect(names).to_have_text(["Test flow (copy)", "Test flow", "Leads"])
+    page.get_by_role("button", name="Actions for Test flow", exact=True).press("Enter")
+    page.get_by_role("menuitem", name="Delete").press("Enter")
+    expect(names).to_have_text(["Test flow (copy)", "Leads"])
+    expect(runs).not_to_contain_text("Test flow")
+    expect(page.get_by_role("button", name="Undo")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(runs).to_contain_text("Test flow")
+
+    act_on(page, "Leads", "Delete")
+    expect(page.get_by_role("dialog")).to_contain_text("Run 1 has not ended, and would be cancelled")
+    assert_accessible(page)
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("Deleted “Leads”")).to_be_visible()
+    assert_accessible(page)
+    page.reload()
+    page.get_by_role("button", name="Deleted (1)").click()
+    assert_accessible(page)
+    page.get_by_role("button", name="Restore Leads").click()
+
+    page.get_by_label("Search flows").fill("lead")
+    expect(names).to_have_text(["Leads"])
+    expect(flows).to_contain_text("Cancelled")
+
+
+def test_runs_are_filtered_by_the_address_and_new_ones_appear_by_themselves(server, page):
+    document = each(text("say", "{{ 1 / item }}"))
+    server.settled(server.begin(document | {"name": "Tried"}, {"rows": [1]}, trial=1))
+    failed = server.settled(server.begin(document | {"name": "Broken"}, {"rows": [0]}))
+    page.get_by_role("link", name="Runs", exact=True).click()
+    rows = page.get_by_role("table", name="Runs").locator("tbody tr")
+    expect(rows).to_contain_text(["Broken", "Tried"])
+
+    page.get_by_label("Kind").select_option("Trials")
+    expect(rows).to_have_text([re.compile("Tried")])
+    page.get_by_label("State").select_option("Failed")
+    expect(page.get_by_role("heading", name="No run matches")).to_be_visible()
+    page.get_by_role("button", name="Clear").click()
+    page.get_by_label("Flow", exact=True).select_option("Broken")
+    expect(rows).to_have_text([re.compile("Broken")])
+    page.get_by_label("From").fill("2020-01-01")
+    expect(page).to_have_url(f"{server.url}/runs?flow={failed['flow']}&from=2020-01-01")
+    page.reload()
+    expect(rows).to_have_text([re.compile("Broken")])
+    assert_accessible(page)
+    page.get_by_label("To", exact=True).fill("2020-01-02")
+    expect(rows).to_have_count(0)
+
+    page.goto(f"{server.url}/flows/{failed['flow']}/runs?page=9")
+    expect(rows).to_have_count(1)
+    server.post(f"/api/runs/{failed['id']}/retry/", json={"inputs": {"rows": [1, 2]}}).raise_for_status()
+    expect(rows).to_contain_text(["2 of 2 done", "1 failed"])
 
 
 def test_an_address_that_leads_nowhere_says_so(server, page):
-    for path in ["/nowhere", "/runs/00000000-0000-0000-0000-000000000000"]:
+    for path in ["/nowhere", *(f"/{kind}/00000000-0000-0000-0000-000000000000" for kind in ("runs", "flows"))]:
         page.goto(server.url + path)
         expect(page.get_by_role("heading", name="There is nothing at this address")).to_be_visible()
+    assert_accessible(page)
+
+
+def test_scripts_come_compressed_and_a_page_whose_script_cannot_come_says_what_to_do(server, page):
+    with page.expect_response("**/assets/RunsPage-*.js") as script:
+        page.get_by_role("link", name="Runs", exact=True).click()
+    assert script.value.headers["content-encoding"] == "gzip" and "immutable" in script.value.headers["cache-control"]
+
+    page.route("**/assets/SecretsPage-*.js", lambda route: route.abort(), times=1)
+    page.get_by_role("link", name="Secrets").click()
+    expect(page.get_by_role("heading", name="This page stopped working")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_role("button", name="Reload").click()
+    expect(page.get_by_role("heading", name="No secrets yet")).to_be_visible()
+    page.get_by_role("button", name="Add secret").press("Enter")
+    page.keyboard.type("CRM\ta value")
+    assert_accessible(page)
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Delete CRM").press("Enter")
+    assert_accessible(page)
 
 
 def test_an_example_runs_in_one_click_and_one_that_needs_a_model_says_so(server, page):

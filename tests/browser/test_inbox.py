@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.axe import assert_accessible
 from tests.browser.conftest import log_in
 from tests.flows import each, flow, output, step, text
 from tests.product import PASSWORD, eventually
@@ -57,10 +58,12 @@ def test_a_reviewer_clears_fifty_questions_by_keyboard_across_a_restart(product,
         expect(page.get_by_role("alert")).to_be_hidden()
         answer(20)
         expect(page.get_by_role("heading", name="Nothing to answer")).to_be_visible()
+        assert_accessible(page)
         assert result(server, run_id) == [OPTIONS[row % 3] for row in rows]
         page.get_by_role("link", name="Answered").press("Enter")
         expect(page.get_by_role("listitem").filter(has_text="rita")).to_have_count(50)
         expect(page.get_by_role("listitem").get_by_role("link")).to_have_count(0)
+        assert_accessible(page)
 
 
 def test_the_loser_of_a_race_is_told_and_many_are_answered_together(server, page):
@@ -76,9 +79,11 @@ def test_the_loser_of_a_race_is_told_and_many_are_answered_together(server, page
     page.keyboard.up("1")
     expect(page.get_by_role("alert", name="Your answer was not used")).to_contain_text("admin")
     expect(question(page)).to_have_text(asks[1]["question"])
+    assert_accessible(page)
 
     page.keyboard.type("axt")
     expect(page.get_by_role("dialog", name="Answer 3 questions")).to_be_visible()
+    assert_accessible(page)
     page.keyboard.press("2")
     expect(page.get_by_role("dialog")).to_be_hidden()
     page.keyboard.press("1")
@@ -98,6 +103,7 @@ def test_free_text_starts_from_the_suggestion_and_the_run_page_follows(server, p
     expect(inbox.get_by_role("region", name="Draft")).to_contain_text("<b>Dear Ann</b>")
     inbox.keyboard.type(", 1 x\n")
     expect(inbox.get_by_label("Your answer")).to_have_value("<b>Dear Bo</b>")
+    assert_accessible(inbox)
     inbox.keyboard.press("Control+Enter")
 
     assert [row["reply"] for row in result(server, run_id)] == ["<b>Dear Ann</b>, 1 x", "<b>Dear Bo</b>"]

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.axe import assert_accessible
 from tests.flows import flow, text
 from tests.product import PASSWORD, USERNAME, Product
 
@@ -14,12 +15,14 @@ def test_the_printed_link_creates_the_first_account_once(tmp_path, visitor):
     with Product(tmp_path).serving() as server:
         visitor.goto(server.url)
         expect(visitor.get_by_role("heading", name="No account exists yet")).to_be_visible()
+        assert_accessible(visitor)
 
         visitor.goto(server.setup_url)
         submit(visitor, "Create account", password="123")
         expect(visitor.get_by_text("too short")).to_be_visible()
+        assert_accessible(visitor)
         submit(visitor, "Create account")
-        expect(visitor.get_by_role("heading", name="Build your first flow")).to_be_visible()
+        expect(visitor.get_by_role("heading", name="Drop a spreadsheet to start a flow")).to_be_visible()
 
         visitor.get_by_role("button", name="Account menu").click()
         visitor.get_by_role("menuitem", name="Log out").click()
@@ -33,6 +36,7 @@ def test_logging_in_leads_to_the_page_that_was_asked_for(server, visitor):
     visitor.goto(address)
     submit(visitor, "Log in", password="not the password")
     expect(visitor.get_by_role("alert")).to_contain_text("password")
+    assert_accessible(visitor)
 
     submit(visitor, "Log in")
     expect(visitor.get_by_role("heading", name="Run 1")).to_be_visible()

@@ -4,6 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas, node, two_steps
 from tests.browser.conftest import log_in
 from tests.flows import flow, step
@@ -15,15 +16,83 @@ def canvas(page):
     return Canvas(page)
 
 
-def test_an_unknown_kind_survives_a_save_and_an_export(page, canvas, server):
+def from_menu(page, action):
+    page.get_by_role("button", name="Flow menu").click()
+    page.get_by_role("menuitem", name=action).click()
+
+
+def test_an_unknown_kind_survives_a_save_and_an_export_and_only_refuses_to_run(page, canvas, server):
     fax = step("fax", "send", number=[1, {"b": 2}])
     stored = canvas.open(server, flow(fax))
     page.get_by_label("Flow name").fill("Faxes")
     canvas.expect_saved()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Export as JSON").click()
+        from_menu(page, "Export as JSON")
     assert json.loads(download.value.path().read_text()) == stored()
     assert node(stored(), "send").items() >= fax.items()
+    refused = server.post(f"/api/flows/{page.url.rpartition('/')[2]}/runs/", json={})
+    assert [problem["code"] for problem in refused.json()["problems"]] == ["unknown_kind"]
+
+
+def test_a_version_shows_what_it_changed_and_restoring_one_loses_nothing(page, canvas, server):
+    stored = canvas.open(server, two_steps())
+    canvas.select("note")
+    for number, words in enumerate(("First", "Second"), 1):
+        canvas.fill("Text", words)
+        page.get_by_role("button", name="Publish", exact=True).click()
+        expect(page.get_by_text(f"Published as version {number}")).to_be_visible()
+        expect(page.get_by_role("button", name="Published")).to_be_visible()
+    canvas.fill("Text", "Third")
+
+    from_menu(page, "Versions")
+    dialog = page.get_by_role("dialog", name="Versions")
+    expect(dialog.locator("del, ins")).to_have_text(["First", "Second"])
+    assert_accessible(page)
+    dialog.get_by_role("button", name="Version 1").click()
+    dialog.get_by_text("What restoring changes").click()
+    expect(dialog.locator("del, ins")).to_have_text(["Third", "First"])
+    dialog.get_by_role("button", name="Restore").click()
+    expect(page.get_by_text("The draft that it replaced is version 3")).to_be_visible()
+    eventually(lambda: node(stored(), "note")["config"]["text"] == "First")
+    page.get_by_role("button", name="Undo").click()
+    eventually(lambda: node(stored(), "note")["config"]["text"] == "Third")
+
+
+def test_a_tab_catches_up_when_it_is_returned_to_and_keeps_its_edits_if_the_flow_is_deleted(page, canvas, server):
+    stored = canvas.open(server, two_steps())
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_label("Flow name").fill("Renamed")
+    eventually(lambda: stored()["name"] == "Renamed")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.get_by_label("Flow name")).to_have_value("Renamed")
+
+    from_menu(other, "Delete")
+    expect(other.get_by_text("Deleted “Renamed”")).to_be_visible()
+    page.get_by_label("Flow name").fill("Edited since")
+    expect(page.get_by_role("alert")).to_contain_text("has been deleted")
+    assert_accessible(page)
+    page.get_by_role("button", name="Restore it").click()
+    canvas.expect_saved()
+    assert stored()["name"] == "Edited since"
+
+    from_menu(page, "Duplicate")
+    expect(page.get_by_label("Flow name")).to_have_value("Edited since (copy)")
+
+
+def test_edits_outlive_a_killed_studio_and_the_tab_they_were_made_in(product, visitor):
+    with product.serving() as server:
+        log_in(visitor, server.url)
+        Canvas(visitor).open(server, two_steps())
+    visitor.get_by_label("Flow name").fill("Typed meanwhile")
+    expect(visitor.get_by_role("alert")).to_contain_text("Your edits are kept in this browser")
+    page = visitor.context.new_page()
+    visitor.close()
+
+    with product.serving(server.base_url.port) as server:
+        page.goto(server.url)
+        page.get_by_role("row", name="Open it to save your edits").get_by_role("link").click()
+        eventually(lambda: server.get("/api/flows/").json()["results"][0]["name"] == "Typed meanwhile")
 
 
 def test_leaving_the_editor_saves_and_publishing_saves_first(page, canvas, server):

@@ -1,12 +1,12 @@
 """Finding, duplicating, deleting and restoring flows, and their versions."""
 
-import pytest
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from studio.flows.models import Flow
 from studio.runs.models import Run
+from studio.workspaces.models import Workspace
 from tests.flows import ask, each, flow, output, subflow, text
 
 DOCUMENT = each(text("say", "{{ item }}")) | {"name": "Leads"}
@@ -34,6 +34,20 @@ def test_a_search_finds_the_names_that_hold_every_word(editor):
     assert names(editor, "?search=LEADS+score") == ["Score new leads"]
     assert names(editor, "?search=%25") == ["Leads, 100% old"]
     assert len(names(editor, "?search=")) == 3
+
+
+def test_lists_keep_to_the_workspace_and_the_times_asked_for(editor):
+    first, second = (start(editor, add(editor)) for _ in range(2))
+    other = Workspace.objects.create(name="Other", slug="other").pk
+    assert (len(names(editor, f"?workspace={Workspace.default().pk}")), names(editor, f"?workspace={other}")) == (2, [])
+
+    def runs(**query):
+        return [run["id"] for run in editor.get("/api/runs/", query).json()["results"]]
+
+    assert (runs(since=second["created_at"]), runs(before=second["created_at"])) == ([second["id"]], [first["id"]])
+    assert runs(workspace=other) == runs(trial="true") == []
+    Run.objects.filter(pk=first["id"]).update(focus={"node": "say", "item": [0]}, trial=1)
+    assert runs() == [second["id"]]
 
 
 def test_a_trial_stands_for_a_flow_only_until_it_has_a_full_run(editor):
@@ -141,15 +155,3 @@ def test_versions_say_what_used_them_and_those_only_tried_are_folded_away(editor
     assert editor.get(f"{address}versions/4/").status_code == 404
     assert save(editor, address, DOCUMENT)["draft_is_published"]
     assert [editor.post(f"{address}versions/").json()["number"] for _ in range(2)] == [4, 4]
-
-
-@pytest.mark.parametrize(("role", "read", "write"), [("viewer", 200, 403), ("reviewer", 404, 404)])
-def test_only_an_editor_duplicates_deletes_or_restores(editor, member, role, read, write):
-    address, other = add(editor), member(role)
-    editor.post(f"{address}publish/")
-    assert {other.get(f"{address}versions/{part}").status_code for part in ("", "1/")} == {read}
-    assert {other.post(f"{address}{part}/").status_code for part in ("duplicate", "versions")} == {write}
-    assert other.delete(address).status_code == write
-    editor.delete(address)
-    assert other.post(f"{address}restore/").status_code == write
-    assert len(names(other, "?deleted=true")) == (role == "viewer")

@@ -12,6 +12,8 @@ export function useExamples() {
   });
 }
 
-export function openExample(slug: string) {
-  return unwrap(client.POST("/api/examples/{slug}/open/", { params: { path: { slug } }, body: {} }));
+export function openExample(slug: string, workspace?: number) {
+  return unwrap(
+    client.POST("/api/examples/{slug}/open/", { params: { path: { slug } }, body: { workspace } }),
+  );
 }

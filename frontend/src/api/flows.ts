@@ -8,8 +8,8 @@ export function listFlows(query: operations["flows_list"]["parameters"]["query"]
   return unwrap(client.GET("/api/flows/", { params: { query } }));
 }
 
-export function createFlow(document: unknown) {
-  return unwrap(client.POST("/api/flows/", { body: { document } }));
+export function createFlow(document: unknown, workspace?: number) {
+  return unwrap(client.POST("/api/flows/", { body: { document, workspace } }));
 }
 
 export function getFlow(id: string) {

@@ -25,7 +25,7 @@ export function LoginPage() {
         onSubmit={async (credentials) => {
           await logIn(credentials);
           // A full load drops what an earlier account had fetched, and also reaches the admin's pages.
-          window.location.replace(nextPath(params.get("next")));
+          window.location.replace(nextPath(params.get("next")) + window.location.hash);
         }}
       />
     </AuthCard>

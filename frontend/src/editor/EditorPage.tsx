@@ -6,9 +6,7 @@ import { useParams } from "react-router";
 import { getFlow } from "../api/flows";
 import { useKinds } from "../api/kinds";
 import type { Catalogue, Flow } from "../api/types";
-import { TopBar } from "../shell/TopBar";
-import { ErrorNotice } from "../ui/ErrorNotice";
-import { Loading } from "../ui/Loading";
+import { UnloadedPage } from "../shell/ErrorPages";
 import { Canvas } from "./canvas/Canvas";
 import { EditorBar } from "./EditorBar";
 import classes from "./EditorPage.module.css";
@@ -66,17 +64,6 @@ export default function EditorPage() {
   });
   if (flow.data && catalogue.data)
     return <OpenFlow key={flowId} stored={flow.data} catalogue={catalogue.data} />;
-  const error = flow.error ?? catalogue.error;
-  return (
-    <>
-      <TopBar />
-      {error ? (
-        <div className={classes.failure}>
-          <ErrorNotice error={error} onRetry={() => [flow, catalogue].map((query) => query.refetch())} />
-        </div>
-      ) : (
-        <Loading />
-      )}
-    </>
-  );
+  const retry = () => [flow, catalogue].map((query) => query.refetch());
+  return <UnloadedPage error={flow.error ?? catalogue.error} onRetry={retry} />;
 }

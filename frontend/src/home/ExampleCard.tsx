@@ -5,13 +5,15 @@ import { useNavigate } from "react-router";
 import { type Example, openExample } from "../api/examples";
 import { startRun } from "../api/flows";
 import { notifyError } from "../ui/notifyError";
+import { useWorkspace } from "./useWorkspace";
 
 export function ExampleCard({ example }: { example: Example }) {
   const { slug, name, description, shows, needs_model } = example;
   const navigate = useNavigate();
+  const workspace = useWorkspace();
   const go = useMutation({
     mutationFn: async (action: "open" | "run") => {
-      const { id } = await openExample(slug);
+      const { id } = await openExample(slug, workspace.id);
       return action === "open" ? `/flows/${id}` : `/runs/${(await startRun(id, {})).id}`;
     },
     onSuccess: (address) => navigate(address),

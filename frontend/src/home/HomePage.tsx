@@ -1,101 +1,97 @@
-import { Group, Paper, TextInput, Title } from "@mantine/core";
+import { Group, Paper, Text, TextInput, Title } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Repeat, Search, SearchX } from "lucide-react";
 import { useState } from "react";
-import { listFlows } from "../api/flows";
-import { useSession } from "../api/session";
-import { listRefreshInterval } from "../run/list/useRuns";
+import { useImport } from "../flows/useImport";
 import { Page } from "../shell/Page";
 import { usePageTitle } from "../shell/pageTitle";
 import { EmptyState } from "../ui/EmptyState";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { Pager } from "../ui/Pager";
+import { DeletedFlows } from "./DeletedFlows";
 import { Examples } from "./Examples";
 import { FlowsTable } from "./FlowsTable";
 import { NewFlowButtons } from "./NewFlowButtons";
 import { RecentRuns } from "./RecentRuns";
-
-const PAGE_SIZE = 10;
+import { StartFromFile } from "./StartFromFile";
+import { PAGE_SIZE, useFlows } from "./useFlows";
+import { useWorkspace } from "./useWorkspace";
+import { WorkspacePicker } from "./WorkspacePicker";
 
 export function HomePage() {
-  const [wanted, setWanted] = useState({ search: "", offset: 0 });
-  const [search] = useDebouncedValue(wanted.search.trim(), 200);
-  const query = { search, offset: wanted.offset, limit: PAGE_SIZE };
-  const { data, error, isPending, refetch } = useQuery({
-    queryKey: ["flows", query],
-    queryFn: async () => ({ search, ...(await listFlows(query)) }),
-    placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) =>
-      listRefreshInterval(state.data?.results.flatMap((flow) => flow.last_run ?? [])),
-  });
-  const workspaces = useSession().data?.workspaces ?? [];
-  // With no workspace yet, the server either makes the first one or says whom to ask.
-  const canCreate = workspaces.length === 0 || workspaces.some(({ role }) => role === "editor");
+  const [typed, setTyped] = useState("");
+  const [offset, setOffset] = useState(0);
+  const [search] = useDebouncedValue(typed.trim(), 200);
+  const { data, error, isPending, refetch } = useFlows({ search, offset });
+  const { id: workspace, canEdit } = useWorkspace();
+  const importing = useImport(workspace);
   usePageTitle("Flows");
 
-  if (isPending)
+  if (isPending) {
     return (
-      <Page>
+      <Page section="flows" actions={<WorkspacePicker />}>
         <Loading />
       </Page>
     );
-  if (data?.count === 0 && !data.search) {
-    return (
-      <Page>
-        <Title order={1}>Flows</Title>
+  }
+  const hasNone = data?.count === 0 && !data.search;
+  return (
+    <Page section="flows" actions={<WorkspacePicker />}>
+      {canEdit && <StartFromFile isWelcome={hasNone} onFlowFile={importing.importFile} />}
+      {importing.parts}
+      {hasNone && canEdit ? (
+        <Group gap="xs" justify="center">
+          <Text size="sm" c="dimmed">
+            Or start without a file:
+          </Text>
+          <NewFlowButtons importing={importing} />
+          <DeletedFlows />
+        </Group>
+      ) : (
+        <Group gap="xs" mt={canEdit ? "xs" : 0}>
+          <Title order={1} mr="auto">
+            Flows
+          </Title>
+          {canEdit && <DeletedFlows />}
+          <TextInput
+            type="search"
+            aria-label="Search flows"
+            placeholder="Search flows"
+            leftSection={<Search size={15} />}
+            value={typed}
+            onChange={({ target }) => {
+              setTyped(target.value);
+              setOffset(0);
+            }}
+          />
+          {canEdit && <NewFlowButtons importing={importing} />}
+        </Group>
+      )}
+      {error && <ErrorNotice error={error} onRetry={refetch} />}
+      {hasNone && !canEdit && (
         <Paper withBorder>
-          <EmptyState
-            icon={Repeat}
-            title={canCreate ? "Build your first flow" : "No flows yet"}
-            actions={canCreate && <NewFlowButtons />}
-          >
-            A flow runs the same steps on every item of a list.{" "}
-            {canCreate
-              ? "Attach a CSV file, drag a loop and a model step onto the canvas, then watch the rows fill in."
-              : "Those that the editors of your workspace build will appear here."}
+          <EmptyState icon={Repeat} title="No flows yet">
+            A flow runs the same steps on every item of a list. Those that the editors of your workspace build
+            will appear here.
           </EmptyState>
         </Paper>
-        {canCreate && <Examples />}
-      </Page>
-    );
-  }
-  return (
-    <Page>
-      <Group gap="xs">
-        <Title order={1} mr="auto">
-          Flows
-        </Title>
-        <TextInput
-          type="search"
-          aria-label="Search flows"
-          placeholder="Search flows"
-          leftSection={<Search size={15} />}
-          value={wanted.search}
-          onChange={(event) => setWanted({ search: event.target.value, offset: 0 })}
-        />
-        {canCreate && <NewFlowButtons />}
-      </Group>
-      {error && <ErrorNotice error={error} onRetry={refetch} />}
-      {data?.count === 0 && (
-        <EmptyState icon={SearchX} title="No flow matches">
-          No name contains “{data.search}”. Try a shorter word.
-        </EmptyState>
+      )}
+      {data?.count === 0 && data.search && (
+        <Paper withBorder>
+          <EmptyState icon={SearchX} title="No flow matches">
+            No name contains “{data.search}”. Try a shorter word.
+          </EmptyState>
+        </Paper>
       )}
       {data && data.count > 0 && (
         <>
           <FlowsTable flows={data.results} />
-          <Pager
-            count={data.count}
-            size={PAGE_SIZE}
-            offset={wanted.offset}
-            onChange={(offset) => setWanted({ ...wanted, offset })}
-          />
-          <RecentRuns />
+          <Pager count={data.count} size={PAGE_SIZE} offset={offset} onChange={setOffset} />
+          {!search && <RecentRuns />}
         </>
       )}
-      {canCreate && !search && <Examples />}
+      {canEdit && !search && <Examples />}
     </Page>
   );
 }

@@ -1,53 +1,39 @@
-import { Button, FileButton } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Plus, Upload } from "lucide-react";
-import { useRef } from "react";
 import { useNavigate } from "react-router";
 import { createFlow } from "../api/flows";
-import { Dialog } from "../ui/Dialog";
-import { ErrorNotice } from "../ui/ErrorNotice";
-import { BLANK_FLOW, readFlowFile } from "./flowDocuments";
+import type { useImport } from "../flows/useImport";
+import { notifyError } from "../ui/notifyError";
+import { BLANK_FLOW } from "./newFlows";
+import { useWorkspace } from "./useWorkspace";
 
-export function NewFlowButtons() {
+export function NewFlowButtons({ importing }: { importing: ReturnType<typeof useImport> }) {
   const navigate = useNavigate();
-  const forgetFile = useRef<() => void>(null);
+  const workspace = useWorkspace();
   const create = useMutation({
-    mutationFn: async (file?: File) => createFlow(file ? await readFlowFile(file) : BLANK_FLOW),
+    mutationFn: () => createFlow(BLANK_FLOW, workspace.id),
     onSuccess: (flow) => navigate(`/flows/${flow.id}`),
-    // Otherwise choosing the same file again, once mended, would not count as a change.
-    onError: () => forgetFile.current?.(),
+    onError: notifyError,
   });
-  const importing = create.variables !== undefined;
   return (
     <>
-      <FileButton
-        accept=".json,application/json"
-        resetRef={forgetFile}
-        onChange={(file) => file && create.mutate(file)}
-      >
-        {(props) => (
-          <Button
-            {...props}
-            variant="default"
-            leftSection={<Upload size={15} />}
-            loading={create.isPending && importing}
-          >
-            Import
-          </Button>
-        )}
-      </FileButton>
       <Button
+        variant="default"
+        leftSection={<Upload size={15} />}
+        loading={importing.isPending}
+        onClick={importing.choose}
+      >
+        Import
+      </Button>
+      <Button
+        variant="default"
         leftSection={<Plus size={15} />}
-        loading={create.isPending && !importing}
-        onClick={() => create.mutate(undefined)}
+        loading={create.isPending}
+        onClick={() => create.mutate()}
       >
         New flow
       </Button>
-      {create.error && (
-        <Dialog onClose={create.reset} title={importing ? "Nothing was imported" : "No flow was created"}>
-          <ErrorNotice error={create.error} />
-        </Dialog>
-      )}
     </>
   );
 }

@@ -26,7 +26,7 @@ export function InboxLink() {
       <Inbox size={15} />
       <Text span size="sm" ml={6} visibleFrom="xs">
         Inbox
-      </Text>
+      </Text>{" "}
       {count > 0 && (
         <Badge component="span" color="yellow" fz="xs" px={8} ml={6} style={{ cursor: "inherit" }}>
           {formatCount(count)}

@@ -8,15 +8,24 @@ import classes from "./TopBar.module.css";
 import { UserMenu } from "./UserMenu";
 import { useRoles } from "./useRoles";
 
+const SECTIONS = [
+  { name: "flows", to: "/", label: "Flows" },
+  { name: "runs", to: "/runs", label: "Runs" },
+  { name: "connections", to: "/connections", label: "Connections" },
+  { name: "secrets", to: "/secrets", label: "Secrets" },
+] as const;
+
 interface Props {
-  /** Shows the Build and Runs tabs of this flow. */
-  flow?: { id: string; tab: "build" | "runs" };
+  /** Shows the tabs of the whole studio, on a page that is about no one flow. */
+  section?: (typeof SECTIONS)[number]["name"];
+  /** Shows the tabs of this flow. */
+  flow?: { id: string; tab: "build" | "runs" | "triggers" };
   /** Follows "Flows /": a name, or controls such as an editable name and its save state. */
   title?: ReactNode;
   actions?: ReactNode;
 }
 
-export function TopBar({ flow, title, actions }: Props) {
+export function TopBar({ section, flow, title, actions }: Props) {
   const { answers } = useRoles();
   return (
     <header className={classes.bar}>
@@ -41,17 +50,24 @@ export function TopBar({ flow, title, actions }: Props) {
           title
         )}
       </Group>
-      {flow ? (
-        <TabLinks
-          label="Flow"
-          tabs={[
-            { to: `/flows/${flow.id}`, label: "Build", current: flow.tab === "build" },
-            { to: `/flows/${flow.id}/runs`, label: "Runs", current: flow.tab === "runs" },
-          ]}
-        />
-      ) : (
-        <span />
-      )}
+      <div>
+        {section && (
+          <TabLinks
+            label="Studio"
+            tabs={SECTIONS.map((tab) => ({ ...tab, current: tab.name === section }))}
+          />
+        )}
+        {flow && (
+          <TabLinks
+            label="Flow"
+            tabs={[
+              { to: `/flows/${flow.id}`, label: "Build", current: flow.tab === "build" },
+              { to: `/flows/${flow.id}/runs`, label: "Runs", current: flow.tab === "runs" },
+              { to: `/flows/${flow.id}/triggers`, label: "Triggers", current: flow.tab === "triggers" },
+            ]}
+          />
+        )}
+      </div>
       <Group gap="xs" wrap="nowrap" justify="flex-end">
         {answers && <InboxLink />}
         {actions}

@@ -1,5 +1,5 @@
 import { ActionIcon, Menu, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
-import { KeyRound, LogOut, Moon, Plug, Shield, Sun } from "lucide-react";
+import { KeyRound, LogOut, Moon, Plug, Shield, Sun, UserRound } from "lucide-react";
 import { Link } from "react-router";
 import { logOut, useSession } from "../api/session";
 import { notifyError } from "../ui/notifyError";
@@ -12,7 +12,7 @@ export function UserMenu() {
   const { onlyReviews } = useRoles();
   if (!user) return null;
   return (
-    <Menu position="bottom-end" width={200} shadow="md">
+    <Menu>
       <Menu.Target>
         <ActionIcon variant="light" radius="xl" size={32} fw={600} aria-label="Account menu">
           {[...user.username][0]?.toUpperCase()}
@@ -20,6 +20,9 @@ export function UserMenu() {
       </Menu.Target>
       <Menu.Dropdown>
         <Menu.Label>{user.username}</Menu.Label>
+        <Menu.Item component={Link} to="/account" leftSection={<UserRound size={15} />}>
+          Account
+        </Menu.Item>
         {!onlyReviews && (
           <>
             <Menu.Item component={Link} to="/connections" leftSection={<Plug size={15} />}>

@@ -1,19 +1,19 @@
-import { Paper, Table } from "@mantine/core";
+import { Paper, Table, VisuallyHidden } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import classes from "./ListTable.module.css";
 
-export function ListTable({
-  label,
-  headings,
-  children,
-}: {
+interface Props {
   label: string;
   headings: string[];
+  /** Whether each row ends with a cell for its menu. */
+  hasActions?: boolean;
   children: ReactNode;
-}) {
+}
+
+export function ListTable({ label, headings, hasActions, children }: Props) {
   return (
-    <Paper withBorder style={{ overflowX: "auto" }}>
+    <Paper withBorder pos="relative" style={{ overflowX: "auto" }}>
       <Table
         aria-label={label}
         className={classes.table}
@@ -28,6 +28,11 @@ export function ListTable({
             {headings.map((heading) => (
               <Table.Th key={heading}>{heading}</Table.Th>
             ))}
+            {hasActions && (
+              <Table.Th>
+                <VisuallyHidden>Actions</VisuallyHidden>
+              </Table.Th>
+            )}
           </Table.Tr>
         </Table.Thead>
         <Table.Tbody>{children}</Table.Tbody>

@@ -1,4 +1,5 @@
 import { Group, Pagination } from "@mantine/core";
+import { useEffect } from "react";
 
 interface Props {
   count: number;
@@ -8,6 +9,11 @@ interface Props {
 }
 
 export function Pager({ count, size, offset, onChange }: Props) {
+  const last = Math.max(0, Math.ceil(count / size) - 1) * size;
+  // A list can shrink until the page that was open is gone.
+  useEffect(() => {
+    if (offset > last) onChange(last);
+  });
   if (count <= size) return null;
   return (
     <Group component="nav" aria-label="Pages" justify="center" p="xs">

@@ -5,6 +5,5 @@ export function notifyError(error: Error): void {
     color: "red",
     message: error.message,
     autoClose: 10_000,
-    closeButtonProps: { "aria-label": "Dismiss" },
   });
 }

@@ -2,9 +2,11 @@ import { Alert, Anchor, Button, Group, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { ApiError } from "../../api/client";
+import { restoreFlow } from "../../api/keeping";
 import { notifyError } from "../../ui/notifyError";
 import { notify } from "../notify";
 import { useEditor, useSaveState } from "../state/editor";
+import { exportDraft } from "./exportDraft";
 
 function Banner({ message, children }: { message: string; children: ReactNode }) {
   return (
@@ -55,25 +57,38 @@ function Conflict() {
   );
 }
 
+const CAUSES: Record<number, string> = {
+  401: "You have been logged out. Log in again in a new tab.",
+  404: "This flow has been deleted, or you no longer have access to it.",
+};
+
 export function SaveBanner() {
-  const { saver } = useEditor();
+  const editor = useEditor();
+  const { flowId, saver } = editor;
   const { status, error, isBackedUp } = useSaveState((state) => state);
   if (status === "conflict") return <Conflict />;
   if (status !== "failed") return null;
-  const isLoggedOut = error instanceof ApiError && error.status === 401;
-  const cause = isLoggedOut ? "You have been logged out. Log in again in a new tab." : error?.message;
+  const code = error instanceof ApiError ? error.status : 0;
   const safety = isBackedUp
     ? "Your edits are kept in this browser, and will be saved as soon as that works."
     : "Keep this tab open, or export the flow: this browser has no room to keep your edits.";
   return (
-    <Banner message={`${cause} ${safety}`}>
-      {isLoggedOut && (
+    <Banner message={`${CAUSES[code] ?? error?.message} ${safety}`}>
+      {code === 401 && (
         <Button size="xs" component="a" href="/login" target="_blank">
           Log in
         </Button>
       )}
+      {code === 404 && (
+        <Button size="xs" onClick={() => restoreFlow(flowId).then(saver.flush, notifyError)}>
+          Restore it
+        </Button>
+      )}
       <Button size="xs" variant="default" onClick={saver.flush}>
         Try again
+      </Button>
+      <Button size="xs" variant="default" onClick={() => exportDraft(editor)}>
+        Export
       </Button>
     </Banner>
   );

@@ -30,9 +30,15 @@ function keysFrom(prefix: string): string[] {
   }
 }
 
+const prefixOf = (flowId: string) => `loopstudio:unsaved:${flowId}:`;
+
+export function hasBackup(flowId: string): boolean {
+  return keysFrom(prefixOf(flowId)).length > 0;
+}
+
 /** Each open editor writes under its own key, so that one tab's save never clears another tab's edits. */
 export function openBackup(flowId: string) {
-  const prefix = `loopstudio:unsaved:${flowId}:`;
+  const prefix = prefixOf(flowId);
   const ownKey = `${prefix}${Date.now()}:${Math.random()}`;
   let inheritedKey = keysFrom(prefix).sort().at(-1);
   return {

@@ -1,6 +1,7 @@
 import { createStore } from "zustand";
 import { ApiError } from "../../api/client";
-import { createFlow, getFlow, saveFlow } from "../../api/flows";
+import { getFlow, saveFlow } from "../../api/flows";
+import { duplicateFlow } from "../../api/keeping";
 import type { Flow } from "../../api/types";
 import { asObject, type FlowDocument, sameJson } from "../document/model";
 import type { EditorStore } from "../state/store";
@@ -19,6 +20,8 @@ const SAVE_DELAY_MS = 500;
 const RETRY_DELAY_MS = 3000;
 /** Bounds the backup during a long outage. Forgetting a save that did arrive costs only a needless question. */
 const UNANSWERED_KEPT = 3;
+/** Leaves room in a name for what marks it as a copy. */
+const NAME_KEPT = 180;
 
 type Options = {
   stored: Flow;
@@ -135,6 +138,16 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
         unsubscribe();
       };
     },
+    /** Shows what was saved elsewhere meanwhile, unless there are edits here that it would replace. */
+    async catchUp() {
+      const known = revision;
+      if (!isClean()) return;
+      // Without an answer the canvas stays as it is, and the next save meets the same fault and reports it.
+      const theirs = await getFlow(stored.id).catch(() => undefined);
+      if (!theirs || theirs.revision <= known || revision !== known || !isClean()) return;
+      store.replace(open(theirs.document));
+      accept(theirs, current());
+    },
     note(change: (saved: Flow) => Partial<Flow>) {
       state.setState(({ saved }) => ({ saved: { ...saved, ...change(saved) } }));
     },
@@ -143,7 +156,8 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
       const theirs = await getFlow(stored.id);
       const other = asObject(keep === "mine" ? theirs.document : current());
       const suffix = keep === "mine" ? "other version" : "my version";
-      const copy = await createFlow({ ...other, name: `${other.name ?? theirs.name} (${suffix})` });
+      const name = [...String(other.name ?? theirs.name)].slice(0, NAME_KEPT).join("");
+      const copy = await duplicateFlow(stored.id, { ...other, name: `${name} (${suffix})` });
       if (keep === "theirs") store.replace(open(theirs.document));
       accept(theirs, keep === "theirs" ? current() : undefined);
       await flush();

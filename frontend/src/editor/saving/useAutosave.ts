@@ -13,10 +13,12 @@ export function useAutosave({ saver, canEdit }: Editor): void {
       event.preventDefault();
     };
     window.addEventListener("beforeunload", onUnload);
+    window.addEventListener("focus", saver.catchUp);
     document.addEventListener("visibilitychange", saver.flush);
     return () => {
       stopWatching();
       window.removeEventListener("beforeunload", onUnload);
+      window.removeEventListener("focus", saver.catchUp);
       document.removeEventListener("visibilitychange", saver.flush);
       saver.flush().then((isSaved) => {
         if (!isSaved)

@@ -16,6 +16,7 @@ export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: b
           showFlow ? run.flow_name : `version ${run.version}`,
           run.parent?.iteration.length && `for item ${formatPath(run.parent.iteration)}`,
           run.trial && "trial",
+          run.triggered_by && `by ${run.triggered_by}`,
           run.retry_of && "retry",
         ];
         return (

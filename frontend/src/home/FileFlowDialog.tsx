@@ -1,0 +1,32 @@
+import { useRef } from "react";
+import { useNavigate } from "react-router";
+import { createFlow } from "../api/flows";
+import { attachFiles, type ChosenFiles } from "../files/api";
+import { FilesDialog } from "../files/FilesDialog";
+import { flowForFile } from "./newFlows";
+import { useWorkspace } from "./useWorkspace";
+
+export default function FileFlowDialog({ files, onClose }: { files: File[]; onClose: () => void }) {
+  const navigate = useNavigate();
+  const workspace = useWorkspace();
+  // Trying again after a failed upload must not make a second flow.
+  const made = useRef<{ id: string; input: string; step: string }>(undefined);
+
+  async function build(chosen: ChosenFiles) {
+    const { document, ...places } = flowForFile(chosen.preview);
+    made.current ??= { id: (await createFlow(document, workspace.id)).id, ...places };
+    const { id, input, step } = made.current;
+    await attachFiles(id, input, chosen);
+    await navigate(`/flows/${id}?step=${step}`);
+  }
+
+  return (
+    <FilesDialog
+      files={files}
+      title="Start a flow from these rows"
+      confirmLabel="Create flow"
+      onConfirm={build}
+      onClose={onClose}
+    />
+  );
+}

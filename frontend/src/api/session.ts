@@ -18,7 +18,7 @@ export async function logIn(body: Schemas["Login"]): Promise<void> {
   await unwrap(client.POST("/api/session/", { body }));
 }
 
-export async function setUp(body: Schemas["Setup"]): Promise<void> {
+export async function setUp(body: Schemas["NewAccount"]): Promise<void> {
   queryClient.setQueryData(KEY, await unwrap(client.POST("/api/setup/", { body })));
 }
 

@@ -3627,6 +3627,7 @@ export interface operations {
                 offset?: number;
                 /** @description Words that the name holds, in any order */
                 search?: string;
+                workspace?: number;
             };
             header?: never;
             path?: never;
@@ -4574,6 +4575,8 @@ export interface operations {
     runs_list: {
         parameters: {
             query?: {
+                /** @description Created before this time */
+                before?: string;
                 flow?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
@@ -4581,6 +4584,8 @@ export interface operations {
                 offset?: number;
                 /** @description Without this or `flow`, child runs are left out */
                 parent?: string;
+                /** @description Created at this time or later */
+                since?: string;
                 /**
                  * @description * `queued` - queued
                  *     * `running` - running
@@ -4592,6 +4597,9 @@ export interface operations {
                  *     * `cancelled` - cancelled
                  */
                 status?: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+                /** @description Only trials, or only full runs */
+                trial?: boolean | null;
+                workspace?: number;
             };
             header?: never;
             path?: never;

@@ -4,7 +4,7 @@ import classes from "./watching.module.css";
 
 export function StateIcon({ status }: { status: Status }) {
   const { Icon } = STATUSES[status];
-  return <Icon size={12} strokeWidth={2.5} className={classes.icon} data-status={status} aria-hidden />;
+  return <Icon size={12} strokeWidth={2.5} className={classes.icon} aria-hidden />;
 }
 
 export function tint(status: Status) {

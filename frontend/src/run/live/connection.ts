@@ -8,7 +8,7 @@ import { runCache } from "./runCache";
 const POLL_MS = 2000;
 /** The server answers whatever we say. A socket that stays silent this long after that has died without closing. */
 const SILENCE_MS = 10_000;
-/** The server's limit. Those opened last are kept. */
+/** The server's limit. An item that is shown in several places, as the drawer's is, goes before a mere row. */
 const MOST_FOLLOWED = 16;
 
 interface Live {
@@ -37,10 +37,10 @@ function connect(queryClient: QueryClient, runId: string) {
   }
 
   function sayWhatIsShown(): void {
-    const items = [...viewers].flatMap(({ item }) => (item ? [item.join()] : []));
-    const watch = [...new Set(items)]
-      .slice(-MOST_FOLLOWED)
-      .map((item) => (item ? item.split(",").map(Number) : []));
+    const items = [...viewers].flatMap(({ item }) => (item ? [JSON.stringify(item)] : []));
+    const places = (item: string) => items.filter((each) => each === item).length;
+    const wanted = [...new Set(items)].sort((a, b) => places(a) - places(b)).slice(-MOST_FOLLOWED);
+    const watch = wanted.map((item) => JSON.parse(item));
     if (socket.readyState === socket.OPEN)
       socket.send(JSON.stringify({ watch: document.hidden ? null : watch }));
   }

@@ -1,0 +1,142 @@
+import json
+from datetime import date
+from zipfile import ZipFile
+
+from playwright.sync_api import expect
+
+from tests.browser.axe import assert_accessible
+from tests.browser.canvas import Canvas
+from tests.flows import flow, loop, text
+from tests.sample_files import pdf, sheets_of, workbook
+
+DRAG = """([files, kinds]) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    for (const kind of kinds) {
+        document.body.dispatchEvent(new DragEvent(kind, { dataTransfer, bubbles: true, cancelable: true }));
+    }
+}"""
+REPORT = "Eksport:;1 maja\n\nname;city;note\nOla;Łódź;<b>late</b>\nJan;Kraków;\nTotal;2;\n".encode("cp1250")
+
+
+def drag(page, files, *kinds):
+    page.evaluate(DRAG, [[[name, list(data)] for name, data in files.items()], kinds])
+
+
+def choose(page, button, name, data):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name=button).click()
+    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
+
+
+def confirm(page, label):
+    page.get_by_role("dialog").get_by_role("button", name=label, exact=True).click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def downloaded(page, control):
+    with page.expect_download() as download:
+        control.click()
+    return download.value.path()
+
+
+def test_a_file_that_is_misread_is_set_right_in_its_preview_and_later_without_another_upload(page, server):
+    canvas, dialog = Canvas(page), page.get_by_role("dialog")
+    canvas.open(server, flow(loop("each", "", text("say", "{{ item.city }}"))))
+    canvas.select("start")
+    choose(page, "Attach a file", "offices.csv", REPORT)
+    expect(dialog).to_contain_text("Row 3 has 3 cells")
+    expect(dialog.get_by_role("button", name="Attach", exact=True)).to_be_disabled()
+    expect(dialog.get_by_label("Separator")).to_have_value(";")
+    assert_accessible(page)
+
+    dialog.get_by_label("Skip first rows").fill("2")
+    expect(dialog).to_contain_text("read as Windows-1252")
+    dialog.get_by_label("Encoding").select_option("cp1250")
+    expect(dialog.get_by_role("row").nth(1).get_by_role("cell")).to_have_text(["1", "Ola", "Łódź", "<b>late</b>"])
+    assert_accessible(page)
+    confirm(page, "Attach")
+    expect(canvas.panel).to_contain_text("3 rows · 3 columns")
+
+    canvas.fill("Name of input 1", "places")
+    page.keyboard.press("Tab")
+    canvas.panel.get_by_role("button", name="Change how it is read").click()
+    dialog.get_by_label("Skip last rows").fill("1")
+    expect(dialog).to_contain_text('Skipped 1 row at the end: "Total 2"')
+    confirm(page, "Apply")
+    expect(canvas.panel).to_contain_text("2 rows · 3 columns")
+    assert_accessible(page)
+    canvas.expect_saved()
+    run = server.post(f"/api/flows/{page.url.split('/flows/')[1][:36]}/runs/", json={}).json()["id"]
+    assert server.settled(run)["output"] == ["Łódź", "Kraków"]
+
+
+def test_cells_are_pasted_and_documents_dropped_anywhere_in_the_editor(page, server):
+    canvas, dialog = Canvas(page), page.get_by_role("dialog")
+    stored = canvas.open(server, flow())
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("(cells) => navigator.clipboard.writeText(cells)", 'name\tsaid\nAda\t"Yes," she said\n')
+    page.keyboard.press("ControlOrMeta+v")
+    expect(dialog.get_by_role("cell", name='"Yes," she said')).to_be_visible()
+    expect(dialog.get_by_role("button", name="Attach", exact=True)).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(dialog).to_be_hidden()
+
+    canvas.select("start")
+    canvas.panel.get_by_role("button", name="Paste cells").click()
+    expect(dialog.get_by_label("Cells", exact=True)).to_be_focused()
+    page.keyboard.press("ControlOrMeta+v")
+    confirm(page, "Replace")
+
+    documents = {"a.md": b"# Minutes\n\nAll agreed.", "b.pdf": pdf("An invoice")}
+    drag(page, documents, "dragover")
+    expect(page.get_by_text("Drop to attach to this flow")).to_be_visible()
+    drag(page, documents, "drop")
+    expect(dialog.get_by_role("cell", name="An invoice")).to_be_visible()
+    expect(dialog).to_contain_text("has columns that this lacks: said")
+    assert_accessible(page)
+    dialog.get_by_label("The input that takes it").select_option(label="As a new input")
+    confirm(page, "Attach")
+    canvas.expect_saved()
+    assert list(stored()["nodes"][0]["config"]["inputs"]) == ["rows", "documents"]
+
+
+def test_a_sheet_is_chosen_from_a_workbook_and_comes_back_with_its_results(page, server):
+    def add_orders(book, _):
+        sheet, day = book.add_worksheet("Orders"), book.add_format({"num_format": "d mmm yyyy"})
+        sheet.write_row(0, 0, ["id", "parts", "due"])
+        for row, parts in enumerate([2, 0, 4], 1):
+            sheet.write_row(row, 0, [f"00{row}", parts])
+            sheet.write(row, 2, date(2024, 2, row), day)
+
+    canvas, dialog = Canvas(page), page.get_by_role("dialog")
+    share = text("share", "{{ 8 // (item.parts | int) }}", output_file="{{ item.id }}.txt")
+    canvas.open(server, flow(loop("each", "{{ rows }}", share, on_error="continue"), inputs={"rows": "list"}))
+    drag(page, {"orders.xlsx": workbook(["Read me"], change=add_orders)}, "drop")
+    expect(dialog).to_contain_text("it has no rows")
+    dialog.get_by_label("Sheet", exact=True).select_option("Orders")
+    expect(dialog.get_by_role("cell", name="2024-02-03")).to_be_visible()
+    assert_accessible(page)
+    confirm(page, "Attach")
+
+    run = server.post(f"/api/flows/{page.url.split('/flows/')[1][:36]}/runs/", json={}).json()["id"]
+    server.settled(run)
+    page.goto(f"{server.url}/runs/{run}?state=failed")
+    rows = sheets_of(downloaded(page, page.get_by_role("link", name="Download XLSX")).read_bytes())["Results"]
+    assert [row[:5] for row in rows[1:3]] == [
+        ["001", 2, date(2024, 2, 1), "4", "succeeded"],
+        ["002", 0, date(2024, 2, 2), "", "failed"],
+    ]
+
+    page.get_by_role("button", name="More downloads").click()
+    shown = page.get_by_role("group", name="Rows as shown in the table")
+    expect(shown).to_contain_text("(1)")
+    expect(page.get_by_role("menuitem", name="2 files as a zip")).to_be_visible()
+    assert_accessible(page)
+    lines = downloaded(page, shown.get_by_role("menuitem", name="JSON Lines")).read_text().splitlines()
+    assert [json.loads(line)["id"] for line in lines] == ["002"]
+    page.goto(f"{server.url}/runs/{run}?tab=output")
+    assert downloaded(page, page.get_by_role("link", name="003.txt")).read_text() == "2"
+    assert_accessible(page)
+    archive = ZipFile(downloaded(page, page.get_by_role("link", name="Download as a zip")))
+    assert archive.namelist() == ["001.txt", "003.txt"]

@@ -55,7 +55,8 @@ def _narrowed(columns: list[Column]) -> tuple[list[Column], list[str | None]]:
     """No more than a spreadsheet has. Also gives the steps whose objects are, for that, not spread over columns."""
     groups = {node: list(group) for node, group in groupby(columns, lambda column: column.node)}
     whole = []
-    for node in sorted(groups, key=lambda node: -len(groups[node])):
+    spread = [node for node, group in groups.items() if len(group) > 1]
+    for node in sorted(spread, key=lambda node: (node is None, -len(groups[node]))):
         if sum(map(len, groups.values())) + len(ENDING) <= MAX_COLUMNS:
             break
         groups[node] = [Column(node)]

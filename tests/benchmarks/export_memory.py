@@ -51,7 +51,9 @@ def main(items=100_000):
                 before, peaks = psutil.Process(server.process.pid).memory_info().rss, []
                 for rows, run_id in runs.items():
                     size, seconds, peak = measure(server, run_id, format)
-                    print(f"{format:<8}{rows:>10,}{size / 2**20:>10.1f}{seconds:>10.1f}{(peak - before) / 2**20:>13.1f}")
+                    print(
+                        f"{format:<8}{rows:>10,}{size / 2**20:>10.1f}{seconds:>10.1f}{(peak - before) / 2**20:>13.1f}"
+                    )
                     peaks.append(peak)
             growths.append(peaks[1] - peaks[0])
     return max(growths) > ALLOWED_GROWTH

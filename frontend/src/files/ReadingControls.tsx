@@ -22,7 +22,7 @@ export function ReadingControls({ found: { reading, sheets }, options, onChange 
   const rowCount = (key: "skip" | "skip_last", label: string) => (
     <NumberInput
       size="xs"
-      w={112}
+      w={100}
       label={label}
       min={0}
       max={MOST_ROWS}
@@ -38,11 +38,11 @@ export function ReadingControls({ found: { reading, sheets }, options, onChange 
   );
   return (
     <fieldset className={classes.controls} aria-label="How the file is read">
-      {format !== "workbook" && (
+      {sheets.length === 0 && (
         <NativeSelect
           size="xs"
           label="Read as"
-          data={FORMATS.filter(({ value }) => value !== "workbook")}
+          data={FORMATS}
           value={format ?? ""}
           onChange={({ target }) =>
             onChange({
@@ -78,7 +78,7 @@ export function ReadingControls({ found: { reading, sheets }, options, onChange 
       {format !== "workbook" && (
         <NativeSelect
           size="xs"
-          w={190}
+          w={212}
           label="Encoding"
           data={including(ENCODINGS, encoding)}
           value={encoding}

@@ -24,23 +24,23 @@ export const SEPARATORS = [
 export const ENCODINGS = [
   { value: "utf-8", label: "UTF-8" },
   { value: "utf-16-le", label: "UTF-16" },
-  { value: "cp1252", label: "Western (Windows-1252)" },
-  { value: "mac-roman", label: "Western (Mac)" },
-  { value: "cp850", label: "Western (DOS)" },
-  { value: "cp1250", label: "Central European (Windows-1250)" },
-  { value: "iso8859-2", label: "Central European (ISO 8859-2)" },
-  { value: "cp1251", label: "Cyrillic (Windows-1251)" },
-  { value: "cp1253", label: "Greek (Windows-1253)" },
-  { value: "cp1254", label: "Turkish (Windows-1254)" },
-  { value: "cp1255", label: "Hebrew (Windows-1255)" },
-  { value: "cp1256", label: "Arabic (Windows-1256)" },
-  { value: "cp1257", label: "Baltic (Windows-1257)" },
-  { value: "cp1258", label: "Vietnamese (Windows-1258)" },
-  { value: "cp874", label: "Thai (Windows-874)" },
-  { value: "cp932", label: "Japanese (Shift JIS)" },
-  { value: "gb18030", label: "Simplified Chinese (GB 18030)" },
-  { value: "cp950", label: "Traditional Chinese (Big5)" },
-  { value: "cp949", label: "Korean (EUC-KR)" },
+  { value: "cp1252", label: "Windows-1252 (Western)" },
+  { value: "mac-roman", label: "Mac Roman (Western)" },
+  { value: "cp850", label: "DOS 850 (Western)" },
+  { value: "cp1250", label: "Windows-1250 (C. European)" },
+  { value: "iso8859-2", label: "ISO 8859-2 (C. European)" },
+  { value: "cp1251", label: "Windows-1251 (Cyrillic)" },
+  { value: "cp1253", label: "Windows-1253 (Greek)" },
+  { value: "cp1254", label: "Windows-1254 (Turkish)" },
+  { value: "cp1255", label: "Windows-1255 (Hebrew)" },
+  { value: "cp1256", label: "Windows-1256 (Arabic)" },
+  { value: "cp1257", label: "Windows-1257 (Baltic)" },
+  { value: "cp1258", label: "Windows-1258 (Vietnamese)" },
+  { value: "cp874", label: "Windows-874 (Thai)" },
+  { value: "cp932", label: "Shift JIS (Japanese)" },
+  { value: "gb18030", label: "GB 18030 (Simplified Chinese)" },
+  { value: "cp950", label: "Big5 (Traditional Chinese)" },
+  { value: "cp949", label: "EUC-KR (Korean)" },
 ];
 
 type Choice = { value: string; label: string };
@@ -52,10 +52,10 @@ export function including(choices: Choice[], value: string): Choice[] {
     : [{ value, label: value || "Automatic" }, ...choices];
 }
 
-/** "CSV or TSV · Semicolon · UTF-8". */
+/** "Semicolon · UTF-8". */
 export function describeReading({ format, separator, encoding, sheet }: Schemas["Reading"]): string {
   const label = (choices: Choice[], value: string | null) =>
     choices.find((choice) => choice.value === value)?.label ?? value;
   const kind = sheet === null ? (label(SEPARATORS, separator) ?? label(FORMATS, format)) : `Sheet “${sheet}”`;
-  return [kind, label(ENCODINGS, encoding)].filter(Boolean).join(" · ");
+  return [kind, label(ENCODINGS, encoding)?.replace(/ \(.*/, "")].filter(Boolean).join(" · ");
 }

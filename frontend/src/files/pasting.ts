@@ -7,10 +7,8 @@ export function pastedFile(text: string): File {
 /** Copied cells or files. A word, or the JSON of copied steps, is not a list. */
 export function filesInClipboard(clipboard: Pick<DataTransfer, "getData" | "files">): File[] {
   const text = clipboard.getData("text/plain");
-  if (/^\s*[{[]/.test(text)) return [];
-  // A spreadsheet also offers a picture of its cells, so the text comes first.
-  if (/\S\s*[\t\n]\s*\S/.test(text) && (text.includes("\t") || !clipboard.files.length)) {
-    return [pastedFile(text)];
-  }
-  return [...clipboard.files].filter(({ type }) => !type.startsWith("image/"));
+  // A spreadsheet also offers a picture of its cells.
+  const files = [...clipboard.files].filter(({ type }) => !type.startsWith("image/"));
+  const isCells = /[\t\n]/.test(text.trim()) && !/^\s*[{[]/.test(text);
+  return files.length || !isCells ? files : [pastedFile(text)];
 }

@@ -1,5 +1,5 @@
 import { ActionIcon, Button, Group, Text, Tooltip } from "@mantine/core";
-import { X } from "lucide-react";
+import { Trash2 } from "lucide-react";
 import { lazy, useState } from "react";
 import type { Attachment } from "../../api/types";
 import { previewAttached } from "../../files/api";
@@ -33,7 +33,7 @@ export function AttachedFile({ attachment }: { attachment: Attachment }) {
               aria-label="Remove the file"
               onClick={() => detach(editor, input).catch(notifyError)}
             >
-              <X size={15} />
+              <Trash2 size={15} />
             </ActionIcon>
           </Tooltip>
         )}

@@ -11,7 +11,7 @@ import { exportAddress, fileAddress, filesQuery, zipAddress } from "./addresses"
 import { announce } from "./announce";
 
 const FORMATS = [
-  { format: "xlsx", label: "Excel workbook", Icon: FileSpreadsheet },
+  { format: "xlsx", label: "Excel workbook (XLSX)", Icon: FileSpreadsheet },
   { format: "csv", label: "CSV", Icon: FileText },
   { format: "jsonl", label: "JSON Lines", Icon: Braces },
 ] as const;
@@ -38,11 +38,6 @@ function Rows({ run, query, title }: RowsProps) {
           href={exportAddress(run, query, format)}
           onClick={() => announce(count)}
           leftSection={<Icon size={15} />}
-          rightSection={
-            <Text size="xs" c="dimmed">
-              .{format}
-            </Text>
-          }
         >
           {label}
         </Menu.Item>

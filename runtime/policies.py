@@ -132,7 +132,9 @@ class StepRun:
                 if number >= retries:
                     raise Halt(str(fault)) from None
             except StepError as error:
-                failed = AttemptRecord(monotonic() - began, attempt.usage, str(error), error.rejection, attempt.printed)
+                failed = AttemptRecord(
+                    monotonic() - began, attempt.usage, str(error), error.rejection, attempt.printed, attempt.call_time
+                )
                 record.attempts = (*record.attempts, failed)
                 await self.engine.give_up(self.node, self.frame)
                 if not error.retry or number >= retries:
@@ -146,7 +148,9 @@ class StepRun:
                 record.status, self.writes = "succeeded", attempt.writes
                 self.frame.partial |= attempt.partial
                 if step.recorded or number or self.node.body:
-                    succeeded = AttemptRecord(monotonic() - began, attempt.usage, printed=attempt.printed)
+                    succeeded = AttemptRecord(
+                        monotonic() - began, attempt.usage, printed=attempt.printed, call_time=attempt.call_time
+                    )
                     record.attempts = (*record.attempts, succeeded)
                 return
             # The jitter keeps items that failed together from coming back together.

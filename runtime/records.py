@@ -20,6 +20,8 @@ class AttemptRecord:
     error: str | None = None
     rejection: Rejection | None = None
     printed: str = ""
+    call_time: float | None = None
+    """The part of its duration that is not start-up or waiting for a turn, if the step tells them apart."""
 
 
 @dataclass(slots=True)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from time import monotonic
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from graph.kinds import Kind
@@ -76,6 +77,7 @@ class Attempt:
     """It succeeded, but something in it failed."""
     printed: str = ""
     """What the step wrote for people to read. It is kept with the attempt, also if that fails."""
+    call_time: float | None = None
 
     @property
     def services(self) -> Services:
@@ -101,7 +103,7 @@ class Attempt:
     @asynccontextmanager
     async def timed(self) -> AsyncIterator[None]:
         """Fails the attempt if the block outlasts the step's timeout."""
-        clock = asyncio.timeout(self.timeout)
+        clock, began = asyncio.timeout(self.timeout), monotonic()
         try:
             async with clock:
                 yield
@@ -110,3 +112,5 @@ class Attempt:
                 raise
             cause = f"no result within {self.timeout:g} s"
             raise StepError(f"There was {cause}. Raise the step's timeout.", cause=cause) from None
+        finally:
+            self.call_time = (self.call_time or 0) + monotonic() - began

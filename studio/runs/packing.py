@@ -64,6 +64,8 @@ def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
         packed["error"] = attempt.error
     if attempt.printed:
         packed["printed"] = attempt.printed
+    if attempt.call_time is not None:
+        packed["call_time"] = round(attempt.call_time, 4)
     if attempt.rejection:
         packed["rejection"] = asdict(attempt.rejection)
     return packed
@@ -72,7 +74,12 @@ def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
 def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
     rejection = Rejection(**packed["rejection"]) if "rejection" in packed else None
     return AttemptRecord(
-        packed["duration"], Usage(*packed["usage"]), packed.get("error"), rejection, packed.get("printed", "")
+        packed["duration"],
+        Usage(*packed["usage"]),
+        packed.get("error"),
+        rejection,
+        packed.get("printed", ""),
+        packed.get("call_time"),
     )
 
 

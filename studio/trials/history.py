@@ -19,8 +19,8 @@ RECENT_RUNS = 50
 
 
 def own_runs(flow: Flow) -> QuerySet[Run]:
-    """Latest first, without batches and the runs that other flows started."""
-    return Run.summaries().filter(flow=flow, parent=None, batch={}).order_by("-number")
+    """Latest first, without batches, and the runs that triggers or other flows started."""
+    return Run.summaries().filter(flow=flow, parent=None, batch={}, firing="").order_by("-number")
 
 
 def last_full_run(flow: Flow) -> Run | None:

@@ -22,7 +22,7 @@ def trial_order(flow: Flow, inputs: dict[str, Any], focus: Focus | None) -> tupl
     items = max(TRIAL_ITEMS, focus.item[0] + 1) if focus and _feeding_loop(plan, focus) else TRIAL_ITEMS
     full = last_full_run(flow)
     order = replace(order, trial=items)
-    return replace(order, reuses_from=full.number if full else 1, edits=edits_after(full) if full else ()), plan
+    return replace(order, reuses_from=full.number if full else 0, edits=edits_after(full) if full else ()), plan
 
 
 def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Order, Plan]:
@@ -32,7 +32,7 @@ def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Ord
     if afresh:
         return order, plan
     if full is None:
-        return replace(order, reuses_from=1), plan
+        return replace(order, reuses_from=0), plan
     # The inputs are the draft's, as in its trials, and not those that the earlier run was given.
     retry = starting.as_retry(order, full, plan)
     return replace(retry, inputs=order.inputs, sources=order.sources, reuses_from=full.number), plan

@@ -43,7 +43,6 @@ class Effort:
     outer_item: str
     usage: Usage
     seconds: float
-    reused: bool
 
 
 def project(trial: Run, sample: Sample) -> Projection | None:
@@ -61,8 +60,9 @@ def project(trial: Run, sample: Sample) -> Projection | None:
             own = [effort for effort in efforts if effort.node in inside and effort.outer_item in durations]
             scale = totals[loop] / len(durations)
             usage += _scaled(sum((effort.usage for effort in own), NO_USAGE), scale)
-            spared = sum(effort.seconds / _inner_width(plan, effort.node) for effort in own if effort.reused)
-            for_one = (sum(filter(None, durations.values())) + spared) / len(durations)
+            # An item's own duration leaves out what it reused, and includes start-up, which a run pays once.
+            in_calls = sum(effort.seconds / _inner_width(plan, effort.node) for effort in own)
+            for_one = (in_calls if own else sum(filter(None, durations.values()))) / len(durations)
             seconds += max(for_one * math.ceil(totals[loop] / _width(loop)), _paced_seconds(trial, own) * scale)
     if not tried or not tried[0]:
         return None
@@ -88,17 +88,16 @@ def _efforts(trial: Run, plan: Plan) -> Iterator[Effort]:
     earlier = Call.objects.filter(key__in=keys, run__in=trial.lineage()[1:], status="succeeded").order_by("pk")
     made = {call.key: call.record for call in earlier if not call.record.get("reused")}
     for call in calls:
-        reused = call.record.get("reused", False)
-        step = unpack_step(made[call.key] if reused and call.key in made else call.record)
-        seconds = sum(attempt.duration for attempt in step.attempts)
-        yield Effort(plan.nodes[call.node], call.path[:WIDTH], step.usage, seconds, reused)
+        step = unpack_step(made.get(call.key) or call.record)
+        seconds = sum(each.duration if each.call_time is None else each.call_time for each in step.attempts)
+        yield Effort(plan.nodes[call.node], call.path[:WIDTH], step.usage, seconds)
 
     children = ErrandRow.objects.filter(run=trial, node__in=plan.nodes, child__finished_at__isnull=False)
     columns = ("child__prompt_tokens", "child__completion_tokens", "child__cost", "child__started_at")
-    found = children.values_list("node", "path", "reused", "child__finished_at", *columns)[:MOST_CALLS]
-    for node, path, reused, finished, *spent, started in found:
+    found = children.values_list("node", "path", "child__finished_at", *columns)[:MOST_CALLS]
+    for node, path, finished, *spent, started in found:
         seconds = (finished - (started or finished)).total_seconds()
-        yield Effort(plan.nodes[node], path[:WIDTH], Usage(*spent), seconds, reused)
+        yield Effort(plan.nodes[node], path[:WIDTH], Usage(*spent), seconds)
 
 
 def _paced_seconds(trial: Run, efforts: list[Effort]) -> float:

@@ -44,6 +44,15 @@ def test_after_a_full_run_only_what_changed_is_called_unless_it_starts_afresh(se
     assert draft.run_all(afresh=True)["usage"]["total_tokens"] == 10 * 15
 
 
+def test_a_batch_does_not_count_as_the_last_full_run(server, model):
+    draft = Draft(server, each(llm("say", "{{ item }}")), ROWS)
+    batch = server.post(f"{draft.url}batches/", json={"rows": [{"rows": ["z"]}]}).raise_for_status().json()
+    server.settled(batch["id"])
+    draft.try_items()
+    assert draft.state()["last_full"] is None
+    assert (draft.run_all()["retry_of"], model.prompts) == (None, list("zabcde"))
+
+
 def test_a_later_run_takes_over_the_questions_of_a_trial(server):
     draft = Draft(server, each(ask("ok", "{{ item }}?"), concurrency=8), ROWS)
     trial = draft.try_items()

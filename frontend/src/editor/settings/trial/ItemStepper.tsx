@@ -17,7 +17,7 @@ type Props = {
 /** "‹ item 2 of 3,080 ›", whose number can be typed. */
 export function ItemStepper({ of, index, total, onChoose }: Props) {
   const [typed, setTyped] = useState<string>();
-  const last = (total ?? MOST_ITEMS) - 1;
+  const last = Math.min(total ?? MOST_ITEMS, MOST_ITEMS) - 1;
   const choose = (wanted: number) => onChoose(Math.max(0, Math.min(wanted, last)));
   const label = (words: string) => (of ? `${words} of ${of}` : words);
   const text = typed ?? formatCount(index + 1);

@@ -31,7 +31,7 @@ def test_an_unknown_kind_survives_a_save_and_an_export_and_only_refuses_to_run(p
     assert json.loads(download.value.path().read_text()) == stored()
     assert node(stored(), "send").items() >= fax.items()
     refused = server.post(f"/api/flows/{page.url.rpartition('/')[2]}/runs/", json={})
-    assert [problem["code"] for problem in refused.json()["problems"]] == ["unknown_kind"]
+    assert refused.status_code == 400 and "fax" in refused.json()["error"]
 
 
 def test_a_version_shows_what_it_changed_and_restoring_one_loses_nothing(page, canvas, server):

@@ -120,13 +120,33 @@ class Canvas:
     def move(self, node_id: str, to: Point) -> None:
         self.drag(self._grip(node_id), to)
 
+    def select_box(self, *node_ids: str) -> None:
+        """Drags a box around these, from their upper left."""
+        boxes = [self._box(self.node(node_id)) for node_id in node_ids]
+        start = min(box["x"] for box in boxes) - 12, min(box["y"] for box in boxes) - 12
+        right, bottom = max(box["x"] + box["width"] for box in boxes), max(box["y"] + box["height"] for box in boxes)
+        self.drag(start, (right + 12, bottom + 12))
+
+    def click(self, node_id: str) -> None:
+        self.page.mouse.click(*self._grip(node_id))
+
+    def choose(self, words: str) -> None:
+        """Types into the open pop-up list, and takes its first match."""
+        search = self.page.get_by_role("dialog").get_by_role("combobox")
+        expect(search).to_be_focused()
+        self.page.keyboard.type(words)
+        self.page.keyboard.press("Enter")
+        expect(search).to_have_count(0)
+
+    def exit(self, node_id: str, port: str = "") -> Point:
+        return self._middle(self.node(node_id).locator(f'[data-port="{port}"]'))
+
     def resize(self, loop_id: str, wider: float, taller: float) -> None:
         x, y = self._middle(self.node(loop_id).locator(".react-flow__resize-control"))
         self.drag((x, y), (x + wider, y + taller))
 
     def draw_wire(self, source: str, target: str, port: str = "", *, release: bool = True) -> None:
-        handle = self.node(source).locator(f'[data-port="{port}"]')
-        self.drag(self._middle(handle), self._grip(target), release=release)
+        self.drag(self.exit(source, port), self._grip(target), release=release)
 
     def delete_wire(self, source: str, target: str, port: str | None = None) -> None:
         self.page.mouse.click(*self.on_wire(source, target, port))
@@ -134,7 +154,7 @@ class Canvas:
         self.page.keyboard.press("Delete")
 
     def select(self, node_id: str) -> None:
-        self.page.mouse.click(*self._grip(node_id))
+        self.click(node_id)
         expect(self.field("Id")).to_have_value(node_id)
 
     def field(self, label: str) -> Locator:

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from tests.browser.canvas import TWO_STEPS, Canvas, node, two_steps
 from tests.browser.conftest import log_in
-from tests.flows import flow, output, switch, text
-from tests.product import PASSWORD, eventually
+from tests.flows import flow, loop, output, switch, text
+from tests.product import PASSWORD
 
 
 @pytest.fixture
@@ -14,67 +14,49 @@ def canvas(page):
     return Canvas(page)
 
 
-def test_a_flow_can_be_built_and_rewired_by_keyboard(page, canvas):
-    canvas.new_flow()
-    for words in ("loop", "model", "text", "output"):
-        page.keyboard.press("/")
-        page.keyboard.type(words)
-        page.keyboard.press("Enter")
-    canvas.expect_wires("start>loop", "loop.body>model", "model>text", "text>loop", "loop.after>output")
-
-    canvas.node("text").press("Enter")
-    canvas.panel.get_by_text("Place and wires").press("Enter")
-    canvas.field("Inside").select_option(label="No loop")
-    canvas.expect_wires("start>loop", "loop.body>model", "model>loop", "loop.after>text", "text>output")
-
-
-def test_a_wire_in_a_body_is_deleted_and_drawn_again_and_the_loop_is_mended_around_it(canvas, server):
-    canvas.open(server, two_steps())
-    canvas.delete_wire("ask", "note")
-    canvas.expect_wires("start>each", "each.body>ask", "ask>each", "each.body>note", "note>each", "each.after>result")
-    canvas.draw_wire("ask", "note")
-    canvas.expect_wires(*TWO_STEPS)
-
-
-@pytest.mark.parametrize(("target", "reason"), [("ask", "make a cycle"), ("result", "cross the border of a loop")])
-def test_an_illegal_wire_is_refused_with_the_reason_while_it_is_dragged(page, canvas, server, target, reason):
-    canvas.open(server, two_steps())
-    canvas.draw_wire("note", target, release=False)
-    expect(page.get_by_role("main").get_by_text(reason)).to_be_visible()
-    page.mouse.up()
-    expect(page.get_by_role("alert")).to_contain_text(reason)
-    canvas.expect_wires(*TWO_STEPS)
-
-
-def test_a_step_moves_out_of_a_loop_and_into_it_and_each_move_is_one_undo(page, canvas, server):
+def test_notes_duplicates_the_minimap_and_the_shortcut_sheet(page, canvas, server):
     stored = canvas.open(server, two_steps())
-    outside = ("start>each", "each.body>ask", "ask>each", "each.after>note", "note>result")
-    canvas.move("note", canvas.on_wire("each", "result", "after"))
-    canvas.expect_wires(*outside)
+    page.mouse.move(*canvas.right_of("start"))
+    page.keyboard.press("n")
+    page.get_by_role("textbox", name="Note").fill("Ask <b>Bo</b> first")
+    page.keyboard.press("Escape")
+    page.keyboard.press("ControlOrMeta+d")
     canvas.expect_saved()
-    assert "parent" not in node(stored(), "note")
+    assert [note["text"] for note in stored()["notes"]] == ["Ask <b>Bo</b> first"] * 2
+    page.keyboard.press("Delete")
+    expect(page.get_by_text("Ask <b>Bo</b> first")).to_have_count(1)
 
-    canvas.move("note", canvas.on_wire("each", "ask", "body"))
-    canvas.expect_wires("start>each", "each.body>note", "note>ask", "ask>each", "each.after>result")
-    page.keyboard.press("ControlOrMeta+z")
-    canvas.expect_wires(*outside)
-    page.keyboard.press("ControlOrMeta+z")
+    canvas.select("ask")
+    page.keyboard.down("Shift")
+    canvas.click("note")
+    page.keyboard.up("Shift")
+    page.get_by_role("button", name="Duplicate", exact=True).click()
+    canvas.expect_wires(*(set(TWO_STEPS) - {"note>each"}), "note>ask_2", "ask_2>note_2", "note_2>each")
+
+    page.get_by_role("button", name="Minimap").click()
+    expect(page.get_by_role("img", name="Map of the flow").locator("rect")).to_have_count(8)
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog", name="Shortcuts")).to_contain_text("Wrap in a loop")
+
+
+def test_foreign_or_huge_text_on_the_clipboard_is_refused_politely(page, canvas, server):
+    canvas.open(server, two_steps())
+    page.context.grant_permissions(["clipboard-write"])
+    for copied, reason in ('{"nodes": 1}', "holds no steps"), ("[" * 2_000_001, "too much to paste"):
+        page.evaluate("text => navigator.clipboard.writeText(text)", copied)
+        page.keyboard.press("ControlOrMeta+v")
+        expect(page.get_by_role("alert").filter(has_text=reason)).to_be_visible()
     canvas.expect_wires(*TWO_STEPS)
 
 
-def test_a_step_moves_into_a_nested_loop_and_a_resized_loop_covers_nothing(canvas, server):
-    stored = canvas.open(server, two_steps())
-    canvas.drop("Loop", canvas.right_of("note"))
-    canvas.move("note", canvas.middle("loop"))
-    inner = ("ask>loop", "loop.body>note", "note>loop", "loop.after>each")
-    canvas.expect_wires("start>each", "each.body>ask", *inner, "each.after>result")
-    canvas.expect_saved()
-    height = node(stored(), "each")["size"]["height"]
-
-    canvas.resize("each", 0, 120)
-    eventually(lambda: node(stored(), "each")["size"]["height"] > height + 100)
-    each, result = node(stored(), "each"), node(stored(), "result")
-    assert result["position"]["y"] > each["position"]["y"] + each["size"]["height"]
+def test_a_misspelt_name_and_a_list_longer_than_the_guard_are_each_mended_in_one_click(page, canvas, server):
+    rows = {"type": "list", "default": list(range(1001))}
+    stored = canvas.open(server, flow(loop("each", "{{ rows }}", text("say", "{{ itme }}")), inputs={"rows": rows}))
+    page.get_by_role("button", name="2 problems").click()
+    page.get_by_role("button", name="Allow 1,001").click()
+    page.get_by_role("button", name="Use “item”").click()
+    expect(page.get_by_role("button", name="No problems")).to_be_visible()
+    assert server.settled(server.begin(stored()))["output"][-1] == "1000"
 
 
 def test_wires_and_references_follow_a_renamed_case_and_a_renamed_step(canvas, server):

@@ -1,27 +1,40 @@
 import { VisuallyHidden } from "@mantine/core";
-import { ProblemsButton } from "../problems/ProblemsButton";
 import { useProblems } from "../problems/useProblems";
 import { useEditor, useEditorState, useSaveState } from "../state/editor";
+import { RunControl } from "../watching/RunControl";
 import classes from "./Canvas.module.css";
+import { Chooser } from "./commands/Chooser";
+import { ShortcutSheet } from "./commands/ShortcutSheet";
+import { useCommands } from "./commands/useCommands";
+import { EDIT_TOOLS } from "./EditTools";
 import { Surface } from "./Surface";
 import { useLinkedStep } from "./useLinkedStep";
+
+function PopUpList() {
+  const choosing = useEditorState((state) => state.choosing);
+  return choosing && <Chooser key={choosing.prompt} choosing={choosing} />;
+}
 
 export function Canvas() {
   const { canEdit } = useEditor();
   const attached = useSaveState((state) => state.saved.attachments);
   const problems = useProblems();
-  const isBare = useEditorState((state) => state.flow.nodes.length <= 1);
+  const isBare = useEditorState(({ flow }) => flow.nodes.length <= 1 && !flow.notes?.length);
+  const onContextMenu = useCommands();
   useLinkedStep();
   return (
-    <main className={classes.main}>
+    <main className={classes.main} onContextMenu={onContextMenu}>
       <VisuallyHidden component="h1">Canvas</VisuallyHidden>
-      <Surface marks={{ attached, problems }} tools={<ProblemsButton />}>
+      <Surface marks={{ attached, problems }} tools={EDIT_TOOLS}>
+        <RunControl />
         {isBare && canEdit && (
           <p className={classes.hint}>
-            Drag a <b>Loop</b> here from the left, then drop the steps to repeat into it.
+            Drag a <b>Loop</b> here from the left, or press <b>/</b>. Then drop the steps to repeat into it.
           </p>
         )}
       </Surface>
+      <PopUpList />
+      <ShortcutSheet />
     </main>
   );
 }

@@ -2,43 +2,72 @@ import {
   type ConnectionLineComponentProps,
   getBezierPath,
   type HandleBounds,
-  ViewportPortal,
+  type OnConnectEnd,
 } from "@xyflow/react";
-import { BODY, drawnExits, edgeFrom } from "../document/edges";
+import { loopAt } from "../document/aiming";
+import { BODY, drawnExits, type Exit, edgeFrom } from "../document/edges";
 import { canvasBox, contains } from "../document/geometry";
-import { loopAt } from "../document/landing";
 import {
   enclosingLoops,
   type FlowDocument,
-  type FlowEdge,
   getNode,
+  isHidden,
   isLoop,
   type Kinds,
   type Point,
 } from "../document/model";
 import { wireRefusal } from "../document/wires";
+import { chooseStep } from "../state/adding";
 import { useBoard, useEditorState } from "../state/editor";
+import { currentFlow, drawWire } from "../state/gestures";
+import { DragHint } from "./DragHint";
 import { HANDLES } from "./nodeViews";
+import { screenPoint } from "./useDragging";
 import classes from "./wires.module.css";
 
 type Drag = { fromHandle: HandleBounds; toHandle: HandleBounds | null; to: Point };
 
-/** The wire that letting go would draw. It may end anywhere on a node, but not on the ground that it runs over. */
-export function draggedEdge(
+/** The exit that is dragged from, and the node that the wire would end on: any but the loops that it runs through. */
+function endsOf(
   flow: FlowDocument,
   kinds: Kinds,
   { fromHandle, toHandle, to }: Drag,
-): FlowEdge | undefined {
+): { exit: Exit; target?: string } {
   const source = getNode(flow, fromHandle.nodeId);
   const exit = drawnExits(flow, kinds, source).find((_, index) => HANDLES.exit(index) === fromHandle.id) ?? {
     from: source.id,
     port: BODY,
   };
-  if (toHandle?.type === "target") return edgeFrom(exit, toHandle.nodeId);
-  const card = flow.nodes.find((node) => !isLoop(node) && contains(canvasBox(flow, node), to));
+  if (toHandle?.type === "target") return { exit, target: toHandle.nodeId };
+  const card = flow.nodes.find(
+    (node) => !isLoop(node) && !isHidden(flow, node) && contains(canvasBox(flow, node), to),
+  );
   const target = card?.id ?? loopAt(flow, to);
-  const isGround = [source, ...enclosingLoops(flow, source)].some((node) => node.id === target);
-  return target === undefined || isGround ? undefined : edgeFrom(exit, target);
+  const isGround = [source, ...enclosingLoops(flow, source)].some(
+    (node) => isLoop(node) && node.id === target,
+  );
+  return { exit, target: isGround ? undefined : target };
+}
+
+/** A wire that is let go on a step joins it; one that is let go on open canvas asks for a new step. */
+export function useWireDrop(): OnConnectEnd {
+  const board = useBoard();
+  return (event, { fromHandle, toHandle, to }) => {
+    if (!fromHandle || !to) return;
+    const [flow, screen] = [currentFlow(board), screenPoint(event)];
+    const { exit, target } = endsOf(flow, board.kinds, { fromHandle, toHandle, to });
+    // Bringing a wire back to where it began, or off the canvas, calls it off.
+    if (target === exit.from || !document.elementFromPoint(screen.x, screen.y)?.closest(".react-flow__pane"))
+      return;
+    if (target !== undefined) return drawWire(board, edgeFrom(exit, target));
+    const source = getNode(flow, exit.from);
+    const parent = isLoop(source) && exit.port === BODY ? source.id : source.parent;
+    chooseStep(board, {
+      landing: { parent, after: exit },
+      screen,
+      canvas: loopAt(flow, to) === parent ? to : undefined,
+    });
+  };
 }
 
 export function DraggedWire({
@@ -53,7 +82,9 @@ export function DraggedWire({
 }: ConnectionLineComponentProps) {
   const { kinds } = useBoard();
   const flow = useEditorState((state) => state.flow);
-  const edge = draggedEdge(flow, kinds, { fromHandle, toHandle, to: { x: toX, y: toY } });
+  const to = { x: toX, y: toY };
+  const { exit, target } = endsOf(flow, kinds, { fromHandle, toHandle, to });
+  const edge = target === undefined ? undefined : edgeFrom(exit, target);
   const refusal = edge && wireRefusal(flow, edge);
   const [path] = getBezierPath({
     sourceX: fromX,
@@ -71,16 +102,8 @@ export function DraggedWire({
         data-refused={!!refusal || undefined}
         data-ready={(edge && !refusal) || undefined}
       />
-      {refusal && (
-        <ViewportPortal>
-          <div
-            className={classes.refusal}
-            style={{ transform: `translate(${toX}px, ${toY + 18}px) translateX(-50%)` }}
-          >
-            {refusal}
-          </div>
-        </ViewportPortal>
-      )}
+      {refusal && <DragHint at={to} text={refusal} isRefusal />}
+      {!edge && <DragHint at={to} text="Let go to add a step" />}
     </>
   );
 }

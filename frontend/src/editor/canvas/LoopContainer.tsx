@@ -1,36 +1,87 @@
-import { Badge } from "@mantine/core";
+import { ActionIcon, Badge } from "@mantine/core";
 import { Handle, type NodeProps, NodeResizeControl, Position } from "@xyflow/react";
+import { ChevronsDownUp, ChevronsUpDown } from "lucide-react";
 import { memo } from "react";
+import { formatPlural } from "../../ui/format";
 import { KindIcon } from "../../ui/KindIcon";
+import { BODY } from "../document/edges";
 import { BODY_PADDING, CARD, LOOP_HEADER, PILL } from "../document/geometry";
 import { NameChip } from "../NameChip";
 import { ProblemBadge } from "../problems/ProblemBadge";
 import { useBoard, useEditorState } from "../state/editor";
-import classes from "./nodes.module.css";
-import { HANDLES, LOOP_GRIP, type LoopView } from "./nodeViews";
+import { toggleCollapsed } from "../state/gestures";
+import { LoopProgress } from "../watching/LoopProgress";
+import { AddButton } from "./AddButton";
+import classes from "./loops.module.css";
+import cards from "./nodes.module.css";
+import { drawsAlike, HANDLES, LOOP_GRIP, type LoopView } from "./nodeViews";
 import { Ports, useHandleMeasuring } from "./Ports";
+import ports from "./ports.module.css";
 
-export const LoopContainer = memo(function LoopContainer({
-  id,
-  data,
-  selected,
-  isConnectable,
-}: NodeProps<LoopView>) {
-  const { canEdit } = useBoard();
-  const isTarget = useEditorState((state) => state.landing?.parent === id);
-  const { pill, smallest } = data;
-  useHandleMeasuring(id, pill.middle);
+type Props = Pick<NodeProps<LoopView>, "id" | "data">;
+
+function Marks({ id, data }: Props) {
+  const board = useBoard();
+  const label = `${data.isCollapsed ? "Expand" : "Collapse"} ${data.title}`;
   return (
-    <div className={classes.loop} data-selected={selected || undefined} data-target={isTarget || undefined}>
-      <div className={`${classes.loopHeader} ${LOOP_GRIP}`} style={{ height: LOOP_HEADER }}>
+    <span className={classes.marks}>
+      <ProblemBadge problems={data.problems} />
+      <LoopProgress id={id} />
+      <ActionIcon
+        className="nodrag"
+        variant="subtle"
+        color="gray"
+        size={26}
+        title={label}
+        aria-label={label}
+        onClick={(event) => {
+          event.stopPropagation();
+          toggleCollapsed(board, id);
+        }}
+      >
+        {data.isCollapsed ? <ChevronsUpDown size={15} /> : <ChevronsDownUp size={15} />}
+      </ActionIcon>
+    </span>
+  );
+}
+
+function Collapsed({ id, data }: Props) {
+  return (
+    <div className={`${classes.collapsed} ${LOOP_GRIP}`}>
+      <div className={cards.heading}>
         <KindIcon kind={data.kind} />
-        <span className={classes.title}>{data.title}</span>
+        <span className={cards.title}>{data.title}</span>
+        <Marks id={id} data={data} />
+      </div>
+      <div className={cards.summary}>
+        {[formatPlural(data.steps, "step"), data.source, data.summary].filter(Boolean).join(" · ")}
+      </div>
+    </div>
+  );
+}
+
+function Open({ id, data }: Props) {
+  const { canEdit } = useBoard();
+  const { pill, smallest } = data;
+  const vacancy = {
+    left: BODY_PADDING.left,
+    right: BODY_PADDING.right,
+    top: pill.middle - CARD.height / 2,
+    height: CARD.height,
+  };
+  return (
+    <>
+      <div className={`${classes.header} ${LOOP_GRIP}`} style={{ height: LOOP_HEADER }}>
+        <KindIcon kind={data.kind} />
+        <span className={cards.title}>{data.title}</span>
         <Badge color="gray" fz="xs" flex="none">
           {data.isCount ? "Count" : "Linked"}
         </Badge>
         {data.source && <NameChip>{data.source}</NameChip>}
-        <span className={classes.summary}>{data.summary}</span>
-        <ProblemBadge problems={data.problems} />
+        <span className={`${cards.summary} ${classes.summary}`} title={data.summary}>
+          {data.summary}
+        </span>
+        <Marks id={id} data={data} />
       </div>
       <div className={classes.pill} style={{ ...PILL, top: pill.middle - PILL.height / 2 }}>
         <span title={pill.label}>{pill.label}</span>
@@ -38,41 +89,48 @@ export const LoopContainer = memo(function LoopContainer({
           id={HANDLES.body}
           type="source"
           position={Position.Right}
-          className={classes.exit}
-          isConnectable={isConnectable}
+          className={ports.exit}
+          isConnectable={canEdit}
           data-port={HANDLES.body}
         />
         <Handle
           id={HANDLES.back}
           type="target"
           position={Position.Bottom}
-          className={classes.entry}
-          isConnectable={isConnectable}
+          className={ports.entry}
+          isConnectable={canEdit}
           isConnectableStart={false}
         />
       </div>
-      {data.isEmpty && (
-        <div
-          className={classes.vacancy}
-          style={{
-            left: BODY_PADDING.left,
-            right: BODY_PADDING.right,
-            top: pill.middle - CARD.height / 2,
-            height: CARD.height,
-          }}
-        >
-          Drop the steps to repeat here
+      {!data.steps && canEdit && (
+        <div className={classes.vacancy} style={vacancy}>
+          <AddButton
+            label={`Add the first step of ${data.title}`}
+            landing={() => ({ parent: id, after: { from: id, port: BODY } })}
+          >
+            Add the steps to repeat, or drop them here
+          </AddButton>
         </div>
       )}
-      <Ports id={id} ports={data.ports} isConnectable={isConnectable} />
       {canEdit && (
         <NodeResizeControl
-          className={classes.resizer}
+          className={cards.resizer}
           minWidth={smallest.width}
           minHeight={smallest.height}
           autoScale={false}
         />
       )}
+    </>
+  );
+}
+
+export const LoopContainer = memo(function LoopContainer({ id, data, selected }: NodeProps<LoopView>) {
+  const isTarget = useEditorState((state) => state.landing?.parent === id);
+  useHandleMeasuring(id, `${data.pill.middle} ${data.isCollapsed}`);
+  return (
+    <div className={classes.loop} data-selected={selected || undefined} data-target={isTarget || undefined}>
+      {data.isCollapsed ? <Collapsed id={id} data={data} /> : <Open id={id} data={data} />}
+      <Ports id={id} title={data.title} ports={data.ports} />
     </div>
   );
-});
+}, drawsAlike);

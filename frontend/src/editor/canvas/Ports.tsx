@@ -1,27 +1,26 @@
 import { Handle, Position, useUpdateNodeInternals } from "@xyflow/react";
-import { useEffect, useEffectEvent } from "react";
-import { exitShare } from "../document/geometry";
-import { useEditorState } from "../state/editor";
-import classes from "./nodes.module.css";
+import { useEffect, useRef } from "react";
+import { exitShare, flowAxis } from "../document/geometry";
+import { useBoard, useEditorState } from "../state/editor";
+import { AddButton } from "./AddButton";
 import { HANDLES, type PortsView } from "./nodeViews";
+import classes from "./ports.module.css";
 
-/** React Flow measures handles only when a node changes size; `layout` must change whenever they move. */
-export function useHandleMeasuring(id: string, layout: string | number): void {
+/** React Flow measures handles only when a node appears or changes size; `layout` must change whenever they move. */
+export function useHandleMeasuring(id: string, layout: string): void {
   const updateNodeInternals = useUpdateNodeInternals();
-  const measure = useEffectEvent((_layout: string | number) => updateNodeInternals(id));
-  useEffect(() => measure(layout), [layout]);
+  const measured = useRef(layout);
+  useEffect(() => {
+    if (layout !== measured.current) updateNodeInternals(id);
+    measured.current = layout;
+  });
 }
 
-export function Ports({
-  id,
-  ports,
-  isConnectable,
-}: {
-  id: string;
-  ports: PortsView;
-  isConnectable: boolean;
-}) {
-  const { axis, hasEntry, exits } = ports;
+type Props = { id: string; title: string; ports: PortsView };
+
+export function Ports({ id, title, ports: { parent, hasEntry, exits } }: Props) {
+  const { canEdit } = useBoard();
+  const axis = flowAxis(parent);
   const awaited = useEditorState(({ landing }) => (landing?.after?.from === id ? landing.after : undefined));
   useHandleMeasuring(id, `${axis} ${hasEntry} ${exits.length}`);
   return (
@@ -32,7 +31,7 @@ export function Ports({
           type="target"
           position={axis === "x" ? Position.Left : Position.Top}
           className={classes.entry}
-          isConnectable={isConnectable}
+          isConnectable={canEdit}
           isConnectableStart={false}
         />
       )}
@@ -44,12 +43,23 @@ export function Ports({
           position={axis === "x" ? Position.Right : Position.Bottom}
           className={classes.exit}
           style={{ [axis === "x" ? "top" : "left"]: `${exitShare(index, exits.length) * 100}%` }}
-          isConnectable={isConnectable}
+          isConnectable={canEdit}
           data-port={port ?? ""}
           data-free={isFree || undefined}
           data-awaited={(awaited && awaited.port === port) || undefined}
         >
-          {isFree && port !== undefined && <span className={classes.portLabel}>{port}</span>}
+          {isFree && (canEdit || port !== undefined) && (
+            <span className={classes.stub}>
+              {port !== undefined && <span className={classes.label}>{port}</span>}
+              {canEdit && (
+                <AddButton
+                  className={classes.add}
+                  label={`Add a step after ${title}${port === undefined ? "" : ` (${port})`}`}
+                  landing={() => ({ parent, after: { from: id, port } })}
+                />
+              )}
+            </span>
+          )}
         </Handle>
       ))}
     </>

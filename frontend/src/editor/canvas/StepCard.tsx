@@ -2,11 +2,13 @@ import type { NodeProps } from "@xyflow/react";
 import { memo } from "react";
 import { KindIcon } from "../../ui/KindIcon";
 import { ProblemBadge } from "../problems/ProblemBadge";
+import { StepMark } from "../watching/StepMark";
+import { StepValue } from "../watching/StepValue";
 import classes from "./nodes.module.css";
-import type { StepView } from "./nodeViews";
+import { drawsAlike, type StepView } from "./nodeViews";
 import { Ports } from "./Ports";
 
-export const StepCard = memo(function StepCard({ id, data, selected, isConnectable }: NodeProps<StepView>) {
+export const StepCard = memo(function StepCard({ id, data, selected }: NodeProps<StepView>) {
   return (
     <div className={classes.card} data-selected={selected || undefined}>
       <div className={classes.heading}>
@@ -14,8 +16,11 @@ export const StepCard = memo(function StepCard({ id, data, selected, isConnectab
         <span className={classes.title}>{data.title}</span>
         <ProblemBadge problems={data.problems} />
       </div>
-      <div className={classes.summary}>{data.summary || "Not filled in yet"}</div>
-      <Ports id={id} ports={data.ports} isConnectable={isConnectable} />
+      <div className={classes.summary}>
+        <StepValue id={id}>{data.summary || "Not filled in yet"}</StepValue>
+      </div>
+      <StepMark id={id} />
+      <Ports id={id} title={data.title} ports={data.ports} />
     </div>
   );
-});
+}, drawsAlike);

@@ -1,69 +1,69 @@
-import { ActionIcon, Button, Group, Tooltip } from "@mantine/core";
-import { Panel, useReactFlow, useViewportStore } from "@xyflow/react";
-import { type LucideIcon, Maximize, Minus, Plus, Redo2, Undo2, WandSparkles } from "lucide-react";
-import type { ReactNode } from "react";
-import { useStore } from "zustand";
-import { tidy } from "../document/layout";
-import { useBoard } from "../state/editor";
+import { Group } from "@mantine/core";
+import { useLocalStorage } from "@mantine/hooks";
+import { MiniMap, type Node, Panel, useReactFlow, useViewportStore } from "@xyflow/react";
+import { Map as MapIcon, Maximize, Minus, Plus } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import { useBoard, useEditorState } from "../state/editor";
 import classes from "./Canvas.module.css";
+import { Tool } from "./Tool";
 
-type ToolProps = { label: string; Icon: LucideIcon; onClick: () => void; disabled?: boolean };
+/** A flow of more steps than this gets a minimap unasked. */
+const FEW_STEPS = 15;
 
-function Tool({ label, Icon, onClick, disabled }: ToolProps) {
+const MAP_SIZE = { width: 168, height: 120 };
+
+function mapClass({ type = "" }: Node): string {
+  return classes[type] ?? "";
+}
+
+function Zoom() {
   return (
-    <Tooltip label={label}>
-      <ActionIcon
-        variant="subtle"
-        color="gray"
-        bg={disabled ? "none" : undefined}
-        aria-label={label}
-        onClick={() => onClick()}
-        disabled={disabled}
-      >
-        <Icon size={15} />
-      </ActionIcon>
-    </Tooltip>
+    <span className={classes.zoom}>
+      {useViewportStore(({ transform }) => Math.round(transform[2] * 100))}%
+    </span>
   );
 }
 
-export function Toolbar({ children }: { children?: ReactNode }) {
-  const { store, kinds, canEdit } = useBoard();
+/** The editor's own tools go above, before and after those for looking. */
+export type Tools = { above?: ReactNode; before?: ReactNode; after?: ReactNode };
+
+export const Toolbar = memo(function Toolbar({ above, before, after }: Tools) {
+  const { store } = useBoard();
   const { zoomIn, zoomOut } = useReactFlow();
-  const percent = useViewportStore(({ transform }) => Math.round(transform[2] * 100));
-  const canUndo = useStore(store.state.temporal, (history) => history.pastStates.length > 0);
-  const canRedo = useStore(store.state.temporal, (history) => history.futureStates.length > 0);
-  const tidyUp = () => {
-    store.edit((flow) => tidy(flow, kinds));
-    store.reveal();
-  };
+  const isLarge = useEditorState(({ flow }) => flow.nodes.length > FEW_STEPS);
+  const [wish, setWish] = useLocalStorage<boolean | null>({
+    key: "minimap",
+    defaultValue: null,
+    getInitialValueInEffect: false,
+  });
+  const hasMap = wish ?? isLarge;
   return (
-    <Panel position="bottom-left">
-      <Group gap={8}>
-        {canEdit && (
+    <>
+      <Panel position="bottom-left" className={classes.toolbar}>
+        {above}
+        <Group gap={8}>
+          {before}
           <div className={classes.tools}>
-            <Tool label="Undo" Icon={Undo2} onClick={store.undo} disabled={!canUndo} />
-            <Tool label="Redo" Icon={Redo2} onClick={store.redo} disabled={!canRedo} />
+            <Tool label="Zoom out" Icon={Minus} onClick={() => zoomOut()} />
+            <Zoom />
+            <Tool label="Zoom in" Icon={Plus} onClick={() => zoomIn()} />
+            <Tool label="Fit the flow in view" Icon={Maximize} onClick={() => store.reveal()} />
+            <Tool label="Minimap" Icon={MapIcon} pressed={hasMap} onClick={() => setWish(!hasMap)} />
           </div>
-        )}
-        <div className={classes.tools}>
-          <Tool label="Zoom out" Icon={Minus} onClick={zoomOut} />
-          <span className={classes.zoom}>{percent}%</span>
-          <Tool label="Zoom in" Icon={Plus} onClick={zoomIn} />
-          <Tool label="Fit the flow in view" Icon={Maximize} onClick={store.reveal} />
-        </div>
-        {canEdit && (
-          <Button
-            size="xs"
-            fz="sm"
-            variant="default"
-            leftSection={<WandSparkles size={15} />}
-            onClick={tidyUp}
-          >
-            Tidy
-          </Button>
-        )}
-        {children}
-      </Group>
-    </Panel>
+          {after}
+        </Group>
+      </Panel>
+      {hasMap && (
+        <MiniMap
+          className={classes.minimap}
+          style={MAP_SIZE}
+          ariaLabel="Map of the flow"
+          nodeClassName={mapClass}
+          nodeBorderRadius={12}
+          pannable
+          zoomable
+        />
+      )}
+    </>
   );
-}
+});

@@ -1,16 +1,24 @@
-import { ActionIcon } from "@mantine/core";
+import { useTimeout } from "@mantine/hooks";
 import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, Position } from "@xyflow/react";
 import { Trash2 } from "lucide-react";
-import { memo } from "react";
+import { memo, useState } from "react";
 import { leavesBy } from "../document/edges";
+import { landingOn } from "../document/landing";
+import type { FlowEdge } from "../document/model";
+import { disconnectRefusal } from "../document/wires";
 import { useBoard, useEditorState } from "../state/editor";
-import { removeWire } from "../state/gestures";
+import { currentFlow, removeWire } from "../state/gestures";
+import { useWireState } from "../watching/useWireState";
+import { AddButton } from "./AddButton";
 import { LAYERS } from "./nodeViews";
+import ports from "./ports.module.css";
 import classes from "./wires.module.css";
 import type { BackRoute, WireView } from "./wireViews";
 
 const CORNER = 14;
 const ARROW = 9;
+/** Time for the pointer to get from a wire to its buttons. */
+const LINGER_MS = 500;
 /** The turn of an arrow that points into a handle on that side. */
 const ARROW_TURN = { [Position.Left]: 0, [Position.Top]: 90, [Position.Right]: 180, [Position.Bottom]: 270 };
 
@@ -40,21 +48,65 @@ function forwardPath(ends: Ends) {
   });
 }
 
+function WireTools({ edge }: { edge: FlowEdge }) {
+  const board = useBoard();
+  const flow = currentFlow(board);
+  return (
+    <>
+      <AddButton
+        className={ports.add}
+        label="Add a step on this wire"
+        landing={() => landingOn(currentFlow(board), edge)}
+      />
+      {!disconnectRefusal(flow, edge) && (
+        <button
+          type="button"
+          className={ports.add}
+          aria-label="Delete wire"
+          tabIndex={-1}
+          onClick={(event) => {
+            event.stopPropagation();
+            removeWire(board, edge);
+          }}
+        >
+          <Trash2 size={12} />
+        </button>
+      )}
+    </>
+  );
+}
+
 export const Wire = memo(function Wire({ data, selected, ...ends }: EdgeProps<WireView>) {
-  const editor = useBoard();
+  const { canEdit } = useBoard();
+  const [isPointedAt, setPointedAt] = useState(false);
+  const leave = useTimeout(() => setPointedAt(false), LINGER_MS);
   const isSplit = useEditorState(
     ({ landing }) =>
-      !!data && !!landing?.after && landing.before === data.edge.to && leavesBy(data.edge, landing.after),
+      !!data &&
+      !!landing?.after &&
+      leavesBy(data.edge, landing.after) &&
+      (landing.before === data.edge.to || !!data.back),
   );
+  const travelled = useWireState(data?.edge);
   if (!data) return null;
   const [path, labelX, labelY] = data.back ? backPath(ends, data.back) : forwardPath(ends);
-  const canRemove = selected && editor.canEdit;
+  const at = (layer: number) => ({
+    left: labelX,
+    top: labelY,
+    zIndex: layer + (data.isLifted ? LAYERS.lifted : 0),
+  });
   return (
     <g
       className={classes.wire}
       data-looping={data.isEntry || !!data.back || undefined}
       data-back={!!data.back || undefined}
       data-active={selected || isSplit || undefined}
+      data-travelled={travelled}
+      onPointerEnter={({ buttons }) => {
+        leave.clear();
+        if (!buttons) setPointedAt(true);
+      }}
+      onPointerLeave={() => leave.start()}
     >
       <BaseEdge path={path} />
       <path
@@ -62,27 +114,22 @@ export const Wire = memo(function Wire({ data, selected, ...ends }: EdgeProps<Wi
         fill="currentColor"
         transform={`translate(${ends.targetX} ${ends.targetY}) rotate(${ARROW_TURN[ends.targetPosition]})`}
       />
-      {(data.label !== undefined || canRemove) && (
+      {data.label !== undefined && (
+        <EdgeLabelRenderer>
+          <span className={classes.label} style={at(LAYERS.labels)}>
+            {data.label}
+          </span>
+        </EdgeLabelRenderer>
+      )}
+      {canEdit && (selected || isPointedAt) && (
         <EdgeLabelRenderer>
           <div
-            className={`${classes.labels} nopan`}
-            style={{
-              transform: `translate(-50%, -50%) translate(${labelX}px, ${labelY}px)`,
-              zIndex: LAYERS.labels,
-            }}
+            className={`${classes.tools} nopan`}
+            style={at(LAYERS.wireTools)}
+            data-beside={ends.targetPosition === Position.Top || undefined}
+            data-labelled={data.label !== undefined || undefined}
           >
-            {data.label !== undefined && <span className={classes.label}>{data.label}</span>}
-            {canRemove && (
-              <ActionIcon
-                variant="default"
-                radius="xl"
-                size={24}
-                aria-label="Delete wire"
-                onClick={() => removeWire(editor, data.edge)}
-              >
-                <Trash2 size={13} />
-              </ActionIcon>
-            )}
+            <WireTools edge={data.edge} />
           </div>
         </EdgeLabelRenderer>
       )}

@@ -1,15 +1,21 @@
-import type { Node } from "@xyflow/react";
+import type { Node, NodeProps } from "@xyflow/react";
 import type { Attachment, Kind } from "../../api/types";
-import { BODY, drawnExits, type Exit, freeExits } from "../document/edges";
+import { BODY, drawnExits, type Exit, freeExits, incoming } from "../document/edges";
 import { soleExpression } from "../document/expressions";
-import { type Axis, boxOf, flowAxis, pillMiddle } from "../document/geometry";
+import { boxOf, pillMiddle } from "../document/geometry";
+import { inOrder } from "../document/groups";
+import { lookupBy } from "../document/lookup";
 import {
   enclosingLoops,
   type FlowDocument,
   type FlowNode,
+  idsOf,
+  isCollapsed,
   isLoop,
+  type Note,
   nodesIn,
   type Size,
+  sameJson,
   titleOf,
   withDescendants,
 } from "../document/model";
@@ -17,21 +23,33 @@ import { smallestLoop } from "../document/room";
 import type { ShownProblem } from "../problems/useProblems";
 import { cardSummary, loopSummary } from "./summary";
 
-export type PortsView = { axis: Axis; hasEntry: boolean; exits: (Exit & { isFree: boolean })[] };
+export type PortsView = { parent?: string; hasEntry: boolean; exits: (Exit & { isFree: boolean })[] };
 type StepData = { kind: string; title: string; summary: string; ports: PortsView; problems: ShownProblem[] };
 type LoopData = StepData & {
   isCount: boolean;
   source?: string;
   pill: { label: string; middle: number };
-  isEmpty: boolean;
+  isCollapsed: boolean;
+  steps: number;
   smallest: Size;
 };
 export type StepView = Node<StepData, "step">;
 export type LoopView = Node<LoopData, "loop">;
-export type NodeView = StepView | LoopView;
+export type NoteView = Node<{ text: string }, "note">;
+export type NodeView = StepView | LoopView | NoteView;
 
-/** Loops lie at their depth, which is at most 8, or that much above `lifted` while they are dragged. */
-export const LAYERS = { lifted: 10, wires: 20, labels: 21, cards: 22 };
+/** Below all these lie the loops, each with its back-edges just above it. What is dragged is `lifted` over the rest. */
+export const LAYERS = { notes: 20, wires: 21, labels: 22, cards: 23, wireTools: 24, lifted: 30 };
+
+export function loopLayer(flow: FlowDocument, loop: FlowNode): number {
+  return 2 * enclosingLoops(flow, loop).length;
+}
+
+/** React Flow also tells a card where it is, which changes nothing that the card draws. */
+export function drawsAlike(a: NodeProps<NodeView>, b: NodeProps<NodeView>): boolean {
+  return a.selected === b.selected && sameJson(a.data, b.data);
+}
+
 export const LOOP_GRIP = "loop-grip";
 
 // A port's name is the user's text, which React Flow would put into a CSS selector; so handles go by number.
@@ -41,10 +59,13 @@ export const HANDLES = { entry: "entry", back: "back", body: BODY, exit: (index:
 export type Marks = { attached: Attachment[]; problems: ShownProblem[] };
 type Sources = Marks & { flow: FlowDocument; kinds: ReadonlyMap<string, Kind> };
 
+const problemsOn = lookupBy((problem: ShownProblem) => problem.node);
+
 function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): NodeView {
   const { x, y, width, height } = boxOf(node);
   const title = titleOf(node);
   const free = freeExits(flow, kinds, node).map((exit) => exit.port);
+  const shownOn = isCollapsed(node) ? idsOf(withDescendants(flow, node)) : [node.id];
   const view = {
     id: node.id,
     parentId: node.parent,
@@ -58,10 +79,10 @@ function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): N
   const data = {
     kind: node.kind,
     title,
-    problems: problems.filter((problem) => problem.node === node.id),
+    problems: shownOn.flatMap((id) => problemsOn(problems, id)),
     ports: {
-      axis: flowAxis(node.parent),
-      hasEntry: node.kind !== "start" || flow.edges.some((edge) => edge.to === node.id),
+      parent: node.parent,
+      hasEntry: node.kind !== "start" || incoming(flow, node.id).length > 0,
       exits: drawnExits(flow, kinds, node).map((exit) => ({ ...exit, isFree: free.includes(exit.port) })),
     },
   };
@@ -75,7 +96,7 @@ function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): N
   return {
     ...view,
     type: "loop",
-    zIndex: enclosingLoops(flow, node).length,
+    zIndex: loopLayer(flow, node),
     dragHandle: `.${LOOP_GRIP}`,
     style: { pointerEvents: "none" },
     data: {
@@ -84,15 +105,33 @@ function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): N
       isCount,
       source: isCount ? undefined : soleExpression(items),
       pill: { label: isCount ? "pass" : itemName, middle: pillMiddle(flow, node) },
-      isEmpty: !nodesIn(flow, node.id).length,
+      isCollapsed: isCollapsed(node),
+      steps: withDescendants(flow, node).length - 1,
       smallest: smallestLoop(flow, node.id),
     },
   };
 }
 
-/** Each loop comes before its body. */
+function noteView({ id, text, position, size }: Note): NoteView {
+  return {
+    id,
+    type: "note",
+    position,
+    ...size,
+    measured: size,
+    zIndex: LAYERS.notes,
+    ariaLabel: "Note",
+    data: { text },
+  };
+}
+
+/** Each loop comes before its body, and each level is in the order that it flows, which Tab then follows. */
 export function nodeViews(sources: Sources): NodeView[] {
-  return nodesIn(sources.flow, undefined)
-    .flatMap((node) => withDescendants(sources.flow, node))
-    .map((node) => viewOf(sources, node));
+  const { flow } = sources;
+  const level = (parent?: string): NodeView[] =>
+    inOrder(nodesIn(flow, parent)).flatMap((node) => [
+      viewOf(sources, node),
+      ...(isCollapsed(node) ? [] : level(node.id)),
+    ]);
+  return [...level(), ...(flow.notes ?? []).map(noteView)];
 }

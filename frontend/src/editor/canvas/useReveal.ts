@@ -1,8 +1,9 @@
 import { useReducedMotion } from "@mantine/hooks";
 import { useReactFlow, type Viewport } from "@xyflow/react";
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect } from "react";
-import { type Box, canvasBox, end, middle } from "../document/geometry";
+import { type Box, boxAround, boxOf, canvasBox, end, middle } from "../document/geometry";
 import { type FlowDocument, findNode, nodesIn, type Size } from "../document/model";
+import { noteBox } from "../document/notes";
 import { useBoard, useEditorState } from "../state/editor";
 
 /** Kept clear around the flow, in pixels; at the bottom there is the toolbar, and room to drop the next step. */
@@ -14,11 +15,13 @@ const OPENING_ZOOM = 0.35;
 export const MIN_ZOOM = 0.1;
 
 function boundsOf(flow: FlowDocument): Box | undefined {
-  const boxes = nodesIn(flow, undefined).map((node) => canvasBox(flow, node));
-  if (!boxes.length) return undefined;
-  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
-  const width = Math.max(...boxes.map((box) => end(box, "x"))) - x;
-  return { x, y, width, height: Math.max(...boxes.map((box) => end(box, "y"))) - y };
+  const boxes = [...nodesIn(flow, undefined).map(boxOf), ...(flow.notes ?? []).map(noteBox)];
+  return boxes.length ? boxAround(boxes) : undefined;
+}
+
+function boxFor(flow: FlowDocument, id: string | undefined): Box | undefined {
+  const node = findNode(flow, id);
+  return node ? canvasBox(flow, node) : flow.notes?.filter((note) => note.id === id).map(noteBox)[0];
 }
 
 function isInView(box: Box, { x, y, zoom }: Viewport, screen: Size): boolean {
@@ -37,13 +40,12 @@ function fitting(box: Box, screen: Size, maxZoom: number, minZoom = MIN_ZOOM): V
 }
 
 function revealing(flow: FlowDocument, id: string | undefined, now: Viewport, screen: Size): Viewport {
-  const [bounds, node] = [boundsOf(flow), findNode(flow, id)];
+  const [bounds, box] = [boundsOf(flow), boxFor(flow, id)];
   if (!bounds) return now;
-  if (!node) return fitting(bounds, screen, 1);
+  if (!box) return fitting(bounds, screen, 1);
   if (isInView(bounds, now, screen)) return now;
   const whole = fitting(bounds, screen, now.zoom);
   if (whole.zoom >= READABLE_ZOOM) return whole;
-  const box = canvasBox(flow, node);
   if (isInView(box, now, screen)) return now;
   const { x, zoom } = fitting(box, screen, Math.max(now.zoom, READABLE_ZOOM));
   return { x, y: screen.height / 2 - middle(box, "y") * zoom, zoom };

@@ -1,11 +1,23 @@
 import { useMemo, useRef } from "react";
-import { findNode, type Point, type Size, sameJson, withDescendants } from "../document/model";
+import { ORIGIN, plus } from "../document/geometry";
+import { outermost } from "../document/groups";
+import {
+  type FlowDocument,
+  idsOf,
+  type Point,
+  type Size,
+  sameJson,
+  withDescendants,
+} from "../document/model";
 import { useBoard, useEditorState } from "../state/editor";
+import { selectedIds } from "../state/selection";
 import { LAYERS, type Marks, type NodeView, nodeViews } from "./nodeViews";
 import { type WireView, wireViews } from "./wireViews";
 
 /** A drag or resize under way. It reaches the document only when it ends. */
-export type Held = { id: string; position?: Point; size?: Size };
+export type Held = { ids: string[]; by?: Point; size?: Size };
+
+type Views = { nodes: NodeView[]; wires: WireView[] };
 
 /** Keeps the objects of the elements that did not change, which React Flow then does not render again. */
 function useStable<T extends { id: string }>(views: T[]): T[] {
@@ -20,45 +32,51 @@ function useStable<T extends { id: string }>(views: T[]): T[] {
   }, [views]);
 }
 
-export function useViews(
-  { attached, problems }: Marks,
-  held: Held | undefined,
-): { nodes: NodeView[]; wires: WireView[] } {
+function holding(flow: FlowDocument, { nodes, wires }: Views, { ids, by = ORIGIN, size }: Held): Views {
+  const inside = size ? [] : outermost(flow, ids).flatMap((node) => withDescendants(flow, node));
+  const [gripped, carried] = [new Set(ids), new Set(size ? [] : [...ids, ...idsOf(inside)])];
+  const lifted = <View extends NodeView | WireView>(view: View) => ({
+    ...view,
+    zIndex: (view.zIndex ?? 0) + LAYERS.lifted,
+  });
+  return {
+    nodes: nodes.map((resting) => {
+      const view = carried.has(resting.id) ? lifted(resting) : resting;
+      if (!gripped.has(view.id)) return view;
+      return { ...view, position: plus(view.position, by), ...size, measured: size ?? view.measured };
+    }),
+    wires: wires.map((view) =>
+      carried.has(view.source) && carried.has(view.target) && view.data
+        ? { ...lifted(view), data: { ...view.data, isLifted: true } }
+        : view,
+    ),
+  };
+}
+
+export function useViews({ attached, problems }: Marks, held: Held | undefined): Views {
   const { kinds } = useBoard();
   const flow = useEditorState((state) => state.flow);
   const selection = useEditorState((state) => state.selection);
 
-  const resting = useStable(
-    useMemo(
-      () =>
-        nodeViews({ flow, kinds, attached, problems }).map((view) => ({
-          ...view,
-          selected: view.id === selection?.node,
-        })),
-      [flow, kinds, attached, problems, selection],
-    ),
+  const steps = useMemo(
+    () => nodeViews({ flow, kinds, attached, problems }),
+    [flow, kinds, attached, problems],
+  );
+  const edges = useMemo(() => wireViews(flow, kinds), [flow, kinds]);
+  const nodes = useStable(
+    useMemo(() => {
+      const ids = new Set(selectedIds({ flow, selection }));
+      return steps.map((view) => ({ ...view, selected: ids.has(view.id) }));
+    }, [steps, flow, selection]),
   );
   const wires = useStable(
     useMemo(
-      () => wireViews(flow, kinds).map((view) => ({ ...view, selected: view.id === selection?.edge })),
-      [flow, kinds, selection],
+      () => edges.map((view) => ({ ...view, selected: view.id === selection?.edge })),
+      [edges, selection],
     ),
   );
-  const nodes = useMemo(() => {
-    const node = findNode(flow, held?.id);
-    if (!held || !node) return resting;
-    const carried = new Set(withDescendants(flow, node).map(({ id }) => id));
-    return resting.map((view) => {
-      if (!carried.has(view.id)) return view;
-      const lifted = { ...view, zIndex: (view.zIndex ?? 0) + LAYERS.lifted };
-      if (view.id !== held.id) return lifted;
-      return {
-        ...lifted,
-        position: held.position ?? view.position,
-        ...held.size,
-        measured: held.size ?? view.measured,
-      };
-    });
-  }, [resting, flow, held]);
-  return { nodes, wires };
+  return useMemo(
+    () => (held ? holding(flow, { nodes, wires }, held) : { nodes, wires }),
+    [flow, nodes, wires, held],
+  );
 }

@@ -1,3 +1,4 @@
+import { lookupBy } from "./lookup";
 import {
   type FlowDocument,
   type FlowEdge,
@@ -12,6 +13,9 @@ import {
 export type Exit = { from: string; port?: string };
 
 export const BODY = "body";
+
+const bySource = lookupBy((edge: FlowEdge) => edge.from);
+const byTarget = lookupBy((edge: FlowEdge) => edge.to);
 
 export function edgeFrom({ from, port }: Exit, to: string): FlowEdge {
   return port === undefined ? { from, to } : { from, port, to };
@@ -36,12 +40,20 @@ export function isForward(flow: FlowDocument, edge: FlowEdge): boolean {
 
 /** The edges that lead to a node. A loop's back-edges belong to its body, not to it. */
 export function incoming(flow: FlowDocument, id: string): FlowEdge[] {
-  return flow.edges.filter((edge) => edge.to === id && !isBackEdge(flow, edge));
+  return byTarget(flow.edges, id).filter((edge) => !isBackEdge(flow, edge));
 }
 
 /** The edges that leave a node. A loop's entries belong to its body, not to it. */
 export function outgoing(flow: FlowDocument, id: string): FlowEdge[] {
-  return flow.edges.filter((edge) => edge.from === id && !isEntry(flow, edge));
+  return bySource(flow.edges, id).filter((edge) => !isEntry(flow, edge));
+}
+
+export function entriesOf(flow: FlowDocument, loop: string): FlowEdge[] {
+  return bySource(flow.edges, loop).filter((edge) => isEntry(flow, edge));
+}
+
+export function backEdgesOf(flow: FlowDocument, loop: string): FlowEdge[] {
+  return byTarget(flow.edges, loop).filter((edge) => isBackEdge(flow, edge));
 }
 
 /** The exits by which a node can lead on within its own level. */
@@ -57,7 +69,7 @@ export function exitsOf(kinds: Kinds, node: FlowNode): Exit[] {
 
 /** Also the exits that only an edge names, so that the edges of a broken or unknown node can be seen and deleted. */
 export function drawnExits(flow: FlowDocument, kinds: Kinds, node: FlowNode): Exit[] {
-  const used = flow.edges.filter((edge) => edge.from === node.id && !(isLoop(node) && edge.port === BODY));
+  const used = bySource(flow.edges, node.id).filter((edge) => !(isLoop(node) && edge.port === BODY));
   const ports = new Set([...exitsOf(kinds, node), ...used].map((exit) => exit.port));
   return [...ports].map((port) => ({ from: node.id, port }));
 }
@@ -69,15 +81,15 @@ export function leavesBy(edge: FlowEdge, exit: Exit): boolean {
 /** The exits that lead to no further step, though they may lead back to the loop. */
 export function freeExits(flow: FlowDocument, kinds: Kinds, node: FlowNode): Exit[] {
   return exitsOf(kinds, node).filter(
-    (exit) => !flow.edges.some((edge) => leavesBy(edge, exit) && isForward(flow, edge)),
+    (exit) => !outgoing(flow, node.id).some((edge) => leavesBy(edge, exit) && isForward(flow, edge)),
   );
 }
 
 function reach(flow: FlowDocument, id: string, tail: "from" | "to", head: "from" | "to"): Set<string> {
-  const edges = flow.edges.filter((edge) => isForward(flow, edge));
+  const edgesAt = tail === "from" ? bySource : byTarget;
   const found = new Set([id]);
   for (const current of found) {
-    for (const edge of edges) if (edge[tail] === current) found.add(edge[head]);
+    for (const edge of edgesAt(flow.edges, current)) if (isForward(flow, edge)) found.add(edge[head]);
   }
   return found;
 }

@@ -44,9 +44,13 @@ export function isName(text: string): boolean {
   return WHOLE_NAME.test(text);
 }
 
-function renameInExpression(expression: string, from: string, to: string): string {
+/** Old names, and the new name of each. */
+export type Renames = ReadonlyMap<string, string>;
+
+function renameInExpression(expression: string, renames: Renames): string {
   return expression.replace(NAMES, (token, index: number) => {
-    if (token !== from) return token;
+    const to = renames.get(token);
+    if (to === undefined) return token;
     const isKeyFilterOrTest = /(?:[.|]|\bis(?:\s+not)?)\s*$/.test(expression.slice(0, index));
     const isArgumentName = /^\s*=(?!=)/.test(expression.slice(index + token.length));
     return isKeyFilterOrTest || isArgumentName ? token : to;
@@ -54,11 +58,11 @@ function renameInExpression(expression: string, from: string, to: string): strin
 }
 
 /** Rewrites the places where a template reads a name, and nothing that merely looks like it. */
-export function renameInTemplate(text: string, from: string, to: string): string {
+export function renameInTemplate(text: string, renames: Renames): string {
   return expressionSpans(text).reduceRight(
     (rest, span) =>
       rest.slice(0, span.from) +
-      renameInExpression(rest.slice(span.from, span.to), from, to) +
+      renameInExpression(rest.slice(span.from, span.to), renames) +
       rest.slice(span.to),
     text,
   );

@@ -1,6 +1,7 @@
-import { boxOf, canvasBox, end, middle } from "./geometry";
-import { landingAt, loopAt } from "./landing";
+import { landingAt, loopAt } from "./aiming";
+import { boxOf, canvasBox, end, middle, minus } from "./geometry";
 import { type FlowDocument, getNode, type KindRules, type Point } from "./model";
+import { landingOfMove, moveNodes } from "./moving";
 import { addNode, newNode } from "./nodes";
 
 function kind(name: string, title: string, rules: Partial<KindRules> = {}): [string, KindRules] {
@@ -52,6 +53,20 @@ export function triage(): FlowDocument {
   flow = drop(flow, "branch", rightOf(flow, "model"));
   flow = drop(flow, "template", rightOf(flow, "branch", -40));
   return drop(flow, "template", rightOf(flow, "branch", 60));
+}
+
+/** Start, and a loop of three texts in a row. */
+export function chain(): FlowDocument {
+  let flow = drop(onlyStart, "loop", below(onlyStart, "start"));
+  flow = drop(flow, "template", centre(flow, "loop"));
+  flow = drop(flow, "template", rightOf(flow, "text"));
+  return drop(flow, "template", rightOf(flow, "text_2"));
+}
+
+/** Drags by the middle of the first. */
+export function move(flow: FlowDocument, held: string | [string, ...string[]], to: Point): FlowDocument {
+  const ids: [string, ...string[]] = typeof held === "string" ? [held] : held;
+  return moveNodes(flow, kinds, ids, minus(to, centre(flow, ids[0])), landingOfMove(flow, kinds, ids, to));
 }
 
 /** Each edge as "from.port>to", sorted. */

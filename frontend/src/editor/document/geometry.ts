@@ -1,9 +1,10 @@
-import { BODY, drawnExits, type Exit, isEntry } from "./edges";
+import { BODY, drawnExits, type Exit, entriesOf } from "./edges";
 import {
   type FlowDocument,
   type FlowNode,
   findNode,
   getNode,
+  isCollapsed,
   isLoop,
   type Kinds,
   type Point,
@@ -14,10 +15,12 @@ export type Box = Point & Size;
 export type Axis = "x" | "y";
 
 export const CARD: Size = { width: 188, height: 68 };
-export const EMPTY_LOOP: Size = { width: 560, height: 250 };
+export const EMPTY_LOOP: Size = { width: 600, height: 250 };
+const COLLAPSED_LOOP: Size = { width: 340, height: CARD.height };
 export const LOOP_HEADER = 46;
 /** Around a body's steps: the header above, the item pill on the left, the back-edges right and below. */
-export const BODY_PADDING = { top: LOOP_HEADER + 30, left: 112, right: 84, bottom: 76 };
+export const BODY_PADDING = { top: LOOP_HEADER + 30, left: 112, right: 104, bottom: 76 };
+export const BODY_CORNER: Point = { x: BODY_PADDING.left, y: BODY_PADDING.top };
 /** How far above a loop's lower border its back-edges run. */
 export const BACK_LANE = 34;
 export const PILL = { left: 16, width: 56, height: 22 };
@@ -58,7 +61,37 @@ export function contains(box: Box, point: Point): boolean {
 
 /** Relative to the node's loop, as the document stores it. */
 export function boxOf(node: FlowNode): Box {
-  return { ...(node.position ?? ORIGIN), ...(node.size ?? (isLoop(node) ? EMPTY_LOOP : CARD)) };
+  return { ...(node.position ?? ORIGIN), ...(isCollapsed(node) ? COLLAPSED_LOOP : openSize(node)) };
+}
+
+/** A collapsed loop keeps this size, and its body's places, for when it is opened again. */
+export function openSize(node: FlowNode): Size {
+  return node.size ?? (isLoop(node) ? EMPTY_LOOP : CARD);
+}
+
+/** The least box around these, of which there is at least one. */
+export function boxAround(boxes: Box[]): Box {
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  const width = Math.max(...boxes.map((box) => end(box, "x"))) - x;
+  return { x, y, width, height: Math.max(...boxes.map((box) => end(box, "y"))) - y };
+}
+
+export function overlaps(a: Box, b: Box, clearance = 0): boolean {
+  return (["x", "y"] as const).every(
+    (axis) => a[axis] < end(b, axis) + clearance && b[axis] < end(a, axis) + clearance,
+  );
+}
+
+export function distance(a: Point, b: Point): number {
+  return Math.hypot(a.x - b.x, a.y - b.y);
+}
+
+export function plus(point: Point, by: Point): Point {
+  return { x: point.x + by.x, y: point.y + by.y };
+}
+
+export function minus(point: Point, by: Point): Point {
+  return { x: point.x - by.x, y: point.y - by.y };
 }
 
 /** Where on the canvas a level's positions are measured from. */
@@ -74,16 +107,13 @@ export function canvasBox(flow: FlowDocument, node: FlowNode): Box {
 
 /** A point of the canvas, measured from a loop's corner. */
 export function relativeTo(flow: FlowDocument, parent: string | undefined, point: Point): Point {
-  const corner = originOf(flow, parent);
-  return { x: point.x - corner.x, y: point.y - corner.y };
+  return minus(point, originOf(flow, parent));
 }
 
 /** The item pill sits level with the steps that it leads to. */
 export function pillMiddle(flow: FlowDocument, loop: FlowNode): number {
-  const heights = flow.edges
-    .filter((edge) => edge.from === loop.id && isEntry(flow, edge))
-    .map((edge) => middle(boxOf(getNode(flow, edge.to)), "y"));
-  if (!heights.length) return (LOOP_HEADER + boxOf(loop).height - BACK_LANE) / 2;
+  const heights = entriesOf(flow, loop.id).map((edge) => middle(boxOf(getNode(flow, edge.to)), "y"));
+  if (!heights.length) return (LOOP_HEADER + openSize(loop).height - BACK_LANE) / 2;
   return (Math.min(...heights) + Math.max(...heights)) / 2;
 }
 

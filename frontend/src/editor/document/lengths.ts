@@ -1,6 +1,7 @@
+import { upstream } from "./edges";
 import { soleExpression } from "./expressions";
 import { inputsOf } from "./inputs";
-import type { FlowDocument, FlowNode } from "./model";
+import { type FlowDocument, type FlowNode, findNode, isLoop } from "./model";
 
 type AttachedList = { input: string; rows: number };
 
@@ -16,7 +17,14 @@ export function sourceLength(
   loop: FlowNode,
 ): number | undefined {
   if (loop.config?.mode === "count") return numberIn(loop, "count");
+  if (Array.isArray(loop.config?.items)) return loop.config.items.length;
   const name = soleExpression(loop.config?.items);
+  const earlier = findNode(flow, name);
+  if (earlier && isLoop(earlier) && !earlier.config?.until) {
+    // Only a loop that is strictly earlier, so that loops which read each other end this search.
+    const isEarlier = upstream(flow, loop.id).has(earlier.id) && !upstream(flow, earlier.id).has(loop.id);
+    return isEarlier ? iterationCount(flow, attached, earlier) : undefined;
+  }
   const input = name === undefined ? undefined : inputsOf(flow)[name];
   if (!input) return undefined;
   const rows = attached.find((file) => file.input === name)?.rows;

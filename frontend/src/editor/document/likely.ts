@@ -22,7 +22,7 @@ function listsMadeBy(node: FlowNode): string[] {
 }
 
 /** The nearest list upstream that no enclosing loop is going through already. */
-function likeliestList(flow: FlowDocument, loop: FlowNode): string | undefined {
+export function likeliestList(flow: FlowDocument, loop: FlowNode): string | undefined {
   const enclosing = enclosingLoops(flow, loop);
   const earlier = [loop, ...enclosing].flatMap((node) => [...upstream(flow, node.id)].slice(1));
   const inputs = Object.entries(inputsOf(flow)).flatMap(([name, input]) =>

@@ -1,3 +1,5 @@
+import { lookupBy } from "./lookup";
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 export type Point = { x: number; y: number };
@@ -11,11 +13,19 @@ export type FlowNode = {
   title?: string;
   position?: Point;
   size?: Size;
+  collapsed?: boolean;
   config?: JsonObject;
   [key: string]: unknown;
 };
 export type FlowEdge = { from: string; to: string; port?: string };
-export type FlowDocument = { name?: string; nodes: FlowNode[]; edges: FlowEdge[]; [key: string]: unknown };
+export type Note = { id: string; text: string; position: Point; size: Size };
+export type FlowDocument = {
+  name?: string;
+  nodes: FlowNode[];
+  edges: FlowEdge[];
+  notes?: Note[];
+  [key: string]: unknown;
+};
 
 /** What an edit needs to know of a kind. */
 export type KindRules = {
@@ -54,15 +64,11 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return a === b || JSON.stringify(a) === JSON.stringify(b);
 }
 
-const indexes = new WeakMap<FlowNode[], Map<string, FlowNode>>();
+const byId = lookupBy((node: FlowNode): string | undefined => node.id);
+const byParent = lookupBy((node: FlowNode) => node.parent);
 
 export function findNode(flow: FlowDocument, id: string | undefined): FlowNode | undefined {
-  let index = indexes.get(flow.nodes);
-  if (!index) {
-    index = new Map(flow.nodes.map((node) => [node.id, node]));
-    indexes.set(flow.nodes, index);
-  }
-  return id === undefined ? undefined : index.get(id);
+  return byId(flow.nodes, id)[0];
 }
 
 export function getNode(flow: FlowDocument, id: string): FlowNode {
@@ -85,13 +91,25 @@ export function isLoop(node: FlowNode): boolean {
 
 /** The nodes directly in a loop's body, or at the top level. */
 export function nodesIn(flow: FlowDocument, parent: string | undefined): FlowNode[] {
-  return flow.nodes.filter((node) => node.parent === parent);
+  return byParent(flow.nodes, parent);
 }
 
 /** Nearest first. */
 export function enclosingLoops(flow: FlowDocument, node: FlowNode): FlowNode[] {
   const loop = findNode(flow, node.parent);
   return loop ? [loop, ...enclosingLoops(flow, loop)] : [];
+}
+
+export function isCollapsed(node: FlowNode): boolean {
+  return isLoop(node) && node.collapsed === true;
+}
+
+export function isHidden(flow: FlowDocument, node: FlowNode): boolean {
+  return enclosingLoops(flow, node).some(isCollapsed);
+}
+
+export function idsOf(things: { id: string }[]): string[] {
+  return things.map(({ id }) => id);
 }
 
 export function withDescendants(flow: FlowDocument, node: FlowNode): FlowNode[] {

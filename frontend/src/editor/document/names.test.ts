@@ -12,7 +12,7 @@ it.each([
   ["{{ {'k': {'j': a}} }} a", "{{ {'k': {'j': b}} }} a"],
   ["{{ '{{' }} a }}", "{{ '{{' }} a }}"],
 ])("renames only what %s reads", (before, after) => {
-  expect(renameInTemplate(before, "a", "b")).toBe(after);
+  expect(renameInTemplate(before, new Map([["a", "b"]]))).toBe(after);
 });
 
 it("finds no expression in braces that never close", () => {

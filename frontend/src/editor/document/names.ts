@@ -1,14 +1,17 @@
-import { isName, renameInTemplate } from "./expressions";
+import { isName, type Renames, renameInTemplate } from "./expressions";
 import { inputsOf, setInputs } from "./inputs";
 import {
   asObject,
   type FlowDocument,
   type FlowNode,
+  getNode,
   isLoop,
   isObject,
   type Json,
   sameJson,
   textsIn,
+  updateNode,
+  withKey,
   withKeyRenamed,
 } from "./model";
 
@@ -29,18 +32,38 @@ function takenNames(flow: FlowDocument): Set<string> {
   return new Set([...Object.keys(inputsOf(flow)), ...flow.nodes.flatMap(namesOf)]);
 }
 
-/** A readable name, made from any words, that nothing in the flow has yet. */
-export function freshName(flow: FlowDocument, words: string): string {
+function stemOf(words: string): string {
   const plain = words.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  const stem =
-    plain
-      .slice(0, LONGEST_STEM)
-      .replace(/[^a-z0-9]+/g, "_")
-      .replace(/^[_0-9]+|_+$/g, "") || "rows";
-  const taken = takenNames(flow);
-  let name = stem;
+  const stem = plain
+    .slice(0, LONGEST_STEM)
+    .replace(/[^a-z0-9]+/g, "_")
+    .replace(/^[_0-9]+|_+$/g, "");
+  return stem || "rows";
+}
+
+function numbered(stem: string, taken: ReadonlySet<string>, first = stem): string {
+  let name = first;
   for (let number = 2; taken.has(name) || RESERVED.has(name); number += 1) name = `${stem}_${number}`;
   return name;
+}
+
+/** A readable name, made from any words, that nothing in the flow has yet. */
+export function freshName(flow: FlowDocument, words: string): string {
+  return numbered(stemOf(words), takenNames(flow));
+}
+
+/** New ids for those nodes of `guest` that cannot keep theirs in `flow`. */
+export function freshIds(flow: FlowDocument, guest: FlowDocument): Renames {
+  const inFlow = takenNames(flow);
+  const taken = new Set([...inFlow, ...takenNames(guest)]);
+  const renames = new Map<string, string>();
+  for (const { id } of guest.nodes.filter((node) => inFlow.has(node.id) || !isName(node.id))) {
+    const stem = isName(id) ? id.replace(/(?<=.)_\d+$/, "") : stemOf(id);
+    const name = numbered(stem, taken, `${stem}_2`);
+    taken.add(name);
+    renames.set(id, name);
+  }
+  return renames;
 }
 
 /** Why a node or an input may not take this name, if it may not. */
@@ -51,9 +74,9 @@ export function nameRefusal(flow: FlowDocument, name: string): string | undefine
   return undefined;
 }
 
-function renameReferences(flow: FlowDocument, from: string, to: string): FlowDocument {
+function renameReferences(flow: FlowDocument, renames: Renames): FlowDocument {
   const inValue = (value: Json): Json => {
-    if (typeof value === "string") return renameInTemplate(value, from, to);
+    if (typeof value === "string") return renameInTemplate(value, renames);
     if (Array.isArray(value)) return value.map(inValue);
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, inValue(entry)]));
@@ -78,19 +101,28 @@ function renameReferences(flow: FlowDocument, from: string, to: string): FlowDoc
 
 /** Whether any template reads the name. */
 export function isRead(flow: FlowDocument, name: string): boolean {
-  return !sameJson(renameReferences(flow, name, `${name}_`), flow);
+  return !sameJson(renameReferences(flow, new Map([[name, `${name}_`]])), flow);
+}
+
+/** Makes one node's templates read another name. */
+export function correctName(flow: FlowDocument, id: string, name: string, meant: string): FlowDocument {
+  const corrected = renameReferences(flow, new Map([[name, meant]]));
+  return updateNode(flow, id, () => getNode(corrected, id));
+}
+
+export function renameNodes(flow: FlowDocument, renames: Renames): FlowDocument {
+  const renamed = (id: string) => renames.get(id) ?? id;
+  const nodes = flow.nodes.map((node) =>
+    withKey({ ...node, id: renamed(node.id) }, "parent", node.parent && renamed(node.parent)),
+  );
+  const edges = flow.edges.map((edge) => ({ ...edge, from: renamed(edge.from), to: renamed(edge.to) }));
+  return renameReferences({ ...flow, nodes, edges }, renames);
 }
 
 export function renameNode(flow: FlowDocument, from: string, to: string): FlowDocument {
-  const renamed = (id: string) => (id === from ? to : id);
-  const nodes = flow.nodes.map((node) => {
-    if (node.id === from) return { ...node, id: to };
-    return node.parent === from ? { ...node, parent: to } : node;
-  });
-  const edges = flow.edges.map((edge) => ({ ...edge, from: renamed(edge.from), to: renamed(edge.to) }));
-  return renameReferences({ ...flow, nodes, edges }, from, to);
+  return renameNodes(flow, new Map([[from, to]]));
 }
 
 export function renameInput(flow: FlowDocument, from: string, to: string): FlowDocument {
-  return renameReferences(setInputs(flow, withKeyRenamed(inputsOf(flow), from, to)), from, to);
+  return renameReferences(setInputs(flow, withKeyRenamed(inputsOf(flow), from, to)), new Map([[from, to]]));
 }

@@ -1,17 +1,15 @@
 import { describe, expect, it } from "vitest";
-import { below, centre, drop, kinds, onlyStart, rightOf, triage, wires } from "./flows.fixture";
+import { below, centre, chain, drop, kinds, move, onlyStart, rightOf, triage, wires } from "./flows.fixture";
 import { boxOf, end } from "./geometry";
 import { landingBySelection, landingRefusal } from "./landing";
-import { type FlowDocument, findNode, getNode, type KindRules, type Point } from "./model";
-import { addNode, landingOfMove, moveNode, newNode, removeNode, resizeLoop } from "./nodes";
-
-function move(flow: FlowDocument, id: string, to: Point): FlowDocument {
-  return moveNode(flow, kinds, id, { x: to.x - 90, y: to.y - 30 }, landingOfMove(flow, kinds, id, to));
-}
+import { resizeLoop } from "./loops";
+import { type FlowDocument, findNode, getNode, type KindRules } from "./model";
+import { addNode, newNode, removeNode } from "./nodes";
 
 function addAfter(flow: FlowDocument, kind: string, selected?: string): FlowDocument {
   const node = newNode(flow, kinds.get(kind) as KindRules);
-  return addNode(flow, kinds, node, landingBySelection(flow, kinds, node, findNode(flow, selected)));
+  const fits = (parent?: string) => !landingRefusal(flow, kinds, node, parent);
+  return addNode(flow, kinds, node, landingBySelection(flow, kinds, fits, findNode(flow, selected)));
 }
 
 describe("dropping a step", () => {
@@ -86,6 +84,26 @@ describe("moving a step", () => {
     const onWire = { x: centre(parked, "start").x, y: below(parked, "start").y - 60 };
     expect(wires(move(parked, "text_3", { ...onWire, x: 2000 }))).toEqual(wires(triage()));
     expect(wires(move(parked, "text_3", onWire))).toContain("text_3>loop");
+  });
+
+  it("takes a wired step to another wire, or to the end of its body, when it is let go right there", () => {
+    const flow = chain();
+    const between = move(flow, "text_3", { ...centre(flow, "text"), x: rightOf(flow, "text").x - 20 });
+    expect(wires(between)).toEqual(expect.arrayContaining(["text>text_3", "text_3>text_2", "text_2>loop"]));
+    const last = move(flow, "text", { ...centre(flow, "text_3"), x: rightOf(flow, "text_3").x - 20 });
+    expect(wires(last)).toEqual(expect.arrayContaining(["loop.body>text_2", "text_3>text", "text>loop"]));
+  });
+
+  it("takes several out of a loop with the wires between them", () => {
+    const flow = chain();
+    const out = move(flow, ["text", "text_2"], below(flow, "loop"));
+    expect(wires(out)).toEqual([
+      "loop.after>text",
+      "loop.body>text_3",
+      "start>loop",
+      "text>text_2",
+      "text_3>loop",
+    ]);
   });
 
   it("mends both levels when it leaves a loop, and when it comes back", () => {

@@ -21,12 +21,12 @@ it("lays out a flow without positions: down at the top, to the right in a body, 
 it("keeps unknown kinds and keys through edits", () => {
   const { nodes, edges } = triage();
   const stored = {
-    notes: ["kept"],
+    tags: ["kept"],
     nodes: [...nodes, { id: "fax", kind: "fax", colour: "red", config: { to: 1 } }],
     edges: [...edges, { from: "fax", port: "sent", to: "output" }],
   };
   const flow = renameNode(removeNode(openDocument(stored, kinds).flow, kinds, "loop"), "fax", "telex");
-  expect(flow.notes).toEqual(["kept"]);
+  expect(flow.tags).toEqual(["kept"]);
   expect(getNode(flow, "telex")).toMatchObject({ kind: "fax", colour: "red", config: { to: 1 } });
   expect(flow.edges).toContainEqual({ from: "telex", port: "sent", to: "output" });
 });

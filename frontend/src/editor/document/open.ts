@@ -10,6 +10,7 @@ import {
   withKey,
 } from "./model";
 import { freshName } from "./names";
+import { withNotes } from "./notes";
 import { makeRoom } from "./room";
 
 /** The server has checked the outer shape, which allows `null` where the editor leaves a key out. */
@@ -38,14 +39,14 @@ export function openDocument(stored: unknown, kinds: Kinds): { flow: FlowDocumen
   const raw = stored as Stored;
   const repairs: string[] = [];
   const given = raw.nodes.map(withoutNulls);
-  let flow: FlowDocument = { ...raw, nodes: [], edges: [] };
+  let flow: FlowDocument = { ...raw, nodes: given, edges: [] };
 
-  for (const node of given) {
-    const isTaken = findNode(flow, node.id) !== undefined;
-    const id = isTaken ? freshName({ ...flow, nodes: [...given, ...flow.nodes] }, node.id) : node.id;
-    if (isTaken) repairs.push(`Two steps had the id “${node.id}”, so the second is now “${id}”.`);
-    flow = { ...flow, nodes: [...flow.nodes, { ...node, id }] };
-  }
+  given.forEach((node, index) => {
+    if (findNode(flow, node.id) === node) return;
+    const id = freshName(flow, node.id);
+    repairs.push(`Two steps had the id “${node.id}”, so the second is now “${id}”.`);
+    flow = { ...flow, nodes: flow.nodes.with(index, { ...node, id }) };
+  });
   const nodes = flow.nodes.map((node) => {
     if (node.parent === undefined || sitsInLoops(flow, node)) return node;
     repairs.push(`“${node.id}” cannot be inside “${node.parent}”, so it is now at the top level.`);
@@ -58,5 +59,6 @@ export function openDocument(stored: unknown, kinds: Kinds): { flow: FlowDocumen
   });
 
   flow = withEdges({ ...flow, nodes }, edges);
+  if (flow.notes) flow = withNotes({ ...flow, notes: [] }, flow.notes);
   return { flow: nodes.every((node) => node.position) ? makeRoom(flow, kinds) : tidy(flow, kinds), repairs };
 }

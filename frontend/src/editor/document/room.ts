@@ -6,17 +6,21 @@ import {
   type Box,
   boxOf,
   CARD,
+  EMPTY_LOOP,
   end,
   extent,
   flowAxis,
   GAP,
   middle,
+  openSize,
+  overlaps,
   SIDE_GAP,
 } from "./geometry";
 import {
   type FlowDocument,
   type FlowNode,
   getNode,
+  isCollapsed,
   isLoop,
   type Kinds,
   nodesIn,
@@ -29,6 +33,8 @@ import {
 /** Nodes may stand this close; any closer and they are pushed a full gap apart. */
 const CLEARANCE = 12;
 const SMALLEST_LOOP: Size = { width: 384, height: 200 };
+/** What an outermost loop's header needs, which is more than a body of one step. */
+const HEADER_WIDTH = 600;
 /** The length of card that one labelled exit needs, in a body and at the top level. */
 const EXIT_PITCH: Record<Axis, number> = { x: 22, y: 62 };
 
@@ -41,12 +47,27 @@ export function shift(flow: FlowDocument, ids: ReadonlySet<string>, axis: Axis, 
   return { ...flow, nodes: flow.nodes.map((node) => (ids.has(node.id) ? moved(node) : node)) };
 }
 
+/** Moves the steps that come after this one, in the direction that its level flows. */
+export function shiftFollowers(flow: FlowDocument, id: string, by: number): FlowDocument {
+  const followers = downstream(flow, id);
+  followers.delete(id);
+  return shift(flow, followers, flowAxis(getNode(flow, id).parent), by);
+}
+
 export function smallestLoop(flow: FlowDocument, id: string): Size {
   const boxes = nodesIn(flow, id).map(boxOf);
   return {
     width: Math.max(SMALLEST_LOOP.width, ...boxes.map((box) => end(box, "x") + BODY_PADDING.right)),
     height: Math.max(SMALLEST_LOOP.height, ...boxes.map((box) => end(box, "y") + BODY_PADDING.bottom)),
   };
+}
+
+/** The size that a loop takes when it is fitted to its body. */
+export function snugSize(flow: FlowDocument, id: string): Size {
+  const size = nodesIn(flow, id).length ? smallestLoop(flow, id) : EMPTY_LOOP;
+  return getNode(flow, id).parent === undefined
+    ? { ...size, width: Math.max(size.width, HEADER_WIDTH) }
+    : size;
 }
 
 /** Lengthens, about their middles, the cards that have more exits than a plain card can show. */
@@ -64,12 +85,6 @@ export function sizeCards(flow: FlowDocument, kinds: Kinds): FlowDocument {
   return { ...flow, nodes: flow.nodes.map((node) => (isLoop(node) ? node : sized(node))) };
 }
 
-function tooClose(a: Box, b: Box): boolean {
-  return (["x", "y"] as const).every(
-    (axis) => a[axis] < end(b, axis) + CLEARANCE && b[axis] < end(a, axis) + CLEARANCE,
-  );
-}
-
 /** Nodes only ever move right or down, past one that has its final place, so this ends. */
 function separate(before: FlowDocument, parent: string | undefined): FlowDocument {
   let flow = before;
@@ -79,7 +94,7 @@ function separate(before: FlowDocument, parent: string | undefined): FlowDocumen
   for (const { id } of waiting) {
     for (;;) {
       const box = boxOf(getNode(flow, id));
-      const blocker = [...placed].find(([, other]) => tooClose(box, other));
+      const blocker = [...placed].find(([, other]) => overlaps(box, other, CLEARANCE));
       if (!blocker) {
         placed.set(id, box);
         break;
@@ -114,14 +129,13 @@ function keepInside(before: FlowDocument, id: string): FlowDocument {
 export function setLoopSize(before: FlowDocument, id: string, size: Size): FlowDocument {
   const loop = getNode(before, id);
   if (sameJson(loop.size, size)) return before;
+  if (isCollapsed(loop)) return updateNode(before, id, (node) => ({ ...node, size }));
   const [box, axis] = [boxOf(loop), flowAxis(loop.parent)];
   const side = across(axis);
   const others = nodesIn(before, loop.parent).filter((node) => node !== loop);
   const inLine = others.filter((node) => Math.abs(middle(boxOf(node), side) - middle(box, side)) <= 1);
-  const after = downstream(before, id);
-  after.delete(id);
   let flow = updateNode(before, id, (node) => ({ ...node, size }));
-  flow = shift(flow, after, axis, extent(size, axis) - extent(box, axis));
+  flow = shiftFollowers(flow, id, extent(size, axis) - extent(box, axis));
   return shift(
     flow,
     new Set(inLine.map((node) => node.id)),
@@ -134,7 +148,7 @@ function fitLevel(before: FlowDocument, parent: string | undefined): FlowDocumen
   let flow = before;
   for (const { id } of nodesIn(flow, parent).filter(isLoop)) {
     flow = keepInside(fitLevel(flow, id), id);
-    const [box, least] = [boxOf(getNode(flow, id)), smallestLoop(flow, id)];
+    const [box, least] = [openSize(getNode(flow, id)), smallestLoop(flow, id)];
     const size = { width: Math.max(box.width, least.width), height: Math.max(box.height, least.height) };
     flow = setLoopSize(flow, id, size);
   }

@@ -16,10 +16,18 @@ import { settle } from "./settle";
 
 /** Why this wire may not be drawn, if it may not. */
 export function wireRefusal(flow: FlowDocument, edge: FlowEdge): string | undefined {
+  const others = [...incoming(flow, edge.to), ...outgoing(flow, edge.from)];
+  return others.some((other) => edgeKey(other) === edgeKey(edge))
+    ? "These steps are already wired."
+    : courseRefusal(flow, edge);
+}
+
+/** Why no wire may run this way, whether or not one does. */
+export function courseRefusal(flow: FlowDocument, edge: FlowEdge): string | undefined {
   const [from, to] = [getNode(flow, edge.from), getNode(flow, edge.to)];
-  if (flow.edges.some((other) => edgeKey(other) === edgeKey(edge))) return "These steps are already wired.";
-  if (isEntry(flow, edge) || isBackEdge(flow, edge)) return undefined;
+  if (isEntry(flow, edge)) return undefined;
   if (isLoop(from) && edge.port === BODY) return "The item can only go to a step inside its loop.";
+  if (isBackEdge(flow, edge)) return undefined;
   if (from === to) return "A step cannot lead to itself. To repeat it, put it in a loop.";
   if (to.kind === "start") return "Nothing can come before Start.";
   if (!isForward(flow, edge))

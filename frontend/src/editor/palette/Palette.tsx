@@ -1,14 +1,11 @@
 import { Kbd, Text, TextInput, Tooltip, UnstyledButton } from "@mantine/core";
-import { useHotkeys } from "@mantine/hooks";
 import { Search } from "lucide-react";
-import { type KeyboardEvent, useRef, useState } from "react";
+import { type KeyboardEvent, useState } from "react";
 import type { Kind } from "../../api/types";
 import { KindIcon } from "../../ui/KindIcon";
-import { landingBySelection } from "../document/landing";
-import { findNode } from "../document/model";
-import { newNode } from "../document/nodes";
+import { addNearSelection, offeredKinds } from "../state/adding";
+import { matching } from "../state/choosing";
 import { useEditor } from "../state/editor";
-import { addStep } from "../state/gestures";
 import { DragGhost } from "./DragGhost";
 import classes from "./Palette.module.css";
 import { usePaletteDrag } from "./usePaletteDrag";
@@ -35,27 +32,13 @@ function Entry({ kind, onPick }: { kind: Kind; onPick: () => void }) {
   );
 }
 
-/** Kinds whose title matches; failing that, those whose description does. */
-function matching(kinds: Kind[], search: string): Kind[] {
-  const has = (text: string) => text.toLowerCase().includes(search.trim().toLowerCase());
-  const byTitle = kinds.filter((kind) => has(kind.title) || has(kind.name));
-  return byTitle.length ? byTitle : kinds.filter((kind) => has(kind.description));
-}
-
 export function Palette() {
   const editor = useEditor();
   const [search, setSearch] = useState("");
-  const searchBox = useRef<HTMLInputElement>(null);
-  useHotkeys([["/", () => searchBox.current?.focus()]]);
-  const found = matching(
-    editor.catalogue.kinds.filter((kind) => kind.group),
-    search,
-  );
+  const found = matching(offeredKinds(editor), search).map(({ kind }) => kind);
 
   function add(kind: Kind) {
-    const { flow, selection } = editor.store.state.getState();
-    const node = newNode(flow, kind);
-    addStep(editor, node, landingBySelection(flow, editor.kinds, node, findNode(flow, selection?.node)));
+    addNearSelection(editor, kind);
     setSearch("");
   }
 
@@ -69,7 +52,6 @@ export function Palette() {
   return (
     <nav className={classes.palette} aria-label="Steps">
       <TextInput
-        ref={searchBox}
         aria-label="Add a step"
         placeholder="Add a step"
         leftSection={<Search size={15} />}

@@ -2,10 +2,10 @@ import { useWindowEvent } from "@mantine/hooks";
 import { useReactFlow } from "@xyflow/react";
 import { type PointerEvent, useRef, useState } from "react";
 import type { Kind } from "../../api/types";
-import { boxOf, CARD, LOOP_HEADER } from "../document/geometry";
-import { type Landing, landingAt, landingRefusal, loopAt } from "../document/landing";
-import { isLoop, type Point } from "../document/model";
+import { type Landing, landingRefusal } from "../document/landing";
+import type { Point } from "../document/model";
 import { newNode } from "../document/nodes";
+import { cornerAt, landingUnder } from "../state/adding";
 import { useEditor } from "../state/editor";
 import { addStep } from "../state/gestures";
 
@@ -27,10 +27,8 @@ export function usePaletteDrag(kind: Kind, onPick: () => void) {
     if (!document.elementFromPoint(pointer.x, pointer.y)?.closest(".react-flow")) return undefined;
     const { flow } = store.state.getState();
     const [node, at] = [newNode(flow, kind), screenToFlowPosition(pointer)];
-    const landing = landingAt(flow, kinds, loopAt(flow, at), at);
-    // A loop is held by its header. In a body it is held near its left end, which must clear the step before it.
-    const left = (landing.parent === undefined ? boxOf(node) : CARD).width / 2;
-    const corner = { x: at.x - left, y: at.y - (isLoop(node) ? LOOP_HEADER : CARD.height) / 2 };
+    const landing = landingUnder(editor, at);
+    const corner = cornerAt(node, landing, at);
     return { node, landing, corner, refusal: landingRefusal(flow, kinds, node, landing.parent) };
   }
 

@@ -2,6 +2,7 @@ import { useMemo } from "react";
 import type { Attachment, Flow, Problem } from "../../api/types";
 import { formatCount } from "../../ui/format";
 import { iterationCount } from "../document/lengths";
+import { mendOf } from "../document/mends";
 import { asObject, type FlowDocument, type FlowNode, findNode, isLoop, sameJson } from "../document/model";
 import { setSettings } from "../document/settings";
 import { fieldsOf } from "../settings/fields";
@@ -29,6 +30,13 @@ function guardProblems({ kinds, store }: Editor, flow: FlowDocument, attached: A
       mend: needed <= (guard?.maximum ?? needed) ? mend : undefined,
     };
   });
+}
+
+function withMend({ kinds, store }: Editor, flow: FlowDocument, problem: Problem): ShownProblem {
+  const mend = mendOf(flow, kinds, problem);
+  // The flow may have been edited since this was worked out, and those edits must stay.
+  const apply = () => store.edit((current) => mendOf(current, kinds, problem)?.mended() ?? current);
+  return { ...problem, mend: mend && { label: mend.label, apply } };
 }
 
 /** Such a schema is valid, yet every answer would be paid for and then refused. */
@@ -61,7 +69,7 @@ export function problemsOf(
   saved: Flow,
 ): ShownProblem[] {
   return [
-    ...saved.problems,
+    ...saved.problems.map((problem) => withMend(editor, flow, problem)),
     ...unfinished
       .filter((entry) => findNode(flow, entry.node))
       .map((entry) => unfinishedProblem(editor, entry)),

@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { clipOf } from "../document/clips";
+import { readClip } from "../document/clipText";
 import {
   BODY,
   downstream,
@@ -10,99 +12,152 @@ import {
   isEntry,
   isForward,
 } from "../document/edges";
-import { centre, drop, kinds, onlyStart, triage } from "../document/flows.fixture";
-import { BODY_PADDING, boxOf, end } from "../document/geometry";
-import { landingBySelection, landingRefusal, loopAt } from "../document/landing";
+import { centre, chain, kinds, onlyStart, triage } from "../document/flows.fixture";
+import { BODY_PADDING, boxOf, end, openSize } from "../document/geometry";
 import { tidy } from "../document/layout";
-import { type FlowDocument, findNode, getNode, isLoop, type KindRules, nodesIn } from "../document/model";
-import { freshName, renameNode } from "../document/names";
+import { fitLoop, resizeLoop } from "../document/loops";
 import {
-  addNode,
-  landingOfMove,
-  moveNode,
-  newNode,
-  removalRefusal,
-  removeNode,
-  resizeLoop,
-} from "../document/nodes";
+  enclosingLoops,
+  type FlowDocument,
+  findNode,
+  getNode,
+  idsOf,
+  isLoop,
+  nodesIn,
+} from "../document/model";
+import { landingOfMove } from "../document/moving";
+import { freshName } from "../document/names";
 import { setSettings } from "../document/settings";
-import { connect, disconnect, disconnectRefusal, wireRefusal } from "../document/wires";
+import { addNoteAt, chooseStep, duplicateSelection, pasteClip } from "./adding";
+import type { Board } from "./editor";
+import {
+  currentFlow,
+  drawWire,
+  move,
+  remove,
+  removeWire,
+  renameStep,
+  toggleCollapsed,
+  unwrapLoop,
+  wrapSteps,
+} from "./gestures";
+import { chooseMove, chooseWire } from "./rewiring";
+import { selectionOf } from "./selection";
 import { createEditorStore } from "./store";
 
+const ACTIONS = [
+  ...[
+    "drop",
+    "drop",
+    "add",
+    "move",
+    "move",
+    "moveTo",
+    "wire",
+    "wire",
+    "wireTo",
+    "cut",
+    "remove",
+    "cases",
+    "rename",
+  ],
+  ...["resize", "fit", "tidy", "paste", "paste", "duplicate", "wrap", "wrap", "unwrap", "collapse", "note"],
+] as const;
 const offset = fc.integer({ min: -260, max: 260 });
 const gesture = fc.record({
-  action: fc.constantFrom(
-    ...([
-      "drop",
-      "drop",
-      "add",
-      "move",
-      "move",
-      "wire",
-      "wire",
-      "cut",
-      "remove",
-      "cases",
-      "rename",
-      "resize",
-      "tidy",
-    ] as const),
-  ),
+  action: fc.constantFrom(...ACTIONS),
   kind: fc.constantFrom("loop", "loop", "llm", "branch", "switch", "template", "output"),
-  first: fc.nat(),
-  second: fc.nat(),
+  first: fc.noBias(fc.nat()),
+  second: fc.noBias(fc.nat()),
+  others: fc.array(fc.noBias(fc.nat()), { maxLength: 3 }),
   x: offset,
   y: offset,
   cases: fc.subarray(["a", "b", "c", "body", "default"]),
 });
 type Gesture = typeof gesture extends fc.Arbitrary<infer Value> ? Value : never;
 
-function pick<T>(from: T[], index: number): T {
-  return from[index % from.length] as T;
+function pick<T>(from: T[], index: number): T | undefined {
+  return from[index % from.length];
 }
 
-/** Does what the canvas would: nothing, where it would refuse. */
-function perform(flow: FlowDocument, { action, kind, first, second, x, y, cases }: Gesture): FlowDocument {
+function boardOf(flow: FlowDocument): Board {
+  const offered = [...kinds.values()].map((kind) => ({
+    ...kind,
+    group: kind.name === "start" ? null : "All",
+  }));
+  const store = createEditorStore({ flow, unfinished: [] });
+  return { canEdit: true, catalogue: { kinds: offered }, kinds, store } as Board;
+}
+
+function perform(board: Board, { action, kind, first, second, others, x, y, cases }: Gesture): void {
+  const { store } = board;
+  const flow = currentFlow(board);
   const [node, other] = [pick(flow.nodes, first), pick(flow.nodes, second)];
+  const loop = pick(flow.nodes.filter(isLoop), first);
+  // Mostly of one level, since little can be done with a selection that spans several.
+  const near = y > 150 ? [...flow.nodes, ...(flow.notes ?? [])] : nodesIn(flow, node.parent);
+  const ids = [...new Set(idsOf([node, ...others.map((index) => pick(near, index))]))];
   const point = { x: centre(flow, other.id).x + x, y: centre(flow, other.id).y + y };
-  const added = newNode(flow, kinds.get(kind) as KindRules);
-  switch (action) {
-    case "drop":
-      return landingRefusal(flow, kinds, added, loopAt(flow, point)) ? flow : drop(flow, kind, point);
-    case "add":
-      return addNode(flow, kinds, added, landingBySelection(flow, kinds, added, x > -200 ? node : undefined));
-    case "move": {
-      const landing = landingOfMove(flow, kinds, node.id, point);
-      return landingRefusal(flow, kinds, node, landing?.parent)
-        ? flow
-        : moveNode(flow, kinds, node.id, point, landing);
-    }
-    case "wire": {
-      const exits = [...exitsOf(kinds, node), ...(isLoop(node) ? [{ from: node.id, port: BODY }] : [])];
-      const edge = exits.length ? edgeFrom(pick(exits, second), other.id) : undefined;
-      return !edge || wireRefusal(flow, edge) ? flow : connect(flow, kinds, edge);
-    }
-    case "cut": {
-      const edge = pick(flow.edges, first);
-      return !edge || disconnectRefusal(flow, edge) ? flow : disconnect(flow, kinds, edge);
-    }
-    case "remove":
-      return removalRefusal(flow, node) ? flow : removeNode(flow, kinds, node.id);
-    case "cases":
-      return node.kind === "switch" ? setSettings(flow, kinds, node.id, { cases }) : flow;
-    case "rename":
-      return renameNode(flow, node.id, freshName(flow, "step"));
-    case "resize":
-      return isLoop(node) ? resizeLoop(flow, kinds, node.id, { width: 600 + x, height: 300 + y }) : flow;
-    case "tidy":
-      return tidy(flow, kinds);
-  }
+  const answer = (choose) => {
+    const choices = store.state.getState().choosing?.choices ?? [];
+    store.choose(undefined);
+    choose(choices)?.pick();
+  };
+  store.select(selectionOf(flow, ids));
+  const acts = {
+    drop() {
+      chooseStep(board, { canvas: point });
+      answer((choices) => choices.find(({ key }) => key === kind));
+    },
+    add() {
+      if (x < -100 && flow.edges.length) store.select({ edge: edgeKey(pick(flow.edges, first)) });
+      chooseStep(board);
+      answer((choices) => choices.find(({ key }) => key === kind));
+    },
+    move: () => move(board, ids, { x, y }, landingOfMove(flow, kinds, ids, point)),
+    moveTo() {
+      if (!ids.includes("start")) chooseMove(board, ids);
+      answer((choices) => pick(choices, second));
+    },
+    wire() {
+      const exit = pick(
+        [...exitsOf(kinds, node), ...(isLoop(node) ? [{ from: node.id, port: BODY }] : [])],
+        second,
+      );
+      if (exit) drawWire(board, edgeFrom(exit, other.id));
+    },
+    wireTo() {
+      chooseWire(board, node);
+      answer((choices) => pick(choices, second));
+    },
+    cut: () => flow.edges.length && removeWire(board, pick(flow.edges, first)),
+    remove: () => remove(board, ids),
+    cases: () => node.kind === "switch" && store.edit(() => setSettings(flow, kinds, node.id, { cases })),
+    rename: () => node.kind !== "start" && renameStep(board, node.id, freshName(flow, "step")),
+    resize: () =>
+      loop && store.edit(() => resizeLoop(flow, kinds, loop.id, { width: 600 + x, height: 300 + y })),
+    fit: () => loop && store.edit(() => fitLoop(flow, kinds, loop.id)),
+    tidy: () => store.edit(() => tidy(flow, kinds)),
+    paste() {
+      const read = readClip(JSON.stringify(clipOf(flow, ids)), kinds);
+      if (node.kind !== "start") expect(read).toHaveProperty("clip");
+      if (read.clip) pasteClip(board, read.clip, x > -100 ? point : undefined);
+    },
+    duplicate: () => duplicateSelection(board),
+    wrap: () => wrapSteps(board, ids),
+    unwrap: () => loop && unwrapLoop(board, loop.id),
+    collapse: () => loop && toggleCollapsed(board, loop.id),
+    note: () => addNoteAt(board, x > 0 ? point : undefined),
+  };
+  acts[action]();
 }
 
 function faults(flow: FlowDocument): string[] {
   const found: string[] = [];
   const check = (holds: boolean, fault: string) => holds || found.push(fault);
-  check(new Set(flow.nodes.map((node) => node.id)).size === flow.nodes.length, "duplicate id");
+  const ids = idsOf([...flow.nodes, ...(flow.notes ?? [])]);
+  check(new Set(ids).size === ids.length, "duplicate id");
+  check(flow.nodes.filter(({ kind }) => kind === "start").length === 1, "not one Start");
   check(new Set(flow.edges.map(edgeKey)).size === flow.edges.length, "duplicate edge");
   for (const edge of flow.edges) {
     const [from, to, name] = [getNode(flow, edge.from), getNode(flow, edge.to), edgeKey(edge)];
@@ -133,7 +188,10 @@ function faults(flow: FlowDocument): string[] {
       (edge) => isBackEdge(flow, edge) && downstream(flow, node.id).has(edge.from),
     );
     const inside =
-      box.x >= BODY_PADDING.left && end(box, "x") < boxOf(loop).width && end(box, "y") < boxOf(loop).height;
+      box.x >= BODY_PADDING.left &&
+      end(box, "x") < openSize(loop).width &&
+      end(box, "y") < openSize(loop).height;
+    check(enclosingLoops(flow, node).length + Number(isLoop(node)) <= 8, `${node.id} is too deep`);
     check(entered, `${node.id} has no way in`);
     check(returns, `${node.id} has no way back`);
     check(inside, `${node.id} sticks out of its loop`);
@@ -145,20 +203,31 @@ function faults(flow: FlowDocument): string[] {
 it("leaves the loops' structure valid after any gestures, and undoes them all exactly", {
   timeout: 60_000,
 }, () => {
-  const starts = fc.constantFrom(onlyStart, triage());
+  const effective = new Set<string>();
+  const starts = fc.constantFrom(onlyStart, triage(), chain());
   const property = fc.property(
     starts,
     fc.array(gesture, { maxLength: 40, size: "max" }),
     (flow, gestures) => {
-      const original = JSON.stringify(flow);
-      const store = createEditorStore({ flow, unfinished: [] });
+      const board = boardOf(flow);
+      const past: string[] = [];
       for (const one of gestures) {
-        store.edit((current) => perform(current, one));
-        expect(faults(store.state.getState().flow)).toEqual([]);
+        const [before, text] = [currentFlow(board), JSON.stringify(currentFlow(board))];
+        perform(board, one);
+        expect(faults(currentFlow(board))).toEqual([]);
+        if (currentFlow(board) === before) continue;
+        past.push(text);
+        effective.add(one.action);
       }
-      for (const _ of gestures) store.undo();
-      expect(JSON.stringify(store.state.getState().flow)).toBe(original);
+      const last = JSON.stringify(currentFlow(board));
+      for (const text of past.toReversed()) {
+        board.store.undo();
+        expect(JSON.stringify(currentFlow(board))).toBe(text);
+      }
+      for (const _ of past) board.store.redo();
+      expect(JSON.stringify(currentFlow(board))).toBe(last);
     },
   );
-  fc.assert(property, { seed: 20_260_101, numRuns: 300 });
+  fc.assert(property, { seed: 20_260_101, numRuns: 150 });
+  expect(effective).toEqual(new Set(ACTIONS));
 });

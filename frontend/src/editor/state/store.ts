@@ -2,9 +2,8 @@ import { temporal } from "zundo";
 import { createStore } from "zustand";
 import type { Landing } from "../document/landing";
 import { type FlowDocument, sameJson } from "../document/model";
-
-/** A node or a wire. `formerly` is the id that the node was selected under, if it has been renamed since. */
-type Selection = { node?: string; formerly?: string; edge?: string };
+import type { Choosing } from "./choosing";
+import type { Selection } from "./selection";
 
 /** Typed text that cannot go into the document as it is. It is kept, and counts as a problem, until it can. */
 export type Unfinished = { node: string; field: string; label: string; text: string; message: string };
@@ -13,9 +12,13 @@ export type EditorState = {
   flow: FlowDocument;
   selection?: Selection;
   unfinished: Unfinished[];
-  /** Where the step being dragged would land. */
+  /** Where the step being dragged or chosen would land; empty while a drag would change no wire. */
   landing?: Landing;
-  /** A node to bring into view, or none for the whole flow; each request is a new object. */
+  choosing?: Choosing;
+  /** The note being typed in. */
+  writing?: string;
+  showsShortcuts?: boolean;
+  /** A step or note to bring into view, or none for the whole flow; each request is a new object. */
   reveal?: { node?: string };
   /** The run whose states and values the canvas and the panel show, and the path of the item chosen in it. */
   watched?: { run?: string; item?: number[] };
@@ -68,6 +71,9 @@ export function createEditorStore(initial: EditorState) {
     },
     select: (selection?: Selection) => state.setState({ selection }),
     reveal: (node?: string) => state.setState({ reveal: { node } }),
+    choose: (choosing?: Choosing, landing?: Landing) => state.setState({ choosing, landing }),
+    write: (writing?: string) => state.setState({ writing }),
+    showShortcuts: (showsShortcuts: boolean) => state.setState({ showsShortcuts }),
     watch: (change: EditorState["watched"]) =>
       state.setState(({ watched }) => ({ watched: { ...watched, ...change } })),
     showLanding(landing?: Landing) {

@@ -1,0 +1,27 @@
+import { Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Landing } from "../document/landing";
+import { chooseStep } from "../state/adding";
+import { useBoard } from "../state/editor";
+
+type Props = { label: string; landing: () => Landing; className?: string; children?: ReactNode };
+
+/** A `+` that asks which step to add in its place. The keyboard has `/` for that, so Tab passes it by. */
+export function AddButton({ label, landing, className, children }: Props) {
+  const board = useBoard();
+  return (
+    <button
+      type="button"
+      className={className}
+      aria-label={label}
+      tabIndex={-1}
+      onClick={(event) => {
+        event.stopPropagation();
+        chooseStep(board, { landing: landing(), screen: { x: event.clientX, y: event.clientY } });
+      }}
+    >
+      <Plus size={13} strokeWidth={2.5} />
+      {children}
+    </button>
+  );
+}

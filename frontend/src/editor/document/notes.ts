@@ -1,0 +1,80 @@
+import { type Box, boxOf, end, GAP, overlaps, plus } from "./geometry";
+import { type FlowDocument, idsOf, type Note, nodesIn, type Point, type Size, withKey } from "./model";
+
+export const NOTE: Size = { width: 220, height: 120 };
+export const SMALLEST_NOTE: Size = { width: 120, height: 56 };
+export const MOST_NOTES = 1000;
+
+export function notesAmong(flow: FlowDocument, ids: string[]): Note[] {
+  const chosen = new Set(ids);
+  return (flow.notes ?? []).filter(({ id }) => chosen.has(id));
+}
+
+export function noteBox({ position, size }: Note): Box {
+  return { ...position, ...size };
+}
+
+function setNotes(flow: FlowDocument, notes: Note[]): FlowDocument {
+  return withKey(flow, "notes", notes.length ? notes : undefined);
+}
+
+/** Adds notes, last, under ids that nothing else has. A node's id cannot hold their hyphen. */
+export function withNotes(flow: FlowDocument, added: Note[]): FlowDocument {
+  const notes = flow.notes ?? [];
+  const taken = new Set(idsOf([...flow.nodes, ...notes]));
+  let number = 0;
+  const named = added.map((note) => {
+    let { id } = note;
+    while (!id.includes("-") || taken.has(id)) id = `note-${++number}`;
+    taken.add(id);
+    return { ...note, id };
+  });
+  return setNotes(flow, [...notes, ...named]);
+}
+
+/** The first place from this box rightwards that covers no step and no other note. */
+export function clearPlace(flow: FlowDocument, wanted: Box, own?: string): Point {
+  const notes = (flow.notes ?? []).filter(({ id }) => id !== own);
+  const boxes = [...nodesIn(flow, undefined).map(boxOf), ...notes.map(noteBox)].sort((a, b) => a.x - b.x);
+  const x = boxes.reduce(
+    (left, box) => (overlaps({ ...wanted, x: left }, box) ? end(box, "x") + GAP.x : left),
+    wanted.x,
+  );
+  return { x, y: wanted.y };
+}
+
+export function addNote(flow: FlowDocument, { x, y }: Point): FlowDocument {
+  return withNotes(flow, [
+    { id: "", text: "", position: { x: Math.round(x), y: Math.round(y) }, size: NOTE },
+  ]);
+}
+
+export function updateNote(flow: FlowDocument, id: string, change: Partial<Note>): FlowDocument {
+  return setNotes(
+    flow,
+    (flow.notes ?? []).map((note) => (note.id === id ? { ...note, ...change } : note)),
+  );
+}
+
+export function moveNotes(flow: FlowDocument, ids: string[], by: Point): FlowDocument {
+  return notesAmong(flow, ids).reduce(
+    (current, { id, position }) => updateNote(current, id, { position: plus(position, by) }),
+    flow,
+  );
+}
+
+export function removeNotes(flow: FlowDocument, ids: string[]): FlowDocument {
+  return setNotes(
+    flow,
+    (flow.notes ?? []).filter(({ id }) => !ids.includes(id)),
+  );
+}
+
+/** Moves aside the notes that steps have been laid over. */
+export function uncoverNotes(flow: FlowDocument): FlowDocument {
+  return (flow.notes ?? []).reduce(
+    (current, note) =>
+      updateNote(current, note.id, { position: clearPlace(current, noteBox(note), note.id) }),
+    flow,
+  );
+}

@@ -1,0 +1,155 @@
+import {
+  BODY,
+  backEdgesOf,
+  downstream,
+  edgeFrom,
+  entriesOf,
+  exitsOf,
+  isForward,
+  upstream,
+  withEdges,
+  withoutEdges,
+} from "./edges";
+import { soleExpression, template } from "./expressions";
+import {
+  across,
+  BODY_CORNER,
+  type Box,
+  boxAround,
+  boxOf,
+  extent,
+  flowAxis,
+  middle,
+  ORIGIN,
+  pointOn,
+} from "./geometry";
+import { borderOf, headsOf, inOrder, outermost, shareLevel } from "./groups";
+import { depthRefusal, nesting } from "./landing";
+import { arrange } from "./layout";
+import { fitLoopsAround } from "./loops";
+import {
+  enclosingLoops,
+  type FlowDocument,
+  type FlowNode,
+  getNode,
+  idsOf,
+  type Kinds,
+  nodesIn,
+  titleOf,
+  updateNode,
+  withKey,
+} from "./model";
+import { removeNode, withLikelySettings } from "./nodes";
+import { shift, sizeCards, snugSize } from "./room";
+import { settle } from "./settle";
+
+const AFTER = "after";
+
+/** Leaves out Start and Output, and takes in the steps between the chosen ones. */
+function wrappable(flow: FlowDocument, kinds: Kinds, ids: string[]): FlowNode[] {
+  const chosen = outermost(flow, ids).filter((node) => !kinds.get(node.kind)?.top_level_only);
+  const [later, earlier] = [downstream, upstream].map(
+    (reach) => new Set(chosen.flatMap(({ id }) => [...reach(flow, id)])),
+  );
+  return flow.nodes.filter(({ id }) => later?.has(id) && earlier?.has(id));
+}
+
+function allAlike(lists: string[][]): boolean {
+  return (
+    new Set(lists.filter((list) => list.length).map((list) => JSON.stringify(list.toSorted()))).size <= 1
+  );
+}
+
+/** A loop has one way in and one way out, so it must not merge arms that were alternatives. */
+export function wrapRefusal(flow: FlowDocument, kinds: Kinds, ids: string[]): string | undefined {
+  const body = wrappable(flow, kinds, ids);
+  if (!body[0]) return "Select the steps to repeat. Start and Output cannot go inside a loop.";
+  if (!shareLevel(body) || body.some((node) => kinds.get(node.kind)?.top_level_only)) {
+    return "Select steps that are all in the same loop, or all outside any.";
+  }
+  const { arriving, leaving } = borderOf(flow, idsOf(body));
+  const sourcesOf = ({ id }: FlowNode) =>
+    arriving.filter((edge) => edge.to === id).map(({ from, port }) => JSON.stringify([from, port]));
+  if (!allAlike(body.map(sourcesOf))) {
+    return "These steps are reached in different ways. Select the step that leads to them too.";
+  }
+  const forks = body.filter((node) => exitsOf(kinds, node).length > 1);
+  const onward = leaving.filter((edge) => isForward(flow, edge));
+  const targetsOf = ({ id }: FlowNode) => leaving.filter((edge) => edge.from === id).map((edge) => edge.to);
+  const cut = allAlike(body.map(targetsOf))
+    ? forks.find(({ id }) => onward.some((edge) => edge.from === id))
+    : forks[0];
+  if (cut) return `Select all the arms of ${titleOf(cut)} too, up to where they end or meet.`;
+  const deepest = Math.max(...body.map((node) => nesting(flow, node)));
+  return depthRefusal(enclosingLoops(flow, body[0]).length + 1 + deepest);
+}
+
+/** An Output that gave one of these steps' results now gives another's. */
+function redirectOutputs(flow: FlowDocument, from: string[], to: string): FlowDocument {
+  const readsOne = (node: FlowNode) =>
+    node.kind === "output" && from.includes(soleExpression(node.config?.value) ?? "");
+  const redirected = (node: FlowNode) => ({ ...node, config: { ...node.config, value: template(to) } });
+  return { ...flow, nodes: flow.nodes.map((node) => (readsOne(node) ? redirected(node) : node)) };
+}
+
+function boundsOf(flow: FlowDocument, ids: string[]): Box {
+  return boxAround(ids.map((id) => boxOf(getNode(flow, id))));
+}
+
+/** Puts a group where something else was, in line with its neighbours; the steps after it keep their distance. */
+function takePlace(flow: FlowDocument, ids: [string, ...string[]], place: Box): FlowDocument {
+  const axis = flowAxis(getNode(flow, ids[0]).parent);
+  const [side, bounds, members] = [across(axis), boundsOf(flow, ids), new Set(ids)];
+  const by = pointOn(axis, place[axis] - bounds[axis], middle(place, side) - middle(bounds, side));
+  const followers = new Set(ids.flatMap((id) => [...downstream(flow, id)]).filter((id) => !members.has(id)));
+  const placed = shift(shift(flow, members, "x", by.x), members, "y", by.y);
+  return shift(placed, followers, axis, extent(bounds, axis) - extent(place, axis));
+}
+
+/** `loop` is a new node. It takes over the wires around the steps, which keep those between them. */
+export function wrap(before: FlowDocument, kinds: Kinds, ids: string[], loop: FlowNode): FlowDocument {
+  const body = wrappable(before, kinds, ids);
+  const members = idsOf(body);
+  const { arriving, leaving } = borderOf(before, members);
+  const nodes = before.nodes.flatMap((node) => [
+    ...(node === body[0] ? [withKey(loop, "parent", node.parent)] : []),
+    body.includes(node) ? { ...node, parent: loop.id } : node,
+  ]);
+  let flow = withEdges(withoutEdges({ ...before, nodes }, [...arriving, ...leaving]), [
+    ...arriving.map((edge) => edgeFrom(edge, loop.id)),
+    ...headsOf(before, members).map(({ id }) => edgeFrom({ from: loop.id, port: BODY }, id)),
+    ...leaving.flatMap((edge) => [
+      edgeFrom(edge, loop.id),
+      edgeFrom({ from: loop.id, port: AFTER }, edge.to),
+    ]),
+  ]);
+  flow = sizeCards(flow, kinds);
+  flow = arrange(flow, kinds, nodesIn(flow, loop.id), BODY_CORNER);
+  const size = snugSize(flow, loop.id);
+  flow = takePlace(
+    updateNode(flow, loop.id, (node) => ({ ...node, size })),
+    [loop.id],
+    boundsOf(before, members),
+  );
+  return withLikelySettings(settle(redirectOutputs(flow, members, loop.id), kinds), loop.id);
+}
+
+/** Removes a loop and keeps its steps, which then run once, where it was. */
+export function unwrap(before: FlowDocument, kinds: Kinds, id: string): FlowDocument {
+  const loop = getNode(before, id);
+  const [last, ...others] = idsOf(inOrder(nodesIn(before, id)).reverse());
+  if (last === undefined) return removeNode(before, kinds, id);
+  const { arriving, leaving } = borderOf(before, [id]);
+  const nodes = before.nodes
+    .filter((node) => node !== loop)
+    .map((node) => (node.parent === id ? withKey(node, "parent", loop.parent) : node));
+  const edges = before.edges.filter((edge) => edge.from !== id && edge.to !== id);
+  let flow = withEdges({ ...before, nodes, edges }, [
+    ...arriving.flatMap((edge) => entriesOf(before, id).map((entry) => edgeFrom(edge, entry.to))),
+    ...leaving.flatMap((edge) => backEdgesOf(before, id).map((back) => edgeFrom(back, edge.to))),
+  ]);
+  flow = sizeCards(flow, kinds);
+  flow = arrange(flow, kinds, outermost(flow, [last, ...others]), ORIGIN);
+  flow = settle(redirectOutputs(takePlace(flow, [last, ...others], boxOf(loop)), [id], last), kinds);
+  return fitLoopsAround(flow, kinds, last);
+}

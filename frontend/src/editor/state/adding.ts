@@ -1,0 +1,131 @@
+// Where new steps, pasted steps and notes go, and the gestures that put them there.
+import type { Kind } from "../../api/types";
+import { landingAt, loopAt } from "../document/aiming";
+import { addedBy, clipOf, isEmpty, paste, pasteRefusal } from "../document/clips";
+import { boxOf, CARD, canvasBox, LOOP_HEADER } from "../document/geometry";
+import { headsOf, inOrder, outermost } from "../document/groups";
+import {
+  describeLanding,
+  type Landing,
+  landingAfter,
+  landingBySelection,
+  landingOn,
+  landingRefusal,
+} from "../document/landing";
+import { type FlowDocument, type FlowNode, idsOf, isLoop, nodesIn, type Point } from "../document/model";
+import { newNode } from "../document/nodes";
+import { addNote, clearPlace, MOST_NOTES, NOTE } from "../document/notes";
+import type { Board } from "./editor";
+import { addStep, currentFlow, refuses, selectedWire } from "./gestures";
+import { selectedIds, selectionOf } from "./selection";
+
+/** One place, in the screen's terms and in the canvas's. */
+export type Spot = { screen: Point; canvas: Point };
+
+/** A loop is held by its header. In a body it is held near its left end, which must clear the step before it. */
+export function cornerAt(node: FlowNode, { parent }: Landing, at: Point): Point {
+  const left = (parent === undefined ? boxOf(node) : CARD).width / 2;
+  return { x: at.x - left, y: at.y - (isLoop(node) ? LOOP_HEADER : CARD.height) / 2 };
+}
+
+export function landingUnder(board: Board, at: Point): Landing {
+  const flow = currentFlow(board);
+  return landingAt(flow, board.kinds, loopAt(flow, at), at);
+}
+
+function lastSelected({ store }: Board): FlowNode | undefined {
+  const state = store.state.getState();
+  return inOrder(outermost(state.flow, selectedIds(state))).at(-1);
+}
+
+/** On the selected wire, or after the selected steps, or else at the end of the flow. */
+function landingNearSelection(board: Board, fits: (parent?: string) => boolean): Landing {
+  const [flow, wire] = [currentFlow(board), selectedWire(board)];
+  const onWire = wire && landingOn(flow, wire);
+  return onWire && fits(onWire.parent)
+    ? onWire
+    : landingBySelection(flow, board.kinds, fits, lastSelected(board));
+}
+
+export function addNearSelection(board: Board, kind: Kind): void {
+  const flow = currentFlow(board);
+  const node = newNode(flow, kind);
+  addStep(
+    board,
+    node,
+    landingNearSelection(board, (parent) => !landingRefusal(flow, board.kinds, node, parent)),
+  );
+}
+
+/** The kinds that can be added, as a palette or a list offers them. */
+export function offeredKinds({ catalogue }: Board) {
+  return catalogue.kinds
+    .filter((kind) => kind.group)
+    .map((kind) => ({ kind, label: kind.title, hint: kind.description, words: kind.name }));
+}
+
+type Aim = { landing?: Landing; screen?: Point; canvas?: Point };
+
+/** Asks which step to add. Without a landing it goes where the pointer is, or else near the selection. */
+export function chooseStep(board: Board, { screen, canvas, ...aim }: Aim = {}): void {
+  const { store, kinds } = board;
+  const flow = currentFlow(board);
+  const landing = aim.landing ?? (canvas && landingUnder(board, canvas));
+  const shown = landing ?? landingNearSelection(board, () => true);
+  const choices = offeredKinds(board).flatMap(({ kind, ...described }) => {
+    const node = newNode(flow, kind);
+    if (!landing)
+      return { ...described, key: kind.name, icon: kind.name, pick: () => addNearSelection(board, kind) };
+    if (landingRefusal(flow, kinds, node, landing.parent)) return [];
+    const pick = () => addStep(board, node, landing, canvas && cornerAt(node, landing, canvas));
+    return { ...described, key: kind.name, icon: kind.name, pick };
+  });
+  store.choose({ title: describeLanding(flow, shown), prompt: "Step to add", choices, at: screen }, shown);
+}
+
+function place(board: Board, clip: FlowDocument, landing: Landing, corner?: Point): void {
+  const { store, kinds } = board;
+  const before = currentFlow(board);
+  if (refuses(pasteRefusal(before, kinds, clip, landing.parent))) return;
+  const after = paste(before, kinds, clip, landing, corner);
+  const added = addedBy(before, after);
+  store.edit(() => after, { select: selectionOf(after, added) });
+  store.reveal(added[0]);
+}
+
+export function pasteClip(board: Board, clip: FlowDocument, at?: Point): void {
+  const fits = (parent?: string) => !pasteRefusal(currentFlow(board), board.kinds, clip, parent);
+  const landing = at ? landingUnder(board, at) : landingNearSelection(board, fits);
+  const [head] = headsOf(clip, idsOf(nodesIn(clip, undefined)));
+  place(board, clip, landing, at && head ? cornerAt(head, landing, at) : at);
+}
+
+/** What copying gives, unless that is nothing. */
+export function selectedClip({ store }: Board): FlowDocument | undefined {
+  const state = store.state.getState();
+  const clip = clipOf(state.flow, selectedIds(state));
+  return isEmpty(clip) ? undefined : clip;
+}
+
+export function duplicateSelection(board: Board): void {
+  const [clip, last] = [selectedClip(board), lastSelected(board)];
+  if (clip) place(board, clip, last ? landingAfter(currentFlow(board), board.kinds, last) : {});
+}
+
+/** At a point, or else beside the selected step. */
+export function addNoteAt(board: Board, at?: Point): void {
+  const before = currentFlow(board);
+  if (
+    refuses(
+      (before.notes?.length ?? 0) >= MOST_NOTES ? "This flow has as many notes as it can hold." : undefined,
+    )
+  )
+    return;
+  const beside = lastSelected(board) ?? before.nodes[0];
+  const { x, y } = beside ? canvasBox(before, beside) : { x: 0, y: 0 };
+  const after = addNote(before, at ?? clearPlace(before, { x, y, ...NOTE }));
+  const added = addedBy(before, after);
+  board.store.edit(() => after, { select: { several: added } });
+  board.store.write(added[0]);
+  board.store.reveal(added[0]);
+}

@@ -171,8 +171,11 @@ class Canvas:
     def attach(self, file: Path) -> None:
         self.select("start")
         with self.page.expect_file_chooser() as chooser:
-            self.panel.get_by_role("button", name="Attach a CSV").click()
+            self.panel.get_by_role("button", name="Attach a file").click()
         chooser.value.set_files(file)
+        preview = self.page.get_by_role("dialog")
+        preview.get_by_role("button", name="Attach", exact=True).click()
+        expect(preview).to_be_hidden()
 
     def add_answer_fields(self, fields: Mapping[str, str | Sequence[str]]) -> None:
         """Each is a type as the builder names it, or the allowed values."""
@@ -206,9 +209,9 @@ class Canvas:
         self.drop("Text", self.right_of("branch", 1))
         self.drop("Output", self.below("loop"))
 
-    def run(self, button: str = "Run all") -> str:
+    def run(self) -> str:
         """Gives the run's id, once its page is open."""
-        self.page.get_by_role("button", name=button).click()
+        self.page.get_by_role("button", name="Run all").click()
         return self.started_run()
 
     def started_run(self) -> str:

@@ -8,6 +8,7 @@ import { BODY } from "../document/edges";
 import { BODY_PADDING, CARD, LOOP_HEADER, PILL } from "../document/geometry";
 import { NameChip } from "../NameChip";
 import { ProblemBadge } from "../problems/ProblemBadge";
+import { StaleMark } from "../running/StaleMark";
 import { useBoard, useEditorState } from "../state/editor";
 import { toggleCollapsed } from "../state/gestures";
 import { LoopProgress } from "../watching/LoopProgress";
@@ -25,6 +26,7 @@ function Marks({ id, data }: Props) {
   const label = `${data.isCollapsed ? "Expand" : "Collapse"} ${data.title}`;
   return (
     <span className={classes.marks}>
+      <StaleMark id={id} />
       <ProblemBadge problems={data.problems} />
       <LoopProgress id={id} />
       <ActionIcon

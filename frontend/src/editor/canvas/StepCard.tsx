@@ -2,6 +2,7 @@ import type { NodeProps } from "@xyflow/react";
 import { memo } from "react";
 import { KindIcon } from "../../ui/KindIcon";
 import { ProblemBadge } from "../problems/ProblemBadge";
+import { StaleMark } from "../running/StaleMark";
 import { StepMark } from "../watching/StepMark";
 import { StepValue } from "../watching/StepValue";
 import classes from "./nodes.module.css";
@@ -14,6 +15,7 @@ export const StepCard = memo(function StepCard({ id, data, selected }: NodeProps
       <div className={classes.heading}>
         <KindIcon kind={data.kind} />
         <span className={classes.title}>{data.title}</span>
+        <StaleMark id={id} />
         <ProblemBadge problems={data.problems} />
       </div>
       <div className={classes.summary}>

@@ -3,7 +3,17 @@ import { formatCount } from "../../ui/format";
 import { clipOf, isEmpty } from "./clips";
 import { drawnExits, exitsOf, isEntry } from "./edges";
 import { depthRefusal } from "./landing";
-import { type FlowDocument, type FlowNode, findNode, getNode, isLoop, idsOf, isObject, type Json, type Kinds } from "./model";
+import {
+  type FlowDocument,
+  type FlowNode,
+  findNode,
+  getNode,
+  idsOf,
+  isLoop,
+  isObject,
+  type Json,
+  type Kinds,
+} from "./model";
 import { openDocument } from "./open";
 import { courseRefusal } from "./wires";
 

@@ -5,11 +5,11 @@ import {
   edgeFrom,
   entriesOf,
   exitsOf,
-  leavesBy,
   incoming,
   isBackEdge,
   isEntry,
   isForward,
+  leavesBy,
   outgoing,
   withoutEdges,
 } from "./edges";

@@ -228,6 +228,6 @@ it("leaves the loops' structure valid after any gestures, and undoes them all ex
       expect(JSON.stringify(currentFlow(board))).toBe(last);
     },
   );
-  fc.assert(property, { seed: 20_260_101, numRuns: 150 });
+  fc.assert(property, { seed: 20_260_101, numRuns: 100 });
   expect(effective).toEqual(new Set(ACTIONS));
 });

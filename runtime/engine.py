@@ -74,7 +74,6 @@ class Engine:
         """For each `ask`, those of the values upstream that no item changes."""
         self.spent = NO_USAGE
         """By this run's own steps, since the journal last took it."""
-        self.reused = 0
         self.has_local_steps = any(_step(node).local for node in plan.nodes.values())
         self.has_calls = any(_step(node).recorded for node in plan.nodes.values())
         self._top = Frame(plan.top, {})

@@ -62,7 +62,6 @@ class ErrandStep(Step):
         for report in earlier if not attempt.number else ():
             fits = report.status == "succeeded" and report.key == errand.key
             if fits and not await self.is_turned_down(attempt, report):
-                engine.reused += 1
                 await errands.adopt(errand, report)
                 return replace(report, reused=True, usage=NO_USAGE)
         engine.before_call(attempt.node)

@@ -107,7 +107,6 @@ class StepRun:
         for output in await engine.journal.earlier_outputs(self.key):
             if not await engine.guardrail_fault(self.node, self.frame, output):
                 record.status, record.output, record.reused = "succeeded", output, True
-                engine.reused += 1
                 self._note_call()
                 return True
         return False

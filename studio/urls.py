@@ -10,7 +10,7 @@ from studio.flows.api import FlowViewSet
 from studio.flows.examples.api import ExampleViewSet
 from studio.flows.kinds import KindsView
 from studio.runs.api import RunFileView, RunViewSet, StartRunView
-from studio.runs.batch_api import BatchRoutes, StartBatchView
+from studio.runs.batch_api import BatchRoutes, ChangesView, StartBatchView
 from studio.runs.insight.api import InsightRoutes
 from studio.runs.retry_api import RetryRoutes
 from studio.secrets.api import SecretViewSet
@@ -35,6 +35,7 @@ api = [
     path("flows/<uuid:pk>/runs/", StartRunView.as_view()),
     path("flows/<uuid:pk>/", include("studio.trials.urls")),
     path("flows/<uuid:pk>/batches/", StartBatchView.as_view()),
+    path("flows/<uuid:pk>/changes/", ChangesView.as_view()),
     path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
     *router.urls,
 ]

@@ -18,6 +18,7 @@ from graph.problems import Refusal
 from graph.structural import MAX_CONCURRENCY, MAX_ITERATIONS
 from runtime.tables import File, Reading
 from studio.api.bodies import JsonParser
+from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
 from studio.api.streams import streamed
 from studio.flows.attachments.serializers import UploadSerializer
@@ -27,7 +28,9 @@ from studio.runs.batches import stream_batch
 from studio.runs.forms import CapsSerializer
 from studio.runs.orders import Order, batched, plan_of
 from studio.runs.routes import RunRoutes
+from studio.runs.sending import ChangeSerializer, changes
 from studio.runs.serializers import ON_ERROR
+from studio.runs.services import services_for
 from studio.runs.uploads import with_files
 from studio.workspaces.access import fetch
 
@@ -78,6 +81,14 @@ class StartBatchView(APIView):
             order = replace(order, inputs={ROWS: form["rows"]})
         check_columns(plan, batch, order.inputs[ROWS])
         return start(request, order, batched(plan, batch), flow)
+
+
+class ChangesView(APIView):
+    @extend_schema(responses={200: ChangeSerializer(many=True), 400: RefusalSerializer})
+    def get(self, request: Request, pk: Any) -> Response:
+        """The requests other than GET that a run of the saved draft may send."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        return Response(ChangeSerializer(changes(plan_of(flow.draft), services_for(flow.workspace)), many=True).data)
 
 
 class BatchRoutes(RunRoutes):

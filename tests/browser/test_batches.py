@@ -12,7 +12,7 @@ def test_a_flow_for_one_item_runs_for_each_row_and_its_retry_asks_before_it_post
     steps = (
         llm("bio", "Bio of {{ first_name }}, {{ age + 1 }} next year"),
         branch("ancient", "{{ bio == 'never' }}"),
-        step("http", "notify", url="https://example.com/{{ first_name }}", json={"bio": "{{ bio }}"}),
+        step("http", "notify", url=model.url, json={"bio": "{{ bio }}"}),
     )
     edges = ["start -> bio", "bio -> ancient", "ancient:true -> notify"]
     Canvas(page).open(server, flow(*steps, edges=edges, inputs={"first_name": "text", "age": "number"}))
@@ -27,6 +27,7 @@ def test_a_flow_for_one_item_runs_for_each_row_and_its_retry_asks_before_it_post
     expect(button(page, "Run 4 rows")).to_be_disabled()
     dialog.get_by_label("Column for age").select_option("Years")
     expect(dialog).to_contain_text("Carried along to the results: note")
+    expect(dialog).to_contain_text("Notify sends POST")
     assert_accessible(page)
 
     button(page, "Try 3 rows").click()
@@ -42,7 +43,7 @@ def test_a_flow_for_one_item_runs_for_each_row_and_its_retry_asks_before_it_post
 
     button(page, "Retry now").click()
     expect(dialog.get_by_role("row", name="Bio")).to_have_text("Bio22")
-    expect(dialog).to_contain_text("Notify sends POST to https://example.com/{{ first_name }}")
+    expect(dialog).to_contain_text(f"Notify sends POST to {model.url}")
     expect(dialog.get_by_role("button", name="Run the rest")).to_be_disabled()
     assert_accessible(page)
     dialog.get_by_label("Send these requests").check()

@@ -18,9 +18,7 @@ MESSAGES = {
     "delivery": "Where is parcel",
     "refund": "I want my money back for order",
 }
-ROWS = [
-    [f"{number:03}", f"{MESSAGES[topic]} {number}", topic] for number, topic in enumerate(list(MESSAGES) * 10, 1)
-]
+ROWS = [[f"{number:03}", f"{MESSAGES[topic]} {number}", topic] for number, topic in enumerate(list(MESSAGES) * 10, 1)]
 ROWS[4][1] = "My password is hunter2, where is my parcel?"
 MENDED = "Where is parcel 5"
 SHEET = "\n".join(["ticket,text,category", *(f'{ticket},"{text}",{topic}' for ticket, text, topic in ROWS)])
@@ -110,7 +108,9 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     open_tab(page, "Compare")
     page.get_by_label("Expected answer").select_option(label="category")
     expect(page.get_by_role("row", name="Agrees with category")).to_contain_text("66.7%100%+33.3 points")
-    expect(page.get_by_role("list", name="Changed settings").locator("ins")).to_have_text("Billing, delivery or refund:")
+    expect(page.get_by_role("list", name="Changed settings").locator("ins")).to_have_text(
+        "Billing, delivery or refund:"
+    )
     changed = page.get_by_role("table", name="Compared items").get_by_role("row", name="Wrong: Billing Right: Refund")
     expect(changed).to_have_count(10)
     assert_accessible(page)

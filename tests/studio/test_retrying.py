@@ -110,8 +110,8 @@ def test_the_preview_counts_each_step_and_names_what_changed_in_the_flow(command
     assert editor.get(f"/api/runs/{run['id']}/since/").json()["retried_by"]["id"] == latest["id"]
 
 
-def test_the_preview_warns_of_every_request_but_get_that_may_be_sent(commands, editor):
-    url = "https://example.com/"
+def test_the_preview_warns_of_every_request_but_get_that_may_be_sent(commands, editor, model):
+    url = model.url
     commands.publish("Notify", flow(step("http", "tell", url=url, method="delete")))
     body = [
         llm("sort", "bad"),

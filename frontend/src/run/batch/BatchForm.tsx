@@ -1,12 +1,13 @@
 import { Button, Checkbox, Group, NumberInput, Stack } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import type { ChosenFiles } from "../../files/api";
 import { FileHeading, sizeOf } from "../../files/FileHeading";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatPlural } from "../../ui/format";
-import { startBatch } from "./api";
+import { SendsWarning } from "../actions/SendsWarning";
+import { listChanges, startBatch } from "./api";
 import classes from "./batch.module.css";
 import { ColumnMapping } from "./ColumnMapping";
 import { type Input, likeliestColumns } from "./mapping";
@@ -30,22 +31,27 @@ export function BatchForm({ flowId, inputs, chosen, beforeStart, children }: Pro
   const [columns, setColumns] = useState(() => likeliestColumns(inputs, file.columns));
   const [concurrency, setConcurrency] = useState<number | string>(USUAL_CONCURRENCY);
   const [stops, setStops] = useState(false);
+  // A flow with errors is refused here too, before its file is sent again.
+  const changes = useQuery({
+    queryKey: ["changes", flowId],
+    queryFn: () => beforeStart().then(() => listChanges(flowId)),
+    gcTime: 0,
+    refetchOnWindowFocus: false,
+  });
   const start = useMutation({
-    mutationFn: async (trial: number | undefined) => {
-      await beforeStart();
-      return startBatch(flowId, chosen, {
+    mutationFn: (trial: number | undefined) =>
+      startBatch(flowId, chosen, {
         columns: Object.fromEntries(columns),
         concurrency: Number(concurrency) || 1,
         on_error: stops ? "fail_fast" : "continue",
         trial,
-      });
-    },
+      }),
     onSuccess: ({ id }) => navigate(`/runs/${id}`),
   });
-  const isReady = inputs.every(({ name, fallback }) => fallback || columns.has(name));
+  const isReady = changes.isSuccess && inputs.every(({ name, fallback }) => fallback || columns.has(name));
   const button = (trial?: number) => ({
     disabled: !isReady || start.isPending,
-    loading: start.isPending && start.variables === trial,
+    loading: changes.isPending || (start.isPending && start.variables === trial),
     onClick: () => start.mutate(trial),
   });
   return (
@@ -72,6 +78,8 @@ export function BatchForm({ flowId, inputs, chosen, beforeStart, children }: Pro
           onChange={({ target }) => setStops(target.checked)}
         />
       </Group>
+      <SendsWarning changes={changes.data ?? []} />
+      {changes.error && <ErrorNotice error={changes.error} onRetry={changes.refetch} />}
       {start.error && <ErrorNotice error={start.error} />}
       <Group justify="flex-end" gap="xs">
         {file.rows > TRIAL && (
@@ -79,9 +87,7 @@ export function BatchForm({ flowId, inputs, chosen, beforeStart, children }: Pro
             Try {TRIAL} rows
           </Button>
         )}
-        <Button data-autofocus {...button()}>
-          Run {formatPlural(file.rows, "row")}
-        </Button>
+        <Button {...button()}>Run {formatPlural(file.rows, "row")}</Button>
       </Group>
     </Stack>
   );

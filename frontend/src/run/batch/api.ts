@@ -4,6 +4,10 @@ import { type ChosenFiles, upload } from "../../files/api";
 
 export type BatchOptions = Schemas["Batch"] & { trial?: number };
 
+export function listChanges(id: string) {
+  return unwrap(client.GET("/api/flows/{id}/changes/", { params: { path: { id } } }));
+}
+
 export function startBatch(id: string, { files, options }: ChosenFiles, { columns, ...batch }: BatchOptions) {
   const fields = { ...options, ...batch, columns: JSON.stringify(columns) };
   return unwrap(

@@ -26,9 +26,7 @@ export function Histogram({ histogram: { bins, whole, lowest, highest, mean }, l
             <li key={bin.low} aria-hidden={bin.count === 0}>
               {bin.count > 0 && (
                 <Link to={linkTo(bin)} title={name} aria-label={name}>
-                  {(hasRoom || bin.count === most) && (
-                    <small>{formatCompact(bin.count)}</small>
-                  )}
+                  {(hasRoom || bin.count === most) && <small>{formatCompact(bin.count)}</small>}
                   <span className={classes.bar} style={{ height: `${(85 * bin.count) / most}%` }} />
                 </Link>
               )}

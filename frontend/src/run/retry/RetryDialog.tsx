@@ -87,9 +87,9 @@ export function RetryDialog({ run, onClose }: { run: Run; onClose: () => void })
         )}
         {isCounted && <RetryPreview preview={preview.data} />}
         <SendsWarning changes={changes}>
+          <Text size="sm">A request that failed or timed out may have had its effect all the same.</Text>
           <Checkbox
             label="Send these requests"
-            description="One that failed or timed out may have had its effect all the same."
             checked={allowed === requests}
             onChange={({ target }) => setAllowed(target.checked ? requests : undefined)}
           />

@@ -12,15 +12,17 @@ const REFRESH_MS = 2000;
 
 /** The end of the failure bar: what it would take to do the failed items again. */
 export function RetryFailed({ run, pass, failed }: { run: Run; pass: Pass; failed: number }) {
+  // The retry of a trial runs the whole list, which is far more than its failures.
+  const isOffered = run.can_edit && run.trial === null;
   const counted = useThrottledValue(failed, REFRESH_MS);
   const { data } = useQuery({
     queryKey: ["failed calls", run.id, pass, counted],
     queryFn: () => getFailedCalls(run.id, pass),
     placeholderData: keepPreviousData,
-    enabled: run.can_edit,
+    enabled: isOffered,
     gcTime: 0,
   });
-  if (!run.can_edit) return null;
+  if (!isOffered) return null;
   const label = failed === 1 ? "Retry it" : "Retry them";
   const calls = data?.calls ? `: ${data.exact ? "" : "about "}${formatPlural(data.calls, "call")}` : "";
   if (!canRetry(run)) {

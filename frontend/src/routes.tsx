@@ -19,6 +19,7 @@ export const router = createBrowserRouter([
     children: [
       page("/login", async () => (await import("./auth/LoginPage")).LoginPage),
       page("/setup/:token", async () => (await import("./auth/SetupPage")).SetupPage),
+      page("/invite", async () => (await import("./account/InvitePage")).InvitePage),
       {
         Component: RequireLogin,
         children: [
@@ -31,6 +32,8 @@ export const router = createBrowserRouter([
           },
           page("/flows/:flowId", async () => (await import("./editor/EditorPage")).default),
           page("/flows/:flowId/runs", async () => (await import("./run/list/RunsPage")).FlowRunsPage),
+          page("/flows/:flowId/triggers", async () => (await import("./triggers/TriggersPage")).TriggersPage),
+          page("/account", async () => (await import("./account/AccountPage")).AccountPage),
           page("/runs/:runId", async () => (await import("./run/RunPage")).RunPage),
           page("/inbox", async () => (await import("./inbox/InboxPage")).default),
           page("/connections", async () => (await import("./settings/ConnectionsPage")).default),

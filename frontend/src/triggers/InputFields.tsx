@@ -1,0 +1,60 @@
+import { Textarea } from "@mantine/core";
+import type { FlowInput, Trigger } from "../api/triggers";
+import { readInputValue } from "../editor/inputs/inputTypes";
+
+export type Typed = ReadonlyMap<string, string>;
+
+export function typedOf(values: Trigger["inputs"], inputs: FlowInput[]): Typed {
+  const given = inputs.filter(({ name }) => Object.hasOwn(values, name));
+  return new Map(
+    given.map(({ name, type }) => [
+      name,
+      type === "text" ? String(values[name]) : JSON.stringify(values[name]),
+    ]),
+  );
+}
+
+/** The values of the fields that are filled in, or none while one of them cannot be read. */
+export function valuesOf(typed: Typed, inputs: FlowInput[]): Trigger["inputs"] | undefined {
+  const filled = inputs.filter(({ name }) => typed.get(name));
+  const read = filled.flatMap(({ name, type }) => {
+    const reading = readInputValue(type, typed.get(name) ?? "");
+    return "value" in reading ? [[name, reading.value]] : [];
+  });
+  return read.length === filled.length ? Object.fromEntries(read) : undefined;
+}
+
+function whenEmpty({ file, has_default }: FlowInput, kind: Trigger["kind"]): string | undefined {
+  if (kind === "webhook") return has_default ? "The caller’s, or the default" : "The caller gives it";
+  if (file) return `The rows of ${file}`;
+  return has_default ? "The default" : undefined;
+}
+
+interface Props {
+  kind: Trigger["kind"];
+  inputs: FlowInput[];
+  typed: Typed;
+  showsRefusals: boolean;
+  onChange: (typed: Typed) => void;
+}
+
+export function InputFields({ kind, inputs, typed, showsRefusals, onChange }: Props) {
+  return inputs.map((input) => {
+    const text = typed.get(input.name) ?? "";
+    const placeholder = whenEmpty(input, kind);
+    return (
+      <Textarea
+        key={input.name}
+        label={`Input: ${input.name}`}
+        autosize
+        maxRows={6}
+        required={!placeholder}
+        withAsterisk={false}
+        placeholder={placeholder ?? (input.type === "list" ? '["a", "b"]' : undefined)}
+        value={text}
+        error={showsRefusals && text && readInputValue(input.type, text).refusal}
+        onChange={({ target }) => onChange(new Map(typed).set(input.name, target.value))}
+      />
+    );
+  });
+}

@@ -1,0 +1,125 @@
+import { Alert, Anchor, Badge, Button, Group, Stack, Switch, Text } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { CalendarClock, Webhook } from "lucide-react";
+import { useState } from "react";
+import { Link } from "react-router";
+import { deleteTrigger, type FlowInput, replaceAddress, type Trigger, updateTrigger } from "../api/triggers";
+import { ActionDialog } from "../run/actions/ActionDialog";
+import { StoredCard } from "../settings/StoredCard";
+import { CopyField } from "../ui/CopyField";
+import { notifyError } from "../ui/notifyError";
+import { StatusBadge } from "../ui/StatusBadge";
+import { TimeAgo } from "../ui/TimeAgo";
+import { sampleCommand } from "./command";
+import { nameOf, termsOf } from "./terms";
+
+interface Props {
+  trigger: Trigger;
+  inputs: FlowInput[];
+  /** A webhook's address, if it was made on this visit. */
+  url?: string;
+  /** Absent for someone who may only look. */
+  editing?: { onEdit: () => void; onAddress: (trigger: Trigger) => void };
+}
+
+function LastRun({ run }: { run: Trigger["last_run"] }) {
+  if (!run)
+    return (
+      <Text size="sm" c="dimmed">
+        It has started no run yet.
+      </Text>
+    );
+  return (
+    <Group gap="xs">
+      <Anchor component={Link} to={`/runs/${run.id}`} size="sm">
+        Run {run.number}
+      </Anchor>
+      <StatusBadge status={run.status} />
+      <Text size="sm" c="dimmed">
+        <TimeAgo time={run.created_at} />
+      </Text>
+    </Group>
+  );
+}
+
+export function TriggerCard({ trigger, inputs, url, editing }: Props) {
+  const { id, enabled, fault } = trigger;
+  const [name, isWebhook] = [nameOf(trigger), trigger.kind === "webhook"];
+  const [dialog, setDialog] = useState<"delete" | "replace">();
+  const close = () => setDialog(undefined);
+  const toggle = useMutation({
+    mutationFn: () => updateTrigger(id, { enabled: !enabled }),
+    onError: notifyError,
+  });
+  const remove = useMutation({ mutationFn: () => deleteTrigger(id) });
+  const replace = useMutation({ mutationFn: () => replaceAddress(id), onSuccess: editing?.onAddress });
+  return (
+    <StoredCard
+      name={name}
+      icon={isWebhook ? Webhook : CalendarClock}
+      color={isWebhook ? "cyan" : "grape"}
+      tag={!enabled && <Badge color="gray">Off</Badge>}
+      facts={[termsOf(trigger)]}
+      onEdit={editing?.onEdit}
+      onDelete={editing && (() => setDialog("delete"))}
+      action={
+        editing && (
+          <>
+            <Switch
+              label="On"
+              checked={enabled}
+              onChange={() => toggle.isPending || toggle.mutate()}
+              mr={4}
+            />
+            {isWebhook && (
+              <Button variant="default" size="xs" onClick={() => setDialog("replace")}>
+                New address
+              </Button>
+            )}
+          </>
+        )
+      }
+    >
+      {url && (
+        <Stack gap="xs">
+          <Text size="sm">
+            <b>Copy the address now: it is not shown again.</b> Whoever has it can run the flow and read the
+            results.
+          </Text>
+          <CopyField label="Address" value={url} />
+          <CopyField label="Sample command" value={sampleCommand(url, inputs, trigger.inputs)} />
+        </Stack>
+      )}
+      {fault && (
+        <Alert color="orange" p="xs" style={{ overflowWrap: "anywhere" }}>
+          The last {isWebhook ? "request" : "time"} started no run. {fault}
+        </Alert>
+      )}
+      <LastRun run={trigger.last_run} />
+      {dialog === "delete" && (
+        <ActionDialog
+          title={`Delete “${name}”?`}
+          confirm="Delete"
+          destructive
+          mutation={remove}
+          onClose={close}
+        >
+          <Text size="sm">It starts no more runs. Those that it has started go on, and are kept.</Text>
+        </ActionDialog>
+      )}
+      {dialog === "replace" && (
+        <ActionDialog
+          title="Replace the address?"
+          confirm="Replace"
+          destructive
+          mutation={replace}
+          onClose={close}
+        >
+          <Text size="sm">
+            The present address stops working at once. Give the new one to all who call it.
+          </Text>
+        </ActionDialog>
+      )}
+    </StoredCard>
+  );
+}

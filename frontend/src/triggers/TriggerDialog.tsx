@@ -1,0 +1,90 @@
+import { NumberInput, Text } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Caps } from "../api/runs";
+import { createTrigger, type FlowInput, type Trigger, updateTrigger } from "../api/triggers";
+import { CapFields } from "../run/actions/CapFields";
+import { StoredForm } from "../settings/StoredForm";
+import { InputFields, typedOf, valuesOf } from "./InputFields";
+import { TimingFields } from "./TimingFields";
+
+interface Props {
+  flowId: string;
+  kind: Trigger["kind"];
+  /** Absent for a new one. */
+  stored?: Trigger;
+  inputs: FlowInput[];
+  onSaved: (trigger: Trigger) => void;
+  onClose: () => void;
+}
+
+export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }: Props) {
+  const [timing, setTiming] = useState({
+    cron: stored?.cron ?? "0 9 * * *",
+    time_zone: stored?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+  });
+  const [perMinute, setPerMinute] = useState<string | number>(stored?.per_minute ?? 60);
+  const [caps, setCaps] = useState<Caps>({ max_tokens: stored?.max_tokens, max_cost: stored?.max_cost });
+  const [typed, setTyped] = useState(() => typedOf(stored?.inputs ?? {}, inputs));
+  const [showsRefusals, setShowsRefusals] = useState(false);
+  const save = useMutation({
+    mutationFn(values: Trigger["inputs"]) {
+      const settings = {
+        ...(kind === "schedule" ? timing : { per_minute: Number(perMinute) }),
+        inputs: values,
+        max_tokens: caps.max_tokens ?? null,
+        max_cost: caps.max_cost ?? null,
+      };
+      return stored ? updateTrigger(stored.id, settings) : createTrigger(flowId, { kind, ...settings });
+    },
+    onSuccess: onSaved,
+  });
+
+  function submit() {
+    const values = valuesOf(typed, inputs);
+    setShowsRefusals(!values);
+    if (values) save.mutate(values);
+  }
+
+  return (
+    <StoredForm
+      noun={kind}
+      stored={stored}
+      workspaces={[]}
+      // As one sentence at the foot, since the server checks the fields together.
+      error={save.error && new Error(save.error.message)}
+      isSaving={save.isPending}
+      onSave={submit}
+      onClose={onClose}
+    >
+      {kind === "schedule" ? (
+        <TimingFields timing={timing} onChange={setTiming} />
+      ) : (
+        <>
+          <Text size="sm" c="dimmed">
+            Each POST to the webhook’s secret address starts a run, with the keys of its JSON body as inputs.
+          </Text>
+          <NumberInput
+            label="Requests a minute, at most"
+            min={1}
+            max={6000}
+            allowDecimal={false}
+            hideControls
+            required
+            withAsterisk={false}
+            value={perMinute}
+            onChange={setPerMinute}
+          />
+        </>
+      )}
+      <InputFields
+        kind={kind}
+        inputs={inputs}
+        typed={typed}
+        showsRefusals={showsRefusals}
+        onChange={setTyped}
+      />
+      <CapFields caps={caps} onChange={setCaps} placeholder="None" />
+    </StoredForm>
+  );
+}

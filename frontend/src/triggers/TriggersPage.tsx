@@ -1,0 +1,117 @@
+import { Alert, Button, Group, Paper, Text, Title } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { CalendarClock, Webhook, Zap } from "lucide-react";
+import { useState } from "react";
+import { useParams } from "react-router";
+import { publishFlow } from "../api/flows";
+import { type FlowTriggers, refreshing, type Trigger, useTriggers } from "../api/triggers";
+import { useFlow } from "../run/useFlow";
+import { UnloadedPage } from "../shell/ErrorPages";
+import { Page } from "../shell/Page";
+import { usePageTitle } from "../shell/pageTitle";
+import { EmptyState } from "../ui/EmptyState";
+import { ErrorNotice } from "../ui/ErrorNotice";
+import { TriggerCard } from "./TriggerCard";
+import { TriggerDialog } from "./TriggerDialog";
+
+function PublishNotice({ flowId, shown }: { flowId: string; shown: FlowTriggers }) {
+  const publish = useMutation({ mutationFn: () => refreshing(publishFlow(flowId)) });
+  if (shown.draft_is_published) return null;
+  return (
+    <>
+      <Alert color="yellow" p="sm" role="status">
+        <Group justify="space-between">
+          <Text size="sm">
+            {shown.published_version === null
+              ? "Publish the flow first. Your later edits then change nothing until you publish again."
+              : `The draft has edits that version ${shown.published_version} lacks.`}
+          </Text>
+          <Button size="xs" variant="default" loading={publish.isPending} onClick={() => publish.mutate()}>
+            Publish
+          </Button>
+        </Group>
+      </Alert>
+      {publish.error && <ErrorNotice error={publish.error} />}
+    </>
+  );
+}
+
+export function TriggersPage() {
+  const { flowId = "" } = useParams();
+  const [flow, listed] = [useFlow(flowId), useTriggers(flowId)];
+  const [dialog, setDialog] = useState<{ kind: Trigger["kind"]; stored?: Trigger }>();
+  const [addresses, setAddresses] = useState<Record<string, string>>({});
+  usePageTitle("Triggers", flow.data?.name);
+  if (!flow.data || !listed.data) {
+    const waited = flow.data ? listed : flow;
+    return <UnloadedPage error={waited.error} onRetry={waited.refetch} />;
+  }
+
+  const { triggers, inputs, published_version } = listed.data;
+  const { name, can_edit } = flow.data;
+  function keepAddress({ id, url }: Trigger) {
+    if (url) setAddresses((before) => ({ ...before, [id]: url }));
+    setDialog(undefined);
+  }
+  const adding = { variant: "default", disabled: published_version === null };
+  const add = can_edit && (
+    <Group gap="xs">
+      <Button {...adding} leftSection={<Webhook size={15} />} onClick={() => setDialog({ kind: "webhook" })}>
+        Add webhook
+      </Button>
+      <Button
+        {...adding}
+        leftSection={<CalendarClock size={15} />}
+        onClick={() => setDialog({ kind: "schedule" })}
+      >
+        Add schedule
+      </Button>
+    </Group>
+  );
+
+  return (
+    <Page flow={{ id: flowId, tab: "triggers" }} title={name}>
+      <Group justify="space-between" align="start">
+        <div>
+          <Title order={1}>Triggers</Title>
+          <Text c="dimmed" size="sm" mt={4}>
+            They run the published version
+            {published_version !== null && `, which is version ${published_version}`}.
+          </Text>
+        </div>
+        {triggers.length > 0 && add}
+      </Group>
+      {can_edit && <PublishNotice flowId={flowId} shown={listed.data} />}
+      {listed.error && <ErrorNotice error={listed.error} onRetry={listed.refetch} />}
+      {triggers.length === 0 && (
+        <Paper withBorder>
+          <EmptyState icon={Zap} title="This flow runs only by hand" actions={add}>
+            A webhook lets another program start it. A schedule starts it at set times.
+          </EmptyState>
+        </Paper>
+      )}
+      {triggers.map((trigger) => (
+        <TriggerCard
+          key={trigger.id}
+          trigger={trigger}
+          inputs={inputs}
+          url={addresses[trigger.id]}
+          editing={
+            can_edit
+              ? { onEdit: () => setDialog({ kind: trigger.kind, stored: trigger }), onAddress: keepAddress }
+              : undefined
+          }
+        />
+      ))}
+      {dialog && (
+        <TriggerDialog
+          {...dialog}
+          flowId={flowId}
+          inputs={inputs}
+          onSaved={keepAddress}
+          onClose={() => setDialog(undefined)}
+        />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,108 @@
+"""A run as it goes: on the canvas."""
+
+from threading import Event
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.axe import assert_accessible
+from tests.browser.canvas import Canvas
+from tests.flows import branch, each, llm, loop, output, text
+from tests.model_server import Reply
+from tests.product import PATIENCE
+
+TRIAGE = each(
+    llm("classify", "{{ item }}"),
+    branch("urgent", "{{ 'lost' in classify }}"),
+    text("escalate", "Call them now"),
+    text("thank", "Thank you"),
+    edges=[
+        *("each:body -> classify", "classify -> urgent"),
+        *("urgent:true -> escalate", "urgent:false -> thank", "escalate -> each", "thank -> each"),
+    ],
+    then=[output("{{ each }}")],
+    concurrency=3,
+    on_error="continue",
+)
+
+
+@pytest.fixture
+def release(model):
+    """Each answer waits until its prompt is released. A prompt that says "bad" is then refused."""
+    gates = {}
+
+    def answer(prompt):
+        gates.setdefault(prompt, Event()).wait(PATIENCE)
+        return Reply(400, "Not allowed") if "bad" in prompt else f"re: {prompt}"
+
+    model.answer = answer
+
+    def release(*prompts):
+        for prompt in prompts:
+            gates.setdefault(prompt, Event()).set()
+
+    yield release
+    release(*gates)
+
+
+def expect_marks(canvas, **nodes):
+    for node, labels in nodes.items():
+        for label in labels:
+            expect(canvas.node(node).get_by_role("img", name=label, exact=True).first).to_be_visible()
+
+
+def expect_way(canvas, *wires):
+    for wire in wires:
+        expect(canvas.wire(*wire).locator("[data-travelled=taken]")).to_be_attached()
+    expect(canvas.page.locator("[data-travelled=taken]")).to_have_count(len(wires))
+
+
+def test_the_editor_shows_a_trial_as_it_goes_and_the_way_of_each_item(server, page, release):
+    run_id = server.begin(TRIAGE, {"rows": ["lost card", "hello", "bad", "later"]}, trial=3)
+    page.goto(f"{server.url}/flows/{server.run(run_id)['flow']}")
+    canvas, control = Canvas(page), page.get_by_role("region", name="Run on the canvas")
+    expect_marks(canvas, start=["Done"], each=["0 of 3 done"], classify=["3 running"])
+    release("lost card", "bad")
+    expect_marks(canvas, classify=["1 done", "1 failed", "1 running"], escalate=["1 done"], thank=["1 skipped"])
+
+    control.get_by_role("button", name="Follow an item").click()
+    entry = ("start", "each"), ("each", "classify", "body")
+    expect(canvas.node("classify")).to_contain_text("re: lost card")
+    expect_way(canvas, *entry, ("classify", "urgent"), ("urgent", "escalate", "true"), ("escalate", "each"))
+    control.get_by_role("button", name="Next item on the canvas").click()
+    expect(canvas.node("classify")).to_contain_text("Running")
+    expect_way(canvas, *entry)
+    release("hello")
+    expect_marks(canvas, each=["tried 3", "1 failed"], result=["Done"])
+    other_way = ("classify", "urgent"), ("urgent", "thank", "false"), ("thank", "each")
+    expect_way(canvas, *entry, *other_way, ("each", "result", "after"))
+    control.get_by_label("Item number").fill("99")
+    page.keyboard.press("Enter")
+    expect(canvas.node("classify")).to_contain_text("refused the request")
+    assert_accessible(page)
+
+    control.get_by_role("button", name="Hide this run").click()
+    expect(page.get_by_role("img", name="done")).to_have_count(0)
+    expect(page.locator("[data-travelled]")).to_have_count(0)
+
+
+def test_the_canvas_tab_draws_the_version_that_ran_with_the_item_of_its_address(server, page):
+    document = each(loop("inner", "{{ item }}", text("shout", "{{ item | upper }}")))
+    run = server.settled(server.begin(document, {"rows": [["a"], ["b", "c"]]}))
+    server.put(f"/api/flows/{run['flow']}/", json={"document": TRIAGE, "revision": 1}).raise_for_status()
+    page.goto(f"{server.url}/runs/{run['id']}?item=2")
+    page.get_by_role("radiogroup", name="Show").get_by_text("Canvas").click()
+    canvas = Canvas(page)
+    expect_marks(canvas, each=["2 done"], inner=["3 done"], shout=["3 done"])
+    expect(canvas.node("shout")).to_contain_text("B")
+    expect(canvas.node("classify")).to_have_count(0)
+    page.get_by_role("button", name="Next inner item on the canvas").click()
+    page.reload()
+    expect(canvas.node("shout")).to_contain_text("C")
+    expect(page.get_by_role("complementary", name="Item 2.2")).to_contain_text("C")
+    canvas.node("shout").click()
+    page.keyboard.press("Delete")
+    assert_accessible(page)
+    expect(canvas.node("shout")).to_be_visible()
+    page.get_by_role("button", name="Stop following this item").click()
+    expect(page.get_by_role("complementary")).to_have_count(0)

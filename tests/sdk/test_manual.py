@@ -4,7 +4,8 @@ from pathlib import Path
 MANUAL = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
 
 
-def test_the_manuals_examples_print_what_it_says(python, model):
+def test_the_manuals_examples_print_what_it_says(python, product, model):
+    """`product` brings a home that is migrated already."""
     model.answer = lambda prompt: f"about {len(prompt)} letters"
     examples, printed = (re.findall(rf"^```{kind}\n(.*?)^```", MANUAL, re.M | re.S) for kind in ("python", "text"))
     done = python.command(python.file("\n".join(examples).encode(), ".py"))

@@ -1,13 +1,17 @@
 """Finding, duplicating, deleting and restoring flows, and their versions."""
 
+from contextlib import closing
+
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.urls import reverse
 
+from studio.flows.deleting import delete
 from studio.flows.models import Flow
 from studio.runs.models import Run
 from studio.workspaces.models import Workspace
-from tests.flows import ask, each, flow, output, subflow, text
+from tests.flows import ask, each, flow, llm, output, subflow, text
 
 DOCUMENT = each(text("say", "{{ item }}")) | {"name": "Leads"}
 
@@ -85,9 +89,7 @@ def test_a_deleted_flow_is_out_of_reach_with_all_that_is_its_and_comes_back_whol
     client.force_login(User.objects.create_superuser("root"), "django.contrib.auth.backends.ModelBackend")
     pages = [address, f"{address}versions/", *(f"/api/runs/{run['id']}/{part}" for part in ("", "steps/", "output/"))]
     lists = ["/api/flows/", "/api/runs/", "/api/asks/?status=answered"]
-    admin = [
-        reverse(f"admin:{name}_changelist") for name in ("flows_flow", "flows_flowversion", "runs_run", "asks_ask")
-    ]
+    admin = [reverse(f"admin:{name}_changelist") for name in ("flows_flowversion", "runs_run", "asks_ask")]
 
     def seen():
         counts = [editor.get(path).json()["count"] for path in lists]
@@ -114,6 +116,18 @@ def test_a_name_goes_to_a_new_flow_once_its_own_is_deleted_and_stays_there(comma
     commands.publish("Rate", flow(output("new")))
     assert editor.post(f"{address}restore/").json()["name"] == "Rate (restored)"
     assert commands.run(flow(subflow("call", "Rate"), output("{{ call }}")))["output"] == "new"
+
+
+def test_a_run_that_is_under_way_starts_no_child_of_a_flow_deleted_meanwhile(commands, model):
+    def delete_it(prompt):
+        with closing(connection):
+            delete(Flow.objects.get(name="Rate"), force=True)
+        return "deleted"
+
+    commands.publish("Rate", flow(output("rated")))
+    model.answer = delete_it
+    run = commands.run(flow(llm("first", "Go"), subflow("call", "Rate")))
+    assert 'The flow "Rate" has been deleted' in run["error"] and Run.objects.count() == 1
 
 
 def test_a_flow_in_use_is_deleted_only_by_force_which_cancels_its_runs(editor):

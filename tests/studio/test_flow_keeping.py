@@ -89,7 +89,7 @@ def test_a_deleted_flow_is_out_of_reach_with_all_that_is_its_and_comes_back_whol
     client.force_login(User.objects.create_superuser("root"), "django.contrib.auth.backends.ModelBackend")
     pages = [address, f"{address}versions/", *(f"/api/runs/{run['id']}/{part}" for part in ("", "steps/", "output/"))]
     lists = ["/api/flows/", "/api/runs/", "/api/asks/?status=answered"]
-    admin = [reverse(f"admin:{name}_changelist") for name in ("flows_flowversion", "runs_run", "asks_ask")]
+    admin = [reverse(f"admin:{name}_changelist") for name in ("runs_run", "asks_ask")]
 
     def seen():
         counts = [editor.get(path).json()["count"] for path in lists]

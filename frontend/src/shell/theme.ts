@@ -6,7 +6,7 @@ export const theme = createTheme({
   // biome-ignore format: a palette reads best as one row of shades
   colors: {
     indigo: ["#eef2ff", "#e0e7ff", "#c7d2fe", "#a5b4fc", "#818cf8", "#6366f1", "#4f46e5", "#4338ca", "#3730a3", "#312e81"],
-    gray: ["#f8f9fb", "#f1f3f7", "#e6e9ef", "#dde1e9", "#cbd1dc", "#9aa3b5", "#616b80", "#475066", "#30374a", "#1a1f2e"],
+    gray: ["#f8f9fb", "#f1f3f7", "#e6e9ef", "#dde1e9", "#cbd1dc", "#9aa3b5", "#5b6579", "#475066", "#30374a", "#1a1f2e"],
     dark: ["#e4e7ee", "#bcc2d0", "#9aa3b5", "#6b7488", "#3a4152", "#2e3442", "#232834", "#191d27", "#14171f", "#0e1016"],
   },
   black: "#1a1f2e",

@@ -51,8 +51,8 @@ def text_of(value: Value | str, number_format: NumberFormat = 0, written: str | 
     if isinstance(value, str):
         return value
     kind, text = ("number", written) if written and not isinstance(value, timedelta) else _kind_and_text(value)
-    if kind == "number" and text.isdecimal() and _ZEROS.fullmatch(str(number_format)):
-        text = text.zfill(len(str(number_format)))
+    if isinstance(number_format, str) and text.isdecimal() and _ZEROS.fullmatch(number_format):
+        text = text.zfill(len(number_format))
     typed = TypedText(text)
     typed.kind, typed.number_format = kind, number_format
     return typed
@@ -62,6 +62,8 @@ def _kind_and_text(value: Value) -> tuple[str, str]:
     match value:
         case bool():
             return "boolean", str(value).upper()
+        case float() | int():
+            return "number", _number_text(value)
         case datetime():
             value = _on_the_second(value)
             return "date", value.isoformat(" ", "milliseconds" if value.microsecond else "seconds")
@@ -74,7 +76,6 @@ def _kind_and_text(value: Value) -> tuple[str, str]:
             minutes, milliseconds = divmod(round(abs(value).total_seconds() * 1000), 60_000)
             text = f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}".removesuffix(".000")
             return "duration", "-" * (value < timedelta()) + text
-    return "number", _number_text(value)
 
 
 def _on_the_second(moment: datetime) -> datetime:
@@ -86,12 +87,13 @@ def _on_the_second(moment: datetime) -> datetime:
 def _number_text(number: float) -> str:
     if abs(number) < 10**EXACT_DIGITS and number == int(number):
         return str(int(number))
-    if not 1e-20 < abs(number) < 1e30:
-        return repr(number)
+    exact = repr(number)
+    if (len(exact) < EXACT_DIGITS and "e" not in exact) or not 1e-20 < abs(number) < 1e30:
+        return exact
     # A sum such as 0.1 + 0.2 is stored with a stray last digit, which no spreadsheet shows.
     shown = Decimal(f"{number:.{EXACT_DIGITS}g}").normalize()
     is_noise = len(shown.as_tuple().digits) < EXACT_DIGITS - 2 and abs(number) < 10**EXACT_DIGITS
-    return format(shown if is_noise else Decimal(repr(number)).normalize(), "f")
+    return format(shown if is_noise else Decimal(exact).normalize(), "f")
 
 
 @lru_cache(maxsize=1000)

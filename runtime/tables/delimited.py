@@ -9,7 +9,7 @@ from itertools import islice
 from graph.text import MAX_CELL_LENGTH
 from graph.values import quote
 from runtime.tables.grid import read_grid
-from runtime.tables.sniffing import sniff
+from runtime.tables.sniffing import is_spaced, sniff
 from runtime.tables.table import Reading, Table, TableError, errors_carry
 
 # The csv module needs some delimiter even for one column, and no decoded file holds a lone surrogate.
@@ -37,15 +37,17 @@ def read_delimited(text: str, reading: Reading, *, expects_tabs: bool) -> Table:
         first = next(islice(_LINE.finditer(text), reading.skip or 0, None), None)
         delimiter = sniff(text, first.start() if first else 0) or _NO_DELIMITER
     reading = replace(reading, separator=_NAMES.get(delimiter, delimiter))
+    spaced = is_spaced(text, delimiter)
     with errors_carry(reading):
         try:
-            return read_grid(_rows(text, delimiter), reading)
+            table = read_grid(_rows(text, delimiter, spaced), reading)
+            notes = ["Dropped the space that follows every separator."] if spaced else []
         except _BrokenQuote as error:
             if delimiter != "\t":
                 raise TableError(f'{error}. Inside a quoted cell, write a quote as "".') from None
             table = read_grid(_tabbed_rows(text), reading)
-            table.notes.append(f"{error}, so quotes that do not enclose a whole cell were kept as text.")
-            return table
+            notes = [f"{error}, so quotes that do not enclose a whole cell were kept as text."]
+    return replace(table, notes=table.notes + notes)
 
 
 def _chosen(separator: str) -> str:
@@ -55,13 +57,13 @@ def _chosen(separator: str) -> str:
     return delimiter
 
 
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+def _rows(text: str, delimiter: str, spaced: bool) -> Iterator[list[str]]:
     csv.field_size_limit(MAX_CELL_LENGTH)
     # Not StringIO, which would hold a second copy at four bytes a character.
     lines = (line[0] for line in _LINE.finditer(text))
     number = 1
     try:
-        for cells in csv.reader(lines, delimiter=delimiter, strict=True):
+        for cells in csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced):
             yield cells
             number += 1
     except csv.Error as error:

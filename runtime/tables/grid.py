@@ -1,5 +1,6 @@
 """From rows of cells to one object per row, whatever format the cells came from."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -16,6 +17,7 @@ TOO_MANY_CELLS = f"The table has more than {MAX_CELLS:,} cells. Split it into sm
 TOO_MUCH_TEXT = f"The rows come to more than {MAX_UNPACKED >> 20} MB of text. Split the table, or shorten its header."
 
 _TOTALS = frozenset({"total", "totals", "grand total", "sum"})
+_NUMBER = re.compile(r"-?[0-9][0-9.,]*")
 _ROWS_LIKE_A_HEADER = 20
 
 
@@ -46,6 +48,10 @@ def read_grid(grid: Iterable[list[str]], reading: Reading) -> Table:
         notes.append(f"Skipped {counted(len(above), 'row')} {place}: {some(map(_shown, above))}.")
     if parts.empty:
         notes.append(f"Skipped {counted(parts.empty, 'empty row')}.")
+    if reading.header and _begins_with_units(body):
+        notes.append(
+            f"The first row, {_shown(body[0])}, has words above numbers and was kept. If it is no item, remove it."
+        )
     if reading.skip_last and body:
         body, below = body[: -reading.skip_last], body[-reading.skip_last :]
         notes.append(f"Skipped {counted(len(below), 'row')} at the end: {some(map(_shown, below))}.")
@@ -101,6 +107,13 @@ def _doubts(header: list[str], body: list[list[str]], numbers: list[int]) -> lis
         return []
     advice = f"If the header is row {fullest[1]:,}, skip {counted(fullest[1] - 1, 'row')}."
     return [f"Row {numbers[0]:,} was taken as the header, though it does not name every column. {advice}"]
+
+
+def _begins_with_units(body: list[list[str]]) -> bool:
+    if len(body) < 3 or any(map(str.isdigit, "".join(body[0]))):
+        return False
+    columns = zip(*body[:_ROWS_LIKE_A_HEADER], strict=False)
+    return any(unit.strip() and all(map(_NUMBER.fullmatch, cells)) for unit, *cells in columns)
 
 
 def _keyed(header: list[str], body: list[list[str]], notes: list[str], reading: Reading) -> Table:

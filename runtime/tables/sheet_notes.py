@@ -31,7 +31,7 @@ def notes_on_cells(survey: Survey | None, merged: Iterable[tuple[Place, Place]],
         notes.append(f"Formulas with no saved result were read as empty: {cells}. {_RECALCULATE}")
     if cells := below(survey.zero_formulas):
         notes.append(f"Every formula holds 0, and may never have been calculated: {cells}. {_RECALCULATE}")
-    if hidden := [f"{row + 1:,}" for row in survey.hidden_rows if header <= row <= survey.last[0]]:
+    if hidden := [f"{row + 1:,}" for row in survey.hidden_rows if header <= row <= survey.corners[2]]:
         notes.append(f"Also read {counted(len(hidden), 'hidden or filtered row')}: {some(hidden)}.")
     if columns := some(map(xl_col_to_name, survey.percent_columns())):
         notes.append(f"Percentages were read as fractions, so 25% is 0.25: column {columns}.")

@@ -27,6 +27,13 @@ def sniff(text: str, start: int) -> str | None:
     return delimiter if delimiter in lines[0] or _is_table_below_title(lines, delimiter) else None
 
 
+def is_spaced(text: str, delimiter: str) -> bool:
+    """Whether every delimiter is followed by a space or a quote, as in a table typed by hand."""
+    lines = _LINE.findall(_QUOTED.sub('""', text[:_SAMPLE]))
+    following = [set(re.findall(f"{re.escape(delimiter)}(.)", line)) - {'"'} for line in lines]
+    return delimiter != " " and following.count({" "}) > 1 and all(each <= {" "} for each in following)
+
+
 def _is_table_below_title(lines: list[str], delimiter: str) -> bool:
     """Tells that from a single column whose cells hold unquoted commas, as in sentences or in 1,5."""
     start = next((at for at, line in enumerate(lines) if delimiter in line), None)

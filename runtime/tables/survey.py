@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
@@ -11,6 +12,7 @@ from zipfile import ZipFile
 from xlsxwriter.utility import xl_cell_to_rowcol  # type: ignore[import-untyped]
 
 from runtime.tables.cell_types import EXACT_DIGITS, NumberFormat, is_date_format, is_percent_format
+from runtime.tables.table import check_row_count
 
 WORKBOOK = "xl/workbook.xml"
 
@@ -20,9 +22,8 @@ Place = tuple[int, int]
 
 @dataclass
 class Survey:
-    first: Place | None = None
-    last: Place = (0, 0)
-    """With `first`, the corners of the rectangle that holds every value."""
+    corners: tuple[int, int, int, int] = (sys.maxsize, sys.maxsize, -1, -1)
+    """The top, left, bottom and right of the rectangle that holds every value. Without any, the bottom is -1."""
     written: dict[Place, str] = field(default_factory=dict)
     """Numbers that calamine would change: long whole ones, and negative dates."""
     errors: dict[Place, str] = field(default_factory=dict)
@@ -38,7 +39,8 @@ class Survey:
         return sorted({column for column, number_format in set(changes) if is_percent_format(number_format)})
 
 
-def survey_sheet(archive: ZipFile, name: str) -> Survey:
+def survey_sheet(archive: ZipFile, name: str, no_items: int) -> Survey:
+    """`no_items` is how many of its rows are known to be none."""
     workbook = ElementTree.fromstring(archive.read(WORKBOOK))
     sheet = next(each for each in workbook.iterfind("{*}sheets/*") if each.get("name") == name)
     link = next(value for key, value in sheet.items() if key.endswith("}id"))
@@ -48,8 +50,10 @@ def survey_sheet(archive: ZipFile, name: str) -> Survey:
     parser = expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler, parser.CharacterDataHandler = surveyor.start, surveyor.text
-    with archive.open(posixpath.join("/xl", target).lstrip("/")) as file:
-        parser.ParseFile(file)
+    xml = archive.read(posixpath.join("/xl", target).lstrip("/"))
+    # At least this many rows are filled. Counting them so takes a hundredth of the time that parsing does.
+    check_row_count(xml.count(b"</v></c></row>") + xml.count(b"</is></c></row>") - no_items)
+    parser.Parse(xml, True)
     surveyor.end_cell()
     asks_to_calculate = any(each.get("fullCalcOnLoad") in ("1", "true") for each in workbook.iterfind("{*}calcPr"))
     if surveyor.has_results or not asks_to_calculate:
@@ -125,14 +129,15 @@ class _Surveyor:
                 self.has_results = True
         if not (value or is_inline):
             return
-        top, left = found.first or place
-        found.first = min(top, row), min(left, column)
-        found.last = max(found.last[0], row), max(found.last[1], column)
+        top, left, bottom, right = found.corners
+        if not (top <= row <= bottom and left <= column <= right):
+            found.corners = min(top, row), min(left, column), max(bottom, row), max(right, column)
         if kind == "e":
             found.errors[place] = value
         elif kind == "n":
             number_format = self._formats.get(cell.get("s", "0"), 0)
             if number_format != self._current_formats.get(column, 0):
                 self._current_formats[column] = found.format_changes[row][column] = number_format
-            if self._LONG_WHOLE.fullmatch(value) or (value[:1] == "-" and is_date_format(number_format)):
+            is_long = len(value) > EXACT_DIGITS and self._LONG_WHOLE.fullmatch(value)
+            if is_long or (value[:1] == "-" and is_date_format(number_format)):
                 found.written[place] = value

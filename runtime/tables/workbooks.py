@@ -78,7 +78,7 @@ def _read(workbook: CalamineWorkbook, archive: ZipFile | None, reading: Reading)
     for name in candidates:
         reading = replace(reading, sheet=name, encoding=None, separator=None)
         with errors_carry(reading, names):
-            table = _read_sheet(workbook, name, survey_sheet(archive, name) if archive else None, reading)
+            table = _read_sheet(workbook, archive, name, reading)
         if table.columns:
             break
     others = [quote(other) + " (hidden)" * (other not in visible) for other in names if other != name]
@@ -95,15 +95,16 @@ def _chosen(wanted: str, names: list[str]) -> str:
     raise TableError(f"The workbook has no sheet {quote(wanted)}. It has {', '.join(map(quote, names[:20]))}.")
 
 
-def _read_sheet(workbook: CalamineWorkbook, name: str, survey: Survey | None, reading: Reading) -> Table:
-    if survey and survey.first:
-        # calamine holds the whole rectangle, however little is in it.
-        (top, left), (bottom, right) = survey.first, survey.last
-        if (bottom - top + 1) * (right - left + 1) > MAX_CELLS:
-            raise TableError(
-                f"The sheet {quote(name)} reaches to {xl_rowcol_to_cell(bottom, right)}, which makes more than "
-                f"{MAX_CELLS:,} cells. Delete any stray cells beyond the table, or split it."
-            )
+def _read_sheet(workbook: CalamineWorkbook, archive: ZipFile | None, name: str, reading: Reading) -> Table:
+    no_items = reading.header + (reading.skip or 0)
+    survey = survey_sheet(archive, name, no_items) if archive else None
+    top, left, bottom, right = survey.corners if survey else (0, 0, 0, 0)
+    # calamine holds the whole rectangle, however little is in it.
+    if bottom >= 0 and (bottom - top + 1) * (right - left + 1) > MAX_CELLS:
+        raise TableError(
+            f"The sheet {quote(name)} reaches to {xl_rowcol_to_cell(bottom, right)}, which makes more than "
+            f"{MAX_CELLS:,} cells. Delete any stray cells beyond the table, or split it."
+        )
     sheet = workbook.get_sheet_by_name(name)
     table = read_grid(_rows(sheet, survey or Survey()), reading)
     types = take_types(table.rows, table.columns)

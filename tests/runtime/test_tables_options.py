@@ -27,6 +27,7 @@ def test_a_refusal_says_how_far_the_reading_got_and_skipping_mends_it():
 
 def test_a_doubtful_header_is_pointed_out():
     assert "If the header is row 3, skip 2 rows." in read(REPORT.replace(b"May", b"May;")).notes[0]
+    assert '"kg", has words above numbers' in read(b"name,weight\n,kg\nAda,61\nBo,70.5\n").notes[0]
 
 
 @pytest.mark.parametrize(

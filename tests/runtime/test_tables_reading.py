@@ -16,6 +16,7 @@ FORMS = {
     "semicolons": "city;code;\nMálaga;029;\n;;\nBonn, Rhein;53;\n".encode("cp1252"),
     "tabs": "city\tcode\nMálaga\t029\nBonn, Rhein\t53".encode("utf-16"),
     "declared": "sep=|\ncity|code\nMálaga|029\nBonn, Rhein|53\n".encode(),
+    "spaced": 'city, code\nMálaga,"029"\n"Bonn, Rhein", 53\n'.encode(),
     "titled": f"Offices,\n\n{PLAIN}".encode(),
     "fenced": f"```csv\n{PLAIN}```\n".encode(),
 }

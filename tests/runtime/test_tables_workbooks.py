@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from runtime.tables import Reading, TableError, apart, read_list, workbooks
+from runtime.tables import MAX_ROWS, Reading, TableError, apart, read_list, workbooks
 from runtime.tables.table import OFFICE_SIGNATURE
 from tests.sample_files import rewritten, workbook
 
@@ -167,6 +167,12 @@ def test_a_workbook_that_unpacks_to_too_much_is_refused_unopened(monkeypatch):
     monkeypatch.setattr(workbooks, "MAX_UNPACKED", 2**20)
     with pytest.raises(TableError, match="unpacks to more than 1 MB"):
         read(rewritten(workbook(*PEOPLE), lambda xml: b" " * 2**20))
+
+
+def test_too_many_rows_are_refused_before_they_are_parsed():
+    rows = b"<row><c><v>1</v></c></row>" * (MAX_ROWS + 2)
+    with pytest.raises(TableError, match="1,000,000 rows"):
+        read(rewritten(workbook(*PEOPLE), lambda xml: b"never parsed" + rows))
 
 
 def test_a_small_workbook_that_swells_its_reader_is_stopped(monkeypatch):

@@ -68,8 +68,8 @@ export function ReadingDialog(props: Props) {
   }, [isReady, options, asked, found]);
   const isRefused = error instanceof ApiError && error.status === 400;
   return (
-    <Dialog title={title} onClose={onClose}>
-      <Stack gap="sm" className={classes.dialog}>
+    <Dialog size={940} title={title} onClose={onClose}>
+      <Stack gap="sm">
         <FileHeading
           name={name}
           format={found?.reading.format}

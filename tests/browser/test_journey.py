@@ -67,7 +67,7 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     expect_status(page, "Partly done")
     assert sorted(model.prompts) == sorted(f"Topic of: {text}" for _, text, _ in ROWS)
 
-    failures.get_by_role("button", name="1 ×").click()
+    failures.get_by_role("button", name="400").click()
     expect_rows(page, "5")
     button(page, "Item 5").click()
     expect(drawer(page, 5)).to_contain_text("The message holds a password.")
@@ -90,7 +90,7 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     button(page, "Check against category").click()
     expect(page.get_by_role("region", name="Agreement with category")).to_contain_text("66.7%20 of 30 items agree")
     page.reload()
-    confusion = page.get_by_role("link", name="Expected refund, got Billing: 10 items")
+    confusion = page.get_by_role("link", name="refund answered as Billing 10 items")
     expect(confusion).to_be_visible()
     assert_accessible(page)
     confusion.click()
@@ -108,6 +108,7 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     open_tab(page, "Compare")
     page.get_by_label("Expected answer").select_option(label="category")
     expect(page.get_by_role("row", name="Agrees with category")).to_contain_text("66.7%100%+33.3 points")
+    expect(page.get_by_role("row", name="Tokens")).to_contain_text("450450same")
     expect(page.get_by_role("list", name="Changed settings").locator("ins")).to_have_text(
         "Billing, delivery or refund:"
     )

@@ -10,6 +10,7 @@ from studio.runs.columns import Column
 from studio.runs.differences import differences
 from studio.runs.insight.matching import Group, Pair, Result, Side, matched
 from studio.runs.insight.sample import Sample
+from studio.runs.insight.spending import spending
 from studio.runs.insight.tally import shortened
 from studio.runs.models import Run
 from studio.runs.paths import path_of
@@ -46,8 +47,11 @@ class Comparison:
                 "column": side.column.label(loop),
                 "compared": score[True] + score[False],
                 "right": score[True],
+                "spent": spending(run, plan),
             }
-            for run, loop, side, score in zip(self.runs, self.loops, self.sides, matching.scores, strict=True)
+            for run, plan, loop, side, score in zip(
+                self.runs, self.plans, self.loops, self.sides, matching.scores, strict=True
+            )
         )
         return {
             "this": this,

@@ -85,12 +85,20 @@ class InsightSerializer(ColumnChoiceSerializer):
     agreement = AgreementSerializer(allow_null=True)
 
 
+class SpendingSerializer(serializers.Serializer[Any]):
+    runs = serializers.IntegerField(help_text="Itself, and the earlier ones of the same settings that it reuses")
+    tokens = serializers.IntegerField()
+    cost = serializers.FloatField(allow_null=True)
+    seconds = serializers.FloatField(allow_null=True, help_text="null until it has ended")
+
+
 class ComparedRunSerializer(serializers.Serializer[Any]):
     run = RunSummarySerializer()
     loop = serializers.CharField()
     column = serializers.CharField(help_text="The name of its column that is compared")
     compared = serializers.IntegerField(help_text="Its items that succeeded and have an expected answer")
     right = serializers.IntegerField()
+    spent = SpendingSerializer()
 
 
 class ComparedResultSerializer(serializers.Serializer[Any]):

@@ -52,7 +52,7 @@ export function ComparedItems({ comparison, show, expected }: Props) {
     <>
       <SegmentedControl
         aria-label="Items to show"
-        size="xs"
+        withItemsBorders={false}
         w="fit-content"
         data={offered.map((value) => ({
           value,

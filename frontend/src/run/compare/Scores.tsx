@@ -2,7 +2,6 @@ import { Text } from "@mantine/core";
 import { Link } from "react-router";
 import { formatCost, formatCount, formatDuration } from "../../ui/format";
 import { formatShare } from "../insight/figures";
-import { secondsTaken } from "../progress";
 import type { Comparison } from "./api";
 import classes from "./compare.module.css";
 
@@ -18,9 +17,9 @@ interface Figure {
 
 const FIGURES: Figure[] = [
   { name: "Failed", value: ({ run, loop }) => run.loops[loop]?.failed ?? 0, format: formatCount },
-  { name: "Tokens", value: ({ run }) => run.usage.total_tokens, format: formatCount },
-  { name: "Cost", value: ({ run }) => run.cost, format: formatCost },
-  { name: "Time", value: ({ run }) => secondsTaken(run), format: formatDuration },
+  { name: "Tokens", value: ({ spent }) => spent.tokens, format: formatCount },
+  { name: "Cost", value: ({ spent }) => spent.cost, format: formatCost },
+  { name: "Time", value: ({ spent }) => spent.seconds, format: formatDuration },
 ];
 
 function agreementWith(expected: string): Figure {
@@ -43,7 +42,7 @@ function describeChange(
 
 export function Scores({ comparison, expected }: { comparison: Comparison; expected: string | undefined }) {
   const { other, this: own } = comparison;
-  const retries = [other, own].filter(({ run }) => run.retry_of !== null);
+  const hasEarlier = other.spent.runs > 1 || own.spent.runs > 1;
   return (
     <>
       <table className={classes.scores} aria-label="The two runs">
@@ -71,9 +70,9 @@ export function Scores({ comparison, expected }: { comparison: Comparison; expec
           })}
         </tbody>
       </table>
-      {retries.length > 0 && (
+      {hasEarlier && (
         <Text size="xs" c="dimmed">
-          Tokens, cost and time leave out what a run reused from earlier ones.
+          Tokens, cost and time include the trials and earlier runs with the same settings that a run reused.
         </Text>
       )}
     </>

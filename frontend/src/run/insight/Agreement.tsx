@@ -9,7 +9,7 @@ import { formatShare } from "./figures";
 import classes from "./insight.module.css";
 import { matching, rowsLink } from "./links";
 
-export const LIKENESS = "Case and spacing are ignored, 3 equals 3.0, and yes equals true.";
+const LIKENESS = "Case and spacing are ignored, 3 equals 3.0, and yes equals true.";
 
 function Invitation({ insight: { columns, suggested } }: { insight: Insight }) {
   const [view, setView] = useView();
@@ -45,7 +45,7 @@ export function Agreement({ insight }: { insight: Insight }) {
     label: (
       <>
         <Cell text={wanted} />
-        <ArrowRight size={13} />
+        <ArrowRight size={13} role="img" aria-label="answered as" />
         <Cell text={given} />
       </>
     ),

@@ -1,12 +1,12 @@
-import { Button } from "@mantine/core";
+import { Button, VisuallyHidden } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
-import { formatCount, formatPlural } from "../../ui/format";
+import { formatCount } from "../../ui/format";
 import { formatShare } from "./figures";
 import classes from "./insight.module.css";
 
 export interface Bar {
-  /** For those who cannot see the label, or not all of it. */
+  /** Shown on pointing, since the label may be cut. */
   name: string;
   label: ReactNode;
   count: number;
@@ -32,14 +32,13 @@ export function Bars({ label, bars, total, first, tone }: Props) {
         {bars.slice(0, showsAll ? undefined : first).map(({ name, label, count, to }, place) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: two long texts may be cut to the same
           <li key={place}>
-            <Link
-              to={to}
-              title={name}
-              aria-label={`${name}: ${formatPlural(count, "item")}, ${formatShare(count, total)}`}
-            >
+            <Link to={to} title={name}>
               <span className={classes.label}>{label}</span>
               <span className={classes.bar} style={{ width: `${(100 * count) / most}%` }} />
-              <span>{formatCount(count)}</span>
+              <span>
+                {formatCount(count)}
+                <VisuallyHidden> {count === 1 ? "item" : "items"}</VisuallyHidden>
+              </span>
               <span className={classes.share}>{formatShare(count, total)}</span>
             </Link>
           </li>

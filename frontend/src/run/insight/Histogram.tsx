@@ -1,4 +1,4 @@
-import { Text } from "@mantine/core";
+import { Text, VisuallyHidden } from "@mantine/core";
 import { Link } from "react-router";
 import type { Schemas } from "../../api/types";
 import { formatCompact, formatPlural } from "../../ui/format";
@@ -25,8 +25,9 @@ export function Histogram({ histogram: { bins, whole, lowest, highest, mean }, l
           return (
             <li key={bin.low} aria-hidden={bin.count === 0}>
               {bin.count > 0 && (
-                <Link to={linkTo(bin)} title={name} aria-label={name}>
-                  {(hasRoom || bin.count === most) && <small>{formatCompact(bin.count)}</small>}
+                <Link to={linkTo(bin)} title={name}>
+                  <VisuallyHidden>{name}</VisuallyHidden>
+                  {(hasRoom || bin.count === most) && <small aria-hidden>{formatCompact(bin.count)}</small>}
                   <span className={classes.bar} style={{ height: `${(85 * bin.count) / most}%` }} />
                 </Link>
               )}

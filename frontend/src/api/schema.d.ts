@@ -1512,6 +1512,7 @@ export interface components {
             /** @description Its items that succeeded and have an expected answer */
             compared: number;
             right: number;
+            spent: components["schemas"]["Spending"];
         };
         Comparison: {
             columns: components["schemas"]["TableColumn"][];
@@ -2686,6 +2687,18 @@ export interface components {
             draft_is_newer: boolean;
             /** @description The latest retry of this run, or of one of its retries */
             retried_by: components["schemas"]["LaterRun"] | null;
+        };
+        Spending: {
+            /** @description Itself, and the earlier ones of the same settings that it reuses */
+            runs: number;
+            tokens: number;
+            /** Format: double */
+            cost: number | null;
+            /**
+             * Format: double
+             * @description null until it has ended
+             */
+            seconds: number | null;
         };
         StartedRun: {
             /**

@@ -1,10 +1,15 @@
 import { Button, Group, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
+import { lazy } from "react";
 import { ApiError } from "../api/client";
 import { deleteFlow, restoreFlow } from "../api/keeping";
-import { ActionDialog } from "../run/actions/ActionDialog";
 import { notifyError } from "../ui/notifyError";
+import { OnDemand } from "../ui/OnDemand";
+
+const ActionDialog = lazy(async () => ({
+  default: (await import("../run/actions/ActionDialog")).ActionDialog,
+}));
 
 type Doomed = { id: string; name: string };
 
@@ -43,18 +48,20 @@ export function useDeletion(onDeleted?: () => void) {
   const flow = gently.variables;
   const byForce = useMutation({ mutationFn: async () => flow && remove(flow, true) });
   const question = flow && isInUse(gently.error) && (
-    <ActionDialog
-      title={`Delete “${flow.name}”?`}
-      confirm="Delete"
-      destructive
-      mutation={byForce}
-      onClose={() => [gently, byForce].map((mutation) => mutation.reset())}
-    >
-      <Text size="sm">{gently.error?.message}</Text>
-      <Text size="sm" c="dimmed">
-        You can restore the flow later, with all its results.
-      </Text>
-    </ActionDialog>
+    <OnDemand>
+      <ActionDialog
+        title={`Delete “${flow.name}”?`}
+        confirm="Delete"
+        destructive
+        mutation={byForce}
+        onClose={() => [gently, byForce].map((mutation) => mutation.reset())}
+      >
+        <Text size="sm">{gently.error?.message}</Text>
+        <Text size="sm" c="dimmed">
+          You can restore the flow later, with all its results.
+        </Text>
+      </ActionDialog>
+    </OnDemand>
   );
   return { remove: gently.mutate, question };
 }

@@ -1,10 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
-import { useRef } from "react";
+import { lazy, useRef } from "react";
 import { useNavigate } from "react-router";
 import { createFlow } from "../api/flows";
-import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
+import { OnDemand } from "../ui/OnDemand";
 import { readFlowFile } from "./flowFiles";
+
+const Dialog = lazy(async () => ({ default: (await import("../ui/Dialog")).Dialog }));
 
 /** Stores a file as a new flow and opens it. Render `parts`: the file chooser, and why a file was refused. */
 export function useImport(workspace: number | undefined) {
@@ -29,9 +31,11 @@ export function useImport(workspace: number | undefined) {
         }}
       />
       {error && (
-        <Dialog onClose={reset} title="Nothing was imported">
-          <ErrorNotice error={error} />
-        </Dialog>
+        <OnDemand>
+          <Dialog onClose={reset} title="Nothing was imported">
+            <ErrorNotice error={error} />
+          </Dialog>
+        </OnDemand>
       )}
     </>
   );

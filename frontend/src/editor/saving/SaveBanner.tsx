@@ -70,7 +70,7 @@ export function SaveBanner() {
   if (status !== "failed") return null;
   const code = error instanceof ApiError ? error.status : 0;
   const safety = isBackedUp
-    ? "Your edits are kept in this browser, and will be saved as soon as that works."
+    ? "Your edits are kept in this browser, and will be saved as soon as possible."
     : "Keep this tab open, or export the flow: this browser has no room to keep your edits.";
   return (
     <Banner message={`${CAUSES[code] ?? error?.message} ${safety}`}>

@@ -42,7 +42,7 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
   return (
     <>
       <Stack gap="sm" px="md" pb="sm">
-        {counts.total > 0 && (
+        {counts.total > 1 && (
           <ItemMap
             run={run}
             pass={pass}

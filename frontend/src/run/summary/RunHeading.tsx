@@ -5,10 +5,14 @@ import { StatusBadge } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
 import { formatPath, stepPath } from "../view";
 
+function describeTrial({ trial, focus, outline }: Run): string | null {
+  if (!focus) return trial ? `trial of ${trial}` : null;
+  const title = outline.find(({ id }) => id === focus.node)?.title ?? focus.node;
+  return `trial of “${title}”${focus.item.length > 0 ? ` on item ${formatPath(focus.item)}` : ""}`;
+}
+
 export function RunHeading({ run, reconnecting }: { run: Run; reconnecting: boolean }) {
-  const facts = [...run.sources, run.trial && `trial of ${run.trial}`, `version ${run.version}`].filter(
-    Boolean,
-  );
+  const facts = [...run.sources, describeTrial(run), `version ${run.version}`].filter(Boolean);
   return (
     <Group gap="2px 10px" flex={1}>
       <Title order={1} fz="lg">
@@ -25,6 +29,7 @@ export function RunHeading({ run, reconnecting }: { run: Run; reconnecting: bool
       </Group>
       <Text size="sm" c="dimmed">
         {facts.join(" · ")} · started <TimeAgo time={run.created_at} />
+        {run.triggered_by && ` by a ${run.triggered_by}`}
         {run.parent && (
           <>
             {" · "}for{" "}

@@ -89,6 +89,8 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
     const position = moves[event.key];
     if (position === undefined) return;
     event.preventDefault();
+    // The drawer opens before this event reaches the document, and would take it as a key of its own.
+    event.stopPropagation();
     chooseItem(view, position);
   }
 

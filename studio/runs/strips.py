@@ -73,7 +73,7 @@ def marked(run_id: uuid.UUID, iterations: Iterable[Row], unwritten: Mapping[Row,
 
 def mark_queued(run: Run, statuses: Iterable[str]) -> None:
     """For a run that is put down, whose items in those statuses go back to being queued."""
-    for letter in map(LETTERS.get, statuses):
+    for letter in [LETTERS[status] for status in statuses]:
         requeued = Replace("letters", Value(letter), Value(LETTERS["queued"]))
         Strip.objects.filter(run=run, letters__contains=letter).update(letters=requeued, seq=run.seq)
 

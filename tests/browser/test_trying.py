@@ -98,6 +98,7 @@ def test_one_item_drives_input_preview_and_result_and_an_edit_marks_the_result_s
 
     canvas.fill("Text", "Wrote {{ ask }}")
     expect(region(canvas, "Result")).to_contain_text("Stale")
+    expect(canvas.node("note")).to_contain_text("Stale")
     trial.get_by_role("button", name="Try this step").click()
     expect(region(canvas, "Result")).to_contain_text("Wrote re: Message 10")
     expect(page.get_by_text("Stale")).to_have_count(0)

@@ -14,14 +14,15 @@ export function FollowRuns() {
   const { revision, attachments } = useSaveState((state) => state.saved);
   const pulse = useSession((session) => session.pulse);
   const latest = useSession(({ trials }) => trials?.latest);
-  const { data: trials } = useQuery({
+  const { data: trials, isError } = useQuery({
     queryKey: ["trials", editor.flowId, revision, attachments, pulse],
     queryFn: () => getTrials(editor.flowId),
     gcTime: 0,
   });
   useEffect(() => {
-    if (trials) sessionOf(editor).setState({ trials });
-  }, [editor, trials]);
+    // Without an answer Run all still works, and says what is wrong if it cannot.
+    if (trials || isError) sessionOf(editor).setState({ isBehind: false, ...(trials && { trials }) });
+  }, [editor, trials, isError]);
   useEffect(() => {
     if (latest?.id) editor.store.watch({ run: latest.id });
   }, [editor, latest?.id]);

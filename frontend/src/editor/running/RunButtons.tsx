@@ -29,13 +29,13 @@ function RunAll({ onRows }: { onRows: () => void }) {
   const launch = useLaunch();
   const starting = useSession((session) => session.starting?.action);
   const lastFull = useSession(({ trials }) => trials?.last_full?.number);
-  const isKnown = useSession(({ trials }) => trials !== undefined);
+  const isBehind = useSession((session) => session.isBehind);
   const button = { h: 32, px: "sm", leftSection: <Play size={15} />, loading: starting === "run" };
   return (
     <Menu position="bottom-end" width={300} shadow="md">
       {lastFull === undefined ? (
         <Button.Group>
-          <Button {...button} disabled={!isKnown} onClick={() => launch({ action: "run" })}>
+          <Button {...button} disabled={isBehind} onClick={() => launch({ action: "run" })}>
             Run all
           </Button>
           <Menu.Target>

@@ -77,8 +77,13 @@ export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void
     try {
       const run = await start(editor, launch, answers);
       if (!run) return session.setState({ held: { launch } });
+      session.setState({
+        held: undefined,
+        pulse: run,
+        isTrialFolded: false,
+        isBehind: launch.action === "run",
+      });
       if (launch.action === "run") return await navigate(`/runs/${run}`);
-      session.setState({ held: undefined, pulse: run, isTrialFolded: false });
       editor.store.watch(
         launch.action === "step" && launch.item.length ? { run, item: launch.item } : { run },
       );

@@ -10,6 +10,8 @@ export type Launch =
 export type Session = {
   /** How the draft stands to its runs, as the server last said. */
   trials?: Trials;
+  /** It is not known yet whether the flow has had a full run. */
+  isBehind: boolean;
   /** Changes whenever a run may have a new result. */
   pulse: string;
   /** What was typed for the inputs that have neither a file nor a default. */
@@ -25,7 +27,8 @@ const sessions = new WeakMap<Board["store"], StoreApi<Session>>();
 /** What an open editor knows of trying and running. It is no part of the document, nor of its history. */
 export function sessionOf({ store }: Pick<Board, "store">): StoreApi<Session> {
   const session =
-    sessions.get(store) ?? createStore<Session>(() => ({ pulse: "", inputs: {}, isTrialFolded: false }));
+    sessions.get(store) ??
+    createStore<Session>(() => ({ isBehind: true, pulse: "", inputs: {}, isTrialFolded: false }));
   sessions.set(store, session);
   return session;
 }

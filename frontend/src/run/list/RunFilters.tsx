@@ -47,13 +47,14 @@ function DayFilter({ label, value, onChange }: Bound & { label: string }) {
 interface Props {
   filters: Filters;
   choosesFlow: boolean;
-  onChange: (filters: Filters) => void;
+  onChange: (change: Filters) => void;
+  onClear: () => void;
 }
 
-export function RunFilters({ filters, choosesFlow, onChange }: Props) {
+export function RunFilters({ filters, choosesFlow, onChange, onClear }: Props) {
   const bind = (name: keyof Filters): Bound => ({
     value: filters[name] ?? "",
-    onChange: ({ target }) => onChange({ ...filters, [name]: target.value }),
+    onChange: ({ target }) => onChange({ [name]: target.value }),
   });
   return (
     <Group component="search" aria-label="Filter the runs" gap="xs" align="end">
@@ -63,7 +64,7 @@ export function RunFilters({ filters, choosesFlow, onChange }: Props) {
       <DayFilter label="From" {...bind("from")} />
       <DayFilter label="To" {...bind("to")} />
       {Object.values(filters).some(Boolean) && (
-        <Button variant="subtle" px="sm" onClick={() => onChange({})}>
+        <Button variant="subtle" px="sm" onClick={onClear}>
           Clear
         </Button>
       )}

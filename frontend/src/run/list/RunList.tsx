@@ -32,6 +32,8 @@ export function RunList({ flow }: { flow?: string }) {
   const [params, setParams] = useSearchParams();
   const { filters, offset } = readFilters(params);
   const show = (next: Filters, at?: number) => setParams(writeFilters(next, at), { replace: true });
+  // The page follows the address a moment later, and a quick second change must not undo the first.
+  const current = () => readFilters(new URLSearchParams(window.location.search)).filters;
   const query = queryFor({ ...filters, flow: flow ?? filters.flow });
   const { data, error, isPending, isPlaceholderData, refetch } = useRuns({
     ...query,
@@ -47,7 +49,12 @@ export function RunList({ flow }: { flow?: string }) {
           {isPlaceholderData ? "Loading…" : data && formatPlural(data.count, "run")}
         </Text>
       </Group>
-      <RunFilters filters={filters} choosesFlow={!flow} onChange={show} />
+      <RunFilters
+        filters={filters}
+        choosesFlow={!flow}
+        onChange={(change) => show({ ...current(), ...change })}
+        onClear={() => show({})}
+      />
       {isPending && <Loading />}
       {error && <ErrorNotice error={error} onRetry={refetch} />}
       {data?.count === 0 && !isPlaceholderData && (
@@ -64,7 +71,7 @@ export function RunList({ flow }: { flow?: string }) {
       {data && data.count > 0 && (
         <>
           <RunsTable runs={data.results} showFlow={!flow} />
-          <Pager count={data.count} size={PAGE_SIZE} offset={offset} onChange={(at) => show(filters, at)} />
+          <Pager count={data.count} size={PAGE_SIZE} offset={offset} onChange={(at) => show(current(), at)} />
         </>
       )}
     </>

@@ -78,10 +78,10 @@ def test_a_wire_in_a_body_can_be_clicked_deleted_and_drawn_again(canvas, server)
 def test_a_body_with_a_wire_missing_is_flagged_and_mended_rather_than_run_in_part(page, canvas, server):
     broken = ECHO | {"edges": [edge for edge in ECHO["edges"] if edge["from"] != "ask"]}
     stored = canvas.open(server, broken)
-    expect(canvas.node("note").get_by_role("img", name="1 problem")).to_be_visible()
+    expect(canvas.node("note").get_by_role("img", name="2 problems")).to_be_visible()
     assert server.post(f"/api/flows/{server.add_flow(broken)}/runs/", json={"inputs": {}}).status_code == 400
 
-    page.get_by_role("button", name="2 problems").click()
+    page.get_by_role("button", name="3 problems").click()
     page.get_by_role("button", name="Wire Note after Ask").first.click()
     expect(page.get_by_role("button", name="No problems")).to_be_visible()
     assert server.settled(server.begin(stored()))["output"] == ["Pass 0!", "Pass 1!"]

@@ -1,12 +1,14 @@
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.canvas import TWO_STEPS, Canvas, node, two_steps
 from tests.browser.conftest import log_in
-from tests.flows import flow, loop, output, switch, text
-from tests.product import PASSWORD
+from tests.browser.renders import Renders
+from tests.flows import flow, llm, loop, output, switch, text
+from tests.product import PASSWORD, PATIENCE
 
 
 @pytest.fixture
@@ -39,6 +41,29 @@ def test_notes_duplicates_the_minimap_and_the_shortcut_sheet(page, canvas, serve
     expect(page.get_by_role("dialog", name="Shortcuts")).to_contain_text("Wrap in a loop")
 
 
+def test_a_drag_and_a_runs_progress_render_only_the_cards_concerned(page, canvas, server, model):
+    turns = threading.Semaphore(1)
+    model.answer = lambda prompt: turns.acquire(timeout=PATIENCE) and prompt
+    renders = Renders(page)
+    body = text("before", "Hi"), llm("ask", "Say {{ loop_index }}")
+    canvas.open(server, flow(text("first", "Hi"), loop("each", 3, *body), text("last", "Bye")))
+    x, y = canvas.middle("first")
+    renders.start()
+    canvas.drag((x, y), (x + 200, y), release=False)
+    assert renders.cards() == {"first"}
+    page.mouse.up()
+
+    canvas.run()
+    page.go_back()
+    expect(canvas.node("each")).to_contain_text("1 of 3 done")
+    expect(canvas.node("first")).to_contain_text("Done")
+    renders.start()
+    turns.release()
+    expect(canvas.node("each")).to_contain_text("2 of 3 done")
+    assert {"each"} <= renders.cards() <= {"each", "before", "ask"}
+    turns.release()
+
+
 def test_foreign_or_huge_text_on_the_clipboard_is_refused_politely(page, canvas, server):
     canvas.open(server, two_steps())
     page.context.grant_permissions(["clipboard-write"])
@@ -56,7 +81,8 @@ def test_a_misspelt_name_and_a_list_longer_than_the_guard_are_each_mended_in_one
     page.get_by_role("button", name="Allow 1,001").click()
     page.get_by_role("button", name="Use “item”").click()
     expect(page.get_by_role("button", name="No problems")).to_be_visible()
-    assert server.settled(server.begin(stored()))["output"][-1] == "1000"
+    assert node(stored(), "each")["config"]["max_iterations"] == 1001
+    assert node(stored(), "say")["config"]["text"] == "{{ item }}"
 
 
 def test_wires_and_references_follow_a_renamed_case_and_a_renamed_step(canvas, server):

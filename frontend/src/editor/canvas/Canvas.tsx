@@ -1,14 +1,27 @@
 import { VisuallyHidden } from "@mantine/core";
+import { lazy } from "react";
+import { OnDemand } from "../../ui/OnDemand";
 import { useProblems } from "../problems/useProblems";
 import { useEditor, useEditorState, useSaveState } from "../state/editor";
 import { RunControl } from "../watching/RunControl";
 import classes from "./Canvas.module.css";
 import { Chooser } from "./commands/Chooser";
-import { ShortcutSheet } from "./commands/ShortcutSheet";
 import { useCommands } from "./commands/useCommands";
 import { EDIT_TOOLS } from "./EditTools";
 import { Surface } from "./Surface";
 import { useLinkedStep } from "./useLinkedStep";
+
+const ShortcutSheet = lazy(() => import("./commands/ShortcutSheet"));
+
+function Shortcuts() {
+  const { store } = useEditor();
+  if (!useEditorState((state) => state.showsShortcuts)) return null;
+  return (
+    <OnDemand>
+      <ShortcutSheet onClose={() => store.showShortcuts(false)} />
+    </OnDemand>
+  );
+}
 
 function PopUpList() {
   const choosing = useEditorState((state) => state.choosing);
@@ -34,7 +47,7 @@ export function Canvas() {
         )}
       </Surface>
       <PopUpList />
-      <ShortcutSheet />
+      <Shortcuts />
     </main>
   );
 }

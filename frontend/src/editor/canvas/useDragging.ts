@@ -2,10 +2,9 @@ import { type NodeChangeset, type OnNodeDrag, useReactFlow } from "@xyflow/react
 import { useState } from "react";
 import { CARD, minus } from "../document/geometry";
 import { describeLanding } from "../document/landing";
-import { resizeLoop } from "../document/loops";
 import { findNode, idsOf, type Point } from "../document/model";
-import { landingOfMove, moveRefusal } from "../document/moving";
-import { notesAmong, updateNote } from "../document/notes";
+import { landingOfMove, moveRefusal, resize } from "../document/moving";
+import { notesAmong } from "../document/notes";
 import { useBoard } from "../state/editor";
 import { currentFlow, move } from "../state/gestures";
 import type { Hint } from "./DragHint";
@@ -38,7 +37,7 @@ export function useDragging() {
     const { flow, ids, pointer, by, landing } = aim(event, views);
     const refusal = moveRefusal(flow, kinds, ids, landing?.parent);
     const at = { x: pointer.x, y: pointer.y + CARD.height * 0.75 };
-    setHeld({ ids, by });
+    setHeld({ ids, by, isLeaving: !!landing && !refusal });
     setHint(landing && { at, text: refusal ?? describeLanding(flow, landing), isRefusal: !!refusal });
     store.showLanding((!refusal && landing) || {});
   };
@@ -56,9 +55,7 @@ export function useDragging() {
       if (resizing) setHeld({ ids: [id], size });
       if (resizing === false && size) {
         setHeld(undefined);
-        store.edit((flow) =>
-          findNode(flow, id) ? resizeLoop(flow, kinds, id, size) : updateNote(flow, id, { size }),
-        );
+        store.edit((flow) => resize(flow, kinds, id, size));
       }
     }
   }

@@ -1,13 +1,13 @@
 import { type EdgeChangeset, type NodeChangeset, type NodeMouseHandler, useReactFlow } from "@xyflow/react";
-import { type FocusEvent, type KeyboardEvent, type MouseEvent, useCallback, useRef } from "react";
+import { type FocusEvent, type KeyboardEvent, type MouseEvent, useCallback, useEffect, useRef } from "react";
 import { loopAt } from "../document/aiming";
 import { outermost } from "../document/groups";
 import { findNode, idsOf } from "../document/model";
 import { notesAmong } from "../document/notes";
-import { useBoard } from "../state/editor";
+import { useBoard, useEditorState } from "../state/editor";
 import { currentFlow } from "../state/gestures";
 import { selectedIds, selectionOf } from "../state/selection";
-import { targetOf } from "./elements";
+import { focusNode, targetOf } from "./elements";
 import type { NodeView } from "./nodeViews";
 import type { WireView } from "./wireViews";
 
@@ -23,6 +23,15 @@ export function useSelecting() {
   const isBoxing = useRef(false);
   const chosen = () => selectedIds(store.state.getState());
   const choose = (ids: string[]) => store.select(selectionOf(currentFlow(board), ids));
+
+  // A step that was added by keyboard takes the focus, so that Enter goes on to its settings.
+  const step = useEditorState(({ selection }) => selection?.node);
+  useEffect(() => {
+    const frame = requestAnimationFrame(() => {
+      if (document.activeElement?.matches("body, .react-flow__viewport *")) focusNode(step);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [step]);
 
   function onSelect(changes: NodeChangeset<NodeView>) {
     const [before, ids] = [chosen(), new Set(chosen())];

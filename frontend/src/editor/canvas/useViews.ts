@@ -14,8 +14,8 @@ import { selectedIds } from "../state/selection";
 import { LAYERS, type Marks, type NodeView, nodeViews } from "./nodeViews";
 import { type WireView, wireViews } from "./wireViews";
 
-/** A drag or resize under way. It reaches the document only when it ends. */
-export type Held = { ids: string[]; by?: Point; size?: Size };
+/** A drag or resize under way. It reaches the document only when it ends. What `isLeaving` will lose its wires. */
+export type Held = { ids: string[]; by?: Point; size?: Size; isLeaving?: boolean };
 
 type Views = { nodes: NodeView[]; wires: WireView[] };
 
@@ -32,7 +32,11 @@ function useStable<T extends { id: string }>(views: T[]): T[] {
   }, [views]);
 }
 
-function holding(flow: FlowDocument, { nodes, wires }: Views, { ids, by = ORIGIN, size }: Held): Views {
+function holding(
+  flow: FlowDocument,
+  { nodes, wires }: Views,
+  { ids, by = ORIGIN, size, isLeaving }: Held,
+): Views {
   const inside = size ? [] : outermost(flow, ids).flatMap((node) => withDescendants(flow, node));
   const [gripped, carried] = [new Set(ids), new Set(size ? [] : [...ids, ...idsOf(inside)])];
   const lifted = <View extends NodeView | WireView>(view: View) => ({
@@ -45,11 +49,11 @@ function holding(flow: FlowDocument, { nodes, wires }: Views, { ids, by = ORIGIN
       if (!gripped.has(view.id)) return view;
       return { ...view, position: plus(view.position, by), ...size, measured: size ?? view.measured };
     }),
-    wires: wires.map((view) =>
-      carried.has(view.source) && carried.has(view.target) && view.data
-        ? { ...lifted(view), data: { ...view.data, isLifted: true } }
-        : view,
-    ),
+    wires: wires.map((view) => {
+      const ends = [view.source, view.target].filter((id) => carried.has(id)).length;
+      if (ends === 2 && view.data) return { ...lifted(view), data: { ...view.data, isLifted: true } };
+      return ends === 1 && isLeaving ? { ...view, hidden: true } : view;
+    }),
   };
 }
 

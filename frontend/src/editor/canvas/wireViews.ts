@@ -1,9 +1,11 @@
 import type { Edge } from "@xyflow/react";
 import { BODY, backEdgesOf, drawnExits, edgeKey, isBackEdge } from "../document/edges";
 import { BACK_LANE, boxOf, end, exitPoint, PILL, pillMiddle } from "../document/geometry";
+import { inOrder } from "../document/groups";
 import {
   type FlowDocument,
   type FlowEdge,
+  type FlowNode,
   getNode,
   isHidden,
   isLoop,
@@ -27,13 +29,12 @@ const LABELLED_TURN = 88;
 function backRoute(flow: FlowDocument, kinds: Kinds, edge: FlowEdge): BackRoute {
   const loop = getNode(flow, edge.to);
   const start = exitPoint(flow, kinds, edge);
-  const lower = nodesIn(flow, loop.id)
-    .map(boxOf)
-    .filter((box) => box.y > start.y)
-    .sort((a, b) => a.x - b.x);
+  const reachOf = (node: FlowNode) =>
+    drawnExits(flow, kinds, node)[0]?.port === undefined ? TURN : LABELLED_TURN;
+  const lower = inOrder(nodesIn(flow, loop.id)).filter((node) => boxOf(node).y > start.y);
   const turn = lower.reduce(
-    (x, box) => (box.x - TURN / 2 < x ? Math.max(x, end(box, "x") + TURN) : x),
-    start.x + (edge.port === undefined ? TURN : LABELLED_TURN),
+    (x, node) => (boxOf(node).x - TURN / 2 < x ? Math.max(x, end(boxOf(node), "x") + reachOf(node)) : x),
+    start.x + reachOf(getNode(flow, edge.from)),
   );
   return {
     right: turn - start.x,

@@ -10,7 +10,7 @@ import {
   type Point,
   updateNode,
 } from "./model";
-import { uncoverNotes } from "./notes";
+import { setNotesAside } from "./notes";
 import { sizeCards, snugSize } from "./room";
 
 /** Wider than the gap of a dropped step, since any wire here may carry a port's label. */
@@ -54,5 +54,5 @@ function layOut(before: FlowDocument, kinds: Kinds, parent: string | undefined):
 }
 
 export function tidy(flow: FlowDocument, kinds: Kinds): FlowDocument {
-  return uncoverNotes(layOut(sizeCards(flow, kinds), kinds, undefined));
+  return setNotesAside(layOut(sizeCards(flow, kinds), kinds, undefined));
 }

@@ -4,9 +4,10 @@ import { canvasBox, plus } from "./geometry";
 import { borderOf, headsOf, outermost, shareLevel, unwire } from "./groups";
 import { join } from "./joining";
 import { type Landing, landingRefusal } from "./landing";
-import { type FlowDocument, findNode, idsOf, type Kinds, type Point } from "./model";
+import { resizeLoop } from "./loops";
+import { type FlowDocument, findNode, idsOf, type Kinds, type Point, type Size } from "./model";
 import { removeNode } from "./nodes";
-import { moveNotes } from "./notes";
+import { moveNotes, resizeNote } from "./notes";
 import { settle } from "./settle";
 
 /** How nodes that are let go at `pointer` are wired anew; undefined when they keep their level and their wires. */
@@ -59,4 +60,9 @@ export function moveNodes(flow: FlowDocument, kinds: Kinds, ids: string[], by?: 
         flow,
       );
   return settle(by ? moveNotes(moved, ids, by) : moved, kinds);
+}
+
+/** A loop or a note. */
+export function resize(flow: FlowDocument, kinds: Kinds, id: string, size: Size): FlowDocument {
+  return findNode(flow, id) ? resizeLoop(flow, kinds, id, size) : resizeNote(flow, id, size);
 }

@@ -1,5 +1,16 @@
-import { type Box, boxOf, end, GAP, overlaps, plus } from "./geometry";
-import { type FlowDocument, idsOf, type Note, nodesIn, type Point, type Size, withKey } from "./model";
+import { type Box, boxOf, canvasBox, end, overlaps, plus, SIDE_GAP } from "./geometry";
+import {
+  type FlowDocument,
+  idsOf,
+  isCollapsed,
+  isHidden,
+  isLoop,
+  type Note,
+  nodesIn,
+  type Point,
+  type Size,
+  withKey,
+} from "./model";
 
 export const NOTE: Size = { width: 220, height: 120 };
 export const SMALLEST_NOTE: Size = { width: 120, height: 56 };
@@ -32,15 +43,21 @@ export function withNotes(flow: FlowDocument, added: Note[]): FlowDocument {
   return setNotes(flow, [...notes, ...named]);
 }
 
-/** The first place from this box rightwards that covers no step and no other note. */
+/** The first place from this box rightwards that is clear of the others. */
+function clearOf(boxes: Box[], wanted: Box): Point {
+  const x = boxes
+    .toSorted((a, b) => a.x - b.x)
+    .reduce(
+      (left, box) => (overlaps({ ...wanted, x: left }, box) ? end(box, "x") + SIDE_GAP : left),
+      wanted.x,
+    );
+  return { x, y: wanted.y };
+}
+
+/** Clear of every step, loop and other note. */
 export function clearPlace(flow: FlowDocument, wanted: Box, own?: string): Point {
   const notes = (flow.notes ?? []).filter(({ id }) => id !== own);
-  const boxes = [...nodesIn(flow, undefined).map(boxOf), ...notes.map(noteBox)].sort((a, b) => a.x - b.x);
-  const x = boxes.reduce(
-    (left, box) => (overlaps({ ...wanted, x: left }, box) ? end(box, "x") + GAP.x : left),
-    wanted.x,
-  );
-  return { x, y: wanted.y };
+  return clearOf([...nodesIn(flow, undefined).map(boxOf), ...notes.map(noteBox)], wanted);
 }
 
 export function addNote(flow: FlowDocument, { x, y }: Point): FlowDocument {
@@ -54,6 +71,14 @@ export function updateNote(flow: FlowDocument, id: string, change: Partial<Note>
     flow,
     (flow.notes ?? []).map((note) => (note.id === id ? { ...note, ...change } : note)),
   );
+}
+
+export function resizeNote(flow: FlowDocument, id: string, { width, height }: Size): FlowDocument {
+  const size = {
+    width: Math.max(width, SMALLEST_NOTE.width),
+    height: Math.max(height, SMALLEST_NOTE.height),
+  };
+  return updateNote(flow, id, { size });
 }
 
 export function moveNotes(flow: FlowDocument, ids: string[], by: Point): FlowDocument {
@@ -70,8 +95,19 @@ export function removeNotes(flow: FlowDocument, ids: string[]): FlowDocument {
   );
 }
 
-/** Moves aside the notes that steps have been laid over. */
+/** A note may lie on a loop's floor, but a card would hide it. */
 export function uncoverNotes(flow: FlowDocument): FlowDocument {
+  if (!flow.notes?.length) return flow;
+  const cards = flow.nodes.filter((node) => (!isLoop(node) || isCollapsed(node)) && !isHidden(flow, node));
+  const boxes = cards.map((card) => canvasBox(flow, card));
+  return setNotes(
+    flow,
+    flow.notes.map((note) => ({ ...note, position: clearOf(boxes, noteBox(note)) })),
+  );
+}
+
+/** For a new layout, in which a note's place among the steps no longer means anything. */
+export function setNotesAside(flow: FlowDocument): FlowDocument {
   return (flow.notes ?? []).reduce(
     (current, note) =>
       updateNote(current, note.id, { position: clearPlace(current, noteBox(note), note.id) }),

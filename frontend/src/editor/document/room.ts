@@ -29,6 +29,7 @@ import {
   updateNode,
   withKey,
 } from "./model";
+import { uncoverNotes } from "./notes";
 
 /** Nodes may stand this close; any closer and they are pushed a full gap apart. */
 const CLEARANCE = 12;
@@ -157,5 +158,5 @@ function fitLevel(before: FlowDocument, parent: string | undefined): FlowDocumen
 
 /** Grows every loop around its body, and moves nodes apart until none covers another. */
 export function makeRoom(flow: FlowDocument, kinds: Kinds): FlowDocument {
-  return fitLevel(sizeCards(flow, kinds), undefined);
+  return uncoverNotes(fitLevel(sizeCards(flow, kinds), undefined));
 }

@@ -15,9 +15,14 @@ const MOST_SHOWN = 60;
 /** Between the list and the window's edge, or the place that it was opened at. */
 const MARGIN = 12;
 
+/** Leaves in sight the `+` where a step would be added. */
+const EXIT_ROOM = 32;
+
 function besideSelection(id: string | undefined): Point {
   const box = nodeElement(id)?.getBoundingClientRect();
-  return box ? { x: box.right, y: box.top } : { x: window.innerWidth / 2, y: window.innerHeight / 4 };
+  return box
+    ? { x: box.right + EXIT_ROOM, y: box.top }
+    : { x: window.innerWidth / 2, y: window.innerHeight / 4 };
 }
 
 function Option({

@@ -3,9 +3,11 @@ import { Ellipsis } from "lucide-react";
 import { formatCount } from "../../../ui/format";
 import { useBoard, useEditorState } from "../../state/editor";
 import { Tool } from "../Tool";
-import { actionOf, type Command, chooseCommand, ON_SELECTION, subjectOf } from "./commands";
+import { actionOf, type Command, subjectOf } from "./command";
 import classes from "./commands.module.css";
 import { spell } from "./keys";
+import { chooseCommand } from "./menu";
+import { ON_SELECTION } from "./onSelection";
 
 const NAMED: Command[] = [ON_SELECTION.wrap, ON_SELECTION.unwrap];
 const DRAWN: Command[] = [ON_SELECTION.duplicate, ON_SELECTION.remove];

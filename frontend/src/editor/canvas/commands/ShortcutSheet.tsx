@@ -1,8 +1,10 @@
-import { Kbd, Modal } from "@mantine/core";
-import { useBoard, useEditorState } from "../../state/editor";
-import { type Command, ON_FLOW, ON_SELECTION } from "./commands";
+import { Kbd } from "@mantine/core";
+import { Dialog } from "../../../ui/Dialog";
+import type { Command } from "./command";
 import classes from "./commands.module.css";
 import { keysOf } from "./keys";
+import { ON_FLOW } from "./onFlow";
+import { ON_SELECTION } from "./onSelection";
 
 type Row = Pick<Command, "label" | "chords">;
 
@@ -10,6 +12,7 @@ const GETTING_AROUND: Row[] = [
   { label: "Go to the next step", chords: ["arrows"] },
   { label: "Select it too", chords: ["shift+arrows"] },
   { label: "Nudge the selection", chords: ["mod+arrows"] },
+  { label: "Resize a loop or note", chords: ["mod+shift+arrows"] },
   { label: "Select; again, its settings", chords: ["enter"] },
   { label: "Select nothing", chords: ["escape"] },
   { label: "List the actions", chords: ["mod+k"] },
@@ -24,11 +27,9 @@ const SECTIONS: Record<string, Row[]> = {
   "Getting around": GETTING_AROUND,
 };
 
-export function ShortcutSheet() {
-  const { store } = useBoard();
-  const isOpen = useEditorState((state) => !!state.showsShortcuts);
+export default function ShortcutSheet({ onClose }: { onClose: () => void }) {
   return (
-    <Modal title="Shortcuts" size={920} opened={isOpen} onClose={() => store.showShortcuts(false)}>
+    <Dialog title="Shortcuts" size={920} onClose={onClose}>
       <div className={classes.sheet}>
         {Object.entries(SECTIONS).map(([title, rows]) => (
           <section key={title}>
@@ -50,6 +51,6 @@ export function ShortcutSheet() {
           </section>
         ))}
       </div>
-    </Modal>
+    </Dialog>
   );
 }

@@ -1,12 +1,20 @@
-import { pointOn } from "../../document/geometry";
+import { openSize, pointOn } from "../../document/geometry";
 import { startOf } from "../../document/inputs";
-import { findNode } from "../../document/model";
-import { moveNodes } from "../../document/moving";
+import {
+  type FlowDocument,
+  findNode,
+  isCollapsed,
+  isLoop,
+  type Kinds,
+  type Point,
+} from "../../document/model";
+import { moveNodes, resize } from "../../document/moving";
+import { notesAmong } from "../../document/notes";
 import { type Direction, stepTowards } from "../../document/walking";
 import { currentFlow } from "../../state/gestures";
 import { selectionOf } from "../../state/selection";
 import { focusNode } from "../elements";
-import type { Subject } from "./commands";
+import type { Subject } from "./command";
 
 const DIRECTIONS: Record<string, Direction> = {
   left: { axis: "x", sign: -1 },
@@ -16,15 +24,25 @@ const DIRECTIONS: Record<string, Direction> = {
 };
 const NUDGE = 10;
 
-/** An arrow goes to the next step; with Shift it adds that to the selection, and with Ctrl it moves the selection. */
+/** Only an open loop and a note have a size to change. */
+function stretch(flow: FlowDocument, kinds: Kinds, id: string, by: Point): FlowDocument {
+  const [node, [note]] = [findNode(flow, id), notesAmong(flow, [id])];
+  const size = node && isLoop(node) && !isCollapsed(node) ? openSize(node) : note?.size;
+  return size ? resize(flow, kinds, id, { width: size.width + by.x, height: size.height + by.y }) : flow;
+}
+
+/** An arrow goes to the next step, and with Shift selects that too. Ctrl makes it nudge, and both make it resize. */
 export function arrowAction(chord: string, { board, ids }: Subject): (() => void) | undefined {
-  const [, held, arrow = ""] = /^(?:(mod|shift)\+)?arrow(\w+)$/.exec(chord) ?? [];
+  const [, held, arrow = ""] = /^(?:(mod|shift|mod\+shift)\+)?arrow(\w+)$/.exec(chord) ?? [];
   const direction = DIRECTIONS[arrow];
   if (!direction) return undefined;
   const { store, kinds, canEdit } = board;
-  if (held === "mod") {
-    if (!canEdit || !ids.length) return undefined;
+  if (held?.startsWith("mod")) {
+    const [id] = ids;
+    if (!canEdit || id === undefined) return undefined;
     const by = pointOn(direction.axis, direction.sign * NUDGE, 0);
+    if (held !== "mod")
+      return () => store.edit((flow) => stretch(flow, kinds, id, by), { typing: `${id}/size` });
     return () => store.edit((flow) => moveNodes(flow, kinds, ids, by), { typing: `${ids}/position` });
   }
   return () => {

@@ -6,10 +6,12 @@ const NAMES: Record<string, string> = {
 };
 
 /** Such as "mod+shift+z". Shift is left out for signs, since keyboards differ in which of them need it. */
-export function chordOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): string {
+export function chordOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): string {
   const isSign = key.length === 1 && key.toLowerCase() === key.toUpperCase();
   const held = [(ctrlKey || metaKey) && "mod", altKey && "alt", shiftKey && !isSign && "shift"];
-  return [...held.filter(Boolean), key.toLowerCase()].join("+");
+  // A keyboard with another alphabet has the Latin letters where an American one does.
+  const name = /^(?![a-z])\p{L}$/iu.test(key) ? code.replace("Key", "") : key;
+  return [...held.filter(Boolean), name.toLowerCase()].join("+");
 }
 
 /** The keys of a chord, as they are labelled. */

@@ -9,8 +9,11 @@ import { selectedIds, selectionOf } from "../../state/selection";
 import { targetOf } from "../elements";
 import { arrowAction } from "./arrows";
 import { onCopyOrCut, onPaste } from "./clipboard";
-import { actionOf, type Command, chooseCommand, ON_FLOW, ON_SELECTION, subjectOf } from "./commands";
+import { actionOf, type Command, subjectOf } from "./command";
 import { chordOf, isForCanvas } from "./keys";
+import { chooseCommand } from "./menu";
+import { ON_FLOW } from "./onFlow";
+import { ON_SELECTION } from "./onSelection";
 
 const COMMANDS: Command[] = [...Object.values(ON_SELECTION), ...Object.values(ON_FLOW)];
 const CLIPBOARD_EVENTS = ["copy", "cut", "paste"] as const;

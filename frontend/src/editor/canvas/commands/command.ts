@@ -1,0 +1,47 @@
+// The same commands feed the keys, the menu, the selection's bar and the shortcut sheet.
+import type { LucideIcon } from "lucide-react";
+import { outermost } from "../../document/groups";
+import type { FlowNode } from "../../document/model";
+import type { Spot } from "../../state/adding";
+import type { Board } from "../../state/editor";
+import { selectedIds } from "../../state/selection";
+
+/** What a command acts on. `step` is the selected step when there is just one. */
+export type Subject = {
+  board: Board;
+  ids: string[];
+  steps: FlowNode[];
+  step?: FlowNode;
+  hasWire: boolean;
+  spot?: Spot;
+};
+
+export type Command = {
+  label: string;
+  Icon: LucideIcon;
+  /** The first is the one shown. */
+  chords: string[];
+  /** Its keys are the browser's own, and reach the canvas as a clipboard event. */
+  isNative?: boolean;
+  changesNothing?: boolean;
+  /** What it would do to this subject, if anything. */
+  action: (subject: Subject) => (() => void) | false | undefined;
+};
+
+export function subjectOf(board: Board, spot?: Spot): Subject {
+  const state = board.store.state.getState();
+  const ids = selectedIds(state);
+  const steps = outermost(state.flow, ids);
+  return {
+    board,
+    ids,
+    steps,
+    step: steps.length === 1 ? steps[0] : undefined,
+    hasWire: !!state.selection?.edge,
+    spot,
+  };
+}
+
+export function actionOf(command: Command, subject: Subject): (() => void) | undefined {
+  return ((subject.board.canEdit || command.changesNothing) && command.action(subject)) || undefined;
+}

@@ -1,0 +1,109 @@
+"""How the editor's canvas scales, in Chromium with the built front end.
+
+    python -m tests.benchmarks.canvas [ROUNDS]
+
+Opening is timed from the start of the navigation to the frame in which every card and wire is drawn, with the scripts
+cached: the median of ROUNDS (5) openings of each flow, taken in turn. Both are stored without positions, so laying
+them out is included. Renders are counted in the large flow, as tests/browser/renders.py describes.
+"""
+
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Page, expect, sync_playwright
+
+from tests.browser.canvas import Canvas, Document
+from tests.browser.conftest import log_in
+from tests.browser.renders import Renders
+from tests.flows import flow, llm, loop, text
+from tests.model_server import ModelServer
+from tests.product import Product, Server
+
+SMALL, LARGE, TARGET = 10, 300, 3
+
+WHEN_DRAWN = """([nodes, edges]) => new Promise((resolve) => {
+    const count = (name) => document.getElementsByClassName(`react-flow__${name}`).length;
+    const look = () => {
+        if (count("node") === nodes && count("edge") === edges) setTimeout(() => resolve(performance.now()));
+        else requestAnimationFrame(look);
+    };
+    look();
+})"""
+
+
+def flow_of(size: int) -> Document:
+    """Start, a loop that calls a model, then loops of four steps and a few single steps."""
+    loops, single = divmod(size - 3, 5)
+    return flow(
+        loop("calls", 400, llm("call", "Say {{ loop_index }}")),
+        *(loop(f"loop_{n}", 1, *(text(f"step_{n}_{m}", "Hello") for m in range(4))) for n in range(loops)),
+        *(text(f"single_{n}", "Hello") for n in range(single)),
+    )
+
+
+def opening_time(page: Page, address: str, document: Document) -> float:
+    page.goto(address, wait_until="commit")
+    return float(page.evaluate(WHEN_DRAWN, [len(document["nodes"]), len(document["edges"])]))
+
+
+def compare_openings(page: Page, server: Server, rounds: int) -> bool:
+    flows = [(f"{server.url}/flows/{server.add_flow(each)}", each) for each in map(flow_of, (SMALL, LARGE))]
+    opening_time(page, *flows[0])
+    times = [[opening_time(page, *each) for each in flows] for _ in range(rounds)]
+    small, large = map(median, zip(*times, strict=True))
+    print(f"Opening: {SMALL} nodes {small:.0f} ms, {LARGE} nodes {large:.0f} ms, {large / small:.1f} times as long")
+    return large / small < TARGET
+
+
+def answer_slowly(prompt: str) -> str:
+    time.sleep(0.2)
+    return prompt
+
+
+def only_rendered(renders: Renders, occasion: str, concerned: set[str]) -> bool:
+    cards = renders.cards()
+    print(f"{occasion}: {len(cards)} of {LARGE} cards rendered again ({', '.join(sorted(cards)[:8])})")
+    return bool(cards) and cards <= concerned
+
+
+def count_renders(page: Page, server: Server, model: ModelServer) -> bool:
+    canvas, renders = Canvas(page), Renders(page)
+    canvas.open(server, flow_of(LARGE))
+    x, y = canvas.middle("step_0_1")
+    renders.start()
+    canvas.drag((x, y), (x + 4, y + 14), release=False)
+    dragging = only_rendered(renders, "Dragging a card", {"step_0_1"})
+    page.mouse.up()
+
+    model.answer = answer_slowly
+    canvas.expect_saved()
+    server.post(f"/api{page.url.removeprefix(server.url)}/runs/", json={"inputs": {}}).raise_for_status()
+    page.reload()
+    expect(canvas.node("calls")).to_contain_text("of 400 done")
+    canvas.middle("calls")
+    renders.start()
+    called = len(model.prompts)
+    while len(model.prompts) < called + 20:
+        page.evaluate("() => new Promise(requestAnimationFrame)")
+    return only_rendered(renders, "Progress of 20 items", {"calls", "call"}) and dragging
+
+
+def main(rounds: int = 5) -> int:
+    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, sync_playwright() as playwright:
+        product = Product(Path(folder), model.url)
+        product.add_administrator()
+        with product.serving() as server:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1560, "height": 860})
+            log_in(page, server.url)
+            met = [compare_openings(page, server, rounds), count_renders(page, server, model)]
+            browser.close()
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -5,9 +5,16 @@ from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas, node
+from tests.browser.conftest import log_in
 from tests.flows import ask, each, flow, step, text
+from tests.product import PASSWORD
 
 SHEET = "ticket,text\nT-1,My card is lost\nT-2,Where is my parcel?\nT-3,Thank you\nT-4,Charged twice\n"
+ADD_MEMBER = f"""
+mia = User.objects.create_user("mia", password={PASSWORD!r})
+Membership.objects.create(user=mia, workspace=Workspace.default(), role="viewer")
+Membership.objects.create(user=mia, workspace=Workspace.objects.create(name="Sales", slug="sales"), role="editor")
+"""
 DROP = """(files) => {
     const dataTransfer = new DataTransfer();
     for (const [name, content] of Object.entries(files)) dataTransfer.items.add(new File([content], name));
@@ -127,6 +134,25 @@ def test_flows_are_found_duplicated_deleted_and_brought_back(server, page):
     expect(flows).to_contain_text("Cancelled")
 
 
+def test_home_lists_and_adds_to_the_chosen_workspace_and_a_viewer_can_only_look(product, server, page):
+    server.add_flow(flow(name="Theirs"))
+    assert product.command("shell", "--command", ADD_MEMBER).returncode == 0
+    log_in(page, server.url, "mia")
+    page.reload()
+    Canvas(page).new_flow()
+    page.go_back()
+    names = page.get_by_role("table", name="Flows").get_by_role("link")
+    expect(names).to_have_text(["Untitled flow"])
+
+    page.get_by_label("Workspace").select_option("Default")
+    page.reload()
+    expect(names).to_have_text(["Theirs"])
+    page.get_by_role("button", name="Actions for Theirs").click()
+    expect(page.get_by_role("menuitem")).to_have_text(["See its runs", "Export as JSON"])
+    expect(page.get_by_role("button", name=re.compile("New flow|Import|Choose files|^Run "))).to_have_count(0)
+    assert_accessible(page)
+
+
 def test_runs_are_filtered_by_the_address_and_new_ones_appear_by_themselves(server, page):
     document = each(text("say", "{{ 1 / item }}"))
     server.settled(server.begin(document | {"name": "Tried"}, {"rows": [1]}, trial=1))
@@ -168,10 +194,11 @@ def test_scripts_come_compressed_and_a_page_whose_script_cannot_come_says_what_t
         page.get_by_role("link", name="Runs", exact=True).click()
     assert script.value.headers["content-encoding"] == "gzip" and "immutable" in script.value.headers["cache-control"]
 
-    page.route("**/assets/SecretsPage-*.js", lambda route: route.abort(), times=1)
+    page.route("**/assets/SecretsPage-*.js", lambda route: route.abort())
     page.get_by_role("link", name="Secrets").click()
     expect(page.get_by_role("heading", name="This page stopped working")).to_be_visible()
     assert_accessible(page)
+    page.unroute_all()
     page.get_by_role("button", name="Reload").click()
     expect(page.get_by_role("heading", name="No secrets yet")).to_be_visible()
     page.get_by_role("button", name="Add secret").press("Enter")

@@ -1,8 +1,7 @@
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browser.chromium import chromium
 from tests.product import PASSWORD, PATIENCE, USERNAME
 
 expect.set_options(timeout=PATIENCE * 1000 / 3)
@@ -11,11 +10,8 @@ expect.set_options(timeout=PATIENCE * 1000 / 3)
 # Not for the session: while Playwright is open it keeps an event loop running, beside which no async test can run.
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        installed = shutil.which("chromium") or shutil.which("chromium-browser")
-        browser = playwright.chromium.launch(executable_path=installed, args=["--disable-gpu"])
+    with chromium() as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ export function formatMoment(time: string, timeZone: string): string {
     weekday: "short",
     day: "numeric",
     month: "short",
+    year: "numeric",
     hour: "2-digit",
     minute: "2-digit",
   } as const;

@@ -1,5 +1,6 @@
 """Starting, reading and controlling runs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -36,8 +37,13 @@ from studio.runs.uploads import with_files
 from studio.storage import blob_pieces
 from studio.workspaces.access import fetch, may, visible
 
+
+class StartedRunSerializer(RunSerializer):
+    notes = texts(help_text="On how the files that were sent with it were read")
+
+
 CHANGED = {200: RunSerializer, 400: RefusalSerializer}
-STARTED = {202: RunSerializer, 400: RefusalSerializer}
+STARTED = {202: StartedRunSerializer, 400: RefusalSerializer}
 
 
 def caps_in(form: dict[str, Any]) -> Caps:
@@ -51,13 +57,9 @@ def order_from(
     return order_for(document, form.get("inputs", {}), attached_to, batch=batch, **terms)
 
 
-def start(request: Request, order: Order, plan: Plan, flow: Flow) -> Response:
+def start(request: Request, order: Order, plan: Plan, flow: Flow, notes: Sequence[str] = ()) -> Response:
     starting.check(order, plan, flow.workspace)
-    return Response(show_run(record(order, flow, user=request.user), can_edit=True), 202)
-
-
-class StartedRunSerializer(RunSerializer):
-    notes = texts(help_text="On how the files that were sent with it were read")
+    return Response({**show_run(record(order, flow, user=request.user), can_edit=True), "notes": notes}, 202)
 
 
 class StartRunView(APIView):
@@ -65,7 +67,7 @@ class StartRunView(APIView):
 
     @extend_schema(
         request={"application/json": forms.NewRunSerializer, "multipart/form-data": RunWithFilesSerializer},
-        responses={**STARTED, 202: StartedRunSerializer},
+        responses=STARTED,
     )
     def post(self, request: Request, pk: Any) -> Response:
         """Runs the saved draft. Its attachments fill the inputs that are given neither as values nor as files."""
@@ -73,9 +75,7 @@ class StartRunView(APIView):
         form, files, reading = run_form(request)
         order, plan = order_from(form, flow.draft, flow)
         order, notes = with_files(order, files, reading, flow.workspace_id)
-        response = start(request, order, plan, flow)
-        response.data["notes"] = notes
-        return response
+        return start(request, order, plan, flow, notes)
 
 
 class RunViewSet(CanvasRoutes, ItemRoutes, DownloadRoutes):

@@ -76,11 +76,11 @@ class StartBatchView(APIView):
         order = Order(flow.draft, {}, trial=form.get("trial"), caps=caps_in(form), batch=batch)
         if request.FILES:
             files = [File(file.name, file.read()) for file in form["file"]]
-            order, _ = with_files(order, {ROWS: files}, Reading(**_among(form, Reading)), flow.workspace_id)
+            order, notes = with_files(order, {ROWS: files}, Reading(**_among(form, Reading)), flow.workspace_id)
         else:
-            order = replace(order, inputs={ROWS: form["rows"]})
+            order, notes = replace(order, inputs={ROWS: form["rows"]}), []
         check_columns(plan, batch, order.inputs[ROWS])
-        return start(request, order, batched(plan, batch), flow)
+        return start(request, order, batched(plan, batch), flow, notes)
 
 
 class ChangesView(APIView):

@@ -86,6 +86,11 @@ def test_a_script_starts_a_run_with_a_file(editor, address):
     assert Run.objects.count() == 2
 
 
+def test_a_batch_started_with_a_file_says_how_it_was_read(editor, address):
+    started = editor.post(f"{address}batches/", {"file": upload(TITLED), "skip": 1}, format="multipart").json()
+    assert started["notes"] == ['people.csv: Skipped 1 row above the header: "Title".']
+
+
 def test_the_command_line_reads_files_as_it_is_told(commands):
     def run(*paths_and_options):
         return commands.json("run", commands.file(ECHO), "--file", *paths_and_options)

@@ -22,7 +22,10 @@ export const theme = createTheme({
   components: {
     Badge: { defaultProps: { variant: "light", tt: "none", fw: 500 } },
     Button: { defaultProps: { fw: 500 } },
-    Menu: { defaultProps: { position: "bottom-end", shadow: "md" }, styles: { dropdown: { minWidth: 200 } } },
+    Menu: {
+      defaultProps: { position: "bottom-end", shadow: "md", withInitialFocusPlaceholder: false },
+      styles: { dropdown: { minWidth: 200 } },
+    },
     Notification: { defaultProps: { withBorder: true, closeButtonProps: { "aria-label": "Dismiss" } } },
     Modal: {
       defaultProps: { closeButtonProps: { "aria-label": "Close" } },

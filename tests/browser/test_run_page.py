@@ -79,7 +79,7 @@ def test_failures_are_found_by_cause_and_a_retry_calls_only_for_them(page, model
     refuse(model, "bad")
     watch(each(ASK, on_error="continue"), ["ok", "bad one", "fine", "bad two"])
     expect_status(page, "Partly done")
-    page.get_by_role("region", name="Failures by cause").get_by_role("button", name="2 ").click()
+    page.get_by_role("region", name="Failures by cause").get_by_role("button", name="refused").click()
     expect_rows(page, "2", "4")
 
     row(page, 2).click()

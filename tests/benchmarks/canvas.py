@@ -81,7 +81,8 @@ def count_renders(page: Page, server: Server, model: ModelServer) -> bool:
 
     model.answer = answer_slowly
     canvas.expect_saved()
-    server.post(f"/api{page.url.removeprefix(server.url)}/runs/", json={"inputs": {}}).raise_for_status()
+    trial = {"inputs": {}, "trial": 400}
+    server.post(f"/api{page.url.removeprefix(server.url)}/runs/", json=trial).raise_for_status()
     page.reload()
     expect(canvas.node("calls")).to_contain_text("of 400 done")
     canvas.middle("calls")

@@ -53,8 +53,7 @@ def test_a_drag_and_a_runs_progress_render_only_the_cards_concerned(page, canvas
     assert renders.cards() == {"first"}
     page.mouse.up()
 
-    canvas.run()
-    page.go_back()
+    page.get_by_role("button", name="Try 3 items").click()
     expect(canvas.node("each")).to_contain_text("1 of 3 done")
     expect(canvas.node("first")).to_contain_text("Done")
     renders.start()

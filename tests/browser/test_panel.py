@@ -112,7 +112,7 @@ def test_running_asks_for_what_is_missing_and_flags_a_list_longer_than_the_guard
         server, flow(loop("each", "{{ rows }}", body, max_iterations=1), inputs={"greeting": "text", "rows": "list"})
     )
     page.get_by_role("button", name="Run all").click()
-    dialog, preview = (page.get_by_role("dialog", name=name) for name in ("Run all", "tickets.csv"))
+    dialog, preview = (page.get_by_role("dialog", name=name) for name in ("Run all", "Attach"))
     dialog.get_by_label("greeting").fill("Hello")
     dialog.locator("input[type=file]").set_input_files(sheet(tmp_path, "name,age", "Ada,1,2,3"))
     expect(preview.get_by_role("alert")).to_contain_text(re.compile("row|line", re.IGNORECASE))

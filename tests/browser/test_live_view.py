@@ -1,15 +1,16 @@
-"""A run as it goes: on the canvas."""
+"""A run as it goes: on the canvas, in the drawer, and across a broken connection."""
 
-from threading import Event
+from threading import Event, Semaphore
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
+from tests.browser.cable import Cable
 from tests.browser.canvas import Canvas
 from tests.flows import branch, each, llm, loop, output, text
 from tests.model_server import Reply
-from tests.product import PATIENCE
+from tests.product import PATIENCE, eventually
 
 TRIAGE = each(
     llm("classify", "{{ item }}"),
@@ -55,6 +56,10 @@ def expect_way(canvas, *wires):
     for wire in wires:
         expect(canvas.wire(*wire).locator("[data-travelled=taken]")).to_be_attached()
     expect(canvas.page.locator("[data-travelled=taken]")).to_have_count(len(wires))
+
+
+def row(page, number):
+    return page.get_by_role("row").filter(has=page.get_by_role("button", name=f"Item {number}", exact=True))
 
 
 def test_the_editor_shows_a_trial_as_it_goes_and_the_way_of_each_item(server, page, release):
@@ -106,3 +111,78 @@ def test_the_canvas_tab_draws_the_version_that_ran_with_the_item_of_its_address(
     expect(canvas.node("shout")).to_be_visible()
     page.get_by_role("button", name="Stop following this item").click()
     expect(page.get_by_role("complementary")).to_have_count(0)
+
+
+def test_model_text_streams_into_a_drawer_opened_in_the_middle_of_its_call(server, page, model):
+    words, go = Semaphore(0), Event()
+    slow = Reply(text="<b>One</b> two three", between=lambda: words.acquire(timeout=PATIENCE))
+    model.answer = lambda prompt: slow if prompt == "slow" else go.wait(PATIENCE) and "quick"
+    run_id = server.begin(each(llm("ask", "{{ item }}")), {"rows": ["first", "slow"]})
+    eventually(lambda: model.prompts)
+    seen = server.run(run_id)["seq"]
+    page.goto(f"{server.url}/runs/{run_id}")
+    # The run writes once more when it learns that it is watched.
+    eventually(lambda: page.title() and server.run(run_id)["seq"] > seen)
+    expect(row(page, 1)).to_contain_text("Running")
+    go.set()
+    expect(row(page, 2)).to_contain_text("Running")
+    row(page, 2).click()
+    drawer = page.get_by_role("complementary", name="Item 2")
+    expect(drawer.get_by_role("log")).to_have_text("<b>One</b>")
+    words.release()
+    expect(drawer.get_by_role("log")).to_have_text("<b>One</b> two")
+    assert_accessible(page)
+    words.release()
+    expect(drawer).to_contain_text("15 tokens")
+    expect(drawer).to_contain_text("<b>One</b> two three")
+    expect(drawer.get_by_role("log")).to_have_count(0)
+
+
+def test_the_page_equals_the_database_after_its_connection_is_cut_or_falls_silent(server, page, release):
+    items = ["a", "bad", "c", "d", "e", "f"]
+    run_id = server.begin(each(llm("ask", "{{ item }}"), on_error="continue"), {"rows": items})
+    labels = {"succeeded": "Done", "failed": "Failed", "running": "Running", "queued": "Queued"}
+
+    def stored_up_to(finished):
+        release(*items[:finished])
+        eventually(lambda: server.run(run_id)["loops"].get("each", {}).get("queued") == max(0, 5 - finished))
+
+    def expect_the_database():
+        rows = server.get(f"/api/runs/{run_id}/iterations/").json()["results"]
+        for number, stored in enumerate(rows, 1):
+            expect(row(page, number)).to_contain_text(labels[stored["status"]])
+            expect(row(page, number)).to_contain_text(stored["output"] or stored["item"])
+        for status in "succeeded", "failed":
+            count = sum(stored["status"] == status for stored in rows)
+            expect(page.get_by_role("radio", name=f"{labels[status]} {count}")).to_be_attached()
+        done = sum(stored["status"] == "succeeded" for stored in rows)
+        expect(page.get_by_role("list", name="Summary")).to_contain_text(f"{done} of 6")
+
+    with Cable(server) as cable:
+        page.clock.install()
+        stored_up_to(1)
+        page.goto(f"{cable.url}/runs/{run_id}")
+        expect_the_database()
+        eventually(lambda: cable.sockets)
+
+        cable.cut()
+        expect(page.get_by_text("Reconnecting…")).to_be_visible()
+        stored_up_to(3)
+        expect(row(page, 2)).to_contain_text("Running")
+        cable.mend()
+        expect(page.get_by_text("Reconnecting…")).to_be_hidden()
+        expect_the_database()
+        expect(page.get_by_role("region", name="Failures by cause")).to_contain_text("1 failed")
+
+        cable.mute_sockets()
+        stored_up_to(4)
+        page.clock.run_for(20_000)
+        expect_the_database()
+
+        cable.cut()
+        release(*items)
+        server.settled(run_id)
+        cable.mend()
+        expect(page.get_by_role("status", name="Run status")).to_have_text("Partly done")
+        expect_the_database()
+        expect(page.get_by_role("alert")).to_have_count(0)

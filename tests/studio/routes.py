@@ -1,0 +1,74 @@
+"""What each route of the API needs of its caller. A route that is not listed fails `test_access.py`."""
+
+import re
+
+from django.contrib.admindocs.views import simplify_regex
+from django.urls import URLResolver, get_resolver
+
+NEEDS = {
+    # Anyone. These check a password, a one-time link or a webhook's key themselves.
+    "nothing": """
+        GET,POST,DELETE session/
+        POST setup/ invitation/ invitation/accept/ hooks/<key>/
+        GET hooks/<key>/runs/<pk>/
+    """,
+    # Anyone who is logged in. Lists show only what their caller may see.
+    "a login": """
+        GET schema/ kinds/ examples/ connections/presets/ triggers/times/
+        GET flows/ runs/ connections/ secrets/ secrets/environment/ asks/
+        POST asks/answer/ invitation/join/ account/password/
+        GET,POST account/tokens/
+    """,
+    "to view somewhere": "GET connections/environment/",
+    "to edit somewhere": "POST connections/test/ connections/environment/test/ files/preview/",
+    "to own it": "DELETE account/tokens/<pk>/",
+    "to view": """
+        GET flows/<pk>/ flows/<pk>/trials/ flows/<pk>/triggers/ flows/<pk>/versions/ flows/<pk>/versions/<number>/
+        GET flows/<pk>/changes/
+        POST flows/<pk>/scope/ flows/<pk>/preview/
+        GET connections/<pk>/ secrets/<pk>/
+        GET runs/<pk>/ runs/<pk>/overview/ runs/<pk>/document/ runs/<pk>/batch/ runs/<pk>/since/ runs/<pk>/edit/
+        GET runs/<pk>/iterations/ runs/<pk>/rows/ runs/<pk>/item/ runs/<pk>/steps/ runs/<pk>/trail/ runs/<pk>/map/
+        GET runs/<pk>/failures/ runs/<pk>/failed-calls/ runs/<pk>/insight/ runs/<pk>/compare/
+        GET runs/<pk>/output/ runs/<pk>/variables/ runs/<pk>/steps/<node>/output/
+        GET runs/<pk>/export/ runs/<pk>/zip/ runs/<pk>/files/ runs/<pk>/files/<name>
+    """,
+    "to answer": "POST asks/<pk>/answer/",
+    "to edit": """
+        POST flows/ connections/ secrets/ examples/<slug>/open/
+        PUT,DELETE flows/<pk>/
+        POST flows/<pk>/publish/ flows/<pk>/duplicate/ flows/<pk>/restore/ flows/<pk>/versions/ flows/<pk>/triggers/
+        POST flows/<pk>/runs/ flows/<pk>/batches/ flows/<pk>/trials/ flows/<pk>/run-all/
+        POST,PUT,DELETE flows/<pk>/attachments/<input>/
+        POST flows/<pk>/attachments/<input>/preview/ flows/<pk>/attachments/<input>/copy/
+        POST runs/<pk>/pause/ runs/<pk>/resume/ runs/<pk>/cancel/ runs/<pk>/retry/
+        PUT runs/<pk>/edit/
+        PATCH,DELETE connections/<pk>/ secrets/<pk>/ triggers/<pk>/
+        POST connections/<pk>/test/ triggers/<pk>/address/
+    """,
+}
+
+
+def listed_routes():
+    lines = [(needs, *line.split()) for needs, text in NEEDS.items() for line in text.strip().splitlines()]
+    return {
+        (method, f"/api/{path}"): needs
+        for needs, methods, *paths in lines
+        for method in methods.split(",")
+        for path in paths
+    }
+
+
+def served_routes(patterns=None, before=""):
+    """Each address that the studio serves, with its view."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        written = before + str(pattern.pattern)
+        if isinstance(pattern, URLResolver):
+            yield from served_routes(pattern.url_patterns, written)
+        else:
+            yield re.sub(r"<\w+:", "<", simplify_regex(written)), pattern.callback
+
+
+def methods_of(view):
+    handled = getattr(view, "actions", None) or [name for name in view.cls.http_method_names if hasattr(view.cls, name)]
+    return {name.upper() for name in handled} - {"HEAD", "OPTIONS"}

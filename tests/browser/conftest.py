@@ -20,7 +20,7 @@ def visitor(browser, request):
     if "server" in request.fixturenames:
         # Set up first, so that the pages close before the studio is cleared for the next test.
         request.getfixturevalue("server")
-    context = browser.new_context(viewport={"width": 1560, "height": 860})
+    context = browser.new_context(viewport={"width": 1560, "height": 860}, reduced_motion="reduce")
     errors = []
     context.on("weberror", lambda event: errors.append(event.error))
     context.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
@@ -31,10 +31,15 @@ def visitor(browser, request):
 
 @pytest.fixture
 def page(server, visitor, prepared):
-    """A page on Home, logged in as the administrator. Addresses start with `server.url`."""
+    """An empty page, logged in as the administrator. Addresses start with `server.url`."""
     visitor.context.add_cookies([{"name": "loopstudio_session", "value": prepared.session, "url": server.url}])
-    visitor.goto(server.url)
     return visitor
+
+
+@pytest.fixture
+def home(page, server):
+    """Opens Home in that page."""
+    page.goto(server.url)
 
 
 def log_in(page, url, username=USERNAME, password=PASSWORD):

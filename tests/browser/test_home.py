@@ -45,7 +45,7 @@ def opened_flow(page, server):
     return server.get(f"/api/flows/{re.search('/flows/([^/?]+)', page.url)[1]}/").json()
 
 
-def test_a_dropped_sheet_gives_first_results_in_three_clicks_and_a_prompt(server, page, model):
+def test_a_dropped_sheet_gives_first_results_in_three_clicks_and_a_prompt(server, page, model, home):
     expect(page.get_by_role("article", name="Total up orders")).to_be_visible()
     assert_accessible(page)
     drop(page, {"support.tickets.csv": SHEET})
@@ -65,7 +65,7 @@ def test_a_dropped_sheet_gives_first_results_in_three_clicks_and_a_prompt(server
     assert_accessible(page)
 
 
-def test_documents_and_pasted_cells_start_a_flow_too_and_a_failed_upload_makes_no_second(server, page):
+def test_documents_and_pasted_cells_start_a_flow_too_and_a_failed_upload_makes_no_second(server, page, home):
     drop(page, {"a.md": "# One", "b.txt": "Two"})
     page.route("**/attachments/**", lambda route: route.abort(), times=1)
     page.get_by_role("button", name="Create flow").click()
@@ -82,7 +82,7 @@ def test_documents_and_pasted_cells_start_a_flow_too_and_a_failed_upload_makes_n
     assert [each["name"] for each in server.get("/api/flows/").json()["results"]] == ["Pasted cells", "2 documents"]
 
 
-def test_import_says_why_a_file_is_no_flow_and_a_dropped_flow_opens(product, server, page):
+def test_import_says_why_a_file_is_no_flow_and_a_dropped_flow_opens(product, server, page, home):
     too_large = flow(text("say", "x" * 5_000_000))
     for content, reason in [
         (b"a,b", "not valid JSON"),
@@ -100,7 +100,7 @@ def test_import_says_why_a_file_is_no_flow_and_a_dropped_flow_opens(product, ser
     assert server.get("/api/flows/").json()["count"] == 1
 
 
-def test_flows_are_found_duplicated_deleted_and_brought_back(server, page):
+def test_flows_are_found_duplicated_deleted_and_brought_back(server, page, home):
     server.settled(server.begin(flow(ask("check", "Fine?"), name="Leads")))
     server.settled(server.begin(each(text("say", "{{ item }}")), {"rows": [1, 2]}))
     page.reload()
@@ -134,7 +134,7 @@ def test_flows_are_found_duplicated_deleted_and_brought_back(server, page):
     expect(flows).to_contain_text("Cancelled")
 
 
-def test_home_lists_and_adds_to_the_chosen_workspace_and_a_viewer_can_only_look(product, server, page):
+def test_home_lists_and_adds_to_the_chosen_workspace_and_a_viewer_can_only_look(product, server, page, home):
     server.add_flow(flow(name="Theirs"))
     assert product.command("shell", "--command", ADD_MEMBER).returncode == 0
     log_in(page, server.url, "mia")
@@ -153,7 +153,7 @@ def test_home_lists_and_adds_to_the_chosen_workspace_and_a_viewer_can_only_look(
     assert_accessible(page)
 
 
-def test_runs_are_filtered_by_the_address_and_new_ones_appear_by_themselves(server, page):
+def test_runs_are_filtered_by_the_address_and_new_ones_appear_by_themselves(server, page, home):
     document = each(text("say", "{{ 1 / item }}"))
     server.settled(server.begin(document | {"name": "Tried"}, {"rows": [1]}, trial=1))
     failed = server.settled(server.begin(document | {"name": "Broken"}, {"rows": [0]}))
@@ -182,14 +182,14 @@ def test_runs_are_filtered_by_the_address_and_new_ones_appear_by_themselves(serv
     expect(rows).to_contain_text(["2 of 2 done", "1 failed"])
 
 
-def test_an_address_that_leads_nowhere_says_so(server, page):
+def test_an_address_that_leads_nowhere_says_so(server, page, home):
     for path in ["/nowhere", *(f"/{kind}/00000000-0000-0000-0000-000000000000" for kind in ("runs", "flows"))]:
         page.goto(server.url + path)
         expect(page.get_by_role("heading", name="There is nothing at this address")).to_be_visible()
     assert_accessible(page)
 
 
-def test_scripts_come_compressed_and_a_page_whose_script_cannot_come_says_what_to_do(server, page):
+def test_scripts_come_compressed_and_a_page_whose_script_cannot_come_says_what_to_do(server, page, home):
     with page.expect_response("**/assets/RunsPage-*.js") as script:
         page.get_by_role("link", name="Runs", exact=True).click()
     assert script.value.headers["content-encoding"] == "gzip" and "immutable" in script.value.headers["cache-control"]
@@ -209,7 +209,7 @@ def test_scripts_come_compressed_and_a_page_whose_script_cannot_come_says_what_t
     assert_accessible(page)
 
 
-def test_an_example_runs_in_one_click_and_one_that_needs_a_model_says_so(server, page):
+def test_an_example_runs_in_one_click_and_one_that_needs_a_model_says_so(server, page, home):
     expect(page.get_by_role("article", name="Triage support messages")).to_contain_text("Needs a model")
     page.get_by_role("button", name="Run Total up orders").click()
     expect(page.get_by_role("row", name="A-104")).to_contain_text("178")

@@ -27,7 +27,7 @@ def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
-def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, server, service, tmp_path):
+def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, server, service, tmp_path, home):
     press(page, "Account menu")
     page.get_by_role("menuitem", name="Secrets").click()
     press(page, "Add secret")

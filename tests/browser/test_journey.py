@@ -46,7 +46,7 @@ def open_tab(page, name):
     page.get_by_role("radiogroup", name="Show", exact=True).get_by_text(name).click()
 
 
-def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(server, page, model):
+def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(server, page, model, home):
     classifier = model.answer = Classifier()
     canvas, dialog = Canvas(page), page.get_by_role("dialog")
     drop(page, {"tickets.csv": SHEET})

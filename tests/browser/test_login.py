@@ -43,7 +43,7 @@ def test_logging_in_leads_to_the_page_that_was_asked_for(server, visitor):
     expect(visitor).to_have_url(address)
 
 
-def test_a_lapsed_login_is_said_in_place_with_a_way_back(server, page):
+def test_a_lapsed_login_is_said_in_place_with_a_way_back(server, page, home):
     server.add_flow(flow(name="Leads"))
     page.reload()
     expect(page.get_by_role("link", name="Leads")).to_be_visible()

@@ -37,7 +37,7 @@ def expect_rows(page, values):
         expect(row).to_contain_text(value)
 
 
-def test_a_linked_loop_is_built_by_dragging_and_runs_on_a_sheet(page, canvas, server, model, tmp_path):
+def test_a_linked_loop_is_built_by_dragging_and_runs_on_a_sheet(page, canvas, server, model, tmp_path, home):
     model.answer = lambda prompt: json.dumps({"topic": "card" if "card" in prompt else "fees"})
     canvas.new_flow()
     canvas.attach(sheet(tmp_path, "Message,First Name", "My card broke,Ada", "Why the fee?,Bo", "New card <b>,Cy"))
@@ -68,7 +68,7 @@ def test_a_linked_loop_is_built_by_dragging_and_runs_on_a_sheet(page, canvas, se
     assert sorted(model.prompts) == ["Topic of: My card broke", "Topic of: New card <b>", "Topic of: Why the fee?"]
 
 
-def test_a_count_loop_is_built_the_same_way(page, canvas, model):
+def test_a_count_loop_is_built_the_same_way(page, canvas, model, home):
     model.answer = lambda prompt: json.dumps({"score": int(prompt.split()[-1]) * 10})
     canvas.new_flow()
     canvas.drop_branching_loop()

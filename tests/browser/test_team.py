@@ -95,7 +95,7 @@ def test_invited_people_see_what_their_role_allows_and_manage_their_account(page
     expect(reviewer.get_by_text("There is nothing at this address")).to_be_visible()
 
 
-def test_an_administrator_finds_a_failed_run_and_retries_it_from_the_panel(page, server, model):
+def test_an_administrator_finds_a_failed_run_and_retries_it_from_the_panel(page, server, model, home):
     model.answer = lambda prompt: Reply(400, "refused") if prompt == "b" else "fine"
     server.settled(server.begin(each(llm("say", "{{ item }}")), {"rows": ["a", "b"]}))
     server.settled(server.begin(flow(name="Fine")))

@@ -104,13 +104,14 @@ async def test_only_a_sequential_iteration_sees_the_writes_of_the_one_before():
 
 
 async def test_the_last_item_wins_whichever_finishes_last(model):
-    third_began = threading.Event()
+    third_began, together = threading.Event(), threading.Barrier(2, timeout=PATIENCE)
 
     def answer(prompt):
         # With two slots, the third item begins only when the second has ended.
         if prompt == "c":
             third_began.set()
             return Reply(400)
+        together.wait()
         return prompt if prompt == "b" or third_began.wait(PATIENCE) else "too late"
 
     model.answer = answer

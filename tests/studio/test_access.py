@@ -12,9 +12,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from rest_framework.test import APIClient
 
+from runtime.clients import close_clients
+from runtime.usage import Caps
 from studio import pages
 from studio.asgi import application, sockets
 from studio.asks.models import Ask
+from studio.runs import lifecycle
+from studio.runs.host import Host
 from studio.runs.models import Run
 from studio.workspaces.models import Token, Workspace
 from tests.flows import ask, each, flow, llm, step, subflow, text
@@ -140,7 +144,12 @@ def test_no_page_of_the_admin_panel_opens_for_anyone_but_an_administrator(people
     assert people["nobody"].get("/admin/login/").headers["Location"] == "/login?next=%2Fadmin%2F"
 
 
-def test_a_flow_reaches_nothing_of_another_workspace(people, ours, commands, model, monkeypatch):
+async def advance(lease):
+    await Host(lease).advance()
+    await close_clients()
+
+
+def test_a_flow_reaches_nothing_of_another_workspace(people, ours, model, monkeypatch):
     monkeypatch.setenv("LOOPSTUDIO_SECRET_OPERATORS", "from the environment")
     monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", "127.0.0.1")
     reaching = {
@@ -154,7 +163,10 @@ def test_a_flow_reaches_nothing_of_another_workspace(people, ours, commands, mod
     def error_of(who, node):
         made = people[who].post("/api/flows/", {"document": flow(node)}).json()["id"]
         started = people[who].post(f"/api/flows/{made}/runs/", {}).json()
-        return started["error"] or commands.json("resume", started["id"])["error"]
+        if started["status"] == "refused":
+            return started["error"]
+        async_to_sync(advance)(lifecycle.claim_here(started["id"], Caps()))
+        return Run.objects.get(pk=started["id"]).error or None
 
     for named, node in reaching.items():
         assert named in error_of("stranger", node)

@@ -50,7 +50,7 @@ MIDDLEWARE = [
     "studio.pages.HealthCheck",
     "django.middleware.security.SecurityMiddleware",
     "studio.security.ContentSecurityPolicy",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "studio.pages.StaticFiles",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -101,8 +101,6 @@ STORAGES = {
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [WEB_ROOT] if WEB_ROOT.is_dir() else []
 SERVESTATIC_USE_FINDERS = True
-# These are named by their content, so a browser may keep them for good.
-SERVESTATIC_IMMUTABLE_FILE_TEST = f"^{STATIC_URL}assets/"
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "/login"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

@@ -46,6 +46,9 @@ def refusing_large_bodies(application: Application) -> Application:
             message = await receive() if announced <= most else {}
             received += len(message.get("body", b""))
             if max(announced, received) <= most:
+                if received and not message.get("more_body") and b"content-length" not in dict(scope["headers"]):
+                    # DRF takes a body sent in chunks for none. Django reads the headers only after the body.
+                    scope["headers"] = [*scope["headers"], (b"content-length", b"%d" % received)]
                 return message
             headers = [(b"content-type", b"application/json")]
             refusal = {"error": f"The request is larger than {most >> 20} MB. Split the list."}

@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from graph.templates.errors import suggestion
+from graph.values import MAX_DEPTH
 
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
@@ -21,5 +22,9 @@ class Form(serializers.Serializer[Any]):
 
 def checked(serializer: type[serializers.Serializer[Any]], data: Any, *, partial: bool = False) -> dict[str, Any]:
     instance = serializer(data=data, partial=partial)
-    instance.is_valid(raise_exception=True)
+    try:
+        instance.is_valid(raise_exception=True)
+    except RecursionError:
+        # JSON in a form's field is read by DRF, which sets no limit.
+        raise serializers.ValidationError(f"A value is nested more than {MAX_DEPTH} levels deep.") from None
     return dict(instance.validated_data)

@@ -73,6 +73,10 @@ class HookRoute(APIView):
     permission_classes = [AllowAny]
     parser_classes = [AnyBody]
 
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """A caller often cannot choose its `Accept`, and gets JSON whatever that says."""
+        return super().perform_content_negotiation(request, force=True)
+
     def webhook(self) -> Trigger:
         trigger = Trigger.opened_by(self.kwargs["key"], Trigger.live().filter(kind=Trigger.Kind.WEBHOOK))
         if trigger is None:

@@ -2,7 +2,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
+from asgiref.sync import sync_to_async
+from asgiref.testing import ApplicationCommunicator
 
+from studio.asgi import application
+from studio.flows.models import Flow
+from studio.runs import slots
+from studio.runs.models import Run
+from studio.triggers.models import Trigger
+from studio.workspaces.models import Workspace
 from tests.flows import flow, llm, output
 from tests.product import PATIENCE
 
@@ -94,3 +102,21 @@ def test_the_address_is_shown_once_kept_as_a_hash_and_can_be_replaced_or_switche
     assert hook.call(wait=60).status_code == 200
     server.delete(hook.settings)
     assert (hook.call().status_code, hook.runs[0]["triggered_by"]) == (404, "webhook")
+
+
+async def test_a_body_that_comes_in_chunks_is_read_whatever_its_sender_accepts(transactional_db):
+    def make():
+        published = Flow.begin(Workspace.default(), flow(inputs={"name": "text"}))
+        published.publish()
+        return Trigger(
+            workspace=published.workspace, flow=published, kind="webhook", inputs={"name": "own"}
+        ).issue_key()
+
+    path, headers = f"/api/hooks/{await sync_to_async(make)()}/", [(b"accept", b"text/plain")]
+    scope = {"type": "http", "method": "POST", "path": path, "headers": headers, "server": ("here", 80)}
+    request = ApplicationCommunicator(application, scope)
+    for chunk in b'{"name": ', b'"sent"}', b"":
+        await request.send_input({"type": "http.request", "body": chunk, "more_body": bool(chunk)})
+    assert (await request.receive_output(PATIENCE))["status"] == 202
+    await request.wait(PATIENCE)
+    assert slots.stored_inputs(await Run.objects.aget()) == {"name": "sent"}

@@ -67,9 +67,10 @@ class TriggerViewSet(GenericViewSet[Trigger]):
     @extend_schema(request=forms.TriggerSettingsSerializer, responses=CHANGED)
     def partial_update(self, request: Request, pk: str) -> Response:
         trigger, form = self.trigger(), checked(forms.TriggerSettingsSerializer, request.data)
+        next_at = trigger.next_at
         change(trigger, form)
-        # Not the whole row, which could bring back a key that has just been replaced.
-        trigger.save(update_fields=[*form, "fault", "next_at"])
+        # Not the whole row, which could bring back a key or a time that has just been replaced.
+        trigger.save(update_fields=[*form, "fault", *(["next_at"] if trigger.next_at != next_at else [])])
         return Response(forms.TriggerSerializer(trigger).data)
 
     def destroy(self, request: Request, pk: str) -> Response:

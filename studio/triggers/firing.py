@@ -31,17 +31,19 @@ def fire(trigger: Trigger, key: str, given: dict[str, Any]) -> tuple[Run, bool]:
     try:
         order = checked_order(trigger, given)
     except Refusal as refusal:
-        _note(trigger, str(refusal))
+        note_fault(trigger, str(refusal))
         raise
     assert trigger.flow.published
     try:
         run = record(order, trigger.flow, firing=Firing(trigger.pk, name, trigger.flow.published))
     except IntegrityError:
-        return earlier.get(), False
-    _note(trigger, "")
+        if first := earlier.first():
+            return first, False
+        raise Refusal("The trigger has been deleted.") from None
+    note_fault(trigger, "")
     return run, True
 
 
-def _note(trigger: Trigger, fault: str) -> None:
+def note_fault(trigger: Trigger, fault: str) -> None:
     if fault != trigger.fault:
         Trigger.objects.filter(pk=trigger.pk).update(fault=fault)

@@ -5,12 +5,12 @@ import logging
 from contextlib import suppress
 from datetime import datetime
 
-from django.db import DatabaseError
+from django.db import DatabaseError, OperationalError
 from django.utils import timezone
 
 from graph.problems import Refusal
 from studio.runs.models import MOVING
-from studio.triggers.firing import fire
+from studio.triggers.firing import fire, note_fault
 from studio.triggers.models import Trigger
 from studio.triggers.times import times_after
 
@@ -25,22 +25,36 @@ def next_time(trigger: Trigger, now: datetime) -> datetime | None:
 
 
 def fire_due(now: datetime) -> None:
+    for trigger in Trigger.live().filter(enabled=True, next_at__lte=now):
+        # The runner's sweep reports a storage that cannot be used, and the schedule stays due meanwhile.
+        with suppress(OperationalError, OSError):
+            if not trigger.runs.filter(status__in=MOVING).exists():
+                _fire_once(trigger, now)
+
+
+def _fire_once(trigger: Trigger, now: datetime) -> None:
     """The next time is counted from now, so times missed by a stopped studio, or during a long run, fire once."""
-    for trigger in Trigger.live().filter(next_at__lte=now):
-        assert trigger.next_at
-        if trigger.runs.filter(status__in=MOVING).exists():
-            continue
-        try:
-            fire(trigger, trigger.next_at.isoformat(), {})
-        except (Refusal, FileNotFoundError) as error:
-            logger.warning("The schedule %s started no run: %s", trigger.pk, error)
-        Trigger.objects.filter(pk=trigger.pk, next_at=trigger.next_at).update(next_at=next_time(trigger, now))
+    assert trigger.next_at
+    following = None
+    try:
+        following = next_time(trigger, now)
+        fire(trigger, trigger.next_at.isoformat(), {})
+    except Refusal as refusal:
+        logger.warning("The schedule %s started no run: %s", trigger.pk, refusal)
+    except FileNotFoundError:
+        note_fault(trigger, "One of the flow's files is missing from the storage. Attach it again.")
+    except (OperationalError, OSError):
+        raise
+    except Exception:
+        # It would otherwise end the process that hosts every run, and again at each restart.
+        logger.exception("The schedule %s started no run.", trigger.pk)
+        note_fault(trigger, "The studio met an unexpected error. Its log says why.")
+    Trigger.objects.filter(pk=trigger.pk, next_at=trigger.next_at).update(next_at=following)
 
 
 async def keep_schedules(stopping: asyncio.Event) -> None:
     while not stopping.is_set():
-        # The runner's sweep reports a storage that cannot be used, and the schedule stays due meanwhile.
-        with suppress(DatabaseError, OSError):
+        with suppress(DatabaseError):
             # Not on the runs' database thread, which reading a large file would hold up.
             await asyncio.to_thread(fire_due, timezone.now())
         with suppress(TimeoutError):

@@ -28,7 +28,8 @@ class KeyHolder(models.Model):
         """Saves it under a new key, which cannot be read again."""
         key = f"{self.PREFIX}_{secrets.token_hex(24)}"
         self.digest, self.ending = _digest(key), key[-4:]
-        self.save()
+        # Not the whole row, which could undo what someone else has just changed.
+        self.save(update_fields=None if self._state.adding else ["digest", "ending"])
         return key
 
 

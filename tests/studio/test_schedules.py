@@ -2,13 +2,17 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from itertools import islice
+from pathlib import Path
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
+from graph.problems import Refusal
 from studio.runs import slots
 from studio.runs.models import Run
+from studio.triggers.firing import fire
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import fire_due
 from studio.triggers.times import times_after
@@ -103,6 +107,28 @@ def test_a_schedule_takes_the_flows_file_and_says_why_when_it_cannot_run(editor)
     [shown] = editor.get(f"{address}triggers/").json()["triggers"]
     assert ("is missing" in shown["fault"], shown["last_run"]["number"], Run.objects.count()) == (True, 1, 1)
     assert editor.patch(f"/api/triggers/{trigger.pk}/", {"enabled": False}).json()["next_at"] is None
+
+
+@pytest.mark.parametrize("harm, said", [(Path.unlink, "is missing"), (lambda file: file.write_text("["), "unexpected")])
+def test_a_schedule_whose_stored_file_is_harmed_says_so_and_stops_no_other(editor, harm, said):
+    address = published(editor, each(text("say", "{{ item }}")))
+    file = SimpleUploadedFile("a.txt", said.encode())
+    editor.put(f"{address}attachments/rows/", {"file": file}, format="multipart")
+    broken, sound = scheduled(editor, address), scheduled(editor)
+    harm(Path(default_storage.path(broken.flow.attachments.get().value)))
+    fire_due(sound.next_at)
+    broken.refresh_from_db()
+    assert said in broken.fault and broken.next_at > sound.next_at
+    assert Run.objects.get().trigger == sound
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_trigger_that_is_deleted_as_it_fires_starts_no_run(editor):
+    trigger = scheduled(editor)
+    Trigger.objects.all().delete()
+    with pytest.raises(Refusal, match="has been deleted"):
+        fire(trigger, "now", {})
+    assert not Run.objects.exists()
 
 
 def test_a_schedule_rests_while_it_is_off_or_its_flow_is_deleted(editor):

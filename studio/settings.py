@@ -1,3 +1,4 @@
+import logging
 import secrets
 from datetime import timedelta
 from pathlib import Path
@@ -6,6 +7,7 @@ from urllib.parse import urlsplit
 
 import environ  # type: ignore[import-untyped]
 
+from graph.problems import Refusal
 from studio.home import kept_key, open_home
 from studio.public_url import public_url
 
@@ -143,18 +145,21 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
 # A socket may watch a paused run for weeks, and must not drop out of its group meanwhile.
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"group_expiry": 10**9}}}
 
+LOG_LEVEL = env.str("LOOPSTUDIO_LOG", default="").upper() or "WARNING"
+if LOG_LEVEL not in logging.getLevelNamesMapping():
+    raise Refusal("LOOPSTUDIO_LOG must be DEBUG, INFO, WARNING, ERROR or CRITICAL.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("LOOPSTUDIO_LOG", default="WARNING")},
+    # Libraries stay at this level, since their debug lines hold whole requests, with tokens and cookies.
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        **{package: {"level": LOG_LEVEL} for package in ("graph", "runtime", "studio")},
         "django": {"handlers": [], "level": "ERROR"},
         # Scanners send other hosts all day, and each would leave a traceback.
         "django.security.DisallowedHost": {"level": "CRITICAL"},
         "axes": {"level": "ERROR"},
-        # Its debug lines hold whole requests.
-        "openai": {"level": "WARNING"},
     },
 }

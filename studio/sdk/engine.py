@@ -111,11 +111,12 @@ class ScriptEngine(Engine):
         return self._then_report(performing, task.on_task_complete, node, frame)
 
     async def guardrail_fault(self, node: PlanNode, frame: Frame, output: Any) -> str | None:
-        guardrail = self.blueprint.tasks[node.id].guardrails
-        if guardrail is None:
+        task, scope = self.blueprint.tasks[node.id], self.scope_of(frame)
+        if task.guardrails is None:
             return None
+        result = StepResult(output) if task.handler is None else StepResult(output, scope.offered)
         try:
-            verdict = await self.call(self.scope_of(frame), guardrail, StepResult(output))
+            verdict = await self.call(scope, task.guardrails, result)
         except StepError as error:
             return f"The guardrail cannot be checked on this output. {error}"
         passes, reason = verdict if isinstance(verdict, tuple | list) and len(verdict) == 2 else (verdict, None)

@@ -32,6 +32,7 @@ class ScriptFunction(Function):
         scope, handler = engine.scope_of(frame), engine.blueprint.tasks[node.id].handler
         assert handler is not None
         result = await engine.call(scope, handler, Context(engine.script.text, scope, node), attempt=attempt)
+        scope.offered = attempt.writes
         if not isinstance(result, StepResult):
             return result
         for name, value in result.variables.items() if result.variables else ():

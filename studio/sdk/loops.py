@@ -45,7 +45,7 @@ class Loop:
     on_error: Callable[[Exception, Any], Any] | None = None
 
     def __post_init__(self) -> None:
-        from graph.structural import MAX_CONCURRENCY, MAX_LOOP_DEPTH
+        from graph.structural import LOOP_ERRORS, MAX_CONCURRENCY, MAX_LOOP_DEPTH
 
         if self.step is not None and self.steps is not None:
             raise ValueError("Cannot specify both 'step' and 'steps'. Give one.")
@@ -69,7 +69,7 @@ class Loop:
         arguments.check_number("limit", self.limit, 0)
         arguments.check_number("max_workers", self.max_workers, 1, MAX_CONCURRENCY)
         arguments.check_flags(parallel=self.parallel, continue_on_error=self.continue_on_error)
-        arguments.check_variable_name("output_variable", self.output_variable)
+        arguments.check_variable_name("output_variable", self.output_variable, taken=[LOOP_ERRORS])
         arguments.check_function("on_iteration", self.on_iteration, "item", "index", "total")
         arguments.check_function("on_error", self.on_error, "error", "item")
 

@@ -1,5 +1,6 @@
 """Compiles a script's blueprint into a plan that reads Python values."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from studio.sdk.kinds import KINDS
 from studio.sdk.placeholders import filler, placeholders
 
 ABOUT_NAMES = ("unknown_reference", "bad_template", "parallel_accumulation")
+_IN_WORDS = re.compile(r"\w+( \w+)+")
 
 
 def plan_for(blueprint: Blueprint, folder: Folder) -> Plan:
@@ -62,7 +64,10 @@ def _stands(problem: Problem, plan: Plan, blueprint: Blueprint) -> bool:
         read = {over, over.partition(".")[0]}
     if any(name in read for name in blueprint.given if not is_name(name)):
         return False
-    return problem.code != "unknown_reference" or not _may_follow_a_function(node, plan)
+    may_be_a_name = problem.code == "unknown_reference" or (
+        problem.code == "bad_template" and any(map(_IN_WORDS.fullmatch, read))
+    )
+    return not (may_be_a_name and _may_follow_a_function(node, plan))
 
 
 def _may_follow_a_function(node: PlanNode, plan: Plan) -> bool:

@@ -16,7 +16,7 @@ OUTPUT_SUFFIX = "_output"
 class Scope:
     """A frame, and the scopes around it. Every level that a script makes is a chain, so all its writes are upstream."""
 
-    __slots__ = ("copies", "frame", "isolated", "loop", "outer")
+    __slots__ = ("copies", "frame", "isolated", "loop", "offered", "outer")
 
     def __init__(
         self, frame: Frame, outer: "Scope | None" = None, loop: PlanNode | None = None, parallel: bool = False
@@ -25,6 +25,8 @@ class Scope:
         self.isolated: Scope | None = self if parallel else outer and outer.isolated
         """The innermost parallel iteration."""
         self.copies: Copies = Copies() if parallel or not outer else outer.copies
+        self.offered: Mapping[str, Any] | None = None
+        """The variables that its latest function returned, for that function's guardrail."""
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
+from operator import not_
 from pathlib import Path
 from typing import Any, Literal
 
@@ -42,7 +43,8 @@ class ListFile:
 
 def _question(question: str, *cells: str) -> str:
     """An answer that was not quoted has been split at its commas."""
-    answer = ",".join(cells).rstrip(",")
+    # Empty cells at the end only fill the row up to the longest one.
+    answer = ",".join(reversed(list(dropwhile(not_, reversed(cells)))))
     return f"Question: {question}\nAnswer: {answer}" if cells else f"Question: {question}"
 
 

@@ -319,3 +319,25 @@ def test_a_refused_key_pauses_a_flow_and_is_raised_by_a_loop_alone(model):
     assert (result["status"], result["error"], "401" in result["reason"]) == ("paused", None, True)
     with pytest.raises(RunError, match="paused"):
         each.run({"fruit": FRUIT})
+
+
+def test_a_name_in_words_that_a_function_writes_is_checked_only_when_it_is_read():
+    def write(ctx):
+        return StepResult(variables={"my list": [1], "First name": "Ada"})
+
+    run = AgentFlow([write, loop("{{First name}} {{item}}", over="my list")]).start()
+    assert run["output"] == ["re: Ada 1"]
+
+
+def test_a_loops_output_cannot_take_the_place_of_its_errors():
+    with pytest.raises(ValueError, match="output_variable cannot be"):
+        loop(print, count=1, output_variable="loop_errors")
+
+
+def test_a_functions_guardrail_sees_the_variables_that_it_returned():
+    def doubled(ctx):
+        return StepResult("done", {"n": ctx.variables["item"] * 2})
+
+    task = Task(handler=doubled, guardrails=lambda result: (result.variables["n"] < 3, "Too many."))
+    [error] = loop(task, over="rows", continue_on_error=True).run({"rows": [1, 2]}).errors
+    assert error["index"] == 1 and "Too many." in error["error"]

@@ -135,13 +135,14 @@ def test_an_exception_in_on_task_complete_is_raised():
 
 
 def test_the_rows_of_an_input_file_follow_the_description_as_text(model):
-    Path("quiz.csv").write_text('\ufeffAlone\n"{{a}}, b?",yes\nColours?,red,green\nEmpty?,\n')
+    Path("quiz.csv").write_text('\ufeffAlone\n"{{a}}, b?",yes\nColours?,red,green\nEmpty?,\nSign?,","\n')
     team("Mark", input_file="quiz.csv", task_type="loop").start()
     assert model.prompts == [
         "Mark\n\nQuestion: Alone\nAnswer: ",
         "Mark\n\nQuestion: {{a}}, b?\nAnswer: yes",
         "Mark\n\nQuestion: Colours?\nAnswer: red,green",
         "Mark\n\nQuestion: Empty?\nAnswer: ",
+        "Mark\n\nQuestion: Sign?\nAnswer: ,",
     ]
     with pytest.raises(RunError, match=r"lost\.csv cannot be read"):
         team("Mark", input_file="lost.csv").start()

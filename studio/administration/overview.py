@@ -19,7 +19,7 @@ def figures() -> list[dict[str, object]]:
         ("runs paused", runs, {"status__exact": Status.PAUSED}),
         ("failed in 7 days", runs, {"status__exact": Status.FAILED, **lately}),
         ("partial in 7 days", runs, {"status__exact": Status.PARTIAL, **lately}),
-        ("open questions", Ask.objects.filter(run__flow__deleted_at=None), {"status__exact": Ask.Status.OPEN}),
+        ("open questions", Ask.live(), {"status__exact": Ask.Status.OPEN}),
         ("triggers at fault", Trigger.live(), {"fault__gt": ""}),
     ]
     return [

@@ -39,12 +39,14 @@ class Page(BasePage):
 
     def act_on_each(self, request: HttpRequest, things: Iterable[Any], act: Callable[[Any], str]) -> HttpResponse:
         """Says what `act` says of each thing, or why it refused, and leads back to where the action was chosen."""
+        back = request.get_full_path()
         for thing in things:
+            back = address_of(thing) if "own_page" in request.POST else back
             try:
                 messages.success(request, format_html("{}: {}", link(thing), act(thing)))
             except Refusal as refusal:
                 messages.error(request, format_html("{}: {}", link(thing), refusal))
-        return redirect(address_of(thing) if "own_page" in request.POST else request.get_full_path())
+        return redirect(back)
 
     def shown_once(self, request: HttpRequest, title: str, value: str, advice: str) -> TemplateResponse:
         """Answers in place, since a message would carry the value in a cookie."""

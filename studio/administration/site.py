@@ -1,14 +1,17 @@
 """The admin panel: who may enter, and how its pages are grouped."""
 
+from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import path, reverse
 
+MOST_WORDS = 100
 SECTIONS = {
     "Work": ["run", "ask", "flow", "flowversion", "trigger", "usage"],
     "People": ["user", "invitation", "workspace", "token", "accessattempt"],
@@ -24,6 +27,22 @@ class Site(admin.AdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
         """Its pages show every workspace, so Django's lesser staff have no place here."""
         return bool(request.user.is_active and getattr(request.user, "is_superuser", False))
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **options: Any) -> Any:
+            """Django hands filters, searches and chosen ids to the database unchecked."""
+            try:
+                if len(request.GET.get("q", "").split()) <= MOST_WORDS:
+                    return view(request, *args, **options)
+                messages.error(request, f"Search for at most {MOST_WORDS} words.")
+            except (OverflowError, ValidationError):
+                if not (request.GET or request.POST):
+                    raise
+                messages.error(request, "A filter or an id in that request cannot be read, so nothing was done.")
+            return redirect(request.path)
+
+        return super().admin_view(guarded, cacheable)
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """The studio's own page is the only one that takes a password."""

@@ -50,7 +50,7 @@ class AskAdmin(Lasting, Page):
     ]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        asks = Ask.objects.filter(run__flow__deleted_at=None).order_by("-created_at").defer("item", "drafts")
+        asks = Ask.live().order_by("-created_at").defer("item", "drafts")
         return asks.select_related("workspace").prefetch_related(Prefetch("run", Run.summaries()))
 
     def has_add_permission(self, request: HttpRequest) -> bool:

@@ -3,6 +3,8 @@ import uuid
 from django.db import models
 
 from studio.fields import JsonText, Label
+from studio.flows.models import Flow
+from studio.runs.models import Run
 from studio.workspaces.models import Workspace
 
 
@@ -36,7 +38,16 @@ class Ask(models.Model):
     class Meta:
         verbose_name = "question"
         ordering = ["created_at"]
-        indexes = [models.Index(fields=["workspace", "status", "created_at"]), models.Index(fields=["run", "status"])]
+        indexes = [
+            models.Index(fields=["workspace", "status", "created_at"]),
+            models.Index(fields=["run", "status"]),
+            models.Index(fields=["created_at"]),
+        ]
 
     def __str__(self) -> str:
         return str(self.title)
+
+    @classmethod
+    def live(cls) -> "models.QuerySet[Ask]":
+        """Without those of deleted flows. Not by a join, with which counting and sorting would read every row."""
+        return cls.objects.exclude(run__in=Run.objects.filter(flow__in=Flow.with_deleted().exclude(deleted_at=None)))

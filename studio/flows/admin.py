@@ -3,31 +3,22 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from graph.problems import Refusal
-from studio.administration.pages import Lasting, LookOnly, Page, Rows, list_address
+from studio.administration.pages import Lasting, LookOnly, Page, link, list_address
 from studio.fields import storable
 from studio.flows import deleting
 from studio.flows.models import Flow, FlowVersion
 from studio.flows.outline import outline
 from studio.runs.models import Run
 
+VERSIONS_SHOWN = 10
+
 
 def as_json(document: Any) -> str:
     text = storable(json.dumps(document, indent=2, ensure_ascii=False))
     return format_html("<details><summary>Show the JSON</summary><pre>{}</pre></details>", text)
-
-
-class Versions(LookOnly, Lasting, Rows):
-    model = FlowVersion
-    verbose_name_plural = "versions"
-    fields = ["created_at", "published_at"]
-    readonly_fields = ["created_at"]
-    show_change_link = True
-
-    def get_queryset(self, request: HttpRequest) -> Any:
-        return FlowVersion.objects.defer("document")
 
 
 class Deleted(admin.SimpleListFilter):
@@ -46,7 +37,7 @@ class FlowAdmin(LookOnly, Lasting, Page):
     list_filter = ["workspace", Deleted]
     search_fields = ["name"]
     fields = ["name", "workspace", "published", "runs", "updated_at", "deleted_at", "draft_outline", "document"]
-    inlines = [Versions]
+    fields += ["latest_versions"]
     actions = ["set_aside", "restore"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -60,6 +51,16 @@ class FlowAdmin(LookOnly, Lasting, Page):
 
     def runs(self, flow: Flow) -> str:
         return format_html('<a href="{}">Its runs</a>', list_address(Run, flow__id__exact=flow.pk))
+
+    @admin.display(description="Versions")
+    def latest_versions(self, flow: Flow) -> str:
+        """Each trial after an edit leaves one, so there may be thousands."""
+        latest = format_html_join(
+            "", "{}, ", ([link(each)] for each in flow.versions.defer("document")[:VERSIONS_SHOWN])
+        )
+        return format_html(
+            '{}<a href="{}">all versions</a>', latest, list_address(FlowVersion, flow__id__exact=flow.pk)
+        )
 
     @admin.display(description="Draft")
     def draft_outline(self, flow: Flow) -> str:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import truncatechars
 from django.utils.html import format_html, format_html_join
@@ -104,13 +105,15 @@ class RunAdmin(LookOnly, Lasting, Page):
 def _retried(run: Run, user: Any) -> str:
     if run.trial:
         raise Refusal("it is a trial. Try again in the editor.")
-    # Retrying the same run twice would pay again for whatever the first retry called.
-    if later := Run.summaries().filter(retry_of=run).order_by("-number").first():
-        raise Refusal(f"it has been retried already. Retry run {later.number} instead.")
     order, plan = order_for(run.version.document, {}, batch=run.as_batch)
     order = starting.as_retry(order, run, plan)
     starting.check(order, plan, run.workspace)
-    return format_html("retried as {}, which reuses what it can.", link(record(order, run.flow, user=user)))
+    # Retrying the same run twice, as by a double click, would pay again for whatever the first retry called.
+    with transaction.atomic():
+        run.flow.lock()
+        if later := Run.summaries().filter(retry_of=run, trial=None).order_by("-number").first():
+            raise Refusal(f"it has been retried already. Retry run {later.number} instead.")
+        return format_html("retried as {}, which reuses what it can.", link(record(order, run.flow, user=user)))
 
 
 def _resumed(run: Run) -> str:

@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django import forms
@@ -5,8 +6,10 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
+from graph.values import parse_json
 from studio.administration.forms import RuledForm
 from studio.administration.pages import Page, list_address
+from studio.fields import storable
 from studio.flows.models import Flow
 from studio.runs.models import Run
 from studio.triggers.editing import change, new_address
@@ -15,16 +18,35 @@ from studio.triggers.serializers import TriggerSettingsSerializer
 from studio.triggers.times import in_words
 
 
+class FlowField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, flow: Flow) -> str:
+        """Two workspaces may each have a flow of one name."""
+        return f"{flow} ({flow.workspace})"
+
+
 class TriggerForm(RuledForm):
     serializer = TriggerSettingsSerializer
 
-    flow = forms.ModelChoiceField(Flow.objects.exclude(published=None).only("name"), help_text="A published one")
-    inputs = forms.JSONField(required=False, help_text="A JSON object", widget=forms.Textarea({"rows": 3}))
+    flow = FlowField(
+        Flow.objects.exclude(published=None).select_related("workspace").defer("draft"), help_text="A published one"
+    )
+    inputs = forms.CharField(required=False, help_text="A JSON object", widget=forms.Textarea({"rows": 3}))
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.initial = {**self.initial, "inputs": storable(json.dumps(self.instance.inputs, ensure_ascii=False))}
+
+    def clean_inputs(self) -> Any:
+        """Django's own field for JSON takes NaN, and writes lone surrogates into the page."""
+        try:
+            return parse_json(self.cleaned_data["inputs"] or "{}")
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
 
     def as_request(self, typed: dict[str, Any]) -> dict[str, Any]:
         if not typed["cron"]:
             del typed["cron"]
-        return typed | {"inputs": typed["inputs"] or {}}
+        return typed
 
     def apply(self, form: dict[str, Any]) -> None:
         flow, kind = self.cleaned_data["flow"], self.cleaned_data["kind"]

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from studio.administration.pages import Page, Rows, badge
+from studio.flows.models import Flow
 from studio.workspaces.links import link_to
 from studio.workspaces.models import Invitation, Membership, Token, Workspace
 
@@ -68,7 +69,8 @@ class WorkspaceAdmin(Page):
         return form
 
     def has_delete_permission(self, request: HttpRequest, obj: Workspace | None = None) -> bool:
-        return obj is not None and not obj.is_default
+        """Flows keep it in being, and Django would say so by listing every one of their runs and questions."""
+        return obj is not None and not obj.is_default and not Flow.with_deleted().filter(workspace=obj).exists()
 
     def members(self, workspace: Workspace) -> int:
         return workspace.memberships.count()

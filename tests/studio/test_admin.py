@@ -1,23 +1,31 @@
+import html
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 
 import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from rest_framework.test import APIClient
 
 from studio.administration.pages import address_of, list_address
 from studio.asks.models import Ask
 from studio.connections.models import StoredConnection
 from studio.flows.models import Flow
+from studio.runs.admin import RunAdmin
 from studio.runs.models import Call, Iteration, Run, SourcePage
 from studio.secrets.models import StoredSecret
 from studio.triggers.models import Trigger
 from studio.workspaces.models import Invitation, Token, Workspace
 from tests.flows import ask, each, flow, llm, subflow, text
 from tests.model_server import Reply
+from tests.product import PATIENCE
 
 MARKUP = "<script>x</script>"
 KEY = "sk-never-shown"
@@ -78,9 +86,10 @@ def test_a_flow_reads_as_an_outline_even_with_errors(operator):
 def test_a_failed_run_is_retried_once_and_a_waiting_one_is_cancelled(commands, operator, model):
     model.answer = lambda prompt: Reply(400, "refused") if prompt == "2" else "fine"
     failed = Run.objects.get(pk=commands.run(each(llm("a", "{{ item }}")), {"rows": [1, 2]})["id"])
+    commands.retry({"id": failed.pk}, None, None, "--trial", 1)
     assert "retried as" in act(operator, "retry", failed)
     assert "retried already" in act(operator, "retry", failed)
-    retry = Run.objects.get(retry_of=failed)
+    retry = Run.objects.get(retry_of=failed, trial=None)
     assert (retry.status, retry.supervised, retry.started_by.username) == ("queued", True, "operator")
     assert "cannot be cancelled" in act(operator, "cancel", failed)
 
@@ -89,6 +98,53 @@ def test_a_failed_run_is_retried_once_and_a_waiting_one_is_cancelled(commands, o
     assert Ask.objects.get().assignee == "operator"
     act(operator, "cancel", waiting)
     assert (Run.objects.get(pk=waiting.pk).status, Ask.objects.get().status) == ("cancelled", "withdrawn")
+
+
+def test_a_double_click_on_retry_starts_one_run(commands, operator, monkeypatch):
+    run = Run.objects.get(pk=commands.run(flow())["id"])
+    together, checked = threading.Barrier(2, timeout=PATIENCE), RunAdmin.act_on_each
+    monkeypatch.setattr(RunAdmin, "act_on_each", lambda *arguments: (together.wait(), checked(*arguments))[1])
+
+    def click(_):
+        browser = Client()
+        browser.cookies = deepcopy(operator.cookies)
+        act(browser, "retry", run)
+        connection.close()
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(click, range(2)))
+    assert Run.objects.filter(retry_of=run).count() == 1
+
+
+def test_a_button_of_something_that_has_gone_leads_to_the_list(operator):
+    assert "Select run" in act(operator, "retry", Run())
+
+
+def test_filters_and_ids_that_the_database_cannot_take_are_refused_in_words(operator):
+    for query in {"id__in": "9" * 30}, {"created_at__gte": "0001-01-01T00:00+14:00"}:
+        assert "cannot be read" in operator.get(list_address(Token, **query), follow=True).text
+    assert "at most 100 words" in operator.get(list_address(Run, q="a " * 1200), follow=True).text
+    assert (
+        "cannot be read"
+        in operator.post(list_address(Run), {"action": "retry", "_selected_action": "x"}, follow=True).text
+    )
+
+
+def test_a_flows_page_names_its_latest_versions_and_leads_to_the_rest(operator):
+    edited = Flow.begin(Workspace.default(), flow())
+    for number in range(12):
+        edited.version_of(flow(name=f"Edit {number}"))
+    page = operator.get(address_of(edited)).text
+    assert re.findall(r">version (\d+)<", page) == [str(number) for number in range(12, 2, -1)]
+    assert "12 flow versions" in operator.get(re.search('"([^"]+)">all versions', page)[1]).text
+
+
+def test_the_questions_of_a_deleted_flow_are_left_out(commands, operator):
+    for name in "Kept", "Gone":
+        commands.run(flow(ask("check", "Well?"), name=name))
+    Flow.objects.filter(name="Gone").update(deleted_at=timezone.now())
+    page = operator.get(list_address(Ask)).text
+    assert "Run 1 of Kept" in page and "Gone" not in page
 
 
 def test_usage_counts_a_child_once_in_its_parents_flow(commands, operator):
@@ -161,6 +217,26 @@ def test_triggers_are_made_and_switched_off_by_the_studios_rules(operator):
     schedule = Trigger.objects.exclude(next_at=None).get()
     act(operator, "switch_off", schedule)
     assert not Trigger.objects.exclude(next_at=None).exists()
+
+
+def test_a_triggers_inputs_are_strict_json_and_any_text_in_them_survives_the_page(operator):
+    published = Flow.begin(Workspace.default(), flow())
+    published.publish()
+    fields = {"flow": published.pk, "kind": "webhook", "time_zone": "UTC", "per_minute": 60}
+    for written, said in ('{"n": NaN}', "not a number"), ("[" * 5000, "levels deep"), ("[1]", "dictionary"):
+        assert said in add(operator, Trigger, **fields, inputs=written).text
+    add(operator, Trigger, **fields, inputs=r'{"n": "é\u0000\ud800"}')
+    page = address_of(Trigger.objects.get())
+    shown = html.unescape(re.search("<textarea[^>]*>(.*?)</textarea>", operator.get(page).text, re.S)[1])
+    assert operator.post(page, fields | {"inputs": shown}).status_code == 302
+    assert Trigger.objects.get().inputs == {"n": "é\0\ud800"}
+
+
+def test_only_a_workspace_without_flows_can_be_deleted(operator):
+    used, empty = (Workspace.objects.create(name=name, slug=name) for name in ("used", "empty"))
+    Flow.begin(used, flow())
+    for workspace, status in (used, 403), (empty, 302):
+        assert operator.post(f"{list_address(Workspace)}{workspace.pk}/delete/", {"post": "yes"}).status_code == status
 
 
 def test_an_administrator_cannot_shut_themselves_out_or_lose_the_default_workspace(operator):

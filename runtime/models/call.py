@@ -11,7 +11,7 @@ from runtime.models.pacer import pacer_for
 from runtime.models.prices import cost_of
 from runtime.models.replies import Reply, answer_in, check_status, excerpt
 from runtime.models.request import Request
-from runtime.models.streaming import may_refuse_streams
+from runtime.models.streaming import may_refuse_streams, with_usage
 from runtime.step import Attempt
 from runtime.usage import Usage
 
@@ -72,4 +72,4 @@ async def _stream(attempt: Attempt, client: "Client", request: Request, body: by
         client.streaming.broke_off(request.model)
         raise
     client.streaming.answered(request.model, reply)
-    return reply
+    return with_usage(reply, body)

@@ -109,6 +109,10 @@ class Reply:
         return int(count) if type(count) in (int, float) and 0 <= count <= MOST_TOKENS else None
 
 
+def is_stream(headers: Mapping[str, str]) -> bool:
+    return headers.get("content-type", "").lower().startswith("text/event-stream")
+
+
 def excerpt(text: str, connection: Connection) -> str:
     """A server's words, made fit to store and show. Masked first, so that the cut cannot leave half a key."""
     line = " ".join(connection.masked(text)[: 10 * LONGEST_EXCERPT].split())

@@ -12,7 +12,7 @@ import openai
 from runtime.errors import ConnectionFault
 from runtime.models.chunks import BrokenOff, assemble
 from runtime.models.connection import Connection
-from runtime.models.replies import Reply, excerpt
+from runtime.models.replies import Reply, excerpt, is_stream
 from runtime.models.streaming import Streaming
 from runtime.sockets import KEEP_ALIVE, allow_many_sockets
 
@@ -89,7 +89,7 @@ class _WithoutEnvironment(openai.AsyncOpenAI):
 
 async def _read_stream(response: httpx2.Response, hear: Callable[[str], None]) -> Reply:
     async with aclosing(response):
-        if response.headers.get("content-type", "").lower().startswith("text/event-stream"):
+        if is_stream(response.headers):
             body = await assemble((event.data async for event in httpx2.EventSource(response, None)), hear)
         else:
             body = await response.aread()

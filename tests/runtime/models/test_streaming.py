@@ -96,6 +96,13 @@ async def test_a_server_that_leaves_usage_out_of_a_stream_gets_no_second_one(mod
     assert streamed(model) == [True, False, False]
 
 
+async def test_a_stream_without_usage_is_estimated_so_that_watching_keeps_the_cost_known(model):
+    model.answer = lambda prompt: Reply(text="four" * 25, usage=None)
+    _, _, _, [(usage, _)] = await recorded(model, watching())
+    assert usage.completion_tokens == 25 and usage.prompt_tokens > 0
+    assert usage.cost == pytest.approx((usage.prompt_tokens + 2 * 25) / 10**6)
+
+
 async def test_under_a_cap_only_a_server_known_to_count_its_streams_gets_one(model):
     for caps in Caps(max_tokens=1000), Caps(), Caps(max_tokens=1000):
         await run_with(models_at(model), ROWS, ["a"], activity=watching((0,)), control=Control(caps))

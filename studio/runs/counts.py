@@ -1,6 +1,8 @@
 """Each loop's counts, and each node's. They are stored in the transaction that stores the rows they count."""
 
 Counts = dict[str, int]
+Losses = list[tuple[str, str, int]]
+"""A loop, one of its counts, and how much that loses."""
 STARTED = ("succeeded", "failed", "running", "waiting")
 STEP_STATUSES = (*STARTED, "skipped")
 

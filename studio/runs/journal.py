@@ -14,7 +14,7 @@ from django.db.models import Count, Sum
 from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
 from runtime.usage import Usage
 from studio.fields import dump_json
-from studio.runs.counts import STARTED, Counts, no_counts
+from studio.runs.counts import STARTED, Counts, Losses, no_counts
 from studio.runs.files import save_run_file
 from studio.runs.leases import Lease
 from studio.runs.models import Call, Iteration, Run, SourcePage, Strip
@@ -101,18 +101,17 @@ class DatabaseJournal:
         return await for_run(self.lease, recorded_outputs, self.earlier_runs, key) if self.earlier_runs else []
 
     async def forget(self, nodes: Collection[str], parent: Path) -> None:
-        for loop, name, number in await self._read(lambda: self._delete(nodes, parent)):
-            self.counts[loop][name] -= number
-        self.writer.touch()
+        self.writer.delete(lambda: self._delete(nodes, parent))
+        await self.commit()
 
     async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
         rows = Iteration.objects.filter(under(parent), run=self.run_id, status="waiting", loop__in=loops, cause="")
         for row in await self._read(lambda: list(rows.values_list(*ITERATION_COLUMNS))):
             self.add_iteration(replace(unpack_iteration(row), status="queued"), "waiting")
+            await self.make_room()
 
     @transaction.atomic
-    def _delete(self, nodes: Collection[str], parent: Path) -> list[tuple[str, str, int]]:
-        """Gives what each count loses."""
+    def _delete(self, nodes: Collection[str], parent: Path) -> Losses:
         rows = Iteration.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
         pages = SourcePage.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
         lost = list(rows.filter(status__in=STARTED).values_list("loop", "status").annotate(Count("id")))

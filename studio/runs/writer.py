@@ -13,7 +13,7 @@ from django.db.models import F
 
 from runtime.errors import JournalError
 from runtime.usage import NO_USAGE, Usage
-from studio.runs.counts import Counts
+from studio.runs.counts import Counts, Losses
 from studio.runs.leases import Lease
 from studio.runs.models import Call, Iteration, Run, RunPart, SourcePage, Strip
 from studio.runs.packing import CALL_COLUMNS, ITERATION_WRITTEN, PAGE_COLUMNS, STRIP_COLUMNS, Row
@@ -39,6 +39,7 @@ COLUMNS: dict[type[RunPart], Sequence[str]] = {
 @dataclass
 class Batch:
     rows: dict[type[RunPart], dict[Row, Row]] = field(default_factory=lambda: {model: {} for model in COLUMNS})
+    deletions: list[Callable[[], Losses]] = field(default_factory=list)
     size: int = 0
     taken: asyncio.Event = field(default_factory=asyncio.Event)
     written: asyncio.Event = field(default_factory=asyncio.Event)
@@ -67,6 +68,11 @@ class Writer:
         """A later row for the same place replaces an earlier one."""
         self._open.rows[model][row[:2]] = row
         self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
+        self.touch()
+
+    def delete(self, deletion: Callable[[], Losses]) -> None:
+        """It is done after the rows added so far. No write begins until the counts have lost what it gives."""
+        self._open.deletions.append(deletion)
         self.touch()
 
     def touch(self) -> None:
@@ -108,6 +114,10 @@ class Writer:
             try:
                 counts, moment = copy.deepcopy(dict(self.counts)), self.standing.take()
                 await for_run(self.lease, self._write, batch, counts, moment, self.take_spent())
+                for deletion in batch.deletions:
+                    for loop, name, number in await for_run(self.lease, deletion):
+                        self.counts[loop][name] -= number
+                    self.touch()
             except JournalError as error:
                 self.error = error
             except Exception as error:

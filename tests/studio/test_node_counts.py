@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from studio.runs import lifecycle
+from studio.runs.journal import DatabaseJournal
 from tests.flows import ask, branch, each, llm, loop, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
@@ -54,6 +56,20 @@ def test_a_loop_that_tries_again_counts_only_its_last_attempt(commands, editor, 
     run = commands.run(each(loop("inner", 2, llm("ask", "hi")), max_retries=1), {"rows": ["a", "b"]})
     counts = checked(editor, run["id"])
     assert (counts["inner", "succeeded"], counts["ask", "succeeded"], len(counts)) == (2, 4, 4)
+
+
+def test_a_run_stopped_while_a_loop_drops_its_rows_counts_none_of_them(commands, editor, monkeypatch):
+    delete = DatabaseJournal._delete
+
+    def once_cancelled(journal, *arguments):
+        lifecycle.cancel(journal.run_id)
+        eventually(lambda: not journal.standing.activity.top.running)
+        return delete(journal, *arguments)
+
+    monkeypatch.setattr(DatabaseJournal, "_delete", once_cancelled)
+    run = commands.run(each(text("n", "{{ item | int }}"), max_retries=1), {"rows": ["1", "x"]})
+    assert (run["status"], set(run["loops"]["each"].values())) == ("cancelled", {0})
+    assert checked(editor, run["id"]) == {("start", "succeeded"): 1}
 
 
 def test_running_items_are_counted_at_their_step_and_a_kill_counts_nothing_twice(product, server, gate):

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from studio.asks.answering import open_asks
-from studio.asks.models import Ask
 from studio.runs.models import Run
 from studio.runs.paths import path_key
 
@@ -14,11 +13,15 @@ def add_asks(run: Run, steps: Iterable[dict[str, Any]]) -> None:
     waiting = {(step["node"], path_key(step["iteration"])): step for step in steps if step["status"] == "waiting"}
     if not waiting:
         return
-    places = {
-        ask_id: (position, waiting[node, key])
-        for position, (ask_id, run_id, node, key) in enumerate(open_asks(run).values_list("pk", "run", "node", "path"))
-        if run_id == run.pk and (node, key) in waiting
-    }
-    for ask_id, question in Ask.objects.filter(pk__in=places).values_list("pk", "question"):
-        position, step = places[ask_id]
-        step["ask"] = {"id": ask_id, "question": question, "position": position}
+    asks, (nodes, keys) = open_asks(run), map(set, zip(*waiting, strict=True))
+    near = asks.filter(run=run, node__in=nodes, path__in=keys).only("node", "path", "question", "created_at")
+    own = [ask for ask in near if (ask.node, ask.path) in waiting]
+    if not own:
+        return
+    # The older questions may be a great many, so they are counted and not read.
+    first, last = own[0].created_at, own[-1].created_at
+    between = asks.filter(created_at__range=(first, last)).values_list("pk", flat=True)
+    positions = {pk: position for position, pk in enumerate(between, asks.filter(created_at__lt=first).count())}
+    for ask in own:
+        if ask.pk in positions:
+            waiting[ask.node, ask.path]["ask"] = {"id": ask.pk, "question": ask.question, "position": positions[ask.pk]}

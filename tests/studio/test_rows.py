@@ -226,3 +226,12 @@ def test_only_what_a_sheet_would_call_a_number_is_one():
 def test_a_columns_key_survives_any_field_name():
     for column in (Column(), Column(None, ""), Column(None, "a.b\nc"), Column("item"), Column("step", "item.x")):
         assert Column.from_key(column.key) == column
+
+
+def test_a_waiting_step_gives_its_questions_place_among_those_still_open(commands, editor):
+    run = commands.run(each(ask("ok", "{{ item }}?"), concurrency=4), {"rows": [1, 2, 3, 4]})
+    run = commands.answer(run, "yes")
+    places = {question["id"]: place for place, question in enumerate(run["asks"])}
+    rows = editor.get(f"/api/runs/{run['id']}/iterations/?status=waiting&offset=1").json()["results"]
+    shown = [row["steps"][0]["ask"] for row in rows]
+    assert [question["position"] for question in shown] == [places[question["id"]] for question in shown] == [1, 2]

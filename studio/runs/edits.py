@@ -27,16 +27,20 @@ def inputs_of(run: Run, plan: Plan) -> dict[str, Any]:
 
 def edits_after(run: Run) -> list[ListEdits]:
     """What a retry takes over: the edits that this run began with, and those made to its items since."""
+    return [*_applied(run), *edits_made(run)]
+
+
+def edits_made(run: Run) -> list[ListEdits]:
     made: dict[str, dict[str, Any]] = {}
     for edit in ItemEdit.objects.filter(run=run):
         made.setdefault(edit.loop, {})[edit.identity] = edit.item
     if not made:
-        return _applied(run)
+        return []
     plan = outline_of(run)
     by_list: dict[Keys, dict[str, Any]] = {}
     for loop, items in made.items():
         by_list.setdefault(source_keys(plan, plan.nodes[loop]), {}).update(items)
-    return [*_applied(run), *(ListEdits(keys=list(keys), items=items) for keys, items in by_list.items())]
+    return [ListEdits(keys=list(keys), items=items) for keys, items in by_list.items()]
 
 
 def source_keys(plan: Plan, loop: PlanNode) -> Keys:

@@ -173,7 +173,8 @@ class Run(models.Model):
         if self.reuses_from is None:
             return Run.objects.filter(pk=self.retry_of_id) if self.retry_of_id else Run.objects.none()
         since = Run.objects.filter(flow=self.flow_id, number__gte=self.reuses_from, number__lt=self.number)
-        return since.filter(models.Q(number=self.reuses_from) | models.Q(trial__isnull=False)).order_by("-number")
+        trials = models.Q(trial__isnull=False, batch={})
+        return since.filter(models.Q(number=self.reuses_from) | trials).order_by("-number")
 
 
 class RunPart(models.Model):

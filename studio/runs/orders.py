@@ -89,6 +89,10 @@ def plan_of_run(run: Run) -> Plan:
     return batched(plan_of_version(run.version_id), run.as_batch)
 
 
+def next_number(flow: Flow) -> int:
+    return (flow.runs.aggregate(last=Max("number"))["last"] or 0) + 1
+
+
 def record(
     order: Order,
     flow: Flow,
@@ -111,7 +115,7 @@ def record(
             workspace_id=flow.workspace_id,
             flow=flow,
             version=cause.version if cause else flow.version_of(order.document),
-            number=(flow.runs.aggregate(last=Max("number"))["last"] or 0) + 1,
+            number=next_number(flow),
             started_by=user,
             retry_of=order.retry_of,
             inputs=inputs,

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import Max
+
 from graph.batches import ROWS, check_rows
 from graph.inputs import bind_inputs
 from graph.plan import Plan
@@ -26,7 +28,7 @@ from studio.runs.edits import edits_after
 from studio.runs.errands import earlier_errands
 from studio.runs.lifecycle import pause_if_abandoned
 from studio.runs.models import MOVING, Iteration, Run
-from studio.runs.orders import Order, plan_of, plan_of_version
+from studio.runs.orders import Order, next_number, plan_of_run, plan_of_version
 from studio.runs.paths import WIDTH
 from studio.runs.services import services_for
 from studio.runs.threads import off_loop
@@ -44,7 +46,17 @@ def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
     kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
     sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
     inputs, sources = {**kept, **order.inputs}, {**sources, **order.sources}
-    return replace(order, inputs=inputs, sources=sources, retry_of=earlier, edits=edits_after(earlier))
+    order = replace(order, inputs=inputs, sources=sources, retry_of=earlier, edits=edits_after(earlier))
+    return replace(order, reuses_from=earlier.number) if _was_tried_since(earlier) else order
+
+
+def _was_tried_since(run: Run) -> bool:
+    """Whether the editor's latest trial came after this run, with no full run between them."""
+    if run.batch or run.parent_id or run.firing:
+        return False
+    trials = Run.objects.filter(flow=run.flow_id, number__gt=run.number, trial__isnull=False)
+    last_full = trials.aggregate(number=Max("reuses_from"))["number"]
+    return last_full is not None and last_full <= run.number
 
 
 def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
@@ -78,12 +90,13 @@ def check_family_ready(plan: Plan, services: Services, caps: Caps) -> None:
 
 def check_resumable(run: Run, caps: Caps) -> None:
     if not run.has_ended:
-        check_family_ready(plan_of(run.version.document), services_for(run.workspace), caps)
+        check_family_ready(plan_of_run(run), services_for(run.workspace), caps)
 
 
 def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:
     """What the retry would reuse and call."""
-    inputs, runs = check(order, plan, earlier.workspace), earlier.lineage()
+    retry = Run(flow=earlier.flow, number=next_number(earlier.flow), retry_of=earlier, reuses_from=order.reuses_from)
+    inputs, runs = check(order, plan, earlier.workspace), retry.lineage()[1:]
 
     async def errands(errand: Errand) -> list[Report]:
         return await off_loop(earlier_errands, runs, errand)
@@ -105,7 +118,8 @@ def fresh_in(plan: Plan, names: Sequence[str], earlier_runs: Sequence[uuid.UUID]
     for run_id in reversed(earlier_runs):
         rows = Iteration.objects.filter(run=run_id)
         if failed:
-            succeeded = set(rows.filter(status="succeeded").values_list("loop", "identity"))
+            # A trial of one step may have stopped short of the step that failed.
+            succeeded = set(rows.filter(status="succeeded", run__focus={}).values_list("loop", "identity"))
             failed, holding = failed - succeeded, holding - succeeded
         around: set[tuple[str, str]] = set()
         for loop, key, identity in rows.filter(status="failed").values_list("loop", "path", "identity"):

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from graph.plan import Plan, PlanNode
+from runtime.edits import ListEdits
 from runtime.focus import leading_to
 from runtime.records import Path
 from studio.flows.models import Flow
-from studio.runs.models import Iteration, Run
+from studio.runs.edits import edits_after, edits_made
+from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
 
 # Older trials are still reused. They are only no longer shown.
@@ -25,6 +27,13 @@ def own_runs(flow: Flow) -> QuerySet[Run]:
 
 def last_full_run(flow: Flow) -> Run | None:
     return own_runs(flow).filter(trial=None).first()
+
+
+def edited_items(flow: Flow, last_full: Run | None) -> list[ListEdits]:
+    """What was edited by hand in that run, or in a trial since. Oldest first."""
+    trials = own_runs(flow).filter(number__gt=last_full.number if last_full else 0).reverse()
+    edited = trials.filter(Exists(ItemEdit.objects.filter(run=OuterRef("pk"))))
+    return [*(edits_after(last_full) if last_full else ()), *(each for run in edited for each in edits_made(run))]
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class AttachedList(LazyList):
         self.attachment, self.edits = attachment, edits
 
     def __getitem__(self, span: slice) -> list[Any]:
-        """With the cells edited in the last full run. Of several equal rows, each counts here as the first."""
+        """With the cells edited by hand. Of several equal rows, each counts here as the first."""
         name, rows = self.attachment.input, attached_rows(self.attachment, span.start, span.stop - span.start)
         return list(with_edits({name: rows}, self.edits)[name])
 

@@ -8,9 +8,8 @@ from graph.values import quote
 from runtime.focus import Focus
 from studio.flows.models import Flow
 from studio.runs import starting
-from studio.runs.edits import edits_after
 from studio.runs.orders import Order, order_for
-from studio.trials.history import last_full_run
+from studio.trials.history import edited_items, last_full_run
 from studio.trials.staleness import providers
 
 TRIAL_ITEMS = 3
@@ -22,7 +21,7 @@ def trial_order(flow: Flow, inputs: dict[str, Any], focus: Focus | None) -> tupl
     items = max(TRIAL_ITEMS, focus.item[0] + 1) if focus and _feeding_loop(plan, focus) else TRIAL_ITEMS
     full = last_full_run(flow)
     order = replace(order, trial=items)
-    return replace(order, reuses_from=full.number if full else 0, edits=edits_after(full) if full else ()), plan
+    return replace(order, reuses_from=full.number if full else 0, edits=edited_items(flow, full)), plan
 
 
 def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Order, Plan]:
@@ -31,11 +30,12 @@ def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Ord
     full = last_full_run(flow)
     if afresh:
         return order, plan
+    edits = edited_items(flow, full)
     if full is None:
-        return replace(order, reuses_from=0), plan
+        return replace(order, reuses_from=0, edits=edits), plan
     # The inputs are the draft's, as in its trials, and not those that the earlier run was given.
     retry = starting.as_retry(order, full, plan)
-    return replace(retry, inputs=order.inputs, sources=order.sources, reuses_from=full.number), plan
+    return replace(retry, inputs=order.inputs, sources=order.sources, reuses_from=full.number, edits=edits), plan
 
 
 def detour(order: Order, plan: Plan) -> str | None:

@@ -16,11 +16,10 @@ from runtime.errors import StepError
 from runtime.records import Path
 from runtime.scope import Lookup
 from runtime.sources import as_list
-from studio.runs.edits import edits_after
 from studio.runs.models import Run, SourcePage
 from studio.runs.paths import path_key
 from studio.runs.stored_items import StoredItems
-from studio.trials.history import History, Trace
+from studio.trials.history import History, Trace, edited_items
 from studio.trials.known import AttachedList, NotKnown, stored_value
 
 UNTRIED = "not known until it is tried"
@@ -74,8 +73,7 @@ class Sample:
     def _read_input(self, name: str) -> Any:
         declared = self.plan.inputs[name]
         if attachment := self.history.flow.attachments.filter(input=name).first():
-            full = self.history.last_full
-            return AttachedList(attachment, edits_after(full) if full else ())
+            return AttachedList(attachment, edited_items(self.history.flow, self.history.last_full))
         with suppress(ValueError):
             if name in self.given:
                 return declared.convert(self.given[name])

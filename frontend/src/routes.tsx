@@ -8,7 +8,8 @@ import { Loading } from "./ui/Loading";
 
 /** A page's script is fetched when the page is first opened. */
 function page(path: string, load: () => Promise<ComponentType>): RouteObject {
-  return { path, lazy: { Component: load } };
+  // As a function: the router drops the error of a lazy property, and shows an empty page.
+  return { path, lazy: async () => ({ Component: await load() }) };
 }
 
 export const router = createBrowserRouter([

@@ -6,7 +6,6 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from servestatic.middleware import ServeStaticMiddleware
 
 
 class HealthCheck(MiddlewareMixin):
@@ -17,12 +16,6 @@ class HealthCheck(MiddlewareMixin):
             return None
         connection.ensure_connection()
         return JsonResponse({"status": "ok"}, headers={"Cache-Control": "no-store"})
-
-
-class StaticFiles(ServeStaticMiddleware):
-    def immutable_file_test(self, path: str, url: str) -> bool:
-        """These are named by their content. The middleware reads its setting for this, but then does not use it."""
-        return url.startswith(f"{settings.STATIC_URL}assets/")
 
 
 @never_cache

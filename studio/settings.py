@@ -52,7 +52,6 @@ MIDDLEWARE = [
     "studio.pages.HealthCheck",
     "django.middleware.security.SecurityMiddleware",
     "studio.security.ContentSecurityPolicy",
-    "studio.pages.StaticFiles",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -101,8 +100,6 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [WEB_ROOT] if WEB_ROOT.is_dir() else []
-SERVESTATIC_USE_FINDERS = True
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "/login"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from graph.batches import ROWS, Batch, check_columns
+from graph.batches import ROWS, Batch
 from graph.problems import Refusal
 from graph.structural import MAX_CONCURRENCY, MAX_ITERATIONS
 from runtime.tables import File, Reading
@@ -79,7 +79,6 @@ class StartBatchView(APIView):
             order, notes = with_files(order, {ROWS: files}, Reading(**_among(form, Reading)), flow.workspace_id)
         else:
             order, notes = replace(order, inputs={ROWS: form["rows"]}), []
-        check_columns(plan, batch, order.inputs[ROWS])
         return start(request, order, batched(plan, batch), flow, notes)
 
 

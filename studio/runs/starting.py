@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import Max
 
-from graph.batches import ROWS, check_rows
+from graph.batches import ROWS, check_columns, check_rows
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
@@ -28,7 +28,7 @@ from studio.runs.edits import edits_after
 from studio.runs.errands import earlier_errands
 from studio.runs.lifecycle import pause_if_abandoned
 from studio.runs.models import MOVING, Iteration, Run
-from studio.runs.orders import Order, next_number, plan_of_run, plan_of_version
+from studio.runs.orders import Order, next_number, plan_of, plan_of_run, plan_of_version
 from studio.runs.paths import WIDTH
 from studio.runs.services import services_for
 from studio.runs.threads import off_loop
@@ -64,6 +64,8 @@ def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
     inputs = with_edits(bind_inputs(plan.inputs, order.inputs), order.edits)
     if plan.batch:
         check_rows(inputs[ROWS])
+    if order.batch:
+        check_columns(plan_of(order.document), order.batch, inputs[ROWS])
     for name in order.fresh:
         if name not in plan.nodes:
             raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")

@@ -110,7 +110,7 @@ def test_running_the_rest_of_a_trial_takes_the_edits_made_since(server, page, wa
     server.put(address, json=edit).raise_for_status()
 
     button(page, "Run the rest").click()
-    expect(page.get_by_label("Use the current draft")).to_be_checked()
+    expect(page.get_by_label("The flow as it is now")).to_be_checked()
     button(page.get_by_role("dialog"), "Run the rest").click()
     expect(row(page, 3)).to_contain_text("re: c!")
 

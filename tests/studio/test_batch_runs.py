@@ -112,3 +112,9 @@ def test_the_route_takes_rows_or_a_file_and_gives_the_result(server):
         run = server.settled(started.raise_for_status().json()["id"])
         assert server.get(f"/api/runs/{run['id']}/batch/").json()["outputs"] == run["output"] == [4, 6]
     assert server.post(address, json={"rows": [5]}).json()["status"] == "refused"
+
+
+def test_a_retry_is_refused_if_the_input_that_a_column_was_given_to_is_gone(batch, commands):
+    run = batch(BIO, b"Name\nAda\n", "--column", "name=Name")
+    renamed = flow(inputs={"person": {"type": "text", "default": "nobody"}})
+    assert 'no input "name"' in commands.json("retry", run["id"], "--flow", commands.file(renamed))["error"]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from graph.batches import ROWS, Batch, check_columns
+from graph.batches import ROWS, Batch
 from graph.problems import Refusal
 from graph.structural import MAX_CONCURRENCY
 from studio.flows.files import read_flow
@@ -50,6 +50,5 @@ class Command(RunCommand):
         document, workspace = read_flow(options["flow"]), Workspace.default()
         plan, order = plan_of(document), Order(document, {}, trial=trial, caps=caps, batch=batch)
         order, notes = with_files(order, files_at([(ROWS, options["rows"])]), reading_in(options), workspace.pk)
-        check_columns(plan, batch, order.inputs[ROWS])
         starting.check(order, batched(plan, batch), workspace)
         return record(order, Flow.named_as(workspace, document), here=True).pk, notes

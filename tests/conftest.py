@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from tests.forking import ForkedProduct
 from tests.gate import Gate
 from tests.lasting.studio import LastingStudio
 from tests.model_server import ModelServer
@@ -45,7 +46,7 @@ def prepared(tmp_path_factory):
 @pytest.fixture
 def product(tmp_path, model, prepared):
     """The commands, on a copy of that home, with `model` as the environment's connection."""
-    product = Product(tmp_path, model.url)
+    product = ForkedProduct(tmp_path, model.url)
     shutil.copytree(prepared.home, product.home)
     product.token = prepared.token
     return product

@@ -55,7 +55,10 @@ class Product:
     def start(self, *arguments, **options):
         self._has_started = True
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options
-        return subprocess.Popen([*self.program, *map(str, arguments)], env=self.env, cwd=self.folder, **options)
+        return self._launch([*map(str, arguments)], **options)
+
+    def _launch(self, arguments, **options):
+        return subprocess.Popen([*self.program, *arguments], env=self.env, cwd=self.folder, **options)
 
     def command(self, *arguments, **options):
         with self.start(*arguments, **options) as process:

@@ -202,9 +202,10 @@ def test_scripts_come_compressed_and_a_page_whose_script_cannot_come_says_what_t
     page.get_by_role("button", name="Reload").click()
     expect(page.get_by_role("heading", name="No secrets yet")).to_be_visible()
     page.get_by_role("button", name="Add secret").press("Enter")
+    expect(page.get_by_label("Name", exact=True)).to_be_focused()
     page.keyboard.type("CRM\ta value")
     assert_accessible(page)
-    page.keyboard.press("Enter")
+    page.get_by_label("Value", exact=True).press("Enter")
     page.get_by_role("button", name="Delete CRM").press("Enter")
     assert_accessible(page)
 

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib.staticfiles.finders import AppDirectoriesFinder
 from django.core.asgi import get_asgi_application
 from django.urls import re_path
-from servestatic import ServeStaticASGI
+from servestatic import ServeStaticASGI  # type: ignore[import-untyped]
 
 from studio.api.bodies import refusing_large_bodies
 from studio.runs.socket import RunSocket

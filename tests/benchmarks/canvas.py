@@ -7,16 +7,16 @@ cached: the median of ROUNDS (5) openings of each flow, taken in turn. Both are 
 them out is included. Renders are counted in the large flow, as tests/browser/renders.py describes.
 """
 
-import shutil
 import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, expect
 
 from tests.browser.canvas import Canvas, Document
+from tests.browser.chromium import chromium
 from tests.browser.conftest import log_in
 from tests.browser.renders import Renders
 from tests.flows import flow, llm, loop, text
@@ -94,15 +94,13 @@ def count_renders(page: Page, server: Server, model: ModelServer) -> bool:
 
 
 def main(rounds: int = 5) -> int:
-    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, chromium() as browser:
         product = Product(Path(folder), model.url)
         product.add_administrator()
         with product.serving() as server:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1560, "height": 860})
             log_in(page, server.url)
             met = [compare_openings(page, server, rounds), count_renders(page, server, model)]
-            browser.close()
     return 0 if all(met) else 1
 
 

@@ -7,14 +7,14 @@ bytes of the responses' bodies as they crossed the socket, in KB of 1,000 bytes.
 model step then fetches, which includes the code editor. Exits with 1 if a page is over the budget.
 """
 
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.browser.canvas import Canvas
+from tests.browser.chromium import chromium
 from tests.flows import each, llm
 from tests.model_server import ModelServer
 from tests.product import Product
@@ -58,10 +58,9 @@ def measure(server, browser):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, chromium() as browser:
         product = Product(Path(folder), model.url)
         product.add_administrator()
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with product.serving() as server:
             heaviest = measure(server, browser)
     print(f"The heaviest page takes {heaviest / BUDGET:.0%} of the {BUDGET // 1000} KB allowed.")

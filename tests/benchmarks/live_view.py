@@ -13,7 +13,6 @@ Exits with 1 if a target is missed.
 """
 
 import random
-import shutil
 import statistics
 import sys
 import tempfile
@@ -23,8 +22,9 @@ from itertools import pairwise
 from pathlib import Path
 from threading import Event
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browser.chromium import chromium
 from tests.flows import branch, each, flow, llm, loop, text
 from tests.model_server import ModelServer
 from tests.product import PATIENCE, Product
@@ -125,10 +125,9 @@ def under_load(server, model, page, tab, seconds):
 
 def main(seconds=60):
     expect.set_options(timeout=PATIENCE * 1000)
-    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, chromium() as browser:
         product = Product(Path(folder), model.url)
         product.add_administrator()
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with product.serving() as server:
             context = browser.new_context(viewport={"width": 1560, "height": 860}, extra_http_headers=server.login)
             with context.new_page() as page:

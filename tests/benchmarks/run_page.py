@@ -8,16 +8,14 @@ may take twice as long for the large run. Search and sort read every item, and m
 for another text and column, so that none finds a scan that is already made. Exits with 1 if a limit is passed.
 """
 
-import shutil
 import statistics
 import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
 from tests.benchmarks.big_run import store_big_run
+from tests.browser.chromium import chromium
 from tests.product import PATIENCE, Product
 
 SMALL, MOST_RATIO, MOST_SCAN_MS = 100, 2, 2000
@@ -92,12 +90,12 @@ def measure(server, browser, runs):
 
 
 def main(items):
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         product = Product(Path(folder))
         product.add_administrator()
         runs = [store_big_run(product, size) for size in (SMALL, items)]
         with product.serving() as server:
-            medians = measure(server, playwright.chromium.launch(executable_path=shutil.which("chromium")), runs)
+            medians = measure(server, browser, runs)
     print(f"| | {SMALL} items | {items:,} items | ratio |\n| --- | --- | --- | --- |")
     too_slow = []
     for name, (small, large) in medians.items():

@@ -8,10 +8,10 @@ NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")
 
 
 @contextmanager
-def chromium(*arguments):
+def chromium():
     """The one on the PATH, or else Playwright's own."""
     with sync_playwright() as playwright:
         installed = next(filter(None, map(shutil.which, NAMES)), None)
-        browser = playwright.chromium.launch(executable_path=installed, args=["--disable-gpu", *arguments])
+        browser = playwright.chromium.launch(executable_path=installed, args=["--disable-gpu"])
         yield browser
         browser.close()

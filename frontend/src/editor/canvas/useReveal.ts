@@ -7,7 +7,7 @@ import { noteBox } from "../document/notes";
 import { useBoard, useEditorState } from "../state/editor";
 
 /** Kept clear around the flow, in pixels; at the bottom there is the toolbar, and room to drop the next step. */
-const MARGIN = { side: 28, top: 36, bottom: 130 };
+const MARGIN = { side: 28, top: 64, bottom: 130 };
 /** Below this, cards are hard to read, so a single step is shown rather than the whole flow. */
 const READABLE_ZOOM = 0.5;
 /** A flow too large to fit at this zoom opens on its beginning. */

@@ -19,7 +19,7 @@ import { Wire } from "./Wire";
 
 const NODE_TYPES = { step: StepCard, loop: LoopContainer, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
-const NO_MARKS: Marks = { attached: [], problems: [] };
+const NO_MARKS: Marks = { problems: [] };
 const ADDING_KEYS = ["Shift", "Meta", "Control"];
 const MIDDLE_BUTTON = [1];
 

@@ -56,7 +56,8 @@ export const LOOP_GRIP = "loop-grip";
 export const HANDLES = { entry: "entry", back: "back", body: BODY, exit: (index: number) => `exit-${index}` };
 
 /** What the cards show that is not in the document. */
-export type Marks = { attached: Attachment[]; problems: ShownProblem[] };
+/** Only a draft has attached files, or lacks them. */
+export type Marks = { attached?: Attachment[]; problems: ShownProblem[] };
 type Sources = Marks & { flow: FlowDocument; kinds: ReadonlyMap<string, Kind> };
 
 const problemsOn = lookupBy((problem: ShownProblem) => problem.node);
@@ -101,7 +102,7 @@ function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): N
     style: { pointerEvents: "none" },
     data: {
       ...data,
-      summary: loopSummary(flow, attached, node),
+      summary: loopSummary(flow, attached ?? [], node),
       isCount,
       source: isCount ? undefined : soleExpression(items),
       pill: { label: isCount ? "pass" : itemName, middle: pillMiddle(flow, node) },

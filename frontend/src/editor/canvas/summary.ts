@@ -11,10 +11,16 @@ function codeSummary(source: string): string {
 }
 
 /** The line under a card's title. */
-export function cardSummary(flow: FlowDocument, attached: Attachment[], node: FlowNode, kind?: Kind): string {
+export function cardSummary(
+  flow: FlowDocument,
+  attached: Attachment[] | undefined,
+  node: FlowNode,
+  kind?: Kind,
+): string {
   if (!kind) return `Unknown kind “${node.kind}”`;
   if (node.kind === "start") {
     const described = Object.entries(inputsOf(flow)).map(([name, declared]) => {
+      if (!attached) return name;
       const file = attached.find(({ input }) => input === name);
       if (file) return `${name}: ${file.name}`;
       return declared.type === "list" && !("default" in declared) ? `${name}: no file yet` : name;

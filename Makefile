@@ -10,7 +10,7 @@ BUNDLE := studio/web/index.html
 # Folders too, so that removing a file also rebuilds.
 FRONTEND := $(shell find frontend -name node_modules -prune -o -print)
 
-.PHONY: run setup test lint soak prerequisites
+.PHONY: run setup test test-frontend lint lint-python lint-frontend chromium soak prerequisites
 .DELETE_ON_ERROR:
 
 run: $(RUNTIME) $(BUNDLE)
@@ -18,18 +18,27 @@ run: $(RUNTIME) $(BUNDLE)
 
 setup: $(TOOLS) $(BUNDLE)
 
-test: lint setup
-	@sh scripts/get-chromium.sh $(BIN)/python
-	npm --prefix frontend test
+test:
+	@$(MAKE) --no-print-directory -j2 lint test-frontend setup chromium
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 
-lint: $(TOOLS) $(PACKAGES)
+test-frontend: $(PACKAGES)
+	npm --prefix frontend test
+
+lint: lint-python lint-frontend
+
+lint-python: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
+
+lint-frontend: $(PACKAGES)
 	npm --prefix frontend run lint
 	npm --prefix frontend run typecheck
+
+chromium: $(TOOLS)
+	@sh scripts/get-chromium.sh $(BIN)/python
 
 soak: $(TOOLS)
 	$(BIN)/python -m tests.soak

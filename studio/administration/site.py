@@ -67,7 +67,12 @@ class Site(admin.AdminSite):
         if app_label or not apps:
             return apps
         pages = {page["object_name"].lower(): page for app in apps for page in app["models"]}
-        pages["usage"] = {"name": "Usage and cost", "object_name": "Usage", "admin_url": reverse("admin:usage")}
+        pages["usage"] = {
+            "name": "Usage and cost",
+            "object_name": "Usage",
+            "admin_url": reverse("admin:usage"),
+            "view_only": True,
+        }
         return [
             {"name": name, "app_label": name.lower(), "app_url": "/admin/", "models": [pages[each] for each in names]}
             for name, names in SECTIONS.items()

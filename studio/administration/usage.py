@@ -57,5 +57,6 @@ def _flow_line(flow: dict[str, Any]) -> dict[str, Any]:
 
 def _line(name: str, url: str, flows: list[Any]) -> dict[str, Any]:
     totals = {column: sum(flow[column] for flow in flows) for column in SUMS}
-    figures = [cost_text(total) if column == "spent" else f"{total:,}" for column, total in totals.items()]
+    cost = cost_text(None if totals["unpriced"] == totals["runs"] else totals["spent"])
+    figures = [cost if column == "spent" else f"{total:,}" for column, total in totals.items()]
     return {"name": name, "url": url, "figures": figures}

@@ -44,7 +44,7 @@ class Flows(admin.RelatedFieldListFilter):
 class RunAdmin(LookOnly, Lasting, Page):
     """Everything shown is kept on the run's own row, so no page reads its items."""
 
-    list_display = ["__str__", "workspace", "state", "items", "cause", "spent", "by", "created_at"]
+    list_display = ["__str__", "workspace", "state", "outcome", "spent", "by", "began"]
     list_filter = ["status", "created_at", Origins, "workspace", ("flow", Flows)]
     search_fields = ["flow__name", "error", "=id"]
     search_help_text = "By the flow's name, the error or the run's id"
@@ -68,8 +68,12 @@ class RunAdmin(LookOnly, Lasting, Page):
     def items(self, run: Run) -> str:
         return "; ".join(summary(loop, counts) for loop, counts in run.loops.items()) or "-"
 
-    def cause(self, run: Run) -> str:
-        return truncatechars(run.error or run.reason, LONGEST_CAUSE)
+    def outcome(self, run: Run) -> str:
+        return truncatechars(run.error or run.reason or self.items(run), LONGEST_CAUSE)
+
+    @admin.display(description="Created (UTC)", ordering="created_at")
+    def began(self, run: Run) -> str:
+        return f"{run.created_at:%Y-%m-%d %H:%M}"
 
     def tokens(self, run: Run) -> str:
         return f"{run.usage.total_tokens:,}"

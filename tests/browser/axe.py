@@ -36,6 +36,8 @@ def assert_accessible(page):
     found = []
     for theme in ("dark", "light"):
         page.emulate_media(color_scheme=theme)
-        expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", theme)
+        # The admin panel follows the theme by its styles alone.
+        if "/admin/" not in page.url:
+            expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", theme)
         found += [f"[{theme}] {violation}" for violation in page.evaluate(FIND)]
     assert not found, f"axe on {page.url}:\n\n" + "\n\n".join(found)

@@ -104,6 +104,7 @@ def test_an_administrator_finds_a_failed_run_and_retries_it_from_the_panel(page,
     page.get_by_role("menuitem", name="Admin").click()
     page.get_by_role("link", name="1 failed in 7 days").click()
     expect(page.get_by_role("link", name="Run 1 of Fine")).to_have_count(0)
+    assert_accessible(page)
     page.get_by_role("link", name="Run 1 of Test flow").click()
     press(page, "Retry")
     page.get_by_role("link", name="Run 2 of Test flow").first.click()

@@ -160,7 +160,7 @@ def test_usage_counts_a_child_once_in_its_parents_flow(commands, operator):
     assert table("week") == [
         ["Default", "2", "40", "20", "$0.2500", "1"],
         ["Parent", "1", "30", "15", "$0.2500", "0"],
-        ["Unpriced", "1", "10", "5", "$0.0000", "1"],
+        ["Unpriced", "1", "10", "5", "unknown", "1"],
     ]
     assert table("last") == []
 

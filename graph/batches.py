@@ -13,8 +13,8 @@ from graph.nodes import compile_node
 from graph.plan import Level, Plan, PlanNode
 from graph.problems import Refusal
 from graph.structural import MAX_ITERATIONS, StartSettings
-from graph.templates.errors import suggestion
 from graph.values import describe, quote
+from graph.wording import suggestion
 
 ROWS = "rows"
 """A batch's only input."""

@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 from graph.kinds import Settings
 from graph.problems import Refusal
-from graph.templates.errors import suggestion
 from graph.values import check_json, describe, quote
-from graph.wording import listed
+from graph.wording import listed, suggestion
 
 InputType = Literal["text", "number", "boolean", "list", "object", "any"]
 

@@ -9,8 +9,8 @@ from graph.plan import Level, Plan, PlanNode
 from graph.problems import Correction, Problem
 from graph.structural import DEFAULT_LOOP_VAR, LOOP_INDEX, LOOP_RESULTS, StartSettings
 from graph.templates import Reference
-from graph.templates.errors import nearest, offer
 from graph.values import quote
+from graph.wording import nearest, offer
 
 GUARDRAIL_NAME = "output"
 # Finding the nearest name reads every name in scope, which must not happen thousands of times.

@@ -10,9 +10,8 @@ from graph.kinds import COMPILERS, Catalogue, Filling, Kind, Policies, Settings,
 from graph.plan import PlanNode
 from graph.problems import Problem
 from graph.templates import Template, TemplateError
-from graph.templates.errors import suggestion
 from graph.values import quote
-from graph.wording import explain, listed
+from graph.wording import explain, listed, suggestion
 
 S = TypeVar("S", bound=Settings)
 

@@ -1,13 +1,27 @@
 """Pieces of the sentences that tell users what is wrong."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from pydantic import BaseModel, ValidationError
 
-from graph.templates.errors import suggestion
 from graph.values import describe, quote
 
 MOST_LISTED = 20
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    # Matching takes quadratic time, and the names may be data.
+    return next(iter(get_close_matches(name[:100], [other for other in known if len(other) <= 100], n=1)), None)
+
+
+def offer(name: str | None) -> str:
+    return "" if name is None else f" Did you mean {quote(name)}?"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing."""
+    return offer(nearest(name, known))
 
 
 def listed(names: Iterable[str]) -> str:

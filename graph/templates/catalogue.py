@@ -7,8 +7,9 @@ from functools import cached_property
 from types import NoneType
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from graph.templates.errors import FillError, TemplateError, suggestion
+from graph.templates.errors import FillError, TemplateError
 from graph.values import describe, quote
+from graph.wording import suggestion
 
 Python = TypeVar("Python", bound=Callable[..., Any])
 

@@ -6,8 +6,9 @@ from itertools import islice
 from typing import Any
 
 from graph.templates.bounds import check_entries, check_size, checked_text
-from graph.templates.errors import FillError, suggestion
+from graph.templates.errors import FillError
 from graph.values import INTEGER_LIMIT, MISSING, describe, quote
+from graph.wording import suggestion
 
 _SHOWN_KEYS = 30
 _INDEX = re.compile(r"[0-9]{1,18}")

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from graph.templates.errors import suggestion
 from graph.values import quote
-from graph.wording import listed
+from graph.wording import listed, suggestion
 from runtime.models.connection import Connection
 
 NO_CONNECTION = (

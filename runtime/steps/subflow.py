@@ -1,8 +1,8 @@
 from typing import Any
 
 from graph.kinds import KindInfo, setting
-from graph.templates.errors import suggestion
 from graph.values import quote
+from graph.wording import suggestion
 from runtime.errand_step import ErrandStep
 from runtime.errands import ChildRun, Report
 from runtime.errors import StepError

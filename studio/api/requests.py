@@ -4,8 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from graph.templates.errors import suggestion
 from graph.values import MAX_DEPTH
+from graph.wording import suggestion
 
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 

@@ -12,8 +12,8 @@ from graph.batches import ROWS, check_columns, check_rows
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
-from graph.templates.errors import suggestion
 from graph.values import quote
+from graph.wording import suggestion
 from runtime.dry_run import Forecast, dry_run
 from runtime.edits import with_edits
 from runtime.engine import check_ready

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from graph.structural import MAX_ITERATIONS
-from graph.templates.errors import suggestion
 from graph.templates.keys import extend_path, missing_key
 from graph.values import MISSING, describe, quote
+from graph.wording import suggestion
 from runtime.errors import StepError
 from runtime.sources import as_list
 

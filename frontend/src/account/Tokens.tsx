@@ -3,7 +3,7 @@ import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { createToken, revokeToken, type Token, useTokens } from "../api/account";
-import { ActionDialog } from "../run/actions/ActionDialog";
+import { ActionDialog } from "../ui/ActionDialog";
 import { CopyField } from "../ui/CopyField";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";

@@ -8,7 +8,7 @@ import { notifyError } from "../ui/notifyError";
 import { OnDemand } from "../ui/OnDemand";
 
 const ActionDialog = lazy(async () => ({
-  default: (await import("../run/actions/ActionDialog")).ActionDialog,
+  default: (await import("../ui/ActionDialog")).ActionDialog,
 }));
 
 type Doomed = { id: string; name: string };

@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { ActionDialog } from "../run/actions/ActionDialog";
+import { ActionDialog } from "../ui/ActionDialog";
 
 interface Props {
   name: string;

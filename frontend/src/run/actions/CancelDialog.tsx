@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
 import { cancelRun } from "../../api/runs";
 import type { Run } from "../../api/types";
-import { ActionDialog } from "./ActionDialog";
+import { ActionDialog } from "../../ui/ActionDialog";
 import { useRunAction } from "./useRunAction";
 
 export function CancelDialog({ run, onClose }: { run: Run; onClose: () => void }) {

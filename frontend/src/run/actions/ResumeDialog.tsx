@@ -2,8 +2,8 @@ import { Text } from "@mantine/core";
 import { useState } from "react";
 import { type Caps, resumeRun } from "../../api/runs";
 import type { Run } from "../../api/types";
+import { ActionDialog } from "../../ui/ActionDialog";
 import { formatCost, formatPlural } from "../../ui/format";
-import { ActionDialog } from "./ActionDialog";
 import { CapFields } from "./CapFields";
 import { useRunAction } from "./useRunAction";
 

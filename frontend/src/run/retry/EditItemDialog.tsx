@@ -1,7 +1,7 @@
 import { Text, Textarea } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { ActionDialog } from "../actions/ActionDialog";
+import { ActionDialog } from "../../ui/ActionDialog";
 import { cellFault, cellsOf, itemOf } from "./cells";
 
 interface Props {

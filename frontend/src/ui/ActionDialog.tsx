@@ -1,8 +1,8 @@
 import { Button, Group, Stack } from "@mantine/core";
 import type { UseMutationResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Dialog } from "../../ui/Dialog";
-import { ErrorNotice } from "../../ui/ErrorNotice";
+import { Dialog } from "./Dialog";
+import { ErrorNotice } from "./ErrorNotice";
 
 interface Props {
   title: string;

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 AXE = Path(__file__).parents[2] / "frontend" / "node_modules" / "axe-core" / "axe.min.js"
 
 # Colours are measured only once nothing fades any more. A spinner never ends, so it is not waited for.
-FIND = """async () => {
+FIND = """async (runOnly) => {
     const frame = () => new Promise(requestAnimationFrame);
     const fading = () => document.getAnimations().filter(
         (each) => each.playState === "running" && Number.isFinite(each.effect.getComputedTiming().endTime));
@@ -16,7 +16,7 @@ FIND = """async () => {
         for (const each of fading()) each.finish();
         await frame();
     }
-    const { violations } = await axe.run(document, { resultTypes: ["violations"] });
+    const { violations } = await axe.run(document, { resultTypes: ["violations"], ...(runOnly && { runOnly }) });
     return violations.flatMap(({ id, nodes }) => nodes
         .filter(({ impact }) => impact === "serious" || impact === "critical")
         .map(({ target, html, failureSummary }) => `${id} at ${target}\\n${html.slice(0, 200)}\\n${failureSummary}`));
@@ -34,10 +34,11 @@ def assert_accessible(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(f"() => {{ {_source()} }}")
     found = []
-    for theme in ("dark", "light"):
+    # The themes differ only in colour, so the other rules are checked once.
+    for theme, rules in ("dark", ["color-contrast", "link-in-text-block"]), ("light", None):
         page.emulate_media(color_scheme=theme)
         # The admin panel follows the theme by its styles alone.
         if "/admin/" not in page.url:
             expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", theme)
-        found += [f"[{theme}] {violation}" for violation in page.evaluate(FIND)]
+        found += [f"[{theme}] {violation}" for violation in page.evaluate(FIND, rules)]
     assert not found, f"axe on {page.url}:\n\n" + "\n\n".join(found)

@@ -47,7 +47,6 @@ class RunAdmin(LookOnly, Lasting, Page):
     list_display = ["__str__", "workspace", "state", "outcome", "spent", "by", "began"]
     list_filter = ["status", "created_at", Origins, "workspace", ("flow", Flows)]
     search_fields = ["flow__name", "error", "=id"]
-    search_help_text = "By the flow's name, the error or the run's id"
     fields = ["id", "workspace", "flow", "version", "state", "error", "reason", "items", "tokens", "spent", "by"]
     fields += ["parent", "retry_of", "retried_as", "created_at", "finished_at"]
     actions = ["retry", "resume", "pause", "cancel"]

@@ -9,10 +9,10 @@ from studio.connections.api import ConnectionViewSet
 from studio.flows.api import FlowViewSet
 from studio.flows.examples.api import ExampleViewSet
 from studio.flows.kinds import KindsView
-from studio.runs.api import RunFileView, RunViewSet, StartRunView
-from studio.runs.batch_api import BatchRoutes, ChangesView, StartBatchView
+from studio.runs.api.batches import BatchRoutes, ChangesView, StartBatchView
+from studio.runs.api.retries import RetryRoutes
+from studio.runs.api.runs import RunFileView, RunViewSet, StartRunView
 from studio.runs.insight.api import InsightRoutes
-from studio.runs.retry_api import RetryRoutes
 from studio.secrets.api import SecretViewSet
 
 router = SimpleRouter()

@@ -19,8 +19,8 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import UUID_PATTERN, Form, checked
 from studio.asks.answering import TooLate, answer
 from studio.asks.models import Ask
+from studio.runs.api.serializers import RunAskSerializer, TextOrNull
 from studio.runs.models import Run
-from studio.runs.serializers import RunAskSerializer, TextOrNull
 from studio.workspaces.access import permitted
 
 MOST_AT_ONCE = 1000

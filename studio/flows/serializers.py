@@ -9,7 +9,7 @@ from studio.api.errors import ProblemSerializer
 from studio.api.requests import Form
 from studio.flows.attachments.serializers import AttachmentSerializer
 from studio.flows.models import Flow
-from studio.runs.serializers import RunSummarySerializer
+from studio.runs.api.serializers import RunSummarySerializer
 from studio.workspaces.access import may
 
 LARGEST_NUMBER = 2**31 - 2

@@ -10,10 +10,11 @@ from graph.problems import Refusal
 from runtime.usage import Caps
 from studio.administration.pages import Lasting, LookOnly, Page, badge, link
 from studio.flows.models import Flow
-from studio.runs import lifecycle, starting
+from studio.runs import lifecycle
 from studio.runs.counts import cost_text, summary
 from studio.runs.models import Run, Status
-from studio.runs.orders import order_for, record
+from studio.runs.starting import checks
+from studio.runs.starting.orders import order_for, record
 
 LONGEST_CAUSE = 120
 
@@ -109,8 +110,8 @@ def _retried(run: Run, user: Any) -> str:
     if run.trial:
         raise Refusal("it is a trial. Try again in the editor.")
     order, plan = order_for(run.version.document, {}, batch=run.as_batch)
-    order = starting.as_retry(order, run, plan)
-    starting.check(order, plan, run.workspace)
+    order = checks.as_retry(order, run, plan)
+    checks.check(order, plan, run.workspace)
     # Retrying the same run twice, as by a double click, would pay again for whatever the first retry called.
     with transaction.atomic():
         run.flow.lock()
@@ -120,7 +121,7 @@ def _retried(run: Run, user: Any) -> str:
 
 
 def _resumed(run: Run) -> str:
-    starting.check_resumable(run, Caps())
+    checks.check_resumable(run, Caps())
     lifecycle.requeue(run.root_id, Caps())
     return "resumed."
 

@@ -15,7 +15,7 @@ from studio.asks.models import Ask
 from studio.runs import scripts
 from studio.runs.leases import Lease, LeaseLost, is_owned, take, this_process
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Status, Wake
-from studio.runs.strips import mark_queued
+from studio.runs.recording.strips import mark_queued
 
 PAUSE, CANCEL = "pause", "cancel"
 PAUSED_BY_HAND = "Someone paused it."

@@ -16,12 +16,12 @@ from runtime.usage import Usage
 from studio.asks.answering import open_asks
 from studio.fields import dump_json
 from studio.runs import slots
+from studio.runs.api.serializers import RunAskSerializer, RunSummarySerializer
+from studio.runs.api.standing_serializers import StandingSerializer
+from studio.runs.items.step_asks import add_asks
 from studio.runs.models import Run, RunFile
-from studio.runs.orders import batched
-from studio.runs.packing import unpack_step
-from studio.runs.serializers import RunAskSerializer, RunSummarySerializer
-from studio.runs.standing_serializers import StandingSerializer
-from studio.runs.step_asks import add_asks
+from studio.runs.recording.packing import unpack_step
+from studio.runs.starting.orders import batched
 
 LARGEST_SHOWN = 2**20
 LARGEST_STEP_IN_RUN = 20_000

@@ -13,8 +13,8 @@ from typing import Any
 from runtime.records import Path
 from runtime.views import LoopOutput
 from studio.fields import dump_json
+from studio.runs.items.rows import next_records
 from studio.runs.models import Run
-from studio.runs.rows import next_records
 from studio.storage import blob_pieces, read_blob, save_blob
 
 Slot = dict[str, Any]

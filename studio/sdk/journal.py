@@ -11,7 +11,7 @@ from runtime.journal import Journal
 from runtime.records import IterationRecord, IterationStatus, Path, Source, StepRecord
 from runtime.services import Services
 from studio.runs import slots
-from studio.runs.top_steps import TopSteps
+from studio.runs.recording.top_steps import TopSteps
 from studio.sdk.blueprint import Blueprint
 from studio.sdk.calling import Calls
 from studio.sdk.engine import ScriptEngine

@@ -16,17 +16,17 @@ from runtime.services import Services
 from runtime.usage import Caps
 from studio.flows.attachments.keeping import Source
 from studio.flows.models import Flow
-from studio.runs import starting
-from studio.runs.commands import find_run
-from studio.runs.host import GRACE_SECONDS, Host
-from studio.runs.journal import DatabaseJournal
+from studio.runs.console.commands import find_run
+from studio.runs.hosting.host import GRACE_SECONDS, Host
 from studio.runs.leases import Lease
 from studio.runs.lifecycle import claim_here
 from studio.runs.models import Run, Status
-from studio.runs.orders import Order, record
 from studio.runs.presenting import stream_run
+from studio.runs.recording.journal import DatabaseJournal
 from studio.runs.scripts import SCRIPT_ONLY
 from studio.runs.services import services_for
+from studio.runs.starting import checks
+from studio.runs.starting.orders import Order, record
 from studio.runs.threads import for_run, off_loop
 from studio.sdk.blueprint import Blueprint
 from studio.sdk.calling import INTERRUPTED, Calls
@@ -61,7 +61,7 @@ async def record_script(
         workspace, retry_of = Workspace.default(), blueprint.script.retry_of
         check_ready(plan, services_for(workspace), Caps())
         # The script gives all its inputs anew, so nothing of the earlier run is kept but its calls.
-        earlier = starting.as_retry(order, find_run(str(retry_of)), plan).retry_of if retry_of is not None else None
+        earlier = checks.as_retry(order, find_run(str(retry_of)), plan).retry_of if retry_of is not None else None
         return _begin(replace(order, retry_of=earlier), blueprint.document())
 
     def build(plan: Plan, journal: Any, services: Services, **options: Any) -> RecordedEngine:
@@ -80,8 +80,8 @@ async def record_document(
 ) -> dict[str, Any]:
     def begin() -> Lease:
         order = Order(document, inputs)
-        order = order if retry_of is None else starting.as_retry(order, find_run(str(retry_of)), plan)
-        starting.check(order, plan, Workspace.default())
+        order = order if retry_of is None else checks.as_retry(order, find_run(str(retry_of)), plan)
+        checks.check(order, plan, Workspace.default())
         return _begin(order, document)
 
     run_id = (await Hosting(begin, Host, calls).run()).lease.run_id

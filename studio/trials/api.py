@@ -13,10 +13,10 @@ from runtime.focus import Focus
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
 from studio.flows.models import Flow
-from studio.runs import starting
-from studio.runs.api import STARTED, start
-from studio.runs.sending import changes
+from studio.runs.api.runs import STARTED, start
 from studio.runs.services import services_for
+from studio.runs.starting import checks
+from studio.runs.starting.sending import changes
 from studio.trials import serializers as forms
 from studio.trials.history import History
 from studio.trials.launching import detour, full_order, trial_order
@@ -65,7 +65,7 @@ class TrialsView(APIView):
         order, plan = trial_order(flow, form.get("inputs", {}), focus)
         warning = {"changes": changes(plan, services_for(flow.workspace)), "detour": detour(order, plan)}
         if any(warning.values()) and not form.get("confirmed"):
-            starting.check(order, plan, flow.workspace)
+            checks.check(order, plan, flow.workspace)
             error = 'This trial does more than read and try. Send "confirmed": true to go ahead.'
             return Response(forms.TrialWarningSerializer({**warning, "error": error}).data, 409)
         return start(request, order, plan, flow)

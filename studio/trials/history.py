@@ -12,9 +12,9 @@ from runtime.edits import ListEdits
 from runtime.focus import leading_to
 from runtime.records import Path
 from studio.flows.models import Flow
-from studio.runs.edits import edits_after, edits_made
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
+from studio.runs.starting.edits import edits_after, edits_made
 
 # Older trials are still reused. They are only no longer shown.
 RECENT_RUNS = 50

@@ -7,8 +7,8 @@ from graph.plan import Plan, PlanNode
 from graph.values import quote
 from runtime.focus import Focus
 from studio.flows.models import Flow
-from studio.runs import starting
-from studio.runs.orders import Order, order_for
+from studio.runs.starting import checks
+from studio.runs.starting.orders import Order, order_for
 from studio.trials.history import edited_items, last_full_run
 from studio.trials.staleness import providers
 
@@ -34,7 +34,7 @@ def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Ord
     if full is None:
         return replace(order, reuses_from=0, edits=edits), plan
     # The inputs are the draft's, as in its trials, and not those that the earlier run was given.
-    retry = starting.as_retry(order, full, plan)
+    retry = checks.as_retry(order, full, plan)
     return replace(retry, inputs=order.inputs, sources=order.sources, reuses_from=full.number, edits=edits), plan
 
 

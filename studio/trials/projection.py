@@ -13,8 +13,8 @@ from runtime.steps.llm import Llm
 from runtime.usage import NO_USAGE, Usage
 from studio.connections.resolve import models_for
 from studio.runs.models import Call, ErrandRow, Iteration, Run
-from studio.runs.packing import unpack_step
 from studio.runs.paths import WIDTH
+from studio.runs.recording.packing import unpack_step
 from studio.trials.sample import Sample
 from studio.trials.staleness import providers
 

@@ -16,9 +16,9 @@ from runtime.errors import StepError
 from runtime.records import Path
 from runtime.scope import Lookup
 from runtime.sources import as_list
+from studio.runs.items.stored_items import StoredItems
 from studio.runs.models import Run, SourcePage
 from studio.runs.paths import path_key
-from studio.runs.stored_items import StoredItems
 from studio.trials.history import History, Trace, edited_items
 from studio.trials.known import AttachedList, NotKnown, stored_value
 

@@ -8,7 +8,7 @@ from rest_framework.exceptions import ValidationError
 
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
-from studio.runs.orders import plan_of
+from studio.runs.starting.orders import plan_of
 from studio.triggers.firing import checked_order
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import next_time

@@ -5,9 +5,9 @@ from typing import Any
 from django.db import IntegrityError
 
 from graph.problems import Refusal
-from studio.runs import starting
 from studio.runs.models import Run
-from studio.runs.orders import Firing, Order, order_for, record
+from studio.runs.starting import checks
+from studio.runs.starting.orders import Firing, Order, order_for, record
 from studio.triggers.models import Trigger
 
 
@@ -18,7 +18,7 @@ def checked_order(trigger: Trigger, given: dict[str, Any]) -> Order:
         raise Refusal("The flow has no published version. Publish it first.")
     attached_to = flow if trigger.kind == Trigger.Kind.SCHEDULE else None
     order, plan = order_for(flow.published.document, {**trigger.inputs, **given}, attached_to, caps=trigger.caps)
-    starting.check(order, plan, flow.workspace)
+    checks.check(order, plan, flow.workspace)
     return order
 
 

@@ -18,7 +18,7 @@ from studio import pages
 from studio.asgi import application, sockets
 from studio.asks.models import Ask
 from studio.runs import lifecycle
-from studio.runs.host import Host
+from studio.runs.hosting.host import Host
 from studio.runs.models import Run
 from studio.workspaces.models import Token, Workspace
 from tests.flows import ask, each, flow, llm, step, subflow, text

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from runtime import policies
-from studio.runs.errands import DatabaseErrands
+from studio.runs.hosting.errands import DatabaseErrands
 from studio.runs.models import Iteration, Run
 from tests.flows import ask, checkpoint, each, flow, llm, output, subflow
 from tests.model_server import Reply

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from studio.runs.insight.histogram import LARGEST, MOST_BINS, histogram
 from studio.runs.insight.tally import Tally
-from studio.runs.likeness import comparable
+from studio.runs.items.likeness import comparable
 from tests.flows import assign, each, flow, loop, text
 
 ECHO = each(assign("sort", topic="{{ item.says }}", size="{{ loop_index * 1.5 }}"), on_error="continue")

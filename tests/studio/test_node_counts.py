@@ -3,7 +3,7 @@
 from collections import Counter
 
 from studio.runs import lifecycle
-from studio.runs.journal import DatabaseJournal
+from studio.runs.recording.journal import DatabaseJournal
 from tests.flows import ask, branch, each, llm, loop, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually

@@ -8,15 +8,15 @@ from rest_framework.response import Response
 
 from graph.problems import Refusal
 from studio.api.requests import checked
-from studio.runs.columns import Column
+from studio.runs.api.queries import column_of, selection_from
+from studio.runs.api.routes import RunRoutes
 from studio.runs.insight.comparison import Comparison
 from studio.runs.insight.sample import Sample
 from studio.runs.insight.serializers import CompareQuery, ComparisonSerializer, InsightQuery, InsightSerializer
 from studio.runs.insight.summary import summarise
+from studio.runs.items.columns import Column
+from studio.runs.items.selection import Selection
 from studio.runs.models import Run
-from studio.runs.queries import column_of, selection_from
-from studio.runs.routes import RunRoutes
-from studio.runs.selection import Selection
 from studio.workspaces.access import fetch
 
 

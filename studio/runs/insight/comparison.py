@@ -6,18 +6,18 @@ from typing import Any
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.values import as_text, quote
-from studio.runs.columns import Column
-from studio.runs.differences import differences
+from studio.runs.api.serializers import RunSummarySerializer
 from studio.runs.insight.matching import Group, Pair, Result, Side, matched
 from studio.runs.insight.sample import Sample
 from studio.runs.insight.spending import spending
 from studio.runs.insight.tally import shortened
+from studio.runs.items.columns import Column
+from studio.runs.items.stored_items import StoredItems
 from studio.runs.models import Run
 from studio.runs.paths import path_of
 from studio.runs.presenting import outline_of
-from studio.runs.serializers import RunSummarySerializer
-from studio.runs.stored_items import StoredItems
-from studio.runs.strips import STATUSES
+from studio.runs.recording.strips import STATUSES
+from studio.runs.starting.differences import differences
 
 LONGEST_ANSWER = 1_000
 

@@ -9,11 +9,11 @@ from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from runtime.reuse import value_digest
-from studio.runs.columns import Column
-from studio.runs.likeness import comparable
+from studio.runs.items.columns import Column
+from studio.runs.items.likeness import comparable
+from studio.runs.items.stored_items import StoredItems
 from studio.runs.paths import WIDTH
-from studio.runs.stored_items import StoredItems
-from studio.runs.strips import LENGTH, LETTERS, read_strips
+from studio.runs.recording.strips import LENGTH, LETTERS, read_strips
 
 Group = Literal["changed", "better", "worse", "added", "removed", "all"]
 DONE, FAILED = LETTERS["succeeded"], LETTERS["failed"]

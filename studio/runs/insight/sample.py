@@ -4,12 +4,12 @@ from typing import Any
 
 from graph.plan import PlanNode
 from runtime.records import Path
-from studio.runs.columns import Column, Columns, outputs_of
-from studio.runs.likeness import comparable
+from studio.runs.items.columns import Column, Columns, outputs_of
+from studio.runs.items.likeness import comparable
+from studio.runs.items.rows import LoopRows
+from studio.runs.items.selection import Selection
 from studio.runs.models import Run
-from studio.runs.retrying import is_call
-from studio.runs.rows import LoopRows
-from studio.runs.selection import Selection
+from studio.runs.starting.retrying import is_call
 
 SAMPLED = 100
 

@@ -5,11 +5,11 @@ from typing import Any, get_args
 from rest_framework import serializers
 
 from studio.api.paging import Paging
-from studio.runs.differences import DifferenceSerializer
+from studio.runs.api.item_serializers import ITERATION_STATUSES, TableColumnSerializer, indexes
+from studio.runs.api.queries import COLUMN_KEYS, LoopQuery, PassQuery
+from studio.runs.api.serializers import RunSummarySerializer
 from studio.runs.insight.matching import Group
-from studio.runs.item_serializers import ITERATION_STATUSES, TableColumnSerializer, indexes
-from studio.runs.queries import COLUMN_KEYS, LoopQuery, PassQuery
-from studio.runs.serializers import RunSummarySerializer
+from studio.runs.starting.differences import DifferenceSerializer
 
 
 class ColumnsQuery(LoopQuery):

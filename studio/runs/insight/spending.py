@@ -4,9 +4,9 @@ from typing import Any
 
 from graph.plan import Plan
 from runtime.usage import NO_USAGE
-from studio.runs.differences import differences
 from studio.runs.models import Run
 from studio.runs.presenting import outline_of
+from studio.runs.starting.differences import differences
 
 
 def spending(run: Run, plan: Plan) -> dict[str, Any]:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from graph.values import as_text
-from studio.runs.columns import Column, number_in
 from studio.runs.insight.histogram import LARGEST, histogram
 from studio.runs.insight.tally import LONGEST_SHOWN, Tally, shortened
-from studio.runs.likeness import comparable
+from studio.runs.items.columns import Column, number_in
+from studio.runs.items.likeness import comparable
+from studio.runs.items.rows import LoopRows
+from studio.runs.items.selection import Selection
 from studio.runs.models import Run
-from studio.runs.rows import LoopRows
-from studio.runs.selection import Selection
 
 MOST_BARS, MOST_CONFUSIONS = 100, 50
 # A few answers such as "unknown" do not stop a column from being one of numbers.

@@ -10,7 +10,7 @@ from runtime.usage import Caps
 from studio.asks.answering import answer, open_asks
 from studio.asks.models import Ask
 from studio.runs import lifecycle
-from studio.runs.commands import RunCommand, find_run
+from studio.runs.console.commands import RunCommand, find_run
 from studio.runs.leases import is_owned
 from studio.runs.models import MOVING, Run
 

@@ -9,14 +9,14 @@ from graph.problems import Refusal
 from graph.structural import MAX_CONCURRENCY
 from studio.flows.files import read_flow
 from studio.flows.models import Flow
-from studio.runs import starting
-from studio.runs.batches import stream_batch
-from studio.runs.commands import RunCommand, pairs
-from studio.runs.file_options import add_reading_options, files_at, reading_in
+from studio.runs.api.serializers import ON_ERROR
+from studio.runs.console.commands import RunCommand, pairs
+from studio.runs.console.file_options import add_reading_options, files_at, reading_in
+from studio.runs.items.batches import stream_batch
 from studio.runs.models import Run
-from studio.runs.orders import Order, batched, plan_of, record
-from studio.runs.serializers import ON_ERROR
-from studio.runs.uploads import with_files
+from studio.runs.starting import checks
+from studio.runs.starting.orders import Order, batched, plan_of, record
+from studio.runs.starting.uploads import with_files
 from studio.workspaces.models import Workspace
 
 
@@ -50,5 +50,5 @@ class Command(RunCommand):
         document, workspace = read_flow(options["flow"]), Workspace.default()
         plan, order = plan_of(document), Order(document, {}, trial=trial, caps=caps, batch=batch)
         order, notes = with_files(order, files_at([(ROWS, options["rows"])]), reading_in(options), workspace.pk)
-        starting.check(order, batched(plan, batch), workspace)
+        checks.check(order, batched(plan, batch), workspace)
         return record(order, Flow.named_as(workspace, document), here=True).pk, notes

@@ -6,10 +6,10 @@ from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
 from studio.command import StudioCommand
-from studio.runs.commands import find_run
-from studio.runs.export import ExportFormat, export
-from studio.runs.item_serializers import ITERATION_STATUSES
-from studio.runs.queries import selection_from
+from studio.runs.api.item_serializers import ITERATION_STATUSES
+from studio.runs.api.queries import selection_from
+from studio.runs.console.commands import find_run
+from studio.runs.items.export import ExportFormat, export
 
 FORMATS: tuple[ExportFormat, ...] = get_args(ExportFormat)
 

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from studio.runs.commands import RunCommand, find_run
+from studio.runs.console.commands import RunCommand, find_run
 from studio.runs.lifecycle import claim_here
-from studio.runs.starting import check_resumable
+from studio.runs.starting.checks import check_resumable
 
 
 class Command(RunCommand):

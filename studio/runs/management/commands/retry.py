@@ -4,12 +4,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studio.flows.files import read_flow
-from studio.runs import starting
-from studio.runs.commands import RunCommand, find_run
-from studio.runs.orders import plan_of, record
-from studio.runs.retrying import changes_sent
-from studio.runs.sending import changes
+from studio.runs.console.commands import RunCommand, find_run
 from studio.runs.services import services_for
+from studio.runs.starting import checks
+from studio.runs.starting.orders import plan_of, record
+from studio.runs.starting.retrying import changes_sent
+from studio.runs.starting.sending import changes
 
 
 class Command(RunCommand):
@@ -29,15 +29,15 @@ class Command(RunCommand):
         document = read_flow(options["flow"]) if options["flow"] else earlier.version.document
         plan = plan_of(document, earlier.as_batch)
         order, notes = self.order(document, plan, options)
-        order = starting.as_retry(replace(order, batch=earlier.as_batch), earlier, plan)
+        order = checks.as_retry(replace(order, batch=earlier.as_batch), earlier, plan)
         if options["dry_run"]:
-            forecast = starting.forecast(order, plan, earlier)
+            forecast = checks.forecast(order, plan, earlier)
             calls = ", ".join(f"{count:,} by {node}" for node, count in forecast.calls.items()) or "none"
             lines = [f"Results to reuse: {sum(forecast.reused.values()):,}. Calls known to be needed: {calls}."]
             lines += (change.warning for change in changes_sent(plan, forecast, earlier))
             self.result(forecast.as_json(), "\n".join(lines))
             return 0
-        starting.check(order, plan, earlier.workspace)
+        checks.check(order, plan, earlier.workspace)
         if changes(plan, services_for(earlier.workspace)):
-            notes += (change.warning for change in changes_sent(plan, starting.forecast(order, plan, earlier), earlier))
+            notes += (change.warning for change in changes_sent(plan, checks.forecast(order, plan, earlier), earlier))
         return self.advance(record(order, earlier.flow, here=True).pk, notes)

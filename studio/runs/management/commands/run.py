@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 
 from studio.flows.files import read_flow
 from studio.flows.models import Flow
-from studio.runs import starting
-from studio.runs.commands import RunCommand
-from studio.runs.orders import plan_of, record
+from studio.runs.console.commands import RunCommand
+from studio.runs.starting import checks
+from studio.runs.starting.orders import plan_of, record
 from studio.workspaces.models import Workspace
 
 
@@ -26,5 +26,5 @@ class Command(RunCommand):
         document, workspace = read_flow(options["flow"]), Workspace.default()
         plan = plan_of(document)
         order, notes = self.order(document, plan, options)
-        starting.check(order, plan, workspace)
+        checks.check(order, plan, workspace)
         return record(order, Flow.named_as(workspace, document), here=True).pk, notes

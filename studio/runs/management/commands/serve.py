@@ -8,7 +8,7 @@ from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
 from studio.command import StudioCommand
-from studio.runs.supervisor import supervised_runner
+from studio.runs.hosting.supervisor import supervised_runner
 from studio.workspaces.first_account import setup_token
 
 # How long open downloads may hold up a shutdown.

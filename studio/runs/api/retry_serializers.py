@@ -1,0 +1,63 @@
+"""What the routes about retrying take and give."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from studio.api.requests import Form
+from studio.runs.api.serializers import texts
+from studio.runs.starting.differences import DifferenceSerializer
+from studio.runs.starting.sending import ChangeSerializer
+
+
+class StepForecastSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField()
+    title = serializers.CharField()
+    kind = serializers.CharField()
+    reused = serializers.IntegerField()
+    calls = serializers.IntegerField()
+    possible = serializers.IntegerField(
+        allow_null=True, help_text="Further calls that depend on answers still to come; null if they cannot be counted"
+    )
+
+
+class DryRunSerializer(serializers.Serializer[Any]):
+    reused = serializers.IntegerField()
+    calls = serializers.DictField(child=serializers.IntegerField())
+    steps = StepForecastSerializer(many=True, help_text="Each step whose results are recorded")
+    changes = ChangeSerializer(many=True, help_text="The requests other than GET that may be sent")
+    edited = serializers.IntegerField(help_text="The items that were edited by hand, in this run or before")
+
+
+class LaterRunSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    number = serializers.IntegerField()
+
+
+class SinceSerializer(serializers.Serializer[Any]):
+    differences = DifferenceSerializer(many=True, help_text="From the run's version to the draft")
+    files = texts(help_text="The attached files that hold other rows than the run was given")
+    draft_is_newer = serializers.BooleanField()
+    retried_by = LaterRunSerializer(allow_null=True, help_text="The latest retry of this run, or of one of its retries")
+
+
+class FailedCallsSerializer(serializers.Serializer[Any]):
+    calls = serializers.IntegerField()
+    exact = serializers.BooleanField(
+        help_text="False if branches, inner loops or a great many failures make it a guess"
+    )
+
+
+class EditQuery(serializers.Serializer[Any]):
+    loop = serializers.CharField()
+    index = serializers.IntegerField(min_value=0, max_value=10**6 - 1)
+
+
+class NewItemSerializer(Form):
+    item = serializers.JSONField(allow_null=True)
+
+
+class ItemEditSerializer(serializers.Serializer[Any]):
+    obstacle = serializers.CharField(allow_null=True, help_text="Why this loop's items cannot be edited")
+    edited = serializers.BooleanField()
+    item = serializers.JSONField(allow_null=True, help_text="As edited")

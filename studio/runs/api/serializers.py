@@ -1,0 +1,146 @@
+"""What the API says of a run as a whole."""
+
+from typing import Any, get_args
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from graph.batches import OnError
+from studio.runs.api.item_serializers import StepRecordSerializer
+from studio.runs.api.standing_serializers import StandingSerializer
+from studio.runs.counts import Counts, with_queued
+from studio.runs.models import Run, Status
+from studio.runs.paths import path_of
+
+
+class TextOrNull(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, **options)
+
+    def to_representation(self, value: Any) -> Any:
+        return value or None
+
+
+def texts(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), **options)
+
+
+class StoredPath(serializers.ListField):
+    child = serializers.IntegerField()
+
+    def to_representation(self, data: Any) -> list[Any]:
+        return list(path_of(data))
+
+
+class UsageSerializer(serializers.Serializer[Any]):
+    prompt_tokens = serializers.IntegerField()
+    completion_tokens = serializers.IntegerField()
+    total_tokens = serializers.IntegerField()
+
+
+class LoopCountsSerializer(serializers.Serializer[Any]):
+    total = serializers.IntegerField()
+    succeeded = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    running = serializers.IntegerField()
+    waiting = serializers.IntegerField()
+    queued = serializers.IntegerField()
+    source_total = serializers.IntegerField(help_text="The total without `limit` or a trial")
+
+
+class RunStateSerializer(serializers.Serializer[Any]):
+    status = serializers.ChoiceField(Status.values)
+    error = TextOrNull()
+    reason = TextOrNull()
+    usage = UsageSerializer()
+    cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
+    loops = serializers.SerializerMethodField()
+
+    @extend_schema_field(serializers.DictField(child=LoopCountsSerializer()))
+    def get_loops(self, run: Run) -> dict[str, Counts]:
+        return with_queued(run.loops)
+
+
+class ParentSerializer(serializers.Serializer[Any]):
+    run = serializers.UUIDField(source="parent_id")
+    node = serializers.CharField(source="parent_node")
+    iteration = StoredPath(source="parent_path")
+
+
+class RunAskSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    run = serializers.UUIDField(source="run_id")
+    node = serializers.CharField()
+    iteration = StoredPath(source="path")
+    question = serializers.CharField()
+    options = texts()
+
+
+ON_ERROR = get_args(OnError)
+
+
+class BatchSerializer(serializers.Serializer[Any]):
+    on_error = serializers.ChoiceField(ON_ERROR)
+    concurrency = serializers.IntegerField()
+    columns = serializers.DictField(child=serializers.CharField())
+
+
+class FocusSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField()
+    item = serializers.ListField(child=serializers.IntegerField())
+
+    def get_attribute(self, run: Run) -> Any:
+        return run.focus or None
+
+
+class RunSummarySerializer(RunStateSerializer):
+    id = serializers.UUIDField()
+    number = serializers.IntegerField()
+    flow = serializers.UUIDField(source="flow_id")
+    flow_name = serializers.CharField(source="flow.name")
+    version = serializers.IntegerField(source="version.number")
+    max_tokens = serializers.IntegerField(allow_null=True)
+    max_cost = serializers.FloatField(allow_null=True)
+    triggered_by = serializers.ChoiceField(["webhook", "schedule"], allow_null=True)
+    trial = serializers.IntegerField(allow_null=True)
+    focus = FocusSerializer(allow_null=True, help_text="Set in a trial of one step")
+    batch = BatchSerializer(source="as_batch", allow_null=True, help_text="Set if it runs the whole flow for each row")
+    retry_of = serializers.UUIDField(source="retry_of_id", allow_null=True)
+    sources = texts(source="file_names", help_text="Of the inputs that came from files")
+    created_at = serializers.DateTimeField()
+    started_at = serializers.DateTimeField(allow_null=True)
+    finished_at = serializers.DateTimeField(allow_null=True)
+
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has an attribute of its own by this name.
+        return {**super().get_fields(), "parent": ParentSerializer(source="if_child", allow_null=True)}
+
+
+# From here on, these only describe what `presenting.py` builds.
+
+
+class OutlineNodeSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    kind = serializers.CharField()
+    title = serializers.CharField()
+    mode = serializers.ChoiceField(["count", "linked"], allow_null=True)
+
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has attributes of its own by these names.
+        return {**super().get_fields(), "parent": serializers.CharField(allow_null=True), "fields": texts()}
+
+
+class RunOverviewSerializer(RunSummarySerializer, StandingSerializer):
+    can_edit = serializers.BooleanField()
+    open_asks = serializers.IntegerField(help_text="How many questions are open, those of its children too")
+    steps = StepRecordSerializer(many=True, help_text="Those of the top level")
+    outline = OutlineNodeSerializer(many=True)
+
+
+class RunSerializer(RunOverviewSerializer):
+    output = serializers.JSONField(allow_null=True)
+    output_url = serializers.CharField(allow_null=True, help_text="Streams the output, if it is over 1 MB")
+    variables = serializers.DictField(allow_null=True)
+    variables_url = serializers.CharField(allow_null=True, help_text="Streams the variables, if they are over 1 MB")
+    files = texts()
+    asks = RunAskSerializer(many=True, help_text="The open questions, those of its children too")

@@ -1,0 +1,199 @@
+"""The engine's errands, in the database: questions, and child runs."""
+
+import asyncio
+import json
+import uuid
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+
+from graph.inputs import bind_inputs
+from graph.problems import Refusal
+from graph.values import quote
+from runtime.errands import ChildRun, Errand, Gathering, Question, Report
+from runtime.errors import StepError
+from runtime.records import Path
+from runtime.usage import NO_USAGE
+from studio.asks.models import Ask
+from studio.flows.models import FlowVersion
+from studio.runs import lifecycle, slots
+from studio.runs.hosting.children import Children, Place
+from studio.runs.leases import Lease
+from studio.runs.models import ENDED, ErrandRow, Run, Status
+from studio.runs.paths import path_key, path_of, under
+from studio.runs.starting.orders import Order, Origin, plan_of_version, record
+from studio.runs.threads import for_run
+
+MAX_CHILD_DEPTH = 8
+IS_OPEN = Q(ask__status=Ask.Status.OPEN) | Q(child__status__in=[each for each in Status if each not in ENDED])
+
+
+class DatabaseErrands:
+    def __init__(self, run: Run, lease: Lease, children: Children, earlier_runs: Sequence[uuid.UUID]) -> None:
+        self.run, self.lease, self.children, self.earlier_runs = run, lease, children, earlier_runs
+        self.is_retry = bool(earlier_runs)
+
+    @property
+    def moving(self) -> bool:
+        return bool(self.children.going)
+
+    async def find(self, errand: Errand) -> Report | None:
+        rows = ErrandRow.objects.filter(
+            run=self.run, node=errand.node, path=path_key(errand.path), attempt=errand.attempt
+        )
+        found = await for_run(self.lease, _reports, rows)
+        return found[0] if found else None
+
+    async def earlier(self, errand: Errand) -> list[Report]:
+        return await for_run(self.lease, earlier_errands, [self.run.pk, *self.earlier_runs], errand)
+
+    async def adopt(self, errand: Errand, report: Report) -> None:
+        @transaction.atomic
+        def write() -> None:
+            source = ErrandRow.objects.get(pk=report.id)
+            self._add(errand, ask_id=source.ask_id, child_id=source.child_id, reused=True)
+
+        await for_run(self.lease, write)
+
+    async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
+        if isinstance(task, Question):
+            return _report(await for_run(self.lease, self._ask, errand, task))
+        # Once it is recorded it must be started too, or the run would wait for it for ever.
+        starting = asyncio.create_task(self._start_child(errand, task))
+        try:
+            return await asyncio.shield(starting)
+        except asyncio.CancelledError:
+            await asyncio.gather(starting, return_exceptions=True)
+            raise
+
+    async def _start_child(self, errand: Errand, task: ChildRun) -> Report:
+        row = await for_run(self.lease, self._record_child, errand, task)
+        if row.child_id and not errand.waits:
+            self.children.start(row.child_id, Place(errand.node, errand.path, waits=False))
+        return _report(row)
+
+    async def wait_for(self, errand: Errand, child: str) -> None:
+        self.children.start(uuid.UUID(child), Place(errand.node, errand.path, waits=True))
+        await self.join([errand.node], errand.path)
+
+    async def join(self, nodes: Collection[str], parent: Path) -> None:
+        await self.children.join(nodes, parent)
+
+    async def gather(self, gathering: Gathering) -> list[Report] | None:
+        return await for_run(self.lease, self._gather, gathering)
+
+    async def withdraw(self, nodes: Collection[str], parent: Path) -> None:
+        await for_run(self.lease, self._close, self._rows(nodes, parent).filter(waits=True))
+
+    async def set_aside(self, nodes: Collection[str], parent: Path) -> None:
+        rows = self._rows(nodes, parent)
+        await for_run(self.lease, self._close, rows)
+        await self.join(nodes, parent)
+        await for_run(self.lease, lambda: rows.update(attempt=-F("pk")))
+
+    def _rows(self, nodes: Collection[str], parent: Path) -> QuerySet[ErrandRow]:
+        return ErrandRow.objects.filter(under(parent), run=self.run, node__in=list(nodes), attempt__gte=0)
+
+    def _add(self, errand: Errand, **what: object) -> ErrandRow:
+        self.lease.update()
+        return ErrandRow.objects.create(run=self.run, **{**asdict(errand), "path": path_key(errand.path)}, **what)
+
+    @transaction.atomic
+    def _ask(self, errand: Errand, question: Question) -> ErrandRow:
+        ask = Ask.objects.create(
+            workspace_id=self.run.workspace_id,
+            run=self.run,
+            node=errand.node,
+            path=path_key(errand.path),
+            title=question.title,
+            question=question.text,
+            options=question.options,
+            suggestion=question.suggestion,
+            assignee=question.assignee or "",
+            item=question.item,
+            drafts=question.drafts,
+        )
+        return self._add(errand, ask=ask)
+
+    def _record_child(self, errand: Errand, task: ChildRun) -> ErrandRow:
+        if len(self.run.ancestors) >= MAX_CHILD_DEPTH:
+            message = f"Flows may run each other at most {MAX_CHILD_DEPTH} deep. Does one run itself without end?"
+            raise StepError(message, cause="flows nested too deeply", retry=False)
+        version = FlowVersion.objects.select_related("flow").defer("flow__draft").get(pk=task.version)
+        try:
+            bind_inputs(plan_of_version(version.pk).inputs, task.inputs)
+        except Refusal as refusal:
+            message = f"Flow {quote(version.flow.name)} was not started. {refusal}"
+            raise StepError(message, cause="the flow refused its inputs", retry=False) from None
+        retry_of = Run.objects.filter(pk=task.retries, flow=version.flow).first() if task.retries else None
+        origin = Origin(self.run, errand.node, path_key(errand.path), version)
+        with transaction.atomic():
+            try:
+                child = record(Order(version.document, task.inputs, retry_of=retry_of), version.flow, origin=origin)
+            except Refusal as refusal:
+                raise StepError(str(refusal), cause="no such flow", retry=False) from None
+            return self._add(errand, child=child)
+
+    def _gather(self, gathering: Gathering) -> list[Report] | None:
+        rows = self._rows(gathering.nodes, gathering.parent).filter(waits=False)
+        if rows.filter(IS_OPEN).exists():
+            return None
+        # A guardrail on a step that does not wait can make it send more than one.
+        latest = {(row.node, row.path): row for row in _with_results(rows).order_by("attempt")}
+        wanted = [row for row in latest.values() if set(row.gathered_by).isdisjoint(gathering.earlier_checkpoints)]
+        if gathering.checkpoint:
+            for row in wanted:
+                row.gathered_by = sorted({*row.gathered_by, gathering.checkpoint})
+            with transaction.atomic():
+                self.lease.update()
+                ErrandRow.objects.bulk_update(wanted, ["gathered_by"], batch_size=200)
+        return [_report(row, with_output=bool(gathering.checkpoint)) for row in wanted]
+
+    def _close(self, rows: QuerySet[ErrandRow]) -> None:
+        still_open = list(rows.filter(IS_OPEN).values_list("ask", "child"))
+        if not still_open:
+            return
+        with transaction.atomic():
+            self.lease.update()
+            Ask.objects.filter(pk__in=rows.values("ask"), status=Ask.Status.OPEN).update(status=Ask.Status.WITHDRAWN)
+        for _, child_id in still_open:
+            if child_id:
+                lifecycle.cancel_if_unfinished(child_id)
+
+
+def earlier_errands(runs: Sequence[uuid.UUID], errand: Errand) -> list[Report]:
+    return _reports(ErrandRow.objects.filter(item=errand.item, node=errand.node, run__in=runs).order_by("-pk"))
+
+
+def _with_results(rows: QuerySet[ErrandRow]) -> QuerySet[ErrandRow]:
+    unread = ("ask__item", "ask__drafts", "child__inputs", "child__steps", "child__variables")
+    return rows.select_related("ask", "child").defer(*unread)
+
+
+def _reports(rows: QuerySet[ErrandRow]) -> list[Report]:
+    return [_report(row) for row in _with_results(rows)]
+
+
+def _report(row: ErrandRow, *, with_output: bool = True) -> Report:
+    place = row.pk, row.node, path_of(row.path), row.key
+    if ask := row.ask:
+        if ask.status == Ask.Status.ANSWERED:
+            return Report(*place, "succeeded", ask.answer, reused=row.reused, answered_by=ask.answered_by)
+        return (
+            Report(*place, "open")
+            if ask.status == Ask.Status.OPEN
+            else Report(*place, "failed", error="It was withdrawn.")
+        )
+    child = row.child
+    assert child
+    if not child.has_ended:
+        return Report(*place, "open", child=str(child.pk))
+    usage = NO_USAGE if row.reused else child.usage
+    if child.status in (Status.FAILED, Status.CANCELLED):
+        error = f"Its child run failed: {child.error}" if child.error else "Its child run was cancelled."
+        return Report(*place, "failed", error=error, usage=usage, child=str(child.pk))
+    output = json.loads(b"".join(slots.stream(child, child.output))) if with_output else None
+    status = "partial" if child.status == Status.PARTIAL else "succeeded"
+    return Report(*place, status, output, reused=row.reused, usage=usage, child=str(child.pk))  # type: ignore[arg-type]

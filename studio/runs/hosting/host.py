@@ -1,0 +1,193 @@
+"""Advances one run in this process, from its lease to its last write."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from graph.plan import Plan
+from graph.problems import Refusal
+from runtime.activity import Activity
+from runtime.control import Control
+from runtime.engine import Engine, Outcome
+from runtime.errors import JournalError
+from runtime.order import abandon
+from runtime.usage import NO_USAGE, Usage
+from studio.runs import lifecycle
+from studio.runs.hosting.children import Children
+from studio.runs.hosting.errands import DatabaseErrands
+from studio.runs.hosting.keeper import WOKEN, Listener, keeper
+from studio.runs.hosting.wakes import WakeReader
+from studio.runs.leases import Lease, LeaseLost
+from studio.runs.models import Run, Status
+from studio.runs.recording.journal import DatabaseJournal
+from studio.runs.recording.standing import Standing
+from studio.runs.recording.top_steps import TopSteps
+from studio.runs.services import services_for
+from studio.runs.starting.checks import fresh_in
+from studio.runs.starting.edits import inputs_of
+from studio.runs.starting.orders import plan_of_run
+from studio.runs.threads import for_run
+
+logger = logging.getLogger(__name__)
+
+# How long a process that is told to stop waits for calls in flight. Container runtimes kill after ten seconds.
+GRACE_SECONDS = 8
+
+
+class Host:
+    def __init__(self, lease: Lease, parent: "Host | None" = None) -> None:
+        self.lease, self.parent = lease, parent
+        self.control: Control = parent.control if parent else Control()
+        self.wakes, self.activity = WakeReader(lease), Activity()
+        self.children = Children(self, self._pass_wakes_on)
+        self.engine: Engine | None = None
+        self.journal: DatabaseJournal | None = None
+        self._running: asyncio.Task[Outcome] | None = None
+        self._stopped_as: str = Status.PAUSED
+        self._abandoning, self._woken = asyncio.Event(), asyncio.Event()
+
+    def pause(self, reason: str) -> None:
+        self.control.halt(reason)
+
+    def hand_back(self) -> None:
+        """Like a pause, but the run is queued again for the studio's next start."""
+        if not self.control.reason:
+            self._stopped_as = Status.QUEUED
+            self.control.halt("The studio is stopping.")
+
+    def abandon_calls(self) -> None:
+        """Stops without waiting for the calls in flight."""
+        self._abandoning.set()
+        self.children.abandon_calls()
+
+    def ring(self) -> None:
+        """A child has stopped moving."""
+        if self.engine:
+            self.engine.wakes.ring()
+
+    async def advance(self) -> str:
+        """Gives the run's status. Raises JournalError if not even that could be saved, as after a crash."""
+        soon = asyncio.get_running_loop().call_soon_threadsafe
+        listener = Listener(lambda news: soon(self._hear, news), lambda items: soon(self.activity.watch, items))
+        with keeper.keeping(self.lease, listener):
+            try:
+                status, results = await self._run()
+            except JournalError as error:
+                status, results = self._stopped(str(error))
+            except Refusal as refusal:
+                status, results = self._stopped(f"It cannot go on in this installation: {refusal}")
+            except Exception as error:
+                logger.debug("Run %s met an internal error", self.lease.run_id, exc_info=True)
+                status, results = Status.FAILED, {"error": f"The run met an internal error: {error!r}"}
+            return await for_run(self.lease, lambda: lifecycle.release(self.lease, status, self.wakes.seen, **results))
+
+    def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
+        """What to run, on which inputs and by which engine. A Python script brings its own."""
+        plan = plan_of_run(run)
+        return plan, inputs_of(run, plan), Engine
+
+    def _hear(self, news: str) -> None:
+        if news == WOKEN:
+            self._woken.set()
+        elif news == lifecycle.PAUSE:
+            self.control.halt(lifecycle.PAUSED_BY_HAND)
+        else:
+            self.abandon_calls()
+
+    async def _run(self) -> tuple[str, dict[str, Any]]:
+        engine, journal, inputs = await for_run(self.lease, self._load)
+        self.engine, self.journal = engine, journal
+        if engine.errands and self.lease.resuming:
+            for child in await self.wakes.unfinished_children():
+                self.children.start(*child)
+            await self._pass_wakes_on()
+        running = self._running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
+        beside = [asyncio.create_task(work) for work in (journal.writer.keep_writing(), self._listen())]
+        abandoning = asyncio.create_task(self._abandoning.wait())
+        try:
+            await asyncio.wait([running, abandoning, *beside], return_when=asyncio.FIRST_COMPLETED)
+            running.cancel()
+            await asyncio.wait([running])
+            await self._stop_children(running)
+            journal.writer.touch()
+            await journal.commit()
+        finally:
+            await abandon([running, abandoning, *beside])
+        outcome = engine.so_far() if running.cancelled() else running.result()
+        results = await for_run(self.lease, _stored, journal.standing.top, outcome)
+        if outcome.status == "paused":
+            status, reason = self._stopped()
+            return status, {**results, **reason}
+        return outcome.status, results
+
+    async def _stop_children(self, running: "asyncio.Task[Outcome]") -> None:
+        """At a pause they finish their calls. Once the run has failed or is abandoned, they are abandoned too."""
+        if running.cancelled() or running.exception() or running.result().status != "paused":
+            self.children.abandon_calls()
+        await self.children.join()
+
+    def _stopped(self, reason: str | None = None) -> tuple[str, dict[str, Any]]:
+        if reason:
+            # So that its parents stop too.
+            self.control.halt(reason)
+        paused = self._stopped_as == Status.PAUSED
+        return self._stopped_as, {"reason": (reason or self.control.reason or "") if paused else ""}
+
+    async def _listen(self) -> None:
+        try:
+            while True:
+                await self._woken.wait()
+                self._woken.clear()
+                await self._pass_wakes_on()
+        except JournalError as error:
+            self.control.halt(str(error))
+
+    async def _pass_wakes_on(self) -> None:
+        news = await self.wakes.read()
+        # What comes after the engine has let go stays unseen, and queues the run again when it is released.
+        if self.engine and not (self._running and self._running.done()):
+            for child in news.children:
+                self.children.start(*child)
+            for node, path in news.places:
+                self.engine.wakes.mark(node, path)
+            self.wakes.seen = max(self.wakes.seen, news.last)
+
+    def _take_spent(self) -> Usage:
+        assert self.engine
+        spent, self.engine.spent = self.engine.spent, NO_USAGE
+        if spent != NO_USAGE and self.parent and self.parent.journal:
+            # So that the parent's viewers see its total grow.
+            self.parent.journal.writer.touch()
+        return spent
+
+    def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any]]:
+        run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
+        if run is None:
+            raise LeaseLost
+        (plan, inputs, new_engine), earlier_runs = self.program(run), run.lineage()[1:]
+        if self.parent and self.parent.engine:
+            services = self.parent.engine.services
+        else:
+            services = services_for(run.workspace)
+            self.control.caps, self.control.usage = run.caps, run.usage
+        standing = Standing(run, self.lease, self.activity, inputs)
+        journal = DatabaseJournal(run, self.lease, standing, self._take_spent, earlier_runs)
+        engine = new_engine(
+            plan,
+            journal,
+            services,
+            run_id=str(run.pk),
+            errands=DatabaseErrands(run, self.lease, self.children, earlier_runs),
+            control=self.control,
+            activity=self.activity,
+            trial=run.trial,
+            fresh=fresh_in(plan, run.fresh, earlier_runs),
+        )
+        return engine, journal, inputs
+
+
+def _stored(top: TopSteps, outcome: Outcome) -> dict[str, Any]:
+    """The outcome as the run's columns. Its steps are there already."""
+    variables = {name: top.slot(value) for name, value in outcome.variables.items()}
+    return {"output": top.slot(outcome.output), "variables": variables, "error": outcome.error or ""}

@@ -1,0 +1,1 @@
+"""Reading a run's items and steps back."""

@@ -1,0 +1,61 @@
+"""A recorded batch's result, which is streamed from its rows."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from graph.batches import ROWS
+from runtime.batches import batch_item, batch_totals
+from runtime.records import IterationRecord, Path
+from studio.fields import dump_json
+from studio.runs.counts import no_counts
+from studio.runs.items.rows import next_records
+from studio.runs.models import Run
+from studio.runs.presenting import outline_of
+from studio.runs.starting.edits import inputs_of
+
+
+def stream_batch(run: Run, head: Iterable[bytes] | None = None) -> Iterator[bytes]:
+    """`head` is a JSON object whose keys come first. By default it says only how the run stands."""
+    plan = outline_of(run)
+    assert plan.batch
+    loop, rows = plan.batch.id, inputs_of(run, plan)[ROWS][: run.trial]
+    counts = run.loops.get(loop, no_counts())
+    totals = batch_totals(
+        str(run.pk), succeeded=counts["succeeded"], failed=counts["failed"], total=len(rows), usage=run.usage
+    )
+    standing = {"id": str(run.pk), "status": run.status, "error": run.error or None, "cost": run.cost}
+    yield from _left_open(head or [dump_json(standing).encode()])
+    yield b"," + dump_json(totals).encode()[1:-1] + b',"items":'
+    yield from _listed(batch_item(rows[record.path[0]], record) for record in _records(run, loop, len(rows)))
+    yield b',"outputs":'
+    yield from _listed(record.entry("last") for record in _records(run, loop, len(rows)))
+    yield b"}"
+
+
+def _records(run: Run, loop: str, total: int) -> Iterator[IterationRecord]:
+    """One for each row, begun or not."""
+    given = 0
+    after: Path | None = ()
+    while after is not None:
+        records, after = next_records(run.pk, loop, (), after)
+        for record in records:
+            yield from (IterationRecord(loop, (index,), "queued") for index in range(given, record.path[0]))
+            yield record
+            given = record.path[0] + 1
+    yield from (IterationRecord(loop, (index,), "queued") for index in range(given, total))
+
+
+def _left_open(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Without its closing brace."""
+    held = b""
+    for piece in pieces:
+        yield held
+        held = piece
+    yield held[:-1]
+
+
+def _listed(values: Iterable[Any]) -> Iterator[bytes]:
+    yield b"["
+    for position, value in enumerate(values):
+        yield (b"," if position else b"") + dump_json(value).encode()
+    yield b"]"

@@ -1,0 +1,107 @@
+"""Reads a selection of a loop's items, whether or not they have begun."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from django.db.models import QuerySet
+
+from runtime.records import IterationRecord, Path
+from studio.runs.items.columns import Column
+from studio.runs.items.scanning import scanned
+from studio.runs.items.selection import Selection
+from studio.runs.items.stored_items import ItemRow, StoredItems
+from studio.runs.models import Iteration, Run
+from studio.runs.paths import last_key_under, path_key, path_of, under
+from studio.runs.recording.packing import ITERATION_COLUMNS, unpack_iteration
+from studio.runs.recording.strips import LENGTH, LETTERS, Stretch, keys_in, read_strips
+
+ROWS_AT_ONCE = 200
+
+
+def next_records(
+    run_id: uuid.UUID, loop: str, parent: Path, after: Path, with_steps: bool = True
+) -> tuple[list[IterationRecord], Path | None]:
+    """Some more rows of one pass, and where to go on if there may be others. Begin with `after` as `parent`."""
+    rows = Iteration.objects.filter(run=run_id, loop=loop, path__gt=path_key(after), path__lte=last_key_under(parent))
+    columns = ITERATION_COLUMNS if with_steps else ITERATION_COLUMNS[:-1]
+    records = [unpack_iteration(row) for row in rows.order_by("path").values_list(*columns)[:ROWS_AT_ONCE]]
+    return records, records[-1].path if len(records) == ROWS_AT_ONCE else None
+
+
+def failed_rows(run: Run, loop: str, parent: Path) -> QuerySet[Iteration]:
+    return Iteration.objects.filter(under(parent), run=run, loop=loop, status="failed")
+
+
+class LoopRows:
+    """Which items belong is settled when they are first asked for. Their records are read as they are needed."""
+
+    def __init__(self, run: Run, selection: Selection) -> None:
+        self.run, self.selection = run, selection
+        self.stored = StoredItems(run.pk, selection.loop)
+        wanted = selection.status or ("failed" if selection.cause else None)
+        letters = {run.shown_status(status): letter for status, letter in LETTERS.items()}
+        self._letter = letters.get(wanted) if wanted else None
+        self._can_match = wanted is None or wanted in (["failed"] if selection.cause else letters)
+
+    @cached_property
+    def count(self) -> int:
+        if self._listed is not None:
+            return len(self._listed)
+        if self.selection.cause:
+            return self._with_cause().count()
+        return sum(strip.count_of(self._letter) for strip in self._strips)
+
+    def page(self, offset: int, limit: int) -> list[ItemRow]:
+        start, stop = min(offset, self.count), min(offset + limit, self.count)
+        if self._listed is not None:
+            return self.stored.rows(self._listed[start:stop])
+        backwards = self.selection.descending
+        if backwards:
+            start, stop = self.count - stop, self.count - start
+        if self.selection.cause:
+            keys = list(self._with_cause()[start:stop])
+        else:
+            keys = list(islice(keys_in(self._strips, self._letter, start), stop - start))
+        return self.stored.rows(keys[::-1] if backwards else keys)
+
+    def __iter__(self) -> Iterator[ItemRow]:
+        for keys in self._keys(ROWS_AT_ONCE):
+            yield from self.stored.rows(keys)
+
+    def values(self, columns: Sequence[Column]) -> Iterator[tuple[Path, list[Any]]]:
+        """Each item's path and its values in those columns: several times quicker than reading whole rows."""
+        for keys in self._keys(LENGTH):
+            yield from ((path_of(key), cells) for key, cells in self.stored.cells(keys, columns).items())
+
+    def at(self, path: Path) -> ItemRow:
+        """That item of the loop, selected or not."""
+        return self.stored.rows([path_key(path)])[0]
+
+    @cached_property
+    def _strips(self) -> list[Stretch]:
+        return read_strips(self.run.pk, self.selection.loop, self.selection.parent)
+
+    @cached_property
+    def _listed(self) -> list[str] | None:
+        """Every selected path in order, where no index can give a page of them."""
+        if not self._can_match:
+            return []
+        return scanned(self.run.pk, self.selection, self._letter, self._strips) if self.selection.needs_scan else None
+
+    def _with_cause(self) -> "QuerySet[Iteration, str]":
+        failed = failed_rows(self.run, self.selection.loop, self.selection.parent)
+        return failed.filter(cause=self.selection.cause).order_by("path").values_list("path", flat=True)
+
+    def _keys(self, at_once: int) -> Iterator[list[str]]:
+        keys: Iterator[str]
+        if self._listed is not None:
+            keys = iter(self._listed)
+        elif self.selection.cause or self.selection.descending:
+            keys = iter(scanned(self.run.pk, self.selection, self._letter, self._strips))
+        else:
+            keys = keys_in(self._strips, self._letter)
+        while some := list(islice(keys, at_once)):
+            yield some

@@ -1,0 +1,122 @@
+"""Searching and sorting, which must read every item.
+
+What a scan found is kept for the pages that follow. While the run moves, only the strips that changed are read again.
+"""
+
+import threading
+import uuid
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+from graph.values import as_text
+from studio.fields import storable
+from studio.runs.items.columns import Column, number_in
+from studio.runs.items.searching import folded, item_text
+from studio.runs.items.selection import Selection
+from studio.runs.items.stored_items import StoredItems
+from studio.runs.recording.strips import BY_URGENCY, LENGTH, Stretch
+
+# About 200 bytes for each. The latest scan is kept whatever its size.
+MOST_KEPT_ITEMS, MOST_KEPT_SCANS = 500_000, 32
+SORTED_LENGTH = 100
+
+Rank = float | str | None
+"""What an item is sorted by. Numbers come before texts, and blanks last in either direction."""
+Match = tuple[Rank, str]
+
+
+class Scan:
+    def __init__(self, run_id: uuid.UUID, selection: Selection, letter: str | None) -> None:
+        self.stored, self.selection, self.letter = StoredItems(run_id, selection.loop), selection, letter
+        self.size = 0
+        self._lock = threading.Lock()
+        self._found: dict[tuple[str, int], list[Match]] = {}
+        self._orders: dict[bool, list[str]] = {}
+
+    def order(self, strips: list[Stretch], descending: bool) -> list[str]:
+        with self._lock:
+            stale = [strip for strip in strips if strip[:2] not in self._found]
+            if stale or len(strips) != len(self._found):
+                found = self._found | dict(chain.from_iterable(map(self._read, _in_groups(stale))))
+                self._found, self._orders = {strip[:2]: found[strip[:2]] for strip in strips}, {}
+                self.size = sum(map(len, self._found.values()))
+            if descending not in self._orders:
+                self._orders[descending] = self._sorted(descending)
+            return self._orders[descending]
+
+    def _sorted(self, descending: bool) -> list[str]:
+        matches = list(chain.from_iterable(self._found.values()))
+        if self.selection.sort == "index":
+            return [key for _, key in (reversed(matches) if descending else matches)]
+        numbers = [match for match in matches if isinstance(match[0], int | float)]
+        texts = [match for match in matches if isinstance(match[0], str)]
+        ranked = (sorted(alike, key=itemgetter(0), reverse=descending) for alike in (numbers, texts))
+        return [key for _, key in chain(*ranked)] + [key for rank, key in matches if rank is None]
+
+    def _read(self, strips: list[Stretch]) -> Iterator[tuple[tuple[str, int], list[Match]]]:
+        items = [strip.items(self.letter) for strip in strips]
+        letters = dict(chain.from_iterable(items))
+        ranks = self._ranks(self._matching(list(letters)), letters)
+        for strip, own in zip(strips, items, strict=True):
+            yield strip[:2], [(ranks[key], key) for key, _ in own if key in ranks]
+
+    def _matching(self, keys: list[str]) -> list[str]:
+        stored, cause, where = self.stored, self.selection.cause, self.selection.where
+        if cause:
+            keys = [key for (key,) in stored.fields(keys, status="failed", cause=cause)]
+        if wanted := folded(self.selection.search):
+            hits = {key for (key,) in stored.fields(keys, search__contains=storable(wanted))}
+            others = stored.items([key for key in keys if key not in hits])
+            keys = [*hits, *(key for key, item in others if wanted in item_text(item))]
+        if where:
+            cells = stored.cells(keys, [condition.column for condition in where])
+            keys = [
+                key for key in keys if all(each.holds(value) for each, value in zip(where, cells[key], strict=True))
+            ]
+        return keys
+
+    def _ranks(self, keys: list[str], letters: dict[str, str]) -> dict[str, Rank]:
+        sort = self.selection.sort
+        if isinstance(sort, Column):
+            return {key: _rank(value) for key, (value,) in self.stored.cells(keys, [sort]).items()}
+        if sort == "status":
+            return {key: BY_URGENCY.index(letters[key]) for key in keys}
+        durations = self.stored.fields(keys, "duration") if sort == "duration" else ()
+        return dict.fromkeys(keys) | dict(durations)
+
+
+def _rank(value: Any) -> Rank:
+    number = len(value) if isinstance(value, list) else number_in(value)
+    return (folded(as_text(value).strip()[:SORTED_LENGTH]) or None) if number is None else number
+
+
+def _in_groups(strips: Iterable[Stretch]) -> Iterator[list[Stretch]]:
+    """An inner loop may have a great many short passes, too many to read one by one."""
+    group, size = [], 0
+    for strip in strips:
+        group.append(strip)
+        size += len(strip.letters)
+        if size >= LENGTH:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+_scans: OrderedDict[tuple[uuid.UUID, Selection], Scan] = OrderedDict()
+_scans_lock = threading.Lock()
+
+
+def scanned(run_id: uuid.UUID, selection: Selection, letter: str | None, strips: list[Stretch]) -> list[str]:
+    """The paths of the selected items, in order. `letter` stands for the selection's status."""
+    key = run_id, replace(selection, descending=False)
+    with _scans_lock:
+        scan = _scans.setdefault(key, Scan(*key, letter))
+        _scans.move_to_end(key)
+        while len(_scans) > MOST_KEPT_SCANS or sum(each.size for each in _scans.values()) - scan.size > MOST_KEPT_ITEMS:
+            _scans.popitem(last=False)
+    return scan.order(strips, selection.descending)

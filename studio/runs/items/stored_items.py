@@ -1,0 +1,75 @@
+"""Reads a loop's items, and what became of them, by their stored paths. Each query is short: a run may be writing."""
+
+import uuid
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from django.db.models import Q
+
+from runtime.records import IterationRecord
+from studio.runs.items.columns import Column
+from studio.runs.models import Iteration, SourcePage
+from studio.runs.paths import path_of
+from studio.runs.recording.packing import ITERATION_COLUMNS, packed_outputs, unpack_iteration
+
+# Pages and records may be large, so only this many are held at a time.
+HELD_AT_ONCE = 50
+
+ItemRow = tuple[Any, IterationRecord]
+"""An item, and what has become of it."""
+
+
+@dataclass(frozen=True)
+class StoredItems:
+    run_id: uuid.UUID
+    loop: str
+
+    def fields(self, keys: Sequence[str], *names: str, **only: Any) -> Iterator[tuple[Any, ...]]:
+        """The path and those columns of the items that have begun, and that `only` lets through."""
+        if not keys:
+            return
+        first, last, wanted = min(keys), max(keys), set(keys)
+        # Preparing a long list of paths costs more than reading a few rows too many.
+        among = Q(path__range=(first, last)) if int(last) - int(first) < 2 * len(keys) else Q(path__in=keys)
+        rows = Iteration.objects.filter(among, run=self.run_id, loop=self.loop, **only).values_list("path", *names)
+        yield from (row for row in rows.iterator(HELD_AT_ONCE) if row[0] in wanted)
+
+    def rows(self, keys: Sequence[str]) -> list[ItemRow]:
+        items = dict(self.items(keys))
+        records = {row[0]: unpack_iteration(row[1:]) for row in self.fields(keys, *ITERATION_COLUMNS)}
+        return [
+            (items.get(key), records.get(key) or IterationRecord(self.loop, path_of(key), "queued")) for key in keys
+        ]
+
+    def cells(self, keys: Sequence[str], columns: Sequence[Column]) -> dict[str, list[Any]]:
+        """Each item's value in those columns. It reads no more than they need."""
+        cells: dict[str, list[Any]] = {key: [None] * len(columns) for key in keys}
+        if own := [each for each in enumerate(columns) if each[1].node is None]:
+            for key, item in self.items(keys):
+                for place, column in own:
+                    cells[key][place] = column.value(item, {})
+        if results := [each for each in enumerate(columns) if each[1].node is not None]:
+            for key, record in self.fields(keys, "record"):
+                outputs = packed_outputs(record)
+                for place, column in results:
+                    cells[key][place] = column.value(None, outputs)
+        return cells
+
+    def items(self, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
+        """In any order. It leaves out those of a Count loop, and of a pass just dropped for another attempt."""
+        if not keys:
+            return
+        keys = sorted(keys)
+        pages = SourcePage.objects.filter(run=self.run_id, loop=self.loop).values_list("path", flat=True)
+        first = pages.filter(path__lte=keys[0]).order_by("-path").first() or ""
+        starts = list(pages.filter(path__range=(first, keys[-1])).order_by("path"))
+        cuts = pairwise([*(bisect_left(keys, start) for start in starts), len(keys)])
+        by_page = {start: keys[low:high] for start, (low, high) in zip(starts, cuts, strict=True) if low < high}
+        for start, items in pages.filter(path__in=by_page).values_list("path", "items").iterator(HELD_AT_ONCE):
+            offset = int(start)
+            for key in by_page[start] if items else ():
+                if (place := int(key) - offset) < len(items):
+                    yield key, items[place]

@@ -1,0 +1,1 @@
+"""A run's progress, on its way to its viewers."""

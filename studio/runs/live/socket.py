@@ -1,0 +1,111 @@
+"""One viewer's live stream of a run."""
+
+import asyncio
+import json
+import uuid
+from contextlib import suppress
+from typing import Any
+
+from asgiref.sync import sync_to_async
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from django.db import DatabaseError
+
+from runtime.activity import leads_to
+from studio.runs.live.progress import MOST_CHANGES, Message, group_of, publishers, read_progress
+from studio.runs.live.socket_access import permitted_run
+from studio.runs.live.watchers import HOW_TO_WATCH, Watcher, WatchForm
+from studio.runs.models import ENDED, Run
+
+# How long a socket outlasts its person's access.
+CHECK_SECONDS = 5
+
+
+class RunSocket(AsyncJsonWebsocketConsumer):
+    run_id: uuid.UUID
+    sending: "asyncio.Task[None] | None" = None
+
+    async def connect(self) -> None:
+        run_id = await sync_to_async(permitted_run)(self.scope)
+        if run_id is None:
+            return await self.close()
+        # Subscribe first and read second, so that no change falls between the two.
+        await self.channel_layer.group_add(group_of(run_id), self.channel_name)
+        self.groups = [group_of(run_id)]
+        try:
+            snapshot = await sync_to_async(read_progress)(run_id, None)
+        except Run.DoesNotExist:
+            return await self.close()
+        assert snapshot
+        await self.accept()
+        self.run_id, self.latest = run_id, snapshot
+        self.watcher = Watcher(run_id)
+        self.outbox: asyncio.Queue[Message] = asyncio.Queue()
+        self.outbox.put_nowait(snapshot)
+        self.sending = asyncio.create_task(self._send_all())
+        self.checking = asyncio.create_task(self._keep_checking())
+        publishers.join(run_id, snapshot["seq"])
+
+    async def disconnect(self, code: int) -> None:
+        if self.sending:
+            self.sending.cancel()
+            self.checking.cancel()
+            publishers.leave(self.run_id)
+            await self.watcher.leave()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **more: Any) -> None:
+        """A viewer can only say what it has on screen. The answer also tells it that the socket still works."""
+        said = None
+        with suppress(ValueError, RecursionError):
+            said = json.loads(text_data or "")
+        if not (isinstance(said, dict) and "watch" in said):
+            return
+        form = WatchForm(data=said)
+        if not form.is_valid():
+            return await self._end(1008, HOW_TO_WATCH)
+        self.watcher.follow(form.validated_data["watch"])
+        self._post({**self.latest, "iterations": [], "overflow": False})
+
+    async def run_progress(self, event: dict[str, Any]) -> None:
+        """Never waits for the viewer: the channel layer drops what is left unread, even the last message."""
+        message, seen = event["message"], self.latest["seq"]
+        if message["seq"] > seen:
+            self._post({**message, "overflow": message["overflow"] or event["since"] > seen})
+
+    async def run_deleted(self, event: dict[str, Any]) -> None:
+        await self._end(1000, "The run has been deleted.")
+
+    async def _end(self, code: int, reason: str) -> None:
+        """Nothing may be sent after a close, not even another."""
+        if self.sending and not self.sending.cancelling() and self.sending.cancel():
+            with suppress(OSError):
+                await self.close(code, reason)
+
+    def _post(self, message: Message) -> None:
+        """Takes the place of the one that is still unsent, and carries its changes too."""
+        iterations, overflow = message["iterations"], message["overflow"]
+        if not self.outbox.empty():
+            unsent = self.outbox.get_nowait()
+            iterations = unsent["iterations"] + iterations
+            overflow = overflow or unsent["overflow"] or len(iterations) > MOST_CHANGES
+        self.latest = message
+        self.outbox.put_nowait({**message, "iterations": iterations[-MOST_CHANGES:], "overflow": overflow})
+
+    async def _send_all(self) -> None:
+        try:
+            while True:
+                message = await self.outbox.get()
+                followed = self.watcher.followed or ()
+                steps = [step for step in message["in_flight"] if leads_to(tuple(step["iteration"]), followed)]
+                await self.send_json({**message, "in_flight": steps})
+                if message["status"] in ENDED:
+                    return await self.close(1000)
+        except OSError:
+            # The viewer has gone, and `disconnect` follows.
+            return
+
+    async def _keep_checking(self) -> None:
+        while True:
+            await asyncio.sleep(CHECK_SECONDS)
+            with suppress(DatabaseError):
+                if not await sync_to_async(permitted_run)(self.scope):
+                    return await self._end(1008, "You may no longer see this run.")

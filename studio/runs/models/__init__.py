@@ -1,0 +1,18 @@
+from studio.runs.models.parts import Call, ErrandRow, ItemEdit, Iteration, RunFile, RunPart, SourcePage, Strip, Wake
+from studio.runs.models.run import ENDED, MOVING, Run, Status
+
+__all__ = [
+    "ENDED",
+    "MOVING",
+    "Call",
+    "ErrandRow",
+    "ItemEdit",
+    "Iteration",
+    "Run",
+    "RunFile",
+    "RunPart",
+    "SourcePage",
+    "Status",
+    "Strip",
+    "Wake",
+]

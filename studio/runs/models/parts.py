@@ -1,0 +1,128 @@
+"""The tables that hold what a run has done."""
+
+from django.db import models
+
+from studio.fields import JsonText, Label
+from studio.runs.models.run import Run
+
+
+class RunPart(models.Model):
+    """`path` is an iteration path, written by `paths.py` so that it sorts in item order."""
+
+    run = models.ForeignKey(Run, models.CASCADE, db_index=False, related_name="+")
+    path = models.TextField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} {self.pk}"
+
+
+class SourcePage(RunPart):
+    """Neighbouring items of a loop's list, from `path` on. Items that have not begun exist only here."""
+
+    loop = models.TextField()
+    count = models.PositiveIntegerField()
+    whole = models.PositiveBigIntegerField(help_text="On a pass's first page, its length without a limit or trial")
+    items = JsonText(help_text="null in Count mode")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_page_per_path")]
+
+
+class Iteration(RunPart):
+    """At once the point to resume from, the table's row and the export's row."""
+
+    loop = models.TextField()
+    status = models.CharField(max_length=16)
+    seq = models.PositiveBigIntegerField(help_text="The run's when this last changed")
+    identity = models.TextField()
+    error = Label()
+    cause = Label()
+    duration = models.FloatField(null=True)
+    prompt_tokens = models.PositiveBigIntegerField()
+    completion_tokens = models.PositiveBigIntegerField()
+    cost = models.FloatField(null=True)
+    search = models.TextField(default="", help_text="The start of its results, as `searching.py` writes them")
+    effects = JsonText(help_text="What the rest of the run depends on, so that resuming need not read its steps")
+    record = JsonText(help_text="Its steps, as `packing.py` writes them")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_iteration_per_path")]
+        indexes = [models.Index(fields=["run", "status", "loop", "cause", "path"]), models.Index(fields=["run", "seq"])]
+
+
+class Strip(RunPart):
+    """The states of neighbouring items of a loop, from `path` on: see `strips.py`."""
+
+    loop = models.TextField()
+    seq = models.PositiveBigIntegerField(help_text="The run's when one of these items last changed")
+    letters = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_strip_per_path")]
+
+
+class Call(RunPart):
+    """A recorded step: found by its place when the run resumes, and by `key` when it is retried."""
+
+    node = models.TextField()
+    key = models.TextField()
+    status = models.CharField(max_length=16)
+    record = JsonText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "node", "path"], name="one_call_per_step")]
+        indexes = [models.Index(fields=["key", "run"])]
+
+
+class ErrandRow(RunPart):
+    """A step's question or child run. A reused one points at that of an earlier run."""
+
+    node = models.TextField()
+    attempt = models.BigIntegerField(help_text="Negative once its loop has set it aside for another attempt")
+    waits = models.BooleanField()
+    key = models.TextField()
+    item = models.TextField()
+    ask = models.ForeignKey("asks.Ask", models.CASCADE, null=True, related_name="+")
+    child = models.ForeignKey(Run, models.CASCADE, null=True, related_name="+")
+    reused = models.BooleanField(default=False)
+    gathered_by = JsonText(default=list, help_text="Checkpoints")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "node", "path", "attempt"], name="one_errand_per_attempt")
+        ]
+        indexes = [models.Index(fields=["item", "node", "run"])]
+
+
+class Wake(RunPart):
+    """Says that the errand at this place has changed. It is kept until the run has acted on it and let go."""
+
+    node = models.TextField()
+    restarts = models.BooleanField(help_text="Its child can move again")
+
+    class Meta:
+        indexes = [models.Index(fields=["run", "id"])]
+
+
+class ItemEdit(RunPart):
+    """What someone has written in place of an item, for the run's retries. The run itself is not changed."""
+
+    loop = models.TextField()
+    identity = models.TextField(help_text="That of the item as it was")
+    item = JsonText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_edit_per_item")]
+
+
+class RunFile(RunPart):
+    """Its path also holds the position of each node on the way, and so sorts as a sequential run would go."""
+
+    name = models.TextField()
+    stored_as = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_file_per_name")]

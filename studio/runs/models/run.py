@@ -1,0 +1,177 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+
+from graph.batches import Batch
+from runtime.usage import Caps, Usage
+from studio.fields import JsonText, Label
+from studio.flows.models import Flow, FlowVersion
+from studio.workspaces.models import Workspace
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    WAITING = "waiting"
+    PAUSED = "paused"
+    SUCCEEDED = "succeeded"
+    PARTIAL = "partial"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+MOVING = (Status.QUEUED, Status.RUNNING)
+ENDED = (Status.SUCCEEDED, Status.PARTIAL, Status.FAILED, Status.CANCELLED)
+
+
+class Run(models.Model):
+    """`inputs`, `output`, `variables` and the outputs in `steps` hold slots: see `slots.py`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="runs")
+    flow = models.ForeignKey(Flow, models.PROTECT, related_name="runs")
+    version = models.ForeignKey(FlowVersion, models.PROTECT, related_name="runs")
+    number = models.PositiveIntegerField()
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    trigger = models.ForeignKey(
+        "triggers.Trigger", models.SET_NULL, null=True, blank=True, related_name="runs", db_index=False
+    )
+    firing = models.TextField(blank=True, help_text="The trigger's kind, and the time or key that it fires once for")
+    retry_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="retries")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
+    parent_node = models.TextField(blank=True)
+    parent_path = models.TextField(blank=True)
+    ancestry = models.TextField(blank=True, db_index=True, help_text="The ids of its parents in hex, outermost first")
+
+    inputs = JsonText(default=dict, help_text="As given, without the defaults")
+    sources = JsonText(default=dict, help_text="For each input that came from a file, a `Source`")
+    trial = models.PositiveIntegerField(null=True, blank=True)
+    focus = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
+    reuses_from = models.PositiveIntegerField(
+        null=True, blank=True, help_text="It reuses the flow's runs from this number up to its own"
+    )
+    fresh = JsonText(default=list)
+    batch = JsonText(default=dict, help_text="If it runs the whole flow for each row, how: see `graph/batches.py`")
+    edits = JsonText(default=dict, help_text="A slot of the edited items that replace some in the inputs")
+    max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
+    max_cost = models.FloatField(null=True, blank=True)
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    seq = models.PositiveBigIntegerField(default=0, help_text="Grows with every change that a viewer should see")
+    cleared_at = models.PositiveBigIntegerField(
+        default=0, help_text="Its `seq` when a loop last dropped rows to try again"
+    )
+    error = Label(blank=True)
+    reason = Label(blank=True)
+    loops = JsonText(default=dict, help_text="Each loop's counts")
+    node_counts = JsonText(default=dict, help_text="For each node, how many of its stored steps have each status")
+    in_flight = JsonText(default=dict, help_text="What the items that are running have done so far")
+    prompt_tokens = models.PositiveBigIntegerField(default=0)
+    completion_tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.FloatField(null=True, blank=True, default=0.0, help_text="Empty if unknown")
+    steps = JsonText(default=list)
+    output = JsonText(default=dict)
+    variables = JsonText(default=dict)
+
+    supervised = models.BooleanField(help_text="The studio advances it, and takes it up again after a crash")
+    request = models.CharField(max_length=8, blank=True, help_text="pause or cancel, until the owner has done it")
+    wakes = models.PositiveBigIntegerField(default=0, help_text="Grows with each wake, for the owner to notice")
+    watchers = JsonText(default=dict, help_text="Who has it on screen, for the owner to notice")
+    lease_owner = models.TextField(blank=True)
+    lease_token = models.PositiveBigIntegerField(default=0)
+    lease_until = models.DateTimeField(null=True, blank=True)
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+        constraints = [
+            models.UniqueConstraint(fields=["flow", "number"], name="one_run_per_number"),
+            models.UniqueConstraint(fields=["trigger", "firing"], name="one_run_per_firing"),
+        ]
+        indexes = [
+            models.Index(fields=["status", "trigger"]),
+            models.Index(fields=["created_at"]),
+            models.Index(fields=["workspace", "created_at"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.number} of {self.flow}"
+
+    @classmethod
+    def summaries(cls) -> "models.QuerySet[Run]":
+        """Without the columns that can be large."""
+        large = ("inputs", "edits", "steps", "output", "variables", "in_flight", "flow__draft", "version__document")
+        return cls.objects.select_related("flow", "version").defer(*large)
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(self.prompt_tokens, self.completion_tokens, self.cost)
+
+    @property
+    def caps(self) -> Caps:
+        return Caps(self.max_tokens, self.max_cost)
+
+    @property
+    def as_batch(self) -> Batch | None:
+        return Batch(**self.batch) if self.batch else None
+
+    @property
+    def file_names(self) -> list[str]:
+        return [source["name"] for source in self.sources.values()]
+
+    @property
+    def triggered_by(self) -> str | None:
+        return self.firing.partition(" ")[0] or None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in ENDED
+
+    @property
+    def if_child(self) -> "Run | None":
+        return self if self.parent_id else None
+
+    @property
+    def line(self) -> str:
+        """The ancestry of its children."""
+        return self.ancestry + self.pk.hex
+
+    @property
+    def ancestors(self) -> list[uuid.UUID]:
+        width = len(self.pk.hex)
+        return [uuid.UUID(self.ancestry[start : start + width]) for start in range(0, len(self.ancestry), width)]
+
+    @property
+    def root_id(self) -> uuid.UUID:
+        return [*self.ancestors, self.pk][0]
+
+    def family(self) -> "models.QuerySet[Run]":
+        """This run, its children, theirs, and so on."""
+        return Run.objects.filter(
+            models.Q(pk=self.pk) | models.Q(ancestry__gte=self.line, ancestry__lt=self.line + "g")
+        )
+
+    def shown_status(self, iteration_status: str) -> str:
+        """An item that is still queued when the run has ended was not run."""
+        return "not_run" if iteration_status == "queued" and self.has_ended else iteration_status
+
+    def lineage(self) -> list[uuid.UUID]:
+        """This run, those that it retries or reuses, and so on back."""
+        ids: list[uuid.UUID] = [self.pk]
+        run = self
+        while earlier := list(run.reused_runs().values_list("pk", flat=True)):
+            ids += earlier
+            run = Run.objects.only("flow", "number", "retry_of", "reuses_from").get(pk=earlier[-1])
+        return ids
+
+    def reused_runs(self) -> "models.QuerySet[Run]":
+        """Latest first, and without those that they reuse in turn."""
+        if self.reuses_from is None:
+            return Run.objects.filter(pk=self.retry_of_id) if self.retry_of_id else Run.objects.none()
+        since = Run.objects.filter(flow=self.flow_id, number__gte=self.reuses_from, number__lt=self.number)
+        trials = models.Q(trial__isnull=False, batch={})
+        return since.filter(models.Q(number=self.reuses_from) | trials).order_by("-number")

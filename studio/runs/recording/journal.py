@@ -1,0 +1,174 @@
+"""The engine's journal, in the database."""
+
+import json
+import uuid
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+from django.db.models import Count, Sum
+
+from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
+from runtime.usage import Usage
+from studio.fields import dump_json
+from studio.runs.counts import STARTED, Counts, Losses, no_counts
+from studio.runs.items.rows import next_records
+from studio.runs.leases import Lease
+from studio.runs.models import Call, Iteration, Run, SourcePage, Strip
+from studio.runs.paths import path_key, under
+from studio.runs.recording.files import save_run_file
+from studio.runs.recording.packing import (
+    ITERATION_COLUMNS,
+    Row,
+    pack_call,
+    pack_iteration,
+    unpack_iteration,
+    unpack_step,
+)
+from studio.runs.recording.standing import Standing
+from studio.runs.recording.strips import new_strips
+from studio.runs.recording.writer import Writer
+from studio.runs.threads import for_run
+
+T = TypeVar("T")
+
+# Showing one item means parsing its page.
+PAGE_BYTES = 16_000
+# A Count loop's `count` has no bound of its own under a `limit`, but a column has.
+LARGEST_WHOLE = 10**12
+
+
+class DatabaseJournal:
+    def __init__(
+        self,
+        run: Run,
+        lease: Lease,
+        standing: Standing,
+        take_spent: Callable[[], Usage],
+        earlier_runs: Sequence[uuid.UUID],
+    ) -> None:
+        self.run_id, self.lease, self.earlier_runs = run.pk, lease, earlier_runs
+        self.counts: dict[str, Counts] = defaultdict(no_counts, run.loops)
+        self.standing = standing
+        self.writer = Writer(run, lease, self.counts, standing, take_spent)
+
+    async def add_source(self, source: Source, *, replaying: bool) -> None:
+        pages = SourcePage.objects.filter(run=self.run_id, loop=source.loop, path=path_key((*source.parent, 0)))
+        if replaying and await self._read(pages.exists):
+            return
+        # The first page goes last, together with the strips and the counts, and so says that the whole list is there.
+        rows = _pages(source)
+        first = next(rows)
+        for row in rows:
+            self.writer.add(SourcePage, row)
+            await self.writer.make_room()
+        self.writer.add(SourcePage, first)
+        for row in new_strips(source):
+            self.writer.add(Strip, row)
+        self.counts[source.loop]["total"] += source.total
+        self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
+
+    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
+        self.writer.add(Iteration, pack_iteration(record))
+        self.standing.tally.note(record)
+        counts = self.counts[record.loop]
+        if was != "queued":
+            counts[was] -= 1
+        if record.status != "queued":
+            counts[record.status] += 1
+
+    def add_call(self, record: CallRecord) -> None:
+        self.writer.add(Call, pack_call(record))
+
+    async def add_file(self, name: str, data: bytes, order: Path) -> None:
+        await for_run(self.lease, save_run_file, self.lease, name, data, order)
+
+    async def commit(self) -> None:
+        await self.writer.commit()
+
+    async def make_room(self) -> None:
+        await self.writer.make_room()
+
+    async def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
+        await self.commit()
+        after: Path | None = parent
+        while after is not None:
+            records, after = await for_run(self.lease, next_records, self.run_id, loop, parent, after, with_steps)
+            for record in records:
+                yield record
+
+    async def call(self, node: str, path: Path) -> CallRecord | None:
+        call = await self._read(Call.objects.filter(run=self.run_id, node=node, path=path_key(path)).first)
+        return CallRecord(path, call.key, unpack_step(call.record)) if call else None
+
+    async def earlier_outputs(self, key: str) -> list[Any]:
+        return await for_run(self.lease, recorded_outputs, self.earlier_runs, key) if self.earlier_runs else []
+
+    async def forget(self, nodes: Collection[str], parent: Path) -> None:
+        self.writer.delete(lambda: self._delete(nodes, parent))
+        await self.commit()
+
+    async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
+        rows = Iteration.objects.filter(under(parent), run=self.run_id, status="waiting", loop__in=loops, cause="")
+        for row in await self._read(lambda: list(rows.values_list(*ITERATION_COLUMNS))):
+            self.add_iteration(replace(unpack_iteration(row), status="queued"), "waiting")
+            await self.make_room()
+
+    @transaction.atomic
+    def _delete(self, nodes: Collection[str], parent: Path) -> Losses:
+        rows = Iteration.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
+        pages = SourcePage.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
+        lost = list(rows.filter(status__in=STARTED).values_list("loop", "status").annotate(Count("id")))
+        for loop, total, whole in pages.values_list("loop").annotate(Sum("count"), Sum("whole")):
+            lost += [(loop, "total", total), (loop, "source_total", whole)]
+        stored = Run.objects.values_list("loops", flat=True).get(pk=self.run_id)
+        for loop, name, number in lost:
+            stored[loop][name] -= number
+        self.lease.update(loops=stored, **self.standing.without(rows))
+        rows.delete()
+        pages.delete()
+        Strip.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()
+        Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded").delete()
+        return lost
+
+    async def _read(self, query: Callable[[], T]) -> T:
+        await self.commit()
+        return await for_run(self.lease, query)
+
+
+def recorded_outputs(runs: Sequence[uuid.UUID], key: str) -> list[Any]:
+    """Latest first. A retry asks this for every call, and building the query would cost ten times running it."""
+    ids = [Run._meta.pk.get_db_prep_value(run_id, connection) for run_id in runs]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT record FROM {Call._meta.db_table} WHERE key = %s AND run_id IN ({', '.join(['%s'] * len(ids))}) "
+            "AND status = 'succeeded' ORDER BY id DESC",
+            [key, *ids],
+        )
+        return [json.loads(record)["output"] for (record,) in cursor.fetchall()]
+
+
+def _pages(source: Source) -> Iterator[Row]:
+    """At least one, so that an empty list is known to have begun."""
+
+    def page(start: int, count: int, items: str) -> Row:
+        whole = 0 if start else min(source.whole, LARGEST_WHOLE)
+        return source.loop, path_key((*source.parent, start)), count, whole, items
+
+    if source.first:
+        yield page(0, 0, "null")
+        yield page(source.first, 1, dump_json(source.items and [source.items[source.first]]))
+        return
+    if source.items is None or not source.total:
+        yield page(0, source.total, "null")
+        return
+    texts, size = [], 0
+    for done, item in enumerate(islice(source.items, source.total), 1):
+        texts.append(dump_json(item))
+        size += len(texts[-1])
+        if size > PAGE_BYTES or done == source.total:
+            yield page(done - len(texts), len(texts), f"[{','.join(texts)}]")
+            texts, size = [], 0

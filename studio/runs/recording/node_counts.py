@@ -1,0 +1,72 @@
+"""For each node in a loop, how many of the steps in the stored rows have each status."""
+
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from runtime.records import IterationRecord, Path, StepRecord
+from studio.runs.counts import Counts
+from studio.runs.models import Iteration
+from studio.runs.paths import path_key
+from studio.runs.recording.packing import unpack_step
+
+Steps = Counter[tuple[str, str]]
+"""By node and status."""
+Rows = dict[tuple[str, Path], Sequence[StepRecord]]
+
+UNFINISHED = ("queued", "waiting")
+
+
+def by_node(steps: Steps) -> dict[str, Counts]:
+    nodes: dict[str, Counts] = defaultdict(dict)
+    for (node, status), count in steps.items():
+        nodes[node][status] = count
+    return dict(nodes)
+
+
+class Tally:
+    def __init__(self, run_id: uuid.UUID, stored: Mapping[str, Counts], *, resuming: bool) -> None:
+        self._run_id = run_id
+        self._stored: Steps = Counter({(node, status): n for node in stored for status, n in stored[node].items()})
+        self._rows: Rows = {}
+        # Of the rows that have steps, only those of an item that stopped short are ever replaced.
+        self._may_replace = resuming
+
+    def note(self, record: IterationRecord) -> None:
+        self._rows[record.loop, record.path] = record.steps
+        if record.status in UNFINISHED:
+            self._may_replace = True
+
+    def take(self) -> Rows:
+        rows, self._rows = self._rows, {}
+        return rows
+
+    def add(self, rows: Rows) -> Steps:
+        """The counts with those rows. Call it in their transaction, before they are written."""
+        counts = self._stored + Counter((step.node, step.status) for steps in rows.values() for step in steps)
+        keys = defaultdict(list)
+        for loop, path in rows if self._may_replace else ():
+            keys[loop].append(path_key(path))
+        for loop, paths in keys.items():
+            counts -= _steps_in(
+                Iteration.objects.filter(run=self._run_id, status__in=UNFINISHED, loop=loop, path__in=paths)
+            )
+        return self._keep(counts)
+
+    def remove(self, rows: QuerySet[Iteration]) -> Steps:
+        """The counts without those rows. Call it in the transaction that deletes them, before it does."""
+        return self._keep(self._stored - _steps_in(rows))
+
+    def _keep(self, counts: Steps) -> Steps:
+        # A transaction that fails is tried again, and must not be counted twice.
+        transaction.on_commit(lambda: setattr(self, "_stored", counts))
+        return counts
+
+
+def _steps_in(rows: QuerySet[Iteration]) -> Steps:
+    records = rows.values_list("record", flat=True).iterator()
+    steps: Iterable[StepRecord] = (unpack_step(packed) for record in records for packed in record["steps"])
+    return Counter((step.node, step.status) for step in steps)

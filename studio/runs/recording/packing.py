@@ -1,0 +1,123 @@
+"""The stored form of the engine's records. What is empty is left out."""
+
+from dataclasses import asdict
+from typing import Any
+
+from runtime.errors import Rejection
+from runtime.records import AttemptRecord, CallRecord, IterationRecord, StepRecord
+from runtime.usage import Usage
+from studio.fields import dump_json, storable
+from studio.runs.items.searching import results_text
+from studio.runs.paths import path_key, path_of
+
+ITERATION_COLUMNS = (
+    "loop",
+    "path",
+    "status",
+    "identity",
+    "error",
+    "cause",
+    "duration",
+    "prompt_tokens",
+    "completion_tokens",
+    "cost",
+    "effects",
+    "record",
+)
+ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", *ITERATION_COLUMNS[-2:])
+CALL_COLUMNS = ("node", "path", "key", "status", "record")
+PAGE_COLUMNS = ("loop", "path", "count", "whole", "items")
+STRIP_COLUMNS = ("loop", "path", "letters")
+
+Row = tuple[Any, ...]
+"""The values of those columns. The first two identify the row in its run, and the last ones are its bulk."""
+
+
+def pack_step(step: StepRecord) -> dict[str, Any]:
+    packed = {"node": step.node, "output": step.output}
+    if step.status != "succeeded":
+        packed |= {"status": step.status, "error": step.error, "cause": step.cause}
+    if step.settings:
+        packed["settings"] = step.settings
+    if step.attempts:
+        packed["attempts"] = [_pack_attempt(attempt) for attempt in step.attempts]
+    if step.reused:
+        packed["reused"] = True
+    if step.child or step.answered_by:
+        packed |= {"child": step.child, "answered_by": step.answered_by}
+    return packed
+
+
+def unpack_step(packed: dict[str, Any]) -> StepRecord:
+    step = StepRecord(**{"status": "succeeded", **packed})
+    step.attempts = [_unpack_attempt(attempt) for attempt in packed.get("attempts", ())]
+    return step
+
+
+def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
+    usage = attempt.usage
+    packed: dict[str, Any] = {
+        "duration": round(attempt.duration, 4),
+        "usage": [usage.prompt_tokens, usage.completion_tokens, usage.cost],
+    }
+    if attempt.error:
+        packed["error"] = attempt.error
+    if attempt.printed:
+        packed["printed"] = attempt.printed
+    if attempt.call_time is not None:
+        packed["call_time"] = round(attempt.call_time, 4)
+    if attempt.rejection:
+        packed["rejection"] = asdict(attempt.rejection)
+    return packed
+
+
+def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
+    rejection = Rejection(**packed["rejection"]) if "rejection" in packed else None
+    return AttemptRecord(
+        packed["duration"],
+        Usage(*packed["usage"]),
+        packed.get("error"),
+        rejection,
+        packed.get("printed", ""),
+        packed.get("call_time"),
+    )
+
+
+def pack_iteration(record: IterationRecord) -> Row:
+    packed = {"steps": [pack_step(step) for step in record.steps], "last": record.last}
+    effects = {name: value for name in ("writes", "partial", "met_until") if (value := getattr(record, name))}
+    usage = record.usage
+    return (
+        record.loop,
+        path_key(record.path),
+        record.status,
+        record.identity,
+        storable(record.error) if record.error else "",
+        storable(record.cause) if record.cause else "",
+        record.duration,
+        usage.prompt_tokens,
+        usage.completion_tokens,
+        usage.cost,
+        results_text(record),
+        dump_json(effects) if effects else "{}",
+        dump_json(packed),
+    )
+
+
+def unpack_iteration(row: Row) -> IterationRecord:
+    """The last column may be left out."""
+    loop, key, status, identity, error, cause, duration, prompt_tokens, completion_tokens, cost, effects, *bulk = row
+    record = IterationRecord(loop, path_of(key), status, identity, error=error or None, cause=cause or None, **effects)
+    record.duration, record.usage = duration, Usage(prompt_tokens, completion_tokens, cost)
+    for packed in bulk:
+        record.steps, record.last = [unpack_step(step) for step in packed["steps"]], packed["last"]
+    return record
+
+
+def packed_outputs(packed: dict[str, Any]) -> dict[str, Any]:
+    """The outputs by step, from an iteration's `record` column."""
+    return {step["node"]: step["output"] for step in packed["steps"]}
+
+
+def pack_call(call: CallRecord) -> Row:
+    return call.step.node, path_key(call.path), call.key, call.step.status, dump_json(pack_step(call.step))

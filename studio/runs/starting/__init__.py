@@ -1,0 +1,1 @@
+"""What a new run or a retry is asked to do, and whether it may."""

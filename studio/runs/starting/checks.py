@@ -1,0 +1,133 @@
+"""Checks what a run is asked to do, and what a retry would reuse."""
+
+import asyncio
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Max
+
+from graph.batches import ROWS, check_columns, check_rows
+from graph.inputs import bind_inputs
+from graph.plan import Plan
+from graph.problems import Refusal
+from graph.values import quote
+from graph.wording import suggestion
+from runtime.dry_run import Forecast, dry_run
+from runtime.edits import with_edits
+from runtime.engine import check_ready
+from runtime.errands import Errand, Report
+from runtime.reuse import Fresh
+from runtime.services import Services
+from runtime.steps.subflow import Subflow
+from runtime.usage import Caps
+from studio.runs import slots
+from studio.runs.hosting.errands import earlier_errands
+from studio.runs.lifecycle import pause_if_abandoned
+from studio.runs.models import MOVING, Iteration, Run
+from studio.runs.paths import WIDTH
+from studio.runs.services import services_for
+from studio.runs.starting.earlier_calls import EarlierCalls
+from studio.runs.starting.edits import edits_after
+from studio.runs.starting.orders import Order, next_number, plan_of, plan_of_run, plan_of_version
+from studio.runs.threads import off_loop
+from studio.workspaces.models import Workspace
+
+
+def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
+    """A retry keeps the inputs that it is not given anew, and the items that were edited."""
+    pause_if_abandoned(earlier.pk)
+    earlier.refresh_from_db(fields=["status"])
+    if earlier.status in MOVING:
+        raise Refusal("The run is still going. Wait for it, or pause or cancel it, and then retry it.")
+    if earlier.parent_id and not earlier.has_ended:
+        raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {earlier.root_id}.")
+    kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
+    sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
+    inputs, sources = {**kept, **order.inputs}, {**sources, **order.sources}
+    order = replace(order, inputs=inputs, sources=sources, retry_of=earlier, edits=edits_after(earlier))
+    return replace(order, reuses_from=earlier.number) if _was_tried_since(earlier) else order
+
+
+def _was_tried_since(run: Run) -> bool:
+    """Whether the editor's latest trial came after this run, with no full run between them."""
+    if run.batch or run.parent_id or run.firing:
+        return False
+    trials = Run.objects.filter(flow=run.flow_id, number__gt=run.number, trial__isnull=False)
+    last_full = trials.aggregate(number=Max("reuses_from"))["number"]
+    return last_full is not None and last_full <= run.number
+
+
+def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
+    """Gives the inputs as the flow will see them, or raises Refusal."""
+    inputs = with_edits(bind_inputs(plan.inputs, order.inputs), order.edits)
+    if plan.batch:
+        check_rows(inputs[ROWS])
+    if order.batch:
+        check_columns(plan_of(order.document), order.batch, inputs[ROWS])
+    for name in order.fresh:
+        if name not in plan.nodes:
+            raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")
+    check_family_ready(plan, services_for(workspace), order.caps)
+    return inputs
+
+
+def check_family_ready(plan: Plan, services: Services, caps: Caps) -> None:
+    """The flow, and those that it is known to run."""
+    seen: set[int] = set()
+    unchecked = [plan]
+    while unchecked:
+        each = unchecked.pop()
+        try:
+            check_ready(each, services, caps)
+        except Refusal as refusal:
+            raise refusal if each is plan else Refusal(f"In flow {quote(each.name)}: {refusal}") from None
+        for node in each.nodes.values():
+            version = services.flows.get(node.settings.flow) if isinstance(node.settings, Subflow) else None
+            if version and version not in seen and node.reachable:
+                seen.add(version)
+                unchecked.append(plan_of_version(version))
+
+
+def check_resumable(run: Run, caps: Caps) -> None:
+    if not run.has_ended:
+        check_family_ready(plan_of_run(run), services_for(run.workspace), caps)
+
+
+def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:
+    """What the retry would reuse and call."""
+    retry = Run(flow=earlier.flow, number=next_number(earlier.flow), retry_of=earlier, reuses_from=order.reuses_from)
+    inputs, runs = check(order, plan, earlier.workspace), retry.lineage()[1:]
+
+    async def errands(errand: Errand) -> list[Report]:
+        return await off_loop(earlier_errands, runs, errand)
+
+    services, fresh = services_for(earlier.workspace), fresh_in(plan, order.fresh, runs)
+    outputs = EarlierCalls(runs).outputs
+    return asyncio.run(
+        dry_run(plan, inputs, services, outputs, earlier_errands=errands, trial=order.trial, fresh=fresh)
+    )
+
+
+def fresh_in(plan: Plan, names: Sequence[str], earlier_runs: Sequence[uuid.UUID]) -> Fresh:
+    """A loop's name stands for its whole body. An item has failed if it did so the last time that it ended."""
+    if not names:
+        return Fresh()
+    named = {node.id for node in plan.nodes.values() if any(n.id in names for n in (node, *plan.loops_around(node)))}
+    failed: set[tuple[str, str]] = set()
+    holding: set[tuple[str, str]] = set()
+    for run_id in reversed(earlier_runs):
+        rows = Iteration.objects.filter(run=run_id)
+        if failed:
+            # A trial of one step may have stopped short of the step that failed.
+            succeeded = set(rows.filter(status="succeeded", run__focus={}).values_list("loop", "identity"))
+            failed, holding = failed - succeeded, holding - succeeded
+        around: set[tuple[str, str]] = set()
+        for loop, key, identity in rows.filter(status="failed").values_list("loop", "path", "identity"):
+            failed.add((loop, identity))
+            outer = plan.loops_around(plan.nodes[loop]) if loop in plan.nodes else ()
+            around.update((each.id, key[: -WIDTH * depth]) for depth, each in enumerate(outer, 1))
+        for loop, key in around:
+            holding.update(rows.filter(loop=loop, path=key).values_list("loop", "identity"))
+    return Fresh(frozenset(named), *(frozenset(identity for _, identity in items) for items in (failed, holding)))

@@ -1,4 +1,4 @@
-"""Rules for lines and column names, shared by expressions and by the readers of files."""
+"""Plain text: its lines, names for a header's cells, and cutting it short."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -31,3 +31,18 @@ def column_names(header: Iterable[str]) -> list[str]:
         taken.add(name)
         names.append(name)
     return names
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[:longest] + "…"
+
+
+def shortened_with_length(text: str, longest: int) -> str:
+    """For where nobody may take the start for the whole."""
+    return text if len(text) <= longest else f"{text[:longest]}… (cut, of {len(text):,} characters)"
+
+
+def excerpt(text: str, longest: int = 400) -> str:
+    """The start of someone else's text, as one line that is safe to store and to print."""
+    line = shortened(" ".join(text[: 10 * longest].split()), longest)
+    return "".join(character if character.isprintable() else "\ufffd" for character in line)

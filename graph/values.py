@@ -8,6 +8,8 @@ from enum import Enum
 from itertools import chain
 from typing import Any, Final, NoReturn
 
+from graph.text import shortened
+
 # Far below Python's recursion limit, so that whatever walks or stores a value can do so recursively.
 MAX_DEPTH: Final = 100
 # Python refuses to write longer integers as text, so they could never be stored.
@@ -67,8 +69,7 @@ def as_text(value: Any) -> str:
 
 def quote(text: str) -> str:
     """Quote the start of a text for a message."""
-    shown = text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"
-    return _encode(shown).encode(errors="backslashreplace").decode()
+    return _encode(shortened(text, _SHOWN_CHARACTERS)).encode(errors="backslashreplace").decode()
 
 
 def describe(value: Any) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
 from graph.structural import BATCH_ROW, LOOP_OUTPUTS, StartSettings
+from graph.text import shortened_with_length
 from graph.values import LazyList, as_text, describe
 from graph.wiring import element_name
 from runtime.reuse import value_digest
@@ -119,4 +120,4 @@ def _shown(value: Any) -> Any:
     if isinstance(value, LazyList):
         return describe(value).capitalize()
     text = as_text(value)
-    return value if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}… (cut, of {len(text):,} characters)"
+    return value if len(text) <= LONGEST_SHOWN else shortened_with_length(text, LONGEST_SHOWN)

@@ -9,20 +9,12 @@ from studio.connections.api import ConnectionViewSet
 from studio.flows.api import FlowViewSet
 from studio.flows.examples.api import ExampleViewSet
 from studio.flows.kinds import KindsView
-from studio.runs.api.batches import BatchRoutes, ChangesView, StartBatchView
-from studio.runs.api.retries import RetryRoutes
-from studio.runs.api.runs import RunFileView, RunViewSet, StartRunView
-from studio.runs.insight.api import InsightRoutes
 from studio.secrets.api import SecretViewSet
 
 router = SimpleRouter()
 router.register("connections", ConnectionViewSet, basename="connection")
 router.register("examples", ExampleViewSet, basename="example")
 router.register("flows", FlowViewSet, basename="flow")
-router.register("runs", RunViewSet, basename="run")
-router.register("runs", RetryRoutes, basename="run-retry")
-router.register("runs", BatchRoutes, basename="run-batch")
-router.register("runs", InsightRoutes, basename="run-insight")
 router.register("secrets", SecretViewSet, basename="secret")
 router.register("asks", AskViewSet, basename="ask")
 
@@ -32,11 +24,8 @@ api = [
     path("", include("studio.triggers.urls")),
     path("kinds/", KindsView.as_view()),
     path("", include("studio.flows.attachments.urls")),
-    path("flows/<uuid:pk>/runs/", StartRunView.as_view()),
+    path("", include("studio.runs.api.urls")),
     path("flows/<uuid:pk>/", include("studio.trials.urls")),
-    path("flows/<uuid:pk>/batches/", StartBatchView.as_view()),
-    path("flows/<uuid:pk>/changes/", ChangesView.as_view()),
-    path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
     *router.urls,
 ]
 

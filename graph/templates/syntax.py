@@ -10,8 +10,10 @@ from jinja2.lexer import TokenStream
 from jinja2.parser import Parser
 
 from graph.templates.errors import TemplateError
+from graph.text import excerpt
 from graph.values import MAX_DIGITS
 
+_SHOWN = 80
 MAX_NESTING = 50
 
 _TOO_DEEP = f"It is nested more than {MAX_NESTING} deep (brackets, operators and filters each count)."
@@ -26,12 +28,7 @@ class Source:
     code: str
 
     def locate(self, problem: object) -> str:
-        return f"In {{{{ {_excerpt(self.code)} }}}}: {problem}"
-
-
-def _excerpt(code: str) -> str:
-    line = " ".join(code[:400].split())
-    return (line if len(line) <= 80 else line[:80] + "…").encode(errors="backslashreplace").decode()
+        return f"In {{{{ {excerpt(self.code, _SHOWN)} }}}}: {problem}"
 
 
 def split(text: str) -> Iterator[str | Source]:
@@ -53,14 +50,14 @@ def _find_end(text: str, start: int) -> int:
         if mark[0] == "{":
             open_braces += 1
         elif mark[0] in ("'", '"'):
-            raise TemplateError(f"A quote is never closed in {{{{ {_excerpt(text[start:])}")
+            raise TemplateError(f"A quote is never closed in {{{{ {excerpt(text[start:], _SHOWN)}")
         elif mark[0] == "}":
             if open_braces:
                 open_braces -= 1
             elif text.startswith("}}", mark.start()):
                 return mark.start()
     raise TemplateError(
-        f"The closing }}}} is missing after {{{{ {_excerpt(text[start:])}. "
+        f"The closing }}}} is missing after {{{{ {excerpt(text[start:], _SHOWN)}. "
         "For two braces as plain text, write {{ '{{' }}."
     )
 
@@ -98,10 +95,10 @@ def parse(code: str) -> nodes.Expr:
         parser = _Parser(code)
         tree = parser.parse_expression()
         if not parser.stream.eos:
-            found = _excerpt(str(parser.stream.current))
+            found = excerpt(str(parser.stream.current), _SHOWN)
             raise TemplateError(f'It cannot be read from "{found}" on. A key with spaces is written ["First Name"].')
     except TemplateSyntaxError as error:
-        problem = _excerpt(error.message or "").rstrip(".")
+        problem = excerpt(error.message or "", _SHOWN).rstrip(".")
         if "end of template" in problem:
             problem = "it ends before it is complete"
         raise TemplateError(f"It cannot be read: {problem}.") from None

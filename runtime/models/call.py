@@ -9,7 +9,7 @@ from runtime.models.loading import load_prices
 from runtime.models.pace import Limits
 from runtime.models.pacer import pacer_for
 from runtime.models.prices import cost_of
-from runtime.models.replies import Reply, answer_in, check_status, excerpt
+from runtime.models.replies import Reply, answer_in, check_status
 from runtime.models.request import Request
 from runtime.models.streaming import may_refuse_streams, with_usage
 from runtime.step import Attempt
@@ -60,7 +60,7 @@ async def _send_until_admitted(attempt: Attempt, connection: Connection, request
         if pacer.is_hopeless(began):
             raise Halt(
                 f"For ten minutes {connection.label} has answered nothing but 429, too many requests. "
-                f'Check its limits. It said: "{excerpt(reply.complaint, connection)}"'
+                f'Check its limits. It said: "{connection.excerpt(reply.complaint)}"'
             )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from graph.text import excerpt
 from graph.values import quote
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -68,8 +69,9 @@ class Connection:
             return f"The key of {self.label} is wrong. {fault}"
         return None
 
-    def masked(self, text: str) -> str:
-        return text.replace(self.api_key, "[key]") if len(self.api_key) >= SHORTEST_SECRET else text
+    def excerpt(self, text: str) -> str:
+        """Of its server's words. Masked first, so that the cut cannot leave half a key."""
+        return excerpt(text.replace(self.api_key, "[key]") if len(self.api_key) >= SHORTEST_SECRET else text)
 
 
 def address_fault(base_url: str) -> str | None:

@@ -6,7 +6,7 @@ from runtime.errors import Halt, StepError
 from runtime.models.choice import Unavailable
 from runtime.models.clients import build_client
 from runtime.models.connection import Connection
-from runtime.models.replies import Reply, check_status, excerpt
+from runtime.models.replies import Reply, check_status
 
 TIMEOUT = 15
 MOST_MODELS = 2000
@@ -45,4 +45,4 @@ def _names(reply: Reply, connection: Connection) -> list[str]:
             "Check the address: most end in /v1."
         )
     names = (entry.get("id") for entry in entries[:MOST_MODELS] if isinstance(entry, dict))
-    return sorted({excerpt(name, connection) for name in names if isinstance(name, str)})
+    return sorted({connection.excerpt(name) for name in names if isinstance(name, str)})

@@ -1,20 +1,15 @@
 """What a server's reply means. Compatible servers differ, so nothing about its shape is taken for granted."""
 
 import json
-import math
-import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import Any
 
 from runtime.errors import Halt, StepError
 from runtime.models.connection import Connection
+from runtime.retry_after import retry_after
 
-LONGEST_EXCERPT = 400
 RETRIED = frozenset({408, 409})
 # Far above any context window, and small enough that a run's sum fits a database integer.
 MOST_TOKENS = 10**9
@@ -81,21 +76,7 @@ class Reply:
 
     @property
     def retry_after(self) -> float | None:
-        """The seconds that the server asks us to wait."""
-        for header, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-            with suppress(KeyError, ValueError):
-                if 0 < (seconds := float(self.headers[header]) * unit) < math.inf:
-                    return seconds
-        # Measured on the server's clock where it tells its time, since ours may differ.
-        until, now = self._time("retry-after"), self._time("date") or time.time()
-        return until - now if until and until > now else None
-
-    def _time(self, header: str) -> float | None:
-        try:
-            moment = parsedate_to_datetime(self.headers.get(header, ""))
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        except (ValueError, OverflowError):
-            return None
+        return retry_after(self.headers)
 
     @property
     def tokens(self) -> Tokens | None:
@@ -111,13 +92,6 @@ class Reply:
 
 def is_stream(headers: Mapping[str, str]) -> bool:
     return headers.get("content-type", "").lower().startswith("text/event-stream")
-
-
-def excerpt(text: str, connection: Connection) -> str:
-    """A server's words, made fit to store and show. Masked first, so that the cut cannot leave half a key."""
-    line = " ".join(connection.masked(text)[: 10 * LONGEST_EXCERPT].split())
-    line = "".join(character if character.isprintable() else "\ufffd" for character in line)
-    return line if len(line) <= LONGEST_EXCERPT else line[:LONGEST_EXCERPT] + "…"
 
 
 def check_status(reply: Reply, connection: Connection) -> None:
@@ -136,7 +110,7 @@ def check_status(reply: Reply, connection: Connection) -> None:
         message = f"The model server refused the request ({status}).{advice}{_said(reply, connection)}"
         raise StepError(message, cause=f"request refused with {status}", retry=False)
     if status >= 300:
-        target = excerpt(reply.headers.get("location", "another address"), connection)
+        target = connection.excerpt(reply.headers.get("location", "another address"))
         message = f"The model server redirects to {target} ({status}). Correct the address of {connection.label}."
         raise StepError(message, cause="model server redirects", retry=False)
 
@@ -155,7 +129,7 @@ def answer_in(reply: Reply, connection: Connection) -> str:
     if not isinstance(message, dict):
         raise StepError(_no_completion(reply, connection), cause="reply is no chat completion")
     if refusal := message.get("refusal"):
-        words = excerpt(str(refusal), connection)
+        words = connection.excerpt(str(refusal))
         raise StepError(f'The model refused to answer: "{words}"', cause="answer refused", retry=False)
     if finish in ("error", "abort"):
         raise StepError("The model server broke off its answer.", cause="answer broken off")
@@ -182,5 +156,5 @@ def _no_completion(reply: Reply, connection: Connection) -> str:
 def _said(reply: Reply, connection: Connection) -> str:
     if reply.body.lstrip().startswith(b"<"):
         return " It sent a web page (HTML)."
-    words = excerpt(reply.complaint, connection)
+    words = connection.excerpt(reply.complaint)
     return f' It said: "{words}"' if words else ""

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from graph.text import shortened
 from runtime.errors import Rejection
 from runtime.models.connection import Connection
 
@@ -48,8 +49,7 @@ class Request:
 
 
 def second_chance(rejection: Rejection) -> str:
-    answer = rejection.answer
-    shown = answer if len(answer) <= LONGEST_REJECTED_ANSWER else answer[:LONGEST_REJECTED_ANSWER] + "…"
+    shown = shortened(rejection.answer, LONGEST_REJECTED_ANSWER)
     return (
         "An earlier answer to the user's message was rejected. Give a new one that mends this.\n"
         f"Why it was rejected: {rejection.reason}\n"

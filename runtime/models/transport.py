@@ -12,7 +12,7 @@ import openai
 from runtime.errors import ConnectionFault
 from runtime.models.chunks import BrokenOff, assemble
 from runtime.models.connection import Connection
-from runtime.models.replies import Reply, excerpt, is_stream
+from runtime.models.replies import Reply, is_stream
 from runtime.models.streaming import Streaming
 from runtime.sockets import KEEP_ALIVE, allow_many_sockets
 
@@ -69,7 +69,7 @@ class Client:
             connection = self._connection
             raise ConnectionFault(
                 f"The model server at {connection.base_url} cannot be reached: "
-                f"{excerpt(_root_cause(error), connection)}. Check that it is running, and the address of "
+                f"{connection.excerpt(_root_cause(error))}. Check that it is running, and the address of "
                 f"{connection.label}.",
                 cause="model server unreachable",
             ) from None

@@ -2,6 +2,7 @@
 
 from pydantic_monty import MontyRuntimeError, MontySyntaxError
 
+from graph.text import shortened
 from runtime.errors import StepError
 from runtime.sandbox.abilities import MAX_MEMORY, MODULES
 from runtime.sandbox.program import Program
@@ -16,7 +17,7 @@ PROGRAM = "<python-input-0>"
 
 def wording(message: str) -> str:
     """The sandbox's message as a sentence of bounded length."""
-    text = message if len(message) <= LONGEST_MESSAGE else message[:LONGEST_MESSAGE] + "…"
+    text = shortened(message, LONGEST_MESSAGE)
     text = text.replace("The monty syntax parser does not yet support", "Python steps do not support")
     text = text.replace("Monty does not support", "Python steps do not support")
     return text if text.endswith((".", "?", "!", "…")) else f"{text}."

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from http.client import responses
 from typing import Any
 
+from graph.text import excerpt
 from graph.values import as_text, check_json, parse_json
 from runtime.errors import StepError
-from runtime.models import replies
+from runtime.retry_after import retry_after
 from runtime.web.masking import Masks
 
 REQUEST_TIMEOUT = 408
@@ -24,7 +25,7 @@ class Reply:
 
     @property
     def retry_after(self) -> float | None:
-        return replies.Reply(self.status, self.headers, b"").retry_after
+        return retry_after(self.headers)
 
     @property
     def may_change(self) -> bool:
@@ -46,9 +47,7 @@ def said(reply: Reply, masks: Masks) -> str:
     text = as_text(masks.value(_body(reply))).strip()
     if text[:15].lower().startswith(("<!doctype html", "<html")):
         return " It sent a web page (HTML)."
-    line = " ".join(text[: 10 * replies.LONGEST_EXCERPT].split())
-    shown = "".join(each if each.isprintable() else "\ufffd" for each in line[: replies.LONGEST_EXCERPT])
-    return f" It said: {shown}{'…' * (len(line) > len(shown))}" if line else ""
+    return f" It said: {excerpt(text)}" if text else ""
 
 
 def _body(reply: Reply) -> Any:

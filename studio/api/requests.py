@@ -1,11 +1,18 @@
 """Checking what a request says."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rest_framework import serializers
 
 from graph.values import MAX_DEPTH
 from graph.wording import suggestion
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+D = TypeVar("D", bound="DataclassInstance")
 
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
@@ -28,3 +35,8 @@ def checked(serializer: type[serializers.Serializer[Any]], data: Any, *, partial
         # JSON in a form's field is read by DRF, which sets no limit.
         raise serializers.ValidationError(f"A value is nested more than {MAX_DEPTH} levels deep.") from None
     return dict(instance.validated_data)
+
+
+def built_from(form: Mapping[str, Any], kind: type[D]) -> D:
+    """A dataclass from those of a checked form's values that it has fields for."""
+    return kind(**{field.name: form[field.name] for field in fields(kind) if field.name in form})

@@ -16,10 +16,11 @@ from rest_framework.viewsets import GenericViewSet
 
 from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
+from studio.api.fields import TextOrNull
 from studio.api.requests import UUID_PATTERN, Form, checked
 from studio.asks.answering import TooLate, answer
 from studio.asks.models import Ask
-from studio.runs.api.serializers import RunAskSerializer, TextOrNull
+from studio.runs.api.serializers.runs import RunAskSerializer
 from studio.runs.models import Run
 from studio.workspaces.access import permitted
 

@@ -12,6 +12,7 @@ from rest_framework.views import APIView
 
 from graph.kinds import Policies, Settings
 from runtime.catalogue import GROUPS, catalogue
+from studio.api.fields import texts
 
 
 class KindSerializer(serializers.Serializer[Any]):
@@ -21,7 +22,7 @@ class KindSerializer(serializers.Serializer[Any]):
     group = serializers.ChoiceField(GROUPS)
     icon = serializers.CharField()
     color = serializers.CharField()
-    ports = serializers.ListField(child=serializers.CharField())
+    ports = texts()
     ports_from = serializers.CharField(allow_null=True, help_text="A setting whose entries are ports too")
     summary = serializers.CharField(allow_null=True, help_text="The setting that the card shows")
     top_level_only = serializers.BooleanField()

@@ -6,13 +6,12 @@ from rest_framework import serializers
 from graph.validator import validate
 from runtime.catalogue import catalogue
 from studio.api.errors import ProblemSerializer
+from studio.api.fields import LARGEST_NUMBER, workspace_field
 from studio.api.requests import Form
 from studio.flows.attachments.serializers import AttachmentSerializer
 from studio.flows.models import Flow
-from studio.runs.api.serializers import RunSummarySerializer
+from studio.runs.api.serializers.runs import RunSummarySerializer
 from studio.workspaces.access import may
-
-LARGEST_NUMBER = 2**31 - 2
 
 
 class FlowBasics(serializers.Serializer[Any]):
@@ -46,14 +45,14 @@ class FlowSerializer(FlowBasics):
 
 class NewFlowSerializer(Form):
     document = serializers.JSONField()
-    workspace = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
+    workspace = workspace_field()
 
 
 class DraftSerializer(serializers.Serializer[Any]):
     """Other keys are ignored, so that a flow can be sent back as it was fetched."""
 
     document = serializers.JSONField()
-    revision = serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER)
+    revision = serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER - 1)
 
 
 class ConflictSerializer(serializers.Serializer[Any]):
@@ -62,7 +61,7 @@ class ConflictSerializer(serializers.Serializer[Any]):
 
 
 class FlowQuery(serializers.Serializer[Any]):
-    workspace = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
+    workspace = workspace_field()
     search = serializers.CharField(required=False, help_text="Words that the name holds, in any order")
     deleted = serializers.BooleanField(required=False, help_text="The deleted flows, in place of the others")
 

@@ -16,8 +16,8 @@ from runtime.usage import Usage
 from studio.asks.answering import open_asks
 from studio.fields import dump_json
 from studio.runs import slots
-from studio.runs.api.serializers import RunAskSerializer, RunSummarySerializer
-from studio.runs.api.standing_serializers import StandingSerializer
+from studio.runs.api.serializers.runs import RunAskSerializer, RunSummarySerializer
+from studio.runs.api.serializers.state import StandingSerializer
 from studio.runs.items.step_asks import add_asks
 from studio.runs.models import Run, RunFile
 from studio.runs.recording.packing import unpack_step

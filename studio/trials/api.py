@@ -13,7 +13,7 @@ from runtime.focus import Focus
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
 from studio.flows.models import Flow
-from studio.runs.api.runs import STARTED, start
+from studio.runs.api.routes.starting import STARTED, start
 from studio.runs.services import services_for
 from studio.runs.starting import checks
 from studio.runs.starting.sending import changes

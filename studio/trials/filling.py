@@ -10,6 +10,7 @@ from graph.plan import PlanNode
 from graph.templates import FillError, TemplateError, compile_text
 from graph.templates.bounds import write
 from graph.templates.syntax import split
+from graph.text import shortened_with_length
 from runtime.scope import Lookup
 from studio.trials.known import NotKnown
 
@@ -84,4 +85,4 @@ def _filled(code: str, lookup: Lookup) -> Part:
 
 
 def _cut(kind: PartKind, text: str) -> Part:
-    return Part(kind, text if len(text) <= LONGEST_PART else f"{text[:LONGEST_PART]}… ({len(text):,} characters)")
+    return Part(kind, shortened_with_length(text, LONGEST_PART))

@@ -6,8 +6,8 @@ from graph.inputs import InputType
 from graph.shapes import Origin
 from graph.structural import MAX_ITERATIONS, MAX_LOOP_DEPTH
 from studio.api.requests import Form
-from studio.runs.api.item_serializers import StepRecordSerializer
-from studio.runs.api.serializers import RunSummarySerializer
+from studio.runs.api.serializers.items import StepRecordSerializer
+from studio.runs.api.serializers.runs import RunSummarySerializer
 from studio.runs.starting.sending import ChangeSerializer
 from studio.trials.filling import PartKind
 

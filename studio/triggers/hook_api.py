@@ -24,7 +24,7 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
 from studio.api.streams import streamed
 from studio.runs import slots
-from studio.runs.api.serializers import UsageSerializer
+from studio.runs.api.serializers.state import UsageSerializer
 from studio.runs.models import MOVING, Run, Status
 from studio.triggers.firing import fire
 from studio.triggers.floods import admit

@@ -26,7 +26,7 @@ OPTIONS = {"application/json": forms.ReadingOptionsSerializer}
 
 def uploaded(request: Request) -> tuple[list[File], dict[str, Any]]:
     options = checked(forms.UploadSerializer, request.data)
-    return [File(file.name, file.read()) for file in options.pop("file")], options
+    return forms.files_from(options.pop("file")), options
 
 
 def previewed(files: list[File], options: dict[str, Any]) -> Response:

@@ -11,6 +11,7 @@ from django.forms import model_to_dict
 from graph.kinds import check_name
 from graph.problems import Refusal
 from graph.shapes import Shape
+from graph.text import shortened
 from graph.values import quote
 from runtime.tables import File, Reading, Table, read_files
 from studio.fields import dump_json
@@ -43,7 +44,7 @@ def name_of_files(files: Sequence[File]) -> str:
 
 def summary_of(files: Sequence[File], table: Table) -> dict[str, Any]:
     preview, size = [], 0
-    for row in map(_shortened, table.rows[:PREVIEW_ROWS]):
+    for row in map(_previewed, table.rows[:PREVIEW_ROWS]):
         preview.append(row)
         if (size := size + len(dump_json(row))) > PREVIEW_BYTES:
             break
@@ -58,14 +59,14 @@ def summary_of(files: Sequence[File], table: Table) -> dict[str, Any]:
     }
 
 
-def _shortened(value: Any) -> Any:
+def _previewed(value: Any) -> Any:
     match value:
-        case str() if len(value) > PREVIEW_TEXT:
-            return value[:PREVIEW_TEXT] + "…"
+        case str():
+            return shortened(value, PREVIEW_TEXT)
         case dict():
-            return {key: _shortened(entry) for key, entry in value.items()}
+            return {key: _previewed(entry) for key, entry in value.items()}
         case list():
-            return [_shortened(entry) for entry in value[:PREVIEW_ROWS]]
+            return [_previewed(entry) for entry in value[:PREVIEW_ROWS]]
     return value
 
 

@@ -1,9 +1,11 @@
+from collections.abc import Iterable
 from typing import Any, get_args
 
 from rest_framework import serializers
 
-from runtime.tables import MAX_ROWS, Format
+from runtime.tables import MAX_ROWS, File, Format
 from studio.api.errors import RefusalSerializer
+from studio.api.fields import texts
 from studio.api.requests import Form
 
 
@@ -33,6 +35,10 @@ class UploadSerializer(ReadingOptionsSerializer):
     )
 
 
+def files_from(uploads: Iterable[Any]) -> list[File]:
+    return [File(upload.name, upload.read()) for upload in uploads]
+
+
 class CopyAttachmentSerializer(Form):
     to = serializers.CharField()
 
@@ -49,7 +55,7 @@ class ReadingSerializer(serializers.Serializer[Any]):
 
 class HowReadSerializer(serializers.Serializer[Any]):
     reading = ReadingSerializer()
-    sheets = serializers.ListField(child=serializers.CharField())
+    sheets = texts()
 
 
 class UnreadableSerializer(RefusalSerializer, HowReadSerializer):
@@ -59,9 +65,9 @@ class UnreadableSerializer(RefusalSerializer, HowReadSerializer):
 class FilePreviewSerializer(HowReadSerializer):
     name = serializers.CharField()
     rows = serializers.IntegerField()
-    columns = serializers.ListField(child=serializers.CharField())
+    columns = texts()
     preview = serializers.ListField(help_text="The first rows, with long texts shortened")
-    notes = serializers.ListField(child=serializers.CharField())
+    notes = texts()
 
 
 class AttachmentSerializer(FilePreviewSerializer):

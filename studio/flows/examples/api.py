@@ -9,10 +9,11 @@ from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
 from studio.api.errors import RefusalSerializer
+from studio.api.fields import texts, workspace_field
 from studio.api.requests import Form, checked
 from studio.flows.examples.copies import copy_example
 from studio.flows.examples.shelf import EXAMPLES
-from studio.flows.serializers import LARGEST_NUMBER, FlowSerializer
+from studio.flows.serializers import FlowSerializer
 from studio.workspaces.access import workspace_for_new
 
 
@@ -20,12 +21,12 @@ class ExampleSerializer(serializers.Serializer[Any]):
     slug = serializers.CharField()
     name = serializers.CharField()
     description = serializers.CharField()
-    shows = serializers.ListField(child=serializers.CharField())
+    shows = texts()
     needs_model = serializers.BooleanField()
 
 
 class ExampleCopySerializer(Form):
-    workspace = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
+    workspace = workspace_field()
 
 
 class ExampleViewSet(ViewSet):

@@ -1,23 +1,17 @@
-"""The bodies of the requests that start and resume runs."""
+"""The bodies of the requests that start, resume and retry runs."""
 
-import math
 from typing import Any
 
 from rest_framework import serializers
 
-from graph.structural import MAX_ITERATIONS
+from graph.structural import MAX_CONCURRENCY, MAX_ITERATIONS
+from runtime.usage import Caps
+from studio.api.fields import Dollars, texts
 from studio.api.requests import Form
-from studio.runs.api.serializers import texts
+from studio.flows.attachments.serializers import ReadingOptionsSerializer, UploadSerializer
+from studio.runs.api.serializers.runs import ON_ERROR
 
 MOST_TOKENS = 10**15
-
-
-class Dollars(serializers.FloatField):
-    def to_internal_value(self, data: Any) -> float:
-        value = super().to_internal_value(data)
-        if math.isnan(value):
-            self.fail("invalid")
-        return value
 
 
 class CapsSerializer(Form):
@@ -25,12 +19,55 @@ class CapsSerializer(Form):
     max_cost = Dollars(required=False, allow_null=True, min_value=0, max_value=10**9)
 
 
-class NewRunSerializer(CapsSerializer):
-    inputs = serializers.DictField(required=False)
+def caps_in(form: dict[str, Any]) -> Caps:
+    return Caps(form.get("max_tokens"), form.get("max_cost"))
+
+
+class TermsSerializer(CapsSerializer):
     trial = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=MAX_ITERATIONS)
+
+
+class NewRunSerializer(TermsSerializer):
+    inputs = serializers.DictField(required=False)
+
+
+class RunWithFilesSerializer(NewRunSerializer, ReadingOptionsSerializer):
+    """Beside these, each file is a field named after its input. Repeat the name for several documents."""
+
+    inputs = serializers.JSONField(required=False, help_text="The other inputs, as a JSON object")  # type: ignore[assignment]
+
+    def validate_inputs(self, inputs: Any) -> Any:
+        if not isinstance(inputs, dict):
+            raise serializers.ValidationError('Write an object of inputs by name, such as {"tone": "formal"}.')
+        return inputs
 
 
 class RetrySerializer(NewRunSerializer):
     draft = serializers.BooleanField(required=False, help_text="Take the flow's current draft and attachments")
     fresh = texts(required=False)
     dry_run = serializers.BooleanField(required=False)
+
+
+class NewItemSerializer(Form):
+    item = serializers.JSONField(allow_null=True)
+
+
+class BatchOptionsSerializer(TermsSerializer):
+    on_error = serializers.ChoiceField(ON_ERROR, required=False)
+    concurrency = serializers.IntegerField(required=False, min_value=1, max_value=MAX_CONCURRENCY)
+    columns = serializers.JSONField(
+        required=False, help_text="For an input that does not take the column of its own name, the one that it takes"
+    )
+
+    def validate_columns(self, columns: Any) -> Any:
+        if not isinstance(columns, dict) or not all(isinstance(column, str) for column in columns.values()):
+            raise serializers.ValidationError('Write an object of inputs and columns, such as {"name": "First name"}.')
+        return columns
+
+
+class BatchOfRowsSerializer(BatchOptionsSerializer):
+    rows = serializers.ListField(help_text="Each an object of inputs and other columns, or null")
+
+
+class BatchOfFileSerializer(BatchOptionsSerializer, UploadSerializer):
+    pass

@@ -5,11 +5,12 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import serializers
 
+from studio.api.fields import workspace_field
 from studio.runs.models import Run, Status
 
 
 class RunQuery(serializers.Serializer[Any]):
-    workspace = serializers.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
+    workspace = workspace_field()
     flow = serializers.UUIDField(required=False)
     status = serializers.ChoiceField(Status.values, required=False)
     trial = serializers.BooleanField(required=False, allow_null=True, help_text="Only trials, or only full runs")

@@ -8,8 +8,8 @@ from rest_framework.response import Response
 
 from graph.problems import Refusal
 from studio.api.requests import checked
-from studio.runs.api.queries import column_of, selection_from
-from studio.runs.api.routes import RunRoutes
+from studio.runs.api.routes.base import RunRoutes
+from studio.runs.api.selections import column_of, selection_from
 from studio.runs.insight.comparison import Comparison
 from studio.runs.insight.sample import Sample
 from studio.runs.insight.serializers import CompareQuery, ComparisonSerializer, InsightQuery, InsightSerializer

@@ -6,7 +6,7 @@ from typing import Any
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.values import as_text, quote
-from studio.runs.api.serializers import RunSummarySerializer
+from studio.runs.api.serializers.runs import RunSummarySerializer
 from studio.runs.insight.matching import Group, Pair, Result, Side, matched
 from studio.runs.insight.sample import Sample
 from studio.runs.insight.spending import spending

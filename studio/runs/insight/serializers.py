@@ -5,9 +5,9 @@ from typing import Any, get_args
 from rest_framework import serializers
 
 from studio.api.paging import Paging
-from studio.runs.api.item_serializers import ITERATION_STATUSES, TableColumnSerializer, indexes
 from studio.runs.api.queries import COLUMN_KEYS, LoopQuery, PassQuery
-from studio.runs.api.serializers import RunSummarySerializer
+from studio.runs.api.serializers.items import ITERATION_STATUSES, TableColumnSerializer, indexes
+from studio.runs.api.serializers.runs import RunSummarySerializer
 from studio.runs.insight.matching import Group
 from studio.runs.starting.differences import DifferenceSerializer
 

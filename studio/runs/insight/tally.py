@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Hashable
+from functools import partial
 from typing import Generic, TypeVar
+
+from graph import text
 
 MOST_KEPT = 40_000
 LONGEST_SHOWN = 200
@@ -10,8 +13,7 @@ LONGEST_SHOWN = 200
 T = TypeVar("T")
 
 
-def shortened(text: str) -> str:
-    return text if len(text) <= LONGEST_SHOWN else text[:LONGEST_SHOWN] + "…"
+shortened = partial(text.shortened, longest=LONGEST_SHOWN)
 
 
 class Tally(Generic[T]):

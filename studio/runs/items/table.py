@@ -4,6 +4,7 @@ from itertools import groupby, islice
 from typing import Any
 
 from graph.plan import PlanNode
+from graph.text import shortened
 from graph.values import as_text
 from runtime.records import IterationRecord
 from studio.runs.items.columns import Column, Columns, outputs_of
@@ -34,7 +35,7 @@ def _show_row(
     outputs, cells = outputs_of(record), {}
     for column in columns:
         if (value := column.value(item, outputs)) is not None:
-            cells[column.key] = _cut(as_text(len(value) if column.node in inner_loops else value))
+            cells[column.key] = shortened(as_text(len(value) if column.node in inner_loops else value), LONGEST_CELL)
     return {
         "iteration": record.path,
         "status": run.shown_status(record.status),
@@ -46,7 +47,3 @@ def _show_row(
             if step.status != "succeeded"
         ],
     }
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"

@@ -10,8 +10,7 @@ from asgiref.sync import sync_to_async
 from channels.layers import get_channel_layer
 from django.db import DatabaseError
 
-from studio.runs.api.serializers import RunStateSerializer
-from studio.runs.api.standing_serializers import StandingSerializer
+from studio.runs.api.serializers.state import RunStateSerializer, StandingSerializer
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import path_of
 

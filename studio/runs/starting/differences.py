@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from graph.kinds import Policies
 from graph.plan import Plan, PlanNode
+from graph.text import shortened_with_length
 from graph.values import as_text
 
 LONGEST_SHOWN = 5_000
@@ -43,7 +44,8 @@ def differences(before: Plan, after: Plan) -> list[Difference]:
         old, new = dict(_settings(before, earlier)), dict(_settings(after, node))
         for setting in new | old:
             if (was := as_text(old.get(setting))) != (now := as_text(new.get(setting))):
-                found.append(Difference(node.id, node.title, "changed", setting, _shown(was), _shown(now)))
+                shown = (shortened_with_length(text, LONGEST_SHOWN) for text in (was, now))
+                found.append(Difference(node.id, node.title, "changed", setting, *shown))
     gone = (node for node in before.nodes.values() if node.id not in after.nodes)
     return found + [Difference(node.id, node.title, "removed") for node in gone]
 
@@ -61,7 +63,3 @@ def _settings(plan: Plan, node: PlanNode) -> Iterator[tuple[str, Any]]:
     yield "Inside", around.id if around and not around.is_batch else None
     exits = (f"{port}: " * bool(port) + level.nodes[target].id for port, target in node.exits)
     yield "Leads to", ", ".join(sorted(exits))
-
-
-def _shown(text: str) -> str:
-    return text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}… (cut, of {len(text):,} characters)"

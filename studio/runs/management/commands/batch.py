@@ -9,7 +9,7 @@ from graph.problems import Refusal
 from graph.structural import MAX_CONCURRENCY
 from studio.flows.files import read_flow
 from studio.flows.models import Flow
-from studio.runs.api.serializers import ON_ERROR
+from studio.runs.api.serializers.runs import ON_ERROR
 from studio.runs.console.commands import RunCommand, pairs
 from studio.runs.console.file_options import add_reading_options, files_at, reading_in
 from studio.runs.items.batches import stream_batch

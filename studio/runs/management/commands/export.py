@@ -6,8 +6,8 @@ from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
 from studio.command import StudioCommand
-from studio.runs.api.item_serializers import ITERATION_STATUSES
-from studio.runs.api.queries import selection_from
+from studio.runs.api.selections import selection_from
+from studio.runs.api.serializers.items import ITERATION_STATUSES
 from studio.runs.console.commands import find_run
 from studio.runs.items.export import ExportFormat, export
 

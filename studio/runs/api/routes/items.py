@@ -18,7 +18,6 @@ from studio.api.paging import Paging
 from studio.api.requests import checked
 from studio.api.streams import streamed
 from studio.runs import slots
-from studio.runs.api import item_serializers as shown
 from studio.runs.api.queries import (
     ItemQuery,
     MapQuery,
@@ -26,10 +25,11 @@ from studio.runs.api.queries import (
     SelectionQuery,
     StepQuery,
     TableQuery,
-    selection_from,
 )
-from studio.runs.api.routes import RunRoutes
-from studio.runs.api.serializers import RunOverviewSerializer
+from studio.runs.api.routes.base import RunRoutes
+from studio.runs.api.selections import selection_from
+from studio.runs.api.serializers import items as shown
+from studio.runs.api.serializers.runs import RunOverviewSerializer
 from studio.runs.items.item_map import show_map
 from studio.runs.items.rows import LoopRows, failed_rows
 from studio.runs.items.step_asks import add_asks

@@ -1,11 +1,10 @@
-"""What the routes about retrying take and give."""
+"""What the API says about retrying a run."""
 
 from typing import Any
 
 from rest_framework import serializers
 
-from studio.api.requests import Form
-from studio.runs.api.serializers import texts
+from studio.api.fields import texts
 from studio.runs.starting.differences import DifferenceSerializer
 from studio.runs.starting.sending import ChangeSerializer
 
@@ -46,15 +45,6 @@ class FailedCallsSerializer(serializers.Serializer[Any]):
     exact = serializers.BooleanField(
         help_text="False if branches, inner loops or a great many failures make it a guess"
     )
-
-
-class EditQuery(serializers.Serializer[Any]):
-    loop = serializers.CharField()
-    index = serializers.IntegerField(min_value=0, max_value=10**6 - 1)
-
-
-class NewItemSerializer(Form):
-    item = serializers.JSONField(allow_null=True)
 
 
 class ItemEditSerializer(serializers.Serializer[Any]):

@@ -6,34 +6,29 @@ from django.http import HttpResponseBase
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import APIView
 
+from graph.problems import Refusal
+from graph.values import quote
 from studio.api.requests import checked
 from studio.api.streams import streamed
+from studio.fields import storable
 from studio.runs import slots
-from studio.runs.api.queries import SelectionQuery, selection_from
-from studio.runs.api.routes import RunRoutes
+from studio.runs.api.queries import CONTENT_TYPES, ExportQuery
+from studio.runs.api.routes.base import RunRoutes
+from studio.runs.api.selections import selection_from
+from studio.runs.api.serializers.runs import RunFileSerializer
+from studio.runs.items.batches import stream_batch
 from studio.runs.items.export import export
 from studio.runs.items.selection import Selection
 from studio.runs.models import Run, RunFile
 from studio.runs.recording.files import zipped_files
-
-CONTENT_TYPES = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "csv": "text/csv; charset=utf-8",
-    "jsonl": "application/jsonl; charset=utf-8",
-}
-
-
-class ExportQuery(SelectionQuery):
-    format = serializers.ChoiceField(list(CONTENT_TYPES), default="csv")
-
-
-class RunFileSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField()
+from studio.storage import blob_pieces
+from studio.workspaces.access import fetch
 
 
 def download_name(run: Run, ending: str) -> str:
@@ -79,3 +74,26 @@ class DownloadRoutes(RunRoutes):
     def variables(self, request: Request, pk: str) -> HttpResponseBase:
         run = self.run("view")
         return streamed(slots.stream_object(run, run.variables), "application/json")
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(["get"], detail=True)
+    def batch(self, request: Request, pk: str) -> HttpResponseBase:
+        """The result of a batch that has ended: every row with its output or its error."""
+        run = self.run("view")
+        if not run.batch:
+            raise Refusal("This run is not a batch. Its items are under iterations/.")
+        if not run.has_ended:
+            raise Refusal(
+                f"The batch is {run.status}, and has a result once it has ended. Its rows are under iterations/."
+            )
+        return streamed(stream_batch(run), "application/json")
+
+
+class RunFileView(APIView):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: Any, name: str) -> HttpResponseBase:
+        """A file that `output_file` saved. Always a download, so that a page in it never runs here."""
+        file = RunFile.objects.filter(run=fetch(request.user, "view", Run.summaries(), pk), name=storable(name)).first()
+        if file is None:
+            raise NotFound(f"The run has no file {quote(name)}.")
+        return streamed(blob_pieces(file.stored_as), "application/octet-stream", name.rpartition("/")[2])

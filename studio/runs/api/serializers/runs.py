@@ -2,27 +2,14 @@
 
 from typing import Any, get_args
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from graph.batches import OnError
-from studio.runs.api.item_serializers import StepRecordSerializer
-from studio.runs.api.standing_serializers import StandingSerializer
-from studio.runs.counts import Counts, with_queued
-from studio.runs.models import Run, Status
+from studio.api.fields import texts
+from studio.runs.api.serializers.items import StepRecordSerializer
+from studio.runs.api.serializers.state import RunStateSerializer, StandingSerializer
+from studio.runs.models import Run
 from studio.runs.paths import path_of
-
-
-class TextOrNull(serializers.CharField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(allow_null=True, **options)
-
-    def to_representation(self, value: Any) -> Any:
-        return value or None
-
-
-def texts(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), **options)
 
 
 class StoredPath(serializers.ListField):
@@ -30,35 +17,6 @@ class StoredPath(serializers.ListField):
 
     def to_representation(self, data: Any) -> list[Any]:
         return list(path_of(data))
-
-
-class UsageSerializer(serializers.Serializer[Any]):
-    prompt_tokens = serializers.IntegerField()
-    completion_tokens = serializers.IntegerField()
-    total_tokens = serializers.IntegerField()
-
-
-class LoopCountsSerializer(serializers.Serializer[Any]):
-    total = serializers.IntegerField()
-    succeeded = serializers.IntegerField()
-    failed = serializers.IntegerField()
-    running = serializers.IntegerField()
-    waiting = serializers.IntegerField()
-    queued = serializers.IntegerField()
-    source_total = serializers.IntegerField(help_text="The total without `limit` or a trial")
-
-
-class RunStateSerializer(serializers.Serializer[Any]):
-    status = serializers.ChoiceField(Status.values)
-    error = TextOrNull()
-    reason = TextOrNull()
-    usage = UsageSerializer()
-    cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
-    loops = serializers.SerializerMethodField()
-
-    @extend_schema_field(serializers.DictField(child=LoopCountsSerializer()))
-    def get_loops(self, run: Run) -> dict[str, Counts]:
-        return with_queued(run.loops)
 
 
 class ParentSerializer(serializers.Serializer[Any]):
@@ -144,3 +102,11 @@ class RunSerializer(RunOverviewSerializer):
     variables_url = serializers.CharField(allow_null=True, help_text="Streams the variables, if they are over 1 MB")
     files = texts()
     asks = RunAskSerializer(many=True, help_text="The open questions, those of its children too")
+
+
+class StartedRunSerializer(RunSerializer):
+    notes = texts(help_text="On how the files that were sent with it were read")
+
+
+class RunFileSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()

@@ -10,11 +10,11 @@ from rest_framework.response import Response
 from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
-from studio.runs.api import retry_serializers as shapes
-from studio.runs.api.forms import RetrySerializer
-from studio.runs.api.queries import PassQuery
-from studio.runs.api.routes import RunRoutes
-from studio.runs.api.runs import STARTED, order_from, start
+from studio.runs.api.forms import NewItemSerializer, RetrySerializer
+from studio.runs.api.queries import EditQuery, PassQuery
+from studio.runs.api.routes.base import RunRoutes
+from studio.runs.api.routes.starting import STARTED, order_from, start
+from studio.runs.api.serializers import retries as shown
 from studio.runs.models import ItemEdit
 from studio.runs.paths import path_key
 from studio.runs.presenting import chosen_loop, outline_of
@@ -22,7 +22,7 @@ from studio.runs.starting import checks, edits, retrying
 
 
 class RetryRoutes(RunRoutes):
-    @extend_schema(request=RetrySerializer, responses={200: shapes.DryRunSerializer, **STARTED})
+    @extend_schema(request=RetrySerializer, responses={200: shown.DryRunSerializer, **STARTED})
     @action(["post"], detail=True)
     def retry(self, request: Request, pk: str) -> Response:
         """A new run that reuses what it can."""
@@ -42,13 +42,13 @@ class RetryRoutes(RunRoutes):
         }
         return Response(forecast.as_json() | details)
 
-    @extend_schema(responses=shapes.SinceSerializer)
+    @extend_schema(responses=shown.SinceSerializer)
     @action(["get"], detail=True)
     def since(self, request: Request, pk: str) -> Response:
         """How the flow's draft and files differ from the run's, and whether the run has been retried."""
         return Response(retrying.since(self.run("view")))
 
-    @extend_schema(parameters=[PassQuery], responses=shapes.FailedCallsSerializer)
+    @extend_schema(parameters=[PassQuery], responses=shown.FailedCallsSerializer)
     @action(["get"], detail=True, url_path="failed-calls")
     def failed_calls(self, request: Request, pk: str) -> Response:
         """The calls that retrying a loop's failed items would take. Unlike a dry run, it works while the run goes."""
@@ -56,11 +56,11 @@ class RetryRoutes(RunRoutes):
         loop = chosen_loop(outline_of(run), query.get("loop"), run)
         return Response(retrying.failed_calls(run, loop, query.get("parent", ())))
 
-    @extend_schema(parameters=[shapes.EditQuery], responses=shapes.ItemEditSerializer)
+    @extend_schema(parameters=[EditQuery], responses=shown.ItemEditSerializer)
     @action(["get"], detail=True)
     def edit(self, request: Request, pk: str) -> Response:
         """What an item has been edited to, for the run's retries."""
-        run, query = self.run("view"), checked(shapes.EditQuery, request.query_params)
+        run, query = self.run("view"), checked(EditQuery, request.query_params)
         plan = outline_of(run)
         try:
             edits.source_keys(plan, chosen_loop(plan, query["loop"], run))
@@ -70,14 +70,14 @@ class RetryRoutes(RunRoutes):
         return Response({"obstacle": None, "edited": edit is not None, "item": edit.item if edit else None})
 
     @extend_schema(
-        parameters=[shapes.EditQuery],
-        request=shapes.NewItemSerializer,
-        responses={200: shapes.ItemEditSerializer, 400: RefusalSerializer},
+        parameters=[EditQuery],
+        request=NewItemSerializer,
+        responses={200: shown.ItemEditSerializer, 400: RefusalSerializer},
     )
     @edit.mapping.put
     def save_edit(self, request: Request, pk: str) -> Response:
         """Retries take this in place of the item. Writing the item as it was takes the edit back."""
-        run, query = self.run("edit"), checked(shapes.EditQuery, request.query_params)
-        plan, item = outline_of(run), checked(shapes.NewItemSerializer, request.data)["item"]
+        run, query = self.run("edit"), checked(EditQuery, request.query_params)
+        plan, item = outline_of(run), checked(NewItemSerializer, request.data)["item"]
         edits.save_edit(run, plan, chosen_loop(plan, query["loop"], run), query["index"], item)
         return self.edit(request, pk)

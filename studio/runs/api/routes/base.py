@@ -1,7 +1,7 @@
 from rest_framework.viewsets import GenericViewSet
 
 from studio.api.requests import UUID_PATTERN
-from studio.runs.api.serializers import RunSerializer
+from studio.runs.api.serializers.runs import RunSerializer
 from studio.runs.models import Run
 from studio.workspaces.access import Action, fetch
 

@@ -1,0 +1,55 @@
+"""Listing, reading and controlling runs. The other groups of routes join these."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from studio.api.errors import RefusalSerializer
+from studio.api.requests import checked
+from studio.runs import lifecycle
+from studio.runs.api import forms
+from studio.runs.api.listing import RunQuery, select_runs
+from studio.runs.api.routes.canvas import CanvasRoutes
+from studio.runs.api.routes.downloads import DownloadRoutes
+from studio.runs.api.routes.items import ItemRoutes
+from studio.runs.api.routes.retries import RetryRoutes
+from studio.runs.api.serializers.runs import RunSerializer, RunSummarySerializer
+from studio.runs.presenting import show_run
+from studio.runs.starting import checks
+from studio.workspaces.access import may, visible
+
+CHANGED = {200: RunSerializer, 400: RefusalSerializer}
+
+
+class RunViewSet(CanvasRoutes, ItemRoutes, DownloadRoutes, RetryRoutes):
+    @extend_schema(responses=RunSerializer)
+    def retrieve(self, request: Request, pk: str) -> Response:
+        run = self.run("view")
+        return Response(show_run(run, can_edit=may(request.user, "edit", run.workspace_id)))
+
+    @extend_schema(request=None, responses=CHANGED)
+    @action(["post"], detail=True)
+    def pause(self, request: Request, pk: str) -> Response:
+        """Calls in flight finish and are kept. The run is paused once they have, with its parents and children."""
+        lifecycle.pause(self.run("edit").root_id)
+        return self.retrieve(request, pk)
+
+    @extend_schema(request=None, responses=CHANGED)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        lifecycle.cancel(self.run("edit").pk)
+        return self.retrieve(request, pk)
+
+    @extend_schema(request=forms.CapsSerializer, responses=CHANGED)
+    @action(["post"], detail=True)
+    def resume(self, request: Request, pk: str) -> Response:
+        run, caps = self.run("edit"), forms.caps_in(checked(forms.CapsSerializer, request.data))
+        checks.check_resumable(run, caps)
+        lifecycle.requeue(run.root_id, caps)
+        return self.retrieve(request, pk)
+
+    @extend_schema(parameters=[RunQuery], responses=RunSummarySerializer(many=True))
+    def list(self, request: Request) -> Response:
+        runs = visible(request.user, select_runs(checked(RunQuery, request.query_params)))
+        return self.get_paginated_response(RunSummarySerializer(self.paginate_queryset(runs), many=True).data)

@@ -1,0 +1,92 @@
+"""Starting runs and batches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from graph.batches import ROWS, Batch
+from graph.plan import Plan
+from runtime.tables import Reading
+from studio.api.bodies import JsonParser
+from studio.api.errors import RefusalSerializer
+from studio.api.requests import built_from, checked
+from studio.flows.attachments.serializers import files_from
+from studio.flows.models import Flow
+from studio.runs.api import forms
+from studio.runs.api.serializers.runs import StartedRunSerializer
+from studio.runs.presenting import show_run
+from studio.runs.services import services_for
+from studio.runs.starting import checks
+from studio.runs.starting.orders import Order, batched, order_for, plan_of, record
+from studio.runs.starting.sending import ChangeSerializer, changes
+from studio.runs.starting.uploads import with_files
+from studio.workspaces.access import fetch
+
+STARTED = {202: StartedRunSerializer, 400: RefusalSerializer}
+
+
+def order_from(
+    form: dict[str, Any], document: Any, attached_to: Flow | None, batch: Batch | None = None
+) -> tuple[Order, Plan]:
+    terms = {"trial": form.get("trial"), "caps": forms.caps_in(form), "fresh": form.get("fresh", ())}
+    return order_for(document, form.get("inputs", {}), attached_to, batch=batch, **terms)
+
+
+def start(request: Request, order: Order, plan: Plan, flow: Flow, notes: Sequence[str] = ()) -> Response:
+    checks.check(order, plan, flow.workspace)
+    return Response({**show_run(record(order, flow, user=request.user), can_edit=True), "notes": notes}, 202)
+
+
+class StartRunView(APIView):
+    parser_classes = [JsonParser, MultiPartParser]
+
+    @extend_schema(
+        request={"application/json": forms.NewRunSerializer, "multipart/form-data": forms.RunWithFilesSerializer},
+        responses=STARTED,
+    )
+    def post(self, request: Request, pk: Any) -> Response:
+        """Runs the saved draft. Its attachments fill the inputs that are given neither as values nor as files."""
+        flow = fetch(request.user, "edit", Flow.objects.all(), pk)
+        if request.content_type.startswith("multipart/"):
+            form = checked(forms.RunWithFilesSerializer, request.POST)
+        else:
+            form = checked(forms.NewRunSerializer, request.data)
+        files = {name: files_from(given) for name, given in request.FILES.lists()}
+        order, plan = order_from(form, flow.draft, flow)
+        order, notes = with_files(order, files, built_from(form, Reading), flow.workspace_id)
+        return start(request, order, plan, flow, notes)
+
+
+class StartBatchView(APIView):
+    parser_classes = [JsonParser, MultiPartParser]
+
+    @extend_schema(
+        request={"application/json": forms.BatchOfRowsSerializer, "multipart/form-data": forms.BatchOfFileSerializer},
+        responses=STARTED,
+    )
+    def post(self, request: Request, pk: Any) -> Response:
+        """Runs the saved draft once for each row, of a list or of a file."""
+        flow = fetch(request.user, "edit", Flow.objects.all(), pk)
+        form = checked(forms.BatchOfFileSerializer if request.FILES else forms.BatchOfRowsSerializer, request.data)
+        plan, batch = plan_of(flow.draft), built_from(form, Batch)
+        order = Order(flow.draft, {}, trial=form.get("trial"), caps=forms.caps_in(form), batch=batch)
+        if request.FILES:
+            files = {ROWS: files_from(form["file"])}
+            order, notes = with_files(order, files, built_from(form, Reading), flow.workspace_id)
+        else:
+            order, notes = replace(order, inputs={ROWS: form["rows"]}), []
+        return start(request, order, batched(plan, batch), flow, notes)
+
+
+class ChangesView(APIView):
+    @extend_schema(responses={200: ChangeSerializer(many=True), 400: RefusalSerializer})
+    def get(self, request: Request, pk: Any) -> Response:
+        """The requests other than GET that a run of the saved draft may send."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        return Response(ChangeSerializer(changes(plan_of(flow.draft), services_for(flow.workspace)), many=True).data)

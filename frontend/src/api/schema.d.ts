@@ -1394,6 +1394,7 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            trial?: number | null;
             /**
              * @description * `continue` - continue
              *     * `fail_fast` - fail_fast
@@ -1403,7 +1404,6 @@ export interface components {
             concurrency?: number;
             /** @description For an input that does not take the column of its own name, the one that it takes */
             columns?: unknown;
-            trial?: number | null;
             /**
              * @description * `csv` - csv
              *     * `workbook` - workbook
@@ -1434,6 +1434,7 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            trial?: number | null;
             /**
              * @description * `continue` - continue
              *     * `fail_fast` - fail_fast
@@ -1443,7 +1444,6 @@ export interface components {
             concurrency?: number;
             /** @description For an input that does not take the column of its own name, the one that it takes */
             columns?: unknown;
-            trial?: number | null;
             /** @description Each an object of inputs and other columns, or null */
             rows: unknown[];
         };
@@ -1977,10 +1977,10 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            trial?: number | null;
             inputs?: {
                 [key: string]: unknown;
             };
-            trial?: number | null;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewSecret: {
@@ -2386,10 +2386,10 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            trial?: number | null;
             inputs?: {
                 [key: string]: unknown;
             };
-            trial?: number | null;
             /** @description Take the flow's current draft and attachments */
             draft?: boolean;
             fresh?: string[];
@@ -2620,9 +2620,9 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            trial?: number | null;
             /** @description The other inputs, as a JSON object */
             inputs?: unknown;
-            trial?: number | null;
             /**
              * @description * `csv` - csv
              *     * `workbook` - workbook

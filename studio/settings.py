@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import environ  # type: ignore[import-untyped]
 
 from graph.problems import Refusal
+from studio.cluster.addresses import postgresql_at
 from studio.home import kept_key, open_home
 from studio.public_url import public_url
 
@@ -77,7 +78,7 @@ TEMPLATES = [
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-DATABASES = {
+DATABASES: dict[str, dict[str, Any]] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "studio.sqlite3",
@@ -90,6 +91,8 @@ DATABASES = {
         },
     }
 }
+if database_url := env.str("DATABASE_URL", default=""):
+    DATABASES["default"] = postgresql_at(database_url)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Each is an open file while its request lasts, and a process may often have only 1,024.

@@ -1,7 +1,7 @@
-import shutil
 from contextlib import closing
 
 import pytest
+from django.conf import settings as django_settings
 from hypothesis import settings
 
 from tests.forking import ForkedProduct
@@ -9,6 +9,7 @@ from tests.gate import Gate
 from tests.lasting.studio import LastingStudio
 from tests.model_server import ModelServer
 from tests.product import Product
+from tests.servers import Postgres, Redis
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -35,9 +36,36 @@ def gate(model):
 
 
 @pytest.fixture(scope="session")
-def prepared(tmp_path_factory):
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings, request):
+    if django_settings.ON_CLUSTER:
+        django_settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgres").port
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """It goes with its home or its server. PostgreSQL would not drop it while the studio's threads are connected."""
+    return True
+
+
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory, request):
     """A migrated home with an administrator who is logged in, made once because that takes seconds."""
     product = Product(tmp_path_factory.mktemp("prepared"))
+    if django_settings.ON_CLUSTER:
+        product.postgres = request.getfixturevalue("postgres")
+        product.env["DATABASE_URL"] = product.postgres.new_database()
     product.add_administrator()
     product.session = product.command("shell", "--verbosity", 0, "--command", LOG_IN).stdout.strip()
     return product
@@ -47,8 +75,7 @@ def prepared(tmp_path_factory):
 def product(tmp_path, model, prepared):
     """The commands, on a copy of that home, with `model` as the environment's connection."""
     product = ForkedProduct(tmp_path, model.url)
-    shutil.copytree(prepared.home, product.home)
-    product.token = prepared.token
+    product.copy(prepared)
     return product
 
 

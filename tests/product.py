@@ -2,20 +2,24 @@
 
 import json
 import os
+import shutil
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
 import httpx2
 import psutil
+import psycopg
 from websockets.sync.client import connect
 
 MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 USERNAME, PASSWORD = "admin", "a long test password"
 PATIENCE = 90
+OWN_SETTINGS = ("OPENAI", "LOOPSTUDIO", "DATABASE_URL", "REDIS_URL")
 
 
 def eventually(condition):
@@ -30,8 +34,8 @@ def eventually(condition):
 class Product:
     def __init__(self, folder, model_url=None, program=MANAGE):
         self.folder, self.home, self.program = folder, folder / "home", program
-        self.token = None
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI", "LOOPSTUDIO"))}
+        self.token = self.postgres = self.redis = None
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(OWN_SETTINGS)}
         self.env |= {"LOOPSTUDIO_HOME": str(self.home), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
         # Without cached bytecode, each of the tests' hundreds of commands would compile the project again.
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -43,8 +47,35 @@ class Product:
     def is_untouched(self):
         return self.env == self._first_env and not self._has_started
 
-    def move_to(self, home):
-        self.home, self.env["LOOPSTUDIO_HOME"] = home, str(home)
+    def copy(self, other):
+        """Begins with a copy of the other's home and database, on the same servers."""
+        shutil.copytree(other.home, self.home)
+        self.token, self.postgres, self.redis = other.token, other.postgres, other.redis
+        if self.postgres:
+            self.env["DATABASE_URL"] = self.postgres.new_database(other.env["DATABASE_URL"])
+        if self.redis:
+            self.env["REDIS_URL"] = self.redis.new_database()
+        self._first_env = dict(self.env)
+
+    def move_to(self, other):
+        """Acts on the other's own home and database from now on."""
+        self.home = other.home
+        self.env |= {name: other.env[name] for name in self.env.keys() & {"LOOPSTUDIO_HOME", *OWN_SETTINGS}}
+
+    @contextmanager
+    def database(self):
+        """A connection, whose transaction is committed at the end."""
+        if url := self.env.get("DATABASE_URL"):
+            connection = psycopg.connect(url)
+        else:
+            connection = sqlite3.connect(self.home / "studio.sqlite3", timeout=PATIENCE)
+        with closing(connection), connection:
+            yield connection
+
+    def sql(self, statement):
+        with self.database() as database:
+            cursor = database.execute(statement)
+            return cursor.fetchall() if cursor.description else None
 
     def file(self, content, suffix=".json"):
         """A path that holds those bytes, or that value as JSON."""

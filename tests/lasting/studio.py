@@ -1,16 +1,15 @@
 """One studio that serves test after test, since starting one takes longer than most of them."""
 
 import fcntl
-import shutil
-import sqlite3
 import sys
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
 
+from tests.lasting.snapshot import Snapshot
 from tests.model_server import ModelServer
-from tests.product import PATIENCE, Product, Server, eventually
+from tests.product import Product, Server, eventually
 
 MANAGE = [sys.executable, str(Path(__file__).with_name("manage.py"))]
 
@@ -32,7 +31,7 @@ class LastingStudio:
         """A client of the studio. The product's commands act on its home from now on."""
         first = self._server or self._start()
         self._relay.respond = model.respond
-        product.move_to(self._product.home)
+        product.move_to(self._product)
         clean = False
         try:
             with Server(first.process, first.log, product.token, first.url, first.setup_url) as server:
@@ -41,7 +40,7 @@ class LastingStudio:
             if self._is_undisturbed() and not model.refusals:
                 with self._between_requests():
                     self._end_runs()
-                    self._restore()
+                    self._snapshot.restore()
                 clean = self._is_undisturbed()
         finally:
             if not clean:
@@ -50,8 +49,8 @@ class LastingStudio:
     def _start(self):
         self._relay = self._open.enter_context(ModelServer())
         self._product = Product(self._new_folder(), self._relay.url, MANAGE)
-        shutil.copytree(self._prepared.home, self._product.home)
-        self._product.token = self._prepared.token
+        self._product.copy(self._prepared)
+        self._snapshot = Snapshot(self._product)
         self._server = self._open.enter_context(self._product.serving())
         self._runner = self._server.runner
         return self._server
@@ -69,22 +68,6 @@ class LastingStudio:
             yield
 
     def _end_runs(self):
-        with _database(self._product) as database:
-            database.execute("UPDATE runs_run SET request = 'cancel'")
-            moving = "SELECT 1 FROM runs_run WHERE supervised AND status IN ('queued', 'running')"
-            eventually(lambda: not database.execute(moving).fetchone())
-
-    def _restore(self):
-        """Ids go on from where they were, since the studio remembers things by them."""
-        with _database(self._product) as database:
-            database.execute("ATTACH ? AS prepared", [str(self._prepared.home / "studio.sqlite3")])
-            tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-            database.execute("BEGIN")
-            for (table,) in database.execute(tables).fetchall():
-                database.execute(f"DELETE FROM main.{table}")
-                database.execute(f"INSERT INTO main.{table} SELECT * FROM prepared.{table}")
-            database.execute("COMMIT")
-
-
-def _database(product):
-    return closing(sqlite3.connect(product.home / "studio.sqlite3", timeout=PATIENCE, isolation_level=None))
+        self._product.sql("UPDATE runs_run SET request = 'cancel'")
+        moving = "SELECT 1 FROM runs_run WHERE supervised AND status IN ('queued', 'running')"
+        eventually(lambda: not self._product.sql(moving))

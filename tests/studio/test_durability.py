@@ -3,8 +3,6 @@
 import json
 import resource
 import signal
-import sqlite3
-from contextlib import closing
 
 import psutil
 import pytest
@@ -71,7 +69,7 @@ def test_a_run_has_one_owner_and_one_that_was_frozen_past_its_lease_writes_nothi
     frozen, run_id = product.begin(ASK, {"rows": ROWS})
     gate.wait_for(1)
     assert f"process {frozen.pid}" in product.json("resume", run_id)["error"]
-    with closing(sqlite3.connect(product.home / "studio.sqlite3", timeout=PATIENCE)) as database, database:
+    with product.database() as database:
         database.execute("UPDATE runs_run SET lease_until = '2000-01-01 00:00:00'")
         # Only now, so that it cannot freeze while it holds the write lock.
         frozen.send_signal(signal.SIGSTOP)

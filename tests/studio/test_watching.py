@@ -1,9 +1,7 @@
 """What a viewer is sent: the truth, and for the items that it follows, their text as it comes."""
 
 import json
-import sqlite3
 import threading
-from contextlib import closing
 
 import pytest
 from websockets.exceptions import ConnectionClosedError
@@ -142,9 +140,8 @@ def test_a_run_gives_the_version_that_it_ran_and_not_the_draft(editor):
 
 def test_the_socket_of_a_deleted_run_closes_quietly(product, server):
     run_id = server.settled(server.begin(flow(ask("ok", "Go on?"))))["id"]
-    with server.socket(run_id) as socket, closing(sqlite3.connect(product.home / "studio.sqlite3")) as database:
+    with server.socket(run_id) as socket:
         socket.send(json.dumps({"watch": []}))
-        with database:
-            database.execute("DELETE FROM runs_run")
+        product.command("shell", "--command", "Run.objects.all().delete()")
         assert {json.loads(message)["status"] for message in socket} == {"waiting"}
     assert (socket.close_reason, server.log.read_text()) == ("The run has been deleted.", "")

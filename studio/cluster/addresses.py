@@ -1,0 +1,47 @@
+"""Reads DATABASE_URL and REDIS_URL. They hold passwords, so no message repeats them."""
+
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ  # type: ignore[import-untyped]
+
+from graph.problems import Refusal
+
+POSTGRESQL_OPTIONS = {
+    "application_name": "loopstudio",
+    "connect_timeout": 5,
+    # A process that freezes in a transaction must lose its locks well before anyone's lease runs out.
+    "options": "-c idle_in_transaction_session_timeout=10s",
+    # A server that vanishes without a word is given up after about ten seconds, and not after hours.
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "tcp_user_timeout": 10_000,
+}
+
+
+def postgresql_at(url: str) -> dict[str, Any]:
+    """An entry of Django's DATABASES. The address's own options win over ours."""
+    example = "postgresql://user:password@host:5432/name"
+    _check("DATABASE_URL", url, ("postgresql", "postgres"), example, "psycopg")
+    database: dict[str, Any] = environ.Env.db_url_config(url, engine="studio.cluster.postgresql")
+    if not database["NAME"]:
+        raise Refusal(f"DATABASE_URL names no database. It looks like {example}.")
+    return {**database, "OPTIONS": {**POSTGRESQL_OPTIONS, **database.get("OPTIONS", {})}}
+
+
+def redis_at(url: str) -> str:
+    _check("REDIS_URL", url, ("redis", "rediss"), "redis://host:6379/0", "celery", "channels_redis")
+    return url
+
+
+def _check(name: str, url: str, schemes: tuple[str, ...], example: str, *libraries: str) -> None:
+    try:
+        parts = urlsplit(url)
+        is_sound = parts.scheme in schemes and parts.port != 0
+    except ValueError:
+        is_sound = False
+    if not is_sound:
+        raise Refusal(f"{name} must look like {example}, with signs such as / and # in a password percent-encoded.")
+    if not all(map(find_spec, libraries)):
+        raise Refusal(f'{name} needs more libraries. In Loop Studio\'s folder, run: pip install ".[cluster]"')

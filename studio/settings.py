@@ -10,6 +10,7 @@ import environ  # type: ignore[import-untyped]
 from graph.problems import Refusal
 from studio.cluster.addresses import postgresql_at
 from studio.home import kept_key, open_home
+from studio.operations.days import days_to_keep
 from studio.public_url import public_url
 
 env = environ.Env()
@@ -48,6 +49,7 @@ INSTALLED_APPS = [
     "studio.runs",
     "studio.asks",
     "studio.triggers",
+    "studio.operations",
 ]
 MIDDLEWARE = [
     "studio.pages.HealthCheck",
@@ -103,6 +105,9 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"
+
+_keep_days = env.str("LOOPSTUDIO_KEEP_DAYS", default="")
+KEEP_DAYS = days_to_keep(_keep_days, "LOOPSTUDIO_KEEP_DAYS") if _keep_days else 0
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "/login"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

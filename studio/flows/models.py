@@ -39,6 +39,7 @@ class Flow(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True, blank=True)
+    last_erased_run = models.PositiveIntegerField(default=0, help_text="Its number, so that none is given twice")
 
     # This is also the manager of `workspace.flows`, so no look-up by name or id finds a deleted flow.
     objects = Undeleted()

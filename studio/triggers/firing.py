@@ -1,5 +1,6 @@
 """Starting a trigger's run, once."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db import IntegrityError
@@ -22,7 +23,9 @@ def checked_order(trigger: Trigger, given: dict[str, Any]) -> Order:
     return order
 
 
-def fire(trigger: Trigger, key: str, given: dict[str, Any]) -> tuple[Run, bool]:
+def fire(
+    trigger: Trigger, key: str, given: dict[str, Any], claim: Callable[[], None] = lambda: None
+) -> tuple[Run, bool]:
     """The run for that key, and whether this call started it. The database lets only one process succeed."""
     name = f"{trigger.kind} {key}"
     earlier = Run.objects.filter(trigger=trigger, firing=name)
@@ -35,7 +38,7 @@ def fire(trigger: Trigger, key: str, given: dict[str, Any]) -> tuple[Run, bool]:
         raise
     assert trigger.flow.published
     try:
-        run = record(order, trigger.flow, firing=Firing(trigger.pk, name, trigger.flow.published))
+        run = record(order, trigger.flow, firing=Firing(trigger.pk, name, trigger.flow.published, claim))
     except IntegrityError:
         if first := earlier.first():
             return first, False

@@ -19,6 +19,10 @@ logger = logging.getLogger(__name__)
 LOOK_SECONDS = 1
 
 
+class NoLongerDue(Exception):
+    """Another process has fired that time, or someone has changed the schedule."""
+
+
 def next_time(trigger: Trigger, now: datetime) -> datetime | None:
     is_timed = trigger.enabled and trigger.kind == Trigger.Kind.SCHEDULE
     return next(times_after(now, trigger.cron, trigger.time_zone), None) if is_timed else None
@@ -35,10 +39,18 @@ def fire_due(now: datetime) -> None:
 def _fire_once(trigger: Trigger, now: datetime) -> None:
     """The next time is counted from now, so times missed by a stopped studio, or during a long run, fire once."""
     assert trigger.next_at
-    following = None
+    following, still_due = None, Trigger.objects.filter(pk=trigger.pk, next_at=trigger.next_at)
+
+    def claim() -> None:
+        # The run's own mark of the time lasts only until retention erases it.
+        if not still_due.update(next_at=following):
+            raise NoLongerDue
+
     try:
         following = next_time(trigger, now)
-        fire(trigger, trigger.next_at.isoformat(), {})
+        fire(trigger, trigger.next_at.isoformat(), {}, claim)
+    except NoLongerDue:
+        return
     except Refusal as refusal:
         logger.warning("The schedule %s started no run: %s", trigger.pk, refusal)
     except FileNotFoundError:
@@ -49,7 +61,7 @@ def _fire_once(trigger: Trigger, now: datetime) -> None:
         # It would otherwise end the process that hosts every run, and again at each restart.
         logger.exception("The schedule %s started no run.", trigger.pk)
         note_fault(trigger, "The studio met an unexpected error. Its log says why.")
-    Trigger.objects.filter(pk=trigger.pk, next_at=trigger.next_at).update(next_at=following)
+    still_due.update(next_at=following)
 
 
 async def keep_schedules(stopping: asyncio.Event) -> None:

@@ -1,8 +1,9 @@
 from studio.runs.models.parts import Call, ErrandRow, ItemEdit, Iteration, RunFile, RunPart, SourcePage, Strip, Wake
-from studio.runs.models.run import ENDED, MOVING, Run, Status
+from studio.runs.models.run import ENDED, ERASED, MOVING, Run, Status
 
 __all__ = [
     "ENDED",
+    "ERASED",
     "MOVING",
     "Call",
     "ErrandRow",

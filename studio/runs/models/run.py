@@ -23,6 +23,13 @@ class Status(models.TextChoices):
 
 MOVING = (Status.QUEUED, Status.RUNNING)
 ENDED = (Status.SUCCEEDED, Status.PARTIAL, Status.FAILED, Status.CANCELLED)
+# In place of a status, while retention takes the run apart.
+ERASED = "erased"
+
+
+class Kept(models.Manager["Run"]):
+    def get_queryset(self) -> "models.QuerySet[Run]":
+        return super().get_queryset().exclude(status=ERASED)
 
 
 class Run(models.Model):
@@ -85,6 +92,8 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = Kept()
 
     class Meta:
         ordering = ["-created_at"]

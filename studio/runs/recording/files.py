@@ -17,6 +17,7 @@ from runtime.records import Path
 from studio.runs.leases import Lease
 from studio.runs.models import Run, RunFile
 from studio.runs.paths import path_key
+from studio.storage import run_folder
 
 FILES_AT_ONCE = 500
 
@@ -30,7 +31,7 @@ def save_run_file(lease: Lease, name: str, data: bytes, order: Path) -> None:
     if existing:
         default_storage.delete(existing.stored_as)
     try:
-        stored_as = default_storage.save(f"runs/{lease.run_id}/{name}", ContentFile(data))
+        stored_as = default_storage.save(f"{run_folder(lease.run_id)}/{name}", ContentFile(data))
     except (FileExistsError, NotADirectoryError):
         message = f"The file {quote(name)} needs a folder with the name of another of the run's files."
         raise StepError(message, cause="the file name cannot be used", retry=False) from None

@@ -1,16 +1,16 @@
 """What a new run is asked to do, and recording it."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
 
 from graph.batches import Batch, batch_plan
 from graph.plan import Plan
+from graph.problems import Refusal
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from runtime.edits import ListEdits
@@ -57,6 +57,8 @@ class Firing:
     trigger_id: uuid.UUID
     name: str
     version: FlowVersion
+    claim: Callable[[], None]
+    """Called in the transaction that records the run, which it undoes by raising."""
 
 
 def order_for(
@@ -90,7 +92,8 @@ def plan_of_run(run: Run) -> Plan:
 
 
 def next_number(flow: Flow) -> int:
-    return (flow.runs.aggregate(last=Max("number"))["last"] or 0) + 1
+    last = flow.runs.order_by("-number").values_list("number", flat=True).first() or 0
+    return max(last, Flow.with_deleted().values_list("last_erased_run", flat=True).get(pk=flow.pk)) + 1
 
 
 def record(
@@ -107,9 +110,8 @@ def record(
     edits = slots.store(flow.workspace_id, list(order.edits)) if order.edits else {}
     with transaction.atomic():
         flow.lock()
-        if order.retry_of and not origin and (not order.trial or open_asks(order.retry_of).exists()):
-            # The retry takes its place. Resumed, it would pay for the same calls, and ask the same questions.
-            lifecycle.cancel_if_unfinished(order.retry_of.pk)
+        if order.retry_of and not origin:
+            _hold_for_retry(order.retry_of, is_trial=bool(order.trial))
         cause = origin or firing
         run = Run(
             workspace_id=flow.workspace_id,
@@ -136,6 +138,16 @@ def record(
             run.parent, run.parent_node, run.parent_path = origin.parent, origin.node, origin.path
             run.ancestry, run.started_by_id = origin.parent.line, origin.parent.started_by_id
         if firing:
+            firing.claim()
             run.trigger_id, run.firing = firing.trigger_id, firing.name
         run.save(force_insert=True)
     return run
+
+
+def _hold_for_retry(earlier: Run, *, is_trial: bool) -> None:
+    # Retention takes this lock too, and then looks for retries.
+    if not Run.objects.select_for_update().filter(pk=earlier.root_id).values("pk").first():
+        raise Refusal("The run that this would retry was old, and has just been erased. Start a new run.")
+    if not is_trial or open_asks(earlier).exists():
+        # The retry takes its place. Resumed, it would pay for the same calls, and ask the same questions.
+        lifecycle.cancel_if_unfinished(earlier.pk)

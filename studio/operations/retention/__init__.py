@@ -1,0 +1,1 @@
+"""Erasing what is old and no longer needed."""

@@ -10,7 +10,7 @@ BUNDLE := studio/web/index.html
 # Folders too, so that removing a file also rebuilds.
 FRONTEND := $(shell find frontend -name node_modules -prune -o -print)
 
-.PHONY: run setup test test-frontend lint lint-python lint-frontend chromium soak prerequisites
+.PHONY: run setup test test-frontend test-wheel lint lint-python lint-frontend chromium soak prerequisites
 .DELETE_ON_ERROR:
 
 run: $(RUNTIME) $(BUNDLE)
@@ -19,11 +19,15 @@ run: $(RUNTIME) $(BUNDLE)
 setup: $(TOOLS) $(BUNDLE)
 
 test:
-	@$(MAKE) --no-print-directory -j2 lint test-frontend setup chromium
+	@$(MAKE) --no-print-directory -j2 lint test-frontend test-wheel setup chromium
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 test-frontend: $(PACKAGES)
 	npm --prefix frontend test
+
+# After the front end's packages, so that the build finds them in npm's cache.
+test-wheel: $(TOOLS) $(PACKAGES)
+	$(BIN)/python -m pytest -q tests/release/wheel_check.py
 
 lint: lint-python lint-frontend
 

@@ -13,5 +13,6 @@ class FrontEnd(BuildHookInterface[Any]):
         npm = shutil.which("npm")
         if npm is None:
             raise SystemExit("Building Loop Studio needs Node.js 20.19 or newer, with npm, for its front end.")
-        for arguments in ("ci", "--no-audit", "--no-fund"), ("run", "build"):
+        # The build's tools are development packages, which npm leaves out where NODE_ENV is "production".
+        for arguments in ("ci", "--include=dev", "--prefer-offline", "--no-audit", "--no-fund"), ("run", "build"):
             subprocess.run([npm, *arguments], cwd=Path(self.root, "frontend"), check=True)

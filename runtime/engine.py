@@ -72,6 +72,8 @@ class Engine:
         self.wakes = Wakes(plan, [node for node in plan.nodes.values() if node.is_a(Checkpoint)])
         self.digests: dict[str, dict[str, str]] = {}
         """For each `ask`, those of the values upstream that no item changes."""
+        self.weighed: dict[tuple[str, str], tuple[list[Any], int]] = {}
+        """For each `set` step and variable, the last list that it built and that list's size."""
         self.spent = NO_USAGE
         """By this run's own steps, since the journal last took it."""
         self.has_local_steps = any(_step(node).local for node in plan.nodes.values())

@@ -27,7 +27,10 @@ class Journal(Protocol):
         """Waits if too much is unwritten."""
 
     def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
-        """Every iteration of that pass that has begun, in item order. Their steps are most of the work."""
+        """Every iteration of that pass that has begun, in item order. Their steps are most of the work.
+
+        A write that a later iteration replaces may be left out.
+        """
 
     async def call(self, node: str, path: Path) -> CallRecord | None:
         """This run's record of that call."""

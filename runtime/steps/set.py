@@ -7,6 +7,7 @@ from graph.templates import FillError, compile_value
 from graph.templates.bounds import check_size, weigh
 from graph.values import check_json
 from runtime.errors import StepError
+from runtime.overlap import shared_ends
 from runtime.step import Attempt, Step
 
 
@@ -33,15 +34,33 @@ class SetVariables(Step):
         return {"type": "object", "properties": {name: {} for name in self.values}}
 
     async def run(self, attempt: Attempt) -> dict[str, Any]:
-        written = attempt.node.config["values"]
         try:
             # With each item, a loop can wrap a variable in one more list, or in a list that holds it twice.
-            check_json(self.values)
-            check_size(sum(weigh(self.values[name]) for name in written if not _is_passed_on(written[name])))
+            check_size(sum(_checked_size(attempt, name, value) for name, value in self.values.items()))
         except (ValueError, FillError) as error:
             raise StepError(str(error), retry=False) from None
         attempt.writes.update(self.values)
         return self.values
+
+
+def _checked_size(attempt: Attempt, name: str, value: Any) -> int:
+    """How much the step has built. Of a list that it built before, only what has changed is walked."""
+    is_built, key = not _is_passed_on(attempt.node.config["values"][name]), (attempt.node.id, name)
+    if not isinstance(value, list):
+        check_json({name: value})
+        return weigh(value) if is_built else 0
+    before, size = attempt.engine.weighed.get(key, ([], 0))
+    head, tail = shared_ends(before, value)
+    gone, added = (each[head : len(each) - tail] for each in (before, value))
+    check_json({name: added})
+    size = size + _weight(added) - _weight(gone) if is_built else 0
+    check_size(size)
+    attempt.engine.weighed[key] = value, size
+    return size
+
+
+def _weight(entries: list[Any]) -> int:
+    return weigh(entries) if entries else 0
 
 
 def _is_passed_on(written: Any) -> bool:

@@ -10,11 +10,10 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from runtime.records import Path
 from runtime.views import LoopOutput
 from studio.fields import dump_json
-from studio.runs.items.rows import next_records
 from studio.runs.models import Run
+from studio.runs.recording.reading import StoredPass
 from studio.storage import blob_pieces, read_blob, save_blob
 
 Slot = dict[str, Any]
@@ -44,11 +43,8 @@ def stream(run: Run, slot: Slot) -> Iterator[bytes]:
         yield from blob_pieces(slot["blob"])
     elif "loop" in slot:
         yield b"["
-        after: Path | None = ()
-        while after is not None:
-            records, after = next_records(run.pk, slot["loop"], (), after)
-            for record in records:
-                yield (b"," if record.path[0] else b"") + dump_json(record.entry(slot["collect"])).encode()
+        for record in StoredPass(run.pk, slot["loop"]):
+            yield (b"," if record.path[0] else b"") + dump_json(record.entry(slot["collect"])).encode()
         yield b"]"
     else:
         yield dump_json(slot.get("value")).encode()

@@ -14,6 +14,7 @@ from runtime.records import Path
 from studio.flows.models import Flow
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
+from studio.runs.recording.splices import Splices
 from studio.runs.starting.edits import edits_after, edits_made
 
 # Older trials are still reused. They are only no longer shown.
@@ -104,5 +105,6 @@ class History:
             # A loop that makes another attempt drops its rows.
             stored = Iteration.objects.filter(pk=row).values_list("record", "error").first()
             record, error = stored or ({"steps": []}, "")
-            self._traces[row] = Trace(run, {packed["node"]: packed for packed in record["steps"]}, error or None)
+            steps = {packed["node"]: packed for packed in Splices(run.pk).fill_steps(record)}
+            self._traces[row] = Trace(run, steps, error or None)
         return self._traces[row]

@@ -172,7 +172,7 @@ class Host:
             services = services_for(run.workspace)
             self.control.caps, self.control.usage = run.caps, run.usage
         standing = Standing(run, self.lease, self.activity, inputs)
-        journal = DatabaseJournal(run, self.lease, standing, self._take_spent, earlier_runs)
+        journal = DatabaseJournal(run, plan, self.lease, standing, self._take_spent, earlier_runs)
         engine = new_engine(
             plan,
             journal,

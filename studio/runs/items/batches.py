@@ -5,12 +5,12 @@ from typing import Any
 
 from graph.batches import ROWS
 from runtime.batches import batch_item, batch_totals
-from runtime.records import IterationRecord, Path
+from runtime.records import IterationRecord
 from studio.fields import dump_json
 from studio.runs.counts import no_counts
-from studio.runs.items.rows import next_records
 from studio.runs.models import Run
 from studio.runs.presenting import outline_of
+from studio.runs.recording.reading import StoredPass
 from studio.runs.starting.edits import inputs_of
 
 
@@ -35,13 +35,10 @@ def stream_batch(run: Run, head: Iterable[bytes] | None = None) -> Iterator[byte
 def _records(run: Run, loop: str, total: int) -> Iterator[IterationRecord]:
     """One for each row, begun or not."""
     given = 0
-    after: Path | None = ()
-    while after is not None:
-        records, after = next_records(run.pk, loop, (), after)
-        for record in records:
-            yield from (IterationRecord(loop, (index,), "queued") for index in range(given, record.path[0]))
-            yield record
-            given = record.path[0] + 1
+    for record in StoredPass(run.pk, loop):
+        yield from (IterationRecord(loop, (index,), "queued") for index in range(given, record.path[0]))
+        yield record
+        given = record.path[0] + 1
     yield from (IterationRecord(loop, (index,), "queued") for index in range(given, total))
 
 

@@ -1,6 +1,5 @@
 """Reads a selection of a loop's items, whether or not they have begun."""
 
-import uuid
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -8,27 +7,16 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from runtime.records import IterationRecord, Path
+from runtime.records import Path
 from studio.runs.items.columns import Column
 from studio.runs.items.scanning import scanned
 from studio.runs.items.selection import Selection
 from studio.runs.items.stored_items import ItemRow, StoredItems
 from studio.runs.models import Iteration, Run
-from studio.runs.paths import last_key_under, path_key, path_of, under
-from studio.runs.recording.packing import ITERATION_COLUMNS, unpack_iteration
+from studio.runs.paths import path_key, path_of, under
 from studio.runs.recording.strips import LENGTH, LETTERS, Stretch, keys_in, read_strips
 
 ROWS_AT_ONCE = 200
-
-
-def next_records(
-    run_id: uuid.UUID, loop: str, parent: Path, after: Path, with_steps: bool = True
-) -> tuple[list[IterationRecord], Path | None]:
-    """Some more rows of one pass, and where to go on if there may be others. Begin with `after` as `parent`."""
-    rows = Iteration.objects.filter(run=run_id, loop=loop, path__gt=path_key(after), path__lte=last_key_under(parent))
-    columns = ITERATION_COLUMNS if with_steps else ITERATION_COLUMNS[:-1]
-    records = [unpack_iteration(row) for row in rows.order_by("path").values_list(*columns)[:ROWS_AT_ONCE]]
-    return records, records[-1].path if len(records) == ROWS_AT_ONCE else None
 
 
 def failed_rows(run: Run, loop: str, parent: Path) -> QuerySet[Iteration]:

@@ -20,10 +20,10 @@ def item_text(item: Any) -> str:
     return folded("\n".join([value if isinstance(value, str) else "\n".join(_texts(value)) for value in values]))
 
 
-def results_text(record: IterationRecord) -> str:
+def results_text(record: IterationRecord, outputs: list[Any]) -> str:
     if not record.steps:
         return ""
-    texts = [_start_of(step.error or step.output) for step in record.steps]
+    texts = [_start_of(step.error or output) for step, output in zip(record.steps, outputs, strict=True)]
     return storable(folded("\n".join([*texts, record.cause or ""])))
 
 

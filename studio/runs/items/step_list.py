@@ -12,9 +12,8 @@ from studio.runs.models import Iteration, Run
 from studio.runs.paths import path_key, path_of
 from studio.runs.presenting import show_step, show_top_step
 from studio.runs.recording.packing import unpack_step
+from studio.runs.recording.splices import Packed, Splices
 from studio.runs.recording.strips import LETTERS, Stretch, read_strips
-
-Packed = dict[str, Any]
 
 
 def select_steps(
@@ -23,7 +22,7 @@ def select_steps(
     """How many records match, and those in the window: the top level's, then each loop's in item order."""
     top = [] if path else [packed for packed in run.steps if node in (None, packed["node"])]
     shown = [show_top_step(run, packed) for packed in top[offset : offset + limit]]
-    count = len(top)
+    count, splices = len(top), Splices(run.pk)
     for loop in plan.nodes.values():
         if not loop.body or (node is not None and node not in loop.body.positions):
             continue
@@ -34,7 +33,8 @@ def select_steps(
         else:
             own = list(steps.between(path_key(path), path_key(path)))
             found, matching = own[max(0, offset - count) :], len(own)
-        shown += [show_step(unpack_step(packed), path_of(key)) for key, packed in islice(found, limit - len(shown))]
+        for key, packed in islice(found, limit - len(shown)):
+            shown.append(show_step(unpack_step(splices.fill(packed)), path_of(key)))
         count += matching
     add_asks(run, shown)
     return count, shown

@@ -13,7 +13,8 @@ from runtime.records import IterationRecord
 from studio.runs.items.columns import Column
 from studio.runs.models import Iteration, SourcePage
 from studio.runs.paths import path_of
-from studio.runs.recording.packing import ITERATION_COLUMNS, packed_outputs, unpack_iteration
+from studio.runs.recording.packing import ITERATION_COLUMNS, unpack_iteration
+from studio.runs.recording.splices import Splices
 
 # Pages and records may be large, so only this many are held at a time.
 HELD_AT_ONCE = 50
@@ -35,11 +36,11 @@ class StoredItems:
         # Preparing a long list of paths costs more than reading a few rows too many.
         among = Q(path__range=(first, last)) if int(last) - int(first) < 2 * len(keys) else Q(path__in=keys)
         rows = Iteration.objects.filter(among, run=self.run_id, loop=self.loop, **only).values_list("path", *names)
-        yield from (row for row in rows.iterator(HELD_AT_ONCE) if row[0] in wanted)
+        yield from (row for row in rows.order_by("path").iterator(HELD_AT_ONCE) if row[0] in wanted)
 
     def rows(self, keys: Sequence[str]) -> list[ItemRow]:
-        items = dict(self.items(keys))
-        records = {row[0]: unpack_iteration(row[1:]) for row in self.fields(keys, *ITERATION_COLUMNS)}
+        items, splices = dict(self.items(keys)), Splices(self.run_id)
+        records = {row[0]: unpack_iteration(row[1:], splices) for row in self.fields(keys, *ITERATION_COLUMNS)}
         return [
             (items.get(key), records.get(key) or IterationRecord(self.loop, path_of(key), "queued")) for key in keys
         ]
@@ -52,8 +53,11 @@ class StoredItems:
                 for place, column in own:
                     cells[key][place] = column.value(item, {})
         if results := [each for each in enumerate(columns) if each[1].node is not None]:
+            splices, wanted = Splices(self.run_id), {column.node for _, column in results}
             for key, record in self.fields(keys, "record"):
-                outputs = packed_outputs(record)
+                outputs = {
+                    step["node"]: splices.fill(step)["output"] for step in record["steps"] if step["node"] in wanted
+                }
                 for place, column in results:
                     cells[key][place] = column.value(None, outputs)
         return cells

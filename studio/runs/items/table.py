@@ -35,7 +35,8 @@ def _show_row(
     outputs, cells = outputs_of(record), {}
     for column in columns:
         if (value := column.value(item, outputs)) is not None:
-            cells[column.key] = shortened(as_text(len(value) if column.node in inner_loops else value), LONGEST_CELL)
+            start = value[:LONGEST_CELL] if isinstance(value, list) else value
+            cells[column.key] = shortened(as_text(len(value) if column.node in inner_loops else start), LONGEST_CELL)
     return {
         "iteration": record.path,
         "status": run.shown_status(record.status),

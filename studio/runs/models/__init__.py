@@ -1,4 +1,15 @@
-from studio.runs.models.parts import Call, ErrandRow, ItemEdit, Iteration, RunFile, RunPart, SourcePage, Strip, Wake
+from studio.runs.models.parts import (
+    Call,
+    ErrandRow,
+    ItemEdit,
+    Iteration,
+    RunFile,
+    RunPart,
+    SourcePage,
+    Splice,
+    Strip,
+    Wake,
+)
 from studio.runs.models.run import ENDED, ERASED, MOVING, Run, Status
 
 __all__ = [
@@ -13,6 +24,7 @@ __all__ = [
     "RunFile",
     "RunPart",
     "SourcePage",
+    "Splice",
     "Status",
     "Strip",
     "Wake",

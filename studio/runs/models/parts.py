@@ -77,6 +77,23 @@ class Call(RunPart):
         indexes = [models.Index(fields=["key", "run"])]
 
 
+class Splice(models.Model):
+    """A change to a value that a loop carries from item to item. The run's iterations and calls point at it."""
+
+    run = models.ForeignKey(Run, models.CASCADE, db_index=False, related_name="+")
+    place = models.TextField(help_text="Names the value: see `splicing.py`")
+    number = models.PositiveBigIntegerField()
+    head = models.PositiveIntegerField(help_text="How much of the start is kept from the one before at this place")
+    tail = models.PositiveIntegerField(help_text="How much of the end is. If both are 0, the part is the whole value")
+    part = JsonText(help_text="The characters, entries or fields between the two")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "place", "number"], name="one_splice_per_number")]
+
+    def __str__(self) -> str:
+        return f"splice {self.number}"
+
+
 class ErrandRow(RunPart):
     """A step's question or child run. A reused one points at that of an earlier run."""
 

@@ -1,23 +1,23 @@
 """The engine's journal, in the database."""
 
-import json
 import uuid
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Count, Sum
 
+from graph.plan import Plan
 from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
 from runtime.usage import Usage
 from studio.fields import dump_json
 from studio.runs.counts import STARTED, Counts, Losses, no_counts
-from studio.runs.items.rows import next_records
 from studio.runs.leases import Lease
-from studio.runs.models import Call, Iteration, Run, SourcePage, Strip
+from studio.runs.models import Call, Iteration, Run, SourcePage, Splice, Strip
 from studio.runs.paths import path_key, under
 from studio.runs.recording.files import save_run_file
 from studio.runs.recording.packing import (
@@ -28,6 +28,9 @@ from studio.runs.recording.packing import (
     unpack_iteration,
     unpack_step,
 )
+from studio.runs.recording.reading import EarlierOutputs, StoredPass
+from studio.runs.recording.splices import Splices
+from studio.runs.recording.splicing import Splicer
 from studio.runs.recording.standing import Standing
 from studio.runs.recording.strips import new_strips
 from studio.runs.recording.writer import Writer
@@ -45,15 +48,19 @@ class DatabaseJournal:
     def __init__(
         self,
         run: Run,
+        plan: Plan,
         lease: Lease,
         standing: Standing,
         take_spent: Callable[[], Usage],
         earlier_runs: Sequence[uuid.UUID],
     ) -> None:
-        self.run_id, self.lease, self.earlier_runs = run.pk, lease, earlier_runs
+        self.run_id, self.lease, self.earlier = run.pk, lease, EarlierOutputs(earlier_runs)
         self.counts: dict[str, Counts] = defaultdict(no_counts, run.loops)
         self.standing = standing
         self.writer = Writer(run, lease, self.counts, standing, take_spent)
+        self.splicer, self.splices = Splicer(plan, partial(self.writer.add, Splice)), Splices(run.pk)
+        if lease.resuming:
+            self.splicer.resume(run.pk)
 
     async def add_source(self, source: Source, *, replaying: bool) -> None:
         pages = SourcePage.objects.filter(run=self.run_id, loop=source.loop, path=path_key((*source.parent, 0)))
@@ -72,8 +79,10 @@ class DatabaseJournal:
         self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
-        self.writer.add(Iteration, pack_iteration(record))
-        self.standing.tally.note(record)
+        self.writer.add(Iteration, pack_iteration(record, self.splicer))
+        if record.status != "running":
+            self.splicer.leave(record.path)
+        self.standing.node_counts.note(record)
         counts = self.counts[record.loop]
         if was != "queued":
             counts[was] -= 1
@@ -81,7 +90,7 @@ class DatabaseJournal:
             counts[record.status] += 1
 
     def add_call(self, record: CallRecord) -> None:
-        self.writer.add(Call, pack_call(record))
+        self.writer.add(Call, pack_call(record, self.splicer))
 
     async def add_file(self, name: str, data: bytes, order: Path) -> None:
         await for_run(self.lease, save_run_file, self.lease, name, data, order)
@@ -94,18 +103,20 @@ class DatabaseJournal:
 
     async def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
         await self.commit()
-        after: Path | None = parent
-        while after is not None:
-            records, after = await for_run(self.lease, next_records, self.run_id, loop, parent, after, with_steps)
+        stored = StoredPass(self.run_id, loop, parent, with_steps=with_steps)
+        while records := await for_run(self.lease, stored.next_records):
             for record in records:
                 yield record
 
     async def call(self, node: str, path: Path) -> CallRecord | None:
-        call = await self._read(Call.objects.filter(run=self.run_id, node=node, path=path_key(path)).first)
-        return CallRecord(path, call.key, unpack_step(call.record)) if call else None
+        def find() -> CallRecord | None:
+            call = Call.objects.filter(run=self.run_id, node=node, path=path_key(path)).first()
+            return CallRecord(path, call.key, unpack_step(self.splices.fill(call.record))) if call else None
+
+        return await self._read(find)
 
     async def earlier_outputs(self, key: str) -> list[Any]:
-        return await for_run(self.lease, recorded_outputs, self.earlier_runs, key) if self.earlier_runs else []
+        return await for_run(self.lease, self.earlier.of, key) if self.earlier.runs else []
 
     async def forget(self, nodes: Collection[str], parent: Path) -> None:
         self.writer.delete(lambda: self._delete(nodes, parent))
@@ -113,8 +124,9 @@ class DatabaseJournal:
 
     async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
         rows = Iteration.objects.filter(under(parent), run=self.run_id, status="waiting", loop__in=loops, cause="")
-        for row in await self._read(lambda: list(rows.values_list(*ITERATION_COLUMNS))):
-            self.add_iteration(replace(unpack_iteration(row), status="queued"), "waiting")
+        waiting = rows.values_list(*ITERATION_COLUMNS)
+        for record in await self._read(lambda: [unpack_iteration(row, self.splices) for row in waiting.all()]):
+            self.add_iteration(replace(record, status="queued"), "waiting")
             await self.make_room()
 
     @transaction.atomic
@@ -137,18 +149,6 @@ class DatabaseJournal:
     async def _read(self, query: Callable[[], T]) -> T:
         await self.commit()
         return await for_run(self.lease, query)
-
-
-def recorded_outputs(runs: Sequence[uuid.UUID], key: str) -> list[Any]:
-    """Latest first. A retry asks this for every call, and building the query would cost ten times running it."""
-    ids = [Run._meta.pk.get_db_prep_value(run_id, connection) for run_id in runs]
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT record FROM {Call._meta.db_table} WHERE key = %s AND run_id IN ({', '.join(['%s'] * len(ids))}) "
-            "AND status = 'succeeded' ORDER BY id DESC",
-            [key, *ids],
-        )
-        return [json.loads(record)["output"] for (record,) in cursor.fetchall()]
 
 
 def _pages(source: Source) -> Iterator[Row]:

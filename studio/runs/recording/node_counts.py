@@ -2,20 +2,21 @@
 
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
+from itertools import chain
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from runtime.records import IterationRecord, Path, StepRecord
+from runtime.records import IterationRecord, Path
 from studio.runs.counts import Counts
 from studio.runs.models import Iteration
 from studio.runs.paths import path_key
-from studio.runs.recording.packing import unpack_step
 
 Steps = Counter[tuple[str, str]]
 """By node and status."""
-Rows = dict[tuple[str, Path], Sequence[StepRecord]]
+Rows = dict[tuple[str, Path], list[tuple[str, str]]]
+"""The node and the status of each step, by loop and path."""
 
 UNFINISHED = ("queued", "waiting")
 
@@ -27,7 +28,7 @@ def by_node(steps: Steps) -> dict[str, Counts]:
     return dict(nodes)
 
 
-class Tally:
+class NodeCounts:
     def __init__(self, run_id: uuid.UUID, stored: Mapping[str, Counts], *, resuming: bool) -> None:
         self._run_id = run_id
         self._stored: Steps = Counter({(node, status): n for node in stored for status, n in stored[node].items()})
@@ -36,7 +37,7 @@ class Tally:
         self._may_replace = resuming
 
     def note(self, record: IterationRecord) -> None:
-        self._rows[record.loop, record.path] = record.steps
+        self._rows[record.loop, record.path] = [(step.node, step.status) for step in record.steps]
         if record.status in UNFINISHED:
             self._may_replace = True
 
@@ -46,7 +47,7 @@ class Tally:
 
     def add(self, rows: Rows) -> Steps:
         """The counts with those rows. Call it in their transaction, before they are written."""
-        counts = self._stored + Counter((step.node, step.status) for steps in rows.values() for step in steps)
+        counts = self._stored + Counter(chain.from_iterable(rows.values()))
         keys = defaultdict(list)
         for loop, path in rows if self._may_replace else ():
             keys[loop].append(path_key(path))
@@ -68,5 +69,4 @@ class Tally:
 
 def _steps_in(rows: QuerySet[Iteration]) -> Steps:
     records = rows.values_list("record", flat=True).iterator()
-    steps: Iterable[StepRecord] = (unpack_step(packed) for record in records for packed in record["steps"])
-    return Counter((step.node, step.status) for step in steps)
+    return Counter((step["node"], step.get("status", "succeeded")) for record in records for step in record["steps"])

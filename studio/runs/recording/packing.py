@@ -9,6 +9,8 @@ from runtime.usage import Usage
 from studio.fields import dump_json, storable
 from studio.runs.items.searching import results_text
 from studio.runs.paths import path_key, path_of
+from studio.runs.recording.splices import SPLICED, Splices
+from studio.runs.recording.splicing import Splicer
 
 ITERATION_COLUMNS = (
     "loop",
@@ -28,6 +30,7 @@ ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", *ITERATION_COLUMNS[-2:])
 CALL_COLUMNS = ("node", "path", "key", "status", "record")
 PAGE_COLUMNS = ("loop", "path", "count", "whole", "items")
 STRIP_COLUMNS = ("loop", "path", "letters")
+SPLICE_COLUMNS = ("place", "number", "head", "tail", "part")
 
 Row = tuple[Any, ...]
 """The values of those columns. The first two identify the row in its run, and the last ones are its bulk."""
@@ -49,7 +52,10 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
 
 
 def unpack_step(packed: dict[str, Any]) -> StepRecord:
-    step = StepRecord(**{"status": "succeeded", **packed})
+    """What is spliced is null, unless the record has been filled."""
+    fields = {"status": "succeeded", **packed}
+    fields.pop(SPLICED, None)
+    step = StepRecord(**fields)
     step.attempts = [_unpack_attempt(attempt) for attempt in packed.get("attempts", ())]
     return step
 
@@ -83,10 +89,10 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
     )
 
 
-def pack_iteration(record: IterationRecord) -> Row:
-    packed = {"steps": [pack_step(step) for step in record.steps], "last": record.last}
+def pack_iteration(record: IterationRecord, splicer: Splicer) -> Row:
+    steps = [pack_step(step) for step in record.steps]
     effects = {name: value for name in ("writes", "partial", "met_until") if (value := getattr(record, name))}
-    usage = record.usage
+    searched, usage = splicer.splice(record.path, steps, effects), record.usage
     return (
         record.loop,
         path_key(record.path),
@@ -98,26 +104,24 @@ def pack_iteration(record: IterationRecord) -> Row:
         usage.prompt_tokens,
         usage.completion_tokens,
         usage.cost,
-        results_text(record),
+        results_text(record, searched),
         dump_json(effects) if effects else "{}",
-        dump_json(packed),
+        dump_json({"steps": steps, "last": record.last}),
     )
 
 
-def unpack_iteration(row: Row) -> IterationRecord:
+def unpack_iteration(row: Row, splices: Splices) -> IterationRecord:
     """The last column may be left out."""
     loop, key, status, identity, error, cause, duration, prompt_tokens, completion_tokens, cost, effects, *bulk = row
+    splices.fill(effects)
     record = IterationRecord(loop, path_of(key), status, identity, error=error or None, cause=cause or None, **effects)
     record.duration, record.usage = duration, Usage(prompt_tokens, completion_tokens, cost)
     for packed in bulk:
-        record.steps, record.last = [unpack_step(step) for step in packed["steps"]], packed["last"]
+        record.steps, record.last = [unpack_step(step) for step in splices.fill_steps(packed)], packed["last"]
     return record
 
 
-def packed_outputs(packed: dict[str, Any]) -> dict[str, Any]:
-    """The outputs by step, from an iteration's `record` column."""
-    return {step["node"]: step["output"] for step in packed["steps"]}
-
-
-def pack_call(call: CallRecord) -> Row:
-    return call.step.node, path_key(call.path), call.key, call.step.status, dump_json(pack_step(call.step))
+def pack_call(call: CallRecord, splicer: Splicer) -> Row:
+    packed = pack_step(call.step)
+    splicer.splice(call.path, [packed], {})
+    return call.step.node, path_key(call.path), call.key, call.step.status, dump_json(packed)

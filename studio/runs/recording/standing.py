@@ -12,7 +12,7 @@ from runtime.records import StepRecord
 from studio.runs.leases import Lease
 from studio.runs.models import Iteration, Run
 from studio.runs.recording.in_flight import in_flight
-from studio.runs.recording.node_counts import Rows, Steps, Tally, by_node
+from studio.runs.recording.node_counts import NodeCounts, Rows, Steps, by_node
 from studio.runs.recording.top_steps import TopSteps
 
 Columns = dict[str, Any]
@@ -20,7 +20,7 @@ Columns = dict[str, Any]
 
 @dataclass(frozen=True)
 class Moment:
-    """Taken on the event loop together with a batch of rows, and stored from the database's thread."""
+    """Taken on the event loop together with a group of rows, and stored from the database's thread."""
 
     rows: Rows
     top: list[StepRecord] | None
@@ -32,13 +32,13 @@ class Standing:
     def __init__(self, run: Run, lease: Lease, activity: Activity, inputs: Mapping[str, Any]) -> None:
         self.activity, self.top = activity, TopSteps(run, inputs)
         in_loops = {node: counts for node, counts in run.node_counts.items() if node not in self.top.latest}
-        self.tally = Tally(run.pk, in_loops, resuming=lease.resuming)
+        self.node_counts = NodeCounts(run.pk, in_loops, resuming=lease.resuming)
         self._stored_top = list(self.top.latest.values())
 
     def take(self) -> Moment:
         changed = self.activity.top and self.top.catch_up(self.activity.top)
         top = list(self.top.latest.values()) if changed else None
-        return Moment(self.tally.take(), top, in_flight(self.activity, self.top.latest))
+        return Moment(self.node_counts.take(), top, in_flight(self.activity, self.top.latest))
 
     def top_columns(self, moment: Moment) -> Columns:
         """Call it before the transaction, since it may store large values."""
@@ -49,11 +49,11 @@ class Standing:
 
     def columns(self, moment: Moment) -> Columns:
         """Call it in the transaction, before the rows are written."""
-        return {**self._counted(self.tally.add(moment.rows)), "in_flight": moment.in_flight}
+        return {**self._counted(self.node_counts.add(moment.rows)), "in_flight": moment.in_flight}
 
     def without(self, rows: QuerySet[Iteration]) -> Columns:
         """Call it in the transaction that deletes those rows, before it does."""
-        return {**self._counted(self.tally.remove(rows)), "cleared_at": F("seq") + 1}
+        return {**self._counted(self.node_counts.remove(rows)), "cleared_at": F("seq") + 1}
 
     def _counted(self, in_loops: Steps) -> Columns:
         return {"node_counts": by_node(in_loops + Counter((step.node, step.status) for step in self._stored_top))}

@@ -9,14 +9,21 @@ from itertools import chain
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import F, Model
 
 from runtime.errors import JournalError
 from runtime.usage import NO_USAGE, Usage
 from studio.runs.counts import Counts, Losses
 from studio.runs.leases import Lease
-from studio.runs.models import Call, Iteration, Run, RunPart, SourcePage, Strip
-from studio.runs.recording.packing import CALL_COLUMNS, ITERATION_WRITTEN, PAGE_COLUMNS, STRIP_COLUMNS, Row
+from studio.runs.models import Call, Iteration, Run, SourcePage, Splice, Strip
+from studio.runs.recording.packing import (
+    CALL_COLUMNS,
+    ITERATION_WRITTEN,
+    PAGE_COLUMNS,
+    SPLICE_COLUMNS,
+    STRIP_COLUMNS,
+    Row,
+)
 from studio.runs.recording.standing import Moment, Standing
 from studio.runs.recording.strips import marked
 from studio.runs.threads import for_run
@@ -28,17 +35,18 @@ MOST_ROWS, MOST_BYTES = 1000, 2_000_000
 # One statement for many rows lets SQLite work without coming back for Python's lock after each.
 ROWS_PER_STATEMENT = 250
 
-COLUMNS: dict[type[RunPart], Sequence[str]] = {
+COLUMNS: dict[type[Model], Sequence[str]] = {
     SourcePage: PAGE_COLUMNS,
     Iteration: ITERATION_WRITTEN,
     Strip: STRIP_COLUMNS,
     Call: CALL_COLUMNS,
+    Splice: SPLICE_COLUMNS,
 }
 
 
 @dataclass
-class Batch:
-    rows: dict[type[RunPart], dict[Row, Row]] = field(default_factory=lambda: {model: {} for model in COLUMNS})
+class Group:
+    rows: dict[type[Model], dict[Row, Row]] = field(default_factory=lambda: {model: {} for model in COLUMNS})
     deletions: list[Callable[[], Losses]] = field(default_factory=list)
     size: int = 0
     taken: asyncio.Event = field(default_factory=asyncio.Event)
@@ -57,14 +65,14 @@ class Writer:
         self.lease, self.seq, self.ancestors = lease, run.seq, run.ancestors
         self.counts, self.standing, self.take_spent = counts, standing, take_spent
         self.error: JournalError | None = None
-        self._open = Batch()
-        self._writing: Batch | None = None
+        self._open = Group()
+        self._writing: Group | None = None
         self._dirty = False
         self._due, self._wanted = asyncio.Event(), asyncio.Event()
         # What is only in flight is written for the viewers' sake, and no commit waits for it.
         standing.activity.changed = self._due.set
 
-    def add(self, model: type[RunPart], row: Row) -> None:
+    def add(self, model: type[Model], row: Row) -> None:
         """A later row for the same place replaces an earlier one."""
         self._open.rows[model][row[:2]] = row
         self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
@@ -81,12 +89,12 @@ class Writer:
         self._due.set()
 
     async def commit(self) -> None:
-        batch = self._writing
+        group = self._writing
         if self._dirty:
-            batch = self._open
+            group = self._open
             self._wanted.set()
-        if batch and not self.error:
-            await batch.written.wait()
+        if group and not self.error:
+            await group.written.wait()
         if self.error:
             raise self.error
 
@@ -107,14 +115,14 @@ class Writer:
             self._dirty = False
             self._due.clear()
             self._wanted.clear()
-            batch = self._writing = self._open
-            self._open = Batch()
-            batch.taken.set()
+            group = self._writing = self._open
+            self._open = Group()
+            group.taken.set()
             self.seq += 1
             try:
                 counts, moment = copy.deepcopy(dict(self.counts)), self.standing.take()
-                await for_run(self.lease, self._write, batch, counts, moment, self.take_spent())
-                for deletion in batch.deletions:
+                await for_run(self.lease, self._write, group, counts, moment, self.take_spent())
+                for deletion in group.deletions:
                     for loop, name, number in await for_run(self.lease, deletion):
                         self.counts[loop][name] -= number
                     self.touch()
@@ -123,11 +131,11 @@ class Writer:
             except Exception as error:
                 self.error = JournalError(f"The run could not be saved: {error!r}.")
             self._writing = None
-            batch.written.set()
+            group.written.set()
         self._open.taken.set()
         self._open.written.set()
 
-    def _write(self, batch: Batch, counts: dict[str, Counts], moment: Moment, spent: Usage) -> None:
+    def _write(self, group: Group, counts: dict[str, Counts], moment: Moment, spent: Usage) -> None:
         run_id = Run._meta.pk.get_db_prep_value(self.lease.run_id, connection)
         # Added, not set: a child's usage reaches its parents in the transaction that records its calls.
         added = {name: F(name) + amount for name, amount in asdict(spent).items()} if spent != NO_USAGE else {}
@@ -136,13 +144,13 @@ class Writer:
             self.lease.update(seq=self.seq, loops=counts, **top, **self.standing.columns(moment), **added)
             if added and self.ancestors:
                 Run.objects.filter(pk__in=self.ancestors).update(**added)
-            batch.rows[Strip] = marked(self.lease.run_id, batch.rows[Iteration].values(), batch.rows[Strip])
-            for model, rows in batch.rows.items():
+            group.rows[Strip] = marked(self.lease.run_id, group.rows[Iteration].values(), group.rows[Strip])
+            for model, rows in group.rows.items():
                 shared = {"run_id": run_id} | ({"seq": self.seq} if model in (Iteration, Strip) else {})
                 _upsert(model, shared, list(rows.values()))
 
 
-def _upsert(model: type[RunPart], shared: dict[str, Any], rows: list[Row]) -> None:
+def _upsert(model: type[Model], shared: dict[str, Any], rows: list[Row]) -> None:
     """Not through `bulk_create`, which spends more time on each row than the engine does."""
     names = [connection.ops.quote_name(name) for name in (*shared, *COLUMNS[model])]
     identifying = ["run_id", *names[len(shared) : len(shared) + 2]]

@@ -12,3 +12,10 @@ export const queryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
 });
+
+// `gcTime: 0` marks what must never be shown again, such as the draft that an editor was opened with. The library
+// drops it on a timer, which a quick Back can beat.
+const cache = queryClient.getQueryCache();
+cache.subscribe(({ type, query }) => {
+  if (type === "observerRemoved" && query.gcTime === 0 && !query.getObserversCount()) cache.remove(query);
+});

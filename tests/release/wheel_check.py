@@ -4,8 +4,10 @@ import re
 import subprocess
 import sys
 import tarfile
+import tomllib
 import venv
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -27,22 +29,28 @@ def call(*command, cwd=None):
     return done.stdout
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """The sdist, and the wheel that is built from it, away from the checkout and its node_modules."""
-    folder = tmp_path_factory.mktemp("dist")
-    call(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT)
-    return next(folder.glob("*.tar.gz")), next(folder.glob("*.whl"))
+def pip_install(environment, *arguments):
+    call(sys.executable, "-m", "pip", "--python", environment / "python", "install", "--no-compile", *arguments)
 
 
 @pytest.fixture(scope="module")
-def environment(built, tmp_path_factory):
+def dist(tmp_path_factory):
+    return tmp_path_factory.mktemp("dist")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def environment(dist, tmp_path_factory):
     """The programs of an environment that has the wheel, what it asks for at the pinned versions, and nothing else."""
-    folder = tmp_path_factory.mktemp("environment")
-    venv.create(folder, symlinks=True)
-    pip = (sys.executable, "-m", "pip", "--python", folder / "bin" / "python")
-    call(*pip, "install", "--no-compile", "--constraint", ROOT / "requirements.txt", built[1])
-    return folder / "bin"
+    programs = tmp_path_factory.mktemp("environment") / "bin"
+    venv.create(programs.parent, symlinks=True)
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    with ThreadPoolExecutor(1) as meanwhile:
+        installing = meanwhile.submit(pip_install, programs, "--constraint", ROOT / "requirements.txt", *needed)
+        # This builds the wheel from the sdist, and so away from the checkout and its node_modules.
+        call(sys.executable, "-m", "build", "--no-isolation", "--outdir", dist, ROOT)
+        installing.result()
+    pip_install(programs, "--no-index", *dist.glob("*.whl"))
+    return programs
 
 
 @pytest.fixture(scope="module")
@@ -54,16 +62,16 @@ def studio(environment, tmp_path_factory):
         yield installed, server
 
 
-def test_the_wheel_holds_every_source_file_and_the_front_end_and_nothing_else(built):
+def test_the_wheel_holds_every_source_file_and_the_front_end_and_nothing_else(dist):
     listed = call("git", "ls-files", "--cached", "--others", "--exclude-standard", *PACKAGES, cwd=ROOT).splitlines()
-    with zipfile.ZipFile(built[1]) as wheel:
+    with zipfile.ZipFile(*dist.glob("*.whl")) as wheel:
         shipped = {name for name in wheel.namelist() if not re.match(r"studio/web/|[^/]+\.dist-info/", name)}
     assert shipped == {name for name in listed if (ROOT / name).exists()}
     assert {f"{package}/py.typed" for package in PACKAGES} <= shipped
 
 
-def test_the_sdist_holds_nothing_that_was_built_or_installed(built):
-    with tarfile.open(built[0]) as sdist:
+def test_the_sdist_holds_nothing_that_was_built_or_installed(dist):
+    with tarfile.open(*dist.glob("*.tar.gz")) as sdist:
         names = [name.partition("/")[2] for name in sdist.getnames()]
     assert "frontend/package-lock.json" in names
     assert [name for name in names if re.search(r"node_modules|__pycache__|^\.\w+/|^studio/web/", name)] == []

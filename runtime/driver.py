@@ -15,7 +15,6 @@ from runtime.scope import Frame
 from runtime.sources import loop_source
 from runtime.step import Attempt
 from runtime.steps.output import result_step
-from runtime.usage import NO_USAGE
 from runtime.views import LoopOutput, fill
 
 
@@ -152,7 +151,9 @@ class Driver:
 
         steps = frame.steps()
         record = IterationRecord(loop, path, "succeeded", identity, steps, duration=monotonic() - began)
-        record.usage = sum((step.usage for step in steps if step.attempts), NO_USAGE)
+        for step in steps:
+            if step.attempts:
+                record.usage += step.usage
         if failure := frame.failure:
             record.status, record.error, record.cause = "failed", failure.error, failure.cause
         elif self.body.inputs_of:

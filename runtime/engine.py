@@ -20,9 +20,9 @@ from runtime.order import Pass
 from runtime.policies import StepRun
 from runtime.records import Source, StepRecord
 from runtime.reuse import Fresh, item_identities
+from runtime.rules import Rules
 from runtime.scope import Frame
 from runtime.services import Services
-from runtime.step import Step
 from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.output import result_step
 from runtime.usage import NO_USAGE, Caps
@@ -67,7 +67,8 @@ class Engine:
         self.run_id = run_id or str(uuid.uuid4())
         self.control, self.activity = control or Control(), activity or Activity()
         self.fresh = fresh or Fresh()
-        self.senders = {node for node in plan.nodes.values() if _step(node).sends_errands}
+        self.rules = {node: Rules(node) for node in plan.nodes.values()}
+        self.senders = {node for node, rules in self.rules.items() if rules.step.sends_errands}
         self.errands = errands if self.senders else None
         self.wakes = Wakes(plan, [node for node in plan.nodes.values() if node.is_a(Checkpoint)])
         self.digests: dict[str, dict[str, str]] = {}
@@ -76,8 +77,8 @@ class Engine:
         """For each `set` step and variable, the last list that it built and that list's size."""
         self.spent = NO_USAGE
         """By this run's own steps, since the journal last took it."""
-        self.has_local_steps = any(_step(node).local for node in plan.nodes.values())
-        self.has_calls = any(_step(node).recorded for node in plan.nodes.values())
+        self.has_local_steps = any(rules.step.local for rules in self.rules.values())
+        self.has_calls = any(rules.is_call for rules in self.rules.values())
         self._top = Frame(plan.top, {})
         self._slice_ends = 0.0
         self._turn = asyncio.Lock()
@@ -211,10 +212,5 @@ def check_ready(plan: Plan, services: Services, caps: Caps) -> None:
     """Raises Refusal if a step could not work in this setting, so that no run starts only to stop."""
     for node in plan.nodes.values():
         runs = all(member.reachable for member in (node, *plan.loops_around(node)))
-        if runs and (obstacle := _step(node).obstacle(services, caps)):
+        if runs and (obstacle := Rules(node).step.obstacle(services, caps)):
             raise Refusal(f"Step {quote(node.id)} cannot run: {obstacle}")
-
-
-def _step(node: PlanNode) -> Step:
-    assert isinstance(node.settings, Step), "only a plan without errors can run"
-    return node.settings

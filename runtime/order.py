@@ -89,7 +89,8 @@ class Pass:
             for edge_port, target in node.exits:
                 if edge_port == port:
                     self.taken |= 1 << target
-        self._release(self._settle(node))
+        if node.exits:
+            self._release(self._settle(node))
 
     def _settle(self, node: PlanNode) -> list[PlanNode]:
         """Settles a node's edges, and gives the nodes that were waiting only for those."""

@@ -5,7 +5,7 @@ import random
 import re
 from dataclasses import replace
 from time import monotonic
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -16,7 +16,7 @@ from runtime.errors import ConnectionFault, Halt, Interruption, Rejection, StepE
 from runtime.records import AttemptRecord, CallRecord, StepRecord
 from runtime.reuse import call_key
 from runtime.scope import Frame
-from runtime.step import Attempt, Step
+from runtime.step import Attempt
 from runtime.views import fill
 
 if TYPE_CHECKING:
@@ -36,47 +36,43 @@ DESCRIBED_VALUE = re.compile(r'the text "(?:[^"\\]|\\.)*"|the number [-+.\de]*\d
 class StepRun:
     """One node in one frame. Afterwards `record` says how it ended, and `writes` and `port` what follows from it."""
 
-    __slots__ = ("engine", "frame", "key", "lookup", "node", "port", "record", "step", "writes")
+    __slots__ = ("engine", "frame", "key", "node", "port", "record", "rules", "step", "writes")
 
     def __init__(self, engine: "Engine", node: PlanNode, frame: Frame) -> None:
         self.engine, self.node, self.frame = engine, node, frame
-        self.lookup = frame.scope(node.upstream)
-        self.step = cast(Step, node.settings)
+        self.rules = engine.rules[node]
+        self.step = self.rules.step
         self.record = StepRecord(node.id, "unfinished")
         self.writes: dict[str, Any] = {}
         self.port: str | None = None
         self.key = ""
 
     async def run(self) -> None:
-        node = self.node
+        node, rules, lookup = self.node, self.rules, self.frame.scope(self.node.upstream)
         try:
-            await self._fill_settings()
-            if node.body and node.policies.max_retries and self.frame.replaying:
+            if rules.fill:
+                self._settle(await fill(rules.fill, self.step.scope(lookup, self.engine.services)))
+            if node.body and rules.retries and self.frame.replaying:
                 known = await self.engine.journal.call(node.id, self.frame.path)
                 self.record.attempts = known.step.attempts if known else ()
-            await (self._call() if self.step.recorded else self._attempts())
+            await (self._call() if rules.is_call else self._attempts())
             if node.output_file and self.record.status == "succeeded":
-                name = file_name(await fill(node.output_file, self.lookup))
+                name = file_name(await fill(node.output_file, lookup))
                 await self.engine.save_file(node, self.frame, name, self.record.output)
         except StepError as error:
             self._fail(error)
         if self.record.status == "succeeded":
             self.port = self.step.port(self.record.output)
-            if node.policies.output_variable:
-                self.writes[node.policies.output_variable] = self.record.output
+            if rules.output_variable:
+                self.writes[rules.output_variable] = self.record.output
 
-    async def _fill_settings(self) -> None:
-        if not self.node.templates:
-            return
-        kind = type(self.step)
-        lookup = kind.scope(self.lookup, self.engine.services)
-        filled = {key: await fill(template, lookup) for key, template in self.node.templates.items()}
-        if kind.recorded:
+    def _settle(self, filled: dict[str, Any]) -> None:
+        if self.rules.is_call:
             self.record.settings = filled
         try:
-            self.step = kind.model_validate({**self.node.config, **filled})
+            self.step = self.rules.validate(self.node.config | filled)
         except ValidationError as error:
-            raise StepError(f"Once filled in, {explain(error, kind)[0]}", retry=False) from None
+            raise StepError(f"Once filled in, {explain(error, type(self.step))[0]}", retry=False) from None
 
     async def _call(self) -> None:
         """Makes the call only if neither this run nor one that it retries has made it."""
@@ -116,19 +112,16 @@ class StepRun:
 
     async def _attempts(self) -> None:
         """Tries until the step has ended, going on from the attempts already on its record."""
-        step, record, policies = self.step, self.record, self.node.policies
-        retries = step.default_retries if policies.max_retries is None else policies.max_retries
-        timeout = policies.timeout or step.default_timeout
+        record, rules = self.record, self.rules
         number = len(record.attempts)
         while True:
-            rejection = next((past.rejection for past in reversed(record.attempts) if past.rejection), None)
-            attempt = Attempt(self.engine, self.node, self.frame, record, timeout, number, rejection)
+            attempt = Attempt(self.engine, self.node, self.frame, record, rules.timeout, number)
             began = monotonic()
             try:
                 record.output = await self._attempt(attempt)
             except ConnectionFault as fault:
                 # These stay off the record, so that a resumed step has its retries again.
-                if number >= retries:
+                if number >= rules.retries:
                     raise Halt(str(fault)) from None
             except StepError as error:
                 failed = AttemptRecord(
@@ -136,17 +129,17 @@ class StepRun:
                 )
                 record.attempts = (*record.attempts, failed)
                 await self.engine.give_up(self.node, self.frame)
-                if not error.retry or number >= retries:
+                if not error.retry or number >= rules.retries:
                     return self._fail(error)
                 if self.node.body:
                     await self.engine.forget(self.node, self.frame)
-                if step.recorded or self.node.body:
+                if rules.is_call or self.node.body:
                     self._note_call()
                     await self.engine.journal.commit()
             else:
                 record.status, self.writes = "succeeded", attempt.writes
                 self.frame.partial |= attempt.partial
-                if step.recorded or number or self.node.body:
+                if rules.is_call or number or self.node.body:
                     succeeded = AttemptRecord(
                         monotonic() - began, attempt.usage, printed=attempt.printed, call_time=attempt.call_time
                     )
@@ -157,11 +150,11 @@ class StepRun:
             number += 1
 
     async def _attempt(self, attempt: Attempt) -> Any:
-        step = self.step
+        step, is_call = self.step, self.rules.is_call
         try:
-            if step.recorded:
+            if is_call:
                 self.engine.control.check()
-            if attempt.timeout is None or step.recorded:
+            if attempt.timeout is None or is_call:
                 output = await step.run(attempt)
             else:
                 async with attempt.timed():
@@ -173,7 +166,7 @@ class StepRun:
             cause = f"unexpected {type(error).__name__}"
             raise StepError(f"The step met an {cause}: {error}", cause=cause, retry=False) from error
         if self.node.guardrail and (reason := await attempt.guardrail_fault(output)):
-            rejection = Rejection(as_text(output), reason) if step.recorded else None
+            rejection = Rejection(as_text(output), reason) if is_call else None
             raise StepError(reason, cause="the guardrail was not met", rejection=rejection)
         return output
 

@@ -66,13 +66,16 @@ class IterationRecord:
         """This iteration's entry in the loop's output."""
         if self.status != "succeeded":
             return None
-        if len(self.steps) == 1:
-            return self.steps[0].output
-        if collect == "last":
-            return next((step.output for step in self.steps if step.node == self.last), None)
-        if collect == "name":
-            return {step.node: step.output for step in self.steps}
-        return {str(position): step.output for position, step in enumerate(self.steps)}
+        return entry_of({step.node: step.output for step in self.steps}, self.last, collect)
+
+
+def entry_of(outputs: dict[str, Any], last: str | None, collect: Collect) -> Any:
+    """From a succeeded iteration's outputs, by node and in order of position."""
+    if len(outputs) == 1:
+        return next(iter(outputs.values()))
+    if collect == "last":
+        return outputs.get(last or "")
+    return outputs if collect == "name" else {str(position): each for position, each in enumerate(outputs.values())}
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,7 +69,7 @@ class Frame:
         return bool(self.running >> node.position & 1)
 
     def steps(self) -> list[StepRecord]:
-        return [record for _, record in sorted(self.records.items())]
+        return list(map(self.records.__getitem__, sorted(self.records)))
 
     @property
     def failure(self) -> Failure | None:

@@ -68,8 +68,6 @@ class Attempt:
     record: StepRecord
     timeout: float | None
     number: int = 0
-    rejection: Rejection | None = None
-    """The last answer that its guardrail or schema turned down."""
     writes: dict[str, Any] = field(default_factory=dict)
     """The variables to write if the attempt succeeds."""
     usage: Usage = NO_USAGE
@@ -82,6 +80,11 @@ class Attempt:
     @property
     def services(self) -> Services:
         return self.engine.services
+
+    @property
+    def rejection(self) -> Rejection | None:
+        """The last answer that its guardrail or schema turned down."""
+        return next((past.rejection for past in reversed(self.record.attempts) if past.rejection), None)
 
     def before_paid_call(self) -> None:
         """Raises Halt if the run is pausing or has reached a cap. Nothing may be awaited between this and the call."""

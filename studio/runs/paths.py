@@ -6,10 +6,11 @@ from graph.structural import LONGEST_PATH, MAX_ITERATIONS
 from runtime.records import Path
 
 WIDTH = len(str(MAX_ITERATIONS - 1))
+INDEX = f"%0{WIDTH}d"
 
 
 def path_key(path: Path) -> str:
-    return "".join([str(index).zfill(WIDTH) for index in path])
+    return INDEX * len(path) % tuple(path)
 
 
 def path_of(key: str) -> Path:

@@ -13,7 +13,7 @@ from typing import Any
 from runtime.views import LoopOutput
 from studio.fields import dump_json
 from studio.runs.models import Run
-from studio.runs.recording.reading import StoredPass
+from studio.runs.recording.reading import loop_entries
 from studio.storage import blob_pieces, read_blob, save_blob
 
 Slot = dict[str, Any]
@@ -43,8 +43,8 @@ def stream(run: Run, slot: Slot) -> Iterator[bytes]:
         yield from blob_pieces(slot["blob"])
     elif "loop" in slot:
         yield b"["
-        for record in StoredPass(run.pk, slot["loop"]):
-            yield (b"," if record.path[0] else b"") + dump_json(record.entry(slot["collect"])).encode()
+        for position, entries in enumerate(loop_entries(run.pk, slot["loop"], slot["collect"])):
+            yield (b"," if position else b"") + dump_json(entries)[1:-1].encode()
         yield b"]"
     else:
         yield dump_json(slot.get("value")).encode()

@@ -6,12 +6,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import connection
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
-from runtime.records import IterationRecord, Path
+from graph.structural import Collect
+from runtime.records import IterationRecord, Path, entry_of
 from studio.runs.models import Call, Iteration, Run
 from studio.runs.paths import last_key_under, path_key
 from studio.runs.recording.packing import ITERATION_COLUMNS, Row, unpack_iteration
-from studio.runs.recording.splices import SPLICED, Splices
+from studio.runs.recording.splices import SPLICED, Packed, Splices
 
 # Each query is short, since the run may be writing.
 ROWS_AT_ONCE = 200
@@ -49,6 +52,28 @@ def _drop_replaced_writes(rows: list[Row]) -> None:
             effects["writes"] = {name: value for name, value in effects["writes"].items() if name not in later}
             effects[SPLICED] = [pointer for pointer in effects[SPLICED] if pointer[0][1] not in later]
         later.update(effects.get("writes", ()))
+
+
+def loop_entries(run_id: uuid.UUID, loop: str, collect: Collect) -> Iterator[list[Any]]:
+    """An outermost loop's output, some entries at a time. Unpacking whole iterations would take five times as long."""
+    rows = Iteration.objects.filter(run=run_id, loop=loop).order_by("path")
+    texts, splices, after = rows.values_list("path", "status", Cast("record", TextField())), Splices(run_id), ""
+    while some := list(texts.filter(path__gt=after)[:ROWS_AT_ONCE]):
+        after, entries = some[-1][0], []
+        for record in json.loads(
+            f"[{','.join([text if status == 'succeeded' else 'null' for _, status, text in some])}]"
+        ):
+            entries.append(record and _entry(record, collect, splices))
+        yield entries
+
+
+def _entry(record: Packed, collect: Collect, splices: Splices) -> Any:
+    outputs, steps, last = {}, record["steps"], record["last"]
+    for step in steps:
+        if SPLICED in step and (collect != "last" or len(steps) == 1 or step["node"] == last):
+            splices.fill(step)
+        outputs[step["node"]] = step["output"]
+    return entry_of(outputs, last, collect)
 
 
 class EarlierOutputs:

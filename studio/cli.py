@@ -14,7 +14,7 @@ from django.db import DatabaseError, connection
 from graph.problems import Refusal
 from studio.home import alone_in
 
-WITHOUT_DATABASE = {"validate", "migrate", "makemigrations", "spectacular", "check"}
+WITHOUT_DATABASE = {"validate", "migrate", "makemigrations", "spectacular", "check", "backup"}
 # With Python's own 700, a third of the time to start goes to looking for garbage among modules.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 

@@ -1,0 +1,1 @@
+"""A whole studio in one archive, and back."""

@@ -1,0 +1,198 @@
+"""A backup holds the whole studio, and restoring it either works or changes nothing."""
+
+import json
+import random
+import resource
+import stat
+from contextlib import suppress
+from zipfile import ZipFile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from graph.problems import Refusal
+from studio.operations.backups.archive import opened
+from tests.flows import each, flow, llm, step, subflow
+from tests.forking import ForkedProduct
+from tests.web_service import WebService
+
+ODD = "nul \0, lone \ud800, é"
+
+
+def new_studio(folder, model=None, database=None):
+    folder.mkdir()
+    studio = ForkedProduct(folder, model and model.url)
+    studio.env |= {"DATABASE_URL": database} if database else {}
+    return studio
+
+
+def empty_like(product, folder, model=None):
+    return new_studio(folder, model, product.postgres and product.postgres.new_database())
+
+
+def entries(path):
+    with ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewritten(path, target, change):
+    parts = entries(path)
+    change(parts)
+    with ZipFile(target, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+    return target
+
+
+def in_manifest(**changes):
+    return lambda parts: parts.update({"manifest.json": json.dumps(json.loads(parts["manifest.json"]) | changes)})
+
+
+@pytest.fixture(scope="module")
+def backup(prepared, tmp_path_factory):
+    """Of a studio with one run, which has a large input and a file."""
+    product = ForkedProduct(tmp_path_factory.mktemp("backed-up"))
+    product.copy(prepared)
+    say = step("template", "say", text="{{ item }}", output_file="said/{{ loop_index }}.txt")
+    assert product.run(each(say), {"rows": ["é" * 9000, "nul \0"]})["status"] == "succeeded"
+    assert product.json("backup", "backup.zip")["files"] == 3
+    return product.folder / "backup.zip"
+
+
+def test_a_backup_made_mid_run_restores_secrets_and_a_paused_run_that_repeats_no_finished_call(
+    product, model, gate, tmp_path
+):
+    product.env["LOOPSTUDIO_HTTP_ALLOW"] = "127.0.0.1"
+    rows = ["a" * 9000, ODD, "hold", "d"]
+    with WebService() as service:
+        with product.serving() as server:
+            server.post("/api/secrets/", json={"name": "CRM", "value": "a stored secret"}).raise_for_status()
+            child = server.add_flow(flow(llm("say", "{{ v | tojson }}"), inputs={"v": "any"}, name="Child"))
+            server.post(f"/api/flows/{child}/publish/").raise_for_status()
+            hourly = {"kind": "schedule", "cron": "0 0 1 1 *", "inputs": {"v": 1}}
+            server.post(f"/api/flows/{child}/triggers/", json=hourly).raise_for_status()
+            send = step("http", "send", url=service.url, headers={"X-Key": "{{ secrets.CRM }}"})
+            document = each(subflow("call", "Child", v="{{ item }}"), then=[send])
+            path = f"/api/flows/{server.add_flow(document)}/runs/"
+            body = json.dumps({"inputs": {"rows": rows}})
+            run_id = server.post(path, content=body, headers={"Content-Type": "application/json"}).json()["id"]
+            gate.wait_for(1)
+            assert product.json("backup", "backup.zip")["runs"] == 4
+        archive = product.folder / "backup.zip"
+        assert stat.S_IMODE(archive.stat().st_mode) == 0o600
+        gate.open()
+        model.prompts.clear()
+
+        restored = empty_like(product, tmp_path / "restored", model)
+        restored.token, restored.env["LOOPSTUDIO_HTTP_ALLOW"] = product.token, "127.0.0.1"
+        held = restored.json("restore", archive)
+        assert (held["paused_runs"], held["schedules_switched_off"]) == (1, 1)
+        assert {stat.S_IMODE(key.stat().st_mode) for key in restored.home.glob("*.key")} == {0o600}
+        with restored.serving() as server:
+            # The studio has taken up a later run, so it has passed the restored ones over.
+            assert server.settled(server.begin(flow()))["status"] == "succeeded"
+            assert ("backup" in server.run(run_id)["reason"], model.prompts) == (True, [])
+            server.post(f"/api/runs/{run_id}/resume/").raise_for_status()
+            assert (server.settled(run_id)["status"], model.prompts) == ("succeeded", ['"hold"', '"d"'])
+        assert [request.headers["X-Key"] for request in service.requests] == ["a stored secret"]
+
+
+def test_a_studio_moves_to_the_other_kind_of_database_with_every_row_and_goes_on(
+    product, model, gate, postgres, tmp_path
+):
+    process, run_id = product.begin(each(llm("say", "{{ item }}")), {"rows": ["a" * 9000, "hold"]})
+    with process:
+        gate.wait_for(1)
+        process.kill()
+    gate.open()
+    product.sql("UPDATE runs_run SET supervised = true")
+    product.command("backup", "before.zip")
+    product.env["DATABASE_URL"] = "" if product.postgres else postgres.new_database()
+    product.env.pop("REDIS_URL", None)
+    assert product.json("restore", "before.zip", "--go-on")["paused_runs"] == 0
+    product.command("backup", "after.zip")
+    before, after = (entries(product.folder / name) for name in ("before.zip", "after.zip"))
+    assert {name for name in before if before[name] != after[name]} == {"manifest.json", "tables/runs_run.jsonl"}
+    with product.serving() as server:
+        assert (server.settled(run_id)["status"], model.prompts[1:]) == ("succeeded", ["hold", "hold"])
+
+
+def test_a_backup_of_an_earlier_schema_is_migrated_as_it_is_restored(product, tmp_path):
+    product.command("migrate", "axes", "0008")
+    product.command("backup", "old.zip")
+    assert b"session_hash" not in entries(product.folder / "old.zip")["tables/axes_accesslog.jsonl"]
+    restored = empty_like(product, tmp_path / "restored")
+    assert restored.command("restore", product.folder / "old.zip").returncode == 0
+    assert restored.sql("SELECT username, session_hash FROM axes_accesslog") == [("admin", "")]
+
+
+def test_a_studio_that_has_data_or_another_ones_keys_is_not_overwritten(product, backup, tmp_path):
+    assert "has data" in product.json("restore", backup)["error"]
+    assert product.sql("SELECT count(*) FROM runs_run") == [(0,)]
+    other = empty_like(product, tmp_path / "other")
+    other.home.mkdir()
+    (other.home / "encryption.key").write_text("of a database that was not named")
+    assert "another studio's keys" in other.json("restore", backup)["error"]
+    assert (other.home / "encryption.key").read_text() == "of a database that was not named"
+
+
+def test_a_restore_that_fails_late_changes_nothing_and_the_next_one_works(product, backup, tmp_path):
+    def add_stray_file(parts):
+        parts["files/../../stray"] = b"outside the storage"
+        in_manifest(files=4)(parts)
+
+    def state():
+        files = {path: path.read_bytes() for path in studio.home.rglob("*") if path.suffix in (".key", ".txt")}
+        return files, studio.sql("SELECT * FROM django_migrations"), studio.sql("SELECT * FROM auth_user")
+
+    studio = empty_like(product, tmp_path / "empty")
+    newer = rewritten(backup, tmp_path / "newer.zip", in_manifest(migrations=[["runs", "9999_later"]]))
+    assert "newer release" in studio.json("restore", newer)["error"]
+    before = state()
+    assert "does not fit" in studio.json("restore", rewritten(backup, tmp_path / "bad.zip", add_stray_file))["error"]
+    assert (state(), (studio.folder / "stray").exists()) == (before, False)
+    assert studio.json("restore", backup)["runs"] == 1
+    assert [path.read_text() for path in sorted(studio.home.rglob("*.txt"))] == ["é" * 9000, "nul \0"]
+
+
+@pytest.mark.parametrize(
+    "change, said",
+    [
+        (in_manifest(format=2, rows="of another shape"), "newer release"),
+        (in_manifest(product="another"), "not a backup"),
+        (lambda parts: parts.pop("manifest.json"), "not a backup"),
+        (lambda parts: parts.pop("keys/secret.key"), "a part is missing"),
+        (lambda parts: parts.pop(max(name for name in parts if name.startswith("files/"))), "a part is missing"),
+    ],
+)
+def test_an_archive_that_is_foreign_newer_or_incomplete_is_refused_with_the_cause(backup, tmp_path, change, said):
+    with pytest.raises(Refusal, match=said), opened(rewritten(backup, tmp_path / "changed.zip", change)):
+        pass
+
+
+@settings(max_examples=150)
+@given(share=st.floats(0.001, 0.999), bit=st.integers(0, 7))
+def test_an_archive_that_is_cut_short_is_refused_and_no_flipped_bit_changes_what_is_restored(backup, share, bit):
+    data, harmed = bytearray(backup.read_bytes()), backup.with_name("harmed.zip")
+    at = int(len(data) * share)
+    harmed.write_bytes(data[:at])
+    with pytest.raises(Refusal, match="cut short"), opened(harmed):
+        pass
+    data[at] ^= 1 << bit
+    harmed.write_bytes(data)
+    with suppress(Refusal), opened(harmed):
+        assert entries(harmed) == entries(backup)
+
+
+def test_a_backup_that_cannot_be_made_says_why_and_leaves_no_file(product, tmp_path):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
+
+    taken = product.file(b"precious")
+    assert "exists already" in product.json("backup", taken)["error"]
+    assert "holds no studio" in empty_like(product, tmp_path / "mistyped").json("backup", tmp_path / "a.zip")["error"]
+    (product.home / "files").mkdir()
+    (product.home / "files" / "large").write_bytes(random.Random(1).randbytes(2**21))
+    assert "File too large" in product.command("backup", "a.zip", preexec_fn=small_disk).stderr
+    assert not [*tmp_path.glob("*.zip"), *tmp_path.glob("*.part")]

@@ -1,9 +1,10 @@
 """What steps need from outside the flow. Whoever starts a run supplies it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from runtime.models import Models
+from runtime.models import Connection, Models
+from runtime.models.ledger import Ledger
 from runtime.secrets import Secrets
 
 
@@ -13,3 +14,5 @@ class Services:
     secrets: Secrets = field(default_factory=Secrets)
     flows: Mapping[str, int] = field(default_factory=dict)
     """The published version of each flow, by the flow's name and by its id."""
+    new_ledger: Callable[[Connection], Ledger] | None = None
+    """Set where other processes use the same model connections."""

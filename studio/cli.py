@@ -33,7 +33,9 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (OSError, DatabaseError) as error:
-        refuse(Refusal(f"The studio's data cannot be used: {error}. Check LOOPSTUDIO_HOME and the free disk space."))
+        is_server = isinstance(error, DatabaseError) and connection.vendor != "sqlite"
+        advice = "Check DATABASE_URL and its server." if is_server else "Check LOOPSTUDIO_HOME and the free disk space."
+        refuse(Refusal(f"The studio's data cannot be used: {' '.join(str(error).split())}. {advice}"))
     except Refusal as refusal:
         refuse(refusal)
 

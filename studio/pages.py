@@ -1,7 +1,7 @@
 """The routes that are neither API nor admin."""
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
@@ -14,8 +14,13 @@ class HealthCheck(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if request.path != "/healthz":
             return None
-        connection.ensure_connection()
-        return JsonResponse({"status": "ok"}, headers={"Cache-Control": "no-store"})
+        headers = {"Cache-Control": "no-store"}
+        try:
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT 1")
+        except DatabaseError:
+            return JsonResponse({"error": "The database cannot be reached."}, status=503, headers=headers)
+        return JsonResponse({"status": "ok"}, headers=headers)
 
 
 @never_cache

@@ -1,4 +1,3 @@
-import logging
 import secrets
 from datetime import timedelta
 from pathlib import Path
@@ -7,9 +6,10 @@ from urllib.parse import urlsplit
 
 import environ  # type: ignore[import-untyped]
 
-from graph.problems import Refusal
-from studio.cluster.addresses import postgresql_at
+from studio.cluster.addresses import postgresql_at, redis_at
+from studio.cluster.redis_thread import TIMEOUTS
 from studio.home import kept_key, open_home
+from studio.logs import logging_at
 from studio.operations.days import days_to_keep
 from studio.public_url import public_url
 
@@ -148,23 +148,14 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
 }
 
 # A socket may watch a paused run for weeks, and must not drop out of its group meanwhile.
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"group_expiry": 10**9}}}
-
-LOG_LEVEL = env.str("LOOPSTUDIO_LOG", default="").upper() or "WARNING"
-if LOG_LEVEL not in logging.getLevelNamesMapping():
-    raise Refusal("LOOPSTUDIO_LOG must be DEBUG, INFO, WARNING, ERROR or CRITICAL.")
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    # Libraries stay at this level, since their debug lines hold whole requests, with tokens and cookies.
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        **{package: {"level": LOG_LEVEL} for package in ("graph", "runtime", "studio")},
-        "django": {"handlers": [], "level": "ERROR"},
-        # Scanners send other hosts all day, and each would leave a traceback.
-        "django.security.DisallowedHost": {"level": "CRITICAL"},
-        "axes": {"level": "ERROR"},
-    },
+CHANNEL_LAYERS: dict[str, Any] = {
+    "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"group_expiry": 10**9}}
 }
+if REDIS_URL := env.str("REDIS_URL", default=""):
+    # Not the core layer, which drops messages past 100 and closes idle connections.
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [{"address": redis_at(REDIS_URL), **TIMEOUTS}], "prefix": "loopstudio"},
+    }
+
+LOGGING = logging_at(env.str("LOOPSTUDIO_LOG", default="").upper() or "INFO")

@@ -64,7 +64,7 @@ def prepared(tmp_path_factory, request):
     """A migrated home with an administrator who is logged in, made once because that takes seconds."""
     product = Product(tmp_path_factory.mktemp("prepared"))
     if django_settings.ON_CLUSTER:
-        product.postgres = request.getfixturevalue("postgres")
+        product.postgres, product.redis = request.getfixturevalue("postgres"), request.getfixturevalue("redis")
         product.env["DATABASE_URL"] = product.postgres.new_database()
     product.add_administrator()
     product.session = product.command("shell", "--verbosity", 0, "--command", LOG_IN).stdout.strip()

@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -37,6 +37,7 @@ class Product:
         self.token = self.postgres = self.redis = None
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(OWN_SETTINGS)}
         self.env |= {"LOOPSTUDIO_HOME": str(self.home), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+        self.env["LOOPSTUDIO_LOG"] = "WARNING"
         # Without cached bytecode, each of the tests' hundreds of commands would compile the project again.
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         if model_url:
@@ -118,15 +119,33 @@ class Product:
         self.token = self.command("token", USERNAME).stdout.strip()
 
     @contextmanager
-    def serving(self, port=0):
-        log = self.folder / f"serve-{next(self._numbers)}.log"
-        with log.open("w") as errors, self.start("serve", "--port", port, "--json", stderr=errors) as process:
+    def serving(self, port=0, worker=True):
+        """With Redis, a worker comes with it."""
+        with ExitStack() as running:
+            process, log, announced = running.enter_context(self._service("serve", "--port", port))
+            server = running.enter_context(Server(process, log, self.token, **announced))
+            if worker and self.redis:
+                server.worker = running.enter_context(self._service("worker", log=log))[0]
+            assert server.get("/healthz").status_code == 200
+            yield server
+
+    @contextmanager
+    def working(self, **env):
+        """A worker with those variables, once it listens to Redis. Its `log` is a path."""
+        before, self.env = self.env, {**self.env, "LOOPSTUDIO_LOG": "INFO", **env}
+        with self._service("worker") as (process, log, _):
+            self.env, process.log = before, log
+            eventually(lambda: "taking runs" in log.read_text())
+            yield process
+
+    @contextmanager
+    def _service(self, *arguments, log=None):
+        log = log or self.folder / f"{arguments[0]}-{next(self._numbers)}.log"
+        with log.open("a") as errors, self.start(*arguments, "--json", stderr=errors) as process:
             try:
                 announced = process.stdout.readline()
                 assert announced, log.read_text()
-                with Server(process, log, self.token, **json.loads(announced)) as server:
-                    assert server.get("/healthz").status_code == 200
-                    yield server
+                yield process, log, json.loads(announced)
             finally:
                 process.kill()
         assert "Traceback" not in log.read_text(), log.read_text()
@@ -139,9 +158,12 @@ class Server(httpx2.Client):
         self.login = {"Authorization": f"Token {token}"} if token else {}
         super().__init__(base_url=url, headers=self.login, timeout=PATIENCE, trust_env=False)
         self.process, self.log, self.url, self.setup_url = process, log, url, setup_url
+        self.worker = None
 
     @property
     def runner(self):
+        if self.worker:
+            return psutil.Process(self.worker.pid)
         return eventually(psutil.Process(self.process.pid).children)[0]
 
     def add_flow(self, document):

@@ -33,7 +33,7 @@ async def complete(attempt: Attempt, connection: Connection, request: Request) -
 
 
 async def _send_until_admitted(attempt: Attempt, connection: Connection, request: Request) -> Reply:
-    client, pacer = await client_for(connection), pacer_for(connection)
+    client, pacer = await client_for(connection), pacer_for(connection, attempt.services.new_ledger)
     await load_prices(connection)
     limits = Limits(connection.requests_per_minute, connection.tokens_per_minute)
     body, began = request.encode(connection), pacer.clock()

@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 
 # A request reaches the server a moment after we count it, so the server's minute ends later than ours.
 MINUTE = 60.5
@@ -33,6 +34,15 @@ class Sent:
     tokens: int
     requests: int = 1
     in_minute: bool = False
+    number: int = field(default_factory=count().__next__)
+
+
+@dataclass(frozen=True)
+class Hold:
+    """After a 429: nothing goes for this long, and the first requests then go `gap` apart."""
+
+    seconds: float
+    gap: float
 
 
 class Minute:
@@ -101,7 +111,7 @@ class Pace:
         if tokens is not None:
             self._minute.correct(sent, 1, tokens)
 
-    def refused(self, sent: Sent, retry_after: float | None, now: float) -> None:
+    def refused(self, sent: Sent, retry_after: float | None, now: float) -> Hold:
         self._minute.correct(sent, 0, 0)
         if self.refused_since is None:
             self.refused_since = now
@@ -118,3 +128,14 @@ class Pace:
         else:
             self._burst = max(0, self._burst - 1)
         self._opens_at = max(self._opens_at, now + hold)
+        return Hold(hold, self._first_gap)
+
+    def put_off(self, sent: Sent, until: float) -> None:
+        """The request did not go after all."""
+        self._minute.correct(sent, 0, 0)
+        self._sent = max(0, self._sent - 1)
+        self._opens_at = max(self._opens_at, until)
+
+    def join_hold(self, hold: Hold, now: float) -> None:
+        """Another process was refused."""
+        self._held_at, self._first_gap, self._sent, self._burst = now, hold.gap, 0, 0

@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from runtime.models.connection import Connection
-from runtime.models.pace import PATIENCE, Limits, Pace, Sent
+from runtime.models.ledger import Ledger
+from runtime.models.pace import PATIENCE, Hold, Limits, Pace, Sent
 
 Wait = Callable[[float], Awaitable[None]]
 # Those behind the head of the queue are woken when they reach it, so their own sleep need never end.
@@ -39,26 +40,27 @@ class _Waiter:
 class Pacer:
     """Runs take turns, one request each, so a small run never waits for a large one's backlog."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self.clock = clock
+    def __init__(self, clock: Callable[[], float] = time.monotonic, ledger: Ledger | None = None) -> None:
+        self.clock, self._ledger = clock, ledger
         self._lock = threading.Lock()
         self._pace = Pace()
         self._queues: dict[Hashable, deque[_Waiter]] = {}
 
     async def turn(self, run: Hashable, limits: Limits, tokens: int, wait: Wait) -> Sent:
         """Returns when a request of about that many tokens may go. `wait` sleeps, and may raise to give up."""
+        sent, _ = await self._try(None, limits, tokens)
+        if sent:
+            return sent
+        waiter = _Waiter(asyncio.get_running_loop())
         with self._lock:
-            if not self._queues and self._pace.delay(limits, tokens, self.clock()) <= 0:
-                return self._pace.send(tokens, self.clock())
-            waiter = _Waiter(asyncio.get_running_loop())
             self._queues.setdefault(run, deque()).append(waiter)
         try:
             while True:
-                with self._lock:
-                    delay = self._pace.delay(limits, tokens, self.clock()) if self._head() is waiter else UNTIL_WOKEN
-                    if delay <= 0:
+                sent, delay = await self._try(waiter, limits, tokens)
+                if sent:
+                    with self._lock:
                         self._queues[run] = self._queues.pop(run)
-                        return self._pace.send(tokens, self.clock())
+                    return sent
                 await waiter.sleep(delay, wait)
         finally:
             with self._lock:
@@ -67,15 +69,35 @@ class Pacer:
                     del self._queues[run]
                 self._wake_head()
 
+    async def _try(self, waiter: _Waiter | None, limits: Limits, tokens: int) -> tuple[Sent | None, float]:
+        """The request, if it may go now, or else how long to wait. One that is in no queue goes only if none waits."""
+        with self._lock:
+            delay = self._pace.delay(limits, tokens, self.clock()) if self._head() is waiter else UNTIL_WOKEN
+            if delay > 0:
+                return None, delay
+            sent = self._pace.send(tokens, self.clock())
+        obstacle = await self._ledger.book(sent, limits) if self._ledger else None
+        if obstacle is None:
+            return sent, 0
+        with self._lock:
+            self._pace.put_off(sent, self.clock() + obstacle.seconds)
+            if isinstance(obstacle, Hold):
+                self._pace.join_hold(obstacle, self.clock())
+        return None, obstacle.seconds
+
     def answered(self, sent: Sent, tokens: int | None) -> None:
         with self._lock:
             self._pace.answered(sent, tokens)
             self._wake_head()
+        if self._ledger and tokens is not None:
+            self._ledger.correct(sent, tokens)
 
     def refused(self, sent: Sent, retry_after: float | None) -> None:
         with self._lock:
-            self._pace.refused(sent, retry_after, self.clock())
+            hold = self._pace.refused(sent, retry_after, self.clock())
             self._wake_head()
+        if self._ledger:
+            self._ledger.refused(sent, hold)
 
     def is_hopeless(self, waiting_since: float) -> bool:
         """Whether there have been only 429s for too long. A call that has just begun, as on resuming, starts anew."""
@@ -94,5 +116,6 @@ class Pacer:
 _pacers: dict[object, Pacer] = {}
 
 
-def pacer_for(connection: Connection) -> Pacer:
-    return _pacers.get(connection.account) or _pacers.setdefault(connection.account, Pacer())
+def pacer_for(connection: Connection, new_ledger: Callable[[Connection], Ledger] | None = None) -> Pacer:
+    key = connection.account, new_ledger
+    return _pacers.get(key) or _pacers.setdefault(key, Pacer(ledger=new_ledger(connection) if new_ledger else None))

@@ -28,7 +28,9 @@ def open_asks(run: Run) -> QuerySet[Ask]:
 @transaction.atomic
 def answer(ask_id: uuid.UUID, text: str, by: str) -> Ask:
     """Of two people who answer at once, one wins and the other gets TooLate."""
-    ask = Ask.objects.select_for_update().get(pk=ask_id)
+    # Whoever answers or withdraws a question holds its run.
+    with lifecycle.holding(Ask.objects.values_list("run", flat=True).get(pk=ask_id)):
+        ask = Ask.objects.get(pk=ask_id)
     if ask.status == Ask.Status.ANSWERED:
         raise TooLate(f"{ask.answered_by} has already answered this question, with {quote(ask.answer)}.")
     if ask.status == Ask.Status.WITHDRAWN:

@@ -67,7 +67,7 @@ class Flow(models.Model):
 
     def lock(self) -> None:
         """Until the transaction ends. Raises Refusal if the flow has been deleted since it was read."""
-        if not Flow.objects.select_for_update().filter(pk=self.pk).values("pk").first():
+        if not Flow.objects.select_for_update(no_key=True).filter(pk=self.pk).values("pk").first():
             raise Refusal(f"The flow {quote(self.name)} has been deleted. Restore it from the list of flows.")
 
     def save_draft(self, document: Any, revision: int) -> bool:

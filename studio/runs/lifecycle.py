@@ -2,18 +2,19 @@
 
 import uuid
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from graph.problems import Refusal
 from runtime.usage import Caps
 from studio.asks.models import Ask
+from studio.cluster.dispatch import announce
 from studio.runs import scripts
-from studio.runs.leases import Lease, LeaseLost, is_owned, take, this_process
+from studio.runs.leases import Lease, LeaseLost, is_owned, lock_family, owner_of, take, this_process
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Status, Wake
 from studio.runs.recording.strips import mark_queued
 
@@ -25,7 +26,13 @@ ABANDONED = "The process that ran it has stopped. Resume it to go on."
 @contextmanager
 def holding(run_id: uuid.UUID) -> Iterator[Run]:
     with transaction.atomic():
-        yield Run.objects.select_for_update().defer("inputs", "steps", "output", "variables").get(pk=run_id)
+        if ancestors := Run.objects.only("ancestry").get(pk=run_id).ancestors:
+            lock_family(ancestors[0])
+        yield _locked(Run.objects.all()).get(pk=run_id)
+
+
+def _locked(runs: QuerySet[Run]) -> QuerySet[Run]:
+    return runs.select_for_update(no_key=True).defer("inputs", "steps", "output", "variables")
 
 
 def pause(run_id: uuid.UUID) -> None:
@@ -57,10 +64,11 @@ def requeue(run_id: uuid.UUID, caps: Caps) -> None:
         _set_caps(run, caps)
         run.supervised = True
         _put_down(run, Status.QUEUED)
+        tell_workers(run)
 
 
 def wake(run_id: uuid.UUID, node: str, path: str, *, restarts: bool = False) -> None:
-    """Tells a run that an errand has changed. One that has let go is queued, and so are the parents that host it."""
+    """Tells a run that an errand has changed. One that has let go is queued, and so are its parents."""
     with holding(run_id) as run:
         if run.has_ended:
             return
@@ -68,17 +76,43 @@ def wake(run_id: uuid.UUID, node: str, path: str, *, restarts: bool = False) -> 
         run.wakes += 1
         if run.status == Status.WAITING:
             run.status, run.supervised, run.seq = Status.QUEUED, True, run.seq + 1
+            tell_workers(run)
         run.save(update_fields=["wakes", "status", "supervised", "seq"])
         if run.parent_id and not is_owned(run):
             wake(run.parent_id, run.parent_node, run.parent_path, restarts=True)
 
 
 def claim_child(parent: Lease, run_id: uuid.UUID) -> Lease | None:
-    """None if it has nothing to do."""
+    """None if it has nothing to do, or another process has it."""
     with holding(run_id) as run:
         parent.update()
         run.supervised = parent.supervised
-        return _claim(run) if run.status in (Status.QUEUED, Status.PAUSED) else None
+        return _claim(run) if run.status in (*MOVING, Status.PAUSED) and not is_owned(run) else None
+
+
+def ready_child(parent: Lease, run_id: uuid.UUID) -> None:
+    """Queues a paused child, for a worker to claim."""
+    if Run.objects.filter(pk=run_id, status=Status.PAUSED).exists():
+        with holding(run_id) as run:
+            parent.update()
+            if run.status == Status.PAUSED:
+                _put_down(run, Status.QUEUED)
+
+
+def claim_offered(run_id: uuid.UUID, parent_token: int) -> list[Lease]:
+    """An offer holds while the child is queued and its parent has the same owner."""
+    with suppress(Run.DoesNotExist), holding(run_id) as run:
+        if run.status == Status.QUEUED and run.parent_id and _is_held(run.parent_id, parent_token):
+            run.supervised = True
+            return list(filter(None, [_claim(run)]))
+    return []
+
+
+def pause_child(parent: Lease, run_id: uuid.UUID, reason: str) -> None:
+    with holding(run_id) as run:
+        parent.update()
+        if run.status in MOVING:
+            _pause_with_family(run, reason)
 
 
 def claim_here(run_id: uuid.UUID, caps: Caps) -> Lease | None:
@@ -87,14 +121,13 @@ def claim_here(run_id: uuid.UUID, caps: Caps) -> Lease | None:
         if run.has_ended:
             return None
         if is_owned(run) and run.lease_owner != this_process():
-            machine, pid, _ = run.lease_owner.rsplit(" ", 2)
-            raise Refusal(f"The run is already going, in process {pid} on {machine}.")
+            raise Refusal(f"The run is already going, in {owner_of(run)}.")
         _set_caps(run, caps)
         run.supervised = False
         return _claim(run)
 
 
-def sweep(hosted: Collection[uuid.UUID]) -> list[Lease]:
+def sweep(hosted: Collection[uuid.UUID], only: uuid.UUID | None = None) -> list[Lease]:
     """Takes the studio's runs that have no owner. Others are paused instead: nothing spends money unasked.
 
     A run that the caller hosts is left to it, even if a full disk or a sleeping laptop has let its lease run out.
@@ -103,7 +136,9 @@ def sweep(hosted: Collection[uuid.UUID]) -> list[Lease]:
         Run.objects.filter(status__in=MOVING, ancestry="").order_by("created_at").only("lease_owner", "lease_until")
     )
     leases = []
-    for orphan in [run for run in moving if run.pk not in hosted and not is_owned(run)]:
+    for orphan in [
+        run for run in (moving.filter(pk=only) if only else moving) if run.pk not in hosted and not is_owned(run)
+    ]:
         with holding(orphan.pk) as run:
             if run.status not in MOVING or is_owned(run):
                 continue
@@ -120,11 +155,14 @@ def pause_if_abandoned(run_id: uuid.UUID) -> None:
             _abandon(run)
 
 
-def release(lease: Lease, status: str, wakes_seen: int, **results: Any) -> str:
-    """The owner's last write. Gives the status that the run has then."""
+def release(lease: Lease, status: str, wakes_seen: int, parent: Lease | None = None, **results: Any) -> str:
+    """The owner's last write. Gives the status that the run has then. `parent` is the lease that hosted it."""
     with holding(lease.run_id) as run:
         if run.lease_token != lease.token:
             raise LeaseLost
+        if status == Status.PAUSED and parent and not _is_held(parent.run_id, parent.token):
+            # It stopped because its parent was taken over, and the new owner must not take that for a pause.
+            status, results["reason"] = Status.QUEUED, ""
         if status == Status.WAITING:
             wakes = Wake.objects.filter(run=run)
             wakes.filter(pk__lte=wakes_seen).delete()
@@ -133,7 +171,18 @@ def release(lease: Lease, status: str, wakes_seen: int, **results: Any) -> str:
         if run.status == Status.QUEUED and not (run.supervised or run.parent_id):
             # Reserved for the command, which goes on with it.
             take(run)
+        tell_workers(run)
         return run.status
+
+
+def tell_workers(run: Run) -> None:
+    """A child is left to its parent."""
+    if run.status == Status.QUEUED and run.supervised and not run.parent_id:
+        announce(run.pk)
+
+
+def _is_held(run_id: uuid.UUID, token: int) -> bool:
+    return Run.objects.filter(pk=run_id, lease_token=token).exists()
 
 
 def _has_its_turn(run: Run) -> bool:
@@ -165,10 +214,16 @@ def _claim(run: Run) -> Lease | None:
     return take(run, status=Status.RUNNING, started_at=run.started_at or timezone.now())
 
 
+def _pause_with_family(child: Run, reason: str) -> None:
+    if child.request != CANCEL:
+        child.reason = reason
+        _request(child, PAUSE)
+
+
 def _request(run: Run, request: str) -> None:
     run.request = request
     if is_owned(run):
-        run.save(update_fields=["request"])
+        run.save(update_fields=["request", "reason"])
     else:
         _put_down(run, Status.QUEUED)
 
@@ -178,7 +233,7 @@ def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> Non
     if status not in ENDED and run.request == CANCEL:
         status, reason = Status.CANCELLED, ""
     elif status not in ENDED and run.request == PAUSE:
-        status, reason = Status.PAUSED, PAUSED_BY_HAND
+        status, reason = Status.PAUSED, run.reason or PAUSED_BY_HAND
     for field, value in results.items():
         setattr(run, field, value)
     run.status, run.reason, run.request, run.seq = status, reason, "", run.seq + 1
@@ -193,9 +248,12 @@ def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> Non
     if status in ENDED:
         _close_errands(run)
     else:
-        # They are running only if the process that hosted them has died.
-        for child in run.children.filter(status=Status.RUNNING):
-            _put_down(child, Status.PAUSED if status == Status.PAUSED else Status.QUEUED, reason=reason)
+        # They are running only if another process hosts them, or the one that did has died.
+        for child in _locked(run.children.filter(status=Status.RUNNING)):
+            if status == Status.PAUSED:
+                _pause_with_family(child, reason)
+            elif not is_owned(child):
+                _put_down(child, Status.QUEUED)
 
 
 def _close_errands(run: Run) -> None:
@@ -203,7 +261,7 @@ def _close_errands(run: Run) -> None:
     Ask.objects.filter(run=run, status=Ask.Status.OPEN).update(status=Ask.Status.WITHDRAWN)
     unfinished = run.children.exclude(status__in=ENDED)
     unfinished.filter(started_at=None).update(status=Status.CANCELLED, finished_at=run.finished_at, seq=F("seq") + 1)
-    for child in unfinished:
+    for child in _locked(unfinished):
         _put_down(child, Status.CANCELLED)
     if run.parent_id:
         wake(run.parent_id, run.parent_node, run.parent_path)

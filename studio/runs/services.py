@@ -1,13 +1,17 @@
 """What a workspace offers to the steps of its runs."""
 
+from django.conf import settings
+
 from runtime.services import Services
+from studio.cluster.pacing import RedisLedger
 from studio.connections.resolve import models_for
 from studio.secrets.resolve import secrets_for
 from studio.workspaces.models import Workspace
 
 
 def services_for(workspace: Workspace) -> Services:
-    return Services(models_for(workspace), secrets_for(workspace), published_flows(workspace))
+    new_ledger = RedisLedger if settings.REDIS_URL else None
+    return Services(models_for(workspace), secrets_for(workspace), published_flows(workspace), new_ledger)
 
 
 def published_flows(workspace: Workspace) -> dict[str, int]:

@@ -35,6 +35,7 @@ class LastingStudio:
         clean = False
         try:
             with Server(first.process, first.log, product.token, first.url, first.setup_url) as server:
+                server.worker = first.worker
                 yield server
             # A refusal slows the pace of the connection for the runs after it.
             if self._is_undisturbed() and not model.refusals:

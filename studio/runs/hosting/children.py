@@ -1,4 +1,4 @@
-"""A run advances its own children, in its own process, so that it can never starve them."""
+"""A run decides when its children move. It hosts each itself unless a worker takes it, so none can starve."""
 
 import asyncio
 import uuid
@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING
 from runtime.errors import JournalError
 from runtime.records import Path
 from studio.runs import lifecycle
+from studio.runs.hosting.elsewhere import Elsewhere
+from studio.runs.leases import LeaseLost
+from studio.runs.models import Status
 from studio.runs.threads import for_run
 
 if TYPE_CHECKING:
@@ -42,7 +45,8 @@ class Children:
         self.going: dict[uuid.UUID, Child] = {}
         self._by_path: dict[Path, set[uuid.UUID]] = {}
         self._turns = asyncio.Semaphore(MOST_UNAWAITED)
-        self._abandoned = False
+        self._elsewhere = Elsewhere(parent)
+        self._hosted = 0
 
     def start(self, run_id: uuid.UUID, place: Place) -> None:
         if child := self.going.get(run_id):
@@ -62,7 +66,6 @@ class Children:
             await asyncio.wait(going)
 
     def abandon_calls(self) -> None:
-        self._abandoned = True
         for child in self.going.values():
             if child.host:
                 child.host.abandon_calls()
@@ -88,12 +91,29 @@ class Children:
 
     async def _advance_once(self, run_id: uuid.UUID, child: Child) -> None:
         parent = self.parent
-        while not (parent.control.reason or self._abandoned):
+        # One child at a time gains nothing by travelling.
+        may_offer = parent.spreads and self._hosted > 0
+        status: str = Status.QUEUED
+        while status == Status.QUEUED and not (parent.control.reason or parent.is_leaving):
+            if may_offer:
+                may_offer, status = False, await self._elsewhere.offer(run_id)
+            else:
+                status = await self._host(run_id, child) or await self._elsewhere.follow(run_id)
+
+    async def _host(self, run_id: uuid.UUID, child: Child) -> str | None:
+        """Gives the status at which it stops, or None if it is not this process's to advance."""
+        parent = self.parent
+        self._hosted += 1
+        try:
             lease = await for_run(parent.lease, lifecycle.claim_child, parent.lease, run_id)
             if lease is None:
-                return
+                return None
             child.host = type(parent)(lease, parent)
-            if self._abandoned:
+            if parent.is_abandoned:
                 child.host.abandon_calls()
-            if await child.host.advance() != "queued":
-                return
+            return await child.host.advance()
+        except LeaseLost:
+            # If the parent's lease is lost too, its own keeper says so.
+            return None
+        finally:
+            self._hosted -= 1

@@ -3,8 +3,9 @@
 import asyncio
 import json
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
+from itertools import count
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -40,10 +41,7 @@ class DatabaseErrands:
         return bool(self.children.going)
 
     async def find(self, errand: Errand) -> Report | None:
-        rows = ErrandRow.objects.filter(
-            run=self.run, node=errand.node, path=path_key(errand.path), attempt=errand.attempt
-        )
-        found = await for_run(self.lease, _reports, rows)
+        found = await for_run(self.lease, _reports, self._at(errand))
         return found[0] if found else None
 
     async def earlier(self, errand: Errand) -> list[Report]:
@@ -51,15 +49,15 @@ class DatabaseErrands:
 
     async def adopt(self, errand: Errand, report: Report) -> None:
         @transaction.atomic
-        def write() -> None:
+        def write() -> ErrandRow:
             source = ErrandRow.objects.get(pk=report.id)
-            self._add(errand, ask_id=source.ask_id, child_id=source.child_id, reused=True)
+            return self._add(errand, ask_id=source.ask_id, child_id=source.child_id, reused=True)
 
-        await for_run(self.lease, write)
+        await self._write_once(errand, write)
 
     async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
         if isinstance(task, Question):
-            return _report(await for_run(self.lease, self._ask, errand, task))
+            return _report(await self._write_once(errand, lambda: self._ask(errand, task)))
         # Once it is recorded it must be started too, or the run would wait for it for ever.
         starting = asyncio.create_task(self._start_child(errand, task))
         try:
@@ -69,7 +67,7 @@ class DatabaseErrands:
             raise
 
     async def _start_child(self, errand: Errand, task: ChildRun) -> Report:
-        row = await for_run(self.lease, self._record_child, errand, task)
+        row = await self._write_once(errand, lambda: self._record_child(errand, task))
         if row.child_id and not errand.waits:
             self.children.start(row.child_id, Place(errand.node, errand.path, waits=False))
         return _report(row)
@@ -92,6 +90,14 @@ class DatabaseErrands:
         await for_run(self.lease, self._close, rows)
         await self.join(nodes, parent)
         await for_run(self.lease, lambda: rows.update(attempt=-F("pk")))
+
+    async def _write_once(self, errand: Errand, write: Callable[[], ErrandRow]) -> ErrandRow:
+        """A write that seemed to fail may have been committed."""
+        tries = count()
+        return await for_run(self.lease, lambda: (self._at(errand).first() if next(tries) else None) or write())
+
+    def _at(self, errand: Errand) -> QuerySet[ErrandRow]:
+        return self._rows([errand.node], ()).filter(path=path_key(errand.path), attempt=errand.attempt)
 
     def _rows(self, nodes: Collection[str], parent: Path) -> QuerySet[ErrandRow]:
         return ErrandRow.objects.filter(under(parent), run=self.run, node__in=list(nodes), attempt__gte=0)

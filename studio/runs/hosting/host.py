@@ -3,7 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any
+
+from django.conf import settings
 
 from graph.plan import Plan
 from graph.problems import Refusal
@@ -12,7 +15,7 @@ from runtime.control import Control
 from runtime.engine import Engine, Outcome
 from runtime.errors import JournalError
 from runtime.order import abandon
-from runtime.usage import NO_USAGE, Usage
+from runtime.usage import NO_USAGE, Caps, Usage
 from studio.runs import lifecycle
 from studio.runs.hosting.children import Children
 from studio.runs.hosting.errands import DatabaseErrands
@@ -47,11 +50,25 @@ class Host:
         self._stopped_as: str = Status.PAUSED
         self._abandoning, self._woken = asyncio.Event(), asyncio.Event()
 
+    @property
+    def spreads(self) -> bool:
+        """Whether workers may take its children. A cap is checked before each call, on a meter that they must share."""
+        return bool(settings.REDIS_URL) and self.lease.supervised and self.control.caps == Caps()
+
+    @property
+    def is_abandoned(self) -> bool:
+        return self._abandoning.is_set()
+
+    @property
+    def is_leaving(self) -> bool:
+        """It will let go without waiting for the children that other processes host."""
+        return self.is_abandoned or self._stopped_as == Status.QUEUED or bool(self.parent and self.parent.is_leaving)
+
     def pause(self, reason: str) -> None:
         self.control.halt(reason)
 
     def hand_back(self) -> None:
-        """Like a pause, but the run is queued again for the studio's next start."""
+        """Like a pause, but the run is queued again for another worker, or the studio's next start."""
         if not self.control.reason:
             self._stopped_as = Status.QUEUED
             self.control.halt("The studio is stopping.")
@@ -66,6 +83,11 @@ class Host:
         if self.engine:
             self.engine.wakes.ring()
 
+    def note_spending(self) -> None:
+        """A child has added to its total, which its viewers should see grow."""
+        if self.journal:
+            self.journal.writer.touch()
+
     async def advance(self) -> str:
         """Gives the run's status. Raises JournalError if not even that could be saved, as after a crash."""
         soon = asyncio.get_running_loop().call_soon_threadsafe
@@ -73,14 +95,19 @@ class Host:
         with keeper.keeping(self.lease, listener):
             try:
                 status, results = await self._run()
+            except LeaseLost:
+                raise
             except JournalError as error:
                 status, results = self._stopped(str(error))
             except Refusal as refusal:
                 status, results = self._stopped(f"It cannot go on in this installation: {refusal}")
             except Exception as error:
+                # The traceback can hold what the run was given, so it is logged only on request.
                 logger.debug("Run %s met an internal error", self.lease.run_id, exc_info=True)
                 status, results = Status.FAILED, {"error": f"The run met an internal error: {error!r}"}
-            return await for_run(self.lease, lambda: lifecycle.release(self.lease, status, self.wakes.seen, **results))
+            under = self.parent.lease if self.parent else None
+            release = partial(lifecycle.release, self.lease, status, self.wakes.seen, under, **results)
+            return await for_run(self.lease, release)
 
     def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
         """What to run, on which inputs and by which engine. A Python script brings its own."""
@@ -124,7 +151,7 @@ class Host:
     async def _stop_children(self, running: "asyncio.Task[Outcome]") -> None:
         """At a pause they finish their calls. Once the run has failed or is abandoned, they are abandoned too."""
         if running.cancelled() or running.exception() or running.result().status != "paused":
-            self.children.abandon_calls()
+            self.abandon_calls()
         await self.children.join()
 
     def _stopped(self, reason: str | None = None) -> tuple[str, dict[str, Any]]:
@@ -156,9 +183,8 @@ class Host:
     def _take_spent(self) -> Usage:
         assert self.engine
         spent, self.engine.spent = self.engine.spent, NO_USAGE
-        if spent != NO_USAGE and self.parent and self.parent.journal:
-            # So that the parent's viewers see its total grow.
-            self.parent.journal.writer.touch()
+        if spent != NO_USAGE and self.parent:
+            self.parent.note_spending()
         return spent
 
     def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any]]:

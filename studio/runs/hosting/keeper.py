@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from django.db import DatabaseError
+from django import db
 from django.utils import timezone
 
 from runtime.records import Path
@@ -57,8 +57,8 @@ class Keeper:
             with self._changed:
                 self._changed.wait_for(lambda: self._listeners)
                 leases = list(self._listeners)
-            # If the database stays out of reach, the run's next write fails and stops it.
-            with suppress(DatabaseError):
+            # If the database stays out of reach, the run's next write holds it up.
+            with suppress(db.Error):
                 self._look(leases)
 
     def _look(self, leases: list[Lease]) -> None:

@@ -1,4 +1,4 @@
-"""The child process of `serve`."""
+"""The child process of `serve` on one machine, so that a busy loop never stalls the pages."""
 
 import asyncio
 import os
@@ -8,6 +8,9 @@ import threading
 from collections.abc import Callable
 
 from studio.cli import collect_less, set_up
+
+# Here no message says that a run is queued: the sweep finds it.
+SWEEP_SECONDS = 0.1
 
 
 def _listen(stop: Callable[[], object]) -> None:
@@ -20,17 +23,12 @@ def _listen(stop: Callable[[], object]) -> None:
 
 async def _run() -> None:
     from studio.runs.hosting.runner import Runner
-    from studio.triggers.schedules import keep_schedules
 
-    runner, loop = Runner(), asyncio.get_running_loop()
-
-    def stop(*signalled: object) -> None:
-        loop.call_soon_threadsafe(runner.stopping.set)
-
+    runner = Runner(SWEEP_SECONDS)
     # A service manager signals every process of the service, not only the first.
-    signal.signal(signal.SIGTERM, stop)
-    threading.Thread(target=_listen, args=(stop,), daemon=True).start()
-    await asyncio.gather(runner.serve(), keep_schedules(runner.stopping))
+    signal.signal(signal.SIGTERM, lambda *_: runner.stop())
+    threading.Thread(target=_listen, args=(runner.stop,), daemon=True).start()
+    await runner.work()
 
 
 if __name__ == "__main__":

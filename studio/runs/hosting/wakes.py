@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from runtime.records import Path
 from studio.runs.hosting.children import Place
 from studio.runs.leases import Lease
-from studio.runs.models import ErrandRow, Status, Wake
+from studio.runs.models import MOVING, ErrandRow, Status, Wake
 from studio.runs.paths import path_of
 from studio.runs.threads import for_run
 
@@ -33,7 +33,7 @@ class WakeReader:
         return await for_run(self.lease, self._read, self.seen)
 
     async def unfinished_children(self) -> list[Startable]:
-        rows = ErrandRow.objects.filter(run=self.lease.run_id, child__status__in=[Status.QUEUED, Status.PAUSED])
+        rows = ErrandRow.objects.filter(run=self.lease.run_id, child__status__in=[*MOVING, Status.PAUSED])
         return await for_run(self.lease, _startable, rows.order_by("pk"))
 
     def _read(self, after: int) -> News:

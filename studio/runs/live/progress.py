@@ -4,13 +4,13 @@ import asyncio
 import logging
 import uuid
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
 from asgiref.sync import sync_to_async
-from channels.layers import get_channel_layer
 from django.db import DatabaseError
 
 from studio.runs.api.serializers.state import RunStateSerializer, StandingSerializer
+from studio.runs.live.relay import Relay
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import path_of
 
@@ -41,49 +41,72 @@ def read_progress(run_id: uuid.UUID, since: int | None) -> Message | None:
     return {**RunStateSerializer(run).data, **StandingSerializer(run).data, **changes}
 
 
-def group_of(run_id: uuid.UUID) -> str:
-    return f"run.{run_id.hex}"
+class Viewer(Protocol):
+    def hear(self, since: int, message: Message) -> None:
+        """Gets what has changed after `since`. It must not wait."""
+
+    def hear_of_deletion(self) -> None: ...
 
 
 class Publisher:
-    """Looks at one run for all who watch it."""
+    """Looks at one run for all who watch it, unless another `serve` has just done so."""
 
     def __init__(self, run_id: uuid.UUID, since: int) -> None:
-        self.run_id, self.since, self.viewers = run_id, since, 0
-        self.task = asyncio.create_task(self._publish())
+        self.run_id, self.since = run_id, since
+        self.viewers: set[Viewer] = set()
+        self._look_at = 0.0
+        self._relay = Relay(run_id, self._hear)
+        self._looking = asyncio.create_task(self._keep_looking())
 
-    async def _publish(self) -> None:
-        layer, group = get_channel_layer(), group_of(self.run_id)
-        assert layer
+    def close(self) -> None:
+        self._looking.cancel()
+        self._relay.close()
+
+    async def _keep_looking(self) -> None:
         while True:
+            while (rest := self._look_at - monotonic()) > 0:  # noqa: ASYNC110
+                await asyncio.sleep(rest)
             since, began = self.since, monotonic()
             try:
                 message = await sync_to_async(read_progress)(self.run_id, since)
             except Run.DoesNotExist:
-                return await layer.group_send(group, {"type": "run.deleted"})
+                for viewer in self.viewers:
+                    viewer.hear_of_deletion()
+                return
             except DatabaseError as error:
-                logger.warning("The progress of run %s cannot be read for now: %s", self.run_id, error)
+                logger.warning("Progress cannot be read for now: %s", error)
             else:
                 if message:
-                    self.since = message["seq"]
-                    await layer.group_send(group, {"type": "run.progress", "since": since, "message": message})
-            await asyncio.sleep(max(LOOK_SECONDS - (monotonic() - began), LOOK_SECONDS / 2))
+                    self._pass_on(since, message)
+                    self._relay.send(since, message)
+            self._look_at = max(began + LOOK_SECONDS, monotonic() + LOOK_SECONDS / 2)
+
+    def _hear(self, since: int, message: Message) -> None:
+        """A message that leaves a gap is passed over: the next look fills it."""
+        if since <= self.since < message["seq"]:
+            self._pass_on(since, message)
+            self._look_at = monotonic() + 1.5 * LOOK_SECONDS
+
+    def _pass_on(self, since: int, message: Message) -> None:
+        self.since = max(self.since, message["seq"])
+        for viewer in self.viewers:
+            viewer.hear(since, message)
 
 
 class Publishers:
     def __init__(self) -> None:
         self._by_run: dict[uuid.UUID, Publisher] = {}
 
-    def join(self, run_id: uuid.UUID, seen: int) -> None:
+    def join(self, run_id: uuid.UUID, viewer: Viewer, seen: int) -> None:
         publisher = self._by_run.get(run_id) or self._by_run.setdefault(run_id, Publisher(run_id, seen))
-        # Of two viewers who come at once, the second to join may have been the first to read.
+        # The run may have changed for the last time since the viewer read it.
         publisher.since = min(publisher.since, seen)
-        publisher.viewers += 1
+        publisher.viewers.add(viewer)
 
-    def leave(self, run_id: uuid.UUID) -> None:
-        self._by_run[run_id].viewers -= 1
+    def leave(self, run_id: uuid.UUID, viewer: Viewer) -> None:
+        self._by_run[run_id].viewers.remove(viewer)
         if not self._by_run[run_id].viewers:
-            self._by_run.pop(run_id).task.cancel()
+            self._by_run.pop(run_id).close()
 
 
 publishers = Publishers()

@@ -11,7 +11,7 @@ from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.db import DatabaseError
 
 from runtime.activity import leads_to
-from studio.runs.live.progress import MOST_CHANGES, Message, group_of, publishers, read_progress
+from studio.runs.live.progress import MOST_CHANGES, Message, publishers, read_progress
 from studio.runs.live.socket_access import permitted_run
 from studio.runs.live.watchers import HOW_TO_WATCH, Watcher, WatchForm
 from studio.runs.models import ENDED, Run
@@ -21,19 +21,18 @@ CHECK_SECONDS = 5
 
 
 class RunSocket(AsyncJsonWebsocketConsumer):
+    # The run's publisher is in its group, once for all the sockets. So they need no channel, nor Redis to open.
+    channel_layer_alias = "none"
     run_id: uuid.UUID
     sending: "asyncio.Task[None] | None" = None
 
     async def connect(self) -> None:
-        run_id = await sync_to_async(permitted_run)(self.scope)
-        if run_id is None:
-            return await self.close()
-        # Subscribe first and read second, so that no change falls between the two.
-        await self.channel_layer.group_add(group_of(run_id), self.channel_name)
-        self.groups = [group_of(run_id)]
         try:
+            run_id = await sync_to_async(permitted_run)(self.scope)
+            if run_id is None:
+                return await self.close()
             snapshot = await sync_to_async(read_progress)(run_id, None)
-        except Run.DoesNotExist:
+        except (Run.DoesNotExist, DatabaseError):
             return await self.close()
         assert snapshot
         await self.accept()
@@ -43,13 +42,13 @@ class RunSocket(AsyncJsonWebsocketConsumer):
         self.outbox.put_nowait(snapshot)
         self.sending = asyncio.create_task(self._send_all())
         self.checking = asyncio.create_task(self._keep_checking())
-        publishers.join(run_id, snapshot["seq"])
+        publishers.join(run_id, self, snapshot["seq"])
 
     async def disconnect(self, code: int) -> None:
         if self.sending:
             self.sending.cancel()
             self.checking.cancel()
-            publishers.leave(self.run_id)
+            publishers.leave(self.run_id, self)
             await self.watcher.leave()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **more: Any) -> None:
@@ -65,14 +64,12 @@ class RunSocket(AsyncJsonWebsocketConsumer):
         self.watcher.follow(form.validated_data["watch"])
         self._post({**self.latest, "iterations": [], "overflow": False})
 
-    async def run_progress(self, event: dict[str, Any]) -> None:
-        """Never waits for the viewer: the channel layer drops what is left unread, even the last message."""
-        message, seen = event["message"], self.latest["seq"]
-        if message["seq"] > seen:
-            self._post({**message, "overflow": message["overflow"] or event["since"] > seen})
+    def hear(self, since: int, message: Message) -> None:
+        if message["seq"] > (seen := self.latest["seq"]):
+            self._post({**message, "overflow": message["overflow"] or since > seen})
 
-    async def run_deleted(self, event: dict[str, Any]) -> None:
-        await self._end(1000, "The run has been deleted.")
+    def hear_of_deletion(self) -> None:
+        self.ending = asyncio.create_task(self._end(1000, "The run has been deleted."))
 
     async def _end(self, code: int, reason: str) -> None:
         """Nothing may be sent after a close, not even another."""

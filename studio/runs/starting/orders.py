@@ -141,6 +141,7 @@ def record(
             firing.claim()
             run.trigger_id, run.firing = firing.trigger_id, firing.name
         run.save(force_insert=True)
+        lifecycle.tell_workers(run)
     return run
 
 

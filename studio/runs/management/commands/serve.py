@@ -1,5 +1,6 @@
 import signal
 import socket
+from contextlib import nullcontext
 from typing import Any
 
 import uvicorn
@@ -16,7 +17,7 @@ CLOSING_SECONDS = 2
 
 
 class Command(StudioCommand):
-    help = "Serves the studio, and takes up its interrupted runs."
+    help = "Serves the studio, and advances its runs unless REDIS_URL leaves that to workers."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
@@ -44,6 +45,6 @@ class Command(StudioCommand):
         # When it has shut down, uvicorn raises the signal again, and the runner must still be stopped after that.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))
-        with listener, supervised_runner():
+        with listener, nullcontext() if settings.REDIS_URL else supervised_runner():
             server.run([listener])
         return 0

@@ -14,6 +14,9 @@ from tests.servers import Postgres, Redis
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# `make test` runs them in a second pass, with TEST_CLUSTER=1.
+collect_ignore = [] if django_settings.ON_CLUSTER else ["cluster"]
+
 LOG_IN = """
 from django.test import Client
 client = Client()

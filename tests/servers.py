@@ -6,7 +6,7 @@ import signal
 import socket
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -59,6 +59,14 @@ class Throwaway:
     def stop(self):
         self.process.send_signal(self.stop_signal)
         self.process.wait(PATIENCE)
+
+    @contextmanager
+    def away(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
 
 
 class Postgres(Throwaway):

@@ -71,7 +71,7 @@ class Watcher:
 def _store(run_id: uuid.UUID, viewer: str, followed: Sequence[Path] | None) -> None:
     """Adds or renews a viewer, or with None removes it."""
     run = Run.objects.filter(pk=run_id)
-    watchers = _present(run.select_for_update().values_list("watchers", flat=True).first() or {})
+    watchers = _present(run.select_for_update(no_key=True).values_list("watchers", flat=True).first() or {})
     if followed is None:
         watchers.pop(viewer, None)
     else:

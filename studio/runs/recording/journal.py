@@ -119,7 +119,7 @@ class DatabaseJournal:
         return await for_run(self.lease, self.earlier.of, key) if self.earlier.runs else []
 
     async def forget(self, nodes: Collection[str], parent: Path) -> None:
-        self.writer.delete(lambda: self._delete(nodes, parent))
+        self.writer.delete(lambda: self._plan_deletion(nodes, parent))
         await self.commit()
 
     async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
@@ -129,8 +129,7 @@ class DatabaseJournal:
             self.add_iteration(replace(record, status="queued"), "waiting")
             await self.make_room()
 
-    @transaction.atomic
-    def _delete(self, nodes: Collection[str], parent: Path) -> Losses:
+    def _plan_deletion(self, nodes: Collection[str], parent: Path) -> tuple[Losses, Callable[[], None]]:
         rows = Iteration.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
         pages = SourcePage.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
         lost = list(rows.filter(status__in=STARTED).values_list("loop", "status").annotate(Count("id")))
@@ -139,12 +138,17 @@ class DatabaseJournal:
         stored = Run.objects.values_list("loops", flat=True).get(pk=self.run_id)
         for loop, name, number in lost:
             stored[loop][name] -= number
-        self.lease.update(loops=stored, **self.standing.without(rows))
-        rows.delete()
-        pages.delete()
-        Strip.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()
-        Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded").delete()
-        return lost
+        columns = self.standing.without(rows)
+
+        @transaction.atomic
+        def delete() -> None:
+            self.lease.update(loops=stored, **columns)
+            rows.delete()
+            pages.delete()
+            Strip.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()
+            Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded").delete()
+
+        return lost, delete
 
     async def _read(self, query: Callable[[], T]) -> T:
         await self.commit()

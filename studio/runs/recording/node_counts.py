@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import chain
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from runtime.records import IterationRecord, Path
@@ -46,7 +45,7 @@ class NodeCounts:
         return rows
 
     def add(self, rows: Rows) -> Steps:
-        """The counts with those rows. Call it in their transaction, before they are written."""
+        """The counts with those rows. Call it once, before they are written."""
         counts = self._stored + Counter(chain.from_iterable(rows.values()))
         keys = defaultdict(list)
         for loop, path in rows if self._may_replace else ():
@@ -55,16 +54,13 @@ class NodeCounts:
             counts -= _steps_in(
                 Iteration.objects.filter(run=self._run_id, status__in=UNFINISHED, loop=loop, path__in=paths)
             )
-        return self._keep(counts)
+        self._stored = counts
+        return counts
 
     def remove(self, rows: QuerySet[Iteration]) -> Steps:
-        """The counts without those rows. Call it in the transaction that deletes them, before it does."""
-        return self._keep(self._stored - _steps_in(rows))
-
-    def _keep(self, counts: Steps) -> Steps:
-        # A transaction that fails is tried again, and must not be counted twice.
-        transaction.on_commit(lambda: setattr(self, "_stored", counts))
-        return counts
+        """The counts without those rows. Call it once, before they are deleted."""
+        self._stored -= _steps_in(rows)
+        return self._stored
 
 
 def _steps_in(rows: QuerySet[Iteration]) -> Steps:

@@ -40,19 +40,15 @@ class Standing:
         top = list(self.top.latest.values()) if changed else None
         return Moment(self.node_counts.take(), top, in_flight(self.activity, self.top.latest))
 
-    def top_columns(self, moment: Moment) -> Columns:
-        """Call it before the transaction, since it may store large values."""
-        if moment.top is None:
-            return {}
-        self._stored_top = moment.top
-        return {"steps": self.top.store(moment.top)}
-
     def columns(self, moment: Moment) -> Columns:
-        """Call it in the transaction, before the rows are written."""
-        return {**self._counted(self.node_counts.add(moment.rows)), "in_flight": moment.in_flight}
+        """Call it once, and before the transaction, since it may store large values."""
+        top = {}
+        if moment.top is not None:
+            self._stored_top, top = moment.top, {"steps": self.top.store(moment.top)}
+        return {**top, **self._counted(self.node_counts.add(moment.rows)), "in_flight": moment.in_flight}
 
     def without(self, rows: QuerySet[Iteration]) -> Columns:
-        """Call it in the transaction that deletes those rows, before it does."""
+        """Call it once, before those rows are deleted."""
         return {**self._counted(self.node_counts.remove(rows)), "cleared_at": F("seq") + 1}
 
     def _counted(self, in_loops: Steps) -> Columns:

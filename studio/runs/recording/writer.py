@@ -14,7 +14,7 @@ from django.db.models import F, Model
 from runtime.errors import JournalError
 from runtime.usage import NO_USAGE, Usage
 from studio.runs.counts import Counts, Losses
-from studio.runs.leases import Lease
+from studio.runs.leases import Lease, lock_family
 from studio.runs.models import Call, Iteration, Run, SourcePage, Splice, Strip
 from studio.runs.recording.packing import (
     CALL_COLUMNS,
@@ -24,7 +24,7 @@ from studio.runs.recording.packing import (
     STRIP_COLUMNS,
     Row,
 )
-from studio.runs.recording.standing import Moment, Standing
+from studio.runs.recording.standing import Columns, Moment, Standing
 from studio.runs.recording.strips import marked
 from studio.runs.threads import for_run
 
@@ -43,12 +43,17 @@ COLUMNS: dict[type[Model], Sequence[str]] = {
     Splice: SPLICE_COLUMNS,
 }
 
+Deletion = Callable[[], tuple[Losses, Callable[[], None]]]
+"""Gives what the counts will lose, and then the deleting itself, which may have to be repeated."""
+
 
 @dataclass
 class Group:
     rows: dict[type[Model], dict[Row, Row]] = field(default_factory=lambda: {model: {} for model in COLUMNS})
-    deletions: list[Callable[[], Losses]] = field(default_factory=list)
+    deletions: list[Deletion] = field(default_factory=list)
     size: int = 0
+    columns: Columns | None = None
+    """The run's own, from the first attempt to write it on."""
     taken: asyncio.Event = field(default_factory=asyncio.Event)
     written: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -78,7 +83,7 @@ class Writer:
         self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
         self.touch()
 
-    def delete(self, deletion: Callable[[], Losses]) -> None:
+    def delete(self, deletion: Deletion) -> None:
         """It is done after the rows added so far. No write begins until the counts have lost what it gives."""
         self._open.deletions.append(deletion)
         self.touch()
@@ -123,7 +128,9 @@ class Writer:
                 counts, moment = copy.deepcopy(dict(self.counts)), self.standing.take()
                 await for_run(self.lease, self._write, group, counts, moment, self.take_spent())
                 for deletion in group.deletions:
-                    for loop, name, number in await for_run(self.lease, deletion):
+                    losses, delete = await for_run(self.lease, deletion)
+                    await for_run(self.lease, delete)
+                    for loop, name, number in losses:
                         self.counts[loop][name] -= number
                     self.touch()
             except JournalError as error:
@@ -139,15 +146,25 @@ class Writer:
         run_id = Run._meta.pk.get_db_prep_value(self.lease.run_id, connection)
         # Added, not set: a child's usage reaches its parents in the transaction that records its calls.
         added = {name: F(name) + amount for name, amount in asdict(spent).items()} if spent != NO_USAGE else {}
-        top = self.standing.top_columns(moment)
+        is_repeat = group.columns is not None
+        columns = group.columns = group.columns or self.standing.columns(moment)
         with transaction.atomic():
-            self.lease.update(seq=self.seq, loops=counts, **top, **self.standing.columns(moment), **added)
+            if added and self.ancestors:
+                lock_family(self.ancestors[0])
+            if is_repeat and self._is_committed():
+                added = {}
+            self.lease.update(seq=self.seq, loops=counts, **columns, **added)
             if added and self.ancestors:
                 Run.objects.filter(pk__in=self.ancestors).update(**added)
             group.rows[Strip] = marked(self.lease.run_id, group.rows[Iteration].values(), group.rows[Strip])
             for model, rows in group.rows.items():
                 shared = {"run_id": run_id} | ({"seq": self.seq} if model in (Iteration, Strip) else {})
                 _upsert(model, shared, list(rows.values()))
+
+    def _is_committed(self) -> bool:
+        """A connection can break after the commit and before its answer."""
+        run = Run.objects.select_for_update(no_key=True).filter(pk=self.lease.run_id)
+        return self.seq in run.values_list("seq", flat=True)
 
 
 def _upsert(model: type[Model], shared: dict[str, Any], rows: list[Row]) -> None:

@@ -59,14 +59,14 @@ def test_a_loop_that_tries_again_counts_only_its_last_attempt(commands, editor, 
 
 
 def test_a_run_stopped_while_a_loop_drops_its_rows_counts_none_of_them(commands, editor, monkeypatch):
-    delete = DatabaseJournal._delete
+    delete = DatabaseJournal._plan_deletion
 
     def once_cancelled(journal, *arguments):
         lifecycle.cancel(journal.run_id)
         eventually(lambda: not journal.standing.activity.top.running)
         return delete(journal, *arguments)
 
-    monkeypatch.setattr(DatabaseJournal, "_delete", once_cancelled)
+    monkeypatch.setattr(DatabaseJournal, "_plan_deletion", once_cancelled)
     run = commands.run(each(text("n", "{{ item | int }}"), max_retries=1), {"rows": ["1", "x"]})
     assert (run["status"], set(run["loops"]["each"].values())) == ("cancelled", {0})
     assert checked(editor, run["id"]) == {("start", "succeeded"): 1}

@@ -13,21 +13,21 @@ from graph.problems import Refusal
 from graph.values import as_text, quote
 from runtime.activity import Activity
 from runtime.control import Control
-from runtime.errands import Errands, Gathering
+from runtime.errands.errand import Errands, Gathering
+from runtime.errands.wakes import Wakes
 from runtime.errors import Failure, Halt, Waiting
 from runtime.journal import Journal
+from runtime.loops.views import guardrail_fault, loaded
 from runtime.order import Pass
 from runtime.policies import StepRun
 from runtime.records import Source, StepRecord
-from runtime.reuse import Fresh, item_identities
+from runtime.reuse.digests import Fresh, item_identities
 from runtime.rules import Rules
 from runtime.scope import Frame
 from runtime.services import Services
 from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.output import result_step
 from runtime.usage import NO_USAGE, Caps
-from runtime.views import guardrail_fault, loaded
-from runtime.wakes import Wakes
 
 # Steps that wait for nothing would otherwise keep the event loop from other runs, and from a cancel.
 TIME_SLICE = 0.005

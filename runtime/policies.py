@@ -13,11 +13,11 @@ from graph.plan import PlanNode
 from graph.values import as_text, quote
 from graph.wording import explain
 from runtime.errors import ConnectionFault, Halt, Interruption, Rejection, StepError
+from runtime.loops.views import fill
 from runtime.records import AttemptRecord, CallRecord, StepRecord
-from runtime.reuse import call_key
+from runtime.reuse.digests import call_key
 from runtime.scope import Frame
 from runtime.step import Attempt
-from runtime.views import fill
 
 if TYPE_CHECKING:
     from runtime.engine import Engine

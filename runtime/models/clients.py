@@ -3,8 +3,8 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from runtime.clients import shared_client
 from runtime.models.connection import Connection
+from runtime.network.clients import shared_client
 
 if TYPE_CHECKING:
     from runtime.models.transport import Client

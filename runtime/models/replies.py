@@ -8,7 +8,7 @@ from typing import Any
 
 from runtime.errors import Halt, StepError
 from runtime.models.connection import Connection
-from runtime.retry_after import retry_after
+from runtime.network.retry_after import retry_after
 
 RETRIED = frozenset({408, 409})
 # Far above any context window, and small enough that a run's sum fits a database integer.

@@ -14,7 +14,7 @@ from runtime.models.chunks import BrokenOff, assemble
 from runtime.models.connection import Connection
 from runtime.models.replies import Reply, is_stream
 from runtime.models.streaming import Streaming
-from runtime.sockets import KEEP_ALIVE, allow_many_sockets
+from runtime.network.sockets import KEEP_ALIVE, allow_many_sockets
 
 CONNECT_TIMEOUT = 10
 # The library refuses an empty key, and servers that need none ignore it.

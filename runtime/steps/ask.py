@@ -5,10 +5,10 @@ from pydantic import BeforeValidator
 
 from graph.kinds import KindInfo, setting
 from graph.values import as_text
-from runtime.errand_step import ErrandStep
-from runtime.errands import Question, Report
+from runtime.errands.errand import Question, Report
+from runtime.errands.step import ErrandStep
+from runtime.errands.upstream import drafts, innermost_item, upstream_digests
 from runtime.step import Attempt
-from runtime.upstream import drafts, innermost_item, upstream_digests
 
 
 class Ask(ErrandStep):

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from graph.kinds import KindInfo, setting
-from runtime.clients import shared_client
+from runtime.network.clients import shared_client
 from runtime.sandbox.abilities import LACKING, MAX_SOURCE, MODULES
 from runtime.sandbox.printout import Printout
 from runtime.step import Attempt, Step

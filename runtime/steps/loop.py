@@ -2,7 +2,7 @@ from typing import Any
 
 from graph.kinds import KindInfo
 from graph.structural import AFTER, BODY, LoopSettings
-from runtime.driver import Driver
+from runtime.loops.driver import Driver
 from runtime.step import Attempt, Step
 
 

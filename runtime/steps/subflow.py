@@ -3,8 +3,8 @@ from typing import Any
 from graph.kinds import KindInfo, setting
 from graph.values import quote
 from graph.wording import suggestion
-from runtime.errand_step import ErrandStep
-from runtime.errands import ChildRun, Report
+from runtime.errands.errand import ChildRun, Report
+from runtime.errands.step import ErrandStep
 from runtime.errors import StepError
 from runtime.services import Services
 from runtime.step import Attempt

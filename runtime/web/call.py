@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from runtime.clients import shared_client
 from runtime.errors import StepError
 from runtime.models.pace import PATIENCE, Limits
 from runtime.models.pacer import Pacer
+from runtime.network.clients import shared_client
 from runtime.step import Attempt
 from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
 from runtime.web.disclosure import Disclosure

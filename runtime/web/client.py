@@ -10,7 +10,7 @@ from yarl import URL
 
 from graph.values import quote
 from runtime.errors import StepError
-from runtime.sockets import KEEP_ALIVE, allow_many_sockets
+from runtime.network.sockets import KEEP_ALIVE, allow_many_sockets
 from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
 from runtime.web.masking import Masks
 from runtime.web.reply import Reply

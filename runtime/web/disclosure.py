@@ -8,10 +8,10 @@ from graph.kinds import SECRETS
 from graph.values import MISSING, quote
 from graph.wording import listed
 from runtime.errors import StepError
+from runtime.loops.views import fill
 from runtime.scope import Lookup
 from runtime.secrets import Secret
 from runtime.step import Attempt
-from runtime.views import fill
 from runtime.web.masking import Mask, Masks
 from runtime.web.request import Parts, basic_token, url_in
 

@@ -9,7 +9,7 @@ from typing import Any
 from graph.text import excerpt
 from graph.values import as_text, check_json, parse_json
 from runtime.errors import StepError
-from runtime.retry_after import retry_after
+from runtime.network.retry_after import retry_after
 from runtime.web.masking import Masks
 
 REQUEST_TIMEOUT = 408

@@ -10,7 +10,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from runtime.views import LoopOutput
+from runtime.loops.views import LoopOutput
 from studio.fields import dump_json
 from studio.runs.models import Run
 from studio.runs.recording.reading import loop_entries

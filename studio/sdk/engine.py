@@ -9,10 +9,10 @@ from typing import Any, cast
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_INDEX, LOOP_TOTAL
 from graph.values import quote
-from runtime.driver import Driver
 from runtime.engine import Engine, Outcome
 from runtime.errors import Failure, StepError
 from runtime.journal import Journal
+from runtime.loops.driver import Driver
 from runtime.records import IterationRecord, Path, Source
 from runtime.scope import Frame
 from runtime.services import Services

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from graph.kinds import Catalogue
 from graph.values import MISSING
-from runtime.driver import Driver
+from runtime.loops.driver import Driver
 from runtime.services import Services
 from runtime.step import Attempt
 from runtime.steps.function import Function

@@ -3,8 +3,8 @@
 from typing import Any
 
 from graph.batches import ROWS
-from runtime.batches import batch_result
 from runtime.engine import Engine, Outcome, check_ready
+from runtime.loops.batches import batch_result
 from runtime.models import Models, environment_connection
 from runtime.secrets import Secrets, environment_secrets
 from runtime.services import Services

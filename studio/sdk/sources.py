@@ -12,7 +12,7 @@ from graph.templates.keys import extend_path, missing_key
 from graph.values import MISSING, describe, quote
 from graph.wording import suggestion
 from runtime.errors import StepError
-from runtime.sources import as_list
+from runtime.loops.sources import as_list
 
 
 @dataclass(frozen=True)

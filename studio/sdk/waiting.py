@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from graph.problems import Refusal
-from runtime.clients import close_clients
+from runtime.network.clients import close_clients
 from studio.sdk.calling import Calls, Job
 from studio.sdk.errors import RunError
 from studio.sdk.script import Ending

@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 
 from graph.plan import Plan, PlanNode
-from runtime.edits import ListEdits
 from runtime.focus import leading_to
 from runtime.records import Path
+from runtime.reuse.edits import ListEdits
 from studio.flows.models import Flow
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key

@@ -13,9 +13,9 @@ from graph.templates import FillError
 from graph.values import MISSING, LazyList
 from graph.wiring import element_name
 from runtime.errors import StepError
+from runtime.loops.sources import as_list
 from runtime.records import Path
 from runtime.scope import Lookup
-from runtime.sources import as_list
 from studio.runs.items.stored_items import StoredItems
 from studio.runs.models import Run, SourcePage
 from studio.runs.paths import path_key

@@ -14,10 +14,10 @@ import time
 from collections.abc import Callable
 from itertools import product
 
-from runtime.clients import close_clients
 from runtime.models import Connection, Models
 from runtime.models.clients import client_for
 from runtime.models.loading import load_prices
+from runtime.network.clients import close_clients
 from tests.flows import each, llm
 from tests.model_server import FixedWindow, ModelServer, RateLimit, SlidingWindow, TokenBucket
 from tests.runtime.model_runs import run_with

@@ -3,9 +3,9 @@ import pytest
 from graph.batches import ROWS, Batch, batch_plan, check_rows
 from graph.problems import Refusal
 from graph.validator import compile_plan
-from runtime.batches import NOT_RUN, batch_result
 from runtime.catalogue import catalogue
 from runtime.engine import Engine
+from runtime.loops.batches import NOT_RUN, batch_result
 from runtime.memory import MemoryJournal
 from tests.flows import assign, branch, flow, loop, output, text
 from tests.runtime.running import run, services

@@ -15,10 +15,10 @@ from runtime.catalogue import catalogue
 from runtime.control import Control
 from runtime.engine import Engine
 from runtime.errors import StepError
+from runtime.loops.views import loaded
 from runtime.memory import MemoryJournal
 from runtime.step import Step
 from runtime.usage import Caps, Usage
-from runtime.views import loaded
 from tests.flows import assign, branch, flow, loop, output, step, switch, text
 from tests.product import PATIENCE
 from tests.runtime.running import services

@@ -6,9 +6,9 @@ from graph.validator import compile_plan
 from runtime import policies
 from runtime.catalogue import catalogue
 from runtime.control import Control
-from runtime.dry_run import dry_run
 from runtime.memory import MemoryJournal
-from runtime.reuse import Fresh
+from runtime.reuse.digests import Fresh
+from runtime.reuse.dry_run import dry_run
 from runtime.usage import Caps
 from tests.flows import branch, each, llm, loop, text
 from tests.model_server import Reply

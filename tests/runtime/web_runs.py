@@ -5,9 +5,9 @@ from dataclasses import replace
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from runtime.engine import Engine
+from runtime.loops.views import loaded
 from runtime.memory import MemoryJournal
 from runtime.secrets import Secrets
-from runtime.views import loaded
 from tests.flows import flow, step
 from tests.runtime.running import services
 

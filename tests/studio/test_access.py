@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from rest_framework.test import APIClient
 
-from runtime.clients import close_clients
+from runtime.network.clients import close_clients
 from runtime.usage import Caps
 from studio import pages
 from studio.asgi import application, sockets

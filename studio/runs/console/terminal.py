@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from runtime.clients import close_clients
+from runtime.network.clients import close_clients
 from runtime.order import abandon
 from runtime.usage import Caps
 from studio.runs.hosting.host import GRACE_SECONDS, Host

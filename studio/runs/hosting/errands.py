@@ -13,7 +13,7 @@ from django.db.models import F, Q, QuerySet
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
 from graph.values import quote
-from runtime.errands import ChildRun, Errand, Gathering, Question, Report
+from runtime.errands.errand import ChildRun, Errand, Gathering, Question, Report
 from runtime.errors import StepError
 from runtime.records import Path
 from runtime.usage import NO_USAGE

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 from django import db
 
-from runtime.clients import close_clients
 from runtime.errors import JournalError
+from runtime.network.clients import close_clients
 from studio.operations.retention.tidying import keep_tidy
 from studio.runs import lifecycle
 from studio.runs.hosting.host import GRACE_SECONDS, Host

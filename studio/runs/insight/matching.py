@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
-from runtime.reuse import value_digest
+from runtime.reuse.digests import value_digest
 from studio.runs.items.columns import Column
 from studio.runs.items.likeness import comparable
 from studio.runs.items.stored_items import StoredItems

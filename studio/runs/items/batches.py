@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from graph.batches import ROWS
-from runtime.batches import batch_item, batch_totals
+from runtime.loops.batches import batch_item, batch_totals
 from runtime.records import IterationRecord
 from studio.fields import dump_json
 from studio.runs.counts import no_counts

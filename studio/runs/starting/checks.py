@@ -14,11 +14,11 @@ from graph.plan import Plan
 from graph.problems import Refusal
 from graph.values import quote
 from graph.wording import suggestion
-from runtime.dry_run import Forecast, dry_run
-from runtime.edits import with_edits
 from runtime.engine import check_ready
-from runtime.errands import Errand, Report
-from runtime.reuse import Fresh
+from runtime.errands.errand import Errand, Report
+from runtime.reuse.digests import Fresh
+from runtime.reuse.dry_run import Forecast, dry_run
+from runtime.reuse.edits import with_edits
 from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps

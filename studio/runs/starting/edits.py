@@ -8,7 +8,7 @@ from graph.inputs import bind_inputs
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.values import quote
-from runtime.edits import Keys, ListEdits, identities, list_at, with_edits
+from runtime.reuse.edits import Keys, ListEdits, identities, list_at, with_edits
 from studio.fields import dump_json
 from studio.runs import slots
 from studio.runs.models import ItemEdit, Run

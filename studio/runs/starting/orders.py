@@ -13,8 +13,8 @@ from graph.plan import Plan
 from graph.problems import Refusal
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
-from runtime.edits import ListEdits
 from runtime.focus import Focus, focused_plan
+from runtime.reuse.edits import ListEdits
 from runtime.usage import Caps
 from studio.asks.answering import open_asks
 from studio.flows.attachments.keeping import Source, attached_inputs

@@ -7,8 +7,8 @@ from typing import Any
 from graph.plan import Plan, PlanNode
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
-from runtime.dry_run import Forecast
 from runtime.records import Path
+from runtime.reuse.dry_run import Forecast
 from runtime.step import Step
 from studio.runs import slots
 from studio.runs.models import Iteration, Run

@@ -1,6 +1,6 @@
 import pytest
 
-from runtime.clients import close_clients
+from runtime.network.clients import close_clients
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from runtime.clients import close_clients
+from runtime.network.clients import close_clients
 from tests.web_service import WebService
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from runtime.errands import ChildRun, Errand, Question, Report
+from runtime.errands.errand import ChildRun, Errand, Question, Report
 from runtime.errors import StepError, Waiting
-from runtime.reuse import call_key
+from runtime.reuse.digests import call_key
 from runtime.step import Attempt, Step
 from runtime.usage import NO_USAGE
 

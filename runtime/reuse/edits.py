@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 from runtime.records import Source
-from runtime.reuse import item_identities
+from runtime.reuse.digests import item_identities
 
 Keys = Sequence[str | int]
 

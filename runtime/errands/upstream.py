@@ -9,10 +9,10 @@ from graph.structural import BATCH_ROW, LOOP_OUTPUTS, StartSettings
 from graph.text import shortened_with_length
 from graph.values import LazyList, as_text, describe
 from graph.wiring import element_name
-from runtime.reuse import value_digest
+from runtime.loops.views import loaded
+from runtime.reuse.digests import value_digest
 from runtime.scope import Lookup
 from runtime.step import Attempt, Step
-from runtime.views import loaded
 
 MOST_DRAFTS = 3
 LONGEST_SHOWN = 20_000

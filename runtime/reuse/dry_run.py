@@ -8,11 +8,11 @@ from typing import Any, NoReturn
 from graph.plan import Level, Plan, PlanNode
 from graph.values import LazyList
 from runtime.engine import Engine
-from runtime.errands import ChildRun, Errand, Gathering, Question, Report
+from runtime.errands.errand import ChildRun, Errand, Gathering, Question, Report
 from runtime.errors import Interruption
 from runtime.memory import EarlierOutputs, MemoryJournal
 from runtime.records import IterationRecord, IterationStatus, Path, StepRecord
-from runtime.reuse import Fresh
+from runtime.reuse.digests import Fresh
 from runtime.scope import Frame
 from runtime.services import Services
 

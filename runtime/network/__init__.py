@@ -1,0 +1,1 @@
+"""What calls to model servers and to web services share."""

@@ -1,0 +1,1 @@
+"""Taking over what an earlier run has done."""

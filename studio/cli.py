@@ -12,6 +12,7 @@ from django.core.management import call_command, execute_from_command_line, get_
 from django.db import DatabaseError, connection
 
 from graph.problems import Refusal
+from studio.cluster.homes import insist_on_one_home
 from studio.home import alone_in
 
 WITHOUT_DATABASE = {"validate", "migrate", "makemigrations", "spectacular", "check", "backup"}
@@ -61,6 +62,7 @@ def set_up() -> None:
 def migrate_if_needed() -> None:
     from django.db.migrations.executor import MigrationExecutor
 
+    insist_on_one_home()
     with alone_in(settings.HOME):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import environ  # type: ignore[import-untyped]
 
 from studio.cluster.addresses import postgresql_at, redis_at
+from studio.cluster.homes import application_name
 from studio.cluster.redis_thread import TIMEOUTS
 from studio.home import kept_key, open_home
 from studio.logs import logging_at
@@ -94,7 +95,7 @@ DATABASES: dict[str, dict[str, Any]] = {
     }
 }
 if database_url := env.str("DATABASE_URL", default=""):
-    DATABASES["default"] = postgresql_at(database_url)
+    DATABASES["default"] = postgresql_at(database_url, application_name(SECRET_KEY))
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Each is an open file while its request lasts, and a process may often have only 1,024.

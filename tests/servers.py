@@ -16,6 +16,14 @@ import redis
 from tests.product import PATIENCE, eventually
 
 
+def free_port():
+    """With a socket that is bound to it but not listening, which keeps the system from handing it to another test."""
+    reserved = socket.socket()
+    reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reserved.bind(("127.0.0.1", 0))
+    return reserved, reserved.getsockname()[1]
+
+
 class Throwaway:
     """Use it as a context manager. It keeps its port and its folder from one start to the next."""
 
@@ -26,11 +34,7 @@ class Throwaway:
         self.folder = Path(tempfile.mkdtemp(prefix="loopstudio-server-"))
         if self.user:
             shutil.chown(self.folder, self.user)
-        # Bound but not listening, which keeps the system from handing the port to another test while it is down.
-        self._reserved = socket.socket()
-        self._reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self._reserved.bind(("127.0.0.1", 0))
-        self.port = self._reserved.getsockname()[1]
+        self._reserved, self.port = free_port()
         self.prepare()
         self.start()
         return self

@@ -1,5 +1,6 @@
 """Reads DATABASE_URL and REDIS_URL. They hold passwords, so no message repeats them."""
 
+import re
 from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,7 +10,6 @@ import environ  # type: ignore[import-untyped]
 from graph.problems import Refusal
 
 POSTGRESQL_OPTIONS = {
-    "application_name": "loopstudio",
     "connect_timeout": 5,
     # A process that freezes in a transaction must lose its locks well before anyone's lease runs out.
     "options": "-c idle_in_transaction_session_timeout=10s",
@@ -20,18 +20,22 @@ POSTGRESQL_OPTIONS = {
 }
 
 
-def postgresql_at(url: str) -> dict[str, Any]:
+def postgresql_at(url: str, application_name: str) -> dict[str, Any]:
     """An entry of Django's DATABASES. The address's own options win over ours."""
     example = "postgresql://user:password@host:5432/name"
     _check("DATABASE_URL", url, ("postgresql", "postgres"), example, "psycopg")
     database: dict[str, Any] = environ.Env.db_url_config(url, engine="studio.cluster.postgresql")
     if not database["NAME"]:
         raise Refusal(f"DATABASE_URL names no database. It looks like {example}.")
-    return {**database, "OPTIONS": {**POSTGRESQL_OPTIONS, **database.get("OPTIONS", {})}}
+    options = {"application_name": application_name, **POSTGRESQL_OPTIONS, **database.get("OPTIONS", {})}
+    return {**database, "OPTIONS": options}
 
 
 def redis_at(url: str) -> str:
-    _check("REDIS_URL", url, ("redis", "rediss"), "redis://host:6379/0", "celery", "channels_redis")
+    example = "redis://host:6379/0"
+    _check("REDIS_URL", url, ("redis", "rediss"), example, "celery", "channels_redis")
+    if not re.fullmatch("/?[0-9]*", urlsplit(url).path):
+        raise Refusal(f"REDIS_URL must look like {example}, with the database's number at its end.")
     return url
 
 

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
-from tests.browser.cable import Cable
 from tests.browser.canvas import Canvas
+from tests.cable import Cable
 from tests.flows import branch, each, llm, loop, output, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
@@ -158,7 +158,7 @@ def test_the_page_equals_the_database_after_its_connection_is_cut_or_falls_silen
         done = sum(stored["status"] == "succeeded" for stored in rows)
         expect(page.get_by_role("list", name="Summary")).to_contain_text(f"{done} of 6")
 
-    with Cable(server) as cable:
+    with Cable(server.base_url.port) as cable:
         page.clock.install()
         stored_up_to(1)
         page.goto(f"{cable.url}/runs/{run_id}")

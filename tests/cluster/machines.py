@@ -12,8 +12,8 @@ from tests.product import PATIENCE, eventually
 CHILD = flow(llm("say", "{{ word }}"), inputs={"word": "any"}, name="Child")
 
 
-def fan_out(width, *, wait=True, then=()):
-    return each(subflow("call", "Child", wait=wait, word="{{ item }}"), concurrency=width, then=then)
+def fan_out(width, child="Child", *, wait=True, then=()):
+    return each(subflow("call", child, wait=wait, word="{{ item }}"), concurrency=width, then=then)
 
 
 def words(number):
@@ -25,21 +25,24 @@ def answers(number):
 
 
 class Machines:
-    def __init__(self, product, model, running):
+    def __init__(self, product, model, running, **env_of_workers):
         self.product, self.model, self._running = product, model, running
         self._allowed, self._answered, self._changed = float("inf"), 0, threading.Condition()
         self.held = []
         model.answer = self._answer
         running.callback(self.allow, float("inf"))
-        self.server = running.enter_context(product.serving(worker=False))
+        self.server = self.add_server()
         # Each has a key of its own, by which the model tells their calls apart.
         self.workers = {}
         for name in ("first", "second"):
-            self.add_worker(name)
-        self.server.post(f"/api/flows/{self.server.add_flow(CHILD)}/publish/").raise_for_status()
+            self.workers[name] = running.enter_context(product.working(OPENAI_API_KEY=name, **env_of_workers))
+        self.publish(CHILD)
 
-    def add_worker(self, name):
-        self.workers[name] = self._running.enter_context(self.product.working(OPENAI_API_KEY=name))
+    def publish(self, document):
+        self.server.post(f"/api/flows/{self.server.add_flow(document)}/publish/").raise_for_status()
+
+    def add_server(self):
+        return self._running.enter_context(self.product.serving(worker=False))
 
     def allow(self, calls):
         """That many more calls are answered, and the next are held."""

@@ -2,10 +2,12 @@
 
 import json
 import signal
+from contextlib import ExitStack
 
 import pytest
 
-from tests.cluster.machines import answers, fan_out, words
+from tests.cable import Cable
+from tests.cluster.machines import Machines, answers, fan_out, words
 from tests.product import PATIENCE, eventually
 
 WIDTH, ITEMS = 8, 30
@@ -18,10 +20,10 @@ def midway(machines):
     return run_id, machines.in_flight(WIDTH)
 
 
-def assert_whole(machines, run_id):
+def assert_whole(machines, run_id, items=ITEMS):
     run = machines.server.settled(run_id)
-    assert (run["status"], run["output"], run["usage"]["total_tokens"]) == ("succeeded", answers(ITEMS), ITEMS * 15)
-    assert machines.product.sql("SELECT count(*) FROM runs_run") == [(ITEMS + 1,)]
+    assert (run["status"], run["output"], run["usage"]["total_tokens"]) == ("succeeded", answers(items), items * 15)
+    assert machines.product.sql("SELECT count(*) FROM runs_run") == [(items + 1,)]
 
 
 @pytest.mark.parametrize("victim", ["the parent's", "the other"])
@@ -94,3 +96,30 @@ def test_answers_that_arrive_while_postgresql_is_down_are_kept_and_nothing_is_re
         assert json.loads(list(socket)[-1])["loops"]["each"]["succeeded"] == ITEMS
     assert_whole(machines, run_id)
     assert machines.repeated() == set()
+
+
+class LosesCommits(Cable):
+    """While `losing`, every other commit is carried out and its answer never arrives."""
+
+    losing, commits, lost = False, 0, 0
+
+    def carries(self, client, data):
+        if self.losing and data.startswith(b"C\0\0\0\x0bCOMMIT"):
+            self.commits += 1
+            if self.commits % 2:
+                self.lost += 1
+                raise ConnectionResetError
+        return True
+
+
+def test_a_commit_whose_answer_is_lost_is_counted_once(product, model, postgres):
+    with LosesCommits(postgres.port) as cable, ExitStack() as running:
+        through_cable = product.env["DATABASE_URL"].replace(f":{postgres.port}/", f":{cable.port}/")
+        machines = Machines(product, model, running, DATABASE_URL=through_cable)
+        machines.allow(0)
+        run_id = machines.server.begin(fan_out(3), {"rows": words(3)})
+        machines.in_flight(3)
+        cable.losing = True
+        machines.allow(1000)
+        assert_whole(machines, run_id, 3)
+        assert cable.lost >= 3 and machines.repeated() == set()

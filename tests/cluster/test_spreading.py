@@ -68,10 +68,8 @@ def test_a_cap_holds_exactly_because_a_capped_run_keeps_its_children(machines, m
 @pytest.mark.parametrize("wait", [True, False])
 def test_children_that_ask_let_go_of_their_workers_and_go_on_when_answered(machines, wait):
     server = machines.server
-    asking = server.add_flow(flow(ask("check", "{{ word }}?"), inputs={"word": "any"}, name="Asking"))
-    server.post(f"/api/flows/{asking}/publish/").raise_for_status()
-    document = fan_out(WIDTH, wait=wait, then=[] if wait else [checkpoint("all")])
-    document["nodes"][2]["config"]["flow"] = "Asking"
+    machines.publish(flow(ask("check", "{{ word }}?"), inputs={"word": "any"}, name="Asking"))
+    document = fan_out(WIDTH, "Asking", wait=wait, then=[] if wait else [checkpoint("all")])
     run = server.settled(server.begin(document, {"rows": words(12)}))
     assert (run["status"], statuses(machines), len(run["asks"])) == ("waiting", {"waiting"}, 12)
     for each in run["asks"]:

@@ -1,4 +1,4 @@
-"""A relay between the browser and a test's studio, which the test can cut."""
+"""A relay between a client and a server on loopback, which the test can cut."""
 
 import socket
 import threading
@@ -11,10 +11,10 @@ class Cable(ThreadingTCPServer):
 
     daemon_threads = True
 
-    def __init__(self, server):
+    def __init__(self, port):
         super().__init__(("127.0.0.1", 0), _Connection)
-        self.studio = server.base_url.host, server.base_url.port
-        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.far_end, self.port = ("127.0.0.1", port), self.server_address[1]
+        self.url = f"http://127.0.0.1:{self.port}"
         self.is_cut = False
         self.open, self.sockets, self.muted = set(), [], set()
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
@@ -37,23 +37,27 @@ class Cable(ThreadingTCPServer):
         """The websockets so far stay open and carry nothing more, as after a change of network."""
         self.muted.update(self.sockets)
 
+    def carries(self, client, data):
+        """Asked of each piece, in either direction. An OSError ends the connection."""
+        if data.startswith(b"GET /ws/"):
+            self.sockets.append(client)
+        return client not in self.muted
+
 
 class _Connection(BaseRequestHandler):
     def handle(self):
-        cable, browser = self.server, self.request
-        cable.open.add(browser)
+        cable, client = self.server, self.request
+        cable.open.add(client)
         if not cable.is_cut:
-            with socket.create_connection(cable.studio) as studio:
-                threading.Thread(target=self._carry, args=(studio, browser), daemon=True).start()
-                self._carry(browser, studio)
-        cable.open.remove(browser)
+            with socket.create_connection(cable.far_end) as server:
+                threading.Thread(target=self._carry, args=(server, client), daemon=True).start()
+                self._carry(client, server)
+        cable.open.remove(client)
 
     def _carry(self, source, target):
         with suppress(OSError):
             while data := source.recv(65536):
-                if data.startswith(b"GET /ws/"):
-                    self.server.sockets.append(self.request)
-                if self.request not in self.server.muted:
+                if self.server.carries(self.request, data):
                     target.sendall(data)
         _hang_up(target)
 

@@ -1,0 +1,53 @@
+# A studio with PostgreSQL, Redis and two workers: see docs/deployment.md.
+name: loopstudio
+
+x-studio: &studio
+  build: .
+  restart: unless-stopped
+  # Longer than a worker takes to hand its runs back.
+  stop_grace_period: 20s
+  # For a model's key, LOOPSTUDIO_URL, secrets and the like.
+  env_file: [{ path: .env, required: false }]
+  environment:
+    DATABASE_URL: postgresql://studio:${POSTGRES_PASSWORD:?choose one of letters and digits, in .env}@postgres/studio
+    REDIS_URL: redis://redis/0
+  volumes: [home:/data]
+  depends_on:
+    postgres: { condition: service_healthy }
+    redis: { condition: service_started }
+
+services:
+  serve:
+    <<: *studio
+    command: [serve, --host, 0.0.0.0]
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz')"]
+
+  worker:
+    <<: *studio
+    command: [worker]
+    deploy: { replicas: 2 }
+
+  postgres:
+    image: postgres:15
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: studio
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+    volumes: [database:/var/lib/postgresql/data]
+    healthcheck:
+      # By TCP: while it makes its database, a temporary server answers on the local socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=studio]
+      interval: 2s
+      retries: 30
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    # Nothing of value lives there.
+    command: [redis-server, --save, ""]
+
+volumes:
+  home:
+  database:

@@ -15,6 +15,7 @@ FORKS.set_forkserver_preload(
     [
         *("django.contrib.admin", "django.core.management", "django.db.migrations.executor"),
         *("genai_prices.data", "rich.progress", "uvicorn", "yaml"),
+        *("celery.app.base", "celery.worker.consumer", "kombu.transport.redis"),
         *("graph.validator", "runtime.engine", "runtime.models.transport", __name__),
     ]
 )

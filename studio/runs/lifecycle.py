@@ -208,7 +208,8 @@ def _abandon(run: Run) -> None:
 
 
 def _claim(run: Run) -> Lease | None:
-    _put_down(run, Status.QUEUED)
+    if run.started_at or run.request or run.status != Status.QUEUED:
+        _put_down(run, Status.QUEUED)
     if run.status != Status.QUEUED:
         return None
     return take(run, status=Status.RUNNING, started_at=run.started_at or timezone.now())
@@ -242,8 +243,9 @@ def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> Non
     idle = ("running", "waiting") if status in ENDED else ("running",)
     run.loops = {loop: counts | dict.fromkeys(idle, 0) for loop, counts in run.loops.items()}
     run.in_flight = {}
-    Iteration.objects.filter(run=run, status__in=idle).update(status="queued", seq=run.seq)
-    mark_queued(run, idle)
+    if run.loops:
+        Iteration.objects.filter(run=run, status__in=idle).update(status="queued", seq=run.seq)
+        mark_queued(run, idle)
     run.save()
     if status in ENDED:
         _close_errands(run)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.sync_api import FloatRect, Locator, Page, expect
 
+from tests.browser.controls import choose_file
 from tests.flows import flow, llm, loop, output, text
 from tests.product import Server
 
@@ -54,6 +56,11 @@ class Canvas:
         self.page.goto(f"{server.url}/flows/{flow_id}{query}")
         expect(self.node("start")).to_be_attached()
         return lambda: server.get(f"/api/flows/{flow_id}/").json()["document"]
+
+    def flow_id(self) -> str:
+        """Of the flow on the canvas, once there is one."""
+        expect(self.node("start")).to_be_attached()
+        return urlsplit(self.page.url).path.rpartition("/")[2]
 
     def node(self, node_id: str) -> Locator:
         return self.page.get_by_test_id(f"rf__node-{node_id}")
@@ -170,9 +177,7 @@ class Canvas:
 
     def attach(self, file: Path) -> None:
         self.select("start")
-        with self.page.expect_file_chooser() as chooser:
-            self.panel.get_by_role("button", name="Attach a file").click()
-        chooser.value.set_files(file)
+        choose_file(self.page, self.panel.get_by_role("button", name="Attach a file"), file)
         preview = self.page.get_by_role("dialog")
         preview.get_by_role("button", name="Attach", exact=True).click()
         expect(preview).to_be_hidden()
@@ -215,5 +220,5 @@ class Canvas:
         return self.started_run()
 
     def started_run(self) -> str:
-        self.page.wait_for_url(re.compile(r"/runs/[^/]+$"))
+        expect(self.page.get_by_role("status", name="Run status")).to_be_visible()
         return self.page.url.rpartition("/")[2]

@@ -1,14 +1,18 @@
+from threading import Event
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.canvas import Canvas
 from tests.browser.chromium import chromium
+from tests.model_server import Reply
 from tests.product import PASSWORD, PATIENCE, USERNAME
 
 expect.set_options(timeout=PATIENCE * 1000 / 3)
 
 
 # Not for the session: while Playwright is open it keeps an event loop running, beside which no async test can run.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with chromium() as browser:
         yield browser
@@ -40,6 +44,30 @@ def page(server, visitor, prepared):
 def home(page, server):
     """Opens Home in that page."""
     page.goto(server.url)
+
+
+@pytest.fixture
+def canvas(page):
+    return Canvas(page)
+
+
+@pytest.fixture
+def release(model):
+    """Each answer waits until its prompt is released. A prompt that says "bad" is then refused."""
+    gates = {}
+
+    def answer(prompt):
+        gates.setdefault(prompt, Event()).wait(PATIENCE)
+        return Reply(400, "Not allowed") if "bad" in prompt else f"re: {prompt}"
+
+    model.answer = answer
+
+    def release(*prompts):
+        for prompt in prompts:
+            gates.setdefault(prompt, Event()).set()
+
+    yield release
+    release(*gates)
 
 
 def log_in(page, url, username=USERNAME, password=PASSWORD):

@@ -2,7 +2,8 @@ from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas
-from tests.browser.test_run_page import button, expect_rows, expect_status, row
+from tests.browser.controls import button, choose_file, choose_from, opened
+from tests.browser.run_page import expect_rows, expect_status, row
 from tests.flows import branch, flow, llm, step
 
 SHEET = b"First Name,Years,note\nAda,36,first\nBo,old,second\nCy,41,third\nDi,29,fourth\n"
@@ -17,11 +18,8 @@ def test_a_flow_for_one_item_runs_for_each_row_and_its_retry_asks_before_it_post
     edges = ["start -> bio", "bio -> ancient", "ancient:true -> notify"]
     Canvas(page).open(server, flow(*steps, edges=edges, inputs={"first_name": "text", "age": "number"}))
     dialog = page.get_by_role("dialog")
-    button(page, "More ways to run").click()
-    page.get_by_role("menuitem", name="Run for each row").click()
-    with page.expect_file_chooser() as choosing:
-        button(page, "Choose a file").click()
-    choosing.value.set_files(product.file(SHEET, ".csv"))
+    choose_from(page, "More ways to run", "Run for each row")
+    choose_file(page, button(page, "Choose a file"), product.file(SHEET, ".csv"))
     button(page, "Use these rows").click()
     expect(dialog.get_by_label("Column for first_name")).to_have_value("First Name")
     expect(button(page, "Run 4 rows")).to_be_disabled()
@@ -38,7 +36,7 @@ def test_a_flow_for_one_item_runs_for_each_row_and_its_retry_asks_before_it_post
     expect(page.get_by_role("complementary")).to_contain_text('should be a number, but is the text "old"')
     assert_accessible(page)
     button(page, "Edit cells").click()
-    dialog.get_by_label("Years").fill("70")
+    opened(page).get_by_label("Years").fill("70")
     button(page, "Save for the retry").click()
 
     button(page, "Retry now").click()

@@ -1,15 +1,9 @@
 """Adding steps and wires, by pointer and by keyboard."""
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.canvas import TWO_STEPS, Canvas, two_steps
+from tests.browser.canvas import TWO_STEPS, two_steps
 from tests.flows import flow
-
-
-@pytest.fixture
-def canvas(page):
-    return Canvas(page)
 
 
 def test_steps_are_added_by_a_plus_by_a_dropped_wire_and_by_typing_at_the_pointer(page, canvas, server):

@@ -1,6 +1,5 @@
 """The loop container. The first five tests are what users of other tools report going wrong."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.canvas import TWO_STEPS, Canvas, node, two_steps
@@ -9,11 +8,6 @@ from tests.product import eventually
 
 ECHO = flow(loop("each", 2, text("ask", "Pass {{ loop_index }}"), text("note", "{{ ask }}!"), collect="last"))
 ECHO_WIRES = ("each.body>ask", "ask>note", "note>each")
-
-
-@pytest.fixture
-def canvas(page):
-    return Canvas(page)
 
 
 def test_a_copied_loop_keeps_its_inner_wires_and_references_also_in_another_tab(page, canvas, server):

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
+from tests.browser.controls import button, opened
 from tests.flows import each, llm
 from tests.model_server import ModelServer
 
@@ -17,10 +18,6 @@ def product(product):
     return product
 
 
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
 def test_a_newcomer_needs_only_this_page_to_run_a_model(page, server, model):
     model.key = KEY
     document = each(llm("ask", "{{ item }}"))
@@ -28,22 +25,22 @@ def test_a_newcomer_needs_only_this_page_to_run_a_model(page, server, model):
     assert "Connections page" in refused.json()["error"]
 
     page.goto(f"{server.url}/connections")
-    press(page, "Add connection")
-    dialog = page.get_by_role("dialog")
-    press(dialog, "Ollama")
+    button(page, "Add connection").click()
+    dialog = opened(page)
+    button(dialog, "Ollama").click()
     expect(dialog.get_by_label("Address")).to_have_value("http://localhost:11434/v1")
 
     dialog.get_by_label("Address").fill(model.url)
-    press(dialog, "Test")
+    button(dialog, "Test").click()
     expect(dialog.get_by_role("alert")).to_contain_text("refused the key")
     dialog.get_by_label("API key").fill(KEY)
-    press(dialog, "Test")
+    button(dialog, "Test").click()
     expect(dialog.get_by_role("status")).to_contain_text("2 models")
     dialog.get_by_placeholder("Pick or type a model").click()
     page.get_by_role("option", name="test-model").click()
     dialog.get_by_label("Requests a minute").fill("1200")
     assert_accessible(page)
-    press(dialog, "Save")
+    button(dialog, "Save").click()
 
     card = page.get_by_role("region", name="Ollama")
     expect(card).to_contain_text("Default")
@@ -57,18 +54,18 @@ def test_moving_a_connection_asks_for_its_key_again_and_deleting_it_asks_first(p
     page.goto(f"{server.url}/connections")
     card, dialog = page.get_by_role("region", name="Main"), page.get_by_role("dialog")
     with ModelServer() as other:
-        press(card, "Edit")
-        expect(dialog.get_by_label("API key")).to_have_value("")
+        button(card, "Edit").click()
+        expect(opened(page).get_by_label("API key")).to_have_value("")
         dialog.get_by_label("Address").fill(other.url)
-        press(dialog, "Save")
+        button(dialog, "Save").click()
         expect(dialog).to_contain_text("Enter the key again")
         dialog.get_by_label("Use no key").check()
-        press(dialog, "Save")
+        button(dialog, "Save").click()
         expect(card).to_contain_text("No key")
-        press(card, "Test")
+        button(card, "Test").click()
         expect(card.get_by_role("status")).to_contain_text("Connected")
         assert KEY not in str(other.headers)
 
-    press(card, "Delete Main")
-    press(dialog, "Delete")
+    button(card, "Delete Main").click()
+    button(dialog, "Delete").click()
     expect(page.get_by_role("heading", name="Connect a model")).to_be_visible()

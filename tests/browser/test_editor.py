@@ -1,19 +1,15 @@
 import re
 import threading
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.canvas import TWO_STEPS, Canvas, node, two_steps
+from tests.browser.axe import assert_accessible
+from tests.browser.canvas import TWO_STEPS, node, two_steps
 from tests.browser.conftest import log_in
+from tests.browser.controls import button, opened
 from tests.browser.renders import Renders
 from tests.flows import flow, llm, loop, output, switch, text
 from tests.product import PASSWORD, PATIENCE
-
-
-@pytest.fixture
-def canvas(page):
-    return Canvas(page)
 
 
 def test_notes_duplicates_the_minimap_and_the_shortcut_sheet(page, canvas, server):
@@ -37,8 +33,13 @@ def test_notes_duplicates_the_minimap_and_the_shortcut_sheet(page, canvas, serve
 
     page.get_by_role("button", name="Minimap").click()
     expect(page.get_by_role("img", name="Map of the flow").locator("rect")).to_have_count(8)
+    button(page, "More actions").click()
+    expect(page.get_by_role("option", name="Wrap in a loop")).to_be_visible()
+    assert_accessible(page)
+    page.keyboard.press("Escape")
     page.keyboard.press("?")
-    expect(page.get_by_role("dialog", name="Shortcuts")).to_contain_text("Wrap in a loop")
+    expect(opened(page, name="Shortcuts")).to_contain_text("Wrap in a loop")
+    assert_accessible(page)
 
 
 def test_a_drag_and_a_runs_progress_render_only_the_cards_concerned(page, canvas, server, model):

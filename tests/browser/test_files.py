@@ -6,27 +6,11 @@ from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas
+from tests.browser.controls import button, choose_file, downloaded, drag_files, opened
 from tests.flows import flow, loop, text
 from tests.sample_files import pdf, sheets_of, workbook
 
-DRAG = """([files, kinds]) => {
-    const dataTransfer = new DataTransfer();
-    for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-    for (const kind of kinds) {
-        document.body.dispatchEvent(new DragEvent(kind, { dataTransfer, bubbles: true, cancelable: true }));
-    }
-}"""
 REPORT = "Eksport:;1 maja\n\nname;city;note\nOla;Łódź;<b>late</b>\nJan;Kraków;\nTotal;2;\n".encode("cp1250")
-
-
-def drag(page, files, *kinds):
-    page.evaluate(DRAG, [[[name, list(data)] for name, data in files.items()], kinds])
-
-
-def choose(page, button, name, data):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name=button).click()
-    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
 
 
 def confirm(page, label):
@@ -34,17 +18,11 @@ def confirm(page, label):
     expect(page.get_by_role("dialog")).to_be_hidden()
 
 
-def downloaded(page, control):
-    with page.expect_download() as download:
-        control.click()
-    return download.value.path()
-
-
 def test_a_file_that_is_misread_is_set_right_in_its_preview_and_later_without_another_upload(page, server):
     canvas, dialog = Canvas(page), page.get_by_role("dialog")
     canvas.open(server, flow(loop("each", "", text("say", "{{ item.city }}"))))
     canvas.select("start")
-    choose(page, "Attach a file", "offices.csv", REPORT)
+    choose_file(page, button(page, "Attach a file"), {"name": "offices.csv", "mimeType": "text/csv", "buffer": REPORT})
     expect(dialog).to_contain_text("Row 3 has 3 cells")
     expect(dialog.get_by_role("button", name="Attach", exact=True)).to_be_disabled()
     expect(dialog.get_by_label("Separator")).to_have_value(";")
@@ -61,13 +39,13 @@ def test_a_file_that_is_misread_is_set_right_in_its_preview_and_later_without_an
     canvas.fill("Name of input 1", "places")
     page.keyboard.press("Tab")
     canvas.panel.get_by_role("button", name="Change how it is read").click()
-    dialog.get_by_label("Skip last rows").fill("1")
+    opened(page).get_by_label("Skip last rows").fill("1")
     expect(dialog).to_contain_text('Skipped 1 row at the end: "Total 2"')
     confirm(page, "Apply")
     expect(canvas.panel).to_contain_text("2 rows · 3 columns")
     assert_accessible(page)
     canvas.expect_saved()
-    run = server.post(f"/api/flows/{page.url.split('/flows/')[1][:36]}/runs/", json={}).json()["id"]
+    run = server.post(f"/api/flows/{canvas.flow_id()}/runs/", json={}).json()["id"]
     assert server.settled(run)["output"] == ["Łódź", "Kraków"]
 
 
@@ -89,9 +67,9 @@ def test_cells_are_pasted_and_documents_dropped_anywhere_in_the_editor(page, ser
     confirm(page, "Replace")
 
     documents = {"a.md": b"# Minutes\n\nAll agreed.", "b.pdf": pdf("An invoice")}
-    drag(page, documents, "dragover")
+    drag_files(page, documents, "dragover")
     expect(page.get_by_text("Drop to attach to this flow")).to_be_visible()
-    drag(page, documents, "drop")
+    drag_files(page, documents, "drop")
     expect(dialog.get_by_role("cell", name="An invoice")).to_be_visible()
     expect(dialog).to_contain_text("has columns that this lacks: said")
     assert_accessible(page)
@@ -112,14 +90,14 @@ def test_a_sheet_is_chosen_from_a_workbook_and_comes_back_with_its_results(page,
     canvas, dialog = Canvas(page), page.get_by_role("dialog")
     share = text("share", "{{ 8 // (item.parts | int) }}", output_file="{{ item.id }}.txt")
     canvas.open(server, flow(loop("each", "{{ rows }}", share, on_error="continue"), inputs={"rows": "list"}))
-    drag(page, {"orders.xlsx": workbook(["Read me"], change=add_orders)}, "drop")
+    drag_files(page, {"orders.xlsx": workbook(["Read me"], change=add_orders)}, "drop")
     expect(dialog).to_contain_text("it has no rows")
     dialog.get_by_label("Sheet", exact=True).select_option("Orders")
     expect(dialog.get_by_role("cell", name="2024-02-03")).to_be_visible()
     assert_accessible(page)
     confirm(page, "Attach")
 
-    run = server.post(f"/api/flows/{page.url.split('/flows/')[1][:36]}/runs/", json={}).json()["id"]
+    run = server.post(f"/api/flows/{canvas.flow_id()}/runs/", json={}).json()["id"]
     server.settled(run)
     page.goto(f"{server.url}/runs/{run}?state=failed")
     rows = sheets_of(downloaded(page, page.get_by_role("link", name="Download XLSX")).read_bytes())["Results"]

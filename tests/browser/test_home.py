@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas, node
 from tests.browser.conftest import log_in
+from tests.browser.controls import button, choose_file, choose_from, drop_on_home, opened
 from tests.flows import ask, each, flow, step, text
 from tests.product import PASSWORD
 
@@ -15,40 +16,16 @@ mia = User.objects.create_user("mia", password={PASSWORD!r})
 Membership.objects.create(user=mia, workspace=Workspace.default(), role="viewer")
 Membership.objects.create(user=mia, workspace=Workspace.objects.create(name="Sales", slug="sales"), role="editor")
 """
-DROP = """(files) => {
-    const dataTransfer = new DataTransfer();
-    for (const [name, content] of Object.entries(files)) dataTransfer.items.add(new File([content], name));
-    for (const type of ["dragover", "drop"]) {
-        document.body.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
-    }
-}"""
-
-
-def drop(page, files):
-    expect(page.get_by_role("region", name="Start from a file")).to_be_visible()
-    page.evaluate(DROP, files)
-
-
-def import_file(page, path):
-    with page.expect_file_chooser() as choosing:
-        page.get_by_role("button", name="Import").click()
-    choosing.value.set_files(path)
-
-
-def act_on(page, name, action):
-    page.get_by_role("button", name=f"Actions for {name}", exact=True).click()
-    page.get_by_role("menuitem", name=action).click()
 
 
 def opened_flow(page, server):
-    page.wait_for_url(re.compile("/flows/"))
-    return server.get(f"/api/flows/{re.search('/flows/([^/?]+)', page.url)[1]}/").json()
+    return server.get(f"/api/flows/{Canvas(page).flow_id()}/").json()
 
 
 def test_a_dropped_sheet_gives_first_results_in_three_clicks_and_a_prompt(server, page, model, home):
     expect(page.get_by_role("article", name="Total up orders")).to_be_visible()
     assert_accessible(page)
-    drop(page, {"support.tickets.csv": SHEET})
+    drop_on_home(page, {"support.tickets.csv": SHEET})
     expect(page.get_by_role("dialog")).to_contain_text("Where is my parcel?")
     page.get_by_role("button", name="Create flow").click()
 
@@ -66,7 +43,7 @@ def test_a_dropped_sheet_gives_first_results_in_three_clicks_and_a_prompt(server
 
 
 def test_documents_and_pasted_cells_start_a_flow_too_and_a_failed_upload_makes_no_second(server, page, home):
-    drop(page, {"a.md": "# One", "b.txt": "Two"})
+    drop_on_home(page, {"a.md": "# One", "b.txt": "Two"})
     page.route("**/attachments/**", lambda route: route.abort(), times=1)
     page.get_by_role("button", name="Create flow").click()
     expect(page.get_by_role("dialog")).to_contain_text("cannot be reached")
@@ -75,7 +52,7 @@ def test_documents_and_pasted_cells_start_a_flow_too_and_a_failed_upload_makes_n
 
     page.go_back()
     page.get_by_role("button", name="Paste cells").click()
-    page.get_by_label("Cells", exact=True).fill("name\tcity\nAda\tLondon")
+    opened(page).get_by_label("Cells", exact=True).fill("name\tcity\nAda\tLondon")
     page.get_by_role("button", name="Preview").click()
     page.get_by_role("button", name="Create flow").click()
     assert opened_flow(page, server)["attachments"][0]["preview"] == [{"name": "Ada", "city": "London"}]
@@ -90,12 +67,12 @@ def test_import_says_why_a_file_is_no_flow_and_a_dropped_flow_opens(product, ser
         (flow() | {"format": 2}, "Upgrade to open it"),
         (too_large, "larger than 5 MB"),
     ]:
-        import_file(page, product.file(content))
+        choose_file(page, button(page, "Import"), product.file(content))
         expect(page.get_by_role("dialog")).to_contain_text(reason)
         page.get_by_role("button", name="Close").click()
 
     document = flow(step("fax", "send"), name="Leads")
-    drop(page, {"export.json": json.dumps(document)})
+    drop_on_home(page, {"export.json": json.dumps(document)})
     assert opened_flow(page, server)["document"] == document
     assert server.get("/api/flows/").json()["count"] == 1
 
@@ -108,17 +85,17 @@ def test_flows_are_found_duplicated_deleted_and_brought_back(server, page, home)
     names = flows.get_by_role("link")
     expect(flows.get_by_role("row", name="Test flow")).to_contain_text("2 of 2 done")
 
-    act_on(page, "Test flow", "Duplicate")
+    choose_from(page, "Actions for Test flow", "Duplicate")
     expect(names).to_have_text(["Test flow (copy)", "Test flow", "Leads"])
     page.get_by_role("button", name="Actions for Test flow", exact=True).press("Enter")
-    page.get_by_role("menuitem", name="Delete").press("Enter")
+    opened(page, "menu").get_by_role("menuitem", name="Delete").press("Enter")
     expect(names).to_have_text(["Test flow (copy)", "Leads"])
     expect(runs).not_to_contain_text("Test flow")
     expect(page.get_by_role("button", name="Undo")).to_be_focused()
     page.keyboard.press("Enter")
     expect(runs).to_contain_text("Test flow")
 
-    act_on(page, "Leads", "Delete")
+    choose_from(page, "Actions for Leads", "Delete")
     expect(page.get_by_role("dialog")).to_contain_text("Run 1 has not ended, and would be cancelled")
     assert_accessible(page)
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
@@ -126,6 +103,7 @@ def test_flows_are_found_duplicated_deleted_and_brought_back(server, page, home)
     assert_accessible(page)
     page.reload()
     page.get_by_role("button", name="Deleted (1)").click()
+    opened(page)
     assert_accessible(page)
     page.get_by_role("button", name="Restore Leads").click()
 
@@ -202,12 +180,14 @@ def test_scripts_come_compressed_and_a_page_whose_script_cannot_come_says_what_t
     page.get_by_role("button", name="Reload").click()
     expect(page.get_by_role("heading", name="No secrets yet")).to_be_visible()
     page.get_by_role("button", name="Add secret").press("Enter")
-    expect(page.get_by_label("Name", exact=True)).to_be_focused()
+    expect(opened(page).get_by_label("Name", exact=True)).to_be_focused()
     page.get_by_label("Name", exact=True).fill("CRM")
     page.get_by_label("Value", exact=True).fill("a value")
     assert_accessible(page)
     page.get_by_label("Value", exact=True).press("Enter")
+    expect(page.get_by_role("dialog")).to_be_hidden()
     page.get_by_role("button", name="Delete CRM").press("Enter")
+    expect(opened(page)).to_contain_text("Steps that read it will fail")
     assert_accessible(page)
 
 

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.canvas import Canvas
+from tests.browser.controls import button, choose_from, opened
 from tests.web_service import WebService
 
 VALUE = "tangerine-4f9c2e71"
@@ -23,22 +24,17 @@ def service():
         yield service
 
 
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
 def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, server, service, tmp_path, home):
-    press(page, "Account menu")
-    page.get_by_role("menuitem", name="Secrets").click()
-    press(page, "Add secret")
-    dialog, card = page.get_by_role("dialog"), page.get_by_role("region", name="CRM")
+    choose_from(page, "Account menu", "Secrets")
+    button(page, "Add secret").click()
+    dialog, card = opened(page), page.get_by_role("region", name="CRM")
     dialog.get_by_label("Name").fill("CRM")
     dialog.get_by_label("Value").fill(VALUE)
     dialog.get_by_label("Only for these hosts").fill(service.url)
-    press(dialog, "Save")
+    button(dialog, "Save").click()
     expect(dialog).to_contain_text("is not a host")
     dialog.get_by_label("Only for these hosts").fill("127.0.0.1, *.example.com")
-    press(dialog, "Save")
+    button(dialog, "Save").click()
     expect(card).to_contain_text("Only for 127.0.0.1, *.example.com")
 
     page.goto(server.url)
@@ -53,7 +49,7 @@ def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, 
     canvas.field("URL").fill(f"{service.url}/people/")
     canvas.insert("item.name")
     for row, name, expression in [("header", "X-Key", "secrets.CRM"), ("field", "who", "item.name")]:
-        press(canvas.panel, f"Add a {row}")
+        button(canvas.panel, f"Add a {row}").click()
         page.keyboard.type(name)
         canvas.field(f"Value of {row} 1").click()
         canvas.panel.get_by_role("button", name=f"Insert {expression}", exact=True).last.click()
@@ -64,11 +60,11 @@ def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, 
     assert [reply["body"]["headers"]["X-Key"] for reply in run["output"]] == ["~secret.CRM~"] * 2
 
     page.goto(f"{server.url}/secrets")
-    press(card, "Edit")
-    dialog.get_by_label("Only for these hosts").fill("")
-    press(dialog, "Save")
+    button(card, "Edit").click()
+    opened(page).get_by_label("Only for these hosts").fill("")
+    button(dialog, "Save").click()
     expect(dialog).to_contain_text("Enter the value again")
-    press(dialog, "Cancel")
-    press(card, "Delete CRM")
-    press(dialog, "Delete")
+    button(dialog, "Cancel").click()
+    button(card, "Delete CRM").click()
+    button(dialog, "Delete").click()
     expect(page.get_by_role("heading", name="No secrets yet")).to_be_visible()

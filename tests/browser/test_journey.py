@@ -8,8 +8,8 @@ from python_calamine import CalamineWorkbook
 
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas
-from tests.browser.test_home import drop
-from tests.browser.test_run_page import button, drawer, expect_rows, expect_status
+from tests.browser.controls import button, choose_from, downloaded, drop_on_home, opened
+from tests.browser.run_page import drawer, expect_rows, expect_status
 from tests.model_server import Reply
 from tests.product import PATIENCE
 
@@ -49,7 +49,7 @@ def open_tab(page, name):
 def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(server, page, model, home):
     classifier = model.answer = Classifier()
     canvas, dialog = Canvas(page), page.get_by_role("dialog")
-    drop(page, {"tickets.csv": SHEET})
+    drop_on_home(page, {"tickets.csv": SHEET})
     button(page, "Create flow").click()
     expect(canvas.field("Prompt")).to_be_focused()
     page.keyboard.type("Topic of: ")
@@ -72,7 +72,7 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     button(page, "Item 5").click()
     expect(drawer(page, 5)).to_contain_text("The message holds a password.")
     button(page, "Edit cells").click()
-    dialog.get_by_label("text").fill(MENDED)
+    opened(page).get_by_label("text").fill(MENDED)
     assert_accessible(page)
     button(page, "Save for the retry").click()
     expect(drawer(page, 5)).to_contain_text(f"Edited for the next retrytext: {MENDED}")
@@ -99,8 +99,7 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     page.get_by_role("link", name="Build").click()
     canvas.select("answer")
     canvas.fill("Prompt", "Billing, delivery or refund: {{ item.text }}")
-    button(page, "Run all").click()
-    page.get_by_role("menuitem", name="Only what failed or changed").click()
+    choose_from(page, "Run all", "Only what failed or changed")
     canvas.started_run()
     expect_status(page, "Done")
     assert len(model.prompts) == 33 + 30
@@ -116,9 +115,7 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     expect(changed).to_have_count(10)
     assert_accessible(page)
 
-    with page.expect_download() as downloading:
-        page.get_by_text("Download XLSX").click()
-    with downloading.value.path().open("rb") as file:
+    with downloaded(page, page.get_by_text("Download XLSX")).open("rb") as file:
         header, *rows = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python()
     assert header == ["ticket", "text", "category", "answer", "status", "error"]
     assert rows == [

@@ -2,12 +2,12 @@
 
 from threading import Event, Semaphore
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas
 from tests.cable import Cable
+from tests.browser.run_page import row
 from tests.flows import branch, each, llm, loop, output, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
@@ -27,25 +27,6 @@ TRIAGE = each(
 )
 
 
-@pytest.fixture
-def release(model):
-    """Each answer waits until its prompt is released. A prompt that says "bad" is then refused."""
-    gates = {}
-
-    def answer(prompt):
-        gates.setdefault(prompt, Event()).wait(PATIENCE)
-        return Reply(400, "Not allowed") if "bad" in prompt else f"re: {prompt}"
-
-    model.answer = answer
-
-    def release(*prompts):
-        for prompt in prompts:
-            gates.setdefault(prompt, Event()).set()
-
-    yield release
-    release(*gates)
-
-
 def expect_marks(canvas, **nodes):
     for node, labels in nodes.items():
         for label in labels:
@@ -56,10 +37,6 @@ def expect_way(canvas, *wires):
     for wire in wires:
         expect(canvas.wire(*wire).locator("[data-travelled=taken]")).to_be_attached()
     expect(canvas.page.locator("[data-travelled=taken]")).to_have_count(len(wires))
-
-
-def row(page, number):
-    return page.get_by_role("row").filter(has=page.get_by_role("button", name=f"Item {number}", exact=True))
 
 
 def test_the_editor_shows_a_trial_as_it_goes_and_the_way_of_each_item(server, page, release):

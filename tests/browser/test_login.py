@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
+from tests.browser.controls import choose_from
 from tests.flows import flow, text
 from tests.product import PASSWORD, USERNAME, Product
 
@@ -24,8 +25,7 @@ def test_the_printed_link_creates_the_first_account_once(tmp_path, visitor):
         submit(visitor, "Create account")
         expect(visitor.get_by_role("heading", name="Drop a spreadsheet to start a flow")).to_be_visible()
 
-        visitor.get_by_role("button", name="Account menu").click()
-        visitor.get_by_role("menuitem", name="Log out").click()
+        choose_from(visitor, "Account menu", "Log out")
         expect(visitor.get_by_role("button", name="Log in")).to_be_visible()
         visitor.goto(server.setup_url)
         expect(visitor.get_by_role("heading", name="This link has been used")).to_be_visible()

@@ -1,10 +1,11 @@
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.canvas import Canvas, node, two_steps
+from tests.browser.canvas import node, two_steps
+from tests.browser.controls import opened
+from tests.browser.run_page import expect_status, row
 from tests.flows import branch, flow, llm, loop, step, text
 
 BRANCHING_LOOP = (
@@ -19,22 +20,16 @@ BRANCHING_LOOP = (
 )
 
 
-@pytest.fixture
-def canvas(page):
-    return Canvas(page)
-
-
 def sheet(folder, *lines):
     path = folder / "tickets.csv"
     path.write_text("\n".join(lines), encoding="utf-8")
     return path
 
 
-def expect_rows(page, values):
-    expect(page.get_by_role("status", name="Run status")).to_contain_text("Done")
+def expect_results(page, values):
+    expect_status(page, "Done")
     for number, value in enumerate(values, 1):
-        row = page.get_by_role("row").filter(has=page.get_by_label(f"Item {number}", exact=True))
-        expect(row).to_contain_text(value)
+        expect(row(page, number)).to_contain_text(value)
 
 
 def test_a_linked_loop_is_built_by_dragging_and_runs_on_a_sheet(page, canvas, server, model, tmp_path, home):
@@ -63,7 +58,7 @@ def test_a_linked_loop_is_built_by_dragging_and_runs_on_a_sheet(page, canvas, se
     expect(page.get_by_role("button", name="No problems")).to_be_visible()
     run_id = canvas.run()
 
-    expect_rows(page, ["Cards for Ada", "Fees for Bo", "Cards for Cy"])
+    expect_results(page, ["Cards for Ada", "Fees for Bo", "Cards for Cy"])
     assert [entry["model"]["topic"] for entry in server.run(run_id)["output"]] == ["card", "fees", "card"]
     assert sorted(model.prompts) == ["Topic of: My card broke", "Topic of: New card <b>", "Topic of: Why the fee?"]
 
@@ -88,7 +83,7 @@ def test_a_count_loop_is_built_the_same_way(page, canvas, model, home):
         canvas.insert("model.score")
     canvas.run()
 
-    expect_rows(page, ["Low 0", "Low 10", "High 20", "High 30"])
+    expect_results(page, ["Low 0", "Low 10", "High 20", "High 30"])
 
 
 def test_half_typed_json_is_kept_and_flagged_until_it_is_finished(page, canvas, server):
@@ -113,7 +108,7 @@ def test_running_asks_for_what_is_missing_and_flags_a_list_longer_than_the_guard
     )
     page.get_by_role("button", name="Run all").click()
     dialog, preview = (page.get_by_role("dialog", name=name) for name in ("Run all", "Attach"))
-    dialog.get_by_label("greeting").fill("Hello")
+    opened(page).get_by_label("greeting").fill("Hello")
     dialog.locator("input[type=file]").set_input_files(sheet(tmp_path, "name,age", "Ada,1,2,3"))
     expect(preview.get_by_role("alert")).to_contain_text(re.compile("row|line", re.IGNORECASE))
     preview.get_by_role("button", name="Cancel").click()
@@ -121,7 +116,7 @@ def test_running_asks_for_what_is_missing_and_flags_a_list_longer_than_the_guard
     preview.get_by_role("button", name="Attach", exact=True).click()
     dialog.get_by_role("button", name="Allow 2").click()
     dialog.get_by_role("button", name="Start", exact=True).click()
-    expect_rows(page, ["Hello Ada", "Hello Bo"])
+    expect_results(page, ["Hello Ada", "Hello Bo"])
 
 
 def test_the_picker_never_hides_a_list_or_its_fields_because_of_their_type(page, canvas, server, model):
@@ -154,8 +149,9 @@ def test_a_field_is_dragged_into_text_a_number_a_row_and_a_condition(page, canva
     def drag(step, name, target):
         canvas.select(step)
         trial = canvas.panel.get_by_role("region", name="Trial")
-        if not trial.get_by_role("term").count():
-            trial.get_by_text("Input", exact=True).click()
+        # The trial grows upwards as its preview comes, and takes the names with it.
+        expect(trial.get_by_role("region", name="Preview").or_(trial.get_by_text("of 1")).first).to_be_visible()
+        trial.get_by_text("Input", exact=True).click()
         trial.get_by_role("term").filter(has_text=name).drag_to(target)
 
     drag("call", "Order total", canvas.field("URL"))

@@ -4,10 +4,11 @@ from threading import Event
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.run_page import button, drawer, expect_rows, expect_status, expect_summary, row
+from tests.browser.controls import button, downloaded, opened
+from tests.browser.run_page import drawer, expect_rows, expect_status, expect_summary, row
 from tests.flows import each, flow, llm, loop, output, text
 from tests.model_server import Reply
-from tests.product import PATIENCE, eventually
+from tests.product import eventually
 
 ASK = llm("ask", "{{ item }}")
 
@@ -22,14 +23,6 @@ def watch(server, page):
         return run_id
 
     return watch
-
-
-@pytest.fixture
-def release(model):
-    """The model holds each answer back until its prompt is released."""
-    gates = {}
-    model.answer = lambda prompt: gates.setdefault(prompt, Event()).wait(PATIENCE) and f"re: {prompt}"
-    return lambda *prompts: [gates.setdefault(prompt, Event()).set() for prompt in prompts]
 
 
 def refuse(model, word):
@@ -66,8 +59,9 @@ def test_the_page_catches_up_while_its_socket_is_down(page, watch, release):
     page.route_web_socket(re.compile("/ws/"), relay)
     watch(each(ASK), ["a", "b"])
     expect(row(page, 1)).to_contain_text("Running")
+    socket = eventually(lambda: page.title() and sockets)[0]
     down.set()
-    sockets[0].close()
+    socket.close()
     expect_status(page, re.compile("Reconnecting"))
 
     release("a", "b")
@@ -139,7 +133,7 @@ def test_a_run_stopped_by_its_cap_resumes_under_a_higher_one(page, watch):
     watch(each(ASK), ["a", "b", "c"], max_tokens=15)
     expect(page.get_by_role("alert")).to_contain_text("its cap is 15")
     button(page, "Resume").click()
-    confirm = button(page.get_by_role("dialog"), "Resume")
+    confirm = button(opened(page), "Resume")
     expect(confirm).to_be_disabled()
     page.get_by_label("Token cap").fill("100")
     confirm.click()
@@ -183,9 +177,7 @@ def test_markup_is_shown_as_text_and_results_download(page, watch):
     page.get_by_text("Output", exact=True).click()
     expect(page.get_by_role("region", name="Output")).to_contain_text("all said")
 
-    with page.expect_download() as downloading:
-        page.get_by_role("link", name="note 1.txt").click()
-    assert markup in downloading.value.path().read_text()
+    assert markup in downloaded(page, page.get_by_role("link", name="note 1.txt")).read_text()
 
 
 def test_a_flow_without_a_loop_says_why_it_failed(page, model, watch):

@@ -4,7 +4,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
-from tests.browser.run_page import button, drawer, expect_rows, expect_status, row, table
+from tests.browser.controls import button, downloaded
+from tests.browser.run_page import drawer, expect_rows, expect_status, row, table
 from tests.flows import each, flow, llm, loop, text
 
 
@@ -58,6 +59,9 @@ def test_each_of_a_million_rows_can_be_reached_and_the_wheel_skips_none(server, 
 
     page.goto(f"{address}?item=654321")
     chosen = row(page, "654,321")
+    # These take their room from the table, which then moves.
+    expect(page.get_by_role("img", name="Map of")).to_be_visible()
+    expect(page.get_by_role("region", name="Failures by cause")).to_contain_text("divide by zero")
     expect(chosen).to_be_in_viewport(ratio=0.9)
     before = chosen.bounding_box()["y"]
     chosen.hover()
@@ -76,6 +80,5 @@ def test_a_large_output_outside_the_loops_is_shown_when_asked_for(server, page):
     essay = page.get_by_role("article", name="essay")
     button(essay, "Show its large output").click()
     expect(essay).to_contain_text("Show all 40,000 characters")
-    with page.expect_download() as downloading:
-        essay.get_by_role("link", name="Download it as JSON").click()
-    assert json.loads(downloading.value.path().read_text()) == "word " * 8000
+    saved = downloaded(page, essay.get_by_role("link", name="Download it as JSON"))
+    assert json.loads(saved.read_text()) == "word " * 8000

@@ -7,18 +7,9 @@ from playwright.sync_api import expect
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas, node, two_steps
 from tests.browser.conftest import log_in
+from tests.browser.controls import choose_from
 from tests.flows import flow, step
 from tests.product import eventually
-
-
-@pytest.fixture
-def canvas(page):
-    return Canvas(page)
-
-
-def from_menu(page, action):
-    page.get_by_role("button", name="Flow menu").click()
-    page.get_by_role("menuitem", name=action).click()
 
 
 def test_an_unknown_kind_survives_a_save_and_an_export_and_only_refuses_to_run(page, canvas, server):
@@ -27,10 +18,10 @@ def test_an_unknown_kind_survives_a_save_and_an_export_and_only_refuses_to_run(p
     page.get_by_label("Flow name").fill("Faxes")
     canvas.expect_saved()
     with page.expect_download() as download:
-        from_menu(page, "Export as JSON")
+        choose_from(page, "Flow menu", "Export as JSON")
     assert json.loads(download.value.path().read_text()) == stored()
     assert node(stored(), "send").items() >= fax.items()
-    refused = server.post(f"/api/flows/{page.url.rpartition('/')[2]}/runs/", json={})
+    refused = server.post(f"/api/flows/{canvas.flow_id()}/runs/", json={})
     assert refused.status_code == 400 and "fax" in refused.json()["error"]
 
 
@@ -44,7 +35,7 @@ def test_a_version_shows_what_it_changed_and_restoring_one_loses_nothing(page, c
         expect(page.get_by_role("button", name="Published")).to_be_visible()
     canvas.fill("Text", "Third")
 
-    from_menu(page, "Versions")
+    choose_from(page, "Flow menu", "Versions")
     dialog = page.get_by_role("dialog", name="Versions")
     expect(dialog.locator("del, ins")).to_have_text(["First", "Second"])
     assert_accessible(page)
@@ -67,7 +58,7 @@ def test_a_tab_catches_up_when_it_is_returned_to_and_keeps_its_edits_if_the_flow
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(page.get_by_label("Flow name")).to_have_value("Renamed")
 
-    from_menu(other, "Delete")
+    choose_from(other, "Flow menu", "Delete")
     expect(other.get_by_text("Deleted “Renamed”")).to_be_visible()
     page.get_by_label("Flow name").fill("Edited since")
     expect(page.get_by_role("alert")).to_contain_text("has been deleted")
@@ -76,7 +67,7 @@ def test_a_tab_catches_up_when_it_is_returned_to_and_keeps_its_edits_if_the_flow
     canvas.expect_saved()
     assert stored()["name"] == "Edited since"
 
-    from_menu(page, "Duplicate")
+    choose_from(page, "Flow menu", "Duplicate")
     expect(page.get_by_label("Flow name")).to_have_value("Edited since (copy)")
 
 
@@ -154,10 +145,11 @@ def test_a_save_whose_answer_was_lost_is_no_conflict(page, canvas, server):
         route.abort()
 
     stored = canvas.open(server, two_steps())
-    page.route("**/api/flows/*/", lose_the_answer, times=1)
+    page.route("**/api/flows/*/", lose_the_answer)
     page.get_by_label("Flow name").fill("First")
     expect(canvas.save_state).to_have_text("Not saved")
     page.get_by_label("Flow name").fill("Second")
+    page.unroute_all(behavior="wait")
     canvas.expect_saved()
     assert stored()["name"] == "Second"
 

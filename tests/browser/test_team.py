@@ -10,13 +10,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
+from tests.browser.controls import button, choose_from, opened
 from tests.flows import ask, each, flow, llm
 from tests.model_server import Reply
 from tests.product import PASSWORD, PATIENCE
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
 
 
 @pytest.fixture
@@ -33,7 +30,7 @@ def newcomer(browser, server):
             assert_accessible(page)
         page.get_by_label("Username").fill(name)
         page.get_by_label("Password", exact=True).fill(PASSWORD)
-        press(page, "Create account")
+        button(page, "Create account").click()
         expect(page.get_by_label("Account menu")).to_be_visible()
         return page
 
@@ -47,7 +44,7 @@ def invite(page, server, role):
     page.get_by_label("For:").fill(f"The new {role}")
     page.get_by_label("Workspace:").select_option(label="Sales")
     page.get_by_label("Role:").select_option(role)
-    press(page, "Save")
+    button(page, "Save").click()
     return page.get_by_role("textbox", name="Invitation for").input_value()
 
 
@@ -55,7 +52,7 @@ def test_invited_people_see_what_their_role_allows_and_manage_their_account(page
     hidden = server.begin(flow(ask("check", "Of the first team?"), name="First team"))
     page.goto(f"{server.url}/admin/workspaces/workspace/add/")
     page.get_by_label("Name:").press_sequentially("Sales")
-    press(page, "Save")
+    button(page, "Save").click()
     expect(page.get_by_text("was added successfully")).to_be_visible()
     links = {role: invite(page, server, role) for role in ("editor", "reviewer")}
 
@@ -63,17 +60,17 @@ def test_invited_people_see_what_their_role_allows_and_manage_their_account(page
     editor.goto(f"{server.url}/account")
     expect(editor.get_by_role("region", name="Roles")).to_contain_text("Sales: editor")
     editor.get_by_label("What is it for?").fill("Nightly")
-    press(editor, "Make token")
+    button(editor, "Make token").click()
     script = {"Authorization": f"Token {editor.get_by_role('textbox', name='Token, shown only now').input_value()}"}
     made = server.post("/api/flows/", json={"document": flow(ask("check", "Ours?"), name="Leads")}, headers=script)
     ours = server.post(f"/api/flows/{made.json()['id']}/runs/", json={}, headers=script).json()["id"]
     editor.get_by_label("Current password").fill(PASSWORD)
     editor.get_by_label("New password").fill("another long password")
-    press(editor, "Change password")
+    button(editor, "Change password").click()
     expect(editor.get_by_text("Changed.")).to_be_visible()
     assert_accessible(editor)
-    press(editor, "Revoke")
-    press(editor.get_by_role("dialog"), "Revoke")
+    button(editor, "Revoke").click()
+    button(editor.get_by_role("dialog"), "Revoke").click()
     expect(editor.get_by_role("region", name="Nightly")).to_be_hidden()
     assert server.get("/api/flows/", headers=script).status_code == 401
 
@@ -100,13 +97,12 @@ def test_an_administrator_finds_a_failed_run_and_retries_it_from_the_panel(page,
     server.settled(server.begin(each(llm("say", "{{ item }}")), {"rows": ["a", "b"]}))
     server.settled(server.begin(flow(name="Fine")))
     model.answer = lambda prompt: "mended"
-    page.get_by_label("Account menu").click()
-    page.get_by_role("menuitem", name="Admin").click()
+    choose_from(page, "Account menu", "Admin")
     page.get_by_role("link", name="1 failed in 7 days").click()
     expect(page.get_by_role("link", name="Run 1 of Fine")).to_have_count(0)
     assert_accessible(page)
     page.get_by_role("link", name="Run 1 of Test flow").click()
-    press(page, "Retry")
+    button(page, "Retry").click()
     page.get_by_role("link", name="Run 2 of Test flow").first.click()
     page.get_by_role("link", name="Open in the studio").click()
     expect(page.get_by_role("row").filter(has_text="mended")).to_be_visible()
@@ -118,13 +114,13 @@ def test_a_published_flow_runs_from_curl_and_from_a_schedule_and_both_are_seen_l
     page.goto(f"{server.url}/flows/{server.add_flow(document)}/runs")
     page.get_by_role("link", name="Triggers").click()
     expect(page.get_by_role("button", name="Add webhook")).to_be_disabled()
-    press(page, "Publish")
-    press(page, "Add webhook")
-    press(page, "Save")
+    button(page, "Publish").click()
+    button(page, "Add webhook").click()
+    button(page, "Save").click()
     address = page.get_by_role("textbox", name="Address").input_value()
 
-    press(page, "Add schedule")
-    page.get_by_label("Run", exact=True).select_option("custom")
+    button(page, "Add schedule").click()
+    opened(page).get_by_label("Run", exact=True).select_option("custom")
     page.get_by_label("Cron expression").fill("0 25 * * *")
     expect(page.get_by_role("dialog")).to_contain_text("Bad hour")
     page.get_by_label("Cron expression").fill("0 3 29 2 *")
@@ -132,7 +128,7 @@ def test_a_published_flow_runs_from_curl_and_from_a_schedule_and_both_are_seen_l
     expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"Next: \w+,? 29 Feb \d+, 03:00"))
     page.get_by_label("Input: rows").fill('["timed"]')
     assert_accessible(page)
-    press(page, "Save")
+    button(page, "Save").click()
     webhook, schedule = (page.get_by_role("region", name=name) for name in ("Webhook", "At 03:00"))
     expect(schedule).to_contain_text("Asia/Tokyo")
 

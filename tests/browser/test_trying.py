@@ -6,16 +6,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
-from tests.browser.canvas import Canvas
+from tests.browser.controls import opened
 from tests.flows import flow, llm, loop, output, step, text
 from tests.model_server import Reply
+from tests.product import eventually
 
 SHEET = "\n".join(['Message,"Say ""hi"" to"', *(f"Message {number},Person {number}" for number in range(1, 13))])
-
-
-@pytest.fixture
-def canvas(page):
-    return Canvas(page)
 
 
 @pytest.fixture
@@ -44,7 +40,8 @@ def test_a_prompt_is_typed_tried_and_run_without_paying_twice(no_model, page, ca
     expect(canvas.field("Prompt")).to_be_focused()
     page.keyboard.type("Sort ")
     page.keyboard.press("ArrowLeft")
-    held[0].continue_()
+    # Playwright calls a route's handler only while it is asked something.
+    eventually(lambda: page.title() and held)[0].continue_()
     expect(canvas.panel.locator(".cm-content")).to_be_focused()
     page.keyboard.type(" {{ mes")
     expect(page.get_by_role("option")).to_have_text(["item.MessageMessage 1"])
@@ -54,7 +51,7 @@ def test_a_prompt_is_typed_tried_and_run_without_paying_twice(no_model, page, ca
     expect(region(canvas, "Preview")).to_have_text("Sort Message 1 Person 1")
 
     canvas.panel.get_by_role("button", name="Connect a model").click()
-    dialog = page.get_by_role("dialog")
+    dialog = opened(page)
     dialog.get_by_label("Name").fill("Team")
     dialog.get_by_label("Address").fill(model.url)
     dialog.get_by_role("button", name="Test").click()

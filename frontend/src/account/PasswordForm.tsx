@@ -2,7 +2,7 @@ import { Button, Group, PasswordInput, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { changePassword } from "../api/account";
-import { errorAt } from "../settings/StoredForm";
+import { errorAt } from "../api/client";
 import { ErrorNotice } from "../ui/ErrorNotice";
 
 const EMPTY = { current: "", password: "" };

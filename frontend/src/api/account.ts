@@ -1,29 +1,29 @@
 import { useQuery } from "@tanstack/react-query";
 import { client, unwrap } from "./client";
-import { queryClient } from "./queryClient";
+import { listed } from "./queryClient";
 import type { Schemas } from "./types";
 
 export type Token = Schemas["Token"];
 
-const KEY = ["tokens"];
+const LIST = "tokens";
 
 export function useTokens() {
   return useQuery({
-    queryKey: KEY,
+    queryKey: [LIST],
     queryFn: () => unwrap(client.GET("/api/account/tokens/")),
     select: (page) => page.results,
   });
 }
 
-export async function createToken(name: string): Promise<Token> {
-  const token = await unwrap(client.POST("/api/account/tokens/", { body: { name } }));
-  await queryClient.invalidateQueries({ queryKey: KEY });
-  return token;
+export function createToken(name: string) {
+  return listed(unwrap(client.POST("/api/account/tokens/", { body: { name } })), LIST);
 }
 
-export async function revokeToken(id: number): Promise<void> {
-  await unwrap(client.DELETE("/api/account/tokens/{id}/", { params: { path: { id: String(id) } } }));
-  await queryClient.invalidateQueries({ queryKey: KEY });
+export function revokeToken(id: number) {
+  return listed(
+    unwrap(client.DELETE("/api/account/tokens/{id}/", { params: { path: { id: String(id) } } })),
+    LIST,
+  );
 }
 
 export async function changePassword(body: Schemas["Password"]): Promise<void> {

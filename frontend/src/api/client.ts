@@ -9,18 +9,16 @@ export interface ErrorBody {
   revision?: number;
 }
 
-/** A request that failed. `status` is 0 when the server was not reached. */
+/** A request that failed, with one sentence to show. `status` is 0 when the server was not reached. */
 export class ApiError extends Error {
   readonly status: number;
-  /** One sentence to show. */
-  readonly error: string;
+
   readonly body: ErrorBody;
 
   constructor(status: number, body: ErrorBody) {
-    const error = body.error ?? `The server could not answer (error ${status}). Try again in a moment.`;
-    super(error);
+    super(body.error ?? `The server could not answer (error ${status}). Try again in a moment.`);
     this.status = status;
-    this.error = error;
+
     this.body = body;
   }
 }
@@ -47,4 +45,15 @@ export async function unwrap<T>(
   const { data, error, response } = await call;
   if (!response.ok) throw new ApiError(response.status, typeof error === "object" && error ? error : {});
   return data as T;
+}
+
+/** The `params` of a route that names one thing. */
+export const at = (id: string) => ({ path: { id } });
+
+export function fieldErrors(error: Error | null) {
+  return error instanceof ApiError ? error.body.fields : undefined;
+}
+
+export function errorAt(error: Error | null, field: string): string | undefined {
+  return fieldErrors(error)?.[field]?.join(" ");
 }

@@ -1,18 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
-import { client, unwrap } from "./client";
-import { queryClient } from "./queryClient";
+import { at, client, unwrap } from "./client";
+import { listed } from "./queryClient";
 import type { Schemas } from "./types";
 
 export type ConnectionSettings = Omit<Schemas["NewConnection"], "workspace">;
 export type ConnectionTest = Schemas["ConnectionTest"];
 export type Preset = Schemas["Preset"];
 
-const KEY = ["connections"];
-const at = (id: string) => ({ path: { id } });
+const LIST = "connections";
 
 export function useConnections() {
   return useQuery({
-    queryKey: KEY,
+    queryKey: [LIST],
     queryFn: () => unwrap(client.GET("/api/connections/", { params: { query: { limit: 1000 } } })),
     select: (page) => page.results,
   });
@@ -34,19 +33,16 @@ export function usePresets() {
   });
 }
 
-export async function createConnection(body: Schemas["NewConnection"]): Promise<void> {
-  await unwrap(client.POST("/api/connections/", { body }));
-  await queryClient.invalidateQueries({ queryKey: KEY });
+export function createConnection(body: Schemas["NewConnection"]) {
+  return listed(unwrap(client.POST("/api/connections/", { body })), LIST);
 }
 
-export async function updateConnection(id: string, body: ConnectionSettings): Promise<void> {
-  await unwrap(client.PATCH("/api/connections/{id}/", { params: at(id), body }));
-  await queryClient.invalidateQueries({ queryKey: KEY });
+export function updateConnection(id: string, body: ConnectionSettings) {
+  return listed(unwrap(client.PATCH("/api/connections/{id}/", { params: at(id), body })), LIST);
 }
 
-export async function deleteConnection(id: string): Promise<void> {
-  await unwrap(client.DELETE("/api/connections/{id}/", { params: at(id) }));
-  await queryClient.invalidateQueries({ queryKey: KEY });
+export function deleteConnection(id: string) {
+  return listed(unwrap(client.DELETE("/api/connections/{id}/", { params: at(id) })), LIST);
 }
 
 /** `id` names the stored connection, if there is one, whose key may be used. */

@@ -1,8 +1,7 @@
-import { client, unwrap } from "./client";
+import { useQuery } from "@tanstack/react-query";
+import { at, client, unwrap } from "./client";
 import type { operations } from "./schema";
 import type { Schemas } from "./types";
-
-const at = (id: string) => ({ path: { id } });
 
 export function listFlows(query: operations["flows_list"]["parameters"]["query"]) {
   return unwrap(client.GET("/api/flows/", { params: { query } }));
@@ -26,4 +25,9 @@ export function publishFlow(id: string) {
 
 export function startRun(id: string, body: Schemas["NewRun"]) {
   return unwrap(client.POST("/api/flows/{id}/runs/", { params: at(id), body }));
+}
+
+/** Forgotten once unused, since the editor may change the flow at any time. */
+export function useFlow(id: string) {
+  return useQuery({ queryKey: ["flows", id], queryFn: () => getFlow(id), gcTime: 0 });
 }

@@ -1,29 +1,28 @@
-import { client, unwrap } from "./client";
-import { queryClient } from "./queryClient";
+import { at, client, unwrap } from "./client";
+import { listed } from "./queryClient";
 import type { Schemas } from "./types";
 
 export type VersionSummary = Schemas["VersionSummary"];
 
-const at = (id: string) => ({ path: { id } });
-
-/** Gives the result once the lists on screen show it. */
-async function listed<T>(change: Promise<T>): Promise<T> {
-  const result = await change;
-  await Promise.all(["flows", "runs"].map((list) => queryClient.invalidateQueries({ queryKey: [list] })));
-  return result;
-}
+const LISTS = ["flows", "runs"];
 
 /** The copy has the flow's attachments, and its draft unless a document is given. */
 export function duplicateFlow(id: string, document?: unknown) {
-  return listed(unwrap(client.POST("/api/flows/{id}/duplicate/", { params: at(id), body: { document } })));
+  return listed(
+    unwrap(client.POST("/api/flows/{id}/duplicate/", { params: at(id), body: { document } })),
+    ...LISTS,
+  );
 }
 
 export async function deleteFlow(id: string, force: boolean): Promise<void> {
-  await listed(unwrap(client.DELETE("/api/flows/{id}/", { params: { ...at(id), query: { force } } })));
+  await listed(
+    unwrap(client.DELETE("/api/flows/{id}/", { params: { ...at(id), query: { force } } })),
+    ...LISTS,
+  );
 }
 
 export function restoreFlow(id: string) {
-  return listed(unwrap(client.POST("/api/flows/{id}/restore/", { params: at(id) })));
+  return listed(unwrap(client.POST("/api/flows/{id}/restore/", { params: at(id) })), ...LISTS);
 }
 
 export function listVersions(id: string, query: { trials: boolean; limit: number; offset: number }) {

@@ -19,3 +19,10 @@ const cache = queryClient.getQueryCache();
 cache.subscribe(({ type, query }) => {
   if (type === "observerRemoved" && query.gcTime === 0 && !query.getObserversCount()) cache.remove(query);
 });
+
+/** Gives a change's result once the lists on screen that have these names show it. */
+export async function listed<T>(change: Promise<T>, ...lists: string[]): Promise<T> {
+  const result = await change;
+  await Promise.all(lists.map((list) => queryClient.invalidateQueries({ queryKey: [list] })));
+  return result;
+}

@@ -1,9 +1,8 @@
-import { client, unwrap } from "./client";
+import { at, client, unwrap } from "./client";
 import type { operations } from "./schema";
-import type { DryRun, Iteration, Run, Schemas } from "./types";
+import type { Iteration, Schemas } from "./types";
 
 export type Caps = Schemas["Caps"];
-type RetryOptions = Omit<Schemas["Retry"], "dry_run">;
 
 /** One loop's items; `parent` is the path of the outer item, such as "2,0", for one pass of an inner loop. */
 export interface Pass {
@@ -19,8 +18,6 @@ export interface ItemQuery extends Pass {
   where?: string;
   sort?: string;
 }
-
-const at = (id: string) => ({ path: { id } });
 
 export function listRuns(query: operations["runs_list"]["parameters"]["query"]) {
   return unwrap(client.GET("/api/runs/", { params: { query } }));
@@ -64,16 +61,4 @@ export function cancelRun(id: string) {
 
 export function resumeRun(id: string, body: Caps) {
   return unwrap(client.POST("/api/runs/{id}/resume/", { params: at(id), body }));
-}
-
-function postRetry(id: string, body: Schemas["Retry"], signal?: AbortSignal) {
-  return unwrap(client.POST("/api/runs/{id}/retry/", { params: at(id), body, signal }));
-}
-
-export function retryRun(id: string, options: RetryOptions) {
-  return postRetry(id, options) as Promise<Run>;
-}
-
-export function previewRetry(id: string, options: RetryOptions, signal: AbortSignal) {
-  return postRetry(id, { ...options, dry_run: true }, signal) as Promise<DryRun>;
 }

@@ -1,16 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { client, unwrap } from "./client";
-import { queryClient } from "./queryClient";
+import { at, client, unwrap } from "./client";
+import { listed } from "./queryClient";
 import type { Schemas } from "./types";
 
 export type Secret = Schemas["Secret"];
 
-const KEY = ["secrets"];
-const at = (id: string) => ({ path: { id } });
+const LIST = "secrets";
 
 export function useSecrets() {
   return useQuery({
-    queryKey: KEY,
+    queryKey: [LIST],
     queryFn: () => unwrap(client.GET("/api/secrets/", { params: { query: { limit: 1000 } } })),
     select: (page) => page.results,
   });
@@ -23,17 +22,14 @@ export function useEnvironmentSecrets() {
   });
 }
 
-export async function createSecret(body: Schemas["NewSecret"]): Promise<void> {
-  await unwrap(client.POST("/api/secrets/", { body }));
-  await queryClient.invalidateQueries({ queryKey: KEY });
+export function createSecret(body: Schemas["NewSecret"]) {
+  return listed(unwrap(client.POST("/api/secrets/", { body })), LIST);
 }
 
-export async function updateSecret(id: string, body: Schemas["PatchedSecretSettings"]): Promise<void> {
-  await unwrap(client.PATCH("/api/secrets/{id}/", { params: at(id), body }));
-  await queryClient.invalidateQueries({ queryKey: KEY });
+export function updateSecret(id: string, body: Schemas["PatchedSecretSettings"]) {
+  return listed(unwrap(client.PATCH("/api/secrets/{id}/", { params: at(id), body })), LIST);
 }
 
-export async function deleteSecret(id: string): Promise<void> {
-  await unwrap(client.DELETE("/api/secrets/{id}/", { params: at(id) }));
-  await queryClient.invalidateQueries({ queryKey: KEY });
+export function deleteSecret(id: string) {
+  return listed(unwrap(client.DELETE("/api/secrets/{id}/", { params: at(id) })), LIST);
 }

@@ -1,4 +1,4 @@
-import { client, unwrap } from "./client";
+import { at, client, unwrap } from "./client";
 import type { Schemas } from "./types";
 
 export type Trail = Schemas["Trail"];
@@ -7,9 +7,9 @@ export type Visit = Schemas["Visit"];
 
 export function getTrail(id: string, item: number[]) {
   const query = { iteration: item.join(",") };
-  return unwrap(client.GET("/api/runs/{id}/trail/", { params: { path: { id }, query } }));
+  return unwrap(client.GET("/api/runs/{id}/trail/", { params: { ...at(id), query } }));
 }
 
 export function getRunDocument(id: string) {
-  return unwrap(client.GET("/api/runs/{id}/document/", { params: { path: { id } } }));
+  return unwrap(client.GET("/api/runs/{id}/document/", { params: at(id) }));
 }

@@ -1,11 +1,9 @@
-import { client, unwrap } from "./client";
+import { at, client, unwrap } from "./client";
 import type { Schemas } from "./types";
 
 export type StepPreview = Schemas["StepPreview"];
 export type Trials = Schemas["Trials"];
 export type TrialWarning = Schemas["TrialWarning"];
-
-const at = (id: string) => ({ path: { id } });
 
 export function getTrials(id: string) {
   return unwrap(client.GET("/api/flows/{id}/trials/", { params: at(id) }));

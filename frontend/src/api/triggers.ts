@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { client, unwrap } from "./client";
-import { queryClient } from "./queryClient";
+import { at, client, unwrap } from "./client";
+import { publishFlow } from "./flows";
+import { listed } from "./queryClient";
 import type { Schemas } from "./types";
 
 export type Trigger = Schemas["Trigger"];
@@ -8,14 +9,13 @@ export type FlowTriggers = Schemas["FlowTriggers"];
 export type FlowInput = Schemas["FlowInput"];
 export type Timing = { cron: string; time_zone: string };
 
-const KEY = ["triggers"];
+const LIST = "triggers";
 /** Often enough that a run which a trigger starts is seen to come and go. */
 const REFRESH_MS = 2000;
-const at = (id: string) => ({ path: { id } });
 
 export function useTriggers(flow: string) {
   return useQuery({
-    queryKey: [...KEY, flow],
+    queryKey: [LIST, flow],
     queryFn: () => unwrap(client.GET("/api/flows/{id}/triggers/", { params: at(flow) })),
     refetchInterval: REFRESH_MS,
   });
@@ -31,24 +31,22 @@ export function useTimes(query: Timing) {
   });
 }
 
-export async function refreshing<T>(change: Promise<T>): Promise<T> {
-  const result = await change;
-  await queryClient.invalidateQueries({ queryKey: KEY });
-  return result;
-}
-
 export function createTrigger(flow: string, body: Schemas["NewTrigger"]) {
-  return refreshing(unwrap(client.POST("/api/flows/{id}/triggers/", { params: at(flow), body })));
+  return listed(unwrap(client.POST("/api/flows/{id}/triggers/", { params: at(flow), body })), LIST);
 }
 
 export function updateTrigger(id: string, body: Schemas["PatchedTriggerSettings"]) {
-  return refreshing(unwrap(client.PATCH("/api/triggers/{id}/", { params: at(id), body })));
+  return listed(unwrap(client.PATCH("/api/triggers/{id}/", { params: at(id), body })), LIST);
 }
 
 export function replaceAddress(id: string) {
-  return refreshing(unwrap(client.POST("/api/triggers/{id}/address/", { params: at(id) })));
+  return listed(unwrap(client.POST("/api/triggers/{id}/address/", { params: at(id) })), LIST);
 }
 
 export function deleteTrigger(id: string) {
-  return refreshing(unwrap(client.DELETE("/api/triggers/{id}/", { params: at(id) })));
+  return listed(unwrap(client.DELETE("/api/triggers/{id}/", { params: at(id) })), LIST);
+}
+
+export function publishForTriggers(flow: string) {
+  return listed(publishFlow(flow), LIST);
 }

@@ -1,7 +1,7 @@
 import { Button, PasswordInput, Stack, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
-import { ApiError } from "../api/client";
+import { errorAt } from "../api/client";
 import { ErrorNotice } from "../ui/ErrorNotice";
 
 interface Props {
@@ -14,7 +14,7 @@ export function CredentialsForm({ action, passwordUse, onSubmit }: Props) {
   const [username, setUsername] = useInputState("");
   const [password, setPassword] = useInputState("");
   const { mutate, error, isPending } = useMutation({ mutationFn: () => onSubmit({ username, password }) });
-  const fields = error instanceof ApiError ? error.body.fields : undefined;
+  const [usernameError, passwordError] = [errorAt(error, "username"), errorAt(error, "password")];
   return (
     <form
       onSubmit={(event) => {
@@ -33,7 +33,7 @@ export function CredentialsForm({ action, passwordUse, onSubmit }: Props) {
           withAsterisk={false}
           value={username}
           onChange={setUsername}
-          error={fields?.username?.join(" ")}
+          error={usernameError}
         />
         <PasswordInput
           label="Password"
@@ -44,9 +44,9 @@ export function CredentialsForm({ action, passwordUse, onSubmit }: Props) {
           visibilityToggleButtonProps={{ "aria-label": "Show what I typed", tabIndex: 0 }}
           value={password}
           onChange={setPassword}
-          error={fields?.password?.join(" ")}
+          error={passwordError}
         />
-        {error && !fields?.username && !fields?.password && <ErrorNotice error={error} />}
+        {error && !usernameError && !passwordError && <ErrorNotice error={error} />}
         <Button type="submit" loading={isPending}>
           {action}
         </Button>

@@ -1,6 +1,6 @@
+import { withKey } from "../api/json";
 import { usePageTitle } from "../shell/pageTitle";
 import { TopBar } from "../shell/TopBar";
-import { withKey } from "./document/model";
 import classes from "./EditorPage.module.css";
 import { RunButtons } from "./running/RunButtons";
 import { FlowMenu } from "./saving/FlowMenu";

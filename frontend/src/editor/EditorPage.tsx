@@ -12,6 +12,7 @@ import { EditorBar } from "./EditorBar";
 import classes from "./EditorPage.module.css";
 import { EditorFileDrop } from "./inputs/EditorFileDrop";
 import { Palette } from "./palette/Palette";
+import { FollowRuns } from "./running/FollowRuns";
 import { SaveBanner } from "./saving/SaveBanner";
 import { useAutosave } from "./saving/useAutosave";
 import { SettingsPanel } from "./settings/SettingsPanel";
@@ -27,6 +28,7 @@ function OpenFlow({ stored, catalogue }: { stored: Flow; catalogue: Catalogue })
         <div className={classes.page}>
           <EditorBar />
           <SaveBanner />
+          <FollowRuns />
           {editor.canEdit && <EditorFileDrop />}
           {repairs.length > 0 && (
             <Alert
@@ -52,7 +54,7 @@ function OpenFlow({ stored, catalogue }: { stored: Flow; catalogue: Catalogue })
   );
 }
 
-export default function EditorPage() {
+export function EditorPage() {
   const { flowId = "" } = useParams();
   const catalogue = useKinds();
   // Fetched once for each visit: from then on the editor holds the document, and a cached copy would be stale.

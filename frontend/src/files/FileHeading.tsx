@@ -1,8 +1,8 @@
 import { Text } from "@mantine/core";
 import { FileSpreadsheet, Files, FileText } from "lucide-react";
 import type { ReactNode } from "react";
+import type { FilePreview } from "../api/files";
 import { formatPlural } from "../ui/format";
-import type { FilePreview } from "./api";
 import classes from "./files.module.css";
 
 export function sizeOf({ rows, columns, reading }: FilePreview): string {

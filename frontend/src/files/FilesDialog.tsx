@@ -1,6 +1,6 @@
 import { ApiError } from "../api/client";
+import { type ChosenFiles, previewFiles, type ReadingOptions } from "../api/files";
 import { formatPlural } from "../ui/format";
-import { type ChosenFiles, previewFiles, type ReadingOptions } from "./api";
 import { type ConfirmProps, ReadingDialog } from "./ReadingDialog";
 
 const MOST_MEGABYTES = 100;

@@ -1,13 +1,9 @@
 import { Table } from "@mantine/core";
-import type { FilePreview } from "./api";
+import type { FilePreview } from "../api/files";
+import { asText } from "../api/json";
 import classes from "./files.module.css";
 
 const MOST_COLUMNS = 100;
-
-function cellText(value: unknown): string {
-  if (value === undefined || value === null) return "";
-  return typeof value === "string" ? value : JSON.stringify(value);
-}
 
 function cellsOf(row: unknown, columns: string[]): unknown[] {
   if (!columns.length || typeof row !== "object" || !row || Array.isArray(row)) return [row];
@@ -29,7 +25,7 @@ export function PreviewTable({ file, most }: { file: FilePreview; most?: number 
           head: ["#", ...(columns.length ? columns : ["item"])],
           body: file.preview
             .slice(0, most)
-            .map((row, index) => [index + 1, ...cellsOf(row, columns).map(cellText)]),
+            .map((row, index) => [index + 1, ...cellsOf(row, columns).map(asText)]),
         }}
       />
     </section>

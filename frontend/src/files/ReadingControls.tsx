@@ -1,6 +1,6 @@
 import { Checkbox, NativeSelect, NumberInput } from "@mantine/core";
+import type { ReadingOptions } from "../api/files";
 import type { Schemas } from "../api/types";
-import type { ReadingOptions } from "./api";
 import { ENCODINGS, FORMATS, including, SEPARATORS } from "./choices";
 import classes from "./files.module.css";
 

@@ -1,7 +1,7 @@
 import { useRef } from "react";
 import { useNavigate } from "react-router";
+import { attachFiles, type ChosenFiles } from "../api/files";
 import { createFlow } from "../api/flows";
-import { attachFiles, type ChosenFiles } from "../files/api";
 import { FilesDialog } from "../files/FilesDialog";
 import { flowForFile } from "./newFlows";
 import { useWorkspace } from "./useWorkspace";

@@ -1,4 +1,4 @@
-import type { FilePreview } from "../files/api";
+import type { FilePreview } from "../api/files";
 
 const LONGEST_NAME = 200;
 /** The most that the server allows, and as many rows as a file may have. */

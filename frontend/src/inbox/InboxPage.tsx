@@ -8,7 +8,7 @@ import { OpenQuestions } from "./OpenQuestions";
 import { useOpenCount } from "./useOpenCount";
 import { parseInboxView } from "./view";
 
-export default function InboxPage() {
+export function InboxPage() {
   const { run, answered, start } = parseInboxView(useSearchParams()[0]);
   const count = useOpenCount();
   usePageTitle(count ? `Inbox (${formatCount(count)})` : "Inbox");

@@ -1,5 +1,5 @@
+import { isObject, valueText } from "../api/json";
 import type { Ask } from "../api/types";
-import { isObject, valueText } from "../run/values";
 import { formatPath } from "../run/view";
 
 const GLIMPSE_LENGTH = 200;

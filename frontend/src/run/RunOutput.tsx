@@ -5,10 +5,10 @@ import { getRun } from "../api/runs";
 import type { Run, WholeRun } from "../api/types";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
+import { Section } from "../ui/Section";
+import { Value } from "../ui/Value";
 import { SavedFiles } from "./download/SavedFiles";
-import { Section } from "./drawer/Section";
 import { StepCards } from "./drawer/StepCards";
-import { Value } from "./drawer/Value";
 import { hasEnded } from "./progress";
 
 function Output({ run }: { run: WholeRun }) {

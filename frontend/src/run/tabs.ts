@@ -37,13 +37,13 @@ const TABS: Tab[] = [
   {
     value: "insight",
     label: "Insight",
-    Panel: lazy(async () => ({ default: (await import("./insight/InsightTab")).InsightTab })),
+    Panel: lazy(() => import("./insight/InsightTab")),
     offered: TABLE.offered,
   },
   {
     value: "compare",
     label: "Compare",
-    Panel: lazy(async () => ({ default: (await import("./compare/CompareTab")).CompareTab })),
+    Panel: lazy(() => import("./compare/CompareTab")),
     offered: TABLE.offered,
   },
   OUTPUT,

@@ -1,6 +1,6 @@
+import { isObject } from "../api/json";
 import type { ItemQuery, Pass } from "../api/runs";
 import { formatCount } from "../ui/format";
-import { isObject } from "./values";
 
 export const STATES = ["succeeded", "failed", "waiting", "running", "queued"] as const;
 export type State = (typeof STATES)[number];

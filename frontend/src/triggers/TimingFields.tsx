@@ -1,8 +1,8 @@
 import { Group, NativeSelect, NumberInput, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
+import { errorAt } from "../api/client";
 import { type Timing, useTimes } from "../api/triggers";
-import { errorAt } from "../settings/StoredForm";
 import { changeRhythm, cronOf, type Rhythm, rhythmOf } from "./rhythm";
 import { formatMoment } from "./terms";
 

@@ -4,7 +4,7 @@ import { CalendarClock, Webhook } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { deleteTrigger, type FlowInput, replaceAddress, type Trigger, updateTrigger } from "../api/triggers";
-import { StoredCard } from "../settings/StoredCard";
+import { StoredCard } from "../stored/StoredCard";
 import { ActionDialog } from "../ui/ActionDialog";
 import { CopyField } from "../ui/CopyField";
 import { notifyError } from "../ui/notifyError";

@@ -4,7 +4,7 @@ import { useState } from "react";
 import type { Caps } from "../api/runs";
 import { createTrigger, type FlowInput, type Trigger, updateTrigger } from "../api/triggers";
 import { CapFields } from "../run/actions/CapFields";
-import { StoredForm } from "../settings/StoredForm";
+import { StoredForm } from "../stored/StoredForm";
 import { InputFields, typedOf, valuesOf } from "./InputFields";
 import { TimingFields } from "./TimingFields";
 

@@ -3,9 +3,8 @@ import { useMutation } from "@tanstack/react-query";
 import { CalendarClock, Webhook, Zap } from "lucide-react";
 import { useState } from "react";
 import { useParams } from "react-router";
-import { publishFlow } from "../api/flows";
-import { type FlowTriggers, refreshing, type Trigger, useTriggers } from "../api/triggers";
-import { useFlow } from "../run/useFlow";
+import { useFlow } from "../api/flows";
+import { type FlowTriggers, publishForTriggers, type Trigger, useTriggers } from "../api/triggers";
 import { UnloadedPage } from "../shell/ErrorPages";
 import { Page } from "../shell/Page";
 import { usePageTitle } from "../shell/pageTitle";
@@ -15,7 +14,7 @@ import { TriggerCard } from "./TriggerCard";
 import { TriggerDialog } from "./TriggerDialog";
 
 function PublishNotice({ flowId, shown }: { flowId: string; shown: FlowTriggers }) {
-  const publish = useMutation({ mutationFn: () => refreshing(publishFlow(flowId)) });
+  const publish = useMutation({ mutationFn: () => publishForTriggers(flowId) });
   if (shown.draft_is_published) return null;
   return (
     <>

@@ -1,6 +1,6 @@
-import { ActionIcon, Tooltip } from "@mantine/core";
 import type { LucideIcon } from "lucide-react";
 import type { MouseEvent } from "react";
+import { IconButton } from "../../ui/IconButton";
 import { spell } from "./commands/keys";
 
 type Props = {
@@ -14,18 +14,15 @@ type Props = {
 
 export function Tool({ label, Icon, chords: [chord] = [], onClick, disabled, pressed }: Props) {
   return (
-    <Tooltip label={chord ? `${label} (${spell(chord)})` : label}>
-      <ActionIcon
-        variant={pressed ? "light" : "subtle"}
-        color={pressed ? undefined : "gray"}
-        bg={disabled ? "none" : undefined}
-        aria-label={label}
-        aria-pressed={pressed}
-        onClick={onClick}
-        disabled={disabled}
-      >
-        <Icon size={15} />
-      </ActionIcon>
-    </Tooltip>
+    <IconButton
+      label={label}
+      hint={chord && `${label} (${spell(chord)})`}
+      Icon={Icon}
+      {...(pressed && { variant: "light", color: "indigo" })}
+      bg={disabled ? "none" : undefined}
+      aria-pressed={pressed}
+      onClick={onClick}
+      disabled={disabled}
+    />
   );
 }

@@ -116,7 +116,7 @@ export const Wire = memo(function Wire({ data, selected, ...ends }: EdgeProps<Wi
       />
       {data.label !== undefined && (
         <EdgeLabelRenderer>
-          <span className={classes.label} style={at(LAYERS.labels)}>
+          <span className={`${ports.label} ${classes.label}`} style={at(LAYERS.labels)}>
             {data.label}
           </span>
         </EdgeLabelRenderer>

@@ -1,4 +1,5 @@
 import type { Node, NodeProps } from "@xyflow/react";
+import { sameJson } from "../../api/json";
 import type { Attachment, Kind } from "../../api/types";
 import { BODY, drawnExits, type Exit, freeExits, incoming } from "../document/edges";
 import { soleExpression } from "../document/expressions";
@@ -15,7 +16,6 @@ import {
   type Note,
   nodesIn,
   type Size,
-  sameJson,
   titleOf,
   withDescendants,
 } from "../document/model";
@@ -55,8 +55,7 @@ export const LOOP_GRIP = "loop-grip";
 // A port's name is the user's text, which React Flow would put into a CSS selector; so handles go by number.
 export const HANDLES = { entry: "entry", back: "back", body: BODY, exit: (index: number) => `exit-${index}` };
 
-/** What the cards show that is not in the document. */
-/** Only a draft has attached files, or lacks them. */
+/** What the cards show that is not in the document. Only a draft has attached files, or lacks them. */
 export type Marks = { attached?: Attachment[]; problems: ShownProblem[] };
 type Sources = Marks & { flow: FlowDocument; kinds: ReadonlyMap<string, Kind> };
 

@@ -1,9 +1,10 @@
+import { asObject, isObject } from "../../api/json";
 import type { Attachment, Kind } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
 import { soleExpression } from "../document/expressions";
 import { inputsOf } from "../document/inputs";
 import { sourceLength } from "../document/lengths";
-import { asObject, type FlowDocument, type FlowNode, isObject } from "../document/model";
+import type { FlowDocument, FlowNode } from "../document/model";
 
 /** The first comment, or else how `main` is called. */
 function codeSummary(source: string): string {

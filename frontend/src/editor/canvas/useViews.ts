@@ -1,14 +1,8 @@
 import { useMemo, useRef } from "react";
+import { sameJson } from "../../api/json";
 import { ORIGIN, plus } from "../document/geometry";
 import { outermost } from "../document/groups";
-import {
-  type FlowDocument,
-  idsOf,
-  type Point,
-  type Size,
-  sameJson,
-  withDescendants,
-} from "../document/model";
+import { type FlowDocument, idsOf, type Point, type Size, withDescendants } from "../document/model";
 import { useBoard, useEditorState } from "../state/editor";
 import { selectedIds } from "../state/selection";
 import { LAYERS, type Marks, type NodeView, nodeViews } from "./nodeViews";

@@ -1,19 +1,11 @@
 // The clipboard may hold anything. What gets through here can be drawn, edited and saved.
+
+import { isObject, type Json } from "../../api/json";
 import { formatCount } from "../../ui/format";
 import { clipOf, isEmpty } from "./clips";
 import { drawnExits, exitsOf, isEntry } from "./edges";
 import { depthRefusal } from "./landing";
-import {
-  type FlowDocument,
-  type FlowNode,
-  findNode,
-  getNode,
-  idsOf,
-  isLoop,
-  isObject,
-  type Json,
-  type Kinds,
-} from "./model";
+import { type FlowDocument, type FlowNode, findNode, getNode, idsOf, isLoop, type Kinds } from "./model";
 import { openDocument } from "./open";
 import { courseRefusal } from "./wires";
 

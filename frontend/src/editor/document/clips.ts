@@ -1,5 +1,6 @@
 // A clip is part of a flow, as a flow document of its own: what is copied, pasted and duplicated.
 
+import { withKey } from "../../api/json";
 import { formatCount } from "../../ui/format";
 import { canvasBox, minus, plus } from "./geometry";
 import { headsOf, outermost } from "./groups";
@@ -13,7 +14,6 @@ import {
   nodesIn,
   type Point,
   withDescendants,
-  withKey,
 } from "./model";
 import { freshIds, renameNodes } from "./names";
 import { clearPlace, MOST_NOTES, noteBox, notesAmong, withNotes } from "./notes";

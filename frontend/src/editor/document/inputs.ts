@@ -1,4 +1,5 @@
-import { asObject, type FlowDocument, type FlowNode, type JsonObject, updateNode, withKey } from "./model";
+import { asObject, type JsonObject, withKey } from "../../api/json";
+import { type FlowDocument, type FlowNode, updateNode } from "./model";
 
 export function startOf(flow: FlowDocument): FlowNode | undefined {
   return flow.nodes.find((node) => node.kind === "start");

@@ -1,3 +1,4 @@
+import { withKey } from "../../api/json";
 import { downstream, edgeFrom, exitsOf, withoutEdges } from "./edges";
 import {
   across,
@@ -29,7 +30,6 @@ import {
   isCollapsed,
   type Kinds,
   type Point,
-  withKey,
 } from "./model";
 import { shift } from "./room";
 import { addWire } from "./wires";

@@ -1,15 +1,8 @@
+import { asObject, type JsonObject } from "../../api/json";
 import { incoming, upstream } from "./edges";
 import { isName, soleExpression, template } from "./expressions";
 import { inputsOf } from "./inputs";
-import {
-  asObject,
-  enclosingLoops,
-  type FlowDocument,
-  type FlowNode,
-  getNode,
-  isLoop,
-  type JsonObject,
-} from "./model";
+import { enclosingLoops, type FlowDocument, type FlowNode, getNode, isLoop } from "./model";
 
 const LIKELY_COUNT = 3;
 

@@ -1,4 +1,6 @@
 // A loop's box: resizing, fitting and collapsing.
+
+import { withKey } from "../../api/json";
 import { type Axis, across, BODY_CORNER, boxAround, boxOf, extent, flowAxis } from "./geometry";
 import {
   enclosingLoops,
@@ -10,7 +12,6 @@ import {
   nodesIn,
   type Size,
   updateNode,
-  withKey,
 } from "./model";
 import { makeRoom, setLoopSize, shift, shiftFollowers, smallestLoop, snugSize } from "./room";
 

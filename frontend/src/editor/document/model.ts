@@ -1,7 +1,6 @@
+import type { JsonObject } from "../../api/json";
 import { lookupBy } from "./lookup";
 
-export type Json = null | boolean | number | string | Json[] | JsonObject;
-export type JsonObject = { [key: string]: Json };
 export type Point = { x: number; y: number };
 export type Size = { width: number; height: number };
 
@@ -37,32 +36,6 @@ export type KindRules = {
   initial: unknown;
 };
 export type Kinds = ReadonlyMap<string, KindRules>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function asObject(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
-}
-
-export function textsIn(value: unknown): string[] {
-  return Array.isArray(value) ? value.filter((entry) => typeof entry === "string") : [];
-}
-
-/** Sets a key in its place, or removes it when the value is undefined. */
-export function withKey<T extends object>(object: T, key: string, value: unknown): T {
-  if (value !== undefined) return { ...object, [key]: value };
-  return Object.fromEntries(Object.entries(object).filter(([name]) => name !== key)) as T;
-}
-
-export function withKeyRenamed(object: JsonObject, from: string, to: string): JsonObject {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key === from ? to : key, value]));
-}
-
-export function sameJson(a: unknown, b: unknown): boolean {
-  return a === b || JSON.stringify(a) === JSON.stringify(b);
-}
 
 const byId = lookupBy((node: FlowNode): string | undefined => node.id);
 const byParent = lookupBy((node: FlowNode) => node.parent);

@@ -1,19 +1,7 @@
+import { asObject, isObject, type Json, sameJson, textsIn, withKey, withKeyRenamed } from "../../api/json";
 import { isName, type Renames, renameInTemplate } from "./expressions";
 import { inputsOf, setInputs } from "./inputs";
-import {
-  asObject,
-  type FlowDocument,
-  type FlowNode,
-  getNode,
-  isLoop,
-  isObject,
-  type Json,
-  sameJson,
-  textsIn,
-  updateNode,
-  withKey,
-  withKeyRenamed,
-} from "./model";
+import { type FlowDocument, type FlowNode, getNode, isLoop, updateNode } from "./model";
 
 const RESERVED = new Set([
   ...["and", "or", "not", "in", "is", "if", "else", "true", "false", "none", "null", "True", "False", "None"],

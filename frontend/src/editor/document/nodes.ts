@@ -1,9 +1,9 @@
+import { asObject } from "../../api/json";
 import { outermost, unwire } from "./groups";
 import { join } from "./joining";
 import type { Landing } from "./landing";
 import { likelySettings } from "./likely";
 import {
-  asObject,
   type FlowDocument,
   type FlowNode,
   getNode,

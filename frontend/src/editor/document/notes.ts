@@ -1,3 +1,4 @@
+import { withKey } from "../../api/json";
 import { type Box, boxOf, canvasBox, end, overlaps, plus, SIDE_GAP } from "./geometry";
 import {
   type FlowDocument,
@@ -9,7 +10,6 @@ import {
   nodesIn,
   type Point,
   type Size,
-  withKey,
 } from "./model";
 
 export const NOTE: Size = { width: 220, height: 120 };

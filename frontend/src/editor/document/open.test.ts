@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
+import { withKey } from "../../api/json";
 import { centre, kinds, triage, wires } from "./flows.fixture";
-import { getNode, withKey } from "./model";
+import { getNode } from "./model";
 import { renameNode } from "./names";
 import { removeNode } from "./nodes";
 import { openDocument } from "./open";

@@ -1,14 +1,7 @@
+import { withKey } from "../../api/json";
 import { withEdges } from "./edges";
 import { tidy } from "./layout";
-import {
-  type FlowDocument,
-  type FlowEdge,
-  type FlowNode,
-  findNode,
-  isLoop,
-  type Kinds,
-  withKey,
-} from "./model";
+import { type FlowDocument, type FlowEdge, type FlowNode, findNode, isLoop, type Kinds } from "./model";
 import { freshName } from "./names";
 import { withNotes } from "./notes";
 import { makeRoom } from "./room";

@@ -1,3 +1,4 @@
+import { sameJson, withKey } from "../../api/json";
 import { downstream, drawnExits } from "./edges";
 import {
   type Axis,
@@ -25,9 +26,7 @@ import {
   type Kinds,
   nodesIn,
   type Size,
-  sameJson,
   updateNode,
-  withKey,
 } from "./model";
 import { uncoverNotes } from "./notes";
 

@@ -1,14 +1,6 @@
+import { type Json, type JsonObject, sameJson, withKey } from "../../api/json";
 import { exitsOf } from "./edges";
-import {
-  type FlowDocument,
-  getNode,
-  type Json,
-  type JsonObject,
-  type Kinds,
-  sameJson,
-  updateNode,
-  withKey,
-} from "./model";
+import { type FlowDocument, getNode, type Kinds, updateNode } from "./model";
 import { settle } from "./settle";
 
 /** Sets a key beside `config`, such as the title or a step policy. */

@@ -1,3 +1,4 @@
+import { withKey } from "../../api/json";
 import {
   BODY,
   backEdgesOf,
@@ -37,7 +38,6 @@ import {
   nodesIn,
   titleOf,
   updateNode,
-  withKey,
 } from "./model";
 import { removeNode, withLikelySettings } from "./nodes";
 import { shift, sizeCards, snugSize } from "./room";

@@ -1,12 +1,13 @@
-import { ActionIcon, Button, Group, Text, Tooltip } from "@mantine/core";
+import { Button, Group, Text } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { lazy, useState } from "react";
+import { previewAttached } from "../../api/files";
 import type { Attachment } from "../../api/types";
-import { previewAttached } from "../../files/api";
 import { describeReading } from "../../files/choices";
 import { FileHeading, sizeOf } from "../../files/FileHeading";
 import { PreviewTable } from "../../files/PreviewTable";
 import { ReadingNotes } from "../../files/ReadingNotes";
+import { IconButton } from "../../ui/IconButton";
 import { notifyError } from "../../ui/notifyError";
 import { OnDemand } from "../../ui/OnDemand";
 import { useEditor } from "../state/editor";
@@ -26,16 +27,11 @@ export function AttachedFile({ attachment }: { attachment: Attachment }) {
     <>
       <FileHeading name={name} format={reading.format} about={sizeOf(attachment)}>
         {editor.canEdit && (
-          <Tooltip label="Remove the file">
-            <ActionIcon
-              variant="subtle"
-              color="gray"
-              aria-label="Remove the file"
-              onClick={() => detach(editor, input).catch(notifyError)}
-            >
-              <Trash2 size={15} />
-            </ActionIcon>
-          </Tooltip>
+          <IconButton
+            label="Remove the file"
+            Icon={Trash2}
+            onClick={() => detach(editor, input).catch(notifyError)}
+          />
         )}
       </FileHeading>
       <PreviewTable file={attachment} most={SHOWN_ROWS} />

@@ -1,13 +1,13 @@
 import { NativeSelect, Text } from "@mantine/core";
+import { asText, type JsonObject, withKey } from "../../api/json";
 import { notifyError } from "../../ui/notifyError";
 import { inputsOf, setInput } from "../document/inputs";
-import { type JsonObject, withKey } from "../document/model";
 import { freshName, nameRefusal, renameInput } from "../document/names";
 import { AddButton, RemoveButton, Setting } from "../settings/controls";
 import classes from "../settings/settings.module.css";
 import { TypedArea, TypedInput } from "../settings/TypedInput";
 import { type Place, useForgetTyped, within } from "../settings/typedText";
-import { asText, type WidgetProps } from "../settings/widgets/widget";
+import type { WidgetProps } from "../settings/widgets/widget";
 import { useEditor, useEditorState, useSaveState } from "../state/editor";
 import { AttachButton } from "./AttachButton";
 import { AttachedFile } from "./AttachedFile";

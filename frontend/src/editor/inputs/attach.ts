@@ -1,4 +1,3 @@
-import type { Attachment } from "../../api/types";
 import {
   attachFiles,
   type ChosenFiles,
@@ -6,7 +5,8 @@ import {
   detachFiles,
   type ReadingOptions,
   readAttachedAgain,
-} from "../../files/api";
+} from "../../api/files";
+import type { Attachment } from "../../api/types";
 import { PASTED_NAME } from "../../files/pasting";
 import { inputsOf, setInput } from "../document/inputs";
 import { linkWaitingLoops } from "../document/likely";

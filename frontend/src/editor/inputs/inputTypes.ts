@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../document/model";
+import { isObject, type Json } from "../../api/json";
 import { type Reading, readJson, readNumber } from "../settings/typedText";
 
 export const INPUT_TYPES = [

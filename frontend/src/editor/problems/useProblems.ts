@@ -1,9 +1,10 @@
 import { useMemo } from "react";
+import { asObject, sameJson } from "../../api/json";
 import type { Attachment, Flow, Problem } from "../../api/types";
 import { formatCount } from "../../ui/format";
 import { iterationCount } from "../document/lengths";
 import { mendOf } from "../document/mends";
-import { asObject, type FlowDocument, type FlowNode, findNode, isLoop, sameJson } from "../document/model";
+import { type FlowDocument, type FlowNode, findNode, isLoop } from "../document/model";
 import { setSettings } from "../document/settings";
 import { fieldsOf } from "../settings/fields";
 import { type Editor, useEditor, useEditorState, useSaveState } from "../state/editor";

@@ -4,16 +4,16 @@ import { getTrials } from "../../api/trials";
 import { hasEnded } from "../../run/progress";
 import { OnDemand } from "../../ui/OnDemand";
 import { useEditor, useSaveState } from "../state/editor";
-import { sessionOf, useSession } from "./session";
+import { runningOf, useRunning } from "./store";
 
 const RunPulse = lazy(() => import("./RunPulse"));
 
-/** Keeps the session up with the flow's runs, whichever tab started them, and watches the latest. */
+/** Keeps the editor up with the flow's runs, whichever tab started them, and watches the latest. */
 export function FollowRuns() {
   const editor = useEditor();
   const { revision, attachments } = useSaveState((state) => state.saved);
-  const pulse = useSession((session) => session.pulse);
-  const latest = useSession(({ trials }) => trials?.latest);
+  const pulse = useRunning((running) => running.pulse);
+  const latest = useRunning(({ trials }) => trials?.latest);
   const { data: trials, isError } = useQuery({
     queryKey: ["trials", editor.flowId, revision, attachments, pulse],
     queryFn: () => getTrials(editor.flowId),
@@ -21,7 +21,7 @@ export function FollowRuns() {
   });
   useEffect(() => {
     // Without an answer Run all still works, and says what is wrong if it cannot.
-    if (trials || isError) sessionOf(editor).setState({ isBehind: false, ...(trials && { trials }) });
+    if (trials || isError) runningOf(editor).setState({ isBehind: false, ...(trials && { trials }) });
   }, [editor, trials, isError]);
   useEffect(() => {
     if (latest?.id) editor.store.watch({ run: latest.id });

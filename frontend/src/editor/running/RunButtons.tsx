@@ -5,7 +5,7 @@ import { OnDemand } from "../../ui/OnDemand";
 import { isLoop } from "../document/model";
 import { useEditorState } from "../state/editor";
 import { TRIAL_ITEMS, useLaunch } from "./launch";
-import { useSession } from "./session";
+import { useRunning } from "./store";
 
 const RunDialog = lazy(() => import("./RunDialog"));
 const RowsDialog = lazy(() => import("./RowsDialog"));
@@ -27,12 +27,12 @@ function Choice({ title, icon, children, onClick }: ChoiceProps) {
 
 function RunAll({ onRows }: { onRows: () => void }) {
   const launch = useLaunch();
-  const starting = useSession((session) => session.starting?.action);
-  const lastFull = useSession(({ trials }) => trials?.last_full?.number);
-  const isBehind = useSession((session) => session.isBehind);
+  const starting = useRunning((running) => running.starting?.action);
+  const lastFull = useRunning(({ trials }) => trials?.last_full?.number);
+  const isBehind = useRunning((running) => running.isBehind);
   const button = { h: 32, px: "sm", leftSection: <Play size={15} />, loading: starting === "run" };
   return (
-    <Menu position="bottom-end" width={300} shadow="md">
+    <Menu width={300}>
       {lastFull === undefined ? (
         <Button.Group>
           <Button {...button} disabled={isBehind} onClick={() => launch({ action: "run" })}>
@@ -82,8 +82,8 @@ function RunAll({ onRows }: { onRows: () => void }) {
 export function RunButtons() {
   const launch = useLaunch();
   const hasLoop = useEditorState((state) => state.flow.nodes.some(isLoop));
-  const isTrying = useSession(({ starting }) => starting?.action === "try");
-  const held = useSession((session) => session.held);
+  const isTrying = useRunning(({ starting }) => starting?.action === "try");
+  const held = useRunning((running) => running.held);
   const [asksForRows, setAsksForRows] = useState(false);
   return (
     <>

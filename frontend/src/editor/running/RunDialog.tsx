@@ -1,10 +1,11 @@
 import { Alert, Button, Group, Stack, Text, Textarea } from "@mantine/core";
 import { type FormEvent, useState } from "react";
+import type { JsonObject } from "../../api/json";
+import { asText } from "../../api/json";
 import { SendsWarning } from "../../run/actions/SendsWarning";
 import { Dialog } from "../../ui/Dialog";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { inputsOf } from "../document/inputs";
-import type { JsonObject } from "../document/model";
 import { AttachButton } from "../inputs/AttachButton";
 import { AttachedFile } from "../inputs/AttachedFile";
 import { readInputValue } from "../inputs/inputTypes";
@@ -14,10 +15,9 @@ import { Setting } from "../settings/controls";
 import { ConnectionForm } from "../settings/models/ConnectionForm";
 import { NoModel } from "../settings/models/NoModel";
 import { useModels } from "../settings/models/useModels";
-import { asText } from "../settings/widgets/widget";
 import { useEditor, useEditorState, useSaveState } from "../state/editor";
 import { blocking, missingInputs, TRIAL_ITEMS, useLaunch } from "./launch";
-import { type Session, sessionOf, useSession } from "./session";
+import { type Running, runningOf, useRunning } from "./store";
 
 const TITLES = { try: `Try ${TRIAL_ITEMS} items`, step: "Try this step", run: "Run all" };
 const HINTS: Record<string, string> = {
@@ -27,10 +27,10 @@ const HINTS: Record<string, string> = {
 };
 
 /** Everything that stands between a flow and its run: inputs, problems, a warning, or the server's refusal. */
-export default function RunDialog({ launch, error, warning }: NonNullable<Session["held"]>) {
-  const session = sessionOf(useEditor());
+export default function RunDialog({ launch, error, warning }: NonNullable<Running["held"]>) {
+  const running = runningOf(useEditor());
   const start = useLaunch();
-  const isStarting = useSession(({ starting }) => starting !== undefined);
+  const isStarting = useRunning(({ starting }) => starting !== undefined);
   const flow = useEditorState((state) => state.flow);
   const attached = useSaveState((state) => state.saved.attachments);
   const errors = blocking(launch, useProblems());
@@ -40,13 +40,13 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Sessio
   const missing = missingInputs(flow, attached);
   const [asked] = useState(missing);
   const [texts, setTexts] = useState(
-    () => new Map(Object.entries(session.getState().inputs).map(([name, value]) => [name, asText(value)])),
+    () => new Map(Object.entries(running.getState().inputs).map(([name, value]) => [name, asText(value)])),
   );
   const [isConnecting, setConnecting] = useState(false);
   const [showsRefusals, setShowsRefusals] = useState(false);
   const typeOf = (name: string) => String(inputsOf(flow)[name]?.type);
   const read = (name: string) => readInputValue(typeOf(name), texts.get(name) ?? "");
-  const close = () => session.setState({ held: undefined });
+  const close = () => running.setState({ held: undefined });
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -61,7 +61,7 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Sessio
 
   function backFromConnecting() {
     setConnecting(false);
-    session.setState({ held: { launch } });
+    running.setState({ held: { launch } });
   }
 
   if (isConnecting) return <ConnectionForm onClose={backFromConnecting} />;

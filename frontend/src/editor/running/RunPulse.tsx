@@ -3,13 +3,13 @@ import { useEffect } from "react";
 import { useLiveRun } from "../../run/live/useLiveRun";
 import { finishedCount } from "../../run/progress";
 import { useEditor } from "../state/editor";
-import { sessionOf } from "./session";
+import { runningOf } from "./store";
 
 const TRIAL_PAUSE_MS = 150;
 // A full run ends items all the time, and hardly any of them is the one on show.
 const FULL_RUN_PAUSE_MS = 2000;
 
-/** Tells the session when a run that is going has come further. */
+/** Tells the editor when a run that is going has come further. */
 export default function RunPulse({ runId }: { runId: string }) {
   const editor = useEditor();
   const { run } = useLiveRun(runId);
@@ -20,7 +20,7 @@ export default function RunPulse({ runId }: { runId: string }) {
   );
   const status = run?.status;
   useEffect(() => {
-    if (status) sessionOf(editor).setState({ pulse: [runId, status, progress].join() });
+    if (status) runningOf(editor).setState({ pulse: [runId, status, progress].join() });
   }, [editor, runId, status, progress]);
   return null;
 }

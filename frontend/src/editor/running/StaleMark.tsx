@@ -1,6 +1,6 @@
 import { Badge } from "@mantine/core";
 import { History } from "lucide-react";
-import { useSession } from "./session";
+import { useRunning } from "./store";
 
 export function StaleBadge({ reason }: { reason: string }) {
   return (
@@ -20,6 +20,6 @@ export function StaleBadge({ reason }: { reason: string }) {
 
 /** For the card of a step that was edited since it last ran. */
 export function StaleMark({ id }: { id: string }) {
-  const isStale = useSession(({ trials }) => trials?.stale.includes(id) ?? false);
+  const isStale = useRunning(({ trials }) => trials?.stale.includes(id) ?? false);
   return isStale ? <StaleBadge reason="Edited since its last result" /> : null;
 }

@@ -1,15 +1,16 @@
 import { useNavigate } from "react-router";
 import { ApiError } from "../../api/client";
+import type { JsonObject } from "../../api/json";
 import { runAll, startTrial, type TrialWarning } from "../../api/trials";
 import type { Attachment } from "../../api/types";
 import { inputsOf } from "../document/inputs";
-import { type FlowDocument, findNode, isLoop, type JsonObject } from "../document/model";
+import { type FlowDocument, findNode, isLoop } from "../document/model";
 import { isRead } from "../document/names";
 import { problemsOf, type ShownProblem } from "../problems/useProblems";
 import { saveFirst } from "../saving/saveFirst";
 import { type Editor, useEditor } from "../state/editor";
 import { jumpTo } from "../state/gestures";
-import { type Launch, sessionOf } from "./session";
+import { type Launch, runningOf } from "./store";
 
 export const TRIAL_ITEMS = 3;
 
@@ -41,7 +42,7 @@ async function start(editor: Editor, launch: Launch, { inputs: seen, confirmed }
   await saveFirst(editor);
   const [state, { saved }] = [editor.store.state.getState(), editor.saver.state.getState()];
   // Trials go on with what was typed once. A full run shows it first.
-  const typed = seen ?? (launch.action === "run" ? {} : sessionOf(editor).getState().inputs);
+  const typed = seen ?? (launch.action === "run" ? {} : runningOf(editor).getState().inputs);
   const missing = missingInputs(state.flow, saved.attachments);
   if (blocking(launch, problemsOf(editor, state, saved)).length || missing.some((name) => !(name in typed)))
     return;
@@ -71,13 +72,13 @@ export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void
   const editor = useEditor();
   const navigate = useNavigate();
   return async (launch, answers = {}) => {
-    const session = sessionOf(editor);
-    if (session.getState().starting) return;
-    session.setState(({ inputs }) => ({ starting: launch, inputs: answers.inputs ?? inputs }));
+    const running = runningOf(editor);
+    if (running.getState().starting) return;
+    running.setState(({ inputs }) => ({ starting: launch, inputs: answers.inputs ?? inputs }));
     try {
       const run = await start(editor, launch, answers);
-      if (!run) return session.setState({ held: { launch } });
-      session.setState({
+      if (!run) return running.setState({ held: { launch } });
+      running.setState({
         held: undefined,
         pulse: run,
         isTrialFolded: false,
@@ -91,9 +92,9 @@ export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void
     } catch (error) {
       const isWarning = error instanceof ApiError && error.status === 409;
       const reason = isWarning ? { warning: error.body as TrialWarning } : { error: error as Error };
-      session.setState({ held: { launch, ...reason } });
+      running.setState({ held: { launch, ...reason } });
     } finally {
-      session.setState({ starting: undefined });
+      running.setState({ starting: undefined });
     }
   };
 }

@@ -1,9 +1,10 @@
 import { createStore } from "zustand";
 import { ApiError } from "../../api/client";
 import { getFlow, saveFlow } from "../../api/flows";
+import { asObject, sameJson } from "../../api/json";
 import { duplicateFlow } from "../../api/keeping";
 import type { Flow } from "../../api/types";
-import { asObject, type FlowDocument, sameJson } from "../document/model";
+import type { FlowDocument } from "../document/model";
 import type { EditorStore } from "../state/store";
 import { type Backup, keepUnfinished, type openBackup } from "./backup";
 

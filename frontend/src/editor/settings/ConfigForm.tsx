@@ -1,8 +1,9 @@
 import { Text } from "@mantine/core";
 import { useRef } from "react";
+import type { Json } from "../../api/json";
 import type { Kind } from "../../api/types";
 import { likelySource } from "../document/likely";
-import { type FlowNode, isLoop, type Json } from "../document/model";
+import { type FlowNode, isLoop } from "../document/model";
 import { setSettings } from "../document/settings";
 import { useEditor } from "../state/editor";
 import { Fold } from "./controls";

@@ -1,12 +1,13 @@
-import { ActionIcon, CloseButton, Tooltip } from "@mantine/core";
+import { CloseButton, Tooltip } from "@mantine/core";
 import { Trash2 } from "lucide-react";
+import { IconButton } from "../../ui/IconButton";
 import { KindIcon } from "../../ui/KindIcon";
 import { type FlowNode, titleOf } from "../document/model";
 import { nameRefusal } from "../document/names";
 import { removalRefusal } from "../document/nodes";
 import { setNodeKey } from "../document/settings";
 import { useEditor, useEditorState } from "../state/editor";
-import { removeStep, renameStep } from "../state/gestures";
+import { remove, renameStep } from "../state/gestures";
 import classes from "./Head.module.css";
 import { useTypedText } from "./typedText";
 
@@ -61,16 +62,7 @@ export function Head({ node }: { node: FlowNode }) {
       <IdInput node={node} />
       <span className={classes.actions}>
         {canRemove && (
-          <Tooltip label="Delete step">
-            <ActionIcon
-              variant="subtle"
-              color="gray"
-              aria-label="Delete step"
-              onClick={() => removeStep(editor, node)}
-            >
-              <Trash2 size={16} />
-            </ActionIcon>
-          </Tooltip>
+          <IconButton label="Delete step" Icon={Trash2} onClick={() => remove(editor, [node.id])} />
         )}
         <CloseButton aria-label="Close settings" onClick={() => store.select(undefined)} />
       </span>

@@ -1,6 +1,7 @@
+import { asObject, type Json } from "../../api/json";
 import type { Name } from "../../api/types";
 import { isName } from "../document/expressions";
-import { asObject, type FlowNode, type Json } from "../document/model";
+import type { FlowNode } from "../document/model";
 import { setNodeKey } from "../document/settings";
 import { useEditor } from "../state/editor";
 import { Fold } from "./controls";

@@ -2,7 +2,6 @@ import { lazy, useState } from "react";
 import { useSearchParams } from "react-router";
 import { OnDemand } from "../../ui/OnDemand";
 import { findNode } from "../document/model";
-import { FollowRuns } from "../running/FollowRuns";
 import { useEditor, useEditorState } from "../state/editor";
 import { EarlyForm } from "./EarlyForm";
 import { FirstFocus, owedFocus } from "./firstFocus";
@@ -16,18 +15,14 @@ export function SettingsPanel() {
   // Only for the step that the address names: after a click on a card, the keys still belong to the canvas.
   const linked = useSearchParams()[0].get("step") ?? undefined;
   const [owed] = useState(() => owedFocus(editor, findNode(editor.store.state.getState().flow, linked)));
+  if (!node) return null;
   return (
-    <>
-      <FollowRuns />
-      {node && (
-        <aside className={classes.panel} aria-label="Settings">
-          <FirstFocus value={owed?.node === node.id ? owed : undefined}>
-            <OnDemand fallback={<EarlyForm node={node} />}>
-              <StepSettings node={node} />
-            </OnDemand>
-          </FirstFocus>
-        </aside>
-      )}
-    </>
+    <aside className={classes.panel} aria-label="Settings">
+      <FirstFocus value={owed?.node === node.id ? owed : undefined}>
+        <OnDemand fallback={<EarlyForm node={node} />}>
+          <StepSettings node={node} />
+        </OnDemand>
+      </FirstFocus>
+    </aside>
   );
 }

@@ -5,7 +5,7 @@ import { type FlowNode, getNode, isLoop, titleOf, withDescendants } from "../doc
 import { removeNode } from "../document/nodes";
 import { wireRefusal } from "../document/wires";
 import { useEditor, useEditorState } from "../state/editor";
-import { drawWire, moveStep, removeWire } from "../state/gestures";
+import { drawWire, move, removeWire } from "../state/gestures";
 import { RemoveButton, Setting } from "./controls";
 import classes from "./settings.module.css";
 
@@ -20,7 +20,7 @@ export function WiringForm({ node }: { node: FlowNode }) {
     (loop) => isLoop(loop) && !carried.includes(loop) && !landingRefusal(flow, kinds, node, loop.id),
   );
   const moveInto = (parent: string | undefined) =>
-    moveStep(editor, node.id, undefined, landingAtEnd(removeNode(flow, kinds, node.id), kinds, parent));
+    move(editor, [node.id], undefined, landingAtEnd(removeNode(flow, kinds, node.id), kinds, parent));
   return (
     <>
       {loops.length > 0 && (

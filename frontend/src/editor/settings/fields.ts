@@ -1,4 +1,4 @@
-import { asObject, type Json, type JsonObject, textsIn } from "../document/model";
+import { asObject, type Json, type JsonObject, textsIn } from "../../api/json";
 
 /** One property of a kind's JSON Schema, with the hints that say how to show it. */
 export type Field = {

@@ -1,6 +1,6 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
-import type { Json } from "../document/model";
+import type { Json } from "../../api/json";
 import { useEditor, useEditorState } from "../state/editor";
 import { withoutUnfinished } from "../state/store";
 

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { getScope } from "../../api/trials";
 import type { Name } from "../../api/types";
-import { useSession } from "../running/session";
+import { useRunning } from "../running/store";
 import { useEditor, useEditorState, useSaveState } from "../state/editor";
 
 const LATE_ORIGINS = ["secret", "loop", "input"];
@@ -18,8 +18,8 @@ export function useQuestion(node: string) {
   const { flowId, store } = useEditor();
   const { revision, attachments } = useSaveState((state) => state.saved);
   const item = useEditorState(({ watched }) => watched?.item);
-  const inputs = useSession((session) => session.inputs);
-  const news = useSession(({ pulse, trials }) => [pulse, trials?.latest?.id, trials?.latest?.status].join());
+  const inputs = useRunning((running) => running.inputs);
+  const news = useRunning(({ pulse, trials }) => [pulse, trials?.latest?.id, trials?.latest?.status].join());
   return {
     flowId,
     key: [flowId, node, item, inputs, revision, attachments, news],

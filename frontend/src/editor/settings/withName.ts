@@ -1,9 +1,9 @@
+import { asObject, asText, isObject, type Json } from "../../api/json";
 import type { Name } from "../../api/types";
 import { template } from "../document/expressions";
-import { asObject, isObject, type Json } from "../document/model";
 import type { Field } from "./fields";
 import { comparing, readComparison } from "./widgets/comparison";
-import { asText, unusedName } from "./widgets/widget";
+import { unusedName } from "./widgets/widget";
 
 /** A setting's value once a name has been dropped on it. */
 export function withName({ widget }: Field, value: Json | undefined, name: Name): Json {

@@ -48,10 +48,6 @@ export function move(board: Board, ids: string[], by?: Point, landing?: Landing)
   if (landing) store.reveal(ids[0]);
 }
 
-export function moveStep(board: Board, id: string, by?: Point, landing?: Landing): void {
-  move(board, [id], by, landing);
-}
-
 function forgetRemoved(board: Board): void {
   const left = new Set(idsOf(currentFlow(board).nodes));
   board.store.changeUnfinished((entries) => entries.filter((entry) => left.has(entry.node)));
@@ -67,10 +63,6 @@ export function remove(board: Board, ids: string[]): void {
   store.edit((flow) => removeNotes(removeNode(flow, kinds, ...removable), ids));
   forgetRemoved(board);
   store.select(undefined);
-}
-
-export function removeStep(board: Board, node: FlowNode): void {
-  remove(board, [node.id]);
 }
 
 export function renameStep({ store }: Board, from: string, to: string): void {

@@ -1,7 +1,8 @@
 import { temporal } from "zundo";
 import { createStore } from "zustand";
+import { sameJson } from "../../api/json";
 import type { Landing } from "../document/landing";
-import { type FlowDocument, sameJson } from "../document/model";
+import type { FlowDocument } from "../document/model";
 import type { Choosing } from "./choosing";
 import type { Selection } from "./selection";
 

@@ -1,9 +1,10 @@
-import { ActionIcon, Anchor, Button, Loader, Tooltip } from "@mantine/core";
+import { Anchor, Button, Loader } from "@mantine/core";
 import { X } from "lucide-react";
 import { Link } from "react-router";
 import type { Run } from "../../api/types";
 import { useLiveRun } from "../../run/live/useLiveRun";
 import { viewSearch } from "../../run/view";
+import { IconButton } from "../../ui/IconButton";
 import { StatusBadge } from "../../ui/StatusBadge";
 import { useBoard, useEditorState } from "../state/editor";
 import { ControlBar } from "./ControlBar";
@@ -52,17 +53,12 @@ export default function WatchedRun({ runId }: { runId: string }) {
           </Button>
         </>
       )}
-      <Tooltip label="Hide this run">
-        <ActionIcon
-          variant="subtle"
-          color="gray"
-          size={26}
-          aria-label="Hide this run"
-          onClick={() => store.watch({ run: undefined, item: undefined })}
-        >
-          <X size={15} />
-        </ActionIcon>
-      </Tooltip>
+      <IconButton
+        label="Hide this run"
+        Icon={X}
+        size={26}
+        onClick={() => store.watch({ run: undefined, item: undefined })}
+      />
     </ControlBar>
   );
 }

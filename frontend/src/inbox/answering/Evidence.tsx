@@ -1,8 +1,8 @@
 import { Group, Paper, Stack, Text } from "@mantine/core";
 import type { Ask } from "../../api/types";
-import { Section } from "../../run/drawer/Section";
-import { Value } from "../../run/drawer/Value";
 import { KindIcon } from "../../ui/KindIcon";
+import { Section } from "../../ui/Section";
+import { Value } from "../../ui/Value";
 import classes from "./Question.module.css";
 
 /** The item, and beside it what the steps before the question made of it. */

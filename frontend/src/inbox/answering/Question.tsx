@@ -1,7 +1,8 @@
-import { ActionIcon, Alert, Button, Group, Text, Tooltip } from "@mantine/core";
+import { Alert, Button, Group, Text } from "@mantine/core";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { type KeyboardEvent, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Ask } from "../../api/types";
+import { IconButton } from "../../ui/IconButton";
 import { TimeAgo } from "../../ui/TimeAgo";
 import { Origin } from "../Origin";
 import { Evidence } from "./Evidence";
@@ -68,17 +69,7 @@ export function Question({ ask, typed, browsing, closed, onMove, onAnswer }: Pro
             {ask.assignee && ` · for ${ask.assignee}`}
           </Text>
           {MOVES.map(({ label, step, Icon }) => (
-            <Tooltip key={label} label={label}>
-              <ActionIcon
-                variant="subtle"
-                color="gray"
-                size="lg"
-                aria-label={label}
-                onClick={() => onMove(step)}
-              >
-                <Icon size={16} />
-              </ActionIcon>
-            </Tooltip>
+            <IconButton key={label} label={label} Icon={Icon} size="lg" onClick={() => onMove(step)} />
           ))}
         </Group>
         <h2 id="question" className={classes.question} data-long={ask.question.length > 160 || undefined}>

@@ -1,3 +1,4 @@
+import { readStored, storedKeys, writeStored } from "../../api/browserStorage";
 import type { Ask } from "../../api/types";
 
 export interface Answer {
@@ -10,28 +11,15 @@ export interface Answer {
 // A key for each answer, so that two tabs never overwrite each other's.
 const prefix = (username: string) => `loopstudio:answer:${username}:`;
 
+/** Those that cannot be stored are still sent while this tab stays open. */
 export function storeAnswers(username: string, answers: Answer[]): void {
-  try {
-    for (const answer of answers) localStorage.setItem(prefix(username) + answer.id, JSON.stringify(answer));
-  } catch {
-    // Storage is full or forbidden. The answers are still sent while this tab stays open.
-  }
+  for (const answer of answers) writeStored(prefix(username) + answer.id, answer);
 }
 
 export function storedAnswers(username: string): Answer[] {
-  try {
-    return Object.entries(localStorage)
-      .filter(([key]) => key.startsWith(prefix(username)))
-      .map(([, json]) => JSON.parse(json));
-  } catch {
-    return [];
-  }
+  return storedKeys(prefix(username)).flatMap((key) => readStored<Answer>(key) ?? []);
 }
 
 export function dropAnswers(username: string, ids: Ask["id"][]): void {
-  try {
-    for (const id of ids) localStorage.removeItem(prefix(username) + id);
-  } catch {
-    // Forbidden storage holds nothing to drop.
-  }
+  for (const id of ids) writeStored(prefix(username) + id, undefined);
 }

@@ -2,7 +2,7 @@ import { Group, Stack, Text } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { FileUp } from "lucide-react";
 import { useState } from "react";
-import type { ChosenFiles } from "../../files/api";
+import type { ChosenFiles } from "../../api/files";
 import { ChooseFilesButton } from "../../files/ChooseFilesButton";
 import { FilesDialog } from "../../files/FilesDialog";
 import { PasteCellsButton } from "../../files/PasteCellsButton";

@@ -1,6 +1,6 @@
 import { NativeSelect, Paper, Table, Text } from "@mantine/core";
-import type { FilePreview } from "../../files/api";
-import { isObject } from "../values";
+import type { FilePreview } from "../../api/files";
+import { isObject, valueText } from "../../api/json";
 import type { Input } from "./mapping";
 
 interface Props {
@@ -78,11 +78,7 @@ export function ColumnMapping({ inputs, file, columns, onChange }: Props) {
                   </Table.Td>
                   <Table.Td>
                     <Text size="sm" c="dimmed" truncate>
-                      {column === undefined
-                        ? fallback
-                        : typeof cell === "string"
-                          ? cell
-                          : JSON.stringify(cell)}
+                      {column === undefined ? fallback : valueText(cell)}
                     </Text>
                   </Table.Td>
                 </Table.Tr>

@@ -1,4 +1,4 @@
-import { isObject } from "../values";
+import { asObject } from "../../api/json";
 
 export interface Input {
   name: string;
@@ -9,8 +9,8 @@ export interface Input {
 
 /** From a start node's `inputs`, which in a draft may hold anything. */
 export function declaredInputs(inputs: unknown): Input[] {
-  return Object.entries(isObject(inputs) ? inputs : {}).map(([name, input]) => {
-    const { type, default: fallback } = isObject(input) ? input : ({} as Record<string, unknown>);
+  return Object.entries(asObject(inputs)).map(([name, input]) => {
+    const { type, default: fallback } = asObject(input);
     return { name, type: String(type ?? "any"), fallback: JSON.stringify(fallback) };
   });
 }

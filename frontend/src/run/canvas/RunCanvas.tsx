@@ -49,9 +49,9 @@ function Drawn({ document, catalogue, ...shown }: TabProps & { document: unknown
   );
 }
 
-function useDocument({ id, flow, version }: Run) {
+function useDocument({ id }: Run) {
   return useQuery({
-    queryKey: ["version", flow, version],
+    queryKey: ["run document", id],
     queryFn: () => getRunDocument(id),
     staleTime: "static",
   });

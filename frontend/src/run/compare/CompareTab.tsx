@@ -3,21 +3,22 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
+import { type Comparison, getComparison } from "../../api/comparisons";
 import { listRuns } from "../../api/runs";
 import type { OutlineNode, Run } from "../../api/types";
 import { EmptyState } from "../../ui/EmptyState";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../../ui/format";
 import { Loading } from "../../ui/Loading";
+import { Picker } from "../../ui/Picker";
 import { Card } from "../insight/Card";
-import { ColumnPickers, Picker } from "../insight/ColumnPickers";
+import { ColumnPickers } from "../insight/ColumnPickers";
 import { formatShare } from "../insight/figures";
 import classes from "../insight/insight.module.css";
 import { LoopPicker } from "../insight/LoopPicker";
 import { useFollowing } from "../insight/useFollowing";
 import type { TabProps } from "../tabs";
 import { useView } from "../useView";
-import { type Comparison, getComparison } from "./api";
 import { ComparedItems, GROUPS, offsetOf, PAGE_SIZE } from "./ComparedItems";
 import { Differences } from "./Differences";
 import { describeRun, likeliestOther } from "./otherRuns";
@@ -91,7 +92,7 @@ function Compared({
   );
 }
 
-export function CompareTab({ run, loop }: TabProps) {
+export default function CompareTab({ run, loop }: TabProps) {
   const [view, setView] = useView();
   const asked = { flow: run.flow, limit: MOST_OFFERED };
   const runs = useQuery({

@@ -1,8 +1,8 @@
 import { Text } from "@mantine/core";
 import { Link } from "react-router";
+import type { Comparison } from "../../api/comparisons";
 import { formatCost, formatCount, formatDuration } from "../../ui/format";
 import { formatShare } from "../insight/figures";
-import type { Comparison } from "./api";
 import classes from "./compare.module.css";
 
 type Side = Comparison["this"];

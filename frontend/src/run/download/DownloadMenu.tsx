@@ -19,7 +19,7 @@ export function DownloadMenu({ run, loop, ...look }: ButtonProps & { run: Run; l
       >
         Download XLSX
       </Button>
-      <Menu position="bottom-end" width={270} shadow="md" withInitialFocusPlaceholder={false}>
+      <Menu width={270}>
         <Menu.Target>
           <Button {...look} px={7} ml={look.variant === "filled" ? 1 : 0} aria-label="More downloads">
             <ChevronDown size={15} />

@@ -6,7 +6,7 @@ import type { Run } from "../../api/types";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatPlural } from "../../ui/format";
 import { Pager } from "../../ui/Pager";
-import { Section } from "../drawer/Section";
+import { Section } from "../../ui/Section";
 import { fileAddress, filesQuery, zipAddress } from "./addresses";
 
 const PAGE_SIZE = 30;

@@ -23,7 +23,7 @@ export function filesQuery({ id, status }: Run, offset: number, limit: number) {
     queryKey: ["run files", id, status, offset, limit],
     queryFn: () =>
       unwrap(client.GET("/api/runs/{id}/files/", { params: { path: { id }, query: { offset, limit } } })),
-    staleTime: 0,
+
     gcTime: 0,
   });
 }

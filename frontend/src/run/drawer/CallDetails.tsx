@@ -1,8 +1,8 @@
 import { List, Text } from "@mantine/core";
 import type { StepRecord } from "../../api/types";
+import { Value } from "../../ui/Value";
 import { describeEffort } from "./effort";
 import { Quoted } from "./Quoted";
-import { Value } from "./Value";
 
 /** What a step that calls out sent, and how each attempt went. */
 export function CallDetails({ step: { settings, attempts } }: { step: StepRecord }) {

@@ -1,5 +1,5 @@
 import { Paper } from "@mantine/core";
-import { Value } from "./Value";
+import { Value } from "../../ui/Value";
 
 export function Failure({ error }: { error: string }) {
   return (

@@ -1,11 +1,12 @@
-import { ActionIcon, Group, Stack, Text, Title, Tooltip } from "@mantine/core";
+import { Group, Stack, Text, Title } from "@mantine/core";
 import { useClipboard, useHotkeys } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
-import { Check, ChevronDown, ChevronUp, Link, type LucideIcon, X } from "lucide-react";
+import { Check, ChevronDown, ChevronUp, Link, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { ApiError } from "../../api/client";
 import type { OutlineNode, Run } from "../../api/types";
 import { ErrorNotice } from "../../ui/ErrorNotice";
+import { IconButton } from "../../ui/IconButton";
 import { Loading } from "../../ui/Loading";
 import { StatusBadge } from "../../ui/StatusBadge";
 import { itemQuery } from "../queries";
@@ -15,33 +16,16 @@ import { useView } from "../useView";
 import { formatPath, viewSearch } from "../view";
 import { ItemDetails } from "./ItemDetails";
 
-interface ControlProps {
-  label: string;
-  hint?: string;
-  icon: LucideIcon;
-  onClick: () => void;
-}
-
-function Control({ label, hint = label, icon: Icon, onClick }: ControlProps) {
-  return (
-    <Tooltip label={hint}>
-      <ActionIcon variant="subtle" color="gray" aria-label={label} onClick={onClick}>
-        <Icon size={16} />
-      </ActionIcon>
-    </Tooltip>
-  );
-}
-
 /** The link leaves out the filter, under which the item may stand elsewhere by the time that it is opened. */
 function CopyLink({ loop, path }: { loop: string; path: number[] }) {
   const { copy, copied, error } = useClipboard();
   const search = viewSearch({ loop, parent: path.slice(0, -1), item: path });
   const label = copied ? "Copied" : "Copy a link to this item";
   return (
-    <Control
+    <IconButton
       label={label}
       hint={error ? "The browser would not copy it. Copy the address bar instead" : label}
-      icon={copied ? Check : Link}
+      Icon={copied ? Check : Link}
       onClick={() => copy(new URL(search, window.location.href).href)}
     />
   );
@@ -96,10 +80,10 @@ export function ItemDrawer({ run, loop, path }: { run: Run; loop: OutlineNode; p
           <Title order={2}>{title}</Title>
           {item.data && !isMissing && <StatusBadge status={item.data.status} />}
         </Group>
-        <Control label="Previous item" hint="Previous item (↑)" icon={ChevronUp} onClick={keys.ArrowUp} />
-        <Control label="Next item" hint="Next item (↓)" icon={ChevronDown} onClick={keys.ArrowDown} />
+        <IconButton label="Previous item" hint="Previous item (↑)" Icon={ChevronUp} onClick={keys.ArrowUp} />
+        <IconButton label="Next item" hint="Next item (↓)" Icon={ChevronDown} onClick={keys.ArrowDown} />
         <CopyLink loop={loop.id} path={path} />
-        <Control label="Close item" hint="Close (Esc)" icon={X} onClick={close} />
+        <IconButton label="Close item" hint="Close (Esc)" Icon={X} onClick={close} />
       </Group>
       <Stack key={title} px="md" pb="md">
         {item.isPending && <Loading />}

@@ -1,5 +1,5 @@
 import { Paper, Stack, Text } from "@mantine/core";
-import { Value } from "./Value";
+import { Value } from "../../ui/Value";
 
 export function Quoted({ label, value }: { label: string; value: unknown }) {
   return (

@@ -1,13 +1,13 @@
 import { ActionIcon, Badge, Group, Paper, Stack, Text, Tooltip } from "@mantine/core";
 import { Pencil, Table2, Workflow } from "lucide-react";
 import { Link } from "react-router";
+import { valueText } from "../../api/json";
 import type { OutlineNode, Run, StepRecord } from "../../api/types";
 import { KindIcon } from "../../ui/KindIcon";
 import { StatusBadge } from "../../ui/StatusBadge";
 import type { StepInFlight } from "../live/messages";
 import { StreamedText } from "../live/StreamedText";
 import { useStepInFlight } from "../live/useStepsInFlight";
-import { valueText } from "../values";
 import { AskDetails } from "./AskDetails";
 import { CallDetails } from "./CallDetails";
 import { CardLink } from "./CardLink";

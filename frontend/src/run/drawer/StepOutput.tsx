@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
-import { isObject } from "../values";
-import { Value } from "./Value";
+import { isObject } from "../../api/json";
+import { Value } from "../../ui/Value";
 
 /** A step's output. A reply's headers are folded away, since they would push its body out of sight. */
 export function StepOutput({ kind, output }: { kind: string; output: unknown }) {

@@ -1,8 +1,8 @@
 import { Button, Group, Text, Title } from "@mantine/core";
 import { ArrowRight } from "lucide-react";
+import type { Insight } from "../../api/insight";
 import { formatCount, formatPlural } from "../../ui/format";
 import { useView } from "../useView";
-import type { Insight } from "./api";
 import { Bars, Cell, nameOf } from "./Bars";
 import { Card } from "./Card";
 import { formatShare } from "./figures";

@@ -1,16 +1,6 @@
-import { Group, NativeSelect } from "@mantine/core";
-import type { ComponentProps } from "react";
+import type { ColumnChoice } from "../../api/insight";
+import { Picker } from "../../ui/Picker";
 import { useView } from "../useView";
-import type { ColumnChoice } from "./api";
-
-export function Picker({ label, ...select }: { label: string } & ComponentProps<typeof NativeSelect>) {
-  return (
-    <Group component="label" gap={8} fz="sm" c="dimmed" wrap="nowrap">
-      {label}
-      <NativeSelect aria-label={label} size="xs" maw={260} {...select} />
-    </Group>
-  );
-}
 
 /** Which result to look at, and which input column holds the answer that it should have given. */
 export function ColumnPickers({ choice }: { choice: ColumnChoice }) {

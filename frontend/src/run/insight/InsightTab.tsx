@@ -1,6 +1,7 @@
 import { Group, Loader, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartBar } from "lucide-react";
+import { getInsight, type Insight } from "../../api/insight";
 import type { OutlineNode, Run } from "../../api/types";
 import { EmptyState } from "../../ui/EmptyState";
 import { ErrorNotice } from "../../ui/ErrorNotice";
@@ -11,7 +12,6 @@ import type { TabProps } from "../tabs";
 import { useView } from "../useView";
 import { passOf } from "../view";
 import { Agreement } from "./Agreement";
-import { getInsight, type Insight } from "./api";
 import { ColumnPickers } from "./ColumnPickers";
 import classes from "./insight.module.css";
 import { LoopPicker } from "./LoopPicker";
@@ -69,6 +69,6 @@ function LoopInsight({ run, loop }: { run: Run; loop: OutlineNode }) {
   );
 }
 
-export function InsightTab({ run, loop }: TabProps) {
+export default function InsightTab({ run, loop }: TabProps) {
   return loop && <LoopInsight key={loop.id} run={run} loop={loop} />;
 }

@@ -1,7 +1,7 @@
 import type { OutlineNode, Run } from "../../api/types";
+import { Picker } from "../../ui/Picker";
 import { begunLoops } from "../outline";
 import { useView } from "../useView";
-import { Picker } from "./ColumnPickers";
 
 /** Another loop has other columns, so choosing one keeps only the tab and the other run. */
 export function LoopPicker({ run, loop }: { run: Run; loop: OutlineNode }) {

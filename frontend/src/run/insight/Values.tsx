@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
+import type { Insight } from "../../api/insight";
 import { formatCount, formatPlural } from "../../ui/format";
 import { useView } from "../useView";
-import type { Insight } from "./api";
 import { Bars, Cell, nameOf } from "./Bars";
 import { Card } from "./Card";
 import { Histogram } from "./Histogram";

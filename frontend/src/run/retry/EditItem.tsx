@@ -2,15 +2,15 @@ import { Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Pencil, RotateCw } from "lucide-react";
 import { lazy, useState } from "react";
+import { getEdit, saveEdit } from "../../api/retries";
 import type { Iteration, Run } from "../../api/types";
 import { notifyError } from "../../ui/notifyError";
 import { OnDemand } from "../../ui/OnDemand";
 import { formatPath } from "../view";
-import { getEdit, saveEdit } from "./api";
 import { cellsOf } from "./cells";
 import { canRetry, RetryButton } from "./RetryButton";
 
-const EditItemDialog = lazy(async () => ({ default: (await import("./EditItemDialog")).EditItemDialog }));
+const EditItemDialog = lazy(() => import("./EditItemDialog"));
 
 function ChangedCells({ was, now }: { was: unknown; now: unknown }) {
   const before = new Map(cellsOf(was).map(({ name, text }) => [name, text]));

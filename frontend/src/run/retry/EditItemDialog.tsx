@@ -11,7 +11,7 @@ interface Props {
   onClose: () => void;
 }
 
-export function EditItemDialog({ title, item, onSave, onClose }: Props) {
+export default function EditItemDialog({ title, item, onSave, onClose }: Props) {
   const [cells, setCells] = useState(() => cellsOf(item));
   const save = useMutation({ mutationFn: () => onSave(itemOf(cells)) });
   return (

@@ -4,7 +4,7 @@ import type { Run } from "../../api/types";
 import { OnDemand } from "../../ui/OnDemand";
 import { hasEnded } from "../progress";
 
-const RetryDialog = lazy(async () => ({ default: (await import("./RetryDialog")).RetryDialog }));
+const RetryDialog = lazy(() => import("./RetryDialog"));
 
 /** A child run is retried through its parent for as long as it is unfinished. */
 export function canRetry({ can_edit, status, parent }: Run): boolean {

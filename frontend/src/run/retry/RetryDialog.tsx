@@ -3,13 +3,13 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
-import { type Caps, previewRetry, retryRun } from "../../api/runs";
+import { getSince, previewRetry, retryRun } from "../../api/retries";
+import type { Caps } from "../../api/runs";
 import type { Run, Schemas } from "../../api/types";
 import { ActionDialog } from "../../ui/ActionDialog";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { SendsWarning } from "../actions/SendsWarning";
 import { hasEnded } from "../progress";
-import { getSince } from "./api";
 import { FlowChoice, hasChanged } from "./FlowChoice";
 import { MoreOptions } from "./MoreOptions";
 import { retryLabel } from "./RetryButton";
@@ -32,7 +32,7 @@ function AlreadyRetried({ by }: { by: Schemas["LaterRun"] }) {
   );
 }
 
-export function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
+export default function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   const navigate = useNavigate();
   const [choice, setChoice] = useState<boolean>();
   const [fresh, setFresh] = useState<string[]>([]);

@@ -2,10 +2,10 @@ import { Text } from "@mantine/core";
 import { useThrottledValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
+import { getFailedCalls } from "../../api/retries";
 import type { Pass } from "../../api/runs";
 import type { Run } from "../../api/types";
 import { formatPlural } from "../../ui/format";
-import { getFailedCalls } from "./api";
 import { canRetry, RetryButton } from "./RetryButton";
 
 const REFRESH_MS = 2000;

@@ -1,4 +1,4 @@
-import { isObject } from "../values";
+import { isObject } from "../../api/json";
 
 /** One editable part of an item. What is not text is edited as JSON, and so keeps its type. */
 export interface Cell {

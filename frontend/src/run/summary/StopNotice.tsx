@@ -1,7 +1,7 @@
 import { Alert } from "@mantine/core";
 import { CircleAlert, Pause } from "lucide-react";
 import type { Run } from "../../api/types";
-import { Value } from "../drawer/Value";
+import { Value } from "../../ui/Value";
 
 /** Why the run failed or paused. */
 export function StopNotice({ run }: { run: Run }) {

@@ -1,8 +1,9 @@
-import { Button, Group, NativeSelect } from "@mantine/core";
+import { Button, Group } from "@mantine/core";
 import { ArrowLeft } from "lucide-react";
 import { Link } from "react-router";
 import type { OutlineNode, Run } from "../../api/types";
 import { formatCount } from "../../ui/format";
+import { Picker } from "../../ui/Picker";
 import { begunLoops } from "../outline";
 import { useView } from "../useView";
 import { formatPath, viewSearch } from "../view";
@@ -31,15 +32,11 @@ export function LoopSwitcher({ run, loop }: { run: Run; loop: OutlineNode }) {
     };
   });
   return (
-    <Group component="label" gap="xs" fz="sm" c="dimmed">
-      Loop
-      <NativeSelect
-        aria-label="Loop"
-        size="xs"
-        data={options}
-        value={loop.id}
-        onChange={(event) => setView({ loop: event.target.value })}
-      />
-    </Group>
+    <Picker
+      label="Loop"
+      data={options}
+      value={loop.id}
+      onChange={({ target }) => setView({ loop: target.value })}
+    />
   );
 }

@@ -1,11 +1,12 @@
 import { Button, Group, SegmentedControl, Text, Title } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { sameJson } from "../../../api/json";
 import { getVersion, keepVersion } from "../../../api/keeping";
 import { exportFlow } from "../../../flows/flowFiles";
 import { ErrorNotice } from "../../../ui/ErrorNotice";
 import { Loading } from "../../../ui/Loading";
-import { type FlowDocument, sameJson } from "../../document/model";
+import type { FlowDocument } from "../../document/model";
 import { openDocument } from "../../document/open";
 import { notify } from "../../notify";
 import { useEditor, useEditorState } from "../../state/editor";

@@ -1,11 +1,6 @@
-import {
-  asObject,
-  type FlowDocument,
-  type FlowNode,
-  findNode,
-  sameJson,
-  titleOf,
-} from "../../document/model";
+import { asObject, sameJson } from "../../../api/json";
+import { edgeKey } from "../../document/edges";
+import { type FlowDocument, type FlowNode, findNode, titleOf } from "../../document/model";
 
 /** `undefined` on one side means that it was not set there. */
 export type Setting = { name: string; before: unknown; after: unknown };
@@ -29,11 +24,10 @@ function changedSettings(before: Record<string, unknown>, after: Record<string, 
 
 /** Those that `other` lacks, between steps that both have: the rest came or went with their step. */
 function wiresOnlyIn(flow: FlowDocument, other: FlowDocument): string[] {
-  const key = ({ from, to, port }: FlowDocument["edges"][number]) => JSON.stringify([from, to, port]);
-  const shared = new Set(other.edges.map(key));
+  const shared = new Set(other.edges.map(edgeKey));
   return flow.edges.flatMap((edge) => {
     const [from, to] = [findNode(other, edge.from), findNode(other, edge.to)];
-    if (!from || !to || shared.has(key(edge))) return [];
+    if (!from || !to || shared.has(edgeKey(edge))) return [];
     return `${titleOf(from)}${edge.port ? ` (${edge.port})` : ""} → ${titleOf(to)}`;
   });
 }

@@ -1,9 +1,10 @@
 import { Modal, Skeleton, Stack, Text } from "@mantine/core";
 import { lazy, useState } from "react";
+import { asText } from "../../../api/json";
 import { OnDemand } from "../../../ui/OnDemand";
 import { Fold, Setting, TextButton } from "../controls";
 import type { Field } from "../fields";
-import { asText, unlessEmpty, type WidgetProps } from "../widgets/widget";
+import { unlessEmpty, type WidgetProps } from "../widgets/widget";
 
 const PythonInput = lazy(() => import("./PythonInput"));
 

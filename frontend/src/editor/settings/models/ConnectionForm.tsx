@@ -4,7 +4,7 @@ import { OnDemand } from "../../../ui/OnDemand";
 import { useModels } from "./useModels";
 
 const ConnectionDialog = lazy(async () => ({
-  default: (await import("../../../settings/ConnectionDialog")).ConnectionDialog,
+  default: (await import("../../../connections/ConnectionDialog")).ConnectionDialog,
 }));
 
 /** The Connections page's form, for this flow's workspace. */

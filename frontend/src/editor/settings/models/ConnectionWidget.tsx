@@ -1,10 +1,11 @@
 import { Group, NativeSelect } from "@mantine/core";
 import { useState } from "react";
+import { asText } from "../../../api/json";
 import type { Connection } from "../../../api/types";
 import { findNode } from "../../document/model";
 import { useEditorState } from "../../state/editor";
 import { Setting, TextButton } from "../controls";
-import { asText, type WidgetProps } from "../widgets/widget";
+import type { WidgetProps } from "../widgets/widget";
 import { ConnectionForm } from "./ConnectionForm";
 import { NoModel } from "./NoModel";
 import { useModels } from "./useModels";

@@ -7,7 +7,7 @@ import type { RunSummary } from "../../../api/types";
 import { finishedCount, hasEnded } from "../../../run/progress";
 import { formatCount, formatPlural } from "../../../ui/format";
 import { notifyError } from "../../../ui/notifyError";
-import { useSession } from "../../running/session";
+import { useRunning } from "../../running/store";
 import { useEditor } from "../../state/editor";
 import classes from "./trial.module.css";
 import { roughDuration, roughSpending } from "./wording";
@@ -77,7 +77,7 @@ function Projection({
 
 /** How the latest trial is going, and then what it says of the whole list. */
 export function Outlook() {
-  const trials = useSession((session) => session.trials);
+  const trials = useRunning((running) => running.trials);
   const trial = trials?.latest?.trial ? trials.latest : undefined;
   if (!trials || !trial) return null;
   const isGoing = !hasEnded(trial.status);

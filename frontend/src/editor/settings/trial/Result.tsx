@@ -4,11 +4,11 @@ import type { StepPreview } from "../../../api/trials";
 import { describeEffort } from "../../../run/drawer/effort";
 import { Failure } from "../../../run/drawer/Failure";
 import { StepOutput } from "../../../run/drawer/StepOutput";
-import { Value } from "../../../run/drawer/Value";
 import { StreamedText } from "../../../run/live/StreamedText";
 import { useStepInFlight } from "../../../run/live/useStepsInFlight";
 import { formatPlural } from "../../../ui/format";
 import { StatusBadge } from "../../../ui/StatusBadge";
+import { Value } from "../../../ui/Value";
 import { StaleBadge } from "../../running/StaleMark";
 import classes from "./trial.module.css";
 

@@ -3,8 +3,9 @@ import { ChevronRight, FlaskConical } from "lucide-react";
 import type { Kind } from "../../../api/types";
 import { ErrorNotice } from "../../../ui/ErrorNotice";
 import { enclosingLoops, type FlowNode } from "../../document/model";
+import { ItemStepper } from "../../ItemStepper";
 import { useLaunch } from "../../running/launch";
-import { sessionOf, useSession } from "../../running/session";
+import { runningOf, useRunning } from "../../running/store";
 import { useEditor, useEditorState } from "../../state/editor";
 import { Fold, TextButton } from "../controls";
 import { fieldsOf } from "../fields";
@@ -12,7 +13,6 @@ import { useScope } from "../useScope";
 import { Filled } from "./Filled";
 import { Glimpses } from "./Glimpses";
 import { Inputs } from "./Inputs";
-import { ItemStepper } from "./ItemStepper";
 import { Outlook } from "./Outlook";
 import { ComingResult, Result } from "./Result";
 import classes from "./trial.module.css";
@@ -21,14 +21,14 @@ import { usePreview } from "./usePreview";
 /** One item, through this step: what it reads, its settings as filled in, and what it gave. */
 export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
   const editor = useEditor();
-  const session = sessionOf(editor);
+  const running = runningOf(editor);
   const launch = useLaunch();
   const { data: preview, error, refetch } = usePreview(node);
   const names = useScope(node.id);
-  const isFolded = useSession(({ isTrialFolded }) => isTrialFolded);
-  const isStarting = useSession(({ starting }) => starting?.action === "step");
-  const hasTypedInputs = useSession(({ inputs }) => Object.keys(inputs).length > 0);
-  const latest = useSession(({ trials }) => trials?.latest?.id);
+  const isFolded = useRunning(({ isTrialFolded }) => isTrialFolded);
+  const isStarting = useRunning(({ starting }) => starting?.action === "step");
+  const hasTypedInputs = useRunning(({ inputs }) => Object.keys(inputs).length > 0);
+  const latest = useRunning(({ trials }) => trials?.latest?.id);
   const chosen = useEditorState(({ watched }) => watched?.item);
   const depth = useEditorState(({ flow }) => enclosingLoops(flow, node).length);
 
@@ -41,7 +41,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
   const steppers = loops.map(({ id, title, total }, level) => (
     <ItemStepper
       key={id}
-      of={loops.length > 1 ? title : undefined}
+      where={loops.length > 1 ? `of ${title}` : undefined}
       index={item[level] ?? 0}
       total={total}
       onChoose={(index) => choose(level, index)}
@@ -55,7 +55,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
         <UnstyledButton
           className={classes.title}
           aria-expanded={!isFolded}
-          onClick={() => session.setState({ isTrialFolded: !isFolded })}
+          onClick={() => running.setState({ isTrialFolded: !isFolded })}
         >
           <ChevronRight size={15} />
           Trial
@@ -92,7 +92,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
               <Fold title="Input" isInline>
                 <Inputs names={names} />
                 {hasTypedInputs && (
-                  <TextButton onClick={() => session.setState({ held: { launch: tryStep } })}>
+                  <TextButton onClick={() => running.setState({ held: { launch: tryStep } })}>
                     Change the flow's inputs
                   </TextButton>
                 )}

@@ -1,5 +1,13 @@
 import { NativeSelect, TextInput, UnstyledButton } from "@mantine/core";
-import { asObject, type Json, type JsonObject, textsIn, withKey, withKeyRenamed } from "../../document/model";
+import {
+  asObject,
+  asText,
+  type Json,
+  type JsonObject,
+  textsIn,
+  withKey,
+  withKeyRenamed,
+} from "../../../api/json";
 import { RemoveButton } from "../controls";
 import shared from "../settings.module.css";
 import { TypedArea, TypedInput } from "../TypedInput";
@@ -14,7 +22,6 @@ import {
   withAnswerType,
   writeAllowedValues,
 } from "./answerFields";
-import { asText } from "./widget";
 
 const TYPE_OPTIONS = Object.entries(ANSWER_TYPES).map(([value, { label }]) => ({ value, label }));
 

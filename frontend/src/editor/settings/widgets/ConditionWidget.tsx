@@ -1,6 +1,7 @@
 import { Autocomplete, NativeSelect, Select } from "@mantine/core";
+import { asObject, textsIn } from "../../../api/json";
 import type { Name } from "../../../api/types";
-import { asObject, findNode, textsIn } from "../../document/model";
+import { findNode } from "../../document/model";
 import { useEditorState } from "../../state/editor";
 import classes from "../settings.module.css";
 import { TypedInput } from "../TypedInput";

@@ -2,10 +2,11 @@ import { Anchor, NativeSelect, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { listFlows } from "../../../api/flows";
+import { asText } from "../../../api/json";
 import type { FlowSummary } from "../../../api/types";
 import { useSaveState } from "../../state/editor";
 import { Setting } from "../controls";
-import { asText, type WidgetProps } from "./widget";
+import type { WidgetProps } from "./widget";
 
 async function listEveryFlow(): Promise<FlowSummary[]> {
   const flows: FlowSummary[] = [];

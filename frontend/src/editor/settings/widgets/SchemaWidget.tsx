@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
 import { useState } from "react";
-import { asObject, type Json } from "../../document/model";
+import { asObject, type Json } from "../../../api/json";
 import { AddButton, Setting, TextButton } from "../controls";
 import { useHasUnfinished, within } from "../typedText";
 import { AnswerField } from "./AnswerField";

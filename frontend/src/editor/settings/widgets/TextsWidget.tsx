@@ -1,4 +1,4 @@
-import { textsIn } from "../../document/model";
+import { textsIn } from "../../../api/json";
 import { AddButton, RemoveButton, Setting } from "../controls";
 import classes from "../settings.module.css";
 import { TypedInput } from "../TypedInput";

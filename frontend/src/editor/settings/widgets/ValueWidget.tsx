@@ -1,11 +1,12 @@
 import { useState } from "react";
-import { asObject, type Json, withKey, withKeyRenamed } from "../../document/model";
-import { AddButton, RemoveButton, Setting, TextButton } from "../controls";
+import { asText, type Json } from "../../../api/json";
+import { Setting, TextButton } from "../controls";
 import { TemplateInput } from "../expressions/TemplateInput";
 import classes from "../settings.module.css";
-import { TypedArea, TypedInput } from "../TypedInput";
-import { type Place, readDistinct, readJson, useForgetTyped, useHasUnfinished, within } from "../typedText";
-import { asText, unusedName, type WidgetProps } from "./widget";
+import { TypedArea } from "../TypedInput";
+import { type Place, readJson, useHasUnfinished } from "../typedText";
+import { NamedRows } from "./NamedRows";
+import type { WidgetProps } from "./widget";
 
 type JsonInputProps = {
   label: string;
@@ -62,47 +63,15 @@ export function ValueWidget({ field, place, value, names, onChange, onType }: Wi
 }
 
 /** Rows of a name and its value. */
-export function ValuesWidget({ field, place, value, names, onChange, onType }: WidgetProps) {
-  const values = asObject(value);
-  const keys = Object.keys(values);
-  const forgetTyped = useForgetTyped();
+export function ValuesWidget(props: WidgetProps) {
+  const { field, names } = props;
   return (
     <Setting {...field}>
-      {keys.map((key, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a row must keep its focus while its name changes
-        <div key={index} className={classes.box}>
-          <div className={classes.row}>
-            <TypedInput
-              flex={1}
-              className={classes.name}
-              aria-label={`Name ${index + 1}`}
-              place={within(within(place, key), "name")}
-              text={key}
-              read={readDistinct(keys)}
-              onValue={(name) => onChange(withKeyRenamed(values, key, name))}
-              onLeave
-            />
-            <RemoveButton
-              label={`Remove ${key}`}
-              onClick={() => {
-                forgetTyped(within(place, key));
-                onChange(withKey(values, key, undefined));
-              }}
-            />
-          </div>
-          <ValueWidget
-            field={{ ...field, title: `Value ${index + 1}`, description: undefined }}
-            place={within(place, key)}
-            value={values[key]}
-            names={names}
-            onChange={(next = "") => onChange({ ...values, [key]: next })}
-            onType={(next = "") => onType({ ...values, [key]: next })}
-          />
-        </div>
-      ))}
-      <AddButton onClick={() => onChange({ ...values, [unusedName("name", keys)]: "" })}>
-        Add a value
-      </AddButton>
+      <NamedRows {...props}>
+        {(title, row) => (
+          <ValueWidget {...row} field={{ ...field, title, description: undefined }} names={names} />
+        )}
+      </NamedRows>
     </Setting>
   );
 }

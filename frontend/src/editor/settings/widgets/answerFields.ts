@@ -1,4 +1,4 @@
-import { asObject, isObject, type Json, type JsonObject, sameJson, textsIn } from "../../document/model";
+import { asObject, isObject, type Json, type JsonObject, sameJson, textsIn } from "../../../api/json";
 
 export const ANSWER_TYPES = {
   text: { label: "Text", schema: { type: "string" } },

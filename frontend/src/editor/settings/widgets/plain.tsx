@@ -1,10 +1,11 @@
 import { NativeSelect, SegmentedControl, Switch, TextInput } from "@mantine/core";
+import { asText } from "../../../api/json";
 import { soleExpression } from "../../document/expressions";
 import { Setting } from "../controls";
 import { TemplateInput } from "../expressions/TemplateInput";
 import { TypedInput } from "../TypedInput";
 import { type Reading, readNumber } from "../typedText";
-import { asText, unlessEmpty, type WidgetProps } from "./widget";
+import { unlessEmpty, type WidgetProps } from "./widget";
 
 export function ChoiceWidget({ field, value, onChange }: WidgetProps) {
   const chosen = asText(value ?? field.default);

@@ -1,5 +1,5 @@
+import type { Json } from "../../../api/json";
 import type { Name } from "../../../api/types";
-import type { Json } from "../../document/model";
 import type { Field } from "../fields";
 import type { Place } from "../typedText";
 
@@ -14,11 +14,6 @@ export type WidgetProps = {
   /** As `onChange`, for keystrokes, which are undone together. */
   onType: (value: Json | undefined) => void;
 };
-
-export function asText(value: Json | undefined): string {
-  if (value === undefined || value === null) return "";
-  return typeof value === "string" ? value : JSON.stringify(value);
-}
 
 /** An emptied setting is left out, unless the kind needs it. */
 export function unlessEmpty(field: Field, text: string): string | undefined {

@@ -3,8 +3,8 @@ import { useMutation } from "@tanstack/react-query";
 import { Plug } from "lucide-react";
 import type { ConnectionTest } from "../api/connections";
 import type { Connection } from "../api/types";
+import { type CardActions, StoredCard } from "../stored/StoredCard";
 import { ErrorNotice } from "../ui/ErrorNotice";
-import { type CardActions, StoredCard } from "./StoredCard";
 import { TestResult } from "./TestResult";
 
 interface Props extends CardActions {

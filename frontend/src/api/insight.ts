@@ -1,6 +1,6 @@
-import { client, unwrap } from "../../api/client";
-import type { operations } from "../../api/schema";
-import type { Schemas } from "../../api/types";
+import { at, client, unwrap } from "./client";
+import type { operations } from "./schema";
+import type { Schemas } from "./types";
 
 export type Insight = Schemas["Insight"];
 export type ColumnChoice = Pick<Insight, "columns" | "column" | "suggested">;
@@ -10,5 +10,5 @@ export function getInsight(
   query: operations["runs_insight_retrieve"]["parameters"]["query"],
   signal: AbortSignal,
 ) {
-  return unwrap(client.GET("/api/runs/{id}/insight/", { params: { path: { id }, query }, signal }));
+  return unwrap(client.GET("/api/runs/{id}/insight/", { params: { ...at(id), query }, signal }));
 }

@@ -5,7 +5,7 @@ import { ActionDialog } from "../ui/ActionDialog";
 interface Props {
   name: string;
   consequence: string;
-  onDelete: () => Promise<void>;
+  onDelete: () => Promise<unknown>;
   onClose: () => void;
 }
 

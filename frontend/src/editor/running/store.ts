@@ -1,13 +1,13 @@
 import { createStore, type StoreApi, useStore } from "zustand";
+import type { JsonObject } from "../../api/json";
 import type { Trials, TrialWarning } from "../../api/trials";
-import type { JsonObject } from "../document/model";
 import { type Board, useBoard } from "../state/editor";
 
 /** A trial of the first items, a trial of one step, or a full run. */
 export type Launch =
   { action: "try" } | { action: "step"; node: string; item: number[] } | { action: "run"; afresh?: boolean };
 
-export type Session = {
+export type Running = {
   /** How the draft stands to its runs, as the server last said. */
   trials?: Trials;
   /** It is not known yet whether the flow has had a full run. */
@@ -22,17 +22,17 @@ export type Session = {
   isTrialFolded: boolean;
 };
 
-const sessions = new WeakMap<Board["store"], StoreApi<Session>>();
+const stores = new WeakMap<Board["store"], StoreApi<Running>>();
 
 /** What an open editor knows of trying and running. It is no part of the document, nor of its history. */
-export function sessionOf({ store }: Pick<Board, "store">): StoreApi<Session> {
-  const session =
-    sessions.get(store) ??
-    createStore<Session>(() => ({ isBehind: true, pulse: "", inputs: {}, isTrialFolded: false }));
-  sessions.set(store, session);
-  return session;
+export function runningOf({ store }: Pick<Board, "store">): StoreApi<Running> {
+  const running =
+    stores.get(store) ??
+    createStore<Running>(() => ({ isBehind: true, pulse: "", inputs: {}, isTrialFolded: false }));
+  stores.set(store, running);
+  return running;
 }
 
-export function useSession<T>(select: (session: Session) => T): T {
-  return useStore(sessionOf(useBoard()), select);
+export function useRunning<T>(select: (running: Running) => T): T {
+  return useStore(runningOf(useBoard()), select);
 }

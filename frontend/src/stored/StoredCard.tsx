@@ -17,7 +17,7 @@ interface Props extends CardActions {
   children?: ReactNode;
 }
 
-/** A connection or a secret, in its list. */
+/** A connection, a secret or a trigger, in its list. */
 export function StoredCard({
   name,
   icon: Icon,

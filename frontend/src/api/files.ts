@@ -1,5 +1,5 @@
-import { client, unwrap } from "../api/client";
-import type { Schemas } from "../api/types";
+import { client, unwrap } from "./client";
+import type { Schemas } from "./types";
 
 /** What is left out is worked out from the file. */
 export type ReadingOptions = Schemas["ReadingOptions"];

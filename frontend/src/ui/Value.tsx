@@ -1,7 +1,7 @@
 import { Anchor, Text } from "@mantine/core";
 import { Fragment, useState } from "react";
-import { formatPlural } from "../../ui/format";
-import { isObject, valueText } from "../values";
+import { isObject, valueText } from "../api/json";
+import { formatPlural } from "./format";
 import classes from "./Value.module.css";
 
 const PREVIEW_LENGTH = 1200;

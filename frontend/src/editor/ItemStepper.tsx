@@ -1,25 +1,26 @@
 import { ActionIcon } from "@mantine/core";
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useState } from "react";
-import { formatCount } from "../../../ui/format";
-import classes from "./trial.module.css";
+import { formatCount } from "../ui/format";
+import classes from "./ItemStepper.module.css";
 
 const MOST_ITEMS = 1_000_000;
 
 type Props = {
-  /** The loop's title, where there are several. */
-  of?: string;
+  noun?: string;
+  /** Ends its labels, to tell it from the others on the page. */
+  where?: string;
   index: number;
   total: number | null;
   onChoose: (index: number) => void;
 };
 
 /** "‹ item 2 of 3,080 ›", whose number can be typed. */
-export function ItemStepper({ of, index, total, onChoose }: Props) {
+export function ItemStepper({ noun = "item", where = "", index, total, onChoose }: Props) {
   const [typed, setTyped] = useState<string>();
   const last = Math.min(total ?? MOST_ITEMS, MOST_ITEMS) - 1;
   const choose = (wanted: number) => onChoose(Math.max(0, Math.min(wanted, last)));
-  const label = (words: string) => (of ? `${words} of ${of}` : words);
+  const label = (words: string) => `${words} ${where}`.trim();
   const text = typed ?? formatCount(index + 1);
   const step = (by: number, words: string, isAtEnd: boolean) => (
     // Not `disabled`, which would drop the focus on reaching the end.
@@ -38,10 +39,10 @@ export function ItemStepper({ of, index, total, onChoose }: Props) {
   if (total === 0) return <span className={classes.stepper}>no items</span>;
   return (
     <span className={classes.stepper}>
-      {step(-1, "Previous item", index <= 0)}
-      item
+      {step(-1, `Previous ${noun}`, index <= 0)}
+      {noun}
       <input
-        aria-label={label("Item number")}
+        aria-label={label(`Number of the ${noun}`)}
         inputMode="numeric"
         style={{ width: `calc(${Math.max(1, text.length)}ch + 12px)` }}
         value={text}
@@ -60,8 +61,8 @@ export function ItemStepper({ of, index, total, onChoose }: Props) {
           choose(index + by);
         }}
       />
-      {total !== null && `of ${formatCount(total)}`}
-      {step(1, "Next item", index >= last)}
+      {total !== null && index < total && `of ${formatCount(total)}`}
+      {step(1, `Next ${noun}`, index >= last)}
     </span>
   );
 }

@@ -1,6 +1,6 @@
 import { Button, Group, NativeSelect, Stack } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import { ApiError } from "../api/client";
+import { fieldErrors } from "../api/client";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
 
@@ -10,14 +10,6 @@ export interface FormProps<Stored> {
   stored?: Stored;
   workspaces: { id: number; name: string }[];
   onClose: () => void;
-}
-
-function fieldErrors(error: Error | null) {
-  return error instanceof ApiError ? error.body.fields : undefined;
-}
-
-export function errorAt(error: Error | null, field: string): string | undefined {
-  return fieldErrors(error)?.[field]?.join(" ");
 }
 
 interface Props extends FormProps<unknown> {

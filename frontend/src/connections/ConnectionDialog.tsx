@@ -1,6 +1,7 @@
 import { Autocomplete, Button, Group, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { errorAt } from "../api/client";
 import {
   type ConnectionSettings,
   createConnection,
@@ -9,10 +10,10 @@ import {
   updateConnection,
 } from "../api/connections";
 import type { Connection } from "../api/types";
+import { type FormProps, StoredForm } from "../stored/StoredForm";
 import { KeyField } from "./KeyField";
 import { LimitFields } from "./LimitFields";
 import { PresetPicker } from "./PresetPicker";
-import { errorAt, type FormProps, StoredForm } from "./StoredForm";
 import { TestResult } from "./TestResult";
 
 function settingsOf(stored?: Connection): ConnectionSettings {

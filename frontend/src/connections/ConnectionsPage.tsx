@@ -8,12 +8,12 @@ import {
 } from "../api/connections";
 import type { Connection } from "../api/types";
 import { useRoles } from "../shell/useRoles";
+import { DeleteDialog } from "../stored/DeleteDialog";
+import { StoredPage } from "../stored/StoredPage";
+import { useStoredList } from "../stored/useStoredList";
 import { ConnectionCard } from "./ConnectionCard";
 import { ConnectionDialog } from "./ConnectionDialog";
-import { DeleteDialog } from "./DeleteDialog";
-import { StoredPage } from "./StoredPage";
 import { describeTerms } from "./terms";
-import { useStoredList } from "./useStoredList";
 
 const INVITATION = {
   icon: Plug,
@@ -26,7 +26,7 @@ function describeLoss({ is_default }: Connection): string {
   return `Steps that name it cannot run until you pick another.${successor}`;
 }
 
-export default function ConnectionsPage() {
+export function ConnectionsPage() {
   const connections = useConnections();
   const environment = useEnvironmentConnection();
   const { editable } = useRoles();

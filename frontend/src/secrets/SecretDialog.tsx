@@ -1,8 +1,9 @@
 import { PasswordInput, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { errorAt } from "../api/client";
 import { createSecret, type Secret, updateSecret } from "../api/secrets";
-import { errorAt, type FormProps, StoredForm } from "./StoredForm";
+import { type FormProps, StoredForm } from "../stored/StoredForm";
 
 export function SecretDialog(props: FormProps<Secret>) {
   const { stored, onClose } = props;

@@ -1,6 +1,6 @@
-import { client, unwrap } from "../../api/client";
-import type { operations } from "../../api/schema";
-import type { Schemas } from "../../api/types";
+import { at, client, unwrap } from "./client";
+import type { operations } from "./schema";
+import type { Schemas } from "./types";
 
 type Query = operations["runs_compare_retrieve"]["parameters"]["query"];
 
@@ -8,5 +8,5 @@ export type Comparison = Schemas["Comparison"];
 export type Group = NonNullable<Query["show"]>;
 
 export function getComparison(id: string, query: Query, signal: AbortSignal) {
-  return unwrap(client.GET("/api/runs/{id}/compare/", { params: { path: { id }, query }, signal }));
+  return unwrap(client.GET("/api/runs/{id}/compare/", { params: { ...at(id), query }, signal }));
 }

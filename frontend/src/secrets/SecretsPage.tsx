@@ -2,12 +2,12 @@ import { Code } from "@mantine/core";
 import { KeyRound } from "lucide-react";
 import { deleteSecret, type Secret, useEnvironmentSecrets, useSecrets } from "../api/secrets";
 import { useRoles } from "../shell/useRoles";
+import { DeleteDialog } from "../stored/DeleteDialog";
+import { StoredCard } from "../stored/StoredCard";
+import { StoredPage } from "../stored/StoredPage";
+import { useStoredList } from "../stored/useStoredList";
 import { ErrorNotice } from "../ui/ErrorNotice";
-import { DeleteDialog } from "./DeleteDialog";
 import { SecretDialog } from "./SecretDialog";
-import { StoredCard } from "./StoredCard";
-import { StoredPage } from "./StoredPage";
-import { useStoredList } from "./useStoredList";
 
 const INVITATION = {
   icon: KeyRound,
@@ -23,7 +23,7 @@ function headingFor(name: string) {
   return { name, icon: KeyRound, color: "cyan", tag: <Code>{`{{ secrets.${name} }}`}</Code> };
 }
 
-export default function SecretsPage() {
+export function SecretsPage() {
   const secrets = useSecrets();
   const environment = useEnvironmentSecrets();
   const { editable } = useRoles();

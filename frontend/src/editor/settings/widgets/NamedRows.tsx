@@ -1,0 +1,72 @@
+import { type ReactNode, useState } from "react";
+import { asObject, withKey, withKeyRenamed } from "../../../api/json";
+import { AddButton, RemoveButton } from "../controls";
+import classes from "../settings.module.css";
+import { TypedInput } from "../TypedInput";
+import { readDistinct, useForgetTyped, within } from "../typedText";
+import { unusedName, type WidgetProps } from "./widget";
+
+/** What draws a row's value: its label, and a widget's props for it. */
+type RowValue = (
+  label: string,
+  row: Pick<WidgetProps, "place" | "value" | "onChange" | "onType">,
+) => ReactNode;
+
+/** An object, as rows of a name and a value. */
+export function NamedRows({
+  field,
+  place,
+  value,
+  onChange,
+  onType,
+  children,
+}: WidgetProps & { children: RowValue }) {
+  const rows = asObject(value);
+  const keys = Object.keys(rows);
+  const noun = field.rowName ?? "value";
+  const forgetTyped = useForgetTyped();
+  const [added, setAdded] = useState<string>();
+
+  function add() {
+    const key = unusedName("name", keys);
+    setAdded(key);
+    onChange({ ...rows, [key]: "" });
+  }
+
+  function remove(key: string) {
+    forgetTyped(within(place, key));
+    onChange(keys.length > 1 || field.isRequired ? withKey(rows, key, undefined) : undefined);
+  }
+
+  return (
+    <>
+      {keys.map((key, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a row must keep its focus while its name changes
+        <div key={index} className={classes.box}>
+          <div className={classes.row}>
+            <TypedInput
+              flex={1}
+              className={classes.name}
+              aria-label={`Name of ${noun} ${index + 1}`}
+              autoFocus={key === added}
+              onFocus={({ target }) => key === added && target.select()}
+              place={within(within(place, key), "name")}
+              text={key}
+              read={readDistinct(keys)}
+              onValue={(name) => onChange(withKeyRenamed(rows, key, name))}
+              onLeave
+            />
+            <RemoveButton label={`Remove ${noun} ${key}`} onClick={() => remove(key)} />
+          </div>
+          {children(field.rowName ? `Value of ${noun} ${index + 1}` : `Value ${index + 1}`, {
+            place: within(place, key),
+            value: rows[key],
+            onChange: (next = "") => onChange({ ...rows, [key]: next }),
+            onType: (next = "") => onType({ ...rows, [key]: next }),
+          })}
+        </div>
+      ))}
+      <AddButton onClick={add}>{`Add a ${noun}`}</AddButton>
+    </>
+  );
+}

@@ -13,8 +13,33 @@ const gzipped: Plugin = {
   },
 };
 
+/** Small modules that many pages share. Each in a file of its own, they take three times the requests, and more bytes. */
+const BASICS = [
+  /node_modules\/(lucide-react|zustand|@tanstack|@mantine\/hooks)\//,
+  /@mantine\/core\/esm\/components\/(Anchor|InputBase|Kbd|TextInput)\//,
+  /src\/(api\/|ui\/(KindIcon|OnDemand|StatusBadge)|run\/(progress|view)\.ts)/,
+];
+
 export default defineConfig({
   base: "/static/",
   plugins: [react(), gzipped],
-  build: { outDir: "../studio/web", emptyOutDir: true, chunkSizeWarningLimit: 900 },
+  // React Flow brings this along for React 18. React 19 has its own.
+  resolve: { alias: { "react-compiler-runtime": "react/compiler-runtime" } },
+  build: {
+    outDir: "../studio/web",
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 900,
+    license: { fileName: "licenses.md" },
+    modulePreload: { polyfill: false },
+    rolldownOptions: {
+      output: {
+        codeSplitting: {
+          groups: [
+            { name: "index", tags: ["$initial"] },
+            { name: "basics", minShareCount: 2, test: (id) => BASICS.some((pattern) => pattern.test(id)) },
+          ],
+        },
+      },
+    },
+  },
 });

@@ -8,10 +8,10 @@ NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     """The one on the PATH, or else Playwright's own."""
     with sync_playwright() as playwright:
         installed = next(filter(None, map(shutil.which, NAMES)), None)
-        browser = playwright.chromium.launch(executable_path=installed, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=installed, args=["--disable-gpu", *flags])
         yield browser
         browser.close()

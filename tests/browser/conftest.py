@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from threading import Event
 
 import pytest
@@ -5,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.canvas import Canvas
 from tests.browser.chromium import chromium
+from tests.browser.contexts import LastingContext, new_context, watched
 from tests.model_server import Reply
 from tests.product import PASSWORD, PATIENCE, USERNAME
 
@@ -14,23 +16,35 @@ expect.set_options(timeout=PATIENCE * 1000 / 3)
 # Not for the session: while Playwright is open it keeps an event loop running, beside which no async test can run.
 @pytest.fixture(scope="package")
 def browser():
-    with chromium() as browser:
+    with chromium("--process-per-site") as browser:
         yield browser
 
 
+@pytest.fixture(scope="package")
+def lasting_context(browser):
+    return LastingContext(browser)
+
+
 @pytest.fixture
-def visitor(browser, request):
+def visitor(lasting_context, request):
     """A page on which nobody is logged in. An uncaught error, or a breach of the security policy, fails the test."""
     if "server" in request.fixturenames:
         # Set up first, so that the pages close before the studio is cleared for the next test.
         request.getfixturevalue("server")
-    context = browser.new_context(viewport={"width": 1560, "height": 860}, reduced_motion="reduce")
-    errors = []
-    context.on("weberror", lambda event: errors.append(event.error))
-    context.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
-    yield context.new_page()
-    context.close()
-    assert errors == []
+    with lasting_context.lent() as context, watched(context):
+        yield context.new_page()
+
+
+@pytest.fixture
+def stranger(browser, server):
+    """Opens a page in a context of its own: for another person, or for a clock, which cannot be taken out again."""
+    with ExitStack() as stack:
+
+        def open_page():
+            context = stack.enter_context(new_context(browser))
+            return stack.enter_context(watched(context)).new_page()
+
+        yield open_page
 
 
 @pytest.fixture

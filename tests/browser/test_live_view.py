@@ -6,8 +6,9 @@ from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas
-from tests.cable import Cable
+from tests.browser.conftest import log_in
 from tests.browser.run_page import row
+from tests.cable import Cable
 from tests.flows import branch, each, llm, loop, output, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
@@ -58,7 +59,7 @@ def test_the_editor_shows_a_trial_as_it_goes_and_the_way_of_each_item(server, pa
     expect_marks(canvas, each=["tried 3", "1 failed"], result=["Done"])
     other_way = ("classify", "urgent"), ("urgent", "thank", "false"), ("thank", "each")
     expect_way(canvas, *entry, *other_way, ("each", "result", "after"))
-    control.get_by_label("Item number").fill("99")
+    control.get_by_label("Number of the item").fill("99")
     page.keyboard.press("Enter")
     expect(canvas.node("classify")).to_contain_text("refused the request")
     assert_accessible(page)
@@ -115,7 +116,9 @@ def test_model_text_streams_into_a_drawer_opened_in_the_middle_of_its_call(serve
     expect(drawer.get_by_role("log")).to_have_count(0)
 
 
-def test_the_page_equals_the_database_after_its_connection_is_cut_or_falls_silent(server, page, release):
+def test_the_page_equals_the_database_after_its_connection_is_cut_or_falls_silent(server, stranger, release):
+    page = stranger()
+    log_in(page, server.url)
     items = ["a", "bad", "c", "d", "e", "f"]
     run_id = server.begin(each(llm("ask", "{{ item }}"), on_error="continue"), {"rows": items})
     labels = {"succeeded": "Done", "failed": "Failed", "running": "Running", "queued": "Queued"}

@@ -17,13 +17,11 @@ from tests.product import PASSWORD, PATIENCE
 
 
 @pytest.fixture
-def newcomer(browser, server):
+def newcomer(stranger):
     """Follows an invitation in a browser of their own."""
-    contexts = []
 
     def join(link, name):
-        contexts.append(browser.new_context())
-        page = contexts[-1].new_page()
+        page = stranger()
         page.goto(link)
         expect(page.get_by_role("heading", name="Join Sales")).to_be_visible()
         if name == "editor":
@@ -34,9 +32,7 @@ def newcomer(browser, server):
         expect(page.get_by_label("Account menu")).to_be_visible()
         return page
 
-    yield join
-    for context in contexts:
-        context.close()
+    return join
 
 
 def invite(page, server, role):

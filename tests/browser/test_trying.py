@@ -84,7 +84,7 @@ def test_one_item_drives_input_preview_and_result_and_an_edit_marks_the_result_s
     open_sheet(page, server, llm("ask", "{{ item.Message }}"), text("note", "Said {{ ask }}"), llm("later", ""))
     canvas.select("note")
     trial = region(canvas, "Trial")
-    trial.get_by_label("Item number").fill("11")
+    trial.get_by_label("Number of the item").fill("11")
     trial.get_by_role("button", name="Previous item").click()
     expect(region(canvas, "Preview")).to_contain_text("ask: not known until it is tried")
     trial.get_by_role("button", name="Try this step").click()

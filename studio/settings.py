@@ -96,6 +96,8 @@ DATABASES: dict[str, dict[str, Any]] = {
 }
 if database_url := env.str("DATABASE_URL", default=""):
     DATABASES["default"] = postgresql_at(database_url, application_name(SECRET_KEY))
+# Only a few lasting threads use the database.
+DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Each is an open file while its request lasts, and a process may often have only 1,024.

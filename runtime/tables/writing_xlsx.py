@@ -29,11 +29,13 @@ _CHUNK = 256 * 1024
 
 
 def write_xlsx(header: Sequence[str], rows: Iterable[Sequence[Any]], note: Callable[[str], None]) -> Iterator[bytes]:
-    """`note` is told of what did not fit."""
+    """`note` is told of what did not fit. Until the file is whole, there is an empty piece for each row."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "results.xlsx")
-        with Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as workbook:
-            _Book(workbook).fill(header, iter(rows), note)
+        # Not in a `with`, which would still pack a workbook that nobody waits for any more.
+        workbook = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        yield from (b"" for _ in _Book(workbook).fill(header, iter(rows), note))
+        workbook.close()
         with path.open("rb") as file:
             yield from iter(partial(file.read, _CHUNK), b"")
 
@@ -46,7 +48,7 @@ class _Book:
         self._long_cells: Any = None
         self._cut = 0
 
-    def fill(self, header: Sequence[str], rows: Iterator[Sequence[Any]], note: Callable[[str], None]) -> None:
+    def fill(self, header: Sequence[str], rows: Iterator[Sequence[Any]], note: Callable[[str], None]) -> Iterator[None]:
         first = list(islice(rows, _ROWS_FOR_WIDTHS))
         widths = [max(map(_width, cells)) for cells in zip(header, *first, strict=True)]
         sheets, number = [self._begin(RESULTS, header, widths)], 0
@@ -57,6 +59,7 @@ class _Book:
             for column, value in enumerate(cells):
                 if value is not None and value != "":
                     self._write(sheets[-1], number, column, value)
+            yield
         if len(sheets) > 1:
             note(f"A sheet holds {SHEET_ROWS - 1:,} rows, so these fill {len(sheets)} sheets.")
         if self._cut:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from asgiref.sync import sync_to_async
 from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -23,6 +22,7 @@ from studio.api.bodies import JsonParser
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
 from studio.api.streams import streamed
+from studio.api.threads import view_threads
 from studio.runs import slots
 from studio.runs.api.serializers.state import UsageSerializer
 from studio.runs.models import MOVING, Run, Status
@@ -125,13 +125,13 @@ def answering(route: type[HookRoute]) -> Callable[..., Any]:
     async def answer(request: HttpRequest, **address: Any) -> HttpResponseBase:
         # Django logs the path of a request that fails.
         request.path = request.path.replace(address["key"], "…")
-        response: HttpResponseBase = await sync_to_async(view)(request, **address)
+        response: HttpResponseBase = await view_threads.run(view, request, **address)
         if not isinstance(response, Pending):
             return response
         run, deadline = Run.objects.filter(pk=response.run_id), time.monotonic() + response.wait
-        while time.monotonic() < deadline and await run.filter(status__in=MOVING).aexists():  # noqa: ASYNC110
+        while time.monotonic() < deadline and await view_threads.run(run.filter(status__in=MOVING).exists):  # noqa: ASYNC110
             await asyncio.sleep(LOOK_SECONDS)
-        return _result(await run.aget(), response.result_url)
+        return _result(await view_threads.run(run.get), response.result_url)
 
     return answer
 

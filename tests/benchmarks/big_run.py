@@ -4,8 +4,12 @@ Each item is a sheet's row. Its three steps give an object, a number and a sente
 one of two causes.
 """
 
+import atexit
 import random
+from contextlib import ExitStack
+from functools import cache
 
+from tests.benchmarks.measuring import new_product
 from tests.flows import assign, each, text
 
 TOPICS = ("card_arrival", "exchange_rate", "lost_card", "pending_top_up", "refund", "verify_identity")
@@ -45,3 +49,17 @@ def store_big_run(product, items):
         _, errors = process.communicate()
     assert process.returncode in (0, 4), errors
     return run_id
+
+
+@cache
+def shared_product():
+    """The one that holds the big runs, which take too long to store again for each benchmark."""
+    lasting = ExitStack()
+    atexit.register(lasting.close)
+    return lasting.enter_context(new_product())
+
+
+@cache
+def big_run(items):
+    """The id of such a run in the shared product."""
+    return store_big_run(shared_product(), items)

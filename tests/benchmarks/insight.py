@@ -1,20 +1,10 @@
-"""How long Insight and Compare take on a large stored run, and how much the server grows.
+"""How long Insight and Compare take on 100,000 items. A time is the first answer's, which people wait for."""
 
-    python -m tests.benchmarks.insight [ITEMS]
+from tests.benchmarks.big_run import big_run, shared_product, store_big_run
+from tests.benchmarks.figures import figure
+from tests.benchmarks.measuring import measuring
 
-It stores two runs of `big_run.py`, of 100,000 items by default, and asks a real `serve` for each view over HTTP. A time
-is the first answer's, since that is the one that people wait for. The CPU time is the server's.
-"""
-
-import sys
-import tempfile
-import time
-from pathlib import Path
-
-import psutil
-
-from tests.benchmarks.big_run import store_big_run
-from tests.product import Product
+ITEMS = 100_000
 
 
 def views(other):
@@ -29,23 +19,11 @@ def views(other):
     }
 
 
-def main(items):
-    with tempfile.TemporaryDirectory() as folder:
-        product = Product(Path(folder))
-        product.add_administrator()
-        other, run = store_big_run(product, items), store_big_run(product, items)
-        with product.serving() as server:
-            process = psutil.Process(server.process.pid)
-            server.get(f"/api/runs/{run}/overview/").raise_for_status()
-            resident = process.memory_info().rss
-            print(f"{items:,} items")
-            for name, (route, query) in views(other).items():
-                began, cpu = time.perf_counter(), sum(process.cpu_times()[:2])
+def main():
+    run, other = big_run(ITEMS), store_big_run(shared_product(), ITEMS)
+    with shared_product().serving() as server:
+        server.get(f"/api/runs/{run}/overview/").raise_for_status()
+        for name, (route, query) in views(other).items():
+            with measuring(server.process.pid) as cost:
                 server.get(f"/api/runs/{run}/{route}/", params=query).raise_for_status()
-                took, cpu = time.perf_counter() - began, sum(process.cpu_times()[:2]) - cpu
-                grown = (process.memory_info().rss - resident) / 2**20
-                print(f"{name:32} {took:6.2f} s  {cpu:6.2f} s of CPU  {grown:+5.0f} MB in all")
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)
+            figure(name, cost.seconds, "s")

@@ -1,15 +1,12 @@
 """How close pacing comes to the least possible time, against servers that allow 600 requests a minute.
 
-    python -m tests.benchmarks.pacing
-
-1,000 items, 50 at once, 200 ms a call. The cases mostly wait, so they overlap, and all take about four minutes.
+1,000 items, 50 at once, 200 ms a call. The cases mostly wait, so they overlap, and all take under three minutes.
 The least time is that of a client that knows the server's state and costs nothing. Where a limit is configured,
-that client keeps to it too, and the last column compares with one that does not.
+that client keeps to it too. Each figure is the worse of two cases, with and without Retry-After.
 """
 
 import asyncio
 import heapq
-import sys
 import time
 from collections.abc import Callable
 from itertools import product
@@ -18,14 +15,16 @@ from runtime.models import Connection, Models
 from runtime.models.clients import client_for
 from runtime.models.loading import load_prices
 from runtime.network.clients import close_clients
+from tests.benchmarks.figures import figure
+from tests.benchmarks.measuring import slow_model
 from tests.flows import each, llm
-from tests.model_server import FixedWindow, ModelServer, RateLimit, SlidingWindow, TokenBucket
+from tests.model_server import FixedWindow, RateLimit, SlidingWindow, TokenBucket
 from tests.runtime.model_runs import run_with
 
 ITEMS, CONCURRENCY, LATENCY, PER_MINUTE = 1000, 50, 0.2, 600
 TARGET = 1.1
 # Keeps one case's opening burst from slowing another's.
-STAGGER = 7
+STAGGER = 3
 SERVERS: dict[str, Callable[[], RateLimit]] = {
     "token bucket of 10": lambda: TokenBucket(PER_MINUTE, burst=10),
     "fixed second": lambda: FixedWindow(PER_MINUTE // 60, seconds=1),
@@ -50,15 +49,9 @@ def least_time(limit: RateLimit, configured: int | None) -> float:
     return now + LATENCY
 
 
-def slow_answer(prompt: str) -> str:
-    time.sleep(LATENCY)
-    return prompt
-
-
 async def measure(position: int, name: str, configured: int | None, retry_after: bool) -> float:
     await asyncio.sleep(position * STAGGER)
-    with ModelServer(limit=SERVERS[name](), retry_after=retry_after) as server:
-        server.answer = slow_answer
+    with slow_model(LATENCY, limit=SERVERS[name](), retry_after=retry_after) as server:
         connection = Connection("paced", server.url, model="test-model", requests_per_minute=configured)
         await client_for(connection)
         await load_prices(connection)
@@ -67,27 +60,20 @@ async def measure(position: int, name: str, configured: int | None, retry_after:
         began = time.monotonic()
         outcome = await run_with(Models(connection), document, rows)
         took = time.monotonic() - began
-    assert outcome.output == rows, outcome.error or outcome.reason
-    least, unlimited = least_time(SERVERS[name](), configured), least_time(SERVERS[name](), None)
-    print(
-        f"| {name} | {configured or 'none'} | {'yes' if retry_after else 'no'} | {took:.1f} s | {least:.1f} s "
-        f"| {server.refusals} | {took / least:.2f} | {took / unlimited:.2f} |",
-        flush=True,
-    )
-    return took / least
+    assert outcome.output == [f"re: {row}" for row in rows], outcome.error or outcome.reason
+    return took / least_time(SERVERS[name](), configured)
 
 
-async def main() -> float:
-    print("| server | limit set | Retry-After | took | least | 429s | ratio | ratio, server's limit alone |")
-    print("| --- " * 8 + "|", flush=True)
-    cases = product(SERVERS, (PER_MINUTE, None), (True, False))
+async def measure_all(cases: list[tuple[str, int | None, bool]]) -> list[float]:
     try:
-        return max(await asyncio.gather(*(measure(position, *case) for position, case in enumerate(cases))))
+        return await asyncio.gather(*(measure(position, *case) for position, case in enumerate(cases)))
     finally:
         await close_clients()
 
 
-if __name__ == "__main__":
-    worst = asyncio.run(main())
-    print(f"At worst {worst:.2f} times the least possible time (target: {TARGET} or less)")
-    sys.exit(worst > TARGET)
+def main() -> None:
+    cases = list(product(SERVERS, (PER_MINUTE, None), (True, False)))
+    ratios = dict(zip(cases, asyncio.run(measure_all(cases)), strict=True))
+    for name, configured in product(SERVERS, (PER_MINUTE, None)):
+        worse = max(ratios[name, configured, True], ratios[name, configured, False])
+        figure(f"A {name}, with the limit {'set' if configured else 'unknown'}", worse, "times", most=TARGET)

@@ -38,6 +38,7 @@ def export(
             outputs = outputs_of(record)
             found.widen_for(item, outputs)
             pickle.dump((record.path[-1], item, outputs, run.shown_status(record.status), record.error), spool)
+            yield b""
         columns, whole = _narrowed(list(found))
         for node in whole:
             note(f"{quote(node or 'item')} has too many fields for a column each, so it is one column of JSON.")

@@ -6,11 +6,11 @@ import uuid
 from contextlib import suppress
 from typing import Any
 
-from asgiref.sync import sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.db import DatabaseError
 
 from runtime.activity import leads_to
+from studio.api.threads import view_threads
 from studio.runs.live.progress import MOST_CHANGES, Message, publishers, read_progress
 from studio.runs.live.socket_access import permitted_run
 from studio.runs.live.watchers import HOW_TO_WATCH, Watcher, WatchForm
@@ -28,10 +28,10 @@ class RunSocket(AsyncJsonWebsocketConsumer):
 
     async def connect(self) -> None:
         try:
-            run_id = await sync_to_async(permitted_run)(self.scope)
+            run_id = await view_threads.run(permitted_run, self.scope)
             if run_id is None:
                 return await self.close()
-            snapshot = await sync_to_async(read_progress)(run_id, None)
+            snapshot = await view_threads.run(read_progress, run_id, None)
         except (Run.DoesNotExist, DatabaseError):
             return await self.close()
         assert snapshot
@@ -104,5 +104,5 @@ class RunSocket(AsyncJsonWebsocketConsumer):
         while True:
             await asyncio.sleep(CHECK_SECONDS)
             with suppress(DatabaseError):
-                if not await sync_to_async(permitted_run)(self.scope):
+                if not await view_threads.run(permitted_run, self.scope):
                     return await self._end(1008, "You may no longer see this run.")

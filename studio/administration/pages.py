@@ -1,6 +1,7 @@
 """Bases for the admin panel's pages."""
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin, messages
@@ -11,6 +12,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from graph.problems import Refusal
+from studio.workspaces.turns import in_turn
 
 if TYPE_CHECKING:
     BasePage = admin.ModelAdmin[Any]
@@ -29,6 +31,18 @@ class Page(BasePage):
     def buttons(self, thing: Any) -> Iterable[str]:
         """The list's actions that also stand on this thing's own page."""
         return ()
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        with in_turn() if request.method == "POST" else nullcontext():
+            return super().changeform_view(request, *args, **options)
+
+    @in_turn()
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        super().delete_model(request, obj)
+
+    @in_turn()
+    def delete_queryset(self, request: HttpRequest, queryset: Any) -> None:
+        super().delete_queryset(request, queryset)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any

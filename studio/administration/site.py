@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
+from django.db import DataError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -36,7 +37,7 @@ class Site(admin.AdminSite):
                 if len(request.GET.get("q", "").split()) <= MOST_WORDS:
                     return view(request, *args, **options)
                 messages.error(request, f"Search for at most {MOST_WORDS} words.")
-            except (OverflowError, ValidationError):
+            except (DataError, OverflowError, ValidationError):
                 if not (request.GET or request.POST):
                     raise
                 messages.error(request, "A filter or an id in that request cannot be read, so nothing was done.")

@@ -122,9 +122,11 @@ class AskViewSet(GenericViewSet[Ask]):
     def answer_many(self, request: Request) -> Response:
         """Each question is answered or refused by itself."""
         form = checked(ManyAnswersSerializer, request.data)
-        mine = set(self.mine().filter(pk__in=form["ids"]).values_list("pk", flat=True))
+        asks = self.mine().filter(pk__in=form["ids"]).select_related("run").only("run__ancestry")
+        mine = {ask.pk: ask.run.root_id.hex for ask in asks}
         answered, refused = [], []
-        ids = [*dict.fromkeys(form["ids"])]
+        # Everyone locks the runs in one order, or two people could deadlock.
+        ids = sorted(dict.fromkeys(form["ids"]), key=lambda pk: mine.get(pk, ""))
         for start in range(0, len(ids), ANSWERS_PER_TRANSACTION):
             with transaction.atomic():
                 for pk in ids[start : start + ANSWERS_PER_TRANSACTION]:

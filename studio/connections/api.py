@@ -1,72 +1,50 @@
 import asyncio
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.viewsets import GenericViewSet
 
 from runtime.models import Connection
 from runtime.models.choice import Unavailable
 from runtime.models.connection import address_fault
 from runtime.models.listing import list_models
 from studio.api.errors import RefusalSerializer
-from studio.api.requests import UUID_PATTERN, checked
+from studio.api.requests import checked
 from studio.connections import serializers as forms
-from studio.connections.editing import change, save
+from studio.connections.editing import change
 from studio.connections.models import StoredConnection
 from studio.connections.presets import PRESETS
 from studio.connections.resolve import environment_default
-from studio.workspaces.access import Action, fetch, permitted, visible, workspace_for_new
+from studio.workspaces.access import Action, permitted
+from studio.workspaces.belongings import BelongingViewSet
 
 TESTED = {200: forms.ConnectionTestSerializer, 400: RefusalSerializer}
 
 
-class ConnectionViewSet(GenericViewSet[StoredConnection]):
-    queryset = StoredConnection.objects.none()
-    serializer_class = forms.ConnectionSerializer
-    lookup_value_regex = UUID_PATTERN
-
-    def connection(self, needs: Action) -> StoredConnection:
-        return fetch(self.request.user, needs, StoredConnection.objects.all(), self.kwargs["pk"])
-
-    def list(self, request: Request) -> Response:
-        page: Any = self.paginate_queryset(visible(request.user, StoredConnection.objects.select_related("workspace")))
-        return self.get_paginated_response(self.get_serializer(page, many=True).data)
-
-    @extend_schema(
+@extend_schema_view(
+    create=extend_schema(
         request=forms.NewConnectionSerializer, responses={201: forms.ConnectionSerializer, 400: RefusalSerializer}
-    )
-    def create(self, request: Request) -> Response:
-        form = checked(forms.NewConnectionSerializer, request.data)
-        stored = StoredConnection(workspace=workspace_for_new(request.user, form.pop("workspace", None)))
-        change(stored, form)
-        save(stored)
-        return Response(self.get_serializer(stored).data, status=201)
-
-    def retrieve(self, request: Request, pk: str) -> Response:
-        return Response(self.get_serializer(self.connection("view")).data)
-
-    @extend_schema(
+    ),
+    partial_update=extend_schema(
         request=forms.ConnectionSettingsSerializer, responses={200: forms.ConnectionSerializer, 400: RefusalSerializer}
-    )
-    def partial_update(self, request: Request, pk: str) -> Response:
-        stored = self.connection("edit")
-        change(stored, checked(forms.ConnectionSettingsSerializer, request.data, partial=True))
-        save(stored)
-        return Response(self.get_serializer(stored).data)
+    ),
+)
+class ConnectionViewSet(BelongingViewSet[StoredConnection]):
+    queryset = StoredConnection.objects.select_related("workspace")
+    serializer_class = forms.ConnectionSerializer
+    new_form, settings_form = forms.NewConnectionSerializer, forms.ConnectionSettingsSerializer
 
-    def destroy(self, request: Request, pk: str) -> Response:
-        self.connection("edit").delete()
-        return Response(status=204)
+    def change(self, stored: StoredConnection, form: dict[str, Any]) -> None:
+        change(stored, form)
 
     @extend_schema(request=forms.AddressSerializer, responses=TESTED)
     @action(["post"], detail=True)
     def test(self, request: Request, pk: str) -> Response:
         """Lists the models, as stored or, given a body, with changes that are not saved."""
-        stored = self.connection("edit")
+        stored = self.stored("edit")
         if request.data:
             change(stored, checked(forms.AddressSerializer, request.data))
         return _tested(stored.opened())

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from django.db import IntegrityError, transaction
 from rest_framework.exceptions import ValidationError
 
-from graph.values import quote
 from studio.connections.models import StoredConnection
 from studio.encryption import KeyFileError
+from studio.workspaces.belongings import place
 
 
 def change(stored: StoredConnection, form: dict[str, Any]) -> None:
     """Applies a checked form, without saving."""
+    place(stored, form.get("name", stored.name))
     moved = form.get("base_url", stored.base_url) != stored.base_url
     # Otherwise any editor could read a key, by pointing its connection at a server of their own.
     if moved and stored.has_key and "api_key" not in form:
@@ -29,12 +29,3 @@ def change(stored: StoredConnection, form: dict[str, Any]) -> None:
             stored.set_key(form["api_key"])
         except KeyFileError as error:
             raise ValidationError({"api_key": f"The key cannot be encrypted. {error}"}) from None
-
-
-def save(stored: StoredConnection) -> None:
-    try:
-        with transaction.atomic():
-            # The whole row, so that two edits at once cannot pair one's address with the other's key.
-            stored.save()
-    except IntegrityError:
-        raise ValidationError({"name": f"There is already a connection named {quote(stored.name)}."}) from None

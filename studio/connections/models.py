@@ -1,19 +1,14 @@
-import uuid
-
 from django.db import models
 
 from graph.values import quote
 from runtime.models import Connection, Price
 from studio.encryption import KeyFileError, decrypt, encrypt
-from studio.workspaces.models import Workspace
+from studio.workspaces.models import Belonging
 
-LONGEST_NAME, LONGEST_ADDRESS, LONGEST_MODEL = 100, 500, 400
+LONGEST_ADDRESS, LONGEST_MODEL = 500, 400
 
 
-class StoredConnection(models.Model):
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="connections")
-    name = models.CharField(max_length=LONGEST_NAME)
+class StoredConnection(Belonging):
     base_url = models.CharField("address", max_length=LONGEST_ADDRESS)
     encrypted_key = models.TextField(blank=True, editable=False)
     default_model = models.CharField(max_length=LONGEST_MODEL, blank=True)
@@ -25,11 +20,9 @@ class StoredConnection(models.Model):
 
     class Meta:
         verbose_name = "connection"
+        default_related_name = "connections"
         ordering = ["created_at", "id"]
         constraints = [models.UniqueConstraint(fields=["workspace", "name"], name="one_connection_per_name")]
-
-    def __str__(self) -> str:
-        return self.name
 
     @property
     def has_key(self) -> bool:

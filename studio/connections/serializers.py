@@ -1,25 +1,22 @@
-import math
 from typing import Any
 
 from rest_framework import serializers
 
 from runtime.models.connection import address_fault, key_fault
+from studio.api.fields import LARGEST_NUMBER, Dollars, texts, workspace_field
 from studio.api.requests import Form
-from studio.connections.models import LONGEST_ADDRESS, LONGEST_MODEL, LONGEST_NAME, StoredConnection
+from studio.connections.models import LONGEST_ADDRESS, LONGEST_MODEL, StoredConnection
 from studio.connections.resolve import environment_default
-from studio.workspaces.access import may
+from studio.workspaces.belongings import BelongingSerializer
+from studio.workspaces.models import LONGEST_NAME
 
-LARGEST_NUMBER = 2**31 - 1
 LONGEST_KEY = 8000
 HIGHEST_PRICE = 1_000_000
 
 
-class ConnectionSerializer(serializers.Serializer[Any]):
+class ConnectionSerializer(BelongingSerializer):
     """The key is never given back, not even in part."""
 
-    id = serializers.UUIDField()
-    workspace = serializers.IntegerField(source="workspace_id")
-    name = serializers.CharField()
     base_url = serializers.CharField()
     has_key = serializers.BooleanField()
     default_model = serializers.CharField()
@@ -29,16 +26,12 @@ class ConnectionSerializer(serializers.Serializer[Any]):
     output_price = serializers.FloatField(allow_null=True)
     is_default = serializers.SerializerMethodField(help_text="Whether steps that name no connection use this one")
     fault = serializers.SerializerMethodField(help_text="Why it cannot be used")
-    can_edit = serializers.SerializerMethodField()
 
     def get_is_default(self, stored: StoredConnection) -> bool:
         return not environment_default() and stored == stored.workspace.connections.first()
 
     def get_fault(self, stored: StoredConnection) -> str | None:
         return stored.opened().fault()
-
-    def get_can_edit(self, stored: StoredConnection) -> bool:
-        return may(self.context["request"].user, "edit", stored.workspace_id)
 
 
 class AddressSerializer(Form):
@@ -65,18 +58,12 @@ def _limit() -> serializers.IntegerField:
     return serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=LARGEST_NUMBER)
 
 
-def _is_a_number(price: float) -> None:
-    if math.isnan(price):
-        raise serializers.ValidationError("A valid number is required.")
-
-
-def _price() -> serializers.FloatField:
-    return serializers.FloatField(
+def _price() -> Dollars:
+    return Dollars(
         required=False,
         allow_null=True,
         min_value=0,
         max_value=HIGHEST_PRICE,
-        validators=[_is_a_number],
         help_text="US dollars per million tokens, in place of the price table",
     )
 
@@ -96,11 +83,11 @@ class ConnectionSettingsSerializer(AddressSerializer):
 
 
 class NewConnectionSerializer(ConnectionSettingsSerializer):
-    workspace = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
+    workspace = workspace_field()
 
 
 class ConnectionTestSerializer(serializers.Serializer[Any]):
-    models = serializers.ListField(child=serializers.CharField())
+    models = texts()
     error = serializers.CharField(allow_null=True, help_text="Why the models could not be listed")
 
 

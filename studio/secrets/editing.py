@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from django.db import IntegrityError, transaction
 from rest_framework.exceptions import ValidationError
 
-from graph.values import quote
 from runtime.secrets import Secret
 from studio.encryption import KeyFileError, encrypt
 from studio.secrets.models import StoredSecret
+from studio.workspaces.belongings import place
 
 
 def change(stored: StoredSecret, form: dict[str, Any]) -> None:
     """Applies a checked form, without saving."""
+    place(stored, form.get("name", stored.name))
     hosts = form.get("hosts", stored.hosts)
     if "value" in form:
         try:
@@ -22,16 +22,7 @@ def change(stored: StoredSecret, form: dict[str, Any]) -> None:
     # Otherwise any editor could read a secret, by adding a server of their own.
     elif _widens(stored, hosts):
         raise ValidationError({"value": "Enter the value again. A saved one goes only to the hosts it was saved for."})
-    stored.name, stored.hosts = form.get("name", stored.name), hosts
-
-
-def save(stored: StoredSecret) -> None:
-    try:
-        with transaction.atomic():
-            # The whole row, so that two edits at once cannot pair one's hosts with the other's value.
-            stored.save()
-    except IntegrityError:
-        raise ValidationError({"name": f"There is already a secret named {quote(stored.name)}."}) from None
+    stored.hosts = hosts
 
 
 def _widens(stored: StoredSecret, hosts: list[str]) -> bool:

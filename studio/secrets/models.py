@@ -1,30 +1,21 @@
-import uuid
-
 from django.db import models
 
 from graph.values import quote
 from runtime.secrets import Secret
 from studio.encryption import KeyFileError, decrypt
-from studio.workspaces.models import Workspace
-
-LONGEST_NAME = 100
+from studio.workspaces.models import Belonging
 
 
-class StoredSecret(models.Model):
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="secrets")
-    name = models.CharField(max_length=LONGEST_NAME)
+class StoredSecret(Belonging):
     encrypted_value = models.TextField(editable=False)
     hosts = models.JSONField(default=list, blank=True, help_text="The only hosts that may be sent it. Empty for any.")
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
         verbose_name = "secret"
+        default_related_name = "secrets"
         ordering = ["name", "id"]
         constraints = [models.UniqueConstraint(fields=["workspace", "name"], name="one_secret_per_name")]
-
-    def __str__(self) -> str:
-        return self.name
 
     def opened(self) -> Secret:
         """With its value. One that cannot be decrypted stops only the steps that read it."""

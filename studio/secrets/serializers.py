@@ -5,29 +5,24 @@ from rest_framework import serializers
 from graph.values import quote
 from runtime.secrets import NAME
 from runtime.web.hosts import canonical_pattern
+from studio.api.fields import texts, workspace_field
 from studio.api.requests import Form
-from studio.secrets.models import LONGEST_NAME, StoredSecret
-from studio.workspaces.access import may
+from studio.secrets.models import StoredSecret
+from studio.workspaces.belongings import BelongingSerializer
+from studio.workspaces.models import LONGEST_NAME
 
 LONGEST_VALUE, LONGEST_HOST, MOST_HOSTS = 8000, 255, 100
 
 
-class SecretSerializer(serializers.Serializer[Any]):
+class SecretSerializer(BelongingSerializer):
     """The value is never given back, not even in part."""
 
-    id = serializers.UUIDField()
-    workspace = serializers.IntegerField(source="workspace_id")
-    name = serializers.CharField()
-    hosts = serializers.ListField(child=serializers.CharField())
+    hosts = texts()
     updated_at = serializers.DateTimeField()
     fault = serializers.SerializerMethodField(help_text="Why it cannot be used")
-    can_edit = serializers.SerializerMethodField()
 
     def get_fault(self, stored: StoredSecret) -> str | None:
         return stored.opened().defect
-
-    def get_can_edit(self, stored: StoredSecret) -> bool:
-        return may(self.context["request"].user, "edit", stored.workspace_id)
 
 
 class SecretSettingsSerializer(Form):
@@ -60,9 +55,9 @@ def _pattern(written: str) -> str:
 
 
 class NewSecretSerializer(SecretSettingsSerializer):
-    workspace = serializers.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
+    workspace = workspace_field()
 
 
 class EnvironmentSecretsSerializer(serializers.Serializer[Any]):
     workspace = serializers.IntegerField(allow_null=True)
-    names = serializers.ListField(child=serializers.CharField())
+    names = texts()

@@ -12,10 +12,11 @@ from studio.administration.pages import Page, list_address
 from studio.fields import storable
 from studio.flows.models import Flow
 from studio.runs.models import Run
-from studio.triggers.editing import change, new_address
+from studio.triggers.editing import change, check, new_address
 from studio.triggers.models import Trigger
 from studio.triggers.serializers import TriggerSettingsSerializer
 from studio.triggers.times import in_words
+from studio.workspaces.turns import in_turn
 
 
 class FlowField(forms.ModelChoiceField):  # type: ignore[type-arg]
@@ -51,7 +52,9 @@ class TriggerForm(RuledForm):
     def apply(self, form: dict[str, Any]) -> None:
         flow, kind = self.cleaned_data["flow"], self.cleaned_data["kind"]
         self.instance.flow, self.instance.workspace, self.instance.kind = flow, flow.workspace, kind
-        change(self.instance, {"cron": "", **form})
+        form = {"cron": "", **form}
+        check(self.instance, form)
+        change(self.instance, form)
 
 
 @admin.register(Trigger)
@@ -93,10 +96,12 @@ class TriggerAdmin(Page):
         return self.shown_once(request, f"Address for {trigger.flow}", new_address(request, trigger), advice)
 
     @admin.action(description="Switch off")
+    @in_turn()
     def switch_off(self, request: HttpRequest, chosen: Any) -> HttpResponse:
         return self.act_on_each(request, chosen, _switched_off)
 
     @admin.action(description="Replace the address")
+    @in_turn()
     def replace_address(self, request: HttpRequest, chosen: Any) -> HttpResponse | None:
         if [trigger.kind for trigger in chosen] == [Trigger.Kind.WEBHOOK]:
             return self.address_page(request, chosen[0])
@@ -105,6 +110,5 @@ class TriggerAdmin(Page):
 
 
 def _switched_off(trigger: Trigger) -> str:
-    change(trigger, {"enabled": False})
-    trigger.save(update_fields=["enabled", "next_at"])
+    trigger.save(update_fields=change(trigger, {"enabled": False}))
     return "switched off."

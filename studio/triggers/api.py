@@ -16,9 +16,10 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import UUID_PATTERN, checked
 from studio.flows.models import Flow
 from studio.triggers import serializers as forms
-from studio.triggers.editing import change, new_address
+from studio.triggers.editing import change, check, new_address
 from studio.triggers.models import Trigger
 from studio.workspaces.access import fetch
+from studio.workspaces.turns import in_turn
 
 CHANGED = {200: forms.TriggerSerializer, 400: RefusalSerializer}
 
@@ -48,11 +49,13 @@ class FlowTriggersView(APIView):
     @extend_schema(request=forms.NewTriggerSerializer, responses={201: forms.TriggerSerializer, 400: RefusalSerializer})
     def post(self, request: Request, pk: uuid.UUID) -> Response:
         flow = fetch(request.user, "edit", Flow.objects.all(), pk)
-        trigger = Trigger(workspace=flow.workspace, flow=flow)
-        change(trigger, checked(forms.NewTriggerSerializer, request.data))
-        if trigger.kind == Trigger.Kind.WEBHOOK:
-            return Response(with_new_address(request, trigger), status=201)
-        trigger.save()
+        trigger, form = Trigger(workspace=flow.workspace, flow=flow), checked(forms.NewTriggerSerializer, request.data)
+        check(trigger, form)
+        with in_turn():
+            change(trigger, form)
+            if trigger.kind == Trigger.Kind.WEBHOOK:
+                return Response(with_new_address(request, trigger), status=201)
+            trigger.save()
         return Response(forms.TriggerSerializer(trigger).data, status=201)
 
 
@@ -67,18 +70,20 @@ class TriggerViewSet(GenericViewSet[Trigger]):
     @extend_schema(request=forms.TriggerSettingsSerializer, responses=CHANGED)
     def partial_update(self, request: Request, pk: str) -> Response:
         trigger, form = self.trigger(), checked(forms.TriggerSettingsSerializer, request.data)
-        next_at = trigger.next_at
-        change(trigger, form)
-        # Not the whole row, which could bring back a key or a time that has just been replaced.
-        trigger.save(update_fields=[*form, "fault", *(["next_at"] if trigger.next_at != next_at else [])])
+        check(trigger, form)
+        with in_turn():
+            trigger = self.trigger()
+            trigger.save(update_fields=change(trigger, form))
         return Response(forms.TriggerSerializer(trigger).data)
 
+    @in_turn()
     def destroy(self, request: Request, pk: str) -> Response:
         self.trigger().delete()
         return Response(status=204)
 
     @extend_schema(request=None, responses=CHANGED)
     @action(["post"], detail=True)
+    @in_turn()
     def address(self, request: Request, pk: str) -> Response:
         """Gives a webhook a new address. The old one stops working."""
         return Response(with_new_address(request, self.trigger()))

@@ -1,5 +1,6 @@
 """The rules for changing a trigger."""
 
+from copy import copy
 from typing import Any
 
 from django.http import HttpRequest
@@ -18,21 +19,28 @@ MOST_PER_FLOW = 20
 TIMING = ("enabled", "cron", "time_zone")
 
 
-def change(trigger: Trigger, form: dict[str, Any]) -> None:
-    """Applies a checked form, without saving. Whatever is wrong with a trigger, it can be switched off."""
+def check(trigger: Trigger, form: dict[str, Any]) -> None:
+    """Whatever is wrong with a trigger, it can be switched off. This may read a large file."""
+    changed = copy(trigger)
+    _set(changed, form)
+    is_schedule = changed.kind == Trigger.Kind.SCHEDULE
+    if is_schedule != bool(changed.cron):
+        raise ValidationError({"cron": "A schedule needs one." if is_schedule else "A webhook has no schedule."})
+    if changed.enabled:
+        _check_runnable(changed)
+
+
+def change(trigger: Trigger, form: dict[str, Any]) -> list[str]:
+    """Applies a form that passed `check`, and gives the fields to save. The others may be changing as it fires."""
     is_new, timing = trigger._state.adding, [getattr(trigger, name) for name in TIMING]
     if is_new and trigger.flow.triggers.count() >= MOST_PER_FLOW:
         raise Refusal(f"A flow has at most {MOST_PER_FLOW} triggers. Delete one first.")
-    for name, value in form.items():
-        setattr(trigger, name, value)
-    is_schedule = trigger.kind == Trigger.Kind.SCHEDULE
-    if is_schedule != bool(trigger.cron):
-        raise ValidationError({"cron": "A schedule needs one." if is_schedule else "A webhook has no schedule."})
-    if trigger.enabled:
-        _check_runnable(trigger)
-        trigger.fault = ""
+    _set(trigger, form)
+    following: dict[str, Any] = {"fault": ""} if trigger.enabled else {}
     if is_new or timing != [getattr(trigger, name) for name in TIMING]:
-        trigger.next_at = next_time(trigger, timezone.now())
+        following["next_at"] = next_time(trigger, timezone.now())
+    _set(trigger, following)
+    return [*form, *following]
 
 
 def new_address(request: HttpRequest, trigger: Trigger) -> str:
@@ -40,6 +48,11 @@ def new_address(request: HttpRequest, trigger: Trigger) -> str:
     if trigger.kind != Trigger.Kind.WEBHOOK:
         raise Refusal("Only a webhook has an address.")
     return link_to(request, f"/api/hooks/{trigger.issue_key()}/")
+
+
+def _set(trigger: Trigger, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        setattr(trigger, name, value)
 
 
 def _check_runnable(trigger: Trigger) -> None:

@@ -1,8 +1,6 @@
 """What a webhook's caller reaches. The key in the address is all the login there is."""
 
-import asyncio
 import hashlib
-import time
 import uuid
 from collections.abc import Callable
 from functools import wraps
@@ -29,9 +27,10 @@ from studio.runs.models import MOVING, Run, Status
 from studio.triggers.firing import fire
 from studio.triggers.floods import admit
 from studio.triggers.models import Trigger
+from studio.triggers.waiting import Lookout
 from studio.workspaces.links import link_to
 
-LONGEST_WAIT, LOOK_SECONDS = 300, 0.1
+LONGEST_WAIT = 300
 
 
 class HookQuery(Form):
@@ -65,7 +64,7 @@ class Pending(HttpResponseBase):
 
     def __init__(self, run: Run, wait: int, result_url: str) -> None:
         super().__init__()
-        self.run_id, self.wait, self.result_url = run.pk, wait, result_url
+        self.run, self.wait, self.result_url = run, wait, result_url
 
 
 class HookRoute(APIView):
@@ -111,7 +110,7 @@ class HookRunView(HookRoute):
     @extend_schema(parameters=[HookQuery], responses=RESULTS)
     def get(self, request: Request, key: str, pk: uuid.UUID) -> HttpResponseBase:
         """The result of a run that this webhook started."""
-        run = self.webhook().runs.only("pk").filter(pk=pk).first()
+        run = self.webhook().runs.only("status").filter(pk=pk).first()
         if run is None:
             raise NotFound("This webhook started no such run.")
         return self.pending(run, checked(HookQuery, request.query_params)["wait"])
@@ -119,7 +118,7 @@ class HookRunView(HookRoute):
 
 def answering(route: type[HookRoute]) -> Callable[..., Any]:
     """Waits on the event loop, so that a caller who hangs up, or a shutdown, ends the wait."""
-    view = route.as_view()
+    view, lookout = route.as_view(), Lookout()
 
     @wraps(view)
     async def answer(request: HttpRequest, **address: Any) -> HttpResponseBase:
@@ -128,10 +127,9 @@ def answering(route: type[HookRoute]) -> Callable[..., Any]:
         response: HttpResponseBase = await view_threads.run(view, request, **address)
         if not isinstance(response, Pending):
             return response
-        run, deadline = Run.objects.filter(pk=response.run_id), time.monotonic() + response.wait
-        while time.monotonic() < deadline and await view_threads.run(run.filter(status__in=MOVING).exists):  # noqa: ASYNC110
-            await asyncio.sleep(LOOK_SECONDS)
-        return _result(await view_threads.run(run.get), response.result_url)
+        if response.wait and response.run.status in MOVING:
+            await lookout.until_stopped(response.run.pk, response.wait)
+        return _result(await view_threads.run(Run.objects.get, pk=response.run.pk), response.result_url)
 
     return answer
 

@@ -16,9 +16,10 @@ from rest_framework.viewsets import GenericViewSet
 from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
-from studio.workspaces.api import password_field
 from studio.workspaces.authentication import TokenAuthentication
+from studio.workspaces.credentials import password_field
 from studio.workspaces.models import LONGEST_NOTE, Token
+from studio.workspaces.turns import in_turn
 
 MOST_TOKENS = 100
 
@@ -81,9 +82,10 @@ class TokenViewSet(GenericViewSet[Token]):
     @extend_schema(request=NewTokenSerializer, responses={201: TokenSerializer, 400: RefusalSerializer})
     def create(self, request: Request) -> Response:
         token = Token(user_id=request.user.pk, **checked(NewTokenSerializer, request.data))
-        if self.mine().count() >= MOST_TOKENS:
-            raise Refusal(f"You have {MOST_TOKENS} tokens. Revoke one first.")
-        key = token.issue_key()
+        with in_turn():
+            if self.mine().count() >= MOST_TOKENS:
+                raise Refusal(f"You have {MOST_TOKENS} tokens. Revoke one first.")
+            key = token.issue_key()
         return Response({**TokenSerializer(token).data, "key": key}, status=201)
 
     def destroy(self, request: Request, pk: str) -> Response:

@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib import auth
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
-from django.http import HttpRequest, JsonResponse
 from django.middleware.csrf import get_token
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -20,13 +19,10 @@ from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
 from studio.workspaces.access import permitted
+from studio.workspaces.credentials import Username, password_field
 from studio.workspaces.first_account import create_first_account, setup_token
 from studio.workspaces.invitations import accept, open_invitation
 from studio.workspaces.models import Role
-
-
-def password_field(*validators: Any) -> serializers.CharField:
-    return serializers.CharField(max_length=1000, trim_whitespace=False, validators=list(validators))
 
 
 class UserSerializer(serializers.Serializer[Any]):
@@ -47,7 +43,7 @@ class SessionSerializer(serializers.Serializer[Any]):
 
 
 class LoginSerializer(Form):
-    username = serializers.CharField(max_length=150)
+    username = Username()
     password = password_field()
 
 
@@ -61,7 +57,7 @@ class InvitationSerializer(serializers.Serializer[Any]):
 
 
 class NewAccountSerializer(LinkSerializer):
-    username = serializers.CharField(max_length=150, validators=[User.username_validator])
+    username = Username(User.username_validator)
     password = password_field(validate_password)
 
 
@@ -132,7 +128,7 @@ class AcceptView(OpenView):
         """Accepts an invitation with a new account."""
         form = checked(NewAccountSerializer, request.data)
         open_invitation(form["token"])
-        user = User(username=User.normalize_username(form["username"]))
+        user = User(username=form["username"])
         user.set_password(form["password"])
         return self.log_in(accept(form["token"], user))
 
@@ -145,7 +141,3 @@ class JoinView(OpenView):
         """Accepts an invitation with the account that is logged in."""
         user: Any = request.user
         return self.session(accept(checked(LinkSerializer, request.data)["token"], user))
-
-
-def locked_out(request: HttpRequest, *details: Any) -> JsonResponse:
-    return JsonResponse({"error": "Too many wrong passwords. Try again in 15 minutes."}, status=429)

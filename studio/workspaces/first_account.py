@@ -1,18 +1,18 @@
 """The one-time link that makes the first account. It is dead as soon as any account exists."""
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from graph.problems import Refusal
 from studio.workspaces.models import Membership, Role, Workspace
+from studio.workspaces.turns import in_turn
 
 
 def setup_token() -> str | None:
     return None if User.objects.exists() else salted_hmac("first account", "", algorithm="sha256").hexdigest()[:32]
 
 
-@transaction.atomic
+@in_turn()
 def create_first_account(token: str, username: str, password: str) -> User:
     expected = setup_token()
     if expected is None:

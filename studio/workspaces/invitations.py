@@ -1,12 +1,12 @@
 """Accepting an invitation."""
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.utils import timezone
 from rest_framework.exceptions import ValidationError
 
 from graph.problems import Refusal
 from studio.workspaces.models import Invitation, Membership
+from studio.workspaces.turns import in_turn
 
 
 def open_invitation(key: str) -> Invitation:
@@ -20,10 +20,9 @@ def open_invitation(key: str) -> Invitation:
     return invitation
 
 
-@transaction.atomic
+@in_turn()
 def accept(key: str, user: User) -> User:
     """Saves the user too, if they are new. A link that is refused stays usable."""
-    Invitation.opened_by(key, Invitation.objects.select_for_update())
     invitation = open_invitation(key)
     if user.pk is None:
         if User.objects.filter(username__iexact=user.username).exists():

@@ -1,3 +1,4 @@
+import uuid
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -7,12 +8,13 @@ from django.utils import timezone
 
 from studio.workspaces.keys import KeyHolder
 
-LONGEST_NOTE = 100
+DEFAULT_SLUG = "default"
+LONGEST_NAME = LONGEST_NOTE = 100
 ROLES_EXPLAINED = "An editor builds and runs flows. A viewer only looks. A reviewer sees and answers only questions."
 
 
 class Workspace(models.Model):
-    name = models.CharField(max_length=100)
+    name = models.CharField(max_length=LONGEST_NAME)
     slug = models.SlugField(unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -24,12 +26,26 @@ class Workspace(models.Model):
 
     @property
     def is_default(self) -> bool:
-        return self.slug == "default"
+        return self.slug == DEFAULT_SLUG
 
     @classmethod
     def default(cls) -> "Workspace":
         """The one in which commands act."""
-        return cls.objects.get_or_create(slug="default", defaults={"name": "Default"})[0]
+        return cls.objects.get_or_create(slug=DEFAULT_SLUG, defaults={"name": "Default"})[0]
+
+
+class Belonging(models.Model):
+    """What a workspace's flows use by its name: a connection or a secret."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    workspace = models.ForeignKey(Workspace, models.CASCADE)
+    name = models.CharField(max_length=LONGEST_NAME)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Role(models.TextChoices):

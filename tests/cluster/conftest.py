@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.cluster.machines import Machines
+from tests.studio.conftest import commands, member  # noqa: F401
 
 
 @pytest.fixture

@@ -45,6 +45,8 @@ def test_the_setup_link_works_once_and_only_whole(db):
 
     assert "not valid" in set_up(token=token[:-1])["error"]
     assert "password" in set_up(password="password")["fields"]
+    # Each of these signs is stored as two letters.
+    assert "150 characters" in set_up(username="\ufb01" * 100)["error"]
     assert set_up()["workspaces"] == [{"id": Workspace.default().pk, "name": "Default", "role": "editor"}]
     assert "has been used" in set_up(username="second")["error"]
 

@@ -65,6 +65,12 @@ def test_a_mistake_is_reported_at_its_field(editor, stored, field, value):
     assert list(editor.post(ROOT, {"name": "NEW", "value": "a"} | {field: value}).json()["fields"]) == [field]
 
 
+def test_a_full_workspace_takes_no_more_but_its_secrets_can_be_changed(editor, stored, monkeypatch):
+    monkeypatch.setattr("studio.workspaces.belongings.MOST_OF_A_KIND", 1)
+    assert "at most 1 secrets" in editor.post(ROOT, {"name": "NEW", "value": "a"}).json()["error"]
+    assert editor.patch(stored, {"value": "a"}).status_code == 200
+
+
 @pytest.mark.parametrize("who, read, write", [("viewer", 200, 403), ("reviewer", 404, 404), ("stranger", 404, 404)])
 def test_only_a_workspaces_editors_change_its_secrets(member, stored, elsewhere, who, read, write):
     client = member("editor", elsewhere) if who == "stranger" else member(who)

@@ -113,16 +113,19 @@ class StepRun:
     async def _attempts(self) -> None:
         """Tries until the step has ended, going on from the attempts already on its record."""
         record, rules = self.record, self.rules
-        number = len(record.attempts)
+        number, unanswered = len(record.attempts), 0
         while True:
             attempt = Attempt(self.engine, self.node, self.frame, record, rules.timeout, number)
             began = monotonic()
             try:
                 record.output = await self._attempt(attempt)
             except ConnectionFault as fault:
-                # These stay off the record, so that a resumed step has its retries again.
-                if number >= rules.retries:
+                # Counted apart and kept off the record, so that an outage uses up none of the step's own retries.
+                if unanswered >= rules.retries:
                     raise Halt(str(fault)) from None
+                await attempt.wait(_backoff(unanswered))
+                unanswered += 1
+                continue
             except StepError as error:
                 failed = AttemptRecord(
                     monotonic() - began, attempt.usage, str(error), error.rejection, attempt.printed, attempt.call_time
@@ -145,8 +148,7 @@ class StepRun:
                     )
                     record.attempts = (*record.attempts, succeeded)
                 return
-            # The jitter keeps items that failed together from coming back together.
-            await attempt.wait(min(FIRST_BACKOFF * 2**number, LONGEST_BACKOFF) * random.uniform(0.75, 1))
+            await attempt.wait(_backoff(number))
             number += 1
 
     async def _attempt(self, attempt: Attempt) -> Any:
@@ -174,6 +176,11 @@ class StepRun:
         record = self.record
         record.status, record.output, record.error = "failed", None, str(error)
         record.cause = (error.cause or _cause_in(str(error)))[:LONGEST_CAUSE]
+
+
+def _backoff(failures: int) -> float:
+    """The jitter keeps items that failed together from coming back together."""
+    return min(FIRST_BACKOFF * 2.0**failures, LONGEST_BACKOFF) * random.uniform(0.75, 1)
 
 
 def _cause_in(message: str) -> str:

@@ -9,6 +9,8 @@ class Usage:
     completion_tokens: int = 0
     cost: float | None = 0.0
     """In US dollars. None is unknown, and makes every sum that holds it unknown."""
+    estimated: bool = False
+    """Some of the tokens were not counted by a server, but guessed from a text's length."""
 
     @property
     def total_tokens(self) -> int:
@@ -21,6 +23,7 @@ class Usage:
             self.prompt_tokens + other.prompt_tokens,
             self.completion_tokens + other.completion_tokens,
             None if self.cost is None or other.cost is None else self.cost + other.cost,
+            self.estimated or other.estimated,
         )
 
 

@@ -147,8 +147,8 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SERVE_INCLUDE_SCHEMA": False,
-    # Enums stay inline: several fields are called "status", each with its own values.
-    "POSTPROCESSING_HOOKS": [],
+    # Without the usual hook, enums stay inline: several fields are called "status", each with its own values.
+    "POSTPROCESSING_HOOKS": ["studio.api.schema.with_errors"],
 }
 
 # A socket may watch a paused run for weeks, and must not drop out of its group meanwhile.

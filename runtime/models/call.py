@@ -11,7 +11,7 @@ from runtime.models.pacer import pacer_for
 from runtime.models.prices import cost_of
 from runtime.models.replies import Reply, answer_in, check_status
 from runtime.models.request import Request
-from runtime.models.streaming import may_refuse_streams, with_usage
+from runtime.models.streaming import estimated_tokens, may_refuse_streams
 from runtime.step import Attempt
 from runtime.usage import Usage
 
@@ -24,8 +24,10 @@ PATH = "/chat/completions"
 async def complete(attempt: Attempt, connection: Connection, request: Request) -> str:
     """Gives the text of a whole answer, or raises StepError or Halt."""
     reply = await _send_until_admitted(attempt, connection, request)
-    if tokens := reply.tokens:
-        attempt.spend(Usage(tokens.prompt, tokens.completion, cost_of(connection, request.model, tokens)))
+    counted = reply.tokens
+    if tokens := counted or estimated_tokens(reply, request.encode(connection)):
+        cost = cost_of(connection, request.model, tokens)
+        attempt.spend(Usage(tokens.prompt, tokens.completion, cost, estimated=counted is None))
     elif reply.at("choices", 0):
         attempt.spend(Usage(cost=None))
     check_status(reply, connection)
@@ -72,4 +74,4 @@ async def _stream(attempt: Attempt, client: "Client", request: Request, body: by
         client.streaming.broke_off(request.model)
         raise
     client.streaming.answered(request.model, reply)
-    return with_usage(reply, body)
+    return reply

@@ -91,7 +91,7 @@ class Reply:
 
 
 def is_stream(headers: Mapping[str, str]) -> bool:
-    return headers.get("content-type", "").lower().startswith("text/event-stream")
+    return headers.get("content-type", "").partition(";")[0].strip().lower() == "text/event-stream"
 
 
 def check_status(reply: Reply, connection: Connection) -> None:

@@ -1,51 +1,57 @@
 """A user's schema for an answer: whether it is sound, how to ask for it, and reading an answer by it."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from jsonschema import Draft3Validator, Draft202012Validator, SchemaError, ValidationError
+from jsonschema import SchemaError, ValidationError
 from jsonschema.exceptions import best_match
-from jsonschema.protocols import Validator
-from jsonschema.validators import validator_for
-from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
-from referencing.jsonschema import DRAFT202012
 
 from graph.values import parse_fenced_json, quote
 from runtime.errors import Rejection, StepError
+from runtime.models.judging import Dangling, Endless, Judge, parts_of
+from runtime.models.patterns import pattern_fault
 from runtime.models.strict import WRAPPER, strict_form
 
 LONGEST_REASON = 400
 ENDLESS = "refers to itself without end. Take out the $ref that does."
+# The metaschema lets through a few things that the libraries then trip over, such as an $id that is no URI.
+LIBRARY_TROUBLE = (ValueError, TypeError, AttributeError, OverflowError, Unresolvable)
 
 
 def schema_fault(schema: dict[str, Any]) -> str | None:
     """A clause that follows the schema's name."""
     try:
-        _dialect(schema).check_schema(schema)
-        root = Resource.from_contents(schema, default_specification=DRAFT202012)
-        for reference in _dangling(root, Registry().resolver_with_root(root)):
-            return f'has a $ref that leads nowhere: {quote(reference)}. Point it at a part of it, like "#/$defs/name".'
-        if _has_empty_choice(root):
-            return 'has a "one of" field (an enum) without any values, which no answer can fit. List its values.'
-        _validator(schema).is_valid(None)
+        if fault := next(_faults_in(list(parts_of(schema))), None):
+            return fault
+        Judge(schema).breaches(None, 0)
     except SchemaError as error:
         return f"is no valid JSON Schema: {_explain(error)}."
-    except RecursionError:
+    except Dangling as error:
+        return f'has a $ref that leads nowhere: {quote(str(error))}. Point it at a part of it, like "#/$defs/name".'
+    except (Endless, RecursionError):
         return ENDLESS
-    except (ValueError, TypeError, AttributeError, OverflowError, re.error) as error:
-        # The metaschema lets through a few things that the libraries then trip over, such as an $id that is no URI.
+    except LIBRARY_TROUBLE as error:
         return f"is no valid JSON Schema: {_shortened(str(error))}."
     return None
 
 
+def _faults_in(parts: list[dict[str, Any]]) -> Iterator[str]:
+    for part in parts:
+        if part.get("enum") == []:
+            yield 'has a "one of" field (an enum) without any values, which no answer can fit. List its values.'
+        yield from filter(None, map(pattern_fault, [part.get("pattern", ""), *part.get("patternProperties", ())]))
+    # For this pair, jsonschema would match the patterns itself.
+    if {"patternProperties", "unevaluatedProperties"} <= {keyword for part in parts for keyword in part}:
+        yield 'has both "patternProperties" and "unevaluatedProperties". Use "additionalProperties" for the latter.'
+
+
 class AnswerSchema:
     def __init__(self, schema: dict[str, Any]) -> None:
-        self._validator = _validator(schema)
+        self._judge = Judge(schema)
         strict = strict_form(schema)
         asked, self._wrapped = strict or (schema, False)
         self.response_format: dict[str, Any] | None = None
@@ -70,61 +76,34 @@ class AnswerSchema:
         if self._wrapped and isinstance(value, dict) and value.keys() == {WRAPPER}:
             value = value[WRAPPER]
         try:
-            breach = self._breach(value)
-        except RecursionError:
+            breach = self._breach(value, len(answer))
+        except Endless:
             raise StepError(f"The schema {ENDLESS}", cause="schema without end", retry=False) from None
+        except LIBRARY_TROUBLE as error:
+            message = f"The answer {quote(answer)} cannot be checked against the schema: {_shortened(str(error))}."
+            raise StepError(message, cause="the schema cannot be applied", retry=False) from None
         if breach is None:
             return value
         reason = f"does not fit the schema: {_explain(breach)}."
         rejection = Rejection(answer, f"It {reason}")
         raise StepError(f"The model's answer {reason}", cause="answer does not fit the schema", rejection=rejection)
 
-    def _breach(self, value: Any) -> ValidationError | None:
+    def _breach(self, value: Any, size: int) -> ValidationError | None:
         """The most telling fault, once the nulls that stand for fields left out have been taken out."""
-        errors = list(self._validator.iter_errors(value))
+        errors = self._judge.breaches(value, size)
         if omitted := [path for error in errors for path in _omissions(error)]:
             for *parents, name in set(omitted):
                 holder = value
                 for key in parents:
                     holder = holder[key]
                 del holder[name]
-            errors = list(self._validator.iter_errors(value))
+            errors = self._judge.breaches(value, size)
         return best_match(errors) if errors else None
 
 
 @lru_cache(maxsize=256)
 def compile_schema(text: str) -> AnswerSchema:
     return AnswerSchema(json.loads(text))
-
-
-def _dialect(schema: dict[str, Any]) -> type[Validator]:
-    dialect = validator_for(schema, default=Draft202012Validator)
-    if dialect is Draft3Validator:
-        raise ValueError("draft 3 is too old")
-    return dialect
-
-
-def _validator(schema: dict[str, Any]) -> Validator:
-    # The empty registry is what keeps a $ref from fetching an address.
-    return _dialect(schema)(schema, registry=Registry())
-
-
-def _dangling(resource: Resource[Any], resolver: Any) -> Iterator[str]:
-    for keyword in ("$ref", "$dynamicRef"):
-        if isinstance(resource.contents, dict) and (reference := resource.contents.get(keyword)) is not None:
-            try:
-                target = resolver.lookup(reference).contents
-            except (Unresolvable, ValueError, TypeError):
-                target = None
-            if not isinstance(target, dict | bool):
-                yield reference
-    for part in resource.subresources():
-        yield from _dangling(part, resolver.in_subresource(part))
-
-
-def _has_empty_choice(resource: Resource[Any]) -> bool:
-    empty = isinstance(resource.contents, dict) and resource.contents.get("enum") == []
-    return empty or any(map(_has_empty_choice, resource.subresources()))
 
 
 def _omissions(error: ValidationError) -> list[tuple[str | int, ...]]:

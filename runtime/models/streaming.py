@@ -1,11 +1,9 @@
 """Decides which calls are streamed. A stream is only for viewers, so it must not change what a run gives."""
 
-import json
 import re
-from dataclasses import replace
 
 from runtime.models.connection import Connection
-from runtime.models.replies import Reply, is_stream, text_of
+from runtime.models.replies import Reply, Tokens, is_stream, text_of
 from runtime.models.request import BYTES_PER_TOKEN
 from runtime.step import Attempt
 from runtime.usage import Caps
@@ -45,14 +43,12 @@ class Streaming:
         self._works[model] = False
 
 
-def with_usage(reply: Reply, request: bytes) -> Reply:
-    """Estimates what a stream left out, or else a viewer would make the whole run's cost unknown."""
-    if reply.tokens or not (is_stream(reply.headers) and reply.at("choices", 0)):
-        return reply
+def estimated_tokens(reply: Reply, request: bytes) -> Tokens | None:
+    """For a stream that left its count out, or else a viewer would make the whole run's cost unknown."""
+    if not (is_stream(reply.headers) and reply.at("choices", 0)):
+        return None
     answer = (text_of(reply.at("choices", 0, "message", "content")) or "").encode(errors="replace")
-    sizes = {"prompt_tokens": len(request), "completion_tokens": len(answer)}
-    usage = {name: -(-size // BYTES_PER_TOKEN) for name, size in sizes.items()}
-    return replace(reply, body=json.dumps({**reply.json, "usage": usage}).encode())
+    return Tokens(-(-len(request) // BYTES_PER_TOKEN), -(-len(answer) // BYTES_PER_TOKEN))
 
 
 def may_refuse_streams(reply: Reply) -> bool:

@@ -1,22 +1,30 @@
 """The only module that imports the OpenAI library. It carries bytes, and leaves their meaning to `replies`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
+from http.cookiejar import CookieJar
+from time import monotonic
 from typing import Any
 
 import aiohttp
 import httpx2
 import openai
 
-from runtime.errors import ConnectionFault
+from runtime.errors import ConnectionFault, StepError
 from runtime.models.chunks import BrokenOff, assemble
 from runtime.models.connection import Connection
 from runtime.models.replies import Reply, is_stream
 from runtime.models.streaming import Streaming
-from runtime.network.sockets import KEEP_ALIVE, allow_many_sockets
+from runtime.network.sockets import allow_many_sockets
 
 CONNECT_TIMEOUT = 10
+# A stream takes some 300 bytes for each token.
+LARGEST_REPLY_MB = 100
+# llama.cpp and uvicorn close an idle socket after 5 s, and a request that crosses the closing is lost.
+KEEP_ALIVE = 4
+# A request that meets a socket which the server has just closed fails within one round trip.
+STALE_SECONDS, MOST_RESENDS = 1, 2
 # The library refuses an empty key, and servers that need none ignore it.
 NO_KEY = "none"
 NO_REPLY = (openai.APIConnectionError, aiohttp.ClientError, httpx2.HTTPError, OSError, UnicodeError, BrokenOff)
@@ -26,6 +34,7 @@ class Client:
     def __init__(self, connection: Connection) -> None:
         allow_many_sockets()
         self._connection = connection
+        self._has_kept_sockets = False
         self.streaming = Streaming(connection)
         try:
             base_url = httpx2.URL(connection.base_url)
@@ -36,6 +45,8 @@ class Client:
             # To aiohttp 0 is no limit, whereas None would leave its default of 100.
             limits=httpx2.Limits(max_connections=0, keepalive_expiry=KEEP_ALIVE),
             follow_redirects=False,
+            cookies=_NoCookies(),
+            event_hooks={"response": [_prepare]},
         )
         self._openai = (openai.AsyncOpenAI if connection.from_environment else _WithoutEnvironment)(
             base_url=base_url,
@@ -51,16 +62,9 @@ class Client:
 
         If the body asks for a stream, `hear` gets each piece of text as it comes, and the reply is still whole.
         """
-        # Whole, because the library's joining of a path to its base is a tenth of a call's work.
-        url = self._connection.base_url.rstrip("/") + path
-        options: openai.RequestOptions = {"security": {"bearer_auth": True}}
         try:
-            if body is None:
-                response = await self._openai.get(url, cast_to=httpx2.Response, options=options)
-            else:
-                # The library's types do not say that a bare response may be streamed.
-                post: Any = self._openai.post
-                response = await post(url, cast_to=httpx2.Response, content=body, options=options, stream=bool(hear))
+            response = await self._respond(path, body, stream=bool(hear))
+            self._has_kept_sockets = True
             if hear:
                 return await _read_stream(response, hear)
         except openai.APIStatusError as error:
@@ -69,11 +73,30 @@ class Client:
             connection = self._connection
             raise ConnectionFault(
                 f"The model server at {connection.base_url} cannot be reached: "
-                f"{connection.excerpt(_root_cause(error))}. Check that it is running, and the address of "
+                f"{connection.excerpt(_in_words(_root_of(error)))}. Check that it is running, and the address of "
                 f"{connection.label}.",
                 cause="model server unreachable",
             ) from None
         return Reply(response.status_code, response.headers, response.content)
+
+    async def _respond(self, path: str, body: bytes | None, stream: bool) -> httpx2.Response:
+        # Whole, because the library's joining of a path to its base is a tenth of a call's work.
+        url = self._connection.base_url.rstrip("/") + path
+        options: openai.RequestOptions = {"security": {"bearer_auth": True}}
+        if body is None:
+            return await self._openai.get(url, cast_to=httpx2.Response, options=options)
+        # The library's types do not say that a bare response may be streamed.
+        post: Callable[..., Awaitable[httpx2.Response]] = self._openai.post
+        resends = MOST_RESENDS if self._has_kept_sockets else 0
+        while True:
+            began = monotonic()
+            try:
+                return await post(url, cast_to=httpx2.Response, content=body, options=options, stream=stream)
+            except openai.APIConnectionError as error:
+                # aiohttp does this itself for a GET, but never for a POST.
+                if not (resends and _is_hang_up(error) and monotonic() - began < STALE_SECONDS):
+                    raise
+                resends -= 1
 
     async def close(self) -> None:
         await self._openai.close()
@@ -87,6 +110,34 @@ class _WithoutEnvironment(openai.AsyncOpenAI):
         return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
 
 
+class _NoCookies(CookieJar):
+    """aiohttp has a jar of its own."""
+
+    def extract_cookies(self, response: Any, request: Any) -> None:
+        pass
+
+
+class _Limited(httpx2.AsyncByteStream):
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for piece in self._stream:
+            if (size := size + len(piece)) > LARGEST_REPLY_MB * 2**20:
+                cause = f"reply is larger than {LARGEST_REPLY_MB} MB"
+                raise StepError(f"The model server's {cause}. Check the address.", cause=cause, retry=False)
+            yield piece
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+async def _prepare(response: httpx2.Response) -> None:
+    """The library would read a body to its end, however far off, and by any charset that its header names."""
+    response.stream, response.encoding = _Limited(response.stream), "utf-8"
+
+
 async def _read_stream(response: httpx2.Response, hear: Callable[[str], None]) -> Reply:
     async with aclosing(response):
         if is_stream(response.headers):
@@ -96,9 +147,16 @@ async def _read_stream(response: httpx2.Response, hear: Callable[[str], None]) -
     return Reply(response.status_code, response.headers, body)
 
 
-def _root_cause(error: BaseException) -> str:
-    while error.__cause__:
-        error = error.__cause__
+def _root_of(error: BaseException) -> BaseException:
+    return _root_of(error.__cause__) if error.__cause__ else error
+
+
+def _is_hang_up(error: BaseException) -> bool:
+    """Before any answer. One in the middle of a body is a ClientPayloadError, whose root is aiohttp's parser."""
+    return isinstance(_root_of(error), aiohttp.ServerDisconnectedError | ConnectionResetError | BrokenPipeError)
+
+
+def _in_words(error: BaseException) -> str:
     if isinstance(error, ConnectionError) and error.errno:
         return os.strerror(error.errno).lower()
     if isinstance(error, aiohttp.ServerDisconnectedError | aiohttp.http.HttpProcessingError):

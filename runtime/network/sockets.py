@@ -3,8 +3,6 @@
 import sys
 from contextlib import suppress
 
-# llama.cpp and uvicorn close an idle socket after 5 s, and a request that crosses the closing is lost.
-KEEP_ALIVE = 4
 # A loop may have 1,000 calls open, where a process is commonly allowed 256 or 1,024 files.
 OPEN_FILES = 10_240
 

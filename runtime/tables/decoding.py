@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import codecs
+import logging
 import re
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from runtime.tables.table import TableError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _SAMPLE = 8192
+
+# What it warns of goes into the notes.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 class Decoded(NamedTuple):

@@ -15,6 +15,7 @@ def sniff(text: str, start: int) -> str | None:
     """Tab, semicolon or comma, or None for a single column."""
     sample = text[start : start + _SAMPLE]
     lines = _LINE.findall(_QUOTED.sub("_", sample))
+    is_cut = len(sample) == _SAMPLE
     if not any(delimiter in line for line in lines for delimiter in _DELIMITERS):
         return None
     from clevercsv import Detector
@@ -24,7 +25,12 @@ def sniff(text: str, start: int) -> str | None:
     dialect = Detector().detect(layout, delimiters=_DELIMITERS)
     # Ragged rows can look like one column, but then the first line would not hold a delimiter.
     delimiter = (dialect and dialect.delimiter) or max(_DELIMITERS, key=lines[0].count)
-    return delimiter if delimiter in lines[0] or _is_table_below_title(lines, delimiter) else None
+    if delimiter in lines[0]:
+        return delimiter
+    # Cells such as "a;b;c" can outnumber the columns, and the header would then pass for a title.
+    if even := next((each for each in _DELIMITERS if _splits_evenly(lines[: -1 if is_cut else None], each)), None):
+        return even
+    return delimiter if _is_table_below_title(lines, delimiter) else None
 
 
 def is_spaced(text: str, delimiter: str) -> bool:
@@ -32,6 +38,11 @@ def is_spaced(text: str, delimiter: str) -> bool:
     lines = _LINE.findall(_QUOTED.sub('""', text[:_SAMPLE]))
     following = [set(re.findall(f"{re.escape(delimiter)}(.)", line)) - {'"'} for line in lines]
     return delimiter != " " and following.count({" "}) > 1 and all(each <= {" "} for each in following)
+
+
+def _splits_evenly(lines: list[str], delimiter: str) -> bool:
+    counts = {line.count(delimiter) for line in lines}
+    return len(counts) == 1 and counts != {0}
 
 
 def _is_table_below_title(lines: list[str], delimiter: str) -> bool:

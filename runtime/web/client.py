@@ -10,7 +10,7 @@ from yarl import URL
 
 from graph.values import quote
 from runtime.errors import StepError
-from runtime.network.sockets import KEEP_ALIVE, allow_many_sockets
+from runtime.network.sockets import allow_many_sockets
 from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
 from runtime.web.masking import Masks
 from runtime.web.reply import Reply
@@ -19,6 +19,8 @@ from runtime.web.request import Request
 LARGEST_REPLY_MB = 20
 # The default of 8 KB is less than some sites' Content-Security-Policy.
 LONGEST_HEADER = 2**16
+# Gunicorn closes an idle socket after 2 s. A POST that crossed the closing could not safely be sent again.
+KEEP_ALIVE = 1
 
 
 class _PrivateAddress(OSError):

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from django.conf import settings
-from django.core.exceptions import TooManyFilesSent
-from django.db import OperationalError
+from django.core.exceptions import ObjectDoesNotExist, TooManyFilesSent
+from django.db import InterfaceError, InternalError, OperationalError, connection
 from django.http import HttpRequest, JsonResponse
 from rest_framework import serializers
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -40,21 +40,34 @@ class RefusalSerializer(serializers.Serializer[Any]):
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, TooManyFilesSent):
         error = Refusal(f"At most {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files can be sent at once. Send fewer.")
+    if isinstance(error, ObjectDoesNotExist):
+        error = NotFound("This has just been removed.")
     if isinstance(error, Refusal):
         return Response(error.as_json(), status=400)
     if isinstance(error, ValidationError):
         fields = sentences_by_field(error)
         named = (f"{name}: {' '.join(said)}".removeprefix("non_field_errors: ") for name, said in fields.items())
         return Response({**Refusal(" ".join(named)).as_json(), "fields": fields}, status=400)
-    if isinstance(error, OperationalError | OSError):
+    if isinstance(error, OperationalError | InterfaceError | InternalError | OSError):
         logger.error("A request could not be served: %s", error)
-        return Response({"error": "The studio cannot use its storage just now. Its disk may be full."}, status=503)
+        return Response({"error": _outage(error)}, status=503)
     response = exception_handler(error, context)
     if response is not None:
         response.data = {"error": str(response.data["detail"])}
         if response.status_code == 400:
             response.data = Refusal(response.data["error"]).as_json()
     return response
+
+
+def _outage(error: Exception) -> str:
+    """PostgreSQL's own words can name its host and user, so they stay in the log."""
+    if isinstance(error, OSError):
+        return f"The studio cannot use its files just now: {error.strerror or 'its log says why'}."
+    if connection.vendor == "sqlite":
+        return f"The studio cannot use its database just now: {error}."
+    if getattr(error.__cause__, "sqlstate", None):
+        return "The studio's database server refuses to do this just now. The studio's log says why."
+    return "The studio cannot reach its database server just now."
 
 
 def sentences_by_field(error: ValidationError) -> dict[str, list[str]]:

@@ -120,6 +120,7 @@ def show_step(step: StepRecord, path: Path) -> dict[str, Any]:
         "error": step.error,
         "duration": sum(each.duration for each in step.attempts) if attempts else None,
         **_spent(step.usage),
+        "tokens_estimated": step.usage.estimated,
         "printed": "".join(each.printed for each in step.attempts[-1:]),
         "reused": step.reused,
         "child": step.child,

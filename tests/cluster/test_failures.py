@@ -92,7 +92,9 @@ def test_answers_that_arrive_while_postgresql_is_down_are_kept_and_nothing_is_re
             eventually(
                 lambda: any("until it can be saved" in each.log.read_text() for each in machines.workers.values())
             )
-            assert [server.get(path).status_code for path in ("/healthz", f"/api/runs/{run_id}/")] == [503, 503]
+            health, run = server.get("/healthz"), server.get(f"/api/runs/{run_id}/")
+            assert health.status_code == run.status_code == 503
+            assert "cannot reach its database server" in run.json()["error"]
         assert json.loads(list(socket)[-1])["loops"]["each"]["succeeded"] == ITEMS
     assert_whole(machines, run_id)
     assert machines.repeated() == set()

@@ -123,3 +123,8 @@ def test_too_many_rows_are_refused(name: str) -> None:
 def test_the_slow_imports_wait_until_a_file_is_read() -> None:
     check = "import sys, runtime.tables; assert not {'bs4', 'clevercsv'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_lists_in_cells_do_not_turn_the_header_into_a_title():
+    table = read_list("a.csv", b"id,tags\n1,a;b;c\n2,d;e;f\n3,g;h;i\n")
+    assert table.rows[0] == {"id": "1", "tags": "a;b;c"}

@@ -66,6 +66,8 @@ def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
         "duration": round(attempt.duration, 4),
         "usage": [usage.prompt_tokens, usage.completion_tokens, usage.cost],
     }
+    if usage.estimated:
+        packed["usage"].append(True)
     if attempt.error:
         packed["error"] = attempt.error
     if attempt.printed:

@@ -90,6 +90,12 @@ async def test_a_server_that_hangs_up_gets_the_steps_retries_before_the_run_paus
     assert len(model.prompts) == 2
 
 
+async def test_hang_ups_leave_the_steps_retries_for_the_servers_errors(model):
+    model.answer = in_turn(Reply(hang_up=True), Reply(500, "busy"), "fine")
+    step = await ask(models_at(model), max_retries=1)
+    assert (step.output, len(step.attempts)) == ("fine", 2)
+
+
 async def test_a_body_that_cannot_be_unpacked_is_the_connections_fault(model):
     model.answer = in_turn(Reply(headers={"Content-Encoding": "gzip"}), "fine")
     assert (await ask(models_at(model))).output == "fine"
@@ -138,3 +144,28 @@ def test_a_known_host_is_priced_by_its_own_list(model):
     openrouter = models_at(model, base_url="https://openrouter.ai/api/v1").default
     assert cost_of(openrouter, "openai/gpt-4o-mini", Tokens(10, 5)) > 0
     assert cost_of(models_at(model).default, "openai/homemade", Tokens(10, 5)) is None
+
+
+async def test_a_socket_that_the_server_had_closed_costs_no_attempt(model):
+    model.answer = in_turn("first", Reply(hang_up=True), "second")
+    assert [(await ask(models_at(model), max_retries=0)).output for _ in range(2)] == ["first", "second"]
+
+
+async def test_a_server_that_goes_on_hanging_up_is_not_asked_without_end(model):
+    model.answer = in_turn("first", Reply(hang_up=True))
+    await ask(models_at(model))
+    assert "cannot be reached" in await ask(models_at(model), max_retries=0)
+    assert len(model.prompts) == 4
+
+
+@pytest.mark.parametrize("status", [200, 500])
+async def test_a_reply_is_not_read_past_the_limit(model, monkeypatch, status):
+    monkeypatch.setattr("runtime.models.transport.LARGEST_REPLY_MB", 1)
+    model.answer = in_turn(Reply(status, "x" * 2**20))
+    assert (await ask(models_at(model))).cause == "reply is larger than 1 MB"
+    assert len(model.prompts) == 1
+
+
+async def test_an_error_is_read_as_utf_8_whatever_charset_it_names(model):
+    model.answer = in_turn(Reply(400, "no", headers={"Content-Type": "application/json; charset=hex"}))
+    assert (await ask(models_at(model))).cause == "request refused with 400"

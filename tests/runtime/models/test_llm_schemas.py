@@ -150,7 +150,7 @@ def test_a_loose_schema_that_is_no_object_is_asked_for_in_words_alone():
     ("schema", "words"),
     [
         ({"type": "text"}, "no valid JSON Schema: at type"),
-        (fields(code={"type": "string", "pattern": "("}), "at properties.code.pattern"),
+        (fields(code={"type": "string", "pattern": "("}), 'cannot be used, "(": unclosed group'),
         (fields(a={"$ref": "#/$defs/gone"}), 'leads nowhere: "#/$defs/gone"'),
         ({"$ref": "#/required", "required": []}, "leads nowhere"),
         ({"$ref": "#"}, "without end"),

@@ -99,7 +99,7 @@ async def test_a_server_that_leaves_usage_out_of_a_stream_gets_no_second_one(mod
 async def test_a_stream_without_usage_is_estimated_so_that_watching_keeps_the_cost_known(model):
     model.answer = lambda prompt: Reply(text="four" * 25, usage=None)
     _, _, _, [(usage, _)] = await recorded(model, watching())
-    assert usage.completion_tokens == 25 and usage.prompt_tokens > 0
+    assert usage.completion_tokens == 25 and usage.prompt_tokens > 0 and usage.estimated
     assert usage.cost == pytest.approx((usage.prompt_tokens + 2 * 25) / 10**6)
 
 

@@ -136,3 +136,10 @@ async def test_a_redirect_is_followed_as_a_browser_would(service, other, status,
 async def test_a_redirect_that_leads_nowhere_fails(service, location, complaint):
     service.answer = lambda request: redirect(location)
     assert complaint in (await call(service.url)).error
+
+
+@pytest.mark.parametrize(("method", "status", "sent"), [("GET", "succeeded", 2), ("POST", "failed", 1)])
+async def test_after_a_hang_up_only_a_request_that_is_safe_to_repeat_is_sent_again(service, method, status, sent):
+    service.script(None)
+    assert (await call(service.url, method=method)).status == status
+    assert len(service.requests) == sent

@@ -31,6 +31,7 @@ class StepRecordSerializer(AttemptSerializer):
     output = serializers.JSONField(allow_null=True)
     output_url = serializers.CharField(allow_null=True, help_text="Streams a top-level output that is left out here")
     duration = serializers.FloatField(allow_null=True)
+    tokens_estimated = serializers.BooleanField(help_text="The server left the count out of a streamed answer")
     printed = serializers.CharField(allow_blank=True, help_text="What its last attempt printed")
     reused = serializers.BooleanField()
     child = serializers.UUIDField(allow_null=True, help_text="The run that a subflow step started")

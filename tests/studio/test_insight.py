@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from studio.runs.insight.frequencies import Frequencies
 from studio.runs.insight.histogram import LARGEST, MOST_BINS, histogram
-from studio.runs.insight.tally import Tally
 from studio.runs.items.likeness import comparable
 from tests.flows import assign, each, flow, loop, text
 
@@ -75,18 +75,18 @@ def test_a_histogram_holds_every_number_in_the_bin_that_its_edges_say(numbers):
     assert len(bins) <= MOST_BINS + 2
 
 
-def test_a_tally_finds_the_commonest_among_more_values_than_it_keeps(monkeypatch):
-    monkeypatch.setattr("studio.runs.insight.tally.MOST_KEPT", 1000)
+def test_the_commonest_are_found_among_more_values_than_are_kept(monkeypatch):
+    monkeypatch.setattr("studio.runs.insight.frequencies.MOST_KEPT", 1000)
 
     def peak(values):
         tracemalloc.start()
-        tally = Tally()
+        frequencies = Frequencies()
         for number in range(values):
             value = "common" if number % 100 == 0 else str(number)
-            tally.add(value, value)
+            frequencies.add(value, value)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        assert (tally.commonest(1), tally.exact) == ([("common", values // 100)], False)
+        assert (frequencies.commonest(1), frequencies.exact) == ([("common", values // 100)], False)
         return most
 
     assert peak(12_000) < peak(3_000) * 1.5

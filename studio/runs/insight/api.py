@@ -11,7 +11,7 @@ from studio.api.requests import checked
 from studio.runs.api.routes.base import RunRoutes
 from studio.runs.api.selections import column_of, selection_from
 from studio.runs.insight.comparison import Comparison
-from studio.runs.insight.sample import Sample
+from studio.runs.insight.first_look import FirstLook
 from studio.runs.insight.serializers import CompareQuery, ComparisonSerializer, InsightQuery, InsightSerializer
 from studio.runs.insight.summary import summarise
 from studio.runs.items.columns import Column
@@ -30,13 +30,13 @@ class Choice:
 
 def choice_in(run: Run, query: dict[str, Any]) -> Choice:
     loop, items = selection_from(run, query)
-    sample = Sample(run, loop, items.parent)
-    column = column_of(loop, query["column"]) if "column" in query else sample.likeliest_result()
+    look = FirstLook(run, loop, items.parent)
+    column = column_of(loop, query["column"]) if "column" in query else look.likeliest_result()
     expected = column_of(loop, query["expected"]) if "expected" in query else None
     if expected and expected.node is not None:
         raise Refusal('"expected" must be one of the item\'s own columns: item, or item.FIELD.')
-    suggested = sample.likeliest_expected(column)
-    shown = {"columns": sample.shown(column, expected), "column": column.key, "suggested": suggested and suggested.key}
+    suggested = look.likeliest_expected(column)
+    shown = {"columns": look.shown(column, expected), "column": column.key, "suggested": suggested and suggested.key}
     return Choice(items, column, expected, shown)
 
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
+from graph.text import shortened
 from graph.values import as_text, quote
 from studio.runs.api.serializers.runs import RunSummarySerializer
+from studio.runs.insight.first_look import FirstLook
 from studio.runs.insight.matching import Group, Pair, Result, Side, matched
-from studio.runs.insight.sample import Sample
 from studio.runs.insight.spending import spending
-from studio.runs.insight.tally import shortened
+from studio.runs.insight.summary import LONGEST_SHOWN
 from studio.runs.items.columns import Column
 from studio.runs.items.stored_items import StoredItems
 from studio.runs.models import Run
@@ -29,7 +30,7 @@ class Comparison:
         self.runs, self.plans, self.expected = (run, other), (outline_of(run), outline_of(other)), expected
         ours = self.plans[0].nodes[loop]
         self.loops = ours, _counterpart(ours, *self.plans, other)
-        theirs = Sample(other, self.loops[1])
+        theirs = FirstLook(other, self.loops[1])
         # A step may have been renamed, or given a schema, between the two.
         columns = column, column if column in theirs.columns else theirs.likeliest_result()
         self.sides = [
@@ -71,8 +72,8 @@ class Comparison:
             expected = as_text(self.expected.value(item, {})) if self.expected else ""
             rows.append(
                 {
-                    "item": self._described(item),
-                    "expected": shortened(expected),
+                    "item": shortened(self._described(item), LONGEST_SHOWN),
+                    "expected": shortened(expected, LONGEST_SHOWN),
                     "this": this and ours[this.path],
                     "other": other and theirs[other.path],
                 }
@@ -83,26 +84,23 @@ class Comparison:
         """One run's items and results, by path."""
         results: dict[str, Result] = {result.path: result for pair in pairs if (result := pair[side])}
         run, stored, paths = self.runs[side], StoredItems(self.runs[side].pk, self.loops[side].id), list(results)
-        cells, causes = (
-            stored.cells(paths, [self.sides[side].column]),
-            {row[0]: row[1] for row in stored.fields(paths, "cause")},
-        )
+        cells, causes = stored.column(paths, self.sides[side].column), dict(stored.fields(paths, "cause"))
         shown = {
             path: {
                 "iteration": path_of(path),
                 "status": run.shown_status(STATUSES[result.letter]),
-                "text": causes.get(path) or as_text(cells[path][0])[:LONGEST_ANSWER],
+                "text": causes.get(path) or as_text(cell)[:LONGEST_ANSWER],
                 "right": result.right,
             }
-            for path, result in results.items()
+            for (path, result), cell in zip(results.items(), cells, strict=True)
         }
         return dict(stored.items(paths)), shown
 
     def _described(self, item: Any) -> str:
         if not isinstance(item, dict):
-            return shortened(as_text(item))
+            return as_text(item)
         cells = (as_text(value) for name, value in item.items() if Column(None, name) != self.expected)
-        return shortened(" · ".join(filter(None, cells)))
+        return " · ".join(filter(None, cells))
 
 
 def _chain(plan: Plan, loop: PlanNode) -> tuple[str, ...]:

@@ -2,11 +2,11 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from runtime.reuse.digests import value_digest
 from studio.runs.items.columns import Column
@@ -16,7 +16,8 @@ from studio.runs.paths import WIDTH
 from studio.runs.recording.strips import LENGTH, LETTERS, read_strips
 
 Group = Literal["changed", "better", "worse", "added", "removed", "all"]
-DONE, FAILED = LETTERS["succeeded"], LETTERS["failed"]
+DONE = LETTERS["succeeded"]
+ENDED = DONE + LETTERS["failed"]
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def matched(this: Side, other: Side) -> Matching:
     pairs: list[Pair] = [(result, unmatched.pop(identity, None)) for identity, result in _results(this)]
     pairs += [(None, result) for result in unmatched.values()]
     both = [(ours, theirs) for ours, theirs in pairs if ours and theirs]
-    ended = [(ours, theirs) for ours, theirs in both if {ours.letter, theirs.letter} <= {DONE, FAILED}]
+    ended = [(ours, theirs) for ours, theirs in both if ours.letter in ENDED and theirs.letter in ENDED]
     done = [(ours, theirs) for ours, theirs in ended if ours.letter == theirs.letter == DONE]
     groups: dict[Group, list[Pair]] = {
         "changed": [(ours, theirs) for ours, theirs in ended if ours.answer != theirs.answer],
@@ -77,37 +78,42 @@ def matched(this: Side, other: Side) -> Matching:
 def _results(side: Side) -> Iterator[tuple[int, Result]]:
     around = {"": 0}
     for loop in side.loops[:-1]:
-        around = {each.path: each.identity for some in _items(side.run, loop, around) for each in some}
-    stored = StoredItems(side.run, side.loops[-1])
-    for some in _items(side.run, side.loops[-1], around):
-        cells = stored.cells([each.path for each in some if each.letter == DONE], [side.column])
-        for path, letter, identity, item in some:
-            answer = comparable(cells[path][0]) if path in cells else None
-            wanted = comparable(side.expected.value(item, {})) if side.expected and answer is not None else ""
-            yield (
-                identity,
-                Result(path, letter, None if answer is None else hash(answer), answer == wanted if wanted else None),
-            )
+        outer = _items(StoredItems(side.run, loop), around)
+        around = dict(chain.from_iterable(zip(each.letters, each.identities, strict=True) for each in outer))
+    stored, expected = StoredItems(side.run, side.loops[-1]), side.expected
+    for letters, identities, items in _items(stored, around):
+        done = [path for path, letter in letters.items() if letter == DONE]
+        answers = dict(zip(done, map(comparable, stored.column(done, side.column)), strict=True))
+        for (path, letter), identity in zip(letters.items(), identities, strict=True):
+            if (answer := answers.get(path)) is None:
+                yield identity, Result(path, letter, None, None)
+            else:
+                wanted = comparable(expected.part_of(items.get(path))) if expected else ""
+                yield identity, Result(path, letter, hash(answer), answer == wanted if wanted else None)
 
 
-class _Item(NamedTuple):
-    path: str
-    letter: str
-    identity: int
-    value: object
+class _Items(NamedTuple):
+    letters: dict[str, str]
+    identities: list[int]
+    items: dict[str, Any]
 
 
-def _items(run: uuid.UUID, loop: str, around: dict[str, int]) -> Iterator[list[_Item]]:
+def _items(stored: StoredItems, around: dict[str, int]) -> Iterator[_Items]:
     """In order. Stored identities will not do: an item has none before it begins, nor in a flow without calls."""
-    stored = StoredItems(run, loop)
-    seen: Counter[int] = Counter()
-    places = chain.from_iterable(strip.items(None) for strip in read_strips(run, loop, ()))
+    seen: dict[int, int] = {}
+    places = chain.from_iterable(strip.items(None) for strip in read_strips(stored.run_id, stored.loop, ()))
     while letters := dict(islice(places, LENGTH)):
-        values, some = dict(stored.items(list(letters))), []
-        for path, letter in letters.items():
+        items, identities = dict(stored.items(list(letters))), []
+        for path in letters:
             # A pass of a Count loop is its index.
-            own = value_digest(values[path]) if path in values else path[-WIDTH:]
-            alike = hash((around.get(path[:-WIDTH]), own))
-            some.append(_Item(path, letter, hash((alike, seen[alike])), values.get(path)))
-            seen[alike] += 1
-        yield some
+            alike = hash((around.get(path[:-WIDTH]), _essence(items[path]) if path in items else path[-WIDTH:]))
+            seen[alike] = number = seen.get(alike, 0) + 1
+            identities.append(hash((alike, number)))
+        yield _Items(letters, identities, items)
+
+
+def _essence(item: Any) -> Hashable:
+    """Equal where digests are. A sheet's row holds only text, and needs none, which would take most of the time."""
+    if isinstance(item, dict) and set(map(type, item.values())) == {str}:
+        return frozenset(item.items())
+    return value_digest(item)

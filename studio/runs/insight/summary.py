@@ -1,12 +1,15 @@
 """One column's values, and how they agree with the expected ones. Only items that succeeded have a value."""
 
 from array import array
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from graph.text import shortened
 from graph.values import as_text
+from studio.runs.insight.frequencies import Frequencies
 from studio.runs.insight.histogram import LARGEST, histogram
-from studio.runs.insight.tally import LONGEST_SHOWN, Tally, shortened
 from studio.runs.items.columns import Column, number_in
 from studio.runs.items.likeness import comparable
 from studio.runs.items.rows import LoopRows
@@ -14,30 +17,30 @@ from studio.runs.items.selection import Selection
 from studio.runs.models import Run
 
 MOST_BARS, MOST_CONFUSIONS = 100, 50
+LONGEST_SHOWN = 200
 # A few answers such as "unknown" do not stop a column from being one of numbers.
 NUMERIC_SHARE = 0.8
 
 
 class Values:
     def __init__(self) -> None:
-        self.tally: Tally[str] = Tally()
+        self.frequencies: Frequencies[str] = Frequencies()
         self.numbers = array("d")
         self.filled = 0
 
-    def add(self, value: Any) -> None:
-        text = as_text(value)
-        self.tally.add(text, shortened(text))
-        self.filled += bool(text)
-        if (number := number_in(value)) is not None and abs(number) < LARGEST:
-            self.numbers.append(number)
+    def add(self, values: list[Any], texts: list[str]) -> None:
+        for text, times in Counter(texts).items():
+            self.frequencies.add(text, shortened(text, LONGEST_SHOWN), times)
+        self.filled += len(texts) - texts.count("")
+        self.numbers.extend([each for each in map(number_in, values) if each is not None and abs(each) < LARGEST])
 
     def shown(self) -> dict[str, Any]:
         numeric = self.numbers and len(self.numbers) >= self.filled * NUMERIC_SHARE
-        bars = self.tally.commonest(MOST_BARS)
+        bars = self.frequencies.commonest(MOST_BARS)
         return {
             "bars": [{"text": text, "cut": len(text) > LONGEST_SHOWN, "count": count} for text, count in bars],
-            "distinct": self.tally.distinct,
-            "exact": self.tally.exact,
+            "distinct": self.frequencies.distinct,
+            "exact": self.frequencies.exact,
             "histogram": histogram(self.numbers) if numeric else None,
         }
 
@@ -45,16 +48,18 @@ class Values:
 class Agreement:
     def __init__(self) -> None:
         self.compared = self.agreed = 0
-        self.confusions: Tally[tuple[str, str]] = Tally()
+        self.confusions: Frequencies[tuple[str, str]] = Frequencies()
 
-    def add(self, value: Any, expected: Any) -> None:
-        if not (wanted := comparable(expected)):
-            return
-        self.compared += 1
-        if (given := comparable(value)) == wanted:
-            self.agreed += 1
-        else:
-            self.confusions.add((wanted, given), (shortened(as_text(expected)), shortened(as_text(value))))
+    def add(self, texts: list[str], expected_texts: Iterable[str]) -> None:
+        for (text, expected), times in Counter(zip(texts, expected_texts, strict=True)).items():
+            if not (wanted := comparable(expected)):
+                continue
+            self.compared += times
+            if (given := comparable(text)) == wanted:
+                self.agreed += times
+            else:
+                example = shortened(expected, LONGEST_SHOWN), shortened(text, LONGEST_SHOWN)
+                self.confusions.add((wanted, given), example, times)
 
     def shown(self) -> dict[str, Any]:
         confusions = [
@@ -78,11 +83,12 @@ def summarise(run: Run, items: Selection, column: Column, expected: Column | Non
     done, failed = (LoopRows(run, replace(items, status=status)) for status in ("succeeded", "failed"))
     counts = {"succeeded": done.count, "failed": failed.count, "total": LoopRows(run, items).count}
     values, agreement = Values(), Agreement()
-    for _, (value, *wanted) in done.values([column, expected] if expected else [column]):
-        values.add(value)
+    for given, *wanted in done.columns(column, *filter(None, [expected])):
+        texts = list(map(as_text, given))
+        values.add(given, texts)
         if wanted:
-            agreement.add(value, wanted[0])
+            agreement.add(texts, map(as_text, *wanted))
     if expected is None:
         return {**counts, **values.shown(), "agreement": None}
-    unanswered = sum(bool(comparable(wanted)) for _, (wanted,) in failed.values([expected]))
+    unanswered = sum(bool(comparable(wanted)) for (some,) in failed.columns(expected) for wanted in some)
     return {**counts, **values.shown(), "agreement": {**agreement.shown(), "failed": unanswered}}

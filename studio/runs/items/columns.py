@@ -45,7 +45,10 @@ class Column:
 
     def value(self, item: Any, outputs: Outputs) -> Any:
         """None for a blank cell."""
-        whole = item if self.node is None else outputs.get(self.node)
+        return self.part_of(item if self.node is None else outputs.get(self.node))
+
+    def part_of(self, whole: Any) -> Any:
+        """Its cell, given the item or its step's output."""
         if isinstance(whole, dict):
             return None if self.field is None else whole.get(self.field)
         return whole if self.field is None else None
@@ -64,7 +67,8 @@ class Columns:
         for node, fields in self._fields.items():
             value = item if node is None else outputs.get(node)
             if isinstance(value, dict):
-                fields.update(dict.fromkeys(value))
+                if not value.keys() <= fields.keys():
+                    fields.update(dict.fromkeys(value))
             elif value is not None:
                 self._plain.add(node)
 

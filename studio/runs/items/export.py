@@ -1,13 +1,11 @@
 """A loop's items as a file: the item's own columns, one for each step of the body, and how it ended."""
 
 import json
-import pickle
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from itertools import groupby
-from tempfile import TemporaryFile
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 from graph.plan import PlanNode
 from graph.text import column_names
@@ -15,41 +13,60 @@ from graph.values import quote
 from runtime.tables.cell_types import restored
 from runtime.tables.grid import MAX_COLUMNS
 from runtime.tables.writing import write_csv, write_json_lines
-from studio.runs.items.columns import Column, Columns, Outputs, outputs_of
+from studio.runs.items.columns import Column, Columns, Outputs
 from studio.runs.items.rows import LoopRows
 from studio.runs.items.selection import Selection
+from studio.runs.items.spool import Spool
 from studio.runs.models import Run
+from studio.runs.paths import WIDTH
+from studio.runs.recording.splices import Splices
 from studio.storage import read_blob
 
 ExportFormat = Literal["xlsx", "csv", "jsonl"]
 ENDING = ("status", "error")
+ROWS_AT_ONCE = 200
+
+Row = tuple[int, Any, Outputs, str, str | None]
+"""An item's index, its value, its outputs, and its ending."""
 
 
 def export(
     run: Run, loop: PlanNode, selection: Selection, format: ExportFormat, note: Callable[[str], None] = lambda _: None
 ) -> Iterator[bytes]:
     """Any row may bring a new column, and the run may be going on. So the rows are read once, into a temporary file."""
-    found = Columns(loop)
+    found, selected = Columns(loop), LoopRows(run, selection)
     # The input's columns are there even if no row is selected.
     for item, _ in LoopRows(run, Selection(loop.id, selection.parent)).page(0, 1):
         found.widen_for(item, {})
-    with TemporaryFile() as spool:
-        for item, record in LoopRows(run, selection):
-            outputs = outputs_of(record)
-            found.widen_for(item, outputs)
-            pickle.dump((record.path[-1], item, outputs, run.shown_status(record.status), record.error), spool)
+    with closing(Spool()) as spool:
+        for row in _read(selected):
+            found.widen_for(row[1], row[2])
+            spool.add(row)
             yield b""
         columns, whole = _narrowed(list(found))
         for node in whole:
             note(f"{quote(node or 'item')} has too many fields for a column each, so it is one column of JSON.")
         types = _cell_types(run, loop) if format == "xlsx" else {}
-        header, rows = _header(loop, columns), _rows(spool, columns, whole, types)
+        header, rows = _header(loop, columns), _cells(map(spool.read, selected.places()), columns, whole, types)
         if format == "xlsx":
             from runtime.tables.writing_xlsx import write_xlsx
 
             yield from write_xlsx(header, rows, note)
         else:
             yield from (write_csv if format == "csv" else write_json_lines)(header, rows)
+
+
+def _read(selected: LoopRows) -> Iterator[Row]:
+    run, stored, splices = selected.run, selected.stored, Splices(selected.run.pk)
+    for keys in selected.in_item_order(ROWS_AT_ONCE):
+        items = dict(stored.items(keys))
+        begun = {
+            key: ({step["node"]: splices.fill(step)["output"] for step in steps}, status, error)
+            for (key, status, error), steps in stored.steps(keys, "status", "error")
+        }
+        for key in keys:
+            outputs, status, error = begun.get(key, ({}, "queued", ""))
+            yield int(key[-WIDTH:]), items.get(key), outputs, run.shown_status(status), error or None
 
 
 def _narrowed(columns: list[Column]) -> tuple[list[Column], list[str | None]]:
@@ -72,20 +89,20 @@ def _header(loop: PlanNode, columns: list[Column]) -> list[str]:
     return column_names(own + [f"{name} (result)" if name in taken else name for name in [*ours, *ENDING]])
 
 
-def _rows(
-    spool: IO[bytes], columns: list[Column], whole: list[str | None], types: dict[str, Any]
+def _cells(
+    rows: Iterable[Row], columns: list[Column], whole: list[str | None], types: dict[str, Any]
 ) -> Iterator[list[Any]]:
-    def cell(column: Column, index: int, item: Any, outputs: Outputs) -> Any:
-        if column.node in whole:
-            return item if column.node is None else outputs.get(column.node)
-        value = column.value(item, outputs)
-        return restored(value, types[column.field], index) if column.node is None and column.field in types else value
+    readers = [(column.node, _as_it_is if column.node in whole else column.part_of) for column in columns]
+    typed = [(at, types[each.field]) for at, each in enumerate(columns) if each.node is None and each.field in types]
+    for index, item, outputs, *ending in rows:
+        cells = [read(item if node is None else outputs.get(node)) for node, read in readers]
+        for at, its_types in typed:
+            cells[at] = restored(cells[at], its_types, index)
+        yield cells + ending
 
-    spool.seek(0)
-    with suppress(EOFError):
-        while True:
-            index, item, outputs, *ending = pickle.load(spool)
-            yield [*(cell(column, index, item, outputs) for column in columns), *ending]
+
+def _as_it_is(value: Any) -> Any:
+    return value
 
 
 def _cell_types(run: Run, loop: PlanNode) -> dict[str, Any]:

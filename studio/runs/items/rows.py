@@ -1,6 +1,6 @@
 """Reads a selection of a loop's items, whether or not they have begun."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -13,10 +13,8 @@ from studio.runs.items.scanning import scanned
 from studio.runs.items.selection import Selection
 from studio.runs.items.stored_items import ItemRow, StoredItems
 from studio.runs.models import Iteration, Run
-from studio.runs.paths import path_key, path_of, under
+from studio.runs.paths import path_key, under
 from studio.runs.recording.strips import LENGTH, LETTERS, Stretch, keys_in, read_strips
-
-ROWS_AT_ONCE = 200
 
 
 def failed_rows(run: Run, loop: str, parent: Path) -> QuerySet[Iteration]:
@@ -55,14 +53,23 @@ class LoopRows:
             keys = list(islice(keys_in(self._strips, self._letter, start), stop - start))
         return self.stored.rows(keys[::-1] if backwards else keys)
 
-    def __iter__(self) -> Iterator[ItemRow]:
-        for keys in self._keys(ROWS_AT_ONCE):
-            yield from self.stored.rows(keys)
+    def in_item_order(self, at_once: int) -> Iterator[list[str]]:
+        """The stored paths, some at a time. Whatever the selection's order, this is the one that is quick to read."""
+        keys = keys_in(self._strips, self._letter) if self._order is None else iter(sorted(self._order))
+        while some := list(islice(keys, at_once)):
+            yield some
 
-    def values(self, columns: Sequence[Column]) -> Iterator[tuple[Path, list[Any]]]:
-        """Each item's path and its values in those columns: several times quicker than reading whole rows."""
-        for keys in self._keys(LENGTH):
-            yield from ((path_of(key), cells) for key, cells in self.stored.cells(keys, columns).items())
+    def places(self) -> Iterable[int]:
+        """In the selection's order, each item's place in `in_item_order`."""
+        if self._order is None:
+            return range(self.count)
+        places = {key: place for place, key in enumerate(sorted(self._order))}
+        return map(places.__getitem__, self._order)
+
+    def columns(self, *columns: Column) -> Iterator[list[list[Any]]]:
+        """Some items at a time, their values in each of those columns."""
+        for keys in self.in_item_order(LENGTH):
+            yield [self.stored.column(keys, column) for column in columns]
 
     def at(self, path: Path) -> ItemRow:
         """That item of the loop, selected or not."""
@@ -83,13 +90,9 @@ class LoopRows:
         failed = failed_rows(self.run, self.selection.loop, self.selection.parent)
         return failed.filter(cause=self.selection.cause).order_by("path").values_list("path", flat=True)
 
-    def _keys(self, at_once: int) -> Iterator[list[str]]:
-        keys: Iterator[str]
-        if self._listed is not None:
-            keys = iter(self._listed)
-        elif self.selection.cause or self.selection.descending:
-            keys = iter(scanned(self.run.pk, self.selection, self._letter, self._strips))
-        else:
-            keys = keys_in(self._strips, self._letter)
-        while some := list(islice(keys, at_once)):
-            yield some
+    @cached_property
+    def _order(self) -> list[str] | None:
+        """Every selected path in order, unless the strips give just that."""
+        if self._listed is None and (self.selection.cause or self.selection.descending):
+            return scanned(self.run.pk, self.selection, self._letter, self._strips)
+        return self._listed

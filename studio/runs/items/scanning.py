@@ -8,7 +8,7 @@ import uuid
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 from operator import itemgetter
 from typing import Any
 
@@ -65,24 +65,21 @@ class Scan:
             yield strip[:2], [(ranks[key], key) for key, _ in own if key in ranks]
 
     def _matching(self, keys: list[str]) -> list[str]:
-        stored, cause, where = self.stored, self.selection.cause, self.selection.where
+        stored, cause = self.stored, self.selection.cause
         if cause:
             keys = [key for (key,) in stored.fields(keys, status="failed", cause=cause)]
         if wanted := folded(self.selection.search):
             hits = {key for (key,) in stored.fields(keys, search__contains=storable(wanted))}
             others = stored.items([key for key in keys if key not in hits])
             keys = [*hits, *(key for key, item in others if wanted in item_text(item))]
-        if where:
-            cells = stored.cells(keys, [condition.column for condition in where])
-            keys = [
-                key for key in keys if all(each.holds(value) for each, value in zip(where, cells[key], strict=True))
-            ]
+        for condition in self.selection.where:
+            keys = list(compress(keys, map(condition.holds, stored.column(keys, condition.column))))
         return keys
 
     def _ranks(self, keys: list[str], letters: dict[str, str]) -> dict[str, Rank]:
         sort = self.selection.sort
         if isinstance(sort, Column):
-            return {key: _rank(value) for key, (value,) in self.stored.cells(keys, [sort]).items()}
+            return dict(zip(keys, map(_rank, self.stored.column(keys, sort)), strict=True))
         if sort == "status":
             return {key: BY_URGENCY.index(letters[key]) for key in keys}
         durations = self.stored.fields(keys, "duration") if sort == "duration" else ()

@@ -1,20 +1,22 @@
 """Reads a loop's items, and what became of them, by their stored paths. Each query is short: a run may be writing."""
 
+import json
 import uuid
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
 
 from runtime.records import IterationRecord
 from studio.runs.items.columns import Column
 from studio.runs.models import Iteration, SourcePage
 from studio.runs.paths import path_of
 from studio.runs.recording.packing import ITERATION_COLUMNS, unpack_iteration
-from studio.runs.recording.splices import Splices
+from studio.runs.recording.splices import Packed, Splices
 
 # Pages and records may be large, so only this many are held at a time.
 HELD_AT_ONCE = 50
@@ -28,15 +30,15 @@ class StoredItems:
     run_id: uuid.UUID
     loop: str
 
-    def fields(self, keys: Sequence[str], *names: str, **only: Any) -> Iterator[tuple[Any, ...]]:
-        """The path and those columns of the items that have begun, and that `only` lets through."""
+    def fields(self, keys: Sequence[str], *names: Any, **only: Any) -> Iterator[tuple[Any, ...]]:
+        """The path and those columns of the items that have begun, and that `only` lets through. In item order."""
         if not keys:
-            return
+            return iter(())
         first, last, wanted = min(keys), max(keys), set(keys)
         # Preparing a long list of paths costs more than reading a few rows too many.
         among = Q(path__range=(first, last)) if int(last) - int(first) < 2 * len(keys) else Q(path__in=keys)
         rows = Iteration.objects.filter(among, run=self.run_id, loop=self.loop, **only).values_list("path", *names)
-        yield from (row for row in rows.order_by("path").iterator(HELD_AT_ONCE) if row[0] in wanted)
+        return (row for row in rows.order_by("path").iterator(HELD_AT_ONCE) if row[0] in wanted)
 
     def rows(self, keys: Sequence[str]) -> list[ItemRow]:
         items, splices = dict(self.items(keys)), Splices(self.run_id)
@@ -45,22 +47,27 @@ class StoredItems:
             (items.get(key), records.get(key) or IterationRecord(self.loop, path_of(key), "queued")) for key in keys
         ]
 
-    def cells(self, keys: Sequence[str], columns: Sequence[Column]) -> dict[str, list[Any]]:
-        """Each item's value in those columns. It reads no more than they need."""
-        cells: dict[str, list[Any]] = {key: [None] * len(columns) for key in keys}
-        if own := [each for each in enumerate(columns) if each[1].node is None]:
-            for key, item in self.items(keys):
-                for place, column in own:
-                    cells[key][place] = column.value(item, {})
-        if results := [each for each in enumerate(columns) if each[1].node is not None]:
-            splices, wanted = Splices(self.run_id), {column.node for _, column in results}
-            for key, record in self.fields(keys, "record"):
-                outputs = {
-                    step["node"]: splices.fill(step)["output"] for step in record["steps"] if step["node"] in wanted
-                }
-                for place, column in results:
-                    cells[key][place] = column.value(None, outputs)
-        return cells
+    def steps(self, keys: Sequence[str], *names: str) -> Iterator[tuple[tuple[Any, ...], list[Packed]]]:
+        """Each row of `fields` with its steps as they are stored, which is several times quicker than `rows`."""
+        rows = self.fields(keys, *names, Cast("record", TextField()))
+        while some := list(islice(rows, HELD_AT_ONCE)):
+            # Together, since a short text takes longer to hand to the parser than to parse.
+            records = json.loads(f"[{','.join([row[-1] for row in some])}]")
+            yield from zip([row[:-1] for row in some], [record["steps"] for record in records], strict=True)
+
+    def column(self, keys: Sequence[str], column: Column) -> list[Any]:
+        """The value of each of those items."""
+        node, splices = column.node, Splices(self.run_id)
+        if node is None:
+            found = {key: column.part_of(item) for key, item in self.items(keys)}
+        else:
+            found = {
+                row[0]: column.part_of(splices.fill(step)["output"])
+                for row, steps in self.steps(keys)
+                for step in steps
+                if step["node"] == node
+            }
+        return list(map(found.get, keys))
 
     def items(self, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
         """In any order. It leaves out those of a Count loop, and of a pass just dropped for another attempt."""

@@ -14,7 +14,7 @@ from studio.runs.starting.retrying import is_call
 SAMPLED = 100
 
 
-class Sample:
+class FirstLook:
     def __init__(self, run: Run, loop: PlanNode, parent: Path = ()) -> None:
         self.loop = loop
         done = LoopRows(run, Selection(loop.id, parent, "succeeded")).page(0, SAMPLED)

@@ -2,21 +2,14 @@
 
 from collections import Counter
 from collections.abc import Hashable
-from functools import partial
 from typing import Generic, TypeVar
 
-from graph import text
-
 MOST_KEPT = 40_000
-LONGEST_SHOWN = 200
 
 T = TypeVar("T")
 
 
-shortened = partial(text.shortened, longest=LONGEST_SHOWN)
-
-
-class Tally(Generic[T]):
+class Frequencies(Generic[T]):
     """When it is full it forgets the rarer half, and from then on its counts may be too low."""
 
     def __init__(self) -> None:
@@ -24,18 +17,19 @@ class Tally(Generic[T]):
         self._counts: Counter[int] = Counter()
         self._examples: dict[int, T] = {}
 
-    def add(self, value: Hashable, example: T) -> None:
+    def add(self, value: Hashable, example: T, times: int = 1) -> None:
         """The first example of each value is kept, in place of the value."""
         key = hash(value)
         if key not in self._examples:
             if len(self._examples) == MOST_KEPT:
                 self._forget()
-            self._examples[key] = example
-        self._counts[key] += 1
+            self._examples[key], self._counts[key] = example, times
+        else:
+            self._counts[key] += times
 
     @property
     def distinct(self) -> int:
-        """At least this many, if the tally is not exact."""
+        """At least this many, if the counts are not exact."""
         return len(self._counts) if self.exact else MOST_KEPT
 
     def commonest(self, number: int) -> list[tuple[T, int]]:

@@ -1,6 +1,7 @@
 PYTHON ?= python3
 HOST ?= 127.0.0.1
 PORT ?= 8000
+EFFORT ?= 30
 
 BIN := .venv/bin
 RUNTIME := .venv/.runtime-installed
@@ -9,8 +10,12 @@ PACKAGES := frontend/node_modules/.package-lock.json
 BUNDLE := studio/web/index.html
 # Folders too, so that removing a file also rebuilds.
 FRONTEND := $(shell find frontend -name node_modules -prune -o -print)
+PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
+# The tests of storage and the engine, which run on PostgreSQL too.
+ON_BOTH_DATABASES := tests/studio
 
-.PHONY: run setup test test-frontend test-wheel lint lint-python lint-frontend chromium soak prerequisites
+.PHONY: run setup test test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend
+.PHONY: bench fuzz soak prerequisites
 .DELETE_ON_ERROR:
 
 run: $(RUNTIME) $(BUNDLE)
@@ -19,8 +24,14 @@ run: $(RUNTIME) $(BUNDLE)
 setup: $(TOOLS) $(BUNDLE)
 
 test:
-	@$(MAKE) --no-print-directory -j2 lint test-frontend test-wheel setup chromium
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
+	@$(MAKE) --no-print-directory -j2 lint test-frontend test-wheel setup test-programs
+	$(PYTEST)
+	@$(MAKE) --no-print-directory test-cluster
+
+test-cluster: $(TOOLS) $(BUNDLE) test-programs
+	@missing=$$(sh scripts/missing-servers.sh); \
+	if [ -z "$$missing" ]; then TEST_CLUSTER=1 $(PYTEST) tests/cluster $(ON_BOTH_DATABASES); \
+	else echo "Left out: the tests on PostgreSQL and Redis. They need: $$missing" >&2; [ -z "$$CI" ]; fi
 
 test-frontend: $(PACKAGES)
 	npm --prefix frontend test
@@ -41,8 +52,14 @@ lint-frontend: $(PACKAGES)
 	npm --prefix frontend run lint
 	npm --prefix frontend run typecheck
 
-chromium: $(TOOLS)
-	@sh scripts/get-chromium.sh $(BIN)/python
+test-programs: $(TOOLS)
+	@sh scripts/get-test-programs.sh $(BIN)/python
+
+bench: $(TOOLS) $(BUNDLE) test-programs
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+fuzz: $(TOOLS) $(BUNDLE)
+	FUZZ_EFFORT=$(EFFORT) $(PYTEST) tests/fuzz
 
 soak: $(TOOLS)
 	$(BIN)/python -m tests.soak

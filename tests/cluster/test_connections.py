@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from studio.api.threads import VIEW_THREADS
 
-OURS = "FROM pg_stat_activity WHERE application_name = 'loopstudio' AND datname = current_database()"
+OURS = "FROM pg_stat_activity WHERE application_name ^@ 'loopstudio' AND datname = current_database()"
 
 
 def test_serve_keeps_a_few_connections_and_replaces_those_that_break(product):

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from runtime.clients import close_clients
+from runtime.network.clients import close_clients
 from tests.fuzz.effort import bounded
 from tests.product import PATIENCE
 

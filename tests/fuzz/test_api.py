@@ -110,12 +110,6 @@ def test_every_operation_answers_as_its_schema_says(server, model):
 
         call()
 
-    print(
-        {label: sorted(set(seen)) for label, seen in statuses.items() if min(seen) >= 400},
-        sum(map(len, statuses.values())),
-    )
-    for key, value in faults.items():
-        print("FAULT", key, value[:700])
     assert not faults
     assert [label for label, seen in statuses.items() if set(seen) <= {401, 403, 404}] == []
     assert "Traceback" not in server.log.read_text()

@@ -4,6 +4,7 @@ import json
 
 from hypothesis import given
 from hypothesis import strategies as st
+from runtime.views import loaded
 
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
@@ -11,7 +12,6 @@ from graph.validator import compile_plan, validate
 from runtime.catalogue import catalogue
 from runtime.engine import Engine
 from runtime.memory import MemoryJournal
-from runtime.views import loaded
 from studio.flows.examples.shelf import EXAMPLES, read_document
 from tests.flows import each, step
 from tests.fuzz import documents

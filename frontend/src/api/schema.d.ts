@@ -1548,6 +1548,7 @@ export interface components {
             id: string;
             workspace: number;
             name: string;
+            readonly can_edit: boolean;
             base_url: string;
             has_key: boolean;
             default_model: string;
@@ -1561,7 +1562,6 @@ export interface components {
             readonly is_default: boolean;
             /** @description Why it cannot be used */
             readonly fault: string | null;
-            readonly can_edit: boolean;
         };
         ConnectionTest: {
             models: string[];
@@ -2667,12 +2667,12 @@ export interface components {
             id: string;
             workspace: number;
             name: string;
+            readonly can_edit: boolean;
             hosts: string[];
             /** Format: date-time */
             updated_at: string;
             /** @description Why it cannot be used */
             readonly fault: string | null;
-            readonly can_edit: boolean;
         };
         Session: {
             user: components["schemas"]["User"] | null;

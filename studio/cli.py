@@ -65,5 +65,8 @@ def migrate_if_needed() -> None:
     insist_on_one_home()
     with alone_in(settings.HOME):
         executor = MigrationExecutor(connection)
+        known = {key for own, each in executor.loader.disk_migrations.items() for key in (own, *each.replaces)}
+        if executor.loader.applied_migrations.keys() - known:
+            raise Refusal("A newer release of Loop Studio has used this database. Upgrade, or restore a backup.")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)

@@ -93,6 +93,8 @@ class _Surveyor:
             self._cell = attributes
             if letters := attributes.get("r", "").rstrip("0123456789"):
                 if letters not in self._columns:
+                    if not (letters.isascii() and letters.isalpha()):
+                        raise ValueError("a cell's address is damaged")
                     self._columns[letters] = xl_cell_to_rowcol(f"{letters.upper()}1")[1]
                 self._row, self._column = int(attributes["r"][len(letters) :]) - 1, self._columns[letters]
             else:

@@ -6,7 +6,7 @@ back for each middleware. Those two cost more than most of our views.
 
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 from channels.db import DatabaseSyncToAsync
 from django.core.handlers.asgi import ASGIHandler
@@ -19,8 +19,6 @@ T = TypeVar("T")
 VIEW_THREADS = 12
 # Downloads take turns on their own threads. More of those would only take the interpreter from the views.
 DOWNLOAD_THREADS = 2
-# These views wait on the event loop, and must not hold a thread meanwhile.
-WAITING_PATHS = "/api/hooks/"
 
 
 class Threads:
@@ -35,18 +33,28 @@ class Threads:
 view_threads, download_threads = Threads(VIEW_THREADS, "view"), Threads(DOWNLOAD_THREADS, "download")
 
 
-class _InOneCrossing(ASGIHandler):
+class Deferred(HttpResponseBase):
+    """What a view gives that must wait. It waits on the event loop, holding no thread, until its caller hangs up."""
+
+    def __init__(self, wait: Callable[[], Awaitable[object]], respond: Callable[[], HttpResponseBase]) -> None:
+        super().__init__()
+        self._wait, self._respond = wait, respond
+        # For the middleware, which would otherwise measure a body.
+        self.streaming = True
+        del self.headers["Content-Type"]
+
+    async def response(self) -> HttpResponseBase:
+        await self._wait()
+        response = await view_threads.run(self._respond)
+        for name, value in self.headers.items():
+            response.headers.setdefault(name, value)
+        return response
+
+
+class DjangoOnThreads(ASGIHandler):
     def load_middleware(self, is_async: bool = False) -> None:
         super().load_middleware(is_async=False)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        return await view_threads.run(self.get_response, request)
-
-
-class DjangoOnThreads:
-    def __init__(self) -> None:
-        self._plain, self._waiting = _InOneCrossing(), ASGIHandler()
-
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        handler = self._waiting if scope["path"].startswith(WAITING_PATHS) else self._plain
-        await handler(scope, receive, send)
+        response = await view_threads.run(self.get_response, request)
+        return await response.response() if isinstance(response, Deferred) else response

@@ -2,10 +2,11 @@
 
 import hashlib
 import uuid
-from collections.abc import Callable
-from functools import wraps
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -20,7 +21,7 @@ from studio.api.bodies import JsonParser
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
 from studio.api.streams import streamed
-from studio.api.threads import view_threads
+from studio.api.threads import Deferred
 from studio.runs import slots
 from studio.runs.api.serializers.state import UsageSerializer
 from studio.runs.models import MOVING, Run, Status
@@ -31,6 +32,8 @@ from studio.triggers.waiting import Lookout
 from studio.workspaces.links import link_to
 
 LONGEST_WAIT = 300
+
+_lookout = Lookout()
 
 
 class HookQuery(Form):
@@ -59,18 +62,15 @@ class AnyBody(JsonParser):
     media_type = "*/*"
 
 
-class Pending(HttpResponseBase):
-    """Stands for the run's result until `answering` has waited for it."""
-
-    def __init__(self, run: Run, wait: int, result_url: str) -> None:
-        super().__init__()
-        self.run, self.wait, self.result_url = run, wait, result_url
-
-
 class HookRoute(APIView):
     authentication_classes = ()
     permission_classes = [AllowAny]
     parser_classes = [AnyBody]
+
+    def setup(self, request: HttpRequest, *args: Any, **address: Any) -> None:
+        # Django logs the path of a request that fails.
+        request.path = request.path.replace(address["key"], "…")
+        super().setup(request, *args, **address)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """A caller often cannot choose its `Accept`, and gets JSON whatever that says."""
@@ -84,8 +84,11 @@ class HookRoute(APIView):
             raise PermissionDenied("This webhook is switched off.")
         return trigger
 
-    def pending(self, run: Run, wait: int) -> Pending:
-        return Pending(run, wait, link_to(self.request, f"/api/hooks/{self.kwargs['key']}/runs/{run.pk}/"))
+    def result(self, run: Run, wait: int) -> HttpResponseBase:
+        respond = partial(_result, run, link_to(self.request, f"/api/hooks/{self.kwargs['key']}/runs/{run.pk}/"))
+        if wait and run.status in MOVING:
+            return Deferred(partial(_lookout.until_stopped, run.pk, wait), respond)
+        return respond()
 
 
 class HookView(HookRoute):
@@ -103,39 +106,24 @@ class HookView(HookRoute):
         run, is_new = fire(trigger, hashlib.sha256(once.encode()).hexdigest(), given)
         if not is_new and slots.stored_inputs(run) != {**trigger.inputs, **given}:
             return Response({"error": "This Idempotency-Key was used with other inputs. Send a new key."}, status=422)
-        return self.pending(run, wait)
+        return self.result(run, wait)
 
 
 class HookRunView(HookRoute):
     @extend_schema(parameters=[HookQuery], responses=RESULTS)
     def get(self, request: Request, key: str, pk: uuid.UUID) -> HttpResponseBase:
         """The result of a run that this webhook started."""
-        run = self.webhook().runs.only("status").filter(pk=pk).first()
+        run = self.webhook().runs.filter(pk=pk).first()
         if run is None:
             raise NotFound("This webhook started no such run.")
-        return self.pending(run, checked(HookQuery, request.query_params)["wait"])
-
-
-def answering(route: type[HookRoute]) -> Callable[..., Any]:
-    """Waits on the event loop, so that a caller who hangs up, or a shutdown, ends the wait."""
-    view, lookout = route.as_view(), Lookout()
-
-    @wraps(view)
-    async def answer(request: HttpRequest, **address: Any) -> HttpResponseBase:
-        # Django logs the path of a request that fails.
-        request.path = request.path.replace(address["key"], "…")
-        response: HttpResponseBase = await view_threads.run(view, request, **address)
-        if not isinstance(response, Pending):
-            return response
-        if response.wait and response.run.status in MOVING:
-            await lookout.until_stopped(response.run.pk, response.wait)
-        return _result(await view_threads.run(Run.objects.get, pk=response.run.pk), response.result_url)
-
-    return answer
+        return self.result(run, checked(HookQuery, request.query_params)["wait"])
 
 
 def _result(run: Run, result_url: str) -> HttpResponseBase:
     """Without the run's variables, which hold inputs that the caller did not send."""
+    # If the database has gone away during the wait, the caller still learns where to ask.
+    with suppress(DatabaseError):
+        run.refresh_from_db()
     facts = {"id": str(run.pk), "status": run.status, "error": run.error or None, "reason": run.reason or None}
     facts |= {"usage": UsageSerializer(run.usage).data, "cost": run.cost, "result_url": result_url}
     pieces = slots.stream_object(

@@ -1,29 +1,25 @@
 """How the editor's canvas scales, in Chromium with the built front end.
 
-    python -m tests.benchmarks.canvas [ROUNDS]
-
 Opening is timed from the start of the navigation to the frame in which every card and wire is drawn, with the scripts
-cached: the median of ROUNDS (5) openings of each flow, taken in turn. Both are stored without positions, so laying
+cached: the median of five openings of each flow, taken in turn. Both are stored without positions, so laying
 them out is included. Renders are counted in the large flow, as tests/browser/renders.py describes.
 """
 
-import sys
-import tempfile
-import time
-from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Page, expect
 
+from tests.benchmarks.figures import figure
+from tests.benchmarks.measuring import new_product, slow_model
 from tests.browser.canvas import Canvas, Document
 from tests.browser.chromium import chromium
 from tests.browser.conftest import log_in
 from tests.browser.renders import Renders
 from tests.flows import flow, llm, loop, text
 from tests.model_server import ModelServer
-from tests.product import Product, Server
+from tests.product import Server
 
-SMALL, LARGE, TARGET = 10, 300, 3
+SMALL, LARGE, ROUNDS = 10, 300, 5
 
 WHEN_DRAWN = """([nodes, edges]) => new Promise((resolve) => {
     const count = (name) => document.getElementsByClassName(`react-flow__${name}`).length;
@@ -50,36 +46,24 @@ def opening_time(page: Page, address: str, document: Document) -> float:
     return float(page.evaluate(WHEN_DRAWN, [len(document["nodes"]), len(document["edges"])]))
 
 
-def compare_openings(page: Page, server: Server, rounds: int) -> bool:
+def compare_openings(page: Page, server: Server) -> None:
     flows = [(f"{server.url}/flows/{server.add_flow(each)}", each) for each in map(flow_of, (SMALL, LARGE))]
     opening_time(page, *flows[0])
-    times = [[opening_time(page, *each) for each in flows] for _ in range(rounds)]
+    times = [[opening_time(page, *each) for each in flows] for _ in range(ROUNDS)]
     small, large = map(median, zip(*times, strict=True))
-    print(f"Opening: {SMALL} nodes {small:.0f} ms, {LARGE} nodes {large:.0f} ms, {large / small:.1f} times as long")
-    return large / small < TARGET
+    figure(f"Opening {SMALL} nodes", small, "ms")
+    figure(f"Opening {LARGE} nodes, against that", large / small, "times", most=3)
 
 
-def answer_slowly(prompt: str) -> str:
-    time.sleep(0.2)
-    return prompt
-
-
-def only_rendered(renders: Renders, occasion: str, concerned: set[str]) -> bool:
-    cards = renders.cards()
-    print(f"{occasion}: {len(cards)} of {LARGE} cards rendered again ({', '.join(sorted(cards)[:8])})")
-    return bool(cards) and cards <= concerned
-
-
-def count_renders(page: Page, server: Server, model: ModelServer) -> bool:
+def count_renders(page: Page, server: Server, model: ModelServer) -> None:
     canvas, renders = Canvas(page), Renders(page)
     canvas.open(server, flow_of(LARGE))
     x, y = canvas.middle("step_0_1")
     renders.start()
     canvas.drag((x, y), (x + 4, y + 14), release=False)
-    dragging = only_rendered(renders, "Dragging a card", {"step_0_1"})
+    figure(f"Cards of {LARGE} that a drag renders again", len(renders.cards()), least=1, most=1)
     page.mouse.up()
 
-    model.answer = answer_slowly
     canvas.expect_saved()
     trial = {"inputs": {}, "trial": 400}
     server.post(f"/api{page.url.removeprefix(server.url)}/runs/", json=trial).raise_for_status()
@@ -90,19 +74,12 @@ def count_renders(page: Page, server: Server, model: ModelServer) -> bool:
     called = len(model.prompts)
     while len(model.prompts) < called + 20:
         page.evaluate("() => new Promise(requestAnimationFrame)")
-    return only_rendered(renders, "Progress of 20 items", {"calls", "call"}) and dragging
+    figure("Those that a run's progress renders again", len(renders.cards()), least=1, most=2)
 
 
-def main(rounds: int = 5) -> int:
-    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, chromium() as browser:
-        product = Product(Path(folder), model.url)
-        product.add_administrator()
-        with product.serving() as server:
-            page = browser.new_page(viewport={"width": 1560, "height": 860})
-            log_in(page, server.url)
-            met = [compare_openings(page, server, rounds), count_renders(page, server, model)]
-    return 0 if all(met) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+def main() -> None:
+    with slow_model(0.2) as model, new_product(model) as product, product.serving() as server, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1560, "height": 860})
+        log_in(page, server.url)
+        compare_openings(page, server)
+        count_renders(page, server, model)

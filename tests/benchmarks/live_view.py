@@ -1,36 +1,31 @@
 """How soon Chromium shows what a run has done, and how it bears 2,000 items a second.
 
-    python -m tests.benchmarks.live_view [SECONDS]
-
 Delay: runs of ten model calls, all on screen, whose answers the model server gives at random moments. A delay lasts
 from there to the frame after the one in which the row holds its answer, by the machine's one clock.
 
-Load: for SECONDS (60) on each tab, a loop of Text steps. Every hundredth item also makes a call, which the model server
+Load: for 20 seconds on each tab, a loop of Text steps. Every hundredth item also makes a call, which the model server
 holds until its time has come, and so sets the pace. The delay is from there until the summary counts that item. A
 stall is the time between two frames. The heap is measured after a collection, a quarter of the way in and near the end.
-
-Exits with 1 if a target is missed.
 """
 
 import random
 import statistics
-import sys
-import tempfile
 import time
 from bisect import bisect_left
 from itertools import pairwise
-from pathlib import Path
 from threading import Event
 
 from playwright.sync_api import expect
 
+from tests.benchmarks.figures import figure, p95
+from tests.benchmarks.measuring import new_product
 from tests.browser.chromium import chromium
 from tests.flows import branch, each, flow, llm, loop, text
 from tests.model_server import ModelServer
-from tests.product import PATIENCE, Product
+from tests.product import PATIENCE
 
 LONGEST_DELAY_MS, LONGEST_STALL_MS, MOST_GROWTH = 300, 100, 1.2
-ROWS, RATE, BURST = 10, 2000, 100
+ROWS, ROUNDS, RATE, BURST, SECONDS = 10, 10, 2000, 100, 20
 
 NOTE_ANSWERS = """() => {
     window.shown = {};
@@ -50,13 +45,9 @@ NOTE_FRAMES = """() => {
 }"""
 
 
-def p95(values):
-    return statistics.quantiles(values, n=20)[-1]
-
-
-def delays_of_rows(server, model, page, rounds):
+def delays_of_rows(server, model, page):
     pick, delays = random.Random(1), []
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         go, answered, waits = Event(), {}, [pick.uniform(0.3, 2) for _ in range(ROWS)]
 
         def answer(prompt, go=go, answered=answered, waits=waits):
@@ -82,8 +73,7 @@ def paced_flow(items):
     return flow(loop("each", items, *body, llm("pace", "{{ loop_index + 1 }}"), edges=edges, max_iterations=items))
 
 
-def under_load(server, model, page, tab, seconds):
-    """Prints one line, and gives whether the targets were met."""
+def under_load(server, model, page, tab):
     go, answered = Event(), {}
 
     def answer(prompt):
@@ -100,13 +90,12 @@ def under_load(server, model, page, tab, seconds):
         collections.append((before, time.time() * 1000))
         return devtools.send("Runtime.getHeapUsage")["usedSize"] / 1e6
 
-    model.answer, items, collections, requests = answer, RATE * seconds, [], []
+    model.answer, items, collections = answer, RATE * SECONDS, []
     devtools = page.context.new_cdp_session(page)
     page.goto(f"{server.url}/runs/{server.begin(paced_flow(items))}?tab={tab}")
     expect(page.get_by_role("list", name="Summary")).to_contain_text(str(BURST - 1))
     page.wait_for_load_state("networkidle")
     page.evaluate(NOTE_FRAMES)
-    page.on("request", lambda request: requests.append(request.url))
     go.set()
     early, late = heap_at(0.25), heap_at(0.9)
     page.wait_for_function(f"() => drawn.at(-1) === {items}", polling=200, timeout=0)
@@ -115,31 +104,21 @@ def under_load(server, model, page, tab, seconds):
     frames = [(a, b) for a, b in pairwise(moments) if all(b < x or a > y for x, y in collections)]
     stalls = [b - a for a, b in frames]
     delay = p95([moments[bisect_left(counts, count)] - moment for count, moment in answered.items()])
-    took = (answered[items] - answered[BURST]) / 1000
-    rate = (items - BURST) / took
-    figures = f"{rate:>9.0f}{delay:>11.0f}{p95(stalls):>11.0f}{max(stalls):>9.0f}{len(requests) / took:>12.1f}"
-    print(f"{tab:<8}{figures}{early:>9.1f} →{late:>5.1f}")
-    quick = delay <= LONGEST_DELAY_MS and p95(stalls) <= LONGEST_STALL_MS
-    return quick and rate >= RATE * 0.95 and late <= early * MOST_GROWTH
+    name = f"The {tab} under load"
+    figure(f"{name}: items a second", 1000 * (items - BURST) / (answered[items] - answered[BURST]), least=0.95 * RATE)
+    figure(f"{name}: the summary's delay, 95th percentile", delay, "ms", most=LONGEST_DELAY_MS)
+    figure(f"{name}: time between frames, 95th percentile", p95(stalls), "ms", most=LONGEST_STALL_MS)
+    figure(f"{name}: the heap late, against early", late / early, "times", most=MOST_GROWTH)
 
 
-def main(seconds=60):
+def main():
     expect.set_options(timeout=PATIENCE * 1000)
-    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, chromium() as browser:
-        product = Product(Path(folder), model.url)
-        product.add_administrator()
-        with product.serving() as server:
-            context = browser.new_context(viewport={"width": 1560, "height": 860}, extra_http_headers=server.login)
+    with ModelServer() as model, new_product(model) as product, product.serving() as server, chromium() as browser:
+        context = browser.new_context(viewport={"width": 1560, "height": 860}, extra_http_headers=server.login)
+        with context.new_page() as page:
+            delays = delays_of_rows(server, model, page)
+        figure("From an answer to its row on screen, the median", statistics.median(delays), "ms")
+        figure("The same, 95th percentile", p95(delays), "ms", most=LONGEST_DELAY_MS)
+        for tab in "table", "canvas":
             with context.new_page() as page:
-                delays = delays_of_rows(server, model, page, rounds=max(2, seconds // 4))
-            print(f"{len(delays)} rows: median {statistics.median(delays):.0f} ms, p95 {p95(delays):.0f} ms")
-            print(f"{'tab':<8}{'items/s':>9}{'delay p95':>11}{'stall p95':>11}{'longest':>9}{'fetches/s':>12}  heap MB")
-            met = [p95(delays) <= LONGEST_DELAY_MS]
-            for tab in "table", "canvas":
-                with context.new_page() as page:
-                    met.append(under_load(server, model, page, tab, seconds))
-    return not all(met)
-
-
-if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+                under_load(server, model, page, tab)

@@ -19,10 +19,13 @@ MEGABYTE = 2**20
 
 
 @contextmanager
-def new_product(model=None):
-    """On a home of its own, with an administrator."""
+def new_product(model=None, postgres=None, redis=None):
+    """On a home and a database of its own, with an administrator."""
     with tempfile.TemporaryDirectory() as folder:
         product = Product(Path(folder), model and model.url)
+        if postgres:
+            product.postgres, product.redis = postgres, redis
+            product.env |= {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.new_database()}
         product.add_administrator()
         yield product
 

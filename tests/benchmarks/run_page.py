@@ -1,24 +1,20 @@
 """How the run page's speed depends on the number of items, in Chromium.
 
-    python -m tests.benchmarks.run_page [ITEMS]
-
-Two runs of `big_run.py` are stored, of 100 items and of ITEMS (100,000). Each action is timed inside the page, from
+Two runs of `big_run.py` are stored, of 100 items and of 100,000. Each action is timed inside the page, from
 the navigation or the gesture to the frame that shows its rows, and the median of five rounds is given. The first four
 may take twice as long for the large run. Search and sort read every item, and may take two seconds: each round asks
-for another text and column, so that none finds a scan that is already made. Exits with 1 if a limit is passed.
+for another text and column, so that none finds a scan that is already made.
 """
 
 import statistics
-import sys
-import tempfile
 from collections import defaultdict
-from pathlib import Path
 
-from tests.benchmarks.big_run import store_big_run
+from tests.benchmarks.big_run import big_run, shared_product
+from tests.benchmarks.figures import figure
 from tests.browser.chromium import chromium
-from tests.product import PATIENCE, Product
+from tests.product import PATIENCE
 
-SMALL, MOST_RATIO, MOST_SCAN_MS = 100, 2, 2000
+SMALL, LARGE, MOST_RATIO, MOST_SCAN_MS = 100, 100_000, 2, 2000
 ROUNDS = {
     "überweisung": "amount",
     "declined": "reply",
@@ -89,22 +85,10 @@ def measure(server, browser, runs):
     return {name: [statistics.median(each) for each in both] for name, both in times.items()}
 
 
-def main(items):
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        product = Product(Path(folder))
-        product.add_administrator()
-        runs = [store_big_run(product, size) for size in (SMALL, items)]
-        with product.serving() as server:
-            medians = measure(server, browser, runs)
-    print(f"| | {SMALL} items | {items:,} items | ratio |\n| --- | --- | --- | --- |")
-    too_slow = []
+def main():
+    runs = big_run(SMALL), big_run(LARGE)
+    with shared_product().serving() as server, chromium() as browser:
+        medians = measure(server, browser, runs)
     for name, (small, large) in medians.items():
-        print(f"| {name} | {small:.0f} ms | {large:.0f} ms | {large / small:.2f} |")
-        if large > (MOST_SCAN_MS if name in SCANS else MOST_RATIO * small):
-            too_slow.append(name)
-    print(f"Too slow: {', '.join(too_slow)}." if too_slow else "All are within their limits.")
-    return bool(too_slow)
-
-
-if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 100_000))
+        most = MOST_SCAN_MS if name in SCANS else round(MOST_RATIO * small)
+        figure(f"{name.capitalize()} ({small:.0f} ms with {SMALL} items)", large, "ms", most=most)

@@ -95,8 +95,9 @@ def test_model_text_streams_into_a_drawer_opened_in_the_middle_of_its_call(serve
     words, go = Semaphore(0), Event()
     slow = Reply(text="<b>One</b> two three", between=lambda: words.acquire(timeout=PATIENCE))
     model.answer = lambda prompt: slow if prompt == "slow" else go.wait(PATIENCE) and "quick"
-    run_id = server.begin(each(llm("ask", "{{ item }}")), {"rows": ["first", "slow"]})
-    eventually(lambda: model.prompts)
+    # A model of its own, since the studio remembers which have failed to stream.
+    run_id = server.begin(each(llm("ask", "{{ item }}", model="streaming")), {"rows": ["first", "slow"]})
+    eventually(lambda: model.prompts and server.run(run_id)["nodes"].get("ask", {}).get("running"))
     seen = server.run(run_id)["seq"]
     page.goto(f"{server.url}/runs/{run_id}")
     # The run writes once more when it learns that it is watched.

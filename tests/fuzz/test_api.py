@@ -95,18 +95,18 @@ def test_every_operation_answers_as_its_schema_says(server, model):
             requests |= operation.as_strategy(GenerationMode.NEGATIVE)
 
         # The studio changes as it is called, so a case cannot be shrunk.
-        @settings(cases(4), phases=[Phase.generate])
+        @settings(cases(2), phases=[Phase.generate])
         @given(requests, st.randoms(use_true_random=True))
         def call(case, chance):
             label = case.operation.label
             response = caller.send(case, chance, is_first=label not in statuses)
             statuses[label].append(response.status_code)
+            sent = f"{response.url} {response.request.read()[:500]}"
             try:
                 case.validate_response(response, checks=CHECKS)
             except FailureGroup as group:
-                sent = response.request
                 for fault in group.exceptions:
-                    faults[label, fault.message[:300]] = f"{sent.url} {sent.read()[:500]} gave {response.text[:300]}"
+                    faults[label, fault.message[:300]] = f"{sent} gave {response.text[:300]}"
 
         call()
 

@@ -4,13 +4,13 @@ import json
 
 from hypothesis import given
 from hypothesis import strategies as st
-from runtime.views import loaded
 
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
 from graph.validator import compile_plan, validate
 from runtime.catalogue import catalogue
 from runtime.engine import Engine
+from runtime.loops.views import loaded
 from runtime.memory import MemoryJournal
 from studio.flows.examples.shelf import EXAMPLES, read_document
 from tests.flows import each, step

@@ -153,6 +153,12 @@ def test_a_home_that_cannot_be_used_is_named(tmp_path):
     assert done.returncode == 2 and "LOOPSTUDIO_HOME" in done.stderr
 
 
+def test_a_database_of_a_newer_release_is_left_alone(product):
+    product.sql("INSERT INTO django_migrations (app, name, applied) VALUES ('runs', '9999_later', '2030-01-01')")
+    assert "newer release" in product.run(flow())["error"]
+    assert product.sql("SELECT count(*) FROM runs_run") == [(0,)]
+
+
 def test_a_port_in_use_is_named(product, server):
     done = product.command("serve", "--port", server.url.rpartition(":")[2])
     assert done.returncode == 2 and "--port" in done.stderr

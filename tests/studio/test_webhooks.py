@@ -104,6 +104,13 @@ def test_the_address_is_shown_once_kept_as_a_hash_and_can_be_replaced_or_switche
     assert (hook.call().status_code, hook.runs[0]["triggered_by"]) == (404, "webhook")
 
 
+def test_an_answer_that_was_waited_for_has_the_headers_of_any_other(server, caller):
+    hook = Webhook(server, caller)
+    waited, at_once = hook.call(key="one", wait=60), hook.call(key="one")
+    assert (waited.json()["status"], waited.headers["Content-Type"]) == ("succeeded", "application/json")
+    assert waited.headers.keys() == at_once.headers.keys() >= {"x-content-type-options"}
+
+
 async def test_a_body_that_comes_in_chunks_is_read_whatever_its_sender_accepts(transactional_db):
     def make():
         published = Flow.begin(Workspace.default(), flow(inputs={"name": "text"}))

@@ -3016,8 +3016,9 @@ export interface components {
             status: "refused";
             error: string;
             problems: components["schemas"]["Problem"][];
-            reading: components["schemas"]["Reading"];
-            sheets: string[];
+            /** @description If the fault is the file's, and not the form's */
+            reading?: components["schemas"]["Reading"];
+            sheets?: string[];
         };
         /** @description What is left out is worked out from the file. */
         Upload: {

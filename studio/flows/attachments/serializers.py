@@ -53,16 +53,14 @@ class ReadingSerializer(serializers.Serializer[Any]):
     header = serializers.BooleanField()
 
 
-class HowReadSerializer(serializers.Serializer[Any]):
+class UnreadableSerializer(RefusalSerializer):
+    reading = ReadingSerializer(required=False, help_text="If the fault is the file's, and not the form's")
+    sheets = texts(required=False)
+
+
+class FilePreviewSerializer(serializers.Serializer[Any]):
     reading = ReadingSerializer()
     sheets = texts()
-
-
-class UnreadableSerializer(RefusalSerializer, HowReadSerializer):
-    pass
-
-
-class FilePreviewSerializer(HowReadSerializer):
     name = serializers.CharField()
     rows = serializers.IntegerField()
     columns = texts()

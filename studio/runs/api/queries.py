@@ -20,7 +20,8 @@ COLUMN_KEYS = "item, item.FIELD, step.ID or step.ID.FIELD"
 
 class PathField(serializers.RegexField):
     def __init__(self, *, required: bool = False) -> None:
-        pattern = rf"^\[?(\d{{1,6}}([,.] ?\d{{1,6}}){{0,{LONGEST_PATH - 1}}})?\]?$"
+        indexes = rf"\d{{1,6}}([,.] ?\d{{1,6}}){{0,{LONGEST_PATH - 1}}}"
+        pattern = rf"^{indexes}$|^\[({indexes})?\]$"
         super().__init__(pattern, required=required, error_messages={"invalid": "Write an iteration path as 2,0."})
 
     def run_validation(self, data: Any = serializers.empty) -> Any:

@@ -4,7 +4,7 @@ import asyncio
 import copy
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
@@ -32,6 +32,7 @@ from studio.runs.threads import for_run
 PATIENCE = 0.05
 # Other processes share SQLite's one write lock, so a transaction must stay short.
 MOST_ROWS, MOST_BYTES = 1000, 2_000_000
+SPENDING = ("prompt_tokens", "completion_tokens", "cost")
 # One statement for many rows lets SQLite work without coming back for Python's lock after each.
 ROWS_PER_STATEMENT = 250
 
@@ -145,7 +146,7 @@ class Writer:
     def _write(self, group: Group, counts: dict[str, Counts], moment: Moment, spent: Usage) -> None:
         run_id = Run._meta.pk.get_db_prep_value(self.lease.run_id, connection)
         # Added, not set: a child's usage reaches its parents in the transaction that records its calls.
-        added = {name: F(name) + amount for name, amount in asdict(spent).items()} if spent != NO_USAGE else {}
+        added = {name: F(name) + getattr(spent, name) for name in SPENDING} if spent != NO_USAGE else {}
         is_repeat = group.columns is not None
         columns = group.columns = group.columns or self.standing.columns(moment)
         with transaction.atomic():

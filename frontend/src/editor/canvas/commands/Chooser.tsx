@@ -43,14 +43,13 @@ function Option({
       className={classes.option}
       role="option"
       tabIndex={-1}
-      aria-label={label}
       aria-selected={props.isActive}
       onClick={props.onPick}
       onPointerMove={props.onPoint}
     >
       {typeof Icon === "string" ? <KindIcon kind={Icon} size={22} /> : <Icon size={16} />}
       <span>{label}</span>
-      {keys && <kbd>{keys}</kbd>}
+      {keys && <kbd aria-hidden>{keys}</kbd>}
     </div>
   );
 }

@@ -12,7 +12,8 @@ BUNDLE := studio/web/index.html
 FRONTEND := $(shell find frontend -name node_modules -prune -o -print)
 PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 # The tests of storage and the engine, which run on PostgreSQL too.
-ON_BOTH_DATABASES := tests/studio
+ON_BOTH_DATABASES := tests/studio/operations $(patsubst %,tests/studio/test_%.py,admin api asks batch_runs carried_values \
+	children durability files_out flow_keeping insight live node_counts retrying rows schedules spending webhooks)
 
 .PHONY: run setup test test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend
 .PHONY: bench fuzz soak prerequisites
@@ -30,7 +31,7 @@ test:
 
 test-cluster: $(TOOLS) $(BUNDLE) test-programs
 	@missing=$$(sh scripts/missing-servers.sh); \
-	if [ -z "$$missing" ]; then TEST_CLUSTER=1 $(PYTEST) tests/cluster $(ON_BOTH_DATABASES); \
+	if [ -z "$$missing" ]; then TEST_CLUSTER=1 $(PYTEST) -m 'not one_machine' tests/cluster $(ON_BOTH_DATABASES); \
 	else echo "Left out: the tests on PostgreSQL and Redis. They need: $$missing" >&2; [ -z "$$CI" ]; fi
 
 test-frontend: $(PACKAGES)

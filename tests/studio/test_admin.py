@@ -120,6 +120,7 @@ def test_a_button_of_something_that_has_gone_leads_to_the_list(operator):
     assert "Select run" in act(operator, "retry", Run())
 
 
+@pytest.mark.one_machine
 def test_filters_and_ids_that_the_database_cannot_take_are_refused_in_words(operator):
     for query in {"id__in": "9" * 30}, {"created_at__gte": "0001-01-01T00:00+14:00"}:
         assert "cannot be read" in operator.get(list_address(Token, **query), follow=True).text

@@ -124,6 +124,7 @@ def test_an_unknown_flow_refuses_the_run_and_wrong_inputs_fail_the_item(commands
 
 
 @both_styles
+@pytest.mark.one_machine
 def test_children_survive_a_kill_and_are_cancelled_with_their_parent(product, server, model, gate, wait):
     product.json("importflow", product.file(CHILD | {"name": "Child"}))
 

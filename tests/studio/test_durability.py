@@ -43,6 +43,7 @@ def test_a_second_ctrl_c_abandons_the_call_in_flight(product, model, gate):
     assert (product.json("resume", run_id)["output"], model.prompts) == (ANSWERS, ["a", "hold", "hold", "c"])
 
 
+@pytest.mark.one_machine
 def test_a_run_whose_disk_fills_up_stops_calling_and_goes_on_later(product, model):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2**21, 2**21))
@@ -55,6 +56,7 @@ def test_a_run_whose_disk_fills_up_stops_calling_and_goes_on_later(product, mode
     assert [entry.rstrip(".") for entry in run["output"]] == [str(n) for n in range(60)] and len(model.prompts) <= 61
 
 
+@pytest.mark.one_machine
 def test_the_studio_waits_out_a_full_disk_and_repeats_nothing(server, model):
     model.answer = lambda prompt: prompt + "." * 50_000
     server.runner.rlimit(resource.RLIMIT_FSIZE, (2**21, resource.RLIM_INFINITY))
@@ -83,6 +85,7 @@ def test_a_run_has_one_owner_and_one_that_was_frozen_past_its_lease_writes_nothi
 
 
 @pytest.mark.parametrize("victim", ["serve", "runner"])
+@pytest.mark.one_machine
 def test_the_studio_takes_up_its_run_after_a_kill(product, model, gate, victim):
     with product.serving() as server:
         run_id, runner = server.begin(ASK, {"rows": ROWS}), server.runner
@@ -96,6 +99,7 @@ def test_the_studio_takes_up_its_run_after_a_kill(product, model, gate, victim):
         assert (server.settled(run_id)["output"], model.prompts) == (ANSWERS, ["a", "hold", "hold", "c"])
 
 
+@pytest.mark.one_machine
 def test_a_studio_that_is_stopped_keeps_its_calls_in_flight_and_goes_on_at_its_next_start(product, model, gate):
     with product.serving() as server:
         run_id = server.begin(ASK, {"rows": ROWS})

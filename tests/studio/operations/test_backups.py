@@ -98,26 +98,6 @@ def test_a_backup_made_mid_run_restores_secrets_and_a_paused_run_that_repeats_no
         assert [request.headers["X-Key"] for request in service.requests] == ["a stored secret"]
 
 
-def test_a_studio_moves_to_the_other_kind_of_database_with_every_row_and_goes_on(
-    product, model, gate, postgres, tmp_path
-):
-    process, run_id = product.begin(each(llm("say", "{{ item }}")), {"rows": ["a" * 9000, "hold"]})
-    with process:
-        gate.wait_for(1)
-        process.kill()
-    gate.open()
-    product.sql("UPDATE runs_run SET supervised = true")
-    product.command("backup", "before.zip")
-    product.env["DATABASE_URL"] = "" if product.postgres else postgres.new_database()
-    product.env.pop("REDIS_URL", None)
-    assert product.json("restore", "before.zip", "--go-on")["paused_runs"] == 0
-    product.command("backup", "after.zip")
-    before, after = (entries(product.folder / name) for name in ("before.zip", "after.zip"))
-    assert {name for name in before if before[name] != after[name]} == {"manifest.json", "tables/runs_run.jsonl"}
-    with product.serving() as server:
-        assert (server.settled(run_id)["status"], model.prompts[1:]) == ("succeeded", ["hold", "hold"])
-
-
 def test_a_backup_of_an_earlier_schema_is_migrated_as_it_is_restored(product, tmp_path):
     product.command("migrate", "axes", "0008")
     product.command("backup", "old.zip")

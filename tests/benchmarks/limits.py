@@ -115,26 +115,26 @@ def nested_input(studio, depth):
 
 
 LIMITS = (
-    Limit("Nodes", 5_000, 50_000, "5", nodes),
-    Limit("Edges", 20_000, 100_000, "20", edges),
+    Limit("Nodes", 5_000, 50_000, "5000", nodes),
+    Limit("Edges", 20_000, 100_000, "20000", edges),
     Limit("A document", 5_000_000, 90 * MB, "5 MB", lambda s, n: stored(s, flow(text("say", "a" * n))), 500),
     Limit("Nested loops", 8, 500, "8", nested_loops),
     Limit("Nested child runs", 8, 30, "8", nested_children),
     Limit("A value's nesting", 100, 10**6, "100", nested_input, 2),
-    Limit("Iterations", 10**6, 10**15, "1,000,000", lambda s, n: counted(s, n, max_iterations=10**6)),
-    Limit("Items at once", 1_000, 10**9, "1", lambda s, n: counted(s, concurrency=n)),
+    Limit("Iterations", 10**6, 10**15, "1000000", lambda s, n: counted(s, n, max_iterations=10**6)),
+    Limit("Items at once", 1_000, 10**9, "1000", lambda s, n: counted(s, concurrency=n)),
     Limit("Retries", 100, 10**9, "100", lambda s, n: counted(s, max_retries=n)),
     Limit("An expression's nesting", 50, 10**5, "50", lambda s, n: value(s, "(" * n + "1" + ")" * n), 1),
     Limit("What an expression builds", 16 * MB, 2**40, "16 MB", lambda s, n: value(s, f"('a' * {n}) | length"), 2),
-    Limit("A number's digits", 4_300, 10**9, "4,300", lambda s, n: value(s, f"10 ** {n - 1} > 0")),
-    Limit("Python source", 200_000, 4 * MB, "200", lambda s, n: python(s, 1, n)),
+    Limit("A number's digits", 4_300, 10**9, "4300", lambda s, n: value(s, f"10 ** {n - 1} > 0")),
+    Limit("Python source", 200_000, 4 * MB, "200000", lambda s, n: python(s, 1, n)),
     Limit("Python's result", 16 * MB, 100 * MB, "16 MB", lambda s, n: python(s, f"'a' * {n}"), 2),
     Limit("Python's memory", 256 * MB, 2**40, "256 MB", lambda s, n: python(s, f"len('a' * {n})"), 16 * MB),
     Limit("An HTTP reply", 20 * MB, 2**30, "20 MB", unpacking_reply),
     Limit("A file", 100 * MB, 500 * MB, "100 MB", lambda s, n: read(s, (b"a" * 999 + b"\n") * (n // 1000)), 1000),
-    Limit("Rows", 10**6, 4 * 10**7, "1,000,000", lambda s, n: read(s, b"n\n" + b"1\n" * n)),
-    Limit("Columns", 16_384, 10**7, "16,384", lambda s, n: read(s, (b"a," * (n - 1) + b"a\n") * 2)),
-    Limit("Cells", 25_000_000, 10**10, "25,000,000", sparse_sheet),
+    Limit("Rows", 10**6, 4 * 10**7, "1000000", lambda s, n: read(s, b"n\n" + b"1\n" * n)),
+    Limit("Columns", 16_384, 10**7, "16384", lambda s, n: read(s, (b"a," * (n - 1) + b"a\n") * 2)),
+    Limit("Cells", 25_000_000, 10**10, "25000000", sparse_sheet),
     Limit("Files in a request", 500, 20_000, "500", lambda s, n: read(s, b"a", "note.txt", n)),
     Limit("A webhook's body", 5 * MB, 500 * MB, "5 MB", hook_body, 20),
 )
@@ -145,7 +145,7 @@ def try_out(studio, limit):
     slowest = 0
     for size in limit.most + limit.slack + 1, limit.far:
         began, error = time.perf_counter(), limit.attempt(studio, size)
-        assert error and limit.words in error, (limit.name, size, error)
+        assert error and limit.words in error.replace(",", ""), (limit.name, size, error)
         slowest = max(slowest, time.perf_counter() - began)
     figure(f"{limit.name}, with {limit.far:,}", slowest, "s", most=SLOWEST_REFUSAL)
 

@@ -19,7 +19,7 @@ from tests.flows import flow, llm, loop, text
 from tests.product import eventually
 
 RUNS, VIEWERS_EACH, REQUESTS, PER_SECOND = 20, 5, 150, 10
-ROUTES = ("runs/{}/overview/", "runs/{}/table/", "runs/{}/map/", "runs/{}/iterations/?limit=20", "runs/", "flows/")
+ROUTES = ("runs/{}/overview/", "runs/{}/rows/", "runs/{}/map/", "runs/{}/iterations/?limit=20", "runs/", "flows/")
 WORK = {
     "model calls": loop("each", 10**6, llm("say", "{{ loop_index }}"), concurrency=4, max_iterations=10**6),
     "Text steps": loop("each", 10**6, *(text(name, "{{ loop_index }}") for name in "abc"), max_iterations=10**6),

@@ -27,7 +27,7 @@ def watch(server, inputs):
         for message in socket:
             if json.loads(message)["loops"] and time.monotonic() > fetched + FETCH_SECONDS:
                 fetched = time.monotonic()
-                for part in "table", "map":
+                for part in "rows", "map":
                     server.get(f"/api/runs/{run_id}/{part}/").raise_for_status()
     return server.get(f"/api/runs/{run_id}/overview/").json()
 

@@ -149,8 +149,9 @@ def test_a_field_is_dragged_into_text_a_number_a_row_and_a_condition(page, canva
     def drag(step, name, target):
         canvas.select(step)
         trial = canvas.panel.get_by_role("region", name="Trial")
-        # The trial grows upwards as its preview comes, and takes the names with it.
-        expect(trial.get_by_role("region", name="Preview").or_(trial.get_by_text("of 1")).first).to_be_visible()
+        # The trial grows upwards as its preview comes, and takes the names with it. A loop has none.
+        if step != "each":
+            expect(trial.get_by_role("region", name="Preview").or_(trial.get_by_text("of 1")).first).to_be_visible()
         if not trial.get_by_role("term").filter(has_text=name).count():
             trial.get_by_text("Input", exact=True).click()
         trial.get_by_role("term").filter(has_text=name).drag_to(target)

@@ -80,8 +80,9 @@ def _segment(value):
 
 
 def _turn(operation):
-    """What reads goes first, and what deletes goes last, with logging out at the very end."""
-    return ["get", "post", "patch", "put", "delete"].index(operation.method), "session" in operation.path
+    """What reads goes first, and what deletes goes last: a flow after its parts, and the session at the very end."""
+    method = ["get", "post", "patch", "put", "delete"].index(operation.method)
+    return method, "session" in operation.path, operation.path == "/api/flows/{id}/"
 
 
 def test_every_operation_answers_as_its_schema_says(server, model):

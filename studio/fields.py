@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 else:
     AnyTextField = models.TextField
 
-dump_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+# Values are checked where they are made, so none holds itself.
+dump_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
 def storable(text: str) -> str:

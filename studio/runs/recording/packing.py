@@ -31,6 +31,8 @@ CALL_COLUMNS = ("node", "path", "key", "status", "record")
 PAGE_COLUMNS = ("loop", "path", "count", "whole", "items")
 STRIP_COLUMNS = ("loop", "path", "letters")
 SPLICE_COLUMNS = ("place", "number", "head", "tail", "part")
+# The rest of an item's row as it begins. A quick item's is replaced before it is ever written.
+JUST_BEGUN = ("", "", None, 0, 0, 0.0, "", "{}", dump_json({"steps": [], "last": None}))
 
 Row = tuple[Any, ...]
 """The values of those columns. The first two identify the row in its run, and the last ones are its bulk."""
@@ -92,6 +94,8 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
 
 
 def pack_iteration(record: IterationRecord, splicer: Splicer) -> Row:
+    if record.status == "running":
+        return record.loop, path_key(record.path), record.status, record.identity, *JUST_BEGUN
     steps = [pack_step(step) for step in record.steps]
     effects = {name: value for name in ("writes", "partial", "met_until") if (value := getattr(record, name))}
     searched, usage = splicer.splice(record.path, steps, effects), record.usage

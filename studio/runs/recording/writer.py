@@ -173,7 +173,9 @@ def _upsert(model: type[Model], shared: dict[str, Any], rows: list[Row]) -> None
     names = [connection.ops.quote_name(name) for name in (*shared, *COLUMNS[model])]
     identifying = ["run_id", *names[len(shared) : len(shared) + 2]]
     updates = ", ".join(f"{name} = excluded.{name}" for name in names[1:] if name not in identifying)
-    one_row, first = f"({', '.join(['%s'] * len(names))})", tuple(shared.values())
+    # Django would otherwise rewrite each of some thousand marks for SQLite, at every statement.
+    mark = "?" if connection.vendor == "sqlite" else "%s"
+    one_row, first = f"({', '.join([mark] * len(names))})", tuple(shared.values())
     with connection.cursor() as cursor:
         for start in range(0, len(rows), ROWS_PER_STATEMENT):
             some = rows[start : start + ROWS_PER_STATEMENT]

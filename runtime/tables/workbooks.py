@@ -37,7 +37,7 @@ from runtime.tables.table import (
 # The name of the stream in which Office wraps a workbook that has a password.
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _PASSWORD = "The workbook is protected by a password. Save a copy without one."
-_DAMAGE = (CalamineError, BadZipFile, ZlibError, ParseError, ExpatError, LookupError, ValueError)
+_DAMAGE = (CalamineError, BadZipFile, ZlibError, ParseError, ExpatError, LookupError, OverflowError, ValueError)
 
 
 def read_workbook(data: bytes, reading: Reading) -> Table:

@@ -155,8 +155,9 @@ def test_an_ods_is_read_and_what_it_loses_is_said():
         (zipped(notes="no workbook"), "no workbook"),
         (OFFICE_SIGNATURE + bytes(600) + "EncryptedPackage".encode("utf-16-le"), "password"),
         (workbook(*PEOPLE, change=lambda _, sheet: sheet.write("XFD1048576", "x")), "reaches to XFD1048576"),
+        (workbook(["took"], [(1e15, "[h]:mm")]), "damaged"),
     ],
-    ids=["empty", "page", "cut", "cut-sheet", "zip", "password", "stray-cell"],
+    ids=["empty", "page", "cut", "cut-sheet", "zip", "password", "stray-cell", "endless-duration"],
 )
 def test_a_refusal_names_the_cause(data, cause):
     with pytest.raises(TableError, match=cause):

@@ -190,9 +190,7 @@ def _has_its_turn(run: Run) -> bool:
 
     It takes the place of those that are paused or waiting, so that nobody is asked twice.
     """
-    if run.started_at or run.reuses_from is None:
-        return True
-    unfinished = list(run.reused_runs().exclude(trial=None).exclude(status__in=ENDED).values_list("pk", "status"))
+    unfinished = list(run.trials_ahead().values_list("pk", "status"))
     if any(status in MOVING for _, status in unfinished):
         return False
     for trial, _ in unfinished:

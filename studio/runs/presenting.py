@@ -19,7 +19,7 @@ from studio.runs import slots
 from studio.runs.api.serializers.runs import RunAskSerializer, RunSummarySerializer
 from studio.runs.api.serializers.state import StandingSerializer
 from studio.runs.items.step_asks import add_asks
-from studio.runs.models import Run, RunFile
+from studio.runs.models import MOVING, Run, RunFile
 from studio.runs.recording.packing import unpack_step
 from studio.runs.starting.orders import batched
 
@@ -80,6 +80,7 @@ def show_overview(run: Run, *, can_edit: bool) -> dict[str, Any]:
         **StandingSerializer(run).data,
         "can_edit": can_edit,
         "open_asks": open_asks(run).count(),
+        "waits_for": run.trials_ahead().filter(status__in=MOVING).values_list("pk", flat=True).first(),
         "steps": steps,
         "outline": outline,
     }

@@ -114,3 +114,16 @@ def test_a_trial_sends_a_post_only_once_the_warning_is_accepted(page, canvas, se
     dialog.get_by_role("button", name="Send and try").click()
     # This studio may call no private address, which is how the attempt shows.
     expect(region(canvas, "Result")).to_contain_text("private")
+
+
+def test_a_run_that_waits_for_a_trial_says_so_and_begins_when_that_is_cancelled(page, server, gate):
+    address = f"/api/flows/{server.add_flow(flow(loop('each', 5, llm('ask', 'hold'), concurrency=5)))}"
+    trial = server.post(f"{address}/trials/", json={}).json()["id"]
+    gate.wait_for(3)
+    page.goto(f"{server.url}/runs/{server.post(f'{address}/run-all/', json={}).json()['id']}")
+    notice = page.get_by_role("link", name="the trial before it")
+    expect(notice).to_have_attribute("href", f"/runs/{trial}")
+    assert_accessible(page)
+    server.post(f"/api/runs/{trial}/cancel/").raise_for_status()
+    expect(page.get_by_role("row").filter(has_text="Running")).to_have_count(5)
+    expect(notice).to_have_count(0)

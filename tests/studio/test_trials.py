@@ -22,14 +22,14 @@ def test_run_all_reuses_every_trial_since_the_last_full_run_however_it_was_made_
 
 def test_run_all_waits_for_a_trial_that_is_still_going_rather_than_pay_twice(server, model, gate):
     draft = Draft(server, each(llm("say", "hold {{ item }}"), concurrency=8), ROWS)
-    draft.post("trials/")
+    trial = draft.post("trials/").json()["id"]
     gate.wait_for(3)
     full = draft.post("run-all/").json()["id"]
     # The studio has taken up a later run, so it has passed this one over.
     server.settled(server.begin(flow(output(1))))
-    assert server.run(full)["status"] == "queued"
+    assert (server.run(full)["status"], server.run(full)["waits_for"]) == ("queued", trial)
     gate.open()
-    assert server.settled(full)["status"] == "succeeded"
+    assert (server.settled(full)["status"], server.run(full)["waits_for"]) == ("succeeded", None)
     assert sorted(model.prompts) == [f"hold {letter}" for letter in "abcde"]
 
 

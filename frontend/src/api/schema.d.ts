@@ -2459,6 +2459,11 @@ export interface components {
             can_edit: boolean;
             /** @description How many questions are open, those of its children too */
             open_asks: number;
+            /**
+             * Format: uuid
+             * @description A trial that must end before this run begins
+             */
+            waits_for: string | null;
             /** @description Those of the top level */
             steps: components["schemas"]["StepRecord"][];
             outline: components["schemas"]["OutlineNode"][];
@@ -2552,6 +2557,11 @@ export interface components {
             can_edit: boolean;
             /** @description How many questions are open, those of its children too */
             open_asks: number;
+            /**
+             * Format: uuid
+             * @description A trial that must end before this run begins
+             */
+            waits_for: string | null;
             /** @description Those of the top level */
             steps: components["schemas"]["StepRecord"][];
             outline: components["schemas"]["OutlineNode"][];
@@ -2764,6 +2774,11 @@ export interface components {
             can_edit: boolean;
             /** @description How many questions are open, those of its children too */
             open_asks: number;
+            /**
+             * Format: uuid
+             * @description A trial that must end before this run begins
+             */
+            waits_for: string | null;
             /** @description Those of the top level */
             steps: components["schemas"]["StepRecord"][];
             outline: components["schemas"]["OutlineNode"][];

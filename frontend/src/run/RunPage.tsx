@@ -13,6 +13,7 @@ import { begunLoops } from "./outline";
 import { hasEnded } from "./progress";
 import classes from "./RunPage.module.css";
 import { FailuresElsewhere } from "./summary/FailuresElsewhere";
+import { QueuedNotice } from "./summary/QueuedNotice";
 import { RunHeading } from "./summary/RunHeading";
 import { RunStats } from "./summary/RunStats";
 import { StopNotice } from "./summary/StopNotice";
@@ -56,6 +57,7 @@ function LiveRun({ runId }: { runId: string }) {
             </Group>
             <RunStats run={run} loop={loop} />
             {error && <ErrorNotice error={error} onRetry={refetch} />}
+            {run.status === "queued" && <QueuedNotice run={run} />}
             <StopNotice run={run} />
             {!hasEnded(run.status) && <WaitingNotice run={run} />}
             <FailuresElsewhere run={run} shown={tab.value === "table" ? loop?.id : undefined} />

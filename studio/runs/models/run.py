@@ -184,3 +184,9 @@ class Run(models.Model):
         since = Run.objects.filter(flow=self.flow_id, number__gte=self.reuses_from, number__lt=self.number)
         trials = models.Q(trial__isnull=False, batch={})
         return since.filter(models.Q(number=self.reuses_from) | trials).order_by("-number")
+
+    def trials_ahead(self) -> "models.QuerySet[Run]":
+        """The unfinished trials that it will reuse, until it has begun."""
+        if self.started_at or self.reuses_from is None:
+            return Run.objects.none()
+        return self.reused_runs().exclude(trial=None).exclude(status__in=ENDED)

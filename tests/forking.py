@@ -2,11 +2,13 @@
 
 import multiprocessing
 import os
+import pkgutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.reduction import DupFd
 
+import runtime.steps
 from tests.product import Product
 
 FORKS = multiprocessing.get_context("forkserver")
@@ -14,9 +16,11 @@ FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     [
         *("django.contrib.admin", "django.core.management", "django.db.migrations.executor"),
-        *("genai_prices.data", "rich.progress", "uvicorn", "yaml"),
+        *("django.core.handlers.asgi", "django.db.backends.sqlite3.base", "django.test", "rest_framework.compat"),
+        *("genai_prices.data", "rich.progress", "uvicorn", "uvicorn.protocols.websockets.auto", "redis.asyncio"),
         *("celery.app.base", "celery.worker.consumer", "kombu.transport.redis"),
-        *("graph.validator", "runtime.engine", "runtime.models.transport", __name__),
+        *(f"runtime.steps.{module.name}" for module in pkgutil.iter_modules(runtime.steps.__path__)),
+        *("graph.validator", "runtime.tables", "runtime.engine", "runtime.models.transport", __name__),
     ]
 )
 

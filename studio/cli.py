@@ -18,10 +18,12 @@ from studio.home import alone_in
 WITHOUT_DATABASE = {"validate", "migrate", "makemigrations", "spectacular", "check", "backup"}
 # With Python's own 700, a third of the time to start goes to looking for garbage among modules.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# A transaction takes the interpreter's lock some twenty times, and beside a busy run would wait 5 ms for it each time.
+SWITCH_SECONDS = 0.001
 
 
 def main() -> None:
-    collect_less()
+    tune_interpreter()
     try:
         set_up()
         if sys.argv[1:] and sys.argv[1] in get_commands() and sys.argv[1] not in WITHOUT_DATABASE:
@@ -47,10 +49,11 @@ def refuse(refusal: Refusal) -> None:
     sys.exit(2)
 
 
-def collect_less() -> None:
+def tune_interpreter() -> None:
     """For processes that are ours alone."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    sys.setswitchinterval(SWITCH_SECONDS)
 
 
 def set_up() -> None:

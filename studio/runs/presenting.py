@@ -1,6 +1,7 @@
 """Runs, iterations and steps as the API and the commands show them."""
 
 from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from graph.plan import Plan, PlanNode
@@ -25,6 +26,7 @@ from studio.runs.starting.orders import batched
 
 LARGEST_SHOWN = 2**20
 LARGEST_STEP_IN_RUN = 20_000
+LARGEST_COPY_IN_MEMORY = 16 * 2**20
 
 
 def outline_of(run: Run) -> Plan:
@@ -53,9 +55,15 @@ def _lists(run: Run) -> dict[str, Any]:
 def stream_run(run: Run) -> Iterator[bytes]:
     """The run with its whole output and variables, however large."""
     yield dump_json({**RunSummarySerializer(run).data, **_lists(run)}).encode()[:-1] + b',"output":'
-    yield from slots.stream(run, run.output)
-    yield b',"variables":'
-    yield from slots.stream_object(run, run.variables)
+    # A loop's output is often `loop_outputs` too, and a copy is far quicker to read than its rows.
+    with SpooledTemporaryFile(LARGEST_COPY_IN_MEMORY) as copy:
+        repeats = {name: {"file": copy} for name, slot in run.variables.items() if slot == run.output}
+        for piece in slots.stream(run, run.output):
+            if repeats:
+                copy.write(piece)
+            yield piece
+        yield b',"variables":'
+        yield from slots.stream_object(run, run.variables | repeats)
     yield b"}"
 
 

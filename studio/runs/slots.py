@@ -3,12 +3,15 @@
 {"value": …}                       the value itself
 {"blob": name, "size": bytes}      its JSON, in the storage
 {"loop": id, "collect": how}       the output of that top-level loop, in its iteration rows
+{"file": open file}                its JSON, while it is being streamed; this one is never stored
 {}                                 null
 """
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+from django.core.files import File
 
 from runtime.loops.views import LoopOutput
 from studio.fields import dump_json
@@ -41,6 +44,8 @@ def stream(run: Run, slot: Slot) -> Iterator[bytes]:
     """The value's JSON, in pieces."""
     if "blob" in slot:
         yield from blob_pieces(slot["blob"])
+    elif "file" in slot:
+        yield from File(slot["file"]).chunks()
     elif "loop" in slot:
         yield b"["
         for position, entries in enumerate(loop_entries(run.pk, slot["loop"], slot["collect"])):

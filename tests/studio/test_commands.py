@@ -34,6 +34,7 @@ def test_a_run_reports_its_id_first_and_one_object_with_its_exit_status(product,
     )
     assert (run["usage"]["total_tokens"], run["cost"], run["error"], run["asks"]) == (15, None, None, [])
     assert list(run["variables"]) == ["rows", "loop_errors", "loop_outputs"]
+    assert run["variables"]["loop_outputs"] == run["output"]
     assert done.stderr.startswith(f"run {run['id']}\n") and "Windows-1252" in done.stderr
     assert (product.home / "files/runs" / run["id"] / "names/0.txt").read_text() == "Zoë"
 

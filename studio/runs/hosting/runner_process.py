@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 
-from studio.cli import collect_less, set_up
+from studio.cli import set_up, tune_interpreter
 
 # Here no message says that a run is queued: the sweep finds it.
 SWEEP_SECONDS = 0.1
@@ -32,6 +32,6 @@ async def _run() -> None:
 
 
 if __name__ == "__main__":
-    collect_less()
+    tune_interpreter()
     set_up()
     asyncio.run(_run())

@@ -35,6 +35,8 @@ def drag_files(page, files, *kinds):
 
 def drop_on_home(page, texts):
     expect(page.get_by_role("region", name="Start from a file")).to_be_visible()
+    # A drop is ignored while a dialog is there, as one that has just been closed still is.
+    expect(page.get_by_role("dialog", include_hidden=True)).to_have_count(0)
     drag_files(page, {name: text.encode() for name, text in texts.items()}, "dragover", "drop")
 
 

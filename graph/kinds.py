@@ -118,6 +118,10 @@ class Kind(Settings):
         """What the fields' types cannot check. Called at validation only, so it may be slow."""
         return iter(())
 
+    def warnings(self) -> Iterator[str]:
+        """Like `faults`, for what is probably a mistake and yet can run."""
+        return iter(())
+
     @classmethod
     def variables(cls, config: Mapping[str, Any]) -> list[str]:
         """The variables that a node writes. `config` may be a faulty draft."""

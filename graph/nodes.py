@@ -61,6 +61,9 @@ def _compile_config(node: PlanNode, kind: type[Kind], problems: list[Problem]) -
     node.settings = _validated(kind, node.config, node.id, problems)
     if node.settings:
         problems += (_bad_config(node.id, fault) for fault in node.settings.faults())
+        problems += (
+            Problem("likely_mistake", node.id, f"In {quote(node.id)}, {it}") for it in node.settings.warnings()
+        )
     templates = _templates(kind, node.config, node.id, problems)
     if node.is_loop:
         node.until = templates.pop("until", None)

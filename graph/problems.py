@@ -20,6 +20,7 @@ Code = Literal[
     "parallel_accumulation",
     "unreachable",
     "write_conflict",
+    "likely_mistake",
 ]
 Severity = Literal["error", "warning"]
 
@@ -41,7 +42,7 @@ class Problem:
 
     @property
     def severity(self) -> Severity:
-        return "warning" if self.code in ("unreachable", "write_conflict") else "error"
+        return "warning" if self.code in ("unreachable", "write_conflict", "likely_mistake") else "error"
 
     def as_json(self) -> dict[str, Any]:
         told = {"code": self.code, "severity": self.severity, "node": self.node, "message": self.message}

@@ -2300,9 +2300,10 @@ export interface components {
              *     * `parallel_accumulation` - parallel_accumulation
              *     * `unreachable` - unreachable
              *     * `write_conflict` - write_conflict
+             *     * `likely_mistake` - likely_mistake
              * @enum {string}
              */
-            code: "bad_document" | "bad_config" | "bad_template" | "cycle" | "empty_body" | "body_not_connected" | "no_back_edge" | "crosses_loop" | "missing_source" | "unknown_reference" | "body_reference" | "name_clash" | "parallel_accumulation" | "unreachable" | "write_conflict";
+            code: "bad_document" | "bad_config" | "bad_template" | "cycle" | "empty_body" | "body_not_connected" | "no_back_edge" | "crosses_loop" | "missing_source" | "unknown_reference" | "body_reference" | "name_clash" | "parallel_accumulation" | "unreachable" | "write_conflict" | "likely_mistake";
             /**
              * @description * `error` - error
              *     * `warning` - warning

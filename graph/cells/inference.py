@@ -1,0 +1,112 @@
+"""Works out a table's notation from the cells that can be read in only one way."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from graph.cells.dates import date_readings
+from graph.cells.notation import DateOrder, DecimalSign, Notation, Unsure, agreed
+from graph.cells.numbers import number_readings
+
+_LONGEST = 80
+_SEPARATED = re.compile(
+    r"[^\d]{0,12}(?:(?P<date>\d\d?(?P<gap>[-/.]) ?\d\d?(?P=gap) ?(?:\d{4}|\d\d)\b)|[\d' \s]*[.,]\d)"
+)
+# Which sign a number needs depends on its shape alone, so a million amounts come to a few hundred readings.
+_SHAPE = str.maketrans("23456789", "11111111")
+# Lists of choices, versions and network addresses: 1,2,4 and 10.0.0.1. Others of their column pass for numbers.
+_NUMBERS_IN_A_ROW = re.compile(r"\d+([.,])\d+(?:\1\d+)+")
+_CODE_OF_PAIRS = re.compile(r"\d\d[-.]\d\d[-.]\d\d")
+_MAYBE_NO_NUMBER = re.compile(r"\d[.,]\d")
+
+
+@dataclass
+class _Column:
+    signs: set[DecimalSign] = field(default_factory=set)
+    orders: set[DateOrder] = field(default_factory=set)
+    is_weak: bool = True
+    """All that speaks for its signs is like 1,3 or 1.2, which may be two choices or a version."""
+    ambiguous_number: str | None = None
+    ambiguous_date: str | None = None
+
+
+@dataclass(frozen=True)
+class Inference:
+    notation: Notation
+    ambiguous_number: str | None
+    """A cell whose value depends on the decimal sign, if there is one."""
+    ambiguous_date: str | None
+
+
+def infer_notation(columns: Iterable[Iterable[Any]], *, semicolons: bool = False) -> Inference:
+    """Takes the cells of each column in turn, and ignores those that are not text.
+
+    `semicolons` is for a file with that separator, which spreadsheets use where the comma is decimal.
+    """
+    read = [_read_column(cells) for cells in columns]
+    number = next((column.ambiguous_number for column in read if column.ambiguous_number), None)
+    date = next((column.ambiguous_date for column in read if column.ambiguous_date), None)
+    decimal = _decimal_sign(read, semicolons, number is not None)
+    dates: DateOrder | Unsure | None = agreed(order for column in read for order in column.orders)
+    # Nobody who writes a decimal comma and points in dates puts the month first.
+    if dates is None and decimal == "comma" and date and date.count(".") >= 2:
+        dates = "day_first"
+    return Inference(Notation(decimal, dates), number, date)
+
+
+def _decimal_sign(columns: list[_Column], semicolons: bool, matters: bool) -> DecimalSign | Unsure | None:
+    telling = [column for column in columns if column.signs]
+    sign: DecimalSign | Unsure | None = agreed(sign for column in telling for sign in column.signs)
+    if sign is None:
+        # Stated where it matters, so that another file of the run cannot overrule it unnoticed.
+        return "unsure" if semicolons else "point" if matters else None
+    is_unusual = sign != ("comma" if semicolons else "point")
+    return "unsure" if is_unusual and all(each.is_weak and not each.ambiguous_number for each in telling) else sign
+
+
+def _read_column(cells: Iterable[Any]) -> _Column:
+    numbers: dict[str, str] = {}
+    dates: dict[str, str] = {}
+    for cell in cells:
+        if type(cell) is str and len(cell) <= _LONGEST and (found := _SEPARATED.match(cell)):
+            if found["date"]:
+                dates.setdefault(cell[: found.end()], cell)
+            else:
+                numbers.setdefault(cell.translate(_SHAPE), cell)
+    column = _Column()
+    _read_numbers(column, numbers.values())
+    if _read_dates(column, dates.values()):
+        column.signs.clear()
+    return column
+
+
+def _read_numbers(column: _Column, cells: Iterable[str]) -> None:
+    holds_codes = False
+    for cell in cells:
+        point, comma = number_readings(cell)
+        if point is None and comma is None:
+            holds_codes |= bool(_NUMBERS_IN_A_ROW.fullmatch(cell))
+        elif point is None or comma is None:
+            column.signs.add("comma" if point is None else "point")
+            column.is_weak &= bool(_MAYBE_NO_NUMBER.fullmatch(cell))
+        elif point != comma:
+            column.ambiguous_number = column.ambiguous_number or cell
+    if holds_codes:
+        column.signs.clear()
+
+
+def _read_dates(column: _Column, cells: Iterable[str]) -> bool:
+    """Gives whether some of the cells are codes that only look like dates, such as 20-45-77."""
+    holds_codes = False
+    for cell in cells:
+        day_first, month_first = date_readings(cell)
+        if day_first is None and month_first is None:
+            holds_codes |= bool(_CODE_OF_PAIRS.fullmatch(cell) or _NUMBERS_IN_A_ROW.fullmatch(cell))
+        elif day_first is None or month_first is None:
+            column.orders.add("month_first" if day_first is None else "day_first")
+        elif day_first != month_first:
+            column.ambiguous_date = column.ambiguous_date or cell
+    if holds_codes:
+        column.orders.clear()
+    return holds_codes

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal
 
+from graph.embedded_json import find_json
 from graph.inputs import TYPES, InputType
 from graph.kinds import SECRETS
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_TOTAL, StartSettings
-from graph.values import as_text, parse_fenced_json
+from graph.values import as_text
 from graph.wiring import element_name
 
 Origin = Literal["item", "loop", "step", "variable", "input", "secret"]
@@ -72,7 +73,7 @@ class Shape:
 def _length_in(value: Any) -> int | None:
     """A loop also takes text that holds a JSON list, as models write it."""
     try:
-        entries = parse_fenced_json(value) if isinstance(value, str) and "[" in value else None
+        entries = find_json(value) if isinstance(value, str) and "[" in value else None
     except ValueError:
         return None
     return len(entries) if isinstance(entries, list) else None

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Iterable
 from enum import Enum
 from itertools import chain
@@ -19,8 +18,6 @@ INTEGER_LIMIT: Final[int] = 10**MAX_DIGITS
 _SHOWN_CHARACTERS = 60
 _TOO_DEEP = f"The value is nested more than {MAX_DEPTH} levels deep."
 _TOO_LONG = f"The value holds a whole number of more than {MAX_DIGITS:,} digits."
-_FENCE = "```"
-_FENCE_LABEL = re.compile(r"[ \t]*(?:json\w*|(?!true|false|null)[a-z]\w*(?=[ \t]*[\r\n]))", re.IGNORECASE)
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -151,17 +148,3 @@ def parse_json(text: str) -> Any:
         raise ValueError(_TOO_LONG) from None
     check_json(value)
     return value
-
-
-def parse_fenced_json(text: str) -> Any:
-    """Read JSON that is bare, or in one Markdown code fence with or without prose around it."""
-    try:
-        return parse_json(text)
-    except ValueError:
-        # The outermost marks, since the JSON's own texts may hold fences.
-        start, end = text.find(_FENCE), text.rfind(_FENCE)
-        if start == end:
-            raise
-    block = text[start:end].strip("`")
-    label = _FENCE_LABEL.match(block)
-    return parse_json(block[label.end() if label else 0 :].strip())

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from graph.embedded_json import find_json
 from graph.structural import MAX_ITERATIONS, LoopSettings
-from graph.values import describe, parse_fenced_json
+from graph.values import describe
 from graph.wording import listed
 from runtime.errors import StepError
 from runtime.records import Path, Source
@@ -39,7 +40,7 @@ def as_list(source: Any) -> list[Any]:
     value = source
     if isinstance(source, str):
         try:
-            value = parse_fenced_json(source)
+            value = find_json(source)
         except ValueError:
             value = source
     if isinstance(value, list):

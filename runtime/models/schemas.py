@@ -10,7 +10,8 @@ from jsonschema import SchemaError, ValidationError
 from jsonschema.exceptions import best_match
 from referencing.exceptions import Unresolvable
 
-from graph.values import parse_fenced_json, quote
+from graph.embedded_json import find_json
+from graph.values import quote
 from runtime.errors import Rejection, StepError
 from runtime.models.judging import Dangling, Endless, Judge, parts_of
 from runtime.models.patterns import pattern_fault
@@ -66,7 +67,7 @@ class AnswerSchema:
     def read(self, answer: str) -> Any:
         """The value in an answer, shaped like the user's schema. Raises a StepError that a retry can learn from."""
         try:
-            value = parse_fenced_json(answer)
+            value = find_json(answer)
         except ValueError as error:
             if not self._is_text:
                 message = f"The model's answer {quote(answer)} is not JSON."

@@ -3,7 +3,7 @@ from typing import Any
 import pytest
 
 from graph.text import column_names, filled_lines
-from graph.values import MAX_DEPTH, LazyList, NotLoaded, as_text, check_json, describe, parse_fenced_json, parse_json
+from graph.values import MAX_DEPTH, LazyList, NotLoaded, as_text, check_json, describe, parse_json
 
 
 @pytest.mark.parametrize(
@@ -65,19 +65,6 @@ def test_json_is_read_strictly(text: str, cause: str) -> None:
 def test_json_at_the_limits_is_read() -> None:
     assert parse_json("[" * MAX_DEPTH + "]" * MAX_DEPTH)
     assert parse_json("9" * 4300) == 10**4300 - 1
-
-
-@pytest.mark.parametrize(
-    "form", ["%s", "```json\n%s\n```", "```\n%s```", "Here:\r\n```JSON\r\n%s\r\n```\r\nEnjoy", "````js\n%s\n````"]
-)
-def test_fenced_json_is_read_as_models_write_it(form: str) -> None:
-    assert parse_fenced_json(form % '["a", "```b```"]') == ["a", "```b```"]
-
-
-@pytest.mark.parametrize("text", ["The list is [1]", "```json\n[1]", "```\n[1]\n```\nor\n```\n[2]\n```", "````"])
-def test_json_is_not_guessed_from_prose_or_several_fences(text: str) -> None:
-    with pytest.raises(ValueError, match="not valid JSON"):
-        parse_fenced_json(text)
 
 
 @pytest.mark.parametrize(

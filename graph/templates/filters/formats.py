@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote_from_bytes
 
+from graph.embedded_json import find_json
 from graph.templates.bounds import check_size, checked_text, collect, join_text, weigh, write
 from graph.templates.catalogue import FILTERS
 from graph.templates.errors import FillError
 from graph.text import MAX_CELL_LENGTH, column_names
-from graph.values import describe, parse_fenced_json
+from graph.values import describe
 
 _UNRESERVED = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-~"
 
@@ -32,7 +33,7 @@ def to_json(value: Any, indent: int | None = None) -> str:
 @FILTERS.define("from_json", subject=_text_to_parse)
 def from_json(text: str) -> Any:
     try:
-        return parse_fenced_json(text)
+        return find_json(text)
     except ValueError as error:
         raise FillError(f"from_json cannot read {describe(text)}. {error}") from None
 

@@ -1,12 +1,12 @@
 """Filters for text. Any other value is first written as text."""
 
-import html
 import re
 import textwrap
 from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
+from graph.markup import strip_tags
 from graph.templates.bounds import (
     MAX_ENTRIES,
     check_entries,
@@ -25,7 +25,6 @@ from graph.text import filled_lines
 _TITLE_WORD = re.compile(r"[^-\s({\[<]+")
 _WORD = re.compile(r"\w+")
 _UNBROKEN = re.compile(r"\S+")
-_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&#34;", "'": "&#39;"}
 # Stripping and wrapping take time that grows with the square of these.
 _MAX_TRIMMED_CHARACTERS = 1000
@@ -47,7 +46,7 @@ _rewriting("upper", str.upper)
 _rewriting("lower", str.lower)
 _rewriting("capitalize", str.capitalize)
 _rewriting("title", lambda text: _TITLE_WORD.sub(lambda word: word[0][0].upper() + word[0][1:].lower(), text))
-_rewriting("striptags", lambda text: html.unescape(re.sub(r"\s+", " ", _MARKUP.sub("", text)).strip()))
+_rewriting("striptags", strip_tags)
 
 
 @FILTERS.define("string", subject=write)

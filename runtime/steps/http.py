@@ -6,15 +6,19 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, WithJsonSchema
 
 from graph.kinds import KindInfo, setting
+from graph.templates.urls import compile_alone, uses_urlencode
 from graph.values import quote
 from graph.wording import listed
 from runtime.errors import StepError
+from runtime.loops.views import fill
 from runtime.scope import Lookup
 from runtime.services import Services
 from runtime.step import Attempt, Step
 from runtime.web.call import call
 from runtime.web.disclosure import with_secrets
 from runtime.web.headers import name_fault
+from runtime.web.json_text import looks_like_json, may_be_json, needs_escaping, outline, quoted_values, starts_like_json
+from runtime.web.request import content_type_in
 from runtime.web.urls import NO_SCHEME, has_scheme, parse_url
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
@@ -51,7 +55,7 @@ class Http(Step):
         "URL",
         fill="url",
         widget="line",
-        description="Values that you insert are percent-encoded, except one at the very start.",
+        description="Inserted values are percent-encoded, except one at the very start and a whole path's slashes.",
     )
     query: Pairs | None = setting("Query", None, fill="value", widget="pairs", labels={"row": "parameter"})
     headers: Pairs | None = setting(
@@ -86,6 +90,22 @@ class Http(Step):
         for name in self.headers if isinstance(self.headers, dict) else ():
             if fault := name_fault(name):
                 yield f"the header {quote(name)} {fault}."
+        if isinstance(self.json_body, str) and looks_like_json(outline(self.json_body)):
+            yield (
+                '"json" is text that looks like an object or a list, and would be sent as one quoted string. '
+                'Write it without the quotes around it, as in {"name": "{{ item.name }}"}.'
+            )
+
+    def warnings(self) -> Iterator[str]:
+        content_type = content_type_in(self.headers)
+        if self.text and may_be_json(content_type) and starts_like_json(outline(self.text)):
+            if quoted_values(self.text):
+                yield (
+                    '"text" looks like JSON, but nothing in it is escaped, so a value with a quote or a line break '
+                    'fails its item. Move it to "json" (JSON body).'
+                )
+            elif content_type is None:
+                yield '"text" looks like JSON. Move it to "json" (JSON body), or add a Content-Type header.'
 
     @property
     def written_method(self) -> str | None:
@@ -110,7 +130,30 @@ class Http(Step):
         method = self.method or ("POST" if "json" in parts or "text" in parts else "GET")
         if fault := _method_fault(method):
             raise StepError(f"Once filled in, {fault}", cause="unknown method", retry=False)
-        return await call(attempt, method.upper(), parts)
+        if self.text and may_be_json(content_type_in(self.headers)):
+            await _check_quoted_values(attempt)
+        return await call(attempt, method.upper(), parts, _encoded_parameters(attempt.node.config.get("query")))
+
+
+async def _check_quoted_values(attempt: Attempt) -> None:
+    """Parsing the body is not enough: with `C:\\new` between its quotes it is valid JSON, and holds a line break."""
+    lookup = Http.scope(attempt.frame.scope(attempt.node.upstream), attempt.services)
+    for source in quoted_values(attempt.node.config["text"]):
+        if needs_escaping(value := await fill(compile_alone(source), lookup)):
+            problem = (
+                f"The value {quote(value)} holds a quote, a backslash or a line break, which would change the JSON "
+                "in the text body. Use the JSON body, which escapes its values."
+            )
+            raise StepError(source.locate(problem), cause="a value would change the JSON in the text body", retry=False)
+
+
+def _encoded_parameters(written: Any) -> set[str]:
+    return {
+        name
+        for name, value in (written.items() if isinstance(written, dict) else ())
+        for entry in (value if isinstance(value, list) else [value])
+        if isinstance(entry, str) and uses_urlencode(entry)
+    }
 
 
 def _url_fault(written: str) -> str | None:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import uuid
+from collections.abc import Collection
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
@@ -22,7 +23,6 @@ from runtime.web.request import Parts, Request, build_request
 if TYPE_CHECKING:
     from runtime.web.client import Client
 
-TOO_MANY_REQUESTS = 429
 MOST_REDIRECTS = 10
 # Parsing and masking more than this would hold up the other runs on the event loop.
 LARGEST_READ_ON_LOOP = 100_000
@@ -32,12 +32,12 @@ LARGEST_READ_ON_LOOP = 100_000
 _pacers: WeakValueDictionary[tuple[str, str], Pacer] = WeakValueDictionary()
 
 
-async def call(attempt: Attempt, method: str, recorded: Parts) -> dict[str, Any]:
-    """Gives the step's output, or raises StepError or Halt."""
+async def call(attempt: Attempt, method: str, recorded: Parts, encoded: Collection[str]) -> dict[str, Any]:
+    """Gives the step's output, or raises StepError or Halt. `encoded` names the parameters that need no encoding."""
     disclosure = Disclosure(attempt, recorded)
     parts = await disclosure.parts()
     masks = disclosure.masks(parts)
-    request = build_request(method, parts, recorded, masks, _idempotency_key(attempt))
+    request = build_request(method, parts, recorded, masks, _idempotency_key(attempt), encoded)
     reply = await _send_until_admitted(attempt, request, masks)
     is_last = attempt.number >= (attempt.node.policies.max_retries or 0)
     if reply.may_change and not is_last and (seconds := reply.retry_after):
@@ -60,17 +60,16 @@ async def _send_until_admitted(attempt: Attempt, request: Request, masks: Masks)
         sent = await pacer.turn(run, Limits(), 0, attempt.wait)
         attempt.engine.control.check()
         async with attempt.timed():
-            # After a 429 it goes on from the last redirect, since the requests before that have had their effect.
+            # After a wait it goes on from the last redirect, since the requests before that have had their effect.
             request, reply = await _follow(client, request, masks)
-        if reply.status != TOO_MANY_REQUESTS:
+        if not reply.is_rate_limit:
             pacer.answered(sent, None)
             return reply
         pacer.refused(sent, reply.retry_after)
         if pacer.is_hopeless(began):
-            message = (
-                f"For ten minutes the service has answered nothing but 429, too many requests.{said(reply, masks)}"
-            )
-            raise StepError(message, cause="nothing but 429 for ten minutes", retry=False)
+            message = f"For ten minutes the service has only asked to wait, with {reply.status_line}."
+            cause = f"nothing but {reply.status} for ten minutes"
+            raise StepError(message + said(reply, masks), cause=cause, retry=False)
 
 
 async def _follow(client: "Client", request: Request, masks: Masks) -> tuple[Request, Reply]:

@@ -6,6 +6,7 @@ import socket
 import ssl
 
 import aiohttp
+from bs4 import UnicodeDammit
 from yarl import URL
 
 from graph.values import quote
@@ -55,7 +56,7 @@ class Client:
                 data=request.body,
                 allow_redirects=False,
             ) as response:
-                return Reply(response.status, _headers(response, masks), await _read(response), response.charset)
+                return Reply(response.status, _headers(response, masks), await _read(response))
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
             if isinstance(cause, _PrivateAddress):
@@ -93,10 +94,7 @@ def _headers(response: aiohttp.ClientResponse, masks: Masks) -> dict[str, str]:
     for raw_name, raw_value in response.raw_headers:
         # Masked here, because in lower case a secret would no longer be recognised.
         name = masks.text(raw_name.decode("latin-1")).lower()
-        try:
-            value = raw_value.decode()
-        except UnicodeDecodeError:
-            value = raw_value.decode("latin-1")
+        value = (raw_value and UnicodeDammit(raw_value, ["utf-8", "latin-1"]).unicode_markup) or ""
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
     return headers
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from urllib.parse import urljoin
 
+from graph.text import excerpt
 from graph.values import quote
 from runtime.errors import StepError
 from runtime.web.masking import Masks
@@ -24,7 +25,16 @@ def redirected(request: Request, reply: Reply, masks: Masks) -> Request | None:
     except ValueError:
         message = f"The service redirects to {quote(masks.text(location))}, which is no http or https URL."
         raise StepError(message, cause="a redirect cannot be followed", retry=False) from None
-    if (reply.status == 303 and request.method != "HEAD") or (reply.status < 303 and request.method == "POST"):
+    if reply.status < 303 and request.method == "POST":
+        # Sending it on unchanged is no answer either, since some services redirect after they have acted.
+        raise StepError(
+            f"The service answered the POST with {reply.status_line}, and points to "
+            f"{excerpt(masks.text(url.encoded))} instead. Following that would send a GET without the body. "
+            "If the service has moved, put that address in the step's URL.",
+            cause=f"a POST was redirected with {reply.status}",
+            retry=False,
+        )
+    if reply.status == 303 and request.method != "HEAD":
         headers = {name: value for name, value in request.headers.items() if not name.lower().startswith("content-")}
         request = replace(request, method="GET", headers=headers, body=None, has_secret_body=False)
     if _is_same_service(request.url, url):

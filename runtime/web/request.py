@@ -2,15 +2,17 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote as percent_encode
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
-from graph.values import as_text, quote
+from graph.text import filled_lines
+from graph.values import as_text, describe, quote
 from runtime.errors import StepError
 from runtime.web.headers import name_fault, value_fault
+from runtime.web.json_text import is_json, json_fault, looks_like_json, may_be_json, starts_like_json
 from runtime.web.masking import Masks
 from runtime.web.urls import Url, parse_url
 
@@ -30,11 +32,13 @@ class Request:
     has_secret_body: bool = False
 
 
-def build_request(method: str, parts: Parts, recorded: Parts, masks: Masks, idempotency_key: str) -> Request:
+def build_request(
+    method: str, parts: Parts, recorded: Parts, masks: Masks, idempotency_key: str, encoded: Collection[str]
+) -> Request:
     """`recorded` has stand-ins where `parts` has secrets, so whatever differs between them is secret."""
     url = url_in(parts, recorded)
-    body, content_type = _body(parts)
     own = dict(_headers(parts, masks))
+    body, content_type = _body(parts, recorded)
     defaults = {
         "User-Agent": USER_AGENT,
         "Idempotency-Key": idempotency_key,
@@ -46,7 +50,7 @@ def build_request(method: str, parts: Parts, recorded: Parts, masks: Masks, idem
     shown = _pairs(recorded, "headers")
     secret = frozenset(name for name, value in _pairs(parts, "headers").items() if shown.get(name) != value)
     has_secret_body = any(parts.get(key) != recorded.get(key) for key in ("json", "text"))
-    query = "&".join(filter(None, [url.query, _query(parts)]))
+    query = "&".join(filter(None, [url.query, _query(parts, encoded)]))
     return Request(method, replace(url, query=query), headers, body, secret, has_secret_body)
 
 
@@ -68,9 +72,9 @@ def _pairs(parts: Parts, setting: str) -> dict[str, Any]:
     return {name: value for name, value in pairs.items() if value is not None}
 
 
-def _query(parts: Parts) -> str:
+def _query(parts: Parts, encoded: Collection[str]) -> str:
     pairs = [
-        (name, as_text(entry))
+        (name, unquote(as_text(entry)) if name in encoded else as_text(entry))
         for name, value in _pairs(parts, "query").items()
         for entry in (value if isinstance(value, list) else [value])
     ]
@@ -89,10 +93,34 @@ def _headers(parts: Parts, masks: Masks) -> Iterator[tuple[str, str]]:
         yield name, text
 
 
-def _body(parts: Parts) -> tuple[bytes | None, str | None]:
+def content_type_in(headers: Any) -> str | None:
+    pairs = headers.items() if isinstance(headers, dict) else ()
+    return next((as_text(value) for name, value in pairs if name.lower() == "content-type" and value is not None), None)
+
+
+def _body(parts: Parts, recorded: Parts) -> tuple[bytes | None, str | None]:
     if "json" in parts:
+        if isinstance(parts["json"], str) and looks_like_json(parts["json"]):
+            raise StepError(
+                f"The JSON body is {describe(recorded['json'])}, which would be sent as one quoted string. "
+                "Give it the object itself: leave out | tojson, or add | from_json.",
+                cause="the JSON body is text",
+                retry=False,
+            )
         # Half a surrogate pair has no UTF-8, and what replaces it here is its JSON escape.
         return json.dumps(parts["json"], ensure_ascii=False).encode(errors="backslashreplace"), "application/json"
-    if "text" in parts:
-        return parts["text"].encode(errors="replace"), "text/plain; charset=utf-8"
-    return None, None
+    if "text" not in parts:
+        return None, None
+    text, content_type = parts["text"], "text/plain; charset=utf-8"
+    if may_be_json(content_type_in(parts.get("headers"))):
+        if is_json(text):
+            content_type = "application/json"
+        # Bulk APIs take one JSON value on each line.
+        elif starts_like_json(text) and not all(map(is_json, filled_lines(text))):
+            raise StepError(
+                f"The text body {quote(recorded['text'])} looks like JSON. {json_fault(text)} "
+                "Use the JSON body, which escapes its values, or name another type in a Content-Type header.",
+                cause="the text body is broken JSON",
+                retry=False,
+            )
+    return text.encode(errors="replace"), content_type

@@ -1,6 +1,7 @@
 """What an HTTP step makes of a reply, or of none."""
 
 import gzip
+import random
 import threading
 import time
 
@@ -29,14 +30,77 @@ LARGEST = 20 * 2**20
         (b"[1e999]", "application/json", "[1e999]"),
         (b"[" * 5000, "application/json", "[" * 5000),
         (b"caf\xe9", "text/html; charset=latin-1", "café"),
-        (b"\xff\0", "image/png; charset=zip", "\ufffd\0"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 async def test_the_body_is_parsed_if_it_is_json_and_is_otherwise_text(service, body, content_type, expected):
-    service.script(Answer(body, 201, {"Content-Type": content_type, "X-Name": "é", "x-name": "2"}))
+    service.script(Answer(body, 201, {"Content-Type": content_type, "X-Name": "é", "x-name": "2", "X-None": ""}))
     output = (await call(service.url)).output
     assert (output["status"], output["body"], output["headers"]["x-name"]) == (201, expected, "é, 2")
+    assert output["headers"]["x-none"] == ""
+
+
+QUOTING = '{"page": "<meta charset=gbk>", "city": "Zürich"}'
+TABLE = "name;city\nJürgen Müller;Köln\nRenée Größe;Zürich\n"
+
+
+@pytest.mark.parametrize(
+    "text, encoding, content_type",
+    [
+        ('<meta charset="gbk"><p>价格表</p>', "gbk", "text/html"),
+        ('<meta charset="gbk"><p>价格表</p>', "gbk", "application/octet-stream"),
+        ('<meta charset="gbk"><p>é</p>', "utf-8", "text/html; charset=utf-8"),
+        ("“Café” 5 €", "cp1252", "text/html; charset=iso-8859-1"),
+        ('<?xml version="1.0" encoding="ISO-8859-2"?><n>Łódź</n>', "iso8859-2", "application/xml"),
+        (TABLE, "utf-16", "text/csv; charset=utf-8"),
+        (TABLE, "utf-16-le", "text/csv; charset=utf-16"),
+        (TABLE, "cp1252", "application/vnd.ms-excel"),
+        (TABLE, "utf-8", "application/octet-stream"),
+        (TABLE + "\0" + TABLE, "utf-8", "application/octet-stream"),
+        (TABLE, "utf-8", "text/csv; charset=zip"),
+        (QUOTING, "utf-8", "text/csv"),
+        ("<svg>é</svg>", "utf-8", "image/svg+xml"),
+        ("\x1b[31mred\x1b[0m\x1ea\x1fb\0", "utf-8", "text/plain"),
+        ("", "utf-8", "application/pdf"),
+    ],
+    ids=range(15),
+)
+async def test_text_is_read_as_a_browser_reads_it_whatever_its_type(service, text, encoding, content_type):
+    service.script(Answer(text.encode(encoding), headers={"Content-Type": content_type}))
+    assert (await call(service.url)).output["body"] == text
+
+
+async def test_a_meta_tag_that_json_quotes_does_not_set_its_encoding(service):
+    service.script(Answer(QUOTING.encode(), headers={"Content-Type": "application/json"}))
+    assert (await call(service.url)).output["body"]["city"] == "Zürich"
+
+
+NOISE = random.Random(1).randbytes(600)
+FILES = [b"%PDF-1.4\n1 0 obj\n<<>>", b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff\xe0", b"PK\x03\x04", gzip.compress(b"a")]
+FILES += [NOISE, b"\xff\xfe" + NOISE, b"\0\1\2\xff", b"a" * 100_000 + NOISE * 4]
+
+
+@pytest.mark.parametrize("content_type", ["", "text/html; charset=utf-8", "application/json", "image/png"])
+async def test_a_binary_body_fails_whatever_its_type_and_is_not_asked_for_again(service, content_type):
+    for body in FILES:
+        service.script(Answer(body, headers={"Content-Type": content_type}))
+        record = await call(service.url, max_retries=1)
+        assert record.cause == "the reply is not text" and f"{len(body):,} bytes" in record.error
+    assert len(service.requests) == len(FILES)
+
+
+@pytest.mark.parametrize(
+    "body, content_type, status, complaint",
+    [
+        (b"\x81\xa1a\xa1b", "application/msgpack", 200, 'binary data (5 bytes, sent as "application/msgpack")'),
+        ("Цена".encode("cp1251"), "text/plain; charset=utf-8", 200, "cannot be read as utf-8"),
+        (b"text", "text/plain; charset=iso-2022-kr", 200, "cannot be read as"),
+        (FILES[1], "image/png", 404, "404 Not Found. It sent an image."),
+    ],
+)
+async def test_an_error_says_what_the_body_is_without_quoting_it(service, body, content_type, status, complaint):
+    service.script(Answer(body, status, {"Content-Type": content_type}))
+    assert complaint in (await call(service.url)).error
 
 
 @pytest.mark.parametrize("size, packed", [(LARGEST, True), (LARGEST + 1, True), (LARGEST + 1, False)])
@@ -48,7 +112,7 @@ async def test_a_reply_may_have_20_mb_once_unpacked_and_no_more(service, size, p
     assert len(service.requests) == 1
 
 
-@pytest.mark.parametrize("status, requests", [(304, 1), (400, 1), (401, 1), (404, 1), (408, 3), (500, 3), (503, 3)])
+@pytest.mark.parametrize("status, requests", [(304, 1), (400, 1), (403, 1), (404, 1), (408, 3), (500, 3), (503, 3)])
 async def test_only_a_failure_that_can_change_is_retried(service, status, requests):
     service.answer = lambda request: Answer(b"" if status == 304 else {"error": "no"}, status)
     record = await call(service.url, max_retries=2)
@@ -103,10 +167,19 @@ def waits(monkeypatch):
     return waits
 
 
-async def test_a_429_fails_only_after_ten_minutes_of_waiting_as_told(service, waits):
-    service.answer = lambda request: Answer(BUSY.body, 429, {"Retry-After": "130"})
+@pytest.mark.parametrize("seconds", [0, 30])
+async def test_a_403_with_retry_after_waits_and_uses_no_attempt(service, waits, seconds):
+    service.script(Answer(BUSY.body, 403, {"Retry-After": seconds}))
+    record = await call(service.url, json={})
+    assert (record.status, len(record.attempts), len(service.requests)) == ("succeeded", 1, 2)
+    assert len(waits) == 1 and waits[0] > seconds / 2
+
+
+@pytest.mark.parametrize("status", [429, 403])
+async def test_a_rate_limit_fails_only_after_ten_minutes_of_waiting_as_told(service, waits, status):
+    service.answer = lambda request: Answer(BUSY.body, status, {"Retry-After": "130"})
     record = await call(service.url, max_retries=3)
-    assert "ten minutes" in record.error and "slow down" in record.error
+    assert "ten minutes" in record.error and "slow down" in record.error and str(status) in record.error
     assert len(service.requests) == 6 and len(waits) == 5
 
 
@@ -124,12 +197,27 @@ async def test_a_pause_ends_the_wait_for_a_429_and_fails_nothing(service, monkey
     assert len(service.requests) == 1
 
 
-@pytest.mark.parametrize("status, method, body", [(302, "GET", b""), (303, "GET", b""), (307, "POST", b"hello")])
+@pytest.mark.parametrize("status, method, body", [(303, "GET", b""), (307, "POST", b"hello")])
 async def test_a_redirect_is_followed_as_a_browser_would(service, other, status, method, body):
     service.script(redirect(other.url + "/a/b", status))
     other.script(redirect("../c d", 308))
     assert (await call(service.url, text="hello")).output["body"]["path"] == "/c%20d"
     assert (other.requests[-1].method, other.requests[-1].body) == (method, body)
+
+
+@pytest.mark.parametrize("status", [301, 302])
+async def test_a_post_that_a_redirect_would_turn_into_a_get_fails_and_names_the_address(service, status):
+    path = "/moved" * 20
+    service.script(redirect(path, status))
+    assert service.url + path in (await call(service.url, json={}, max_retries=1)).error
+    assert len(service.requests) == 1
+
+
+@pytest.mark.parametrize("method", ["PUT", "DELETE", "GET"])
+async def test_other_methods_follow_a_301_with_their_body(service, method):
+    service.script(redirect("/moved", 301))
+    await call(service.url, method=method, text="hello")
+    assert [(sent.method, sent.body) for sent in service.requests] == [(method, b"hello")] * 2
 
 
 @pytest.mark.parametrize("location, complaint", [("/again", "more than 10"), ("mailto:a@b.test", "no http or https")])

@@ -1,5 +1,6 @@
 """Where a secret's value goes, and where it never does."""
 
+import html
 import json
 from base64 import b64encode
 from urllib.parse import quote, quote_plus
@@ -25,9 +26,9 @@ EVERYWHERE = {"query": {"key": READ}, "headers": {"X-Key": f"Bearer {READ}"}, "j
 @pytest.mark.parametrize("status", [200, 400])
 async def test_a_secret_is_sent_and_comes_back_only_as_its_name(service, status):
     service.answer = lambda request: Answer(echo(request).body, status, {"X-Echo": request.headers["X-Key"]})
-    record = await call(f"{service.url}/{READ}", secrets=[KEY], **EVERYWHERE)
+    record = await call(f"{service.url}/a/{READ}", secrets=[KEY], **EVERYWHERE)
     [sent], encoded = service.requests, quote(KEY.value, safe="")
-    assert (sent.path, json.loads(sent.body)) == (f"/{encoded}?key={encoded}", {"key": KEY.value})
+    assert (sent.path, json.loads(sent.body)) == (f"/a/{encoded}?key={encoded}", {"key": KEY.value})
     assert "tangerine" not in repr(record) and record.settings["json"] == {"key": STAND_IN}
     assert f"/{STAND_IN}?key={STAND_IN}" in (record.error or record.output["body"]["path"])
 
@@ -39,8 +40,29 @@ def test_a_value_is_masked_however_it_is_escaped(value):
 
     echoes = [value, quote(value), quote_plus(value), quote(quote(value)), escape(value), escape(escape(value))]
     echoes += [quote(escape(value)), escape(value).replace("/", "\\/"), "".join(f"%{b:02x}" for b in value.encode())]
+    echoes += [html.escape(value), html.escape(html.escape(value)), html.escape(escape(value))]
+    echoes += [html.escape(value).replace("&", "\\u0026"), "".join(f"&#{ord(each):03};" for each in value)]
+    echoes += ["".join(f"&#X{ord(each):04X};" if at % 2 else each for at, each in enumerate(value))]
     mask = Secret("KEY", value).mask
     assert {mask.apply(f"<{each}>") for each in echoes} == {f"<{STAND_IN}>"}
+
+
+@pytest.mark.parametrize(
+    "body, content_type",
+    [
+        (b"tangerine&sol;4f9c&#32;&quot;2e&#x22;&plus;&eacute;&#61;71", "text/html"),
+        (KEY.value.encode(), "text/html; charset=koi8-r"),
+        (KEY.value.encode("latin-1"), "text/html; charset=utf-8"),
+    ],
+)
+async def test_a_secret_is_masked_in_a_page_whatever_its_entities_and_encoding(service, body, content_type):
+    service.script(Answer(b"<p>" + body + b"</p>", headers={"Content-Type": content_type}))
+    assert (await call(service.url, secrets=[KEY], text=READ)).output["body"] == f"<p>{STAND_IN}</p>"
+
+
+async def test_the_address_that_a_post_is_redirected_to_is_named_without_its_secret(service):
+    service.answer = lambda request: redirect("/new" + request.path, 301)
+    assert f"/new/?key={STAND_IN} " in (await call(service.url, secrets=[KEY], **EVERYWHERE)).error
 
 
 async def test_keys_numbers_and_other_steps_secrets_are_masked_but_short_ones_only_where_sent(service):
@@ -117,7 +139,7 @@ def test_a_star_stands_for_subdomains_only():
 async def test_a_redirect_keeps_secrets_within_a_service_and_drops_them_on_leaving_it(service, other):
     def answer(request):
         path, _, query = request.path.partition("?")
-        return redirect(f"/moved?{query}", 307) if path == "/" else redirect(f"{other.url}/far?{query}&page=2")
+        return redirect(f"/moved?{query}", 307) if path == "/" else redirect(f"{other.url}/far?{query}&page=2", 303)
 
     service.answer = answer
     headers = {"X-Key": READ, "Authorization": "plain", "Accept": "text/csv"}

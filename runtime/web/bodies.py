@@ -1,0 +1,58 @@
+"""Reads the bytes of a reply as text, and refuses those that are none."""
+
+import re
+
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode
+
+# A PDF can be all ASCII, and a small image or archive may hold few control characters.
+_SIGNATURES = {
+    "a PDF": re.compile(rb"\s{0,8}%PDF-\d"),
+    "an image": re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL),
+    "a ZIP or Office file": re.compile(rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0"),
+    "a gzip file": re.compile(rb"\x1f\x8b"),
+}
+_TEXT_TYPE = re.compile(r"^text/|json|[/+]xml$")
+_BINARY_TYPE = re.compile(r"^(?:image|audio|video|font)/|pdf|zip|protobuf|msgpack|cbor")
+_MARKUP = re.compile(rb"\s*<")
+# Without white space, the escape of terminal colours, and the four separators of records and fields.
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+# Arbitrary bytes that are read as UTF-16 give few controls, but many characters for private use.
+_UNREADABLE = re.compile(r"[\ufffd\ue000-\uf8ff]")
+# Each block is judged alone, so that a file within a longer text is found too.
+_BLOCK = 4096
+
+
+class NotText(ValueError):
+    """Its message says what the body is instead."""
+
+
+def media_type_of(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def text_of(body: bytes, content_type: str) -> str:
+    """Raises NotText. The bytes decide, since servers mislabel both text and files."""
+    for name, signature in _SIGNATURES.items():
+        if signature.match(body):
+            raise NotText(name)
+    media_type = media_type_of(content_type)
+    if "html" not in media_type and not _MARKUP.match(body) and html_body_declared_encoding(body):
+        # w3lib takes every body for a page, and would obey a <meta> tag that JSON or CSV only quotes.
+        content_type += "; charset=utf-8"
+    encoding, text = html_to_unicode(content_type, body)
+    # Real exports hold the odd NUL, while a twelfth of arbitrary bytes are control characters.
+    most_controls = min(len(text), _BLOCK) // 50
+    most_unreadable = max(min(len(text), _BLOCK) // 20, min(len(text) // 2, 3))
+    if _TEXT_TYPE.search(media_type):
+        most_controls += 1
+    elif _BINARY_TYPE.search(media_type) and (encoding != "utf-8" or _CONTROL.search(text) or "\ufffd" in text):
+        raise NotText("binary data")
+    if _has_more(_CONTROL, text, most_controls):
+        raise NotText("binary data")
+    if _has_more(_UNREADABLE, text, most_unreadable):
+        raise NotText(f"data that cannot be read as {encoding}")
+    return text
+
+
+def _has_more(characters: re.Pattern[str], text: str, most: int) -> bool:
+    return any(len(characters.findall(text, start, start + _BLOCK)) > most for start in range(0, len(text), _BLOCK))

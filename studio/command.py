@@ -83,7 +83,6 @@ def read_file(path: str) -> bytes:
 def read_json(path: str) -> Any:
     data = read_file(path)
     try:
-        # Most flows are ASCII, and loading the decoder would add a fifth of a second to every command.
-        return parse_json(data.decode() if data.isascii() else decode(data, None).text)
+        return parse_json(decode(data, None).text)
     except (ValueError, TableError) as error:
         raise Refusal(f"{path} cannot be read. {error}") from None

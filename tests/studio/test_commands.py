@@ -163,3 +163,9 @@ def test_a_database_of_a_newer_release_is_left_alone(product):
 def test_a_port_in_use_is_named(product, server):
     done = product.command("serve", "--port", server.url.rpartition(":")[2])
     assert done.returncode == 2 and "--port" in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_json_file_is_read_however_an_editor_saved_it(commands, encoding):
+    inputs = commands.file('{"v": "Zoë <meta charset=gbk> £5"}'.encode(encoding), ".json")
+    assert commands.json("run", commands.file(ECHO), "--inputs", inputs)["output"] == "Zoë <meta charset=gbk> £5"

@@ -1,5 +1,7 @@
 """Finds what is wrong with a source without running any of it."""
 
+import ast
+import re
 from functools import lru_cache
 
 from pydantic_monty import Monty, MontyError, MontyRuntimeError, MontySyntaxError
@@ -10,6 +12,9 @@ from runtime.sandbox.program import MAIN
 
 PATIENCE = 30
 
+# The sandbox takes the letters after a group's number for part of its name, and leaves other escapes as they are.
+_REPLACEMENT_ESCAPE = re.compile(r"\\(?:(?P<group>\d+)(?=[^\W\d])|(?P<letter>[abfnrtv])|.)", re.DOTALL)
+
 
 def source_fault(source: str) -> str | None:
     try:
@@ -19,7 +24,35 @@ def source_fault(source: str) -> str | None:
         fault = None
     if fault is None and not MAIN.search(source):
         return 'defines no function "main". Add one, such as: def main(): return 1'
-    return fault
+    return fault or _replacement_fault(source)
+
+
+def _replacement_fault(source: str) -> str | None:
+    """A replacement for `re.sub` with which the sandbox would give other text than Python, and no error."""
+    try:
+        tree = ast.parse(source) if "sub" in source else ast.Pass()
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    for written in filter(None, map(_replacement_in, ast.walk(tree))):
+        for escape in _REPLACEMENT_ESCAPE.finditer(str(written.value)):
+            if escape["group"] or escape["letter"]:
+                remedy = rf"\g<{escape['group']}>" if escape["group"] else "it in a string without the r before it"
+                return (
+                    f"has {escape[0]} in a replacement on line {written.lineno}, where the sandbox's re.sub "
+                    f"would give the wrong text. Write {remedy}."
+                )
+    return None
+
+
+def _replacement_in(node: ast.AST) -> ast.Constant | None:
+    match node:
+        case ast.Call(func=ast.Attribute(attr="sub", value=ast.Name(id="re")), args=[_, written, *_]):
+            pass
+        case ast.Call(func=ast.Attribute(attr="sub"), args=[written, _]):
+            pass
+        case _:
+            return None
+    return written if isinstance(written, ast.Constant) else None
 
 
 @lru_cache(maxsize=256)

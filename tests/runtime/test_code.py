@@ -242,3 +242,28 @@ def test_validation_runs_nothing_and_knows_the_sandboxs_syntax():
 def test_only_flows_with_python_load_the_sandbox():
     script = "import sys, runtime.catalogue as c; c.catalogue(); sys.exit('pydantic_monty' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "expression, result",
+    [
+        ("isinstance((x for x in [1]), list)", True),
+        ("next(iter(x for x in [1] if x > 1), None)", None),
+        (r"re.match('a$', 'a\n')", None),
+        (r"re.findall(r'\w', 'é²', re.ASCII)", ["é"]),
+        ("re.sub('x*', '-', 'axb')", "-a-b-"),
+        (r"[re.sub('(a)', each, 'ab') for each in (r'\1_', r'\g<1>_', r'\n')]", ["b", "a_b", r"\nb"]),
+    ],
+)
+async def test_the_sandbox_differs_from_python_as_the_manual_says(expression, result):
+    ended = await record(f"import re\ndef main(): return {expression}")
+    assert (ended.status, ended.output) == ("succeeded", result)
+
+
+def test_a_replacement_that_would_give_the_wrong_text_is_found_before_any_run():
+    def messages(call):
+        return [message for _, message in faults(f"import re\ndef main(): return {call}")]
+
+    assert r"Write \g<1>" in messages(r"re.sub('(a)(b)', r'\1_\2', 'ab')")[0]
+    assert "on line 2" in messages(r"re.compile('a').sub(r'\n', 'ab')")[0]
+    assert messages(r"re.sub(r'(a)\1x\n', r'\g<1>_\1-\\n', r'\1x')") == []

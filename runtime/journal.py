@@ -12,8 +12,11 @@ class Journal(Protocol):
     async def add_source(self, source: Source, *, replaying: bool) -> None:
         """A pass of a loop begins. When replaying it may be there already, and then nothing changes."""
 
-    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
-        """An iteration begins, and then ends, waits or goes back to being queued."""
+    def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
+        """An iteration begins, and then ends, waits or goes back to being queued.
+
+        With `until_unmet` it was the last of its pass, and none had met the loop's `until`.
+        """
 
     def add_call(self, record: CallRecord) -> None: ...
 

@@ -14,12 +14,16 @@ class MemoryJournal:
         self.passes: dict[tuple[str, Path], dict[int, IterationRecord]] = {}
         self.calls: dict[tuple[str, Path], CallRecord] = {}
         self.files: dict[str, tuple[Path, bytes]] = {}
+        self.unmet: list[tuple[str, Path]] = []
+        """The passes that ran to their end without meeting their loop's `until`."""
 
     async def add_source(self, source: Source, *, replaying: bool) -> None:
         self.passes.setdefault((source.loop, source.parent), {})
 
-    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
+    def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         self.passes[record.loop, record.path[:-1]][record.path[-1]] = record
+        if until_unmet:
+            self.unmet.append((record.loop, record.path[:-1]))
 
     def add_call(self, record: CallRecord) -> None:
         self.calls[record.step.node, record.path] = record
@@ -49,6 +53,7 @@ class MemoryJournal:
             return node in nodes and path[: len(parent)] == parent
 
         self.passes = {key: rows for key, rows in self.passes.items() if not within(*key)}
+        self.unmet = [key for key in self.unmet if not within(*key)]
         self.calls = {
             key: call for key, call in self.calls.items() if call.step.status == "succeeded" or not within(*key)
         }

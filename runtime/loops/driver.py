@@ -164,8 +164,10 @@ class Driver:
             if frame.writes:
                 # An inner loop's own two variables would be replaced by this loop's, and so end with the iteration.
                 record.writes = {name: value for name, value in frame.written().items() if name not in LOOP_RESULTS}
-        journal.add_iteration(record, "running")
         self._absorb(record)
+        # A trial stops short of `loop_total`, and a loop that fails says that instead.
+        ran_out = index + 1 == self.loop_total and not met_until and not self._has_failed()
+        journal.add_iteration(record, "running", until_unmet=ran_out and bool(self.node.until))
 
     def _frame(self, index: int) -> Frame:
         """What an item sees as it begins."""

@@ -70,7 +70,7 @@ UNKNOWN = _Unknown(0)
 
 
 class _Forgetful(MemoryJournal):
-    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
+    def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         """Nothing reads a dry run's rows."""
 
 

@@ -1,5 +1,7 @@
 """Each loop's counts, and each node's. They are stored in the transaction that stores the rows they count."""
 
+from runtime.loops.unmet import UNTIL_UNMET, unmet_warnings
+
 Counts = dict[str, int]
 Losses = list[tuple[str, str, int]]
 """A loop, one of its counts, and how much that loses."""
@@ -16,6 +18,10 @@ def with_queued(loops: dict[str, Counts]) -> dict[str, Counts]:
         loop: {**counts, "queued": counts["total"] - sum(counts[status] for status in STARTED)}
         for loop, counts in loops.items()
     }
+
+
+def warnings_of(loops: dict[str, Counts]) -> list[str]:
+    return unmet_warnings({loop: counts.get(UNTIL_UNMET, 0) for loop, counts in loops.items()})
 
 
 def node_totals(stored: dict[str, Counts], in_flight: dict[str, Counts], *, ended: bool) -> dict[str, Counts]:

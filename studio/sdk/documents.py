@@ -1,6 +1,7 @@
 """Runs a flow document from Python."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from graph.validator import compile_plan
 from graph.values import parse_json, quote
 from runtime.catalogue import catalogue
 from runtime.engine import Engine, check_ready
+from runtime.loops.unmet import unmet_warnings
 from runtime.usage import Caps
 from studio.sdk.arguments import FilePath
 from studio.sdk.calling import Calls
@@ -46,12 +48,14 @@ async def run_document(order: DocumentRun, calls: Calls) -> Ending:
         return Ending(await record_document(document, plan, order.inputs, order.retry_of, calls))
 
     folder, services = Folder(), environment_services()
-    engine = InMemory(plan, Unrecorded(folder), services)
+    journal = Unrecorded(folder)
+    engine = InMemory(plan, journal, services)
     for node in plan.nodes.values():
         if node in engine.senders and all(member.reachable for member in (node, *plan.loops_around(node))):
             raise Refusal(f"Step {quote(node.id)} needs a studio for its questions or child runs. Pass record=True.")
     check_ready(plan, services, Caps())
-    return Ending(run_object(engine, await engine.run(bind_inputs(plan.inputs, order.inputs)), folder))
+    run = run_object(engine, await engine.run(bind_inputs(plan.inputs, order.inputs)), folder)
+    return Ending(run | {"warnings": unmet_warnings(Counter(loop for loop, _ in journal.unmet))})
 
 
 def _read(path: Path) -> Any:

@@ -33,11 +33,11 @@ class ScriptJournal:
     async def add_source(self, source: Source, *, replaying: bool) -> None:
         await self._journal.add_source(_with_items(source, bounded_repr), replaying=replaying)
 
-    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
+    def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         if record.steps and not self._resumable:
             # Only resuming reads the writes, and a list that grows with each item would be stored whole each time.
             record = replace(record, steps=[_recordable_step(step) for step in record.steps], writes={})
-        self._journal.add_iteration(record, was)
+        self._journal.add_iteration(record, was, until_unmet=until_unmet)
 
     async def add_file(self, name: str, data: bytes, order: Path) -> None:
         await self._folder.save(name, data, order)

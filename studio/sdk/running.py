@@ -66,4 +66,6 @@ def run_object(engine: Engine, outcome: Outcome, folder: Folder) -> dict[str, An
         "usage": {name: getattr(usage, name) for name in ("prompt_tokens", "completion_tokens", "total_tokens")},
         "cost": usage.cost,
         "asks": [],
+        # A script's own loops have no `until`.
+        "warnings": [],
     }

@@ -185,3 +185,15 @@ def test_a_flow_without_a_loop_says_why_it_failed(page, model, watch):
     watch(flow(llm("ask", "bad")))
     expect(page.get_by_role("alert")).to_contain_text("Not allowed")
     expect(page.get_by_role("article", name="ask")).to_contain_text("Failed")
+
+
+def test_a_loop_that_never_meets_its_until_says_so_and_shows_where(page, watch, release):
+    watch(each(ASK, loop("tries", 3, text("say", "{{ item }}"), until="{{ item == 'b' }}")), ["a", "b", "c"])
+    notice = page.get_by_role("status").filter(has_text="The loop “Tries” ran to its end")
+    expect(row(page, 1)).to_contain_text("Running")
+    expect(notice).to_have_count(0)
+    release("a", "b", "c")
+    expect(notice).to_contain_text("2 times without meeting")
+    expect_status(page, "Done")
+    notice.get_by_role("link", name="Show where").click()
+    expect_rows(page, "1.3", "3.3")

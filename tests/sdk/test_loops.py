@@ -43,6 +43,7 @@ def test_a_flow_gives_the_run_object_with_a_list_for_a_loop():
         "usage": {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
         "cost": 0,
         "asks": [],
+        "warnings": [],
     }
 
 

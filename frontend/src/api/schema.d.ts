@@ -1902,6 +1902,8 @@ export interface components {
             queued: number;
             /** @description The total without `limit` or a trial */
             source_total: number;
+            /** @description How often the loop ran to its end without meeting its `until`, if it ever did */
+            until_unmet?: number;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         ManyAnswers: {
@@ -2420,6 +2422,8 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
+            /** @description What did not go as planned, though nothing failed */
+            readonly warnings: string[];
             /** Format: uuid */
             id: string;
             number: number;
@@ -2518,6 +2522,8 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
+            /** @description What did not go as planned, though nothing failed */
+            readonly warnings: string[];
             /** Format: uuid */
             id: string;
             number: number;
@@ -2592,6 +2598,8 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
+            /** @description What did not go as planned, though nothing failed */
+            readonly warnings: string[];
             /** Format: uuid */
             id: string;
             number: number;
@@ -2735,6 +2743,8 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
+            /** @description What did not go as planned, though nothing failed */
+            readonly warnings: string[];
             /** Format: uuid */
             id: string;
             number: number;

@@ -18,6 +18,7 @@ import { RunHeading } from "./summary/RunHeading";
 import { RunStats } from "./summary/RunStats";
 import { StopNotice } from "./summary/StopNotice";
 import { tabProgress } from "./summary/tabTitle";
+import { UnmetNotice } from "./summary/UnmetNotice";
 import { WaitingNotice } from "./summary/WaitingNotice";
 import { TabSwitch } from "./TabSwitch";
 import { tabsOf } from "./tabs";
@@ -59,6 +60,7 @@ function LiveRun({ runId }: { runId: string }) {
             {error && <ErrorNotice error={error} onRetry={refetch} />}
             {run.status === "queued" && <QueuedNotice run={run} />}
             <StopNotice run={run} />
+            <UnmetNotice run={run} />
             {!hasEnded(run.status) && <WaitingNotice run={run} />}
             <FailuresElsewhere run={run} shown={tab.value === "table" ? loop?.id : undefined} />
           </Stack>

@@ -23,7 +23,7 @@ from studio.runs import lifecycle, slots
 from studio.runs.api.forms import NewRunSerializer
 from studio.runs.console.file_options import add_reading_options, files_at, reading_in
 from studio.runs.console.terminal import advance_here
-from studio.runs.counts import cost_text, summary
+from studio.runs.counts import cost_text, summary, warnings_of
 from studio.runs.items.batches import stream_batch
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, RunFile, Status
@@ -130,6 +130,7 @@ class RunCommand(StudioCommand):
             )
         lines = [f"The run {'is' if not run.has_ended else 'ended as'} {run.status}. {run.error or run.reason}".strip()]
         lines += (f"  {summary(loop, counts)}" for loop, counts in run.loops.items())
+        lines += (f"  {warning}" for warning in warnings_of(run.loops))
         if run.usage.total_tokens:
             lines.append(f"  {run.usage.total_tokens:,} tokens, cost {cost_text(run.cost)}")
         if files := RunFile.objects.filter(run=run).count():

@@ -7,7 +7,7 @@ from graph.batches import ROWS
 from runtime.loops.batches import batch_item, batch_totals
 from runtime.records import IterationRecord
 from studio.fields import dump_json
-from studio.runs.counts import no_counts
+from studio.runs.counts import no_counts, warnings_of
 from studio.runs.models import Run
 from studio.runs.presenting import outline_of
 from studio.runs.recording.reading import StoredPass
@@ -23,7 +23,8 @@ def stream_batch(run: Run, head: Iterable[bytes] | None = None) -> Iterator[byte
     totals = batch_totals(
         str(run.pk), succeeded=counts["succeeded"], failed=counts["failed"], total=len(rows), usage=run.usage
     )
-    standing = {"id": str(run.pk), "status": run.status, "error": run.error or None, "cost": run.cost}
+    standing: dict[str, Any] = {"id": str(run.pk), "status": run.status, "error": run.error or None, "cost": run.cost}
+    standing["warnings"] = warnings_of(run.loops)
     yield from _left_open(head or [dump_json(standing).encode()])
     yield b"," + dump_json(totals).encode()[1:-1] + b',"items":'
     yield from _listed(batch_item(rows[record.path[0]], record) for record in _records(run, loop, len(rows)))

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.db.models import Count, Sum
 
 from graph.plan import Plan
+from runtime.loops.unmet import UNTIL_UNMET
 from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
 from runtime.usage import Usage
 from studio.fields import dump_json
@@ -78,8 +79,8 @@ class DatabaseJournal:
         self.counts[source.loop]["total"] += source.total
         self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
 
-    def add_iteration(self, record: IterationRecord, was: IterationStatus) -> None:
-        self.writer.add(Iteration, pack_iteration(record, self.splicer))
+    def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
+        self.writer.add(Iteration, pack_iteration(record, self.splicer, until_unmet))
         if record.status != "running":
             self.splicer.leave(record.path)
         self.standing.node_counts.note(record)
@@ -88,6 +89,8 @@ class DatabaseJournal:
             counts[was] -= 1
         if record.status != "queued":
             counts[record.status] += 1
+        if until_unmet:
+            counts[UNTIL_UNMET] = counts.get(UNTIL_UNMET, 0) + 1
 
     def add_call(self, record: CallRecord) -> None:
         self.writer.add(Call, pack_call(record, self.splicer))
@@ -135,6 +138,8 @@ class DatabaseJournal:
         lost = list(rows.filter(status__in=STARTED).values_list("loop", "status").annotate(Count("id")))
         for loop, total, whole in pages.values_list("loop").annotate(Sum("count"), Sum("whole")):
             lost += [(loop, "total", total), (loop, "source_total", whole)]
+        marked = rows.filter(search__contains=UNTIL_UNMET).values_list("loop", "effects")
+        lost += [(loop, UNTIL_UNMET, 1) for loop, effects in marked.iterator() if UNTIL_UNMET in effects]
         stored = Run.objects.values_list("loops", flat=True).get(pk=self.run_id)
         for loop, name, number in lost:
             stored[loop][name] -= number

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from runtime.errors import Rejection
+from runtime.loops.unmet import UNTIL_UNMET
 from runtime.records import AttemptRecord, CallRecord, IterationRecord, StepRecord
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
@@ -93,12 +94,15 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
     )
 
 
-def pack_iteration(record: IterationRecord, splicer: Splicer) -> Row:
+def pack_iteration(record: IterationRecord, splicer: Splicer, until_unmet: bool) -> Row:
     if record.status == "running":
         return record.loop, path_key(record.path), record.status, record.identity, *JUST_BEGUN
     steps = [pack_step(step) for step in record.steps]
     effects = {name: value for name in ("writes", "partial", "met_until") if (value := getattr(record, name))}
     searched, usage = splicer.splice(record.path, steps, effects), record.usage
+    search = results_text(record, searched)
+    if until_unmet:
+        effects[UNTIL_UNMET], search = True, f"{search}\n{UNTIL_UNMET}"
     return (
         record.loop,
         path_key(record.path),
@@ -110,7 +114,7 @@ def pack_iteration(record: IterationRecord, splicer: Splicer) -> Row:
         usage.prompt_tokens,
         usage.completion_tokens,
         usage.cost,
-        results_text(record, searched),
+        search,
         dump_json(effects) if effects else "{}",
         dump_json({"steps": steps, "last": record.last}),
     )
@@ -120,6 +124,7 @@ def unpack_iteration(row: Row, splices: Splices) -> IterationRecord:
     """The last column may be left out."""
     loop, key, status, identity, error, cause, duration, prompt_tokens, completion_tokens, cost, effects, *bulk = row
     splices.fill(effects)
+    effects.pop(UNTIL_UNMET, None)
     record = IterationRecord(loop, path_of(key), status, identity, error=error or None, cause=cause or None, **effects)
     record.duration, record.usage = duration, Usage(prompt_tokens, completion_tokens, cost)
     for packed in bulk:

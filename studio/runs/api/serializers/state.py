@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from studio.api.fields import TextOrNull
 from studio.runs.api.serializers.items import ItemCountsSerializer
-from studio.runs.counts import Counts, node_totals, with_queued
+from studio.runs.counts import Counts, node_totals, warnings_of, with_queued
 from studio.runs.models import Run, Status
 
 
@@ -19,6 +19,9 @@ class UsageSerializer(serializers.Serializer[Any]):
 
 class LoopCountsSerializer(ItemCountsSerializer):
     source_total = serializers.IntegerField(help_text="The total without `limit` or a trial")
+    until_unmet = serializers.IntegerField(
+        required=False, help_text="How often the loop ran to its end without meeting its `until`, if it ever did"
+    )
 
 
 class RunStateSerializer(serializers.Serializer[Any]):
@@ -28,10 +31,14 @@ class RunStateSerializer(serializers.Serializer[Any]):
     usage = UsageSerializer()
     cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
     loops = serializers.SerializerMethodField()
+    warnings = serializers.SerializerMethodField(help_text="What did not go as planned, though nothing failed")
 
     @extend_schema_field(serializers.DictField(child=LoopCountsSerializer()))
     def get_loops(self, run: Run) -> dict[str, Counts]:
         return with_queued(run.loops)
+
+    def get_warnings(self, run: Run) -> list[str]:
+        return warnings_of(run.loops)
 
 
 class NodeCountsSerializer(serializers.Serializer[Any]):

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import count
 from typing import Any, Literal
 
+from graph.cells import CellError, find_column, is_blank
 from graph.document import Node
 from graph.inputs import Input, bind_inputs
 from graph.kinds import Catalogue, Policies
@@ -54,9 +55,14 @@ def check_columns(plan: Plan, batch: Batch, rows: Sequence[Any]) -> None:
 
 def row_inputs(declared: Mapping[str, Input], columns: Mapping[str, str], row: Mapping[str, Any]) -> dict[str, Any]:
     """Other columns are only carried along. An empty cell leaves an input that is not text to its default."""
-    given = {name: row[column] for name in declared if (column := columns.get(name, name)) in row}
+    try:
+        found = {name: find_column(columns.get(name, name), row) for name in declared}
+    except CellError as error:
+        raise Refusal(str(error)) from None
+    given = {name: row[column] for name, column in found.items() if column is not None}
     for name, wanted in declared.items():
-        if given.get(name) == "" and wanted.has_default and wanted.type not in ("text", "any"):
+        is_empty = isinstance(given.get(name), str) and is_blank(given[name])
+        if is_empty and wanted.has_default and wanted.type not in ("text", "any"):
             del given[name]
     return bind_inputs(declared, given)
 

@@ -1,9 +1,9 @@
 """A flow's declared inputs, and checking what a run is given against them."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from graph.cells import Ambiguous, Notation, read_answer, read_number
 from graph.kinds import Settings
 from graph.problems import Refusal
 from graph.values import check_json, describe, quote
@@ -20,9 +20,6 @@ TYPES: Mapping[type, InputType] = {
     dict: "object",
 }
 WANTED = {"text": "text", "number": "a number", "boolean": "true or false", "list": "a list", "object": "an object"}
-WHOLE = re.compile(r"[+-]?[0-9]{1,4000}")
-DECIMAL = re.compile(r"[+-]?([0-9]{1,200}(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
-BOOLEANS = {"true": True, "false": False, "yes": True, "no": False}
 
 
 class Input(Settings):
@@ -33,23 +30,27 @@ class Input(Settings):
     def has_default(self) -> bool:
         return "default" in self.model_fields_set
 
-    def convert(self, value: Any) -> Any:
+    def convert(self, value: Any, notation: Notation | None = None) -> Any:
         """The value as this input's type. The ValueError's text goes on from the input's name."""
         optional = self.has_default and self.default is None
         if self.type in ("any", TYPES.get(type(value))) or (value is None and optional):
             return value
-        if isinstance(value, str):
-            text = value.strip()
-            if self.type == "number" and WHOLE.fullmatch(text):
-                return int(text)
-            if self.type == "number" and DECIMAL.fullmatch(text):
-                return float(text)
-            if self.type == "boolean" and text.lower() in BOOLEANS:
-                return BOOLEANS[text.lower()]
+        if isinstance(value, str) and self.type in ("number", "boolean"):
+            try:
+                read = read_number(value, notation) if self.type == "number" else read_answer(value)
+            except Ambiguous:
+                raise ValueError(
+                    f"is {describe(value)}, which may have decimals or thousands. Write it without that doubt, as in "
+                    '1250 or 1.25, or say which with "Decimal sign" or --decimal (in the API, "decimal").'
+                ) from None
+            if read is not None:
+                return read
         raise ValueError(f"should be {WANTED[self.type]}, but is {describe(value)}.")
 
 
-def bind_inputs(declared: Mapping[str, Input], given: Mapping[str, Any]) -> dict[str, Any]:
+def bind_inputs(
+    declared: Mapping[str, Input], given: Mapping[str, Any], notation: Notation | None = None
+) -> dict[str, Any]:
     """The run's inputs, converted and with defaults. Raises one Refusal that names every wrong one."""
     bound, faults = {}, []
     if unknown := [name for name in given if name not in declared]:
@@ -60,7 +61,7 @@ def bind_inputs(declared: Mapping[str, Input], given: Mapping[str, Any]) -> dict
             faults.append(f"Input {quote(name)} is missing. Give it a value, or a default on the start node.")
             continue
         try:
-            bound[name] = wanted.convert(given.get(name, wanted.default))
+            bound[name] = wanted.convert(given.get(name, wanted.default), notation)
         except ValueError as error:
             faults.append(f"Input {quote(name)} {error}")
             continue

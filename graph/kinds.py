@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from graph.templates import Template, compile_condition, compile_text, compile_url, compile_value
+from graph.templates import Template, compile_condition, compile_number, compile_text, compile_url, compile_value
 
 Widget = Literal[
     "text",
@@ -30,7 +30,7 @@ COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "value": compile_value,
     "passed": partial(compile_value, keep_lazy=True),
     "condition": compile_condition,
-    "number": compile_value,
+    "number": compile_number,
     "url": compile_url,
     "checked": compile_value,
 }
@@ -111,6 +111,8 @@ class Kind(Settings):
     """An instance is one node's `config`: as written while it is validated, filled in while it runs."""
 
     info: ClassVar[KindInfo]
+    recorded: ClassVar[bool] = False
+    """Whether it makes a call, such as to a model."""
     reads_secrets: ClassVar[bool] = False
     """Whether `secrets` is a name in its settings. It never is in its policies."""
 

@@ -90,6 +90,12 @@ class NameCheck:
         if other and other.parent and all(view.loop is not self.plan.nodes[other.parent] for view in views):
             message = f"{reads}, which lives inside loop {quote(other.parent)}. Read the loop's output instead."
             return Problem("body_reference", node.id, message)
+        # Before `covered`, since `item.e-mail | default("")` covers only "mail".
+        if reference.hyphenated:
+            message = (
+                f"{reads}, which nothing upstream provides. A key with a hyphen is written {reference.hyphenated}."
+            )
+            return Problem("unknown_reference", node.id, message)
         if reference.covered:
             return None
         advice, meant = self._advice(name, views)

@@ -127,6 +127,9 @@ class Shapes:
             names += fields
         return names
 
+    def root_names(self, node: PlanNode) -> set[str]:
+        return {name for name, _, _ in self._roots(node, False)}
+
     def _roots(self, node: PlanNode, inside: bool) -> Iterator[tuple[str, Origin, Shape]]:
         loop_results: list[tuple[str, Origin, Shape]] = []
         for view in viewpoints(self.plan, node, inside=inside):

@@ -1,7 +1,9 @@
 """From a document to its problems and its plan."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from graph.braces import brace_problems
 from graph.conflicts import write_conflicts
 from graph.document import parse_document
 from graph.kinds import Catalogue
@@ -10,6 +12,7 @@ from graph.nesting import sort_into_levels
 from graph.nodes import compile_node
 from graph.plan import Plan
 from graph.problems import Problem, Refusal
+from graph.shapes import Shape
 from graph.wiring import Wiring
 
 
@@ -24,11 +27,13 @@ def draft_plan(raw: Any, catalogue: Catalogue) -> tuple[Plan, list[Problem]]:
     return plan, sorted(problems, key=lambda problem: problem.severity != "error")
 
 
-def validate(raw: Any, catalogue: Catalogue) -> list[Problem]:
+def validate(raw: Any, catalogue: Catalogue, attached: Mapping[str, Shape] | None = None) -> list[Problem]:
+    """`attached` holds the shapes of the inputs whose values are known."""
     try:
-        return draft_plan(raw, catalogue)[1]
+        plan, problems = draft_plan(raw, catalogue)
     except Refusal as refusal:
         return refusal.problems
+    return [*problems, *brace_problems(plan, attached or {})]
 
 
 def compile_plan(raw: Any, catalogue: Catalogue) -> Plan:

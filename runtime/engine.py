@@ -67,7 +67,7 @@ class Engine:
         self.run_id = run_id or str(uuid.uuid4())
         self.control, self.activity = control or Control(), activity or Activity()
         self.fresh = fresh or Fresh()
-        self.rules = {node: Rules(node) for node in plan.nodes.values()}
+        self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.sends_errands}
         self.errands = errands if self.senders else None
         self.wakes = Wakes(plan, [node for node in plan.nodes.values() if node.is_a(Checkpoint)])
@@ -212,5 +212,5 @@ def check_ready(plan: Plan, services: Services, caps: Caps) -> None:
     """Raises Refusal if a step could not work in this setting, so that no run starts only to stop."""
     for node in plan.nodes.values():
         runs = all(member.reachable for member in (node, *plan.loops_around(node)))
-        if runs and (obstacle := Rules(node).step.obstacle(services, caps)):
+        if runs and (obstacle := Rules(node, plan).step.obstacle(services, caps)):
             raise Refusal(f"Step {quote(node.id)} cannot run: {obstacle}")

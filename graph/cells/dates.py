@@ -68,6 +68,7 @@ _SPELLINGS = [
         rf"(?!\d\.\d\d?\.\d\d$|\d\d\.\d\.\d\d$)(?P<first>\d\d?)(?P<gap>[-/.]|\. )(?P<then>\d\d?)(?P=gap){_YEAR}",
         rf"{_DAY}(?:\.? ?|[-/]| of | de ){_NAME}(?:,? ?|[-/]| de ){_YEAR}",
         rf"{_NAME}[-/ ]?{_DAY}(?:, ?|[-/ ]){_YEAR}",
+        r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
         r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월] ?(?P<day>\d\d?)[日일]",
     )
 ]
@@ -140,6 +141,12 @@ def read_time(text: str) -> timedelta | None:
 def write_date(moment: datetime) -> str:
     """As ISO 8601, which reads the same in every notation. Midnight is left out unless there is a zone."""
     return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+def comparable_dates(moments: list[datetime]) -> list[datetime]:
+    """Instants if all have a time zone, and otherwise what their clocks showed."""
+    zoned = sum(moment.tzinfo is not None for moment in moments)
+    return moments if zoned in (0, len(moments)) else [moment.replace(tzinfo=None) for moment in moments]
 
 
 def _plain(text: str) -> str:

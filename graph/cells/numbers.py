@@ -3,7 +3,7 @@
 import math
 import re
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graph.cells.notation import Ambiguous, DecimalSign, Notation, current_notation
 from graph.values import MAX_DIGITS, describe
@@ -77,12 +77,25 @@ def read_number(text: str, notation: Notation | None = None) -> Number | None:
     if decimal == "unsure":
         raise Ambiguous(
             f"Cannot tell whether {describe(text)} has decimals or thousands. "
-            'Set "Decimal sign" in the file\'s preview, or give --decimal (in the API, "decimal").'
+            'Set "Decimal sign" in the file\'s preview, give --decimal (in the API, "decimal"), '
+            'or write | float(decimal="comma").'
         )
     return comma if decimal == "comma" else point
 
 
+def number_in(value: Any, notation: Notation | None = None) -> Number | None:
+    """The number that a value is or surely writes, for views that show any value and so cannot fail."""
+    if not isinstance(value, str):
+        return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+    try:
+        return read_number(value, notation)
+    except Ambiguous:
+        return None
+
+
 def number_readings(text: str) -> NumberReadings:
+    if _WHOLE.fullmatch(text):
+        return NumberReadings(int(text), int(text))
     if len(text) > _LONGEST:
         return _NO_NUMBER
     parts = _AROUND.fullmatch((text if text.isascii() else text.translate(_PLAINER)).strip())

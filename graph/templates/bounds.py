@@ -1,10 +1,12 @@
 """How much an expression may build. Sizes are worked out first, so that a refusal costs no memory."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any
 
+from graph.cells import write_number
+from graph.cells.numbers import number_readings
 from graph.templates.errors import FillError
 from graph.values import INTEGER_LIMIT, MAX_DIGITS, as_text, describe
 
@@ -31,8 +33,6 @@ def checked_number(value: Any) -> Any:
     if isinstance(value, int):
         if abs(value) >= INTEGER_LIMIT:
             raise FillError(TOO_MANY_DIGITS)
-    elif isinstance(value, complex):
-        raise FillError("A negative number cannot be raised to a fractional power.")
     elif not math.isfinite(value):
         raise FillError(NUMBER_TOO_LARGE)
     return value
@@ -95,12 +95,21 @@ def write(value: Any) -> str:
     """`as_text` within the limit. Text is passed on, so it may have any size."""
     if isinstance(value, str):
         return value
+    if isinstance(value, float):
+        return write_number(value)
     if isinstance(value, list | dict):
         check_size(weigh(value))
     try:
         return checked_text(as_text(value))
     except (TypeError, ValueError):
         raise FillError(f"The value, {describe(value)}, cannot be written as text.") from None
+
+
+def writer_among(literals: str) -> Callable[[Any], str]:
+    """How to write values amid that text. A sentence is never read back as a number, whereas "1.125 €" may be."""
+    if any(number_readings(sample) != (None, None) for sample in (literals + "1", "1" + literals)):
+        return write
+    return lambda value: repr(value) if isinstance(value, float) else write(value)
 
 
 def join_text(values: Iterable[Any], separator: str = "") -> str:

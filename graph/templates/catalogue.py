@@ -4,9 +4,11 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, repeat
 from types import NoneType
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
+from graph.templates.arithmetic import whole_number
 from graph.templates.errors import FillError, TemplateError
 from graph.values import describe, quote
 from graph.wording import suggestion
@@ -44,6 +46,15 @@ class Function:
             raise TemplateError(f"The arguments do not fit {self.name}, which {usage}.") from None
         self.check_values(args, kwargs)
 
+    def with_numbers(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The arguments, with a cell read as a number where only a whole number will do."""
+
+        def read(name: str | None, value: Any) -> Any:
+            return whole_number(value) if self._annotations.get(name or "") in (int, int | None) else value
+
+        names = chain(self._annotations, repeat(None))
+        return list(map(read, names, args)), {name: read(name, value) for name, value in kwargs.items()}
+
     def check_values(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> None:
         """The part of `check` that a fill repeats, once it has worked the arguments out."""
         for name, value in (*zip(self._annotations, args, strict=False), *kwargs.items()):
@@ -66,7 +77,7 @@ def _unmet(annotation: Any, value: Any) -> str:
         return ""
     choices = get_args(annotation) or (annotation,)
     if get_origin(annotation) is Literal:
-        return "" if value in choices else " or ".join(map(quote, choices))
+        return "" if value in choices else " or ".join(quote(choice) for choice in choices if choice)
     fits = type(value) in choices or (bool in choices and value in (0, 1))
     return "" if fits else " or ".join(_TYPE_NAMES[choice] for choice in choices if choice is not NoneType)
 

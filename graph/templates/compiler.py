@@ -1,22 +1,29 @@
 """Turns the syntax tree of one expression into nested closures."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from jinja2 import nodes
 
+from graph.cells.booleans import is_nothing, is_true
+from graph.cells.numbers import number_readings
 from graph.templates import filters, predicates  # noqa: F401 (importing them fills the catalogue)
-from graph.templates.bounds import check_size, checked_number, join_text, weigh
+from graph.templates.arithmetic import Operator, number
+from graph.templates.bounds import check_size, checked_number, join_text, weigh, writer_among
 from graph.templates.catalogue import DEFAULTING, FILTERS, PICKING, PRESENCE_TESTS, TESTS, UNKNOWN, Function
 from graph.templates.errors import FillError, TemplateError
+from graph.templates.filters.lists import is_absent
 from graph.templates.formatting import format_text
-from graph.templates.keys import missing_key, read_key, read_slice
-from graph.templates.operators import ARITHMETIC, COMPARISONS, modulo, number
-from graph.templates.paths import Passed, fixed_key, show
+from graph.templates.keys import missing_key, missing_path, read_key, read_path, read_slice
+from graph.templates.operators import ARITHMETIC, COMPARISONS, add_to_text, has_column, modulo, repeat
+from graph.templates.paths import Passed, Path, fixed_keys, show, spelled_text
 from graph.values import MISSING, LazyList, describe, quote
 
 Lookup = Callable[[str], Any]
 Evaluate = Callable[[Lookup], Any]
+
+_PREFIX = re.compile(r"[0+]\d* ?")
 
 
 class Compiler:
@@ -53,11 +60,12 @@ class Compiler:
                 return self._object(node)
             case nodes.Concat():
                 parts = [self.compile(part) for part in node.nodes]
-                return lambda lookup: join_text(part(lookup) for part in parts)
+                write = writer_among("".join(filter(None, map(spelled_text, node.nodes))))
+                return lambda lookup: join_text(write(part(lookup)) for part in parts)
             case nodes.CondExpr():
                 then, test = self.compile(node.expr1, optional), self.compile(node.test)
                 otherwise = self.compile(node.expr2, optional)
-                return lambda lookup: then(lookup) if test(lookup) else otherwise(lookup)
+                return lambda lookup: then(lookup) if is_true(test(lookup)) else otherwise(lookup)
             case nodes.BinExpr():
                 return self._binary(node, optional)
             case nodes.UnaryExpr():
@@ -86,22 +94,38 @@ class Compiler:
         return read
 
     def _key(self, node: nodes.Getattr | nodes.Getitem, optional: bool) -> Evaluate:
-        parent, fixed = self.compile(node.node, optional), fixed_key(node)
+        start, keys = fixed_keys(node)
+        if keys:
+            return self._path(start, keys, optional)
+        assert isinstance(node, nodes.Getitem)
+        parent, key = self.compile(node.node, optional), self.compile(node.arg, optional)
 
-        def find(value: Any, key: Any) -> Any:
-            found = read_key(value, key)
+        def read(lookup: Lookup) -> Any:
+            value, wanted = parent(lookup), key(lookup)
+            found = read_key(value, wanted)
             if found is MISSING and not optional:
-                raise missing_key(show(node.node), value, key)
+                raise missing_key(show(node.node), value, wanted)
             return found
 
-        def read_fixed(lookup: Lookup) -> Any:
-            value = parent(lookup)
-            return value[fixed] if type(value) is dict and fixed in value else find(value, fixed)
+        return read
 
-        if isinstance(node, nodes.Getattr) or fixed is not None:
-            return read_fixed
-        key = self.compile(node.arg, optional)
-        return lambda lookup: find(parent(lookup), key(lookup))
+    def _path(self, start: nodes.Node, keys: Path, optional: bool) -> Evaluate:
+        parent = self.compile(start, optional)
+
+        def read(lookup: Lookup) -> Any:
+            found = value = parent(lookup)
+            for key in keys:
+                if type(found) is not dict or key not in found:
+                    break
+                found = found[key]
+            else:
+                return found
+            found = read_path(value, keys)
+            if found is MISSING and not optional:
+                raise missing_path(show(start), value, keys)
+            return found
+
+        return read
 
     def _slice(self, subject: nodes.Node, part: nodes.Slice, optional: bool) -> Evaluate:
         parent = self.compile(subject, optional)
@@ -148,24 +172,28 @@ class Compiler:
         left = self.compile(node.left)
         right = self.compile(node.right, optional and isinstance(node, nodes.And | nodes.Or))
         if isinstance(node, nodes.And):
-            return lambda lookup: left(lookup) and right(lookup)
+            return lambda lookup: right(lookup) if is_true(value := left(lookup)) else value
         if isinstance(node, nodes.Or):
-            return lambda lookup: left(lookup) or right(lookup)
-        # Only the syntax tells `'%s %s' % (a, b)` from formatting one list.
-        spread = isinstance(node, nodes.Mod) and isinstance(node.right, nodes.Tuple)
-        apply = _format_several if spread else ARITHMETIC[node.operator]
+            # Before a literal, as in `item.country or "unknown"`, it gives a fallback and asks no question.
+            if isinstance(node.right, nodes.Const) and not isinstance(node.right.value, bool):
+                return lambda lookup: right(lookup) if is_nothing(value := left(lookup)) else value
+            return lambda lookup: value if is_true(value := left(lookup)) else right(lookup)
+        apply = _operator(node)
         return lambda lookup: apply(left(lookup), right(lookup))
 
     def _unary(self, node: nodes.UnaryExpr) -> Evaluate:
         operand = self.compile(node.node)
         if isinstance(node, nodes.Not):
-            return lambda lookup: not operand(lookup)
+            return lambda lookup: not is_true(operand(lookup))
         sign = -1 if isinstance(node, nodes.Neg) else 1
         return lambda lookup: sign * number(operand(lookup))
 
     def _comparison(self, node: nodes.Compare) -> Evaluate:
         first = self.compile(node.expr)
         links = [(COMPARISONS[operand.op], self.compile(operand.expr)) for operand in node.ops]
+        if spelled_text(node.expr) is not None and node.ops[0].op in ("in", "notin"):
+            wanted = node.ops[0].op == "in"
+            links[0] = (lambda name, container: has_column(name, container) == wanted), links[0][1]
 
         def compare(lookup: Lookup) -> bool:
             left = first(lookup)
@@ -210,7 +238,7 @@ class Compiler:
 
         def choose(lookup: Lookup) -> Any:
             value = subject(lookup)
-            absent = value is MISSING or value is None or (not value and also_when_false(lookup))
+            absent = is_absent(value) or (also_when_false(lookup) and is_nothing(value))
             return fallback(lookup) if absent else value
 
         return choose
@@ -232,7 +260,9 @@ class Compiler:
 
         def call(value: Any, lookup: Lookup) -> Any:
             given = arguments(lookup)
-            positional, named = given[: len(args)], dict(zip(kwargs, given[len(args) :], strict=True))
+            positional, named = function.with_numbers(
+                given[: len(args)], dict(zip(kwargs, given[len(args) :], strict=True))
+            )
             try:
                 function.check_values(positional, named)
             except TemplateError as error:
@@ -255,6 +285,34 @@ def _is_storable(literal: Any) -> bool:
     except FillError:
         return False
     return True
+
+
+def _operator(node: nodes.BinExpr) -> Operator:
+    """Only the syntax tells text that is meant as text from a cell, and `'%s %s' % (a, b)` from formatting one list."""
+    match node:
+        case nodes.Add() if _is_wording(_terms(node.left)[-1]) or _is_wording(_terms(node.right)[0]):
+            return add_to_text
+        case nodes.Mul() if any(map(_is_wording, _terms(node.left))):
+            return repeat
+        case nodes.Mul() if any(map(_is_wording, _terms(node.right))):
+            return lambda count, text: repeat(text, count)
+        case nodes.Mod(right=nodes.Tuple()):
+            return _format_several
+    return ARITHMETIC[node.operator]
+
+
+def _terms(node: nodes.Node) -> list[nodes.Node]:
+    if isinstance(node, nodes.Add | nodes.Concat):
+        return [term for part in node.iter_child_nodes() for term in _terms(part)]
+    return [node]
+
+
+def _is_wording(node: nodes.Node) -> bool:
+    """Quoted text that nobody calculates with. That includes prefixes such as "0" and "+44"."""
+    if isinstance(node, nodes.Mul):
+        return _is_wording(node.left) or _is_wording(node.right)
+    text = spelled_text(node)
+    return text is not None and (number_readings(text) == (None, None) or bool(_PREFIX.fullmatch(text)))
 
 
 def _format_several(left: Any, right: list[Any]) -> Any:

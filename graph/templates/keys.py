@@ -1,24 +1,49 @@
 """What dots and brackets do to values: read keys, indexes and slices, and never Python attributes."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
+from graph.cells import find_column
+from graph.templates.arithmetic import whole_number
 from graph.templates.bounds import check_entries, check_size, checked_text
 from graph.templates.errors import FillError
 from graph.values import INTEGER_LIMIT, MISSING, describe, quote
 from graph.wording import suggestion
 
 _SHOWN_KEYS = 30
-_INDEX = re.compile(r"[0-9]{1,18}")
+
+
+def read_path(value: Any, keys: Sequence[str | int]) -> Any:
+    """Follows keys that an expression spells, or gives `MISSING`. A header may hold dots, and differ in case."""
+    if not keys:
+        return value
+    if not isinstance(value, dict):
+        found = read_key(value, keys[0])
+        return MISSING if found is MISSING else read_path(found, keys[1:])
+    for length in range(1, len(keys) + 1):
+        column = find_column(".".join(map(str, keys[:length])), value)
+        if column is not None and (found := read_path(value[column], keys[length:])) is not MISSING:
+            return found
+    return MISSING
+
+
+def missing_path(path: str, value: Any, keys: Sequence[str | int]) -> FillError:
+    """The error for the first of the keys that leads nowhere."""
+    for key in keys[:-1]:
+        if (found := read_path(value, [key])) is MISSING:
+            return missing_key(path, value, key)
+        path, value = extend_path(path, key), found
+    return missing_key(path, value, keys[-1])
 
 
 def read_key(value: Any, key: Any) -> Any:
-    """The entry, or `MISSING`."""
+    """The entry, or `MISSING`. A key that comes from data keeps its case, by which two ids may differ."""
+    if isinstance(key, float) or not isinstance(value, dict):
+        key = whole_number(key)
     if isinstance(value, dict):
         if isinstance(key, str):
-            return value.get(key, MISSING)
+            return value[key] if key in value else value.get(key.strip(), MISSING)
         # Loops collect by position into keys such as "0", which `entry.0` and `entry[0]` should reach.
         if type(key) is int and abs(key) < INTEGER_LIMIT:
             return value.get(str(key), MISSING)
@@ -30,6 +55,7 @@ def read_key(value: Any, key: Any) -> Any:
 def read_slice(value: Any, start: Any, stop: Any, step: Any) -> Any:
     if not isinstance(value, list | str):
         raise FillError(f"Only a list or text can be sliced, not {describe(value)}.")
+    start, stop, step = map(whole_number, (start, stop, step))
     for bound in (start, stop, step):
         if bound is not None and not isinstance(bound, int):
             raise FillError(f"A slice needs whole numbers, not {describe(bound)}.")
@@ -61,7 +87,11 @@ def missing_key(path: str, value: Any, key: Any) -> FillError:
     keys = [str(name) for name in islice(value, 1000)]
     shown = ", ".join(map(quote, keys[:_SHOWN_KEYS]))
     more = f" and {len(value) - _SHOWN_KEYS:,} more" if len(value) > _SHOWN_KEYS else ""
-    hint = suggestion(key, keys) if isinstance(key, str) else ""
+    hyphenated = next((name for name in keys if name.lower().startswith(f"{key}-".lower())), None)
+    if hyphenated:
+        hint = f" A key with a hyphen is written {extend_path(path, hyphenated)}."
+    else:
+        hint = suggestion(key, keys) if isinstance(key, str) else ""
     return FillError(f"{start}. The keys of {path} are {shown}{more}.{hint}")
 
 
@@ -77,18 +107,9 @@ def attribute_reader(attribute: str | int | None, *, optional: bool = False) -> 
         # A column may have a dot in its own name.
         if isinstance(entry, dict) and attribute in entry:
             return entry[attribute]
-        for position, key in enumerate(keys):
-            if not isinstance(entry, dict) and isinstance(key, str) and _INDEX.fullmatch(key):
-                key = int(key)
-            found = read_key(entry, key)
-            if found is MISSING:
-                if optional:
-                    return MISSING
-                path = "entry"
-                for passed in keys[:position]:
-                    path = extend_path(path, passed)
-                raise missing_key(path, entry, key)
-            entry = found
-        return entry
+        found = read_path(entry, keys)
+        if found is MISSING and not optional:
+            raise missing_path("entry", entry, keys)
+        return found
 
     return read

@@ -1,149 +1,135 @@
-"""Arithmetic and comparison."""
+"""What each operator does with each kind of value."""
 
 import operator
-from collections.abc import Callable
+from datetime import datetime, timedelta
 from typing import Any
 
-from graph.templates.bounds import (
-    NUMBER_TOO_LARGE,
-    TOO_MANY_DIGITS,
-    check_entries,
-    check_size,
-    checked_number,
-    join_text,
-    text_size,
-    weigh,
-)
+from graph.cells import equal, find_column, is_blank, read_date, read_number, sort_keys
+from graph.cells.dates import comparable_dates, date_readings
+from graph.templates import arithmetic
+from graph.templates.arithmetic import Operator, whole_number
+from graph.templates.bounds import check_entries, check_size, join_text, text_size, weigh
 from graph.templates.errors import FillError
 from graph.templates.formatting import format_text
-from graph.values import INTEGER_LIMIT, describe
+from graph.values import describe
 
-Operator = Callable[[Any, Any], Any]
-
-NUMBER = (int, float)
 # Adding this little to a list cannot make it grow fast, so the rest of the list need not be walked.
 _LIGHT_ADDITION = 64 * 1024
 
 
-def _mismatch(verb: str, left: Any, right: Any) -> FillError:
-    mixed = any(isinstance(a, str) and isinstance(b, NUMBER) for a, b in ((left, right), (right, left)))
-    hint = " Turn text into a number with | int or | float." if mixed else ""
-    if verb == "add" and (isinstance(left, str) or isinstance(right, str)):
-        hint += " Join text with ~."
-    return FillError(f"Cannot {verb} {describe(left)} and {describe(right)}.{hint}")
-
-
-def _arithmetic(verb: str, calculate: Operator) -> Operator:
-    def apply(left: Any, right: Any) -> Any:
-        if not (isinstance(left, NUMBER) and isinstance(right, NUMBER)):
-            raise _mismatch(verb, left, right)
-        try:
-            return checked_number(calculate(left, right))
-        except ZeroDivisionError:
-            raise FillError("Cannot divide by zero.") from None
-        except OverflowError:
-            raise FillError(NUMBER_TOO_LARGE) from None
-
-    return apply
-
-
-def _power(base: Any, exponent: Any) -> Any:
-    whole = isinstance(base, int) and isinstance(exponent, int) and exponent > 0
-    if whole and (base.bit_length() - 1) * exponent > INTEGER_LIMIT.bit_length():
-        raise FillError(TOO_MANY_DIGITS)
-    return base**exponent
-
-
-_sum = _arithmetic("add", operator.add)
-_product = _arithmetic("multiply", operator.mul)
-_remainder = _arithmetic("divide", operator.mod)
-subtract = _arithmetic("subtract", operator.sub)
-divide = _arithmetic("divide", operator.truediv)
-floor_divide = _arithmetic("divide", operator.floordiv)
-power = _arithmetic("take a power of", _power)
-
-
 def add(left: Any, right: Any) -> Any:
-    if isinstance(left, str) and isinstance(right, str):
-        return join_text((left, right))
     if isinstance(left, list) and isinstance(right, list):
-        check_entries(len(left) + len(right))
-        shorter, longer = (left, right) if len(left) < len(right) else (right, left)
-        if len(shorter) > 1 and (added := weigh(shorter)) > _LIGHT_ADDITION:
-            check_size(added + weigh(longer))
-        elif shorter and isinstance(shorter[0], list | dict):
-            # Otherwise a list that is appended to itself would double without end.
-            check_size(weigh(shorter))
-        return left + right
-    return _sum(left, right)
+        return _concatenate(left, right)
+    if isinstance(left, list) or isinstance(right, list):
+        raise FillError(f"Cannot add {describe(left)} and {describe(right)}. To append, put the entry in [brackets].")
+    words = [value for value in (left, right) if isinstance(value, str) and read_number(value) is None]
+    if len(words) == 2:
+        return join_text(words)
+    if words and not is_blank(words[0]):
+        advice = "Add days to a date with | add_days(…)" if any(date_readings(words[0])) else "Correct the cell"
+        raise FillError(
+            f"Cannot add {describe(left)} and {describe(right)}, since only one of them is a number. "
+            f"{advice}, or join text with ~."
+        )
+    return arithmetic.plus(left, right)
+
+
+def add_to_text(left: Any, right: Any) -> Any:
+    """Where the expression itself spells one side as text, as in `item.number + " " + item.street`."""
+    return join_text((left, right)) if isinstance(left, str) and isinstance(right, str) else add(left, right)
+
+
+def _concatenate(left: list[Any], right: list[Any]) -> list[Any]:
+    check_entries(len(left) + len(right))
+    shorter, longer = (left, right) if len(left) < len(right) else (right, left)
+    if len(shorter) > 1 and (added := weigh(shorter)) > _LIGHT_ADDITION:
+        check_size(added + weigh(longer))
+    elif shorter and isinstance(shorter[0], list | dict):
+        # Otherwise a list that is appended to itself would double without end.
+        check_size(weigh(shorter))
+    return left + right
+
+
+def subtract(left: Any, right: Any) -> Any:
+    are_texts = isinstance(left, str) and isinstance(right, str)
+    # Eight digits are a date only beside one that is no number.
+    are_dates = are_texts and (read_number(left) is None or read_number(right) is None)
+    if are_dates and (later := read_date(left)) and (earlier := read_date(right)):
+        return days_between(later, earlier)
+    return arithmetic.minus(left, right)
+
+
+def days_between(later: datetime, earlier: datetime) -> Any:
+    end, start = comparable_dates([later, earlier])
+    microsecond = timedelta(microseconds=1)
+    return arithmetic.divide((end - start) // microsecond, timedelta(days=1) // microsecond)
 
 
 def multiply(left: Any, right: Any) -> Any:
-    for repeated, times in ((left, right), (right, left)):
-        if isinstance(repeated, str | list) and isinstance(times, int):
-            if times <= 0 or not repeated:
-                return repeated[:0]
-            if isinstance(repeated, str):
-                check_size(text_size(repeated) * times)
-            else:
-                check_entries(len(repeated) * times)
-                check_size(weigh(repeated) * times)
-            return repeated * times
-    return _product(left, right)
+    if isinstance(left, list) or isinstance(right, list):
+        return repeat(left, right) if isinstance(left, list) else repeat(right, left)
+    return arithmetic.times(left, right)
+
+
+def repeat(repeated: str | list[Any], count: Any) -> Any:
+    """Text is repeated only where the expression spells it: a price of "n/a" times 2 must fail."""
+    times = whole_number(count)
+    if not isinstance(times, int):
+        raise FillError(f"Cannot repeat {describe(repeated)} by {describe(count)}, which is no whole number.")
+    if times <= 0 or not repeated:
+        return repeated[:0]
+    if isinstance(repeated, str):
+        check_size(text_size(repeated) * times)
+    else:
+        check_entries(len(repeated) * times)
+        check_size(weigh(repeated) * times)
+    return repeated * times
 
 
 def modulo(left: Any, right: Any) -> Any:
-    return format_text(left, [right]) if isinstance(left, str) else _remainder(left, right)
-
-
-def number(value: Any) -> Any:
-    if not isinstance(value, NUMBER):
-        hint = " Turn text into a number with | int or | float." if isinstance(value, str) else ""
-        raise FillError(f"A number is needed, not {describe(value)}.{hint}")
-    return value
+    if isinstance(left, str) and "%" in left and read_number(left) is None:
+        return format_text(left, [right])
+    return arithmetic.remainder(left, right)
 
 
 def _ordering(compare: Operator) -> Operator:
     def apply(left: Any, right: Any) -> Any:
-        try:
+        if type(left) in (int, float) and type(right) in (int, float):
             return compare(left, right)
-        except TypeError:
-            raise _mismatch("compare", left, right) from None
+        return compare(*sort_keys((left, right)))
 
     return apply
 
 
 def is_in(value: Any, container: Any) -> bool:
     if isinstance(container, list):
-        return value in container
+        return value in container or any(equal(member, value) for member in container)
     if isinstance(container, dict):
-        return isinstance(value, str) and value in container
+        if isinstance(value, str):
+            return value in container or value.strip() in container
+        return type(value) in (int, float) and any(equal(key, value) for key in container)
     if isinstance(container, str) and isinstance(value, str):
         return value in container
     raise FillError(f"Cannot look for {describe(value)} in {describe(container)}.")
 
 
-def fingerprint(value: Any) -> Any:
-    """A stand-in for sets, equal exactly when the values are."""
-    if isinstance(value, list):
-        return tuple(map(fingerprint, value))
-    if isinstance(value, dict):
-        return frozenset(zip(value, map(fingerprint, value.values()), strict=True))
-    return value
+def has_column(name: str, container: Any) -> bool:
+    """`in` for a name that the expression spells, which is found as a dot would find it."""
+    return find_column(name, container) is not None if isinstance(container, dict) else is_in(name, container)
 
 
 ARITHMETIC: dict[str, Operator] = {
     "+": add,
     "-": subtract,
     "*": multiply,
-    "/": divide,
-    "//": floor_divide,
+    "/": arithmetic.divide,
+    "//": arithmetic.floor_divide,
     "%": modulo,
-    "**": power,
+    "**": arithmetic.power,
 }
 COMPARISONS: dict[str, Operator] = {
-    "eq": operator.eq,
-    "ne": operator.ne,
+    "eq": equal,
+    "ne": lambda left, right: not equal(left, right),
     "lt": _ordering(operator.lt),
     "lteq": _ordering(operator.le),
     "gt": _ordering(operator.gt),

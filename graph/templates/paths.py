@@ -21,15 +21,22 @@ def fixed_key(node: nodes.Getattr | nodes.Getitem) -> str | int | None:
     return None
 
 
+def fixed_keys(node: nodes.Node) -> tuple[nodes.Node, Path]:
+    """The keys that are spelled out at the end of an expression, and what they are read from."""
+    if isinstance(node, nodes.Getattr | nodes.Getitem) and (key := fixed_key(node)) is not None:
+        start, keys = fixed_keys(node.node)
+        return start, (*keys, key)
+    return node, ()
+
+
+def spelled_text(node: nodes.Node) -> str | None:
+    return node.value if isinstance(node, nodes.Const) and isinstance(node.value, str) else None
+
+
 def plain_path(node: nodes.Node) -> Path | None:
     """The name and keys of an expression such as `found.items[0]`."""
-    if isinstance(node, nodes.Name):
-        return (node.name,)
-    if isinstance(node, nodes.Getattr | nodes.Getitem):
-        start, key = plain_path(node.node), fixed_key(node)
-        if start is not None and key is not None:
-            return (*start, key)
-    return None
+    start, keys = fixed_keys(node)
+    return (start.name, *keys) if isinstance(start, nodes.Name) else None
 
 
 def show(node: nodes.Node | None) -> str:

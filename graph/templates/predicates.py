@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from graph.cells import is_blank, read_boolean, read_number
+from graph.cells.dates import date_readings
+from graph.cells.numbers import number_readings
+from graph.templates.arithmetic import Operator, remainder
 from graph.templates.bounds import write
 from graph.templates.catalogue import TESTS
-from graph.templates.operators import COMPARISONS, Operator, is_in, modulo, number
+from graph.templates.operators import COMPARISONS, is_in
 from graph.values import MISSING
 
 
@@ -21,23 +25,35 @@ def _relation(holds: Operator, *names: str) -> None:
         return holds(value, other)
 
 
+def _boolean(value: Any) -> Any:
+    return read_boolean(value) if isinstance(value, str) else value
+
+
+def _number(value: Any) -> Any:
+    return read_number(value) if isinstance(value, str) else value
+
+
 _property(lambda value: value is not MISSING, "defined")
 _property(lambda value: value is MISSING, "undefined")
-_property(lambda value: value is None, "none", "null")
-_property(lambda value: value is True, "true")
-_property(lambda value: value is False, "false")
-_property(lambda value: isinstance(value, bool), "boolean")
-_property(lambda value: isinstance(value, int | float) and not isinstance(value, bool), "number")
-_property(lambda value: isinstance(value, int) and not isinstance(value, bool), "integer")
-_property(lambda value: isinstance(value, float), "float")
+_property(is_blank, "none", "null")
+_property(lambda value: _boolean(value) is True, "true")
+_property(lambda value: _boolean(value) is False, "false")
+_property(lambda value: isinstance(_boolean(value), bool), "boolean")
+_property(
+    lambda value: number_readings(value) != (None, None) if isinstance(value, str) else type(value) in (int, float),
+    "number",
+)
+_property(lambda value: type(_number(value)) is int, "integer")
+_property(lambda value: type(_number(value)) is float, "float")
+_property(lambda value: isinstance(value, str) and any(date_readings(value)), "date")
 _property(lambda value: isinstance(value, str), "string")
 _property(lambda value: isinstance(value, list), "list")
 _property(lambda value: isinstance(value, dict), "mapping")
 _property(lambda value: isinstance(value, str | list | dict), "sequence", "iterable")
 _property(lambda value: write(value).islower(), "lower")
 _property(lambda value: write(value).isupper(), "upper")
-_property(lambda value: modulo(number(value), 2) == 1, "odd")
-_property(lambda value: modulo(number(value), 2) == 0, "even")
+_property(lambda value: remainder(value, 2) == 1, "odd")
+_property(lambda value: remainder(value, 2) == 0, "even")
 
 _relation(COMPARISONS["eq"], "eq", "equalto", "==")
 _relation(COMPARISONS["ne"], "ne", "!=")
@@ -49,9 +65,9 @@ _relation(COMPARISONS["gteq"], "ge", ">=")
 _relation(lambda value, other: type(value) is type(other) and value == other, "sameas")
 
 
-@TESTS.define("divisibleby", subject=number)
+@TESTS.define("divisibleby")
 def divisible_by(value: Any, num: Any) -> bool:
-    return bool(modulo(value, num) == 0)
+    return bool(remainder(value, num) == 0)
 
 
 @TESTS.define("in")

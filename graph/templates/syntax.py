@@ -18,6 +18,7 @@ MAX_NESTING = 50
 
 _TOO_DEEP = f"It is nested more than {MAX_NESTING} deep (brackets, operators and filters each count)."
 _MARK = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[{}'"]""", re.DOTALL)
+_HYPHENATED = re.compile(r"(?<![\w.])([\w.]{1,200})\.(\w{1,100}(?:-\w{1,100}){1,5})")
 _ENVIRONMENT = Environment()
 
 
@@ -60,6 +61,12 @@ def _find_end(text: str, start: int) -> int:
         f"The closing }}}} is missing after {{{{ {excerpt(text[start:], _SHOWN)}. "
         "For two braces as plain text, write {{ '{{' }}."
     )
+
+
+def hyphenated_keys(code: str) -> dict[str, str]:
+    """For each word after a hyphen in something like `item.e-mail`, which subtracts, how to read it as one key."""
+    found = _HYPHENATED.finditer(code) if "-" in code else ()
+    return {word: f'{key[1]}["{key[2]}"]' for key in found for word in key[2].split("-")[1:]}
 
 
 class _Parser(Parser):

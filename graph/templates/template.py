@@ -1,16 +1,18 @@
 """Compiles a setting, with all the expressions in it, into one function."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from jinja2 import nodes
 
-from graph.templates.bounds import SURELY_FITS, check_size, text_size, write
+from graph.cells import CellError, is_blank, read_boolean, read_number
+from graph.templates.arithmetic import whole_number
+from graph.templates.bounds import SURELY_FITS, check_size, text_size, writer_among
 from graph.templates.compiler import Compiler, Evaluate, Lookup
 from graph.templates.errors import FillError, TemplateError
 from graph.templates.paths import Path, plain_path
-from graph.templates.syntax import Source, parse, split
+from graph.templates.syntax import Source, hyphenated_keys, parse, split
 from graph.values import MAX_DEPTH, describe
 
 _TOO_DEEP = "It is nested too deeply to work with."
@@ -23,6 +25,8 @@ class Reference:
     name: str
     covered: bool
     """Whether every read of it allows for its absence, through `default` or `is defined`."""
+    hyphenated: str | None = None
+    """If it follows a key and a hyphen, as in `item.e-mail`, how that whole key would be written."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,17 +55,35 @@ def compile_text(text: str) -> Template:
 
 def compile_condition(value: str | bool) -> Template:
     """Compile a template that must give true or false."""
-    template = compile_value(value)
+    template = compile_value(value.strip() if isinstance(value, str) else value)
     evaluate = template.fill
 
     def fill(lookup: Lookup) -> bool:
         result = evaluate(lookup)
         if isinstance(result, bool):
             return result
+        if isinstance(result, str) and (boolean := read_boolean(result)) is not None:
+            return boolean
         raise FillError(
             f"A condition must give true or false, but this one gave {describe(result)}. "
-            "Write it as one comparison inside {{ }}, such as {{ score > 3 }}."
+            "Write it as one comparison inside {{ }}, such as {{ score > 3 }} or {{ item.paid == true }}."
         )
+
+    return replace(template, fill=fill)
+
+
+def compile_number(text: str) -> Template:
+    """Compile a numeric setting, which a cell may give. Whatever is no number is left for the setting to refuse."""
+    template = compile_value(text.strip())
+    evaluate = template.fill
+
+    def fill(lookup: Lookup) -> Any:
+        value = evaluate(lookup)
+        try:
+            number = read_number(value) if isinstance(value, str) else value
+        except CellError as error:
+            raise FillError(str(error)) from None
+        return None if is_blank(value) else value if number is None else whole_number(number)
 
     return replace(template, fill=fill)
 
@@ -88,7 +110,7 @@ def _constant(value: Any) -> Template:
     return Template(lambda lookup: value, constant=True)
 
 
-def _expression(source: Source, keep_lazy: bool = False, *, as_text: bool = False) -> Template:
+def _expression(source: Source, keep_lazy: bool = False, *, write: Callable[[Any], str] | None = None) -> Template:
     compiler = Compiler()
     try:
         tree = parse(source.code)
@@ -104,21 +126,24 @@ def _expression(source: Source, keep_lazy: bool = False, *, as_text: bool = Fals
     def fill(lookup: Lookup) -> Any:
         try:
             value = evaluate(lookup)
-            if not as_text or type(value) is str:
+            if write is None or type(value) is str:
                 return value
             return write(value)
-        except FillError as error:
+        except (FillError, CellError) as error:
             raise FillError(source.locate(error)) from None
         except RecursionError:
             raise FillError(source.locate(_TOO_DEEP)) from None
 
-    return Template(fill, _merge(compiler.reads), path=plain_path(tree))
+    keys = hyphenated_keys(source.code)
+    reads = (Reference(name, optional, keys.get(name)) for name, optional in compiler.reads)
+    return Template(fill, _merge(reads), path=plain_path(tree))
 
 
 def _text(parts: list[str | Source]) -> Template:
     if not any(isinstance(part, Source) for part in parts):
         return _constant("".join(map(str, parts)))
-    pieces = [part if isinstance(part, str) else _expression(part, as_text=True) for part in parts]
+    write = writer_among("".join(part for part in parts if isinstance(part, str)))
+    pieces = [part if isinstance(part, str) else _expression(part, write=write) for part in parts]
     expressions = [piece for piece in pieces if isinstance(piece, Template)]
     if len(pieces) == 1:
         return expressions[0]
@@ -141,11 +166,14 @@ def _text(parts: list[str | Source]) -> Template:
 
 
 def _references(templates: list[Template]) -> tuple[Reference, ...]:
-    return _merge((read.name, read.covered) for template in templates for read in template.references)
+    return _merge(read for template in templates for read in template.references)
 
 
-def _merge(reads: Iterable[tuple[str, bool]]) -> tuple[Reference, ...]:
-    covered: dict[str, bool] = {}
-    for name, optional in reads:
-        covered[name] = optional and covered.get(name, True)
-    return tuple(Reference(name, optional) for name, optional in covered.items())
+def _merge(reads: Iterable[Reference]) -> tuple[Reference, ...]:
+    merged: dict[str, Reference] = {}
+    for read in reads:
+        earlier = merged.get(read.name, read)
+        merged[read.name] = Reference(
+            read.name, read.covered and earlier.covered, read.hyphenated or earlier.hyphenated
+        )
+    return tuple(merged.values())

@@ -1,5 +1,6 @@
 from typing import Any
 
+from graph.cells.notation import current_notation
 from graph.kinds import KindInfo, setting
 from graph.values import quote
 from graph.wording import suggestion
@@ -32,7 +33,10 @@ class Subflow(ErrandStep):
         return self.wait
 
     def fingerprint(self, services: Services) -> Any:
-        return [services.flows.get(self.flow), self.inputs]
+        """The child reads cells in this run's notation, so another notation can give another output."""
+        notation = current_notation()
+        unusual = [choice for choice in (notation.decimal, notation.dates) if choice not in (None, "point")]
+        return [services.flows.get(self.flow), self.inputs, *unusual]
 
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         return None if "{{" in self.flow or self.flow in services.flows else self._unknown(services)

@@ -1,13 +1,20 @@
+import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from graph.cells import CellError, equal, read_boolean
 from graph.kinds import KindInfo, setting
 from graph.values import as_text
 from graph.wording import listed
+from runtime.errors import StepError
 from runtime.step import Attempt, Step
 
 DEFAULT = "default"
+PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,2})?")
+# 007 is not case 7.
+CODE = re.compile(r"\s*0[0-9]")
 
 
 class Switch(Step):
@@ -24,7 +31,7 @@ class Switch(Step):
         ports_from="cases",
     )
 
-    value: Any = setting("Value", fill="value", widget="line", description="Written as text, and matched exactly.")
+    value: Any = setting("Value", fill="value", widget="line", description="It leaves by the case that it equals.")
     cases: list[str] = setting("Cases", description="Each is an exit. Any other value leaves by default.")
 
     def faults(self) -> Iterator[str]:
@@ -36,7 +43,22 @@ class Switch(Step):
 
     async def run(self, attempt: Attempt) -> str:
         text = as_text(self.value)
-        return text if text in self.cases else DEFAULT
+        if text in self.cases:
+            return text
+        try:
+            return next((case for case in self.cases if _matches(self.value, case)), DEFAULT)
+        except CellError as error:
+            raise StepError(str(error), retry=False) from None
 
     def port(self, output: str) -> str:
         return output
+
+
+def _matches(value: Any, case: str) -> bool:
+    """As `==`. Cases can only be typed as text, so one that spells a number or a boolean stands for that too."""
+    if equal(value, case):
+        return True
+    if (boolean := read_boolean(case)) is not None:
+        return equal(value, boolean)
+    is_code = isinstance(value, str) and CODE.match(value)
+    return bool(PLAIN_NUMBER.fullmatch(case)) and not is_code and equal(value, json.loads(case))

@@ -73,14 +73,15 @@ def _instructions(agent: Agent | None) -> str:
 
 
 def _item(setting: Setting) -> str:
-    return f"{{{{ {setting.elements[-1]} | default('null') }}}}"
+    element = setting.elements[-1]
+    return f"{{{{ 'null' if {element} is sameas none else {element} }}}}"
 
 
 def _message(setting: Setting) -> list[str]:
     """An agent without a task is given the item, or else whatever came before it."""
     if setting.elements:
         return [_item(setting)]
-    start = f"{setting.input} or '{NOTHING_TO_GO_ON}'"
+    start = f"{setting.input} | default('{NOTHING_TO_GO_ON}')"
     return [f"{{{{ {setting.previous} | default({start}) }}}}" if setting.previous else f"{{{{ {start} }}}}"]
 
 

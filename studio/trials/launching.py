@@ -35,7 +35,7 @@ def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Ord
         return replace(order, reuses_from=0, edits=edits), plan
     # The inputs are the draft's, as in its trials, and not those that the earlier run was given.
     retry = checks.as_retry(order, full, plan)
-    return replace(retry, inputs=order.inputs, sources=order.sources, reuses_from=full.number, edits=edits), plan
+    return replace(order, retry_of=retry.retry_of, reuses_from=full.number, edits=edits), plan
 
 
 def detour(order: Order, plan: Plan) -> str | None:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graph.cells import Ambiguous, Notation, infer_notation, read_date, read_number, write_number
+from graph.cells import Ambiguous, Notation, infer_notation, number_in, read_date, read_number, write_number
 from graph.cells.dates import read_time, write_date
 
 POINT, COMMA, UNSURE = Notation("point", "month_first"), Notation("comma", "day_first"), Notation("unsure", "unsure")
@@ -52,6 +52,10 @@ def test_the_notation_decides_a_number_with_two_readings():
     assert [read_number("$1,250", each) for each in NOTATIONS[:3]] == [1250, 1250, 1.25]
     with pytest.raises(Ambiguous, match=r'"1.250" has decimals or thousands.*--decimal'):
         read_number("1.250", UNSURE)
+
+
+def test_a_view_takes_only_what_is_surely_a_number():
+    assert [number_in(each, UNSURE) for each in (3, "2,5", "1.250", "3 apples", True, [1])] == [3, 2.5, *[None] * 4]
 
 
 DATES = {

@@ -8,7 +8,9 @@ from graph.problems import Refusal
     "kind, given, bound",
     [
         ("number", " 12 ", 12),
-        ("number", "-1.5e2", -150.0),
+        ("number", "-1.5e2", -150),
+        ("number", "1.200,50 €", 1200.5),
+        ("boolean", "0", False),
         ("boolean", "TRUE", True),
         ("boolean", "no", False),
         ("text", "12", "12"),
@@ -23,7 +25,7 @@ def test_text_is_converted_where_it_is_plainly_a_number_or_a_boolean(kind, given
 @pytest.mark.parametrize(
     "kind, given",
     [
-        *(("number", value) for value in ("1,5", "nan", "inf", "1e999", "1_000", "", True, None, float("nan"))),
+        *(("number", value) for value in ("Room 12", "nan", "inf", "1e999", "1_000", "", True, None, float("nan"))),
         ("boolean", "maybe"),
         ("boolean", 1),
         ("text", 5),

@@ -88,7 +88,7 @@ def test_default_covers_null_and_anything_missing_in_the_path(path: str) -> None
 
 
 def test_default_keeps_false_values_unless_asked() -> None:
-    assert fill("{{ [0 | default(1), '' | d(nope), 0 | default(1, true), nope | default] }}") == [0, "", 1, ""]
+    assert fill("{{ [0 | default(1), false | d(nope), 0 | default(1, true), nope | default] }}") == [0, False, 1, ""]
 
 
 @pytest.mark.parametrize("subject", ["(1 / 0)", "'a' | int", "(item.nope + 1)", "[item] | map(attribute='nope')"])
@@ -130,7 +130,7 @@ def test_a_text_template_always_gives_text() -> None:
 def test_a_condition_must_give_a_boolean() -> None:
     assert compile_condition("{{ a > 1 }}").fill(lambda name: 2) is True
     assert compile_condition(False).fill(lambda name: MISSING) is False
-    for value, words in (("false", 'the text "false"'), (1, "the number 1"), (None, "null")):
+    for value, words in (("maybe", 'the text "maybe"'), (1, "the number 1"), (None, "null")):
         with pytest.raises(FillError, match=words):
             compile_condition("{{ a }}").fill({"a": value}.get)
 

@@ -56,9 +56,9 @@ def test_an_oversized_result_is_refused_before_it_is_built(expression: str, scop
 @pytest.mark.parametrize(
     "source",
     [
-        "{{ [" + "mb * 9, " * 30 + "] }}",
-        "{{ mb * 9 }}" * 30,
-        "{{ " + "mb * 9 ~ " * 30 + "1 }}",
+        "{{ [" + "mb | center(9000000), " * 30 + "] }}",
+        "{{ mb | center(9000000) }}" * 30,
+        "{{ " + "mb | center(9000000) ~ " * 30 + "1 }}",
         "{{ ([1] * 999) | map('center', 1000000) }}",
         r"{{ ('a\n' * 999) | indent(1000000) }}",
         "{{ ('é' * 4000000) | urlencode }}",
@@ -89,7 +89,7 @@ def test_a_text_template_passes_lone_text_on(scope: dict[str, Any]) -> None:
 
 
 def test_a_result_just_within_the_limits_is_built(scope: dict[str, Any]) -> None:
-    assert compile_value("{{ [(mb * 16) | length, 10 ** 4299 > 0] }}").fill(scope.get) == [16 * MB, True]
+    assert compile_value("{{ [('x' * 2 ** 24) | length, 10 ** 4299 > 0] }}").fill(scope.get) == [16 * MB, True]
 
 
 @pytest.mark.parametrize("step", ["acc + acc", "[acc, acc]", "[acc, [acc]]", "acc + [acc] * 2"])
@@ -104,7 +104,13 @@ def test_a_variable_cannot_double_for_ever(step: str) -> None:
     "expression",
     [
         *("10 ** 4300", "9 ** (9 ** 9)", "10 ** 4000 * 10 ** 4000", "9 * 10 ** 4299 + 10 ** 4299"),
-        *("('9' * 5000) | int", "('f' * 5000) | int(base=16)", "5 | round(-1000000000)", "9" * 4301, "0x" + "f" * 4000),
+        *(
+            "(['9'] * 5000) | join | int",
+            "('f' * 5000) | int(base=16)",
+            "5 | round(-1000000000)",
+            "9" * 4301,
+            "0x" + "f" * 4000,
+        ),
     ],
     ids=lambda expression: expression[:30],
 )

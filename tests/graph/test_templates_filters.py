@@ -45,7 +45,7 @@ def test_filters_give_json_values(expression: str, expected: Any) -> None:
 
 
 @pytest.mark.parametrize("convert", ["int", "float"])
-@pytest.mark.parametrize("value", ["'abc'", "''", "'nan'", "'inf'", "'1e999'", "'1,5'", "none", "[1]"])
+@pytest.mark.parametrize("value", ["'abc'", "''", "'nan'", "'inf'", "'1e999'", "'1,5,6'", "none", "[1]"])
 def test_what_is_no_number_never_becomes_zero(convert: str, value: str) -> None:
     with pytest.raises(FillError, match="number is needed"):
         evaluate(f"{value} | {convert}")
@@ -54,7 +54,7 @@ def test_what_is_no_number_never_becomes_zero(convert: str, value: str) -> None:
 @pytest.mark.parametrize(
     ("expression", "cause"),
     [
-        ("'5' > 3", r"\| int"),
+        ("'five' > 3", "five"),
         ("'a' + 1", "~"),
         ("1 // 0", "zero"),
         ("1e308 * 10", "too large"),
@@ -65,13 +65,13 @@ def test_what_is_no_number_never_becomes_zero(convert: str, value: str) -> None:
         ("[] | first", "empty"),
         ("[[]] | map('last')", "empty"),
         ("5 | length", "the number 5"),
-        ("rows | sort(attribute='team')", "null"),
+        ("rows | max(attribute='team')", "null"),
         ("rows | selectattr('taem')", '"id", "team"'),
         ("rows | map(rows[0].team)", 'no filter called "b"'),
         ("1.5 | round(rows)", "whole number"),
         ("'[NaN]' | from_json", "NaN"),
         (r"'a\n1,2' | from_csv", "Line 2"),
-        ("'%d' % 'a'", "needs a number"),
+        ("'%d' % 'a'", "number is needed"),
         ("'%s %s' | format(1)", "more placeholders"),
     ],
 )

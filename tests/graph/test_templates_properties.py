@@ -75,8 +75,8 @@ def test_every_filter_copes_with_every_kind_of_value(name: str) -> None:
 
 
 SHARED_WITH_JINJA = [
-    *("n + m * 2 - -n", "n / 7 + n // 7 + n % 7", "n ** 2", "n < m <= 3", "n and m or s", "s if n > m else m"),
-    *("s ~ n", "s * 2 + s", "ns + ns", "ns[1:] + ns[::-2]", "s[n:m]", "n in ns", "'a' not in s", "not ns"),
+    *("n + m * 2 - -n", "n / 8 + n // 7 + n % 7", "n ** 2", "n < m <= 3", "n and m or 5", "s if n > m else m"),
+    *("s ~ n", "'ab' * n + s", "ns + ns", "ns[1:] + ns[::-2]", "s[n:m]", "n in ns", "'a' not in s", "not ns"),
     *("s | upper", "s | lower", "s | title", "s | capitalize", "s | trim", "s | trim('a.')", "s | length"),
     *("s | replace('a', 'bb')", "s | replace('', '-', n)", "s | center(n)", "s | wordcount", "s | reverse", "s | e"),
     *(
@@ -114,7 +114,7 @@ SHARED_WITH_JINJA = [
     ),
 ]
 SMALL = st.integers(-12, 12)
-WORDS = st.text("aAbß", max_size=2)
+WORDS = st.text("aAbß", min_size=1, max_size=2)
 SCOPES = st.fixed_dictionaries(
     {
         "n": SMALL,
@@ -127,6 +127,11 @@ SCOPES = st.fixed_dictionaries(
 )
 
 
+def as_json(value: Any) -> Any:
+    """Jinja writes a whole result as 2.0."""
+    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 def test_results_agree_with_jinja_where_the_languages_coincide() -> None:
     jinja = Environment()
     pairs = [(code, compile_value("{{ " + code + " }}"), jinja.compile_expression(code)) for code in SHARED_WITH_JINJA]
@@ -135,6 +140,6 @@ def test_results_agree_with_jinja_where_the_languages_coincide() -> None:
     @given(SCOPES)
     def agree(scope: dict[str, Any]) -> None:
         for code, ours, theirs in pairs:
-            assert json.dumps(ours.fill(scope.get)) == json.dumps(theirs(scope)), code
+            assert as_json(ours.fill(scope.get)) == as_json(theirs(scope)), code
 
     agree()

@@ -94,7 +94,7 @@ def test_it_runs_an_example_and_exports_its_rows(studio):
     _, server = studio
     flow = server.post("/api/examples/order-totals/open/", json={}).raise_for_status().json()
     run = server.settled(server.post(f"/api/flows/{flow['id']}/runs/", json={}).raise_for_status().json()["id"])
-    assert run["output"] == "4 orders came to 178.0. The largest was 71.5."
+    assert run["output"] == "4 orders came to 178. The largest was 71.5."
     assert server.get(f"/api/runs/{run['id']}/export/?format=xlsx").content.startswith(b"PK")
 
 

@@ -168,8 +168,8 @@ async def test_failures_before_until_is_met_are_forgiven_in_count_mode_only(sour
 
 
 async def test_until_must_give_a_boolean():
-    outcome = await run(flow(loop("tries", 2, text("t", "false"), until="{{ t }}")))
-    assert outcome.status == "failed" and 'the text "false"' in outcome.error
+    outcome = await run(flow(loop("tries", 2, text("t", "maybe"), until="{{ t }}")))
+    assert outcome.status == "failed" and 'the text "maybe"' in outcome.error
 
 
 async def test_loops_chain_and_a_later_step_reads_the_whole_output():

@@ -8,10 +8,10 @@ from tests.product import eventually
 
 PRICES = [{"label": f"P-{number}", "price": price} for number, price in enumerate([4.5, 15, 10.5, 11], 1)]
 OUTPUTS = {
-    "order-totals": "4 orders came to 178.0. The largest was 71.5.",
+    "order-totals": "4 orders came to 178. The largest was 71.5.",
     "savings-goal": "After 25 months the balance is 5152.91, for a goal of 5000.",
     "approve-refunds": "3 of 5 refunds were approved.",
-    "ship-parcels": {"summary": "4 parcels cost 41.0 to send.", "prices": PRICES},
+    "ship-parcels": {"summary": "4 parcels cost 41 to send.", "prices": PRICES},
     "triage-messages": {"counts": {"billing": 1, "other": 5}, "briefing": "A quiet day."},
     "shorten-until-it-fits": [{"tagline": "Short.", "fits": True, "tries": 2}] * 3,
 }

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graph.cells import NO_NOTATION
 from studio.runs.insight.frequencies import Frequencies
 from studio.runs.insight.histogram import LARGEST, MOST_BINS, histogram
 from studio.runs.items.likeness import comparable
@@ -55,6 +56,8 @@ def test_every_bar_and_confusion_counts_exactly_the_rows_that_it_leads_to(comman
         ("Lost  Card\n", "lost card", True),
         (3, "3.0", True),
         ("1,250", 1250.0, True),
+        ("$45.00", 45, True),
+        ("21 Mar 2025", "2025-03-21", True),
         ("-0", 0, True),
         (True, "Yes", True),
         ("STRASSE", "straße", True),
@@ -64,7 +67,7 @@ def test_every_bar_and_confusion_counts_exactly_the_rows_that_it_leads_to(comman
     ],
 )
 def test_answers_are_the_same_if_a_person_would_say_so(one, other, same):
-    assert (comparable(one) == comparable(other)) is same
+    assert (comparable(one, NO_NOTATION) == comparable(other, NO_NOTATION)) is same
 
 
 @given(st.lists(st.floats(-LARGEST, LARGEST) | st.integers(-50, 50).map(float), min_size=1))

@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from runtime.records import Source
-from studio.runs.items.columns import Column, number_in
+from studio.runs.items.columns import Column
 from studio.runs.items.scanning import Scan
 from studio.runs.recording.strips import Stretch, keys_in, new_strips
 from tests.flows import ask, assign, branch, each, flow, loop, output, text
@@ -216,11 +216,6 @@ def test_a_pass_has_a_letter_for_each_of_its_items_and_no_other(first, total):
         Stretch(path, 0, letters) for _, path, letters in new_strips(Source("each", (7,), total, total, None, first))
     ]
     assert list(keys_in(strips, None)) == [f"000007{index:06}" for index in range(first, first + total)]
-
-
-def test_only_what_a_sheet_would_call_a_number_is_one():
-    assert [number_in(each) for each in (" -1,250.5 ", "1e3", ".5", "007", 3)] == [-1250.5, 1000, 0.5, 7, 3]
-    assert {number_in(each) for each in ("1,2", "nan", "1e999", "1_000", "", "3 apples", True, [1])} == {None}
 
 
 def test_a_columns_key_survives_any_field_name():

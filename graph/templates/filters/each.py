@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from graph.cells.booleans import is_true
+from graph.cells.comparing import member_test
 from graph.templates.bounds import collect, weigh
 from graph.templates.catalogue import FILTERS, PICKING, PRESENCE_TESTS, TESTS, UNKNOWN, Catalogue
 from graph.templates.errors import FillError, TemplateError
 from graph.templates.filters.lists import entries, reader_with_default
 from graph.templates.keys import attribute_reader
-from graph.templates.operators import fingerprint
 from graph.values import MISSING, describe
 
 # Entries times the size of the arguments. Going through a large argument once per entry builds nothing, but
@@ -73,10 +74,9 @@ def map_(values: list[Any], /, *args: Any, **kwargs: Any) -> list[Any]:
 
 def _test(count: int, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Callable[[Any], Any]:
     if not args:
-        return bool
+        return is_true
     if args[0] == "in" and len(args) == 2 and isinstance(args[1], list):
-        members = set(map(fingerprint, args[1]))
-        return lambda entry: fingerprint(entry) in members
+        return member_test(args[1])
     return _per_entry(TESTS, count, args, kwargs)
 
 

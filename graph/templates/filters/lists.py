@@ -1,14 +1,18 @@
 """Filters for lists and objects. Those that only rearrange a list pass its entries on, whatever their size."""
 
-from collections.abc import Callable
-from itertools import chain, groupby
+from collections.abc import Callable, Hashable
+from functools import reduce
+from itertools import chain, filterfalse
 from typing import Any, Literal
 
+from graph.cells import is_blank, rank, sort_keys
+from graph.cells.booleans import is_nothing
+from graph.cells.comparing import fingerprint
+from graph.templates.arithmetic import number, plus
 from graph.templates.bounds import check_entries, check_size, checked_text, join_text, weigh, write
 from graph.templates.catalogue import FILTERS
 from graph.templates.errors import FillError
 from graph.templates.keys import attribute_reader
-from graph.templates.operators import add, fingerprint
 from graph.values import MISSING, describe
 
 
@@ -31,33 +35,54 @@ def _object(value: Any) -> dict[str, Any]:
     return value
 
 
+def is_absent(value: Any) -> bool:
+    """What a default takes the place of."""
+    return value is MISSING or is_blank(value)
+
+
 def reader_with_default(values: list[Any], attribute: str | int | None, default: Any) -> Callable[[Any], Any]:
     if default is MISSING:
         return attribute_reader(attribute)
     read = attribute_reader(attribute, optional=True)
     if (size := weigh(default)) > 8:
-        check_size(size * sum(1 for found in map(read, values) if found is MISSING or found is None))
-    return lambda entry: default if (found := read(entry)) is MISSING or found is None else found
+        check_size(size * sum(1 for found in map(read, values) if is_absent(found)))
+    return lambda entry: default if is_absent(found := read(entry)) else found
 
 
-def _folding(read: Callable[[Any], Any], case_sensitive: bool) -> Callable[[Any], Any]:
-    if case_sensitive:
-        return read
-    return lambda entry: found.lower() if isinstance(found := read(entry), str) else found
+def _identity(value: Any, case_sensitive: bool) -> Hashable:
+    """The same for values that `unique` and `groupby` take to be one."""
+    if not isinstance(value, str):
+        return fingerprint(value)
+    return (value.strip() if case_sensitive else value.strip().lower()) or None
 
 
-def _ordered(order: Callable[..., Any], values: list[Any], key: Callable[[Any], Any], **options: bool) -> Any:
-    try:
-        return order(values, key=key, **options)
-    except TypeError:
-        kinds = {type(found): found for found in map(key, values)}
-        examples = " and ".join(describe(found) for found in list(kinds.values())[:3])
-        raise FillError(f"The entries cannot be put in order, since they include {examples}.") from None
+def _sorted(values: list[Any], cells: list[Any], case_sensitive: bool, reverse: bool) -> list[Any]:
+    """By the cell of each. Blanks come last in either direction, as in a spreadsheet."""
+    filled = [position for position, cell in enumerate(cells) if not is_blank(cell)]
+    # Equal values need no order, even those that have none, such as objects.
+    if any(cells[position] != cells[filled[0]] for position in filled):
+        keys = dict(zip(filled, sort_keys([cells[at] for at in filled], fold=not case_sensitive), strict=True))
+        filled.sort(key=keys.__getitem__, reverse=reverse)
+    return [values[at] for at in filled] + [value for value, cell in zip(values, cells, strict=True) if is_blank(cell)]
+
+
+def _is_empty_cell(value: Any) -> bool:
+    """Totals and extremes pass over these, but not over null, which may stand for an item that failed."""
+    return value is not None and is_blank(value)
+
+
+def _extreme(pick: Callable[..., Any], values: list[Any], case_sensitive: bool, attribute: str | int | None) -> Any:
+    read = attribute_reader(attribute)
+    filled = [entry for entry in values if not _is_empty_cell(read(entry))]
+    if len(filled) < 2:
+        return next(iter(filled), MISSING)
+    keys = sort_keys(list(map(read, filled)), fold=not case_sensitive)
+    return filled[pick(range(len(keys)), key=keys.__getitem__)]
 
 
 @FILTERS.define("default", "d")
 def default(value: Any, default_value: Any = "", boolean: bool = False) -> Any:
-    return default_value if value is MISSING or value is None or (boolean and not value) else value
+    return default_value if is_absent(value) or (boolean and is_nothing(value)) else value
 
 
 @FILTERS.define("length", "count")
@@ -84,12 +109,12 @@ def last(values: Any) -> Any:
 
 @FILTERS.define("min", subject=to_list)
 def smallest(values: list[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> Any:
-    return _ordered(min, values, _folding(attribute_reader(attribute), case_sensitive)) if values else MISSING
+    return _extreme(min, values, case_sensitive, attribute)
 
 
 @FILTERS.define("max", subject=to_list)
 def largest(values: list[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> Any:
-    return _ordered(max, values, _folding(attribute_reader(attribute), case_sensitive)) if values else MISSING
+    return _extreme(max, values, case_sensitive, attribute)
 
 
 @FILTERS.define("reverse")
@@ -108,33 +133,41 @@ def total(values: list[Any], attribute: str | int | None = None, start: Any = 0)
     if isinstance(start, list) and all(isinstance(term, list) for term in terms):
         check_entries(len(start) + sum(map(len, terms)))
         return list(chain(start, *terms))
-    if not isinstance(start, int | float | list):
-        raise FillError(f"sum starts from a number or a list, not {describe(start)}.")
-    for term in terms:
-        if isinstance(start, list) and isinstance(term, list):
-            continue  # On the way to the entry that is no list, for its error.
-        start = add(start, term)
-    return start
+    if isinstance(start, list):
+        other = next(term for term in terms if not isinstance(term, list))
+        raise FillError(f"sum joins only lists to a list, not {describe(other)}.")
+    if None in terms:
+        raise FillError('sum cannot add null, which a failed item gives too. Leave it out with | reject("none").')
+    return reduce(plus, filterfalse(_is_empty_cell, terms), number(start))
 
 
 @FILTERS.define("sort", subject=entries)
 def sort(
-    values: list[Any], reverse: bool = False, case_sensitive: bool = False, attribute: str | int | None = None
+    values: list[Any],
+    reverse: bool = False,
+    case_sensitive: bool = False,
+    attribute: str | int | None = None,
+    as_text: bool = False,
 ) -> Any:
     attributes: list[Any] = attribute.split(",", 10) if isinstance(attribute, str) else [attribute]
-    keys = [_folding(attribute_reader(name), case_sensitive) for name in attributes]
-    if len(keys) == 1 and len(values) > 1 and all(keys[0](entry) == keys[0](values[0]) for entry in values):
-        return values  # Equal values need no order, even those that have none, such as null.
-    key = keys[0] if len(keys) == 1 else lambda entry: [read(entry) for read in keys]
-    return _ordered(sorted, values, key, reverse=reverse)
+    # A column may have a comma in its own name.
+    if values and isinstance(values[0], dict) and attribute in values[0]:
+        attributes = [attribute]
+    for name in reversed(attributes):
+        cells = list(map(attribute_reader(name), values))
+        if as_text:
+            # No number or date begins so.
+            cells = [cell if is_blank(cell) else "'" + write(cell).strip() for cell in cells]
+        values = _sorted(values, cells, case_sensitive, reverse)
+    return values
 
 
 @FILTERS.define("unique", subject=entries)
 def unique(values: list[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> list[Any]:
-    key = _folding(attribute_reader(attribute), case_sensitive)
-    firsts: dict[Any, Any] = {}
+    read = attribute_reader(attribute)
+    firsts: dict[Hashable, Any] = {}
     for entry in values:
-        firsts.setdefault(fingerprint(key(entry)), entry)
+        firsts.setdefault(_identity(read(entry), case_sensitive), entry)
     return list(firsts.values())
 
 
@@ -143,9 +176,11 @@ def group_by(
     values: list[Any], attribute: str | int, default: Any = MISSING, case_sensitive: bool = False
 ) -> list[dict[str, Any]]:
     read = reader_with_default(values, attribute, default)
-    key = _folding(read, case_sensitive)
-    groups = (list(group) for _, group in groupby(_ordered(sorted, values, key), key))
-    return [{"grouper": read(group[0]), "list": group} for group in groups]
+    groups: dict[Hashable, dict[str, Any]] = {}
+    for entry in values:
+        grouper = read(entry)
+        groups.setdefault(_identity(grouper, case_sensitive), {"grouper": grouper, "list": []})["list"].append(entry)
+    return sorted(groups.values(), key=lambda group: rank(group["grouper"], fold=not case_sensitive))
 
 
 @FILTERS.define("batch", subject=entries)
@@ -190,5 +225,6 @@ def items(value: dict[str, Any]) -> list[list[Any]]:
 def dictsort(
     value: dict[str, Any], case_sensitive: bool = False, by: Literal["key", "value"] = "key", reverse: bool = False
 ) -> Any:
-    key = _folding(attribute_reader(0 if by == "key" else 1), case_sensitive)
-    return _ordered(sorted, items(value), key, reverse=reverse)
+    if by == "value":
+        return _sorted(items(value), list(value.values()), case_sensitive, reverse)
+    return sorted(items(value), key=lambda pair: rank(pair[0], fold=not case_sensitive), reverse=reverse)

@@ -129,15 +129,16 @@ class DatabaseErrands:
             raise StepError(message, cause="flows nested too deeply", retry=False)
         version = FlowVersion.objects.select_related("flow").defer("flow__draft").get(pk=task.version)
         try:
-            bind_inputs(plan_of_version(version.pk).inputs, task.inputs)
+            bind_inputs(plan_of_version(version.pk).inputs, task.inputs, self.run.notation)
         except Refusal as refusal:
             message = f"Flow {quote(version.flow.name)} was not started. {refusal}"
             raise StepError(message, cause="the flow refused its inputs", retry=False) from None
         retry_of = Run.objects.filter(pk=task.retries, flow=version.flow).first() if task.retries else None
         origin = Origin(self.run, errand.node, path_key(errand.path), version)
+        order = Order(version.document, task.inputs, retry_of=retry_of, chosen_notation=self.run.notation)
         with transaction.atomic():
             try:
-                child = record(Order(version.document, task.inputs, retry_of=retry_of), version.flow, origin=origin)
+                child = record(order, version.flow, origin=origin)
             except Refusal as refusal:
                 raise StepError(str(refusal), cause="no such flow", retry=False) from None
             return self._add(errand, child=child)

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
+from graph.cells import Notation, using_notation
 from graph.plan import Plan
 from graph.problems import Refusal
 from runtime.activity import Activity
@@ -123,13 +124,14 @@ class Host:
             self.abandon_calls()
 
     async def _run(self) -> tuple[str, dict[str, Any]]:
-        engine, journal, inputs = await for_run(self.lease, self._load)
+        engine, journal, inputs, notation = await for_run(self.lease, self._load)
         self.engine, self.journal = engine, journal
         if engine.errands and self.lease.resuming:
             for child in await self.wakes.unfinished_children():
                 self.children.start(*child)
             await self._pass_wakes_on()
-        running = self._running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
+        with using_notation(notation):
+            running = self._running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
         beside = [asyncio.create_task(work) for work in (journal.writer.keep_writing(), self._listen())]
         abandoning = asyncio.create_task(self._abandoning.wait())
         try:
@@ -187,7 +189,7 @@ class Host:
             self.parent.note_spending()
         return spent
 
-    def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any]]:
+    def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any], Notation]:
         run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
         if run is None:
             raise LeaseLost
@@ -210,7 +212,7 @@ class Host:
             trial=run.trial,
             fresh=fresh_in(plan, run.fresh, earlier_runs),
         )
-        return engine, journal, inputs
+        return engine, journal, inputs, run.notation
 
 
 def _stored(top: TopSteps, outcome: Outcome) -> dict[str, Any]:

@@ -34,7 +34,7 @@ class Comparison:
         # A step may have been renamed, or given a schema, between the two.
         columns = column, column if column in theirs.columns else theirs.likeliest_result()
         self.sides = [
-            Side(each.pk, each.seq, _chain(plan, its_loop), its_column, expected)
+            Side(each.pk, each.seq, _chain(plan, its_loop), its_column, expected, each.notation)
             for each, plan, its_loop, its_column in zip(self.runs, self.plans, self.loops, columns, strict=True)
         ]
         self.matching = matched(*self.sides)

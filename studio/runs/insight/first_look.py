@@ -16,7 +16,7 @@ SAMPLED = 100
 
 class FirstLook:
     def __init__(self, run: Run, loop: PlanNode, parent: Path = ()) -> None:
-        self.loop = loop
+        self.loop, self.notation = loop, run.notation
         done = LoopRows(run, Selection(loop.id, parent, "succeeded")).page(0, SAMPLED)
         self.rows = [(item, outputs_of(record)) for item, record in done]
         columns = Columns(loop)
@@ -55,4 +55,4 @@ class FirstLook:
         return [{"key": column.key, "name": column.label(self.loop), "node": column.node} for column in columns]
 
     def _values(self, column: Column) -> list[str]:
-        return [comparable(column.value(*row)) for row in self.rows]
+        return [comparable(column.value(*row), self.notation) for row in self.rows]

@@ -4,10 +4,11 @@ import uuid
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
+from graph.cells import Notation
 from runtime.reuse.digests import value_digest
 from studio.runs.items.columns import Column
 from studio.runs.items.likeness import comparable
@@ -31,6 +32,7 @@ class Side:
     """The loop compared, after those around it."""
     column: Column
     expected: Column | None
+    notation: Notation
 
 
 class Result(NamedTuple):
@@ -81,14 +83,15 @@ def _results(side: Side) -> Iterator[tuple[int, Result]]:
         outer = _items(StoredItems(side.run, loop), around)
         around = dict(chain.from_iterable(zip(each.letters, each.identities, strict=True) for each in outer))
     stored, expected = StoredItems(side.run, side.loops[-1]), side.expected
+    alike = partial(comparable, notation=side.notation)
     for letters, identities, items in _items(stored, around):
         done = [path for path, letter in letters.items() if letter == DONE]
-        answers = dict(zip(done, map(comparable, stored.column(done, side.column)), strict=True))
+        answers = dict(zip(done, map(alike, stored.column(done, side.column)), strict=True))
         for (path, letter), identity in zip(letters.items(), identities, strict=True):
             if (answer := answers.get(path)) is None:
                 yield identity, Result(path, letter, None, None)
             else:
-                wanted = comparable(expected.part_of(items.get(path))) if expected else ""
+                wanted = alike(expected.part_of(items.get(path))) if expected else ""
                 yield identity, Result(path, letter, hash(answer), answer == wanted if wanted else None)
 
 

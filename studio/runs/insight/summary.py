@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from graph.cells import Notation, is_blank, number_in, write_number
 from graph.text import shortened
 from graph.values import as_text
 from studio.runs.insight.frequencies import Frequencies
 from studio.runs.insight.histogram import LARGEST, histogram
-from studio.runs.items.columns import Column, number_in
+from studio.runs.items.columns import Column
 from studio.runs.items.likeness import comparable
 from studio.runs.items.rows import LoopRows
 from studio.runs.items.selection import Selection
@@ -23,7 +24,8 @@ NUMERIC_SHARE = 0.8
 
 
 class Values:
-    def __init__(self) -> None:
+    def __init__(self, notation: Notation) -> None:
+        self.notation = notation
         self.frequencies: Frequencies[str] = Frequencies()
         self.numbers = array("d")
         self.filled = 0
@@ -32,7 +34,8 @@ class Values:
         for text, times in Counter(texts).items():
             self.frequencies.add(text, shortened(text, LONGEST_SHOWN), times)
         self.filled += len(texts) - texts.count("")
-        self.numbers.extend([each for each in map(number_in, values) if each is not None and abs(each) < LARGEST])
+        numbers = (number_in(value, self.notation) for value in values)
+        self.numbers.extend([each for each in numbers if each is not None and abs(each) < LARGEST])
 
     def shown(self) -> dict[str, Any]:
         numeric = self.numbers and len(self.numbers) >= self.filled * NUMERIC_SHARE
@@ -46,20 +49,25 @@ class Values:
 
 
 class Agreement:
-    def __init__(self) -> None:
+    def __init__(self, notation: Notation) -> None:
+        self.notation = notation
         self.compared = self.agreed = 0
         self.confusions: Frequencies[tuple[str, str]] = Frequencies()
 
-    def add(self, texts: list[str], expected_texts: Iterable[str]) -> None:
-        for (text, expected), times in Counter(zip(texts, expected_texts, strict=True)).items():
-            if not (wanted := comparable(expected)):
+    def add(self, values: list[Any], expected_values: Iterable[Any]) -> None:
+        pairs = Counter(zip(map(self._text, values), map(self._text, expected_values), strict=True))
+        for (text, expected), times in pairs.items():
+            if not (wanted := comparable(expected, self.notation)):
                 continue
             self.compared += times
-            if (given := comparable(text)) == wanted:
+            if (given := comparable(text, self.notation)) == wanted:
                 self.agreed += times
             else:
                 example = shortened(expected, LONGEST_SHOWN), shortened(text, LONGEST_SHOWN)
                 self.confusions.add((wanted, given), example, times)
+
+    def _text(self, value: Any) -> str:
+        return write_number(value, self.notation) if isinstance(value, float) else as_text(value)
 
     def shown(self) -> dict[str, Any]:
         confusions = [
@@ -82,13 +90,13 @@ class Agreement:
 def summarise(run: Run, items: Selection, column: Column, expected: Column | None) -> dict[str, Any]:
     done, failed = (LoopRows(run, replace(items, status=status)) for status in ("succeeded", "failed"))
     counts = {"succeeded": done.count, "failed": failed.count, "total": LoopRows(run, items).count}
-    values, agreement = Values(), Agreement()
+    values, agreement = Values(run.notation), Agreement(run.notation)
     for given, *wanted in done.columns(column, *filter(None, [expected])):
         texts = list(map(as_text, given))
         values.add(given, texts)
         if wanted:
-            agreement.add(texts, map(as_text, *wanted))
+            agreement.add(given, *wanted)
     if expected is None:
         return {**counts, **values.shown(), "agreement": None}
-    unanswered = sum(bool(comparable(wanted)) for (some,) in failed.columns(expected) for wanted in some)
+    unanswered = sum(not is_blank(wanted) for (some,) in failed.columns(expected) for wanted in some)
     return {**counts, **values.shown(), "agreement": {**agreement.shown(), "failed": unanswered}}

@@ -1,6 +1,5 @@
 """A loop's items as a table: the item's own columns, then those of each step of the body."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -15,8 +14,6 @@ Outputs = Mapping[str, Any]
 """One item's outputs, by step."""
 
 KEY = re.compile(r"(?:item|step\.(?P<node>[^.]+))(?:\.(?P<field>.*))?", re.DOTALL)
-WRITTEN_NUMBER = re.compile(r"\s*[+-]?((\d{1,3}(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?\s*", re.ASCII)
-LONGEST_NUMBER = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,13 +78,3 @@ class Columns:
 
 def outputs_of(record: IterationRecord) -> Outputs:
     return {step.node: step.output for step in record.steps}
-
-
-def number_in(value: Any) -> float | None:
-    """A number, or the one that a sheet's text writes, such as "-1,250.5"."""
-    if isinstance(value, str):
-        if len(value) > LONGEST_NUMBER or not WRITTEN_NUMBER.fullmatch(value):
-            return None
-        number = float(value.replace(",", ""))
-        return number if math.isfinite(number) else None
-    return value if isinstance(value, int | float) and not isinstance(value, bool) else None

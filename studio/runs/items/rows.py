@@ -84,7 +84,7 @@ class LoopRows:
         """Every selected path in order, where no index can give a page of them."""
         if not self._can_match:
             return []
-        return scanned(self.run.pk, self.selection, self._letter, self._strips) if self.selection.needs_scan else None
+        return scanned(self.run, self.selection, self._letter, self._strips) if self.selection.needs_scan else None
 
     def _with_cause(self) -> "QuerySet[Iteration, str]":
         failed = failed_rows(self.run, self.selection.loop, self.selection.parent)
@@ -94,5 +94,5 @@ class LoopRows:
     def _order(self) -> list[str] | None:
         """Every selected path in order, unless the strips give just that."""
         if self._listed is None and (self.selection.cause or self.selection.descending):
-            return scanned(self.run.pk, self.selection, self._letter, self._strips)
+            return scanned(self.run, self.selection, self._letter, self._strips)
         return self._listed

@@ -5,34 +5,35 @@ What a scan found is kept for the pages that follow. While the run moves, only t
 
 import threading
 import uuid
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, compress
 from operator import itemgetter
 from typing import Any
 
-from graph.values import as_text
+from graph.cells import Notation, rank
+from graph.cells.comparing import BLANK, NUMBER, TEXT, Rank
 from studio.fields import storable
-from studio.runs.items.columns import Column, number_in
+from studio.runs.items.columns import Column
 from studio.runs.items.searching import folded, item_text
 from studio.runs.items.selection import Selection
 from studio.runs.items.stored_items import StoredItems
+from studio.runs.models import Run
 from studio.runs.recording.strips import BY_URGENCY, LENGTH, Stretch
 
 # About 200 bytes for each. The latest scan is kept whatever its size.
 MOST_KEPT_ITEMS, MOST_KEPT_SCANS = 500_000, 32
 SORTED_LENGTH = 100
 
-Rank = float | str | None
-"""What an item is sorted by. Numbers come before texts, and blanks last in either direction."""
+UNRANKED: Rank = BLANK, 0
 Match = tuple[Rank, str]
 
 
 class Scan:
-    def __init__(self, run_id: uuid.UUID, selection: Selection, letter: str | None) -> None:
+    def __init__(self, run_id: uuid.UUID, selection: Selection, letter: str | None, notation: Notation) -> None:
         self.stored, self.selection, self.letter = StoredItems(run_id, selection.loop), selection, letter
-        self.size = 0
+        self.notation, self.size = notation, 0
         self._lock = threading.Lock()
         self._found: dict[tuple[str, int], list[Match]] = {}
         self._orders: dict[bool, list[str]] = {}
@@ -52,10 +53,12 @@ class Scan:
         matches = list(chain.from_iterable(self._found.values()))
         if self.selection.sort == "index":
             return [key for _, key in (reversed(matches) if descending else matches)]
-        numbers = [match for match in matches if isinstance(match[0], int | float)]
-        texts = [match for match in matches if isinstance(match[0], str)]
-        ranked = (sorted(alike, key=itemgetter(0), reverse=descending) for alike in (numbers, texts))
-        return [key for _, key in chain(*ranked)] + [key for rank, key in matches if rank is None]
+        # The kinds of value keep their order in either direction, so that blanks stay last.
+        kinds: dict[int, list[tuple[Any, str]]] = defaultdict(list)
+        for (kind, value), key in matches:
+            kinds[kind].append((value, key))
+        ranked = (sorted(kinds[kind], key=itemgetter(0), reverse=descending) for kind in sorted(kinds))
+        return [key for _, key in chain(*ranked)]
 
     def _read(self, strips: list[Stretch]) -> Iterator[tuple[tuple[str, int], list[Match]]]:
         items = [strip.items(self.letter) for strip in strips]
@@ -73,22 +76,22 @@ class Scan:
             others = stored.items([key for key in keys if key not in hits])
             keys = [*hits, *(key for key, item in others if wanted in item_text(item))]
         for condition in self.selection.where:
-            keys = list(compress(keys, map(condition.holds, stored.column(keys, condition.column))))
+            values = stored.column(keys, condition.column)
+            keys = list(compress(keys, (condition.holds(value, self.notation) for value in values)))
         return keys
 
     def _ranks(self, keys: list[str], letters: dict[str, str]) -> dict[str, Rank]:
         sort = self.selection.sort
         if isinstance(sort, Column):
-            return dict(zip(keys, map(_rank, self.stored.column(keys, sort)), strict=True))
+            return dict(zip(keys, map(self._rank, self.stored.column(keys, sort)), strict=True))
         if sort == "status":
-            return {key: BY_URGENCY.index(letters[key]) for key in keys}
+            return {key: (NUMBER, BY_URGENCY.index(letters[key])) for key in keys}
         durations = self.stored.fields(keys, "duration") if sort == "duration" else ()
-        return dict.fromkeys(keys) | dict(durations)
+        return dict.fromkeys(keys, UNRANKED) | {key: rank(seconds) for key, seconds in durations}
 
-
-def _rank(value: Any) -> Rank:
-    number = len(value) if isinstance(value, list) else number_in(value)
-    return (folded(as_text(value).strip()[:SORTED_LENGTH]) or None) if number is None else number
+    def _rank(self, value: Any) -> Rank:
+        kind, key = rank(len(value) if isinstance(value, list) else value, self.notation)
+        return kind, folded(key[:SORTED_LENGTH]) if kind == TEXT else key
 
 
 def _in_groups(strips: Iterable[Stretch]) -> Iterator[list[Stretch]]:
@@ -108,11 +111,11 @@ _scans: OrderedDict[tuple[uuid.UUID, Selection], Scan] = OrderedDict()
 _scans_lock = threading.Lock()
 
 
-def scanned(run_id: uuid.UUID, selection: Selection, letter: str | None, strips: list[Stretch]) -> list[str]:
+def scanned(run: Run, selection: Selection, letter: str | None, strips: list[Stretch]) -> list[str]:
     """The paths of the selected items, in order. `letter` stands for the selection's status."""
-    key = run_id, replace(selection, descending=False)
+    key = run.pk, replace(selection, descending=False)
     with _scans_lock:
-        scan = _scans.setdefault(key, Scan(*key, letter))
+        scan = _scans.setdefault(key, Scan(*key, letter, run.notation))
         _scans.move_to_end(key)
         while len(_scans) > MOST_KEPT_SCANS or sum(each.size for each in _scans.values()) - scan.size > MOST_KEPT_ITEMS:
             _scans.popitem(last=False)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from graph.cells import Notation, number_in
 from graph.values import as_text
 from runtime.records import Path
-from studio.runs.items.columns import Column, number_in
+from studio.runs.items.columns import Column
 from studio.runs.items.likeness import comparable
 
 Sort = Column | Literal["index", "status", "duration"]
@@ -16,7 +17,7 @@ class Equals:
     column: Column
     text: str
 
-    def holds(self, value: Any) -> bool:
+    def holds(self, value: Any, notation: Notation) -> bool:
         return as_text(value) == self.text
 
 
@@ -25,8 +26,8 @@ class Alike:
     column: Column
     text: str
 
-    def holds(self, value: Any) -> bool:
-        return comparable(value) == comparable(self.text)
+    def holds(self, value: Any, notation: Notation) -> bool:
+        return comparable(value, notation) == comparable(self.text, notation)
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class Between:
     low: float | None
     high: float | None
 
-    def holds(self, value: Any) -> bool:
-        number = number_in(value)
+    def holds(self, value: Any, notation: Notation) -> bool:
+        number = number_in(value, notation)
         if number is None:
             return False
         return (self.low is None or self.low <= number) and (self.high is None or number < self.high)

@@ -1,9 +1,13 @@
 import uuid
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 
 from graph.batches import Batch
+from graph.cells import Notation
 from runtime.usage import Caps, Usage
 from studio.fields import JsonText, Label
 from studio.flows.models import Flow, FlowVersion
@@ -25,6 +29,11 @@ MOVING = (Status.QUEUED, Status.RUNNING)
 ENDED = (Status.SUCCEEDED, Status.PARTIAL, Status.FAILED, Status.CANCELLED)
 # In place of a status, while retention takes the run apart.
 ERASED = "erased"
+
+
+def notation_of(chosen: Notation, sources: Iterable[Mapping[str, Any]]) -> Notation:
+    """A run's one notation: what was chosen, or else what its files agree on."""
+    return chosen.or_else(Notation.shared_by(Notation.from_json(source.get("notation")) for source in sources))
 
 
 class Kept(models.Manager["Run"]):
@@ -53,6 +62,7 @@ class Run(models.Model):
 
     inputs = JsonText(default=dict, help_text="As given, without the defaults")
     sources = JsonText(default=dict, help_text="For each input that came from a file, a `Source`")
+    chosen_notation = JsonText(default=dict, help_text="What its options, or its parent, say of numbers and dates")
     trial = models.PositiveIntegerField(null=True, blank=True)
     focus = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
     reuses_from = models.PositiveIntegerField(
@@ -123,6 +133,10 @@ class Run(models.Model):
     @property
     def caps(self) -> Caps:
         return Caps(self.max_tokens, self.max_cost)
+
+    @cached_property
+    def notation(self) -> Notation:
+        return notation_of(Notation.from_json(self.chosen_notation), self.sources.values())
 
     @property
     def as_batch(self) -> Batch | None:

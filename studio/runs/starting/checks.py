@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Max
 
 from graph.batches import ROWS, check_columns, check_rows
+from graph.cells import Notation, using_notation
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
@@ -45,9 +46,19 @@ def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
         raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {earlier.root_id}.")
     kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
     sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
+    order = replace(order, chosen_notation=order.chosen_notation.or_else(_kept_notation(earlier, order)))
     inputs, sources = {**kept, **order.inputs}, {**sources, **order.sources}
     order = replace(order, inputs=inputs, sources=sources, retry_of=earlier, edits=edits_after(earlier))
     return replace(order, reuses_from=earlier.number) if _was_tried_since(earlier) else order
+
+
+def _kept_notation(earlier: Run, order: Order) -> Notation:
+    """What was chosen for the earlier run, except where the retry's new files settle it themselves."""
+    chosen, new = Notation.from_json(earlier.chosen_notation), order.notation
+    unsettled = (None, "unsure")
+    return Notation(
+        chosen.decimal if new.decimal in unsettled else None, chosen.dates if new.dates in unsettled else None
+    )
 
 
 def _was_tried_since(run: Run) -> bool:
@@ -61,7 +72,10 @@ def _was_tried_since(run: Run) -> bool:
 
 def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
     """Gives the inputs as the flow will see them, or raises Refusal."""
-    inputs = with_edits(bind_inputs(plan.inputs, order.inputs), order.edits)
+    # A script's "1.075" means the same every week, and must not become 1075 on the week that its file is German.
+    may_differ = order.notation.decimal in ("comma", "unsure")
+    typed_in = order.chosen_notation.or_else(Notation("unsure" if may_differ else None))
+    inputs = with_edits(bind_inputs(plan.inputs, order.inputs, typed_in), order.edits)
     if plan.batch:
         check_rows(inputs[ROWS])
     if order.batch:
@@ -105,9 +119,10 @@ def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:
 
     services, fresh = services_for(earlier.workspace), fresh_in(plan, order.fresh, runs)
     outputs = EarlierCalls(runs).outputs
-    return asyncio.run(
-        dry_run(plan, inputs, services, outputs, earlier_errands=errands, trial=order.trial, fresh=fresh)
-    )
+    with using_notation(order.notation):
+        return asyncio.run(
+            dry_run(plan, inputs, services, outputs, earlier_errands=errands, trial=order.trial, fresh=fresh)
+        )
 
 
 def fresh_in(plan: Plan, names: Sequence[str], earlier_runs: Sequence[uuid.UUID]) -> Fresh:

@@ -22,7 +22,7 @@ LARGEST_ITEM = 1_000_000
 
 def inputs_of(run: Run, plan: Plan) -> dict[str, Any]:
     """As its flow sees them."""
-    return with_edits(bind_inputs(plan.inputs, slots.stored_inputs(run)), _applied(run))
+    return with_edits(bind_inputs(plan.inputs, slots.stored_inputs(run), run.notation), _applied(run))
 
 
 def edits_after(run: Run) -> list[ListEdits]:

@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from graph.batches import Batch, batch_plan
+from graph.cells import NO_NOTATION, Notation
 from graph.plan import Plan
 from graph.problems import Refusal
 from graph.validator import compile_plan
@@ -22,6 +23,7 @@ from studio.flows.models import Flow, FlowVersion
 from studio.runs import lifecycle, slots
 from studio.runs.leases import term_end, this_process
 from studio.runs.models import Run
+from studio.runs.models.run import notation_of
 from studio.runs.scripts import refuse_if_script_only
 
 
@@ -38,6 +40,11 @@ class Order:
     edits: Sequence[ListEdits] = ()
     focus: Focus | None = None
     reuses_from: int | None = None
+    chosen_notation: Notation = NO_NOTATION
+
+    @property
+    def notation(self) -> Notation:
+        return notation_of(self.chosen_notation, self.sources.values())
 
 
 @dataclass(frozen=True)
@@ -122,6 +129,7 @@ def record(
             retry_of=order.retry_of,
             inputs=inputs,
             sources=dict(order.sources),
+            chosen_notation=order.chosen_notation.as_json(),
             trial=order.trial,
             focus=asdict(order.focus) if order.focus else {},
             reuses_from=order.reuses_from,

@@ -153,7 +153,13 @@ def _encoded(value: str, kept: str) -> str:
 
 
 def _check_segments(url: str, places: list[tuple[Source, int, int]]) -> None:
-    for segment in _DOT_SEGMENT.finditer(_END_OF_PATH.split(url, maxsplit=1)[0]):
+    path = _END_OF_PATH.split(url, maxsplit=1)[0]
+    for source, start, end in places:
+        # An empty id would ask for, or delete, the whole collection. An empty whole path is only the front page.
+        is_segment = end <= len(path) and path[:start].endswith("/") and path[end : end + 1] in ("", "/")
+        if is_segment and not path[start:end].replace("%20", "") and not _ORIGIN.fullmatch(path):
+            raise FillError(source.locate("The value is empty, which would lead to another address. Fill its cell."))
+    for segment in _DOT_SEGMENT.finditer(path):
         for source, start, end in places:
             if start <= segment.end() and segment.start() <= end:
                 raise FillError(source.locate(f'A path with "{segment[0]}" in it would lead to another address.'))

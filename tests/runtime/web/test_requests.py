@@ -35,6 +35,14 @@ async def test_a_value_cannot_climb_the_path(service, path, value):
     assert service.requests == []
 
 
+@pytest.mark.parametrize("path", ["/users/{{ value }}", "/users/{{ value }}?a", "/{{ value }}/orders"])
+@pytest.mark.parametrize("value", ["", " ", None])
+def test_an_empty_value_does_not_ask_for_the_whole_collection(path, value):
+    with pytest.raises(FillError, match="is empty"):
+        compile_url("https://a.test" + path).fill({"value": value}.get)
+    assert compile_url("https://a.test/x/?q={{ value }}").fill({"value": value}.get).startswith("https://a.test/x/?q=")
+
+
 async def test_dots_that_lead_nowhere_else_are_sent(service):
     await call(service.url + "/{{ value }}x/{{ value ~ '/' }}?up=/{{ value }}", "..")
     assert service.requests[0].path == "/..x/..%2F?up=/.."

@@ -53,6 +53,10 @@ class Site(admin.AdminSite):
             return TemplateResponse(request, "admin/forbidden.html", {"title": "For administrators"}, status=403)
         return redirect(f"/login?{urlencode({'next': request.GET.get('next', '/admin/')})}")
 
+    def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        """The studio's own page counts guesses at the current password."""
+        return redirect("/account")
+
     def index(self, request: HttpRequest, extra_context: Any = None) -> TemplateResponse:
         from studio.administration.overview import figures
 

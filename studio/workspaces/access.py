@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeVar
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, OuterRef, Q, QuerySet
 from rest_framework.exceptions import NotFound, PermissionDenied
 
 from studio.workspaces.models import Role, Workspace
@@ -29,7 +29,7 @@ def permitted(user: Any, action: Action) -> QuerySet[Workspace]:
     return Workspace.objects.filter(memberships__user=user, memberships__role__in=ROLES[action])
 
 
-def who_may(action: Action, workspace_id: int) -> QuerySet[User]:
+def who_may(action: Action, workspace_id: int | OuterRef) -> QuerySet[User]:
     has_role = Q(memberships__workspace=workspace_id, memberships__role__in=ROLES[action])
     return User.objects.filter(has_role | Q(is_superuser=True), is_active=True).distinct()
 

@@ -55,7 +55,7 @@ class PasswordView(APIView):
 
     @extend_schema(request=PasswordSerializer, responses={204: None, 400: RefusalSerializer})
     def post(self, request: Request) -> Response:
-        """Ends the person's other logins."""
+        """Ends the person's other logins. Their tokens stay."""
         form = checked(PasswordSerializer, request.data)
         # As a login, so that guesses are counted.
         user = auth.authenticate(request._request, username=request.user.get_username(), password=form["current"])

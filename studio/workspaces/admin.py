@@ -4,15 +4,17 @@ from axes.models import AccessFailureLog, AccessLog
 from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
-from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from studio.administration.forms import ModelForm
 from studio.administration.pages import Page, Rows, badge
 from studio.flows.models import Flow
 from studio.workspaces.links import link_to
 from studio.workspaces.models import Invitation, Membership, Token, Workspace
+from studio.workspaces.people import NAME_TAKEN, namesakes
 
 admin.site.unregister([User, Group, AccessLog, AccessFailureLog])
 
@@ -23,7 +25,22 @@ class Memberships(Rows):
     extra = 1
 
 
-class PersonForm(UserChangeForm):  # type: ignore[type-arg]
+class NamedForm(ModelForm):
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if name != self.instance.username and set(namesakes(name)) - {self.instance.pk}:
+            raise forms.ValidationError(f"{NAME_TAKEN} Choose another.")
+        return name
+
+
+class NewPersonForm(NamedForm, AdminUserCreationForm):  # type: ignore[type-arg]
+    pass
+
+
+class PersonForm(NamedForm, UserChangeForm):  # type: ignore[type-arg]
+    is_active = forms.BooleanField(
+        label="Active", required=False, help_text="Unticking it ends their logins and deletes their tokens for good."
+    )
     is_superuser = forms.BooleanField(
         label="Administrator", required=False, help_text="Opens this panel, and is an editor in every workspace."
     )
@@ -31,7 +48,8 @@ class PersonForm(UserChangeForm):  # type: ignore[type-arg]
 
 @admin.register(User)
 class PersonAdmin(Page, UserAdmin):  # type: ignore[type-arg]
-    form = PersonForm
+    form, add_form = PersonForm, NewPersonForm
+    change_user_password_template = "admin/reset_password.html"
     list_display = ["username", "roles", "is_active", "last_login"]
     list_filter = ["is_active", "memberships__workspace", "memberships__role"]
     fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser", "last_login"]})]

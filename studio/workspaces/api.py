@@ -23,6 +23,7 @@ from studio.workspaces.credentials import Username, password_field
 from studio.workspaces.first_account import create_first_account, setup_token
 from studio.workspaces.invitations import accept, open_invitation
 from studio.workspaces.models import Role
+from studio.workspaces.people import person_named
 
 
 class UserSerializer(serializers.Serializer[Any]):
@@ -95,7 +96,11 @@ class SessionView(OpenView):
 
     @extend_schema(request=LoginSerializer, responses={200: SessionSerializer, 400: RefusalSerializer})
     def post(self, request: Request) -> Response:
-        user = auth.authenticate(request._request, **checked(LoginSerializer, request.data))
+        form = checked(LoginSerializer, request.data)
+        # One spelling, so that guesses under every other count towards the same lockout.
+        person = person_named(form["username"])
+        name = person.username if person else form["username"].casefold()
+        user = auth.authenticate(request._request, username=name, password=form["password"])
         if user is None:
             raise Refusal("The name or the password is wrong.")
         return self.log_in(user)

@@ -6,6 +6,7 @@ from rest_framework.exceptions import ValidationError
 
 from graph.problems import Refusal
 from studio.workspaces.models import Invitation, Membership
+from studio.workspaces.people import NAME_TAKEN, namesakes
 from studio.workspaces.turns import in_turn
 
 
@@ -25,8 +26,8 @@ def accept(key: str, user: User) -> User:
     """Saves the user too, if they are new. A link that is refused stays usable."""
     invitation = open_invitation(key)
     if user.pk is None:
-        if User.objects.filter(username__iexact=user.username).exists():
-            raise ValidationError({"username": "Someone has this name. Choose another, or log in if it is you."})
+        if namesakes(user.username):
+            raise ValidationError({"username": f"{NAME_TAKEN} Choose another, or log in if it is you."})
         user.save()
     elif user.is_superuser or user.memberships.filter(workspace=invitation.workspace).exists():
         raise Refusal(f"You are already in {invitation.workspace}. The link still works for the person it is for.")

@@ -2,9 +2,11 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+from studio.administration.pages import address_of
 from studio.workspaces.first_account import setup_token
 from studio.workspaces.models import Invitation, Membership, Token, Workspace
 from tests.flows import flow
@@ -128,3 +130,72 @@ def test_people_make_and_revoke_only_their_own_tokens_and_a_token_makes_none(mem
     assert (script.get("/api/flows/").status_code, post(script, "account/tokens", name="x").status_code) == (200, 403)
     assert person.delete(f"/api/account/tokens/{made['id']}/").status_code == 204
     assert script.get("/api/flows/").status_code == 401
+
+
+NO_ROLES = {"memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+
+
+@pytest.fixture
+def panel(db, client):
+    client.force_login(User.objects.create_superuser("operator"), "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def with_login_and_token():
+    """A person, and a function that tells whether their browser and their script are let in."""
+    user = User.objects.create_user(**LOGIN)
+    clients = logged_in(), APIClient(headers={"Authorization": f"Token {Token.issue(user)}"})
+    return user, lambda: [client.get("/api/flows/").status_code == 200 for client in clients]
+
+
+@pytest.mark.parametrize("in_the_panel", [True, False])
+def test_letting_a_person_back_in_revives_no_login_and_no_token(panel, in_the_panel):
+    user, let_in = with_login_and_token()
+    active = {"username": "first", "is_active": "on", **NO_ROLES}
+    panel.post(address_of(user), active | {"email": "first@example.com"})
+    assert let_in() == [True, True]
+    if in_the_panel:
+        panel.post(address_of(user), {"username": "first", **NO_ROLES})
+    else:
+        User.objects.filter(pk=user.pk).update(is_active=False)
+    assert panel.post(address_of(user), active).status_code == 302
+    assert let_in() == [False, False] and logged_in() and panel.get("/admin/").status_code == 200
+
+
+@pytest.mark.parametrize("in_the_panel", [True, False])
+def test_a_password_reset_ends_logins_and_tokens(panel, monkeypatch, in_the_panel):
+    (user, let_in), new = with_login_and_token(), "another long password"
+    if in_the_panel:
+        page = f"/admin/auth/user/{user.pk}/password/"
+        assert "deletes their API tokens" in panel.get(page).text
+        panel.post(page, {"password1": new, "password2": new})
+    else:
+        monkeypatch.setattr("getpass.getpass", lambda prompt: new)
+        call_command("changepassword", "first")
+    assert let_in() == [False, False]
+
+
+def test_changing_your_own_password_keeps_your_tokens(db):
+    _, let_in = with_login_and_token()
+    post(logged_in(), "account/password", current=LOGIN["password"], password="another long password")
+    assert let_in() == [False, True]
+
+
+def test_a_name_is_the_same_in_any_case_at_login_in_the_lockout_and_in_the_panel(panel):
+    User.objects.create_user("Émile", password=LOGIN["password"])
+
+    def log_in(name, password=LOGIN["password"]):
+        return post(APIClient(), "session", username=name, password=password)
+
+    assert log_in("éMILE").json()["user"]["username"] == "Émile"
+    operator = User.objects.get(username="operator")
+    assert "Someone has this name" in panel.post(address_of(operator), {"username": "émile", **NO_ROLES}).text
+    assert "Someone has this name" in panel.post("/admin/auth/user/add/", {"username": "émile", **NO_ROLES}).text
+    assert [log_in(name, "wrong").status_code for name in ["émile", "ÉMILE"] * 5] == [400] * 9 + [429]
+
+
+def test_two_accounts_that_differ_only_in_case_both_log_in(db):
+    for name in "ann", "Ann":
+        User.objects.create_user(name, password=name * 5)
+    for name in "ann", "Ann":
+        assert post(APIClient(), "session", username=name, password=name * 5).json()["user"]["username"] == name

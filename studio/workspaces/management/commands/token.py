@@ -1,13 +1,12 @@
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
 from graph.values import quote
 from studio.command import StudioCommand
-from studio.fields import storable
 from studio.workspaces.models import Token
+from studio.workspaces.people import person_named
 
 
 class Command(StudioCommand):
@@ -17,8 +16,8 @@ class Command(StudioCommand):
         parser.add_argument("username")
 
     def perform(self, **options: Any) -> int:
-        user = User.objects.filter(username=storable(options["username"]), is_active=True).first()
-        if user is None:
+        user = person_named(options["username"])
+        if user is None or not user.is_active:
             raise Refusal(f"There is no active user {quote(options['username'])}. Make one with `createsuperuser`.")
         token = Token.issue(user)
         self.result({"token": token}, token)

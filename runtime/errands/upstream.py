@@ -97,17 +97,29 @@ def _without(value: Any, keys: Keys) -> Any:
 
 
 def drafts(attempt: Attempt) -> list[dict[str, Any]]:
-    """The nearest outputs that say something, which a branch's does not."""
-    lookup = attempt.frame.scope(attempt.node.upstream)
-    found = []
-    for node in _upstream(attempt.engine.plan, attempt.node):
+    """The nearest outputs that say something, which a branch's does not.
+
+    Only those of the question's own iteration: a step outside it may hold every other item.
+    """
+    plan, asking = attempt.engine.plan, attempt.node
+    lookup = attempt.frame.scope(asking.upstream)
+    has_items = bool(asking.parent and element_name(plan.nodes[asking.parent]))
+    found: list[dict[str, Any]] = []
+    for node in _upstream(plan, asking):
+        if node.parent != asking.parent or len(found) == MOST_DRAFTS:
+            break
         step, output = node.settings, lookup(node.id)
-        if isinstance(step, Step) and output is not None and (node.body or not node.ports):
+        says_something = output is not None and (node.body or not node.ports)
+        if isinstance(step, Step) and says_something and not (has_items and _collects(node, step)):
             shown = _shown(step.for_reviewers(output))
             found.append({"node": node.id, "title": node.title, "kind": step.info.name, "output": shown})
-            if len(found) == MOST_DRAFTS:
-                break
     return found
+
+
+def _collects(node: PlanNode, step: Step) -> bool:
+    """Whether it sets a variable from that variable, and so holds what earlier items put there."""
+    reads = {reference.name for template in node.templates.values() for reference in template.references}
+    return not reads.isdisjoint(step.variables(node.config))
 
 
 def innermost_item(attempt: Attempt) -> Any:
@@ -119,5 +131,16 @@ def innermost_item(attempt: Attempt) -> Any:
 def _shown(value: Any) -> Any:
     if isinstance(value, LazyList):
         return describe(value).capitalize()
+    value = _without_headers(value)
     text = as_text(value)
     return value if len(text) <= LONGEST_SHOWN else shortened_with_length(text, LONGEST_SHOWN)
+
+
+def _without_headers(value: Any) -> Any:
+    """An HTTP reply, with its cookies, may also lie in an item, or in what a loop or a child run gives."""
+    if isinstance(value, list):
+        return list(map(_without_headers, value))
+    if not isinstance(value, dict):
+        return value
+    is_reply = type(value.get("status")) is int and isinstance(value.get("headers"), dict) and "body" in value
+    return {key: _without_headers(entry) for key, entry in value.items() if not (is_reply and key == "headers")}

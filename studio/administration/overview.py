@@ -22,7 +22,11 @@ def figures() -> list[dict[str, object]]:
         ("open questions", Ask.live(), {"status__exact": Ask.Status.OPEN}),
         ("triggers at fault", Trigger.live(), {"fault__gt": ""}),
     ]
-    return [
+    shown: list[dict[str, object]] = [
         {"label": label, "count": f"{things.filter(**which).count():,}", "url": list_address(things.model, **which)}
         for label, things, which in counted
     ]
+    if stranded := Ask.stranded().count():
+        label = "questions whose assignee cannot answer"
+        shown.append({"label": label, "count": f"{stranded:,}", "url": list_address(Ask, assignee="stranded")})
+    return shown

@@ -42,7 +42,8 @@ class AskSerializer(RunAskSerializer):
     flow_name = serializers.CharField(source="run.flow.name")
     title = serializers.CharField()
     suggestion = serializers.CharField(allow_null=True)
-    assignee = TextOrNull()
+    assignee = TextOrNull(source="assignee_name")
+    is_stranded = serializers.SerializerMethodField(help_text="It is open, and its assignee can no longer answer")
     item = serializers.JSONField(allow_null=True)
     drafts = AskDraftSerializer(many=True)
     status = serializers.ChoiceField(Ask.Status.values)
@@ -54,6 +55,9 @@ class AskSerializer(RunAskSerializer):
 
     def get_answer(self, ask: Ask) -> str | None:
         return ask.answer if ask.status == Ask.Status.ANSWERED else None
+
+    def get_is_stranded(self, ask: Ask) -> bool:
+        return ask.pk in self.context["stranded"]
 
     def get_can_open_run(self, ask: Ask) -> bool:
         return ask.workspace_id in self.context["viewable"]
@@ -93,12 +97,14 @@ class AskViewSet(GenericViewSet[Ask]):
     def mine(self) -> QuerySet[Ask]:
         """An editor may answer any question of the workspace, a reviewer those for them or for nobody."""
         user: Any = self.request.user
-        theirs = Q(workspace__in=permitted(user, "edit")) | Q(assignee__in=["", user.username])
+        theirs = Q(workspace__in=permitted(user, "edit")) | Q(assignee="") | Q(assigned_to=user)
         return Ask.objects.filter(theirs, workspace__in=permitted(user, "answer"), run__flow__deleted_at=None)
 
     def shown(self, asks: Any, *, many: bool = False) -> Any:
         viewable = set(permitted(self.request.user, "view").values_list("pk", flat=True))
-        return AskSerializer(asks, many=many, context={"viewable": viewable}).data
+        assigned = [ask.pk for ask in (asks if many else [asks]) if ask.assignee]
+        stranded = set(Ask.stranded().filter(pk__in=assigned).values_list("pk", flat=True))
+        return AskSerializer(asks, many=many, context={"viewable": viewable, "stranded": stranded}).data
 
     def answered(self, pk: Any, text: str, mine: Container[Any]) -> Ask:
         if pk not in mine:
@@ -145,5 +151,5 @@ class AskViewSet(GenericViewSet[Ask]):
         if "run" in query:
             run = Run.summaries().filter(pk=query["run"]).first()
             asks = asks.filter(run__in=run.family()) if run else asks.none()
-        page = self.paginate_queryset(asks.prefetch_related(Prefetch("run", Run.summaries())))
+        page = self.paginate_queryset(asks.prefetch_related("assigned_to", Prefetch("run", Run.summaries())))
         return self.get_paginated_response(self.shown(page, many=True))

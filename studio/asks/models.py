@@ -1,10 +1,12 @@
 import uuid
 
+from django.conf import settings
 from django.db import models
 
 from studio.fields import JsonText, Label
 from studio.flows.models import Flow
 from studio.runs.models import Run
+from studio.workspaces.access import who_may
 from studio.workspaces.models import Workspace
 
 
@@ -25,7 +27,9 @@ class Ask(models.Model):
     question = JsonText()
     options = JsonText()
     suggestion = JsonText()
-    assignee = Label(blank=True, help_text="A username")
+    assignee = Label(blank=True, help_text="The name by which it was assigned. Empty if it is for any reviewer")
+    # If the account is deleted, `assignee` stays, so that only editors see the question.
+    assigned_to = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     item = JsonText()
     drafts = JsonText()
     created_at = models.DateTimeField(auto_now_add=True)
@@ -46,6 +50,16 @@ class Ask(models.Model):
 
     def __str__(self) -> str:
         return str(self.title)
+
+    @property
+    def assignee_name(self) -> str:
+        return str(self.assigned_to.username if self.assigned_to else self.assignee)
+
+    @classmethod
+    def stranded(cls) -> "models.QuerySet[Ask]":
+        """Open, and for someone who can no longer answer."""
+        able = who_may("answer", models.OuterRef("workspace")).filter(pk=models.OuterRef("assigned_to"))
+        return cls.live().filter(~models.Exists(able), status=cls.Status.OPEN).exclude(assignee="")
 
     @classmethod
     def live(cls) -> "models.QuerySet[Ask]":

@@ -94,7 +94,7 @@ def test_a_failed_run_is_retried_once_and_a_waiting_one_is_cancelled(commands, o
     assert "cannot be cancelled" in act(operator, "cancel", failed)
 
     waiting = Run.objects.get(pk=commands.run(flow(ask("check", "Well?")))["id"])
-    operator.post(address_of(Ask.objects.get()), {"assignee": "operator"})
+    operator.post(address_of(Ask.objects.get()), {"assigned_to": User.objects.get().pk})
     assert Ask.objects.get().assignee == "operator"
     act(operator, "cancel", waiting)
     assert (Run.objects.get(pk=waiting.pk).status, Ask.objects.get().status) == ("cancelled", "withdrawn")

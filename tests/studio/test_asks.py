@@ -134,9 +134,10 @@ def test_the_inbox_holds_what_the_person_may_answer(commands, member, role, sees
     client = member("editor", elsewhere) if role == "stranger" else member(role)
     me = client.get("/api/session/").json()["user"]["username"]
     body = text("draft", "Dear {{ item }}"), ask("gate", "Send?", assignee="{{ item }}", suggestion="{{ draft }}")
-    run = commands.run(each(*body, concurrency=3), {"rows": ["", "other", me]})
+    other = member("reviewer").get("/api/session/").json()["user"]["username"]
+    run = commands.run(each(*body, concurrency=3), {"rows": ["", other, me if sees else other]})
     inbox = client.get("/api/asks/").json()["results"]
-    assert sorted(each["item"].replace(me, "me") for each in inbox) == sorted(sees)
+    assert sorted(each["item"].replace(me, "me").replace(other, "other") for each in inbox) == sorted(sees)
     assert all(each["drafts"][0]["output"] == each["suggestion"] == f"Dear {each['item']}" for each in inbox)
     result = client.post("/api/asks/answer/", {"ids": [each["id"] for each in run["asks"]], "answer": "ok"}).json()
     assert (len(result["answered"]), len(result["refused"])) == (len(sees), 3 - len(sees))

@@ -17,6 +17,7 @@ from runtime.errands.errand import ChildRun, Errand, Gathering, Question, Report
 from runtime.errors import StepError
 from runtime.records import Path
 from runtime.usage import NO_USAGE
+from studio.asks.assignees import assignee_in_run
 from studio.asks.models import Ask
 from studio.flows.models import FlowVersion
 from studio.runs import lifecycle, slots
@@ -108,6 +109,7 @@ class DatabaseErrands:
 
     @transaction.atomic
     def _ask(self, errand: Errand, question: Question) -> ErrandRow:
+        name = question.assignee or ""
         ask = Ask.objects.create(
             workspace_id=self.run.workspace_id,
             run=self.run,
@@ -117,7 +119,8 @@ class DatabaseErrands:
             question=question.text,
             options=question.options,
             suggestion=question.suggestion,
-            assignee=question.assignee or "",
+            assignee=name,
+            assigned_to=assignee_in_run(name, self.run.pk, self.run.workspace_id) if name else None,
             item=question.item,
             drafts=question.drafts,
         )

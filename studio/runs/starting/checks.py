@@ -23,6 +23,7 @@ from runtime.reuse.edits import with_edits
 from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
+from studio.asks.assignees import check_assignees
 from studio.runs import slots
 from studio.runs.hosting.errands import earlier_errands
 from studio.runs.lifecycle import pause_if_abandoned
@@ -84,6 +85,7 @@ def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
         if name not in plan.nodes:
             raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")
     check_family_ready(plan, services_for(workspace), order.caps)
+    check_assignees(plan, workspace.pk)
     return inputs
 
 

@@ -13,7 +13,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Ends the person's other logins. */
+        /** @description Ends the person's other logins. Their tokens stay. */
         post: operations["account_password_create"];
         delete?: never;
         options?: never;
@@ -1328,6 +1328,8 @@ export interface components {
             title: string;
             suggestion: string | null;
             assignee: string | null;
+            /** @description It is open, and its assignee can no longer answer */
+            readonly is_stranded: boolean;
             item: unknown;
             drafts: components["schemas"]["AskDraft"][];
             /**

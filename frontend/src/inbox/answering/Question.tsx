@@ -67,6 +67,7 @@ export function Question({ ask, typed, browsing, closed, onMove, onAnswer }: Pro
             <Origin ask={ask} />
             {" · "}asked <TimeAgo time={ask.created_at} />
             {ask.assignee && ` · for ${ask.assignee}`}
+            {ask.is_stranded && ", who can no longer answer"}
           </Text>
           {MOVES.map(({ label, step, Icon }) => (
             <IconButton key={label} label={label} Icon={Icon} size="lg" onClick={() => onMove(step)} />

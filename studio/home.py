@@ -8,6 +8,8 @@ from pathlib import Path
 import platformdirs
 from django.core.files import locks
 
+from studio.whole_files import whole_file
+
 
 def open_home() -> Path:
     home = Path(os.environ.get("LOOPSTUDIO_HOME") or platformdirs.user_data_dir("loopstudio")).expanduser().resolve()
@@ -29,11 +31,6 @@ def kept_key(home: Path, name: str, generate: Callable[[], str]) -> str:
     if not path.exists():
         with alone_in(home):
             if not path.exists():
-                draft = path.with_suffix(".new")
-                draft.touch(mode=0o600)
-                with draft.open("w") as file:
-                    file.write(generate())
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(path)
+                with whole_file(path, 0o600) as file:
+                    file.write(generate().encode())
     return path.read_text().strip()

@@ -1,43 +1,44 @@
 """Large values and files, kept through Django's storage API."""
 
 import hashlib
-import os
 import posixpath
 import re
 import uuid
 from collections.abc import Iterator
-from typing import IO, Any
+from pathlib import Path
+from typing import Any
 
-from django.core.files.base import ContentFile
+from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from studio.operations.models import Blob
+from studio.whole_files import whole_file
 
-# With the suffix that Django adds to a name that is taken.
+# Release 0.1.0 added a suffix to a name that was taken.
 BLOB_NAME = re.compile(r"values/[0-9]+/[0-9a-f]{64}(?:_[0-9A-Za-z]{7})?")
 
 
 class DurableStorage(FileSystemStorage):
-    """A file is on disk before the database row that names it is written."""
+    """A file is whole and on disk before the database row that names it is written. It replaces one of its name."""
 
-    def _save(self, name: str, content: IO[Any]) -> str:
-        saved: str = super()._save(name, content)  # type: ignore[misc]
-        with self.open(saved, "rb+") as file:
-            os.fsync(file.fileno())
-        return saved
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name
+
+    def _save(self, name: str, content: "File[Any]") -> str:
+        path = Path(self.path(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(path) as file:
+            file.writelines(content.chunks())
+        return name
 
 
 def save_blob(workspace_id: int, data: bytes) -> str:
     """Gives the name in the storage. Equal data is kept once in a workspace."""
     name = f"values/{workspace_id}/{hashlib.sha256(data).hexdigest()}"
     Blob.use(name)
-    # A shorter file is what a crash left, or is still being written; `save` then picks another name.
-    if default_storage.exists(name) and default_storage.size(name) == len(data):
-        return name
-    saved = default_storage.save(name, ContentFile(data))
-    if saved != name:
-        Blob.use(saved)
-    return saved
+    if not default_storage.exists(name) or default_storage.size(name) != len(data):
+        default_storage.save(name, ContentFile(data))
+    return name
 
 
 def blob_pieces(name: str) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from graph.values import quote
 from runtime.errors import StepError
 from runtime.memory import MemoryJournal
 from runtime.records import Path
+from studio.whole_files import whole_file
 
 CAUSE = "the file name cannot be used"
 
@@ -41,7 +42,8 @@ class Folder:
         path = self.root / self.name_of(name)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
+            with whole_file(path) as file:
+                file.write(data)
         except OSError as error:
             raise StepError(f"The file {path} cannot be written: {error.strerror}.", cause=CAUSE, retry=False) from None
 

@@ -96,8 +96,6 @@ def _add_files(archive: ZipFile, undoing: ExitStack) -> None:
             undoing.callback(default_storage.delete, name)
         elif default_storage.size(name) >= archive.getinfo(FILES + name).file_size:
             continue
-        # A shorter one is what a restore left when it was killed.
-        default_storage.delete(name)
         with archive.open(FILES + name) as entry:
             default_storage.save(name, File(entry))
 

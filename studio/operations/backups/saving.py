@@ -4,7 +4,6 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
@@ -16,6 +15,7 @@ from studio.operations.backups import schema
 from studio.operations.backups.archive import FILES, FORMAT, KEY_FILES, KEYS, MANIFEST, Manifest, table_entry
 from studio.operations.backups.tables import write_table
 from studio.storage import files_in
+from studio.whole_files import whole_file
 
 
 def back_up(path: Path) -> Manifest:
@@ -25,15 +25,8 @@ def back_up(path: Path) -> Manifest:
     if path.resolve().is_relative_to(settings.MEDIA_ROOT):
         raise Refusal("It would be among the files that it holds. Choose another folder.")
     try:
-        with NamedTemporaryFile(dir=path.parent, prefix="loopstudio-", suffix=".part", delete=False) as draft:
-            try:
-                with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                    manifest = _fill(archive)
-                draft.flush()
-                os.fsync(draft.fileno())
-                Path(draft.name).replace(path)
-            finally:
-                Path(draft.name).unlink(missing_ok=True)
+        with whole_file(path, 0o600) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            manifest = _fill(archive)
     except OSError as error:
         raise Refusal(f"{error.strerror}{f': {error.filename}' if error.filename else ''}.") from None
     return manifest

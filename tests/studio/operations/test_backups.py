@@ -1,8 +1,10 @@
 """A backup holds the whole studio, and restoring it either works or changes nothing."""
 
 import json
+import os
 import random
 import resource
+import signal
 import stat
 from contextlib import suppress
 from zipfile import ZipFile
@@ -15,6 +17,7 @@ from graph.problems import Refusal
 from studio.operations.backups.archive import opened
 from tests.flows import each, flow, llm, step, subflow
 from tests.forking import ForkedProduct
+from tests.product import PATIENCE
 from tests.web_service import WebService
 
 ODD = "nul \0, lone \ud800, é"
@@ -176,3 +179,15 @@ def test_a_backup_that_cannot_be_made_says_why_and_leaves_no_file(product, tmp_p
     (product.home / "files" / "large").write_bytes(random.Random(1).randbytes(2**21))
     assert "File too large" in product.command("backup", "a.zip", preexec_fn=small_disk).stderr
     assert not [*tmp_path.glob("*.zip"), *tmp_path.glob("*.part")]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_a_backup_that_is_stopped_leaves_no_file(product, tmp_path, stop):
+    (product.home / "files").mkdir()
+    os.mkfifo(slow := product.home / "files" / "slow")
+    (folder := tmp_path / "backups").mkdir()
+    # Opening the pipe returns once the backup has written its tables and begun to read the files.
+    with product.start("backup", folder / "a.zip") as backing_up, slow.open("wb"):
+        backing_up.send_signal(stop)
+        assert backing_up.wait(PATIENCE) != 0
+    assert list(folder.iterdir()) == []

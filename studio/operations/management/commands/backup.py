@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from graph.problems import Refusal
 from studio.command import StudioCommand
 from studio.operations.backups.saving import back_up
-from studio.operations.exclusion import one_at_a_time
+from studio.operations.exclusion import one_at_a_time, unwinding_when_stopped
 
 
 class Command(StudioCommand):
@@ -18,7 +18,7 @@ class Command(StudioCommand):
     def perform(self, **options: Any) -> int:
         path = options["archive"]
         try:
-            with one_at_a_time(self.note):
+            with unwinding_when_stopped(), one_at_a_time(self.note):
                 manifest = back_up(path)
         except Refusal as refusal:
             raise Refusal(f"{path} was not written. {refusal}") from None

@@ -8,7 +8,7 @@ from graph.problems import Refusal
 from runtime.tables.notes import counted
 from studio.command import StudioCommand
 from studio.operations.backups.restoring import restore
-from studio.operations.exclusion import one_at_a_time
+from studio.operations.exclusion import one_at_a_time, unwinding_when_stopped
 
 
 class Command(StudioCommand):
@@ -21,7 +21,7 @@ class Command(StudioCommand):
     def perform(self, **options: Any) -> int:
         path = options["archive"]
         try:
-            with one_at_a_time(self.note):
+            with unwinding_when_stopped(), one_at_a_time(self.note):
                 manifest, held = restore(path, go_on=options["go_on"])
         except Refusal as refusal:
             raise Refusal(f"{path} was not restored. {refusal}") from None

@@ -1,0 +1,70 @@
+"""A write that fails or is stopped leaves what was there, and takes no room."""
+
+import os
+import resource
+import stat
+from contextlib import contextmanager
+
+import pytest
+
+from studio import whole_files
+from studio.storage import files_in, read_blob, save_blob
+from studio.whole_files import whole_file
+
+
+@pytest.fixture(params=["nameless", "named"])
+def target(request, tmp_path, monkeypatch):
+    if request.param == "named":
+        monkeypatch.setattr(whole_files, "OWN_FILES", tmp_path / "no such folder")
+    return tmp_path / "results.csv"
+
+
+@contextmanager
+def room_for(size):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def test_a_write_that_does_not_fit_leaves_the_earlier_file_and_no_part(target):
+    target.write_text("earlier")
+    with pytest.raises(OSError, match="too large"), room_for(2**20), whole_file(target) as file:
+        file.write(bytes(2**21))
+    assert (target.read_text(), list(target.parent.iterdir())) == ("earlier", [target])
+
+
+def test_a_file_that_is_replaced_keeps_its_permissions_and_the_links_to_it(target):
+    with whole_file(target, 0o600) as file:
+        file.write(b"earlier")
+    link = target.with_name("latest.csv")
+    link.symlink_to(target)
+    with whole_file(link) as file:
+        file.write(b"later")
+        assert target.read_text() == "earlier"
+    assert (target.read_text(), stat.S_IMODE(target.stat().st_mode), link.is_symlink()) == ("later", 0o600, True)
+
+
+def test_a_pipe_is_written_to_and_not_replaced(target):
+    os.mkfifo(target)
+    with os.fdopen(os.open(target, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        with whole_file(target) as file:
+            file.write(b"rows")
+        assert (reader.read(), target.is_fifo()) == (b"rows", True)
+
+
+def test_an_error_names_the_file_that_was_asked_for(target):
+    with pytest.raises(FileNotFoundError, match=r"missing/a\.csv"), whole_file(target.parent / "missing" / "a.csv"):
+        pass
+
+
+def test_a_large_value_that_does_not_fit_takes_no_room_however_often_it_is_tried(db, settings, tmp_path):
+    settings.MEDIA_ROOT, value = tmp_path, bytes(2**23)
+    for _ in range(3):
+        with pytest.raises(OSError, match="too large"), room_for(2**22):
+            save_blob(1, value)
+    assert list(files_in("")) == []
+    name = save_blob(1, value)
+    assert (list(files_in("")), read_blob(name) == value) == ([name], True)

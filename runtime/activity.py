@@ -2,10 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Protocol
 
 from graph.plan import PlanNode
 from runtime.records import Path
 from runtime.scope import Frame
+
+
+class Hear(Protocol):
+    def __call__(self, piece: str, *, anew: bool = False) -> None:
+        """`anew` takes back the pieces so far."""
 
 
 def leads_to(path: Path, followed: Sequence[Path]) -> bool:
@@ -37,11 +43,13 @@ class Activity:
         return leads_to(path, self.followed or ())
 
     @contextmanager
-    def hearing(self, node: str, path: Path) -> Iterator[Callable[[str], None]]:
+    def hearing(self, node: str, path: Path) -> Iterator[Hear]:
         """Keeps a step's text while it comes, for whoever opens its item meanwhile."""
         pieces = self.texts[node, path] = []
 
-        def hear(piece: str) -> None:
+        def hear(piece: str, *, anew: bool = False) -> None:
+            if anew:
+                pieces.clear()
             pieces.append(piece)
             if self.is_followed(path):
                 self.changed()

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from runtime.errors import Halt
+from runtime.streaks import FailedCall, no_streaks
 from runtime.usage import NO_USAGE, Caps, Usage
 
 
@@ -14,12 +15,25 @@ class Control:
         self.caps = caps or Caps()
         self.usage = usage
         self.reason: str | None = None
+        self.streaks = no_streaks()
+        self.outage: str | None = None
+        """Set once a model has been found to fail for everyone."""
+        self.blameless: list[FailedCall] = []
+        """The calls that had failed for that by then, until their loops have queued them again."""
         self._halted = asyncio.Event()
 
     def halt(self, reason: str) -> None:
         """Lets the calls in flight finish and starts no more. The first reason stands."""
         self.reason = self.reason or reason
         self._halted.set()
+
+    def halt_for_outage(self, reason: str) -> None:
+        """A wrong key fails every model of its connection, so the failures of each are taken back."""
+        self.outage = reason
+        for streak in self.streaks.values():
+            self.blameless += streak.failures
+            streak.failures = []
+        self.halt(reason)
 
     def check(self) -> None:
         if self.reason:

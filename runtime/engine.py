@@ -20,13 +20,14 @@ from runtime.journal import Journal
 from runtime.loops.views import guardrail_fault, loaded
 from runtime.order import Pass
 from runtime.policies import StepRun
-from runtime.records import Source, StepRecord
+from runtime.records import Path, Source, StepRecord
 from runtime.reuse.digests import Fresh, item_identities
 from runtime.rules import Rules
 from runtime.scope import Frame
 from runtime.services import Services
 from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.output import result_step
+from runtime.streaks import StepPlace
 from runtime.usage import NO_USAGE, Caps
 
 # Steps that wait for nothing would otherwise keep the event loop from other runs, and from a cancel.
@@ -67,6 +68,8 @@ class Engine:
         self.run_id = run_id or str(uuid.uuid4())
         self.control, self.activity = control or Control(), activity or Activity()
         self.fresh = fresh or Fresh()
+        self.parent_steps: tuple[StepPlace, ...] = ()
+        """The step of each parent run that led to this one, for those that share its control."""
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.sends_errands}
         self.errands = errands if self.senders else None
@@ -158,7 +161,14 @@ class Engine:
 
     def iterate(self, loop: PlanNode, frame: Frame) -> Awaitable[None]:
         """Takes one item through the loop's body."""
+        if frame.replaying and self.has_calls and not frame.repeated:
+            return self._replay(loop, frame)
         return Pass(self, frame).run()
+
+    async def _replay(self, loop: PlanNode, frame: Frame) -> None:
+        """An item that had ended and was queued again may now go another way, as in a loop's next attempt."""
+        frame.repeated = await self.journal.call(loop.id, frame.path) is not None
+        await Pass(self, frame).run()
 
     def identities(self, source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
         """Only calls are found by their item's identity."""
@@ -186,10 +196,12 @@ class Engine:
 
     async def forget(self, loop: PlanNode, frame: Frame) -> None:
         """Clears the way for a loop's next attempt."""
-        nodes = [node.id for node in loop.walk()]
-        await self.journal.forget(nodes, frame.path)
+        await self.forget_steps([node.id for node in loop.walk()], frame.path)
+
+    async def forget_steps(self, nodes: list[str], path: Path) -> None:
+        await self.journal.forget(nodes, path)
         if self.errands:
-            await self.errands.set_aside(nodes, frame.path)
+            await self.errands.set_aside(nodes, path)
 
     def loop_result(self, entries: list[Any]) -> Any:
         return entries

@@ -25,8 +25,20 @@ class StepError(Exception):
         self.cause, self.retry, self.rejection = cause, retry, rejection
 
 
+class TimedOut(StepError):
+    """The attempt outlasted the step's timeout."""
+
+
+class ServerError(StepError):
+    """A model server sent no answer, and its words do not settle whether the item or the connection is the cause."""
+
+
 class ConnectionFault(StepError):
-    """The connection's fault and not the item's: once the retries are used up, the run pauses and nothing fails."""
+    """A model server sent no reply at all."""
+
+
+class HangUp(ConnectionFault):
+    """It had taken the request, so the item may be the cause."""
 
 
 class Interruption(Exception):

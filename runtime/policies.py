@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from graph.plan import PlanNode
-from graph.values import as_text, quote
+from graph.values import MISSING, as_text, quote
 from graph.wording import explain
-from runtime.errors import ConnectionFault, Halt, Interruption, Rejection, StepError
+from runtime.errors import Interruption, Rejection, StepError
 from runtime.loops.views import fill
-from runtime.records import AttemptRecord, CallRecord, StepRecord
+from runtime.records import CallRecord, StepRecord
 from runtime.reuse.digests import call_key
 from runtime.scope import Frame
 from runtime.step import Attempt
@@ -100,8 +100,9 @@ class StepRun:
         engine, record = self.engine, self.record
         if engine.fresh.covers(self.node.id, self.frame.identities):
             return False
-        for output in await engine.journal.earlier_outputs(self.key):
-            if not await engine.guardrail_fault(self.node, self.frame, output):
+        for earlier in await engine.journal.earlier_outputs(self.key):
+            output = await self.step.reusable(earlier)
+            if output is not MISSING and not await engine.guardrail_fault(self.node, self.frame, output):
                 record.status, record.output, record.reused = "succeeded", output, True
                 self._note_call()
                 return True
@@ -113,24 +114,14 @@ class StepRun:
     async def _attempts(self) -> None:
         """Tries until the step has ended, going on from the attempts already on its record."""
         record, rules = self.record, self.rules
-        number, unanswered = len(record.attempts), 0
+        number = len(record.attempts)
         while True:
             attempt = Attempt(self.engine, self.node, self.frame, record, rules.timeout, number)
             began = monotonic()
             try:
                 record.output = await self._attempt(attempt)
-            except ConnectionFault as fault:
-                # Counted apart and kept off the record, so that an outage uses up none of the step's own retries.
-                if unanswered >= rules.retries:
-                    raise Halt(str(fault)) from None
-                await attempt.wait(_backoff(unanswered))
-                unanswered += 1
-                continue
             except StepError as error:
-                failed = AttemptRecord(
-                    monotonic() - began, attempt.usage, str(error), error.rejection, attempt.printed, attempt.call_time
-                )
-                record.attempts = (*record.attempts, failed)
+                record.attempts = (*record.attempts, attempt.recorded(monotonic() - began, error))
                 await self.engine.give_up(self.node, self.frame)
                 if not error.retry or number >= rules.retries:
                     return self._fail(error)
@@ -143,12 +134,9 @@ class StepRun:
                 record.status, self.writes = "succeeded", attempt.writes
                 self.frame.partial |= attempt.partial
                 if rules.is_call or number or self.node.body:
-                    succeeded = AttemptRecord(
-                        monotonic() - began, attempt.usage, printed=attempt.printed, call_time=attempt.call_time
-                    )
-                    record.attempts = (*record.attempts, succeeded)
+                    record.attempts = (*record.attempts, attempt.recorded(monotonic() - began))
                 return
-            await attempt.wait(_backoff(number))
+            await attempt.wait(backoff(number))
             number += 1
 
     async def _attempt(self, attempt: Attempt) -> Any:
@@ -178,7 +166,7 @@ class StepRun:
         record.cause = (error.cause or _cause_in(str(error)))[:LONGEST_CAUSE]
 
 
-def _backoff(failures: int) -> float:
+def backoff(failures: int) -> float:
     """The jitter keeps items that failed together from coming back together."""
     return min(FIRST_BACKOFF * 2.0**failures, LONGEST_BACKOFF) * random.uniform(0.75, 1)
 

@@ -22,6 +22,7 @@ class AttemptRecord:
     printed: str = ""
     call_time: float | None = None
     """The part of its duration that is not start-up or waiting for a turn, if the step tells them apart."""
+    reasoning: str = ""
 
 
 @dataclass(slots=True)

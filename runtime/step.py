@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from graph.kinds import Kind
 from graph.plan import PlanNode
-from runtime.errors import Rejection, StepError
-from runtime.records import StepRecord
+from runtime.errors import Rejection, StepError, TimedOut
+from runtime.records import AttemptRecord, StepRecord
 from runtime.scope import Frame, Lookup
 from runtime.services import Services
 from runtime.usage import NO_USAGE, Caps, Usage
@@ -55,6 +55,10 @@ class Step(Kind):
         """All that decides a call's result, as JSON. A recorded result is reused only where this is the same."""
         return self.model_dump(by_alias=True, exclude_none=True)
 
+    async def reusable(self, output: Any) -> Any:
+        """An output that an earlier run recorded, as it would be given today, or MISSING if it would not be."""
+        return output
+
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         """Why a run with this step should be refused, judged on the settings as written."""
         return None
@@ -76,6 +80,16 @@ class Attempt:
     printed: str = ""
     """What the step wrote for people to read. It is kept with the attempt, also if that fails."""
     call_time: float | None = None
+    reasoning: str = ""
+    """What a model wrote before its answer."""
+
+    @property
+    def retries(self) -> int:
+        return self.engine.rules[self.node].retries
+
+    def recorded(self, duration: float, error: StepError | None = None) -> AttemptRecord:
+        message, rejection = (str(error), error.rejection) if error else (None, None)
+        return AttemptRecord(duration, self.usage, message, rejection, self.printed, self.call_time, self.reasoning)
 
     @property
     def services(self) -> Services:
@@ -114,6 +128,6 @@ class Attempt:
             if not clock.expired():
                 raise
             cause = f"no result within {self.timeout:g} s"
-            raise StepError(f"There was {cause}. Raise the step's timeout.", cause=cause) from None
+            raise TimedOut(f"There was {cause}. Raise the step's timeout.", cause=cause) from None
         finally:
             self.call_time = (self.call_time or 0) + monotonic() - began

@@ -39,9 +39,10 @@ class Caps:
 
     def reached_by(self, usage: Usage) -> str | None:
         """The reason to pause before another model call, if there is one."""
+        about = "an estimated " * usage.estimated
         if self.max_tokens is not None and usage.total_tokens >= self.max_tokens:
             return (
-                f"The run has used {usage.total_tokens:,} tokens, and its cap is {self.max_tokens:,}. "
+                f"The run has used {about}{usage.total_tokens:,} tokens, and its cap is {self.max_tokens:,}. "
                 "Resume it with a higher cap."
             )
         if self.max_cost is None:
@@ -50,6 +51,7 @@ class Caps:
             return "The cost of a call is unknown, so the cost cap cannot be kept. Retry the run with a token cap."
         if usage.cost >= self.max_cost:
             return (
-                f"The run has cost ${usage.cost:.4g}, and its cap is ${self.max_cost:g}. Resume it with a higher cap."
+                f"The run has cost {about}${usage.cost:.4g}, and its cap is ${self.max_cost:g}. "
+                "Resume it with a higher cap."
             )
         return None

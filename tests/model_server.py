@@ -30,6 +30,7 @@ class Reply:
     finish_reason: str | None = "stop"
     code: str | None = None
     refusal: str | None = None
+    reasoning: str | None = None
     usage: Mapping[str, Any] | None = field(default_factory=USAGE.copy)
     hang_up: bool = False
     """Closes the socket without a word."""
@@ -46,6 +47,8 @@ class Reply:
         if self.status != 200:
             return json.dumps({"error": {"message": self.text or "scripted failure", "code": self.code}}).encode()
         message = {"role": "assistant", "content": self.text, "refusal": self.refusal}
+        if self.reasoning:
+            message["reasoning_content"] = self.reasoning
         choices = [{"index": 0, "message": message, "finish_reason": self.finish_reason}]
         return json.dumps(
             {"object": "chat.completion", "model": model, "choices": choices, "usage": self.usage}
@@ -109,6 +112,8 @@ class ModelServer:
         self, *, limit: RateLimit | None = None, retry_after: bool = True, key: str | None = None, port: int = 0
     ) -> None:
         self.answer: Callable[[str], str | Reply] = lambda prompt: f"re: {prompt}"
+        self.screen: Callable[[str, dict[str, str], dict[str, Any]], Reply | None] = lambda *request: None
+        """Sees each request's path, headers and body first, and may reply in place of all the rest."""
         self.models: list[str] | Reply = ["test-model", "other-model"]
         self.limit, self.retry_after = limit, retry_after
         self.key = key
@@ -135,6 +140,8 @@ class ModelServer:
 
     def respond(self, path: str, headers: dict[str, str], request: dict[str, Any]) -> Reply:
         self.headers.append(headers)
+        if reply := self.screen(path, headers, request):
+            return reply
         if self.key is not None and headers.get("authorization") != f"Bearer {self.key}":
             return Reply(401, f"Incorrect key: {headers.get('authorization')}", code="invalid_api_key")
         if path == "/v1/models":

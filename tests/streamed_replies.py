@@ -7,6 +7,8 @@ import re
 def events(reply, request):
     """Word by word, as OpenAI sends them. Each `reply.between` call comes before a further word."""
     yield _chunk({"role": "assistant", "content": None if reply.text is None else ""})
+    for word in re.findall(r"\s*\S+", reply.reasoning or ""):
+        yield _chunk({"reasoning_content": word})
     for number, word in enumerate(re.findall(r"\s*\S+|\s+", reply.text or "")):
         if number:
             reply.between()

@@ -1,17 +1,20 @@
-"""One attempt's call to a model: wait for a turn, send, count, read."""
+"""One request to a model: wait for a turn, send it in words that the server takes, and count what it used."""
 
 from typing import TYPE_CHECKING
 
-from runtime.errors import ConnectionFault, Halt
+from runtime.errors import ConnectionFault, Halt, TimedOut
 from runtime.models.clients import client_for
 from runtime.models.connection import Connection
 from runtime.models.loading import load_prices
 from runtime.models.pace import Limits
 from runtime.models.pacer import pacer_for
 from runtime.models.prices import cost_of
-from runtime.models.replies import Reply, answer_in, check_status
-from runtime.models.request import Request
-from runtime.models.streaming import estimated_tokens, may_refuse_streams
+from runtime.models.reasoning import AnswerFilter, begins_with_tag, split_reasoning
+from runtime.models.refusals import is_failed_answer, is_too_long, said
+from runtime.models.replies import Reply, reasoning_of, text_of
+from runtime.models.request import Request, Wording
+from runtime.models.streaming import may_refuse_streams
+from runtime.models.tokens import Tokens, billed_cost, count, tokens_in
 from runtime.step import Attempt
 from runtime.usage import Usage
 
@@ -21,57 +24,119 @@ if TYPE_CHECKING:
 PATH = "/chat/completions"
 
 
-async def complete(attempt: Attempt, connection: Connection, request: Request) -> str:
-    """Gives the text of a whole answer, or raises StepError or Halt."""
-    reply = await _send_until_admitted(attempt, connection, request)
-    counted = reply.tokens
-    if tokens := counted or estimated_tokens(reply, request.encode(connection)):
-        cost = cost_of(connection, request.model, tokens)
-        attempt.spend(Usage(tokens.prompt, tokens.completion, cost, estimated=counted is None))
-    elif reply.at("choices", 0):
-        attempt.spend(Usage(cost=None))
-    check_status(reply, connection)
-    return answer_in(reply, connection)
-
-
-async def _send_until_admitted(attempt: Attempt, connection: Connection, request: Request) -> Reply:
-    client, pacer = await client_for(connection), pacer_for(connection, attempt.services.new_ledger)
+async def call(attempt: Attempt, connection: Connection, request: Request, *, may_stream: bool = True) -> "Call":
+    """Gives the call once it has a reply, whatever its status. Raises ConnectionFault, TimedOut or Halt."""
+    client = await client_for(connection)
     await load_prices(connection)
-    limits = Limits(connection.requests_per_minute, connection.tokens_per_minute)
-    body, began = request.encode(connection), pacer.clock()
-    stream_refused = False
-    while True:
-        # Also checked before queueing, so that a run at its cap pauses now and not after a minute's wait.
-        attempt.before_paid_call()
-        sent = await pacer.turn(id(attempt.engine), limits, request.guess_tokens(body), attempt.wait)
+    made = Call(attempt, connection, client, request, may_stream)
+    async with made.dialect.first_alone(request):
+        await made.send_until_taken()
+    return made
+
+
+class Call:
+    reply: Reply
+    sent_at: float
+    wording: Wording
+    streamed: bool
+
+    def __init__(
+        self, attempt: Attempt, connection: Connection, client: "Client", request: Request, may_stream: bool
+    ) -> None:
+        self.attempt, self.connection, self.client, self.request = attempt, connection, client, request
+        self.may_stream, self.dialect = may_stream, client.dialects[request.model]
+        self.pacer = pacer_for(connection, attempt.services.new_ledger)
+        self.tokens = Tokens(0, 0)
+        self._left_out: list[str] = []
+        """Fields that are tried without, since the server did not say which one it refused."""
+
+    async def send_until_taken(self) -> None:
+        """A request that is refused for its wording is not paid for, and is no attempt of the step's."""
+        dialect, request, stream_refused = self.dialect, self.request, False
+        while True:
+            await self._send_until_admitted()
+            reply, wording = self.reply, self.wording
+            if reply.is_completion:
+                break
+            if dialect.learn_from_refusal(request, wording, reply) and wording != self._next_wording():
+                stream_refused = False
+            elif self.streamed and may_refuse_streams(reply) and not (is_too_long(reply) or is_failed_answer(reply)):
+                self.may_stream, stream_refused = False, True
+            elif (field := dialect.suspect(request, wording, reply)) and field not in self._left_out:
+                self._left_out.append(field)
+            else:
+                return
+        if self._left_out:
+            dialect.give_up(self._left_out)
+        elif stream_refused:
+            self.client.streaming.give_up(request.model)
+        content = text_of(reply.at("choices", 0, "message", "content")) or ""
+        dialect.learn_from_answer(request, wording, reply, reasoning_of(reply.at("choices", 0, "message")) + content)
+        if not begins_with_tag(content):
+            dialect.opens_with_reasoning = bool(split_reasoning(content, request.prompt)[0])
+
+    def _next_wording(self) -> Wording:
+        return self.dialect.wording(self.request, self._left_out)
+
+    async def _send_until_admitted(self) -> None:
+        attempt, connection, pacer, request = self.attempt, self.connection, self.pacer, self.request
+        limits, began = Limits(connection.requests_per_minute, connection.tokens_per_minute), pacer.clock()
+        self.wording = self._next_wording()
+        body = request.encode(self.wording)
+        while True:
+            # Also checked before queueing, so that a run at its cap pauses now and not after a minute's wait.
+            attempt.before_paid_call()
+            guess = request.guess_tokens(body)
+            sent = await pacer.turn(id(attempt.engine), limits, guess.total, attempt.wait, request.model)
+            if (wording := self._next_wording()) != self.wording:
+                self.wording, body = wording, request.encode(wording)
+            try:
+                reply = self.reply = await self._send(body)
+            except TimedOut:
+                # The server may well finish the answer, and charge for it.
+                self._spend(guess, None)
+                raise
+            self.sent_at = sent.at
+            if not reply.asks_to_wait:
+                if reply.is_completion or is_failed_answer(reply) or count(reply, "prompt_tokens"):
+                    self._spend(tokens_in(reply, body), billed_cost(reply))
+                return pacer.answered(sent, self.tokens.total or None)
+            pacer.refused(sent, reply.retry_after)
+            if pacer.is_hopeless(began, request.model):
+                advice = "too many requests. Check its limits" if reply.outcome < 500 else "overloaded"
+                raise Halt(
+                    f"For ten minutes {connection.label} has answered nothing but {reply.outcome}, {advice}."
+                    + said(reply, connection)
+                )
+
+    async def _send(self, body: bytes) -> Reply:
+        attempt, client, request = self.attempt, self.client, self.request
         async with attempt.timed():
             attempt.before_paid_call()
-            streams = not stream_refused and client.streaming.is_wanted(attempt, request.model)
-            reply = await (_stream(attempt, client, request, body) if streams else client.send(PATH, body))
-        if not reply.is_rate_limit:
-            tokens = reply.tokens
-            pacer.answered(sent, tokens.prompt + tokens.completion if tokens else None)
-            if streams and may_refuse_streams(reply):
-                # Nothing was paid for, and it is no attempt of the step's.
-                stream_refused = True
-                continue
-            if stream_refused and reply.outcome == 200:
-                client.streaming.give_up(request.model)
+            self.streamed = self.may_stream and client.streaming.is_wanted(attempt, request.model)
+            if not self.streamed:
+                return await client.send(PATH, body)
+            try:
+                with attempt.engine.activity.hearing(attempt.node.id, attempt.frame.path) as hear:
+                    answer_only = AnswerFilter(
+                        hear, request.prompt, expects_reasoning=self.dialect.opens_with_reasoning
+                    )
+                    reply = await client.send(PATH, request.as_stream(body), answer_only)
+            except ConnectionFault:
+                client.streaming.broke_off(request.model)
+                raise
+            client.streaming.answered(request.model, reply)
             return reply
-        pacer.refused(sent, reply.retry_after)
-        if pacer.is_hopeless(began):
-            raise Halt(
-                f"For ten minutes {connection.label} has answered nothing but 429, too many requests. "
-                f'Check its limits. It said: "{connection.excerpt(reply.complaint)}"'
-            )
 
-
-async def _stream(attempt: Attempt, client: "Client", request: Request, body: bytes) -> Reply:
-    try:
-        with attempt.engine.activity.hearing(attempt.node.id, attempt.frame.path) as hear:
-            reply = await client.send(PATH, request.as_stream(body), hear)
-    except ConnectionFault:
-        client.streaming.broke_off(request.model)
-        raise
-    client.streaming.answered(request.model, reply)
-    return reply
+    def _spend(self, tokens: Tokens, billed: float | None) -> None:
+        self.tokens, dialect = tokens, self.dialect
+        cost: float | None
+        if billed is not None:
+            cost, dialect.billed_per_token = billed, billed / max(1, tokens.total)
+        elif (listed := cost_of(self.connection, self.request.model, tokens)) is not None:
+            cost = listed
+        else:
+            # Or one timeout would make the cost of a run unknown whose other calls were all billed.
+            rate = dialect.billed_per_token if tokens.estimated else None
+            cost = None if rate is None else rate * tokens.total
+        self.attempt.spend(Usage(tokens.prompt, tokens.completion, cost, tokens.estimated))

@@ -4,9 +4,10 @@ import json
 from collections.abc import AsyncIterable, Callable
 from typing import Any
 
-from runtime.models.replies import Reply, text_of
+from runtime.models.replies import Reply, reasoning_of, text_of
 
 END = "[DONE]"
+ENDING = ("finish_reason", "native_finish_reason", "error")
 
 
 class BrokenOff(Exception):
@@ -14,22 +15,26 @@ class BrokenOff(Exception):
 
 
 async def assemble(events: AsyncIterable[str], hear: Callable[[str], None]) -> bytes:
-    parts: dict[str, list[str]] = {"content": [], "refusal": []}
-    finish = usage = None
+    """`hear` gets the pieces of the text, and none of the reasoning that is sent apart from it."""
+    parts: dict[str, list[str]] = {"content": [], "refusal": [], "reasoning": []}
+    ending: dict[str, Any] = {}
+    usage = None
     async for event in events:
         if event.strip() == END:
             break
         chunk = Reply(200, {}, event.encode())
-        usage = chunk.at("usage") or usage
+        usage = chunk.at("usage") or chunk.at("x_groq", "usage") or usage
         if error := chunk.at("error"):
             return json.dumps({"error": error, "usage": usage}).encode()
-        finish = chunk.at("choices", 0, "finish_reason") or finish
-        for name, pieces in parts.items():
+        ending |= {name: value for name in ENDING if (value := chunk.at("choices", 0, name))}
+        if thought := reasoning_of(chunk.at("choices", 0, "delta")):
+            parts["reasoning"].append(thought)
+        for name in "content", "refusal":
             if (piece := text_of(chunk.at("choices", 0, "delta", name))) is not None:
-                pieces.append(piece)
+                parts[name].append(piece)
                 hear(piece)
     else:
-        if not finish:
+        if "finish_reason" not in ending:
             raise BrokenOff("it closed the connection in the middle of its answer")
-    message: dict[str, Any] = {name: "".join(pieces) for name, pieces in parts.items() if pieces}
-    return json.dumps({"choices": [{"message": message, "finish_reason": finish}], "usage": usage}).encode()
+    message = {name: "".join(pieces) for name, pieces in parts.items() if pieces}
+    return json.dumps({"choices": [{"message": message, **ending}], "usage": usage}).encode()

@@ -9,7 +9,10 @@ from graph.text import excerpt
 from graph.values import quote
 
 OPENAI_URL = "https://api.openai.com/v1"
-OLLAMA_PORT = 11434
+DEEPSEEK_HOST = "api.deepseek.com"
+AZURE_PLACEHOLDER = "YOUR-RESOURCE"
+OLLAMA_PORT, LM_STUDIO_PORT = 11434, 1234
+LOCAL_DOMAINS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 ENVIRONMENT = "environment"
 # Keyless servers are given words such as "none", and masking those would garble what the server says.
 SHORTEST_SECRET = 8
@@ -50,9 +53,21 @@ class Connection:
         return self.base_url.rstrip("/") == OPENAI_URL
 
     @property
-    def token_limit_field(self) -> str:
-        """Reasoning models refuse the older name, and Ollama ignores the newer one without a word."""
-        return "max_tokens" if urlsplit(self.base_url).port == OLLAMA_PORT else "max_completion_tokens"
+    def host(self) -> str:
+        return (urlsplit(self.base_url).hostname or "").removesuffix(".")
+
+    @property
+    def is_local(self) -> bool:
+        """On this machine or its own network, where a proxy would not find it and should not see the prompts."""
+        try:
+            return not ip_address(self.host).is_global
+        except ValueError:
+            return "." not in self.host or self.host.endswith(LOCAL_DOMAINS)
+
+    @property
+    def ignores_newer_limit(self) -> bool:
+        """Known to pass over `max_completion_tokens` without a word, which otherwise shows only once it is too late."""
+        return self.host == DEEPSEEK_HOST or urlsplit(self.base_url).port in (OLLAMA_PORT, LM_STUDIO_PORT)
 
     @property
     def account(self) -> tuple[str, str, str, bool]:
@@ -65,6 +80,8 @@ class Connection:
             return self.defect
         if fault := address_fault(self.base_url):
             return f"The address of {self.label} is wrong. {fault}"
+        if self.host.startswith(f"{AZURE_PLACEHOLDER.lower()}."):
+            return f"In the address of {self.label}, replace {AZURE_PLACEHOLDER} with the name of your Azure resource."
         if fault := key_fault(self.api_key):
             return f"The key of {self.label} is wrong. {fault}"
         return None

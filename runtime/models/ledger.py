@@ -23,4 +23,4 @@ class Ledger(Protocol):
         """What it really took."""
 
     def refused(self, sent: Sent, hold: Hold) -> None:
-        """It does not count, and holds the other processes too."""
+        """It does not count, and holds its model for the other processes too."""

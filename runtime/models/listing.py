@@ -1,19 +1,39 @@
 """Asks a server which models it has, which tries out a connection at no cost."""
 
 import asyncio
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
 
 from runtime.errors import Halt, StepError
 from runtime.models.choice import Unavailable
 from runtime.models.clients import build_client
 from runtime.models.connection import Connection
-from runtime.models.replies import Reply, check_status
+from runtime.models.refusals import check_status
+from runtime.models.replies import Reply
+
+if TYPE_CHECKING:
+    from runtime.models.transport import Client
 
 TIMEOUT = 15
-MOST_MODELS = 2000
+MOST_MODELS, MOST_PAGES = 2000, 20
+# Anthropic lists its models only in its own API, which needs this. Other servers pass over it.
+HEADERS = {"anthropic-version": "2023-06-01"}
+# Azure's later versions list deployments only to its management API, which takes no key.
+AZURE_DEPLOYMENTS = "/deployments?api-version=2023-03-15-preview"
+AZURE_DOMAINS = (".azure.com", ".azure.us", ".azure.cn")
+NO_DEPLOYMENTS = "Azure lists no deployments for this key. Type the name of yours as the model."
 
 
-async def list_models(connection: Connection) -> list[str]:
-    """Sorted names. Raises Unavailable, whose text names the cause."""
+@dataclass(frozen=True)
+class Listing:
+    models: list[str]
+    """Sorted."""
+    note: str | None = None
+
+
+async def list_models(connection: Connection) -> Listing:
+    """Raises Unavailable, whose text names the cause."""
     if fault := connection.fault():
         raise Unavailable(fault)
     # A client of its own, since what is tried out may never be saved.
@@ -23,7 +43,7 @@ async def list_models(connection: Connection) -> list[str]:
         raise Unavailable(str(error)) from None
     try:
         async with asyncio.timeout(TIMEOUT):
-            return _names(await client.send("/models"), connection)
+            return await _listing(client, connection)
     except TimeoutError:
         raise Unavailable(f"The server at {connection.base_url} did not answer within {TIMEOUT} s.") from None
     except (StepError, Halt) as error:
@@ -32,17 +52,51 @@ async def list_models(connection: Connection) -> list[str]:
         await client.close()
 
 
-def _names(reply: Reply, connection: Connection) -> list[str]:
-    if reply.status != 404:
-        check_status(reply, connection)
+async def _listing(client: "Client", connection: Connection) -> Listing:
+    base_url = connection.base_url.rstrip("/")
+    entries = await _all_entries(client, connection, f"{base_url}/models")
+    is_azure = connection.host.endswith(AZURE_DOMAINS) or any("lifecycle_status" in entry for entry in entries)
+    if is_azure and base_url.endswith("/openai/v1"):
+        # Those were all the models that could be deployed, and a request names a deployment.
+        reply = await client.get(base_url.removesuffix("/v1") + AZURE_DEPLOYMENTS, {}, "api-key")
+        names = _names(_entries(reply) or [], connection)
+        return Listing(names, None if names else NO_DEPLOYMENTS)
+    return Listing(_names(entries, connection))
+
+
+async def _all_entries(client: "Client", connection: Connection, url: str) -> list[dict[str, Any]]:
+    key_header = None
+    reply = await client.get(url, HEADERS)
+    if reply.status == 401 and reply.at("type") == "error":
+        # Anthropic's own API has its own header for the key.
+        key_header = "x-api-key"
+        reply = await client.get(url, HEADERS, key_header)
+    found: list[dict[str, Any]] = []
+    for _ in range(MOST_PAGES):
+        if reply.status != 404:
+            check_status(reply, connection)
+        if (entries := _entries(reply)) is None:
+            raise Unavailable(
+                f"The server answers, but has no list of models at {url}. Check the address: most end in /v1."
+            )
+        found += entries
+        if not (reply.at("has_more") is True and isinstance(last := reply.at("last_id"), str)):
+            break
+        reply = await client.get(f"{url}?{urlencode({'after_id': last}, errors='replace')}", HEADERS, key_header)
+    return found
+
+
+def _entries(reply: Reply) -> list[dict[str, Any]] | None:
     # Ollama gives null for a list of no models.
     if reply.at("object") == "list" and reply.at("data") is None:
         return []
     entries = reply.json if isinstance(reply.json, list) else reply.at("data")
-    if not isinstance(entries, list):
-        raise Unavailable(
-            f"The server answers, but has no list of models at {connection.base_url.rstrip('/')}/models. "
-            "Check the address: most end in /v1."
-        )
-    names = (entry.get("id") for entry in entries[:MOST_MODELS] if isinstance(entry, dict))
-    return sorted({connection.excerpt(name) for name in names if isinstance(name, str)})
+    return [entry for entry in entries[:MOST_MODELS] if isinstance(entry, dict)] if isinstance(entries, list) else None
+
+
+def _names(entries: list[dict[str, Any]], connection: Connection) -> list[str]:
+    names = [name for entry in entries[:MOST_MODELS] if isinstance(name := entry.get("id"), str)]
+    # Gemini's documents and the price table name its models without this. Elsewhere it is part of a file's path.
+    if any(name.startswith("models/gemini-") for name in names):
+        names = [name.removeprefix("models/") for name in names]
+    return sorted(set(map(connection.excerpt, names)))

@@ -34,6 +34,7 @@ class Sent:
     tokens: int
     requests: int = 1
     in_minute: bool = False
+    model: str = ""
     number: int = field(default_factory=count().__next__)
 
 
@@ -77,15 +78,16 @@ class Minute:
 
 
 class Pace:
-    """A 429 holds every request. They then go singly, so that one finds out for all, and ever closer together.
+    """A 429 holds every request to its model. They then go singly, so that one finds out for all, and ever faster.
 
     What the server admitted between the last two holds is the best guess at its rate.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, minute: Minute | None = None) -> None:
+        """The models of a connection share its `minute`."""
         self.refused_since: float | None = None
         """When the present run of nothing but 429s began."""
-        self._minute = Minute()
+        self._minute = minute or Minute()
         self._opens_at = self._held_at = -math.inf
         self._first_gap = 0.0
         """Long enough for a 429 to come back, unless the server has shown that it takes requests faster."""
@@ -96,6 +98,9 @@ class Pace:
 
     def delay(self, limits: Limits, tokens: int, now: float) -> float:
         return max(self._opens_at, self._minute.opens_at(limits, tokens, now)) - now
+
+    def held_for(self, now: float) -> float:
+        return self._opens_at - now
 
     def send(self, tokens: int, now: float) -> Sent:
         sent = Sent(now, tokens)

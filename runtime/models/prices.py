@@ -4,7 +4,7 @@ import time
 from functools import lru_cache
 
 from runtime.models.connection import Connection
-from runtime.models.replies import Tokens
+from runtime.models.tokens import Tokens
 
 MILLION = 1_000_000
 
@@ -29,11 +29,14 @@ def _listed_cost(base_url: str, model: str, tokens: Tokens, minute: int) -> floa
     if provider is None:
         return None
     usage = genai_prices.Usage(
-        input_tokens=tokens.prompt, output_tokens=tokens.completion, cache_read_tokens=tokens.cached
+        input_tokens=tokens.prompt,
+        output_tokens=tokens.completion,
+        cache_read_tokens=tokens.cached,
+        cache_write_tokens=tokens.cache_writes,
     )
     cost = float(genai_prices.calc_price(usage, model, provider_id=provider).total_price)
     # The table also gives 0 for a model that it lists without a price per token.
-    return cost if cost or model.endswith(":free") or tokens == Tokens(0, 0) else None
+    return cost if cost or model.endswith(":free") or not tokens.total else None
 
 
 @lru_cache(maxsize=1024)

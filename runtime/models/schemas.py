@@ -1,16 +1,19 @@
 """A user's schema for an answer: whether it is sound, how to ask for it, and reading an answer by it."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import groupby
+from operator import getitem
 from typing import Any
 
 from jsonschema import SchemaError, ValidationError
 from jsonschema.exceptions import best_match
 from referencing.exceptions import Unresolvable
 
-from graph.embedded_json import find_json
+from graph.embedded_json import Ambiguous, find_json
 from graph.values import quote
 from runtime.errors import Rejection, StepError
 from runtime.models.judging import Dangling, Endless, Judge, parts_of
@@ -21,6 +24,10 @@ LONGEST_REASON = 400
 ENDLESS = "refers to itself without end. Take out the $ref that does."
 # The metaschema lets through a few things that the libraries then trip over, such as an $id that is no URI.
 LIBRARY_TROUBLE = (ValueError, TypeError, AttributeError, OverflowError, Unresolvable)
+LOOKS_LIKE_JSON = re.compile(rf'\A\s*(?:```\w*\s*)?[{{\[]\s*["{{\[]|\{{\s*"{WRAPPER}"')
+
+Fixes = dict[tuple[str | int, ...], str | None]
+"""By path: a choice as the schema spells it, or None to take out a null that stands for a field left out."""
 
 
 def schema_fault(schema: dict[str, Any]) -> str | None:
@@ -62,22 +69,13 @@ class AnswerSchema:
             self.response_format = {"type": "json_schema", "json_schema": described}
         shown = {"type": "object", "properties": {WRAPPER: schema}, "required": [WRAPPER]} if self._wrapped else schema
         self.in_words = f"Answer with JSON only, which fits this JSON Schema: {json.dumps(shown, ensure_ascii=False)}"
-        self._is_text = schema.get("type") == "string" or any(isinstance(one, str) for one in schema.get("enum", ()))
+        arms = [schema, *(arm for arm in schema.get("anyOf") or schema.get("oneOf") or () if isinstance(arm, dict))]
+        self._is_text = any(map(_takes_text, arms))
 
     def read(self, answer: str) -> Any:
         """The value in an answer, shaped like the user's schema. Raises a StepError that a retry can learn from."""
         try:
-            value = find_json(answer)
-        except ValueError as error:
-            if not self._is_text:
-                message = f"The model's answer {quote(answer)} is not JSON."
-                raise StepError(message, cause="answer is not JSON", rejection=Rejection(answer, str(error))) from None
-            value = answer.strip()
-        # A server that ignores the format may give the bare value.
-        if self._wrapped and isinstance(value, dict) and value.keys() == {WRAPPER}:
-            value = value[WRAPPER]
-        try:
-            breach = self._breach(value, len(answer))
+            value, breach = self._checked(self._value_in(answer), len(answer))
         except Endless:
             raise StepError(f"The schema {ENDLESS}", cause="schema without end", retry=False) from None
         except LIBRARY_TROUBLE as error:
@@ -89,17 +87,41 @@ class AnswerSchema:
         rejection = Rejection(answer, f"It {reason}")
         raise StepError(f"The model's answer {reason}", cause="answer does not fit the schema", rejection=rejection)
 
-    def _breach(self, value: Any, size: int) -> ValidationError | None:
-        """The most telling fault, once the nulls that stand for fields left out have been taken out."""
+    def _value_in(self, answer: str) -> Any:
+        # Where text is wanted, a server that ignores the format may give it bare, with whatever brackets it holds.
+        may_be_bare = self._is_text and not LOOKS_LIKE_JSON.search(answer)
+        try:
+            value = find_json(answer)
+        except ValueError as error:
+            if may_be_bare:
+                return answer.strip()
+            rejection = Rejection(answer, str(error))
+            if isinstance(error, Ambiguous):
+                message = f"The model gave more than one answer. {error}"
+                raise StepError(message, cause="more than one answer", rejection=rejection) from None
+            message = f"The model's answer {quote(answer)} is not JSON."
+            raise StepError(message, cause="answer is not JSON", rejection=rejection) from None
+        if self._wrapped and isinstance(value, dict) and value.keys() == {WRAPPER}:
+            return value[WRAPPER]
+        if may_be_bare and not isinstance(value, str) and self._checked(value, len(answer))[1]:
+            return answer.strip()
+        return value
+
+    def _checked(self, value: Any, size: int) -> tuple[Any, ValidationError | None]:
+        """The value with its fixes made, and the most telling fault that is left."""
         errors = self._judge.breaches(value, size)
-        if omitted := [path for error in errors for path in _omissions(error)]:
-            for *parents, name in set(omitted):
-                holder = value
-                for key in parents:
-                    holder = holder[key]
-                del holder[name]
+        if fixes := {path: fixed for error in errors for path, fixed in _fixes(error).items()}:
+            root = [value]
+            for path, fixed in fixes.items():
+                *parents, name = 0, *path
+                holder: Any = reduce(getitem, parents, root)
+                if fixed is None:
+                    del holder[name]
+                else:
+                    holder[name] = fixed
+            value = root[0]
             errors = self._judge.breaches(value, size)
-        return best_match(errors) if errors else None
+        return value, best_match(errors) if errors else None
 
 
 @lru_cache(maxsize=256)
@@ -107,16 +129,30 @@ def compile_schema(text: str) -> AnswerSchema:
     return AnswerSchema(json.loads(text))
 
 
-def _omissions(error: ValidationError) -> list[tuple[str | int, ...]]:
-    """The null fields that alone cause this error, if that is all there is to it."""
+def _takes_text(schema: dict[str, Any]) -> bool:
+    choices = [*schema.get("enum", ()), schema.get("const")]
+    return schema.get("type") == "string" or any(isinstance(choice, str) for choice in choices)
+
+
+def _fixes(error: ValidationError) -> Fixes:
+    """What would clear this error, if that is all there is to it."""
+    path = tuple(error.absolute_path)
     if error.instance is None:
-        path = tuple(error.absolute_path)
-        return [path] if path and isinstance(path[-1], str) else []
-    for _, errors in groupby(error.context or (), key=_arm):
-        found = [_omissions(inner) for inner in errors]
-        if all(found):
-            return [path for paths in found for path in paths]
-    return []
+        return {path: None} if path and isinstance(path[-1], str) else {}
+    if isinstance(error.instance, str) and error.validator in ("enum", "const"):
+        rule: Any = error.validator_value
+        choices = rule if error.validator == "enum" else [rule]
+        like = {each for each in choices if isinstance(each, str) and _folded(each) == _folded(error.instance)}
+        return {path: like.pop()} if len(like) == 1 else {}
+    arms = ([_fixes(inner) for inner in errors] for _, errors in groupby(error.context or (), key=_arm))
+    ways = [{path: fixed for fixes in found for path, fixed in fixes.items()} for found in arms if all(found)]
+    # Two arms may each have the choice, in cases of their own.
+    agree = all(way.get(path, fixed) == fixed for way in ways[1:] for path, fixed in ways[0].items())
+    return ways[0] if ways and agree else {}
+
+
+def _folded(choice: str) -> str:
+    return unicodedata.normalize("NFC", choice).strip().casefold()
 
 
 def _arm(error: ValidationError) -> Any:

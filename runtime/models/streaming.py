@@ -3,8 +3,8 @@
 import re
 
 from runtime.models.connection import Connection
-from runtime.models.replies import Reply, Tokens, is_stream, text_of
-from runtime.models.request import BYTES_PER_TOKEN
+from runtime.models.replies import Reply
+from runtime.models.tokens import count
 from runtime.step import Attempt
 from runtime.usage import Caps
 
@@ -32,7 +32,7 @@ class Streaming:
 
     def answered(self, model: str, reply: Reply) -> None:
         if reply.at("choices", 0):
-            self._works[model] = self._works.get(model, True) and reply.tokens is not None
+            self._works[model] = self._works.get(model, True) and count(reply, "prompt_tokens") > 0
 
     def broke_off(self, model: str) -> None:
         """A server that has streamed well is forgiven, like any dropped connection."""
@@ -41,14 +41,6 @@ class Streaming:
 
     def give_up(self, model: str) -> None:
         self._works[model] = False
-
-
-def estimated_tokens(reply: Reply, request: bytes) -> Tokens | None:
-    """For a stream that left its count out, or else a viewer would make the whole run's cost unknown."""
-    if not (is_stream(reply.headers) and reply.at("choices", 0)):
-        return None
-    answer = (text_of(reply.at("choices", 0, "message", "content")) or "").encode(errors="replace")
-    return Tokens(-(-len(request) // BYTES_PER_TOKEN), -(-len(answer) // BYTES_PER_TOKEN))
 
 
 def may_refuse_streams(reply: Reply) -> bool:

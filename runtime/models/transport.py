@@ -1,7 +1,8 @@
 """The only module that imports the OpenAI library. It carries bytes, and leaves their meaning to `replies`."""
 
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing
 from http.cookiejar import CookieJar
 from time import monotonic
@@ -11,9 +12,10 @@ import aiohttp
 import httpx2
 import openai
 
-from runtime.errors import ConnectionFault, StepError
+from runtime.errors import ConnectionFault, HangUp, StepError
 from runtime.models.chunks import BrokenOff, assemble
 from runtime.models.connection import Connection
+from runtime.models.dialect import Dialect
 from runtime.models.replies import Reply, is_stream
 from runtime.models.streaming import Streaming
 from runtime.network.sockets import allow_many_sockets
@@ -36,6 +38,7 @@ class Client:
         self._connection = connection
         self._has_kept_sockets = False
         self.streaming = Streaming(connection)
+        self.dialects: dict[str, Dialect] = defaultdict(lambda: Dialect(connection))
         try:
             base_url = httpx2.URL(connection.base_url)
         except (httpx2.InvalidURL, UnicodeError) as error:
@@ -45,6 +48,8 @@ class Client:
             # To aiohttp 0 is no limit, whereas None would leave its default of 100.
             limits=httpx2.Limits(max_connections=0, keepalive_expiry=KEEP_ALIVE),
             follow_redirects=False,
+            # None is the library's word for no proxy. Distrusting the environment would also drop its certificates.
+            mounts={f"all://{base_url.netloc.decode()}": None} if connection.is_local else None,
             cookies=_NoCookies(),
             event_hooks={"response": [_prepare]},
         )
@@ -57,13 +62,22 @@ class Client:
             http_client=http,
         )
 
-    async def send(self, path: str, body: bytes | None = None, hear: Callable[[str], None] | None = None) -> Reply:
-        """Gives the reply whatever its status, or raises ConnectionFault if there is none.
+    async def get(self, url: str, headers: Mapping[str, str], key_header: str | None = None) -> Reply:
+        """With `key_header`, the key goes there and not as a bearer token."""
+        sent: dict[str, str | openai.Omit] = dict(headers)
+        if key_header:
+            sent |= {key_header: self._connection.api_key, "Authorization": openai.Omit()}
+        options: openai.RequestOptions = {"security": {"bearer_auth": True}, "headers": sent}
+        return await self._reply(self._openai.get(url, cast_to=httpx2.Response, options=options), None)
 
-        If the body asks for a stream, `hear` gets each piece of text as it comes, and the reply is still whole.
-        """
+    async def send(self, path: str, body: bytes, hear: Callable[[str], None] | None = None) -> Reply:
+        """If the body asks for a stream, `hear` gets each piece of text as it comes, and the reply is still whole."""
+        return await self._reply(self._post(path, body, stream=bool(hear)), hear)
+
+    async def _reply(self, responding: Awaitable[httpx2.Response], hear: Callable[[str], None] | None) -> Reply:
+        """Gives the reply whatever its status, or raises ConnectionFault if there is none."""
         try:
-            response = await self._respond(path, body, stream=bool(hear))
+            response = await responding
             self._has_kept_sockets = True
             if hear:
                 return await _read_stream(response, hear)
@@ -71,7 +85,7 @@ class Client:
             response = error.response
         except NO_REPLY as error:
             connection = self._connection
-            raise ConnectionFault(
+            raise (HangUp if _was_reached(error) else ConnectionFault)(
                 f"The model server at {connection.base_url} cannot be reached: "
                 f"{connection.excerpt(_in_words(_root_of(error)))}. Check that it is running, and the address of "
                 f"{connection.label}.",
@@ -79,12 +93,10 @@ class Client:
             ) from None
         return Reply(response.status_code, response.headers, response.content)
 
-    async def _respond(self, path: str, body: bytes | None, stream: bool) -> httpx2.Response:
+    async def _post(self, path: str, body: bytes, stream: bool) -> httpx2.Response:
         # Whole, because the library's joining of a path to its base is a tenth of a call's work.
         url = self._connection.base_url.rstrip("/") + path
         options: openai.RequestOptions = {"security": {"bearer_auth": True}}
-        if body is None:
-            return await self._openai.get(url, cast_to=httpx2.Response, options=options)
         # The library's types do not say that a bare response may be streamed.
         post: Callable[..., Awaitable[httpx2.Response]] = self._openai.post
         resends = MOST_RESENDS if self._has_kept_sockets else 0
@@ -154,6 +166,12 @@ def _root_of(error: BaseException) -> BaseException:
 def _is_hang_up(error: BaseException) -> bool:
     """Before any answer. One in the middle of a body is a ClientPayloadError, whose root is aiohttp's parser."""
     return isinstance(_root_of(error), aiohttp.ServerDisconnectedError | ConnectionResetError | BrokenPipeError)
+
+
+def _was_reached(error: BaseException) -> bool:
+    """The server had the request, and closed the connection before the end of its reply."""
+    mid_answer = BrokenOff | aiohttp.ClientPayloadError | aiohttp.http.HttpProcessingError
+    return _is_hang_up(error) or isinstance(_root_of(error), mid_answer)
 
 
 def _in_words(error: BaseException) -> str:

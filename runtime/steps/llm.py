@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from graph.kinds import KindInfo, setting
-from graph.values import quote
+from graph.values import MISSING, quote
 from runtime.errors import Halt, StepError
-from runtime.models.call import complete
+from runtime.models.asking import ask
 from runtime.models.choice import Unavailable
 from runtime.models.connection import Connection
 from runtime.models.loading import load_prices, load_schema
 from runtime.models.prices import has_price
-from runtime.models.request import Request, second_chance
+from runtime.models.reasoning import split_reasoning
+from runtime.models.request import Request
 from runtime.services import Services
 from runtime.step import Attempt, Step
 from runtime.usage import Caps
@@ -125,23 +126,25 @@ class Llm(Step):
             if reason := _unknown_price(connection, model):
                 raise Halt(reason)
         schema = None if self.answer_schema is None else await load_schema(self.answer_schema)
-        briefing = [
-            self.instructions,
-            self.expected_output and f"Expected output: {self.expected_output}",
-            # Other servers hold the model to the format without ever showing it the fields.
-            schema.in_words if schema and not (connection.is_openai and schema.response_format) else None,
-            second_chance(attempt.rejection) if attempt.rejection else None,
-        ]
-        request = Request(
-            model,
-            self.prompt,
-            [paragraph for paragraph in briefing if paragraph],
-            schema.response_format if schema else None,
-            self.temperature,
-            self.max_tokens,
-        )
-        answer = await complete(attempt, connection, request)
+        briefing = [self.instructions, self.expected_output and f"Expected output: {self.expected_output}"]
+        paragraphs = [paragraph for paragraph in briefing if paragraph]
+        request = Request(model, self.prompt, paragraphs, schema, attempt.rejection, self.temperature, self.max_tokens)
+        answer = await ask(attempt, connection, request)
         return schema.read(answer) if schema else answer
+
+    async def reusable(self, output: Any) -> Any:
+        """Recorded text may hold the reasoning too, or nothing else."""
+        if not isinstance(output, str):
+            return output
+        answer = split_reasoning(output, self.prompt)[1]
+        if self.answer_schema is None:
+            return answer.rstrip() or MISSING
+        if answer == output.lstrip():
+            return output
+        try:
+            return (await load_schema(self.answer_schema)).read(answer) if answer else MISSING
+        except StepError:
+            return MISSING
 
     def _choose(self, attempt: Attempt) -> tuple[Connection, str]:
         models = attempt.services.models

@@ -3,6 +3,7 @@ from typing import Any
 from graph.kinds import KindInfo
 from graph.structural import AFTER, BODY, LoopSettings
 from runtime.loops.driver import Driver
+from runtime.requeue import run_loop
 from runtime.step import Attempt, Step
 
 
@@ -20,7 +21,7 @@ class Loop(LoopSettings, Step):
     )
 
     async def run(self, attempt: Attempt) -> Any:
-        return await Driver(self, attempt).run()
+        return await run_loop(Driver(self, attempt))
 
     def port(self, output: Any) -> str:
         return AFTER

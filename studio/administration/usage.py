@@ -21,6 +21,7 @@ SUMS = {
     "completion": Sum("completion_tokens"),
     "spent": Sum("cost", default=0.0),
     "unpriced": Count("pk", filter=Q(cost=None)),
+    "estimated": Count("pk", filter=Q(tokens_estimated=True)),
 }
 
 

@@ -1,4 +1,4 @@
-"""A connection's last minute of requests, and its hold after a 429, in Redis and by Redis's clock."""
+"""A connection's last minute of requests, and each model's hold after a 429, in Redis and by Redis's clock."""
 
 import asyncio
 import hashlib
@@ -28,7 +28,7 @@ class RedisLedger:
     def __init__(self, connection: Connection) -> None:
         # The account holds the key.
         account = hashlib.sha256(json.dumps(connection.account).encode()).hexdigest()
-        self._keys = [f"loopstudio:pace:{account}:{part}" for part in ("times", "tokens", "hold")]
+        self._prefix = f"loopstudio:pace:{account}"
         self._name = uuid.uuid4().hex
 
     async def book(self, sent: Sent, limits: Limits) -> Full | Hold | None:
@@ -50,7 +50,8 @@ class RedisLedger:
 
     def _call(self, action: str, sent: Sent, *numbers: float) -> "Future[Any]":
         arguments: list[str | float] = [action, f"{self._name}:{sent.number}", round(MINUTE * 1000), *numbers]
-        return redis_thread.ask(lambda: _script(settings.REDIS_URL)(self._keys, arguments))
+        keys = [f"{self._prefix}:{part}" for part in ("times", "tokens", f"hold:{json.dumps(sent.model)}")]
+        return redis_thread.ask(lambda: _script(settings.REDIS_URL)(keys, arguments))
 
 
 @cache

@@ -54,6 +54,7 @@ class ConnectionAdmin(Page):
 
 def _tested(stored: StoredConnection) -> str:
     try:
-        return f"it works. Models on offer: {len(asyncio.run(list_models(stored.opened()))):,}."
+        listing = asyncio.run(list_models(stored.opened()))
     except Unavailable as error:
         raise Refusal(str(error)) from None
+    return f"it works. {listing.note or f'Models on offer: {len(listing.models):,}.'}"

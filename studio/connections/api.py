@@ -93,6 +93,7 @@ def _require(request: Request, needs: Action) -> None:
 
 def _tested(connection: Connection) -> Response:
     try:
-        return Response({"models": asyncio.run(list_models(connection)), "error": None})
+        listing = asyncio.run(list_models(connection))
     except Unavailable as error:
         return Response({"models": [], "error": str(error)})
+    return Response({"models": listing.models, "error": None, **({"note": listing.note} if listing.note else {})})

@@ -89,6 +89,7 @@ class NewConnectionSerializer(ConnectionSettingsSerializer):
 class ConnectionTestSerializer(serializers.Serializer[Any]):
     models = texts()
     error = serializers.CharField(allow_null=True, help_text="Why the models could not be listed")
+    note = serializers.CharField(required=False, help_text="Why a connection that works lists none")
 
 
 class PresetSerializer(serializers.Serializer[Any]):

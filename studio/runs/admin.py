@@ -76,7 +76,7 @@ class RunAdmin(LookOnly, Lasting, Page):
         return f"{run.created_at:%Y-%m-%d %H:%M}"
 
     def tokens(self, run: Run) -> str:
-        return f"{run.usage.total_tokens:,}"
+        return f"{run.usage.total_tokens:,}" + " (estimated)" * run.tokens_estimated
 
     @admin.display(description="Cost", ordering="cost")
     def spent(self, run: Run) -> str:

@@ -129,8 +129,8 @@ def show_step(step: StepRecord, path: Path) -> dict[str, Any]:
         "error": step.error,
         "duration": sum(each.duration for each in step.attempts) if attempts else None,
         **_spent(step.usage),
-        "tokens_estimated": step.usage.estimated,
         "printed": "".join(each.printed for each in step.attempts[-1:]),
+        "reasoning": "".join(each.reasoning for each in step.attempts[-1:]),
         "reused": step.reused,
         "child": step.child,
         "ask": None,
@@ -156,4 +156,4 @@ def show_iteration(run: Run, loop: PlanNode, item: Any, record: IterationRecord)
 
 
 def _spent(usage: Usage) -> dict[str, Any]:
-    return {"tokens": usage.total_tokens, "cost": usage.cost}
+    return {"tokens": usage.total_tokens, "cost": usage.cost, "tokens_estimated": usage.estimated}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 from graph.kinds import Catalogue
 from graph.values import MISSING
 from runtime.loops.driver import Driver
+from runtime.requeue import run_loop
 from runtime.services import Services
 from runtime.step import Attempt
 from runtime.steps.function import Function
@@ -48,7 +49,7 @@ class ScriptLoop(Loop):
         settings = self if attempt.node.is_batch else await self._with_items(engine, attempt)
         driver = Driver(settings, attempt)
         engine.loop_begins(driver)
-        return await driver.run()
+        return await run_loop(driver)
 
     async def _with_items(self, engine: "ScriptEngine", attempt: Attempt) -> "ScriptLoop":
         node, scope = attempt.node, engine.scope_of(attempt.frame)

@@ -65,6 +65,7 @@ def run_object(engine: Engine, outcome: Outcome, folder: Folder) -> dict[str, An
         "files": folder.names,
         "usage": {name: getattr(usage, name) for name in ("prompt_tokens", "completion_tokens", "total_tokens")},
         "cost": usage.cost,
+        "tokens_estimated": usage.estimated,
         "asks": [],
         # A script's own loops have no `until`.
         "warnings": [],

@@ -23,6 +23,7 @@ from studio.api.requests import Form, checked
 from studio.api.streams import streamed
 from studio.api.threads import Deferred
 from studio.runs import slots
+from studio.runs.api.serializers.items import estimated_flag
 from studio.runs.api.serializers.state import UsageSerializer
 from studio.runs.models import MOVING, Run, Status
 from studio.triggers.firing import fire
@@ -49,6 +50,7 @@ class HookResultSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(allow_null=True)
     usage = UsageSerializer()
     cost = serializers.FloatField(allow_null=True)
+    tokens_estimated = estimated_flag()
     result_url = serializers.CharField()
     output = serializers.JSONField()
 
@@ -124,8 +126,14 @@ def _result(run: Run, result_url: str) -> HttpResponseBase:
     # If the database has gone away during the wait, the caller still learns where to ask.
     with suppress(DatabaseError):
         run.refresh_from_db()
-    facts = {"id": str(run.pk), "status": run.status, "error": run.error or None, "reason": run.reason or None}
+    facts: dict[str, Any] = {
+        "id": str(run.pk),
+        "status": run.status,
+        "error": run.error or None,
+        "reason": run.reason or None,
+    }
     facts |= {"usage": UsageSerializer(run.usage).data, "cost": run.cost, "result_url": result_url}
+    facts["tokens_estimated"] = run.tokens_estimated
     pieces = slots.stream_object(
         run, {name: {"value": value} for name, value in facts.items()} | {"output": run.output}
     )

@@ -23,10 +23,10 @@ async def give_up(seconds):
     raise MustWait
 
 
-async def send(pacer, limits, tokens=1):
+async def send(pacer, limits, tokens=1, model="small"):
     """The request, or None if it would have to wait."""
     try:
-        return await pacer.turn("run", limits, tokens, give_up)
+        return await pacer.turn("run", limits, tokens, give_up, model)
     except MustWait:
         return None
 
@@ -56,10 +56,11 @@ async def test_tokens_that_one_process_did_not_use_are_free_for_another(new_proc
     assert await send(new_process(), limits, 80)
 
 
-async def test_a_429_holds_every_process_and_redis_never_sees_the_key(new_process, settings):
+async def test_a_429_holds_its_model_in_every_process_and_redis_never_sees_the_key(new_process, settings):
     first = new_process("tangerine")
     first.refused(await send(first, Limits()), retry_after=50)
     assert not await send(new_process("tangerine"), Limits())
+    assert await send(new_process("tangerine"), Limits(), model="other")
     keys = redis_thread.ask(Redis.from_url(settings.REDIS_URL).keys).result()
     assert keys and b"tangerine" not in b"".join(keys)
 

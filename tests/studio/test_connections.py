@@ -183,7 +183,7 @@ def test_a_lost_key_file_is_explained_and_entering_the_key_again_mends_it(editor
 
 def test_every_preset_has_an_address_that_can_be_saved(editor):
     presets = editor.get(f"{ROOT}presets/").json()
-    assert {preset["name"] for preset in presets} == {"OpenAI", "Ollama", "llama.cpp", "vLLM", "OpenRouter"}
+    assert {preset["name"] for preset in presets} >= {"OpenAI", "Anthropic", "Azure", "Ollama"}
     assert not any(address_fault(preset["base_url"]) for preset in presets)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.flows import each, flow, llm, loop, text
+from tests.flows import each, flow, llm, loop, subflow, text
 from tests.model_server import Reply
 
 ASK = each(llm("ask", "{{ item }}"), on_error="continue")
@@ -66,3 +66,15 @@ def test_fresh_reaches_an_answer_that_broke_an_inner_item_but_not_the_inner_item
     forecast = commands.json("retry", run["id"], "--fresh", "make", "--dry-run")
     assert (run["status"], forecast) == ("partial", {"reused": 2, "calls": {"make": 1}})
     assert commands.json("retry", run["id"], "--fresh", "use", "--dry-run") == {"reused": 4, "calls": {}}
+
+
+def test_estimates_are_said_to_be_estimates_up_to_the_parent_run(commands, editor, model):
+    model.answer = lambda prompt: Reply(text="<think>Hm.</think>fine", usage=None) if prompt == "b" else "fine"
+    commands.publish("Child", flow(llm("say", "{{ v }}"), inputs={"v": "any"}))
+    document = each(subflow("call", "Child", v="{{ item }}"))
+    assert not commands.run(document, {"rows": ["a"]})["tokens_estimated"]
+    run = commands.run(document, {"rows": ["a", "b"]})
+    rows = editor.get(f"/api/runs/{run['id']}/iterations/").json()["results"]
+    assert run["tokens_estimated"] and [row["tokens_estimated"] for row in rows] == [False, True]
+    step = editor.get(f"/api/runs/{rows[1]['steps'][0]['child']}/").json()["steps"][-1]
+    assert (step["output"], step["reasoning"], step["tokens_estimated"]) == ("fine", "Hm.", True)

@@ -1372,6 +1372,8 @@ export interface components {
             tokens: number;
             /** Format: double */
             cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
         };
         Bar: {
             text: string;
@@ -1569,6 +1571,8 @@ export interface components {
             models: string[];
             /** @description Why the models could not be listed */
             error: string | null;
+            /** @description Why a connection that works lists none */
+            note?: string;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         CopyAttachment: {
@@ -1765,6 +1769,8 @@ export interface components {
             usage: components["schemas"]["Usage"];
             /** Format: double */
             cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
             result_url: string;
             output: unknown;
         };
@@ -1833,6 +1839,8 @@ export interface components {
             tokens: number;
             /** Format: double */
             cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
             loop: string;
             /** @description The index in each enclosing loop */
             iteration: number[];
@@ -2421,6 +2429,8 @@ export interface components {
              * @description US dollars; null if a price is unknown
              */
             cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
@@ -2521,6 +2531,8 @@ export interface components {
              * @description US dollars; null if a price is unknown
              */
             cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
@@ -2597,6 +2609,8 @@ export interface components {
              * @description US dollars; null if a price is unknown
              */
             cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
@@ -2715,6 +2729,8 @@ export interface components {
             tokens: number;
             /** Format: double */
             cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
             /**
              * Format: double
              * @description null until it has ended
@@ -2742,6 +2758,8 @@ export interface components {
              * @description US dollars; null if a price is unknown
              */
             cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
@@ -2843,6 +2861,8 @@ export interface components {
             tokens: number;
             /** Format: double */
             cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
             node: string;
             /** @description The index in each enclosing loop */
             iteration: number[];
@@ -2857,10 +2877,10 @@ export interface components {
             output: unknown;
             /** @description Streams a top-level output that is left out here */
             output_url: string | null;
-            /** @description The server left the count out of a streamed answer */
-            tokens_estimated: boolean;
             /** @description What its last attempt printed */
             printed: string;
+            /** @description What the model wrote before its last answer */
+            reasoning: string;
             reused: boolean;
             /**
              * Format: uuid

@@ -6,7 +6,13 @@ import { formatCount, formatPlural } from "../ui/format";
 
 const MOST_NAMED = 8;
 
-export function TestResult({ result: { models, error }, model }: { result: ConnectionTest; model: string }) {
+export function TestResult({
+  result: { models, error, note },
+  model,
+}: {
+  result: ConnectionTest;
+  model: string;
+}) {
   if (error) return <ErrorNotice error={new Error(error)} />;
   const rest = models.length > MOST_NAMED ? ` and ${formatCount(models.length - MOST_NAMED)} more` : "";
   const unlisted = model !== "" && !models.includes(model);
@@ -16,7 +22,9 @@ export function TestResult({ result: { models, error }, model }: { result: Conne
     <Alert role="status" color={doubtful ? "yellow" : "green"} icon={<Icon size={16} />} p="sm">
       <Text size="sm" style={{ overflowWrap: "anywhere" }}>
         {models.length === 0
-          ? "Connected, but the server has no models yet."
+          ? note
+            ? `Connected. ${note}`
+            : "Connected, but the server has no models yet."
           : `Connected. ${formatPlural(models.length, "model")}: ${models.slice(0, MOST_NAMED).join(", ")}${rest}.`}
         {unlisted && models.length > 0 && ` The default model “${model}” is not among them.`}
       </Text>

@@ -132,7 +132,8 @@ class RunCommand(StudioCommand):
         lines += (f"  {summary(loop, counts)}" for loop, counts in run.loops.items())
         lines += (f"  {warning}" for warning in warnings_of(run.loops))
         if run.usage.total_tokens:
-            lines.append(f"  {run.usage.total_tokens:,} tokens, cost {cost_text(run.cost)}")
+            estimated = " (estimated, since not every call was counted by its server)" * run.tokens_estimated
+            lines.append(f"  {run.usage.total_tokens:,} tokens, cost {cost_text(run.cost)}{estimated}")
         if files := RunFile.objects.filter(run=run).count():
             lines.append(f"  {files:,} saved in {settings.MEDIA_ROOT / 'runs' / str(run.pk)}")
         program = "python manage.py" if sys.argv[0].endswith("manage.py") else "loopstudio"

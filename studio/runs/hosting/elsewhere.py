@@ -10,6 +10,7 @@ from studio.cluster import dispatch
 from studio.runs import lifecycle
 from studio.runs.leases import is_owned
 from studio.runs.models import Run, Status
+from studio.runs.recording.writer import SPENDING
 from studio.runs.threads import for_run
 
 if TYPE_CHECKING:
@@ -68,5 +69,5 @@ class Elsewhere:
 
 
 def _sightings(ids: Collection[uuid.UUID]) -> Sightings:
-    columns = "status", "reason", "prompt_tokens", "completion_tokens", "cost", "lease_owner", "lease_until"
+    columns = "status", "reason", *SPENDING, "tokens_estimated", "lease_owner", "lease_until"
     return {run.pk: (run, is_owned(run)) for run in Run.objects.filter(pk__in=ids).only(*columns).order_by()}

@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+import uuid
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,7 @@ from runtime.control import Control
 from runtime.engine import Engine, Outcome
 from runtime.errors import JournalError
 from runtime.order import abandon
+from runtime.streaks import StepPlace, Streaks, no_streaks
 from runtime.usage import NO_USAGE, Caps, Usage
 from studio.runs import lifecycle
 from studio.runs.hosting.children import Children
@@ -24,6 +26,7 @@ from studio.runs.hosting.keeper import WOKEN, Listener, keeper
 from studio.runs.hosting.wakes import WakeReader
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, Status
+from studio.runs.paths import path_of
 from studio.runs.recording.journal import DatabaseJournal
 from studio.runs.recording.standing import Standing
 from studio.runs.recording.top_steps import TopSteps
@@ -212,7 +215,18 @@ class Host:
             trial=run.trial,
             fresh=fresh_in(plan, run.fresh, earlier_runs),
         )
+        if self.parent and (above := self.parent.engine):
+            step = StepPlace(above.run_id, run.parent_node, path_of(run.parent_path))
+            engine.parent_steps = (*above.parent_steps, step)
+        elif run.parent_id:
+            self.control.streaks = _streaks_of_family(run.root_id)
         return engine, journal, inputs, run.notation
+
+
+@lru_cache(maxsize=256)
+def _streaks_of_family(root: uuid.UUID) -> Streaks:
+    """A child that a worker takes has a control of its own, and by itself may never fail five times."""
+    return no_streaks()
 
 
 def _stored(top: TopSteps, outcome: Outcome) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from studio.api.paging import Paging
 from studio.runs.api.queries import COLUMN_KEYS, LoopQuery, PassQuery
-from studio.runs.api.serializers.items import ITERATION_STATUSES, TableColumnSerializer, indexes
+from studio.runs.api.serializers.items import ITERATION_STATUSES, TableColumnSerializer, estimated_flag, indexes
 from studio.runs.api.serializers.runs import RunSummarySerializer
 from studio.runs.insight.matching import Group
 from studio.runs.starting.differences import DifferenceSerializer
@@ -89,6 +89,7 @@ class SpendingSerializer(serializers.Serializer[Any]):
     runs = serializers.IntegerField(help_text="Itself, and the earlier ones of the same settings that it reuses")
     tokens = serializers.IntegerField()
     cost = serializers.FloatField(allow_null=True)
+    tokens_estimated = estimated_flag()
     seconds = serializers.FloatField(allow_null=True, help_text="null until it has ended")
 
 

@@ -23,5 +23,6 @@ def spending(run: Run, plan: Plan) -> dict[str, Any]:
         "runs": len(runs),
         "tokens": usage.total_tokens,
         "cost": usage.cost,
+        "tokens_estimated": usage.estimated,
         "seconds": sum(times) if run.has_ended else None,
     }

@@ -25,6 +25,7 @@ def stream_batch(run: Run, head: Iterable[bytes] | None = None) -> Iterator[byte
     )
     standing: dict[str, Any] = {"id": str(run.pk), "status": run.status, "error": run.error or None, "cost": run.cost}
     standing["warnings"] = warnings_of(run.loops)
+    standing["tokens_estimated"] = run.tokens_estimated
     yield from _left_open(head or [dump_json(standing).encode()])
     yield b"," + dump_json(totals).encode()[1:-1] + b',"items":'
     yield from _listed(batch_item(rows[record.path[0]], record) for record in _records(run, loop, len(rows)))

@@ -87,6 +87,7 @@ class Run(models.Model):
     prompt_tokens = models.PositiveBigIntegerField(default=0)
     completion_tokens = models.PositiveBigIntegerField(default=0)
     cost = models.FloatField(null=True, blank=True, default=0.0, help_text="Empty if unknown")
+    tokens_estimated = models.BooleanField(default=False, help_text="Some tokens were not counted by a server")
     steps = JsonText(default=list)
     output = JsonText(default=dict)
     variables = JsonText(default=dict)
@@ -128,7 +129,7 @@ class Run(models.Model):
 
     @property
     def usage(self) -> Usage:
-        return Usage(self.prompt_tokens, self.completion_tokens, self.cost)
+        return Usage(self.prompt_tokens, self.completion_tokens, self.cost, self.tokens_estimated)
 
     @property
     def caps(self) -> Caps:

@@ -83,7 +83,7 @@ class DatabaseJournal:
         self.writer.add(Iteration, pack_iteration(record, self.splicer, until_unmet))
         if record.status != "running":
             self.splicer.leave(record.path)
-        self.standing.node_counts.note(record)
+        self.standing.node_counts.note(record, was)
         counts = self.counts[record.loop]
         if was != "queued":
             counts[was] -= 1

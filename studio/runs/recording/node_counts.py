@@ -7,7 +7,7 @@ from itertools import chain
 
 from django.db.models import QuerySet
 
-from runtime.records import IterationRecord, Path
+from runtime.records import IterationRecord, IterationStatus, Path
 from studio.runs.counts import Counts
 from studio.runs.models import Iteration
 from studio.runs.paths import path_key
@@ -32,13 +32,15 @@ class NodeCounts:
         self._run_id = run_id
         self._stored: Steps = Counter({(node, status): n for node in stored for status, n in stored[node].items()})
         self._rows: Rows = {}
-        # Of the rows that have steps, only those of an item that stopped short are ever replaced.
+        # Of the rows that have steps, only those of an item that stopped short or is queued again are ever replaced.
         self._may_replace = resuming
+        self._replaced = {*UNFINISHED}
 
-    def note(self, record: IterationRecord) -> None:
+    def note(self, record: IterationRecord, was: IterationStatus) -> None:
         self._rows[record.loop, record.path] = [(step.node, step.status) for step in record.steps]
         if record.status in UNFINISHED:
             self._may_replace = True
+            self._replaced = self._replaced | {was}
 
     def take(self) -> Rows:
         rows, self._rows = self._rows, {}
@@ -52,7 +54,7 @@ class NodeCounts:
             keys[loop].append(path_key(path))
         for loop, paths in keys.items():
             counts -= _steps_in(
-                Iteration.objects.filter(run=self._run_id, status__in=UNFINISHED, loop=loop, path__in=paths)
+                Iteration.objects.filter(run=self._run_id, status__in=self._replaced, loop=loop, path__in=paths)
             )
         self._stored = counts
         return counts

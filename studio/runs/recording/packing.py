@@ -75,6 +75,8 @@ def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
         packed["error"] = attempt.error
     if attempt.printed:
         packed["printed"] = attempt.printed
+    if attempt.reasoning:
+        packed["reasoning"] = attempt.reasoning
     if attempt.call_time is not None:
         packed["call_time"] = round(attempt.call_time, 4)
     if attempt.rejection:
@@ -91,6 +93,7 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
         rejection,
         packed.get("printed", ""),
         packed.get("call_time"),
+        packed.get("reasoning", ""),
     )
 
 
@@ -103,6 +106,8 @@ def pack_iteration(record: IterationRecord, splicer: Splicer, until_unmet: bool)
     search = results_text(record, searched)
     if until_unmet:
         effects[UNTIL_UNMET], search = True, f"{search}\n{UNTIL_UNMET}"
+    if usage.estimated:
+        effects["estimated"] = True
     return (
         record.loop,
         path_key(record.path),
@@ -125,8 +130,9 @@ def unpack_iteration(row: Row, splices: Splices) -> IterationRecord:
     loop, key, status, identity, error, cause, duration, prompt_tokens, completion_tokens, cost, effects, *bulk = row
     splices.fill(effects)
     effects.pop(UNTIL_UNMET, None)
+    usage = Usage(prompt_tokens, completion_tokens, cost, effects.pop("estimated", False))
     record = IterationRecord(loop, path_of(key), status, identity, error=error or None, cause=cause or None, **effects)
-    record.duration, record.usage = duration, Usage(prompt_tokens, completion_tokens, cost)
+    record.duration, record.usage = duration, usage
     for packed in bulk:
         record.steps, record.last = [unpack_step(step) for step in splices.fill_steps(packed)], packed["last"]
     return record

@@ -146,7 +146,9 @@ class Writer:
     def _write(self, group: Group, counts: dict[str, Counts], moment: Moment, spent: Usage) -> None:
         run_id = Run._meta.pk.get_db_prep_value(self.lease.run_id, connection)
         # Added, not set: a child's usage reaches its parents in the transaction that records its calls.
-        added = {name: F(name) + getattr(spent, name) for name in SPENDING} if spent != NO_USAGE else {}
+        added: dict[str, Any] = {name: F(name) + getattr(spent, name) for name in SPENDING} if spent != NO_USAGE else {}
+        if spent.estimated:
+            added["tokens_estimated"] = True
         is_repeat = group.columns is not None
         columns = group.columns = group.columns or self.standing.columns(moment)
         with transaction.atomic():

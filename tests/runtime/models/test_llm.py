@@ -54,10 +54,6 @@ async def test_numbers_may_come_from_the_item_and_the_limit_has_the_name_that_re
     assert model.requests == [{"model": "big", "temperature": 0, "max_completion_tokens": 7}]
 
 
-def test_ollama_gets_the_limit_under_the_only_name_that_it_heeds():
-    assert Connection("local", "http://localhost:11434/v1").token_limit_field == "max_tokens"
-
-
 async def test_any_text_can_be_a_prompt_and_only_half_a_surrogate_pair_is_replaced(model):
     step = llm("ask", "{{ item }}", instructions="\0\ud800", expected_output="\udfff")
     outcome = await run_with(models_at(model), each(step), ["a\0é😀", "b\ud83d"])

@@ -4,9 +4,7 @@ import threading
 
 import pytest
 
-from runtime.models import Price
-from runtime.models.prices import cost_of
-from runtime.models.replies import Tokens
+from runtime.models.asking import PROBE_PROMPT
 from tests.model_server import ModelServer, Reply
 from tests.runtime.model_runs import KEY, ask, in_turn, models_at
 
@@ -58,12 +56,6 @@ async def test_what_may_pass_is_retried(model, reply, words):
     assert step.output == "fine" and words in step.attempts[0].error
 
 
-async def test_an_answer_in_parts_is_joined_without_its_thinking(model):
-    parts = [{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": "a"}, {"type": "text", "text": "b"}]
-    model.answer = in_turn(Reply(body={"choices": [{"message": {"content": parts}}]}))
-    assert (await ask(models_at(model))).output == "ab"
-
-
 @pytest.mark.parametrize(
     ("reply", "words"),
     [
@@ -87,7 +79,7 @@ async def test_a_server_that_is_not_there_pauses_the_run():
 async def test_a_server_that_hangs_up_gets_the_steps_retries_before_the_run_pauses(model):
     model.answer = in_turn(Reply(hang_up=True))
     assert "cannot be reached" in await ask(models_at(model), max_retries=1)
-    assert len(model.prompts) == 2
+    assert model.prompts == ["hello", "hello", PROBE_PROMPT]
 
 
 async def test_hang_ups_leave_the_steps_retries_for_the_servers_errors(model):
@@ -101,11 +93,50 @@ async def test_a_body_that_cannot_be_unpacked_is_the_connections_fault(model):
     assert (await ask(models_at(model))).output == "fine"
 
 
-async def test_the_servers_words_are_bounded_printable_and_never_part_of_the_cause(model):
+async def test_the_servers_words_are_bounded_printable_and_without_the_key(model):
     model.answer = in_turn(Reply(400, f"Ada \0\ud800 {KEY} " * 10_000))
     step = await ask(models_at(model))
     assert len(step.error) < 600 and step.error.isprintable() and "sk-" not in step.error
-    assert step.cause == "request refused with 400"
+    assert step.cause.isprintable() and "sk-" not in step.cause
+
+
+async def cause_of(model, prompt, reply):
+    model.answer = in_turn(reply)
+    return (await ask(models_at(model), prompt, max_retries=0)).cause
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("Flagged by moderation. Request id: req_{number}a", "Flagged by moderation. Request id: …"),
+        ("Cannot read '{name}' as text", "Cannot read … as text"),
+        ("Blocked name: {name}", "Blocked name: …"),
+        ("The text Write to {name} about the order is not allowed", "The text … is not allowed"),
+        ("Unsupported value for 'temperature'", "Unsupported value for 'temperature'"),
+    ],
+)
+async def test_failures_are_grouped_by_the_servers_reason_without_the_items_data(model, words, reason):
+    for number, name in enumerate(["Ada", "Bo Berg"]):
+        reply = Reply(400, words.format(number=number, name=name))
+        assert await cause_of(model, f"Write to {name} about the order", reply) == f"request refused with 400: {reason}"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(400, "This model's maximum context length is 8192 tokens. However, you requested 9000 tokens."),
+        Reply(400, "Please try again.", code="context_length_exceeded"),
+        Reply(400, "prompt is too long: 250000 tokens > 200000 maximum"),
+        Reply(400, body=[{"error": {"message": "The input token count (9) exceeds the maximum number allowed (8)."}}]),
+        Reply(400, body={"message": "Prompt contains 40000 tokens, too large for model with 32768 maximum"}),
+        Reply(500, "the request exceeds the available context size, try increasing it"),
+        Reply(413, body="<html>Too large</html>"),
+    ],
+)
+async def test_a_prompt_that_is_too_long_says_so_and_is_sent_once(model, reply):
+    model.answer = in_turn(reply)
+    step = await ask(models_at(model))
+    assert (step.cause, len(model.prompts)) == ("prompt too long", 1) and "Shorten it" in step.error
 
 
 async def test_a_silent_server_fails_the_attempt_at_its_timeout(model):
@@ -114,36 +145,6 @@ async def test_a_silent_server_fails_the_attempt_at_its_timeout(model):
     step = await ask(models_at(model), timeout=0.05, max_retries=0)
     released.set()
     assert "no result within 0.05 s" in step.error
-
-
-async def test_a_known_model_is_priced_from_the_table_and_cached_tokens_cost_less(model):
-    usage = {"prompt_tokens": 1000, "completion_tokens": 100}
-    model.answer = in_turn(Reply(usage=usage), Reply(usage=usage | {"prompt_tokens_details": {"cached_tokens": 500}}))
-    full, cached = [(await ask(models_at(model), model="gpt-4o-mini")).usage.cost for _ in range(2)]
-    assert 0 < cached < full == pytest.approx((1000 * 0.15 + 100 * 0.6) / 1e6)
-
-
-@pytest.mark.parametrize(("price", "cost"), [(Price(2, 4), 40e-6), (Price(0, 0), 0)])
-async def test_a_connections_own_price_wins_over_the_table(model, price, cost):
-    assert (await ask(models_at(model, price=price), model="gpt-4o-mini")).usage.cost == pytest.approx(cost)
-
-
-@pytest.mark.parametrize("name", ["homemade", "gpt-homemade", "tts-1"])
-async def test_a_model_without_a_price_per_token_has_an_unknown_cost(model, name):
-    assert (await ask(models_at(model), model=name)).usage.cost is None
-
-
-@pytest.mark.parametrize("usage", [None, {}, {"prompt_tokens": -1, "completion_tokens": "5"}])
-async def test_an_answer_without_usage_stands_and_its_cost_is_unknown(model, usage):
-    model.answer = in_turn(Reply(text="fine", usage=usage))
-    step = await ask(models_at(model), model="gpt-4o-mini")
-    assert (step.output, step.usage.total_tokens, step.usage.cost) == ("fine", 0, None)
-
-
-def test_a_known_host_is_priced_by_its_own_list(model):
-    openrouter = models_at(model, base_url="https://openrouter.ai/api/v1").default
-    assert cost_of(openrouter, "openai/gpt-4o-mini", Tokens(10, 5)) > 0
-    assert cost_of(models_at(model).default, "openai/homemade", Tokens(10, 5)) is None
 
 
 async def test_a_socket_that_the_server_had_closed_costs_no_attempt(model):
@@ -155,7 +156,7 @@ async def test_a_server_that_goes_on_hanging_up_is_not_asked_without_end(model):
     model.answer = in_turn("first", Reply(hang_up=True))
     await ask(models_at(model))
     assert "cannot be reached" in await ask(models_at(model), max_retries=0)
-    assert len(model.prompts) == 4
+    assert model.prompts == ["hello"] * 4 + [PROBE_PROMPT] * 3
 
 
 @pytest.mark.parametrize("status", [200, 500])
@@ -168,4 +169,4 @@ async def test_a_reply_is_not_read_past_the_limit(model, monkeypatch, status):
 
 async def test_an_error_is_read_as_utf_8_whatever_charset_it_names(model):
     model.answer = in_turn(Reply(400, "no", headers={"Content-Type": "application/json; charset=hex"}))
-    assert (await ask(models_at(model))).cause == "request refused with 400"
+    assert (await ask(models_at(model))).cause == "request refused with 400: no"

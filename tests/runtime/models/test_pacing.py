@@ -3,6 +3,7 @@
 import asyncio
 import heapq
 import math
+import time
 from itertools import count
 
 import pytest
@@ -11,6 +12,7 @@ from runtime.control import Control
 from runtime.models import replies
 from runtime.models.pace import MINUTE, Limits, Pace
 from runtime.models.pacer import Pacer, pacer_for
+from runtime.order import abandon
 from tests.benchmarks.pacing import CONCURRENCY, ITEMS, LATENCY, SERVERS, TARGET, least_time
 from tests.flows import each, llm
 from tests.model_server import Reply
@@ -139,6 +141,38 @@ async def test_waiting_out_a_429_uses_no_attempt(model):
     model.answer = in_turn(BUSY, BUSY, Reply(402, headers=BUSY.headers), "fine")
     step = await ask(models_at(model), max_retries=0)
     assert (step.output, len(step.attempts), len(model.prompts)) == ("fine", 1, 4)
+
+
+@pytest.mark.parametrize("status", [503, 529])
+async def test_an_overloaded_server_is_waited_for_as_long_as_it_says(model, status):
+    model.answer = in_turn(Reply(status, "Overloaded", headers={"Retry-After": "500"}))
+    outcome = await run_with(models_at(model), each(llm("ask", "a", max_retries=0)), [1], control=PausedOnceWaiting())
+    assert (outcome.reason, model.prompts) == ("Paused by Ada", ["a"])
+    assert pacer_for(models_at(model).default)._paces["small"].held_for(time.monotonic()) > 400
+
+
+async def test_a_429_holds_its_model_while_the_others_pass_within_the_connections_limit():
+    pacer, limits, waiting = Pacer(), Limits(requests=2), asyncio.Queue()
+
+    async def wait(seconds):
+        waiting.put_nowait(seconds)
+        await asyncio.Future()
+
+    pacer.refused(await pacer.turn("run", limits, 1, wait, "big"), 500)
+    held = asyncio.create_task(pacer.turn("run", limits, 1, wait, "big"))
+    assert await waiting.get() > 400
+    for name in "small", "tiny":
+        await pacer.turn("run", limits, 1, wait, name)
+    third = asyncio.create_task(pacer.turn("run", limits, 1, wait, "small"))
+    assert await waiting.get() <= MINUTE
+    await abandon([held, third])
+
+
+async def test_a_run_on_one_model_is_not_held_by_a_429_for_another(model):
+    model.answer = in_turn(Reply(429, headers={"Retry-After": "500"}), "fine")
+    await run_with(models_at(model), each(llm("ask", "a", model="big")), [1], control=PausedOnceWaiting())
+    outcome = await run_with(models_at(model), each(llm("ask", "a")), [1], control=PausedOnceWaiting())
+    assert outcome.output == ["fine"]
 
 
 class PausedOnceWaiting(Control):

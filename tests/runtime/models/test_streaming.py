@@ -32,7 +32,7 @@ def streamed(model):
 async def recorded(model, activity=None, **settings):
     outcome = await run_with(models_at(model, price=Price(1, 2)), flow(llm("ask", "hi", **settings)), activity=activity)
     step = outcome.steps[-1]
-    return outcome.status, step.output, step.error, [(each.usage, each.error) for each in step.attempts]
+    return outcome.status, step.output, step.error, [(each.usage, each.error, each.reasoning) for each in step.attempts]
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,9 @@ async def recorded(model, activity=None, **settings):
         (["Grüße 😀\u2028 aus\r\n\n  Köln "], {}),
         ([""], {}),
         ([Reply(text=None)], {}),
+        (["<think>Yes at first, but no.</think>\n\nno"], {}),
+        ([Reply(text="no", reasoning="Yes at first, but no.")], {}),
+        ([Reply(text="half a", finish_reason="insufficient_system_resource")], {}),
         (['{"other": 1}', '{"topic": "cards and fees"}'], {"schema": SCHEMA}),
         ([Reply(text="cut o", finish_reason="length")], {}),
         ([Reply(text="no reason given", finish_reason=None)], {}),
@@ -68,6 +71,25 @@ async def test_text_is_there_before_the_answer_ends_and_gone_after(model):
     await asyncio.wait_for(heard.wait(), PATIENCE)
     go_on.set()
     assert ((await running).output, activity.texts) == (["one two"], {})
+
+
+async def shown_while_streaming(model):
+    activity, shown = watching((0,)), []
+    activity.changed = lambda: shown.append("".join(activity.texts.get(("ask", (0,)), ())))
+    await run_with(models_at(model), ROWS, ["a"], activity=activity)
+    return list(dict.fromkeys(filter(None, shown)))
+
+
+@pytest.mark.parametrize("reply", ["<think> Is it so? </think>\n\nIt is", Reply(text="It is", reasoning="Is it so?")])
+async def test_reasoning_is_not_streamed(model, reply):
+    model.answer = in_turn(reply)
+    assert await shown_while_streaming(model) == ["It", "It is"]
+
+
+async def test_reasoning_with_only_a_closing_tag_is_taken_back_and_from_then_on_not_streamed(model):
+    model.answer = in_turn("Hm.\n</think>\nIt is")
+    assert await shown_while_streaming(model) == ["Hm.", "It", "It is"]
+    assert await shown_while_streaming(model) == ["It", "It is"]
 
 
 @pytest.mark.parametrize("refusal", [Reply(400, "Unknown field"), Reply(422), Reply(500, "Unsupported param: stream")])
@@ -98,7 +120,7 @@ async def test_a_server_that_leaves_usage_out_of_a_stream_gets_no_second_one(mod
 
 async def test_a_stream_without_usage_is_estimated_so_that_watching_keeps_the_cost_known(model):
     model.answer = lambda prompt: Reply(text="four" * 25, usage=None)
-    _, _, _, [(usage, _)] = await recorded(model, watching())
+    _, _, _, [(usage, *_)] = await recorded(model, watching())
     assert usage.completion_tokens == 25 and usage.prompt_tokens > 0 and usage.estimated
     assert usage.cost == pytest.approx((usage.prompt_tokens + 2 * 25) / 10**6)
 

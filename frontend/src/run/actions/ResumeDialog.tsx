@@ -26,7 +26,8 @@ export function ResumeDialog({ run, onClose }: { run: Run; onClose: () => void }
       onClose={onClose}
     >
       <Text size="sm">
-        It has used {formatPlural(usage.total_tokens, "token")}
+        It has used {run.tokens_estimated && "an estimated "}
+        {formatPlural(usage.total_tokens, "token")}
         {cost !== null && ` and ${formatCost(cost)}`}. A cap is on the run's total, so it must be above that.
       </Text>
       <CapFields caps={caps} onChange={setCaps} placeholder="Unchanged" />

@@ -70,6 +70,11 @@ export function Scores({ comparison, expected }: { comparison: Comparison; expec
           })}
         </tbody>
       </table>
+      {(other.spent.tokens_estimated || own.spent.tokens_estimated) && (
+        <Text size="xs" c="dimmed">
+          Tokens and cost are partly estimated, since not every call was counted by its server.
+        </Text>
+      )}
       {hasEarlier && (
         <Text size="xs" c="dimmed">
           Tokens, cost and time include the trials and earlier runs with the same settings that a run reused.

@@ -3,9 +3,10 @@ import type { StepRecord } from "../../api/types";
 import { Value } from "../../ui/Value";
 import { describeEffort } from "./effort";
 import { Quoted } from "./Quoted";
+import { Reasoning } from "./Reasoning";
 
 /** What a step that calls out sent, and how each attempt went. */
-export function CallDetails({ step: { settings, attempts } }: { step: StepRecord }) {
+export function CallDetails({ step: { settings, attempts, reasoning } }: { step: StepRecord }) {
   const { prompt, url, ...rest } = settings ?? {};
   const others = Object.entries(rest).filter(([, value]) => value !== null && value !== "");
   const numbered = attempts.map((attempt, index) => ({ ...attempt, number: index + 1 }));
@@ -13,6 +14,7 @@ export function CallDetails({ step: { settings, attempts } }: { step: StepRecord
     <>
       {prompt !== undefined && <Quoted label="Prompt sent" value={prompt} />}
       {url !== undefined && <Quoted label="Address" value={url} />}
+      {reasoning && <Reasoning text={reasoning} />}
       {attempts.length > 1 && (
         <details>
           <Text component="summary" size="xs" c="dimmed">

@@ -50,7 +50,7 @@ function Outcome({ node, step, live, ended }: Omit<Props, "run" | "table">) {
     <>
       {effort && (
         <Text size="xs" c="dimmed" truncate title={effort}>
-          {describeEffort({ duration: step.duration, tokens: step.tokens })}
+          {describeEffort({ ...step, cost: null })}
         </Text>
       )}
       {step.reused && (

@@ -31,7 +31,10 @@ export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: b
               <StatusBadge status={run.status} />
             </Table.Td>
             <Table.Td>{describeProgress(run)}</Table.Td>
-            <Table.Td c="dimmed">{formatCost(run.cost)}</Table.Td>
+            <Table.Td c="dimmed">
+              {formatCost(run.cost)}
+              {run.tokens_estimated && Boolean(run.cost) && " (estimated)"}
+            </Table.Td>
             <Table.Td c="dimmed">{seconds !== null && formatDuration(seconds)}</Table.Td>
             <Table.Td c="dimmed">
               <TimeAgo time={run.created_at} />

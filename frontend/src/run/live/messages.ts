@@ -8,7 +8,7 @@ export type StepInFlight = Visit & { text: string };
 
 export type RunState = Pick<
   Run,
-  "seq" | "status" | "error" | "reason" | "usage" | "cost" | "loops" | "nodes"
+  "seq" | "status" | "error" | "reason" | "usage" | "cost" | "tokens_estimated" | "loops" | "nodes"
 >;
 
 export interface RunMessage extends RunState {
@@ -21,9 +21,11 @@ export interface RunMessage extends RunState {
 /** A fetched run and a message can pass each other on their way, so the later of the two wins. */
 export function applyToRun(
   run: Run,
-  { seq, status, error, reason, usage, cost, loops, nodes }: RunState,
+  { seq, status, error, reason, usage, cost, tokens_estimated, loops, nodes }: RunState,
 ): Run {
-  return seq > run.seq ? { ...run, seq, status, error, reason, usage, cost, loops, nodes } : run;
+  return seq > run.seq
+    ? { ...run, seq, status, error, reason, usage, cost, tokens_estimated, loops, nodes }
+    : run;
 }
 
 /** Whether `path` is that item, an item around it, or the top level. */

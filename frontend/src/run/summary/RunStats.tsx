@@ -15,6 +15,7 @@ export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefine
   const moving = run.status === "running" && counts && finishedCount(counts) < counts.total;
   const seconds = secondsTaken(run);
   const { max_tokens, max_cost } = run;
+  const estimated = run.tokens_estimated ? " (estimated)" : "";
   return (
     <Group component="ul" aria-label="Summary" gap="8px 40px" m={0} p={0} style={{ listStyle: "none" }}>
       {counts && (
@@ -30,7 +31,7 @@ export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefine
       )}
       {seconds !== null && <Stat label="taken" value={formatDuration(seconds)} />}
       <Stat
-        label={max_tokens === null ? "tokens" : "tokens, of the cap"}
+        label={`tokens${estimated}${max_tokens === null ? "" : ", of the cap"}`}
         value={formatCompact(run.usage.total_tokens)}
         of={max_tokens === null ? undefined : formatCompact(max_tokens)}
       />
@@ -38,9 +39,7 @@ export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefine
         label={
           run.cost === null
             ? "cost: the model has no known price"
-            : max_cost === null
-              ? "spent"
-              : "spent, of the cap"
+            : `spent${estimated}${max_cost === null ? "" : ", of the cap"}`
         }
         value={formatCost(run.cost)}
         of={max_cost === null ? undefined : formatCost(max_cost)}

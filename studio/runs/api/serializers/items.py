@@ -11,11 +11,16 @@ def indexes() -> serializers.ListField:
     return serializers.ListField(child=serializers.IntegerField(), help_text="The index in each enclosing loop")
 
 
+def estimated_flag() -> serializers.BooleanField:
+    return serializers.BooleanField(help_text="Some of the tokens and their cost are estimates, for want of a count")
+
+
 class AttemptSerializer(serializers.Serializer[Any]):
     error = serializers.CharField(allow_null=True)
     duration = serializers.FloatField()
     tokens = serializers.IntegerField()
     cost = serializers.FloatField(allow_null=True)
+    tokens_estimated = estimated_flag()
 
 
 class StepAskSerializer(serializers.Serializer[Any]):
@@ -31,8 +36,8 @@ class StepRecordSerializer(AttemptSerializer):
     output = serializers.JSONField(allow_null=True)
     output_url = serializers.CharField(allow_null=True, help_text="Streams a top-level output that is left out here")
     duration = serializers.FloatField(allow_null=True)
-    tokens_estimated = serializers.BooleanField(help_text="The server left the count out of a streamed answer")
     printed = serializers.CharField(allow_blank=True, help_text="What its last attempt printed")
+    reasoning = serializers.CharField(allow_blank=True, help_text="What the model wrote before its last answer")
     reused = serializers.BooleanField()
     child = serializers.UUIDField(allow_null=True, help_text="The run that a subflow step started")
     ask = StepAskSerializer(allow_null=True, help_text="The open question that it waits for")

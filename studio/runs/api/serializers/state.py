@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from studio.api.fields import TextOrNull
-from studio.runs.api.serializers.items import ItemCountsSerializer
+from studio.runs.api.serializers.items import ItemCountsSerializer, estimated_flag
 from studio.runs.counts import Counts, node_totals, warnings_of, with_queued
 from studio.runs.models import Run, Status
 
@@ -30,6 +30,7 @@ class RunStateSerializer(serializers.Serializer[Any]):
     reason = TextOrNull()
     usage = UsageSerializer()
     cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
+    tokens_estimated = estimated_flag()
     loops = serializers.SerializerMethodField()
     warnings = serializers.SerializerMethodField(help_text="What did not go as planned, though nothing failed")
 

@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { StepPreview } from "../../../api/trials";
 import { describeEffort } from "../../../run/drawer/effort";
 import { Failure } from "../../../run/drawer/Failure";
+import { Reasoning } from "../../../run/drawer/Reasoning";
 import { StepOutput } from "../../../run/drawer/StepOutput";
 import { StreamedText } from "../../../run/live/StreamedText";
 import { useStepInFlight } from "../../../run/live/useStepsInFlight";
@@ -72,6 +73,7 @@ export function Result({ kind, result }: { kind: string; result: StepResult }) {
         </Group>
       )}
       <Outcome kind={kind} result={result} />
+      {step?.reasoning && <Reasoning text={step.reasoning} />}
       {step?.printed && (
         <details>
           <Text component="summary" size="xs" c="dimmed">

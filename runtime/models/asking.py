@@ -1,0 +1,95 @@
+"""One attempt at an answer. When the server fails, it finds out whether the item or the connection is the cause."""
+
+from dataclasses import replace
+from time import monotonic
+
+from graph.text import shortened_with_length
+from graph.values import quote
+from runtime.errors import ConnectionFault, Halt, HangUp, ServerError, StepError, TimedOut
+from runtime.models.answers import check_answer, check_prompt_was_read, texts_in
+from runtime.models.call import Call, call
+from runtime.models.connection import Connection
+from runtime.models.refusals import check_completion, reached_limit
+from runtime.models.request import Request
+from runtime.policies import backoff
+from runtime.step import Attempt
+from runtime.streaks import FailedCall, StepPlace, Streak
+
+# It is stored with the call and again with the item, and sent with each of their pages.
+LONGEST_REASONING = 50_000
+PROBE_PROMPT, PROBE_TOKENS = "Reply with OK.", 16
+SHORTEST_PROBE_TIMEOUT = 10
+
+
+async def ask(attempt: Attempt, connection: Connection, request: Request) -> str:
+    """Gives the text of a whole answer, or raises StepError or Halt."""
+    streak = attempt.engine.control.streaks[connection.account, request.model]
+    try:
+        made = await _call_until_reached(attempt, connection, request)
+        check_completion(made.reply, connection, request.prompt)
+    except (ServerError, TimedOut, HangUp) as error:
+        if not error.retry or attempt.number >= attempt.retries:
+            await _check_connection(attempt, connection, request.model, streak, error)
+        raise
+    streak.worked(made.sent_at)
+    reasoning, answer = texts_in(made.reply, request)
+    attempt.reasoning = shortened_with_length(reasoning, LONGEST_REASONING)
+    check_prompt_was_read(made.tokens, request)
+    check_answer(made.reply, connection, request, reasoning, answer)
+    return answer
+
+
+async def _call_until_reached(attempt: Attempt, connection: Connection, request: Request) -> Call:
+    """These tries are counted apart and kept off the record, so that an outage uses up none of the step's own."""
+    unanswered = 0
+    while True:
+        try:
+            return await call(attempt, connection, request)
+        except ConnectionFault as fault:
+            if unanswered >= attempt.retries:
+                if not isinstance(fault, HangUp):
+                    raise Halt(str(fault)) from None
+                message = "The model server hung up on this request, though it answers others. Look at the item."
+                raise HangUp(message, cause="model server hung up", retry=False) from None
+        await attempt.wait(backoff(unanswered))
+        unanswered += 1
+
+
+async def _check_connection(
+    attempt: Attempt, connection: Connection, model: str, streak: Streak, error: StepError
+) -> None:
+    """The step is about to fail. Raises Halt instead if the model fails for everyone."""
+    engine, control = attempt.engine, attempt.engine.control
+    place = StepPlace(engine.run_id, attempt.node.id, attempt.frame.path)
+    failure = FailedCall(error.cause or "", monotonic(), (*engine.parent_steps, place))
+    async with streak.probing:
+        if control.outage:
+            raise Halt(control.outage)
+        if streak.is_explained(failure):
+            return
+        if not (isinstance(error, HangUp) or streak.is_completed_by(failure)):
+            return streak.failures.append(failure)
+        try:
+            await _probe(attempt, connection, model)
+        except Halt as halt:
+            if control.reason:
+                raise
+            reason = str(halt)
+        except StepError as fault:
+            words = "It does not answer in time." if isinstance(fault, TimedOut) else str(fault)
+            reason = f"Even a tiny test request to model {quote(model)} of {connection.label} fails. {words}"
+        else:
+            return streak.worked(monotonic())
+        control.halt_for_outage(reason)
+        raise Halt(reason)
+
+
+async def _probe(attempt: Attempt, connection: Connection, model: str) -> None:
+    """Raises unless the model gets to work on a request that holds nothing of any item."""
+    own = replace(attempt, timeout=attempt.timeout and max(attempt.timeout, SHORTEST_PROBE_TIMEOUT))
+    try:
+        made = await call(own, connection, Request(model, PROBE_PROMPT, [], max_tokens=PROBE_TOKENS), may_stream=False)
+    finally:
+        attempt.usage = own.usage
+    if not reached_limit(made.reply):
+        check_completion(made.reply, connection, "")

@@ -1,0 +1,132 @@
+"""Tells a model's reasoning from its answer, where a server sends both as one text."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from runtime.activity import Hear
+
+TAGS = {
+    "<think>": "</think>",
+    "<thinking>": "</thinking>",
+    "<thought>": "</thought>",
+    "<reasoning>": "</reasoning>",
+    "<seed:think>": "</seed:think>",
+    "[think]": "[/think]",
+    "◁think▷": "◁/think▷",
+    "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
+}
+# Chat templates put the opening tag of these into the prompt, so the text has only the closing one.
+CLOSING_ALONE = ("</think>", "</seed:think>", "[/think]", "◁/think▷")
+# Enough of a stream's end for a closing tag and the words around it.
+TAIL = 48
+MOST_SPLITS = 200
+
+
+def _any_of(*tags: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, tags)), re.IGNORECASE | re.ASCII)
+
+
+_OPENING, _ANY_CLOSING, _CLOSING_ALONE = _any_of(*TAGS), _any_of(*TAGS.values()), _any_of(*CLOSING_ALONE)
+_CLOSING = {opening: _any_of(closing) for opening, closing in TAGS.items()}
+# The two characters before a tag and the one after it. Reasoning may end in a quote, and an answer begin with one.
+_QUOTES = re.compile(r"""[\s(]?([`"'])\1""")
+_SPACE = re.compile(r"\s*")
+_IN_SENTENCE_BEFORE, _IN_SENTENCE_AFTER = re.compile(r"[\w,] \Z"), re.compile(r" \w|[.,;:?!)]")
+
+
+def split_reasoning(text: str, prompt: str = "") -> tuple[str, str]:
+    """The reasoning, and the answer with any white space at its end. Reasoning that never ends leaves no answer."""
+    thoughts: list[str] = []
+    start = _after_space(text, 0)
+    while True:
+        if opening := _OPENING.match(text, start):
+            start, tags = opening.end(), _CLOSING[opening[0].lower()]
+            closing = next(chain(_not_mentioned(tags, text, start), _not_quoted(tags, text, start)), None)
+            if closing is None:
+                return _joined([*thoughts, text[start:]]), ""
+        elif not (closing := _closing_alone(text, start, prompt)):
+            return _joined(thoughts), text[start:]
+        thoughts.append(text[start : closing.start()])
+        start = _after_space(text, closing.end())
+        if len(thoughts) == MOST_SPLITS:
+            return _joined([*thoughts, text[start:]]), ""
+
+
+def begins_with_tag(text: str) -> bool:
+    return bool(_OPENING.match(text, _after_space(text, 0)))
+
+
+def _closing_alone(text: str, start: int, prompt: str) -> re.Match[str] | None:
+    """One that ends reasoning, and is not something that the answer talks about or copies from the prompt."""
+    if not (first := _CLOSING_ALONE.search(text, start)) or _is_json(text[start:]):
+        return None
+    if _OPENING.search(text, start, first.start()):
+        return None
+    tags = _not_mentioned(_CLOSING_ALONE, text, start)
+    if _CLOSING_ALONE.search(prompt):
+        tags = (tag for tag in tags if text[tag.start() - 1 : tag.start()] == text[tag.end() : tag.end() + 1] == "\n")
+    return next(tags, None)
+
+
+def _not_mentioned(tags: re.Pattern[str], text: str, start: int) -> Iterator[re.Match[str]]:
+    for tag in _not_quoted(tags, text, start):
+        follows_word = _IN_SENTENCE_BEFORE.search(text, max(0, tag.start() - 2), tag.start())
+        if not (follows_word and _IN_SENTENCE_AFTER.match(text, tag.end())):
+            yield tag
+
+
+def _not_quoted(tags: re.Pattern[str], text: str, start: int) -> Iterator[re.Match[str]]:
+    for tag in tags.finditer(text, start):
+        if not _QUOTES.fullmatch(text[max(0, tag.start() - 2) : tag.start()] + text[tag.end() : tag.end() + 1]):
+            yield tag
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _after_space(text: str, start: int) -> int:
+    space = _SPACE.match(text, start)
+    return space.end() if space else start
+
+
+def _joined(thoughts: list[str]) -> str:
+    return "\n\n".join(filter(None, map(str.strip, thoughts)))
+
+
+class AnswerFilter:
+    """Passes on the pieces of a stream that are the answer. What a closing tag shows to be reasoning is taken back."""
+
+    def __init__(self, hear: Hear, prompt: str, *, expects_reasoning: bool) -> None:
+        self._hear, self._prompt, self._expects_reasoning = hear, prompt, expects_reasoning
+        self._pieces: list[str] = []
+        self._tail = ""
+        self._splits = 0
+        self._is_undecided, self._is_answering = True, False
+
+    def __call__(self, piece: str) -> None:
+        self._pieces.append(piece)
+        self._tail = self._tail[-TAIL:] + piece
+        # Splitting reads the whole text, so it is done only where the result can change.
+        if piece.strip() and self._splits < MOST_SPLITS and (self._is_undecided or _ANY_CLOSING.search(self._tail)):
+            self._splits += 1
+            self._split()
+        elif self._is_answering:
+            self._hear(piece)
+
+    def _split(self) -> None:
+        text = "".join(self._pieces)
+        answer = split_reasoning(text, self._prompt)[1]
+        if self._expects_reasoning and answer == text.lstrip():
+            answer = ""
+        self._is_undecided = bool(answer) and any(tag.startswith(answer.lower()) for tag in TAGS)
+        if not answer:
+            self._is_undecided = bool(_ANY_CLOSING.search(self._tail))
+        self._is_answering = bool(answer) and not self._is_undecided
+        self._hear(answer if self._is_answering else "", anew=True)

@@ -148,7 +148,9 @@ def test_inner_loops_and_steps_are_found_by_their_path(server):
 
 
 def test_a_large_output_is_streamed_from_its_own_address(server):
-    document = each(text("t", "{{ item * 600000 }}", output_file="out/{{ item }}.html"), then=[output("{{ each }}")])
+    document = each(
+        text("t", "{{ ([item] * 600000) | join }}", output_file="out/{{ item }}.html"), then=[output("{{ each }}")]
+    )
     run = server.settled(server.begin(document, {"rows": ["a", "b"]}))
     assert (run["output"], run["variables"]) == (None, None)
     assert server.get(run["output_url"]).json() == ["a" * 600_000, "b" * 600_000]

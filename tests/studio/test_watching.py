@@ -108,7 +108,10 @@ def test_a_socket_that_only_listens_streams_nothing_and_a_wrong_request_is_expla
 
 
 def test_a_trail_has_an_items_steps_exits_and_values_in_brief(commands, editor):
-    body = branch("many", "{{ item | length > 1 }}"), loop("inner", "{{ item }}", text("t", "{{ item * 1000 }}"))
+    body = (
+        branch("many", "{{ item | length > 1 }}"),
+        loop("inner", "{{ item }}", text("t", "{{ ([item] * 1000) | join }}")),
+    )
     edges = ["each:body -> many", "many:true -> inner", "many:false -> each", "inner:after -> each"]
     run = commands.run(each(*body, edges=edges), {"rows": [["a"], ["b", "c"]]})
 

@@ -41,7 +41,7 @@ def is_own(step: str, asking: str, nodes: dict[str, Any]) -> bool:
         return False
     if node["kind"] != "set" or not loop or nodes[loop].get("config", {}).get("mode") == "count":
         return True
-    values = node["config"]["values"]
+    values: dict[str, Any] = node["config"]["values"]
     expressions = " ".join(part.partition("}}")[0] for part in json.dumps(values).split("{{")[1:])
     return values.keys().isdisjoint(re.findall(r"(?<![.\w])\w+", expressions))
 

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from runtime.web.hosts import covers
+from runtime.web.hosts import canonical_pattern, covers
 from runtime.web.masking import Mask
 
-ENVIRONMENT_PREFIX = "LOOPSTUDIO_SECRET_"
+ENVIRONMENT_PREFIX, HOSTS_PREFIX = "LOOPSTUDIO_SECRET_", "LOOPSTUDIO_HOSTS_"
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+STAND_IN = re.compile(rf"~secret\.{NAME.pattern}~")
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,9 @@ class Secret:
     name: str
     value: str = field(repr=False)
     hosts: tuple[str, ...] = ()
-    """The only hosts that may be sent it. Without any, every host may."""
+    """The only hosts that may be sent it. Without any, those that the flow itself names may."""
     defect: str | None = None
-    """Why its value is not known, as a sentence."""
+    """Why it cannot be used, as a sentence."""
 
     @property
     def stand_in(self) -> str:
@@ -46,8 +47,17 @@ class Secrets:
 
 def environment_secrets() -> dict[str, Secret]:
     found = (
-        Secret(variable.removeprefix(ENVIRONMENT_PREFIX), value)
+        _with_hosts(variable.removeprefix(ENVIRONMENT_PREFIX), value)
         for variable, value in sorted(os.environ.items())
         if variable.startswith(ENVIRONMENT_PREFIX) and value
     )
     return {secret.name: secret for secret in found}
+
+
+def _with_hosts(name: str, value: str) -> Secret:
+    written = os.environ.get(HOSTS_PREFIX + name, "").replace(",", " ").split()
+    try:
+        return Secret(name, value, tuple(map(canonical_pattern, written)))
+    except ValueError:
+        advice = "as in api.example.com,*.example.org, without https://, port or path"
+        return Secret(name, value, defect=f"{HOSTS_PREFIX}{name} must list hosts, {advice}.")

@@ -10,10 +10,11 @@ from graph.wording import listed
 from runtime.errors import StepError
 from runtime.loops.views import fill
 from runtime.scope import Lookup
-from runtime.secrets import Secret
+from runtime.secrets import HOSTS_PREFIX, Secret
 from runtime.step import Attempt
 from runtime.web.masking import Mask, Masks
 from runtime.web.request import Parts, basic_token, url_in
+from runtime.web.written_hosts import is_written
 
 # A short value such as "1" or "test" also turns up by chance, so it is masked only where the step has sent it.
 SHORTEST_ALWAYS_MASKED = 8
@@ -47,12 +48,22 @@ class Disclosure:
             return self._recorded
         parts = await self._filled()
         if broken := await self._needed([secret for secret in self._secrets if secret.defect], parts):
-            raise StepError(str(broken.defect), cause="a secret cannot be decrypted", retry=False)
+            raise StepError(str(broken.defect), cause="a secret cannot be used", retry=False)
         host = url_in(parts, self._recorded).host
         if barred := await self._needed([secret for secret in self._secrets if not secret.may_go_to(host)], parts):
             raise StepError(
                 f"The secret {quote(barred.name)} may be sent only to {listed(barred.hosts)}, "
-                f"and not to {quote(self.masks(parts).text(host))}. Its hosts are set on the Secrets page.",
+                f"and not to {quote(self.masks(parts).text(host))}. {_where_hosts_are_set(barred)}",
+                cause=f"secret {barred.name} is not for this host",
+                retry=False,
+            )
+        unlisted = [secret for secret in self._secrets if not secret.hosts]
+        node, plan = self._attempt.node, self._attempt.engine.plan
+        is_from_data = unlisted and not is_written(host, self._recorded["url"], node, plan)
+        if is_from_data and (barred := await self._needed(unlisted, parts)):
+            raise StepError(
+                f"The secret {quote(barred.name)} lists no hosts, so it goes only to those written in the flow, and "
+                f"{quote(self.masks(parts).text(host))} came from the run's data. {_where_hosts_are_set(barred)}",
                 cause=f"secret {barred.name} is not for this host",
                 retry=False,
             )
@@ -92,3 +103,7 @@ class Disclosure:
                 message = f"{quote(setting)} cannot be filled in with the value of a secret that it reads."
                 raise StepError(f"The setting {message}", retry=False) from None
         return parts
+
+
+def _where_hosts_are_set(secret: Secret) -> str:
+    return f"Set its hosts on the Secrets page, or for a secret of the environment in {HOSTS_PREFIX}{secret.name}."

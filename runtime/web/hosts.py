@@ -6,7 +6,7 @@ from contextlib import suppress
 from ipaddress import IPv6Address
 
 _NAME = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
-ANY_SUBDOMAIN = "*."
+ANY_HOST, ANY_SUBDOMAIN = "*", "*."
 
 
 def canonical_host(written: str) -> str:
@@ -28,10 +28,12 @@ def canonical_host(written: str) -> str:
 
 
 def canonical_pattern(written: str) -> str:
-    """A host, or `*.` and a domain. Raises ValueError for anything else."""
+    """A host, `*.` and a domain, or `*`. Raises ValueError for anything else."""
+    if written == ANY_HOST:
+        return written
     prefix = ANY_SUBDOMAIN if written.startswith(ANY_SUBDOMAIN) else ""
     return prefix + canonical_host(written.removeprefix(prefix))
 
 
 def covers(pattern: str, host: str) -> bool:
-    return host.endswith(pattern.removeprefix("*")) if pattern.startswith(ANY_SUBDOMAIN) else host == pattern
+    return host.endswith(pattern.removeprefix("*")) if pattern.startswith(ANY_HOST) else host == pattern

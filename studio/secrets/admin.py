@@ -7,7 +7,7 @@ from studio.administration.forms import RuledForm, write_only
 from studio.administration.pages import Page
 from studio.secrets.editing import change
 from studio.secrets.models import StoredSecret
-from studio.secrets.serializers import SecretSettingsSerializer
+from studio.secrets.serializers import HOSTS_NEEDED, SecretSettingsSerializer
 
 
 class SecretForm(RuledForm):
@@ -15,7 +15,9 @@ class SecretForm(RuledForm):
 
     value = write_only("Value", "It is never shown again. Leave it empty to keep the saved one.")
     hosts = forms.CharField(
-        label="Only for these hosts", required=False, help_text="As in api.example.com, *.example.org. Empty for any."
+        label="Only for these hosts",
+        help_text="As in api.example.com, *.example.org. Type * to allow any host.",
+        error_messages={"required": HOSTS_NEEDED},
     )
 
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -40,4 +42,4 @@ class SecretAdmin(Page):
     fields = ["workspace", "name", "value", "hosts"]
 
     def only_for(self, stored: StoredSecret) -> str:
-        return ", ".join(stored.hosts) or "Any host"
+        return ", ".join(stored.hosts) or "Hosts written in a flow"

@@ -34,8 +34,15 @@ class SecretViewSet(BelongingViewSet[StoredSecret]):
     @extend_schema(responses=forms.EnvironmentSecretsSerializer)
     @action(["get"], detail=False)
     def environment(self, request: Request) -> Response:
-        """The names of the secrets that the server's environment gives to the default workspace."""
+        """The names and hosts of the secrets that the server's environment gives to the default workspace."""
         workspace = Workspace.default()
-        if may(request.user, "view", workspace.pk):
-            return Response({"workspace": workspace.pk, "names": [*from_environment(workspace)]})
-        return Response({"workspace": None, "names": []})
+        is_visible = may(request.user, "view", workspace.pk)
+        secrets = from_environment(workspace) if is_visible else {}
+        return Response(
+            {
+                "workspace": workspace.pk if is_visible else None,
+                "names": [*secrets],
+                "hosts": {name: secret.hosts for name, secret in secrets.items()},
+                "faults": {name: secret.defect for name, secret in secrets.items() if secret.defect},
+            }
+        )

@@ -27,4 +27,4 @@ def change(stored: StoredSecret, form: dict[str, Any]) -> None:
 
 def _widens(stored: StoredSecret, hosts: list[str]) -> bool:
     before = Secret(stored.name, "", tuple(stored.hosts))
-    return not all(map(before.may_go_to, hosts)) if hosts else bool(stored.hosts)
+    return not all(map(before.may_go_to, hosts))

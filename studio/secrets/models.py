@@ -8,7 +8,7 @@ from studio.workspaces.models import Belonging
 
 class StoredSecret(Belonging):
     encrypted_value = models.TextField(editable=False)
-    hosts = models.JSONField(default=list, blank=True, help_text="The only hosts that may be sent it. Empty for any.")
+    hosts = models.JSONField(default=list, blank=True, help_text="The only hosts that may be sent it.")
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:

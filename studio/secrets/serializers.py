@@ -12,6 +12,7 @@ from studio.workspaces.belongings import BelongingSerializer
 from studio.workspaces.models import LONGEST_NAME
 
 LONGEST_VALUE, LONGEST_HOST, MOST_HOSTS = 8000, 255, 100
+HOSTS_NEEDED = "Name the hosts that may be sent it, such as api.example.com, or type * to allow any host."
 
 
 class SecretSerializer(BelongingSerializer):
@@ -32,9 +33,10 @@ class SecretSettingsSerializer(Form):
     )
     hosts = serializers.ListField(
         child=serializers.CharField(max_length=LONGEST_HOST),
-        required=False,
+        allow_empty=False,
         max_length=MOST_HOSTS,
-        help_text="The only hosts that may be sent it, such as api.example.com or *.example.com. Empty for any.",
+        error_messages={"required": HOSTS_NEEDED, "empty": HOSTS_NEEDED},
+        help_text="The only hosts that may be sent it, such as api.example.com or *.example.com. * is any host.",
     )
 
     def validate_name(self, name: str) -> str:
@@ -61,3 +63,5 @@ class NewSecretSerializer(SecretSettingsSerializer):
 class EnvironmentSecretsSerializer(serializers.Serializer[Any]):
     workspace = serializers.IntegerField(allow_null=True)
     names = texts()
+    hosts = serializers.DictField(child=texts(), help_text="By name")
+    faults = serializers.DictField(child=serializers.CharField(), help_text="Why one cannot be used, by name")

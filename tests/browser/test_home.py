@@ -183,6 +183,7 @@ def test_scripts_come_compressed_and_a_page_whose_script_cannot_come_says_what_t
     expect(opened(page).get_by_label("Name", exact=True)).to_be_focused()
     page.get_by_label("Name", exact=True).fill("CRM")
     page.get_by_label("Value", exact=True).fill("a value")
+    page.get_by_label("Only for these hosts").fill("api.example.com")
     assert_accessible(page)
     page.get_by_label("Value", exact=True).press("Enter")
     expect(page.get_by_role("dialog")).to_be_hidden()

@@ -66,13 +66,14 @@ def test_a_double_click_in_the_panel_saves_once(admin_user):
         browser.force_login(admin_user, "django.contrib.auth.backends.ModelBackend")
         return partial(browser.post, "/admin/secrets/storedsecret/add/", typed)
 
-    typed = {"workspace": Workspace.default().pk, "name": "CRM", "value": "a value"}
+    typed = {"workspace": Workspace.default().pk, "name": "CRM", "value": "a value", "hosts": "*"}
     assert overlapping(StoredSecret, click(), click()) == [302, 200]
 
 
 def test_a_change_to_a_secret_neither_undoes_another_nor_brings_a_deleted_one_back(member):
     first, second = member("editor"), member("editor")
-    secret = f"/api/secrets/{first.post('/api/secrets/', {'name': 'CRM', 'value': 'leaked'}).json()['id']}/"
+    made = first.post("/api/secrets/", {"name": "CRM", "value": "leaked", "hosts": ["*"]})
+    secret = f"/api/secrets/{made.json()['id']}/"
     rename = partial(second.patch, secret, {"name": "SALES"})
     assert overlapping(StoredSecret, partial(first.patch, secret, {"value": "new"}), rename) == [200, 200]
     assert [(each.name, each.opened().value) for each in StoredSecret.objects.all()] == [("SALES", "new")]

@@ -100,7 +100,7 @@ def seed(server, model):
         "key": [key],
         "run": runs,
         "runs": [runs[0], *runs],
-        "secrets": [add("secrets/", name="STORED", value="a secret")["id"]],
+        "secrets": [add("secrets/", name="STORED", value="a secret", hosts=["*"])["id"]],
         "tokens": [add("account/tokens/", name="Spare")["id"]],
         "triggers": [add(f"flows/{listed}/triggers/", kind="webhook")["id"]],
     }

@@ -71,7 +71,7 @@ def fill(product, server, model):
     model.answer = lambda prompt: Reply(400, "refused") if prompt.startswith("bad") else f"re: {prompt}"
     assert product.command("shell", "--command", PEOPLE).returncode == 0
     send("/api/connections/", name="Models", base_url=model.url, api_key=API_KEY, default_model="test-model")
-    send("/api/secrets/", name="STORED", value=SECRET)
+    send("/api/secrets/", name="STORED", value=SECRET, hosts=["127.0.0.1"])
     flows = {name: server.add_flow(document) for name, document in FLOWS.items()}
 
     start("double", "publish")

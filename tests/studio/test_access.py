@@ -65,7 +65,7 @@ def ours(commands, editor, model):
     editor.put(f"{address}attachments/rows/", sheet, format="multipart")
     made = {
         "connections": editor.post("/api/connections/", {"name": PRIVATE, "base_url": model.url}),
-        "secrets": editor.post("/api/secrets/", {"name": PRIVATE, "value": "its value"}),
+        "secrets": editor.post("/api/secrets/", {"name": PRIVATE, "value": "its value", "hosts": ["*"]}),
         "triggers": editor.post(f"{address}triggers/", {"kind": "webhook"}),
         "account": editor.post("/api/account/tokens/", {"name": PRIVATE}),
     }
@@ -84,7 +84,7 @@ def attempt(client, method, route, ours):
     body = {
         "/api/flows/": here | {"document": flow()},
         "/api/connections/": here | {"name": "New", "base_url": "http://127.0.0.1:1/v1"},
-        "/api/secrets/": here | {"name": "NEW", "value": "a value"},
+        "/api/secrets/": here | {"name": "NEW", "value": "a value", "hosts": ["*"]},
         "/api/examples/<slug>/open/": here,
         "/api/asks/<pk>/answer/": {"answer": "yes"},
     }.get(route, {})

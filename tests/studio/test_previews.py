@@ -54,7 +54,7 @@ def test_a_condition_shows_its_verdict_and_a_url_its_encoding(preview):
 
 
 def test_a_secret_shows_as_its_name_whatever_reads_it(preview, editor):
-    assert editor.post("/api/secrets/", {"name": "KEY", "value": "hunter2-hunter2"}).status_code == 201
+    assert editor.post("/api/secrets/", {"name": "KEY", "value": "hunter2-hunter2", "hosts": ["*"]}).status_code == 201
     shown = preview(
         each(step("http", "it", url="https://example.com", headers={"A": "{{ secrets }} {{ secrets.KEY }}"}))
     )

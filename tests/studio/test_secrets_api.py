@@ -12,6 +12,7 @@ from tests.web_service import WebService
 
 ROOT = "/api/secrets/"
 VALUE = "tangerine-4f9c2e71"
+NEW = {"name": "NEW", "value": "a", "hosts": ["*"]}
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +51,7 @@ def test_a_value_reaches_runs_but_is_never_given_back_or_stored_in_the_clear(edi
 
 @pytest.mark.parametrize(
     "hosts, status",
-    [([], 400), (["api.example.com", "mine.example"], 400), (["*.example.com"], 400), (["a.bücher.example"], 200)],
+    [(["*"], 400), (["api.example.com", "mine.example"], 400), (["*.example.com"], 400), (["a.bücher.example"], 200)],
 )
 def test_more_hosts_get_a_secret_only_from_someone_who_knows_it(editor, stored, hosts, status):
     assert editor.patch(stored, {"hosts": hosts}).status_code == status
@@ -59,15 +60,15 @@ def test_more_hosts_get_a_secret_only_from_someone_who_knows_it(editor, stored, 
 
 @pytest.mark.parametrize(
     "field, value",
-    [("name", "CRM"), ("name", "1st"), ("value", " "), ("hosts", ["https://a.test"]), ("hosts", ["*"]), ("host", "a")],
+    [("name", "CRM"), ("name", "1st"), ("value", " "), ("hosts", ["https://a.test"]), ("hosts", []), ("host", "a")],
 )
 def test_a_mistake_is_reported_at_its_field(editor, stored, field, value):
-    assert list(editor.post(ROOT, {"name": "NEW", "value": "a"} | {field: value}).json()["fields"]) == [field]
+    assert list(editor.post(ROOT, NEW | {field: value}).json()["fields"]) == [field]
 
 
 def test_a_full_workspace_takes_no_more_but_its_secrets_can_be_changed(editor, stored, monkeypatch):
     monkeypatch.setattr("studio.workspaces.belongings.MOST_OF_A_KIND", 1)
-    assert "at most 1 secrets" in editor.post(ROOT, {"name": "NEW", "value": "a"}).json()["error"]
+    assert "at most 1 secrets" in editor.post(ROOT, NEW).json()["error"]
     assert editor.patch(stored, {"value": "a"}).status_code == 200
 
 
@@ -76,7 +77,7 @@ def test_only_a_workspaces_editors_change_its_secrets(member, stored, elsewhere,
     client = member("editor", elsewhere) if who == "stranger" else member(who)
     assert (client.get(stored).status_code, client.get(ROOT).json()["count"]) == (read, who == "viewer")
     assert (client.patch(stored, {"value": "a"}).status_code, client.delete(stored).status_code) == (write, write)
-    assert client.post(ROOT, {"name": "A", "value": "a", "workspace": Workspace.default().pk}).status_code == 403
+    assert client.post(ROOT, NEW | {"workspace": Workspace.default().pk}).status_code == 403
 
 
 def test_the_environment_serves_the_default_workspace_only(editor, member, stored, elsewhere, monkeypatch):
@@ -111,3 +112,19 @@ def test_an_echoed_secret_is_in_no_file_of_the_studio(product):
     assert [request.path for request in service.requests] == [f"/{VALUE}"] * 2
     assert (run["variables"]["reply"]["body"]["path"], len(run["files"])) == ("/~secret.CRM~", 2)
     assert not any(VALUE.encode() in path.read_bytes() for path in product.home.rglob("*") if path.is_file())
+
+
+def test_a_new_secret_needs_its_hosts_and_an_older_one_can_still_get_a_new_value(editor, stored):
+    assert "type * to allow" in editor.post(ROOT, {"name": "NEW", "value": "a"}).json()["fields"]["hosts"][0]
+    assert editor.post(ROOT, NEW).status_code == 201 and opened()["NEW"].may_go_to("any.test")
+    StoredSecret.objects.update(hosts=[])
+    assert editor.patch(stored, {"value": "new"}).json()["hosts"] == []
+
+
+def test_the_environment_gives_a_secrets_hosts_too(editor, monkeypatch):
+    for name, hosts in {"MAIL": "API.a.test, *.b.test", "BAD": "https://a.test"}.items():
+        monkeypatch.setenv(f"LOOPSTUDIO_SECRET_{name}", VALUE)
+        monkeypatch.setenv(f"LOOPSTUDIO_HOSTS_{name}", hosts)
+    shown = editor.get(f"{ROOT}environment/").json()
+    assert shown["hosts"]["MAIL"] == ["api.a.test", "*.b.test"]
+    assert "LOOPSTUDIO_HOSTS_BAD must list hosts" in shown["faults"]["BAD"] == opened()["BAD"].defect

@@ -1192,7 +1192,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description The names of the secrets that the server's environment gives to the default workspace. */
+        /** @description The names and hosts of the secrets that the server's environment gives to the default workspace. */
         get: operations["secrets_environment_retrieve"];
         put?: never;
         post?: never;
@@ -1631,6 +1631,14 @@ export interface components {
         EnvironmentSecrets: {
             workspace: number | null;
             names: string[];
+            /** @description By name */
+            hosts: {
+                [key: string]: string[];
+            };
+            /** @description Why one cannot be used, by name */
+            faults: {
+                [key: string]: string;
+            };
         };
         Example: {
             slug: string;
@@ -1999,8 +2007,8 @@ export interface components {
             name: string;
             /** @description A change may leave it out, unless it lets more hosts have the secret */
             value: string;
-            /** @description The only hosts that may be sent it, such as api.example.com or *.example.com. Empty for any. */
-            hosts?: string[];
+            /** @description The only hosts that may be sent it, such as api.example.com or *.example.com. * is any host. */
+            hosts: string[];
             workspace?: number;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
@@ -2260,7 +2268,7 @@ export interface components {
             name?: string;
             /** @description A change may leave it out, unless it lets more hosts have the secret */
             value?: string;
-            /** @description The only hosts that may be sent it, such as api.example.com or *.example.com. Empty for any. */
+            /** @description The only hosts that may be sent it, such as api.example.com or *.example.com. * is any host. */
             hosts?: string[];
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */

@@ -62,7 +62,7 @@ export function SecretDialog(props: FormProps<Secret>) {
       <TextInput
         label="Only for these hosts"
         placeholder="api.example.com, *.example.org"
-        description="A step that would send it anywhere else fails. Leave empty to allow any host."
+        description="A step that would send it anywhere else fails. Type * to allow any host, even one that comes from a cell."
         inputWrapperOrder={["label", "input", "description", "error"]}
         autoComplete="off"
         {...input("hosts")}

@@ -16,7 +16,8 @@ const INVITATION = {
 };
 
 function describeHosts(hosts: string[]): string {
-  return hosts.length > 0 ? `Only for ${hosts.join(", ")}` : "For any host";
+  if (hosts.length === 0) return "Only for hosts that are written in a flow";
+  return hosts.includes("*") ? "For any host" : `Only for ${hosts.join(", ")}`;
 }
 
 function headingFor(name: string) {
@@ -55,12 +56,16 @@ export function SecretsPage() {
           facts={[
             [
               placeOf(environment.data.workspace),
-              isReplaced(name) ? "Not used, since a stored secret has its name" : describeHosts([]),
+              isReplaced(name)
+                ? "Not used, since a stored secret has its name"
+                : describeHosts(environment.data.hosts[name] ?? []),
             ],
-            [`Set by LOOPSTUDIO_SECRET_${name} where the studio starts`],
+            [`Set by LOOPSTUDIO_SECRET_${name} and LOOPSTUDIO_HOSTS_${name} where the studio starts`],
           ]}
           {...headingFor(name)}
-        />
+        >
+          {environment.data.faults[name] && <ErrorNotice error={new Error(environment.data.faults[name])} />}
+        </StoredCard>
       ))}
       {dialog?.kind === "edit" && (
         <SecretDialog stored={dialog.stored} workspaces={editable} onClose={close} />

@@ -1,6 +1,7 @@
 import { Button, Group, NativeSelect, Stack } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { fieldErrors } from "../api/client";
+import { useWorkspace } from "../home/useWorkspace";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
 
@@ -22,7 +23,12 @@ interface Props extends FormProps<unknown> {
 }
 
 export function StoredForm({ noun, stored, workspaces, error, isSaving, onSave, onClose, children }: Props) {
-  const [workspace, setWorkspace] = useState(workspaces[0]?.id);
+  const chosen = useWorkspace().id;
+  const [workspace, setWorkspace] = useState(
+    (workspaces.find(({ id }) => id === chosen) ?? workspaces[0])?.id,
+  );
+  // With only one to add to, it is still named if another is the chosen one.
+  const namesWorkspace = workspaces.length > 1 || (workspace !== chosen && Boolean(workspaces[0]?.name));
   return (
     <Dialog
       title={`${stored ? "Edit" : "Add"} ${noun}`}
@@ -37,7 +43,7 @@ export function StoredForm({ noun, stored, workspaces, error, isSaving, onSave, 
         }}
       >
         <Stack gap="sm">
-          {!stored && workspaces.length > 1 && (
+          {!stored && namesWorkspace && (
             <NativeSelect
               label="Workspace"
               data={workspaces.map(({ id, name }) => ({ value: String(id), label: name }))}

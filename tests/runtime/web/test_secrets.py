@@ -13,7 +13,7 @@ from graph.validator import validate
 from runtime.catalogue import catalogue
 from runtime.memory import MemoryJournal
 from runtime.secrets import Secret
-from tests.flows import each, flow, text
+from tests.flows import each, flow, step, text
 from tests.runtime.running import retrying
 from tests.runtime.web_runs import call, http, run_with
 from tests.web_service import Answer, echo, redirect
@@ -129,6 +129,42 @@ async def test_secrets_that_a_step_does_not_read_do_not_stop_it(service):
     assert (await call(service.url, secrets=secrets, text=READ)).status == "succeeded"
     assert (await call(service.url, secrets=secrets, text="{{ secrets.LOST }}")).error == "Lost."
     assert [request.body for request in service.requests] == [b"a"]
+
+
+@pytest.mark.parametrize(
+    "url", ["{{ value }}", "http://{{ value[7:16] }}:{{ value[17:] }}/", "{{ value }}/a?b=" + READ]
+)
+async def test_a_secret_without_hosts_goes_to_no_host_that_the_data_names(service, url):
+    record = await call(url, service.url, [KEY], headers={"X-Key": READ})
+    assert '"127.0.0.1" came from' in record.error and "LOOPSTUDIO_HOSTS_KEY" in record.error and not service.requests
+    for hosts in ("*",), ("127.0.0.1",):
+        assert (await call(url, service.url, [Secret("KEY", "a", hosts)], text=READ)).status == "succeeded"
+    assert (await call("{{ value }}", service.url, [KEY])).status == "succeeded"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://HOST/{{ value }}",
+        "http://{{ 'ann' }}:{{ secrets.BASE | length }}@HOST/",
+        "{{ next | default('http://HOST/first') }}",
+        "{{ secrets.BASE }}/{{ value }}",
+    ],
+)
+async def test_a_secret_without_hosts_goes_to_one_that_is_written_or_is_a_secret_itself(service, url):
+    url, secrets = url.replace("http://HOST", service.url), [KEY, Secret("BASE", service.url)]
+    record = await call(url.replace("HOST", service.url[7:]), "a", secrets, text=READ)
+    assert (record.error, len(service.requests)) == (None, 1)
+
+
+async def test_a_variable_names_a_host_for_a_secret_but_a_request_without_one_does_not(service):
+    send, given = http("{{ value }}", text=READ), {"value": service.url}
+    for first, status in (
+        (step("set", "a", values={"next": service.url}), "succeeded"),
+        (http(service.url, "a"), "failed"),
+    ):
+        outcome = await run_with(flow(first, send, inputs={"value": "text"}), given, [KEY])
+        assert outcome.steps[-1].status == status
 
 
 def test_a_star_stands_for_subdomains_only():

@@ -70,7 +70,9 @@ def test_a_backup_made_mid_run_restores_secrets_and_a_paused_run_that_repeats_no
     rows = ["a" * 9000, ODD, "hold", "d"]
     with WebService() as service:
         with product.serving() as server:
-            server.post("/api/secrets/", json={"name": "CRM", "value": "a stored secret"}).raise_for_status()
+            server.post(
+                "/api/secrets/", json={"name": "CRM", "value": "a stored secret", "hosts": ["*"]}
+            ).raise_for_status()
             child = server.add_flow(flow(llm("say", "{{ v | tojson }}"), inputs={"v": "any"}, name="Child"))
             server.post(f"/api/flows/{child}/publish/").raise_for_status()
             hourly = {"kind": "schedule", "cron": "0 0 1 1 *", "inputs": {"v": 1}}

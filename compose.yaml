@@ -6,11 +6,15 @@ x-studio: &studio
   restart: unless-stopped
   # Longer than a worker takes to hand its runs back.
   stop_grace_period: 20s
-  # For a model's key, LOOPSTUDIO_URL, secrets and the like.
+  # For a model's key, secrets and the like.
   env_file: [{ path: .env, required: false }]
   environment:
     DATABASE_URL: postgresql://studio:${POSTGRES_PASSWORD:?choose one of letters and digits, in .env}@postgres/studio
     REDIS_URL: redis://redis/0
+    # Without one, the studio would answer to any name.
+    LOOPSTUDIO_URL: ${LOOPSTUDIO_URL:-http://localhost:8000}
+    # A proxy on the host arrives from this network's gateway.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-${LOOPSTUDIO_SUBNET:-10.213.87.0/24}}
   volumes: [home:/data]
   depends_on:
     postgres: { condition: service_healthy }
@@ -47,6 +51,12 @@ services:
     restart: unless-stopped
     # Nothing of value lives there.
     command: [redis-server, --save, ""]
+
+networks:
+  default:
+    ipam:
+      config:
+        - subnet: ${LOOPSTUDIO_SUBNET:-10.213.87.0/24}
 
 volumes:
   home:

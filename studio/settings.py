@@ -24,10 +24,13 @@ SECRET_KEY = kept_key(HOME, "secret.key", lambda: secrets.token_urlsafe(48))
 
 PUBLIC_URL = public_url(env.str("LOOPSTUDIO_URL", default=""))
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-# Without a public address any host will do: no link is built from that header but for the one who sent it.
-ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname, "localhost", "127.0.0.1", "[::1]"] if PUBLIC_URL else ["*"]
+# Any site can point its own name at 127.0.0.1, and so reach a studio there from a visitor's browser.
+# `serve` adds to these by where it listens.
+ALLOWED_HOSTS = [".localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PUBLIC_URL).hostname])]
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    # Believed from any address, since a false one only spares its own sender the redirect.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
@@ -54,6 +57,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "studio.pages.HealthCheck",
+    "studio.security.KnownHosts",
     "django.middleware.security.SecurityMiddleware",
     "studio.security.ContentSecurityPolicy",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -156,10 +160,11 @@ CHANNEL_LAYERS: dict[str, Any] = {
     "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"group_expiry": 10**9}}
 }
 if REDIS_URL := env.str("REDIS_URL", default=""):
+    REDIS_URL = redis_at(REDIS_URL)
     # Not the core layer, which drops messages past 100 and closes idle connections.
     CHANNEL_LAYERS["default"] = {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-        "CONFIG": {"hosts": [{"address": redis_at(REDIS_URL), **TIMEOUTS}], "prefix": "loopstudio"},
+        "CONFIG": {"hosts": [{"address": REDIS_URL, **TIMEOUTS}], "prefix": "loopstudio"},
     }
 
 LOGGING = logging_at(env.str("LOOPSTUDIO_LOG", default="").upper() or "INFO")

@@ -3,7 +3,7 @@
 import re
 from importlib.util import find_spec
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import environ  # type: ignore[import-untyped]
 
@@ -36,7 +36,16 @@ def redis_at(url: str) -> str:
     _check("REDIS_URL", url, ("redis", "rediss"), example, "celery", "channels_redis")
     if not re.fullmatch("/?[0-9]*", urlsplit(url).path):
         raise Refusal(f"REDIS_URL must look like {example}, with the database's number at its end.")
-    return url
+    return _verifying(url) if urlsplit(url).scheme == "rediss" else url
+
+
+def _verifying(url: str) -> str:
+    """Celery checks no certificate unless the address asks for it, nor if it asks with a word that it does not know."""
+    query = urlsplit(url).query
+    asked = parse_qs(query, keep_blank_values=True).get("ssl_cert_reqs")
+    if asked not in (None, ["required"], ["optional"], ["none"]):
+        raise Refusal("In REDIS_URL, ssl_cert_reqs must be required, optional or none. Left out, it is required.")
+    return url if asked else f"{url.partition('?')[0]}?ssl_cert_reqs=required{query and '&'}{query}"
 
 
 def _check(name: str, url: str, schemes: tuple[str, ...], example: str, *libraries: str) -> None:

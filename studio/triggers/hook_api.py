@@ -19,7 +19,7 @@ from rest_framework.views import APIView
 
 from studio.api.bodies import JsonParser
 from studio.api.errors import RefusalSerializer
-from studio.api.requests import Form, checked
+from studio.api.requests import checked
 from studio.api.streams import streamed
 from studio.api.threads import Deferred
 from studio.runs import slots
@@ -37,7 +37,9 @@ LONGEST_WAIT = 300
 _lookout = Lookout()
 
 
-class HookQuery(Form):
+class HookQuery(serializers.Serializer[Any]):
+    """Ignores other parameters, since many services add their own to the address that they call."""
+
     wait = serializers.IntegerField(
         default=0, min_value=0, max_value=LONGEST_WAIT, help_text="Seconds to wait for the run to stop"
     )

@@ -162,7 +162,7 @@ def test_a_large_output_is_streamed_from_its_own_address(server):
 
 def test_a_body_past_the_limit_is_refused_before_it_is_read(server):
     with create_connection((server.base_url.host, server.base_url.port), PATIENCE) as connection:
-        connection.sendall(b"POST /api/flows/ HTTP/1.1\r\nHost: x\r\nContent-Length: 999999999999\r\n\r\n")
+        connection.sendall(b"POST /api/flows/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999999\r\n\r\n")
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
 
 

@@ -19,7 +19,7 @@ from tests.product import PATIENCE
 
 
 async def send(method, path, query=b""):
-    scope = {"type": "http", "method": method, "path": path, "query_string": query, "server": ("here", 80)}
+    scope = {"type": "http", "method": method, "path": path, "query_string": query, "server": ("localhost", 80)}
     request = ApplicationCommunicator(application, {**scope, "headers": []})
     await request.send_input({"type": "http.request"})
     return request

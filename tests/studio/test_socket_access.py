@@ -37,7 +37,7 @@ async def test_an_open_socket_closes_on(loss, transactional_db, editor, django_u
         return editor.post(f"/api/flows/{made['id']}/runs/", {}).json()["id"]
 
     cookie = f"loopstudio_session={editor.cookies['loopstudio_session'].value}".encode()
-    headers = [(b"host", b"here"), (b"origin", b"http://here"), (b"cookie", cookie)]
+    headers = [(b"host", b"localhost"), (b"origin", b"http://localhost"), (b"cookie", cookie)]
     path = f"/ws/runs/{await sync_to_async(begin)()}/"
     socket = ApplicationCommunicator(application, {"type": "websocket", "path": path, "headers": headers})
     await socket.send_input({"type": "websocket.connect"})

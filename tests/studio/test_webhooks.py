@@ -68,6 +68,12 @@ def test_one_idempotency_key_is_one_run_even_when_sent_at_once(server, caller, m
     assert hook.call(key="order-2").json()["id"] != answers[0]["id"]
 
 
+def test_query_parameters_that_a_service_adds_are_ignored(server, caller):
+    answer = Webhook(server, caller).call(wait=60, name="other", source="shop", format="xml").json()
+    assert answer["output"] == "re: hello 2"
+    assert caller.get(answer["result_url"], params={"nonce": 7}).status_code == 200
+
+
 def test_wrong_oversized_and_too_many_requests_start_no_run(server, caller):
     hook = Webhook(server, caller, per_minute=5)
     wrong = [({"name": "x", "times": "often"}, "times"), ({"times": 1}, "name"), (GOOD | {"nmae": 1}, "nmae")]
@@ -120,7 +126,7 @@ async def test_a_body_that_comes_in_chunks_is_read_whatever_its_sender_accepts(t
         ).issue_key()
 
     path, headers = f"/api/hooks/{await sync_to_async(make)()}/", [(b"accept", b"text/plain")]
-    scope = {"type": "http", "method": "POST", "path": path, "headers": headers, "server": ("here", 80)}
+    scope = {"type": "http", "method": "POST", "path": path, "headers": headers, "server": ("localhost", 80)}
     request = ApplicationCommunicator(application, scope)
     for chunk in b'{"name": ', b'"sent"}', b"":
         await request.send_input({"type": "http.request", "body": chunk, "more_body": bool(chunk)})

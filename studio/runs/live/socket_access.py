@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from rest_framework.exceptions import NotFound
 
 from studio.runs.models import Run
+from studio.security import is_known_host
 from studio.workspaces.access import fetch
 from studio.workspaces.models import Token
 
@@ -19,6 +20,8 @@ from studio.workspaces.models import Token
 def permitted_run(scope: Mapping[str, Any]) -> uuid.UUID | None:
     """Reads the token or the session anew each time, so that it can be asked again while the socket is open."""
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+    if "host" in headers and not is_known_host(headers["host"]):
+        return None
     scheme, _, token = headers.get("authorization", "").partition(" ")
     user: Any = None
     if scheme.lower() == "token":

@@ -10,6 +10,7 @@ from django.core.management.base import CommandParser
 from graph.problems import Refusal
 from studio.command import StudioCommand
 from studio.runs.hosting.supervisor import supervised_runner
+from studio.security import allow_hosts_for
 from studio.workspaces.first_account import setup_token
 
 # How long open downloads may hold up a shutdown.
@@ -32,6 +33,7 @@ class Command(StudioCommand):
         except (OSError, OverflowError) as error:
             raise Refusal(f"The studio cannot listen on {host}, port {port}: {error}. Try another --port.") from None
 
+        allow_hosts_for(host, listener.getsockname()[0])
         shown_host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url, token = f"http://{shown_host}:{listener.getsockname()[1]}", setup_token()
         link = token and f"{settings.PUBLIC_URL or url}/setup/{token}"

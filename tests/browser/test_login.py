@@ -1,8 +1,9 @@
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
-from tests.browser.controls import choose_from
-from tests.flows import flow, text
+from tests.browser.conftest import log_in
+from tests.browser.controls import choose_from, downloaded
+from tests.flows import ask, flow, loop, text
 from tests.product import PASSWORD, USERNAME, Product
 
 
@@ -53,3 +54,34 @@ def test_a_lapsed_login_is_said_in_place_with_a_way_back(server, page, home):
     page.get_by_role("link", name="Log in").first.click()
     submit(page, "Log in")
     expect(page.get_by_role("link", name="Leads")).to_be_visible()
+
+
+def test_a_run_page_whose_login_has_ended_stops_asking_saves_no_error_and_goes_on_after_a_login(server, stranger):
+    run = server.settled(server.begin(flow(loop("each", 1, ask("check", "Well?")))))
+    page, asked, saved = stranger(), [], []
+    page.clock.install()
+    log_in(page, server.url)
+    page.goto(f"{server.url}/runs/{run['id']}")
+    download = page.get_by_role("link", name="Download XLSX")
+    assert downloaded(page, download).read_bytes().startswith(b"PK")
+
+    token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
+    page.request.delete(f"{server.url}/api/session/", headers={"X-CSRFToken": token})
+    expect(page.get_by_role("main").get_by_text("You are no longer logged in.")).to_be_visible()
+    expect(page.get_by_text("Reconnecting")).to_have_count(0)
+    page.clock.run_for(60_000)
+    page.on("download", lambda file: saved.append(file))
+    download.click()
+    expect(page.get_by_role("link", name="Log in")).to_have_count(2)
+    page.on("request", lambda request: "/api/" in request.url and asked.append(request.url))
+    page.on("websocket", lambda socket: asked.append(socket.url))
+    page.clock.run_for(60_000)
+    with page.expect_response("**/healthz"):
+        page.evaluate("fetch('/healthz')")
+    assert (asked, saved) == ([], [])
+
+    log_in(page, server.url)
+    with page.expect_websocket():
+        page.evaluate("window.dispatchEvent(new Event('focus'))")
+    server.post(f"/api/asks/{run['asks'][0]['id']}/answer/", json={"answer": "all is well"})
+    expect(page.get_by_role("row").filter(has_text="all is well")).to_be_visible()

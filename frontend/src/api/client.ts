@@ -16,12 +16,19 @@ export class ApiError extends Error {
   readonly body: ErrorBody;
 
   constructor(status: number, body: ErrorBody) {
-    super(body.error ?? `The server could not answer (error ${status}). Try again in a moment.`);
+    const said = status === 401 ? "You are no longer logged in." : body.error;
+    super(said ?? `The server could not answer (error ${status}). Try again in a moment.`);
     this.status = status;
 
     this.body = body;
   }
 }
+
+export const isLoggedOut = (error: unknown) => error instanceof ApiError && error.status === 401;
+
+/** The login has ended, or the thing is gone or out of reach. Asking again changes nothing. */
+export const isDenied = (error: unknown) =>
+  error instanceof ApiError && [401, 403, 404].includes(error.status);
 
 export const client = createClient<paths>();
 

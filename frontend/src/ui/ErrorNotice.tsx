@@ -1,20 +1,20 @@
 import { Alert, Button, Group, List, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import { useLocation } from "react-router";
-import { ApiError } from "../api/client";
+import { ApiError, isLoggedOut } from "../api/client";
 import { loginPath } from "../auth/nextPath";
 
 /** A failed request: its sentence, a refusal's problems, and the way forward. */
 export function ErrorNotice({ error, onRetry }: { error: Error; onRetry?: () => void }) {
   const location = useLocation();
   const failure = error instanceof ApiError ? error : undefined;
-  const loggedOut = failure?.status === 401;
+  const loggedOut = isLoggedOut(error);
   const messages = new Set(failure?.body.problems?.map(({ message }) => message));
   const problems = [...messages].filter((message) => !error.message.includes(message));
   return (
     <Alert color="red" icon={<CircleAlert size={16} />} p="sm" flex="none">
       <Group justify="space-between" gap="xs">
-        <Text size="sm">{loggedOut ? "You are no longer logged in." : error.message}</Text>
+        <Text size="sm">{error.message}</Text>
         {loggedOut ? (
           // A full load asks for the session again, and with it for a CSRF cookie.
           <Button component="a" href={loginPath(location)} size="compact-xs" variant="default">

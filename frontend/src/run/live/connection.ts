@@ -1,6 +1,8 @@
 import { type QueryClient, replaceEqualDeep } from "@tanstack/react-query";
 import ReconnectingWebSocket from "partysocket/ws";
 import { createStore } from "zustand";
+import { isDenied } from "../../api/client";
+import { runQuery } from "../queries";
 import type { RunMessage, StepInFlight } from "./messages";
 import { runCache } from "./runCache";
 
@@ -57,7 +59,13 @@ function connect(queryClient: QueryClient, runId: string) {
   };
   socket.onclose = () => show({ dropped: true, isMoving: false, inFlight: [] });
   document.addEventListener("visibilitychange", sayWhatIsShown);
-  const poll = setInterval(() => socket.readyState !== socket.OPEN && cache.refreshAll(), POLL_MS);
+  const poll = setInterval(() => {
+    if (socket.readyState === socket.OPEN) return;
+    // The run is asked for again when the person comes back to this tab, perhaps after logging in.
+    if (isDenied(queryClient.getQueryState(runQuery(runId).queryKey)?.error)) return socket.close();
+    if (!socket.shouldReconnect) socket.reconnect();
+    cache.refreshAll();
+  }, POLL_MS);
   const pulse = setInterval(() => {
     if (socket.readyState !== socket.OPEN) return;
     if (!heard) return socket.reconnect();

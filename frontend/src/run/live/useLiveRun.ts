@@ -1,6 +1,7 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useStore } from "zustand";
+import { isDenied } from "../../api/client";
 import { hasEnded } from "../progress";
 import { runQuery } from "../queries";
 import { liveRuns, watchRun } from "./connection";
@@ -12,5 +13,5 @@ export function useLiveRun(runId: string) {
   const dropped = useStore(liveRuns, (runs) => runs[runId]?.dropped ?? false);
   const live = run !== undefined && !hasEnded(run.status);
   useEffect(() => (live ? watchRun(queryClient, runId) : undefined), [queryClient, runId, live]);
-  return { run, error, refetch, reconnecting: live && dropped };
+  return { run, error, refetch, reconnecting: live && dropped && !isDenied(error) };
 }

@@ -1,5 +1,6 @@
 """Bases for the admin panel's pages."""
 
+import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,9 @@ else:
     BasePage = admin.ModelAdmin
     Rows = admin.TabularInline
 
+# In the session: digests of the latest forms whose answer was shown only once.
+SENT_FORMS, MOST_SENT_FORMS = "sent_forms", 20
+
 
 class Page(BasePage):
     change_form_template = "admin/thing.html"
@@ -33,6 +37,9 @@ class Page(BasePage):
         return ()
 
     def changeform_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        if request.method == "POST" and _form_digest(request) in request.session.get(SENT_FORMS, ()):
+            messages.warning(request, "This form was sent before, so nothing was added. Its key is shown only once.")
+            return redirect(list_address(self.model))
         with in_turn() if request.method == "POST" else nullcontext():
             return super().changeform_view(request, *args, **options)
 
@@ -63,11 +70,20 @@ class Page(BasePage):
         return redirect(back)
 
     def shown_once(self, request: HttpRequest, title: str, value: str, advice: str) -> TemplateResponse:
-        """Answers in place, since a message would carry the value in a cookie."""
+        """Answers in place, since a message would carry the value in a cookie. So a reload sends the form again."""
+        if digest := _form_digest(request):
+            request.session[SENT_FORMS] = [*request.session.get(SENT_FORMS, ()), digest][-MOST_SENT_FORMS:]
         context = {**self.admin_site.each_context(request), "opts": self.opts}
         return TemplateResponse(
             request, "admin/shown_once.html", {**context, "title": title, "value": value, "advice": advice}
         )
+
+
+def _form_digest(request: HttpRequest) -> str | None:
+    """Django masks the CSRF token anew for each page, so two forms that were filled in alike still differ."""
+    if "csrfmiddlewaretoken" not in request.POST:
+        return None
+    return hashlib.sha256((request.path + request.POST.urlencode()).encode()).hexdigest()
 
 
 class LookOnly:

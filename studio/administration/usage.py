@@ -27,14 +27,19 @@ SUMS = {
 
 def usage_page(request: HttpRequest) -> TemplateResponse:
     period = request.GET.get("period", "month")
+    bounds = _bounds(period, timezone.now())
     # A child's usage is part of its parent's.
-    runs: Any = Run.objects.filter(ancestry="", **_bounds(period, timezone.now()))
+    runs: Any = Run.objects.filter(ancestry="", **bounds)
+    counted = {"origin": "All but child runs", **bounds}
     by_workspace: dict[tuple[str, int], list[Any]] = defaultdict(list)
     flows: Any = runs.values("workspace", "workspace__name", "flow", "flow__name", "flow__deleted_at").annotate(**SUMS)
     for flow in flows.order_by("-spent", "-prompt", "flow__name"):
         by_workspace[flow["workspace__name"], flow["workspace"]].append(flow)
     workspaces = [
-        [_line(name, list_address(Run, workspace__id__exact=pk), flows), *map(_flow_line, flows)]
+        [
+            _line(name, flows, workspace__id__exact=pk, **counted),
+            *(_line(_flow_name(flow), [flow], flow__id__exact=flow["flow"], **counted) for flow in flows),
+        ]
         for (name, pk), flows in sorted(by_workspace.items())
     ]
     context = {"title": "Usage and cost", "periods": PERIODS.items(), "period": period, "workspaces": workspaces}
@@ -50,13 +55,13 @@ def _bounds(period: str, now: datetime) -> dict[str, datetime]:
     }.get(period, {})
 
 
-def _flow_line(flow: dict[str, Any]) -> dict[str, Any]:
-    if flow["flow__deleted_at"]:
-        return _line(f"{flow['flow__name']} (deleted)", "", [flow])
-    return _line(flow["flow__name"], list_address(Run, flow__id__exact=flow["flow"]), [flow])
+def _flow_name(flow: dict[str, Any]) -> str:
+    return str(flow["flow__name"]) + (" (deleted)" if flow["flow__deleted_at"] else "")
 
 
-def _line(name: str, url: str, flows: list[Any]) -> dict[str, Any]:
+def _line(name: str, flows: list[Any], **filters: Any) -> dict[str, Any]:
+    """It links to the runs that it counts. The list of runs lacks those of deleted flows, so then it has no link."""
+    url = "" if any(flow["flow__deleted_at"] for flow in flows) else list_address(Run, **filters)
     totals = {column: sum(flow[column] for flow in flows) for column in SUMS}
     cost = cost_text(None if totals["unpriced"] == totals["runs"] else totals["spent"])
     figures = [cost if column == "spent" else f"{total:,}" for column, total in totals.items()]

@@ -25,6 +25,7 @@ class Origins(admin.SimpleListFilter):
         "Full runs": {"ancestry": "", "trial": None},
         "Trials": {"trial__isnull": False},
         "Child runs": {"ancestry__gt": ""},
+        "All but child runs": {"ancestry": ""},
         "Webhooks": {"firing__startswith": "webhook"},
         "Schedules": {"firing__startswith": "schedule"},
     }

@@ -4,11 +4,13 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
 from graph.values import parse_json
 from studio.administration.forms import RuledForm
-from studio.administration.pages import Page, list_address
+from studio.administration.pages import Page, address_of, list_address
 from studio.fields import storable
 from studio.flows.models import Flow
 from studio.runs.models import Run
@@ -103,10 +105,20 @@ class TriggerAdmin(Page):
     @admin.action(description="Replace the address")
     @in_turn()
     def replace_address(self, request: HttpRequest, chosen: Any) -> HttpResponse | None:
-        if [trigger.kind for trigger in chosen] == [Trigger.Kind.WEBHOOK]:
-            return self.address_page(request, chosen[0])
-        self.message_user(request, "Choose one webhook.", "error")
-        return None
+        if [trigger.kind for trigger in chosen] != [Trigger.Kind.WEBHOOK]:
+            self.message_user(request, "Choose one webhook.", "error")
+            return None
+        trigger = chosen[0]
+        # The confirmation names the address that it is for, so that a reload cannot replace the new one too.
+        if "replaces" not in request.POST:
+            context = {"title": "Replace the address?", "opts": self.opts, "trigger": trigger}
+            return TemplateResponse(
+                request, "admin/replace_address.html", self.admin_site.each_context(request) | context
+            )
+        if request.POST["replaces"] == trigger.digest:
+            return self.address_page(request, trigger)
+        self.message_user(request, f"The address was replaced already. It now ends in {trigger.ending}.", "warning")
+        return redirect(address_of(trigger))
 
 
 def _switched_off(trigger: Trigger) -> str:

@@ -9,7 +9,7 @@ from django.db import DatabaseError, OperationalError
 from django.utils import timezone
 
 from graph.problems import Refusal
-from studio.runs.models import MOVING
+from studio.runs.models import MOVING, Status
 from studio.triggers.firing import fire, note_fault
 from studio.triggers.models import Trigger
 from studio.triggers.times import times_after
@@ -17,6 +17,10 @@ from studio.triggers.times import times_after
 logger = logging.getLogger(__name__)
 
 LOOK_SECONDS = 1
+HELD_BY: dict[str, str] = {
+    Status.WAITING: "Run {} is waiting for an answer. The schedule goes on once that run has ended or is cancelled.",
+    Status.PAUSED: "Run {} is paused. The schedule goes on once that run has ended or is cancelled.",
+}
 
 
 class NoLongerDue(Exception):
@@ -32,7 +36,11 @@ def fire_due(now: datetime) -> None:
     for trigger in Trigger.live().filter(enabled=True, next_at__lte=now):
         # The runner's sweep reports a storage that cannot be used, and the schedule stays due meanwhile.
         with suppress(OperationalError, OSError):
-            if not trigger.runs.filter(status__in=MOVING).exists():
+            # Read once, since a run goes back and forth between waiting and moving.
+            unfinished = trigger.runs.filter(status__in=[*MOVING, *HELD_BY]).order_by("number")
+            if ahead := unfinished.values("number", "status").first():
+                note_fault(trigger, HELD_BY.get(ahead["status"], "").format(ahead["number"]))
+            else:
                 _fire_once(trigger, now)
 
 

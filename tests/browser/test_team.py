@@ -141,3 +141,24 @@ def test_a_published_flow_runs_from_curl_and_from_a_schedule_and_both_are_seen_l
         gate.open()
         assert json.loads(curl.communicate()[0])["output"] == ["re: hold called"]
     expect(page.get_by_role("row").filter(has_text="timed")).to_contain_text("re: hold timed")
+
+    page.go_back()
+    webhook.get_by_role("switch", name="On").press("Space")
+    expect(webhook.get_by_role("switch", name="Off")).not_to_be_checked()
+
+
+def test_a_secret_and_a_connection_are_added_to_the_chosen_workspace(page, server):
+    page.goto(f"{server.url}/admin/workspaces/workspace/add/")
+    page.get_by_label("Name:").press_sequentially("Sales")
+    button(page, "Save").click()
+    expect(page.get_by_text("was added successfully")).to_be_visible()
+    page.goto(server.url)
+    page.get_by_label("Workspace").select_option(label="Sales")
+    for noun in "connection", "secret":
+        page.goto(f"{server.url}/{noun}s")
+        button(page, f"Add {noun}").click()
+        expect(opened(page).get_by_label("Workspace").locator("option:checked")).to_have_text("Sales")
+    for label, typed in {"Name": "CRM", "Value": "a value", "Only for these hosts": "*"}.items():
+        opened(page).get_by_label(label).fill(typed)
+    button(page, "Save").click()
+    expect(page.get_by_role("region", name="CRM")).to_contain_text(re.compile("Sales.*For any host"))

@@ -3,6 +3,7 @@ import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
+from datetime import timedelta
 
 import pytest
 from django.apps import apps
@@ -166,6 +167,26 @@ def test_usage_counts_a_child_once_in_its_parents_flow(commands, operator):
     assert table("last") == []
 
 
+def test_each_link_in_the_usage_table_lists_the_runs_that_its_line_counts(commands, operator):
+    def links(period):
+        page = operator.get("/admin/usage/", {"period": period}).text
+        lines = re.findall(r'<th scope="row"><a href="([^"]+)">(\w+)</a></th>\s*<td>(\d+)', page)
+        return {
+            name: (int(runs), operator.get(html.unescape(url)).context["cl"].result_count) for url, name, runs in lines
+        }
+
+    commands.publish("Child", flow(text("a", "hello")))
+    parent = each(subflow("call", "Child")) | {"name": "Parent"}
+    commands.run(parent, {"rows": [1, 2]})
+    Run.objects.update(created_at=timezone.now().replace(day=1) - timedelta(days=10))
+    commands.run(parent, {"rows": [3]})
+    for period, runs in ("month", 1), ("last", 1), ("week", 1), ("all", 2):
+        assert links(period) == {"Default": (runs, runs), "Parent": (runs, runs)}
+    commands.run(flow(text("a", "hello"), name="Gone"))
+    Flow.objects.filter(name="Gone").update(deleted_at=timezone.now())
+    assert links("all") == {"Parent": (2, 2)}
+
+
 def test_a_connections_key_is_write_only_and_asked_for_again_when_its_address_changes(operator, model):
     fields = {"workspace": Workspace.default().pk, "name": "Team", "base_url": model.url}
     model.key = KEY
@@ -192,7 +213,8 @@ def test_a_secret_is_write_only_and_asked_for_again_when_more_hosts_may_have_it(
     stored = StoredSecret.objects.get()
     page = operator.get(address_of(stored)).text
     assert KEY not in page and 'value="api.example.com, b.example.com"' in page
-    assert "Enter the value again" in operator.post(address_of(stored), fields | {"hosts": ""}).text
+    assert "Enter the value again" in operator.post(address_of(stored), fields | {"hosts": "*"}).text
+    assert "type * to allow" in operator.post(address_of(stored), fields | {"hosts": "", "value": KEY}).text
     operator.post(address_of(stored), fields | {"hosts": "b.example.com"})
     opened = StoredSecret.objects.get().opened()
     assert (opened.value, opened.hosts) == (KEY, ("b.example.com",))
@@ -249,3 +271,24 @@ def test_an_administrator_cannot_shut_themselves_out_or_lose_the_default_workspa
     assert Workspace.default().name == "Ours"
     for thing in me, default:
         assert operator.post(f"{list_address(type(thing))}{thing.pk}/delete/", {"post": "yes"}).status_code == 403
+
+
+def test_a_webhooks_address_is_replaced_only_after_asking_and_not_again_by_a_reload(operator):
+    published = Flow.begin(Workspace.default(), flow())
+    published.publish()
+    webhook = Trigger(workspace=published.workspace, flow=published, kind="webhook")
+    old = f"/api/hooks/{webhook.issue_key()}/"
+    asking = act(operator, "replace_address", webhook)
+    assert "stops working at once" in asking and APIClient().post(old).status_code == 202
+    confirmed = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', asking))
+    new = shown_once(operator.post(list_address(Trigger), confirmed))
+    assert "replaced already" in operator.post(list_address(Trigger), confirmed, follow=True).text
+    assert [APIClient().post(address).status_code for address in (old, new)] == [404, 202]
+
+
+def test_reloading_the_page_that_shows_a_key_makes_no_second_one(operator):
+    fields = {"user": User.objects.get().pk, "name": "Backup"}
+    assert shown_once(add(operator, Token, **fields, csrfmiddlewaretoken="first page"))
+    assert "sent before" in add(operator, Token, **fields, csrfmiddlewaretoken="first page").text
+    assert shown_once(add(operator, Token, **fields, csrfmiddlewaretoken="second page"))
+    assert Token.objects.count() == 2

@@ -70,6 +70,18 @@ def test_a_schedule_waits_for_its_own_run_and_then_fires_once(editor):
     assert Run.objects.count() == 2
 
 
+@pytest.mark.parametrize("status, said", [("waiting", "waiting for an answer"), ("paused", "paused")])
+def test_a_schedule_starts_no_run_beside_one_that_waits_for_a_person_and_says_so(editor, status, said):
+    trigger = scheduled(editor)
+    for hours in range(3):
+        fire_due(trigger.next_at + timedelta(hours=hours))
+        Run.objects.update(status=status)
+    assert Run.objects.count() == 1 and f"Run 1 is {said}" in Trigger.objects.get().fault
+    editor.post(f"/api/runs/{Run.objects.get().pk}/cancel/")
+    fire_due(trigger.next_at + timedelta(hours=2))
+    assert (Run.objects.count(), Trigger.objects.get().fault) == (2, "")
+
+
 def test_a_crash_between_starting_the_run_and_noting_it_starts_no_second(editor):
     trigger = scheduled(editor)
     fire_due(trigger.next_at)

@@ -58,7 +58,7 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
       name={name}
       icon={isWebhook ? Webhook : CalendarClock}
       color={isWebhook ? "cyan" : "grape"}
-      tag={!enabled && <Badge color="gray">Off</Badge>}
+      tag={!enabled && !editing && <Badge color="gray">Off</Badge>}
       facts={[termsOf(trigger)]}
       onEdit={editing?.onEdit}
       onDelete={editing && (() => setDialog("delete"))}
@@ -66,7 +66,7 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
         editing && (
           <>
             <Switch
-              label="On"
+              label={enabled ? "On" : "Off"}
               checked={enabled}
               onChange={() => toggle.isPending || toggle.mutate()}
               mr={4}

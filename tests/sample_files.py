@@ -60,5 +60,21 @@ def pdf(*pages, password=None):
     return file.getvalue()
 
 
+def drawn_pdf(drawing, *annotations, has_form=True):
+    """One page, from PDF operators and the entries of its annotations. The font is /F."""
+    numbers = " ".join(f"{6 + at} 0 R" for at in range(len(annotations)))
+    objects = [
+        f"<</Type/Catalog/Pages 2 0 R{f'/AcroForm<</Fields[{numbers}]>>' * has_form}>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 300]/Contents 4 0 R/Annots[{numbers}]"
+        "/Resources<</Font<</F 5 0 R>>>>>>",
+        f"<</Length {len(drawing)}>>\nstream\n{drawing}\nendstream",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        *(f"<</Type/Annot{entries}>>" for entries in annotations),
+    ]
+    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
+
+
 def _names(**entries):
     return DictionaryObject({NameObject(f"/{name}"): value for name, value in entries.items()})

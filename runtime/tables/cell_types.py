@@ -2,9 +2,10 @@
 
 It is kept by column and text, not by place, since rows get filtered, sorted and edited on their way:
 
-    {column: {"kinds": ["number"], "format": "0.0%", "texts": {"007": null, "5": [3]}}}
+    {column: {"kinds": ["number"], "format": "0.0%", "texts": {"007": null, "5": [3]}, "codes": ["00000"]}}
 
-`texts` holds what looks like one of the column's kinds but was text: everywhere, or only in the rows listed.
+`texts` holds what looks like one of the column's kinds but was text: everywhere, or only in the rows listed. `codes`,
+if it is there, holds the formats by which numbers became codes.
 """
 
 import math
@@ -18,6 +19,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from runtime.tables.codes import code_of, number_of
+
 # As many as a spreadsheet keeps of a number.
 EXACT_DIGITS = 15
 
@@ -28,9 +31,10 @@ Value = bool | float | date | time | timedelta
 _OWN_DATE_FORMATS = frozenset({*range(14, 23), 45, 47})
 _OWN_PERCENT_FORMATS = frozenset({9, 10})
 _LITERALS = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].')
-_ZEROS = re.compile("0{2,30}")
 # A spreadsheet's times are fractions of a day, which seldom fall on the second.
 _CLOCK_NOISE = 10_000
+# Each is tried on every cell. Codes in further formats are exported as text.
+_MOST_CODES = 10
 
 
 class TypedText(str):
@@ -51,8 +55,8 @@ def text_of(value: Value | str, number_format: NumberFormat = 0, written: str | 
     if isinstance(value, str):
         return value
     kind, text = ("number", written) if written and not isinstance(value, timedelta) else _kind_and_text(value)
-    if isinstance(number_format, str) and text.isdecimal() and _ZEROS.fullmatch(number_format):
-        text = text.zfill(len(number_format))
+    if kind == "number" and isinstance(number_format, str) and (code := code_of(text, number_format)):
+        kind, text = "code", code
     typed = TypedText(text)
     typed.kind, typed.number_format = kind, number_format
     return typed
@@ -131,12 +135,16 @@ _KINDS: dict[str, tuple[re.Pattern[str], Callable[[str], Value]]] = {
 }
 
 
-def _value_of(text: str, kinds: list[str]) -> Value | None:
-    for kind in kinds:
+def _typed(text: str, types: Mapping[str, Any]) -> TypedCell | None:
+    for number_format in types.get("codes", ()):
+        if digits := number_of(text, number_format):
+            with suppress(ValueError):
+                return TypedCell(_number(digits), number_format)
+    for kind in types["kinds"]:
         pattern, parse = _KINDS[kind]
         if pattern.fullmatch(text):
             with suppress(ValueError):
-                return parse(text)
+                return TypedCell(parse(text), types["format"])
     return None
 
 
@@ -151,21 +159,22 @@ def _take_column(rows: list[dict[str, str]], column: str) -> dict[str, Any] | No
     if not typed:
         return None
     found = {cell.kind for cell in typed}
-    kinds = [kind for kind in _KINDS if kind in found]
     formats = {cell.number_format for cell in typed}
+    types: dict[str, Any] = {
+        "kinds": [kind for kind in _KINDS if kind in found],
+        # One cell's percent sign or date format would misstate the others.
+        "format": (formats.pop() or None) if len(formats) == 1 else None,
+    }
+    if "code" in found:
+        types["codes"] = list(dict.fromkeys(cell.number_format for cell in typed if cell.kind == "code"))[:_MOST_CODES]
     lookalikes = defaultdict(list)
     for index, (row, cell) in enumerate(zip(rows, cells, strict=True)):
         if isinstance(cell, TypedText):
             row[column] = str(cell)
-        elif cell and _value_of(cell, kinds) is not None:
+        elif cell and _typed(cell, types):
             lookalikes[cell].append(index)
     also_typed = lookalikes.keys() & typed if lookalikes else set()
-    return {
-        "kinds": kinds,
-        # One cell's percent sign or date format would misstate the others.
-        "format": (formats.pop() or None) if len(formats) == 1 else None,
-        "texts": {text: indexes if text in also_typed else None for text, indexes in lookalikes.items()},
-    }
+    return types | {"texts": {text: indexes if text in also_typed else None for text, indexes in lookalikes.items()}}
 
 
 def restored(value: Any, types: Mapping[str, Any], index: int) -> Any:
@@ -176,5 +185,4 @@ def restored(value: Any, types: Mapping[str, Any], index: int) -> Any:
         rows = types["texts"][value]
         if rows is None or ((at := bisect_left(rows, index)) < len(rows) and rows[at] == index):
             return value
-    typed = _value_of(value, types["kinds"])
-    return value if typed is None else TypedCell(typed, types["format"])
+    return _typed(value, types) or value

@@ -40,7 +40,7 @@ def read_delimited(text: str, reading: Reading, *, expects_tabs: bool) -> Table:
     spaced = is_spaced(text, delimiter)
     with errors_carry(reading):
         try:
-            table = read_grid(_rows(text, delimiter, spaced), reading)
+            table = read_grid(_rows(_without_padding(text, delimiter), delimiter, spaced), reading)
             notes = ["Dropped the space that follows every separator."] if spaced else []
         except _BrokenQuote as error:
             if delimiter != "\t":
@@ -55,6 +55,16 @@ def _chosen(separator: str) -> str:
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise TableError(f'{quote(separator)} cannot separate cells. Give one character, "tab" or "none".')
     return delimiter
+
+
+def _without_padding(text: str, delimiter: str) -> str:
+    """Drops tabs and spaces between a cell's closing quote and its end."""
+    padding = "[" + " \t\u00a0".replace(delimiter, "") + "]"
+    ends = re.escape(delimiter) + r"\r\n"
+    if not re.search(f'"{padding}++(?![^{ends}])', text):
+        return text
+    # Every quoted cell must match, padded or not, so that the search does not go on inside it.
+    return re.sub(f'(?<![^{ends}])({padding}*+"(?:[^"]++|"")*+")(?:{padding}++(?![^{ends}]))?', r"\1", text)
 
 
 def _rows(text: str, delimiter: str, spaced: bool) -> Iterator[list[str]]:

@@ -1,6 +1,5 @@
 """Whole files as items."""
 
-import io
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -36,16 +35,9 @@ def _plain_text(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
 
 
 def _pdf_text(data: bytes) -> tuple[str, list[str]]:
-    from pypdf import PdfReader
-    from pypdf.errors import FileNotDecryptedError
+    from runtime.tables.pdfs import page_texts
 
-    try:
-        pages = [page.extract_text().strip() for page in PdfReader(io.BytesIO(data)).pages]
-    except FileNotDecryptedError:
-        raise TableError("It is protected by a password. Save a copy without one.") from None
-    except Exception:
-        # On a damaged file, pypdf raises errors of any type.
-        raise TableError("It is damaged, or is no PDF. Save or download it again.") from None
+    pages = page_texts(data)
     if not any(pages):
         raise TableError("It holds no text, and may be a scan. Run it through text recognition (OCR) first.")
     blank = [str(number) for number, text in enumerate(pages, 1) if not text]

@@ -1,13 +1,16 @@
 """From rows of cells to one object per row, whatever format the cells came from."""
 
-import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from graph.text import column_names
 from graph.values import quote
+from runtime.tables import footers, headers
 from runtime.tables.notes import counted, some
-from runtime.tables.table import MAX_UNPACKED, Reading, Table, TableError, check_row_count
+from runtime.tables.rows import Row, rows_between
+from runtime.tables.table import MAX_UNPACKED, Reading, Table, TableError, Undo, check_row_count
 
 # As many as a spreadsheet has.
 MAX_COLUMNS = 16_384
@@ -16,56 +19,68 @@ MAX_CELLS = 25_000_000
 TOO_MANY_CELLS = f"The table has more than {MAX_CELLS:,} cells. Split it into smaller files."
 TOO_MUCH_TEXT = f"The rows come to more than {MAX_UNPACKED >> 20} MB of text. Split the table, or shorten its header."
 
-_TOTALS = frozenset({"total", "totals", "grand total", "sum"})
-_NUMBER = re.compile(r"-?[0-9][0-9.,]*")
-_ROWS_LIKE_A_HEADER = 20
-
 
 @dataclass
-class _Parts:
-    above: list[list[str]] = field(default_factory=list)
-    header: list[str] = field(default_factory=list)
-    body: list[list[str]] = field(default_factory=list)
+class _Grid:
+    """The filled rows. The items are those from `first` up to `end`, and the header is from `start` up to them."""
+
+    rows: list[list[str]] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)
-    """Those of the first rows that are not empty."""
     empty: int = 0
+    start: int = 0
+    first: int = 0
+    end: int = 0
+    notes: list[str] = field(default_factory=list)
+    undos: list[Undo] = field(default_factory=list)
+
+    def between(self, start: int, end: int) -> list[Row]:
+        return rows_between(self.rows, self.numbers, start, end)
+
+    def shown(self, start: int, end: int) -> str:
+        return some(quote(" ".join(filter(None, map(str.strip, cells)))) for cells in self.rows[start:end])
+
+    def assume(self, fact: str, advice: str, label: str, **options: Any) -> None:
+        self.notes.append(f"{fact} {advice}")
+        self.undos.append(Undo(self.notes[-1], fact, label, options))
+
+    def leave_out(self, fact: str, count: int, option: str, value: int, *, fits: bool) -> None:
+        """A row that is wider than the header can be kept only by doing without a header."""
+        them = "it" if count == 1 else "them"
+        advice = f'To keep {them}, set "{option.replace("_", " ")}" to {value}'
+        if fits:
+            self.assume(fact, f"{advice}.", f"Keep {them}", **{option: value})
+        else:
+            self.assume(fact, f'{advice} and turn "header" off.', f"Keep {them}", header=False, **{option: value})
+
+    def fit(self, start: int, end: int, *, under: int) -> bool:
+        return not any("".join(cells[len(self.rows[under]) :]).strip() for cells in self.rows[start:end])
 
 
-def read_grid(grid: Iterable[list[str]], reading: Reading) -> Table:
-    """Find the header and key the rows below by it. Rows count from 1, empty ones too, as in a spreadsheet."""
-    parts, notes = _divide(grid, reading), []
-    above, header, body, numbers = parts.above, parts.header, parts.body, parts.numbers
-    if reading.header and reading.skip is None and above and not header:
-        header, body, above = above[0], above[1:], []
-        if parts.empty:
-            notes.append(f"{_shown(header)} was taken as the header. If it is a title, skip it.")
-    skip = reading.skip
-    if skip is None:
-        skip = numbers[len(above)] - 1 if reading.header and len(above) < len(numbers) else 0
-        notes += _doubts(header, body, numbers[len(above) :]) if reading.header else []
-    if above:
-        place = "above the header" if reading.header else "at the top"
-        notes.append(f"Skipped {counted(len(above), 'row')} {place}: {some(map(_shown, above))}.")
-    if parts.empty:
-        notes.append(f"Skipped {counted(parts.empty, 'empty row')}.")
-    if reading.header and _begins_with_units(body):
-        notes.append(
-            f"The first row, {_shown(body[0])}, has words above numbers and was kept. If it is no item, remove it."
-        )
-    if reading.skip_last and body:
-        body, below = body[: -reading.skip_last], body[-reading.skip_last :]
-        notes.append(f"Skipped {counted(len(below), 'row')} at the end: {some(map(_shown, below))}.")
-    if len(body) > 1 and (label := body[-1][0].strip()).lower().rstrip(":") in _TOTALS:
-        notes.append(f"The last row starts with {quote(label)} and was kept. If it is no item, skip it.")
-    return replace(_keyed(header, body, notes, reading), reading=replace(reading, skip=skip))
+def read_grid(rows: Iterable[list[str]], reading: Reading) -> Table:
+    """Find the items and key them by the header. Rows count from 1, empty ones too, as in a spreadsheet."""
+    grid = _filled_rows(rows, reading)
+    skip = _skip_top(grid, reading)
+    _find_header(grid, reading)
+    if grid.empty:
+        grid.notes.append(f"Skipped {counted(grid.empty, 'empty row')}.")
+    _skip_end(grid, reading)
+    check_row_count(grid.end - grid.first)
+    height = grid.first - grid.start
+    found = {"header": height > 0, "header_rows": height or None} if grid.start < len(grid.rows) else {}
+    reading = replace(reading, skip=skip, skip_last=reading.skip_last or len(grid.rows) - grid.end, **found)
+    header = headers.joined_header(grid.rows[grid.start : grid.first]) if height else []
+    if height:
+        _check_widths(grid, len(header))
+    table = _keyed(header, grid.rows[grid.first : grid.end], grid.notes, reading)
+    return replace(table, reading=reading, undos=grid.undos)
 
 
-def _divide(grid: Iterable[list[str]], reading: Reading) -> _Parts:
-    parts, header_number, cell_count, size = _Parts(), 0, 0, 0
-    above, body = parts.above, parts.body
-    for number, cells in enumerate(grid, 1):
+def _filled_rows(rows: Iterable[list[str]], reading: Reading) -> _Grid:
+    grid, cell_count, size = _Grid(), 0, 0
+    no_items = (reading.skip or headers.TOP_ROWS) + headers.MOST_HEADER_ROWS + (reading.skip_last or footers.END_ROWS)
+    for number, cells in enumerate(rows, 1):
         if not (text := "".join(cells).strip()):
-            parts.empty += 1
+            grid.empty += 1
             continue
         if len(cells) > MAX_COLUMNS:
             raise TableError(f"Row {number:,} has more than {MAX_COLUMNS:,} columns.")
@@ -73,47 +88,100 @@ def _divide(grid: Iterable[list[str]], reading: Reading) -> _Parts:
             raise TableError(TOO_MANY_CELLS)
         if (size := size + len(text)) > MAX_UNPACKED:
             raise TableError(TOO_MUCH_TEXT)
-        if len(body) < _ROWS_LIKE_A_HEADER:
-            parts.numbers.append(number)
-        if header := parts.header:
-            if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
-                raise TableError(
-                    f"Row {number:,} has {len(cells):,} cells, but the header in row {header_number:,} has only "
-                    f"{len(header):,}. Put quotes around a cell that holds the separator, name the extra column, "
-                    "or skip the rows above the real header."
-                )
-            body.append(cells)
-        elif number <= (reading.skip or 0):
-            above.append(cells)
-        elif not reading.header:
-            body.append(cells)
-        elif reading.skip is None and _filled(cells) < 2:
-            above.append(cells)
-        elif reading.skip is None and number == len(cells) == 2 and above and len(above[0]) == 2 and not above[0][0]:
-            # One column beside an unnamed index, as data tools write it, and not a title.
-            parts.header, header_number = above.pop(), 1
-            body.append(cells)
+        grid.rows.append(cells)
+        grid.numbers.append(number)
+        check_row_count(len(grid.rows) - no_items)
+    return grid
+
+
+def _skip_top(grid: _Grid, reading: Reading) -> int:
+    """Gives how many rows that is, with the empty ones."""
+    if reading.skip is not None or reading.header is False:
+        grid.start = bisect_right(grid.numbers, reading.skip or 0)
+        if grid.start:
+            grid.notes.append(_skipped_at_top(grid, reading))
+        return reading.skip or 0
+    top = grid.between(0, headers.TOP_ROWS)
+    grid.start = headers.table_start(top)
+    if grid.start:
+        fits = grid.fit(0, len(top), under=0)
+        grid.leave_out(_skipped_at_top(grid, reading), grid.start, "skip", 0, fits=fits)
+    elif len(top) > 1 and top[1].follows_gap and all(row.is_lone for row in top):
+        grid.notes.append(f"{grid.shown(0, 1)} stands apart from the rows below. If it is a title, skip it.")
+    return grid.numbers[grid.start] - 1 if grid.rows else 0
+
+
+def _skipped_at_top(grid: _Grid, reading: Reading) -> str:
+    has_header = reading.header is not False and _height(grid, reading) > 0
+    place = "above the header" if has_header else "at the top"
+    return f"Skipped {counted(grid.start, 'row')} {place}: {grid.shown(0, grid.start)}."
+
+
+def _height(grid: _Grid, reading: Reading) -> int:
+    if reading.header is False:
+        return 0
+    top = grid.between(grid.start, grid.start + headers.TOP_ROWS)
+    return min(reading.header_rows or headers.header_height(top, has_header=reading.header), len(top))
+
+
+def _find_header(grid: _Grid, reading: Reading) -> None:
+    height, top = _height(grid, reading), grid.between(grid.start, grid.start + headers.TOP_ROWS)
+    start, first = grid.start, grid.start + height
+    grid.first = first
+    if not top or reading.header is False:
+        return
+    if height == 0:
+        note = f"No row names the columns: the first, {grid.shown(start, start + 1)}, is an item like the rest."
+        grid.assume(note, 'If it is the header, turn "header" on.', "Make it the header", header=True)
+    elif height > 1:
+        note = f"The header has {height} rows, so {grid.shown(start + 1, first)} gave no item{'s' * (height > 2)}."
+        if reading.header_rows:
+            grid.notes.append(note)
         else:
-            parts.header, header_number = cells, number
-        check_row_count(len(body) or len(above) - 1)
-    return parts
+            grid.leave_out(note, height - 1, "header_rows", 1, fits=grid.fit(start + 1, first, under=start))
+    elif reading.header is None and not reading.header_rows and headers.may_be_an_item(top):
+        note, advice = f"{grid.shown(start, first)} was taken as the header.", 'If it is an item, turn "header" off.'
+        grid.assume(note, advice, "Make it an item", header=False, skip=grid.numbers[start] - 1)
+    elif headers.may_be_units(top[1:]):
+        grid.notes.append(f"The first row, {grid.shown(first, first + 1)}, has words above numbers, and was kept.")
 
 
-def _doubts(header: list[str], body: list[list[str]], numbers: list[int]) -> list[str]:
-    """A line such as "Exported:, 1 May" above the table passes for its header."""
-    fullest = max(zip(body, numbers[1:], strict=False), key=lambda row: _filled(row[0]), default=None)
-    # Data tools leave the first column unnamed.
-    if fullest is None or _filled(fullest[0][1:]) <= _filled(header[1:]):
-        return []
-    advice = f"If the header is row {fullest[1]:,}, skip {counted(fullest[1] - 1, 'row')}."
-    return [f"Row {numbers[0]:,} was taken as the header, though it does not name every column. {advice}"]
+def _skip_end(grid: _Grid, reading: Reading) -> None:
+    count = len(grid.rows)
+    if reading.skip_last is not None:
+        grid.end = max(count - reading.skip_last, grid.first)
+        if grid.end < count:
+            grid.notes.append(f"Skipped {counted(count - grid.end, 'row')} at the end: {grid.shown(grid.end, count)}.")
+        return
+    endings = footers.endings(grid.between(max(count - footers.END_ROWS, grid.first), count), grid.rows[grid.first :])
+    grid.end = count - len(endings)
+    if endings:
+        kinds = {
+            "total": "a total that adds up",
+            "footnote": "footnotes" if endings.count("footnote") > 1 else "a footnote",
+        }
+        what = " and ".join(kinds[ending] for ending in dict.fromkeys(endings))
+        note = f"Skipped {counted(len(endings), 'row')} at the end, as {what}: {grid.shown(grid.end, count)}."
+        grid.leave_out(
+            note,
+            len(endings),
+            "skip_last",
+            0,
+            fits=grid.first == grid.start or grid.fit(grid.end, count, under=grid.start),
+        )
+    if grid.end - grid.first > 1 and footers.is_named_total(label := grid.between(grid.end - 1, grid.end)[0].first):
+        grid.notes.append(f"The last row starts with {quote(label)} but is no sum of the rows above, so it was kept.")
 
 
-def _begins_with_units(body: list[list[str]]) -> bool:
-    if len(body) < 3 or any(map(str.isdigit, "".join(body[0]))):
-        return False
-    columns = zip(*body[:_ROWS_LIKE_A_HEADER], strict=False)
-    return any(unit.strip() and all(map(_NUMBER.fullmatch, cells)) for unit, *cells in columns)
+def _check_widths(grid: _Grid, width: int) -> None:
+    for at in range(grid.first, grid.end):
+        if len(cells := grid.rows[at]) > width and "".join(cells[width:]).strip():
+            raise TableError(
+                f"Row {grid.numbers[at]:,} has {len(cells):,} cells, but the header in row "
+                f"{grid.numbers[grid.start]:,} has only {width:,}. Put quotes around a cell that holds the separator, "
+                'name the extra column, or turn "header" off. If that row is not the header, skip the rows above the '
+                "real one."
+            )
 
 
 def _keyed(header: list[str], body: list[list[str]], notes: list[str], reading: Reading) -> Table:
@@ -136,11 +204,3 @@ def _keyed(header: list[str], body: list[list[str]], notes: list[str], reading: 
     if renamed and reading.header:
         notes.append(f"Columns with a repeated name, or none, are called {some(renamed)}.")
     return Table([dict(zip(names, cells, strict=False)) for cells in body], names, notes)
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
-
-
-def _shown(cells: list[str]) -> str:
-    return quote(" ".join(filter(None, map(str.strip, cells))))

@@ -31,7 +31,7 @@ _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     ".json": "json",
 }
-_ENTRY_READERS = {"json": read_json, "jsonl": read_json_lines, "lines": read_lines}
+_LINE_READERS = {"jsonl": read_json_lines, "lines": read_lines}
 _ADVICE = {
     **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pages", ".pptx"), "Save it as PDF or as plain text."),
     ".numbers": "Export it as an Excel workbook or as CSV.",
@@ -40,6 +40,7 @@ _ADVICE = {
 _UNREADABLE = {b"\x1f\x8b": "a compressed archive", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image"}
 # Text of this size cannot take much memory, whatever it holds, and is not worth a process.
 _SMALL = 8 * 2**20
+_MARKUP = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*+(?:<|MIME-Version:)")
 _OPENING_FENCE = re.compile(r"```\w*(?=[\r\n])")
 
 
@@ -68,6 +69,8 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> Table:
         table = _read(files, reading) if is_plain else read_apart(partial(_read, files, reading))
     if reading.sheet and reading.format != "workbook":
         table.notes.append(f"The sheet {quote(reading.sheet)} was not looked for, since this is no workbook.")
+    if reading.list and not table.lists:
+        table.notes.append(f"The list {quote(reading.list)} was not looked for, since this is no JSON object.")
     return table
 
 
@@ -90,7 +93,10 @@ def _format_of(file: File) -> Format:
             raise TableError(f"{quote(file.name)} is {kind}. Give a sheet, JSON, text, Markdown or a PDF.")
     if file.data.startswith((ZIP_SIGNATURE, OFFICE_SIGNATURE)):
         return "workbook"
-    return "documents" if is_pdf(file) else _FORMATS.get(_extension(file), "lines")
+    found = "documents" if is_pdf(file) else _FORMATS.get(_extension(file), "lines")
+    # Many systems name CSV .xls so that it opens in Excel. Others give that name to a web page or to XML.
+    is_text = bool(file.data) and not _MARKUP.match(file.data)
+    return "csv" if found == "workbook" and is_text else found
 
 
 def _read_text(file: File, reading: Reading) -> Table:
@@ -99,10 +105,14 @@ def _read_text(file: File, reading: Reading) -> Table:
     if reading.format != "lines" and (fence := _OPENING_FENCE.match(text)) and text.rstrip().endswith("```"):
         text = text[fence.end() : text.rindex("```")]
         notes.append("Skipped the Markdown code fence around the contents.")
-    if reading.format in _ENTRY_READERS:
-        table = replace(_ENTRY_READERS[reading.format](text), reading=Reading(reading.format, encoding))
+    if reading.format == "json":
+        table = read_json(text, Reading("json", encoding, list=reading.list))
+    elif reading.format in _LINE_READERS:
+        table = replace(_LINE_READERS[reading.format](text), reading=Reading(reading.format, encoding))
     else:
-        table = read_delimited(text, reading, expects_tabs=_extension(file) == ".tsv")
+        table = read_delimited(text, replace(reading, list=None), expects_tabs=_extension(file) == ".tsv")
+        if _FORMATS.get(_extension(file)) == "workbook":
+            notes.append("The file is named as a workbook, but holds text, and was read as CSV.")
     return replace(table, notes=notes + table.notes)
 
 

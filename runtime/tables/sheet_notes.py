@@ -14,13 +14,13 @@ _RECALCULATE = "Open the workbook in a spreadsheet, recalculate it and save it."
 
 
 def notes_on_cells(survey: Survey | None, merged: Iterable[tuple[Place, Place]], header: int) -> list[str]:
-    """Nothing is said of the rows above `header`. Only an XLSX has a survey."""
+    """Nothing is said of the rows above `header`. Not every format has a survey."""
     notes = []
     if ranges := [xl_range(*first, *last) for first, last in merged if last[0] >= header]:
         notes.append(f"Merged cells give their value to their first cell only: {some(ranges)}.")
     if survey is None:
-        lost = "In a workbook of this format, errors such as #N/A are read as empty, and 00042 as 42 if it is a number."
-        return [*notes, f"{lost} An XLSX keeps both."]
+        lost = "In a workbook of this format, errors such as #N/A are read as empty, and a number shown as 00042 as 42."
+        return [*notes, f"{lost} Links are not read. Save it as XLSX to keep all three."]
 
     def below(places: Iterable[Place]) -> str:
         return some(xl_rowcol_to_cell(*place) for place in places if place[0] >= header)
@@ -31,6 +31,8 @@ def notes_on_cells(survey: Survey | None, merged: Iterable[tuple[Place, Place]],
         notes.append(f"Formulas with no saved result were read as empty: {cells}. {_RECALCULATE}")
     if cells := below(survey.zero_formulas):
         notes.append(f"Every formula holds 0, and may never have been calculated: {cells}. {_RECALCULATE}")
+    if cells := below(survey.unknown_links):
+        notes.append(f"The address of a link that a formula works out could not be read: {cells}. Put it in a column.")
     if hidden := [f"{row + 1:,}" for row in survey.hidden_rows if header <= row <= survey.corners[2]]:
         notes.append(f"Also read {counted(len(hidden), 'hidden or filtered row')}: {some(hidden)}.")
     if columns := some(map(xl_col_to_name, survey.percent_columns())):
@@ -42,7 +44,8 @@ def notes_on_columns(rows: list[dict[str, str]], types: dict[str, Any]) -> list[
     long = [
         quote(column)
         for column, of in types.items()
-        if "number" in of["kinds"] and any(_is_long(row[column]) and row[column] not in of["texts"] for row in rows)
+        if ("number" in of["kinds"] or "codes" in of)
+        and any(_is_long(row[column]) and row[column] not in of["texts"] for row in rows)
     ]
     advice = "If they are ids, check their last digits, and store them as text."
     note = f"Spreadsheets round numbers of more than {EXACT_DIGITS} digits, as in {some(long)}. {advice}"

@@ -7,15 +7,15 @@ _DELIMITERS = ("\t", ";", ",")
 _SAMPLE = 64 * 1024
 _CONTENT = re.compile(r'[^\t;,"\r\n]+')
 _QUOTED = re.compile(r'"[^"]*"')
+_PADDED_QUOTE = re.compile(r'(?<=[^\t\r\n])"[ \t]++(?![^;,\r\n])')
 _LINE = re.compile(r"[^\r\n]+")
 _SENTENCE_OR_DECIMAL = re.compile(r"[^\t;,]+(?:[;,] [^\t;,]+)+|-?[0-9.]+,[0-9]+")
 
 
 def sniff(text: str, start: int) -> str | None:
     """Tab, semicolon or comma, or None for a single column."""
-    sample = text[start : start + _SAMPLE]
+    sample, is_cut = _PADDED_QUOTE.sub('"', text[start : start + _SAMPLE]), len(text) >= start + _SAMPLE
     lines = _LINE.findall(_QUOTED.sub("_", sample))
-    is_cut = len(sample) == _SAMPLE
     if not any(delimiter in line for line in lines for delimiter in _DELIMITERS):
         return None
     from clevercsv import Detector

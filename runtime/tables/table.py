@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from graph.cells import Notation
 from graph.problems import Refusal
 
 MAX_BYTES = 100 * 2**20
@@ -17,6 +18,8 @@ ZIP_SIGNATURE = b"PK\x03\x04"
 OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 Format = Literal["csv", "workbook", "json", "jsonl", "lines", "documents"]
+DecimalSign = Literal["point", "comma"]
+DateOrder = Literal["day_first", "month_first"]
 
 
 class File(NamedTuple):
@@ -35,8 +38,15 @@ class Reading:
     sheet: str | None = None
     skip: int | None = None
     """Rows above the header, counted as a spreadsheet counts them."""
-    skip_last: int = 0
-    header: bool = True
+    skip_last: int | None = None
+    """Filled rows at the end."""
+    header: bool | None = None
+    header_rows: int | None = None
+    list: str | None = None
+    """Of the lists in a JSON object: its key, or the keys that lead to it with dots between."""
+    decimal: DecimalSign | None = None
+    dates: DateOrder | None = None
+    """This and `decimal` are only ever what the user chose. What was worked out is in `Table.notation`."""
 
 
 AUTOMATIC = Reading()
@@ -46,22 +56,44 @@ class TableError(Refusal):
     """The file cannot be read as a list. The message says why, and where."""
 
     reading = AUTOMATIC
-    """As far as it had been worked out. With `sheets`, it lets the user choose another."""
+    """As far as it had been worked out. With `sheets` and `lists`, it lets the user choose another."""
     sheets: Sequence[str] = ()
+    lists: Sequence[str] = ()
 
     def as_json(self) -> dict[str, Any]:
-        return {**super().as_json(), "reading": asdict(self.reading), "sheets": list(self.sheets)}
+        choices = {"sheets": list(self.sheets), "lists": list(self.lists)}
+        return {**super().as_json(), "reading": asdict(self.reading), **choices}
 
 
 @contextmanager
-def errors_carry(reading: Reading, sheets: Sequence[str] = ()) -> Iterator[None]:
+def errors_carry(reading: Reading, sheets: Sequence[str] = (), lists: Sequence[str] = ()) -> Iterator[None]:
     """The innermost use knows the most, and wins."""
     try:
         yield
     except TableError as error:
         if error.reading == AUTOMATIC:
-            error.reading, error.sheets = reading, sheets
+            error.reading, error.sheets, error.lists = reading, sheets, lists
         raise
+
+
+@dataclass(frozen=True)
+class Undo:
+    """The reading options that take back what a note says was assumed."""
+
+    note: str
+    fact: str
+    """The note without its advice on options, for where a button does the same."""
+    label: str
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Example:
+    """A cell whose meaning depends on a part of the notation."""
+
+    setting: Literal["decimal", "dates"]
+    cell: str
+    meaning: str | None
 
 
 @dataclass(frozen=True)
@@ -75,6 +107,12 @@ class Table:
     sheets: list[str] = field(default_factory=list)
     cell_types: dict[str, Any] = field(default_factory=dict)
     """Which of a workbook's cells were not text: see `cell_types.py`."""
+    lists: list[str] = field(default_factory=list)
+    """Those that a JSON object holds."""
+    undos: list[Undo] = field(default_factory=list)
+    notation: Notation = field(default_factory=Notation)
+    """How its numbers and dates are written: as the user chose, or else as its cells show."""
+    examples: list[Example] = field(default_factory=list)
 
 
 def check_row_count(count: int) -> None:

@@ -1,8 +1,9 @@
 """XLSX, and the other workbooks that calamine reads."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
@@ -21,9 +22,11 @@ from xlsxwriter.utility import xl_rowcol_to_cell  # type: ignore[import-untyped]
 from graph.values import quote
 from runtime.tables.cell_types import NumberFormat, take_types, text_of
 from runtime.tables.grid import MAX_CELLS, read_grid
+from runtime.tables.links import with_link_columns, with_links
 from runtime.tables.notes import some
 from runtime.tables.sheet_notes import notes_on_cells, notes_on_columns
 from runtime.tables.survey import WORKBOOK, Survey, survey_sheet
+from runtime.tables.survey_ods import CONTENT, survey_ods
 from runtime.tables.table import (
     MAX_UNPACKED,
     OFFICE_SIGNATURE,
@@ -39,18 +42,20 @@ _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _PASSWORD = "The workbook is protected by a password. Save a copy without one."
 _DAMAGE = (CalamineError, BadZipFile, ZlibError, ParseError, ExpatError, LookupError, OverflowError, ValueError)
 
+_Surveyor = Callable[[str], Survey | None]
+"""Takes the name of a sheet."""
+
 
 def read_workbook(data: bytes, reading: Reading) -> Table:
     if not data.startswith((ZIP_SIGNATURE, OFFICE_SIGNATURE)):
         raise TableError(
-            "The file is not a workbook. If it is CSV, rename it or read it as that. "
-            "Otherwise open it in a spreadsheet, and save it as XLSX."
+            "The file is not a workbook, whatever its name. Open it in a spreadsheet, and save it as XLSX or CSV."
         )
     if data.startswith(OFFICE_SIGNATURE) and _ENCRYPTED in data:
         raise TableError(_PASSWORD)
     try:
-        archive = _archive(data) if data.startswith(ZIP_SIGNATURE) else None
-        return _read(CalamineWorkbook.from_filelike(io.BytesIO(data)), archive, reading)
+        surveyor = _surveyor(data, reading)
+        return _read(CalamineWorkbook.from_filelike(io.BytesIO(data)), surveyor, reading)
     except PasswordError:
         raise TableError(_PASSWORD) from None
     except _DAMAGE:
@@ -59,15 +64,19 @@ def read_workbook(data: bytes, reading: Reading) -> Table:
         ) from None
 
 
-def _archive(data: bytes) -> ZipFile | None:
-    """None unless it is an XLSX."""
+def _surveyor(data: bytes, reading: Reading) -> _Surveyor:
+    if not data.startswith(ZIP_SIGNATURE):
+        return lambda name: None
     archive = ZipFile(io.BytesIO(data))
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
         raise TableError(f"The workbook unpacks to more than {MAX_UNPACKED >> 20} MB. Split it, or save it as CSV.")
-    return archive if WORKBOOK in archive.namelist() else None
+    if WORKBOOK in archive.namelist():
+        header_rows = 0 if reading.header is False else reading.header_rows or 1
+        return partial(survey_sheet, archive, no_items=header_rows + (reading.skip or 0) + (reading.skip_last or 0))
+    return partial(survey_ods, archive) if CONTENT in archive.namelist() else lambda name: None
 
 
-def _read(workbook: CalamineWorkbook, archive: ZipFile | None, reading: Reading) -> Table:
+def _read(workbook: CalamineWorkbook, surveyor: _Surveyor, reading: Reading) -> Table:
     worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in worksheets]
     visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
@@ -76,9 +85,9 @@ def _read(workbook: CalamineWorkbook, archive: ZipFile | None, reading: Reading)
         if not candidates:
             raise TableError("The workbook has no visible sheet of cells. Choose a hidden one by its name.")
     for name in candidates:
-        reading = replace(reading, sheet=name, encoding=None, separator=None)
+        reading = replace(reading, sheet=name, encoding=None, separator=None, list=None)
         with errors_carry(reading, names):
-            table = _read_sheet(workbook, archive, name, reading)
+            table = _read_sheet(workbook, surveyor(name), name, reading)
         if table.columns:
             break
     others = [quote(other) + " (hidden)" * (other not in visible) for other in names if other != name]
@@ -95,9 +104,7 @@ def _chosen(wanted: str, names: list[str]) -> str:
     raise TableError(f"The workbook has no sheet {quote(wanted)}. It has {', '.join(map(quote, names[:20]))}.")
 
 
-def _read_sheet(workbook: CalamineWorkbook, archive: ZipFile | None, name: str, reading: Reading) -> Table:
-    no_items = reading.header + (reading.skip or 0)
-    survey = survey_sheet(archive, name, no_items) if archive else None
+def _read_sheet(workbook: CalamineWorkbook, survey: Survey | None, name: str, reading: Reading) -> Table:
     top, left, bottom, right = survey.corners if survey else (0, 0, 0, 0)
     # calamine holds the whole rectangle, however little is in it.
     if bottom >= 0 and (bottom - top + 1) * (right - left + 1) > MAX_CELLS:
@@ -106,7 +113,12 @@ def _read_sheet(workbook: CalamineWorkbook, archive: ZipFile | None, name: str, 
             f"{MAX_CELLS:,} cells. Delete any stray cells beyond the table, or split it."
         )
     sheet = workbook.get_sheet_by_name(name)
-    table = read_grid(_rows(sheet, survey or Survey()), reading)
+    rows: Iterable[list[str]] = _rows(sheet, survey or Survey())
+    if survey and (survey.links or survey.link_formulas):
+        rows = with_links(list(rows), sheet.start[1] if sheet.start else survey.corners[1], survey)
+        table = with_link_columns(read_grid(rows, reading))
+    else:
+        table = read_grid(rows, reading)
     types = take_types(table.rows, table.columns)
     merged = sheet.merged_cell_ranges or []
     notes = notes_on_cells(survey, merged, table.reading.skip or 0) + notes_on_columns(table.rows, types)

@@ -27,7 +27,7 @@ class ListFile:
         readings = {
             "csv": Reading(None if self.path.suffix.lower() == ".xlsx" else "csv"),
             "lines": Reading("lines"),
-            "questions": Reading("csv", separator=",", header=False, skip=0),
+            "questions": Reading("csv", separator=",", header=False, skip=0, skip_last=0),
         }
         try:
             with self.path.open("rb") as file:

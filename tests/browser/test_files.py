@@ -10,7 +10,7 @@ from tests.browser.controls import button, choose_file, downloaded, drag_files, 
 from tests.flows import flow, loop, text
 from tests.sample_files import pdf, sheets_of, workbook
 
-REPORT = "Eksport:;1 maja\n\nname;city;note\nOla;Łódź;<b>late</b>\nJan;Kraków;\nTotal;2;\n".encode("cp1250")
+REPORT = "Biura;Polska\nname;city;note\nOla;Łódź;<b>late</b>\nJan;Kraków;\nTotal;2;\n".encode("cp1250")
 
 
 def confirm(page, label):
@@ -23,12 +23,12 @@ def test_a_file_that_is_misread_is_set_right_in_its_preview_and_later_without_an
     canvas.open(server, flow(loop("each", "", text("say", "{{ item.city }}"))))
     canvas.select("start")
     choose_file(page, button(page, "Attach a file"), {"name": "offices.csv", "mimeType": "text/csv", "buffer": REPORT})
-    expect(dialog).to_contain_text("Row 3 has 3 cells")
+    expect(dialog).to_contain_text("Row 2 has 3 cells")
     expect(dialog.get_by_role("button", name="Attach", exact=True)).to_be_disabled()
     expect(dialog.get_by_label("Separator")).to_have_value(";")
     assert_accessible(page)
 
-    dialog.get_by_label("Skip first rows").fill("2")
+    dialog.get_by_label("Skip first rows").fill("1")
     expect(dialog).to_contain_text("read as Windows-1252")
     dialog.get_by_label("Encoding").select_option("cp1250")
     expect(dialog.get_by_role("row").nth(1).get_by_role("cell")).to_have_text(["1", "Ola", "Łódź", "<b>late</b>"])
@@ -47,6 +47,46 @@ def test_a_file_that_is_misread_is_set_right_in_its_preview_and_later_without_an
     canvas.expect_saved()
     run = server.post(f"/api/flows/{canvas.flow_id()}/runs/", json={}).json()["id"]
     assert server.settled(run)["output"] == ["Łódź", "Kraków"]
+
+
+def attach_dialog(page, server, name, content):
+    canvas = Canvas(page)
+    canvas.open(server, flow(loop("each", "", text("say", "{{ item }}"))))
+    canvas.select("start")
+    choose_file(page, button(page, "Attach a file"), {"name": name, "mimeType": "text/plain", "buffer": content})
+    return canvas, opened(page)
+
+
+def test_what_was_left_out_is_taken_back_and_the_notation_chosen_in_the_preview(page, server):
+    statement = b"Account:;Everyday\n\nDate;Text;Amount\n05/06/2025;Rent;1.250\n06/06/2025;Car;2.000\nTotal;;3.250\n"
+    canvas, dialog = attach_dialog(page, server, "bank.csv", statement)
+    expect(dialog).to_contain_text("2 rows · 3 columns")
+    expect(dialog).to_contain_text("“1.250” can be read two ways")
+    assert_accessible(page)
+    page.screenshot(path="/tmp/files_w/1.png")
+    dialog.get_by_label("Numbers", exact=True).select_option("comma")
+    expect(dialog).to_contain_text("“1.250” is 1250.")
+    dialog.get_by_label("Dates", exact=True).select_option("day_first")
+    expect(dialog).to_contain_text("“05/06/2025” is 5 June 2025.")
+    dialog.get_by_role("listitem").filter(has_text="adds up").get_by_role("button", name="Keep it").click()
+    expect(dialog).to_contain_text("3 rows · 3 columns")
+    page.screenshot(path="/tmp/files_w/2.png")
+    confirm(page, "Attach")
+    expect(canvas.panel).to_contain_text("Decimal comma · Day first")
+    page.screenshot(path="/tmp/files_w/3.png")
+    (attached,) = server.get(f"/api/flows/{canvas.flow_id()}/").json()["attachments"]
+    assert (attached["rows"], attached["notation"]) == (3, {"decimal": "comma", "dates": "day_first"})
+
+
+def test_one_of_a_json_objects_lists_is_picked_in_the_preview(page, server):
+    canvas, dialog = attach_dialog(page, server, "shop.json", b'{"staff": [{"a": 1}], "orders": [{"n": 1}, {"n": 2}]}')
+    expect(dialog).to_contain_text("several lists")
+    page.screenshot(path="/tmp/files_w/4.png")
+    dialog.get_by_label("List", exact=True).select_option("orders")
+    expect(dialog).to_contain_text("2 rows · 1 column")
+    expect(dialog.get_by_label("Numbers", exact=True)).to_be_hidden()
+    confirm(page, "Attach")
+    expect(canvas.panel).to_contain_text("2 rows · 1 column")
 
 
 def test_cells_are_pasted_and_documents_dropped_anywhere_in_the_editor(page, server):

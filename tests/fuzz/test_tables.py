@@ -15,13 +15,19 @@ from tests.fuzz.effort import bounded, cases
 from tests.sample_files import SHEET, part_of, pdf, rewritten, workbook
 
 PIECES = [*',,;\t\n\n\r""\' a1=\0é\x85\ufeff[]{}:', "\r\n", "sep=", "```", "```json\n", "1,5", "Total", '"k":', "1e999"]
+PIECES += ["Note:", "Response", "2024", "2024-01-02", "1.250"]
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252", "shift_jis", "utf-7"]
 ODD_CODECS = ["idna", "punycode", "unicode_escape", "raw_unicode_escape", "undefined", "rot13", "hex", "mbcs"]
 WORKBOOK = workbook(
     ["name", "size", "when", "share"],
     ["a", 1.5, (datetime(2024, 1, 2, 3, 4), "yyyy-mm-dd hh:mm"), (0.25, "0%")],
-    [True, (7, "000"), (time(1, 2), "hh:mm"), (1.25, "[h]:mm")],
-    change=lambda book, sheet: (sheet.write_formula("A4", "=1/0", None, "#DIV/0!"), sheet.merge_range("B4:C4", "m")),
+    [True, (7, '"A-"000'), (time(1, 2), "hh:mm"), (1.25, "[h]:mm")],
+    change=lambda book, sheet: (
+        sheet.write_formula("A4", "=1/0", None, "#DIV/0!"),
+        sheet.merge_range("B4:C4", "m"),
+        sheet.write_url("A5", "https://example.com", string="site"),
+        sheet.write_formula("B5", '=HYPERLINK("https://example.com/"&A2,"open")', None, "open"),
+    ),
 )
 PARTS = [SHEET, SHEET, SHEET, "xl/workbook.xml", "xl/styles.xml", "xl/sharedStrings.xml", "xl/_rels/workbook.xml.rels"]
 IN_XML = [
@@ -36,8 +42,11 @@ readings = st.just(Reading()) | st.builds(
     separator=st.none() | st.sampled_from(["tab", "none", ",", " ", "a"]) | awkward.texts,
     sheet=st.none() | st.sampled_from(["1", "data"]) | awkward.texts,
     skip=st.sampled_from([None, 0, 1, 2, 10**6]),
-    skip_last=st.sampled_from([0, 1, 10**6]),
-    header=st.booleans(),
+    skip_last=st.sampled_from([None, 0, 1, 10**6]),
+    header=st.none() | st.booleans(),
+    header_rows=st.sampled_from([None, None, 1, 3]),
+    list=st.sampled_from([None, None, "k"]),
+    decimal=st.sampled_from([None, "point", "comma"]),
 )
 texts = st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.lists(awkward.values).map(json.dumps)
 encoded = st.builds(str.encode, texts, st.sampled_from(ENCODINGS), st.just("replace"))

@@ -2,7 +2,7 @@ import pytest
 
 from runtime.tables import File, Reading, TableError, read_files
 from runtime.tables.documents import read_documents
-from tests.sample_files import pdf, workbook
+from tests.sample_files import drawn_pdf, pdf, workbook
 
 NOTE = File("notes/a.md", b"# One\r\n\r\ntwo\r\n")
 
@@ -35,6 +35,44 @@ def test_a_pdf_that_opens_without_a_password_is_one_document_whatever_its_name()
 def test_a_pdf_without_readable_text_is_refused_by_name(data, cause):
     with pytest.raises(TableError, match=f'"bad.pdf" cannot be read.*{cause}'):
         read_documents([NOTE, File("bad.pdf", data)], Reading())
+
+
+def text_of(data):
+    return read_documents([File("a.pdf", data)], Reading()).rows[0]["text"]
+
+
+def line(x, y, text):
+    return f"BT /F 12 Tf {x} {y} Td ({text}) Tj ET\n"
+
+
+def test_a_pdfs_text_has_plain_letters_and_keeps_a_raised_digit_off_its_number():
+    drawing = line(10, 200, "Con\\256dential, well-") + line(10, 186, "known")
+    drawing += "BT /F 12 Tf 10 100 Td (Sold: 1,250) Tj /F 7 Tf 5 Ts (12) Tj ET"
+    assert text_of(drawn_pdf(drawing)) == "Confidential, well-\nknown\nSold: 1,250¹²"
+
+
+def test_a_pdfs_form_values_stand_beside_their_labels():
+    drawing = line(10, 250, "Amount:") + line(200, 250, "Currency:") + line(10, 200, "Full name")
+    drawing += line(30, 100, "Yes") + line(100, 100, "No")
+    field, tick = "/Subtype/Widget/F 4", "/FT/Btn/AP<</N<</On 4 0 R>>>>"
+    data = drawn_pdf(
+        drawing,
+        f"{field}/FT/Ch/Ff 131072/T(f2)/V(E)/Opt[[(D)(Dollar)][(E)(Euro)]]/Rect[270 245 350 262]",
+        f"{field}/FT/Tx/T(f1)/V(480.00)/Rect[70 245 150 262]",
+        f"{field}/FT/Tx/T(f3)/V<FEFF005A006F00EB>/Rect[10 178 150 195]",
+        f"{field}{tick}/T(yes)/V/On/AS/On/Rect[12 98 24 110]",
+        f"{field}{tick}/T(no)/V/Off/AS/Off/Rect[82 98 94 110]",
+        f"{field}/FT/Tx/T(f4)/TU(Remarks)/V(None)/Rect[10 10 150 30]",
+        f"{field}/FT/Tx/T(empty)/Rect[200 10 250 30]",
+        "/Subtype/Widget/F 2/FT/Tx/T(hidden)/V(unseen)/Rect[300 10 350 30]",
+    )
+    assert text_of(data) == "Amount: 480.00 Currency: Euro\nFull name Zoë\n[x] Yes [ ] No\nRemarks: None"
+
+
+@pytest.mark.parametrize("entries", ["/Subtype/FreeText/Contents(Ada)", "/Subtype/Widget/FT/Tx/T(name)/V(Ada)"])
+def test_what_was_typed_onto_a_page_without_a_form_is_read_too(entries):
+    data = drawn_pdf(line(10, 250, "Name:"), f"{entries}/Rect[70 245 150 262]", has_form=False)
+    assert text_of(data) == "Name: Ada"
 
 
 def test_a_sheet_among_documents_is_refused_unless_it_is_text_and_meant():

@@ -2,7 +2,7 @@ import pytest
 
 from runtime.tables import MAX_ROWS, Reading, TableError, read_list
 
-REPORT = b"Exported:;1 May\n\nid;name;city\n1;Ada;Rome\n2;Bo;Oslo\nTotal;2;\n"
+REPORT = b"Offices;Europe\nname;city;note\nAda;Rome;new\nBo;Oslo;old\nTotal;2;\n"
 
 
 def read(data, name="t.csv", **options):
@@ -12,21 +12,22 @@ def read(data, name="t.csv", **options):
 def test_how_a_file_was_read_reads_it_the_same_again():
     data = "Café\n\na;b\n1;2\n".encode("cp1252")
     found = read(data)
-    assert found.reading == Reading("csv", "cp1252", ";", skip=2)
+    assert found.reading == Reading("csv", "cp1252", ";", skip=2, skip_last=0, header=True, header_rows=1)
     assert read_list("t.csv", data, found.reading).rows == found.rows == [{"a": "1", "b": "2"}]
 
 
-def test_a_refusal_says_how_far_the_reading_got_and_skipping_mends_it():
-    with pytest.raises(TableError, match=r"Row 3 has 3 cells.*skip the rows above") as refusal:
+def test_a_refusal_says_how_far_the_reading_got_and_skipping_fixes_it():
+    with pytest.raises(TableError, match=r"Row 2 has 3 cells.*skip the rows above") as refusal:
         read(REPORT)
     assert refusal.value.reading == Reading("csv", "utf-8", ";")
-    table = read(REPORT, skip=2, skip_last=1)
+    table = read(REPORT, skip=1, skip_last=1)
     assert [row["name"] for row in table.rows] == ["Ada", "Bo"]
-    assert 'above the header: "Exported: 1 May"' in table.notes[0] and 'at the end: "Total 2"' in table.notes[2]
+    assert 'above the header: "Offices Europe"' in table.notes[0] and 'at the end: "Total 2"' in table.notes[1]
 
 
 def test_a_doubtful_header_is_pointed_out():
-    assert "If the header is row 3, skip 2 rows." in read(REPORT.replace(b"May", b"May;")).notes[0]
+    assert read(b"Ada,\nBo,36\n").undos[0].options == {"header": False, "skip": 0}
+    assert '"Region 2024" was taken as the header' in read(b"Region,2024\nNorth,150\n").notes[0]
     assert '"kg", has words above numbers' in read(b"name,weight\n,kg\nAda,61\nBo,70.5\n").notes[0]
 
 
@@ -66,6 +67,31 @@ def test_copied_cells_keep_their_own_quotes_and_line_breaks():
 
 def test_a_sheet_named_for_a_text_file_is_not_ignored_in_silence():
     assert "no workbook" in read(b"a\n1\n", sheet="Data").notes[0]
+
+
+@pytest.mark.parametrize(
+    "text, name",
+    [
+        ('{"count": 1, "people": [{"a": 1}]}', "people"),
+        ('{"ok": true, "data": {"people": [{"a": 1}]}}', "data.people"),
+        ('{"meta": {"fields": ["a"]}, "data": [{"a": 1}]}', "data"),
+    ],
+)
+def test_a_json_object_gives_its_one_list(text, name):
+    table = read(text.encode(), "t.json")
+    assert (table.rows, table.columns, table.reading.list) == ([{"a": 1}], ["a"], name)
+    assert table.notes[0].startswith(f'Read the list "{name}", and not "')
+
+
+def test_of_several_json_lists_the_user_picks():
+    data = b'{"errors": [], "data": {"people": [1, 2]}}'
+    with pytest.raises(TableError, match=r'"errors" \(0 items\), "data.people" \(2 items\)\. Choose') as refusal:
+        read(data, "t.json")
+    assert refusal.value.lists == ["errors", "data.people"]
+    assert read(data, "t.json", list="data.people").rows == [1, 2]
+    with pytest.raises(TableError, match='no list "people"'):
+        read(data, "t.json", list="people")
+    assert "no JSON object" in read(b"[1]", "t.json", list="people").notes[0]
 
 
 def test_a_json_list_is_counted_before_it_is_built():

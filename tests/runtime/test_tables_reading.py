@@ -18,6 +18,8 @@ FORMS = {
     "declared": "sep=|\ncity|code\nMálaga|029\nBonn, Rhein|53\n".encode(),
     "spaced": 'city, code\nMálaga,"029"\n"Bonn, Rhein", 53\n'.encode(),
     "titled": f"Offices,\n\n{PLAIN}".encode(),
+    "padded-quotes": '"city"\t,"code"\t\n"Málaga"\t,"029" \n"Bonn, Rhein" \t,"53"\t'.encode(),
+    "padded-between-tabs": 'city\tcode\n"Málaga" \t029\nBonn, Rhein\t"53"  \n'.encode(),
     "fenced": f"```csv\n{PLAIN}```\n".encode(),
 }
 
@@ -26,6 +28,12 @@ FORMS = {
 def test_a_table_reads_the_same_however_it_was_saved(form: str) -> None:
     table = read_list("Offices.CSV", FORMS[form])
     assert (table.rows, table.columns) == (CITIES, ["city", "code"])
+
+
+@pytest.mark.parametrize("form", ["plain", "semicolons", "tabs"])
+@pytest.mark.parametrize("name", ["t.xls", "t.xlsx"])
+def test_text_that_is_named_as_a_workbook_is_read_as_csv(name: str, form: str) -> None:
+    assert read_list(name, FORMS[form]).rows == CITIES
 
 
 @pytest.mark.parametrize(
@@ -37,6 +45,8 @@ def test_a_table_reads_the_same_however_it_was_saved(form: str) -> None:
         (",name\n0,Ada\n", [{"column_1": "0", "name": "Ada"}]),
         ('a, b\n x\0 ,"1\r\n""2"""\n', [{"a": " x\0 ", "b": '1\r\n"2"'}]),
         ("id,tags\n1,a;b;c\n2,d;e;f\n", [{"id": "1", "tags": "a;b;c"}, {"id": "2", "tags": "d;e;f"}]),
+        ('a,b\n"x"" ,""y"\t,5" \n', [{"a": 'x" ,"y', "b": '5" '}]),
+        ('a\tb\n"x"\t\n"y"\t\n', [{"a": "x", "b": ""}, {"a": "y", "b": ""}]),
         ("a,b\n", []),
         ("", []),
     ],
@@ -58,7 +68,7 @@ def test_a_long_cell_is_read(cell: str) -> None:
 
 def test_notes_say_what_was_skipped_or_is_doubtful() -> None:
     assert read_list("t.csv", FORMS["plain"]).notes == []
-    notes = " ".join(read_list("t.csv", "Café\n\na,b,\n1,2,\nTotal,2,\n".encode("cp1252")).notes)
+    notes = " ".join(read_list("t.csv", "Café\n\na,b,\n1,2,\nTotal,3,\n".encode("cp1252")).notes)
     for fact in ("not Unicode", "Windows-1252", 'above the header: "Café"', "1 empty row", "1 empty column", '"Total"'):
         assert fact in notes
 
@@ -93,7 +103,8 @@ def test_other_text_gives_its_filled_lines() -> None:
         ("t.csv", b"a,b\n\n1,2\n3,4,5\n", "Row 4 has 3 cells"),
         ("t.csv", b'a,b\n1,"2\n3,4\n', "Row 2 has a quote that is never closed"),
         ("t.csv", b'a,b\n1,"2"x\n', "Row 2 has text after"),
-        ("t.json", b'{"n": 1, "people": []}', '"people"'),
+        ("t.json", b'{"n": 1}', "an object with one in it"),
+        ("t.xls", "\n<html><table>".encode("utf-16"), "not a workbook"),
         ("t.json", b"{}\n{}", ".jsonl"),
         ("t.json", b"[NaN]", "NaN"),
         ("t.jsonl", b"1\n\n{oops}\n", "Line 3"),

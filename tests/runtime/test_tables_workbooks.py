@@ -71,10 +71,10 @@ def test_a_sheet_as_people_lay_it_out_reads_like_a_clean_one_whatever_its_name()
             sheet.write_row(row, 1, cells)
 
     table = read_list("people.csv", workbook(change=decorate))
-    assert (table.rows, table.reading) == (ROWS, Reading("workbook", sheet="Data", skip=3))
+    assert (table.rows, table.reading) == (ROWS, Reading("workbook", None, None, "Data", 3, 0, True, 1))
     assert table.notes == [
         'Read the sheet "Data".',
-        'Skipped 1 row above the header: "Our people".',
+        'Skipped 1 row above the header: "Our people". To keep it, set "skip" to 0.',
         "Skipped 3 empty rows.",
     ]
 
@@ -139,10 +139,29 @@ def ods(rows):
     return zipped(mimetype="application/vnd.oasis.opendocument.spreadsheet", **parts)
 
 
-def test_an_ods_is_read_and_what_it_loses_is_said():
-    cell = '<table:table-row><table:table-cell office:value-type="{}" office:{}="{}"/></table:table-row>'
-    table = read(ods(cell.format("string", "string-value", "n") + cell.format("float", "value", "7")))
-    assert table.rows == [{"n": "7"}] and "#N/A are read as empty" in table.notes[-1]
+def test_an_ods_keeps_its_codes_links_and_errors():
+    def number(value, shown, more=""):
+        return f'<table:table-cell office:value-type="float" office:value="{value}" {more}><text:p>{shown}</text:p>'
+
+    def text(shown, more=""):
+        return f'<table:table-cell office:value-type="string" {more}><text:p>{shown}</text:p>'
+
+    link = '<text:a xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="https://example.com/a">Site</text:a>'
+    error = 'xmlns:c="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0" c:value-type="error"'
+    formula = """table:formula='of:=HYPERLINK("https://example.com/;"&amp;[.A3];"Open")'"""
+    rows = [
+        [text("n"), text("site")],
+        [number(21341234, "02134-1234"), text(link)],
+        [number(1234, "1,234 kg"), text("Open", formula)],
+        [number(42, "INV-0042"), text("#N/A", f'{error} office:string-value=""')],
+    ]
+    cells = ("".join(f"{cell}</table:table-cell>" for cell in row) for row in rows)
+    table = read(ods("".join(f"<table:table-row>{row}</table:table-row>" for row in cells)))
+    assert [list(row.values()) for row in table.rows] == [
+        ["02134-1234", "Site", "https://example.com/a"],
+        ["1234", "Open", "https://example.com/;1234"],
+        ["INV-0042", "#N/A", ""],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -194,3 +213,78 @@ def test_a_reader_that_does_not_end_is_stopped(monkeypatch):
 def test_a_reader_that_crashes_takes_nothing_with_it():
     with pytest.raises(TableError, match="damaged"):
         apart.read_apart(partial(os._exit, 134))
+
+
+CODES = [
+    (21341234, "00000\\-0000", "02134-1234"),
+    (2134, "[<=99999]00000;00000\\-0000", "02134"),
+    (21341234, "[<=99999]00000;00000\\-0000", "02134-1234"),
+    (12345678, "000-00-0000", "012-34-5678"),
+    (5550100199, "[<=9999999]###\\-####;\\(###\\)\\ ###\\-####", "(555) 010-0199"),
+    (5550199, "[<=9999999]###\\-####;\\(###\\)\\ ###\\-####", "555-0199"),
+    (612345678, '0#" "##" "##" "##" "##', "06 12 34 56 78"),
+    (1234567890, "000\\.000\\.000\\-00", "012.345.678-90"),
+    (42, '"INV-"0000', "INV-0042"),
+    (42, '"2024-"0000', "2024-0042"),
+    (7, '"A"0', "A7"),
+    (123456, "[$-409]0000;@", "123456"),
+    (3.1, "000.00", "003.10"),
+]
+AMOUNTS = ['0 "kg"', '"$"0', '"CHF "0', "[$€-407]0", "#\\ ##0", "#,##0", "0_);\\(0\\)", "0.00", '"ca. "0', "0E+00", "@"]
+
+
+def test_a_code_is_read_as_the_sheet_shows_it_and_an_amount_as_its_value():
+    codes = read(workbook(["code"], *([(number, shown_as)] for number, shown_as, _ in CODES))).rows
+    assert [row["code"] for row in codes] == [text for *_, text in CODES]
+    amounts = read(workbook(["n"], *([(12345, shown_as)] for shown_as in AMOUNTS), [(1.5, "000")], [(-3, "000")])).rows
+    assert [row["n"] for row in amounts] == ["12345"] * len(AMOUNTS) + ["1.5", "-3"]
+
+
+def test_a_linked_cells_address_gets_a_column_beside_its_text():
+    def link(_, sheet):
+        sheet.write_url("B2", "https://example.com/a?x=1&y=2#top", string="Website")
+        sheet.write_url("B3", "internal:Data!A1", string="Back")
+        sheet.write_url("C2", "mailto:ada@example.com", string="ada@example.com")
+
+    table = read(workbook(["id", "site", "mail"], [1], [2], change=link))
+    assert table.columns == ["id", "site", "site_link", "mail"]
+    assert [list(row.values()) for row in table.rows] == [
+        ["1", "Website", "https://example.com/a?x=1&y=2#top", "ada@example.com"],
+        ["2", "Back", "", ""],
+    ]
+
+
+@pytest.mark.parametrize(
+    "formula, saved, text, address",
+    [
+        ('HYPERLINK("https://example.com/?q=""a,b""","Open")', "Open", "Open", 'https://example.com/?q="a,b"'),
+        ('HYPERLINK("https://example.com/" & A2, UPPER(A1))', "ID", "ID", "https://example.com/7"),
+        ('HYPERLINK(CONCATENATE("https://example.com/",$A$2),"No. "&A2)', "", "No. 7", "https://example.com/7"),
+        ('HYPERLINK("https://example.com","Open")', 0, "Open", "https://example.com"),
+        ('HYPERLINK("https://example.com")', "", "https://example.com", None),
+        ('IF(A2>0,HYPERLINK("https://example.com","Open"),"None")', "Open", "Open", "https://example.com"),
+        ('IF(A2<0,HYPERLINK("https://example.com","Open"),"None")', "None", "None", None),
+        ('HYPERLINK("#Data!A1","Top")', "Top", "Top", None),
+    ],
+)
+def test_a_hyperlink_formula_gives_its_text_and_its_address(formula, saved, text, address):
+    data = workbook(
+        ["id", "site"], [(7, "000")], change=lambda _, sheet: sheet.write_formula("B2", formula, None, saved)
+    )
+    (row,) = read(data).rows
+    assert (row["site"], row.get("site_link"), notes(data).count("ormula")) == (text, address, 0)
+
+
+def test_a_link_that_was_filled_down_follows_its_row_and_one_beyond_reach_is_pointed_out():
+    def add(_, sheet):
+        sheet.write_formula("B2", 'HYPERLINK("https://example.com/"&A2,"Open")', None, "Open")
+        sheet.write_formula("B3", "SAME", None, "Open")
+        sheet.write_formula("B4", 'HYPERLINK(VLOOKUP(A4,D:E,2),"Open")', None, "Open")
+
+    def share(xml):
+        xml = xml.replace(b"<f>SAME</f>", b'<f t="shared" si="0"/>')
+        return xml.replace(b"<f>", b'<f t="shared" ref="B2:B3" si="0">', 1)
+
+    data = rewritten(workbook(["id", "site"], ["a"], ["b"], ["c"], change=add), share)
+    assert [row["site_link"] for row in read(data).rows] == ["https://example.com/a", "https://example.com/b", ""]
+    assert "could not be read: B4" in notes(data)

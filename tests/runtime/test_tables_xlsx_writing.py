@@ -55,6 +55,15 @@ def test_a_column_keeps_its_number_format():
     assert 'formatCode="0.0%"' in styles and 'formatCode="00000"' in styles
 
 
+def test_codes_come_back_as_numbers_in_their_own_formats():
+    cells = [(2134, "00000"), (21341234, "00000\\-0000"), (42, '"2024-"0000'), "02134-0001", 5]
+    data = workbook(["code"], *([cell] for cell in cells))
+    again = written_back(data)
+    assert typed(sheets_of(again)["Results"]) == typed(sheets_of(data)["Data"])
+    texts = [row["code"] for row in read_workbook(again, Reading("workbook")).rows]
+    assert texts == ["02134", "02134-1234", "2024-0042", "02134-0001", "5"]
+
+
 def test_text_stays_text_and_values_keep_their_types():
     texts = ["=1+1", "{=A1}", "https://example.com", "007", " a\r\nb\0\x1b ", "_x0041_", "<r><t>x</t></r>", "😀"]
     data, notes = written(["=h"], [[each] for each in [*texts, "\ud800", 3, 1.5, True, 10**18 + 1, [1], {"a": None}]])

@@ -4,6 +4,8 @@ import type { Schemas } from "./types";
 /** What is left out is worked out from the file. */
 export type ReadingOptions = Schemas["ReadingOptions"];
 export type FilePreview = Schemas["FilePreview"];
+/** What a preview and an attachment both say of a file. */
+export type FileSummary = Omit<Schemas["Attachment"], "input" | "options">;
 
 /** Files as the user confirmed them: enough to attach them, and to build a flow on their columns. */
 export type ChosenFiles = { files: File[]; options: ReadingOptions; preview: FilePreview };

@@ -1355,6 +1355,7 @@ export interface components {
         };
         Attachment: {
             reading: components["schemas"]["Reading"];
+            notation: components["schemas"]["Notation"];
             sheets: string[];
             name: string;
             rows: number;
@@ -1425,10 +1426,30 @@ export interface components {
             sheet?: string;
             /** @description Rows above the header */
             skip?: number;
-            /** @description Rows at the end */
+            /** @description Rows at the end. 0 keeps totals and footnotes */
             skip_last?: number;
-            /** @description False if no row names the columns */
+            /** @description Whether a row names the columns */
             header?: boolean;
+            /** @description How many rows the header has */
+            header_rows?: number;
+            /** @description Of the lists in a JSON object, such as `data.orders` */
+            list?: string;
+            /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
             /** @description Repeated for several documents */
             file: string[];
         };
@@ -1662,6 +1683,7 @@ export interface components {
         };
         FilePreview: {
             reading: components["schemas"]["Reading"];
+            notation: components["schemas"]["Notation"];
             sheets: string[];
             name: string;
             rows: number;
@@ -1669,6 +1691,10 @@ export interface components {
             /** @description The first rows, with long texts shortened */
             preview: unknown[];
             notes: string[];
+            /** @description Those that a JSON object holds */
+            lists: string[];
+            undos: components["schemas"]["Undo"][];
+            examples: components["schemas"]["NotationExample"][];
         };
         FilledSetting: {
             name: string;
@@ -2056,6 +2082,35 @@ export interface components {
             waiting: number;
             skipped: number;
         };
+        /** @description How numbers and dates are written. Null where no cell shows it, and `unsure` where cells leave it in doubt. */
+        Notation: {
+            /**
+             * @description * `point` - point
+             *     * `comma` - comma
+             *     * `unsure` - unsure
+             * @enum {string|null}
+             */
+            decimal: "point" | "comma" | "unsure" | null;
+            /**
+             * @description * `day_first` - day_first
+             *     * `month_first` - month_first
+             *     * `unsure` - unsure
+             * @enum {string|null}
+             */
+            dates: "day_first" | "month_first" | "unsure" | null;
+        };
+        NotationExample: {
+            /**
+             * @description * `decimal` - decimal
+             *     * `dates` - dates
+             * @enum {string}
+             */
+            setting: "decimal" | "dates";
+            /** @description One whose meaning depends on the setting */
+            cell: string;
+            /** @description Null if it cannot be read in this notation */
+            meaning: string | null;
+        };
         OutlineNode: {
             id: string;
             kind: string;
@@ -2365,8 +2420,26 @@ export interface components {
             separator: string | null;
             sheet: string | null;
             skip: number | null;
-            skip_last: number;
-            header: boolean;
+            skip_last: number | null;
+            header: boolean | null;
+            header_rows: number | null;
+            list: string | null;
+            /**
+             * @description Null unless it was chosen
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string|null}
+             */
+            decimal: "point" | "comma" | null;
+            /**
+             * @description Null unless it was chosen
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string|null}
+             */
+            dates: "day_first" | "month_first" | null;
         };
         /** @description What is left out is worked out from the file. */
         ReadingOptions: {
@@ -2387,10 +2460,30 @@ export interface components {
             sheet?: string;
             /** @description Rows above the header */
             skip?: number;
-            /** @description Rows at the end */
+            /** @description Rows at the end. 0 keeps totals and footnotes */
             skip_last?: number;
-            /** @description False if no row names the columns */
+            /** @description Whether a row names the columns */
             header?: boolean;
+            /** @description How many rows the header has */
+            header_rows?: number;
+            /** @description Of the lists in a JSON object, such as `data.orders` */
+            list?: string;
+            /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
         };
         Refusal: {
             /**
@@ -2683,10 +2776,30 @@ export interface components {
             sheet?: string;
             /** @description Rows above the header */
             skip?: number;
-            /** @description Rows at the end */
+            /** @description Rows at the end. 0 keeps totals and footnotes */
             skip_last?: number;
-            /** @description False if no row names the columns */
+            /** @description Whether a row names the columns */
             header?: boolean;
+            /** @description How many rows the header has */
+            header_rows?: number;
+            /** @description Of the lists in a JSON object, such as `data.orders` */
+            list?: string;
+            /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
         };
         Scope: {
             names: components["schemas"]["Name"][];
@@ -3064,6 +3177,14 @@ export interface components {
             /** Format: uuid */
             id: string;
         };
+        Undo: {
+            note: string;
+            /** @description The note without its advice on options */
+            fact: string;
+            label: string;
+            /** @description Added to the others, these take back what the note says */
+            options: components["schemas"]["ReadingOptions"];
+        };
         Unreadable: {
             /**
              * @description * `refused` - refused
@@ -3075,6 +3196,7 @@ export interface components {
             /** @description If the fault is the file's, and not the form's */
             reading?: components["schemas"]["Reading"];
             sheets?: string[];
+            lists?: string[];
         };
         /** @description What is left out is worked out from the file. */
         Upload: {
@@ -3095,10 +3217,30 @@ export interface components {
             sheet?: string;
             /** @description Rows above the header */
             skip?: number;
-            /** @description Rows at the end */
+            /** @description Rows at the end. 0 keeps totals and footnotes */
             skip_last?: number;
-            /** @description False if no row names the columns */
+            /** @description Whether a row names the columns */
             header?: boolean;
+            /** @description How many rows the header has */
+            header_rows?: number;
+            /** @description Of the lists in a JSON object, such as `data.orders` */
+            list?: string;
+            /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
             /** @description Repeated for several documents */
             file: string[];
         };

@@ -1,11 +1,11 @@
 import { Text } from "@mantine/core";
 import { FileSpreadsheet, Files, FileText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { FilePreview } from "../api/files";
+import type { FileSummary } from "../api/files";
 import { formatPlural } from "../ui/format";
 import classes from "./files.module.css";
 
-export function sizeOf({ rows, columns, reading }: FilePreview): string {
+export function sizeOf({ rows, columns, reading }: FileSummary): string {
   if (reading.format === "documents") return `${formatPlural(rows, "item")} with a name and a text`;
   if (!columns.length) return formatPlural(rows, "item");
   return `${formatPlural(rows, "row")} · ${formatPlural(columns.length, "column")}`;

@@ -1,5 +1,5 @@
 import { Table } from "@mantine/core";
-import type { FilePreview } from "../api/files";
+import type { FileSummary } from "../api/files";
 import { asText } from "../api/json";
 import classes from "./files.module.css";
 
@@ -11,7 +11,7 @@ function cellsOf(row: unknown, columns: string[]): unknown[] {
   return columns.map((column) => fields.get(column));
 }
 
-export function PreviewTable({ file, most }: { file: FilePreview; most?: number }) {
+export function PreviewTable({ file, most }: { file: FileSummary; most?: number }) {
   const columns = file.columns.slice(0, MOST_COLUMNS);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it

@@ -1,38 +1,42 @@
 import { Checkbox, NativeSelect, NumberInput } from "@mantine/core";
-import type { ReadingOptions } from "../api/files";
-import type { Schemas } from "../api/types";
+import type { FilePreview, ReadingOptions } from "../api/files";
 import { ENCODINGS, FORMATS, including, SEPARATORS } from "./choices";
 import classes from "./files.module.css";
 
 const MOST_ROWS = 1_000_000;
+const MOST_HEADER_ROWS = 10;
+
+export type Found = Pick<FilePreview, "reading" | "sheets" | "lists">;
 
 type Props = {
   /** How the file was last read, which is shown wherever the user has not chosen. */
-  found: Pick<Schemas["FilePreview"], "reading" | "sheets">;
+  found: Found;
   options: ReadingOptions;
   onChange: (options: ReadingOptions) => void;
 };
 
-export function ReadingControls({ found: { reading, sheets }, options, onChange }: Props) {
+export function ReadingControls({ found: { reading, sheets, lists }, options, onChange }: Props) {
   const format = options.format ?? reading.format;
   const encoding = options.encoding ?? reading.encoding ?? "";
   const separator = options.separator ?? reading.separator ?? "";
   const sheet = sheets.find((name) => name === options.sheet) ?? reading.sheet ?? "";
-  const hasHeader = options.header ?? true;
-  const rowCount = (key: "skip" | "skip_last", label: string) => (
+  const hasHeader = options.header ?? reading.header ?? true;
+  const list = options.list ?? reading.list ?? "";
+  const { decimal, dates } = options;
+  const rowCount = (key: "skip" | "skip_last" | "header_rows", label: string, min = 0, max = MOST_ROWS) => (
     <NumberInput
       size="xs"
       w={100}
       label={label}
-      min={0}
-      max={MOST_ROWS}
+      min={min}
+      max={max}
       clampBehavior="strict"
       allowDecimal={false}
       allowNegative={false}
-      value={options[key] ?? reading[key] ?? 0}
+      value={options[key] ?? reading[key] ?? min}
       // The input also reports values that it was given, which are not the user's choice.
       onValueChange={({ floatValue }, { source }) =>
-        source !== "prop" && onChange({ ...options, [key]: floatValue ?? 0 })
+        source !== "prop" && onChange({ ...options, [key]: floatValue ?? min })
       }
     />
   );
@@ -47,6 +51,8 @@ export function ReadingControls({ found: { reading, sheets }, options, onChange 
           onChange={({ target }) =>
             onChange({
               encoding: options.encoding,
+              decimal,
+              dates,
               format: FORMATS.find(({ value }) => value === target.value)?.value,
             })
           }
@@ -63,7 +69,17 @@ export function ReadingControls({ found: { reading, sheets }, options, onChange 
           )}
           value={sheet}
           // What was skipped on one sheet says nothing about the next.
-          onChange={({ target }) => onChange({ sheet: target.value || undefined })}
+          onChange={({ target }) => onChange({ sheet: target.value || undefined, decimal, dates })}
+        />
+      )}
+      {lists.length > 1 && (
+        <NativeSelect
+          size="xs"
+          label="List"
+          miw={160}
+          data={[...(list ? [] : [{ value: "", label: "Choose…" }]), ...lists]}
+          value={list}
+          onChange={({ target }) => onChange({ ...options, list: target.value || undefined })}
         />
       )}
       {format === "csv" && (
@@ -96,6 +112,7 @@ export function ReadingControls({ found: { reading, sheets }, options, onChange 
             checked={hasHeader}
             onChange={({ target }) => onChange({ ...options, header: target.checked })}
           />
+          {hasHeader && rowCount("header_rows", "Header rows", 1, MOST_HEADER_ROWS)}
         </>
       )}
     </fieldset>

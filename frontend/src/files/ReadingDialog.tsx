@@ -10,18 +10,21 @@ import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatCount } from "../ui/format";
 import { FileHeading, sizeOf } from "./FileHeading";
 import classes from "./files.module.css";
+import { NotationControls } from "./NotationControls";
 import { PreviewTable } from "./PreviewTable";
-import { ReadingControls } from "./ReadingControls";
+import { type Found, ReadingControls } from "./ReadingControls";
 import { ReadingNotes } from "./ReadingNotes";
 
 const TYPING_PAUSE_MS = 200;
 
-type Found = Pick<FilePreview, "reading" | "sheets">;
-
 /** A refusal says how far the reading got, so that the user can choose another. */
 function foundIn(error: Error | null): Found | undefined {
-  const body: Partial<Schemas["Unreadable"]> = error instanceof ApiError ? error.body : {};
-  return body.reading?.format && body.sheets ? { reading: body.reading, sheets: body.sheets } : undefined;
+  const {
+    reading,
+    sheets = [],
+    lists = [],
+  }: Partial<Schemas["Unreadable"]> = error instanceof ApiError ? error.body : {};
+  return reading?.format ? { reading, sheets, lists } : undefined;
 }
 
 export type ConfirmProps = {
@@ -81,7 +84,14 @@ export function ReadingDialog(props: Props) {
         <div className={classes.result} aria-busy={isReading}>
           {error && <ErrorNotice error={error} onRetry={isRefused ? undefined : refetch} />}
           {data && remark?.(data)}
-          {data && <ReadingNotes notes={data.notes} />}
+          {data && <NotationControls file={data} options={options} onChange={setOptions} />}
+          {data && (
+            <ReadingNotes
+              notes={data.notes}
+              undos={data.undos}
+              onUndo={(undo) => setOptions({ ...options, ...undo })}
+            />
+          )}
           {data && data.rows > 0 && <PreviewTable file={data} />}
           {data?.rows === 0 && (
             <Center flex={1} c="dimmed" fz="sm">

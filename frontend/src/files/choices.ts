@@ -1,3 +1,4 @@
+import type { FileSummary } from "../api/files";
 import type { Schemas } from "../api/types";
 
 type Format = NonNullable<Schemas["Reading"]["format"]>;
@@ -19,6 +20,17 @@ export const SEPARATORS = [
   { value: " ", label: "Space" },
   { value: "none", label: "None: one column" },
 ];
+
+export const NOTATIONS = {
+  decimal: [
+    { value: "point", label: "Decimal point" },
+    { value: "comma", label: "Decimal comma" },
+  ],
+  dates: [
+    { value: "day_first", label: "Day first" },
+    { value: "month_first", label: "Month first" },
+  ],
+};
 
 /** By the names that the server reports. */
 export const ENCODINGS = [
@@ -52,10 +64,18 @@ export function including(choices: Choice[], value: string): Choice[] {
     : [{ value, label: value || "Automatic" }, ...choices];
 }
 
-/** "Semicolon · UTF-8". */
-export function describeReading({ format, separator, encoding, sheet }: Schemas["Reading"]): string {
+/** "Semicolon · UTF-8 · Decimal comma". */
+export function describeReading({ reading, notation }: Pick<FileSummary, "reading" | "notation">): string {
+  const { format, separator, encoding, sheet } = reading;
   const label = (choices: Choice[], value: string | null) =>
     choices.find((choice) => choice.value === value)?.label ?? value;
   const kind = sheet === null ? (label(SEPARATORS, separator) ?? label(FORMATS, format)) : `Sheet “${sheet}”`;
-  return [kind, label(ENCODINGS, encoding)?.replace(/ \(.*/, "")].filter(Boolean).join(" · ");
+  return [
+    kind,
+    label(ENCODINGS, encoding)?.replace(/ \(.*/, ""),
+    notation.decimal === "comma" && label(NOTATIONS.decimal, notation.decimal),
+    notation.dates !== "unsure" && label(NOTATIONS.dates, notation.dates),
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }

@@ -30,7 +30,9 @@ def uploaded(request: Request) -> tuple[list[File], dict[str, Any]]:
 
 
 def previewed(files: list[File], options: dict[str, Any]) -> Response:
-    return Response(forms.FilePreviewSerializer(summary_of(files, read_files(files, Reading(**options)))).data)
+    table = read_files(files, Reading(**options))
+    choices = {"lists": table.lists, "undos": table.undos, "examples": table.examples}
+    return Response(forms.FilePreviewSerializer(summary_of(files, table) | choices).data)
 
 
 def attachment_of(flow: Flow, input: str) -> Attachment:

@@ -55,6 +55,7 @@ def summary_of(files: Sequence[File], table: Table) -> dict[str, Any]:
         "preview": preview,
         "notes": table.notes,
         "reading": asdict(table.reading),
+        "notation": table.notation.as_json(),
         "sheets": table.sheets,
     }
 

@@ -19,6 +19,7 @@ class Attachment(models.Model):
     preview = JsonText()
     notes = JsonText()
     reading = JsonText(default=dict, help_text="How it was read")
+    notation = JsonText(default=dict, help_text="How its numbers and dates are written")
     sheets = JsonText(default=list)
 
     class Meta:

@@ -3,7 +3,8 @@ from typing import Any, get_args
 
 from rest_framework import serializers
 
-from runtime.tables import MAX_ROWS, File, Format
+from runtime.tables import MAX_ROWS, DateOrder, DecimalSign, File, Format
+from runtime.tables.headers import MOST_HEADER_ROWS
 from studio.api.errors import RefusalSerializer
 from studio.api.fields import texts
 from studio.api.requests import Form
@@ -25,8 +26,16 @@ class ReadingOptionsSerializer(Form):
     )
     sheet = serializers.CharField(required=False, trim_whitespace=False, help_text="Its name, or its number from 1")
     skip = serializers.IntegerField(required=False, min_value=0, max_value=MAX_ROWS, help_text="Rows above the header")
-    skip_last = serializers.IntegerField(required=False, min_value=0, max_value=MAX_ROWS, help_text="Rows at the end")
-    header = OptionalBoolean(required=False, help_text="False if no row names the columns")
+    skip_last = serializers.IntegerField(
+        required=False, min_value=0, max_value=MAX_ROWS, help_text="Rows at the end. 0 keeps totals and footnotes"
+    )
+    header = OptionalBoolean(required=False, help_text="Whether a row names the columns")
+    header_rows = serializers.IntegerField(
+        required=False, min_value=1, max_value=MOST_HEADER_ROWS, help_text="How many rows the header has"
+    )
+    list = serializers.CharField(required=False, help_text="Of the lists in a JSON object, such as `data.orders`")
+    decimal = serializers.ChoiceField(get_args(DecimalSign), required=False, help_text="The decimal sign in cells")
+    dates = serializers.ChoiceField(get_args(DateOrder), required=False, help_text="How to read 05/06/2025")
 
 
 class UploadSerializer(ReadingOptionsSerializer):
@@ -49,17 +58,43 @@ class ReadingSerializer(serializers.Serializer[Any]):
     separator = serializers.CharField(allow_null=True)
     sheet = serializers.CharField(allow_null=True)
     skip = serializers.IntegerField(allow_null=True)
-    skip_last = serializers.IntegerField()
-    header = serializers.BooleanField()
+    skip_last = serializers.IntegerField(allow_null=True)
+    header = serializers.BooleanField(allow_null=True)
+    header_rows = serializers.IntegerField(allow_null=True)
+    list = serializers.CharField(allow_null=True)
+    decimal = serializers.ChoiceField(get_args(DecimalSign), allow_null=True, help_text="Null unless it was chosen")
+    dates = serializers.ChoiceField(get_args(DateOrder), allow_null=True, help_text="Null unless it was chosen")
+
+
+class NotationSerializer(serializers.Serializer[Any]):
+    """How numbers and dates are written. Null where no cell shows it, and `unsure` where cells leave it in doubt."""
+
+    decimal = serializers.ChoiceField([*get_args(DecimalSign), "unsure"], allow_null=True)
+    dates = serializers.ChoiceField([*get_args(DateOrder), "unsure"], allow_null=True)
+
+
+class NotationExampleSerializer(serializers.Serializer[Any]):
+    setting = serializers.ChoiceField(["decimal", "dates"])
+    cell = serializers.CharField(help_text="One whose meaning depends on the setting")
+    meaning = serializers.CharField(allow_null=True, help_text="Null if it cannot be read in this notation")
+
+
+class UndoSerializer(serializers.Serializer[Any]):
+    note = serializers.CharField()
+    fact = serializers.CharField(help_text="The note without its advice on options")
+    label = serializers.CharField()  # type: ignore[assignment]
+    options = ReadingOptionsSerializer(help_text="Added to the others, these take back what the note says")
 
 
 class UnreadableSerializer(RefusalSerializer):
     reading = ReadingSerializer(required=False, help_text="If the fault is the file's, and not the form's")
     sheets = texts(required=False)
+    lists = texts(required=False)
 
 
-class FilePreviewSerializer(serializers.Serializer[Any]):
+class FileSummarySerializer(serializers.Serializer[Any]):
     reading = ReadingSerializer()
+    notation = NotationSerializer()
     sheets = texts()
     name = serializers.CharField()
     rows = serializers.IntegerField()
@@ -68,6 +103,12 @@ class FilePreviewSerializer(serializers.Serializer[Any]):
     notes = texts()
 
 
-class AttachmentSerializer(FilePreviewSerializer):
+class FilePreviewSerializer(FileSummarySerializer):
+    lists = texts(help_text="Those that a JSON object holds")
+    undos = UndoSerializer(many=True)
+    examples = NotationExampleSerializer(many=True)
+
+
+class AttachmentSerializer(FileSummarySerializer):
     input = serializers.CharField()
     options = ReadingOptionsSerializer()

@@ -1,5 +1,6 @@
 """The options by which a command is given files, and told how to read them."""
 
+from argparse import BooleanOptionalAction
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any, get_args
@@ -7,9 +8,11 @@ from typing import Any, get_args
 from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
-from runtime.tables import MAX_BYTES, File, Format, Reading
+from runtime.tables import MAX_BYTES, DateOrder, DecimalSign, File, Format, Reading
 from studio.command import read_file
 from studio.flows.attachments.serializers import ReadingOptionsSerializer
+
+_DATE_ORDERS = {order.replace("_", "-"): order for order in get_args(DateOrder)}
 
 
 def add_reading_options(parser: CommandParser) -> None:
@@ -18,14 +21,20 @@ def add_reading_options(parser: CommandParser) -> None:
     group.add_argument("--sheet", help="a workbook's, by its name or its number from 1")
     group.add_argument("--separator", help="one character, tab, or none for a single column")
     group.add_argument("--skip", metavar="N", help="rows above the header")
-    group.add_argument("--skip-last", metavar="N", help="rows at the end, such as totals")
-    group.add_argument("--no-header", dest="header", action="store_false", help="no row names the columns")
+    group.add_argument("--skip-last", metavar="N", help="rows at the end; 0 keeps totals and footnotes")
+    group.add_argument("--header", action=BooleanOptionalAction, help="whether a row names the columns")
+    group.add_argument("--header-rows", metavar="N", help="how many rows the header has")
+    group.add_argument("--list", metavar="KEY", help="of the lists in a JSON object, such as data.orders")
+    group.add_argument("--decimal", choices=get_args(DecimalSign), help="the decimal sign in cells")
+    group.add_argument("--dates", choices=_DATE_ORDERS, help="how to read 05/06/2025")
     group.add_argument("--read-as", dest="format", choices=get_args(Format), help="whatever the extension")
 
 
 def reading_in(options: dict[str, Any]) -> Reading:
     """Checked as the API checks it."""
     given = {field.name: options[field.name] for field in fields(Reading) if options[field.name] is not None}
+    if "dates" in given:
+        given["dates"] = _DATE_ORDERS[given["dates"]]
     form = ReadingOptionsSerializer(data=given)
     if not form.is_valid():
         name, (problem, *_) = next(iter(form.errors.items()))

@@ -36,8 +36,8 @@ export function AttachedFile({ attachment }: { attachment: Attachment }) {
       </FileHeading>
       <PreviewTable file={attachment} most={SHOWN_ROWS} />
       <Group gap={4} justify="space-between" wrap="nowrap">
-        <Text size="xs" c="dimmed" truncate>
-          {describeReading(reading)}
+        <Text size="xs" c="dimmed">
+          {describeReading(attachment)}
         </Text>
         {editor.canEdit && (
           <Button size="compact-xs" variant="subtle" flex="none" onClick={() => setChanging(true)}>

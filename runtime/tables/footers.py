@@ -1,0 +1,156 @@
+"""Finds the rows below a table that are no items: footnotes, and a total that adds up. In doubt, a row is an item."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal
+
+from graph.cells import Notation, read_number
+from runtime.tables.rows import NOTATIONS, Columns, Row
+
+END_ROWS = 100
+
+_TOTAL = re.compile(
+    r"(?:(?:grand|sub|overall)[ -]?)?(?:totals?|totaal|totale|totalt|totaux|totales)(?: g[eé]n[eé]rale?| geral)?"
+    r"|sum|summe|gesamt(?:summe|betrag|ergebnis)?|insgesamt|somme|summa|suma|soma|i alt|yhteensä|razem|celkem"
+    r"|összesen|toplam|итого|всего|合計|合计|总计|總計|총계|합계",
+    re.IGNORECASE,
+)
+_TOTAL_OF = re.compile(rf"(?:{_TOTAL.pattern}|all)\b|.{{0,40}}\btotals?:?$", re.IGNORECASE)
+_NOTE = re.compile(
+    r"(?:(?:foot)?notes?|(?:data )?sources?|n\.?b\.?|remarks?|legend|key|disclaimer|quellen?|hinweise?|anmerkungen?"
+    r"|fuentes?|notas?|fontes?|bron|stand) ?(?:[0-9]{1,2} ?)?(?::|$)"
+    r"|[*†‡§©¹²³⁴⁵⁶⁷⁸⁹]+ ?\w|# |[(\[](?:[0-9]{1,2}|[a-z])[)\]] ?\w|[0-9]{1,2}[)/] \w|copyright\b"
+    r"|(?:(?:report|data) )?(?:generated|exported|printed|downloaded|extracted|last updated)\b"
+    r"|\W{0,10}end of (?:the )?(?:report|statement|file|data|list)|page [0-9]+ of [0-9]+"
+    r"|\(?[0-9]+ (?:rows?|records?)(?:\(s\))?(?: \w+)?\)?$",
+    re.IGNORECASE,
+)
+_SENTENCE_WORDS = 5
+
+Ending = Literal["footnote", "total"]
+
+
+def endings(last: list[Row], body: list[list[str]]) -> list[Ending]:
+    """What each of the rows at the end is, for those that are no items. `last` are the last rows of `body`."""
+    found: list[Ending] = []
+    while len(last) > 1:
+        if count := _count_footnotes(last):
+            found[:0] = ["footnote"] * count
+        elif _is_total(last, body[: len(body) - len(found) - 1]):
+            found.insert(0, "total")
+        else:
+            break
+        last = last[: -(count or 1)]
+    return found
+
+
+def is_named_total(text: str) -> bool:
+    return bool(_TOTAL.fullmatch(text.strip(" :*")))
+
+
+def _count_footnotes(rows: list[Row]) -> int:
+    """The first of them must show what it is. Those after it need only be words."""
+    start = len(rows)
+    while start > 1 and _may_be_note(rows[start - 1]):
+        start -= 1
+    for at in range(start, len(rows)):
+        columns = Columns(rows[:at])
+        if _begins_notes(rows[at], rows[:at], columns) and not any(map(columns.alike_in, filter(_is_bare, rows[at:]))):
+            return len(rows) - at
+    return 0
+
+
+def _is_bare(row: Row) -> bool:
+    return not row.first.endswith(":")
+
+
+def _may_be_note(row: Row) -> bool:
+    if not row.filled or is_named_total(row.first):
+        return False
+    return row.is_lone or bool(_NOTE.match(row.first)) or (row.first.endswith(":") and len(row.filled) == 2)
+
+
+def _begins_notes(row: Row, items: Sequence[Row], columns: Columns) -> bool:
+    place, text = next(iter(row.filled.items()))
+    # In a single column, or below items that look like notes, nothing tells the two apart.
+    if len(columns.used) < 2 or row.kinds[place] != "text":
+        return False
+    others = columns.texts(place)
+    is_marked = bool(_NOTE.match(text)) or text.endswith(":")
+    if is_marked and any(_NOTE.match(other) or other.endswith(":") for other in others):
+        return False
+    is_long = len(text.split()) >= _SENTENCE_WORDS and len(text) > 2 * max(map(len, others), default=0)
+    is_apart = row.follows_gap and not any(item.follows_gap for item in items[1:])
+    # An item may lack any cell, so being incomplete is a sign only where no other item is.
+    is_incomplete = bool(columns.always - row.filled.keys()) and not any(item.is_lone for item in items)
+    if place in columns.typed and place == min(columns.used):
+        is_sentence = len(text.split()) >= _SENTENCE_WORDS or (" " in text and text.endswith("."))
+        return is_marked or is_sentence or (is_apart and " " in text)
+    if is_marked:
+        is_short_text = all(len(other.split()) < _SENTENCE_WORDS for other in others)
+        return is_apart or (is_incomplete and is_short_text and place == min(columns.used) and text[0] not in "*#")
+    return is_apart and is_long and is_incomplete
+
+
+def _is_total(last: list[Row], above: list[list[str]]) -> bool:
+    row, columns = last[-1], Columns(last[:-1])
+    numbers = [at for at, kind in row.kinds.items() if kind == "number" and columns.typed.get(at) == "number"]
+    # A currency or a unit may be repeated in a total, but another item's name may not.
+    words = [
+        text
+        for at, text in row.filled.items()
+        if at not in numbers and row.kinds[at] != "placeholder" and not (at and _is_constant(columns.texts(at), text))
+    ]
+    is_named = any(map(is_named_total, words))
+    if not numbers or not all(map(_TOTAL_OF.match, words)) or not (words or columns.always - row.filled.keys()):
+        return False
+    # Beside subtotals, a total is the sum of the other rows. On an invoice it is the subtotal and what follows it.
+    label = min(row.filled) if not words else next(at for at, text in row.filled.items() if text == words[0])
+    items = [cells for cells in above if not (label < len(cells) and _TOTAL_OF.match(cells[label].strip()))]
+    is_sure = is_named and (label in columns.typed or bool(columns.always - row.filled.keys()))
+    return any(
+        _adds_up({at: row.filled[at] for at in numbers}, rows, notation, fewest=1 if is_sure else 2, named=is_named)
+        for rows in ([above] if len(items) == len(above) else [above, items])
+        for notation in NOTATIONS
+    )
+
+
+def _is_constant(texts: list[str], text: str) -> bool:
+    return len(texts) > 1 and set(texts) == {text} and len(text) <= 3
+
+
+def _adds_up(totals: dict[int, str], rows: list[list[str]], notation: Notation, *, fewest: int, named: bool) -> bool:
+    """At least half of its numbers must be sums, and the others what a total row holds beside those."""
+    sums: list[Decimal] = []
+    for at, text in totals.items():
+        total = _amount(text, notation)
+        amounts = [each for cells in rows if at < len(cells) and (each := _amount(cells[at], notation)) is not None]
+        if total is None or not amounts:
+            return False
+        if abs(sum(amounts) - total) <= _rounding(total):
+            sums += [total] * (sum(map(bool, amounts)) >= fewest)
+        elif not _is_summary(total, amounts):
+            return False
+    # Without its name, a small sum may be chance.
+    is_telling = named or len(sums) > 1 or any(len(total.normalize().as_tuple().digits) > 2 for total in sums)
+    return bool(sums) and is_telling and 2 * len(sums) >= sum(_amount(text, notation) != 0 for text in totals.values())
+
+
+def _amount(text: str, notation: Notation) -> Decimal | None:
+    number = read_number(text, notation)
+    return None if number is None else Decimal(str(number))
+
+
+def _rounding(total: Decimal) -> Decimal:
+    """Half of its last place, if it has decimals: the sum may have had more."""
+    places = -int(total.as_tuple().exponent)
+    return Decimal("0.5").scaleb(-min(places, 9)) if places > 0 else Decimal(0)
+
+
+def _is_summary(total: Decimal, amounts: list[Decimal]) -> bool:
+    """A count, a last balance, a mean, an overall rate, or a sum of rounded parts."""
+    whole = sum(amounts, Decimal(0))
+    is_rate = total != total.to_integral_value() and min(amounts) <= total <= max(amounts)
+    is_near = abs(whole - total) <= abs(total) / 100 or abs(whole / len(amounts) - total) <= Decimal("0.5")
+    return total in (len(amounts), amounts[-1]) or is_rate or is_near

@@ -1,0 +1,167 @@
+"""A PDF's text as a reader sees it: with what was filled into its form, and with raised digits kept apart.
+
+PDFium is not thread-safe, so this runs only in a reader's own process.
+"""
+
+import ctypes
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any, NamedTuple
+
+import pypdfium2  # type: ignore[import-untyped]
+from pypdfium2 import raw
+
+from runtime.tables.table import TableError
+
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+# PDFium ends lines with CR LF, and gives a hyphen at a line's end as U+0002, with no line break.
+_PLAIN = str.maketrans({**_LIGATURES, 0: None, 2: "-\n", ord("\r"): None})
+_RAISED = dict(zip("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹", strict=True))
+_TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_CHOSEN = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+_PASSWORD_FLAG = 1 << 13
+# In points: how far above its field a label may stand.
+_LABEL_REACH = 24
+
+
+class _Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+class _Field(NamedTuple):
+    name: str
+    value: str
+    box: _Box
+    is_tick: bool = False
+
+
+def page_texts(data: bytes) -> list[str]:
+    try:
+        with closing(pypdfium2.PdfDocument(data)) as document:
+            document.init_forms()
+            return [_page_text(document, page) for page in document]
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
+            raise TableError("It is protected by a password. Save a copy without one.") from None
+        raise TableError("It is damaged, or is no PDF. Save or download it again.") from None
+
+
+def _page_text(document: Any, page: Any) -> str:
+    with closing(page), closing(page.get_textpage()) as text:
+        codes = (raw.FPDFText_GetUnicode(text, at) for at in range(text.count_chars()))
+        letters = [chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes]
+        _raise_digits(letters, text)
+        if fields := list(_fields(document.formenv, page)):
+            _fill_in(letters, text, fields)
+    # A letter beyond the basic plane may come as two surrogates.
+    whole = "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return whole.translate(_PLAIN).strip()
+
+
+def _raise_digits(letters: list[str], text: Any) -> None:
+    """Otherwise 1,250 with a footnote's mark reads as 1,2502."""
+    base: int | None = None
+    for at, letter in enumerate(letters):
+        if letter not in _RAISED:
+            base = None
+        elif base is not None and _is_raised(_Box(*text.get_charbox(at)), _Box(*text.get_charbox(base)), text, at):
+            letters[at] = _RAISED[letter]
+        else:
+            base = at
+
+
+def _is_raised(digit: _Box, base: _Box, text: Any, at: int) -> bool:
+    height = base.top - base.bottom
+    is_small = digit.top - digit.bottom < 0.85 * height
+    # In turned text, each digit stands above the one before.
+    return is_small and digit.bottom > base.bottom + 0.25 * height and not raw.FPDFText_GetCharAngle(text, at)
+
+
+def _fields(form: Any, page: Any) -> Iterator[_Field]:
+    """The form's fields that show a value, and text that was typed onto the page."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        try:
+            is_hidden = raw.FPDFAnnot_GetFlags(annotation) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
+            if not is_hidden and (field := _field(form, annotation)) and field.value.strip():
+                yield field
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _field(form: Any, annotation: Any) -> _Field | None:
+    rectangle, subtype = raw.FS_RECTF(), raw.FPDFAnnot_GetSubtype(annotation)
+    raw.FPDFAnnot_GetRect(annotation, rectangle)
+    (left, right), (bottom, top) = sorted((rectangle.left, rectangle.right)), sorted((rectangle.bottom, rectangle.top))
+    box = _Box(left, bottom, right, top)
+    if subtype == raw.FPDF_ANNOT_FREETEXT:
+        return _Field("", _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"), box)
+    if subtype != raw.FPDF_ANNOT_WIDGET:
+        return None
+    if not form:
+        # Merging PDFs often loses the form, and keeps its fields on the pages.
+        name, value = (_string(raw.FPDFAnnot_GetStringValue, annotation, key) for key in (b"T", b"V"))
+        state = _string(raw.FPDFAnnot_GetStringValue, annotation, b"AS")
+        return _Field(name, _tick(state != "Off") if state else value, box, is_tick=bool(state))
+    kind = raw.FPDFAnnot_GetFormFieldType(form, annotation)
+    name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation)
+    name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, annotation)
+    if kind in _TICKED:
+        return _Field(name, _tick(raw.FPDFAnnot_IsChecked(form, annotation)), box, is_tick=True)
+    value = _string(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
+    if kind in _CHOSEN:
+        options = range(raw.FPDFAnnot_GetOptionCount(form, annotation))
+        chosen = [at for at in options if raw.FPDFAnnot_IsOptionSelected(form, annotation, at)]
+        labels = [_string(raw.FPDFAnnot_GetOptionLabel, form, annotation, at) for at in chosen]
+        return _Field(name, ", ".join(labels) or value, box)
+    is_password = raw.FPDFAnnot_GetFormFieldFlags(form, annotation) & _PASSWORD_FLAG
+    return _Field(name, value, box) if kind == raw.FPDF_FORMFIELD_TEXTFIELD and not is_password else None
+
+
+def _tick(is_ticked: bool) -> str:
+    return "[x]" if is_ticked else "[ ]"
+
+
+def _string(getter: Callable[..., int], *arguments: Any) -> str:
+    """PDFium's getters first say how many bytes they need."""
+    size = getter(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR)), size)
+    return buffer.raw[:-2].decode("utf-16-le", "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _fill_in(letters: list[str], text: Any, fields: list[_Field]) -> None:
+    """Puts each value beside its label, since a field's own name is often one like "f1_07"."""
+    boxes = {at: _Box(*text.get_charbox(at, loose=True)) for at, letter in enumerate(letters) if letter.strip()}
+    for field in sorted(fields, key=lambda field: (-round(field.box.top / 4), field.box.left)):
+        left, bottom, right, top = field.box
+        beside = [at for at, box in boxes.items() if bottom <= (box.bottom + box.top) / 2 <= top]
+        before = max((at for at in beside if boxes[at].left < left), key=lambda at: boxes[at].left, default=None)
+        after = min((at for at in beside if boxes[at].left >= left), key=lambda at: boxes[at].left, default=None)
+        if field.is_tick and after is not None and boxes[after].left - right < _LABEL_REACH:
+            letters[after] = f"{field.value} {letters[after]}"
+        elif (label := _label_above(field.box, boxes) if before is None else before) is not None:
+            letters[label] += f" {field.value}"
+        else:
+            letters.append(f"\n{field.name}: {field.value}" if field.name else f"\n{field.value}")
+
+
+def _label_above(field: _Box, boxes: dict[int, _Box]) -> int | None:
+    """The last letter of the nearest line."""
+    above = {
+        at: box
+        for at, box in boxes.items()
+        if field.left <= box.right
+        and box.left <= field.right
+        and 0 < (box.bottom + box.top) / 2 - field.top < _LABEL_REACH
+    }
+    lowest = min((box.top for box in above.values()), default=0)
+    label = max((at for at, box in above.items() if (box.bottom + box.top) / 2 < lowest), default=None)
+    # A label may be longer than its field, and is not cut within a word.
+    while label is not None and label + 1 in boxes:
+        label += 1
+    return label

@@ -45,8 +45,18 @@ def _same_date(one: str, other: str) -> bool:
     return might_be and same(read_date(one), read_date(other))
 
 
+def is_member(value: Any, members: list[Any]) -> bool:
+    """Whether the value is `equal` to one of these."""
+    if value in members:
+        return True
+    if not isinstance(value, str) or any(date_readings(value)):
+        return any(equal(member, value) for member in members)
+    text = value.strip()
+    return any(member.strip() == text if type(member) is str else equal(member, value) for member in members)
+
+
 def member_test(members: list[Any]) -> Callable[[Any], bool]:
-    """Whether a value is `equal` to one of these, without going through them all."""
+    """`is_member` for many values, without going through the members for each."""
     buckets: dict[Hashable, dict[Any, Any]] = defaultdict(dict)
     for member in members:
         for bucket in _buckets(member):

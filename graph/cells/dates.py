@@ -82,7 +82,9 @@ _SPELLINGS += [
     )
 ]
 _TIME = re.compile(_CLOCK, re.ASCII)
-_DIGIT = re.compile(r"\d")
+# These two turn most other text away at a tenth of the cost. A date has a year, and begins with a number or a name.
+_MAY_BE_DATE = re.compile(r"\W*(?:\d|(?P<word>[^\W\d]+).*\d\d)", re.DOTALL)
+_FIRST_WORDS = frozenset({*_MONTH_NUMBERS, *_WEEKDAY.split("|")})
 _ACCENT = re.compile("[\u0300-\u036f\u200e\u200f]")
 
 
@@ -114,7 +116,10 @@ def read_date(text: str, notation: Notation | None = None) -> datetime | None:
 
 
 def date_readings(text: str) -> DateReadings:
-    return _readings(text) if 6 <= len(text) <= _LONGEST and _DIGIT.search(text) else _NO_DATE
+    start = _MAY_BE_DATE.match(text) if 6 <= len(text) <= _LONGEST else None
+    if not start or (start["word"] and start["word"].isascii() and start["word"].lower() not in _FIRST_WORDS):
+        return _NO_DATE
+    return _readings(text)
 
 
 # A column repeats its dates, and a comparison its bound.
@@ -134,7 +139,7 @@ def _readings(text: str) -> DateReadings:
 
 def read_time(text: str) -> timedelta | None:
     """A time of day or a duration, such as 9:30, 2 pm or 36:00:00."""
-    found = _TIME.fullmatch(_plain(text)) if len(text) <= _LONGEST else None
+    found = _TIME.fullmatch(_plain(text)) if len(text) <= _LONGEST and text.lstrip()[:1].isdigit() else None
     return _elapsed(found.groupdict()) if found else None
 
 

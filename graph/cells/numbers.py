@@ -14,6 +14,8 @@ Number = int | float
 EXACT_FLOATS = 2**53
 _LONGEST = 400
 _WHOLE = re.compile(rf"\s*[+-]?[0-9]{{1,{MAX_DIGITS}}}\s*", re.ASCII)
+# The commonest fractions, which have one reading and need none of the work below.
+_PLAIN_FRACTION = re.compile(r"-?[0-9]{1,12}\.[0-9][0-9]?")
 # Codes are listed, since any three capitals would make a number of "SKU 123".
 _CODES = (
     "AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|ISK|JPY|KES|KRW|MXN|MYR|NGN|"
@@ -96,6 +98,9 @@ def number_in(value: Any, notation: Notation | None = None) -> Number | None:
 def number_readings(text: str) -> NumberReadings:
     if _WHOLE.fullmatch(text):
         return NumberReadings(int(text), int(text))
+    if _PLAIN_FRACTION.fullmatch(text):
+        number = float(text)
+        return NumberReadings(int(number) if number.is_integer() else number, None)
     if len(text) > _LONGEST:
         return _NO_NUMBER
     parts = _AROUND.fullmatch((text if text.isascii() else text.translate(_PLAINER)).strip())

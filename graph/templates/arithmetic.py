@@ -53,7 +53,8 @@ def from_decimal(value: Decimal) -> Number:
 
 
 def _was_rounded(value: Number, written: Decimal) -> bool:
-    return isinstance(value, float) and len(written.normalize(EXACT).as_tuple().digits) > _SURE_DIGITS
+    is_long = isinstance(value, float) and len(str(written)) > _SURE_DIGITS
+    return is_long and len(written.normalize(EXACT).as_tuple().digits) > _SURE_DIGITS
 
 
 def _without_noise(result: Decimal, scale: int) -> Decimal:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from graph.cells import equal, find_column, is_blank, read_date, read_number, sort_keys
+from graph.cells.comparing import is_member
 from graph.cells.dates import comparable_dates, date_readings
 from graph.templates import arithmetic
 from graph.templates.arithmetic import Operator, whole_number
@@ -103,11 +104,11 @@ def _ordering(compare: Operator) -> Operator:
 
 def is_in(value: Any, container: Any) -> bool:
     if isinstance(container, list):
-        return value in container or any(equal(member, value) for member in container)
+        return is_member(value, container)
     if isinstance(container, dict):
         if isinstance(value, str):
             return value in container or value.strip() in container
-        return type(value) in (int, float) and any(equal(key, value) for key in container)
+        return type(value) in (int, float) and is_member(value, list(container))
     if isinstance(container, str) and isinstance(value, str):
         return value in container
     raise FillError(f"Cannot look for {describe(value)} in {describe(container)}.")

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graph.cells import Notation, equal, using_notation
-from graph.cells.comparing import member_test
+from graph.cells.comparing import is_member, member_test
 from graph.templates import FillError, TemplateError, compile_condition, compile_number, compile_text, compile_value
 from graph.values import MISSING
 
@@ -195,4 +195,6 @@ CELLS = st.sampled_from(
 @given(st.lists(CELLS | st.lists(CELLS, max_size=2), max_size=5), CELLS | st.lists(CELLS, max_size=2))
 def test_selecting_by_a_list_agrees_with_comparing_each_entry(members, value):
     with using_notation(GERMAN):
-        assert member_test(members)(value) == any(equal(member, value) for member in members)
+        assert (
+            member_test(members)(value) == is_member(value, members) == any(equal(member, value) for member in members)
+        )

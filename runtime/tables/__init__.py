@@ -1,14 +1,12 @@
 """Reading users' files as lists, and writing results that spreadsheets open."""
 
 from runtime.tables.reading import read_files, read_list
-from runtime.tables.table import MAX_BYTES, MAX_ROWS, DateOrder, DecimalSign, File, Format, Reading, Table, TableError
+from runtime.tables.table import MAX_BYTES, MAX_ROWS, File, Format, Reading, Table, TableError
 from runtime.tables.writing import write_csv
 
 __all__ = [
     "MAX_BYTES",
     "MAX_ROWS",
-    "DateOrder",
-    "DecimalSign",
     "File",
     "Format",
     "Reading",

@@ -66,8 +66,9 @@ def read_grid(rows: Iterable[list[str]], reading: Reading) -> Table:
     _skip_end(grid, reading)
     check_row_count(grid.end - grid.first)
     height = grid.first - grid.start
-    found = {"header": height > 0, "header_rows": height or None} if grid.start < len(grid.rows) else {}
-    reading = replace(reading, skip=skip, skip_last=reading.skip_last or len(grid.rows) - grid.end, **found)
+    if grid.start < len(grid.rows):
+        reading = replace(reading, header=height > 0, header_rows=height or None)
+    reading = replace(reading, skip=skip, skip_last=reading.skip_last or len(grid.rows) - grid.end)
     header = headers.joined_header(grid.rows[grid.start : grid.first]) if height else []
     if height:
         _check_widths(grid, len(header))

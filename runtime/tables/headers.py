@@ -19,6 +19,7 @@ _COLONS = (":", "\uff1a")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _REMARK = re.compile(r"#\s*\w|[^:]{1,40}: ")
 _SUMMARY = re.compile(r"\b(?:account|balance|total|period|saldo|solde|konto)", re.IGNORECASE)
+_TITLE = re.compile(r"\w .*(?:report|export|statement|summary|overview|list|results|bericht|liste)\b", re.IGNORECASE)
 _QUESTION_ID = re.compile(r"Q[0-9]+(?:[_.]\w+)?")
 _QUALTRICS_ID = re.compile(r"""\{\s*["']ImportId["']""")
 _UNIT = re.compile(r"\([^()]{1,20}\)|\[[^][]{1,20}]")
@@ -87,7 +88,7 @@ def _below(rows: list[Row], at: int) -> Columns:
 def _is_item(row: Row, below: Columns) -> bool:
     """Whether it holds dates, amounts or addresses like the rest, where a header would have words."""
     if not below.rows:
-        return any(not row.filled[at].isdecimal() for at in row.typed)
+        return bool(row.typed.keys() - _labels_in(row, below))
     values = _values_in(row, below)
     unlike = [at for at, kind in below.typed.items() if row.kinds.get(at) not in (kind, "placeholder", None)]
     is_plain = all(row.filled[at].isdecimal() for at in values)
@@ -116,6 +117,10 @@ def _labels_in(row: Row, below: Columns) -> list[int]:
 def _follows_titles(rows: list[Row], at: int) -> bool:
     """Rows of one cell are titles, unless they may be items whose other cells are empty."""
     row, titles, below = rows[at], rows[:at], _below(rows, at)
+    # A single column may end with a few cells that hold the separator.
+    is_outnumbered = at > len(rows) - at and not below.words_in(row)
+    if not row.follows_gap and (is_outnumbered or (not below.rows and _is_item(row, below))):
+        return False
     if row.follows_gap or all(len(title.cells) < len(row.cells) for title in titles):
         return not (_is_item(row, below) and any(map(below.alike_in, titles)))
     if _is_item(row, below):
@@ -155,6 +160,9 @@ def _follows_preamble(rows: list[Row], at: int) -> bool:
         if each not in unlabelled:
             return is_narrow(each) or is_apart or bool(words) or len(above) - len(unlabelled) > 1
         if not is_narrow(each):
+            # Above two columns, a title and its date are as wide as the table.
+            if len(each.filled) == 2 and _is_remark(each) and (_TITLE.search(each.first) or len(words) > 1):
+                return True
             return is_apart and len(words) > 1 and len(below.alike_in(each)) < 2
         is_far_narrower = 2 * len(each.filled) <= len(row.filled) or len(each.cells) < len(row.cells)
         return bool(words) or _is_remark(each) or (is_apart and bool(below.rows) and is_far_narrower)

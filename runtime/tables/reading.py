@@ -12,6 +12,7 @@ from runtime.tables.decoding import decode
 from runtime.tables.delimited import read_delimited
 from runtime.tables.documents import is_pdf, read_documents
 from runtime.tables.entries import read_json, read_json_lines, read_lines
+from runtime.tables.notation import with_notation
 from runtime.tables.table import (
     AUTOMATIC,
     MAX_BYTES,
@@ -81,7 +82,7 @@ def _read(files: Sequence[File], reading: Reading) -> Table:
         from runtime.tables.workbooks import read_workbook
 
         return read_workbook(files[0].data, reading)
-    return _read_text(files[0], reading)
+    return with_notation(_read_text(files[0], reading), reading)
 
 
 def _format_of(file: File) -> Format:

@@ -12,7 +12,7 @@ Kind = Literal["number", "date", "address", "text", "placeholder"]
 
 # What a file's notation is can be told only once its items are known, so a cell is tried in both.
 NOTATIONS = (Notation("point", "month_first"), Notation("comma", "day_first"))
-TYPED = ("number", "date", "address")
+TYPED: tuple[Kind, ...] = ("number", "date", "address")
 
 _JUDGED_COLUMNS = 200
 _ADDRESS = re.compile(r"https?://\S+|[^\s@]+@[^\s@.]+\.[^\s@]+")

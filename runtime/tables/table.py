@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from graph.cells import Notation
+from graph.cells import DateOrder, DecimalSign, Notation
 from graph.problems import Refusal
 
 MAX_BYTES = 100 * 2**20
@@ -18,8 +18,6 @@ ZIP_SIGNATURE = b"PK\x03\x04"
 OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 Format = Literal["csv", "workbook", "json", "jsonl", "lines", "documents"]
-DecimalSign = Literal["point", "comma"]
-DateOrder = Literal["day_first", "month_first"]
 
 
 class File(NamedTuple):

@@ -23,6 +23,7 @@ from graph.values import quote
 from runtime.tables.cell_types import NumberFormat, take_types, text_of
 from runtime.tables.grid import MAX_CELLS, read_grid
 from runtime.tables.links import with_link_columns, with_links
+from runtime.tables.notation import with_notation
 from runtime.tables.notes import some
 from runtime.tables.sheet_notes import notes_on_cells, notes_on_columns
 from runtime.tables.survey import WORKBOOK, Survey, survey_sheet
@@ -119,6 +120,7 @@ def _read_sheet(workbook: CalamineWorkbook, survey: Survey | None, name: str, re
         table = with_link_columns(read_grid(rows, reading))
     else:
         table = read_grid(rows, reading)
+    table = with_notation(table, reading)
     types = take_types(table.rows, table.columns)
     merged = sheet.merged_cell_ranges or []
     notes = notes_on_cells(survey, merged, table.reading.skip or 0) + notes_on_columns(table.rows, types)

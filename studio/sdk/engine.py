@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any, cast
 
+from graph.cells.notation import current_notation, using_notation
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_INDEX, LOOP_TOTAL
 from graph.values import quote
@@ -93,7 +94,12 @@ class ScriptEngine(Engine):
         try:
             if looping and looping.loop.on_iteration is not None:
                 await self._announce(scope, looping.loop.on_iteration, looping.loop.var_name)
-            await super().iterate(loop, frame)
+            if looping and looping.file:
+                # A script reads its file only when the loop begins, too late for the run as a whole.
+                with using_notation(looping.file.notation.or_else(current_notation())):
+                    await super().iterate(loop, frame)
+            else:
+                await super().iterate(loop, frame)
             if self.script.verbose:
                 progress.show_item(frame, len(self.script.rows or ()))
             if frame.failures:

@@ -131,15 +131,16 @@ class Hosting:
 def _order_of(blueprint: Blueprint, inputs: dict[str, Any]) -> Order:
     """A flow that needs nothing of its script is stored as a plain one, which the studio can resume and retry."""
     script, document = blueprint.script, blueprint.document()
-    files = {
-        each.input: Source(name=each.file.path.name, cell_types="")
-        for each in blueprint.loops.values()
-        if each.input and each.file
-    }
     try:
         if script.rows is not None:
             raise Refusal("It is a batch of a team, whose rows go over the script's variables.")
-        return Order(document, portable_inputs(blueprint), files)
+        portable = portable_inputs(blueprint)
+        files = {
+            each.input: Source(name=each.file.path.name, cell_types="", notation=each.file.notation.as_json())
+            for each in blueprint.loops.values()
+            if each.input and each.file
+        }
+        return Order(document, portable, files)
     except Refusal as refusal:
         stored = {name: recordable(value) for name, value in inputs.items()}
         batch = None if script.rows is None else Batch(script.on_error)

@@ -7,6 +7,7 @@ from operator import not_
 from pathlib import Path
 from typing import Any, Literal
 
+from graph.cells import NO_NOTATION, Notation
 from graph.structural import MAX_ITERATIONS
 from graph.templates.keys import extend_path, missing_key
 from graph.values import MISSING, describe, quote
@@ -15,10 +16,12 @@ from runtime.errors import StepError
 from runtime.loops.sources import as_list
 
 
-@dataclass(frozen=True)
+@dataclass
 class ListFile:
     path: Path
     holds: Literal["csv", "lines", "questions"]
+    notation: Notation = NO_NOTATION
+    """Known once it has been read."""
 
     def read(self, note: Callable[[str], None]) -> list[Any]:
         """`note` is told what was skipped or assumed."""
@@ -36,6 +39,7 @@ class ListFile:
             problem = f"{error.strerror}." if isinstance(error, OSError) else error
             message = f"The file {self.path} cannot be read. {problem}"
             raise StepError(message, cause="its file cannot be read", retry=False) from error
+        self.notation = table.notation
         for sentence in table.notes:
             note(f"{self.path.name}: {sentence}")
         return [_question(*row.values()) for row in table.rows] if self.holds == "questions" else table.rows

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from graph.cells import using_notation
 from graph.plan import PlanNode
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
@@ -44,7 +45,8 @@ class TrialsView(APIView):
         flow = fetch(request.user, "view", Flow.objects.all(), pk)
         history, edits = history_of(flow, flow.draft), Edits(flow.draft)
         trial = history.last_trial
-        projection = project(trial, Sample(history, (), {})) if trial and trial.has_ended else None
+        with using_notation(history.notation):
+            projection = project(trial, Sample(history, (), {})) if trial and trial.has_ended else None
         is_stale = trial is not None and edits.any_since(trial)
         state = {
             "latest": next(iter(history.runs), None),
@@ -88,7 +90,8 @@ class ScopeView(APIView):
         flow = fetch(request.user, "view", Flow.objects.all(), pk)
         form = checked(forms.ScopeQuestionSerializer, request.data)
         sample, node = sample_for(flow, form)
-        names = names_in_scope(sample, node, inside=form.get("inside", False)) if node else []
+        with using_notation(sample.history.notation):
+            names = names_in_scope(sample, node, inside=form.get("inside", False)) if node else []
         return Response(forms.ScopeSerializer({"names": names}).data)
 
 
@@ -101,4 +104,5 @@ class StepPreviewView(APIView):
         flow = fetch(request.user, "view", Flow.objects.all(), pk)
         form = checked(forms.PreviewQuestionSerializer, request.data)
         sample, node = sample_for(flow, form)
-        return Response(preview(sample, node, Edits(form["document"])) if node else NOTHING)
+        with using_notation(sample.history.notation):
+            return Response(preview(sample, node, Edits(form["document"])) if node else NOTHING)

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from graph.cells import Notation
 from graph.plan import Plan, PlanNode
 from runtime.focus import leading_to
 from runtime.records import Path
@@ -52,6 +53,12 @@ class History:
         self._tried: dict[str, set[str]] = {}
         self._rows: dict[tuple[str, Path], dict[Any, int]] = {}
         self._traces: dict[int, Trace] = {}
+
+    @cached_property
+    def notation(self) -> Notation:
+        """That of the draft's next run."""
+        attached = self.flow.attachments.values_list("input", "notation")
+        return Notation.shared_by(Notation.from_json(each) for name, each in attached if name in self.plan.inputs)
 
     @cached_property
     def last_full(self) -> Run | None:

@@ -63,17 +63,14 @@ def test_what_was_left_out_is_taken_back_and_the_notation_chosen_in_the_preview(
     expect(dialog).to_contain_text("2 rows · 3 columns")
     expect(dialog).to_contain_text("“1.250” can be read two ways")
     assert_accessible(page)
-    page.screenshot(path="/tmp/files_w/1.png")
     dialog.get_by_label("Numbers", exact=True).select_option("comma")
     expect(dialog).to_contain_text("“1.250” is 1250.")
     dialog.get_by_label("Dates", exact=True).select_option("day_first")
     expect(dialog).to_contain_text("“05/06/2025” is 5 June 2025.")
     dialog.get_by_role("listitem").filter(has_text="adds up").get_by_role("button", name="Keep it").click()
     expect(dialog).to_contain_text("3 rows · 3 columns")
-    page.screenshot(path="/tmp/files_w/2.png")
     confirm(page, "Attach")
     expect(canvas.panel).to_contain_text("Decimal comma · Day first")
-    page.screenshot(path="/tmp/files_w/3.png")
     (attached,) = server.get(f"/api/flows/{canvas.flow_id()}/").json()["attachments"]
     assert (attached["rows"], attached["notation"]) == (3, {"decimal": "comma", "dates": "day_first"})
 
@@ -81,7 +78,6 @@ def test_what_was_left_out_is_taken_back_and_the_notation_chosen_in_the_preview(
 def test_one_of_a_json_objects_lists_is_picked_in_the_preview(page, server):
     canvas, dialog = attach_dialog(page, server, "shop.json", b'{"staff": [{"a": 1}], "orders": [{"n": 1}, {"n": 2}]}')
     expect(dialog).to_contain_text("several lists")
-    page.screenshot(path="/tmp/files_w/4.png")
     dialog.get_by_label("List", exact=True).select_option("orders")
     expect(dialog).to_contain_text("2 rows · 1 column")
     expect(dialog.get_by_label("Numbers", exact=True)).to_be_hidden()

@@ -82,6 +82,9 @@ def test_what_stands_around_a_table_is_left_out_with_a_note_and_can_be_taken_bac
     [
         ("Team:,Sales\n", PEOPLE, ""),
         ("Staff,Printed 1 May,\n", PEOPLE, ""),
+        ("Sales report,2025-03-01\n", "Name,Amount\nAda,5\nBo,6\n", ""),
+        ("Staff list,1 May 2025\n\n", "Name,City\nAda,Rome\nBo,Oslo\n", ""),
+        ("Takings,2025-03-01\n", "Date,Amount\n2024-01-01,5\n2024-01-02,6\n", ""),
         ("", PEOPLE, "\nSource: the register\n"),
         ("", PEOPLE, "Note: as of March\n"),
         ("", PEOPLE, "\nPeople who left before March are not shown here\n"),
@@ -106,6 +109,7 @@ def test_it_reads_as_the_table_alone_does(read, above, table, below):
     "text",
     [
         "Company,Sales\nShell,120\nEni,95\nTotal,80\n",
+        "Student name,2025-03-01\nAda,absent\nBo,3\nDi,4\n",
         "Company,Sales\nShell,80\nTotal,80\n",
         "Company,Sales,Staff\nShell,120,5\nEni,95,3\nTotal,100,8\n",
         "Company,Country,Sales\nShell,UK,120\nEni,Italy,95\nTotal,France,215\n",
@@ -231,3 +235,8 @@ def test_a_preamble_with_commas_does_not_decide_the_separator(separator):
         "Bank of Rome, Oslo, Bonn\nAccount:;Everyday, joint\n\n" + TABLE.replace(",", ";") + "\nNote: net, in euros\n"
     )
     assert read_list("t.csv", text.replace(";", separator).encode()).rows == PAYMENTS
+
+
+def test_the_cells_of_a_single_column_are_not_taken_for_titles():
+    with pytest.raises(TableError, match="Row 4 has 2 cells"):
+        read_list("t.csv", b"review\nGreat\nBad\nOk,I guess\nYes,no\n")

@@ -42,6 +42,7 @@ def test_a_flow_gives_the_run_object_with_a_list_for_a_loop():
         "files": [],
         "usage": {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
         "cost": 0,
+        "tokens_estimated": False,
         "asks": [],
         "warnings": [],
     }

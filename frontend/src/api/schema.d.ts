@@ -1399,6 +1399,22 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
             trial?: number | null;
             /**
              * @description * `continue` - continue
@@ -1434,6 +1450,15 @@ export interface components {
             header_rows?: number;
             /** @description Of the lists in a JSON object, such as `data.orders` */
             list?: string;
+            /** @description Repeated for several documents */
+            file: string[];
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        BatchOfRows: {
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
             /**
              * @description The decimal sign in cells
              *
@@ -1450,15 +1475,6 @@ export interface components {
              * @enum {string}
              */
             dates?: "day_first" | "month_first";
-            /** @description Repeated for several documents */
-            file: string[];
-        };
-        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
-        BatchOfRows: {
-            /** Format: int64 */
-            max_tokens?: number | null;
-            /** Format: double */
-            max_cost?: number | null;
             trial?: number | null;
             /**
              * @description * `continue` - continue
@@ -2023,6 +2039,22 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
             trial?: number | null;
             inputs?: {
                 [key: string]: unknown;
@@ -2444,6 +2476,22 @@ export interface components {
         /** @description What is left out is worked out from the file. */
         ReadingOptions: {
             /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
+            /**
              * @description * `csv` - csv
              *     * `workbook` - workbook
              *     * `json` - json
@@ -2468,22 +2516,6 @@ export interface components {
             header_rows?: number;
             /** @description Of the lists in a JSON object, such as `data.orders` */
             list?: string;
-            /**
-             * @description The decimal sign in cells
-             *
-             *     * `point` - point
-             *     * `comma` - comma
-             * @enum {string}
-             */
-            decimal?: "point" | "comma";
-            /**
-             * @description How to read 05/06/2025
-             *
-             *     * `day_first` - day_first
-             *     * `month_first` - month_first
-             * @enum {string}
-             */
-            dates?: "day_first" | "month_first";
         };
         Refusal: {
             /**
@@ -2500,6 +2532,22 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
             trial?: number | null;
             inputs?: {
                 [key: string]: unknown;
@@ -2562,6 +2610,7 @@ export interface components {
             retry_of: string | null;
             /** @description Of the inputs that came from files */
             sources: string[];
+            notation: components["schemas"]["Notation"];
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
@@ -2664,6 +2713,7 @@ export interface components {
             retry_of: string | null;
             /** @description Of the inputs that came from files */
             sources: string[];
+            notation: components["schemas"]["Notation"];
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
@@ -2742,6 +2792,7 @@ export interface components {
             retry_of: string | null;
             /** @description Of the inputs that came from files */
             sources: string[];
+            notation: components["schemas"]["Notation"];
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
@@ -2756,6 +2807,22 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
             trial?: number | null;
             /** @description The other inputs, as a JSON object */
             inputs?: unknown;
@@ -2784,22 +2851,6 @@ export interface components {
             header_rows?: number;
             /** @description Of the lists in a JSON object, such as `data.orders` */
             list?: string;
-            /**
-             * @description The decimal sign in cells
-             *
-             *     * `point` - point
-             *     * `comma` - comma
-             * @enum {string}
-             */
-            decimal?: "point" | "comma";
-            /**
-             * @description How to read 05/06/2025
-             *
-             *     * `day_first` - day_first
-             *     * `month_first` - month_first
-             * @enum {string}
-             */
-            dates?: "day_first" | "month_first";
         };
         Scope: {
             names: components["schemas"]["Name"][];
@@ -2911,6 +2962,7 @@ export interface components {
             retry_of: string | null;
             /** @description Of the inputs that came from files */
             sources: string[];
+            notation: components["schemas"]["Notation"];
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
@@ -3201,6 +3253,22 @@ export interface components {
         /** @description What is left out is worked out from the file. */
         Upload: {
             /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
+            /**
              * @description * `csv` - csv
              *     * `workbook` - workbook
              *     * `json` - json
@@ -3225,22 +3293,6 @@ export interface components {
             header_rows?: number;
             /** @description Of the lists in a JSON object, such as `data.orders` */
             list?: string;
-            /**
-             * @description The decimal sign in cells
-             *
-             *     * `point` - point
-             *     * `comma` - comma
-             * @enum {string}
-             */
-            decimal?: "point" | "comma";
-            /**
-             * @description How to read 05/06/2025
-             *
-             *     * `day_first` - day_first
-             *     * `month_first` - month_first
-             * @enum {string}
-             */
-            dates?: "day_first" | "month_first";
             /** @description Repeated for several documents */
             file: string[];
         };

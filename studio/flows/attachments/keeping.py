@@ -32,6 +32,7 @@ class Source(TypedDict):
     name: str
     cell_types: str
     """For a workbook, the name in the storage of its cells' types. Otherwise empty."""
+    notation: dict[str, Any]
 
 
 def save_cell_types(workspace_id: int, table: Table) -> str:
@@ -104,7 +105,7 @@ def kept_files(attachment: Attachment) -> list[File]:
 def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, Source]]:
     """The rows for those inputs that have a file, and where they came from."""
     found = [each for each in flow.attachments.all() if each.input in wanted]
-    sources = {each.input: Source(name=each.name, cell_types=each.cell_types) for each in found}
+    sources = {each.input: Source(name=each.name, cell_types=each.cell_types, notation=each.notation) for each in found}
     return {each.input: json.loads(read_blob(each.value)) for each in found}, sources
 
 

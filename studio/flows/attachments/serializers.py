@@ -3,7 +3,8 @@ from typing import Any, get_args
 
 from rest_framework import serializers
 
-from runtime.tables import MAX_ROWS, DateOrder, DecimalSign, File, Format
+from graph.cells import DateOrder, DecimalSign
+from runtime.tables import MAX_ROWS, File, Format
 from runtime.tables.headers import MOST_HEADER_ROWS
 from studio.api.errors import RefusalSerializer
 from studio.api.fields import texts
@@ -16,7 +17,12 @@ class OptionalBoolean(serializers.BooleanField):
     default_empty_html = serializers.empty
 
 
-class ReadingOptionsSerializer(Form):
+class NotationOptionsSerializer(Form):
+    decimal = serializers.ChoiceField(get_args(DecimalSign), required=False, help_text="The decimal sign in cells")
+    dates = serializers.ChoiceField(get_args(DateOrder), required=False, help_text="How to read 05/06/2025")
+
+
+class ReadingOptionsSerializer(NotationOptionsSerializer):
     """What is left out is worked out from the file."""
 
     format = serializers.ChoiceField(get_args(Format), required=False)
@@ -34,8 +40,6 @@ class ReadingOptionsSerializer(Form):
         required=False, min_value=1, max_value=MOST_HEADER_ROWS, help_text="How many rows the header has"
     )
     list = serializers.CharField(required=False, help_text="Of the lists in a JSON object, such as `data.orders`")
-    decimal = serializers.ChoiceField(get_args(DecimalSign), required=False, help_text="The decimal sign in cells")
-    dates = serializers.ChoiceField(get_args(DateOrder), required=False, help_text="How to read 05/06/2025")
 
 
 class UploadSerializer(ReadingOptionsSerializer):

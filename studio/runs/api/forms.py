@@ -8,7 +8,7 @@ from graph.structural import MAX_CONCURRENCY, MAX_ITERATIONS
 from runtime.usage import Caps
 from studio.api.fields import Dollars, texts
 from studio.api.requests import Form
-from studio.flows.attachments.serializers import ReadingOptionsSerializer, UploadSerializer
+from studio.flows.attachments.serializers import NotationOptionsSerializer, ReadingOptionsSerializer, UploadSerializer
 from studio.runs.api.serializers.runs import ON_ERROR
 
 MOST_TOKENS = 10**15
@@ -23,7 +23,7 @@ def caps_in(form: dict[str, Any]) -> Caps:
     return Caps(form.get("max_tokens"), form.get("max_cost"))
 
 
-class TermsSerializer(CapsSerializer):
+class TermsSerializer(CapsSerializer, NotationOptionsSerializer):
     trial = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=MAX_ITERATIONS)
 
 

@@ -7,8 +7,9 @@ from typing import Any, get_args
 
 from django.core.management.base import CommandParser
 
+from graph.cells import DateOrder, DecimalSign
 from graph.problems import Refusal
-from runtime.tables import MAX_BYTES, DateOrder, DecimalSign, File, Format, Reading
+from runtime.tables import MAX_BYTES, File, Format, Reading
 from studio.command import read_file
 from studio.flows.attachments.serializers import ReadingOptionsSerializer
 

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from graph.batches import ROWS, Batch
+from graph.cells import Notation
 from graph.plan import Plan
 from runtime.tables import Reading
 from studio.api.bodies import JsonParser
@@ -35,7 +36,8 @@ def order_from(
     form: dict[str, Any], document: Any, attached_to: Flow | None, batch: Batch | None = None
 ) -> tuple[Order, Plan]:
     terms = {"trial": form.get("trial"), "caps": forms.caps_in(form), "fresh": form.get("fresh", ())}
-    return order_for(document, form.get("inputs", {}), attached_to, batch=batch, **terms)
+    chosen = built_from(form, Notation)
+    return order_for(document, form.get("inputs", {}), attached_to, batch=batch, chosen_notation=chosen, **terms)
 
 
 def start(request: Request, order: Order, plan: Plan, flow: Flow, notes: Sequence[str] = ()) -> Response:
@@ -80,7 +82,7 @@ class StartBatchView(APIView):
             files = {ROWS: files_from(form["file"])}
             order, notes = with_files(order, files, built_from(form, Reading), flow.workspace_id)
         else:
-            order, notes = replace(order, inputs={ROWS: form["rows"]}), []
+            order, notes = replace(order, inputs={ROWS: form["rows"]}, chosen_notation=built_from(form, Notation)), []
         return start(request, order, batched(plan, batch), flow, notes)
 
 

@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from graph.batches import OnError
 from studio.api.fields import texts
+from studio.flows.attachments.serializers import NotationSerializer
 from studio.runs.api.serializers.items import StepRecordSerializer
 from studio.runs.api.serializers.state import RunStateSerializer, StandingSerializer
 from studio.runs.models import Run
@@ -65,6 +66,7 @@ class RunSummarySerializer(RunStateSerializer):
     batch = BatchSerializer(source="as_batch", allow_null=True, help_text="Set if it runs the whole flow for each row")
     retry_of = serializers.UUIDField(source="retry_of_id", allow_null=True)
     sources = texts(source="file_names", help_text="Of the inputs that came from files")
+    notation = NotationSerializer()
     created_at = serializers.DateTimeField()
     started_at = serializers.DateTimeField(allow_null=True)
     finished_at = serializers.DateTimeField(allow_null=True)

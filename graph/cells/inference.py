@@ -66,14 +66,17 @@ def _decimal_sign(columns: list[_Column], semicolons: bool, matters: bool) -> De
 
 
 def _read_column(cells: Iterable[Any]) -> _Column:
+    texts = [cell for cell in cells if type(cell) is str and len(cell) <= _LONGEST and "\n" not in cell]
+    shapes = "\n".join(texts).translate(_SHAPE).split("\n")
+    found = {shape: start for shape in set(shapes) if (start := _SEPARATED.match(shape))}
+    date_lengths = {shape: start.end() for shape, start in found.items() if start["date"]}
     numbers: dict[str, str] = {}
     dates: dict[str, str] = {}
-    for cell in cells:
-        if type(cell) is str and len(cell) <= _LONGEST and (found := _SEPARATED.match(cell)):
-            if found["date"]:
-                dates.setdefault(cell[: found.end()], cell)
-            else:
-                numbers.setdefault(cell.translate(_SHAPE), cell)
+    for shape, cell in zip(shapes, texts, strict=True) if found else ():
+        if shape in date_lengths:
+            dates.setdefault(cell[: date_lengths[shape]], cell)
+        elif shape in found:
+            numbers.setdefault(shape, cell)
     column = _Column()
     _read_numbers(column, numbers.values())
     if _read_dates(column, dates.values()):

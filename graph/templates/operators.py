@@ -28,10 +28,7 @@ def add(left: Any, right: Any) -> Any:
         return join_text(words)
     if words and not is_blank(words[0]):
         advice = "Add days to a date with | add_days(…)" if any(date_readings(words[0])) else "Correct the cell"
-        raise FillError(
-            f"Cannot add {describe(left)} and {describe(right)}, since only one of them is a number. "
-            f"{advice}, or join text with ~."
-        )
+        raise FillError(f"Cannot add {describe(words[0])}, which is no number. {advice}, or join text with ~.")
     return arithmetic.plus(left, right)
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 from graph.cells import Ambiguous, Notation, infer_notation, read_date, read_number, write_number
@@ -13,7 +14,9 @@ from runtime.tables.table import Example, Reading, Table
 
 def with_notation(table: Table, chosen: Reading) -> Table:
     """A workbook's cells must still be typed, since only those that people typed as text are evidence."""
-    found = infer_notation(columns_of(table.rows), semicolons=table.reading.separator == ";")
+    is_grid = table.reading.format in ("csv", "workbook")
+    columns = (map(itemgetter(name), table.rows) for name in table.columns) if is_grid else columns_of(table.rows)
+    found = infer_notation(columns, semicolons=table.reading.separator == ";")
     notation = Notation(chosen.decimal, chosen.dates).or_else(found.notation)
     number = found.ambiguous_number
     if table.reading.format == "workbook":

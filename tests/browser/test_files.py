@@ -63,7 +63,7 @@ def test_what_was_left_out_is_taken_back_and_the_notation_chosen_in_the_preview(
     expect(dialog).to_contain_text("2 rows · 3 columns")
     expect(dialog).to_contain_text("“1.250” can be read two ways")
     assert_accessible(page)
-    dialog.get_by_label("Numbers", exact=True).select_option("comma")
+    dialog.get_by_label("Decimal sign", exact=True).select_option("comma")
     expect(dialog).to_contain_text("“1.250” is 1250.")
     dialog.get_by_label("Dates", exact=True).select_option("day_first")
     expect(dialog).to_contain_text("“05/06/2025” is 5 June 2025.")
@@ -80,7 +80,7 @@ def test_one_of_a_json_objects_lists_is_picked_in_the_preview(page, server):
     expect(dialog).to_contain_text("several lists")
     dialog.get_by_label("List", exact=True).select_option("orders")
     expect(dialog).to_contain_text("2 rows · 1 column")
-    expect(dialog.get_by_label("Numbers", exact=True)).to_be_hidden()
+    expect(dialog.get_by_label("Decimal sign", exact=True)).to_be_hidden()
     confirm(page, "Attach")
     expect(canvas.panel).to_contain_text("2 rows · 1 column")
 

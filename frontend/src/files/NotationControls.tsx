@@ -10,7 +10,7 @@ type Props = {
   onChange: (options: ReadingOptions) => void;
 };
 
-const LABELS = { decimal: "Numbers", dates: "Dates" };
+const LABELS = { decimal: "Decimal sign", dates: "Dates" };
 
 /** A setting is shown only if the meaning of some cell depends on it. */
 export function NotationControls({ file: { notation, examples }, options, onChange }: Props) {

@@ -71,7 +71,7 @@ export function ReadingDialog(props: Props) {
   }, [isReady, options, asked, found]);
   const isRefused = error instanceof ApiError && error.status === 400;
   return (
-    <Dialog size={940} title={title} onClose={onClose}>
+    <Dialog size={1040} title={title} onClose={onClose}>
       <Stack gap="sm">
         <FileHeading
           name={name}

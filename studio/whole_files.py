@@ -39,6 +39,7 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         with suppress(FileNotFoundError):
             part.chmod(stat.S_IMODE(path.stat().st_mode))
         part.replace(path)
+        _sync_folder(path.parent)
     except OSError as error:
         if error.filename == str(part):
             error.filename, error.filename2 = str(path), None
@@ -46,6 +47,16 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             part.unlink()
+
+
+def _sync_folder(folder: Path) -> None:
+    """So that the new name outlasts a power cut too. Windows cannot open a folder, and some file systems refuse."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _open_nameless(folder: Path, mode: int) -> BinaryIO | None:

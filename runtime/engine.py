@@ -4,7 +4,7 @@ import asyncio
 import uuid
 from collections.abc import Awaitable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain, repeat
+from itertools import repeat
 from time import monotonic
 from typing import Any, Literal
 
@@ -19,6 +19,7 @@ from runtime.errors import Failure, Halt, Waiting
 from runtime.journal import Journal
 from runtime.loops.views import guardrail_fault, loaded
 from runtime.order import Pass
+from runtime.output_files import OutputFile, mark_of, order_of
 from runtime.policies import StepRun
 from runtime.records import Path, Source, StepRecord
 from runtime.reuse.digests import Fresh, item_identities
@@ -72,6 +73,7 @@ class Engine:
         """The step of each parent run that led to this one, for those that share its control."""
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.sends_errands}
+        self.savers = [node for node in plan.nodes.values() if node.output_file]
         self.errands = errands if self.senders else None
         self.wakes = Wakes(plan, [node for node in plan.nodes.values() if node.is_a(Checkpoint)])
         self.digests: dict[str, dict[str, str]] = {}
@@ -183,9 +185,9 @@ class Engine:
         return True
 
     async def save_file(self, node: PlanNode, frame: Frame, name: str, output: Any) -> None:
-        positions = [each.position for each in (node, *self.plan.loops_around(node))][::-1]
-        order = (*chain.from_iterable(zip(positions, frame.path, strict=False)), node.position)
-        await self.journal.add_file(name, as_text(await loaded(output)).encode(errors="backslashreplace"), order)
+        mark = mark_of(node, frame.path, is_only_saver=len(self.savers) == 1)
+        file = OutputFile(name, order_of(self.plan, node, frame.path), mark)
+        await self.journal.add_file(file, as_text(await loaded(output)).encode(errors="backslashreplace"))
 
     async def give_up(self, node: PlanNode, frame: Frame) -> None:
         """Nothing will read what this node was waiting for, so nobody should be asked for it."""
@@ -199,6 +201,8 @@ class Engine:
         await self.forget_steps([node.id for node in loop.walk()], frame.path)
 
     async def forget_steps(self, nodes: list[str], path: Path) -> None:
+        for start in {order_of(self.plan, node, path) for node in self.savers if node.id in nodes}:
+            await self.journal.forget_files(start)
         await self.journal.forget(nodes, path)
         if self.errands:
             await self.errands.set_aside(nodes, path)

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Collection
 from typing import Any, Protocol
 
+from runtime.output_files import OutputFile
 from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
 
 
@@ -20,8 +21,11 @@ class Journal(Protocol):
 
     def add_call(self, record: CallRecord) -> None: ...
 
-    async def add_file(self, name: str, data: bytes, order: Path) -> None:
-        """Of several files with one name, the last in `order` is kept. Raises StepError if the name cannot be used."""
+    async def add_file(self, file: OutputFile, data: bytes) -> None:
+        """It replaces only what that step of that item saved before. Raises StepError if the name cannot be used."""
+
+    async def forget_files(self, start: Path) -> None:
+        """Drops the files whose order starts like this, since their steps will be run again."""
 
     async def commit(self) -> None:
         """Returns when everything added so far is on disk."""

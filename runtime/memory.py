@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from typing import Any
 
+from runtime.output_files import OutputFile
 from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
 
 EarlierOutputs = Callable[[str], Awaitable[list[Any]]]
@@ -13,7 +14,7 @@ class MemoryJournal:
         self.earlier = earlier
         self.passes: dict[tuple[str, Path], dict[int, IterationRecord]] = {}
         self.calls: dict[tuple[str, Path], CallRecord] = {}
-        self.files: dict[str, tuple[Path, bytes]] = {}
+        self.files: dict[Path, tuple[str, bytes]] = {}
         self.unmet: list[tuple[str, Path]] = []
         """The passes that ran to their end without meeting their loop's `until`."""
 
@@ -28,9 +29,11 @@ class MemoryJournal:
     def add_call(self, record: CallRecord) -> None:
         self.calls[record.step.node, record.path] = record
 
-    async def add_file(self, name: str, data: bytes, order: Path) -> None:
-        if name not in self.files or order >= self.files[name][0]:
-            self.files[name] = order, data
+    async def add_file(self, file: OutputFile, data: bytes) -> None:
+        self.files[file.order] = file.wanted, data
+
+    async def forget_files(self, start: Path) -> None:
+        self.files = {order: file for order, file in self.files.items() if order[: len(start)] != start}
 
     async def commit(self) -> None:
         """Nothing is ever unwritten."""

@@ -2,26 +2,33 @@
 
 import asyncio
 import pathlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
 
 from graph.values import quote
 from runtime.errors import StepError
 from runtime.memory import MemoryJournal
+from runtime.output_files import OutputFile, renames_for
 from runtime.records import Path
 from studio.whole_files import whole_file
 
 CAUSE = "the file name cannot be used"
+# On these systems "Lee.txt" and "lee.txt" are usually one file.
+as_on_disk: Callable[[str], str] = str.casefold if sys.platform in ("darwin", "win32") else str
 
 
 class Folder:
     def __init__(self) -> None:
         self.root = pathlib.Path.cwd().resolve()
-        self._saved: dict[str, Path] = {}
+        self._names: dict[Path, str] = {}
+        self._holders: dict[str, OutputFile] = {}
         self._writing = asyncio.Lock()
 
     @property
     def names(self) -> list[str]:
         """In the order in which a sequential run saves them."""
-        return sorted(self._saved, key=self._saved.__getitem__)
+        return [name for _, name in sorted(self._names.items())]
 
     def name_of(self, path: str) -> str:
         """The path from the folder, links followed. Raises StepError if it leads outside."""
@@ -31,21 +38,55 @@ class Folder:
             message = f"The file {quote(path)} is not under the working directory, {self.root}."
             raise StepError(message, cause=CAUSE, retry=False) from None
 
-    async def save(self, name: str, data: bytes, order: Path) -> None:
-        """Of several files with one name, the last in `order` is kept."""
-        async with self._writing:
-            if order >= self._saved.get(name, ()):
-                await asyncio.to_thread(self._write, name, data)
-                self._saved[name] = order
+    async def save(self, file: OutputFile, data: bytes) -> None:
+        await self._change(lambda: self._save(file, data), file.wanted)
 
-    def _write(self, name: str, data: bytes) -> None:
-        path = self.root / self.name_of(name)
+    async def forget(self, start: Path) -> None:
+        await self._change(lambda: self._remove([order for order in self._names if order[: len(start)] == start]))
+
+    async def _change(self, change: Callable[[], None], name: str = "") -> None:
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with whole_file(path) as file:
-                file.write(data)
+            async with self._writing:
+                await asyncio.to_thread(change)
         except OSError as error:
-            raise StepError(f"The file {path} cannot be written: {error.strerror}.", cause=CAUSE, retry=False) from None
+            message = f"The file {error.filename or self.root / name} cannot be written: {error.strerror}."
+            raise StepError(message, cause=CAUSE, retry=False) from None
+
+    def _save(self, file: OutputFile, data: bytes) -> None:
+        if file.order in self._names and self._holder_of(self._names[file.order]) != file:
+            self._remove([file.order])
+        *making_way, (_, name) = renames_for(file, self._holder_of)
+        self._rename(making_way)
+        path = self.root / self.name_of(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(path) as written:
+            written.write(data)
+        self._note(file, name)
+
+    def _remove(self, orders: list[Path]) -> None:
+        freed = set()
+        for order in orders:
+            name = self._names.pop(order)
+            freed.add(self._holders.pop(as_on_disk(name)).wanted)
+            (self.root / name).unlink(missing_ok=True)
+        in_order = sorted(self._holders.values(), key=lambda file: file.order) if freed else []
+        for heir in {file.wanted: file for file in in_order if file.wanted in freed}.values():
+            self._rename(renames_for(heir, self._holder_of))
+
+    def _rename(self, renames: list[tuple[OutputFile, str]]) -> None:
+        for file, name in renames:
+            before = self._names[file.order]
+            # The script itself may have moved it.
+            with suppress(FileNotFoundError):
+                (self.root / before).replace(self.root / name)
+            del self._holders[as_on_disk(before)]
+            self._note(file, name)
+
+    def _holder_of(self, name: str) -> OutputFile | None:
+        return self._holders.get(as_on_disk(name))
+
+    def _note(self, file: OutputFile, name: str) -> None:
+        self._names[file.order], self._holders[as_on_disk(name)] = name, file
 
 
 class Unrecorded(MemoryJournal):
@@ -55,5 +96,8 @@ class Unrecorded(MemoryJournal):
         super().__init__()
         self.folder = folder
 
-    async def add_file(self, name: str, data: bytes, order: Path) -> None:
-        await self.folder.save(name, data, order)
+    async def add_file(self, file: OutputFile, data: bytes) -> None:
+        await self.folder.save(file, data)
+
+    async def forget_files(self, start: Path) -> None:
+        await self.folder.forget(start)

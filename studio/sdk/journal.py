@@ -8,6 +8,7 @@ from typing import Any
 from graph.plan import Plan
 from runtime.engine import Engine, Outcome
 from runtime.journal import Journal
+from runtime.output_files import OutputFile
 from runtime.records import IterationRecord, IterationStatus, Path, Source, StepRecord
 from runtime.services import Services
 from studio.runs import slots
@@ -39,9 +40,13 @@ class ScriptJournal:
             record = replace(record, steps=[_recordable_step(step) for step in record.steps], writes={})
         self._journal.add_iteration(record, was, until_unmet=until_unmet)
 
-    async def add_file(self, name: str, data: bytes, order: Path) -> None:
-        await self._folder.save(name, data, order)
-        await self._journal.add_file(name, data, order)
+    async def add_file(self, file: OutputFile, data: bytes) -> None:
+        await self._folder.save(file, data)
+        await self._journal.add_file(file, data)
+
+    async def forget_files(self, start: Path) -> None:
+        await self._folder.forget(start)
+        await self._journal.forget_files(start)
 
 
 class RecordedEngine(ScriptEngine):

@@ -39,13 +39,6 @@ async def test_an_answer_on_which_the_guardrail_cannot_be_checked_is_retried_wit
     assert "cannot be checked" in model.requests[1]["messages"][0]["content"]
 
 
-async def test_of_files_with_one_name_the_last_in_the_flows_order_is_kept():
-    journal = MemoryJournal()
-    body, after = text("t", "{{ item }}", output_file="a"), text("u", "after", output_file="a")
-    await run(each(body, then=[after]), {"rows": [1, 2]}, journal=journal)
-    assert journal.files["a"][1] == b"after"
-
-
 @pytest.mark.parametrize("on_the_loop", [False, True])
 async def test_a_timeout_fails_the_step_and_leaves_nothing_running(model, on_the_loop):
     released = threading.Event()
@@ -68,7 +61,7 @@ async def test_a_loop_takes_the_other_policies_too():
     journal = MemoryJournal()
     step = loop("each", 2, text("t", "é"), output_variable="all", guardrail="{{ 'é' in output }}", output_file="a.json")
     outcome = await run(flow(step, output("{{ all }}")), journal=journal)
-    assert (outcome.output, journal.files["a.json"][1].decode()) == (["é", "é"], '["é", "é"]')
+    assert (outcome.output, *journal.files.values()) == (["é", "é"], ("a.json", '["é", "é"]'.encode()))
 
 
 @pytest.mark.parametrize("name", ["../x", "/etc/x", "a/../../x", "a\\b", "C:/x", "", "a//b", "a\0", "x" * 300])

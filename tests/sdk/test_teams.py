@@ -82,7 +82,7 @@ def test_a_faulty_guardrail_is_reported_as_such(model):
     assert len(model.prompts) == 2
 
 
-def test_output_file_is_saved_under_the_working_directory_and_the_last_item_wins(workplace):
+def test_output_file_is_saved_under_the_working_directory_and_the_last_item_has_the_name(workplace):
     last_saved = asyncio.Event()
 
     async def note(ctx):
@@ -103,6 +103,7 @@ def test_output_file_is_saved_under_the_working_directory_and_the_last_item_wins
         "notes/fig.txt": "re: On fig",
         "notes/plum.txt": "re: On plum",
         "last.json": '{"of": ["plum"]}',
+        "last (note item 1).json": '{"of": ["fig"]}',
     }
 
 

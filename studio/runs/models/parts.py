@@ -139,7 +139,13 @@ class RunFile(RunPart):
     """Its path also holds the position of each node on the way, and so sorts as a sequential run would go."""
 
     name = models.TextField()
+    wanted = models.TextField(help_text="The name that its step asked for, which a later file may have")
+    mark = models.TextField(help_text="What its name gains if so: see `runtime/output_files.py`")
     stored_as = models.TextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_file_per_name")]
+        indexes = [
+            models.Index(fields=["run", "path"], name="files_by_path"),
+            models.Index(fields=["run", "wanted", "path"], name="files_by_wanted_name"),
+        ]

@@ -13,6 +13,7 @@ from django.db.models import Count, Sum
 
 from graph.plan import Plan
 from runtime.loops.unmet import UNTIL_UNMET
+from runtime.output_files import OutputFile
 from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
 from runtime.usage import Usage
 from studio.fields import dump_json
@@ -20,7 +21,7 @@ from studio.runs.counts import STARTED, Counts, Losses, no_counts
 from studio.runs.leases import Lease
 from studio.runs.models import Call, Iteration, Run, SourcePage, Splice, Strip
 from studio.runs.paths import path_key, under
-from studio.runs.recording.files import save_run_file
+from studio.runs.recording.files import forget_run_files, save_run_file
 from studio.runs.recording.packing import (
     ITERATION_COLUMNS,
     Row,
@@ -95,8 +96,11 @@ class DatabaseJournal:
     def add_call(self, record: CallRecord) -> None:
         self.writer.add(Call, pack_call(record, self.splicer))
 
-    async def add_file(self, name: str, data: bytes, order: Path) -> None:
-        await for_run(self.lease, save_run_file, self.lease, name, data, order)
+    async def add_file(self, file: OutputFile, data: bytes) -> None:
+        await save_run_file(self.lease, file, data)
+
+    async def forget_files(self, start: Path) -> None:
+        await forget_run_files(self.lease, start)
 
     async def commit(self) -> None:
         await self.writer.commit()

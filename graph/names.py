@@ -129,6 +129,12 @@ def _input_names(plan: Plan) -> set[str]:
     return {name for inputs in declared if isinstance(inputs, dict) for name in inputs}
 
 
+def is_flows_own(plan: Plan, node: PlanNode, name: str) -> bool:
+    """Whether an input, a node or a variable has the name."""
+    own = _input_names(plan), plan.nodes, plan.level_of(node).loop_names
+    return any(name in names for names in (*own, *(each.variables for each in plan.nodes.values())))
+
+
 def _is_parallel(loop: PlanNode) -> bool:
     concurrency = loop.config.get("concurrency")
     return type(concurrency) is int and concurrency > 1

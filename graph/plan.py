@@ -121,6 +121,10 @@ class Plan:
     def level_of(self, node: PlanNode) -> Level:
         return (node.parent and self.nodes[node.parent].body) or self.top
 
+    def running(self) -> Iterator[PlanNode]:
+        """Without the nodes that are parked beside the flow."""
+        return (node for node in self.nodes.values() if all(n.reachable for n in (node, *self.loops_around(node))))
+
     def loops_around(self, node: PlanNode) -> Iterator[PlanNode]:
         """Innermost first."""
         while node.parent:

@@ -64,3 +64,14 @@ class Refusal(Exception):
 
     def as_json(self) -> dict[str, Any]:
         return {"status": "refused", "error": str(self), "problems": [problem.as_json() for problem in self.problems]}
+
+
+class Conflict(Refusal):
+    """A sound request that something else has got in the way of. `details` say what, for a program."""
+
+    def __init__(self, error: str, **details: Any) -> None:
+        super().__init__(error)
+        self.details = details
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | self.details

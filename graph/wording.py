@@ -1,6 +1,6 @@
 """Pieces of the sentences that tell users what is wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from pydantic import BaseModel, ValidationError
@@ -28,6 +28,12 @@ def listed(names: Iterable[str]) -> str:
     everything = list(names)
     shown = ", ".join(map(quote, everything[:MOST_LISTED]))
     return shown if len(everything) <= MOST_LISTED else f"{shown} and {len(everything) - MOST_LISTED:,} more"
+
+
+def some_of(phrases: Sequence[str], most: int = 5) -> str:
+    """As in "a, b and 3 more"."""
+    *first, last = phrases if len(phrases) <= most else [*phrases[:most], f"{len(phrases) - most:,} more"]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> list[str]:

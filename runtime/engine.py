@@ -25,6 +25,7 @@ from runtime.records import Path, Source, StepRecord
 from runtime.reuse.digests import Fresh, item_identities
 from runtime.rules import Rules
 from runtime.scope import Frame
+from runtime.secrets import check_secrets
 from runtime.services import Services
 from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.output import result_step
@@ -226,7 +227,7 @@ class Engine:
 
 def check_ready(plan: Plan, services: Services, caps: Caps) -> None:
     """Raises Refusal if a step could not work in this setting, so that no run starts only to stop."""
-    for node in plan.nodes.values():
-        runs = all(member.reachable for member in (node, *plan.loops_around(node)))
-        if runs and (obstacle := Rules(node, plan).step.obstacle(services, caps)):
+    for node in plan.running():
+        if obstacle := Rules(node, plan).step.obstacle(services, caps):
             raise Refusal(f"Step {quote(node.id)} cannot run: {obstacle}")
+    check_secrets(plan, services.secrets)

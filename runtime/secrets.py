@@ -2,10 +2,17 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from graph.cells import CellError, find_column
+from graph.kinds import SECRETS
+from graph.names import is_flows_own
+from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
+from graph.values import quote
+from graph.wording import suggestion
 from runtime.web.hosts import canonical_pattern, covers
 from runtime.web.masking import Mask
 
@@ -43,6 +50,31 @@ class Secrets:
     @cached_property
     def stand_ins(self) -> dict[str, str]:
         return {name: secret.stand_in for name, secret in self.named.items()}
+
+
+def secrets_read(plan: Plan, node: PlanNode) -> set[tuple[str | None, bool]]:
+    """Each name that the step spells, or None for any, and whether the step allows for its absence."""
+    references = (each for template in node.templates.values() for each in template.references)
+    keys = {key for reference in references if reference.name == SECRETS for key in reference.keys}
+    return keys if keys and not is_flows_own(plan, node, SECRETS) else set()
+
+
+def secret_named(key: str, names: Collection[str]) -> str | None:
+    """The one that `secrets.key` reads."""
+    try:
+        return find_column(key, names)
+    except CellError:
+        return None
+
+
+def check_secrets(plan: Plan, secrets: Secrets) -> None:
+    """Raises Refusal if a step needs one that is missing, which would fail every item."""
+    for node in plan.running():
+        for key in sorted(key for key, covered in secrets_read(plan, node) if key and not covered):
+            name = secret_named(key, secrets.named)
+            remedy = suggestion(key, secrets.named) or " Add it on the Secrets page."
+            if fault := secrets.named[name].defect if name else f"There is no secret {quote(key)}.{remedy}":
+                raise Refusal(f"Step {quote(node.id)} cannot run: {fault}")
 
 
 def environment_secrets() -> dict[str, Secret]:

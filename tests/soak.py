@@ -109,12 +109,12 @@ class Soak:
 
     def disturbed_run(self, case, calls, goal):
         """The run at its end, and the prompts that each of its processes sent."""
-        self.model.requests.clear()
-        run_id, lives = None, []
+        run_id, lives, sent = None, [], []
+        self.model.screen = lambda path, headers, body: sent.append((headers["authorization"], body))
         while True:
-            # Each process names another model, which tells whose a call was even if it arrives after the kill.
+            # Each process has another key, which tells whose a call was even if it arrives after the kill.
             lives.append(f"life-{len(lives)}")
-            self.product.env["LOOPSTUDIO_MODEL"] = lives[-1]
+            self.product.env["OPENAI_API_KEY"] = lives[-1]
             self.alarm.clear()
             self.alarm_at = len(self.model.prompts) + self.random.randint(1, calls // 5)
             if run_id:
@@ -130,8 +130,8 @@ class Soak:
             if process.returncode != -signal.SIGKILL:
                 break
             self.kills += 1
-        sent = [(request["model"], request["messages"][-1]["content"]) for request in self.model.requests]
-        return json.loads(out), [[prompt for model, prompt in sent if model == life] for life in lives]
+        prompts = [(key.split()[-1], body["messages"][-1]["content"]) for key, body in sent if "messages" in body]
+        return json.loads(out), [[prompt for key, prompt in prompts if key == life] for life in lives]
 
     def moment(self):
         """Mostly a few milliseconds after some call; else while it starts, takes the lease or restores its rows."""

@@ -34,13 +34,13 @@ class Compiler:
     """
 
     def __init__(self) -> None:
-        self._reads: list[tuple[str, bool]] = []
+        self._reads: list[tuple[str, str | None, bool]] = []
         self._guarded: set[str] = set()
 
     @property
-    def reads(self) -> list[tuple[str, bool]]:
-        """Each name read, and whether the expression allows for its absence there."""
-        return [(name, optional or name in self._guarded) for name, optional in self._reads]
+    def reads(self) -> list[tuple[str, str | None, bool]]:
+        """Each name read, the key that is spelled after it, and whether the expression allows for its absence there."""
+        return [(name, key, optional or name in self._guarded) for name, key, optional in self._reads]
 
     def compile(self, node: nodes.Node | None, optional: bool = False) -> Evaluate:
         match node:
@@ -82,8 +82,8 @@ class Compiler:
                 raise TemplateError("Functions and methods cannot be called. Use a filter, or a code step.")
         raise TemplateError("Brackets take one key, index or slice.")
 
-    def name(self, name: str, optional: bool = False, *, load: bool = True) -> Evaluate:
-        self._reads.append((name, optional))
+    def name(self, name: str, optional: bool = False, *, load: bool = True, key: str | None = None) -> Evaluate:
+        self._reads.append((name, key, optional))
 
         def read(lookup: Lookup) -> Any:
             value = lookup(name)
@@ -110,7 +110,10 @@ class Compiler:
         return read
 
     def _path(self, start: nodes.Node, keys: Path, optional: bool) -> Evaluate:
-        parent = self.compile(start, optional)
+        if isinstance(start, nodes.Name):
+            parent = self.name(start.name, optional, key=str(keys[0]))
+        else:
+            parent = self.compile(start, optional)
 
         def read(lookup: Lookup) -> Any:
             found = value = parent(lookup)
@@ -248,7 +251,7 @@ class Compiler:
         earlier = len(self._reads)
         subject = self.compile(node.node, optional=node.name in PRESENCE_TESTS)
         if node.name in PRESENCE_TESTS:
-            self._guarded.update(name for name, optional in self._reads[earlier:] if optional)
+            self._guarded.update(name for name, _, optional in self._reads[earlier:] if optional)
         call = self._call(function, node)
         return lambda lookup: call(subject(lookup), lookup)
 

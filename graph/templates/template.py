@@ -1,7 +1,7 @@
 """Compiles a setting, with all the expressions in it, into one function."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from jinja2 import nodes
@@ -27,6 +27,8 @@ class Reference:
     """Whether every read of it allows for its absence, through `default` or `is defined`."""
     hyphenated: str | None = None
     """If it follows a key and a hyphen, as in `item.e-mail`, how that whole key would be written."""
+    keys: frozenset[tuple[str | None, bool]] = field(default=frozenset(), compare=False)
+    """The key that each read spells after it, if any, and whether that read is covered."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +137,10 @@ def _expression(source: Source, keep_lazy: bool = False, *, write: Callable[[Any
             raise FillError(source.locate(_TOO_DEEP)) from None
 
     keys = hyphenated_keys(source.code)
-    reads = (Reference(name, optional, keys.get(name)) for name, optional in compiler.reads)
+    reads = (
+        Reference(name, optional, keys.get(name), frozenset([(key, optional)]))
+        for name, key, optional in compiler.reads
+    )
     return Template(fill, _merge(reads), path=plain_path(tree))
 
 
@@ -174,6 +179,6 @@ def _merge(reads: Iterable[Reference]) -> tuple[Reference, ...]:
     for read in reads:
         earlier = merged.get(read.name, read)
         merged[read.name] = Reference(
-            read.name, read.covered and earlier.covered, read.hyphenated or earlier.hyphenated
+            read.name, read.covered and earlier.covered, read.hyphenated or earlier.hyphenated, read.keys | earlier.keys
         )
     return tuple(merged.values())

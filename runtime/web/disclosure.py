@@ -7,7 +7,7 @@ from typing import Any
 from graph.kinds import SECRETS
 from graph.values import MISSING, quote
 from graph.wording import listed
-from runtime.errors import StepError
+from runtime.errors import Halt, StepError
 from runtime.loops.views import fill
 from runtime.scope import Lookup
 from runtime.secrets import HOSTS_PREFIX, Secret
@@ -48,7 +48,7 @@ class Disclosure:
             return self._recorded
         parts = await self._filled()
         if broken := await self._needed([secret for secret in self._secrets if secret.defect], parts):
-            raise StepError(str(broken.defect), cause="a secret cannot be used", retry=False)
+            raise Halt(str(broken.defect))
         host = url_in(parts, self._recorded).host
         if barred := await self._needed([secret for secret in self._secrets if not secret.may_go_to(host)], parts):
             raise StepError(

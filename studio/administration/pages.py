@@ -86,6 +86,22 @@ def _form_digest(request: HttpRequest) -> str | None:
     return hashlib.sha256((request.path + request.POST.urlencode()).encode()).hexdigest()
 
 
+class BelongingPage(Page):
+    """For connections and secrets, whose deletion says what it would stop."""
+
+    delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_belongings.html"
+
+    def uses(self, stored: Any) -> str:
+        raise NotImplementedError
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django deletes nothing while the last of these is filled, also if a use began after the question."""
+        listed, counts, lacking, _ = super().get_deleted_objects(objs, request)
+        unconfirmed = [] if "force" in request.POST else objs
+        in_use = [f"“{each}” is in use. {uses}" for each in unconfirmed if (uses := self.uses(each))]
+        return listed, counts, lacking, in_use
+
+
 class LookOnly:
     """For what only the studio itself makes and changes."""
 

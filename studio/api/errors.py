@@ -13,7 +13,7 @@ from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from graph.problems import Code, Refusal, Severity
+from graph.problems import Code, Conflict, Refusal, Severity
 
 logger = logging.getLogger(__name__)
 
@@ -37,13 +37,18 @@ class RefusalSerializer(serializers.Serializer[Any]):
     problems = ProblemSerializer(many=True)
 
 
+class ConflictingSerializer(RefusalSerializer):
+    revision = serializers.IntegerField(required=False, help_text="The flow's, if the request named another")
+    run = serializers.UUIDField(required=False, help_text="The run that is doing this already")
+
+
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, TooManyFilesSent):
         error = Refusal(f"At most {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files can be sent at once. Send fewer.")
     if isinstance(error, ObjectDoesNotExist):
         error = NotFound("This has just been removed.")
     if isinstance(error, Refusal):
-        return Response(error.as_json(), status=400)
+        return Response(error.as_json(), status=409 if isinstance(error, Conflict) else 400)
     if isinstance(error, ValidationError):
         fields = sentences_by_field(error)
         named = (f"{name}: {' '.join(said)}".removeprefix("non_field_errors: ") for name, said in fields.items())

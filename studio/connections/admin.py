@@ -9,10 +9,11 @@ from graph.problems import Refusal
 from runtime.models.choice import Unavailable
 from runtime.models.listing import list_models
 from studio.administration.forms import RuledForm, write_only
-from studio.administration.pages import Page
+from studio.administration.pages import BelongingPage
 from studio.connections.editing import change
 from studio.connections.models import StoredConnection
 from studio.connections.serializers import ConnectionSettingsSerializer
+from studio.runs.uses import connection_uses
 
 
 class ConnectionForm(RuledForm):
@@ -31,7 +32,7 @@ class ConnectionForm(RuledForm):
 
 
 @admin.register(StoredConnection)
-class ConnectionAdmin(Page):
+class ConnectionAdmin(BelongingPage):
     form = ConnectionForm
     list_display = ["name", "workspace", "base_url", "default_model", "has_key"]
     list_filter = ["workspace"]
@@ -39,6 +40,9 @@ class ConnectionAdmin(Page):
     fields = ["workspace", "name", "base_url", "api_key", "keyless", "default_model"]
     fields += ["requests_per_minute", "tokens_per_minute", "input_price", "output_price"]
     actions = ["test"]
+
+    def uses(self, stored: StoredConnection) -> str:
+        return connection_uses(stored)
 
     def buttons(self, thing: Any) -> list[str]:
         return ["test"]

@@ -18,6 +18,7 @@ from studio.connections.editing import change
 from studio.connections.models import StoredConnection
 from studio.connections.presets import PRESETS
 from studio.connections.resolve import environment_default
+from studio.runs.uses import connection_uses
 from studio.workspaces.access import Action, permitted
 from studio.workspaces.belongings import BelongingViewSet
 
@@ -39,6 +40,9 @@ class ConnectionViewSet(BelongingViewSet[StoredConnection]):
 
     def change(self, stored: StoredConnection, form: dict[str, Any]) -> None:
         change(stored, form)
+
+    def uses(self, stored: StoredConnection) -> str:
+        return connection_uses(stored)
 
     @extend_schema(request=forms.AddressSerializer, responses=TESTED)
     @action(["post"], detail=True)

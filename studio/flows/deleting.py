@@ -7,13 +7,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from graph.values import quote
+from graph.wording import some_of
 from studio.flows.copying import marked_name
 from studio.flows.models import Flow
 from studio.runs import lifecycle
 from studio.runs.models import ENDED
 from studio.runs.services import published_flows
-
-MOST_NAMED = 5
 
 
 class InUse(Exception):
@@ -46,11 +45,11 @@ def restore(flow: Flow) -> Flow:
 
 def _uses(flow: Flow, unfinished: list[int]) -> Iterator[str]:
     if unfinished:
-        runs = _listed([str(number) for number in unfinished])
+        runs = some_of([str(number) for number in unfinished])
         subject = f"Run {runs} has" if len(unfinished) == 1 else f"Runs {runs} have"
         yield f"{subject} not ended, and would be cancelled."
     if callers := [quote(caller.name) for caller in _callers(flow)]:
-        yield f"It is run by a step of {_listed(callers)}."
+        yield f"It is run by a step of {some_of(callers)}."
 
 
 def _callers(flow: Flow) -> Iterator[Flow]:
@@ -68,8 +67,3 @@ def _callers(flow: Flow) -> Iterator[Flow]:
     for other in others.order_by("name").iterator(chunk_size=20):
         if names_it(other.draft) or (other.published and names_it(other.published.document)):
             yield other
-
-
-def _listed(names: list[str]) -> str:
-    *first, last = names if len(names) <= MOST_NAMED else [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED:,} more"]
-    return f"{', '.join(first)} and {last}" if first else last

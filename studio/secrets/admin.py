@@ -4,7 +4,8 @@ from django import forms
 from django.contrib import admin
 
 from studio.administration.forms import RuledForm, write_only
-from studio.administration.pages import Page
+from studio.administration.pages import BelongingPage
+from studio.runs.uses import secret_uses
 from studio.secrets.editing import change
 from studio.secrets.models import StoredSecret
 from studio.secrets.serializers import HOSTS_NEEDED, SecretSettingsSerializer
@@ -34,12 +35,15 @@ class SecretForm(RuledForm):
 
 
 @admin.register(StoredSecret)
-class SecretAdmin(Page):
+class SecretAdmin(BelongingPage):
     form = SecretForm
     list_display = ["name", "workspace", "only_for", "updated_at"]
     list_filter = ["workspace"]
     search_fields = ["name"]
     fields = ["workspace", "name", "value", "hosts"]
+
+    def uses(self, stored: StoredSecret) -> str:
+        return secret_uses(stored)
 
     def only_for(self, stored: StoredSecret) -> str:
         return ", ".join(stored.hosts) or "Hosts written in a flow"

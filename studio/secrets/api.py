@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from studio.api.errors import RefusalSerializer
+from studio.runs.uses import secret_uses
 from studio.secrets import serializers as forms
 from studio.secrets.editing import change
 from studio.secrets.models import StoredSecret
@@ -30,6 +31,9 @@ class SecretViewSet(BelongingViewSet[StoredSecret]):
 
     def change(self, stored: StoredSecret, form: dict[str, Any]) -> None:
         change(stored, form)
+
+    def uses(self, stored: StoredSecret) -> str:
+        return secret_uses(stored)
 
     @extend_schema(responses=forms.EnvironmentSecretsSerializer)
     @action(["get"], detail=False)

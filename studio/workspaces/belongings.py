@@ -2,14 +2,16 @@
 
 from typing import Any, ClassVar, TypeVar
 
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
-from graph.problems import Refusal
+from graph.problems import Conflict, Refusal
 from graph.values import quote
+from studio.api.errors import RefusalSerializer
 from studio.api.requests import UUID_PATTERN, Form, checked
 from studio.workspaces.access import Action, fetch, may, visible, workspace_for_new
 from studio.workspaces.models import Belonging
@@ -31,6 +33,10 @@ class BelongingSerializer(serializers.Serializer[Any]):
         return may(self.context["request"].user, "edit", stored.workspace_id)
 
 
+class ForceQuery(serializers.Serializer[Any]):
+    force = serializers.BooleanField(required=False, help_text="Also if an unfinished run or a published flow uses it")
+
+
 def place(stored: Belonging, name: str) -> None:
     """Names it, if its workspace has room for it under that name."""
     others = type(stored)._default_manager.filter(workspace=stored.workspace_id).exclude(pk=stored.pk)
@@ -48,6 +54,10 @@ class BelongingViewSet(GenericViewSet[B]):
     settings_form: ClassVar[type[Form]]
 
     def change(self, stored: B, form: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def uses(self, stored: B) -> str:
+        """What deleting it would stop, in sentences."""
         raise NotImplementedError
 
     def stored(self, needs: Action) -> B:
@@ -76,7 +86,11 @@ class BelongingViewSet(GenericViewSet[B]):
             stored.save()
         return Response(self.get_serializer(stored).data)
 
-    @in_turn()
+    @extend_schema(parameters=[ForceQuery], responses={204: None, 409: RefusalSerializer})
     def destroy(self, request: Request, pk: str) -> Response:
-        self.stored("edit").delete()
+        stored, query = self.stored("edit"), checked(ForceQuery, request.query_params)
+        if not query.get("force") and (uses := self.uses(stored)):
+            raise Conflict(uses)
+        with in_turn():
+            self.stored("edit").delete()
         return Response(status=204)

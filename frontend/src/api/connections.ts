@@ -41,8 +41,8 @@ export function updateConnection(id: string, body: ConnectionSettings) {
   return listed(unwrap(client.PATCH("/api/connections/{id}/", { params: at(id), body })), LIST);
 }
 
-export function deleteConnection(id: string) {
-  return listed(unwrap(client.DELETE("/api/connections/{id}/", { params: at(id) })), LIST);
+export function deleteConnection(id: string, force: boolean) {
+  return listed(unwrap(client.DELETE("/api/connections/{id}/", { params: { ...at(id), query: { force } } })), LIST);
 }
 
 /** `id` names the stored connection, if there is one, whose key may be used. */

@@ -3827,7 +3827,10 @@ export interface operations {
     };
     connections_destroy: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Also if an unfinished run or a published flow uses it */
+                force?: boolean;
+            };
             header?: never;
             path: {
                 id: string;
@@ -3842,6 +3845,14 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
             };
             /** @description The studio cannot use its database or its files just now. */
             503: {
@@ -7315,7 +7326,10 @@ export interface operations {
     };
     secrets_destroy: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Also if an unfinished run or a published flow uses it */
+                force?: boolean;
+            };
             header?: never;
             path: {
                 id: string;
@@ -7330,6 +7344,14 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
             };
             /** @description The studio cannot use its database or its files just now. */
             503: {

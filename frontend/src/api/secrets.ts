@@ -30,6 +30,6 @@ export function updateSecret(id: string, body: Schemas["PatchedSecretSettings"])
   return listed(unwrap(client.PATCH("/api/secrets/{id}/", { params: at(id), body })), LIST);
 }
 
-export function deleteSecret(id: string) {
-  return listed(unwrap(client.DELETE("/api/secrets/{id}/", { params: at(id) })), LIST);
+export function deleteSecret(id: string, force: boolean) {
+  return listed(unwrap(client.DELETE("/api/secrets/{id}/", { params: { ...at(id), query: { force } } })), LIST);
 }

@@ -22,7 +22,7 @@ const INVITATION = {
 };
 
 function describeLoss({ is_default }: Connection): string {
-  const successor = is_default ? " The next connection, if there is one, becomes the default." : "";
+  const successor = is_default ? " The next connection, if there is one, becomes the default for new runs." : "";
   return `Steps that name it cannot run until you pick another.${successor}`;
 }
 
@@ -65,7 +65,7 @@ export function ConnectionsPage() {
         <DeleteDialog
           name={dialog.stored.name}
           consequence={describeLoss(dialog.stored)}
-          onDelete={() => deleteConnection(dialog.stored.id)}
+          onDelete={(force) => deleteConnection(dialog.stored.id, force)}
           onClose={close}
         />
       )}

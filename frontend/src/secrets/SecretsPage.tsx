@@ -73,8 +73,8 @@ export function SecretsPage() {
       {dialog?.kind === "delete" && (
         <DeleteDialog
           name={dialog.stored.name}
-          consequence="Steps that read it will fail until you add it again."
-          onDelete={() => deleteSecret(dialog.stored.id)}
+          consequence="Flows that read it cannot run until you add it again."
+          onDelete={(force) => deleteSecret(dialog.stored.id, force)}
           onClose={close}
         />
       )}

@@ -14,7 +14,7 @@ from graph.inputs import bind_inputs
 from graph.problems import Refusal
 from graph.values import quote
 from runtime.errands.errand import ChildRun, Errand, Gathering, Question, Report
-from runtime.errors import StepError
+from runtime.errors import Halt, StepError
 from runtime.records import Path
 from runtime.usage import NO_USAGE
 from studio.asks.assignees import assignee_in_run
@@ -143,7 +143,8 @@ class DatabaseErrands:
             try:
                 child = record(order, version.flow, origin=origin)
             except Refusal as refusal:
-                raise StepError(str(refusal), cause="no such flow", retry=False) from None
+                # The flow has been deleted, which would fail every item.
+                raise Halt(str(refusal)) from None
             return self._add(errand, child=child)
 
     def _gather(self, gathering: Gathering) -> list[Report] | None:

@@ -17,6 +17,8 @@ from runtime.control import Control
 from runtime.engine import Engine, Outcome
 from runtime.errors import JournalError
 from runtime.order import abandon
+from runtime.secrets import check_secrets
+from runtime.services import Services
 from runtime.streaks import StepPlace, Streaks, no_streaks
 from runtime.usage import NO_USAGE, Caps, Usage
 from studio.runs import lifecycle
@@ -27,10 +29,10 @@ from studio.runs.hosting.wakes import WakeReader
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, Status
 from studio.runs.paths import path_of
+from studio.runs.pins import pinned_services, pins_of, renewed, unpin_models
 from studio.runs.recording.journal import DatabaseJournal
 from studio.runs.recording.standing import Standing
 from studio.runs.recording.top_steps import TopSteps
-from studio.runs.services import services_for
 from studio.runs.starting.checks import fresh_in
 from studio.runs.starting.edits import inputs_of
 from studio.runs.starting.orders import plan_of_run
@@ -104,7 +106,7 @@ class Host:
             except JournalError as error:
                 status, results = self._stopped(str(error))
             except Refusal as refusal:
-                status, results = self._stopped(f"It cannot go on in this installation: {refusal}")
+                status, results = self._stopped(f"It cannot go on. {refusal}")
             except Exception as error:
                 # The traceback can hold what the run was given, so it is logged only on request.
                 logger.debug("Run %s met an internal error", self.lease.run_id, exc_info=True)
@@ -149,6 +151,8 @@ class Host:
         outcome = engine.so_far() if running.cancelled() else running.result()
         results = await for_run(self.lease, _stored, journal.standing.top, outcome)
         if outcome.status == "paused":
+            if self.control.outage and not self.parent:
+                await for_run(self.lease, unpin_models, self.lease.run_id)
             status, reason = self._stopped()
             return status, {**results, **reason}
         return outcome.status, results
@@ -192,6 +196,12 @@ class Host:
             self.parent.note_spending()
         return spent
 
+    def _services_of(self, run: Run) -> Services:
+        pins = renewed(pins_of(run), run.workspace)
+        if not run.parent_id and pins != run.pins:
+            self.lease.update(pins=pins)
+        return pinned_services(pins, run.workspace)
+
     def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any], Notation]:
         run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
         if run is None:
@@ -200,8 +210,9 @@ class Host:
         if self.parent and self.parent.engine:
             services = self.parent.engine.services
         else:
-            services = services_for(run.workspace)
+            services = self._services_of(run)
             self.control.caps, self.control.usage = run.caps, run.usage
+        check_secrets(plan, services.secrets)
         standing = Standing(run, self.lease, self.activity, inputs)
         journal = DatabaseJournal(run, plan, self.lease, standing, self._take_spent, earlier_runs)
         engine = new_engine(

@@ -71,6 +71,7 @@ class Run(models.Model):
     fresh = JsonText(default=list)
     batch = JsonText(default=dict, help_text="If it runs the whole flow for each row, how: see `graph/batches.py`")
     edits = JsonText(default=dict, help_text="A slot of the edited items that replace some in the inputs")
+    pins = JsonText(default=dict, help_text="The connections, secrets and child versions it began with: see `pins.py`")
     max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
     max_cost = models.FloatField(null=True, blank=True)
 

@@ -29,6 +29,7 @@ from studio.runs.hosting.errands import earlier_errands
 from studio.runs.lifecycle import pause_if_abandoned
 from studio.runs.models import MOVING, Iteration, Run
 from studio.runs.paths import WIDTH
+from studio.runs.pins import pinned_services, pins_of
 from studio.runs.services import services_for
 from studio.runs.starting.earlier_calls import EarlierCalls
 from studio.runs.starting.edits import edits_after
@@ -108,7 +109,7 @@ def check_family_ready(plan: Plan, services: Services, caps: Caps) -> None:
 
 def check_resumable(run: Run, caps: Caps) -> None:
     if not run.has_ended:
-        check_family_ready(plan_of_run(run), services_for(run.workspace), caps)
+        check_family_ready(plan_of_run(run), pinned_services(pins_of(run), run.workspace), caps)
 
 
 def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:

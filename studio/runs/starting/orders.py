@@ -24,6 +24,7 @@ from studio.runs import lifecycle, slots
 from studio.runs.leases import term_end, this_process
 from studio.runs.models import Run
 from studio.runs.models.run import notation_of
+from studio.runs.pins import pin
 from studio.runs.scripts import refuse_if_script_only
 
 
@@ -115,6 +116,7 @@ def record(
     """Queues a run of an order that has been checked: for the studio, for this process if `here`, or for its parent."""
     inputs = {name: slots.store(flow.workspace_id, value) for name, value in order.inputs.items()}
     edits = slots.store(flow.workspace_id, list(order.edits)) if order.edits else {}
+    pins = None if origin else pin(order.document, flow.workspace)
     with transaction.atomic():
         flow.lock()
         if order.retry_of and not origin:
@@ -136,6 +138,7 @@ def record(
             fresh=list(order.fresh),
             batch=asdict(order.batch) if order.batch else {},
             edits=edits,
+            pins=pins or {},
             max_tokens=order.caps.max_tokens,
             max_cost=order.caps.max_cost,
             supervised=not here,

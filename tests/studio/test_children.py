@@ -76,6 +76,85 @@ def test_a_new_version_of_the_child_is_run_again_and_fresh_reuses_nothing_of_it(
     assert (commands.retry(run, None, None, "--fresh", "call")["output"], model.prompts) == ("re: a!", ["a", "a"])
 
 
+def failed_child(run):
+    return {"id": str(Run.objects.get(parent=run["id"], status__in=["failed", "partial"]).pk)}
+
+
+@both_styles
+def test_a_child_that_was_retried_by_itself_reaches_its_parents_retry(commands, editor, model, wait):
+    model.answer = refusing("b")
+    commands.publish("Child", CHILD)
+    run = commands.run(fan_out(wait), {"rows": ["a", "b"]})
+    child = failed_child(run)
+    commands.run(flow(output("an unpublished version"), name="Child"))
+    still_failing = commands.retry(child)
+    model.answer = refusing()
+    own = commands.retry(still_failing)
+    model.prompts.clear()
+    preview = editor.post(f"/api/runs/{run['id']}/retry/", {"dry_run": True}).json()["steps"]
+    assert [(step["reused"], step["calls"]) for step in preview] == [(2, 0)]
+    again = commands.retry(run)
+    assert (again["output"], again["usage"]["total_tokens"], model.prompts) == (["a", "b"], 0, [])
+    assert editor.get(f"/api/runs/{again['id']}/steps/?node=call").json()["results"][1]["child"] == own["id"]
+
+
+@pytest.mark.parametrize("other", ["flow", "inputs"])
+def test_a_childs_own_retry_of_something_else_gives_its_calls_and_not_its_result(commands, model, other):
+    model.answer = refusing("always")
+    steps, inputs = [llm("say", "always"), output("{{ say }} {{ v }}")], {"v": "any"}
+    commands.publish("Child", flow(*steps, inputs=inputs))
+    run = commands.run(flow(subflow("call", "Child", v="a")))
+    model.answer = refusing()
+    change = (flow(steps[0], output("other"), inputs=inputs), None) if other == "flow" else (None, {"v": "other"})
+    assert "other" in commands.retry(failed_child(run), *change)["output"]
+    assert (commands.retry(run)["output"], model.prompts) == ("always a", ["always"] * 2)
+
+
+def test_a_grandchilds_own_retry_reaches_the_top(commands, model):
+    model.answer = refusing("a")
+    commands.publish("Grandchild", CHILD)
+    commands.publish("Child", flow(subflow("call", "Grandchild", v="a")))
+    run = commands.run(flow(subflow("call", "Child")))
+    model.answer = refusing()
+    commands.retry(failed_child(failed_child(run)))
+    assert (commands.retry(run)["output"], model.prompts) == ("a", ["a", "a"])
+
+
+@pytest.mark.parametrize("retried", [True, False])
+def test_an_item_edited_in_a_child_reaches_its_parents_retry(commands, editor, model, retried):
+    commands.publish("Child", each(llm("say", "{{ item }}")))
+    run = commands.run(flow(subflow("call", "Child", rows=["a", "tpyo"])))
+    child = {"id": str(Run.objects.get(parent=run["id"]).pk)}
+    editor.put(f"/api/runs/{child['id']}/edit/?loop=each&index=1", {"item": "typo"})
+    if retried:
+        commands.retry(child)
+    assert (commands.retry(run)["output"], model.prompts) == (["re: a", "re: typo"], ["a", "tpyo", "typo"])
+
+
+def test_a_parents_retry_takes_the_place_of_a_childs_own_that_is_paused(commands, model):
+    model.answer = refusing("b")
+    commands.publish("Child", each(llm("say", "{{ item }}")))
+    run = commands.run(flow(subflow("call", "Child", rows=list("abc"))))
+    model.answer = refusing()
+    own = commands.retry(failed_child(run), None, None, "--max-tokens", 1)
+    assert (commands.retry(run)["output"], model.prompts) == (list("abc"), list("abbc"))
+    assert (own["status"], Run.objects.get(pk=own["id"]).status) == ("paused", "cancelled")
+
+
+def test_a_parents_retry_waits_for_a_childs_own_that_is_going(product, server, model, gate):
+    product.json("importflow", product.file(CHILD | {"name": "Child"}))
+    holding, model.answer = model.answer, refusing("hold")
+    run_id = server.settled(server.begin(fan_out(True), {"rows": ["hold"]}))["id"]
+    (child,) = server.get(f"/api/runs/?parent={run_id}").json()["results"]
+    model.answer = holding
+    server.post(f"/api/runs/{child['id']}/retry/", json={}).raise_for_status()
+    gate.wait_for(1)
+    again = server.post(f"/api/runs/{run_id}/retry/", json={}).raise_for_status().json()["id"]
+    eventually(lambda: server.run(again)["loops"].get("each", {}).get("running"))
+    gate.open()
+    assert (server.settled(again)["output"], model.prompts) == (["re: hold"], ["hold"] * 2)
+
+
 def test_another_attempt_retries_the_child(commands, model, monkeypatch):
     monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
     model.answer = lambda prompt: Reply(400) if model.prompts.count(prompt) == 1 and prompt == "b" else prompt

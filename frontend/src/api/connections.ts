@@ -42,7 +42,10 @@ export function updateConnection(id: string, body: ConnectionSettings) {
 }
 
 export function deleteConnection(id: string, force: boolean) {
-  return listed(unwrap(client.DELETE("/api/connections/{id}/", { params: { ...at(id), query: { force } } })), LIST);
+  return listed(
+    unwrap(client.DELETE("/api/connections/{id}/", { params: { ...at(id), query: { force } } })),
+    LIST,
+  );
 }
 
 /** `id` names the stored connection, if there is one, whose key may be used. */

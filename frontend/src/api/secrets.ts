@@ -31,5 +31,8 @@ export function updateSecret(id: string, body: Schemas["PatchedSecretSettings"])
 }
 
 export function deleteSecret(id: string, force: boolean) {
-  return listed(unwrap(client.DELETE("/api/secrets/{id}/", { params: { ...at(id), query: { force } } })), LIST);
+  return listed(
+    unwrap(client.DELETE("/api/secrets/{id}/", { params: { ...at(id), query: { force } } })),
+    LIST,
+  );
 }

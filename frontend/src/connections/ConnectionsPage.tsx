@@ -22,7 +22,9 @@ const INVITATION = {
 };
 
 function describeLoss({ is_default }: Connection): string {
-  const successor = is_default ? " The next connection, if there is one, becomes the default for new runs." : "";
+  const successor = is_default
+    ? " The next connection, if there is one, becomes the default for new runs."
+    : "";
   return `Steps that name it cannot run until you pick another.${successor}`;
 }
 

@@ -38,7 +38,13 @@ export function DeleteDialog({ name, consequence, onDelete, onClose }: Props) {
       <Text size="sm">{consequence}</Text>
     </ActionDialog>
   ) : (
-    <ActionDialog title={`Delete “${name}”?`} confirm="Delete" destructive mutation={gently} onClose={onClose}>
+    <ActionDialog
+      title={`Delete “${name}”?`}
+      confirm="Delete"
+      destructive
+      mutation={gently}
+      onClose={onClose}
+    >
       <Text size="sm">{consequence}</Text>
     </ActionDialog>
   );

@@ -4,7 +4,7 @@ import asyncio
 import json
 import uuid
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import count
 
 from django.db import transaction
@@ -19,16 +19,19 @@ from runtime.records import Path
 from runtime.usage import NO_USAGE
 from studio.asks.assignees import assignee_in_run
 from studio.asks.models import Ask
+from studio.fields import dump_json
 from studio.flows.models import FlowVersion
 from studio.runs import lifecycle, slots
 from studio.runs.hosting.children import Children, Place
-from studio.runs.leases import Lease
-from studio.runs.models import ENDED, ErrandRow, Run, Status
+from studio.runs.leases import Lease, is_owned
+from studio.runs.models import ENDED, ErrandRow, ItemEdit, Run, Status
 from studio.runs.paths import path_key, path_of, under
+from studio.runs.starting.edits import edits_after
 from studio.runs.starting.orders import Order, Origin, plan_of_version, record
 from studio.runs.threads import for_run
 
 MAX_CHILD_DEPTH = 8
+LOOK_SECONDS = 0.25
 IS_OPEN = Q(ask__status=Ask.Status.OPEN) | Q(child__status__in=[each for each in Status if each not in ENDED])
 
 
@@ -46,13 +49,20 @@ class DatabaseErrands:
         return found[0] if found else None
 
     async def earlier(self, errand: Errand) -> list[Report]:
-        return await for_run(self.lease, earlier_errands, [self.run.pk, *self.earlier_runs], errand)
+        """Waits for a child's own retry that is going, whose calls would otherwise be paid for again."""
+        while True:
+            reports = await for_run(self.lease, earlier_errands, [self.run.pk, *self.earlier_runs], errand)
+            unfinished = [each.child for each in reports if each.status == "open" and each.child]
+            is_going = await for_run(self.lease, _any_going_by_itself, unfinished) if unfinished else False
+            if not is_going:
+                return reports
+            await self.children.parent.control.wait(LOOK_SECONDS)
 
     async def adopt(self, errand: Errand, report: Report) -> None:
         @transaction.atomic
         def write() -> ErrandRow:
             source = ErrandRow.objects.get(pk=report.id)
-            return self._add(errand, ask_id=source.ask_id, child_id=source.child_id, reused=True)
+            return self._add(errand, ask_id=source.ask_id, child_id=report.child, reused=True)
 
         await self._write_once(errand, write)
 
@@ -138,10 +148,11 @@ class DatabaseErrands:
             raise StepError(message, cause="the flow refused its inputs", retry=False) from None
         retry_of = Run.objects.filter(pk=task.retries, flow=version.flow).first() if task.retries else None
         origin = Origin(self.run, errand.node, path_key(errand.path), version)
-        order = Order(version.document, task.inputs, retry_of=retry_of, chosen_notation=self.run.notation)
+        order = Order(version.document, task.inputs, chosen_notation=self.run.notation)
         with transaction.atomic():
             try:
-                child = record(order, version.flow, origin=origin)
+                version.flow.lock()
+                child = record(_following(order, retry_of) if retry_of else order, version.flow, origin=origin)
             except Refusal as refusal:
                 # The flow has been deleted, which would fail every item.
                 raise Halt(str(refusal)) from None
@@ -175,7 +186,52 @@ class DatabaseErrands:
 
 
 def earlier_errands(runs: Sequence[uuid.UUID], errand: Errand) -> list[Report]:
-    return _reports(ErrandRow.objects.filter(item=errand.item, node=errand.node, run__in=runs).order_by("-pk"))
+    """Latest first. A child is preceded by the retries that it was given by itself."""
+    rows = ErrandRow.objects.filter(item=errand.item, node=errand.node, run__in=runs).order_by("-pk")
+    reports, is_edited = [], False
+    for row in _with_results(rows):
+        if not (first := row.child):
+            reports.append(_report(row))
+            continue
+        for run in [*_own_retries(first), first]:
+            row.child = run
+            # Without its key it is retried, and not taken as it is.
+            is_edited = is_edited or ItemEdit.objects.filter(run=run).exists()
+            reports.append(
+                _report(row) if _does_the_same(run, first) and not is_edited else replace(_report(row), key="")
+            )
+    return reports
+
+
+def _own_retries(child: Run) -> list[Run]:
+    """Latest first. Those that a parent's retry made are left out, since it has errands for them."""
+    found, newest = list[Run](), [child]
+    while newest := [
+        run for run in Run.objects.filter(retry_of__in=newest).defer("steps", "variables") if not run.parent_id
+    ]:
+        found += newest
+    return sorted(found, key=lambda run: -run.number)
+
+
+def _does_the_same(retry: Run, child: Run) -> bool:
+    def job(run: Run) -> str:
+        # A retry of a version that is not the latest gets a copy of it.
+        return dump_json([run.version.document, run.inputs, run.notation.as_json(), run.trial])
+
+    return retry == child or job(retry) == job(child)
+
+
+def _any_going_by_itself(ids: Collection[str]) -> bool:
+    return any(is_owned(run) and not run.parent_id for run in Run.summaries().filter(pk__in=ids))
+
+
+def _following(order: Order, earlier: Run) -> Order:
+    """The order as a retry of that run, with its edits. It takes the place of a retry that has no parent."""
+    runs = [*_own_retries(earlier), earlier]
+    for run in runs:
+        if not (run.parent_id or run.has_ended):
+            lifecycle.cancel_if_unfinished(run.pk)
+    return replace(order, retry_of=runs[0], edits=edits_after(runs[0]))
 
 
 def _with_results(rows: QuerySet[ErrandRow]) -> QuerySet[ErrandRow]:

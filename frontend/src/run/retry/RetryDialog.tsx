@@ -10,6 +10,7 @@ import { ActionDialog } from "../../ui/ActionDialog";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { SendsWarning } from "../actions/SendsWarning";
 import { hasEnded } from "../progress";
+import { stepPath } from "../view";
 import { FlowChoice, hasChanged } from "./FlowChoice";
 import { MoreOptions } from "./MoreOptions";
 import { retryLabel } from "./RetryButton";
@@ -101,6 +102,15 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
           caps={caps}
           onCaps={setCaps}
         />
+        {run.parent && (
+          <Text size="sm" c="dimmed">
+            This retries only this child run. To bring its result into{" "}
+            <Anchor component={Link} to={stepPath(run.parent)} inherit underline="always">
+              its parent
+            </Anchor>
+            , retry that afterwards: it reuses these calls.
+          </Text>
+        )}
         {!hasEnded(run.status) && (
           <Text size="sm" c="dimmed">
             The retry takes the place of this run, which ends as cancelled. Its finished calls are reused.

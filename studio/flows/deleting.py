@@ -13,6 +13,7 @@ from studio.flows.models import Flow
 from studio.runs import lifecycle
 from studio.runs.models import ENDED
 from studio.runs.services import published_flows
+from studio.runs.uses import runs_needing
 
 
 class InUse(Exception):
@@ -48,6 +49,8 @@ def _uses(flow: Flow, unfinished: list[int]) -> Iterator[str]:
         runs = some_of([str(number) for number in unfinished])
         subject = f"Run {runs} has" if len(unfinished) == 1 else f"Runs {runs} have"
         yield f"{subject} not ended, and would be cancelled."
+    versions = set(flow.versions.values_list("pk", flat=True))
+    yield from runs_needing(flow.workspace, lambda pins: not versions.isdisjoint(pins["flows"].values()), but_of=flow)
     if callers := [quote(caller.name) for caller in _callers(flow)]:
         yield f"It is run by a step of {some_of(callers)}."
 

@@ -1,10 +1,11 @@
-"""What deleting a connection or a secret would stop: unfinished runs, and published flows, which run unattended."""
+"""What a deletion would stop: unfinished runs, and published flows, which run unattended."""
 
 from collections.abc import Callable, Iterator
 
 from graph.values import quote
 from graph.wording import some_of
 from studio.connections.models import StoredConnection
+from studio.flows.models import Flow
 from studio.runs.models import ENDED, Run
 from studio.runs.pins import Pins, pin
 from studio.secrets.models import StoredSecret
@@ -22,10 +23,7 @@ def secret_uses(stored: StoredSecret) -> str:
 
 def _uses(workspace: Workspace, holds: Callable[[Pins], bool]) -> str:
     """In sentences. Empty if nothing uses it."""
-    sentences = []
-    if runs := list(_runs(workspace, holds)):
-        verb = "has not ended, and needs" if len(runs) == 1 else "have not ended, and need"
-        sentences.append(f"R{some_of(runs)[1:]} {verb} it to resume.")
+    sentences = list(runs_needing(workspace, holds))
     published = workspace.flows.exclude(published=None).select_related("published").defer("draft").order_by("name")
     flows = [
         quote(flow.name)
@@ -37,8 +35,14 @@ def _uses(workspace: Workspace, holds: Callable[[Pins], bool]) -> str:
     return " ".join(sentences)
 
 
-def _runs(workspace: Workspace, holds: Callable[[Pins], bool]) -> Iterator[str]:
-    unfinished = Run.objects.filter(workspace=workspace, ancestry="").exclude(status__in=ENDED)
-    for run in unfinished.select_related("flow").only("pins", "number", "flow__name").order_by("created_at").iterator():
-        if holds(run.pins or pin(run.version.document, workspace)):
-            yield f"run {run.number} of {quote(run.flow.name)}"
+def runs_needing(workspace: Workspace, holds: Callable[[Pins], bool], *, but_of: Flow | None = None) -> Iterator[str]:
+    """A sentence, if there are any."""
+    unfinished = Run.objects.filter(workspace=workspace, ancestry="").exclude(status__in=ENDED).exclude(flow=but_of)
+    runs = [
+        f"run {run.number} of {quote(run.flow.name)}"
+        for run in unfinished.select_related("flow").only("pins", "number", "flow__name").reverse().iterator()
+        if holds(run.pins or pin(run.version.document, workspace))
+    ]
+    if runs:
+        verb = "has not ended, and needs" if len(runs) == 1 else "have not ended, and need"
+        yield f"R{some_of(runs)[1:]} {verb} it to go on."

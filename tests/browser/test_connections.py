@@ -69,3 +69,17 @@ def test_moving_a_connection_asks_for_its_key_again_and_deleting_it_asks_first(p
     button(card, "Delete Main").click()
     button(dialog, "Delete").click()
     expect(page.get_by_role("heading", name="Connect a model")).to_be_visible()
+
+
+def test_deleting_a_connection_in_use_says_what_needs_it_and_asks_again(page, server, model):
+    server.post("/api/connections/", json={"name": "Main", "base_url": model.url, "default_model": "m"})
+    run = server.settled(server.begin(each(llm("ask", "{{ item }}")), {"rows": ["a", "b"]}, max_tokens=1))
+    page.goto(f"{server.url}/connections")
+    button(page, "Delete Main").click()
+    button(opened(page), "Delete").click()
+    expect(page.get_by_role("dialog")).to_contain_text('Run 1 of "Test flow" has not ended')
+    assert_accessible(page)
+    assert server.get("/api/connections/").json()["count"] == 1
+    button(page, "Delete anyway").click()
+    expect(page.get_by_role("heading", name="Connect a model")).to_be_visible()
+    assert "has been deleted" in server.post(f"/api/runs/{run['id']}/resume/", json={}).json()["error"]

@@ -127,7 +127,7 @@ def test_a_run_that_is_under_way_starts_no_child_of_a_flow_deleted_meanwhile(com
     commands.publish("Rate", flow(output("rated")))
     model.answer = delete_it
     run = commands.run(flow(llm("first", "Go"), subflow("call", "Rate")))
-    assert 'The flow "Rate" has been deleted' in run["error"] and Run.objects.count() == 1
+    assert 'The flow "Rate" has been deleted' in run["reason"] and Run.objects.count() == 1
 
 
 def test_a_flow_in_use_is_deleted_only_by_force_which_cancels_its_runs(editor):

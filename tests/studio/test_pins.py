@@ -137,6 +137,7 @@ def test_a_run_whose_child_flow_is_deleted_pauses_until_it_is_restored(commands,
     commands.publish("Child", flow(text("say", "x")))
     run = commands.run(flow(GATE, subflow("call", "Child")))
     route = f"/api/flows/{editor.get('/api/flows/?search=Child').json()['results'][0]['id']}/"
+    assert 'Run 1 of "Test flow" has not ended' in editor.delete(route).json()["error"]
     editor.delete(f"{route}?force=true")
     assert '"Child" has been deleted' in commands.answer(run, "yes")["reason"]
     editor.post(f"{route}restore/")

@@ -127,7 +127,7 @@ async def test_a_limited_secret_goes_to_no_other_host_whatever_reads_it(service,
 async def test_secrets_that_a_step_does_not_read_do_not_stop_it(service):
     secrets = [Secret("KEY", "a", ("127.0.0.1",)), Secret("FAR", "b", ("far.test",)), Secret("LOST", "", (), "Lost.")]
     assert (await call(service.url, secrets=secrets, text=READ)).status == "succeeded"
-    assert (await call(service.url, secrets=secrets, text="{{ secrets.LOST }}")).error == "Lost."
+    assert (await run_with(flow(http(service.url, text="{{ secrets.LOST }}")), secrets=secrets)).reason == "Lost."
     assert [request.body for request in service.requests] == [b"a"]
 
 

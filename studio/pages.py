@@ -7,12 +7,14 @@ from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from studio.api.threads import HEALTH_PATH
+
 
 class HealthCheck(MiddlewareMixin):
     """Answers before the host and HTTPS are checked, since a load balancer asks by the machine's own address."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        if request.path != "/healthz":
+        if request.path != HEALTH_PATH:
             return None
         headers = {"Cache-Control": "no-store"}
         try:

@@ -19,6 +19,9 @@ T = TypeVar("T")
 VIEW_THREADS = 12
 # Downloads take turns on their own threads. More of those would only take the interpreter from the views.
 DOWNLOAD_THREADS = 2
+# Reading a file can take minutes. Two workbooks are read at a time, and the other threads let CSV files pass them.
+FILE_THREADS = 4
+HEALTH_PATH = "/healthz"
 
 
 class Threads:
@@ -31,6 +34,15 @@ class Threads:
 
 
 view_threads, download_threads = Threads(VIEW_THREADS, "view"), Threads(DOWNLOAD_THREADS, "download")
+file_threads, health_thread = Threads(FILE_THREADS, "file"), Threads(1, "health")
+
+
+def _threads_for(request: HttpRequest) -> Threads:
+    """A request that waits for its turn holds no thread, so any number of uploads leave the views theirs."""
+    if request.path == HEALTH_PATH:
+        return health_thread
+    reads_again = request.method == "POST" and "/attachments/" in request.path and not request.path.endswith("/copy/")
+    return file_threads if reads_again or request.content_type == "multipart/form-data" else view_threads
 
 
 class Deferred(HttpResponseBase):
@@ -56,5 +68,5 @@ class DjangoOnThreads(ASGIHandler):
         super().load_middleware(is_async=False)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        response = await view_threads.run(self.get_response, request)
+        response = await _threads_for(request).run(self.get_response, request)
         return await response.response() if isinstance(response, Deferred) else response

@@ -14,8 +14,8 @@ def test_serve_keeps_a_few_connections_and_replaces_those_that_break(product):
         assert statuses() == {200}
         first = set(product.sql(f"SELECT pid {OURS}"))
         assert statuses() == {200}
-        # The command itself has one, from its checks at the start.
+        # The command itself has one, from its checks at the start, and so has the health check.
         assert len(first) > 1 and first <= set(both := product.sql(f"SELECT pid {OURS}"))
-        assert len(both) <= VIEW_THREADS + 1
+        assert len(both) <= VIEW_THREADS + 2
         product.sql(f"SELECT pg_terminate_backend(pid, 60000) {OURS}")
         assert statuses() == {200}

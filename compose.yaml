@@ -4,8 +4,8 @@ name: loopstudio
 x-studio: &studio
   build: .
   restart: unless-stopped
-  # Longer than a worker takes to hand its runs back.
-  stop_grace_period: 20s
+  # A worker waits up to LOOPSTUDIO_STOP_SECONDS (300) for its calls in flight, and then needs a few to save.
+  stop_grace_period: 330s
   # For a model's key, secrets and the like.
   env_file: [{ path: .env, required: false }]
   environment:

@@ -13,6 +13,7 @@ from studio.home import kept_key, open_home
 from studio.logs import logging_at
 from studio.operations.days import days_to_keep
 from studio.public_url import public_url
+from studio.stopping import seconds_to_stop
 
 env = environ.Env()
 
@@ -115,6 +116,7 @@ STATIC_URL = "/static/"
 
 _keep_days = env.str("LOOPSTUDIO_KEEP_DAYS", default="")
 KEEP_DAYS = days_to_keep(_keep_days, "LOOPSTUDIO_KEEP_DAYS") if _keep_days else 0
+STOP_SECONDS = seconds_to_stop(env.str("LOOPSTUDIO_STOP_SECONDS", default=""))
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "/login"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

@@ -14,6 +14,20 @@ class WordCount(Step):
         return sum(len(word) >= self.shortest for word in self.text.split())
 """
 
+DEADLY = """
+import os
+import signal
+
+from studio.sdk import Attempt, KindInfo, Step
+
+
+class Deadly(Step):
+    info = KindInfo("deadly", "Die", "Ends its process as a lack of memory would.", "Data", "type", "gray")
+
+    async def run(self, attempt: Attempt) -> None:
+        os.kill(os.getpid(), signal.SIGKILL)
+"""
+
 
 def install(folder, package, source, kind="WordCount"):
     record = folder / f"{package}-1.0.dist-info"

@@ -39,6 +39,7 @@ class Lease:
     """The run has had an owner before."""
     supervised: bool
     is_child: bool
+    deaths: int
 
     def update(self, **changes: Any) -> None:
         """Changes the run and renews the lease, or raises LeaseLost."""
@@ -53,7 +54,8 @@ def term_end() -> datetime:
 
 def take(run: Run, **changes: Any) -> Lease:
     """Makes this process the owner. The caller holds the run's row, and has seen that it has no other."""
-    lease = Lease(run.pk, run.lease_token + 1, run.started_at is not None, run.supervised, run.parent_id is not None)
+    resuming, is_child = run.started_at is not None, run.parent_id is not None
+    lease = Lease(run.pk, run.lease_token + 1, resuming, run.supervised, is_child, run.deaths)
     Run.objects.filter(pk=run.pk).update(
         lease_owner=this_process(), lease_token=lease.token, lease_until=term_end(), seq=F("seq") + 1, **changes
     )

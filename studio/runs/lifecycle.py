@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
@@ -21,6 +22,20 @@ from studio.runs.recording.strips import mark_queued
 PAUSE, CANCEL = "pause", "cancel"
 PAUSED_BY_HAND = "Someone paused it."
 ABANDONED = "The process that ran it has stopped. Resume it to go on."
+
+# One death may be a power cut. After this many, a run goes on in a process of its own: see `hosting/suspects.py`.
+SUSPECT_AFTER = 2
+# Reached only if the runner dies along with that process. At the last two, the run was its one suspect under way.
+MOST_DEATHS = 5
+KEEPS_DYING = "The processes that run it keep dying."
+AFTER_DEATHS = "Look for a very large item or value, or a faulty installed kind, before you resume it."
+
+
+@dataclass
+class Found:
+    leases: list[Lease] = field(default_factory=list)
+    suspects: dict[uuid.UUID, int] = field(default_factory=dict)
+    """The deaths of each run that is left queued, for `claim_suspects`."""
 
 
 @contextmanager
@@ -127,26 +142,74 @@ def claim_here(run_id: uuid.UUID, caps: Caps) -> Lease | None:
         return _claim(run)
 
 
-def sweep(hosted: Collection[uuid.UUID], only: uuid.UUID | None = None) -> list[Lease]:
+def sweep(hosted: Collection[uuid.UUID], only: uuid.UUID | None = None, lent: Collection[Lease] = ()) -> Found:
     """Takes the studio's runs that have no owner. Others are paused instead: nothing spends money unasked.
 
     A run that the caller hosts is left to it, even if a full disk or a sleeping laptop has let its lease run out.
+    So is one that is still under a lease which the caller has `lent` to a child process.
     """
-    moving = (
-        Run.objects.filter(status__in=MOVING, ancestry="").order_by("created_at").only("lease_owner", "lease_until")
-    )
-    leases = []
-    for orphan in [
-        run for run in (moving.filter(pk=only) if only else moving) if run.pk not in hosted and not is_owned(run)
-    ]:
+    moving = Run.objects.filter(status__in=MOVING, ancestry="").order_by("created_at")
+    moving = moving.only("lease_owner", "lease_token", "lease_until")
+    theirs = {(lease.run_id, lease.token) for lease in lent}
+    elsewhere = [run for run in (moving.filter(pk=only) if only else moving) if run.pk not in hosted]
+    found = Found()
+    for orphan in [run for run in elsewhere if (run.pk, run.lease_token) not in theirs and not is_owned(run)]:
         with holding(orphan.pk) as run:
             if run.status not in MOVING or is_owned(run):
                 continue
             if not run.supervised:
                 _abandon(run)
-            elif _has_its_turn(run) and (lease := _claim(run)):
+                continue
+            if run.status == Status.RUNNING:
+                _count_death(run)
+            if run.status != Status.QUEUED or not _has_its_turn(run):
+                continue
+            if run.deaths >= SUSPECT_AFTER:
+                found.suspects[run.pk] = run.deaths
+            elif lease := _claim(run):
+                found.leases.append(lease)
+    return found
+
+
+def claim_suspects(run_ids: Collection[uuid.UUID]) -> list[Lease]:
+    """Those that are still queued. The leases name this process, though a child of it will renew them."""
+    leases = []
+    with transaction.atomic():
+        for run in _locked(Run.objects.filter(pk__in=run_ids, status=Status.QUEUED).order_by("pk")):
+            if run.supervised and not is_owned(run) and (lease := _claim(run)):
                 leases.append(lease)
     return leases
+
+
+def take_back(leases: Collection[Lease], reason: str) -> list[uuid.UUID]:
+    """The runs that a child process has left unreleased. They are queued, or paused if there is a reason."""
+    left = []
+    for lease in leases:
+        with suppress(Run.DoesNotExist), holding(lease.run_id) as run:
+            if run.lease_token == lease.token:
+                _put_down(run, Status.PAUSED if reason else Status.QUEUED, reason=reason)
+                left.append(run.pk)
+    if left and reason:
+        end_turns()
+    return left
+
+
+def deaths_of(run_id: uuid.UUID) -> int:
+    return Run.objects.filter(pk=run_id).values_list("deaths", flat=True).first() or 0
+
+
+def end_turns(only: Collection[uuid.UUID] | None = None) -> None:
+    """Suspects need no longer take turns, but stay apart. So does one that was paused, should it be resumed."""
+    runs = Run.objects.filter(status__in=(*MOVING, Status.PAUSED), deaths__gt=SUSPECT_AFTER)
+    (runs if only is None else runs.filter(pk__in=only)).update(deaths=SUSPECT_AFTER)
+
+
+def _count_death(run: Run) -> None:
+    run.deaths += 1
+    if run.deaths < MOST_DEATHS:
+        return _put_down(run, Status.QUEUED)
+    _put_down(run, Status.PAUSED, reason=f"{KEEPS_DYING} {MOST_DEATHS} have died in a row. {AFTER_DEATHS}")
+    transaction.on_commit(end_turns)
 
 
 def pause_if_abandoned(run_id: uuid.UUID) -> None:
@@ -167,6 +230,8 @@ def release(lease: Lease, status: str, wakes_seen: int, parent: Lease | None = N
             wakes = Wake.objects.filter(run=run)
             wakes.filter(pk__lte=wakes_seen).delete()
             status = Status.QUEUED if wakes.exists() else status
+        if status != Status.QUEUED:
+            run.deaths = 0
         _put_down(run, status, **results)
         if run.status == Status.QUEUED and not (run.supervised or run.parent_id):
             # Reserved for the command, which goes on with it.
@@ -233,8 +298,8 @@ def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> Non
         status, reason = Status.CANCELLED, ""
     elif status not in ENDED and run.request == PAUSE:
         status, reason = Status.PAUSED, run.reason or PAUSED_BY_HAND
-    for field, value in results.items():
-        setattr(run, field, value)
+    for column, value in results.items():
+        setattr(run, column, value)
     run.status, run.reason, run.request, run.seq = status, reason, "", run.seq + 1
     run.lease_owner, run.lease_token, run.lease_until = "", run.lease_token + 1, None
     run.finished_at = timezone.now() if status in ENDED else None

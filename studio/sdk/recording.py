@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from django.conf import settings
+
 from graph.batches import Batch
 from graph.plan import Plan
 from graph.problems import Refusal
@@ -17,7 +19,7 @@ from runtime.usage import Caps
 from studio.flows.attachments.keeping import Source
 from studio.flows.models import Flow
 from studio.runs.console.commands import find_run
-from studio.runs.hosting.host import GRACE_SECONDS, Host
+from studio.runs.hosting.host import Host
 from studio.runs.leases import Lease
 from studio.runs.lifecycle import claim_here
 from studio.runs.models import Run, Status
@@ -105,9 +107,10 @@ class Hosting:
             if self._host:
                 self._host.pause(INTERRUPTED)
             self._calls.interrupt()
-            print(f"Pausing once the calls in flight have finished, or in {GRACE_SECONDS} s.", file=sys.stderr)
+            when = f"once the calls in flight have finished, or in {settings.STOP_SECONDS} s"
+            print(f"Pausing {when}. A second Ctrl-C abandons them.", file=sys.stderr)
             try:
-                await asyncio.wait([advancing], timeout=GRACE_SECONDS)
+                await asyncio.wait([advancing], timeout=settings.STOP_SECONDS)
             finally:
                 if self._host:
                     self._host.abandon_calls()

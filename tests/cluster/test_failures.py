@@ -8,6 +8,8 @@ import pytest
 
 from tests.cable import Cable
 from tests.cluster.machines import Machines, answers, fan_out, words
+from tests.distributions import DEADLY, install
+from tests.flows import flow, step
 from tests.product import PATIENCE, eventually
 
 WIDTH, ITEMS = 8, 30
@@ -64,6 +66,28 @@ def test_a_worker_that_is_stopped_finishes_its_calls_and_hands_its_run_on(machin
     assert_whole(machines, run_id)
     assert machines.repeated() == set()
     assert f"Run {run_id}: queued" in worker.log.read_text()
+
+
+def test_a_run_whose_children_kill_workers_is_paused_and_another_goes_on(product, model, tmp_path):
+    install(tmp_path / "packages", "deadly", DEADLY, "Deadly")
+    product.env["PYTHONPATH"] = str(tmp_path / "packages")
+    with ExitStack() as running:
+        machines = Machines(product, model, running)
+        machines.publish(flow(step("deadly", "die"), inputs={"word": "any"}, name="Deadly"))
+        other, _ = midway(machines)
+        culprit = machines.server.begin(fan_out(2, "Deadly") | {"name": "Culprit"}, {"rows": ["a", "b"]})
+
+        def restart_until_paused():
+            is_paused = machines.server.run(culprit)["status"] == "paused"
+            for name, worker in machines.workers.items():
+                if worker.poll() is not None:
+                    machines.workers[name] = running.enter_context(product._service("worker"))[0]
+            return is_paused
+
+        eventually(restart_until_paused)
+        assert "ran nothing else" in machines.server.run(culprit)["reason"]
+        machines.allow(1000)
+        assert machines.server.settled(other)["output"] == answers(ITEMS)
 
 
 def test_a_run_and_its_viewers_go_on_without_redis_and_spread_again_when_it_is_back(machines, redis):

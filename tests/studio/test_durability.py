@@ -1,14 +1,19 @@
 """Runs outlive their processes, and no finished call is paid for twice."""
 
 import json
+import re
 import resource
 import signal
+from pathlib import Path
 
 import psutil
 import pytest
 
+from runtime.steps.http import Http
+from runtime.steps.llm import Llm
+from studio.stopping import SAVING_SECONDS, USUAL_SECONDS
 from tests.flows import each, llm
-from tests.product import PATIENCE, eventually
+from tests.product import MANAGE, PATIENCE, eventually
 
 ASK = each(llm("ask", "{{ item }}"), on_error="continue")
 ROWS = ["a", "hold", "c"]
@@ -110,6 +115,39 @@ def test_a_studio_that_is_stopped_keeps_its_calls_in_flight_and_goes_on_at_its_n
         assert (server.process.wait(PATIENCE), model.prompts) == (0, ROWS[:2])
     with product.serving() as server:
         assert (server.settled(run_id)["output"], model.prompts) == (ANSWERS, ROWS)
+
+
+@pytest.mark.parametrize("cause", ["a second signal", "the stated time"])
+def test_a_stopping_studio_abandons_its_calls_and_hands_its_run_back_at(product, model, gate, cause):
+    if cause == "the stated time":
+        product.env["LOOPSTUDIO_STOP_SECONDS"] = "0"
+    with product.serving() as server:
+        run_id, process = server.begin(ASK, {"rows": ROWS}), server.worker or server.process
+        gate.wait_for(1)
+        process.terminate()
+        eventually(lambda: "Stopping" in server.log.read_text())
+        if cause == "a second signal":
+            assert "300 s" in server.log.read_text()
+            process.terminate()
+        assert process.wait(PATIENCE) == 0
+    assert product.sql("SELECT status, deaths FROM runs_run") == [("queued", 0)]
+    gate.open()
+    assert (product.json("resume", run_id)["output"], model.prompts) == (ANSWERS, ["a", "hold", "hold", "c"])
+
+
+def test_a_command_abandons_its_call_at_the_stated_time(product, gate):
+    product.env["LOOPSTUDIO_STOP_SECONDS"] = "0"
+    process, _ = product.begin(ASK, {"rows": ROWS})
+    gate.wait_for(1)
+    process.terminate()
+    assert finish(process)["loops"]["each"]["queued"] == 2
+    product.env["LOOPSTUDIO_STOP_SECONDS"] = "5m"
+    assert "LOOPSTUDIO_STOP_SECONDS must be" in product.command("serve").stderr
+
+
+def test_a_stop_outlasts_every_default_timeout_and_the_compose_file_outlasts_a_stop():
+    allowed = re.search(r"stop_grace_period: (\d+)s", (Path(MANAGE[1]).parent / "compose.yaml").read_text())
+    assert max(Llm.default_timeout, Http.default_timeout) <= USUAL_SECONDS < int(allowed[1]) - SAVING_SECONDS
 
 
 def test_the_studio_pauses_an_abandoned_command_line_run_and_spends_nothing_unasked(product, server, model, gate):

@@ -57,7 +57,7 @@ def test_a_trial_in_the_editor_leaves_a_paused_trial_of_a_batch_alone(commands, 
     batch = started(editor, f"{url}batches/", rows=[ROWS], trial=1)
     editor.post(f"/api/runs/{batch}/pause/")
     trial = started(editor, f"{url}trials/", inputs=ROWS)
-    assert [str(lease.run_id) for lease in lifecycle.sweep(())] == [trial]
+    assert [str(lease.run_id) for lease in lifecycle.sweep(()).leases] == [trial]
     assert Run.objects.get(pk=batch).status == "paused"
 
 

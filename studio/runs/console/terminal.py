@@ -5,14 +5,17 @@ import signal
 import sys
 from collections.abc import Callable
 
+from django.conf import settings
+
 from runtime.network.clients import close_clients
 from runtime.order import abandon
 from runtime.usage import Caps
-from studio.runs.hosting.host import GRACE_SECONDS, Host
+from studio.runs.hosting.host import Host
 from studio.runs.leases import Lease
 from studio.runs.lifecycle import claim_here
 from studio.runs.models import Status
 from studio.runs.threads import for_run
+from studio.stopping import SECOND_SIGNAL
 
 REDRAW_SECONDS = 0.1
 INTERRUPTED = "It was interrupted."
@@ -30,8 +33,8 @@ async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
         elif number == signal.SIGINT and sys.stderr.isatty():
             note("Pausing once the calls in flight have finished. Press Ctrl-C again to abandon them.")
         else:
-            note(f"Pausing once the calls in flight have finished, or in {GRACE_SECONDS} s.")
-            loop.call_later(GRACE_SECONDS, host.abandon_calls)
+            note(f"Pausing once the calls in flight have finished, or in {settings.STOP_SECONDS} s. {SECOND_SIGNAL}")
+            loop.call_later(settings.STOP_SECONDS, host.abandon_calls)
 
     stopping = (signal.SIGINT, signal.SIGTERM)
     before = [

@@ -40,9 +40,6 @@ from studio.runs.threads import for_run
 
 logger = logging.getLogger(__name__)
 
-# How long a process that is told to stop waits for calls in flight. Container runtimes kill after ten seconds.
-GRACE_SECONDS = 8
-
 
 class Host:
     def __init__(self, lease: Lease, parent: "Host | None" = None) -> None:
@@ -59,7 +56,13 @@ class Host:
     @property
     def spreads(self) -> bool:
         """Whether workers may take its children. A cap is checked before each call, on a meter that they must share."""
-        return bool(settings.REDIS_URL) and self.lease.supervised and self.control.caps == Caps()
+        may_leave = self.lease.supervised and not self.is_suspect
+        return bool(settings.REDIS_URL) and may_leave and self.control.caps == Caps()
+
+    @property
+    def is_suspect(self) -> bool:
+        """One of its children may be what kills processes, and must not be handed to other workers."""
+        return self.parent.is_suspect if self.parent else self.lease.deaths >= lifecycle.SUSPECT_AFTER
 
     @property
     def is_abandoned(self) -> bool:

@@ -5,31 +5,37 @@ import logging
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from django import db
+from django.conf import settings
 
 from runtime.errors import JournalError
 from runtime.network.clients import close_clients
+from runtime.order import abandon
 from studio.operations.retention.tidying import keep_tidy
 from studio.runs import lifecycle
-from studio.runs.hosting.host import GRACE_SECONDS, Host
+from studio.runs.hosting.host import Host
+from studio.runs.hosting.runner_process import ABANDON, STOP
+from studio.runs.hosting.suspects import Suspects
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.threads import off_loop
+from studio.stopping import SECOND_SIGNAL
 from studio.triggers.schedules import keep_schedules
 
 logger = logging.getLogger(__name__)
 
 
 class Runner:
-    """Make it on its event loop. `advance` and `stop` may be called from any thread."""
+    """Make it on its event loop. `advance`, `stop` and `abandon_calls` may be called from any thread."""
 
     def __init__(self, sweep_seconds: float) -> None:
         self._sweep_seconds = sweep_seconds
         self._hosts: dict[Host, asyncio.Task[None]] = {}
         self._told: deque[tuple[uuid.UUID, int | None]] = deque()
-        self._stopping, self._bell = asyncio.Event(), asyncio.Event()
+        self._stopping, self._abandoning, self._bell = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._suspects = Suspects(self._stopping)
         self._soon = asyncio.get_running_loop().call_soon_threadsafe
 
     def advance(self, run_id: uuid.UUID, parent_token: int | None) -> None:
@@ -40,6 +46,10 @@ class Runner:
         self._ring(self._stopping)
         self._ring(self._bell)
 
+    def abandon_calls(self) -> None:
+        """After `stop`, ends the wait for the calls in flight."""
+        self._ring(self._abandoning)
+
     def _ring(self, event: asyncio.Event) -> None:
         # The event loop may have closed.
         with suppress(RuntimeError):
@@ -49,25 +59,40 @@ class Runner:
         """Returns after `stop`, once its runs have been handed back."""
         await asyncio.gather(self._host_runs(), keep_schedules(self._stopping), keep_tidy(self._stopping))
 
+    async def work_only_on(self, leases: Iterable[Lease]) -> None:
+        """Returns once those runs have stopped moving, or after `stop`."""
+        self._host(leases)
+        await _until(self._stopping, self._hosts.values())
+        await self._hand_back()
+
     async def _host_runs(self) -> None:
         sweep_at = 0.0
         while not self._stopping.is_set():
             self._bell.clear()
             if time.monotonic() >= sweep_at:
-                await self._take_up(lifecycle.sweep)
+                await self._take_up(None, None)
                 sweep_at = time.monotonic() + self._sweep_seconds
             elif self._told:
-                await self._take_up(lambda hosted: _claim(*self._told.popleft(), hosted))
+                await self._take_up(*self._told.popleft())
             else:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._bell.wait(), sweep_at - time.monotonic())
         await self._hand_back()
 
-    async def _take_up(self, claim: Callable[[set[uuid.UUID]], list[Lease]]) -> None:
+    async def _take_up(self, run_id: uuid.UUID | None, parent_token: int | None) -> None:
+        """That run, or all that have no owner."""
+        hosted = {host.lease.run_id for host in self._hosts} | self._suspects.queued
         try:
-            leases = await off_loop(claim, {host.lease.run_id for host in self._hosts})
+            if run_id and parent_token is not None:
+                found = lifecycle.Found(await off_loop(lifecycle.claim_offered, run_id, parent_token))
+            else:
+                found = await off_loop(lifecycle.sweep, hosted, run_id, [*self._suspects.lent])
         except db.Error as error:
             return logger.error("Runs cannot be taken up for now: %s", error)
+        self._host(found.leases)
+        self._suspects.take(found.suspects)
+
+    def _host(self, leases: Iterable[Lease]) -> None:
         for host in map(Host, leases):
             self._hosts[host] = asyncio.create_task(self._advance(host))
 
@@ -89,16 +114,25 @@ class Runner:
     async def _hand_back(self) -> None:
         for host in self._hosts:
             host.hand_back()
+        self._suspects.tell(STOP)
         if self._hosts:
-            logger.warning("Stopping once the calls in flight have finished, or in %s s.", GRACE_SECONDS)
-            await asyncio.wait(self._hosts.values(), timeout=GRACE_SECONDS)
+            waits = "Stopping once the calls in flight have finished, or in %s s. %s"
+            logger.warning(waits, settings.STOP_SECONDS, SECOND_SIGNAL)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(settings.STOP_SECONDS):
+                await _until(self._abandoning, [*self._hosts.values(), *self._suspects.tasks])
         for host in self._hosts:
             host.abandon_calls()
-        await asyncio.gather(*self._hosts.values())
+        self._suspects.tell(ABANDON)
+        await asyncio.gather(*self._hosts.values(), *self._suspects.tasks)
         await close_clients()
 
 
-def _claim(run_id: uuid.UUID, parent_token: int | None, hosted: set[uuid.UUID]) -> list[Lease]:
-    if parent_token is None:
-        return lifecycle.sweep(hosted, only=run_id)
-    return lifecycle.claim_offered(run_id, parent_token)
+async def _until(event: asyncio.Event, tasks: Iterable["asyncio.Task[None]"]) -> None:
+    """Waits for the event, or for all the tasks to end. It cancels none of them."""
+    if going := list(tasks):
+        either = [asyncio.create_task(event.wait()), asyncio.create_task(asyncio.wait(going))]
+        try:
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            await abandon(either)

@@ -100,6 +100,7 @@ class Run(models.Model):
     lease_owner = models.TextField(blank=True)
     lease_token = models.PositiveBigIntegerField(default=0)
     lease_until = models.DateTimeField(null=True, blank=True)
+    deaths = models.PositiveSmallIntegerField(default=0, help_text="Of its owners, since it last paused or waited")
 
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True, blank=True)

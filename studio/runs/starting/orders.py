@@ -142,6 +142,8 @@ def record(
             max_tokens=order.caps.max_tokens,
             max_cost=order.caps.max_cost,
             supervised=not here,
+            # What killed the processes of a run is likely to kill those of its retry.
+            deaths=min(order.retry_of.deaths, lifecycle.SUSPECT_AFTER) if order.retry_of else 0,
         )
         if here:
             run.lease_owner, run.lease_until = this_process(), term_end()

@@ -44,9 +44,15 @@ class Command(StudioCommand):
             application, lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=CLOSING_SECONDS
         )
         server = uvicorn.Server(config)
-        # When it has shut down, uvicorn raises the signal again, and the runner must still be stopped after that.
+        signals: list[int] = []
+
+        def stop(number: int, frame: object) -> None:
+            signals.append(number)
+            server.should_exit = True
+
+        # When it has shut down, uvicorn raises each signal that it took, and the runner must be stopped after that.
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: setattr(server, "should_exit", True))
-        with listener, nullcontext() if settings.REDIS_URL else supervised_runner():
+            signal.signal(number, stop)
+        with listener, nullcontext() if settings.REDIS_URL else supervised_runner(lambda: len(signals) > 1):
             server.run([listener])
         return 0

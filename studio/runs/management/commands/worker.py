@@ -12,7 +12,7 @@ from graph.problems import Refusal
 from studio.cluster import dispatch
 from studio.command import StudioCommand
 from studio.runs.hosting.runner import Runner
-from studio.runs.hosting.supervisor import STOP_SECONDS
+from studio.stopping import SAVING_SECONDS
 
 logger = logging.getLogger(__name__)
 
@@ -32,15 +32,18 @@ class Command(StudioCommand):
 
     async def _work(self) -> None:
         runner = Runner(SWEEP_SECONDS)
-        deadline = threading.Timer(STOP_SECONDS, _leave)
-        deadline.daemon = True
+        signals: list[int] = []
 
-        def stop(*signalled: object) -> None:
-            if deadline.is_alive():
-                _leave()
+        def stop(number: int, frame: object) -> None:
+            signals.append(number)
+            is_hurried = len(signals) > 1
+            deadline = threading.Timer(SAVING_SECONDS + (0 if is_hurried else settings.STOP_SECONDS), _leave)
+            deadline.daemon = True
             deadline.start()
             dispatch.stop_consuming()
             runner.stop()
+            if is_hurried:
+                runner.abandon_calls()
 
         def ready() -> None:
             logger.info("The worker is taking runs from Redis.")
@@ -54,6 +57,6 @@ class Command(StudioCommand):
 
 
 def _leave() -> None:
-    """At a second signal, or if the database is out of reach."""
+    """If the database is out of reach."""
     logger.error("The worker stops without handing its runs back. Others take them over.")
     os._exit(1)

@@ -19,7 +19,7 @@ def write_conflicts(level: Level) -> Iterator[Problem]:
     for node in level.nodes:
         for name in sorted(node.variables.difference(LOOP_RESULTS)) if node.reachable else ():
             if written_by[name] & ~node.upstream:
-                needs = needs or _needs(level)
+                needs = needs or port_needs(level)
                 beside = (other for other in writers[name] if not node.upstream >> other.position & 1)
                 rival = next((o for o in beside if not _exclusive(needs[o.position], needs[node.position])), None)
                 if rival:
@@ -34,7 +34,8 @@ def write_conflicts(level: Level) -> Iterator[Problem]:
             yield from write_conflicts(node.body)
 
 
-def _needs(level: Level) -> list[Needs]:
+def port_needs(level: Level) -> list[Needs]:
+    """For each node, by position."""
     needs: dict[int, Needs] = {node.position: {} for node in level.among(level.entries)}
     for node in level.nodes:
         own = needs.setdefault(node.position, {})

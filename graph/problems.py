@@ -16,6 +16,7 @@ Code = Literal[
     "missing_source",
     "unknown_reference",
     "body_reference",
+    "missing_field",
     "name_clash",
     "parallel_accumulation",
     "unreachable",

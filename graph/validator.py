@@ -6,6 +6,7 @@ from typing import Any
 from graph.braces import brace_problems
 from graph.conflicts import write_conflicts
 from graph.document import parse_document
+from graph.fields import GivenFile, field_problems
 from graph.kinds import Catalogue
 from graph.names import NameCheck
 from graph.nesting import sort_into_levels
@@ -27,13 +28,27 @@ def draft_plan(raw: Any, catalogue: Catalogue) -> tuple[Plan, list[Problem]]:
     return plan, sorted(problems, key=lambda problem: problem.severity != "error")
 
 
-def validate(raw: Any, catalogue: Catalogue, attached: Mapping[str, Shape] | None = None) -> list[Problem]:
-    """`attached` holds the shapes of the inputs whose values are known."""
+def validate(
+    raw: Any,
+    catalogue: Catalogue,
+    attached: Mapping[str, Shape] | None = None,
+    files: Mapping[str, GivenFile] | None = None,
+) -> list[Problem]:
+    """`attached` holds the shapes of the inputs whose values are known, and `files` all that their rows may hold."""
     try:
         plan, problems = draft_plan(raw, catalogue)
     except Refusal as refusal:
         return refusal.problems
-    return [*problems, *brace_problems(plan, attached or {})]
+    problems += field_problems(plan, files or {})
+    problems += brace_problems(plan, attached or {})
+    return sorted(problems, key=lambda problem: problem.severity != "error")
+
+
+def check_fields(plan: Plan, files: Mapping[str, GivenFile]) -> None:
+    """Raises Refusal if a column or a field is missing. Compiling does not, so that a stored run still opens."""
+    problems = field_problems(plan, files)
+    if any(problem.severity == "error" for problem in problems):
+        raise Refusal.because_of(problems)
 
 
 def compile_plan(raw: Any, catalogue: Catalogue) -> Plan:

@@ -8,7 +8,7 @@ from runtime.catalogue import catalogue
 from studio.api.errors import ProblemSerializer
 from studio.api.fields import LARGEST_NUMBER, workspace_field
 from studio.api.requests import Form
-from studio.flows.attachments.keeping import attached_shapes
+from studio.flows.attachments.keeping import attached_columns, attached_shapes
 from studio.flows.attachments.serializers import AttachmentSerializer
 from studio.flows.models import Flow
 from studio.runs.api.serializers.runs import RunSummarySerializer
@@ -38,7 +38,8 @@ class FlowSerializer(FlowBasics):
 
     @extend_schema_field(ProblemSerializer(many=True))
     def get_problems(self, flow: Flow) -> list[dict[str, Any]]:
-        return [problem.as_json() for problem in validate(flow.draft, catalogue(), attached_shapes(flow))]
+        problems = validate(flow.draft, catalogue(), attached_shapes(flow), attached_columns(flow))
+        return [problem.as_json() for problem in problems]
 
     def get_can_edit(self, flow: Flow) -> bool:
         return may(self.context["request"].user, "edit", flow.workspace_id)

@@ -10,7 +10,7 @@ from typing import Any
 from graph.document import not_a_flow
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
-from graph.validator import compile_plan
+from graph.validator import check_fields, compile_plan
 from graph.values import parse_json, quote
 from runtime.catalogue import catalogue
 from runtime.engine import Engine, check_ready
@@ -53,6 +53,7 @@ async def run_document(order: DocumentRun, calls: Calls) -> Ending:
     for node in plan.nodes.values():
         if node in engine.senders and all(member.reachable for member in (node, *plan.loops_around(node))):
             raise Refusal(f"Step {quote(node.id)} needs a studio for its questions or child runs. Pass record=True.")
+    check_fields(plan, {})
     check_ready(plan, services, Caps())
     run = run_object(engine, await engine.run(bind_inputs(plan.inputs, order.inputs)), folder)
     return Ending(run | {"warnings": unmet_warnings(Counter(loop for loop, _ in journal.unmet))})

@@ -8,7 +8,9 @@ from typing import Any, TypedDict
 
 from django.forms import model_to_dict
 
+from graph.fields import GivenFile
 from graph.kinds import check_name
+from graph.possible import ANYTHING
 from graph.problems import Refusal
 from graph.shapes import Shape
 from graph.text import shortened
@@ -113,4 +115,13 @@ def attached_shapes(flow: Flow) -> dict[str, Shape]:
     return {
         each.input: Shape("list", element=Shape.of_value(each.preview).element, length=each.rows)
         for each in flow.attachments.all()
+    }
+
+
+def attached_columns(flow: Flow) -> dict[str, GivenFile]:
+    """Each table as one row with all its columns, which are known without reading it. A run checks the real rows."""
+    return {
+        each.input: GivenFile(each.name, [dict.fromkeys(each.columns, ANYTHING)])
+        for each in flow.attachments.all()
+        if each.columns and all(isinstance(row, dict) for row in each.preview)
     }

@@ -10,9 +10,11 @@ from django.db.models import Max
 
 from graph.batches import ROWS, check_columns, check_rows
 from graph.cells import Notation, using_notation
+from graph.fields import GivenFile
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
+from graph.validator import check_fields
 from graph.values import quote
 from graph.wording import suggestion
 from runtime.engine import check_ready
@@ -80,8 +82,11 @@ def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
     inputs = with_edits(bind_inputs(plan.inputs, order.inputs, typed_in), order.edits)
     if plan.batch:
         check_rows(inputs[ROWS])
+    else:
+        check_fields(plan, {name: GivenFile(file["name"], inputs[name]) for name, file in order.sources.items()})
     if order.batch:
-        check_columns(plan_of(order.document), order.batch, inputs[ROWS])
+        check_columns(of_one_row := plan_of(order.document), order.batch, inputs[ROWS])
+        check_fields(of_one_row, {})
     for name in order.fresh:
         if name not in plan.nodes:
             raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")

@@ -1,0 +1,273 @@
+"""Finds the columns and fields that expressions read and that a file or a schema lacks, before anything is paid for.
+
+Only what would surely fail is an error. What cannot be known here is left to the step.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from jinja2 import nodes
+
+from graph.cells import CellError, find_column
+from graph.conflicts import port_needs
+from graph.kinds import SECRETS
+from graph.names import GUARDRAIL_NAME
+from graph.plan import Level, Plan, PlanNode
+from graph.possible import ANYTHING, OneOf, allowed_by, alternatives, entry_of, values_at
+from graph.problems import Problem
+from graph.templates import TemplateError
+from graph.templates.arithmetic import whole_number
+from graph.templates.catalogue import DEFAULTING, PICKING, PRESENCE_TESTS
+from graph.templates.paths import Path, fixed_keys, show, spelled_text
+from graph.templates.syntax import Source, parse, split
+from graph.values import quote
+from graph.wiring import element_name
+from graph.wording import listed, suggestion
+
+# Showing that a column is missing takes a pass over the whole file.
+MOST_MISSING = 20
+ROWS_LISTED_FROM = 100
+
+_SELECTING = frozenset({"select", "reject", "selectattr", "rejectattr"})
+_KEEPING = _SELECTING | {"list", "sort", "unique", "reverse"}
+
+
+@dataclass(frozen=True)
+class GivenFile:
+    name: str
+    rows: Any
+
+
+@dataclass(frozen=True)
+class Known:
+    """What an expression may give."""
+
+    value: Any = ANYTHING
+    file: str | None = None
+    is_selected: bool = False
+    """Only some of the file's rows, perhaps none, get here."""
+
+    def entry(self) -> "Known":
+        return replace(self, value=entry_of(self.value))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Where a part of an expression stands."""
+
+    node: PlanNode
+    setting: str
+    is_certain: bool
+    """No condition decides whether it is worked out."""
+    is_optional: bool = False
+    """`default` or `is defined` allows for its absence."""
+
+
+@dataclass(frozen=True)
+class Missing:
+    reading: Reading
+    written: str
+    holder: Known
+    """What has no such key."""
+    key: str | int
+
+
+def field_problems(plan: Plan, files: Mapping[str, GivenFile]) -> list[Problem]:
+    """`files` holds those inputs that come from a file."""
+    return FieldCheck(plan, files).problems()
+
+
+class FieldCheck:
+    def __init__(self, plan: Plan, files: Mapping[str, GivenFile]) -> None:
+        self.plan, self.files = plan, files
+        self.elements: dict[PlanNode, Known] = {}
+        self.outputs: dict[PlanNode, Any] = {}
+        self.missing: list[Missing] = []
+        self.tested: set[str] = set()
+        """The keys whose absence some expression allows for."""
+        self.writers: dict[str, list[PlanNode]] = defaultdict(list)
+        for node in plan.nodes.values():
+            for name in node.variables:
+                self.writers[name].append(node)
+
+    def problems(self) -> list[Problem]:
+        self._check_level(self.plan.top, is_certain=True)
+        return list(dict.fromkeys(filter(None, map(self._problem, self.missing))))
+
+    def _check_level(self, level: Level, is_certain: bool) -> None:
+        for node, needs in zip(level.nodes, port_needs(level), strict=True):
+            if not node.reachable:
+                continue
+            runs = is_certain and all(ports >= {*level.nodes[at].ports} for at, ports in needs.items())
+            known = {key: self._setting(node.config[key], Reading(node, key, runs)) for key in node.templates}
+            if node.body:
+                source = known.get("items", Known())
+                self.elements[node] = source if node.config.get("batch_size") else source.entry()
+                self._check_level(node.body, runs and not source.is_selected)
+            if node.until:
+                self._setting(node.config["until"], Reading(node, "until", runs))
+            for policy in ("guardrail", "output_file"):
+                if getattr(node, policy):
+                    self._setting(getattr(node.policies, policy), Reading(node, policy, runs))
+
+    def _setting(self, value: Any, reading: Reading) -> Known:
+        if isinstance(value, dict | list):
+            for leaf in value.values() if isinstance(value, dict) else value:
+                self._setting(leaf, reading)
+        elif isinstance(value, str) and "{{" in value:
+            with suppress(TemplateError):
+                parts = [
+                    self._walk(parse(it.code), reading) if isinstance(it, Source) else Known() for it in split(value)
+                ]
+                return parts[0] if len(parts) == 1 else Known()
+        return Known()
+
+    def _walk(self, tree: nodes.Node, reading: Reading) -> Known:
+        needed, maybe = replace(reading, is_optional=False), replace(reading, is_certain=False)
+        start, keys = fixed_keys(tree)
+        if keys:
+            return self._read(self._walk(start, reading), keys, show(tree), reading)
+        parts: list[tuple[nodes.Node, Reading]]
+        match tree:
+            case nodes.Name():
+                return self._named(tree.name, reading)
+            case nodes.Filter(node=nodes.Node() as subject):
+                return self._filtered(tree, subject, reading)
+            case nodes.Getitem(arg=nodes.Slice()):
+                self._walk(tree.arg, needed)
+                return self._walk(tree.node, reading)
+            case nodes.Getitem():
+                parts = [(tree.node, reading), (tree.arg, reading)]
+            case nodes.Test() if tree.name in PRESENCE_TESTS:
+                parts = [(tree.node, replace(reading, is_optional=True))]
+            case nodes.CondExpr():
+                parts = [(tree.test, needed), *((arm, maybe) for arm in (tree.expr1, tree.expr2) if arm)]
+            case nodes.And() | nodes.Or():
+                parts = [(tree.left, needed), (tree.right, maybe)]
+            case _:
+                if isinstance(tree, nodes.Compare) and tree.ops[0].op in ("in", "notin"):
+                    self.tested.add(spelled_text(tree.expr) or "")
+                parts = [(child, needed) for child in tree.iter_child_nodes()]
+        for part, its_reading in parts:
+            self._walk(part, its_reading)
+        return Known()
+
+    def _filtered(self, tree: nodes.Filter, subject: nodes.Node, reading: Reading) -> Known:
+        name, is_default = tree.name, tree.name in DEFAULTING
+        known = self._walk(
+            subject, replace(reading, is_optional=is_default or (reading.is_optional and name in PICKING))
+        )
+        for argument in tree.iter_child_nodes(only=("args", "kwargs")):
+            inner = argument.value if isinstance(argument, nodes.Keyword) else argument
+            self._walk(inner, replace(reading, is_certain=False) if is_default else replace(reading, is_optional=False))
+
+        keywords = {
+            each.key: each.value for each in tree.iter_child_nodes(only=("kwargs",)) if isinstance(each, nodes.Keyword)
+        }
+        first, second, *_ = (*map(spelled_text, tree.args), None, None)
+        attribute = first if name in ("selectattr", "rejectattr", "groupby", "sum") else None
+        if "attribute" in keywords:
+            attribute = spelled_text(keywords["attribute"])
+        if attribute:
+            its_reading = replace(reading, is_optional="default" in keywords or second in PRESENCE_TESTS)
+            written = f"{quote(attribute)} of each entry of {show(subject)}"
+            picked = self._read(known.entry(), tuple(attribute.split(".", 100)), written, its_reading)
+            if name == "map" and not its_reading.is_optional:
+                return replace(picked, value=[picked.value])
+        if name in PICKING:
+            return known.entry()
+        if name not in _KEEPING:
+            return Known()
+        return replace(known, value=[entry_of(known.value)], is_selected=known.is_selected or name in _SELECTING)
+
+    def _read(self, known: Known, keys: Path, written: str, reading: Reading) -> Known:
+        def leads_somewhere(path: Path) -> bool:
+            return any(True for _ in values_at(known.value, path))
+
+        def reached(path: Path) -> Known:
+            return replace(known, value=OneOf(lambda: values_at(known.value, path)))
+
+        if reading.is_optional:
+            self.tested.update(map(str, keys))
+            return Known()
+        if len(self.missing) >= MOST_MISSING:
+            return Known()
+        if leads_somewhere(keys):
+            return reached(keys)
+        found = next(length for length in reversed(range(len(keys))) if leads_somewhere(keys[:length]))
+        holder, key = reached(keys[:found]), keys[found]
+        # An index into lists that are all empty names no field.
+        if not (isinstance(whole_number(key), int) and [] in alternatives(holder.value)):
+            self.missing.append(Missing(reading, written, holder, key))
+        return Known()
+
+    def _named(self, name: str, reading: Reading) -> Known:
+        node = reading.node
+        if name == GUARDRAIL_NAME and reading.setting == "guardrail":
+            return Known(self._output(node))
+        inside = [node] if node.is_loop and reading.setting == "until" else []
+        for loop in (*inside, *self.plan.loops_around(node)):
+            if element_name(loop) == name:
+                return self.elements.get(loop, Known())
+        if writers := self.writers.get(name):
+            return Known() if name in self.plan.inputs else Known(self._variable(name, writers))
+        if name in self.plan.inputs and (file := self.files.get(name)):
+            return Known(file.rows, file.name)
+        if name in self.plan.nodes and name not in self.plan.inputs and name != SECRETS:
+            return Known(self._output(self.plan.nodes[name]))
+        return Known()
+
+    def _variable(self, name: str, writers: list[PlanNode]) -> Any:
+        """Known only if all that is stored in it are outputs. A loop counts as writing what its body does."""
+        storing = [node for node in writers if node.policies.output_variable == name]
+        is_set = any(node.kind and name in node.kind.variables(node.config) for node in writers)
+        return ANYTHING if is_set else OneOf(lambda: map(self._output, storing))
+
+    def _output(self, node: PlanNode) -> Any:
+        if node not in self.outputs:
+            self.outputs[node] = (
+                [self._entry(node, node.body)]
+                if node.body
+                else allowed_by(node.settings and node.settings.output_schema())
+            )
+        return self.outputs[node]
+
+    def _entry(self, loop: PlanNode, body: Level) -> Any:
+        collect = loop.config.get("collect")
+        if len(body.nodes) < 2 or collect == "last":
+            return OneOf(lambda: (self._output(member) for member in body.nodes if member.back_ports))
+        return {member.id if collect == "name" else str(member.position): self._output(member) for member in body.nodes}
+
+    def _problem(self, missing: Missing) -> Problem | None:
+        reading, holder, key = missing.reading, missing.holder, str(missing.key)
+        is_certain = reading.is_certain and not holder.is_selected
+        if not is_certain and self._is_tested(key):
+            return None
+        examples = list(islice(alternatives(holder.value), ROWS_LISTED_FROM))
+        keys = dict.fromkeys(name for example in examples if isinstance(example, dict) for name in example)
+        lack = f"{holder.file} has no column {quote(key)}" if holder.file else f"there is no field {quote(key)}"
+        if keys:
+            advice = f"There are only {listed(keys)}.{suggestion(key, keys)}"
+        else:
+            advice = f"It is read from {_kind_of(examples[0])}, which has no fields."
+        message = f"{quote(reading.node.id)} reads {missing.written}, but {lack}. {advice}"
+        if holder.file:
+            message += ' If it may be absent, add | default("").'
+        # A condition may keep this file's rows away from the step. No answer ever has a field that its schema lacks.
+        return Problem("missing_field" if is_certain or not holder.file else "likely_mistake", reading.node.id, message)
+
+    def _is_tested(self, key: str) -> bool:
+        try:
+            return find_column(key, self.tested) is not None
+        except CellError:
+            return True
+
+
+def _kind_of(example: Any) -> str:
+    return {str: "text", list: "a list", bool: "true or false", int: "a number", float: "a number"}.get(
+        type(example), "an empty value"
+    )

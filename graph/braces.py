@@ -15,6 +15,7 @@ from graph.templates.keys import extend_path
 from graph.templates.syntax import split
 from graph.values import MISSING, quote
 from graph.wiring import element_name
+from graph.wording import setting_name
 
 # Without spaces inside the braces, which would take in code such as GraphQL's { name }.
 _BRACED = re.compile(r"\{(?P<words>(?P<root>[^\W\d]\w{0,99})(?:[ .-]\w{1,100}){0,5})\}(?!\})")
@@ -26,6 +27,7 @@ class Braced:
     """Words in single braces."""
 
     setting: str
+    """As a message names it."""
     words: str
     root: str
 
@@ -41,19 +43,23 @@ class Braced:
     def advice(self, meant: str) -> str:
         written = "{" + self.words + "}"
         return (
-            f"{written} in {quote(self.setting)} is not filled in, since its braces are single. "
+            f"{written} in {self.setting} is not filled in, since its braces are single. "
             f"Write {{{{ {meant} }}}}, or {{{{ '{written}' }}}} to keep the braces as text."
         )
 
 
 def braced_in(node: PlanNode) -> list[Braced]:
     found: dict[Braced, None] = {}
-    for setting, filling in node.kind.fillings().items() if node.kind else ():
+    if node.kind is None:
+        return []
+    for setting, filling in node.kind.fillings().items():
         if filling in ("text", "url") and isinstance(text := node.config.get(setting), str):
             with suppress(TemplateError):
                 literals = [piece for piece in split(text) if isinstance(piece, str)]
                 matches = (match for piece in literals for match in _BRACED.finditer(piece))
-                found |= dict.fromkeys(Braced(setting, match["words"], match["root"]) for match in matches)
+                found |= dict.fromkeys(
+                    Braced(setting_name(node.kind, setting), match["words"], match["root"]) for match in matches
+                )
     return list(found)[:_MOST_BRACED]
 
 

@@ -80,7 +80,8 @@ class NameCheck:
             if writers and view.loop and _is_parallel(view.loop) and name not in LOOP_RESULTS:
                 message = (
                     f"{reads} before the body of {quote(view.loop.id)} writes it, but items that run at once cannot "
-                    'see each other\'s writes. Set "concurrency" to 1, or combine the results after the loop.'
+                    'see each other\'s writes. Set "concurrency" (Items at once) to 1, or combine the results '
+                    "after the loop."
                 )
                 return Problem("parallel_accumulation", node.id, message)
         if name in self.inputs:

@@ -11,7 +11,7 @@ from graph.plan import PlanNode
 from graph.problems import Problem
 from graph.templates import Template, TemplateError
 from graph.values import quote
-from graph.wording import explain, listed, suggestion
+from graph.wording import explain, listed, setting_name, suggestion
 
 S = TypeVar("S", bound=Settings)
 
@@ -73,7 +73,7 @@ def _compile_config(node: PlanNode, kind: type[Kind], problems: list[Problem]) -
 def _check_source(loop: PlanNode, problems: list[Problem]) -> None:
     mode, items = loop.config.get("mode"), loop.config.get("items")
     if mode == "linked" and (items is None or (isinstance(items, str) and not items.strip())):
-        message = f'Loop {quote(loop.id)} has no list to go through. Pick one as its "items", or use Count mode.'
+        message = f'Loop {quote(loop.id)} has no list to go through. Pick one as its "items" (List), or use Count mode.'
         problems.append(Problem("missing_source", loop.id, message))
     if mode == "count":
         # The editor keeps the list when the mode is switched, so that switching back loses nothing.
@@ -105,7 +105,7 @@ def _templates(
         try:
             templates[key] = COMPILERS[filling](value)
         except TemplateError as error:
-            problems.append(Problem("bad_template", node, f"In {quote(key)} of {quote(node)}: {error}"))
+            problems.append(Problem("bad_template", node, f"In {setting_name(model, key)} of {quote(node)}: {error}"))
     return templates
 
 

@@ -89,16 +89,19 @@ class LoopSettings(Kind):
         fill="condition",
         widget="condition",
         advanced=True,
-        description="Checked after each iteration; true ends the loop. Needs one item at a time.",
+        description="Checked after each iteration; true ends the loop. Items then run one at a time.",
     )
 
     def faults(self) -> Iterator[str]:
         if self.mode == "count" and self.count is None:
-            yield '"count" is missing. Say how many times the body should run.'
+            yield '"count" (Times) is missing. Say how many times the body should run.'
         if self.loop_var in (LOOP_INDEX, LOOP_TOTAL, *LOOP_RESULTS):
-            yield f'"loop_var" cannot be {quote(self.loop_var)}, which the loop sets itself. Pick another name.'
+            yield (
+                f'"loop_var" (Name of the element) cannot be {quote(self.loop_var)}, which the loop sets itself. '
+                "Pick another name."
+            )
         if self.until is not None and self.concurrency > 1:
-            yield '"until" needs one item at a time. Set "concurrency" to 1, or remove "until".'
+            yield '"until" needs one item at a time. Set "concurrency" (Items at once) to 1, or remove "until".'
 
     def output_schema(self) -> Any:
         return {"type": "array"}

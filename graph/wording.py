@@ -36,15 +36,18 @@ def some_of(phrases: Sequence[str], most: int = 5) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def setting_name(model: type[BaseModel], key: str) -> str:
+    """As a document spells it and, where that differs, as the editor labels it. The editor shows only the label."""
+    label = next((field.title for name, field in model.model_fields.items() if (field.alias or name) == key), None)
+    return f"{quote(key)} ({label})" if label and label.lower() != key else quote(key)
+
+
 def explain(error: ValidationError, model: type[BaseModel]) -> list[str]:
     """One clause for each thing that pydantic found wrong with `model`."""
-    known = {field.alias or name: field.title for name, field in model.model_fields.items()}
+    known = [field.alias or name for name, field in model.model_fields.items()]
     clauses = []
     for fault in error.errors():
-        place = quote(".".join(str(part) for part in fault["loc"] if part != "[key]"))
-        label = known.get(str(fault["loc"][0])) if len(fault["loc"]) == 1 else None
-        if label and label.lower() != fault["loc"][0]:
-            place += f" ({label})"
+        place = setting_name(model, ".".join(str(part) for part in fault["loc"] if part != "[key]"))
         match fault["type"]:
             case "missing":
                 clauses.append(f"{place} is missing. Fill it in.")

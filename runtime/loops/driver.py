@@ -215,7 +215,10 @@ class Driver:
         message = f"at index {index} (item {index + 1}), {failure.error[0].lower()}{failure.error[1:]}"
         if not stops:
             allowed = self.settings.max_failures
-            message = f'{len(self.failed)} items failed, and "max_failures" allows {allowed}. The last was {message}'
+            message = (
+                f'{len(self.failed)} items failed, and "max_failures" (Most failures) allows {allowed}. '
+                f"The last was {message}"
+            )
         return StepError(message, cause=failure.cause)
 
     def _finish(self) -> Any:

@@ -20,10 +20,11 @@ def loop_source(
     kept = length if settings.limit is None else min(length, settings.limit)
     loop_total = -(-kept // size)
     if loop_total > settings.max_iterations:
-        advice = 'Raise "max_iterations", or' if loop_total <= MAX_ITERATIONS else "No loop can run that many:"
+        raising = 'Raise "max_iterations" (Most iterations), or'
+        advice = raising if loop_total <= MAX_ITERATIONS else "No loop can run that many:"
         raise StepError(
             f"It would run {loop_total} iterations, but its guard allows {settings.max_iterations}. "
-            f'{advice} set "limit" to take only the first ones.',
+            f'{advice} set "limit" (Only the first) to take only the first ones.',
             cause="more iterations than max_iterations",
             retry=False,
         )
@@ -45,7 +46,7 @@ def as_list(source: Any) -> list[Any]:
             value = source
     if isinstance(value, list):
         return value
-    message = f'Its "items" must give a list, but gave {describe(source)}.'
+    message = f'Its "items" (List) must give a list, but gave {describe(source)}.'
     if isinstance(value, dict):
         keys = [key for key, entry in value.items() if isinstance(entry, list)]
         message += f" Lists are under its keys {listed(keys)}." if keys else " None of its keys holds a list."

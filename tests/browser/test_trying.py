@@ -58,7 +58,7 @@ def test_a_prompt_is_typed_tried_and_run_without_paying_twice(no_model, page, ca
     expect(dialog).to_contain_text("2 models")
     dialog.get_by_role("combobox", name="Default model").fill("test-model")
     dialog.get_by_role("button", name="Save").click()
-    expect(canvas.field("Model")).to_contain_text("Team · test-model")
+    expect(canvas.field("Model").locator("option")).to_have_text(["Team · test-model (default)", "Team · other-model"])
 
     page.get_by_role("button", name="Try 3 items").click()
     expect(region(canvas, "Result")).to_contain_text("SORT MESSAGE 1 PERSON 1")

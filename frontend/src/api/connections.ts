@@ -58,3 +58,18 @@ export function testConnection(id: string | undefined, body: Schemas["Address"])
 export function testEnvironmentConnection(): Promise<ConnectionTest> {
   return unwrap(client.POST("/api/connections/environment/test/"));
 }
+
+const MODELS_KEPT_MS = 5 * 60_000;
+
+/** The models that a stored connection's server lists, or the environment's. None if it does not answer. */
+export function useServedModels(server: { id?: string; base_url: string } | undefined): string[] {
+  const { data } = useQuery({
+    queryKey: ["served models", server?.id, server?.base_url],
+    queryFn: () =>
+      server?.id ? testConnection(server.id, { base_url: server.base_url }) : testEnvironmentConnection(),
+    enabled: server !== undefined,
+    staleTime: ({ state }) => (state.data?.models.length ? MODELS_KEPT_MS : 0),
+    retry: false,
+  });
+  return data?.models ?? [];
+}

@@ -2403,6 +2403,7 @@ export interface components {
              *     * `missing_source` - missing_source
              *     * `unknown_reference` - unknown_reference
              *     * `body_reference` - body_reference
+             *     * `missing_field` - missing_field
              *     * `name_clash` - name_clash
              *     * `parallel_accumulation` - parallel_accumulation
              *     * `unreachable` - unreachable
@@ -2410,7 +2411,7 @@ export interface components {
              *     * `likely_mistake` - likely_mistake
              * @enum {string}
              */
-            code: "bad_document" | "bad_config" | "bad_template" | "cycle" | "empty_body" | "body_not_connected" | "no_back_edge" | "crosses_loop" | "missing_source" | "unknown_reference" | "body_reference" | "name_clash" | "parallel_accumulation" | "unreachable" | "write_conflict" | "likely_mistake";
+            code: "bad_document" | "bad_config" | "bad_template" | "cycle" | "empty_body" | "body_not_connected" | "no_back_edge" | "crosses_loop" | "missing_source" | "unknown_reference" | "body_reference" | "missing_field" | "name_clash" | "parallel_accumulation" | "unreachable" | "write_conflict" | "likely_mistake";
             /**
              * @description * `error` - error
              *     * `warning` - warning

@@ -1,34 +1,59 @@
 import { Group, NativeSelect } from "@mantine/core";
 import { useState } from "react";
+import { useServedModels } from "../../../api/connections";
 import { asText } from "../../../api/json";
 import type { Connection } from "../../../api/types";
 import { findNode } from "../../document/model";
-import { useEditorState } from "../../state/editor";
+import { setSettings } from "../../document/settings";
+import { useEditor, useEditorState } from "../../state/editor";
 import { Setting, TextButton } from "../controls";
 import type { WidgetProps } from "../widgets/widget";
 import { ConnectionForm } from "./ConnectionForm";
 import { NoModel } from "./NoModel";
 import { useModels } from "./useModels";
 
-export function ConnectionWidget({ field, place, value, onChange }: WidgetProps) {
+/** A step's two settings. Either is empty for the default. */
+type Choice = { connection: string; model: string };
+
+function choiceKey({ connection, model }: Choice): string {
+  return JSON.stringify([connection, model]);
+}
+
+/** One list for the step's connection and its model. */
+export function ConnectionWidget({ field, place, value }: WidgetProps) {
+  const { store, kinds, canEdit } = useEditor();
   const { stored, environment, isLoaded, isLacking, error } = useModels();
   const [form, setForm] = useState<{ stored?: Connection }>();
   const ownModel = useEditorState(({ flow }) => asText(findNode(flow, place.node)?.config?.model));
   const chosen = asText(value);
   const byDefault = stored.find((connection) => connection.is_default);
   const inUse = chosen ? stored.find(({ name }) => name === chosen) : byDefault;
-  const label = (name: string, model?: string) => [name, ownModel || model].filter(Boolean).join(" · ");
-  const options = [
-    {
-      value: "",
-      label: byDefault
-        ? `${label(byDefault.name, byDefault.default_model)} (default)`
-        : label("Default connection", environment?.default_model),
-    },
-    ...stored.map(({ name, default_model }) => ({ value: name, label: label(name, default_model) })),
-  ];
+  const server = inUse ?? (chosen ? undefined : (environment ?? undefined));
+  const served = useServedModels(canEdit && !server?.fault ? server : undefined);
+
+  /** Only the server in use is asked for its other models. */
+  function optionsOf(connection: string, name: string, usual: string | undefined, isDefault: boolean) {
+    const others = connection === chosen ? [ownModel, ...served].filter((model) => model !== usual) : [];
+    const first = connection === chosen && ownModel === usual ? ownModel : "";
+    return [...new Set([first, ...others.filter(Boolean)])].map((model, index) => ({
+      value: choiceKey({ connection, model }),
+      label: [name, model || usual].filter(Boolean).join(" · ") + (isDefault && !index ? " (default)" : ""),
+    }));
+  }
   const isMissing = isLoaded && !chosen.includes("{{");
-  const unlisted = { value: chosen, label: isMissing ? `${chosen} (not found)` : chosen };
+  const options = [
+    ...(byDefault ? [] : optionsOf("", "Default connection", environment?.default_model, false)),
+    ...stored.flatMap(({ name, default_model, is_default }) =>
+      optionsOf(is_default && name !== chosen ? "" : name, name, default_model, is_default),
+    ),
+    ...(chosen && !inUse ? optionsOf(chosen, isMissing ? `${chosen} (not found)` : chosen, "", false) : []),
+  ];
+
+  function choose(key: string) {
+    const [connection, model] = (JSON.parse(key) as string[]).map((setting) => setting || undefined);
+    store.edit((flow) => setSettings(flow, kinds, place.node, { [field.name]: connection, model }));
+  }
+
   const lacksName = inUse && !inUse.default_model && !ownModel;
   const aside = !isLacking && (
     <Group gap="sm">
@@ -42,14 +67,14 @@ export function ConnectionWidget({ field, place, value, onChange }: WidgetProps)
       {(!isLacking || chosen) && (
         <NativeSelect
           aria-label={field.title}
-          data={options.some((option) => option.value === chosen) ? options : [...options, unlisted]}
-          value={chosen}
+          data={options}
+          value={choiceKey({ connection: chosen, model: ownModel })}
           error={
             error?.message ??
             inUse?.fault ??
             (lacksName && "Edit the connection, and give it a default model.")
           }
-          onChange={(event) => onChange(event.target.value || undefined)}
+          onChange={(event) => choose(event.target.value)}
         />
       )}
       {form && <ConnectionForm {...form} onClose={() => setForm(undefined)} />}

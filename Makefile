@@ -34,7 +34,8 @@ test-cluster: $(TOOLS) $(BUNDLE) test-programs
 	if [ -z "$$missing" ]; then TEST_CLUSTER=1 $(PYTEST) -m 'not one_machine' tests/cluster $(ON_BOTH_DATABASES); \
 	else echo "Left out: the tests on PostgreSQL and Redis. They need: $$missing" >&2; [ -z "$$CI" ]; fi
 
-test-frontend: $(PACKAGES)
+# Some of these tests run the editor's documents on the real engine.
+test-frontend: $(PACKAGES) $(TOOLS)
 	npm --prefix frontend test
 
 # After the front end's packages, so that the build finds them in npm's cache.

@@ -170,4 +170,4 @@ def test_a_field_is_dragged_into_text_a_number_a_row_and_a_condition(page, canva
         "query": {"Order_total": f"{{{{ {total} }}}}"},
     }
     assert node(stored(), "each")["config"]["limit"] == "{{ most }}"
-    assert node(stored(), "big")["config"]["if"] == f"{{{{ {total} | float > 9 }}}}"
+    assert node(stored(), "big")["config"]["if"] == f"{{{{ {total} > 9 }}}}"

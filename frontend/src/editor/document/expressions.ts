@@ -2,9 +2,9 @@
 type Span = { from: number; to: number };
 
 const QUOTED = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`;
-const NAME = String.raw`[\p{L}_][\p{L}\p{N}_]*`;
+const NAME = String.raw`[\p{XIDS}_]\p{XIDC}*`;
 const BRACES = new RegExp(`${QUOTED}|[{}]`, "gsu");
-const NAMES = new RegExp(String.raw`${QUOTED}|\d[\w]*|${NAME}`, "gsu");
+export const TOKENS = new RegExp(String.raw`${QUOTED}|\d\w*|${NAME}|[=!<>]=|\S`, "gsu");
 const WHOLE_NAME = new RegExp(`^${NAME}$`, "u");
 
 /** An expression ends at the first `}}` outside its own quotes and braces. */
@@ -44,26 +44,31 @@ export function isName(text: string): boolean {
   return WHOLE_NAME.test(text);
 }
 
-/** Old names, and the new name of each. */
-export type Renames = ReadonlyMap<string, string>;
+/** The name to read in place of this one, if another. */
+export type Renamer = (name: string) => string | undefined;
 
-function renameInExpression(expression: string, renames: Renames): string {
-  return expression.replace(NAMES, (token, index: number) => {
-    const to = renames.get(token);
-    if (to === undefined) return token;
-    const isKeyFilterOrTest = /(?:[.|]|\bis(?:\s+not)?)\s*$/.test(expression.slice(0, index));
+function renameInExpression(expression: string, rename: Renamer): string {
+  let [previous, beforeThat] = ["", ""];
+  return expression.replace(TOKENS, (token, index: number) => {
+    const isKeyFilterOrTest =
+      [".", "|", "is"].includes(previous) || (beforeThat === "is" && previous === "not");
+    [previous, beforeThat] = [token, previous];
+    if (isKeyFilterOrTest || !isName(token)) return token;
     const isArgumentName = /^\s*=(?!=)/.test(expression.slice(index + token.length));
-    return isKeyFilterOrTest || isArgumentName ? token : to;
+    return (!isArgumentName && rename(token)) || token;
   });
 }
 
-/** Rewrites the places where a template reads a name, and nothing that merely looks like it. */
-export function renameInTemplate(text: string, renames: Renames): string {
+/** Changes what stands between each pair of braces. */
+export function mapExpressions(text: string, change: (expression: string) => string): string {
   return expressionSpans(text).reduceRight(
-    (rest, span) =>
-      rest.slice(0, span.from) +
-      renameInExpression(rest.slice(span.from, span.to), renames) +
-      rest.slice(span.to),
+    (rest, { from, to }) =>
+      rest.slice(0, from + 2) + change(text.slice(from + 2, to - 2)) + rest.slice(to - 2),
     text,
   );
+}
+
+/** Rewrites the places where a template reads a name, and nothing that merely looks like it. */
+export function renameInTemplate(text: string, rename: Renamer): string {
+  return mapExpressions(text, (expression) => renameInExpression(expression, rename));
 }

@@ -116,6 +116,10 @@ export function mendOf(flow: FlowDocument, kinds: Kinds, problem: Problem): Mend
           })
         : setting(`Go through “${list}”`, node, { items: template(list) });
     }
+    case "bad_config":
+      return node.config?.until && isParallel(node) && problem.message.includes('"concurrency"')
+        ? setting("Run one item at a time", node, { concurrency: 1 })
+        : undefined;
     case "parallel_accumulation": {
       const [loop, another] = enclosingLoops(flow, node).filter(isParallel);
       return loop && !another

@@ -2,7 +2,8 @@ import { expect, it } from "vitest";
 import { expressionSpans, renameInTemplate } from "./expressions";
 import { kinds, triage, wires } from "./flows.fixture";
 import { getNode } from "./model";
-import { freshName, nameRefusal, renameInput, renameNode } from "./names";
+import { freshName, nameRefusal } from "./names";
+import { renameNode, renameVariable } from "./renaming";
 import { setNodeKey, setSettings } from "./settings";
 
 it.each([
@@ -12,7 +13,7 @@ it.each([
   ["{{ {'k': {'j': a}} }} a", "{{ {'k': {'j': b}} }} a"],
   ["{{ '{{' }} a }}", "{{ '{{' }} a }}"],
 ])("renames only what %s reads", (before, after) => {
-  expect(renameInTemplate(before, new Map([["a", "b"]]))).toBe(after);
+  expect(renameInTemplate(before, (name) => (name === "a" ? "b" : undefined))).toBe(after);
 });
 
 it("finds no expression in braces that never close", () => {
@@ -34,7 +35,7 @@ it("rewrites edges, parents and references when a node is renamed, but no schema
 });
 
 it("rewrites references when an input is renamed", () => {
-  expect(getNode(renameInput(triage(), "rows", "leads"), "loop").config?.items).toBe("{{ leads }}");
+  expect(getNode(renameVariable(triage(), "rows", "leads"), "loop").config?.items).toBe("{{ leads }}");
 });
 
 it("makes names that are readable and free", () => {

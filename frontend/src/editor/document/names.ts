@@ -1,26 +1,45 @@
-import { asObject, isObject, type Json, sameJson, textsIn, withKey, withKeyRenamed } from "../../api/json";
-import { isName, type Renames, renameInTemplate } from "./expressions";
-import { inputsOf, setInputs } from "./inputs";
-import { type FlowDocument, type FlowNode, getNode, isLoop, updateNode } from "./model";
+// The names of a flow, and the templates that read them. Renaming is in renaming.ts, which is loaded on demand.
 
-const RESERVED = new Set([
+import { asObject, isObject, type Json, sameJson, textsIn } from "../../api/json";
+import { isName, renameInTemplate } from "./expressions";
+import { inputsOf } from "./inputs";
+import { enclosingLoops, type FlowDocument, type FlowNode, isLoop } from "./model";
+
+export const ITEM = "item";
+export const COUNTERS = ["loop_index", "loop_total"];
+export const LOOP_RESULTS = ["loop_outputs", "loop_errors"];
+export const RESERVED = new Set([
   ...["and", "or", "not", "in", "is", "if", "else", "true", "false", "none", "null", "True", "False", "None"],
-  ...["item", "loop_index", "loop_total", "loop_outputs", "loop_errors", "secrets"],
+  ...[ITEM, ...COUNTERS, ...LOOP_RESULTS, "secrets"],
 ]);
 const LONGEST_STEM = 40;
-const LITERAL_SETTINGS = new Set(["source", "schema"]);
+const LITERAL_SETTINGS = ["start.inputs", "code.source", "llm.schema", "switch.cases"];
 const TEMPLATE_POLICIES = ["guardrail", "output_file"];
 
-function takenNames(flow: FlowDocument): Set<string> {
-  const namesOf = (node: FlowNode) => [
-    node.id,
-    ...textsIn([node.output_variable, isLoop(node) && node.config?.loop_var]),
-    ...(node.kind === "set" ? Object.keys(asObject(node.config?.values)) : []),
-  ];
-  return new Set([...Object.keys(inputsOf(flow)), ...flow.nodes.flatMap(namesOf)]);
+/** A setting or a policy that holds templates. */
+export type Reader = { node: FlowNode; setting: string };
+
+/** What a loop's body calls its element. A Count loop has none. */
+export function elementOf(node: FlowNode): string | undefined {
+  if (!isLoop(node) || node.config?.mode === "count") return undefined;
+  return textsIn([node.config?.loop_var])[0] ?? ITEM;
 }
 
-function stemOf(words: string): string {
+export function variablesOf(node: FlowNode): string[] {
+  const values = node.kind === "set" ? Object.keys(asObject(node.config?.values)) : [];
+  return [...values, ...textsIn([node.output_variable])];
+}
+
+/** Inputs, variables and steps, which share one set of names throughout the flow. */
+export function flowNames(flow: FlowDocument): string[] {
+  return [...Object.keys(inputsOf(flow)), ...flow.nodes.flatMap((node) => [node.id, ...variablesOf(node)])];
+}
+
+export function takenNames(flow: FlowDocument): Set<string> {
+  return new Set([...flowNames(flow), ...flow.nodes.flatMap((node) => elementOf(node) ?? [])]);
+}
+
+export function stemOf(words: string): string {
   const plain = words.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const stem = plain
     .slice(0, LONGEST_STEM)
@@ -29,7 +48,7 @@ function stemOf(words: string): string {
   return stem || "rows";
 }
 
-function numbered(stem: string, taken: ReadonlySet<string>, first = stem): string {
+export function numbered(stem: string, taken: ReadonlySet<string>, first = stem): string {
   let name = first;
   for (let number = 2; taken.has(name) || RESERVED.has(name); number += 1) name = `${stem}_${number}`;
   return name;
@@ -40,77 +59,89 @@ export function freshName(flow: FlowDocument, words: string): string {
   return numbered(stemOf(words), takenNames(flow));
 }
 
-/** New ids for those nodes of `guest` that cannot keep theirs in `flow`. */
-export function freshIds(flow: FlowDocument, guest: FlowDocument): Renames {
-  const inFlow = takenNames(flow);
-  const taken = new Set([...inFlow, ...takenNames(guest)]);
-  const renames = new Map<string, string>();
-  for (const { id } of guest.nodes.filter((node) => inFlow.has(node.id) || !isName(node.id))) {
-    const stem = isName(id) ? id.replace(/(?<=.)_\d+$/, "") : stemOf(id);
-    const name = numbered(stem, taken, `${stem}_2`);
-    taken.add(name);
-    renames.set(id, name);
-  }
-  return renames;
-}
-
-/** Why a node or an input may not take this name, if it may not. */
-export function nameRefusal(flow: FlowDocument, name: string): string | undefined {
+export function spellingRefusal(name: string): string | undefined {
   if (!isName(name)) return "Use letters, digits and _, and begin with a letter.";
-  if (RESERVED.has(name)) return `“${name}” has a meaning of its own in templates. Choose another name.`;
-  if (takenNames(flow).has(name)) return `Something else in this flow is called “${name}”.`;
-  return undefined;
+  return RESERVED.has(name)
+    ? `“${name}” has a meaning of its own in templates. Choose another name.`
+    : undefined;
 }
 
-function renameReferences(flow: FlowDocument, renames: Renames): FlowDocument {
-  const inValue = (value: Json): Json => {
-    if (typeof value === "string") return renameInTemplate(value, renames);
-    if (Array.isArray(value)) return value.map(inValue);
+/** Why nothing new may take this name, if it may not. */
+export function nameRefusal(flow: FlowDocument, name: string): string | undefined {
+  const isTaken = takenNames(flow).has(name);
+  return spellingRefusal(name) ?? (isTaken ? `Something else in this flow is called “${name}”.` : undefined);
+}
+
+/** Until is checked in the loop's body, and its other settings outside. */
+export function isUntil({ node, setting }: Reader): boolean {
+  return isLoop(node) && setting === "until";
+}
+
+/** The loop, or the reader's own step, that gives this name a meaning of its own there and so hides any other. */
+export function binderOf(flow: FlowDocument, reader: Reader, name: string): FlowNode | undefined {
+  const { node, setting } = reader;
+  const own = TEMPLATE_POLICIES.includes(setting)
+    ? setting === "guardrail" && "output"
+    : node.kind === "http" && "secrets";
+  if (name === own) return node;
+  const loops = [...(isUntil(reader) ? [node] : []), ...enclosingLoops(flow, node)];
+  return loops.find((loop) => COUNTERS.includes(name) || elementOf(loop) === name);
+}
+
+/** Nodes in which nothing changes stay the same objects. */
+export function mapTemplates(
+  flow: FlowDocument,
+  change: (text: string, reader: Reader) => string,
+): FlowDocument {
+  const inValue = (value: Json, reader: Reader): Json => {
+    if (typeof value === "string") return change(value, reader);
+    if (Array.isArray(value)) return value.map((entry) => inValue(entry, reader));
     if (!isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, inValue(entry)]));
+    return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, inValue(entry, reader)]));
   };
   const inNode = (node: FlowNode) => {
-    if (node.kind === "start") return node;
-    const renamed = { ...node };
+    const changed = { ...node };
     if (node.config) {
-      const settings = Object.entries(node.config);
-      renamed.config = Object.fromEntries(
-        settings.map(([key, value]) => [key, LITERAL_SETTINGS.has(key) ? value : inValue(value)]),
+      changed.config = Object.fromEntries(
+        Object.entries(node.config).map(([setting, value]) => [
+          setting,
+          LITERAL_SETTINGS.includes(`${node.kind}.${setting}`) ? value : inValue(value, { node, setting }),
+        ]),
       );
     }
-    for (const policy of TEMPLATE_POLICIES) {
-      const value = node[policy];
-      if (typeof value === "string") renamed[policy] = inValue(value);
+    for (const setting of TEMPLATE_POLICIES) {
+      const value = node[setting];
+      if (typeof value === "string") changed[setting] = change(value, { node, setting });
     }
-    return sameJson(renamed, node) ? node : renamed;
+    return sameJson(changed, node) ? node : changed;
   };
   return { ...flow, nodes: flow.nodes.map(inNode) };
 }
 
-/** Whether any template reads the name. */
+/** One place where a template reads a name. */
+export type Read = Reader & { name: string; binder?: FlowNode };
+
+/** `rename` gives the name to read instead, if another. */
+export function renameReads(flow: FlowDocument, rename: (read: Read) => string | undefined): FlowDocument {
+  return mapTemplates(flow, (text, reader) =>
+    renameInTemplate(text, (name) => rename({ ...reader, name, binder: binderOf(flow, reader, name) })),
+  );
+}
+
+export function readsIn(flow: FlowDocument): Read[] {
+  const reads: Read[] = [];
+  renameReads(flow, (read) => void reads.push(read));
+  return reads;
+}
+
+/** Whether any template reads this input, variable or step. */
 export function isRead(flow: FlowDocument, name: string): boolean {
-  return !sameJson(renameReferences(flow, new Map([[name, `${name}_`]])), flow);
+  return readsIn(flow).some((read) => read.name === name && !read.binder);
 }
 
 /** Makes one node's templates read another name. */
 export function correctName(flow: FlowDocument, id: string, name: string, meant: string): FlowDocument {
-  const corrected = renameReferences(flow, new Map([[name, meant]]));
-  return updateNode(flow, id, () => getNode(corrected, id));
-}
-
-export function renameNodes(flow: FlowDocument, renames: Renames): FlowDocument {
-  const renamed = (id: string) => renames.get(id) ?? id;
-  const nodes = flow.nodes.map((node) =>
-    withKey({ ...node, id: renamed(node.id) }, "parent", node.parent && renamed(node.parent)),
+  return renameReads(flow, (read) =>
+    read.node.id === id && read.name === name && !read.binder ? meant : undefined,
   );
-  const edges = flow.edges.map((edge) => ({ ...edge, from: renamed(edge.from), to: renamed(edge.to) }));
-  return renameReferences({ ...flow, nodes, edges }, renames);
-}
-
-export function renameNode(flow: FlowDocument, from: string, to: string): FlowDocument {
-  return renameNodes(flow, new Map([[from, to]]));
-}
-
-export function renameInput(flow: FlowDocument, from: string, to: string): FlowDocument {
-  return renameReferences(setInputs(flow, withKeyRenamed(inputsOf(flow), from, to)), new Map([[from, to]]));
 }

@@ -2,9 +2,9 @@ import { expect, it } from "vitest";
 import { withKey } from "../../api/json";
 import { centre, kinds, triage, wires } from "./flows.fixture";
 import { getNode } from "./model";
-import { renameNode } from "./names";
 import { removeNode } from "./nodes";
 import { openDocument } from "./open";
+import { renameNode } from "./renaming";
 
 it("leaves a flow that was built on the canvas as it is", () => {
   expect(openDocument(triage(), kinds)).toEqual({ flow: triage(), repairs: [] });

@@ -12,6 +12,7 @@ import {
   withoutEdges,
 } from "./edges";
 import { soleExpression, template } from "./expressions";
+import { keepingPositions } from "./following";
 import {
   across,
   BODY_CORNER,
@@ -38,8 +39,11 @@ import {
   nodesIn,
   titleOf,
   updateNode,
+  withDescendants,
 } from "./model";
+import { COUNTERS, elementOf, ITEM, type Read, readsIn, renameReads } from "./names";
 import { removeNode, withLikelySettings } from "./nodes";
+import { freeName, isNamedAround, withOwnElement } from "./renaming";
 import { shift, sizeCards, snugSize } from "./room";
 import { settle } from "./settle";
 
@@ -106,14 +110,60 @@ function takePlace(flow: FlowDocument, ids: [string, ...string[]], place: Box): 
   return shift(placed, followers, axis, extent(bounds, axis) - extent(place, axis));
 }
 
-/** `loop` is a new node. It takes over the wires around the steps, which keep those between them. */
+/** A loop hides the `loop_index` and `loop_total` of the one around it, so a step before it stores those in use. */
+function storingCounters(flow: FlowDocument, members: string[], inside: ReadonlySet<string>): FlowDocument {
+  const isHidden = ({ node, name, binder }: Read) =>
+    COUNTERS.includes(name) && inside.has(node.id) && binder !== undefined && !inside.has(binder.id);
+  const used = readsIn(flow).filter(isHidden);
+  const [head] = headsOf(flow, members);
+  if (!used.length || !head) return flow;
+  const variables = new Map(used.map(({ name }) => [name, freeName(flow, name.replace("loop", "outer"))]));
+  const values = Object.fromEntries(
+    [...variables].map(([counter, variable]) => [variable, template(counter)]),
+  );
+  const { parent, position } = head;
+  const setter = { id: freeName(flow, "outer_loop"), kind: "set", parent, position, config: { values } };
+  const renamed = renameReads(flow, (read) => (isHidden(read) ? variables.get(read.name) : undefined));
+  const { arriving } = borderOf(flow, members);
+  const nodes = renamed.nodes.flatMap((node) => (node.id === head.id ? [setter, node] : node));
+  return withEdges(
+    withoutEdges({ ...renamed, nodes }, arriving),
+    arriving.flatMap((edge) => [edgeFrom(edge, setter.id), edgeFrom({ from: setter.id }, edge.to)]),
+  );
+}
+
+/** `item`, unless that would hide another `item` or be hidden by one. Steps may also read it in wait for this loop. */
+function withFreeElement(
+  flow: FlowDocument,
+  loop: FlowNode,
+  head: FlowNode,
+  inside: ReadonlySet<string>,
+): FlowNode {
+  const isAwaited = readsIn(flow).some(
+    ({ node, name, binder }) => name === ITEM && !binder && inside.has(node.id),
+  );
+  const isWithin = flow.nodes.some((node) => inside.has(node.id) && elementOf(node) === ITEM);
+  const isTaken = isNamedAround(flow, head, ITEM) || (isWithin && !isAwaited);
+  return isTaken ? { ...loop, config: { ...loop.config, loop_var: freeName(flow, ITEM) } } : loop;
+}
+
+/** `loop` is a new node. The steps go on reading what they did. */
 export function wrap(before: FlowDocument, kinds: Kinds, ids: string[], loop: FlowNode): FlowDocument {
   const body = wrappable(before, kinds, ids);
-  const members = idsOf(body);
+  if (!body[0]) return before;
+  const inside = new Set(idsOf(body.flatMap((node) => withDescendants(before, node))));
+  const named = withFreeElement(before, loop, body[0], inside);
+  return keepingPositions(before, (flow) =>
+    enclose(storingCounters(flow, idsOf(body), inside), kinds, idsOf(body), named),
+  );
+}
+
+/** The loop takes over the wires around the steps, which keep those between them. */
+function enclose(before: FlowDocument, kinds: Kinds, members: string[], loop: FlowNode): FlowDocument {
   const { arriving, leaving } = borderOf(before, members);
   const nodes = before.nodes.flatMap((node) => [
-    ...(node === body[0] ? [withKey(loop, "parent", node.parent)] : []),
-    body.includes(node) ? { ...node, parent: loop.id } : node,
+    ...(node.id === members[0] ? [withKey(loop, "parent", node.parent)] : []),
+    members.includes(node.id) ? { ...node, parent: loop.id } : node,
   ]);
   let flow = withEdges(withoutEdges({ ...before, nodes }, [...arriving, ...leaving]), [
     ...arriving.map((edge) => edgeFrom(edge, loop.id)),
@@ -136,6 +186,10 @@ export function wrap(before: FlowDocument, kinds: Kinds, ids: string[], loop: Fl
 
 /** Removes a loop and keeps its steps, which then run once, where it was. */
 export function unwrap(before: FlowDocument, kinds: Kinds, id: string): FlowDocument {
+  return keepingPositions(withOwnElement(before, id), (flow) => release(flow, kinds, id));
+}
+
+function release(before: FlowDocument, kinds: Kinds, id: string): FlowDocument {
   const loop = getNode(before, id);
   const [last, ...others] = idsOf(inOrder(nodesIn(before, id)).reverse());
   if (last === undefined) return removeNode(before, kinds, id);

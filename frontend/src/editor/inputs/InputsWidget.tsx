@@ -2,7 +2,8 @@ import { NativeSelect, Text } from "@mantine/core";
 import { asText, type JsonObject, withKey } from "../../api/json";
 import { notifyError } from "../../ui/notifyError";
 import { inputsOf, setInput } from "../document/inputs";
-import { freshName, nameRefusal, renameInput } from "../document/names";
+import { freshName } from "../document/names";
+import { inputRefusal, renameVariable } from "../document/renaming";
 import { AddButton, RemoveButton, Setting } from "../settings/controls";
 import classes from "../settings/settings.module.css";
 import { TypedArea, TypedInput } from "../settings/TypedInput";
@@ -31,7 +32,7 @@ function InputRow({ name, number, input, place }: RowProps) {
     store.edit((current) => setInput(current, name, next));
   };
   const rename = (next: string) => {
-    store.edit((current) => renameInput(current, name, next));
+    store.edit((current) => renameVariable(current, name, next));
     if (attachment) attachAlsoTo(editor, name, next).catch(notifyError);
   };
   return (
@@ -43,7 +44,7 @@ function InputRow({ name, number, input, place }: RowProps) {
           aria-label={`Name of input ${number}`}
           place={place}
           text={name}
-          read={(text) => ({ value: text, refusal: nameRefusal(flow, text) })}
+          read={(text) => ({ value: text, refusal: inputRefusal(flow, name, text) })}
           onValue={rename}
           onLeave
         />

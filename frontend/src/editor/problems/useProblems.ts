@@ -37,7 +37,9 @@ function withMend({ kinds, store }: Editor, flow: FlowDocument, problem: Problem
   const mend = mendOf(flow, kinds, problem);
   // The flow may have been edited since this was worked out, and those edits must stay.
   const apply = () => store.edit((current) => mendOf(current, kinds, problem)?.mended() ?? current);
-  return { ...problem, mend: mend && { label: mend.label, apply } };
+  // The server names a setting by its key and then its label. Only the label is on the screen.
+  const message = problem.message.replace(/"[a-z_]+" \((\p{Lu}[^()"]*)\)/gu, '"$1"');
+  return { ...problem, message, mend: mend && { label: mend.label, apply } };
 }
 
 /** Such a schema is valid, yet every answer would be paid for and then refused. */

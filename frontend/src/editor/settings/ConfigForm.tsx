@@ -3,7 +3,9 @@ import { useRef } from "react";
 import type { Json } from "../../api/json";
 import type { Kind } from "../../api/types";
 import { likelySource } from "../document/likely";
-import { type FlowNode, isLoop } from "../document/model";
+import { type FlowDocument, type FlowNode, isLoop } from "../document/model";
+import { elementOf } from "../document/names";
+import { elementNameFor, withOwnElement } from "../document/renaming";
 import { setSettings } from "../document/settings";
 import { useEditor } from "../state/editor";
 import { Fold } from "./controls";
@@ -13,6 +15,13 @@ import { useForgetTyped } from "./typedText";
 import { useScope } from "./useScope";
 
 type Changes = Record<string, Json | undefined>;
+
+function likelyFor(flow: FlowDocument, loop: FlowNode, mode: unknown): Changes {
+  const source = likelySource(flow, loop, mode);
+  return mode === "linked" && !elementOf(loop)
+    ? { ...source, loop_var: elementNameFor(flow, loop.id) }
+    : source;
+}
 
 export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   const { store, kinds } = useEditor();
@@ -27,7 +36,8 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   function edit({ name }: Field, value: Json | undefined, typing?: string) {
     const changes: Changes = { [name]: value };
     const next = { ...config, [name]: value ?? null };
-    const likely = isLoop(node) ? likelySource(store.state.getState().flow, node, next.mode) : {};
+    const likely = isLoop(node) ? likelyFor(store.state.getState().flow, node, next.mode) : {};
+    if (isLoop(node) && name === "until" && value && Number(config.concurrency) > 1) changes.concurrency = 1;
     for (const field of fields) {
       const [did, does] = [applies(field, fields, config), applies(field, fields, next)];
       if (!did && does)
@@ -38,7 +48,9 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
         forgetTyped({ node: node.id, field: field.name });
       }
     }
-    store.edit((flow) => setSettings(flow, kinds, node.id, changes), { typing });
+    const prepared = (flow: FlowDocument) =>
+      changes.mode === "count" ? withOwnElement(flow, node.id) : flow;
+    store.edit((flow) => setSettings(prepared(flow), kinds, node.id, changes), { typing });
   }
 
   const show = (field: Field) => (

@@ -3,11 +3,12 @@ import { Trash2 } from "lucide-react";
 import { IconButton } from "../../ui/IconButton";
 import { KindIcon } from "../../ui/KindIcon";
 import { type FlowNode, titleOf } from "../document/model";
-import { nameRefusal } from "../document/names";
 import { removalRefusal } from "../document/nodes";
+import { nodeRefusal } from "../document/renaming";
 import { setNodeKey } from "../document/settings";
 import { useEditor, useEditorState } from "../state/editor";
-import { remove, renameStep } from "../state/gestures";
+import { remove } from "../state/gestures";
+import { renameStep } from "../state/renames";
 import classes from "./Head.module.css";
 import { useTypedText } from "./typedText";
 
@@ -18,7 +19,7 @@ function IdInput({ node }: { node: FlowNode }) {
   const { error, ...typed } = useTypedText({
     place: { node: node.id, field: ":id", label: "Id" },
     text: node.id,
-    read: (id) => ({ value: id, refusal: nameRefusal(flow, id) }),
+    read: (id) => ({ value: id, refusal: nodeRefusal(flow, node.id, id) }),
     onValue: (id) => renameStep(editor, node.id, id),
     onLeave: true,
   });

@@ -8,6 +8,7 @@ import { ConnectionWidget } from "./models/ConnectionWidget";
 import { useForgetTyped } from "./typedText";
 import { ConditionWidget } from "./widgets/ConditionWidget";
 import { FlowWidget } from "./widgets/FlowWidget";
+import { ElementWidget, OutputVariableWidget } from "./widgets/NameWidgets";
 import { PairsWidget } from "./widgets/PairsWidget";
 import { BooleanWidget, ChoiceWidget, NumberWidget, StringWidget, TemplateWidget } from "./widgets/plain";
 import { SchemaWidget } from "./widgets/SchemaWidget";
@@ -37,6 +38,11 @@ const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   texts: TextsWidget,
 };
 
+const NAMING: Record<string, ComponentType<WidgetProps>> = {
+  loop_var: ElementWidget,
+  output_variable: OutputVariableWidget,
+};
+
 type Props = Pick<WidgetProps, "field" | "value" | "names"> & {
   node: string;
   /** `typing` is set for keystrokes. */
@@ -48,7 +54,7 @@ export function SettingField({ node, onEdit, ...props }: Props) {
   const { name, title, widget } = props.field;
   // Rows cannot show a list or an object that one expression gives whole.
   const isWhole = typeof props.value === "string" && (widget === "values" || widget === "texts");
-  const Widget = isWhole ? ValueWidget : (WIDGETS[widget] ?? ValueWidget);
+  const Widget = isWhole ? ValueWidget : (NAMING[name] ?? WIDGETS[widget] ?? ValueWidget);
   const place = { node, field: name, label: title };
   const { canEdit } = useEditor();
   const forgetTyped = useForgetTyped();

@@ -1,23 +1,22 @@
 // Where new steps, pasted steps and notes go, and the gestures that put them there.
 import type { Kind } from "../../api/types";
 import { landingAt, loopAt } from "../document/aiming";
-import { addedBy, clipOf, isEmpty, paste, pasteRefusal } from "../document/clips";
+import { addedBy, clipOf, isEmpty } from "../document/clips";
 import { boxOf, CARD, canvasBox, LOOP_HEADER } from "../document/geometry";
-import { headsOf, inOrder, outermost } from "../document/groups";
+import { inOrder, outermost } from "../document/groups";
 import {
   describeLanding,
   type Landing,
-  landingAfter,
   landingBySelection,
   landingOn,
   landingRefusal,
 } from "../document/landing";
-import { type FlowDocument, type FlowNode, idsOf, isLoop, nodesIn, type Point } from "../document/model";
+import { type FlowDocument, type FlowNode, isLoop, type Point } from "../document/model";
 import { newNode } from "../document/nodes";
 import { addNote, clearPlace, MOST_NOTES, NOTE } from "../document/notes";
 import type { Board } from "./editor";
 import { addStep, currentFlow, refuses, selectedWire } from "./gestures";
-import { selectedIds, selectionOf } from "./selection";
+import { selectedIds } from "./selection";
 
 /** One place, in the screen's terms and in the canvas's. */
 export type Spot = { screen: Point; canvas: Point };
@@ -33,13 +32,13 @@ export function landingUnder(board: Board, at: Point): Landing {
   return landingAt(flow, board.kinds, loopAt(flow, at), at);
 }
 
-function lastSelected({ store }: Board): FlowNode | undefined {
+export function lastSelected({ store }: Board): FlowNode | undefined {
   const state = store.state.getState();
   return inOrder(outermost(state.flow, selectedIds(state))).at(-1);
 }
 
 /** On the selected wire, or after the selected steps, or else at the end of the flow. */
-function landingNearSelection(board: Board, fits: (parent?: string) => boolean): Landing {
+export function landingNearSelection(board: Board, fits: (parent?: string) => boolean): Landing {
   const [flow, wire] = [currentFlow(board), selectedWire(board)];
   const onWire = wire && landingOn(flow, wire);
   return onWire && fits(onWire.parent)
@@ -83,33 +82,11 @@ export function chooseStep(board: Board, { screen, canvas, ...aim }: Aim = {}): 
   store.choose({ title: describeLanding(flow, shown), prompt: "Step to add", choices, at: screen }, shown);
 }
 
-function place(board: Board, clip: FlowDocument, landing: Landing, corner?: Point): void {
-  const { store, kinds } = board;
-  const before = currentFlow(board);
-  if (refuses(pasteRefusal(before, kinds, clip, landing.parent))) return;
-  const after = paste(before, kinds, clip, landing, corner);
-  const added = addedBy(before, after);
-  store.edit(() => after, { select: selectionOf(after, added) });
-  store.reveal(added[0]);
-}
-
-export function pasteClip(board: Board, clip: FlowDocument, at?: Point): void {
-  const fits = (parent?: string) => !pasteRefusal(currentFlow(board), board.kinds, clip, parent);
-  const landing = at ? landingUnder(board, at) : landingNearSelection(board, fits);
-  const [head] = headsOf(clip, idsOf(nodesIn(clip, undefined)));
-  place(board, clip, landing, at && head ? cornerAt(head, landing, at) : at);
-}
-
 /** What copying gives, unless that is nothing. */
 export function selectedClip({ store }: Board): FlowDocument | undefined {
   const state = store.state.getState();
   const clip = clipOf(state.flow, selectedIds(state));
   return isEmpty(clip) ? undefined : clip;
-}
-
-export function duplicateSelection(board: Board): void {
-  const [clip, last] = [selectedClip(board), lastSelected(board)];
-  if (clip) place(board, clip, last ? landingAfter(currentFlow(board), board.kinds, last) : {});
 }
 
 /** At a point, or else beside the selected step. */

@@ -28,19 +28,11 @@ import {
 import { landingOfMove } from "../document/moving";
 import { freshName } from "../document/names";
 import { setSettings } from "../document/settings";
-import { addNoteAt, chooseStep, duplicateSelection, pasteClip } from "./adding";
+import { addNoteAt, chooseStep } from "./adding";
 import type { Board } from "./editor";
-import {
-  currentFlow,
-  drawWire,
-  move,
-  remove,
-  removeWire,
-  renameStep,
-  toggleCollapsed,
-  unwrapLoop,
-  wrapSteps,
-} from "./gestures";
+import { currentFlow, drawWire, move, remove, removeWire, toggleCollapsed } from "./gestures";
+import { renameStep } from "./renames";
+import { duplicateSelection, pasteClip, unwrapLoop, wrapSteps } from "./reshaping";
 import { chooseMove, chooseWire } from "./rewiring";
 import { selectionOf } from "./selection";
 import { createEditorStore } from "./store";

@@ -11,18 +11,15 @@ import {
   idsOf,
   isCollapsed,
   isHidden,
-  nodesIn,
   type Point,
 } from "../document/model";
 import { moveNodes, moveRefusal } from "../document/moving";
-import { renameNode } from "../document/names";
-import { addNode, newNode, removalRefusal, removeNode } from "../document/nodes";
+import { addNode, removalRefusal, removeNode } from "../document/nodes";
 import { removeNotes } from "../document/notes";
 import { connect, disconnect, disconnectRefusal, wireRefusal } from "../document/wires";
-import { unwrap, wrap, wrapRefusal } from "../document/wrapping";
 import { notify } from "../notify";
 import type { Board } from "./editor";
-import { selectedIds, selectionOf } from "./selection";
+import { selectedIds } from "./selection";
 
 export function currentFlow({ store }: Board): FlowDocument {
   return store.state.getState().flow;
@@ -48,7 +45,7 @@ export function move(board: Board, ids: string[], by?: Point, landing?: Landing)
   if (landing) store.reveal(ids[0]);
 }
 
-function forgetRemoved(board: Board): void {
+export function forgetRemoved(board: Board): void {
   const left = new Set(idsOf(currentFlow(board).nodes));
   board.store.changeUnfinished((entries) => entries.filter((entry) => left.has(entry.node)));
 }
@@ -63,15 +60,6 @@ export function remove(board: Board, ids: string[]): void {
   store.edit((flow) => removeNotes(removeNode(flow, kinds, ...removable), ids));
   forgetRemoved(board);
   store.select(undefined);
-}
-
-export function renameStep({ store }: Board, from: string, to: string): void {
-  const { node, formerly = from } = store.state.getState().selection ?? {};
-  const select = node === from ? { node: to, formerly } : undefined;
-  store.edit((flow) => renameNode(flow, from, to), { select });
-  store.changeUnfinished((entries) =>
-    entries.map((entry) => (entry.node === from ? { ...entry, node: to } : entry)),
-  );
 }
 
 export function drawWire(board: Board, edge: FlowEdge): void {
@@ -93,24 +81,6 @@ export function removeSelection(board: Board): void {
   const wire = selectedWire(board);
   if (wire) removeWire(board, wire);
   else remove(board, selectedIds(board.store.state.getState()));
-}
-
-export function wrapSteps(board: Board, ids: string[]): void {
-  const { store, kinds } = board;
-  const kind = kinds.get("loop");
-  if (!kind || refuses(wrapRefusal(currentFlow(board), kinds, ids))) return;
-  const loop = newNode(currentFlow(board), kind);
-  store.edit((flow) => wrap(flow, kinds, ids, loop), { select: { node: loop.id } });
-  store.reveal(loop.id);
-}
-
-export function unwrapLoop(board: Board, id: string): void {
-  const { store, kinds } = board;
-  const body = idsOf(nodesIn(currentFlow(board), id));
-  store.edit((flow) => unwrap(flow, kinds, id));
-  forgetRemoved(board);
-  store.select(selectionOf(currentFlow(board), body));
-  store.reveal(body[0]);
 }
 
 /** Someone who may only look can do this too: their board is never saved. */

@@ -1,17 +1,35 @@
 import { readClip } from "../../document/clipText";
-import type { Point } from "../../document/model";
-import { pasteClip, selectedClip } from "../../state/adding";
+import { type FlowDocument, findNode, type Point } from "../../document/model";
+import { selectedClip } from "../../state/adding";
 import type { Board } from "../../state/editor";
-import { refuses, removeSelection } from "../../state/gestures";
+import { currentFlow, refuses, removeSelection } from "../../state/gestures";
 import { spell } from "./keys";
+import { reshape } from "./reshape";
+
+/** What was last cut from each board, as the clipboard has it. */
+const lastCut = new WeakMap<Board, string>();
+
+function cut(board: Board, text: string): void {
+  lastCut.set(board, text);
+  removeSelection(board);
+}
+
+/** Once the cut steps are back, by a paste or by Undo, the next paste is a copy of them. */
+function paste(board: Board, text: string, clip: FlowDocument, at?: Point): void {
+  reshape(({ pasteClip }) => {
+    const isAway = !clip.nodes.some(({ id }) => findNode(currentFlow(board), id));
+    pasteClip(board, clip, at, isAway && lastCut.get(board) === text);
+  });
+}
 
 /** For the browser's own paste, which needs no permission and works on any address. */
 export function onPaste(board: Board, event: ClipboardEvent, at?: Point): void {
   if (!board.canEdit) return;
-  const read = readClip(event.clipboardData?.getData("text/plain") ?? "", board.kinds);
+  const text = event.clipboardData?.getData("text/plain") ?? "";
+  const read = readClip(text, board.kinds);
   if ("clip" in read) {
     event.preventDefault();
-    pasteClip(board, read.clip, at);
+    paste(board, text, read.clip, at);
   } else {
     // A later listener may have a use for it, as for cells from a spreadsheet.
     setTimeout(() => event.defaultPrevented || refuses(read.refusal));
@@ -23,7 +41,7 @@ export function onCopyOrCut(board: Board, event: ClipboardEvent): void {
   if (!clip || getSelection()?.toString()) return;
   event.preventDefault();
   event.clipboardData?.setData("text/plain", JSON.stringify(clip));
-  if (event.type === "cut" && board.canEdit) removeSelection(board);
+  if (event.type === "cut" && board.canEdit) cut(board, JSON.stringify(clip));
 }
 
 function pointToKeys(chord: string): void {
@@ -31,12 +49,13 @@ function pointToKeys(chord: string): void {
 }
 
 export async function copyFromMenu(board: Board, chord: "mod+c" | "mod+x"): Promise<void> {
+  const text = JSON.stringify(selectedClip(board));
   try {
-    await navigator.clipboard.writeText(JSON.stringify(selectedClip(board)));
+    await navigator.clipboard.writeText(text);
   } catch {
     return pointToKeys(chord);
   }
-  if (chord === "mod+x") removeSelection(board);
+  if (chord === "mod+x") cut(board, text);
 }
 
 export async function pasteFromMenu(board: Board, at?: Point): Promise<void> {
@@ -47,6 +66,6 @@ export async function pasteFromMenu(board: Board, at?: Point): Promise<void> {
     return pointToKeys("mod+v");
   }
   const read = readClip(text, board.kinds);
-  if ("clip" in read) pasteClip(board, read.clip, at);
+  if ("clip" in read) paste(board, text, read.clip, at);
   else refuses(read.refusal);
 }

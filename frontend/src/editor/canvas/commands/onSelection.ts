@@ -13,12 +13,11 @@ import {
 } from "lucide-react";
 import { fitLoop } from "../../document/loops";
 import { type FlowNode, idsOf, isCollapsed, isLoop } from "../../document/model";
-import { duplicateSelection } from "../../state/adding";
-import { removeSelection, toggleCollapsed, unwrapLoop, wrapSteps } from "../../state/gestures";
+import { removeSelection, toggleCollapsed } from "../../state/gestures";
 import { chooseMove, chooseWire } from "../../state/rewiring";
 import { copyFromMenu } from "./clipboard";
-
 import type { Command, Subject } from "./command";
+import { reshape } from "./reshape";
 
 const isStart = (node: FlowNode) => node.kind === "start";
 const canCopy = ({ ids, step }: Subject) => ids.length > (step && isStart(step) ? 1 : 0);
@@ -29,13 +28,15 @@ export const ON_SELECTION = {
     Icon: Repeat,
     chords: ["mod+g"],
     action: ({ board, ids, steps }) =>
-      steps.some(({ kind }) => !board.kinds.get(kind)?.top_level_only) && (() => wrapSteps(board, ids)),
+      steps.some(({ kind }) => !board.kinds.get(kind)?.top_level_only) &&
+      (() => reshape(({ wrapSteps }) => wrapSteps(board, ids))),
   },
   unwrap: {
     label: "Unwrap the loop",
     Icon: Ungroup,
     chords: ["mod+shift+g"],
-    action: ({ board, step }) => step && isLoop(step) && (() => unwrapLoop(board, step.id)),
+    action: ({ board, step }) =>
+      step && isLoop(step) && (() => reshape(({ unwrapLoop }) => unwrapLoop(board, step.id))),
   },
   collapse: {
     label: "Collapse the loop",
@@ -79,7 +80,8 @@ export const ON_SELECTION = {
     label: "Duplicate",
     Icon: CopyPlus,
     chords: ["mod+d"],
-    action: (subject) => canCopy(subject) && (() => duplicateSelection(subject.board)),
+    action: (subject) =>
+      canCopy(subject) && (() => reshape(({ duplicateSelection }) => duplicateSelection(subject.board))),
   },
   copy: {
     label: "Copy",

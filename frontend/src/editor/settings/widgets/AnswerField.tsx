@@ -1,17 +1,13 @@
 import { NativeSelect, TextInput, UnstyledButton } from "@mantine/core";
-import {
-  asObject,
-  asText,
-  type Json,
-  type JsonObject,
-  textsIn,
-  withKey,
-  withKeyRenamed,
-} from "../../../api/json";
+import { asObject, asText, type Json, type JsonObject, textsIn, withKey } from "../../../api/json";
+import { fieldRefusal } from "../../document/renaming";
+import { useEditor } from "../../state/editor";
+import { currentFlow } from "../../state/gestures";
+import { renameAnswerField } from "../../state/renames";
 import { RemoveButton } from "../controls";
 import shared from "../settings.module.css";
 import { TypedArea, TypedInput } from "../TypedInput";
-import { type Place, readDistinct, useForgetTyped, useHasUnfinished, within } from "../typedText";
+import { type Place, useForgetTyped, useHasUnfinished, within } from "../typedText";
 import classes from "./AnswerField.module.css";
 import {
   ANSWER_TYPES,
@@ -38,6 +34,7 @@ type Props = {
 };
 
 function Form({ name, number, fields, place, isNew, onChange, onType }: Props) {
+  const editor = useEditor();
   const forgetTyped = useForgetTyped();
   const property = asObject(fields[name]);
   const type = answerType(property);
@@ -52,8 +49,11 @@ function Form({ name, number, fields, place, isNew, onChange, onType }: Props) {
           onFocus={(event) => isNew && event.target.select()}
           place={place}
           text={name}
-          read={readDistinct(Object.keys(fields))}
-          onValue={(next) => onChange(withKeyRenamed(fields, name, next))}
+          read={(next) => ({
+            value: next,
+            refusal: fieldRefusal(currentFlow(editor), place.node, name, next),
+          })}
+          onValue={(next) => renameAnswerField(editor, place.node, name, next)}
           onLeave
         />
         <NativeSelect

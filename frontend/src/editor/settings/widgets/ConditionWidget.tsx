@@ -1,11 +1,11 @@
 import { Autocomplete, NativeSelect, Select } from "@mantine/core";
+import { useState } from "react";
 import { asObject, textsIn } from "../../../api/json";
-import type { Name } from "../../../api/types";
 import { findNode } from "../../document/model";
 import { useEditorState } from "../../state/editor";
 import classes from "../settings.module.css";
 import { TypedInput } from "../TypedInput";
-import { readNumber, useForgetTyped } from "../typedText";
+import { useForgetTyped } from "../typedText";
 import {
   type Comparison,
   comparing,
@@ -13,8 +13,8 @@ import {
   type Operator,
   operatorsFor,
   readComparison,
-  takesNumber,
-  takesValue,
+  valueRefusal,
+  withOperator,
   writeComparison,
 } from "./comparison";
 import { Guided } from "./Guided";
@@ -28,30 +28,36 @@ function useAllowedValues(path: string): string[] {
   return [...new Set(textsIn(asObject(asObject(asObject(schema).properties)[key]).enum))];
 }
 
-function typeOf(names: Name[], { field, value }: Comparison): Name["type"] {
-  return (
-    names.find((name) => name.expression === field)?.type ?? (typeof value === "number" ? "number" : "any")
-  );
-}
-
 function Comparing({
   field,
   place,
+  value,
   names,
   onChange,
   onType,
-  comparison,
-}: WidgetProps & { comparison: Comparison }) {
+  stored,
+}: WidgetProps & { stored: Comparison }) {
   const forgetTyped = useForgetTyped();
+  // As chosen, since two choices can be written alike: "is 007" and "is exactly 007".
+  const [chosen, setChosen] = useState<{ comparison: Comparison; written: string }>();
+  const comparison = chosen && chosen.written === value ? chosen.comparison : stored;
   const allowed = useAllowedValues(comparison.field);
-  const { operator, value } = comparison;
-  const type = typeOf(names, comparison);
-  const written = (change: Partial<Comparison>) => writeComparison({ ...comparison, ...change }, type);
-  const valueInput = { flex: 1, "aria-label": `${field.title}: value` };
+  const { operator } = comparison;
+  const { input } = OPERATORS[operator];
+  const type = names.find((name) => name.expression === comparison.field)?.type ?? "any";
+
+  function written(next: Comparison): string {
+    const condition = writeComparison(next, type);
+    setChosen({ comparison: next, written: condition });
+    return condition;
+  }
+  const onValue = (typed: string) => onType(written({ ...comparison, value: typed }));
+  const valueInput = { flex: 1, miw: 0, "aria-label": `${field.title}: value` };
   return (
     <div className={classes.row}>
       <NativeSelect
         flex={1}
+        miw={0}
         aria-label={`${field.title}: operator`}
         data={[...new Set([...operatorsFor(type), operator])].map((name) => ({
           value: name,
@@ -60,27 +66,22 @@ function Comparing({
         value={operator}
         onChange={(event) => {
           forgetTyped(place);
-          onChange(written({ operator: event.target.value as Operator }));
+          onChange(written(withOperator(comparison, event.target.value as Operator)));
         }}
       />
-      {takesValue(operator) &&
-        (takesNumber(operator, type) ? (
-          <TypedInput
-            {...valueInput}
-            inputMode="decimal"
-            place={place}
-            text={String(value)}
-            read={readNumber}
-            onValue={(number) => onType(written({ value: number }))}
-          />
-        ) : (
-          <Autocomplete
-            {...valueInput}
-            data={allowed}
-            value={String(value)}
-            onChange={(text) => onType(written({ value: text }))}
-          />
-        ))}
+      {input === "text" && (
+        <Autocomplete {...valueInput} data={allowed} value={comparison.value} onChange={onValue} />
+      )}
+      {input && input !== "text" && (
+        <TypedInput
+          {...valueInput}
+          {...(input === "date" ? { type: "date" } : { inputMode: "decimal" })}
+          place={place}
+          text={comparison.value}
+          read={(text) => ({ value: text, refusal: valueRefusal(operator, text) })}
+          onValue={onValue}
+        />
+      )}
     </div>
   );
 }
@@ -117,7 +118,7 @@ export function ConditionWidget(props: WidgetProps) {
         value={comparison?.field ?? null}
         onChange={choose}
       />
-      {comparison && <Comparing {...props} comparison={comparison} />}
+      {comparison && <Comparing {...props} stored={comparison} />}
     </Guided>
   );
 }

@@ -12,6 +12,13 @@ type RowValue = (
   row: Pick<WidgetProps, "place" | "value" | "onChange" | "onType">,
 ) => ReactNode;
 
+/** For rows whose names other steps read. */
+export type RowNaming = {
+  unused: () => string;
+  refusal: (from: string, to: string) => string | undefined;
+  rename: (from: string, to: string) => void;
+};
+
 /** An object, as rows of a name and a value. */
 export function NamedRows({
   field,
@@ -19,8 +26,9 @@ export function NamedRows({
   value,
   onChange,
   onType,
+  naming,
   children,
-}: WidgetProps & { children: RowValue }) {
+}: WidgetProps & { naming?: RowNaming; children: RowValue }) {
   const rows = asObject(value);
   const keys = Object.keys(rows);
   const noun = field.rowName ?? "value";
@@ -28,7 +36,7 @@ export function NamedRows({
   const [added, setAdded] = useState<string>();
 
   function add() {
-    const key = unusedName("name", keys);
+    const key = naming?.unused() ?? unusedName("name", keys);
     setAdded(key);
     onChange({ ...rows, [key]: "" });
   }
@@ -52,8 +60,12 @@ export function NamedRows({
               onFocus={({ target }) => key === added && target.select()}
               place={within(within(place, key), "name")}
               text={key}
-              read={readDistinct(keys)}
-              onValue={(name) => onChange(withKeyRenamed(rows, key, name))}
+              read={
+                naming ? (name) => ({ value: name, refusal: naming.refusal(key, name) }) : readDistinct(keys)
+              }
+              onValue={(name) =>
+                naming ? naming.rename(key, name) : onChange(withKeyRenamed(rows, key, name))
+              }
               onLeave
             />
             <RemoveButton label={`Remove ${noun} ${key}`} onClick={() => remove(key)} />

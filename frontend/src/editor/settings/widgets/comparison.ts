@@ -1,64 +1,168 @@
+// What the condition builder writes must be right whatever the field turns out to hold, since a step that has not
+// run yet, a variable and a sheet's cell do not tell.
+
 import type { Name } from "../../../api/types";
 import { soleExpression, template } from "../../document/expressions";
+import { readNumber } from "../typedText";
 
 type ValueType = Name["type"];
-type Rule = {
-  label: string;
+
+/** How a typed value is written. `folded` is text in lower case. */
+type Literal = "number" | "text" | "folded" | "date";
+
+type Form = {
   /** FIELD and VALUE stand for the two sides. */
   pattern: string;
-  types: ValueType[];
-  isNumeric?: boolean;
+  literal?: Literal;
+  /** Without this, the form suits every value. */
+  suits?: (value: string, type: ValueType) => boolean;
 };
 
-const SCALARS: ValueType[] = ["text", "number", "any"];
-const HOLDERS: ValueType[] = ["text", "list", "any"];
+type Rule = {
+  label: string;
+  types: ValueType[];
+  input?: "text" | "number" | "date";
+  /** The first that suits is written. Any is read. */
+  forms: Form[];
+};
 
-// In the order offered; the first that suits a field is its default.
+const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?`;
+const TEXT = String.raw`"(?:\\["\\]|[^"\\])*"|'[^'\\]*'`;
+const PATH = String.raw`(?!(?:true|false|none|null|not)\b)[\p{L}_][\p{L}\p{N}_]*(?:\.[\p{L}\p{N}_]+|\[(?:\d+|${TEXT})\])*`;
+const LITERALS: Record<Literal, string> = {
+  number: `(?<value>${NUMBER}(?:e[+-]?\\d+)?)`,
+  text: `(?<value>${TEXT})`,
+  folded: String.raw`(?<value>${TEXT})(?<lowered> \| lower)?`,
+  date: String.raw`(?<value>"\d{4}-\d\d-\d\d")`,
+};
+const SCALARS: ValueType[] = ["text", "number", "any"];
+const TEXTS: ValueType[] = ["text", "any"];
+const HOLDERS: ValueType[] = [...TEXTS, "list"];
+
+const isNumber = (value: string) => new RegExp(`^${NUMBER}$`).test(value.trim());
+const hasCase = (value: string) => value.toLowerCase() !== value.toUpperCase();
+
+function equality(label: string, sign: string, among: string): Rule {
+  const spelledBoolean = (word: string, boolean: string): Form => ({
+    pattern: `FIELD | lower ${among} [VALUE, "${boolean}"]`,
+    literal: "folded",
+    suits: (value, type) => type === "any" && value.toLowerCase() === word,
+  });
+  const forms: Form[] = [
+    { pattern: `FIELD ${sign} VALUE`, literal: "number", suits: isNumber },
+    { pattern: `FIELD ${sign} VALUE`, literal: "text", suits: (value) => !hasCase(value) },
+    spelledBoolean("yes", "true"),
+    spelledBoolean("no", "false"),
+    { pattern: `FIELD | lower ${sign} VALUE`, literal: "folded" },
+  ];
+  return { label, types: SCALARS, input: "text", forms };
+}
+
+function containment(label: string, among: string): Rule {
+  const forms: Form[] = [
+    { pattern: `VALUE ${among} FIELD | lower`, suits: (_, type) => type === "text" },
+    { pattern: `VALUE ${among} FIELD | map("lower")`, suits: (_, type) => type === "list" },
+    { pattern: `VALUE ${among} (FIELD | map("lower") if FIELD is list else FIELD | lower)` },
+  ];
+  return {
+    label,
+    types: HOLDERS,
+    input: "text",
+    forms: forms.map((form) => ({ ...form, literal: "folded" })),
+  };
+}
+
+function exact(label: string, pattern: string, types: ValueType[] = []): Rule {
+  return { label, types, input: "text", forms: [{ pattern, literal: "text" }] };
+}
+
+function ordering(label: string, sign: string): Rule {
+  const forms: Form[] = [
+    { pattern: `FIELD ${sign} VALUE`, literal: "number" },
+    { pattern: `FIELD | float ${sign} VALUE`, literal: "number" },
+  ];
+  return { label, types: SCALARS, input: "number", forms };
+}
+
+/** By the day, so that an afternoon is not after its own date. */
+function dating(label: string, sign: string): Rule {
+  const pattern = `FIELD | format_date("%Y-%m-%d") ${sign} VALUE`;
+  return { label, types: TEXTS, input: "date", forms: [{ pattern, literal: "date" }] };
+}
+
+function emptiness(label: string, sign: string, among: string, byLength: string): Rule {
+  const forms: Form[] = [
+    { pattern: `FIELD ${sign} null`, suits: (_, type) => type === "text" || type === "number" },
+    { pattern: `FIELD ${among} [null, [], {}]` },
+    { pattern: `FIELD | length ${byLength} 0` },
+  ];
+  return { label, types: [...SCALARS, "list", "object"], forms };
+}
+
+function answer(label: string, ...patterns: string[]): Rule {
+  return { label, types: [...TEXTS, "boolean"], forms: patterns.map((pattern) => ({ pattern })) };
+}
+
+// In the order offered; the first that suits a field is its default. One without types is only ever read.
 export const OPERATORS = {
-  is: { label: "is", pattern: "FIELD == VALUE", types: SCALARS },
-  isNot: { label: "is not", pattern: "FIELD != VALUE", types: SCALARS },
-  contains: { label: "contains", pattern: "VALUE in FIELD", types: HOLDERS },
-  lacks: { label: "does not contain", pattern: "VALUE not in FIELD", types: HOLDERS },
-  above: { label: "is more than", pattern: "FIELD > VALUE", types: SCALARS, isNumeric: true },
-  atLeast: { label: "is at least", pattern: "FIELD >= VALUE", types: SCALARS, isNumeric: true },
-  below: { label: "is less than", pattern: "FIELD < VALUE", types: SCALARS, isNumeric: true },
-  atMost: { label: "is at most", pattern: "FIELD <= VALUE", types: SCALARS, isNumeric: true },
-  empty: { label: "is empty", pattern: "FIELD | length == 0", types: [...HOLDERS, "object"] },
-  filled: { label: "is not empty", pattern: "FIELD | length > 0", types: [...HOLDERS, "object"] },
-  yes: { label: "is yes", pattern: "FIELD", types: ["boolean", "any"] },
-  no: { label: "is no", pattern: "not FIELD", types: ["boolean", "any"] },
+  is: equality("is", "==", "in"),
+  isNot: equality("is not", "!=", "not in"),
+  contains: containment("contains", "in"),
+  lacks: containment("does not contain", "not in"),
+  above: ordering("is more than", ">"),
+  atLeast: ordering("is at least", ">="),
+  below: ordering("is less than", "<"),
+  atMost: ordering("is at most", "<="),
+  empty: emptiness("is empty", "==", "in", "=="),
+  filled: emptiness("is not empty", "!=", "not in", ">"),
+  yes: answer("is yes", "FIELD == true", "FIELD"),
+  no: answer("is no", "FIELD == false", "not FIELD"),
+  on: dating("is on the date", "=="),
+  before: dating("is before", "<"),
+  after: dating("is after", ">"),
+  onOrBefore: dating("is on or before", "<="),
+  onOrAfter: dating("is on or after", ">="),
+  exactly: exact("is exactly", "FIELD == VALUE", TEXTS),
+  notExactly: exact("is not exactly", "FIELD != VALUE"),
+  containsExactly: exact("contains exactly", "VALUE in FIELD"),
+  lacksExactly: exact("does not contain exactly", "VALUE not in FIELD"),
 } satisfies Record<string, Rule>;
 
 export type Operator = keyof typeof OPERATORS;
-export type Comparison = { field: string; operator: Operator; value: string | number };
+/** The value is as typed, so that a long number keeps its digits. */
+export type Comparison = { field: string; operator: Operator; value: string };
 
 const RULES = Object.entries(OPERATORS) as [Operator, Rule][];
-const TEXT = String.raw`"(?:\\["\\]|[^"\\])*"|'[^'\\]*'`;
-const PATH = String.raw`(?!(?:true|false|none|not)\b)[\p{L}_][\p{L}\p{N}_]*(?:\.[\p{L}\p{N}_]+|\[(?:\d+|${TEXT})\])*`;
-const NUMBER = String.raw`-?\d+(?:\.\d+)?(?:e[+-]\d+)?`;
 
 export function operatorsFor(type: ValueType): Operator[] {
   return RULES.filter(([, rule]) => rule.types.includes(type)).map(([operator]) => operator);
 }
 
-export function takesValue(operator: Operator): boolean {
-  return OPERATORS[operator].pattern.includes("VALUE");
+/** Why the operator cannot take this value, if it cannot. */
+export function valueRefusal(operator: Operator, value: string): string | undefined {
+  const { input } = OPERATORS[operator];
+  if (input === "number") return readNumber(value).refusal;
+  return input === "date" && !/^\d{4}-\d\d-\d\d$/.test(value) ? "Enter a whole date." : undefined;
 }
 
-export function takesNumber(operator: Operator, type: ValueType): boolean {
-  const rule: Rule = OPERATORS[operator];
-  return rule.isNumeric === true || type === "number";
+/** With another operator, and the same value if that can take it. */
+export function withOperator(comparison: Comparison, operator: Operator): Comparison {
+  if (!valueRefusal(operator, comparison.value)) return { ...comparison, operator };
+  const today = new Date().toLocaleDateString("sv");
+  return { ...comparison, operator, value: OPERATORS[operator].input === "date" ? today : "0" };
 }
 
-/** A sheet's cells are text, so a field that is not known to be a number is converted to be compared with one. */
+function writeLiteral(value: string, literal?: Literal): string {
+  if (literal === "number") return isNumber(value) ? value.trim() : String(Number(value));
+  const quoted = `"${value.replace(/["\\]/g, "\\$&")}"`;
+  return literal === "folded" && value !== value.toLowerCase() ? `${quoted} | lower` : quoted;
+}
+
 export function writeComparison({ field, operator, value }: Comparison, type: ValueType): string {
-  const isNumeric = takesValue(operator) && takesNumber(operator, type);
-  const sides = {
-    FIELD: isNumeric && type !== "number" ? `${field} | float` : field,
-    VALUE: isNumeric ? String(Number(value) || 0) : `"${String(value).replace(/["\\]/g, "\\$&")}"`,
-  };
+  const { pattern = "", literal } =
+    OPERATORS[operator].forms.find(({ suits }) => suits?.(value, type) ?? true) ?? {};
   return template(
-    OPERATORS[operator].pattern.replace(/FIELD|VALUE/g, (side) => sides[side as keyof typeof sides]),
+    pattern.replace(/FIELD|VALUE/g, (side) => (side === "FIELD" ? field : writeLiteral(value, literal))),
   );
 }
 
@@ -69,20 +173,32 @@ export function comparing({ expression, type }: Name, earlier: Comparison | unde
   return writeComparison({ field: expression, operator, value: earlier?.value ?? "" }, type);
 }
 
-function readLiteral(literal: string): string | number {
-  return /^["']/.test(literal) ? literal.slice(1, -1).replace(/\\(.)/g, "$1") : Number(literal);
+function readForm(
+  expression: string,
+  { pattern, literal = "text", suits }: Form,
+): Omit<Comparison, "operator"> | undefined {
+  const shape = pattern
+    .replace(/[|()[\]{}]/g, "\\$&")
+    .replace("FIELD", `(?<field>${PATH})`)
+    .replaceAll("FIELD", String.raw`\k<field>`)
+    .replace("VALUE", LITERALS[literal]);
+  const { field, value: written, lowered } = new RegExp(`^${shape}$`, "u").exec(expression)?.groups ?? {};
+  if (!field || written === undefined) return field ? { field, value: "" } : undefined;
+  const value = literal === "number" ? written : written.slice(1, -1).replace(/\\(.)/g, "$1");
+  // Quoted digits are not "is 3", and capitals beside `| lower` never match.
+  const isOther =
+    literal === "text"
+      ? suits && (hasCase(value) || isNumber(value))
+      : literal === "folded" && !lowered && value !== value.toLowerCase();
+  return isOther ? undefined : { field, value };
 }
 
-/** Undefined for a condition that the builder could not have written. */
+/** Undefined for a condition that the builder cannot show. */
 export function readComparison(condition: unknown): Comparison | undefined {
   const expression = soleExpression(condition) ?? "";
-  for (const [operator, { pattern, isNumeric }] of RULES) {
-    const shape = pattern
-      .replace("|", "\\|")
-      .replace("FIELD", `(?<field>${PATH})${isNumeric ? String.raw`(?: \| float)?` : ""}`)
-      .replace("VALUE", `(?<value>${isNumeric ? NUMBER : `${TEXT}|${NUMBER}`})`);
-    const { field, value } = new RegExp(`^${shape}$`, "u").exec(expression)?.groups ?? {};
-    if (field) return { field, operator, value: value === undefined ? "" : readLiteral(value) };
+  for (const [operator, { forms }] of RULES) {
+    const read = forms.map((form) => readForm(expression, form)).find(Boolean);
+    if (read) return { ...read, operator };
   }
   return undefined;
 }

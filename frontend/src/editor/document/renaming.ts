@@ -1,0 +1,292 @@
+// Every rename rewrites what reads the name, so that the flow computes what it did.
+
+import { asObject, type Json, textsIn, withKey, withKeyRenamed } from "../../api/json";
+import { isName } from "./expressions";
+import { entryKeys, handingOn, lostReader, renameKeys } from "./following";
+import { inputsOf, setInputs } from "./inputs";
+import { isSameKey } from "./keys";
+import {
+  enclosingLoops,
+  type FlowDocument,
+  type FlowNode,
+  findNode,
+  getNode,
+  idsOf,
+  titleOf,
+  updateNode,
+} from "./model";
+import {
+  elementOf,
+  flowNames,
+  ITEM,
+  isRead,
+  LOOP_RESULTS,
+  nameRefusal,
+  numbered,
+  type Read,
+  readsIn,
+  renameReads,
+  spellingRefusal,
+  stemOf,
+  takenNames,
+  variablesOf,
+} from "./names";
+import { writersSeen } from "./writers";
+
+/** Old names, and the new name of each. */
+type Renames = ReadonlyMap<string, string>;
+
+function withSetting(node: FlowNode, key: string, value: Json | undefined): FlowNode {
+  return { ...node, config: withKey(node.config ?? {}, key, value) };
+}
+
+function answerFieldsOf(node: FlowNode): string[] {
+  return Object.keys(asObject(asObject(node.config?.schema).properties));
+}
+
+/** The keys of the object that a step makes, where the document decides them. */
+function keysOf(flow: FlowDocument, node: FlowNode): string[] {
+  if (node.kind === "set") return Object.keys(asObject(node.config?.values));
+  return node.kind === "loop" ? [...(entryKeys(flow, node)?.values() ?? [])] : answerFieldsOf(node);
+}
+
+/** The one of a step's keys that a template means by this spelling. */
+function keyMeant(flow: FlowDocument, owner: string, written: string): string | undefined {
+  const keys = keysOf(flow, getNode(flow, owner));
+  return keys.includes(written) ? written : keys.find((key) => isSameKey(key, written));
+}
+
+function renameKeysOf(flow: FlowDocument, owners: string[], renames: Renames): FlowDocument {
+  return renameKeys(flow, owners, (found, written) =>
+    found.map((owner) => renames.get(keyMeant(flow, owner, written) ?? "")).find(Boolean),
+  );
+}
+
+/** Names that a new one must keep clear of: a template that reads an unknown name must not begin to read it. */
+function namesInUse(...flows: FlowDocument[]): Set<string> {
+  return new Set(flows.flatMap((flow) => [...takenNames(flow), ...readsIn(flow).map(({ name }) => name)]));
+}
+
+export function freeName(flow: FlowDocument, stem: string): string {
+  return numbered(stem, namesInUse(flow));
+}
+
+/** Refuses a rename after which a template would read something else by the new name. */
+function captureRefusal(before: FlowDocument, after: FlowDocument, name: string): string | undefined {
+  const [reads, known] = [readsIn(before), new Set(flowNames(before))];
+  const place = (flow: FlowDocument, read?: Read) => read?.binder && flow.nodes.indexOf(read.binder);
+  const captured = readsIn(after).find((read, index) => {
+    const earlier = reads[index];
+    const hadMeaning = earlier && (earlier.binder || known.has(earlier.name));
+    return hadMeaning && place(before, earlier) !== place(after, read);
+  });
+  return captured && `“${name}” means something else in ${titleOf(captured.node)}. Choose another name.`;
+}
+
+export function renameNodes(flow: FlowDocument, renames: Renames): FlowDocument {
+  const loops = new Set([...renames.keys()].flatMap((id) => getNode(flow, id).parent ?? []));
+  const byName = [...loops].filter((id) => getNode(flow, id).config?.collect === "name");
+  const { nodes, edges } = renameReads(renameKeysOf(flow, byName, renames), ({ name, binder }) =>
+    binder ? undefined : renames.get(name),
+  );
+  const renamed = (id: string) => renames.get(id) ?? id;
+  return {
+    ...flow,
+    nodes: nodes.map((node) =>
+      withKey({ ...node, id: renamed(node.id) }, "parent", node.parent && renamed(node.parent)),
+    ),
+    edges: edges.map((edge) => ({ ...edge, from: renamed(edge.from), to: renamed(edge.to) })),
+  };
+}
+
+export function renameNode(flow: FlowDocument, from: string, to: string): FlowDocument {
+  return renameNodes(flow, new Map([[from, to]]));
+}
+
+export function nodeRefusal(flow: FlowDocument, from: string, to: string): string | undefined {
+  return nameRefusal(flow, to) ?? captureRefusal(flow, renameNode(flow, from, to), to);
+}
+
+/** A write to the name of a loop's element is dropped, and so is no write of the variable. */
+export function writersOf(flow: FlowDocument, name: string): FlowNode[] {
+  const isDropped = (node: FlowNode) => enclosingLoops(flow, node).some((loop) => elementOf(loop) === name);
+  return flow.nodes.filter((node) => variablesOf(node).includes(name) && !isDropped(node));
+}
+
+/** Makes these steps write another variable. A Set variable's output holds it too, and its readers follow. */
+export function renameWrites(flow: FlowDocument, writers: string[], from: string, to: string): FlowDocument {
+  const setters = writers.filter((id) => getNode(flow, id).kind === "set");
+  const rewritten = renameKeysOf(flow, setters, new Map([[from, to]]));
+  const renamed = (node: FlowNode) => {
+    const stored = node.output_variable === from ? { ...node, output_variable: to } : node;
+    return node.kind === "set"
+      ? withSetting(stored, "values", withKeyRenamed(asObject(node.config?.values), from, to))
+      : stored;
+  };
+  return {
+    ...flow,
+    nodes: rewritten.nodes.map((node) => (writers.includes(node.id) ? renamed(node) : node)),
+  };
+}
+
+/** Everywhere: in every step that writes it, and as an input, which is a variable from the start. */
+export function renameVariable(flow: FlowDocument, from: string, to: string): FlowDocument {
+  const written = renameWrites(flow, idsOf(writersOf(flow, from)), from, to);
+  const read = renameReads(written, ({ name, binder }) => (name === from && !binder ? to : undefined));
+  return Object.hasOwn(inputsOf(flow), from)
+    ? setInputs(read, withKeyRenamed(inputsOf(flow), from, to))
+    : read;
+}
+
+export function inputRefusal(flow: FlowDocument, from: string, to: string): string | undefined {
+  return nameRefusal(flow, to) ?? captureRefusal(flow, renameVariable(flow, from, to), to);
+}
+
+/** Whether the flow has this input or variable, which a step may write too. */
+function isVariable(flow: FlowDocument, name: string): boolean {
+  return flowNames(flow).includes(name) && !findNode(flow, name);
+}
+
+/** `from` is what the step writes so far. While nothing reads that, the step may take up a variable that exists. */
+export function variableRefusal(flow: FlowDocument, node: FlowNode, from: string | undefined, to: string) {
+  if (variablesOf(node).includes(to)) return `“${to}” is there already.`;
+  if (from === undefined || !isRead(flow, from)) {
+    const isElement = enclosingLoops(flow, node).some((loop) => elementOf(loop) === to);
+    return isVariable(flow, to) && !isElement ? undefined : nameRefusal(flow, to);
+  }
+  if (Object.hasOwn(inputsOf(flow), from)) {
+    return `“${from}” is an input. Rename it in Start, or remove it here and add another.`;
+  }
+  return inputRefusal(flow, from, to);
+}
+
+export function renameElement(flow: FlowDocument, id: string, to: string): FlowDocument {
+  const loop = getNode(flow, id);
+  const from = elementOf(loop);
+  const read = renameReads(flow, ({ name, binder }) => (name === from && binder === loop ? to : undefined));
+  return updateNode(read, id, (node) => withSetting(node, "loop_var", to === ITEM ? undefined : to));
+}
+
+export function elementRefusal(flow: FlowDocument, id: string, to: string): string | undefined {
+  if (flowNames(flow).includes(to)) return `Something else in this flow is called “${to}”.`;
+  return (
+    (to === ITEM ? undefined : spellingRefusal(to)) ?? captureRefusal(flow, renameElement(flow, id, to), to)
+  );
+}
+
+/** Whether the name means anything where the node is. */
+export function isNamedAround(flow: FlowDocument, node: FlowNode, name: string): boolean {
+  return (
+    flowNames(flow).includes(name) || enclosingLoops(flow, node).some((loop) => elementOf(loop) === name)
+  );
+}
+
+/**
+ * For a loop that is about to lose its element. Its readers must then be reported, and must not quietly read an outer
+ * element of the same name.
+ */
+export function withOwnElement(flow: FlowDocument, id: string): FlowDocument {
+  const loop = getNode(flow, id);
+  const name = elementOf(loop);
+  return name && isNamedAround(flow, loop, name) ? renameElement(flow, id, freeName(flow, name)) : flow;
+}
+
+/** For a loop that is about to gain an element: a name for it, if `item` would hide something that its body reads. */
+export function elementNameFor(flow: FlowDocument, id: string): string | undefined {
+  const linked = updateNode(flow, id, (loop) => ({
+    ...loop,
+    config: { ...loop.config, mode: "linked", loop_var: ITEM },
+  }));
+  const counted = updateNode(flow, id, (loop) => withSetting(loop, "mode", "count"));
+  return captureRefusal(counted, linked, ITEM) && freeName(flow, ITEM);
+}
+
+/** The step, and the others whose field of this name is read by the same templates, as through a shared variable. */
+function sharingField(flow: FlowDocument, id: string, field: string): string[] {
+  const candidates = idsOf(flow.nodes.filter((node) => answerFieldsOf(node).includes(field)));
+  const together: string[][] = [];
+  renameKeys(flow, candidates, (owners, key) => void (isSameKey(key, field) && together.push(owners)));
+  const sharing = new Set([id]);
+  for (const member of sharing) {
+    for (const other of together.filter((owners) => owners.includes(member)).flat()) sharing.add(other);
+  }
+  return [...sharing].filter((other) => other === id || candidates.includes(other));
+}
+
+export function renameField(flow: FlowDocument, id: string, from: string, to: string): FlowDocument {
+  const owners = sharingField(flow, id, from);
+  const renamed = (node: FlowNode) => {
+    const schema = asObject(node.config?.schema);
+    const required = schema.required && textsIn(schema.required).map((name) => (name === from ? to : name));
+    const properties = withKeyRenamed(asObject(schema.properties), from, to);
+    return withSetting(node, "schema", withKey({ ...schema, properties }, "required", required));
+  };
+  const { nodes } = renameKeysOf(flow, owners, new Map([[from, to]]));
+  return { ...flow, nodes: nodes.map((node) => (owners.includes(node.id) ? renamed(node) : node)) };
+}
+
+export function fieldRefusal(flow: FlowDocument, id: string, from: string, to: string): string | undefined {
+  if (!to) return "This cannot be empty.";
+  const holder = sharingField(flow, id, from).find((owner) =>
+    answerFieldsOf(getNode(flow, owner)).includes(to),
+  );
+  if (holder === undefined) return undefined;
+  return holder === id ? `“${to}” is there already.` : `${titleOf(getNode(flow, holder))} has both fields.`;
+}
+
+/** The Python steps and child flows that are given an owner's object whole, and may read this key of it. */
+export function beyondRenaming(flow: FlowDocument, owner: string | undefined, key: string): FlowNode[] {
+  const node = findNode(flow, owner);
+  return node && keysOf(flow, node).includes(key) ? handingOn(flow, [node.id], key) : [];
+}
+
+/**
+ * Steps that are about to be pasted, with new ids and variables where the flow has theirs. They go on reading each
+ * other. Steps that were cut from this flow keep their variables.
+ */
+export function withFreeNames(flow: FlowDocument, clip: FlowDocument, wasCut: boolean): FlowDocument {
+  const [inFlow, inUse] = [takenNames(flow), namesInUse(flow, clip)];
+  const another = (name: string) => {
+    const stem = isName(name) ? name.replace(/(?<=.)_\d+$/, "") : stemOf(name);
+    const free = numbered(stem, inUse, `${stem}_2`);
+    inUse.add(free);
+    return free;
+  };
+  const ids = idsOf(clip.nodes).filter((id) => inFlow.has(id) || !isName(id));
+  const variables = [...new Set(clip.nodes.flatMap(variablesOf))].filter(
+    (name) => !wasCut && inFlow.has(name),
+  );
+  return variables.reduce(
+    (guest, from) => {
+      const to = another(from);
+      const written = renameWrites(guest, idsOf(writersOf(guest, from)), from, to);
+      // What is read before any of these steps writes it is still the flow's own variable.
+      return renameReads(written, (read) =>
+        read.name === from && !read.binder && writersSeen(written, read, to).length ? to : undefined,
+      );
+    },
+    renameNodes(clip, new Map(ids.map((id) => [id, another(id)]))),
+  );
+}
+
+/** Every loop sets `loop_outputs` and `loop_errors`, so a new one must not come between a loop and its reader. */
+export function resultsRefusal(before: FlowDocument, after: FlowDocument): string | undefined {
+  const taken = readsIn(after).find((read) => {
+    const node = findNode(before, read.node.id);
+    if (!node || !LOOP_RESULTS.includes(read.name)) return false;
+    const earlier = writersSeen(before, { ...read, node }, read.name);
+    return earlier.length > 0 && writersSeen(after, read, read.name).some(({ id }) => !findNode(before, id));
+  });
+  return (
+    taken &&
+    `${titleOf(taken.node)} reads “${taken.name}”, which the new loop would replace. Store it with Set variable first, and read that.`
+  );
+}
+
+/** For a flow after a wrap, which turns the results of the wrapped steps into a list. */
+export function wrappedRefusal(before: FlowDocument, after: FlowDocument): string | undefined {
+  const reader = lostReader(before, after);
+  return reader
+    ? `${titleOf(reader)} reads these steps through the results of their loop, where the new loop would hide them. Take that out of ${titleOf(reader)} first.`
+    : resultsRefusal(before, after);
+}

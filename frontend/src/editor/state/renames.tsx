@@ -1,0 +1,79 @@
+// The gestures that rename something, each with what it has to say afterwards.
+import { Anchor } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
+import { type FlowDocument, type FlowNode, findNode, getNode, titleOf } from "../document/model";
+import { isRead } from "../document/names";
+import {
+  beyondRenaming,
+  renameField,
+  renameNode,
+  renameVariable,
+  renameWrites,
+  writersOf,
+} from "../document/renaming";
+import { notify } from "../notify";
+import type { Board } from "./editor";
+import { currentFlow } from "./gestures";
+
+function titles(nodes: FlowNode[]): string {
+  return new Intl.ListFormat("en").format(nodes.map(titleOf));
+}
+
+function warnOfCode(flow: FlowDocument, owner: string | undefined, from: string, to: string): void {
+  const readers = beyondRenaming(flow, owner, from);
+  if (!readers.length) return;
+  notify({
+    color: "yellow",
+    autoClose: false,
+    message: `“${from}” is handed on to ${titles(readers)}. Python code and other flows are not rewritten, so change it to “${to}” there.`,
+  });
+}
+
+export function renameStep(board: Board, from: string, to: string): void {
+  const { store } = board;
+  const before = currentFlow(board);
+  const { node, formerly = from } = store.state.getState().selection ?? {};
+  const select = node === from ? { node: to, formerly } : undefined;
+  store.edit((flow) => renameNode(flow, from, to), { select });
+  store.changeUnfinished((entries) =>
+    entries.map((entry) => (entry.node === from ? { ...entry, node: to } : entry)),
+  );
+  warnOfCode(before, getNode(before, from).parent, from, to);
+}
+
+export function renameAnswerField(board: Board, id: string, from: string, to: string): void {
+  const before = currentFlow(board);
+  board.store.edit((flow) => renameField(flow, id, from, to));
+  warnOfCode(before, id, from, to);
+}
+
+/** A variable is one thing in all the steps that write it. Who meant only this step to write another can say so. */
+export function renameVariableAt(board: Board, id: string, from: string, to: string): void {
+  const before = currentFlow(board);
+  const isUnread = !isRead(before, from);
+  board.store.edit((flow) =>
+    isUnread ? renameWrites(flow, [id], from, to) : renameVariable(flow, from, to),
+  );
+  warnOfCode(before, id, from, to);
+  const others = writersOf(before, from).filter((node) => node.id !== id);
+  if (isUnread || !others.length) return;
+  const notice = `renamed ${to}`;
+  function narrow() {
+    notifications.hide(notice);
+    board.store.edit((flow) =>
+      findNode(flow, id) ? renameWrites(renameVariable(flow, to, from), [id], from, to) : flow,
+    );
+  }
+  notify({
+    id: notice,
+    autoClose: 10_000,
+    message: (
+      <>
+        “{from}” is now “{to}” in {titles(others)} too.{" "}
+        <Anchor component="button" type="button" inherit onClick={narrow}>
+          Change only this step
+        </Anchor>
+      </>
+    ),
+  });
+}

@@ -1,0 +1,86 @@
+"""What the panel shows is what runs: typed values, conditions and names."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.axe import assert_accessible
+from tests.browser.canvas import node
+from tests.browser.controls import button
+from tests.flows import assign, flow, llm, loop, output, text
+
+ANSWER = {"type": "object", "properties": {"topic": {"type": "string"}}, "required": ["topic"]}
+
+
+def test_a_counter_is_built_from_a_typed_zero_and_until_stops_it(page, canvas, server):
+    counting = loop("each", 9, assign("add", n="{{ n + 1 }}"), concurrency=8)
+    stored = canvas.open(server, flow(assign("begin", n=""), counting, output("{{ n }}")))
+    canvas.select("begin")
+    canvas.panel.locator(".cm-content").fill("0")
+    expect(canvas.panel).to_contain_text("This is a number.")
+    canvas.select("each")
+    canvas.panel.get_by_text("More settings").click()
+    canvas.set_condition("n", "is", "3")
+    expect(canvas.field("Items at once")).to_have_value("1")
+    expect(button(page, "No problems")).to_be_visible()
+    canvas.expect_saved()
+    assert node(stored(), "begin")["config"]["values"] == {"n": 0}
+    assert server.settled(canvas.run())["output"] == 3
+
+
+def test_renames_rewrite_their_readers_and_a_wrap_leaves_the_item_alone(page, canvas, server, model):
+    model.answer = lambda prompt: json.dumps({"subject": prompt.upper()})
+    body = (
+        llm("ask", "{{ item }}", schema=ANSWER),
+        assign("keep", last="{{ ask.topic }}"),
+        text("say", "{{ item }} {{ last }}"),
+    )
+    stored = canvas.open(server, flow(loop("each", ["a"], *body, collect="last"), output("{{ each }}")))
+    canvas.select("say")
+    page.keyboard.press("Control+g")
+    expect(canvas.node("loop")).to_be_visible()
+    canvas.choose_count(1)
+    canvas.panel.get_by_text("Linked", exact=True).click()
+    canvas.expect_saved()
+    assert node(stored(), "loop")["config"]["loop_var"] == "item_2"
+    canvas.choose_count(1)
+
+    canvas.select("each")
+    canvas.panel.get_by_text("More settings").click()
+    canvas.fill("Name of the element", "last")
+    expect(canvas.panel).to_contain_text("Something else in this flow is called “last”.")
+    canvas.fill("Name of the element", "row")
+    canvas.select("keep")
+    canvas.panel.get_by_label(re.compile("^Name of .* 1$")).fill("latest")
+    canvas.select("ask")
+    canvas.panel.get_by_role("button", name=re.compile("^topic")).click()
+    canvas.fill("Name of field 1", "subject")
+    expect(canvas.node("say")).to_contain_text("latest")
+    assert server.settled(canvas.run())["output"] == [["a A"]]
+
+
+def test_the_model_list_has_each_model_of_the_server_once(page, canvas, server, model):
+    connection = {"name": "Team", "base_url": model.url, "default_model": "test-model"}
+    server.post("/api/connections/", json=connection).raise_for_status()
+    stored = canvas.open(server, flow(llm("ask", "?")), "?step=ask")
+    models = canvas.field("Model")
+    listed = ["Default connection · test-model", "Default connection · other-model", "Team · test-model"]
+    expect(models.locator("option")).to_have_text(listed)
+    models.select_option(label="Team · test-model")
+    models.select_option(label="Team · other-model")
+    canvas.expect_saved()
+    assert node(stored(), "ask")["config"] == {"prompt": "?", "connection": "Team", "model": "other-model"}
+    models.select_option(index=0)
+    canvas.expect_saved()
+    assert node(stored(), "ask")["config"] == {"prompt": "?"}
+
+
+def test_the_panel_fits_a_phone(page, canvas, server):
+    page.set_viewport_size({"width": 390, "height": 800})
+    canvas.open(server, flow(llm("ask", "?")), "?step=ask")
+    for control in canvas.panel, button(canvas.panel, "Close settings"), canvas.field("Model"):
+        expect(control).to_be_in_viewport(ratio=1)
+    assert_accessible(page)
+    button(canvas.panel, "Close settings").click()
+    expect(canvas.node("ask")).to_be_in_viewport()

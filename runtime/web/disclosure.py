@@ -1,7 +1,8 @@
 """Puts secrets' values into a request, at the last moment and only for the hosts that may have them."""
 
 import json
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from graph.kinds import SECRETS
@@ -14,11 +15,13 @@ from runtime.secrets import HOSTS_PREFIX, Secret
 from runtime.step import Attempt
 from runtime.web.masking import Mask, Masks
 from runtime.web.request import Parts, basic_token, url_in
-from runtime.web.written_hosts import is_written
+from runtime.web.written_hosts import is_written, texts_in
 
 # A short value such as "1" or "test" also turns up by chance, so it is masked only where the step has sent it.
 SHORTEST_ALWAYS_MASKED = 8
 LOGIN_STAND_IN = "~secret.login~"
+_PIECE = re.compile(rf"[^\s/?&=:;,]{{{SHORTEST_ALWAYS_MASKED},}}")
+_SIGNS = re.compile(r"[\W_]+")
 
 
 def with_secrets(lookup: Lookup, secrets: dict[str, str]) -> Lookup:
@@ -79,7 +82,21 @@ class Disclosure:
         ]
         if parts["url"] != self._recorded["url"] and (login := url_in(parts, self._recorded).login):
             masks.append(Mask(basic_token(login), LOGIN_STAND_IN))
-        return Masks(masks)
+        return Masks([*masks, *self._reshaped(parts)])
+
+    def _reshaped(self, parts: Parts) -> Iterator[Mask]:
+        """For what an expression has made of a secret: a part of it, another case, or other signs."""
+        sent, recorded = (
+            " ".join(texts_in([each[setting] for setting in self._templates])) for each in (parts, self._recorded)
+        )
+        for secret in sorted(self._secrets, key=lambda secret: -len(secret.value)):
+            if secret.value:
+                sent = sent.replace(secret.value, secret.stand_in)
+        if sent == recorded:
+            return
+        for piece in set(_PIECE.findall(sent)).difference(_PIECE.findall(recorded)):
+            if len(letters := _letters(piece)) >= SHORTEST_ALWAYS_MASKED:
+                yield from (Mask(piece, each.stand_in) for each in self._secrets if letters in _letters(each.value))
 
     async def _needed(self, secrets: Sequence[Secret], parts: Parts) -> Secret | None:
         """One of these without which the request would differ, whatever expression reads it."""
@@ -103,6 +120,10 @@ class Disclosure:
                 message = f"{quote(setting)} cannot be filled in with the value of a secret that it reads."
                 raise StepError(f"The setting {message}", retry=False) from None
         return parts
+
+
+def _letters(text: str) -> str:
+    return _SIGNS.sub("", text).casefold()
 
 
 def _where_hosts_are_set(secret: Secret) -> str:

@@ -34,7 +34,7 @@ def _written_hosts(plan: Plan) -> frozenset[str]:
     for node in plan.nodes.values():
         sends = any(read.name == SECRETS for template in node.templates.values() for read in template.references)
         is_call = isinstance(node.settings, Step) and node.settings.recorded
-        for text in _texts(node.config.get("url") if sends else None if is_call else node.config):
+        for text in texts_in(node.config.get("url") if sends else None if is_call else node.config):
             # Once as it is, for an address inside an expression, and once for one whose login holds expressions.
             for written in _HOST.findall(f"{text} {_EXPRESSION.sub('{}', text)}"):
                 with suppress(ValueError):
@@ -42,9 +42,9 @@ def _written_hosts(plan: Plan) -> frozenset[str]:
     return frozenset(hosts)
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
         for entry in value.values() if isinstance(value, dict) else value:
-            yield from _texts(entry)
+            yield from texts_in(entry)

@@ -60,6 +60,15 @@ async def test_a_secret_is_masked_in_a_page_whatever_its_entities_and_encoding(s
     assert (await call(service.url, secrets=[KEY], text=READ)).output["body"] == f"<p>{STAND_IN}</p>"
 
 
+@pytest.mark.parametrize("change", [" | upper", "[7:]", " | replace('-', '')", " | replace('Bearer ', '')"])
+async def test_what_an_expression_makes_of_a_secret_is_masked_and_the_items_own_text_is_not(service, change):
+    read = f"{{{{ secrets.KEY{change} }}}}"
+    settings = {"headers": {"X-Key": f"Token {read}"}, "json": {"key": read, "fruit": "{{ value }}"}}
+    record = await call(f"{service.url}/?key={read}", "tangerine", [Secret("KEY", "Bearer tangerine-4f9c")], **settings)
+    assert "4f9c" in service.requests[0].path.lower() and "4f9c" not in repr(record).lower()
+    assert repr(record.output).count("tangerine") == 1
+
+
 async def test_the_address_that_a_post_is_redirected_to_is_named_without_its_secret(service):
     service.answer = lambda request: redirect("/new" + request.path, 301)
     assert f"/new/?key={STAND_IN} " in (await call(service.url, secrets=[KEY], **EVERYWHERE)).error

@@ -4,12 +4,15 @@ import errno
 import os
 import secrets
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 OWN_FILES = Path("/proc/self/fd")
+# A part that is being written changes far more often.
+ABANDONED_AFTER_SECONDS = 3600
 
 
 @contextmanager
@@ -47,6 +50,13 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             part.unlink()
+
+
+def is_abandoned_part(path: Path) -> bool:
+    """What a process left that was killed as it wrote, on a file system without nameless files."""
+    with suppress(OSError):
+        return path.match("loopstudio-*.part") and path.stat().st_mtime < time.time() - ABANDONED_AFTER_SECONDS
+    return False
 
 
 def _sync_folder(folder: Path) -> None:

@@ -68,3 +68,17 @@ def test_a_large_value_that_does_not_fit_takes_no_room_however_often_it_is_tried
     assert list(files_in("")) == []
     name = save_blob(1, value)
     assert (list(files_in("")), read_blob(name) == value) == ([name], True)
+
+
+def test_the_parts_of_killed_processes_go_with_the_next_backup_and_pruning(product):
+    folders = product.home / "files" / "values" / "1", product.folder / "backups"
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in "loopstudio-old.part", "theirs.part":
+            (folder / name).touch()
+            os.utime(folder / name, (0, 0))
+        (folder / "loopstudio-new.part").touch()
+    assert product.command("prune", "--keep-days", 1).returncode == 0
+    assert product.command("backup", folders[1] / "a.zip").returncode == 0
+    for folder in folders:
+        assert sorted(path.name for path in folder.glob("*.part")) == ["loopstudio-new.part", "theirs.part"]

@@ -15,7 +15,7 @@ from studio.operations.backups import schema
 from studio.operations.backups.archive import FILES, FORMAT, KEY_FILES, KEYS, MANIFEST, Manifest, table_entry
 from studio.operations.backups.tables import write_table
 from studio.storage import files_in
-from studio.whole_files import whole_file
+from studio.whole_files import is_abandoned_part, whole_file
 
 
 def back_up(path: Path) -> Manifest:
@@ -24,6 +24,9 @@ def back_up(path: Path) -> Manifest:
         raise Refusal("It exists already. Choose another name.")
     if path.resolve().is_relative_to(settings.MEDIA_ROOT):
         raise Refusal("It would be among the files that it holds. Choose another folder.")
+    with suppress(OSError):
+        for part in filter(is_abandoned_part, path.parent.iterdir()):
+            part.unlink()
     try:
         with whole_file(path, 0o600) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             manifest = _fill(archive)

@@ -4,11 +4,13 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from axes.models import AccessAttempt, AccessFailureLog, AccessLog
 from django.conf import settings
 from django.contrib.sessions.models import Session
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Min, QuerySet
 from django.utils import timezone
@@ -21,6 +23,7 @@ from studio.operations.retention.runs import erase_given_up, give_up
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
 from studio.runs.models import Run, Status
 from studio.storage import files_in, run_folder
+from studio.whole_files import is_abandoned_part
 from studio.workspaces.models import Invitation
 
 # Far longer than a request takes from saving a blob to recording the run that names it.
@@ -62,6 +65,7 @@ class Pruning:
         self._runs()
         self._flows()
         self._blobs()
+        self._parts()
         for records in self._login_records():
             self.pruned.login_records += records.count()
             if not self.dry:
@@ -108,6 +112,14 @@ class Pruning:
             if self.dry or erase_blob(name, self.settled):
                 self.pruned.files += 1
                 self.pruned.bytes += size
+
+    def _parts(self) -> None:
+        for name in files_in(""):
+            if is_abandoned_part(Path(default_storage.path(name))):
+                self.pruned.files += 1
+                self.pruned.bytes += size_of(name)
+                if not self.dry:
+                    default_storage.delete(name)
 
     def _login_records(self) -> Iterator[QuerySet[Any]]:
         yield Session.objects.filter(expire_date__lt=self.now)

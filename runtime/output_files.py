@@ -1,5 +1,6 @@
 """The names of the files that `output_file` saves. Several may ask for one name, and all are kept."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count
@@ -11,6 +12,8 @@ from runtime.records import Path
 # Most file systems allow this many bytes for one part of a path.
 LONGEST_PART = 255
 LONGEST_EXTENSION = 12
+# On these systems "Lee.txt" and "lee.txt" are usually one file.
+as_on_disk: Callable[[str], str] = str.casefold if sys.platform in ("darwin", "win32") else str
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,13 @@ def read_blob(name: str) -> bytes:
     return b"".join(blob_pieces(name))
 
 
+def saved_folder(run_id: uuid.UUID) -> str:
+    """Holds a run's saved files, each under a name that is never used again."""
+    return f"saved/{run_id}"
+
+
 def run_folder(run_id: uuid.UUID) -> str:
+    """Where a command shows them under their own names. Release 0.1.0 kept them here."""
     return f"runs/{run_id}"
 
 

@@ -2,20 +2,17 @@
 
 import asyncio
 import pathlib
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 
 from graph.values import quote
 from runtime.errors import StepError
 from runtime.memory import MemoryJournal
-from runtime.output_files import OutputFile, renames_for
+from runtime.output_files import OutputFile, as_on_disk, renames_for
 from runtime.records import Path
 from studio.whole_files import whole_file
 
 CAUSE = "the file name cannot be used"
-# On these systems "Lee.txt" and "lee.txt" are usually one file.
-as_on_disk: Callable[[str], str] = str.casefold if sys.platform in ("darwin", "win32") else str
 
 
 class Folder:

@@ -16,7 +16,7 @@ from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, RunFile
 from studio.runs.recording import files
 from studio.sdk.folder import Folder
-from studio.storage import files_in, read_blob, run_folder
+from studio.storage import files_in, read_blob, run_folder, saved_folder
 from tests.flows import ask, each, flow, llm, loop, text
 from tests.model_server import Reply
 
@@ -26,14 +26,14 @@ LEE = OutputFile("Lee.txt", (1, 0, 0), "item 1")
 def saved(run_id):
     """Each name and its text. Nothing else takes room in the run's folder."""
     rows = RunFile.objects.filter(run=run_id)
-    assert sorted(files_in(run_folder(run_id))) == sorted(row.stored_as for row in rows)
+    assert sorted(files_in(saved_folder(run_id))) == sorted(row.stored_as for row in rows)
     return {row.name: read_blob(row.stored_as).decode() for row in rows}
 
 
 @pytest.fixture
 def lease(commands):
     run = Run.objects.get(pk=commands.run(flow(text("say", "x")))["id"])
-    return Lease(run.pk, run.lease_token, resuming=False, supervised=False, is_child=False)
+    return Lease(run.pk, run.lease_token, resuming=False, supervised=False, is_child=False, deaths=0)
 
 
 def test_files_of_one_name_are_all_kept_and_the_last_has_the_name(commands):
@@ -54,6 +54,20 @@ def test_a_step_that_is_replayed_keeps_its_one_file(commands):
     before = RunFile.objects.get().stored_as
     assert commands.answer(run, "yes")["status"] == "succeeded"
     assert (saved(run["id"]), RunFile.objects.get().stored_as) == ({"a": "x"}, before)
+
+
+@pytest.mark.parametrize("of_first_release", [False, True])
+def test_a_command_shows_the_files_under_their_names_whenever_it_stops(commands, settings, of_first_release):
+    def shown():
+        return {path.name: path.read_text() for path in (settings.MEDIA_ROOT / run_folder(run["id"])).iterdir()}
+
+    run = commands.run(each(llm("say", "{{ item }}", output_file="a")), {"rows": [1, 2]}, "--max-tokens", 1)
+    assert shown() == {"a": "re: 1"}
+    if of_first_release:
+        RunFile.objects.update(stored_as=f"{run_folder(run['id'])}/a")
+    commands.json("resume", run["id"], "--max-tokens", 100)
+    stored = {row.name: read_blob(row.stored_as).decode() for row in RunFile.objects.all()}
+    assert shown() == stored == {"a (item 1)": "re: 1", "a": "re: 2"}
 
 
 def test_a_loops_next_attempt_drops_the_files_of_the_one_before(commands, model, monkeypatch):

@@ -21,8 +21,8 @@ from studio.operations.retention.choosing import ended_before, needed_by
 from studio.operations.retention.files import erase_blob, size_of, unnamed_blobs
 from studio.operations.retention.runs import erase_given_up, give_up
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
-from studio.runs.models import Run, Status
-from studio.storage import files_in, run_folder
+from studio.runs.models import Run, RunFile, Status
+from studio.storage import files_in
 from studio.whole_files import is_abandoned_part
 from studio.workspaces.models import Invitation
 
@@ -81,7 +81,9 @@ class Pruning:
                 continue
             members = files = size = 0
             for run_id in run.family().order_by().values_list("pk", flat=True):
-                sizes = [size_of(name) for name in files_in(run_folder(run_id))]
+                sizes = [
+                    size_of(name) for name in RunFile.objects.filter(run=run_id).values_list("stored_as", flat=True)
+                ]
                 members, files, size = members + 1, files + len(sizes), size + sum(sizes)
             if self.dry:
                 self._going.add(run.pk)

@@ -9,7 +9,7 @@ from studio.flows.models import Flow
 from studio.operations.retention.choosing import needed_by
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
 from studio.runs.models import ERASED, Run
-from studio.storage import delete_folder, run_folder
+from studio.storage import delete_folder, run_folder, saved_folder
 
 
 def give_up(run: Run) -> bool:
@@ -33,6 +33,7 @@ def erase_given_up() -> None:
     while deepest := list(hidden.order_by("-ancestry").values_list("pk", flat=True)[:ROWS_AT_ONCE]):
         for run_id in deepest:
             delete_folder(run_folder(run_id))
+            delete_folder(saved_folder(run_id))
         for part in _parts():
             delete_gently(part.filter(run__in=deepest))
         delete_gently(hidden.filter(pk__in=deepest))

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
+from django.db import DatabaseError
 from rest_framework.exceptions import ValidationError
 
 from graph.plan import Plan
@@ -28,9 +29,11 @@ from studio.runs.items.batches import stream_batch
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, RunFile, Status
 from studio.runs.presenting import LARGEST_SHOWN, stream_run
+from studio.runs.recording.files import lay_out
 from studio.runs.scripts import script_only
 from studio.runs.starting.orders import Order
 from studio.runs.starting.uploads import with_files
+from studio.storage import run_folder
 from studio.workspaces.models import Workspace
 
 EXIT_STATUS: dict[str, int] = {Status.SUCCEEDED: 0, Status.FAILED: 1, Status.CANCELLED: 1, Status.PARTIAL: 4}
@@ -111,6 +114,10 @@ class RunCommand(StudioCommand):
         if unsaved:
             # Nothing more can be written, so this is said here only. The next to look finds the run abandoned.
             run.status, run.reason = Status.PAUSED, str(unsaved)
+        try:
+            lay_out(run)
+        except (OSError, DatabaseError) as error:
+            self.note(f"The saved files are kept, but not all could be put in the run's folder: {error}")
         if self.as_json:
             sys.stdout.buffer.writelines(self.result_of(run))
             sys.stdout.buffer.write(b"\n")
@@ -135,7 +142,7 @@ class RunCommand(StudioCommand):
             estimated = " (estimated, since not every call was counted by its server)" * run.tokens_estimated
             lines.append(f"  {run.usage.total_tokens:,} tokens, cost {cost_text(run.cost)}{estimated}")
         if files := RunFile.objects.filter(run=run).count():
-            lines.append(f"  {files:,} saved in {settings.MEDIA_ROOT / 'runs' / str(run.pk)}")
+            lines.append(f"  {files:,} saved in {settings.MEDIA_ROOT / run_folder(run.pk)}")
         program = "python manage.py" if sys.argv[0].endswith("manage.py") else "loopstudio"
         if run.status == Status.WAITING and (ask := open_asks(run).first()):
             lines.append(f"Questions open: {open_asks(run).count():,}. The first: {ask.question}")

@@ -1,9 +1,10 @@
 """The files that `output_file` saves among a run's own."""
 
 import io
+import pathlib
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -16,20 +17,21 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
-from runtime.output_files import OutputFile, renames_for
+from runtime.output_files import OutputFile, as_on_disk, renames_for
 from runtime.records import Path
 from studio.runs.leases import Lease
 from studio.runs.models import Run, RunFile
 from studio.runs.paths import path_key, path_of
 from studio.runs.threads import for_run
-from studio.storage import read_blob, run_folder
+from studio.storage import read_blob, run_folder, saved_folder
+from studio.whole_files import whole_file
 
 FILES_AT_ONCE = 500
 
 
 async def save_run_file(lease: Lease, file: OutputFile, data: bytes) -> None:
     """The bytes go under a new name in the storage, so an owner that has lost its lease harms no saved file."""
-    await for_run(lease, _save, lease, file, data, f"{run_folder(lease.run_id)}/{uuid.uuid4().hex}")
+    await for_run(lease, _save, lease, file, data, _new_place(lease.run_id))
 
 
 async def forget_run_files(lease: Lease, start: Path) -> None:
@@ -38,6 +40,10 @@ async def forget_run_files(lease: Lease, start: Path) -> None:
     rows = RunFile.objects.filter(run=lease.run_id, path__gte=key, path__lt=path_key((*start[:-1], start[-1] + 1)))
     while await for_run(lease, _drop_some, lease, rows):
         pass
+
+
+def _new_place(run_id: uuid.UUID) -> str:
+    return f"{saved_folder(run_id)}/{uuid.uuid4().hex}"
 
 
 def _save(lease: Lease, file: OutputFile, data: bytes, stored_as: str) -> None:
@@ -113,7 +119,7 @@ class _Outflow(io.RawIOBase):
 def zipped_files(run: Run) -> Iterator[bytes]:
     outflow, now = _Outflow(), time.localtime()[:6]
     with ZipFile(outflow, "w") as archive:
-        for name, stored_as in _entries_of(run):
+        for name, stored_as in _entries_of(run, str.casefold):
             entry = ZipInfo(name, now)
             entry.compress_type, entry.external_attr = ZIP_DEFLATED, 0o644 << 16
             # A run that is going on may be replacing the file just now.
@@ -124,12 +130,33 @@ def zipped_files(run: Run) -> Iterator[bytes]:
     yield outflow.take()
 
 
-def _entries_of(run: Run) -> Iterator[tuple[str, str]]:
-    """No file has a folder's name, or differs from another only in case: unpacked, one would replace the other."""
-    taken = {str(folder).casefold() for row in _files_of(run) for folder in PurePosixPath(row.name).parents}
+def lay_out(run: Run) -> None:
+    """Puts the files under their own names in the run's folder, as links where the file system has those."""
+    folder = run_folder(run.pk)
+    for name, stored_as in _entries_of(run, as_on_disk):
+        # Release 0.1.0 kept it there, under a name that another file may have taken since.
+        if stored_as.startswith(folder) and stored_as != f"{folder}/{name}":
+            moved = default_storage.save(_new_place(run.pk), ContentFile(read_blob(stored_as)))
+            RunFile.objects.filter(run=run, stored_as=stored_as).update(stored_as=moved)
+    for name, stored_as in _entries_of(run, as_on_disk):
+        stored, shown = (pathlib.Path(default_storage.path(each)) for each in (stored_as, f"{folder}/{name}"))
+        if shown.exists() and shown.samefile(stored):
+            continue
+        shown.parent.mkdir(parents=True, exist_ok=True)
+        shown.unlink(missing_ok=True)
+        try:
+            shown.hardlink_to(stored)
+        except OSError:
+            with whole_file(shown) as copy:
+                copy.write(stored.read_bytes())
+
+
+def _entries_of(run: Run, fold: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+    """No file has a folder's name, or one that folds to another's: on a disk, one would replace the other."""
+    taken = {fold(str(folder)) for row in _files_of(run) for folder in PurePosixPath(row.name).parents}
     for row in _files_of(run):
-        name = next(name for name in chain([row.name], _as_file(row).names()) if name.casefold() not in taken)
-        taken.add(name.casefold())
+        name = next(name for name in chain([row.name], _as_file(row).names()) if fold(name) not in taken)
+        taken.add(fold(name))
         yield name, row.stored_as
 
 

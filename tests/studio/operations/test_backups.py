@@ -59,7 +59,7 @@ def backup(prepared, tmp_path_factory):
     product.copy(prepared)
     say = step("template", "say", text="{{ item }}", output_file="said/{{ loop_index }}.txt")
     assert product.run(each(say), {"rows": ["é" * 9000, "nul \0"]})["status"] == "succeeded"
-    assert product.json("backup", "backup.zip")["files"] == 3
+    assert product.json("backup", "backup.zip")["files"] == 5
     return product.folder / "backup.zip"
 
 
@@ -125,10 +125,12 @@ def test_a_studio_that_has_data_or_another_ones_keys_is_not_overwritten(product,
 def test_a_restore_that_fails_late_changes_nothing_and_the_next_one_works(product, backup, tmp_path):
     def add_stray_file(parts):
         parts["files/../../stray"] = b"outside the storage"
-        in_manifest(files=4)(parts)
+        in_manifest(files=6)(parts)
 
     def state():
-        files = {path: path.read_bytes() for path in studio.home.rglob("*") if path.suffix in (".key", ".txt")}
+        files = {
+            path: path.read_bytes() for path in studio.home.rglob("*") if path.match("*.key") or path.match("saved/*/*")
+        }
         return files, studio.sql("SELECT * FROM django_migrations"), studio.sql("SELECT * FROM auth_user")
 
     studio = empty_like(product, tmp_path / "empty")
@@ -138,7 +140,7 @@ def test_a_restore_that_fails_late_changes_nothing_and_the_next_one_works(produc
     assert "does not fit" in studio.json("restore", rewritten(backup, tmp_path / "bad.zip", add_stray_file))["error"]
     assert (state(), (studio.folder / "stray").exists()) == (before, False)
     assert studio.json("restore", backup)["runs"] == 1
-    assert [path.read_text() for path in sorted(studio.home.rglob("*.txt"))] == ["é" * 9000, "nul \0"]
+    assert {path.read_text() for path in studio.home.glob("files/saved/*/*")} == {"é" * 9000, "nul \0"}
 
 
 @pytest.mark.parametrize(

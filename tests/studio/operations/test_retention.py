@@ -75,7 +75,7 @@ def test_an_old_run_goes_with_its_children_questions_and_files_and_its_number_is
     assert commands.answer(run, "yes")["status"] == "succeeded"
     assert prune(commands)["runs"] == 0
     time_passes()
-    assert (prune(commands)["runs"], left(), default_storage.listdir("runs")) == (7, {}, ([], []))
+    assert (prune(commands)["runs"], left(), default_storage.listdir("saved")) == (7, {}, ([], []))
     commands.run(each(subflow("call", "Child")), {"rows": [1]})
     assert sorted(Run.objects.values_list("number", flat=True)) == [2, 4, 4]
 

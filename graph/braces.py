@@ -1,5 +1,6 @@
-"""Words in single braces, such as `{name}`, that were meant as an expression."""
+"""Braces that were meant as an expression and are never filled in: `{name}`, and `{{ name }}` in a schema."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
@@ -20,6 +21,8 @@ from graph.wording import setting_name
 # Without spaces inside the braces, which would take in code such as GraphQL's { name }.
 _BRACED = re.compile(r"\{(?P<words>(?P<root>[^\W\d]\w{0,99})(?:[ .-]\w{1,100}){0,5})\}(?!\})")
 _MOST_BRACED = 20
+# JSON itself never has two opening braces in a row, so these are inside a text.
+_IN_SCHEMA = re.compile(r'\{\{[\s(]{0,9}(?P<root>\w*)[^"}]{0,200}\}{0,2}')
 
 
 @dataclass(frozen=True)
@@ -105,3 +108,28 @@ def _single_braces(plan: Plan, node: PlanNode, suspects: list[Braced], shapes: S
             yield Problem(
                 "likely_mistake", node.id, f"In {quote(node.id)}, if {quote(braced.words)} is a column: {advice}"
             )
+
+
+def schema_problems(plan: Plan) -> Iterator[Problem]:
+    """An error if it reads a name of the flow. Otherwise it may describe a placeholder that the answer is to hold."""
+    names: set[str] = set()
+    for node in plan.nodes.values():
+        if not (node.kind and "schema" in node.config) or "schema" in node.kind.fillings():
+            continue
+        if not (found := list(_IN_SCHEMA.finditer(json.dumps(node.config["schema"], ensure_ascii=False)))):
+            continue
+        names = names or _all_names(plan)
+        meant = next((each for each in found if each["root"] in names), None)
+        message = (
+            f'In {quote(node.id)}, "schema" holds {quote((meant or found[0])[0])}, but expressions are not filled in '
+            "there. Put what differs from item to item into the prompt, and check it with a guardrail."
+        )
+        yield Problem("bad_config" if meant else "likely_mistake", node.id, message)
+
+
+def _all_names(plan: Plan) -> set[str]:
+    nodes = plan.nodes.values()
+    return {
+        *plan.inputs,
+        *(name for node in nodes for name in (node.id, *node.variables, *plan.level_of(node).loop_names)),
+    }

@@ -12,8 +12,8 @@ _SCALAR = rf"{_NUMBER}|true|false|null"
 # Brackets in prose, such as {name} or [see below], do not match. What does match is meant as JSON, valid or not.
 _START = re.compile(
     rf"""
-    \{{ \s*+ (?: ["'}}] | \w++ \s*+ : )
-    | (?: (?<![\w\]]) | (?<=`json) ) \[ [\s\[]{{0,400}}+ (?: ["'{{\]] | (?:{_SCALAR}) \s*+ [,\]] )
+    \{{ \s*+ (?: ["'}}] | /[/*] | \#\s | \w++ \s*+ : )
+    | (?: (?<![\w\]]) | (?<=`json) ) \[ [\s\[]{{0,400}}+ (?: ["'{{\]] | /[/*]\s | (?:{_SCALAR}) \s*+ [,\]] )
     | (?<!`) `{{3,}}+ (?: json\w*+ | [a-z]\w*+ (?=[ \t]*+[\r\n]) )?? \s*+
       (?P<fenced> {_SCALAR} | "(?:[^"\\\n]|\\.)*+" ) \s*+ `{{3,}}+
     """,

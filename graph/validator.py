@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from graph.braces import brace_problems
+from graph.braces import brace_problems, schema_problems
 from graph.conflicts import write_conflicts
 from graph.document import parse_document
 from graph.fields import GivenFile, field_problems
@@ -25,6 +25,7 @@ def draft_plan(raw: Any, catalogue: Catalogue) -> tuple[Plan, list[Problem]]:
     plan = Plan(document.name, Wiring(document, sort_into_levels(nodes, problems), problems).level())
     problems += NameCheck(plan).problems()
     problems += write_conflicts(plan.top)
+    problems += schema_problems(plan)
     return plan, sorted(problems, key=lambda problem: problem.severity != "error")
 
 

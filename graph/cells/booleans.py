@@ -1,5 +1,6 @@
-"""Blanks, and the words for true and false."""
+"""Blanks and placeholders, and the words for true and false."""
 
+import re
 from typing import Any
 
 from graph.cells.notation import CellError
@@ -8,16 +9,25 @@ from graph.values import describe
 
 _BOOLEANS = {"true": True, "false": False}
 YES_OR_NO = _BOOLEANS | {"yes": True, "no": False}
-# With what spreadsheets in German, French, Spanish, Portuguese and Italian write.
-_YES = frozenset({"true", "yes", "y", "ja", "oui", "sí", "sim", "wahr", "vrai", "verdadero", "verdadeiro", "vero"})
-_NO = frozenset({"false", "no", "n", "nein", "non", "não", "falsch", "faux", "falso"})
-_ANSWERS = dict.fromkeys((*_YES, "t", "1"), True) | dict.fromkeys((*_NO, "f", "0"), False)
+# With what people and spreadsheets write in other European languages, and PostgreSQL's t and f.
+_YES = "true yes y t ja oui sí sim sì tak да wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda истина"
+_NO = "false no n f nein non não nee nej nei nie нет falsch faux falso onwaar falskt falsk usann epätosi fałsz ложь"
+_FALSE_WORDS = frozenset(_NO.split()) - _BOOLEANS.keys()
+_ANSWERS = dict.fromkeys(f"{_YES} 1 1.0".split(), True) | dict.fromkeys(f"{_NO} 0 0.0".split(), False)
+_PLACEHOLDER = re.compile(
+    r"\W{1,3}|#.{1,12}[!?]|#?n[/.]?a\.?|nan|null|nil|none|unknown|missing|pending|tb[acd]|not \w+", re.IGNORECASE
+)
 _LONGEST = 40
 
 
 def is_blank(value: Any) -> bool:
     """Null, or an empty cell."""
     return value is None or (isinstance(value, str) and (not value or value.isspace()))
+
+
+def is_placeholder(text: str) -> bool:
+    """What people write for a value that they lack, such as n/a or a dash."""
+    return bool(_PLACEHOLDER.fullmatch(_word(text)))
 
 
 def _word(text: str) -> str:
@@ -38,7 +48,7 @@ def is_true(value: Any) -> bool:
     """As a condition takes the value. Raises CellError for a word such as "no", which is Norway too."""
     if not isinstance(value, str):
         return bool(value)
-    if (word := _word(value)) in _NO and word not in _BOOLEANS:
+    if _word(value) in _FALSE_WORDS:
         raise CellError(
             f"Cannot tell whether {describe(value)} counts as false or as filled in. "
             "Write == true for a yes or no, or != null for whether a cell is filled."

@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, cast
 
 from graph.cells.booleans import is_blank, read_answer
-from graph.cells.dates import comparable_dates, date_readings, read_date, read_time
+from graph.cells.dates import comparable_dates, date_readings, is_like_date, read_date, read_time
 from graph.cells.notation import Ambiguous, CellError, Notation
-from graph.cells.numbers import number_in, number_readings, read_number
+from graph.cells.numbers import Quantity, number_in, number_readings, read_number, read_quantity
 from graph.values import as_text, describe
 
 Rank = tuple[int, Any]
@@ -105,7 +105,25 @@ def sort_keys(values: Sequence[Any], *, fold: bool = False) -> list[Any]:
         return times
     if any(_kind(value) != "text" for value in values):
         raise _no_order(values)
+    if len(set(values)) > 1:
+        if all(map(is_like_date, values)):
+            raise CellError(
+                f"Cannot read {describe(values[0])} as a date, and as text it would be out of order. Say how it is "
+                'written, as in | date("%d.%m.%y"). To order codes as text, write sort(as_text=true).'
+            )
+        if (quantities := _all(read_quantity, values)) is not None:
+            return _in_one_unit(quantities, values)
     return [value.strip().lower() if fold else value.strip() for value in values]
+
+
+def _in_one_unit(quantities: list[Quantity], values: Sequence[str]) -> list[Any]:
+    for quantity, value in zip(quantities, values, strict=True):
+        if quantity.unit != quantities[0].unit:
+            raise CellError(
+                f"Cannot put {describe(values[0])} and {describe(value)} in order, since their units differ. "
+                "Convert them to one. To order codes as text, write sort(as_text=true)."
+            )
+    return [quantity.number for quantity in quantities]
 
 
 def _number(value: Any) -> Any:

@@ -56,12 +56,18 @@ _CLOCK = (
     r"(?P<hour>\d{1,4})(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d{1,9}))?)?|(?= ?[ap]\.?m))"
     r"(?: ?(?P<half>[ap])\.?m\.?| uhr)?"
 )
+# After a date, 09.00 and 14h05 are times too.
+_CLOCK_OF_DATE = _CLOCK.replace("(?::(?P<minute>", "(?:[:.h](?P<minute>").replace(
+    "(?::(?P<second>", "(?:[:.](?P<second>"
+)
 _ZONE = rf"(?: ?(?P<zone>{'|'.join(_ZONES)}))?(?: ?(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?)?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _NAME = r"(?P<month>[a-z]{3,10})\.?"
+# JavaScript names the zone once more, in brackets.
+_TIME_OF_DATE = rf"(?:t|,? (?:at |um |a |- )?){_CLOCK_OF_DATE}{_ZONE}(?:(?<=\d) \([a-z ]+\))?"
 _SPELLINGS = [
-    re.compile(rf"(?:(?:{_WEEKDAY})\.?,? )?(?:{date})(?:(?:t|,? (?:at |um |- )?){_CLOCK}{_ZONE})?", re.ASCII)
+    re.compile(rf"(?:(?:{_WEEKDAY})\.?,? )?(?:{date})(?:{_TIME_OF_DATE})?", re.ASCII)
     for date in (
         r"(?P<year>\d{4})(?P<gap>[-/.]|\. )(?P<month>\d\d?|[a-z]{3,10})(?P=gap)(?P<day>\d\d?)\.?",
         # With points and a short year, single digits are likelier a version: 1.2.10.
@@ -77,10 +83,17 @@ _SPELLINGS += [
     re.compile(month, re.ASCII)
     for month in (
         rf"{_NAME}(?:,? |[-/])(?P<year>\d{{4}})",
+        r"(?P<month>[a-z]{3})-(?P<year>\d\d)",
         r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
         r"(?P<month>\d\d?)[-/](?P<year>(?:19|20)\d\d)",
     )
 ]
+# As C's ctime and the date command write it.
+_SPELLINGS.append(re.compile(rf"(?:{_WEEKDAY}) {_NAME} {_DAY} {_CLOCK}{_ZONE} (?P<year>\d{{4}})", re.ASCII))
+_LIKE_DATE = re.compile(
+    rf"(?:(?:{_WEEKDAY})\.?,? )?"
+    r"(?:\d\d?[-/.]\d\d?[-/.]\d\d?|\d\d?/\d\d?$|\d\d?(?:st|nd|rd|th)?\W{0,2}(?P<month>[a-z]+)|(?P<first>[a-z]+)\W{1,2}\d)"
+)
 _TIME = re.compile(_CLOCK, re.ASCII)
 # These two turn most other text away at a tenth of the cost. A date has a year, and begins with a number or a name.
 _MAY_BE_DATE = re.compile(r"\W*(?:\d|(?P<word>[^\W\d]+).*\d\d)", re.DOTALL)
@@ -135,6 +148,12 @@ def _readings(text: str) -> DateReadings:
         return DateReadings(_moment(parts, first, then), _moment(parts, then, first))
     moment = _moment(parts, parts.get("day", "1"), parts["month"])
     return DateReadings(moment, moment)
+
+
+def is_like_date(text: str) -> bool:
+    """Whether it begins as a date does that would be out of order as text, be it readable or not."""
+    found = _LIKE_DATE.match(_plain(text)) if len(text) <= _LONGEST else None
+    return found is not None and (found["month"] or found["first"] or "jan") in _MONTH_NUMBERS
 
 
 def read_time(text: str) -> timedelta | None:

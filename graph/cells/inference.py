@@ -18,6 +18,7 @@ _SHAPE = str.maketrans("23456789", "11111111")
 # Lists of choices, versions and network addresses: 1,2,4 and 10.0.0.1. Others of their column pass for numbers.
 _NUMBERS_IN_A_ROW = re.compile(r"\d+([.,])\d+(?:\1\d+)+")
 _CODE_OF_PAIRS = re.compile(r"\d\d[-.]\d\d[-.]\d\d")
+_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.(?:19|20)\d\d")
 _MAYBE_NO_NUMBER = re.compile(r"\d[.,]\d")
 
 
@@ -27,6 +28,9 @@ class _Column:
     orders: set[DateOrder] = field(default_factory=set)
     is_weak: bool = True
     """All that speaks for its signs is like 1,3 or 1.2, which may be two choices or a version."""
+    may_be_codes: bool = False
+    """Its dates are all three pairs of digits."""
+    has_dotted_dates: bool = False
     ambiguous_number: str | None = None
     ambiguous_date: str | None = None
 
@@ -47,22 +51,31 @@ def infer_notation(columns: Iterable[Iterable[Any]], *, semicolons: bool = False
     read = [_read_column(cells) for cells in columns]
     number = next((column.ambiguous_number for column in read if column.ambiguous_number), None)
     date = next((column.ambiguous_date for column in read if column.ambiguous_date), None)
-    decimal = _decimal_sign(read, semicolons, number is not None)
-    dates: DateOrder | Unsure | None = agreed(order for column in read for order in column.orders)
+    decimal = _decimal_sign(read, semicolons, number)
+    # One sort code, 09-21-28, must not decide the dates of another column.
+    is_needed_elsewhere = any(column.ambiguous_date and not column.may_be_codes for column in read)
+    telling = [column for column in read if not (column.may_be_codes and is_needed_elsewhere)]
+    dates: DateOrder | Unsure | None = agreed(order for column in telling for order in column.orders)
     # Nobody who writes a decimal comma and points in dates puts the month first.
     if dates is None and decimal == "comma" and date and date.count(".") >= 2:
         dates = "day_first"
     return Inference(Notation(decimal, dates), number, date)
 
 
-def _decimal_sign(columns: list[_Column], semicolons: bool, matters: bool) -> DecimalSign | Unsure | None:
+def _decimal_sign(columns: list[_Column], semicolons: bool, ambiguous: str | None) -> DecimalSign | Unsure | None:
     telling = [column for column in columns if column.signs]
     sign: DecimalSign | Unsure | None = agreed(sign for column in telling for sign in column.signs)
     if sign is None:
+        if semicolons or (ambiguous and _looks_continental(ambiguous, columns)):
+            return "unsure"
         # Stated where it matters, so that another file of the run cannot overrule it unnoticed.
-        return "unsure" if semicolons else "point" if matters else None
+        return "point" if ambiguous else None
     is_unusual = sign != ("comma" if semicolons else "point")
     return "unsure" if is_unusual and all(each.is_weak and not each.ambiguous_number for each in telling) else sign
+
+
+def _looks_continental(number: str, columns: list[_Column]) -> bool:
+    return number.rstrip().endswith("€") or any(column.has_dotted_dates for column in columns)
 
 
 def _read_column(cells: Iterable[Any]) -> _Column:
@@ -78,6 +91,8 @@ def _read_column(cells: Iterable[Any]) -> _Column:
         elif shape in found:
             numbers.setdefault(shape, cell)
     column = _Column()
+    column.may_be_codes = bool(dates) and all(map(_CODE_OF_PAIRS.fullmatch, dates.values()))
+    column.has_dotted_dates = any(map(_DOTTED_DATE.match, dates))
     _read_numbers(column, numbers.values())
     if _read_dates(column, dates.values()):
         column.signs.clear()

@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from graph.cells.notation import Ambiguous, DecimalSign, Notation, current_notation
+from graph.cells.notation import TWO_READINGS, Ambiguous, DecimalSign, Notation, current_notation, given_numbers
 from graph.values import MAX_DIGITS, describe
 
 Number = int | float
@@ -21,12 +21,19 @@ _CODES = (
     "AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|ISK|JPY|KES|KRW|MXN|MYR|NGN|"
     "NOK|NZD|PHP|PKR|PLN|RMB|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"
 )
-_CURRENCY = rf"(?:[A-Z]{{0,2}}\$(?:US|CA)?|[£¥\u20a0-\u20c0\u0e3f\uffe5円元]|{_CODES}|(?:[Kk]r|Fr|Rs)\.?|zł|Kč|lei|Rp)"
+_WORDS = r"(?:[Kk]r|Fr|Rs|грн|лв)\.?|zł|Kč|lei|Rp|Ft|TL|S/|RM|R(?= )|(?i:euros?|eur|usd|gbp|chf|dollars?)"
+_CURRENCY = rf"(?:[A-Z]{{0,2}}\$(?:US|CA)?|[£¥\u20a0-\u20c0\u0e3f\uffe5円元]|{_CODES}|{_WORDS})"
 _MINUS = "\u2013-"
 _AROUND = re.compile(
     rf"(?P<before>(?:[(+{_MINUS}] ?|{_CURRENCY} *){{0,3}})"
     rf"(?P<digits>[.,]?\d[\d.,']*(?: \d[\d.,']*)*)(?P<exponent>[eE][+-]?\d{{1,3}})?"
+    # In 149,- the dash stands for no cents.
+    rf"(?:(?<=[.,])[\u2014{_MINUS}]{{1,2}})?"
     rf"(?P<after>(?: *(?:[)%{_MINUS}]|{_CURRENCY})){{0,3}})"
+)
+# Without a space only for the usual units, since 12A is a seat.
+_QUANTITY = re.compile(
+    r"(?P<number>.{0,40}\d)(?P<unit>\s(?:[^\W\d]|[°/]){1,8}[²³.]?|[kmc]?[gml]|[kKMGT]B|k|h|min|m?s|lbs?|oz|°[CF]?)"
 )
 _CURRENCIES = re.compile(rf"{_CURRENCY}| ")
 _PLAINER = str.maketrans(
@@ -76,6 +83,8 @@ def read_number(text: str, notation: Notation | None = None) -> Number | None:
     if point is None or comma is None or point == comma:
         return comma if point is None else point
     decimal = (notation or current_notation()).decimal
+    if decimal == "comma" and notation is None:
+        decimal = _sign_by_origin(text)
     if decimal == "unsure":
         raise Ambiguous(
             f"Cannot tell whether {describe(text)} has decimals or thousands. "
@@ -83,6 +92,19 @@ def read_number(text: str, notation: Notation | None = None) -> Number | None:
             'or write | float(decimal="comma").'
         )
     return comma if decimal == "comma" else point
+
+
+def _sign_by_origin(text: str) -> DecimalSign:
+    """Decimal commas in a run's files say nothing of what a service or a model writes."""
+    given, found = given_numbers(), TWO_READINGS.search(text)
+    if given is None or found is None or found[0] in given:
+        return "comma"
+    if found[0].replace(".", ",") in given:
+        return "point"
+    raise Ambiguous(
+        f"Cannot tell whether {describe(text)} has decimals or thousands. The run's files have decimal commas, but "
+        'this is in none of them. Write | float(decimal="point"), or "comma".'
+    )
 
 
 def number_in(value: Any, notation: Notation | None = None) -> Number | None:
@@ -93,6 +115,20 @@ def number_in(value: Any, notation: Notation | None = None) -> Number | None:
         return read_number(value, notation)
     except Ambiguous:
         return None
+
+
+class Quantity(NamedTuple):
+    number: Number
+    unit: str
+
+
+def read_quantity(text: str) -> Quantity | None:
+    """A number and a short word after it, such as 12 kg or 3 days. Raises Ambiguous."""
+    found = _QUANTITY.fullmatch(text.strip()) if len(text) <= _LONGEST else None
+    if not found or (number := read_number(found["number"])) is None:
+        return None
+    unit = found["unit"].strip().lower()
+    return Quantity(number, unit.removesuffix("s") if len(unit) > 3 else unit)
 
 
 def number_readings(text: str) -> NumberReadings:

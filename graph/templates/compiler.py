@@ -216,6 +216,9 @@ class Compiler:
         if node.name in ("length", "count") and isinstance(node.node, nodes.Name):
             named = self.name(node.node.name, load=False)
             return lambda lookup: len(value) if isinstance(value := named(lookup), LazyList) else function.run(value)
+        if node.name == "float" and _writes_points(node.node) and len(node.args) < 2 and not node.kwargs:
+            point = nodes.Keyword("decimal", nodes.Const("point"))
+            node = nodes.Filter(node.node, node.name, node.args, [point], None, None)
         picking = node.name in PICKING
         subject, call = self.compile(node.node, optional and picking), self._call(function, node)
         if not picking:
@@ -320,6 +323,18 @@ def _is_wording(node: nodes.Node) -> bool:
 
 def _format_several(left: Any, right: list[Any]) -> Any:
     return format_text(left, right) if isinstance(left, str) else modulo(left, right)
+
+
+def _writes_points(node: nodes.Node | None) -> bool:
+    """Whether it is `| replace(",", ".")`, or a format such as `"%.3f" % x`."""
+    match node:
+        case nodes.Filter(name="replace", args=[nodes.Const(value=","), nodes.Const(value=".")]):
+            return True
+        case nodes.Filter(name="format", node=nodes.Const(value=str(pattern))):
+            return "f" in pattern
+        case nodes.Mod(left=nodes.Const(value=str(pattern))):
+            return "f" in pattern
+    return False
 
 
 def _keywords(node: nodes.Filter | nodes.Test) -> list[nodes.Keyword]:

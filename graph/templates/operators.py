@@ -1,10 +1,12 @@
 """What each operator does with each kind of value."""
 
 import operator
+import re
 from datetime import datetime, timedelta
 from typing import Any
 
 from graph.cells import equal, find_column, is_blank, read_date, read_number, sort_keys
+from graph.cells.booleans import is_placeholder
 from graph.cells.comparing import is_member
 from graph.cells.dates import comparable_dates, date_readings
 from graph.templates import arithmetic
@@ -16,6 +18,7 @@ from graph.values import describe
 
 # Adding this little to a list cannot make it grow fast, so the rest of the list need not be walked.
 _LIGHT_ADDITION = 64 * 1024
+_STARTS_WITH_DIGIT = re.compile(r"\W{0,3}\d.{0,30}\Z")
 
 
 def add(left: Any, right: Any) -> Any:
@@ -24,12 +27,17 @@ def add(left: Any, right: Any) -> Any:
     if isinstance(left, list) or isinstance(right, list):
         raise FillError(f"Cannot add {describe(left)} and {describe(right)}. To append, put the entry in [brackets].")
     words = [value for value in (left, right) if isinstance(value, str) and read_number(value) is None]
-    if len(words) == 2:
+    if len(words) == 2 and not all(map(_stands_for_number, words)):
         return join_text(words)
     if words and not is_blank(words[0]):
         advice = "Add days to a date with | add_days(…)" if any(date_readings(words[0])) else "Correct the cell"
         raise FillError(f"Cannot add {describe(words[0])}, which is no number. {advice}, or join text with ~.")
     return arithmetic.plus(left, right)
+
+
+def _stands_for_number(text: str) -> bool:
+    """Nobody means to join 12 kg and 3 kg, 1:30 and 0:45, or n/a and n/a."""
+    return bool(_STARTS_WITH_DIGIT.match(text)) or is_placeholder(text)
 
 
 def add_to_text(left: Any, right: Any) -> Any:
@@ -50,11 +58,15 @@ def _concatenate(left: list[Any], right: list[Any]) -> list[Any]:
 
 def subtract(left: Any, right: Any) -> Any:
     are_texts = isinstance(left, str) and isinstance(right, str)
-    # Eight digits are a date only beside one that is no number.
-    are_dates = are_texts and (read_number(left) is None or read_number(right) is None)
-    if are_dates and (later := read_date(left)) and (earlier := read_date(right)):
-        return days_between(later, earlier)
-    return arithmetic.minus(left, right)
+    if not (are_texts and any(date_readings(left)) and (earlier := read_date(right)) and (later := read_date(left))):
+        return arithmetic.minus(left, right)
+    days = days_between(later, earlier)
+    if read_number(left) is not None and read_number(right) is not None and days != arithmetic.minus(left, right):
+        raise FillError(
+            f"Cannot tell whether {describe(left)} and {describe(right)} are dates or numbers. "
+            "Write | days_since(…) for dates, or | int for numbers."
+        )
+    return days
 
 
 def days_between(later: datetime, earlier: datetime) -> Any:

@@ -13,12 +13,17 @@ TAGS = {
     "<thought>": "</thought>",
     "<reasoning>": "</reasoning>",
     "<seed:think>": "</seed:think>",
+    "<mm:think>": "</mm:think>",
     "[think]": "[/think]",
     "◁think▷": "◁/think▷",
     "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
+    "<|channel>thought": "<channel|>",
+    "<|start_thinking|>": "<|end_thinking|>",
+    "<|begin_of_thought|>": "<|end_of_thought|>",
 }
 # Chat templates put the opening tag of these into the prompt, so the text has only the closing one.
-CLOSING_ALONE = ("</think>", "</seed:think>", "[/think]", "◁/think▷")
+# "assistantfinal" is what is left of gpt-oss's markers when a server drops special tokens.
+CLOSING_ALONE = (*(set(TAGS.values()) - {"</reasoning>", "</thought>"}), "assistantfinal")
 # Enough of a stream's end for a closing tag and the words around it.
 TAIL = 48
 MOST_SPLITS = 200
@@ -28,10 +33,15 @@ def _any_of(*tags: str) -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, tags)), re.IGNORECASE | re.ASCII)
 
 
-_OPENING, _ANY_CLOSING, _CLOSING_ALONE = _any_of(*TAGS), _any_of(*TAGS.values()), _any_of(*CLOSING_ALONE)
+_OPENING, _ANY_CLOSING, _CLOSING_ALONE = (
+    _any_of(*TAGS),
+    _any_of(*TAGS.values(), *CLOSING_ALONE),
+    _any_of(*CLOSING_ALONE),
+)
 _CLOSING = {opening: _any_of(closing) for opening, closing in TAGS.items()}
 # The two characters before a tag and the one after it. Reasoning may end in a quote, and an answer begin with one.
 _QUOTES = re.compile(r"""[\s(]?([`"'])\1""")
+_ANSWER_TAG = re.compile(r"<\|(?:START_RESPONSE|begin_of_solution)\|>\s*|<\|(?:END_RESPONSE|end_of_solution)\|>")
 _SPACE = re.compile(r"\s*")
 _IN_SENTENCE_BEFORE, _IN_SENTENCE_AFTER = re.compile(r"[\w,] \Z"), re.compile(r" \w|[.,;:?!)]")
 
@@ -39,7 +49,7 @@ _IN_SENTENCE_BEFORE, _IN_SENTENCE_AFTER = re.compile(r"[\w,] \Z"), re.compile(r"
 def split_reasoning(text: str, prompt: str = "") -> tuple[str, str]:
     """The reasoning, and the answer with any white space at its end. Reasoning that never ends leaves no answer."""
     thoughts: list[str] = []
-    start = _after_space(text, 0)
+    start, said = _after_space(text, 0), ""
     while True:
         if opening := _OPENING.match(text, start):
             start, tags = opening.end(), _CLOSING[opening[0].lower()]
@@ -47,7 +57,10 @@ def split_reasoning(text: str, prompt: str = "") -> tuple[str, str]:
             if closing is None:
                 return _joined([*thoughts, text[start:]]), ""
         elif not (closing := _closing_alone(text, start, prompt)):
-            return _joined(thoughts), text[start:]
+            if not (later := _later_opening(text, start, prompt)):
+                return _joined(thoughts), said + _ANSWER_TAG.sub("", text[start:])
+            start, said = later.start(), said + text[start : later.start()]
+            continue
         thoughts.append(text[start : closing.start()])
         start = _after_space(text, closing.end())
         if len(thoughts) == MOST_SPLITS:
@@ -68,6 +81,19 @@ def _closing_alone(text: str, start: int, prompt: str) -> re.Match[str] | None:
     if _CLOSING_ALONE.search(prompt):
         tags = (tag for tag in tags if text[tag.start() - 1 : tag.start()] == text[tag.end() : tag.end() + 1] == "\n")
     return next(tags, None)
+
+
+def _later_opening(text: str, start: int, prompt: str) -> re.Match[str] | None:
+    """One that follows a line or a sentence, as in "Okay." and then the reasoning, and that is closed again."""
+    tags = _OPENING.finditer(text, start)
+    opening = next((tag for tag in tags if text.endswith(("\n", ". ", "! "), 0, tag.start())), None)
+    if not opening or _is_json(text[start:]):
+        return None
+    if text.count("```", 0, opening.start()) % 2 or opening[0].lower() in prompt.lower():
+        return None
+    # A section called <reasoning> after the answer is part of what was asked for.
+    is_asked_for = opening[0].lower() == "<reasoning>"
+    return opening if not is_asked_for and _CLOSING[opening[0].lower()].search(text, opening.end()) else None
 
 
 def _not_mentioned(tags: re.Pattern[str], text: str, start: int) -> Iterator[re.Match[str]]:

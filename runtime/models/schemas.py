@@ -25,8 +25,6 @@ ENDLESS = "refers to itself without end. Take out the $ref that does."
 # The metaschema lets through a few things that the libraries then trip over, such as an $id that is no URI.
 LIBRARY_TROUBLE = (ValueError, TypeError, AttributeError, OverflowError, Unresolvable)
 LOOKS_LIKE_JSON = re.compile(rf'\A\s*(?:```\w*\s*)?[{{\[]\s*["{{\[]|\{{\s*"{WRAPPER}"')
-# JSON itself never has two opening braces in a row, so these are inside a text.
-_EXPRESSION = re.compile(r'\{\{[^"}]{0,200}\}{0,2}')
 
 Fixes = dict[tuple[str | int, ...], str | None]
 """By path: a choice as the schema spells it, or None to take out a null that stands for a field left out."""
@@ -34,11 +32,6 @@ Fixes = dict[tuple[str | int, ...], str | None]
 
 def schema_fault(schema: dict[str, Any]) -> str | None:
     """A clause that follows the schema's name."""
-    if written := _EXPRESSION.search(json.dumps(schema, ensure_ascii=False)):
-        return (
-            f"holds {quote(written[0])}, but expressions are not filled in there. "
-            "Put what differs from item to item into the prompt, and check it with a guardrail."
-        )
     try:
         if fault := next(_faults_in(list(parts_of(schema))), None):
             return fault

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 from graph.cells import Notation, read_number
+from graph.cells.dates import read_time
 from runtime.tables.rows import NOTATIONS, Columns, Row
 
 END_ROWS = 100
@@ -16,17 +17,23 @@ _TOTAL = re.compile(
     r"|összesen|toplam|итого|всего|合計|合计|总计|總計|총계|합계",
     re.IGNORECASE,
 )
+_TOTAL_FIRST = re.compile(rf"(?:{_TOTAL.pattern})\b", re.IGNORECASE)
 _TOTAL_OF = re.compile(rf"(?:{_TOTAL.pattern}|all)\b|.{{0,40}}\btotals?:?$", re.IGNORECASE)
 _NOTE = re.compile(
     r"(?:(?:foot)?notes?|(?:data )?sources?|n\.?b\.?|remarks?|legend|key|disclaimer|quellen?|hinweise?|anmerkungen?"
     r"|fuentes?|notas?|fontes?|bron|stand) ?(?:[0-9]{1,2} ?)?(?::|$)"
-    r"|[*†‡§©¹²³⁴⁵⁶⁷⁸⁹]+ ?\w|# |[(\[](?:[0-9]{1,2}|[a-z])[)\]] ?\w|[0-9]{1,2}[)/] \w|copyright\b"
-    r"|(?:(?:report|data) )?(?:generated|exported|printed|downloaded|extracted|last updated)\b"
+    r"|[*†‡§©¹²³⁴⁵⁶⁷⁸⁹]+ ?\w|# |[(\[](?:[0-9]{1,2}|[a-z])[)\]] ?\w|[0-9]{1,2}[)/] \w|copyright ?[©(0-9]"
+    r"|(?:(?:report|data) )?(?:generated|exported|printed|downloaded|extracted|last updated)"
+    r"(?: ?:| [0-9]| (?:on|at|by|from|with)\b)"
     r"|\W{0,10}end of (?:the )?(?:report|statement|file|data|list)|page [0-9]+ of [0-9]+"
     r"|\(?[0-9]+ (?:rows?|records?)(?:\(s\))?(?: \w+)?\)?$",
     re.IGNORECASE,
 )
+_BALANCE = re.compile(r"(?:\w+ )?(?:balance|kontostand|\w*saldo|solde)\b", re.IGNORECASE)
+_STATISTIC = re.compile(r"(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|durchschnitt)\W*", re.IGNORECASE)
+_COUNT = re.compile(r"[0-9]+ [^\W\d]+")
 _SENTENCE_WORDS = 5
+_MOST_BELOW_TOTAL = 6
 
 Ending = Literal["footnote", "total"]
 
@@ -39,6 +46,8 @@ def endings(last: list[Row], body: list[list[str]]) -> list[Ending]:
             found[:0] = ["footnote"] * count
         elif _is_total(last, body[: len(body) - len(found) - 1]):
             found.insert(0, "total")
+        elif count := _count_below_total(last, body[: len(body) - len(found)]):
+            found[:0] = ["footnote"] * count
         else:
             break
         last = last[: -(count or 1)]
@@ -49,14 +58,28 @@ def is_named_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(text.strip(" :*")))
 
 
+def _count_below_total(last: list[Row], body: list[list[str]]) -> int:
+    """A total that adds up ends the table, so the remarks and averages below it are no items."""
+    for count in range(1, min(_MOST_BELOW_TOTAL, len(last) - 2) + 1):
+        row = last[-count]
+        if not ((row.is_lone and not row.typed) or _STATISTIC.fullmatch(row.first)):
+            break
+        if _TOTAL_OF.match(last[-count - 1].first) and _is_total(last[:-count], body[: -count - 1]):
+            return count
+    return 0
+
+
 def _count_footnotes(rows: list[Row]) -> int:
     """The first of them must show what it is. Those after it need only be words."""
+    # A statement's closing balance has words where its bookings have their dates.
+    if _BALANCE.match(rows[-1].first) and Columns(rows[:-1]).typed.get(min(rows[-1].filled)) == "date":
+        return 1
     start = len(rows)
     while start > 1 and _may_be_note(rows[start - 1]):
         start -= 1
     for at in range(start, len(rows)):
         columns = Columns(rows[:at])
-        if _begins_notes(rows[at], rows[:at], columns) and not any(map(columns.alike_in, filter(_is_bare, rows[at:]))):
+        if _begins_notes(rows[at:], rows[:at], columns) and not any(map(columns.alike_in, filter(_is_bare, rows[at:]))):
             return len(rows) - at
     return 0
 
@@ -68,10 +91,17 @@ def _is_bare(row: Row) -> bool:
 def _may_be_note(row: Row) -> bool:
     if not row.filled or is_named_total(row.first):
         return False
-    return row.is_lone or bool(_NOTE.match(row.first)) or (row.first.endswith(":") and len(row.filled) == 2)
+    is_labelled = row.first.endswith(":") and len(row.filled) == 2
+    return row.is_lone or is_labelled or (bool(_NOTE.match(row.first)) and not row.first.isalpha()) or _is_headed(row)
 
 
-def _begins_notes(row: Row, items: Sequence[Row], columns: Columns) -> bool:
+def _is_headed(row: Row) -> bool:
+    """A bare word such as "Key" or "Notes" may be an item's name, unless it stands apart."""
+    return row.follows_gap and bool(_NOTE.match(row.first))
+
+
+def _begins_notes(notes: Sequence[Row], items: Sequence[Row], columns: Columns) -> bool:
+    row = notes[0]
     place, text = next(iter(row.filled.items()))
     # In a single column, or below items that look like notes, nothing tells the two apart.
     if len(columns.used) < 2 or row.kinds[place] != "text":
@@ -89,20 +119,27 @@ def _begins_notes(row: Row, items: Sequence[Row], columns: Columns) -> bool:
         return is_marked or is_sentence or (is_apart and " " in text)
     if is_marked:
         is_short_text = all(len(other.split()) < _SENTENCE_WORDS for other in others)
-        return is_apart or (is_incomplete and is_short_text and place == min(columns.used) and text[0] not in "*#")
-    return is_apart and is_long and is_incomplete
+        is_plain_note = text[0] not in "*#" and (len(notes) > 1 or not text.isalpha())
+        return is_apart or (is_incomplete and is_short_text and place == min(columns.used) and is_plain_note)
+    return is_apart and is_incomplete and (is_long or any(_NOTE.match(note.first) for note in notes))
 
 
 def _is_total(last: list[Row], above: list[list[str]]) -> bool:
     row, columns = last[-1], Columns(last[:-1])
-    numbers = [at for at, kind in row.kinds.items() if kind == "number" and columns.typed.get(at) == "number"]
+    numbers = [
+        at
+        for at, text in row.filled.items()
+        if row.kinds[at] == columns.typed.get(at) == "number" or all(map(read_time, [text, *columns.texts(at)[-1:]]))
+    ]
     # A currency or a unit may be repeated in a total, but another item's name may not.
     words = [
         text
         for at, text in row.filled.items()
-        if at not in numbers and row.kinds[at] != "placeholder" and not (at and _is_constant(columns.texts(at), text))
+        if at not in numbers and row.kinds[at] != "placeholder"
+        if not (at and (_is_constant(columns.texts(at), text) or _is_count(text, len(above))))
     ]
-    is_named = any(map(is_named_total, words))
+    # "Total due" needs more rows than "Total" does to rule out chance.
+    is_named = any(map(is_named_total, words)) or (len(above) > 2 and any(map(_TOTAL_FIRST.match, words)))
     if not numbers or not all(map(_TOTAL_OF.match, words)) or not (words or columns.always - row.filled.keys()):
         return False
     # Beside subtotals, a total is the sum of the other rows. On an invoice it is the subtotal and what follows it.
@@ -118,6 +155,10 @@ def _is_total(last: list[Row], above: list[list[str]]) -> bool:
 
 def _is_constant(texts: list[str], text: str) -> bool:
     return len(texts) > 1 and set(texts) == {text} and len(text) <= 3
+
+
+def _is_count(text: str, rows: int) -> bool:
+    return bool(_COUNT.fullmatch(text)) and text.startswith(f"{rows} ")
 
 
 def _adds_up(totals: dict[int, str], rows: list[list[str]], notation: Notation, *, fewest: int, named: bool) -> bool:
@@ -138,7 +179,8 @@ def _adds_up(totals: dict[int, str], rows: list[list[str]], notation: Notation, 
 
 
 def _amount(text: str, notation: Notation) -> Decimal | None:
-    number = read_number(text, notation)
+    time = read_time(text)
+    number = read_number(text, notation) if time is None else time.seconds + 86400 * time.days
     return None if number is None else Decimal(str(number))
 
 

@@ -19,7 +19,12 @@ _COLONS = (":", "\uff1a")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _REMARK = re.compile(r"#\s*\w|[^:]{1,40}: ")
 _SUMMARY = re.compile(r"\b(?:account|balance|total|period|saldo|solde|konto)", re.IGNORECASE)
-_TITLE = re.compile(r"\w .*(?:report|export|statement|summary|overview|list|results|bericht|liste)\b", re.IGNORECASE)
+# Words that head columns far more often than they stand in them.
+_COLUMN_NAME = re.compile(
+    r"(?:\w+ )?(?:name|id|date|amount|price|cost|qty|quantity|count|category|item|product|description|style|sku|size"
+    r"|city|country|region|e-?mail|customer|value|percentile|datum|betrag|preis|menge|artikel|kategorie|montant|nombre)",
+    re.IGNORECASE,
+)
 _QUESTION_ID = re.compile(r"Q[0-9]+(?:[_.]\w+)?")
 _QUALTRICS_ID = re.compile(r"""\{\s*["']ImportId["']""")
 _UNIT = re.compile(r"\([^()]{1,20}\)|\[[^][]{1,20}]")
@@ -87,12 +92,18 @@ def _below(rows: list[Row], at: int) -> Columns:
 
 def _is_item(row: Row, below: Columns) -> bool:
     """Whether it holds dates, amounts or addresses like the rest, where a header would have words."""
+    if _COLUMN_NAME.fullmatch(row.first) and not any(_COLUMN_NAME.fullmatch(each.first) for each in below.rows):
+        return False
     if not below.rows:
         return bool(row.typed.keys() - _labels_in(row, below))
     values = _values_in(row, below)
     unlike = [at for at, kind in below.typed.items() if row.kinds.get(at) not in (kind, "placeholder", None)]
     is_plain = all(row.filled[at].isdecimal() for at in values)
     return bool(values) and (not unlike or (len(values) > len(unlike) and not is_plain))
+
+
+def _names_columns(row: Row) -> bool:
+    return any(map(_COLUMN_NAME.fullmatch, row.filled.values()))
 
 
 def _values_in(row: Row, below: Columns) -> list[int]:
@@ -150,7 +161,7 @@ def _follows_preamble(rows: list[Row], at: int) -> bool:
         return all(is_title) and (is_apart or all(map(is_narrow, above)))
     if _values_in(row, below) or (not words and any(text in below.texts(place) for place, text in row.filled.items())):
         return False
-    adjoins = not is_apart and above[-1] in unlabelled
+    adjoins = not is_apart and above[-1] in unlabelled and not (len(words) > 2 and _SUMMARY.search(above[-1].first))
     if adjoins and (_continues(above[-1:], row, below) or any(map(below.alike_in, unlabelled[1:]))):
         return False
     if unlabelled and (_is_table(unlabelled) or 4 * len(columns - row.filled.keys()) > len(columns)):
@@ -160,8 +171,8 @@ def _follows_preamble(rows: list[Row], at: int) -> bool:
         if each not in unlabelled:
             return is_narrow(each) or is_apart or bool(words) or len(above) - len(unlabelled) > 1
         if not is_narrow(each):
-            # Above two columns, a title and its date are as wide as the table.
-            if len(each.filled) == 2 and _is_remark(each) and (_TITLE.search(each.first) or len(words) > 1):
+            # Above a narrow table, a title and its date fill every column.
+            if _is_remark(each) and not _names_columns(each) and (_names_columns(row) or (is_apart and words)):
                 return True
             return is_apart and len(words) > 1 and len(below.alike_in(each)) < 2
         is_far_narrower = 2 * len(each.filled) <= len(row.filled) or len(each.cells) < len(row.cells)
@@ -222,6 +233,8 @@ def _continues(header: list[Row], row: Row, below: Columns) -> bool:
     if set(repeated) & set(words) or (len(repeated) > 1 and 2 * len(repeated) >= len(row.filled)):
         return True
     has_questions = any(_QUESTION_ID.fullmatch(names.get(at, "")) and "?" in text for at, text in row.filled.items())
+    if has_questions and repeated:
+        return True
     has_groups = _repeats(row) and bool(unnamed & set(words))
     spans = [at for at in words if names.get(at) and names[at] in (names.get(at - 1), names.get(at + 1))]
     has_spans = len(spans) > 1 and len({(names[at], row.filled[at]) for at in spans}) == len(spans)

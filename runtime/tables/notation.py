@@ -1,8 +1,10 @@
 """Gives a table its notation: what the user chose, or else what its cells show."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import filterfalse
 from operator import itemgetter
 from typing import Any
 
@@ -11,11 +13,18 @@ from graph.cells.numbers import number_readings
 from runtime.tables.cell_types import TypedText, text_of
 from runtime.tables.table import Example, Reading, Table
 
+# These columns have points in a sheet with decimal commas too.
+_POINTS_EVERYWHERE = re.compile(
+    r"(?<![a-z])(?:lat|lon|lng|latitude|longitude|breitengrad|längengrad|version|release|uhrzeit|heure|klo|chapter"
+    r"|kapitel|section|pos)(?![a-z])",
+    re.IGNORECASE,
+)
+_WITH_POINT = re.compile(r"-?\d+\.\d+")
+
 
 def with_notation(table: Table, chosen: Reading) -> Table:
     """A workbook's cells must still be typed, since only those that people typed as text are evidence."""
-    is_grid = table.reading.format in ("csv", "workbook")
-    columns = (map(itemgetter(name), table.rows) for name in table.columns) if is_grid else columns_of(table.rows)
+    columns = _named_columns(table) if table.reading.format in ("csv", "workbook") else columns_of(table.rows)
     found = infer_notation(columns, semicolons=table.reading.separator == ";")
     notation = Notation(chosen.decimal, chosen.dates).or_else(found.notation)
     number = found.ambiguous_number
@@ -31,6 +40,12 @@ def with_notation(table: Table, chosen: Reading) -> Table:
         examples.append(Example("dates", date, _as_date(date, notation)))
     reading = replace(table.reading, decimal=chosen.decimal, dates=chosen.dates)
     return replace(table, reading=reading, notation=notation, examples=examples)
+
+
+def _named_columns(table: Table) -> Iterator[Iterable[str]]:
+    for name in table.columns:
+        cells = map(itemgetter(name), table.rows)
+        yield filterfalse(_WITH_POINT.fullmatch, cells) if _POINTS_EVERYWHERE.search(name) else cells
 
 
 def columns_of(rows: list[Any]) -> Iterable[list[str]]:

@@ -4,6 +4,7 @@ PDFium is not thread-safe, so this runs only in a reader's own process.
 """
 
 import ctypes
+import math
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -21,8 +22,8 @@ _RAISED = dict(zip("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹", strict=True))
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOSEN = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _PASSWORD_FLAG = 1 << 13
-# In points: how far above its field a label may stand.
-_LABEL_REACH = 24
+# In points: how far from its field a label may stand, and its words from each other.
+_LABEL_REACH, _WORD_GAP = 24, 6
 
 
 class _Box(NamedTuple):
@@ -82,13 +83,13 @@ def _is_raised(digit: _Box, base: _Box, text: Any, at: int) -> bool:
 
 
 def _fields(form: Any, page: Any) -> Iterator[_Field]:
-    """The form's fields that show a value, and text that was typed onto the page."""
+    """The form's fields, the empty ones too since they own their labels, and text that was typed onto the page."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         try:
             is_hidden = raw.FPDFAnnot_GetFlags(annotation) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
-            if not is_hidden and (field := _field(form, annotation)) and field.value.strip():
-                yield field
+            if not is_hidden and (field := _field(form, annotation)):
+                yield field._replace(value=field.value.strip())
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
 
@@ -137,31 +138,79 @@ def _string(getter: Callable[..., int], *arguments: Any) -> str:
 def _fill_in(letters: list[str], text: Any, fields: list[_Field]) -> None:
     """Puts each value beside its label, since a field's own name is often one like "f1_07"."""
     boxes = {at: _Box(*text.get_charbox(at, loose=True)) for at, letter in enumerate(letters) if letter.strip()}
-    for field in sorted(fields, key=lambda field: (-round(field.box.top / 4), field.box.left)):
-        left, bottom, right, top = field.box
-        beside = [at for at, box in boxes.items() if bottom <= (box.bottom + box.top) / 2 <= top]
-        before = max((at for at in beside if boxes[at].left < left), key=lambda at: boxes[at].left, default=None)
-        after = min((at for at in beside if boxes[at].left >= left), key=lambda at: boxes[at].left, default=None)
-        if field.is_tick and after is not None and boxes[after].left - right < _LABEL_REACH:
-            letters[after] = f"{field.value} {letters[after]}"
-        elif (label := _label_above(field.box, boxes) if before is None else before) is not None:
+    fields = sorted(fields, key=lambda field: (-round(field.box.top / 4), field.box.left))
+    sides = {field: _neighbours(field.box, boxes) for field in fields}
+    captions = _captions([field for field in fields if sides[field][0] is None], boxes)
+    for field in fields:
+        before, after = sides[field]
+        if field.is_tick and (start := _tick_label(field, fields, before, after, boxes)) is not None:
+            letters[start] = f"{field.value} {letters[start]}"
+        elif not field.value:
+            continue
+        elif (label := captions.get(field, before)) is not None:
             letters[label] += f" {field.value}"
         else:
             letters.append(f"\n{field.name}: {field.value}" if field.name else f"\n{field.value}")
 
 
-def _label_above(field: _Box, boxes: dict[int, _Box]) -> int | None:
-    """The last letter of the nearest line."""
-    above = {
-        at: box
+def _is_level(field: _Box, letter: _Box) -> bool:
+    return field.bottom <= (letter.bottom + letter.top) / 2 <= field.top
+
+
+def _neighbours(field: _Box, boxes: dict[int, _Box]) -> tuple[int | None, int | None]:
+    """The nearest letters to its left and to its right."""
+    lefts = {at: box.left for at, box in boxes.items() if _is_level(field, box)}
+    before = max((at for at in lefts if lefts[at] < field.left), key=lefts.__getitem__, default=None)
+    return before, min((at for at in lefts if lefts[at] >= field.left), key=lefts.__getitem__, default=None)
+
+
+def _tick_label(
+    tick: _Field, fields: list[_Field], before: int | None, after: int | None, boxes: dict[int, _Box]
+) -> int | None:
+    """The first letter of the nearer label. A tick always goes before its label, or "Yes [x] No" would mislead."""
+    left = math.inf if before is None else tick.box.left - boxes[before].right
+    right = math.inf if after is None else boxes[after].left - tick.box.right
+    is_last = not any(
+        each.is_tick and each.box.left > tick.box.left and _is_level(tick.box, each.box) for each in fields
+    )
+    if right < _LABEL_REACH and (is_last or right <= left):
+        return after
+    if before is None:
+        return None
+    start = before
+    while (earlier := next((at for at in (start - 1, start - 2) if at in boxes), None)) is not None:
+        if not (_is_level(tick.box, boxes[earlier]) and boxes[start].left - boxes[earlier].right < _WORD_GAP):
+            break
+        start = earlier
+    return start
+
+
+def _captions(fields: list[_Field], boxes: dict[int, _Box]) -> dict[_Field, int]:
+    """Labels above or below fields. One that stands between two fields goes to the field that has no other."""
+    near = {field: _labels_near(field.box, boxes) for field in fields}
+    chosen: dict[_Field, int] = {}
+    while near := {field: labels for field, labels in near.items() if labels and field not in chosen}:
+        field = min(near, key=lambda each: len(near[each]))
+        chosen[field] = taken = near[field][0]
+        near = {other: [label for label in labels if label != taken] for other, labels in near.items()}
+    return chosen
+
+
+def _labels_near(field: _Box, boxes: dict[int, _Box]) -> list[int]:
+    """The last letters of the nearest lines above and below it, the nearer first."""
+    middles = {
+        at: (box.bottom + box.top) / 2
         for at, box in boxes.items()
-        if field.left <= box.right
-        and box.left <= field.right
-        and 0 < (box.bottom + box.top) / 2 - field.top < _LABEL_REACH
+        if field.left <= box.right and box.left <= field.right
     }
-    lowest = min((box.top for box in above.values()), default=0)
-    label = max((at for at, box in above.items() if (box.bottom + box.top) / 2 < lowest), default=None)
-    # A label may be longer than its field, and is not cut within a word.
-    while label is not None and label + 1 in boxes:
-        label += 1
-    return label
+    found = []
+    for edge, sign in (field.top, 1), (field.bottom, -1):
+        gaps = {at: gap for at, middle in middles.items() if 0 < (gap := sign * (middle - edge)) < _LABEL_REACH}
+        if gaps:
+            nearest = min(gaps.values())
+            label = max(at for at, gap in gaps.items() if gap < nearest + _WORD_GAP)
+            # A label may be longer than its field, and is not cut within a word.
+            while label + 1 in boxes:
+                label += 1
+            found.append((nearest, label))
+    return [label for _, label in sorted(found)]

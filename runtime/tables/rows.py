@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from graph.cells import Notation, read_date, read_number
+from graph.cells.booleans import is_placeholder
 
 Kind = Literal["number", "date", "address", "text", "placeholder"]
 
@@ -16,9 +17,6 @@ TYPED: tuple[Kind, ...] = ("number", "date", "address")
 
 _JUDGED_COLUMNS = 200
 _ADDRESS = re.compile(r"https?://\S+|[^\s@]+@[^\s@.]+\.[^\s@]+")
-_PLACEHOLDER = re.compile(
-    r"\W{1,3}|#.{1,12}[!?]|#?n[/.]?a\.?|nan|null|nil|none|unknown|missing|pending|tb[acd]|not \w+", re.IGNORECASE
-)
 
 
 def kind_of(text: str) -> Kind:
@@ -28,7 +26,7 @@ def kind_of(text: str) -> Kind:
         return "date"
     if _ADDRESS.fullmatch(text):
         return "address"
-    return "placeholder" if _PLACEHOLDER.fullmatch(text) else "text"
+    return "placeholder" if is_placeholder(text) else "text"
 
 
 class Row:

@@ -55,3 +55,18 @@ def test_a_key_with_a_hyphen_is_advised_to_be_in_brackets(expression):
 def test_subtracting_a_known_name_needs_no_spaces():
     body = text("say", "{{ item.price-discount }}")
     assert problems(flow(loop("each", "{{ rows }}", body), inputs={"rows": "list", "discount": "number"})) == []
+
+
+@pytest.mark.parametrize(
+    ("field", "codes"),
+    [
+        ({"enum": ["{{ item.label }}", "other"]}, ["bad_config"]),
+        ({"type": "string", "description": "Like {{first_name}}, in {{ rows[0] }}"}, ["bad_config"]),
+        ({"properties": {"{{loop_index}}": {}}}, ["bad_config"]),
+        ({"type": "string", "description": "A mail with {{first_name}} in it"}, ["likely_mistake"]),
+        ({"pattern": r"^\{\{a{2}\}\}$", "description": "Like {a: {b: 1}}"}, []),
+    ],
+)
+def test_an_expression_in_a_schema_is_flagged_since_it_is_never_filled_in(field, codes):
+    problems = validate(each(llm("a", "x", schema={"properties": {"a": field}})), catalogue())
+    assert [each.code for each in problems if "not filled in" in each.message] == codes

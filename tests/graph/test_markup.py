@@ -15,6 +15,7 @@ def stripped(page):
         ("<script src='a.js'/>a <scripture>b</scripture>", "a b"),
         ("<h1>Kettle</h1><table><tr><td>2<td>15</table>a<br>b<li>c", "Kettle 2 15 a b c"),
         ("<b>K</b>et<wbr>t<span class=x>l</span><!-- <p> -->e<a href=/>s</a>.", "Kettles."),
+        ("<a>home</a><a>about</a> <span>Tea</span><span>Jam</span> <b>$</b><b>19</b>", "home about Tea Jam $19"),
         ("1,250<sup>2</sup> H<sub>2</sub>O 1<sup>st</sup> <s>$20</s><b>$15</b>", "1,250 2 H2O 1st $20 $15"),
         ("""<a title="a > b" onclick='x<y'>link</a> <p class=it's>b</p>""", "link b"),
         ("<?xml version='1.0'?><!DOCTYPE x><größe>1</größe><n:b><![CDATA[<p>2</p>]]></n:b>", "1 2"),

@@ -23,6 +23,21 @@ def value_of(expression, a=None, b=None):
 RIGHT = [
     # Arithmetic
     ("a + b", "20", "5", 25),
+    ("a + b", "149,-", "4,90", 153.9),
+    ("a + b", "Fr. 120.\u2013", "1.200,- €", 1320),
+    ("a + b", "-149,-", "30-", -179),
+    ("a + b", "100 Ft", "R 15", 115),
+    ("a + b", "100 Euro", "19 eur", 119),
+    ("a > b", "12 kg", "3 kg", True),
+    ("a | sort", ["10 days", "1 day", "9 days"], None, ["1 day", "9 days", "10 days"]),
+    ("a | sort", ["12A", "3B"], None, ["12A", "3B"]),
+    ("a | sort", ["3 Oak Road", "12 Main Street"], None, ["12 Main Street", "3 Oak Road"]),
+    ("a > b", "Apr-25", "Mar-25", True),
+    ("a > b", "13.04.2025 09.00", "21/03/2025 14h05", True),
+    ("a > b", "Tue Apr 1 09:00:00 2025", "21-MAR-25 02.05.00.000000 PM", True),
+    ("a == b", "Fri Mar 21 14:05:00 +0000 2025", "Fri Mar 21 2025 15:05:00 GMT+0100 (Central European Time)", True),
+    ("a - b", "20250321", "20250301", 20),
+    ("[a == true, b == true]", "WAAR", "1.0", [True, True]),
     ("a + b", "$1,200.50", 1, 1201.5),
     ("[a - b, a * b, a / b, a // b, a % b, a ** b, -a]", "9", "2", [7, 18, 4.5, 4, 1, 81, -9]),
     ("a * b", "80 €", "25%", 20),
@@ -107,6 +122,16 @@ def test_a_cell_gives_the_value_that_its_sheet_would(expression, a, b, expected)
     ("expression", "a", "b", "words"),
     [
         ("a + b", "20", "n/a", '"n/a".*~'),
+        ("a + b", "12 kg", "3 kg", '"12 kg".*no number'),
+        ("a + b", "1:30", "0:45", '"1:30".*no number'),
+        ("a + b", "n/a", "-", '"n/a".*no number'),
+        ("a > b", "12 kg", "500 g", '"12 kg".*units differ'),
+        ("a > b", "1.4.25", "21.3.25", '"1.4.25".*date'),
+        ("a > b", "5 Mar", "12 Mar", '"5 Mar".*date'),
+        ("a > b", "12/1/2025 2:05 PM ET", "3/21/2025 2:05 PM ET", "PM ET.*date"),
+        ("a - b", "20250301", "20250228", '"20250301".*days_since'),
+        ("1 if a else 0", "f", None, '"f".*== true'),
+        ("1 if a else 0", "ONWAAR", None, '"ONWAAR".*== true'),
         ("a + b", "20", "", r"empty text.*default\(0\)"),
         ("'Total ' ~ a + b", "20", "5", '"Total 20"'),
         ("a + 30", "2025-03-01", None, "add_days"),
@@ -198,3 +223,13 @@ def test_selecting_by_a_list_agrees_with_comparing_each_entry(members, value):
         assert (
             member_test(members)(value) == is_member(value, members) == any(equal(member, value) for member in members)
         )
+
+
+def test_the_decimal_comma_of_a_runs_files_holds_only_for_what_is_in_them():
+    with using_notation(GERMAN, only_for={"rows": [{"kg": "1,125", "note": "für 1.125 €"}, {"kg": "2,375"}]}):
+        assert value_of("[a * 1, b * 1]", "1.125", "2,375") == [1125, 2.375]
+        assert value_of("a | replace(',', '.') | float", "1,125") == value_of("('%.3f' % a) | float", "1,125") == 1.125
+        assert value_of("a * 1", "2.375") == 2.375
+        assert value_of("a | float(decimal='point')", "1.085") == 1.085
+        with pytest.raises(FillError, match=r'"1\.085".*in none of them'):
+            value_of("a * 100", "1.085")

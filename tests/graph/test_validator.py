@@ -56,7 +56,6 @@ SOUND = {
     "a guardrail reads the output": flow(text("a", "x", guardrail="{{ output != '' }}")),
     "a body's variable after the loop": each(assign("a", v=1), then=[output("{{ [v, loop_outputs, loop_errors] }}")]),
     "an inner loop reads the outer body": each(A, loop("inner", 2, text("b", "{{ a }}{{ item }}"))),
-    "a schema is no template": flow(llm("a", "x", schema={"type": "string", "description": "{{ nope"})),
     "a list left over in Count mode": edited(
         each(A), "each", config={"mode": "count", "count": 1, "items": "{{ no }}"}
     ),

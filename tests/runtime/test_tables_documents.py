@@ -69,6 +69,21 @@ def test_a_pdfs_form_values_stand_beside_their_labels():
     assert text_of(data) == "Amount: 480.00 Currency: Euro\nFull name Zoë\n[x] Yes [ ] No\nRemarks: None"
 
 
+def test_captions_below_their_fields_and_boxes_after_their_labels_are_not_mixed_up():
+    drawing = line(10, 250, "Smoker?") + line(100, 250, "Yes") + line(160, 250, "Not now")
+    drawing += line(10, 178, "Name") + line(10, 143, "Street") + line(10, 108, "City")
+    field, tick = "/Subtype/Widget/F 4", "/FT/Btn/AP<</N<</On 4 0 R>>>>"
+    data = drawn_pdf(
+        drawing,
+        f"{field}{tick}/T(a)/V/On/AS/On/Rect[125 248 137 260]",
+        f"{field}{tick}/T(b)/V/Off/AS/Off/Rect[210 248 222 260]",
+        f"{field}/FT/Tx/T(f1)/V(Ada)/Rect[10 190 200 206]",
+        f"{field}/FT/Tx/T(f2)/Rect[10 155 200 171]",
+        f"{field}/FT/Tx/T(f3)/V(London)/Rect[10 120 200 136]",
+    )
+    assert text_of(data) == "Smoker? [x] Yes [ ] Not now\nName Ada\nStreet\nCity London"
+
+
 @pytest.mark.parametrize("entries", ["/Subtype/FreeText/Contents(Ada)", "/Subtype/Widget/FT/Tx/T(name)/V(Ada)"])
 def test_what_was_typed_onto_a_page_without_a_form_is_read_too(entries):
     data = drawn_pdf(line(10, 250, "Name:"), f"{entries}/Rect[70 245 150 262]", has_form=False)

@@ -63,3 +63,18 @@ def test_a_workbooks_real_numbers_mean_the_same_in_any_notation(typed, reading):
 def test_another_file_cannot_turn_a_workbooks_number_into_thousands():
     book, german = read_list("a.xlsx", workbook(["weight", "n"], [1.234, 1])), read_list("b.csv", b"a;b\n12,50;x\n")
     assert Notation.shared_by([book.notation, german.notation]).decimal == "unsure"
+
+
+@pytest.mark.parametrize(
+    ("sheet", "notation"),
+    [
+        ("Date,Sort code\n05/06/2025,09-21-28\n07/06/2025,09-01-28\n", Notation()),
+        ("Date,Text\n05-06-25,a\n06-21-25,b\n", Notation(None, "month_first")),
+        ("Stadt;lat;Version;Einwohner\nA;52.5200;2.10;12.500\n", Notation("unsure")),
+        ("Stadt;Preis;Einwohner\nA;2.10;12.500\n", Notation("point")),
+        ("Tag\tPreis\n21.03.2025\t12.400\n", Notation("unsure", "day_first")),
+        ("Name\tPreis\nAuto\t12.400 €\n", Notation("unsure")),
+    ],
+)
+def test_a_column_that_is_no_evidence_does_not_decide_for_the_others(sheet, notation):
+    assert read_list("a.csv", sheet.encode()).notation == notation

@@ -120,3 +120,11 @@ def test_a_file_that_was_attached_before_notations_were_kept_gets_its_own(produc
     product.command("migrate", "flows", "0001")
     with product.serving() as server:
         assert server.settled(server.post(f"{address}runs/", json={}).json()["id"])["output"][0] == FIRST_ROW
+
+
+def test_a_number_from_outside_the_files_follows_their_decimal_comma_only_if_an_option_says_so(commands, model):
+    model.answer = lambda prompt: "1.085"
+    document = each(llm("rate", "?"), text("sum", "{{ item.amount * rate }}"), collect="last")
+    run = on_sheet(commands, document, GERMAN)
+    assert '"1.085"' in run["error"]
+    assert commands.retry(run, None, None, "--decimal", "comma")["output"] == ["1356250", "13562.5"]

@@ -132,13 +132,13 @@ class Host:
             self.abandon_calls()
 
     async def _run(self) -> tuple[str, dict[str, Any]]:
-        engine, journal, inputs, notation = await for_run(self.lease, self._load)
+        engine, journal, inputs, notation, is_chosen = await for_run(self.lease, self._load)
         self.engine, self.journal = engine, journal
         if engine.errands and self.lease.resuming:
             for child in await self.wakes.unfinished_children():
                 self.children.start(*child)
             await self._pass_wakes_on()
-        with using_notation(notation):
+        with using_notation(notation, only_for=None if is_chosen else inputs):
             running = self._running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
         beside = [asyncio.create_task(work) for work in (journal.writer.keep_writing(), self._listen())]
         abandoning = asyncio.create_task(self._abandoning.wait())
@@ -205,7 +205,7 @@ class Host:
             self.lease.update(pins=pins)
         return pinned_services(pins, run.workspace)
 
-    def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any], Notation]:
+    def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any], Notation, bool]:
         run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
         if run is None:
             raise LeaseLost
@@ -234,7 +234,7 @@ class Host:
             engine.parent_steps = (*above.parent_steps, step)
         elif run.parent_id:
             self.control.streaks = _streaks_of_family(run.root_id)
-        return engine, journal, inputs, run.notation
+        return engine, journal, inputs, run.notation, run.has_chosen_comma
 
 
 @lru_cache(maxsize=256)

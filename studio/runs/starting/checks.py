@@ -127,7 +127,7 @@ def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:
 
     services, fresh = services_for(earlier.workspace), fresh_in(plan, order.fresh, runs)
     outputs = EarlierCalls(runs).outputs
-    with using_notation(order.notation):
+    with using_notation(order.notation, only_for=None if order.chosen_notation.decimal else inputs):
         return asyncio.run(
             dry_run(plan, inputs, services, outputs, earlier_errands=errands, trial=order.trial, fresh=fresh)
         )

@@ -21,6 +21,12 @@ WITH_REASONING = [
     "<|channel|>analysis<|message|>Hm.<|channel|>final<|message|>no",
     "Hm.\n</think>\nno",
     "Hm.</think>no",
+    "Hm.\n</thinking>\nno",
+    "Hm.assistantfinalno",
+    "<|channel>thought\nHm.<channel|>no",
+    "<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>no<|END_RESPONSE|>",
+    "<|begin_of_thought|>Hm.<|end_of_thought|>\n<|begin_of_solution|>\nno\n<|end_of_solution|>",
+    "no\n<think>Hm.</think>",
 ]
 
 
@@ -48,6 +54,17 @@ async def test_reasoning_is_kept_with_the_step_and_out_of_its_output(model, repl
     assert (step.output, [attempt.reasoning for attempt in step.attempts]) == ("no", ["Hm."])
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        'Okay.\n<think>maybe {"label": "negative"}</think>\nIt is positive.',
+        '{"label": "negative"}\nCorrection:\n{\n // fixed\n "label": "positive"}',
+    ],
+)
+async def test_a_draft_is_never_taken_for_the_answer(model, reply):
+    assert (await answered(model, reply, schema=LABEL, max_retries=0)).status == "failed"
+
+
 async def test_quotes_on_both_sides_of_the_closing_tag_do_not_hide_it(model):
     assert (await answered(model, '<think>I say "no"</think>"no"')).output == '"no"'
 
@@ -70,7 +87,8 @@ def test_a_stream_shows_no_reasoning_wherever_its_pieces_end(text):
     [
         ("hello", "Models end with </think> and then answer."),
         ("hello", "Strip `</think>` first."),
-        ("hello", "For example:\n<think>a</think>\nb"),
+        ("What is <think>?", "For example:\n<think>a</think>\nb"),
+        ("hello", "For example:\n```\n<think>a</think>\n```"),
         ("hello", '{"tag":"a</think>b"}'),
         ("Translate: ja</think>nein", "yes</think>no"),
         ("hello", "<b>Bold</b>"),

@@ -74,22 +74,3 @@ def test_a_long_answer_gets_the_effort_that_it_needs():
 )
 def test_what_cannot_be_checked_in_time_or_at_all_is_a_problem_before_any_run(schema, words):
     assert words in schema_fault(schema)
-
-
-@pytest.mark.parametrize(
-    "field",
-    [
-        {"enum": ["{{ item.label }}", "other"]},
-        {"enum": "{{ item.label }}"},
-        {"type": "string", "description": "In {{ item.label }}"},
-        {"type": "integer", "maximum": "{{ item.label }}"},
-        {"properties": {"{{ item.label }}": {}}},
-        {"pattern": "^{{ item.label }}$"},
-    ],
-)
-def test_an_expression_in_a_schema_is_a_problem_since_it_is_never_filled_in(field):
-    assert '"{{ item.label }}", but expressions are not filled' in schema_fault({"properties": {"a": field}})
-
-
-def test_braces_that_are_no_expression_may_stand_in_a_schema():
-    assert schema_fault({"pattern": r"^\{\{a{2}\}\}$", "description": "Like {a: {b: 1}}"}) is None

@@ -52,6 +52,9 @@ class Wiring:
             if node.is_loop:
                 node.body = self.level(node, names)
                 node.variables = node.variables.union(LOOP_RESULTS, *(inner.variables for inner in node.body.nodes))
+            for name in sorted(node.variables & names):
+                advice = "belongs to the loop and keeps its value. Write to a variable of another name."
+                self._report("likely_mistake", node.id, f"{quote(node.id)} writes {quote(name)}, which {advice}")
             node.variables -= names
         return Level(nodes, sum(1 << self.nodes[name].position for name in wires.entries), names)
 

@@ -210,3 +210,7 @@ def test_no_damage_to_a_document_makes_the_validator_raise(data):
         part = data.draw(st.sampled_from(parts))
         part[data.draw(st.sampled_from([*part, "parent", "port", "guardrail"]))] = data.draw(JSON)
     assert all(problem.message.strip() for problem in validate(document, catalogue()))
+
+
+def test_a_write_to_the_loops_own_name_is_pointed_out():
+    assert found(each(assign("a", item="{{ item | trim }}"))) == [("likely_mistake", "a")]

@@ -2,16 +2,19 @@
 
 It is kept by column and text, not by place, since rows get filtered, sorted and edited on their way:
 
-    {column: {"kinds": ["number"], "format": "0.0%", "texts": {"007": null, "5": [3]}, "codes": ["00000"]}}
+    {column: {"kinds": ["number"], "usual": {"number": "0.0%"}, "texts": {"007": null, "5": [3]}, "codes": ["00000"],
+              "by_text": {"12.5": "0.00"}, "by_row": {"8": ["12.5", null]}}}
 
-`texts` holds what looks like one of the column's kinds but was text: everywhere, or only in the rows listed. `codes`,
-if it is there, holds the formats by which numbers became codes.
+`usual` holds each kind's commonest format; older runs have one `format` for the column instead. `texts` holds what
+looks like one of the column's kinds but was text: everywhere, or only in the rows listed. The others may be missing.
+`codes` holds the formats by which numbers became codes, `by_text` the format of a text that had an unusual one, and
+`by_row` that of a cell which differed from the others with its text.
 """
 
 import math
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -31,9 +34,10 @@ Value = bool | float | date | time | timedelta
 _OWN_DATE_FORMATS = frozenset({*range(14, 23), 45, 47})
 _OWN_PERCENT_FORMATS = frozenset({9, 10})
 _LITERALS = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].')
+_LEADING_ZERO = re.compile(r"-?0\d")
 # A spreadsheet's times are fractions of a day, which seldom fall on the second.
 _CLOCK_NOISE = 10_000
-# Each is tried on every cell. Codes in further formats are exported as text.
+# Each is tried on every cell, so further formats are kept by text.
 _MOST_CODES = 10
 
 
@@ -142,10 +146,18 @@ def _typed(text: str, types: Mapping[str, Any]) -> TypedCell | None:
                 return TypedCell(_number(digits), number_format)
     for kind in types["kinds"]:
         pattern, parse = _KINDS[kind]
+        usual = types["usual"][kind] if "usual" in types else types["format"]
+        if kind == "number" and _LEADING_ZERO.match(text) and not (isinstance(usual, str) and number_of(text, usual)):
+            continue
         if pattern.fullmatch(text):
             with suppress(ValueError):
-                return TypedCell(parse(text), types["format"])
+                return TypedCell(parse(text), usual)
     return None
+
+
+def _in_format(text: str, number_format: NumberFormat | None, kinds: list[str]) -> TypedCell | None:
+    codes = [number_format] if isinstance(number_format, str) else []
+    return _typed(text, {"kinds": kinds, "usual": dict.fromkeys(kinds, number_format), "codes": codes})
 
 
 def take_types(rows: list[dict[str, str]], columns: list[str]) -> dict[str, Any]:
@@ -158,23 +170,35 @@ def _take_column(rows: list[dict[str, str]], column: str) -> dict[str, Any] | No
     typed = [cell for cell in cells if isinstance(cell, TypedText)]
     if not typed:
         return None
-    found = {cell.kind for cell in typed}
-    formats = {cell.number_format for cell in typed}
-    types: dict[str, Any] = {
-        "kinds": [kind for kind in _KINDS if kind in found],
-        # One cell's percent sign or date format would misstate the others.
-        "format": (formats.pop() or None) if len(formats) == 1 else None,
-    }
-    if "code" in found:
-        types["codes"] = list(dict.fromkeys(cell.number_format for cell in typed if cell.kind == "code"))[:_MOST_CODES]
+    found = [each for each, _ in Counter((cell.kind, cell.number_format) for cell in typed).most_common()]
+    usual = {kind: number_format or None for kind, number_format in reversed(found) if kind in _KINDS}
+    types: dict[str, Any] = {"kinds": [kind for kind in _KINDS if kind in usual], "usual": usual}
+    if codes := [number_format for kind, number_format in found if kind == "code"]:
+        types["codes"] = codes[:_MOST_CODES]
+    if len({number_format for _, number_format in found}) > 1:
+        types |= _unusual_formats(cells, types)
     lookalikes = defaultdict(list)
     for index, (row, cell) in enumerate(zip(rows, cells, strict=True)):
         if isinstance(cell, TypedText):
             row[column] = str(cell)
-        elif cell and _typed(cell, types):
+        elif cell and (_typed(cell, types) or cell in types.get("by_text", ())):
             lookalikes[cell].append(index)
     also_typed = lookalikes.keys() & typed if lookalikes else set()
     return types | {"texts": {text: indexes if text in also_typed else None for text, indexes in lookalikes.items()}}
+
+
+def _unusual_formats(cells: list[str], types: Mapping[str, Any]) -> dict[str, Any]:
+    typed = [
+        (index, str(cell), cell.number_format or None)
+        for index, cell in enumerate(cells)
+        if isinstance(cell, TypedText)
+    ]
+    commonest = {text: each for (text, each), _ in Counter(cell[1:] for cell in typed).most_common()[::-1]}
+    guesses = ((text, each, _typed(text, types)) for text, each in commonest.items())
+    return {
+        "by_text": {text: each for text, each, guess in guesses if not guess or guess.number_format != each},
+        "by_row": {str(index): [text, each] for index, text, each in typed if each != commonest[text]},
+    }
 
 
 def restored(value: Any, types: Mapping[str, Any], index: int) -> Any:
@@ -185,4 +209,9 @@ def restored(value: Any, types: Mapping[str, Any], index: int) -> Any:
         rows = types["texts"][value]
         if rows is None or ((at := bisect_left(rows, index)) < len(rows) and rows[at] == index):
             return value
+    text, number_format = types.get("by_row", {}).get(str(index), (None, None))
+    if text == value:
+        return _in_format(value, number_format, types["kinds"]) or value
+    if value in types.get("by_text", ()):
+        return _in_format(value, types["by_text"][value], types["kinds"]) or value
     return _typed(value, types) or value

@@ -55,6 +55,28 @@ def test_a_column_keeps_its_number_format():
     assert 'formatCode="0.0%"' in styles and 'formatCode="00000"' in styles
 
 
+def formats_in(data):
+    """Each cell's number format, as the reader sees it."""
+    table = read_workbook(data, Reading("workbook"))
+    cells = (restored(row["cell"], table.cell_types["cell"], index) for index, row in enumerate(table.rows))
+    return [getattr(cell, "number_format", "text") for cell in cells]
+
+
+def test_each_cell_keeps_its_own_format_whatever_the_others_have():
+    cells = [(0.25, "0.0%"), (0.5, "0.0%"), (0.25, None), (0.25, "0.0%"), (3.5, "0.000"), (date(2024, 2, 1), "d/m/yy")]
+    cells += [(1234, "00000"), (12345, None), *((7, f'"{n}-"000') for n in range(12))]
+    data = workbook(["cell"], *([cell] for cell in [*cells, "11-007"]))
+    again = written_back(data)
+    assert typed(sheets_of(again)["Results"]) == typed(sheets_of(data)["Data"])
+    assert formats_in(again) == [*(number_format for _, number_format in cells), "text"]
+
+
+def test_a_column_that_was_stored_with_one_format_keeps_it_and_no_zero_is_lost():
+    assert restored("0.25", {"kinds": ["number"], "format": "0%", "texts": {}}, 0) == (0.25, "0%")
+    zips = [restored("01234", {"kinds": ["number"], "format": each, "texts": {}}, 0) for each in ("00000", None)]
+    assert zips == [(1234, "00000"), "01234"]
+
+
 def test_codes_come_back_as_numbers_in_their_own_formats():
     cells = [(2134, "00000"), (21341234, "00000\\-0000"), (42, '"2024-"0000'), "02134-0001", 5]
     data = workbook(["code"], *([cell] for cell in cells))

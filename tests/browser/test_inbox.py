@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
 from tests.browser.conftest import log_in
+from tests.browser.controls import button
 from tests.flows import each, flow, output, step, text
 from tests.product import PASSWORD, eventually
 
@@ -48,6 +49,7 @@ def test_a_reviewer_clears_fifty_questions_by_keyboard_across_a_restart(product,
         page.goto(server.url)
         expect(page.get_by_role("link", name="Inbox, 50 open")).to_be_visible()
         answer(20)
+        eventually(lambda: len(server.run(run_id)["asks"]) == 30)
         runner = server.runner
     eventually(lambda: not runner.is_running() or runner.status() == "zombie")
 
@@ -101,14 +103,63 @@ def test_free_text_starts_from_the_suggestion_and_the_run_page_follows(server, p
     inbox = page.context.new_page()
     inbox.goto(server.url + page.get_by_role("link", name="Answer in the inbox").get_attribute("href"))
     expect(inbox.get_by_role("region", name="Draft")).to_contain_text("<b>Dear Ann</b>")
-    inbox.keyboard.type(", 1 x\n")
+    inbox.keyboard.type(", 1 x\nBye")
+    inbox.keyboard.press("Control+Enter")
+    button(inbox, "Send now").click()
     expect(inbox.get_by_label("Your answer")).to_have_value("<b>Dear Bo</b>")
     assert_accessible(inbox)
     inbox.keyboard.press("Control+Enter")
+    button(inbox, "Send now").click()
 
-    assert [row["reply"] for row in result(server, run_id)] == ["<b>Dear Ann</b>, 1 x", "<b>Dear Bo</b>"]
+    assert [row["reply"] for row in result(server, run_id)] == ["<b>Dear Ann</b>, 1 x\nBye", "<b>Dear Bo</b>"]
     expect(page.get_by_role("status", name="Run status")).to_have_text("Done")
     expect(page.get_by_role("complementary")).to_contain_text("Answered by admin")
+
+
+def drafted(server, page):
+    """Opens the inbox on three questions with suggested answers."""
+    write = step("ask", "reply", question="Reply to {{ item }}", suggestion="Dear {{ item }}")
+    run_id = server.begin(each(write, concurrency=3, then=RESULTS), {"rows": ["Ann", "Bo", "Cy"]})
+    asks = eventually(lambda: len(asks := server.run(run_id)["asks"]) == 3 and asks)
+    # No answer leaves by itself, however slowly the test goes.
+    page.add_init_script("const wait = setTimeout; setTimeout = (f, ms, ...r) => wait(f, ms === 4000 ? 1e9 : ms, ...r)")
+    page.goto(f"{server.url}/inbox")
+    expect(question(page)).to_have_text(asks[0]["question"])
+    return run_id, [ask["question"].replace("Reply to", "Dear") for ask in asks]
+
+
+def test_typed_text_outlives_other_pages_and_is_what_answering_together_sends(server, page):
+    run_id, suggested = drafted(server, page)
+    page.get_by_label("Your answer").fill("My own\nwords")
+    page.get_by_role("link", name="Answered").click()
+    page.get_by_role("link", name="Open", exact=True).click()
+    page.reload()
+    expect(page.get_by_label("Your answer")).to_have_value("My own\nwords")
+    page.keyboard.press("Escape")
+    page.keyboard.type("at")
+    button(page, "Give each its own answer instead (1 as you edited)").click()
+    button(page, "Send now").click()
+    assert sorted(result(server, run_id)) == sorted(["My own\nwords", *suggested[1:]])
+
+
+def test_an_answer_can_be_taken_back_and_is_sent_when_the_page_is_left(server, page):
+    run_id, suggested = drafted(server, page)
+    field = page.get_by_label("Your answer")
+    page.keyboard.press("Control+Enter")
+    expect(field).to_have_value(suggested[1])
+    page.keyboard.press("Control+Enter")
+    expect(field).to_have_value(suggested[2])
+    assert_accessible(page)
+    button(page, "Undo").click()
+    expect(field).to_have_value(suggested[1])
+    assert len(server.run(run_id)["asks"]) == 3
+
+    field.fill("Read at last")
+    page.keyboard.press("Control+Enter")
+    expect(field).to_have_value(suggested[2])
+    page.keyboard.press("Control+Enter")
+    page.goto("about:blank")
+    assert sorted(result(server, run_id)) == sorted([suggested[0], "Read at last", suggested[2]])
 
 
 def test_parent_and_child_link_to_each_other(server, page):

@@ -8,6 +8,6 @@ export function listAsks(query: AskQuery) {
   return unwrap(client.GET("/api/asks/", { params: { query } }));
 }
 
-export function answerAsks(ids: Ask["id"][], answer: string, signal: AbortSignal) {
-  return unwrap(client.POST("/api/asks/answer/", { body: { ids, answer }, signal }));
+export function answerAsks(ids: Ask["id"][], answer: string, how: Pick<RequestInit, "signal" | "keepalive">) {
+  return unwrap(client.POST("/api/asks/answer/", { body: { ids, answer }, ...how }));
 }

@@ -7,11 +7,12 @@ export function KeyHints({ ask }: { ask: Ask }) {
     ask.options.length > 0
       ? [[`1–${Math.min(9, ask.options.length)}`, "answer"]]
       : [
-          ["Enter", "write, then send"],
+          ["Ctrl+Enter", "send"],
           ["Esc", "leave the field"],
         ];
   const hints = [
     ...answering,
+    ["U", "undo"],
     ["↑ ↓", "move"],
     ["X", "select"],
     ["A", "select all"],

@@ -3,6 +3,7 @@ import { List } from "lucide-react";
 import { useState } from "react";
 import type { Ask } from "../api/types";
 import { Loading } from "../ui/Loading";
+import { draftsOf } from "./answering/drafts";
 import { Question } from "./answering/Question";
 import { TogetherDialog } from "./answering/TogetherDialog";
 import classes from "./Inbox.module.css";
@@ -10,6 +11,9 @@ import { InboxHeading } from "./InboxHeading";
 import { KeyHints } from "./KeyHints";
 import { NoQuestions } from "./NoQuestions";
 import { OutboxNotices } from "./outbox/OutboxNotices";
+import { useOutbox } from "./outbox/outbox";
+import { UndoBar } from "./outbox/UndoBar";
+import { takeBack, useSendingOnLeaving } from "./outbox/undoing";
 import { QueueList } from "./queue/QueueList";
 import { useQueue } from "./queue/useQueue";
 import { useSelection } from "./queue/useSelection";
@@ -18,7 +22,8 @@ import { useKeys } from "./useKeys";
 export function OpenQuestions({ run, start }: { run: string | undefined; start: number }) {
   const queue = useQueue(run, start);
   const selection = useSelection(queue.asks);
-  const [typed] = useState(new Map<Ask["id"], string>());
+  const drafts = draftsOf(useOutbox((state) => state.username));
+  useSendingOnLeaving();
   const [browsing, setBrowsing] = useState(false);
   const [together, setTogether] = useState(false);
   // A phone has room for the list or the question, not both.
@@ -43,11 +48,17 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
     queue.show(ask);
   }
 
+  function undo(): void {
+    const [first] = takeBack();
+    if (first) show(first);
+  }
+
   const moves = { ArrowUp: () => move(-1), ArrowDown: () => move(1), k: () => move(-1), j: () => move(1) };
   useKeys(
     {
       ...moves,
       x: () => shown && selection.toggle(shown),
+      u: undo,
       a: selection.togglePage,
       t: () => setTogether(selection.selected.length > 0),
     },
@@ -91,7 +102,7 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
                 <Question
                   key={shown.id}
                   ask={shown}
-                  typed={typed}
+                  drafts={drafts}
                   browsing={browsing}
                   closed={queue.closed}
                   onMove={move}
@@ -105,8 +116,14 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
           </div>
         </div>
       )}
+      <UndoBar onUndo={undo} />
       {together && (
-        <TogetherDialog asks={selection.selected} onAnswer={answer} onClose={() => setTogether(false)} />
+        <TogetherDialog
+          asks={selection.selected}
+          drafts={drafts}
+          onAnswer={answer}
+          onClose={() => setTogether(false)}
+        />
       )}
     </>
   );

@@ -5,6 +5,7 @@ import type { Ask } from "../../api/types";
 import { IconButton } from "../../ui/IconButton";
 import { TimeAgo } from "../../ui/TimeAgo";
 import { Origin } from "../Origin";
+import type { Drafts } from "./drafts";
 import { Evidence } from "./Evidence";
 import { OptionButtons } from "./OptionButtons";
 import classes from "./Question.module.css";
@@ -17,8 +18,7 @@ const MOVES = [
 
 interface Props {
   ask: Ask;
-  /** What has been typed for each question, so that looking at another loses nothing. */
-  typed: Map<Ask["id"], string>;
+  drafts: Drafts;
   /** The person is moving through the list, with keys that a text field would swallow. */
   browsing: boolean;
   closed: boolean;
@@ -27,7 +27,7 @@ interface Props {
 }
 
 /** Mounted afresh for each question, when it takes the focus. */
-export function Question({ ask, typed, browsing, closed, onMove, onAnswer }: Props) {
+export function Question({ ask, drafts, browsing, closed, onMove, onAnswer }: Props) {
   const panel = useRef<HTMLElement>(null);
 
   function focusField(): void {
@@ -93,8 +93,8 @@ export function Question({ ask, typed, browsing, closed, onMove, onAnswer }: Pro
           <OptionButtons options={ask.options} suggestion={ask.suggestion} onAnswer={onAnswer} />
         ) : (
           <TextAnswer
-            initial={typed.get(ask.id) ?? ask.suggestion ?? ""}
-            onEdit={(text) => typed.set(ask.id, text)}
+            initial={drafts.get(ask.id) ?? ask.suggestion ?? ""}
+            onEdit={(text) => drafts.set(ask.id, text)}
             onAnswer={onAnswer}
           />
         )}

@@ -14,7 +14,7 @@ export function TextAnswer({ initial, onEdit, onAnswer }: Props) {
   const blank = text.trim() === "";
 
   function onKeyDown(event: KeyboardEvent): void {
-    const sends = event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing;
+    const sends = event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.nativeEvent.isComposing;
     touched.current ||= !event.repeat;
     // A key still held from the question before must neither type here nor send.
     if (sends || !touched.current) event.preventDefault();
@@ -26,7 +26,7 @@ export function TextAnswer({ initial, onEdit, onAnswer }: Props) {
       <Textarea
         aria-label="Your answer"
         placeholder="Your answer"
-        enterKeyHint="send"
+        aria-keyshortcuts="Control+Enter Meta+Enter"
         classNames={{ input: classes.field }}
         data-autofocus
         autosize
@@ -44,7 +44,7 @@ export function TextAnswer({ initial, onEdit, onAnswer }: Props) {
           Send
         </Button>
         <Text size="xs" c="dimmed" className={classes.key}>
-          Enter sends. Shift+Enter starts a new line.
+          Ctrl+Enter sends.
         </Text>
       </Group>
     </Stack>

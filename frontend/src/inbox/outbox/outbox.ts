@@ -2,6 +2,7 @@ import { create } from "zustand";
 import { answerAsks, listAsks } from "../../api/asks";
 import { ApiError } from "../../api/client";
 import type { Schemas } from "../../api/types";
+import { draftsOf } from "../answering/drafts";
 import { forgetAsks, PAGE_SIZE, refreshAsks } from "../queries";
 import { type Answer, dropAnswers, storeAnswers, storedAnswers } from "./storage";
 
@@ -34,7 +35,7 @@ export const useOutbox = create<Outbox>(() => ({
 /** What the server refused of these. It throws when trying again may help, as it does after a new login. */
 async function deliver(ids: Answer["id"][], text: string): Promise<Schemas["Answers"]["refused"]> {
   try {
-    return (await answerAsks(ids, text, AbortSignal.timeout(PATIENCE_MS))).refused;
+    return (await answerAsks(ids, text, { signal: AbortSignal.timeout(PATIENCE_MS) })).refused;
   } catch (error) {
     if (!(error instanceof ApiError && [400, 413].includes(error.status))) throw error;
     return ids.map((id) => ({ id, error: error.message }));
@@ -62,6 +63,7 @@ async function sendAllThatSay(text: string): Promise<void> {
   });
   const refused = await withoutOwn(turnedDown, username);
   dropAnswers(username, ids);
+  for (const id of ids) if (!refused.some((each) => each.id === id)) draftsOf(username).drop(id);
   await forgetAsks(ids);
   useOutbox.setState((state) => ({
     unsent: state.unsent.filter(({ id }) => !ids.includes(id)),
@@ -97,6 +99,7 @@ export function sendAnswers(answers: Answer[]): void {
 export function openOutbox(username: string): void {
   if (useOutbox.getState().username === username) return;
   useOutbox.setState({ username });
+  draftsOf(username).dropOld();
   sendAnswers(storedAnswers(username));
 }
 

@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Ask } from "../../api/types";
-import { describeOrigin } from "../describing";
-import { sendAnswers, useOutbox } from "../outbox/outbox";
+import { useOutbox } from "../outbox/outbox";
+import { hold, useHeld } from "../outbox/undoing";
 import { asksQuery, PAGE_SIZE, POLL_MS } from "../queries";
 import { around, following } from "./order";
 
@@ -31,7 +31,8 @@ export function useQueue(run: string | undefined, start: number) {
     placeholderData: keepPreviousData,
     refetchInterval: () => (!shown && Date.now() - sentAt < EAGER.forMs ? EAGER.everyMs : POLL_MS),
   });
-  const given = new Set(unsent.map(({ id }) => id));
+  const held = useHeld().held.flatMap(({ answers }) => answers.map(([ask]) => ask));
+  const given = new Set([...unsent, ...held].map(({ id }) => id));
   const asks = data?.results.filter(({ id }) => !given.has(id)) ?? [];
   const count = data && data.count - (data.results.length - asks.length);
   const current = data !== undefined && !isPlaceholderData;
@@ -61,13 +62,7 @@ export function useQueue(run: string | undefined, start: number) {
       else if (gone) show(undefined);
     },
     answer(answers: [Ask, string][]): void {
-      sendAnswers(
-        answers.map(([ask, text]) => ({
-          id: ask.id,
-          about: `${describeOrigin(ask)}: ${ask.question}`,
-          text,
-        })),
-      );
+      hold(answers);
       const ids = answers.map(([{ id }]) => id);
       show(shown && following(asks, shown, ids));
     },

@@ -31,6 +31,7 @@ from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.output import result_step
 from runtime.streaks import StepPlace
 from runtime.usage import NO_USAGE, Caps
+from runtime.web.reply_headers import gets_replies, without_headers
 
 # Steps that wait for nothing would otherwise keep the event loop from other runs, and from a cancel.
 TIME_SLICE = 0.005
@@ -188,7 +189,9 @@ class Engine:
     async def save_file(self, node: PlanNode, frame: Frame, name: str, output: Any) -> None:
         mark = mark_of(node, frame.path, is_only_saver=len(self.savers) == 1)
         file = OutputFile(name, order_of(self.plan, node, frame.path), mark)
-        await self.journal.add_file(file, as_text(await loaded(output)).encode(errors="backslashreplace"))
+        output = await loaded(output)
+        output = without_headers(output) if gets_replies(self.plan) else output
+        await self.journal.add_file(file, as_text(output).encode(errors="backslashreplace"))
 
     async def give_up(self, node: PlanNode, frame: Frame) -> None:
         """Nothing will read what this node was waiting for, so nobody should be asked for it."""

@@ -13,6 +13,7 @@ from runtime.loops.views import loaded
 from runtime.reuse.digests import value_digest
 from runtime.scope import Lookup
 from runtime.step import Attempt, Step
+from runtime.web.reply_headers import without_headers
 
 MOST_DRAFTS = 3
 LONGEST_SHOWN = 20_000
@@ -131,16 +132,6 @@ def innermost_item(attempt: Attempt) -> Any:
 def _shown(value: Any) -> Any:
     if isinstance(value, LazyList):
         return describe(value).capitalize()
-    value = _without_headers(value)
+    value = without_headers(value)
     text = as_text(value)
     return value if len(text) <= LONGEST_SHOWN else shortened_with_length(text, LONGEST_SHOWN)
-
-
-def _without_headers(value: Any) -> Any:
-    """An HTTP reply, with its cookies, may also lie in an item, or in what a loop or a child run gives."""
-    if isinstance(value, list):
-        return list(map(_without_headers, value))
-    if not isinstance(value, dict):
-        return value
-    is_reply = type(value.get("status")) is int and isinstance(value.get("headers"), dict) and "body" in value
-    return {key: _without_headers(entry) for key, entry in value.items() if not (is_reply and key == "headers")}

@@ -131,5 +131,5 @@ def link(thing: Any) -> str:
     return format_html('<a href="{}">{}</a>', address_of(thing), thing)
 
 
-def badge(status: str) -> str:
-    return format_html('<span class="badge badge-{}">{}</span>', status, status.capitalize())
+def badge(status: str, label: str = "") -> str:
+    return format_html('<span class="badge badge-{}">{}</span>', status, label or status.capitalize())

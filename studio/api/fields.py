@@ -25,6 +25,14 @@ class TextOrNull(serializers.CharField):
         return value or None
 
 
+class ExactText(serializers.CharField):
+    """A user's own text, which may be empty, keeps its spaces, and may hold any character."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_blank=True, trim_whitespace=False, **options)
+        self.validators = []
+
+
 def texts(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), **options)
 

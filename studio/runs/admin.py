@@ -64,7 +64,7 @@ class RunAdmin(LookOnly, Lasting, Page):
 
     @admin.display(description="Status", ordering="status")
     def state(self, run: Run) -> str:
-        return badge(run.status)
+        return badge(Status.FAILED, "All failed") if run.all_failed else badge(run.status)
 
     def items(self, run: Run) -> str:
         return "; ".join(summary(loop, counts) for loop, counts in run.loops.items()) or "-"

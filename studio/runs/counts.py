@@ -24,6 +24,12 @@ def warnings_of(loops: dict[str, Counts]) -> list[str]:
     return unmet_warnings({loop: counts.get(UNTIL_UNMET, 0) for loop, counts in loops.items()})
 
 
+def all_failed(loops: dict[str, Counts]) -> bool:
+    """Judged by the loops with the most items, since a smaller one before or around them only supplies those."""
+    most = max((counts["total"] for counts in loops.values()), default=0)
+    return most > 0 and all(counts["failed"] == most for counts in loops.values() if counts["total"] == most)
+
+
 def node_totals(stored: dict[str, Counts], in_flight: dict[str, Counts], *, ended: bool) -> dict[str, Counts]:
     """The stored steps with those of the running items. Nothing waits once the run has ended."""
     return {

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from graph.problems import Refusal
@@ -17,6 +17,7 @@ from studio.cluster.dispatch import announce
 from studio.runs import scripts
 from studio.runs.leases import Lease, LeaseLost, is_owned, lock_family, owner_of, take, this_process
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Status, Wake
+from studio.runs.recording.failed_children import FailedChildren
 from studio.runs.recording.strips import mark_queued
 
 PAUSE, CANCEL = "pause", "cancel"
@@ -312,6 +313,7 @@ def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> Non
     run.save()
     if status in ENDED:
         _close_errands(run)
+        _fail_items_of_failed_children(run)
     else:
         # They are running only if another process hosts them, or the one that did has died.
         for child in _locked(run.children.filter(status=Status.RUNNING)):
@@ -330,6 +332,15 @@ def _close_errands(run: Run) -> None:
         _put_down(child, Status.CANCELLED)
     if run.parent_id:
         wake(run.parent_id, run.parent_node, run.parent_path)
+
+
+def _fail_items_of_failed_children(run: Run) -> None:
+    """Its owner does this as it goes, but cannot for the children that ended with the run, or just before a crash."""
+    if run.loops and (failed := FailedChildren(run.pk, run.loops, Q())):
+        for loop, name, number in failed.losses:
+            run.loops[loop][name] -= number
+        failed.save(run.seq)
+        run.save(update_fields=["loops"])
 
 
 def _set_caps(run: Run, caps: Caps) -> None:

@@ -14,16 +14,19 @@ from graph.wording import listed
 from runtime.catalogue import catalogue
 from runtime.records import IterationRecord, Path, StepRecord
 from runtime.usage import Usage
+from runtime.web.reply_headers import gets_replies, without_headers
 from studio.asks.answering import open_asks
 from studio.fields import dump_json
 from studio.runs import slots
 from studio.runs.api.serializers.runs import RunAskSerializer, RunSummarySerializer
 from studio.runs.api.serializers.state import StandingSerializer
+from studio.runs.items.fetching_loops import fetching_loops
 from studio.runs.items.step_asks import add_asks
 from studio.runs.models import MOVING, Run, RunFile
 from studio.runs.recording.packing import unpack_step
 from studio.runs.starting.orders import batched
 
+PARTLY_FAILED = "Some of its inner items or child runs failed."
 LARGEST_SHOWN = 2**20
 LARGEST_STEP_IN_RUN = 20_000
 LARGEST_COPY_IN_MEMORY = 16 * 2**20
@@ -32,6 +35,11 @@ LARGEST_COPY_IN_MEMORY = 16 * 2**20
 def outline_of(run: Run) -> Plan:
     """The run's flow, also if one of its kinds is no longer installed."""
     return batched(draft_plan(run.version.document, catalogue())[0], run.as_batch)
+
+
+def handed_on(run: Run, *, headers: bool = False) -> slots.Change | None:
+    """What must be done to the run's values before they leave as a download."""
+    return without_headers if not headers and gets_replies(outline_of(run)) else None
 
 
 def chosen_loop(plan: Plan, wanted: str | None, run: Run) -> PlanNode:
@@ -82,7 +90,9 @@ def show_overview(run: Run, *, can_edit: bool) -> dict[str, Any]:
     """Without anything that grows with the number of items."""
     steps = [show_top_step(run, packed, LARGEST_STEP_IN_RUN, loops=False) for packed in run.steps]
     add_asks(run, steps)
-    outline = [_show_node(node) for node in outline_of(run).nodes.values()]
+    plan = outline_of(run)
+    fetching = fetching_loops(plan)
+    outline = [_show_node(node) | {"only_fetches": node.id in fetching} for node in plan.nodes.values()]
     return {
         **RunSummarySerializer(run).data,
         **StandingSerializer(run).data,
@@ -144,15 +154,20 @@ def show_iteration(run: Run, loop: PlanNode, item: Any, record: IterationRecord)
     return {
         "loop": loop.id,
         "iteration": record.path,
-        "status": run.shown_status(record.status),
+        **show_ending(run, record),
         "item": item,
         "output": record.entry(loop.settings.collect if isinstance(loop.settings, LoopSettings) else "position"),
-        "error": record.error,
         "cause": record.cause,
         "duration": record.duration,
         **_spent(record.usage),
         "steps": [show_step(step, record.path) for step in record.steps],
     }
+
+
+def show_ending(run: Run, record: IterationRecord) -> dict[str, Any]:
+    is_partial = record.partial and record.status == "succeeded"
+    error = PARTLY_FAILED if is_partial else record.error
+    return {"status": run.shown_status(record.status), "is_partial": is_partial, "error": error}
 
 
 def _spent(usage: Usage) -> dict[str, Any]:

@@ -8,7 +8,7 @@
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from django.core.files import File
@@ -20,6 +20,7 @@ from studio.runs.recording.reading import loop_entries
 from studio.storage import blob_pieces, read_blob, save_blob
 
 Slot = dict[str, Any]
+Change = Callable[[Any], Any]
 
 LARGEST_INLINE = 8_000
 
@@ -40,26 +41,28 @@ def stored_inputs(run: Run) -> dict[str, Any]:
     }
 
 
-def stream(run: Run, slot: Slot) -> Iterator[bytes]:
-    """The value's JSON, in pieces."""
-    if "blob" in slot:
+def stream(run: Run, slot: Slot, change: Change | None = None) -> Iterator[bytes]:
+    """The value's JSON, in pieces. `change` is given the value, or some of a loop's entries at a time."""
+    if change and "loop" not in slot:
+        yield dump_json(change(json.loads(b"".join(stream(run, slot))))).encode()
+    elif "blob" in slot:
         yield from blob_pieces(slot["blob"])
     elif "file" in slot:
         yield from File(slot["file"]).chunks()
     elif "loop" in slot:
         yield b"["
         for position, entries in enumerate(loop_entries(run.pk, slot["loop"], slot["collect"])):
-            yield (b"," if position else b"") + dump_json(entries)[1:-1].encode()
+            yield (b"," if position else b"") + dump_json(change(entries) if change else entries)[1:-1].encode()
         yield b"]"
     else:
         yield dump_json(slot.get("value")).encode()
 
 
-def stream_object(run: Run, slots: Mapping[str, Slot]) -> Iterator[bytes]:
+def stream_object(run: Run, slots: Mapping[str, Slot], change: Change | None = None) -> Iterator[bytes]:
     yield b"{"
     for position, (name, slot) in enumerate(slots.items()):
         yield (b"," if position else b"") + dump_json(name).encode() + b":"
-        yield from stream(run, slot)
+        yield from stream(run, slot, change)
     yield b"}"
 
 

@@ -26,6 +26,7 @@ from studio.runs import slots
 from studio.runs.api.serializers.items import estimated_flag
 from studio.runs.api.serializers.state import UsageSerializer
 from studio.runs.models import MOVING, Run, Status
+from studio.runs.presenting import handed_on
 from studio.triggers.firing import fire
 from studio.triggers.floods import admit
 from studio.triggers.models import Trigger
@@ -136,8 +137,9 @@ def _result(run: Run, result_url: str) -> HttpResponseBase:
     }
     facts |= {"usage": UsageSerializer(run.usage).data, "cost": run.cost, "result_url": result_url}
     facts["tokens_estimated"] = run.tokens_estimated
+    change = handed_on(run) if run.output else None
     pieces = slots.stream_object(
-        run, {name: {"value": value} for name, value in facts.items()} | {"output": run.output}
+        run, {name: {"value": value} for name, value in facts.items()} | {"output": run.output}, change
     )
     response = streamed(pieces, "application/json")
     response.status_code = 200 if run.has_ended else 202

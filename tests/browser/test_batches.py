@@ -32,6 +32,7 @@ def test_a_flow_for_one_item_runs_for_each_row_and_its_retry_asks_before_it_post
     expect_status(page, "Partly done")
     expect_rows(page, "1", "2", "3")
     expect(row(page, 1)).to_contain_text("Ada36firstre: Bio of Ada, 37 next year")
+    expect(row(page, 2)).to_contain_text('should be a number, but is the text "old"')
     button(page, "Item 2").click()
     expect(page.get_by_role("complementary")).to_contain_text('should be a number, but is the text "old"')
     assert_accessible(page)

@@ -117,8 +117,16 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
 
     with downloaded(page, page.get_by_text("Download XLSX")).open("rb") as file:
         header, *rows = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python()
-    assert header == ["ticket", "text", "category", "answer", "status", "error"]
+    assert header == ["ticket", "text", "category", "answer", "status", "error", "edited"]
     assert rows == [
-        [ticket, MENDED if ticket == "005" else text, topic, topic.capitalize(), "succeeded", ""]
+        [
+            ticket,
+            MENDED if ticket == "005" else text,
+            topic,
+            topic.capitalize(),
+            "succeeded",
+            "",
+            "text" * (ticket == "005"),
+        ]
         for ticket, text, topic in ROWS
     ]

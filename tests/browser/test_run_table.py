@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
-from tests.browser.controls import button, downloaded
+from tests.browser.controls import button, downloaded, opened
 from tests.browser.run_page import drawer, expect_rows, expect_status, row, table
 from tests.flows import each, flow, llm, loop, text
 
@@ -82,3 +82,49 @@ def test_a_large_output_outside_the_loops_is_shown_when_asked_for(server, page):
     expect(essay).to_contain_text("Show all 40,000 characters")
     saved = downloaded(page, essay.get_by_role("link", name="Download it as JSON"))
     assert json.loads(saved.read_text()) == "word " * 8000
+
+
+def test_an_edit_leaves_other_cells_exact_and_its_row_is_marked(server, page):
+    rows = [{"id": 1234567890123456789, "name": "Ada", "more": [1.0]}]
+    run_id = server.begin(each(text("say", "{{ item.id }} {{ item.name }}")), {"rows": rows})
+    page.goto(f"{server.url}/runs/{run_id}?item=1")
+    expect(drawer(page, 1).get_by_role("region", name="Input")).to_contain_text("1234567890123456789")
+    button(page, "Edit cells").click()
+    expect(opened(page).get_by_label("id")).to_have_value("1234567890123456789")
+    opened(page).get_by_label("name").fill("Bo")
+    button(page, "Save for the retry").click()
+    expect(row(page, 1).get_by_role("img", name="Edited for the next retry")).to_be_visible()
+    assert_accessible(page)
+
+    retry = server.post(f"/api/runs/{run_id}/retry/", json={}).json()["id"]
+    assert server.settled(retry)["output"] == ["1234567890123456789 Bo"]
+    page.goto(f"{server.url}/runs/{retry}?item=1")
+    expect(row(page, 1).get_by_role("img", name="Edited by hand")).to_be_visible()
+    expect(drawer(page, 1)).to_contain_text("Edited by hand before this run: name")
+
+
+def test_a_wide_table_says_what_it_leaves_out_and_finds_it_by_name(server, page):
+    run_id = server.begin(each(text("say", "hello")), {"rows": [{f"c{n}": f"v{n}" for n in range(230)}]})
+    page.goto(f"{server.url}/runs/{run_id}")
+    expect(page.get_by_text("30 more columns are not shown")).to_be_visible()
+    expect(row(page, 1)).to_contain_text("hello")
+    assert_accessible(page)
+    page.get_by_role("searchbox", name="Find columns").fill("c229")
+    expect(row(page, 1)).to_contain_text("v229")
+    expect(page.get_by_text("not shown")).to_be_hidden()
+
+
+def test_the_page_opens_past_a_loop_of_pages_and_its_status_is_true_and_whole_on_a_phone(server, page):
+    pages = loop("pages", 2, text("page", "{{ loop_index }}"))
+    run_id = server.begin(
+        flow(pages, loop("rows", "{{ pages + pages }}", text("bad", "{{ 1 // 0 }}"), on_error="continue"))
+    )
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(f"{server.url}/runs/{run_id}")
+    expect_status(page, "All failed")
+    expect_rows(page, "1", "2", "3", "4")
+    label = page.get_by_role("status", name="Run status").get_by_text("All failed")
+    assert label.evaluate("label => label.scrollWidth <= label.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.get_by_label("Loop", exact=True).select_option("pages")
+    expect_rows(page, "1", "2")

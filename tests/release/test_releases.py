@@ -1,5 +1,7 @@
 """What any release has stored or offered still works. If one of these fails, migrate; never freeze a release again."""
 
+import csv
+import io
 import json
 from datetime import date
 from types import SimpleNamespace
@@ -28,6 +30,10 @@ def within(now, then):
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return list(map(within, now, then))
     return now
+
+
+def rows_of(export):
+    return list(csv.DictReader(io.StringIO(export.removeprefix("\ufeff"), newline="")))
 
 
 def test_the_first_release_is_kept():
@@ -59,7 +65,12 @@ def test_a_released_home_opens_whole(release, tmp_path):
         with product.serving() as server:
             home = SimpleNamespace(server=server, model=model, service=service, **things)
             for address, then in map(json.loads, release.lines("answers.jsonl")):
-                assert within(answer_of(server.get(address)), then) == then, address
+                now = answer_of(server.get(address))
+                if "/export/" in address:
+                    # Exports no longer hold a reply's headers.
+                    then = [{name: row[name] for name in row if name != "fetch.headers"} for row in rows_of(then)]
+                    now = rows_of(now)
+                assert within(now, then) == then, address
             for check in logs_in, exports, answers, resumes, retries, fires, reruns:
                 model.prompts.clear()
                 check(home)

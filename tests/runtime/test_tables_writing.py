@@ -6,6 +6,7 @@ from typing import Any
 import pytest
 
 from runtime.tables import write_csv
+from runtime.tables.writing import write_plain_csv
 
 
 def written(header: list[str], *rows: list[Any]) -> list[list[str]]:
@@ -21,14 +22,22 @@ def test_values_are_written_as_the_language_writes_them() -> None:
     assert written(list("abcdef"), row)[1] == ["", "true", '{"a": ["é"]}', 'x,"y"\nz', "a\0b", "\\ud800"]
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+47 22", "-1+2", "@a", "\t1", "\r1", "-", "-inf", "-1\n"])
+@pytest.mark.parametrize(
+    "text", ["=1+1", "+47 22", "-1+2", "@a", "\t1", "\r1", "-", "-inf", "-1\n", "-A$1", "+USD5", "-5%+A1"]
+)
 def test_text_that_could_be_a_formula_is_marked_as_text(text: str) -> None:
     assert written([text], [text]) == [[f"'{text}"], [f"'{text}"]]
 
 
-@pytest.mark.parametrize("number", [-5, -1e-07, "-5", "+1.5", "-.5"])
+@pytest.mark.parametrize(
+    "number", [-5, -1e-07, "-5", "+1.5", "-.5", "-1e5", "-1,200.50", "-1.200,5", "-5%", "-$5", "-5 €"]
+)
 def test_numbers_stay_numbers(number: Any) -> None:
     assert written(["n"], [number])[1] == [str(number)]
+
+
+def test_csv_for_programs_has_neither_the_mark_nor_the_guard() -> None:
+    assert b"".join(write_plain_csv(["@a"], [["=1+1"], ["+47 22"]])) == b"@a\r\n=1+1\r\n+47 22\r\n"
 
 
 def test_rows_are_streamed_with_a_single_mark() -> None:

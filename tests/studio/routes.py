@@ -42,7 +42,7 @@ NEEDS = {
         POST,PUT,DELETE flows/<pk>/attachments/<input>/
         POST flows/<pk>/attachments/<input>/preview/ flows/<pk>/attachments/<input>/copy/
         POST runs/<pk>/pause/ runs/<pk>/resume/ runs/<pk>/cancel/ runs/<pk>/retry/
-        PUT runs/<pk>/edit/
+        PUT,PATCH,DELETE runs/<pk>/edit/
         PATCH,DELETE connections/<pk>/ secrets/<pk>/ triggers/<pk>/
         POST connections/<pk>/test/ triggers/<pk>/address/
     """,

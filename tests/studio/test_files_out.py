@@ -97,7 +97,7 @@ def test_one_pass_of_an_inner_loop_is_exported_alone(server):
     nested = each(loop("inner", "{{ item }}", text("say", "{{ letter }}!"), loop_var="letter"))
     run = server.settled(server.begin(nested, {"rows": [["a"], ["b", "c"]]}))["id"]
     rows = table(server.get(f"/api/runs/{run}/export/?loop=inner&parent=1"))
-    assert [row[:2] for row in rows] == [["letter", "say"], ["b", "b!"], ["c", "c!"]]
+    assert [row[:3] for row in rows] == [["row", "letter", "say"], ["2", "b", "b!"], ["2", "c", "c!"]]
 
 
 def test_a_run_that_moves_on_during_its_export_misaligns_nothing(server, gate):

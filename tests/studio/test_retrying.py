@@ -30,7 +30,7 @@ def preview(editor, run, **options):
 
 def test_an_edited_item_is_the_only_one_called_and_stays_edited_in_later_retries(commands, editor, model):
     first = commands.run(SORT, {"rows": ROWS})
-    assert edit(editor, first, 2, {"text": "c"}).json() == {"obstacle": None, "edited": True, "item": {"text": "c"}}
+    assert edit(editor, first, 2, {"text": "c"}).json()["item"] == {"text": "c"}
     assert preview(editor, first)["edited"] == 1
     model.prompts.clear()
     second = retried(editor, commands, first)

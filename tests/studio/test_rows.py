@@ -93,7 +93,7 @@ def test_a_search_finds_inputs_results_and_items_never_begun_whatever_their_case
     ]
     run = stored(each(text("say", "Ärger {{ 10 // item.n }} {{ 'z' * 2000 }} beyond")), rows)
     wanted = {"STRASSE": [0], "οδυσσευς": [1], "%_": [1], "CAFÉ": [3], "äRGER": [0, 1], "ärger 5": [1], "by zero": [2]}
-    for search, found in (wanted | {"name": [], "beyond": [], "  ": [0, 1, 2, 3]}).items():
+    for search, found in (wanted | {"name": [], "beyond": [0, 1], "  ": [0, 1, 2, 3]}).items():
         assert run.paths(search=search) == [[index] for index in found], search
     assert run.paths(search="a", status="not_run") == [[3]]
 

@@ -1,4 +1,5 @@
 import createClient from "openapi-fetch";
+import { withExactIntegers } from "./json";
 import type { paths } from "./schema";
 import type { Problem } from "./types";
 
@@ -37,6 +38,11 @@ client.use({
     // Read per request, since logging in replaces the token.
     const token = /(?:^|; )csrftoken=([^;]+)/.exec(document.cookie)?.[1];
     if (token && request.method !== "GET") request.headers.set("X-CSRFToken", token);
+  },
+  async onResponse({ request, response }) {
+    // Results are only shown. Documents are sent back, and must keep their types.
+    const isResult = request.method === "GET" && /^\/api\/(runs|asks)\//.test(new URL(request.url).pathname);
+    if (isResult && response.ok) return new Response(withExactIntegers(await response.text()), response);
   },
   onError({ error }) {
     if (error instanceof TypeError) {

@@ -37,3 +37,12 @@ export function valueText(value: unknown, indent?: number): string {
 export function asText(value: unknown): string {
   return valueText(value ?? undefined);
 }
+
+const TEXT_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** The JSON with each whole number that JavaScript would round, such as a 19-digit id, turned into its digits. */
+export function withExactIntegers(json: string): string {
+  if (!/(?:^|[:,[])\s*-?\d{16}/.test(json)) return json;
+  const isRounded = (token: string) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  return json.replace(TEXT_OR_NUMBER, (token) => (isRounded(token) ? `"${token}"` : token));
+}

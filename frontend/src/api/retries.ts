@@ -16,8 +16,12 @@ export function getEdit(id: string, query: Place) {
   return unwrap(client.GET("/api/runs/{id}/edit/", { params: { ...at(id), query } }));
 }
 
-export function saveEdit(id: string, query: Place, item: unknown) {
-  return unwrap(client.PUT("/api/runs/{id}/edit/", { params: { ...at(id), query }, body: { item } }));
+export function editCells(id: string, query: Place, cells: Schemas["TypedCell"][]) {
+  return unwrap(client.PATCH("/api/runs/{id}/edit/", { params: { ...at(id), query }, body: { cells } }));
+}
+
+export function undoEdit(id: string, query: Place) {
+  return unwrap(client.DELETE("/api/runs/{id}/edit/", { params: { ...at(id), query } }));
 }
 
 type RetryOptions = Omit<Schemas["Retry"], "dry_run">;

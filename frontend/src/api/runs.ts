@@ -31,7 +31,10 @@ export function getRunOverview(id: string) {
   return unwrap(client.GET("/api/runs/{id}/overview/", { params: at(id) }));
 }
 
-export function getTablePage(id: string, query: ItemQuery & { limit: number; offset: number }) {
+/** `columns` keeps only those whose name holds that text. */
+export type TableQuery = ItemQuery & { columns?: string };
+
+export function getTablePage(id: string, query: TableQuery & { limit: number; offset: number }) {
   return unwrap(client.GET("/api/runs/{id}/rows/", { params: { ...at(id), query } }));
 }
 

@@ -790,10 +790,12 @@ export interface paths {
         /** @description Retries take this in place of the item. Writing the item as it was takes the edit back. */
         put: operations["runs_edit_update"];
         post?: never;
-        delete?: never;
+        /** @description Takes the edit back. */
+        delete: operations["runs_edit_destroy"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** @description Changes only those cells of the item. */
+        patch: operations["runs_edit_partial_update"];
         trace?: never;
     };
     "/api/runs/{id}/export/": {
@@ -1512,6 +1514,14 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        Cell: {
+            /** @description null for an item that has no columns */
+            name: string | null;
+            text: string;
+            /** @description Otherwise `text` is JSON */
+            is_text: boolean;
+            edited: boolean;
+        };
         Change: {
             node: string;
             title: string;
@@ -1868,6 +1878,10 @@ export interface components {
             edited: boolean;
             /** @description As edited */
             item: unknown;
+            /** @description The item as the next retry will take it */
+            cells: components["schemas"]["Cell"][];
+            /** @description The cells that this run took from an earlier edit */
+            earlier: string[];
         };
         ItemMap: {
             /** @description For each square, the first letter of a status */
@@ -1904,6 +1918,8 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+            /** @description It succeeded, but some of its inner items or child runs failed */
+            is_partial: boolean;
             item: unknown;
             output: unknown;
             cause: string | null;
@@ -2153,6 +2169,8 @@ export interface components {
              * @enum {string|null}
              */
             mode: "count" | "linked" | null;
+            /** @description A loop that does no more than fetch another loop's list */
+            only_fetches: boolean;
             parent: string | null;
             fields: string[];
         };
@@ -2349,6 +2367,11 @@ export interface components {
              * @description US dollars per million tokens, in place of the price table
              */
             output_price?: number | null;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        PatchedNewCells: {
+            /** @description Those that change */
+            cells?: components["schemas"]["TypedCell"][];
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         PatchedSecretSettings: {
@@ -2571,6 +2594,8 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /** @description It is partial, and none of its items succeeded */
+            all_failed: boolean;
             error: string | null;
             reason: string | null;
             usage: components["schemas"]["Usage"];
@@ -2674,6 +2699,8 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /** @description It is partial, and none of its items succeeded */
+            all_failed: boolean;
             error: string | null;
             reason: string | null;
             usage: components["schemas"]["Usage"];
@@ -2753,6 +2780,8 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /** @description It is partial, and none of its items succeeded */
+            all_failed: boolean;
             error: string | null;
             reason: string | null;
             usage: components["schemas"]["Usage"];
@@ -2923,6 +2952,8 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /** @description It is partial, and none of its items succeeded */
+            all_failed: boolean;
             error: string | null;
             reason: string | null;
             usage: components["schemas"]["Usage"];
@@ -3110,6 +3141,8 @@ export interface components {
         TablePage: {
             count: number;
             columns: components["schemas"]["TableColumn"][];
+            /** @description Of values with over 200 fields. `columns` finds them by name */
+            columns_left_out: number;
             results: components["schemas"]["TableRow"][];
         };
         TableRow: {
@@ -3133,6 +3166,18 @@ export interface components {
             };
             /** @description The steps that did not succeed */
             stops: components["schemas"]["Stop"][];
+            /** @description It succeeded, but some of its inner items or child runs failed */
+            is_partial: boolean;
+            /** @description Its start */
+            error: string | null;
+            /**
+             * @description It ran as edited by hand, or is edited for the next retry
+             *
+             *     * `earlier` - earlier
+             *     * `for_retry` - for_retry
+             * @enum {string|null}
+             */
+            edited: "earlier" | "for_retry" | null;
         };
         Times: {
             in_words: string;
@@ -3224,6 +3269,12 @@ export interface components {
             name: string | null;
             index: number;
             total: number | null;
+        };
+        TypedCell: {
+            /** @description null for an item that has no columns */
+            name: string | null;
+            /** @description JSON, unless the cell held text */
+            text: string;
         };
         Unanswered: {
             error: string;
@@ -5939,7 +5990,10 @@ export interface operations {
     };
     runs_batch_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Keep the headers of HTTP replies, cookies included */
+                headers?: boolean;
+            };
             header?: never;
             path: {
                 id: string;
@@ -6221,16 +6275,123 @@ export interface operations {
             };
         };
     };
+    runs_edit_destroy: {
+        parameters: {
+            query: {
+                index: number;
+                loop: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemEdit"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_edit_partial_update: {
+        parameters: {
+            query: {
+                index: number;
+                loop: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedNewCells"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemEdit"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     runs_export_retrieve: {
         parameters: {
             query?: {
                 cause?: string;
                 /**
-                 * @description * `xlsx` - xlsx
+                 * @description plain-csv is for programs: no byte order mark, no guard on formulas
+                 *
+                 *     * `xlsx` - xlsx
                  *     * `csv` - csv
+                 *     * `plain-csv` - plain-csv
                  *     * `jsonl` - jsonl
                  */
-                format?: "xlsx" | "csv" | "jsonl";
+                format?: "xlsx" | "csv" | "plain-csv" | "jsonl";
                 /** @description By default the first loop */
                 loop?: string;
                 parent?: string;
@@ -6656,7 +6817,10 @@ export interface operations {
     };
     runs_output_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Keep the headers of HTTP replies, cookies included */
+                headers?: boolean;
+            };
             header?: never;
             path: {
                 id: string;
@@ -6893,6 +7057,8 @@ export interface operations {
         parameters: {
             query?: {
                 cause?: string;
+                /** @description Only those whose name holds this text */
+                columns?: string;
                 limit?: number;
                 /** @description By default the first loop */
                 loop?: string;
@@ -7036,7 +7202,10 @@ export interface operations {
     };
     runs_steps_output_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Keep the headers of HTTP replies, cookies included */
+                headers?: boolean;
+            };
             header?: never;
             path: {
                 id: string;
@@ -7117,7 +7286,10 @@ export interface operations {
     };
     runs_variables_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Keep the headers of HTTP replies, cookies included */
+                headers?: boolean;
+            };
             header?: never;
             path: {
                 id: string;

@@ -4,7 +4,7 @@ import { hasBackup } from "../editor/saving/backup";
 import { useDeletion } from "../flows/useDeletion";
 import { describeProgress } from "../run/progress";
 import { ListTable, RowLink } from "../ui/ListTable";
-import { StatusBadge } from "../ui/StatusBadge";
+import { StatusBadge, statusOf } from "../ui/StatusBadge";
 import { TimeAgo } from "../ui/TimeAgo";
 import { FlowRowMenu } from "./FlowRowMenu";
 
@@ -27,7 +27,7 @@ export function FlowsTable({ flows }: { flows: FlowSummary[] }) {
               <Table.Td c="dimmed">
                 {last_run ? (
                   <Group gap="xs">
-                    <StatusBadge status={last_run.status} />
+                    <StatusBadge status={statusOf(last_run)} />
                     <Text size="sm">
                       {last_run.trial && "Trial: "}
                       {describeProgress(last_run)}

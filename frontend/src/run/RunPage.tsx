@@ -6,6 +6,7 @@ import { TopBar } from "../shell/TopBar";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { OnDemand } from "../ui/OnDemand";
+import { statusOf } from "../ui/StatusBadge";
 import { RunActions } from "./actions/RunActions";
 import { ItemDrawer } from "./drawer/ItemDrawer";
 import { useLiveRun } from "./live/useLiveRun";
@@ -31,7 +32,7 @@ function LiveRun({ runId }: { runId: string }) {
   const loops = run ? begunLoops(run) : [];
   const loop = loops.find(({ id }) => id === view.loop) ?? loops[0];
   usePageTitle(
-    run && tabProgress(run.status, loop && run.loops[loop.id]),
+    run && tabProgress(statusOf(run), loop && run.loops[loop.id]),
     run && `Run ${run.number}`,
     run?.flow_name,
   );
@@ -40,6 +41,10 @@ function LiveRun({ runId }: { runId: string }) {
     const around = run.outline.find(({ id }) => id === view.step)?.parent ?? undefined;
     return <Navigate to={viewSearch({ ...view, step: undefined, loop: around })} replace />;
   }
+  // The other parts of a view are about its loop's items, so only one that says nothing of them moves on.
+  const main = loops.find(({ only_fetches }) => !only_fetches);
+  if (main && main !== loop && viewSearch({ ...view, tab: undefined }) === "?")
+    return <Navigate to={viewSearch({ ...view, loop: main.id })} replace />;
 
   const { tab } = tabsOf({ run, loop }, view.tab);
   return (
@@ -52,7 +57,7 @@ function LiveRun({ runId }: { runId: string }) {
       <div className={classes.columns}>
         <main className={classes.main}>
           <Stack gap="xs" p="md" pb="sm">
-            <Group wrap="nowrap" mih={32}>
+            <Group gap="4px 16px" mih={32}>
               <RunHeading run={run} reconnecting={reconnecting} />
               <TabSwitch run={run} loop={loop} />
             </Group>

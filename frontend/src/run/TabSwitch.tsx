@@ -10,6 +10,8 @@ export function TabSwitch(props: TabProps) {
     <SegmentedControl
       aria-label="Show"
       withItemsBorders={false}
+      maw="100%"
+      style={{ overflowX: "auto" }}
       data={tabs.map(({ value, label }) => ({ value, label }))}
       value={tab.value}
       onChange={(chosen) => setView({ ...view, tab: chosen === usual.value ? undefined : chosen })}

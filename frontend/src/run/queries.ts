@@ -4,9 +4,9 @@ import {
   getItemMap,
   getRunOverview,
   getTablePage,
-  type ItemQuery,
   listFailures,
   type Pass,
+  type TableQuery,
 } from "../api/runs";
 
 export const PAGE_SIZE = 50;
@@ -41,7 +41,7 @@ export function failuresQuery(runId: string, pass: Pass) {
 }
 
 /** The page of the table that holds the row at `position`. */
-export function pageQuery(runId: string, query: ItemQuery, position: number) {
+export function pageQuery(runId: string, query: TableQuery, position: number) {
   const asked = { ...query, offset: position - (position % PAGE_SIZE), limit: PAGE_SIZE };
   return queryOptions({
     queryKey: [...partKey(runId, "rows"), asked],

@@ -8,7 +8,7 @@ import { StoredCard } from "../stored/StoredCard";
 import { ActionDialog } from "../ui/ActionDialog";
 import { CopyField } from "../ui/CopyField";
 import { notifyError } from "../ui/notifyError";
-import { StatusBadge } from "../ui/StatusBadge";
+import { StatusBadge, statusOf } from "../ui/StatusBadge";
 import { TimeAgo } from "../ui/TimeAgo";
 import { sampleCommand } from "./command";
 import { nameOf, termsOf } from "./terms";
@@ -34,7 +34,7 @@ function LastRun({ run }: { run: Trigger["last_run"] }) {
       <Anchor component={Link} to={`/runs/${run.id}`} size="sm">
         Run {run.number}
       </Anchor>
-      <StatusBadge status={run.status} />
+      <StatusBadge status={statusOf(run)} />
       <Text size="sm" c="dimmed">
         <TimeAgo time={run.created_at} />
       </Text>

@@ -13,7 +13,7 @@ import {
 } from "lucide-react";
 import type { Iteration, RunStatus, StepRecord } from "../api/types";
 
-export type Status = RunStatus | Iteration["status"] | StepRecord["status"];
+export type Status = RunStatus | Iteration["status"] | StepRecord["status"] | "all_failed";
 
 export const STATUSES: Record<Status, { label: string; color: string; Icon: LucideIcon }> = {
   queued: { label: "Queued", color: "gray", Icon: Clock },
@@ -23,15 +23,30 @@ export const STATUSES: Record<Status, { label: string; color: string; Icon: Luci
   succeeded: { label: "Done", color: "green", Icon: Check },
   partial: { label: "Partly done", color: "orange", Icon: TriangleAlert },
   failed: { label: "Failed", color: "red", Icon: X },
+  all_failed: { label: "All failed", color: "red", Icon: X },
   cancelled: { label: "Cancelled", color: "gray", Icon: Ban },
   not_run: { label: "Not run", color: "gray", Icon: Minus },
   skipped: { label: "Skipped", color: "gray", Icon: Minus },
 };
 
+/** How a run or an item reads, which is worse than its status if what is inside it failed. */
+export function statusOf(thing: { status: Status; all_failed?: boolean; is_partial?: boolean }): Status {
+  if (thing.all_failed) return "all_failed";
+  return thing.is_partial ? "partial" : thing.status;
+}
+
 export function StatusBadge({ status }: { status: Status }) {
   const { label, color, Icon } = STATUSES[status];
   return (
-    <Badge component="span" color={color} fz="xs" px={8} flex="none" leftSection={<Icon size={12} />}>
+    <Badge
+      component="span"
+      color={color}
+      fz="xs"
+      px={8}
+      flex="none"
+      miw="max-content"
+      leftSection={<Icon size={12} />}
+    >
       {label}
     </Badge>
   );

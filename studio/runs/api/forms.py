@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from graph.structural import MAX_CONCURRENCY, MAX_ITERATIONS
 from runtime.usage import Caps
-from studio.api.fields import Dollars, texts
+from studio.api.fields import Dollars, ExactText, texts
 from studio.api.requests import Form
 from studio.flows.attachments.serializers import NotationOptionsSerializer, ReadingOptionsSerializer, UploadSerializer
 from studio.runs.api.serializers.runs import ON_ERROR
@@ -50,6 +50,15 @@ class RetrySerializer(NewRunSerializer):
 
 class NewItemSerializer(Form):
     item = serializers.JSONField(allow_null=True)
+
+
+class TypedCellSerializer(serializers.Serializer[Any]):
+    name = ExactText(allow_null=True, help_text="null for an item that has no columns")
+    text = ExactText(help_text="JSON, unless the cell held text")
+
+
+class NewCellsSerializer(Form):
+    cells = TypedCellSerializer(many=True, help_text="Those that change")
 
 
 class BatchOptionsSerializer(TermsSerializer):

@@ -13,6 +13,7 @@ LONGEST_SEARCH = 200
 CONTENT_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "csv": "text/csv; charset=utf-8",
+    "plain-csv": "text/csv; charset=utf-8",
     "jsonl": "application/jsonl; charset=utf-8",
 }
 COLUMN_KEYS = "item, item.FIELD, step.ID or step.ID.FIELD"
@@ -63,12 +64,23 @@ class SelectionQuery(PassQuery):
 
 
 class ExportQuery(SelectionQuery):
-    format = serializers.ChoiceField(list(CONTENT_TYPES), default="csv")
+    format = serializers.ChoiceField(
+        list(CONTENT_TYPES),
+        default="csv",
+        help_text="plain-csv is for programs: no byte order mark, no guard on formulas",
+    )
 
 
 class TableQuery(SelectionQuery):
     offset = serializers.IntegerField(default=0, min_value=0)
     limit = serializers.IntegerField(default=Paging.default_limit, min_value=1, max_value=Paging.max_limit)
+    columns = serializers.CharField(
+        default="", allow_blank=True, max_length=LONGEST_SEARCH, help_text="Only those whose name holds this text"
+    )
+
+
+class HeadersQuery(serializers.Serializer[Any]):
+    headers = serializers.BooleanField(default=False, help_text="Keep the headers of HTTP replies, cookies included")
 
 
 class StepQuery(serializers.Serializer[Any]):

@@ -136,6 +136,8 @@ class RunCommand(StudioCommand):
                 printable(_readable(output) if fits else "The output is over 1 MB. Use --json to get it."), flush=True
             )
         lines = [f"The run {'is' if not run.has_ended else 'ended as'} {run.status}. {run.error or run.reason}".strip()]
+        if run.all_failed:
+            lines = ["The run has ended, and all of its items failed."]
         lines += (f"  {summary(loop, counts)}" for loop, counts in run.loops.items())
         lines += (f"  {warning}" for warning in warnings_of(run.loops))
         if run.usage.total_tokens:

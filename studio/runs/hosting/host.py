@@ -190,6 +190,8 @@ class Host:
                 self.children.start(*child)
             for node, path in news.places:
                 self.engine.wakes.mark(node, path)
+                if self.journal:
+                    self.journal.errand_changed(node, path)
             self.wakes.seen = max(self.wakes.seen, news.last)
 
     def _take_spent(self) -> Usage:

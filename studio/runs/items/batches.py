@@ -11,10 +11,11 @@ from studio.runs.counts import no_counts, warnings_of
 from studio.runs.models import Run
 from studio.runs.presenting import outline_of
 from studio.runs.recording.reading import StoredPass
+from studio.runs.slots import Change
 from studio.runs.starting.edits import inputs_of
 
 
-def stream_batch(run: Run, head: Iterable[bytes] | None = None) -> Iterator[bytes]:
+def stream_batch(run: Run, head: Iterable[bytes] | None = None, change: Change | None = None) -> Iterator[bytes]:
     """`head` is a JSON object whose keys come first. By default it says only how the run stands."""
     plan = outline_of(run)
     assert plan.batch
@@ -28,9 +29,9 @@ def stream_batch(run: Run, head: Iterable[bytes] | None = None) -> Iterator[byte
     standing["tokens_estimated"] = run.tokens_estimated
     yield from _left_open(head or [dump_json(standing).encode()])
     yield b"," + dump_json(totals).encode()[1:-1] + b',"items":'
-    yield from _listed(batch_item(rows[record.path[0]], record) for record in _records(run, loop, len(rows)))
+    yield from _listed((batch_item(rows[record.path[0]], record) for record in _records(run, loop, len(rows))), change)
     yield b',"outputs":'
-    yield from _listed(record.entry("last") for record in _records(run, loop, len(rows)))
+    yield from _listed((record.entry("last") for record in _records(run, loop, len(rows))), change)
     yield b"}"
 
 
@@ -53,8 +54,8 @@ def _left_open(pieces: Iterable[bytes]) -> Iterator[bytes]:
     yield held[:-1]
 
 
-def _listed(values: Iterable[Any]) -> Iterator[bytes]:
+def _listed(values: Iterable[Any], change: Change | None) -> Iterator[bytes]:
     yield b"["
-    for position, value in enumerate(values):
+    for position, value in enumerate(map(change, values) if change else values):
         yield (b"," if position else b"") + dump_json(value).encode()
     yield b"]"

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from graph.plan import PlanNode
+from graph.plan import Plan, PlanNode
 from graph.shapes import output_shape
 from graph.wiring import element_name
 from runtime.records import IterationRecord
+from runtime.steps.http import Http
+from runtime.web.reply_headers import gets_replies, without_headers
 
 Outputs = Mapping[str, Any]
 """One item's outputs, by step."""
@@ -59,6 +61,7 @@ class Columns:
         self._fields: dict[str | None, dict[str, None]] = {None: {}} if element_name(loop) else {}
         self._fields |= {node.id: dict.fromkeys(output_shape(node).fields) for node in loop.body.nodes}
         self._plain: set[str | None] = set()
+        self._hidden = {Column(node.id, "headers") for node in loop.body.nodes if node.is_a(Http)}
 
     def widen_for(self, item: Any, outputs: Outputs) -> None:
         for node, fields in self._fields.items():
@@ -73,7 +76,20 @@ class Columns:
         for node, fields in self._fields.items():
             if node in self._plain or not fields:
                 yield Column(node)
-            yield from (Column(node, field) for field in fields)
+            yield from (column for field in fields if (column := Column(node, field)) not in self._hidden)
+
+
+class HeaderFilter:
+    """Leaves the headers of HTTP replies out of a run's rows."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._applies = gets_replies(plan)
+
+    def item(self, item: Any) -> Any:
+        return without_headers(item) if self._applies else item
+
+    def outputs(self, outputs: Outputs) -> Outputs:
+        return {node: without_headers(output) for node, output in outputs.items()} if self._applies else outputs
 
 
 def outputs_of(record: IterationRecord) -> Outputs:

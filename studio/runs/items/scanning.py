@@ -16,10 +16,11 @@ from graph.cells import Notation, rank
 from graph.cells.comparing import BLANK, NUMBER, TEXT, Rank
 from studio.fields import storable
 from studio.runs.items.columns import Column
-from studio.runs.items.searching import folded, item_text
+from studio.runs.items.searching import folded, item_text, whole_results_text
 from studio.runs.items.selection import Selection
 from studio.runs.items.stored_items import StoredItems
 from studio.runs.models import Run
+from studio.runs.recording.splices import Splices
 from studio.runs.recording.strips import BY_URGENCY, LENGTH, Stretch
 
 # About 200 bytes for each. The latest scan is kept whatever its size.
@@ -73,8 +74,10 @@ class Scan:
             keys = [key for (key,) in stored.fields(keys, status="failed", cause=cause)]
         if wanted := folded(self.selection.search):
             hits = {key for (key,) in stored.fields(keys, search__contains=storable(wanted))}
-            others = stored.items([key for key in keys if key not in hits])
-            keys = [*hits, *(key for key, item in others if wanted in item_text(item))]
+            hits.update(key for key, item in stored.items(_without(keys, hits)) if wanted in item_text(item))
+            splices = Splices(stored.run_id)
+            cut = stored.steps(stored.with_long_results(_without(keys, hits)))
+            keys = [*hits, *(key for (key,), steps in cut if wanted in whole_results_text(steps, splices))]
         for condition in self.selection.where:
             values = stored.column(keys, condition.column)
             keys = list(compress(keys, (condition.holds(value, self.notation) for value in values)))
@@ -92,6 +95,10 @@ class Scan:
     def _rank(self, value: Any) -> Rank:
         kind, key = rank(len(value) if isinstance(value, list) else value, self.notation)
         return kind, folded(key[:SORTED_LENGTH]) if kind == TEXT else key
+
+
+def _without(keys: list[str], unwanted: set[str]) -> list[str]:
+    return [key for key in keys if key not in unwanted]
 
 
 def _in_groups(strips: Iterable[Stretch]) -> Iterator[list[Stretch]]:

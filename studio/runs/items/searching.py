@@ -6,8 +6,9 @@ from typing import Any
 
 from runtime.records import IterationRecord
 from studio.fields import storable
+from studio.runs.recording.splices import Packed, Splices
 
-# Of each step's output or error. The text is stored beside them, so that a search need not read them.
+# This much of each step's output or error is stored beside it, so that a search need read only the longer ones.
 SEARCHED_LENGTH = 2000
 
 
@@ -21,10 +22,19 @@ def item_text(item: Any) -> str:
 
 
 def results_text(record: IterationRecord, outputs: list[Any]) -> str:
-    if not record.steps:
+    """It is shorter than SEARCHED_LENGTH only if nothing was cut."""
+    if not (record.steps or record.error):
         return ""
     texts = [_start_of(step.error or output) for step, output in zip(record.steps, outputs, strict=True)]
-    return storable(folded("\n".join([*texts, record.cause or ""])))
+    if record.error and not any(step.error for step in record.steps):
+        texts.append(_start_of(record.error))
+    text = "\n".join([*texts, record.cause or ""])
+    # Folding joins accents to their letters, which can make a text shorter.
+    return storable(folded(text)).ljust(min(len(text), SEARCHED_LENGTH), "\n")
+
+
+def whole_results_text(steps: list[Packed], splices: Splices) -> str:
+    return item_text([step.get("error") or splices.fill(step)["output"] for step in steps])
 
 
 def _start_of(value: Any) -> str:

@@ -9,10 +9,11 @@ from itertools import islice, pairwise
 from typing import Any
 
 from django.db.models import Q, TextField
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Length
 
 from runtime.records import IterationRecord
 from studio.runs.items.columns import Column
+from studio.runs.items.searching import SEARCHED_LENGTH
 from studio.runs.models import Iteration, SourcePage
 from studio.runs.paths import path_of
 from studio.runs.recording.packing import ITERATION_COLUMNS, unpack_iteration
@@ -54,6 +55,15 @@ class StoredItems:
             # Together, since a short text takes longer to hand to the parser than to parse.
             records = json.loads(f"[{','.join([row[-1] for row in some])}]")
             yield from zip([row[:-1] for row in some], [record["steps"] for record in records], strict=True)
+
+    def with_long_results(self, keys: Sequence[str]) -> list[str]:
+        """The items whose `search` column may hold only the start of a result."""
+        return [key for key, length in self.fields(keys, Length("search")) if length >= SEARCHED_LENGTH]
+
+    def partial(self, keys: Sequence[str]) -> set[str]:
+        """The items that succeeded though something inside them failed."""
+        marked = self.fields(keys, "effects", status="succeeded", effects__contains='"partial"')
+        return {key for key, effects in marked if effects.get("partial")}
 
     def column(self, keys: Sequence[str], column: Column) -> list[Any]:
         """The value of each of those items."""

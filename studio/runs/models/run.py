@@ -11,6 +11,7 @@ from graph.cells import Notation
 from runtime.usage import Caps, Usage
 from studio.fields import JsonText, Label
 from studio.flows.models import Flow, FlowVersion
+from studio.runs.counts import all_failed
 from studio.workspaces.models import Workspace
 
 
@@ -156,6 +157,10 @@ class Run(models.Model):
     @property
     def has_ended(self) -> bool:
         return self.status in ENDED
+
+    @property
+    def all_failed(self) -> bool:
+        return self.status == Status.PARTIAL and all_failed(self.loops)
 
     @property
     def if_child(self) -> "Run | None":

@@ -9,18 +9,20 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, Sum
 
 from graph.plan import Plan
 from runtime.loops.unmet import UNTIL_UNMET
 from runtime.output_files import OutputFile
 from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
+from runtime.steps.subflow import Subflow
 from runtime.usage import Usage
 from studio.fields import dump_json
 from studio.runs.counts import STARTED, Counts, Losses, no_counts
 from studio.runs.leases import Lease
 from studio.runs.models import Call, Iteration, Run, SourcePage, Splice, Strip
 from studio.runs.paths import path_key, under
+from studio.runs.recording.failed_children import CHILD_FAILED, FailedChildren
 from studio.runs.recording.files import forget_run_files, save_run_file
 from studio.runs.recording.packing import (
     ITERATION_COLUMNS,
@@ -35,7 +37,7 @@ from studio.runs.recording.splices import Splices
 from studio.runs.recording.splicing import Splicer
 from studio.runs.recording.standing import Standing
 from studio.runs.recording.strips import new_strips
-from studio.runs.recording.writer import Writer
+from studio.runs.recording.writer import Planned, Writer
 from studio.runs.threads import for_run
 
 T = TypeVar("T")
@@ -61,6 +63,8 @@ class DatabaseJournal:
         self.standing = standing
         self.writer = Writer(run, lease, self.counts, standing, take_spent)
         self.splicer, self.splices = Splicer(plan, partial(self.writer.add, Splice)), Splices(run.pk)
+        self._unwaited = [n.id for n in plan.nodes.values() if isinstance(n.settings, Subflow) and not n.settings.wait]
+        self._around_unwaited = {loop.id for node in self._unwaited for loop in plan.loops_around(plan.nodes[node])}
         if lease.resuming:
             self.splicer.resume(run.pk)
 
@@ -92,6 +96,12 @@ class DatabaseJournal:
             counts[record.status] += 1
         if until_unmet:
             counts[UNTIL_UNMET] = counts.get(UNTIL_UNMET, 0) + 1
+        if record.status == "succeeded" and record.loop in self._around_unwaited:
+            self._check_children(record.path)
+
+    def errand_changed(self, node: str, path: Path) -> None:
+        if path and node in self._unwaited:
+            self._check_children(path)
 
     def add_call(self, record: CallRecord) -> None:
         self.writer.add(Call, pack_call(record, self.splicer))
@@ -113,7 +123,7 @@ class DatabaseJournal:
         stored = StoredPass(self.run_id, loop, parent, with_steps=with_steps)
         while records := await for_run(self.lease, stored.next_records):
             for record in records:
-                yield record
+                yield replace(record, status="succeeded", error=None) if record.cause == CHILD_FAILED else record
 
     async def call(self, node: str, path: Path) -> CallRecord | None:
         def find() -> CallRecord | None:
@@ -126,7 +136,7 @@ class DatabaseJournal:
         return await for_run(self.lease, self.earlier.of, key) if self.earlier.runs else []
 
     async def forget(self, nodes: Collection[str], parent: Path) -> None:
-        self.writer.delete(lambda: self._plan_deletion(nodes, parent))
+        self.writer.amend(lambda: self._plan_deletion(nodes, parent))
         await self.commit()
 
     async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
@@ -136,7 +146,29 @@ class DatabaseJournal:
             self.add_iteration(replace(record, status="queued"), "waiting")
             await self.make_room()
 
-    def _plan_deletion(self, nodes: Collection[str], parent: Path) -> tuple[Losses, Callable[[], None]]:
+    def _check_children(self, path: Path) -> None:
+        self.writer.amend(partial(self._plan_failures, path))
+
+    def _plan_failures(self, path: Path) -> Planned | None:
+        failed = FailedChildren(self.run_id, self._around_unwaited, under(path) & Q(node__in=self._unwaited))
+        if not failed:
+            return None
+        stored, seq = self._stored_counts_less(failed.losses), self.writer.next_seq()
+
+        @transaction.atomic
+        def save() -> None:
+            self.lease.update(loops=stored, seq=seq)
+            failed.save(seq)
+
+        return failed.losses, save
+
+    def _stored_counts_less(self, losses: Losses) -> dict[str, Counts]:
+        stored: dict[str, Counts] = Run.objects.values_list("loops", flat=True).get(pk=self.run_id)
+        for loop, name, number in losses:
+            stored[loop][name] -= number
+        return stored
+
+    def _plan_deletion(self, nodes: Collection[str], parent: Path) -> Planned:
         rows = Iteration.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
         pages = SourcePage.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
         lost = list(rows.filter(status__in=STARTED).values_list("loop", "status").annotate(Count("id")))
@@ -144,10 +176,7 @@ class DatabaseJournal:
             lost += [(loop, "total", total), (loop, "source_total", whole)]
         marked = rows.filter(search__contains=UNTIL_UNMET).values_list("loop", "effects")
         lost += [(loop, UNTIL_UNMET, 1) for loop, effects in marked.iterator() if UNTIL_UNMET in effects]
-        stored = Run.objects.values_list("loops", flat=True).get(pk=self.run_id)
-        for loop, name, number in lost:
-            stored[loop][name] -= number
-        columns = self.standing.without(rows)
+        stored, columns = self._stored_counts_less(lost), self.standing.without(rows)
 
         @transaction.atomic
         def delete() -> None:

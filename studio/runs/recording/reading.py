@@ -13,6 +13,7 @@ from graph.structural import Collect
 from runtime.records import IterationRecord, Path, entry_of
 from studio.runs.models import Call, Iteration, Run
 from studio.runs.paths import last_key_under, path_key
+from studio.runs.recording.failed_children import CHILD_FAILED
 from studio.runs.recording.packing import ITERATION_COLUMNS, Row, unpack_iteration
 from studio.runs.recording.splices import SPLICED, Packed, Splices
 
@@ -57,12 +58,15 @@ def _drop_replaced_writes(rows: list[Row]) -> None:
 def loop_entries(run_id: uuid.UUID, loop: str, collect: Collect) -> Iterator[list[Any]]:
     """An outermost loop's output, some entries at a time. Unpacking whole iterations would take five times as long."""
     rows = Iteration.objects.filter(run=run_id, loop=loop).order_by("path")
-    texts, splices, after = rows.values_list("path", "status", Cast("record", TextField())), Splices(run_id), ""
+    texts, splices, after = (
+        rows.values_list("path", "status", "cause", Cast("record", TextField())),
+        Splices(run_id),
+        "",
+    )
     while some := list(texts.filter(path__gt=after)[:ROWS_AT_ONCE]):
         after, entries = some[-1][0], []
-        for record in json.loads(
-            f"[{','.join([text if status == 'succeeded' else 'null' for _, status, text in some])}]"
-        ):
+        kept = [text if status == "succeeded" or cause == CHILD_FAILED else "null" for _, status, cause, text in some]
+        for record in json.loads(f"[{','.join(kept)}]"):
             entries.append(record and _entry(record, collect, splices))
         yield entries
 

@@ -44,14 +44,16 @@ COLUMNS: dict[type[Model], Sequence[str]] = {
     Splice: SPLICE_COLUMNS,
 }
 
-Deletion = Callable[[], tuple[Losses, Callable[[], None]]]
-"""Gives what the counts will lose, and then the deleting itself, which may have to be repeated."""
+Planned = tuple[Losses, Callable[[], None]]
+"""What the counts will lose, and the write itself, which may have to be repeated."""
+Amendment = Callable[[], Planned | None]
+"""Plans a change to the rows that are stored, such as deleting them, if one is needed."""
 
 
 @dataclass
 class Group:
     rows: dict[type[Model], dict[Row, Row]] = field(default_factory=lambda: {model: {} for model in COLUMNS})
-    deletions: list[Deletion] = field(default_factory=list)
+    amendments: list[Amendment] = field(default_factory=list)
     size: int = 0
     columns: Columns | None = None
     """The run's own, from the first attempt to write it on."""
@@ -84,10 +86,15 @@ class Writer:
         self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
         self.touch()
 
-    def delete(self, deletion: Deletion) -> None:
+    def amend(self, amendment: Amendment) -> None:
         """It is done after the rows added so far. No write begins until the counts have lost what it gives."""
-        self._open.deletions.append(deletion)
+        self._open.amendments.append(amendment)
         self.touch()
+
+    def next_seq(self) -> int:
+        """For an amendment that viewers should see."""
+        self.seq += 1
+        return self.seq
 
     def touch(self) -> None:
         """Something has changed that the next commit must hold."""
@@ -128,9 +135,11 @@ class Writer:
             try:
                 counts, moment = copy.deepcopy(dict(self.counts)), self.standing.take()
                 await for_run(self.lease, self._write, group, counts, moment, self.take_spent())
-                for deletion in group.deletions:
-                    losses, delete = await for_run(self.lease, deletion)
-                    await for_run(self.lease, delete)
+                for amendment in group.amendments:
+                    if not (planned := await for_run(self.lease, amendment)):
+                        continue
+                    losses, write = planned
+                    await for_run(self.lease, write)
                     for loop, name, number in losses:
                         self.counts[loop][name] -= number
                     self.touch()

@@ -13,8 +13,10 @@ from runtime.step import Step
 from studio.runs import slots
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import under
+from studio.runs.recording.failed_children import CHILD_FAILED
 from studio.runs.services import services_for
 from studio.runs.starting.differences import differences
+from studio.runs.starting.edits import latest_retry
 from studio.runs.starting.sending import Change, changes
 from studio.storage import blob_pieces
 
@@ -50,12 +52,13 @@ def changes_sent(plan: Plan, forecast: Forecast, earlier: Run) -> list[Change]:
 def since(run: Run) -> dict[str, Any]:
     """What has happened to a run's flow after it began."""
     before, now = (draft_plan(document, catalogue())[0] for document in (run.version.document, run.flow.draft))
+    later = latest_retry(run)
     attached = [] if run.batch else [each for each in run.flow.attachments.all() if each.input in now.inputs]
     return {
         "differences": [asdict(each) for each in differences(before, now)],
         "files": [each.name for each in attached if not _holds(run, each.input, each.value)],
         "draft_is_newer": run.flow.updated_at > run.created_at,
-        "retried_by": _latest_retry(run),
+        "retried_by": later and {"id": later.pk, "number": later.number},
     }
 
 
@@ -70,21 +73,16 @@ def _holds(run: Run, input_name: str, blob: str) -> bool:
     return slot.get("blob") == blob or digest(slots.stream(run, slot)) == digest(blob_pieces(blob))
 
 
-def _latest_retry(run: Run) -> dict[str, Any] | None:
-    latest, retried = None, run.pk
-    while later := Run.objects.filter(retry_of=retried, trial=None).order_by("-number").values("id", "number").first():
-        latest, retried = dict(later), later["id"]
-    return latest
-
-
 def failed_calls(run: Run, loop: PlanNode, parent: Path) -> dict[str, Any]:
     """The calls that the failed items have still to make, from their records alone."""
     assert loop.body
     failed = Iteration.objects.filter(under(parent), run=run, loop=loop.id, status="failed")
-    records = list(failed.order_by("path").values_list("record", flat=True)[:FAILURES_READ])
+    records = list(failed.order_by("path").values_list("record", "cause")[:FAILURES_READ])
     calls, exact = 0, len(records) < FAILURES_READ
-    for record in records:
+    for record, cause in records:
         settled = {step["node"] for step in record["steps"] if step.get("status") in (None, "skipped")}
+        if cause == CHILD_FAILED:
+            settled -= {step["node"] for step in record["steps"] if step.get("child") and step["output"] is None}
         left = [inner for node in loop.body.nodes if node.id not in settled for inner in node.walk()]
         calls += sum(map(is_call, left))
         exact &= not any(node.ports for node in left)

@@ -5,7 +5,7 @@ import type { Run } from "../../api/types";
 import { useLiveRun } from "../../run/live/useLiveRun";
 import { viewSearch } from "../../run/view";
 import { IconButton } from "../../ui/IconButton";
-import { StatusBadge } from "../../ui/StatusBadge";
+import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { useBoard, useEditorState } from "../state/editor";
 import { ControlBar } from "./ControlBar";
 import classes from "./control.module.css";
@@ -29,7 +29,7 @@ function Shown({ run, reconnecting }: { run: Run; reconnecting: boolean }) {
       {reconnecting ? (
         <span className={classes.dimmed}>Reconnecting…</span>
       ) : (
-        <StatusBadge status={run.status} />
+        <StatusBadge status={statusOf(run)} />
       )}
       <span className={classes.divider} />
       <ItemPicker run={run} item={item} places={items} onChoose={(chosen) => store.watch({ item: chosen })} />

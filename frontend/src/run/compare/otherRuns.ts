@@ -1,7 +1,8 @@
 import type { RunSummary } from "../../api/types";
-import { STATUSES } from "../../ui/StatusBadge";
+import { STATUSES, statusOf } from "../../ui/StatusBadge";
 
-type Known = Pick<RunSummary, "number" | "version" | "trial" | "status" | "batch">;
+type Known = Pick<RunSummary, "number" | "version" | "trial" | "status" | "batch"> &
+  Partial<Pick<RunSummary, "all_failed">>;
 
 /** The latest earlier full run of another version, since that is most often the question, or else the nearest to that. */
 export function likeliestOther<T extends Known>(run: Known, latestFirst: T[]): T | undefined {
@@ -13,6 +14,6 @@ export function likeliestOther<T extends Known>(run: Known, latestFirst: T[]): T
   return latestFirst.toSorted((a, b) => appeal(b) - appeal(a))[0];
 }
 
-export function describeRun({ number, version, trial, status }: Known): string {
-  return `Run ${number} · version ${version} · ${trial ? `trial of ${trial}` : STATUSES[status].label.toLowerCase()}`;
+export function describeRun({ number, version, trial, status, all_failed }: Known): string {
+  return `Run ${number} · version ${version} · ${trial ? `trial of ${trial}` : STATUSES[statusOf({ status, all_failed })].label.toLowerCase()}`;
 }

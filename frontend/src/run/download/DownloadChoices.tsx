@@ -1,6 +1,6 @@
 import { Loader, Menu, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Braces, FileArchive, FileDown, FileSpreadsheet, FileText } from "lucide-react";
+import { Braces, FileArchive, FileCode, FileDown, FileSpreadsheet, FileText } from "lucide-react";
 import { getTablePage, type ItemQuery } from "../../api/runs";
 import type { Run } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
@@ -13,6 +13,7 @@ import { announce } from "./announce";
 const FORMATS = [
   { format: "xlsx", label: "Excel workbook (XLSX)", Icon: FileSpreadsheet },
   { format: "csv", label: "CSV", Icon: FileText },
+  { format: "plain-csv", label: "CSV for programs", Icon: FileCode },
   { format: "jsonl", label: "JSON Lines", Icon: Braces },
 ] as const;
 const SHOWN_FILES = 3;

@@ -3,7 +3,7 @@ import { client, unwrap } from "../../api/client";
 import type { ItemQuery } from "../../api/runs";
 import type { Run } from "../../api/types";
 
-export type ExportFormat = "xlsx" | "csv" | "jsonl";
+export type ExportFormat = "xlsx" | "csv" | "plain-csv" | "jsonl";
 
 export function exportAddress(run: Run, query: ItemQuery, format: ExportFormat): string {
   const given = Object.entries({ ...query, format }).filter((entry): entry is [string, string] => !!entry[1]);

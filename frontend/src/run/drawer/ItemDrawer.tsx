@@ -8,7 +8,7 @@ import type { OutlineNode, Run } from "../../api/types";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { IconButton } from "../../ui/IconButton";
 import { Loading } from "../../ui/Loading";
-import { StatusBadge } from "../../ui/StatusBadge";
+import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { itemQuery } from "../queries";
 import classes from "../RunPage.module.css";
 import { useChooseItem } from "../useChooseItem";
@@ -78,7 +78,7 @@ export function ItemDrawer({ run, loop, path }: { run: Run; loop: OutlineNode; p
       >
         <Group gap="xs" mr="auto" aria-live="polite">
           <Title order={2}>{title}</Title>
-          {item.data && !isMissing && <StatusBadge status={item.data.status} />}
+          {item.data && !isMissing && <StatusBadge status={statusOf(item.data)} />}
         </Group>
         <IconButton label="Previous item" hint="Previous item (↑)" Icon={ChevronUp} onClick={keys.ArrowUp} />
         <IconButton label="Next item" hint="Next item (↓)" Icon={ChevronDown} onClick={keys.ArrowDown} />

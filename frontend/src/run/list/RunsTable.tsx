@@ -2,7 +2,7 @@ import { Table, Text } from "@mantine/core";
 import type { RunSummary } from "../../api/types";
 import { formatCost, formatDuration } from "../../ui/format";
 import { ListTable, RowLink } from "../../ui/ListTable";
-import { StatusBadge } from "../../ui/StatusBadge";
+import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
 import { describeProgress, secondsTaken } from "../progress";
 import { formatPath } from "../view";
@@ -28,7 +28,7 @@ export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: b
               </Text>
             </Table.Td>
             <Table.Td>
-              <StatusBadge status={run.status} />
+              <StatusBadge status={statusOf(run)} />
             </Table.Td>
             <Table.Td>{describeProgress(run)}</Table.Td>
             <Table.Td c="dimmed">

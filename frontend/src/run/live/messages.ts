@@ -8,7 +8,16 @@ export type StepInFlight = Visit & { text: string };
 
 export type RunState = Pick<
   Run,
-  "seq" | "status" | "error" | "reason" | "usage" | "cost" | "tokens_estimated" | "loops" | "nodes"
+  | "seq"
+  | "status"
+  | "all_failed"
+  | "error"
+  | "reason"
+  | "usage"
+  | "cost"
+  | "tokens_estimated"
+  | "loops"
+  | "nodes"
 >;
 
 export interface RunMessage extends RunState {
@@ -21,10 +30,10 @@ export interface RunMessage extends RunState {
 /** A fetched run and a message can pass each other on their way, so the later of the two wins. */
 export function applyToRun(
   run: Run,
-  { seq, status, error, reason, usage, cost, tokens_estimated, loops, nodes }: RunState,
+  { seq, status, all_failed, error, reason, usage, cost, tokens_estimated, loops, nodes }: RunState,
 ): Run {
   return seq > run.seq
-    ? { ...run, seq, status, error, reason, usage, cost, tokens_estimated, loops, nodes }
+    ? { ...run, seq, status, all_failed, error, reason, usage, cost, tokens_estimated, loops, nodes }
     : run;
 }
 

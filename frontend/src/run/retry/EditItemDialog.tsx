@@ -1,24 +1,37 @@
 import { Text, Textarea } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import type { Schemas } from "../../api/types";
 import { ActionDialog } from "../../ui/ActionDialog";
-import { cellFault, cellsOf, itemOf } from "./cells";
+
+type Cell = Schemas["Cell"];
 
 interface Props {
   title: string;
-  item: unknown;
-  onSave: (item: unknown) => Promise<unknown>;
+  cells: Cell[];
+  /** Gets only the cells that were changed, as text, since JavaScript would round a long number. */
+  onSave: (changed: Schemas["TypedCell"][]) => Promise<unknown>;
   onClose: () => void;
 }
 
-export default function EditItemDialog({ title, item, onSave, onClose }: Props) {
-  const [cells, setCells] = useState(() => cellsOf(item));
-  const save = useMutation({ mutationFn: () => onSave(itemOf(cells)) });
+function faultOf({ text, is_text }: Cell): string | undefined {
+  try {
+    if (!is_text) JSON.parse(text);
+  } catch {
+    return 'Write this as JSON, such as 12, true, "text" or ["a", "b"].';
+  }
+}
+
+export default function EditItemDialog({ title, cells: given, onSave, onClose }: Props) {
+  const [before] = useState(given);
+  const [cells, setCells] = useState(given);
+  const changed = cells.filter(({ text }, place) => text !== before[place]?.text);
+  const save = useMutation({ mutationFn: () => onSave(changed.map(({ name, text }) => ({ name, text }))) });
   return (
     <ActionDialog
       title={title}
       confirm="Save for the retry"
-      disabled={cells.some(cellFault)}
+      disabled={cells.some(faultOf)}
       mutation={save}
       onClose={onClose}
     >
@@ -33,7 +46,7 @@ export default function EditItemDialog({ title, item, onSave, onClose }: Props) 
           autosize
           maxRows={8}
           value={cell.text}
-          error={cellFault(cell)}
+          error={faultOf(cell)}
           onChange={({ target }) =>
             setCells(cells.map((each) => (each === cell ? { ...cell, text: target.value } : each)))
           }

@@ -1,7 +1,7 @@
 import { Anchor, Group, Loader, Text, Title } from "@mantine/core";
 import { Link } from "react-router";
 import type { Run } from "../../api/types";
-import { StatusBadge } from "../../ui/StatusBadge";
+import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
 import { formatPath, stepPath } from "../view";
 
@@ -14,12 +14,12 @@ function describeTrial({ trial, focus, outline }: Run): string | null {
 export function RunHeading({ run, reconnecting }: { run: Run; reconnecting: boolean }) {
   const facts = [...run.sources, describeTrial(run), `version ${run.version}`].filter(Boolean);
   return (
-    <Group gap="2px 10px" flex={1}>
+    <Group gap="2px 10px" flex="1 1 260px">
       <Title order={1} fz="lg">
         Run {run.number}
       </Title>
       <Group role="status" aria-label="Run status" gap="xs">
-        <StatusBadge status={run.status} />
+        <StatusBadge status={statusOf(run)} />
         {reconnecting && (
           <>
             <Loader size={12} color="gray" />

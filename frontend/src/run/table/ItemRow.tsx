@@ -1,12 +1,15 @@
 import { Skeleton, UnstyledButton } from "@mantine/core";
+import { Pencil } from "lucide-react";
 import { memo } from "react";
 import type { TableRow } from "../../api/types";
 import { formatDuration } from "../../ui/format";
-import { StatusBadge } from "../../ui/StatusBadge";
+import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { formatPath } from "../view";
 import { Cells, RunningCells } from "./Cells";
 import { type Column, cellsOf } from "./columns";
 import classes from "./ItemTable.module.css";
+
+const EDITED = { earlier: "Edited by hand", for_retry: "Edited for the next retry" };
 
 interface Props {
   /** The run's id, if this is one of the running rows whose text streams in. */
@@ -49,10 +52,15 @@ export const ItemRow = memo(function ItemRow({
         <UnstyledButton fz="inherit" tabIndex={-1} aria-label={`Item ${number}`}>
           {number}
         </UnstyledButton>
+        {row.edited && (
+          <Pencil size={12} className={classes.edited} role="img" aria-label={EDITED[row.edited]}>
+            <title>{EDITED[row.edited]}</title>
+          </Pencil>
+        )}
       </td>
       <td>
-        <span className={classes.label}>
-          <StatusBadge status={row.status} />
+        <span className={classes.label} title={row.error ?? undefined}>
+          <StatusBadge status={statusOf(row)} />
         </span>
       </td>
       {followIn ? (

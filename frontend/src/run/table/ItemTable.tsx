@@ -15,7 +15,8 @@ import { ErrorNotice } from "../../ui/ErrorNotice";
 import { useChooseItem } from "../useChooseItem";
 import { useView } from "../useView";
 import { formatPath } from "../view";
-import { type Column, growColumns, shownColumns } from "./columns";
+import { ColumnFinder } from "./ColumnFinder";
+import { type Column, countLeftOut, growColumns, shownColumns } from "./columns";
 import { withFilter } from "./filters";
 import { Headings } from "./Headings";
 import { ItemRow } from "./ItemRow";
@@ -34,7 +35,7 @@ interface Props {
   empty: ReactNode;
 }
 
-const [STATE_WIDTH, TIME_WIDTH] = [108, 80];
+const [STATE_WIDTH, TIME_WIDTH] = [124, 80];
 /** A wide column gives way down to this before the table scrolls sideways. */
 const SQUEEZED = 176;
 /** A socket may follow 16 items, and the drawer needs one. */
@@ -42,7 +43,7 @@ const MOST_FOLLOWED = 14;
 
 function layoutOf(columns: Column[], longestNumber: number): CSSProperties {
   const least = columns.map(({ width }) => Math.min(width, SQUEEZED));
-  const numberWidth = Math.max(60, 32 + longestNumber * 8);
+  const numberWidth = Math.max(60, 44 + longestNumber * 8);
   const widths = columns.map(({ width }, index) => `minmax(${least[index]}px, ${width}fr)`).join(" ");
   return {
     "--columns": `${numberWidth}px ${STATE_WIDTH}px ${widths} minmax(${TIME_WIDTH}px, ${widths ? "0" : "1"}fr)`,
@@ -59,13 +60,23 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
   const count = counted ?? (found?.asked === asked ? found.count : undefined);
   const rowWindow = useRowWindow(count ?? 0);
   const { positions, screen } = rowWindow;
-  const fetched = useRows(run.id, query, positions);
+  const [named, setNamed] = useState("");
+  const fetched = useRows(run.id, named ? { ...query, columns: named } : query, positions);
   if (counted === undefined && fetched.count !== undefined && fetched.count !== count)
     setFound({ asked, count: fetched.count });
 
   const [known, setKnown] = useState<Column[]>([]);
   const grown = growColumns(known, fetched.pages, run.outline);
   if (grown !== known) setKnown(grown);
+  // Kept while pages load, so that the table holds still.
+  const [leftOut, setLeftOut] = useState(0);
+  const missing = countLeftOut(grown, fetched.pages);
+  if (missing > leftOut) setLeftOut(missing);
+  function findColumns(name: string): void {
+    setNamed(name);
+    setKnown([]);
+    setLeftOut(0);
+  }
   const columns = useMemo(() => shownColumns(grown), [grown]);
 
   const startAfresh = useEffectEvent((_asked: string) => rowWindow.toStart());
@@ -106,6 +117,7 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
   return (
     <>
       {toolbar(count, grown)}
+      <ColumnFinder leftOut={leftOut} named={named} onFind={findColumns} />
       {fetched.failed?.error && (
         <Box px="md" pb="sm">
           <ErrorNotice error={fetched.failed.error} onRetry={fetched.failed.refetch} />

@@ -6,7 +6,14 @@ import { useRef, useState } from "react";
 const TYPING_MS = 300;
 const LONGEST_SEARCH = 200;
 
-export function SearchBox({ value, onSearch }: { value: string; onSearch: (search: string) => void }) {
+interface Props {
+  label: string;
+  hotkey?: string;
+  value: string;
+  onSearch: (search: string) => void;
+}
+
+export function SearchBox({ label, hotkey, value, onSearch }: Props) {
   const input = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState(value);
   const [applied, setApplied] = useState(value);
@@ -18,7 +25,7 @@ export function SearchBox({ value, onSearch }: { value: string; onSearch: (searc
     (text: string) => text.trim() !== value && onSearch(text.trim()),
     TYPING_MS,
   );
-  useHotkeys([["/", () => input.current?.select()]]);
+  useHotkeys(hotkey ? [[hotkey, () => input.current?.select()]] : []);
 
   function type(text: string): void {
     setTyped(text);
@@ -30,9 +37,9 @@ export function SearchBox({ value, onSearch }: { value: string; onSearch: (searc
     <TextInput
       ref={input}
       role="searchbox"
-      aria-label="Search items"
-      aria-keyshortcuts="/"
-      placeholder="Search items"
+      aria-label={label}
+      aria-keyshortcuts={hotkey}
+      placeholder={label}
       size="xs"
       w={220}
       styles={{ input: { height: 32, fontSize: "var(--mantine-font-size-sm)" } }}

@@ -42,7 +42,12 @@ export function Toolbar({ run, loop, counts, found, columns }: Props) {
               ? "Searching…"
               : `${formatCount(found)} ${found === 1 ? "match" : "matches"}`)}
         </Text>
-        <SearchBox value={view.search ?? ""} onSearch={(search) => setView(withFilter(view, { search }))} />
+        <SearchBox
+          label="Search items"
+          hotkey="/"
+          value={view.search ?? ""}
+          onSearch={(search) => setView(withFilter(view, { search }))}
+        />
       </Group>
     </Group>
   );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { OutlineNode, TablePage, TableRow } from "../../api/types";
-import { type Column, cellsOf, growColumns, shownColumns } from "./columns";
+import { type Column, cellsOf, countLeftOut, growColumns, shownColumns } from "./columns";
 
 const outline = [
   { id: "classify", kind: "llm" },
@@ -8,12 +8,21 @@ const outline = [
 ] as OutlineNode[];
 
 function row(cells: TableRow["cells"], ...stops: TableRow["stops"]): TableRow {
-  return { iteration: [0], status: "failed", duration: null, cells, stops };
+  return {
+    iteration: [0],
+    status: "failed",
+    is_partial: false,
+    error: null,
+    edited: null,
+    duration: null,
+    cells,
+    stops,
+  };
 }
 
 function page(keys: string[], ...results: TableRow[]): TablePage {
   const columns = keys.map((key) => ({ key, name: key, node: /^step\.(\w+)/.exec(key)?.[1] ?? null }));
-  return { count: results.length, columns, results };
+  return { count: results.length, columns, columns_left_out: 0, results };
 }
 
 const grow = (known: Column[], more: TablePage) => growColumns(known, [more], outline);
@@ -39,4 +48,22 @@ test("a failed step says why once, across its columns, and an inner loop counts 
   const columns = grow([], page(["step.classify.topic", "step.classify.urgent", "step.inner"]));
   const failed = row({ "step.inner": "1200" }, { node: "classify", status: "failed", cause: "no answer" });
   expect(cellsOf(columns, failed)).toMatchObject([{ text: "No answer", span: 2 }, { text: "1,200 items" }]);
+});
+
+test("a wide item leaves room for the results, and what is left out is counted", () => {
+  const fields = (from: number) => Array.from({ length: 150 }, (_, n) => `item.c${from + n}`);
+  const second = { ...page([...fields(150), "step.classify"]), columns_left_out: 7 };
+  const columns = grow(grow([], page(fields(0))), second);
+  expect([columns.length, columns.at(-1)?.key]).toEqual([201, "step.classify"]);
+  expect(countLeftOut(columns, [second])).toBe(107);
+});
+
+test("a row that failed outside any step says why in its empty results, and keeps the others", () => {
+  const columns = grow([], page(["item.a", "step.classify.topic", "step.classify.urgent", "step.inner"]));
+  const failed = { ...row({ "step.inner": "2" }), error: "No age." };
+  expect(cellsOf(columns, failed)).toMatchObject([
+    { text: "" },
+    { text: "No age.", span: 2 },
+    { text: "2 items" },
+  ]);
 });

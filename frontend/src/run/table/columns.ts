@@ -23,7 +23,7 @@ export interface Cell {
   span?: number;
 }
 
-/** Objects whose keys are data, such as ids, bring new columns with every page. */
+/** Of the item, and of each step. Objects whose keys are data, such as ids, bring new columns with every page. */
 const MOST_COLUMNS = 200;
 const [NARROWEST, WIDEST, WIDTH_STEP] = [72, 360, 12];
 const CHARACTER_WIDTH = 7;
@@ -31,10 +31,19 @@ const PADDING = 24;
 const LONGEST_COMING = 200;
 const ICON_WIDTH = 20;
 
+/** Why a row failed outside any step, as a batch's row does whose input is refused. */
+function reasonOf({ status, error, stops }: TableRow): string | null {
+  return status === "failed" && !stops.some((stop) => stop.status === "failed") ? error : null;
+}
+
 function seen(column: Column, rows: TableRow[]): Column {
   const lengths = rows.flatMap(({ cells }) => cells[column.key]?.length ?? []);
   const heading = column.name.length * CHARACTER_WIDTH + (column.node ? ICON_WIDTH : 0);
-  const needed = Math.max(heading, ...lengths.map((length) => length * CHARACTER_WIDTH)) + PADDING;
+  const reasons = rows.flatMap(
+    (row) => (column.node && !row.cells[column.key] && reasonOf(row)?.length) || [],
+  );
+  const needed =
+    Math.max(heading, ...[...lengths, ...reasons].map((length) => length * CHARACTER_WIDTH)) + PADDING;
   const width = Math.max(
     column.width,
     NARROWEST,
@@ -50,8 +59,10 @@ function seen(column: Column, rows: TableRow[]): Column {
  */
 export function growColumns(known: Column[], pages: TablePage[], outline: OutlineNode[]): Column[] {
   const columns = new Map(known.map((column) => [column.key, column]));
+  const countOf = (node: string | null) =>
+    [...columns.values()].filter((each) => (each.node?.id ?? null) === node).length;
   for (const { key, name, node } of pages.flatMap((page) => page.columns)) {
-    if (columns.has(key) || columns.size >= MOST_COLUMNS) continue;
+    if (columns.has(key) || countOf(node) >= MOST_COLUMNS) continue;
     columns.set(key, { key, name, node: outline.find(({ id }) => id === node), width: 0, filled: false });
   }
   const rows = pages.flatMap((page) => page.results);
@@ -60,10 +71,17 @@ export function growColumns(known: Column[], pages: TablePage[], outline: Outlin
   return grown.every((column, index) => column === known[index]) ? known : grown;
 }
 
-/** Leaves out a reply's headers, and the column that stood in for a step until its fields were known. */
+/** How many columns these pages have that the table does not, at the least. */
+export function countLeftOut(columns: Column[], pages: TablePage[]): number {
+  const keys = new Set(columns.map(({ key }) => key));
+  const leftOut = (page: TablePage) =>
+    page.columns_left_out + page.columns.filter(({ key }) => !keys.has(key)).length;
+  return Math.max(0, ...pages.map(leftOut));
+}
+
+/** Leaves out the column that stood in for a step until its fields were known. */
 export function shownColumns(columns: Column[]): Column[] {
   return columns.filter(({ key, node, filled }) => {
-    if (node?.kind === "http" && key === `step.${node.id}.headers`) return false;
     const isWhole = key === (node ? `step.${node.id}` : "item");
     return !isWhole || filled || !columns.some((other) => other.key.startsWith(`${key}.`));
   });
@@ -95,6 +113,20 @@ function noteOn(
 
 /** `inFlight` holds what a running item has done so far, which its row does not say. */
 export function cellsOf(columns: Column[], row: TableRow, inFlight: StepInFlight[] = []): Cell[] {
+  const cells = stepCells(columns, row, inFlight);
+  const reason = reasonOf(row);
+  if (!reason) return cells;
+  // The reason takes the place of its first empty results.
+  const isFree = ({ column, text }: Cell) => column.node !== undefined && text === "";
+  const start = cells.findIndex(isFree);
+  const first = cells[start];
+  if (!first) return cells;
+  const end = cells.findIndex((cell, place) => place > start && !isFree(cell));
+  const span = (end < 0 ? cells.length : end) - start;
+  return cells.toSpliced(start, span, { column: first.column, text: reason, tone: "error", span });
+}
+
+function stepCells(columns: Column[], row: TableRow, inFlight: StepInFlight[]): Cell[] {
   return columns.flatMap((column, index): Cell | [] => {
     const { node } = column;
     const value = row.cells[column.key];

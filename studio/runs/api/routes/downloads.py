@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpResponseBase
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -18,7 +18,7 @@ from studio.api.requests import checked
 from studio.api.streams import streamed
 from studio.fields import storable
 from studio.runs import slots
-from studio.runs.api.queries import CONTENT_TYPES, ExportQuery
+from studio.runs.api.queries import CONTENT_TYPES, ExportQuery, HeadersQuery
 from studio.runs.api.routes.base import RunRoutes
 from studio.runs.api.selections import selection_from
 from studio.runs.api.serializers.runs import RunFileSerializer
@@ -26,6 +26,7 @@ from studio.runs.items.batches import stream_batch
 from studio.runs.items.export import export
 from studio.runs.items.selection import Selection
 from studio.runs.models import Run, RunFile
+from studio.runs.presenting import handed_on
 from studio.runs.recording.files import zipped_files
 from studio.storage import blob_pieces
 from studio.workspaces.access import fetch
@@ -33,6 +34,10 @@ from studio.workspaces.access import fetch
 
 def download_name(run: Run, ending: str) -> str:
     return f"{slugify(run.flow.name[:80], allow_unicode=True) or 'flow'}-run-{run.number}{ending}"
+
+
+def _as_asked(run: Run, request: Request) -> slots.Change | None:
+    return handed_on(run, **checked(HeadersQuery, request.query_params))
 
 
 class DownloadRoutes(RunRoutes):
@@ -46,7 +51,9 @@ class DownloadRoutes(RunRoutes):
         (loop, selection), format = selection_from(run, query), query["format"]
         # So that some of the rows are not later taken for all of them.
         is_whole = selection == Selection(loop.id, sort=selection.sort, descending=selection.descending)
-        name = download_name(run, f"{'' if is_whole else '-filtered'}.{format}")
+        # Two loops' downloads would otherwise have one name.
+        which = f"-{loop.id}" if len(run.loops) > 1 else ""
+        name = download_name(run, f"{which}{'' if is_whole else '-filtered'}.{format.removeprefix('plain-')}")
         return streamed(export(run, loop, selection, format), CONTENT_TYPES[format], name)
 
     @extend_schema(responses=RunFileSerializer(many=True))
@@ -63,19 +70,29 @@ class DownloadRoutes(RunRoutes):
         run = self.run("view")
         return streamed(zipped_files(run), "application/zip", download_name(run, "-files.zip"))
 
-    @extend_schema(responses=OpenApiTypes.ANY)
+    @extend_schema(parameters=[HeadersQuery], responses=OpenApiTypes.ANY)
     @action(["get"], detail=True)
     def output(self, request: Request, pk: str) -> HttpResponseBase:
         run = self.run("view")
-        return streamed(slots.stream(run, run.output), "application/json")
+        return streamed(slots.stream(run, run.output, _as_asked(run, request)), "application/json")
 
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=[OpenApiParameter("node", location="path"), HeadersQuery], responses=OpenApiTypes.ANY)
+    @action(["get"], detail=True, url_path="steps/(?P<node>[^/]+)/output")
+    def step_output(self, request: Request, pk: str, node: str) -> HttpResponseBase:
+        """The whole output of a step outside the loops."""
+        run = self.run("view")
+        packed = next((step for step in run.steps if step["node"] == node), None)
+        if packed is None:
+            raise NotFound(f"The run has no record of a step {quote(node)} outside its loops.")
+        return streamed(slots.stream(run, packed["output"], _as_asked(run, request)), "application/json")
+
+    @extend_schema(parameters=[HeadersQuery], responses=OpenApiTypes.OBJECT)
     @action(["get"], detail=True)
     def variables(self, request: Request, pk: str) -> HttpResponseBase:
         run = self.run("view")
-        return streamed(slots.stream_object(run, run.variables), "application/json")
+        return streamed(slots.stream_object(run, run.variables, _as_asked(run, request)), "application/json")
 
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=[HeadersQuery], responses=OpenApiTypes.OBJECT)
     @action(["get"], detail=True)
     def batch(self, request: Request, pk: str) -> HttpResponseBase:
         """The result of a batch that has ended: every row with its output or its error."""
@@ -86,7 +103,7 @@ class DownloadRoutes(RunRoutes):
             raise Refusal(
                 f"The batch is {run.status}, and has a result once it has ended. Its rows are under iterations/."
             )
-        return streamed(stream_batch(run), "application/json")
+        return streamed(stream_batch(run, change=_as_asked(run, request)), "application/json")
 
 
 class RunFileView(APIView):

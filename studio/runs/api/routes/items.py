@@ -3,9 +3,7 @@
 from typing import Any
 
 from django.db.models import Count
-from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -16,8 +14,6 @@ from graph.problems import Refusal
 from graph.values import quote
 from studio.api.paging import Paging
 from studio.api.requests import checked
-from studio.api.streams import streamed
-from studio.runs import slots
 from studio.runs.api.queries import (
     ItemQuery,
     MapQuery,
@@ -78,7 +74,8 @@ class ItemRoutes(RunRoutes):
         run, query = self.run("view"), checked(TableQuery, request.query_params)
         loop, selection = selection_from(run, query)
         rows = LoopRows(run, selection)
-        return Response({"count": rows.count, **show_table(run, loop, rows.page(query["offset"], query["limit"]))})
+        page = rows.page(query["offset"], query["limit"])
+        return Response({"count": rows.count, **show_table(run, loop, page, selection.search, query["columns"])})
 
     @extend_schema(parameters=[ItemQuery], responses=shown.IterationSerializer)
     @action(["get"], detail=True)
@@ -99,16 +96,6 @@ class ItemRoutes(RunRoutes):
         return Paging().window(
             request, lambda offset, limit: select_steps(run, plan, node, query.get("iteration"), offset, limit)
         )
-
-    @extend_schema(parameters=[OpenApiParameter("node", location="path")], responses=OpenApiTypes.ANY)
-    @action(["get"], detail=True, url_path="steps/(?P<node>[^/]+)/output")
-    def step_output(self, request: Request, pk: str, node: str) -> HttpResponseBase:
-        """The whole output of a step outside the loops."""
-        run = self.run("view")
-        packed = next((step for step in run.steps if step["node"] == node), None)
-        if packed is None:
-            raise NotFound(f"The run has no record of a step {quote(node)} outside its loops.")
-        return streamed(slots.stream(run, packed["output"]), "application/json")
 
     @extend_schema(parameters=[MapQuery], responses=shown.ItemMapSerializer)
     @action(["get"], detail=True)

@@ -10,11 +10,13 @@ from rest_framework.response import Response
 from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
-from studio.runs.api.forms import NewItemSerializer, RetrySerializer
+from studio.runs.api.forms import NewCellsSerializer, NewItemSerializer, RetrySerializer
 from studio.runs.api.queries import EditQuery, PassQuery
 from studio.runs.api.routes.base import RunRoutes
 from studio.runs.api.routes.starting import STARTED, order_from, start
 from studio.runs.api.serializers import retries as shown
+from studio.runs.items.edit_marks import edited_before
+from studio.runs.items.stored_items import StoredItems
 from studio.runs.models import ItemEdit
 from studio.runs.paths import path_key
 from studio.runs.presenting import chosen_loop, outline_of
@@ -61,13 +63,24 @@ class RetryRoutes(RunRoutes):
     def edit(self, request: Request, pk: str) -> Response:
         """What an item has been edited to, for the run's retries."""
         run, query = self.run("view"), checked(EditQuery, request.query_params)
-        plan = outline_of(run)
+        plan, key = outline_of(run), path_key((query["index"],))
+        loop = chosen_loop(plan, query["loop"], run)
         try:
-            edits.source_keys(plan, chosen_loop(plan, query["loop"], run))
+            edits.editable_keys(run, plan, loop)
         except Refusal as refusal:
-            return Response({"obstacle": str(refusal), "edited": False, "item": None})
-        edit = ItemEdit.objects.filter(run=run, loop=query["loop"], path=path_key((query["index"],))).first()
-        return Response({"obstacle": None, "edited": edit is not None, "item": edit.item if edit else None})
+            return Response({"obstacle": str(refusal), "edited": False, "item": None, "cells": [], "earlier": []})
+        edit = ItemEdit.objects.filter(run=run, loop=loop.id, path=key).first()
+        was = dict(StoredItems(run.pk, loop.id).items([key])).get(key)
+        now = edit.item if edit else was
+        changed = edits.changed_cells(was, now)
+        cells = [
+            {"name": name, "text": edits.cell_text(value), "is_text": isinstance(value, str), "edited": name in changed}
+            for name, value in edits.cells_of(now).items()
+        ]
+        earlier = edited_before(run, plan, loop).get(query["index"], [])
+        return Response(
+            {"obstacle": None, "edited": bool(edit), "item": edit and edit.item, "cells": cells, "earlier": earlier}
+        )
 
     @extend_schema(
         parameters=[EditQuery],
@@ -77,7 +90,31 @@ class RetryRoutes(RunRoutes):
     @edit.mapping.put
     def save_edit(self, request: Request, pk: str) -> Response:
         """Retries take this in place of the item. Writing the item as it was takes the edit back."""
-        run, query = self.run("edit"), checked(EditQuery, request.query_params)
-        plan, item = outline_of(run), checked(NewItemSerializer, request.data)["item"]
-        edits.save_edit(run, plan, chosen_loop(plan, query["loop"], run), query["index"], item)
+        item = self._edited_item(request)
+        item.save(checked(NewItemSerializer, request.data)["item"])
         return self.edit(request, pk)
+
+    @extend_schema(
+        parameters=[EditQuery],
+        request=NewCellsSerializer,
+        responses={200: shown.ItemEditSerializer, 400: RefusalSerializer},
+    )
+    @edit.mapping.patch
+    def edit_cells(self, request: Request, pk: str) -> Response:
+        """Changes only those cells of the item."""
+        item, cells = self._edited_item(request), checked(NewCellsSerializer, request.data)["cells"]
+        item.save(edits.with_typed(item.current, {cell["name"]: cell["text"] for cell in cells}))
+        return self.edit(request, pk)
+
+    @extend_schema(parameters=[EditQuery], responses={200: shown.ItemEditSerializer, 400: RefusalSerializer})
+    @edit.mapping.delete
+    def undo_edit(self, request: Request, pk: str) -> Response:
+        """Takes the edit back."""
+        item = self._edited_item(request)
+        item.save(item.original)
+        return self.edit(request, pk)
+
+    def _edited_item(self, request: Request) -> edits.EditedItem:
+        run, query = self.run("edit"), checked(EditQuery, request.query_params)
+        plan = outline_of(run)
+        return edits.EditedItem(run, plan, chosen_loop(plan, query["loop"], run), query["index"])

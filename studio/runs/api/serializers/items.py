@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 ITERATION_STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "not_run"]
+PARTIAL = "It succeeded, but some of its inner items or child runs failed"
 
 
 def indexes() -> serializers.ListField:
@@ -50,6 +51,7 @@ class IterationSerializer(AttemptSerializer):
     loop = serializers.CharField()
     iteration = indexes()
     status = serializers.ChoiceField(ITERATION_STATUSES)
+    is_partial = serializers.BooleanField(help_text=PARTIAL)
     item = serializers.JSONField(allow_null=True)
     output = serializers.JSONField(allow_null=True)
     cause = serializers.CharField(allow_null=True)
@@ -77,11 +79,19 @@ class TableRowSerializer(serializers.Serializer[Any]):
         child=serializers.CharField(), help_text="Those that are not null. An inner loop's is its number of items"
     )
     stops = StopSerializer(many=True, help_text="The steps that did not succeed")
+    is_partial = serializers.BooleanField(help_text=PARTIAL)
+    error = serializers.CharField(allow_null=True, help_text="Its start")
+    edited = serializers.ChoiceField(
+        ["earlier", "for_retry"], allow_null=True, help_text="It ran as edited by hand, or is edited for the next retry"
+    )
 
 
 class TablePageSerializer(serializers.Serializer[Any]):
     count = serializers.IntegerField()
     columns = TableColumnSerializer(many=True)
+    columns_left_out = serializers.IntegerField(
+        help_text="Of values with over 200 fields. `columns` finds them by name"
+    )
     results = TableRowSerializer(many=True)
 
 

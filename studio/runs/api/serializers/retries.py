@@ -47,7 +47,16 @@ class FailedCallsSerializer(serializers.Serializer[Any]):
     )
 
 
+class CellSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(allow_null=True, help_text="null for an item that has no columns")
+    text = serializers.CharField()
+    is_text = serializers.BooleanField(help_text="Otherwise `text` is JSON")
+    edited = serializers.BooleanField()
+
+
 class ItemEditSerializer(serializers.Serializer[Any]):
     obstacle = serializers.CharField(allow_null=True, help_text="Why this loop's items cannot be edited")
     edited = serializers.BooleanField()
     item = serializers.JSONField(allow_null=True, help_text="As edited")
+    cells = CellSerializer(many=True, help_text="The item as the next retry will take it")
+    earlier = texts(help_text="The cells that this run took from an earlier edit")

@@ -84,6 +84,7 @@ class OutlineNodeSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField()
     title = serializers.CharField()
     mode = serializers.ChoiceField(["count", "linked"], allow_null=True)
+    only_fetches = serializers.BooleanField(help_text="A loop that does no more than fetch another loop's list")
 
     def get_fields(self) -> dict[str, Any]:
         # A serializer has attributes of its own by these names.

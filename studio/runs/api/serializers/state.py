@@ -26,6 +26,7 @@ class LoopCountsSerializer(ItemCountsSerializer):
 
 class RunStateSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(Status.values)
+    all_failed = serializers.BooleanField(help_text="It is partial, and none of its items succeeded")
     error = TextOrNull()
     reason = TextOrNull()
     usage = UsageSerializer()

@@ -5,11 +5,14 @@ from typing import Any, get_args
 from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
+from graph.values import quote
+from graph.wording import listed
 from studio.command import StudioCommand
 from studio.runs.api.selections import selection_from
 from studio.runs.api.serializers.items import ITERATION_STATUSES
 from studio.runs.console.commands import find_run
 from studio.runs.items.export import ExportFormat, export
+from studio.whole_files import whole_file
 
 FORMATS: tuple[ExportFormat, ...] = get_args(ExportFormat)
 
@@ -21,7 +24,11 @@ class Command(StudioCommand):
         parser.add_argument("run", metavar="RUN")
         parser.add_argument("--loop", metavar="ID", help="by default the first loop")
         parser.add_argument("--status", choices=ITERATION_STATUSES, help="only the items in this state")
-        parser.add_argument("--format", choices=FORMATS, help="by default that of the output's extension, or else csv")
+        parser.add_argument(
+            "--format",
+            choices=FORMATS,
+            help="by default that of the output's extension, or else csv; plain-csv is CSV for programs",
+        )
         parser.add_argument("--output", metavar="PATH", help="by default standard output")
 
     def perform(self, **options: Any) -> int:
@@ -30,6 +37,8 @@ class Command(StudioCommand):
         implied: ExportFormat = next((each for each in FORMATS if each == extension), "csv")
         format = options["format"] or implied
         loop, selection = selection_from(run, {name: options[name] for name in ("loop", "status")})
+        if not options["loop"] and (others := [name for name in run.loops if name != loop.id]):
+            self.note(f"These are the items of the loop {quote(loop.id)}. --loop also takes {listed(others)}.")
         pieces = export(run, loop, selection, format, self.note)
         if not path:
             if self.as_json:
@@ -39,7 +48,7 @@ class Command(StudioCommand):
             sys.stdout.buffer.writelines(pieces)
             return 0
         try:
-            with Path(path).open("wb") as file:
+            with whole_file(Path(path)) as file:
                 file.writelines(pieces)
         except OSError as error:
             raise Refusal(f"{path} cannot be written: {error.strerror}.") from None

@@ -1,0 +1,20 @@
+"""A reply's headers may hold a session's cookie, so they stay out of whatever is handed on to other people."""
+
+from typing import Any
+
+from graph.plan import Plan
+
+
+def gets_replies(plan: Plan) -> bool:
+    """In a flow that gets none, a value in the shape of a reply is the user's own data, and stays whole."""
+    return any(node.kind and node.kind.info.name in ("http", "subflow") for node in plan.nodes.values())
+
+
+def without_headers(value: Any) -> Any:
+    """A reply may also lie in an item, or in what a loop, a step or a child run has passed on."""
+    if isinstance(value, list):
+        return list(map(without_headers, value))
+    if not isinstance(value, dict):
+        return value
+    is_reply = type(value.get("status")) is int and isinstance(value.get("headers"), dict) and "body" in value
+    return {key: without_headers(entry) for key, entry in value.items() if not (is_reply and key == "headers")}

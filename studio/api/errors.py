@@ -40,6 +40,7 @@ class RefusalSerializer(serializers.Serializer[Any]):
 class ConflictingSerializer(RefusalSerializer):
     revision = serializers.IntegerField(required=False, help_text="The flow's, if the request named another")
     run = serializers.UUIDField(required=False, help_text="The run that is doing this already")
+    breaks = serializers.ListField(child=serializers.CharField(), required=False, help_text="If it were published")
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -10,13 +10,13 @@ from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
 from graph.document import MAX_NAME
-from graph.validator import compile_plan
-from runtime.catalogue import catalogue
-from studio.api.errors import RefusalSerializer
+from studio.api.errors import ConflictingSerializer, RefusalSerializer
 from studio.api.requests import UUID_PATTERN, checked
 from studio.fields import storable
-from studio.flows import deleting
+from studio.flows import deleting, publishing
 from studio.flows import serializers as forms
+from studio.flows.attachments.keeping import attached_columns
+from studio.flows.callers import before_renaming
 from studio.flows.copying import duplicate
 from studio.flows.models import Flow
 from studio.flows.versions import VersionQuery, VersionSerializer, VersionSummarySerializer, list_versions
@@ -70,20 +70,20 @@ class FlowViewSet(GenericViewSet[Flow]):
 
     @extend_schema(request=forms.DraftSerializer, responses={**SAVED, 409: forms.ConflictSerializer})
     def update(self, request: Request, pk: str) -> Response:
-        flow = self.flow("edit")
-        if flow.save_draft(**checked(forms.DraftSerializer, request.data)):
+        flow, form = self.flow("edit"), checked(forms.DraftSerializer, request.data)
+        before_renaming(flow, form["document"])
+        if flow.save_draft(**form):
             return self.show(flow)
         flow.refresh_from_db(fields=["revision"])
         error = "The flow was saved elsewhere since you opened it, so this save was not made."
         return Response({"error": error, "revision": flow.revision}, status=409)
 
-    @extend_schema(request=None, responses=SAVED)
+    @extend_schema(request=forms.PublishSerializer, responses={**SAVED, 409: ConflictingSerializer})
     @action(["post"], detail=True)
     def publish(self, request: Request, pk: str) -> Response:
         """Makes the draft the published version."""
-        flow = self.flow("edit")
-        compile_plan(flow.draft, catalogue())
-        flow.publish()
+        flow, form = self.flow("edit"), checked(forms.PublishSerializer, request.data)
+        publishing.publish(flow, attached_columns(flow), **form)
         return self.show(flow)
 
     @extend_schema(request=forms.DuplicateSerializer, responses=CREATED)

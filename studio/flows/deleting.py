@@ -1,13 +1,13 @@
 """Deleting a flow, which only marks it, and undoing that."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from graph.values import quote
 from graph.wording import some_of
+from studio.flows.callers import keep_name, steps_running
 from studio.flows.copying import marked_name
 from studio.flows.models import Flow
 from studio.runs import lifecycle
@@ -37,8 +37,10 @@ def restore(flow: Flow) -> Flow:
     if flow.deleted_at is None:
         return flow
     is_replaced = flow.workspace.flows.filter(name=flow.name, created_at__gt=flow.deleted_at).exists()
-    flow.deleted_at = None
-    flow.save(update_fields=["deleted_at"])
+    keep_name(flow.workspace, flow.name)
+    taken = published_flows(flow.workspace)
+    flow.deleted_at, flow.kept_names = None, [name for name in flow.kept_names if name not in taken]
+    flow.save(update_fields=["deleted_at", "kept_names"])
     if is_replaced:
         flow.save_draft(flow.draft | {"name": marked_name(flow.workspace, flow.name, "restored")}, flow.revision)
     return flow
@@ -51,22 +53,5 @@ def _uses(flow: Flow, unfinished: list[int]) -> Iterator[str]:
         yield f"{subject} not ended, and would be cancelled."
     versions = set(flow.versions.values_list("pk", flat=True))
     yield from runs_needing(flow.workspace, lambda pins: not versions.isdisjoint(pins["flows"].values()), but_of=flow)
-    if callers := [quote(caller.name) for caller in _callers(flow)]:
+    if callers := [quote(caller.name) for caller in dict.fromkeys(caller for caller, _ in steps_running(flow))]:
         yield f"It is run by a step of {some_of(callers)}."
-
-
-def _callers(flow: Flow) -> Iterator[Flow]:
-    """The other flows whose draft or published version names this one in a step."""
-    versions = published_flows(flow.workspace)
-    references = [reference for reference, version in versions.items() if version == flow.published_id]
-    if not references:
-        return
-
-    def names_it(document: Any) -> bool:
-        steps = (node.get("config", {}) for node in document["nodes"] if node["kind"] == "subflow")
-        return any(step.get("flow") in references for step in steps)
-
-    others = flow.workspace.flows.exclude(pk=flow.pk).select_related("published")
-    for other in others.order_by("name").iterator(chunk_size=20):
-        if names_it(other.draft) or (other.published and names_it(other.published.document)):
-            yield other

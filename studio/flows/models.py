@@ -33,6 +33,7 @@ class Flow(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="flows")
     name = Label()
+    kept_names = JsonText(default=list, help_text="Names by which steps run it, whatever it or another is called now")
     draft = JsonText()
     revision = models.PositiveIntegerField(default=1)
     published = models.ForeignKey("FlowVersion", models.SET_NULL, null=True, blank=True, related_name="+")

@@ -18,6 +18,7 @@ from studio.workspaces.access import may
 class FlowBasics(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     name = serializers.CharField()
+    kept_names = serializers.ListField(child=serializers.CharField(), help_text="Steps run it by these names too")
     workspace = serializers.IntegerField(source="workspace_id")
     updated_at = serializers.DateTimeField()
     published_version = serializers.IntegerField(source="published.number", allow_null=True)
@@ -55,6 +56,10 @@ class DraftSerializer(serializers.Serializer[Any]):
 
     document = serializers.JSONField()
     revision = serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER - 1)
+
+
+class PublishSerializer(Form):
+    force = serializers.BooleanField(required=False, help_text="Also if that breaks a trigger, or another flow's step")
 
 
 class ConflictSerializer(serializers.Serializer[Any]):

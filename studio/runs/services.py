@@ -15,6 +15,8 @@ def services_for(workspace: Workspace) -> Services:
 
 
 def published_flows(workspace: Workspace) -> dict[str, int]:
-    """Of several with one name, the oldest has it."""
-    flows = workspace.flows.exclude(published=None).order_by("-created_at").values_list("pk", "name", "published")
-    return {reference: version for pk, name, version in flows for reference in (name, str(pk))}
+    """A name is that of the flow that has kept it, or else of the oldest that is called so."""
+    published = workspace.flows.exclude(published=None).order_by("-created_at")
+    flows = published.values_list("pk", "name", "kept_names", "published")
+    current = {reference: version for pk, name, _, version in flows for reference in (name, str(pk))}
+    return current | {name: version for _, _, kept, version in flows for name in kept}

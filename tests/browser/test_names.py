@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import node
-from tests.browser.controls import button
-from tests.flows import assign, flow, llm, loop, output, text
+from tests.browser.controls import button, opened
+from tests.flows import assign, flow, llm, loop, output, subflow, text
 
 ANSWER = {"type": "object", "properties": {"topic": {"type": "string"}}, "required": ["topic"]}
 
@@ -84,3 +84,25 @@ def test_the_panel_fits_a_phone(page, canvas, server):
     assert_accessible(page)
     button(canvas.panel, "Close settings").click()
     expect(canvas.node("ask")).to_be_in_viewport()
+
+
+def test_a_renamed_flow_keeps_its_callers_and_publishing_asks_before_it_breaks_them(page, canvas, server):
+    canvas.open(server, flow(output("{{ city }}"), inputs={"city": "text"}, name="Weather"))
+    child = page.url
+    button(page, "Publish").click()
+    expect(button(page, "Published")).to_be_visible()
+    parent = server.add_flow(flow(subflow("call", "Weather", city="Oslo"), name="Trip"))
+    page.get_by_label("Flow name").fill("Forecast")
+    canvas.expect_saved()
+    page.goto(f"{server.url}/flows/{parent}?step=call")
+    expect(canvas.panel).to_contain_text("It was called “Weather”.")
+    assert server.settled(canvas.run())["output"] == "Oslo"
+
+    page.goto(f"{child}?step=start")
+    canvas.fill("Name of input 1", "town")
+    button(page, "Publish").click()
+    dialog = opened(page)
+    expect(dialog).to_contain_text('A step of "Trip" gives the input "city", which the flow would no longer take.')
+    assert_accessible(page)
+    button(dialog, "Publish anyway").click()
+    expect(page.get_by_text("Published as version 2")).to_be_visible()

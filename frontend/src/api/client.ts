@@ -8,6 +8,7 @@ export interface ErrorBody {
   problems?: Problem[];
   fields?: Record<string, string[]>;
   revision?: number;
+  breaks?: string[];
 }
 
 /** A request that failed, with one sentence to show. `status` is 0 when the server was not reached. */

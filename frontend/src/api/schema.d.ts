@@ -1587,6 +1587,24 @@ export interface components {
             error: string;
             revision: number;
         };
+        Conflicting: {
+            /**
+             * @description * `refused` - refused
+             * @enum {string}
+             */
+            status: "refused";
+            error: string;
+            problems: components["schemas"]["Problem"][];
+            /** @description The flow's, if the request named another */
+            revision?: number;
+            /**
+             * Format: uuid
+             * @description The run that is doing this already
+             */
+            run?: string;
+            /** @description If it were published */
+            breaks?: string[];
+        };
         Confusion: {
             expected: string;
             given: string;
@@ -1731,6 +1749,8 @@ export interface components {
             /** Format: uuid */
             id: string;
             name: string;
+            /** @description Steps run it by these names too */
+            kept_names: string[];
             workspace: number;
             /** Format: date-time */
             updated_at: string;
@@ -1753,6 +1773,8 @@ export interface components {
             /** Format: uuid */
             id: string;
             name: string;
+            /** @description Steps run it by these names too */
+            kept_names: string[];
             workspace: number;
             /** Format: date-time */
             updated_at: string;
@@ -2460,6 +2482,11 @@ export interface components {
             waits_for_people: boolean;
             /** @description A step was edited after the trial */
             is_stale: boolean;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        Publish: {
+            /** @description Also if that breaks a trigger, or another flow's step */
+            force?: boolean;
         };
         Reading: {
             /**
@@ -5025,7 +5052,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Publish"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -5041,6 +5072,14 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

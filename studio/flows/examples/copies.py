@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
+from studio.flows.callers import holder_of
 from studio.flows.examples.shelf import Example, read_document
 from studio.flows.models import Flow
 from studio.workspaces.models import Workspace
@@ -30,7 +31,7 @@ def _unedited_copy(document: dict[str, Any], workspace: Workspace) -> Flow:
         name = document["name"] if number == 1 else f"{document['name']} ({number})"
         named = document | {"name": name}
         match list(workspace.flows.filter(name=name)[:2]):
-            case []:
+            case [] if holder_of(workspace, name) is None:
                 break
             case [earlier] if earlier.draft == named and not earlier.attachments.exists():
                 return earlier

@@ -9,6 +9,7 @@ from runtime.catalogue import catalogue
 from studio.command import StudioCommand
 from studio.flows.files import read_flow
 from studio.flows.models import Flow
+from studio.flows.publishing import publish
 from studio.workspaces.models import Workspace
 
 
@@ -17,6 +18,7 @@ class Command(StudioCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("flow", metavar="FLOW.json")
+        parser.add_argument("--force", action="store_true", help="Also if that breaks a trigger or another flow.")
 
     def perform(self, **options: Any) -> int:
         document = read_flow(options["flow"])
@@ -26,7 +28,7 @@ class Command(StudioCommand):
             # Edits made in the studio stay, as a version of their own.
             flow.version_of(flow.draft)
             flow.save_draft(document, flow.revision)
-            version = flow.publish()
+            version = publish(flow, {}, force=options["force"])
         summary = {"id": str(flow.pk), "name": flow.name, "version": version.number}
         self.result(summary, f"Published {quote(flow.name)} as {version}. Its id is {flow.pk}.")
         return 0

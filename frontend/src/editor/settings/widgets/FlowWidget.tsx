@@ -5,7 +5,7 @@ import { listFlows } from "../../../api/flows";
 import { asText } from "../../../api/json";
 import type { FlowSummary } from "../../../api/types";
 import { useSaveState } from "../../state/editor";
-import { Setting } from "../controls";
+import { Setting, TextButton } from "../controls";
 import type { WidgetProps } from "./widget";
 
 async function listEveryFlow(): Promise<FlowSummary[]> {
@@ -22,9 +22,12 @@ export function FlowWidget({ field, value, onChange }: WidgetProps) {
   const { data, error, isSuccess } = useQuery({ queryKey: ["flows", "all"], queryFn: listEveryFlow });
   const flows = (data ?? []).filter((flow) => flow.workspace === workspace);
   const written = asText(value);
-  const chosen = flows.find(({ id }) => id === written) ?? flows.find(({ name }) => name === written);
+  const chosen =
+    flows.find(({ id, kept_names }) => id === written || kept_names.includes(written)) ??
+    flows.find(({ name }) => name === written);
+  const isRenamed = chosen && written !== chosen.id && written !== chosen.name;
   const hasNamesake = (flow: FlowSummary) =>
-    flows.some((other) => other !== flow && other.name === flow.name);
+    flows.some((other) => other !== flow && [other.name, ...other.kept_names].includes(flow.name));
   const options = flows.map((flow) => ({
     value: flow.id,
     label: [flow.name, hasNamesake(flow) && flow.id.slice(0, 8), !flow.published_version && "not published"]
@@ -59,6 +62,13 @@ export function FlowWidget({ field, value, onChange }: WidgetProps) {
           {chosen.published_version
             ? `Its published version runs, which is now version ${chosen.published_version}.`
             : "Only a published flow can be run from here. Open it and publish it."}
+          {isRenamed && (
+            <>
+              {" "}
+              It was called “{written}”.{" "}
+              <TextButton onClick={() => choose(chosen.id)}>Use its new name</TextButton>
+            </>
+          )}
         </Text>
       )}
     </Setting>

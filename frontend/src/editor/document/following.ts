@@ -152,24 +152,34 @@ export function handingOn(flow: FlowDocument, owners: string[], key: string): Fl
   return flow.nodes.filter((node) => mayRead(node) && settingOf(node, "inputs").length > 0);
 }
 
+function loopsByPosition(flow: FlowDocument): FlowNode[] {
+  return flow.nodes.filter((node) => isLoop(node) && (node.config?.collect ?? "position") === "position");
+}
+
+/** `keysOf` gives a loop's old keys, and the new key of each. */
+function renameEntryKeys(flow: FlowDocument, keysOf: (loop: FlowNode) => [string, string][]): FlowDocument {
+  const changes = new Map(loopsByPosition(flow).map((loop) => [loop.id, new Map(keysOf(loop))]));
+  const changed = [...changes].flatMap(([id, keys]) => (keys.size ? id : []));
+  return renameKeys(flow, changed, ([loop = ""], key) => changes.get(loop)?.get(key));
+}
+
 /**
  * Makes an edit that moves steps within loops, and has the readers of results by position follow. A step that has left
- * its loop is then read by its id, which is reported as missing, and not by a number that now means another step.
+ * its loop is read by its id until it is back. That is reported as missing, where its number would mean another step.
  */
 export function keepingPositions(
   before: FlowDocument,
   edit: (flow: FlowDocument) => FlowDocument,
 ): FlowDocument {
   const after = edit(before);
-  const changes = new Map<string, Map<string, string>>();
-  for (const loop of before.nodes.filter(isLoop)) {
+  const prepared = renameEntryKeys(before, (loop) => {
     const now = entryKeys(after, loop);
-    const moved = [...(entryKeys(before, loop) ?? [])].flatMap(([id, key]) => {
-      const next = now?.get(id) ?? id;
-      return next === key ? [] : [[key, next] as const];
-    });
-    if (moved.length) changes.set(loop.id, new Map(moved));
-  }
-  if (!changes.size) return after;
-  return edit(renameKeys(before, [...changes.keys()], ([loop = ""], key) => changes.get(loop)?.get(key)));
+    const moved = [...(entryKeys(before, loop) ?? [])].filter(([id, key]) => now?.get(id) !== key);
+    return moved.map(([id, key]) => [key, now?.get(id) ?? id]);
+  });
+  const edited = prepared === before ? after : edit(prepared);
+  return renameEntryKeys(edited, (loop) => {
+    const earlier = entryKeys(before, loop);
+    return [...(entryKeys(edited, loop) ?? [])].filter(([id]) => !earlier?.has(id));
+  });
 }

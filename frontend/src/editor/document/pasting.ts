@@ -53,7 +53,7 @@ export function paste(
     const merged = { ...host, nodes: [...host.nodes, ...added], edges: [...host.edges, ...guest.edges] };
     return settle(join(merged, kinds, roots, landing, dropped), kinds);
   };
-  const joined = wasCut ? joinedTo(flow) : keepingPositions(flow, joinedTo);
+  const joined = keepingPositions(flow, joinedTo);
 
   const notes = clip.notes ?? [];
   const origin = headsOf(guest, roots)[0]?.position ?? notes[0]?.position;

@@ -12,7 +12,7 @@ import {
   isEntry,
   isForward,
 } from "../document/edges";
-import { centre, chain, kinds, onlyStart, triage } from "../document/flows.fixture";
+import { below, centre, chain, drop, kinds, onlyStart, triage } from "../document/flows.fixture";
 import { BODY_PADDING, boxOf, end, openSize } from "../document/geometry";
 import { tidy } from "../document/layout";
 import { fitLoop, resizeLoop } from "../document/loops";
@@ -222,4 +222,21 @@ it("leaves the loops' structure valid after any gestures, and undoes them all ex
   );
   fc.assert(property, { seed: 20_260_101, numRuns: 100 });
   expect(effective).toEqual(new Set(ACTIONS));
+});
+
+it("keeps a reader of results by position on its steps when one is cut and pasted elsewhere", () => {
+  const reading = setSettings(drop(chain(), "output", below(chain(), "loop")), kinds, "output", {
+    value: '{{ loop[0]["0"] }} {{ loop[0]["2"] }}',
+  });
+  const board = {
+    kinds,
+    canEdit: true,
+    store: createEditorStore({ flow: reading, unfinished: [] }),
+  } as Board;
+  const read = () => getNode(currentFlow(board), "output").config.value;
+  remove(board, ["text"]);
+  expect(read()).toBe('{{ loop[0]["text"] }} {{ loop[0]["1"] }}');
+  board.store.select({ node: "text_3" });
+  pasteClip(board, clipOf(reading, ["text"]), undefined, true);
+  expect(read()).toBe('{{ loop[0]["2"] }} {{ loop[0]["1"] }}');
 });

@@ -1,5 +1,6 @@
 // Each gesture refuses with a reason, or makes one edit.
 import { edgeKey } from "../document/edges";
+import { keepingPositions } from "../document/following";
 import { outermost } from "../document/groups";
 import { type Landing, landingRefusal } from "../document/landing";
 import { openAround, setCollapsed } from "../document/loops";
@@ -30,10 +31,18 @@ export function refuses(reason: string | undefined): boolean {
   return reason !== undefined;
 }
 
+/** For an edit that may change the order of a loop's steps. */
+function reordering(edit: (flow: FlowDocument) => FlowDocument) {
+  return (flow: FlowDocument) => keepingPositions(flow, edit);
+}
+
 export function addStep(board: Board, node: FlowNode, landing: Landing, corner?: Point): void {
   const { store, kinds } = board;
   if (refuses(landingRefusal(currentFlow(board), kinds, node, landing.parent))) return;
-  store.edit((flow) => addNode(flow, kinds, node, landing, corner), { select: { node: node.id } });
+  store.edit(
+    reordering((flow) => addNode(flow, kinds, node, landing, corner)),
+    { select: { node: node.id } },
+  );
   store.reveal(node.id);
 }
 
@@ -41,7 +50,8 @@ export function addStep(board: Board, node: FlowNode, landing: Landing, corner?:
 export function move(board: Board, ids: string[], by?: Point, landing?: Landing): void {
   const { store, kinds } = board;
   if (refuses(moveRefusal(currentFlow(board), kinds, ids, landing?.parent))) return;
-  store.edit((flow) => moveNodes(flow, kinds, ids, by, landing));
+  const moved = (flow: FlowDocument) => moveNodes(flow, kinds, ids, by, landing);
+  store.edit(landing ? reordering(moved) : moved);
   if (landing) store.reveal(ids[0]);
 }
 
@@ -57,19 +67,19 @@ export function remove(board: Board, ids: string[]): void {
   const nodes = outermost(before, ids);
   if (ids.length === 1 && nodes[0] && refuses(removalRefusal(before, nodes[0]))) return;
   const removable = idsOf(nodes.filter((node) => !removalRefusal(before, node)));
-  store.edit((flow) => removeNotes(removeNode(flow, kinds, ...removable), ids));
+  store.edit(reordering((flow) => removeNotes(removeNode(flow, kinds, ...removable), ids)));
   forgetRemoved(board);
   store.select(undefined);
 }
 
 export function drawWire(board: Board, edge: FlowEdge): void {
   if (refuses(wireRefusal(currentFlow(board), edge))) return;
-  board.store.edit((flow) => connect(flow, board.kinds, edge));
+  board.store.edit(reordering((flow) => connect(flow, board.kinds, edge)));
 }
 
 export function removeWire(board: Board, edge: FlowEdge): void {
   if (refuses(disconnectRefusal(currentFlow(board), edge))) return;
-  board.store.edit((flow) => disconnect(flow, board.kinds, edge));
+  board.store.edit(reordering((flow) => disconnect(flow, board.kinds, edge)));
 }
 
 export function selectedWire({ store }: Board): FlowEdge | undefined {

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
+from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped]
 from xlsxwriter.utility import xl_rowcol_to_cell  # type: ignore[import-untyped]
 
 from graph.values import as_text
@@ -35,7 +36,11 @@ def write_xlsx(header: Sequence[str], rows: Iterable[Sequence[Any]], note: Calla
         # Not in a `with`, which would still pack a workbook that nobody waits for any more.
         workbook = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         yield from (b"" for _ in _Book(workbook).fill(header, iter(rows), note))
-        workbook.close()
+        try:
+            workbook.close()
+        except FileCreateError as error:
+            # It only wraps the OSError, by which callers know a full disk.
+            raise error.args[0] from None
         with path.open("rb") as file:
             yield from iter(partial(file.read, _CHUNK), b"")
 

@@ -1,15 +1,21 @@
 """A write that fails or is stopped leaves what was there, and takes no room."""
 
 import os
+import random
 import resource
 import stat
+import subprocess
+import tempfile
 from contextlib import contextmanager
 
 import pytest
 
+from runtime.tables.writing_xlsx import write_xlsx
 from studio import whole_files
 from studio.storage import files_in, read_blob, save_blob
 from studio.whole_files import whole_file
+from tests.flows import each, text
+from tests.product import MANAGE, PATIENCE
 
 
 @pytest.fixture(params=["nameless", "named"])
@@ -82,3 +88,27 @@ def test_the_parts_of_killed_processes_go_with_the_next_backup_and_pruning(produ
     assert product.command("backup", folders[1] / "a.zip").returncode == 0
     for folder in folders:
         assert sorted(path.name for path in folder.glob("*.part")) == ["loopstudio-new.part", "theirs.part"]
+
+
+def test_a_workbook_whose_export_is_stopped_leaves_no_temporary_file(product):
+    run = product.run(
+        each(text("say", "{{ item }}")), {"rows": [random.Random(n).randbytes(9000).hex() for n in range(40)]}
+    )
+    (temporary := product.folder / "tmp").mkdir()
+    with subprocess.Popen(
+        [*MANAGE, "export", run["id"], "--format", "xlsx"],
+        env=product.env | {"TMPDIR": str(temporary)},
+        stdout=subprocess.PIPE,
+    ) as exporting:
+        # The rest does not fit in the pipe, so the export is still going.
+        assert exporting.stdout.read(2) == b"PK" and any(temporary.iterdir())
+        exporting.terminate()
+        exporting.communicate(timeout=PATIENCE)
+    assert list(temporary.iterdir()) == []
+
+
+def test_a_workbook_that_cannot_be_packed_is_a_plain_error_of_the_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(OSError, match="too large"), room_for(2000):
+        list(write_xlsx(["a"], [["b"]], print))
+    assert list(tmp_path.iterdir()) == []

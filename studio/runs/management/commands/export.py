@@ -8,6 +8,7 @@ from graph.problems import Refusal
 from graph.values import quote
 from graph.wording import listed
 from studio.command import StudioCommand
+from studio.operations.exclusion import unwinding_when_stopped
 from studio.runs.api.selections import selection_from
 from studio.runs.api.serializers.items import ITERATION_STATUSES
 from studio.runs.console.commands import find_run
@@ -31,6 +32,7 @@ class Command(StudioCommand):
         )
         parser.add_argument("--output", metavar="PATH", help="by default standard output")
 
+    @unwinding_when_stopped()
     def perform(self, **options: Any) -> int:
         run, path = find_run(options["run"]), options["output"]
         extension = Path(path or "").suffix.lower().removeprefix(".")

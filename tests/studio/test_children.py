@@ -120,6 +120,15 @@ def test_a_grandchilds_own_retry_reaches_the_top(commands, model):
     assert (commands.retry(run)["output"], model.prompts) == ("a", ["a", "a"])
 
 
+def test_an_edit_in_a_child_that_a_parents_retry_has_replaced_reaches_the_next(commands, editor, model):
+    model.answer = refusing("tpyo")
+    commands.publish("Child", each(llm("say", "{{ item }}"), on_error="continue"))
+    run = commands.run(flow(subflow("call", "Child", rows=["a", "tpyo"])))
+    again = commands.retry(run)
+    editor.put(f"/api/runs/{failed_child(run)['id']}/edit/?loop=each&index=1", {"item": "typo"})
+    assert commands.retry(again)["output"] == ["a", "typo"]
+
+
 @pytest.mark.parametrize("retried", [True, False])
 def test_an_item_edited_in_a_child_reaches_its_parents_retry(commands, editor, model, retried):
     commands.publish("Child", each(llm("say", "{{ item }}")))

@@ -73,12 +73,6 @@ def source_keys(plan: Plan, loop: PlanNode) -> Keys:
     return source.path
 
 
-def editable_keys(run: Run, plan: Plan, loop: PlanNode) -> Keys:
-    if run.parent_id:
-        raise Refusal("This is a child run, and its parent's retry would give it the old list. Edit the parent's item.")
-    return source_keys(plan, loop)
-
-
 def cells_of(item: Any) -> Cells:
     return dict(item) if isinstance(item, dict) and item else {None: item}
 
@@ -112,7 +106,7 @@ class EditedItem:
 
     def __init__(self, run: Run, plan: Plan, loop: PlanNode, index: int) -> None:
         self.run, self.plan, self.loop, self.index = run, plan, loop, index
-        self._keys, self._given = editable_keys(run, plan, loop), given_inputs(run, plan)
+        self._keys, self._given = source_keys(plan, loop), given_inputs(run, plan)
         items = list_at(inputs_of(run, plan, self._given), self._keys)
         if items is None:
             raise Refusal("The list was given as text, so its items cannot be edited here. Mend the input itself.")
@@ -173,7 +167,7 @@ def latest_retry(run: Run) -> Run | None:
         follows = Q(retry_of=run.pk)
         if run.trial and not run.batch:
             follows |= Q(flow=run.flow_id, reuses_from__lte=run.number, number__gt=run.number)
-        later = Run.objects.filter(follows, trial=None, parent=None).order_by("-number").first()
+        later = Run.objects.filter(follows, trial=None).order_by("-number").first()
         if later is None:
             return latest
         latest = run = later

@@ -66,7 +66,7 @@ class RetryRoutes(RunRoutes):
         plan, key = outline_of(run), path_key((query["index"],))
         loop = chosen_loop(plan, query["loop"], run)
         try:
-            edits.editable_keys(run, plan, loop)
+            edits.source_keys(plan, loop)
         except Refusal as refusal:
             return Response({"obstacle": str(refusal), "edited": False, "item": None, "cells": [], "earlier": []})
         edit = ItemEdit.objects.filter(run=run, loop=loop.id, path=key).first()

@@ -1,6 +1,6 @@
 """Tokens and money."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,16 @@ class Caps:
 
     max_tokens: int | None = None
     max_cost: float | None = None
+    lift_caps: bool = field(default=False, compare=False)
+    """They take the place of all earlier caps, also of one that is not given here."""
+
+    def over(self, earlier: "Caps") -> "Caps":
+        """An earlier cap stays unless it is given anew, or lifted."""
+        kept = Caps() if self.lift_caps else earlier
+        return Caps(
+            kept.max_tokens if self.max_tokens is None else self.max_tokens,
+            kept.max_cost if self.max_cost is None else self.max_cost,
+        )
 
     def reached_by(self, usage: Usage) -> str | None:
         """The reason to pause before another model call, if there is one."""
@@ -48,7 +58,7 @@ class Caps:
         if self.max_cost is None:
             return None
         if usage.cost is None:
-            return "The cost of a call is unknown, so the cost cap cannot be kept. Retry the run with a token cap."
+            return "The cost of a call is unknown, so the cost cap cannot be kept. Lift it, and cap the tokens instead."
         if usage.cost >= self.max_cost:
             return (
                 f"The run has cost {about}${usage.cost:.4g}, and its cap is ${self.max_cost:g}. "

@@ -32,9 +32,17 @@ class DurableStorage(FileSystemStorage):
         return name
 
 
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def digest_in(blob_name: str) -> str:
+    return posixpath.basename(blob_name).partition("_")[0]
+
+
 def save_blob(workspace_id: int, data: bytes) -> str:
     """Gives the name in the storage. Equal data is kept once in a workspace."""
-    name = f"values/{workspace_id}/{hashlib.sha256(data).hexdigest()}"
+    name = f"values/{workspace_id}/{digest_of(data)}"
     Blob.use(name)
     if not default_storage.exists(name) or default_storage.size(name) != len(data):
         default_storage.save(name, ContentFile(data))

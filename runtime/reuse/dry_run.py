@@ -11,7 +11,7 @@ from runtime.engine import Engine
 from runtime.errands.errand import ChildRun, Errand, Gathering, Question, Report
 from runtime.errors import Interruption
 from runtime.memory import EarlierOutputs, MemoryJournal
-from runtime.records import IterationRecord, IterationStatus, Path, StepRecord
+from runtime.records import IterationRecord, IterationStatus, Path, Source, StepRecord
 from runtime.reuse.digests import Fresh
 from runtime.scope import Frame
 from runtime.services import Services
@@ -30,6 +30,8 @@ class Forecast:
     """Those whose settings or path depend on a call not yet made."""
     uncounted: set[str] = field(default_factory=set)
     """The nodes of a loop whose items or ending do."""
+    lengths: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """For each outermost loop whose list is known, the items that it went through, and those of the whole list."""
 
     def as_json(self) -> dict[str, Any]:
         return {"reused": self.reused.total(), "calls": dict(self.calls)}
@@ -46,10 +48,11 @@ async def dry_run(
     fresh: Fresh | None = None,
 ) -> Forecast:
     errands = _DryErrands(earlier_errands) if earlier_errands else None
-    engine = _DryEngine(plan, _Forgetful(earlier), services, errands=errands, trial=trial, fresh=fresh)
+    journal = _Forgetful(earlier)
+    engine = _DryEngine(plan, journal, services, errands=errands, trial=trial, fresh=fresh)
     engine.forecast = Forecast()
     await engine.run(inputs)
-    return replace(engine.forecast, possible=+engine.forecast.possible)
+    return replace(engine.forecast, possible=+engine.forecast.possible, lengths=journal.lengths)
 
 
 class _NotYetKnown(Interruption):
@@ -70,6 +73,15 @@ UNKNOWN = _Unknown(0)
 
 
 class _Forgetful(MemoryJournal):
+    def __init__(self, earlier: EarlierOutputs) -> None:
+        super().__init__(earlier)
+        self.lengths: dict[str, tuple[int, int]] = {}
+
+    async def add_source(self, source: Source, *, replaying: bool) -> None:
+        await super().add_source(source, replaying=replaying)
+        if not source.parent:
+            self.lengths[source.loop] = source.total, source.whole
+
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         """Nothing reads a dry run's rows."""
 

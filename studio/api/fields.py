@@ -39,3 +39,8 @@ def texts(**options: Any) -> serializers.ListField:
 
 def workspace_field() -> serializers.IntegerField:
     return serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
+
+
+def revision_field() -> serializers.IntegerField:
+    about = "The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done"
+    return serializers.IntegerField(required=False, min_value=0, max_value=LARGEST_NUMBER, help_text=about)

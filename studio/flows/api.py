@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -15,7 +16,7 @@ from studio.api.requests import UUID_PATTERN, checked
 from studio.fields import storable
 from studio.flows import deleting, publishing
 from studio.flows import serializers as forms
-from studio.flows.attachments.keeping import attached_columns
+from studio.flows.attachments.keeping import attached_columns, set_attachments
 from studio.flows.callers import before_renaming
 from studio.flows.copying import duplicate
 from studio.flows.models import Flow
@@ -72,7 +73,11 @@ class FlowViewSet(GenericViewSet[Flow]):
     def update(self, request: Request, pk: str) -> Response:
         flow, form = self.flow("edit"), checked(forms.DraftSerializer, request.data)
         before_renaming(flow, form["document"])
-        if flow.save_draft(**form):
+        with transaction.atomic():
+            is_saved = flow.save_draft(form["document"], form["revision"])
+            if is_saved and "files" in form:
+                set_attachments(flow, form["files"])
+        if is_saved:
             return self.show(flow)
         flow.refresh_from_db(fields=["revision"])
         error = "The flow was saved elsewhere since you opened it, so this save was not made."

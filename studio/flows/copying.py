@@ -1,12 +1,14 @@
 """Copies of a flow, and names for them that no other flow has."""
 
+from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
 from django.db import transaction
 
 from graph.document import MAX_NAME
-from studio.flows.models import Attachment, Flow, name_of
+from studio.flows.attachments.keeping import set_attachments
+from studio.flows.models import Flow, name_of
 from studio.workspaces.models import Workspace
 
 
@@ -19,7 +21,7 @@ def marked_name(workspace: Workspace, name: str, mark: str) -> str:
 
 
 @transaction.atomic
-def duplicate(flow: Flow, document: Any = None) -> Flow:
+def duplicate(flow: Flow, document: Any = None, files: Mapping[str, str] | None = None) -> Flow:
     """A document that is given keeps its name, unless that is taken."""
     document = flow.draft if document is None else document
     name = name_of(document)
@@ -27,8 +29,5 @@ def duplicate(flow: Flow, document: Any = None) -> Flow:
         name = marked_name(flow.workspace, name, "copy")
     copy = Flow.begin(flow.workspace, document | {"name": name})
     # Stored files never change, so both flows can name the same ones.
-    attachments = list(flow.attachments.all())
-    for attachment in attachments:
-        attachment.pk, attachment.flow = None, copy
-    Attachment.objects.bulk_create(attachments)
+    set_attachments(copy, {each.input: each.key for each in flow.attachments.all()} if files is None else files, flow)
     return copy

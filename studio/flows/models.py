@@ -5,7 +5,7 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from graph.document import parse_document
-from graph.problems import Refusal
+from graph.problems import Conflict, Refusal
 from graph.values import quote
 from studio.fields import JsonText, Label, dump_json
 from studio.flows.attachments.models import Attachment as Attachment
@@ -70,6 +70,20 @@ class Flow(models.Model):
         """Until the transaction ends. Raises Refusal if the flow has been deleted since it was read."""
         if not Flow.objects.select_for_update(no_key=True).filter(pk=self.pk).values("pk").first():
             raise Refusal(f"The flow {quote(self.name)} has been deleted. Restore it from the list of flows.")
+
+    def check_revision(self, revision: int | None) -> None:
+        """Raises Conflict if the draft or its files have changed since that revision. Hold the lock to rely on it."""
+        if revision is None:
+            return
+        stored = Flow.with_deleted().values_list("revision", flat=True).get(pk=self.pk)
+        if not revision == self.revision == stored:
+            error = "The flow or one of its files was changed elsewhere since you last saw it, so nothing was done."
+            raise Conflict(error, revision=stored)
+
+    def raise_revision(self) -> None:
+        """For a change of the draft's files, under the lock."""
+        Flow.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1, updated_at=timezone.now())
+        self.refresh_from_db(fields=["revision", "updated_at"])
 
     def save_draft(self, document: Any, revision: int) -> bool:
         """False if someone else has saved since that revision, and then nothing changes."""

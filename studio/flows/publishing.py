@@ -20,9 +20,12 @@ Inputs = Mapping[str, Input]
 
 
 @transaction.atomic
-def publish(flow: Flow, files: Mapping[str, GivenFile], *, force: bool = False) -> FlowVersion:
+def publish(
+    flow: Flow, files: Mapping[str, GivenFile], *, revision: int | None = None, force: bool = False
+) -> FlowVersion:
     """Raises Conflict, whose `breaks` has a sentence for each thing that would stop working as it does."""
     flow.lock()
+    flow.check_revision(revision)
     plan = compile_plan(flow.draft, catalogue())
     check_fields(plan, files)
     rival = _losing_its_name(flow)

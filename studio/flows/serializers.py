@@ -6,7 +6,7 @@ from rest_framework import serializers
 from graph.validator import validate
 from runtime.catalogue import catalogue
 from studio.api.errors import ProblemSerializer
-from studio.api.fields import LARGEST_NUMBER, workspace_field
+from studio.api.fields import LARGEST_NUMBER, revision_field, workspace_field
 from studio.api.requests import Form
 from studio.flows.attachments.keeping import attached_columns, attached_shapes
 from studio.flows.attachments.serializers import AttachmentSerializer
@@ -51,14 +51,21 @@ class NewFlowSerializer(Form):
     workspace = workspace_field()
 
 
+def files_field() -> serializers.DictField:
+    about = "The key of each input's file. An input that is not named loses its file. If left out, no file changes"
+    return serializers.DictField(child=serializers.CharField(), required=False, help_text=about)
+
+
 class DraftSerializer(serializers.Serializer[Any]):
     """Other keys are ignored, so that a flow can be sent back as it was fetched."""
 
     document = serializers.JSONField()
     revision = serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER - 1)
+    files = files_field()
 
 
 class PublishSerializer(Form):
+    revision = revision_field()
     force = serializers.BooleanField(required=False, help_text="Also if that breaks a trigger, or another flow's step")
 
 
@@ -75,6 +82,7 @@ class FlowQuery(serializers.Serializer[Any]):
 
 class DuplicateSerializer(Form):
     document = serializers.JSONField(required=False, help_text="For the copy, in place of the draft")
+    files = files_field()
 
 
 class DeletionQuery(serializers.Serializer[Any]):

@@ -1,5 +1,5 @@
 from django.apps import AppConfig
-from django.db.models.signals import pre_delete, pre_save
+from django.db.models.signals import pre_delete
 
 
 class OperationsConfig(AppConfig):
@@ -8,5 +8,4 @@ class OperationsConfig(AppConfig):
     def ready(self) -> None:
         from studio.operations.retention.files import spare_for_readers
 
-        for signal in (pre_save, pre_delete):
-            signal.connect(spare_for_readers, sender="flows.Attachment")
+        pre_delete.connect(spare_for_readers, sender="flows.Attachment")

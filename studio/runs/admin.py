@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import truncatechars
 from django.utils.html import format_html, format_html_join
@@ -15,6 +14,7 @@ from studio.runs.counts import cost_text, summary
 from studio.runs.models import Run, Status
 from studio.runs.starting import checks
 from studio.runs.starting.orders import order_for, record
+from studio.runs.starting.repeats import latest_retry
 
 LONGEST_CAUSE = 120
 
@@ -110,18 +110,23 @@ class RunAdmin(LookOnly, Lasting, Page):
 def _retried(run: Run, user: Any) -> str:
     if run.trial:
         raise Refusal("it is a trial. Try again in the editor.")
-    order, plan = order_for(run.version.document, {}, batch=run.as_batch)
-    order = checks.as_retry(order, run, plan)
-    checks.check(order, plan, run.workspace)
-    # Retrying the same run twice, as by a double click, would pay again for whatever the first retry called.
-    with transaction.atomic():
-        run.flow.lock()
-        if later := Run.summaries().filter(retry_of=run, trial=None).order_by("-number").first():
+
+    def is_not_retried() -> None:
+        if later := latest_retry(run):
             raise Refusal(f"it has been retried already. Retry run {later.number} instead.")
-        return format_html("retried as {}, which reuses what it can.", link(record(order, run.flow, user=user)))
+
+    is_not_retried()
+    order, plan = order_for(run.version.document, {}, batch=run.as_batch)
+    order = checks.as_retry(order.provided(is_not_retried), run, plan)
+    checks.check(order, plan, run.workspace)
+    kept = "" if order.caps == Caps() else " and keeps the cap"
+    return format_html("retried as {}, which reuses what it can{}.", link(record(order, run.flow, user=user)), kept)
 
 
 def _resumed(run: Run) -> str:
+    root = Run.summaries().get(pk=run.root_id)
+    if root.status == Status.PAUSED and root.caps.reached_by(root.usage):
+        raise Refusal("it has reached its cap. Resume it in the studio, where you can raise or lift the cap.")
     checks.check_resumable(run, Caps())
     lifecycle.requeue(run.root_id, Caps())
     return "resumed."

@@ -344,11 +344,8 @@ def _fail_items_of_failed_children(run: Run) -> None:
 
 
 def _set_caps(run: Run, caps: Caps) -> None:
-    """A cap that is not given stays."""
-    if caps.max_tokens is not None:
-        run.max_tokens = caps.max_tokens
-    if caps.max_cost is not None:
-        run.max_cost = caps.max_cost
+    caps = caps.over(run.caps)
+    run.max_tokens, run.max_cost = caps.max_tokens, caps.max_cost
 
 
 def _refuse_if_ended(run: Run, done: str) -> None:

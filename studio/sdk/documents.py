@@ -20,7 +20,7 @@ from studio.sdk.arguments import FilePath
 from studio.sdk.calling import Calls
 from studio.sdk.folder import Folder, Unrecorded
 from studio.sdk.running import environment_services, run_object
-from studio.sdk.script import Ending
+from studio.sdk.script import Ending, GivenCaps
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class DocumentRun:
     inputs: Mapping[str, Any]
     record: bool
     retry_of: str | None
+    caps: GivenCaps
 
 
 class InMemory(Engine):
@@ -45,7 +46,7 @@ async def run_document(order: DocumentRun, calls: Calls) -> Ending:
         await open_studio()
         from studio.sdk.recording import record_document
 
-        return Ending(await record_document(document, plan, order.inputs, order.retry_of, calls))
+        return Ending(await record_document(document, plan, order.inputs, order.retry_of, order.caps, calls))
 
     folder, services = Folder(), environment_services()
     journal = Unrecorded(folder)

@@ -7,7 +7,7 @@ from typing import Any
 from studio.sdk import arguments
 from studio.sdk.arguments import FilePath
 from studio.sdk.loops import FlowStep, checked_steps
-from studio.sdk.script import Script
+from studio.sdk.script import GivenCaps, Script
 from studio.sdk.tasks import Agent
 
 
@@ -32,18 +32,30 @@ class AgentFlow:
         self.variables = {} if self.variables is None else self.variables
 
     def start(
-        self, text: str = "", verbose: bool = False, *, record: bool = False, retry_of: str | None = None
+        self,
+        text: str = "",
+        verbose: bool = False,
+        *,
+        record: bool = False,
+        retry_of: str | None = None,
+        caps: GivenCaps = None,
     ) -> dict[str, Any]:
         """Gives the run, also one that failed or paused. Raises RunError if it cannot start at all."""
-        return self._script(text, verbose=verbose, record=record, retry_of=retry_of).run().run
+        return self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps).run().run
 
     run = start
 
     async def astart(
-        self, text: str = "", verbose: bool = False, *, record: bool = False, retry_of: str | None = None
+        self,
+        text: str = "",
+        verbose: bool = False,
+        *,
+        record: bool = False,
+        retry_of: str | None = None,
+        caps: GivenCaps = None,
     ) -> dict[str, Any]:
         """As `start`, on the running event loop."""
-        return (await self._script(text, verbose=verbose, record=record, retry_of=retry_of).arun()).run
+        return (await self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps).arun()).run
 
     def to_document(self, text: str = "") -> dict[str, Any]:
         """The flow as the canvas opens it, with `text`, the variables and the files' rows as its inputs' defaults.
@@ -66,6 +78,7 @@ def run_flow(
     *,
     record: bool = False,
     retry_of: str | None = None,
+    caps: GivenCaps = None,
 ) -> dict[str, Any]:
     """Runs a flow document, or the file that holds one, and gives the run. Raises RunError if it is refused."""
     from studio.sdk import documents, waiting
@@ -73,6 +86,7 @@ def run_flow(
     if not isinstance(document, Mapping):
         arguments.check_paths(document=document)
     arguments.check_variables("inputs", inputs)
+    arguments.check_variables("caps", caps)
     arguments.check_flags(record=record)
-    order = documents.DocumentRun(document, inputs or {}, record or retry_of is not None, retry_of)
+    order = documents.DocumentRun(document, inputs or {}, record or retry_of is not None or bool(caps), retry_of, caps)
     return waiting.run_here(documents.run_document, order).run

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from studio.sdk import arguments
 from studio.sdk.arguments import FilePath
-from studio.sdk.script import Script
+from studio.sdk.script import GivenCaps, Script
 from studio.sdk.tasks import Agent, Handler, Task
 
 FlowStep: TypeAlias = "Agent | Task | Loop | str | Handler"
@@ -80,10 +80,13 @@ class Loop:
         verbose: bool = False,
         record: bool = False,
         retry_of: str | None = None,
+        caps: GivenCaps = None,
     ) -> LoopResult:
         """Runs the loop alone. Raises if it fails or pauses."""
         arguments.check_variables("variables", variables)
-        script = Script("Python loop", [self], dict(variables or {}), verbose=verbose, record=record, retry_of=retry_of)
+        script = Script(
+            "Python loop", [self], dict(variables or {}), verbose=verbose, record=record, retry_of=retry_of, caps=caps
+        )
         run = script.run().finished()
         errors = run["variables"].get("loop_errors", [])
         failed = {error["index"] for error in errors}

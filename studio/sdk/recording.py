@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
+from rest_framework.exceptions import ValidationError
 
 from graph.batches import Batch
 from graph.plan import Plan
@@ -16,8 +17,11 @@ from runtime.engine import Engine, check_ready
 from runtime.errors import JournalError
 from runtime.services import Services
 from runtime.usage import Caps
+from studio.api.errors import sentences_by_field
+from studio.api.requests import built_from, checked
 from studio.flows.attachments.keeping import Source
 from studio.flows.models import Flow
+from studio.runs.api.forms import NewCapsSerializer
 from studio.runs.console.commands import find_run
 from studio.runs.hosting.host import Host
 from studio.runs.leases import Lease
@@ -36,6 +40,7 @@ from studio.sdk.conversion import portable_inputs
 from studio.sdk.errors import RunError
 from studio.sdk.folder import Folder
 from studio.sdk.journal import RecordedEngine, ScriptJournal, ScriptTopSteps
+from studio.sdk.script import GivenCaps
 from studio.sdk.values import recordable
 from studio.workspaces.models import Workspace
 
@@ -61,10 +66,12 @@ async def record_script(
 
     def begin() -> Lease:
         workspace, retry_of = Workspace.default(), blueprint.script.retry_of
-        check_ready(plan, services_for(workspace), Caps())
-        # The script gives all its inputs anew, so nothing of the earlier run is kept but its calls.
-        earlier = checks.as_retry(order, find_run(str(retry_of)), plan).retry_of if retry_of is not None else None
-        return _begin(replace(order, retry_of=earlier), blueprint.document())
+        capped = replace(order, caps=_checked_caps(blueprint.script.caps))
+        if retry_of is not None:
+            # The script gives all its inputs anew, so nothing of the earlier run is kept but its calls and caps.
+            capped = replace(checks.reusing(capped, find_run(str(retry_of))), reuses_from=None)
+        check_ready(plan, services_for(workspace), capped.caps)
+        return _begin(capped, blueprint.document())
 
     def build(plan: Plan, journal: Any, services: Services, **options: Any) -> RecordedEngine:
         wrapped = ScriptJournal(journal, folder, SCRIPT_ONLY not in order.document)
@@ -78,10 +85,10 @@ async def record_script(
 
 
 async def record_document(
-    document: Any, plan: Plan, inputs: Mapping[str, Any], retry_of: str | None, calls: Calls
+    document: Any, plan: Plan, inputs: Mapping[str, Any], retry_of: str | None, caps: GivenCaps, calls: Calls
 ) -> dict[str, Any]:
     def begin() -> Lease:
-        order = Order(document, inputs)
+        order = Order(document, inputs, caps=_checked_caps(caps))
         order = order if retry_of is None else checks.as_retry(order, find_run(str(retry_of)), plan)
         checks.check(order, plan, Workspace.default())
         return _begin(order, document)
@@ -129,6 +136,14 @@ class Hosting:
             queued = await host.advance() == Status.QUEUED
             lease = await for_run(lease, claim_here, lease.run_id, Caps()) if queued else None
         return host
+
+
+def _checked_caps(caps: GivenCaps) -> Caps:
+    try:
+        return built_from(checked(NewCapsSerializer, dict(caps or {})), Caps)
+    except ValidationError as error:
+        faults = (f"{name}: {' '.join(said)}" for name, said in sentences_by_field(error).items())
+        raise Refusal(f"In caps, {' '.join(faults)}") from None
 
 
 def _order_of(blueprint: Blueprint, inputs: dict[str, Any]) -> Order:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from graph.batches import OnError
 
 Row = Mapping[str, Any] | None
+GivenCaps = Mapping[str, float | None] | None
+"""`max_tokens` and `max_cost`, and `lift_caps` to drop those that a retry would keep."""
 
 
 @dataclass
@@ -48,11 +50,13 @@ class Script:
     verbose: bool = False
     record: bool = False
     retry_of: str | None = None
+    caps: GivenCaps = None
     warn: Callable[[str], None] = field(default_factory=warner)
 
     def __post_init__(self) -> None:
         arguments.check_flags(record=self.record)
-        self.record = self.record or self.retry_of is not None
+        arguments.check_variables("caps", self.caps)
+        self.record = self.record or self.retry_of is not None or bool(self.caps)
 
     def run(self) -> Ending:
         from studio.sdk import running, waiting

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from studio.sdk import arguments
 from studio.sdk.errors import warner
-from studio.sdk.script import Ending, Row, Script
+from studio.sdk.script import Ending, GivenCaps, Row, Script
 from studio.sdk.tasks import Agent, Task
 
 WITHOUT_EFFECT = ("guardrails", "web", "reflection", "caching", "learn", "knowledge", "autonomy", "max_iter")
@@ -58,9 +58,10 @@ class AgentTeam:
         verbose: bool = False,
         record: bool = False,
         retry_of: str | None = None,
+        caps: GivenCaps = None,
     ) -> Any:
         """Gives the last task's output. Raises if the run fails or pauses. Every task is told `content`."""
-        return self._script(content, output, verbose, record, retry_of).run().finished()["output"]
+        return self._script(content, output, verbose, record, retry_of, caps).run().finished()["output"]
 
     run = start
 
@@ -72,9 +73,10 @@ class AgentTeam:
         verbose: bool = False,
         record: bool = False,
         retry_of: str | None = None,
+        caps: GivenCaps = None,
     ) -> Any:
         """As `start`, on the running event loop."""
-        return (await self._script(content, output, verbose, record, retry_of).arun()).finished()["output"]
+        return (await self._script(content, output, verbose, record, retry_of, caps).arun()).finished()["output"]
 
     def start_for_each(
         self, inputs: Iterable[Row], on_error: str = "continue", output: str = "silent", **options: Any
@@ -95,13 +97,22 @@ class AgentTeam:
         verbose: bool = False,
         record: bool = False,
         retry_of: str | None = None,
+        caps: GivenCaps = None,
     ) -> Script:
         arguments.check_texts(content=content, output=output)
         tasks = [self._staffed(task, index) for index, task in enumerate(self.tasks or ())]
         verbose = verbose or output not in ("silent", None)
         variables = dict(self.variables or {})
         return Script(
-            self.name, tasks, variables, content or "", is_team=True, verbose=verbose, record=record, retry_of=retry_of
+            self.name,
+            tasks,
+            variables,
+            content or "",
+            is_team=True,
+            verbose=verbose,
+            record=record,
+            retry_of=retry_of,
+            caps=caps,
         )
 
     def _staffed(self, task: Task, index: int) -> Task:

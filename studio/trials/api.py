@@ -11,12 +11,14 @@ from graph.plan import PlanNode
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
 from runtime.focus import Focus
+from runtime.usage import Caps
 from studio.api.errors import RefusalSerializer
-from studio.api.requests import checked
+from studio.api.requests import built_from, checked
 from studio.flows.models import Flow
-from studio.runs.api.routes.starting import STARTED, start
+from studio.runs.api.routes.starting import STARTED, STARTED_OR_DRY, flow_as_seen, start
 from studio.runs.services import services_for
 from studio.runs.starting import checks
+from studio.runs.starting.retrying import has_the_attached_files
 from studio.runs.starting.sending import changes
 from studio.trials import serializers as forms
 from studio.trials.history import History
@@ -48,21 +50,19 @@ class TrialsView(APIView):
         with using_notation(history.notation):
             projection = project(trial, Sample(history, (), {})) if trial and trial.has_ended else None
         is_stale = trial is not None and edits.any_since(trial)
+        other_files = trial is not None and not has_the_attached_files(trial, history.plan)
         state = {
             "latest": next(iter(history.runs), None),
             "last_full": history.last_full,
             "stale": stale_nodes(history, edits),
-            "projection": projection and {**asdict(projection), "is_stale": is_stale},
+            "projection": projection and {**asdict(projection), "is_stale": is_stale, "other_files": other_files},
         }
         return Response(forms.TrialsSerializer(state).data)
 
     @extend_schema(request=forms.NewTrialSerializer, responses={**STARTED, 409: forms.TrialWarningSerializer})
     def post(self, request: Request, pk: Any) -> Response:
         """Tries the saved draft on its first three items, or one step on one item."""
-        flow, form = (
-            fetch(request.user, "edit", Flow.objects.all(), pk),
-            checked(forms.NewTrialSerializer, request.data),
-        )
+        flow, form = flow_as_seen(request, pk, forms.NewTrialSerializer, request.data)
         focus = Focus(form["node"], tuple(form.get("item", ()))) if "node" in form else None
         order, plan = trial_order(flow, form.get("inputs", {}), focus)
         warning = {"changes": changes(plan, services_for(flow.workspace)), "detour": detour(order, plan)}
@@ -70,15 +70,17 @@ class TrialsView(APIView):
             checks.check(order, plan, flow.workspace)
             error = 'This trial does more than read and try. Send "confirmed": true to go ahead.'
             return Response(forms.TrialWarningSerializer({**warning, "error": error}).data, 409)
-        return start(request, order, plan, flow)
+        return start(request, form, order, plan, flow)
 
 
 class RunAllView(APIView):
-    @extend_schema(request=forms.FullRunSerializer, responses=STARTED)
+    @extend_schema(request=forms.FullRunSerializer, responses=STARTED_OR_DRY)
     def post(self, request: Request, pk: Any) -> Response:
         """Runs the saved draft, reusing the last full run and every trial since."""
-        flow, form = fetch(request.user, "edit", Flow.objects.all(), pk), checked(forms.FullRunSerializer, request.data)
-        return start(request, *full_order(flow, form.get("inputs", {}), afresh=form.get("afresh", False)), flow)
+        flow, form = flow_as_seen(request, pk, forms.FullRunSerializer, request.data)
+        caps = built_from(form, Caps)
+        order, plan = full_order(flow, form.get("inputs", {}), caps, afresh=form.get("afresh", False))
+        return start(request, form, order, plan, flow)
 
 
 class ScopeView(APIView):

@@ -6,9 +6,10 @@ from typing import Any
 from graph.plan import Plan, PlanNode
 from graph.values import quote
 from runtime.focus import Focus
+from runtime.usage import Caps
 from studio.flows.models import Flow
-from studio.runs.starting import checks
 from studio.runs.starting.orders import Order, order_for
+from studio.runs.starting.repeats import just_started, refuse_if_going
 from studio.trials.history import edited_items, last_full_run
 from studio.trials.staleness import providers
 
@@ -24,18 +25,23 @@ def trial_order(flow: Flow, inputs: dict[str, Any], focus: Focus | None) -> tupl
     return replace(order, reuses_from=full.number if full else 0, edits=edited_items(flow, full)), plan
 
 
-def full_order(flow: Flow, inputs: dict[str, Any], *, afresh: bool) -> tuple[Order, Plan]:
-    """Unless it starts afresh it reuses the same as a trial, and is a retry of that full run."""
-    order, plan = order_for(flow.draft, inputs, flow)
+def full_order(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool) -> tuple[Order, Plan]:
+    """It keeps the caps of the last full run. Unless it starts afresh it is a retry of that run, and reuses the same
+    as a trial. The inputs are the draft's, as in its trials, and not those that the earlier run was given."""
     full = last_full_run(flow)
+    order, plan = order_for(flow.draft, inputs, flow, caps=caps.over(full.caps) if full else caps)
     if afresh:
-        return order, plan
-    edits = edited_items(flow, full)
-    if full is None:
-        return replace(order, reuses_from=0, edits=edits), plan
-    # The inputs are the draft's, as in its trials, and not those that the earlier run was given.
-    retry = checks.as_retry(order, full, plan)
-    return replace(order, retry_of=retry.retry_of, reuses_from=full.number, edits=edits), plan
+        return replace(order, is_sole=True), plan
+
+    def comes_next() -> None:
+        if (last := last_full_run(flow)) and last != full:
+            raise just_started(last)
+        if full:
+            refuse_if_going(full)
+
+    comes_next()
+    order = replace(order, retry_of=full, reuses_from=full.number if full else 0, edits=edited_items(flow, full))
+    return order.provided(comes_next), plan
 
 
 def detour(order: Order, plan: Plan) -> str | None:

@@ -5,7 +5,9 @@ from rest_framework import serializers
 from graph.inputs import InputType
 from graph.shapes import Origin
 from graph.structural import MAX_ITERATIONS, MAX_LOOP_DEPTH
+from studio.api.fields import revision_field
 from studio.api.requests import Form
+from studio.runs.api.forms import NewCapsSerializer, dry_run_field
 from studio.runs.api.serializers.items import StepRecordSerializer
 from studio.runs.api.serializers.runs import RunSummarySerializer
 from studio.runs.starting.sending import ChangeSerializer
@@ -28,10 +30,13 @@ class NewTrialSerializer(WithInputs):
     node = serializers.CharField(required=False, help_text="Try only this step, and what leads to it")
     item = item_path()
     confirmed = serializers.BooleanField(required=False, help_text="Go ahead in spite of the warning")
+    revision = revision_field()
 
 
-class FullRunSerializer(WithInputs):
+class FullRunSerializer(WithInputs, NewCapsSerializer):
     afresh = serializers.BooleanField(required=False, help_text="Reuse nothing")
+    revision = revision_field()
+    dry_run = dry_run_field()
 
 
 class PreviewQuestionSerializer(WithInputs):
@@ -113,6 +118,7 @@ class ProjectionSerializer(serializers.Serializer[Any]):
     has_calls = serializers.BooleanField()
     waits_for_people = serializers.BooleanField()
     is_stale = serializers.BooleanField(help_text="A step was edited after the trial")
+    other_files = serializers.BooleanField(help_text="A file was attached, replaced or removed after the trial")
 
 
 class TrialsSerializer(serializers.Serializer[Any]):

@@ -6,13 +6,15 @@ from functools import partial
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
 from rest_framework.test import APIClient
 
 from studio.asks.models import Ask
-from studio.flows.models import Flow
-from studio.runs.models import Wake
+from studio.flows.models import Attachment, Flow
+from studio.runs.models import Run, Wake
+from studio.runs.starting.orders import Order, record
 from studio.secrets.models import StoredSecret
 from studio.triggers.models import Trigger
 from studio.triggers.times import times_after
@@ -101,3 +103,33 @@ def test_two_people_who_answer_the_same_runs_in_opposite_orders_do_not_deadlock(
     ]
     assert overlapping(Wake, *answers) == [200, 200]
     assert Ask.objects.filter(status="answered").count() == 4
+
+
+@pytest.mark.parametrize(
+    "routes", [("run-all", "run-all"), ("retry", "retry"), ("retry", "run-all"), ("run-all", "retry")]
+)
+def test_two_requests_to_go_on_from_one_run_start_one(admin_user, routes):
+    stored = Flow.begin(Workspace.default(), flow())
+    earlier = record(Order(stored.draft, {}), stored)
+    Run.objects.update(status="cancelled")
+
+    def request(route):
+        client = APIClient()
+        client.force_authenticate(admin_user)
+        return partial(
+            client.post, f"/api/runs/{earlier.pk}/retry/" if route == "retry" else f"/api/flows/{stored.pk}/run-all/"
+        )
+
+    assert overlapping(Run, *map(request, routes)) == [202, 409]
+
+
+def test_a_run_is_refused_if_a_file_is_attached_as_it_starts(admin_user):
+    stored, clients = Flow.begin(Workspace.default(), each(ask("ok", "Well?"))), [APIClient(), APIClient()]
+    for client in clients:
+        client.force_authenticate(admin_user)
+    file = {"file": SimpleUploadedFile("rows.txt", b"a")}
+    attach = partial(clients[0].put, f"/api/flows/{stored.pk}/attachments/rows/", file, format="multipart")
+    run = partial(
+        clients[1].post, f"/api/flows/{stored.pk}/run-all/", {"revision": 1, "inputs": {"rows": []}}, format="json"
+    )
+    assert overlapping(Attachment, attach, run) == [200, 409]

@@ -100,6 +100,15 @@ def test_a_retry_reuses_the_model_calls_that_still_pass_their_guardrail_and_runs
         start(retry_of="nonsense")
 
 
+def test_a_retry_keeps_the_caps_until_they_are_lifted(model):
+    start = AgentFlow([loop(["Say {{item}}"], over="fruit")], FRUIT).start
+    second = start(retry_of=start(caps={"max_tokens": 15})["id"])
+    assert (second["status"], len(model.prompts)) == ("paused", 2)
+    assert (start(retry_of=second["id"], caps={"lift_caps": True})["status"], len(model.prompts)) == ("succeeded", 3)
+    with pytest.raises(RunError, match='Did you mean "max_cost"'):
+        start(caps={"max_costs": 1})
+
+
 def test_the_studio_and_the_commands_refuse_to_take_up_a_run_that_needs_its_script(model, commands, editor):
     model.key = "another"
     run = AgentFlow([loop(["Go", Task(name="weigh", handler=print)], over="fruit")], FRUIT).start(record=True)

@@ -90,7 +90,7 @@ def test_a_failed_run_is_retried_once_and_a_waiting_one_is_cancelled(commands, o
     commands.retry({"id": failed.pk}, None, None, "--trial", 1)
     assert "retried as" in act(operator, "retry", failed)
     assert "retried already" in act(operator, "retry", failed)
-    retry = Run.objects.get(retry_of=failed, trial=None)
+    retry = Run.objects.get(retry_of__retry_of=failed, trial=None)
     assert (retry.status, retry.supervised, retry.started_by.username) == ("queued", True, "operator")
     assert "cannot be cancelled" in act(operator, "cancel", failed)
 

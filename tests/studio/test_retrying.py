@@ -95,7 +95,8 @@ def test_the_preview_counts_each_step_and_names_what_changed_in_the_flow(command
 
     run = commands.run(document("To {{ sort }}"), {"rows": ROWS})
     assert counts() == {"sort": (1, 2, 0), "reply": (1, 0, 2)}
-    assert editor.get(f"/api/runs/{run['id']}/failed-calls/").json() == {"calls": 4, "exact": True}
+    needed = editor.get(f"/api/runs/{run['id']}/failed-calls/").json()
+    assert needed == {"calls": 4, "exact": True, "left": 0, "is_all": True}
 
     edited = document("Kindly to {{ sort }}")
     edited["nodes"][1] |= {"position": {"x": 5, "y": 5}, "title": "Only moved"}
@@ -133,7 +134,7 @@ def test_a_paused_run_that_was_retried_cannot_be_resumed_to_pay_again(commands, 
     paused = commands.run(each(llm("sort", "{{ item }}")), {"rows": ["a", "b", "c"]}, "--max-tokens", 15)
     commands.retry(paused, None, None, "--dry-run")
     assert editor.get(f"/api/runs/{paused['id']}/").json()["status"] == "paused"
-    assert commands.retry(paused)["status"] == "succeeded"
+    assert commands.retry(paused, None, None, "--lift-caps")["status"] == "succeeded"
     assert editor.post(f"/api/runs/{paused['id']}/resume/", {"max_tokens": 1000}).status_code == 400
     assert commands.json("resume", paused["id"], "--max-tokens", 1000)["status"] == "cancelled"
     assert model.prompts == ["a", "b", "c"]

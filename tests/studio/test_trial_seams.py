@@ -30,6 +30,8 @@ def test_a_retry_reuses_what_was_tried_since_unless_a_full_run_came_between(comm
     settled(retry, draft=True)
     assert model.prompts[4:] == ["new a", "new b", "new c", "new d"]
 
+    editor.put(url, {"document": each(llm("say", "newer {{ item }}")), "revision": 2})
+    settled(f"{url}run-all/", inputs=ROWS, afresh=True)
     settled(f"{url}trials/", inputs=ROWS)
     assert editor.post(retry, {"draft": True, "dry_run": True}).json()["reused"] == 0
 

@@ -1002,6 +1002,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/remaining/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What resuming the run would call and send, with its parents and children, going by its counts. */
+        get: operations["runs_remaining_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/resume/": {
         parameters: {
             query?: never;
@@ -1355,6 +1372,23 @@ export interface components {
             kind: string;
             output: unknown;
         };
+        Attached: {
+            reading: components["schemas"]["Reading"];
+            notation: components["schemas"]["Notation"];
+            sheets: string[];
+            name: string;
+            rows: number;
+            columns: string[];
+            /** @description The first rows, with long texts shortened */
+            preview: unknown[];
+            notes: string[];
+            input: string;
+            options: components["schemas"]["ReadingOptions"];
+            /** @description Names the file, as it is read, in a save of the draft */
+            key: string;
+            /** @description The flow's, now */
+            revision: number;
+        };
         Attachment: {
             reading: components["schemas"]["Reading"];
             notation: components["schemas"]["Notation"];
@@ -1367,6 +1401,8 @@ export interface components {
             notes: string[];
             input: string;
             options: components["schemas"]["ReadingOptions"];
+            /** @description Names the file, as it is read, in a save of the draft */
+            key: string;
         };
         Attempt: {
             error: string | null;
@@ -1418,6 +1454,10 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
+            /** @description Start nothing, and say what would be called and sent */
+            dry_run?: boolean;
             /**
              * @description * `continue` - continue
              *     * `fail_fast` - fail_fast
@@ -1478,6 +1518,10 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
+            /** @description Start nothing, and say what would be called and sent */
+            dry_run?: boolean;
             /**
              * @description * `continue` - continue
              *     * `fail_fast` - fail_fast
@@ -1499,13 +1543,6 @@ export interface components {
              */
             high: number;
             count: number;
-        };
-        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
-        Caps: {
-            /** Format: int64 */
-            max_tokens?: number | null;
-            /** Format: double */
-            max_cost?: number | null;
         };
         Catalogue: {
             kinds: components["schemas"]["Kind"][];
@@ -1666,6 +1703,10 @@ export interface components {
         Draft: {
             document: unknown;
             revision: number;
+            /** @description The key of each input's file. An input that is not named loses its file. If left out, no file changes */
+            files?: {
+                [key: string]: string;
+            };
         };
         DryRun: {
             reused: number;
@@ -1678,11 +1719,21 @@ export interface components {
             changes: components["schemas"]["Change"][];
             /** @description The items that were edited by hand, in this run or before */
             edited: number;
+            /** @description Going by the steps' latest calls; null if they have none */
+            estimate: components["schemas"]["Estimate"] | null;
+            /** @description The studio asks before it starts such a run */
+            is_large: boolean;
+            /** @description Those that the run would have */
+            caps: components["schemas"]["KeptCaps"];
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Duplicate: {
             /** @description For the copy, in place of the draft */
             document?: unknown;
+            /** @description The key of each input's file. An input that is not named loses its file. If left out, no file changes */
+            files?: {
+                [key: string]: string;
+            };
         };
         Environment: {
             connection: components["schemas"]["EnvironmentConnection"] | null;
@@ -1705,6 +1756,18 @@ export interface components {
                 [key: string]: string;
             };
         };
+        Estimate: {
+            /**
+             * Format: double
+             * @description US dollars; null if a price is unknown
+             */
+            cost: number | null;
+            tokens: number;
+            /** Format: double */
+            seconds: number;
+            /** @description Some calls could not be counted, or their step has never run */
+            is_least: boolean;
+        };
         Example: {
             slug: string;
             name: string;
@@ -1720,6 +1783,10 @@ export interface components {
             calls: number;
             /** @description False if branches, inner loops or a great many failures make it a guess */
             exact: boolean;
+            /** @description The run's items that have not ended, which a retry does too */
+            left: number;
+            /** @description A retry would make no calls but these */
+            is_all: boolean;
         };
         Failure: {
             cause: string;
@@ -1795,14 +1862,24 @@ export interface components {
             node: string;
             item: number[];
         };
-        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        /** @description A cap that is left out, or null, stays as the earlier run had it. */
         FullRun: {
             /** @description For the inputs that have no file */
             inputs?: {
                 [key: string]: unknown;
             };
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
+            /** @description Drop the earlier caps that are not given anew */
+            lift_caps?: boolean;
             /** @description Reuse nothing */
             afresh?: boolean;
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
+            /** @description Start nothing, and say what would be called and sent */
+            dry_run?: boolean;
         };
         Glimpse: {
             index: number;
@@ -1947,6 +2024,11 @@ export interface components {
             cause: string | null;
             steps: components["schemas"]["StepRecord"][];
         };
+        KeptCaps: {
+            max_tokens: number | null;
+            /** Format: double */
+            max_cost: number | null;
+        };
         Kind: {
             name: string;
             title: string;
@@ -2041,6 +2123,15 @@ export interface components {
             username: string;
             password: string;
         };
+        /** @description A cap that is left out, or null, stays as the earlier run had it. */
+        NewCaps: {
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
+            /** @description Drop the earlier caps that are not given anew */
+            lift_caps?: boolean;
+        };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewConnection: {
             base_url: string;
@@ -2094,6 +2185,8 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
             inputs?: {
                 [key: string]: unknown;
             };
@@ -2123,6 +2216,8 @@ export interface components {
             item?: number[];
             /** @description Go ahead in spite of the warning */
             confirmed?: boolean;
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewTrigger: {
@@ -2482,9 +2577,13 @@ export interface components {
             waits_for_people: boolean;
             /** @description A step was edited after the trial */
             is_stale: boolean;
+            /** @description A file was attached, replaced or removed after the trial */
+            other_files: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Publish: {
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
             /** @description Also if that breaks a trigger, or another flow's step */
             force?: boolean;
         };
@@ -2577,7 +2676,7 @@ export interface components {
             error: string;
             problems: components["schemas"]["Problem"][];
         };
-        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        /** @description A cap that is left out, or null, stays as the earlier run had it. */
         Retry: {
             /** Format: int64 */
             max_tokens?: number | null;
@@ -2600,12 +2699,17 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
             inputs?: {
                 [key: string]: unknown;
             };
+            /** @description Drop the earlier caps that are not given anew */
+            lift_caps?: boolean;
             /** @description Take the flow's current draft and attachments */
             draft?: boolean;
             fresh?: string[];
+            /** @description Start nothing, and say what would be called and sent */
             dry_run?: boolean;
         };
         Run: {
@@ -2881,6 +2985,8 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
             /** @description The other inputs, as a JSON object */
             inputs?: unknown;
             /**
@@ -2951,6 +3057,10 @@ export interface components {
             draft_is_newer: boolean;
             /** @description The latest retry of this run, or of one of its retries */
             retried_by: components["schemas"]["LaterRun"] | null;
+            /** @description The unfinished run that a retry would cancel */
+            replaces: components["schemas"]["LaterRun"] | null;
+            /** @description The flow's */
+            revision: number;
         };
         Spending: {
             /** @description Itself, and the earlier ones of the same settings that it reuses */
@@ -4597,7 +4707,12 @@ export interface operations {
     };
     flows_attachments_update: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Only keep it, for a save of the draft to attach by its key */
+                detached?: boolean;
+                /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+                revision?: number;
+            };
             header?: never;
             path: {
                 id: string;
@@ -4616,7 +4731,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Attachment"];
+                    "application/json": components["schemas"]["Attached"];
                 };
             };
             400: {
@@ -4625,6 +4740,14 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Unreadable"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */
@@ -4649,7 +4772,12 @@ export interface operations {
     };
     flows_attachments_create: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Only keep it, for a save of the draft to attach by its key */
+                detached?: boolean;
+                /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+                revision?: number;
+            };
             header?: never;
             path: {
                 id: string;
@@ -4668,7 +4796,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Attachment"];
+                    "application/json": components["schemas"]["Attached"];
                 };
             };
             400: {
@@ -4677,6 +4805,14 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Unreadable"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */
@@ -4701,7 +4837,10 @@ export interface operations {
     };
     flows_attachments_destroy: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+                revision?: number;
+            };
             header?: never;
             path: {
                 id: string;
@@ -4717,6 +4856,14 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
+                };
             };
             /** @description The studio cannot use its database or its files just now. */
             503: {
@@ -4740,7 +4887,10 @@ export interface operations {
     };
     flows_attachments_copy_create: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+                revision?: number;
+            };
             header?: never;
             path: {
                 id: string;
@@ -4759,7 +4909,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Attachment"];
+                    "application/json": components["schemas"]["Attached"];
                 };
             };
             400: {
@@ -4768,6 +4918,14 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Unreadable"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */
@@ -4858,6 +5016,14 @@ export interface operations {
             };
         };
         responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DryRun"];
+                };
+            };
             202: {
                 headers: {
                     [name: string]: unknown;
@@ -4872,6 +5038,14 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */
@@ -5164,6 +5338,14 @@ export interface operations {
             };
         };
         responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DryRun"];
+                };
+            };
             202: {
                 headers: {
                     [name: string]: unknown;
@@ -5178,6 +5360,14 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */
@@ -5230,6 +5420,14 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */
@@ -6982,6 +7180,53 @@ export interface operations {
             };
         };
     };
+    runs_remaining_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DryRun"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     runs_resume_create: {
         parameters: {
             query?: never;
@@ -6993,7 +7238,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["Caps"];
+                "application/json": components["schemas"]["NewCaps"];
             };
         };
         responses: {
@@ -7070,6 +7315,14 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

@@ -10,16 +10,17 @@ from rest_framework.views import APIView
 from graph.values import quote
 from runtime.tables import File, Reading, read_files
 from studio.api.bodies import JsonParser
+from studio.api.errors import ConflictingSerializer
 from studio.api.requests import checked
 from studio.fields import storable
 from studio.flows.attachments import serializers as forms
-from studio.flows.attachments.keeping import attach, attach_also_to, kept_files, summary_of
+from studio.flows.attachments.keeping import attach, keep_detached, kept_files, read_for, summary_of
 from studio.flows.attachments.models import Attachment
 from studio.flows.models import Flow
 from studio.workspaces.access import fetch, workspace_for_new
 
 PREVIEWED = {200: forms.FilePreviewSerializer, 400: forms.UnreadableSerializer}
-ATTACHED = {200: forms.AttachmentSerializer, 400: forms.UnreadableSerializer}
+ATTACHED = {200: forms.AttachedSerializer, 400: forms.UnreadableSerializer, 409: ConflictingSerializer}
 UPLOAD = {"multipart/form-data": forms.UploadSerializer}
 OPTIONS = {"application/json": forms.ReadingOptionsSerializer}
 
@@ -55,23 +56,37 @@ class PreviewView(APIView):
 class AttachmentView(APIView):
     parser_classes = [MultiPartParser, JsonParser]
 
-    @extend_schema(request=UPLOAD, responses=ATTACHED)
+    @extend_schema(parameters=[forms.AttachingQuery], request=UPLOAD, responses=ATTACHED)
     def put(self, request: Request, pk: Any, input: str) -> Response:
         """Keeps a file, or several documents, beside the draft, as the value of a list input."""
         flow = fetch(request.user, "edit", Flow.objects.all(), pk)
-        return Response(forms.AttachmentSerializer(attach(flow, input, *uploaded(request))).data)
+        return self._attached(flow, input, *uploaded(request))
 
-    @extend_schema(request=OPTIONS, responses=ATTACHED)
+    @extend_schema(parameters=[forms.AttachingQuery], request=OPTIONS, responses=ATTACHED)
     def post(self, request: Request, pk: Any, input: str) -> Response:
         """Reads the attached file again, with these options in place of the earlier ones."""
         flow = fetch(request.user, "edit", Flow.objects.all(), pk)
         files, options = kept_files(attachment_of(flow, input)), checked(forms.ReadingOptionsSerializer, request.data)
-        return Response(forms.AttachmentSerializer(attach(flow, input, files, options)).data)
+        # Or a file that has been replaced meanwhile would come back.
+        return self._attached(flow, input, files, options, flow.revision)
 
-    @extend_schema(responses={204: None})
+    @extend_schema(parameters=[forms.RevisionQuery], responses={204: None, 409: ConflictingSerializer})
     def delete(self, request: Request, pk: Any, input: str) -> Response:
-        fetch(request.user, "edit", Flow.objects.all(), pk).attachments.filter(input=storable(input)).delete()
+        flow = fetch(request.user, "edit", Flow.objects.all(), pk)
+        attach(flow, input, None, **checked(forms.RevisionQuery, request.query_params))
         return Response(status=204)
+
+    def _attached(
+        self, flow: Flow, input: str, files: list[File], options: dict[str, Any], revision: int | None = None
+    ) -> Response:
+        query = checked(forms.AttachingQuery, self.request.query_params)
+        flow.check_revision(query.get("revision"))
+        file = read_for(flow, input, files, options)
+        if query.get("detached"):
+            keep_detached(file)
+        else:
+            attach(flow, input, file, query.get("revision", revision))
+        return Response(forms.AttachedSerializer(file).data)
 
 
 class AttachmentPreviewView(APIView):
@@ -83,9 +98,10 @@ class AttachmentPreviewView(APIView):
 
 
 class AttachmentCopyView(APIView):
-    @extend_schema(request=forms.CopyAttachmentSerializer, responses=ATTACHED)
+    @extend_schema(parameters=[forms.RevisionQuery], request=forms.CopyAttachmentSerializer, responses=ATTACHED)
     def post(self, request: Request, pk: Any, input: str) -> Response:
         """Attaches the same file, read in the same way, to another input of the flow."""
-        attachment = attachment_of(fetch(request.user, "edit", Flow.objects.all(), pk), input)
-        other = checked(forms.CopyAttachmentSerializer, request.data)["to"]
-        return Response(forms.AttachmentSerializer(attach_also_to(attachment, other)).data)
+        flow = fetch(request.user, "edit", Flow.objects.all(), pk)
+        file, other = attachment_of(flow, input), checked(forms.CopyAttachmentSerializer, request.data)["to"]
+        attach(flow, other, file, **checked(forms.RevisionQuery, request.query_params))
+        return Response(forms.AttachedSerializer(attachment_of(flow, other)).data)

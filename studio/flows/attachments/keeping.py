@@ -1,12 +1,14 @@
 """Attaching files, and reading what is attached."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any, TypedDict
 
+from django.db import transaction
 from django.forms import model_to_dict
+from django.utils import timezone
 
 from graph.fields import GivenFile
 from graph.kinds import check_name
@@ -16,7 +18,7 @@ from graph.shapes import Shape
 from graph.text import shortened
 from graph.values import quote
 from runtime.tables import File, Reading, Table, read_files
-from studio.fields import dump_json
+from studio.fields import dump_json, storable
 from studio.flows.attachments.models import Attachment
 from studio.flows.attachments.rows import save_rows
 from studio.flows.models import Flow
@@ -74,7 +76,8 @@ def _previewed(value: Any) -> Any:
     return value
 
 
-def attach(flow: Flow, input_name: str, files: Sequence[File], options: dict[str, Any]) -> Attachment:
+def read_for(flow: Flow, input_name: str, files: Sequence[File], options: dict[str, Any]) -> Attachment:
+    """The files are in the storage then, but the attachment is not yet saved."""
     _check_input_name(input_name)
     table = read_files(files, Reading(**options))
     details = {
@@ -84,13 +87,47 @@ def attach(flow: Flow, input_name: str, files: Sequence[File], options: dict[str
         **save_rows(flow.workspace_id, table.rows),
         "cell_types": save_cell_types(flow.workspace_id, table),
     }
-    return flow.attachments.update_or_create(input=input_name, defaults=details)[0]
+    return Attachment(flow=flow, input=input_name, **details)
 
 
-def attach_also_to(attachment: Attachment, input_name: str) -> Attachment:
-    _check_input_name(input_name)
-    details = model_to_dict(attachment, exclude=["id", "flow", "input"])
-    return attachment.flow.attachments.update_or_create(input=input_name, defaults=details)[0]
+@transaction.atomic
+def attach(flow: Flow, input_name: str, file: Attachment | None, revision: int | None = None) -> None:
+    """Gives the input that file, or none, as a new revision of the draft."""
+    flow.lock()
+    flow.check_revision(revision)
+    if _replace(flow, input_name, file):
+        flow.raise_revision()
+
+
+def keep_detached(file: Attachment) -> None:
+    """For a save of the draft to attach by its key."""
+    file.detached_at = timezone.now()
+    file.save()
+
+
+def set_attachments(flow: Flow, keys: Mapping[str, str], source: Flow | None = None) -> None:
+    """Gives the inputs the files that this flow, or `source`, keeps under those keys. The caller holds the lock."""
+    kept = Attachment.with_detached().filter(flow=source or flow).defer("preview")
+    had = {each.input: each.key for each in kept.filter(flow=flow, detached_at=None)}
+    changed = {name: key for name, key in keys.items() if had.get(name) != key}
+    ids = {each.key: each.pk for each in kept.order_by("pk")} if changed else {}
+    files = Attachment.with_detached().in_bulk([ids[key] for key in changed.values() if key in ids])
+    for name, key in changed.items():
+        if (file := files.get(ids.get(key))) is None:
+            raise Refusal(f"The file of the input {quote(name)} is no longer kept. Attach it again, or remove it.")
+        _replace(flow, name, file)
+    for name in had.keys() - keys.keys():
+        _replace(flow, name, None)
+
+
+def _replace(flow: Flow, input_name: str, file: Attachment | None) -> bool:
+    """False if the input had no file and gets none."""
+    had = flow.attachments.filter(input=storable(input_name)).update(detached_at=timezone.now())
+    if file:
+        _check_input_name(input_name)
+        details = model_to_dict(file, exclude=["id", "flow", "input", "detached_at"])
+        flow.attachments.create(input=input_name, **details)
+    return bool(had or file)
 
 
 def _check_input_name(name: str) -> None:

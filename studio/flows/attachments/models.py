@@ -1,6 +1,13 @@
+import hashlib
+
 from django.db import models
 
-from studio.fields import JsonText, Label
+from studio.fields import JsonText, Label, dump_json
+
+
+class Attached(models.Manager["Attachment"]):
+    def get_queryset(self) -> "models.QuerySet[Attachment]":
+        return super().get_queryset().filter(detached_at=None)
 
 
 class Attachment(models.Model):
@@ -21,9 +28,27 @@ class Attachment(models.Model):
     reading = JsonText(default=dict, help_text="How it was read")
     notation = JsonText(default=dict, help_text="How its numbers and dates are written")
     sheets = JsonText(default=list)
+    detached_at = models.DateTimeField(null=True, blank=True, help_text="Since when it is kept only for Undo")
+
+    # This is also the manager of `flow.attachments`.
+    objects = Attached()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["flow", "input"], name="one_attachment_per_input")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["flow", "input"], condition=models.Q(detached_at=None), name="one_attached_file_per_input"
+            )
+        ]
 
     def __str__(self) -> str:
         return str(self.name)
+
+    @classmethod
+    def with_detached(cls) -> "models.QuerySet[Attachment]":
+        return models.QuerySet(cls)
+
+    @property
+    def key(self) -> str:
+        """The same for the same files read in the same way, whichever input has them."""
+        read = [self.files, self.options, self.value, self.notation]
+        return hashlib.sha256(dump_json(read).encode()).hexdigest()[:32]

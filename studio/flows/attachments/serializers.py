@@ -7,7 +7,7 @@ from graph.cells import DateOrder, DecimalSign
 from runtime.tables import MAX_ROWS, File, Format
 from runtime.tables.headers import MOST_HEADER_ROWS
 from studio.api.errors import RefusalSerializer
-from studio.api.fields import texts
+from studio.api.fields import revision_field, texts
 from studio.api.requests import Form
 
 
@@ -116,3 +116,16 @@ class FilePreviewSerializer(FileSummarySerializer):
 class AttachmentSerializer(FileSummarySerializer):
     input = serializers.CharField()
     options = ReadingOptionsSerializer()
+    key = serializers.CharField(help_text="Names the file, as it is read, in a save of the draft")
+
+
+class AttachedSerializer(AttachmentSerializer):
+    revision = serializers.IntegerField(source="flow.revision", help_text="The flow's, now")
+
+
+class RevisionQuery(serializers.Serializer[Any]):
+    revision = revision_field()
+
+
+class AttachingQuery(RevisionQuery):
+    detached = OptionalBoolean(required=False, help_text="Only keep it, for a save of the draft to attach by its key")

@@ -26,7 +26,7 @@ def unnamed_blobs(unused_since: datetime, going: Container[Any]) -> Iterator[str
     rest = idle = Blob.objects.filter(used_at__lt=unused_since).order_by("name").values_list("name", flat=True)
     while page := list(rest[:BLOBS_AT_ONCE]):
         names = set(page)
-        for attachment, named in _naming(Attachment.objects.all(), "flow"):
+        for attachment, named in _naming(Attachment.with_detached(), "flow"):
             if attachment.flow_id not in going:
                 names -= named
         for run, named in _naming(Run.objects.all(), "id", "ancestry"):
@@ -52,8 +52,8 @@ def size_of(name: str) -> int:
 
 
 def spare_for_readers(instance: Attachment, **signalled: Any) -> None:
-    """An attachment is about to change or go, and a run that is starting may have just read it."""
-    for _, named in _naming(Attachment.objects.filter(pk=instance.pk, flow__deleted_at=None)):
+    """An attachment is about to go, and a run that is starting, or an Undo, may have just read it."""
+    for _, named in _naming(Attachment.with_detached().filter(pk=instance.pk, flow__deleted_at=None)):
         Blob.use(*named)
 
 

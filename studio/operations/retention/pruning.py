@@ -16,7 +16,7 @@ from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from runtime.tables.notes import counted
-from studio.flows.models import Flow
+from studio.flows.models import Attachment, Flow
 from studio.operations.retention.choosing import ended_before, needed_by
 from studio.operations.retention.files import erase_blob, size_of, unnamed_blobs
 from studio.operations.retention.runs import erase_given_up, give_up
@@ -64,6 +64,8 @@ class Pruning:
     def perform(self) -> Pruned:
         self._runs()
         self._flows()
+        if not self.dry:
+            delete_gently(Attachment.with_detached().filter(detached_at__lt=min(self.cutoff, self.settled)))
         self._blobs()
         self._parts()
         for records in self._login_records():

@@ -5,8 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from graph.structural import MAX_CONCURRENCY, MAX_ITERATIONS
-from runtime.usage import Caps
-from studio.api.fields import Dollars, ExactText, texts
+from studio.api.fields import Dollars, ExactText, revision_field, texts
 from studio.api.requests import Form
 from studio.flows.attachments.serializers import NotationOptionsSerializer, ReadingOptionsSerializer, UploadSerializer
 from studio.runs.api.serializers.runs import ON_ERROR
@@ -14,17 +13,24 @@ from studio.runs.api.serializers.runs import ON_ERROR
 MOST_TOKENS = 10**15
 
 
+def dry_run_field() -> serializers.BooleanField:
+    return serializers.BooleanField(required=False, help_text="Start nothing, and say what would be called and sent")
+
+
 class CapsSerializer(Form):
     max_tokens = serializers.IntegerField(required=False, allow_null=True, min_value=0, max_value=MOST_TOKENS)
     max_cost = Dollars(required=False, allow_null=True, min_value=0, max_value=10**9)
 
 
-def caps_in(form: dict[str, Any]) -> Caps:
-    return Caps(form.get("max_tokens"), form.get("max_cost"))
+class NewCapsSerializer(CapsSerializer):
+    """A cap that is left out, or null, stays as the earlier run had it."""
+
+    lift_caps = serializers.BooleanField(required=False, help_text="Drop the earlier caps that are not given anew")
 
 
 class TermsSerializer(CapsSerializer, NotationOptionsSerializer):
     trial = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=MAX_ITERATIONS)
+    revision = revision_field()
 
 
 class NewRunSerializer(TermsSerializer):
@@ -42,10 +48,10 @@ class RunWithFilesSerializer(NewRunSerializer, ReadingOptionsSerializer):
         return inputs
 
 
-class RetrySerializer(NewRunSerializer):
+class RetrySerializer(NewRunSerializer, NewCapsSerializer):
     draft = serializers.BooleanField(required=False, help_text="Take the flow's current draft and attachments")
     fresh = texts(required=False)
-    dry_run = serializers.BooleanField(required=False)
+    dry_run = dry_run_field()
 
 
 class NewItemSerializer(Form):
@@ -62,6 +68,7 @@ class NewCellsSerializer(Form):
 
 
 class BatchOptionsSerializer(TermsSerializer):
+    dry_run = dry_run_field()
     on_error = serializers.ChoiceField(ON_ERROR, required=False)
     concurrency = serializers.IntegerField(required=False, min_value=1, max_value=MAX_CONCURRENCY)
     columns = serializers.JSONField(

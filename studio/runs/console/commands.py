@@ -58,6 +58,9 @@ class RunCommand(StudioCommand):
         parser.add_argument("--max-tokens", metavar="N", help="pause once the run has used this many tokens")
         parser.add_argument("--max-cost", metavar="USD", help="pause once the run has cost this much")
 
+    def add_lifting(self, parser: CommandParser) -> None:
+        parser.add_argument("--lift-caps", action="store_true", help="drop the run's caps that are not given anew")
+
     def add_order(self, parser: CommandParser) -> None:
         parser.add_argument("--inputs", metavar="FILE.json", help="a JSON object of inputs")
         parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="one input")
@@ -80,7 +83,7 @@ class RunCommand(StudioCommand):
                 checked[name] = fields[name].run_validation(options.get(name))
             except ValidationError as error:
                 raise Refusal(f"--{name.replace('_', '-')}: {error.detail[0]}") from None  # type: ignore[index]
-        return Caps(checked["max_tokens"], checked["max_cost"]), checked["trial"]
+        return Caps(checked["max_tokens"], checked["max_cost"], options.get("lift_caps", False)), checked["trial"]
 
     def order(self, document: Any, plan: Plan, options: dict[str, Any]) -> tuple[Order, list[str]]:
         """What the options ask for, and notes on how the files were read."""

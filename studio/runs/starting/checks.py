@@ -26,34 +26,59 @@ from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
 from studio.asks.assignees import check_assignees
+from studio.flows.models import Flow
 from studio.runs import slots
 from studio.runs.hosting.errands import earlier_errands
-from studio.runs.lifecycle import pause_if_abandoned
-from studio.runs.models import MOVING, Iteration, Run
+from studio.runs.models import Iteration, Run
 from studio.runs.paths import WIDTH
 from studio.runs.pins import pinned_services, pins_of
 from studio.runs.services import services_for
 from studio.runs.starting.earlier_calls import EarlierCalls
 from studio.runs.starting.edits import edits_after
 from studio.runs.starting.orders import Order, next_number, plan_of, plan_of_run, plan_of_version
+from studio.runs.starting.repeats import full_run_before, just_started, later_runs, refuse_if_going
 from studio.runs.threads import off_loop
 from studio.workspaces.models import Workspace
 
 
 def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
     """A retry keeps the inputs that it is not given anew, and the items that were edited."""
-    pause_if_abandoned(earlier.pk)
-    earlier.refresh_from_db(fields=["status"])
-    if earlier.status in MOVING:
-        raise Refusal("The run is still going. Wait for it, or pause or cancel it, and then retry it.")
-    if earlier.parent_id and not earlier.has_ended:
-        raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {earlier.root_id}.")
+    order = reusing(order, earlier)
     kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
     sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
     order = replace(order, chosen_notation=order.chosen_notation.or_else(_kept_notation(earlier, order)))
     inputs, sources = {**kept, **order.inputs}, {**sources, **order.sources}
-    order = replace(order, inputs=inputs, sources=sources, retry_of=earlier, edits=edits_after(earlier))
-    return replace(order, reuses_from=earlier.number) if _was_tried_since(earlier) else order
+    return replace(order, inputs=inputs, sources=sources, edits=edits_after(earlier))
+
+
+def reusing(order: Order, earlier: Run) -> Order:
+    """The order as a retry of that run, with its caps. It follows the run's latest retry, to reuse those calls too."""
+    runs = [earlier, *later_runs(earlier)]
+    latest = Run.objects.get(pk=runs[-1].pk) if len(runs) > 1 else earlier
+    runs += filter(None, [full_run_before(latest)])
+
+    def comes_next() -> None:
+        if newer := later_runs(latest):
+            raise just_started(newer[-1])
+        for run in runs:
+            refuse_if_going(run)
+
+    comes_next()
+    if child := next((run for run in runs if run.parent_id and not run.has_ended), None):
+        raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {child.root_id}.")
+    order = replace(order, retry_of=latest, caps=order.caps.over(caps_for_retry(earlier))).provided(comes_next)
+    return replace(order, reuses_from=latest.number) if _was_tried_since(latest) else order
+
+
+def caps_of(run: Run) -> Caps:
+    """A child is held by the caps of the run at the top."""
+    return Run.summaries().get(pk=run.root_id).caps if run.parent_id else run.caps
+
+
+def caps_for_retry(run: Run) -> Caps:
+    """The editor's trials have no caps, so the rest of the list gets those of the full run that they went on from."""
+    full = full_run_before(run)
+    return caps_of(run).over(full.caps) if full and run.reuses_from else caps_of(run)
 
 
 def _kept_notation(earlier: Run, order: Order) -> Notation:
@@ -114,18 +139,18 @@ def check_family_ready(plan: Plan, services: Services, caps: Caps) -> None:
 
 def check_resumable(run: Run, caps: Caps) -> None:
     if not run.has_ended:
-        check_family_ready(plan_of_run(run), pinned_services(pins_of(run), run.workspace), caps)
+        check_family_ready(plan_of_run(run), pinned_services(pins_of(run), run.workspace), caps.over(caps_of(run)))
 
 
-def forecast(order: Order, plan: Plan, earlier: Run) -> Forecast:
-    """What the retry would reuse and call."""
-    retry = Run(flow=earlier.flow, number=next_number(earlier.flow), retry_of=earlier, reuses_from=order.reuses_from)
-    inputs, runs = check(order, plan, earlier.workspace), retry.lineage()[1:]
+def forecast(order: Order, plan: Plan, flow: Flow) -> Forecast:
+    """What the run would reuse and call."""
+    run = Run(flow=flow, number=next_number(flow), retry_of=order.retry_of, reuses_from=order.reuses_from)
+    inputs, runs = check(order, plan, flow.workspace), run.lineage()[1:]
 
     async def errands(errand: Errand) -> list[Report]:
         return await off_loop(earlier_errands, runs, errand)
 
-    services, fresh = services_for(earlier.workspace), fresh_in(plan, order.fresh, runs)
+    services, fresh = services_for(flow.workspace), fresh_in(plan, order.fresh, runs)
     outputs = EarlierCalls(runs).outputs
     with using_notation(order.notation, only_for=None if order.chosen_notation.decimal else inputs):
         return asyncio.run(

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
 
 from graph.batches import check_rows
 from graph.inputs import bind_inputs
@@ -18,6 +17,7 @@ from studio.runs import slots
 from studio.runs.models import ItemEdit, Run
 from studio.runs.paths import path_key
 from studio.runs.presenting import outline_of
+from studio.runs.starting.repeats import latest_retry
 
 # Beyond these, mending the file is less work.
 MOST_EDITS = 1_000
@@ -158,19 +158,6 @@ class EditedItem:
                 f"Run {later.number} has retried this run, and no longer has this item. Edit its items instead."
             )
         return EditedItem(later, plan, loop, index)
-
-
-def latest_retry(run: Run) -> Run | None:
-    """The last full run in the line that went on from this one, or from this trial."""
-    latest = None
-    while True:
-        follows = Q(retry_of=run.pk)
-        if run.trial and not run.batch:
-            follows |= Q(flow=run.flow_id, reuses_from__lte=run.number, number__gt=run.number)
-        later = Run.objects.filter(follows, trial=None).order_by("-number").first()
-        if later is None:
-            return latest
-        latest = run = later
 
 
 def _takes_list(plan: Plan, loop: PlanNode, keys: Keys) -> bool:

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -26,6 +26,7 @@ from studio.runs.models import Run
 from studio.runs.models.run import notation_of
 from studio.runs.pins import pin
 from studio.runs.scripts import refuse_if_script_only
+from studio.runs.starting.repeats import full_run_before, refuse_if_going, refuse_if_twin_is_going
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,13 @@ class Order:
     focus: Focus | None = None
     reuses_from: int | None = None
     chosen_notation: Notation = NO_NOTATION
+    is_sole: bool = False
+    """It is refused while a run of the same version on the same inputs is going."""
+    preconditions: Sequence[Callable[[], None]] = ()
+    """Called under the flow's lock. Each raises Conflict if what the order was worked out from has changed."""
+
+    def provided(self, precondition: Callable[[], None]) -> "Order":
+        return replace(self, preconditions=(*self.preconditions, precondition))
 
     @property
     def notation(self) -> Notation:
@@ -119,8 +127,13 @@ def record(
     pins = None if origin else pin(order.document, flow.workspace)
     with transaction.atomic():
         flow.lock()
-        if order.retry_of and not origin:
-            _hold_for_retry(order.retry_of, is_trial=bool(order.trial))
+        retried = None if origin else order.retry_of
+        if retried:
+            _hold_for_retry(retried)
+        for precondition in order.preconditions:
+            precondition()
+        if retried:
+            _take_the_place_of(retried, is_trial=bool(order.trial))
         cause = origin or firing
         run = Run(
             workspace_id=flow.workspace_id,
@@ -145,6 +158,8 @@ def record(
             # What killed the processes of a run is likely to kill those of its retry.
             deaths=min(order.retry_of.deaths, lifecycle.SUSPECT_AFTER) if order.retry_of else 0,
         )
+        if order.is_sole:
+            refuse_if_twin_is_going(run)
         if here:
             run.lease_owner, run.lease_until = this_process(), term_end()
         if origin:
@@ -158,10 +173,17 @@ def record(
     return run
 
 
-def _hold_for_retry(earlier: Run, *, is_trial: bool) -> None:
+def _hold_for_retry(earlier: Run) -> None:
     # Retention takes this lock too, and then looks for retries.
     if not Run.objects.select_for_update().filter(pk=earlier.root_id).values("pk").first():
         raise Refusal("The run that this would retry was old, and has just been erased. Start a new run.")
+
+
+def _take_the_place_of(earlier: Run, *, is_trial: bool) -> None:
+    """Resumed, it would pay for the same calls, and ask the same questions. A trial leaves the rest to it."""
     if not is_trial or open_asks(earlier).exists():
-        # The retry takes its place. Resumed, it would pay for the same calls, and ask the same questions.
         lifecycle.cancel_if_unfinished(earlier.pk)
+    if not is_trial and (full := full_run_before(earlier)):
+        _hold_for_retry(full)
+        refuse_if_going(full)
+        lifecycle.cancel_if_unfinished(full.pk)

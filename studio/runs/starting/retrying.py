@@ -1,24 +1,22 @@
 """What people are told before they retry a run."""
 
-import hashlib
 from dataclasses import asdict
 from typing import Any
 
+from graph.cells import Notation
 from graph.plan import Plan, PlanNode
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
 from runtime.records import Path
-from runtime.reuse.dry_run import Forecast
 from runtime.step import Step
-from studio.runs import slots
+from studio.fields import dump_json
+from studio.flows.models import Attachment
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import under
 from studio.runs.recording.failed_children import CHILD_FAILED
-from studio.runs.services import services_for
 from studio.runs.starting.differences import differences
-from studio.runs.starting.edits import latest_retry
-from studio.runs.starting.sending import Change, changes
-from studio.storage import blob_pieces
+from studio.runs.starting.repeats import full_run_before, later_runs, latest_retry
+from studio.storage import digest_in, digest_of
 
 # The estimate is asked for again and again while a run goes on.
 FAILURES_READ = 500
@@ -28,52 +26,46 @@ def is_call(node: PlanNode) -> bool:
     return isinstance(node.settings, Step) and node.settings.recorded
 
 
-def step_forecasts(plan: Plan, forecast: Forecast) -> list[dict[str, Any]]:
-    return [
-        {
-            "node": node.id,
-            "title": node.title,
-            "kind": node.kind.info.name,
-            "reused": forecast.reused.get(node.id, 0),
-            "calls": forecast.calls.get(node.id, 0),
-            "possible": None if node.id in forecast.uncounted else forecast.possible.get(node.id, 0),
-        }
-        for node in plan.nodes.values()
-        if node.kind and is_call(node)
-    ]
-
-
-def changes_sent(plan: Plan, forecast: Forecast, earlier: Run) -> list[Change]:
-    """Those of the steps that are not wholly reused."""
-    called = {*forecast.calls, *forecast.possible, *forecast.uncounted}
-    return [change for change in changes(plan, services_for(earlier.workspace)) if change.node in called]
-
-
 def since(run: Run) -> dict[str, Any]:
     """What has happened to a run's flow after it began."""
     before, now = (draft_plan(document, catalogue())[0] for document in (run.version.document, run.flow.draft))
-    later = latest_retry(run)
-    attached = [] if run.batch else [each for each in run.flow.attachments.all() if each.input in now.inputs]
+    latest = [run, *later_runs(run)][-1]
+    unfinished = (each for each in (full_run_before(latest), latest) if each and not each.has_ended)
     return {
         "differences": [asdict(each) for each in differences(before, now)],
-        "files": [each.name for each in attached if not _holds(run, each.input, each.value)],
+        "files": [] if run.batch else [each.name for each in _other_files(run, now)],
         "draft_is_newer": run.flow.updated_at > run.created_at,
-        "retried_by": later and {"id": later.pk, "number": later.number},
+        "retried_by": _named(latest_retry(run)),
+        "replaces": _named(next(unfinished, None)),
+        "revision": run.flow.revision,
     }
 
 
-def _holds(run: Run, input_name: str, blob: str) -> bool:
-    def digest(pieces: Any) -> bytes:
-        total = hashlib.sha256()
-        for piece in pieces:
-            total.update(piece)
-        return total.digest()
-
-    slot = run.inputs.get(input_name, {})
-    return slot.get("blob") == blob or digest(slots.stream(run, slot)) == digest(blob_pieces(blob))
+def has_the_attached_files(run: Run, draft: Plan) -> bool:
+    attached = set(run.flow.attachments.values_list("input", flat=True))
+    return not _other_files(run, draft) and attached >= run.sources.keys() & draft.inputs.keys()
 
 
-def failed_calls(run: Run, loop: PlanNode, parent: Path) -> dict[str, Any]:
+def _other_files(run: Run, draft: Plan) -> list[Attachment]:
+    return [each for each in run.flow.attachments.all() if each.input in draft.inputs and not _was_given(run, each)]
+
+
+def _was_given(run: Run, file: Attachment) -> bool:
+    """Whether the run had those rows in that notation, under the input's present name or an earlier one."""
+
+    def is_in(name: str) -> bool:
+        slot, notation = run.inputs[name], run.sources.get(name, {}).get("notation", file.notation)
+        digest = digest_in(slot["blob"]) if "blob" in slot else digest_of(dump_json(slot["value"]).encode())
+        return digest == digest_in(file.value) and Notation.from_json(notation) == Notation.from_json(file.notation)
+
+    return any(map(is_in, [file.input] if file.input in run.inputs else run.sources))
+
+
+def _named(run: Run | None) -> dict[str, Any] | None:
+    return {"id": run.pk, "number": run.number} if run else None
+
+
+def failed_calls(run: Run, plan: Plan, loop: PlanNode, parent: Path) -> dict[str, Any]:
     """The calls that the failed items have still to make, from their records alone."""
     assert loop.body
     failed = Iteration.objects.filter(under(parent), run=run, loop=loop.id, status="failed")
@@ -86,4 +78,29 @@ def failed_calls(run: Run, loop: PlanNode, parent: Path) -> dict[str, Any]:
         left = [inner for node in loop.body.nodes if node.id not in settled for inner in node.walk()]
         calls += sum(map(is_call, left))
         exact &= not any(node.ports for node in left)
-    return {"calls": round(calls * failed.count() / len(records)) if records else 0, "exact": exact}
+    count = failed.count()
+    outermost = (run.loops.get(node.id) for node in plan.top.nodes)
+    unended = sum(counts["total"] - counts["succeeded"] - counts["failed"] for counts in outermost if counts)
+    return {
+        "calls": round(calls * count / len(records)) if records else 0,
+        "exact": exact,
+        "left": unended,
+        "is_all": not unended and _nothing_else_is_called(run, plan, loop, count),
+    }
+
+
+def _nothing_else_is_called(run: Run, plan: Plan, loop: PlanNode, failed: int) -> bool:
+    """A retry also does the other failures, the steps that the mended items lead to, and what was edited since."""
+    line = [loop, *plan.loops_around(loop)]
+    beside = (node for each in line for node in plan.level_of(each).nodes if node is not each)
+    before = {node for each in line for node in plan.level_of(each).among(each.upstream)}
+    if any(is_call(inner) for node in beside if node not in before for inner in node.walk()):
+        return False
+    inside = {node.id for node in loop.walk()} | {node.id for node in line}
+    if run.loops.get(loop.id, {}).get("failed") != failed:
+        return False
+    if any(counts["failed"] for name, counts in run.loops.items() if name not in inside):
+        return False
+    changed = since(run)
+    is_edited = changed["draft_is_newer"] and (changed["differences"] or changed["files"])
+    return not is_edited and not changed["retried_by"]

@@ -16,7 +16,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from graph.problems import Refusal
-from studio.flows.models import Flow, FlowVersion
+from studio.flows.models import Attachment, Flow, FlowVersion
 from studio.operations import rows
 from studio.operations.models import Blob
 from studio.operations.retention import files, runs
@@ -44,6 +44,7 @@ def own_storage(settings, tmp_path):
 def time_passes():
     Run.objects.update(**{name: F(name) - LONG_AGO for name in ("created_at", "started_at", "finished_at")})
     Flow.with_deleted().update(deleted_at=F("deleted_at") - LONG_AGO)
+    Attachment.with_detached().update(detached_at=F("detached_at") - LONG_AGO)
     Blob.objects.update(used_at=F("used_at") - LONG_AGO)
 
 
@@ -139,12 +140,14 @@ def test_a_blob_stays_while_anything_names_it_and_the_run_that_is_kept_is_whole(
     assert (commands.retry(kept)["output"], len(model.prompts)) == (kept["output"], 3)
 
 
-def test_a_replaced_attachment_goes_once_no_run_can_be_starting_with_it(commands, editor):
+def test_a_replaced_attachment_goes_once_neither_undo_nor_a_starting_run_can_need_it(commands, editor):
     address = f"/api/flows/{editor.post('/api/flows/', {'document': SAY}).json()['id']}/attachments/rows/"
     editor.put(address, {"file": SimpleUploadedFile("a.txt", b"one")}, format="multipart")
     time_passes()
     editor.put(address, {"file": SimpleUploadedFile("a.txt", b"other")}, format="multipart")
-    assert prune(commands)["files"] == 0
+    assert (prune(commands)["files"], Attachment.with_detached().count()) == (0, 2)
+    time_passes()
+    assert (prune(commands)["files"], Attachment.with_detached().count()) == (0, 1)
     time_passes()
     assert (prune(commands)["files"], left()["files"]) == (3, 3)
     assert b"other" in [read_blob(name) for name in files_in("")]

@@ -1,7 +1,5 @@
 """Retrying a run, and mending its items first."""
 
-from dataclasses import asdict
-
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -13,7 +11,7 @@ from studio.api.requests import checked
 from studio.runs.api.forms import NewCellsSerializer, NewItemSerializer, RetrySerializer
 from studio.runs.api.queries import EditQuery, PassQuery
 from studio.runs.api.routes.base import RunRoutes
-from studio.runs.api.routes.starting import STARTED, order_from, start
+from studio.runs.api.routes.starting import STARTED_OR_DRY, order_from, start
 from studio.runs.api.serializers import retries as shown
 from studio.runs.items.edit_marks import edited_before
 from studio.runs.items.stored_items import StoredItems
@@ -24,25 +22,20 @@ from studio.runs.starting import checks, edits, retrying
 
 
 class RetryRoutes(RunRoutes):
-    @extend_schema(request=RetrySerializer, responses={200: shown.DryRunSerializer, **STARTED})
+    @extend_schema(request=RetrySerializer, responses=STARTED_OR_DRY)
     @action(["post"], detail=True)
     def retry(self, request: Request, pk: str) -> Response:
         """A new run that reuses what it can."""
         run, form = self.run("edit"), checked(RetrySerializer, request.data)
+        if form.get("draft"):
+            run.flow.check_revision(form.get("revision"))
+        else:
+            form.pop("revision", None)
         document = run.flow.draft if form.get("draft") else run.version.document
         order, plan = order_from(
             form, document, run.flow if form.get("draft") and not run.batch else None, run.as_batch
         )
-        order = checks.as_retry(order, run, plan)
-        if not form.get("dry_run"):
-            return start(request, order, plan, run.flow)
-        forecast = checks.forecast(order, plan, run)
-        details = {
-            "steps": retrying.step_forecasts(plan, forecast),
-            "changes": [asdict(change) for change in retrying.changes_sent(plan, forecast, run)],
-            "edited": sum(len(each["items"]) for each in order.edits),
-        }
-        return Response(forecast.as_json() | details)
+        return start(request, form, checks.as_retry(order, run, plan), plan, run.flow)
 
     @extend_schema(responses=shown.SinceSerializer)
     @action(["get"], detail=True)
@@ -55,8 +48,9 @@ class RetryRoutes(RunRoutes):
     def failed_calls(self, request: Request, pk: str) -> Response:
         """The calls that retrying a loop's failed items would take. Unlike a dry run, it works while the run goes."""
         run, query = self.run("view"), checked(PassQuery, request.query_params)
-        loop = chosen_loop(outline_of(run), query.get("loop"), run)
-        return Response(retrying.failed_calls(run, loop, query.get("parent", ())))
+        plan = outline_of(run)
+        loop = chosen_loop(plan, query.get("loop"), run)
+        return Response(retrying.failed_calls(run, plan, loop, query.get("parent", ())))
 
     @extend_schema(parameters=[EditQuery], responses=shown.ItemEditSerializer)
     @action(["get"], detail=True)

@@ -5,8 +5,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from runtime.usage import Caps
 from studio.api.errors import RefusalSerializer
-from studio.api.requests import checked
+from studio.api.requests import built_from, checked
 from studio.runs import lifecycle
 from studio.runs.api import forms
 from studio.runs.api.listing import RunQuery, select_runs
@@ -14,9 +15,11 @@ from studio.runs.api.routes.canvas import CanvasRoutes
 from studio.runs.api.routes.downloads import DownloadRoutes
 from studio.runs.api.routes.items import ItemRoutes
 from studio.runs.api.routes.retries import RetryRoutes
+from studio.runs.api.serializers.retries import DryRunSerializer
 from studio.runs.api.serializers.runs import RunSerializer, RunSummarySerializer
+from studio.runs.models import Run
 from studio.runs.presenting import show_run
-from studio.runs.starting import checks
+from studio.runs.starting import checks, estimates
 from studio.workspaces.access import may, visible
 
 CHANGED = {200: RunSerializer, 400: RefusalSerializer}
@@ -41,13 +44,19 @@ class RunViewSet(CanvasRoutes, ItemRoutes, DownloadRoutes, RetryRoutes):
         lifecycle.cancel(self.run("edit").pk)
         return self.retrieve(request, pk)
 
-    @extend_schema(request=forms.CapsSerializer, responses=CHANGED)
+    @extend_schema(request=forms.NewCapsSerializer, responses=CHANGED)
     @action(["post"], detail=True)
     def resume(self, request: Request, pk: str) -> Response:
-        run, caps = self.run("edit"), forms.caps_in(checked(forms.CapsSerializer, request.data))
+        run, caps = self.run("edit"), built_from(checked(forms.NewCapsSerializer, request.data), Caps)
         checks.check_resumable(run, caps)
         lifecycle.requeue(run.root_id, caps)
         return self.retrieve(request, pk)
+
+    @extend_schema(responses={200: DryRunSerializer, 400: RefusalSerializer})
+    @action(["get"], detail=True)
+    def remaining(self, request: Request, pk: str) -> Response:
+        """What resuming the run would call and send, with its parents and children, going by its counts."""
+        return Response(DryRunSerializer(estimates.of_rest(Run.objects.get(pk=self.run("view").root_id))).data)
 
     @extend_schema(parameters=[RunQuery], responses=RunSummarySerializer(many=True))
     def list(self, request: Request) -> Response:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -14,34 +15,50 @@ from graph.batches import ROWS, Batch
 from graph.cells import Notation
 from graph.plan import Plan
 from runtime.tables import Reading
+from runtime.usage import Caps
 from studio.api.bodies import JsonParser
-from studio.api.errors import RefusalSerializer
-from studio.api.requests import built_from, checked
+from studio.api.errors import ConflictingSerializer, RefusalSerializer
+from studio.api.requests import Form, built_from, checked
 from studio.flows.attachments.serializers import files_from
 from studio.flows.models import Flow
 from studio.runs.api import forms
+from studio.runs.api.serializers.retries import DryRunSerializer
 from studio.runs.api.serializers.runs import StartedRunSerializer
 from studio.runs.presenting import show_run
 from studio.runs.services import services_for
-from studio.runs.starting import checks
+from studio.runs.starting import checks, estimates
 from studio.runs.starting.orders import Order, batched, order_for, plan_of, record
 from studio.runs.starting.sending import ChangeSerializer, changes
 from studio.runs.starting.uploads import with_files
 from studio.workspaces.access import fetch
 
-STARTED = {202: StartedRunSerializer, 400: RefusalSerializer}
+STARTED = {202: StartedRunSerializer, 400: RefusalSerializer, 409: ConflictingSerializer}
+STARTED_OR_DRY = {200: DryRunSerializer, **STARTED}
 
 
 def order_from(
     form: dict[str, Any], document: Any, attached_to: Flow | None, batch: Batch | None = None
 ) -> tuple[Order, Plan]:
-    terms = {"trial": form.get("trial"), "caps": forms.caps_in(form), "fresh": form.get("fresh", ())}
+    terms = {"trial": form.get("trial"), "caps": built_from(form, Caps), "fresh": form.get("fresh", ())}
     chosen = built_from(form, Notation)
     return order_for(document, form.get("inputs", {}), attached_to, batch=batch, chosen_notation=chosen, **terms)
 
 
-def start(request: Request, order: Order, plan: Plan, flow: Flow, notes: Sequence[str] = ()) -> Response:
+def flow_as_seen(request: Request, pk: Any, form: type[Form], data: Any) -> tuple[Flow, dict[str, Any]]:
+    """The flow to run, and the checked form. A stale revision is refused before any fault of the other draft is."""
+    flow, values = fetch(request.user, "edit", Flow.objects.all(), pk), checked(form, data)
+    flow.check_revision(values.get("revision"))
+    return flow, values
+
+
+def start(
+    request: Request, form: dict[str, Any], order: Order, plan: Plan, flow: Flow, notes: Sequence[str] = ()
+) -> Response:
+    """Or, for a dry run, says what the run would do."""
+    if form.get("dry_run"):
+        return Response(DryRunSerializer(estimates.of_order(order, plan, flow)).data)
     checks.check(order, plan, flow.workspace)
+    order = order.provided(partial(flow.check_revision, form.get("revision")))
     return Response({**show_run(record(order, flow, user=request.user), can_edit=True), "notes": notes}, 202)
 
 
@@ -54,15 +71,14 @@ class StartRunView(APIView):
     )
     def post(self, request: Request, pk: Any) -> Response:
         """Runs the saved draft. Its attachments fill the inputs that are given neither as values nor as files."""
-        flow = fetch(request.user, "edit", Flow.objects.all(), pk)
         if request.content_type.startswith("multipart/"):
-            form = checked(forms.RunWithFilesSerializer, request.POST)
+            flow, form = flow_as_seen(request, pk, forms.RunWithFilesSerializer, request.POST)
         else:
-            form = checked(forms.NewRunSerializer, request.data)
+            flow, form = flow_as_seen(request, pk, forms.NewRunSerializer, request.data)
         files = {name: files_from(given) for name, given in request.FILES.lists()}
         order, plan = order_from(form, flow.draft, flow)
         order, notes = with_files(order, files, built_from(form, Reading), flow.workspace_id)
-        return start(request, order, plan, flow, notes)
+        return start(request, form, order, plan, flow, notes)
 
 
 class StartBatchView(APIView):
@@ -70,20 +86,20 @@ class StartBatchView(APIView):
 
     @extend_schema(
         request={"application/json": forms.BatchOfRowsSerializer, "multipart/form-data": forms.BatchOfFileSerializer},
-        responses=STARTED,
+        responses=STARTED_OR_DRY,
     )
     def post(self, request: Request, pk: Any) -> Response:
         """Runs the saved draft once for each row, of a list or of a file."""
-        flow = fetch(request.user, "edit", Flow.objects.all(), pk)
-        form = checked(forms.BatchOfFileSerializer if request.FILES else forms.BatchOfRowsSerializer, request.data)
+        kind = forms.BatchOfFileSerializer if request.FILES else forms.BatchOfRowsSerializer
+        flow, form = flow_as_seen(request, pk, kind, request.data)
         plan, batch = plan_of(flow.draft), built_from(form, Batch)
-        order = Order(flow.draft, {}, trial=form.get("trial"), caps=forms.caps_in(form), batch=batch)
+        order = Order(flow.draft, {}, trial=form.get("trial"), caps=built_from(form, Caps), batch=batch)
         if request.FILES:
             files = {ROWS: files_from(form["file"])}
             order, notes = with_files(order, files, built_from(form, Reading), flow.workspace_id)
         else:
             order, notes = replace(order, inputs={ROWS: form["rows"]}, chosen_notation=built_from(form, Notation)), []
-        return start(request, order, batched(plan, batch), flow, notes)
+        return start(request, form, replace(order, is_sole=True), batched(plan, batch), flow, notes)
 
 
 class ChangesView(APIView):

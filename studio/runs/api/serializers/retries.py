@@ -20,12 +20,27 @@ class StepForecastSerializer(serializers.Serializer[Any]):
     )
 
 
+class EstimateSerializer(serializers.Serializer[Any]):
+    cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
+    tokens = serializers.IntegerField()
+    seconds = serializers.FloatField()
+    is_least = serializers.BooleanField(help_text="Some calls could not be counted, or their step has never run")
+
+
+class KeptCapsSerializer(serializers.Serializer[Any]):
+    max_tokens = serializers.IntegerField(allow_null=True)
+    max_cost = serializers.FloatField(allow_null=True)
+
+
 class DryRunSerializer(serializers.Serializer[Any]):
     reused = serializers.IntegerField()
     calls = serializers.DictField(child=serializers.IntegerField())
     steps = StepForecastSerializer(many=True, help_text="Each step whose results are recorded")
     changes = ChangeSerializer(many=True, help_text="The requests other than GET that may be sent")
     edited = serializers.IntegerField(help_text="The items that were edited by hand, in this run or before")
+    estimate = EstimateSerializer(allow_null=True, help_text="Going by the steps' latest calls; null if they have none")
+    is_large = serializers.BooleanField(help_text="The studio asks before it starts such a run")
+    caps = KeptCapsSerializer(help_text="Those that the run would have")
 
 
 class LaterRunSerializer(serializers.Serializer[Any]):
@@ -38,6 +53,8 @@ class SinceSerializer(serializers.Serializer[Any]):
     files = texts(help_text="The attached files that hold other rows than the run was given")
     draft_is_newer = serializers.BooleanField()
     retried_by = LaterRunSerializer(allow_null=True, help_text="The latest retry of this run, or of one of its retries")
+    replaces = LaterRunSerializer(allow_null=True, help_text="The unfinished run that a retry would cancel")
+    revision = serializers.IntegerField(help_text="The flow's")
 
 
 class FailedCallsSerializer(serializers.Serializer[Any]):
@@ -45,6 +62,8 @@ class FailedCallsSerializer(serializers.Serializer[Any]):
     exact = serializers.BooleanField(
         help_text="False if branches, inner loops or a great many failures make it a guess"
     )
+    left = serializers.IntegerField(help_text="The run's items that have not ended, which a retry does too")
+    is_all = serializers.BooleanField(help_text="A retry would make no calls but these")
 
 
 class CellSerializer(serializers.Serializer[Any]):

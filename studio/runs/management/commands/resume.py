@@ -13,6 +13,7 @@ class Command(RunCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("run", metavar="RUN")
         self.add_caps(parser)
+        self.add_lifting(parser)
 
     def perform(self, **options: Any) -> int:
         run, (caps, _) = find_run(options["run"]), self.limits(options)

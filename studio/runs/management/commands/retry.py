@@ -7,8 +7,8 @@ from studio.flows.files import read_flow
 from studio.runs.console.commands import RunCommand, find_run
 from studio.runs.services import services_for
 from studio.runs.starting import checks
+from studio.runs.starting.estimates import changes_sent
 from studio.runs.starting.orders import plan_of, record
-from studio.runs.starting.retrying import changes_sent
 from studio.runs.starting.sending import changes
 
 
@@ -23,21 +23,23 @@ class Command(RunCommand):
         )
         parser.add_argument("--dry-run", action="store_true", help="only count what would be reused and called")
         self.add_order(parser)
+        self.add_lifting(parser)
 
     def perform(self, **options: Any) -> int:
         earlier = find_run(options["run"])
+        flow, services = earlier.flow, services_for(earlier.workspace)
         document = read_flow(options["flow"]) if options["flow"] else earlier.version.document
         plan = plan_of(document, earlier.as_batch)
         order, notes = self.order(document, plan, options)
         order = checks.as_retry(replace(order, batch=earlier.as_batch), earlier, plan)
         if options["dry_run"]:
-            forecast = checks.forecast(order, plan, earlier)
+            forecast = checks.forecast(order, plan, flow)
             calls = ", ".join(f"{count:,} by {node}" for node, count in forecast.calls.items()) or "none"
             lines = [f"Results to reuse: {sum(forecast.reused.values()):,}. Calls known to be needed: {calls}."]
-            lines += (change.warning for change in changes_sent(plan, forecast, earlier))
+            lines += (change.warning for change in changes_sent(plan, forecast, services))
             self.result(forecast.as_json(), "\n".join(lines))
             return 0
         checks.check(order, plan, earlier.workspace)
-        if changes(plan, services_for(earlier.workspace)):
-            notes += (change.warning for change in changes_sent(plan, checks.forecast(order, plan, earlier), earlier))
-        return self.advance(record(order, earlier.flow, here=True).pk, notes)
+        if changes(plan, services):
+            notes += (change.warning for change in changes_sent(plan, checks.forecast(order, plan, flow), services))
+        return self.advance(record(order, flow, here=True).pk, notes)

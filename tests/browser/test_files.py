@@ -107,9 +107,12 @@ def test_cells_are_pasted_and_documents_dropped_anywhere_in_the_editor(page, ser
     expect(page.get_by_text("Drop to attach to this flow")).to_be_visible()
     drag_files(page, documents, "drop")
     expect(dialog.get_by_role("cell", name="An invoice")).to_be_visible()
+    target = dialog.get_by_label("The input that takes it")
+    expect(target.locator("option:checked")).to_have_text("As a new input")
+    target.select_option(label="As the input rows")
     expect(dialog).to_contain_text("has columns that this lacks: said")
     assert_accessible(page)
-    dialog.get_by_label("The input that takes it").select_option(label="As a new input")
+    target.select_option(label="As a new input")
     confirm(page, "Attach")
     canvas.expect_saved()
     assert list(stored()["nodes"][0]["config"]["inputs"]) == ["rows", "documents"]

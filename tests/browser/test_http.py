@@ -53,7 +53,9 @@ def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, 
         page.keyboard.type(name)
         canvas.field(f"Value of {row} 1").click()
         canvas.panel.get_by_role("button", name=f"Insert {expression}", exact=True).last.click()
-    run = server.settled(canvas.run())
+    button(page, "Run all").click()
+    button(opened(page), "Send and run").click()
+    run = server.settled(canvas.started_run())
 
     sent = [(each.path, each.headers["X-Key"], json.loads(each.body)["who"]) for each in service.requests]
     assert sorted(sent) == [("/people/Ada%2F1", VALUE, "Ada/1"), ("/people/Bo%20%22B%22", VALUE, 'Bo "B"')]

@@ -120,6 +120,7 @@ def test_a_run_pauses_resumes_and_cancels_with_every_item_accounted_for(server, 
     expect_status(page, "Paused")
 
     button(page, "Resume").click()
+    button(opened(page), "Resume").click()
     expect_status(page, "Running")
     button(page, "Cancel").click()
     button(page, "Cancel the run").click()

@@ -61,7 +61,7 @@ def test_a_tab_catches_up_when_it_is_returned_to_and_keeps_its_edits_if_the_flow
     choose_from(other, "Flow menu", "Delete")
     expect(other.get_by_text("Deleted “Renamed”")).to_be_visible()
     page.get_by_label("Flow name").fill("Edited since")
-    expect(page.get_by_role("alert")).to_contain_text("has been deleted")
+    expect(page.get_by_role("alert").filter(has_text="has been deleted")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("button", name="Restore it").click()
     canvas.expect_saved()

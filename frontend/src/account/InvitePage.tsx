@@ -1,8 +1,9 @@
 import { Anchor, Button, Text } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Link, useLocation } from "react-router";
 import { acceptInvitation, joinByInvitation, readInvitation } from "../api/account";
 import { useSession } from "../api/session";
+import { useAction } from "../api/useAction";
 import { AuthCard } from "../auth/AuthCard";
 import { CredentialsForm } from "../auth/CredentialsForm";
 import { ErrorNotice } from "../ui/ErrorNotice";
@@ -24,7 +25,7 @@ export function InvitePage() {
     enabled: session !== undefined,
     staleTime: "static",
   });
-  const join = useMutation({ mutationFn: () => joinByInvitation(token), onSuccess: enter });
+  const join = useAction({ mutationFn: () => joinByInvitation(token), onSuccess: enter });
 
   if (!offer) {
     return (

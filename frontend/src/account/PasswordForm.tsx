@@ -1,15 +1,15 @@
 import { Button, Group, PasswordInput, Stack, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { changePassword } from "../api/account";
 import { errorAt } from "../api/client";
+import { useAction } from "../api/useAction";
 import { ErrorNotice } from "../ui/ErrorNotice";
 
 const EMPTY = { current: "", password: "" };
 
 export function PasswordForm({ username }: { username: string }) {
   const [typed, setTyped] = useState(EMPTY);
-  const change = useMutation({ mutationFn: () => changePassword(typed), onSuccess: () => setTyped(EMPTY) });
+  const change = useAction({ mutationFn: () => changePassword(typed), onSuccess: () => setTyped(EMPTY) });
   const input = (field: keyof typeof typed) => ({
     required: true,
     withAsterisk: false,

@@ -1,8 +1,8 @@
 import { Button, Code, Group, Stack, Text, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { createToken, revokeToken, type Token, useTokens } from "../api/account";
+import { useAction } from "../api/useAction";
 import { ActionDialog } from "../ui/ActionDialog";
 import { CopyField } from "../ui/CopyField";
 import { ErrorNotice } from "../ui/ErrorNotice";
@@ -11,7 +11,7 @@ import { TimeAgo } from "../ui/TimeAgo";
 
 function TokenLine({ token, secret }: { token: Token; secret?: string }) {
   const [isAsking, setIsAsking] = useState(false);
-  const revoke = useMutation({ mutationFn: () => revokeToken(token.id) });
+  const revoke = useAction({ mutationFn: () => revokeToken(token.id) });
   const name = token.name || "Unnamed token";
   return (
     <Stack gap={4} component="section" aria-label={name}>
@@ -46,7 +46,7 @@ function TokenLine({ token, secret }: { token: Token; secret?: string }) {
 export function Tokens() {
   const tokens = useTokens();
   const [name, setName] = useInputState("");
-  const create = useMutation({
+  const create = useAction({
     mutationFn: () => createToken(name),
     onSuccess: () => setName(""),
     gcTime: 0,

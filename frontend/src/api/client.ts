@@ -9,6 +9,8 @@ export interface ErrorBody {
   fields?: Record<string, string[]>;
   revision?: number;
   breaks?: string[];
+  /** The run that is doing already what was asked for. */
+  run?: string;
 }
 
 /** A request that failed, with one sentence to show. `status` is 0 when the server was not reached. */

@@ -5,7 +5,7 @@ import type { Schemas } from "./types";
 export type ReadingOptions = Schemas["ReadingOptions"];
 export type FilePreview = Schemas["FilePreview"];
 /** What a preview and an attachment both say of a file. */
-export type FileSummary = Omit<Schemas["Attachment"], "input" | "options">;
+export type FileSummary = Omit<Schemas["Attachment"], "input" | "options" | "key">;
 
 /** Files as the user confirmed them: enough to attach them, and to build a flow on their columns. */
 export type ChosenFiles = { files: File[]; options: ReadingOptions; preview: FilePreview };
@@ -29,14 +29,10 @@ export function attachFiles(id: string, input: string, { files, options }: Omit<
   return unwrap(client.PUT("/api/flows/{id}/attachments/{input}/", { params, ...upload(files, options) }));
 }
 
-export async function detachFiles(id: string, input: string): Promise<void> {
-  await unwrap(client.DELETE("/api/flows/{id}/attachments/{input}/", { params: at(id, input) }));
-}
-
-export function copyAttached(id: string, input: string, to: string) {
-  return unwrap(
-    client.POST("/api/flows/{id}/attachments/{input}/copy/", { params: at(id, input), body: { to } }),
-  );
+/** Stores them without attaching them, which the next save of the draft does. */
+export function keepFiles(id: string, input: string, { files, options }: ChosenFiles) {
+  const params = { ...at(id, input), query: { detached: true } };
+  return unwrap(client.PUT("/api/flows/{id}/attachments/{input}/", { params, ...upload(files, options) }));
 }
 
 export function previewAttached(id: string, input: string, body: ReadingOptions, signal: AbortSignal) {
@@ -44,6 +40,8 @@ export function previewAttached(id: string, input: string, body: ReadingOptions,
   return unwrap(client.POST("/api/flows/{id}/attachments/{input}/preview/", { params, body, signal }));
 }
 
-export function readAttachedAgain(id: string, input: string, body: ReadingOptions) {
-  return unwrap(client.POST("/api/flows/{id}/attachments/{input}/", { params: at(id, input), body }));
+/** As `keepFiles`, for the attached file read in another way. */
+export function keepReadAgain(id: string, input: string, revision: number, body: ReadingOptions) {
+  const params = { ...at(id, input), query: { detached: true, revision } };
+  return unwrap(client.POST("/api/flows/{id}/attachments/{input}/", { params, body }));
 }

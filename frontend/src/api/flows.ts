@@ -19,8 +19,8 @@ export function saveFlow(id: string, body: Schemas["Draft"]) {
   return unwrap(client.PUT("/api/flows/{id}/", { params: at(id), body }));
 }
 
-export function publishFlow(id: string, force = false) {
-  return unwrap(client.POST("/api/flows/{id}/publish/", { params: at(id), body: { force } }));
+export function publishFlow(id: string, revision: number, force = false) {
+  return unwrap(client.POST("/api/flows/{id}/publish/", { params: at(id), body: { revision, force } }));
 }
 
 export function startRun(id: string, body: Schemas["NewRun"]) {

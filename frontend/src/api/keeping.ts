@@ -6,12 +6,9 @@ export type VersionSummary = Schemas["VersionSummary"];
 
 const LISTS = ["flows", "runs"];
 
-/** The copy has the flow's attachments, and its draft unless a document is given. */
-export function duplicateFlow(id: string, document?: unknown) {
-  return listed(
-    unwrap(client.POST("/api/flows/{id}/duplicate/", { params: at(id), body: { document } })),
-    ...LISTS,
-  );
+/** The copy has the flow's draft and files, unless others are given. */
+export function duplicateFlow(id: string, body: Schemas["Duplicate"] = {}) {
+  return listed(unwrap(client.POST("/api/flows/{id}/duplicate/", { params: at(id), body })), ...LISTS);
 }
 
 export async function deleteFlow(id: string, force: boolean): Promise<void> {

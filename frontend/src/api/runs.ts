@@ -2,7 +2,7 @@ import { at, client, unwrap } from "./client";
 import type { operations } from "./schema";
 import type { Iteration, Schemas } from "./types";
 
-export type Caps = Schemas["Caps"];
+export type Caps = Schemas["NewCaps"];
 
 /** One loop's items; `parent` is the path of the outer item, such as "2,0", for one pass of an inner loop. */
 export interface Pass {
@@ -60,6 +60,10 @@ export function pauseRun(id: string) {
 
 export function cancelRun(id: string) {
   return unwrap(client.POST("/api/runs/{id}/cancel/", { params: at(id) }));
+}
+
+export function getRemaining(id: string) {
+  return unwrap(client.GET("/api/runs/{id}/remaining/", { params: at(id) }));
 }
 
 export function resumeRun(id: string, body: Caps) {

@@ -1,5 +1,5 @@
 import { at, client, unwrap } from "./client";
-import type { Schemas } from "./types";
+import type { DryRun, Run, Schemas } from "./types";
 
 export type StepPreview = Schemas["StepPreview"];
 export type Trials = Schemas["Trials"];
@@ -13,8 +13,16 @@ export function startTrial(id: string, body: Schemas["NewTrial"]) {
   return unwrap(client.POST("/api/flows/{id}/trials/", { params: at(id), body }));
 }
 
-export function runAll(id: string, body: Schemas["FullRun"]) {
+function postRunAll(id: string, body: Schemas["FullRun"]) {
   return unwrap(client.POST("/api/flows/{id}/run-all/", { params: at(id), body }));
+}
+
+export function runAll(id: string, body: Omit<Schemas["FullRun"], "dry_run">) {
+  return postRunAll(id, body) as Promise<Run>;
+}
+
+export function previewRunAll(id: string, body: Schemas["FullRun"]) {
+  return postRunAll(id, { ...body, dry_run: true }) as Promise<DryRun>;
 }
 
 export function getScope(id: string, body: Schemas["ScopeQuestion"], signal: AbortSignal) {

@@ -47,6 +47,6 @@ export function deleteTrigger(id: string) {
   return listed(unwrap(client.DELETE("/api/triggers/{id}/", { params: at(id) })), LIST);
 }
 
-export function publishForTriggers(flow: string) {
-  return listed(publishFlow(flow), LIST);
+export function publishForTriggers(flow: string, revision: number) {
+  return listed(publishFlow(flow, revision), LIST);
 }

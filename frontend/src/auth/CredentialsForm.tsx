@@ -1,7 +1,7 @@
 import { Button, PasswordInput, Stack, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
 import { errorAt } from "../api/client";
+import { useAction } from "../api/useAction";
 import { ErrorNotice } from "../ui/ErrorNotice";
 
 interface Props {
@@ -13,7 +13,7 @@ interface Props {
 export function CredentialsForm({ action, passwordUse, onSubmit }: Props) {
   const [username, setUsername] = useInputState("");
   const [password, setPassword] = useInputState("");
-  const { mutate, error, isPending } = useMutation({ mutationFn: () => onSubmit({ username, password }) });
+  const { mutate, error, isPending } = useAction({ mutationFn: () => onSubmit({ username, password }) });
   const [usernameError, passwordError] = [errorAt(error, "username"), errorAt(error, "password")];
   return (
     <form

@@ -1,8 +1,8 @@
 import { Badge, Button } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Plug } from "lucide-react";
 import type { ConnectionTest } from "../api/connections";
 import type { Connection } from "../api/types";
+import { useAction } from "../api/useAction";
 import { type CardActions, StoredCard } from "../stored/StoredCard";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { TestResult } from "./TestResult";
@@ -15,7 +15,7 @@ interface Props extends CardActions {
 
 export function ConnectionCard({ connection, terms, onTest, onEdit, onDelete }: Props) {
   const { name, base_url, has_key, default_model, is_default, fault } = connection;
-  const test = useMutation({ mutationFn: onTest });
+  const test = useAction({ mutationFn: onTest });
   const facts = [base_url, default_model || "No default model", has_key ? "Key set" : "No key"];
 
   function edit() {

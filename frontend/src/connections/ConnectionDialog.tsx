@@ -1,5 +1,4 @@
 import { Autocomplete, Button, Group, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { errorAt } from "../api/client";
 import {
@@ -10,6 +9,7 @@ import {
   updateConnection,
 } from "../api/connections";
 import type { Connection } from "../api/types";
+import { useAction } from "../api/useAction";
 import { type FormProps, StoredForm } from "../stored/StoredForm";
 import { KeyField } from "./KeyField";
 import { LimitFields } from "./LimitFields";
@@ -32,11 +32,11 @@ export function ConnectionDialog(props: FormProps<Connection>) {
   const { stored, onClose } = props;
   const [settings, setSettings] = useState(() => settingsOf(stored));
   const [preset, setPreset] = useState<Preset>();
-  const save = useMutation({
+  const save = useAction({
     mutationFn: (workspace?: number) =>
       stored ? updateConnection(stored.id, settings) : createConnection({ ...settings, workspace }),
   });
-  const test = useMutation({
+  const test = useAction({
     mutationFn: () => testConnection(stored?.id, { base_url: settings.base_url, api_key: settings.api_key }),
   });
   const error = save.error ?? test.error;

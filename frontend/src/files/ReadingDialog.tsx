@@ -1,10 +1,11 @@
 import { Button, Center, Group, Loader, Stack, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { ApiError } from "../api/client";
 import type { FilePreview, ReadingOptions } from "../api/files";
 import type { Schemas } from "../api/types";
+import { useAction } from "../api/useAction";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatCount } from "../ui/format";
@@ -34,6 +35,8 @@ export type ConfirmProps = {
   remark?: (file: FilePreview) => ReactNode;
   /** Shown beside the buttons. */
   beside?: ReactNode;
+  /** Told of each reading that succeeds. */
+  onRead?: (file: FilePreview) => void;
   onClose: () => void;
 };
 type Props = ConfirmProps & {
@@ -49,13 +52,17 @@ export function ReadingDialog(props: Props) {
   const [asked] = useDebouncedValue(options, TYPING_PAUSE_MS);
   const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
     queryKey: ["file preview", useId(), asked],
-    queryFn: ({ signal }) => read(asked, signal),
+    async queryFn({ signal }) {
+      const file = await read(asked, signal);
+      if (!signal.aborted) props.onRead?.(file);
+      return file;
+    },
     placeholderData: (previous) => previous,
     staleTime: "static",
     gcTime: 0,
     retry: false,
   });
-  const confirm = useMutation({
+  const confirm = useAction({
     mutationFn: (file: FilePreview) => onConfirm(asked, file),
     onSuccess: onClose,
   });

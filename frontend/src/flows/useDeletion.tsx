@@ -1,9 +1,9 @@
 import { Button, Group, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
-import { useMutation } from "@tanstack/react-query";
 import { lazy } from "react";
 import { ApiError } from "../api/client";
 import { deleteFlow, restoreFlow } from "../api/keeping";
+import { useAction } from "../api/useAction";
 import { notifyError } from "../ui/notifyError";
 import { OnDemand } from "../ui/OnDemand";
 
@@ -41,12 +41,12 @@ export function useDeletion(onDeleted?: () => void) {
     onDeleted?.();
     offerUndo(flow);
   }
-  const gently = useMutation({
+  const gently = useAction({
     mutationFn: (flow: Doomed) => remove(flow, false),
     onError: (error) => isInUse(error) || notifyError(error),
   });
   const flow = gently.variables;
-  const byForce = useMutation({ mutationFn: async () => flow && remove(flow, true) });
+  const byForce = useAction({ mutationFn: async () => flow && remove(flow, true) });
   const question = flow && isInUse(gently.error) && (
     <OnDemand>
       <ActionDialog

@@ -1,7 +1,7 @@
-import { useMutation } from "@tanstack/react-query";
 import { lazy, useRef } from "react";
 import { useNavigate } from "react-router";
 import { createFlow } from "../api/flows";
+import { useAction } from "../api/useAction";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { OnDemand } from "../ui/OnDemand";
 import { readFlowFile } from "./flowFiles";
@@ -11,7 +11,7 @@ const Dialog = lazy(async () => ({ default: (await import("../ui/Dialog")).Dialo
 /** Stores a file as a new flow and opens it. Render `parts`: the file chooser, and why a file was refused. */
 export function useImport(workspace: number | undefined) {
   const navigate = useNavigate();
-  const { mutate, error, reset, isPending } = useMutation({
+  const { mutate, error, reset, isPending } = useAction({
     mutationFn: async (file: File) => createFlow(await readFlowFile(file), workspace),
     onSuccess: (flow) => navigate(`/flows/${flow.id}`),
   });

@@ -1,8 +1,8 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { restoreFlow } from "../api/keeping";
+import { useAction } from "../api/useAction";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatCount } from "../ui/format";
@@ -15,7 +15,7 @@ export function DeletedFlows() {
   const [isOpen, setOpen] = useState(false);
   const [offset, setOffset] = useState(0);
   const { data } = useFlows({ deleted: true, offset });
-  const restore = useMutation({ mutationFn: restoreFlow, onSuccess: () => setOpen(false) });
+  const restore = useAction({ mutationFn: restoreFlow, onSuccess: () => setOpen(false) });
   if (!data?.count) return null;
   return (
     <>

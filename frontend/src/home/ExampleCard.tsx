@@ -1,9 +1,9 @@
 import { Badge, Button, Group, Paper, Stack, Text, Title } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Play, Sparkles } from "lucide-react";
 import { useNavigate } from "react-router";
 import { type Example, openExample } from "../api/examples";
 import { startRun } from "../api/flows";
+import { useAction } from "../api/useAction";
 import { notifyError } from "../ui/notifyError";
 import { useWorkspace } from "./useWorkspace";
 
@@ -11,7 +11,7 @@ export function ExampleCard({ example }: { example: Example }) {
   const { slug, name, description, shows, needs_model } = example;
   const navigate = useNavigate();
   const workspace = useWorkspace();
-  const go = useMutation({
+  const go = useAction({
     mutationFn: async (action: "open" | "run") => {
       const { id } = await openExample(slug, workspace.id);
       return action === "open" ? `/flows/${id}` : `/runs/${(await startRun(id, {})).id}`;
@@ -21,7 +21,7 @@ export function ExampleCard({ example }: { example: Example }) {
   });
   const does = (action: "open" | "run") => ({
     loading: go.isPending && go.variables === action,
-    disabled: go.isPending,
+    disabled: go.isPending || go.isSuccess,
     onClick: () => go.mutate(action),
   });
   return (

@@ -5,6 +5,7 @@ import { Link } from "react-router";
 import { getFlow } from "../api/flows";
 import { duplicateFlow } from "../api/keeping";
 import type { FlowSummary } from "../api/types";
+import { useAction } from "../api/useAction";
 import { exportFlow } from "../flows/flowFiles";
 import { notifyError } from "../ui/notifyError";
 import { useWorkspace } from "./useWorkspace";
@@ -13,8 +14,11 @@ export function FlowRowMenu({ flow, onDelete }: { flow: FlowSummary; onDelete: (
   const { id, name } = flow;
   const { canEdit } = useWorkspace();
   const download = () => getFlow(id).then(({ document }) => exportFlow(document, name), notifyError);
-  const duplicate = () =>
-    duplicateFlow(id).then((copy) => notifications.show({ message: `Made “${copy.name}”.` }), notifyError);
+  const duplicate = useAction({
+    mutationFn: () => duplicateFlow(id),
+    onSuccess: (copy) => notifications.show({ message: `Made “${copy.name}”.` }),
+    onError: notifyError,
+  });
   return (
     <Menu>
       <Menu.Target>
@@ -27,7 +31,7 @@ export function FlowRowMenu({ flow, onDelete }: { flow: FlowSummary; onDelete: (
           See its runs
         </Menu.Item>
         {canEdit && (
-          <Menu.Item leftSection={<Copy size={15} />} onClick={duplicate}>
+          <Menu.Item leftSection={<Copy size={15} />} onClick={() => duplicate.mutate()}>
             Duplicate
           </Menu.Item>
         )}

@@ -1,8 +1,8 @@
 import { Button } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Plus, Upload } from "lucide-react";
 import { useNavigate } from "react-router";
 import { createFlow } from "../api/flows";
+import { useAction } from "../api/useAction";
 import type { useImport } from "../flows/useImport";
 import { notifyError } from "../ui/notifyError";
 import { BLANK_FLOW } from "./newFlows";
@@ -11,7 +11,7 @@ import { useWorkspace } from "./useWorkspace";
 export function NewFlowButtons({ importing }: { importing: ReturnType<typeof useImport> }) {
   const navigate = useNavigate();
   const workspace = useWorkspace();
-  const create = useMutation({
+  const create = useAction({
     mutationFn: () => createFlow(BLANK_FLOW, workspace.id),
     onSuccess: (flow) => navigate(`/flows/${flow.id}`),
     onError: notifyError,
@@ -29,7 +29,7 @@ export function NewFlowButtons({ importing }: { importing: ReturnType<typeof use
       <Button
         variant="default"
         leftSection={<Plus size={15} />}
-        loading={create.isPending}
+        loading={create.isPending || create.isSuccess}
         onClick={() => create.mutate()}
       >
         New flow

@@ -1,8 +1,8 @@
 import { PasswordInput, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { errorAt } from "../api/client";
 import { createSecret, type Secret, updateSecret } from "../api/secrets";
+import { useAction } from "../api/useAction";
 import { type FormProps, StoredForm } from "../stored/StoredForm";
 
 export function SecretDialog(props: FormProps<Secret>) {
@@ -12,7 +12,7 @@ export function SecretDialog(props: FormProps<Secret>) {
     value: "",
     hosts: stored?.hosts.join(", ") ?? "",
   });
-  const save = useMutation({
+  const save = useAction({
     mutationFn: (workspace?: number) => {
       const { name, value } = typed;
       const hosts = typed.hosts.split(/[\s,]+/).filter(Boolean);

@@ -1,8 +1,8 @@
 import { Alert, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { ApiError } from "../api/client";
+import { useAction } from "../api/useAction";
 import { ActionDialog } from "../ui/ActionDialog";
 
 interface Props {
@@ -17,11 +17,11 @@ const isInUse = (error: Error | null) => error instanceof ApiError && error.stat
 /** Asks once more if the server says that something uses it. */
 export function DeleteDialog({ name, consequence, onDelete, onClose }: Props) {
   const [uses, setUses] = useState<string>();
-  const gently = useMutation({
+  const gently = useAction({
     mutationFn: () => onDelete(false),
     onError: (error) => isInUse(error) && setUses(error.message),
   });
-  const byForce = useMutation({ mutationFn: () => onDelete(true) });
+  const byForce = useAction({ mutationFn: () => onDelete(true) });
   // A dialog of its own, so that a second click or Enter meant for the first does not answer it.
   return uses ? (
     <ActionDialog

@@ -1,9 +1,9 @@
 import { Alert, Anchor, Badge, Button, Group, Stack, Switch, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { CalendarClock, Webhook } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { deleteTrigger, type FlowInput, replaceAddress, type Trigger, updateTrigger } from "../api/triggers";
+import { useAction } from "../api/useAction";
 import { StoredCard } from "../stored/StoredCard";
 import { ActionDialog } from "../ui/ActionDialog";
 import { CopyField } from "../ui/CopyField";
@@ -47,12 +47,12 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
   const [name, isWebhook] = [nameOf(trigger), trigger.kind === "webhook"];
   const [dialog, setDialog] = useState<"delete" | "replace">();
   const close = () => setDialog(undefined);
-  const toggle = useMutation({
+  const toggle = useAction({
     mutationFn: () => updateTrigger(id, { enabled: !enabled }),
     onError: notifyError,
   });
-  const remove = useMutation({ mutationFn: () => deleteTrigger(id) });
-  const replace = useMutation({ mutationFn: () => replaceAddress(id), onSuccess: editing?.onAddress });
+  const remove = useAction({ mutationFn: () => deleteTrigger(id) });
+  const replace = useAction({ mutationFn: () => replaceAddress(id), onSuccess: editing?.onAddress });
   return (
     <StoredCard
       name={name}

@@ -1,8 +1,8 @@
 import { NumberInput, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Caps } from "../api/runs";
 import { createTrigger, type FlowInput, type Trigger, updateTrigger } from "../api/triggers";
+import { useAction } from "../api/useAction";
 import { CapFields } from "../run/actions/CapFields";
 import { StoredForm } from "../stored/StoredForm";
 import { InputFields, typedOf, valuesOf } from "./InputFields";
@@ -27,7 +27,7 @@ export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }
   const [caps, setCaps] = useState<Caps>({ max_tokens: stored?.max_tokens, max_cost: stored?.max_cost });
   const [typed, setTyped] = useState(() => typedOf(stored?.inputs ?? {}, inputs));
   const [showsRefusals, setShowsRefusals] = useState(false);
-  const save = useMutation({
+  const save = useAction({
     mutationFn(values: Trigger["inputs"]) {
       const settings = {
         ...(kind === "schedule" ? timing : { per_minute: Number(perMinute) }),
@@ -84,7 +84,7 @@ export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }
         showsRefusals={showsRefusals}
         onChange={setTyped}
       />
-      <CapFields caps={caps} onChange={setCaps} placeholder="None" />
+      <CapFields caps={caps} onChange={setCaps} />
     </StoredForm>
   );
 }

@@ -1,10 +1,10 @@
 import { Alert, Button, Group, Paper, Text, Title } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { CalendarClock, Webhook, Zap } from "lucide-react";
 import { useState } from "react";
 import { useParams } from "react-router";
 import { useFlow } from "../api/flows";
 import { type FlowTriggers, publishForTriggers, type Trigger, useTriggers } from "../api/triggers";
+import { useAction } from "../api/useAction";
 import { UnloadedPage } from "../shell/ErrorPages";
 import { Page } from "../shell/Page";
 import { usePageTitle } from "../shell/pageTitle";
@@ -14,7 +14,11 @@ import { TriggerCard } from "./TriggerCard";
 import { TriggerDialog } from "./TriggerDialog";
 
 function PublishNotice({ flowId, shown }: { flowId: string; shown: FlowTriggers }) {
-  const publish = useMutation({ mutationFn: () => publishForTriggers(flowId) });
+  const flow = useFlow(flowId);
+  const publish = useAction({
+    mutationFn: () => publishForTriggers(flowId, flow.data?.revision ?? 0),
+    onError: () => flow.refetch(),
+  });
   if (shown.draft_is_published) return null;
   return (
     <>

@@ -2,7 +2,7 @@ import { VisuallyHidden } from "@mantine/core";
 import { lazy } from "react";
 import { OnDemand } from "../../ui/OnDemand";
 import { useProblems } from "../problems/useProblems";
-import { useEditor, useEditorState, useSaveState } from "../state/editor";
+import { useEditor, useEditorState } from "../state/editor";
 import { RunControl } from "../watching/RunControl";
 import classes from "./Canvas.module.css";
 import { Chooser } from "./commands/Chooser";
@@ -30,7 +30,7 @@ function PopUpList() {
 
 export function Canvas() {
   const { canEdit } = useEditor();
-  const attached = useSaveState((state) => state.saved.attachments);
+  const attached = useEditorState((state) => state.attachments);
   const problems = useProblems();
   const isBare = useEditorState(({ flow }) => flow.nodes.length <= 1 && !flow.notes?.length);
   const onContextMenu = useCommands();

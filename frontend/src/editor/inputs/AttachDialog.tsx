@@ -3,15 +3,25 @@ import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import type { Attachment } from "../../api/types";
 import { FilesDialog } from "../../files/FilesDialog";
-import { useEditor, useEditorState, useSaveState } from "../state/editor";
+import { useEditor, useEditorState } from "../state/editor";
 import { attach, listInputsOf } from "./attach";
 
 const NEW_INPUT = "";
 const SHOWN_COLUMNS = 5;
 
-function LostColumns({ earlier, columns }: { earlier: Attachment; columns: string[] }) {
+function lostColumns(earlier: Attachment, columns: string[]): string[] {
   const present = new Set(columns);
-  const lost = earlier.columns.filter((column) => !present.has(column));
+  return earlier.columns.filter((column) => !present.has(column));
+}
+
+/** Whether a file with these columns looks like a newer copy of the earlier one, and not like another list. */
+function canStandFor(earlier: Attachment | undefined, columns: string[] | undefined): boolean {
+  if (!earlier || !columns) return false;
+  return earlier.columns.length ? !lostColumns(earlier, columns).length : !columns.length;
+}
+
+function LostColumns({ earlier, columns }: { earlier: Attachment; columns: string[] }) {
+  const lost = lostColumns(earlier, columns);
   if (!lost.length) return null;
   return (
     <Alert color="yellow" icon={<TriangleAlert size={16} />} p="xs" flex="none">
@@ -27,11 +37,11 @@ type Props = { files: File[]; input?: string; onClose: () => void };
 export default function AttachDialog({ files, input, onClose }: Props) {
   const editor = useEditor();
   const lists = listInputsOf(useEditorState(({ flow }) => flow));
-  const attachments = useSaveState(({ saved }) => saved.attachments);
+  const attachments = useEditorState((state) => state.attachments);
   const attachedTo = (name: string) => attachments.find((each) => each.input === name);
-  const [target, setTarget] = useState(
-    input ?? lists.find((name) => !attachedTo(name)) ?? lists[0] ?? NEW_INPUT,
-  );
+  const [picked, setTarget] = useState(input ?? lists.find((name) => !attachedTo(name)));
+  const [columns, setColumns] = useState<string[]>();
+  const target = picked ?? lists.find((name) => canStandFor(attachedTo(name), columns)) ?? NEW_INPUT;
   const earlier = attachedTo(target);
   return (
     <FilesDialog
@@ -53,7 +63,12 @@ export default function AttachDialog({ files, input, onClose }: Props) {
           />
         )
       }
-      onConfirm={(chosen) => attach(editor, chosen, target || undefined)}
+      onRead={(file) => setColumns(file.columns)}
+      onConfirm={(chosen) => {
+        // Or the choice would follow the new input while the dialog is still on screen.
+        setTarget(target);
+        return attach(editor, chosen, target || undefined);
+      }}
       onClose={onClose}
     />
   );

@@ -8,8 +8,8 @@ import { FileHeading, sizeOf } from "../../files/FileHeading";
 import { PreviewTable } from "../../files/PreviewTable";
 import { ReadingNotes } from "../../files/ReadingNotes";
 import { IconButton } from "../../ui/IconButton";
-import { notifyError } from "../../ui/notifyError";
 import { OnDemand } from "../../ui/OnDemand";
+import { saveFirst } from "../saving/saveFirst";
 import { useEditor } from "../state/editor";
 import { detach, readAgain } from "./attach";
 
@@ -27,11 +27,7 @@ export function AttachedFile({ attachment }: { attachment: Attachment }) {
     <>
       <FileHeading name={name} format={reading.format} about={sizeOf(attachment)}>
         {editor.canEdit && (
-          <IconButton
-            label="Remove the file"
-            Icon={Trash2}
-            onClick={() => detach(editor, input).catch(notifyError)}
-          />
+          <IconButton label="Remove the file" Icon={Trash2} onClick={() => detach(editor, input)} />
         )}
       </FileHeading>
       <PreviewTable file={attachment} most={SHOWN_ROWS} />
@@ -53,7 +49,9 @@ export function AttachedFile({ attachment }: { attachment: Attachment }) {
             confirmLabel="Apply"
             name={name}
             chosen={options}
-            read={(next, signal) => previewAttached(editor.flowId, input, next, signal)}
+            read={(next, signal) =>
+              saveFirst(editor).then(() => previewAttached(editor.flowId, input, next, signal))
+            }
             onConfirm={(next) => readAgain(editor, input, next)}
             onClose={() => setChanging(false)}
           />

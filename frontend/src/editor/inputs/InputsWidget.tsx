@@ -1,6 +1,5 @@
 import { NativeSelect, Text } from "@mantine/core";
 import { asText, type JsonObject, withKey } from "../../api/json";
-import { notifyError } from "../../ui/notifyError";
 import { inputsOf, setInput } from "../document/inputs";
 import { freshName } from "../document/names";
 import { inputRefusal, renameVariable } from "../document/renaming";
@@ -9,31 +8,30 @@ import classes from "../settings/settings.module.css";
 import { TypedArea, TypedInput } from "../settings/TypedInput";
 import { type Place, useForgetTyped, within } from "../settings/typedText";
 import type { WidgetProps } from "../settings/widgets/widget";
-import { useEditor, useEditorState, useSaveState } from "../state/editor";
+import { useEditor, useEditorState } from "../state/editor";
 import { AttachButton } from "./AttachButton";
 import { AttachedFile } from "./AttachedFile";
-import { attachAlsoTo } from "./attach";
+import { withFile } from "./attach";
 import { INPUT_TYPES, readInputValue } from "./inputTypes";
 
 type RowProps = { name: string; number: number; input: JsonObject; place: Place };
 
 function InputRow({ name, number, input, place }: RowProps) {
-  const editor = useEditor();
-  const { store } = editor;
+  const { store } = useEditor();
   const flow = useEditorState((state) => state.flow);
   const forgetTyped = useForgetTyped();
   const isList = input.type === "list";
   const DefaultInput = isList || input.type === "object" ? TypedArea : TypedInput;
-  const attachment = useSaveState(({ saved }) =>
-    saved.attachments.find((file) => isList && file.input === name),
-  );
+  const attachments = useEditorState((state) => state.attachments);
+  const attachment = attachments.find((file) => isList && file.input === name);
   const replace = (next: JsonObject | undefined) => {
     forgetTyped(place);
     store.edit((current) => setInput(current, name, next));
   };
   const rename = (next: string) => {
-    store.edit((current) => renameVariable(current, name, next));
-    if (attachment) attachAlsoTo(editor, name, next).catch(notifyError);
+    store.edit((current) => renameVariable(current, name, next), {
+      attachments: withFile(attachments, next, attachment),
+    });
   };
   return (
     <div className={classes.box}>
@@ -81,7 +79,11 @@ function InputRow({ name, number, input, place }: RowProps) {
 export function InputsWidget({ field, place }: WidgetProps) {
   const { store } = useEditor();
   const inputs = Object.entries(inputsOf(useEditorState((state) => state.flow)));
-  const add = () => store.edit((flow) => setInput(flow, freshName(flow, "input"), { type: "text" }));
+  function add() {
+    const { flow, attachments } = store.state.getState();
+    const name = freshName(flow, "input");
+    store.edit(() => setInput(flow, name, { type: "text" }), { attachments: withFile(attachments, name) });
+  }
   return (
     <Setting title={field.title}>
       {!inputs.length && (

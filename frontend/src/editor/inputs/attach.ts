@@ -1,27 +1,33 @@
-import {
-  attachFiles,
-  type ChosenFiles,
-  copyAttached,
-  detachFiles,
-  type ReadingOptions,
-  readAttachedAgain,
-} from "../../api/files";
+import { type ChosenFiles, keepFiles, keepReadAgain, type ReadingOptions } from "../../api/files";
 import type { Attachment } from "../../api/types";
 import { PASTED_NAME } from "../../files/pasting";
 import { inputsOf, setInput } from "../document/inputs";
 import { linkWaitingLoops } from "../document/likely";
 import type { FlowDocument } from "../document/model";
 import { freshName } from "../document/names";
+import { withSavedDraft } from "../saving/saveFirst";
 import type { Editor } from "../state/editor";
 
 export function listInputsOf(flow: FlowDocument): string[] {
   return Object.entries(inputsOf(flow)).flatMap(([name, { type }]) => (type === "list" ? [name] : []));
 }
 
-function remember({ saver }: Editor, attachment: Attachment): void {
-  saver.note(({ attachments }) => ({
-    attachments: [...attachments.filter(({ input }) => input !== attachment.input), attachment],
-  }));
+/** Gives one name that file, or none. */
+export function withFile(attachments: Attachment[], input: string, file?: Attachment): Attachment[] {
+  return [...attachments.filter((each) => each.input !== input), ...(file ? [{ ...file, input }] : [])];
+}
+
+/**
+ * A renamed input leaves its file under the old name too, where the published version and a restored one look for
+ * it. So whatever happens to the file later happens under those names as well.
+ */
+function replaced({ store }: Editor, input: string, file?: Attachment): Attachment[] {
+  const { flow, attachments } = store.state.getState();
+  const key = attachments.find((each) => each.input === input)?.key;
+  const earlierNames = attachments
+    .filter((each) => each.key === key && !Object.hasOwn(inputsOf(flow), each.input))
+    .map((each) => each.input);
+  return [...earlierNames, input].reduce((all, name) => withFile(all, name, file), attachments);
 }
 
 function nameFor({ preview: { name, reading } }: ChosenFiles): string {
@@ -31,23 +37,27 @@ function nameFor({ preview: { name, reading } }: ChosenFiles): string {
 
 /** Without an `input`, a list input named after the file is declared for it. */
 export async function attach(editor: Editor, chosen: ChosenFiles, input?: string): Promise<void> {
-  const name = input ?? freshName(editor.store.state.getState().flow, nameFor(chosen));
-  remember(editor, await attachFiles(editor.flowId, name, chosen));
-  editor.store.edit((flow) =>
-    linkWaitingLoops(input === undefined ? setInput(flow, name, { type: "list" }) : flow, name),
+  const { store, saver, flowId } = editor;
+  const name = input ?? freshName(store.state.getState().flow, nameFor(chosen));
+  const file = await keepFiles(flowId, name, chosen);
+  store.edit(
+    (flow) => linkWaitingLoops(input === undefined ? setInput(flow, name, { type: "list" }) : flow, name),
+    { attachments: replaced(editor, name, file) },
   );
+  await saver.flush();
+}
+
+async function change(editor: Editor, input: string, file?: Attachment): Promise<void> {
+  editor.store.edit((flow) => flow, { attachments: replaced(editor, input, file) });
+  await editor.saver.flush();
 }
 
 export async function readAgain(editor: Editor, input: string, options: ReadingOptions): Promise<void> {
-  remember(editor, await readAttachedAgain(editor.flowId, input, options));
+  await withSavedDraft(editor, async (revision) =>
+    change(editor, input, await keepReadAgain(editor.flowId, input, revision, options)),
+  );
 }
 
-/** For an input that is renamed. The old name keeps the file too, so that undoing finds it there. */
-export async function attachAlsoTo(editor: Editor, input: string, to: string): Promise<void> {
-  remember(editor, await copyAttached(editor.flowId, input, to));
-}
-
-export async function detach({ flowId, saver }: Editor, input: string): Promise<void> {
-  await detachFiles(flowId, input);
-  saver.note(({ attachments }) => ({ attachments: attachments.filter((other) => other.input !== input) }));
+export function detach(editor: Editor, input: string): Promise<void> {
+  return change(editor, input);
 }

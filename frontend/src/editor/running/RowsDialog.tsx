@@ -1,16 +1,17 @@
 import { BatchDialog } from "../../run/batch/BatchDialog";
 import { inputsOf } from "../document/inputs";
-import { saveFirst } from "../saving/saveFirst";
-import { useEditor, useEditorState } from "../state/editor";
+import { withSavedDraft } from "../saving/saveFirst";
+import { useEditor, useEditorState, useSaveState } from "../state/editor";
 
 export default function RowsDialog({ onClose }: { onClose: () => void }) {
   const editor = useEditor();
   const inputs = inputsOf(useEditorState((state) => state.flow));
+  const revision = useSaveState(({ saved }) => saved.revision);
   return (
     <BatchDialog
       flowId={editor.flowId}
       inputs={inputs}
-      beforeStart={() => saveFirst(editor)}
+      draft={{ revision, whenSaved: (act) => withSavedDraft(editor, act) }}
       onClose={onClose}
     />
   );

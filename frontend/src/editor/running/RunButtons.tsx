@@ -1,5 +1,5 @@
 import { Button, Menu, Text } from "@mantine/core";
-import { ChevronDown, FlaskConical, ListRestart, Play, RotateCw, Rows3 } from "lucide-react";
+import { ChevronDown, FlaskConical, Gauge, ListRestart, Play, RotateCw, Rows3 } from "lucide-react";
 import { lazy, type ReactNode, useState } from "react";
 import { OnDemand } from "../../ui/OnDemand";
 import { isLoop } from "../document/model";
@@ -71,6 +71,13 @@ function RunAll({ onRows }: { onRows: () => void }) {
             <Menu.Divider />
           </>
         )}
+        <Choice
+          title="Run with a cap…"
+          icon={<Gauge size={16} />}
+          onClick={() => launch({ action: "run", withCap: true })}
+        >
+          Shows the estimate first. The run pauses at the cost or the tokens that you set.
+        </Choice>
         <Choice title="Run for each row…" icon={<Rows3 size={16} />} onClick={onRows}>
           The whole flow once per row of a sheet, with its columns as inputs.
         </Choice>

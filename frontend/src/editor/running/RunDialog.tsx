@@ -2,10 +2,15 @@ import { Alert, Button, Group, Stack, Text, Textarea } from "@mantine/core";
 import { type FormEvent, useState } from "react";
 import type { JsonObject } from "../../api/json";
 import { asText } from "../../api/json";
+import type { Caps } from "../../api/runs";
+import { CapFields } from "../../run/actions/CapFields";
+import { RunPreview } from "../../run/actions/RunPreview";
 import { SendsWarning } from "../../run/actions/SendsWarning";
+import { StartError } from "../../run/actions/StartError";
+import { callsModels, offersCaps } from "../../run/estimates";
 import { Dialog } from "../../ui/Dialog";
-import { ErrorNotice } from "../../ui/ErrorNotice";
 import { inputsOf } from "../document/inputs";
+import { isLoop } from "../document/model";
 import { AttachButton } from "../inputs/AttachButton";
 import { AttachedFile } from "../inputs/AttachedFile";
 import { readInputValue } from "../inputs/inputTypes";
@@ -15,9 +20,9 @@ import { Setting } from "../settings/controls";
 import { ConnectionForm } from "../settings/models/ConnectionForm";
 import { NoModel } from "../settings/models/NoModel";
 import { useModels } from "../settings/models/useModels";
-import { useEditor, useEditorState, useSaveState } from "../state/editor";
+import { useEditor, useEditorState } from "../state/editor";
 import { blocking, missingInputs, TRIAL_ITEMS, useLaunch } from "./launch";
-import { type Running, runningOf, useRunning } from "./store";
+import { type Held, runningOf, useRunning } from "./store";
 
 const TITLES = { try: `Try ${TRIAL_ITEMS} items`, step: "Try this step", run: "Run all" };
 const HINTS: Record<string, string> = {
@@ -26,22 +31,26 @@ const HINTS: Record<string, string> = {
   object: '{"key": "value"}',
 };
 
-/** Everything that stands between a flow and its run: inputs, problems, a warning, or the server's refusal. */
-export default function RunDialog({ launch, error, warning }: NonNullable<Running["held"]>) {
+/** Everything that stands between a flow and its run: inputs, problems, its size, its requests, or the server's refusal. */
+export default function RunDialog(held: Held) {
+  const { launch, error, warning, preview } = held;
   const running = runningOf(useEditor());
   const start = useLaunch();
   const isStarting = useRunning(({ starting }) => starting !== undefined);
   const flow = useEditorState((state) => state.flow);
-  const attached = useSaveState((state) => state.saved.attachments);
+  const attached = useEditorState((state) => state.attachments);
   const errors = blocking(launch, useProblems());
   const isLacking = useModels().isLacking;
   const lacksModel = isLacking && flow.nodes.some((node) => node.kind === "llm");
-  const isReady = !errors.length && !error && !warning && !lacksModel;
+  const isReady = !errors.length && !error && !warning && !preview && !lacksModel;
   const missing = missingInputs(flow, attached);
   const [asked] = useState(missing);
   const [texts, setTexts] = useState(
     () => new Map(Object.entries(running.getState().inputs).map(([name, value]) => [name, asText(value)])),
   );
+  const [caps, setCaps] = useState<Caps>();
+  const changes = (warning ?? preview)?.changes ?? [];
+  const hasLoop = flow.nodes.some(isLoop);
   const [isConnecting, setConnecting] = useState(false);
   const [showsRefusals, setShowsRefusals] = useState(false);
   const typeOf = (name: string) => String(inputsOf(flow)[name]?.type);
@@ -56,7 +65,7 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Runnin
       if (!("value" in reading)) return setShowsRefusals(true);
       inputs[name] = reading.value ?? null;
     }
-    start(launch, { inputs, confirmed: warning !== undefined });
+    start(launch, { inputs, caps, seen: held });
   }
 
   function backFromConnecting() {
@@ -95,16 +104,31 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Runnin
             <ProblemList problems={errors} onJump={close} />
           </Stack>
         )}
-        <SendsWarning changes={warning?.changes ?? []}>
-          <Text size="sm">A trial sends real requests, except where it can reuse an earlier reply.</Text>
+        {preview && <RunPreview preview={preview} />}
+        <SendsWarning changes={changes}>
+          {warning && (
+            <Text size="sm">A trial sends real requests, except where it can reuse an earlier reply.</Text>
+          )}
         </SendsWarning>
+        {preview && offersCaps(preview) && <CapFields caps={caps ?? preview.caps} onChange={setCaps} />}
         {warning?.detour && <Alert color="yellow">{warning.detour}</Alert>}
         {lacksModel && <NoModel onConnect={() => setConnecting(true)} />}
         {error && !(lacksModel && error.message.includes("no model connection")) && (
-          <ErrorNotice error={error} />
+          <StartError error={error} />
         )}
         {isReady && !asked.length && <Text size="sm">The flow is ready to run.</Text>}
         <Group justify="flex-end" gap="xs">
+          {preview && !preview.estimate && hasLoop && callsModels(preview) && (
+            <Button
+              variant="subtle"
+              mr="auto"
+              px="xs"
+              disabled={isStarting}
+              onClick={() => start({ action: "try" })}
+            >
+              Try {TRIAL_ITEMS} items first
+            </Button>
+          )}
           <Button variant="default" onClick={close}>
             Cancel
           </Button>
@@ -113,7 +137,7 @@ export default function RunDialog({ launch, error, warning }: NonNullable<Runnin
             loading={isStarting}
             disabled={errors.length > 0 || missing.some((name) => typeOf(name) === "list")}
           >
-            {warning?.changes.length ? "Send and try" : "Start"}
+            {changes.length ? `Send and ${warning ? "try" : "run"}` : "Start"}
           </Button>
         </Group>
       </Stack>

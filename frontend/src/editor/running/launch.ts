@@ -1,21 +1,23 @@
 import { useNavigate } from "react-router";
 import { ApiError } from "../../api/client";
 import type { JsonObject } from "../../api/json";
-import { runAll, startTrial, type TrialWarning } from "../../api/trials";
+import type { Caps } from "../../api/runs";
+import { previewRunAll, runAll, startTrial, type TrialWarning } from "../../api/trials";
 import type { Attachment } from "../../api/types";
+import { needsAsking } from "../../run/estimates";
 import { inputsOf } from "../document/inputs";
 import { type FlowDocument, findNode, isLoop } from "../document/model";
 import { isRead } from "../document/names";
 import { problemsOf, type ShownProblem } from "../problems/useProblems";
-import { saveFirst } from "../saving/saveFirst";
+import { withSavedDraft } from "../saving/saveFirst";
 import { type Editor, useEditor } from "../state/editor";
 import { jumpTo } from "../state/gestures";
-import { type Launch, runningOf } from "./store";
+import { type Held, type Launch, runningOf } from "./store";
 
 export const TRIAL_ITEMS = 3;
 
-/** `inputs` are given once the user has seen them in the dialog. */
-type Answers = { inputs?: JsonObject; confirmed?: boolean };
+/** What the user has given, and seen, in the dialog. */
+type Answers = { inputs?: JsonObject; caps?: Caps; seen?: Held };
 
 function unsetInputs(flow: FlowDocument, attached: Attachment[]): string[] {
   return Object.entries(inputsOf(flow))
@@ -37,15 +39,19 @@ export function blocking(launch: Launch, problems: ShownProblem[]): ShownProblem
   );
 }
 
-/** Gives the run's id, or nothing if the flow has errors or lacks inputs. */
-async function start(editor: Editor, launch: Launch, { inputs: seen, confirmed }: Answers) {
-  await saveFirst(editor);
+/** Gives the run's id, or what the user must see first. */
+async function start(
+  editor: Editor,
+  launch: Launch,
+  answers: Answers,
+  revision: number,
+): Promise<string | Held> {
   const [state, { saved }] = [editor.store.state.getState(), editor.saver.state.getState()];
   // Trials go on with what was typed once. A full run shows it first.
-  const typed = seen ?? (launch.action === "run" ? {} : runningOf(editor).getState().inputs);
+  const typed = answers.inputs ?? (launch.action === "run" ? {} : runningOf(editor).getState().inputs);
   const missing = missingInputs(state.flow, saved.attachments);
   if (blocking(launch, problemsOf(editor, state, saved)).length || missing.some((name) => !(name in typed)))
-    return;
+    return { launch };
 
   const inputs = Object.fromEntries(
     unsetInputs(state.flow, saved.attachments).map((name) => [
@@ -53,9 +59,30 @@ async function start(editor: Editor, launch: Launch, { inputs: seen, confirmed }
       missing.includes(name) ? typed[name] : [],
     ]),
   );
-  if (launch.action === "run") return (await runAll(editor.flowId, { inputs, afresh: launch.afresh })).id;
-  const focus = launch.action === "step" ? { node: launch.node, item: launch.item } : {};
-  return (await startTrial(editor.flowId, { inputs, confirmed, ...focus })).id;
+  const about = JSON.stringify([revision, inputs]);
+  const confirmed = answers.seen?.about === about;
+  if (launch.action !== "run") {
+    const focus = launch.action === "step" ? { node: launch.node, item: launch.item } : {};
+    return startTrial(editor.flowId, { inputs, revision, confirmed, ...focus }).then(
+      ({ id }) => id,
+      (error) => {
+        if (!(error instanceof ApiError && "changes" in error.body)) throw error;
+        return { launch, about, warning: error.body as TrialWarning };
+      },
+    );
+  }
+  const request = { inputs, revision, afresh: launch.afresh };
+  const preview = (confirmed && answers.seen?.preview) || (await previewRunAll(editor.flowId, request));
+  if (!confirmed && (launch.withCap || answers.seen?.preview || needsAsking(preview)))
+    return { launch, about, preview };
+  return runAll(editor.flowId, { ...request, ...answers.caps }).then(
+    ({ id }) => id,
+    (error) => {
+      // The refusal may be of a cap, which can be changed beside the preview.
+      if (!(error instanceof ApiError && error.status === 400)) throw error;
+      return { launch, about, preview, error };
+    },
+  );
 }
 
 /** Opens the step whose results are the likeliest to be wanted, unless one inside a loop is open. */
@@ -76,8 +103,8 @@ export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void
     if (running.getState().starting) return;
     running.setState(({ inputs }) => ({ starting: launch, inputs: answers.inputs ?? inputs }));
     try {
-      const run = await start(editor, launch, answers);
-      if (!run) return running.setState({ held: { launch } });
+      const run = await withSavedDraft(editor, (revision) => start(editor, launch, answers, revision));
+      if (typeof run !== "string") return running.setState({ held: run });
       running.setState({
         held: undefined,
         pulse: run,
@@ -90,9 +117,7 @@ export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void
       );
       if (launch.action === "try") showResults(editor);
     } catch (error) {
-      const isWarning = error instanceof ApiError && error.status === 409;
-      const reason = isWarning ? { warning: error.body as TrialWarning } : { error: error as Error };
-      running.setState({ held: { launch, ...reason } });
+      running.setState({ held: { launch, error: error as Error } });
     } finally {
       running.setState({ starting: undefined });
     }

@@ -1,11 +1,23 @@
 import { createStore, type StoreApi, useStore } from "zustand";
 import type { JsonObject } from "../../api/json";
 import type { Trials, TrialWarning } from "../../api/trials";
+import type { DryRun } from "../../api/types";
 import { type Board, useBoard } from "../state/editor";
 
 /** A trial of the first items, a trial of one step, or a full run. */
 export type Launch =
-  { action: "try" } | { action: "step"; node: string; item: number[] } | { action: "run"; afresh?: boolean };
+  | { action: "try" }
+  | { action: "step"; node: string; item: number[] }
+  | { action: "run"; afresh?: boolean; withCap?: boolean };
+
+export type Held = {
+  launch: Launch;
+  error?: Error;
+  warning?: TrialWarning;
+  preview?: DryRun;
+  /** The revision and the inputs that the warning or the preview is of. Going ahead holds for these alone. */
+  about?: string;
+};
 
 export type Running = {
   /** How the draft stands to its runs, as the server last said. */
@@ -18,7 +30,7 @@ export type Running = {
   inputs: JsonObject;
   starting?: Launch;
   /** A launch that needs something from the user first. */
-  held?: { launch: Launch; error?: Error; warning?: TrialWarning };
+  held?: Held;
   isTrialFolded: boolean;
 };
 

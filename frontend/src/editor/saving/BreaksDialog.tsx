@@ -1,11 +1,11 @@
 import { List, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { useAction } from "../../api/useAction";
 import { ActionDialog } from "../../ui/ActionDialog";
 
 type Props = { breaks: string[]; publish: () => Promise<unknown>; onClose: () => void };
 
 export default function BreaksDialog({ breaks, publish, onClose }: Props) {
-  const mutation = useMutation({ mutationFn: publish });
+  const mutation = useAction({ mutationFn: publish });
   return (
     <ActionDialog
       title="This would break what runs the flow"

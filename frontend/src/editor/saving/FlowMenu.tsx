@@ -3,12 +3,14 @@ import { Copy, Download, Ellipsis, History, Trash2, Upload } from "lucide-react"
 import { lazy, useState } from "react";
 import { useNavigate } from "react-router";
 import { duplicateFlow } from "../../api/keeping";
+import { useAction } from "../../api/useAction";
 import { useDeletion } from "../../flows/useDeletion";
 import { useImport } from "../../flows/useImport";
 import { notifyError } from "../../ui/notifyError";
 import { OnDemand } from "../../ui/OnDemand";
 import { notify } from "../notify";
 import { useEditor, useSaveState } from "../state/editor";
+import { writtenDraft } from "../state/store";
 import { exportDraft } from "./exportDraft";
 import { saveFirst } from "./saveFirst";
 
@@ -22,11 +24,14 @@ export function FlowMenu() {
   const importing = useImport(useSaveState((state) => state.saved.workspace));
   const deletion = useDeletion(() => navigate("/"));
 
-  async function duplicate() {
-    const copy = await duplicateFlow(flowId, store.state.getState().flow);
-    await navigate(`/flows/${copy.id}`);
-    notify({ message: `You are now editing “${copy.name}”.` });
-  }
+  const duplicate = useAction({
+    async mutationFn() {
+      const copy = await duplicateFlow(flowId, writtenDraft(store.state.getState()));
+      await navigate(`/flows/${copy.id}`);
+      notify({ message: `You are now editing “${copy.name}”.` });
+    },
+    onError: notifyError,
+  });
 
   async function remove() {
     await saveFirst(editor);
@@ -53,7 +58,7 @@ export function FlowMenu() {
               <Menu.Item leftSection={<Upload size={15} />} onClick={importing.choose}>
                 Import as a new flow
               </Menu.Item>
-              <Menu.Item leftSection={<Copy size={15} />} onClick={() => duplicate().catch(notifyError)}>
+              <Menu.Item leftSection={<Copy size={15} />} onClick={() => duplicate.mutate()}>
                 Duplicate
               </Menu.Item>
               <Menu.Divider />

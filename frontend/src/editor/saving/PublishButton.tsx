@@ -1,14 +1,14 @@
 import { Button, Tooltip } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { lazy } from "react";
 import { ApiError } from "../../api/client";
 import { publishFlow } from "../../api/flows";
+import { useAction } from "../../api/useAction";
 import { notifyError } from "../../ui/notifyError";
 import { OnDemand } from "../../ui/OnDemand";
 import { notify } from "../notify";
 import { useEditor, useSaveState } from "../state/editor";
-import { saveFirst } from "./saveFirst";
+import { withSavedDraft } from "./saveFirst";
 
 const BreaksDialog = lazy(() => import("./BreaksDialog"));
 
@@ -26,12 +26,13 @@ export function PublishButton() {
   const version = useSaveState((state) => state.saved.published_version);
   const isCurrent = useSaveState((state) => state.status === "saved" && state.saved.draft_is_published);
   async function send(force: boolean) {
-    await saveFirst(editor);
-    const { published_version, revision } = await publishFlow(editor.flowId, force);
+    const { published_version, revision } = await withSavedDraft(editor, (shown) =>
+      publishFlow(editor.flowId, shown, force),
+    );
     editor.saver.note((saved) => ({ published_version, draft_is_published: saved.revision === revision }));
     notify({ color: "green", message: `Published as version ${published_version}.` });
   }
-  const publish = useMutation({
+  const publish = useAction({
     mutationFn: () => send(false),
     onError: (error) => breaksIn(error) || notifyError(error),
   });

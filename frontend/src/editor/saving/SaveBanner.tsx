@@ -1,8 +1,8 @@
 import { Alert, Anchor, Button, Group, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { ApiError } from "../../api/client";
 import { restoreFlow } from "../../api/keeping";
+import { useAction } from "../../api/useAction";
 import { notifyError } from "../../ui/notifyError";
 import { notify } from "../notify";
 import { useEditor, useSaveState } from "../state/editor";
@@ -23,7 +23,7 @@ function Banner({ message, children }: { message: string; children: ReactNode })
 
 function Conflict() {
   const { saver } = useEditor();
-  const resolve = useMutation({
+  const resolve = useAction({
     mutationFn: saver.resolveConflict,
     onError: notifyError,
     onSuccess: (copy) =>

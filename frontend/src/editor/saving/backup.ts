@@ -1,8 +1,9 @@
 import { readStored, storedKeys, writeStored } from "../../api/browserStorage";
+import type { Attachment } from "../../api/types";
 import type { Unfinished } from "../state/store";
 
 /** Edits that the server has not confirmed. `sent` are earlier states that may have reached it unanswered. */
-export type Backup = { revision: number; document: unknown; sent: unknown[] };
+export type Backup = { revision: number; document: unknown; attachments?: Attachment[]; sent: unknown[] };
 
 const prefixOf = (flowId: string) => `loopstudio:unsaved:${flowId}:`;
 

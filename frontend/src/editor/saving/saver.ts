@@ -5,7 +5,7 @@ import { asObject, sameJson } from "../../api/json";
 import { duplicateFlow } from "../../api/keeping";
 import type { Flow } from "../../api/types";
 import type { FlowDocument } from "../document/model";
-import type { EditorStore } from "../state/store";
+import { type Draft, type EditorStore, isSameDraft, writtenDraft } from "../state/store";
 import { type Backup, keepUnfinished, type openBackup } from "./backup";
 
 export type SaveState = {
@@ -28,10 +28,10 @@ type Options = {
   stored: Flow;
   store: EditorStore;
   backup: ReturnType<typeof openBackup>;
-  /** The document on the canvas that needs no saving, if the canvas opens with one. */
-  clean?: FlowDocument;
+  /** The draft on the canvas that needs no saving, if the canvas opens with one. */
+  clean?: Draft;
   /** The edits on the canvas were made on this state of the draft. */
-  base: Omit<Backup, "document">;
+  base: Pick<Backup, "revision" | "sent">;
   open: (document: unknown) => FlowDocument;
 };
 
@@ -40,14 +40,20 @@ function mayHaveArrived(error: unknown): boolean {
   return !(error instanceof ApiError) || error.status === 0 || error.status >= 500;
 }
 
+const writtenFlow = ({ document, attachments }: Flow) => writtenDraft({ flow: document, attachments });
+
 export function createSaver({ stored, store, backup, open, ...options }: Options) {
   let { clean } = options;
   let { revision, sent } = options.base;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let saving: Promise<void> | undefined;
   let isWatching = false;
-  const current = () => store.state.getState().flow;
-  const isClean = () => current() === clean;
+  const current = (): Draft => {
+    const { flow, attachments } = store.state.getState();
+    return { flow, attachments };
+  };
+  const isClean = () => isSameDraft(current(), clean);
+  const show = ({ document, attachments }: Flow) => store.replace({ flow: open(document), attachments });
   const state = createStore<SaveState>(() => ({
     saved: stored,
     status: isClean() ? "saved" : "saving",
@@ -55,8 +61,9 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
   }));
 
   function backUp() {
+    const { flow: document, attachments } = current();
     state.setState({
-      isBackedUp: backup.keep(isClean() ? undefined : { revision, document: current(), sent }),
+      isBackedUp: backup.keep(isClean() ? undefined : { revision, document, attachments, sent }),
     });
   }
 
@@ -65,7 +72,7 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
     if (isWatching) timer = setTimeout(flush, delay);
   }
 
-  function accept(saved: Flow, shown: FlowDocument | undefined) {
+  function accept(saved: Flow, shown: Draft | undefined) {
     [revision, clean, sent] = [saved.revision, shown, []];
     state.setState({ saved, status: isClean() ? "saved" : "saving", error: undefined });
     backUp();
@@ -74,19 +81,19 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
   /** A newer revision is no conflict when it is one of our own saves, whose answer was lost. */
   async function examineConflict() {
     const theirs = await getFlow(stored.id);
-    if (sameJson(theirs.document, current())) accept(theirs, current());
-    else if (sent.some((document) => sameJson(document, theirs.document))) accept(theirs, undefined);
+    if (sameJson(writtenFlow(theirs), writtenDraft(current()))) accept(theirs, current());
+    else if (sent.some((draft) => sameJson(draft, writtenFlow(theirs)))) accept(theirs, undefined);
     else state.setState({ status: "conflict", error: undefined });
   }
 
   async function saveOnce() {
-    const document = current();
-    const earlier = sent;
-    sent = [...new Set([...earlier, document])].slice(-UNANSWERED_KEPT);
+    const draft = current();
+    const [written, earlier] = [writtenDraft(draft), sent];
+    sent = [...earlier.filter((other) => !sameJson(other, written)), written].slice(-UNANSWERED_KEPT);
     clean = undefined;
     backUp();
     try {
-      accept(await saveFlow(stored.id, { document, revision }), document);
+      accept(await saveFlow(stored.id, { ...written, revision }), draft);
     } catch (error) {
       if (mayHaveArrived(error)) throw error;
       sent = earlier;
@@ -131,7 +138,7 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
       backUp();
       saveIn(0);
       const unsubscribe = store.state.subscribe((now, before) => {
-        if (now.flow !== before.flow) onEdit();
+        if (!isSameDraft(now, before)) onEdit();
         if (now.unfinished !== before.unfinished) keepUnfinished(stored.id, now.unfinished);
       });
       return () => {
@@ -139,15 +146,16 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
         unsubscribe();
       };
     },
-    /** Shows what was saved elsewhere meanwhile, unless there are edits here that it would replace. */
-    async catchUp() {
+    /** Shows what was saved elsewhere meanwhile, unless there are edits here that it would replace. Tells if it did. */
+    async catchUp(): Promise<boolean> {
       const known = revision;
-      if (!isClean()) return;
+      if (!isClean()) return false;
       // Without an answer the canvas stays as it is, and the next save meets the same fault and reports it.
       const theirs = await getFlow(stored.id).catch(() => undefined);
-      if (!theirs || theirs.revision <= known || revision !== known || !isClean()) return;
-      store.replace(open(theirs.document));
+      if (!theirs || theirs.revision <= known || revision !== known || !isClean()) return false;
+      show(theirs);
       accept(theirs, current());
+      return true;
     },
     note(change: (saved: Flow) => Partial<Flow>) {
       state.setState(({ saved }) => ({ saved: { ...saved, ...change(saved) } }));
@@ -155,11 +163,15 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
     /** Goes on with one side, once the other is safe in a flow of its own, which is returned. */
     async resolveConflict(keep: "mine" | "theirs"): Promise<Flow> {
       const theirs = await getFlow(stored.id);
-      const other = asObject(keep === "mine" ? theirs.document : current());
+      const { document, files } = keep === "mine" ? writtenFlow(theirs) : writtenDraft(current());
+      const other = asObject(document);
       const suffix = keep === "mine" ? "other version" : "my version";
       const name = [...String(other.name ?? theirs.name)].slice(0, NAME_KEPT).join("");
-      const copy = await duplicateFlow(stored.id, { ...other, name: `${name} (${suffix})` });
-      if (keep === "theirs") store.replace(open(theirs.document));
+      const copy = await duplicateFlow(stored.id, {
+        document: { ...other, name: `${name} (${suffix})` },
+        files,
+      });
+      if (keep === "theirs") show(theirs);
       accept(theirs, keep === "theirs" ? current() : undefined);
       await flush();
       return copy;

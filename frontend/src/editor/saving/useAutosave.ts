@@ -1,5 +1,6 @@
 import { useEffect } from "react";
 import { notifyError } from "../../ui/notifyError";
+import { notify } from "../notify";
 import type { Editor } from "../state/editor";
 
 export function useAutosave({ saver, canEdit }: Editor): void {
@@ -12,13 +13,17 @@ export function useAutosave({ saver, canEdit }: Editor): void {
       saver.flush();
       event.preventDefault();
     };
+    const onFocus = async () => {
+      if (await saver.catchUp())
+        notify({ message: "This flow was changed elsewhere. You now see it as it is." });
+    };
     window.addEventListener("beforeunload", onUnload);
-    window.addEventListener("focus", saver.catchUp);
+    window.addEventListener("focus", onFocus);
     document.addEventListener("visibilitychange", saver.flush);
     return () => {
       stopWatching();
       window.removeEventListener("beforeunload", onUnload);
-      window.removeEventListener("focus", saver.catchUp);
+      window.removeEventListener("focus", onFocus);
       document.removeEventListener("visibilitychange", saver.flush);
       saver.flush().then((isSaved) => {
         if (!isSaved)

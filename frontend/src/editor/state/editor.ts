@@ -26,6 +26,7 @@ export function createEditor(stored: Flow, catalogue: Catalogue) {
   const [first, second] = flow.nodes;
   const store = createEditorStore({
     flow,
+    attachments: resumed?.attachments ?? stored.attachments,
     selection: first && !second ? { node: first.id } : undefined,
     unfinished: stored.can_edit ? readUnfinished(stored.id) : [],
   });
@@ -33,7 +34,8 @@ export function createEditor(stored: Flow, catalogue: Catalogue) {
     stored,
     store,
     backup,
-    clean: resumed || (repairs.length && stored.can_edit) ? undefined : flow,
+    clean:
+      resumed || (repairs.length && stored.can_edit) ? undefined : { flow, attachments: stored.attachments },
     base: resumed ?? { revision: stored.revision, sent: [] },
     open: (document) => openDocument(document, kinds).flow,
   });

@@ -1,6 +1,7 @@
 import { temporal } from "zundo";
 import { createStore } from "zustand";
 import { sameJson } from "../../api/json";
+import type { Attachment } from "../../api/types";
 import type { Landing } from "../document/landing";
 import type { FlowDocument } from "../document/model";
 import type { Choosing } from "./choosing";
@@ -9,8 +10,19 @@ import type { Selection } from "./selection";
 /** Typed text that cannot go into the document as it is. It is kept, and counts as a problem, until it can. */
 export type Unfinished = { node: string; field: string; label: string; text: string; message: string };
 
-export type EditorState = {
-  flow: FlowDocument;
+/** What is edited, undone and saved as one. */
+export type Draft = { flow: FlowDocument; attachments: Attachment[] };
+
+export function isSameDraft(one: Draft, other: Draft | undefined): boolean {
+  return one.flow === other?.flow && one.attachments === other.attachments;
+}
+
+/** The draft as the server takes it. */
+export function writtenDraft({ flow, attachments }: { flow: unknown; attachments: Attachment[] }) {
+  return { document: flow, files: Object.fromEntries(attachments.map(({ input, key }) => [input, key])) };
+}
+
+export type EditorState = Draft & {
   selection?: Selection;
   unfinished: Unfinished[];
   /** Where the step being dragged or chosen would land; empty while a drag would change no wire. */
@@ -29,16 +41,18 @@ type EditOptions = {
   /** Keystrokes with the same key, in quick succession, are undone together. */
   typing?: string;
   select?: Selection;
+  /** The files after the edit, if it changes them. */
+  attachments?: Attachment[];
 };
 
 const HISTORY_LIMIT = 200;
 const TYPING_PAUSE_MS = 1500;
 
-export function createEditorStore(initial: EditorState) {
+export function createEditorStore(initial: Omit<EditorState, "attachments"> & Partial<Draft>) {
   const state = createStore<EditorState>()(
-    temporal(() => initial, {
-      partialize: ({ flow, selection }) => ({ flow, selection }),
-      equality: (past, present) => past.flow === present.flow,
+    temporal((): EditorState => ({ attachments: [], ...initial }), {
+      partialize: ({ flow, attachments, selection }) => ({ flow, attachments, selection }),
+      equality: isSameDraft,
       limit: HISTORY_LIMIT,
     }),
   );
@@ -53,21 +67,22 @@ export function createEditorStore(initial: EditorState) {
   return {
     state,
     /** One call is one gesture, and one undo entry. */
-    edit(change: (flow: FlowDocument) => FlowDocument, { typing, select }: EditOptions = {}) {
+    edit(change: (flow: FlowDocument) => FlowDocument, options: EditOptions = {}) {
       const before = state.getState();
+      const { typing, select, attachments = before.attachments } = options;
       const flow = change(before.flow);
-      if (sameJson(flow, before.flow)) return;
+      if (sameJson(flow, before.flow) && sameJson(attachments, before.attachments)) return;
       if (burst && burst.typing === typing && Date.now() - burst.at < TYPING_PAUSE_MS) history.pause();
-      state.setState({ flow, selection: select ?? before.selection });
+      state.setState({ flow, attachments, selection: select ?? before.selection });
       history.resume();
       burst = typing === undefined ? undefined : { typing, at: Date.now() };
     },
     undo: () => travel("undo"),
     redo: () => travel("redo"),
     /** Shows another document, whose past is not ours to undo. */
-    replace(flow: FlowDocument) {
+    replace(draft: Draft) {
       burst = undefined;
-      state.setState({ flow });
+      state.setState(draft);
       history.clear();
     },
     select: (selection?: Selection) => state.setState({ selection }),

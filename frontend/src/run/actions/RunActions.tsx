@@ -1,14 +1,14 @@
 import { Button } from "@mantine/core";
 import { Pause, Play, RotateCw } from "lucide-react";
 import { useState } from "react";
-import { pauseRun, resumeRun } from "../../api/runs";
+import { pauseRun } from "../../api/runs";
 import type { Run } from "../../api/types";
 import { notifyError } from "../../ui/notifyError";
 import { DownloadMenu } from "../download/DownloadMenu";
 import { hasEnded } from "../progress";
 import { canRetry, RetryButton, retryLabel } from "../retry/RetryButton";
 import { CancelDialog } from "./CancelDialog";
-import { ResumeDialog } from "./ResumeDialog";
+import { ResumeButton } from "./ResumeButton";
 import { useRunAction } from "./useRunAction";
 
 const SIZE = { size: "xs", h: 32, fz: "sm" };
@@ -30,33 +30,17 @@ function PauseButton({ run }: { run: Run }) {
   );
 }
 
-function ResumeButton({ run, onAskCaps }: { run: Run; onAskCaps: () => void }) {
-  const resume = useRunAction(run.id, (id) => resumeRun(id, {}));
-  const capped = run.max_tokens !== null || run.max_cost !== null;
-  return (
-    <Button
-      {...SIZE}
-      leftSection={<Play size={15} />}
-      loading={resume.isPending}
-      onClick={capped ? onAskCaps : () => resume.mutate(undefined, { onError: notifyError })}
-    >
-      Resume
-    </Button>
-  );
-}
-
 export function RunActions({ run, loop }: { run: Run; loop: string | undefined }) {
-  const [dialog, setDialog] = useState<"resume" | "cancel">();
-  const close = () => setDialog(undefined);
+  const [isCancelling, setCancelling] = useState(false);
   const { status, can_edit } = run;
   const ended = hasEnded(status);
   const unfinished = status !== "succeeded" || run.trial !== null;
   return (
     <>
       {can_edit && !ended && status !== "paused" && <PauseButton run={run} />}
-      {can_edit && status === "paused" && <ResumeButton run={run} onAskCaps={() => setDialog("resume")} />}
+      {can_edit && status === "paused" && <ResumeButton {...SIZE} run={run} />}
       {can_edit && !ended && (
-        <Button {...SIZE} variant="default" onClick={() => setDialog("cancel")}>
+        <Button {...SIZE} variant="default" onClick={() => setCancelling(true)}>
           Cancel
         </Button>
       )}
@@ -73,8 +57,7 @@ export function RunActions({ run, loop }: { run: Run; loop: string | undefined }
       {loop !== undefined && (
         <DownloadMenu {...SIZE} run={run} loop={loop} variant={unfinished ? "default" : "filled"} />
       )}
-      {dialog === "resume" && <ResumeDialog run={run} onClose={close} />}
-      {dialog === "cancel" && <CancelDialog run={run} onClose={close} />}
+      {isCancelling && <CancelDialog run={run} onClose={() => setCancelling(false)} />}
     </>
   );
 }

@@ -7,7 +7,7 @@ import { ChooseFilesButton } from "../../files/ChooseFilesButton";
 import { FilesDialog } from "../../files/FilesDialog";
 import { PasteCellsButton } from "../../files/PasteCellsButton";
 import { Dialog } from "../../ui/Dialog";
-import { BatchForm } from "./BatchForm";
+import { BatchForm, type ShownDraft } from "./BatchForm";
 import classes from "./batch.module.css";
 import { declaredInputs } from "./mapping";
 
@@ -17,13 +17,12 @@ interface Props {
   flowId: string;
   /** The `inputs` of the flow's start node. */
   inputs: unknown;
-  /** Saves the draft, which is what runs. */
-  beforeStart: () => Promise<unknown>;
+  draft: ShownDraft;
   onClose: () => void;
 }
 
 /** Takes a sheet, shows which column fills which input, and opens the run that it starts. */
-export function BatchDialog({ flowId, inputs, beforeStart, onClose }: Props) {
+export function BatchDialog({ flowId, inputs, draft, onClose }: Props) {
   const [files, setFiles] = useState<File[]>();
   const [chosen, setChosen] = useState<ChosenFiles>();
   useWindowEvent("dragover", (event) => event.preventDefault());
@@ -45,7 +44,7 @@ export function BatchDialog({ flowId, inputs, beforeStart, onClose }: Props) {
   return (
     <Dialog title={TITLE} onClose={onClose}>
       {chosen ? (
-        <BatchForm flowId={flowId} inputs={declaredInputs(inputs)} chosen={chosen} beforeStart={beforeStart}>
+        <BatchForm flowId={flowId} inputs={declaredInputs(inputs)} chosen={chosen} draft={draft}>
           <ChooseFilesButton size="xs" variant="default" onFiles={setFiles}>
             Choose another
           </ChooseFilesButton>

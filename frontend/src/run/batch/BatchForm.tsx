@@ -1,13 +1,20 @@
 import { Button, Checkbox, Group, NumberInput, Stack } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
-import { listChanges, startBatch } from "../../api/batches";
+import { previewBatch, startBatch } from "../../api/batches";
 import type { ChosenFiles } from "../../api/files";
+import type { Caps } from "../../api/runs";
+import { useAction } from "../../api/useAction";
 import { FileHeading, sizeOf } from "../../files/FileHeading";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatPlural } from "../../ui/format";
+import { CapFields } from "../actions/CapFields";
+import { RunPreview } from "../actions/RunPreview";
 import { SendsWarning } from "../actions/SendsWarning";
+import { StartError } from "../actions/StartError";
+import { offersCaps } from "../estimates";
 import classes from "./batch.module.css";
 import { ColumnMapping } from "./ColumnMapping";
 import { type Input, likeliestColumns } from "./mapping";
@@ -15,43 +22,62 @@ import { type Input, likeliestColumns } from "./mapping";
 const TRIAL = 3;
 const USUAL_CONCURRENCY = 8;
 const MOST_AT_ONCE = 1000;
+const TYPING_PAUSE_MS = 400;
+
+/** The editor's draft, which is what runs. */
+export interface ShownDraft {
+  revision: number;
+  whenSaved: <T>(act: (revision: number) => Promise<T>) => Promise<T>;
+}
 
 interface Props {
   flowId: string;
   inputs: Input[];
   chosen: ChosenFiles;
-  beforeStart: () => Promise<unknown>;
+  draft: ShownDraft;
   /** Goes beside the file's name. */
   children: ReactNode;
 }
 
-export function BatchForm({ flowId, inputs, chosen, beforeStart, children }: Props) {
+export function BatchForm({ flowId, inputs, chosen, draft, children }: Props) {
   const navigate = useNavigate();
   const file = chosen.preview;
   const [columns, setColumns] = useState(() => likeliestColumns(inputs, file.columns));
   const [concurrency, setConcurrency] = useState<number | string>(USUAL_CONCURRENCY);
   const [stops, setStops] = useState(false);
-  // A flow with errors is refused here too, before its file is sent again.
-  const changes = useQuery({
-    queryKey: ["changes", flowId],
-    queryFn: () => beforeStart().then(() => listChanges(flowId)),
+  const [caps, setCaps] = useState<Caps>({});
+  const [atOnce] = useDebouncedValue(Number(concurrency) || 1, TYPING_PAUSE_MS);
+  const isMapped = inputs.every(({ name, fallback }) => fallback || columns.has(name));
+  const batch = { columns: Object.fromEntries(columns), on_error: "continue" } as const;
+  const preview = useQuery({
+    queryKey: ["batch preview", flowId, draft.revision, batch.columns, atOnce],
+    queryFn: ({ signal }) =>
+      draft.whenSaved((revision) =>
+        previewBatch(flowId, chosen, { ...batch, concurrency: atOnce, revision }, signal),
+      ),
+    enabled: isMapped,
+    placeholderData: keepPreviousData,
     gcTime: 0,
     refetchOnWindowFocus: false,
   });
-  const start = useMutation({
+  const start = useAction({
     mutationFn: (trial: number | undefined) =>
-      startBatch(flowId, chosen, {
-        columns: Object.fromEntries(columns),
-        concurrency: Number(concurrency) || 1,
-        on_error: stops ? "fail_fast" : "continue",
-        trial,
-      }),
+      draft.whenSaved((revision) =>
+        startBatch(flowId, chosen, {
+          ...batch,
+          concurrency: Number(concurrency) || 1,
+          on_error: stops ? "fail_fast" : "continue",
+          max_cost: caps.max_cost,
+          max_tokens: caps.max_tokens,
+          revision,
+          trial,
+        }),
+      ),
     onSuccess: ({ id }) => navigate(`/runs/${id}`),
   });
-  const isReady = changes.isSuccess && inputs.every(({ name, fallback }) => fallback || columns.has(name));
   const button = (trial?: number) => ({
-    disabled: !isReady || start.isPending,
-    loading: changes.isPending || (start.isPending && start.variables === trial),
+    disabled: !isMapped || !preview.isSuccess || start.isPending,
+    loading: preview.isFetching || (start.isPending && start.variables === trial),
     onClick: () => start.mutate(trial),
   });
   return (
@@ -78,9 +104,11 @@ export function BatchForm({ flowId, inputs, chosen, beforeStart, children }: Pro
           onChange={({ target }) => setStops(target.checked)}
         />
       </Group>
-      <SendsWarning changes={changes.data ?? []} />
-      {changes.error && <ErrorNotice error={changes.error} onRetry={changes.refetch} />}
-      {start.error && <ErrorNotice error={start.error} />}
+      {preview.data && preview.data.steps.length > 0 && <RunPreview preview={preview.data} isBrief />}
+      <SendsWarning changes={preview.data?.changes ?? []} />
+      {preview.data && offersCaps(preview.data) && <CapFields caps={caps} onChange={setCaps} />}
+      {preview.error && <ErrorNotice error={preview.error} onRetry={preview.refetch} />}
+      {start.error && <StartError error={start.error} />}
       <Group justify="flex-end" gap="xs">
         {file.rows > TRIAL && (
           <Button variant="default" {...button(TRIAL)}>

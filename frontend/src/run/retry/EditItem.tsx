@@ -1,9 +1,10 @@
 import { Button, Group, Paper, Stack, Text } from "@mantine/core";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Pencil, RotateCw } from "lucide-react";
 import { lazy, useState } from "react";
 import { editCells, getEdit, undoEdit } from "../../api/retries";
 import type { Iteration, Run, Schemas } from "../../api/types";
+import { useAction } from "../../api/useAction";
 import { notifyError } from "../../ui/notifyError";
 import { OnDemand } from "../../ui/OnDemand";
 import { partKey } from "../queries";
@@ -36,7 +37,7 @@ export function EditItem({ run, row }: { run: Run; row: Pick<Iteration, "loop" |
     queryClient.setQueryData(queryKey, saved);
     queryClient.invalidateQueries({ queryKey: partKey(run.id, "rows") });
   }
-  const undo = useMutation({
+  const undo = useAction({
     mutationFn: () => undoEdit(run.id, place),
     onSuccess: show,
     onError: notifyError,

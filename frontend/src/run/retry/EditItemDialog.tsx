@@ -1,7 +1,7 @@
 import { Text, Textarea } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Schemas } from "../../api/types";
+import { useAction } from "../../api/useAction";
 import { ActionDialog } from "../../ui/ActionDialog";
 
 type Cell = Schemas["Cell"];
@@ -26,7 +26,7 @@ export default function EditItemDialog({ title, cells: given, onSave, onClose }:
   const [before] = useState(given);
   const [cells, setCells] = useState(given);
   const changed = cells.filter(({ text }, place) => text !== before[place]?.text);
-  const save = useMutation({ mutationFn: () => onSave(changed.map(({ name, text }) => ({ name, text }))) });
+  const save = useAction({ mutationFn: () => onSave(changed.map(({ name, text }) => ({ name, text }))) });
   return (
     <ActionDialog
       title={title}

@@ -1,20 +1,21 @@
-import { Alert, Anchor, Checkbox, Group, Loader, Stack, Text } from "@mantine/core";
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { TriangleAlert } from "lucide-react";
+import { Anchor, Checkbox, Group, Loader, Stack, Text } from "@mantine/core";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { getSince, previewRetry, retryRun } from "../../api/retries";
 import type { Caps } from "../../api/runs";
 import type { Run, Schemas } from "../../api/types";
+import { useAction } from "../../api/useAction";
 import { ActionDialog } from "../../ui/ActionDialog";
-import { ErrorNotice } from "../../ui/ErrorNotice";
+import { CapFields } from "../actions/CapFields";
+import { RunPreview } from "../actions/RunPreview";
 import { SendsWarning } from "../actions/SendsWarning";
-import { hasEnded } from "../progress";
+import { StartError } from "../actions/StartError";
+import { offersCaps } from "../estimates";
 import { stepPath } from "../view";
 import { FlowChoice, hasChanged } from "./FlowChoice";
-import { MoreOptions } from "./MoreOptions";
+import { FreshSteps } from "./FreshSteps";
 import { retryLabel } from "./RetryButton";
-import { RetryPreview } from "./RetryPreview";
 import classes from "./retry.module.css";
 
 // What these say holds only for the moment at which the dialog is open.
@@ -22,14 +23,13 @@ const FOR_NOW = { gcTime: 0, refetchOnWindowFocus: false };
 
 function AlreadyRetried({ by }: { by: Schemas["LaterRun"] }) {
   return (
-    <Alert color="yellow" p="sm" icon={<TriangleAlert size={16} />}>
-      This run has been retried already, and a retry from here would pay again for the calls made since. Go on
-      from{" "}
+    <Text size="sm">
+      This run has been retried already, last as{" "}
       <Anchor component={Link} to={`/runs/${by.id}`} inherit underline="always">
         run {by.number}
-      </Anchor>{" "}
-      instead.
-    </Alert>
+      </Anchor>
+      . The results made since are reused too.
+    </Text>
   );
 }
 
@@ -37,21 +37,24 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
   const navigate = useNavigate();
   const [choice, setChoice] = useState<boolean>();
   const [fresh, setFresh] = useState<string[]>([]);
-  const [caps, setCaps] = useState<Caps>({});
+  const [caps, setCaps] = useState<Caps>();
   const [allowed, setAllowed] = useState<string>();
   const since = useQuery({ queryKey: ["since", run.id], queryFn: () => getSince(run.id), ...FOR_NOW });
   // Someone who has edited the flow since most likely did it for this retry.
   const draft = choice ?? (!!since.data && since.data.draft_is_newer && hasChanged(since.data));
+  const { revision, replaces: replaced } = since.data ?? {};
   const preview = useQuery({
-    queryKey: ["retry preview", run.id, draft, fresh],
-    queryFn: ({ signal }) => previewRetry(run.id, { draft, fresh }, signal),
+    queryKey: ["retry preview", run.id, draft, fresh, revision],
+    queryFn: ({ signal }) => previewRetry(run.id, { draft, fresh, revision }, signal),
     enabled: since.isSuccess,
     placeholderData: keepPreviousData,
     ...FOR_NOW,
   });
-  const retry = useMutation({
-    mutationFn: () => retryRun(run.id, { draft, fresh, ...caps }),
+  const retry = useAction({
+    mutationFn: () => retryRun(run.id, { draft, fresh, revision, ...caps }),
     onSuccess: ({ id }) => navigate(`/runs/${id}`),
+    // The flow may have been edited, or the run retried, since the dialog opened.
+    onError: () => since.refetch(),
   });
   const error = since.error ?? preview.error;
   const isCounted = preview.isSuccess && !preview.isPlaceholderData;
@@ -79,14 +82,14 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
             }}
           />
         )}
-        {error && <ErrorNotice error={error} onRetry={since.error ? since.refetch : preview.refetch} />}
+        {error && <StartError error={error} onRetry={() => since.refetch().then(() => preview.refetch())} />}
         {!error && !isCounted && (
           <Group role="status" h={118} gap="xs" justify="center" fz="sm" c="dimmed">
             <Loader size="xs" />
             Working out what can be reused…
           </Group>
         )}
-        {isCounted && <RetryPreview preview={preview.data} />}
+        {isCounted && <RunPreview preview={preview.data} />}
         <SendsWarning changes={changes}>
           <Text size="sm">A request that failed or timed out may have had its effect all the same.</Text>
           <Checkbox
@@ -95,13 +98,12 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
             onChange={({ target }) => setAllowed(target.checked ? requests : undefined)}
           />
         </SendsWarning>
-        <MoreOptions
-          steps={preview.data?.steps ?? []}
-          fresh={fresh}
-          onFresh={setFresh}
-          caps={caps}
-          onCaps={setCaps}
-        />
+        {preview.data && offersCaps(preview.data) && (
+          <CapFields caps={caps ?? preview.data.caps} onChange={setCaps}>
+            A cap counts what this retry spends. It pauses there, and can be resumed.
+          </CapFields>
+        )}
+        <FreshSteps steps={preview.data?.steps ?? []} fresh={fresh} onChange={setFresh} />
         {run.parent && (
           <Text size="sm" c="dimmed">
             This retries only this child run. To bring its result into{" "}
@@ -111,9 +113,10 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
             , retry that afterwards: it reuses these calls.
           </Text>
         )}
-        {!hasEnded(run.status) && (
+        {replaced && (
           <Text size="sm" c="dimmed">
-            The retry takes the place of this run, which ends as cancelled. Its finished calls are reused.
+            The retry takes the place of {replaced.id === run.id ? "this run" : `run ${replaced.number}`},
+            which ends as cancelled. Its finished calls are reused.
           </Text>
         )}
       </Stack>

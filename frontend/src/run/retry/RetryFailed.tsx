@@ -16,7 +16,7 @@ export function RetryFailed({ run, pass, failed }: { run: Run; pass: Pass; faile
   const isOffered = run.can_edit && run.trial === null;
   const counted = useThrottledValue(failed, REFRESH_MS);
   const { data } = useQuery({
-    queryKey: ["failed calls", run.id, pass, counted],
+    queryKey: ["failed calls", run.id, pass, counted, run.status],
     queryFn: () => getFailedCalls(run.id, pass),
     placeholderData: keepPreviousData,
     enabled: isOffered,
@@ -32,6 +32,7 @@ export function RetryFailed({ run, pass, failed }: { run: Run; pass: Pass; faile
       </Text>
     );
   }
+  // A retry does all that is left of the run, so the count is shown only where that is no more than these items.
   return (
     <RetryButton
       run={run}
@@ -41,7 +42,7 @@ export function RetryFailed({ run, pass, failed }: { run: Run; pass: Pass; faile
       leftSection={<RotateCw size={13} />}
     >
       {label}
-      {calls}
+      {data?.is_all ? calls : data?.left ? ", and run the rest…" : "…"}
     </RetryButton>
   );
 }

@@ -1,8 +1,9 @@
 import { Button, Group, SegmentedControl, Text, Title } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { sameJson } from "../../../api/json";
 import { getVersion, keepVersion } from "../../../api/keeping";
+import { useAction } from "../../../api/useAction";
 import { exportFlow } from "../../../flows/flowFiles";
 import { ErrorNotice } from "../../../ui/ErrorNotice";
 import { Loading } from "../../../ui/Loading";
@@ -32,7 +33,7 @@ export function VersionDetails({ number, onRestored }: { number: number; onResto
   const draft = useEditorState((state) => state.flow);
   const [against, setAgainst] = useState("earlier");
   const [version, earlier] = [useVersion(number), useVersion(number - 1)];
-  const restore = useMutation({
+  const restore = useAction({
     async mutationFn(flow: FlowDocument) {
       // Undo ends with the tab, so the draft that gives way is kept as well.
       await saveFirst(editor);

@@ -1,8 +1,9 @@
 import { Badge, Button, Checkbox, Group, Text, UnstyledButton } from "@mantine/core";
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
 import { useState } from "react";
 import { keepVersion, listVersions, type VersionSummary } from "../../../api/keeping";
+import { useAction } from "../../../api/useAction";
 import { Dialog } from "../../../ui/Dialog";
 import { EmptyState } from "../../../ui/EmptyState";
 import { ErrorNotice } from "../../../ui/ErrorNotice";
@@ -63,7 +64,7 @@ export default function VersionsDialog({ onClose }: { onClose: () => void }) {
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  const keep = useMutation({
+  const keep = useAction({
     mutationFn: () => saveFirst(editor).then(() => keepVersion(editor.flowId)),
     onSuccess: ({ number }) => refetch().then(() => setChosen(number)),
   });

@@ -1,20 +1,20 @@
 import { Anchor, Button, Group, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { cancelRun } from "../../../api/runs";
 import type { Trials } from "../../../api/trials";
 import type { RunSummary } from "../../../api/types";
+import { useAction } from "../../../api/useAction";
+import { roughDuration, roughSpending } from "../../../run/estimates";
 import { finishedCount, hasEnded } from "../../../run/progress";
 import { formatCount, formatPlural } from "../../../ui/format";
 import { notifyError } from "../../../ui/notifyError";
 import { useRunning } from "../../running/store";
 import { useEditor } from "../../state/editor";
 import classes from "./trial.module.css";
-import { roughDuration, roughSpending } from "./wording";
 
 function Unfinished({ trial }: { trial: RunSummary }) {
   const { canEdit } = useEditor();
-  const stop = useMutation({ mutationFn: () => cancelRun(trial.id), onError: notifyError });
+  const stop = useAction({ mutationFn: () => cancelRun(trial.id), onError: notifyError });
   const [counts] = Object.values(trial.loops);
   const done = counts && !trial.focus ? ` ${finishedCount(counts)} of ${counts.total} done.` : "";
   return (
@@ -54,7 +54,7 @@ function Projection({
   projection: NonNullable<Trials["projection"]>;
   hasFull: boolean;
 }) {
-  const { items, tried, cost, seconds, is_stale, has_calls, waits_for_people } = projection;
+  const { items, tried, cost, seconds, is_stale, other_files, has_calls, waits_for_people } = projection;
   const spending = roughSpending(projection);
   const these = tried === 1 ? "This result" : `These ${formatCount(tried)} results`;
   return (
@@ -68,8 +68,8 @@ function Projection({
       <b>{roughDuration(seconds)}</b>
       {waits_for_people && ", plus people's time"}.{cost === null && " The model's price is not known."}
       <br />
-      {is_stale
-        ? "That was before your last edits. Try again for new figures."
+      {is_stale || other_files
+        ? `That was ${other_files ? "with other rows" : "before your last edits"}. Try again for new figures.`
         : has_calls && `${these} will be reused${hasFull ? ", unless you start afresh" : ""}.`}
     </Text>
   );

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { roughDuration, roughSpending } from "./wording";
+import { roughDuration, roughSpending } from "./estimates";
 
 it("rounds a projected time to a unit that suits it", () => {
   expect([0.01, 43, 59, 170, 7300, 400_000].map(roughDuration)).toEqual([

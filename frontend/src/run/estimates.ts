@@ -1,4 +1,9 @@
-import { formatCost, formatPlural } from "../../../ui/format";
+import type { DryRun } from "../api/types";
+import { formatCost, formatPlural } from "../ui/format";
+
+export function needsAsking({ is_large, changes }: DryRun): boolean {
+  return is_large || changes.length > 0;
+}
 
 /** No more exact than a few items can make it. */
 export function roughDuration(seconds: number): string {
@@ -16,4 +21,20 @@ export function roughDuration(seconds: number): string {
 export function roughSpending({ cost, tokens }: { cost: number | null; tokens: number }): string | undefined {
   if (cost) return formatCost(cost);
   return tokens ? formatPlural(Number(tokens.toPrecision(2)), "token") : undefined;
+}
+
+/** Whether a step that may spend tokens has any call to make. */
+export function callsModels({ steps }: DryRun): boolean {
+  return steps.some(
+    ({ kind, calls, possible }) => ["llm", "subflow"].includes(kind) && (calls || possible !== 0),
+  );
+}
+
+export function isCapped({ caps }: DryRun): boolean {
+  return caps.max_tokens !== null || caps.max_cost !== null;
+}
+
+/** A cap holds back only model calls, so beside other requests it would promise too much. */
+export function offersCaps(preview: DryRun): boolean {
+  return callsModels(preview) || isCapped(preview);
 }

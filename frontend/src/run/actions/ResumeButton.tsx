@@ -1,0 +1,41 @@
+import { Button, type ButtonProps, Tooltip } from "@mantine/core";
+import { Gauge, Play } from "lucide-react";
+import { lazy, useState } from "react";
+import { getRemaining, resumeRun } from "../../api/runs";
+import type { DryRun, Run } from "../../api/types";
+import { notifyError } from "../../ui/notifyError";
+import { OnDemand } from "../../ui/OnDemand";
+import { isCapped, needsAsking } from "../estimates";
+import { useRunAction } from "./useRunAction";
+
+const ResumeDialog = lazy(() => import("./ResumeDialog"));
+
+/** One click resumes a run that has no cap, little left to do, and nothing to send. */
+export function ResumeButton({ run, ...button }: ButtonProps & { run: Run }) {
+  const [rest, setRest] = useState<DryRun>();
+  const resume = useRunAction(run.id, async (id, withCap: boolean) => {
+    const left = await getRemaining(id);
+    if (withCap || isCapped(left) || needsAsking(left)) setRest(left);
+    else await resumeRun(id, {});
+  });
+  const does = (withCap: boolean) => ({
+    ...button,
+    loading: resume.isPending && resume.variables === withCap,
+    onClick: () => resume.mutate(withCap, { onError: notifyError }),
+  });
+  return (
+    <>
+      <Button.Group>
+        <Button {...does(false)} leftSection={<Play size={15} />}>
+          Resume
+        </Button>
+        <Tooltip label="Set a cap first">
+          <Button {...does(true)} px={8} ml={1} aria-label="Set a cap first">
+            <Gauge size={15} />
+          </Button>
+        </Tooltip>
+      </Button.Group>
+      <OnDemand>{rest && <ResumeDialog run={run} rest={rest} onClose={() => setRest(undefined)} />}</OnDemand>
+    </>
+  );
+}

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import node
 from tests.browser.controls import button, opened
-from tests.flows import assign, flow, llm, loop, output, subflow, text
+from tests.flows import assign, each, flow, llm, loop, output, subflow, text
 
 ANSWER = {"type": "object", "properties": {"topic": {"type": "string"}}, "required": ["topic"]}
 
@@ -106,3 +106,13 @@ def test_a_renamed_flow_keeps_its_callers_and_publishing_asks_before_it_breaks_t
     assert_accessible(page)
     button(dialog, "Publish anyway").click()
     expect(page.get_by_text("Published as version 2")).to_be_visible()
+
+
+def test_a_column_that_the_file_lacks_is_a_problem_as_soon_as_it_is_attached(page, canvas, server, tmp_path):
+    document = each(text("say", "{{ item.city }}"))
+    node(document, "start")["config"]["inputs"]["rows"]["type"] = "list"
+    canvas.open(server, document)
+    (table := tmp_path / "leads.csv").write_text("Name,Town\nAda,Oslo\n")
+    canvas.attach(table)
+    canvas.select("say")
+    expect(canvas.panel).to_contain_text('leads.csv has no column "city". There are only "Name", "Town".')

@@ -13,7 +13,7 @@ FRONTEND := $(shell find frontend -name node_modules -prune -o -print)
 PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 # The tests of storage and the engine, which run on PostgreSQL too.
 ON_BOTH_DATABASES := tests/studio/operations $(patsubst %,tests/studio/test_%.py,admin asks batch_runs carried_values \
-	children durability files_out flow_keeping insight live node_counts pins results retrying rows saved_files schedules spending webhooks)
+	children durability files_out flow_keeping insight live node_counts pins results retrying rows saved_files schedules spending starting webhooks)
 
 .PHONY: run setup test test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend
 .PHONY: bench fuzz soak prerequisites

@@ -29,7 +29,7 @@ class Forecast:
     possible: Counter[str] = field(default_factory=Counter)
     """Those whose settings or path depend on a call not yet made."""
     uncounted: set[str] = field(default_factory=set)
-    """The nodes of a loop whose items or ending do."""
+    """The nodes of a loop whose items or ending do, and those that a failure kept the dry run from."""
     lengths: dict[str, tuple[int, int]] = field(default_factory=dict)
     """For each outermost loop whose list is known, the items that it went through, and those of the whole list."""
 
@@ -51,7 +51,12 @@ async def dry_run(
     journal = _Forgetful(earlier)
     engine = _DryEngine(plan, journal, services, errands=errands, trial=trial, fresh=fresh)
     engine.forecast = Forecast()
-    await engine.run(inputs)
+    if (await engine.run(inputs)).status in ("failed", "paused"):
+        # The real run may get further, so a step that was not reached must not pass for one that calls nothing.
+        reached = {*engine.forecast.reused, *engine.forecast.calls, *engine.forecast.possible}
+        engine.forecast.uncounted.update(
+            node.id for node in plan.nodes.values() if node.reachable and node.id not in reached
+        )
     return replace(engine.forecast, possible=+engine.forecast.possible, lengths=journal.lengths)
 
 

@@ -188,7 +188,7 @@ def test_scripts_come_compressed_and_a_page_whose_script_cannot_come_says_what_t
     page.get_by_label("Value", exact=True).press("Enter")
     expect(page.get_by_role("dialog")).to_be_hidden()
     page.get_by_role("button", name="Delete CRM").press("Enter")
-    expect(opened(page)).to_contain_text("Steps that read it will fail")
+    expect(opened(page)).to_contain_text("Flows that read it cannot run")
     assert_accessible(page)
 
 

@@ -207,6 +207,11 @@ def test_a_request_that_only_the_last_of_many_rows_sends_is_listed(commands, edi
     assert [change["method"] for change in dry(editor, address, list(range(2500)))["changes"]] == ["DELETE"]
 
 
+def test_a_request_is_listed_though_the_dry_run_fails_before_it(commands, editor, model):
+    steps = text("first", "{{ rows[0] | int }}"), step("http", "send", url=model.url, method="delete")
+    assert dry(editor, stored(editor, flow(*steps, inputs={"rows": "list"})), ["x"])["changes"][0]["node"] == "send"
+
+
 def test_a_paused_run_says_what_is_left_and_that_a_retry_is_more_than_its_failures(commands, editor, model):
     def failed_calls(run):
         return editor.get(f"/api/runs/{run['id']}/failed-calls/").json()

@@ -16,13 +16,13 @@ class EarlierCalls:
     def __init__(self, runs: Sequence[uuid.UUID]) -> None:
         self._stored = EarlierOutputs(runs)
         self._asked = 0
-        self._all: dict[str, list[Any]] | None = None
+        self._all: dict[str, list[Any]] | None = None if runs else {}
         self._reading = asyncio.Lock()
 
     async def outputs(self, key: str) -> list[Any]:
         """Latest first."""
         self._asked += 1
-        if self._asked <= MOST_QUERIES:
+        if self._all is None and self._asked <= MOST_QUERIES:
             return await off_loop(self._stored.of, key)
         async with self._reading:
             if self._all is None:

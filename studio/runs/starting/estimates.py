@@ -29,7 +29,7 @@ FEW_CALLS = 100
 FEW_DOLLARS = 1.0
 FEW_BYTES = 1_000_000
 
-# With no earlier run to reuse, the first items stand for the whole list, so a million are estimated as quickly.
+# With no earlier run to reuse, the first items stand for the whole list, so that a long one is not gone through twice.
 SAMPLED_ITEMS = 2000
 RECENT_RUNS = 10
 MEASURED_CALLS = 50

@@ -126,7 +126,8 @@ def test_export_has_every_item_and_overwrites_no_column(product, model):
 
 def test_export_takes_an_inner_loop_and_says_which_loops_there_are(product):
     run = product.run(each(loop("inner", "{{ item }}", text("t", "{{ item }}!"))), {"rows": [["a"], [], ["b", "c"]]})
-    assert [row[:2] for row in exported(product, run["id"], "--loop", "inner")][1:] == [[c, f"{c}!"] for c in "abc"]
+    header, *rows = exported(product, run["id"], "--loop", "inner")
+    assert [(row[0], row[header.index("t")]) for row in rows] == [("1", "a!"), ("3", "b!"), ("3", "c!")]
     assert '"each", "inner"' in product.command("export", run["id"], "--loop", "nope").stderr
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
+from graph.replies import gets_replies, without_headers
 from graph.values import as_text, quote
 from runtime.activity import Activity
 from runtime.control import Control
@@ -31,7 +32,6 @@ from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.output import result_step
 from runtime.streaks import StepPlace
 from runtime.usage import NO_USAGE, Caps
-from runtime.web.reply_headers import gets_replies, without_headers
 
 # Steps that wait for nothing would otherwise keep the event loop from other runs, and from a cancel.
 TIME_SLICE = 0.005

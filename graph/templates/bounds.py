@@ -7,6 +7,7 @@ from typing import Any
 
 from graph.cells import write_number
 from graph.cells.numbers import number_readings
+from graph.replies import without_headers
 from graph.templates.errors import FillError
 from graph.values import INTEGER_LIMIT, MAX_DIGITS, as_text, describe
 
@@ -100,7 +101,9 @@ def write(value: Any) -> str:
     if isinstance(value, list | dict):
         check_size(weigh(value))
     try:
-        return checked_text(as_text(value))
+        text = as_text(value)
+        # Once they are text, a reply's cookies could no longer be left out of a prompt or a download.
+        return checked_text(as_text(without_headers(value)) if '"headers"' in text else text)
     except (TypeError, ValueError):
         raise FillError(f"The value, {describe(value)}, cannot be written as text.") from None
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from graph.names import viewpoints
-from graph.plan import Plan, PlanNode
-from graph.structural import BATCH_ROW, LOOP_OUTPUTS, StartSettings
+from graph.plan import Level, Plan, PlanNode
+from graph.replies import without_headers
+from graph.structural import BATCH_ROW, LOOP_OUTPUTS, LOOP_RESULTS, StartSettings
 from graph.text import shortened_with_length
 from graph.values import LazyList, as_text, describe
 from graph.wiring import element_name
@@ -13,7 +14,6 @@ from runtime.loops.views import loaded
 from runtime.reuse.digests import value_digest
 from runtime.scope import Lookup
 from runtime.step import Attempt, Step
-from runtime.web.reply_headers import without_headers
 
 MOST_DRAFTS = 3
 LONGEST_SHOWN = 20_000
@@ -105,22 +105,36 @@ def drafts(attempt: Attempt) -> list[dict[str, Any]]:
     plan, asking = attempt.engine.plan, attempt.node
     lookup = attempt.frame.scope(asking.upstream)
     has_items = bool(asking.parent and element_name(plan.nodes[asking.parent]))
+    hidden = _holding_earlier_items(plan.level_of(asking), lookup) if has_items else set()
     found: list[dict[str, Any]] = []
     for node in _upstream(plan, asking):
         if node.parent != asking.parent or len(found) == MOST_DRAFTS:
             break
         step, output = node.settings, lookup(node.id)
         says_something = output is not None and (node.body or not node.ports)
-        if isinstance(step, Step) and says_something and not (has_items and _collects(node, step)):
+        if isinstance(step, Step) and says_something and node.id not in hidden:
             shown = _shown(step.for_reviewers(output))
             found.append({"node": node.id, "title": node.title, "kind": step.info.name, "output": shown})
     return found
 
 
-def _collects(node: PlanNode, step: Step) -> bool:
-    """Whether it sets a variable from that variable, and so holds what earlier items put there."""
-    reads = {reference.name for template in node.templates.values() for reference in template.references}
-    return not reads.isdisjoint(step.variables(node.config))
+def _holding_earlier_items(body: Level, lookup: Lookup) -> set[str]:
+    """The steps that pass on what earlier items left in a variable. A counter tells nothing of them.
+
+    A model that only reads such a variable writes this item's draft, which the person has to see.
+    """
+    written = {name for node in body.nodes for name in node.variables}.difference(LOOP_RESULTS)
+    carried = {name for name in written if not isinstance(lookup(name), int | float)}
+    holding, steps = set(carried), set()
+    for node in body.nodes:
+        reads = {each.name for inner in node.walk() for text in inner.templates.values() for each in text.references}
+        is_draft = node.kind and node.kind.info.name == "llm" and node.variables.isdisjoint(reads)
+        if is_draft or holding.isdisjoint(reads):
+            holding -= node.variables
+        else:
+            steps.add(node.id)
+            holding |= {node.id, *node.variables}
+    return steps
 
 
 def innermost_item(attempt: Attempt) -> Any:

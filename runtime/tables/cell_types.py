@@ -1,6 +1,6 @@
 """A workbook's cells become text. What they were is kept beside the rows, so that an export can turn them back.
 
-It is kept by column and text, not by place, since rows get filtered, sorted and edited on their way:
+Rows get filtered, sorted and edited on their way, so it is kept by column and text, and by row only where that differs:
 
     {column: {"kinds": ["number"], "usual": {"number": "0.0%"}, "texts": {"007": null, "5": [3]}, "codes": ["00000"],
               "by_text": {"12.5": "0.00"}, "by_row": {"8": ["12.5", null]}}}
@@ -215,3 +215,10 @@ def restored(value: Any, types: Mapping[str, Any], index: int) -> Any:
     if value in types.get("by_text", ()):
         return _in_format(value, types["by_text"][value], types["kinds"]) or value
     return _typed(value, types) or value
+
+
+def for_any_row(types: Mapping[str, Any]) -> Mapping[str, Any]:
+    """For a value whose row is not known. A text that was not the same in every row stays text."""
+    differing = [text for text, rows in types["texts"].items() if rows]
+    differing += (text for text, _ in types.get("by_row", {}).values())
+    return {**types, "texts": types["texts"] | dict.fromkeys(differing), "by_row": {}} if differing else types

@@ -1,6 +1,7 @@
 """Reading requests' bodies, within a limit."""
 
 import json
+import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import IO, Any
 
@@ -9,6 +10,8 @@ from rest_framework.parsers import BaseParser
 
 from graph.values import parse_json
 from runtime.tables import MAX_BYTES
+
+logger = logging.getLogger(__name__)
 
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
@@ -39,6 +42,7 @@ def refusing_large_bodies(application: Application) -> Application:
 
     async def limited(scope: Any, receive: Any, send: Any) -> None:
         announced = int(dict(scope["headers"]).get(b"content-length", 0))
+        has_answered = False
         received, most = 0, MAX_OPEN_BODY if scope["path"].startswith(OPEN_PATHS) else MAX_BODY
 
         async def counted() -> Any:
@@ -50,12 +54,26 @@ def refusing_large_bodies(application: Application) -> Application:
                     # DRF takes a body sent in chunks for none. Django reads the headers only after the body.
                     scope["headers"] = [*scope["headers"], (b"content-length", b"%d" % received)]
                 return message
-            headers = [(b"content-type", b"application/json")]
-            refusal = {"error": f"The request is larger than {most >> 20} MB. Split the list."}
-            await send({"type": "http.response.start", "status": 413, "headers": headers})
-            await send({"type": "http.response.body", "body": json.dumps(refusal).encode()})
+            await _refuse(send, 413, f"The request is larger than {most >> 20} MB. Split the list.")
             return {"type": "http.disconnect"}
 
-        await application(scope, counted, send)
+        async def answer(message: Any) -> None:
+            nonlocal has_answered
+            has_answered = True
+            await send(message)
+
+        try:
+            await application(scope, counted, answer)
+        except OSError as error:
+            if has_answered:
+                raise
+            # Django keeps a large body in a temporary file, before any view could catch this.
+            logger.error("A request could not be served: %s", error)
+            await _refuse(send, 503, f"The studio cannot take in the request just now: {error.strerror}.")
 
     return limited
+
+
+async def _refuse(send: Any, status: int, error: str) -> None:
+    await send({"type": "http.response.start", "status": status, "headers": [(b"content-type", b"application/json")]})
+    await send({"type": "http.response.body", "body": json.dumps({"error": error}).encode()})

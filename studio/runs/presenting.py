@@ -6,6 +6,7 @@ from typing import Any
 
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
+from graph.replies import gets_replies, without_headers
 from graph.shapes import output_shape
 from graph.structural import LoopSettings
 from graph.validator import draft_plan
@@ -14,7 +15,6 @@ from graph.wording import listed
 from runtime.catalogue import catalogue
 from runtime.records import IterationRecord, Path, StepRecord
 from runtime.usage import Usage
-from runtime.web.reply_headers import gets_replies, without_headers
 from studio.asks.answering import open_asks
 from studio.fields import dump_json
 from studio.runs import slots

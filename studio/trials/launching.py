@@ -10,18 +10,22 @@ from runtime.usage import Caps
 from studio.flows.models import Flow
 from studio.runs.starting.orders import Order, order_for
 from studio.runs.starting.repeats import just_started, refuse_if_going
+from studio.runs.starting.retrying import has_the_attached_files
 from studio.trials.history import edited_items, last_full_run
-from studio.trials.staleness import providers
+from studio.trials.staleness import Edits, providers
 
 TRIAL_ITEMS = 3
 
 
 def trial_order(flow: Flow, inputs: dict[str, Any], focus: Focus | None) -> tuple[Order, Plan]:
-    """It reuses the last full run, and every trial since."""
+    """It reuses the last full run, and every trial since, and is refused while that run is making the same calls."""
     order, plan = order_for(flow.draft, inputs, flow, focus=focus)
     items = max(TRIAL_ITEMS, focus.item[0] + 1) if focus and _feeding_loop(plan, focus) else TRIAL_ITEMS
     full = last_full_run(flow)
     order = replace(order, trial=items)
+    if full and not Edits(flow.draft).any_since(full) and has_the_attached_files(full, plan):
+        refuse_if_going(full)
+        order = order.provided(lambda: refuse_if_going(full))
     return replace(order, reuses_from=full.number if full else 0, edits=edited_items(flow, full)), plan
 
 

@@ -9,7 +9,8 @@ from django.db import DatabaseError, OperationalError
 from django.utils import timezone
 
 from graph.problems import Refusal
-from studio.runs.models import MOVING, Status
+from studio.runs.models import MOVING, Run, Status
+from studio.runs.starting.repeats import later_runs
 from studio.triggers.firing import fire, note_fault
 from studio.triggers.models import Trigger
 from studio.triggers.times import times_after
@@ -36,12 +37,19 @@ def fire_due(now: datetime) -> None:
     for trigger in Trigger.live().filter(enabled=True, next_at__lte=now):
         # The runner's sweep reports a storage that cannot be used, and the schedule stays due meanwhile.
         with suppress(OperationalError, OSError):
-            # Read once, since a run goes back and forth between waiting and moving.
-            unfinished = trigger.runs.filter(status__in=[*MOVING, *HELD_BY]).order_by("number")
-            if ahead := unfinished.values("number", "status").first():
-                note_fault(trigger, HELD_BY.get(ahead["status"], "").format(ahead["number"]))
+            if ahead := _unfinished_run(trigger):
+                note_fault(trigger, HELD_BY.get(ahead.status, "").format(ahead.number))
             else:
                 _fire_once(trigger, now)
+
+
+def _unfinished_run(trigger: Trigger) -> Run | None:
+    """One of its own, or a retry that has taken the place of its last."""
+    runs = trigger.runs.only("flow", "number", "status").order_by("number")
+    if own := runs.filter(status__in=[*MOVING, *HELD_BY]).first():
+        return own
+    last = runs.last()
+    return next((retry for retry in later_runs(last) if not retry.has_ended), None) if last else None
 
 
 def _fire_once(trigger: Trigger, now: datetime) -> None:

@@ -121,3 +121,22 @@ def test_a_question_whose_assignee_has_left_is_pointed_out_and_can_be_handed_on(
     assert "required" in operator.post(page, {"assigned_to": ""}).text
     operator.post(page, {"assigned_to": User.objects.get(username="bob").pk})
     assert [(each["assignee"], each["is_stranded"]) for each in inbox(bob)] == [("bob", False)]
+
+
+GROWING = "{{ log | default('') }}{{ item.salary }};"
+
+
+@pytest.mark.parametrize(
+    ("steps", "drafts"),
+    [
+        ([text("grow", GROWING, output_variable="log")], []),
+        ([text("grow", GROWING), step("set", "keep", values={"log": "{{ grow }}"}), text("all", "{{ log }}")], []),
+        ([llm("grow", GROWING, output_variable="log")], []),
+        ([text("grow", GROWING, output_variable="log"), llm("write", "{{ log | length }}")], ["write"]),
+        ([step("set", "count", values={"n": "{{ n | default(0) + 1 }}"}), text("no", "No. {{ n }}")], ["no", "count"]),
+    ],
+)
+def test_no_step_shows_what_earlier_items_left_in_a_variable(commands, steps, drafts):
+    commands.answer(commands.run(each(*steps, ask("gate", "Approve?")), {"rows": STAFF}), "yes")
+    [question] = inbox(person("ann"))
+    assert (shown(question), "111111" in str(question)) == (drafts, False)

@@ -8,9 +8,12 @@ from urllib.parse import urlencode
 
 import pytest
 
+from runtime.tables import read_list
+from runtime.tables.cell_types import restored
 from tests.flows import ask, checkpoint, each, flow, llm, loop, output, step, subflow, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
+from tests.sample_files import workbook
 from tests.studio.test_whole_files import room_for
 from tests.web_service import Answer, WebService
 
@@ -201,3 +204,37 @@ def test_an_edit_that_the_latest_retry_cannot_take_is_refused(commands, editor):
     first = commands.run(ECHO, {"rows": [{"x": "a"}]})
     commands.retry(first, None, {"rows": [{"x": "b"}]})
     assert "Run 2 has retried this run" in edit(editor, first, 0, x="c").json()["error"]
+
+
+def test_a_retry_of_an_earlier_run_has_the_edits_of_the_latest(commands, editor):
+    first = commands.run(ECHO, {"rows": [{"x": "a"}, {"x": "a"}]})
+    edit(editor, first, 0, x="first")
+    edit(editor, commands.retry(first), 1, x="second")
+    assert items_after_retry(commands, first) == [{"x": "first"}, {"x": "second"}]
+
+
+def test_a_reply_that_is_written_as_text_has_no_headers(commands, service, model):
+    service.answer = lambda request: Answer("hello", headers={"Set-Cookie": COOKIE})
+    document = flow(step("http", "get", url=service.url), llm("say", "Sum up {{ [get] }}"))
+    commands.run(document)
+    assert model.prompts == ['Sum up [{"status": 200, "body": "hello"}]']
+
+
+@pytest.mark.parametrize(
+    ("items", "cells"),
+    [
+        ("rows | reverse | list", [(5, '"€"0.00'), (5, '"$"0.00'), (5, '"$"0.00')]),
+        ("[{'name': 'c', 'cost': rows[2].cost, 'more': 1}]", [("5", "General")]),
+    ],
+)
+def test_a_workbooks_cell_never_gets_the_format_of_another_row(commands, items, cells):
+    book = workbook(["name", "cost"], ["a", (5, '"$"0.00')], ["b", (5, '"$"0.00')], ["c", (5, '"€"0.00')])
+    document = flow(loop("each", "{{ " + items + " }}", text("t", "x")), inputs={"rows": "list"})
+    run = commands.json("run", commands.file(document), "--file", f"rows={commands.file(book, '.xlsx')}")
+    commands.json("export", run["id"], "--output", path := commands.folder / "out.xlsx")
+    table = read_list("out.xlsx", path.read_bytes())
+    types = table.cell_types.get("cost")
+    found = [
+        restored(row["cost"], types, at) if types else (row["cost"], "General") for at, row in enumerate(table.rows)
+    ]
+    assert found == cells

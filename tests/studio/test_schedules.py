@@ -179,3 +179,13 @@ def test_a_wrong_schedule_is_refused_with_the_cause(editor, settings, said):
 def test_a_daily_time_fires_once_on_the_days_when_the_clocks_change(now, expected):
     times = times_after(datetime.fromisoformat(now).replace(tzinfo=UTC), "30 2 * * *", "Europe/Paris")
     assert [f"{time:%m-%d %H:%M}" for time in islice(times, 2)] == expected
+
+
+def test_a_schedule_waits_for_the_retry_that_took_its_runs_place(editor):
+    trigger = scheduled(editor)
+    fire_due(trigger.next_at)
+    Run.objects.update(status="waiting")
+    retry = editor.post(f"/api/runs/{Run.objects.get().pk}/retry/", {}).json()
+    Run.objects.filter(pk=retry["id"]).update(status="waiting")
+    fire_due(trigger.next_at + timedelta(hours=1))
+    assert Run.objects.count() == 2 and "Run 2 is waiting" in Trigger.objects.get().fault

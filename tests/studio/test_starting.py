@@ -224,3 +224,20 @@ def test_a_paused_run_says_what_is_left_and_that_a_retry_is_more_than_its_failur
     assert failed_calls(commands.json("resume", paused["id"], "--lift-caps"))["is_all"]
     summed_up = each(llm("ask", "{{ item }}"), on_error="continue", then=[llm("sum", "{{ each }}")])
     assert not failed_calls(commands.run(summed_up, ROWS))["is_all"]
+
+
+def test_a_retry_of_an_earlier_run_keeps_the_cap_of_the_one_that_it_replaces(commands):
+    trial = commands.run(ASK, ROWS, "--trial", 1)
+    commands.retry(trial, None, None, "--max-tokens", 30)
+    assert caps(commands.retry(trial)) == (30, None)
+
+
+def test_a_trial_does_not_repeat_a_full_run_of_the_same_steps_that_is_going(commands, editor):
+    address, body = stored(editor, ASK), {"inputs": ROWS}
+    full = editor.post(f"{address}run-all/", body).json()
+    refused = editor.post(f"{address}trials/", body)
+    assert (refused.status_code, refused.json()["run"]) == (409, full["id"])
+    editor.put(
+        address, {"document": each(llm("ask", "{{ item }}?")), "revision": editor.get(address).json()["revision"]}
+    )
+    assert editor.post(f"{address}trials/", body).status_code == 202

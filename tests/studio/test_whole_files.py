@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 
+import psutil
 import pytest
 
 from runtime.tables.writing_xlsx import write_xlsx
@@ -112,3 +113,10 @@ def test_a_workbook_that_cannot_be_packed_is_a_plain_error_of_the_disk(tmp_path,
     with pytest.raises(OSError, match="too large"), room_for(2000):
         list(write_xlsx(["a"], [["b"]], print))
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_upload_that_does_not_fit_is_answered_with_the_reason(product):
+    with product.serving() as server:
+        psutil.Process(server.process.pid).rlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
+        answer = server.post("/api/files/preview/", files={"file": ("a.csv", b"a\n" * 1_550_000)})
+    assert (answer.status_code, "File too large" in answer.json()["error"]) == (503, True)

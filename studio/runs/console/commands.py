@@ -28,7 +28,7 @@ from studio.runs.counts import cost_text, summary, warnings_of
 from studio.runs.items.batches import stream_batch
 from studio.runs.leases import Lease, LeaseLost
 from studio.runs.models import Run, RunFile, Status
-from studio.runs.presenting import LARGEST_SHOWN, stream_run
+from studio.runs.presenting import LARGEST_SHOWN, handed_on, stream_run
 from studio.runs.recording.files import lay_out
 from studio.runs.scripts import script_only
 from studio.runs.starting.orders import Order
@@ -134,7 +134,7 @@ class RunCommand(StudioCommand):
 
     def _report(self, run: Run) -> None:
         if run.status in (Status.SUCCEEDED, Status.PARTIAL):
-            fits, output = slots.read_within(slots.stream(run, run.output), LARGEST_SHOWN)
+            fits, output = slots.read_within(slots.stream(run, run.output, handed_on(run)), LARGEST_SHOWN)
             print(
                 printable(_readable(output) if fits else "The output is over 1 MB. Use --json to get it."), flush=True
             )

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph.plan import Plan, PlanNode
+from graph.replies import gets_replies, without_headers
 from graph.shapes import output_shape
 from graph.wiring import element_name
 from runtime.records import IterationRecord
 from runtime.steps.http import Http
-from runtime.web.reply_headers import gets_replies, without_headers
 
 Outputs = Mapping[str, Any]
 """One item's outputs, by step."""

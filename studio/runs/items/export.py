@@ -1,7 +1,5 @@
 """A loop's items as a file: the outer items' columns, the item's own, one for each body step, and how it ended."""
 
-import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import groupby
@@ -10,7 +8,6 @@ from typing import Any, Literal
 from graph.plan import PlanNode
 from graph.text import column_names
 from graph.values import quote
-from runtime.tables.cell_types import restored
 from runtime.tables.grid import MAX_COLUMNS
 from runtime.tables.writing import write_csv, write_json_lines, write_plain_csv
 from studio.runs.items.columns import Column, Columns, HeaderFilter, Outputs
@@ -18,12 +15,12 @@ from studio.runs.items.edit_marks import edited_before
 from studio.runs.items.outer_items import OuterItems
 from studio.runs.items.rows import LoopRows
 from studio.runs.items.selection import Selection
+from studio.runs.items.sheet_cells import SheetCells
 from studio.runs.items.spool import Spool
 from studio.runs.models import Run
 from studio.runs.paths import WIDTH, path_key
 from studio.runs.presenting import PARTLY_FAILED, outline_of
 from studio.runs.recording.splices import Splices
-from studio.storage import read_blob
 
 ExportFormat = Literal["xlsx", "csv", "plain-csv", "jsonl"]
 TEXT_WRITERS = {"csv": write_csv, "plain-csv": write_plain_csv, "jsonl": write_json_lines}
@@ -60,9 +57,9 @@ def export(
         for _, node in whole:
             note(f"{quote(node or 'item')} has too many fields for a column each, so it is one column of JSON.")
         loops = [*(each.loop for each in outer), loop]
-        types = [_cell_types(run, each) if format == "xlsx" else {} for each in loops]
+        sheets = [SheetCells(run, plan, each) if format == "xlsx" else None for each in loops]
         header = _header(outer, loop, levels, ending)
-        rows = _cells(map(spool.read, selected.places()), levels, whole, types)
+        rows = _cells(map(spool.read, selected.places()), levels, whole, sheets)
         if format == "xlsx":
             from runtime.tables.writing_xlsx import write_xlsx
 
@@ -133,35 +130,31 @@ def _header(outer: list[OuterItems], loop: PlanNode, levels: list[list[Column]],
 
 
 def _cells(
-    rows: Iterable[Row], levels: list[list[Column]], whole: list[Group], types: list[dict[str, Any]]
+    rows: Iterable[Row], levels: list[list[Column]], whole: list[Group], sheets: list[SheetCells | None]
 ) -> Iterator[list[Any]]:
     readers = [
         [(each.node, _as_it_is if (depth, each.node) in whole else each.part_of) for each in columns]
         for depth, columns in enumerate(levels)
     ]
     typed = [
-        [(at, known[each.field]) for at, each in enumerate(columns) if each.node is None and each.field in known]
-        for columns, known in zip(levels, types, strict=True)
+        [
+            (at, each.field)
+            for at, each in enumerate(columns)
+            if sheet and each.node is None and each.field is not None and each.field in sheet.types
+        ]
+        for columns, sheet in zip(levels, sheets, strict=True)
     ]
     for on_path, outputs, ending in rows:
         cells: list[Any] = []
         for depth, (index, item) in enumerate(on_path):
             own = [read(item if node is None else outputs.get(node)) for node, read in readers[depth]]
-            for at, its_types in typed[depth]:
-                own[at] = restored(own[at], its_types, index)
+            if sheet := sheets[depth]:
+                row = sheet.row_of(index, item)
+                for at, column in typed[depth]:
+                    own[at] = sheet.restored(own[at], column, row)
             cells += own if depth == len(levels) - 1 else [index + 1, *own]
         yield cells + ending
 
 
 def _as_it_is(value: Any) -> Any:
     return value
-
-
-def _cell_types(run: Run, loop: PlanNode) -> dict[str, Any]:
-    """Those of the inputs that the loop names. A list that a step made may have come from any of them."""
-    named = run.inputs.keys() & re.findall(r"\w+", str(loop.config.get("items")))
-    types: dict[str, Any] = {}
-    for name, source in run.sources.items():
-        if source["cell_types"] and (name in named or not named):
-            types |= json.loads(read_blob(source["cell_types"]))
-    return types

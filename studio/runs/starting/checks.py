@@ -48,11 +48,13 @@ def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
     sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
     order = replace(order, chosen_notation=order.chosen_notation.or_else(_kept_notation(earlier, order)))
     inputs, sources = {**kept, **order.inputs}, {**sources, **order.sources}
-    return replace(order, inputs=inputs, sources=sources, edits=edits_after(earlier))
+    # A full retry has all of the earlier run's edits, and its own.
+    latest = order.retry_of if order.retry_of and not order.retry_of.trial else earlier
+    return replace(order, inputs=inputs, sources=sources, edits=edits_after(latest))
 
 
 def reusing(order: Order, earlier: Run) -> Order:
-    """The order as a retry of that run, with its caps. It follows the run's latest retry, to reuse those calls too."""
+    """The order as a retry of that run, with its caps. It follows the run's latest retry, in calls and in caps."""
     runs = [earlier, *later_runs(earlier)]
     latest = Run.objects.get(pk=runs[-1].pk) if len(runs) > 1 else earlier
     runs += filter(None, [full_run_before(latest)])
@@ -66,7 +68,8 @@ def reusing(order: Order, earlier: Run) -> Order:
     comes_next()
     if child := next((run for run in runs if run.parent_id and not run.has_ended), None):
         raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {child.root_id}.")
-    order = replace(order, retry_of=latest, caps=order.caps.over(caps_for_retry(earlier))).provided(comes_next)
+    caps = order.caps.over(caps_for_retry(latest).over(caps_for_retry(earlier)))
+    order = replace(order, retry_of=latest, caps=caps).provided(comes_next)
     return replace(order, reuses_from=latest.number) if _was_tried_since(latest) else order
 
 

@@ -17,7 +17,7 @@ from graph.conflicts import port_needs
 from graph.kinds import SECRETS
 from graph.names import GUARDRAIL_NAME
 from graph.plan import Level, Plan, PlanNode
-from graph.possible import ANYTHING, OneOf, allowed_by, alternatives, entry_of, values_at
+from graph.possible import ANYTHING, Choice, OneOf, allowed_by, alternatives, choices_of, entry_of, values_at
 from graph.problems import Problem
 from graph.templates import TemplateError
 from graph.templates.arithmetic import whole_number
@@ -87,6 +87,7 @@ class FieldCheck:
         self.elements: dict[PlanNode, Known] = {}
         self.outputs: dict[PlanNode, Any] = {}
         self.missing: list[Missing] = []
+        self.unmet: list[Problem] = []
         self.tested: set[str] = set()
         """The keys whose absence some expression allows for."""
         self.writers: dict[str, list[PlanNode]] = defaultdict(list)
@@ -96,7 +97,7 @@ class FieldCheck:
 
     def problems(self) -> list[Problem]:
         self._check_level(self.plan.top, is_certain=True)
-        return list(dict.fromkeys(filter(None, map(self._problem, self.missing))))
+        return list(dict.fromkeys([*filter(None, map(self._problem, self.missing)), *self.unmet]))
 
     def _check_level(self, level: Level, is_certain: bool) -> None:
         for node, needs in zip(level.nodes, port_needs(level), strict=True):
@@ -104,6 +105,9 @@ class FieldCheck:
                 continue
             runs = is_certain and all(ports >= {*level.nodes[at].ports} for at, ports in needs.items())
             known = {key: self._setting(node.config[key], Reading(node, key, runs)) for key in node.templates}
+            # The exits of a Switch are its cases.
+            for case in node.config.get("cases") or () if "value" in known and node.settings else ():
+                self._check_choice(node, known["value"], str(case))
             if node.body:
                 source = known.get("items", Known())
                 self.elements[node] = source if node.config.get("batch_size") else source.entry()
@@ -146,6 +150,11 @@ class FieldCheck:
                 parts = [(tree.node, replace(reading, is_optional=True))]
             case nodes.CondExpr():
                 parts = [(tree.test, needed), *((arm, maybe) for arm in (tree.expr1, tree.expr2) if arm)]
+            case nodes.Compare(ops=[nodes.Operand(op="eq" | "ne", expr=other)]) if spelled_text(other):
+                is_lowered = isinstance(tree.expr, nodes.Filter) and tree.expr.name == "lower"
+                subject = getattr(tree.expr, "node", tree.expr) if is_lowered else tree.expr
+                self._check_choice(reading.node, self._walk(subject, needed), spelled_text(other) or "")
+                parts = []
             case nodes.And() | nodes.Or():
                 parts = [(tree.left, needed), (tree.right, maybe)]
             case _:
@@ -155,6 +164,12 @@ class FieldCheck:
         for part, its_reading in parts:
             self._walk(part, its_reading)
         return Known()
+
+    def _check_choice(self, node: PlanNode, known: Known, wanted: str) -> None:
+        choices = choices_of(known.value)
+        if choices and wanted.strip().lower() not in (each.strip().lower() for each in choices):
+            message = f"{quote(node.id)} looks for {quote(wanted)}, but the answer is one of {listed(choices)}."
+            self.unmet.append(Problem("likely_mistake", node.id, message))
 
     def _filtered(self, tree: nodes.Filter, subject: nodes.Node, reading: Reading) -> Known:
         name, is_default = tree.name, tree.name in DEFAULTING
@@ -268,6 +283,6 @@ class FieldCheck:
 
 
 def _kind_of(example: Any) -> str:
-    return {str: "text", list: "a list", bool: "true or false", int: "a number", float: "a number"}.get(
+    return {str: "text", Choice: "text", list: "a list", bool: "true or false", int: "a number", float: "a number"}.get(
         type(example), "an empty value"
     )

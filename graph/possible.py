@@ -24,6 +24,23 @@ class OneOf:
         self.make = make
 
 
+class Choice(str):
+    """A text that a schema limits to some choices."""
+
+    __slots__ = ("among",)
+    among: list[str]
+
+
+def choices_of(value: Any) -> list[str] | None:
+    """None unless every alternative is a Choice."""
+    found: list[str] = []
+    for each in alternatives(value):
+        if not isinstance(each, Choice):
+            return None
+        found += each.among
+    return found
+
+
 def alternatives(value: Any) -> Iterator[Any]:
     if not isinstance(value, OneOf):
         yield value
@@ -84,6 +101,10 @@ def allowed_by(schema: Any) -> Any:
     if not isinstance(schema, dict):
         return ANYTHING
     type_, fields = schema.get("type"), schema.get("properties")
+    if isinstance(among := schema.get("enum"), list) and all(isinstance(each, str) for each in among):
+        choice = Choice()
+        choice.among = among
+        return choice
     if isinstance(type_, str) and type_ in _SCALARS:
         return _SCALARS[type_]
     if not _OPENING.isdisjoint(schema):

@@ -5,6 +5,7 @@ which the row has been mended since.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from operator import is_not
 from typing import Any, TypedDict
 
 from runtime.records import Source
@@ -39,10 +40,22 @@ def with_edits(inputs: Mapping[str, Any], rounds: Sequence[ListEdits]) -> dict[s
     """Oldest first, since a later one may edit what an earlier one made. `inputs` is left as it is."""
     edited = dict(inputs)
     for edits in rounds:
-        if items := list_at(edited, edits["keys"]):
-            mended = [edits["items"].get(name, item) for name, item in zip(identities(items), items, strict=True)]
-            edited = _replaced(edited, edits["keys"], mended)
+        name, *way = edits["keys"]
+        # If the input has been renamed, its rows tell which one it is now.
+        for keys in [edits["keys"]] if name in edited else [[other, *way] for other in edited]:
+            items = list_at(edited, keys) or []
+            mended = [edits["items"].get(each, item) for each, item in zip(identities(items), items, strict=True)]
+            if any(map(is_not, items, mended)):
+                edited = _replaced(edited, keys, mended)
+                break
     return edited
+
+
+def count_edited(inputs: Mapping[str, Any], rounds: Sequence[ListEdits]) -> int:
+    """The items that the edits still find."""
+    edited = with_edits(inputs, rounds)
+    places = {(name, *edits["keys"][1:]) for edits in rounds for name in inputs}
+    return sum(sum(map(is_not, list_at(inputs, keys) or (), list_at(edited, keys) or ())) for keys in places)
 
 
 def _replaced(value: Any, keys: Keys, new: Any) -> Any:

@@ -151,3 +151,23 @@ def test_a_later_loop_is_checked_against_what_the_first_collects(collect, path):
 
 def test_lists_that_are_empty_in_every_row_say_nothing_of_their_entries():
     assert codes(saying("item.lines[0].sku if item.lines else ''"), ROWS[:1]) == []
+
+
+@pytest.mark.parametrize(
+    ("expression", "found"),
+    [
+        ("ask.mood == 'good'", ["likely_mistake"]),
+        ("ask.mood | lower != 'good'", ["likely_mistake"]),
+        ("ask.mood | lower == 'positive'", []),
+        ("item.kind == 'good'", []),
+    ],
+)
+def test_a_test_for_a_choice_that_the_answer_lacks_is_pointed_out(expression, found):
+    ask = llm("ask", "x", schema={"properties": {"mood": {"type": "string", "enum": ["Positive", "Negative"]}}})
+    assert codes(saying(expression, ask)) == found
+
+
+def test_a_case_that_the_answer_lacks_is_pointed_out():
+    steps = llm("ask", "x", schema={"enum": ["a", "b"]}), step("switch", "route", value="{{ ask }}", cases=["a", "c"])
+    (problem,) = problems(flow(*steps, edges=["start -> ask", "ask -> route"]))
+    assert problem.message == '"route" looks for "c", but the answer is one of "a", "b".'

@@ -238,3 +238,13 @@ def test_a_workbooks_cell_never_gets_the_format_of_another_row(commands, items, 
         restored(row["cost"], types, at) if types else (row["cost"], "General") for at, row in enumerate(table.rows)
     ]
     assert found == cells
+
+
+def test_an_edit_follows_its_input_through_a_rename_and_counts_only_while_its_row_is_there(commands, editor):
+    run = commands.run(ECHO, {"rows": [{"x": "a"}, {"x": "b"}]})
+    edit(editor, run, 0, x="A")
+    edit(editor, run, 1, x="B")
+    dry = editor.post(f"/api/runs/{run['id']}/retry/", {"inputs": {"rows": [{"x": "b"}]}, "dry_run": True})
+    assert dry.json()["edited"] == 1
+    renamed = flow(loop("each", "{{ people }}", text("say", "{{ item.x }}")), inputs={"people": "list"})
+    assert commands.retry(run, renamed, {"people": [{"x": "b"}, {"x": "c"}]})["output"] == ["B", "c"]

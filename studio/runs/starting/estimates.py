@@ -9,6 +9,7 @@ from typing import Any
 from graph.plan import Plan, PlanNode
 from graph.structural import MAX_ITERATIONS, LoopSettings
 from runtime.reuse.dry_run import Forecast
+from runtime.reuse.edits import count_edited
 from runtime.services import Services
 from runtime.steps.llm import Llm
 from runtime.steps.subflow import Subflow
@@ -54,7 +55,8 @@ def of_order(order: Order, plan: Plan, flow: Flow) -> dict[str, Any]:
     else:
         forecast = _for_whole_lists(checks.forecast(replace(uncapped, trial=SAMPLED_ITEMS), plan, flow), plan)
     size = sum(attached_size(each) for each in flow.attachments.all() if each.input in order.sources)
-    edited = sum(len(each["items"]) for each in order.edits)
+    defaults = {name: declared.default for name, declared in plan.inputs.items()}
+    edited = count_edited({**defaults, **order.inputs}, order.edits)
     described = _described(forecast, plan, flow, services_for(flow.workspace), has_long_inputs=size > FEW_BYTES)
     return described | {"edited": edited, "caps": order.caps}
 

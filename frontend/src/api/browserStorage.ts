@@ -1,8 +1,10 @@
+import { parseJson, writeJson } from "./json";
+
 // What the server has not confirmed yet is kept here. The storage may be full, or forbidden.
 
 export function readStored<T>(key: string): T | undefined {
   try {
-    return JSON.parse(localStorage.getItem(key) ?? "null") ?? undefined;
+    return (parseJson(localStorage.getItem(key) ?? "null") as T) ?? undefined;
   } catch {
     return undefined;
   }
@@ -12,7 +14,7 @@ export function readStored<T>(key: string): T | undefined {
 export function writeStored(key: string, value: unknown): boolean {
   try {
     if (value === undefined) localStorage.removeItem(key);
-    else localStorage.setItem(key, JSON.stringify(value));
+    else localStorage.setItem(key, writeJson(value));
     return true;
   } catch {
     return false;

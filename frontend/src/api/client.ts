@@ -1,5 +1,5 @@
 import createClient from "openapi-fetch";
-import { withExactIntegers } from "./json";
+import { mayHoldLongNumber, parseJson, writeJson } from "./json";
 import type { paths } from "./schema";
 import type { Problem } from "./types";
 
@@ -34,7 +34,10 @@ export const isLoggedOut = (error: unknown) => error instanceof ApiError && erro
 export const isDenied = (error: unknown) =>
   error instanceof ApiError && [401, 403, 404].includes(error.status);
 
-export const client = createClient<paths>();
+export const client = createClient<paths>({ bodySerializer: (body) => writeJson(body) });
+
+/** The text of the answers whose numbers the library, which takes no other parser, may have rounded. */
+const exactTexts = new WeakMap<Response, string>();
 
 client.use({
   onRequest({ request }) {
@@ -42,10 +45,10 @@ client.use({
     const token = /(?:^|; )csrftoken=([^;]+)/.exec(document.cookie)?.[1];
     if (token && request.method !== "GET") request.headers.set("X-CSRFToken", token);
   },
-  async onResponse({ request, response }) {
-    // Results are only shown. Documents are sent back, and must keep their types.
-    const isResult = request.method === "GET" && /^\/api\/(runs|asks)\//.test(new URL(request.url).pathname);
-    if (isResult && response.ok) return new Response(withExactIntegers(await response.text()), response);
+  async onResponse({ response }) {
+    if (!response.ok || !response.headers.get("Content-Type")?.includes("application/json")) return;
+    const text = await response.clone().text();
+    if (mayHoldLongNumber(text)) exactTexts.set(response, text);
   },
   onError({ error }) {
     if (error instanceof TypeError) {
@@ -60,7 +63,8 @@ export async function unwrap<T>(
 ): Promise<T> {
   const { data, error, response } = await call;
   if (!response.ok) throw new ApiError(response.status, typeof error === "object" && error ? error : {});
-  return data as T;
+  const text = exactTexts.get(response);
+  return (text === undefined ? data : parseJson(text)) as T;
 }
 
 /** The `params` of a route that names one thing. */

@@ -1,12 +1,12 @@
 import { Table } from "@mantine/core";
 import type { FileSummary } from "../api/files";
-import { asText } from "../api/json";
+import { asText, isObject } from "../api/json";
 import classes from "./files.module.css";
 
 const MOST_COLUMNS = 100;
 
 function cellsOf(row: unknown, columns: string[]): unknown[] {
-  if (!columns.length || typeof row !== "object" || !row || Array.isArray(row)) return [row];
+  if (!columns.length || !isObject(row)) return [row];
   const fields = new Map(Object.entries(row));
   return columns.map((column) => fields.get(column));
 }

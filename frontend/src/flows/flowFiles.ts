@@ -1,3 +1,5 @@
+import { parseJson, writeJson } from "../api/json";
+
 /** The server keeps 5 MB, which indented as in an export can be several times that. */
 const LARGEST_FILE = 30_000_000;
 const ADVICE = "Choose a .json file that was exported from a flow.";
@@ -9,7 +11,7 @@ export async function readFlowFile(file: File): Promise<object> {
   }
   let document: unknown;
   try {
-    document = JSON.parse(await file.text());
+    document = parseJson(await file.text());
   } catch {
     throw new Error(`${file.name} is not a flow: it is not valid JSON. ${ADVICE}`);
   }
@@ -32,7 +34,7 @@ export async function isFlowFile(file: File): Promise<boolean> {
 
 export function exportFlow(flow: unknown, name: string): void {
   const link = document.createElement("a");
-  const json = `${JSON.stringify(flow, null, 2)}\n`;
+  const json = `${writeJson(flow, 2)}\n`;
   link.href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
   link.download = `${name}.json`;
   link.click();

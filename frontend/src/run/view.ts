@@ -1,4 +1,4 @@
-import { isObject } from "../api/json";
+import { isNumber, isObject, parseJson, writeJson } from "../api/json";
 import type { ItemQuery, Pass } from "../api/runs";
 import { formatCount } from "../ui/format";
 
@@ -43,14 +43,13 @@ function parsePath(text: string | null): number[] | undefined {
 }
 
 function isCondition(value: unknown): value is Condition {
-  if (Array.isArray(value))
-    return value.length === 2 && value.every((end) => end === null || typeof end === "number");
+  if (Array.isArray(value)) return value.length === 2 && value.every((end) => end === null || isNumber(end));
   return typeof (isObject(value) ? value.like : value) === "string";
 }
 
 function parseWhere(text: string | null): View["where"] {
   try {
-    const where: unknown = JSON.parse(text ?? "null");
+    const where: unknown = parseJson(text ?? "null");
     return isObject(where) && Object.values(where).every(isCondition) ? (where as View["where"]) : undefined;
   } catch {
     return undefined;
@@ -58,7 +57,7 @@ function parseWhere(text: string | null): View["where"] {
 }
 
 function whereText(where: View["where"]): string | undefined {
-  return where && Object.keys(where).length > 0 ? JSON.stringify(where) : undefined;
+  return where && Object.keys(where).length > 0 ? writeJson(where) : undefined;
 }
 
 export function parseView(params: URLSearchParams): View {

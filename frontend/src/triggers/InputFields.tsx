@@ -1,4 +1,5 @@
 import { Textarea } from "@mantine/core";
+import { writeJson } from "../api/json";
 import type { FlowInput, Trigger } from "../api/triggers";
 import { readInputValue } from "../editor/inputs/inputTypes";
 
@@ -7,10 +8,7 @@ export type Typed = ReadonlyMap<string, string>;
 export function typedOf(values: Trigger["inputs"], inputs: FlowInput[]): Typed {
   const given = inputs.filter(({ name }) => Object.hasOwn(values, name));
   return new Map(
-    given.map(({ name, type }) => [
-      name,
-      type === "text" ? String(values[name]) : JSON.stringify(values[name]),
-    ]),
+    given.map(({ name, type }) => [name, type === "text" ? String(values[name]) : writeJson(values[name])]),
   );
 }
 

@@ -1,6 +1,6 @@
 import { Anchor, Text } from "@mantine/core";
 import { Fragment, useState } from "react";
-import { isObject, valueText } from "../api/json";
+import { isNumber, isObject, valueText } from "../api/json";
 import { formatPlural } from "./format";
 import classes from "./Value.module.css";
 
@@ -21,7 +21,7 @@ function ValueText({ value }: { value: unknown }) {
   const cut = !whole && preview !== text;
   return (
     <div>
-      <p className={classes.text} data-json={typeof value === "object" || undefined}>
+      <p className={classes.text} data-json={(typeof value === "object" && !isNumber(value)) || undefined}>
         {cut ? `${preview}…` : text}
       </p>
       {cut && (

@@ -1,4 +1,4 @@
-import { asObject, isObject } from "../../api/json";
+import { asObject, isObject, writeJson } from "../../api/json";
 import type { Attachment, Kind } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
 import { soleExpression } from "../document/expressions";
@@ -35,7 +35,7 @@ export function cardSummary(
   if (node.kind === "code" && typeof value === "string") return codeSummary(value);
   if (isObject(value)) return Object.keys(value).join(", ");
   if (typeof value === "string") return soleExpression(value) ?? value;
-  return value === undefined || value === null ? "" : JSON.stringify(value);
+  return value === undefined || value === null ? "" : writeJson(value);
 }
 
 /** What a loop's header says after its source. */

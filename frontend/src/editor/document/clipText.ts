@@ -1,6 +1,6 @@
 // The clipboard may hold anything. What gets through here can be drawn, edited and saved.
 
-import { isObject, type Json } from "../../api/json";
+import { isObject, type Json, parseJson } from "../../api/json";
 import { formatCount } from "../../ui/format";
 import { clipOf, isEmpty } from "./clips";
 import { drawnExits, exitsOf, isEntry } from "./edges";
@@ -56,13 +56,13 @@ const isFlow = shaped({
 });
 
 function isShallow(value: Json, room: number): boolean {
-  if (typeof value !== "object" || value === null) return true;
+  if (!isObject(value) && !Array.isArray(value)) return true;
   return room > 0 && Object.values(value).every((entry) => isShallow(entry, room - 1));
 }
 
 function parsed(text: string): Json {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return null;
   }

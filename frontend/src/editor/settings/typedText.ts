@@ -1,6 +1,6 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
-import type { Json } from "../../api/json";
+import { exactNumber, type Json, type LongNumber, parseJson } from "../../api/json";
 import { useEditor, useEditorState } from "../state/editor";
 import { withoutUnfinished } from "../state/store";
 
@@ -74,15 +74,15 @@ export function within(place: Place, part: string | number): Place {
 
 export function readJson(text: string): Reading<Json | undefined> {
   try {
-    return { value: text.trim() ? JSON.parse(text) : undefined };
+    return { value: text.trim() ? parseJson(text) : undefined };
   } catch (error) {
     return { refusal: `This is not JSON: ${(error as Error).message}.` };
   }
 }
 
-export function readNumber(text: string): Reading<number> {
+export function readNumber(text: string): Reading<number | LongNumber> {
   const isNumber = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i.test(text.trim());
-  return isNumber ? { value: Number(text) } : { refusal: "Enter a number, without separators." };
+  return isNumber ? { value: exactNumber(text) } : { refusal: "Enter a number, without separators." };
 }
 
 /** For the name of one row among `others`. */

@@ -1,4 +1,4 @@
-import { asObject } from "../../api/json";
+import { asObject, writeJson } from "../../api/json";
 
 export interface Input {
   name: string;
@@ -11,7 +11,7 @@ export interface Input {
 export function declaredInputs(inputs: unknown): Input[] {
   return Object.entries(asObject(inputs)).map(([name, input]) => {
     const { type, default: fallback } = asObject(input);
-    return { name, type: String(type ?? "any"), fallback: JSON.stringify(fallback) };
+    return { name, type: String(type ?? "any"), fallback: writeJson(fallback) || undefined };
   });
 }
 

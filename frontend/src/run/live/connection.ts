@@ -2,6 +2,7 @@ import { type QueryClient, replaceEqualDeep } from "@tanstack/react-query";
 import ReconnectingWebSocket from "partysocket/ws";
 import { createStore } from "zustand";
 import { isDenied } from "../../api/client";
+import { parseJson } from "../../api/json";
 import { runQuery } from "../queries";
 import type { RunMessage, StepInFlight } from "./messages";
 import { runCache } from "./runCache";
@@ -52,7 +53,7 @@ function connect(queryClient: QueryClient, runId: string) {
     sayWhatIsShown();
   };
   socket.onmessage = (event) => {
-    const message: RunMessage = JSON.parse(event.data);
+    const message = parseJson(event.data) as unknown as RunMessage;
     heard = true;
     cache.receive(message);
     show({ dropped: false, isMoving: message.status === "running", inFlight: message.in_flight });

@@ -9,7 +9,7 @@ type Cell = Schemas["Cell"];
 interface Props {
   title: string;
   cells: Cell[];
-  /** Gets only the cells that were changed, as text, since JavaScript would round a long number. */
+  /** Gets only the cells that were changed, as text. */
   onSave: (changed: Schemas["TypedCell"][]) => Promise<unknown>;
   onClose: () => void;
 }

@@ -1,3 +1,4 @@
+import { writeJson } from "../../../api/json";
 import { readClip } from "../../document/clipText";
 import { type FlowDocument, findNode, type Point } from "../../document/model";
 import { selectedClip } from "../../state/adding";
@@ -40,8 +41,8 @@ export function onCopyOrCut(board: Board, event: ClipboardEvent): void {
   const clip = selectedClip(board);
   if (!clip || getSelection()?.toString()) return;
   event.preventDefault();
-  event.clipboardData?.setData("text/plain", JSON.stringify(clip));
-  if (event.type === "cut" && board.canEdit) cut(board, JSON.stringify(clip));
+  event.clipboardData?.setData("text/plain", writeJson(clip));
+  if (event.type === "cut" && board.canEdit) cut(board, writeJson(clip));
 }
 
 function pointToKeys(chord: string): void {
@@ -49,7 +50,7 @@ function pointToKeys(chord: string): void {
 }
 
 export async function copyFromMenu(board: Board, chord: "mod+c" | "mod+x"): Promise<void> {
-  const text = JSON.stringify(selectedClip(board));
+  const text = writeJson(selectedClip(board));
   try {
     await navigator.clipboard.writeText(text);
   } catch {

@@ -1,4 +1,5 @@
 import { Badge, Group, Stack, Text } from "@mantine/core";
+import { writeJson } from "../../../api/json";
 import { KindIcon } from "../../../ui/KindIcon";
 import { titleOf } from "../../document/model";
 import { fieldsOf } from "../../settings/fields";
@@ -15,7 +16,7 @@ const OWN_KEYS: Record<string, string> = { title: "Title", parent: "Inside", kin
 const LONGEST_SHOWN = 4000;
 
 function shown(value: unknown): string {
-  const text = typeof value === "string" ? value || "(empty)" : JSON.stringify(value, null, 2);
+  const text = typeof value === "string" ? value || "(empty)" : writeJson(value, 2);
   return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
 }
 

@@ -1,4 +1,5 @@
 import type { DragEvent } from "react";
+import { parseJson, writeJson } from "../../../api/json";
 import type { Name } from "../../../api/types";
 import { template } from "../../document/expressions";
 
@@ -9,7 +10,7 @@ export function dragging(name: Name) {
   return {
     draggable: true,
     onDragStart({ dataTransfer }: DragEvent) {
-      dataTransfer.setData(NAME_TYPE, JSON.stringify(name));
+      dataTransfer.setData(NAME_TYPE, writeJson(name));
       dataTransfer.setData("text/plain", template(name.expression));
       dataTransfer.effectAllowed = "copy";
     },
@@ -21,5 +22,5 @@ export function holdsName(data: DataTransfer | null): boolean {
 }
 
 export function droppedName(data: DataTransfer | null): Name | undefined {
-  return data && holdsName(data) ? JSON.parse(data.getData(NAME_TYPE)) : undefined;
+  return data && holdsName(data) ? (parseJson(data.getData(NAME_TYPE)) as Name) : undefined;
 }

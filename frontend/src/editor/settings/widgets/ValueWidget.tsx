@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
 import { useState } from "react";
-import { isObject, type Json, sameJson, valueText } from "../../../api/json";
+import { isObject, type Json, sameJson, valueText, writeJson } from "../../../api/json";
 import { findNode, getNode } from "../../document/model";
 import { freeName, variableRefusal } from "../../document/renaming";
 import { type Editor, useEditor, useEditorState } from "../../state/editor";
@@ -33,7 +33,7 @@ export function JsonInput({ label, place, value, onType }: JsonInputProps) {
       aria-label={`${label} as JSON`}
       className={classes.name}
       place={place}
-      text={value === undefined ? "" : JSON.stringify(value, null, 2)}
+      text={writeJson(value, 2)}
       read={readJson}
       onValue={onType}
     />

@@ -1,6 +1,7 @@
 // What the condition builder writes must be right whatever the field turns out to hold, since a step that has not
 // run yet, a variable and a sheet's cell do not tell.
 
+import { exactNumber } from "../../../api/json";
 import type { Name } from "../../../api/types";
 import { soleExpression, template } from "../../document/expressions";
 import { readNumber } from "../typedText";
@@ -153,7 +154,7 @@ export function withOperator(comparison: Comparison, operator: Operator): Compar
 }
 
 function writeLiteral(value: string, literal?: Literal): string {
-  if (literal === "number") return isNumber(value) ? value.trim() : String(Number(value));
+  if (literal === "number") return isNumber(value) ? value.trim() : String(exactNumber(value));
   const quoted = `"${value.replace(/["\\]/g, "\\$&")}"`;
   return literal === "folded" && value !== value.toLowerCase() ? `${quoted} | lower` : quoted;
 }

@@ -1,5 +1,5 @@
 import { NativeSelect, SegmentedControl, Switch, TextInput } from "@mantine/core";
-import { asText } from "../../../api/json";
+import { asText, type Json } from "../../../api/json";
 import { soleExpression } from "../../document/expressions";
 import { Setting } from "../controls";
 import { TemplateInput } from "../expressions/TemplateInput";
@@ -27,7 +27,7 @@ export function ChoiceWidget({ field, value, onChange }: WidgetProps) {
 }
 
 export function NumberWidget({ field, place, value, onType }: WidgetProps) {
-  const read = (text: string): Reading<number | string | undefined> => {
+  const read = (text: string): Reading<Json | undefined> => {
     if (!text.trim()) return { value: undefined };
     return soleExpression(text) === undefined ? readNumber(text) : { value: text };
   };

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { LongNumber } from "../../../api/json";
 import { spelledValue } from "./typedValue";
 
 it.each([
@@ -7,6 +8,7 @@ it.each([
   ["false", false],
   ["null", null],
   ["[]", []],
+  ["[1234567890123456789]", [new LongNumber("1234567890123456789")]],
   ['{"a": "{{ item }}"}', { a: "{{ item }}" }],
 ])("takes %s for the value that it spells", (typed, value) => {
   expect(spelledValue(typed)).toEqual(value);
@@ -18,7 +20,7 @@ it.each([
   "1,200",
   "1e5",
   "1234567890123456789",
-  "[1234567890123456789]",
+  "[0.1234567890123456789]",
   "{{ item }}",
   "[draft]",
   "",

@@ -1,10 +1,11 @@
-import { NumberInput, Text } from "@mantine/core";
+import { Text } from "@mantine/core";
 import { useState } from "react";
 import type { Caps } from "../api/runs";
 import { createTrigger, type FlowInput, type Trigger, updateTrigger } from "../api/triggers";
 import { useAction } from "../api/useAction";
 import { CapFields } from "../run/actions/CapFields";
 import { StoredForm } from "../stored/StoredForm";
+import { NumberField } from "../ui/NumberField";
 import { InputFields, typedOf, valuesOf } from "./InputFields";
 import { TimingFields } from "./TimingFields";
 
@@ -23,14 +24,14 @@ export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }
     cron: stored?.cron ?? "0 9 * * *",
     time_zone: stored?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
   });
-  const [perMinute, setPerMinute] = useState<string | number>(stored?.per_minute ?? 60);
+  const [perMinute, setPerMinute] = useState<number | null>(stored?.per_minute ?? 60);
   const [caps, setCaps] = useState<Caps>({ max_tokens: stored?.max_tokens, max_cost: stored?.max_cost });
   const [typed, setTyped] = useState(() => typedOf(stored?.inputs ?? {}, inputs));
   const [showsRefusals, setShowsRefusals] = useState(false);
   const save = useAction({
     mutationFn(values: Trigger["inputs"]) {
       const settings = {
-        ...(kind === "schedule" ? timing : { per_minute: Number(perMinute) }),
+        ...(kind === "schedule" ? timing : { per_minute: perMinute ?? undefined }),
         inputs: values,
         max_tokens: caps.max_tokens ?? null,
         max_cost: caps.max_cost ?? null,
@@ -64,15 +65,14 @@ export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }
           <Text size="sm" c="dimmed">
             Each POST to the webhook’s secret address starts a run, with the keys of its JSON body as inputs.
           </Text>
-          <NumberInput
+          <NumberField
             label="Requests a minute, at most"
             min={1}
             max={6000}
-            allowDecimal={false}
-            hideControls
+            isWhole
             required
             withAsterisk={false}
-            value={perMinute}
+            defaultValue={perMinute}
             onChange={setPerMinute}
           />
         </>

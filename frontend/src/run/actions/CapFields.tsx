@@ -1,5 +1,6 @@
-import { Group, NumberInput, Stack, Text } from "@mantine/core";
+import { Group, Stack, Text } from "@mantine/core";
 import type { Caps } from "../../api/runs";
+import { NumberField } from "../../ui/NumberField";
 
 interface Props {
   caps: Caps;
@@ -14,24 +15,23 @@ export function CapFields({
   onChange,
   children = "The run pauses at a cap, and can be resumed.",
 }: Props) {
-  const shared = { placeholder: "None", allowNegative: false, hideControls: true, thousandSeparator: "," };
   const change = (cap: Caps) => onChange({ ...caps, ...cap, lift_caps: true });
   return (
     <Stack gap={4}>
       <Group grow align="start">
-        <NumberInput
-          {...shared}
+        <NumberField
           label="Cost cap"
+          placeholder="None"
           leftSection="$"
-          defaultValue={caps.max_cost ?? ""}
-          onValueChange={({ floatValue }) => change({ max_cost: floatValue })}
+          defaultValue={caps.max_cost}
+          onChange={(max_cost) => change({ max_cost })}
         />
-        <NumberInput
-          {...shared}
+        <NumberField
           label="Token cap"
-          allowDecimal={false}
-          defaultValue={caps.max_tokens ?? ""}
-          onValueChange={({ floatValue }) => change({ max_tokens: floatValue })}
+          placeholder="None"
+          isWhole
+          defaultValue={caps.max_tokens}
+          onChange={(max_tokens) => change({ max_tokens })}
         />
       </Group>
       <Text size="xs" c="dimmed">

@@ -1,7 +1,7 @@
-import { Button, Checkbox, Group, NumberInput, Stack } from "@mantine/core";
+import { Button, Checkbox, Group, Stack } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import { previewBatch, startBatch } from "../../api/batches";
 import type { ChosenFiles } from "../../api/files";
@@ -10,6 +10,7 @@ import { useAction } from "../../api/useAction";
 import { FileHeading, sizeOf } from "../../files/FileHeading";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatPlural } from "../../ui/format";
+import { NumberField } from "../../ui/NumberField";
 import { CapFields } from "../actions/CapFields";
 import { RunPreview } from "../actions/RunPreview";
 import { SendsWarning } from "../actions/SendsWarning";
@@ -43,10 +44,10 @@ export function BatchForm({ flowId, inputs, chosen, draft, children }: Props) {
   const navigate = useNavigate();
   const file = chosen.preview;
   const [columns, setColumns] = useState(() => likeliestColumns(inputs, file.columns));
-  const [concurrency, setConcurrency] = useState<number | string>(USUAL_CONCURRENCY);
+  const [concurrency, setConcurrency] = useState<number | null>(USUAL_CONCURRENCY);
   const [stops, setStops] = useState(false);
   const [caps, setCaps] = useState<Caps>({});
-  const [atOnce] = useDebouncedValue(Number(concurrency) || 1, TYPING_PAUSE_MS);
+  const [atOnce] = useDebouncedValue(concurrency ?? 1, TYPING_PAUSE_MS);
   const isMapped = inputs.every(({ name, fallback }) => fallback || columns.has(name));
   const batch = { columns: Object.fromEntries(columns), on_error: "continue" } as const;
   const preview = useQuery({
@@ -65,7 +66,7 @@ export function BatchForm({ flowId, inputs, chosen, draft, children }: Props) {
       draft.whenSaved((revision) =>
         startBatch(flowId, chosen, {
           ...batch,
-          concurrency: Number(concurrency) || 1,
+          concurrency: concurrency ?? 1,
           on_error: stops ? "fail_fast" : "continue",
           max_cost: caps.max_cost,
           max_tokens: caps.max_tokens,
@@ -78,23 +79,23 @@ export function BatchForm({ flowId, inputs, chosen, draft, children }: Props) {
   const button = (trial?: number) => ({
     disabled: !isMapped || !preview.isSuccess || start.isPending,
     loading: preview.isFetching || (start.isPending && start.variables === trial),
-    onClick: () => start.mutate(trial),
+    onClick: ({ currentTarget }: MouseEvent<HTMLButtonElement>) =>
+      currentTarget.form?.reportValidity() && start.mutate(trial),
   });
   return (
-    <Stack className={classes.form}>
+    <Stack component="form" className={classes.form} onSubmit={(event) => event.preventDefault()}>
       <FileHeading name={file.name} format={file.reading.format} about={sizeOf(file)}>
         {children}
       </FileHeading>
       <ColumnMapping inputs={inputs} file={file} columns={columns} onChange={setColumns} />
       <Group align="end" gap="lg">
-        <NumberInput
+        <NumberField
           label="Rows at once"
           w={120}
           min={1}
           max={MOST_AT_ONCE}
-          allowDecimal={false}
-          hideControls
-          value={concurrency}
+          isWhole
+          defaultValue={concurrency}
           onChange={setConcurrency}
         />
         <Checkbox

@@ -21,6 +21,8 @@ def test_a_flow_for_one_item_runs_for_each_row_and_its_retry_asks_before_it_post
     choose_from(page, "More ways to run", "Run for each row")
     choose_file(page, button(page, "Choose a file"), product.file(SHEET, ".csv"))
     button(page, "Use these rows").click()
+    expect(button(page, "Choose another")).to_be_visible()
+    page.mouse.click(5, 400)
     expect(dialog.get_by_label("Column for first_name")).to_have_value("First Name")
     expect(button(page, "Run 4 rows")).to_be_disabled()
     dialog.get_by_label("Column for age").select_option("Years")

@@ -23,7 +23,7 @@ export function DeletedFlows() {
         Deleted ({formatCount(data.count)})
       </Button>
       {isOpen && (
-        <Dialog title="Deleted flows" onClose={() => setOpen(false)}>
+        <Dialog title="Deleted flows" closeOnClickOutside onClose={() => setOpen(false)}>
           <Stack gap="sm">
             <Text size="sm" c="dimmed">
               A flow comes back with its files, versions and runs.

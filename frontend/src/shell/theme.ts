@@ -28,7 +28,8 @@ export const theme = createTheme({
     },
     Notification: { defaultProps: { withBorder: true, closeButtonProps: { "aria-label": "Dismiss" } } },
     Modal: {
-      defaultProps: { closeButtonProps: { "aria-label": "Close" } },
+      // A stray click, or the second of a double click, must not throw away what was typed or chosen.
+      defaultProps: { closeOnClickOutside: false, closeButtonProps: { "aria-label": "Close" } },
       styles: { title: { fontWeight: 600 } },
     },
     Tooltip: { defaultProps: { openDelay: 300, fz: "xs" } },

@@ -30,12 +30,7 @@ export function StoredForm({ noun, stored, workspaces, error, isSaving, onSave, 
   // With only one to add to, it is still named if another is the chosen one.
   const namesWorkspace = workspaces.length > 1 || (workspace !== chosen && Boolean(workspaces[0]?.name));
   return (
-    <Dialog
-      title={`${stored ? "Edit" : "Add"} ${noun}`}
-      size={520}
-      closeOnClickOutside={false}
-      onClose={onClose}
-    >
+    <Dialog title={`${stored ? "Edit" : "Add"} ${noun}`} size={520} onClose={onClose}>
       <form
         onSubmit={(event) => {
           event.preventDefault();

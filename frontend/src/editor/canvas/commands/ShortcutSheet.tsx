@@ -29,7 +29,7 @@ const SECTIONS: Record<string, Row[]> = {
 
 export default function ShortcutSheet({ onClose }: { onClose: () => void }) {
   return (
-    <Dialog title="Shortcuts" size={920} onClose={onClose}>
+    <Dialog title="Shortcuts" size={920} closeOnClickOutside onClose={onClose}>
       <div className={classes.sheet}>
         {Object.entries(SECTIONS).map(([title, rows]) => (
           <section key={title}>

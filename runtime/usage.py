@@ -48,20 +48,19 @@ class Caps:
         )
 
     def reached_by(self, usage: Usage) -> str | None:
-        """The reason to pause before another model call, if there is one."""
-        about = "an estimated " * usage.estimated
+        """The reason to pause before another model call, if there is one.
+
+        It leaves out what was spent, since the calls in flight still add to that.
+        """
+        going_by = ", going by an estimated count" * usage.estimated
+        advice = "Resume it with a higher cap."
         if self.max_tokens is not None and usage.total_tokens >= self.max_tokens:
-            return (
-                f"The run has used {about}{usage.total_tokens:,} tokens, and its cap is {self.max_tokens:,}. "
-                "Resume it with a higher cap."
-            )
+            return f"The run has used all the tokens that it may{going_by}: its cap is {self.max_tokens:,}. {advice}"
         if self.max_cost is None:
             return None
         if usage.cost is None:
             return "The cost of a call is unknown, so the cost cap cannot be kept. Lift it, and cap the tokens instead."
         if usage.cost >= self.max_cost:
-            return (
-                f"The run has cost {about}${usage.cost:.4g}, and its cap is ${self.max_cost:g}. "
-                "Resume it with a higher cap."
-            )
+            dollars = f"{self.max_cost:,.2f}" if round(self.max_cost, 2) == self.max_cost else f"{self.max_cost:g}"
+            return f"The run has spent all that it may{going_by}: its cap is ${dollars}. {advice}"
         return None

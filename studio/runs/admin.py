@@ -11,7 +11,7 @@ from studio.administration.pages import Lasting, LookOnly, Page, badge, link
 from studio.flows.models import Flow
 from studio.runs import lifecycle
 from studio.runs.counts import cost_text, summary
-from studio.runs.models import Run, Status
+from studio.runs.models import ItemEdit, Run, Status
 from studio.runs.starting import checks
 from studio.runs.starting.orders import order_for, record
 from studio.runs.starting.repeats import latest_retry
@@ -127,6 +127,8 @@ def _resumed(run: Run) -> str:
     root = Run.summaries().get(pk=run.root_id)
     if root.status == Status.PAUSED and root.caps.reached_by(root.usage):
         raise Refusal("it has reached its cap. Resume it in the studio, where you can raise or lift the cap.")
+    if root.status == Status.PAUSED and ItemEdit.objects.filter(run=root).exists():
+        raise Refusal("it has edited items, which only a retry takes. Retry it, or resume it in the studio.")
     checks.check_resumable(run, Caps())
     lifecycle.requeue(run.root_id, Caps())
     return "resumed."

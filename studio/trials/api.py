@@ -15,7 +15,7 @@ from runtime.usage import Caps
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import built_from, checked
 from studio.flows.models import Flow
-from studio.runs.api.routes.starting import STARTED, STARTED_OR_DRY, flow_as_seen, start
+from studio.runs.api.routes.starting import STARTED_OR_DRY, flow_as_seen, start
 from studio.runs.services import services_for
 from studio.runs.starting import checks
 from studio.runs.starting.retrying import has_the_attached_files
@@ -59,14 +59,14 @@ class TrialsView(APIView):
         }
         return Response(forms.TrialsSerializer(state).data)
 
-    @extend_schema(request=forms.NewTrialSerializer, responses={**STARTED, 409: forms.TrialWarningSerializer})
+    @extend_schema(request=forms.NewTrialSerializer, responses={**STARTED_OR_DRY, 409: forms.TrialWarningSerializer})
     def post(self, request: Request, pk: Any) -> Response:
         """Tries the saved draft on its first three items, or one step on one item."""
         flow, form = flow_as_seen(request, pk, forms.NewTrialSerializer, request.data)
         focus = Focus(form["node"], tuple(form.get("item", ()))) if "node" in form else None
-        order, plan = trial_order(flow, form.get("inputs", {}), focus)
+        order, plan = trial_order(flow, form.get("inputs", {}), built_from(form, Caps), focus)
         warning = {"changes": changes(plan, services_for(flow.workspace)), "detour": detour(order, plan)}
-        if any(warning.values()) and not form.get("confirmed"):
+        if any(warning.values()) and not form.get("confirmed") and not form.get("dry_run"):
             checks.check(order, plan, flow.workspace)
             error = 'This trial does more than read and try. Send "confirmed": true to go ahead.'
             return Response(forms.TrialWarningSerializer({**warning, "error": error}).data, 409)

@@ -12,6 +12,7 @@ from graph.plan import Plan, PlanNode
 from runtime.focus import leading_to
 from runtime.records import Path
 from runtime.reuse.edits import ListEdits
+from runtime.usage import Caps
 from studio.flows.models import Flow
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
@@ -29,6 +30,13 @@ def own_runs(flow: Flow) -> QuerySet[Run]:
 
 def last_full_run(flow: Flow) -> Run | None:
     return own_runs(flow).filter(trial=None).first()
+
+
+def trial_caps(flow: Flow, last_full: Run | None) -> Caps:
+    """Those of the editor's latest trial since that run. Each trial hands them on to the next."""
+    trials = own_runs(flow).filter(number__gt=last_full.number if last_full else 0, retry_of=None)
+    latest = trials.exclude(reuses_from=None).first()
+    return latest.caps if latest else Caps()
 
 
 def edited_items(flow: Flow, last_full: Run | None) -> list[ListEdits]:

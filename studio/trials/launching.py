@@ -11,18 +11,18 @@ from studio.flows.models import Flow
 from studio.runs.starting.orders import Order, order_for
 from studio.runs.starting.repeats import just_started, refuse_if_going
 from studio.runs.starting.retrying import has_the_attached_files
-from studio.trials.history import edited_items, last_full_run
+from studio.trials.history import edited_items, last_full_run, trial_caps
 from studio.trials.staleness import Edits, providers
 
 TRIAL_ITEMS = 3
 
 
-def trial_order(flow: Flow, inputs: dict[str, Any], focus: Focus | None) -> tuple[Order, Plan]:
+def trial_order(flow: Flow, inputs: dict[str, Any], caps: Caps, focus: Focus | None) -> tuple[Order, Plan]:
     """It reuses the last full run, and every trial since, and is refused while that run is making the same calls."""
     order, plan = order_for(flow.draft, inputs, flow, focus=focus)
     items = max(TRIAL_ITEMS, focus.item[0] + 1) if focus and _feeding_loop(plan, focus) else TRIAL_ITEMS
     full = last_full_run(flow)
-    order = replace(order, trial=items)
+    order = replace(order, trial=items, caps=caps.over(trial_caps(flow, full)))
     if full and not Edits(flow.draft).any_since(full) and has_the_attached_files(full, plan):
         refuse_if_going(full)
         order = order.provided(lambda: refuse_if_going(full))
@@ -30,10 +30,11 @@ def trial_order(flow: Flow, inputs: dict[str, Any], focus: Focus | None) -> tupl
 
 
 def full_order(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool) -> tuple[Order, Plan]:
-    """It keeps the caps of the last full run. Unless it starts afresh it is a retry of that run, and reuses the same
-    as a trial. The inputs are the draft's, as in its trials, and not those that the earlier run was given."""
+    """It keeps the caps of the last full run, or of a trial since. Unless it starts afresh it is a retry of that run,
+    and reuses the same as a trial. The inputs are the draft's, as in its trials, and not the earlier run's."""
     full = last_full_run(flow)
-    order, plan = order_for(flow.draft, inputs, flow, caps=caps.over(full.caps) if full else caps)
+    kept = trial_caps(flow, full).over(full.caps if full else Caps())
+    order, plan = order_for(flow.draft, inputs, flow, caps=caps.over(kept))
     if afresh:
         return replace(order, is_sole=True), plan
 

@@ -26,11 +26,12 @@ class WithInputs(Form):
     inputs = serializers.DictField(required=False, help_text="For the inputs that have no file")
 
 
-class NewTrialSerializer(WithInputs):
+class NewTrialSerializer(WithInputs, NewCapsSerializer):
     node = serializers.CharField(required=False, help_text="Try only this step, and what leads to it")
     item = item_path()
     confirmed = serializers.BooleanField(required=False, help_text="Go ahead in spite of the warning")
     revision = revision_field()
+    dry_run = dry_run_field()
 
 
 class FullRunSerializer(WithInputs, NewCapsSerializer):

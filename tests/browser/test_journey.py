@@ -79,7 +79,7 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     assert_accessible(page)
 
     classifier.has_capacity = True
-    button(page, "Retry them: 3 calls").click()
+    button(page, "Retry them…").click()
     expect(dialog).to_contain_text("27 results will be reused, at no cost. 3 calls will be made.")
     expect(dialog).to_contain_text("It takes the 1 item")
     dialog.get_by_role("button", name="Retry", exact=True).click()

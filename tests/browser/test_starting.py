@@ -70,6 +70,51 @@ def test_a_small_run_can_be_capped_too(page, server, model):
     assert model.prompts == ["row 0"]
 
 
+def test_a_large_trial_asks_first_and_takes_the_cap_as_it_was_typed(page, canvas, server, model):
+    canvas.open(server, flow(loop("outer", 10, loop("inner", 60, llm("ask", "{{ loop_index }}")))))
+    button(page, "Try 3 items").click()
+    dialog = opened(page)
+    expect(dialog).to_contain_text("180 calls will be made")
+    button(dialog, "Cancel").click()
+    button(page, "Run all").click()
+    expect(opened(page)).to_contain_text("600 calls will be made")
+    dialog.get_by_label("Cost cap").press_sequentially("1,000")
+    expect(dialog).to_contain_text("Write 1000 or 1, without a comma.")
+    button(dialog, "Start").click()
+    button(dialog, "Try 3 items first").click()
+    dialog.get_by_label("Cost cap").fill("")
+    dialog.get_by_label("Token cap").press_sequentially("0.03k")
+    button(dialog, "Try 3 items first").click()
+    expect(dialog).to_contain_text("180 calls will be made")
+    assert server.get("/api/runs/").json()["count"] == 0
+    button(dialog, "Start").click()
+    expect(canvas.panel.get_by_role("status", name="Outlook")).to_contain_text("its cap is 30")
+    assert len(model.prompts) == 2
+    page.reload()
+    button(page, "Run all").click()
+    expect(opened(page).get_by_label("Token cap")).to_have_value("30")
+
+
+def test_resuming_with_an_edit_asks_and_offers_the_retry_that_takes_it(page, server, model):
+    model.answer = lambda prompt: Reply(401)
+    document = flow(loop("each", "{{ rows }}", llm("ask", "{{ item.name }}")), inputs={"rows": "list"})
+    run = server.settled(server.begin(document, {"rows": [{"name": "Ada"}, {"name": "Bo"}]}))
+    model.answer = lambda prompt: prompt
+    page.goto(f"{server.url}/runs/{run['id']}?item=2")
+    button(page, "Edit cells").click()
+    opened(page).get_by_label("name").fill("Cy")
+    page.mouse.click(5, 400)
+    button(page, "Save for the retry").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    button(page, "Resume").click()
+    expect(button(opened(page), "Resume without the edits")).to_be_visible()
+    assert_accessible(page)
+    button(page, "Retry with the edits…").click()
+    button(opened(page, name="Retry what failed or changed"), "Retry").click()
+    expect_status(page, "Done")
+    assert model.prompts[-2:] == ["Ada", "Cy"] and "Bo" not in model.prompts
+
+
 def test_leave_to_send_requests_lapses_when_the_file_is_replaced_elsewhere(page, canvas, server, model):
     flow_id = open_sheet(page, server, 2, step("http", "send", url=model.url, json={"to": "{{ item.name }}"}))
     button(page, "Run all").click()

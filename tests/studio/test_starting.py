@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from runtime.usage import Caps, Usage
 from studio.flows.models import Flow
 from studio.runs.models import Run
 from tests.drafts import Draft
@@ -241,3 +242,72 @@ def test_a_trial_does_not_repeat_a_full_run_of_the_same_steps_that_is_going(comm
         address, {"document": each(llm("ask", "{{ item }}?")), "revision": editor.get(address).json()["revision"]}
     )
     assert editor.post(f"{address}trials/", body).status_code == 202
+
+
+@pytest.mark.parametrize(
+    ("steps", "focus", "is_large"),
+    [
+        ([loop("each", 500, ONE)], {}, False),
+        ([MAKE, loop("each", "{{ make }}", ONE)], {}, False),
+        ([loop("each", 10, loop("inner", 60, ONE))], {}, True),
+        ([MAKE, loop("each", "{{ make }}", loop("inner", 150, ONE))], {"node": "ask", "item": [5, 5]}, False),
+        ([loop("each", 10, loop("inner", 150, ONE), text("say", "hi"))], {"node": "say", "item": [0]}, True),
+    ],
+)
+def test_a_trial_is_large_by_the_calls_of_the_items_that_it_takes(commands, editor, steps, focus, is_large):
+    answer = editor.post(f"{stored(editor, flow(*steps))}trials/", {"dry_run": True, **focus})
+    assert (answer.json()["is_large"], Run.objects.count()) == (is_large, 0)
+
+
+def test_a_trial_of_a_long_file_is_large_only_if_its_own_items_are_long(commands, editor):
+    def is_large(rows, length):
+        sheet = SimpleUploadedFile("rows.jsonl", (b'{"text": "%s"}\n' % (b"x" * length)) * rows)
+        assert editor.put(f"{address}attachments/rows/", {"file": sheet}, format="multipart").status_code < 300
+        return editor.post(f"{address}trials/", {"dry_run": True}).json()["is_large"]
+
+    address = stored(editor, ASK)
+    assert (is_large(500, 3000), is_large(3, 500_000)) == (False, True)
+
+
+def test_the_cap_of_a_trial_holds_it_and_is_kept_until_it_is_lifted(commands, editor, model):
+    def trial(**more):
+        return finished(commands, editor.post(f"{address}trials/", {"inputs": ROWS, **more}))
+
+    address = stored(editor, ASK)
+    assert (trial(max_tokens=15)["status"], model.prompts) == ("paused", ["a"])
+    assert caps(trial()) == caps(dry(editor, address, ROWS["rows"])["caps"]) == (15, None)
+    assert caps(trial(lift_caps=True)) == caps(dry(editor, address, ROWS["rows"])["caps"]) == (None, None)
+
+
+def test_resuming_says_that_it_leaves_edits_out(commands, editor, admin_client):
+    run = commands.run(ASK, ROWS, "--max-tokens", 15)
+    Run.objects.update(max_tokens=None)
+    editor.patch(f"/api/runs/{run['id']}/edit/?loop=each&index=4", {"cells": [{"name": None, "text": "new"}]})
+    assert editor.get(f"/api/runs/{run['id']}/remaining/").json()["waiting_edits"] == 1
+    form = {"action": "resume", "_selected_action": [run["id"]], "confirmed": "yes"}
+    assert "it has edited items" in admin_client.post("/admin/runs/run/", form, follow=True).text
+
+
+@pytest.mark.parametrize(
+    "body", [[llm("ask", "{{ item | int }}")], [text("n", "{{ item | int }}"), llm("ask", "{{ n }}")]]
+)
+def test_items_that_would_fail_again_before_a_call_are_promised_none(commands, editor, model, body):
+    model.answer = lambda prompt: Reply(400) if prompt == "2" else prompt
+    run = commands.run(each(*body, on_error="continue"), {"rows": ["1", "2", "x", "y"]})
+    address = f"/api/runs/{run['id']}/"
+    assert editor.post(f"{address}retry/", {"dry_run": True}).json()["calls"] == {"ask": 1}
+    assert editor.get(f"{address}failed-calls/").json() == {"calls": 1, "exact": True, "left": 0, "is_all": True}
+    editor.patch(f"{address}edit/?loop=each&index=2", {"cells": [{"name": None, "text": "3"}]})
+    assert not editor.get(f"{address}failed-calls/").json()["is_all"]
+
+
+def test_batch_rows_with_a_bad_input_are_promised_no_calls(commands, editor):
+    address = stored(editor, flow(llm("ask", "{{ age }}"), inputs={"age": "number"}))
+    rows = [{"age": age} for age in ("1", "x", "")]
+    run = finished(commands, editor.post(f"{address}batches/", {"rows": rows, "on_error": "continue"}))
+    assert (run["status"], editor.get(f"/api/runs/{run['id']}/failed-calls/").json()["calls"]) == ("partial", 0)
+
+
+def test_the_reason_for_a_pause_names_the_cap_and_no_sum_that_calls_in_flight_would_outdate():
+    reason = Caps(max_cost=0.5).reached_by(Usage(cost=0.51))
+    assert reason == "The run has spent all that it may: its cap is $0.50. Resume it with a higher cap."

@@ -2204,12 +2204,18 @@ export interface components {
         NewToken: {
             name: string;
         };
-        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        /** @description A cap that is left out, or null, stays as the earlier run had it. */
         NewTrial: {
             /** @description For the inputs that have no file */
             inputs?: {
                 [key: string]: unknown;
             };
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
+            /** @description Drop the earlier caps that are not given anew */
+            lift_caps?: boolean;
             /** @description Try only this step, and what leads to it */
             node?: string;
             /** @description The index in each loop around the step, outermost first */
@@ -2218,6 +2224,8 @@ export interface components {
             confirmed?: boolean;
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
             revision?: number;
+            /** @description Start nothing, and say what would be called and sent */
+            dry_run?: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewTrigger: {
@@ -2675,6 +2683,26 @@ export interface components {
             status: "refused";
             error: string;
             problems: components["schemas"]["Problem"][];
+        };
+        Remaining: {
+            reused: number;
+            calls: {
+                [key: string]: number;
+            };
+            /** @description Each step whose results are recorded */
+            steps: components["schemas"]["StepForecast"][];
+            /** @description The requests other than GET that may be sent */
+            changes: components["schemas"]["Change"][];
+            /** @description The items that were edited by hand, in this run or before */
+            edited: number;
+            /** @description Going by the steps' latest calls; null if they have none */
+            estimate: components["schemas"]["Estimate"] | null;
+            /** @description The studio asks before it starts such a run */
+            is_large: boolean;
+            /** @description Those that the run would have */
+            caps: components["schemas"]["KeptCaps"];
+            /** @description Items edited in this run. A retry takes them, resuming does not */
+            waiting_edits: number;
         };
         /** @description A cap that is left out, or null, stays as the earlier run had it. */
         Retry: {
@@ -5555,6 +5583,14 @@ export interface operations {
             };
         };
         responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DryRun"];
+                };
+            };
             202: {
                 headers: {
                     [name: string]: unknown;
@@ -7196,7 +7232,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["DryRun"];
+                    "application/json": components["schemas"]["Remaining"];
                 };
             };
             400: {

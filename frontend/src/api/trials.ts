@@ -9,8 +9,16 @@ export function getTrials(id: string) {
   return unwrap(client.GET("/api/flows/{id}/trials/", { params: at(id) }));
 }
 
-export function startTrial(id: string, body: Schemas["NewTrial"]) {
+function postTrial(id: string, body: Schemas["NewTrial"]) {
   return unwrap(client.POST("/api/flows/{id}/trials/", { params: at(id), body }));
+}
+
+export function startTrial(id: string, body: Omit<Schemas["NewTrial"], "dry_run">) {
+  return postTrial(id, body) as Promise<Run>;
+}
+
+export function previewTrial(id: string, body: Schemas["NewTrial"]) {
+  return postTrial(id, { ...body, dry_run: true }) as Promise<DryRun>;
 }
 
 function postRunAll(id: string, body: Schemas["FullRun"]) {

@@ -79,7 +79,7 @@ def caps_of(run: Run) -> Caps:
 
 
 def caps_for_retry(run: Run) -> Caps:
-    """The editor's trials have no caps, so the rest of the list gets those of the full run that they went on from."""
+    """Where a trial of the editor has no cap, the rest of the list gets that of the full run that it went on from."""
     full = full_run_before(run)
     return caps_of(run).over(full.caps) if full and run.reuses_from else caps_of(run)
 

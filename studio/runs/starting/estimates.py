@@ -16,7 +16,7 @@ from runtime.steps.subflow import Subflow
 from runtime.usage import NO_USAGE, Caps
 from studio.flows.attachments.rows import attached_size
 from studio.flows.models import Flow
-from studio.runs.models import Run
+from studio.runs.models import ItemEdit, Run
 from studio.runs.pins import pinned_services, pins_of
 from studio.runs.services import services_for
 from studio.runs.starting import checks
@@ -57,7 +57,8 @@ def of_order(order: Order, plan: Plan, flow: Flow) -> dict[str, Any]:
     size = sum(attached_size(each) for each in flow.attachments.all() if each.input in order.sources)
     defaults = {name: declared.default for name, declared in plan.inputs.items()}
     edited = count_edited({**defaults, **order.inputs}, order.edits)
-    described = _described(forecast, plan, flow, services_for(flow.workspace), has_long_inputs=size > FEW_BYTES)
+    is_long = size * (_share_tried(forecast, plan) if order.trial else 1) > FEW_BYTES
+    described = _described(forecast, plan, flow, services_for(flow.workspace), order.trial, has_long_inputs=is_long)
     return described | {"edited": edited, "caps": order.caps}
 
 
@@ -79,7 +80,8 @@ def of_rest(run: Run) -> dict[str, Any]:
             else:
                 forecast.uncounted.add(node.id)
     services = pinned_services(pins_of(run), run.workspace)
-    return _described(forecast, plan, run.flow, services) | {"edited": 0, "caps": run.caps}
+    described = _described(forecast, plan, run.flow, services, run.trial)
+    return described | {"edited": 0, "waiting_edits": ItemEdit.objects.filter(run=run).count(), "caps": run.caps}
 
 
 def changes_sent(plan: Plan, forecast: Forecast, services: Services) -> list[Change]:
@@ -89,11 +91,11 @@ def changes_sent(plan: Plan, forecast: Forecast, services: Services) -> list[Cha
 
 
 def _described(
-    forecast: Forecast, plan: Plan, flow: Flow, services: Services, *, has_long_inputs: bool = False
+    forecast: Forecast, plan: Plan, flow: Flow, services: Services, trial: int | None, *, has_long_inputs: bool = False
 ) -> dict[str, Any]:
     steps = [node for node in plan.nodes.values() if is_call(node)]
     estimate = _estimate(steps, forecast, plan, flow)
-    most = {node: _most_calls(node, forecast, plan, services) for node in steps}
+    most = {node: _most_calls(node, forecast, plan, services, trial) for node in steps}
     if estimate and estimate.cost is not None:
         is_dear = estimate.cost > FEW_DOLLARS
     else:
@@ -140,12 +142,29 @@ def _for_whole_lists(sampled: Forecast, plan: Plan) -> Forecast:
     return Forecast(sampled.reused, +calls, +possible, uncounted, lengths)
 
 
-def _most_calls(node: PlanNode, forecast: Forecast, plan: Plan, services: Services) -> float:
+def _share_tried(forecast: Forecast, plan: Plan) -> float:
+    """How much of the files a trial may give to a model. A step outside the loops may read them whole."""
+
+    def share(top: PlanNode) -> float:
+        taken, whole = forecast.lengths.get(top.id, (1, 1))
+        return (taken if top.only_item is None else 1) / max(whole, 1)
+
+    asking = (top for top in plan.top.nodes if any(node.is_a(Llm) for node in top.walk()))
+    return max(map(share, asking), default=0)
+
+
+def _most_calls(node: PlanNode, forecast: Forecast, plan: Plan, services: Services, trial: int | None) -> float:
     """Where a list depends on an answer that is still to come, its loop's own bounds decide."""
+
+    def items(loop: PlanNode) -> int:
+        if loop.only_item is not None:
+            return 1
+        most = forecast.lengths[loop.id][0] if loop.id in forecast.lengths else _most_items(loop)
+        return min(most, trial) if trial and not loop.parent else most
+
     times = forecast.calls[node.id] + forecast.possible[node.id]
     if node.id in forecast.uncounted:
-        known = {name: length[0] for name, length in forecast.lengths.items()}
-        times = max(times, math.prod(known.get(loop.id, _most_items(loop)) for loop in plan.loops_around(node)))
+        times = max(times, math.prod(map(items, plan.loops_around(node))))
     return times and times * _calls_each_time(node, services, frozenset())
 
 

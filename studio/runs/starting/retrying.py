@@ -11,7 +11,7 @@ from runtime.records import Path
 from runtime.step import Step
 from studio.fields import dump_json
 from studio.flows.models import Attachment
-from studio.runs.models import Iteration, Run
+from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import under
 from studio.runs.recording.failed_children import CHILD_FAILED
 from studio.runs.starting.differences import differences
@@ -70,8 +70,12 @@ def failed_calls(run: Run, plan: Plan, loop: PlanNode, parent: Path) -> dict[str
     assert loop.body
     failed = Iteration.objects.filter(under(parent), run=run, loop=loop.id, status="failed")
     records = list(failed.order_by("path").values_list("record", "cause")[:FAILURES_READ])
-    calls, exact = 0, len(records) < FAILURES_READ
+    # Only a dry run can tell what an edited item will call.
+    has_edits = ItemEdit.objects.filter(run=run).exists()
+    calls, exact = 0, len(records) < FAILURES_READ and not has_edits
     for record, cause in records:
+        if cause != CHILD_FAILED and not any(_may_go_better(step, plan) for step in record["steps"]):
+            continue
         settled = {step["node"] for step in record["steps"] if step.get("status") in (None, "skipped")}
         if cause == CHILD_FAILED:
             settled -= {step["node"] for step in record["steps"] if step.get("child") and step["output"] is None}
@@ -85,8 +89,18 @@ def failed_calls(run: Run, plan: Plan, loop: PlanNode, parent: Path) -> dict[str
         "calls": round(calls * count / len(records)) if records else 0,
         "exact": exact,
         "left": unended,
-        "is_all": not unended and _nothing_else_is_called(run, plan, loop, count),
+        "is_all": not unended and not has_edits and _nothing_else_is_called(run, plan, loop, count),
     }
+
+
+def _may_go_better(step: dict[str, Any], plan: Plan) -> bool:
+    """A bad input, or an expression that cannot be filled in, fails in the same way again, before any call."""
+    if step.get("status") in (None, "skipped"):
+        return False
+    node = plan.nodes[step["node"]]
+    if node.body:
+        return any(map(is_call, node.walk()))
+    return is_call(node) and (step["status"] != "failed" or "attempts" in step)
 
 
 def _nothing_else_is_called(run: Run, plan: Plan, loop: PlanNode, failed: int) -> bool:

@@ -1,5 +1,5 @@
 import { Alert, Button, Group, Stack, Text, Textarea } from "@mantine/core";
-import { type FormEvent, useState } from "react";
+import { type FormEvent, type MouseEvent, useState } from "react";
 import type { JsonObject } from "../../api/json";
 import { asText } from "../../api/json";
 import type { Caps } from "../../api/runs";
@@ -50,6 +50,7 @@ export default function RunDialog(held: Held) {
   );
   const [caps, setCaps] = useState<Caps>();
   const changes = (warning ?? preview)?.changes ?? [];
+  const isFull = launch.action === "run";
   const hasLoop = flow.nodes.some(isLoop);
   const [isConnecting, setConnecting] = useState(false);
   const [showsRefusals, setShowsRefusals] = useState(false);
@@ -66,6 +67,13 @@ export default function RunDialog(held: Held) {
       inputs[name] = reading.value ?? null;
     }
     start(launch, { inputs, caps, seen: held });
+  }
+
+  function tryFirst({ currentTarget }: MouseEvent<HTMLButtonElement>) {
+    if (!currentTarget.form?.reportValidity()) return;
+    const shown = caps ?? { ...preview?.caps, lift_caps: true };
+    setCaps(shown);
+    start({ action: "try" }, { caps: shown });
   }
 
   function backFromConnecting() {
@@ -106,7 +114,7 @@ export default function RunDialog(held: Held) {
         )}
         {preview && <RunPreview preview={preview} />}
         <SendsWarning changes={changes}>
-          {warning && (
+          {!isFull && (
             <Text size="sm">A trial sends real requests, except where it can reuse an earlier reply.</Text>
           )}
         </SendsWarning>
@@ -118,14 +126,8 @@ export default function RunDialog(held: Held) {
         )}
         {isReady && !asked.length && <Text size="sm">The flow is ready to run.</Text>}
         <Group justify="flex-end" gap="xs">
-          {preview && !preview.estimate && hasLoop && callsModels(preview) && (
-            <Button
-              variant="subtle"
-              mr="auto"
-              px="xs"
-              disabled={isStarting}
-              onClick={() => start({ action: "try" })}
-            >
+          {isFull && preview && !preview.estimate && hasLoop && callsModels(preview) && (
+            <Button variant="subtle" mr="auto" px="xs" disabled={isStarting} onClick={tryFirst}>
               Try {TRIAL_ITEMS} items first
             </Button>
           )}
@@ -137,7 +139,7 @@ export default function RunDialog(held: Held) {
             loading={isStarting}
             disabled={errors.length > 0 || missing.some((name) => typeOf(name) === "list")}
           >
-            {changes.length ? `Send and ${warning ? "try" : "run"}` : "Start"}
+            {changes.length ? `Send and ${isFull ? "run" : "try"}` : "Start"}
           </Button>
         </Group>
       </Stack>

@@ -2,9 +2,9 @@ import { useNavigate } from "react-router";
 import { ApiError } from "../../api/client";
 import type { JsonObject } from "../../api/json";
 import type { Caps } from "../../api/runs";
-import { previewRunAll, runAll, startTrial, type TrialWarning } from "../../api/trials";
-import type { Attachment } from "../../api/types";
-import { needsAsking } from "../../run/estimates";
+import { previewRunAll, previewTrial, runAll, startTrial, type TrialWarning } from "../../api/trials";
+import type { Attachment, DryRun } from "../../api/types";
+import { isCapped, needsAsking } from "../../run/estimates";
 import { inputsOf } from "../document/inputs";
 import { type FlowDocument, findNode, isLoop } from "../document/model";
 import { isRead } from "../document/names";
@@ -39,6 +39,13 @@ export function blocking(launch: Launch, problems: ShownProblem[]): ShownProblem
   );
 }
 
+function asksFirst(editor: Editor, launch: Launch, preview: DryRun): boolean {
+  if (launch.action === "run") return launch.withCap || needsAsking(preview);
+  // A trial keeps the cap of the one before it, which may be what paused that one.
+  const followsPause = runningOf(editor).getState().trials?.latest?.status === "paused";
+  return preview.is_large || (followsPause && isCapped(preview));
+}
+
 /** Gives the run's id, or what the user must see first. */
 async function start(
   editor: Editor,
@@ -61,23 +68,20 @@ async function start(
   );
   const about = JSON.stringify([revision, inputs]);
   const confirmed = answers.seen?.about === about;
-  if (launch.action !== "run") {
-    const focus = launch.action === "step" ? { node: launch.node, item: launch.item } : {};
-    return startTrial(editor.flowId, { inputs, revision, confirmed, ...focus }).then(
-      ({ id }) => id,
-      (error) => {
-        if (!(error instanceof ApiError && "changes" in error.body)) throw error;
-        return { launch, about, warning: error.body as TrialWarning };
-      },
-    );
-  }
-  const request = { inputs, revision, afresh: launch.afresh };
-  const preview = (confirmed && answers.seen?.preview) || (await previewRunAll(editor.flowId, request));
-  if (!confirmed && (launch.withCap || answers.seen?.preview || needsAsking(preview)))
+  const isFull = launch.action === "run";
+  const focus = launch.action === "step" ? { node: launch.node, item: launch.item } : {};
+  const request = { inputs, revision, ...(isFull ? { afresh: launch.afresh } : focus) };
+  const preview =
+    (confirmed && answers.seen?.preview) ||
+    (await (isFull ? previewRunAll : previewTrial)(editor.flowId, request));
+  if (!confirmed && (answers.seen?.preview || asksFirst(editor, launch, preview)))
     return { launch, about, preview };
-  return runAll(editor.flowId, { ...request, ...answers.caps }).then(
+  const capped = { ...request, ...answers.caps };
+  return (isFull ? runAll(editor.flowId, capped) : startTrial(editor.flowId, { ...capped, confirmed })).then(
     ({ id }) => id,
     (error) => {
+      if (error instanceof ApiError && "changes" in error.body)
+        return { launch, about, warning: error.body as TrialWarning };
       // The refusal may be of a cap, which can be changed beside the preview.
       if (!(error instanceof ApiError && error.status === 400)) throw error;
       return { launch, about, preview, error };

@@ -2,20 +2,22 @@ import { Button, type ButtonProps, Tooltip } from "@mantine/core";
 import { Gauge, Play } from "lucide-react";
 import { lazy, useState } from "react";
 import { getRemaining, resumeRun } from "../../api/runs";
-import type { DryRun, Run } from "../../api/types";
+import type { Run, Schemas } from "../../api/types";
 import { notifyError } from "../../ui/notifyError";
 import { OnDemand } from "../../ui/OnDemand";
 import { isCapped, needsAsking } from "../estimates";
 import { useRunAction } from "./useRunAction";
 
 const ResumeDialog = lazy(() => import("./ResumeDialog"));
+const RetryDialog = lazy(() => import("../retry/RetryDialog"));
 
-/** One click resumes a run that has no cap, little left to do, and nothing to send. */
+/** One click resumes a run that has no cap, no edited items, little left to do, and nothing to send. */
 export function ResumeButton({ run, ...button }: ButtonProps & { run: Run }) {
-  const [rest, setRest] = useState<DryRun>();
+  const [rest, setRest] = useState<Schemas["Remaining"]>();
+  const [isRetrying, setRetrying] = useState(false);
   const resume = useRunAction(run.id, async (id, withCap: boolean) => {
     const left = await getRemaining(id);
-    if (withCap || isCapped(left) || needsAsking(left)) setRest(left);
+    if (withCap || left.waiting_edits > 0 || isCapped(left) || needsAsking(left)) setRest(left);
     else await resumeRun(id, {});
   });
   const does = (withCap: boolean) => ({
@@ -35,7 +37,20 @@ export function ResumeButton({ run, ...button }: ButtonProps & { run: Run }) {
           </Button>
         </Tooltip>
       </Button.Group>
-      <OnDemand>{rest && <ResumeDialog run={run} rest={rest} onClose={() => setRest(undefined)} />}</OnDemand>
+      <OnDemand>
+        {rest && (
+          <ResumeDialog
+            run={run}
+            rest={rest}
+            onRetry={() => {
+              setRest(undefined);
+              setRetrying(true);
+            }}
+            onClose={() => setRest(undefined)}
+          />
+        )}
+        {isRetrying && <RetryDialog run={run} onClose={() => setRetrying(false)} />}
+      </OnDemand>
     </>
   );
 }

@@ -1,9 +1,11 @@
+import { Alert, Button, Text } from "@mantine/core";
 import { useState } from "react";
 import { type Caps, resumeRun } from "../../api/runs";
-import type { DryRun, Run } from "../../api/types";
+import type { Run, Schemas } from "../../api/types";
 import { ActionDialog } from "../../ui/ActionDialog";
 import { formatCost, formatPlural } from "../../ui/format";
 import { offersCaps } from "../estimates";
+import { canRetry } from "../retry/RetryButton";
 import { CapFields } from "./CapFields";
 import { RunPreview } from "./RunPreview";
 import { SendsWarning } from "./SendsWarning";
@@ -12,10 +14,12 @@ import { useRunAction } from "./useRunAction";
 export default function ResumeDialog({
   run,
   rest,
+  onRetry,
   onClose,
 }: {
   run: Run;
-  rest: DryRun;
+  rest: Schemas["Remaining"];
+  onRetry: () => void;
   onClose: () => void;
 }) {
   const [caps, setCaps] = useState<Caps>(rest.caps);
@@ -27,11 +31,24 @@ export default function ResumeDialog({
   return (
     <ActionDialog
       title="Resume this run"
-      confirm={rest.changes.length ? "Send and resume" : "Resume"}
+      confirm={`${rest.changes.length ? "Send and resume" : "Resume"}${rest.waiting_edits ? " without the edits" : ""}`}
       disabled={reached}
       mutation={resume}
       onClose={onClose}
     >
+      {rest.waiting_edits > 0 && (
+        <Alert color="yellow" title={`${formatPlural(rest.waiting_edits, "item")} edited by hand`}>
+          <Text size="sm">
+            Resuming goes on with the old values. A retry{run.parent && " of the run at the top"} takes the
+            edits, and reuses the finished calls.
+          </Text>
+          {canRetry(run) && (
+            <Button mt="xs" size="xs" data-autofocus onClick={onRetry}>
+              Retry with the edits…
+            </Button>
+          )}
+        </Alert>
+      )}
       <RunPreview preview={rest} />
       <SendsWarning changes={rest.changes} />
       {offersCaps(rest) && (

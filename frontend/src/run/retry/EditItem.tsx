@@ -36,6 +36,7 @@ export function EditItem({ run, row }: { run: Run; row: Pick<Iteration, "loop" |
   function show(saved: Schemas["ItemEdit"]): void {
     queryClient.setQueryData(queryKey, saved);
     queryClient.invalidateQueries({ queryKey: partKey(run.id, "rows") });
+    queryClient.invalidateQueries({ queryKey: ["failed calls", run.id] });
   }
   const undo = useAction({
     mutationFn: () => undoEdit(run.id, place),

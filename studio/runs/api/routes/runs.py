@@ -15,7 +15,7 @@ from studio.runs.api.routes.canvas import CanvasRoutes
 from studio.runs.api.routes.downloads import DownloadRoutes
 from studio.runs.api.routes.items import ItemRoutes
 from studio.runs.api.routes.retries import RetryRoutes
-from studio.runs.api.serializers.retries import DryRunSerializer
+from studio.runs.api.serializers.retries import RemainingSerializer
 from studio.runs.api.serializers.runs import RunSerializer, RunSummarySerializer
 from studio.runs.models import Run
 from studio.runs.presenting import show_run
@@ -52,11 +52,11 @@ class RunViewSet(CanvasRoutes, ItemRoutes, DownloadRoutes, RetryRoutes):
         lifecycle.requeue(run.root_id, caps)
         return self.retrieve(request, pk)
 
-    @extend_schema(responses={200: DryRunSerializer, 400: RefusalSerializer})
+    @extend_schema(responses={200: RemainingSerializer, 400: RefusalSerializer})
     @action(["get"], detail=True)
     def remaining(self, request: Request, pk: str) -> Response:
         """What resuming the run would call and send, with its parents and children, going by its counts."""
-        return Response(DryRunSerializer(estimates.of_rest(Run.objects.get(pk=self.run("view").root_id))).data)
+        return Response(RemainingSerializer(estimates.of_rest(Run.objects.get(pk=self.run("view").root_id))).data)
 
     @extend_schema(parameters=[RunQuery], responses=RunSummarySerializer(many=True))
     def list(self, request: Request) -> Response:

@@ -43,6 +43,12 @@ class DryRunSerializer(serializers.Serializer[Any]):
     caps = KeptCapsSerializer(help_text="Those that the run would have")
 
 
+class RemainingSerializer(DryRunSerializer):
+    waiting_edits = serializers.IntegerField(
+        help_text="Items edited in this run. A retry takes them, resuming does not"
+    )
+
+
 class LaterRunSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     number = serializers.IntegerField()

@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from studio.runs.console.commands import RunCommand, find_run
 from studio.runs.lifecycle import claim_here
+from studio.runs.models import ItemEdit
 from studio.runs.starting.checks import check_resumable
 
 
@@ -18,4 +19,8 @@ class Command(RunCommand):
     def perform(self, **options: Any) -> int:
         run, (caps, _) = find_run(options["run"]), self.limits(options)
         check_resumable(run, caps)
+        if not run.has_ended and ItemEdit.objects.filter(run=run.root_id).exists():
+            self.note(
+                "This run has items that were edited by hand. It goes on with the old values; a retry takes the new."
+            )
         return self.advance_with(claim_here(run.root_id, caps), run.pk, [])

@@ -20,7 +20,15 @@ function Unfinished({ trial }: { trial: RunSummary }) {
   return (
     <Group justify="space-between" gap={8} wrap="nowrap" align="flex-start">
       <Text size="sm">
-        {trial.status === "paused" && `The trial has paused. ${trial.reason} Mend that, and try again.`}
+        {trial.status === "paused" && (
+          <>
+            The trial has paused. {trial.reason}{" "}
+            <Anchor component={Link} to={`/runs/${trial.id}`} inherit c="inherit" underline="always">
+              Open it
+            </Anchor>
+            , or try again.
+          </>
+        )}
         {trial.status === "waiting" && (
           <>
             The trial is waiting for an answer in the{" "}

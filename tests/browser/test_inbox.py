@@ -142,10 +142,21 @@ def test_typed_text_outlives_other_pages_and_is_what_answering_together_sends(se
     assert sorted(result(server, run_id)) == sorted(["My own\nwords", *suggested[1:]])
 
 
-def test_an_answer_can_be_taken_back_and_is_sent_when_the_page_is_left(server, page):
+def test_an_answer_can_be_taken_back_is_not_sent_unread_and_is_sent_when_the_page_is_left(server, page):
     run_id, suggested = drafted(server, page)
     field = page.get_by_label("Your answer")
+    page.evaluate("window.now = Date.now(); Date.now = () => now")
     page.keyboard.press("Control+Enter")
+    expect(field).to_have_value(suggested[1])
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("region", name="Your last answer")).to_contain_text(suggested[0])
+    page.keyboard.press("Control+z")
+    expect(field).to_have_value(suggested[0])
+
+    page.keyboard.press("Control+Enter")
+    expect(field).to_have_value(suggested[1])
+    page.keyboard.type("u")
+    page.keyboard.press("Control+z")
     expect(field).to_have_value(suggested[1])
     page.keyboard.press("Control+Enter")
     expect(field).to_have_value(suggested[2])
@@ -157,6 +168,7 @@ def test_an_answer_can_be_taken_back_and_is_sent_when_the_page_is_left(server, p
     field.fill("Read at last")
     page.keyboard.press("Control+Enter")
     expect(field).to_have_value(suggested[2])
+    page.evaluate("now += 1000")
     page.keyboard.press("Control+Enter")
     page.goto("about:blank")
     assert sorted(result(server, run_id)) == sorted([suggested[0], "Read at last", suggested[2]])

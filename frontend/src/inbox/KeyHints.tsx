@@ -5,14 +5,17 @@ import classes from "./Inbox.module.css";
 export function KeyHints({ ask }: { ask: Ask }) {
   const answering =
     ask.options.length > 0
-      ? [[`1–${Math.min(9, ask.options.length)}`, "answer"]]
+      ? [
+          [`1–${Math.min(9, ask.options.length)}`, "answer"],
+          ["U", "undo"],
+        ]
       : [
           ["Ctrl+Enter", "send"],
-          ["Esc", "leave the field"],
+          ["Ctrl+Z", "undo"],
+          ["Esc", "leave the field, then:"],
         ];
   const hints = [
     ...answering,
-    ["U", "undo"],
     ["↑ ↓", "move"],
     ["X", "select"],
     ["A", "select all"],

@@ -59,6 +59,7 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
       ...moves,
       x: () => shown && selection.toggle(shown),
       u: undo,
+      Undo: undo,
       a: selection.togglePage,
       t: () => setTogether(selection.selected.length > 0),
     },
@@ -106,6 +107,7 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
                   browsing={browsing}
                   closed={queue.closed}
                   onMove={move}
+                  onUndo={undo}
                   onAnswer={(text) => answer([[shown, text]])}
                 />
                 <KeyHints ask={shown} />

@@ -24,10 +24,11 @@ interface Props {
   closed: boolean;
   onMove: (step: 1 | -1) => void;
   onAnswer: (text: string) => void;
+  onUndo: () => void;
 }
 
 /** Mounted afresh for each question, when it takes the focus. */
-export function Question({ ask, drafts, browsing, closed, onMove, onAnswer }: Props) {
+export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUndo }: Props) {
   const panel = useRef<HTMLElement>(null);
 
   function focusField(): void {
@@ -96,6 +97,7 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer }: Pr
             initial={drafts.get(ask.id) ?? ask.suggestion ?? ""}
             onEdit={(text) => drafts.set(ask.id, text)}
             onAnswer={onAnswer}
+            onUndo={onUndo}
           />
         )}
       </div>

@@ -12,7 +12,13 @@ export function UndoBar({ onUndo }: { onUndo: () => void }) {
           <Text size="sm" truncate>
             Sending {answers.length === 1 ? `“${answers[0]?.[1]}”` : formatPlural(answers.length, "answer")}
           </Text>
-          <Button size="compact-sm" variant="default" flex="none" aria-keyshortcuts="U" onClick={onUndo}>
+          <Button
+            size="compact-sm"
+            variant="default"
+            flex="none"
+            aria-keyshortcuts="U Control+Z Meta+Z"
+            onClick={onUndo}
+          >
             Undo
           </Button>
           <Button size="compact-sm" variant="subtle" flex="none" onClick={sendHeld}>

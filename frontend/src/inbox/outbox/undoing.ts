@@ -6,10 +6,13 @@ import { describeOrigin } from "../describing";
 import { sendAnswers } from "./outbox";
 
 const UNDO_MS = 4000;
+/** Longer than a double press, and shorter than reading a question and its suggestion. */
+const GLANCE_MS = 700;
 
 /** The answers of one gesture. A run acts on an answer at once, so only one that has not left can be taken back. */
 export interface Held {
   answers: [Ask, string][];
+  givenAt: number;
   timer: ReturnType<typeof setTimeout>;
 }
 
@@ -30,8 +33,13 @@ function send(taken: Held[]): void {
 }
 
 export function hold(answers: [Ask, string][]): void {
-  const entry: Held = { answers, timer: setTimeout(() => send([entry]), UNDO_MS) };
+  const entry: Held = { answers, givenAt: Date.now(), timer: setTimeout(() => send([entry]), UNDO_MS) };
   useHeld.setState(({ held }) => ({ held: [...held, entry] }));
+}
+
+/** Whether the question on screen took the place of an answered one too lately to have been read. */
+export function hasJustAnswered(): boolean {
+  return useHeld.getState().held.some(({ givenAt }) => Date.now() - givenAt < GLANCE_MS);
 }
 
 export function sendHeld(): void {

@@ -33,7 +33,7 @@ export function TopBar({ section, flow, title, actions }: Props) {
         <Link to="/" className={classes.home}>
           <img src={logo} alt="" width={28} height={28} />
           {title ? (
-            <span>
+            <span className={classes.trail}>
               Flows <span aria-hidden>/</span>
             </span>
           ) : (
@@ -50,7 +50,7 @@ export function TopBar({ section, flow, title, actions }: Props) {
           title
         )}
       </Group>
-      <div>
+      <div className={classes.tabs}>
         {section && (
           <TabLinks
             label="Studio"
@@ -70,7 +70,7 @@ export function TopBar({ section, flow, title, actions }: Props) {
       </div>
       <Group gap="xs" wrap="nowrap" justify="flex-end">
         {answers && <InboxLink />}
-        {actions}
+        {actions && <div className={classes.actions}>{actions}</div>}
         <UserMenu />
       </Group>
     </header>

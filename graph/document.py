@@ -29,6 +29,16 @@ class Size(BaseModel):
     height: float
 
 
+class Unfinished(BaseModel):
+    """Text typed into the editor that the setting called `label` cannot take, and why."""
+
+    model_config = ConfigDict(strict=True)
+
+    label: str
+    text: str
+    message: str
+
+
 class Node(BaseModel):
     """Other keys are the step's policies, which the validator checks."""
 
@@ -42,6 +52,7 @@ class Node(BaseModel):
     position: Point | None = None
     size: Size | None = None
     collapsed: bool | None = None
+    unfinished: dict[str, Unfinished] | None = None
 
 
 class Edge(BaseModel):

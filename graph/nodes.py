@@ -38,6 +38,10 @@ def compile_node(node: Node, catalogue: Catalogue, problems: list[Problem]) -> P
     except ValueError as error:
         problems.append(Problem("bad_document", node.id, f"Rename node {quote(node.id)}: {error}"))
 
+    for typed in (node.unfinished or {}).values():
+        message = f"In {quote(node.id)}, {quote(typed.label)} cannot take {quote(typed.text)}. {typed.message}"
+        problems.append(Problem("unfinished", node.id, message))
+
     extras = node.model_extra or {}
     compiled.policies = _validated(Policies, extras, node.id, problems) or Policies()
     policies = _templates(Policies, extras, node.id, problems)

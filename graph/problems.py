@@ -8,6 +8,7 @@ Code = Literal[
     "bad_document",
     "bad_config",
     "bad_template",
+    "unfinished",
     "cycle",
     "empty_body",
     "body_not_connected",

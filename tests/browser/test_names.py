@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import node
 from tests.browser.controls import button, opened
-from tests.flows import assign, each, flow, llm, loop, output, subflow, text
+from tests.flows import assign, branch, each, flow, llm, loop, output, subflow, text
 
 ANSWER = {"type": "object", "properties": {"topic": {"type": "string"}}, "required": ["topic"]}
 
@@ -86,6 +86,15 @@ def test_the_panel_fits_a_phone(page, canvas, server):
     expect(canvas.node("ask")).to_be_in_viewport()
 
 
+def test_on_a_phone_the_actions_share_a_row_and_the_trial_covers_no_setting(page, canvas, server):
+    page.set_viewport_size({"width": 375, "height": 600})
+    canvas.open(server, flow(loop("each", ["a"], text("say", "{{ item }}"))), "?step=say")
+    last = canvas.panel.get_by_text("Place and wires")
+    expect(last).to_be_visible()
+    assert last.bounding_box()["y"] < button(canvas.panel, "Trial").bounding_box()["y"]
+    assert len({button(page, name).bounding_box()["y"] for name in ("Publish", "Try 3 items", "Run all")}) == 1
+
+
 def test_a_renamed_flow_keeps_its_callers_and_publishing_asks_before_it_breaks_them(page, canvas, server):
     canvas.open(server, flow(output("{{ city }}"), inputs={"city": "text"}, name="Weather"))
     child = page.url
@@ -116,3 +125,34 @@ def test_a_column_that_the_file_lacks_is_a_problem_as_soon_as_it_is_attached(pag
     canvas.attach(table)
     canvas.select("say")
     expect(canvas.panel).to_contain_text('leads.csv has no column "city". There are only "Name", "Town".')
+
+
+def test_a_half_typed_value_is_saved_as_shown_and_never_runs_as_its_beginning(page, canvas, server):
+    document = flow(branch("large", "{{ amount > 5 }}"), inputs={"amount": {"type": "number", "default": 500}})
+    stored = canvas.open(server, document, "?step=large")
+    runs = f"/api/flows/{canvas.flow_id()}/runs/"
+    value = canvas.panel.get_by_label(re.compile(": value$"))
+    value.clear()
+    value.press_sequentially("1,")
+    canvas.expect_saved()
+    refused = server.post(runs, json={})
+    assert refused.status_code == 400 and 'cannot take "1,"' in refused.json()["error"]
+
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    expect(value).to_have_value("1,")
+    expect(button(canvas.panel, "Discard what I typed")).to_have_count(1)
+    value.press("End")
+    value.press_sequentially("000")
+    canvas.expect_saved()
+    expect(button(page, "No problems")).to_be_visible()
+    assert node(stored(), "large")["config"]["if"] == '{{ amount > "1,000" | float }}'
+    assert server.post(runs, json={}).is_success
+    page.reload()
+    expect(value).to_have_value("1,000")
+
+    value.fill("many")
+    button(canvas.panel, "Discard what I typed").click()
+    expect(value).to_have_value("1,000")
+    canvas.expect_saved()
+    assert "unfinished" not in node(stored(), "large")

@@ -2543,6 +2543,7 @@ export interface components {
              * @description * `bad_document` - bad_document
              *     * `bad_config` - bad_config
              *     * `bad_template` - bad_template
+             *     * `unfinished` - unfinished
              *     * `cycle` - cycle
              *     * `empty_body` - empty_body
              *     * `body_not_connected` - body_not_connected
@@ -2559,7 +2560,7 @@ export interface components {
              *     * `likely_mistake` - likely_mistake
              * @enum {string}
              */
-            code: "bad_document" | "bad_config" | "bad_template" | "cycle" | "empty_body" | "body_not_connected" | "no_back_edge" | "crosses_loop" | "missing_source" | "unknown_reference" | "body_reference" | "missing_field" | "name_clash" | "parallel_accumulation" | "unreachable" | "write_conflict" | "likely_mistake";
+            code: "bad_document" | "bad_config" | "bad_template" | "unfinished" | "cycle" | "empty_body" | "body_not_connected" | "no_back_edge" | "crosses_loop" | "missing_source" | "unknown_reference" | "body_reference" | "missing_field" | "name_clash" | "parallel_accumulation" | "unreachable" | "write_conflict" | "likely_mistake";
             /**
              * @description * `error` - error
              *     * `warning` - warning

@@ -4,11 +4,12 @@ import type { Attachment, Flow, Problem } from "../../api/types";
 import { formatCount } from "../../ui/format";
 import { iterationCount } from "../document/lengths";
 import { mendOf } from "../document/mends";
-import { type FlowDocument, type FlowNode, findNode, isLoop } from "../document/model";
+import { type FlowDocument, type FlowNode, isLoop } from "../document/model";
 import { setSettings } from "../document/settings";
+import { setUnfinished, unfinishedIn } from "../document/unfinished";
 import { fieldsOf } from "../settings/fields";
 import { type Editor, useEditor, useEditorState, useSaveState } from "../state/editor";
-import { type EditorState, type Unfinished, withoutUnfinished } from "../state/store";
+import type { EditorState } from "../state/store";
 
 export type ShownProblem = Pick<Problem, "severity" | "node" | "message"> & {
   mend?: { label: string; apply: () => void };
@@ -53,29 +54,26 @@ function emptyChoiceProblems(node: FlowNode): ShownProblem[] {
     }));
 }
 
-function unfinishedProblem({ store }: Editor, { node, field, label, message }: Unfinished): ShownProblem {
-  return {
+function unfinishedProblems({ store }: Editor, node: FlowNode): ShownProblem[] {
+  return [...unfinishedIn(node)].map(([field, { label, message }]) => ({
     severity: "error",
-    node,
-    message: `${label}: what you typed is not in use yet. ${message}`,
+    node: node.id,
+    message: `${label}: what you typed cannot be used yet. ${message}`,
     mend: {
       label: "Discard what I typed",
-      apply: () => store.changeUnfinished((entries) => withoutUnfinished(entries, node, field)),
+      apply: () => store.edit((flow) => setUnfinished(flow, node.id, field)),
     },
-  };
+  }));
 }
 
 /** The server's problems as of the last save, and those that its check of the document cannot see. */
-export function problemsOf(
-  editor: Editor,
-  { flow, unfinished }: Pick<EditorState, "flow" | "unfinished">,
-  saved: Flow,
-): ShownProblem[] {
+export function problemsOf(editor: Editor, { flow }: Pick<EditorState, "flow">, saved: Flow): ShownProblem[] {
   return [
-    ...saved.problems.map((problem) => withMend(editor, flow, problem)),
-    ...unfinished
-      .filter((entry) => findNode(flow, entry.node))
-      .map((entry) => unfinishedProblem(editor, entry)),
+    // Unfinished text is told of as it is typed, without waiting for a save.
+    ...saved.problems
+      .filter(({ code }) => code !== "unfinished")
+      .map((problem) => withMend(editor, flow, problem)),
+    ...flow.nodes.flatMap((node) => unfinishedProblems(editor, node)),
     ...flow.nodes.flatMap(emptyChoiceProblems),
     ...guardProblems(editor, flow, saved.attachments),
   ];
@@ -84,7 +82,6 @@ export function problemsOf(
 export function useProblems(): ShownProblem[] {
   const editor = useEditor();
   const flow = useEditorState((state) => state.flow);
-  const unfinished = useEditorState((state) => state.unfinished);
   const saved = useSaveState((state) => state.saved);
-  return useMemo(() => problemsOf(editor, { flow, unfinished }, saved), [editor, flow, unfinished, saved]);
+  return useMemo(() => problemsOf(editor, { flow }, saved), [editor, flow, saved]);
 }

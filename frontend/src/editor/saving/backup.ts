@@ -1,6 +1,5 @@
 import { readStored, storedKeys, writeStored } from "../../api/browserStorage";
 import type { Attachment } from "../../api/types";
-import type { Unfinished } from "../state/store";
 
 /** Edits that the server has not confirmed. `sent` are earlier states that may have reached it unanswered. */
 export type Backup = { revision: number; document: unknown; attachments?: Attachment[]; sent: unknown[] };
@@ -25,12 +24,4 @@ export function openBackup(flowId: string) {
       return true;
     },
   };
-}
-
-export function readUnfinished(flowId: string): Unfinished[] {
-  return readStored(`loopstudio:unfinished:${flowId}`) ?? [];
-}
-
-export function keepUnfinished(flowId: string, entries: Unfinished[]): void {
-  writeStored(`loopstudio:unfinished:${flowId}`, entries.length ? entries : undefined);
 }

@@ -6,7 +6,7 @@ import { duplicateFlow } from "../../api/keeping";
 import type { Flow } from "../../api/types";
 import type { FlowDocument } from "../document/model";
 import { type Draft, type EditorStore, isSameDraft, writtenDraft } from "../state/store";
-import { type Backup, keepUnfinished, type openBackup } from "./backup";
+import type { Backup, openBackup } from "./backup";
 
 export type SaveState = {
   /** The server's last word on the flow: its problems, attachments and published version. */
@@ -139,7 +139,6 @@ export function createSaver({ stored, store, backup, open, ...options }: Options
       saveIn(0);
       const unsubscribe = store.state.subscribe((now, before) => {
         if (!isSameDraft(now, before)) onEdit();
-        if (now.unfinished !== before.unfinished) keepUnfinished(stored.id, now.unfinished);
       });
       return () => {
         isWatching = false;

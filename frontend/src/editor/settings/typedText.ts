@@ -1,8 +1,9 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
 import { exactNumber, type Json, type LongNumber, parseJson } from "../../api/json";
+import { findNode } from "../document/model";
+import { setUnfinished, unfinishedIn, withoutUnfinished } from "../document/unfinished";
 import { useEditor, useEditorState } from "../state/editor";
-import { withoutUnfinished } from "../state/store";
 
 /** What typed text means, or why it means nothing yet. */
 export type Reading<T> = { value: T; refusal?: string } | { refusal: string };
@@ -23,18 +24,16 @@ export type TypedText<T> = {
 /** State for an input whose text the document cannot always hold. Refused text stays, until mended or discarded. */
 export function useTypedText<T>({ place, text, read, onValue, onLeave }: TypedText<T>) {
   const { store } = useEditor();
-  const isHere = (entry: Place) => entry.node === place.node && entry.field === place.field;
-  const unfinished = useEditorState((state) => state.unfinished.find(isHere));
+  const { node, field, label } = place;
+  const unfinished = unfinishedIn(useEditorState(({ flow }) => findNode(flow, node))).get(field);
   // As typed, since the document's value may be spelled differently: "1." is 1.
   const [typed, setTyped] = useState<string>();
 
   function take(next: string, isFinal: boolean) {
     const reading = next === text ? undefined : read(next);
     const message = reading?.refusal;
-    store.changeUnfinished((entries) => [
-      ...entries.filter((entry) => !isHere(entry)),
-      ...(message === undefined ? [] : [{ ...place, text: next, message }]),
-    ]);
+    const entry = message === undefined ? undefined : { label, text: next, message };
+    store.amend((flow) => setUnfinished(flow, node, field, entry));
     if (reading && "value" in reading && message === undefined && (isFinal || !onLeave))
       onValue(reading.value);
   }
@@ -57,15 +56,13 @@ export function useTypedText<T>({ place, text, read, onValue, onLeave }: TypedTe
 }
 
 export function useHasUnfinished({ node, field }: Place): boolean {
-  return useEditorState((state) =>
-    state.unfinished.some((entry) => entry.node === node && entry.field === field),
-  );
+  return useEditorState(({ flow }) => unfinishedIn(findNode(flow, node)).has(field));
 }
 
 /** For a row that is being removed, whose unfinished text would otherwise have no place to be seen. */
 export function useForgetTyped(): (place: Omit<Place, "label">) => void {
   const { store } = useEditor();
-  return ({ node, field }) => store.changeUnfinished((entries) => withoutUnfinished(entries, node, field));
+  return ({ node, field }) => store.amend((flow) => withoutUnfinished(flow, node, field));
 }
 
 export function within(place: Place, part: string | number): Place {

@@ -2,7 +2,7 @@ import { createContext, use } from "react";
 import { useStore } from "zustand";
 import type { Catalogue, Flow, Kind } from "../../api/types";
 import { openDocument } from "../document/open";
-import { openBackup, readUnfinished } from "../saving/backup";
+import { openBackup } from "../saving/backup";
 import { createSaver, type SaveState } from "../saving/saver";
 import { createEditorStore, type EditorState } from "./store";
 
@@ -13,7 +13,7 @@ function kindsByName({ kinds }: Catalogue): ReadonlyMap<string, Kind> {
 /** What a canvas needs. One that is made here only shows its document; an editor is a board that also saves. */
 export function createBoard(document: unknown, catalogue: Catalogue) {
   const kinds = kindsByName(catalogue);
-  const store = createEditorStore({ flow: openDocument(document, kinds).flow, unfinished: [] });
+  const store = createEditorStore({ flow: openDocument(document, kinds).flow });
   return { canEdit: false, catalogue, kinds, store };
 }
 
@@ -28,7 +28,6 @@ export function createEditor(stored: Flow, catalogue: Catalogue) {
     flow,
     attachments: resumed?.attachments ?? stored.attachments,
     selection: first && !second ? { node: first.id } : undefined,
-    unfinished: stored.can_edit ? readUnfinished(stored.id) : [],
   });
   const saver = createSaver({
     stored,

@@ -77,7 +77,7 @@ function boardOf(flow: FlowDocument): Board {
     ...kind,
     group: kind.name === "start" ? null : "All",
   }));
-  const store = createEditorStore({ flow, unfinished: [] });
+  const store = createEditorStore({ flow });
   return { canEdit: true, catalogue: { kinds: offered }, kinds, store } as Board;
 }
 
@@ -231,7 +231,7 @@ it("keeps a reader of results by position on its steps when one is cut and paste
   const board = {
     kinds,
     canEdit: true,
-    store: createEditorStore({ flow: reading, unfinished: [] }),
+    store: createEditorStore({ flow: reading }),
   } as Board;
   const read = () => getNode(currentFlow(board), "output").config.value;
   remove(board, ["text"]);

@@ -55,11 +55,6 @@ export function move(board: Board, ids: string[], by?: Point, landing?: Landing)
   if (landing) store.reveal(ids[0]);
 }
 
-export function forgetRemoved(board: Board): void {
-  const left = new Set(idsOf(currentFlow(board).nodes));
-  board.store.changeUnfinished((entries) => entries.filter((entry) => left.has(entry.node)));
-}
-
 /** Steps and notes. Start stays, and says so when it is all that was to go. */
 export function remove(board: Board, ids: string[]): void {
   const { store, kinds } = board;
@@ -68,7 +63,6 @@ export function remove(board: Board, ids: string[]): void {
   if (ids.length === 1 && nodes[0] && refuses(removalRefusal(before, nodes[0]))) return;
   const removable = idsOf(nodes.filter((node) => !removalRefusal(before, node)));
   store.edit(reordering((flow) => removeNotes(removeNode(flow, kinds, ...removable), ids)));
-  forgetRemoved(board);
   store.select(undefined);
 }
 

@@ -35,9 +35,6 @@ export function renameStep(board: Board, from: string, to: string): void {
   const { node, formerly = from } = store.state.getState().selection ?? {};
   const select = node === from ? { node: to, formerly } : undefined;
   store.edit((flow) => renameNode(flow, from, to), { select });
-  store.changeUnfinished((entries) =>
-    entries.map((entry) => (entry.node === from ? { ...entry, node: to } : entry)),
-  );
   warnOfCode(before, getNode(before, from).parent, from, to);
 }
 

@@ -9,7 +9,7 @@ import { resultsRefusal, wrappedRefusal } from "../document/renaming";
 import { unwrap, wrap, wrapRefusal } from "../document/wrapping";
 import { cornerAt, landingNearSelection, landingUnder, lastSelected, selectedClip } from "./adding";
 import type { Board } from "./editor";
-import { currentFlow, forgetRemoved, refuses } from "./gestures";
+import { currentFlow, refuses } from "./gestures";
 import { selectionOf } from "./selection";
 
 function place(board: Board, clip: FlowDocument, landing: Landing, corner?: Point, wasCut = false): void {
@@ -50,7 +50,6 @@ export function unwrapLoop(board: Board, id: string): void {
   const { store, kinds } = board;
   const body = idsOf(nodesIn(currentFlow(board), id));
   store.edit((flow) => unwrap(flow, kinds, id));
-  forgetRemoved(board);
   store.select(selectionOf(currentFlow(board), body));
   store.reveal(body[0]);
 }

@@ -3,7 +3,7 @@ import { onlyStart } from "../document/flows.fixture";
 import { createEditorStore } from "./store";
 
 function naming() {
-  const store = createEditorStore({ flow: onlyStart, unfinished: [] });
+  const store = createEditorStore({ flow: onlyStart });
   return {
     store,
     name: () => store.state.getState().flow.name,

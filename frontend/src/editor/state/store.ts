@@ -7,9 +7,6 @@ import type { FlowDocument } from "../document/model";
 import type { Choosing } from "./choosing";
 import type { Selection } from "./selection";
 
-/** Typed text that cannot go into the document as it is. It is kept, and counts as a problem, until it can. */
-export type Unfinished = { node: string; field: string; label: string; text: string; message: string };
-
 /** What is edited, undone and saved as one. */
 export type Draft = { flow: FlowDocument; attachments: Attachment[] };
 
@@ -24,7 +21,6 @@ export function writtenDraft({ flow, attachments }: { flow: unknown; attachments
 
 export type EditorState = Draft & {
   selection?: Selection;
-  unfinished: Unfinished[];
   /** Where the step being dragged or chosen would land; empty while a drag would change no wire. */
   landing?: Landing;
   choosing?: Choosing;
@@ -77,6 +73,15 @@ export function createEditorStore(initial: Omit<EditorState, "attachments"> & Pa
       history.resume();
       burst = typing === undefined ? undefined : { typing, at: Date.now() };
     },
+    /** An edit that is saved, but is no undo entry of its own. */
+    amend(change: (flow: FlowDocument) => FlowDocument) {
+      const before = state.getState().flow;
+      const flow = change(before);
+      if (sameJson(flow, before)) return;
+      history.pause();
+      state.setState({ flow });
+      history.resume();
+    },
     undo: () => travel("undo"),
     redo: () => travel("redo"),
     /** Shows another document, whose past is not ours to undo. */
@@ -95,17 +100,7 @@ export function createEditorStore(initial: Omit<EditorState, "attachments"> & Pa
     showLanding(landing?: Landing) {
       if (!sameJson(landing, state.getState().landing)) state.setState({ landing });
     },
-    changeUnfinished(change: (entries: Unfinished[]) => Unfinished[]) {
-      const unfinished = change(state.getState().unfinished);
-      if (!sameJson(unfinished, state.getState().unfinished)) state.setState({ unfinished });
-    },
   };
 }
 
 export type EditorStore = ReturnType<typeof createEditorStore>;
-
-/** Leaves out a node's entries, or those of one of its fields and the fields within it. */
-export function withoutUnfinished(entries: Unfinished[], node: string, field?: string): Unfinished[] {
-  const isWithin = (entry: Unfinished) => field === undefined || `${entry.field}/`.startsWith(`${field}/`);
-  return entries.filter((entry) => entry.node !== node || !isWithin(entry));
-}

@@ -8,8 +8,8 @@ import { readNumber } from "../typedText";
 
 type ValueType = Name["type"];
 
-/** How a typed value is written. `folded` is text in lower case. */
-type Literal = "number" | "text" | "folded" | "date";
+/** How a typed value is written. `amount` is text that the engine reads as it does a cell, and `folded` is text in lower case. */
+type Literal = "number" | "amount" | "text" | "folded" | "date";
 
 type Form = {
   /** FIELD and VALUE stand for the two sides. */
@@ -28,10 +28,20 @@ type Rule = {
 };
 
 const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?`;
+const GROUPED = [
+  String.raw`[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?`,
+  String.raw`[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?`,
+  String.raw`[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?`,
+  String.raw`[1-9]\d{0,2}(?:[ ']\d{3})+(?:[.,]\d+)?`,
+  String.raw`\d+(?:[.,]\d+)?`,
+].join("|");
+/** The common ways in which a cell spells a number. */
+const AMOUNT = `-?(?:[$€£¥] ?(?:${GROUPED})|(?:${GROUPED})(?: ?[%$€£¥])?)`;
 const TEXT = String.raw`"(?:\\["\\]|[^"\\])*"|'[^'\\]*'`;
 const PATH = String.raw`(?!(?:true|false|none|null|not)\b)[\p{L}_][\p{L}\p{N}_]*(?:\.[\p{L}\p{N}_]+|\[(?:\d+|${TEXT})\])*`;
 const LITERALS: Record<Literal, string> = {
   number: `(?<value>${NUMBER}(?:e[+-]?\\d+)?)`,
+  amount: `(?<value>"${AMOUNT}")`,
   text: `(?<value>${TEXT})`,
   folded: String.raw`(?<value>${TEXT})(?<lowered> \| lower)?`,
   date: String.raw`(?<value>"\d{4}-\d\d-\d\d")`,
@@ -41,6 +51,7 @@ const TEXTS: ValueType[] = ["text", "any"];
 const HOLDERS: ValueType[] = [...TEXTS, "list"];
 
 const isNumber = (value: string) => new RegExp(`^${NUMBER}$`).test(value.trim());
+const isAmount = (value: string) => new RegExp(`^${AMOUNT}$`).test(value.trim());
 const hasCase = (value: string) => value.toLowerCase() !== value.toUpperCase();
 
 function equality(label: string, sign: string, among: string): Rule {
@@ -79,7 +90,8 @@ function exact(label: string, pattern: string, types: ValueType[] = []): Rule {
 
 function ordering(label: string, sign: string): Rule {
   const forms: Form[] = [
-    { pattern: `FIELD ${sign} VALUE`, literal: "number" },
+    { pattern: `FIELD ${sign} VALUE`, literal: "number", suits: (value) => !readNumber(value).refusal },
+    { pattern: `FIELD ${sign} VALUE | float`, literal: "amount" },
     { pattern: `FIELD | float ${sign} VALUE`, literal: "number" },
   ];
   return { label, types: SCALARS, input: "number", forms };
@@ -142,7 +154,10 @@ export function operatorsFor(type: ValueType): Operator[] {
 /** Why the operator cannot take this value, if it cannot. */
 export function valueRefusal(operator: Operator, value: string): string | undefined {
   const { input } = OPERATORS[operator];
-  if (input === "number") return readNumber(value).refusal;
+  if (input === "number")
+    return readNumber(value).refusal && !isAmount(value)
+      ? "Enter a number, such as 1000 or 1,200.50."
+      : undefined;
   return input === "date" && !/^\d{4}-\d\d-\d\d$/.test(value) ? "Enter a whole date." : undefined;
 }
 
@@ -155,6 +170,7 @@ export function withOperator(comparison: Comparison, operator: Operator): Compar
 
 function writeLiteral(value: string, literal?: Literal): string {
   if (literal === "number") return isNumber(value) ? value.trim() : String(exactNumber(value));
+  if (literal === "amount") return `"${value.trim()}"`;
   const quoted = `"${value.replace(/["\\]/g, "\\$&")}"`;
   return literal === "folded" && value !== value.toLowerCase() ? `${quoted} | lower` : quoted;
 }
@@ -182,7 +198,7 @@ function readForm(
     .replace(/[|()[\]{}]/g, "\\$&")
     .replace("FIELD", `(?<field>${PATH})`)
     .replaceAll("FIELD", String.raw`\k<field>`)
-    .replace("VALUE", LITERALS[literal]);
+    .replace("VALUE", () => LITERALS[literal]);
   const { field, value: written, lowered } = new RegExp(`^${shape}$`, "u").exec(expression)?.groups ?? {};
   if (!field || written === undefined) return field ? { field, value: "" } : undefined;
   const value = literal === "number" ? written : written.slice(1, -1).replace(/\\(.)/g, "$1");

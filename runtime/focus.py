@@ -16,6 +16,7 @@ from runtime.step import Step
 OWN_FAULTS = (
     "bad_config",
     "bad_template",
+    "unfinished",
     "empty_body",
     "missing_source",
     "unknown_reference",

@@ -70,3 +70,17 @@ def test_cells_edited_in_a_trial_go_into_the_next_trial_and_the_full_run(command
         assert editor.put(f"/api/runs/{trial['id']}/edit/?loop=each&index={index}", {"item": item}).status_code == 200
     full = commands.json("resume", started(editor, f"{url}run-all/", inputs=ROWS))
     assert (full["variables"]["rows"], model.prompts) == (list("xycd"), list("abcxyd"))
+
+
+def test_unfinished_text_refuses_whatever_would_run_its_step_and_nothing_else(commands, editor):
+    later = llm("later", "{{ say }}")
+    url = saved(editor, each(llm("say", "{{ item }}"), later))
+    run = started(editor, f"{url}runs/", inputs=ROWS)
+    editor.post(f"/api/runs/{run}/cancel/")
+    typed = {"temperature": {"label": "Temperature", "text": "0,", "message": "Enter a number."}}
+    draft = {"document": each(llm("say", "{{ item }}"), later | {"unfinished": typed})}
+    assert editor.put(url, draft | {"revision": editor.get(url).json()["revision"]}).status_code == 200
+
+    for refused in editor.post(f"/api/runs/{run}/retry/", {"draft": True}), editor.post(f"{url}publish/", {}):
+        assert [problem["code"] for problem in refused.json()["problems"]] == ["unfinished"]
+    assert started(editor, f"{url}trials/", inputs=ROWS, node="say", item=[0])

@@ -1,3 +1,4 @@
+import signal
 from contextlib import closing
 
 import pytest
@@ -13,6 +14,9 @@ from tests.servers import Postgres, Redis
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell starts a background job with SIGINT ignored, which the processes that the tests interrupt would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # `make test` runs them in a second pass, with TEST_CLUSTER=1.
 collect_ignore = [] if django_settings.ON_CLUSTER else ["cluster"]

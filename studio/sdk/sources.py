@@ -71,7 +71,9 @@ def list_at(path: str, read: Callable[[str], Any], names: Iterable[str], limit: 
     try:
         return as_list(value)
     except StepError as error:
-        raise StepError(str(error).replace('Its "items"', quote(path), 1), cause=error.cause, retry=False) from None
+        raise StepError(
+            str(error).replace('Its "items" (List)', quote(path), 1), cause=error.cause, retry=False
+        ) from None
 
 
 def _listed(items: Sequence[Any], limit: int | None) -> list[Any]:

@@ -15,7 +15,7 @@ from runtime.tables import File, read_files
 from studio.api.streams import streamed
 from studio.api.threads import DOWNLOAD_THREADS, VIEW_THREADS, download_threads, file_threads, view_threads
 from studio.asgi import application
-from studio.flows.attachments.keeping import attach
+from studio.flows.attachments.keeping import attach, read_for
 from studio.flows.models import Flow
 from studio.runs.models import Run
 from studio.triggers.models import Trigger
@@ -70,7 +70,7 @@ async def test_the_health_check_is_answered_while_every_other_thread_is_busy(tra
 async def test_files_that_wait_to_be_read_hold_up_no_other_request(transactional_db, monkeypatch, route):
     def make():
         made = Flow.begin(Workspace.default(), flow())
-        attach(made, "rows", [File("a.csv", b"name\nAnn")], {})
+        attach(made, "rows", read_for(made, "rows", [File("a.csv", b"name\nAnn")], {}))
         return made.pk, Token.issue(User.objects.create_superuser("uploader"))
 
     def read_slowly(*arguments):
@@ -93,7 +93,7 @@ async def test_files_that_wait_to_be_read_hold_up_no_other_request(transactional
     assert {await status_of(upload) for upload in uploads} == {200}
 
 
-async def test_downloads_that_have_nothing_to_send_yet_let_another_pass():
+async def test_downloads_that_have_nothing_to_send_yet_let_another_pass(transactional_db):
     endless = [asyncio.create_task(download(repeat(b""))) for _ in range(DOWNLOAD_THREADS + 1)]
     try:
         assert await asyncio.wait_for(download([b"", b"one", b"", b"two"]), PATIENCE) == b"onetwo"

@@ -169,4 +169,5 @@ def test_a_reference_to_an_address_is_never_fetched(model):
 
 
 def test_a_schema_is_no_template():
-    assert validate(flow(llm("ask", "hello", schema=TEXT | {"description": "{{ nothing"})), catalogue()) == []
+    problems = validate(flow(llm("ask", "hello", schema=TEXT | {"description": "{{ nothing"})), catalogue())
+    assert [problem.severity for problem in problems] == ["warning"]

@@ -54,7 +54,7 @@ async def measure(server, flow_ids, data):
         await uploads
     figure("All the uploads", time.perf_counter() - began, "s")
     for name, seconds in zip(ASKED.values(), slowest, strict=True):
-        figure(f"{name}: the slowest answer", seconds, "s", most=2)
+        figure(f"{name}: the slowest answer", seconds, "s", most=1)
 
 
 def main():

@@ -4,6 +4,7 @@ import { type Operator, readComparison, writeComparison } from "./comparison";
 
 /** An operator and what was typed beside it, then values for which it must hold, and values for which it must not. */
 const CASES: [Operator, string, unknown[], unknown[]][] = [
+  ["is", "1,000", [1000, "1000", "1,000.00"], [1, "n/a"]],
   ["is", "3", [3, "3", "3.0", " 3 "], [4, "three", "", null]],
   ["is", "0", [0, "0"], ["", null, 1]],
   ["is", "7", ["007"], ["70"]],

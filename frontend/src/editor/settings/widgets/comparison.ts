@@ -52,6 +52,8 @@ const HOLDERS: ValueType[] = [...TEXTS, "list"];
 
 const isNumber = (value: string) => new RegExp(`^${NUMBER}$`).test(value.trim());
 const isAmount = (value: string) => new RegExp(`^${AMOUNT}$`).test(value.trim());
+/** Not a code such as 007, and without a currency, which reading it as a number would ignore. */
+const isGrouped = (value: string) => new RegExp(`^-?(?!0\\d)(?:${GROUPED})$`).test(value.trim());
 const hasCase = (value: string) => value.toLowerCase() !== value.toUpperCase();
 
 function equality(label: string, sign: string, among: string): Rule {
@@ -62,6 +64,7 @@ function equality(label: string, sign: string, among: string): Rule {
   });
   const forms: Form[] = [
     { pattern: `FIELD ${sign} VALUE`, literal: "number", suits: isNumber },
+    { pattern: `FIELD ${sign} VALUE | float`, literal: "amount", suits: isGrouped },
     { pattern: `FIELD ${sign} VALUE`, literal: "text", suits: (value) => !hasCase(value) },
     spelledBoolean("yes", "true"),
     spelledBoolean("no", "false"),
@@ -205,7 +208,7 @@ function readForm(
   // Quoted digits are not "is 3", and capitals beside `| lower` never match.
   const isOther =
     literal === "text"
-      ? suits && (hasCase(value) || isNumber(value))
+      ? suits && (hasCase(value) || isGrouped(value))
       : literal === "folded" && !lowered && value !== value.toLowerCase();
   return isOther ? undefined : { field, value };
 }

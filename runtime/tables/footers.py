@@ -7,9 +7,11 @@ from typing import Literal
 
 from graph.cells import Notation, read_number
 from graph.cells.dates import read_time
-from runtime.tables.rows import NOTATIONS, Columns, Row
+from runtime.tables.rows import Columns, Row
 
 END_ROWS = 100
+# What a file's notation is can be told only once its items are known, so a sum is tried in both.
+NOTATIONS = (Notation("point", "month_first"), Notation("comma", "day_first"))
 
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|overall)[ -]?)?(?:totals?|totaal|totale|totalt|totaux|totales)(?: g[eé]n[eé]rale?| geral)?"

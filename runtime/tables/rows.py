@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
-from graph.cells import Notation, read_date, read_number
 from graph.cells.booleans import is_placeholder
+from graph.cells.dates import date_readings
+from graph.cells.numbers import number_readings
 
 Kind = Literal["number", "date", "address", "text", "placeholder"]
 
-# What a file's notation is can be told only once its items are known, so a cell is tried in both.
-NOTATIONS = (Notation("point", "month_first"), Notation("comma", "day_first"))
 TYPED: tuple[Kind, ...] = ("number", "date", "address")
 
 _JUDGED_COLUMNS = 200
@@ -20,9 +19,9 @@ _ADDRESS = re.compile(r"https?://\S+|[^\s@]+@[^\s@.]+\.[^\s@]+")
 
 
 def kind_of(text: str) -> Kind:
-    if any(read_number(text, notation) is not None for notation in NOTATIONS):
+    if number_readings(text) != (None, None):
         return "number"
-    if any(read_date(text, notation) is not None for notation in NOTATIONS):
+    if any(date_readings(text)):
         return "date"
     if _ADDRESS.fullmatch(text):
         return "address"

@@ -7,9 +7,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from graph.cells import read_number
+from graph.cells.numbers import number_readings
 from runtime.tables.cell_types import NumberFormat
-from runtime.tables.rows import NOTATIONS
 from runtime.tables.survey import Survey
 
 CONTENT = "content.xml"
@@ -74,7 +73,7 @@ def _format(cell: Element, shown: str) -> NumberFormat:
     if not parts or shown == value or '"' in shown or re.sub("[^0-9]", "", shown).lstrip("0") != value:
         return 0
     prefix, digits, suffix = parts.groups()
-    if digits[0] != "0" and any(read_number(digits, notation) is not None for notation in NOTATIONS):
+    if digits[0] != "0" and number_readings(digits) != (None, None):
         return f'"{prefix}"0"{suffix}"' if digits == value else 0
     pattern = "".join("0" if letter.isdecimal() else f"\\{letter}" for letter in digits)
     return f'"{prefix}"{pattern}"{suffix}"'

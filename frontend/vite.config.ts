@@ -17,7 +17,7 @@ const gzipped: Plugin = {
 const BASICS = [
   /node_modules\/(lucide-react|zustand|@tanstack|@mantine\/hooks)\//,
   /@mantine\/core\/esm\/components\/(Anchor|InputBase|Kbd|TextInput)\//,
-  /src\/(api\/|ui\/(KindIcon|OnDemand|StatusBadge)|run\/(progress|view)\.ts)/,
+  /src\/(api\/|ui\/(KindIcon|OnDemand|StatusBadge)|execution\/(progress|view)\.ts)/,
 ];
 
 export default defineConfig({

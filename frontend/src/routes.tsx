@@ -1,9 +1,8 @@
 import type { ComponentType } from "react";
 import { createBrowserRouter, type RouteObject } from "react-router";
-import { RequireLogin } from "./auth/RequireLogin";
 import { CrashPage, NotFoundPage } from "./shell/ErrorPages";
 import { Frame } from "./shell/Frame";
-import { RequireFlows } from "./shell/RequireFlows";
+import { RequireFlows, RequireLogin } from "./shell/guards";
 import { Loading } from "./ui/Loading";
 
 /** A page's script is fetched when the page is first opened. */
@@ -18,8 +17,8 @@ export const router = createBrowserRouter([
     ErrorBoundary: CrashPage,
     HydrateFallback: Loading,
     children: [
-      page("/login", async () => (await import("./auth/LoginPage")).LoginPage),
-      page("/setup/:token", async () => (await import("./auth/SetupPage")).SetupPage),
+      page("/login", async () => (await import("./auth/LoginPages")).LoginPage),
+      page("/setup/:token", async () => (await import("./auth/LoginPages")).SetupPage),
       page("/invite", async () => (await import("./account/InvitePage")).InvitePage),
       {
         Component: RequireLogin,

@@ -1,10 +1,9 @@
 import { Paper, Stack, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
-import { useSession } from "../api/session";
-import { Page } from "../shell/Page";
-import { usePageTitle } from "../shell/pageTitle";
+import { useSession } from "../api/account";
+import { Page, usePageTitle } from "../shell/Page";
+import { ROLES } from "../shell/workspaces";
 import { PasswordForm } from "./PasswordForm";
-import { ROLES } from "./roles";
 import { Tokens } from "./Tokens";
 
 function Part({ title, children }: { title: string; children: ReactNode }) {

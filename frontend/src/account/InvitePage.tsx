@@ -1,14 +1,12 @@
 import { Anchor, Button, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useLocation } from "react-router";
-import { acceptInvitation, joinByInvitation, readInvitation } from "../api/account";
-import { useSession } from "../api/session";
+import { acceptInvitation, joinByInvitation, readInvitation, useSession } from "../api/account";
 import { useAction } from "../api/useAction";
-import { AuthCard } from "../auth/AuthCard";
-import { CredentialsForm } from "../auth/CredentialsForm";
+import { AuthCard, CredentialsForm } from "../auth/CredentialsForm";
+import { ROLES } from "../shell/workspaces";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
-import { ROLES } from "./roles";
 
 /** A full load, which also takes the link out of the history. */
 function enter() {

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { at, client, unwrap } from "./client";
+import { listed } from "./queryClient";
 import type { operations } from "./schema";
 import type { Schemas } from "./types";
 
@@ -30,4 +31,60 @@ export function startRun(id: string, body: Schemas["NewRun"]) {
 /** Forgotten once unused, since the editor may change the flow at any time. */
 export function useFlow(id: string) {
   return useQuery({ queryKey: ["flows", id], queryFn: () => getFlow(id), gcTime: 0 });
+}
+
+export type VersionSummary = Schemas["VersionSummary"];
+
+const LISTS = ["flows", "runs"];
+
+/** The copy has the flow's draft and files, unless others are given. */
+export function duplicateFlow(id: string, body: Schemas["Duplicate"] = {}) {
+  return listed(unwrap(client.POST("/api/flows/{id}/duplicate/", { params: at(id), body })), ...LISTS);
+}
+
+export async function deleteFlow(id: string, force: boolean): Promise<void> {
+  await listed(
+    unwrap(client.DELETE("/api/flows/{id}/", { params: { ...at(id), query: { force } } })),
+    ...LISTS,
+  );
+}
+
+export function restoreFlow(id: string) {
+  return listed(unwrap(client.POST("/api/flows/{id}/restore/", { params: at(id) })), ...LISTS);
+}
+
+export function listVersions(id: string, query: { trials: boolean; limit: number; offset: number }) {
+  return unwrap(client.GET("/api/flows/{id}/versions/", { params: { ...at(id), query } }));
+}
+
+export function getVersion(id: string, number: number) {
+  return unwrap(client.GET("/api/flows/{id}/versions/{number}/", { params: { path: { id, number } } }));
+}
+
+export function keepVersion(id: string) {
+  return unwrap(client.POST("/api/flows/{id}/versions/", { params: at(id) }));
+}
+
+export type Example = Schemas["Example"];
+
+export function useExamples() {
+  return useQuery({
+    queryKey: ["examples"],
+    queryFn: () => unwrap(client.GET("/api/examples/")),
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+}
+
+export function openExample(slug: string, workspace?: number) {
+  return unwrap(
+    client.POST("/api/examples/{slug}/open/", { params: { path: { slug } }, body: { workspace } }),
+  );
+}
+
+export function useKinds() {
+  return useQuery({
+    queryKey: ["kinds"],
+    queryFn: () => unwrap(client.GET("/api/kinds/")),
+    staleTime: Number.POSITIVE_INFINITY,
+  });
 }

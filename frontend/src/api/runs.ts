@@ -1,6 +1,7 @@
 import { at, client, unwrap } from "./client";
+import { type ChosenFiles, upload } from "./files";
 import type { operations } from "./schema";
-import type { Iteration, Schemas } from "./types";
+import type { DryRun, Iteration, Run, Schemas } from "./types";
 
 export type Caps = Schemas["NewCaps"];
 
@@ -68,4 +69,62 @@ export function getRemaining(id: string) {
 
 export function resumeRun(id: string, body: Caps) {
   return unwrap(client.POST("/api/runs/{id}/resume/", { params: at(id), body }));
+}
+
+export type Place = { loop: string; index: number };
+
+export function getSince(id: string) {
+  return unwrap(client.GET("/api/runs/{id}/since/", { params: at(id) }));
+}
+
+export function getFailedCalls(id: string, query: Pass) {
+  return unwrap(client.GET("/api/runs/{id}/failed-calls/", { params: { ...at(id), query } }));
+}
+
+export function getEdit(id: string, query: Place) {
+  return unwrap(client.GET("/api/runs/{id}/edit/", { params: { ...at(id), query } }));
+}
+
+export function editCells(id: string, query: Place, cells: Schemas["TypedCell"][]) {
+  return unwrap(client.PATCH("/api/runs/{id}/edit/", { params: { ...at(id), query }, body: { cells } }));
+}
+
+export function undoEdit(id: string, query: Place) {
+  return unwrap(client.DELETE("/api/runs/{id}/edit/", { params: { ...at(id), query } }));
+}
+
+type RetryOptions = Omit<Schemas["Retry"], "dry_run">;
+
+function postRetry(id: string, body: Schemas["Retry"], signal?: AbortSignal) {
+  return unwrap(client.POST("/api/runs/{id}/retry/", { params: at(id), body, signal }));
+}
+
+export function retryRun(id: string, options: RetryOptions) {
+  return postRetry(id, options) as Promise<Run>;
+}
+
+export function previewRetry(id: string, options: RetryOptions, signal: AbortSignal) {
+  return postRetry(id, { ...options, dry_run: true }, signal) as Promise<DryRun>;
+}
+
+export type BatchOptions = Schemas["Batch"] & Omit<Caps, "lift_caps"> & { revision: number; trial?: number };
+
+function postBatch(
+  id: string,
+  chosen: ChosenFiles,
+  batch: BatchOptions & { dry_run?: true },
+  signal?: AbortSignal,
+) {
+  const fields = { ...chosen.options, ...batch, columns: JSON.stringify(batch.columns) };
+  return unwrap(
+    client.POST("/api/flows/{id}/batches/", { params: at(id), ...upload(chosen.files, fields), signal }),
+  );
+}
+
+export function startBatch(id: string, chosen: ChosenFiles, batch: BatchOptions) {
+  return postBatch(id, chosen, batch) as Promise<Run>;
+}
+
+export function previewBatch(id: string, chosen: ChosenFiles, batch: BatchOptions, signal: AbortSignal) {
+  return postBatch(id, chosen, { ...batch, dry_run: true }, signal) as Promise<DryRun>;
 }

@@ -1,8 +1,32 @@
-import { Button, PasswordInput, Stack, TextInput } from "@mantine/core";
+import { Button, Center, Paper, PasswordInput, Stack, TextInput, Title } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
+import type { ReactNode } from "react";
+import { useSession } from "../api/account";
 import { errorAt } from "../api/client";
 import { useAction } from "../api/useAction";
+import logo from "../shell/logo.svg";
+import { usePageTitle } from "../shell/Page";
 import { ErrorNotice } from "../ui/ErrorNotice";
+import { Loading } from "../ui/Loading";
+
+/** Holds its form back until the session has loaded, which is what sets the CSRF cookie. */
+export function AuthCard({ title, children }: { title: string; children: ReactNode }) {
+  const session = useSession();
+  usePageTitle(title);
+  return (
+    <Center component="main" mih="100%" p="md" bg="var(--app-sunken)">
+      <Paper withBorder shadow="xs" radius="lg" p="xl" w={400} maw="100%">
+        <Stack>
+          <img src={logo} alt="Loop Studio" width={40} height={40} />
+          <Title order={1}>{title}</Title>
+          {session.isPending && <Loading />}
+          {session.isError && <ErrorNotice error={session.error} onRetry={session.refetch} />}
+          {session.isSuccess && children}
+        </Stack>
+      </Paper>
+    </Center>
+  );
+}
 
 interface Props {
   action: string;

@@ -3,7 +3,7 @@ import { Plug } from "lucide-react";
 import type { ConnectionTest } from "../api/connections";
 import type { Connection } from "../api/types";
 import { useAction } from "../api/useAction";
-import { type CardActions, StoredCard } from "../stored/StoredCard";
+import { type CardActions, StoredCard } from "../resources/ResourceCard";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { TestResult } from "./TestResult";
 

@@ -10,10 +10,8 @@ import {
 } from "../api/connections";
 import type { Connection } from "../api/types";
 import { useAction } from "../api/useAction";
-import { type FormProps, StoredForm } from "../stored/StoredForm";
-import { KeyField } from "./KeyField";
-import { LimitFields } from "./LimitFields";
-import { PresetPicker } from "./PresetPicker";
+import { type FormProps, StoredForm } from "../resources/ResourceForm";
+import { KeyField, LimitFields, PresetPicker } from "./ConnectionFields";
 import { TestResult } from "./TestResult";
 
 function settingsOf(stored?: Connection): ConnectionSettings {

@@ -1,5 +1,5 @@
 import { withKey } from "../api/json";
-import { usePageTitle } from "../shell/pageTitle";
+import { usePageTitle } from "../shell/Page";
 import { TopBar } from "../shell/TopBar";
 import classes from "./EditorPage.module.css";
 import { RunButtons } from "./running/RunButtons";

@@ -9,12 +9,10 @@ import { useAction } from "../api/useAction";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatCount } from "../ui/format";
-import { FileHeading, sizeOf } from "./FileHeading";
+import { FileHeading, PreviewTable, ReadingNotes, sizeOf } from "./FilePreview";
 import classes from "./files.module.css";
 import { NotationControls } from "./NotationControls";
-import { PreviewTable } from "./PreviewTable";
 import { type Found, ReadingControls } from "./ReadingControls";
-import { ReadingNotes } from "./ReadingNotes";
 
 const TYPING_PAUSE_MS = 200;
 

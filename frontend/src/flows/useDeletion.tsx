@@ -2,9 +2,9 @@ import { Button, Group, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { lazy } from "react";
 import { ApiError } from "../api/client";
-import { deleteFlow, restoreFlow } from "../api/keeping";
+import { deleteFlow, restoreFlow } from "../api/flows";
 import { useAction } from "../api/useAction";
-import { notifyError } from "../ui/notifyError";
+import { notifyError } from "../ui/ErrorNotice";
 import { OnDemand } from "../ui/OnDemand";
 
 const ActionDialog = lazy(async () => ({

@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import { restoreFlow } from "../api/keeping";
+import { restoreFlow } from "../api/flows";
 import { useAction } from "../api/useAction";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";

@@ -3,8 +3,8 @@ import { useNavigate } from "react-router";
 import { attachFiles, type ChosenFiles } from "../api/files";
 import { createFlow } from "../api/flows";
 import { FilesDialog } from "../files/FilesDialog";
+import { useWorkspace } from "../shell/workspaces";
 import { flowForFile } from "./newFlows";
-import { useWorkspace } from "./useWorkspace";
 
 export default function FileFlowDialog({ files, onClose }: { files: File[]; onClose: () => void }) {
   const navigate = useNavigate();

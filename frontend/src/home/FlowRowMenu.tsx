@@ -2,13 +2,12 @@ import { ActionIcon, Menu } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { Copy, Download, Ellipsis, List, Trash2 } from "lucide-react";
 import { Link } from "react-router";
-import { getFlow } from "../api/flows";
-import { duplicateFlow } from "../api/keeping";
+import { duplicateFlow, getFlow } from "../api/flows";
 import type { FlowSummary } from "../api/types";
 import { useAction } from "../api/useAction";
 import { exportFlow } from "../flows/flowFiles";
-import { notifyError } from "../ui/notifyError";
-import { useWorkspace } from "./useWorkspace";
+import { useWorkspace } from "../shell/workspaces";
+import { notifyError } from "../ui/ErrorNotice";
 
 export function FlowRowMenu({ flow, onDelete }: { flow: FlowSummary; onDelete: () => void }) {
   const { id, name } = flow;

@@ -1,8 +1,8 @@
 import { Badge, Group, Table, Text } from "@mantine/core";
 import type { FlowSummary } from "../api/types";
-import { hasBackup } from "../editor/saving/backup";
+import { hasBackup } from "../editor/state/backup";
+import { describeProgress } from "../execution/progress";
 import { useDeletion } from "../flows/useDeletion";
-import { describeProgress } from "../run/progress";
 import { ListTable, RowLink } from "../ui/ListTable";
 import { StatusBadge, statusOf } from "../ui/StatusBadge";
 import { TimeAgo } from "../ui/TimeAgo";

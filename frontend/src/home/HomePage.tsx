@@ -1,23 +1,87 @@
-import { Group, Paper, Text, TextInput, Title } from "@mantine/core";
+import { Anchor, Button, Group, NativeSelect, Paper, Text, TextInput, Title } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { Repeat, Search, SearchX } from "lucide-react";
+import { Plus, Repeat, Search, SearchX, Upload } from "lucide-react";
 import { useState } from "react";
+import { Link, useNavigate } from "react-router";
+import { createFlow } from "../api/flows";
+import { useAction } from "../api/useAction";
 import { useImport } from "../flows/useImport";
-import { Page } from "../shell/Page";
-import { usePageTitle } from "../shell/pageTitle";
+import { RunsTable } from "../run/list/RunsTable";
+import { useRuns } from "../run/list/useRuns";
+import { Page, usePageTitle } from "../shell/Page";
+import { useWorkspace } from "../shell/workspaces";
 import { EmptyState } from "../ui/EmptyState";
-import { ErrorNotice } from "../ui/ErrorNotice";
+import { ErrorNotice, notifyError } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { Pager } from "../ui/Pager";
 import { DeletedFlows } from "./DeletedFlows";
 import { Examples } from "./Examples";
 import { FlowsTable } from "./FlowsTable";
-import { NewFlowButtons } from "./NewFlowButtons";
-import { RecentRuns } from "./RecentRuns";
+import { BLANK_FLOW } from "./newFlows";
 import { StartFromFile } from "./StartFromFile";
 import { PAGE_SIZE, useFlows } from "./useFlows";
-import { useWorkspace } from "./useWorkspace";
-import { WorkspacePicker } from "./WorkspacePicker";
+
+function WorkspacePicker() {
+  const { id, choices, choose } = useWorkspace();
+  if (choices.length < 2) return null;
+  return (
+    <NativeSelect
+      aria-label="Workspace"
+      size="xs"
+      maw={200}
+      data={choices.map((choice) => ({ value: String(choice.id), label: choice.name }))}
+      value={id}
+      onChange={({ target }) => choose(Number(target.value))}
+    />
+  );
+}
+
+function NewFlowButtons({ importing }: { importing: ReturnType<typeof useImport> }) {
+  const navigate = useNavigate();
+  const workspace = useWorkspace();
+  const create = useAction({
+    mutationFn: () => createFlow(BLANK_FLOW, workspace.id),
+    onSuccess: (flow) => navigate(`/flows/${flow.id}`),
+    onError: notifyError,
+  });
+  return (
+    <>
+      <Button
+        variant="default"
+        leftSection={<Upload size={15} />}
+        loading={importing.isPending}
+        onClick={importing.choose}
+      >
+        Import
+      </Button>
+      <Button
+        variant="default"
+        leftSection={<Plus size={15} />}
+        loading={create.isPending || create.isSuccess}
+        onClick={() => create.mutate()}
+      >
+        New flow
+      </Button>
+    </>
+  );
+}
+
+function RecentRuns() {
+  const { data, error, refetch } = useRuns({ workspace: useWorkspace().id, limit: 5 });
+  if (!error && !data?.count) return null;
+  return (
+    <>
+      <Group justify="space-between" mt="md">
+        <Title order={2}>Recent runs</Title>
+        <Anchor component={Link} to="/runs" size="sm">
+          See all runs
+        </Anchor>
+      </Group>
+      {error && <ErrorNotice error={error} onRetry={refetch} />}
+      {data && <RunsTable runs={data.results} showFlow />}
+    </>
+  );
+}
 
 export function HomePage() {
   const [typed, setTyped] = useState("");

@@ -1,9 +1,8 @@
 import { Group, Text, ThemeIcon, Title } from "@mantine/core";
 import { ClipboardPaste, FileSpreadsheet, FolderOpen } from "lucide-react";
 import { lazy, useState } from "react";
-import { ChooseFilesButton } from "../files/ChooseFilesButton";
+import { ChooseFilesButton, PasteCellsButton } from "../files/FileButtons";
 import { FileDrop } from "../files/FileDrop";
-import { PasteCellsButton } from "../files/PasteCellsButton";
 import { isFlowFile } from "../flows/flowFiles";
 import { Loading } from "../ui/Loading";
 import { OnDemand } from "../ui/OnDemand";

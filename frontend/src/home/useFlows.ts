@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { listFlows } from "../api/flows";
 import { listRefreshInterval } from "../run/list/useRuns";
-import { useWorkspace } from "./useWorkspace";
+import { useWorkspace } from "../shell/workspaces";
 
 export const PAGE_SIZE = 10;
 

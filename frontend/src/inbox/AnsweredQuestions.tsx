@@ -2,17 +2,16 @@ import { Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { CheckCheck } from "lucide-react";
 import { useState } from "react";
+import { asksQuery, PAGE_SIZE } from "../asks/queries";
 import { EmptyState } from "../ui/EmptyState";
 import { Loading } from "../ui/Loading";
 import { Pager } from "../ui/Pager";
 import { TimeAgo } from "../ui/TimeAgo";
 import { Value } from "../ui/Value";
-import { glimpse } from "./describing";
 import classes from "./Inbox.module.css";
 import { InboxHeading } from "./InboxHeading";
-import { Origin } from "./Origin";
-import { OutboxNotices } from "./outbox/OutboxNotices";
-import { asksQuery, PAGE_SIZE } from "./queries";
+import { glimpse, Origin } from "./Origin";
+import { OutboxNotices } from "./OutboxNotices";
 
 export function AnsweredQuestions({ run }: { run: string | undefined }) {
   const [offset, setOffset] = useState(0);

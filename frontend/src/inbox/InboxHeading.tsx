@@ -3,10 +3,10 @@ import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "react-router";
 import type { Ask } from "../api/types";
+import { inboxPath, parseInboxView } from "../asks/inboxView";
 import { formatCount } from "../ui/format";
 import { TabLinks } from "../ui/TabLinks";
 import classes from "./Inbox.module.css";
-import { inboxPath, parseInboxView } from "./view";
 
 interface Props {
   /** Of the questions in the view shown. */

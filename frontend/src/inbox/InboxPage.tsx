@@ -1,12 +1,12 @@
 import { useSearchParams } from "react-router";
-import { usePageTitle } from "../shell/pageTitle";
+import { parseInboxView } from "../asks/inboxView";
+import { useOpenCount } from "../asks/outbox";
+import { usePageTitle } from "../shell/Page";
 import { TopBar } from "../shell/TopBar";
 import { formatCount } from "../ui/format";
 import { AnsweredQuestions } from "./AnsweredQuestions";
 import classes from "./Inbox.module.css";
 import { OpenQuestions } from "./OpenQuestions";
-import { useOpenCount } from "./useOpenCount";
-import { parseInboxView } from "./view";
 
 export function InboxPage() {
   const { run, answered, start } = parseInboxView(useSearchParams()[0]);

@@ -1,23 +1,78 @@
-import { Button } from "@mantine/core";
-import { List } from "lucide-react";
+import { Button, Group, Kbd } from "@mantine/core";
+import { Inbox, List } from "lucide-react";
 import { useState } from "react";
+import { Link } from "react-router";
 import type { Ask } from "../api/types";
+import { draftsOf } from "../asks/drafts";
+import { useOutbox } from "../asks/outbox";
+import { useRoles } from "../shell/workspaces";
+import { EmptyState } from "../ui/EmptyState";
 import { Loading } from "../ui/Loading";
-import { draftsOf } from "./answering/drafts";
+import { TogetherDialog } from "./answering/BulkAnswerDialog";
 import { Question } from "./answering/Question";
-import { TogetherDialog } from "./answering/TogetherDialog";
 import classes from "./Inbox.module.css";
 import { InboxHeading } from "./InboxHeading";
-import { KeyHints } from "./KeyHints";
-import { NoQuestions } from "./NoQuestions";
-import { OutboxNotices } from "./outbox/OutboxNotices";
-import { useOutbox } from "./outbox/outbox";
-import { UndoBar } from "./outbox/UndoBar";
-import { takeBack, useSendingOnLeaving } from "./outbox/undoing";
+import { OutboxNotices, UndoBar } from "./OutboxNotices";
 import { QueueList } from "./queue/QueueList";
-import { useQueue } from "./queue/useQueue";
-import { useSelection } from "./queue/useSelection";
+import { useQueue, useSelection } from "./queue/useQueue";
+import { takeBack, useSendingOnLeaving } from "./undo";
 import { useKeys } from "./useKeys";
+
+function KeyHints({ ask }: { ask: Ask }) {
+  const answering =
+    ask.options.length > 0
+      ? [
+          [`1–${Math.min(9, ask.options.length)}`, "answer"],
+          ["U", "undo"],
+        ]
+      : [
+          ["Ctrl+Enter", "send"],
+          ["Ctrl+Z", "undo"],
+          ["Esc", "leave the field, then:"],
+        ];
+  const hints = [
+    ...answering,
+    ["↑ ↓", "move"],
+    ["X", "select"],
+    ["A", "select all"],
+    ["T", "answer together"],
+  ];
+  return (
+    <Group className={classes.hints} gap="2px 16px" fz="xs" c="dimmed">
+      {hints.map(([key, meaning]) => (
+        <span key={key}>
+          <Kbd size="xs">{key}</Kbd> {meaning}
+        </span>
+      ))}
+    </Group>
+  );
+}
+
+function NoQuestions({ run }: { run: string | undefined }) {
+  const { answers, onlyReviews } = useRoles();
+  if (!answers) {
+    return (
+      <EmptyState icon={Inbox} title="Nothing to answer">
+        Editors and reviewers answer the questions that flows ask. An administrator can give you either role.
+      </EmptyState>
+    );
+  }
+  const back = run && !onlyReviews && (
+    <Button component={Link} to={`/runs/${run}`}>
+      Back to the run
+    </Button>
+  );
+  return (
+    <EmptyState
+      icon={Inbox}
+      title={run ? "Nothing to answer in this run" : "Nothing to answer"}
+      actions={back}
+    >
+      When a run reaches an “Ask a person” step, its question appears here by itself. You can leave this page
+      open.
+    </EmptyState>
+  );
+}
 
 export function OpenQuestions({ run, start }: { run: string | undefined; start: number }) {
   const queue = useQueue(run, start);

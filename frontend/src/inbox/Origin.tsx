@@ -1,8 +1,27 @@
 import { Anchor } from "@mantine/core";
 import { Link } from "react-router";
+import { isObject, valueText } from "../api/json";
 import type { Ask } from "../api/types";
-import { stepPath } from "../run/view";
-import { describeOrigin } from "./describing";
+import { formatPath, stepPath } from "../execution/view";
+
+const GLIMPSE_LENGTH = 200;
+
+/** "Triage · Run 14 · Item 1,860". */
+export function describeOrigin({ flow_name, run_number, iteration }: Ask): string {
+  return [flow_name, `Run ${run_number}`, iteration.length > 0 && `Item ${formatPath(iteration)}`]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** A line that tells an item from the others, since a loop often asks the same of each. */
+export function glimpse({ item }: Ask): string {
+  const values = isObject(item) ? Object.values(item) : [item ?? undefined];
+  return values
+    .map((value) => valueText(value))
+    .filter(Boolean)
+    .join(" · ")
+    .slice(0, GLIMPSE_LENGTH);
+}
 
 /** Where a question comes from, as a link for those who may see runs. */
 export function Origin({ ask }: { ask: Ask }) {

@@ -1,19 +1,42 @@
-import { Box, Stack } from "@mantine/core";
+import { Box, Button, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import { ListX, SearchX } from "lucide-react";
 import type { OutlineNode, Run } from "../api/types";
+import { hasEnded } from "../execution/progress";
+import { mapQuery } from "../execution/queries";
+import { itemQueryOf, passOf } from "../execution/view";
+import { EmptyState } from "../ui/EmptyState";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { ItemMap } from "./map/ItemMap";
-import { hasEnded } from "./progress";
-import { mapQuery } from "./queries";
 import { FailureGroups } from "./table/FailureGroups";
 import { isSifted, unfiltered } from "./table/filters";
 import { ItemTable } from "./table/ItemTable";
-import { NoItems } from "./table/NoItems";
 import { Toolbar } from "./table/Toolbar";
-import { useChooseItem } from "./useChooseItem";
-import { useView } from "./useView";
-import { itemQueryOf, passOf } from "./view";
+import { useChooseItem, useView } from "./useView";
+
+function NoItems({ total }: { total: number }) {
+  const [view, setView] = useView();
+  if (total === 0) {
+    return (
+      <EmptyState icon={ListX} title="No items">
+        This loop has had nothing to go through.
+      </EmptyState>
+    );
+  }
+  const showAll = (
+    <Button variant="default" size="xs" onClick={() => setView(unfiltered(view))}>
+      Show all items
+    </Button>
+  );
+  return (
+    <EmptyState icon={view.search ? SearchX : ListX} title="No item matches" actions={showAll}>
+      {view.search
+        ? `Nothing here holds “${view.search}”. The search looks in the input, and in the first 2,000 characters of each result.`
+        : "No item passes this filter."}
+    </EmptyState>
+  );
+}
 
 /** The map, failures and table of one loop, or of one pass of an inner loop. */
 export function LoopItems({ run, loop }: { run: Run; loop: OutlineNode | undefined }) {

@@ -3,13 +3,13 @@ import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { getRun } from "../api/runs";
 import type { Run, WholeRun } from "../api/types";
+import { hasEnded } from "../execution/progress";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { Section } from "../ui/Section";
 import { Value } from "../ui/Value";
 import { SavedFiles } from "./download/SavedFiles";
-import { StepCards } from "./drawer/StepCards";
-import { hasEnded } from "./progress";
+import { StepCards } from "./drawer/StepCard";
 
 function Output({ run }: { run: WholeRun }) {
   if (run.output === null && !run.output_url) {

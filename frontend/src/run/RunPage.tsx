@@ -1,30 +1,31 @@
 import { Group, Stack } from "@mantine/core";
 import { Navigate, useParams } from "react-router";
+import type { LoopCounts } from "../api/types";
+import { useLiveRun } from "../execution/live/hooks";
+import { finishedCount, hasEnded } from "../execution/progress";
+import { viewSearch } from "../execution/view";
 import { UnloadedPage } from "../shell/ErrorPages";
-import { usePageTitle } from "../shell/pageTitle";
+import { usePageTitle } from "../shell/Page";
 import { TopBar } from "../shell/TopBar";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { OnDemand } from "../ui/OnDemand";
-import { statusOf } from "../ui/StatusBadge";
+import { STATUSES, type Status, statusOf } from "../ui/StatusBadge";
 import { RunActions } from "./actions/RunActions";
 import { ItemDrawer } from "./drawer/ItemDrawer";
-import { useLiveRun } from "./live/useLiveRun";
 import { begunLoops } from "./outline";
-import { hasEnded } from "./progress";
 import classes from "./RunPage.module.css";
-import { FailuresElsewhere } from "./summary/FailuresElsewhere";
-import { QueuedNotice } from "./summary/QueuedNotice";
+import { FailuresElsewhere, QueuedNotice, StopNotice, UnmetNotice, WaitingNotice } from "./summary/Notices";
 import { RunHeading } from "./summary/RunHeading";
 import { RunStats } from "./summary/RunStats";
-import { StopNotice } from "./summary/StopNotice";
-import { tabProgress } from "./summary/tabTitle";
-import { UnmetNotice } from "./summary/UnmetNotice";
-import { WaitingNotice } from "./summary/WaitingNotice";
-import { TabSwitch } from "./TabSwitch";
-import { tabsOf } from "./tabs";
+import { TabSwitch, tabsOf } from "./tabs";
 import { useView } from "./useView";
-import { viewSearch } from "./view";
+
+/** Comes first in the tab's title, where little else fits. */
+function tabProgress(status: Status, counts: LoopCounts | undefined): string {
+  if (status !== "running" || !counts?.total) return STATUSES[status].label;
+  return `${Math.floor((100 * finishedCount(counts)) / counts.total)}%`;
+}
 
 function LiveRun({ runId }: { runId: string }) {
   const { run, error, refetch, reconnecting } = useLiveRun(runId);

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { errorAt } from "../api/client";
 import { createSecret, type Secret, updateSecret } from "../api/secrets";
 import { useAction } from "../api/useAction";
-import { type FormProps, StoredForm } from "../stored/StoredForm";
+import { type FormProps, StoredForm } from "../resources/ResourceForm";
 
 export function SecretDialog(props: FormProps<Secret>) {
   const { stored, onClose } = props;

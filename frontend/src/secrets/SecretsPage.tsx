@@ -1,11 +1,10 @@
 import { Code } from "@mantine/core";
 import { KeyRound } from "lucide-react";
 import { deleteSecret, type Secret, useEnvironmentSecrets, useSecrets } from "../api/secrets";
-import { useRoles } from "../shell/useRoles";
-import { DeleteDialog } from "../stored/DeleteDialog";
-import { StoredCard } from "../stored/StoredCard";
-import { StoredPage } from "../stored/StoredPage";
-import { useStoredList } from "../stored/useStoredList";
+import { DeleteDialog } from "../resources/DeleteDialog";
+import { StoredCard } from "../resources/ResourceCard";
+import { StoredPage, useStoredList } from "../resources/ResourcePage";
+import { useRoles } from "../shell/workspaces";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { SecretDialog } from "./SecretDialog";
 

@@ -5,9 +5,8 @@ import { ApiError } from "../api/client";
 import { EmptyState } from "../ui/EmptyState";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
-import { Page } from "./Page";
-import { usePageTitle } from "./pageTitle";
-import { useRoles } from "./useRoles";
+import { Page, usePageTitle } from "./Page";
+import { useRoles } from "./workspaces";
 
 export function NotFoundPage() {
   const { onlyReviews } = useRoles();

@@ -1,12 +1,12 @@
 import { Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { InboxLink } from "../inbox/InboxLink";
 import { TabLinks } from "../ui/TabLinks";
+import { InboxLink } from "./InboxLink";
 import logo from "./logo.svg";
 import classes from "./TopBar.module.css";
 import { UserMenu } from "./UserMenu";
-import { useRoles } from "./useRoles";
+import { useRoles } from "./workspaces";
 
 const SECTIONS = [
   { name: "flows", to: "/", label: "Flows" },

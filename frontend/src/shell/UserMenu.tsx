@@ -1,9 +1,9 @@
 import { ActionIcon, Menu, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { KeyRound, LogOut, Moon, Plug, Shield, Sun, UserRound } from "lucide-react";
 import { Link } from "react-router";
-import { logOut, useSession } from "../api/session";
-import { notifyError } from "../ui/notifyError";
-import { useRoles } from "./useRoles";
+import { logOut, useSession } from "../api/account";
+import { notifyError } from "../ui/ErrorNotice";
+import { useRoles } from "./workspaces";
 
 export function UserMenu() {
   const user = useSession().data?.user;

@@ -3,8 +3,8 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
 import { errorAt } from "../api/client";
 import { type Timing, useTimes } from "../api/triggers";
-import { changeRhythm, cronOf, type Rhythm, rhythmOf } from "./rhythm";
-import { formatMoment } from "./terms";
+import { formatMoment } from "./describe";
+import { changeRhythm, cronOf, type Rhythm, rhythmOf } from "./schedule";
 
 const EVERY = [
   { value: "hour", label: "Every hour" },

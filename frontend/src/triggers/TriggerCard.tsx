@@ -2,16 +2,29 @@ import { Alert, Anchor, Badge, Button, Group, Stack, Switch, Text } from "@manti
 import { CalendarClock, Webhook } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
+import { writeJson } from "../api/json";
 import { deleteTrigger, type FlowInput, replaceAddress, type Trigger, updateTrigger } from "../api/triggers";
 import { useAction } from "../api/useAction";
-import { StoredCard } from "../stored/StoredCard";
+import { StoredCard } from "../resources/ResourceCard";
 import { ActionDialog } from "../ui/ActionDialog";
 import { CopyField } from "../ui/CopyField";
-import { notifyError } from "../ui/notifyError";
+import { notifyError } from "../ui/ErrorNotice";
 import { StatusBadge, statusOf } from "../ui/StatusBadge";
 import { TimeAgo } from "../ui/TimeAgo";
-import { sampleCommand } from "./command";
-import { nameOf, termsOf } from "./terms";
+import { nameOf, termsOf } from "./describe";
+
+const SAMPLES: Record<string, unknown> = { number: 1, boolean: true, list: ["a", "b"], object: {} };
+
+function quoted(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A call of the webhook, with a sample for each input that the caller has to give. */
+function sampleCommand(url: string, inputs: FlowInput[], given: object): string {
+  const needed = inputs.filter(({ name, has_default }) => !has_default && !Object.hasOwn(given, name));
+  const body = Object.fromEntries(needed.map(({ name, type }) => [name, SAMPLES[type] ?? "hello"]));
+  return `curl ${quoted(`${url}?wait=30`)} \\\n  -H 'Content-Type: application/json' \\\n  -d ${quoted(writeJson(body))}`;
+}
 
 interface Props {
   trigger: Trigger;

@@ -1,8 +1,9 @@
-import { Alert, Button, Group, List, Text } from "@mantine/core";
+import { Alert, Anchor, Button, Group, List, Text } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
 import { CircleAlert } from "lucide-react";
 import { useLocation } from "react-router";
 import { ApiError, isLoggedOut } from "../api/client";
-import { loginPath } from "../auth/nextPath";
+import { loginPath } from "../api/nextPath";
 
 /** A failed request: its sentence, a refusal's problems, and the way forward. */
 export function ErrorNotice({ error, onRetry }: { error: Error; onRetry?: () => void }) {
@@ -37,4 +38,21 @@ export function ErrorNotice({ error, onRetry }: { error: Error; onRetry?: () => 
       )}
     </Alert>
   );
+}
+
+export function notifyError(error: Error): void {
+  notifications.show({
+    color: "red",
+    message: isLoggedOut(error) ? (
+      <>
+        {error.message}{" "}
+        <Anchor href={loginPath(window.location)} inherit underline="always">
+          Log in
+        </Anchor>
+      </>
+    ) : (
+      error.message
+    ),
+    autoClose: 10_000,
+  });
 }

@@ -16,7 +16,7 @@ import {
   Variable,
   Workflow,
 } from "lucide-react";
-import { useKinds } from "../api/kinds";
+import { useKinds } from "../api/flows";
 
 // Listed by name so that the bundle holds only these.
 const ICONS: Record<string, LucideIcon> = {

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Landing } from "../document/landing";
+import type { Landing } from "../document/placement";
 import { chooseStep } from "../state/adding";
 import { useBoard } from "../state/editor";
 

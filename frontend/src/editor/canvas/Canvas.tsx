@@ -1,15 +1,27 @@
 import { VisuallyHidden } from "@mantine/core";
-import { lazy } from "react";
+import { lazy, useEffect } from "react";
+import { useSearchParams } from "react-router";
 import { OnDemand } from "../../ui/OnDemand";
+import { findNode } from "../document/model";
 import { useProblems } from "../problems/useProblems";
-import { useEditor, useEditorState } from "../state/editor";
+import { useBoard, useEditor, useEditorState } from "../state/editor";
+import { jumpTo } from "../state/gestures";
 import { RunControl } from "../watching/RunControl";
 import classes from "./Canvas.module.css";
 import { Chooser } from "./commands/Chooser";
 import { useCommands } from "./commands/useCommands";
 import { EDIT_TOOLS } from "./EditTools";
 import { Surface } from "./Surface";
-import { useLinkedStep } from "./useLinkedStep";
+
+/** `?step=ID` in the address selects that step and brings it into view. */
+function useLinkedStep(): void {
+  const board = useBoard();
+  const step = useSearchParams()[0].get("step") ?? undefined;
+  useEffect(() => {
+    const node = findNode(board.store.state.getState().flow, step);
+    if (node) jumpTo(board, node.id);
+  }, [board, step]);
+}
 
 const ShortcutSheet = lazy(() => import("./commands/ShortcutSheet"));
 

@@ -4,7 +4,7 @@ import {
   type HandleBounds,
   type OnConnectEnd,
 } from "@xyflow/react";
-import { loopAt } from "../document/aiming";
+import { loopAt } from "../document/dropTargets";
 import { BODY, drawnExits, type Exit, edgeFrom } from "../document/edges";
 import { canvasBox, contains } from "../document/geometry";
 import {

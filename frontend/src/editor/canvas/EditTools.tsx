@@ -1,12 +1,12 @@
 import { Button } from "@mantine/core";
 import { useStore } from "zustand";
-import { ProblemsButton } from "../problems/ProblemsButton";
+import { ProblemsButton } from "../problems/Problems";
 import { useBoard } from "../state/editor";
 import classes from "./Canvas.module.css";
 import { actionOf, type Command, subjectOf } from "./commands/command";
-import { ON_FLOW } from "./commands/onFlow";
+import { ON_FLOW } from "./commands/flowCommands";
 import { SelectionBar } from "./commands/SelectionBar";
-import { Tool } from "./Tool";
+import { Tool } from "./commands/Tool";
 import type { Tools } from "./Toolbar";
 
 function CommandTool({ command, disabled }: { command: Command; disabled?: boolean }) {

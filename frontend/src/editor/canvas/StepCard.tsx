@@ -1,10 +1,9 @@
 import type { NodeProps } from "@xyflow/react";
 import { memo } from "react";
 import { KindIcon } from "../../ui/KindIcon";
-import { ProblemBadge } from "../problems/ProblemBadge";
-import { StaleMark } from "../running/StaleMark";
-import { StepMark } from "../watching/StepMark";
-import { StepValue } from "../watching/StepValue";
+import { ProblemBadge } from "../problems/Problems";
+import { StaleMark } from "../running/StaleBadge";
+import { StepMark, StepValue } from "../watching/StepStatus";
 import classes from "./nodes.module.css";
 import { drawsAlike, type StepView } from "./nodeViews";
 import { Ports } from "./Ports";

@@ -5,7 +5,7 @@ import { Map as MapIcon, Maximize, Minus, Plus } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { useBoard, useEditorState } from "../state/editor";
 import classes from "./Canvas.module.css";
-import { Tool } from "./Tool";
+import { Tool } from "./commands/Tool";
 
 /** A flow of more steps than this gets a minimap unasked. */
 const FEW_STEPS = 15;

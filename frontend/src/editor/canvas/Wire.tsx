@@ -3,12 +3,12 @@ import { BaseEdge, EdgeLabelRenderer, type EdgeProps, getBezierPath, Position } 
 import { Trash2 } from "lucide-react";
 import { memo, useState } from "react";
 import { leavesBy } from "../document/edges";
-import { landingOn } from "../document/landing";
 import type { FlowEdge } from "../document/model";
+import { landingOn } from "../document/placement";
 import { disconnectRefusal } from "../document/wires";
 import { useBoard, useEditorState } from "../state/editor";
 import { currentFlow, removeWire } from "../state/gestures";
-import { useWireState } from "../watching/useWireState";
+import { useWireState } from "../watching/store";
 import { AddButton } from "./AddButton";
 import { LAYERS } from "./nodeViews";
 import ports from "./ports.module.css";

@@ -5,7 +5,6 @@ import { BODY, drawnExits, type Exit, freeExits, incoming } from "../document/ed
 import { soleExpression } from "../document/expressions";
 import { boxOf, pillMiddle } from "../document/geometry";
 import { inOrder } from "../document/groups";
-import { lookupBy } from "../document/lookup";
 import {
   enclosingLoops,
   type FlowDocument,
@@ -13,13 +12,14 @@ import {
   idsOf,
   isCollapsed,
   isLoop,
+  lookupBy,
   type Note,
   nodesIn,
   type Size,
   titleOf,
   withDescendants,
 } from "../document/model";
-import { smallestLoop } from "../document/room";
+import { smallestLoop } from "../document/spacing";
 import type { ShownProblem } from "../problems/useProblems";
 import { cardSummary, loopSummary } from "./summary";
 

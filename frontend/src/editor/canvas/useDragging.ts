@@ -1,10 +1,10 @@
 import { type NodeChangeset, type OnNodeDrag, useReactFlow } from "@xyflow/react";
 import { useState } from "react";
 import { CARD, minus } from "../document/geometry";
-import { describeLanding } from "../document/landing";
 import { findNode, idsOf, type Point } from "../document/model";
 import { landingOfMove, moveRefusal, resize } from "../document/moving";
 import { notesAmong } from "../document/notes";
+import { describeLanding } from "../document/placement";
 import { useBoard } from "../state/editor";
 import { currentFlow, move } from "../state/gestures";
 import type { Hint } from "./DragHint";

@@ -1,12 +1,12 @@
 import { type EdgeChangeset, type NodeChangeset, type NodeMouseHandler, useReactFlow } from "@xyflow/react";
 import { type FocusEvent, type KeyboardEvent, type MouseEvent, useCallback, useEffect, useRef } from "react";
-import { loopAt } from "../document/aiming";
+import { loopAt } from "../document/dropTargets";
 import { outermost } from "../document/groups";
 import { findNode, idsOf } from "../document/model";
 import { notesAmong } from "../document/notes";
 import { useBoard, useEditorState } from "../state/editor";
 import { currentFlow } from "../state/gestures";
-import { selectedIds, selectionOf } from "../state/selection";
+import { selectedIds, selectionOf } from "../state/store";
 import { focusNode, targetOf } from "./elements";
 import type { NodeView } from "./nodeViews";
 import type { WireView } from "./wireViews";

@@ -4,7 +4,7 @@ import { ORIGIN, plus } from "../document/geometry";
 import { outermost } from "../document/groups";
 import { type FlowDocument, idsOf, type Point, type Size, withDescendants } from "../document/model";
 import { useBoard, useEditorState } from "../state/editor";
-import { selectedIds } from "../state/selection";
+import { selectedIds } from "../state/store";
 import { LAYERS, type Marks, type NodeView, nodeViews } from "./nodeViews";
 import { type WireView, wireViews } from "./wireViews";
 

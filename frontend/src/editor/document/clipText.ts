@@ -4,9 +4,9 @@ import { isObject, type Json, parseJson } from "../../api/json";
 import { formatCount } from "../../ui/format";
 import { clipOf, isEmpty } from "./clips";
 import { drawnExits, exitsOf, isEntry } from "./edges";
-import { depthRefusal } from "./landing";
 import { type FlowDocument, type FlowNode, findNode, getNode, idsOf, isLoop, type Kinds } from "./model";
 import { openDocument } from "./open";
+import { depthRefusal } from "./placement";
 import { courseRefusal } from "./wires";
 
 const MOST_CHARACTERS = 2_000_000;

@@ -2,10 +2,10 @@ import { expect, it } from "vitest";
 import { clipOf } from "./clips";
 import { readClip } from "./clipText";
 import { kinds, onlyStart, triage, wires } from "./flows.fixture";
-import { landingAfter } from "./landing";
 import { type FlowDocument, getNode, idsOf } from "./model";
 import { addNote } from "./notes";
 import { paste, pasteRefusal } from "./pasting";
+import { landingAfter } from "./placement";
 import { setNodeKey, setSettings } from "./settings";
 
 function written(): FlowDocument {

@@ -1,6 +1,13 @@
 import { textsIn } from "../../api/json";
-import { lookupBy } from "./lookup";
-import { type FlowDocument, type FlowEdge, type FlowNode, findNode, isLoop, type Kinds } from "./model";
+import {
+  type FlowDocument,
+  type FlowEdge,
+  type FlowNode,
+  findNode,
+  isLoop,
+  type Kinds,
+  lookupBy,
+} from "./model";
 
 /** A node's exit; `port` is undefined on kinds that have only one. */
 export type Exit = { from: string; port?: string };

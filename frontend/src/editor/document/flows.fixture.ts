@@ -1,4 +1,4 @@
-import { landingAt, loopAt } from "./aiming";
+import { landingAt, loopAt } from "./dropTargets";
 import { boxOf, canvasBox, end, middle, minus } from "./geometry";
 import { type FlowDocument, getNode, type KindRules, type Point } from "./model";
 import { landingOfMove, moveNodes } from "./moving";

@@ -11,7 +11,7 @@ import {
   updateNode,
 } from "./model";
 import { setNotesAside } from "./notes";
-import { sizeCards, snugSize } from "./room";
+import { sizeCards, snugSize } from "./spacing";
 
 /** Wider than the gap of a dropped step, since any wire here may carry a port's label. */
 const RANK_GAP = { x: GAP.x + 16, y: GAP.y + 8 };

@@ -13,7 +13,7 @@ import {
   type Size,
   updateNode,
 } from "./model";
-import { makeRoom, setLoopSize, shift, shiftFollowers, smallestLoop, snugSize } from "./room";
+import { makeRoom, setLoopSize, shift, shiftFollowers, smallestLoop, snugSize } from "./spacing";
 
 export function resizeLoop(flow: FlowDocument, kinds: Kinds, id: string, size: Size): FlowDocument {
   const least = smallestLoop(flow, id);

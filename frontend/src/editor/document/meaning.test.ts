@@ -7,12 +7,12 @@ import { outgoing } from "./edges";
 import { compute } from "./engine.fixture";
 import { kinds } from "./flows.fixture";
 import { inputsOf } from "./inputs";
-import { landingAfter } from "./landing";
 import { type FlowDocument, type FlowNode, isLoop, nodesIn, updateNode } from "./model";
 import { elementOf, variablesOf } from "./names";
 import { newNode } from "./nodes";
 import { openDocument } from "./open";
 import { paste, pasteRefusal } from "./pasting";
+import { landingAfter } from "./placement";
 import * as renaming from "./renaming";
 import { wrap, wrapRefusal } from "./wrapping";
 

@@ -1,14 +1,14 @@
-import { landingAt, landingOnWayBack, landingOnWire, loopAt } from "./aiming";
+import { join } from "./autoWiring";
+import { landingAt, landingOnWayBack, landingOnWire, loopAt } from "./dropTargets";
 import { isForward } from "./edges";
 import { canvasBox, plus } from "./geometry";
 import { borderOf, headsOf, outermost, shareLevel, unwire } from "./groups";
-import { join } from "./joining";
-import { type Landing, landingRefusal } from "./landing";
 import { resizeLoop } from "./loops";
 import { type FlowDocument, findNode, idsOf, type Kinds, type Point, type Size } from "./model";
 import { removeNode } from "./nodes";
+import { settle } from "./normalize";
 import { moveNotes, resizeNote } from "./notes";
-import { settle } from "./settle";
+import { type Landing, landingRefusal } from "./placement";
 
 /** How nodes that are let go at `pointer` are wired anew; undefined when they keep their level and their wires. */
 export function landingOfMove(

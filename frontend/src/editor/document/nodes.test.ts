@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { below, centre, chain, drop, kinds, move, onlyStart, rightOf, triage, wires } from "./flows.fixture";
 import { boxOf, end } from "./geometry";
-import { landingBySelection, landingRefusal } from "./landing";
 import { resizeLoop } from "./loops";
 import { type FlowDocument, findNode, getNode, type KindRules } from "./model";
 import { addNode, newNode, removeNode } from "./nodes";
+import { landingBySelection, landingRefusal } from "./placement";
 
 function addAfter(flow: FlowDocument, kind: string, selected?: string): FlowDocument {
   const node = newNode(flow, kinds.get(kind) as KindRules);

@@ -1,8 +1,6 @@
 import { asObject } from "../../api/json";
+import { join } from "./autoWiring";
 import { outermost, unwire } from "./groups";
-import { join } from "./joining";
-import type { Landing } from "./landing";
-import { likelySettings } from "./likely";
 import {
   type FlowDocument,
   type FlowNode,
@@ -15,7 +13,9 @@ import {
   withDescendants,
 } from "./model";
 import { freshName } from "./names";
-import { settle } from "./settle";
+import { settle } from "./normalize";
+import type { Landing } from "./placement";
+import { likelySettings } from "./suggestions";
 
 export function newNode(flow: FlowDocument, kind: KindRules): FlowNode {
   return { id: freshName(flow, kind.title), kind: kind.name, config: asObject(kind.initial) };

@@ -4,7 +4,7 @@ import { tidy } from "./layout";
 import { type FlowDocument, type FlowEdge, type FlowNode, findNode, isLoop, type Kinds } from "./model";
 import { freshName } from "./names";
 import { withNotes } from "./notes";
-import { makeRoom } from "./room";
+import { makeRoom } from "./spacing";
 
 /** The server has checked the outer shape, which allows `null` where the editor leaves a key out. */
 type Stored = Omit<FlowDocument, "edges"> & { nodes: FlowNode[]; edges?: FlowEdge[] };

@@ -1,13 +1,13 @@
 import { formatCount } from "../../ui/format";
-import { keepingPositions } from "./following";
+import { join } from "./autoWiring";
 import { minus, plus } from "./geometry";
 import { headsOf } from "./groups";
-import { join } from "./joining";
-import { type Landing, landingRefusal } from "./landing";
+import { keepingPositions } from "./keyRenaming";
 import { type FlowDocument, type FlowNode, idsOf, type Kinds, nodesIn, type Point } from "./model";
+import { settle } from "./normalize";
 import { clearPlace, MOST_NOTES, noteBox, withNotes } from "./notes";
+import { type Landing, landingRefusal } from "./placement";
 import { withFreeNames } from "./renaming";
-import { settle } from "./settle";
 
 /** As the server has it. */
 const MOST_NODES = 5000;

@@ -2,9 +2,9 @@
 
 import { asObject, type Json, textsIn, withKey, withKeyRenamed } from "../../api/json";
 import { isName } from "./expressions";
-import { entryKeys, handingOn, lostReader, renameKeys } from "./following";
 import { inputsOf, setInputs } from "./inputs";
-import { isSameKey } from "./keys";
+import { isSameKey } from "./keyPaths";
+import { entryKeys, handingOn, lostReader, renameKeys, writersSeen } from "./keyRenaming";
 import {
   enclosingLoops,
   type FlowDocument,
@@ -31,7 +31,6 @@ import {
   takenNames,
   variablesOf,
 } from "./names";
-import { writersSeen } from "./writers";
 
 /** Old names, and the new name of each. */
 type Renames = ReadonlyMap<string, string>;

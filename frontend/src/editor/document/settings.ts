@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, sameJson, withKey } from "../../api/json";
 import { exitsOf } from "./edges";
 import { type FlowDocument, getNode, type Kinds, updateNode } from "./model";
-import { settle } from "./settle";
+import { settle } from "./normalize";
 
 /** Sets a key beside `config`, such as the title or a step policy. */
 export function setNodeKey(

@@ -12,7 +12,7 @@ import {
   withoutEdges,
 } from "./edges";
 import { type FlowDocument, type FlowEdge, getNode, isLoop, type Kinds } from "./model";
-import { settle } from "./settle";
+import { settle } from "./normalize";
 
 /** Why this wire may not be drawn, if it may not. */
 export function wireRefusal(flow: FlowDocument, edge: FlowEdge): string | undefined {

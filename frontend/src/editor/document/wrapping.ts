@@ -12,7 +12,6 @@ import {
   withoutEdges,
 } from "./edges";
 import { soleExpression, template } from "./expressions";
-import { keepingPositions } from "./following";
 import {
   across,
   BODY_CORNER,
@@ -26,7 +25,7 @@ import {
   pointOn,
 } from "./geometry";
 import { borderOf, headsOf, inOrder, outermost, shareLevel } from "./groups";
-import { depthRefusal, nesting } from "./landing";
+import { keepingPositions } from "./keyRenaming";
 import { arrange } from "./layout";
 import { fitLoopsAround } from "./loops";
 import {
@@ -43,9 +42,10 @@ import {
 } from "./model";
 import { COUNTERS, elementOf, ITEM, type Read, readsIn, renameReads } from "./names";
 import { removeNode, withLikelySettings } from "./nodes";
+import { settle } from "./normalize";
+import { depthRefusal, nesting } from "./placement";
 import { freeName, isNamedAround, withOwnElement } from "./renaming";
-import { shift, sizeCards, snugSize } from "./room";
-import { settle } from "./settle";
+import { shift, sizeCards, snugSize } from "./spacing";
 
 const AFTER = "after";
 

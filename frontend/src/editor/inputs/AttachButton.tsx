@@ -1,10 +1,9 @@
 import { Group } from "@mantine/core";
 import { ClipboardPaste, Paperclip } from "lucide-react";
-import { ChooseFilesButton } from "../../files/ChooseFilesButton";
-import { PasteCellsButton } from "../../files/PasteCellsButton";
+import { ChooseFilesButton, PasteCellsButton } from "../../files/FileButtons";
 import { useEditor, useEditorState } from "../state/editor";
 import { listInputsOf } from "./attach";
-import { useAttaching } from "./useAttaching";
+import { useAttaching } from "./EditorFileDrop";
 
 /** Attaches a file or pasted cells to a list input, or to a new one in a flow that has none. */
 export function AttachButton({ input, isReplacing }: { input?: string; isReplacing?: boolean }) {

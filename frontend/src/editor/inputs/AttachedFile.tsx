@@ -4,12 +4,10 @@ import { lazy, useState } from "react";
 import { previewAttached } from "../../api/files";
 import type { Attachment } from "../../api/types";
 import { describeReading } from "../../files/choices";
-import { FileHeading, sizeOf } from "../../files/FileHeading";
-import { PreviewTable } from "../../files/PreviewTable";
-import { ReadingNotes } from "../../files/ReadingNotes";
+import { FileHeading, PreviewTable, ReadingNotes, sizeOf } from "../../files/FilePreview";
 import { IconButton } from "../../ui/IconButton";
 import { OnDemand } from "../../ui/OnDemand";
-import { saveFirst } from "../saving/saveFirst";
+import { saveFirst } from "../saving/draft";
 import { useEditor } from "../state/editor";
 import { detach, readAgain } from "./attach";
 

@@ -2,10 +2,10 @@ import { type ChosenFiles, keepFiles, keepReadAgain, type ReadingOptions } from 
 import type { Attachment } from "../../api/types";
 import { PASTED_NAME } from "../../files/pasting";
 import { inputsOf, setInput } from "../document/inputs";
-import { linkWaitingLoops } from "../document/likely";
 import type { FlowDocument } from "../document/model";
 import { freshName } from "../document/names";
-import { withSavedDraft } from "../saving/saveFirst";
+import { linkWaitingLoops } from "../document/suggestions";
+import { withSavedDraft } from "../saving/draft";
 import type { Editor } from "../state/editor";
 
 export function listInputsOf(flow: FlowDocument): string[] {

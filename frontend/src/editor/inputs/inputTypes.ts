@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../api/json";
-import { type Reading, readJson, readNumber } from "../settings/typedText";
+import { type Reading, readJson, readNumber } from "../forms/typedText";
 
 export const INPUT_TYPES = [
   { value: "list", label: "List" },

@@ -1,14 +1,31 @@
-import { Kbd, Text, TextInput, Tooltip, UnstyledButton } from "@mantine/core";
+import { Kbd, Portal, Text, TextInput, Tooltip, UnstyledButton } from "@mantine/core";
 import { Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import type { Kind } from "../../api/types";
 import { KindIcon } from "../../ui/KindIcon";
+import { describeLanding } from "../document/placement";
 import { addNearSelection, offeredKinds } from "../state/adding";
-import { matching } from "../state/choosing";
-import { useEditor } from "../state/editor";
-import { DragGhost } from "./DragGhost";
+import { matching } from "../state/chooser";
+import { useEditor, useEditorState } from "../state/editor";
 import classes from "./Palette.module.css";
-import { usePaletteDrag } from "./usePaletteDrag";
+import { type PaletteDrag, usePaletteDrag } from "./usePaletteDrag";
+
+function DragGhost({ drag: { kind, pointer, landing, refusal } }: { drag: PaletteDrag }) {
+  const flow = useEditorState((state) => state.flow);
+  return (
+    <Portal>
+      <div className={classes.ghost} style={{ left: pointer.x, top: pointer.y }}>
+        <KindIcon kind={kind.name} />
+        <div>
+          <Text fw={600}>{kind.title}</Text>
+          <Text size="xs" c={refusal ? "var(--app-danger)" : "dimmed"}>
+            {refusal ?? (landing ? describeLanding(flow, landing) : "Drop it on the canvas")}
+          </Text>
+        </div>
+      </div>
+    </Portal>
+  );
+}
 
 function Entry({ kind, onPick }: { kind: Kind; onPick: () => void }) {
   const { drag, handlers } = usePaletteDrag(kind, onPick);

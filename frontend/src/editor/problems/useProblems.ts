@@ -2,12 +2,12 @@ import { useMemo } from "react";
 import { asObject, sameJson } from "../../api/json";
 import type { Attachment, Flow, Problem } from "../../api/types";
 import { formatCount } from "../../ui/format";
+import { fieldsOf } from "../document/fields";
+import { mendOf } from "../document/fixes";
 import { iterationCount } from "../document/lengths";
-import { mendOf } from "../document/mends";
 import { type FlowDocument, type FlowNode, isLoop } from "../document/model";
 import { setSettings } from "../document/settings";
 import { setUnfinished, unfinishedIn } from "../document/unfinished";
-import { fieldsOf } from "../settings/fields";
 import { type Editor, useEditor, useEditorState, useSaveState } from "../state/editor";
 import type { EditorState } from "../state/store";
 

@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { lazy, useEffect } from "react";
 import { getTrials } from "../../api/trials";
-import { hasEnded } from "../../run/progress";
+import { hasEnded } from "../../execution/progress";
 import { OnDemand } from "../../ui/OnDemand";
 import { useEditor, useSaveState } from "../state/editor";
 import { runningOf, useRunning } from "./store";
 
-const RunPulse = lazy(() => import("./RunPulse"));
+const RunPulse = lazy(() => import("./RunSubscription"));
 
 /** Keeps the editor up with the flow's runs, whichever tab started them, and watches the latest. */
 export function FollowRuns() {

@@ -1,6 +1,6 @@
-import { BatchDialog } from "../../run/batch/BatchDialog";
+import { BatchDialog } from "../../execution/batch/BatchDialog";
 import { inputsOf } from "../document/inputs";
-import { withSavedDraft } from "../saving/saveFirst";
+import { withSavedDraft } from "../saving/draft";
 import { useEditor, useEditorState, useSaveState } from "../state/editor";
 
 export default function RowsDialog({ onClose }: { onClose: () => void }) {

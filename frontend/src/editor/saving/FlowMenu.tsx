@@ -2,17 +2,16 @@ import { ActionIcon, Menu } from "@mantine/core";
 import { Copy, Download, Ellipsis, History, Trash2, Upload } from "lucide-react";
 import { lazy, useState } from "react";
 import { useNavigate } from "react-router";
-import { duplicateFlow } from "../../api/keeping";
+import { duplicateFlow } from "../../api/flows";
 import { useAction } from "../../api/useAction";
 import { useDeletion } from "../../flows/useDeletion";
 import { useImport } from "../../flows/useImport";
-import { notifyError } from "../../ui/notifyError";
+import { notifyError } from "../../ui/ErrorNotice";
 import { OnDemand } from "../../ui/OnDemand";
 import { notify } from "../notify";
 import { useEditor, useSaveState } from "../state/editor";
 import { writtenDraft } from "../state/store";
-import { exportDraft } from "./exportDraft";
-import { saveFirst } from "./saveFirst";
+import { exportDraft, saveFirst } from "./draft";
 
 const VersionsDialog = lazy(() => import("./versions/VersionsDialog"));
 

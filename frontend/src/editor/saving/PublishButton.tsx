@@ -4,11 +4,11 @@ import { lazy } from "react";
 import { ApiError } from "../../api/client";
 import { publishFlow } from "../../api/flows";
 import { useAction } from "../../api/useAction";
-import { notifyError } from "../../ui/notifyError";
+import { notifyError } from "../../ui/ErrorNotice";
 import { OnDemand } from "../../ui/OnDemand";
 import { notify } from "../notify";
 import { useEditor, useSaveState } from "../state/editor";
-import { withSavedDraft } from "./saveFirst";
+import { withSavedDraft } from "./draft";
 
 const BreaksDialog = lazy(() => import("./BreaksDialog"));
 

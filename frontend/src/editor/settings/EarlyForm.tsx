@@ -2,9 +2,9 @@ import { Skeleton } from "@mantine/core";
 import { use, useLayoutEffect, useRef } from "react";
 import type { FlowNode } from "../document/model";
 import { setSettings } from "../document/settings";
+import classes from "../forms/forms.module.css";
 import { useEditor } from "../state/editor";
 import { FirstFocus, type OwedFocus } from "./firstFocus";
-import classes from "./settings.module.css";
 
 function EarlyText({ node, owed }: { node: FlowNode; owed: OwedFocus }) {
   const { store, kinds } = useEditor();

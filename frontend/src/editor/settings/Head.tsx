@@ -6,11 +6,11 @@ import { type FlowNode, titleOf } from "../document/model";
 import { removalRefusal } from "../document/nodes";
 import { nodeRefusal } from "../document/renaming";
 import { setNodeKey } from "../document/settings";
+import { useTypedText } from "../forms/typedText";
 import { useEditor, useEditorState } from "../state/editor";
 import { remove } from "../state/gestures";
 import { renameStep } from "../state/renames";
 import classes from "./Head.module.css";
-import { useTypedText } from "./typedText";
 
 function IdInput({ node }: { node: FlowNode }) {
   const editor = useEditor();

@@ -1,11 +1,11 @@
 import { asObject, type Json } from "../../api/json";
 import type { Name } from "../../api/types";
 import { isName } from "../document/expressions";
+import { fieldsOf } from "../document/fields";
 import type { FlowNode } from "../document/model";
 import { setNodeKey } from "../document/settings";
+import { Fold } from "../forms/controls";
 import { useEditor } from "../state/editor";
-import { Fold } from "./controls";
-import { fieldsOf } from "./fields";
 import { SettingField } from "./SettingField";
 import { useScope } from "./useScope";
 

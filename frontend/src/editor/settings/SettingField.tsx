@@ -1,22 +1,78 @@
-import type { ComponentType } from "react";
+import { type ComponentType, type DragEvent, type ReactNode, useState } from "react";
+import { asObject, asText, isObject, type Json } from "../../api/json";
 import type { Name } from "../../api/types";
-import { InputsWidget } from "../inputs/InputsWidget";
+import { template } from "../document/expressions";
+import type { Field } from "../document/fields";
+import classes from "../forms/forms.module.css";
+import { useForgetTyped } from "../forms/typedText";
+import { unusedName, type WidgetProps } from "../forms/widget";
 import { useEditor } from "../state/editor";
 import { CodeWidget } from "./code/CodeWidget";
-import { DropTarget } from "./DropTarget";
-import { ConnectionWidget } from "./models/ConnectionWidget";
-import { useForgetTyped } from "./typedText";
+import { droppedName, holdsName } from "./expressions/names";
 import { ConditionWidget } from "./widgets/ConditionWidget";
+import { ConnectionWidget } from "./widgets/ConnectionWidget";
+import { comparing, readComparison } from "./widgets/comparison";
 import { FlowWidget } from "./widgets/FlowWidget";
+import { InputsWidget } from "./widgets/InputsWidget";
 import { ElementWidget, OutputVariableWidget } from "./widgets/NameWidgets";
 import { PairsWidget } from "./widgets/PairsWidget";
-import { BooleanWidget, ChoiceWidget, NumberWidget, StringWidget, TemplateWidget } from "./widgets/plain";
+import {
+  BooleanWidget,
+  ChoiceWidget,
+  NumberWidget,
+  StringWidget,
+  TemplateWidget,
+  TextsWidget,
+} from "./widgets/plain";
 import { SchemaWidget } from "./widgets/SchemaWidget";
 import { SourceWidget } from "./widgets/SourceWidget";
-import { TextsWidget } from "./widgets/TextsWidget";
 import { ValuesWidget, ValueWidget } from "./widgets/ValueWidget";
-import type { WidgetProps } from "./widgets/widget";
-import { withName } from "./withName";
+
+/** A setting's value once a name has been dropped on it. */
+function withName({ widget }: Field, value: Json | undefined, name: Name): Json {
+  const expression = template(name.expression);
+  if (widget === "condition") return comparing(name, readComparison(value));
+  if (widget === "text" || widget === "line") return asText(value) + expression;
+  if ((widget !== "values" && widget !== "pairs") || (value && !isObject(value))) return expression;
+  const last = name.label.split(".").at(-1) ?? "";
+  const stem = last.replace(/[^\p{L}\p{N}_]+/gu, "_").replace(/^[\p{N}_]+|_+$/gu, "") || "name";
+  return { ...asObject(value), [unusedName(stem, Object.keys(asObject(value)))]: expression };
+}
+
+/** A setting that takes a dragged name. A text with expressions inside it puts the name where it is dropped instead. */
+function DropTarget({ onName, children }: { onName?: (name: Name) => void; children: ReactNode }) {
+  const [isOver, setOver] = useState(false);
+  const isOurs = ({ dataTransfer, target }: DragEvent) =>
+    holdsName(dataTransfer) && !(target instanceof Element && target.closest(".cm-content, textarea"));
+
+  function hover(event: DragEvent) {
+    setOver(onName !== undefined && isOurs(event));
+    if (!isOurs(event)) return;
+    event.preventDefault();
+    event.dataTransfer.dropEffect = onName ? "copy" : "none";
+  }
+
+  function drop(event: DragEvent) {
+    setOver(false);
+    const name = droppedName(event.dataTransfer);
+    if (!name || event.isDefaultPrevented() || !isOurs(event)) return;
+    event.preventDefault();
+    onName?.(name);
+  }
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the keyboard has the chips and completion for this
+    <div
+      className={classes.target}
+      data-over={isOver || undefined}
+      onDragOver={hover}
+      onDragLeave={() => setOver(false)}
+      onDrop={drop}
+    >
+      {children}
+    </div>
+  );
+}
 
 const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   text: TemplateWidget,

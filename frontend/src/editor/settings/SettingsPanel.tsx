@@ -2,10 +2,10 @@ import { lazy, useState } from "react";
 import { useSearchParams } from "react-router";
 import { OnDemand } from "../../ui/OnDemand";
 import { findNode } from "../document/model";
+import classes from "../forms/forms.module.css";
 import { useEditor, useEditorState } from "../state/editor";
 import { EarlyForm } from "./EarlyForm";
 import { FirstFocus, owedFocus } from "./firstFocus";
-import classes from "./settings.module.css";
 
 const StepSettings = lazy(() => import("./StepSettings"));
 

@@ -1,14 +1,14 @@
 import { Text } from "@mantine/core";
 import { Fragment } from "react";
 import type { FlowNode } from "../document/model";
-import { ProblemList } from "../problems/ProblemList";
+import { Fold } from "../forms/controls";
+import classes from "../forms/forms.module.css";
+import { ProblemList } from "../problems/Problems";
 import { useProblems } from "../problems/useProblems";
 import { useEditor, useEditorState } from "../state/editor";
 import { ConfigForm } from "./ConfigForm";
-import { Fold } from "./controls";
 import { Head } from "./Head";
 import { PolicyForm } from "./PolicyForm";
-import classes from "./settings.module.css";
 import { Trial } from "./trial/Trial";
 import { WiringForm } from "./WiringForm";
 

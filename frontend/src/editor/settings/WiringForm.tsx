@@ -1,13 +1,13 @@
 import { NativeSelect, Select, Text } from "@mantine/core";
 import { drawnExits, edgeFrom, edgeKey, leavesBy } from "../document/edges";
-import { landingAtEnd, landingRefusal } from "../document/landing";
 import { type FlowNode, getNode, isLoop, titleOf, withDescendants } from "../document/model";
 import { removeNode } from "../document/nodes";
+import { landingAtEnd, landingRefusal } from "../document/placement";
 import { wireRefusal } from "../document/wires";
+import { RemoveButton, Setting } from "../forms/controls";
+import classes from "../forms/forms.module.css";
 import { useEditor, useEditorState } from "../state/editor";
 import { drawWire, move, removeWire } from "../state/gestures";
-import { RemoveButton, Setting } from "./controls";
-import classes from "./settings.module.css";
 
 /** What dragging does on the canvas, for the keyboard. */
 export function WiringForm({ node }: { node: FlowNode }) {

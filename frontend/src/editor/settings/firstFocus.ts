@@ -1,7 +1,7 @@
 import { createContext } from "react";
+import { type Field, fieldsOf } from "../document/fields";
 import type { FlowNode } from "../document/model";
 import type { Editor } from "../state/editor";
-import { type Field, fieldsOf } from "./fields";
 
 type Selection = { anchor: number; head: number };
 

@@ -1,22 +1,22 @@
 // Where new steps, pasted steps and notes go, and the gestures that put them there.
 import type { Kind } from "../../api/types";
-import { landingAt, loopAt } from "../document/aiming";
 import { addedBy, clipOf, isEmpty } from "../document/clips";
+import { landingAt, loopAt } from "../document/dropTargets";
 import { boxOf, CARD, canvasBox, LOOP_HEADER } from "../document/geometry";
 import { inOrder, outermost } from "../document/groups";
+import { type FlowDocument, type FlowNode, isLoop, type Point } from "../document/model";
+import { newNode } from "../document/nodes";
+import { addNote, clearPlace, MOST_NOTES, NOTE } from "../document/notes";
 import {
   describeLanding,
   type Landing,
   landingBySelection,
   landingOn,
   landingRefusal,
-} from "../document/landing";
-import { type FlowDocument, type FlowNode, isLoop, type Point } from "../document/model";
-import { newNode } from "../document/nodes";
-import { addNote, clearPlace, MOST_NOTES, NOTE } from "../document/notes";
+} from "../document/placement";
 import type { Board } from "./editor";
 import { addStep, currentFlow, refuses, selectedWire } from "./gestures";
-import { selectedIds } from "./selection";
+import { selectedIds } from "./store";
 
 /** One place, in the screen's terms and in the canvas's. */
 export type Spot = { screen: Point; canvas: Point };

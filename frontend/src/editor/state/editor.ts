@@ -2,8 +2,8 @@ import { createContext, use } from "react";
 import { useStore } from "zustand";
 import type { Catalogue, Flow, Kind } from "../../api/types";
 import { openDocument } from "../document/open";
-import { openBackup } from "../saving/backup";
-import { createSaver, type SaveState } from "../saving/saver";
+import { openBackup } from "./backup";
+import { createSaver, type SaveState } from "./saver";
 import { createEditorStore, type EditorState } from "./store";
 
 function kindsByName({ kinds }: Catalogue): ReadonlyMap<string, Kind> {

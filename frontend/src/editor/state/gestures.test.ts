@@ -34,8 +34,7 @@ import { currentFlow, drawWire, move, remove, removeWire, toggleCollapsed } from
 import { renameStep } from "./renames";
 import { duplicateSelection, pasteClip, unwrapLoop, wrapSteps } from "./reshaping";
 import { chooseMove, chooseWire } from "./rewiring";
-import { selectionOf } from "./selection";
-import { createEditorStore } from "./store";
+import { createEditorStore, selectionOf } from "./store";
 
 const ACTIONS = [
   ...[

@@ -1,8 +1,7 @@
 // Each gesture refuses with a reason, or makes one edit.
 import { edgeKey } from "../document/edges";
-import { keepingPositions } from "../document/following";
 import { outermost } from "../document/groups";
-import { type Landing, landingRefusal } from "../document/landing";
+import { keepingPositions } from "../document/keyRenaming";
 import { openAround, setCollapsed } from "../document/loops";
 import {
   type FlowDocument,
@@ -17,10 +16,11 @@ import {
 import { moveNodes, moveRefusal } from "../document/moving";
 import { addNode, removalRefusal, removeNode } from "../document/nodes";
 import { removeNotes } from "../document/notes";
+import { type Landing, landingRefusal } from "../document/placement";
 import { connect, disconnect, disconnectRefusal, wireRefusal } from "../document/wires";
 import { notify } from "../notify";
 import type { Board } from "./editor";
-import { selectedIds } from "./selection";
+import { selectedIds } from "./store";
 
 export function currentFlow({ store }: Board): FlowDocument {
   return store.state.getState().flow;

@@ -1,16 +1,16 @@
 // The gestures that put steps among other names: paste, wrap and unwrap. They are loaded on demand.
 import { addedBy } from "../document/clips";
 import { headsOf } from "../document/groups";
-import { type Landing, landingAfter } from "../document/landing";
 import { type FlowDocument, idsOf, nodesIn, type Point } from "../document/model";
 import { newNode } from "../document/nodes";
 import { paste, pasteRefusal } from "../document/pasting";
+import { type Landing, landingAfter } from "../document/placement";
 import { resultsRefusal, wrappedRefusal } from "../document/renaming";
 import { unwrap, wrap, wrapRefusal } from "../document/wrapping";
 import { cornerAt, landingNearSelection, landingUnder, lastSelected, selectedClip } from "./adding";
 import type { Board } from "./editor";
 import { currentFlow, refuses } from "./gestures";
-import { selectionOf } from "./selection";
+import { selectionOf } from "./store";
 
 function place(board: Board, clip: FlowDocument, landing: Landing, corner?: Point, wasCut = false): void {
   const { store, kinds } = board;

@@ -2,12 +2,12 @@
 import { CornerLeftUp } from "lucide-react";
 import { BODY, drawnExits, edgeFrom, edgeKey } from "../document/edges";
 import { outermost, shareLevel } from "../document/groups";
-import { landingAfter, landingAtEnd } from "../document/landing";
 import { enclosingLoops, type FlowNode, findNode, idsOf, isLoop, titleOf } from "../document/model";
 import { moveRefusal } from "../document/moving";
 import { removeNode } from "../document/nodes";
+import { landingAfter, landingAtEnd } from "../document/placement";
 import { wireRefusal } from "../document/wires";
-import type { Choice } from "./choosing";
+import type { Choice } from "./chooser";
 import type { Board } from "./editor";
 import { currentFlow, drawWire, move, refuses } from "./gestures";
 

@@ -1,12 +1,24 @@
 import { Button } from "@mantine/core";
+import { Panel } from "@xyflow/react";
 import { Route, RouteOff } from "lucide-react";
-import type { TrailItem } from "../../api/trails";
+import type { ReactNode } from "react";
+import type { TrailItem } from "../../api/reports";
 import type { Run } from "../../api/types";
 import { formatCount } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { StatusBadge } from "../../ui/StatusBadge";
 import { ItemStepper } from "../ItemStepper";
 import classes from "./control.module.css";
+
+export function ControlBar({ children }: { children: ReactNode }) {
+  return (
+    <Panel position="top-left" className={classes.panel}>
+      <section aria-label="Run on the canvas" className={`${classes.bar} nokey`}>
+        {children}
+      </section>
+    </Panel>
+  );
+}
 
 interface Props {
   run: Run;

@@ -2,8 +2,8 @@ import { formatCount } from "../../ui/format";
 import type { Status } from "../../ui/StatusBadge";
 import { LOOP_HEADER } from "../document/geometry";
 import type { Mark, Progress } from "./overlay";
+import { Tag } from "./StepStatus";
 import { useOverlay } from "./store";
-import { Tag } from "./Tag";
 import classes from "./watching.module.css";
 
 const BAR = ["succeeded", "failed", "waiting", "running"] as const;

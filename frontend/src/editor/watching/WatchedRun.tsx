@@ -2,14 +2,13 @@ import { Anchor, Button, Loader } from "@mantine/core";
 import { X } from "lucide-react";
 import { Link } from "react-router";
 import type { Run } from "../../api/types";
-import { useLiveRun } from "../../run/live/useLiveRun";
-import { viewSearch } from "../../run/view";
+import { useLiveRun } from "../../execution/live/hooks";
+import { viewSearch } from "../../execution/view";
 import { IconButton } from "../../ui/IconButton";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { useBoard, useEditorState } from "../state/editor";
-import { ControlBar } from "./ControlBar";
 import classes from "./control.module.css";
-import { ItemPicker } from "./ItemPicker";
+import { ControlBar, ItemPicker } from "./ItemPicker";
 import { useShownRun } from "./useShownRun";
 
 function Shown({ run, reconnecting }: { run: Run; reconnecting: boolean }) {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { shallow } from "zustand/shallow";
-import type { Trail, Visit } from "../../api/trails";
+import type { Trail, Visit } from "../../api/reports";
 import type { Run } from "../../api/types";
 import type { FlowDocument } from "../document/model";
 import { overlayOf, wireState } from "./overlay";

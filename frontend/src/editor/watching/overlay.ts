@@ -1,4 +1,4 @@
-import type { Trail, Visit } from "../../api/trails";
+import type { Trail, Visit } from "../../api/reports";
 import type { LoopCounts, Run, RunStatus } from "../../api/types";
 import { isEntry } from "../document/edges";
 import { type FlowDocument, type FlowEdge, findNode } from "../document/model";

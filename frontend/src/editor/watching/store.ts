@@ -1,7 +1,8 @@
 import { createStore, useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
+import type { FlowEdge } from "../document/model";
 import { type Board, useBoard } from "../state/editor";
-import { NO_OVERLAY, type Overlay } from "./overlay";
+import { NO_OVERLAY, type Overlay, wireState } from "./overlay";
 
 /** Apart from the document's store, where progress would rebuild every card. */
 export function createOverlayStore() {
@@ -32,4 +33,10 @@ export function useOverlayStore() {
 
 export function useOverlay<T>(select: (overlay: Overlay) => T): T {
   return useStore(useOverlayStore().state, useShallow(select));
+}
+
+/** Whether the chosen item went along this wire, or `undefined` while no item is chosen. */
+export function useWireState(edge: FlowEdge | undefined) {
+  const { store } = useBoard();
+  return useOverlay((overlay) => edge && wireState(overlay, store.state.getState().flow, edge));
 }

@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { getTrail } from "../../api/trails";
+import { getTrail } from "../../api/reports";
 import type { Run } from "../../api/types";
-import { useStepsInFlight } from "../../run/live/useStepsInFlight";
+import { useStepsInFlight } from "../../execution/live/hooks";
 import { NO_OVERLAY, overlayOf } from "./overlay";
 import { useOverlayStore } from "./store";
 

@@ -1,15 +1,49 @@
-import { Alert, Button, Group, Text } from "@mantine/core";
+import { Alert, Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { type KeyboardEvent, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Ask } from "../../api/types";
+import type { Drafts } from "../../asks/drafts";
 import { IconButton } from "../../ui/IconButton";
+import { KindIcon } from "../../ui/KindIcon";
+import { Section } from "../../ui/Section";
 import { TimeAgo } from "../../ui/TimeAgo";
+import { Value } from "../../ui/Value";
 import { Origin } from "../Origin";
-import type { Drafts } from "./drafts";
-import { Evidence } from "./Evidence";
 import { OptionButtons } from "./OptionButtons";
 import classes from "./Question.module.css";
 import { TextAnswer } from "./TextAnswer";
+
+/** The item, and beside it what the steps before the question made of it. */
+function Evidence({ ask: { item, drafts } }: { ask: Ask }) {
+  return (
+    <div className={classes.evidence}>
+      {item !== null && (
+        <Section title="Item">
+          <Paper withBorder p="sm">
+            <Value value={item} />
+          </Paper>
+        </Section>
+      )}
+      {drafts.length > 0 && (
+        <Section title="Draft">
+          {drafts.map(({ node, title, kind, output }) => (
+            <Paper key={node} withBorder p="sm">
+              <Stack gap={8}>
+                <Group gap={8} wrap="nowrap">
+                  <KindIcon kind={kind} size={22} />
+                  <Text size="sm" fw={600} truncate>
+                    {title}
+                  </Text>
+                </Group>
+                <Value value={output} />
+              </Stack>
+            </Paper>
+          ))}
+        </Section>
+      )}
+    </div>
+  );
+}
 
 const MOVES = [
   { label: "Previous question", step: -1, Icon: ChevronUp },

@@ -1,6 +1,6 @@
 import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
 import { type KeyboardEvent, useRef, useState } from "react";
-import { hasJustAnswered } from "../outbox/undoing";
+import { hasJustAnswered } from "../undo";
 import { isUndo } from "../useKeys";
 import classes from "./answering.module.css";
 

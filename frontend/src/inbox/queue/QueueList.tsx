@@ -1,22 +1,56 @@
-import { Button, Checkbox, Group, Text } from "@mantine/core";
+import { Box, Button, Checkbox, Group, Text, UnstyledButton } from "@mantine/core";
 import { useCallbackRef } from "@mantine/hooks";
+import { memo } from "react";
 import type { Ask } from "../../api/types";
+import { PAGE_SIZE } from "../../asks/queries";
+import { formatPath } from "../../execution/view";
 import { formatCount } from "../../ui/format";
 import { Pager } from "../../ui/Pager";
-import { PAGE_SIZE } from "../queries";
+import { describeOrigin, glimpse } from "../Origin";
 import classes from "./QueueList.module.css";
-import { QueueRow } from "./QueueRow";
-import type { Queue } from "./useQueue";
-import type { Selection } from "./useSelection";
+import type { Queue, Selection } from "./useQueue";
 
-interface Props {
+const reveal = (row: HTMLElement | null) => void row?.scrollIntoView({ block: "nearest" });
+
+interface QueueRowProps {
+  ask: Ask;
+  current: boolean;
+  selected: boolean;
+  onToggle: (ask: Ask, range: boolean) => void;
+  onShow: (ask: Ask) => void;
+}
+
+const QueueRow = memo(function QueueRow({ ask, current, selected, onToggle, onShow }: QueueRowProps) {
+  // Tab stops in one row only; the arrow keys reach the others.
+  const tabIndex = current ? 0 : -1;
+  return (
+    <li ref={current ? reveal : undefined} className={classes.row} aria-current={current}>
+      <Box component="label" className={classes.tick}>
+        <Checkbox
+          size="xs"
+          tabIndex={tabIndex}
+          aria-label={`Select ${describeOrigin(ask)}`}
+          checked={selected}
+          onChange={({ nativeEvent }) => onToggle(ask, (nativeEvent as MouseEvent).shiftKey)}
+        />
+      </Box>
+      <UnstyledButton className={classes.summary} tabIndex={tabIndex} onClick={() => onShow(ask)}>
+        <span className={classes.question}>{ask.question}</span>
+        <span className={classes.number}>{formatPath(ask.iteration)}</span>
+        <span className={classes.glimpse}>{glimpse(ask) || ask.flow_name}</span>
+      </UnstyledButton>
+    </li>
+  );
+});
+
+interface QueueListProps {
   queue: Queue;
   selection: Selection;
   onShow: (ask: Ask) => void;
   onAnswerTogether: () => void;
 }
 
-export function QueueList({ queue, selection, onShow, onAnswerTogether }: Props) {
+export function QueueList({ queue, selection, onShow, onAnswerTogether }: QueueListProps) {
   const { selected, wholePage } = selection;
   const toggle = useCallbackRef(selection.toggle);
   const show = useCallbackRef(onShow);

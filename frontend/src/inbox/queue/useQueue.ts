@@ -1,9 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import type { Ask } from "../../api/types";
-import { useOutbox } from "../outbox/outbox";
-import { hold, useHeld } from "../outbox/undoing";
-import { asksQuery, PAGE_SIZE, POLL_MS } from "../queries";
+import { useOutbox } from "../../asks/outbox";
+import { asksQuery, PAGE_SIZE, POLL_MS } from "../../asks/queries";
+import { hold, useHeld } from "../undo";
 import { around, following } from "./order";
 
 /** A loop that takes its items in turn asks its next question a moment after each answer. */
@@ -70,3 +70,34 @@ export function useQueue(run: string | undefined, start: number) {
 }
 
 export type Queue = ReturnType<typeof useQueue>;
+
+/** The questions ticked, on this page of the list and on others. */
+export function useSelection(page: Ask[]) {
+  const [selected, setSelected] = useState<Ask[]>([]);
+  const anchor = useRef<Ask["id"]>(undefined);
+  const ids = new Set(selected.map(({ id }) => id));
+  const has = ({ id }: Ask) => ids.has(id);
+  const wholePage = page.length > 0 && page.every(has);
+
+  function set(asks: Ask[], on: boolean): void {
+    const others = selected.filter(({ id }) => !asks.some((ask) => ask.id === id));
+    setSelected(on ? [...others, ...asks] : others);
+  }
+
+  return {
+    selected,
+    has,
+    wholePage,
+    /** With `range`, also every question from the one last toggled. */
+    toggle(ask: Ask, range = false): void {
+      const ends = [anchor.current, ask.id].map((end) => page.findIndex(({ id }) => id === end));
+      const spans = range && !ends.includes(-1);
+      set(spans ? page.slice(Math.min(...ends), Math.max(...ends) + 1) : [ask], !has(ask));
+      anchor.current = ask.id;
+    },
+    togglePage: () => set(page, !wholePage),
+    remove: (asks: Ask[]) => set(asks, false),
+  };
+}
+
+export type Selection = ReturnType<typeof useSelection>;

@@ -3,9 +3,9 @@ import { Gauge, Play } from "lucide-react";
 import { lazy, useState } from "react";
 import { getRemaining, resumeRun } from "../../api/runs";
 import type { Run, Schemas } from "../../api/types";
-import { notifyError } from "../../ui/notifyError";
+import { isCapped, needsAsking } from "../../execution/starting/estimates";
+import { notifyError } from "../../ui/ErrorNotice";
 import { OnDemand } from "../../ui/OnDemand";
-import { isCapped, needsAsking } from "../estimates";
 import { useRunAction } from "./useRunAction";
 
 const ResumeDialog = lazy(() => import("./ResumeDialog"));

@@ -2,13 +2,13 @@ import { Alert, Button, Text } from "@mantine/core";
 import { useState } from "react";
 import { type Caps, resumeRun } from "../../api/runs";
 import type { Run, Schemas } from "../../api/types";
+import { canRetry } from "../../execution/progress";
+import { CapFields } from "../../execution/starting/CapFields";
+import { offersCaps } from "../../execution/starting/estimates";
+import { RunPreview } from "../../execution/starting/RunPreview";
+import { SendsWarning } from "../../execution/starting/StartNotices";
 import { ActionDialog } from "../../ui/ActionDialog";
 import { formatCost, formatPlural } from "../../ui/format";
-import { offersCaps } from "../estimates";
-import { canRetry } from "../retry/RetryButton";
-import { CapFields } from "./CapFields";
-import { RunPreview } from "./RunPreview";
-import { SendsWarning } from "./SendsWarning";
 import { useRunAction } from "./useRunAction";
 
 export default function ResumeDialog({

@@ -1,15 +1,33 @@
-import { Button } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { Pause, Play, RotateCw } from "lucide-react";
 import { useState } from "react";
-import { pauseRun } from "../../api/runs";
+import { cancelRun, pauseRun } from "../../api/runs";
 import type { Run } from "../../api/types";
-import { notifyError } from "../../ui/notifyError";
+import { canRetry, hasEnded, retryLabel } from "../../execution/progress";
+import { ActionDialog } from "../../ui/ActionDialog";
+import { notifyError } from "../../ui/ErrorNotice";
 import { DownloadMenu } from "../download/DownloadMenu";
-import { hasEnded } from "../progress";
-import { canRetry, RetryButton, retryLabel } from "../retry/RetryButton";
-import { CancelDialog } from "./CancelDialog";
+import { RetryButton } from "../retry/RetryButton";
 import { ResumeButton } from "./ResumeButton";
 import { useRunAction } from "./useRunAction";
+
+function CancelDialog({ run, onClose }: { run: Run; onClose: () => void }) {
+  const cancel = useRunAction(run.id, cancelRun);
+  return (
+    <ActionDialog
+      title="Cancel this run?"
+      confirm="Cancel the run"
+      destructive
+      mutation={cancel}
+      onClose={onClose}
+    >
+      <Text size="sm">
+        Calls in flight are abandoned{run.open_asks > 0 && ", and open questions leave the inbox"}. Finished
+        items are kept, and a retry would reuse them.
+      </Text>
+    </ActionDialog>
+  );
+}
 
 const SIZE = { size: "xs", h: 32, fz: "sm" };
 

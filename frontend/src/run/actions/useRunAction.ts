@@ -1,6 +1,6 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useAction } from "../../api/useAction";
-import { partKey } from "../queries";
+import { partKey } from "../../execution/queries";
 
 /** Reads the run again afterwards: its caps are not on the socket, and a refusal means the page was behind. */
 export function useRunAction<Given = void>(

@@ -1,6 +1,6 @@
 import type { OutlineNode, Run } from "../../api/types";
+import type { View } from "../../execution/view";
 import { begunLoops } from "../outline";
-import type { View } from "../view";
 
 /** The view that opens an item in the drawer: in the loop of its depth that is nearest to the one on show. */
 export function viewOfItem(

@@ -1,13 +1,13 @@
 import { SegmentedControl, Text } from "@mantine/core";
 import { Check, X } from "lucide-react";
 import { Link } from "react-router";
-import type { Comparison, Group } from "../../api/comparisons";
+import type { Comparison, Group } from "../../api/reports";
+import { formatPath, viewSearch } from "../../execution/view";
 import { formatCount } from "../../ui/format";
 import { Pager } from "../../ui/Pager";
 import { StatusBadge } from "../../ui/StatusBadge";
 import { Cell } from "../insight/Bars";
 import { useView } from "../useView";
-import { formatPath, viewSearch } from "../view";
 import classes from "./compare.module.css";
 
 export const PAGE_SIZE = 50;

@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
 import type { Schemas } from "../../api/types";
+import { changedPart } from "./changedPart";
 import classes from "./compare.module.css";
-import { changedPart } from "./words";
 
 type Difference = Schemas["Difference"];
 

@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
 import { Link } from "react-router";
-import type { Comparison } from "../../api/comparisons";
+import type { Comparison } from "../../api/reports";
 import { formatCost, formatCount, formatDuration } from "../../ui/format";
 import { formatShare } from "../insight/figures";
 import classes from "./compare.module.css";

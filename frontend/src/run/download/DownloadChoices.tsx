@@ -3,12 +3,11 @@ import { useQuery } from "@tanstack/react-query";
 import { Braces, FileArchive, FileCode, FileDown, FileSpreadsheet, FileText } from "lucide-react";
 import { getTablePage, type ItemQuery } from "../../api/runs";
 import type { Run } from "../../api/types";
+import { hasEnded } from "../../execution/progress";
+import { itemQueryOf, passOf } from "../../execution/view";
 import { formatCount, formatPlural } from "../../ui/format";
-import { hasEnded } from "../progress";
 import { useView } from "../useView";
-import { itemQueryOf, passOf } from "../view";
-import { exportAddress, fileAddress, filesQuery, zipAddress } from "./addresses";
-import { announce } from "./announce";
+import { announce, exportAddress, fileAddress, filesQuery, zipAddress } from "./downloads";
 
 const FORMATS = [
   { format: "xlsx", label: "Excel workbook (XLSX)", Icon: FileSpreadsheet },

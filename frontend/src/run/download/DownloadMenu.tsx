@@ -1,9 +1,8 @@
 import { Button, type ButtonProps, Menu } from "@mantine/core";
 import { ChevronDown, Download } from "lucide-react";
 import type { Run } from "../../api/types";
-import { exportAddress } from "./addresses";
-import { announce } from "./announce";
 import { DownloadChoices } from "./DownloadChoices";
+import { announce, exportAddress } from "./downloads";
 
 /** One click gives every row as a workbook. The menu has the other formats, the filter's rows and the run's files. */
 export function DownloadMenu({ run, loop, ...look }: ButtonProps & { run: Run; loop: string }) {

@@ -7,7 +7,7 @@ import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatPlural } from "../../ui/format";
 import { Pager } from "../../ui/Pager";
 import { Section } from "../../ui/Section";
-import { fileAddress, filesQuery, zipAddress } from "./addresses";
+import { fileAddress, filesQuery, zipAddress } from "./downloads";
 
 const PAGE_SIZE = 30;
 

@@ -1,11 +1,10 @@
 import { Paper, Text } from "@mantine/core";
 import type { Iteration, OutlineNode, Run } from "../../api/types";
+import { describeEffort, Failure } from "../../execution/StepResult";
 import { Section } from "../../ui/Section";
 import { Value } from "../../ui/Value";
 import { EditItem } from "../retry/EditItem";
-import { describeEffort } from "./effort";
-import { Failure } from "./Failure";
-import { StepCards } from "./StepCards";
+import { StepCards } from "./StepCard";
 
 export function ItemDetails({ run, loop, row }: { run: Run; loop: OutlineNode; row: Iteration }) {
   const explainedByStep = row.steps.some(({ error }) => error);

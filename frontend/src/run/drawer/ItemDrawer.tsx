@@ -5,15 +5,14 @@ import { Check, ChevronDown, ChevronUp, Link, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { ApiError } from "../../api/client";
 import type { OutlineNode, Run } from "../../api/types";
+import { itemQuery } from "../../execution/queries";
+import { formatPath, viewSearch } from "../../execution/view";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { IconButton } from "../../ui/IconButton";
 import { Loading } from "../../ui/Loading";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
-import { itemQuery } from "../queries";
 import classes from "../RunPage.module.css";
-import { useChooseItem } from "../useChooseItem";
-import { useView } from "../useView";
-import { formatPath, viewSearch } from "../view";
+import { useChooseItem, useView } from "../useView";
 import { ItemDetails } from "./ItemDetails";
 
 /** The link leaves out the filter, under which the item may stand elsewhere by the time that it is opened. */

@@ -3,22 +3,17 @@ import { Pencil, Table2, Workflow } from "lucide-react";
 import { Link } from "react-router";
 import { valueText } from "../../api/json";
 import type { OutlineNode, Run, StepRecord } from "../../api/types";
+import { useStepInFlight } from "../../execution/live/hooks";
+import type { StepInFlight } from "../../execution/live/messages";
+import { StreamedText } from "../../execution/live/StreamedText";
+import { describeEffort, Failure, StepOutput } from "../../execution/StepResult";
+import { viewSearch } from "../../execution/view";
 import { KindIcon } from "../../ui/KindIcon";
 import { StatusBadge } from "../../ui/StatusBadge";
-import type { StepInFlight } from "../live/messages";
-import { StreamedText } from "../live/StreamedText";
-import { useStepInFlight } from "../live/useStepsInFlight";
-import { AskDetails } from "./AskDetails";
-import { CallDetails } from "./CallDetails";
-import { CardLink } from "./CardLink";
-import { describeEffort } from "./effort";
-import { Failure } from "./Failure";
-import { LargeOutput } from "./LargeOutput";
-import { Quoted } from "./Quoted";
 import classes from "./StepCard.module.css";
-import { StepOutput } from "./StepOutput";
+import { AskDetails, CallDetails, CardLink, LargeOutput, Quoted } from "./StepDetails";
 
-interface Props {
+interface StepCardProps {
   run: Run;
   node: OutlineNode;
   /** None until the step has ended or begun to wait. */
@@ -35,7 +30,7 @@ function isChoice({ kind }: OutlineNode, step: StepRecord | undefined): boolean 
   return (kind === "branch" || kind === "switch") && step?.status === "succeeded";
 }
 
-function Outcome({ node, step, live, ended }: Omit<Props, "run" | "table">) {
+function Outcome({ node, step, live, ended }: Omit<StepCardProps, "run" | "table">) {
   if (live) return <StatusBadge status={live.status} />;
   if (!step) return ended && <StatusBadge status="not_run" />;
   if (isChoice(node, step)) {
@@ -72,15 +67,15 @@ function Result({ run, node, step }: { run: Run; node: OutlineNode; step: StepRe
 }
 
 /** A step that has no record yet is followed, so that a model's text streams in. */
-export function StepCard({ path, ...props }: Props & { path: number[] }) {
+export function StepCard({ path, ...props }: StepCardProps & { path: number[] }) {
   return props.step || props.ended ? <Card {...props} /> : <FollowedCard {...props} path={path} />;
 }
 
-function FollowedCard({ path, ...props }: Props & { path: number[] }) {
+function FollowedCard({ path, ...props }: StepCardProps & { path: number[] }) {
   return <Card {...props} live={useStepInFlight(props.run.id, path, props.node.id)} />;
 }
 
-function Card({ run, node, step, live, ended, table }: Props) {
+function Card({ run, node, step, live, ended, table }: StepCardProps) {
   const editor = run.can_edit && `/flows/${run.flow}?${new URLSearchParams({ step: node.id })}`;
   const hasFailed = step?.status === "failed";
   return (
@@ -133,4 +128,34 @@ function Card({ run, node, step, live, ended, table }: Props) {
       </Stack>
     </Paper>
   );
+}
+
+interface StepCardsProps {
+  run: Run;
+  /** The loop whose body is shown, or `null` for the top level. */
+  loop: string | null;
+  path: number[];
+  steps: StepRecord[];
+  /** No more of these steps will run. */
+  ended: boolean;
+}
+
+export function StepCards({ run, loop, path, steps, ended }: StepCardsProps) {
+  return run.outline
+    .filter(({ parent, kind }) => parent === loop && kind !== "start")
+    .map((node) => {
+      const step = steps.find((record) => record.node === node.id);
+      const hasTable = Object.hasOwn(run.loops, node.id) && step?.status !== "skipped";
+      return (
+        <StepCard
+          key={node.id}
+          run={run}
+          node={node}
+          path={path}
+          step={step}
+          ended={ended}
+          table={hasTable ? viewSearch({ loop: node.id, parent: path }) : undefined}
+        />
+      );
+    });
 }

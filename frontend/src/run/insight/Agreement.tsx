@@ -1,13 +1,12 @@
 import { Button, Group, Text, Title } from "@mantine/core";
 import { ArrowRight } from "lucide-react";
-import type { Insight } from "../../api/insight";
+import type { Insight } from "../../api/reports";
 import { formatCount, formatPlural } from "../../ui/format";
 import { useView } from "../useView";
-import { Bars, Cell, nameOf } from "./Bars";
-import { Card } from "./Card";
+import { Bars, Cell, matching, nameOf, rowsLink } from "./Bars";
+import { Card } from "./controls";
 import { formatShare } from "./figures";
 import classes from "./insight.module.css";
-import { matching, rowsLink } from "./links";
 
 const LIKENESS = "Case and spacing are ignored, 3 equals 3.0, and yes equals true.";
 

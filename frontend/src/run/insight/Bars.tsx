@@ -1,9 +1,28 @@
 import { Button, VisuallyHidden } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
+import { type Condition, type View, viewSearch } from "../../execution/view";
 import { formatCount } from "../../ui/format";
 import { formatShare } from "./figures";
 import classes from "./insight.module.css";
+
+/** The table of the succeeded items that meet these conditions. It keeps the choices made here, for the way back. */
+export function rowsLink(
+  { loop, parent, column, expected }: View,
+  filter: Pick<View, "where" | "search">,
+): string {
+  return viewSearch({ loop, parent, column, expected, state: "succeeded", ...filter });
+}
+
+const SEARCHED = 100;
+
+/** A text that was cut cannot be matched whole, so its beginning is searched for. */
+export function matching(
+  where: Record<string, Condition>,
+  cutText: string | false,
+): Pick<View, "where" | "search"> {
+  return cutText === false ? { where } : { search: [...cutText].slice(0, SEARCHED).join("") };
+}
 
 export interface Bar {
   /** Shown on pointing, since the label may be cut. */

@@ -1,20 +1,19 @@
 import { Group, Loader, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartBar } from "lucide-react";
-import { getInsight, type Insight } from "../../api/insight";
+import { getInsight, type Insight } from "../../api/reports";
 import type { OutlineNode, Run } from "../../api/types";
+import { hasEnded } from "../../execution/progress";
+import { passOf } from "../../execution/view";
 import { EmptyState } from "../../ui/EmptyState";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatCount } from "../../ui/format";
 import { Loading } from "../../ui/Loading";
-import { hasEnded } from "../progress";
-import type { TabProps } from "../tabs";
+import type { TabProps } from "../useView";
 import { useView } from "../useView";
-import { passOf } from "../view";
 import { Agreement } from "./Agreement";
-import { ColumnPickers } from "./ColumnPickers";
+import { ColumnPickers, LoopPicker } from "./controls";
 import classes from "./insight.module.css";
-import { LoopPicker } from "./LoopPicker";
 import { useFollowing } from "./useFollowing";
 import { Values } from "./Values";
 

@@ -1,11 +1,10 @@
 import { Text } from "@mantine/core";
-import type { Insight } from "../../api/insight";
+import type { Insight } from "../../api/reports";
 import { formatCount, formatPlural } from "../../ui/format";
 import { useView } from "../useView";
-import { Bars, Cell, nameOf } from "./Bars";
-import { Card } from "./Card";
+import { Bars, Cell, matching, nameOf, rowsLink } from "./Bars";
+import { Card } from "./controls";
 import { Histogram } from "./Histogram";
-import { matching, rowsLink } from "./links";
 
 export function Values({ insight }: { insight: Insight }) {
   const [view] = useView();

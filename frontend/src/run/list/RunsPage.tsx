@@ -1,8 +1,7 @@
 import { useParams } from "react-router";
 import { useFlow } from "../../api/flows";
 import { UnloadedPage } from "../../shell/ErrorPages";
-import { Page } from "../../shell/Page";
-import { usePageTitle } from "../../shell/pageTitle";
+import { Page, usePageTitle } from "../../shell/Page";
 import { RunList } from "./RunList";
 
 export function RunsPage() {

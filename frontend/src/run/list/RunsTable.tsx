@@ -1,11 +1,11 @@
 import { Table, Text } from "@mantine/core";
 import type { RunSummary } from "../../api/types";
+import { describeProgress, secondsTaken } from "../../execution/progress";
+import { formatPath } from "../../execution/view";
 import { formatCost, formatDuration } from "../../ui/format";
 import { ListTable, RowLink } from "../../ui/ListTable";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
-import { describeProgress, secondsTaken } from "../progress";
-import { formatPath } from "../view";
 
 export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: boolean }) {
   return (

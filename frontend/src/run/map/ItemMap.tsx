@@ -4,13 +4,12 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
 import type { Pass } from "../../api/runs";
 import type { Run } from "../../api/types";
+import { hasEnded } from "../../execution/progress";
+import { mapQuery } from "../../execution/queries";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../../ui/format";
-import { hasEnded } from "../progress";
-import { mapQuery } from "../queries";
 import { drawMap } from "./drawMap";
-import { layOutGrid, roomFor, squareAt } from "./grid";
-import { describeSquare, positionOf } from "./squares";
+import { describeSquare, layOutGrid, positionOf, roomFor, squareAt } from "./grid";
 
 interface Props {
   run: Run;

@@ -1,7 +1,6 @@
 import type { ItemMap } from "../../api/types";
-import type { State } from "../view";
-import { cornerOf, type Grid } from "./grid";
-import { squareOf } from "./squares";
+import type { State } from "../../execution/view";
+import { cornerOf, type Grid, squareOf } from "./grid";
 
 const PALETTES: Record<"light" | "dark", Record<State | "chosen", string>> = {
   light: {

@@ -2,14 +2,15 @@ import { Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Pencil, RotateCw } from "lucide-react";
 import { lazy, useState } from "react";
-import { editCells, getEdit, undoEdit } from "../../api/retries";
+import { editCells, getEdit, undoEdit } from "../../api/runs";
 import type { Iteration, Run, Schemas } from "../../api/types";
 import { useAction } from "../../api/useAction";
-import { notifyError } from "../../ui/notifyError";
+import { canRetry } from "../../execution/progress";
+import { partKey } from "../../execution/queries";
+import { formatPath } from "../../execution/view";
+import { notifyError } from "../../ui/ErrorNotice";
 import { OnDemand } from "../../ui/OnDemand";
-import { partKey } from "../queries";
-import { formatPath } from "../view";
-import { canRetry, RetryButton } from "./RetryButton";
+import { RetryButton } from "./RetryButton";
 
 const EditItemDialog = lazy(() => import("./EditItemDialog"));
 

@@ -2,21 +2,46 @@ import { Anchor, Checkbox, Group, Loader, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
-import { getSince, previewRetry, retryRun } from "../../api/retries";
-import type { Caps } from "../../api/runs";
-import type { Run, Schemas } from "../../api/types";
+import { type Caps, getSince, previewRetry, retryRun } from "../../api/runs";
+import type { DryRun, Run, Schemas } from "../../api/types";
 import { useAction } from "../../api/useAction";
+import { retryLabel } from "../../execution/progress";
+import { CapFields } from "../../execution/starting/CapFields";
+import { offersCaps } from "../../execution/starting/estimates";
+import { RunPreview } from "../../execution/starting/RunPreview";
+import { SendsWarning, StartError } from "../../execution/starting/StartNotices";
+import { stepPath } from "../../execution/view";
 import { ActionDialog } from "../../ui/ActionDialog";
-import { CapFields } from "../actions/CapFields";
-import { RunPreview } from "../actions/RunPreview";
-import { SendsWarning } from "../actions/SendsWarning";
-import { StartError } from "../actions/StartError";
-import { offersCaps } from "../estimates";
-import { stepPath } from "../view";
 import { FlowChoice, hasChanged } from "./FlowChoice";
-import { FreshSteps } from "./FreshSteps";
-import { retryLabel } from "./RetryButton";
 import classes from "./retry.module.css";
+
+interface Props {
+  steps: DryRun["steps"];
+  fresh: string[];
+  onChange: (nodes: string[]) => void;
+}
+
+function FreshSteps({ steps, fresh, onChange }: Props) {
+  if (steps.length === 0) return null;
+  return (
+    <details className={classes.more}>
+      <summary>Call steps afresh</summary>
+      <Checkbox.Group
+        mt="xs"
+        label="Call afresh in the items that failed"
+        description="For when a step's answer is what broke a later step. A step outside the loops is simply called again."
+        value={fresh}
+        onChange={onChange}
+      >
+        <Group gap="sm" mt={8}>
+          {steps.map(({ node, title }) => (
+            <Checkbox key={node} value={node} label={title} />
+          ))}
+        </Group>
+      </Checkbox.Group>
+    </details>
+  );
+}
 
 // What these say holds only for the moment at which the dialog is open.
 const FOR_NOW = { gcTime: 0, refetchOnWindowFocus: false };

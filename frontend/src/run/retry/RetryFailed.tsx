@@ -2,11 +2,12 @@ import { Text } from "@mantine/core";
 import { useThrottledValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
-import { getFailedCalls } from "../../api/retries";
 import type { Pass } from "../../api/runs";
+import { getFailedCalls } from "../../api/runs";
 import type { Run } from "../../api/types";
+import { canRetry } from "../../execution/progress";
 import { formatPlural } from "../../ui/format";
-import { canRetry, RetryButton } from "./RetryButton";
+import { RetryButton } from "./RetryButton";
 
 const REFRESH_MS = 2000;
 

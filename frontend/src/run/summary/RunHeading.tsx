@@ -1,9 +1,9 @@
 import { Anchor, Group, Loader, Text, Title } from "@mantine/core";
 import { Link } from "react-router";
 import type { Run } from "../../api/types";
+import { formatPath, stepPath } from "../../execution/view";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
-import { formatPath, stepPath } from "../view";
 
 function describeTrial({ trial, focus, outline }: Run): string | null {
   if (!focus) return trial ? `trial of ${trial}` : null;

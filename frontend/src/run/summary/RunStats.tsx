@@ -1,9 +1,49 @@
-import { Group } from "@mantine/core";
+import { Group, Text } from "@mantine/core";
+import { useEffect, useEffectEvent, useState } from "react";
 import type { LoopCounts, OutlineNode, Run } from "../../api/types";
+import { finishedCount, secondsTaken } from "../../execution/progress";
 import { formatCompact, formatCost, formatCount, formatDuration, formatRate } from "../../ui/format";
-import { finishedCount, secondsTaken } from "../progress";
-import { Pace } from "./Pace";
-import { Stat } from "./Stat";
+import { addSample, rateOf, type Sample } from "./rate";
+
+function Stat({ label, value, of }: { label: string; value: string; of?: string }) {
+  return (
+    <li>
+      <Text size="xl" fw={600} lh={1.3}>
+        {value}
+        {of && (
+          <Text span size="md" c="dimmed" fw={400}>
+            {" "}
+            of {of}
+          </Text>
+        )}
+      </Text>{" "}
+      <Text size="xs" c="dimmed">
+        {label}
+      </Text>
+    </li>
+  );
+}
+
+/** Measured while it is on screen, since the time since the start also holds any pauses. */
+function Pace({ counts }: { counts: LoopCounts }) {
+  const finished = finishedCount(counts);
+  const [samples, setSamples] = useState<Sample[]>([]);
+  const sample = useEffectEvent(() =>
+    setSamples(addSample(samples, { seconds: performance.now() / 1000, finished })),
+  );
+  useEffect(() => {
+    sample();
+    const timer = setInterval(() => sample(), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const rate = rateOf(samples);
+  return (
+    <>
+      <Stat label="rate" value={rate ? formatRate(rate) : "…"} />
+      <Stat label="left" value={rate ? formatDuration(Math.ceil((counts.total - finished) / rate)) : "…"} />
+    </>
+  );
+}
 
 function doneLabel({ parent }: OutlineNode, { total, source_total }: LoopCounts): string {
   if (parent) return "done, over all outer items";

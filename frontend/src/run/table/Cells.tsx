@@ -1,8 +1,8 @@
 import { Anchor, Highlight } from "@mantine/core";
 import { Link } from "react-router";
 import type { TableRow } from "../../api/types";
-import { useStepsInFlight } from "../live/useStepsInFlight";
-import { viewSearch } from "../view";
+import { useStepsInFlight } from "../../execution/live/hooks";
+import { viewSearch } from "../../execution/view";
 import { type Cell, type Column, cellsOf } from "./columns";
 import classes from "./ItemTable.module.css";
 

@@ -1,6 +1,6 @@
 import { Button, Text } from "@mantine/core";
 import { X } from "lucide-react";
-import type { Condition, View } from "../view";
+import type { Condition, View } from "../../execution/view";
 import type { Column } from "./columns";
 
 const figure = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 10 }).format;

@@ -1,11 +1,14 @@
+import { Group, Text } from "@mantine/core";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { memo } from "react";
+import { memo, useState } from "react";
 import type { OutlineNode } from "../../api/types";
+import { formatCount } from "../../ui/format";
 import { KindIcon } from "../../ui/KindIcon";
 import type { Column } from "./columns";
 import classes from "./ItemTable.module.css";
+import { SearchBox } from "./SearchBox";
 
-interface Props {
+interface HeadingsProps {
   columns: Column[];
   sort: string | undefined;
   onSort: (sort: string | undefined) => void;
@@ -18,7 +21,7 @@ function nextSort(sort: string | undefined, key: string): string | undefined {
   return sort === key ? `-${key}` : key;
 }
 
-export const Headings = memo(function Headings({ columns, sort, onSort }: Props) {
+export const Headings = memo(function Headings({ columns, sort, onSort }: HeadingsProps) {
   const headings: { key: string; name: string; node?: OutlineNode }[] = [
     { key: "index", name: "#" },
     { key: "status", name: "State" },
@@ -50,3 +53,25 @@ export const Headings = memo(function Headings({ columns, sort, onSort }: Props)
     </thead>
   );
 });
+
+interface ColumnFinderProps {
+  leftOut: number;
+  named: string;
+  onFind: (name: string) => void;
+}
+
+/** Appears once the table has more columns than it can show, and reaches the others by name. */
+export function ColumnFinder({ leftOut, named, onFind }: ColumnFinderProps) {
+  const [isNeeded, setNeeded] = useState(false);
+  if (leftOut > 0 && !isNeeded) setNeeded(true);
+  if (!isNeeded) return null;
+  return (
+    <Group gap="xs" px="md" pb="sm">
+      <SearchBox label="Find columns" value={named} onSearch={onFind} />
+      <Text size="sm" c="dimmed" aria-live="polite">
+        {leftOut > 0 &&
+          `${formatCount(leftOut)} more ${leftOut === 1 ? "column is" : "columns are"} not shown. Downloads have them all.`}
+      </Text>
+    </Group>
+  );
+}

@@ -11,18 +11,15 @@ import {
 } from "react";
 import type { ItemQuery } from "../../api/runs";
 import type { OutlineNode, Run, TableRow } from "../../api/types";
+import { formatPath } from "../../execution/view";
 import { ErrorNotice } from "../../ui/ErrorNotice";
-import { useChooseItem } from "../useChooseItem";
-import { useView } from "../useView";
-import { formatPath } from "../view";
-import { ColumnFinder } from "./ColumnFinder";
+import { useChooseItem, useView } from "../useView";
 import { type Column, countLeftOut, growColumns, shownColumns } from "./columns";
 import { withFilter } from "./filters";
-import { Headings } from "./Headings";
+import { ColumnFinder, Headings } from "./Headings";
 import { ItemRow } from "./ItemRow";
 import classes from "./ItemTable.module.css";
-import { useRows } from "./useRows";
-import { ROW_HEIGHT, useRowWindow } from "./useRowWindow";
+import { ROW_HEIGHT, useRows, useRowWindow } from "./useRowWindow";
 
 interface Props {
   run: Run;

@@ -1,6 +1,6 @@
 import type { OutlineNode, TablePage, TableRow } from "../../api/types";
+import type { StepInFlight } from "../../execution/live/messages";
 import { formatPlural } from "../../ui/format";
-import type { StepInFlight } from "../live/messages";
 
 /** One of the server's columns, with what the table has learnt of it. */
 export interface Column {

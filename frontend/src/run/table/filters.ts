@@ -1,5 +1,5 @@
+import type { State, View } from "../../execution/view";
 import { STATUSES } from "../../ui/StatusBadge";
-import type { State, View } from "../view";
 
 type Filter = Pick<View, "state" | "cause" | "search" | "where" | "sort">;
 

@@ -4,9 +4,9 @@ import { type KeyboardEvent, useId, useLayoutEffect, useState } from "react";
 import { createPortal } from "react-dom";
 import { KindIcon } from "../../../ui/KindIcon";
 import type { Point } from "../../document/model";
-import { type Choice, type Choosing, matching } from "../../state/choosing";
+import { type Choice, type Choosing, matching } from "../../state/chooser";
 import { useBoard } from "../../state/editor";
-import { selectedIds } from "../../state/selection";
+import { selectedIds } from "../../state/store";
 import { nodeElement } from "../elements";
 import classes from "./commands.module.css";
 

@@ -2,12 +2,12 @@ import { Button, Tooltip } from "@mantine/core";
 import { Ellipsis } from "lucide-react";
 import { formatCount } from "../../../ui/format";
 import { useBoard, useEditorState } from "../../state/editor";
-import { Tool } from "../Tool";
 import { actionOf, type Command, subjectOf } from "./command";
 import classes from "./commands.module.css";
 import { spell } from "./keys";
 import { chooseCommand } from "./menu";
-import { ON_SELECTION } from "./onSelection";
+import { ON_SELECTION } from "./selectionCommands";
+import { Tool } from "./Tool";
 
 const NAMED: Command[] = [ON_SELECTION.wrap, ON_SELECTION.unwrap];
 const DRAWN: Command[] = [ON_SELECTION.duplicate, ON_SELECTION.remove];

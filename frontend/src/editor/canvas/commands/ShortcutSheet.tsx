@@ -2,9 +2,9 @@ import { Kbd } from "@mantine/core";
 import { Dialog } from "../../../ui/Dialog";
 import type { Command } from "./command";
 import classes from "./commands.module.css";
+import { ON_FLOW } from "./flowCommands";
 import { keysOf } from "./keys";
-import { ON_FLOW } from "./onFlow";
-import { ON_SELECTION } from "./onSelection";
+import { ON_SELECTION } from "./selectionCommands";
 
 type Row = Pick<Command, "label" | "chords">;
 

@@ -9,10 +9,10 @@ import {
   type Point,
 } from "../../document/model";
 import { moveNodes, resize } from "../../document/moving";
+import { type Direction, stepTowards } from "../../document/navigation";
 import { notesAmong } from "../../document/notes";
-import { type Direction, stepTowards } from "../../document/walking";
 import { currentFlow } from "../../state/gestures";
-import { selectionOf } from "../../state/selection";
+import { selectionOf } from "../../state/store";
 import { focusNode } from "../elements";
 import type { Subject } from "./command";
 

@@ -4,8 +4,8 @@ import { type FlowDocument, findNode, type Point } from "../../document/model";
 import { selectedClip } from "../../state/adding";
 import type { Board } from "../../state/editor";
 import { currentFlow, refuses, removeSelection } from "../../state/gestures";
+import { reshape } from "./command";
 import { spell } from "./keys";
-import { reshape } from "./reshape";
 
 /** What was last cut from each board, as the clipboard has it. */
 const lastCut = new WeakMap<Board, string>();

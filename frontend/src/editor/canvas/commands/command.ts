@@ -1,10 +1,12 @@
-// The same commands feed the keys, the menu, the selection's bar and the shortcut sheet.
 import type { LucideIcon } from "lucide-react";
+import { notifyError } from "../../../ui/ErrorNotice";
 import { outermost } from "../../document/groups";
 import type { FlowNode } from "../../document/model";
 import type { Spot } from "../../state/adding";
 import type { Board } from "../../state/editor";
-import { selectedIds } from "../../state/selection";
+import { selectedIds } from "../../state/store";
+
+// The same commands feed the keys, the menu, the selection's bar and the shortcut sheet.
 
 /** What a command acts on. `step` is the selected step when there is just one. */
 export type Subject = {
@@ -44,4 +46,23 @@ export function subjectOf(board: Board, spot?: Spot): Subject {
 
 export function actionOf(command: Command, subject: Subject): (() => void) | undefined {
   return ((subject.board.canEdit || command.changesNothing) && command.action(subject)) || undefined;
+}
+
+type Gestures = typeof import("../../state/reshaping");
+
+let loaded: Gestures | undefined;
+
+/** Makes one of the gestures that are loaded on demand: at once, if they are here already. */
+export function reshape(gesture: (gestures: Gestures) => void): void {
+  if (loaded) {
+    gesture(loaded);
+    return;
+  }
+  import("../../state/reshaping").then(
+    (gestures) => {
+      loaded = gestures;
+      gesture(gestures);
+    },
+    () => notifyError(new Error("This could not be loaded. Check that the server is running, and reload.")),
+  );
 }

@@ -1,8 +1,8 @@
 import { titleOf } from "../../document/model";
 import { actionOf, type Command, type Subject } from "./command";
+import { ON_FLOW } from "./flowCommands";
 import { spell } from "./keys";
-import { ON_FLOW } from "./onFlow";
-import { ON_SELECTION } from "./onSelection";
+import { ON_SELECTION } from "./selectionCommands";
 
 /** Lists what can be done to the selection or, without one, to the flow. */
 export function chooseCommand(subject: Subject, at = subject.spot?.screen): void {

@@ -5,15 +5,15 @@ import { distance } from "../../document/geometry";
 import type { Point } from "../../document/model";
 import type { Spot } from "../../state/adding";
 import { useBoard } from "../../state/editor";
-import { selectedIds, selectionOf } from "../../state/selection";
+import { selectedIds, selectionOf } from "../../state/store";
 import { targetOf } from "../elements";
 import { arrowAction } from "./arrows";
 import { onCopyOrCut, onPaste } from "./clipboard";
 import { actionOf, type Command, subjectOf } from "./command";
+import { ON_FLOW } from "./flowCommands";
 import { chordOf, isForCanvas } from "./keys";
 import { chooseCommand } from "./menu";
-import { ON_FLOW } from "./onFlow";
-import { ON_SELECTION } from "./onSelection";
+import { ON_SELECTION } from "./selectionCommands";
 
 const COMMANDS: Command[] = [...Object.values(ON_SELECTION), ...Object.values(ON_FLOW)];
 const CLIPBOARD_EVENTS = ["copy", "cut", "paste"] as const;

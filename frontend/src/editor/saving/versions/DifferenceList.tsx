@@ -1,8 +1,8 @@
 import { Badge, Group, Stack, Text } from "@mantine/core";
 import { writeJson } from "../../../api/json";
 import { KindIcon } from "../../../ui/KindIcon";
+import { fieldsOf } from "../../document/fields";
 import { titleOf } from "../../document/model";
-import { fieldsOf } from "../../settings/fields";
 import { useEditor } from "../../state/editor";
 import type { Differences, Setting, StepChange } from "./differences";
 import classes from "./versions.module.css";

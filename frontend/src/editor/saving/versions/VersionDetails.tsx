@@ -1,8 +1,8 @@
 import { Button, Group, SegmentedControl, Text, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { getVersion, keepVersion } from "../../../api/flows";
 import { sameJson } from "../../../api/json";
-import { getVersion, keepVersion } from "../../../api/keeping";
 import { useAction } from "../../../api/useAction";
 import { exportFlow } from "../../../flows/flowFiles";
 import { ErrorNotice } from "../../../ui/ErrorNotice";
@@ -11,7 +11,7 @@ import type { FlowDocument } from "../../document/model";
 import { openDocument } from "../../document/open";
 import { notify } from "../../notify";
 import { useEditor, useEditorState } from "../../state/editor";
-import { saveFirst } from "../saveFirst";
+import { saveFirst } from "../draft";
 import { DifferenceList } from "./DifferenceList";
 import { differences } from "./differences";
 import classes from "./versions.module.css";

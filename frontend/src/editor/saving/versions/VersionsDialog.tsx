@@ -2,7 +2,7 @@ import { Badge, Button, Checkbox, Group, Text, UnstyledButton } from "@mantine/c
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
 import { useState } from "react";
-import { keepVersion, listVersions, type VersionSummary } from "../../../api/keeping";
+import { keepVersion, listVersions, type VersionSummary } from "../../../api/flows";
 import { useAction } from "../../../api/useAction";
 import { Dialog } from "../../../ui/Dialog";
 import { EmptyState } from "../../../ui/EmptyState";
@@ -12,7 +12,7 @@ import { Loading } from "../../../ui/Loading";
 import { Pager } from "../../../ui/Pager";
 import { TimeAgo } from "../../../ui/TimeAgo";
 import { useEditor, useSaveState } from "../../state/editor";
-import { saveFirst } from "../saveFirst";
+import { saveFirst } from "../draft";
 import { VersionDetails } from "./VersionDetails";
 import classes from "./versions.module.css";
 

@@ -2,9 +2,9 @@ import { Modal, Skeleton, Stack, Text } from "@mantine/core";
 import { lazy, useState } from "react";
 import { asText } from "../../../api/json";
 import { OnDemand } from "../../../ui/OnDemand";
-import { Fold, Setting, TextButton } from "../controls";
-import type { Field } from "../fields";
-import { unlessEmpty, type WidgetProps } from "../widgets/widget";
+import type { Field } from "../../document/fields";
+import { Fold, Setting, TextButton } from "../../forms/controls";
+import { unlessEmpty, type WidgetProps } from "../../forms/widget";
 
 const PythonInput = lazy(() => import("./PythonInput"));
 

@@ -3,8 +3,7 @@ import type { Extension } from "@codemirror/state";
 import { Decoration, dropCursor, EditorView, keymap } from "@codemirror/view";
 import type { Name } from "../../../api/types";
 import { expressionSpans } from "../../document/expressions";
-import { describeValue } from "./describing";
-import { droppedName } from "./dragging";
+import { describeValue, droppedName } from "./names";
 import classes from "./TemplateInput.module.css";
 import { insertionAt, offerAt } from "./typing";
 

@@ -1,16 +1,13 @@
 import { Anchor, Group, Loader, Text } from "@mantine/core";
 import { Link } from "react-router";
 import type { StepPreview } from "../../../api/trials";
-import { describeEffort } from "../../../run/drawer/effort";
-import { Failure } from "../../../run/drawer/Failure";
-import { Reasoning } from "../../../run/drawer/Reasoning";
-import { StepOutput } from "../../../run/drawer/StepOutput";
-import { StreamedText } from "../../../run/live/StreamedText";
-import { useStepInFlight } from "../../../run/live/useStepsInFlight";
+import { useStepInFlight } from "../../../execution/live/hooks";
+import { StreamedText } from "../../../execution/live/StreamedText";
+import { describeEffort, Failure, Reasoning, StepOutput } from "../../../execution/StepResult";
 import { formatPlural } from "../../../ui/format";
 import { StatusBadge } from "../../../ui/StatusBadge";
 import { Value } from "../../../ui/Value";
-import { StaleBadge } from "../../running/StaleMark";
+import { StaleBadge } from "../../running/StaleBadge";
 import classes from "./trial.module.css";
 
 type StepResult = NonNullable<StepPreview["result"]>;

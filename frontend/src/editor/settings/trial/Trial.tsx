@@ -2,21 +2,18 @@ import { Button, Text, UnstyledButton } from "@mantine/core";
 import { ChevronRight, FlaskConical } from "lucide-react";
 import type { Kind } from "../../../api/types";
 import { ErrorNotice } from "../../../ui/ErrorNotice";
+import { fieldsOf } from "../../document/fields";
 import { enclosingLoops, type FlowNode } from "../../document/model";
+import { Fold, TextButton } from "../../forms/controls";
 import { ItemStepper } from "../../ItemStepper";
 import { useLaunch } from "../../running/launch";
 import { runningOf, useRunning } from "../../running/store";
 import { useEditor, useEditorState } from "../../state/editor";
-import { Fold, TextButton } from "../controls";
-import { fieldsOf } from "../fields";
 import { useScope } from "../useScope";
-import { Filled } from "./Filled";
-import { Glimpses } from "./Glimpses";
-import { Inputs } from "./Inputs";
-import { Outlook } from "./Outlook";
+import { Outlook } from "./Estimate";
+import { Filled, Glimpses, Inputs, usePreview } from "./Preview";
 import { ComingResult, Result } from "./Result";
 import classes from "./trial.module.css";
-import { usePreview } from "./usePreview";
 
 /** One item, through this step: what it reads, its settings as filled in, and what it gave. */
 export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {

@@ -1,13 +1,12 @@
 import { NativeSelect, TextInput, UnstyledButton } from "@mantine/core";
 import { asObject, asText, type Json, type JsonObject, textsIn, withKey } from "../../../api/json";
 import { fieldRefusal } from "../../document/renaming";
+import { RemoveButton, TypedArea, TypedInput } from "../../forms/controls";
+import shared from "../../forms/forms.module.css";
+import { type Place, useForgetTyped, useHasUnfinished, within } from "../../forms/typedText";
 import { useEditor } from "../../state/editor";
 import { currentFlow } from "../../state/gestures";
 import { renameAnswerField } from "../../state/renames";
-import { RemoveButton } from "../controls";
-import shared from "../settings.module.css";
-import { TypedArea, TypedInput } from "../TypedInput";
-import { type Place, useForgetTyped, useHasUnfinished, within } from "../typedText";
 import classes from "./AnswerField.module.css";
 import {
   ANSWER_TYPES,

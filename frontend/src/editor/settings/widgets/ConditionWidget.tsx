@@ -1,11 +1,14 @@
-import { Autocomplete, NativeSelect, Select } from "@mantine/core";
+import { Autocomplete, Group, NativeSelect, Select, Text } from "@mantine/core";
 import { useState } from "react";
 import { asObject, textsIn } from "../../../api/json";
+import type { Name } from "../../../api/types";
 import { findNode } from "../../document/model";
+import { TypedInput } from "../../forms/controls";
+import classes from "../../forms/forms.module.css";
+import { useForgetTyped } from "../../forms/typedText";
+import { unlessEmpty, type WidgetProps } from "../../forms/widget";
 import { useEditorState } from "../../state/editor";
-import classes from "../settings.module.css";
-import { TypedInput } from "../TypedInput";
-import { useForgetTyped } from "../typedText";
+import { describeValue } from "../expressions/names";
 import {
   type Comparison,
   comparing,
@@ -18,8 +21,20 @@ import {
   writeComparison,
 } from "./comparison";
 import { Guided } from "./Guided";
-import { NameOption } from "./NameOption";
-import { unlessEmpty, type WidgetProps } from "./widget";
+
+/** A name in a menu, beside its value for the chosen item. */
+function NameOption({ expression, name }: { expression: string; name?: Name }) {
+  return (
+    <Group justify="space-between" wrap="nowrap" gap="sm" flex={1} miw={0}>
+      <Text size="xs" ff="monospace" flex="none" maw="75%" truncate>
+        {expression}
+      </Text>
+      <Text size="xs" c="dimmed" truncate aria-hidden>
+        {name && describeValue(name)}
+      </Text>
+    </Group>
+  );
+}
 
 /** The values that a model's answer field allows, if the path names one. */
 function useAllowedValues(path: string): string[] {

@@ -4,9 +4,9 @@ import { Link } from "react-router";
 import { listFlows } from "../../../api/flows";
 import { asText } from "../../../api/json";
 import type { FlowSummary } from "../../../api/types";
+import { Setting, TextButton } from "../../forms/controls";
+import type { WidgetProps } from "../../forms/widget";
 import { useSaveState } from "../../state/editor";
-import { Setting, TextButton } from "../controls";
-import type { WidgetProps } from "./widget";
 
 async function listEveryFlow(): Promise<FlowSummary[]> {
   const flows: FlowSummary[] = [];

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { asText } from "../../../api/json";
-import { Setting, TextButton } from "../controls";
+import { Setting, TextButton } from "../../forms/controls";
+import { unlessEmpty, type WidgetProps } from "../../forms/widget";
 import { TemplateInput } from "../expressions/TemplateInput";
-import { unlessEmpty, type WidgetProps } from "./widget";
 
 type Props = WidgetProps & {
   /** Whether the guide can show the value; if not, only the expression is offered. */

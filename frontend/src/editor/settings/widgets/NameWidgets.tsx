@@ -3,12 +3,11 @@ import { asText } from "../../../api/json";
 import { getNode } from "../../document/model";
 import { ITEM } from "../../document/names";
 import { elementRefusal, renameElement, variableRefusal } from "../../document/renaming";
+import { Setting, TypedInput } from "../../forms/controls";
+import type { WidgetProps } from "../../forms/widget";
 import { useEditor } from "../../state/editor";
 import { currentFlow } from "../../state/gestures";
 import { renameVariableAt } from "../../state/renames";
-import { Setting } from "../controls";
-import { TypedInput } from "../TypedInput";
-import type { WidgetProps } from "./widget";
 
 type NameInputProps = WidgetProps & {
   refusal: (name: string) => string | undefined;

@@ -1,10 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { asObject, withKey, withKeyRenamed } from "../../../api/json";
-import { AddButton, RemoveButton } from "../controls";
-import classes from "../settings.module.css";
-import { TypedInput } from "../TypedInput";
-import { readDistinct, useForgetTyped, within } from "../typedText";
-import { unusedName, type WidgetProps } from "./widget";
+import { AddButton, RemoveButton, TypedInput } from "../../forms/controls";
+import classes from "../../forms/forms.module.css";
+import { readDistinct, useForgetTyped, within } from "../../forms/typedText";
+import { unusedName, type WidgetProps } from "../../forms/widget";
 
 /** What draws a row's value: its label, and a widget's props for it. */
 type RowValue = (

@@ -1,11 +1,11 @@
 import { useState } from "react";
 import { isObject } from "../../../api/json";
-import { Setting, TextButton } from "../controls";
+import { Setting, TextButton } from "../../forms/controls";
+import { useHasUnfinished } from "../../forms/typedText";
+import type { WidgetProps } from "../../forms/widget";
 import { TemplateInput } from "../expressions/TemplateInput";
-import { useHasUnfinished } from "../typedText";
 import { NamedRows } from "./NamedRows";
 import { JsonInput } from "./ValueWidget";
-import type { WidgetProps } from "./widget";
 
 /** An optional object, as rows of a name and a template. What rows cannot show is edited as JSON. */
 export function PairsWidget(props: WidgetProps) {

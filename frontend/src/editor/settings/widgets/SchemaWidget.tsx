@@ -1,12 +1,12 @@
 import { Text } from "@mantine/core";
 import { useState } from "react";
 import { asObject, type Json } from "../../../api/json";
-import { AddButton, Setting, TextButton } from "../controls";
-import { useHasUnfinished, within } from "../typedText";
+import { AddButton, Setting, TextButton } from "../../forms/controls";
+import { useHasUnfinished, within } from "../../forms/typedText";
+import { unusedName, type WidgetProps } from "../../forms/widget";
 import { AnswerField } from "./AnswerField";
 import { ANSWER_TYPES, hasAnswerFields, withAnswerFields } from "./answerFields";
 import { JsonInput } from "./ValueWidget";
-import { unusedName, type WidgetProps } from "./widget";
 
 export function SchemaWidget({ field, place, value, onChange, onType }: WidgetProps) {
   const [wantsRaw, setWantsRaw] = useState(false);

@@ -2,9 +2,9 @@ import { Select } from "@mantine/core";
 import type { Name } from "../../../api/types";
 import { formatPlural } from "../../../ui/format";
 import { soleExpression, template } from "../../document/expressions";
+import type { WidgetProps } from "../../forms/widget";
 import { AttachButton } from "../../inputs/AttachButton";
 import { Guided } from "./Guided";
-import type { WidgetProps } from "./widget";
 
 const UNKNOWN_LENGTHS = { list: "a list", text: "if it holds a JSON list", any: "may be a list" };
 

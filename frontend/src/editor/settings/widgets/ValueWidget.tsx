@@ -3,17 +3,16 @@ import { useState } from "react";
 import { isObject, type Json, sameJson, valueText, writeJson } from "../../../api/json";
 import { findNode, getNode } from "../../document/model";
 import { freeName, variableRefusal } from "../../document/renaming";
+import { Setting, TextButton, TypedArea } from "../../forms/controls";
+import classes from "../../forms/forms.module.css";
+import { type Place, readJson, useHasUnfinished } from "../../forms/typedText";
+import type { WidgetProps } from "../../forms/widget";
 import { type Editor, useEditor, useEditorState } from "../../state/editor";
 import { currentFlow } from "../../state/gestures";
 import { renameVariableAt } from "../../state/renames";
-import { Setting, TextButton } from "../controls";
 import { TemplateInput } from "../expressions/TemplateInput";
-import classes from "../settings.module.css";
-import { TypedArea } from "../TypedInput";
-import { type Place, readJson, useHasUnfinished } from "../typedText";
 import { NamedRows, type RowNaming } from "./NamedRows";
 import { spelledValue, typeName } from "./typedValue";
-import type { WidgetProps } from "./widget";
 
 type ValueProps = WidgetProps & {
   /** For a child flow's inputs, which take text for a number or a boolean, but no number for text. */

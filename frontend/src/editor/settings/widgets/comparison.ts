@@ -4,7 +4,7 @@
 import { exactNumber } from "../../../api/json";
 import type { Name } from "../../../api/types";
 import { soleExpression, template } from "../../document/expressions";
-import { readNumber } from "../typedText";
+import { readNumber } from "../../forms/typedText";
 
 type ValueType = Name["type"];
 

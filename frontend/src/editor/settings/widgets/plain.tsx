@@ -1,11 +1,11 @@
 import { NativeSelect, SegmentedControl, Switch, TextInput } from "@mantine/core";
-import { asText, type Json } from "../../../api/json";
+import { asText, type Json, textsIn } from "../../../api/json";
 import { soleExpression } from "../../document/expressions";
-import { Setting } from "../controls";
+import { AddButton, RemoveButton, Setting, TypedInput } from "../../forms/controls";
+import classes from "../../forms/forms.module.css";
+import { type Reading, readDistinct, readNumber, useForgetTyped, within } from "../../forms/typedText";
+import { unlessEmpty, unusedName, type WidgetProps } from "../../forms/widget";
 import { TemplateInput } from "../expressions/TemplateInput";
-import { TypedInput } from "../TypedInput";
-import { type Reading, readNumber } from "../typedText";
-import { unlessEmpty, type WidgetProps } from "./widget";
 
 export function ChoiceWidget({ field, value, onChange }: WidgetProps) {
   const chosen = asText(value ?? field.default);
@@ -84,6 +84,38 @@ export function TemplateWidget({ field, value, names, onType }: WidgetProps) {
         isQuiet={!field.isRequired}
         onChange={(text) => onType(unlessEmpty(field, text))}
       />
+    </Setting>
+  );
+}
+
+/** A list of distinct texts, such as a switch's cases. Each is edited in place, so that its wire can follow. */
+export function TextsWidget({ field, place, value, onChange, onType }: WidgetProps) {
+  const texts = textsIn(value);
+  const forgetTyped = useForgetTyped();
+  return (
+    <Setting {...field}>
+      {texts.map((text, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a row must keep its focus while its text changes
+        <div key={index} className={classes.row}>
+          <TypedInput
+            flex={1}
+            aria-label={`${field.title} ${index + 1}`}
+            place={within(place, text)}
+            text={text}
+            read={readDistinct(texts)}
+            onValue={(next) => onType(texts.with(index, next))}
+            onLeave
+          />
+          <RemoveButton
+            label={`Remove ${text}`}
+            onClick={() => {
+              forgetTyped(within(place, text));
+              onChange(texts.toSpliced(index, 1));
+            }}
+          />
+        </div>
+      ))}
+      <AddButton onClick={() => onChange([...texts, unusedName("new", texts)])}>Add one</AddButton>
     </Setting>
   );
 }

@@ -1,0 +1,107 @@
+import {
+  Copy,
+  CopyPlus,
+  FoldVertical,
+  MoveRight,
+  Repeat,
+  Scissors,
+  Shrink,
+  Spline,
+  Trash2,
+  UnfoldVertical,
+  Ungroup,
+} from "lucide-react";
+import { fitLoop } from "../../document/loops";
+import { type FlowNode, idsOf, isCollapsed, isLoop } from "../../document/model";
+import { removeSelection, toggleCollapsed } from "../../state/gestures";
+import { chooseMove, chooseWire } from "../../state/rewiring";
+import { copyFromMenu } from "./clipboard";
+import type { Command, Subject } from "./command";
+import { reshape } from "./command";
+
+const isStart = (node: FlowNode) => node.kind === "start";
+const canCopy = ({ ids, step }: Subject) => ids.length > (step && isStart(step) ? 1 : 0);
+
+export const ON_SELECTION = {
+  wrap: {
+    label: "Wrap in a loop",
+    Icon: Repeat,
+    chords: ["mod+g"],
+    action: ({ board, ids, steps }) =>
+      steps.some(({ kind }) => !board.kinds.get(kind)?.top_level_only) &&
+      (() => reshape(({ wrapSteps }) => wrapSteps(board, ids))),
+  },
+  unwrap: {
+    label: "Unwrap the loop",
+    Icon: Ungroup,
+    chords: ["mod+shift+g"],
+    action: ({ board, step }) =>
+      step && isLoop(step) && (() => reshape(({ unwrapLoop }) => unwrapLoop(board, step.id))),
+  },
+  collapse: {
+    label: "Collapse the loop",
+    Icon: FoldVertical,
+    chords: ["c"],
+    changesNothing: true,
+    action: ({ board, step }) =>
+      step && isLoop(step) && !isCollapsed(step) && (() => toggleCollapsed(board, step.id)),
+  },
+  expand: {
+    label: "Expand the loop",
+    Icon: UnfoldVertical,
+    chords: ["c"],
+    changesNothing: true,
+    action: ({ board, step }) => step && isCollapsed(step) && (() => toggleCollapsed(board, step.id)),
+  },
+  fit: {
+    label: "Fit the loop to its steps",
+    Icon: Shrink,
+    chords: ["shift+f"],
+    action: ({ board: { store, kinds }, step }) =>
+      step &&
+      isLoop(step) &&
+      !isCollapsed(step) &&
+      (() => store.edit((flow) => fitLoop(flow, kinds, step.id))),
+  },
+  wire: {
+    label: "Wire to…",
+    Icon: Spline,
+    chords: ["w"],
+    action: ({ board, step }) => step && step.kind !== "output" && (() => chooseWire(board, step)),
+  },
+  move: {
+    label: "Move to…",
+    Icon: MoveRight,
+    chords: ["m"],
+    action: ({ board, steps }) =>
+      steps.length > 0 && !steps.some(isStart) && (() => chooseMove(board, idsOf(steps))),
+  },
+  duplicate: {
+    label: "Duplicate",
+    Icon: CopyPlus,
+    chords: ["mod+d"],
+    action: (subject) =>
+      canCopy(subject) && (() => reshape(({ duplicateSelection }) => duplicateSelection(subject.board))),
+  },
+  copy: {
+    label: "Copy",
+    Icon: Copy,
+    chords: ["mod+c"],
+    isNative: true,
+    changesNothing: true,
+    action: (subject) => canCopy(subject) && (() => copyFromMenu(subject.board, "mod+c")),
+  },
+  cut: {
+    label: "Cut",
+    Icon: Scissors,
+    chords: ["mod+x"],
+    isNative: true,
+    action: (subject) => canCopy(subject) && (() => copyFromMenu(subject.board, "mod+x")),
+  },
+  remove: {
+    label: "Delete",
+    Icon: Trash2,
+    chords: ["delete", "backspace"],
+    action: (subject) => (canCopy(subject) || subject.hasWire) && (() => removeSelection(subject.board)),
+  },
+} satisfies Record<string, Command>;

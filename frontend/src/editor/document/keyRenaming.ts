@@ -1,0 +1,222 @@
+import { isObject, type Json } from "../../api/json";
+import { backEdgesOf, incoming, isEntry, isForward } from "./edges";
+import { mapExpressions, soleExpression } from "./expressions";
+import { ENTRY, entriesIn, followKeys, isSameKey, type KeyRenamer, type Trail, under } from "./keyPaths";
+import { type FlowDocument, type FlowNode, findNode, getNode, idsOf, isLoop, nodesIn } from "./model";
+import { binderOf, elementOf, isUntil, LOOP_RESULTS, mapTemplates, type Reader, variablesOf } from "./names";
+
+/** The steps whose value of a variable a reader may get: the nearest writer on each way that leads to it. */
+export function writersSeen(flow: FlowDocument, reader: Reader, name: string): FlowNode[] {
+  const isLoopResult = LOOP_RESULTS.includes(name);
+  const writers: FlowNode[] = [];
+  // Places to go back from: where a step begins, where it ends, and where a loop's body begins or ends.
+  const [starts, ends] = [new Set<string>(), new Set<string>()];
+  const pending: (() => void)[] = [];
+  const once = (seen: Set<string>, id: string, visit: (id: string) => void) => {
+    if (!seen.has(id)) pending.push(() => visit(id));
+    seen.add(id);
+  };
+  const fromBodyEnd = (loop: string) => {
+    for (const edge of backEdgesOf(flow, loop)) once(ends, edge.from, fromEnd);
+  };
+  function fromStart(id: string) {
+    for (const edge of incoming(flow, id)) {
+      if (!isEntry(flow, edge)) once(ends, edge.from, fromEnd);
+      else {
+        once(starts, edge.from, fromStart);
+        // An item sees what the one before it wrote, except the results of an inner loop.
+        if (!isLoopResult) fromBodyEnd(edge.from);
+      }
+    }
+  }
+  function fromEnd(id: string) {
+    const node = getNode(flow, id);
+    if (isLoopResult ? isLoop(node) : variablesOf(node).includes(name)) writers.push(node);
+    else {
+      fromBodyEnd(id);
+      once(starts, id, fromStart);
+    }
+  }
+  if (isUntil(reader)) fromBodyEnd(reader.node.id);
+  else once(starts, reader.node.id, fromStart);
+  for (const visit of pending) visit();
+  return writers;
+}
+
+// Follows objects from the steps that make them, through variables and loops, to the templates that read their keys.
+
+/** A variable that a loop keeps wrapping in lists would otherwise have trails without end. */
+const MOST_TRAILS = 200;
+const LONGEST_TRAIL = 12;
+
+/** In the server's order: each step after those that lead to it, and otherwise as the document lists them. */
+function byPosition(flow: FlowDocument, loop: FlowNode): string[] {
+  const waiting = new Set(idsOf(nodesIn(flow, loop.id)));
+  const isReady = (id: string) =>
+    !incoming(flow, id).some((edge) => isForward(flow, edge) && waiting.has(edge.from));
+  return [...waiting].map((any) => {
+    const id = [...waiting].find(isReady) ?? any;
+    waiting.delete(id);
+    return id;
+  });
+}
+
+/** The key of each body step in an entry of the loop's results. None if an entry is one step's output itself. */
+export function entryKeys(flow: FlowDocument, loop: FlowNode): Map<string, string> | undefined {
+  const collect = loop.config?.collect;
+  if (collect === "last" || nodesIn(flow, loop.id).length < 2) return undefined;
+  return new Map(
+    byPosition(flow, loop).map((id, position) => [id, collect === "name" ? id : String(position)]),
+  );
+}
+
+/** An owner's object is its output or, for a loop, an entry of its results. */
+function follow(flow: FlowDocument, owners: string[]) {
+  const outputs = new Map<string, Trail[]>();
+  const elements = new Map<string, Trail[]>();
+  const variables = new Set([...flow.nodes.flatMap(variablesOf), ...LOOP_RESULTS]);
+  const keysOf = new Map(flow.nodes.filter(isLoop).map((loop) => [loop, entryKeys(flow, loop)]));
+  const outputOf = (id: string) => outputs.get(id) ?? [];
+  const lastOf = (loop: FlowNode) => backEdgesOf(flow, loop.id).flatMap((edge) => outputOf(edge.from));
+
+  function writtenBy(writer: FlowNode, name: string): Trail[] {
+    if (name === writer.output_variable) return outputOf(writer.id);
+    if (name === "loop_outputs") return under(ENTRY, lastOf(writer));
+    if (name === "loop_errors") return under(ENTRY, under("item", elements.get(writer.id) ?? []));
+    return outputOf(writer.id).flatMap(({ owner, path: [key, ...path] }) =>
+      key === name ? { owner, path } : [],
+    );
+  }
+
+  const lookupFor = (reader: Reader) => (name: string) => {
+    const binder = binderOf(flow, reader, name);
+    if (binder === reader.node && reader.setting === "guardrail") return outputOf(binder.id);
+    if (binder) return (elementOf(binder) === name && elements.get(binder.id)) || [];
+    if (findNode(flow, name) || !variables.has(name)) return outputOf(name);
+    return writersSeen(flow, reader, name).flatMap((writer) => writtenBy(writer, name));
+  };
+
+  function trailsIn(value: Json | undefined, reader: Reader): Trail[] {
+    if (Array.isArray(value)) return value.flatMap((entry) => under(ENTRY, trailsIn(entry, reader)));
+    if (isObject(value))
+      return Object.entries(value).flatMap(([key, entry]) => under(key, trailsIn(entry, reader)));
+    const expression = soleExpression(value);
+    return expression ? followKeys(expression, lookupFor(reader), () => undefined).value : [];
+  }
+  const settingOf = (node: FlowNode, setting: string) => trailsIn(node.config?.[setting], { node, setting });
+
+  function madeBy(node: FlowNode): Trail[] {
+    const own = owners.includes(node.id) ? [{ owner: node.id, path: [] }] : [];
+    if (node.kind === "set") return [...own, ...settingOf(node, "values")];
+    // Text that holds JSON can be a loop's list, or be read by from_json.
+    if (node.kind === "template") return settingOf(node, "text");
+    if (!isLoop(node)) return own;
+    const keys = keysOf.get(node);
+    return under(
+      ENTRY,
+      keys ? [...own, ...[...keys].flatMap(([id, key]) => under(key, outputOf(id)))] : lastOf(node),
+    );
+  }
+
+  function grows(known: Map<string, Trail[]>, id: string, found: Trail[]): boolean {
+    const before = known.get(id) ?? [];
+    const all = [...before, ...found.filter(({ path }) => path.length <= LONGEST_TRAIL)];
+    const distinct = [...new Map(all.map((trail) => [JSON.stringify(trail), trail])).values()];
+    known.set(id, distinct.slice(0, MOST_TRAILS * owners.length));
+    return known.get(id)?.length !== before.length;
+  }
+
+  for (let isGrowing = true; isGrowing; ) {
+    isGrowing = false;
+    for (const node of flow.nodes) {
+      const list = isLoop(node) ? settingOf(node, "items") : [];
+      if (grows(elements, node.id, node.config?.batch_size ? list : entriesIn(list))) isGrowing = true;
+      if (grows(outputs, node.id, madeBy(node))) isGrowing = true;
+    }
+  }
+  return { lookupFor, settingOf };
+}
+
+/** Rewrites the keys that templates read of the owners' objects. */
+export function renameKeys(flow: FlowDocument, owners: string[], rename: KeyRenamer): FlowDocument {
+  if (!owners.length) return flow;
+  const { lookupFor } = follow(flow, owners);
+  return mapTemplates(flow, (text, reader) =>
+    mapExpressions(text, (expression) => followKeys(expression, lookupFor(reader), rename).text),
+  );
+}
+
+/** Each read of a key of these steps' objects, as the reading step and the object's owner. */
+function keyReads(flow: FlowDocument, owners: string[]): { node: FlowNode; owner: string; key: string }[] {
+  const { lookupFor } = follow(flow, owners);
+  const reads: ReturnType<typeof keyReads> = [];
+  mapTemplates(flow, (text, reader) =>
+    mapExpressions(text, (expression) => {
+      const note: KeyRenamer = (found, key) =>
+        void reads.push(...found.map((owner) => ({ node: reader.node, owner, key })));
+      return followKeys(expression, lookupFor(reader), note).text;
+    }),
+  );
+  return reads;
+}
+
+/**
+ * A step that finds another's result among those of a loop, and would not after an edit that changes their shape. Under
+ * `default` it would go on without a word.
+ */
+export function lostReader(before: FlowDocument, after: FlowDocument): FlowNode | undefined {
+  const found = (flow: FlowDocument) => {
+    const counts = new Map<string, number>();
+    for (const { node, owner, key } of keyReads(flow, idsOf(before.nodes))) {
+      const maker = getNode(flow, owner);
+      const keys = isLoop(maker) ? [...(entryKeys(flow, maker) ?? [])] : undefined;
+      const read = keys ? keys.find(([, its]) => isSameKey(its, key))?.[0] : owner;
+      if (read) counts.set(`${node.id} ${read}`, (counts.get(`${node.id} ${read}`) ?? 0) + 1);
+    }
+    return counts;
+  };
+  const left = found(after);
+  const [lost] = [...found(before)].find(([read, count]) => (left.get(read) ?? 0) < count) ?? [];
+  return findNode(before, lost?.split(" ")[0]);
+}
+
+/** The steps that hand these objects on whole, to code that no rename here can rewrite, and that may read the key. */
+export function handingOn(flow: FlowDocument, owners: string[], key: string): FlowNode[] {
+  const { settingOf } = follow(flow, owners);
+  const mayRead = ({ kind, config }: FlowNode) =>
+    kind === "subflow" ||
+    (kind === "code" && [`"${key}"`, `'${key}'`].some((text) => String(config?.source).includes(text)));
+  return flow.nodes.filter((node) => mayRead(node) && settingOf(node, "inputs").length > 0);
+}
+
+function loopsByPosition(flow: FlowDocument): FlowNode[] {
+  return flow.nodes.filter((node) => isLoop(node) && (node.config?.collect ?? "position") === "position");
+}
+
+/** `keysOf` gives a loop's old keys, and the new key of each. */
+function renameEntryKeys(flow: FlowDocument, keysOf: (loop: FlowNode) => [string, string][]): FlowDocument {
+  const changes = new Map(loopsByPosition(flow).map((loop) => [loop.id, new Map(keysOf(loop))]));
+  const changed = [...changes].flatMap(([id, keys]) => (keys.size ? id : []));
+  return renameKeys(flow, changed, ([loop = ""], key) => changes.get(loop)?.get(key));
+}
+
+/**
+ * Makes an edit that moves steps within loops, and has the readers of results by position follow. A step that has left
+ * its loop is read by its id until it is back. That is reported as missing, where its number would mean another step.
+ */
+export function keepingPositions(
+  before: FlowDocument,
+  edit: (flow: FlowDocument) => FlowDocument,
+): FlowDocument {
+  const after = edit(before);
+  const prepared = renameEntryKeys(before, (loop) => {
+    const now = entryKeys(after, loop);
+    const moved = [...(entryKeys(before, loop) ?? [])].filter(([id, key]) => now?.get(id) !== key);
+    return moved.map(([id, key]) => [key, now?.get(id) ?? id]);
+  });
+  const edited = prepared === before ? after : edit(prepared);
+  return renameEntryKeys(edited, (loop) => {
+    const earlier = entryKeys(before, loop);
+    return [...(entryKeys(edited, loop) ?? [])].filter(([id]) => !earlier?.has(id));
+  });
+}

@@ -1,0 +1,49 @@
+import type { DragEvent } from "react";
+import { parseJson, writeJson } from "../../../api/json";
+import type { Name } from "../../../api/types";
+import { formatPlural } from "../../../ui/format";
+import { template } from "../../document/expressions";
+import { isColumn } from "../useScope";
+
+const TYPES: Record<Name["type"], string> = {
+  text: "text",
+  number: "a number",
+  boolean: "yes or no",
+  list: "a list",
+  object: "fields",
+  any: "",
+};
+
+/** The item's own columns go by their bare names. */
+export function shortName(name: Name): string {
+  return isColumn(name) && name.expression.startsWith("item") ? name.label : name.expression;
+}
+
+/** Its value for the chosen item, or else as much as is known of it. */
+export function describeValue({ type, origin, length, sample }: Name): string {
+  if (origin === "secret") return "a secret";
+  if (sample !== null) return sample.trim() ? sample.replace(/\s+/g, " ") : "empty";
+  return length === null ? TYPES[type] : formatPlural(length, "item");
+}
+
+const NAME_TYPE = "application/x-loopstudio-name";
+
+/** Props for a chip. Any text box takes its plain form. */
+export function dragging(name: Name) {
+  return {
+    draggable: true,
+    onDragStart({ dataTransfer }: DragEvent) {
+      dataTransfer.setData(NAME_TYPE, writeJson(name));
+      dataTransfer.setData("text/plain", template(name.expression));
+      dataTransfer.effectAllowed = "copy";
+    },
+  };
+}
+
+export function holdsName(data: DataTransfer | null): boolean {
+  return data?.types.includes(NAME_TYPE) ?? false;
+}
+
+export function droppedName(data: DataTransfer | null): Name | undefined {
+  return data && holdsName(data) ? (parseJson(data.getData(NAME_TYPE)) as Name) : undefined;
+}

@@ -1,0 +1,114 @@
+import { Anchor, Button, Group, Text } from "@mantine/core";
+import { Link } from "react-router";
+import { cancelRun } from "../../../api/runs";
+import type { Trials } from "../../../api/trials";
+import type { RunSummary } from "../../../api/types";
+import { useAction } from "../../../api/useAction";
+import { finishedCount, hasEnded } from "../../../execution/progress";
+import { roughDuration, roughSpending } from "../../../execution/starting/estimates";
+import { notifyError } from "../../../ui/ErrorNotice";
+import { formatCount, formatPlural } from "../../../ui/format";
+import { useRunning } from "../../running/store";
+import { useEditor } from "../../state/editor";
+import classes from "./trial.module.css";
+
+function Unfinished({ trial }: { trial: RunSummary }) {
+  const { canEdit } = useEditor();
+  const stop = useAction({ mutationFn: () => cancelRun(trial.id), onError: notifyError });
+  const [counts] = Object.values(trial.loops);
+  const done = counts && !trial.focus ? ` ${finishedCount(counts)} of ${counts.total} done.` : "";
+  return (
+    <Group justify="space-between" gap={8} wrap="nowrap" align="flex-start">
+      <Text size="sm">
+        {trial.status === "paused" && (
+          <>
+            The trial has paused. {trial.reason}{" "}
+            <Anchor component={Link} to={`/runs/${trial.id}`} inherit c="inherit" underline="always">
+              Open it
+            </Anchor>
+            , or try again.
+          </>
+        )}
+        {trial.status === "waiting" && (
+          <>
+            The trial is waiting for an answer in the{" "}
+            <Anchor component={Link} to="/inbox" target="_blank" inherit c="inherit" underline="always">
+              inbox
+            </Anchor>
+            .
+          </>
+        )}
+        {(trial.status === "queued" || trial.status === "running") && `Trying…${done}`}
+      </Text>
+      {canEdit && (
+        <Button
+          size="compact-xs"
+          variant="default"
+          flex="none"
+          loading={stop.isPending}
+          onClick={() => stop.mutate()}
+        >
+          Stop
+        </Button>
+      )}
+    </Group>
+  );
+}
+
+function Projection({
+  projection,
+  hasFull,
+}: {
+  projection: NonNullable<Trials["projection"]>;
+  hasFull: boolean;
+}) {
+  const { items, tried, cost, seconds, is_stale, other_files, has_calls, waits_for_people } = projection;
+  const spending = roughSpending(projection);
+  const these = tried === 1 ? "This result" : `These ${formatCount(tried)} results`;
+  return (
+    <Text size="sm">
+      {items === 1 ? "The one item" : `All ${formatPlural(items, "item")}`}: about{" "}
+      {spending && (
+        <>
+          <b>{spending}</b> and{" "}
+        </>
+      )}
+      <b>{roughDuration(seconds)}</b>
+      {waits_for_people && ", plus people's time"}.{cost === null && " The model's price is not known."}
+      <br />
+      {is_stale || other_files
+        ? `That was ${other_files ? "with other rows" : "before your last edits"}. Try again for new figures.`
+        : has_calls && `${these} will be reused${hasFull ? ", unless you start afresh" : ""}.`}
+    </Text>
+  );
+}
+
+/** How the latest trial is going, and then what it says of the whole list. */
+export function Outlook() {
+  const trials = useRunning((running) => running.trials);
+  const trial = trials?.latest?.trial ? trials.latest : undefined;
+  if (!trials || !trial) return null;
+  const isGoing = !hasEnded(trial.status);
+  const hasFailed = trial.status === "failed";
+  if (!isGoing && !hasFailed && !trials.projection && !(trial.focus && trial.usage.total_tokens)) return null;
+  return (
+    <div
+      className={classes.outlook}
+      role="status"
+      aria-label="Outlook"
+      data-tone={hasFailed || trial.status === "paused" ? "warning" : undefined}
+    >
+      {isGoing ? (
+        <Unfinished trial={trial} />
+      ) : hasFailed ? (
+        <Text size="sm" lineClamp={3} title={trial.error ?? undefined}>
+          The trial failed. {trial.error}
+        </Text>
+      ) : trials.projection ? (
+        <Projection projection={trials.projection} hasFull={trials.last_full !== null} />
+      ) : (
+        <Text size="sm">Run all will reuse what you try here.</Text>
+      )}
+    </div>
+  );
+}

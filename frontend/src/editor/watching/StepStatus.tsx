@@ -1,0 +1,70 @@
+import type { ReactNode } from "react";
+import { formatCompact, formatCount } from "../../ui/format";
+import { STATUSES, type Status } from "../../ui/StatusBadge";
+import { STEP_STATES } from "./overlay";
+import { useOverlay } from "./store";
+import classes from "./watching.module.css";
+
+function StateIcon({ status }: { status: Status }) {
+  const { Icon } = STATUSES[status];
+  return <Icon size={12} strokeWidth={2.5} className={classes.icon} aria-hidden />;
+}
+
+function tint(status: Status) {
+  const { color } = STATUSES[status];
+  return {
+    "--tint": `var(--mantine-color-${color}-light)`,
+    "--ink": `var(--mantine-color-${color}-light-color)`,
+  } as Record<string, string>;
+}
+
+/** A small badge. `label` says in words what its icon and its figure mean. */
+export function Tag({ status, label, children }: { status: Status; label: string; children?: ReactNode }) {
+  return (
+    <span role="img" aria-label={label} title={label} className={classes.tag} style={tint(status)}>
+      <StateIcon status={status} />
+      {children}
+    </span>
+  );
+}
+
+/** How a step has fared in the watched run, on the top edge of its card. */
+export function StepMark({ id }: { id: string }) {
+  const mark = useOverlay(({ marks }) => marks.get(id));
+  if (!mark) return null;
+  const met = STEP_STATES.filter((state) => mark[state] > 0);
+  // Beside the others, the number of items that went another way is only noise.
+  const shown = met.length > 1 ? met.filter((state) => state !== "skipped") : met;
+  return (
+    <span className={classes.mark}>
+      {shown.map((state) => {
+        const { label } = STATUSES[state];
+        return mark.once ? (
+          <Tag key={state} status={state} label={label}>
+            {label}
+          </Tag>
+        ) : (
+          <Tag key={state} status={state} label={`${formatCount(mark[state])} ${label.toLowerCase()}`}>
+            {state === "skipped" ? label : formatCompact(mark[state])}
+          </Tag>
+        );
+      })}
+    </span>
+  );
+}
+
+/** What the step gave for the chosen item, or else its children. */
+export function StepValue({ id, children }: { id: string; children: ReactNode }) {
+  const visit = useOverlay(({ path }) => path?.results.get(id));
+  if (!visit || (visit.status === "succeeded" && !visit.value)) return children;
+  const { label } = STATUSES[visit.status];
+  const text = visit.value || label;
+  return (
+    <span className={classes.value} data-status={visit.status} style={tint(visit.status)} title={text}>
+      <span role="img" aria-label={label}>
+        <StateIcon status={visit.status} />
+      </span>
+      <span>{text}</span>
+    </span>
+  );
+}

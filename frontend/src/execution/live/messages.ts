@@ -1,0 +1,43 @@
+import type { Visit } from "../../api/reports";
+import type { Iteration, Run } from "../../api/types";
+
+export type Change = Pick<Iteration, "loop" | "iteration" | "status">;
+
+/** A step of an item that is still running. `text` is a model's answer so far, or an output that is text. */
+export type StepInFlight = Visit & { text: string };
+
+export type RunState = Pick<
+  Run,
+  | "seq"
+  | "status"
+  | "all_failed"
+  | "error"
+  | "reason"
+  | "usage"
+  | "cost"
+  | "tokens_estimated"
+  | "loops"
+  | "nodes"
+>;
+
+export interface RunMessage extends RunState {
+  iterations: Change[];
+  /** `iterations` does not list every change. */
+  overflow: boolean;
+  in_flight: StepInFlight[];
+}
+
+/** A fetched run and a message can pass each other on their way, so the later of the two wins. */
+export function applyToRun(
+  run: Run,
+  { seq, status, all_failed, error, reason, usage, cost, tokens_estimated, loops, nodes }: RunState,
+): Run {
+  return seq > run.seq
+    ? { ...run, seq, status, all_failed, error, reason, usage, cost, tokens_estimated, loops, nodes }
+    : run;
+}
+
+/** Whether `path` is that item, an item around it, or the top level. */
+export function leadsTo(path: readonly number[], item: readonly number[]): boolean {
+  return path.every((index, depth) => index === item[depth]);
+}

@@ -1,0 +1,56 @@
+import { Alert, Anchor, Code, List, Stack, Text } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { ApiError } from "../../api/client";
+import type { Schemas } from "../../api/types";
+import { ErrorNotice } from "../../ui/ErrorNotice";
+
+type Change = Schemas["Change"];
+
+function Request({ change: { method, url, flow } }: { change: Change }) {
+  if (url === null) return "runs a flow that is picked as it goes, and may send anything";
+  return (
+    <>
+      sends {method ?? "a request whose method is filled in as it goes"} to <Code>{url}</Code>
+      {flow !== null && `, in the flow “${flow}”`}
+    </>
+  );
+}
+
+/** The requests other than GET that are about to be sent. `children` go below them. */
+export function SendsWarning({ changes, children }: { changes: Change[]; children?: ReactNode }) {
+  if (changes.length === 0) return null;
+  return (
+    <Alert color="yellow" p="sm" icon={<TriangleAlert size={16} />} title="This may change things elsewhere">
+      <Stack gap="xs">
+        <List size="sm" style={{ overflowWrap: "anywhere" }}>
+          {changes.map((change) => (
+            <List.Item key={Object.values(change).join()}>
+              <Text span inherit fw={600}>
+                {change.title}
+              </Text>{" "}
+              <Request change={change} />
+            </List.Item>
+          ))}
+        </List>
+        {children}
+      </Stack>
+    </Alert>
+  );
+}
+
+/** Why a run did not start, with the way to the run that is doing its work already, if that is why. */
+export function StartError({ error, onRetry }: { error: Error; onRetry?: () => void }) {
+  const other = error instanceof ApiError ? error.body.run : undefined;
+  return (
+    <Stack gap={6}>
+      <ErrorNotice error={error} onRetry={onRetry} />
+      {other && (
+        <Anchor component={Link} to={`/runs/${other}`} size="sm" underline="always" w="fit-content">
+          Open that run
+        </Anchor>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,78 @@
+import { useEffect } from "react";
+import { create } from "zustand";
+import { answerAsks } from "../api/asks";
+import type { Ask } from "../api/types";
+import { sendAnswers } from "../asks/outbox";
+import { describeOrigin } from "./Origin";
+
+const UNDO_MS = 4000;
+/** Longer than a double press, and shorter than reading a question and its suggestion. */
+const GLANCE_MS = 700;
+
+/** The answers of one gesture. A run acts on an answer at once, so only one that has not left can be taken back. */
+export interface Held {
+  answers: [Ask, string][];
+  givenAt: number;
+  timer: ReturnType<typeof setTimeout>;
+}
+
+/** Oldest first. */
+export const useHeld = create<{ held: Held[] }>(() => ({ held: [] }));
+
+function forget(taken: Held[]): void {
+  for (const { timer } of taken) clearTimeout(timer);
+  useHeld.setState(({ held }) => ({ held: held.filter((each) => !taken.includes(each)) }));
+}
+
+function send(taken: Held[]): void {
+  const answers = taken.flatMap((each) => each.answers);
+  sendAnswers(
+    answers.map(([ask, text]) => ({ id: ask.id, about: `${describeOrigin(ask)}: ${ask.question}`, text })),
+  );
+  forget(taken);
+}
+
+export function hold(answers: [Ask, string][]): void {
+  const entry: Held = { answers, givenAt: Date.now(), timer: setTimeout(() => send([entry]), UNDO_MS) };
+  useHeld.setState(({ held }) => ({ held: [...held, entry] }));
+}
+
+/** Whether the question on screen took the place of an answered one too lately to have been read. */
+export function hasJustAnswered(): boolean {
+  return useHeld.getState().held.some(({ givenAt }) => Date.now() - givenAt < GLANCE_MS);
+}
+
+export function sendHeld(): void {
+  send(useHeld.getState().held);
+}
+
+/** Gives the questions of the latest gesture, which are open again. */
+export function takeBack(): Ask[] {
+  const latest = useHeld.getState().held.slice(-1);
+  forget(latest);
+  return latest.flatMap(({ answers }) => answers.map(([ask]) => ask));
+}
+
+/** The outbox sends one request at a time, and the page will not wait for that. It would send them at the next visit. */
+function sendAsPageCloses(): void {
+  const answers = useHeld.getState().held.flatMap((each) => each.answers);
+  sendHeld();
+  for (const text of new Set(answers.map(([, each]) => each))) {
+    const ids = answers.filter(([, each]) => each === text).map(([{ id }]) => id);
+    answerAsks(ids, text, { keepalive: true }).catch(() => undefined);
+  }
+}
+
+/** Whoever leaves the questions can no longer undo, and must not leave their answers behind. */
+export function useSendingOnLeaving(): void {
+  useEffect(() => {
+    const onHidden = () => document.hidden && sendAsPageCloses();
+    window.addEventListener("pagehide", sendAsPageCloses);
+    document.addEventListener("visibilitychange", onHidden);
+    return () => {
+      window.removeEventListener("pagehide", sendAsPageCloses);
+      document.removeEventListener("visibilitychange", onHidden);
+      sendHeld();
+    };
+  }, []);
+}

@@ -38,7 +38,7 @@ def test_a_large_run_is_estimated_and_capped_and_its_retry_and_resuming_show_the
     button(page, "Run all").click()
     expect(opened(page)).to_contain_text("120 calls will be made. There is no earlier call")
     button(page, "Try 3 items first").click()
-    expect(canvas.panel.get_by_role("status", name="Outlook")).to_contain_text("These 3 results will be reused")
+    expect(canvas.panel.get_by_role("status", name="Estimate")).to_contain_text("These 3 results will be reused")
     button(page, "Run all").click()
     dialog = opened(page)
     expect(dialog).to_contain_text("117 calls will be made. Going by earlier calls, that is about 1,800 tokens")
@@ -88,7 +88,7 @@ def test_a_large_trial_asks_first_and_takes_the_cap_as_it_was_typed(page, canvas
     expect(dialog).to_contain_text("180 calls will be made")
     assert server.get("/api/runs/").json()["count"] == 0
     button(dialog, "Start").click()
-    expect(canvas.panel.get_by_role("status", name="Outlook")).to_contain_text("its cap is 30")
+    expect(canvas.panel.get_by_role("status", name="Estimate")).to_contain_text("its cap is 30")
     assert len(model.prompts) == 2
     page.reload()
     button(page, "Run all").click()
@@ -176,15 +176,15 @@ def test_undo_takes_back_each_change_of_a_file_and_a_removed_file_stays_removed(
 def test_a_dropped_file_replaces_only_one_with_its_columns_and_then_no_reuse_is_promised(page, canvas, server):
     open_sheet(page, server, 4)
     button(page, "Try 3 items").click()
-    outlook, dialog = canvas.panel.get_by_role("status", name="Outlook"), page.get_by_role("dialog")
-    expect(outlook).to_contain_text("These 3 results will be reused")
+    estimate, dialog = canvas.panel.get_by_role("status", name="Estimate"), page.get_by_role("dialog")
+    expect(estimate).to_contain_text("These 3 results will be reused")
     drag_files(page, {"prices.csv": b"name,price\nTea,2\n"}, "drop")
     button(dialog, "Attach").click()
     expect(dialog).to_be_hidden()
     drag_files(page, {"newer.csv": sheet(5, "new").encode()}, "drop")
     expect(dialog).to_contain_text("Replace people.csv")
     button(dialog, "Replace").click()
-    expect(outlook).to_have_text(re.compile("^All 5 items.*That was with other rows"))
+    expect(estimate).to_have_text(re.compile("^All 5 items.*That was with other rows"))
     assert files_of(server, canvas.flow_id()) == {"rows": "newer.csv", "prices": "prices.csv"}
 
 

@@ -2,7 +2,7 @@ import { queryOptions } from "@tanstack/react-query";
 import { type AskQuery, listAsks } from "../api/asks";
 import { queryClient } from "../api/queryClient";
 import type { Ask, Schemas } from "../api/types";
-import { keepKnown } from "./keepKnown";
+import { reuseUnchanged } from "./reuseUnchanged";
 
 export const PAGE_SIZE = 50;
 export const POLL_MS = 3000;
@@ -18,7 +18,7 @@ export function asksQuery(query: AskQuery & { status: "open" | "answered" }) {
     queryFn: () => listAsks(query),
     refetchInterval: POLL_MS,
     retry: false,
-    structuralSharing: (before, page) => keepKnown(before as Page | undefined, page as Page),
+    structuralSharing: (before, page) => reuseUnchanged(before as Page | undefined, page as Page),
     gcTime: 2000,
   });
 }

@@ -3,7 +3,7 @@ import { Plug } from "lucide-react";
 import type { ConnectionTest } from "../api/connections";
 import type { Connection } from "../api/types";
 import { useAction } from "../api/useAction";
-import { type CardActions, StoredCard } from "../resources/ResourceCard";
+import { type CardActions, ResourceCard } from "../resources/ResourceCard";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { TestResult } from "./TestResult";
 
@@ -24,7 +24,7 @@ export function ConnectionCard({ connection, terms, onTest, onEdit, onDelete }: 
   }
 
   return (
-    <StoredCard
+    <ResourceCard
       name={name}
       icon={Plug}
       color="grape"
@@ -43,6 +43,6 @@ export function ConnectionCard({ connection, terms, onTest, onEdit, onDelete }: 
       {fault && !test.data && <ErrorNotice error={new Error(fault)} />}
       {test.error && <ErrorNotice error={test.error} />}
       {test.data && <TestResult result={test.data} model={default_model} />}
-    </StoredCard>
+    </ResourceCard>
   );
 }

@@ -10,7 +10,7 @@ import {
 } from "../api/connections";
 import type { Connection } from "../api/types";
 import { useAction } from "../api/useAction";
-import { type FormProps, StoredForm } from "../resources/ResourceForm";
+import { type FormProps, ResourceForm } from "../resources/ResourceForm";
 import { KeyField, LimitFields, PresetPicker } from "./ConnectionFields";
 import { TestResult } from "./TestResult";
 
@@ -67,7 +67,7 @@ export function ConnectionDialog(props: FormProps<Connection>) {
   }
 
   return (
-    <StoredForm
+    <ResourceForm
       {...props}
       noun="connection"
       error={error}
@@ -122,6 +122,6 @@ export function ConnectionDialog(props: FormProps<Connection>) {
       </Group>
       {test.data && <TestResult result={test.data} model={settings.default_model ?? ""} />}
       <LimitFields settings={settings} errorOf={errorOf} onChange={change} />
-    </StoredForm>
+    </ResourceForm>
   );
 }

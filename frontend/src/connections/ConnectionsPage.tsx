@@ -8,7 +8,7 @@ import {
 } from "../api/connections";
 import type { Connection } from "../api/types";
 import { DeleteDialog } from "../resources/DeleteDialog";
-import { StoredPage, useStoredList } from "../resources/ResourcePage";
+import { ResourcePage, useResourceList } from "../resources/ResourcePage";
 import { useRoles } from "../shell/workspaces";
 import { formatPlural } from "../ui/format";
 import { ConnectionCard } from "./ConnectionCard";
@@ -21,7 +21,7 @@ const dollars = new Intl.NumberFormat("en-US", {
 }).format;
 
 /** A connection's limits and price, as short phrases. */
-function describeTerms(connection: Connection): string[] {
+function describeConnection(connection: Connection): string[] {
   const { requests_per_minute, tokens_per_minute, input_price, output_price } = connection;
   const terms = [];
   if (requests_per_minute) terms.push(`${formatPlural(requests_per_minute, "request")} a minute`);
@@ -50,9 +50,9 @@ export function ConnectionsPage() {
   const connections = useConnections();
   const environment = useEnvironmentConnection();
   const { editable } = useRoles();
-  const { dialog, add, close, actionsFor, placeOf } = useStoredList<Connection>();
+  const { dialog, add, close, actionsFor, placeOf } = useResourceList<Connection>();
   return (
-    <StoredPage
+    <ResourcePage
       noun="connection"
       title="Connections"
       about="The servers that model steps call. A step that names no connection uses the default."
@@ -71,7 +71,7 @@ export function ConnectionsPage() {
         <ConnectionCard
           key={stored.id}
           connection={stored}
-          terms={[placeOf(stored.workspace), ...describeTerms(stored)]}
+          terms={[placeOf(stored.workspace), ...describeConnection(stored)]}
           onTest={
             stored.can_edit ? () => testConnection(stored.id, { base_url: stored.base_url }) : undefined
           }
@@ -89,6 +89,6 @@ export function ConnectionsPage() {
           onClose={close}
         />
       )}
-    </StoredPage>
+    </ResourcePage>
   );
 }

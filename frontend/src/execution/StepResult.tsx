@@ -4,10 +4,10 @@ import type { StepRecord } from "../api/types";
 import { formatCost, formatDuration, formatPlural } from "../ui/format";
 import { Value } from "../ui/Value";
 
-type Effort = Pick<StepRecord, "duration" | "tokens" | "tokens_estimated"> & { cost?: number | null };
+type Usage = Pick<StepRecord, "duration" | "tokens" | "tokens_estimated"> & { cost?: number | null };
 
 /** "0.6 s · 412 tokens · $0.0003", leaving out what does not apply. */
-export function describeEffort({ duration, tokens, cost, tokens_estimated }: Effort): string {
+export function describeUsage({ duration, tokens, cost, tokens_estimated }: Usage): string {
   return [
     duration !== null && formatDuration(duration),
     tokens && `${formatPlural(tokens, "token")}${tokens_estimated ? " (estimated)" : ""}`,

@@ -10,7 +10,7 @@ export function ChooseFilesButton({
   const forget = useRef<() => void>(null);
   const choose = (files: File[]) => {
     if (files.length) onFiles(files);
-    // Otherwise choosing the same file again, once mended, would not count as a change.
+    // Otherwise choosing the same file again, once fixed, would not count as a change.
     forget.current?.();
   };
   return (

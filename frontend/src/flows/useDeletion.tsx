@@ -11,11 +11,11 @@ const ActionDialog = lazy(async () => ({
   default: (await import("../ui/ActionDialog")).ActionDialog,
 }));
 
-type Doomed = { id: string; name: string };
+type FlowToDelete = { id: string; name: string };
 
 const isInUse = (error: Error | null) => error instanceof ApiError && error.status === 409;
 
-function offerUndo({ id, name }: Doomed) {
+function offerUndo({ id, name }: FlowToDelete) {
   const undo = () => restoreFlow(id).then(() => notifications.hide(notice), notifyError);
   const notice: string = notifications.show({
     color: "gray",
@@ -36,13 +36,13 @@ function offerUndo({ id, name }: Doomed) {
 
 /** Deletes at once and offers to undo it. `question` asks first if something would stop that undoing cannot restart. */
 export function useDeletion(onDeleted?: () => void) {
-  async function remove(flow: Doomed, force: boolean) {
+  async function remove(flow: FlowToDelete, force: boolean) {
     await deleteFlow(flow.id, force);
     onDeleted?.();
     offerUndo(flow);
   }
   const gently = useAction({
-    mutationFn: (flow: Doomed) => remove(flow, false),
+    mutationFn: (flow: FlowToDelete) => remove(flow, false),
     onError: (error) => isInUse(error) || notifyError(error),
   });
   const flow = gently.variables;

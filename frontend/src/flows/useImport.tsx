@@ -26,7 +26,7 @@ export function useImport(workspace: number | undefined) {
         onChange={({ target }) => {
           const [file] = target.files ?? [];
           if (file) mutate(file);
-          // Otherwise choosing the same file again, once mended, would not count as a change.
+          // Otherwise choosing the same file again, once fixed, would not count as a change.
           target.value = "";
         }}
       />

@@ -10,7 +10,7 @@ import { TimeAgo } from "../ui/TimeAgo";
 import { Value } from "../ui/Value";
 import classes from "./Inbox.module.css";
 import { InboxHeading } from "./InboxHeading";
-import { glimpse, Origin } from "./Origin";
+import { itemPreview, Origin } from "./Origin";
 import { OutboxNotices } from "./OutboxNotices";
 
 export function AnsweredQuestions({ run }: { run: string | undefined }) {
@@ -43,7 +43,7 @@ export function AnsweredQuestions({ run }: { run: string | undefined }) {
                   </Text>
                   <Text size="xs" c="dimmed" truncate>
                     <Origin ask={ask} />
-                    {glimpse(ask) && ` · ${glimpse(ask)}`}
+                    {itemPreview(ask) && ` · ${itemPreview(ask)}`}
                   </Text>
                 </div>
                 <Value value={ask.answer} />

@@ -8,14 +8,14 @@ import { useOutbox } from "../asks/outbox";
 import { useRoles } from "../shell/workspaces";
 import { EmptyState } from "../ui/EmptyState";
 import { Loading } from "../ui/Loading";
-import { TogetherDialog } from "./answering/BulkAnswerDialog";
+import { BulkAnswerDialog } from "./answering/BulkAnswerDialog";
 import { Question } from "./answering/Question";
 import classes from "./Inbox.module.css";
 import { InboxHeading } from "./InboxHeading";
 import { OutboxNotices, UndoBar } from "./OutboxNotices";
 import { QueueList } from "./queue/QueueList";
 import { useQueue, useSelection } from "./queue/useQueue";
-import { takeBack, useSendingOnLeaving } from "./undo";
+import { undoLatest, useSendingOnLeaving } from "./undo";
 import { useKeys } from "./useKeys";
 
 function KeyHints({ ask }: { ask: Ask }) {
@@ -104,7 +104,7 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
   }
 
   function undo(): void {
-    const [first] = takeBack();
+    const [first] = undoLatest();
     if (first) show(first);
   }
 
@@ -175,7 +175,7 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
       )}
       <UndoBar onUndo={undo} />
       {together && (
-        <TogetherDialog
+        <BulkAnswerDialog
           asks={selection.selected}
           drafts={drafts}
           onAnswer={answer}

@@ -4,7 +4,7 @@ import { isObject, valueText } from "../api/json";
 import type { Ask } from "../api/types";
 import { formatPath, stepPath } from "../execution/view";
 
-const GLIMPSE_LENGTH = 200;
+const PREVIEW_LENGTH = 200;
 
 /** "Triage · Run 14 · Item 1,860". */
 export function describeOrigin({ flow_name, run_number, iteration }: Ask): string {
@@ -14,13 +14,13 @@ export function describeOrigin({ flow_name, run_number, iteration }: Ask): strin
 }
 
 /** A line that tells an item from the others, since a loop often asks the same of each. */
-export function glimpse({ item }: Ask): string {
+export function itemPreview({ item }: Ask): string {
   const values = isObject(item) ? Object.values(item) : [item ?? undefined];
   return values
     .map((value) => valueText(value))
     .filter(Boolean)
     .join(" · ")
-    .slice(0, GLIMPSE_LENGTH);
+    .slice(0, PREVIEW_LENGTH);
 }
 
 /** Where a question comes from, as a link for those who may see runs. */

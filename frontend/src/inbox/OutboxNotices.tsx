@@ -5,10 +5,10 @@ import { dismissRefused, useOutbox } from "../asks/outbox";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatPlural } from "../ui/format";
 import classes from "./Inbox.module.css";
-import { sendHeld, useHeld } from "./undo";
+import { sendUndoable, useUndoable } from "./undo";
 
 export function UndoBar({ onUndo }: { onUndo: () => void }) {
-  const answers = useHeld(({ held }) => held.at(-1)?.answers);
+  const answers = useUndoable(({ undoable }) => undoable.at(-1)?.answers);
   return (
     <section className={classes.undo} aria-label="Your last answer" aria-live="polite">
       {answers && (
@@ -25,7 +25,7 @@ export function UndoBar({ onUndo }: { onUndo: () => void }) {
           >
             Undo
           </Button>
-          <Button size="compact-sm" variant="subtle" flex="none" onClick={sendHeld}>
+          <Button size="compact-sm" variant="subtle" flex="none" onClick={sendUndoable}>
             Send now
           </Button>
         </>

@@ -10,21 +10,21 @@ const UNDO_MS = 4000;
 const GLANCE_MS = 700;
 
 /** The answers of one gesture. A run acts on an answer at once, so only one that has not left can be taken back. */
-export interface Held {
+export interface Undoable {
   answers: [Ask, string][];
   givenAt: number;
   timer: ReturnType<typeof setTimeout>;
 }
 
 /** Oldest first. */
-export const useHeld = create<{ held: Held[] }>(() => ({ held: [] }));
+export const useUndoable = create<{ undoable: Undoable[] }>(() => ({ undoable: [] }));
 
-function forget(taken: Held[]): void {
+function forget(taken: Undoable[]): void {
   for (const { timer } of taken) clearTimeout(timer);
-  useHeld.setState(({ held }) => ({ held: held.filter((each) => !taken.includes(each)) }));
+  useUndoable.setState(({ undoable }) => ({ undoable: undoable.filter((each) => !taken.includes(each)) }));
 }
 
-function send(taken: Held[]): void {
+function send(taken: Undoable[]): void {
   const answers = taken.flatMap((each) => each.answers);
   sendAnswers(
     answers.map(([ask, text]) => ({ id: ask.id, about: `${describeOrigin(ask)}: ${ask.question}`, text })),
@@ -32,31 +32,31 @@ function send(taken: Held[]): void {
   forget(taken);
 }
 
-export function hold(answers: [Ask, string][]): void {
-  const entry: Held = { answers, givenAt: Date.now(), timer: setTimeout(() => send([entry]), UNDO_MS) };
-  useHeld.setState(({ held }) => ({ held: [...held, entry] }));
+export function answerWithUndo(answers: [Ask, string][]): void {
+  const entry: Undoable = { answers, givenAt: Date.now(), timer: setTimeout(() => send([entry]), UNDO_MS) };
+  useUndoable.setState(({ undoable }) => ({ undoable: [...undoable, entry] }));
 }
 
 /** Whether the question on screen took the place of an answered one too lately to have been read. */
 export function hasJustAnswered(): boolean {
-  return useHeld.getState().held.some(({ givenAt }) => Date.now() - givenAt < GLANCE_MS);
+  return useUndoable.getState().undoable.some(({ givenAt }) => Date.now() - givenAt < GLANCE_MS);
 }
 
-export function sendHeld(): void {
-  send(useHeld.getState().held);
+export function sendUndoable(): void {
+  send(useUndoable.getState().undoable);
 }
 
 /** Gives the questions of the latest gesture, which are open again. */
-export function takeBack(): Ask[] {
-  const latest = useHeld.getState().held.slice(-1);
+export function undoLatest(): Ask[] {
+  const latest = useUndoable.getState().undoable.slice(-1);
   forget(latest);
   return latest.flatMap(({ answers }) => answers.map(([ask]) => ask));
 }
 
 /** The outbox sends one request at a time, and the page will not wait for that. It would send them at the next visit. */
 function sendAsPageCloses(): void {
-  const answers = useHeld.getState().held.flatMap((each) => each.answers);
-  sendHeld();
+  const answers = useUndoable.getState().undoable.flatMap((each) => each.answers);
+  sendUndoable();
   for (const text of new Set(answers.map(([, each]) => each))) {
     const ids = answers.filter(([, each]) => each === text).map(([{ id }]) => id);
     answerAsks(ids, text, { keepalive: true }).catch(() => undefined);
@@ -72,7 +72,7 @@ export function useSendingOnLeaving(): void {
     return () => {
       window.removeEventListener("pagehide", sendAsPageCloses);
       document.removeEventListener("visibilitychange", onHidden);
-      sendHeld();
+      sendUndoable();
     };
   }, []);
 }

@@ -18,7 +18,7 @@ interface Props extends CardActions {
 }
 
 /** A connection, a secret or a trigger, in its list. */
-export function StoredCard({
+export function ResourceCard({
   name,
   icon: Icon,
   color,

@@ -6,9 +6,9 @@ import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
 
 /** The props of a connection's dialog and of a secret's. */
-export interface FormProps<Stored> {
+export interface FormProps<Resource> {
   /** Absent for a new one. */
-  stored?: Stored;
+  stored?: Resource;
   workspaces: { id: number; name: string }[];
   onClose: () => void;
 }
@@ -22,7 +22,16 @@ interface Props extends FormProps<unknown> {
   children: ReactNode;
 }
 
-export function StoredForm({ noun, stored, workspaces, error, isSaving, onSave, onClose, children }: Props) {
+export function ResourceForm({
+  noun,
+  stored,
+  workspaces,
+  error,
+  isSaving,
+  onSave,
+  onClose,
+  children,
+}: Props) {
   const chosen = useWorkspace().id;
   const [workspace, setWorkspace] = useState(
     (workspaces.find(({ id }) => id === chosen) ?? workspaces[0])?.id,

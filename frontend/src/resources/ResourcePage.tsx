@@ -10,17 +10,17 @@ import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import type { CardActions } from "./ResourceCard";
 
-type Open<Stored> = { kind: "edit"; stored?: Stored } | { kind: "delete"; stored: Stored };
+type Open<Resource> = { kind: "edit"; stored?: Resource } | { kind: "delete"; stored: Resource };
 
 /** Which dialog is open over a list of connections or secrets, and what each card offers. */
-export function useStoredList<Stored extends { can_edit: boolean }>() {
+export function useResourceList<Resource extends { can_edit: boolean }>() {
   const workspaces = useSession().data?.workspaces ?? [];
-  const [dialog, setDialog] = useState<Open<Stored>>();
+  const [dialog, setDialog] = useState<Open<Resource>>();
   return {
     dialog,
     add: () => setDialog({ kind: "edit" }),
     close: () => setDialog(undefined),
-    actionsFor: (stored: Stored): CardActions =>
+    actionsFor: (stored: Resource): CardActions =>
       stored.can_edit
         ? {
             onEdit: () => setDialog({ kind: "edit", stored }),
@@ -45,7 +45,7 @@ interface Props {
 }
 
 /** The page of the connections, or of the secrets. */
-export function StoredPage({ noun, title, about, queries, invitation, onAdd, children }: Props) {
+export function ResourcePage({ noun, title, about, queries, invitation, onAdd, children }: Props) {
   usePageTitle(title);
   const failed = queries.find(({ error }) => error);
   const add = useRoles().editable.length > 0 && (

@@ -10,7 +10,7 @@ import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { ItemMap } from "./map/ItemMap";
 import { FailureGroups } from "./table/FailureGroups";
-import { isSifted, unfiltered } from "./table/filters";
+import { isFiltered, unfiltered } from "./table/filters";
 import { ItemTable } from "./table/ItemTable";
 import { Toolbar } from "./table/Toolbar";
 import { useChooseItem, useView } from "./useView";
@@ -60,7 +60,7 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
   }
   if (!counts) return <Loading />;
 
-  const isWholeList = !(view.state || view.cause || view.sort || isSifted(view));
+  const isWholeList = !(view.state || view.cause || view.sort || isFiltered(view));
   const isOnePass = !loop.parent || pass.parent;
   return (
     <>
@@ -80,7 +80,7 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
         run={run}
         loop={loop}
         query={itemQueryOf(pass, view, hasEnded(run.status))}
-        counted={view.cause || isSifted(view) ? undefined : counts[view.state ?? "total"]}
+        counted={view.cause || isFiltered(view) ? undefined : counts[view.state ?? "total"]}
         toolbar={(found, columns) => (
           <Toolbar run={run} loop={loop} counts={counts} found={found} columns={columns} />
         )}

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { errorAt } from "../api/client";
 import { createSecret, type Secret, updateSecret } from "../api/secrets";
 import { useAction } from "../api/useAction";
-import { type FormProps, StoredForm } from "../resources/ResourceForm";
+import { type FormProps, ResourceForm } from "../resources/ResourceForm";
 
 export function SecretDialog(props: FormProps<Secret>) {
   const { stored, onClose } = props;
@@ -33,7 +33,7 @@ export function SecretDialog(props: FormProps<Secret>) {
   });
 
   return (
-    <StoredForm
+    <ResourceForm
       {...props}
       noun="secret"
       error={save.error}
@@ -67,6 +67,6 @@ export function SecretDialog(props: FormProps<Secret>) {
         autoComplete="off"
         {...input("hosts")}
       />
-    </StoredForm>
+    </ResourceForm>
   );
 }

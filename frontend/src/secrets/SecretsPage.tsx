@@ -2,8 +2,8 @@ import { Code } from "@mantine/core";
 import { KeyRound } from "lucide-react";
 import { deleteSecret, type Secret, useEnvironmentSecrets, useSecrets } from "../api/secrets";
 import { DeleteDialog } from "../resources/DeleteDialog";
-import { StoredCard } from "../resources/ResourceCard";
-import { StoredPage, useStoredList } from "../resources/ResourcePage";
+import { ResourceCard } from "../resources/ResourceCard";
+import { ResourcePage, useResourceList } from "../resources/ResourcePage";
 import { useRoles } from "../shell/workspaces";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { SecretDialog } from "./SecretDialog";
@@ -27,11 +27,11 @@ export function SecretsPage() {
   const secrets = useSecrets();
   const environment = useEnvironmentSecrets();
   const { editable } = useRoles();
-  const { dialog, add, close, actionsFor, placeOf } = useStoredList<Secret>();
+  const { dialog, add, close, actionsFor, placeOf } = useResourceList<Secret>();
   const isReplaced = (name: string) =>
     secrets.data?.some((stored) => stored.name === name && stored.workspace === environment.data?.workspace);
   return (
-    <StoredPage
+    <ResourcePage
       noun="secret"
       title="Secrets"
       about="Keys and tokens for HTTP requests. Flows and runs hold a secret’s name, never its value."
@@ -40,17 +40,17 @@ export function SecretsPage() {
       onAdd={add}
     >
       {secrets.data?.map((stored) => (
-        <StoredCard
+        <ResourceCard
           key={stored.id}
           facts={[[placeOf(stored.workspace), describeHosts(stored.hosts)]]}
           {...headingFor(stored.name)}
           {...actionsFor(stored)}
         >
           {stored.fault && <ErrorNotice error={new Error(stored.fault)} />}
-        </StoredCard>
+        </ResourceCard>
       ))}
       {environment.data?.names.map((name) => (
-        <StoredCard
+        <ResourceCard
           key={name}
           facts={[
             [
@@ -64,7 +64,7 @@ export function SecretsPage() {
           {...headingFor(name)}
         >
           {environment.data.faults[name] && <ErrorNotice error={new Error(environment.data.faults[name])} />}
-        </StoredCard>
+        </ResourceCard>
       ))}
       {dialog?.kind === "edit" && (
         <SecretDialog stored={dialog.stored} workspaces={editable} onClose={close} />
@@ -77,6 +77,6 @@ export function SecretsPage() {
           onClose={close}
         />
       )}
-    </StoredPage>
+    </ResourcePage>
   );
 }

@@ -44,7 +44,7 @@ export function CrashPage() {
         title="This page stopped working"
         actions={<Button onClick={() => window.location.reload()}>Reload</Button>}
       >
-        Reloading usually mends it, and your runs go on meanwhile.
+        Reloading usually fixes it, and your runs go on meanwhile.
         {error instanceof Error && ` The cause: ${error.message}`}
       </EmptyState>
     </main>

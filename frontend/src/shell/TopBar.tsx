@@ -33,7 +33,7 @@ export function TopBar({ section, flow, title, actions }: Props) {
         <Link to="/" className={classes.home}>
           <img src={logo} alt="" width={28} height={28} />
           {title ? (
-            <span className={classes.trail}>
+            <span className={classes.breadcrumb}>
               Flows <span aria-hidden>/</span>
             </span>
           ) : (

@@ -3,8 +3,8 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
 import { errorAt } from "../api/client";
 import { type Timing, useTimes } from "../api/triggers";
-import { formatMoment } from "./describe";
-import { changeRhythm, cronOf, type Rhythm, rhythmOf } from "./schedule";
+import { formatTime } from "./describe";
+import { changeSchedule, cronOf, type Schedule, scheduleOf } from "./schedule";
 
 const EVERY = [
   { value: "hour", label: "Every hour" },
@@ -16,15 +16,15 @@ const EVERY = [
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 export function TimingFields({ timing, onChange }: { timing: Timing; onChange: (timing: Timing) => void }) {
-  const [rhythm, setRhythm] = useState(() => rhythmOf(timing.cron));
+  const [schedule, setSchedule] = useState(() => scheduleOf(timing.cron));
   const [zones] = useState(() => [
     ...new Set([timing.time_zone, "UTC", ...Intl.supportedValuesOf("timeZone")]),
   ]);
   const [settled] = useDebouncedValue(timing, 250);
   const { data: next, error } = useTimes(settled);
 
-  function change(changed: Rhythm) {
-    setRhythm(changed);
+  function change(changed: Schedule) {
+    setSchedule(changed);
     onChange({ ...timing, cron: cronOf(changed) });
   }
 
@@ -35,28 +35,28 @@ export function TimingFields({ timing, onChange }: { timing: Timing; onChange: (
           label="Run"
           data={EVERY}
           data-autofocus
-          value={rhythm.every}
-          onChange={({ target }) => change(changeRhythm(rhythm, target.value as Rhythm["every"]))}
+          value={schedule.every}
+          onChange={({ target }) => change(changeSchedule(schedule, target.value as Schedule["every"]))}
         />
-        {rhythm.every === "week" && (
+        {schedule.every === "week" && (
           <NativeSelect
             label="On"
             data={WEEKDAYS.map((label, day) => ({ value: String(day), label }))}
-            value={rhythm.weekday}
-            onChange={({ target }) => change({ ...rhythm, weekday: Number(target.value) })}
+            value={schedule.weekday}
+            onChange={({ target }) => change({ ...schedule, weekday: Number(target.value) })}
           />
         )}
-        {"time" in rhythm && (
+        {"time" in schedule && (
           <TextInput
             label="At"
             type="time"
             required
             withAsterisk={false}
-            value={rhythm.time}
-            onChange={({ target }) => change({ ...rhythm, time: target.value })}
+            value={schedule.time}
+            onChange={({ target }) => change({ ...schedule, time: target.value })}
           />
         )}
-        {rhythm.every === "hour" && (
+        {schedule.every === "hour" && (
           <NumberInput
             label="At minute"
             min={0}
@@ -64,20 +64,20 @@ export function TimingFields({ timing, onChange }: { timing: Timing; onChange: (
             clampBehavior="strict"
             allowDecimal={false}
             hideControls
-            defaultValue={rhythm.minute}
-            onChange={(minute) => change({ ...rhythm, minute: Number(minute) })}
+            defaultValue={schedule.minute}
+            onChange={(minute) => change({ ...schedule, minute: Number(minute) })}
           />
         )}
-        {rhythm.every === "custom" && (
+        {schedule.every === "custom" && (
           <TextInput
             label="Cron expression"
             placeholder="*/15 9-17 * * 1-5"
             required
             withAsterisk={false}
             spellCheck={false}
-            value={rhythm.cron}
+            value={schedule.cron}
             error={Boolean(errorAt(error, "cron"))}
-            onChange={({ target }) => change({ ...rhythm, cron: target.value })}
+            onChange={({ target }) => change({ ...schedule, cron: target.value })}
           />
         )}
       </Group>
@@ -92,7 +92,7 @@ export function TimingFields({ timing, onChange }: { timing: Timing; onChange: (
           ? (errorAt(error, "cron") ?? errorAt(error, "time_zone") ?? error.message)
           : next &&
             timing.cron &&
-            `${next.in_words}. Next: ${next.times.map((time) => formatMoment(time, settled.time_zone)).join("; ")}.`}
+            `${next.in_words}. Next: ${next.times.map((time) => formatTime(time, settled.time_zone)).join("; ")}.`}
       </Text>
     </>
   );

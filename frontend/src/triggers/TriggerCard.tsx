@@ -5,13 +5,13 @@ import { Link } from "react-router";
 import { writeJson } from "../api/json";
 import { deleteTrigger, type FlowInput, replaceAddress, type Trigger, updateTrigger } from "../api/triggers";
 import { useAction } from "../api/useAction";
-import { StoredCard } from "../resources/ResourceCard";
+import { ResourceCard } from "../resources/ResourceCard";
 import { ActionDialog } from "../ui/ActionDialog";
 import { CopyField } from "../ui/CopyField";
 import { notifyError } from "../ui/ErrorNotice";
 import { StatusBadge, statusOf } from "../ui/StatusBadge";
 import { TimeAgo } from "../ui/TimeAgo";
-import { nameOf, termsOf } from "./describe";
+import { describeTrigger, nameOf } from "./describe";
 
 const SAMPLES: Record<string, unknown> = { number: 1, boolean: true, list: ["a", "b"], object: {} };
 
@@ -67,12 +67,12 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
   const remove = useAction({ mutationFn: () => deleteTrigger(id) });
   const replace = useAction({ mutationFn: () => replaceAddress(id), onSuccess: editing?.onAddress });
   return (
-    <StoredCard
+    <ResourceCard
       name={name}
       icon={isWebhook ? Webhook : CalendarClock}
       color={isWebhook ? "cyan" : "grape"}
       tag={!enabled && !editing && <Badge color="gray">Off</Badge>}
-      facts={[termsOf(trigger)]}
+      facts={[describeTrigger(trigger)]}
       onEdit={editing?.onEdit}
       onDelete={editing && (() => setDialog("delete"))}
       action={
@@ -133,6 +133,6 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
           </Text>
         </ActionDialog>
       )}
-    </StoredCard>
+    </ResourceCard>
   );
 }

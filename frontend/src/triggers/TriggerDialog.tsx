@@ -4,7 +4,7 @@ import type { Caps } from "../api/runs";
 import { createTrigger, type FlowInput, type Trigger, updateTrigger } from "../api/triggers";
 import { useAction } from "../api/useAction";
 import { CapFields } from "../execution/starting/CapFields";
-import { StoredForm } from "../resources/ResourceForm";
+import { ResourceForm } from "../resources/ResourceForm";
 import { NumberField } from "../ui/NumberField";
 import { InputFields, typedOf, valuesOf } from "./InputFields";
 import { TimingFields } from "./TimingFields";
@@ -48,7 +48,7 @@ export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }
   }
 
   return (
-    <StoredForm
+    <ResourceForm
       noun={kind}
       stored={stored}
       workspaces={[]}
@@ -85,6 +85,6 @@ export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }
         onChange={setTyped}
       />
       <CapFields caps={caps} onChange={setCaps} />
-    </StoredForm>
+    </ResourceForm>
   );
 }

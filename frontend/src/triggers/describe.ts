@@ -1,7 +1,7 @@
 import type { Trigger } from "../api/triggers";
 import { formatCost, formatCount, formatPlural } from "../ui/format";
 
-export function formatMoment(time: string, timeZone: string): string {
+export function formatTime(time: string, timeZone: string): string {
   const parts = {
     weekday: "short",
     day: "numeric",
@@ -18,12 +18,12 @@ export function nameOf({ kind, ending, in_words }: Trigger): string {
 }
 
 /** What a trigger does, in short phrases. */
-export function termsOf(trigger: Trigger): string[] {
+export function describeTrigger(trigger: Trigger): string[] {
   const { kind, per_minute, time_zone, next_at, inputs, max_tokens, max_cost } = trigger;
   const given = Object.keys(inputs).join(", ");
   return [
     kind === "webhook" ? `At most ${formatPlural(per_minute, "request")} a minute` : time_zone,
-    next_at ? `Next on ${formatMoment(next_at, time_zone)}` : "",
+    next_at ? `Next on ${formatTime(next_at, time_zone)}` : "",
     given && `Gives ${given}`,
     max_tokens === null ? "" : `${formatCount(max_tokens)} tokens a run`,
     max_cost === null ? "" : `${formatCost(max_cost)} a run`,

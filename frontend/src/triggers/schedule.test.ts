@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cronOf, rhythmOf } from "./schedule";
+import { cronOf, scheduleOf } from "./schedule";
 
 test.each([
   ["15 * * * *", "hour"],
@@ -10,5 +10,5 @@ test.each([
   ["*/5 * * * *", "custom"],
   ["0 9 1 * *", "custom"],
 ])("%s opens as it was saved", (cron, every) => {
-  expect([rhythmOf(cron).every, cronOf(rhythmOf(cron))]).toEqual([every, cron]);
+  expect([scheduleOf(cron).every, cronOf(scheduleOf(cron))]).toEqual([every, cron]);
 });

@@ -1,5 +1,5 @@
 /** The common schedules, which can be chosen without writing cron. */
-export type Rhythm =
+export type Schedule =
   | { every: "hour"; minute: number }
   | { every: "day" | "weekday"; time: string }
   | { every: "week"; time: string; weekday: number }
@@ -7,15 +7,15 @@ export type Rhythm =
 
 const DAYS = { day: "*", weekday: "1-5" };
 
-export function cronOf(rhythm: Rhythm): string {
-  if (rhythm.every === "custom") return rhythm.cron;
-  if (rhythm.every === "hour") return `${rhythm.minute} * * * *`;
-  if (!rhythm.time) return "";
-  const [hour, minute] = rhythm.time.split(":").map(Number);
-  return `${minute} ${hour} * * ${rhythm.every === "week" ? rhythm.weekday : DAYS[rhythm.every]}`;
+export function cronOf(schedule: Schedule): string {
+  if (schedule.every === "custom") return schedule.cron;
+  if (schedule.every === "hour") return `${schedule.minute} * * * *`;
+  if (!schedule.time) return "";
+  const [hour, minute] = schedule.time.split(":").map(Number);
+  return `${minute} ${hour} * * ${schedule.every === "week" ? schedule.weekday : DAYS[schedule.every]}`;
 }
 
-export function rhythmOf(cron: string): Rhythm {
+export function scheduleOf(cron: string): Schedule {
   const [, minute = "", hour = "", days] = /^(\d\d?) (\d\d?|\*) \* \* (\*|1-5|[0-6])$/.exec(cron) ?? [];
   const time = `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`;
   if (hour === "*" && days === "*") return { every: "hour", minute: Number(minute) };
@@ -26,7 +26,7 @@ export function rhythmOf(cron: string): Rhythm {
 }
 
 /** The same time of day, where both have one. */
-export function changeRhythm(before: Rhythm, every: Rhythm["every"]): Rhythm {
+export function changeSchedule(before: Schedule, every: Schedule["every"]): Schedule {
   const time = "time" in before ? before.time : "09:00";
   if (every === "custom") return { every, cron: cronOf(before) };
   if (every === "hour") return { every, minute: 0 };

@@ -1,6 +1,6 @@
 import { TextInput, type TextInputProps } from "@mantine/core";
 import { useState } from "react";
-import { type Bounds, readNumber, writeNumber } from "./typedNumber";
+import { type Bounds, readAmount, writeAmount } from "./typedNumber";
 
 interface Props extends Bounds, Omit<TextInputProps, "defaultValue" | "value" | "onChange" | "min" | "max"> {
   defaultValue: number | null | undefined;
@@ -13,7 +13,7 @@ interface Props extends Bounds, Omit<TextInputProps, "defaultValue" | "value" | 
  */
 export function NumberField({ isWhole, min, max, defaultValue, onChange, error, ...input }: Props) {
   const bounds = { isWhole, min, max };
-  const [text, setText] = useState(defaultValue == null ? "" : writeNumber(defaultValue, bounds));
+  const [text, setText] = useState(defaultValue == null ? "" : writeAmount(defaultValue, bounds));
   const [refusal, setRefusal] = useState("");
   return (
     <TextInput
@@ -23,7 +23,7 @@ export function NumberField({ isWhole, min, max, defaultValue, onChange, error, 
       value={text}
       error={refusal || error}
       onChange={({ target }) => {
-        const reading = readNumber(target.value, bounds);
+        const reading = readAmount(target.value, bounds);
         target.setCustomValidity("refusal" in reading ? reading.refusal : "");
         setText(target.value);
         setRefusal("refusal" in reading ? reading.refusal : "");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readNumber, writeNumber } from "./typedNumber";
+import { readAmount, writeAmount } from "./typedNumber";
 
 test.each([
   ["10k", true, 10_000],
@@ -13,7 +13,7 @@ test.each([
   [".5", false, 0.5],
   ["1,000.50", false, 1000.5],
 ])("%j is read as it was meant", (text, isWhole, value) => {
-  expect(readNumber(text, { isWhole })).toEqual({ value });
+  expect(readAmount(text, { isWhole })).toEqual({ value });
 });
 
 test.each([
@@ -30,7 +30,7 @@ test.each([
   [".", false],
   ["9007199254740993", true],
 ])("%j is refused, and not taken for another number", (text, isWhole) => {
-  expect(readNumber(text, { isWhole })).toHaveProperty("refusal");
+  expect(readAmount(text, { isWhole })).toHaveProperty("refusal");
 });
 
 test.each([
@@ -39,5 +39,5 @@ test.each([
   [1.234, false],
   [1500, true],
 ])("a stored %d reads back", (value, isWhole) => {
-  expect(readNumber(writeNumber(value, { isWhole }), { isWhole })).toEqual({ value });
+  expect(readAmount(writeAmount(value, { isWhole }), { isWhole })).toEqual({ value });
 });

@@ -3,12 +3,12 @@ export type Bounds = { isWhole?: boolean; min?: number; max?: number };
 const POWERS: Record<string, number> = { "": 0, k: 3, m: 6 };
 const IN_THOUSANDS = /^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
 
-export function writeNumber(value: number, { isWhole = false }: Bounds): string {
+export function writeAmount(value: number, { isWhole = false }: Bounds): string {
   return value.toLocaleString("en-US", { useGrouping: isWhole, maximumFractionDigits: 20 });
 }
 
 /** Null for an empty text. One that could be either of two numbers is refused. */
-export function readNumber(text: string, bounds: Bounds): { value: number | null } | { refusal: string } {
+export function readAmount(text: string, bounds: Bounds): { value: number | null } | { refusal: string } {
   const { isWhole, min = 0, max = Number.MAX_SAFE_INTEGER } = bounds;
   if (!text.trim()) return { value: null };
   const unread = {
@@ -27,6 +27,6 @@ export function readNumber(text: string, bounds: Bounds): { value: number | null
   // As an exponent, since 1.1 * 1000 is not 1100.
   const value = Number(`${plain}e${POWERS[suffix.toLowerCase()]}`);
   if (Number.isNaN(value) || (isWhole && !Number.isInteger(value))) return unread;
-  if (value < min) return { refusal: `The least is ${writeNumber(min, bounds)}.` };
-  return value > max ? { refusal: `The most is ${writeNumber(max, bounds)}.` } : { value };
+  if (value < min) return { refusal: `The least is ${writeAmount(min, bounds)}.` };
+  return value > max ? { refusal: `The most is ${writeAmount(max, bounds)}.` } : { value };
 }

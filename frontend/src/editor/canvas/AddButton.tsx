@@ -1,14 +1,14 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Landing } from "../document/placement";
+import type { Placement } from "../document/placement";
 import { chooseStep } from "../state/adding";
-import { useBoard } from "../state/editor";
+import { useDiagram } from "../state/editor";
 
-type Props = { label: string; landing: () => Landing; className?: string; children?: ReactNode };
+type Props = { label: string; placement: () => Placement; className?: string; children?: ReactNode };
 
 /** A `+` that asks which step to add in its place. The keyboard has `/` for that, so Tab passes it by. */
-export function AddButton({ label, landing, className, children }: Props) {
-  const board = useBoard();
+export function AddButton({ label, placement, className, children }: Props) {
+  const diagram = useDiagram();
   return (
     <button
       type="button"
@@ -17,7 +17,7 @@ export function AddButton({ label, landing, className, children }: Props) {
       tabIndex={-1}
       onClick={(event) => {
         event.stopPropagation();
-        chooseStep(board, { landing: landing(), screen: { x: event.clientX, y: event.clientY } });
+        chooseStep(diagram, { placement: placement(), screen: { x: event.clientX, y: event.clientY } });
       }}
     >
       <Plus size={13} strokeWidth={2.5} />

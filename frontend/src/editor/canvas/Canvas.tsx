@@ -4,7 +4,7 @@ import { useSearchParams } from "react-router";
 import { OnDemand } from "../../ui/OnDemand";
 import { findNode } from "../document/model";
 import { useProblems } from "../problems/useProblems";
-import { useBoard, useEditor, useEditorState } from "../state/editor";
+import { useDiagram, useEditor, useEditorState } from "../state/editor";
 import { jumpTo } from "../state/gestures";
 import { RunControl } from "../watching/RunControl";
 import classes from "./Canvas.module.css";
@@ -15,12 +15,12 @@ import { Surface } from "./Surface";
 
 /** `?step=ID` in the address selects that step and brings it into view. */
 function useLinkedStep(): void {
-  const board = useBoard();
+  const diagram = useDiagram();
   const step = useSearchParams()[0].get("step") ?? undefined;
   useEffect(() => {
-    const node = findNode(board.store.state.getState().flow, step);
-    if (node) jumpTo(board, node.id);
-  }, [board, step]);
+    const node = findNode(diagram.store.state.getState().flow, step);
+    if (node) jumpTo(diagram, node.id);
+  }, [diagram, step]);
 }
 
 const ShortcutSheet = lazy(() => import("./commands/ShortcutSheet"));
@@ -50,7 +50,7 @@ export function Canvas() {
   return (
     <main className={classes.main} onContextMenu={onContextMenu}>
       <VisuallyHidden component="h1">Canvas</VisuallyHidden>
-      <Surface marks={{ attached, problems }} tools={EDIT_TOOLS}>
+      <Surface annotations={{ attached, problems }} tools={EDIT_TOOLS}>
         <RunControl />
         {isBare && canEdit && (
           <p className={classes.hint}>

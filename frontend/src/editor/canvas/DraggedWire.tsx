@@ -18,7 +18,7 @@ import {
 } from "../document/model";
 import { wireRefusal } from "../document/wires";
 import { chooseStep } from "../state/adding";
-import { useBoard, useEditorState } from "../state/editor";
+import { useDiagram, useEditorState } from "../state/editor";
 import { currentFlow, drawWire } from "../state/gestures";
 import { DragHint } from "./DragHint";
 import { HANDLES } from "./nodeViews";
@@ -51,19 +51,19 @@ function endsOf(
 
 /** A wire that is let go on a step joins it; one that is let go on open canvas asks for a new step. */
 export function useWireDrop(): OnConnectEnd {
-  const board = useBoard();
+  const diagram = useDiagram();
   return (event, { fromHandle, toHandle, to }) => {
     if (!fromHandle || !to) return;
-    const [flow, screen] = [currentFlow(board), screenPoint(event)];
-    const { exit, target } = endsOf(flow, board.kinds, { fromHandle, toHandle, to });
+    const [flow, screen] = [currentFlow(diagram), screenPoint(event)];
+    const { exit, target } = endsOf(flow, diagram.kinds, { fromHandle, toHandle, to });
     // Bringing a wire back to where it began, or off the canvas, calls it off.
     if (target === exit.from || !document.elementFromPoint(screen.x, screen.y)?.closest(".react-flow__pane"))
       return;
-    if (target !== undefined) return drawWire(board, edgeFrom(exit, target));
+    if (target !== undefined) return drawWire(diagram, edgeFrom(exit, target));
     const source = getNode(flow, exit.from);
     const parent = isLoop(source) && exit.port === BODY ? source.id : source.parent;
-    chooseStep(board, {
-      landing: { parent, after: exit },
+    chooseStep(diagram, {
+      placement: { parent, after: exit },
       screen,
       canvas: loopAt(flow, to) === parent ? to : undefined,
     });
@@ -80,7 +80,7 @@ export function DraggedWire({
   fromHandle,
   toHandle,
 }: ConnectionLineComponentProps) {
-  const { kinds } = useBoard();
+  const { kinds } = useDiagram();
   const flow = useEditorState((state) => state.flow);
   const to = { x: toX, y: toY };
   const { exit, target } = endsOf(flow, kinds, { fromHandle, toHandle, to });

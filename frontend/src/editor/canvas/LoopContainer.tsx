@@ -8,8 +8,8 @@ import { BODY } from "../document/edges";
 import { BODY_PADDING, CARD, LOOP_HEADER, PILL } from "../document/geometry";
 import { NameChip } from "../NameChip";
 import { ProblemBadge } from "../problems/Problems";
-import { StaleMark } from "../running/StaleBadge";
-import { useBoard, useEditorState } from "../state/editor";
+import { StaleIndicator } from "../running/StaleBadge";
+import { useDiagram, useEditorState } from "../state/editor";
 import { toggleCollapsed } from "../state/gestures";
 import { LoopProgress } from "../watching/LoopProgress";
 import { AddButton } from "./AddButton";
@@ -21,12 +21,12 @@ import ports from "./ports.module.css";
 
 type Props = Pick<NodeProps<LoopView>, "id" | "data">;
 
-function Marks({ id, data }: Props) {
-  const board = useBoard();
+function Badges({ id, data }: Props) {
+  const diagram = useDiagram();
   const label = `${data.isCollapsed ? "Expand" : "Collapse"} ${data.title}`;
   return (
-    <span className={classes.marks}>
-      <StaleMark id={id} />
+    <span className={classes.badges}>
+      <StaleIndicator id={id} />
       <ProblemBadge problems={data.problems} />
       <LoopProgress id={id} />
       <ActionIcon
@@ -38,7 +38,7 @@ function Marks({ id, data }: Props) {
         aria-label={label}
         onClick={(event) => {
           event.stopPropagation();
-          toggleCollapsed(board, id);
+          toggleCollapsed(diagram, id);
         }}
       >
         {data.isCollapsed ? <ChevronsUpDown size={15} /> : <ChevronsDownUp size={15} />}
@@ -53,7 +53,7 @@ function Collapsed({ id, data }: Props) {
       <div className={cards.heading}>
         <KindIcon kind={data.kind} />
         <span className={cards.title}>{data.title}</span>
-        <Marks id={id} data={data} />
+        <Badges id={id} data={data} />
       </div>
       <div className={cards.summary}>
         {[formatPlural(data.steps, "step"), data.source, data.summary].filter(Boolean).join(" · ")}
@@ -63,7 +63,7 @@ function Collapsed({ id, data }: Props) {
 }
 
 function Open({ id, data }: Props) {
-  const { canEdit } = useBoard();
+  const { canEdit } = useDiagram();
   const { pill, smallest } = data;
   const vacancy = {
     left: BODY_PADDING.left,
@@ -83,7 +83,7 @@ function Open({ id, data }: Props) {
         <span className={`${cards.summary} ${classes.summary}`} title={data.summary}>
           {data.summary}
         </span>
-        <Marks id={id} data={data} />
+        <Badges id={id} data={data} />
       </div>
       <div className={classes.pill} style={{ ...PILL, top: pill.middle - PILL.height / 2 }}>
         <span title={pill.label}>{pill.label}</span>
@@ -108,7 +108,7 @@ function Open({ id, data }: Props) {
         <div className={classes.vacancy} style={vacancy}>
           <AddButton
             label={`Add the first step of ${data.title}`}
-            landing={() => ({ parent: id, after: { from: id, port: BODY } })}
+            placement={() => ({ parent: id, after: { from: id, port: BODY } })}
           >
             Add the steps to repeat, or drop them here
           </AddButton>
@@ -127,7 +127,7 @@ function Open({ id, data }: Props) {
 }
 
 export const LoopContainer = memo(function LoopContainer({ id, data, selected }: NodeProps<LoopView>) {
-  const isTarget = useEditorState((state) => state.landing?.parent === id);
+  const isTarget = useEditorState((state) => state.placement?.parent === id);
   useHandleMeasuring(id, `${data.pill.middle} ${data.isCollapsed}`);
   return (
     <div className={classes.loop} data-selected={selected || undefined} data-target={isTarget || undefined}>

@@ -1,7 +1,7 @@
 import { type NodeProps, NodeResizeControl } from "@xyflow/react";
 import { memo } from "react";
 import { SMALLEST_NOTE, updateNote } from "../document/notes";
-import { useBoard, useEditorState } from "../state/editor";
+import { useDiagram, useEditorState } from "../state/editor";
 import { focusNode } from "./elements";
 import classes from "./nodes.module.css";
 import { drawsAlike, type NoteView } from "./nodeViews";
@@ -14,7 +14,7 @@ function focusAtEnd(field: HTMLTextAreaElement | null): void {
 }
 
 export const NoteCard = memo(function NoteCard({ id, data, selected }: NodeProps<NoteView>) {
-  const { store, canEdit } = useBoard();
+  const { store, canEdit } = useDiagram();
   const isWriting = useEditorState((state) => state.writing === id);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: Enter on the selected note does the same

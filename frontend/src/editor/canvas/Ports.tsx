@@ -1,7 +1,7 @@
 import { Handle, Position, useUpdateNodeInternals } from "@xyflow/react";
 import { useEffect, useRef } from "react";
 import { exitShare, flowAxis } from "../document/geometry";
-import { useBoard, useEditorState } from "../state/editor";
+import { useDiagram, useEditorState } from "../state/editor";
 import { AddButton } from "./AddButton";
 import { HANDLES, type PortsView } from "./nodeViews";
 import classes from "./ports.module.css";
@@ -19,9 +19,11 @@ export function useHandleMeasuring(id: string, layout: string): void {
 type Props = { id: string; title: string; ports: PortsView };
 
 export function Ports({ id, title, ports: { parent, hasEntry, exits } }: Props) {
-  const { canEdit } = useBoard();
+  const { canEdit } = useDiagram();
   const axis = flowAxis(parent);
-  const awaited = useEditorState(({ landing }) => (landing?.after?.from === id ? landing.after : undefined));
+  const awaited = useEditorState(({ placement }) =>
+    placement?.after?.from === id ? placement.after : undefined,
+  );
   useHandleMeasuring(id, `${axis} ${hasEntry} ${exits.length}`);
   return (
     <>
@@ -55,7 +57,7 @@ export function Ports({ id, title, ports: { parent, hasEntry, exits } }: Props) 
                 <AddButton
                   className={classes.add}
                   label={`Add a step after ${title}${port === undefined ? "" : ` (${port})`}`}
-                  landing={() => ({ parent, after: { from: id, port } })}
+                  placement={() => ({ parent, after: { from: id, port } })}
                 />
               )}
             </span>

@@ -2,8 +2,8 @@ import type { NodeProps } from "@xyflow/react";
 import { memo } from "react";
 import { KindIcon } from "../../ui/KindIcon";
 import { ProblemBadge } from "../problems/Problems";
-import { StaleMark } from "../running/StaleBadge";
-import { StepMark, StepValue } from "../watching/StepStatus";
+import { StaleIndicator } from "../running/StaleBadge";
+import { StepStatus, StepValue } from "../watching/StepStatus";
 import classes from "./nodes.module.css";
 import { drawsAlike, type StepView } from "./nodeViews";
 import { Ports } from "./Ports";
@@ -14,13 +14,13 @@ export const StepCard = memo(function StepCard({ id, data, selected }: NodeProps
       <div className={classes.heading}>
         <KindIcon kind={data.kind} />
         <span className={classes.title}>{data.title}</span>
-        <StaleMark id={id} />
+        <StaleIndicator id={id} />
         <ProblemBadge problems={data.problems} />
       </div>
       <div className={classes.summary}>
         <StepValue id={id}>{data.summary || "Not filled in yet"}</StepValue>
       </div>
-      <StepMark id={id} />
+      <StepStatus id={id} />
       <Ports id={id} title={data.title} ports={data.ports} />
     </div>
   );

@@ -2,13 +2,13 @@ import "@xyflow/react/base.css";
 import { useComputedColorScheme } from "@mantine/core";
 import { Background, ReactFlow } from "@xyflow/react";
 import { type ReactNode, useRef } from "react";
-import { useBoard } from "../state/editor";
+import { useDiagram } from "../state/editor";
 import classes from "./Canvas.module.css";
 import { DraggedWire, useWireDrop } from "./DraggedWire";
 import { DragHint } from "./DragHint";
 import { LoopContainer } from "./LoopContainer";
 import { NoteCard } from "./NoteCard";
-import type { Marks } from "./nodeViews";
+import type { Annotations } from "./nodeViews";
 import { StepCard } from "./StepCard";
 import { Toolbar, type Tools } from "./Toolbar";
 import { useDragging } from "./useDragging";
@@ -19,18 +19,18 @@ import { Wire } from "./Wire";
 
 const NODE_TYPES = { step: StepCard, loop: LoopContainer, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
-const NO_MARKS: Marks = { problems: [] };
+const NO_ANNOTATIONS: Annotations = { problems: [] };
 const ADDING_KEYS = ["Shift", "Meta", "Control"];
 const MIDDLE_BUTTON = [1];
 
-type Props = { marks?: Marks; tools?: Tools; children?: ReactNode };
+type Props = { annotations?: Annotations; tools?: Tools; children?: ReactNode };
 
-/** Draws the board's flow. It needs a `ReactFlowProvider` around it, and fills a flex row. */
-export function Surface({ marks = NO_MARKS, tools, children }: Props) {
-  const { canEdit } = useBoard();
-  const { held, hint, onResize, ...dragging } = useDragging();
+/** Draws the diagram's flow. It needs a `ReactFlowProvider` around it, and fills a flex row. */
+export function Surface({ annotations = NO_ANNOTATIONS, tools, children }: Props) {
+  const { canEdit } = useDiagram();
+  const { drag, hint, onResize, ...dragging } = useDragging();
   const { onSelect, ...selecting } = useSelecting();
-  const { nodes, wires } = useViews(marks, held);
+  const { nodes, wires } = useViews(annotations, drag);
   const frame = useRef<HTMLDivElement>(null);
   useReveal(frame);
 

@@ -3,7 +3,7 @@ import { useLocalStorage } from "@mantine/hooks";
 import { MiniMap, type Node, Panel, useReactFlow, useViewportStore } from "@xyflow/react";
 import { Map as MapIcon, Maximize, Minus, Plus } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { useBoard, useEditorState } from "../state/editor";
+import { useDiagram, useEditorState } from "../state/editor";
 import classes from "./Canvas.module.css";
 import { Tool } from "./commands/Tool";
 
@@ -28,7 +28,7 @@ function Zoom() {
 export type Tools = { above?: ReactNode; before?: ReactNode; after?: ReactNode };
 
 export const Toolbar = memo(function Toolbar({ above, before, after }: Tools) {
-  const { store } = useBoard();
+  const { store } = useDiagram();
   const { zoomIn, zoomOut } = useReactFlow();
   const isLarge = useEditorState(({ flow }) => flow.nodes.length > FEW_STEPS);
   const [wish, setWish] = useLocalStorage<boolean | null>({

@@ -4,9 +4,9 @@ import { Trash2 } from "lucide-react";
 import { memo, useState } from "react";
 import { leavesBy } from "../document/edges";
 import type { FlowEdge } from "../document/model";
-import { landingOn } from "../document/placement";
+import { placementOn } from "../document/placement";
 import { disconnectRefusal } from "../document/wires";
-import { useBoard, useEditorState } from "../state/editor";
+import { useDiagram, useEditorState } from "../state/editor";
 import { currentFlow, removeWire } from "../state/gestures";
 import { useWireState } from "../watching/store";
 import { AddButton } from "./AddButton";
@@ -49,14 +49,14 @@ function forwardPath(ends: Ends) {
 }
 
 function WireTools({ edge }: { edge: FlowEdge }) {
-  const board = useBoard();
-  const flow = currentFlow(board);
+  const diagram = useDiagram();
+  const flow = currentFlow(diagram);
   return (
     <>
       <AddButton
         className={ports.add}
         label="Add a step on this wire"
-        landing={() => landingOn(currentFlow(board), edge)}
+        placement={() => placementOn(currentFlow(diagram), edge)}
       />
       {!disconnectRefusal(flow, edge) && (
         <button
@@ -66,7 +66,7 @@ function WireTools({ edge }: { edge: FlowEdge }) {
           tabIndex={-1}
           onClick={(event) => {
             event.stopPropagation();
-            removeWire(board, edge);
+            removeWire(diagram, edge);
           }}
         >
           <Trash2 size={12} />
@@ -77,15 +77,15 @@ function WireTools({ edge }: { edge: FlowEdge }) {
 }
 
 export const Wire = memo(function Wire({ data, selected, ...ends }: EdgeProps<WireView>) {
-  const { canEdit } = useBoard();
+  const { canEdit } = useDiagram();
   const [isPointedAt, setPointedAt] = useState(false);
   const leave = useTimeout(() => setPointedAt(false), LINGER_MS);
   const isSplit = useEditorState(
-    ({ landing }) =>
+    ({ placement }) =>
       !!data &&
-      !!landing?.after &&
-      leavesBy(data.edge, landing.after) &&
-      (landing.before === data.edge.to || !!data.back),
+      !!placement?.after &&
+      leavesBy(data.edge, placement.after) &&
+      (placement.before === data.edge.to || !!data.back),
   );
   const travelled = useWireState(data?.edge);
   if (!data) return null;

@@ -56,8 +56,8 @@ export const LOOP_GRIP = "loop-grip";
 export const HANDLES = { entry: "entry", back: "back", body: BODY, exit: (index: number) => `exit-${index}` };
 
 /** What the cards show that is not in the document. Only a draft has attached files, or lacks them. */
-export type Marks = { attached?: Attachment[]; problems: ShownProblem[] };
-type Sources = Marks & { flow: FlowDocument; kinds: ReadonlyMap<string, Kind> };
+export type Annotations = { attached?: Attachment[]; problems: ShownProblem[] };
+type Sources = Annotations & { flow: FlowDocument; kinds: ReadonlyMap<string, Kind> };
 
 const problemsOn = lookupBy((problem: ShownProblem) => problem.node);
 

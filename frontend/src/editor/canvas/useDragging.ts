@@ -2,14 +2,14 @@ import { type NodeChangeset, type OnNodeDrag, useReactFlow } from "@xyflow/react
 import { useState } from "react";
 import { CARD, minus } from "../document/geometry";
 import { findNode, idsOf, type Point } from "../document/model";
-import { landingOfMove, moveRefusal, resize } from "../document/moving";
+import { moveRefusal, placementOfMove, resize } from "../document/moving";
 import { notesAmong } from "../document/notes";
-import { describeLanding } from "../document/placement";
-import { useBoard } from "../state/editor";
+import { describePlacement } from "../document/placement";
+import { useDiagram } from "../state/editor";
 import { currentFlow, move } from "../state/gestures";
 import type { Hint } from "./DragHint";
 import type { NodeView } from "./nodeViews";
-import type { Held } from "./useViews";
+import type { Drag } from "./useViews";
 
 export function screenPoint(event: MouseEvent | TouchEvent): Point {
   const pointer = "changedTouches" in event ? event.changedTouches[0] : event;
@@ -18,47 +18,51 @@ export function screenPoint(event: MouseEvent | TouchEvent): Point {
 
 /** Turns React Flow's reports of dragging and resizing into edits, one per gesture. */
 export function useDragging() {
-  const board = useBoard();
-  const { store, kinds } = board;
+  const diagram = useDiagram();
+  const { store, kinds } = diagram;
   const { screenToFlowPosition } = useReactFlow();
-  const [held, setHeld] = useState<Held>();
+  const [drag, setDrag] = useState<Drag>();
   const [hint, setHint] = useState<Hint>();
 
   function aim(event: MouseEvent | TouchEvent, views: NodeView[]) {
-    const [flow, ids, pointer] = [currentFlow(board), idsOf(views), screenToFlowPosition(screenPoint(event))];
+    const [flow, ids, pointer] = [
+      currentFlow(diagram),
+      idsOf(views),
+      screenToFlowPosition(screenPoint(event)),
+    ];
     const [first] = views;
     const rested = (findNode(flow, first?.id) ?? notesAmong(flow, ids).find(({ id }) => id === first?.id))
       ?.position;
     const by = first && rested && minus(first.position, rested);
-    return { flow, ids, pointer, by, landing: landingOfMove(flow, kinds, ids, pointer) };
+    return { flow, ids, pointer, by, placement: placementOfMove(flow, kinds, ids, pointer) };
   }
 
   const onNodeDrag: OnNodeDrag<NodeView> = (event, _, views) => {
-    const { flow, ids, pointer, by, landing } = aim(event, views);
-    const refusal = moveRefusal(flow, kinds, ids, landing?.parent);
+    const { flow, ids, pointer, by, placement } = aim(event, views);
+    const refusal = moveRefusal(flow, kinds, ids, placement?.parent);
     const at = { x: pointer.x, y: pointer.y + CARD.height * 0.75 };
-    setHeld({ ids, by, isLeaving: !!landing && !refusal });
-    setHint(landing && { at, text: refusal ?? describeLanding(flow, landing), isRefusal: !!refusal });
-    store.showLanding((!refusal && landing) || {});
+    setDrag({ ids, by, isLeaving: !!placement && !refusal });
+    setHint(placement && { at, text: refusal ?? describePlacement(flow, placement), isRefusal: !!refusal });
+    store.showPlacement((!refusal && placement) || {});
   };
 
   const onNodeDragStop: OnNodeDrag<NodeView> = (event, _, views) => {
-    const { ids, by, landing } = aim(event, views);
-    setHeld(undefined);
+    const { ids, by, placement } = aim(event, views);
+    setDrag(undefined);
     setHint(undefined);
-    store.showLanding(undefined);
-    if (by) move(board, ids, by, landing);
+    store.showPlacement(undefined);
+    if (by) move(diagram, ids, by, placement);
   };
 
   function onResize(changes: NodeChangeset<NodeView>) {
     for (const { id, dimensions: size, resizing } of changes.getByType("dimensions")) {
-      if (resizing) setHeld({ ids: [id], size });
+      if (resizing) setDrag({ ids: [id], size });
       if (resizing === false && size) {
-        setHeld(undefined);
+        setDrag(undefined);
         store.edit((flow) => resize(flow, kinds, id, size));
       }
     }
   }
 
-  return { held, hint, onNodeDrag, onNodeDragStop, onResize };
+  return { drag, hint, onNodeDrag, onNodeDragStop, onResize };
 }

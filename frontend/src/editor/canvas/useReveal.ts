@@ -4,7 +4,7 @@ import { type RefObject, useEffect, useEffectEvent, useLayoutEffect } from "reac
 import { type Box, boxAround, boxOf, canvasBox, end, middle } from "../document/geometry";
 import { type FlowDocument, findNode, nodesIn, type Size } from "../document/model";
 import { noteBox } from "../document/notes";
-import { useBoard, useEditorState } from "../state/editor";
+import { useDiagram, useEditorState } from "../state/editor";
 
 /** Kept clear around the flow, in pixels; at the bottom there is the toolbar, and room to drop the next step. */
 const MARGIN = { side: 28, top: 64, bottom: 130 };
@@ -53,7 +53,7 @@ function revealing(flow: FlowDocument, id: string | undefined, now: Viewport, sc
 
 /** Fits the flow when it opens, and then moves the view only as far as each request to reveal needs. */
 export function useReveal(frame: RefObject<HTMLElement | null>): void {
-  const { store } = useBoard();
+  const { store } = useDiagram();
   const { getViewport, setViewport, viewportInitialized } = useReactFlow();
   const request = useEditorState((state) => state.reveal);
   const glide = useReducedMotion() ? 0 : 200;

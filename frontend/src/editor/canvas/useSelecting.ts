@@ -4,7 +4,7 @@ import { loopAt } from "../document/dropTargets";
 import { outermost } from "../document/groups";
 import { findNode, idsOf } from "../document/model";
 import { notesAmong } from "../document/notes";
-import { useBoard, useEditorState } from "../state/editor";
+import { useDiagram, useEditorState } from "../state/editor";
 import { currentFlow } from "../state/gestures";
 import { selectedIds, selectionOf } from "../state/store";
 import { focusNode, targetOf } from "./elements";
@@ -17,12 +17,12 @@ function isAdding(event: MouseEvent | KeyboardEvent): boolean {
 
 /** Selecting by click, by box and by keyboard. */
 export function useSelecting() {
-  const board = useBoard();
-  const { store } = board;
+  const diagram = useDiagram();
+  const { store } = diagram;
   const { screenToFlowPosition } = useReactFlow();
   const isBoxing = useRef(false);
   const chosen = () => selectedIds(store.state.getState());
-  const choose = (ids: string[]) => store.select(selectionOf(currentFlow(board), ids));
+  const choose = (ids: string[]) => store.select(selectionOf(currentFlow(diagram), ids));
 
   // A step that was added by keyboard takes the focus, so that Enter goes on to its settings.
   const step = useEditorState(({ selection }) => selection?.node);
@@ -60,7 +60,7 @@ export function useSelecting() {
 
   // A loop's body lets the pointer through, so that a box can be drawn there; a plain click still picks the loop.
   function onPaneClick(event: MouseEvent) {
-    const loop = loopAt(currentFlow(board), screenToFlowPosition({ x: event.clientX, y: event.clientY }));
+    const loop = loopAt(currentFlow(diagram), screenToFlowPosition({ x: event.clientX, y: event.clientY }));
     // React Flow clears the selection straight after this call.
     if (loop !== undefined) queueMicrotask(() => store.select({ node: loop }));
   }
@@ -71,7 +71,7 @@ export function useSelecting() {
 
   function onSelectionEnd() {
     isBoxing.current = false;
-    const flow = currentFlow(board);
+    const flow = currentFlow(diagram);
     choose(idsOf([...outermost(flow, chosen()), ...notesAmong(flow, chosen())]));
   }
 
@@ -84,8 +84,9 @@ export function useSelecting() {
     if (node === undefined) store.select({ edge });
     else if (isAdding(event)) choose(ids.includes(node) ? ids.filter((id) => id !== node) : [...ids, node]);
     else if (ids.length !== 1 || ids[0] !== node) choose([node]);
-    else if (findNode(currentFlow(board), node)) document.querySelector<HTMLElement>("aside input")?.focus();
-    else if (board.canEdit) store.write(node);
+    else if (findNode(currentFlow(diagram), node))
+      document.querySelector<HTMLElement>("aside input")?.focus();
+    else if (diagram.canEdit) store.write(node);
   }
 
   function onFocus({ target }: FocusEvent) {

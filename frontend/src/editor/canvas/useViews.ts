@@ -3,13 +3,13 @@ import { sameJson } from "../../api/json";
 import { ORIGIN, plus } from "../document/geometry";
 import { outermost } from "../document/groups";
 import { type FlowDocument, idsOf, type Point, type Size, withDescendants } from "../document/model";
-import { useBoard, useEditorState } from "../state/editor";
+import { useDiagram, useEditorState } from "../state/editor";
 import { selectedIds } from "../state/store";
-import { LAYERS, type Marks, type NodeView, nodeViews } from "./nodeViews";
+import { type Annotations, LAYERS, type NodeView, nodeViews } from "./nodeViews";
 import { type WireView, wireViews } from "./wireViews";
 
 /** A drag or resize under way. It reaches the document only when it ends. What `isLeaving` will lose its wires. */
-export type Held = { ids: string[]; by?: Point; size?: Size; isLeaving?: boolean };
+export type Drag = { ids: string[]; by?: Point; size?: Size; isLeaving?: boolean };
 
 type Views = { nodes: NodeView[]; wires: WireView[] };
 
@@ -26,10 +26,10 @@ function useStable<T extends { id: string }>(views: T[]): T[] {
   }, [views]);
 }
 
-function holding(
+function withDrag(
   flow: FlowDocument,
   { nodes, wires }: Views,
-  { ids, by = ORIGIN, size, isLeaving }: Held,
+  { ids, by = ORIGIN, size, isLeaving }: Drag,
 ): Views {
   const inside = size ? [] : outermost(flow, ids).flatMap((node) => withDescendants(flow, node));
   const [gripped, carried] = [new Set(ids), new Set(size ? [] : [...ids, ...idsOf(inside)])];
@@ -51,8 +51,8 @@ function holding(
   };
 }
 
-export function useViews({ attached, problems }: Marks, held: Held | undefined): Views {
-  const { kinds } = useBoard();
+export function useViews({ attached, problems }: Annotations, drag: Drag | undefined): Views {
+  const { kinds } = useDiagram();
   const flow = useEditorState((state) => state.flow);
   const selection = useEditorState((state) => state.selection);
 
@@ -74,7 +74,7 @@ export function useViews({ attached, problems }: Marks, held: Held | undefined):
     ),
   );
   return useMemo(
-    () => (held ? holding(flow, { nodes, wires }, held) : { nodes, wires }),
-    [flow, nodes, wires, held],
+    () => (drag ? withDrag(flow, { nodes, wires }, drag) : { nodes, wires }),
+    [flow, nodes, wires, drag],
   );
 }

@@ -30,7 +30,7 @@ import {
   type Kinds,
   type Point,
 } from "./model";
-import type { Landing } from "./placement";
+import type { Placement } from "./placement";
 import { shift } from "./spacing";
 import { addWire } from "./wires";
 
@@ -48,7 +48,7 @@ function positionFor(
   flow: FlowDocument,
   kinds: Kinds,
   node: FlowNode,
-  { parent, after }: Landing,
+  { parent, after }: Placement,
   dropped?: Point,
 ) {
   const wanted = dropped && relativeTo(flow, parent, dropped);
@@ -72,23 +72,23 @@ function positionFor(
 }
 
 /**
- * Places a group that is in the document already, keeping its shape, and adds the wires that its landing names.
+ * Places a group that is in the document already, keeping its shape, and adds the wires that its placement names.
  * `dropped` is the corner of its first head on the canvas; without it the group goes beside the step before it.
  */
 export function join(
   before: FlowDocument,
   kinds: Kinds,
   ids: string[],
-  landing: Landing,
+  placement: Placement,
   dropped?: Point,
 ): FlowDocument {
-  const { parent, after, before: next } = landing;
+  const { parent, after, before: next } = placement;
   const [members, heads, tails] = [new Set(ids), headsOf(before, ids), tailsOf(before, kinds, ids)];
   if (!heads[0]) return before;
   const loop = findNode(before, parent);
   const corner = loop && isCollapsed(loop) ? undefined : dropped;
   const by = minus(
-    insideBody(parent, positionFor(before, kinds, heads[0], landing, corner)),
+    insideBody(parent, positionFor(before, kinds, heads[0], placement, corner)),
     boxOf(heads[0]),
   );
   const moved = (node: FlowNode) => ({ ...withKey(node, "parent", parent), position: plus(boxOf(node), by) });

@@ -7,7 +7,7 @@ import { drawnExits, exitsOf, isEntry } from "./edges";
 import { type FlowDocument, type FlowNode, findNode, getNode, idsOf, isLoop, type Kinds } from "./model";
 import { openDocument } from "./open";
 import { depthRefusal } from "./placement";
-import { courseRefusal } from "./wires";
+import { directionRefusal } from "./wires";
 
 const MOST_CHARACTERS = 2_000_000;
 const MOST_STEPS = 1000;
@@ -89,7 +89,7 @@ function isSound(clip: FlowDocument, kinds: Kinds): boolean {
       const source = getNode(clip, edge.from);
       const exits = kinds.has(source.kind) ? exitsOf(kinds, source) : drawnExits(clip, kinds, source);
       return (
-        (isEntry(clip, edge) || exits.some(({ port }) => port === edge.port)) && !courseRefusal(clip, edge)
+        (isEntry(clip, edge) || exits.some(({ port }) => port === edge.port)) && !directionRefusal(clip, edge)
       );
     })
   );
@@ -114,6 +114,6 @@ export function readClip(text: string, kinds: Kinds): { clip: FlowDocument } | {
     ? { clip }
     : {
         refusal:
-          "These steps are wired or nested in a way that cannot run. Mend their problems, and copy them again.",
+          "These steps are wired or nested in a way that cannot run. Fix their problems, and copy them again.",
       };
 }

@@ -5,7 +5,7 @@ import { kinds, onlyStart, triage, wires } from "./flows.fixture";
 import { type FlowDocument, getNode, idsOf } from "./model";
 import { addNote } from "./notes";
 import { paste, pasteRefusal } from "./pasting";
-import { landingAfter } from "./placement";
+import { placementAfter } from "./placement";
 import { setNodeKey, setSettings } from "./settings";
 
 function written(): FlowDocument {
@@ -15,7 +15,7 @@ function written(): FlowDocument {
 
 function pasteAfter(flow: FlowDocument, clip: FlowDocument, id: string): FlowDocument {
   const read = readClip(JSON.stringify(clip), kinds);
-  return paste(flow, kinds, read.clip, landingAfter(flow, kinds, getNode(flow, id)));
+  return paste(flow, kinds, read.clip, placementAfter(flow, kinds, getNode(flow, id)));
 }
 
 it("copies a loop with its inner wires, under fresh ids that its steps go on reading", () => {

@@ -29,7 +29,7 @@ import {
   type Point,
   withDescendants,
 } from "./model";
-import { type Landing, landingAtEnd, landingOn, least } from "./placement";
+import { least, type Placement, placementAtEnd, placementOn } from "./placement";
 
 /** How near a wire a drop counts as on it. */
 const WIRE_REACH = 22;
@@ -73,30 +73,30 @@ function distanceToWire(flow: FlowDocument, kinds: Kinds, point: Point, edge: Fl
 }
 
 /** Splits the wire of the level `parent` that is under a point of the canvas, if one is, and is not being moved. */
-export function landingOnWire(
+export function placementOnWire(
   flow: FlowDocument,
   kinds: Kinds,
   parent: string | undefined,
   at: Point,
   moving: string[] = [],
-): Landing | undefined {
+): Placement | undefined {
   const point = relativeTo(flow, parent, at);
   const offWire = (edge: FlowEdge) => distanceToWire(flow, kinds, point, edge);
   const nearest = least(
     wiresIn(flow, parent).filter(({ from, to }) => !moving.includes(from) && !moving.includes(to)),
     offWire,
   );
-  return nearest && offWire(nearest) <= WIRE_REACH ? landingOn(flow, nearest) : undefined;
+  return nearest && offWire(nearest) <= WIRE_REACH ? placementOn(flow, nearest) : undefined;
 }
 
 /** After the body step whose back-edge begins under a point of the canvas, if one does. */
-export function landingOnWayBack(
+export function placementOnWayBack(
   flow: FlowDocument,
   kinds: Kinds,
   parent: string,
   at: Point,
   moving: string[] = [],
-): Landing | undefined {
+): Placement | undefined {
   const point = relativeTo(flow, parent, at);
   const edge = backEdgesOf(flow, parent).find((back) => {
     const start = exitPoint(flow, kinds, back);
@@ -105,14 +105,19 @@ export function landingOnWayBack(
       distanceToLine(point, start, { ...start, x: start.x + GAP.x }) <= WIRE_REACH
     );
   });
-  return edge && landingOn(flow, edge);
+  return edge && placementOn(flow, edge);
 }
 
 /** How a step dropped at a point of the canvas is wired, in the level `parent`. */
-export function landingAt(flow: FlowDocument, kinds: Kinds, parent: string | undefined, at: Point): Landing {
+export function placementAt(
+  flow: FlowDocument,
+  kinds: Kinds,
+  parent: string | undefined,
+  at: Point,
+): Placement {
   const loop = findNode(flow, parent);
-  if (loop && isCollapsed(loop)) return landingAtEnd(flow, kinds, parent);
-  const onWire = landingOnWire(flow, kinds, parent, at);
+  if (loop && isCollapsed(loop)) return placementAtEnd(flow, kinds, parent);
+  const onWire = placementOnWire(flow, kinds, parent, at);
   if (onWire) return onWire;
 
   const point = relativeTo(flow, parent, at);
@@ -130,14 +135,14 @@ export function landingAt(flow: FlowDocument, kinds: Kinds, parent: string | und
 
   if (loop && Math.abs(boxOf(loop).height - BACK_LANE - point.y) <= WIRE_REACH) {
     const last = least(backEdgesOf(flow, loop.id), pull);
-    if (last) return landingOn(flow, last);
+    if (last) return placementOn(flow, last);
   }
 
   const straddling = wiresIn(flow, parent).filter(
     (edge) => startOf(edge)[axis] < point[axis] && point[axis] < boxOf(getNode(flow, edge.to))[axis],
   );
   const between = least(straddling, (edge) => distanceToWire(flow, kinds, point, edge));
-  if (between) return landingOn(flow, between);
+  if (between) return placementOn(flow, between);
 
   const fork = least(
     passed.flatMap((node) => exitsOf(kinds, node)),

@@ -1,13 +1,13 @@
 import { expect, it } from "vitest";
-import { mendOf } from "./fixes";
+import { fixFor } from "./fixes";
 import { below, chain, drop, kinds, triage, wires } from "./flows.fixture";
 import { iterationCount } from "./lengths";
 import { type FlowDocument, getNode } from "./model";
 import { setSettings } from "./settings";
 
-function mend(flow: FlowDocument, code: string, node: string, correction?: { name: string; meant: string }) {
-  const found = mendOf(flow, kinds, { code, node, correction, severity: "error", message: "" });
-  return found && { label: found.label, flow: found.mended() };
+function fix(flow: FlowDocument, code: string, node: string, correction?: { name: string; meant: string }) {
+  const found = fixFor(flow, kinds, { code, node, correction, severity: "error", message: "" });
+  return found && { label: found.label, flow: found.fixed() };
 }
 
 function cut(flow: FlowDocument, from: string, to: string): FlowDocument {
@@ -22,20 +22,20 @@ it.each([
   [triage, "branch", "text_2", "body_not_connected", "text_2", "Wire Text 2 after Branch (false)"],
   [triage, "start", "loop", "unreachable", "loop", "Wire Loop after Start"],
 ])("puts back a missing wire (%#)", (make, from, to, code, node, label) => {
-  const mended = mend(cut(make(), from, to), code, node);
-  expect([mended.label, wires(mended.flow)]).toEqual([label, wires(make())]);
+  const fixed = fix(cut(make(), from, to), code, node);
+  expect([fixed.label, wires(fixed.flow)]).toEqual([label, wires(make())]);
 });
 
 it("wires a parked step in before Output", () => {
   const parked = drop(triage(), "template", { x: 2000, y: -500 });
-  expect(wires(mend(parked, "unreachable", "text_3").flow)).toEqual(
+  expect(wires(fix(parked, "unreachable", "text_3").flow)).toEqual(
     expect.arrayContaining(["loop.after>text_3", "text_3>output"]),
   );
 });
 
 it("deletes only the wire that crosses a loop's border", () => {
   const flow = { ...triage(), edges: [...triage().edges, { from: "model", to: "output" }] };
-  expect(wires(mend(flow, "crosses_loop", "model").flow)).toEqual(wires(triage()));
+  expect(wires(fix(flow, "crosses_loop", "model").flow)).toEqual(wires(triage()));
 });
 
 it("corrects a name in the one step that the problem is about", () => {
@@ -43,21 +43,21 @@ it("corrects a name in the one step that the problem is about", () => {
     (flow, id) => setSettings(flow, kinds, id, { text: "modl {{ modl.a }}" }),
     triage(),
   );
-  const { flow } = mend(misspelt, "unknown_reference", "text", { name: "modl", meant: "model" });
+  const { flow } = fix(misspelt, "unknown_reference", "text", { name: "modl", meant: "model" });
   expect(["text", "text_2"].map((id) => getNode(flow, id).config.text)).toEqual([
     "modl {{ model.a }}",
     "modl {{ modl.a }}",
   ]);
-  expect(mend(misspelt, "unknown_reference", "text")).toBeUndefined();
+  expect(fix(misspelt, "unknown_reference", "text")).toBeUndefined();
 });
 
 it.each([
   ["missing_source", "loop", "loop", { items: undefined }, { items: "{{ rows }}" }],
   ["parallel_accumulation", "text", "loop", { concurrency: 8 }, { concurrency: 1 }],
   ["body_reference", "output", "output", { value: "{{ text }}" }, { value: "{{ loop }}" }],
-])("mends %s by a setting", (code, node, changed, broken, mended) => {
-  const { flow } = mend(setSettings(triage(), kinds, changed, broken), code, node);
-  expect(getNode(flow, changed).config).toMatchObject(mended);
+])("fixes %s by a setting", (code, node, changed, broken, fixed) => {
+  const { flow } = fix(setSettings(triage(), kinds, changed, broken), code, node);
+  expect(getNode(flow, changed).config).toMatchObject(fixed);
 });
 
 it("knows the length of a loop over an earlier loop's results", () => {

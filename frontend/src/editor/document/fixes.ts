@@ -1,4 +1,4 @@
-// The server finds the problems. These are the edits for those whose mend is plain.
+// The server finds the problems. These are the edits for those whose fix is plain.
 import type { Problem } from "../../api/types";
 import {
   downstream,
@@ -29,13 +29,13 @@ import {
 import { moveNodes } from "./moving";
 import { correctName } from "./names";
 import { without } from "./nodes";
-import { settle } from "./normalize";
-import { describeLanding, landingAtEnd, least } from "./placement";
+import { normalize } from "./normalize";
+import { describePlacement, least, placementAtEnd } from "./placement";
 import { setSettings } from "./settings";
 import { likeliestList, likelySource } from "./suggestions";
 import { connect, wireRefusal } from "./wires";
 
-export type Mend = { label: string; mended: () => FlowDocument };
+export type Fix = { label: string; fixed: () => FlowDocument };
 
 function strandedIn(flow: FlowDocument, parent: string | undefined): FlowNode[] {
   const start = startOf(flow);
@@ -46,7 +46,7 @@ function strandedIn(flow: FlowDocument, parent: string | undefined): FlowNode[] 
 }
 
 /** For the first of some steps that nothing leads to: they go on the nearest exit without a wire, or else last. */
-function wiringIn(flow: FlowDocument, kinds: Kinds, head: FlowNode): Mend | undefined {
+function wiringIn(flow: FlowDocument, kinds: Kinds, head: FlowNode): Fix | undefined {
   if (incoming(flow, head.id).some((edge) => isForward(flow, edge) || isEntry(flow, edge))) return undefined;
   const stranded = idsOf(strandedIn(flow, head.parent));
   const running = without(flow, stranded);
@@ -54,50 +54,50 @@ function wiringIn(flow: FlowDocument, kinds: Kinds, head: FlowNode): Mend | unde
     .flatMap((node) => exitsOf(kinds, node))
     .filter((exit) => !outgoing(running, exit.from).some((edge) => leavesBy(edge, exit)));
   const after = least(dangling, (exit) => distance(exitPoint(flow, kinds, exit), entryPoint(head)));
-  const landing = after ? { parent: head.parent, after } : landingAtEnd(running, kinds, head.parent);
-  const edge = landing.after && edgeFrom(landing.after, head.id);
+  const placement = after ? { parent: head.parent, after } : placementAtEnd(running, kinds, head.parent);
+  const edge = placement.after && edgeFrom(placement.after, head.id);
   if (!edge || wireRefusal(flow, edge)) return undefined;
-  const place = describeLanding(flow, {
-    ...landing,
-    parent: landing.after?.from === head.parent ? head.parent : undefined,
+  const place = describePlacement(flow, {
+    ...placement,
+    parent: placement.after?.from === head.parent ? head.parent : undefined,
   });
   const chain = [...downstream(flow, head.id)];
   const isApart = chain.every((id) => stranded.includes(id));
   return {
     label: `Wire ${titleOf(head)} ${place.charAt(0).toLowerCase()}${place.slice(1)}`,
-    mended: () => (isApart ? moveNodes(flow, kinds, chain, undefined, landing) : connect(flow, kinds, edge)),
+    fixed: () => (isApart ? moveNodes(flow, kinds, chain, undefined, placement) : connect(flow, kinds, edge)),
   };
 }
 
-function wiringBack(flow: FlowDocument, kinds: Kinds, node: FlowNode): Mend | undefined {
+function wiringBack(flow: FlowDocument, kinds: Kinds, node: FlowNode): Fix | undefined {
   // A wire missing between two steps shows as one step with no way back, and one with no way in.
   const next = strandedIn(flow, node.parent).find(({ id }) => !incoming(flow, id).length);
   if (next) return wiringIn(flow, kinds, next);
-  return { label: "Wire it back to the loop", mended: () => settle(flow, kinds) };
+  return { label: "Wire it back to the loop", fixed: () => normalize(flow, kinds) };
 }
 
-function uncrossing(flow: FlowDocument, kinds: Kinds, node: FlowNode): Mend {
+function uncrossing(flow: FlowDocument, kinds: Kinds, node: FlowNode): Fix {
   const crossing = outgoing(flow, node.id).filter(
     (edge) => !isForward(flow, edge) && !isBackEdge(flow, edge),
   );
-  return { label: "Delete that wire", mended: () => settle(withoutEdges(flow, crossing), kinds) };
+  return { label: "Delete that wire", fixed: () => normalize(withoutEdges(flow, crossing), kinds) };
 }
 
 function isParallel({ config }: FlowNode): boolean {
   return typeof config?.concurrency === "number" && config.concurrency > 1;
 }
 
-export function mendOf(flow: FlowDocument, kinds: Kinds, problem: Problem): Mend | undefined {
+export function fixFor(flow: FlowDocument, kinds: Kinds, problem: Problem): Fix | undefined {
   const node = findNode(flow, problem.node ?? undefined);
   if (!node) return undefined;
   const setting = (label: string, { id }: FlowNode, changes: Parameters<typeof setSettings>[3]) => ({
     label,
-    mended: () => setSettings(flow, kinds, id, changes),
+    fixed: () => setSettings(flow, kinds, id, changes),
   });
 
   if (problem.correction) {
     const { name, meant } = problem.correction;
-    return { label: `Use “${meant}”`, mended: () => correctName(flow, node.id, name, meant) };
+    return { label: `Use “${meant}”`, fixed: () => correctName(flow, node.id, name, meant) };
   }
   switch (problem.code) {
     case "unreachable":

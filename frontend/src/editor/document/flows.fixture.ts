@@ -1,7 +1,7 @@
-import { landingAt, loopAt } from "./dropTargets";
+import { loopAt, placementAt } from "./dropTargets";
 import { boxOf, canvasBox, end, middle, minus } from "./geometry";
 import { type FlowDocument, getNode, type KindRules, type Point } from "./model";
-import { landingOfMove, moveNodes } from "./moving";
+import { moveNodes, placementOfMove } from "./moving";
 import { addNode, newNode } from "./nodes";
 
 function kind(name: string, title: string, rules: Partial<KindRules> = {}): [string, KindRules] {
@@ -29,7 +29,7 @@ export const onlyStart: FlowDocument = {
 export function drop(flow: FlowDocument, name: string, at: Point): FlowDocument {
   const node = newNode(flow, kinds.get(name) as KindRules);
   const corner = { x: at.x - boxOf(node).width / 2, y: at.y - 30 };
-  return addNode(flow, kinds, node, landingAt(flow, kinds, loopAt(flow, at), at), corner);
+  return addNode(flow, kinds, node, placementAt(flow, kinds, loopAt(flow, at), at), corner);
 }
 
 export function centre(flow: FlowDocument, id: string): Point {
@@ -66,7 +66,7 @@ export function chain(): FlowDocument {
 /** Drags by the middle of the first. */
 export function move(flow: FlowDocument, held: string | [string, ...string[]], to: Point): FlowDocument {
   const ids: [string, ...string[]] = typeof held === "string" ? [held] : held;
-  return moveNodes(flow, kinds, ids, minus(to, centre(flow, ids[0])), landingOfMove(flow, kinds, ids, to));
+  return moveNodes(flow, kinds, ids, minus(to, centre(flow, ids[0])), placementOfMove(flow, kinds, ids, to));
 }
 
 /** Each edge as "from.port>to", sorted. */

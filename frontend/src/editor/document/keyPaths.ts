@@ -6,13 +6,13 @@ import { isName, TOKENS } from "./expressions";
 export const ENTRY = null;
 
 /** Where in a value lies an object that the step `owner` made: `[ENTRY, "model"]` in a loop's results, say. */
-export type Trail = { owner: string; path: (string | typeof ENTRY)[] };
+export type KeyPath = { owner: string; path: (string | typeof ENTRY)[] };
 
 /** The key to read in place of this one, if another. The object is that of one of the owners. */
 export type KeyRenamer = (owners: string[], key: string) => string | undefined;
 
 type Token = { text: string; from: number };
-type Argument = { keyword?: string; value: Trail[]; only?: Token; endsWith: string };
+type Argument = { keyword?: string; value: KeyPath[]; only?: Token; endsWith: string };
 
 const ENDS = [",", ":", ")", "]", "}", ""];
 const OPERATOR = /^(?:and|or|not|in|[^\p{XIDC}"'([{]+)$/u;
@@ -37,17 +37,17 @@ export function isSameKey(one: string, other: string): boolean {
   return bare(one) === bare(other);
 }
 
-export function under(step: string | typeof ENTRY, value: Trail[]): Trail[] {
+export function under(step: string | typeof ENTRY, value: KeyPath[]): KeyPath[] {
   return value.map(({ owner, path }) => ({ owner, path: [step, ...path] }));
 }
 
-function below(value: Trail[], leads: (step: string | typeof ENTRY) => boolean): Trail[] {
+function below(value: KeyPath[], leads: (step: string | typeof ENTRY) => boolean): KeyPath[] {
   return value.flatMap(({ owner, path: [step, ...path] }) =>
     step !== undefined && leads(step) ? { owner, path } : [],
   );
 }
 
-export function entriesIn(value: Trail[]): Trail[] {
+export function entriesIn(value: KeyPath[]): KeyPath[] {
   return below(value, (step) => step === ENTRY);
 }
 
@@ -63,12 +63,12 @@ function quoted(text: string): string {
   return `"${text.replace(/["\\]/g, "\\$&")}"`;
 }
 
-/** The expression with its keys renamed, and the trails in its value. `lookup` gives those in a name's value. */
+/** The expression with its keys renamed, and the key paths in its value. `lookup` gives those in a name's value. */
 export function followKeys(
   source: string,
-  lookup: (name: string) => Trail[],
+  lookup: (name: string) => KeyPath[],
   rename: KeyRenamer,
-): { text: string; value: Trail[] } {
+): { text: string; value: KeyPath[] } {
   const tokens: Token[] = [...source.matchAll(TOKENS)].map(({ 0: text, index: from }) => ({ text, from }));
   const replaced = new Map<Token, string>();
   let at = 0;
@@ -76,7 +76,7 @@ export function followKeys(
   const next = () => tokens[at++] ?? { text: "", from: source.length };
   const skip = (text: string) => peek() === text && next();
 
-  function read(value: Trail[], key: string, write: (key: string) => void): Trail[] {
+  function read(value: KeyPath[], key: string, write: (key: string) => void): KeyPath[] {
     const owners = value.filter(({ path }) => !path.length).map(({ owner }) => owner);
     const renamed = owners.length ? rename(owners, key) : undefined;
     if (renamed !== undefined && renamed !== key) write(renamed);
@@ -84,7 +84,7 @@ export function followKeys(
   }
 
   /** Quoted keys, which dots may join into a path, or an index. */
-  function readLiteral(value: Trail[], literal: Token): Trail[] {
+  function readLiteral(value: KeyPath[], literal: Token): KeyPath[] {
     const whole = isQuoted(literal) ? unquoted(literal) : literal.text;
     const found = read(value, whole, (key) => replaced.set(literal, quoted(key)));
     const keys = whole.split(".");
@@ -110,7 +110,7 @@ export function followKeys(
     return found;
   }
 
-  function filtered(value: Trail[], name: string, given: Argument[]): Trail[] {
+  function filtered(value: KeyPath[], name: string, given: Argument[]): KeyPath[] {
     const attribute = given.find(({ keyword }, index) =>
       keyword ? keyword === "attribute" : index === ATTRIBUTE_AT[name],
     );
@@ -146,7 +146,7 @@ export function followKeys(
     }
   }
 
-  function primary(): Trail[] {
+  function primary(): KeyPath[] {
     const { text } = next();
     if (isName(text)) return lookup(text);
     if (!["(", "[", "{"].includes(text)) return [];
@@ -158,7 +158,7 @@ export function followKeys(
     );
   }
 
-  function operand(): Trail[] {
+  function operand(): KeyPath[] {
     let value = primary();
     for (;;) {
       const dot = skip(".");
@@ -179,8 +179,8 @@ export function followKeys(
   }
 
   /** Whatever the operators are, the result can only hold what the operands do. */
-  function expression(): Trail[] {
-    const value: Trail[] = [];
+  function expression(): KeyPath[] {
+    const value: KeyPath[] = [];
     let isCondition = false;
     while (!ENDS.includes(peek())) {
       if (peek() === "if" || peek() === "else") isCondition = next().text === "if";

@@ -1,7 +1,7 @@
 import { isObject, type Json } from "../../api/json";
 import { backEdgesOf, incoming, isEntry, isForward } from "./edges";
 import { mapExpressions, soleExpression } from "./expressions";
-import { ENTRY, entriesIn, followKeys, isSameKey, type KeyRenamer, type Trail, under } from "./keyPaths";
+import { ENTRY, entriesIn, followKeys, isSameKey, type KeyPath, type KeyRenamer, under } from "./keyPaths";
 import { type FlowDocument, type FlowNode, findNode, getNode, idsOf, isLoop, nodesIn } from "./model";
 import { binderOf, elementOf, isUntil, LOOP_RESULTS, mapTemplates, type Reader, variablesOf } from "./names";
 
@@ -45,9 +45,9 @@ export function writersSeen(flow: FlowDocument, reader: Reader, name: string): F
 
 // Follows objects from the steps that make them, through variables and loops, to the templates that read their keys.
 
-/** A variable that a loop keeps wrapping in lists would otherwise have trails without end. */
-const MOST_TRAILS = 200;
-const LONGEST_TRAIL = 12;
+/** A variable that a loop keeps wrapping in lists would otherwise have key paths without end. */
+const MOST_PATHS = 200;
+const LONGEST_PATH = 12;
 
 /** In the server's order: each step after those that lead to it, and otherwise as the document lists them. */
 function byPosition(flow: FlowDocument, loop: FlowNode): string[] {
@@ -72,14 +72,14 @@ export function entryKeys(flow: FlowDocument, loop: FlowNode): Map<string, strin
 
 /** An owner's object is its output or, for a loop, an entry of its results. */
 function follow(flow: FlowDocument, owners: string[]) {
-  const outputs = new Map<string, Trail[]>();
-  const elements = new Map<string, Trail[]>();
+  const outputs = new Map<string, KeyPath[]>();
+  const elements = new Map<string, KeyPath[]>();
   const variables = new Set([...flow.nodes.flatMap(variablesOf), ...LOOP_RESULTS]);
   const keysOf = new Map(flow.nodes.filter(isLoop).map((loop) => [loop, entryKeys(flow, loop)]));
   const outputOf = (id: string) => outputs.get(id) ?? [];
   const lastOf = (loop: FlowNode) => backEdgesOf(flow, loop.id).flatMap((edge) => outputOf(edge.from));
 
-  function writtenBy(writer: FlowNode, name: string): Trail[] {
+  function writtenBy(writer: FlowNode, name: string): KeyPath[] {
     if (name === writer.output_variable) return outputOf(writer.id);
     if (name === "loop_outputs") return under(ENTRY, lastOf(writer));
     if (name === "loop_errors") return under(ENTRY, under("item", elements.get(writer.id) ?? []));
@@ -96,16 +96,17 @@ function follow(flow: FlowDocument, owners: string[]) {
     return writersSeen(flow, reader, name).flatMap((writer) => writtenBy(writer, name));
   };
 
-  function trailsIn(value: Json | undefined, reader: Reader): Trail[] {
-    if (Array.isArray(value)) return value.flatMap((entry) => under(ENTRY, trailsIn(entry, reader)));
+  function keyPathsIn(value: Json | undefined, reader: Reader): KeyPath[] {
+    if (Array.isArray(value)) return value.flatMap((entry) => under(ENTRY, keyPathsIn(entry, reader)));
     if (isObject(value))
-      return Object.entries(value).flatMap(([key, entry]) => under(key, trailsIn(entry, reader)));
+      return Object.entries(value).flatMap(([key, entry]) => under(key, keyPathsIn(entry, reader)));
     const expression = soleExpression(value);
     return expression ? followKeys(expression, lookupFor(reader), () => undefined).value : [];
   }
-  const settingOf = (node: FlowNode, setting: string) => trailsIn(node.config?.[setting], { node, setting });
+  const settingOf = (node: FlowNode, setting: string) =>
+    keyPathsIn(node.config?.[setting], { node, setting });
 
-  function madeBy(node: FlowNode): Trail[] {
+  function madeBy(node: FlowNode): KeyPath[] {
     const own = owners.includes(node.id) ? [{ owner: node.id, path: [] }] : [];
     if (node.kind === "set") return [...own, ...settingOf(node, "values")];
     // Text that holds JSON can be a loop's list, or be read by from_json.
@@ -118,11 +119,11 @@ function follow(flow: FlowDocument, owners: string[]) {
     );
   }
 
-  function grows(known: Map<string, Trail[]>, id: string, found: Trail[]): boolean {
+  function grows(known: Map<string, KeyPath[]>, id: string, found: KeyPath[]): boolean {
     const before = known.get(id) ?? [];
-    const all = [...before, ...found.filter(({ path }) => path.length <= LONGEST_TRAIL)];
-    const distinct = [...new Map(all.map((trail) => [JSON.stringify(trail), trail])).values()];
-    known.set(id, distinct.slice(0, MOST_TRAILS * owners.length));
+    const all = [...before, ...found.filter(({ path }) => path.length <= LONGEST_PATH)];
+    const distinct = [...new Map(all.map((keyPath) => [JSON.stringify(keyPath), keyPath])).values()];
+    known.set(id, distinct.slice(0, MOST_PATHS * owners.length));
     return known.get(id)?.length !== before.length;
   }
 
@@ -181,7 +182,7 @@ export function lostReader(before: FlowDocument, after: FlowDocument): FlowNode 
 }
 
 /** The steps that hand these objects on whole, to code that no rename here can rewrite, and that may read the key. */
-export function handingOn(flow: FlowDocument, owners: string[], key: string): FlowNode[] {
+export function passingWhole(flow: FlowDocument, owners: string[], key: string): FlowNode[] {
   const { settingOf } = follow(flow, owners);
   const mayRead = ({ kind, config }: FlowNode) =>
     kind === "subflow" ||

@@ -13,13 +13,13 @@ import {
   type Size,
   updateNode,
 } from "./model";
-import { makeRoom, setLoopSize, shift, shiftFollowers, smallestLoop, snugSize } from "./spacing";
+import { setLoopSize, shift, shiftFollowers, smallestLoop, snugSize, spaceOut } from "./spacing";
 
 export function resizeLoop(flow: FlowDocument, kinds: Kinds, id: string, size: Size): FlowDocument {
   const least = smallestLoop(flow, id);
   const width = Math.round(Math.max(size.width, least.width));
   const height = Math.round(Math.max(size.height, least.height));
-  return makeRoom(setLoopSize(flow, id, { width, height }), kinds);
+  return spaceOut(setLoopSize(flow, id, { width, height }), kinds);
 }
 
 /** Takes the spare room out of a loop, on all four sides. */
@@ -28,13 +28,13 @@ export function fitLoop(flow: FlowDocument, kinds: Kinds, id: string): FlowDocum
   const pull = (current: FlowDocument, axis: Axis) =>
     shift(current, new Set(idsOf(body)), axis, BODY_CORNER[axis] - boxAround(body.map(boxOf))[axis]);
   const pulled = body.length ? pull(pull(flow, "x"), "y") : flow;
-  return makeRoom(setLoopSize(pulled, id, snugSize(pulled, id)), kinds);
+  return spaceOut(setLoopSize(pulled, id, snugSize(pulled, id)), kinds);
 }
 
 /** For when a node has become smaller. */
 export function fitLoopsAround(flow: FlowDocument, kinds: Kinds, id: string): FlowDocument {
   const loops = enclosingLoops(flow, getNode(flow, id));
-  return loops.reduce((current, loop) => fitLoop(current, kinds, loop.id), makeRoom(flow, kinds));
+  return loops.reduce((current, loop) => fitLoop(current, kinds, loop.id), spaceOut(flow, kinds));
 }
 
 /** The loop stays in line with its neighbours, and the steps after it keep their distance. */

@@ -12,7 +12,7 @@ import { elementOf, variablesOf } from "./names";
 import { newNode } from "./nodes";
 import { openDocument } from "./open";
 import { paste, pasteRefusal } from "./pasting";
-import { landingAfter } from "./placement";
+import { placementAfter } from "./placement";
 import * as renaming from "./renaming";
 import { wrap, wrapRefusal } from "./wrapping";
 
@@ -209,7 +209,7 @@ const EDITS: Record<string, (flow: FlowDocument, pick: Pick) => FlowDocument | u
       flow,
       kinds,
       { ...clip, nodes: clip.nodes.map(marked) },
-      landingAfter(flow, kinds, after),
+      placementAfter(flow, kinds, after),
     );
     return renaming.resultsRefusal(flow, pasted) ? undefined : pasted;
   },

@@ -1,28 +1,28 @@
 import { join } from "./autoWiring";
-import { landingAt, landingOnWayBack, landingOnWire, loopAt } from "./dropTargets";
+import { loopAt, placementAt, placementOnWayBack, placementOnWire } from "./dropTargets";
 import { isForward } from "./edges";
 import { canvasBox, plus } from "./geometry";
 import { borderOf, headsOf, outermost, shareLevel, unwire } from "./groups";
 import { resizeLoop } from "./loops";
 import { type FlowDocument, findNode, idsOf, type Kinds, type Point, type Size } from "./model";
 import { removeNode } from "./nodes";
-import { settle } from "./normalize";
+import { normalize } from "./normalize";
 import { moveNotes, resizeNote } from "./notes";
-import { type Landing, landingRefusal } from "./placement";
+import { type Placement, placementRefusal } from "./placement";
 
 /** How nodes that are let go at `pointer` are wired anew; undefined when they keep their level and their wires. */
-export function landingOfMove(
+export function placementOfMove(
   flow: FlowDocument,
   kinds: Kinds,
   ids: string[],
   pointer: Point,
-): Landing | undefined {
+): Placement | undefined {
   const roots = outermost(flow, ids);
   if (!shareLevel(roots)) return undefined;
   const group = idsOf(roots);
   const parent = loopAt(flow, pointer, roots);
   if (parent !== roots[0]?.parent)
-    return landingAt(removeNode(flow, kinds, ...group), kinds, parent, pointer);
+    return placementAt(removeNode(flow, kinds, ...group), kinds, parent, pointer);
 
   const { arriving, leaving } = borderOf(flow, group);
   const onward = leaving.filter((edge) => isForward(flow, edge));
@@ -30,8 +30,8 @@ export function landingOfMove(
   if (roots.some((node) => node.kind === "start") || arriving.length > 1 || onward.length > 1)
     return undefined;
   return (
-    landingOnWire(flow, kinds, parent, pointer, group) ??
-    (parent === undefined ? undefined : landingOnWayBack(flow, kinds, parent, pointer, group))
+    placementOnWire(flow, kinds, parent, pointer, group) ??
+    (parent === undefined ? undefined : placementOnWayBack(flow, kinds, parent, pointer, group))
   );
 }
 
@@ -42,24 +42,30 @@ export function moveRefusal(
   parent?: string,
 ): string | undefined {
   const nodes = ids.flatMap((id) => findNode(flow, id) ?? []);
-  return nodes.map((node) => landingRefusal(flow, kinds, node, parent)).find(Boolean);
+  return nodes.map((node) => placementRefusal(flow, kinds, node, parent)).find(Boolean);
 }
 
 /** Moves steps and notes by a distance on the canvas or, without one, beside the step that they land after. */
-export function moveNodes(flow: FlowDocument, kinds: Kinds, ids: string[], by?: Point, landing?: Landing) {
+export function moveNodes(
+  flow: FlowDocument,
+  kinds: Kinds,
+  ids: string[],
+  by?: Point,
+  placement?: Placement,
+) {
   const roots = outermost(flow, ids);
-  const place = (current: FlowDocument, group: string[], where: Landing) => {
+  const place = (current: FlowDocument, group: string[], where: Placement) => {
     const [head] = headsOf(current, group);
     return join(current, kinds, group, where, by && head && plus(canvasBox(flow, head), by));
   };
   const inLevel = (parent?: string) => idsOf(roots.filter((node) => node.parent === parent));
-  const moved = landing
-    ? place(unwire(flow, idsOf(roots)), idsOf(roots), landing)
+  const moved = placement
+    ? place(unwire(flow, idsOf(roots)), idsOf(roots), placement)
     : [...new Set(roots.map((node) => node.parent))].reduce(
         (current, parent) => place(current, inLevel(parent), { parent }),
         flow,
       );
-  return settle(by ? moveNotes(moved, ids, by) : moved, kinds);
+  return normalize(by ? moveNotes(moved, ids, by) : moved, kinds);
 }
 
 /** A loop or a note. */

@@ -4,12 +4,12 @@ import { boxOf, end } from "./geometry";
 import { resizeLoop } from "./loops";
 import { type FlowDocument, findNode, getNode, type KindRules } from "./model";
 import { addNode, newNode, removeNode } from "./nodes";
-import { landingBySelection, landingRefusal } from "./placement";
+import { placementBySelection, placementRefusal } from "./placement";
 
 function addAfter(flow: FlowDocument, kind: string, selected?: string): FlowDocument {
   const node = newNode(flow, kinds.get(kind) as KindRules);
-  const fits = (parent?: string) => !landingRefusal(flow, kinds, node, parent);
-  return addNode(flow, kinds, node, landingBySelection(flow, kinds, fits, findNode(flow, selected)));
+  const fits = (parent?: string) => !placementRefusal(flow, kinds, node, parent);
+  return addNode(flow, kinds, node, placementBySelection(flow, kinds, fits, findNode(flow, selected)));
 }
 
 describe("dropping a step", () => {
@@ -52,7 +52,9 @@ describe("dropping a step", () => {
   });
 
   it("keeps Output out of loops", () => {
-    expect(landingRefusal(triage(), kinds, getNode(triage(), "output"), "loop")).toMatch("cannot go inside");
+    expect(placementRefusal(triage(), kinds, getNode(triage(), "output"), "loop")).toMatch(
+      "cannot go inside",
+    );
   });
 });
 
@@ -106,7 +108,7 @@ describe("moving a step", () => {
     ]);
   });
 
-  it("mends both levels when it leaves a loop, and when it comes back", () => {
+  it("fixes both levels when it leaves a loop, and when it comes back", () => {
     const before = triage();
     const out = move(before, "model", { ...below(before, "loop"), y: below(before, "loop").y - 60 });
     expect(getNode(out, "model").parent).toBeUndefined();

@@ -13,8 +13,8 @@ import {
   withDescendants,
 } from "./model";
 import { freshName } from "./names";
-import { settle } from "./normalize";
-import type { Landing } from "./placement";
+import { normalize } from "./normalize";
+import type { Placement } from "./placement";
 import { likelySettings } from "./suggestions";
 
 export function newNode(flow: FlowDocument, kind: KindRules): FlowNode {
@@ -29,9 +29,15 @@ export function withLikelySettings(flow: FlowDocument, id: string): FlowDocument
 }
 
 /** `dropped` is the node's corner on the canvas; without it the node goes beside the step before it. */
-export function addNode(flow: FlowDocument, kinds: Kinds, node: FlowNode, landing: Landing, dropped?: Point) {
-  const joined = join({ ...flow, nodes: [...flow.nodes, node] }, kinds, [node.id], landing, dropped);
-  return withLikelySettings(settle(joined, kinds), node.id);
+export function addNode(
+  flow: FlowDocument,
+  kinds: Kinds,
+  node: FlowNode,
+  placement: Placement,
+  dropped?: Point,
+) {
+  const joined = join({ ...flow, nodes: [...flow.nodes, node] }, kinds, [node.id], placement, dropped);
+  return withLikelySettings(normalize(joined, kinds), node.id);
 }
 
 export function removalRefusal(flow: FlowDocument, node: FlowNode): string | undefined {
@@ -39,7 +45,7 @@ export function removalRefusal(flow: FlowDocument, node: FlowNode): string | und
   return isFirstStart ? "Every flow needs its Start." : undefined;
 }
 
-/** The flow as it would be without these nodes, their bodies and their wires. Nothing is mended. */
+/** The flow as it would be without these nodes, their bodies and their wires. Nothing is fixed. */
 export function without(flow: FlowDocument, ids: string[]): FlowDocument {
   const gone = new Set(idsOf(ids.flatMap((id) => withDescendants(flow, getNode(flow, id)))));
   return {
@@ -52,5 +58,5 @@ export function without(flow: FlowDocument, ids: string[]): FlowDocument {
 /** A loop takes its body with it, and what came before each node is joined to what came after. */
 export function removeNode(flow: FlowDocument, kinds: Kinds, ...ids: string[]): FlowDocument {
   const roots = idsOf(outermost(flow, ids));
-  return settle(without(unwire(flow, roots), roots), kinds);
+  return normalize(without(unwire(flow, roots), roots), kinds);
 }

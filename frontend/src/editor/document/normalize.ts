@@ -1,8 +1,8 @@
 import { BODY, edgeFrom, exitsOf, incoming, outgoing, withEdges } from "./edges";
 import type { FlowDocument, Kinds } from "./model";
-import { makeRoom } from "./spacing";
+import { spaceOut } from "./spacing";
 
-function mendLoops(flow: FlowDocument, kinds: Kinds): FlowDocument {
+function wireLoops(flow: FlowDocument, kinds: Kinds): FlowDocument {
   const missing = flow.nodes.flatMap((node) => {
     const { id, parent } = node;
     if (parent === undefined) return [];
@@ -15,6 +15,6 @@ function mendLoops(flow: FlowDocument, kinds: Kinds): FlowDocument {
 }
 
 /** Ends every structural edit: each body step gets a way in and a way back, and room on the canvas. */
-export function settle(flow: FlowDocument, kinds: Kinds): FlowDocument {
-  return makeRoom(mendLoops(flow, kinds), kinds);
+export function normalize(flow: FlowDocument, kinds: Kinds): FlowDocument {
+  return spaceOut(wireLoops(flow, kinds), kinds);
 }

@@ -4,7 +4,7 @@ import { tidy } from "./layout";
 import { type FlowDocument, type FlowEdge, type FlowNode, findNode, isLoop, type Kinds } from "./model";
 import { freshName } from "./names";
 import { withNotes } from "./notes";
-import { makeRoom } from "./spacing";
+import { spaceOut } from "./spacing";
 
 /** The server has checked the outer shape, which allows `null` where the editor leaves a key out. */
 type Stored = Omit<FlowDocument, "edges"> & { nodes: FlowNode[]; edges?: FlowEdge[] };
@@ -53,5 +53,5 @@ export function openDocument(stored: unknown, kinds: Kinds): { flow: FlowDocumen
 
   flow = withEdges({ ...flow, nodes }, edges);
   if (flow.notes) flow = withNotes({ ...flow, notes: [] }, flow.notes);
-  return { flow: nodes.every((node) => node.position) ? makeRoom(flow, kinds) : tidy(flow, kinds), repairs };
+  return { flow: nodes.every((node) => node.position) ? spaceOut(flow, kinds) : tidy(flow, kinds), repairs };
 }

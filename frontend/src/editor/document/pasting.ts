@@ -4,9 +4,9 @@ import { minus, plus } from "./geometry";
 import { headsOf } from "./groups";
 import { keepingPositions } from "./keyRenaming";
 import { type FlowDocument, type FlowNode, idsOf, type Kinds, nodesIn, type Point } from "./model";
-import { settle } from "./normalize";
+import { normalize } from "./normalize";
 import { clearPlace, MOST_NOTES, noteBox, withNotes } from "./notes";
-import { type Landing, landingRefusal } from "./placement";
+import { type Placement, placementRefusal } from "./placement";
 import { withFreeNames } from "./renaming";
 
 /** As the server has it. */
@@ -24,7 +24,7 @@ export function pasteRefusal(
     return `A flow holds at most ${formatCount(MOST_NODES)} steps and ${formatCount(MOST_NOTES)} notes.`;
   }
   return nodesIn(clip, undefined)
-    .map((node) => landingRefusal(flow, kinds, node, parent, clip))
+    .map((node) => placementRefusal(flow, kinds, node, parent, clip))
     .find(Boolean);
 }
 
@@ -42,7 +42,7 @@ export function paste(
   flow: FlowDocument,
   kinds: Kinds,
   clip: FlowDocument,
-  landing: Landing,
+  placement: Placement,
   dropped?: Point,
   wasCut = false,
 ): FlowDocument {
@@ -51,7 +51,7 @@ export function paste(
   const added = guest.nodes.map((node, index) => (node.id === clip.nodes[index]?.id ? node : retitled(node)));
   const joinedTo = (host: FlowDocument) => {
     const merged = { ...host, nodes: [...host.nodes, ...added], edges: [...host.edges, ...guest.edges] };
-    return settle(join(merged, kinds, roots, landing, dropped), kinds);
+    return normalize(join(merged, kinds, roots, placement, dropped), kinds);
   };
   const joined = keepingPositions(flow, joinedTo);
 

@@ -14,7 +14,7 @@ import {
 } from "./model";
 
 /** Where a step joins the flow: in which loop, after which exit and, when it splits a wire, before which node. */
-export type Landing = { parent?: string; after?: Exit; before?: string };
+export type Placement = { parent?: string; after?: Exit; before?: string };
 
 const DEEPEST_NESTING = 8;
 
@@ -23,7 +23,7 @@ export function least<T>(candidates: T[], measure: (candidate: T) => number): T 
 }
 
 /** Where a step goes that is put on a wire. */
-export function landingOn(flow: FlowDocument, edge: FlowEdge): Landing {
+export function placementOn(flow: FlowDocument, edge: FlowEdge): Placement {
   const after = { from: edge.from, port: edge.port };
   if (isEntry(flow, edge)) return { parent: edge.from, after, before: edge.to };
   const { parent } = getNode(flow, edge.from);
@@ -40,7 +40,7 @@ export function depthRefusal(depth: number): string | undefined {
 }
 
 /** Why this node, whose body is in `home`, may not go into that loop, if it may not. */
-export function landingRefusal(
+export function placementRefusal(
   flow: FlowDocument,
   kinds: Kinds,
   node: FlowNode,
@@ -55,39 +55,39 @@ export function landingRefusal(
 }
 
 /** How a step is wired when it is added after a node, not dropped. */
-export function landingAfter(flow: FlowDocument, kinds: Kinds, node: FlowNode): Landing {
+export function placementAfter(flow: FlowDocument, kinds: Kinds, node: FlowNode): Placement {
   const { parent } = node;
   const [free] = freeExits(flow, kinds, node);
   if (free) return { parent, after: free };
   const wire =
     outgoing(flow, node.id).find((edge) => isForward(flow, edge)) ??
     incoming(flow, node.id).find((edge) => isForward(flow, edge));
-  return wire ? landingOn(flow, wire) : { parent };
+  return wire ? placementOn(flow, wire) : { parent };
 }
 
 /** After the last step of a level, though before its Output. */
-export function landingAtEnd(flow: FlowDocument, kinds: Kinds, parent: string | undefined): Landing {
+export function placementAtEnd(flow: FlowDocument, kinds: Kinds, parent: string | undefined): Placement {
   const last = least(nodesIn(flow, parent), (node) => -end(boxOf(node), flowAxis(parent)));
-  if (last) return landingAfter(flow, kinds, last);
+  if (last) return placementAfter(flow, kinds, last);
   return parent === undefined ? {} : { parent, after: { from: parent, port: BODY } };
 }
 
 /** The selection's own body if it is an empty loop, or else the nearest place after it that takes what is added. */
-export function landingBySelection(
+export function placementBySelection(
   flow: FlowDocument,
   kinds: Kinds,
   fits: (parent?: string) => boolean,
   selected?: FlowNode,
-): Landing {
+): Placement {
   if (selected && isLoop(selected) && !nodesIn(flow, selected.id).length && fits(selected.id)) {
-    return landingAtEnd(flow, kinds, selected.id);
+    return placementAtEnd(flow, kinds, selected.id);
   }
   const anchor = selected && [selected, ...enclosingLoops(flow, selected)].find((node) => fits(node.parent));
-  return anchor ? landingAfter(flow, kinds, anchor) : landingAtEnd(flow, kinds, undefined);
+  return anchor ? placementAfter(flow, kinds, anchor) : placementAtEnd(flow, kinds, undefined);
 }
 
 /** In the user's words, such as "Between Start and Loop". */
-export function describeLanding(flow: FlowDocument, { parent, after, before }: Landing): string {
+export function describePlacement(flow: FlowDocument, { parent, after, before }: Placement): string {
   if (!after) return "Not wired to anything";
   const title = (id: string) => titleOf(getNode(flow, id));
   if (after.from === parent) return `First in ${title(parent)}`;

@@ -4,7 +4,7 @@ import { asObject, type Json, textsIn, withKey, withKeyRenamed } from "../../api
 import { isName } from "./expressions";
 import { inputsOf, setInputs } from "./inputs";
 import { isSameKey } from "./keyPaths";
-import { entryKeys, handingOn, lostReader, renameKeys, writersSeen } from "./keyRenaming";
+import { entryKeys, lostReader, passingWhole, renameKeys, writersSeen } from "./keyRenaming";
 import {
   enclosingLoops,
   type FlowDocument,
@@ -236,7 +236,7 @@ export function fieldRefusal(flow: FlowDocument, id: string, from: string, to: s
 /** The Python steps and child flows that are given an owner's object whole, and may read this key of it. */
 export function beyondRenaming(flow: FlowDocument, owner: string | undefined, key: string): FlowNode[] {
   const node = findNode(flow, owner);
-  return node && keysOf(flow, node).includes(key) ? handingOn(flow, [node.id], key) : [];
+  return node && keysOf(flow, node).includes(key) ? passingWhole(flow, [node.id], key) : [];
 }
 
 /**

@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, sameJson, withKey } from "../../api/json";
 import { exitsOf } from "./edges";
 import { type FlowDocument, getNode, type Kinds, updateNode } from "./model";
-import { settle } from "./normalize";
+import { normalize } from "./normalize";
 
 /** Sets a key beside `config`, such as the title or a step policy. */
 export function setNodeKey(
@@ -36,5 +36,5 @@ export function setSettings(
     const wasRenamed = before.length === after.length && !before.includes(successor);
     return wasRenamed ? [{ ...edge, port: successor }] : [];
   });
-  return settle({ ...changed, edges }, kinds);
+  return normalize({ ...changed, edges }, kinds);
 }

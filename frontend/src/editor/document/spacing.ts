@@ -156,6 +156,6 @@ function fitLevel(before: FlowDocument, parent: string | undefined): FlowDocumen
 }
 
 /** Grows every loop around its body, and moves nodes apart until none covers another. */
-export function makeRoom(flow: FlowDocument, kinds: Kinds): FlowDocument {
+export function spaceOut(flow: FlowDocument, kinds: Kinds): FlowDocument {
   return uncoverNotes(fitLevel(sizeCards(flow, kinds), undefined));
 }

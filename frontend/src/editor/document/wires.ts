@@ -12,18 +12,18 @@ import {
   withoutEdges,
 } from "./edges";
 import { type FlowDocument, type FlowEdge, getNode, isLoop, type Kinds } from "./model";
-import { settle } from "./normalize";
+import { normalize } from "./normalize";
 
 /** Why this wire may not be drawn, if it may not. */
 export function wireRefusal(flow: FlowDocument, edge: FlowEdge): string | undefined {
   const others = [...incoming(flow, edge.to), ...outgoing(flow, edge.from)];
   return others.some((other) => edgeKey(other) === edgeKey(edge))
     ? "These steps are already wired."
-    : courseRefusal(flow, edge);
+    : directionRefusal(flow, edge);
 }
 
 /** Why no wire may run this way, whether or not one does. */
-export function courseRefusal(flow: FlowDocument, edge: FlowEdge): string | undefined {
+export function directionRefusal(flow: FlowDocument, edge: FlowEdge): string | undefined {
   const [from, to] = [getNode(flow, edge.from), getNode(flow, edge.to)];
   if (isEntry(flow, edge)) return undefined;
   if (isLoop(from) && edge.port === BODY) return "The item can only go to a step inside its loop.";
@@ -53,7 +53,7 @@ export function addWire(flow: FlowDocument, edge: FlowEdge): FlowDocument {
 }
 
 export function connect(flow: FlowDocument, kinds: Kinds, edge: FlowEdge): FlowDocument {
-  return settle(addWire(flow, edge), kinds);
+  return normalize(addWire(flow, edge), kinds);
 }
 
 /** Why this wire may not be deleted, if it may not. */
@@ -68,5 +68,5 @@ export function disconnectRefusal(flow: FlowDocument, edge: FlowEdge): string | 
 }
 
 export function disconnect(flow: FlowDocument, kinds: Kinds, edge: FlowEdge): FlowDocument {
-  return settle(withoutEdges(flow, [edge]), kinds);
+  return normalize(withoutEdges(flow, [edge]), kinds);
 }

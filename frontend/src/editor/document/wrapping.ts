@@ -42,7 +42,7 @@ import {
 } from "./model";
 import { COUNTERS, elementOf, ITEM, type Read, readsIn, renameReads } from "./names";
 import { removeNode, withLikelySettings } from "./nodes";
-import { settle } from "./normalize";
+import { normalize } from "./normalize";
 import { depthRefusal, nesting } from "./placement";
 import { freeName, isNamedAround, withOwnElement } from "./renaming";
 import { shift, sizeCards, snugSize } from "./spacing";
@@ -181,7 +181,7 @@ function enclose(before: FlowDocument, kinds: Kinds, members: string[], loop: Fl
     [loop.id],
     boundsOf(before, members),
   );
-  return withLikelySettings(settle(redirectOutputs(flow, members, loop.id), kinds), loop.id);
+  return withLikelySettings(normalize(redirectOutputs(flow, members, loop.id), kinds), loop.id);
 }
 
 /** Removes a loop and keeps its steps, which then run once, where it was. */
@@ -204,6 +204,6 @@ function release(before: FlowDocument, kinds: Kinds, id: string): FlowDocument {
   ]);
   flow = sizeCards(flow, kinds);
   flow = arrange(flow, kinds, outermost(flow, [last, ...others]), ORIGIN);
-  flow = settle(redirectOutputs(takePlace(flow, [last, ...others], boxOf(loop)), [id], last), kinds);
+  flow = normalize(redirectOutputs(takePlace(flow, [last, ...others], boxOf(loop)), [id], last), kinds);
   return fitLoopsAround(flow, kinds, last);
 }

@@ -21,7 +21,7 @@ export type TypedText<T> = {
   onLeave?: boolean;
 };
 
-/** State for an input whose text the document cannot always hold. Refused text stays, until mended or discarded. */
+/** State for an input whose text the document cannot always hold. Refused text stays, until fixed or discarded. */
 export function useTypedText<T>({ place, text, read, onValue, onLeave }: TypedText<T>) {
   const { store } = useEditor();
   const { node, field, label } = place;
@@ -77,7 +77,7 @@ export function readJson(text: string): Reading<Json | undefined> {
   }
 }
 
-export function readNumber(text: string): Reading<number | LongNumber> {
+export function readJsonNumber(text: string): Reading<number | LongNumber> {
   const isNumber = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i.test(text.trim());
   return isNumber ? { value: exactNumber(text) } : { refusal: "Enter a number, without separators." };
 }

@@ -26,7 +26,7 @@ function LostColumns({ earlier, columns }: { earlier: Attachment; columns: strin
   return (
     <Alert color="yellow" icon={<TriangleAlert size={16} />} p="xs" flex="none">
       {earlier.name} has columns that this lacks: {lost.slice(0, SHOWN_COLUMNS).join(", ")}
-      {lost.length > SHOWN_COLUMNS && " and more"}. Steps that read them will need mending.
+      {lost.length > SHOWN_COLUMNS && " and more"}. Steps that read them will need fixing.
     </Alert>
   );
 }

@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../api/json";
-import { type Reading, readJson, readNumber } from "../forms/typedText";
+import { type Reading, readJson, readJsonNumber } from "../forms/typedText";
 
 export const INPUT_TYPES = [
   { value: "list", label: "List" },
@@ -20,7 +20,7 @@ const YES_NO = new Map([
 /** What text typed for an input of this type means. */
 export function readInputValue(type: Json | undefined, text: string): Reading<Json | undefined> {
   if (type === "text") return { value: text };
-  if (type === "number") return readNumber(text);
+  if (type === "number") return readJsonNumber(text);
   if (type === "boolean") {
     const value = YES_NO.get(text.trim().toLowerCase());
     return value === undefined ? { refusal: "Enter yes or no." } : { value };

@@ -3,14 +3,14 @@ import { Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import type { Kind } from "../../api/types";
 import { KindIcon } from "../../ui/KindIcon";
-import { describeLanding } from "../document/placement";
+import { describePlacement } from "../document/placement";
 import { addNearSelection, offeredKinds } from "../state/adding";
 import { matching } from "../state/chooser";
 import { useEditor, useEditorState } from "../state/editor";
 import classes from "./Palette.module.css";
 import { type PaletteDrag, usePaletteDrag } from "./usePaletteDrag";
 
-function DragGhost({ drag: { kind, pointer, landing, refusal } }: { drag: PaletteDrag }) {
+function DragGhost({ drag: { kind, pointer, placement, refusal } }: { drag: PaletteDrag }) {
   const flow = useEditorState((state) => state.flow);
   return (
     <Portal>
@@ -19,7 +19,7 @@ function DragGhost({ drag: { kind, pointer, landing, refusal } }: { drag: Palett
         <div>
           <Text fw={600}>{kind.title}</Text>
           <Text size="xs" c={refusal ? "var(--app-danger)" : "dimmed"}>
-            {refusal ?? (landing ? describeLanding(flow, landing) : "Drop it on the canvas")}
+            {refusal ?? (placement ? describePlacement(flow, placement) : "Drop it on the canvas")}
           </Text>
         </div>
       </div>

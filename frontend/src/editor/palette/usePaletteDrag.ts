@@ -4,12 +4,12 @@ import { type PointerEvent, useRef, useState } from "react";
 import type { Kind } from "../../api/types";
 import type { Point } from "../document/model";
 import { newNode } from "../document/nodes";
-import { type Landing, landingRefusal } from "../document/placement";
-import { cornerAt, landingUnder } from "../state/adding";
+import { type Placement, placementRefusal } from "../document/placement";
+import { cornerAt, placementUnder } from "../state/adding";
 import { useEditor } from "../state/editor";
 import { addStep } from "../state/gestures";
 
-export type PaletteDrag = { kind: Kind; pointer: Point; landing?: Landing; refusal?: string };
+export type PaletteDrag = { kind: Kind; pointer: Point; placement?: Placement; refusal?: string };
 
 /** A press that moves less than this many pixels is a click. */
 const DRAG_THRESHOLD = 5;
@@ -27,15 +27,15 @@ export function usePaletteDrag(kind: Kind, onPick: () => void) {
     if (!document.elementFromPoint(pointer.x, pointer.y)?.closest(".react-flow")) return undefined;
     const { flow } = store.state.getState();
     const [node, at] = [newNode(flow, kind), screenToFlowPosition(pointer)];
-    const landing = landingUnder(editor, at);
-    const corner = cornerAt(node, landing, at);
-    return { node, landing, corner, refusal: landingRefusal(flow, kinds, node, landing.parent) };
+    const placement = placementUnder(editor, at);
+    const corner = cornerAt(node, placement, at);
+    return { node, placement, corner, refusal: placementRefusal(flow, kinds, node, placement.parent) };
   }
 
   function stop() {
     pressedAt.current = undefined;
     setDrag(undefined);
-    store.showLanding(undefined);
+    store.showPlacement(undefined);
   }
 
   useWindowEvent("keydown", (event) => {
@@ -53,14 +53,14 @@ export function usePaletteDrag(kind: Kind, onPick: () => void) {
       const from = pressedAt.current;
       if (!from || (!hasDragged.current && Math.hypot(x - from.x, y - from.y) < DRAG_THRESHOLD)) return;
       hasDragged.current = true;
-      const { landing, refusal } = aim({ x, y }) ?? {};
-      setDrag({ kind, pointer: { x, y }, landing, refusal });
-      store.showLanding(refusal ? undefined : landing);
+      const { placement, refusal } = aim({ x, y }) ?? {};
+      setDrag({ kind, pointer: { x, y }, placement, refusal });
+      store.showPlacement(refusal ? undefined : placement);
     },
     onPointerUp({ clientX: x, clientY: y }: PointerEvent) {
       const target = pressedAt.current && hasDragged.current ? aim({ x, y }) : undefined;
       stop();
-      if (target) addStep(editor, target.node, target.landing, target.corner);
+      if (target) addStep(editor, target.node, target.placement, target.corner);
     },
     onPointerCancel: stop,
     // The browser ends a captured drag with a click; one from the keyboard has no `detail`.

@@ -20,7 +20,7 @@ export function ProblemList({ problems, onJump }: Props) {
   const distinct = new Map(problems.map((problem) => [`${problem.node} ${problem.message}`, problem]));
   return (
     <ul className={classes.list} aria-label="Problems">
-      {[...distinct].map(([key, { severity, message, mend, node: id }]) => {
+      {[...distinct].map(([key, { severity, message, fix, node: id }]) => {
         const node = findNode(flow, id ?? undefined);
         const Icon = severity === "error" ? CircleAlert : TriangleAlert;
         return (
@@ -47,9 +47,9 @@ export function ProblemList({ problems, onJump }: Props) {
               <Text size="sm" c="bright">
                 {message}
               </Text>
-              {mend && editor.canEdit && (
-                <Button size="compact-xs" variant="default" onClick={mend.apply}>
-                  {mend.label}
+              {fix && editor.canEdit && (
+                <Button size="compact-xs" variant="default" onClick={fix.apply}>
+                  {fix.label}
                 </Button>
               )}
             </Stack>

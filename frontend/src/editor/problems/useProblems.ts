@@ -3,7 +3,7 @@ import { asObject, sameJson } from "../../api/json";
 import type { Attachment, Flow, Problem } from "../../api/types";
 import { formatCount } from "../../ui/format";
 import { fieldsOf } from "../document/fields";
-import { mendOf } from "../document/fixes";
+import { fixFor } from "../document/fixes";
 import { iterationCount } from "../document/lengths";
 import { type FlowDocument, type FlowNode, isLoop } from "../document/model";
 import { setSettings } from "../document/settings";
@@ -12,7 +12,7 @@ import { type Editor, useEditor, useEditorState, useSaveState } from "../state/e
 import type { EditorState } from "../state/store";
 
 export type ShownProblem = Pick<Problem, "severity" | "node" | "message"> & {
-  mend?: { label: string; apply: () => void };
+  fix?: { label: string; apply: () => void };
 };
 
 function guardProblems({ kinds, store }: Editor, flow: FlowDocument, attached: Attachment[]): ShownProblem[] {
@@ -21,7 +21,7 @@ function guardProblems({ kinds, store }: Editor, flow: FlowDocument, attached: A
     const needed = iterationCount(flow, attached, loop);
     const allowed = loop.config?.max_iterations ?? guard?.default;
     if (needed === undefined || typeof allowed !== "number" || needed <= allowed) return [];
-    const mend = {
+    const fix = {
       label: `Allow ${formatCount(needed)}`,
       apply: () => store.edit((current) => setSettings(current, kinds, loop.id, { max_iterations: needed })),
     };
@@ -29,18 +29,18 @@ function guardProblems({ kinds, store }: Editor, flow: FlowDocument, attached: A
       severity: "error",
       node: loop.id,
       message: `This loop would repeat ${formatCount(needed)} times, but allows at most ${formatCount(allowed)}.`,
-      mend: needed <= (guard?.maximum ?? needed) ? mend : undefined,
+      fix: needed <= (guard?.maximum ?? needed) ? fix : undefined,
     };
   });
 }
 
-function withMend({ kinds, store }: Editor, flow: FlowDocument, problem: Problem): ShownProblem {
-  const mend = mendOf(flow, kinds, problem);
+function withFix({ kinds, store }: Editor, flow: FlowDocument, problem: Problem): ShownProblem {
+  const fix = fixFor(flow, kinds, problem);
   // The flow may have been edited since this was worked out, and those edits must stay.
-  const apply = () => store.edit((current) => mendOf(current, kinds, problem)?.mended() ?? current);
+  const apply = () => store.edit((current) => fixFor(current, kinds, problem)?.fixed() ?? current);
   // The server names a setting by its key and then its label. Only the label is on the screen.
   const message = problem.message.replace(/"[a-z_]+" \((\p{Lu}[^()"]*)\)/gu, '"$1"');
-  return { ...problem, message, mend: mend && { label: mend.label, apply } };
+  return { ...problem, message, fix: fix && { label: fix.label, apply } };
 }
 
 /** Such a schema is valid, yet every answer would be paid for and then refused. */
@@ -59,7 +59,7 @@ function unfinishedProblems({ store }: Editor, node: FlowNode): ShownProblem[] {
     severity: "error",
     node: node.id,
     message: `${label}: what you typed cannot be used yet. ${message}`,
-    mend: {
+    fix: {
       label: "Discard what I typed",
       apply: () => store.edit((flow) => setUnfinished(flow, node.id, field)),
     },
@@ -72,7 +72,7 @@ export function problemsOf(editor: Editor, { flow }: Pick<EditorState, "flow">, 
     // Unfinished text is told of as it is typed, without waiting for a save.
     ...saved.problems
       .filter(({ code }) => code !== "unfinished")
-      .map((problem) => withMend(editor, flow, problem)),
+      .map((problem) => withFix(editor, flow, problem)),
     ...flow.nodes.flatMap((node) => unfinishedProblems(editor, node)),
     ...flow.nodes.flatMap(emptyChoiceProblems),
     ...guardProblems(editor, flow, saved.attachments),

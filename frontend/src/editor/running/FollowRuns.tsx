@@ -6,16 +6,16 @@ import { OnDemand } from "../../ui/OnDemand";
 import { useEditor, useSaveState } from "../state/editor";
 import { runningOf, useRunning } from "./store";
 
-const RunPulse = lazy(() => import("./RunSubscription"));
+const RunSubscription = lazy(() => import("./RunSubscription"));
 
 /** Keeps the editor up with the flow's runs, whichever tab started them, and watches the latest. */
 export function FollowRuns() {
   const editor = useEditor();
   const { revision, attachments } = useSaveState((state) => state.saved);
-  const pulse = useRunning((running) => running.pulse);
+  const resultsKey = useRunning((running) => running.resultsKey);
   const latest = useRunning(({ trials }) => trials?.latest);
   const { data: trials, isError } = useQuery({
-    queryKey: ["trials", editor.flowId, revision, attachments, pulse],
+    queryKey: ["trials", editor.flowId, revision, attachments, resultsKey],
     queryFn: () => getTrials(editor.flowId),
     gcTime: 0,
   });
@@ -28,7 +28,7 @@ export function FollowRuns() {
   }, [editor, latest?.id]);
   return (
     <OnDemand>
-      {latest && !hasEnded(latest.status) && <RunPulse key={latest.id} runId={latest.id} />}
+      {latest && !hasEnded(latest.status) && <RunSubscription key={latest.id} runId={latest.id} />}
     </OnDemand>
   );
 }

@@ -90,7 +90,7 @@ export function RunButtons() {
   const launch = useLaunch();
   const hasLoop = useEditorState((state) => state.flow.nodes.some(isLoop));
   const isTrying = useRunning(({ starting }) => starting?.action === "try");
-  const held = useRunning((running) => running.held);
+  const pending = useRunning((running) => running.pending);
   const [asksForRows, setAsksForRows] = useState(false);
   return (
     <>
@@ -108,7 +108,7 @@ export function RunButtons() {
       )}
       <RunAll onRows={() => setAsksForRows(true)} />
       <OnDemand>
-        {held && <RunDialog {...held} />}
+        {pending && <RunDialog {...pending} />}
         {asksForRows && <RowsDialog onClose={() => setAsksForRows(false)} />}
       </OnDemand>
     </>

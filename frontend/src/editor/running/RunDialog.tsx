@@ -19,7 +19,7 @@ import { ProblemList } from "../problems/Problems";
 import { useProblems } from "../problems/useProblems";
 import { useEditor, useEditorState } from "../state/editor";
 import { blocking, missingInputs, TRIAL_ITEMS, useLaunch } from "./launch";
-import { type Held, runningOf, useRunning } from "./store";
+import { type PendingLaunch, runningOf, useRunning } from "./store";
 
 const TITLES = { try: `Try ${TRIAL_ITEMS} items`, step: "Try this step", run: "Run all" };
 const HINTS: Record<string, string> = {
@@ -29,8 +29,8 @@ const HINTS: Record<string, string> = {
 };
 
 /** Everything that stands between a flow and its run: inputs, problems, its size, its requests, or the server's refusal. */
-export default function RunDialog(held: Held) {
-  const { launch, error, warning, preview } = held;
+export default function RunDialog(pending: PendingLaunch) {
+  const { launch, error, warning, preview } = pending;
   const running = runningOf(useEditor());
   const start = useLaunch();
   const isStarting = useRunning(({ starting }) => starting !== undefined);
@@ -53,7 +53,7 @@ export default function RunDialog(held: Held) {
   const [showsRefusals, setShowsRefusals] = useState(false);
   const typeOf = (name: string) => String(inputsOf(flow)[name]?.type);
   const read = (name: string) => readInputValue(typeOf(name), texts.get(name) ?? "");
-  const close = () => running.setState({ held: undefined });
+  const close = () => running.setState({ pending: undefined });
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -63,7 +63,7 @@ export default function RunDialog(held: Held) {
       if (!("value" in reading)) return setShowsRefusals(true);
       inputs[name] = reading.value ?? null;
     }
-    start(launch, { inputs, caps, seen: held });
+    start(launch, { inputs, caps, seen: pending });
   }
 
   function tryFirst({ currentTarget }: MouseEvent<HTMLButtonElement>) {
@@ -75,7 +75,7 @@ export default function RunDialog(held: Held) {
 
   function backFromConnecting() {
     setConnecting(false);
-    running.setState({ held: { launch } });
+    running.setState({ pending: { launch } });
   }
 
   if (isConnecting) return <ConnectionForm onClose={backFromConnecting} />;

@@ -10,7 +10,7 @@ const TRIAL_PAUSE_MS = 150;
 const FULL_RUN_PAUSE_MS = 2000;
 
 /** Tells the editor when a run that is going has come further. */
-export default function RunPulse({ runId }: { runId: string }) {
+export default function RunSubscription({ runId }: { runId: string }) {
   const editor = useEditor();
   const { run } = useLiveRun(runId);
   const done = Object.values(run?.loops ?? {}).map((counts) => finishedCount(counts) + counts.waiting);
@@ -20,7 +20,7 @@ export default function RunPulse({ runId }: { runId: string }) {
   );
   const status = run?.status;
   useEffect(() => {
-    if (status) runningOf(editor).setState({ pulse: [runId, status, progress].join() });
+    if (status) runningOf(editor).setState({ resultsKey: [runId, status, progress].join() });
   }, [editor, runId, status, progress]);
   return null;
 }

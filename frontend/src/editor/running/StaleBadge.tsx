@@ -19,7 +19,7 @@ export function StaleBadge({ reason }: { reason: string }) {
 }
 
 /** For the card of a step that was edited since it last ran. */
-export function StaleMark({ id }: { id: string }) {
+export function StaleIndicator({ id }: { id: string }) {
   const isStale = useRunning(({ trials }) => trials?.stale.includes(id) ?? false);
   return isStale ? <StaleBadge reason="Edited since its last result" /> : null;
 }

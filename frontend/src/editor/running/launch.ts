@@ -12,12 +12,12 @@ import { problemsOf, type ShownProblem } from "../problems/useProblems";
 import { withSavedDraft } from "../saving/draft";
 import { type Editor, useEditor } from "../state/editor";
 import { jumpTo } from "../state/gestures";
-import { type Held, type Launch, runningOf } from "./store";
+import { type Launch, type PendingLaunch, runningOf } from "./store";
 
 export const TRIAL_ITEMS = 3;
 
 /** What the user has given, and seen, in the dialog. */
-type Answers = { inputs?: JsonObject; caps?: Caps; seen?: Held };
+type Answers = { inputs?: JsonObject; caps?: Caps; seen?: PendingLaunch };
 
 function unsetInputs(flow: FlowDocument, attached: Attachment[]): string[] {
   return Object.entries(inputsOf(flow))
@@ -52,7 +52,7 @@ async function start(
   launch: Launch,
   answers: Answers,
   revision: number,
-): Promise<string | Held> {
+): Promise<string | PendingLaunch> {
   const [state, { saved }] = [editor.store.state.getState(), editor.saver.state.getState()];
   // Trials go on with what was typed once. A full run shows it first.
   const typed = answers.inputs ?? (launch.action === "run" ? {} : runningOf(editor).getState().inputs);
@@ -108,10 +108,10 @@ export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void
     running.setState(({ inputs }) => ({ starting: launch, inputs: answers.inputs ?? inputs }));
     try {
       const run = await withSavedDraft(editor, (revision) => start(editor, launch, answers, revision));
-      if (typeof run !== "string") return running.setState({ held: run });
+      if (typeof run !== "string") return running.setState({ pending: run });
       running.setState({
-        held: undefined,
-        pulse: run,
+        pending: undefined,
+        resultsKey: run,
         isTrialFolded: false,
         isBehind: launch.action === "run",
       });
@@ -121,7 +121,7 @@ export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void
       );
       if (launch.action === "try") showResults(editor);
     } catch (error) {
-      running.setState({ held: { launch, error: error as Error } });
+      running.setState({ pending: { launch, error: error as Error } });
     } finally {
       running.setState({ starting: undefined });
     }

@@ -2,7 +2,7 @@ import { createStore, type StoreApi, useStore } from "zustand";
 import type { JsonObject } from "../../api/json";
 import type { Trials, TrialWarning } from "../../api/trials";
 import type { DryRun } from "../../api/types";
-import { type Board, useBoard } from "../state/editor";
+import { type Diagram, useDiagram } from "../state/editor";
 
 /** A trial of the first items, a trial of one step, or a full run. */
 export type Launch =
@@ -10,7 +10,7 @@ export type Launch =
   | { action: "step"; node: string; item: number[] }
   | { action: "run"; afresh?: boolean; withCap?: boolean };
 
-export type Held = {
+export type PendingLaunch = {
   launch: Launch;
   error?: Error;
   warning?: TrialWarning;
@@ -25,26 +25,26 @@ export type Running = {
   /** It is not known yet whether the flow has had a full run. */
   isBehind: boolean;
   /** Changes whenever a run may have a new result. */
-  pulse: string;
+  resultsKey: string;
   /** What was typed for the inputs that have neither a file nor a default. */
   inputs: JsonObject;
   starting?: Launch;
   /** A launch that needs something from the user first. */
-  held?: Held;
+  pending?: PendingLaunch;
   isTrialFolded: boolean;
 };
 
-const stores = new WeakMap<Board["store"], StoreApi<Running>>();
+const stores = new WeakMap<Diagram["store"], StoreApi<Running>>();
 
 /** What an open editor knows of trying and running. It is no part of the document, nor of its history. */
-export function runningOf({ store }: Pick<Board, "store">): StoreApi<Running> {
+export function runningOf({ store }: Pick<Diagram, "store">): StoreApi<Running> {
   const running =
     stores.get(store) ??
-    createStore<Running>(() => ({ isBehind: true, pulse: "", inputs: {}, isTrialFolded: false }));
+    createStore<Running>(() => ({ isBehind: true, resultsKey: "", inputs: {}, isTrialFolded: false }));
   stores.set(store, running);
   return running;
 }
 
 export function useRunning<T>(select: (running: Running) => T): T {
-  return useStore(runningOf(useBoard()), select);
+  return useStore(runningOf(useDiagram()), select);
 }

@@ -4,8 +4,8 @@ import { OnDemand } from "../../ui/OnDemand";
 import { findNode } from "../document/model";
 import classes from "../forms/forms.module.css";
 import { useEditor, useEditorState } from "../state/editor";
-import { EarlyForm } from "./EarlyForm";
-import { FirstFocus, owedFocus } from "./firstFocus";
+import { FirstFocus, pendingFocus } from "./firstFocus";
+import { LoadingForm } from "./LoadingForm";
 
 const StepSettings = lazy(() => import("./StepSettings"));
 
@@ -14,12 +14,14 @@ export function SettingsPanel() {
   const node = useEditorState(({ flow, selection }) => findNode(flow, selection?.node));
   // Only for the step that the address names: after a click on a card, the keys still belong to the canvas.
   const linked = useSearchParams()[0].get("step") ?? undefined;
-  const [owed] = useState(() => owedFocus(editor, findNode(editor.store.state.getState().flow, linked)));
+  const [pending] = useState(() =>
+    pendingFocus(editor, findNode(editor.store.state.getState().flow, linked)),
+  );
   if (!node) return null;
   return (
     <aside className={classes.panel} aria-label="Settings">
-      <FirstFocus value={owed?.node === node.id ? owed : undefined}>
-        <OnDemand fallback={<EarlyForm node={node} />}>
+      <FirstFocus value={pending?.node === node.id ? pending : undefined}>
+        <OnDemand fallback={<LoadingForm node={node} />}>
           <StepSettings node={node} />
         </OnDemand>
       </FirstFocus>

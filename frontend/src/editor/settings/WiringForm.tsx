@@ -2,7 +2,7 @@ import { NativeSelect, Select, Text } from "@mantine/core";
 import { drawnExits, edgeFrom, edgeKey, leavesBy } from "../document/edges";
 import { type FlowNode, getNode, isLoop, titleOf, withDescendants } from "../document/model";
 import { removeNode } from "../document/nodes";
-import { landingAtEnd, landingRefusal } from "../document/placement";
+import { placementAtEnd, placementRefusal } from "../document/placement";
 import { wireRefusal } from "../document/wires";
 import { RemoveButton, Setting } from "../forms/controls";
 import classes from "../forms/forms.module.css";
@@ -17,10 +17,10 @@ export function WiringForm({ node }: { node: FlowNode }) {
   const targetLabel = (other: FlowNode) => (other.id === node.parent ? "The next item" : titleOf(other));
   const carried = withDescendants(flow, node);
   const loops = flow.nodes.filter(
-    (loop) => isLoop(loop) && !carried.includes(loop) && !landingRefusal(flow, kinds, node, loop.id),
+    (loop) => isLoop(loop) && !carried.includes(loop) && !placementRefusal(flow, kinds, node, loop.id),
   );
   const moveInto = (parent: string | undefined) =>
-    move(editor, [node.id], undefined, landingAtEnd(removeNode(flow, kinds, node.id), kinds, parent));
+    move(editor, [node.id], undefined, placementAtEnd(removeNode(flow, kinds, node.id), kinds, parent));
   return (
     <>
       {loops.length > 0 && (

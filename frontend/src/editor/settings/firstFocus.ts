@@ -5,8 +5,8 @@ import type { Editor } from "../state/editor";
 
 type Selection = { anchor: number; head: number };
 
-/** The focus that a step's empty prompt is owed, until the input that can take it has loaded. */
-export type OwedFocus = {
+/** The focus that a step's empty prompt is due, until the input that can take it has loaded. */
+export type PendingFocus = {
   node: string;
   field: Field;
   /** Where the caret is, or nothing once the focus has been taken or the user has moved on. */
@@ -14,24 +14,27 @@ export type OwedFocus = {
   take: (label: string) => Selection | undefined;
 };
 
-export const FirstFocus = createContext<OwedFocus | undefined>(undefined);
+export const FirstFocus = createContext<PendingFocus | undefined>(undefined);
 
-export function owedFocus({ kinds, canEdit }: Editor, node: FlowNode | undefined): OwedFocus | undefined {
+export function pendingFocus(
+  { kinds, canEdit }: Editor,
+  node: FlowNode | undefined,
+): PendingFocus | undefined {
   const field = fieldsOf(kinds.get(node?.kind ?? "")?.settings).find(
     ({ name, widget, isRequired }) =>
       isRequired && ["text", "line"].includes(widget) && !node?.config?.[name],
   );
   if (!node || !field || !canEdit) return undefined;
-  const owed: OwedFocus = {
+  const pending: PendingFocus = {
     node: node.id,
     field,
     selection: { anchor: 0, head: 0 },
     take(label) {
-      const { selection } = owed;
+      const { selection } = pending;
       if (label !== field.title) return undefined;
-      owed.selection = undefined;
+      pending.selection = undefined;
       return selection;
     },
   };
-  return owed;
+  return pending;
 }

@@ -14,12 +14,14 @@ function rank(name: Name): number {
  * What to ask the server about a node and the chosen item, and a query key that changes when the answer may.
  * The key holds the revision, so it follows the edits at the pace of saving rather than of typing.
  */
-export function useQuestion(node: string) {
+export function useScopeRequest(node: string) {
   const { flowId, store } = useEditor();
   const { revision, attachments } = useSaveState((state) => state.saved);
   const item = useEditorState(({ watched }) => watched?.item);
   const inputs = useRunning((running) => running.inputs);
-  const news = useRunning(({ pulse, trials }) => [pulse, trials?.latest?.id, trials?.latest?.status].join());
+  const news = useRunning(({ resultsKey, trials }) =>
+    [resultsKey, trials?.latest?.id, trials?.latest?.status].join(),
+  );
   return {
     flowId,
     key: [flowId, node, item, inputs, revision, attachments, news],
@@ -29,7 +31,7 @@ export function useQuestion(node: string) {
 
 /** The names that a node can read, the item's columns first, then earlier steps; with `inside`, those of a loop's own body. */
 export function useScope(node: string, inside = false): Name[] {
-  const { flowId, key, ask } = useQuestion(node);
+  const { flowId, key, ask } = useScopeRequest(node);
   const scope = useQuery({
     queryKey: ["scope", ...key, inside],
     queryFn: ({ signal }) => getScope(flowId, { ...ask(), inside }, signal),

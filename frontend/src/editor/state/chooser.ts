@@ -15,7 +15,7 @@ export type Choice = {
 };
 
 /** A list to pick from, opened at a point of the screen or else beside the selection. */
-export type Choosing = { title: string; prompt: string; choices: Choice[]; at?: Point };
+export type ChooserState = { title: string; prompt: string; choices: Choice[]; at?: Point };
 
 /** Those whose label begins with the search, then those that hold it; failing both, those whose other words do. */
 export function matching<T extends Pick<Choice, "label" | "hint" | "words">>(

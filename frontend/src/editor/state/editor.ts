@@ -10,8 +10,8 @@ function kindsByName({ kinds }: Catalogue): ReadonlyMap<string, Kind> {
   return new Map(kinds.map((kind) => [kind.name, kind]));
 }
 
-/** What a canvas needs. One that is made here only shows its document; an editor is a board that also saves. */
-export function createBoard(document: unknown, catalogue: Catalogue) {
+/** What a canvas needs. One that is made here only shows its document; an editor is a diagram that also saves. */
+export function createDiagram(document: unknown, catalogue: Catalogue) {
   const kinds = kindsByName(catalogue);
   const store = createEditorStore({ flow: openDocument(document, kinds).flow });
   return { canEdit: false, catalogue, kinds, store };
@@ -41,15 +41,15 @@ export function createEditor(stored: Flow, catalogue: Catalogue) {
   return { flowId: stored.id, canEdit: stored.can_edit, catalogue, kinds, repairs, store, saver };
 }
 
-export type Board = ReturnType<typeof createBoard>;
+export type Diagram = ReturnType<typeof createDiagram>;
 export type Editor = ReturnType<typeof createEditor>;
 
-export const EditorContext = createContext<Board | Editor | undefined>(undefined);
+export const EditorContext = createContext<Diagram | Editor | undefined>(undefined);
 
-export function useBoard(): Board {
-  const board = use(EditorContext);
-  if (!board) throw new Error("No flow is open");
-  return board;
+export function useDiagram(): Diagram {
+  const diagram = use(EditorContext);
+  if (!diagram) throw new Error("No flow is open");
+  return diagram;
 }
 
 export function useEditor(): Editor {
@@ -59,7 +59,7 @@ export function useEditor(): Editor {
 }
 
 export function useEditorState<T>(select: (state: EditorState) => T): T {
-  return useStore(useBoard().store.state, select);
+  return useStore(useDiagram().store.state, select);
 }
 
 export function useSaveState<T>(select: (state: SaveState) => T): T {

@@ -25,11 +25,11 @@ import {
   isLoop,
   nodesIn,
 } from "../document/model";
-import { landingOfMove } from "../document/moving";
+import { placementOfMove } from "../document/moving";
 import { freshName } from "../document/names";
 import { setSettings } from "../document/settings";
 import { addNoteAt, chooseStep } from "./adding";
-import type { Board } from "./editor";
+import type { Diagram } from "./editor";
 import { currentFlow, drawWire, move, remove, removeWire, toggleCollapsed } from "./gestures";
 import { renameStep } from "./renames";
 import { duplicateSelection, pasteClip, unwrapLoop, wrapSteps } from "./reshaping";
@@ -71,18 +71,18 @@ function pick<T>(from: T[], index: number): T | undefined {
   return from[index % from.length];
 }
 
-function boardOf(flow: FlowDocument): Board {
+function boardOf(flow: FlowDocument): Diagram {
   const offered = [...kinds.values()].map((kind) => ({
     ...kind,
     group: kind.name === "start" ? null : "All",
   }));
   const store = createEditorStore({ flow });
-  return { canEdit: true, catalogue: { kinds: offered }, kinds, store } as Board;
+  return { canEdit: true, catalogue: { kinds: offered }, kinds, store } as Diagram;
 }
 
-function perform(board: Board, { action, kind, first, second, others, x, y, cases }: Gesture): void {
-  const { store } = board;
-  const flow = currentFlow(board);
+function perform(diagram: Diagram, { action, kind, first, second, others, x, y, cases }: Gesture): void {
+  const { store } = diagram;
+  const flow = currentFlow(diagram);
   const [node, other] = [pick(flow.nodes, first), pick(flow.nodes, second)];
   const loop = pick(flow.nodes.filter(isLoop), first);
   // Mostly of one level, since little can be done with a selection that spans several.
@@ -97,17 +97,17 @@ function perform(board: Board, { action, kind, first, second, others, x, y, case
   store.select(selectionOf(flow, ids));
   const acts = {
     drop() {
-      chooseStep(board, { canvas: point });
+      chooseStep(diagram, { canvas: point });
       answer((choices) => choices.find(({ key }) => key === kind));
     },
     add() {
       if (x < -100 && flow.edges.length) store.select({ edge: edgeKey(pick(flow.edges, first)) });
-      chooseStep(board);
+      chooseStep(diagram);
       answer((choices) => choices.find(({ key }) => key === kind));
     },
-    move: () => move(board, ids, { x, y }, landingOfMove(flow, kinds, ids, point)),
+    move: () => move(diagram, ids, { x, y }, placementOfMove(flow, kinds, ids, point)),
     moveTo() {
-      if (!ids.includes("start")) chooseMove(board, ids);
+      if (!ids.includes("start")) chooseMove(diagram, ids);
       answer((choices) => pick(choices, second));
     },
     wire() {
@@ -115,16 +115,16 @@ function perform(board: Board, { action, kind, first, second, others, x, y, case
         [...exitsOf(kinds, node), ...(isLoop(node) ? [{ from: node.id, port: BODY }] : [])],
         second,
       );
-      if (exit) drawWire(board, edgeFrom(exit, other.id));
+      if (exit) drawWire(diagram, edgeFrom(exit, other.id));
     },
     wireTo() {
-      chooseWire(board, node);
+      chooseWire(diagram, node);
       answer((choices) => pick(choices, second));
     },
-    cut: () => flow.edges.length && removeWire(board, pick(flow.edges, first)),
-    remove: () => remove(board, ids),
+    cut: () => flow.edges.length && removeWire(diagram, pick(flow.edges, first)),
+    remove: () => remove(diagram, ids),
     cases: () => node.kind === "switch" && store.edit(() => setSettings(flow, kinds, node.id, { cases })),
-    rename: () => node.kind !== "start" && renameStep(board, node.id, freshName(flow, "step")),
+    rename: () => node.kind !== "start" && renameStep(diagram, node.id, freshName(flow, "step")),
     resize: () =>
       loop && store.edit(() => resizeLoop(flow, kinds, loop.id, { width: 600 + x, height: 300 + y })),
     fit: () => loop && store.edit(() => fitLoop(flow, kinds, loop.id)),
@@ -132,13 +132,13 @@ function perform(board: Board, { action, kind, first, second, others, x, y, case
     paste() {
       const read = readClip(JSON.stringify(clipOf(flow, ids)), kinds);
       if (node.kind !== "start") expect(read).toHaveProperty("clip");
-      if (read.clip) pasteClip(board, read.clip, x > -100 ? point : undefined);
+      if (read.clip) pasteClip(diagram, read.clip, x > -100 ? point : undefined);
     },
-    duplicate: () => duplicateSelection(board),
-    wrap: () => wrapSteps(board, ids),
-    unwrap: () => loop && unwrapLoop(board, loop.id),
-    collapse: () => loop && toggleCollapsed(board, loop.id),
-    note: () => addNoteAt(board, x > 0 ? point : undefined),
+    duplicate: () => duplicateSelection(diagram),
+    wrap: () => wrapSteps(diagram, ids),
+    unwrap: () => loop && unwrapLoop(diagram, loop.id),
+    collapse: () => loop && toggleCollapsed(diagram, loop.id),
+    note: () => addNoteAt(diagram, x > 0 ? point : undefined),
   };
   acts[action]();
 }
@@ -200,23 +200,23 @@ it("leaves the loops' structure valid after any gestures, and undoes them all ex
     starts,
     fc.array(gesture, { maxLength: 40, size: "max" }),
     (flow, gestures) => {
-      const board = boardOf(flow);
+      const diagram = boardOf(flow);
       const past: string[] = [];
       for (const one of gestures) {
-        const [before, text] = [currentFlow(board), JSON.stringify(currentFlow(board))];
-        perform(board, one);
-        expect(faults(currentFlow(board))).toEqual([]);
-        if (currentFlow(board) === before) continue;
+        const [before, text] = [currentFlow(diagram), JSON.stringify(currentFlow(diagram))];
+        perform(diagram, one);
+        expect(faults(currentFlow(diagram))).toEqual([]);
+        if (currentFlow(diagram) === before) continue;
         past.push(text);
         effective.add(one.action);
       }
-      const last = JSON.stringify(currentFlow(board));
+      const last = JSON.stringify(currentFlow(diagram));
       for (const text of past.toReversed()) {
-        board.store.undo();
-        expect(JSON.stringify(currentFlow(board))).toBe(text);
+        diagram.store.undo();
+        expect(JSON.stringify(currentFlow(diagram))).toBe(text);
       }
-      for (const _ of past) board.store.redo();
-      expect(JSON.stringify(currentFlow(board))).toBe(last);
+      for (const _ of past) diagram.store.redo();
+      expect(JSON.stringify(currentFlow(diagram))).toBe(last);
     },
   );
   fc.assert(property, { seed: 20_260_101, numRuns: 100 });
@@ -227,15 +227,15 @@ it("keeps a reader of results by position on its steps when one is cut and paste
   const reading = setSettings(drop(chain(), "output", below(chain(), "loop")), kinds, "output", {
     value: '{{ loop[0]["0"] }} {{ loop[0]["2"] }}',
   });
-  const board = {
+  const diagram = {
     kinds,
     canEdit: true,
     store: createEditorStore({ flow: reading }),
-  } as Board;
-  const read = () => getNode(currentFlow(board), "output").config.value;
-  remove(board, ["text"]);
+  } as Diagram;
+  const read = () => getNode(currentFlow(diagram), "output").config.value;
+  remove(diagram, ["text"]);
   expect(read()).toBe('{{ loop[0]["text"] }} {{ loop[0]["1"] }}');
-  board.store.select({ node: "text_3" });
-  pasteClip(board, clipOf(reading, ["text"]), undefined, true);
+  diagram.store.select({ node: "text_3" });
+  pasteClip(diagram, clipOf(reading, ["text"]), undefined, true);
   expect(read()).toBe('{{ loop[0]["2"] }} {{ loop[0]["1"] }}');
 });

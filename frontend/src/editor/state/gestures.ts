@@ -16,13 +16,13 @@ import {
 import { moveNodes, moveRefusal } from "../document/moving";
 import { addNode, removalRefusal, removeNode } from "../document/nodes";
 import { removeNotes } from "../document/notes";
-import { type Landing, landingRefusal } from "../document/placement";
+import { type Placement, placementRefusal } from "../document/placement";
 import { connect, disconnect, disconnectRefusal, wireRefusal } from "../document/wires";
 import { notify } from "../notify";
-import type { Board } from "./editor";
+import type { Diagram } from "./editor";
 import { selectedIds } from "./store";
 
-export function currentFlow({ store }: Board): FlowDocument {
+export function currentFlow({ store }: Diagram): FlowDocument {
   return store.state.getState().flow;
 }
 
@@ -36,29 +36,29 @@ function reordering(edit: (flow: FlowDocument) => FlowDocument) {
   return (flow: FlowDocument) => keepingPositions(flow, edit);
 }
 
-export function addStep(board: Board, node: FlowNode, landing: Landing, corner?: Point): void {
-  const { store, kinds } = board;
-  if (refuses(landingRefusal(currentFlow(board), kinds, node, landing.parent))) return;
+export function addStep(diagram: Diagram, node: FlowNode, placement: Placement, corner?: Point): void {
+  const { store, kinds } = diagram;
+  if (refuses(placementRefusal(currentFlow(diagram), kinds, node, placement.parent))) return;
   store.edit(
-    reordering((flow) => addNode(flow, kinds, node, landing, corner)),
+    reordering((flow) => addNode(flow, kinds, node, placement, corner)),
     { select: { node: node.id } },
   );
   store.reveal(node.id);
 }
 
-/** Steps and notes, by a distance or to a landing or both. */
-export function move(board: Board, ids: string[], by?: Point, landing?: Landing): void {
-  const { store, kinds } = board;
-  if (refuses(moveRefusal(currentFlow(board), kinds, ids, landing?.parent))) return;
-  const moved = (flow: FlowDocument) => moveNodes(flow, kinds, ids, by, landing);
-  store.edit(landing ? reordering(moved) : moved);
-  if (landing) store.reveal(ids[0]);
+/** Steps and notes, by a distance or to a placement or both. */
+export function move(diagram: Diagram, ids: string[], by?: Point, placement?: Placement): void {
+  const { store, kinds } = diagram;
+  if (refuses(moveRefusal(currentFlow(diagram), kinds, ids, placement?.parent))) return;
+  const moved = (flow: FlowDocument) => moveNodes(flow, kinds, ids, by, placement);
+  store.edit(placement ? reordering(moved) : moved);
+  if (placement) store.reveal(ids[0]);
 }
 
 /** Steps and notes. Start stays, and says so when it is all that was to go. */
-export function remove(board: Board, ids: string[]): void {
-  const { store, kinds } = board;
-  const before = currentFlow(board);
+export function remove(diagram: Diagram, ids: string[]): void {
+  const { store, kinds } = diagram;
+  const before = currentFlow(diagram);
   const nodes = outermost(before, ids);
   if (ids.length === 1 && nodes[0] && refuses(removalRefusal(before, nodes[0]))) return;
   const removable = idsOf(nodes.filter((node) => !removalRefusal(before, node)));
@@ -66,31 +66,31 @@ export function remove(board: Board, ids: string[]): void {
   store.select(undefined);
 }
 
-export function drawWire(board: Board, edge: FlowEdge): void {
-  if (refuses(wireRefusal(currentFlow(board), edge))) return;
-  board.store.edit(reordering((flow) => connect(flow, board.kinds, edge)));
+export function drawWire(diagram: Diagram, edge: FlowEdge): void {
+  if (refuses(wireRefusal(currentFlow(diagram), edge))) return;
+  diagram.store.edit(reordering((flow) => connect(flow, diagram.kinds, edge)));
 }
 
-export function removeWire(board: Board, edge: FlowEdge): void {
-  if (refuses(disconnectRefusal(currentFlow(board), edge))) return;
-  board.store.edit(reordering((flow) => disconnect(flow, board.kinds, edge)));
+export function removeWire(diagram: Diagram, edge: FlowEdge): void {
+  if (refuses(disconnectRefusal(currentFlow(diagram), edge))) return;
+  diagram.store.edit(reordering((flow) => disconnect(flow, diagram.kinds, edge)));
 }
 
-export function selectedWire({ store }: Board): FlowEdge | undefined {
+export function selectedWire({ store }: Diagram): FlowEdge | undefined {
   const { flow, selection } = store.state.getState();
   return selection?.edge ? flow.edges.find((edge) => edgeKey(edge) === selection.edge) : undefined;
 }
 
-export function removeSelection(board: Board): void {
-  const wire = selectedWire(board);
-  if (wire) removeWire(board, wire);
-  else remove(board, selectedIds(board.store.state.getState()));
+export function removeSelection(diagram: Diagram): void {
+  const wire = selectedWire(diagram);
+  if (wire) removeWire(diagram, wire);
+  else remove(diagram, selectedIds(diagram.store.state.getState()));
 }
 
-/** Someone who may only look can do this too: their board is never saved. */
-export function toggleCollapsed(board: Board, id: string): void {
-  const { store, kinds } = board;
-  const collapsing = !isCollapsed(getNode(currentFlow(board), id));
+/** Someone who may only look can do this too: their diagram is never saved. */
+export function toggleCollapsed(diagram: Diagram, id: string): void {
+  const { store, kinds } = diagram;
+  const collapsing = !isCollapsed(getNode(currentFlow(diagram), id));
   store.edit((flow) => setCollapsed(flow, kinds, id, collapsing));
   const state = store.state.getState();
   const isGone = (node: FlowNode) => isHidden(state.flow, node);
@@ -98,7 +98,7 @@ export function toggleCollapsed(board: Board, id: string): void {
   if (!collapsing) store.reveal(id);
 }
 
-export function jumpTo({ store, kinds }: Board, node: string): void {
+export function jumpTo({ store, kinds }: Diagram, node: string): void {
   store.edit((flow) => openAround(flow, kinds, node));
   store.select({ node });
   store.reveal(node);

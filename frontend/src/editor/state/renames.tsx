@@ -12,7 +12,7 @@ import {
   writersOf,
 } from "../document/renaming";
 import { notify } from "../notify";
-import type { Board } from "./editor";
+import type { Diagram } from "./editor";
 import { currentFlow } from "./gestures";
 
 function titles(nodes: FlowNode[]): string {
@@ -29,26 +29,26 @@ function warnOfCode(flow: FlowDocument, owner: string | undefined, from: string,
   });
 }
 
-export function renameStep(board: Board, from: string, to: string): void {
-  const { store } = board;
-  const before = currentFlow(board);
+export function renameStep(diagram: Diagram, from: string, to: string): void {
+  const { store } = diagram;
+  const before = currentFlow(diagram);
   const { node, formerly = from } = store.state.getState().selection ?? {};
   const select = node === from ? { node: to, formerly } : undefined;
   store.edit((flow) => renameNode(flow, from, to), { select });
   warnOfCode(before, getNode(before, from).parent, from, to);
 }
 
-export function renameAnswerField(board: Board, id: string, from: string, to: string): void {
-  const before = currentFlow(board);
-  board.store.edit((flow) => renameField(flow, id, from, to));
+export function renameAnswerField(diagram: Diagram, id: string, from: string, to: string): void {
+  const before = currentFlow(diagram);
+  diagram.store.edit((flow) => renameField(flow, id, from, to));
   warnOfCode(before, id, from, to);
 }
 
 /** A variable is one thing in all the steps that write it. Who meant only this step to write another can say so. */
-export function renameVariableAt(board: Board, id: string, from: string, to: string): void {
-  const before = currentFlow(board);
+export function renameVariableAt(diagram: Diagram, id: string, from: string, to: string): void {
+  const before = currentFlow(diagram);
   const isUnread = !isRead(before, from);
-  board.store.edit((flow) =>
+  diagram.store.edit((flow) =>
     isUnread ? renameWrites(flow, [id], from, to) : renameVariable(flow, from, to),
   );
   warnOfCode(before, id, from, to);
@@ -57,7 +57,7 @@ export function renameVariableAt(board: Board, id: string, from: string, to: str
   const notice = `renamed ${to}`;
   function narrow() {
     notifications.hide(notice);
-    board.store.edit((flow) =>
+    diagram.store.edit((flow) =>
       findNode(flow, id) ? renameWrites(renameVariable(flow, to, from), [id], from, to) : flow,
     );
   }

@@ -4,52 +4,58 @@ import { headsOf } from "../document/groups";
 import { type FlowDocument, idsOf, nodesIn, type Point } from "../document/model";
 import { newNode } from "../document/nodes";
 import { paste, pasteRefusal } from "../document/pasting";
-import { type Landing, landingAfter } from "../document/placement";
+import { type Placement, placementAfter } from "../document/placement";
 import { resultsRefusal, wrappedRefusal } from "../document/renaming";
 import { unwrap, wrap, wrapRefusal } from "../document/wrapping";
-import { cornerAt, landingNearSelection, landingUnder, lastSelected, selectedClip } from "./adding";
-import type { Board } from "./editor";
+import { cornerAt, lastSelected, placementNearSelection, placementUnder, selectedClip } from "./adding";
+import type { Diagram } from "./editor";
 import { currentFlow, refuses } from "./gestures";
 import { selectionOf } from "./store";
 
-function place(board: Board, clip: FlowDocument, landing: Landing, corner?: Point, wasCut = false): void {
-  const { store, kinds } = board;
-  const before = currentFlow(board);
-  if (refuses(pasteRefusal(before, kinds, clip, landing.parent))) return;
-  const after = paste(before, kinds, clip, landing, corner, wasCut);
+function place(
+  diagram: Diagram,
+  clip: FlowDocument,
+  placement: Placement,
+  corner?: Point,
+  wasCut = false,
+): void {
+  const { store, kinds } = diagram;
+  const before = currentFlow(diagram);
+  if (refuses(pasteRefusal(before, kinds, clip, placement.parent))) return;
+  const after = paste(before, kinds, clip, placement, corner, wasCut);
   if (!wasCut && refuses(resultsRefusal(before, after))) return;
   const added = addedBy(before, after);
   store.edit(() => after, { select: selectionOf(after, added) });
   store.reveal(added[0]);
 }
 
-export function pasteClip(board: Board, clip: FlowDocument, at?: Point, wasCut = false): void {
-  const fits = (parent?: string) => !pasteRefusal(currentFlow(board), board.kinds, clip, parent);
-  const landing = at ? landingUnder(board, at) : landingNearSelection(board, fits);
+export function pasteClip(diagram: Diagram, clip: FlowDocument, at?: Point, wasCut = false): void {
+  const fits = (parent?: string) => !pasteRefusal(currentFlow(diagram), diagram.kinds, clip, parent);
+  const placement = at ? placementUnder(diagram, at) : placementNearSelection(diagram, fits);
   const [head] = headsOf(clip, idsOf(nodesIn(clip, undefined)));
-  place(board, clip, landing, at && head ? cornerAt(head, landing, at) : at, wasCut);
+  place(diagram, clip, placement, at && head ? cornerAt(head, placement, at) : at, wasCut);
 }
 
-export function duplicateSelection(board: Board): void {
-  const [clip, last] = [selectedClip(board), lastSelected(board)];
-  if (clip) place(board, clip, last ? landingAfter(currentFlow(board), board.kinds, last) : {});
+export function duplicateSelection(diagram: Diagram): void {
+  const [clip, last] = [selectedClip(diagram), lastSelected(diagram)];
+  if (clip) place(diagram, clip, last ? placementAfter(currentFlow(diagram), diagram.kinds, last) : {});
 }
 
-export function wrapSteps(board: Board, ids: string[]): void {
-  const { store, kinds } = board;
+export function wrapSteps(diagram: Diagram, ids: string[]): void {
+  const { store, kinds } = diagram;
   const kind = kinds.get("loop");
-  if (!kind || refuses(wrapRefusal(currentFlow(board), kinds, ids))) return;
-  const loop = newNode(currentFlow(board), kind);
-  const after = wrap(currentFlow(board), kinds, ids, loop);
-  if (refuses(wrappedRefusal(currentFlow(board), after))) return;
+  if (!kind || refuses(wrapRefusal(currentFlow(diagram), kinds, ids))) return;
+  const loop = newNode(currentFlow(diagram), kind);
+  const after = wrap(currentFlow(diagram), kinds, ids, loop);
+  if (refuses(wrappedRefusal(currentFlow(diagram), after))) return;
   store.edit(() => after, { select: { node: loop.id } });
   store.reveal(loop.id);
 }
 
-export function unwrapLoop(board: Board, id: string): void {
-  const { store, kinds } = board;
-  const body = idsOf(nodesIn(currentFlow(board), id));
+export function unwrapLoop(diagram: Diagram, id: string): void {
+  const { store, kinds } = diagram;
+  const body = idsOf(nodesIn(currentFlow(diagram), id));
   store.edit((flow) => unwrap(flow, kinds, id));
-  store.select(selectionOf(currentFlow(board), body));
+  store.select(selectionOf(currentFlow(diagram), body));
   store.reveal(body[0]);
 }

@@ -5,16 +5,16 @@ import { outermost, shareLevel } from "../document/groups";
 import { enclosingLoops, type FlowNode, findNode, idsOf, isLoop, titleOf } from "../document/model";
 import { moveRefusal } from "../document/moving";
 import { removeNode } from "../document/nodes";
-import { landingAfter, landingAtEnd } from "../document/placement";
+import { placementAfter, placementAtEnd } from "../document/placement";
 import { wireRefusal } from "../document/wires";
 import type { Choice } from "./chooser";
-import type { Board } from "./editor";
+import type { Diagram } from "./editor";
 import { currentFlow, drawWire, move, refuses } from "./gestures";
 
-export function chooseWire(board: Board, node: FlowNode): void {
-  const flow = currentFlow(board);
+export function chooseWire(diagram: Diagram, node: FlowNode): void {
+  const flow = currentFlow(diagram);
   const exits = [
-    ...drawnExits(flow, board.kinds, node),
+    ...drawnExits(flow, diagram.kinds, node),
     ...(isLoop(node) ? [{ from: node.id, port: BODY }] : []),
   ];
   const choices = exits.flatMap((exit) =>
@@ -28,19 +28,19 @@ export function chooseWire(board: Board, node: FlowNode): void {
         label,
         icon: target.kind,
         words: target.id,
-        pick: () => drawWire(board, edge),
+        pick: () => drawWire(diagram, edge),
       };
     }),
   );
   if (refuses(choices.length ? undefined : `There is no further step that ${titleOf(node)} could lead to.`))
     return;
-  board.store.choose({ title: `Wire ${titleOf(node)} to`, prompt: "Step to wire to", choices });
+  diagram.store.choose({ title: `Wire ${titleOf(node)} to`, prompt: "Step to wire to", choices });
 }
 
 /** Out of their loop, into any other, or after any step. */
-export function chooseMove(board: Board, ids: string[]): void {
-  const { store, kinds } = board;
-  const flow = currentFlow(board);
+export function chooseMove(diagram: Diagram, ids: string[]): void {
+  const { store, kinds } = diagram;
+  const flow = currentFlow(diagram);
   const roots = outermost(flow, ids);
   if (
     refuses(shareLevel(roots) ? undefined : "Select steps that are all in the same loop, or all outside any.")
@@ -53,7 +53,7 @@ export function chooseMove(board: Board, ids: string[]): void {
       label: `Out of ${titleOf(loop)}`,
       icon: CornerLeftUp,
       node: loop,
-      landing: () => landingAfter(rest, kinds, loop),
+      placement: () => placementAfter(rest, kinds, loop),
       parent: loop.parent,
     })),
     ...rest.nodes
@@ -62,7 +62,7 @@ export function chooseMove(board: Board, ids: string[]): void {
         label: `Into ${titleOf(loop)}`,
         icon: loop.kind,
         node: loop,
-        landing: () => landingAtEnd(rest, kinds, loop.id),
+        placement: () => placementAtEnd(rest, kinds, loop.id),
         parent: loop.id,
       })),
     ...rest.nodes
@@ -71,19 +71,19 @@ export function chooseMove(board: Board, ids: string[]): void {
         label: `After ${titleOf(node)}`,
         icon: node.kind,
         node,
-        landing: () => landingAfter(rest, kinds, node),
+        placement: () => placementAfter(rest, kinds, node),
         parent: node.parent,
       })),
   ];
   const choices = ways
     .filter(({ parent }) => !moveRefusal(flow, kinds, ids, parent))
     .map(
-      ({ label, icon, node, landing }, index): Choice => ({
+      ({ label, icon, node, placement }, index): Choice => ({
         key: String(index),
         label,
         icon,
         words: node.id,
-        pick: () => move(board, idsOf(roots), undefined, landing()),
+        pick: () => move(diagram, idsOf(roots), undefined, placement()),
       }),
     );
   store.choose({ title: "Move", prompt: "Place to move to", choices });

@@ -4,8 +4,8 @@ import { sameJson } from "../../api/json";
 import type { Attachment } from "../../api/types";
 import { type FlowDocument, findNode, idsOf } from "../document/model";
 import { notesAmong } from "../document/notes";
-import type { Landing } from "../document/placement";
-import type { Choosing } from "./chooser";
+import type { Placement } from "../document/placement";
+import type { ChooserState } from "./chooser";
 
 /**
  * One of: the step whose settings are shown, a wire, or `several` steps and notes (a lone note too).
@@ -39,8 +39,8 @@ export function writtenDraft({ flow, attachments }: { flow: unknown; attachments
 export type EditorState = Draft & {
   selection?: Selection;
   /** Where the step being dragged or chosen would land; empty while a drag would change no wire. */
-  landing?: Landing;
-  choosing?: Choosing;
+  placement?: Placement;
+  choosing?: ChooserState;
   /** The note being typed in. */
   writing?: string;
   showsShortcuts?: boolean;
@@ -109,13 +109,13 @@ export function createEditorStore(initial: Omit<EditorState, "attachments"> & Pa
     },
     select: (selection?: Selection) => state.setState({ selection }),
     reveal: (node?: string) => state.setState({ reveal: { node } }),
-    choose: (choosing?: Choosing, landing?: Landing) => state.setState({ choosing, landing }),
+    choose: (choosing?: ChooserState, placement?: Placement) => state.setState({ choosing, placement }),
     write: (writing?: string) => state.setState({ writing }),
     showShortcuts: (showsShortcuts: boolean) => state.setState({ showsShortcuts }),
     watch: (change: EditorState["watched"]) =>
       state.setState(({ watched }) => ({ watched: { ...watched, ...change } })),
-    showLanding(landing?: Landing) {
-      if (!sameJson(landing, state.getState().landing)) state.setState({ landing });
+    showPlacement(placement?: Placement) {
+      if (!sameJson(placement, state.getState().placement)) state.setState({ placement });
     },
   };
 }

@@ -1,7 +1,7 @@
 import { formatCount } from "../../ui/format";
 import type { Status } from "../../ui/StatusBadge";
 import { LOOP_HEADER } from "../document/geometry";
-import type { Mark, Progress } from "./overlay";
+import type { Progress, StepCounts } from "./overlay";
 import { Tag } from "./StepStatus";
 import { useOverlay } from "./store";
 import classes from "./watching.module.css";
@@ -9,11 +9,11 @@ import classes from "./watching.module.css";
 const BAR = ["succeeded", "failed", "waiting", "running"] as const;
 
 /** That of the loop's own step, which in an inner loop is one for each outer item. */
-function stateOf(mark: Mark | undefined, { runStatus, succeeded }: Progress): Status {
-  if (mark?.running) return "running";
-  if (mark?.waiting) return "waiting";
-  if (mark?.failed && !mark.succeeded) return "failed";
-  if (mark?.succeeded) return succeeded ? "succeeded" : "not_run";
+function stateOf(counts: StepCounts | undefined, { runStatus, succeeded }: Progress): Status {
+  if (counts?.running) return "running";
+  if (counts?.waiting) return "waiting";
+  if (counts?.failed && !counts.succeeded) return "failed";
+  if (counts?.succeeded) return succeeded ? "succeeded" : "not_run";
   return runStatus === "failed" ? "cancelled" : runStatus;
 }
 
@@ -27,9 +27,9 @@ function wording({ succeeded, failed, total, isTrial }: Progress): string {
 /** For a loop's header: how far it has come in the watched run. */
 export function LoopProgress({ id }: { id: string }) {
   const progress = useOverlay(({ loops }) => loops.get(id));
-  const mark = useOverlay(({ marks }) => marks.get(id));
+  const counts = useOverlay(({ stepCounts }) => stepCounts.get(id));
   if (!progress) {
-    if (!mark?.failed) return null;
+    if (!counts?.failed) return null;
     return (
       <Tag status="failed" label="Failed before its first item">
         Failed
@@ -37,7 +37,7 @@ export function LoopProgress({ id }: { id: string }) {
     );
   }
   const { succeeded, failed, waiting, total } = progress;
-  const [state, text] = [stateOf(mark, progress), wording(progress)];
+  const [state, text] = [stateOf(counts, progress), wording(progress)];
   return (
     <span className={classes.progress}>
       {failed > 0 && (

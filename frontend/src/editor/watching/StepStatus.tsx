@@ -29,23 +29,23 @@ export function Tag({ status, label, children }: { status: Status; label: string
 }
 
 /** How a step has fared in the watched run, on the top edge of its card. */
-export function StepMark({ id }: { id: string }) {
-  const mark = useOverlay(({ marks }) => marks.get(id));
-  if (!mark) return null;
-  const met = STEP_STATES.filter((state) => mark[state] > 0);
+export function StepStatus({ id }: { id: string }) {
+  const counts = useOverlay(({ stepCounts }) => stepCounts.get(id));
+  if (!counts) return null;
+  const met = STEP_STATES.filter((state) => counts[state] > 0);
   // Beside the others, the number of items that went another way is only noise.
   const shown = met.length > 1 ? met.filter((state) => state !== "skipped") : met;
   return (
-    <span className={classes.mark}>
+    <span className={classes.status}>
       {shown.map((state) => {
         const { label } = STATUSES[state];
-        return mark.once ? (
+        return counts.once ? (
           <Tag key={state} status={state} label={label}>
             {label}
           </Tag>
         ) : (
-          <Tag key={state} status={state} label={`${formatCount(mark[state])} ${label.toLowerCase()}`}>
-            {state === "skipped" ? label : formatCompact(mark[state])}
+          <Tag key={state} status={state} label={`${formatCount(counts[state])} ${label.toLowerCase()}`}>
+            {state === "skipped" ? label : formatCompact(counts[state])}
           </Tag>
         );
       })}
@@ -55,14 +55,14 @@ export function StepMark({ id }: { id: string }) {
 
 /** What the step gave for the chosen item, or else its children. */
 export function StepValue({ id, children }: { id: string; children: ReactNode }) {
-  const visit = useOverlay(({ path }) => path?.results.get(id));
-  if (!visit || (visit.status === "succeeded" && !visit.value)) return children;
-  const { label } = STATUSES[visit.status];
-  const text = visit.value || label;
+  const summary = useOverlay(({ path }) => path?.results.get(id));
+  if (!summary || (summary.status === "succeeded" && !summary.value)) return children;
+  const { label } = STATUSES[summary.status];
+  const text = summary.value || label;
   return (
-    <span className={classes.value} data-status={visit.status} style={tint(visit.status)} title={text}>
+    <span className={classes.value} data-status={summary.status} style={tint(summary.status)} title={text}>
       <span role="img" aria-label={label}>
-        <StateIcon status={visit.status} />
+        <StateIcon status={summary.status} />
       </span>
       <span>{text}</span>
     </span>

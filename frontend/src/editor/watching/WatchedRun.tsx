@@ -6,13 +6,13 @@ import { useLiveRun } from "../../execution/live/hooks";
 import { viewSearch } from "../../execution/view";
 import { IconButton } from "../../ui/IconButton";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
-import { useBoard, useEditorState } from "../state/editor";
+import { useDiagram, useEditorState } from "../state/editor";
 import classes from "./control.module.css";
 import { ControlBar, ItemPicker } from "./ItemPicker";
 import { useShownRun } from "./useShownRun";
 
 function Shown({ run, reconnecting }: { run: Run; reconnecting: boolean }) {
-  const { store } = useBoard();
+  const { store } = useDiagram();
   const item = useEditorState(({ watched }) => (watched?.item?.length ? watched.item : undefined));
   const items = useShownRun(run, item);
   return (
@@ -38,7 +38,7 @@ function Shown({ run, reconnecting }: { run: Run; reconnecting: boolean }) {
 
 /** Says which run the editor's canvas shows, chooses an item in it, and dismisses it. */
 export default function WatchedRun({ runId }: { runId: string }) {
-  const { store } = useBoard();
+  const { store } = useDiagram();
   const { run, error, refetch, reconnecting } = useLiveRun(runId);
   return (
     <ControlBar>

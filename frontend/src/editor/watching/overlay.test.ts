@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { shallow } from "zustand/shallow";
-import type { Trail, Visit } from "../../api/reports";
+import type { StepSummary, Trail } from "../../api/reports";
 import type { Run } from "../../api/types";
 import type { FlowDocument } from "../document/model";
 import { overlayOf, wireState } from "./overlay";
@@ -33,13 +33,13 @@ function run(calls = 1, more: Partial<Run> = {}) {
   } as Run;
 }
 
-const visit = (node: string, status: Visit["status"], port: string | null = null): Visit => {
+const summary = (node: string, status: StepSummary["status"], port: string | null = null): StepSummary => {
   return { node, iteration: [0], status, port, value: "" };
 };
 
-function trail(status: Trail["items"][number]["status"], ...steps: Visit[]): Trail {
+function trail(status: Trail["items"][number]["status"], ...steps: StepSummary[]): Trail {
   const items = [{ loop: "each", iteration: [0], status, total: 3, value: "" }];
-  return { items, steps: [visit("start", "succeeded"), ...steps] };
+  return { items, steps: [summary("start", "succeeded"), ...steps] };
 }
 
 function taken(...shown: Parameters<typeof overlayOf>) {
@@ -48,12 +48,12 @@ function taken(...shown: Parameters<typeof overlayOf>) {
 }
 
 test("an item's way leads by the exits that it took, as far as it has come", () => {
-  const [chose, skipped] = [visit("urgent", "succeeded", "true"), visit("mail", "skipped")];
+  const [chose, skipped] = [summary("urgent", "succeeded", "true"), summary("mail", "skipped")];
   const toCall = ["start>each", "each>urgent", "urgent>call"];
   expect(taken(run(), trail("queued"))).toEqual(["start>each"]);
-  expect(taken(run(), trail("running"), [chose, skipped, visit("call", "running")])).toEqual(toCall);
-  expect(taken(run(), trail("failed", chose, skipped, visit("call", "failed")))).toEqual(toCall);
-  expect(taken(run(), trail("succeeded", chose, visit("call", "succeeded")))).toEqual([
+  expect(taken(run(), trail("running"), [chose, skipped, summary("call", "running")])).toEqual(toCall);
+  expect(taken(run(), trail("failed", chose, skipped, summary("call", "failed")))).toEqual(toCall);
+  expect(taken(run(), trail("succeeded", chose, summary("call", "succeeded")))).toEqual([
     ...toCall,
     "call>each",
   ]);
@@ -61,14 +61,14 @@ test("an item's way leads by the exits that it took, as far as it has come", () 
 });
 
 test("a card shows the end of a text that is still coming, in whole characters", () => {
-  const coming = { ...visit("call", "running"), text: `${"😀".repeat(99)}\nend` };
+  const coming = { ...summary("call", "running"), text: `${"😀".repeat(99)}\nend` };
   const { path } = overlayOf(run(), trail("running"), [coming]);
   expect(path?.results.get("call")?.value).toMatch(/^…(😀)+ end$/u);
 });
 
 test("a trial of one step marks none of those that it left out", () => {
-  const { marks } = overlayOf(run(1, { focus: { node: "call", item: [0] } }));
-  expect([marks.has("call"), marks.has("mail")]).toEqual([true, false]);
+  const { stepCounts } = overlayOf(run(1, { focus: { node: "call", item: [0] } }));
+  expect([stepCounts.has("call"), stepCounts.has("mail")]).toEqual([true, false]);
 });
 
 test("progress reaches the cards once a frame, and differs only for those concerned", () => {
@@ -79,9 +79,11 @@ test("progress reaches the cards once a frame, and differs only for those concer
   state.setState(overlayOf(run()));
   const changed: string[][] = [];
   state.subscribe((now, before) => {
-    changed.push(Object.keys(PARENTS).filter((id) => !shallow(now.marks.get(id), before.marks.get(id))));
+    changed.push(
+      Object.keys(PARENTS).filter((id) => !shallow(now.stepCounts.get(id), before.stepCounts.get(id))),
+    );
   });
   for (const calls of [2, 3, 4]) show(overlayOf(run(calls)));
   for (const draw of frames) draw();
-  expect([changed, state.getState().marks.get("call")?.succeeded]).toEqual([[["call"]], 4]);
+  expect([changed, state.getState().stepCounts.get("call")?.succeeded]).toEqual([[["call"]], 4]);
 });

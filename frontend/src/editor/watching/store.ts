@@ -1,7 +1,7 @@
 import { createStore, useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import type { FlowEdge } from "../document/model";
-import { type Board, useBoard } from "../state/editor";
+import { type Diagram, useDiagram } from "../state/editor";
 import { NO_OVERLAY, type Overlay, wireState } from "./overlay";
 
 /** Apart from the document's store, where progress would rebuild every card. */
@@ -22,10 +22,10 @@ export function createOverlayStore() {
   };
 }
 
-const stores = new WeakMap<Board["store"], ReturnType<typeof createOverlayStore>>();
+const stores = new WeakMap<Diagram["store"], ReturnType<typeof createOverlayStore>>();
 
 export function useOverlayStore() {
-  const { store } = useBoard();
+  const { store } = useDiagram();
   const overlay = stores.get(store) ?? createOverlayStore();
   stores.set(store, overlay);
   return overlay;
@@ -37,6 +37,6 @@ export function useOverlay<T>(select: (overlay: Overlay) => T): T {
 
 /** Whether the chosen item went along this wire, or `undefined` while no item is chosen. */
 export function useWireState(edge: FlowEdge | undefined) {
-  const { store } = useBoard();
+  const { store } = useDiagram();
   return useOverlay((overlay) => edge && wireState(overlay, store.state.getState().flow, edge));
 }

@@ -67,7 +67,7 @@ function connect(queryClient: QueryClient, runId: string) {
     if (!socket.shouldReconnect) socket.reconnect();
     cache.refreshAll();
   }, POLL_MS);
-  const pulse = setInterval(() => {
+  const heartbeat = setInterval(() => {
     if (socket.readyState !== socket.OPEN) return;
     if (!heard) return socket.reconnect();
     heard = false;
@@ -76,7 +76,7 @@ function connect(queryClient: QueryClient, runId: string) {
 
   function close(): void {
     clearInterval(poll);
-    clearInterval(pulse);
+    clearInterval(heartbeat);
     document.removeEventListener("visibilitychange", sayWhatIsShown);
     socket.onclose = null;
     socket.close();

@@ -1,10 +1,10 @@
-import type { Visit } from "../../api/reports";
+import type { StepSummary } from "../../api/reports";
 import type { Iteration, Run } from "../../api/types";
 
 export type Change = Pick<Iteration, "loop" | "iteration" | "status">;
 
 /** A step of an item that is still running. `text` is a model's answer so far, or an output that is text. */
-export type StepInFlight = Visit & { text: string };
+export type StepInFlight = StepSummary & { text: string };
 
 export type RunState = Pick<
   Run,

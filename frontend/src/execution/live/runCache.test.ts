@@ -4,7 +4,7 @@ import { beforeEach, expect, test, vi } from "vitest";
 import type { Run } from "../../api/types";
 import type { Change, RunMessage } from "./messages";
 import { runCache } from "./runCache";
-import type { Asked } from "./staleness";
+import type { QueryParams } from "./staleness";
 
 const TOTAL = 12;
 const PAGE = { loop: "each", offset: 4, limit: 4 };
@@ -24,7 +24,7 @@ function watched(delay = () => 5) {
     const each = { total: TOTAL, succeeded: count("succeeded"), failed: count("failed"), waiting: 0 };
     return { seq, status: "running", loops: { each }, nodes: {}, outline: [] } as unknown as Run;
   };
-  const parts: Record<string, [key: [string, Asked?], read: () => unknown]> = {
+  const parts: Record<string, [key: [string, QueryParams?], read: () => unknown]> = {
     summary: [["summary"], () => state()],
     map: [["map", { loop: "each" }], () => statuses.join()],
     page: [["rows", PAGE], () => statuses.slice(4, 8)],

@@ -1,8 +1,8 @@
 import type { Query, QueryClient } from "@tanstack/react-query";
 import { runQuery } from "../queries";
 import { applyToRun, type RunMessage, type RunState } from "./messages";
-import { type Asked, isStale } from "./staleness";
-import { paced } from "./throttled";
+import { isStale, type QueryParams } from "./staleness";
+import { throttled } from "./throttled";
 
 // Rows may follow every message, which come ten times a second. The rest is read at a glance.
 const ROWS_MS = 80;
@@ -19,7 +19,8 @@ function refresh(cache: QueryClient, query: Query): void {
     // A hidden tab fetches what is stale when it is shown again.
     await cache.invalidateQueries({ ...only, refetchType: document.hidden ? "none" : "active" });
   };
-  const request = refreshers.get(query) ?? paced(work, query.queryKey[2] === "rows" ? ROWS_MS : OTHERS_MS);
+  const request =
+    refreshers.get(query) ?? throttled(work, query.queryKey[2] === "rows" ? ROWS_MS : OTHERS_MS);
   refreshers.set(query, request);
   request();
 }
@@ -51,7 +52,7 @@ export function runCache(cache: QueryClient, runId: string) {
     catchUp();
     for (const query of queries()) {
       const [, , part, asked = {}] = query.queryKey;
-      if (isStale(part, asked as Asked, news)) refresh(cache, query);
+      if (isStale(part, asked as QueryParams, news)) refresh(cache, query);
     }
   }
 

@@ -2,7 +2,7 @@ import type { Run } from "../../api/types";
 import type { RunMessage, RunState } from "./messages";
 
 /** What a cached query asked for: the last part of its key. */
-export interface Asked {
+export interface QueryParams {
   loop?: string;
   parent?: string;
   offset?: number;
@@ -13,7 +13,7 @@ export interface Asked {
 }
 
 /** A message, beside the one before it. The first of a socket has `overflow`, and is compared with nothing. */
-export interface News {
+export interface Update {
   before: RunState;
   now: RunMessage;
   outline: Run["outline"];
@@ -22,40 +22,45 @@ export interface News {
 const differ = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
 const isSet = (filter: unknown) => (Array.isArray(filter) ? filter.length > 0 : Boolean(filter));
 
-function topLevelMoved({ before, now, outline }: News): boolean {
+function topLevelMoved({ before, now, outline }: Update): boolean {
   return outline.some(({ id, parent }) => parent === null && differ(before.nodes[id], now.nodes[id]));
 }
 
-function countMoved({ before, now }: News, loop: string | undefined, count: "total" | "failed" | "waiting") {
+function countMoved(
+  { before, now }: Update,
+  loop: string | undefined,
+  count: "total" | "failed" | "waiting",
+) {
   const loops = loop === undefined ? Object.keys(now.loops) : [loop];
   return loops.some((id) => before.loops[id]?.[count] !== now.loops[id]?.[count]);
 }
 
 /** The messages hold neither the top level's steps nor the questions. */
-function summaryIsStale(news: News): boolean {
-  const { before, now, outline } = news;
+function summaryIsStale(update: Update): boolean {
+  const { before, now, outline } = update;
   // A write that changed no item may come from a child, which may have asked something.
   const isFromChild =
     now.seq > before.seq && !now.iterations.length && outline.some(({ kind }) => kind === "subflow");
-  const asked = now.iterations.some(({ status }) => status === "waiting");
-  return asked || isFromChild || topLevelMoved(news) || countMoved(news, undefined, "waiting");
+  const params = now.iterations.some(({ status }) => status === "waiting");
+  return params || isFromChild || topLevelMoved(update) || countMoved(update, undefined, "waiting");
 }
 
-function itemsMoved(news: News, { loop }: Asked): boolean {
-  const { overflow, iterations } = news.now;
-  return overflow || countMoved(news, loop, "total") || iterations.some((change) => change.loop === loop);
+function itemsMoved(update: Update, { loop }: QueryParams): boolean {
+  const { overflow, iterations } = update.now;
+  return overflow || countMoved(update, loop, "total") || iterations.some((change) => change.loop === loop);
 }
 
 /** Under a filter or a sort, any change can shift a page's rows. */
-function pageIsStale(news: News, asked: Asked): boolean {
-  const { loop, parent = "", offset, limit, iteration, ...filters } = asked;
-  const { overflow, iterations } = news.now;
+function pageIsStale(update: Update, params: QueryParams): boolean {
+  const { loop, parent = "", offset, limit, iteration, ...filters } = params;
+  const { overflow, iterations } = update.now;
   if (iteration !== undefined && !overflow)
     return (
-      countMoved(news, loop, "total") || iterations.some((change) => `${change.iteration}` === `${iteration}`)
+      countMoved(update, loop, "total") ||
+      iterations.some((change) => `${change.iteration}` === `${iteration}`)
     );
   if (offset === undefined || limit === undefined || Object.values(filters).some(isSet) || overflow)
-    return itemsMoved(news, asked);
+    return itemsMoved(update, params);
   const isOnPage = (path: number[]) => {
     const [outer, index = 0] = [path.slice(0, -1).join(","), path.at(-1)];
     // A page of several passes counts its rows across them.
@@ -63,35 +68,35 @@ function pageIsStale(news: News, asked: Asked): boolean {
     return index >= offset && index < offset + limit;
   };
   return (
-    countMoved(news, loop, "total") ||
+    countMoved(update, loop, "total") ||
     iterations.some((change) => change.loop === loop && isOnPage(change.iteration))
   );
 }
 
-function trailIsStale(news: News, { item = [] }: Asked): boolean {
+function trailIsStale(update: Update, { item = [] }: QueryParams): boolean {
   const isOnTrail = (path: number[]) => path.every((index, depth) => index === (item[depth] ?? 0));
   return (
-    news.now.overflow ||
-    topLevelMoved(news) ||
-    countMoved(news, undefined, "total") ||
-    news.now.iterations.some(({ iteration }) => isOnTrail(iteration))
+    update.now.overflow ||
+    topLevelMoved(update) ||
+    countMoved(update, undefined, "total") ||
+    update.now.iterations.some(({ iteration }) => isOnTrail(iteration))
   );
 }
 
 /** Whether that part of the run may now read differently. A part that is not named here waits for a new status. */
-export function isStale(part: unknown, asked: Asked, news: News): boolean {
-  if (news.before.status !== news.now.status) return true;
+export function isStale(part: unknown, params: QueryParams, update: Update): boolean {
+  if (update.before.status !== update.now.status) return true;
   switch (part) {
     case "summary":
-      return summaryIsStale(news);
+      return summaryIsStale(update);
     case "map":
-      return itemsMoved(news, asked);
+      return itemsMoved(update, params);
     case "rows":
-      return pageIsStale(news, asked);
+      return pageIsStale(update, params);
     case "failures":
-      return news.now.overflow || countMoved(news, asked.loop, "failed");
+      return update.now.overflow || countMoved(update, params.loop, "failed");
     case "trail":
-      return trailIsStale(news, asked);
+      return trailIsStale(update, params);
     default:
       return false;
   }

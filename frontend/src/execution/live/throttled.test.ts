@@ -1,5 +1,5 @@
 import { beforeEach, expect, test, vi } from "vitest";
-import { paced } from "./throttled";
+import { throttled } from "./throttled";
 
 beforeEach(() => {
   vi.useFakeTimers();
@@ -8,7 +8,7 @@ beforeEach(() => {
 
 test("a burst of requests runs the work at once, and once more after the last", async () => {
   const work = vi.fn(async () => {});
-  const request = paced(work, 100);
+  const request = throttled(work, 100);
   for (let count = 0; count < 10; count++) request();
   expect(work).toHaveBeenCalledTimes(1);
   await vi.runAllTimersAsync();
@@ -20,7 +20,7 @@ test.each([
   { takes: 2000, times: 2 },
 ])("asked without pause for ten seconds, work of $takes ms runs $times times", async ({ takes, times }) => {
   const work = vi.fn(() => new Promise<void>((resolve) => setTimeout(resolve, takes)));
-  const request = paced(work, 100);
+  const request = throttled(work, 100);
   for (let ms = 0; ms < 9990; ms += 10) {
     request();
     await vi.advanceTimersByTimeAsync(10);

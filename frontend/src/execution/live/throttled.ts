@@ -6,7 +6,7 @@ const SLOW_MS = 400;
  * Runs `work` one at a time, and always once more after the last request.
  * It begins at most once in `periodMs`, and less often when the work is slow.
  */
-export function paced(work: () => Promise<void>, periodMs: number) {
+export function throttled(work: () => Promise<void>, periodMs: number) {
   let busy = false;
   let owed = false;
   return async function request(): Promise<void> {

@@ -14,7 +14,7 @@ interface Props {
   onClose: () => void;
 }
 
-export function TogetherDialog({ asks, drafts, onAnswer, onClose }: Props) {
+export function BulkAnswerDialog({ asks, drafts, onAnswer, onClose }: Props) {
   const options = sharedOptions(asks);
   const answerAll = (text: string) => onAnswer(asks.map((ask) => [ask, text]));
   const own = asks.flatMap((ask): [Ask, string][] => {

@@ -6,7 +6,7 @@ import { PAGE_SIZE } from "../../asks/queries";
 import { formatPath } from "../../execution/view";
 import { formatCount } from "../../ui/format";
 import { Pager } from "../../ui/Pager";
-import { describeOrigin, glimpse } from "../Origin";
+import { describeOrigin, itemPreview } from "../Origin";
 import classes from "./QueueList.module.css";
 import type { Queue, Selection } from "./useQueue";
 
@@ -37,7 +37,7 @@ const QueueRow = memo(function QueueRow({ ask, current, selected, onToggle, onSh
       <UnstyledButton className={classes.summary} tabIndex={tabIndex} onClick={() => onShow(ask)}>
         <span className={classes.question}>{ask.question}</span>
         <span className={classes.number}>{formatPath(ask.iteration)}</span>
-        <span className={classes.glimpse}>{glimpse(ask) || ask.flow_name}</span>
+        <span className={classes.itemPreview}>{itemPreview(ask) || ask.flow_name}</span>
       </UnstyledButton>
     </li>
   );

@@ -3,7 +3,7 @@ import { useRef, useState } from "react";
 import type { Ask } from "../../api/types";
 import { useOutbox } from "../../asks/outbox";
 import { asksQuery, PAGE_SIZE, POLL_MS } from "../../asks/queries";
-import { hold, useHeld } from "../undo";
+import { answerWithUndo, useUndoable } from "../undo";
 import { around, following } from "./order";
 
 /** A loop that takes its items in turn asks its next question a moment after each answer. */
@@ -31,8 +31,8 @@ export function useQueue(run: string | undefined, start: number) {
     placeholderData: keepPreviousData,
     refetchInterval: () => (!shown && Date.now() - sentAt < EAGER.forMs ? EAGER.everyMs : POLL_MS),
   });
-  const held = useHeld().held.flatMap(({ answers }) => answers.map(([ask]) => ask));
-  const given = new Set([...unsent, ...held].map(({ id }) => id));
+  const undoable = useUndoable().undoable.flatMap(({ answers }) => answers.map(([ask]) => ask));
+  const given = new Set([...unsent, ...undoable].map(({ id }) => id));
   const asks = data?.results.filter(({ id }) => !given.has(id)) ?? [];
   const count = data && data.count - (data.results.length - asks.length);
   const current = data !== undefined && !isPlaceholderData;
@@ -62,7 +62,7 @@ export function useQueue(run: string | undefined, start: number) {
       else if (gone) show(undefined);
     },
     answer(answers: [Ask, string][]): void {
-      hold(answers);
+      answerWithUndo(answers);
       const ids = answers.map(([{ id }]) => id);
       show(shown && following(asks, shown, ids));
     },

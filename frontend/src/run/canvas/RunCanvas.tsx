@@ -6,7 +6,7 @@ import { useKinds } from "../../api/flows";
 import { getRunDocument } from "../../api/reports";
 import type { Catalogue, Run } from "../../api/types";
 import { Surface } from "../../editor/canvas/Surface";
-import { createBoard, EditorContext } from "../../editor/state/editor";
+import { createDiagram, EditorContext } from "../../editor/state/editor";
 import { ControlBar, ItemPicker } from "../../editor/watching/ItemPicker";
 import { useShownRun } from "../../editor/watching/useShownRun";
 import { ErrorNotice } from "../../ui/ErrorNotice";
@@ -35,9 +35,9 @@ function Picker({ run, loop }: TabProps) {
 }
 
 function Drawn({ document, catalogue, ...shown }: TabProps & { document: unknown; catalogue: Catalogue }) {
-  const [board] = useState(() => createBoard(document, catalogue));
+  const [diagram] = useState(() => createDiagram(document, catalogue));
   return (
-    <EditorContext value={board}>
+    <EditorContext value={diagram}>
       <ReactFlowProvider>
         <section aria-label="Canvas" className={classes.frame}>
           <Picker {...shown} />

@@ -14,7 +14,7 @@ import { Picker } from "../../ui/Picker";
 import { Card, ColumnPickers, LoopPicker } from "../insight/controls";
 import { formatShare } from "../insight/figures";
 import classes from "../insight/insight.module.css";
-import { useFollowing } from "../insight/useFollowing";
+import { useRefetchWhileRunning } from "../insight/useRefetchWhileRunning";
 import type { TabProps } from "../useView";
 import { useView } from "../useView";
 import { ComparedItems, GROUPS, offsetOf, PAGE_SIZE } from "./ComparedItems";
@@ -72,7 +72,7 @@ function Compared({
     refetchOnWindowFocus: false,
   });
   const { data: comparison, error } = query;
-  useFollowing(query, comparison?.other.run.status === "running" ? "running" : run.status);
+  useRefetchWhileRunning(query, comparison?.other.run.status === "running" ? "running" : run.status);
   const expected = comparison?.columns.find(({ key }) => key === view.expected)?.name;
   return (
     <div className={classes.tab}>

@@ -1,6 +1,6 @@
 import { Paper, Text } from "@mantine/core";
 import type { Iteration, OutlineNode, Run } from "../../api/types";
-import { describeEffort, Failure } from "../../execution/StepResult";
+import { describeUsage, Failure } from "../../execution/StepResult";
 import { Section } from "../../ui/Section";
 import { Value } from "../../ui/Value";
 import { EditItem } from "../retry/EditItem";
@@ -39,7 +39,7 @@ export function ItemDetails({ run, loop, row }: { run: Run; loop: OutlineNode; r
       </Section>
       {row.duration !== null && (
         <Text size="xs" c="dimmed">
-          In all: {describeEffort(row)}
+          In all: {describeUsage(row)}
         </Text>
       )}
     </>

@@ -6,7 +6,7 @@ import type { OutlineNode, Run, StepRecord } from "../../api/types";
 import { useStepInFlight } from "../../execution/live/hooks";
 import type { StepInFlight } from "../../execution/live/messages";
 import { StreamedText } from "../../execution/live/StreamedText";
-import { describeEffort, Failure, StepOutput } from "../../execution/StepResult";
+import { describeUsage, Failure, StepOutput } from "../../execution/StepResult";
 import { viewSearch } from "../../execution/view";
 import { KindIcon } from "../../ui/KindIcon";
 import { StatusBadge } from "../../ui/StatusBadge";
@@ -40,12 +40,12 @@ function Outcome({ node, step, live, ended }: Omit<StepCardProps, "run" | "table
       </Badge>
     );
   }
-  const effort = step.status !== "skipped" && !step.reused && node.kind !== "ask" && describeEffort(step);
+  const effort = step.status !== "skipped" && !step.reused && node.kind !== "ask" && describeUsage(step);
   return (
     <>
       {effort && (
         <Text size="xs" c="dimmed" truncate title={effort}>
-          {describeEffort({ ...step, cost: null })}
+          {describeUsage({ ...step, cost: null })}
         </Text>
       )}
       {step.reused && (

@@ -6,7 +6,7 @@ import { Link } from "react-router";
 import { listSteps } from "../../api/runs";
 import type { Run, StepRecord } from "../../api/types";
 import { inboxPath } from "../../asks/inboxView";
-import { describeEffort, Reasoning, StepOutput } from "../../execution/StepResult";
+import { describeUsage, Reasoning, StepOutput } from "../../execution/StepResult";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { Value } from "../../ui/Value";
 
@@ -71,7 +71,7 @@ export function CallDetails({ step: { settings, attempts, reasoning } }: { step:
               <List.Item key={attempt.number}>
                 {attempt.error || "Succeeded"}{" "}
                 <Text span size="xs" c="dimmed">
-                  {describeEffort(attempt)}
+                  {describeUsage(attempt)}
                 </Text>
               </List.Item>
             ))}

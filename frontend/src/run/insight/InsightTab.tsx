@@ -14,7 +14,7 @@ import { useView } from "../useView";
 import { Agreement } from "./Agreement";
 import { ColumnPickers, LoopPicker } from "./controls";
 import classes from "./insight.module.css";
-import { useFollowing } from "./useFollowing";
+import { useRefetchWhileRunning } from "./useRefetchWhileRunning";
 import { Values } from "./Values";
 
 function describeLeftOut({ total, succeeded, failed }: Insight): string {
@@ -37,7 +37,7 @@ function LoopInsight({ run, loop }: { run: Run; loop: OutlineNode }) {
     placeholderData: keepPreviousData,
     refetchOnWindowFocus: false,
   });
-  useFollowing(query, run.status);
+  useRefetchWhileRunning(query, run.status);
   const { data: insight, error, isPlaceholderData } = query;
   return (
     <div className={classes.tab}>

@@ -27,7 +27,7 @@ function ChangedCells({ cells }: { cells: Schemas["Cell"][] }) {
     ));
 }
 
-/** Lets an editor mend an item's cells for the run's retries, or says why this list's cannot be. */
+/** Lets an editor fix an item's cells for the run's retries, or says why this list's cannot be. */
 export function EditItem({ run, row }: { run: Run; row: Pick<Iteration, "loop" | "iteration" | "status"> }) {
   const place = { loop: row.loop, index: row.iteration[0] ?? 0 };
   const queryKey = ["item edit", run.id, place];

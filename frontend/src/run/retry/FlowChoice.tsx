@@ -28,7 +28,7 @@ export function FlowChoice({ run, since, draft, onChange }: Props) {
   if (!hasChanged(since)) {
     return (
       <Text size="sm" c="dimmed">
-        The flow is as this run had it. You can first mend{" "}
+        The flow is as this run had it. You can first fix{" "}
         <Anchor component={Link} to={`/flows/${run.flow}`} inherit underline="always">
           the flow
         </Anchor>

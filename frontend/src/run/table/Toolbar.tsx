@@ -10,7 +10,7 @@ import { begunLoops } from "../outline";
 import { useView } from "../useView";
 import { Conditions } from "./Conditions";
 import type { Column } from "./columns";
-import { isSifted, stateLabel, withFilter } from "./filters";
+import { isFiltered, stateLabel, withFilter } from "./filters";
 import { SearchBox } from "./SearchBox";
 
 function LoopSwitcher({ run, loop }: { run: Run; loop: OutlineNode }) {
@@ -100,7 +100,7 @@ export function Toolbar({ run, loop, counts, found, columns }: ToolbarProps) {
       <LoopSwitcher run={run} loop={loop} />
       <Group gap="xs" ml="auto" wrap="nowrap">
         <Text role="status" aria-label="Matches" size="sm" c="dimmed">
-          {isSifted(view) &&
+          {isFiltered(view) &&
             (found === undefined
               ? "Searching…"
               : `${formatCount(found)} ${found === 1 ? "match" : "matches"}`)}

@@ -15,7 +15,7 @@ export function unfiltered(view: View): View {
 }
 
 /** Only reading the items can say how many of them pass. */
-export function isSifted({ search, where }: View): boolean {
+export function isFiltered({ search, where }: View): boolean {
   return Boolean(search?.trim()) || Object.keys(where ?? {}).length > 0;
 }
 

@@ -32,12 +32,12 @@ export function useRowWindow(count: number) {
   }
 
   // Moving pixel for pixel takes the scrollbar off its scale. The rows must move with it in the same frame.
-  const mendScrollbar = useDebouncedCallback(() => flushSync(() => goTo(place.current.top)), AT_REST_MS);
+  const fixScrollbar = useDebouncedCallback(() => flushSync(() => goTo(place.current.top)), AT_REST_MS);
 
   function onScroll(): void {
     const scrollTop = scroller.current?.scrollTop ?? 0;
     flushSync(() => show(scrolled(place.current, scrollTop, extent)));
-    if (extent.list > TALLEST) mendScrollbar();
+    if (extent.list > TALLEST) fixScrollbar();
   }
 
   useLayoutEffect(() => {

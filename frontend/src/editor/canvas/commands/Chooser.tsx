@@ -4,8 +4,8 @@ import { type KeyboardEvent, useId, useLayoutEffect, useState } from "react";
 import { createPortal } from "react-dom";
 import { KindIcon } from "../../../ui/KindIcon";
 import type { Point } from "../../document/model";
-import { type Choice, type Choosing, matching } from "../../state/chooser";
-import { useBoard } from "../../state/editor";
+import { type Choice, type ChooserState, matching } from "../../state/chooser";
+import { useDiagram } from "../../state/editor";
 import { selectedIds } from "../../state/store";
 import { nodeElement } from "../elements";
 import classes from "./commands.module.css";
@@ -55,8 +55,8 @@ function Option({
 }
 
 /** The canvas's one pop-up list: of steps to add, of actions, and of places to wire or move to. */
-export function Chooser({ choosing: { title, prompt, choices, at } }: { choosing: Choosing }) {
-  const { store } = useBoard();
+export function Chooser({ choosing: { title, prompt, choices, at } }: { choosing: ChooserState }) {
+  const { store } = useDiagram();
   const [search, setSearch] = useState("");
   const [index, setIndex] = useState(0);
   const [opener] = useState(document.activeElement);

@@ -1,24 +1,24 @@
 import { Button, Tooltip } from "@mantine/core";
 import { Ellipsis } from "lucide-react";
 import { formatCount } from "../../../ui/format";
-import { useBoard, useEditorState } from "../../state/editor";
-import { actionOf, type Command, subjectOf } from "./command";
+import { useDiagram, useEditorState } from "../../state/editor";
+import { actionOf, type Command, commandTarget } from "./command";
 import classes from "./commands.module.css";
-import { spell } from "./keys";
+import { formatChord } from "./keys";
 import { chooseCommand } from "./menu";
-import { ON_SELECTION } from "./selectionCommands";
+import { SELECTION_COMMANDS } from "./selectionCommands";
 import { Tool } from "./Tool";
 
-const NAMED: Command[] = [ON_SELECTION.wrap, ON_SELECTION.unwrap];
-const DRAWN: Command[] = [ON_SELECTION.duplicate, ON_SELECTION.remove];
+const NAMED: Command[] = [SELECTION_COMMANDS.wrap, SELECTION_COMMANDS.unwrap];
+const DRAWN: Command[] = [SELECTION_COMMANDS.duplicate, SELECTION_COMMANDS.remove];
 
 /** The commonest actions on the selected steps, and the way to all the others. */
 export function SelectionBar() {
-  const board = useBoard();
+  const diagram = useDiagram();
   useEditorState((state) => state.selection);
   useEditorState((state) => state.flow);
-  const subject = subjectOf(board);
-  if (!subject.ids.length || !actionOf(ON_SELECTION.remove, subject)) return null;
+  const subject = commandTarget(diagram);
+  if (!subject.ids.length || !actionOf(SELECTION_COMMANDS.remove, subject)) return null;
   return (
     <div className={classes.bar} role="toolbar" aria-label="Selection">
       {subject.ids.length > 1 && (
@@ -29,7 +29,7 @@ export function SelectionBar() {
         const action = actionOf(command, subject);
         return (
           action && (
-            <Tooltip key={label} label={chords.map(spell)[0]}>
+            <Tooltip key={label} label={chords.map(formatChord)[0]}>
               <Button
                 size="compact-sm"
                 fz="sm"

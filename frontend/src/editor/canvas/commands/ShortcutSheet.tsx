@@ -2,9 +2,9 @@ import { Kbd } from "@mantine/core";
 import { Dialog } from "../../../ui/Dialog";
 import type { Command } from "./command";
 import classes from "./commands.module.css";
-import { ON_FLOW } from "./flowCommands";
+import { FLOW_COMMANDS } from "./flowCommands";
 import { keysOf } from "./keys";
-import { ON_SELECTION } from "./selectionCommands";
+import { SELECTION_COMMANDS } from "./selectionCommands";
 
 type Row = Pick<Command, "label" | "chords">;
 
@@ -22,8 +22,8 @@ const GETTING_AROUND: Row[] = [
   { label: "Zoom", chords: ["mod+scroll"] },
 ];
 const SECTIONS: Record<string, Row[]> = {
-  "The flow": Object.values(ON_FLOW),
-  "The selection": Object.values(ON_SELECTION),
+  "The flow": Object.values(FLOW_COMMANDS),
+  "The selection": Object.values(SELECTION_COMMANDS),
   "Getting around": GETTING_AROUND,
 };
 

@@ -1,7 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { MouseEvent } from "react";
 import { IconButton } from "../../../ui/IconButton";
-import { spell } from "./keys";
+import { formatChord } from "./keys";
 
 type Props = {
   label: string;
@@ -16,7 +16,7 @@ export function Tool({ label, Icon, chords: [chord] = [], onClick, disabled, pre
   return (
     <IconButton
       label={label}
-      hint={chord && `${label} (${spell(chord)})`}
+      hint={chord && `${label} (${formatChord(chord)})`}
       Icon={Icon}
       {...(pressed && { variant: "light", color: "indigo" })}
       bg={disabled ? "none" : undefined}

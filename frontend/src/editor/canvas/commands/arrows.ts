@@ -14,7 +14,7 @@ import { notesAmong } from "../../document/notes";
 import { currentFlow } from "../../state/gestures";
 import { selectionOf } from "../../state/store";
 import { focusNode } from "../elements";
-import type { Subject } from "./command";
+import type { CommandTarget } from "./command";
 
 const DIRECTIONS: Record<string, Direction> = {
   left: { axis: "x", sign: -1 },
@@ -32,11 +32,11 @@ function stretch(flow: FlowDocument, kinds: Kinds, id: string, by: Point): FlowD
 }
 
 /** An arrow goes to the next step, and with Shift selects that too. Ctrl makes it nudge, and both make it resize. */
-export function arrowAction(chord: string, { board, ids }: Subject): (() => void) | undefined {
+export function arrowAction(chord: string, { diagram, ids }: CommandTarget): (() => void) | undefined {
   const [, held, arrow = ""] = /^(?:(mod|shift|mod\+shift)\+)?arrow(\w+)$/.exec(chord) ?? [];
   const direction = DIRECTIONS[arrow];
   if (!direction) return undefined;
-  const { store, kinds, canEdit } = board;
+  const { store, kinds, canEdit } = diagram;
   if (held?.startsWith("mod")) {
     const [id] = ids;
     if (!canEdit || id === undefined) return undefined;
@@ -46,7 +46,7 @@ export function arrowAction(chord: string, { board, ids }: Subject): (() => void
     return () => store.edit((flow) => moveNodes(flow, kinds, ids, by), { typing: `${ids}/position` });
   }
   return () => {
-    const flow = currentFlow(board);
+    const flow = currentFlow(diagram);
     const from = findNode(flow, ids.at(-1));
     const next = from ? stepTowards(flow, from, direction) : startOf(flow);
     if (!next) return;

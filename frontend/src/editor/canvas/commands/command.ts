@@ -3,14 +3,14 @@ import { notifyError } from "../../../ui/ErrorNotice";
 import { outermost } from "../../document/groups";
 import type { FlowNode } from "../../document/model";
 import type { Spot } from "../../state/adding";
-import type { Board } from "../../state/editor";
+import type { Diagram } from "../../state/editor";
 import { selectedIds } from "../../state/store";
 
 // The same commands feed the keys, the menu, the selection's bar and the shortcut sheet.
 
 /** What a command acts on. `step` is the selected step when there is just one. */
-export type Subject = {
-  board: Board;
+export type CommandTarget = {
+  diagram: Diagram;
   ids: string[];
   steps: FlowNode[];
   step?: FlowNode;
@@ -27,15 +27,15 @@ export type Command = {
   isNative?: boolean;
   changesNothing?: boolean;
   /** What it would do to this subject, if anything. */
-  action: (subject: Subject) => (() => void) | false | undefined;
+  action: (subject: CommandTarget) => (() => void) | false | undefined;
 };
 
-export function subjectOf(board: Board, spot?: Spot): Subject {
-  const state = board.store.state.getState();
+export function commandTarget(diagram: Diagram, spot?: Spot): CommandTarget {
+  const state = diagram.store.state.getState();
   const ids = selectedIds(state);
   const steps = outermost(state.flow, ids);
   return {
-    board,
+    diagram,
     ids,
     steps,
     step: steps.length === 1 ? steps[0] : undefined,
@@ -44,8 +44,8 @@ export function subjectOf(board: Board, spot?: Spot): Subject {
   };
 }
 
-export function actionOf(command: Command, subject: Subject): (() => void) | undefined {
-  return ((subject.board.canEdit || command.changesNothing) && command.action(subject)) || undefined;
+export function actionOf(command: Command, subject: CommandTarget): (() => void) | undefined {
+  return ((subject.diagram.canEdit || command.changesNothing) && command.action(subject)) || undefined;
 }
 
 type Gestures = typeof import("../../state/reshaping");

@@ -12,41 +12,41 @@ import {
 import { tidy } from "../../document/layout";
 import { idsOf, nodesIn } from "../../document/model";
 import { addNoteAt, chooseStep } from "../../state/adding";
-import type { Board } from "../../state/editor";
+import type { Diagram } from "../../state/editor";
 import { currentFlow } from "../../state/gestures";
 import { selectionOf } from "../../state/store";
 import { pasteFromMenu } from "./clipboard";
 
 import type { Command } from "./command";
 
-function selectAll(board: Board): void {
-  const flow = currentFlow(board);
-  board.store.select(selectionOf(flow, idsOf([...nodesIn(flow, undefined), ...(flow.notes ?? [])])));
+function selectAll(diagram: Diagram): void {
+  const flow = currentFlow(diagram);
+  diagram.store.select(selectionOf(flow, idsOf([...nodesIn(flow, undefined), ...(flow.notes ?? [])])));
 }
 
-function tidyUp({ store, kinds }: Board): void {
+function tidyUp({ store, kinds }: Diagram): void {
   store.edit((flow) => tidy(flow, kinds));
   store.reveal();
 }
 
-export const ON_FLOW = {
+export const FLOW_COMMANDS = {
   add: {
     label: "Add a step",
     Icon: Plus,
     chords: ["/"],
     action:
-      ({ board, spot }) =>
+      ({ diagram, spot }) =>
       () =>
-        chooseStep(board, spot),
+        chooseStep(diagram, spot),
   },
   note: {
     label: "Add a note",
     Icon: StickyNote,
     chords: ["n"],
     action:
-      ({ board, spot }) =>
+      ({ diagram, spot }) =>
       () =>
-        addNoteAt(board, spot?.canvas),
+        addNoteAt(diagram, spot?.canvas),
   },
   paste: {
     label: "Paste",
@@ -54,9 +54,9 @@ export const ON_FLOW = {
     chords: ["mod+v"],
     isNative: true,
     action:
-      ({ board, spot }) =>
+      ({ diagram, spot }) =>
       () =>
-        pasteFromMenu(board, spot?.canvas),
+        pasteFromMenu(diagram, spot?.canvas),
   },
   all: {
     label: "Select all",
@@ -64,25 +64,25 @@ export const ON_FLOW = {
     chords: ["mod+a"],
     changesNothing: true,
     action:
-      ({ board }) =>
+      ({ diagram }) =>
       () =>
-        selectAll(board),
+        selectAll(diagram),
   },
-  undo: { label: "Undo", Icon: Undo2, chords: ["mod+z"], action: ({ board }) => board.store.undo },
+  undo: { label: "Undo", Icon: Undo2, chords: ["mod+z"], action: ({ diagram }) => diagram.store.undo },
   redo: {
     label: "Redo",
     Icon: Redo2,
     chords: ["mod+shift+z", "mod+y"],
-    action: ({ board }) => board.store.redo,
+    action: ({ diagram }) => diagram.store.redo,
   },
   tidy: {
     label: "Tidy",
     Icon: WandSparkles,
     chords: ["shift+t"],
     action:
-      ({ board }) =>
+      ({ diagram }) =>
       () =>
-        tidyUp(board),
+        tidyUp(diagram),
   },
   view: {
     label: "Fit the flow in view",
@@ -90,9 +90,9 @@ export const ON_FLOW = {
     chords: ["f"],
     changesNothing: true,
     action:
-      ({ board }) =>
+      ({ diagram }) =>
       () =>
-        board.store.reveal(),
+        diagram.store.reveal(),
   },
   help: {
     label: "Shortcuts",
@@ -100,8 +100,8 @@ export const ON_FLOW = {
     chords: ["?"],
     changesNothing: true,
     action:
-      ({ board }) =>
+      ({ diagram }) =>
       () =>
-        board.store.showShortcuts(true),
+        diagram.store.showShortcuts(true),
   },
 } satisfies Record<string, Command>;

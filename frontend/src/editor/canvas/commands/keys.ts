@@ -19,7 +19,7 @@ export function keysOf(chord: string): string[] {
   return chord.split(/\+(?=.)/).map((key) => NAMES[key] ?? key.charAt(0).toUpperCase() + key.slice(1));
 }
 
-export function spell(chord: string): string {
+export function formatChord(chord: string): string {
   return keysOf(chord).join(" ");
 }
 

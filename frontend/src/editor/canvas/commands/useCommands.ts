@@ -4,18 +4,18 @@ import { type MouseEvent, useEffect, useEffectEvent, useRef } from "react";
 import { distance } from "../../document/geometry";
 import type { Point } from "../../document/model";
 import type { Spot } from "../../state/adding";
-import { useBoard } from "../../state/editor";
+import { useDiagram } from "../../state/editor";
 import { selectedIds, selectionOf } from "../../state/store";
 import { targetOf } from "../elements";
 import { arrowAction } from "./arrows";
 import { onCopyOrCut, onPaste } from "./clipboard";
-import { actionOf, type Command, subjectOf } from "./command";
-import { ON_FLOW } from "./flowCommands";
+import { actionOf, type Command, commandTarget } from "./command";
+import { FLOW_COMMANDS } from "./flowCommands";
 import { chordOf, isForCanvas } from "./keys";
 import { chooseCommand } from "./menu";
-import { ON_SELECTION } from "./selectionCommands";
+import { SELECTION_COMMANDS } from "./selectionCommands";
 
-const COMMANDS: Command[] = [...Object.values(ON_SELECTION), ...Object.values(ON_FLOW)];
+const COMMANDS: Command[] = [...Object.values(SELECTION_COMMANDS), ...Object.values(FLOW_COMMANDS)];
 const CLIPBOARD_EVENTS = ["copy", "cut", "paste"] as const;
 /** Open canvas, a loop's floor or a wire: the places where a step can be put. */
 const GROUND = ".react-flow__pane, .react-flow__edge *";
@@ -24,8 +24,8 @@ const TREMOR = 12;
 
 /** Listens for keys and the clipboard, and gives the handler for the canvas's context menu. */
 export function useCommands() {
-  const board = useBoard();
-  const { store } = board;
+  const diagram = useDiagram();
+  const { store } = diagram;
   const { screenToFlowPosition } = useReactFlow();
   const pointer = useRef<{ now?: Point; rested?: Point }>({});
   const spotAt = (screen: Point): Spot => ({ screen, canvas: screenToFlowPosition(screen) });
@@ -48,7 +48,7 @@ export function useCommands() {
   }
 
   function actionFor(event: KeyboardEvent): (() => void) | undefined {
-    const [chord, subject] = [chordOf(event), subjectOf(board, pointedAt())];
+    const [chord, subject] = [chordOf(event), commandTarget(diagram, pointedAt())];
     if (chord === "escape") return () => store.select(undefined);
     if (chord === "mod+k") return () => chooseCommand(subject);
     const commands = COMMANDS.filter(({ chords, isNative }) => !isNative && chords.includes(chord));
@@ -56,9 +56,9 @@ export function useCommands() {
   }
 
   useWindowEvent("keydown", (event) => {
-    const { choosing, landing } = store.state.getState();
-    // A landing means that something is being dragged, and the document must hold still under it.
-    if (event.defaultPrevented || choosing || landing || !isForCanvas(event.target)) return;
+    const { choosing, placement } = store.state.getState();
+    // A placement means that something is being dragged, and the document must hold still under it.
+    if (event.defaultPrevented || choosing || placement || !isForCanvas(event.target)) return;
     const action = actionFor(event);
     if (action) event.preventDefault();
     action?.();
@@ -66,8 +66,8 @@ export function useCommands() {
 
   const onClipboard = useEffectEvent((event: ClipboardEvent) => {
     if (!isForCanvas(document.activeElement)) return;
-    if (event.type === "paste") onPaste(board, event, pointedAt()?.canvas);
-    else onCopyOrCut(board, event);
+    if (event.type === "paste") onPaste(diagram, event, pointedAt()?.canvas);
+    else onCopyOrCut(diagram, event);
   });
   useEffect(() => {
     const listening = new AbortController();
@@ -85,7 +85,7 @@ export function useCommands() {
     if (node === undefined) store.select(edge === undefined ? undefined : { edge });
     else if (!selectedIds(state).includes(node)) store.select(selectionOf(state.flow, [node]));
     chooseCommand(
-      subjectOf(board, node === undefined && edge === undefined ? spotAt(screen) : undefined),
+      commandTarget(diagram, node === undefined && edge === undefined ? spotAt(screen) : undefined),
       screen,
     );
   };

@@ -84,7 +84,7 @@ function Projection({
 }
 
 /** How the latest trial is going, and then what it says of the whole list. */
-export function Outlook() {
+export function Estimate() {
   const trials = useRunning((running) => running.trials);
   const trial = trials?.latest?.trial ? trials.latest : undefined;
   if (!trials || !trial) return null;
@@ -93,9 +93,9 @@ export function Outlook() {
   if (!isGoing && !hasFailed && !trials.projection && !(trial.focus && trial.usage.total_tokens)) return null;
   return (
     <div
-      className={classes.outlook}
+      className={classes.estimate}
       role="status"
-      aria-label="Outlook"
+      aria-label="Estimate"
       data-tone={hasFailed || trial.status === "paused" ? "warning" : undefined}
     >
       {isGoing ? (

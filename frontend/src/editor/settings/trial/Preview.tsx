@@ -10,14 +10,14 @@ import type { Field } from "../../document/fields";
 import type { FlowNode } from "../../document/model";
 import { NameChip } from "../../NameChip";
 import { describeValue, dragging, shortName } from "../expressions/names";
-import { useQuestion } from "../useScope";
+import { useScopeRequest } from "../useScope";
 import classes from "./trial.module.css";
 
 const TYPING_PACE_MS = 250;
 
 /** The step as filled in for the chosen item, and its result. It follows the step's own settings as they are typed. */
 export function usePreview(node: FlowNode) {
-  const { flowId, key, ask } = useQuestion(node.id);
+  const { flowId, key, ask } = useScopeRequest(node.id);
   const settings = useThrottledValue(JSON.stringify([node.config, node.guardrail]), TYPING_PACE_MS);
   return useQuery({
     queryKey: ["preview", ...key, settings],
@@ -89,9 +89,9 @@ export function Filled({ settings, fields }: { settings: Setting[]; fields: Fiel
 type Props = { tried: StepPreview["tried"]; chosen?: number; onChoose: (index: number) => void };
 
 /** The first items' results at a glance, one line each. */
-export function Glimpses({ tried, chosen, onChoose }: Props) {
+export function ItemPreviews({ tried, chosen, onChoose }: Props) {
   return (
-    <ul className={classes.glimpses} aria-label="Items tried">
+    <ul className={classes.itemPreviews} aria-label="Items tried">
       {tried.map(({ index, state, text }) => {
         const { Icon, label, color } = STATUSES[state === "coming" ? "running" : state];
         return (

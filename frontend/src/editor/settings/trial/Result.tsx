@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import type { StepPreview } from "../../../api/trials";
 import { useStepInFlight } from "../../../execution/live/hooks";
 import { StreamedText } from "../../../execution/live/StreamedText";
-import { describeEffort, Failure, Reasoning, StepOutput } from "../../../execution/StepResult";
+import { describeUsage, Failure, Reasoning, StepOutput } from "../../../execution/StepResult";
 import { formatPlural } from "../../../ui/format";
 import { StatusBadge } from "../../../ui/StatusBadge";
 import { Value } from "../../../ui/Value";
@@ -83,7 +83,7 @@ export function Result({ kind, result }: { kind: string; result: StepResult }) {
         <Group gap={6} wrap="nowrap">
           {step?.status !== "succeeded" && <StatusBadge status={step?.status ?? "not_run"} />}
           <Text size="xs" c="dimmed">
-            {step && (step.reused ? "Reused, at no cost" : describeEffort(step))}
+            {step && (step.reused ? "Reused, at no cost" : describeUsage(step))}
           </Text>
         </Group>
         <Anchor component={Link} to={`/runs/${result.run}`} size="xs" flex="none">

@@ -10,8 +10,8 @@ import { useLaunch } from "../../running/launch";
 import { runningOf, useRunning } from "../../running/store";
 import { useEditor, useEditorState } from "../../state/editor";
 import { useScope } from "../useScope";
-import { Outlook } from "./Estimate";
-import { Filled, Glimpses, Inputs, usePreview } from "./Preview";
+import { Estimate } from "./Estimate";
+import { Filled, Inputs, ItemPreviews, usePreview } from "./Preview";
 import { ComingResult, Result } from "./Result";
 import classes from "./trial.module.css";
 
@@ -89,7 +89,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
               <Fold title="Input" isInline>
                 <Inputs names={names} />
                 {hasTypedInputs && (
-                  <TextButton onClick={() => running.setState({ held: { launch: tryStep } })}>
+                  <TextButton onClick={() => running.setState({ pending: { launch: tryStep } })}>
                     Change the flow's inputs
                   </TextButton>
                 )}
@@ -108,13 +108,13 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
                 preview.result && <Result kind={node.kind} result={preview.result} />
               )}
               {preview.tried.length > 1 && (
-                <Glimpses tried={preview.tried} chosen={item[0]} onChoose={(index) => choose(0, index)} />
+                <ItemPreviews tried={preview.tried} chosen={item[0]} onChoose={(index) => choose(0, index)} />
               )}
             </>
           )}
         </div>
       )}
-      {!isFolded && <Outlook />}
+      {!isFolded && <Estimate />}
     </section>
   );
 }

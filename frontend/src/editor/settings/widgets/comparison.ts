@@ -4,7 +4,7 @@
 import { exactNumber } from "../../../api/json";
 import type { Name } from "../../../api/types";
 import { soleExpression, template } from "../../document/expressions";
-import { readNumber } from "../../forms/typedText";
+import { readJsonNumber } from "../../forms/typedText";
 
 type ValueType = Name["type"];
 
@@ -93,7 +93,7 @@ function exact(label: string, pattern: string, types: ValueType[] = []): Rule {
 
 function ordering(label: string, sign: string): Rule {
   const forms: Form[] = [
-    { pattern: `FIELD ${sign} VALUE`, literal: "number", suits: (value) => !readNumber(value).refusal },
+    { pattern: `FIELD ${sign} VALUE`, literal: "number", suits: (value) => !readJsonNumber(value).refusal },
     { pattern: `FIELD ${sign} VALUE | float`, literal: "amount" },
     { pattern: `FIELD | float ${sign} VALUE`, literal: "number" },
   ];
@@ -158,7 +158,7 @@ export function operatorsFor(type: ValueType): Operator[] {
 export function valueRefusal(operator: Operator, value: string): string | undefined {
   const { input } = OPERATORS[operator];
   if (input === "number")
-    return readNumber(value).refusal && !isAmount(value)
+    return readJsonNumber(value).refusal && !isAmount(value)
       ? "Enter a number, such as 1000 or 1,200.50."
       : undefined;
   return input === "date" && !/^\d{4}-\d\d-\d\d$/.test(value) ? "Enter a whole date." : undefined;

@@ -3,7 +3,7 @@ import { asText, type Json, textsIn } from "../../../api/json";
 import { soleExpression } from "../../document/expressions";
 import { AddButton, RemoveButton, Setting, TypedInput } from "../../forms/controls";
 import classes from "../../forms/forms.module.css";
-import { type Reading, readDistinct, readNumber, useForgetTyped, within } from "../../forms/typedText";
+import { type Reading, readDistinct, readJsonNumber, useForgetTyped, within } from "../../forms/typedText";
 import { unlessEmpty, unusedName, type WidgetProps } from "../../forms/widget";
 import { TemplateInput } from "../expressions/TemplateInput";
 
@@ -29,7 +29,7 @@ export function ChoiceWidget({ field, value, onChange }: WidgetProps) {
 export function NumberWidget({ field, place, value, onType }: WidgetProps) {
   const read = (text: string): Reading<Json | undefined> => {
     if (!text.trim()) return { value: undefined };
-    return soleExpression(text) === undefined ? readNumber(text) : { value: text };
+    return soleExpression(text) === undefined ? readJsonNumber(text) : { value: text };
   };
   return (
     <Setting {...field}>

@@ -1,17 +1,17 @@
 import { expect, test } from "vitest";
-import { keepKnown } from "./keepKnown";
+import { reuseUnchanged } from "./reuseUnchanged";
 
 const page = (ids: string, count = ids.length) => ({ count, results: [...ids].map((id) => ({ id })) });
 
 test("an unchanged page is the same object", () => {
   const before = page("ab");
-  expect(keepKnown(before, page("ab"))).toBe(before);
-  expect(keepKnown(before, page("ab", 9)).count).toBe(9);
+  expect(reuseUnchanged(before, page("ab"))).toBe(before);
+  expect(reuseUnchanged(before, page("ab", 9)).count).toBe(9);
 });
 
 test("a question that moves up is the same object", () => {
   const before = page("ab");
-  const after = keepKnown(before, page("bc"));
+  const after = reuseUnchanged(before, page("bc"));
   expect(after).toEqual(page("bc"));
   expect(after.results[0]).toBe(before.results[1]);
 });

@@ -11,7 +11,7 @@ interface Query {
 }
 
 /** Asks a costly query again now and then while a run moves, and once more when it has stopped. */
-export function useFollowing({ isFetching, refetch }: Query, status: RunStatus) {
+export function useRefetchWhileRunning({ isFetching, refetch }: Query, status: RunStatus) {
   const asked = useRef({ at: performance.now(), status });
   useEffect(() => {
     if (isFetching) {

@@ -4,11 +4,11 @@ import type { FlowNode } from "../document/model";
 import { setSettings } from "../document/settings";
 import classes from "../forms/forms.module.css";
 import { useEditor } from "../state/editor";
-import { FirstFocus, type OwedFocus } from "./firstFocus";
+import { FirstFocus, type PendingFocus } from "./firstFocus";
 
-function EarlyText({ node, owed }: { node: FlowNode; owed: OwedFocus }) {
+function LoadingText({ node, pending }: { node: FlowNode; pending: PendingFocus }) {
   const { store, kinds } = useEditor();
-  const { name, title } = owed.field;
+  const { name, title } = pending.field;
   const area = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     const element = area.current;
@@ -16,9 +16,11 @@ function EarlyText({ node, owed }: { node: FlowNode; owed: OwedFocus }) {
     // Runs while the element is still on the page, and before its successor asks.
     return () => {
       const isInUse = element && element === document.activeElement;
-      owed.selection = isInUse ? { anchor: element.selectionStart, head: element.selectionEnd } : undefined;
+      pending.selection = isInUse
+        ? { anchor: element.selectionStart, head: element.selectionEnd }
+        : undefined;
     };
-  }, [owed]);
+  }, [pending]);
   return (
     <textarea
       ref={area}
@@ -34,15 +36,19 @@ function EarlyText({ node, owed }: { node: FlowNode; owed: OwedFocus }) {
   );
 }
 
-/** Stands in for the form while its script loads. A prompt that is owed the focus can be typed in already. */
-export function EarlyForm({ node }: { node: FlowNode }) {
-  const owed = use(FirstFocus);
+/** Stands in for the form while its script loads. A prompt that is due the focus can be typed in already. */
+export function LoadingForm({ node }: { node: FlowNode }) {
+  const pending = use(FirstFocus);
   return (
     <div className={classes.scroller} aria-busy>
       <div className={classes.form}>
         <Skeleton height={24} width={180} />
         <Skeleton height={36} mt={30} />
-        {owed?.selection ? <EarlyText node={node} owed={owed} /> : <Skeleton height={86} mt={24} />}
+        {pending?.selection ? (
+          <LoadingText node={node} pending={pending} />
+        ) : (
+          <Skeleton height={86} mt={24} />
+        )}
         <Skeleton height={36} mt={50} />
       </div>
     </div>

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from typing import Protocol
 
 from graph.plan import PlanNode
+from runtime.frames import Frame
 from runtime.records import Path
-from runtime.scope import Frame
 
 
 class Hear(Protocol):

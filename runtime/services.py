@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from runtime.models import Connection, Models
-from runtime.models.ledger import Ledger
+from runtime.connections import Connection, Models
+from runtime.network.ledger import Ledger
 from runtime.secrets import Secrets
 
 

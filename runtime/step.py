@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from graph.kinds import Kind
 from graph.plan import PlanNode
 from runtime.errors import Rejection, StepError, TimedOut
+from runtime.frames import Frame, Lookup
 from runtime.records import AttemptRecord, StepRecord
-from runtime.scope import Frame, Lookup
 from runtime.services import Services
 from runtime.usage import NO_USAGE, Caps, Usage
 
 if TYPE_CHECKING:
-    from runtime.engine import Engine
+    from runtime.engine.run import Engine
 
 
 class Step(Kind):

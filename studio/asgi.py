@@ -9,7 +9,7 @@ from servestatic import ServeStaticASGI  # type: ignore[import-untyped]
 
 from studio.api.bodies import refusing_large_bodies
 from studio.api.threads import DjangoOnThreads
-from studio.runs.live.socket import RunSocket
+from studio.reports.live.socket import RunSocket
 
 # Any other address gets the same socket, which finds no such run and refuses.
 sockets = URLRouter([re_path(r"^(?:ws/runs/(?P<run_id>[^/]+)/$)?", RunSocket.as_asgi())])  # type: ignore[list-item, arg-type, unused-ignore]

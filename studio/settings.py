@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "studio.asks",
     "studio.triggers",
     "studio.operations",
+    "studio.console",
 ]
 MIDDLEWARE = [
     "studio.pages.HealthCheck",
@@ -130,8 +131,8 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
-AXES_LOCKOUT_CALLABLE = "studio.workspaces.credentials.locked_out"
-AXES_CLIENT_IP_CALLABLE = "studio.workspaces.credentials.client_address"
+AXES_LOCKOUT_CALLABLE = "studio.workspaces.login.locked_out"
+AXES_CLIENT_IP_CALLABLE = "studio.workspaces.login.client_address"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

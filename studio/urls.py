@@ -24,7 +24,7 @@ api = [
     path("", include("studio.triggers.urls")),
     path("kinds/", KindsView.as_view()),
     path("", include("studio.flows.attachments.urls")),
-    path("", include("studio.runs.api.urls")),
+    path("", include("studio.routes.runs.urls")),
     path("flows/<uuid:pk>/", include("studio.trials.urls")),
     *router.urls,
 ]

@@ -20,7 +20,7 @@ FORKS.set_forkserver_preload(
         *("genai_prices.data", "rich.progress", "uvicorn", "uvicorn.protocols.websockets.auto", "redis.asyncio"),
         *("celery.app.base", "celery.worker.consumer", "kombu.transport.redis"),
         *(f"runtime.steps.{module.name}" for module in pkgutil.iter_modules(runtime.steps.__path__)),
-        *("graph.validator", "runtime.tables", "runtime.engine", "runtime.models.transport", __name__),
+        *("graph.validator", "runtime.tables", "runtime.engine.run", "runtime.models.transport", __name__),
     ]
 )
 

@@ -8,8 +8,8 @@ from graph.problems import Refusal
 from graph.structural import BATCH_ROW
 from graph.values import MISSING
 from runtime.errors import Failure
+from runtime.frames import Frame
 from runtime.records import IterationRecord
-from runtime.scope import Frame
 from runtime.usage import Usage
 
 NOT_RUN = "The batch stopped before this row had run."

@@ -7,13 +7,13 @@ from time import monotonic
 from typing import Any
 
 from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_RESULTS, LOOP_TOTAL, Collect, LoopSettings
+from runtime.engine.scheduler import abandon
 from runtime.errors import Failure, Halt, StepError, Waiting
+from runtime.frames import Frame
 from runtime.loops.batches import row_frame
 from runtime.loops.sources import loop_source
 from runtime.loops.views import LoopOutput, fill
-from runtime.order import abandon
 from runtime.records import IterationRecord
-from runtime.scope import Frame
 from runtime.step import Attempt
 from runtime.steps.output import result_step
 

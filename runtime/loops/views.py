@@ -9,8 +9,8 @@ from graph.structural import Collect
 from graph.templates import FillError, Template
 from graph.values import LazyList, NotLoaded
 from runtime.errors import StepError
+from runtime.frames import Frame, Lookup
 from runtime.journal import Journal
-from runtime.scope import Frame, Lookup
 
 
 class LoopOutput(LazyList):

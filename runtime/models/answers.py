@@ -1,7 +1,7 @@
 """Takes the whole, final answer out of a completion, or says why there is none."""
 
+from runtime.connections.connection import Connection
 from runtime.errors import StepError
-from runtime.models.connection import Connection
 from runtime.models.reasoning import split_reasoning
 from runtime.models.refusals import CUT_OFF
 from runtime.models.replies import Reply, reasoning_of, text_of

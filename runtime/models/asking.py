@@ -5,13 +5,13 @@ from time import monotonic
 
 from graph.text import shortened_with_length
 from graph.values import quote
+from runtime.connections.connection import Connection
+from runtime.engine.policies import backoff
 from runtime.errors import ConnectionFault, Halt, HangUp, ServerError, StepError, TimedOut
 from runtime.models.answers import check_answer, check_prompt_was_read, texts_in
 from runtime.models.call import Call, call
-from runtime.models.connection import Connection
 from runtime.models.refusals import check_completion, reached_limit
 from runtime.models.request import Request
-from runtime.policies import backoff
 from runtime.step import Attempt
 from runtime.streaks import FailedCall, StepPlace, Streak
 

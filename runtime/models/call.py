@@ -2,12 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from runtime.connections.connection import Connection
 from runtime.errors import ConnectionFault, Halt, TimedOut
 from runtime.models.clients import client_for
-from runtime.models.connection import Connection
 from runtime.models.loading import load_prices
-from runtime.models.pace import Limits
-from runtime.models.pacer import pacer_for
 from runtime.models.prices import cost_of
 from runtime.models.reasoning import AnswerFilter, begins_with_tag, split_reasoning
 from runtime.models.refusals import is_failed_answer, is_too_long, said
@@ -15,6 +13,8 @@ from runtime.models.replies import Reply, reasoning_of, text_of
 from runtime.models.request import Request, Wording
 from runtime.models.streaming import may_refuse_streams
 from runtime.models.tokens import Tokens, billed_cost, count, tokens_in
+from runtime.network.pace import Limits
+from runtime.network.pacer import pacer_for
 from runtime.step import Attempt
 from runtime.usage import Usage
 

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from runtime.models.connection import Connection
+from runtime.connections.connection import Connection
 from runtime.network.clients import shared_client
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import re
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 
-from runtime.models.connection import Connection
+from runtime.connections.connection import Connection
 from runtime.models.refusals import is_failed_answer, is_too_long
 from runtime.models.replies import Reply
 from runtime.models.request import Format, LimitField, Request, Wording

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
+from runtime.connections.choice import Unavailable
+from runtime.connections.connection import Connection
 from runtime.errors import Halt, StepError
-from runtime.models.choice import Unavailable
 from runtime.models.clients import build_client
-from runtime.models.connection import Connection
 from runtime.models.refusals import check_status
 from runtime.models.replies import Reply
 

@@ -5,7 +5,7 @@ import json
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from runtime.models.connection import Connection
+from runtime.connections.connection import Connection
 
 if TYPE_CHECKING:
     from runtime.models.schemas import AnswerSchema

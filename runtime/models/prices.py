@@ -3,7 +3,7 @@
 import time
 from functools import lru_cache
 
-from runtime.models.connection import Connection
+from runtime.connections.connection import Connection
 from runtime.models.tokens import Tokens
 
 MILLION = 1_000_000

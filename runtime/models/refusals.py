@@ -3,8 +3,8 @@
 import re
 
 from graph.text import shortened
+from runtime.connections.connection import Connection
 from runtime.errors import Halt, ServerError, StepError
-from runtime.models.connection import Connection
 from runtime.models.replies import Reply
 
 RETRIED = frozenset({408, 409})

@@ -16,9 +16,9 @@ from referencing.exceptions import Unresolvable
 from graph.embedded_json import Ambiguous, find_json
 from graph.values import quote
 from runtime.errors import Rejection, StepError
-from runtime.models.judging import Dangling, Endless, Judge, parts_of
 from runtime.models.patterns import pattern_fault
 from runtime.models.strict import WRAPPER, strict_form
+from runtime.models.validation import Dangling, Endless, Judge, parts_of
 
 LONGEST_REASON = 400
 ENDLESS = "refers to itself without end. Take out the $ref that does."

@@ -2,7 +2,7 @@
 
 import re
 
-from runtime.models.connection import Connection
+from runtime.connections.connection import Connection
 from runtime.models.replies import Reply
 from runtime.models.tokens import count
 from runtime.step import Attempt

@@ -12,9 +12,9 @@ import aiohttp
 import httpx2
 import openai
 
+from runtime.connections.connection import Connection
 from runtime.errors import ConnectionFault, HangUp, StepError
 from runtime.models.chunks import BrokenOff, assemble
-from runtime.models.connection import Connection
 from runtime.models.dialect import Dialect
 from runtime.models.replies import Reply, is_stream
 from runtime.models.streaming import Streaming

@@ -5,9 +5,9 @@ from pydantic import BeforeValidator
 
 from graph.kinds import KindInfo, setting
 from graph.values import as_text
-from runtime.errands.errand import Question, Report
-from runtime.errands.step import ErrandStep
-from runtime.errands.upstream import drafts, innermost_item, upstream_digests
+from runtime.calls.pending import Question, Report
+from runtime.pending_step import ErrandStep
+from runtime.questions import drafts, innermost_item, upstream_digests
 from runtime.step import Attempt
 
 

@@ -3,7 +3,7 @@ from typing import Any
 from graph.kinds import KindInfo
 from graph.plan import PlanNode
 from graph.values import quote
-from runtime.errands.errand import Gathering
+from runtime.calls.pending import Gathering
 from runtime.errors import StepError, Waiting
 from runtime.step import Attempt, Step
 

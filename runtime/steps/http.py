@@ -10,8 +10,8 @@ from graph.templates.urls import compile_alone, uses_urlencode
 from graph.values import quote
 from graph.wording import listed
 from runtime.errors import StepError
+from runtime.frames import Lookup
 from runtime.loops.views import fill
-from runtime.scope import Lookup
 from runtime.services import Services
 from runtime.step import Attempt, Step
 from runtime.web.call import call

@@ -5,10 +5,10 @@ from typing import Any
 
 from graph.kinds import KindInfo, setting
 from graph.values import MISSING, quote
+from runtime.connections.choice import Unavailable
+from runtime.connections.connection import Connection
 from runtime.errors import Halt, StepError
 from runtime.models.asking import ask
-from runtime.models.choice import Unavailable
-from runtime.models.connection import Connection
 from runtime.models.loading import load_prices, load_schema
 from runtime.models.prices import has_price
 from runtime.models.reasoning import split_reasoning

@@ -3,7 +3,7 @@ from typing import Any
 from graph.kinds import KindInfo
 from graph.structural import AFTER, BODY, LoopSettings
 from runtime.loops.driver import Driver
-from runtime.requeue import run_loop
+from runtime.loops.requeue import run_loop
 from runtime.step import Attempt, Step
 
 

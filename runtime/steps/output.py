@@ -1,8 +1,8 @@
 from typing import Any
 
 from graph.kinds import KindInfo, setting
+from runtime.frames import Frame
 from runtime.records import StepRecord
-from runtime.scope import Frame
 from runtime.step import Attempt, Step
 
 

@@ -4,9 +4,9 @@ from graph.cells.notation import current_notation
 from graph.kinds import KindInfo, setting
 from graph.values import quote
 from graph.wording import suggestion
-from runtime.errands.errand import ChildRun, Report
-from runtime.errands.step import ErrandStep
+from runtime.calls.pending import ChildRun, Report
 from runtime.errors import StepError
+from runtime.pending_step import ErrandStep
 from runtime.services import Services
 from runtime.step import Attempt
 from runtime.usage import Caps

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import PurePath
 
 from graph.values import quote
-from runtime.tables.apart import read_apart
 from runtime.tables.decoding import decode
 from runtime.tables.delimited import read_delimited
 from runtime.tables.documents import is_pdf, read_documents
 from runtime.tables.entries import read_json, read_json_lines, read_lines
 from runtime.tables.notation import with_notation
+from runtime.tables.subprocesses import read_apart
 from runtime.tables.table import (
     AUTOMATIC,
     MAX_BYTES,

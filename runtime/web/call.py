@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from runtime.errors import StepError
-from runtime.models.pace import PATIENCE, Limits
-from runtime.models.pacer import Pacer
 from runtime.network.clients import shared_client
+from runtime.network.pace import PATIENCE, Limits
+from runtime.network.pacer import Pacer
 from runtime.step import Attempt
 from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
 from runtime.web.disclosure import Disclosure

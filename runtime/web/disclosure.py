@@ -9,8 +9,8 @@ from graph.kinds import SECRETS
 from graph.values import MISSING, quote
 from graph.wording import listed
 from runtime.errors import Halt, StepError
+from runtime.frames import Lookup
 from runtime.loops.views import fill
-from runtime.scope import Lookup
 from runtime.secrets import HOSTS_PREFIX, Secret
 from runtime.step import Attempt
 from runtime.web.masking import Mask, Masks

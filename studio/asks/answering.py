@@ -10,7 +10,7 @@ from graph.problems import Refusal
 from graph.values import quote
 from graph.wording import listed
 from studio.asks.models import Ask
-from studio.runs import lifecycle
+from studio.execution import lifecycle
 from studio.runs.models import Run
 
 LONGEST_ANSWER = 100_000

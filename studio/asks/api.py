@@ -20,7 +20,7 @@ from studio.api.fields import TextOrNull
 from studio.api.requests import UUID_PATTERN, Form, checked
 from studio.asks.answering import TooLate, answer
 from studio.asks.models import Ask
-from studio.runs.api.serializers.runs import RunAskSerializer
+from studio.routes.runs.serializers.runs import RunAskSerializer
 from studio.runs.models import Run
 from studio.workspaces.access import permitted
 

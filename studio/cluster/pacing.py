@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
-from runtime.models import Connection
-from runtime.models.ledger import Full
-from runtime.models.pace import MINUTE, Hold, Limits, Sent
+from runtime.connections import Connection
+from runtime.network.ledger import Full
+from runtime.network.pace import MINUTE, Hold, Limits, Sent
 from studio.cluster.redis_thread import TIMEOUTS, redis_thread
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
 from graph.problems import Refusal
-from runtime.models.choice import Unavailable
+from runtime.connections.choice import Unavailable
 from runtime.models.listing import list_models
 from studio.administration.forms import RuledForm, write_only
 from studio.administration.pages import BelongingPage
 from studio.connections.editing import change
 from studio.connections.models import StoredConnection
 from studio.connections.serializers import ConnectionSettingsSerializer
-from studio.runs.uses import connection_uses
+from studio.execution.uses import connection_uses
 
 
 class ConnectionForm(RuledForm):

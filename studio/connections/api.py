@@ -7,9 +7,9 @@ from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from runtime.models import Connection
-from runtime.models.choice import Unavailable
-from runtime.models.connection import address_fault
+from runtime.connections import Connection
+from runtime.connections.choice import Unavailable
+from runtime.connections.connection import address_fault
 from runtime.models.listing import list_models
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
@@ -18,9 +18,9 @@ from studio.connections.editing import change
 from studio.connections.models import StoredConnection
 from studio.connections.presets import PRESETS
 from studio.connections.resolve import environment_default
-from studio.runs.uses import connection_uses
+from studio.execution.uses import connection_uses
 from studio.workspaces.access import Action, permitted
-from studio.workspaces.belongings import BelongingViewSet
+from studio.workspaces.credentials import BelongingViewSet
 
 TESTED = {200: forms.ConnectionTestSerializer, 400: RefusalSerializer}
 

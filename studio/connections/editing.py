@@ -6,7 +6,7 @@ from rest_framework.exceptions import ValidationError
 
 from studio.connections.models import StoredConnection
 from studio.encryption import KeyFileError
-from studio.workspaces.belongings import place
+from studio.workspaces.credentials import place
 
 
 def change(stored: StoredConnection, form: dict[str, Any]) -> None:

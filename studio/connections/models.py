@@ -1,7 +1,7 @@
 from django.db import models
 
 from graph.values import quote
-from runtime.models import Connection, Price
+from runtime.connections import Connection, Price
 from studio.encryption import KeyFileError, decrypt, encrypt
 from studio.workspaces.models import Belonging
 

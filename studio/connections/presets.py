@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from runtime.models.connection import AZURE_PLACEHOLDER, DEEPSEEK_HOST, OLLAMA_PORT, OPENAI_URL
+from runtime.connections.connection import AZURE_PLACEHOLDER, DEEPSEEK_HOST, OLLAMA_PORT, OPENAI_URL
 
 
 @dataclass(frozen=True)

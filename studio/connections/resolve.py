@@ -1,6 +1,6 @@
 """The connections that a workspace's runs get."""
 
-from runtime.models import Connection, Models, environment_connection
+from runtime.connections import Connection, Models, environment_connection
 from studio.workspaces.models import Workspace
 
 

@@ -2,12 +2,12 @@ from typing import Any
 
 from rest_framework import serializers
 
-from runtime.models.connection import address_fault, key_fault
+from runtime.connections.connection import address_fault, key_fault
 from studio.api.fields import LARGEST_NUMBER, Dollars, texts, workspace_field
 from studio.api.requests import Form
 from studio.connections.models import LONGEST_ADDRESS, LONGEST_MODEL, StoredConnection
 from studio.connections.resolve import environment_default
-from studio.workspaces.belongings import BelongingSerializer
+from studio.workspaces.credentials import BelongingSerializer
 from studio.workspaces.models import LONGEST_NAME
 
 LONGEST_KEY = 8000

@@ -21,7 +21,7 @@ from studio.flows.callers import before_renaming
 from studio.flows.copying import duplicate
 from studio.flows.models import Flow
 from studio.flows.versions import VersionQuery, VersionSerializer, VersionSummarySerializer, list_versions
-from studio.runs.api.listing import listed_runs
+from studio.routes.runs.listing import listed_runs
 from studio.runs.models import Run
 from studio.workspaces.access import Action, fetch, visible, workspace_for_new
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db import transaction
 
+from studio.execution.services import published_flows
 from studio.flows.models import Flow, name_of
-from studio.runs.services import published_flows
 from studio.workspaces.models import Workspace
 
 

@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from graph.values import quote
 from graph.wording import some_of
+from studio.execution import lifecycle
+from studio.execution.services import published_flows
+from studio.execution.uses import runs_needing
 from studio.flows.callers import keep_name, steps_running
 from studio.flows.copying import marked_name
 from studio.flows.models import Flow
-from studio.runs import lifecycle
 from studio.runs.models import ENDED
-from studio.runs.services import published_flows
-from studio.runs.uses import runs_needing
 
 
 class InUse(Exception):

@@ -11,7 +11,7 @@ from studio.api.requests import Form
 from studio.flows.attachments.keeping import attached_columns, attached_shapes
 from studio.flows.attachments.serializers import AttachmentSerializer
 from studio.flows.models import Flow
-from studio.runs.api.serializers.runs import RunSummarySerializer
+from studio.routes.runs.serializers.runs import RunSummarySerializer
 from studio.workspaces.access import may
 
 

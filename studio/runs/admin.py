@@ -8,13 +8,13 @@ from django.utils.html import format_html, format_html_join
 from graph.problems import Refusal
 from runtime.usage import Caps
 from studio.administration.pages import Lasting, LookOnly, Page, badge, link
+from studio.execution import lifecycle
+from studio.execution.starting import checks
+from studio.execution.starting.repeats import latest_retry
+from studio.execution.starting.run_requests import order_for, record
 from studio.flows.models import Flow
-from studio.runs import lifecycle
 from studio.runs.counts import cost_text, summary
 from studio.runs.models import ItemEdit, Run, Status
-from studio.runs.starting import checks
-from studio.runs.starting.orders import order_for, record
-from studio.runs.starting.repeats import latest_retry
 
 LONGEST_CAUSE = 120
 

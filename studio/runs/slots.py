@@ -16,7 +16,7 @@ from django.core.files import File
 from runtime.loops.views import LoopOutput
 from studio.fields import dump_json
 from studio.runs.models import Run
-from studio.runs.recording.reading import loop_entries
+from studio.runs.reading import loop_entries
 from studio.storage import blob_pieces, read_blob, save_blob
 
 Slot = dict[str, Any]

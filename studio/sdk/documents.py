@@ -13,7 +13,7 @@ from graph.problems import Refusal
 from graph.validator import check_fields, compile_plan
 from graph.values import parse_json, quote
 from runtime.catalogue import catalogue
-from runtime.engine import Engine, check_ready
+from runtime.engine.run import Engine, check_ready
 from runtime.loops.unmet import unmet_warnings
 from runtime.usage import Caps
 from studio.sdk.arguments import FilePath

@@ -10,12 +10,12 @@ from graph.cells.notation import current_notation, using_notation
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_INDEX, LOOP_TOTAL
 from graph.values import quote
-from runtime.engine import Engine, Outcome
+from runtime.engine.run import Engine, Outcome
 from runtime.errors import Failure, StepError
+from runtime.frames import Frame
 from runtime.journal import Journal
 from runtime.loops.driver import Driver
 from runtime.records import IterationRecord, Path, Source
-from runtime.scope import Frame
 from runtime.services import Services
 from runtime.step import Attempt
 from studio.sdk import progress

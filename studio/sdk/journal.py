@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from graph.plan import Plan
-from runtime.engine import Engine, Outcome
+from runtime.engine.run import Engine, Outcome
 from runtime.journal import Journal
 from runtime.output_files import OutputFile
 from runtime.records import IterationRecord, IterationStatus, Path, Source, StepRecord
 from runtime.services import Services
+from studio.execution.recording.progress import TopSteps
 from studio.runs import slots
-from studio.runs.recording.top_steps import TopSteps
 from studio.sdk.blueprint import Blueprint
 from studio.sdk.calling import Calls
 from studio.sdk.engine import ScriptEngine

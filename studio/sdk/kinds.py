@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 from graph.kinds import Catalogue
 from graph.values import MISSING
 from runtime.loops.driver import Driver
-from runtime.requeue import run_loop
+from runtime.loops.requeue import run_loop
 from runtime.services import Services
 from runtime.step import Attempt
 from runtime.steps.function import Function

@@ -8,7 +8,7 @@ from functools import lru_cache
 from graph.templates import FillError, Template, TemplateError, compile_text
 from graph.templates.syntax import Source, split
 from graph.values import MISSING, as_text, quote
-from runtime.scope import Lookup
+from runtime.frames import Lookup
 from studio.sdk.values import readable
 
 PREVIOUS = "previous_output"

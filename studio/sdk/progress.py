@@ -4,8 +4,8 @@ import sys
 
 from graph.plan import PlanNode
 from graph.structural import LOOP_TOTAL
+from runtime.frames import Frame
 from runtime.records import Source
-from runtime.scope import Frame
 from studio.sdk.values import bounded_repr
 
 LONGEST_OUTPUT, LONGEST_ERROR = 100, 300

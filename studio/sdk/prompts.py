@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph.structural import LOOP_INDEX
-from runtime.models import environment_connection
+from runtime.connections import environment_connection
 from studio.sdk.placeholders import names_in, translated
 from studio.sdk.tasks import Agent, Task
 

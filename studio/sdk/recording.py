@@ -13,27 +13,27 @@ from rest_framework.exceptions import ValidationError
 from graph.batches import Batch
 from graph.plan import Plan
 from graph.problems import Refusal
-from runtime.engine import Engine, check_ready
+from runtime.engine.run import Engine, check_ready
 from runtime.errors import JournalError
 from runtime.services import Services
 from runtime.usage import Caps
 from studio.api.errors import sentences_by_field
 from studio.api.requests import built_from, checked
+from studio.console.commands import find_run
+from studio.execution.executor import Host
+from studio.execution.leases import Lease
+from studio.execution.lifecycle import claim_here
+from studio.execution.recording.journal import DatabaseJournal
+from studio.execution.scripts import SCRIPT_ONLY
+from studio.execution.services import services_for
+from studio.execution.starting import checks
+from studio.execution.starting.run_requests import Order, record
+from studio.execution.threads import for_run, off_loop
 from studio.flows.attachments.keeping import Source
 from studio.flows.models import Flow
-from studio.runs.api.forms import NewCapsSerializer
-from studio.runs.console.commands import find_run
-from studio.runs.hosting.host import Host
-from studio.runs.leases import Lease
-from studio.runs.lifecycle import claim_here
+from studio.reports.presenting import stream_run
+from studio.routes.runs.forms import NewCapsSerializer
 from studio.runs.models import Run, Status
-from studio.runs.presenting import stream_run
-from studio.runs.recording.journal import DatabaseJournal
-from studio.runs.scripts import SCRIPT_ONLY
-from studio.runs.services import services_for
-from studio.runs.starting import checks
-from studio.runs.starting.orders import Order, record
-from studio.runs.threads import for_run, off_loop
 from studio.sdk.blueprint import Blueprint
 from studio.sdk.calling import INTERRUPTED, Calls
 from studio.sdk.conversion import portable_inputs

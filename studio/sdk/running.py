@@ -3,9 +3,9 @@
 from typing import Any
 
 from graph.batches import ROWS
-from runtime.engine import Engine, Outcome, check_ready
+from runtime.connections import Models, environment_connection
+from runtime.engine.run import Engine, Outcome, check_ready
 from runtime.loops.batches import batch_result
-from runtime.models import Models, environment_connection
 from runtime.secrets import Secrets, environment_secrets
 from runtime.services import Services
 from runtime.usage import Caps

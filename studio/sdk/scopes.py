@@ -6,7 +6,7 @@ from typing import Any, cast
 from graph.plan import PlanNode
 from graph.structural import LOOP_INDEX, LOOP_TOTAL
 from graph.values import MISSING
-from runtime.scope import Frame
+from runtime.frames import Frame
 from studio.sdk.context import WorkflowContext
 from studio.sdk.copies import Copies
 

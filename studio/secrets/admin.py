@@ -5,7 +5,7 @@ from django.contrib import admin
 
 from studio.administration.forms import RuledForm, write_only
 from studio.administration.pages import BelongingPage
-from studio.runs.uses import secret_uses
+from studio.execution.uses import secret_uses
 from studio.secrets.editing import change
 from studio.secrets.models import StoredSecret
 from studio.secrets.serializers import HOSTS_NEEDED, SecretSettingsSerializer

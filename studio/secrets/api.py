@@ -6,13 +6,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from studio.api.errors import RefusalSerializer
-from studio.runs.uses import secret_uses
+from studio.execution.uses import secret_uses
 from studio.secrets import serializers as forms
 from studio.secrets.editing import change
 from studio.secrets.models import StoredSecret
 from studio.secrets.resolve import from_environment
 from studio.workspaces.access import may
-from studio.workspaces.belongings import BelongingViewSet
+from studio.workspaces.credentials import BelongingViewSet
 from studio.workspaces.models import Workspace
 
 

@@ -7,7 +7,7 @@ from rest_framework.exceptions import ValidationError
 from runtime.secrets import Secret
 from studio.encryption import KeyFileError, encrypt
 from studio.secrets.models import StoredSecret
-from studio.workspaces.belongings import place
+from studio.workspaces.credentials import place
 
 
 def change(stored: StoredSecret, form: dict[str, Any]) -> None:

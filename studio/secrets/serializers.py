@@ -8,7 +8,7 @@ from runtime.web.hosts import canonical_pattern
 from studio.api.fields import texts, workspace_field
 from studio.api.requests import Form
 from studio.secrets.models import StoredSecret
-from studio.workspaces.belongings import BelongingSerializer
+from studio.workspaces.credentials import BelongingSerializer
 from studio.workspaces.models import LONGEST_NAME
 
 LONGEST_VALUE, LONGEST_HOST, MOST_HOSTS = 8000, 255, 100

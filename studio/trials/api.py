@@ -10,16 +10,16 @@ from graph.cells import using_notation
 from graph.plan import PlanNode
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
-from runtime.focus import Focus
+from runtime.target import Focus
 from runtime.usage import Caps
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import built_from, checked
+from studio.execution.services import services_for
+from studio.execution.starting import checks
+from studio.execution.starting.retrying import has_the_attached_files
+from studio.execution.starting.sending import changes
 from studio.flows.models import Flow
-from studio.runs.api.routes.starting import STARTED_OR_DRY, flow_as_seen, start
-from studio.runs.services import services_for
-from studio.runs.starting import checks
-from studio.runs.starting.retrying import has_the_attached_files
-from studio.runs.starting.sending import changes
+from studio.routes.runs.views.starting import STARTED_OR_DRY, flow_as_seen, start
 from studio.trials import serializers as forms
 from studio.trials.history import History
 from studio.trials.launching import detour, full_order, trial_order

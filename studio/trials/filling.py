@@ -11,7 +11,7 @@ from graph.templates import FillError, TemplateError, compile_text
 from graph.templates.bounds import write
 from graph.templates.syntax import split
 from graph.text import shortened_with_length
-from runtime.scope import Lookup
+from runtime.frames import Lookup
 from studio.trials.known import NotKnown
 
 PartKind = Literal["written", "filled", "unknown", "error"]

@@ -9,15 +9,15 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from graph.cells import Notation
 from graph.plan import Plan, PlanNode
-from runtime.focus import leading_to
+from runtime.edits import ListEdits
 from runtime.records import Path
-from runtime.reuse.edits import ListEdits
+from runtime.target import leading_to
 from runtime.usage import Caps
+from studio.execution.starting.edits import edits_after, edits_made
 from studio.flows.models import Flow
+from studio.runs.deltas import Splices
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
-from studio.runs.recording.splices import Splices
-from studio.runs.starting.edits import edits_after, edits_made
 
 # Older trials are still reused. They are only no longer shown.
 RECENT_RUNS = 50

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from graph.values import LazyList
-from runtime.reuse.edits import ListEdits, with_edits
+from runtime.edits import ListEdits, with_edits
 from studio.flows.attachments.models import Attachment
 from studio.flows.attachments.rows import attached_rows, attached_size
 from studio.runs import slots

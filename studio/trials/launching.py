@@ -5,12 +5,12 @@ from typing import Any
 
 from graph.plan import Plan, PlanNode
 from graph.values import quote
-from runtime.focus import Focus
+from runtime.target import Focus
 from runtime.usage import Caps
+from studio.execution.starting.repeats import just_started, refuse_if_going
+from studio.execution.starting.retrying import has_the_attached_files
+from studio.execution.starting.run_requests import Order, order_for
 from studio.flows.models import Flow
-from studio.runs.starting.orders import Order, order_for
-from studio.runs.starting.repeats import just_started, refuse_if_going
-from studio.runs.starting.retrying import has_the_attached_files
 from studio.trials.history import edited_items, last_full_run, trial_caps
 from studio.trials.staleness import Edits, providers
 

@@ -7,13 +7,13 @@ from graph.plan import PlanNode
 from graph.templates import FillError
 from graph.values import as_text
 from graph.wiring import element_name
-from runtime.scope import Lookup
+from runtime.frames import Lookup
 from runtime.secrets import Secret
 from runtime.web.disclosure import with_secrets
 from studio.fields import dump_json
+from studio.reports.presenting import show_step, show_top_step
 from studio.runs.models import MOVING
-from studio.runs.presenting import show_step, show_top_step
-from studio.runs.recording.packing import unpack_step
+from studio.runs.packing import unpack_step
 from studio.secrets.resolve import secret_names
 from studio.trials.filling import filled_settings
 from studio.trials.history import Trace

@@ -13,10 +13,10 @@ from graph.templates import FillError
 from graph.values import MISSING, LazyList
 from graph.wiring import element_name
 from runtime.errors import StepError
+from runtime.frames import Lookup
 from runtime.loops.sources import as_list
 from runtime.records import Path
-from runtime.scope import Lookup
-from studio.runs.items.stored_items import StoredItems
+from studio.reports.items.stored_items import StoredItems
 from studio.runs.models import Run, SourcePage
 from studio.runs.paths import path_key
 from studio.trials.history import History, Trace, edited_items

@@ -7,10 +7,10 @@ from graph.shapes import Origin
 from graph.structural import MAX_ITERATIONS, MAX_LOOP_DEPTH
 from studio.api.fields import revision_field
 from studio.api.requests import Form
-from studio.runs.api.forms import NewCapsSerializer, dry_run_field
-from studio.runs.api.serializers.items import StepRecordSerializer
-from studio.runs.api.serializers.runs import RunSummarySerializer
-from studio.runs.starting.sending import ChangeSerializer
+from studio.execution.starting.sending import ChangeSerializer
+from studio.routes.runs.forms import NewCapsSerializer, dry_run_field
+from studio.routes.runs.serializers.items import StepRecordSerializer
+from studio.routes.runs.serializers.runs import RunSummarySerializer
 from studio.trials.filling import PartKind
 
 # Requests.

@@ -9,8 +9,8 @@ from rest_framework.exceptions import ValidationError
 
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
-from studio.runs.starting.orders import plan_of
-from studio.triggers.firing import checked_order
+from studio.execution.starting.run_requests import plan_of
+from studio.triggers.events import checked_order
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import next_time
 from studio.workspaces.links import link_to

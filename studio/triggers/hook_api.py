@@ -22,14 +22,14 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
 from studio.api.streams import streamed
 from studio.api.threads import Deferred
+from studio.reports.presenting import handed_on
+from studio.routes.runs.serializers.items import estimated_flag
+from studio.routes.runs.serializers.state import UsageSerializer
 from studio.runs import slots
-from studio.runs.api.serializers.items import estimated_flag
-from studio.runs.api.serializers.state import UsageSerializer
 from studio.runs.models import MOVING, Run, Status
-from studio.runs.presenting import handed_on
-from studio.triggers.firing import fire
-from studio.triggers.floods import admit
+from studio.triggers.events import fire
 from studio.triggers.models import Trigger
+from studio.triggers.rate_limit import admit
 from studio.triggers.waiting import Lookout
 from studio.workspaces.links import link_to
 

@@ -9,9 +9,9 @@ from django.db import DatabaseError, OperationalError
 from django.utils import timezone
 
 from graph.problems import Refusal
+from studio.execution.starting.repeats import later_runs
 from studio.runs.models import MOVING, Run, Status
-from studio.runs.starting.repeats import later_runs
-from studio.triggers.firing import fire, note_fault
+from studio.triggers.events import fire, note_fault
 from studio.triggers.models import Trigger
 from studio.triggers.times import times_after
 

@@ -9,8 +9,8 @@ from rest_framework import serializers
 
 from graph.values import quote
 from studio.api.requests import Form
-from studio.runs.api.forms import CapsSerializer
-from studio.runs.api.serializers.runs import RunSummarySerializer
+from studio.routes.runs.forms import CapsSerializer
+from studio.routes.runs.serializers.runs import RunSummarySerializer
 from studio.runs.models import Run
 from studio.triggers.models import LONGEST_CRON, LONGEST_ZONE, Trigger
 from studio.triggers.times import cron_fault, in_words, times_after

@@ -4,8 +4,8 @@ import asyncio
 import uuid
 from contextlib import suppress
 
+from studio.execution.threads import PASSING_FAULTS, off_loop
 from studio.runs.models import MOVING, Run
-from studio.runs.threads import PASSING_FAULTS, off_loop
 
 LOOK_SECONDS = 0.1
 

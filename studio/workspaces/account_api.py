@@ -17,7 +17,7 @@ from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
 from studio.workspaces.authentication import TokenAuthentication
-from studio.workspaces.credentials import password_field
+from studio.workspaces.login import password_field
 from studio.workspaces.models import LONGEST_NOTE, Token
 from studio.workspaces.turns import in_turn
 

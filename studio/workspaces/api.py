@@ -19,9 +19,9 @@ from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
 from studio.workspaces.access import permitted
-from studio.workspaces.credentials import Username, password_field
 from studio.workspaces.first_account import create_first_account, setup_token
 from studio.workspaces.invitations import accept, open_invitation
+from studio.workspaces.login import Username, password_field
 from studio.workspaces.models import Role
 from studio.workspaces.people import person_named
 

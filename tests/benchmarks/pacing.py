@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from itertools import product
 
-from runtime.models import Connection, Models
+from runtime.connections import Connection, Models
 from runtime.models.clients import client_for
 from runtime.models.loading import load_prices
 from runtime.network.clients import close_clients

@@ -12,9 +12,9 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from studio.asks.models import Ask
+from studio.execution.starting.run_requests import Order, record
 from studio.flows.models import Attachment, Flow
 from studio.runs.models import Run, Wake
-from studio.runs.starting.orders import Order, record
 from studio.secrets.models import StoredSecret
 from studio.triggers.models import Trigger
 from studio.triggers.times import times_after

@@ -5,9 +5,9 @@ import json
 import pytest
 from redis import Redis
 
-from runtime.models import Connection
-from runtime.models.pace import Limits
-from runtime.models.pacer import Pacer
+from runtime.connections import Connection
+from runtime.network.pace import Limits
+from runtime.network.pacer import Pacer
 from studio.cluster.pacing import RedisLedger
 from studio.cluster.redis_thread import redis_thread
 from tests.cluster.machines import answers, fan_out, words

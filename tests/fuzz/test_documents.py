@@ -9,7 +9,7 @@ from graph.inputs import bind_inputs
 from graph.problems import Refusal
 from graph.validator import compile_plan, validate
 from runtime.catalogue import catalogue
-from runtime.engine import Engine
+from runtime.engine.run import Engine
 from runtime.loops.views import loaded
 from runtime.memory import MemoryJournal
 from studio.flows.examples.shelf import EXAMPLES, read_document

@@ -5,10 +5,10 @@ from dataclasses import replace
 from graph.inputs import bind_inputs
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
-from runtime.engine import Engine
+from runtime.connections import Connection, Models
+from runtime.engine.run import Engine
 from runtime.loops.views import loaded
 from runtime.memory import MemoryJournal
-from runtime.models import Connection, Models
 from runtime.network.clients import close_clients
 from runtime.services import Services
 

@@ -4,7 +4,7 @@ from graph.batches import ROWS, Batch, batch_plan, check_rows
 from graph.problems import Refusal
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
-from runtime.engine import Engine
+from runtime.engine.run import Engine
 from runtime.loops.batches import NOT_RUN, batch_result
 from runtime.memory import MemoryJournal
 from tests.flows import assign, branch, flow, loop, output, text

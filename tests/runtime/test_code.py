@@ -8,7 +8,7 @@ import pytest
 
 from graph.validator import compile_plan, validate
 from runtime.catalogue import catalogue
-from runtime.engine import Engine
+from runtime.engine.run import Engine
 from runtime.memory import MemoryJournal
 from runtime.network.clients import close_clients
 from runtime.sandbox.abilities import LACKING, MAX_PRINTED, MODULES, WORKERS, WORKERS_PER_RUN

@@ -5,9 +5,8 @@ from itertools import pairwise
 import pytest
 
 from graph.validator import compile_plan
-from runtime import engine
 from runtime.catalogue import catalogue
-from runtime.engine import Engine
+from runtime.engine.run import TIME_SLICE, Engine
 from runtime.memory import MemoryJournal
 from tests.flows import assign, branch, each, flow, llm, loop, output, text
 from tests.model_server import Reply
@@ -202,7 +201,7 @@ async def test_a_run_holds_the_event_loop_for_one_slice_however_many_slots_it_ha
     # A clock on which each item takes a whole slice.
     journal = MemoryJournal()
     monkeypatch.setattr(
-        engine, "monotonic", lambda: len(journal.passes.get(("each", ()), ())) * engine.TIME_SLICE * 2 + 1
+        "runtime.engine.run.monotonic", lambda: len(journal.passes.get(("each", ()), ())) * TIME_SLICE * 2 + 1
     )
     running = asyncio.create_task(run(flow(loop("each", 200, text("t", "x"), concurrency=50)), journal=journal))
     done = [0]

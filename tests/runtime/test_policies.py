@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from runtime import policies
+from runtime.engine import policies
 from runtime.memory import MemoryJournal
 from tests.flows import each, flow, llm, loop, output, text
 from tests.model_server import Reply

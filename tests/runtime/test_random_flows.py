@@ -13,7 +13,7 @@ from graph.kinds import KindInfo, setting
 from graph.validator import compile_plan, validate
 from runtime.catalogue import catalogue
 from runtime.control import Control
-from runtime.engine import Engine
+from runtime.engine.run import Engine
 from runtime.errors import StepError
 from runtime.loops.views import loaded
 from runtime.memory import MemoryJournal

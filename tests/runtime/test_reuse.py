@@ -3,12 +3,12 @@
 import pytest
 
 from graph.validator import compile_plan
-from runtime import policies
+from runtime.calls.keys import Fresh
 from runtime.catalogue import catalogue
 from runtime.control import Control
+from runtime.engine import policies
+from runtime.engine.dry_run import dry_run
 from runtime.memory import MemoryJournal
-from runtime.reuse.digests import Fresh
-from runtime.reuse.dry_run import dry_run
 from runtime.usage import Caps
 from tests.flows import branch, each, llm, loop, text
 from tests.model_server import Reply

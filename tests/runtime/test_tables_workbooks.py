@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from runtime.tables import MAX_ROWS, Reading, TableError, apart, read_list, workbooks
+from runtime.tables import MAX_ROWS, Reading, TableError, read_list, subprocesses, workbooks
 from runtime.tables.table import OFFICE_SIGNATURE
 from tests.sample_files import rewritten, workbook
 
@@ -196,7 +196,7 @@ def test_too_many_rows_are_refused_before_they_are_parsed():
 
 
 def test_a_small_workbook_that_swells_its_reader_is_stopped(monkeypatch):
-    monkeypatch.setattr(apart, "MAX_MEMORY", 150 * 2**20)
+    monkeypatch.setattr(subprocesses, "MAX_MEMORY", 150 * 2**20)
     same_text = b'<row><c t="s"><v>0</v></c></row>' * 20_000
     data = rewritten(workbook(["x" * 30_000]), lambda xml: re.sub(rb"<row.*</row>", same_text, xml))
     assert len(data) < 10_000
@@ -205,14 +205,14 @@ def test_a_small_workbook_that_swells_its_reader_is_stopped(monkeypatch):
 
 
 def test_a_reader_that_does_not_end_is_stopped(monkeypatch):
-    monkeypatch.setattr(apart, "MAX_SECONDS", 0)
+    monkeypatch.setattr(subprocesses, "MAX_SECONDS", 0)
     with pytest.raises(TableError, match="more than 0 seconds"):
         read_list("slow.xlsx", workbook(*PEOPLE))
 
 
 def test_a_reader_that_crashes_takes_nothing_with_it():
     with pytest.raises(TableError, match="damaged"):
-        apart.read_apart(partial(os._exit, 134))
+        subprocesses.read_apart(partial(os._exit, 134))
 
 
 CODES = [

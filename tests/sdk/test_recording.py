@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from studio.runs import lifecycle
+from studio.execution import lifecycle
 from studio.runs.models import Iteration, Run
 from studio.sdk import AgentFlow, AgentTeam, RunError, StepResult, Task, loop, run_flow
 from tests.model_server import Reply

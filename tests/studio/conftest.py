@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 from rest_framework.test import APIClient
 
-from studio.runs.starting.orders import plan_of_version
+from studio.execution.starting.run_requests import plan_of_version
 from studio.workspaces.models import Membership, Workspace
 from tests.product import Product
 

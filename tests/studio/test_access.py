@@ -17,8 +17,8 @@ from runtime.usage import Caps
 from studio import pages
 from studio.asgi import application, sockets
 from studio.asks.models import Ask
-from studio.runs import lifecycle
-from studio.runs.hosting.host import Host
+from studio.execution import lifecycle
+from studio.execution.executor import Host
 from studio.runs.models import Run
 from studio.workspaces.models import Token, Workspace
 from tests.flows import ask, each, flow, llm, step, subflow, text

@@ -2,8 +2,8 @@
 
 import pytest
 
-from runtime import policies
-from runtime.policies import StepRun
+from runtime.engine import policies
+from runtime.engine.policies import StepRun
 from studio.asks.models import Ask
 from studio.workspaces.models import Workspace
 from tests.flows import ask, branch, checkpoint, each, flow, llm, loop, output, step, text

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from studio.fields import dump_json
+from studio.runs.deltas import Splicer, Splices
 from studio.runs.models import Call, Iteration, Splice
-from studio.runs.recording.splices import Splices
-from studio.runs.recording.splicing import Splicer
 from tests.flows import ask, assign, each, llm, loop, output, step, text
 from tests.runtime import running
 

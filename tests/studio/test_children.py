@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from runtime import policies
-from studio.runs.hosting.errands import DatabaseErrands
+from runtime.engine import policies
+from studio.execution.pending_calls import DatabaseErrands
 from studio.runs.models import Iteration, Run
 from tests.flows import ask, checkpoint, each, flow, llm, output, subflow
 from tests.model_server import Reply

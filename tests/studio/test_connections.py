@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
-from runtime.models.connection import address_fault
+from runtime.connections.connection import address_fault
 from studio.connections.models import StoredConnection
 from studio.connections.resolve import models_for
 from studio.encryption import KEY_FILE

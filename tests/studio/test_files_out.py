@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from studio.runs.items import export
+from studio.reports.items import export
 from tests.flows import assign, each, flow, llm, loop, step, text
 from tests.model_server import Reply
 from tests.product import eventually

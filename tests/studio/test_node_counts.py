@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from studio.runs import lifecycle
-from studio.runs.recording.journal import DatabaseJournal
+from studio.execution import lifecycle
+from studio.execution.recording.journal import DatabaseJournal
 from tests.flows import ask, branch, each, llm, loop, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually

@@ -3,8 +3,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from studio.execution.services import published_flows
 from studio.flows.models import Flow
-from studio.runs.services import published_flows
 from studio.workspaces.models import Workspace
 from tests.flows import flow, output, subflow, text
 from tests.studio.test_flow_keeping import add, save

@@ -8,9 +8,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from runtime.records import Source
-from studio.runs.items.columns import Column
-from studio.runs.items.scanning import Scan
-from studio.runs.recording.strips import Stretch, keys_in, new_strips
+from studio.reports.items.columns import Column
+from studio.reports.items.scanning import Scan
+from studio.runs.status_chunks import Stretch, keys_in, new_strips
 from tests.flows import ask, assign, branch, each, flow, loop, output, text
 
 SHARE = text("share", "{{ 12 / (item | int) }}")

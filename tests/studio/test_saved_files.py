@@ -9,12 +9,12 @@ from zipfile import ZipFile
 import pytest
 from django.db import OperationalError
 
-from runtime import policies
+from runtime.engine import policies
 from runtime.errors import JournalError
 from runtime.output_files import OutputFile
-from studio.runs.leases import Lease, LeaseLost
+from studio.execution.leases import Lease, LeaseLost
+from studio.execution.recording import files
 from studio.runs.models import Run, RunFile
-from studio.runs.recording import files
 from studio.sdk.folder import Folder
 from studio.storage import files_in, read_blob, run_folder, saved_folder
 from tests.flows import ask, each, flow, llm, loop, text

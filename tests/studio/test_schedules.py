@@ -12,7 +12,7 @@ from django.db import connection
 from graph.problems import Refusal
 from studio.runs import slots
 from studio.runs.models import Run
-from studio.triggers.firing import fire
+from studio.triggers.events import fire
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import fire_due
 from studio.triggers.times import times_after

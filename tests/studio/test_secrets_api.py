@@ -67,7 +67,7 @@ def test_a_mistake_is_reported_at_its_field(editor, stored, field, value):
 
 
 def test_a_full_workspace_takes_no_more_but_its_secrets_can_be_changed(editor, stored, monkeypatch):
-    monkeypatch.setattr("studio.workspaces.belongings.MOST_OF_A_KIND", 1)
+    monkeypatch.setattr("studio.workspaces.credentials.MOST_OF_A_KIND", 1)
     assert "at most 1 secrets" in editor.post(ROOT, NEW).json()["error"]
     assert editor.patch(stored, {"value": "a"}).status_code == 200
 

@@ -5,7 +5,7 @@ from asgiref.sync import sync_to_async
 from asgiref.testing import ApplicationCommunicator
 
 from studio.asgi import application
-from studio.runs.live.socket_access import is_our_page
+from studio.reports.live.socket_access import is_our_page
 from studio.workspaces.models import Membership
 from tests.flows import flow
 from tests.product import PATIENCE
@@ -30,7 +30,7 @@ def test_a_cookie_counts_only_from_our_own_address(settings, public, origin, our
 
 @pytest.mark.parametrize("loss", ["logging out", "losing the role", "being deactivated"])
 async def test_an_open_socket_closes_on(loss, transactional_db, editor, django_user_model, monkeypatch):
-    monkeypatch.setattr("studio.runs.live.socket.CHECK_SECONDS", 0.01)
+    monkeypatch.setattr("studio.reports.live.socket.CHECK_SECONDS", 0.01)
 
     def begin():
         made = editor.post("/api/flows/", {"document": flow()}).json()

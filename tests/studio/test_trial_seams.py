@@ -1,6 +1,6 @@
 """How the editor's trials go together with retries, batches and resuming."""
 
-from studio.runs import lifecycle
+from studio.execution import lifecycle
 from studio.runs.models import Run
 from tests.flows import each, llm, text
 

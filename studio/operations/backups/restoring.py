@@ -15,12 +15,12 @@ from django.db import DataError, IntegrityError
 from graph.problems import Refusal
 from studio.connections.models import StoredConnection
 from studio.encryption import KEY_FILE
+from studio.execution.lifecycle import pause_if_abandoned
 from studio.flows.models import Flow
 from studio.home import kept_key
 from studio.operations.backups import schema
 from studio.operations.backups.archive import FILES, KEY_FILES, KEYS, NEWER, Manifest, names_under, opened, table_entry
 from studio.operations.backups.tables import fill_table
-from studio.runs.lifecycle import pause_if_abandoned
 from studio.runs.models import MOVING, Run, Status
 from studio.secrets.models import StoredSecret
 from studio.storage import files_in

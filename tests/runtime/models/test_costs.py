@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
+from runtime.connections import Price
 from runtime.control import Control
-from runtime.models import Price
 from runtime.models.prices import cost_of
 from runtime.models.tokens import Tokens
 from runtime.usage import Caps

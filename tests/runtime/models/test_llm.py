@@ -9,9 +9,9 @@ import pytest
 from graph.problems import Refusal
 from graph.validator import compile_plan, validate
 from runtime.catalogue import catalogue
+from runtime.connections import Connection, Models, environment_connection
 from runtime.control import Control
-from runtime.engine import check_ready
-from runtime.models import Connection, Models, environment_connection
+from runtime.engine.run import check_ready
 from runtime.services import Services
 from runtime.steps.llm import Llm
 from runtime.usage import Caps

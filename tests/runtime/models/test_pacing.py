@@ -9,10 +9,10 @@ from itertools import count
 import pytest
 
 from runtime.control import Control
+from runtime.engine.scheduler import abandon
 from runtime.models import replies
-from runtime.models.pace import MINUTE, Limits, Pace
-from runtime.models.pacer import Pacer, pacer_for
-from runtime.order import abandon
+from runtime.network.pace import MINUTE, Limits, Pace
+from runtime.network.pacer import Pacer, pacer_for
 from tests.benchmarks.pacing import CONCURRENCY, ITEMS, LATENCY, SERVERS, TARGET, least_time
 from tests.flows import each, llm
 from tests.model_server import Reply

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from runtime.activity import Activity
-from runtime.models import Connection, Models
-from runtime.models.choice import Unavailable
+from runtime.connections import Connection, Models
+from runtime.connections.choice import Unavailable
 from runtime.models.dialect import Dialect
 from runtime.models.listing import NO_DEPLOYMENTS, Listing, list_models
 from runtime.models.request import Request

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from runtime.activity import Activity
+from runtime.connections import Price
 from runtime.control import Control
-from runtime.models import Price
 from runtime.models.streaming import MOST_UNFOLLOWED
 from runtime.usage import Caps
 from tests.flows import each, flow, llm

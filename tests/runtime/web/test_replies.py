@@ -8,7 +8,7 @@ import time
 import pytest
 
 from runtime.control import Control
-from runtime.models.pacer import Pacer
+from runtime.network.pacer import Pacer
 from runtime.step import Attempt
 from tests.flows import each, flow
 from tests.product import PATIENCE

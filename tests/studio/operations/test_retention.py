@@ -16,6 +16,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from graph.problems import Refusal
+from studio.execution.starting.run_requests import Order, record
 from studio.flows.models import Attachment, Flow, FlowVersion
 from studio.operations import rows
 from studio.operations.models import Blob
@@ -23,7 +24,6 @@ from studio.operations.retention import files, runs
 from studio.operations.retention.pruning import Pruning
 from studio.operations.retention.tidying import keep_tidy
 from studio.runs.models import Run
-from studio.runs.starting.orders import Order, record
 from studio.storage import files_in, read_blob, save_blob
 from studio.triggers import schedules
 from studio.triggers.models import Trigger

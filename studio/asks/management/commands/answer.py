@@ -9,9 +9,9 @@ from graph.values import quote
 from runtime.usage import Caps
 from studio.asks.answering import answer, open_asks
 from studio.asks.models import Ask
-from studio.runs import lifecycle
-from studio.runs.console.commands import RunCommand, find_run
-from studio.runs.leases import is_owned
+from studio.console.commands import RunCommand, find_run
+from studio.execution import lifecycle
+from studio.execution.leases import is_owned
 from studio.runs.models import MOVING, Run
 
 

@@ -1,0 +1,200 @@
+"""Counts what a retry would reuse and call, by running it without calling anything."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NoReturn
+
+from graph.plan import Level, Plan, PlanNode
+from graph.values import LazyList
+from runtime.calls.keys import Fresh
+from runtime.calls.pending import ChildRun, Errand, Gathering, Question, Report
+from runtime.engine.run import Engine
+from runtime.errors import Interruption
+from runtime.frames import Frame
+from runtime.memory import EarlierOutputs, MemoryJournal
+from runtime.records import IterationRecord, IterationStatus, Path, Source, StepRecord
+from runtime.services import Services
+
+EarlierErrands = Callable[[Errand], Awaitable[list[Report]]]
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """By node."""
+
+    reused: Counter[str] = field(default_factory=Counter)
+    calls: Counter[str] = field(default_factory=Counter)
+    """Those that are sure to be made."""
+    possible: Counter[str] = field(default_factory=Counter)
+    """Those whose settings or path depend on a call not yet made."""
+    uncounted: set[str] = field(default_factory=set)
+    """The nodes of a loop whose items or ending do, and those that a failure kept the dry run from."""
+    lengths: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """For each outermost loop whose list is known, the items that it went through, and those of the whole list."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {"reused": self.reused.total(), "calls": dict(self.calls)}
+
+
+async def dry_run(
+    plan: Plan,
+    inputs: Mapping[str, Any],
+    services: Services,
+    earlier: EarlierOutputs,
+    *,
+    earlier_errands: EarlierErrands | None = None,
+    trial: int | None = None,
+    fresh: Fresh | None = None,
+) -> Forecast:
+    errands = _DryErrands(earlier_errands) if earlier_errands else None
+    journal = _Forgetful(earlier)
+    engine = _DryEngine(plan, journal, services, errands=errands, trial=trial, fresh=fresh)
+    engine.forecast = Forecast()
+    if (await engine.run(inputs)).status in ("failed", "paused"):
+        # The real run may get further, so a step that was not reached must not pass for one that calls nothing.
+        reached = {*engine.forecast.reused, *engine.forecast.calls, *engine.forecast.possible}
+        engine.forecast.uncounted.update(
+            node.id for node in plan.nodes.values() if node.reachable and node.id not in reached
+        )
+    return replace(engine.forecast, possible=+engine.forecast.possible, lengths=journal.lengths)
+
+
+class _NotYetKnown(Interruption):
+    pass
+
+
+class _Unknown(LazyList):
+    """Stands for what a call would give. An expression that reads it gives up."""
+
+    def read(self) -> NoReturn:
+        raise _NotYetKnown
+
+    def __len__(self) -> int:
+        return self.read() if self is UNKNOWN else self.length
+
+
+UNKNOWN = _Unknown(0)
+
+
+class _Forgetful(MemoryJournal):
+    def __init__(self, earlier: EarlierOutputs) -> None:
+        super().__init__(earlier)
+        self.lengths: dict[str, tuple[int, int]] = {}
+
+    async def add_source(self, source: Source, *, replaying: bool) -> None:
+        await super().add_source(source, replaying=replaying)
+        if not source.parent:
+            self.lengths[source.loop] = source.total, source.whole
+
+    def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
+        """Nothing reads a dry run's rows."""
+
+
+class _DryErrands:
+    """Knows the errands that can be reused, and sends none."""
+
+    is_retry, moving = True, False
+
+    def __init__(self, earlier: EarlierErrands) -> None:
+        self._earlier = earlier
+        self.wanted: dict[Errand, Report | None] = {}
+        self.gathered: dict[Errand, set[str | None]] = {}
+
+    async def find(self, errand: Errand) -> Report | None:
+        return self.wanted.get(errand)
+
+    async def earlier(self, errand: Errand) -> list[Report]:
+        return await self._earlier(errand)
+
+    async def adopt(self, errand: Errand, report: Report) -> None:
+        self.wanted[errand] = replace(report, path=errand.path)
+
+    async def gather(self, gathering: Gathering) -> list[Report] | None:
+        reports = []
+        for errand, report in self.wanted.items() if gathering.checkpoint else ():
+            within = errand.node in gathering.nodes and errand.path[: len(gathering.parent)] == gathering.parent
+            gatherers = self.gathered.setdefault(errand, set())
+            if within and not errand.waits and gatherers.isdisjoint(gathering.earlier_checkpoints):
+                gatherers.add(gathering.checkpoint)
+                reports.append(report)
+        if None in reports:
+            raise _NotYetKnown
+        return [report for report in reports if report]
+
+    async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
+        self.wanted[errand] = None
+        raise _NotYetKnown
+
+    async def wait_for(self, errand: Errand, child: str) -> None:
+        raise _NotYetKnown
+
+    async def join(self, nodes: Collection[str], parent: Path) -> None:
+        """Nothing was sent, so there is nothing to wait for, to withdraw or to set aside."""
+
+    withdraw = set_aside = join
+
+
+class _DryEngine(Engine):
+    views_loop_outputs = False
+    forecast: Forecast
+
+    def before_call(self, node: PlanNode) -> None:
+        self.forecast.calls[node.id] += 1
+        # It is about to end as unknown, which would count it again.
+        self.forecast.possible[node.id] -= 1
+        # An errand goes on to be sent, so that a checkpoint knows of it.
+        if node not in self.senders:
+            raise _NotYetKnown
+
+    async def perform(self, node: PlanNode, frame: Frame) -> tuple[bool, str | None]:
+        try:
+            taken, port = await super().perform(node, frame)
+        except _NotYetKnown:
+            self._unknown(node, frame)
+            return (True, node.ports[-1]) if node.body else (not node.ports, None)
+        if frame.records[node.position].reused:
+            self.forecast.reused[node.id] += 1
+        return taken, port
+
+    def loop_result(self, entries: list[Any]) -> Any:
+        """A list with an unknown entry is unknown, but for its length."""
+        return _Unknown(len(entries)) if _holds_unknown(entries) else entries
+
+    async def save_file(self, node: PlanNode, frame: Frame, name: str, output: Any) -> None:
+        """Nothing is saved."""
+
+    def skip(self, node: PlanNode, frame: Frame) -> bool:
+        deciders = [other for other in frame.level.among(node.upstream) if other.ports and not other.body]
+        undecided = [other for other in deciders if frame.records[other.position].output is UNKNOWN]
+        if not undecided:
+            return super().skip(node, frame)
+        ran = (other for other in undecided if frame.records[other.position].status == "succeeded")
+        if any(_always_leads_to(frame.level, other, node) for other in ran):
+            return False
+        self._unknown(node, frame)
+        frame.records[node.position].status = "skipped"
+        return True
+
+    def _unknown(self, node: PlanNode, frame: Frame) -> None:
+        if node.body:
+            self.forecast.uncounted.update(inner.id for inner in node.body.walk())
+        else:
+            self.forecast.possible[node.id] += 1
+        frame.records[node.position] = StepRecord(node.id, "succeeded", UNKNOWN)
+        frame.write(node, dict.fromkeys(node.variables, UNKNOWN))
+
+
+def _always_leads_to(level: Level, source: PlanNode, target: PlanNode) -> bool:
+    """Whichever exits are taken on the way."""
+    sure = {target.position}
+    for node in reversed(level.nodes[source.position : target.position]):
+        leading = {port for port, position in node.exits if position in sure}
+        if leading and (node.body or leading.issuperset(node.ports)):
+            sure.add(node.position)
+    return source.position in sure
+
+
+def _holds_unknown(entries: list[Any]) -> bool:
+    parts = (part for entry in entries for part in (entry.values() if isinstance(entry, dict) else [entry]))
+    return any(isinstance(part, _Unknown) for part in parts)

@@ -1,0 +1,151 @@
+"""What lies upstream of a question: shown to the person, and compared before their answer is reused."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from graph.names import viewpoints
+from graph.plan import Level, Plan, PlanNode
+from graph.replies import without_headers
+from graph.structural import BATCH_ROW, LOOP_OUTPUTS, LOOP_RESULTS, StartSettings
+from graph.text import shortened_with_length
+from graph.values import LazyList, as_text, describe
+from graph.wiring import element_name
+from runtime.calls.keys import value_digest
+from runtime.frames import Lookup
+from runtime.loops.views import loaded
+from runtime.step import Attempt, Step
+
+MOST_DRAFTS = 3
+LONGEST_SHOWN = 20_000
+
+Keys = tuple[str | int, ...]
+
+
+def _upstream(plan: Plan, node: PlanNode) -> Iterator[PlanNode]:
+    """Nearest first."""
+    for view in viewpoints(plan, node):
+        yield from (each for each in reversed(view.level.among(view.upstream)) if not each.is_a(StartSettings))
+
+
+async def upstream_digests(attempt: Attempt) -> dict[str, str]:
+    """Of the inputs and the outputs upstream, without the lists being looped over, which may gain and lose rows."""
+    engine, node = attempt.engine, attempt.node
+    lookup = attempt.frame.scope(node.upstream)
+    nodes = list(_upstream(engine.plan, node))
+    aside = _looped_over(engine.plan, node, lookup)
+    inputs = _flow_inputs(attempt)
+    # These are the same for every item, and may be large.
+    fixed = set() if engine.plan.batch else {*inputs, *(each.id for each in nodes if each.parent is None)}
+    known = engine.digests.setdefault(node.id, {})
+    digests = {}
+    for name, variable in [
+        *((name, None) for name in inputs),
+        *((n.id, n.policies.output_variable) for n in nodes),
+    ]:
+        places = [*aside.get(name, ()), *aside.get(variable or "", ())]
+        if () in places:
+            continue
+        if name not in known:
+            value = inputs[name] if name in inputs else await loaded(lookup(name))
+            for keys in places:
+                value = _without(value, keys)
+            digests[name] = value_digest(value)
+            if name in fixed:
+                known[name] = digests[name]
+        else:
+            digests[name] = known[name]
+    return dict(sorted(digests.items()))
+
+
+def _flow_inputs(attempt: Attempt) -> Mapping[str, Any]:
+    """The run's, or in a batch the row's."""
+    batch = attempt.engine.plan.batch
+    if batch and batch.body and batch.body.inputs_of:
+        return batch.body.inputs_of(attempt.frame.scope(0)(BATCH_ROW))
+    return attempt.engine.inputs
+
+
+def _looped_over(plan: Plan, node: PlanNode, lookup: Lookup) -> dict[str, list[Keys]]:
+    """By name, where the lists are that the enclosing loops go through, or that made the lists they go through."""
+    places: dict[str, list[Keys]] = {}
+    loops = [loop for loop in plan.loops_around(node) if not loop.is_batch]
+    makers = [each for each in _upstream(plan, node) if each.body]
+    for loop in loops:
+        source = loop.templates.get("items")
+        for read in source.references if source else ():
+            assert source
+            # Any other value that the list is worked out from may hold a draft too.
+            kinds = (list, LazyList, str) if len(source.references) == 1 else (list, LazyList)
+            if source.path or isinstance(lookup(read.name), kinds):
+                places.setdefault(read.name, []).append(source.path[1:] if source.path else ())
+                names = ((each, (each.id, each.policies.output_variable, LOOP_OUTPUTS)) for each in makers)
+                if (
+                    maker := next((each for each, known_as in names if read.name in known_as), None)
+                ) and maker not in loops:
+                    places.setdefault(maker.id, []).append(())
+                    loops.append(maker)
+    return places
+
+
+def _without(value: Any, keys: Keys) -> Any:
+    if not keys:
+        return None
+    if isinstance(value, dict):
+        return {key: _without(entry, keys[1:]) if key == keys[0] else entry for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_without(entry, keys[1:]) if index == keys[0] else entry for index, entry in enumerate(value)]
+    return value
+
+
+def drafts(attempt: Attempt) -> list[dict[str, Any]]:
+    """The nearest outputs that say something, which a branch's does not.
+
+    Only those of the question's own iteration: a step outside it may hold every other item.
+    """
+    plan, asking = attempt.engine.plan, attempt.node
+    lookup = attempt.frame.scope(asking.upstream)
+    has_items = bool(asking.parent and element_name(plan.nodes[asking.parent]))
+    hidden = _holding_earlier_items(plan.level_of(asking), lookup) if has_items else set()
+    found: list[dict[str, Any]] = []
+    for node in _upstream(plan, asking):
+        if node.parent != asking.parent or len(found) == MOST_DRAFTS:
+            break
+        step, output = node.settings, lookup(node.id)
+        says_something = output is not None and (node.body or not node.ports)
+        if isinstance(step, Step) and says_something and node.id not in hidden:
+            shown = _shown(step.for_reviewers(output))
+            found.append({"node": node.id, "title": node.title, "kind": step.info.name, "output": shown})
+    return found
+
+
+def _holding_earlier_items(body: Level, lookup: Lookup) -> set[str]:
+    """The steps that pass on what earlier items left in a variable. A counter tells nothing of them.
+
+    A model that only reads such a variable writes this item's draft, which the person has to see.
+    """
+    written = {name for node in body.nodes for name in node.variables}.difference(LOOP_RESULTS)
+    carried = {name for name in written if not isinstance(lookup(name), int | float)}
+    holding, steps = set(carried), set()
+    for node in body.nodes:
+        reads = {each.name for inner in node.walk() for text in inner.templates.values() for each in text.references}
+        is_draft = node.kind and node.kind.info.name == "llm" and node.variables.isdisjoint(reads)
+        if is_draft or holding.isdisjoint(reads):
+            holding -= node.variables
+        else:
+            steps.add(node.id)
+            holding |= {node.id, *node.variables}
+    return steps
+
+
+def innermost_item(attempt: Attempt) -> Any:
+    names = (element_name(loop) for loop in attempt.engine.plan.loops_around(attempt.node))
+    name = next(filter(None, names), None)
+    return _shown(attempt.frame.scope(0)(name)) if name else None
+
+
+def _shown(value: Any) -> Any:
+    if isinstance(value, LazyList):
+        return describe(value).capitalize()
+    value = without_headers(value)
+    text = as_text(value)
+    return value if len(text) <= LONGEST_SHOWN else shortened_with_length(text, LONGEST_SHOWN)

@@ -1,1 +1,0 @@
-"""Taking over what an earlier run has done."""

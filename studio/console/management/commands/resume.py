@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studio.console.commands import RunCommand, find_run
+from studio.execution.lifecycle import claim_here
+from studio.execution.starting.checks import check_resumable
+from studio.runs.models import ItemEdit
+
+
+class Command(RunCommand):
+    help = "Goes on with a paused run, or one whose process died. A run that has ended is only reported."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("run", metavar="RUN")
+        self.add_caps(parser)
+        self.add_lifting(parser)
+
+    def perform(self, **options: Any) -> int:
+        run, (caps, _) = find_run(options["run"]), self.limits(options)
+        check_resumable(run, caps)
+        if not run.has_ended and ItemEdit.objects.filter(run=run.root_id).exists():
+            self.note(
+                "This run has items that were edited by hand. It goes on with the old values; a retry takes the new."
+            )
+        return self.advance_with(claim_here(run.root_id, caps), run.pk, [])

@@ -1,0 +1,45 @@
+from dataclasses import replace
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studio.console.commands import RunCommand, find_run
+from studio.execution.services import services_for
+from studio.execution.starting import checks
+from studio.execution.starting.estimates import changes_sent
+from studio.execution.starting.run_requests import plan_of, record
+from studio.execution.starting.sending import changes
+from studio.flows.files import read_flow
+
+
+class Command(RunCommand):
+    help = "Starts a new run that reuses the finished calls of this one, and of those that it retried."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("run", metavar="RUN")
+        parser.add_argument("--flow", metavar="FLOW.json", help="an edited flow")
+        parser.add_argument(
+            "--fresh", action="append", default=[], metavar="NODE", help="reuse nothing of it in the items that failed"
+        )
+        parser.add_argument("--dry-run", action="store_true", help="only count what would be reused and called")
+        self.add_order(parser)
+        self.add_lifting(parser)
+
+    def perform(self, **options: Any) -> int:
+        earlier = find_run(options["run"])
+        flow, services = earlier.flow, services_for(earlier.workspace)
+        document = read_flow(options["flow"]) if options["flow"] else earlier.version.document
+        plan = plan_of(document, earlier.as_batch)
+        order, notes = self.order(document, plan, options)
+        order = checks.as_retry(replace(order, batch=earlier.as_batch), earlier, plan)
+        if options["dry_run"]:
+            forecast = checks.forecast(order, plan, flow)
+            calls = ", ".join(f"{count:,} by {node}" for node, count in forecast.calls.items()) or "none"
+            lines = [f"Results to reuse: {sum(forecast.reused.values()):,}. Calls known to be needed: {calls}."]
+            lines += (change.warning for change in changes_sent(plan, forecast, services))
+            self.result(forecast.as_json(), "\n".join(lines))
+            return 0
+        checks.check(order, plan, earlier.workspace)
+        if changes(plan, services):
+            notes += (change.warning for change in changes_sent(plan, checks.forecast(order, plan, flow), services))
+        return self.advance(record(order, flow, here=True).pk, notes)

@@ -1,0 +1,30 @@
+import uuid
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studio.console.commands import RunCommand
+from studio.execution.starting import checks
+from studio.execution.starting.run_requests import plan_of, record
+from studio.flows.files import read_flow
+from studio.flows.models import Flow
+from studio.workspaces.models import Workspace
+
+
+class Command(RunCommand):
+    help = "Runs a flow in this process, recorded like any run."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("flow", metavar="FLOW.json")
+        self.add_order(parser)
+
+    def perform(self, **options: Any) -> int:
+        return self.advance(*self._record(options))
+
+    def _record(self, options: dict[str, Any]) -> tuple[uuid.UUID, list[str]]:
+        """On its own, so that this copy of the inputs is freed before the run loads its own."""
+        document, workspace = read_flow(options["flow"]), Workspace.default()
+        plan = plan_of(document)
+        order, notes = self.order(document, plan, options)
+        checks.check(order, plan, workspace)
+        return record(order, Flow.named_as(workspace, document), here=True).pk, notes

@@ -1,0 +1,1 @@
+"""Starting runs, advancing them under a lease, and recording what they do."""

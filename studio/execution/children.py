@@ -1,0 +1,119 @@
+"""A run decides when its children move. It hosts each itself unless a worker takes it, so none can starve."""
+
+import asyncio
+import uuid
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from runtime.errors import JournalError
+from runtime.records import Path
+from studio.execution import lifecycle
+from studio.execution.leases import LeaseLost
+from studio.execution.remote_children import Elsewhere
+from studio.execution.threads import for_run
+from studio.runs.models import Status
+
+if TYPE_CHECKING:
+    from studio.execution.executor import Host
+
+# A child that is waited for holds its item's slot. These hold none, so they need a bound of their own.
+MOST_UNAWAITED = 50
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where in its parent a child was started."""
+
+    node: str
+    path: Path
+    waits: bool
+
+
+@dataclass
+class Child:
+    place: Place
+    task: "asyncio.Task[None]" = field(init=False)
+    host: "Host | None" = None
+    wanted_again: bool = True
+
+
+class Children:
+    def __init__(self, parent: "Host", after_each: Callable[[], Awaitable[None]]) -> None:
+        self.parent, self.after_each = parent, after_each
+        self.going: dict[uuid.UUID, Child] = {}
+        self._by_path: dict[Path, set[uuid.UUID]] = {}
+        self._turns = asyncio.Semaphore(MOST_UNAWAITED)
+        self._elsewhere = Elsewhere(parent)
+        self._hosted = 0
+
+    def start(self, run_id: uuid.UUID, place: Place) -> None:
+        if child := self.going.get(run_id):
+            child.wanted_again = True
+            return
+        child = self.going[run_id] = Child(place)
+        child.task = asyncio.create_task(self._advance(run_id, child))
+        for depth in range(len(place.path) + 1):
+            self._by_path.setdefault(place.path[:depth], set()).add(run_id)
+
+    async def join(self, nodes: Collection[str] | None = None, parent: Path = ()) -> None:
+        def tasks() -> list["asyncio.Task[None]"]:
+            under = (self.going[run_id] for run_id in self._by_path.get(parent, ()))
+            return [child.task for child in under if nodes is None or child.place.node in nodes]
+
+        while going := tasks():
+            await asyncio.wait(going)
+
+    def abandon_calls(self) -> None:
+        for child in self.going.values():
+            if child.host:
+                child.host.abandon_calls()
+
+    async def _advance(self, run_id: uuid.UUID, child: Child) -> None:
+        parent = self.parent
+        try:
+            while child.wanted_again:
+                child.wanted_again = False
+                async with nullcontext() if child.place.waits else self._turns:
+                    await self._advance_once(run_id, child)
+                await self.after_each()
+        except JournalError as error:
+            parent.control.halt(str(error))
+        finally:
+            del self.going[run_id]
+            for depth in range(len(child.place.path) + 1):
+                siblings = self._by_path[child.place.path[:depth]]
+                siblings.remove(run_id)
+                if not siblings:
+                    del self._by_path[child.place.path[:depth]]
+            parent.ring()
+
+    async def _advance_once(self, run_id: uuid.UUID, child: Child) -> None:
+        parent = self.parent
+        # One child at a time gains nothing by travelling.
+        may_offer = parent.spreads and self._hosted > 0
+        status: str = Status.QUEUED
+        while status == Status.QUEUED and not (parent.control.reason or parent.is_leaving):
+            if may_offer:
+                may_offer, status = False, await self._elsewhere.offer(run_id)
+            else:
+                status = await self._host(run_id, child) or await self._elsewhere.follow(run_id)
+
+    async def _host(self, run_id: uuid.UUID, child: Child) -> str | None:
+        """Gives the status at which it stops, or None if it is not this process's to advance."""
+        parent = self.parent
+        self._hosted += 1
+        try:
+            lease = await for_run(parent.lease, lifecycle.claim_child, parent.lease, run_id)
+            if lease is None:
+                return None
+            child.host = type(parent)(lease, parent)
+            if parent.is_abandoned:
+                child.host.abandon_calls()
+            return await child.host.advance()
+        except LeaseLost:
+            # If the parent's lease is lost too, its own keeper says so.
+            return None
+        finally:
+            self._hosted -= 1

@@ -1,0 +1,250 @@
+"""Advances one run in this process, from its lease to its last write."""
+
+import asyncio
+import logging
+import uuid
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+from django.conf import settings
+
+from graph.cells import Notation, using_notation
+from graph.plan import Plan
+from graph.problems import Refusal
+from runtime.activity import Activity
+from runtime.control import Control
+from runtime.engine.run import Engine, Outcome
+from runtime.engine.scheduler import abandon
+from runtime.errors import JournalError
+from runtime.secrets import check_secrets
+from runtime.services import Services
+from runtime.streaks import StepPlace, Streaks, no_streaks
+from runtime.usage import NO_USAGE, Caps, Usage
+from studio.execution import lifecycle
+from studio.execution.children import Children
+from studio.execution.heartbeat import WOKEN, Listener, keeper
+from studio.execution.leases import Lease, LeaseLost
+from studio.execution.pending_calls import DatabaseErrands
+from studio.execution.pins import pinned_services, pins_of, renewed, unpin_models
+from studio.execution.recording.journal import DatabaseJournal
+from studio.execution.recording.progress import Standing, TopSteps
+from studio.execution.signals import WakeReader
+from studio.execution.starting.checks import fresh_in
+from studio.execution.starting.edits import inputs_of
+from studio.execution.starting.run_requests import plan_of_run
+from studio.execution.threads import for_run
+from studio.runs.models import Run, Status
+from studio.runs.paths import path_of
+
+logger = logging.getLogger(__name__)
+
+
+class Host:
+    def __init__(self, lease: Lease, parent: "Host | None" = None) -> None:
+        self.lease, self.parent = lease, parent
+        self.control: Control = parent.control if parent else Control()
+        self.wakes, self.activity = WakeReader(lease), Activity()
+        self.children = Children(self, self._pass_wakes_on)
+        self.engine: Engine | None = None
+        self.journal: DatabaseJournal | None = None
+        self._running: asyncio.Task[Outcome] | None = None
+        self._stopped_as: str = Status.PAUSED
+        self._abandoning, self._woken = asyncio.Event(), asyncio.Event()
+
+    @property
+    def spreads(self) -> bool:
+        """Whether workers may take its children. A cap is checked before each call, on a meter that they must share."""
+        may_leave = self.lease.supervised and not self.is_suspect
+        return bool(settings.REDIS_URL) and may_leave and self.control.caps == Caps()
+
+    @property
+    def is_suspect(self) -> bool:
+        """One of its children may be what kills processes, and must not be handed to other workers."""
+        return self.parent.is_suspect if self.parent else self.lease.deaths >= lifecycle.SUSPECT_AFTER
+
+    @property
+    def is_abandoned(self) -> bool:
+        return self._abandoning.is_set()
+
+    @property
+    def is_leaving(self) -> bool:
+        """It will let go without waiting for the children that other processes host."""
+        return self.is_abandoned or self._stopped_as == Status.QUEUED or bool(self.parent and self.parent.is_leaving)
+
+    def pause(self, reason: str) -> None:
+        self.control.halt(reason)
+
+    def hand_back(self) -> None:
+        """Like a pause, but the run is queued again for another worker, or the studio's next start."""
+        if not self.control.reason:
+            self._stopped_as = Status.QUEUED
+            self.control.halt("The studio is stopping.")
+
+    def abandon_calls(self) -> None:
+        """Stops without waiting for the calls in flight."""
+        self._abandoning.set()
+        self.children.abandon_calls()
+
+    def ring(self) -> None:
+        """A child has stopped moving."""
+        if self.engine:
+            self.engine.wakes.ring()
+
+    def note_spending(self) -> None:
+        """A child has added to its total, which its viewers should see grow."""
+        if self.journal:
+            self.journal.writer.touch()
+
+    async def advance(self) -> str:
+        """Gives the run's status. Raises JournalError if not even that could be saved, as after a crash."""
+        soon = asyncio.get_running_loop().call_soon_threadsafe
+        listener = Listener(lambda news: soon(self._hear, news), lambda items: soon(self.activity.watch, items))
+        with keeper.keeping(self.lease, listener):
+            try:
+                status, results = await self._run()
+            except LeaseLost:
+                raise
+            except JournalError as error:
+                status, results = self._stopped(str(error))
+            except Refusal as refusal:
+                status, results = self._stopped(f"It cannot go on. {refusal}")
+            except Exception as error:
+                # The traceback can hold what the run was given, so it is logged only on request.
+                logger.debug("Run %s met an internal error", self.lease.run_id, exc_info=True)
+                status, results = Status.FAILED, {"error": f"The run met an internal error: {error!r}"}
+            under = self.parent.lease if self.parent else None
+            release = partial(lifecycle.release, self.lease, status, self.wakes.seen, under, **results)
+            return await for_run(self.lease, release)
+
+    def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
+        """What to run, on which inputs and by which engine. A Python script brings its own."""
+        plan = plan_of_run(run)
+        return plan, inputs_of(run, plan), Engine
+
+    def _hear(self, news: str) -> None:
+        if news == WOKEN:
+            self._woken.set()
+        elif news == lifecycle.PAUSE:
+            self.control.halt(lifecycle.PAUSED_BY_HAND)
+        else:
+            self.abandon_calls()
+
+    async def _run(self) -> tuple[str, dict[str, Any]]:
+        engine, journal, inputs, notation, is_chosen = await for_run(self.lease, self._load)
+        self.engine, self.journal = engine, journal
+        if engine.errands and self.lease.resuming:
+            for child in await self.wakes.unfinished_children():
+                self.children.start(*child)
+            await self._pass_wakes_on()
+        with using_notation(notation, only_for=None if is_chosen else inputs):
+            running = self._running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
+        beside = [asyncio.create_task(work) for work in (journal.writer.keep_writing(), self._listen())]
+        abandoning = asyncio.create_task(self._abandoning.wait())
+        try:
+            await asyncio.wait([running, abandoning, *beside], return_when=asyncio.FIRST_COMPLETED)
+            running.cancel()
+            await asyncio.wait([running])
+            await self._stop_children(running)
+            journal.writer.touch()
+            await journal.commit()
+        finally:
+            await abandon([running, abandoning, *beside])
+        outcome = engine.so_far() if running.cancelled() else running.result()
+        results = await for_run(self.lease, _stored, journal.standing.top, outcome)
+        if outcome.status == "paused":
+            if self.control.outage and not self.parent:
+                await for_run(self.lease, unpin_models, self.lease.run_id)
+            status, reason = self._stopped()
+            return status, {**results, **reason}
+        return outcome.status, results
+
+    async def _stop_children(self, running: "asyncio.Task[Outcome]") -> None:
+        """At a pause they finish their calls. Once the run has failed or is abandoned, they are abandoned too."""
+        if running.cancelled() or running.exception() or running.result().status != "paused":
+            self.abandon_calls()
+        await self.children.join()
+
+    def _stopped(self, reason: str | None = None) -> tuple[str, dict[str, Any]]:
+        if reason:
+            # So that its parents stop too.
+            self.control.halt(reason)
+        paused = self._stopped_as == Status.PAUSED
+        return self._stopped_as, {"reason": (reason or self.control.reason or "") if paused else ""}
+
+    async def _listen(self) -> None:
+        try:
+            while True:
+                await self._woken.wait()
+                self._woken.clear()
+                await self._pass_wakes_on()
+        except JournalError as error:
+            self.control.halt(str(error))
+
+    async def _pass_wakes_on(self) -> None:
+        news = await self.wakes.read()
+        # What comes after the engine has let go stays unseen, and queues the run again when it is released.
+        if self.engine and not (self._running and self._running.done()):
+            for child in news.children:
+                self.children.start(*child)
+            for node, path in news.places:
+                self.engine.wakes.mark(node, path)
+                if self.journal:
+                    self.journal.errand_changed(node, path)
+            self.wakes.seen = max(self.wakes.seen, news.last)
+
+    def _take_spent(self) -> Usage:
+        assert self.engine
+        spent, self.engine.spent = self.engine.spent, NO_USAGE
+        if spent != NO_USAGE and self.parent:
+            self.parent.note_spending()
+        return spent
+
+    def _services_of(self, run: Run) -> Services:
+        pins = renewed(pins_of(run), run.workspace)
+        if not run.parent_id and pins != run.pins:
+            self.lease.update(pins=pins)
+        return pinned_services(pins, run.workspace)
+
+    def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any], Notation, bool]:
+        run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
+        if run is None:
+            raise LeaseLost
+        (plan, inputs, new_engine), earlier_runs = self.program(run), run.lineage()[1:]
+        if self.parent and self.parent.engine:
+            services = self.parent.engine.services
+        else:
+            services = self._services_of(run)
+            self.control.caps, self.control.usage = run.caps, run.usage
+        check_secrets(plan, services.secrets)
+        standing = Standing(run, self.lease, self.activity, inputs)
+        journal = DatabaseJournal(run, plan, self.lease, standing, self._take_spent, earlier_runs)
+        engine = new_engine(
+            plan,
+            journal,
+            services,
+            run_id=str(run.pk),
+            errands=DatabaseErrands(run, self.lease, self.children, earlier_runs),
+            control=self.control,
+            activity=self.activity,
+            trial=run.trial,
+            fresh=fresh_in(plan, run.fresh, earlier_runs),
+        )
+        if self.parent and (above := self.parent.engine):
+            step = StepPlace(above.run_id, run.parent_node, path_of(run.parent_path))
+            engine.parent_steps = (*above.parent_steps, step)
+        elif run.parent_id:
+            self.control.streaks = _streaks_of_family(run.root_id)
+        return engine, journal, inputs, run.notation, run.has_chosen_comma
+
+
+@lru_cache(maxsize=256)
+def _streaks_of_family(root: uuid.UUID) -> Streaks:
+    """A child that a worker takes has a control of its own, and by itself may never fail five times."""
+    return no_streaks()
+
+
+def _stored(top: TopSteps, outcome: Outcome) -> dict[str, Any]:
+    """The outcome as the run's columns. Its steps are there already."""
+    variables = {name: top.slot(value) for name, value in outcome.variables.items()}
+    return {"output": top.slot(outcome.output), "variables": variables, "error": outcome.error or ""}

@@ -1,0 +1,215 @@
+"""The engine's journal, in the database."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.db.models import Count, Q, Sum
+
+from graph.plan import Plan
+from runtime.loops.unmet import UNTIL_UNMET
+from runtime.output_files import OutputFile
+from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
+from runtime.steps.subflow import Subflow
+from runtime.usage import Usage
+from studio.execution.leases import Lease
+from studio.execution.recording.failed_children import CHILD_FAILED, FailedChildren
+from studio.execution.recording.files import forget_run_files, save_run_file
+from studio.execution.recording.progress import Standing
+from studio.execution.recording.writer import Planned, Writer
+from studio.execution.threads import for_run
+from studio.fields import dump_json
+from studio.runs.counts import STARTED, Counts, Losses, no_counts
+from studio.runs.deltas import Splicer, Splices
+from studio.runs.models import Call, Iteration, Run, SourcePage, Splice, Strip
+from studio.runs.packing import (
+    ITERATION_COLUMNS,
+    Row,
+    pack_call,
+    pack_iteration,
+    unpack_iteration,
+    unpack_step,
+)
+from studio.runs.paths import path_key, under
+from studio.runs.reading import EarlierOutputs, StoredPass
+from studio.runs.status_chunks import new_strips
+
+T = TypeVar("T")
+
+# Showing one item means parsing its page.
+PAGE_BYTES = 16_000
+# A Count loop's `count` has no bound of its own under a `limit`, but a column has.
+LARGEST_WHOLE = 10**12
+
+
+class DatabaseJournal:
+    def __init__(
+        self,
+        run: Run,
+        plan: Plan,
+        lease: Lease,
+        standing: Standing,
+        take_spent: Callable[[], Usage],
+        earlier_runs: Sequence[uuid.UUID],
+    ) -> None:
+        self.run_id, self.lease, self.earlier = run.pk, lease, EarlierOutputs(earlier_runs)
+        self.counts: dict[str, Counts] = defaultdict(no_counts, run.loops)
+        self.standing = standing
+        self.writer = Writer(run, lease, self.counts, standing, take_spent)
+        self.splicer, self.splices = Splicer(plan, partial(self.writer.add, Splice)), Splices(run.pk)
+        self._unwaited = [n.id for n in plan.nodes.values() if isinstance(n.settings, Subflow) and not n.settings.wait]
+        self._around_unwaited = {loop.id for node in self._unwaited for loop in plan.loops_around(plan.nodes[node])}
+        if lease.resuming:
+            self.splicer.resume(run.pk)
+
+    async def add_source(self, source: Source, *, replaying: bool) -> None:
+        pages = SourcePage.objects.filter(run=self.run_id, loop=source.loop, path=path_key((*source.parent, 0)))
+        if replaying and await self._read(pages.exists):
+            return
+        # The first page goes last, together with the strips and the counts, and so says that the whole list is there.
+        rows = _pages(source)
+        first = next(rows)
+        for row in rows:
+            self.writer.add(SourcePage, row)
+            await self.writer.make_room()
+        self.writer.add(SourcePage, first)
+        for row in new_strips(source):
+            self.writer.add(Strip, row)
+        self.counts[source.loop]["total"] += source.total
+        self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
+
+    def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
+        self.writer.add(Iteration, pack_iteration(record, self.splicer, until_unmet))
+        if record.status != "running":
+            self.splicer.leave(record.path)
+        self.standing.node_counts.note(record, was)
+        counts = self.counts[record.loop]
+        if was != "queued":
+            counts[was] -= 1
+        if record.status != "queued":
+            counts[record.status] += 1
+        if until_unmet:
+            counts[UNTIL_UNMET] = counts.get(UNTIL_UNMET, 0) + 1
+        if record.status == "succeeded" and record.loop in self._around_unwaited:
+            self._check_children(record.path)
+
+    def errand_changed(self, node: str, path: Path) -> None:
+        if path and node in self._unwaited:
+            self._check_children(path)
+
+    def add_call(self, record: CallRecord) -> None:
+        self.writer.add(Call, pack_call(record, self.splicer))
+
+    async def add_file(self, file: OutputFile, data: bytes) -> None:
+        await save_run_file(self.lease, file, data)
+
+    async def forget_files(self, start: Path) -> None:
+        await forget_run_files(self.lease, start)
+
+    async def commit(self) -> None:
+        await self.writer.commit()
+
+    async def make_room(self) -> None:
+        await self.writer.make_room()
+
+    async def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
+        await self.commit()
+        stored = StoredPass(self.run_id, loop, parent, with_steps=with_steps)
+        while records := await for_run(self.lease, stored.next_records):
+            for record in records:
+                yield replace(record, status="succeeded", error=None) if record.cause == CHILD_FAILED else record
+
+    async def call(self, node: str, path: Path) -> CallRecord | None:
+        def find() -> CallRecord | None:
+            call = Call.objects.filter(run=self.run_id, node=node, path=path_key(path)).first()
+            return CallRecord(path, call.key, unpack_step(self.splices.fill(call.record))) if call else None
+
+        return await self._read(find)
+
+    async def earlier_outputs(self, key: str) -> list[Any]:
+        return await for_run(self.lease, self.earlier.of, key) if self.earlier.runs else []
+
+    async def forget(self, nodes: Collection[str], parent: Path) -> None:
+        self.writer.amend(lambda: self._plan_deletion(nodes, parent))
+        await self.commit()
+
+    async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
+        rows = Iteration.objects.filter(under(parent), run=self.run_id, status="waiting", loop__in=loops, cause="")
+        waiting = rows.values_list(*ITERATION_COLUMNS)
+        for record in await self._read(lambda: [unpack_iteration(row, self.splices) for row in waiting.all()]):
+            self.add_iteration(replace(record, status="queued"), "waiting")
+            await self.make_room()
+
+    def _check_children(self, path: Path) -> None:
+        self.writer.amend(partial(self._plan_failures, path))
+
+    def _plan_failures(self, path: Path) -> Planned | None:
+        failed = FailedChildren(self.run_id, self._around_unwaited, under(path) & Q(node__in=self._unwaited))
+        if not failed:
+            return None
+        stored, seq = self._stored_counts_less(failed.losses), self.writer.next_seq()
+
+        @transaction.atomic
+        def save() -> None:
+            self.lease.update(loops=stored, seq=seq)
+            failed.save(seq)
+
+        return failed.losses, save
+
+    def _stored_counts_less(self, losses: Losses) -> dict[str, Counts]:
+        stored: dict[str, Counts] = Run.objects.values_list("loops", flat=True).get(pk=self.run_id)
+        for loop, name, number in losses:
+            stored[loop][name] -= number
+        return stored
+
+    def _plan_deletion(self, nodes: Collection[str], parent: Path) -> Planned:
+        rows = Iteration.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
+        pages = SourcePage.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
+        lost = list(rows.filter(status__in=STARTED).values_list("loop", "status").annotate(Count("id")))
+        for loop, total, whole in pages.values_list("loop").annotate(Sum("count"), Sum("whole")):
+            lost += [(loop, "total", total), (loop, "source_total", whole)]
+        marked = rows.filter(search__contains=UNTIL_UNMET).values_list("loop", "effects")
+        lost += [(loop, UNTIL_UNMET, 1) for loop, effects in marked.iterator() if UNTIL_UNMET in effects]
+        stored, columns = self._stored_counts_less(lost), self.standing.without(rows)
+
+        @transaction.atomic
+        def delete() -> None:
+            self.lease.update(loops=stored, **columns)
+            rows.delete()
+            pages.delete()
+            Strip.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()
+            Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded").delete()
+
+        return lost, delete
+
+    async def _read(self, query: Callable[[], T]) -> T:
+        await self.commit()
+        return await for_run(self.lease, query)
+
+
+def _pages(source: Source) -> Iterator[Row]:
+    """At least one, so that an empty list is known to have begun."""
+
+    def page(start: int, count: int, items: str) -> Row:
+        whole = 0 if start else min(source.whole, LARGEST_WHOLE)
+        return source.loop, path_key((*source.parent, start)), count, whole, items
+
+    if source.first:
+        yield page(0, 0, "null")
+        yield page(source.first, 1, dump_json(source.items and [source.items[source.first]]))
+        return
+    if source.items is None or not source.total:
+        yield page(0, source.total, "null")
+        return
+    texts, size = [], 0
+    for done, item in enumerate(islice(source.items, source.total), 1):
+        texts.append(dump_json(item))
+        size += len(texts[-1])
+        if size > PAGE_BYTES or done == source.total:
+            yield page(done - len(texts), len(texts), f"[{','.join(texts)}]")
+            texts, size = [], 0

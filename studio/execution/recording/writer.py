@@ -1,0 +1,197 @@
+"""Group commit: whatever a run adds while one transaction is being written goes into the next."""
+
+import asyncio
+import copy
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import F, Model
+
+from runtime.errors import JournalError
+from runtime.usage import NO_USAGE, Usage
+from studio.execution.leases import Lease, lock_family
+from studio.execution.recording.progress import Columns, Moment, Standing
+from studio.execution.threads import for_run
+from studio.runs.counts import Counts, Losses
+from studio.runs.models import Call, Iteration, Run, SourcePage, Splice, Strip
+from studio.runs.packing import (
+    CALL_COLUMNS,
+    ITERATION_WRITTEN,
+    PAGE_COLUMNS,
+    SPLICE_COLUMNS,
+    STRIP_COLUMNS,
+    Row,
+)
+from studio.runs.status_chunks import marked
+
+# How long a record that nobody waits for may stay unwritten, which is how late a viewer sees it.
+PATIENCE = 0.05
+# Other processes share SQLite's one write lock, so a transaction must stay short.
+MOST_ROWS, MOST_BYTES = 1000, 2_000_000
+SPENDING = ("prompt_tokens", "completion_tokens", "cost")
+# One statement for many rows lets SQLite work without coming back for Python's lock after each.
+ROWS_PER_STATEMENT = 250
+
+COLUMNS: dict[type[Model], Sequence[str]] = {
+    SourcePage: PAGE_COLUMNS,
+    Iteration: ITERATION_WRITTEN,
+    Strip: STRIP_COLUMNS,
+    Call: CALL_COLUMNS,
+    Splice: SPLICE_COLUMNS,
+}
+
+Planned = tuple[Losses, Callable[[], None]]
+"""What the counts will lose, and the write itself, which may have to be repeated."""
+Amendment = Callable[[], Planned | None]
+"""Plans a change to the rows that are stored, such as deleting them, if one is needed."""
+
+
+@dataclass
+class Group:
+    rows: dict[type[Model], dict[Row, Row]] = field(default_factory=lambda: {model: {} for model in COLUMNS})
+    amendments: list[Amendment] = field(default_factory=list)
+    size: int = 0
+    columns: Columns | None = None
+    """The run's own, from the first attempt to write it on."""
+    taken: asyncio.Event = field(default_factory=asyncio.Event)
+    written: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def is_full(self) -> bool:
+        return self.size > MOST_BYTES or len(self.rows[Iteration]) >= MOST_ROWS
+
+
+class Writer:
+    def __init__(
+        self, run: Run, lease: Lease, counts: dict[str, Counts], standing: Standing, take_spent: Callable[[], Usage]
+    ) -> None:
+        """`counts` and `standing` go with the rows added so far. `take_spent` gives the usage since its last call."""
+        self.lease, self.seq, self.ancestors = lease, run.seq, run.ancestors
+        self.counts, self.standing, self.take_spent = counts, standing, take_spent
+        self.error: JournalError | None = None
+        self._open = Group()
+        self._writing: Group | None = None
+        self._dirty = False
+        self._due, self._wanted = asyncio.Event(), asyncio.Event()
+        # What is only in flight is written for the viewers' sake, and no commit waits for it.
+        standing.activity.changed = self._due.set
+
+    def add(self, model: type[Model], row: Row) -> None:
+        """A later row for the same place replaces an earlier one."""
+        self._open.rows[model][row[:2]] = row
+        self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
+        self.touch()
+
+    def amend(self, amendment: Amendment) -> None:
+        """It is done after the rows added so far. No write begins until the counts have lost what it gives."""
+        self._open.amendments.append(amendment)
+        self.touch()
+
+    def next_seq(self) -> int:
+        """For an amendment that viewers should see."""
+        self.seq += 1
+        return self.seq
+
+    def touch(self) -> None:
+        """Something has changed that the next commit must hold."""
+        self._dirty = True
+        self._due.set()
+
+    async def commit(self) -> None:
+        group = self._writing
+        if self._dirty:
+            group = self._open
+            self._wanted.set()
+        if group and not self.error:
+            await group.written.wait()
+        if self.error:
+            raise self.error
+
+    async def make_room(self) -> None:
+        while self._open.is_full and not self.error:
+            self._wanted.set()
+            await self._open.taken.wait()
+        if self.error:
+            raise self.error
+
+    async def keep_writing(self) -> None:
+        """Returns only when a write has failed. Nothing is written after that, so the records have no gap."""
+        while not self.error:
+            await self._due.wait()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(PATIENCE):
+                    await self._wanted.wait()
+            self._dirty = False
+            self._due.clear()
+            self._wanted.clear()
+            group = self._writing = self._open
+            self._open = Group()
+            group.taken.set()
+            self.seq += 1
+            try:
+                counts, moment = copy.deepcopy(dict(self.counts)), self.standing.take()
+                await for_run(self.lease, self._write, group, counts, moment, self.take_spent())
+                for amendment in group.amendments:
+                    if not (planned := await for_run(self.lease, amendment)):
+                        continue
+                    losses, write = planned
+                    await for_run(self.lease, write)
+                    for loop, name, number in losses:
+                        self.counts[loop][name] -= number
+                    self.touch()
+            except JournalError as error:
+                self.error = error
+            except Exception as error:
+                self.error = JournalError(f"The run could not be saved: {error!r}.")
+            self._writing = None
+            group.written.set()
+        self._open.taken.set()
+        self._open.written.set()
+
+    def _write(self, group: Group, counts: dict[str, Counts], moment: Moment, spent: Usage) -> None:
+        run_id = Run._meta.pk.get_db_prep_value(self.lease.run_id, connection)
+        # Added, not set: a child's usage reaches its parents in the transaction that records its calls.
+        added: dict[str, Any] = {name: F(name) + getattr(spent, name) for name in SPENDING} if spent != NO_USAGE else {}
+        if spent.estimated:
+            added["tokens_estimated"] = True
+        is_repeat = group.columns is not None
+        columns = group.columns = group.columns or self.standing.columns(moment)
+        with transaction.atomic():
+            if added and self.ancestors:
+                lock_family(self.ancestors[0])
+            if is_repeat and self._is_committed():
+                added = {}
+            self.lease.update(seq=self.seq, loops=counts, **columns, **added)
+            if added and self.ancestors:
+                Run.objects.filter(pk__in=self.ancestors).update(**added)
+            group.rows[Strip] = marked(self.lease.run_id, group.rows[Iteration].values(), group.rows[Strip])
+            for model, rows in group.rows.items():
+                shared = {"run_id": run_id} | ({"seq": self.seq} if model in (Iteration, Strip) else {})
+                _upsert(model, shared, list(rows.values()))
+
+    def _is_committed(self) -> bool:
+        """A connection can break after the commit and before its answer."""
+        run = Run.objects.select_for_update(no_key=True).filter(pk=self.lease.run_id)
+        return self.seq in run.values_list("seq", flat=True)
+
+
+def _upsert(model: type[Model], shared: dict[str, Any], rows: list[Row]) -> None:
+    """Not through `bulk_create`, which spends more time on each row than the engine does."""
+    names = [connection.ops.quote_name(name) for name in (*shared, *COLUMNS[model])]
+    identifying = ["run_id", *names[len(shared) : len(shared) + 2]]
+    updates = ", ".join(f"{name} = excluded.{name}" for name in names[1:] if name not in identifying)
+    # Django would otherwise rewrite each of some thousand marks for SQLite, at every statement.
+    mark = "?" if connection.vendor == "sqlite" else "%s"
+    one_row, first = f"({', '.join([mark] * len(names))})", tuple(shared.values())
+    with connection.cursor() as cursor:
+        for start in range(0, len(rows), ROWS_PER_STATEMENT):
+            some = rows[start : start + ROWS_PER_STATEMENT]
+            cursor.execute(
+                f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) VALUES {', '.join([one_row] * len(some))} "
+                f"ON CONFLICT ({', '.join(identifying)}) DO UPDATE SET {updates}",
+                list(chain.from_iterable(first + row for row in some)),
+            )

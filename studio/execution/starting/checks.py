@@ -1,0 +1,184 @@
+"""Checks what a run is asked to do, and what a retry would reuse."""
+
+import asyncio
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Max
+
+from graph.batches import ROWS, check_columns, check_rows
+from graph.cells import Notation, using_notation
+from graph.fields import GivenFile
+from graph.inputs import bind_inputs
+from graph.plan import Plan
+from graph.problems import Refusal
+from graph.validator import check_fields
+from graph.values import quote
+from graph.wording import suggestion
+from runtime.calls.keys import Fresh
+from runtime.calls.pending import Errand, Report
+from runtime.edits import with_edits
+from runtime.engine.dry_run import Forecast, dry_run
+from runtime.engine.run import check_ready
+from runtime.services import Services
+from runtime.steps.subflow import Subflow
+from runtime.usage import Caps
+from studio.asks.assignees import check_assignees
+from studio.execution.pending_calls import earlier_errands
+from studio.execution.pins import pinned_services, pins_of
+from studio.execution.services import services_for
+from studio.execution.starting.earlier_calls import EarlierCalls
+from studio.execution.starting.edits import edits_after
+from studio.execution.starting.repeats import full_run_before, just_started, later_runs, refuse_if_going
+from studio.execution.starting.run_requests import Order, next_number, plan_of, plan_of_run, plan_of_version
+from studio.execution.threads import off_loop
+from studio.flows.models import Flow
+from studio.runs import slots
+from studio.runs.models import Iteration, Run
+from studio.runs.paths import WIDTH
+from studio.workspaces.models import Workspace
+
+
+def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
+    """A retry keeps the inputs that it is not given anew, and the items that were edited."""
+    order = reusing(order, earlier)
+    kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
+    sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
+    order = replace(order, chosen_notation=order.chosen_notation.or_else(_kept_notation(earlier, order)))
+    inputs, sources = {**kept, **order.inputs}, {**sources, **order.sources}
+    # A full retry has all of the earlier run's edits, and its own.
+    latest = order.retry_of if order.retry_of and not order.retry_of.trial else earlier
+    return replace(order, inputs=inputs, sources=sources, edits=edits_after(latest))
+
+
+def reusing(order: Order, earlier: Run) -> Order:
+    """The order as a retry of that run, with its caps. It follows the run's latest retry, in calls and in caps."""
+    runs = [earlier, *later_runs(earlier)]
+    latest = Run.objects.get(pk=runs[-1].pk) if len(runs) > 1 else earlier
+    runs += filter(None, [full_run_before(latest)])
+
+    def comes_next() -> None:
+        if newer := later_runs(latest):
+            raise just_started(newer[-1])
+        for run in runs:
+            refuse_if_going(run)
+
+    comes_next()
+    if child := next((run for run in runs if run.parent_id and not run.has_ended), None):
+        raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {child.root_id}.")
+    caps = order.caps.over(caps_for_retry(latest).over(caps_for_retry(earlier)))
+    order = replace(order, retry_of=latest, caps=caps).provided(comes_next)
+    return replace(order, reuses_from=latest.number) if _was_tried_since(latest) else order
+
+
+def caps_of(run: Run) -> Caps:
+    """A child is held by the caps of the run at the top."""
+    return Run.summaries().get(pk=run.root_id).caps if run.parent_id else run.caps
+
+
+def caps_for_retry(run: Run) -> Caps:
+    """Where a trial of the editor has no cap, the rest of the list gets that of the full run that it went on from."""
+    full = full_run_before(run)
+    return caps_of(run).over(full.caps) if full and run.reuses_from else caps_of(run)
+
+
+def _kept_notation(earlier: Run, order: Order) -> Notation:
+    """What was chosen for the earlier run, except where the retry's new files settle it themselves."""
+    chosen, new = Notation.from_json(earlier.chosen_notation), order.notation
+    unsettled = (None, "unsure")
+    return Notation(
+        chosen.decimal if new.decimal in unsettled else None, chosen.dates if new.dates in unsettled else None
+    )
+
+
+def _was_tried_since(run: Run) -> bool:
+    """Whether the editor's latest trial came after this run, with no full run between them."""
+    if run.batch or run.parent_id or run.firing:
+        return False
+    trials = Run.objects.filter(flow=run.flow_id, number__gt=run.number, trial__isnull=False)
+    last_full = trials.aggregate(number=Max("reuses_from"))["number"]
+    return last_full is not None and last_full <= run.number
+
+
+def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
+    """Gives the inputs as the flow will see them, or raises Refusal."""
+    # A script's "1.075" means the same every week, and must not become 1075 on the week that its file is German.
+    may_differ = order.notation.decimal in ("comma", "unsure")
+    typed_in = order.chosen_notation.or_else(Notation("unsure" if may_differ else None))
+    inputs = with_edits(bind_inputs(plan.inputs, order.inputs, typed_in), order.edits)
+    if plan.batch:
+        check_rows(inputs[ROWS])
+    else:
+        check_fields(plan, {name: GivenFile(file["name"], inputs[name]) for name, file in order.sources.items()})
+    if order.batch:
+        check_columns(of_one_row := plan_of(order.document), order.batch, inputs[ROWS])
+        check_fields(of_one_row, {})
+    for name in order.fresh:
+        if name not in plan.nodes:
+            raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")
+    check_family_ready(plan, services_for(workspace), order.caps)
+    check_assignees(plan, workspace.pk)
+    return inputs
+
+
+def check_family_ready(plan: Plan, services: Services, caps: Caps) -> None:
+    """The flow, and those that it is known to run."""
+    seen: set[int] = set()
+    unchecked = [plan]
+    while unchecked:
+        each = unchecked.pop()
+        try:
+            check_ready(each, services, caps)
+        except Refusal as refusal:
+            raise refusal if each is plan else Refusal(f"In flow {quote(each.name)}: {refusal}") from None
+        for node in each.nodes.values():
+            version = services.flows.get(node.settings.flow) if isinstance(node.settings, Subflow) else None
+            if version and version not in seen and node.reachable:
+                seen.add(version)
+                unchecked.append(plan_of_version(version))
+
+
+def check_resumable(run: Run, caps: Caps) -> None:
+    if not run.has_ended:
+        check_family_ready(plan_of_run(run), pinned_services(pins_of(run), run.workspace), caps.over(caps_of(run)))
+
+
+def forecast(order: Order, plan: Plan, flow: Flow) -> Forecast:
+    """What the run would reuse and call."""
+    run = Run(flow=flow, number=next_number(flow), retry_of=order.retry_of, reuses_from=order.reuses_from)
+    inputs, runs = check(order, plan, flow.workspace), run.lineage()[1:]
+
+    async def errands(errand: Errand) -> list[Report]:
+        return await off_loop(earlier_errands, runs, errand)
+
+    services, fresh = services_for(flow.workspace), fresh_in(plan, order.fresh, runs)
+    outputs = EarlierCalls(runs).outputs
+    with using_notation(order.notation, only_for=None if order.chosen_notation.decimal else inputs):
+        return asyncio.run(
+            dry_run(plan, inputs, services, outputs, earlier_errands=errands, trial=order.trial, fresh=fresh)
+        )
+
+
+def fresh_in(plan: Plan, names: Sequence[str], earlier_runs: Sequence[uuid.UUID]) -> Fresh:
+    """A loop's name stands for its whole body. An item has failed if it did so the last time that it ended."""
+    if not names:
+        return Fresh()
+    named = {node.id for node in plan.nodes.values() if any(n.id in names for n in (node, *plan.loops_around(node)))}
+    failed: set[tuple[str, str]] = set()
+    holding: set[tuple[str, str]] = set()
+    for run_id in reversed(earlier_runs):
+        rows = Iteration.objects.filter(run=run_id)
+        if failed:
+            # A trial of one step may have stopped short of the step that failed.
+            succeeded = set(rows.filter(status="succeeded", run__focus={}).values_list("loop", "identity"))
+            failed, holding = failed - succeeded, holding - succeeded
+        around: set[tuple[str, str]] = set()
+        for loop, key, identity in rows.filter(status="failed").values_list("loop", "path", "identity"):
+            failed.add((loop, identity))
+            outer = plan.loops_around(plan.nodes[loop]) if loop in plan.nodes else ()
+            around.update((each.id, key[: -WIDTH * depth]) for depth, each in enumerate(outer, 1))
+        for loop, key in around:
+            holding.update(rows.filter(loop=loop, path=key).values_list("loop", "identity"))
+    return Fresh(frozenset(named), *(frozenset(identity for _, identity in items) for items in (failed, holding)))

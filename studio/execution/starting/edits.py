@@ -1,0 +1,179 @@
+"""Editing a run's items by hand, for its retries."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+
+from graph.batches import check_rows
+from graph.inputs import bind_inputs
+from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
+from graph.values import parse_json, quote
+from runtime.edits import Keys, ListEdits, identities, list_at, with_edits
+from studio.execution.starting.repeats import latest_retry
+from studio.fields import dump_json
+from studio.reports.presenting import outline_of
+from studio.runs import slots
+from studio.runs.models import ItemEdit, Run
+from studio.runs.paths import path_key
+
+# Beyond these, mending the file is less work.
+MOST_EDITS = 1_000
+LARGEST_ITEM = 1_000_000
+
+Cells = dict[str | None, Any]
+"""An item's values by column. An item that has no columns is one cell, named None."""
+
+
+def given_inputs(run: Run, plan: Plan) -> dict[str, Any]:
+    return bind_inputs(plan.inputs, slots.stored_inputs(run), run.notation)
+
+
+def inputs_of(run: Run, plan: Plan, given: dict[str, Any] | None = None) -> dict[str, Any]:
+    """As its flow sees them."""
+    return with_edits(given or given_inputs(run, plan), _applied(run))
+
+
+def edits_after(run: Run) -> list[ListEdits]:
+    """What a retry takes over: the edits that this run began with, and those made to its items since."""
+    return [*_applied(run), *edits_made(run)]
+
+
+def edits_made(run: Run) -> list[ListEdits]:
+    made: dict[str, dict[str, Any]] = {}
+    for edit in ItemEdit.objects.filter(run=run):
+        made.setdefault(edit.loop, {})[edit.identity] = edit.item
+    if not made:
+        return []
+    plan = outline_of(run)
+    by_list: dict[Keys, dict[str, Any]] = {}
+    for loop, items in made.items():
+        by_list.setdefault(source_keys(plan, plan.nodes[loop]), {}).update(items)
+    return [ListEdits(keys=list(keys), items=items) for keys, items in by_list.items()]
+
+
+def source_keys(plan: Plan, loop: PlanNode) -> Keys:
+    """Where in the inputs a loop's list is. Raises Refusal, which says what to do instead, if it is not there."""
+    source = loop.templates.get("items")
+    if loop.parent:
+        raise Refusal("This item belongs to an inner loop. Edit the outer item that it comes from.")
+    if source is None:
+        raise Refusal("A Count loop has no items to edit.")
+    if loop.config.get("batch_size") is not None:
+        raise Refusal("This loop takes its rows in groups, so they cannot be edited here. Mend the list itself.")
+    name = source.path[0] if source.path else None
+    rewritten = any(name in node.variables for node in plan.top.among(loop.upstream))
+    if source.path is None or name not in plan.inputs or rewritten:
+        raise Refusal(
+            f"The list of {quote(loop.title)} is worked out as the flow runs and is not an input, so its items cannot "
+            "be edited here. Mend the step or the input that it comes from."
+        )
+    return source.path
+
+
+def cells_of(item: Any) -> Cells:
+    return dict(item) if isinstance(item, dict) and item else {None: item}
+
+
+def changed_cells(was: Any, now: Any) -> list[str | None]:
+    before, after = cells_of(was), cells_of(now)
+    both = before.keys() & after.keys()
+    return [name for name in after | before if name not in both or dump_json(before[name]) != dump_json(after[name])]
+
+
+def cell_text(value: Any) -> str:
+    """What is not text is edited as JSON, and so keeps its type."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def with_typed(item: Any, typed: Mapping[str | None, str]) -> Any:
+    """The item with those cells as they were typed. The others never leave the server, and so cannot change."""
+    cells = cells_of(item)
+    for name, text in typed.items():
+        if name not in cells:
+            raise Refusal(f"The item has no cell {quote(name or '')}.")
+        try:
+            cells[name] = text if isinstance(cells[name], str) else parse_json(text)
+        except ValueError as error:
+            raise Refusal(f"{'The item' if name is None else quote(name)} must be JSON. {error}") from None
+    return cells.get(None, cells)
+
+
+class EditedItem:
+    """One item of a run's list, as it ran and as the run's retries will take it."""
+
+    def __init__(self, run: Run, plan: Plan, loop: PlanNode, index: int) -> None:
+        self.run, self.plan, self.loop, self.index = run, plan, loop, index
+        self._keys, self._given = source_keys(plan, loop), given_inputs(run, plan)
+        items = list_at(inputs_of(run, plan, self._given), self._keys)
+        if items is None:
+            raise Refusal("The list was given as text, so its items cannot be edited here. Mend the input itself.")
+        if index >= len(items):
+            raise Refusal(f"There is no item {index + 1:,}, since the list has {len(items):,}.")
+        self.original, self._identity = items[index], next(identities(items, index))
+        self._place: dict[str, Any] = {"run": run, "loop": loop.id, "path": path_key((index,))}
+
+    @property
+    def current(self) -> Any:
+        edit = ItemEdit.objects.filter(**self._place).first()
+        return edit.item if edit else self.original
+
+    def save(self, item: Any) -> None:
+        """Writing the item as it was takes the edit back.
+
+        If the run has been retried, people go on from the latest retry, so its item gets the changed cells too.
+        """
+        later = self._in_latest_retry()
+        with transaction.atomic():
+            if later:
+                later._write(_with_changes(later.current, self.current, item))
+            self._write(item)
+
+    def _write(self, item: Any) -> None:
+        if len(dump_json(item)) > LARGEST_ITEM:
+            raise Refusal(f"An edited item may take {LARGEST_ITEM // 10**6} MB at most. Mend the list itself.")
+        if self.loop.is_batch:
+            check_rows([item])
+        if dump_json(item) == dump_json(self.original):
+            ItemEdit.objects.filter(**self._place).delete()
+            return
+        if ItemEdit.objects.filter(run=self.run).exclude(**self._place).count() >= MOST_EDITS:
+            raise Refusal(f"At most {MOST_EDITS:,} items of a run can be edited. Mend the file and attach it again.")
+        ItemEdit.objects.update_or_create(**self._place, defaults={"identity": self._identity, "item": item})
+
+    def _in_latest_retry(self) -> "EditedItem | None":
+        later = latest_retry(self.run)
+        if later is None:
+            return None
+        plan = outline_of(later)
+        # The edits that the later run began with say what has become of this item on the way.
+        became = next(identities(list_at(with_edits(self._given, _applied(later)), self._keys) or [], self.index))
+        items = list_at(inputs_of(later, plan), self._keys) or []
+        index = next((index for index, each in enumerate(identities(items)) if each == became), None)
+        loops = (node for node in plan.top.nodes if node.body and _takes_list(plan, node, self._keys))
+        if index is None or (loop := next(loops, None)) is None:
+            raise Refusal(
+                f"Run {later.number} has retried this run, and no longer has this item. Edit its items instead."
+            )
+        return EditedItem(later, plan, loop, index)
+
+
+def _takes_list(plan: Plan, loop: PlanNode, keys: Keys) -> bool:
+    try:
+        return tuple(source_keys(plan, loop)) == tuple(keys)
+    except Refusal:
+        return False
+
+
+def _with_changes(item: Any, was: Any, now: Any) -> Any:
+    if not all(isinstance(each, dict) and each for each in (item, was, now)):
+        return now if changed_cells(was, now) else item
+    changed = changed_cells(was, now)
+    kept = {name: value for name, value in item.items() if name in now or name not in changed}
+    return kept | {name: now[name] for name in changed if name in now}
+
+
+def _applied(run: Run) -> list[ListEdits]:
+    return json.loads(b"".join(slots.stream(run, run.edits))) or []

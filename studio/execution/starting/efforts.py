@@ -1,0 +1,77 @@
+"""What recorded calls took, as the measure of those that are still to be made."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from graph.plan import Plan, PlanNode
+from runtime.connections.choice import Unavailable
+from runtime.steps.llm import Llm
+from runtime.usage import Usage
+from studio.connections.resolve import models_for
+from studio.runs.models import Call, ErrandRow, Run
+from studio.runs.packing import unpack_step
+from studio.runs.paths import WIDTH
+from studio.workspaces.models import Workspace
+
+MOST_CALLS = 2000
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What one call took when it was made, which for a reused one was in an earlier run."""
+
+    node: PlanNode
+    outer_item: str
+    usage: Usage
+    seconds: float
+
+
+def efforts_of(run: Run, nodes: Mapping[str, PlanNode], most: int = MOST_CALLS) -> Iterator[Effort]:
+    """Of the first calls that those nodes made in the run."""
+    calls = list(Call.objects.filter(run=run, node__in=nodes, status="succeeded").order_by("path")[:most])
+    keys = [call.key for call in calls if call.record.get("reused")]
+    earlier = Call.objects.filter(key__in=keys, run__in=run.lineage()[1:], status="succeeded").order_by("pk")
+    made = {call.key: call.record for call in earlier if not call.record.get("reused")}
+    for call in calls:
+        step = unpack_step(made.get(call.key) or call.record)
+        seconds = sum(each.duration if each.call_time is None else each.call_time for each in step.attempts)
+        yield Effort(nodes[call.node], call.path[:WIDTH], step.usage, seconds)
+
+    children = ErrandRow.objects.filter(run=run, node__in=nodes, child__finished_at__isnull=False)
+    columns = ("child__prompt_tokens", "child__completion_tokens", "child__cost", "child__started_at")
+    found = children.values_list("node", "path", "child__finished_at", *columns)[:most]
+    for node, path, finished, *spent, started in found:
+        seconds = (finished - (started or finished)).total_seconds()
+        yield Effort(nodes[node], path[:WIDTH], Usage(*spent), seconds)
+
+
+def paced_seconds(workspace: Workspace, efforts: list[Effort]) -> float:
+    """The least time in which the connections' limits allow those calls."""
+    models = models_for(workspace)
+    minutes: dict[tuple[str, str], float] = defaultdict(float)
+    for effort in efforts:
+        with suppress(Unavailable):
+            if isinstance(effort.node.settings, Llm):
+                connection = models.connection(effort.node.settings.connection)
+                minutes[connection.name, "requests"] += 1 / (connection.requests_per_minute or math.inf)
+                minutes[connection.name, "tokens"] += effort.usage.total_tokens / (
+                    connection.tokens_per_minute or math.inf
+                )
+    return 60 * max(minutes.values(), default=0)
+
+
+def scaled(usage: Usage, scale: float) -> Usage:
+    cost = None if usage.cost is None else usage.cost * scale
+    return Usage(round(usage.prompt_tokens * scale), round(usage.completion_tokens * scale), cost)
+
+
+def width(loop: PlanNode) -> int:
+    concurrency = loop.config.get("concurrency")
+    return concurrency if type(concurrency) is int and concurrency > 0 else 1
+
+
+def inner_width(plan: Plan, node: PlanNode) -> int:
+    return math.prod(width(loop) for loop in plan.loops_around(node) if loop.parent)

@@ -1,0 +1,228 @@
+"""What people are told before a run starts or goes on: its calls, their cost, and whether it is large."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from graph.plan import Plan, PlanNode
+from graph.structural import MAX_ITERATIONS, LoopSettings
+from runtime.edits import count_edited
+from runtime.engine.dry_run import Forecast
+from runtime.services import Services
+from runtime.steps.llm import Llm
+from runtime.steps.subflow import Subflow
+from runtime.usage import NO_USAGE, Caps
+from studio.execution.pins import pinned_services, pins_of
+from studio.execution.services import services_for
+from studio.execution.starting import checks
+from studio.execution.starting.efforts import Effort, efforts_of, paced_seconds, scaled, width
+from studio.execution.starting.retrying import is_call
+from studio.execution.starting.run_requests import Order, plan_of_run, plan_of_version
+from studio.execution.starting.sending import Change, changes
+from studio.flows.attachments.rows import attached_size
+from studio.flows.models import Flow
+from studio.runs.models import ItemEdit, Run
+
+# A run that may exceed one of these is large. The last is for long documents, before a trial has shown their cost.
+FEW_CALLS = 100
+FEW_DOLLARS = 1.0
+FEW_BYTES = 1_000_000
+
+# With no earlier run to reuse, the first items stand for the whole list, so that a long one is not gone through twice.
+SAMPLED_ITEMS = 2000
+RECENT_RUNS = 10
+MEASURED_CALLS = 50
+
+
+@dataclass(frozen=True)
+class Estimate:
+    cost: float | None
+    tokens: int
+    seconds: float
+    is_least: bool
+
+
+def of_order(order: Order, plan: Plan, flow: Flow) -> dict[str, Any]:
+    # The caps are there to be changed after this, so one that cannot be kept must not hide it.
+    uncapped = replace(order, caps=Caps())
+    if not any(map(is_call, plan.nodes.values())):
+        checks.check(uncapped, plan, flow.workspace)
+        forecast = Forecast()
+    elif order.retry_of or order.trial:
+        forecast = checks.forecast(uncapped, plan, flow)
+    else:
+        forecast = _for_whole_lists(checks.forecast(replace(uncapped, trial=SAMPLED_ITEMS), plan, flow), plan)
+    size = sum(attached_size(each) for each in flow.attachments.all() if each.input in order.sources)
+    defaults = {name: declared.default for name, declared in plan.inputs.items()}
+    edited = count_edited({**defaults, **order.inputs}, order.edits)
+    is_long = size * (_share_tried(forecast, plan) if order.trial else 1) > FEW_BYTES
+    described = _described(forecast, plan, flow, services_for(flow.workspace), order.trial, has_long_inputs=is_long)
+    return described | {"edited": edited, "caps": order.caps}
+
+
+def of_rest(run: Run) -> dict[str, Any]:
+    """The items that are left are taken to call as often as those that have ended."""
+    plan, forecast = plan_of_run(run), Forecast()
+    ended = {step["node"] for step in run.steps if step.get("status") in (None, "failed", "skipped")}
+    for top in () if run.has_ended else (node for node in plan.top.nodes if node.id not in ended):
+        counts = run.loops.get(top.id)
+        done = counts["succeeded"] + counts["failed"] if counts else 0
+        left = counts["total"] - done if counts else 1
+        if counts:
+            forecast.lengths[top.id] = left, left
+        for node in (each for each in top.walk() if is_call(each) and each.reachable and left):
+            if node is top or (counts and node.parent == top.id):
+                forecast.possible[node.id] = left
+            elif done and (made := sum(run.node_counts.get(node.id, {}).values())):
+                forecast.possible[node.id] = math.ceil(made * left / done)
+            else:
+                forecast.uncounted.add(node.id)
+    services = pinned_services(pins_of(run), run.workspace)
+    described = _described(forecast, plan, run.flow, services, run.trial)
+    return described | {"edited": 0, "waiting_edits": ItemEdit.objects.filter(run=run).count(), "caps": run.caps}
+
+
+def changes_sent(plan: Plan, forecast: Forecast, services: Services) -> list[Change]:
+    """Those of the steps that are not wholly reused."""
+    called = {*forecast.calls, *forecast.possible, *forecast.uncounted}
+    return [change for change in changes(plan, services) if change.node in called]
+
+
+def _described(
+    forecast: Forecast, plan: Plan, flow: Flow, services: Services, trial: int | None, *, has_long_inputs: bool = False
+) -> dict[str, Any]:
+    steps = [node for node in plan.nodes.values() if is_call(node)]
+    estimate = _estimate(steps, forecast, plan, flow)
+    most = {node: _most_calls(node, forecast, plan, services, trial) for node in steps}
+    if estimate and estimate.cost is not None:
+        is_dear = estimate.cost > FEW_DOLLARS
+    else:
+        is_dear = has_long_inputs and any(calls and node.is_a(Llm) for node, calls in most.items())
+    return forecast.as_json() | {
+        "steps": [
+            {
+                "node": node.id,
+                "title": node.title,
+                "kind": node.kind.info.name,
+                "reused": forecast.reused[node.id],
+                "calls": forecast.calls[node.id],
+                "possible": None if node.id in forecast.uncounted else forecast.possible[node.id],
+            }
+            for node in steps
+            if node.kind
+        ],
+        "changes": [asdict(change) for change in changes_sent(plan, forecast, services)],
+        "estimate": estimate,
+        "is_large": is_dear or sum(most.values()) > FEW_CALLS,
+    }
+
+
+def _for_whole_lists(sampled: Forecast, plan: Plan) -> Forecast:
+    calls, possible, uncounted = Counter(sampled.calls), Counter(sampled.possible), set(sampled.uncounted)
+    lengths, is_cut = dict(sampled.lengths), False
+    for loop in (node for node in plan.top.nodes if node.id in lengths):
+        taken, whole = lengths[loop.id]
+        total = min(whole, _most_items(loop))
+        inside = [node.id for node in loop.walk() if is_call(node)]
+        if taken == SAMPLED_ITEMS < total:
+            is_cut, lengths[loop.id] = True, (total, whole)
+            for name in inside:
+                if not (calls[name] or possible[name] or sampled.reused[name]):
+                    # Later items may take the branch that none of these did.
+                    uncounted.add(name)
+                # What trials have left to reuse is among the first items, and is no measure of the others.
+                calls[name] += round((calls[name] + sampled.reused[name]) * (total - taken) / taken)
+                possible[name] = round(possible[name] * total / taken)
+        elif is_cut:
+            # Its list may be made from the results of the loop that was cut short.
+            uncounted.update(inside)
+            del lengths[loop.id]
+    return Forecast(sampled.reused, +calls, +possible, uncounted, lengths)
+
+
+def _share_tried(forecast: Forecast, plan: Plan) -> float:
+    """How much of the files a trial may give to a model. A step outside the loops may read them whole."""
+
+    def share(top: PlanNode) -> float:
+        taken, whole = forecast.lengths.get(top.id, (1, 1))
+        return (taken if top.only_item is None else 1) / max(whole, 1)
+
+    asking = (top for top in plan.top.nodes if any(node.is_a(Llm) for node in top.walk()))
+    return max(map(share, asking), default=0)
+
+
+def _most_calls(node: PlanNode, forecast: Forecast, plan: Plan, services: Services, trial: int | None) -> float:
+    """Where a list depends on an answer that is still to come, its loop's own bounds decide."""
+
+    def items(loop: PlanNode) -> int:
+        if loop.only_item is not None:
+            return 1
+        most = forecast.lengths[loop.id][0] if loop.id in forecast.lengths else _most_items(loop)
+        return min(most, trial) if trial and not loop.parent else most
+
+    times = forecast.calls[node.id] + forecast.possible[node.id]
+    if node.id in forecast.uncounted:
+        times = max(times, math.prod(map(items, plan.loops_around(node))))
+    return times and times * _calls_each_time(node, services, frozenset())
+
+
+def _calls_each_time(node: PlanNode, services: Services, callers: frozenset[int]) -> float:
+    if not isinstance(node.settings, Subflow):
+        return 1
+    version = services.flows.get(node.settings.flow)
+    if not version or version in callers:
+        return math.inf
+    child = plan_of_version(version)
+    counts = ((each, math.prod(map(_most_items, child.loops_around(each)))) for each in child.nodes.values())
+    inside = callers | {version}
+    return sum(times * _calls_each_time(each, services, inside) for each, times in counts if times and is_call(each))
+
+
+def _most_items(loop: PlanNode) -> int:
+    """By the settings that are written as numbers."""
+    settings = {"max_iterations": LoopSettings.model_fields["max_iterations"].default, **loop.config}
+    given = {name: value for name, value in settings.items() if type(value) is int}
+    bounds = [given.get("max_iterations", MAX_ITERATIONS)]
+    if settings.get("mode") == "count" and "count" in given:
+        bounds.append(given["count"])
+    if "limit" in given:
+        bounds.append(math.ceil(given["limit"] / given.get("batch_size", 1)))
+    return min(bounds)
+
+
+def _estimate(steps: list[PlanNode], forecast: Forecast, plan: Plan, flow: Flow) -> Estimate | None:
+    """Each call that may be made is taken to cost what its step's latest calls did."""
+    to_make = {node: times for node in steps if (times := forecast.calls[node.id] + forecast.possible[node.id])}
+    measured = dict(_latest_efforts(list(to_make), flow))
+    if not measured or (any(node.is_a(Llm) for node in to_make) and not any(node.is_a(Llm) for node in measured)):
+        return None
+    usage, seconds, paced = NO_USAGE, 0.0, 0.0
+    for node, efforts in measured.items():
+        scale = to_make[node] / len(efforts)
+        at_once = min(to_make[node], math.prod(map(width, plan.loops_around(node))))
+        usage += scaled(sum((each.usage for each in efforts), NO_USAGE), scale)
+        seconds += sum(each.seconds for each in efforts) * scale / at_once
+        paced += paced_seconds(flow.workspace, efforts) * scale
+    unmeasured = any(node.is_a(Llm) or node.is_a(Subflow) for node in to_make.keys() - measured.keys())
+    is_least = unmeasured or any(node.id in forecast.uncounted for node in steps)
+    return Estimate(usage.cost, usage.total_tokens, max(seconds, paced), is_least)
+
+
+def _latest_efforts(nodes: list[PlanNode], flow: Flow) -> Iterator[tuple[PlanNode, list[Effort]]]:
+    """From the latest run in which the step called the same model as it does now, if it calls one."""
+    runs = list(
+        flow.runs.only("flow", "number", "version", "retry_of", "reuses_from").order_by("-number")[:RECENT_RUNS]
+    )
+    versions = flow.versions.in_bulk({run.version_id for run in runs})
+    for node in nodes:
+        alike = (run for run in runs if _had_the_same_model(versions[run.version_id].document, node))
+        found = (list(efforts_of(run, {node.id: node}, MEASURED_CALLS)) for run in alike)
+        if efforts := next(filter(None, found), None):
+            yield node, efforts
+
+
+def _had_the_same_model(document: Any, node: PlanNode) -> bool:
+    then = next((each.get("config") or {} for each in document["nodes"] if each["id"] == node.id), {})
+    return all((then.get(name) or None) == (node.config.get(name) or None) for name in ("connection", "model", "flow"))

@@ -1,0 +1,60 @@
+"""The requests of a flow that may change something elsewhere, so that people are warned before they are sent."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rest_framework import serializers
+
+from graph.plan import Plan, PlanNode
+from graph.values import quote
+from runtime.services import Services
+from runtime.steps.http import Http
+from runtime.steps.subflow import Subflow
+from studio.execution.starting.run_requests import plan_of_version
+
+
+@dataclass(frozen=True)
+class Change:
+    node: str
+    """The step of this flow that sends the request, or that runs the flow that does."""
+    title: str
+    method: str | None
+    url: str | None
+    flow: str | None = None
+
+    @property
+    def warning(self) -> str:
+        sent = f"{self.method or 'any request'} to {self.url}" if self.url else "any request, through the flow it picks"
+        return f"Warning: step {quote(self.node)} may send {sent}."
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField()
+    title = serializers.CharField()
+    method = serializers.CharField(allow_null=True, help_text="null if it is only known as the step runs")
+    url = serializers.CharField(allow_null=True, help_text="As written; null if the step picks a flow as it runs")
+    flow = serializers.CharField(allow_null=True, help_text="The child flow that sends it")
+
+
+def changes(plan: Plan, services: Services) -> list[Change]:
+    """Every request other than GET that running the plan may send, judged on the settings as written."""
+    return [change for node in _running(plan) for change in _sent_by(node, services, set())]
+
+
+def _running(plan: Plan) -> Iterator[PlanNode]:
+    return (inner for node in plan.top.nodes if node.reachable for inner in node.walk() if inner.reachable)
+
+
+def _sent_by(node: PlanNode, services: Services, seen: set[int]) -> Iterator[Change]:
+    step = node.settings
+    if isinstance(step, Http) and step.written_method != "GET":
+        yield Change(node.id, node.title, step.written_method, step.url)
+    elif isinstance(step, Subflow) and "{{" in step.flow:
+        yield Change(node.id, node.title, None, None)
+    elif isinstance(step, Subflow) and (version := services.flows.get(step.flow)) and version not in seen:
+        seen.add(version)
+        child = plan_of_version(version)
+        for inner in _running(child):
+            for change in _sent_by(inner, services, seen):
+                yield replace(change, node=node.id, title=node.title, flow=change.flow or child.name)

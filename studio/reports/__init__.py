@@ -1,0 +1,1 @@
+"""Reading a run: its table, downloads, insight and live progress."""

@@ -1,0 +1,116 @@
+"""Two runs of a flow side by side."""
+
+from dataclasses import asdict
+from typing import Any
+
+from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
+from graph.text import shortened
+from graph.values import as_text, quote
+from studio.execution.starting.differences import differences
+from studio.reports.insight.first_look import FirstLook
+from studio.reports.insight.matching import Group, Pair, Result, Side, matched
+from studio.reports.insight.spending import spending
+from studio.reports.insight.summary import LONGEST_SHOWN
+from studio.reports.items.columns import Column
+from studio.reports.items.stored_items import StoredItems
+from studio.reports.presenting import outline_of
+from studio.routes.runs.serializers.runs import RunSummarySerializer
+from studio.runs.models import Run
+from studio.runs.paths import path_of
+from studio.runs.status_chunks import STATUSES
+
+LONGEST_ANSWER = 1_000
+
+
+class Comparison:
+    def __init__(self, run: Run, other: Run, loop: str, column: Column, expected: Column | None) -> None:
+        if other.flow_id != run.flow_id:
+            raise Refusal("Only runs of the same flow can be compared.")
+        self.runs, self.plans, self.expected = (run, other), (outline_of(run), outline_of(other)), expected
+        ours = self.plans[0].nodes[loop]
+        self.loops = ours, _counterpart(ours, *self.plans, other)
+        theirs = FirstLook(other, self.loops[1])
+        # A step may have been renamed, or given a schema, between the two.
+        columns = column, column if column in theirs.columns else theirs.likeliest_result()
+        self.sides = [
+            Side(each.pk, each.seq, _chain(plan, its_loop), its_column, expected, each.notation)
+            for each, plan, its_loop, its_column in zip(self.runs, self.plans, self.loops, columns, strict=True)
+        ]
+        self.matching = matched(*self.sides)
+
+    def summary(self) -> dict[str, Any]:
+        matching = self.matching
+        this, other = (
+            {
+                "run": RunSummarySerializer(run).data,
+                "loop": loop.id,
+                "column": side.column.label(loop),
+                "compared": score[True] + score[False],
+                "right": score[True],
+                "spent": spending(run, plan),
+            }
+            for run, plan, loop, side, score in zip(
+                self.runs, self.plans, self.loops, self.sides, matching.scores, strict=True
+            )
+        )
+        return {
+            "this": this,
+            "other": other,
+            "both_succeeded": matching.both_succeeded,
+            "agreed": matching.agreed,
+            "groups": {name: len(pairs) for name, pairs in matching.groups.items()},
+            "differences": [asdict(each) for each in differences(self.plans[1], self.plans[0])],
+        }
+
+    def page(self, group: Group, offset: int, limit: int) -> list[dict[str, Any]]:
+        pairs = self.matching.groups[group][offset : offset + limit]
+        (our_items, ours), (their_items, theirs) = (self._read(pairs, side) for side in (0, 1))
+        rows = []
+        for this, other in pairs:
+            item = our_items.get(this.path) if this else other and their_items.get(other.path)
+            expected = as_text(self.expected.value(item, {})) if self.expected else ""
+            rows.append(
+                {
+                    "item": shortened(self._described(item), LONGEST_SHOWN),
+                    "expected": shortened(expected, LONGEST_SHOWN),
+                    "this": this and ours[this.path],
+                    "other": other and theirs[other.path],
+                }
+            )
+        return rows
+
+    def _read(self, pairs: list[Pair], side: int) -> tuple[dict[str, Any], dict[str, Any]]:
+        """One run's items and results, by path."""
+        results: dict[str, Result] = {result.path: result for pair in pairs if (result := pair[side])}
+        run, stored, paths = self.runs[side], StoredItems(self.runs[side].pk, self.loops[side].id), list(results)
+        cells, causes = stored.column(paths, self.sides[side].column), dict(stored.fields(paths, "cause"))
+        shown = {
+            path: {
+                "iteration": path_of(path),
+                "status": run.shown_status(STATUSES[result.letter]),
+                "text": causes.get(path) or as_text(cell)[:LONGEST_ANSWER],
+                "right": result.right,
+            }
+            for (path, result), cell in zip(results.items(), cells, strict=True)
+        }
+        return dict(stored.items(paths)), shown
+
+    def _described(self, item: Any) -> str:
+        if not isinstance(item, dict):
+            return as_text(item)
+        cells = (as_text(value) for name, value in item.items() if Column(None, name) != self.expected)
+        return " · ".join(filter(None, cells))
+
+
+def _chain(plan: Plan, loop: PlanNode) -> tuple[str, ...]:
+    return tuple(each.id for each in (loop, *plan.loops_around(loop)))[::-1]
+
+
+def _counterpart(loop: PlanNode, ours: Plan, theirs: Plan, other: Run) -> PlanNode:
+    """The other run's loop of that name, or else its first that is nested as deep."""
+    depth = len(_chain(ours, loop))
+    alike = [node for node in theirs.nodes.values() if node.body and len(_chain(theirs, node)) == depth]
+    if not alike:
+        raise Refusal(f"Run {other.number} has no loop like {quote(loop.title)}. Pick another run.")
+    return next((node for node in alike if node.id == loop.id), alike[0])

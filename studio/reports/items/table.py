@@ -1,0 +1,82 @@
+"""A page of items as the run page's table shows it: short texts by column, however large the values are."""
+
+import re
+from itertools import groupby, islice
+from typing import Any
+
+from graph.plan import PlanNode
+from graph.text import shortened
+from graph.values import as_text
+from runtime.records import IterationRecord
+from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs, outputs_of
+from studio.reports.items.edit_marks import edit_marks
+from studio.reports.items.stored_items import ItemRow
+from studio.reports.presenting import outline_of, show_ending
+from studio.runs.models import Run
+from studio.runs.searching import folded
+
+LONGEST_CELL = 300
+BEFORE_MATCH = 30
+# An object whose keys are data, such as ids, would otherwise add columns without end.
+MOST_FIELDS = 200
+
+
+def show_table(run: Run, loop: PlanNode, rows: list[ItemRow], search: str, named: str) -> dict[str, Any]:
+    """`named` keeps only the columns whose name holds that text, which reaches those that are left out otherwise."""
+    plan = outline_of(run)
+    seen, headers = Columns(loop), HeaderFilter(plan)
+    values = [(headers.item(item), headers.outputs(outputs_of(record))) for item, record in rows]
+    for item, outputs in values:
+        seen.widen_for(item, outputs)
+    wanted = [column for column in seen if folded(named) in folded(column.label(loop))]
+    columns = [column for _, own in groupby(wanted, lambda each: each.node) for column in islice(own, MOST_FIELDS)]
+    assert loop.body
+    inner_loops = {node.id for node in loop.body.nodes if node.body}
+    marks = edit_marks(run, plan, loop, [record.path[-1] for _, record in rows])
+    return {
+        "columns": [{"key": each.key, "name": each.label(loop), "node": each.node} for each in columns],
+        "columns_left_out": len(wanted) - len(columns),
+        "results": [
+            _show_row(run, record)
+            | {"cells": _cells(columns, inner_loops, search, *own), "edited": marks.get(record.path[-1])}
+            for own, (_, record) in zip(values, rows, strict=True)
+        ],
+    }
+
+
+def _cells(columns: list[Column], inner_loops: set[str], search: str, item: Any, outputs: Outputs) -> dict[str, str]:
+    cells = {}
+    for column in columns:
+        if (value := column.value(item, outputs)) is None:
+            continue
+        if column.node in inner_loops:
+            cells[column.key] = str(len(value))
+        elif search:
+            cells[column.key] = _near_match(as_text(value), search)
+        else:
+            start = value[:LONGEST_CELL] if isinstance(value, list) else value
+            cells[column.key] = shortened(as_text(start), LONGEST_CELL)
+    return cells
+
+
+def _near_match(text: str, search: str) -> str:
+    """The start of the text, unless the first match lies beyond it."""
+    match = re.search(re.escape(search), text, re.IGNORECASE) if len(text) > LONGEST_CELL else None
+    if match and match.end() >= LONGEST_CELL:
+        text = "…" + text[max(0, match.start() - BEFORE_MATCH) :]
+    return shortened(text, LONGEST_CELL)
+
+
+def _show_row(run: Run, record: IterationRecord) -> dict[str, Any]:
+    ending = show_ending(run, record)
+    return {
+        "iteration": record.path,
+        **ending,
+        "error": ending["error"] and shortened(ending["error"], LONGEST_CELL),
+        "duration": record.duration,
+        "stops": [
+            {"node": step.node, "status": step.status, "cause": step.cause}
+            for step in record.steps
+            if step.status != "succeeded"
+        ],
+    }

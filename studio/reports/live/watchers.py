@@ -1,0 +1,89 @@
+"""Who has a run on screen. It is a column, so that the owner learns of it whichever process that is."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from django.db import DatabaseError, transaction
+from rest_framework import serializers
+
+from graph.structural import LONGEST_PATH
+from runtime.records import Path
+from studio.execution.threads import off_loop
+from studio.runs.models import Run
+
+# After this long, the viewers of a studio that was killed are forgotten.
+TERM_SECONDS = 60
+# Each note takes the database's write lock, and a held arrow key changes the item thirty times a second.
+REST_SECONDS = 0.1
+MOST_FOLLOWED = 16
+HOW_TO_WATCH = f'"watch" is null, or a list of at most {MOST_FOLLOWED} iteration paths such as [2, 0].'
+
+
+class WatchForm(serializers.Serializer[Any]):
+    watch = serializers.ListField(
+        allow_null=True,
+        max_length=MOST_FOLLOWED,
+        child=serializers.ListField(max_length=LONGEST_PATH, child=serializers.IntegerField(min_value=0)),
+    )
+
+
+class Watcher:
+    """Keeps one viewer's entry, without making its socket wait for the database."""
+
+    def __init__(self, run_id: uuid.UUID) -> None:
+        self.followed: list[Path] | None = None
+        self._run_id, self._name = run_id, uuid.uuid4().hex
+        self._changed = asyncio.Event()
+        self._noting: asyncio.Task[None] | None = None
+
+    def follow(self, items: list[list[int]] | None) -> None:
+        followed = None if items is None else [tuple(item) for item in items]
+        if followed != self.followed:
+            self.followed = followed
+            self._changed.set()
+            self._noting = self._noting or asyncio.create_task(self._keep_noting())
+
+    async def leave(self) -> None:
+        if self._noting:
+            self._noting.cancel()
+            await self._note(None)
+
+    async def _keep_noting(self) -> None:
+        while True:
+            self._changed.clear()
+            await self._note(self.followed)
+            await asyncio.sleep(REST_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None if self.followed is None else TERM_SECONDS / 2):
+                    await self._changed.wait()
+
+    async def _note(self, followed: Sequence[Path] | None) -> None:
+        # Streamed text is best effort.
+        with suppress(DatabaseError):
+            await off_loop(_store, self._run_id, self._name, followed)
+
+
+@transaction.atomic
+def _store(run_id: uuid.UUID, viewer: str, followed: Sequence[Path] | None) -> None:
+    """Adds or renews a viewer, or with None removes it."""
+    run = Run.objects.filter(pk=run_id)
+    watchers = _present(run.select_for_update(no_key=True).values_list("watchers", flat=True).first() or {})
+    if followed is None:
+        watchers.pop(viewer, None)
+    else:
+        watchers[viewer] = {"until": time.time() + TERM_SECONDS, "items": followed}
+    run.update(watchers=watchers)
+
+
+def followed_by(watchers: Mapping[str, Any]) -> list[Path] | None:
+    """The items that they have open, or None if nobody watches."""
+    present = _present(watchers).values()
+    return [tuple(item) for watcher in present for item in watcher["items"]][-MOST_FOLLOWED:] if present else None
+
+
+def _present(watchers: Mapping[str, Any]) -> dict[str, Any]:
+    return {viewer: watcher for viewer, watcher in watchers.items() if watcher["until"] > time.time()}

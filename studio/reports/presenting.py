@@ -1,0 +1,174 @@
+"""Runs, iterations and steps as the API and the commands show them."""
+
+from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
+from graph.replies import gets_replies, without_headers
+from graph.shapes import output_shape
+from graph.structural import LoopSettings
+from graph.validator import draft_plan
+from graph.values import quote
+from graph.wording import listed
+from runtime.catalogue import catalogue
+from runtime.records import IterationRecord, Path, StepRecord
+from runtime.usage import Usage
+from studio.asks.answering import open_asks
+from studio.execution.starting.run_requests import batched
+from studio.fields import dump_json
+from studio.reports.items.fetching_loops import fetching_loops
+from studio.reports.items.step_asks import add_asks
+from studio.routes.runs.serializers.runs import RunAskSerializer, RunSummarySerializer
+from studio.routes.runs.serializers.state import StandingSerializer
+from studio.runs import slots
+from studio.runs.models import MOVING, Run, RunFile
+from studio.runs.packing import unpack_step
+
+PARTLY_FAILED = "Some of its inner items or child runs failed."
+LARGEST_SHOWN = 2**20
+LARGEST_STEP_IN_RUN = 20_000
+LARGEST_COPY_IN_MEMORY = 16 * 2**20
+
+
+def outline_of(run: Run) -> Plan:
+    """The run's flow, also if one of its kinds is no longer installed."""
+    return batched(draft_plan(run.version.document, catalogue())[0], run.as_batch)
+
+
+def handed_on(run: Run, *, headers: bool = False) -> slots.Change | None:
+    """What must be done to the run's values before they leave as a download."""
+    return without_headers if not headers and gets_replies(outline_of(run)) else None
+
+
+def chosen_loop(plan: Plan, wanted: str | None, run: Run) -> PlanNode:
+    """The loop named, or else the first that has begun."""
+    loops = {node.id: node for node in plan.nodes.values() if node.body}
+    if not loops:
+        raise Refusal("This run's flow has no loop, so it has no items.")
+    if wanted is None:
+        return loops[next((name for name in loops if name in run.loops), next(iter(loops)))]
+    if wanted not in loops:
+        raise Refusal(f"This run's flow has no loop {quote(wanted)}. It has {listed(loops)}.")
+    return loops[wanted]
+
+
+def _lists(run: Run) -> dict[str, Any]:
+    files = RunFile.objects.filter(run=run).order_by("path", "name").values_list("name", flat=True)
+    asks = RunAskSerializer(open_asks(run).defer("item", "drafts"), many=True).data
+    return {"files": list(files), "asks": asks}
+
+
+def stream_run(run: Run) -> Iterator[bytes]:
+    """The run with its whole output and variables, however large."""
+    yield dump_json({**RunSummarySerializer(run).data, **_lists(run)}).encode()[:-1] + b',"output":'
+    # A loop's output is often `loop_outputs` too, and a copy is far quicker to read than its rows.
+    with SpooledTemporaryFile(LARGEST_COPY_IN_MEMORY) as copy:
+        repeats = {name: {"file": copy} for name, slot in run.variables.items() if slot == run.output}
+        for piece in slots.stream(run, run.output):
+            if repeats:
+                copy.write(piece)
+            yield piece
+        yield b',"variables":'
+        yield from slots.stream_object(run, run.variables | repeats)
+    yield b"}"
+
+
+def show_run(run: Run, *, can_edit: bool) -> dict[str, Any]:
+    shown = show_overview(run, can_edit=can_edit) | _lists(run)
+    for name, pieces in (
+        ("output", slots.stream(run, run.output)),
+        ("variables", slots.stream_object(run, run.variables)),
+    ):
+        fits, shown[name] = slots.read_within(pieces, LARGEST_SHOWN)
+        shown[f"{name}_url"] = None if fits else f"/api/runs/{run.pk}/{name}/"
+    return shown
+
+
+def show_overview(run: Run, *, can_edit: bool) -> dict[str, Any]:
+    """Without anything that grows with the number of items."""
+    steps = [show_top_step(run, packed, LARGEST_STEP_IN_RUN, loops=False) for packed in run.steps]
+    add_asks(run, steps)
+    plan = outline_of(run)
+    fetching = fetching_loops(plan)
+    outline = [_show_node(node) | {"only_fetches": node.id in fetching} for node in plan.nodes.values()]
+    return {
+        **RunSummarySerializer(run).data,
+        **StandingSerializer(run).data,
+        "can_edit": can_edit,
+        "open_asks": open_asks(run).count(),
+        "waits_for": run.trials_ahead().filter(status__in=MOVING).values_list("pk", flat=True).first(),
+        "steps": steps,
+        "outline": outline,
+    }
+
+
+def _show_node(node: PlanNode) -> dict[str, Any]:
+    return {
+        "id": node.id,
+        "kind": node.kind.info.name if node.kind else "unknown",
+        "title": node.title,
+        "parent": node.parent,
+        "fields": list(output_shape(node).fields),
+        "mode": node.config.get("mode") if node.body else None,
+    }
+
+
+def show_top_step(
+    run: Run, packed: dict[str, Any], most_bytes: int = LARGEST_SHOWN, *, loops: bool = True
+) -> dict[str, Any]:
+    """A larger output is left to `output_url`, as is, without `loops`, one that must be read from a loop's rows."""
+    slot = packed["output"]
+    fits, output = (
+        slots.read_within(slots.stream(run, slot), most_bytes) if loops or "loop" not in slot else (False, None)
+    )
+    settings = slots.read_within(slots.stream(run, packed["settings"]), most_bytes)[1]
+    shown = show_step(unpack_step({**packed, "output": output, "settings": settings}), ())
+    return shown if fits else shown | {"output_url": f"/api/runs/{run.pk}/steps/{packed['node']}/output/"}
+
+
+def show_step(step: StepRecord, path: Path) -> dict[str, Any]:
+    attempts = [{"error": each.error, "duration": each.duration, **_spent(each.usage)} for each in step.attempts]
+    return {
+        "node": step.node,
+        "iteration": path,
+        "status": step.status,
+        "output": step.output,
+        "output_url": None,
+        "error": step.error,
+        "duration": sum(each.duration for each in step.attempts) if attempts else None,
+        **_spent(step.usage),
+        "printed": "".join(each.printed for each in step.attempts[-1:]),
+        "reasoning": "".join(each.reasoning for each in step.attempts[-1:]),
+        "reused": step.reused,
+        "child": step.child,
+        "ask": None,
+        "answered_by": step.answered_by,
+        "settings": step.settings,
+        "attempts": attempts,
+    }
+
+
+def show_iteration(run: Run, loop: PlanNode, item: Any, record: IterationRecord) -> dict[str, Any]:
+    return {
+        "loop": loop.id,
+        "iteration": record.path,
+        **show_ending(run, record),
+        "item": item,
+        "output": record.entry(loop.settings.collect if isinstance(loop.settings, LoopSettings) else "position"),
+        "cause": record.cause,
+        "duration": record.duration,
+        **_spent(record.usage),
+        "steps": [show_step(step, record.path) for step in record.steps],
+    }
+
+
+def show_ending(run: Run, record: IterationRecord) -> dict[str, Any]:
+    is_partial = record.partial and record.status == "succeeded"
+    error = PARTLY_FAILED if is_partial else record.error
+    return {"status": run.shown_status(record.status), "is_partial": is_partial, "error": error}
+
+
+def _spent(usage: Usage) -> dict[str, Any]:
+    return {"tokens": usage.total_tokens, "cost": usage.cost, "tokens_estimated": usage.estimated}

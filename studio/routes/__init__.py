@@ -1,0 +1,1 @@
+"""The REST routes that start, steer and read runs."""

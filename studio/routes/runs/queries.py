@@ -1,0 +1,97 @@
+"""The query strings of the routes that read runs."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from graph.structural import LONGEST_PATH, MAX_ITERATIONS
+from runtime.records import Path
+from studio.api.paging import Paging
+from studio.routes.runs.serializers.items import ITERATION_STATUSES
+
+LONGEST_SEARCH = 200
+CONTENT_TYPES = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv; charset=utf-8",
+    "plain-csv": "text/csv; charset=utf-8",
+    "jsonl": "application/jsonl; charset=utf-8",
+}
+COLUMN_KEYS = "item, item.FIELD, step.ID or step.ID.FIELD"
+
+
+class PathField(serializers.RegexField):
+    def __init__(self, *, required: bool = False) -> None:
+        indexes = rf"\d{{1,6}}([,.] ?\d{{1,6}}){{0,{LONGEST_PATH - 1}}}"
+        pattern = rf"^{indexes}$|^\[({indexes})?\]$"
+        super().__init__(pattern, required=required, error_messages={"invalid": "Write an iteration path as 2,0."})
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        text = super().run_validation(data)
+        path: Path = tuple(int(index) for index in text.strip("[]").replace(".", ",").split(",") if index)
+        return path
+
+
+class LoopQuery(serializers.Serializer[Any]):
+    loop = serializers.CharField(required=False, help_text="By default the first loop")
+
+
+class PassQuery(LoopQuery):
+    def get_fields(self) -> dict[str, Any]:
+        return {**super().get_fields(), "parent": PathField()}
+
+
+class MapQuery(PassQuery):
+    squares = serializers.IntegerField(required=False, min_value=1, help_text="At most. By default one for each item")
+
+
+class ItemQuery(LoopQuery):
+    iteration = PathField(required=True)
+
+
+class SelectionQuery(PassQuery):
+    status = serializers.ChoiceField(ITERATION_STATUSES, required=False)
+    cause = serializers.CharField(required=False, trim_whitespace=False)
+    search = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_SEARCH)
+    where = serializers.CharField(
+        required=False,
+        help_text='JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers',
+    )
+    sort = serializers.CharField(
+        required=False,
+        trim_whitespace=False,
+        help_text=f"index, status, duration or a column: {COLUMN_KEYS}. A leading - reverses it",
+    )
+
+
+class ExportQuery(SelectionQuery):
+    format = serializers.ChoiceField(
+        list(CONTENT_TYPES),
+        default="csv",
+        help_text="plain-csv is for programs: no byte order mark, no guard on formulas",
+    )
+
+
+class TableQuery(SelectionQuery):
+    offset = serializers.IntegerField(default=0, min_value=0)
+    limit = serializers.IntegerField(default=Paging.default_limit, min_value=1, max_value=Paging.max_limit)
+    columns = serializers.CharField(
+        default="", allow_blank=True, max_length=LONGEST_SEARCH, help_text="Only those whose name holds this text"
+    )
+
+
+class HeadersQuery(serializers.Serializer[Any]):
+    headers = serializers.BooleanField(default=False, help_text="Keep the headers of HTTP replies, cookies included")
+
+
+class StepQuery(serializers.Serializer[Any]):
+    node = serializers.CharField(required=False)
+    iteration = PathField()
+
+
+class TrailQuery(serializers.Serializer[Any]):
+    iteration = PathField()
+
+
+class EditQuery(serializers.Serializer[Any]):
+    loop = serializers.CharField()
+    index = serializers.IntegerField(min_value=0, max_value=MAX_ITERATIONS - 1)

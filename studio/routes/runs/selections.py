@@ -1,0 +1,62 @@
+"""From a checked query to the items that it selects."""
+
+from typing import Any
+
+from graph.plan import PlanNode
+from graph.problems import Refusal
+from graph.values import parse_json, quote
+from studio.reports.items.columns import Column
+from studio.reports.items.selection import Alike, Between, Condition, Equals, Selection, Sort
+from studio.reports.presenting import chosen_loop, outline_of
+from studio.routes.runs.queries import COLUMN_KEYS
+from studio.runs.models import Run
+
+OWN_SORTS: dict[str, Sort] = {"index": "index", "status": "status", "duration": "duration"}
+
+
+def selection_from(run: Run, query: dict[str, Any]) -> tuple[PlanNode, Selection]:
+    """The loop and the selection that a checked `SelectionQuery` names."""
+    loop = chosen_loop(outline_of(run), query.get("loop"), run)
+    order = query.get("sort", "index")
+    sort = order.removeprefix("-")
+    return loop, Selection(
+        loop.id,
+        query.get("parent", ()),
+        query.get("status"),
+        query.get("cause"),
+        query.get("search", ""),
+        _conditions(loop, query.get("where", "{}")),
+        OWN_SORTS.get(sort) or column_of(loop, sort),
+        descending=sort != order,
+    )
+
+
+def column_of(loop: PlanNode, key: str) -> Column:
+    column = Column.from_key(key)
+    if column is None:
+        raise Refusal(f"{quote(key)} names no column. Write {COLUMN_KEYS}.")
+    assert loop.body
+    if column.node is not None and column.node not in loop.body.positions:
+        raise Refusal(f"The loop {quote(loop.id)} has no step {quote(column.node)}.")
+    return column
+
+
+def _conditions(loop: PlanNode, text: str) -> tuple[Condition, ...]:
+    try:
+        where = parse_json(text)
+    except ValueError as error:
+        raise Refusal(f'"where" cannot be read. {error}') from None
+    if not isinstance(where, dict):
+        raise Refusal('Write "where" as a JSON object, such as {"item.country": "Peru"}.')
+    return tuple(_condition(column_of(loop, key), wanted) for key, wanted in where.items())
+
+
+def _condition(column: Column, wanted: Any) -> Condition:
+    match wanted:
+        case str():
+            return Equals(column, wanted)
+        case {"like": str(text)}:
+            return Alike(column, text)
+        case [int() | float() | None as low, int() | float() | None as high]:
+            return Between(column, low, high)
+    raise Refusal(f'In "where", give {quote(column.key)} a text, {{"like": text}}, or two numbers such as [0, 10].')

@@ -1,0 +1,87 @@
+"""What the API says about retrying a run."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from studio.api.fields import texts
+from studio.execution.starting.differences import DifferenceSerializer
+from studio.execution.starting.sending import ChangeSerializer
+
+
+class StepForecastSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField()
+    title = serializers.CharField()
+    kind = serializers.CharField()
+    reused = serializers.IntegerField()
+    calls = serializers.IntegerField()
+    possible = serializers.IntegerField(
+        allow_null=True, help_text="Further calls that depend on answers still to come; null if they cannot be counted"
+    )
+
+
+class EstimateSerializer(serializers.Serializer[Any]):
+    cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
+    tokens = serializers.IntegerField()
+    seconds = serializers.FloatField()
+    is_least = serializers.BooleanField(help_text="Some calls could not be counted, or their step has never run")
+
+
+class KeptCapsSerializer(serializers.Serializer[Any]):
+    max_tokens = serializers.IntegerField(allow_null=True)
+    max_cost = serializers.FloatField(allow_null=True)
+
+
+class DryRunSerializer(serializers.Serializer[Any]):
+    reused = serializers.IntegerField()
+    calls = serializers.DictField(child=serializers.IntegerField())
+    steps = StepForecastSerializer(many=True, help_text="Each step whose results are recorded")
+    changes = ChangeSerializer(many=True, help_text="The requests other than GET that may be sent")
+    edited = serializers.IntegerField(help_text="The items that were edited by hand, in this run or before")
+    estimate = EstimateSerializer(allow_null=True, help_text="Going by the steps' latest calls; null if they have none")
+    is_large = serializers.BooleanField(help_text="The studio asks before it starts such a run")
+    caps = KeptCapsSerializer(help_text="Those that the run would have")
+
+
+class RemainingSerializer(DryRunSerializer):
+    waiting_edits = serializers.IntegerField(
+        help_text="Items edited in this run. A retry takes them, resuming does not"
+    )
+
+
+class LaterRunSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    number = serializers.IntegerField()
+
+
+class SinceSerializer(serializers.Serializer[Any]):
+    differences = DifferenceSerializer(many=True, help_text="From the run's version to the draft")
+    files = texts(help_text="The attached files that hold other rows than the run was given")
+    draft_is_newer = serializers.BooleanField()
+    retried_by = LaterRunSerializer(allow_null=True, help_text="The latest retry of this run, or of one of its retries")
+    replaces = LaterRunSerializer(allow_null=True, help_text="The unfinished run that a retry would cancel")
+    revision = serializers.IntegerField(help_text="The flow's")
+
+
+class FailedCallsSerializer(serializers.Serializer[Any]):
+    calls = serializers.IntegerField()
+    exact = serializers.BooleanField(
+        help_text="False if branches, inner loops or a great many failures make it a guess"
+    )
+    left = serializers.IntegerField(help_text="The run's items that have not ended, which a retry does too")
+    is_all = serializers.BooleanField(help_text="A retry would make no calls but these")
+
+
+class CellSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(allow_null=True, help_text="null for an item that has no columns")
+    text = serializers.CharField()
+    is_text = serializers.BooleanField(help_text="Otherwise `text` is JSON")
+    edited = serializers.BooleanField()
+
+
+class ItemEditSerializer(serializers.Serializer[Any]):
+    obstacle = serializers.CharField(allow_null=True, help_text="Why this loop's items cannot be edited")
+    edited = serializers.BooleanField()
+    item = serializers.JSONField(allow_null=True, help_text="As edited")
+    cells = CellSerializer(many=True, help_text="The item as the next retry will take it")
+    earlier = texts(help_text="The cells that this run took from an earlier edit")

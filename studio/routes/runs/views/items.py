@@ -1,0 +1,113 @@
+"""Reading a run's items and steps."""
+
+from typing import Any
+
+from django.db.models import Count
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from graph.plan import PlanNode
+from graph.problems import Refusal
+from graph.values import quote
+from studio.api.paging import Paging
+from studio.api.requests import checked
+from studio.reports.items.item_map import show_map
+from studio.reports.items.rows import LoopRows, failed_rows
+from studio.reports.items.step_asks import add_asks
+from studio.reports.items.step_list import select_steps
+from studio.reports.items.stored_items import ItemRow
+from studio.reports.items.table import show_table
+from studio.reports.presenting import chosen_loop, outline_of, show_iteration, show_overview
+from studio.routes.runs.queries import (
+    ItemQuery,
+    MapQuery,
+    PassQuery,
+    SelectionQuery,
+    StepQuery,
+    TableQuery,
+)
+from studio.routes.runs.selections import selection_from
+from studio.routes.runs.serializers import items as shown
+from studio.routes.runs.serializers.runs import RunOverviewSerializer
+from studio.routes.runs.views.base import RunRoutes
+from studio.runs.models import Run
+from studio.runs.status_chunks import holds_item, read_strips
+from studio.workspaces.access import may
+
+MOST_CAUSES = 100
+
+
+def _show_items(run: Run, loop: PlanNode, rows: list[ItemRow]) -> list[dict[str, Any]]:
+    items = [show_iteration(run, loop, *row) for row in rows]
+    add_asks(run, (step for item in items for step in item["steps"]))
+    return items
+
+
+class ItemRoutes(RunRoutes):
+    @extend_schema(responses=RunOverviewSerializer)
+    @action(["get"], detail=True)
+    def overview(self, request: Request, pk: str) -> Response:
+        """The run without its output, variables, files and questions, and so as quick at any size."""
+        run = self.run("view")
+        return Response(show_overview(run, can_edit=may(request.user, "edit", run.workspace_id)))
+
+    @extend_schema(parameters=[SelectionQuery], responses=shown.IterationSerializer(many=True))
+    @action(["get"], detail=True)
+    def iterations(self, request: Request, pk: str) -> Response:
+        """A loop's items in order, also those that have not begun."""
+        run = self.run("view")
+        loop, selection = selection_from(run, checked(SelectionQuery, request.query_params))
+        rows = LoopRows(run, selection)
+
+        def select(offset: int, limit: int) -> tuple[int, list[dict[str, Any]]]:
+            return rows.count, _show_items(run, loop, rows.page(offset, limit))
+
+        return Paging().window(request, select)
+
+    @extend_schema(parameters=[TableQuery], responses=shown.TablePageSerializer)
+    @action(["get"], detail=True)
+    def rows(self, request: Request, pk: str) -> Response:
+        """The same items as short texts, with the columns that this page of them fills."""
+        run, query = self.run("view"), checked(TableQuery, request.query_params)
+        loop, selection = selection_from(run, query)
+        rows = LoopRows(run, selection)
+        page = rows.page(query["offset"], query["limit"])
+        return Response({"count": rows.count, **show_table(run, loop, page, selection.search, query["columns"])})
+
+    @extend_schema(parameters=[ItemQuery], responses=shown.IterationSerializer)
+    @action(["get"], detail=True)
+    def item(self, request: Request, pk: str) -> Response:
+        run, query = self.run("view"), checked(ItemQuery, request.query_params)
+        loop, selection = selection_from(run, query)
+        if not holds_item(run.pk, loop.id, query["iteration"]):
+            raise NotFound("This loop has no such item.")
+        return Response(_show_items(run, loop, [LoopRows(run, selection).at(query["iteration"])])[0])
+
+    @extend_schema(parameters=[StepQuery], responses=shown.StepRecordSerializer(many=True))
+    @action(["get"], detail=True)
+    def steps(self, request: Request, pk: str) -> Response:
+        run, query = self.run("view"), checked(StepQuery, request.query_params)
+        plan, node = outline_of(run), query.get("node")
+        if node and node not in plan.nodes:
+            raise Refusal(f"This run's flow has no node {quote(node)}.")
+        return Paging().window(
+            request, lambda offset, limit: select_steps(run, plan, node, query.get("iteration"), offset, limit)
+        )
+
+    @extend_schema(parameters=[MapQuery], responses=shown.ItemMapSerializer)
+    @action(["get"], detail=True)
+    def map(self, request: Request, pk: str) -> Response:
+        run, query = self.run("view"), checked(MapQuery, request.query_params)
+        loop = chosen_loop(outline_of(run), query.get("loop"), run)
+        return Response(show_map(read_strips(run.pk, loop.id, query.get("parent", ())), query.get("squares")))
+
+    @extend_schema(parameters=[PassQuery], responses=shown.FailureSerializer(many=True))
+    @action(["get"], detail=True, pagination_class=None)
+    def failures(self, request: Request, pk: str) -> Response:
+        """The hundred commonest causes."""
+        run, query = self.run("view"), checked(PassQuery, request.query_params)
+        failed = failed_rows(run, chosen_loop(outline_of(run), query.get("loop"), run).id, query.get("parent", ()))
+        return Response(failed.values("cause").annotate(count=Count("*")).order_by("-count", "cause")[:MOST_CAUSES])

@@ -1,0 +1,110 @@
+"""Starting runs and batches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from graph.batches import ROWS, Batch
+from graph.cells import Notation
+from graph.plan import Plan
+from runtime.tables import Reading
+from runtime.usage import Caps
+from studio.api.bodies import JsonParser
+from studio.api.errors import ConflictingSerializer, RefusalSerializer
+from studio.api.requests import Form, built_from, checked
+from studio.execution.services import services_for
+from studio.execution.starting import checks, estimates
+from studio.execution.starting.run_requests import Order, batched, order_for, plan_of, record
+from studio.execution.starting.sending import ChangeSerializer, changes
+from studio.execution.starting.uploads import with_files
+from studio.flows.attachments.serializers import files_from
+from studio.flows.models import Flow
+from studio.reports.presenting import show_run
+from studio.routes.runs import forms
+from studio.routes.runs.serializers.retries import DryRunSerializer
+from studio.routes.runs.serializers.runs import StartedRunSerializer
+from studio.workspaces.access import fetch
+
+STARTED = {202: StartedRunSerializer, 400: RefusalSerializer, 409: ConflictingSerializer}
+STARTED_OR_DRY = {200: DryRunSerializer, **STARTED}
+
+
+def order_from(
+    form: dict[str, Any], document: Any, attached_to: Flow | None, batch: Batch | None = None
+) -> tuple[Order, Plan]:
+    terms = {"trial": form.get("trial"), "caps": built_from(form, Caps), "fresh": form.get("fresh", ())}
+    chosen = built_from(form, Notation)
+    return order_for(document, form.get("inputs", {}), attached_to, batch=batch, chosen_notation=chosen, **terms)
+
+
+def flow_as_seen(request: Request, pk: Any, form: type[Form], data: Any) -> tuple[Flow, dict[str, Any]]:
+    """The flow to run, and the checked form. A stale revision is refused before any fault of the other draft is."""
+    flow, values = fetch(request.user, "edit", Flow.objects.all(), pk), checked(form, data)
+    flow.check_revision(values.get("revision"))
+    return flow, values
+
+
+def start(
+    request: Request, form: dict[str, Any], order: Order, plan: Plan, flow: Flow, notes: Sequence[str] = ()
+) -> Response:
+    """Or, for a dry run, says what the run would do."""
+    if form.get("dry_run"):
+        return Response(DryRunSerializer(estimates.of_order(order, plan, flow)).data)
+    checks.check(order, plan, flow.workspace)
+    order = order.provided(partial(flow.check_revision, form.get("revision")))
+    return Response({**show_run(record(order, flow, user=request.user), can_edit=True), "notes": notes}, 202)
+
+
+class StartRunView(APIView):
+    parser_classes = [JsonParser, MultiPartParser]
+
+    @extend_schema(
+        request={"application/json": forms.NewRunSerializer, "multipart/form-data": forms.RunWithFilesSerializer},
+        responses=STARTED,
+    )
+    def post(self, request: Request, pk: Any) -> Response:
+        """Runs the saved draft. Its attachments fill the inputs that are given neither as values nor as files."""
+        if request.content_type.startswith("multipart/"):
+            flow, form = flow_as_seen(request, pk, forms.RunWithFilesSerializer, request.POST)
+        else:
+            flow, form = flow_as_seen(request, pk, forms.NewRunSerializer, request.data)
+        files = {name: files_from(given) for name, given in request.FILES.lists()}
+        order, plan = order_from(form, flow.draft, flow)
+        order, notes = with_files(order, files, built_from(form, Reading), flow.workspace_id)
+        return start(request, form, order, plan, flow, notes)
+
+
+class StartBatchView(APIView):
+    parser_classes = [JsonParser, MultiPartParser]
+
+    @extend_schema(
+        request={"application/json": forms.BatchOfRowsSerializer, "multipart/form-data": forms.BatchOfFileSerializer},
+        responses=STARTED_OR_DRY,
+    )
+    def post(self, request: Request, pk: Any) -> Response:
+        """Runs the saved draft once for each row, of a list or of a file."""
+        kind = forms.BatchOfFileSerializer if request.FILES else forms.BatchOfRowsSerializer
+        flow, form = flow_as_seen(request, pk, kind, request.data)
+        plan, batch = plan_of(flow.draft), built_from(form, Batch)
+        order = Order(flow.draft, {}, trial=form.get("trial"), caps=built_from(form, Caps), batch=batch)
+        if request.FILES:
+            files = {ROWS: files_from(form["file"])}
+            order, notes = with_files(order, files, built_from(form, Reading), flow.workspace_id)
+        else:
+            order, notes = replace(order, inputs={ROWS: form["rows"]}, chosen_notation=built_from(form, Notation)), []
+        return start(request, form, replace(order, is_sole=True), batched(plan, batch), flow, notes)
+
+
+class ChangesView(APIView):
+    @extend_schema(responses={200: ChangeSerializer(many=True), 400: RefusalSerializer})
+    def get(self, request: Request, pk: Any) -> Response:
+        """The requests other than GET that a run of the saved draft may send."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        return Response(ChangeSerializer(changes(plan_of(flow.draft), services_for(flow.workspace)), many=True).data)

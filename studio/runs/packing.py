@@ -1,0 +1,143 @@
+"""The stored form of the engine's records. What is empty is left out."""
+
+from dataclasses import asdict
+from typing import Any
+
+from runtime.errors import Rejection
+from runtime.loops.unmet import UNTIL_UNMET
+from runtime.records import AttemptRecord, CallRecord, IterationRecord, StepRecord
+from runtime.usage import Usage
+from studio.fields import dump_json, storable
+from studio.runs.deltas import SPLICED, Splicer, Splices
+from studio.runs.paths import path_key, path_of
+from studio.runs.searching import results_text
+
+ITERATION_COLUMNS = (
+    "loop",
+    "path",
+    "status",
+    "identity",
+    "error",
+    "cause",
+    "duration",
+    "prompt_tokens",
+    "completion_tokens",
+    "cost",
+    "effects",
+    "record",
+)
+ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", *ITERATION_COLUMNS[-2:])
+CALL_COLUMNS = ("node", "path", "key", "status", "record")
+PAGE_COLUMNS = ("loop", "path", "count", "whole", "items")
+STRIP_COLUMNS = ("loop", "path", "letters")
+SPLICE_COLUMNS = ("place", "number", "head", "tail", "part")
+# The rest of an item's row as it begins. A quick item's is replaced before it is ever written.
+JUST_BEGUN = ("", "", None, 0, 0, 0.0, "", "{}", dump_json({"steps": [], "last": None}))
+
+Row = tuple[Any, ...]
+"""The values of those columns. The first two identify the row in its run, and the last ones are its bulk."""
+
+
+def pack_step(step: StepRecord) -> dict[str, Any]:
+    packed = {"node": step.node, "output": step.output}
+    if step.status != "succeeded":
+        packed |= {"status": step.status, "error": step.error, "cause": step.cause}
+    if step.settings:
+        packed["settings"] = step.settings
+    if step.attempts:
+        packed["attempts"] = [_pack_attempt(attempt) for attempt in step.attempts]
+    if step.reused:
+        packed["reused"] = True
+    if step.child or step.answered_by:
+        packed |= {"child": step.child, "answered_by": step.answered_by}
+    return packed
+
+
+def unpack_step(packed: dict[str, Any]) -> StepRecord:
+    """What is spliced is null, unless the record has been filled."""
+    fields = {"status": "succeeded", **packed}
+    fields.pop(SPLICED, None)
+    step = StepRecord(**fields)
+    step.attempts = [_unpack_attempt(attempt) for attempt in packed.get("attempts", ())]
+    return step
+
+
+def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
+    usage = attempt.usage
+    packed: dict[str, Any] = {
+        "duration": round(attempt.duration, 4),
+        "usage": [usage.prompt_tokens, usage.completion_tokens, usage.cost],
+    }
+    if usage.estimated:
+        packed["usage"].append(True)
+    if attempt.error:
+        packed["error"] = attempt.error
+    if attempt.printed:
+        packed["printed"] = attempt.printed
+    if attempt.reasoning:
+        packed["reasoning"] = attempt.reasoning
+    if attempt.call_time is not None:
+        packed["call_time"] = round(attempt.call_time, 4)
+    if attempt.rejection:
+        packed["rejection"] = asdict(attempt.rejection)
+    return packed
+
+
+def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
+    rejection = Rejection(**packed["rejection"]) if "rejection" in packed else None
+    return AttemptRecord(
+        packed["duration"],
+        Usage(*packed["usage"]),
+        packed.get("error"),
+        rejection,
+        packed.get("printed", ""),
+        packed.get("call_time"),
+        packed.get("reasoning", ""),
+    )
+
+
+def pack_iteration(record: IterationRecord, splicer: Splicer, until_unmet: bool) -> Row:
+    if record.status == "running":
+        return record.loop, path_key(record.path), record.status, record.identity, *JUST_BEGUN
+    steps = [pack_step(step) for step in record.steps]
+    effects = {name: value for name in ("writes", "partial", "met_until") if (value := getattr(record, name))}
+    searched, usage = splicer.splice(record.path, steps, effects), record.usage
+    search = results_text(record, searched)
+    if until_unmet:
+        effects[UNTIL_UNMET], search = True, f"{search}\n{UNTIL_UNMET}"
+    if usage.estimated:
+        effects["estimated"] = True
+    return (
+        record.loop,
+        path_key(record.path),
+        record.status,
+        record.identity,
+        storable(record.error) if record.error else "",
+        storable(record.cause) if record.cause else "",
+        record.duration,
+        usage.prompt_tokens,
+        usage.completion_tokens,
+        usage.cost,
+        search,
+        dump_json(effects) if effects else "{}",
+        dump_json({"steps": steps, "last": record.last}),
+    )
+
+
+def unpack_iteration(row: Row, splices: Splices) -> IterationRecord:
+    """The last column may be left out."""
+    loop, key, status, identity, error, cause, duration, prompt_tokens, completion_tokens, cost, effects, *bulk = row
+    splices.fill(effects)
+    effects.pop(UNTIL_UNMET, None)
+    usage = Usage(prompt_tokens, completion_tokens, cost, effects.pop("estimated", False))
+    record = IterationRecord(loop, path_of(key), status, identity, error=error or None, cause=cause or None, **effects)
+    record.duration, record.usage = duration, usage
+    for packed in bulk:
+        record.steps, record.last = [unpack_step(step) for step in splices.fill_steps(packed)], packed["last"]
+    return record
+
+
+def pack_call(call: CallRecord, splicer: Splicer) -> Row:
+    packed = pack_step(call.step)
+    splicer.splice(call.path, [packed], {})
+    return call.step.node, path_key(call.path), call.key, call.step.status, dump_json(packed)

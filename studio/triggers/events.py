@@ -1,0 +1,52 @@
+"""Starting a trigger's run, once."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db import IntegrityError
+
+from graph.problems import Refusal
+from studio.execution.starting import checks
+from studio.execution.starting.run_requests import Firing, Order, order_for, record
+from studio.runs.models import Run
+from studio.triggers.models import Trigger
+
+
+def checked_order(trigger: Trigger, given: dict[str, Any]) -> Order:
+    """Raises Refusal. Only a schedule takes the flow's files: a webhook's caller who forgets a list must be told."""
+    flow = trigger.flow
+    if flow.published is None:
+        raise Refusal("The flow has no published version. Publish it first.")
+    attached_to = flow if trigger.kind == Trigger.Kind.SCHEDULE else None
+    order, plan = order_for(flow.published.document, {**trigger.inputs, **given}, attached_to, caps=trigger.caps)
+    checks.check(order, plan, flow.workspace)
+    return order
+
+
+def fire(
+    trigger: Trigger, key: str, given: dict[str, Any], claim: Callable[[], None] = lambda: None
+) -> tuple[Run, bool]:
+    """The run for that key, and whether this call started it. The database lets only one process succeed."""
+    name = f"{trigger.kind} {key}"
+    earlier = Run.objects.filter(trigger=trigger, firing=name)
+    if run := earlier.first():
+        return run, False
+    try:
+        order = checked_order(trigger, given)
+    except Refusal as refusal:
+        note_fault(trigger, str(refusal))
+        raise
+    assert trigger.flow.published
+    try:
+        run = record(order, trigger.flow, firing=Firing(trigger.pk, name, trigger.flow.published, claim))
+    except IntegrityError:
+        if first := earlier.first():
+            return first, False
+        raise Refusal("The trigger has been deleted.") from None
+    note_fault(trigger, "")
+    return run, True
+
+
+def note_fault(trigger: Trigger, fault: str) -> None:
+    if fault != trigger.fault:
+        Trigger.objects.filter(pk=trigger.pk).update(fault=fault)

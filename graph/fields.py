@@ -22,8 +22,8 @@ from graph.problems import Problem
 from graph.templates import TemplateError
 from graph.templates.arithmetic import whole_number
 from graph.templates.catalogue import DEFAULTING, PICKING, PRESENCE_TESTS
-from graph.templates.paths import Path, fixed_keys, show, spelled_text
-from graph.templates.syntax import Source, parse, split
+from graph.templates.paths import KeyPath, fixed_keys, show, spelled_text
+from graph.templates.syntax import Expression, parse, split
 from graph.values import quote
 from graph.wiring import element_name
 from graph.wording import listed, suggestion
@@ -125,7 +125,8 @@ class FieldCheck:
         elif isinstance(value, str) and "{{" in value:
             with suppress(TemplateError):
                 parts = [
-                    self._walk(parse(it.code), reading) if isinstance(it, Source) else Known() for it in split(value)
+                    self._walk(parse(it.code), reading) if isinstance(it, Expression) else Known()
+                    for it in split(value)
                 ]
                 return parts[0] if len(parts) == 1 else Known()
         return Known()
@@ -199,11 +200,11 @@ class FieldCheck:
             return Known()
         return replace(known, value=[entry_of(known.value)], is_selected=known.is_selected or name in _SELECTING)
 
-    def _read(self, known: Known, keys: Path, written: str, reading: Reading) -> Known:
-        def leads_somewhere(path: Path) -> bool:
+    def _read(self, known: Known, keys: KeyPath, written: str, reading: Reading) -> Known:
+        def leads_somewhere(path: KeyPath) -> bool:
             return any(True for _ in values_at(known.value, path))
 
-        def reached(path: Path) -> Known:
+        def reached(path: KeyPath) -> Known:
             return replace(known, value=OneOf(lambda: values_at(known.value, path)))
 
         if reading.is_optional:

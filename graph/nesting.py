@@ -50,5 +50,5 @@ def _misplaced(node: PlanNode, by_id: dict[str, PlanNode]) -> str | None:
     for _ in range(MAX_LOOP_DEPTH):
         outer = by_id.get(outer.parent) if outer and outer.parent is not None else None
         if outer is node:
-            return f"Loop {name} is inside itself. Mend its parent."
+            return f"Loop {name} is inside itself. Fix its parent."
     return f"Loop {name} is nested more than {MAX_LOOP_DEPTH} deep. Move it further out." if outer else None

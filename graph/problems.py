@@ -61,7 +61,7 @@ class Refusal(Exception):
     @classmethod
     def because_of(cls, problems: Sequence[Problem]) -> "Refusal":
         first, *rest = (problem for problem in problems if problem.severity == "error")
-        more = f" ({len(rest)} more to mend.)" if rest else ""
+        more = f" ({len(rest)} more to fix.)" if rest else ""
         return cls(first.message + more, problems)
 
     def as_json(self) -> dict[str, Any]:

@@ -6,15 +6,15 @@ from typing import Protocol
 
 from graph.plan import PlanNode
 from runtime.frames import Frame
-from runtime.records import Path
+from runtime.records import ItemPath
 
 
-class Hear(Protocol):
+class OnToken(Protocol):
     def __call__(self, piece: str, *, anew: bool = False) -> None:
         """`anew` takes back the pieces so far."""
 
 
-def leads_to(path: Path, followed: Sequence[Path]) -> bool:
+def leads_to(path: ItemPath, followed: Sequence[ItemPath]) -> bool:
     """Whether it is one of those items, an item around one, or the top level."""
     return any(item[: len(path)] == path for item in followed)
 
@@ -24,13 +24,13 @@ class Activity:
         self.top: Frame | None = None
         self.items: set[Frame] = set()
         """Those that are running."""
-        self.followed: Sequence[Path] | None = None
+        self.followed: Sequence[ItemPath] | None = None
         """The items that viewers have open, or None while nobody has the run on screen."""
-        self.texts: dict[tuple[str, Path], list[str]] = {}
+        self.texts: dict[tuple[str, ItemPath], list[str]] = {}
         """The pieces so far of each answer that is being streamed."""
         self.changed: Callable[[], None] = lambda: None
 
-    def watch(self, followed: Sequence[Path] | None) -> None:
+    def watch(self, followed: Sequence[ItemPath] | None) -> None:
         self.followed = followed
         self.changed()
 
@@ -39,15 +39,15 @@ class Activity:
         frame.running ^= 1 << node.position
         self.changed()
 
-    def is_followed(self, path: Path) -> bool:
+    def is_followed(self, path: ItemPath) -> bool:
         return leads_to(path, self.followed or ())
 
     @contextmanager
-    def hearing(self, node: str, path: Path) -> Iterator[Hear]:
+    def streaming(self, node: str, path: ItemPath) -> Iterator[OnToken]:
         """Keeps a step's text while it comes, for whoever opens its item meanwhile."""
         pieces = self.texts[node, path] = []
 
-        def hear(piece: str, *, anew: bool = False) -> None:
+        def on_token(piece: str, *, anew: bool = False) -> None:
             if anew:
                 pieces.clear()
             pieces.append(piece)
@@ -55,7 +55,7 @@ class Activity:
                 self.changed()
 
         try:
-            yield hear
+            yield on_token
         finally:
             del self.texts[node, path]
             self.changed()

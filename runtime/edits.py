@@ -1,7 +1,7 @@
 """Items that people have edited by hand, put in place of the ones in a run's inputs.
 
 An edit names its item by identity and not by place, so it follows a row that has moved, and leaves alone a list in
-which the row has been mended since.
+which the row has been fixed since.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ from operator import is_not
 from typing import Any, TypedDict
 
 from runtime.calls.keys import item_identities
-from runtime.records import Source
+from runtime.records import LoopSource
 
 Keys = Sequence[str | int]
 
@@ -24,7 +24,7 @@ class ListEdits(TypedDict):
 
 
 def identities(items: Sequence[Any], first: int = 0) -> Iterator[str]:
-    return item_identities(Source("", (), len(items) - first, len(items), items, first), ())
+    return item_identities(LoopSource("", (), len(items) - first, len(items), items, first), ())
 
 
 def list_at(value: Any, keys: Keys) -> list[Any] | None:
@@ -44,9 +44,9 @@ def with_edits(inputs: Mapping[str, Any], rounds: Sequence[ListEdits]) -> dict[s
         # If the input has been renamed, its rows tell which one it is now.
         for keys in [edits["keys"]] if name in edited else [[other, *way] for other in edited]:
             items = list_at(edited, keys) or []
-            mended = [edits["items"].get(each, item) for each, item in zip(identities(items), items, strict=True)]
-            if any(map(is_not, items, mended)):
-                edited = _replaced(edited, keys, mended)
+            fixed = [edits["items"].get(each, item) for each, item in zip(identities(items), items, strict=True)]
+            if any(map(is_not, items, fixed)):
+                edited = _replaced(edited, keys, fixed)
                 break
     return edited
 

@@ -8,7 +8,7 @@ from typing import Any
 from graph.plan import Level, PlanNode
 from graph.values import MISSING
 from runtime.errors import Failure
-from runtime.records import Path, StepRecord
+from runtime.records import ItemPath, StepRecord
 
 Lookup = Callable[[str], Any]
 
@@ -20,7 +20,7 @@ class Frame:
     """The inputs at the top level; in a sequential loop, what earlier iterations wrote."""
     outer: Lookup | None = None
     loop_variables: Mapping[str, Any] = field(default_factory=dict)
-    path: Path = ()
+    path: ItemPath = ()
     identities: tuple[str, ...] = ()
     """Of the enclosing items, outermost first. Each includes those before it."""
     replaying: bool = False

@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator, Collection
 from typing import Any, Protocol
 
 from runtime.output_files import OutputFile
-from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
+from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource
 
 
 class Journal(Protocol):
     """One run's records. They reach the disk in the order given, so a later one is never there without an earlier."""
 
-    async def add_source(self, source: Source, *, replaying: bool) -> None:
+    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
         """A pass of a loop begins. When replaying it may be there already, and then nothing changes."""
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
@@ -24,29 +24,29 @@ class Journal(Protocol):
     async def add_file(self, file: OutputFile, data: bytes) -> None:
         """It replaces only what that step of that item saved before. Raises StepError if the name cannot be used."""
 
-    async def forget_files(self, start: Path) -> None:
+    async def forget_files(self, start: ItemPath) -> None:
         """Drops the files whose order starts like this, since their steps will be run again."""
 
     async def commit(self) -> None:
         """Returns when everything added so far is on disk."""
 
-    async def make_room(self) -> None:
+    async def backpressure(self) -> None:
         """Waits if too much is unwritten."""
 
-    def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
+    def iterations(self, loop: str, parent: ItemPath, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
         """Every iteration of that pass that has begun, in item order. Their steps are most of the work.
 
         A write that a later iteration replaces may be left out.
         """
 
-    async def call(self, node: str, path: Path) -> CallRecord | None:
+    async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         """This run's record of that call."""
 
     async def earlier_outputs(self, key: str) -> list[Any]:
         """What that call gave in the runs that this one retries, latest first."""
 
-    async def forget(self, nodes: Collection[str], parent: Path) -> None:
+    async def forget(self, nodes: Collection[str], parent: ItemPath) -> None:
         """Drops the iterations and failed calls of those nodes under that path, for a loop's next attempt."""
 
-    async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
+    async def stop_waiting(self, loops: Collection[str], parent: ItemPath) -> None:
         """The waiting iterations of those loops under that path go back to being queued."""

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from typing import Any
 
 from runtime.output_files import OutputFile
-from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
+from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource
 
 EarlierOutputs = Callable[[str], Awaitable[list[Any]]]
 
@@ -12,13 +12,13 @@ EarlierOutputs = Callable[[str], Awaitable[list[Any]]]
 class MemoryJournal:
     def __init__(self, earlier: EarlierOutputs | None = None) -> None:
         self.earlier = earlier
-        self.passes: dict[tuple[str, Path], dict[int, IterationRecord]] = {}
-        self.calls: dict[tuple[str, Path], CallRecord] = {}
-        self.files: dict[Path, tuple[str, bytes]] = {}
-        self.unmet: list[tuple[str, Path]] = []
+        self.passes: dict[tuple[str, ItemPath], dict[int, IterationRecord]] = {}
+        self.calls: dict[tuple[str, ItemPath], CallRecord] = {}
+        self.files: dict[ItemPath, tuple[str, bytes]] = {}
+        self.unmet: list[tuple[str, ItemPath]] = []
         """The passes that ran to their end without meeting their loop's `until`."""
 
-    async def add_source(self, source: Source, *, replaying: bool) -> None:
+    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
         self.passes.setdefault((source.loop, source.parent), {})
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
@@ -32,27 +32,29 @@ class MemoryJournal:
     async def add_file(self, file: OutputFile, data: bytes) -> None:
         self.files[file.order] = file.wanted, data
 
-    async def forget_files(self, start: Path) -> None:
+    async def forget_files(self, start: ItemPath) -> None:
         self.files = {order: file for order, file in self.files.items() if order[: len(start)] != start}
 
     async def commit(self) -> None:
         """Nothing is ever unwritten."""
 
-    async def make_room(self) -> None:
+    async def backpressure(self) -> None:
         """Nothing is ever unwritten."""
 
-    async def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
+    async def iterations(
+        self, loop: str, parent: ItemPath, *, with_steps: bool = True
+    ) -> AsyncIterator[IterationRecord]:
         for _, record in sorted(self.passes[loop, parent].items()):
             yield record
 
-    async def call(self, node: str, path: Path) -> CallRecord | None:
+    async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         return self.calls.get((node, path))
 
     async def earlier_outputs(self, key: str) -> list[Any]:
         return await self.earlier(key) if self.earlier else []
 
-    async def forget(self, nodes: Collection[str], parent: Path) -> None:
-        def within(node: str, path: Path) -> bool:
+    async def forget(self, nodes: Collection[str], parent: ItemPath) -> None:
+        def within(node: str, path: ItemPath) -> bool:
             return node in nodes and path[: len(parent)] == parent
 
         self.passes = {key: rows for key, rows in self.passes.items() if not within(*key)}
@@ -61,7 +63,7 @@ class MemoryJournal:
             key: call for key, call in self.calls.items() if call.step.status == "succeeded" or not within(*key)
         }
 
-    async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
+    async def stop_waiting(self, loops: Collection[str], parent: ItemPath) -> None:
         for (loop, path), rows in self.passes.items():
             for record in rows.values() if loop in loops and path[: len(parent)] == parent else ():
                 if record.status == "waiting":

@@ -7,7 +7,7 @@ from itertools import chain, count
 from pathlib import PurePosixPath
 
 from graph.plan import Plan, PlanNode
-from runtime.records import Path
+from runtime.records import ItemPath
 
 # Most file systems allow this many bytes for one part of a path.
 LONGEST_PART = 255
@@ -19,7 +19,7 @@ as_on_disk: Callable[[str], str] = str.casefold if sys.platform in ("darwin", "w
 @dataclass(frozen=True)
 class OutputFile:
     wanted: str
-    order: Path
+    order: ItemPath
     """Says which step of which item saved it, and sorts as a sequential run would go."""
     mark: str
     """Tells it from others that want its name."""
@@ -35,13 +35,13 @@ class OutputFile:
             yield str(path.with_name(stem[: LONGEST_PART - len(ending.encode())].decode(errors="ignore") + ending))
 
 
-def order_of(plan: Plan, node: PlanNode, path: Path) -> Path:
+def order_of(plan: Plan, node: PlanNode, path: ItemPath) -> ItemPath:
     """With the path of an item further out, it is how the order of each of the node's files in that item begins."""
     positions = [each.position for each in (node, *plan.loops_around(node))][::-1]
     return (*chain.from_iterable(zip(positions, path, strict=False)), positions[len(path)])
 
 
-def mark_of(node: PlanNode, path: Path, *, is_only_saver: bool) -> str:
+def mark_of(node: PlanNode, path: ItemPath, *, is_only_saver: bool) -> str:
     """The item's number, after the step's id if other steps save files too.
 
     A bare number would give the names that browsers give to downloads, which a script must not write over.

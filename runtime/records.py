@@ -8,7 +8,7 @@ from graph.structural import Collect
 from runtime.errors import Rejection
 from runtime.usage import NO_USAGE, Usage
 
-Path = tuple[int, ...]
+ItemPath = tuple[int, ...]
 """The index in each enclosing loop, outermost first."""
 IterationStatus = Literal["queued", "running", "waiting", "succeeded", "failed"]
 
@@ -48,7 +48,7 @@ class StepRecord:
 @dataclass(slots=True)
 class IterationRecord:
     loop: str
-    path: Path
+    path: ItemPath
     status: IterationStatus
     identity: str = ""
     steps: Sequence[StepRecord] = ()
@@ -81,18 +81,18 @@ def entry_of(outputs: dict[str, Any], last: str | None, collect: Collect) -> Any
 
 @dataclass(frozen=True, slots=True)
 class CallRecord:
-    path: Path
+    path: ItemPath
     key: str
     """A digest of the node, its filled-in settings and the identity of its item."""
     step: StepRecord
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class LoopSource:
     """What one pass of a loop goes through."""
 
     loop: str
-    parent: Path
+    parent: ItemPath
     total: int
     whole: int
     """How many iterations there would be without `limit` or a trial."""

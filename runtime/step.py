@@ -29,8 +29,8 @@ class Step(Kind):
     """
     local: ClassVar[bool] = False
     """A recorded step that costs nothing to repeat. Its result need only be on disk before the next real call."""
-    sends_errands: ClassVar[bool] = False
-    """A recorded step whose successes are kept with its errands, and not in the journal of calls."""
+    defers: ClassVar[bool] = False
+    """A recorded step whose successes are kept with its pending calls, and not in the journal of calls."""
     default_retries: ClassVar[int] = 0
     default_timeout: ClassVar[float | None] = None
 

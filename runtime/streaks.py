@@ -5,7 +5,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from runtime.records import Path
+from runtime.records import ItemPath
 
 LIKE_FAILURES = 5
 # For a server whose words differ from one failure to the next.
@@ -16,7 +16,7 @@ ANY_FAILURES = 20
 class StepPlace:
     run_id: str
     node: str
-    path: Path
+    path: ItemPath
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from graph.validator import draft_plan
 from graph.values import quote
 from graph.wording import listed
 from runtime.catalogue import catalogue
-from runtime.records import Path
+from runtime.records import ItemPath
 from runtime.step import Step
 
 # These say nothing of the flow's shape, so a step that is left out may have them.
@@ -26,9 +26,9 @@ OWN_FAULTS = (
 
 
 @dataclass(frozen=True)
-class Focus:
+class Target:
     node: str
-    item: Path
+    item: ItemPath
 
 
 def leading_to(plan: Plan, node: PlanNode) -> set[str]:
@@ -38,12 +38,12 @@ def leading_to(plan: Plan, node: PlanNode) -> set[str]:
     return {member.id for member in line} | {inner.id for each in whole for inner in each.walk()}
 
 
-def focused_plan(document: Any, focus: Focus) -> Plan:
+def targeted_plan(document: Any, target: Target) -> Plan:
     """Ids, paths and items stay as they are in a full run, which can therefore reuse what this one pays for."""
     plan, problems = draft_plan(document, catalogue())
-    node = plan.nodes.get(focus.node)
+    node = plan.nodes.get(target.node)
     if node is None:
-        raise Refusal(f"The flow has no step {quote(focus.node)} to try.")
+        raise Refusal(f"The flow has no step {quote(target.node)} to try.")
     kept = leading_to(plan, node)
     problems = [each for each in problems if each.node in kept or each.code not in OWN_FAULTS]
     if any(problem.severity == "error" for problem in problems):
@@ -51,11 +51,11 @@ def focused_plan(document: Any, focus: Focus) -> Plan:
     loops = list(plan.loops_around(node))[::-1]
     if not (loops[0] if loops else node).reachable:
         raise Refusal(f"{quote(node.id)} is not connected to the start, so it cannot be tried. Wire it first.")
-    if len(focus.item) != len(loops):
+    if len(target.item) != len(loops):
         around = f"one index for each of {listed(loop.id for loop in loops)}" if loops else "empty, as it is in no loop"
         raise Refusal(f'To try {quote(node.id)}, "item" must be {around}.')
 
-    for loop, index in zip(loops, focus.item, strict=True):
+    for loop, index in zip(loops, target.item, strict=True):
         loop.only_item = index
         loop.until = loop.guardrail = loop.output_file = None
     for member in (node, *loops):

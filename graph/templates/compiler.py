@@ -17,7 +17,7 @@ from graph.templates.filters.lists import is_absent
 from graph.templates.formatting import format_text
 from graph.templates.keys import missing_key, missing_path, read_key, read_path, read_slice
 from graph.templates.operators import ARITHMETIC, COMPARISONS, add_to_text, has_column, modulo, repeat
-from graph.templates.paths import Passed, Path, fixed_keys, show, spelled_text
+from graph.templates.paths import KeyPath, Passed, fixed_keys, show, spelled_text
 from graph.values import MISSING, LazyList, describe, quote
 
 Lookup = Callable[[str], Any]
@@ -109,7 +109,7 @@ class Compiler:
 
         return read
 
-    def _path(self, start: nodes.Node, keys: Path, optional: bool) -> Evaluate:
+    def _path(self, start: nodes.Node, keys: KeyPath, optional: bool) -> Evaluate:
         if isinstance(start, nodes.Name):
             parent = self.name(start.name, optional, key=str(keys[0]))
         else:

@@ -7,7 +7,7 @@ from jinja2 import nodes
 from graph.templates.catalogue import DEFAULTING, PICKING
 from graph.templates.keys import extend_path
 
-Path = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 
 def fixed_key(node: nodes.Getattr | nodes.Getitem) -> str | int | None:
@@ -21,7 +21,7 @@ def fixed_key(node: nodes.Getattr | nodes.Getitem) -> str | int | None:
     return None
 
 
-def fixed_keys(node: nodes.Node) -> tuple[nodes.Node, Path]:
+def fixed_keys(node: nodes.Node) -> tuple[nodes.Node, KeyPath]:
     """The keys that are spelled out at the end of an expression, and what they are read from."""
     if isinstance(node, nodes.Getattr | nodes.Getitem) and (key := fixed_key(node)) is not None:
         start, keys = fixed_keys(node.node)
@@ -33,7 +33,7 @@ def spelled_text(node: nodes.Node) -> str | None:
     return node.value if isinstance(node, nodes.Const) and isinstance(node.value, str) else None
 
 
-def plain_path(node: nodes.Node) -> Path | None:
+def plain_path(node: nodes.Node) -> KeyPath | None:
     """The name and keys of an expression such as `found.items[0]`."""
     start, keys = fixed_keys(node)
     return (start.name, *keys) if isinstance(start, nodes.Name) else None
@@ -50,7 +50,7 @@ def show(node: nodes.Node | None) -> str:
     return "(…)"
 
 
-def passed_on(node: nodes.Node | None) -> list[Path] | None:
+def passed_on(node: nodes.Node | None) -> list[KeyPath] | None:
     """The paths whose values an expression hands on as they are, or None if it may build something."""
     if node is None or isinstance(node, nodes.Const):
         return []
@@ -78,8 +78,8 @@ class Passed:
     """The values that a literal hands on. Each is free once; a second copy counts as built."""
 
     def __init__(self) -> None:
-        self.paths: set[Path] = set()
-        self._parents: set[Path] = set()
+        self.paths: set[KeyPath] = set()
+        self._parents: set[KeyPath] = set()
 
     def admit(self, node: nodes.Node | None) -> bool:
         paths = passed_on(node)

@@ -23,7 +23,7 @@ _ENVIRONMENT = Environment()
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Expression:
     """What stands between `{{` and `}}`."""
 
     code: str
@@ -32,14 +32,14 @@ class Source:
         return f"In {{{{ {excerpt(self.code, _SHOWN)} }}}}: {problem}"
 
 
-def split(text: str) -> Iterator[str | Source]:
+def split(text: str) -> Iterator[str | Expression]:
     """The text's literal pieces and expressions, in order."""
     position = 0
     while (start := text.find("{{", position)) >= 0:
         if start > position:
             yield text[position:start]
         end = _find_end(text, start + 2)
-        yield Source(text[start + 2 : end])
+        yield Expression(text[start + 2 : end])
         position = end + 2
     if position < len(text):
         yield text[position:]

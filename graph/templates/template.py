@@ -11,8 +11,8 @@ from graph.templates.arithmetic import whole_number
 from graph.templates.bounds import SURELY_FITS, check_size, text_size, writer_among
 from graph.templates.compiler import Compiler, Evaluate, Lookup
 from graph.templates.errors import FillError, TemplateError
-from graph.templates.paths import Path, plain_path
-from graph.templates.syntax import Source, hyphenated_keys, parse, split
+from graph.templates.paths import KeyPath, plain_path
+from graph.templates.syntax import Expression, hyphenated_keys, parse, split
 from graph.values import MAX_DEPTH, describe
 
 _TOO_DEEP = "It is nested too deeply to work with."
@@ -38,7 +38,7 @@ class Template:
     references: tuple[Reference, ...] = ()
     """One for each name."""
     constant: bool = False
-    path: Path | None = None
+    path: KeyPath | None = None
     """The name and keys, for a template that is exactly one plain reference."""
 
 
@@ -93,7 +93,9 @@ def compile_number(text: str) -> Template:
 def _value(value: Any, keep_lazy: bool, depth_left: int) -> Template:
     if isinstance(value, str):
         parts = list(split(value))
-        return _expression(parts[0], keep_lazy) if len(parts) == 1 and isinstance(parts[0], Source) else _text(parts)
+        return (
+            _expression(parts[0], keep_lazy) if len(parts) == 1 and isinstance(parts[0], Expression) else _text(parts)
+        )
     if not isinstance(value, list | dict):
         return _constant(value)
     if not depth_left:
@@ -112,7 +114,7 @@ def _constant(value: Any) -> Template:
     return Template(lambda lookup: value, constant=True)
 
 
-def _expression(source: Source, keep_lazy: bool = False, *, write: Callable[[Any], str] | None = None) -> Template:
+def _expression(source: Expression, keep_lazy: bool = False, *, write: Callable[[Any], str] | None = None) -> Template:
     compiler = Compiler()
     try:
         tree = parse(source.code)
@@ -144,8 +146,8 @@ def _expression(source: Source, keep_lazy: bool = False, *, write: Callable[[Any
     return Template(fill, _merge(reads), path=plain_path(tree))
 
 
-def _text(parts: list[str | Source]) -> Template:
-    if not any(isinstance(part, Source) for part in parts):
+def _text(parts: list[str | Expression]) -> Template:
+    if not any(isinstance(part, Expression) for part in parts):
         return _constant("".join(map(str, parts)))
     write = writer_among("".join(part for part in parts if isinstance(part, str)))
     pieces = [part if isinstance(part, str) else _expression(part, write=write) for part in parts]

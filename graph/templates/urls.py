@@ -10,7 +10,7 @@ from jinja2 import nodes
 from graph.templates.bounds import check_size
 from graph.templates.compiler import Lookup
 from graph.templates.errors import FillError
-from graph.templates.syntax import Source, parse, split
+from graph.templates.syntax import Expression, parse, split
 from graph.templates.template import Template, compile_text
 from graph.values import quote
 
@@ -31,7 +31,7 @@ _REARRANGING = frozenset({"join", "list", "default", "d", "replace", "trim", "st
 
 @dataclass(frozen=True, slots=True)
 class _Value:
-    source: Source
+    source: Expression
     template: Template
     kept: str
     """The characters that `urlencode` has already given their meaning."""
@@ -50,7 +50,7 @@ def compile_url(text: str) -> Template:
 
     def fill(lookup: Lookup) -> str:
         url = ""
-        places: list[tuple[Source, int, int]] = []
+        places: list[tuple[Expression, int, int]] = []
         for position, piece in enumerate(pieces):
             if isinstance(piece, str):
                 url += piece
@@ -72,23 +72,23 @@ def compile_url(text: str) -> Template:
 @lru_cache(maxsize=256)
 def uses_urlencode(text: str) -> bool:
     """Of a template that compiles."""
-    return any(isinstance(part, Source) and _kept(parse(part.code)) for part in split(text))
+    return any(isinstance(part, Expression) and _kept(parse(part.code)) for part in split(text))
 
 
 @lru_cache(maxsize=1024)
-def compile_alone(source: Source) -> Template:
+def compile_alone(source: Expression) -> Template:
     """One expression of a text, for a caller that looks at each value."""
     return compile_text("{{" + source.code + "}}")
 
 
-def _pieces(parts: list[str | Source]) -> list[str | _Value]:
+def _pieces(parts: list[str | Expression]) -> list[str | _Value]:
     pieces: list[str | _Value] = []
     next_text = ""
     for position, part in reversed(list(enumerate(parts))):
         if isinstance(part, str):
             pieces.append(next_text := part)
         else:
-            follows_address = position == 1 and isinstance(parts[0], Source)
+            follows_address = position == 1 and isinstance(parts[0], Expression)
             pieces.append(_Value(part, compile_alone(part), _kept(parse(part.code)), next_text, follows_address))
     return pieces[::-1]
 
@@ -152,7 +152,7 @@ def _encoded(value: str, kept: str) -> str:
     return percent_encode(_LONE_PERCENT.sub("%25", value) if "%" in kept else value, safe=kept)
 
 
-def _check_segments(url: str, places: list[tuple[Source, int, int]]) -> None:
+def _check_segments(url: str, places: list[tuple[Expression, int, int]]) -> None:
     path = _END_OF_PATH.split(url, maxsplit=1)[0]
     for source, start, end in places:
         # An empty id would ask for, or delete, the whole collection. An empty whole path is only the front page.

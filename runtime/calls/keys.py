@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from runtime.records import Source
+from runtime.records import LoopSource
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
@@ -22,7 +22,7 @@ def value_digest(value: Any) -> str:
     return _digest(_canonical(value))
 
 
-def item_identities(source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
+def item_identities(source: LoopSource, enclosing: tuple[str, ...]) -> Iterator[str]:
     """An item is its value, whatever its keys' order, and the number of equal ones before it. A pass is its index."""
     seen: Counter[str] = Counter()
     outer = enclosing[-1] if enclosing else ""

@@ -1,17 +1,17 @@
-"""An errand is what a step hands to someone outside the run: a question, or a child run."""
+"""A pending call is what a step hands to someone outside the run: a question, or a child run."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from runtime.records import Path
+from runtime.records import ItemPath
 from runtime.usage import NO_USAGE, Usage
 
 
 @dataclass(frozen=True)
-class Errand:
+class PendingCall:
     node: str
-    path: Path
+    path: ItemPath
     attempt: int
     waits: bool
     key: str
@@ -40,12 +40,12 @@ class ChildRun:
 
 
 @dataclass(frozen=True)
-class Report:
-    """Where an errand stands."""
+class PendingResult:
+    """Where a pending call stands."""
 
     id: int
     node: str
-    path: Path
+    path: ItemPath
     key: str
     status: Literal["open", "succeeded", "partial", "failed"]
     output: Any = None
@@ -58,17 +58,17 @@ class Report:
 
 @dataclass(frozen=True)
 class Gathering:
-    """The errands that nothing waited for, of those nodes under that path, but for those already gathered."""
+    """The pending calls that nothing waited for, of those nodes under that path, but for those already gathered."""
 
     nodes: Collection[str]
-    parent: Path
+    parent: ItemPath
     checkpoint: str | None
     """None at the end of the run, where only the statuses matter."""
     earlier_checkpoints: Collection[str]
 
 
-class Errands(Protocol):
-    """Whenever one is settled, the engine's `wakes` must be told."""
+class PendingCalls(Protocol):
+    """Whenever one is settled, the engine's `signals` must be told."""
 
     is_retry: bool
 
@@ -76,29 +76,29 @@ class Errands(Protocol):
     def moving(self) -> bool:
         """A child is running."""
 
-    async def find(self, errand: Errand) -> Report | None:
+    async def find(self, pending: PendingCall) -> PendingResult | None:
         """None if this run has not sent it."""
 
-    async def earlier(self, errand: Errand) -> list[Report]:
-        """That node's errands for that item, in earlier attempts and runs, latest first."""
+    async def earlier(self, pending: PendingCall) -> list[PendingResult]:
+        """That node's pending calls for that item, in earlier attempts and runs, latest first."""
 
-    async def adopt(self, errand: Errand, report: Report) -> None:
-        """Takes an earlier errand's result for this one."""
+    async def adopt(self, pending: PendingCall, result: PendingResult) -> None:
+        """Takes an earlier pending call's result for this one."""
 
-    async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
+    async def send(self, pending: PendingCall, task: Question | ChildRun) -> PendingResult:
         """Raises StepError if it cannot be done. A child that nothing waits for starts at once."""
 
-    async def wait_for(self, errand: Errand, child: str) -> None:
+    async def wait_for(self, pending: PendingCall, child: str) -> None:
         """Takes the child as far as it goes. Only its step does that, so that the child counts against a slot."""
 
-    async def join(self, nodes: Collection[str], parent: Path) -> None:
+    async def join(self, nodes: Collection[str], parent: ItemPath) -> None:
         """Returns once none of those nodes' children under that path is running."""
 
-    async def gather(self, gathering: Gathering) -> list[Report] | None:
+    async def gather(self, gathering: Gathering) -> list[PendingResult] | None:
         """None while one is open."""
 
-    async def withdraw(self, nodes: Collection[str], parent: Path) -> None:
-        """Closes the open errands that those nodes were waiting for."""
+    async def withdraw(self, nodes: Collection[str], parent: ItemPath) -> None:
+        """Closes the open pending calls that those nodes were waiting for."""
 
-    async def set_aside(self, nodes: Collection[str], parent: Path) -> None:
-        """For a loop's next attempt: closes all those errands, and keeps them only as earlier ones."""
+    async def set_aside(self, nodes: Collection[str], parent: ItemPath) -> None:
+        """For a loop's next attempt: closes all those pending calls, and keeps them only as earlier ones."""

@@ -4,20 +4,20 @@ import asyncio
 from collections.abc import Collection
 
 from graph.plan import Plan, PlanNode
-from runtime.records import Path
+from runtime.records import ItemPath
 
 
-class Wakes:
+class Signals:
     """A mark is taken before the look that it causes, so none is missed and none is acted on twice."""
 
     def __init__(self, plan: Plan, checkpoints: Collection[PlanNode]) -> None:
         self.plan, self.checkpoints = plan, checkpoints
-        self._steps: set[tuple[str, Path]] = set()
-        self._items: dict[tuple[str, Path], set[int]] = {}
-        self._bell: asyncio.Future[None] | None = None
+        self._steps: set[tuple[str, ItemPath]] = set()
+        self._items: dict[tuple[str, ItemPath], set[int]] = {}
+        self._notification: asyncio.Future[None] | None = None
 
-    def mark(self, node_id: str, path: Path) -> None:
-        """That node's errand is settled, or can move again."""
+    def mark(self, node_id: str, path: ItemPath) -> None:
+        """That node's pending call is settled, or can move again."""
         node = self.plan.nodes[node_id]
         loops = [loop.id for loop in self.plan.loops_around(node)][::-1]
         self._steps.add((node_id, path))
@@ -27,9 +27,9 @@ class Wakes:
         for checkpoint in self.checkpoints:
             if checkpoint.parent in levels:
                 self._steps.add((checkpoint.id, path[: levels.index(checkpoint.parent)]))
-        self.ring()
+        self.notify()
 
-    def take(self, node: PlanNode, path: Path) -> bool:
+    def take(self, node: PlanNode, path: ItemPath) -> bool:
         """Whether a waiting node should be run again. A loop takes the marks of its items itself."""
         if node.body:
             return bool(self._items.get((node.id, path)))
@@ -37,7 +37,7 @@ class Wakes:
         self._steps.discard((node.id, path))
         return marked
 
-    def take_item(self, loop: str, parent: Path, busy: Collection[int]) -> int | None:
+    def take_item(self, loop: str, parent: ItemPath, busy: Collection[int]) -> int | None:
         """A marked item. One that is running keeps its mark, since it may be past the step concerned."""
         marked = self._items.get((loop, parent), ())
         index = next((index for index in marked if index not in busy), None)
@@ -45,13 +45,13 @@ class Wakes:
             self._items[loop, parent].remove(index)
         return index
 
-    def next_ring(self) -> "asyncio.Future[None]":
+    def next_notification(self) -> "asyncio.Future[None]":
         """Shared, so it is for `asyncio.wait`, which does not cancel what it waits for."""
-        if self._bell is None:
-            self._bell = asyncio.get_running_loop().create_future()
-        return self._bell
+        if self._notification is None:
+            self._notification = asyncio.get_running_loop().create_future()
+        return self._notification
 
-    def ring(self) -> None:
-        if self._bell:
-            self._bell.set_result(None)
-            self._bell = None
+    def notify(self) -> None:
+        if self._notification:
+            self._notification.set_result(None)
+            self._notification = None

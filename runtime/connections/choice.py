@@ -14,7 +14,7 @@ NO_CONNECTION = (
 
 
 class Unavailable(Exception):
-    """A step cannot be given a model. Its text says how to mend that."""
+    """A step cannot be given a model. Its text says how to fix that."""
 
 
 @dataclass(frozen=True)

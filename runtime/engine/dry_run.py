@@ -8,15 +8,15 @@ from typing import Any, NoReturn
 from graph.plan import Level, Plan, PlanNode
 from graph.values import LazyList
 from runtime.calls.keys import Fresh
-from runtime.calls.pending import ChildRun, Errand, Gathering, Question, Report
+from runtime.calls.pending import ChildRun, Gathering, PendingCall, PendingResult, Question
 from runtime.engine.run import Engine
 from runtime.errors import Interruption
 from runtime.frames import Frame
 from runtime.memory import EarlierOutputs, MemoryJournal
-from runtime.records import IterationRecord, IterationStatus, Path, Source, StepRecord
+from runtime.records import ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
 from runtime.services import Services
 
-EarlierErrands = Callable[[Errand], Awaitable[list[Report]]]
+EarlierPendingCalls = Callable[[PendingCall], Awaitable[list[PendingResult]]]
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ async def dry_run(
     services: Services,
     earlier: EarlierOutputs,
     *,
-    earlier_errands: EarlierErrands | None = None,
+    earlier_pending_calls: EarlierPendingCalls | None = None,
     trial: int | None = None,
     fresh: Fresh | None = None,
 ) -> Forecast:
-    errands = _DryErrands(earlier_errands) if earlier_errands else None
+    pending_calls = _DryPendingCalls(earlier_pending_calls) if earlier_pending_calls else None
     journal = _Forgetful(earlier)
-    engine = _DryEngine(plan, journal, services, errands=errands, trial=trial, fresh=fresh)
+    engine = _DryEngine(plan, journal, services, pending_calls=pending_calls, trial=trial, fresh=fresh)
     engine.forecast = Forecast()
     if (await engine.run(inputs)).status in ("failed", "paused"):
         # The real run may get further, so a step that was not reached must not pass for one that calls nothing.
@@ -82,7 +82,7 @@ class _Forgetful(MemoryJournal):
         super().__init__(earlier)
         self.lengths: dict[str, tuple[int, int]] = {}
 
-    async def add_source(self, source: Source, *, replaying: bool) -> None:
+    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
         await super().add_source(source, replaying=replaying)
         if not source.parent:
             self.lengths[source.loop] = source.total, source.whole
@@ -91,45 +91,45 @@ class _Forgetful(MemoryJournal):
         """Nothing reads a dry run's rows."""
 
 
-class _DryErrands:
-    """Knows the errands that can be reused, and sends none."""
+class _DryPendingCalls:
+    """Knows the pending calls that can be reused, and sends none."""
 
     is_retry, moving = True, False
 
-    def __init__(self, earlier: EarlierErrands) -> None:
+    def __init__(self, earlier: EarlierPendingCalls) -> None:
         self._earlier = earlier
-        self.wanted: dict[Errand, Report | None] = {}
-        self.gathered: dict[Errand, set[str | None]] = {}
+        self.wanted: dict[PendingCall, PendingResult | None] = {}
+        self.gathered: dict[PendingCall, set[str | None]] = {}
 
-    async def find(self, errand: Errand) -> Report | None:
-        return self.wanted.get(errand)
+    async def find(self, pending: PendingCall) -> PendingResult | None:
+        return self.wanted.get(pending)
 
-    async def earlier(self, errand: Errand) -> list[Report]:
-        return await self._earlier(errand)
+    async def earlier(self, pending: PendingCall) -> list[PendingResult]:
+        return await self._earlier(pending)
 
-    async def adopt(self, errand: Errand, report: Report) -> None:
-        self.wanted[errand] = replace(report, path=errand.path)
+    async def adopt(self, pending: PendingCall, result: PendingResult) -> None:
+        self.wanted[pending] = replace(result, path=pending.path)
 
-    async def gather(self, gathering: Gathering) -> list[Report] | None:
-        reports = []
-        for errand, report in self.wanted.items() if gathering.checkpoint else ():
-            within = errand.node in gathering.nodes and errand.path[: len(gathering.parent)] == gathering.parent
-            gatherers = self.gathered.setdefault(errand, set())
-            if within and not errand.waits and gatherers.isdisjoint(gathering.earlier_checkpoints):
+    async def gather(self, gathering: Gathering) -> list[PendingResult] | None:
+        results = []
+        for pending, result in self.wanted.items() if gathering.checkpoint else ():
+            within = pending.node in gathering.nodes and pending.path[: len(gathering.parent)] == gathering.parent
+            gatherers = self.gathered.setdefault(pending, set())
+            if within and not pending.waits and gatherers.isdisjoint(gathering.earlier_checkpoints):
                 gatherers.add(gathering.checkpoint)
-                reports.append(report)
-        if None in reports:
+                results.append(result)
+        if None in results:
             raise _NotYetKnown
-        return [report for report in reports if report]
+        return [result for result in results if result]
 
-    async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
-        self.wanted[errand] = None
+    async def send(self, pending: PendingCall, task: Question | ChildRun) -> PendingResult:
+        self.wanted[pending] = None
         raise _NotYetKnown
 
-    async def wait_for(self, errand: Errand, child: str) -> None:
+    async def wait_for(self, pending: PendingCall, child: str) -> None:
         raise _NotYetKnown
 
-    async def join(self, nodes: Collection[str], parent: Path) -> None:
+    async def join(self, nodes: Collection[str], parent: ItemPath) -> None:
         """Nothing was sent, so there is nothing to wait for, to withdraw or to set aside."""
 
     withdraw = set_aside = join
@@ -143,7 +143,7 @@ class _DryEngine(Engine):
         self.forecast.calls[node.id] += 1
         # It is about to end as unknown, which would count it again.
         self.forecast.possible[node.id] -= 1
-        # An errand goes on to be sent, so that a checkpoint knows of it.
+        # A pending call goes on to be sent, so that a checkpoint knows of it.
         if node not in self.senders:
             raise _NotYetKnown
 

@@ -84,14 +84,14 @@ class StepRun:
             self.record = replace(known.step, settings=self.record.settings)
             if self.record.status != "unfinished":
                 return
-        if not self.step.sends_errands:
+        if not self.step.defers:
             if not known and await self._reuse():
                 return
             engine.before_call(node)
         if engine.has_local_steps and not self.step.local:
             await engine.journal.commit()
         await self._attempts()
-        if self.record.status == "failed" or not self.step.sends_errands:
+        if self.record.status == "failed" or not self.step.defers:
             self._note_call()
             if not self.step.local:
                 await engine.journal.commit()

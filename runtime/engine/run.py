@@ -14,8 +14,8 @@ from graph.replies import gets_replies, without_headers
 from graph.values import as_text, quote
 from runtime.activity import Activity
 from runtime.calls.keys import Fresh, item_identities
-from runtime.calls.pending import Errands, Gathering
-from runtime.calls.signals import Wakes
+from runtime.calls.pending import Gathering, PendingCalls
+from runtime.calls.signals import Signals
 from runtime.control import Control
 from runtime.engine.policies import StepRun
 from runtime.engine.rules import Rules
@@ -25,7 +25,7 @@ from runtime.frames import Frame
 from runtime.journal import Journal
 from runtime.loops.views import guardrail_fault, loaded
 from runtime.output_files import OutputFile, mark_of, order_of
-from runtime.records import Path, Source, StepRecord
+from runtime.records import ItemPath, LoopSource, StepRecord
 from runtime.secrets import check_secrets
 from runtime.services import Services
 from runtime.steps.checkpoint import Checkpoint
@@ -61,7 +61,7 @@ class Engine:
         services: Services,
         *,
         run_id: str | None = None,
-        errands: Errands | None = None,
+        pending_calls: PendingCalls | None = None,
         control: Control | None = None,
         activity: Activity | None = None,
         trial: int | None = None,
@@ -74,10 +74,10 @@ class Engine:
         self.parent_steps: tuple[StepPlace, ...] = ()
         """The step of each parent run that led to this one, for those that share its control."""
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
-        self.senders = {node for node, rules in self.rules.items() if rules.step.sends_errands}
+        self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
         self.savers = [node for node in plan.nodes.values() if node.output_file]
-        self.errands = errands if self.senders else None
-        self.wakes = Wakes(plan, [node for node in plan.nodes.values() if node.is_a(Checkpoint)])
+        self.pending_calls = pending_calls if self.senders else None
+        self.signals = Signals(plan, [node for node in plan.nodes.values() if node.is_a(Checkpoint)])
         self.digests: dict[str, dict[str, str]] = {}
         """For each `ask`, those of the values upstream that no item changes."""
         self.weighed: dict[tuple[str, str], tuple[list[Any], int]] = {}
@@ -118,28 +118,28 @@ class Engine:
         while True:
             try:
                 await top.run()
-                if frame.failures or not self.errands:
+                if frame.failures or not self.pending_calls:
                     return
-                await self._gather_the_rest(self.errands, frame)
+                await self._gather_the_rest(self.pending_calls, frame)
                 return
             except Waiting:
-                if not (self.errands and self.errands.moving):
+                if not (self.pending_calls and self.pending_calls.moving):
                     self.control.check()
                     raise
-            await asyncio.wait([self.wakes.next_ring()])
+            await asyncio.wait([self.signals.next_notification()])
 
-    async def _gather_the_rest(self, errands: Errands, frame: Frame) -> None:
-        """A run is unfinished while one of its errands is open, and partial if a child that nobody gathered failed."""
+    async def _gather_the_rest(self, pending_calls: PendingCalls, frame: Frame) -> None:
+        """A run is unfinished while a pending call is open, and partial if a child that nobody gathered failed."""
         senders = [node.id for node in self.senders]
-        rest = Gathering(senders, (), None, [node.id for node in self.wakes.checkpoints])
+        rest = Gathering(senders, (), None, [node.id for node in self.signals.checkpoints])
         while True:
-            await errands.join(senders, ())
-            rung = self.wakes.next_ring()
-            reports = await errands.gather(rest)
-            if reports is not None:
-                frame.partial |= any(report.status != "succeeded" for report in reports)
+            await pending_calls.join(senders, ())
+            notification = self.signals.next_notification()
+            results = await pending_calls.gather(rest)
+            if results is not None:
+                frame.partial |= any(result.status != "succeeded" for result in results)
                 return
-            if not rung.done():
+            if not notification.done():
                 raise Waiting
 
     async def perform(self, node: PlanNode, frame: Frame) -> tuple[bool, str | None]:
@@ -174,7 +174,7 @@ class Engine:
         frame.repeated = await self.journal.call(loop.id, frame.path) is not None
         await Pass(self, frame).run()
 
-    def identities(self, source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
+    def identities(self, source: LoopSource, enclosing: tuple[str, ...]) -> Iterator[str]:
         """Only calls are found by their item's identity."""
         return item_identities(source, enclosing) if self.has_calls else repeat("", source.total)
 
@@ -195,8 +195,8 @@ class Engine:
 
     async def give_up(self, node: PlanNode, frame: Frame) -> None:
         """Nothing will read what this node was waiting for, so nobody should be asked for it."""
-        if self.errands and (senders := [inner.id for inner in node.walk() if inner in self.senders]):
-            await self.errands.withdraw(senders, frame.path)
+        if self.pending_calls and (senders := [inner.id for inner in node.walk() if inner in self.senders]):
+            await self.pending_calls.withdraw(senders, frame.path)
             if node.body:
                 await self.journal.stop_waiting([inner.id for inner in node.walk()], frame.path)
 
@@ -204,12 +204,12 @@ class Engine:
         """Clears the way for a loop's next attempt."""
         await self.forget_steps([node.id for node in loop.walk()], frame.path)
 
-    async def forget_steps(self, nodes: list[str], path: Path) -> None:
+    async def forget_steps(self, nodes: list[str], path: ItemPath) -> None:
         for start in {order_of(self.plan, node, path) for node in self.savers if node.id in nodes}:
             await self.journal.forget_files(start)
         await self.journal.forget(nodes, path)
-        if self.errands:
-            await self.errands.set_aside(nodes, path)
+        if self.pending_calls:
+            await self.pending_calls.set_aside(nodes, path)
 
     def loop_result(self, entries: list[Any]) -> Any:
         return entries
@@ -217,7 +217,7 @@ class Engine:
     def before_call(self, node: PlanNode) -> None:
         """Nothing could be reused, and the call is about to be made."""
 
-    async def make_room(self) -> None:
+    async def backpressure(self) -> None:
         """Awaited between items."""
         if monotonic() > self._slice_ends:
             # One slice for the whole run, however many slots it has, which they take in turn.
@@ -225,7 +225,7 @@ class Engine:
                 if monotonic() > self._slice_ends:
                     await asyncio.sleep(0)
                     self._slice_ends = monotonic() + TIME_SLICE
-        await self.journal.make_room()
+        await self.journal.backpressure()
 
 
 def check_ready(plan: Plan, services: Services, caps: Caps) -> None:

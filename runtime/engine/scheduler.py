@@ -38,7 +38,7 @@ class Pass:
                 if self.frame.failures or self.halt:
                     ready.clear()
                 elif self.waiting:
-                    self._wake()
+                    self._take_signalled()
                 if not ready and not running:
                     break
                 if len(ready) == 1 and not running and not self.waiting:
@@ -48,8 +48,8 @@ class Pass:
                 ready.sort(key=lambda node: node.position)
                 running.update(asyncio.create_task(self._visit(node)) for node in ready)
                 ready.clear()
-                bell = [self.engine.wakes.next_ring()] if self.waiting else []
-                done, _ = await asyncio.wait([*running, *bell], return_when=asyncio.FIRST_COMPLETED)
+                notification = [self.engine.signals.next_notification()] if self.waiting else []
+                done, _ = await asyncio.wait([*running, *notification], return_when=asyncio.FIRST_COMPLETED)
                 for task in done:
                     task.result()
                 running -= done
@@ -64,8 +64,8 @@ class Pass:
         elif self.waiting:
             raise Waiting
 
-    def _wake(self) -> None:
-        for node in [node for node in self.waiting if self.engine.wakes.take(node, self.frame.path)]:
+    def _take_signalled(self) -> None:
+        for node in [node for node in self.waiting if self.engine.signals.take(node, self.frame.path)]:
             self.waiting.remove(node)
             self.ready.append(node)
             self.frame.replaying = True

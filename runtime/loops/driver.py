@@ -99,7 +99,7 @@ class Driver:
         if self.met_until or self._has_failed():
             return None
         while self.waiting:
-            index = self.engine.wakes.take_item(self.node.id, self.outer.path, self.busy)
+            index = self.engine.signals.take_item(self.node.id, self.outer.path, self.busy)
             if index is None:
                 break
             if index in self.waiting:
@@ -108,15 +108,15 @@ class Driver:
 
     async def _work(self, upcoming: Iterator[tuple[int, str]]) -> None:
         """One slot."""
-        wakes = self.engine.wakes
+        signals = self.engine.signals
         try:
             while True:
-                await self.engine.make_room()
+                await self.engine.backpressure()
                 if entry := self._next(upcoming):
                     self.engine.control.check()
                     await self._iterate(*entry)
                 elif self.waiting and self.busy and not self._has_failed():
-                    await asyncio.wait([wakes.next_ring()])
+                    await asyncio.wait([signals.next_notification()])
                 else:
                     return
         except Halt as halt:
@@ -124,7 +124,7 @@ class Driver:
         finally:
             # Idle slots stay only for as long as another is at work.
             if not self.busy:
-                wakes.ring()
+                signals.notify()
 
     async def _iterate(self, index: int, identity: str) -> None:
         journal, loop, path = self.engine.journal, self.node.id, (*self.outer.path, index)

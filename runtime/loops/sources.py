@@ -7,12 +7,12 @@ from graph.structural import MAX_ITERATIONS, LoopSettings
 from graph.values import describe
 from graph.wording import listed
 from runtime.errors import StepError
-from runtime.records import Path, Source
+from runtime.records import ItemPath, LoopSource
 
 
 def loop_source(
-    loop: str, parent: Path, settings: LoopSettings, trial: int | None, only_item: int | None = None
-) -> tuple[Source, int]:
+    loop: str, parent: ItemPath, settings: LoopSettings, trial: int | None, only_item: int | None = None
+) -> tuple[LoopSource, int]:
     """The source, and `loop_total`, which a trial does not change."""
     items = as_list(settings.items) if settings.mode == "linked" else None
     length = (settings.count or 0) if items is None else len(items)
@@ -34,7 +34,7 @@ def loop_source(
     first, total = (0, min(loop_total, trial or loop_total)) if only_item is None else (only_item, 1)
     if items is not None and settings.batch_size:
         items = [items[start : min(start + size, kept)] for start in range(0, (first + total) * size, size)]
-    return Source(loop, parent, total, -(-length // size), items, first), loop_total
+    return LoopSource(loop, parent, total, -(-length // size), items, first), loop_total
 
 
 def as_list(source: Any) -> list[Any]:

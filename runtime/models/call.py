@@ -117,9 +117,9 @@ class Call:
             if not self.streamed:
                 return await client.send(PATH, body)
             try:
-                with attempt.engine.activity.hearing(attempt.node.id, attempt.frame.path) as hear:
+                with attempt.engine.activity.streaming(attempt.node.id, attempt.frame.path) as on_token:
                     answer_only = AnswerFilter(
-                        hear, request.prompt, expects_reasoning=self.dialect.opens_with_reasoning
+                        on_token, request.prompt, expects_reasoning=self.dialect.opens_with_reasoning
                     )
                     reply = await client.send(PATH, request.as_stream(body), answer_only)
             except ConnectionFault:

@@ -14,8 +14,8 @@ class BrokenOff(Exception):
     """The stream closed before its answer had ended."""
 
 
-async def assemble(events: AsyncIterable[str], hear: Callable[[str], None]) -> bytes:
-    """`hear` gets the pieces of the text, and none of the reasoning that is sent apart from it."""
+async def assemble(events: AsyncIterable[str], on_token: Callable[[str], None]) -> bytes:
+    """`on_token` gets the pieces of the text, and none of the reasoning that is sent apart from it."""
     parts: dict[str, list[str]] = {"content": [], "refusal": [], "reasoning": []}
     ending: dict[str, Any] = {}
     usage = None
@@ -32,7 +32,7 @@ async def assemble(events: AsyncIterable[str], hear: Callable[[str], None]) -> b
         for name in "content", "refusal":
             if (piece := text_of(chunk.at("choices", 0, "delta", name))) is not None:
                 parts[name].append(piece)
-                hear(piece)
+                on_token(piece)
     else:
         if "finish_reason" not in ending:
             raise BrokenOff("it closed the connection in the middle of its answer")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from runtime.activity import Hear
+from runtime.activity import OnToken
 
 TAGS = {
     "<think>": "</think>",
@@ -129,8 +129,8 @@ def _joined(thoughts: list[str]) -> str:
 class AnswerFilter:
     """Passes on the pieces of a stream that are the answer. What a closing tag shows to be reasoning is taken back."""
 
-    def __init__(self, hear: Hear, prompt: str, *, expects_reasoning: bool) -> None:
-        self._hear, self._prompt, self._expects_reasoning = hear, prompt, expects_reasoning
+    def __init__(self, on_token: OnToken, prompt: str, *, expects_reasoning: bool) -> None:
+        self._on_token, self._prompt, self._expects_reasoning = on_token, prompt, expects_reasoning
         self._pieces: list[str] = []
         self._tail = ""
         self._splits = 0
@@ -144,7 +144,7 @@ class AnswerFilter:
             self._splits += 1
             self._split()
         elif self._is_answering:
-            self._hear(piece)
+            self._on_token(piece)
 
     def _split(self) -> None:
         text = "".join(self._pieces)
@@ -155,4 +155,4 @@ class AnswerFilter:
         if not answer:
             self._is_undecided = bool(_ANY_CLOSING.search(self._tail))
         self._is_answering = bool(answer) and not self._is_undecided
-        self._hear(answer if self._is_answering else "", anew=True)
+        self._on_token(answer if self._is_answering else "", anew=True)

@@ -18,7 +18,7 @@ from graph.values import quote
 from runtime.errors import Rejection, StepError
 from runtime.models.patterns import pattern_fault
 from runtime.models.strict import WRAPPER, strict_form
-from runtime.models.validation import Dangling, Endless, Judge, parts_of
+from runtime.models.validation import Dangling, Endless, SchemaValidator, parts_of
 
 LONGEST_REASON = 400
 ENDLESS = "refers to itself without end. Take out the $ref that does."
@@ -35,7 +35,7 @@ def schema_fault(schema: dict[str, Any]) -> str | None:
     try:
         if fault := next(_faults_in(list(parts_of(schema))), None):
             return fault
-        Judge(schema).breaches(None, 0)
+        SchemaValidator(schema).breaches(None, 0)
     except SchemaError as error:
         return f"is no valid JSON Schema: {_explain(error)}."
     except Dangling as error:
@@ -59,7 +59,7 @@ def _faults_in(parts: list[dict[str, Any]]) -> Iterator[str]:
 
 class AnswerSchema:
     def __init__(self, schema: dict[str, Any]) -> None:
-        self._judge = Judge(schema)
+        self._validator = SchemaValidator(schema)
         strict = strict_form(schema)
         asked, self._wrapped = strict or (schema, False)
         self.response_format: dict[str, Any] | None = None
@@ -109,7 +109,7 @@ class AnswerSchema:
 
     def _checked(self, value: Any, size: int) -> tuple[Any, ValidationError | None]:
         """The value with its fixes made, and the most telling fault that is left."""
-        errors = self._judge.breaches(value, size)
+        errors = self._validator.breaches(value, size)
         if fixes := {path: fixed for error in errors for path, fixed in _fixes(error).items()}:
             root = [value]
             for path, fixed in fixes.items():
@@ -120,7 +120,7 @@ class AnswerSchema:
                 else:
                     holder[name] = fixed
             value = root[0]
-            errors = self._judge.breaches(value, size)
+            errors = self._validator.breaches(value, size)
         return value, best_match(errors) if errors else None
 
 

@@ -70,17 +70,17 @@ class Client:
         options: openai.RequestOptions = {"security": {"bearer_auth": True}, "headers": sent}
         return await self._reply(self._openai.get(url, cast_to=httpx2.Response, options=options), None)
 
-    async def send(self, path: str, body: bytes, hear: Callable[[str], None] | None = None) -> Reply:
-        """If the body asks for a stream, `hear` gets each piece of text as it comes, and the reply is still whole."""
-        return await self._reply(self._post(path, body, stream=bool(hear)), hear)
+    async def send(self, path: str, body: bytes, on_token: Callable[[str], None] | None = None) -> Reply:
+        """If the body asks for a stream, `on_token` gets each piece of text as it comes. The reply is whole."""
+        return await self._reply(self._post(path, body, stream=bool(on_token)), on_token)
 
-    async def _reply(self, responding: Awaitable[httpx2.Response], hear: Callable[[str], None] | None) -> Reply:
+    async def _reply(self, responding: Awaitable[httpx2.Response], on_token: Callable[[str], None] | None) -> Reply:
         """Gives the reply whatever its status, or raises ConnectionFault if there is none."""
         try:
             response = await responding
             self._has_kept_sockets = True
-            if hear:
-                return await _read_stream(response, hear)
+            if on_token:
+                return await _read_stream(response, on_token)
         except openai.APIStatusError as error:
             response = error.response
         except NO_REPLY as error:
@@ -150,10 +150,10 @@ async def _prepare(response: httpx2.Response) -> None:
     response.stream, response.encoding = _Limited(response.stream), "utf-8"
 
 
-async def _read_stream(response: httpx2.Response, hear: Callable[[str], None]) -> Reply:
+async def _read_stream(response: httpx2.Response, on_token: Callable[[str], None]) -> Reply:
     async with aclosing(response):
         if is_stream(response.headers):
-            body = await assemble((event.data async for event in httpx2.EventSource(response, None)), hear)
+            body = await assemble((event.data async for event in httpx2.EventSource(response, None)), on_token)
         else:
             body = await response.aread()
     return Reply(response.status_code, response.headers, body)

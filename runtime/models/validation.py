@@ -33,7 +33,7 @@ class Dangling(Exception):
     """Holds a $ref that leads to no part of the schema."""
 
 
-class Judge:
+class SchemaValidator:
     def __init__(self, schema: Schema) -> None:
         dialect, schema = dialect_of(schema), copy.deepcopy(schema)
         # Where a part names its dialect, the library would go back to that dialect's own keywords.

@@ -5,13 +5,13 @@ from pydantic import BeforeValidator
 
 from graph.kinds import KindInfo, setting
 from graph.values import as_text
-from runtime.calls.pending import Question, Report
-from runtime.pending_step import ErrandStep
+from runtime.calls.pending import PendingResult, Question
+from runtime.pending_step import PendingStep
 from runtime.questions import drafts, innermost_item, upstream_digests
 from runtime.step import Attempt
 
 
-class Ask(ErrandStep):
+class Ask(PendingStep):
     info = KindInfo(
         name="ask",
         title="Ask a person",
@@ -55,7 +55,7 @@ class Ask(ErrandStep):
         """Nobody approves a draft that they did not see."""
         return await upstream_digests(attempt)
 
-    async def task(self, attempt: Attempt, earlier: list[Report]) -> Question:
+    async def task(self, attempt: Attempt, earlier: list[PendingResult]) -> Question:
         return Question(
             self.question,
             list(dict.fromkeys(self.options or ())),

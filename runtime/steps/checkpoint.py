@@ -25,19 +25,19 @@ class Checkpoint(Step):
         engine, frame = attempt.engine, attempt.frame
         upstream: list[PlanNode] = [inner for node in frame.level.among(attempt.node.upstream) for inner in node.walk()]
         order = {node.id: place for place, node in enumerate(upstream) if node in engine.senders}
-        if not order or engine.errands is None:
+        if not order or engine.pending_calls is None:
             return []
         checkpoints = [node.id for node in upstream if node.is_a(Checkpoint)]
-        await engine.errands.join(order, frame.path)
-        reports = await engine.errands.gather(Gathering(order, frame.path, attempt.node.id, checkpoints))
-        if reports is None:
+        await engine.pending_calls.join(order, frame.path)
+        results = await engine.pending_calls.gather(Gathering(order, frame.path, attempt.node.id, checkpoints))
+        if results is None:
             engine.control.check()
             raise Waiting
-        reports.sort(key=lambda report: (order[report.node], report.path))
-        if failed := [report for report in reports if report.status == "failed"]:
+        results.sort(key=lambda result: (order[result.node], result.path))
+        if failed := [result for result in results if result.status == "failed"]:
             first = failed[0]
             place = f" at index {', '.join(map(str, first.path))}" if first.path else ""
-            message = f"{len(failed)} of {len(reports)} failed. The first was {quote(first.node)}{place}. {first.error}"
+            message = f"{len(failed)} of {len(results)} failed. The first was {quote(first.node)}{place}. {first.error}"
             raise StepError(message, cause="a child run failed", retry=False)
-        attempt.partial = any(report.status == "partial" for report in reports)
-        return [report.output for report in reports]
+        attempt.partial = any(result.status == "partial" for result in results)
+        return [result.output for result in results]

@@ -4,15 +4,15 @@ from graph.cells.notation import current_notation
 from graph.kinds import KindInfo, setting
 from graph.values import quote
 from graph.wording import suggestion
-from runtime.calls.pending import ChildRun, Report
+from runtime.calls.pending import ChildRun, PendingResult
 from runtime.errors import StepError
-from runtime.pending_step import ErrandStep
+from runtime.pending_step import PendingStep
 from runtime.services import Services
 from runtime.step import Attempt
 from runtime.usage import Caps
 
 
-class Subflow(ErrandStep):
+class Subflow(PendingStep):
     info = KindInfo(
         name="subflow",
         title="Run a flow",
@@ -41,7 +41,7 @@ class Subflow(ErrandStep):
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         return None if "{{" in self.flow or self.flow in services.flows else self._unknown(services)
 
-    async def task(self, attempt: Attempt, earlier: list[Report]) -> ChildRun:
+    async def task(self, attempt: Attempt, earlier: list[PendingResult]) -> ChildRun:
         version = attempt.services.flows.get(self.flow)
         if version is None:
             raise StepError(self._unknown(attempt.services), cause="no such flow", retry=False)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from graph.cells import Notation, read_number
 from graph.cells.dates import read_time
-from runtime.tables.rows import Columns, Row
+from runtime.tables.rows import Columns, SheetRow
 
 END_ROWS = 100
 # What a file's notation is can be told only once its items are known, so a sum is tried in both.
@@ -40,7 +40,7 @@ _MOST_BELOW_TOTAL = 6
 Ending = Literal["footnote", "total"]
 
 
-def endings(last: list[Row], body: list[list[str]]) -> list[Ending]:
+def endings(last: list[SheetRow], body: list[list[str]]) -> list[Ending]:
     """What each of the rows at the end is, for those that are no items. `last` are the last rows of `body`."""
     found: list[Ending] = []
     while len(last) > 1:
@@ -60,7 +60,7 @@ def is_named_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(text.strip(" :*")))
 
 
-def _count_below_total(last: list[Row], body: list[list[str]]) -> int:
+def _count_below_total(last: list[SheetRow], body: list[list[str]]) -> int:
     """A total that adds up ends the table, so the remarks and averages below it are no items."""
     for count in range(1, min(_MOST_BELOW_TOTAL, len(last) - 2) + 1):
         row = last[-count]
@@ -71,7 +71,7 @@ def _count_below_total(last: list[Row], body: list[list[str]]) -> int:
     return 0
 
 
-def _count_footnotes(rows: list[Row]) -> int:
+def _count_footnotes(rows: list[SheetRow]) -> int:
     """The first of them must show what it is. Those after it need only be words."""
     # A statement's closing balance has words where its bookings have their dates.
     if _BALANCE.match(rows[-1].first) and Columns(rows[:-1]).typed.get(min(rows[-1].filled)) == "date":
@@ -86,23 +86,23 @@ def _count_footnotes(rows: list[Row]) -> int:
     return 0
 
 
-def _is_bare(row: Row) -> bool:
+def _is_bare(row: SheetRow) -> bool:
     return not row.first.endswith(":")
 
 
-def _may_be_note(row: Row) -> bool:
+def _may_be_note(row: SheetRow) -> bool:
     if not row.filled or is_named_total(row.first):
         return False
     is_labelled = row.first.endswith(":") and len(row.filled) == 2
     return row.is_lone or is_labelled or (bool(_NOTE.match(row.first)) and not row.first.isalpha()) or _is_headed(row)
 
 
-def _is_headed(row: Row) -> bool:
+def _is_headed(row: SheetRow) -> bool:
     """A bare word such as "Key" or "Notes" may be an item's name, unless it stands apart."""
     return row.follows_gap and bool(_NOTE.match(row.first))
 
 
-def _begins_notes(notes: Sequence[Row], items: Sequence[Row], columns: Columns) -> bool:
+def _begins_notes(notes: Sequence[SheetRow], items: Sequence[SheetRow], columns: Columns) -> bool:
     row = notes[0]
     place, text = next(iter(row.filled.items()))
     # In a single column, or below items that look like notes, nothing tells the two apart.
@@ -126,7 +126,7 @@ def _begins_notes(notes: Sequence[Row], items: Sequence[Row], columns: Columns) 
     return is_apart and is_incomplete and (is_long or any(_NOTE.match(note.first) for note in notes))
 
 
-def _is_total(last: list[Row], above: list[list[str]]) -> bool:
+def _is_total(last: list[SheetRow], above: list[list[str]]) -> bool:
     row, columns = last[-1], Columns(last[:-1])
     numbers = [
         at

@@ -9,7 +9,7 @@ from graph.text import column_names
 from graph.values import quote
 from runtime.tables import footers, headers
 from runtime.tables.notes import counted, some
-from runtime.tables.rows import Row, rows_between
+from runtime.tables.rows import SheetRow, rows_between
 from runtime.tables.table import MAX_UNPACKED, Reading, Table, TableError, Undo, check_row_count
 
 # As many as a spreadsheet has.
@@ -33,7 +33,7 @@ class _Grid:
     notes: list[str] = field(default_factory=list)
     undos: list[Undo] = field(default_factory=list)
 
-    def between(self, start: int, end: int) -> list[Row]:
+    def between(self, start: int, end: int) -> list[SheetRow]:
         return rows_between(self.rows, self.numbers, start, end)
 
     def shown(self, start: int, end: int) -> str:

@@ -7,7 +7,7 @@ signs that an item would not show, and in doubt the row is an item.
 import re
 from itertools import pairwise, zip_longest
 
-from runtime.tables.rows import Columns, Row, kind_of
+from runtime.tables.rows import Columns, SheetRow, kind_of
 
 # Comments above scientific data can run to hundreds of lines.
 TOP_ROWS = 1_000
@@ -32,7 +32,7 @@ _UNIT = re.compile(r"\([^()]{1,20}\)|\[[^][]{1,20}]")
 _NO_OPTION = frozenset({"Response", "Open-Ended Response"})
 
 
-def table_start(rows: list[Row]) -> int:
+def table_start(rows: list[SheetRow]) -> int:
     """How many of the rows are titles, comments or a preamble."""
     first = next((at for at, row in enumerate(rows) if not row.is_lone), None)
     if first is None:
@@ -46,7 +46,7 @@ def table_start(rows: list[Row]) -> int:
     return first if _follows_titles(rows, first) else 0
 
 
-def header_height(rows: list[Row], *, has_header: bool | None) -> int:
+def header_height(rows: list[SheetRow], *, has_header: bool | None) -> int:
     """How many of the rows, from the first, name the columns."""
     if not rows or (has_header is None and _is_item(rows[0], _below(rows, 0))):
         return 0
@@ -71,13 +71,13 @@ def joined_header(rows: list[list[str]]) -> list[str]:
     return [" - ".join(dict.fromkeys(filter(_is_name, parts))) or parts[0] for parts in columns]
 
 
-def may_be_an_item(rows: list[Row]) -> bool:
+def may_be_an_item(rows: list[SheetRow]) -> bool:
     """Whether the header has no words above any numbers or dates, but years, say, or nothing."""
     below = _below(rows, 0)
     return bool(below.typed.keys() - {0}) and not below.words_in(rows[0])
 
 
-def may_be_units(rows: list[Row]) -> bool:
+def may_be_units(rows: list[SheetRow]) -> bool:
     """Whether the first of these items has nothing but words above numbers."""
     return len(rows) > 2 and 0 not in rows[0].filled and set(_below(rows, 0).words_in(rows[0])) == set(rows[0].filled)
 
@@ -86,11 +86,11 @@ def _is_name(part: str) -> bool:
     return bool(part) and part not in _NO_OPTION and not _QUALTRICS_ID.match(part)
 
 
-def _below(rows: list[Row], at: int) -> Columns:
+def _below(rows: list[SheetRow], at: int) -> Columns:
     return Columns(rows[at + 1 : at + 1 + _SAMPLE])
 
 
-def _is_item(row: Row, below: Columns) -> bool:
+def _is_item(row: SheetRow, below: Columns) -> bool:
     """Whether it holds dates, amounts or addresses like the rest, where a header would have words."""
     if _COLUMN_NAME.fullmatch(row.first) and not any(_COLUMN_NAME.fullmatch(each.first) for each in below.rows):
         return False
@@ -102,17 +102,17 @@ def _is_item(row: Row, below: Columns) -> bool:
     return bool(values) and (not unlike or (len(values) > len(unlike) and not is_plain))
 
 
-def _names_columns(row: Row) -> bool:
+def _names_columns(row: SheetRow) -> bool:
     return any(map(_COLUMN_NAME.fullmatch, row.filled.values()))
 
 
-def _values_in(row: Row, below: Columns) -> list[int]:
+def _values_in(row: SheetRow, below: Columns) -> list[int]:
     """Where it is like the rows below, other than by numbers that head columns."""
     labels = _labels_in(row, below)
     return [at for at in below.alike_in(row) if at not in labels]
 
 
-def _labels_in(row: Row, below: Columns) -> list[int]:
+def _labels_in(row: SheetRow, below: Columns) -> list[int]:
     """Years above amounts, or a series such as 0, 1, 2."""
     whole = {at: int(text) for at, text in row.filled.items() if len(text) < 10 and text.isdecimal()}
     under = [text for at in whole for text in below.texts(at)]
@@ -125,7 +125,7 @@ def _labels_in(row: Row, below: Columns) -> list[int]:
     return list(whole) if len(numbers) > 4 or numbers[:2] == [0, 1] or not all(map(str.isdecimal, under)) else []
 
 
-def _follows_titles(rows: list[Row], at: int) -> bool:
+def _follows_titles(rows: list[SheetRow], at: int) -> bool:
     """Rows of one cell are titles, unless they may be items whose other cells are empty."""
     row, titles, below = rows[at], rows[:at], _below(rows, at)
     # A single column may end with a few cells that hold the separator.
@@ -140,7 +140,7 @@ def _follows_titles(rows: list[Row], at: int) -> bool:
     return at < 2 or bool(below.words_in(row)) or 2 * sum(each.is_lone for each in following) < len(following)
 
 
-def _follows_preamble(rows: list[Row], at: int) -> bool:
+def _follows_preamble(rows: list[SheetRow], at: int) -> bool:
     """Whether the table begins at this row, though rows above it have several cells too."""
     row, above = rows[at], [each for each in rows[:at] if not each.is_lone]
     if row.is_lone or _is_labelled(row) or any(min(each.filled) in each.typed for each in above[1:]):
@@ -153,7 +153,7 @@ def _follows_preamble(rows: list[Row], at: int) -> bool:
     # Data tools leave the first column unnamed.
     columns = (below.usual or set(row.filled)) - {0}
 
-    def is_narrow(each: Row) -> bool:
+    def is_narrow(each: SheetRow) -> bool:
         return bool(columns - each.filled.keys())
 
     if _is_item(row, below):
@@ -167,7 +167,7 @@ def _follows_preamble(rows: list[Row], at: int) -> bool:
     if unlabelled and (_is_table(unlabelled) or 4 * len(columns - row.filled.keys()) > len(columns)):
         return False
 
-    def is_preamble(each: Row) -> bool:
+    def is_preamble(each: SheetRow) -> bool:
         if each not in unlabelled:
             return is_narrow(each) or is_apart or bool(words) or len(above) - len(unlabelled) > 1
         if not is_narrow(each):
@@ -181,13 +181,13 @@ def _follows_preamble(rows: list[Row], at: int) -> bool:
     return all(map(is_preamble, above))
 
 
-def _is_labelled(row: Row) -> bool:
+def _is_labelled(row: SheetRow) -> bool:
     """As in "Account:", "Everyday". In a header, the second cell would end with a colon too."""
     label, value, *_ = *row.filled.values(), "", ""
     return label.endswith(_COLONS) and not value.endswith(_COLONS)
 
 
-def _is_remark(row: Row) -> bool:
+def _is_remark(row: SheetRow) -> bool:
     """A comment, or a title with a date, with or without its year."""
     if _REMARK.match(row.first) and not _QUESTION_ID.match(row.first):
         return True
@@ -196,7 +196,7 @@ def _is_remark(row: Row) -> bool:
     return any("date" in (kind_of(each), kind_of(f"{each} 2000")) for each in endings if not each.isalpha())
 
 
-def _is_table(rows: list[Row]) -> bool:
+def _is_table(rows: list[SheetRow]) -> bool:
     """Whether these are a table of their own, and not a statement's summary."""
     summary = sum(bool(_SUMMARY.search(row.first)) for row in rows)
     below = Columns(rows[1:])
@@ -204,7 +204,7 @@ def _is_table(rows: list[Row]) -> bool:
     return 2 * summary < len(rows) and ((len(rows) > 2 and is_typed) or len(rows) > 15)
 
 
-def _has_three_levels(rows: list[Row]) -> bool:
+def _has_three_levels(rows: list[SheetRow]) -> bool:
     """The middle row need not name every column, as the last does."""
     (top, middle, last), below = rows[:3], _below(rows, 2)
     if not below.words_in(last) or _values_in(middle, below) or not _continues([top, middle], last, below):
@@ -212,7 +212,7 @@ def _has_three_levels(rows: list[Row]) -> bool:
     return 0 not in middle.filled or _continues([top], middle, below)
 
 
-def _continues(header: list[Row], row: Row, below: Columns) -> bool:
+def _continues(header: list[SheetRow], row: SheetRow, below: Columns) -> bool:
     """Whether the row is a further one of the header."""
     names = {at: text for each in header for at, text in each.filled.items()}
     unnamed = below.used - names.keys() - {0}
@@ -241,7 +241,7 @@ def _continues(header: list[Row], row: Row, below: Columns) -> bool:
     return bool(words) and (has_questions or has_groups or has_spans or all(map(_UNIT.fullmatch, row.filled.values())))
 
 
-def _repeats(row: Row) -> bool:
+def _repeats(row: SheetRow) -> bool:
     """As in Q1, Q2, Q1, Q2, and not as in absent, absent."""
     texts = list(row.filled.values())
     return len(set(texts)) < len(texts) and all(left != right for left, right in pairwise(texts))

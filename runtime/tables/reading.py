@@ -12,7 +12,7 @@ from runtime.tables.delimited import read_delimited
 from runtime.tables.documents import is_pdf, read_documents
 from runtime.tables.entries import read_json, read_json_lines, read_lines
 from runtime.tables.notation import with_notation
-from runtime.tables.subprocesses import read_apart
+from runtime.tables.subprocesses import read_in_subprocess
 from runtime.tables.table import (
     AUTOMATIC,
     MAX_BYTES,
@@ -67,7 +67,7 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> Table:
     reading = replace(reading, format=reading.format or (formats[0] if len(files) == 1 else "documents"))
     is_plain = reading.format != "workbook" and size <= _SMALL and not any(map(is_pdf, files))
     with errors_carry(reading):
-        table = _read(files, reading) if is_plain else read_apart(partial(_read, files, reading))
+        table = _read(files, reading) if is_plain else read_in_subprocess(partial(_read, files, reading))
     if reading.sheet and reading.format != "workbook":
         table.notes.append(f"The sheet {quote(reading.sheet)} was not looked for, since this is no workbook.")
     if reading.list and not table.lists:

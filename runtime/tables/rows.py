@@ -28,7 +28,7 @@ def kind_of(text: str) -> Kind:
     return "placeholder" if is_placeholder(text) else "text"
 
 
-class Row:
+class SheetRow:
     def __init__(self, cells: list[str], follows_gap: bool) -> None:
         self.cells = cells
         self.follows_gap = follows_gap
@@ -55,18 +55,18 @@ class Row:
         return len(self.filled) < 2
 
 
-def rows_between(cells: list[list[str]], numbers: list[int], start: int, end: int) -> list[Row]:
+def rows_between(cells: list[list[str]], numbers: list[int], start: int, end: int) -> list[SheetRow]:
     """`numbers` are those of the filled rows `cells`. Where rows are double spaced, a gap sets nothing apart."""
     places = range(max(start, 0), min(end, len(cells)))
     gaps = [at > 0 and numbers[at] > numbers[at - 1] + 1 for at in places]
     is_spaced = len(gaps) > 2 and all(gaps[1:])
-    return [Row(cells[at], gap and not is_spaced) for at, gap in zip(places, gaps, strict=True)]
+    return [SheetRow(cells[at], gap and not is_spaced) for at, gap in zip(places, gaps, strict=True)]
 
 
 class Columns:
     """What the columns hold in some rows. Rows of one cell may be notes, and count only if there are no others."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[SheetRow]) -> None:
         self.rows = [row for row in rows if not row.is_lone] or rows
         kinds: dict[int, Counter[Kind]] = defaultdict(Counter)
         for row in self.rows:
@@ -85,10 +85,10 @@ class Columns:
     def texts(self, at: int) -> list[str]:
         return [row.filled[at] for row in self.rows if at in row.filled]
 
-    def words_in(self, row: Row) -> list[int]:
+    def words_in(self, row: SheetRow) -> list[int]:
         """Where the row has words, and these rows have numbers, dates or addresses."""
         return [at for at in self.typed if row.kinds.get(at) == "text"]
 
-    def alike_in(self, row: Row) -> list[int]:
+    def alike_in(self, row: SheetRow) -> list[int]:
         """Where the row has a number, date or address, as these rows do."""
         return [at for at, kind in self.typed.items() if row.kinds.get(at) == kind]

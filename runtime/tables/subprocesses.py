@@ -20,7 +20,7 @@ _ADVICE = "Split it into smaller files, or save it again from the program that m
 _turns = threading.Semaphore(2)
 
 
-def read_apart(read: Callable[[], Table]) -> Table:
+def read_in_subprocess(read: Callable[[], Table]) -> Table:
     """`read` is sent by pickle, as its result is."""
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from graph.templates import TemplateError
-from graph.templates.syntax import Source, split
+from graph.templates.syntax import Expression, split
 from graph.values import parse_json
 from runtime.web.bodies import media_type_of
 
@@ -52,7 +52,7 @@ def outline(template: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def quoted_values(template: str) -> list[Source]:
+def quoted_values(template: str) -> list[Expression]:
     """The expressions that stand between the quotes of a JSON string, and do no escaping of their own."""
     found, in_string = [], False
     for part in split(template) if starts_like_json(outline(template)) else ():

@@ -86,7 +86,7 @@ def _form_digest(request: HttpRequest) -> str | None:
     return hashlib.sha256((request.path + request.POST.urlencode()).encode()).hexdigest()
 
 
-class BelongingPage(Page):
+class CredentialPage(Page):
     """For connections and secrets, whose deletion says what it would stop."""
 
     delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_belongings.html"

@@ -41,5 +41,5 @@ def answer(ask_id: uuid.UUID, text: str, by: str) -> Ask:
         raise Refusal(f"An answer holds at most {LONGEST_ANSWER:,} characters.")
     ask.status, ask.answer, ask.answered_by, ask.answered_at = Ask.Status.ANSWERED, text, by, timezone.now()
     ask.save(update_fields=["status", "answer", "answered_by", "answered_at"])
-    lifecycle.wake(ask.run_id, ask.node, ask.path)
+    lifecycle.signal(ask.run_id, ask.node, ask.path)
     return ask

@@ -9,7 +9,7 @@ from graph.problems import Refusal
 from runtime.connections.choice import Unavailable
 from runtime.models.listing import list_models
 from studio.administration.forms import RuledForm, write_only
-from studio.administration.pages import BelongingPage
+from studio.administration.pages import CredentialPage
 from studio.connections.editing import change
 from studio.connections.models import StoredConnection
 from studio.connections.serializers import ConnectionSettingsSerializer
@@ -32,7 +32,7 @@ class ConnectionForm(RuledForm):
 
 
 @admin.register(StoredConnection)
-class ConnectionAdmin(BelongingPage):
+class ConnectionAdmin(CredentialPage):
     form = ConnectionForm
     list_display = ["name", "workspace", "base_url", "default_model", "has_key"]
     list_filter = ["workspace"]

@@ -20,7 +20,7 @@ from studio.connections.presets import PRESETS
 from studio.connections.resolve import environment_default
 from studio.execution.uses import connection_uses
 from studio.workspaces.access import Action, permitted
-from studio.workspaces.credentials import BelongingViewSet
+from studio.workspaces.credentials import CredentialViewSet
 
 TESTED = {200: forms.ConnectionTestSerializer, 400: RefusalSerializer}
 
@@ -33,7 +33,7 @@ TESTED = {200: forms.ConnectionTestSerializer, 400: RefusalSerializer}
         request=forms.ConnectionSettingsSerializer, responses={200: forms.ConnectionSerializer, 400: RefusalSerializer}
     ),
 )
-class ConnectionViewSet(BelongingViewSet[StoredConnection]):
+class ConnectionViewSet(CredentialViewSet[StoredConnection]):
     queryset = StoredConnection.objects.select_related("workspace")
     serializer_class = forms.ConnectionSerializer
     new_form, settings_form = forms.NewConnectionSerializer, forms.ConnectionSettingsSerializer

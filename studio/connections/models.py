@@ -3,12 +3,12 @@ from django.db import models
 from graph.values import quote
 from runtime.connections import Connection, Price
 from studio.encryption import KeyFileError, decrypt, encrypt
-from studio.workspaces.models import Belonging
+from studio.workspaces.models import Credential
 
 LONGEST_ADDRESS, LONGEST_MODEL = 500, 400
 
 
-class StoredConnection(Belonging):
+class StoredConnection(Credential):
     base_url = models.CharField("address", max_length=LONGEST_ADDRESS)
     encrypted_key = models.TextField(blank=True, editable=False)
     default_model = models.CharField(max_length=LONGEST_MODEL, blank=True)

@@ -7,14 +7,14 @@ from studio.api.fields import LARGEST_NUMBER, Dollars, texts, workspace_field
 from studio.api.requests import Form
 from studio.connections.models import LONGEST_ADDRESS, LONGEST_MODEL, StoredConnection
 from studio.connections.resolve import environment_default
-from studio.workspaces.credentials import BelongingSerializer
+from studio.workspaces.credentials import CredentialSerializer
 from studio.workspaces.models import LONGEST_NAME
 
 LONGEST_KEY = 8000
 HIGHEST_PRICE = 1_000_000
 
 
-class ConnectionSerializer(BelongingSerializer):
+class ConnectionSerializer(CredentialSerializer):
     """The key is never given back, not even in part."""
 
     base_url = serializers.CharField()

@@ -26,7 +26,7 @@ from studio.execution import lifecycle
 from studio.execution.leases import Lease, LeaseLost
 from studio.execution.recording.files import lay_out
 from studio.execution.scripts import script_only
-from studio.execution.starting.run_requests import Order
+from studio.execution.starting.run_requests import RunRequest
 from studio.execution.starting.uploads import with_files
 from studio.reports.items.batches import stream_batch
 from studio.reports.presenting import LARGEST_SHOWN, handed_on, stream_run
@@ -62,7 +62,7 @@ class RunCommand(StudioCommand):
     def add_lifting(self, parser: CommandParser) -> None:
         parser.add_argument("--lift-caps", action="store_true", help="drop the run's caps that are not given anew")
 
-    def add_order(self, parser: CommandParser) -> None:
+    def add_request(self, parser: CommandParser) -> None:
         parser.add_argument("--inputs", metavar="FILE.json", help="a JSON object of inputs")
         parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="one input")
         parser.add_argument(
@@ -86,7 +86,7 @@ class RunCommand(StudioCommand):
                 raise Refusal(f"--{name.replace('_', '-')}: {error.detail[0]}") from None  # type: ignore[index]
         return Caps(checked["max_tokens"], checked["max_cost"], options.get("lift_caps", False)), checked["trial"]
 
-    def order(self, document: Any, plan: Plan, options: dict[str, Any]) -> tuple[Order, list[str]]:
+    def request(self, document: Any, plan: Plan, options: dict[str, Any]) -> tuple[RunRequest, list[str]]:
         """What the options ask for, and notes on how the files were read."""
         caps, trial = self.limits(options)
         inputs = read_json(options["inputs"]) if options["inputs"] else {}
@@ -97,8 +97,8 @@ class RunCommand(StudioCommand):
         files = files_at(pairs(options["file"], "--file NAME=PATH"))
         # As with --set, a file takes the place of what --inputs gives.
         values = {name: value for name, value in inputs.items() if name not in files}
-        order = Order(document, values, trial=trial, caps=caps, fresh=options.get("fresh", ()))
-        return with_files(order, files, reading_in(options), Workspace.default().pk)
+        request = RunRequest(document, values, trial=trial, caps=caps, fresh=options.get("fresh", ()))
+        return with_files(request, files, reading_in(options), Workspace.default().pk)
 
     def advance(self, run_id: uuid.UUID, notes: list[str]) -> int:
         return self.advance_with(lifecycle.claim_here(run_id, Caps()), run_id, notes)

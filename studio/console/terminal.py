@@ -10,7 +10,7 @@ from django.conf import settings
 from runtime.engine.scheduler import abandon
 from runtime.network.clients import close_clients
 from runtime.usage import Caps
-from studio.execution.executor import Host
+from studio.execution.executor import Executor
 from studio.execution.leases import Lease
 from studio.execution.lifecycle import claim_here
 from studio.execution.threads import for_run
@@ -22,34 +22,34 @@ INTERRUPTED = "It was interrupted."
 
 
 async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
-    host, loop = Host(lease), asyncio.get_running_loop()
+    executor, loop = Executor(lease), asyncio.get_running_loop()
     signals: list[int] = []
 
     def interrupted(number: int) -> None:
         signals.append(number)
-        host.pause(INTERRUPTED)
+        executor.pause(INTERRUPTED)
         if len(signals) > 1:
-            host.abandon_calls()
+            executor.abandon_calls()
         elif number == signal.SIGINT and sys.stderr.isatty():
             note("Pausing once the calls in flight have finished. Press Ctrl-C again to abandon them.")
         else:
             note(f"Pausing once the calls in flight have finished, or in {settings.STOP_SECONDS} s. {SECOND_SIGNAL}")
-            loop.call_later(settings.STOP_SECONDS, host.abandon_calls)
+            loop.call_later(settings.STOP_SECONDS, executor.abandon_calls)
 
     stopping = (signal.SIGINT, signal.SIGTERM)
     before = [
         signal.signal(each, lambda number, _: loop.call_soon_threadsafe(interrupted, number)) for each in stopping
     ]
-    bars = [asyncio.create_task(_show_progress(lambda: host))] if sys.stderr.isatty() else []
+    bars = [asyncio.create_task(_show_progress(lambda: executor))] if sys.stderr.isatty() else []
     try:
         # An answer that arrives just as the run lets go queues it again.
-        while await host.advance() == Status.QUEUED:
+        while await executor.advance() == Status.QUEUED:
             again = await for_run(lease, claim_here, lease.run_id, Caps())
             if again is None:
                 break
-            host = Host(again)
+            executor = Executor(again)
             if signals:
-                host.pause(INTERRUPTED)
+                executor.pause(INTERRUPTED)
     finally:
         await abandon(bars)
         await close_clients()
@@ -57,7 +57,7 @@ async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
             signal.signal(each, handler)
 
 
-async def _show_progress(current: Callable[[], Host]) -> None:
+async def _show_progress(current: Callable[[], Executor]) -> None:
     from rich import progress
     from rich.console import Console
 

@@ -1,4 +1,4 @@
-"""A run decides when its children move. It hosts each itself unless a worker takes it, so none can starve."""
+"""A run decides when its children move. It executes each itself unless a worker takes it, so none can starve."""
 
 import asyncio
 import uuid
@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from runtime.errors import JournalError
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.execution import lifecycle
 from studio.execution.leases import LeaseLost
-from studio.execution.remote_children import Elsewhere
+from studio.execution.remote_children import RemoteChildren
 from studio.execution.threads import for_run
 from studio.runs.models import Status
 
 if TYPE_CHECKING:
-    from studio.execution.executor import Host
+    from studio.execution.executor import Executor
 
 # A child that is waited for holds its item's slot. These hold none, so they need a bound of their own.
 MOST_UNAWAITED = 50
@@ -27,7 +27,7 @@ class Place:
     """Where in its parent a child was started."""
 
     node: str
-    path: Path
+    path: ItemPath
     waits: bool
 
 
@@ -35,18 +35,18 @@ class Place:
 class Child:
     place: Place
     task: "asyncio.Task[None]" = field(init=False)
-    host: "Host | None" = None
+    executor: "Executor | None" = None
     wanted_again: bool = True
 
 
 class Children:
-    def __init__(self, parent: "Host", after_each: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, parent: "Executor", after_each: Callable[[], Awaitable[None]]) -> None:
         self.parent, self.after_each = parent, after_each
         self.going: dict[uuid.UUID, Child] = {}
-        self._by_path: dict[Path, set[uuid.UUID]] = {}
+        self._by_path: dict[ItemPath, set[uuid.UUID]] = {}
         self._turns = asyncio.Semaphore(MOST_UNAWAITED)
-        self._elsewhere = Elsewhere(parent)
-        self._hosted = 0
+        self._remote = RemoteChildren(parent)
+        self._executing = 0
 
     def start(self, run_id: uuid.UUID, place: Place) -> None:
         if child := self.going.get(run_id):
@@ -57,7 +57,7 @@ class Children:
         for depth in range(len(place.path) + 1):
             self._by_path.setdefault(place.path[:depth], set()).add(run_id)
 
-    async def join(self, nodes: Collection[str] | None = None, parent: Path = ()) -> None:
+    async def join(self, nodes: Collection[str] | None = None, parent: ItemPath = ()) -> None:
         def tasks() -> list["asyncio.Task[None]"]:
             under = (self.going[run_id] for run_id in self._by_path.get(parent, ()))
             return [child.task for child in under if nodes is None or child.place.node in nodes]
@@ -67,8 +67,8 @@ class Children:
 
     def abandon_calls(self) -> None:
         for child in self.going.values():
-            if child.host:
-                child.host.abandon_calls()
+            if child.executor:
+                child.executor.abandon_calls()
 
     async def _advance(self, run_id: uuid.UUID, child: Child) -> None:
         parent = self.parent
@@ -87,33 +87,33 @@ class Children:
                 siblings.remove(run_id)
                 if not siblings:
                     del self._by_path[child.place.path[:depth]]
-            parent.ring()
+            parent.notify()
 
     async def _advance_once(self, run_id: uuid.UUID, child: Child) -> None:
         parent = self.parent
         # One child at a time gains nothing by travelling.
-        may_offer = parent.spreads and self._hosted > 0
+        may_offer = parent.spreads and self._executing > 0
         status: str = Status.QUEUED
         while status == Status.QUEUED and not (parent.control.reason or parent.is_leaving):
             if may_offer:
-                may_offer, status = False, await self._elsewhere.offer(run_id)
+                may_offer, status = False, await self._remote.offer(run_id)
             else:
-                status = await self._host(run_id, child) or await self._elsewhere.follow(run_id)
+                status = await self._execute(run_id, child) or await self._remote.follow(run_id)
 
-    async def _host(self, run_id: uuid.UUID, child: Child) -> str | None:
+    async def _execute(self, run_id: uuid.UUID, child: Child) -> str | None:
         """Gives the status at which it stops, or None if it is not this process's to advance."""
         parent = self.parent
-        self._hosted += 1
+        self._executing += 1
         try:
             lease = await for_run(parent.lease, lifecycle.claim_child, parent.lease, run_id)
             if lease is None:
                 return None
-            child.host = type(parent)(lease, parent)
+            child.executor = type(parent)(lease, parent)
             if parent.is_abandoned:
-                child.host.abandon_calls()
-            return await child.host.advance()
+                child.executor.abandon_calls()
+            return await child.executor.advance()
         except LeaseLost:
-            # If the parent's lease is lost too, its own keeper says so.
+            # If the parent's lease is lost too, its own heartbeat says so.
             return None
         finally:
-            self._hosted -= 1
+            self._executing -= 1

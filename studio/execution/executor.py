@@ -23,13 +23,13 @@ from runtime.streaks import StepPlace, Streaks, no_streaks
 from runtime.usage import NO_USAGE, Caps, Usage
 from studio.execution import lifecycle
 from studio.execution.children import Children
-from studio.execution.heartbeat import WOKEN, Listener, keeper
+from studio.execution.heartbeat import SIGNALLED, Listener, heartbeat
 from studio.execution.leases import Lease, LeaseLost
-from studio.execution.pending_calls import DatabaseErrands
+from studio.execution.pending_calls import DatabasePendingCalls
 from studio.execution.pins import pinned_services, pins_of, renewed, unpin_models
 from studio.execution.recording.journal import DatabaseJournal
-from studio.execution.recording.progress import Standing, TopSteps
-from studio.execution.signals import WakeReader
+from studio.execution.recording.progress import Progress, TopSteps
+from studio.execution.signals import SignalReader
 from studio.execution.starting.checks import fresh_in
 from studio.execution.starting.edits import inputs_of
 from studio.execution.starting.run_requests import plan_of_run
@@ -40,17 +40,17 @@ from studio.runs.paths import path_of
 logger = logging.getLogger(__name__)
 
 
-class Host:
-    def __init__(self, lease: Lease, parent: "Host | None" = None) -> None:
+class Executor:
+    def __init__(self, lease: Lease, parent: "Executor | None" = None) -> None:
         self.lease, self.parent = lease, parent
         self.control: Control = parent.control if parent else Control()
-        self.wakes, self.activity = WakeReader(lease), Activity()
-        self.children = Children(self, self._pass_wakes_on)
+        self.signals, self.activity = SignalReader(lease), Activity()
+        self.children = Children(self, self._pass_signals_on)
         self.engine: Engine | None = None
         self.journal: DatabaseJournal | None = None
         self._running: asyncio.Task[Outcome] | None = None
         self._stopped_as: str = Status.PAUSED
-        self._abandoning, self._woken = asyncio.Event(), asyncio.Event()
+        self._abandoning, self._signalled = asyncio.Event(), asyncio.Event()
 
     @property
     def spreads(self) -> bool:
@@ -69,7 +69,7 @@ class Host:
 
     @property
     def is_leaving(self) -> bool:
-        """It will let go without waiting for the children that other processes host."""
+        """It will let go without waiting for the children that other processes execute."""
         return self.is_abandoned or self._stopped_as == Status.QUEUED or bool(self.parent and self.parent.is_leaving)
 
     def pause(self, reason: str) -> None:
@@ -86,10 +86,10 @@ class Host:
         self._abandoning.set()
         self.children.abandon_calls()
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         """A child has stopped moving."""
         if self.engine:
-            self.engine.wakes.ring()
+            self.engine.signals.notify()
 
     def note_spending(self) -> None:
         """A child has added to its total, which its viewers should see grow."""
@@ -100,7 +100,7 @@ class Host:
         """Gives the run's status. Raises JournalError if not even that could be saved, as after a crash."""
         soon = asyncio.get_running_loop().call_soon_threadsafe
         listener = Listener(lambda news: soon(self._hear, news), lambda items: soon(self.activity.watch, items))
-        with keeper.keeping(self.lease, listener):
+        with heartbeat.renewing(self.lease, listener):
             try:
                 status, results = await self._run()
             except LeaseLost:
@@ -114,7 +114,7 @@ class Host:
                 logger.debug("Run %s met an internal error", self.lease.run_id, exc_info=True)
                 status, results = Status.FAILED, {"error": f"The run met an internal error: {error!r}"}
             under = self.parent.lease if self.parent else None
-            release = partial(lifecycle.release, self.lease, status, self.wakes.seen, under, **results)
+            release = partial(lifecycle.release, self.lease, status, self.signals.seen, under, **results)
             return await for_run(self.lease, release)
 
     def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
@@ -123,8 +123,8 @@ class Host:
         return plan, inputs_of(run, plan), Engine
 
     def _hear(self, news: str) -> None:
-        if news == WOKEN:
-            self._woken.set()
+        if news == SIGNALLED:
+            self._signalled.set()
         elif news == lifecycle.PAUSE:
             self.control.halt(lifecycle.PAUSED_BY_HAND)
         else:
@@ -133,10 +133,10 @@ class Host:
     async def _run(self) -> tuple[str, dict[str, Any]]:
         engine, journal, inputs, notation, is_chosen = await for_run(self.lease, self._load)
         self.engine, self.journal = engine, journal
-        if engine.errands and self.lease.resuming:
-            for child in await self.wakes.unfinished_children():
+        if engine.pending_calls and self.lease.resuming:
+            for child in await self.signals.unfinished_children():
                 self.children.start(*child)
-            await self._pass_wakes_on()
+            await self._pass_signals_on()
         with using_notation(notation, only_for=None if is_chosen else inputs):
             running = self._running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
         beside = [asyncio.create_task(work) for work in (journal.writer.keep_writing(), self._listen())]
@@ -151,7 +151,7 @@ class Host:
         finally:
             await abandon([running, abandoning, *beside])
         outcome = engine.so_far() if running.cancelled() else running.result()
-        results = await for_run(self.lease, _stored, journal.standing.top, outcome)
+        results = await for_run(self.lease, _stored, journal.progress.top, outcome)
         if outcome.status == "paused":
             if self.control.outage and not self.parent:
                 await for_run(self.lease, unpin_models, self.lease.run_id)
@@ -175,23 +175,23 @@ class Host:
     async def _listen(self) -> None:
         try:
             while True:
-                await self._woken.wait()
-                self._woken.clear()
-                await self._pass_wakes_on()
+                await self._signalled.wait()
+                self._signalled.clear()
+                await self._pass_signals_on()
         except JournalError as error:
             self.control.halt(str(error))
 
-    async def _pass_wakes_on(self) -> None:
-        news = await self.wakes.read()
+    async def _pass_signals_on(self) -> None:
+        news = await self.signals.read()
         # What comes after the engine has let go stays unseen, and queues the run again when it is released.
         if self.engine and not (self._running and self._running.done()):
             for child in news.children:
                 self.children.start(*child)
             for node, path in news.places:
-                self.engine.wakes.mark(node, path)
+                self.engine.signals.mark(node, path)
                 if self.journal:
-                    self.journal.errand_changed(node, path)
-            self.wakes.seen = max(self.wakes.seen, news.last)
+                    self.journal.pending_call_changed(node, path)
+            self.signals.seen = max(self.signals.seen, news.last)
 
     def _take_spent(self) -> Usage:
         assert self.engine
@@ -217,14 +217,14 @@ class Host:
             services = self._services_of(run)
             self.control.caps, self.control.usage = run.caps, run.usage
         check_secrets(plan, services.secrets)
-        standing = Standing(run, self.lease, self.activity, inputs)
-        journal = DatabaseJournal(run, plan, self.lease, standing, self._take_spent, earlier_runs)
+        progress = Progress(run, self.lease, self.activity, inputs)
+        journal = DatabaseJournal(run, plan, self.lease, progress, self._take_spent, earlier_runs)
         engine = new_engine(
             plan,
             journal,
             services,
             run_id=str(run.pk),
-            errands=DatabaseErrands(run, self.lease, self.children, earlier_runs),
+            pending_calls=DatabasePendingCalls(run, self.lease, self.children, earlier_runs),
             control=self.control,
             activity=self.activity,
             trial=run.trial,

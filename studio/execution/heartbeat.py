@@ -9,36 +9,36 @@ from dataclasses import dataclass
 from django import db
 from django.utils import timezone
 
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.execution.leases import TERM, Lease, LeaseLost
 from studio.reports.live.watchers import followed_by
 from studio.runs.models import Run
 
 # Well inside the second within which a pause or a cancel takes hold.
 POLL_SECONDS = 0.1
-LOST, WOKEN = "lost", "woken"
+LOST, SIGNALLED = "lost", "woken"
 
 
 @dataclass
 class Listener:
-    """Both are called on the keeper's thread."""
+    """Both are called on the heartbeat's thread."""
 
     hear: Callable[[str], object]
     """Gets "pause", "cancel", WOKEN or LOST, perhaps more than once."""
-    watch: Callable[[list[Path] | None], object]
+    watch: Callable[[list[ItemPath] | None], object]
     """Gets the items that viewers follow, whenever that changes."""
-    wakes: int = 0
-    followed: list[Path] | None = None
+    signals: int = 0
+    followed: list[ItemPath] | None = None
 
 
-class Keeper:
+class Heartbeat:
     def __init__(self) -> None:
         self._listeners: dict[Lease, Listener] = {}
         self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
 
     @contextmanager
-    def keeping(self, lease: Lease, listener: Listener) -> Iterator[None]:
+    def renewing(self, lease: Lease, listener: Listener) -> Iterator[None]:
         with self._changed:
             self._listeners[lease] = listener
             self._changed.notify()
@@ -62,7 +62,7 @@ class Keeper:
                 self._look(leases)
 
     def _look(self, leases: list[Lease]) -> None:
-        runs = Run.objects.only("request", "wakes", "watchers", "lease_token", "lease_until").in_bulk(
+        runs = Run.objects.only("request", "signals", "watchers", "lease_token", "lease_until").in_bulk(
             [lease.run_id for lease in leases]
         )
         due = []
@@ -74,9 +74,9 @@ class Keeper:
                     continue
                 if run.request:
                     listener.hear(run.request)
-                if run.wakes != listener.wakes:
-                    listener.wakes = run.wakes
-                    listener.hear(WOKEN)
+                if run.signals != listener.signals:
+                    listener.signals = run.signals
+                    listener.hear(SIGNALLED)
                 if (followed := followed_by(run.watchers)) != listener.followed:
                     listener.followed = followed
                     listener.watch(followed)
@@ -87,4 +87,4 @@ class Keeper:
                 lease.update()
 
 
-keeper = Keeper()
+heartbeat = Heartbeat()

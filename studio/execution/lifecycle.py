@@ -17,14 +17,14 @@ from studio.cluster.dispatch import announce
 from studio.execution import scripts
 from studio.execution.leases import Lease, LeaseLost, is_owned, lock_family, owner_of, take, this_process
 from studio.execution.recording.failed_children import FailedChildren
-from studio.runs.models import ENDED, MOVING, Iteration, Run, Status, Wake
+from studio.runs.models import ENDED, MOVING, Iteration, Run, Signal, Status
 from studio.runs.status_chunks import mark_queued
 
 PAUSE, CANCEL = "pause", "cancel"
 PAUSED_BY_HAND = "Someone paused it."
 ABANDONED = "The process that ran it has stopped. Resume it to go on."
 
-# One death may be a power cut. After this many, a run goes on in a process of its own: see `hosting/suspects.py`.
+# One death may be a power cut. After this many, a run goes on in a process of its own: see `suspects.py`.
 SUSPECT_AFTER = 2
 # Reached only if the runner dies along with that process. At the last two, the run was its one suspect under way.
 MOST_DEATHS = 5
@@ -79,23 +79,23 @@ def requeue(run_id: uuid.UUID, caps: Caps) -> None:
             raise Refusal("The run is still pausing. Resume it in a moment." if run.request else "It is not paused.")
         _set_caps(run, caps)
         run.supervised = True
-        _put_down(run, Status.QUEUED)
+        _release(run, Status.QUEUED)
         tell_workers(run)
 
 
-def wake(run_id: uuid.UUID, node: str, path: str, *, restarts: bool = False) -> None:
-    """Tells a run that an errand has changed. One that has let go is queued, and so are its parents."""
+def signal(run_id: uuid.UUID, node: str, path: str, *, restarts: bool = False) -> None:
+    """Tells a run that a pending call has changed. One that has let go is queued, and so are its parents."""
     with holding(run_id) as run:
         if run.has_ended:
             return
-        Wake.objects.create(run=run, node=node, path=path, restarts=restarts)
-        run.wakes += 1
+        Signal.objects.create(run=run, node=node, path=path, restarts=restarts)
+        run.signals += 1
         if run.status == Status.WAITING:
             run.status, run.supervised, run.seq = Status.QUEUED, True, run.seq + 1
             tell_workers(run)
-        run.save(update_fields=["wakes", "status", "supervised", "seq"])
+        run.save(update_fields=["signals", "status", "supervised", "seq"])
         if run.parent_id and not is_owned(run):
-            wake(run.parent_id, run.parent_node, run.parent_path, restarts=True)
+            signal(run.parent_id, run.parent_node, run.parent_path, restarts=True)
 
 
 def claim_child(parent: Lease, run_id: uuid.UUID) -> Lease | None:
@@ -112,7 +112,7 @@ def ready_child(parent: Lease, run_id: uuid.UUID) -> None:
         with holding(run_id) as run:
             parent.update()
             if run.status == Status.PAUSED:
-                _put_down(run, Status.QUEUED)
+                _release(run, Status.QUEUED)
 
 
 def claim_offered(run_id: uuid.UUID, parent_token: int) -> list[Lease]:
@@ -143,16 +143,16 @@ def claim_here(run_id: uuid.UUID, caps: Caps) -> Lease | None:
         return _claim(run)
 
 
-def sweep(hosted: Collection[uuid.UUID], only: uuid.UUID | None = None, lent: Collection[Lease] = ()) -> Found:
+def sweep(executing: Collection[uuid.UUID], only: uuid.UUID | None = None, lent: Collection[Lease] = ()) -> Found:
     """Takes the studio's runs that have no owner. Others are paused instead: nothing spends money unasked.
 
-    A run that the caller hosts is left to it, even if a full disk or a sleeping laptop has let its lease run out.
+    A run that the caller executes is left to it, even if a full disk or a sleeping laptop has let its lease run out.
     So is one that is still under a lease which the caller has `lent` to a child process.
     """
     moving = Run.objects.filter(status__in=MOVING, ancestry="").order_by("created_at")
     moving = moving.only("lease_owner", "lease_token", "lease_until")
     theirs = {(lease.run_id, lease.token) for lease in lent}
-    elsewhere = [run for run in (moving.filter(pk=only) if only else moving) if run.pk not in hosted]
+    elsewhere = [run for run in (moving.filter(pk=only) if only else moving) if run.pk not in executing]
     found = Found()
     for orphan in [run for run in elsewhere if (run.pk, run.lease_token) not in theirs and not is_owned(run)]:
         with holding(orphan.pk) as run:
@@ -188,7 +188,7 @@ def take_back(leases: Collection[Lease], reason: str) -> list[uuid.UUID]:
     for lease in leases:
         with suppress(Run.DoesNotExist), holding(lease.run_id) as run:
             if run.lease_token == lease.token:
-                _put_down(run, Status.PAUSED if reason else Status.QUEUED, reason=reason)
+                _release(run, Status.PAUSED if reason else Status.QUEUED, reason=reason)
                 left.append(run.pk)
     if left and reason:
         end_turns()
@@ -208,8 +208,8 @@ def end_turns(only: Collection[uuid.UUID] | None = None) -> None:
 def _count_death(run: Run) -> None:
     run.deaths += 1
     if run.deaths < MOST_DEATHS:
-        return _put_down(run, Status.QUEUED)
-    _put_down(run, Status.PAUSED, reason=f"{KEEPS_DYING} {MOST_DEATHS} have died in a row. {AFTER_DEATHS}")
+        return _release(run, Status.QUEUED)
+    _release(run, Status.PAUSED, reason=f"{KEEPS_DYING} {MOST_DEATHS} have died in a row. {AFTER_DEATHS}")
     transaction.on_commit(end_turns)
 
 
@@ -219,8 +219,8 @@ def pause_if_abandoned(run_id: uuid.UUID) -> None:
             _abandon(run)
 
 
-def release(lease: Lease, status: str, wakes_seen: int, parent: Lease | None = None, **results: Any) -> str:
-    """The owner's last write. Gives the status that the run has then. `parent` is the lease that hosted it."""
+def release(lease: Lease, status: str, signals_seen: int, parent: Lease | None = None, **results: Any) -> str:
+    """The owner's last write. Gives the status that the run has then. `parent` is the lease that executed it."""
     with holding(lease.run_id) as run:
         if run.lease_token != lease.token:
             raise LeaseLost
@@ -228,12 +228,12 @@ def release(lease: Lease, status: str, wakes_seen: int, parent: Lease | None = N
             # It stopped because its parent was taken over, and the new owner must not take that for a pause.
             status, results["reason"] = Status.QUEUED, ""
         if status == Status.WAITING:
-            wakes = Wake.objects.filter(run=run)
-            wakes.filter(pk__lte=wakes_seen).delete()
-            status = Status.QUEUED if wakes.exists() else status
+            signals = Signal.objects.filter(run=run)
+            signals.filter(pk__lte=signals_seen).delete()
+            status = Status.QUEUED if signals.exists() else status
         if status != Status.QUEUED:
             run.deaths = 0
-        _put_down(run, status, **results)
+        _release(run, status, **results)
         if run.status == Status.QUEUED and not (run.supervised or run.parent_id):
             # Reserved for the command, which goes on with it.
             take(run)
@@ -266,14 +266,14 @@ def _has_its_turn(run: Run) -> bool:
 
 def _abandon(run: Run) -> None:
     if scripts.script_only(run.version.document):
-        _put_down(run, Status.FAILED, error=f"{scripts.ABANDONED} {scripts.how_to_retry(run.pk)}")
+        _release(run, Status.FAILED, error=f"{scripts.ABANDONED} {scripts.how_to_retry(run.pk)}")
     else:
-        _put_down(run, Status.PAUSED, reason=ABANDONED)
+        _release(run, Status.PAUSED, reason=ABANDONED)
 
 
 def _claim(run: Run) -> Lease | None:
     if run.started_at or run.request or run.status != Status.QUEUED:
-        _put_down(run, Status.QUEUED)
+        _release(run, Status.QUEUED)
     if run.status != Status.QUEUED:
         return None
     return take(run, status=Status.RUNNING, started_at=run.started_at or timezone.now())
@@ -290,10 +290,10 @@ def _request(run: Run, request: str) -> None:
     if is_owned(run):
         run.save(update_fields=["request", "reason"])
     else:
-        _put_down(run, Status.QUEUED)
+        _release(run, Status.QUEUED)
 
 
-def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
+def _release(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
     """Leaves the run with no owner and nothing running. A request that is still open decides the status."""
     if status not in ENDED and run.request == CANCEL:
         status, reason = Status.CANCELLED, ""
@@ -312,26 +312,26 @@ def _put_down(run: Run, status: str, *, reason: str = "", **results: Any) -> Non
         mark_queued(run, idle)
     run.save()
     if status in ENDED:
-        _close_errands(run)
+        _close_pending_calls(run)
         _fail_items_of_failed_children(run)
     else:
-        # They are running only if another process hosts them, or the one that did has died.
+        # They are running only if another process executes them, or the one that did has died.
         for child in _locked(run.children.filter(status=Status.RUNNING)):
             if status == Status.PAUSED:
                 _pause_with_family(child, reason)
             elif not is_owned(child):
-                _put_down(child, Status.QUEUED)
+                _release(child, Status.QUEUED)
 
 
-def _close_errands(run: Run) -> None:
-    Wake.objects.filter(run=run).delete()
+def _close_pending_calls(run: Run) -> None:
+    Signal.objects.filter(run=run).delete()
     Ask.objects.filter(run=run, status=Ask.Status.OPEN).update(status=Ask.Status.WITHDRAWN)
     unfinished = run.children.exclude(status__in=ENDED)
     unfinished.filter(started_at=None).update(status=Status.CANCELLED, finished_at=run.finished_at, seq=F("seq") + 1)
     for child in _locked(unfinished):
-        _put_down(child, Status.CANCELLED)
+        _release(child, Status.CANCELLED)
     if run.parent_id:
-        wake(run.parent_id, run.parent_node, run.parent_path)
+        signal(run.parent_id, run.parent_node, run.parent_path)
 
 
 def _fail_items_of_failed_children(run: Run) -> None:

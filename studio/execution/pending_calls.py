@@ -1,4 +1,4 @@
-"""The engine's errands, in the database: questions, and child runs."""
+"""The engine's pending calls, in the database: questions, and child runs."""
 
 import asyncio
 import json
@@ -13,9 +13,9 @@ from django.db.models import F, Q, QuerySet
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
 from graph.values import quote
-from runtime.calls.pending import ChildRun, Errand, Gathering, Question, Report
+from runtime.calls.pending import ChildRun, Gathering, PendingCall, PendingResult, Question
 from runtime.errors import Halt, StepError
-from runtime.records import Path
+from runtime.records import ItemPath
 from runtime.usage import NO_USAGE
 from studio.asks.assignees import assignee_in_run
 from studio.asks.models import Ask
@@ -23,12 +23,12 @@ from studio.execution import lifecycle
 from studio.execution.children import Children, Place
 from studio.execution.leases import Lease, is_owned
 from studio.execution.starting.edits import edits_after
-from studio.execution.starting.run_requests import Order, Origin, plan_of_version, record
+from studio.execution.starting.run_requests import Origin, RunRequest, plan_of_version, record
 from studio.execution.threads import for_run
 from studio.fields import dump_json
 from studio.flows.models import FlowVersion
 from studio.runs import slots
-from studio.runs.models import ENDED, ErrandRow, ItemEdit, Run, Status
+from studio.runs.models import ENDED, ItemEdit, PendingCallRow, Run, Status
 from studio.runs.paths import path_key, path_of, under
 
 MAX_CHILD_DEPTH = 8
@@ -36,7 +36,7 @@ LOOK_SECONDS = 0.25
 IS_OPEN = Q(ask__status=Ask.Status.OPEN) | Q(child__status__in=[each for each in Status if each not in ENDED])
 
 
-class DatabaseErrands:
+class DatabasePendingCalls:
     def __init__(self, run: Run, lease: Lease, children: Children, earlier_runs: Sequence[uuid.UUID]) -> None:
         self.run, self.lease, self.children, self.earlier_runs = run, lease, children, earlier_runs
         self.is_retry = bool(earlier_runs)
@@ -45,87 +45,89 @@ class DatabaseErrands:
     def moving(self) -> bool:
         return bool(self.children.going)
 
-    async def find(self, errand: Errand) -> Report | None:
-        found = await for_run(self.lease, _reports, self._at(errand))
+    async def find(self, pending: PendingCall) -> PendingResult | None:
+        found = await for_run(self.lease, _results, self._at(pending))
         return found[0] if found else None
 
-    async def earlier(self, errand: Errand) -> list[Report]:
+    async def earlier(self, pending: PendingCall) -> list[PendingResult]:
         """Waits for a child's own retry that is going, whose calls would otherwise be paid for again."""
         while True:
-            reports = await for_run(self.lease, earlier_errands, [self.run.pk, *self.earlier_runs], errand)
-            unfinished = [each.child for each in reports if each.status == "open" and each.child]
+            results = await for_run(self.lease, earlier_pending_calls, [self.run.pk, *self.earlier_runs], pending)
+            unfinished = [each.child for each in results if each.status == "open" and each.child]
             is_going = await for_run(self.lease, _any_going_by_itself, unfinished) if unfinished else False
             if not is_going:
-                return reports
+                return results
             await self.children.parent.control.wait(LOOK_SECONDS)
 
-    async def adopt(self, errand: Errand, report: Report) -> None:
+    async def adopt(self, pending: PendingCall, result: PendingResult) -> None:
         @transaction.atomic
-        def write() -> ErrandRow:
-            source = ErrandRow.objects.get(pk=report.id)
-            return self._add(errand, ask_id=source.ask_id, child_id=report.child, reused=True)
+        def write() -> PendingCallRow:
+            source = PendingCallRow.objects.get(pk=result.id)
+            return self._add(pending, ask_id=source.ask_id, child_id=result.child, reused=True)
 
-        await self._write_once(errand, write)
+        await self._write_once(pending, write)
 
-    async def send(self, errand: Errand, task: Question | ChildRun) -> Report:
+    async def send(self, pending: PendingCall, task: Question | ChildRun) -> PendingResult:
         if isinstance(task, Question):
-            return _report(await self._write_once(errand, lambda: self._ask(errand, task)))
+            return _result(await self._write_once(pending, lambda: self._ask(pending, task)))
         # Once it is recorded it must be started too, or the run would wait for it for ever.
-        starting = asyncio.create_task(self._start_child(errand, task))
+        starting = asyncio.create_task(self._start_child(pending, task))
         try:
             return await asyncio.shield(starting)
         except asyncio.CancelledError:
             await asyncio.gather(starting, return_exceptions=True)
             raise
 
-    async def _start_child(self, errand: Errand, task: ChildRun) -> Report:
-        row = await self._write_once(errand, lambda: self._record_child(errand, task))
-        if row.child_id and not errand.waits:
-            self.children.start(row.child_id, Place(errand.node, errand.path, waits=False))
-        return _report(row)
+    async def _start_child(self, pending: PendingCall, task: ChildRun) -> PendingResult:
+        row = await self._write_once(pending, lambda: self._record_child(pending, task))
+        if row.child_id and not pending.waits:
+            self.children.start(row.child_id, Place(pending.node, pending.path, waits=False))
+        return _result(row)
 
-    async def wait_for(self, errand: Errand, child: str) -> None:
-        self.children.start(uuid.UUID(child), Place(errand.node, errand.path, waits=True))
-        await self.join([errand.node], errand.path)
+    async def wait_for(self, pending: PendingCall, child: str) -> None:
+        self.children.start(uuid.UUID(child), Place(pending.node, pending.path, waits=True))
+        await self.join([pending.node], pending.path)
 
-    async def join(self, nodes: Collection[str], parent: Path) -> None:
+    async def join(self, nodes: Collection[str], parent: ItemPath) -> None:
         await self.children.join(nodes, parent)
 
-    async def gather(self, gathering: Gathering) -> list[Report] | None:
+    async def gather(self, gathering: Gathering) -> list[PendingResult] | None:
         return await for_run(self.lease, self._gather, gathering)
 
-    async def withdraw(self, nodes: Collection[str], parent: Path) -> None:
+    async def withdraw(self, nodes: Collection[str], parent: ItemPath) -> None:
         await for_run(self.lease, self._close, self._rows(nodes, parent).filter(waits=True))
 
-    async def set_aside(self, nodes: Collection[str], parent: Path) -> None:
+    async def set_aside(self, nodes: Collection[str], parent: ItemPath) -> None:
         rows = self._rows(nodes, parent)
         await for_run(self.lease, self._close, rows)
         await self.join(nodes, parent)
         await for_run(self.lease, lambda: rows.update(attempt=-F("pk")))
 
-    async def _write_once(self, errand: Errand, write: Callable[[], ErrandRow]) -> ErrandRow:
+    async def _write_once(self, pending: PendingCall, write: Callable[[], PendingCallRow]) -> PendingCallRow:
         """A write that seemed to fail may have been committed."""
         tries = count()
-        return await for_run(self.lease, lambda: (self._at(errand).first() if next(tries) else None) or write())
+        return await for_run(self.lease, lambda: (self._at(pending).first() if next(tries) else None) or write())
 
-    def _at(self, errand: Errand) -> QuerySet[ErrandRow]:
-        return self._rows([errand.node], ()).filter(path=path_key(errand.path), attempt=errand.attempt)
+    def _at(self, pending: PendingCall) -> QuerySet[PendingCallRow]:
+        return self._rows([pending.node], ()).filter(path=path_key(pending.path), attempt=pending.attempt)
 
-    def _rows(self, nodes: Collection[str], parent: Path) -> QuerySet[ErrandRow]:
-        return ErrandRow.objects.filter(under(parent), run=self.run, node__in=list(nodes), attempt__gte=0)
+    def _rows(self, nodes: Collection[str], parent: ItemPath) -> QuerySet[PendingCallRow]:
+        return PendingCallRow.objects.filter(under(parent), run=self.run, node__in=list(nodes), attempt__gte=0)
 
-    def _add(self, errand: Errand, **what: object) -> ErrandRow:
+    def _add(self, pending: PendingCall, **what: object) -> PendingCallRow:
         self.lease.update()
-        return ErrandRow.objects.create(run=self.run, **{**asdict(errand), "path": path_key(errand.path)}, **what)
+        return PendingCallRow.objects.create(
+            run=self.run, **{**asdict(pending), "path": path_key(pending.path)}, **what
+        )
 
     @transaction.atomic
-    def _ask(self, errand: Errand, question: Question) -> ErrandRow:
+    def _ask(self, pending: PendingCall, question: Question) -> PendingCallRow:
         name = question.assignee or ""
         ask = Ask.objects.create(
             workspace_id=self.run.workspace_id,
             run=self.run,
-            node=errand.node,
-            path=path_key(errand.path),
+            node=pending.node,
+            path=path_key(pending.path),
             title=question.title,
             question=question.text,
             options=question.options,
@@ -135,9 +137,9 @@ class DatabaseErrands:
             item=question.item,
             drafts=question.drafts,
         )
-        return self._add(errand, ask=ask)
+        return self._add(pending, ask=ask)
 
-    def _record_child(self, errand: Errand, task: ChildRun) -> ErrandRow:
+    def _record_child(self, pending: PendingCall, task: ChildRun) -> PendingCallRow:
         if len(self.run.ancestors) >= MAX_CHILD_DEPTH:
             message = f"Flows may run each other at most {MAX_CHILD_DEPTH} deep. Does one run itself without end?"
             raise StepError(message, cause="flows nested too deeply", retry=False)
@@ -148,18 +150,18 @@ class DatabaseErrands:
             message = f"Flow {quote(version.flow.name)} was not started. {refusal}"
             raise StepError(message, cause="the flow refused its inputs", retry=False) from None
         retry_of = Run.objects.filter(pk=task.retries, flow=version.flow).first() if task.retries else None
-        origin = Origin(self.run, errand.node, path_key(errand.path), version)
-        order = Order(version.document, task.inputs, chosen_notation=self.run.notation)
+        origin = Origin(self.run, pending.node, path_key(pending.path), version)
+        request = RunRequest(version.document, task.inputs, chosen_notation=self.run.notation)
         with transaction.atomic():
             try:
                 version.flow.lock()
-                child = record(_following(order, retry_of) if retry_of else order, version.flow, origin=origin)
+                child = record(_following(request, retry_of) if retry_of else request, version.flow, origin=origin)
             except Refusal as refusal:
                 # The flow has been deleted, which would fail every item.
                 raise Halt(str(refusal)) from None
-            return self._add(errand, child=child)
+            return self._add(pending, child=child)
 
-    def _gather(self, gathering: Gathering) -> list[Report] | None:
+    def _gather(self, gathering: Gathering) -> list[PendingResult] | None:
         rows = self._rows(gathering.nodes, gathering.parent).filter(waits=False)
         if rows.filter(IS_OPEN).exists():
             return None
@@ -171,10 +173,10 @@ class DatabaseErrands:
                 row.gathered_by = sorted({*row.gathered_by, gathering.checkpoint})
             with transaction.atomic():
                 self.lease.update()
-                ErrandRow.objects.bulk_update(wanted, ["gathered_by"], batch_size=200)
-        return [_report(row, with_output=bool(gathering.checkpoint)) for row in wanted]
+                PendingCallRow.objects.bulk_update(wanted, ["gathered_by"], batch_size=200)
+        return [_result(row, with_output=bool(gathering.checkpoint)) for row in wanted]
 
-    def _close(self, rows: QuerySet[ErrandRow]) -> None:
+    def _close(self, rows: QuerySet[PendingCallRow]) -> None:
         still_open = list(rows.filter(IS_OPEN).values_list("ask", "child"))
         if not still_open:
             return
@@ -186,26 +188,26 @@ class DatabaseErrands:
                 lifecycle.cancel_if_unfinished(child_id)
 
 
-def earlier_errands(runs: Sequence[uuid.UUID], errand: Errand) -> list[Report]:
+def earlier_pending_calls(runs: Sequence[uuid.UUID], pending: PendingCall) -> list[PendingResult]:
     """Latest first. A child is preceded by the retries that it was given by itself."""
-    rows = ErrandRow.objects.filter(item=errand.item, node=errand.node, run__in=runs).order_by("-pk")
-    reports, is_edited = [], False
+    rows = PendingCallRow.objects.filter(item=pending.item, node=pending.node, run__in=runs).order_by("-pk")
+    results, is_edited = [], False
     for row in _with_results(rows):
         if not (first := row.child):
-            reports.append(_report(row))
+            results.append(_result(row))
             continue
         for run in [*_own_retries(first), first]:
             row.child = run
             # Without its key it is retried, and not taken as it is.
             is_edited = is_edited or ItemEdit.objects.filter(run=run).exists()
-            reports.append(
-                _report(row) if _does_the_same(run, first) and not is_edited else replace(_report(row), key="")
+            results.append(
+                _result(row) if _does_the_same(run, first) and not is_edited else replace(_result(row), key="")
             )
-    return reports
+    return results
 
 
 def _own_retries(child: Run) -> list[Run]:
-    """Latest first. Those that a parent's retry made are left out, since it has errands for them."""
+    """Latest first. Those that a parent's retry made are left out, since it has pending calls for them."""
     found, newest = list[Run](), [child]
     while newest := [
         run for run in Run.objects.filter(retry_of__in=newest).defer("steps", "variables") if not run.parent_id
@@ -226,42 +228,42 @@ def _any_going_by_itself(ids: Collection[str]) -> bool:
     return any(is_owned(run) and not run.parent_id for run in Run.summaries().filter(pk__in=ids))
 
 
-def _following(order: Order, earlier: Run) -> Order:
-    """The order as a retry of that run, with its edits. It takes the place of a retry that has no parent."""
+def _following(request: RunRequest, earlier: Run) -> RunRequest:
+    """The run request as a retry of that run, with its edits. It takes the place of a retry that has no parent."""
     runs = [*_own_retries(earlier), earlier]
     for run in runs:
         if not (run.parent_id or run.has_ended):
             lifecycle.cancel_if_unfinished(run.pk)
-    return replace(order, retry_of=runs[0], edits=edits_after(runs[0]))
+    return replace(request, retry_of=runs[0], edits=edits_after(runs[0]))
 
 
-def _with_results(rows: QuerySet[ErrandRow]) -> QuerySet[ErrandRow]:
+def _with_results(rows: QuerySet[PendingCallRow]) -> QuerySet[PendingCallRow]:
     unread = ("ask__item", "ask__drafts", "child__inputs", "child__steps", "child__variables")
     return rows.select_related("ask", "child").defer(*unread)
 
 
-def _reports(rows: QuerySet[ErrandRow]) -> list[Report]:
-    return [_report(row) for row in _with_results(rows)]
+def _results(rows: QuerySet[PendingCallRow]) -> list[PendingResult]:
+    return [_result(row) for row in _with_results(rows)]
 
 
-def _report(row: ErrandRow, *, with_output: bool = True) -> Report:
+def _result(row: PendingCallRow, *, with_output: bool = True) -> PendingResult:
     place = row.pk, row.node, path_of(row.path), row.key
     if ask := row.ask:
         if ask.status == Ask.Status.ANSWERED:
-            return Report(*place, "succeeded", ask.answer, reused=row.reused, answered_by=ask.answered_by)
+            return PendingResult(*place, "succeeded", ask.answer, reused=row.reused, answered_by=ask.answered_by)
         return (
-            Report(*place, "open")
+            PendingResult(*place, "open")
             if ask.status == Ask.Status.OPEN
-            else Report(*place, "failed", error="It was withdrawn.")
+            else PendingResult(*place, "failed", error="It was withdrawn.")
         )
     child = row.child
     assert child
     if not child.has_ended:
-        return Report(*place, "open", child=str(child.pk))
+        return PendingResult(*place, "open", child=str(child.pk))
     usage = NO_USAGE if row.reused else child.usage
     if child.status in (Status.FAILED, Status.CANCELLED):
         error = f"Its child run failed: {child.error}" if child.error else "Its child run was cancelled."
-        return Report(*place, "failed", error=error, usage=usage, child=str(child.pk))
+        return PendingResult(*place, "failed", error=error, usage=usage, child=str(child.pk))
     output = json.loads(b"".join(slots.stream(child, child.output))) if with_output else None
     status = "partial" if child.status == Status.PARTIAL else "succeeded"
-    return Report(*place, status, output, reused=row.reused, usage=usage, child=str(child.pk))  # type: ignore[arg-type]
+    return PendingResult(*place, status, output, reused=row.reused, usage=usage, child=str(child.pk))  # type: ignore[arg-type]

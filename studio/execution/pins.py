@@ -1,6 +1,6 @@
 """A run keeps the connections, secrets and child versions that it began with, and its children share them.
 
-A pin only says which one. Keys, addresses, limits and values are read whenever the run goes on, so they can be mended.
+A pin only says which one. Keys, addresses, limits and values are read whenever the run goes on, so they can be fixed.
 """
 
 import hashlib
@@ -111,7 +111,7 @@ def renewed(pins: Pins, workspace: Workspace) -> Pins:
 
 
 def unpin_models(run_id: uuid.UUID) -> None:
-    """For a run that pauses because its model fails for everyone, which another default model may mend."""
+    """For a run that pauses because its model fails for everyone, which another default model may fix."""
     with holding(Run.objects.only("ancestry").get(pk=run_id).root_id) as run:
         for each in run.pins.get("connections", {}).values():
             each["model"] = None

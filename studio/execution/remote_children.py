@@ -14,18 +14,18 @@ from studio.execution.threads import for_run
 from studio.runs.models import Run, Status
 
 if TYPE_CHECKING:
-    from studio.execution.executor import Host
+    from studio.execution.executor import Executor
 
 LOOK_SECONDS = 0.05
-# After this long the message is taken to be lost, and the parent hosts the child itself.
+# After this long the message is taken to be lost, and the parent executes the child itself.
 OFFER_SECONDS = 2
 
 Sightings = dict[uuid.UUID, tuple[Run, bool]]
 """Each run, and whether it has an owner."""
 
 
-class Elsewhere:
-    def __init__(self, parent: "Host") -> None:
+class RemoteChildren:
+    def __init__(self, parent: "Executor") -> None:
         self.parent = parent
         self._wanted: set[uuid.UUID] = set()
         self._look: asyncio.Task[Sightings] | None = None

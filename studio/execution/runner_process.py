@@ -1,4 +1,4 @@
-"""A child process that hosts the runs of `serve`, so that a busy loop never stalls the pages, or a few suspects."""
+"""A child process that executes the runs of `serve`, so that a busy loop never stalls the pages, or a few suspects."""
 
 import asyncio
 import json

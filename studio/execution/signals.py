@@ -1,15 +1,15 @@
-"""Reads what has happened to a run's errands."""
+"""Reads what has happened to a run's pending calls."""
 
 import uuid
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.execution.children import Place
 from studio.execution.leases import Lease
 from studio.execution.threads import for_run
-from studio.runs.models import MOVING, ErrandRow, Status, Wake
+from studio.runs.models import MOVING, PendingCallRow, Signal, Status
 from studio.runs.paths import path_of
 
 Startable = tuple[uuid.UUID, Place]
@@ -18,40 +18,40 @@ Startable = tuple[uuid.UUID, Place]
 @dataclass(frozen=True)
 class News:
     last: int
-    places: list[tuple[str, Path]]
+    places: list[tuple[str, ItemPath]]
     children: list[Startable]
     """Those of these places that can move again."""
 
 
-class WakeReader:
+class SignalReader:
     def __init__(self, lease: Lease) -> None:
         self.lease = lease
         self.seen = 0
-        """The last wake that the engine was told of."""
+        """The last signal that the engine was told of."""
 
     async def read(self) -> News:
         return await for_run(self.lease, self._read, self.seen)
 
     async def unfinished_children(self) -> list[Startable]:
-        rows = ErrandRow.objects.filter(run=self.lease.run_id, child__status__in=[*MOVING, Status.PAUSED])
+        rows = PendingCallRow.objects.filter(run=self.lease.run_id, child__status__in=[*MOVING, Status.PAUSED])
         return await for_run(self.lease, _startable, rows.order_by("pk"))
 
     def _read(self, after: int) -> News:
-        wakes = list(Wake.objects.filter(run=self.lease.run_id, pk__gt=after).order_by("pk"))
-        queued = ErrandRow.objects.filter(run=self.lease.run_id, child__status=Status.QUEUED)
+        signals = list(Signal.objects.filter(run=self.lease.run_id, pk__gt=after).order_by("pk"))
+        queued = PendingCallRow.objects.filter(run=self.lease.run_id, child__status=Status.QUEUED)
         return News(
-            wakes[-1].pk if wakes else after,
-            [(wake.node, path_of(wake.path)) for wake in wakes],
+            signals[-1].pk if signals else after,
+            [(signal.node, path_of(signal.path)) for signal in signals],
             [
                 child
-                for wake in wakes
-                if wake.restarts
-                for child in _startable(queued.filter(node=wake.node, path=wake.path))
+                for signal in signals
+                if signal.restarts
+                for child in _startable(queued.filter(node=signal.node, path=signal.path))
             ],
         )
 
 
-def _startable(rows: QuerySet[ErrandRow]) -> list[Startable]:
+def _startable(rows: QuerySet[PendingCallRow]) -> list[Startable]:
     """A child that is waited for is left to its step."""
     found = rows.filter(waits=False).values_list("child", "node", "path")
     return [(child, Place(node, path_of(path), waits=False)) for child, node, path in found]

@@ -1,4 +1,4 @@
-"""Starting and stopping a child process that hosts runs, and how `serve` keeps one going."""
+"""Starting and stopping a child process that executes runs, and how `serve` keeps one going."""
 
 import json
 import logging
@@ -25,7 +25,7 @@ LOOK_SECONDS = 0.05
 
 
 class RunnerProcess(subprocess.Popen[bytes]):
-    """Its standard input takes STOP and ABANDON, and the pipe's end kills it. Given leases, it hosts only those."""
+    """Its standard input takes STOP and ABANDON, and the pipe's end kills it. Given leases, it executes only those."""
 
     def __init__(self, leases: Sequence[Lease] = ()) -> None:
         arguments = [json.dumps(asdict(lease), default=str) for lease in leases]

@@ -50,7 +50,7 @@ class Suspects:
         # The likeliest first: of those with the most deaths, the newest.
         for run_id in sorted(new, key=deaths.__getitem__)[::-1]:
             if deaths[run_id] >= IN_TURN_AFTER:
-                self._start([run_id], self._host_in_turn(run_id))
+                self._start([run_id], self._execute_in_turn(run_id))
 
     def tell(self, order: bytes) -> None:
         for process in self._processes:
@@ -58,7 +58,7 @@ class Suspects:
 
     def _divide(self, run_ids: Sequence[uuid.UUID]) -> None:
         for part in filter(None, (run_ids[first::PARTS] for first in range(PARTS))):
-            self._start(part, self._host(part))
+            self._start(part, self._execute(part))
 
     def _start(self, run_ids: Sequence[uuid.UUID], work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -66,16 +66,16 @@ class Suspects:
         self.tasks.add(task)
         task.add_done_callback(self.tasks.remove)
 
-    async def _host_in_turn(self, run_id: uuid.UUID) -> None:
+    async def _execute_in_turn(self, run_id: uuid.UUID) -> None:
         async with self._turn:
             # The one at fault may have been found meanwhile.
             is_cleared = await self._patiently(lifecycle.deaths_of, run_id) in range(IN_TURN_AFTER)
-            hosting = asyncio.create_task(self._host([run_id]))
+            hosting = asyncio.create_task(self._execute([run_id]))
             if not is_cleared and not (await asyncio.wait([hosting], timeout=TURN_SECONDS))[0]:
                 await self._patiently(lifecycle.end_turns, [run_id])
         await hosting
 
-    async def _host(self, run_ids: Sequence[uuid.UUID]) -> None:
+    async def _execute(self, run_ids: Sequence[uuid.UUID]) -> None:
         async with self._room:
             leases = None if self._stopping.is_set() else await self._patiently(lifecycle.claim_suspects, run_ids)
             self.queued.difference_update(run_ids)

@@ -1,4 +1,4 @@
-"""A process's one database thread for the runs that it hosts. The ORM never runs on the event loop."""
+"""A process's one database thread for the runs that it executes. The ORM never runs on the event loop."""
 
 import asyncio
 import logging

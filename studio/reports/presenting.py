@@ -13,7 +13,7 @@ from graph.validator import draft_plan
 from graph.values import quote
 from graph.wording import listed
 from runtime.catalogue import catalogue
-from runtime.records import IterationRecord, Path, StepRecord
+from runtime.records import ItemPath, IterationRecord, StepRecord
 from runtime.usage import Usage
 from studio.asks.answering import open_asks
 from studio.execution.starting.run_requests import batched
@@ -21,7 +21,7 @@ from studio.fields import dump_json
 from studio.reports.items.fetching_loops import fetching_loops
 from studio.reports.items.step_asks import add_asks
 from studio.routes.runs.serializers.runs import RunAskSerializer, RunSummarySerializer
-from studio.routes.runs.serializers.state import StandingSerializer
+from studio.routes.runs.serializers.state import RunProgressSerializer
 from studio.runs import slots
 from studio.runs.models import MOVING, Run, RunFile
 from studio.runs.packing import unpack_step
@@ -95,7 +95,7 @@ def show_overview(run: Run, *, can_edit: bool) -> dict[str, Any]:
     outline = [_show_node(node) | {"only_fetches": node.id in fetching} for node in plan.nodes.values()]
     return {
         **RunSummarySerializer(run).data,
-        **StandingSerializer(run).data,
+        **RunProgressSerializer(run).data,
         "can_edit": can_edit,
         "open_asks": open_asks(run).count(),
         "waits_for": run.trials_ahead().filter(status__in=MOVING).values_list("pk", flat=True).first(),
@@ -128,7 +128,7 @@ def show_top_step(
     return shown if fits else shown | {"output_url": f"/api/runs/{run.pk}/steps/{packed['node']}/output/"}
 
 
-def show_step(step: StepRecord, path: Path) -> dict[str, Any]:
+def show_step(step: StepRecord, path: ItemPath) -> dict[str, Any]:
     attempts = [{"error": each.error, "duration": each.duration, **_spent(each.usage)} for each in step.attempts]
     return {
         "node": step.node,

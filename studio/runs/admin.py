@@ -11,7 +11,7 @@ from studio.administration.pages import Lasting, LookOnly, Page, badge, link
 from studio.execution import lifecycle
 from studio.execution.starting import checks
 from studio.execution.starting.repeats import latest_retry
-from studio.execution.starting.run_requests import order_for, record
+from studio.execution.starting.run_requests import record, request_for
 from studio.flows.models import Flow
 from studio.runs.counts import cost_text, summary
 from studio.runs.models import ItemEdit, Run, Status
@@ -26,8 +26,8 @@ class Origins(admin.SimpleListFilter):
         "Trials": {"trial__isnull": False},
         "Child runs": {"ancestry__gt": ""},
         "All but child runs": {"ancestry": ""},
-        "Webhooks": {"firing__startswith": "webhook"},
-        "Schedules": {"firing__startswith": "schedule"},
+        "Webhooks": {"trigger_event__startswith": "webhook"},
+        "Schedules": {"trigger_event__startswith": "schedule"},
     }
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -116,11 +116,13 @@ def _retried(run: Run, user: Any) -> str:
             raise Refusal(f"it has been retried already. Retry run {later.number} instead.")
 
     is_not_retried()
-    order, plan = order_for(run.version.document, {}, batch=run.as_batch)
-    order = checks.as_retry(order.provided(is_not_retried), run, plan)
-    checks.check(order, plan, run.workspace)
-    kept = "" if order.caps == Caps() else " and keeps the cap"
-    return format_html("retried as {}, which reuses what it can{}.", link(record(order, run.flow, user=user)), kept)
+    run_request, plan = request_for(run.version.document, {}, batch=run.as_batch)
+    run_request = checks.as_retry(run_request.provided(is_not_retried), run, plan)
+    checks.check(run_request, plan, run.workspace)
+    kept = "" if run_request.caps == Caps() else " and keeps the cap"
+    return format_html(
+        "retried as {}, which reuses what it can{}.", link(record(run_request, run.flow, user=user)), kept
+    )
 
 
 def _resumed(run: Run) -> str:

@@ -20,15 +20,15 @@ from django.db.models import Max, Q
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_RESULTS
 from runtime.overlap import shared_ends
-from runtime.records import Path
+from runtime.records import ItemPath
 from runtime.steps.function import Function
 from studio.fields import dump_json, storable
-from studio.runs.models import Splice
+from studio.runs.models import ValueDelta
 from studio.runs.paths import path_key
 
 Packed = dict[str, Any]
 
-SPLICED = "spliced"
+DELTAS = "spliced"
 MOST_KEPT = 100
 
 
@@ -40,7 +40,7 @@ class _Built:
     """Also for a text or an object, since only a list can be changed without copying it."""
 
 
-class Splices:
+class DeltaReader:
     """It keeps the last value of each place, so records are read most quickly in item order."""
 
     def __init__(self, run_id: uuid.UUID) -> None:
@@ -49,7 +49,7 @@ class Splices:
 
     def fill(self, packed: Packed) -> Packed:
         """Puts the values back into a step's record, or an iteration's effects."""
-        for (*way, key), place, number in packed.pop(SPLICED, ()):
+        for (*way, key), place, number in packed.pop(DELTAS, ()):
             reduce(getitem, way, packed)[key] = self.value(place, number)
         return packed
 
@@ -75,16 +75,16 @@ class Splices:
         """Oldest first, and none from before the last whole one."""
         if known == wanted:
             return []
-        splices = Splice.objects.filter(run=self._run_id, place=place, number__gt=known, number__lte=wanted)
+        deltas = ValueDelta.objects.filter(run=self._run_id, place=place, number__gt=known, number__lte=wanted)
         found = []
-        for head, tail, part in splices.order_by("-number").values_list("head", "tail", "part").iterator(100):
+        for head, tail, part in deltas.order_by("-number").values_list("head", "tail", "part").iterator(100):
             found.append((head, tail, part))
             if head == tail == 0:
                 break
         return found[::-1]
 
 
-# A shorter text is no larger than its splice would be, and a shorter list or object is taken entry by entry.
+# A shorter text is no larger than its delta would be, and a shorter list or object is taken entry by entry.
 FEWEST_CHARACTERS, FEWEST_ENTRIES = 256, 16
 # What reading one more row costs, in bytes of JSON.
 ROW_COST = 100
@@ -96,26 +96,26 @@ SURELY_GROWING = 10
 
 @dataclass(slots=True)
 class Latest:
-    """The last value at a place. It has a `number` and a `size` only if it is stored as a splice."""
+    """The last value at a place. It has a `number` and a `size` only if it is stored as a delta."""
 
     place: str
     value: Any
     number: int = 0
     size: int = 0
     chain: int = 0
-    """The cost of reading the splices since the last whole one."""
+    """The cost of reading the deltas since the last whole one."""
     growths: int = 0
     added: Any = None
     is_restored: bool = False
 
 
-class Splicer:
+class DeltaWriter:
     def __init__(self, plan: Plan, add_row: Callable[[tuple[Any, ...]], None]) -> None:
         self._add_row, self._depths = add_row, _depths(plan)
         self._number = 0
-        self._places: dict[Path, dict[str, Latest]] = defaultdict(dict)
+        self._places: dict[ItemPath, dict[str, Latest]] = defaultdict(dict)
         """By the parallel item that they are in, since each such item has variables of its own."""
-        self._item: Path = ()
+        self._item: ItemPath = ()
         self._in_row: dict[int, Latest] = {}
         self._pointers: list[Any] = []
 
@@ -123,14 +123,14 @@ class Splicer:
         """A loop that asks a person is resumed for every item, and must not store its lists whole each time."""
         if not self._depths:
             return
-        stored, splices = Splice.objects.filter(run=run_id), Splices(run_id)
+        stored, deltas = ValueDelta.objects.filter(run=run_id), DeltaReader(run_id)
         self._number = stored.aggregate(last=Max("number"))["last"] or 0
         places = stored.filter(place__startswith=":").values_list("place")
         for place, last, whole in places.annotate(last=Max("number"), whole=Max("number", filter=Q(head=0, tail=0))):
-            value, chain = splices.value(place, last), (last - whole) * ROW_COST
+            value, chain = deltas.value(place, last), (last - whole) * ROW_COST
             self._places[()][place] = Latest(place, value, last, len(dump_json(value)), chain, is_restored=True)
 
-    def splice(self, path: Path, steps: list[Packed], effects: Packed) -> list[Any]:
+    def extract(self, path: ItemPath, steps: list[Packed], effects: Packed) -> list[Any]:
         """Changes those records of one item. Gives each output as a search should see it: if it grows, by its gain."""
         if not steps or (depth := self._depths.get(steps[0]["node"])) is None:
             return [packed["output"] for packed in steps]
@@ -141,7 +141,7 @@ class Splicer:
         self._take_field(effects, "writes", steps[0]["node"])
         return searched
 
-    def leave(self, path: Path) -> None:
+    def leave(self, path: ItemPath) -> None:
         """That item has stopped."""
         self._places.pop(path, None)
 
@@ -149,7 +149,7 @@ class Splicer:
         self._pointers = []
         stored, searched = self._take(packed.get(name), [name], f"{owner}/{name}")
         if self._pointers:
-            packed[name], packed[SPLICED] = stored, packed.get(SPLICED, []) + self._pointers
+            packed[name], packed[DELTAS] = stored, packed.get(DELTAS, []) + self._pointers
         return searched
 
     def _take(self, value: Any, keys: list[str | int], spot: str) -> tuple[Any, Any]:
@@ -212,7 +212,7 @@ class Splicer:
 
     def _store(self, now: Latest, head: int, tail: int, part: Any) -> Latest | None:
         text = dump_json(part)
-        # JSON reads two halves of a surrogate pair as one character, which would shift every later splice.
+        # JSON reads two halves of a surrogate pair as one character, which would shift every later delta.
         if not isinstance(part, list) and len(json.loads(text)) != len(part):
             return None
         if not head and not tail:

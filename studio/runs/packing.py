@@ -8,7 +8,7 @@ from runtime.loops.unmet import UNTIL_UNMET
 from runtime.records import AttemptRecord, CallRecord, IterationRecord, StepRecord
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
-from studio.runs.deltas import SPLICED, Splicer, Splices
+from studio.runs.deltas import DELTAS, DeltaReader, DeltaWriter
 from studio.runs.paths import path_key, path_of
 from studio.runs.searching import results_text
 
@@ -29,12 +29,12 @@ ITERATION_COLUMNS = (
 ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", *ITERATION_COLUMNS[-2:])
 CALL_COLUMNS = ("node", "path", "key", "status", "record")
 PAGE_COLUMNS = ("loop", "path", "count", "whole", "items")
-STRIP_COLUMNS = ("loop", "path", "letters")
-SPLICE_COLUMNS = ("place", "number", "head", "tail", "part")
+CHUNK_COLUMNS = ("loop", "path", "codes")
+DELTA_COLUMNS = ("place", "number", "head", "tail", "part")
 # The rest of an item's row as it begins. A quick item's is replaced before it is ever written.
 JUST_BEGUN = ("", "", None, 0, 0, 0.0, "", "{}", dump_json({"steps": [], "last": None}))
 
-Row = tuple[Any, ...]
+StoredRow = tuple[Any, ...]
 """The values of those columns. The first two identify the row in its run, and the last ones are its bulk."""
 
 
@@ -54,9 +54,9 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
 
 
 def unpack_step(packed: dict[str, Any]) -> StepRecord:
-    """What is spliced is null, unless the record has been filled."""
+    """What is stored as a delta is null, unless the record has been filled."""
     fields = {"status": "succeeded", **packed}
-    fields.pop(SPLICED, None)
+    fields.pop(DELTAS, None)
     step = StepRecord(**fields)
     step.attempts = [_unpack_attempt(attempt) for attempt in packed.get("attempts", ())]
     return step
@@ -96,12 +96,12 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
     )
 
 
-def pack_iteration(record: IterationRecord, splicer: Splicer, until_unmet: bool) -> Row:
+def pack_iteration(record: IterationRecord, delta_writer: DeltaWriter, until_unmet: bool) -> StoredRow:
     if record.status == "running":
         return record.loop, path_key(record.path), record.status, record.identity, *JUST_BEGUN
     steps = [pack_step(step) for step in record.steps]
     effects = {name: value for name in ("writes", "partial", "met_until") if (value := getattr(record, name))}
-    searched, usage = splicer.splice(record.path, steps, effects), record.usage
+    searched, usage = delta_writer.extract(record.path, steps, effects), record.usage
     search = results_text(record, searched)
     if until_unmet:
         effects[UNTIL_UNMET], search = True, f"{search}\n{UNTIL_UNMET}"
@@ -124,20 +124,20 @@ def pack_iteration(record: IterationRecord, splicer: Splicer, until_unmet: bool)
     )
 
 
-def unpack_iteration(row: Row, splices: Splices) -> IterationRecord:
+def unpack_iteration(row: StoredRow, deltas: DeltaReader) -> IterationRecord:
     """The last column may be left out."""
     loop, key, status, identity, error, cause, duration, prompt_tokens, completion_tokens, cost, effects, *bulk = row
-    splices.fill(effects)
+    deltas.fill(effects)
     effects.pop(UNTIL_UNMET, None)
     usage = Usage(prompt_tokens, completion_tokens, cost, effects.pop("estimated", False))
     record = IterationRecord(loop, path_of(key), status, identity, error=error or None, cause=cause or None, **effects)
     record.duration, record.usage = duration, usage
     for packed in bulk:
-        record.steps, record.last = [unpack_step(step) for step in splices.fill_steps(packed)], packed["last"]
+        record.steps, record.last = [unpack_step(step) for step in deltas.fill_steps(packed)], packed["last"]
     return record
 
 
-def pack_call(call: CallRecord, splicer: Splicer) -> Row:
+def pack_call(call: CallRecord, delta_writer: DeltaWriter) -> StoredRow:
     packed = pack_step(call.step)
-    splicer.splice(call.path, [packed], {})
+    delta_writer.extract(call.path, [packed], {})
     return call.step.node, path_key(call.path), call.key, call.step.status, dump_json(packed)

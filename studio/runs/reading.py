@@ -10,11 +10,11 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from graph.structural import Collect
-from runtime.records import IterationRecord, Path, entry_of
+from runtime.records import ItemPath, IterationRecord, entry_of
 from studio.execution.recording.failed_children import CHILD_FAILED
-from studio.runs.deltas import SPLICED, Packed, Splices
+from studio.runs.deltas import DELTAS, DeltaReader, Packed
 from studio.runs.models import Call, Iteration, Run
-from studio.runs.packing import ITERATION_COLUMNS, Row, unpack_iteration
+from studio.runs.packing import ITERATION_COLUMNS, StoredRow, unpack_iteration
 from studio.runs.paths import last_key_under, path_key
 
 # Each query is short, since the run may be writing.
@@ -24,11 +24,11 @@ ROWS_AT_ONCE = 200
 class StoredPass:
     """The iterations of one pass of a loop that have begun, in item order."""
 
-    def __init__(self, run_id: uuid.UUID, loop: str, parent: Path = (), *, with_steps: bool = True) -> None:
+    def __init__(self, run_id: uuid.UUID, loop: str, parent: ItemPath = (), *, with_steps: bool = True) -> None:
         rows = Iteration.objects.filter(run=run_id, loop=loop, path__lte=last_key_under(parent)).order_by("path")
         self._rows = rows.values_list(*ITERATION_COLUMNS[: None if with_steps else -1])
         self._after: str | None = path_key(parent)
-        self._splices = Splices(run_id)
+        self._deltas = DeltaReader(run_id)
 
     def next_records(self) -> list[IterationRecord]:
         """Empty at the end. If it fails it can be called again."""
@@ -36,7 +36,7 @@ class StoredPass:
             return []
         rows = list(self._rows.filter(path__gt=self._after)[:ROWS_AT_ONCE])
         _drop_replaced_writes(rows)
-        records = [unpack_iteration(row, self._splices) for row in rows]
+        records = [unpack_iteration(row, self._deltas) for row in rows]
         self._after = path_key(records[-1].path) if len(records) == ROWS_AT_ONCE else None
         return records
 
@@ -45,37 +45,37 @@ class StoredPass:
             yield from records
 
 
-def _drop_replaced_writes(rows: list[Row]) -> None:
+def _drop_replaced_writes(rows: list[StoredRow]) -> None:
     """The last item's write wins, so a list that grows with each item need not be built for each."""
     later: set[str] = set()
     for effects in (row[ITERATION_COLUMNS.index("effects")] for row in reversed(rows)):
-        if SPLICED in effects:
+        if DELTAS in effects:
             effects["writes"] = {name: value for name, value in effects["writes"].items() if name not in later}
-            effects[SPLICED] = [pointer for pointer in effects[SPLICED] if pointer[0][1] not in later]
+            effects[DELTAS] = [pointer for pointer in effects[DELTAS] if pointer[0][1] not in later]
         later.update(effects.get("writes", ()))
 
 
 def loop_entries(run_id: uuid.UUID, loop: str, collect: Collect) -> Iterator[list[Any]]:
     """An outermost loop's output, some entries at a time. Unpacking whole iterations would take five times as long."""
     rows = Iteration.objects.filter(run=run_id, loop=loop).order_by("path")
-    texts, splices, after = (
+    texts, deltas, after = (
         rows.values_list("path", "status", "cause", Cast("record", TextField())),
-        Splices(run_id),
+        DeltaReader(run_id),
         "",
     )
     while some := list(texts.filter(path__gt=after)[:ROWS_AT_ONCE]):
         after, entries = some[-1][0], []
         kept = [text if status == "succeeded" or cause == CHILD_FAILED else "null" for _, status, cause, text in some]
         for record in json.loads(f"[{','.join(kept)}]"):
-            entries.append(record and _entry(record, collect, splices))
+            entries.append(record and _entry(record, collect, deltas))
         yield entries
 
 
-def _entry(record: Packed, collect: Collect, splices: Splices) -> Any:
+def _entry(record: Packed, collect: Collect, deltas: DeltaReader) -> Any:
     outputs, steps, last = {}, record["steps"], record["last"]
     for step in steps:
-        if SPLICED in step and (collect != "last" or len(steps) == 1 or step["node"] == last):
-            splices.fill(step)
+        if DELTAS in step and (collect != "last" or len(steps) == 1 or step["node"] == last):
+            deltas.fill(step)
         outputs[step["node"]] = step["output"]
     return entry_of(outputs, last, collect)
 
@@ -85,7 +85,7 @@ class EarlierOutputs:
 
     def __init__(self, runs: Sequence[uuid.UUID]) -> None:
         self.runs = runs
-        self._splices = {run: Splices(run) for run in runs}
+        self._deltas = {run: DeltaReader(run) for run in runs}
 
     def of(self, key: str) -> list[Any]:
         """A retry asks this for every call, and building the query would cost ten times running it."""
@@ -97,14 +97,14 @@ class EarlierOutputs:
                 [key, *ids],
             )
             found = cursor.fetchall()
-        return [self._splices[uuid.UUID(str(run))].fill(json.loads(record))["output"] for run, record in found]
+        return [self._deltas[uuid.UUID(str(run))].fill(json.loads(record))["output"] for run, record in found]
 
     def by_key(self) -> dict[str, list[Any]]:
         found: dict[str, list[Any]] = {}
-        for run, splices in self._splices.items():
+        for run, deltas in self._deltas.items():
             calls = Call.objects.filter(run=run, status="succeeded").order_by("node", "path")
             for key, record in calls.values_list("key", "record").iterator():
                 # Each retry records again what it has reused.
-                if (output := splices.fill(record)["output"]) not in (outputs := found.setdefault(key, [])):
+                if (output := deltas.fill(record)["output"]) not in (outputs := found.setdefault(key, [])):
                     outputs.append(output)
         return found

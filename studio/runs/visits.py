@@ -5,14 +5,14 @@ from typing import Any
 
 from graph.plan import PlanNode
 from graph.values import LazyList, as_text
-from runtime.records import Path, StepRecord
+from runtime.records import ItemPath, StepRecord
 from runtime.step import Step
 
 LONGEST_VALUE = 200
 MOST_FIELDS = 8
 
 
-def show_visit(node: PlanNode, path: Path, step: StepRecord | None) -> dict[str, Any]:
+def show_visit(node: PlanNode, path: ItemPath, step: StepRecord | None) -> dict[str, Any]:
     """Without a record, the step is running."""
     visit: dict[str, Any] = {"node": node.id, "iteration": path, "status": "running", "value": "", "port": None}
     if step:

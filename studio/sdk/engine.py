@@ -15,7 +15,7 @@ from runtime.errors import Failure, StepError
 from runtime.frames import Frame
 from runtime.journal import Journal
 from runtime.loops.driver import Driver
-from runtime.records import IterationRecord, Path, Source
+from runtime.records import ItemPath, IterationRecord, LoopSource
 from runtime.services import Services
 from runtime.step import Attempt
 from studio.sdk import progress
@@ -43,8 +43,8 @@ class ScriptEngine(Engine):
         self.blueprint, self.script, self.calls = blueprint, blueprint.script, calls
         self.rows: Mapping[int, IterationRecord] = {}
         """Those of a batch that have ended."""
-        self._scopes: dict[Path, Scope] = {}
-        self._causes: dict[Path, Cause] = {}
+        self._scopes: dict[ItemPath, Scope] = {}
+        self._causes: dict[ItemPath, Cause] = {}
         """The last exception in each frame. Of a loop's items, the first by index hands its own outwards."""
 
     def scope_of(self, frame: Frame) -> Scope:
@@ -75,7 +75,7 @@ class ScriptEngine(Engine):
         if self.script.verbose:
             progress.show_count(driver.node, driver.source)
 
-    def identities(self, source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
+    def identities(self, source: LoopSource, enclosing: tuple[str, ...]) -> Iterator[str]:
         """An unrecorded run reuses nothing."""
         return repeat("", source.total)
 

@@ -9,7 +9,7 @@ from graph.values import quote
 from runtime.errors import StepError
 from runtime.memory import MemoryJournal
 from runtime.output_files import OutputFile, as_on_disk, renames_for
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.whole_files import whole_file
 
 CAUSE = "the file name cannot be used"
@@ -18,7 +18,7 @@ CAUSE = "the file name cannot be used"
 class Folder:
     def __init__(self) -> None:
         self.root = pathlib.Path.cwd().resolve()
-        self._names: dict[Path, str] = {}
+        self._names: dict[ItemPath, str] = {}
         self._holders: dict[str, OutputFile] = {}
         self._writing = asyncio.Lock()
 
@@ -38,7 +38,7 @@ class Folder:
     async def save(self, file: OutputFile, data: bytes) -> None:
         await self._change(lambda: self._save(file, data), file.wanted)
 
-    async def forget(self, start: Path) -> None:
+    async def forget(self, start: ItemPath) -> None:
         await self._change(lambda: self._remove([order for order in self._names if order[: len(start)] == start]))
 
     async def _change(self, change: Callable[[], None], name: str = "") -> None:
@@ -60,7 +60,7 @@ class Folder:
             written.write(data)
         self._note(file, name)
 
-    def _remove(self, orders: list[Path]) -> None:
+    def _remove(self, orders: list[ItemPath]) -> None:
         freed = set()
         for order in orders:
             name = self._names.pop(order)
@@ -96,5 +96,5 @@ class Unrecorded(MemoryJournal):
     async def add_file(self, file: OutputFile, data: bytes) -> None:
         await self.folder.save(file, data)
 
-    async def forget_files(self, start: Path) -> None:
+    async def forget_files(self, start: ItemPath) -> None:
         await self.folder.forget(start)

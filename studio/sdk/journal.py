@@ -9,7 +9,7 @@ from graph.plan import Plan
 from runtime.engine.run import Engine, Outcome
 from runtime.journal import Journal
 from runtime.output_files import OutputFile
-from runtime.records import IterationRecord, IterationStatus, Path, Source, StepRecord
+from runtime.records import ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
 from runtime.services import Services
 from studio.execution.recording.progress import TopSteps
 from studio.runs import slots
@@ -31,7 +31,7 @@ class ScriptJournal:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._journal, name)
 
-    async def add_source(self, source: Source, *, replaying: bool) -> None:
+    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
         await self._journal.add_source(_with_items(source, bounded_repr), replaying=replaying)
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
@@ -44,13 +44,13 @@ class ScriptJournal:
         await self._folder.save(file, data)
         await self._journal.add_file(file, data)
 
-    async def forget_files(self, start: Path) -> None:
+    async def forget_files(self, start: ItemPath) -> None:
         await self._folder.forget(start)
         await self._journal.forget_files(start)
 
 
 class RecordedEngine(ScriptEngine):
-    """It runs on the script's own values, and not on the stored inputs that its host would give it."""
+    """It runs on the script's own values, and not on the stored inputs that its executor would give it."""
 
     def __init__(
         self,
@@ -74,7 +74,7 @@ class RecordedEngine(ScriptEngine):
         self._ended = await super().run(self._given)
         return self._ended
 
-    def identities(self, source: Source, enclosing: tuple[str, ...]) -> Iterator[str]:
+    def identities(self, source: LoopSource, enclosing: tuple[str, ...]) -> Iterator[str]:
         """An object's address is left out, or no item would be the same in the script's next run."""
         if self.has_calls:
             source = _with_items(source, lambda value: _ADDRESS.sub("", bounded_repr(value)))
@@ -92,5 +92,5 @@ def _recordable_step(step: StepRecord) -> StepRecord:
     return step if output is step.output else replace(step, output=output)
 
 
-def _with_items(source: Source, show: Any) -> Source:
+def _with_items(source: LoopSource, show: Any) -> LoopSource:
     return replace(source, items=recordable(source.items[: source.total], show)) if source.items else source

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from graph.templates import FillError, Template, TemplateError, compile_text
-from graph.templates.syntax import Source, split
+from graph.templates.syntax import Expression, split
 from graph.values import MISSING, as_text, quote
 from runtime.frames import Lookup
 from studio.sdk.values import readable
@@ -64,7 +64,7 @@ def _pieces(text: str) -> Iterator[str | Placeholder]:
         piece: str | Placeholder
         try:
             source = next(split(text))
-            assert isinstance(source, Source)
+            assert isinstance(source, Expression)
             written = f"{{{{{source.code}}}}}"
             piece = Placeholder(written, compile_text(written))
         except TemplateError:

@@ -5,13 +5,13 @@ import sys
 from graph.plan import PlanNode
 from graph.structural import LOOP_TOTAL
 from runtime.frames import Frame
-from runtime.records import Source
+from runtime.records import LoopSource
 from studio.sdk.values import bounded_repr
 
 LONGEST_OUTPUT, LONGEST_ERROR = 100, 300
 
 
-def show_count(loop: PlanNode, source: Source) -> None:
+def show_count(loop: PlanNode, source: LoopSource) -> None:
     limited = f" (the first of {source.whole:,})" if source.whole > source.total else ""
     _show(len(source.parent), f"{loop.title}: {source.total:,} item{'s' * (source.total != 1)}{limited}")
 

@@ -20,16 +20,16 @@ from runtime.usage import Caps
 from studio.api.errors import sentences_by_field
 from studio.api.requests import built_from, checked
 from studio.console.commands import find_run
-from studio.execution.executor import Host
+from studio.execution.executor import Executor
 from studio.execution.leases import Lease
 from studio.execution.lifecycle import claim_here
 from studio.execution.recording.journal import DatabaseJournal
 from studio.execution.scripts import SCRIPT_ONLY
 from studio.execution.services import services_for
 from studio.execution.starting import checks
-from studio.execution.starting.run_requests import Order, record
+from studio.execution.starting.run_requests import RunRequest, record
 from studio.execution.threads import for_run, off_loop
-from studio.flows.attachments.keeping import Source
+from studio.flows.attachments.keeping import InputFile
 from studio.flows.models import Flow
 from studio.reports.presenting import stream_run
 from studio.routes.runs.forms import NewCapsSerializer
@@ -45,28 +45,28 @@ from studio.sdk.values import recordable
 from studio.workspaces.models import Workspace
 
 
-class ScriptHost(Host):
-    def __init__(self, lease: Lease, plan: Plan, order: Order, build: Callable[..., RecordedEngine]) -> None:
+class ScriptExecutor(Executor):
+    def __init__(self, lease: Lease, plan: Plan, request: RunRequest, build: Callable[..., RecordedEngine]) -> None:
         super().__init__(lease)
-        self._plan, self._order, self._build = plan, order, build
+        self._plan, self._request, self._build = plan, request, build
 
     def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
         def build(plan: Plan, journal: DatabaseJournal, services: Services, **options: Any) -> Engine:
-            journal.standing.top = ScriptTopSteps(run, self._order.inputs)
+            journal.progress.top = ScriptTopSteps(run, self._request.inputs)
             return self._build(plan, journal, services, **options)
 
-        return self._plan, dict(self._order.inputs), build
+        return self._plan, dict(self._request.inputs), build
 
 
 async def record_script(
     blueprint: Blueprint, calls: Calls, plan: Plan, inputs: dict[str, Any], folder: Folder
 ) -> tuple[RecordedEngine, dict[str, Any]]:
     """Gives the engine, and how the run ended by the database, which also knows of a cancel or a failed write."""
-    order = await asyncio.to_thread(_order_of, blueprint, inputs)
+    request = await asyncio.to_thread(_request_of, blueprint, inputs)
 
     def begin() -> Lease:
         workspace, retry_of = Workspace.default(), blueprint.script.retry_of
-        capped = replace(order, caps=_checked_caps(blueprint.script.caps))
+        capped = replace(request, caps=_checked_caps(blueprint.script.caps))
         if retry_of is not None:
             # The script gives all its inputs anew, so nothing of the earlier run is kept but its calls and caps.
             capped = replace(checks.reusing(capped, find_run(str(retry_of))), reuses_from=None)
@@ -74,68 +74,68 @@ async def record_script(
         return _begin(capped, blueprint.document())
 
     def build(plan: Plan, journal: Any, services: Services, **options: Any) -> RecordedEngine:
-        wrapped = ScriptJournal(journal, folder, SCRIPT_ONLY not in order.document)
+        wrapped = ScriptJournal(journal, folder, SCRIPT_ONLY not in request.document)
         return RecordedEngine(blueprint, calls, inputs, plan, wrapped, services, **options)
 
-    host = await Hosting(begin, lambda lease: ScriptHost(lease, plan, order, build), calls).run()
-    run = await off_loop(Run.objects.values("status", "error", "reason").filter(pk=host.lease.run_id).get)
-    if not isinstance(host.engine, RecordedEngine):
+    executor = await Execution(begin, lambda lease: ScriptExecutor(lease, plan, request, build), calls).run()
+    run = await off_loop(Run.objects.values("status", "error", "reason").filter(pk=executor.lease.run_id).get)
+    if not isinstance(executor.engine, RecordedEngine):
         raise RunError(run["error"] or run["reason"] or f"The run is {run['status']}.")
-    return host.engine, {name: value or None for name, value in run.items()}
+    return executor.engine, {name: value or None for name, value in run.items()}
 
 
 async def record_document(
     document: Any, plan: Plan, inputs: Mapping[str, Any], retry_of: str | None, caps: GivenCaps, calls: Calls
 ) -> dict[str, Any]:
     def begin() -> Lease:
-        order = Order(document, inputs, caps=_checked_caps(caps))
-        order = order if retry_of is None else checks.as_retry(order, find_run(str(retry_of)), plan)
-        checks.check(order, plan, Workspace.default())
-        return _begin(order, document)
+        request = RunRequest(document, inputs, caps=_checked_caps(caps))
+        request = request if retry_of is None else checks.as_retry(request, find_run(str(retry_of)), plan)
+        checks.check(request, plan, Workspace.default())
+        return _begin(request, document)
 
-    run_id = (await Hosting(begin, Host, calls).run()).lease.run_id
+    run_id = (await Execution(begin, Executor, calls).run()).lease.run_id
     return dict(await off_loop(lambda: json.loads(b"".join(stream_run(Run.objects.get(pk=run_id))))))
 
 
-class Hosting:
+class Execution:
     """Cancelled, it pauses the run and keeps the calls in flight. Cancelled again, it abandons them."""
 
-    def __init__(self, begin: Callable[[], Lease], host_for: Callable[[Lease], Host], calls: Calls) -> None:
-        self._begin, self._host_for, self._calls = begin, host_for, calls
-        self._host: Host | None = None
+    def __init__(self, begin: Callable[[], Lease], executor_for: Callable[[Lease], Executor], calls: Calls) -> None:
+        self._begin, self._executor_for, self._calls = begin, executor_for, calls
+        self._executor: Executor | None = None
         self._interrupted = False
 
-    async def run(self) -> Host:
+    async def run(self) -> Executor:
         advancing = asyncio.create_task(self._advance())
         try:
             return await asyncio.shield(advancing)
         except asyncio.CancelledError:
             self._interrupted = True
-            if self._host:
-                self._host.pause(INTERRUPTED)
+            if self._executor:
+                self._executor.pause(INTERRUPTED)
             self._calls.interrupt()
             when = f"once the calls in flight have finished, or in {settings.STOP_SECONDS} s"
             print(f"Pausing {when}. A second Ctrl-C abandons them.", file=sys.stderr)
             try:
                 await asyncio.wait([advancing], timeout=settings.STOP_SECONDS)
             finally:
-                if self._host:
-                    self._host.abandon_calls()
+                if self._executor:
+                    self._executor.abandon_calls()
                 await asyncio.gather(advancing, return_exceptions=True)
             raise
         except JournalError as error:
             raise RunError(str(error)) from error
 
-    async def _advance(self) -> Host:
+    async def _advance(self) -> Executor:
         lease: Lease | None = await off_loop(self._begin)
         while lease:
-            host = self._host = self._host_for(lease)
+            executor = self._executor = self._executor_for(lease)
             if self._interrupted:
-                host.pause(INTERRUPTED)
+                executor.pause(INTERRUPTED)
             # An answer that arrives just as the run lets go queues it again.
-            queued = await host.advance() == Status.QUEUED
+            queued = await executor.advance() == Status.QUEUED
             lease = await for_run(lease, claim_here, lease.run_id, Caps()) if queued else None
-        return host
+        return executor
 
 
 def _checked_caps(caps: GivenCaps) -> Caps:
@@ -146,7 +146,7 @@ def _checked_caps(caps: GivenCaps) -> Caps:
         raise Refusal(f"In caps, {' '.join(faults)}") from None
 
 
-def _order_of(blueprint: Blueprint, inputs: dict[str, Any]) -> Order:
+def _request_of(blueprint: Blueprint, inputs: dict[str, Any]) -> RunRequest:
     """A flow that needs nothing of its script is stored as a plain one, which the studio can resume and retry."""
     script, document = blueprint.script, blueprint.document()
     try:
@@ -154,19 +154,19 @@ def _order_of(blueprint: Blueprint, inputs: dict[str, Any]) -> Order:
             raise Refusal("It is a batch of a team, whose rows go over the script's variables.")
         portable = portable_inputs(blueprint)
         files = {
-            each.input: Source(name=each.file.path.name, cell_types="", notation=each.file.notation.as_json())
+            each.input: InputFile(name=each.file.path.name, cell_types="", notation=each.file.notation.as_json())
             for each in blueprint.loops.values()
             if each.input and each.file
         }
-        return Order(document, portable, files)
+        return RunRequest(document, portable, files)
     except Refusal as refusal:
         stored = {name: recordable(value) for name, value in inputs.items()}
         batch = None if script.rows is None else Batch(script.on_error)
-        return Order({**document, SCRIPT_ONLY: str(refusal)}, stored, batch=batch)
+        return RunRequest({**document, SCRIPT_ONLY: str(refusal)}, stored, batch=batch)
 
 
-def _begin(order: Order, draft: Any) -> Lease:
-    run = record(order, Flow.named_as(Workspace.default(), draft), here=True)
+def _begin(request: RunRequest, draft: Any) -> Lease:
+    run = record(request, Flow.named_as(Workspace.default(), draft), here=True)
     print(f"run {run.pk}", file=sys.stderr, flush=True)
     lease = claim_here(run.pk, Caps())
     if lease is None:

@@ -10,7 +10,7 @@ from studio.sdk.errors import RunError, warner
 if TYPE_CHECKING:
     from graph.batches import OnError
 
-Row = Mapping[str, Any] | None
+BatchRow = Mapping[str, Any] | None
 GivenCaps = Mapping[str, float | None] | None
 """`max_tokens` and `max_cost`, and `lift_caps` to drop those that a retry would keep."""
 
@@ -44,7 +44,7 @@ class Script:
     _: KW_ONLY
     model: str | None = None
     is_team: bool = False
-    rows: list[Row] | None = None
+    rows: list[BatchRow] | None = None
     """Set for a batch."""
     on_error: "OnError" = "continue"
     verbose: bool = False

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from studio.sdk import arguments
 from studio.sdk.errors import warner
-from studio.sdk.script import Ending, GivenCaps, Row, Script
+from studio.sdk.script import BatchRow, Ending, GivenCaps, Script
 from studio.sdk.tasks import Agent, Task
 
 WITHOUT_EFFECT = ("guardrails", "web", "reflection", "caching", "learn", "knowledge", "autonomy", "max_iter")
@@ -79,13 +79,13 @@ class AgentTeam:
         return (await self._script(content, output, verbose, record, retry_of, caps).arun()).finished()["output"]
 
     def start_for_each(
-        self, inputs: Iterable[Row], on_error: str = "continue", output: str = "silent", **options: Any
+        self, inputs: Iterable[BatchRow], on_error: str = "continue", output: str = "silent", **options: Any
     ) -> dict[str, Any]:
         """Runs the team once for each row, with the row's keys over its variables. `options` are those of `start`."""
         return _batch(self._batch_script(inputs, on_error, output, options).run())
 
     async def astart_for_each(
-        self, inputs: Iterable[Row], on_error: str = "continue", output: str = "silent", **options: Any
+        self, inputs: Iterable[BatchRow], on_error: str = "continue", output: str = "silent", **options: Any
     ) -> dict[str, Any]:
         """As `start_for_each`, on the running event loop."""
         return _batch(await self._batch_script(inputs, on_error, output, options).arun())

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin
 
 from studio.administration.forms import RuledForm, write_only
-from studio.administration.pages import BelongingPage
+from studio.administration.pages import CredentialPage
 from studio.execution.uses import secret_uses
 from studio.secrets.editing import change
 from studio.secrets.models import StoredSecret
@@ -35,7 +35,7 @@ class SecretForm(RuledForm):
 
 
 @admin.register(StoredSecret)
-class SecretAdmin(BelongingPage):
+class SecretAdmin(CredentialPage):
     form = SecretForm
     list_display = ["name", "workspace", "only_for", "updated_at"]
     list_filter = ["workspace"]

@@ -12,7 +12,7 @@ from studio.secrets.editing import change
 from studio.secrets.models import StoredSecret
 from studio.secrets.resolve import from_environment
 from studio.workspaces.access import may
-from studio.workspaces.credentials import BelongingViewSet
+from studio.workspaces.credentials import CredentialViewSet
 from studio.workspaces.models import Workspace
 
 
@@ -24,7 +24,7 @@ from studio.workspaces.models import Workspace
         request=forms.SecretSettingsSerializer, responses={200: forms.SecretSerializer, 400: RefusalSerializer}
     ),
 )
-class SecretViewSet(BelongingViewSet[StoredSecret]):
+class SecretViewSet(CredentialViewSet[StoredSecret]):
     queryset = StoredSecret.objects.all()
     serializer_class = forms.SecretSerializer
     new_form, settings_form = forms.NewSecretSerializer, forms.SecretSettingsSerializer

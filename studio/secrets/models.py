@@ -3,10 +3,10 @@ from django.db import models
 from graph.values import quote
 from runtime.secrets import Secret
 from studio.encryption import KeyFileError, decrypt
-from studio.workspaces.models import Belonging
+from studio.workspaces.models import Credential
 
 
-class StoredSecret(Belonging):
+class StoredSecret(Credential):
     encrypted_value = models.TextField(editable=False)
     hosts = models.JSONField(default=list, blank=True, help_text="The only hosts that may be sent it.")
     updated_at = models.DateTimeField(auto_now=True)

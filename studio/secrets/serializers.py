@@ -8,14 +8,14 @@ from runtime.web.hosts import canonical_pattern
 from studio.api.fields import texts, workspace_field
 from studio.api.requests import Form
 from studio.secrets.models import StoredSecret
-from studio.workspaces.credentials import BelongingSerializer
+from studio.workspaces.credentials import CredentialSerializer
 from studio.workspaces.models import LONGEST_NAME
 
 LONGEST_VALUE, LONGEST_HOST, MOST_HOSTS = 8000, 255, 100
 HOSTS_NEEDED = "Name the hosts that may be sent it, such as api.example.com, or type * to allow any host."
 
 
-class SecretSerializer(BelongingSerializer):
+class SecretSerializer(CredentialSerializer):
     """The value is never given back, not even in part."""
 
     hosts = texts()

@@ -10,7 +10,7 @@ from graph.cells import using_notation
 from graph.plan import PlanNode
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
-from runtime.target import Focus
+from runtime.target import Target
 from runtime.usage import Caps
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import built_from, checked
@@ -22,7 +22,7 @@ from studio.flows.models import Flow
 from studio.routes.runs.views.starting import STARTED_OR_DRY, flow_as_seen, start
 from studio.trials import serializers as forms
 from studio.trials.history import History
-from studio.trials.launching import detour, full_order, trial_order
+from studio.trials.launching import detour, full_request, trial_request
 from studio.trials.preview import NOTHING, preview
 from studio.trials.projection import project
 from studio.trials.sample import Sample
@@ -63,14 +63,14 @@ class TrialsView(APIView):
     def post(self, request: Request, pk: Any) -> Response:
         """Tries the saved draft on its first three items, or one step on one item."""
         flow, form = flow_as_seen(request, pk, forms.NewTrialSerializer, request.data)
-        focus = Focus(form["node"], tuple(form.get("item", ()))) if "node" in form else None
-        order, plan = trial_order(flow, form.get("inputs", {}), built_from(form, Caps), focus)
-        warning = {"changes": changes(plan, services_for(flow.workspace)), "detour": detour(order, plan)}
+        target = Target(form["node"], tuple(form.get("item", ()))) if "node" in form else None
+        run_request, plan = trial_request(flow, form.get("inputs", {}), built_from(form, Caps), target)
+        warning = {"changes": changes(plan, services_for(flow.workspace)), "detour": detour(run_request, plan)}
         if any(warning.values()) and not form.get("confirmed") and not form.get("dry_run"):
-            checks.check(order, plan, flow.workspace)
+            checks.check(run_request, plan, flow.workspace)
             error = 'This trial does more than read and try. Send "confirmed": true to go ahead.'
             return Response(forms.TrialWarningSerializer({**warning, "error": error}).data, 409)
-        return start(request, form, order, plan, flow)
+        return start(request, form, run_request, plan, flow)
 
 
 class RunAllView(APIView):
@@ -79,8 +79,8 @@ class RunAllView(APIView):
         """Runs the saved draft, reusing the last full run and every trial since."""
         flow, form = flow_as_seen(request, pk, forms.FullRunSerializer, request.data)
         caps = built_from(form, Caps)
-        order, plan = full_order(flow, form.get("inputs", {}), caps, afresh=form.get("afresh", False))
-        return start(request, form, order, plan, flow)
+        run_request, plan = full_request(flow, form.get("inputs", {}), caps, afresh=form.get("afresh", False))
+        return start(request, form, run_request, plan, flow)
 
 
 class ScopeView(APIView):

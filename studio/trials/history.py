@@ -10,12 +10,12 @@ from django.db.models import Exists, OuterRef, QuerySet
 from graph.cells import Notation
 from graph.plan import Plan, PlanNode
 from runtime.edits import ListEdits
-from runtime.records import Path
+from runtime.records import ItemPath
 from runtime.target import leading_to
 from runtime.usage import Caps
 from studio.execution.starting.edits import edits_after, edits_made
 from studio.flows.models import Flow
-from studio.runs.deltas import Splices
+from studio.runs.deltas import DeltaReader
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
 
@@ -25,7 +25,7 @@ RECENT_RUNS = 50
 
 def own_runs(flow: Flow) -> QuerySet[Run]:
     """Latest first, without batches, and the runs that triggers or other flows started."""
-    return Run.summaries().filter(flow=flow, parent=None, batch={}, firing="").order_by("-number")
+    return Run.summaries().filter(flow=flow, parent=None, batch={}, trigger_event="").order_by("-number")
 
 
 def last_full_run(flow: Flow) -> Run | None:
@@ -59,7 +59,7 @@ class History:
     def __init__(self, flow: Flow, plan: Plan) -> None:
         self.flow, self.plan = flow, plan
         self._tried: dict[str, set[str]] = {}
-        self._rows: dict[tuple[str, Path], dict[Any, int]] = {}
+        self._rows: dict[tuple[str, ItemPath], dict[Any, int]] = {}
         self._traces: dict[int, Trace] = {}
 
     @cached_property
@@ -80,26 +80,26 @@ class History:
     @cached_property
     def last_trial(self) -> Run | None:
         """Of the first items, unless a full run has come since."""
-        latest = next((run for run in self.runs if not run.focus), None)
+        latest = next((run for run in self.runs if not run.target), None)
         return latest if latest and latest.trial else None
 
     def chosen_items(self, run: Run) -> dict[str, int]:
         """In a trial of one step, the index in each loop around that step."""
-        tried = self.plan.nodes.get(run.focus.get("node"))
+        tried = self.plan.nodes.get(run.target.get("node"))
         around = [loop.id for loop in self.plan.loops_around(tried)] if tried else []
-        return dict(zip(reversed(around), run.focus.get("item", ()), strict=False))
+        return dict(zip(reversed(around), run.target.get("item", ()), strict=False))
 
     def covers(self, run: Run, node: PlanNode) -> bool:
         """Whether the run was to do that node. A trial of one step does the loops around it only in part."""
-        if not run.focus:
+        if not run.target:
             return True
-        name = run.focus["node"]
+        name = run.target["node"]
         if name not in self._tried:
             tried = self.plan.nodes.get(name)
             self._tried[name] = leading_to(self.plan, tried) - self.chosen_items(run).keys() if tried else set()
         return node.id in self._tried[name]
 
-    def traces(self, node: PlanNode, path: Path) -> Iterator[Trace]:
+    def traces(self, node: PlanNode, path: ItemPath) -> Iterator[Trace]:
         """Of the runs that were to do the node there and came as far as its level, latest first."""
         for run in self.runs:
             if not self.covers(run, node):
@@ -109,7 +109,7 @@ class History:
             elif row := self._rows_at(node.parent, path).get(run.pk):
                 yield self._trace(run, row)
 
-    def _rows_at(self, loop: str, path: Path) -> dict[Any, int]:
+    def _rows_at(self, loop: str, path: ItemPath) -> dict[Any, int]:
         if (loop, path) not in self._rows:
             rows = Iteration.objects.filter(run__in=[run.pk for run in self.runs], loop=loop, path=path_key(path))
             self._rows[loop, path] = dict(rows.values_list("run", "pk"))
@@ -120,6 +120,6 @@ class History:
             # A loop that makes another attempt drops its rows.
             stored = Iteration.objects.filter(pk=row).values_list("record", "error").first()
             record, error = stored or ({"steps": []}, "")
-            steps = {packed["node"]: packed for packed in Splices(run.pk).fill_steps(record)}
+            steps = {packed["node"]: packed for packed in DeltaReader(run.pk).fill_steps(record)}
             self._traces[row] = Trace(run, steps, error or None)
         return self._traces[row]

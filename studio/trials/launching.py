@@ -5,11 +5,11 @@ from typing import Any
 
 from graph.plan import Plan, PlanNode
 from graph.values import quote
-from runtime.target import Focus
+from runtime.target import Target
 from runtime.usage import Caps
 from studio.execution.starting.repeats import just_started, refuse_if_going
 from studio.execution.starting.retrying import has_the_attached_files
-from studio.execution.starting.run_requests import Order, order_for
+from studio.execution.starting.run_requests import RunRequest, request_for
 from studio.flows.models import Flow
 from studio.trials.history import edited_items, last_full_run, trial_caps
 from studio.trials.staleness import Edits, providers
@@ -17,26 +17,26 @@ from studio.trials.staleness import Edits, providers
 TRIAL_ITEMS = 3
 
 
-def trial_order(flow: Flow, inputs: dict[str, Any], caps: Caps, focus: Focus | None) -> tuple[Order, Plan]:
+def trial_request(flow: Flow, inputs: dict[str, Any], caps: Caps, target: Target | None) -> tuple[RunRequest, Plan]:
     """It reuses the last full run, and every trial since, and is refused while that run is making the same calls."""
-    order, plan = order_for(flow.draft, inputs, flow, focus=focus)
-    items = max(TRIAL_ITEMS, focus.item[0] + 1) if focus and _feeding_loop(plan, focus) else TRIAL_ITEMS
+    request, plan = request_for(flow.draft, inputs, flow, target=target)
+    items = max(TRIAL_ITEMS, target.item[0] + 1) if target and _feeding_loop(plan, target) else TRIAL_ITEMS
     full = last_full_run(flow)
-    order = replace(order, trial=items, caps=caps.over(trial_caps(flow, full)))
+    request = replace(request, trial=items, caps=caps.over(trial_caps(flow, full)))
     if full and not Edits(flow.draft).any_since(full) and has_the_attached_files(full, plan):
         refuse_if_going(full)
-        order = order.provided(lambda: refuse_if_going(full))
-    return replace(order, reuses_from=full.number if full else 0, edits=edited_items(flow, full)), plan
+        request = request.provided(lambda: refuse_if_going(full))
+    return replace(request, reuses_from=full.number if full else 0, edits=edited_items(flow, full)), plan
 
 
-def full_order(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool) -> tuple[Order, Plan]:
+def full_request(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool) -> tuple[RunRequest, Plan]:
     """It keeps the caps of the last full run, or of a trial since. Unless it starts afresh it is a retry of that run,
     and reuses the same as a trial. The inputs are the draft's, as in its trials, and not the earlier run's."""
     full = last_full_run(flow)
     kept = trial_caps(flow, full).over(full.caps if full else Caps())
-    order, plan = order_for(flow.draft, inputs, flow, caps=caps.over(kept))
+    request, plan = request_for(flow.draft, inputs, flow, caps=caps.over(kept))
     if afresh:
-        return replace(order, is_sole=True), plan
+        return replace(request, is_sole=True), plan
 
     def comes_next() -> None:
         if (last := last_full_run(flow)) and last != full:
@@ -45,22 +45,22 @@ def full_order(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool) 
             refuse_if_going(full)
 
     comes_next()
-    order = replace(order, retry_of=full, reuses_from=full.number if full else 0, edits=edited_items(flow, full))
-    return order.provided(comes_next), plan
+    request = replace(request, retry_of=full, reuses_from=full.number if full else 0, edits=edited_items(flow, full))
+    return request.provided(comes_next), plan
 
 
-def detour(order: Order, plan: Plan) -> str | None:
+def detour(request: RunRequest, plan: Plan) -> str | None:
     """A warning, if trying one step means running an earlier loop for more items than a trial does."""
-    loop = _feeding_loop(plan, order.focus) if order.focus and order.trial != TRIAL_ITEMS else None
+    loop = _feeding_loop(plan, request.target) if request.target and request.trial != TRIAL_ITEMS else None
     if loop is None:
         return None
     return (
-        f"This item comes from the results of {quote(loop.title)}, which must first go through {order.trial:,} items. "
-        "Their recorded results are reused, and any others are paid for."
+        f"This item comes from the results of {quote(loop.title)}, which must first go through {request.trial:,} "
+        "items. Their recorded results are reused, and any others are paid for."
     )
 
 
-def _feeding_loop(plan: Plan, focus: Focus) -> PlanNode | None:
+def _feeding_loop(plan: Plan, target: Target) -> PlanNode | None:
     """The earlier loop whose results make the list in which the chosen item is, if there is one."""
-    outermost = list(plan.loops_around(plan.nodes[focus.node]))[-1:]
+    outermost = list(plan.loops_around(plan.nodes[target.node]))[-1:]
     return next((each for loop in outermost for each in providers(plan, loop) if each.body), None)

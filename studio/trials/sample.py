@@ -15,7 +15,7 @@ from graph.wiring import element_name
 from runtime.errors import StepError
 from runtime.frames import Lookup
 from runtime.loops.sources import as_list
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.reports.items.stored_items import StoredItems
 from studio.runs.models import Run, SourcePage
 from studio.runs.paths import path_key
@@ -29,19 +29,19 @@ UNTRIED = "not known until it is tried"
 class Turn:
     """Where one loop stands. `total` is None, and `element` MISSING, where the list is not known."""
 
-    path: Path
+    path: ItemPath
     total: int | None
     element: Any = MISSING
 
 
 class Sample:
-    def __init__(self, history: History, item: Path, given: Mapping[str, Any]) -> None:
+    def __init__(self, history: History, item: ItemPath, given: Mapping[str, Any]) -> None:
         """`item` is cut or filled up with zeros to suit each node, and held within the lists that are known."""
         self.history, self.plan, self.item, self.given = history, history.plan, item, given
         self.turn, self.trace = cache(self._turn), cache(self._trace)
         self._input, self._output = cache(self._read_input), cache(self._read_output)
 
-    def path_of(self, node: PlanNode) -> Path:
+    def path_of(self, node: PlanNode) -> ItemPath:
         return self.turn(self.plan.nodes[node.parent]).path if node.parent else ()
 
     def scope(self, node: PlanNode, *, inside: bool = False) -> Lookup:
@@ -126,7 +126,7 @@ class Sample:
         except (NotKnown, FillError, StepError):
             return self._turn_as_run(loop, outer, wanted)
 
-    def _turn_in_list(self, loop: PlanNode, outer: Path, wanted: int) -> Turn:
+    def _turn_in_list(self, loop: PlanNode, outer: ItemPath, wanted: int) -> Turn:
         if not element_name(loop):
             return _turn_among(self._limited(loop, self._number(loop, "count")), outer, wanted)
         items, size = self._items(loop), self._number(loop, "batch_size")
@@ -136,7 +136,7 @@ class Sample:
         elements = items[start : min(start + step, kept)]
         return Turn(turn.path, turn.total, elements if size else elements[0]) if elements else turn
 
-    def _turn_as_run(self, loop: PlanNode, outer: Path, wanted: int) -> Turn:
+    def _turn_as_run(self, loop: PlanNode, outer: ItemPath, wanted: int) -> Turn:
         """For a list that is too large to read, from the pages that a run has stored of it."""
         for run in self.history.runs:
             pages = SourcePage.objects.filter(run=run, loop=loop.id, path=path_key((*outer, 0)))
@@ -168,9 +168,9 @@ class Sample:
         return value if type(value) is int and value >= 0 else None
 
 
-def _turn_among(total: int | None, outer: Path, wanted: int) -> Turn:
+def _turn_among(total: int | None, outer: ItemPath, wanted: int) -> Turn:
     return Turn((*outer, wanted if total is None else max(0, min(wanted, total - 1))), total)
 
 
-def _item_in(run: Run, loop: PlanNode, path: Path) -> Any:
+def _item_in(run: Run, loop: PlanNode, path: ItemPath) -> Any:
     return next((item for _, item in StoredItems(run.pk, loop.id).items([path_key(path)])), None)

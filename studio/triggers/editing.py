@@ -10,7 +10,7 @@ from rest_framework.exceptions import ValidationError
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
 from studio.execution.starting.run_requests import plan_of
-from studio.triggers.events import checked_order
+from studio.triggers.events import checked_request
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import next_time
 from studio.workspaces.links import link_to
@@ -61,4 +61,4 @@ def _check_runnable(trigger: Trigger) -> None:
         declared = plan_of(trigger.flow.published.document).inputs
         bind_inputs({name: declared[name] for name in declared if name in trigger.inputs}, trigger.inputs)
     else:
-        checked_order(trigger, {})
+        checked_request(trigger, {})

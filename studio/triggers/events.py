@@ -7,20 +7,20 @@ from django.db import IntegrityError
 
 from graph.problems import Refusal
 from studio.execution.starting import checks
-from studio.execution.starting.run_requests import Firing, Order, order_for, record
+from studio.execution.starting.run_requests import RunRequest, TriggerEvent, record, request_for
 from studio.runs.models import Run
 from studio.triggers.models import Trigger
 
 
-def checked_order(trigger: Trigger, given: dict[str, Any]) -> Order:
+def checked_request(trigger: Trigger, given: dict[str, Any]) -> RunRequest:
     """Raises Refusal. Only a schedule takes the flow's files: a webhook's caller who forgets a list must be told."""
     flow = trigger.flow
     if flow.published is None:
         raise Refusal("The flow has no published version. Publish it first.")
     attached_to = flow if trigger.kind == Trigger.Kind.SCHEDULE else None
-    order, plan = order_for(flow.published.document, {**trigger.inputs, **given}, attached_to, caps=trigger.caps)
-    checks.check(order, plan, flow.workspace)
-    return order
+    request, plan = request_for(flow.published.document, {**trigger.inputs, **given}, attached_to, caps=trigger.caps)
+    checks.check(request, plan, flow.workspace)
+    return request
 
 
 def fire(
@@ -28,17 +28,17 @@ def fire(
 ) -> tuple[Run, bool]:
     """The run for that key, and whether this call started it. The database lets only one process succeed."""
     name = f"{trigger.kind} {key}"
-    earlier = Run.objects.filter(trigger=trigger, firing=name)
+    earlier = Run.objects.filter(trigger=trigger, trigger_event=name)
     if run := earlier.first():
         return run, False
     try:
-        order = checked_order(trigger, given)
+        request = checked_request(trigger, given)
     except Refusal as refusal:
         note_fault(trigger, str(refusal))
         raise
     assert trigger.flow.published
     try:
-        run = record(order, trigger.flow, firing=Firing(trigger.pk, name, trigger.flow.published, claim))
+        run = record(request, trigger.flow, trigger_event=TriggerEvent(trigger.pk, name, trigger.flow.published, claim))
     except IntegrityError:
         if first := earlier.first():
             return first, False

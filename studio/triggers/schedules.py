@@ -1,4 +1,4 @@
-"""Firing the schedules that are due."""
+"""Starting the runs of the schedules that are due."""
 
 import asyncio
 import logging

@@ -14,22 +14,22 @@ from graph.values import quote
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import UUID_PATTERN, Form, checked
 from studio.workspaces.access import Action, fetch, may, visible, workspace_for_new
-from studio.workspaces.models import Belonging
+from studio.workspaces.models import Credential
 from studio.workspaces.turns import in_turn
 
-B = TypeVar("B", bound=Belonging)
+B = TypeVar("B", bound=Credential)
 
 # Each run opens them all as it starts.
 MOST_OF_A_KIND = 1_000
 
 
-class BelongingSerializer(serializers.Serializer[Any]):
+class CredentialSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     workspace = serializers.IntegerField(source="workspace_id")
     name = serializers.CharField()
     can_edit = serializers.SerializerMethodField()
 
-    def get_can_edit(self, stored: Belonging) -> bool:
+    def get_can_edit(self, stored: Credential) -> bool:
         return may(self.context["request"].user, "edit", stored.workspace_id)
 
 
@@ -37,7 +37,7 @@ class ForceQuery(serializers.Serializer[Any]):
     force = serializers.BooleanField(required=False, help_text="Also if an unfinished run or a published flow uses it")
 
 
-def place(stored: Belonging, name: str) -> None:
+def place(stored: Credential, name: str) -> None:
     """Names it, if its workspace has room for it under that name."""
     others = type(stored)._default_manager.filter(workspace=stored.workspace_id).exclude(pk=stored.pk)
     if stored._state.adding and others.count() >= MOST_OF_A_KIND:
@@ -48,7 +48,7 @@ def place(stored: Belonging, name: str) -> None:
     stored.name = name
 
 
-class BelongingViewSet(GenericViewSet[B]):
+class CredentialViewSet(GenericViewSet[B]):
     lookup_value_regex = UUID_PATTERN
     new_form: ClassVar[type[Form]]
     settings_form: ClassVar[type[Form]]

@@ -34,7 +34,7 @@ class Workspace(models.Model):
         return cls.objects.get_or_create(slug=DEFAULT_SLUG, defaults={"name": "Default"})[0]
 
 
-class Belonging(models.Model):
+class Credential(models.Model):
     """What a workspace's flows use by its name: a connection or a secret."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)

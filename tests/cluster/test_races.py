@@ -12,9 +12,9 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from studio.asks.models import Ask
-from studio.execution.starting.run_requests import Order, record
+from studio.execution.starting.run_requests import RunRequest, record
 from studio.flows.models import Attachment, Flow
-from studio.runs.models import Run, Wake
+from studio.runs.models import Run, Signal
 from studio.secrets.models import StoredSecret
 from studio.triggers.models import Trigger
 from studio.triggers.times import times_after
@@ -101,7 +101,7 @@ def test_two_people_who_answer_the_same_runs_in_opposite_orders_do_not_deadlock(
     answers = [
         partial(member("editor").post, "/api/asks/answer/", {"ids": ids, "answer": "y"}) for ids in ([a1, b1], [b2, a2])
     ]
-    assert overlapping(Wake, *answers) == [200, 200]
+    assert overlapping(Signal, *answers) == [200, 200]
     assert Ask.objects.filter(status="answered").count() == 4
 
 
@@ -110,7 +110,7 @@ def test_two_people_who_answer_the_same_runs_in_opposite_orders_do_not_deadlock(
 )
 def test_two_requests_to_go_on_from_one_run_start_one(admin_user, routes):
     stored = Flow.begin(Workspace.default(), flow())
-    earlier = record(Order(stored.draft, {}), stored)
+    earlier = record(RunRequest(stored.draft, {}), stored)
     Run.objects.update(status="cancelled")
 
     def request(route):

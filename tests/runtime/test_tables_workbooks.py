@@ -212,7 +212,7 @@ def test_a_reader_that_does_not_end_is_stopped(monkeypatch):
 
 def test_a_reader_that_crashes_takes_nothing_with_it():
     with pytest.raises(TableError, match="damaged"):
-        subprocesses.read_apart(partial(os._exit, 134))
+        subprocesses.read_in_subprocess(partial(os._exit, 134))
 
 
 CODES = [

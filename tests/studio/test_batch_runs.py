@@ -36,11 +36,11 @@ def test_a_batch_is_one_run_that_is_exported_and_retried_like_any(batch, command
     header, ada, *_ = csv.reader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig")))
     assert (header, ada) == (["name", "id", "bio", "status", "error"], ["Ada", "7", "re: Bio of Ada", "succeeded", ""])
 
-    model.answer, model.prompts[:] = lambda prompt: "mended", []
+    model.answer, model.prompts[:] = lambda prompt: "fixed", []
     again = commands.json("retry", first["id"])
     assert (again["status"], again["outputs"][:2], model.prompts) == (
         "succeeded",
-        ["re: Bio of Ada", "mended"],
+        ["re: Bio of Ada", "fixed"],
         ["Bio of bad"],
     )
     assert again["batch_id"] != first["batch_id"]

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from studio.fields import dump_json
-from studio.runs.deltas import Splicer, Splices
-from studio.runs.models import Call, Iteration, Splice
+from studio.runs.deltas import DeltaReader, DeltaWriter
+from studio.runs.models import Call, Iteration, ValueDelta
 from tests.flows import ask, assign, each, llm, loop, output, step, text
 from tests.runtime import running
 
@@ -43,7 +43,7 @@ def rows(count):
 
 
 def stored_bytes(run):
-    columns = {Iteration: ("effects", "record"), Call: ("record",), Splice: ("part",)}
+    columns = {Iteration: ("effects", "record"), Call: ("record",), ValueDelta: ("part",)}
     values = (list(model.objects.filter(run=run["id"]).values_list(*names)) for model, names in columns.items())
     return sum(len(dump_json(each)) for each in values)
 
@@ -108,15 +108,15 @@ def test_whatever_is_changed_each_value_reads_back_exactly(commands):
     run_id, plan = commands.run(document, {"rows": []})["id"], compile_plan(document, catalogue())
 
     def add_row(row):
-        Splice.objects.create(
+        ValueDelta.objects.create(
             run_id=run_id, place=row[0], number=row[1], head=row[2], tail=row[3], part=json.loads(row[4])
         )
 
     @settings(max_examples=30, suppress_health_check=list(HealthCheck))
     @given(EDITS)
     def check(edits):
-        Splice.objects.all().delete()
-        splicer, entries, characters, stored = Splicer(plan, add_row), [1] * 20, ["a"] * 20, []
+        ValueDelta.objects.all().delete()
+        delta_writer, entries, characters, stored = DeltaWriter(plan, add_row), [1] * 20, ["a"] * 20, []
         for start, gone, more_entries, more_characters, is_copy in edits:
             entries = [*entries[:start], *more_entries, *entries[start + gone :]]
             entries = json.loads(dump_json(entries)) if is_copy else entries
@@ -124,10 +124,10 @@ def test_whatever_is_changed_each_value_reads_back_exactly(commands):
             fields = {str(number): entry for number, entry in enumerate(entries)}
             packed = {"node": "add", "output": [entries, "".join(characters) + "." * 300, fields, [entries] * 16]}
             expected = dump_json(packed)
-            splicer.splice((0,), [packed], {})
+            delta_writer.extract((0,), [packed], {})
             stored.append((dump_json(packed), expected))
-        splices = Splices(run_id)
+        deltas = DeltaReader(run_id)
         for record, expected in [*stored, *reversed(stored)]:
-            assert dump_json(splices.fill(json.loads(record))) == expected
+            assert dump_json(deltas.fill(json.loads(record))) == expected
 
     check()

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from runtime.engine import policies
-from studio.execution.pending_calls import DatabaseErrands
+from studio.execution.pending_calls import DatabasePendingCalls
 from studio.runs.models import Iteration, Run
 from tests.flows import ask, checkpoint, each, flow, llm, output, subflow
 from tests.model_server import Reply
@@ -273,11 +273,11 @@ def test_a_cost_cap_is_refused_if_a_childs_price_is_unknown(commands):
 
 def test_a_reused_child_is_recorded_only_after_its_items_row(commands, monkeypatch):
     commands.publish("Child", CHILD)
-    run, add, rows_on_disk = commands.run(fan_out(True), {"rows": ["a", "b"]}), DatabaseErrands._add, []
+    run, add, rows_on_disk = commands.run(fan_out(True), {"rows": ["a", "b"]}), DatabasePendingCalls._add, []
 
-    def noting(self, errand, **what):
+    def noting(self, pending, **what):
         rows_on_disk.append(Iteration.objects.filter(run=self.run).count())
-        return add(self, errand, **what)
+        return add(self, pending, **what)
 
-    monkeypatch.setattr(DatabaseErrands, "_add", noting)
+    monkeypatch.setattr(DatabasePendingCalls, "_add", noting)
     assert (commands.retry(run)["usage"]["total_tokens"], rows_on_disk) == (0, [1, 2])

@@ -47,8 +47,8 @@ def test_a_workbook_comes_out_as_it_went_in_with_the_results_beside_it(commands)
 
 def test_cells_keep_their_types_through_an_edit_and_a_retry(commands, editor):
     run = commands.json("run", commands.file(ASKING), "--file", f"rows={commands.file(BOOK, '.xlsx')}")
-    mended = dict(zip(HEADER, ["9", "5", "2024-03-01", "FALSE", "fine"], strict=True))
-    assert editor.put(f"/api/runs/{run['id']}/edit/?loop=each&index=1", {"item": mended}).status_code == 200
+    fixed = dict(zip(HEADER, ["9", "5", "2024-03-01", "FALSE", "fine"], strict=True))
+    assert editor.put(f"/api/runs/{run['id']}/edit/?loop=each&index=1", {"item": fixed}).status_code == 200
     rows = exported(commands, commands.json("retry", run["id"])["id"])
     assert [row[:5] for row in rows[1:]] == [ORDERS[0], [9, "5", date(2024, 3, 1), False, "fine"]]
     as_csv = commands.json("retry", run["id"], "--file", "rows=" + commands.file(b"id,text\n7,x\n", ".csv"))

@@ -50,7 +50,7 @@ def test_lists_keep_to_the_workspace_and_the_times_asked_for(editor):
 
     assert (runs(since=second["created_at"]), runs(before=second["created_at"])) == ([second["id"]], [first["id"]])
     assert runs(workspace=other) == runs(trial="true") == []
-    Run.objects.filter(pk=first["id"]).update(focus={"node": "say", "item": [0]}, trial=1)
+    Run.objects.filter(pk=first["id"]).update(target={"node": "say", "item": [0]}, trial=1)
     assert runs() == [second["id"]]
 
 

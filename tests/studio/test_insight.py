@@ -106,9 +106,9 @@ def test_two_runs_are_matched_by_item_wherever_it_has_moved(commands, editor):
         ]
 
     same, better, worse = ({"label": "a", "old": old, "new": new} for old, new in ("aA", "ba", "ab"))
-    mended, gone, added = {"label": "a", "new": "a"}, {"label": "a", "old": "a"}, {"label": "a", "new": "c"}
-    before = commands.run(sorting("{{ item.old }}"), {"rows": [same, same, better, worse, mended, gone]})
-    after = commands.run(sorting("{{ item.new }}"), {"rows": [added, mended, worse, better, same, same, same]})
+    fixed, gone, added = {"label": "a", "new": "a"}, {"label": "a", "old": "a"}, {"label": "a", "new": "c"}
+    before = commands.run(sorting("{{ item.old }}"), {"rows": [same, same, better, worse, fixed, gone]})
+    after = commands.run(sorting("{{ item.new }}"), {"rows": [added, fixed, worse, better, same, same, same]})
 
     found = get(editor, after, "compare", against=before["id"], expected="item.label")
     assert (found["agreed"], found["both_succeeded"]) == (2, 4)

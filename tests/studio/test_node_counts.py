@@ -63,7 +63,7 @@ def test_a_run_stopped_while_a_loop_drops_its_rows_counts_none_of_them(commands,
 
     def once_cancelled(journal, *arguments):
         lifecycle.cancel(journal.run_id)
-        eventually(lambda: not journal.standing.activity.top.running)
+        eventually(lambda: not journal.progress.activity.top.running)
         return delete(journal, *arguments)
 
     monkeypatch.setattr(DatabaseJournal, "_plan_deletion", once_cancelled)

@@ -7,10 +7,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from runtime.records import Source
+from runtime.records import LoopSource
 from studio.reports.items.columns import Column
 from studio.reports.items.scanning import Scan
-from studio.runs.status_chunks import Stretch, keys_in, new_strips
+from studio.runs.status_chunks import Chunk, keys_in, new_chunks
 from tests.flows import ask, assign, branch, each, flow, loop, output, text
 
 SHARE = text("share", "{{ 12 / (item | int) }}")
@@ -62,13 +62,13 @@ def test_every_view_of_a_long_run_accounts_for_the_same_items(stored):
                 assert run.paths(**query, sort=sort, offset=offset, limit=20) == [[n] for n in order[offset:][:20]]
     assert run.items(offset=2590) == rows[2590:]
 
-    letters = "".join(state[0] for state in states).replace("n", "q")
-    assert run("map")["cells"] == letters
+    codes = "".join(state[0] for state in states).replace("n", "q")
+    assert run("map")["cells"] == codes
     binned = run("map", squares=26)
     assert binned["counts"].items() <= run("overview")["loops"]["each"].items()
     assert binned["positions"][:4] == [0, 100, 299, 399]
-    assert binned["cells"] == "".join(letters[position] for position in binned["positions"])
-    assert {state[0]: sum(tally) for state, tally in binned["tallies"].items()} == Counter(letters)
+    assert binned["cells"] == "".join(codes[position] for position in binned["positions"])
+    assert {state[0]: sum(tally) for state, tally in binned["tallies"].items()} == Counter(codes)
 
     steps = [
         (step["iteration"], step["node"])
@@ -129,7 +129,7 @@ def test_a_sort_takes_a_sheets_numbers_as_numbers_and_leaves_blanks_last(stored)
 
 def test_a_scan_is_kept_for_later_pages_and_reads_again_only_what_has_changed(stored, commands, monkeypatch):
     read, whole = [], Scan._read
-    monkeypatch.setattr(Scan, "_read", lambda scan, strips: read.append(strips[0].path) or whole(scan, strips))
+    monkeypatch.setattr(Scan, "_read", lambda scan, chunks: read.append(chunks[0].path) or whole(scan, chunks))
     body = branch("odd", "{{ item == 1100 }}"), ask("check", "{{ item }}?")
     edges = ["each:body -> odd", "odd:true -> check", "odd:false -> each", "check -> each"]
     document = each(*body, edges=edges, concurrency=2, max_iterations=2000)
@@ -212,10 +212,10 @@ def test_a_selection_that_cannot_be_read_is_refused_with_the_reason(stored):
 
 @pytest.mark.parametrize(("first", "total"), [(0, 0), (0, 1000), (0, 2001), (999, 1), (1000, 1), (4321, 1)])
 def test_a_pass_has_a_letter_for_each_of_its_items_and_no_other(first, total):
-    strips = [
-        Stretch(path, 0, letters) for _, path, letters in new_strips(Source("each", (7,), total, total, None, first))
+    chunks = [
+        Chunk(path, 0, codes) for _, path, codes in new_chunks(LoopSource("each", (7,), total, total, None, first))
     ]
-    assert list(keys_in(strips, None)) == [f"000007{index:06}" for index in range(first, first + total)]
+    assert list(keys_in(chunks, None)) == [f"000007{index:06}" for index in range(first, first + total)]
 
 
 def test_a_columns_key_survives_any_field_name():

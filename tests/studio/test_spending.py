@@ -44,8 +44,8 @@ def test_fresh_calls_again_for_an_answer_that_broke_a_later_step(commands, model
     model.answer = lambda prompt: "2"
     assert commands.json("retry", run["id"])["status"] == "partial"
     assert 'Did you mean "ask"?' in commands.json("retry", run["id"], "--fresh", "aks")["error"]
-    mended = commands.json("retry", run["id"], "--fresh", "ask")
-    assert (mended["variables"]["loop_outputs"], model.prompts) == (["1", "2"], ["a", "b", "b"])
+    fixed = commands.json("retry", run["id"], "--fresh", "ask")
+    assert (fixed["variables"]["loop_outputs"], model.prompts) == (["1", "2"], ["a", "b", "b"])
 
 
 def test_counts_add_up_after_a_loop_has_made_another_attempt(commands, model):

@@ -245,7 +245,7 @@ def test_a_trial_does_not_repeat_a_full_run_of_the_same_steps_that_is_going(comm
 
 
 @pytest.mark.parametrize(
-    ("steps", "focus", "is_large"),
+    ("steps", "target", "is_large"),
     [
         ([loop("each", 500, ONE)], {}, False),
         ([MAKE, loop("each", "{{ make }}", ONE)], {}, False),
@@ -254,8 +254,8 @@ def test_a_trial_does_not_repeat_a_full_run_of_the_same_steps_that_is_going(comm
         ([loop("each", 10, loop("inner", 150, ONE), text("say", "hi"))], {"node": "say", "item": [0]}, True),
     ],
 )
-def test_a_trial_is_large_by_the_calls_of_the_items_that_it_takes(commands, editor, steps, focus, is_large):
-    answer = editor.post(f"{stored(editor, flow(*steps))}trials/", {"dry_run": True, **focus})
+def test_a_trial_is_large_by_the_calls_of_the_items_that_it_takes(commands, editor, steps, target, is_large):
+    answer = editor.post(f"{stored(editor, flow(*steps))}trials/", {"dry_run": True, **target})
     assert (answer.json()["is_large"], Run.objects.count()) == (is_large, 0)
 
 

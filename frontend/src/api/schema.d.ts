@@ -1858,10 +1858,6 @@ export interface components {
             inputs: components["schemas"]["FlowInput"][];
             triggers: components["schemas"]["Trigger"][];
         };
-        Focus: {
-            node: string;
-            item: number[];
-        };
         /** @description A cap that is left out, or null, stays as the earlier run had it. */
         FullRun: {
             /** @description For the inputs that have no file */
@@ -2789,7 +2785,7 @@ export interface components {
             triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
             /** @description Set in a trial of one step */
-            focus: components["schemas"]["Focus"] | null;
+            focus: components["schemas"]["Target"] | null;
             /** @description Set if it runs the whole flow for each row */
             batch: components["schemas"]["Batch"] | null;
             /** Format: uuid */
@@ -2894,7 +2890,7 @@ export interface components {
             triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
             /** @description Set in a trial of one step */
-            focus: components["schemas"]["Focus"] | null;
+            focus: components["schemas"]["Target"] | null;
             /** @description Set if it runs the whole flow for each row */
             batch: components["schemas"]["Batch"] | null;
             /** Format: uuid */
@@ -2975,7 +2971,7 @@ export interface components {
             triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
             /** @description Set in a trial of one step */
-            focus: components["schemas"]["Focus"] | null;
+            focus: components["schemas"]["Target"] | null;
             /** @description Set if it runs the whole flow for each row */
             batch: components["schemas"]["Batch"] | null;
             /** Format: uuid */
@@ -3153,7 +3149,7 @@ export interface components {
             triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
             /** @description Set in a trial of one step */
-            focus: components["schemas"]["Focus"] | null;
+            focus: components["schemas"]["Target"] | null;
             /** @description Set if it runs the whole flow for each row */
             batch: components["schemas"]["Batch"] | null;
             /** Format: uuid */
@@ -3344,6 +3340,10 @@ export interface components {
              * @enum {string|null}
              */
             edited: "earlier" | "for_retry" | null;
+        };
+        Target: {
+            node: string;
+            item: number[];
         };
         Times: {
             in_words: string;

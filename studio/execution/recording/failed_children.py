@@ -12,7 +12,7 @@ from django.db.models import Q
 
 from studio.fields import storable
 from studio.runs.counts import Losses
-from studio.runs.models import ErrandRow, Iteration, Status, Strip
+from studio.runs.models import Iteration, PendingCallRow, Status, StatusChunk
 from studio.runs.paths import WIDTH
 from studio.runs.searching import folded
 from studio.runs.status_chunks import marked
@@ -25,12 +25,14 @@ class FailedChildren:
     """The changes that a run's failed children have yet to make to its rows. `save` can be repeated."""
 
     def __init__(self, run_id: uuid.UUID, loops: Collection[str], sent: Q) -> None:
-        """`sent` selects the errands to look at."""
+        """`sent` selects the pending calls to look at."""
         self._run_id, self._loops = run_id, list(loops)
         self._changed: dict[int, Iteration] = {}
-        errands = ErrandRow.objects.filter(run=run_id, waits=False, attempt__gte=0, child__status__in=_SHORT_OF_SUCCESS)
-        for errand in errands.filter(sent).values_list("node", "path", "child__status", "child__error"):
-            self._mark(*errand)
+        pending_calls = PendingCallRow.objects.filter(
+            run=run_id, waits=False, attempt__gte=0, child__status__in=_SHORT_OF_SUCCESS
+        )
+        for pending in pending_calls.filter(sent).values_list("node", "path", "child__status", "child__error"):
+            self._mark(*pending)
 
     def __bool__(self) -> bool:
         return bool(self._changed)
@@ -46,8 +48,8 @@ class FailedChildren:
             row.seq = seq
             row.save(update_fields=["status", "error", "cause", "search", "effects", "seq"])
         states = [(row.loop, row.path, row.status) for row in self._changed.values()]
-        for loop, key, letters in marked(self._run_id, states, {}).values():
-            Strip.objects.filter(run=self._run_id, loop=loop, path=key).update(letters=letters, seq=seq)
+        for loop, key, codes in marked(self._run_id, states, {}).values():
+            StatusChunk.objects.filter(run=self._run_id, loop=loop, path=key).update(codes=codes, seq=seq)
 
     def _mark(self, node: str, key: str, status: str, error: str) -> None:
         row = self._row_of(node, key)

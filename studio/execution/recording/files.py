@@ -18,7 +18,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from runtime.output_files import OutputFile, as_on_disk, renames_for
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.execution.leases import Lease
 from studio.execution.threads import for_run
 from studio.runs.models import Run, RunFile
@@ -34,7 +34,7 @@ async def save_run_file(lease: Lease, file: OutputFile, data: bytes) -> None:
     await for_run(lease, _save, lease, file, data, _new_place(lease.run_id))
 
 
-async def forget_run_files(lease: Lease, start: Path) -> None:
+async def forget_run_files(lease: Lease, start: ItemPath) -> None:
     key = path_key(start)
     # The next order of the same length, since a file's can be longer than any item's path.
     rows = RunFile.objects.filter(run=lease.run_id, path__gte=key, path__lt=path_key((*start[:-1], start[-1] + 1)))

@@ -14,22 +14,22 @@ from django.db.models import Count, Q, Sum
 from graph.plan import Plan
 from runtime.loops.unmet import UNTIL_UNMET
 from runtime.output_files import OutputFile
-from runtime.records import CallRecord, IterationRecord, IterationStatus, Path, Source
+from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource
 from runtime.steps.subflow import Subflow
 from runtime.usage import Usage
 from studio.execution.leases import Lease
 from studio.execution.recording.failed_children import CHILD_FAILED, FailedChildren
 from studio.execution.recording.files import forget_run_files, save_run_file
-from studio.execution.recording.progress import Standing
+from studio.execution.recording.progress import Progress
 from studio.execution.recording.writer import Planned, Writer
 from studio.execution.threads import for_run
 from studio.fields import dump_json
 from studio.runs.counts import STARTED, Counts, Losses, no_counts
-from studio.runs.deltas import Splicer, Splices
-from studio.runs.models import Call, Iteration, Run, SourcePage, Splice, Strip
+from studio.runs.deltas import DeltaReader, DeltaWriter
+from studio.runs.models import Call, Iteration, Run, SourcePage, StatusChunk, ValueDelta
 from studio.runs.packing import (
     ITERATION_COLUMNS,
-    Row,
+    StoredRow,
     pack_call,
     pack_iteration,
     unpack_iteration,
@@ -37,7 +37,7 @@ from studio.runs.packing import (
 )
 from studio.runs.paths import path_key, under
 from studio.runs.reading import EarlierOutputs, StoredPass
-from studio.runs.status_chunks import new_strips
+from studio.runs.status_chunks import new_chunks
 
 T = TypeVar("T")
 
@@ -53,41 +53,41 @@ class DatabaseJournal:
         run: Run,
         plan: Plan,
         lease: Lease,
-        standing: Standing,
+        progress: Progress,
         take_spent: Callable[[], Usage],
         earlier_runs: Sequence[uuid.UUID],
     ) -> None:
         self.run_id, self.lease, self.earlier = run.pk, lease, EarlierOutputs(earlier_runs)
         self.counts: dict[str, Counts] = defaultdict(no_counts, run.loops)
-        self.standing = standing
-        self.writer = Writer(run, lease, self.counts, standing, take_spent)
-        self.splicer, self.splices = Splicer(plan, partial(self.writer.add, Splice)), Splices(run.pk)
+        self.progress = progress
+        self.writer = Writer(run, lease, self.counts, progress, take_spent)
+        self.delta_writer, self.deltas = DeltaWriter(plan, partial(self.writer.add, ValueDelta)), DeltaReader(run.pk)
         self._unwaited = [n.id for n in plan.nodes.values() if isinstance(n.settings, Subflow) and not n.settings.wait]
         self._around_unwaited = {loop.id for node in self._unwaited for loop in plan.loops_around(plan.nodes[node])}
         if lease.resuming:
-            self.splicer.resume(run.pk)
+            self.delta_writer.resume(run.pk)
 
-    async def add_source(self, source: Source, *, replaying: bool) -> None:
+    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
         pages = SourcePage.objects.filter(run=self.run_id, loop=source.loop, path=path_key((*source.parent, 0)))
         if replaying and await self._read(pages.exists):
             return
-        # The first page goes last, together with the strips and the counts, and so says that the whole list is there.
+        # The first page goes last, with the status chunks and the counts, and so says that the whole list is there.
         rows = _pages(source)
         first = next(rows)
         for row in rows:
             self.writer.add(SourcePage, row)
-            await self.writer.make_room()
+            await self.writer.backpressure()
         self.writer.add(SourcePage, first)
-        for row in new_strips(source):
-            self.writer.add(Strip, row)
+        for row in new_chunks(source):
+            self.writer.add(StatusChunk, row)
         self.counts[source.loop]["total"] += source.total
         self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
-        self.writer.add(Iteration, pack_iteration(record, self.splicer, until_unmet))
+        self.writer.add(Iteration, pack_iteration(record, self.delta_writer, until_unmet))
         if record.status != "running":
-            self.splicer.leave(record.path)
-        self.standing.node_counts.note(record, was)
+            self.delta_writer.leave(record.path)
+        self.progress.node_counts.note(record, was)
         counts = self.counts[record.loop]
         if was != "queued":
             counts[was] -= 1
@@ -98,57 +98,59 @@ class DatabaseJournal:
         if record.status == "succeeded" and record.loop in self._around_unwaited:
             self._check_children(record.path)
 
-    def errand_changed(self, node: str, path: Path) -> None:
+    def pending_call_changed(self, node: str, path: ItemPath) -> None:
         if path and node in self._unwaited:
             self._check_children(path)
 
     def add_call(self, record: CallRecord) -> None:
-        self.writer.add(Call, pack_call(record, self.splicer))
+        self.writer.add(Call, pack_call(record, self.delta_writer))
 
     async def add_file(self, file: OutputFile, data: bytes) -> None:
         await save_run_file(self.lease, file, data)
 
-    async def forget_files(self, start: Path) -> None:
+    async def forget_files(self, start: ItemPath) -> None:
         await forget_run_files(self.lease, start)
 
     async def commit(self) -> None:
         await self.writer.commit()
 
-    async def make_room(self) -> None:
-        await self.writer.make_room()
+    async def backpressure(self) -> None:
+        await self.writer.backpressure()
 
-    async def iterations(self, loop: str, parent: Path, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
+    async def iterations(
+        self, loop: str, parent: ItemPath, *, with_steps: bool = True
+    ) -> AsyncIterator[IterationRecord]:
         await self.commit()
         stored = StoredPass(self.run_id, loop, parent, with_steps=with_steps)
         while records := await for_run(self.lease, stored.next_records):
             for record in records:
                 yield replace(record, status="succeeded", error=None) if record.cause == CHILD_FAILED else record
 
-    async def call(self, node: str, path: Path) -> CallRecord | None:
+    async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         def find() -> CallRecord | None:
             call = Call.objects.filter(run=self.run_id, node=node, path=path_key(path)).first()
-            return CallRecord(path, call.key, unpack_step(self.splices.fill(call.record))) if call else None
+            return CallRecord(path, call.key, unpack_step(self.deltas.fill(call.record))) if call else None
 
         return await self._read(find)
 
     async def earlier_outputs(self, key: str) -> list[Any]:
         return await for_run(self.lease, self.earlier.of, key) if self.earlier.runs else []
 
-    async def forget(self, nodes: Collection[str], parent: Path) -> None:
+    async def forget(self, nodes: Collection[str], parent: ItemPath) -> None:
         self.writer.amend(lambda: self._plan_deletion(nodes, parent))
         await self.commit()
 
-    async def stop_waiting(self, loops: Collection[str], parent: Path) -> None:
+    async def stop_waiting(self, loops: Collection[str], parent: ItemPath) -> None:
         rows = Iteration.objects.filter(under(parent), run=self.run_id, status="waiting", loop__in=loops, cause="")
         waiting = rows.values_list(*ITERATION_COLUMNS)
-        for record in await self._read(lambda: [unpack_iteration(row, self.splices) for row in waiting.all()]):
+        for record in await self._read(lambda: [unpack_iteration(row, self.deltas) for row in waiting.all()]):
             self.add_iteration(replace(record, status="queued"), "waiting")
-            await self.make_room()
+            await self.backpressure()
 
-    def _check_children(self, path: Path) -> None:
+    def _check_children(self, path: ItemPath) -> None:
         self.writer.amend(partial(self._plan_failures, path))
 
-    def _plan_failures(self, path: Path) -> Planned | None:
+    def _plan_failures(self, path: ItemPath) -> Planned | None:
         failed = FailedChildren(self.run_id, self._around_unwaited, under(path) & Q(node__in=self._unwaited))
         if not failed:
             return None
@@ -167,7 +169,7 @@ class DatabaseJournal:
             stored[loop][name] -= number
         return stored
 
-    def _plan_deletion(self, nodes: Collection[str], parent: Path) -> Planned:
+    def _plan_deletion(self, nodes: Collection[str], parent: ItemPath) -> Planned:
         rows = Iteration.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
         pages = SourcePage.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
         lost = list(rows.filter(status__in=STARTED).values_list("loop", "status").annotate(Count("id")))
@@ -175,14 +177,14 @@ class DatabaseJournal:
             lost += [(loop, "total", total), (loop, "source_total", whole)]
         marked = rows.filter(search__contains=UNTIL_UNMET).values_list("loop", "effects")
         lost += [(loop, UNTIL_UNMET, 1) for loop, effects in marked.iterator() if UNTIL_UNMET in effects]
-        stored, columns = self._stored_counts_less(lost), self.standing.without(rows)
+        stored, columns = self._stored_counts_less(lost), self.progress.without(rows)
 
         @transaction.atomic
         def delete() -> None:
             self.lease.update(loops=stored, **columns)
             rows.delete()
             pages.delete()
-            Strip.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()
+            StatusChunk.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()
             Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded").delete()
 
         return lost, delete
@@ -192,10 +194,10 @@ class DatabaseJournal:
         return await for_run(self.lease, query)
 
 
-def _pages(source: Source) -> Iterator[Row]:
+def _pages(source: LoopSource) -> Iterator[StoredRow]:
     """At least one, so that an empty list is known to have begun."""
 
-    def page(start: int, count: int, items: str) -> Row:
+    def page(start: int, count: int, items: str) -> StoredRow:
         whole = 0 if start else min(source.whole, LARGEST_WHOLE)
         return source.loop, path_key((*source.parent, start)), count, whole, items
 

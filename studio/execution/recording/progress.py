@@ -12,7 +12,7 @@ from django.db.models import F, QuerySet
 from graph.plan import PlanNode
 from runtime.activity import Activity
 from runtime.frames import Frame
-from runtime.records import IterationRecord, IterationStatus, Path, StepRecord
+from runtime.records import ItemPath, IterationRecord, IterationStatus, StepRecord
 from studio.execution.leases import Lease
 from studio.runs import slots
 from studio.runs.counts import Counts
@@ -23,7 +23,7 @@ from studio.runs.visits import show_visit
 
 Steps = Counter[tuple[str, str]]
 """By node and status."""
-Rows = dict[tuple[str, Path], list[tuple[str, str]]]
+Rows = dict[tuple[str, ItemPath], list[tuple[str, str]]]
 """The node and the status of each step, by loop and path."""
 
 UNFINISHED = ("queued", "waiting")
@@ -151,7 +151,7 @@ Columns = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Moment:
+class Snapshot:
     """Taken on the event loop together with a group of rows, and stored from the database's thread."""
 
     rows: Rows
@@ -160,24 +160,24 @@ class Moment:
     in_flight: dict[str, Any]
 
 
-class Standing:
+class Progress:
     def __init__(self, run: Run, lease: Lease, activity: Activity, inputs: Mapping[str, Any]) -> None:
         self.activity, self.top = activity, TopSteps(run, inputs)
         in_loops = {node: counts for node, counts in run.node_counts.items() if node not in self.top.latest}
         self.node_counts = NodeCounts(run.pk, in_loops, resuming=lease.resuming)
         self._stored_top = list(self.top.latest.values())
 
-    def take(self) -> Moment:
+    def take(self) -> Snapshot:
         changed = self.activity.top and self.top.catch_up(self.activity.top)
         top = list(self.top.latest.values()) if changed else None
-        return Moment(self.node_counts.take(), top, in_flight(self.activity, self.top.latest))
+        return Snapshot(self.node_counts.take(), top, in_flight(self.activity, self.top.latest))
 
-    def columns(self, moment: Moment) -> Columns:
+    def columns(self, snapshot: Snapshot) -> Columns:
         """Call it once, and before the transaction, since it may store large values."""
         top = {}
-        if moment.top is not None:
-            self._stored_top, top = moment.top, {"steps": self.top.store(moment.top)}
-        return {**top, **self._counted(self.node_counts.add(moment.rows)), "in_flight": moment.in_flight}
+        if snapshot.top is not None:
+            self._stored_top, top = snapshot.top, {"steps": self.top.store(snapshot.top)}
+        return {**top, **self._counted(self.node_counts.add(snapshot.rows)), "in_flight": snapshot.in_flight}
 
     def without(self, rows: QuerySet[Iteration]) -> Columns:
         """Call it once, before those rows are deleted."""

@@ -14,17 +14,17 @@ from django.db.models import F, Model
 from runtime.errors import JournalError
 from runtime.usage import NO_USAGE, Usage
 from studio.execution.leases import Lease, lock_family
-from studio.execution.recording.progress import Columns, Moment, Standing
+from studio.execution.recording.progress import Columns, Progress, Snapshot
 from studio.execution.threads import for_run
 from studio.runs.counts import Counts, Losses
-from studio.runs.models import Call, Iteration, Run, SourcePage, Splice, Strip
+from studio.runs.models import Call, Iteration, Run, SourcePage, StatusChunk, ValueDelta
 from studio.runs.packing import (
     CALL_COLUMNS,
+    CHUNK_COLUMNS,
+    DELTA_COLUMNS,
     ITERATION_WRITTEN,
     PAGE_COLUMNS,
-    SPLICE_COLUMNS,
-    STRIP_COLUMNS,
-    Row,
+    StoredRow,
 )
 from studio.runs.status_chunks import marked
 
@@ -39,9 +39,9 @@ ROWS_PER_STATEMENT = 250
 COLUMNS: dict[type[Model], Sequence[str]] = {
     SourcePage: PAGE_COLUMNS,
     Iteration: ITERATION_WRITTEN,
-    Strip: STRIP_COLUMNS,
+    StatusChunk: CHUNK_COLUMNS,
     Call: CALL_COLUMNS,
-    Splice: SPLICE_COLUMNS,
+    ValueDelta: DELTA_COLUMNS,
 }
 
 Planned = tuple[Losses, Callable[[], None]]
@@ -52,7 +52,9 @@ Amendment = Callable[[], Planned | None]
 
 @dataclass
 class Group:
-    rows: dict[type[Model], dict[Row, Row]] = field(default_factory=lambda: {model: {} for model in COLUMNS})
+    rows: dict[type[Model], dict[StoredRow, StoredRow]] = field(
+        default_factory=lambda: {model: {} for model in COLUMNS}
+    )
     amendments: list[Amendment] = field(default_factory=list)
     size: int = 0
     columns: Columns | None = None
@@ -67,20 +69,20 @@ class Group:
 
 class Writer:
     def __init__(
-        self, run: Run, lease: Lease, counts: dict[str, Counts], standing: Standing, take_spent: Callable[[], Usage]
+        self, run: Run, lease: Lease, counts: dict[str, Counts], progress: Progress, take_spent: Callable[[], Usage]
     ) -> None:
-        """`counts` and `standing` go with the rows added so far. `take_spent` gives the usage since its last call."""
+        """`counts` and `progress` go with the rows added so far. `take_spent` gives the usage since its last call."""
         self.lease, self.seq, self.ancestors = lease, run.seq, run.ancestors
-        self.counts, self.standing, self.take_spent = counts, standing, take_spent
+        self.counts, self.progress, self.take_spent = counts, progress, take_spent
         self.error: JournalError | None = None
         self._open = Group()
         self._writing: Group | None = None
         self._dirty = False
         self._due, self._wanted = asyncio.Event(), asyncio.Event()
         # What is only in flight is written for the viewers' sake, and no commit waits for it.
-        standing.activity.changed = self._due.set
+        progress.activity.changed = self._due.set
 
-    def add(self, model: type[Model], row: Row) -> None:
+    def add(self, model: type[Model], row: StoredRow) -> None:
         """A later row for the same place replaces an earlier one."""
         self._open.rows[model][row[:2]] = row
         self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
@@ -111,7 +113,7 @@ class Writer:
         if self.error:
             raise self.error
 
-    async def make_room(self) -> None:
+    async def backpressure(self) -> None:
         while self._open.is_full and not self.error:
             self._wanted.set()
             await self._open.taken.wait()
@@ -133,8 +135,8 @@ class Writer:
             group.taken.set()
             self.seq += 1
             try:
-                counts, moment = copy.deepcopy(dict(self.counts)), self.standing.take()
-                await for_run(self.lease, self._write, group, counts, moment, self.take_spent())
+                counts, snapshot = copy.deepcopy(dict(self.counts)), self.progress.take()
+                await for_run(self.lease, self._write, group, counts, snapshot, self.take_spent())
                 for amendment in group.amendments:
                     if not (planned := await for_run(self.lease, amendment)):
                         continue
@@ -152,14 +154,14 @@ class Writer:
         self._open.taken.set()
         self._open.written.set()
 
-    def _write(self, group: Group, counts: dict[str, Counts], moment: Moment, spent: Usage) -> None:
+    def _write(self, group: Group, counts: dict[str, Counts], snapshot: Snapshot, spent: Usage) -> None:
         run_id = Run._meta.pk.get_db_prep_value(self.lease.run_id, connection)
         # Added, not set: a child's usage reaches its parents in the transaction that records its calls.
         added: dict[str, Any] = {name: F(name) + getattr(spent, name) for name in SPENDING} if spent != NO_USAGE else {}
         if spent.estimated:
             added["tokens_estimated"] = True
         is_repeat = group.columns is not None
-        columns = group.columns = group.columns or self.standing.columns(moment)
+        columns = group.columns = group.columns or self.progress.columns(snapshot)
         with transaction.atomic():
             if added and self.ancestors:
                 lock_family(self.ancestors[0])
@@ -168,9 +170,9 @@ class Writer:
             self.lease.update(seq=self.seq, loops=counts, **columns, **added)
             if added and self.ancestors:
                 Run.objects.filter(pk__in=self.ancestors).update(**added)
-            group.rows[Strip] = marked(self.lease.run_id, group.rows[Iteration].values(), group.rows[Strip])
+            group.rows[StatusChunk] = marked(self.lease.run_id, group.rows[Iteration].values(), group.rows[StatusChunk])
             for model, rows in group.rows.items():
-                shared = {"run_id": run_id} | ({"seq": self.seq} if model in (Iteration, Strip) else {})
+                shared = {"run_id": run_id} | ({"seq": self.seq} if model in (Iteration, StatusChunk) else {})
                 _upsert(model, shared, list(rows.values()))
 
     def _is_committed(self) -> bool:
@@ -179,7 +181,7 @@ class Writer:
         return self.seq in run.values_list("seq", flat=True)
 
 
-def _upsert(model: type[Model], shared: dict[str, Any], rows: list[Row]) -> None:
+def _upsert(model: type[Model], shared: dict[str, Any], rows: list[StoredRow]) -> None:
     """Not through `bulk_create`, which spends more time on each row than the engine does."""
     names = [connection.ops.quote_name(name) for name in (*shared, *COLUMNS[model])]
     identifying = ["run_id", *names[len(shared) : len(shared) + 2]]

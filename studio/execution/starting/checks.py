@@ -18,7 +18,7 @@ from graph.validator import check_fields
 from graph.values import quote
 from graph.wording import suggestion
 from runtime.calls.keys import Fresh
-from runtime.calls.pending import Errand, Report
+from runtime.calls.pending import PendingCall, PendingResult
 from runtime.edits import with_edits
 from runtime.engine.dry_run import Forecast, dry_run
 from runtime.engine.run import check_ready
@@ -26,13 +26,13 @@ from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
 from studio.asks.assignees import check_assignees
-from studio.execution.pending_calls import earlier_errands
+from studio.execution.pending_calls import earlier_pending_calls
 from studio.execution.pins import pinned_services, pins_of
 from studio.execution.services import services_for
 from studio.execution.starting.earlier_calls import EarlierCalls
 from studio.execution.starting.edits import edits_after
 from studio.execution.starting.repeats import full_run_before, just_started, later_runs, refuse_if_going
-from studio.execution.starting.run_requests import Order, next_number, plan_of, plan_of_run, plan_of_version
+from studio.execution.starting.run_requests import RunRequest, next_number, plan_of, plan_of_run, plan_of_version
 from studio.execution.threads import off_loop
 from studio.flows.models import Flow
 from studio.runs import slots
@@ -41,20 +41,20 @@ from studio.runs.paths import WIDTH
 from studio.workspaces.models import Workspace
 
 
-def as_retry(order: Order, earlier: Run, plan: Plan) -> Order:
+def as_retry(request: RunRequest, earlier: Run, plan: Plan) -> RunRequest:
     """A retry keeps the inputs that it is not given anew, and the items that were edited."""
-    order = reusing(order, earlier)
+    request = reusing(request, earlier)
     kept = {name: value for name, value in slots.stored_inputs(earlier).items() if name in plan.inputs}
-    sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in order.inputs}
-    order = replace(order, chosen_notation=order.chosen_notation.or_else(_kept_notation(earlier, order)))
-    inputs, sources = {**kept, **order.inputs}, {**sources, **order.sources}
+    sources = {name: file for name, file in earlier.sources.items() if name in kept and name not in request.inputs}
+    request = replace(request, chosen_notation=request.chosen_notation.or_else(_kept_notation(earlier, request)))
+    inputs, sources = {**kept, **request.inputs}, {**sources, **request.sources}
     # A full retry has all of the earlier run's edits, and its own.
-    latest = order.retry_of if order.retry_of and not order.retry_of.trial else earlier
-    return replace(order, inputs=inputs, sources=sources, edits=edits_after(latest))
+    latest = request.retry_of if request.retry_of and not request.retry_of.trial else earlier
+    return replace(request, inputs=inputs, sources=sources, edits=edits_after(latest))
 
 
-def reusing(order: Order, earlier: Run) -> Order:
-    """The order as a retry of that run, with its caps. It follows the run's latest retry, in calls and in caps."""
+def reusing(request: RunRequest, earlier: Run) -> RunRequest:
+    """The request as a retry of that run, with its caps. It follows the run's latest retry, in calls and in caps."""
     runs = [earlier, *later_runs(earlier)]
     latest = Run.objects.get(pk=runs[-1].pk) if len(runs) > 1 else earlier
     runs += filter(None, [full_run_before(latest)])
@@ -68,9 +68,9 @@ def reusing(order: Order, earlier: Run) -> Order:
     comes_next()
     if child := next((run for run in runs if run.parent_id and not run.has_ended), None):
         raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {child.root_id}.")
-    caps = order.caps.over(caps_for_retry(latest).over(caps_for_retry(earlier)))
-    order = replace(order, retry_of=latest, caps=caps).provided(comes_next)
-    return replace(order, reuses_from=latest.number) if _was_tried_since(latest) else order
+    caps = request.caps.over(caps_for_retry(latest).over(caps_for_retry(earlier)))
+    request = replace(request, retry_of=latest, caps=caps).provided(comes_next)
+    return replace(request, reuses_from=latest.number) if _was_tried_since(latest) else request
 
 
 def caps_of(run: Run) -> Caps:
@@ -84,9 +84,9 @@ def caps_for_retry(run: Run) -> Caps:
     return caps_of(run).over(full.caps) if full and run.reuses_from else caps_of(run)
 
 
-def _kept_notation(earlier: Run, order: Order) -> Notation:
+def _kept_notation(earlier: Run, request: RunRequest) -> Notation:
     """What was chosen for the earlier run, except where the retry's new files settle it themselves."""
-    chosen, new = Notation.from_json(earlier.chosen_notation), order.notation
+    chosen, new = Notation.from_json(earlier.chosen_notation), request.notation
     unsettled = (None, "unsure")
     return Notation(
         chosen.decimal if new.decimal in unsettled else None, chosen.dates if new.dates in unsettled else None
@@ -95,30 +95,30 @@ def _kept_notation(earlier: Run, order: Order) -> Notation:
 
 def _was_tried_since(run: Run) -> bool:
     """Whether the editor's latest trial came after this run, with no full run between them."""
-    if run.batch or run.parent_id or run.firing:
+    if run.batch or run.parent_id or run.trigger_event:
         return False
     trials = Run.objects.filter(flow=run.flow_id, number__gt=run.number, trial__isnull=False)
     last_full = trials.aggregate(number=Max("reuses_from"))["number"]
     return last_full is not None and last_full <= run.number
 
 
-def check(order: Order, plan: Plan, workspace: Workspace) -> dict[str, Any]:
+def check(request: RunRequest, plan: Plan, workspace: Workspace) -> dict[str, Any]:
     """Gives the inputs as the flow will see them, or raises Refusal."""
     # A script's "1.075" means the same every week, and must not become 1075 on the week that its file is German.
-    may_differ = order.notation.decimal in ("comma", "unsure")
-    typed_in = order.chosen_notation.or_else(Notation("unsure" if may_differ else None))
-    inputs = with_edits(bind_inputs(plan.inputs, order.inputs, typed_in), order.edits)
+    may_differ = request.notation.decimal in ("comma", "unsure")
+    typed_in = request.chosen_notation.or_else(Notation("unsure" if may_differ else None))
+    inputs = with_edits(bind_inputs(plan.inputs, request.inputs, typed_in), request.edits)
     if plan.batch:
         check_rows(inputs[ROWS])
     else:
-        check_fields(plan, {name: GivenFile(file["name"], inputs[name]) for name, file in order.sources.items()})
-    if order.batch:
-        check_columns(of_one_row := plan_of(order.document), order.batch, inputs[ROWS])
+        check_fields(plan, {name: GivenFile(file["name"], inputs[name]) for name, file in request.sources.items()})
+    if request.batch:
+        check_columns(of_one_row := plan_of(request.document), request.batch, inputs[ROWS])
         check_fields(of_one_row, {})
-    for name in order.fresh:
+    for name in request.fresh:
         if name not in plan.nodes:
             raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")
-    check_family_ready(plan, services_for(workspace), order.caps)
+    check_family_ready(plan, services_for(workspace), request.caps)
     check_assignees(plan, workspace.pk)
     return inputs
 
@@ -145,19 +145,27 @@ def check_resumable(run: Run, caps: Caps) -> None:
         check_family_ready(plan_of_run(run), pinned_services(pins_of(run), run.workspace), caps.over(caps_of(run)))
 
 
-def forecast(order: Order, plan: Plan, flow: Flow) -> Forecast:
+def forecast(request: RunRequest, plan: Plan, flow: Flow) -> Forecast:
     """What the run would reuse and call."""
-    run = Run(flow=flow, number=next_number(flow), retry_of=order.retry_of, reuses_from=order.reuses_from)
-    inputs, runs = check(order, plan, flow.workspace), run.lineage()[1:]
+    run = Run(flow=flow, number=next_number(flow), retry_of=request.retry_of, reuses_from=request.reuses_from)
+    inputs, runs = check(request, plan, flow.workspace), run.lineage()[1:]
 
-    async def errands(errand: Errand) -> list[Report]:
-        return await off_loop(earlier_errands, runs, errand)
+    async def pending_calls(pending: PendingCall) -> list[PendingResult]:
+        return await off_loop(earlier_pending_calls, runs, pending)
 
-    services, fresh = services_for(flow.workspace), fresh_in(plan, order.fresh, runs)
+    services, fresh = services_for(flow.workspace), fresh_in(plan, request.fresh, runs)
     outputs = EarlierCalls(runs).outputs
-    with using_notation(order.notation, only_for=None if order.chosen_notation.decimal else inputs):
+    with using_notation(request.notation, only_for=None if request.chosen_notation.decimal else inputs):
         return asyncio.run(
-            dry_run(plan, inputs, services, outputs, earlier_errands=errands, trial=order.trial, fresh=fresh)
+            dry_run(
+                plan,
+                inputs,
+                services,
+                outputs,
+                earlier_pending_calls=pending_calls,
+                trial=request.trial,
+                fresh=fresh,
+            )
         )
 
 
@@ -172,7 +180,7 @@ def fresh_in(plan: Plan, names: Sequence[str], earlier_runs: Sequence[uuid.UUID]
         rows = Iteration.objects.filter(run=run_id)
         if failed:
             # A trial of one step may have stopped short of the step that failed.
-            succeeded = set(rows.filter(status="succeeded", run__focus={}).values_list("loop", "identity"))
+            succeeded = set(rows.filter(status="succeeded", run__target={}).values_list("loop", "identity"))
             failed, holding = failed - succeeded, holding - succeeded
         around: set[tuple[str, str]] = set()
         for loop, key, identity in rows.filter(status="failed").values_list("loop", "path", "identity"):

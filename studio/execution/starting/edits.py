@@ -19,7 +19,7 @@ from studio.runs import slots
 from studio.runs.models import ItemEdit, Run
 from studio.runs.paths import path_key
 
-# Beyond these, mending the file is less work.
+# Beyond these, fixing the file is less work.
 MOST_EDITS = 1_000
 LARGEST_ITEM = 1_000_000
 
@@ -62,13 +62,13 @@ def source_keys(plan: Plan, loop: PlanNode) -> Keys:
     if source is None:
         raise Refusal("A Count loop has no items to edit.")
     if loop.config.get("batch_size") is not None:
-        raise Refusal("This loop takes its rows in groups, so they cannot be edited here. Mend the list itself.")
+        raise Refusal("This loop takes its rows in groups, so they cannot be edited here. Fix the list itself.")
     name = source.path[0] if source.path else None
     rewritten = any(name in node.variables for node in plan.top.among(loop.upstream))
     if source.path is None or name not in plan.inputs or rewritten:
         raise Refusal(
             f"The list of {quote(loop.title)} is worked out as the flow runs and is not an input, so its items cannot "
-            "be edited here. Mend the step or the input that it comes from."
+            "be edited here. Fix the step or the input that it comes from."
         )
     return source.path
 
@@ -109,7 +109,7 @@ class EditedItem:
         self._keys, self._given = source_keys(plan, loop), given_inputs(run, plan)
         items = list_at(inputs_of(run, plan, self._given), self._keys)
         if items is None:
-            raise Refusal("The list was given as text, so its items cannot be edited here. Mend the input itself.")
+            raise Refusal("The list was given as text, so its items cannot be edited here. Fix the input itself.")
         if index >= len(items):
             raise Refusal(f"There is no item {index + 1:,}, since the list has {len(items):,}.")
         self.original, self._identity = items[index], next(identities(items, index))
@@ -133,14 +133,14 @@ class EditedItem:
 
     def _write(self, item: Any) -> None:
         if len(dump_json(item)) > LARGEST_ITEM:
-            raise Refusal(f"An edited item may take {LARGEST_ITEM // 10**6} MB at most. Mend the list itself.")
+            raise Refusal(f"An edited item may take {LARGEST_ITEM // 10**6} MB at most. Fix the list itself.")
         if self.loop.is_batch:
             check_rows([item])
         if dump_json(item) == dump_json(self.original):
             ItemEdit.objects.filter(**self._place).delete()
             return
         if ItemEdit.objects.filter(run=self.run).exclude(**self._place).count() >= MOST_EDITS:
-            raise Refusal(f"At most {MOST_EDITS:,} items of a run can be edited. Mend the file and attach it again.")
+            raise Refusal(f"At most {MOST_EDITS:,} items of a run can be edited. Fix the file and attach it again.")
         ItemEdit.objects.update_or_create(**self._place, defaults={"identity": self._identity, "item": item})
 
     def _in_latest_retry(self) -> "EditedItem | None":

@@ -11,7 +11,7 @@ from runtime.connections.choice import Unavailable
 from runtime.steps.llm import Llm
 from runtime.usage import Usage
 from studio.connections.resolve import models_for
-from studio.runs.models import Call, ErrandRow, Run
+from studio.runs.models import Call, PendingCallRow, Run
 from studio.runs.packing import unpack_step
 from studio.runs.paths import WIDTH
 from studio.workspaces.models import Workspace
@@ -40,7 +40,7 @@ def efforts_of(run: Run, nodes: Mapping[str, PlanNode], most: int = MOST_CALLS) 
         seconds = sum(each.duration if each.call_time is None else each.call_time for each in step.attempts)
         yield Effort(nodes[call.node], call.path[:WIDTH], step.usage, seconds)
 
-    children = ErrandRow.objects.filter(run=run, node__in=nodes, child__finished_at__isnull=False)
+    children = PendingCallRow.objects.filter(run=run, node__in=nodes, child__finished_at__isnull=False)
     columns = ("child__prompt_tokens", "child__completion_tokens", "child__cost", "child__started_at")
     found = children.values_list("node", "path", "child__finished_at", *columns)[:most]
     for node, path, finished, *spent, started in found:

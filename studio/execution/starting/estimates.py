@@ -19,7 +19,7 @@ from studio.execution.services import services_for
 from studio.execution.starting import checks
 from studio.execution.starting.efforts import Effort, efforts_of, paced_seconds, scaled, width
 from studio.execution.starting.retrying import is_call
-from studio.execution.starting.run_requests import Order, plan_of_run, plan_of_version
+from studio.execution.starting.run_requests import RunRequest, plan_of_run, plan_of_version
 from studio.execution.starting.sending import Change, changes
 from studio.flows.attachments.rows import attached_size
 from studio.flows.models import Flow
@@ -44,22 +44,22 @@ class Estimate:
     is_least: bool
 
 
-def of_order(order: Order, plan: Plan, flow: Flow) -> dict[str, Any]:
+def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
     # The caps are there to be changed after this, so one that cannot be kept must not hide it.
-    uncapped = replace(order, caps=Caps())
+    uncapped = replace(request, caps=Caps())
     if not any(map(is_call, plan.nodes.values())):
         checks.check(uncapped, plan, flow.workspace)
         forecast = Forecast()
-    elif order.retry_of or order.trial:
+    elif request.retry_of or request.trial:
         forecast = checks.forecast(uncapped, plan, flow)
     else:
         forecast = _for_whole_lists(checks.forecast(replace(uncapped, trial=SAMPLED_ITEMS), plan, flow), plan)
-    size = sum(attached_size(each) for each in flow.attachments.all() if each.input in order.sources)
+    size = sum(attached_size(each) for each in flow.attachments.all() if each.input in request.sources)
     defaults = {name: declared.default for name, declared in plan.inputs.items()}
-    edited = count_edited({**defaults, **order.inputs}, order.edits)
-    is_long = size * (_share_tried(forecast, plan) if order.trial else 1) > FEW_BYTES
-    described = _described(forecast, plan, flow, services_for(flow.workspace), order.trial, has_long_inputs=is_long)
-    return described | {"edited": edited, "caps": order.caps}
+    edited = count_edited({**defaults, **request.inputs}, request.edits)
+    is_long = size * (_share_tried(forecast, plan) if request.trial else 1) > FEW_BYTES
+    described = _described(forecast, plan, flow, services_for(flow.workspace), request.trial, has_long_inputs=is_long)
+    return described | {"edited": edited, "caps": request.caps}
 
 
 def of_rest(run: Run) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from graph.cells import Notation
 from graph.plan import Plan, PlanNode
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
-from runtime.records import Path
+from runtime.records import ItemPath
 from runtime.step import Step
 from studio.execution.recording.failed_children import CHILD_FAILED
 from studio.execution.starting.differences import differences
@@ -65,7 +65,7 @@ def _named(run: Run | None) -> dict[str, Any] | None:
     return {"id": run.pk, "number": run.number} if run else None
 
 
-def failed_calls(run: Run, plan: Plan, loop: PlanNode, parent: Path) -> dict[str, Any]:
+def failed_calls(run: Run, plan: Plan, loop: PlanNode, parent: ItemPath) -> dict[str, Any]:
     """The calls that the failed items have still to make, from their records alone."""
     assert loop.body
     failed = Iteration.objects.filter(under(parent), run=run, loop=loop.id, status="failed")
@@ -104,7 +104,7 @@ def _may_go_better(step: dict[str, Any], plan: Plan) -> bool:
 
 
 def _nothing_else_is_called(run: Run, plan: Plan, loop: PlanNode, failed: int) -> bool:
-    """A retry also does the other failures, the steps that the mended items lead to, and what was edited since."""
+    """A retry also does the other failures, the steps that the fixed items lead to, and what was edited since."""
     line = [loop, *plan.loops_around(loop)]
     beside = (node for each in line for node in plan.level_of(each).nodes if node is not each)
     before = {node for each in line for node in plan.level_of(each).among(each.upstream)}

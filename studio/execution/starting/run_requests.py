@@ -15,7 +15,7 @@ from graph.problems import Refusal
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from runtime.edits import ListEdits
-from runtime.target import Focus, focused_plan
+from runtime.target import Target, targeted_plan
 from runtime.usage import Caps
 from studio.asks.answering import open_asks
 from studio.execution import lifecycle
@@ -23,7 +23,7 @@ from studio.execution.leases import term_end, this_process
 from studio.execution.pins import pin
 from studio.execution.scripts import refuse_if_script_only
 from studio.execution.starting.repeats import full_run_before, refuse_if_going, refuse_if_twin_is_going
-from studio.flows.attachments.keeping import Source, attached_inputs
+from studio.flows.attachments.keeping import InputFile, attached_inputs
 from studio.flows.models import Flow, FlowVersion
 from studio.runs import slots
 from studio.runs.models import Run
@@ -31,25 +31,25 @@ from studio.runs.models.run import notation_of
 
 
 @dataclass(frozen=True)
-class Order:
+class RunRequest:
     document: Any
     inputs: Mapping[str, Any]
-    sources: Mapping[str, Source] = field(default_factory=dict)
+    sources: Mapping[str, InputFile] = field(default_factory=dict)
     trial: int | None = None
     caps: Caps = field(default_factory=Caps)
     retry_of: Run | None = None
     fresh: Sequence[str] = ()
     batch: Batch | None = None
     edits: Sequence[ListEdits] = ()
-    focus: Focus | None = None
+    target: Target | None = None
     reuses_from: int | None = None
     chosen_notation: Notation = NO_NOTATION
     is_sole: bool = False
     """It is refused while a run of the same version on the same inputs is going."""
     preconditions: Sequence[Callable[[], None]] = ()
-    """Called under the flow's lock. Each raises Conflict if what the order was worked out from has changed."""
+    """Called under the flow's lock. Each raises Conflict if what the run request was worked out from has changed."""
 
-    def provided(self, precondition: Callable[[], None]) -> "Order":
+    def provided(self, precondition: Callable[[], None]) -> "RunRequest":
         return replace(self, preconditions=(*self.preconditions, precondition))
 
     @property
@@ -68,7 +68,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Firing:
+class TriggerEvent:
     """The occasion on which a trigger starts a run."""
 
     trigger_id: uuid.UUID
@@ -78,13 +78,13 @@ class Firing:
     """Called in the transaction that records the run, which it undoes by raising."""
 
 
-def order_for(
+def request_for(
     document: Any, given: Mapping[str, Any], attached_to: Flow | None = None, batch: Batch | None = None, **terms: Any
-) -> tuple[Order, Plan]:
+) -> tuple[RunRequest, Plan]:
     """That flow's files fill the inputs that are not given."""
-    plan = focused_plan(document, terms["focus"]) if terms.get("focus") else plan_of(document, batch)
+    plan = targeted_plan(document, terms["target"]) if terms.get("target") else plan_of(document, batch)
     attached, sources = attached_inputs(attached_to, plan.inputs.keys() - given.keys()) if attached_to else ({}, {})
-    return Order(document, {**attached, **given}, sources, batch=batch, **terms), plan
+    return RunRequest(document, {**attached, **given}, sources, batch=batch, **terms), plan
 
 
 def plan_of(document: Any, batch: Batch | None = None) -> Plan:
@@ -103,8 +103,8 @@ def plan_of_version(version_id: int) -> Plan:
 
 
 def plan_of_run(run: Run) -> Plan:
-    if run.focus:
-        return focused_plan(run.version.document, Focus(**run.focus))
+    if run.target:
+        return targeted_plan(run.version.document, Target(**run.target))
     return batched(plan_of_version(run.version_id), run.as_batch)
 
 
@@ -114,61 +114,61 @@ def next_number(flow: Flow) -> int:
 
 
 def record(
-    order: Order,
+    request: RunRequest,
     flow: Flow,
     *,
     here: bool = False,
     user: Any = None,
     origin: Origin | None = None,
-    firing: Firing | None = None,
+    trigger_event: TriggerEvent | None = None,
 ) -> Run:
-    """Queues a run of an order that has been checked: for the studio, for this process if `here`, or for its parent."""
-    inputs = {name: slots.store(flow.workspace_id, value) for name, value in order.inputs.items()}
-    edits = slots.store(flow.workspace_id, list(order.edits)) if order.edits else {}
-    pins = None if origin else pin(order.document, flow.workspace)
+    """Queues a run whose request has been checked: for the studio, for this process if `here`, or for its parent."""
+    inputs = {name: slots.store(flow.workspace_id, value) for name, value in request.inputs.items()}
+    edits = slots.store(flow.workspace_id, list(request.edits)) if request.edits else {}
+    pins = None if origin else pin(request.document, flow.workspace)
     with transaction.atomic():
         flow.lock()
-        retried = None if origin else order.retry_of
+        retried = None if origin else request.retry_of
         if retried:
             _hold_for_retry(retried)
-        for precondition in order.preconditions:
+        for precondition in request.preconditions:
             precondition()
         if retried:
-            _take_the_place_of(retried, is_trial=bool(order.trial))
-        cause = origin or firing
+            _take_the_place_of(retried, is_trial=bool(request.trial))
+        cause = origin or trigger_event
         run = Run(
             workspace_id=flow.workspace_id,
             flow=flow,
-            version=cause.version if cause else flow.version_of(order.document),
+            version=cause.version if cause else flow.version_of(request.document),
             number=next_number(flow),
             started_by=user,
-            retry_of=order.retry_of,
+            retry_of=request.retry_of,
             inputs=inputs,
-            sources=dict(order.sources),
-            chosen_notation=order.chosen_notation.as_json(),
-            trial=order.trial,
-            focus=asdict(order.focus) if order.focus else {},
-            reuses_from=order.reuses_from,
-            fresh=list(order.fresh),
-            batch=asdict(order.batch) if order.batch else {},
+            sources=dict(request.sources),
+            chosen_notation=request.chosen_notation.as_json(),
+            trial=request.trial,
+            target=asdict(request.target) if request.target else {},
+            reuses_from=request.reuses_from,
+            fresh=list(request.fresh),
+            batch=asdict(request.batch) if request.batch else {},
             edits=edits,
             pins=pins or {},
-            max_tokens=order.caps.max_tokens,
-            max_cost=order.caps.max_cost,
+            max_tokens=request.caps.max_tokens,
+            max_cost=request.caps.max_cost,
             supervised=not here,
             # What killed the processes of a run is likely to kill those of its retry.
-            deaths=min(order.retry_of.deaths, lifecycle.SUSPECT_AFTER) if order.retry_of else 0,
+            deaths=min(request.retry_of.deaths, lifecycle.SUSPECT_AFTER) if request.retry_of else 0,
         )
-        if order.is_sole:
+        if request.is_sole:
             refuse_if_twin_is_going(run)
         if here:
             run.lease_owner, run.lease_until = this_process(), term_end()
         if origin:
             run.parent, run.parent_node, run.parent_path = origin.parent, origin.node, origin.path
             run.ancestry, run.started_by_id = origin.parent.line, origin.parent.started_by_id
-        if firing:
-            firing.claim()
-            run.trigger_id, run.firing = firing.trigger_id, firing.name
+        if trigger_event:
+            trigger_event.claim()
+            run.trigger_id, run.trigger_event = trigger_event.trigger_id, trigger_event.name
         run.save(force_insert=True)
         lifecycle.tell_workers(run)
     return run

@@ -7,18 +7,18 @@ from graph.cells import Notation
 from graph.problems import Refusal
 from graph.values import quote
 from runtime.tables import File, Reading, TableError, read_files
-from studio.execution.starting.run_requests import Order
-from studio.flows.attachments.keeping import Source, name_of_files, save_cell_types
+from studio.execution.starting.run_requests import RunRequest
+from studio.flows.attachments.keeping import InputFile, name_of_files, save_cell_types
 
 
 def with_files(
-    order: Order, files: Mapping[str, Sequence[File]], reading: Reading, workspace_id: int
-) -> tuple[Order, list[str]]:
-    """The order with each of those inputs read from its files, not from an attached one, and notes on the reading.
+    request: RunRequest, files: Mapping[str, Sequence[File]], reading: Reading, workspace_id: int
+) -> tuple[RunRequest, list[str]]:
+    """The request with each of those inputs read from its files, not from an attached one, and notes on the reading.
 
     A notation among the reading options holds for the whole run, also if it has no file.
     """
-    inputs, sources = dict(order.inputs), dict(order.sources)
+    inputs, sources = dict(request.inputs), dict(request.sources)
     notes: list[str] = []
     for input_name, given in files.items():
         if input_name in inputs and input_name not in sources:
@@ -31,9 +31,9 @@ def with_files(
                 error.args = (f"{name}: {error}",)
             raise
         inputs[input_name] = table.rows
-        sources[input_name] = Source(
+        sources[input_name] = InputFile(
             name=name, cell_types=save_cell_types(workspace_id, table), notation=table.notation.as_json()
         )
         notes += table.notes if table.reading.format == "documents" else (f"{name}: {note}" for note in table.notes)
-    chosen = Notation(reading.decimal, reading.dates).or_else(order.chosen_notation)
-    return replace(order, inputs=inputs, sources=sources, chosen_notation=chosen), notes
+    chosen = Notation(reading.decimal, reading.dates).or_else(request.chosen_notation)
+    return replace(request, inputs=inputs, sources=sources, chosen_notation=chosen), notes

@@ -30,7 +30,7 @@ PREVIEW_TEXT = 500
 PREVIEW_BYTES = 50_000
 
 
-class Source(TypedDict):
+class InputFile(TypedDict):
     """What a run keeps of the file that an input came from."""
 
     name: str
@@ -141,10 +141,12 @@ def kept_files(attachment: Attachment) -> list[File]:
     return [File(name, read_blob(stored_as)) for name, stored_as in attachment.files]
 
 
-def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, Source]]:
+def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, InputFile]]:
     """The rows for those inputs that have a file, and where they came from."""
     found = [each for each in flow.attachments.all() if each.input in wanted]
-    sources = {each.input: Source(name=each.name, cell_types=each.cell_types, notation=each.notation) for each in found}
+    sources = {
+        each.input: InputFile(name=each.name, cell_types=each.cell_types, notation=each.notation) for each in found
+    }
     return {each.input: json.loads(read_blob(each.value)) for each in found}, sources
 
 

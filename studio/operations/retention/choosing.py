@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 
 from studio.operations.rows import ROWS_AT_ONCE
-from studio.runs.models import ENDED, ErrandRow, Run
+from studio.runs.models import ENDED, PendingCallRow, Run
 
 PLACE = ("flow", "number", "ancestry", "trial", "batch", "created_at")
 
@@ -25,7 +25,7 @@ def ended_before(cutoff: datetime) -> Iterator[Run]:
 def needed_by(run: Run) -> Iterator[uuid.UUID]:
     """The families of the runs that retry or reuse one of this family, or took over its children or questions."""
     family = run.family().values("pk")
-    taken_over = ErrandRow.objects.filter(reused=True).values("run")
+    taken_over = PendingCallRow.objects.filter(reused=True).values("run")
     for later in (
         Q(retry_of__in=family),
         Q(pk__in=taken_over.filter(child__in=family)),

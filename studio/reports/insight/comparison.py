@@ -88,7 +88,7 @@ class Comparison:
         shown = {
             path: {
                 "iteration": path_of(path),
-                "status": run.shown_status(STATUSES[result.letter]),
+                "status": run.shown_status(STATUSES[result.code]),
                 "text": causes.get(path) or as_text(cell)[:LONGEST_ANSWER],
                 "right": result.right,
             }

@@ -3,7 +3,7 @@
 from typing import Any
 
 from graph.plan import PlanNode
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.execution.starting.retrying import is_call
 from studio.reports.items.columns import Column, Columns, outputs_of
 from studio.reports.items.likeness import comparable
@@ -15,7 +15,7 @@ SAMPLED = 100
 
 
 class FirstLook:
-    def __init__(self, run: Run, loop: PlanNode, parent: Path = ()) -> None:
+    def __init__(self, run: Run, loop: PlanNode, parent: ItemPath = ()) -> None:
         self.loop, self.notation = loop, run.notation
         done = LoopRows(run, Selection(loop.id, parent, "succeeded")).page(0, SAMPLED)
         self.rows = [(item, outputs_of(record)) for item, record in done]

@@ -14,11 +14,11 @@ from studio.reports.items.columns import Column
 from studio.reports.items.likeness import comparable
 from studio.reports.items.stored_items import StoredItems
 from studio.runs.paths import WIDTH
-from studio.runs.status_chunks import LENGTH, LETTERS, read_strips
+from studio.runs.status_chunks import LENGTH, STATUS_CODES, read_chunks
 
 Group = Literal["changed", "better", "worse", "added", "removed", "all"]
-DONE = LETTERS["succeeded"]
-ENDED = DONE + LETTERS["failed"]
+DONE = STATUS_CODES["succeeded"]
+ENDED = DONE + STATUS_CODES["failed"]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Side:
 
 class Result(NamedTuple):
     path: str
-    letter: str
+    code: str
     answer: int | None
     """A hash, since answers may be long."""
     right: bool | None
@@ -63,8 +63,8 @@ def matched(this: Side, other: Side) -> Matching:
     pairs: list[Pair] = [(result, unmatched.pop(identity, None)) for identity, result in _results(this)]
     pairs += [(None, result) for result in unmatched.values()]
     both = [(ours, theirs) for ours, theirs in pairs if ours and theirs]
-    ended = [(ours, theirs) for ours, theirs in both if ours.letter in ENDED and theirs.letter in ENDED]
-    done = [(ours, theirs) for ours, theirs in ended if ours.letter == theirs.letter == DONE]
+    ended = [(ours, theirs) for ours, theirs in both if ours.code in ENDED and theirs.code in ENDED]
+    done = [(ours, theirs) for ours, theirs in ended if ours.code == theirs.code == DONE]
     groups: dict[Group, list[Pair]] = {
         "changed": [(ours, theirs) for ours, theirs in ended if ours.answer != theirs.answer],
         "better": [(ours, theirs) for ours, theirs in ended if ours.right and not theirs.right],
@@ -81,22 +81,22 @@ def _results(side: Side) -> Iterator[tuple[int, Result]]:
     around = {"": 0}
     for loop in side.loops[:-1]:
         outer = _items(StoredItems(side.run, loop), around)
-        around = dict(chain.from_iterable(zip(each.letters, each.identities, strict=True) for each in outer))
+        around = dict(chain.from_iterable(zip(each.codes, each.identities, strict=True) for each in outer))
     stored, expected = StoredItems(side.run, side.loops[-1]), side.expected
     alike = partial(comparable, notation=side.notation)
-    for letters, identities, items in _items(stored, around):
-        done = [path for path, letter in letters.items() if letter == DONE]
+    for codes, identities, items in _items(stored, around):
+        done = [path for path, code in codes.items() if code == DONE]
         answers = dict(zip(done, map(alike, stored.column(done, side.column)), strict=True))
-        for (path, letter), identity in zip(letters.items(), identities, strict=True):
+        for (path, code), identity in zip(codes.items(), identities, strict=True):
             if (answer := answers.get(path)) is None:
-                yield identity, Result(path, letter, None, None)
+                yield identity, Result(path, code, None, None)
             else:
                 wanted = alike(expected.part_of(items.get(path))) if expected else ""
-                yield identity, Result(path, letter, hash(answer), answer == wanted if wanted else None)
+                yield identity, Result(path, code, hash(answer), answer == wanted if wanted else None)
 
 
 class _Items(NamedTuple):
-    letters: dict[str, str]
+    codes: dict[str, str]
     identities: list[int]
     items: dict[str, Any]
 
@@ -104,15 +104,15 @@ class _Items(NamedTuple):
 def _items(stored: StoredItems, around: dict[str, int]) -> Iterator[_Items]:
     """In order. Stored identities will not do: an item has none before it begins, nor in a flow without calls."""
     seen: dict[int, int] = {}
-    places = chain.from_iterable(strip.items(None) for strip in read_strips(stored.run_id, stored.loop, ()))
-    while letters := dict(islice(places, LENGTH)):
-        items, identities = dict(stored.items(list(letters))), []
-        for path in letters:
+    places = chain.from_iterable(chunk.items(None) for chunk in read_chunks(stored.run_id, stored.loop, ()))
+    while codes := dict(islice(places, LENGTH)):
+        items, identities = dict(stored.items(list(codes))), []
+        for path in codes:
             # A pass of a Count loop is its index.
             alike = hash((around.get(path[:-WIDTH]), _essence(items[path]) if path in items else path[-WIDTH:]))
             seen[alike] = number = seen.get(alike, 0) + 1
             identities.append(hash((alike, number)))
-        yield _Items(letters, identities, items)
+        yield _Items(codes, identities, items)
 
 
 def _essence(item: Any) -> Hashable:

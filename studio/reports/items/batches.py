@@ -24,10 +24,10 @@ def stream_batch(run: Run, head: Iterable[bytes] | None = None, change: Change |
     totals = batch_totals(
         str(run.pk), succeeded=counts["succeeded"], failed=counts["failed"], total=len(rows), usage=run.usage
     )
-    standing: dict[str, Any] = {"id": str(run.pk), "status": run.status, "error": run.error or None, "cost": run.cost}
-    standing["warnings"] = warnings_of(run.loops)
-    standing["tokens_estimated"] = run.tokens_estimated
-    yield from _left_open(head or [dump_json(standing).encode()])
+    progress: dict[str, Any] = {"id": str(run.pk), "status": run.status, "error": run.error or None, "cost": run.cost}
+    progress["warnings"] = warnings_of(run.loops)
+    progress["tokens_estimated"] = run.tokens_estimated
+    yield from _left_open(head or [dump_json(progress).encode()])
     yield b"," + dump_json(totals).encode()[1:-1] + b',"items":'
     yield from _listed((batch_item(rows[record.path[0]], record) for record in _records(run, loop, len(rows))), change)
     yield b',"outputs":'

@@ -18,7 +18,7 @@ from studio.reports.items.selection import Selection
 from studio.reports.items.sheet_cells import SheetCells
 from studio.reports.items.spool import Spool
 from studio.reports.presenting import PARTLY_FAILED, outline_of
-from studio.runs.deltas import Splices
+from studio.runs.deltas import DeltaReader
 from studio.runs.models import Run
 from studio.runs.paths import WIDTH, path_key
 
@@ -28,7 +28,7 @@ ENDING = ("status", "error")
 EDITED = "edited"
 ROWS_AT_ONCE = 200
 
-Row = tuple[list[tuple[int, Any]], Outputs, list[str | None]]
+ExportRow = tuple[list[tuple[int, Any]], Outputs, list[str | None]]
 """The index and the value of each item on its path, outermost first, then its outputs and its last cells."""
 
 
@@ -70,12 +70,12 @@ def export(
 
 def _read(
     selected: LoopRows, outer: list[OuterItems], headers: HeaderFilter, edited: Mapping[int, list[str]]
-) -> Iterator[Row]:
-    run, stored, splices = selected.run, selected.stored, Splices(selected.run.pk)
+) -> Iterator[ExportRow]:
+    run, stored, deltas = selected.run, selected.stored, DeltaReader(selected.run.pk)
     for keys in selected.in_item_order(ROWS_AT_ONCE):
         items, around = dict(stored.items(keys)), [each.around(keys) for each in outer]
         begun = {
-            key: ({step["node"]: splices.fill(step)["output"] for step in steps}, status, error)
+            key: ({step["node"]: deltas.fill(step)["output"] for step in steps}, status, error)
             for (key, status, error), steps in stored.steps(keys, "status", "error")
         }
         partial = stored.partial(keys)
@@ -130,7 +130,7 @@ def _header(outer: list[OuterItems], loop: PlanNode, levels: list[list[Column]],
 
 
 def _cells(
-    rows: Iterable[Row], levels: list[list[Column]], whole: list[Group], sheets: list[SheetCells | None]
+    rows: Iterable[ExportRow], levels: list[list[Column]], whole: list[Group], sheets: list[SheetCells | None]
 ) -> Iterator[list[Any]]:
     readers = [
         [(each.node, _as_it_is if (depth, each.node) in whole else each.part_of) for each in columns]

@@ -7,17 +7,17 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.reports.items.columns import Column
 from studio.reports.items.scanning import scanned
 from studio.reports.items.selection import Selection
 from studio.reports.items.stored_items import ItemRow, StoredItems
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import path_key, under
-from studio.runs.status_chunks import LENGTH, LETTERS, Stretch, keys_in, read_strips
+from studio.runs.status_chunks import LENGTH, STATUS_CODES, Chunk, keys_in, read_chunks
 
 
-def failed_rows(run: Run, loop: str, parent: Path) -> QuerySet[Iteration]:
+def failed_rows(run: Run, loop: str, parent: ItemPath) -> QuerySet[Iteration]:
     return Iteration.objects.filter(under(parent), run=run, loop=loop, status="failed")
 
 
@@ -28,9 +28,9 @@ class LoopRows:
         self.run, self.selection = run, selection
         self.stored = StoredItems(run.pk, selection.loop)
         wanted = selection.status or ("failed" if selection.cause else None)
-        letters = {run.shown_status(status): letter for status, letter in LETTERS.items()}
-        self._letter = letters.get(wanted) if wanted else None
-        self._can_match = wanted is None or wanted in (["failed"] if selection.cause else letters)
+        codes = {run.shown_status(status): code for status, code in STATUS_CODES.items()}
+        self._code = codes.get(wanted) if wanted else None
+        self._can_match = wanted is None or wanted in (["failed"] if selection.cause else codes)
 
     @cached_property
     def count(self) -> int:
@@ -38,7 +38,7 @@ class LoopRows:
             return len(self._listed)
         if self.selection.cause:
             return self._with_cause().count()
-        return sum(strip.count_of(self._letter) for strip in self._strips)
+        return sum(chunk.count_of(self._code) for chunk in self._chunks)
 
     def page(self, offset: int, limit: int) -> list[ItemRow]:
         start, stop = min(offset, self.count), min(offset + limit, self.count)
@@ -50,12 +50,12 @@ class LoopRows:
         if self.selection.cause:
             keys = list(self._with_cause()[start:stop])
         else:
-            keys = list(islice(keys_in(self._strips, self._letter, start), stop - start))
+            keys = list(islice(keys_in(self._chunks, self._code, start), stop - start))
         return self.stored.rows(keys[::-1] if backwards else keys)
 
     def in_item_order(self, at_once: int) -> Iterator[list[str]]:
         """The stored paths, some at a time. Whatever the selection's order, this is the one that is quick to read."""
-        keys = keys_in(self._strips, self._letter) if self._order is None else iter(sorted(self._order))
+        keys = keys_in(self._chunks, self._code) if self._order is None else iter(sorted(self._order))
         while some := list(islice(keys, at_once)):
             yield some
 
@@ -71,20 +71,20 @@ class LoopRows:
         for keys in self.in_item_order(LENGTH):
             yield [self.stored.column(keys, column) for column in columns]
 
-    def at(self, path: Path) -> ItemRow:
+    def at(self, path: ItemPath) -> ItemRow:
         """That item of the loop, selected or not."""
         return self.stored.rows([path_key(path)])[0]
 
     @cached_property
-    def _strips(self) -> list[Stretch]:
-        return read_strips(self.run.pk, self.selection.loop, self.selection.parent)
+    def _chunks(self) -> list[Chunk]:
+        return read_chunks(self.run.pk, self.selection.loop, self.selection.parent)
 
     @cached_property
     def _listed(self) -> list[str] | None:
         """Every selected path in order, where no index can give a page of them."""
         if not self._can_match:
             return []
-        return scanned(self.run, self.selection, self._letter, self._strips) if self.selection.needs_scan else None
+        return scanned(self.run, self.selection, self._code, self._chunks) if self.selection.needs_scan else None
 
     def _with_cause(self) -> "QuerySet[Iteration, str]":
         failed = failed_rows(self.run, self.selection.loop, self.selection.parent)
@@ -92,7 +92,7 @@ class LoopRows:
 
     @cached_property
     def _order(self) -> list[str] | None:
-        """Every selected path in order, unless the strips give just that."""
+        """Every selected path in order, unless the status chunks give just that."""
         if self._listed is None and (self.selection.cause or self.selection.descending):
-            return scanned(self.run, self.selection, self._letter, self._strips)
+            return scanned(self.run, self.selection, self._code, self._chunks)
         return self._listed

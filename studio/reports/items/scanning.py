@@ -1,6 +1,6 @@
 """Searching and sorting, which must read every item.
 
-What a scan found is kept for the pages that follow. While the run moves, only the strips that changed are read again.
+What a scan found is kept for the pages that follow. While the run moves, only the chunks that changed are read again.
 """
 
 import threading
@@ -18,10 +18,10 @@ from studio.fields import storable
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import Selection
 from studio.reports.items.stored_items import StoredItems
-from studio.runs.deltas import Splices
+from studio.runs.deltas import DeltaReader
 from studio.runs.models import Run
 from studio.runs.searching import folded, item_text, whole_results_text
-from studio.runs.status_chunks import BY_URGENCY, LENGTH, Stretch
+from studio.runs.status_chunks import BY_URGENCY, LENGTH, Chunk
 
 # About 200 bytes for each. The latest scan is kept whatever its size.
 MOST_KEPT_ITEMS, MOST_KEPT_SCANS = 500_000, 32
@@ -32,19 +32,19 @@ Match = tuple[Rank, str]
 
 
 class Scan:
-    def __init__(self, run_id: uuid.UUID, selection: Selection, letter: str | None, notation: Notation) -> None:
-        self.stored, self.selection, self.letter = StoredItems(run_id, selection.loop), selection, letter
+    def __init__(self, run_id: uuid.UUID, selection: Selection, code: str | None, notation: Notation) -> None:
+        self.stored, self.selection, self.code = StoredItems(run_id, selection.loop), selection, code
         self.notation, self.size = notation, 0
         self._lock = threading.Lock()
         self._found: dict[tuple[str, int], list[Match]] = {}
         self._orders: dict[bool, list[str]] = {}
 
-    def order(self, strips: list[Stretch], descending: bool) -> list[str]:
+    def order(self, chunks: list[Chunk], descending: bool) -> list[str]:
         with self._lock:
-            stale = [strip for strip in strips if strip[:2] not in self._found]
-            if stale or len(strips) != len(self._found):
+            stale = [chunk for chunk in chunks if chunk[:2] not in self._found]
+            if stale or len(chunks) != len(self._found):
                 found = self._found | dict(chain.from_iterable(map(self._read, _in_groups(stale))))
-                self._found, self._orders = {strip[:2]: found[strip[:2]] for strip in strips}, {}
+                self._found, self._orders = {chunk[:2]: found[chunk[:2]] for chunk in chunks}, {}
                 self.size = sum(map(len, self._found.values()))
             if descending not in self._orders:
                 self._orders[descending] = self._sorted(descending)
@@ -61,12 +61,12 @@ class Scan:
         ranked = (sorted(kinds[kind], key=itemgetter(0), reverse=descending) for kind in sorted(kinds))
         return [key for _, key in chain(*ranked)]
 
-    def _read(self, strips: list[Stretch]) -> Iterator[tuple[tuple[str, int], list[Match]]]:
-        items = [strip.items(self.letter) for strip in strips]
-        letters = dict(chain.from_iterable(items))
-        ranks = self._ranks(self._matching(list(letters)), letters)
-        for strip, own in zip(strips, items, strict=True):
-            yield strip[:2], [(ranks[key], key) for key, _ in own if key in ranks]
+    def _read(self, chunks: list[Chunk]) -> Iterator[tuple[tuple[str, int], list[Match]]]:
+        items = [chunk.items(self.code) for chunk in chunks]
+        codes = dict(chain.from_iterable(items))
+        ranks = self._ranks(self._matching(list(codes)), codes)
+        for chunk, own in zip(chunks, items, strict=True):
+            yield chunk[:2], [(ranks[key], key) for key, _ in own if key in ranks]
 
     def _matching(self, keys: list[str]) -> list[str]:
         stored, cause = self.stored, self.selection.cause
@@ -75,20 +75,20 @@ class Scan:
         if wanted := folded(self.selection.search):
             hits = {key for (key,) in stored.fields(keys, search__contains=storable(wanted))}
             hits.update(key for key, item in stored.items(_without(keys, hits)) if wanted in item_text(item))
-            splices = Splices(stored.run_id)
+            deltas = DeltaReader(stored.run_id)
             cut = stored.steps(stored.with_long_results(_without(keys, hits)))
-            keys = [*hits, *(key for (key,), steps in cut if wanted in whole_results_text(steps, splices))]
+            keys = [*hits, *(key for (key,), steps in cut if wanted in whole_results_text(steps, deltas))]
         for condition in self.selection.where:
             values = stored.column(keys, condition.column)
             keys = list(compress(keys, (condition.holds(value, self.notation) for value in values)))
         return keys
 
-    def _ranks(self, keys: list[str], letters: dict[str, str]) -> dict[str, Rank]:
+    def _ranks(self, keys: list[str], codes: dict[str, str]) -> dict[str, Rank]:
         sort = self.selection.sort
         if isinstance(sort, Column):
             return dict(zip(keys, map(self._rank, self.stored.column(keys, sort)), strict=True))
         if sort == "status":
-            return {key: (NUMBER, BY_URGENCY.index(letters[key])) for key in keys}
+            return {key: (NUMBER, BY_URGENCY.index(codes[key])) for key in keys}
         durations = self.stored.fields(keys, "duration") if sort == "duration" else ()
         return dict.fromkeys(keys, UNRANKED) | {key: rank(seconds) for key, seconds in durations}
 
@@ -101,12 +101,12 @@ def _without(keys: list[str], unwanted: set[str]) -> list[str]:
     return [key for key in keys if key not in unwanted]
 
 
-def _in_groups(strips: Iterable[Stretch]) -> Iterator[list[Stretch]]:
+def _in_groups(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
     """An inner loop may have a great many short passes, too many to read one by one."""
     group, size = [], 0
-    for strip in strips:
-        group.append(strip)
-        size += len(strip.letters)
+    for chunk in chunks:
+        group.append(chunk)
+        size += len(chunk.codes)
         if size >= LENGTH:
             yield group
             group, size = [], 0
@@ -118,12 +118,12 @@ _scans: OrderedDict[tuple[uuid.UUID, Selection], Scan] = OrderedDict()
 _scans_lock = threading.Lock()
 
 
-def scanned(run: Run, selection: Selection, letter: str | None, strips: list[Stretch]) -> list[str]:
-    """The paths of the selected items, in order. `letter` stands for the selection's status."""
+def scanned(run: Run, selection: Selection, code: str | None, chunks: list[Chunk]) -> list[str]:
+    """The paths of the selected items, in order. `code` stands for the selection's status."""
     key = run.pk, replace(selection, descending=False)
     with _scans_lock:
-        scan = _scans.setdefault(key, Scan(*key, letter, run.notation))
+        scan = _scans.setdefault(key, Scan(*key, code, run.notation))
         _scans.move_to_end(key)
         while len(_scans) > MOST_KEPT_SCANS or sum(each.size for each in _scans.values()) - scan.size > MOST_KEPT_ITEMS:
             _scans.popitem(last=False)
-    return scan.order(strips, selection.descending)
+    return scan.order(chunks, selection.descending)

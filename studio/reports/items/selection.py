@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from graph.cells import Notation, number_in
 from graph.values import as_text
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.reports.items.columns import Column
 from studio.reports.items.likeness import comparable
 
@@ -51,7 +51,7 @@ Condition = Equals | Alike | Between
 @dataclass(frozen=True)
 class Selection:
     loop: str
-    parent: Path = ()
+    parent: ItemPath = ()
     """Only the passes under this outer item."""
     status: str | None = None
     cause: str | None = None

@@ -13,7 +13,7 @@ from django.db.models.functions import Cast, Length
 
 from runtime.records import IterationRecord
 from studio.reports.items.columns import Column
-from studio.runs.deltas import Packed, Splices
+from studio.runs.deltas import DeltaReader, Packed
 from studio.runs.models import Iteration, SourcePage
 from studio.runs.packing import ITERATION_COLUMNS, unpack_iteration
 from studio.runs.paths import path_of
@@ -42,8 +42,8 @@ class StoredItems:
         return (row for row in rows.order_by("path").iterator(HELD_AT_ONCE) if row[0] in wanted)
 
     def rows(self, keys: Sequence[str]) -> list[ItemRow]:
-        items, splices = dict(self.items(keys)), Splices(self.run_id)
-        records = {row[0]: unpack_iteration(row[1:], splices) for row in self.fields(keys, *ITERATION_COLUMNS)}
+        items, deltas = dict(self.items(keys)), DeltaReader(self.run_id)
+        records = {row[0]: unpack_iteration(row[1:], deltas) for row in self.fields(keys, *ITERATION_COLUMNS)}
         return [
             (items.get(key), records.get(key) or IterationRecord(self.loop, path_of(key), "queued")) for key in keys
         ]
@@ -67,12 +67,12 @@ class StoredItems:
 
     def column(self, keys: Sequence[str], column: Column) -> list[Any]:
         """The value of each of those items."""
-        node, splices = column.node, Splices(self.run_id)
+        node, deltas = column.node, DeltaReader(self.run_id)
         if node is None:
             found = {key: column.part_of(item) for key, item in self.items(keys)}
         else:
             found = {
-                row[0]: column.part_of(splices.fill(step)["output"])
+                row[0]: column.part_of(deltas.fill(step)["output"])
                 for row, steps in self.steps(keys)
                 for step in steps
                 if step["node"] == node

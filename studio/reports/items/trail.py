@@ -3,7 +3,7 @@
 from typing import Any
 
 from graph.plan import Level, Plan
-from runtime.records import Path, StepRecord
+from runtime.records import ItemPath, StepRecord
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection
 from studio.runs.models import Run
@@ -11,12 +11,12 @@ from studio.runs.packing import unpack_step
 from studio.runs.visits import brief, show_visit
 
 
-def trail(run: Run, plan: Plan, wanted: Path) -> dict[str, Any]:
+def trail(run: Run, plan: Plan, wanted: ItemPath) -> dict[str, Any]:
     """Loops side by side each show their item of that index. Loops deeper than the path show their first."""
     items: list[dict[str, Any]] = []
     steps: list[dict[str, Any]] = []
 
-    def visit(level: Level, path: Path, records: list[StepRecord]) -> None:
+    def visit(level: Level, path: ItemPath, records: list[StepRecord]) -> None:
         steps.extend(show_visit(plan.nodes[step.node], path, step) for step in records if step.node in level.positions)
         index = wanted[len(path)] if len(path) < len(wanted) else 0
         for loop in level.nodes:

@@ -10,7 +10,7 @@ from asgiref.sync import sync_to_async
 from django.db import DatabaseError
 
 from studio.reports.live.relay import Relay
-from studio.routes.runs.serializers.state import RunStateSerializer, StandingSerializer
+from studio.routes.runs.serializers.state import RunProgressSerializer, RunStateSerializer
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import path_of
 
@@ -38,7 +38,7 @@ def read_progress(run_id: uuid.UUID, since: int | None) -> Message | None:
     ]
     overflow = since is None or since < run.cleared_at or len(changed) > MOST_CHANGES
     changes = {"iterations": iterations, "overflow": overflow, "in_flight": run.in_flight.get("steps", [])}
-    return {**RunStateSerializer(run).data, **StandingSerializer(run).data, **changes}
+    return {**RunStateSerializer(run).data, **RunProgressSerializer(run).data, **changes}
 
 
 class Viewer(Protocol):

@@ -11,7 +11,7 @@ from django.db import DatabaseError, transaction
 from rest_framework import serializers
 
 from graph.structural import LONGEST_PATH
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.execution.threads import off_loop
 from studio.runs.models import Run
 
@@ -35,7 +35,7 @@ class Watcher:
     """Keeps one viewer's entry, without making its socket wait for the database."""
 
     def __init__(self, run_id: uuid.UUID) -> None:
-        self.followed: list[Path] | None = None
+        self.followed: list[ItemPath] | None = None
         self._run_id, self._name = run_id, uuid.uuid4().hex
         self._changed = asyncio.Event()
         self._noting: asyncio.Task[None] | None = None
@@ -61,14 +61,14 @@ class Watcher:
                 async with asyncio.timeout(None if self.followed is None else TERM_SECONDS / 2):
                     await self._changed.wait()
 
-    async def _note(self, followed: Sequence[Path] | None) -> None:
+    async def _note(self, followed: Sequence[ItemPath] | None) -> None:
         # Streamed text is best effort.
         with suppress(DatabaseError):
             await off_loop(_store, self._run_id, self._name, followed)
 
 
 @transaction.atomic
-def _store(run_id: uuid.UUID, viewer: str, followed: Sequence[Path] | None) -> None:
+def _store(run_id: uuid.UUID, viewer: str, followed: Sequence[ItemPath] | None) -> None:
     """Adds or renews a viewer, or with None removes it."""
     run = Run.objects.filter(pk=run_id)
     watchers = _present(run.select_for_update(no_key=True).values_list("watchers", flat=True).first() or {})
@@ -79,7 +79,7 @@ def _store(run_id: uuid.UUID, viewer: str, followed: Sequence[Path] | None) -> N
     run.update(watchers=watchers)
 
 
-def followed_by(watchers: Mapping[str, Any]) -> list[Path] | None:
+def followed_by(watchers: Mapping[str, Any]) -> list[ItemPath] | None:
     """The items that they have open, or None if nobody watches."""
     present = _present(watchers).values()
     return [tuple(item) for watcher in present for item in watcher["items"]][-MOST_FOLLOWED:] if present else None

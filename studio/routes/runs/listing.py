@@ -24,7 +24,7 @@ class RunQuery(serializers.Serializer[Any]):
 
 def listed_runs() -> QuerySet[Run]:
     """A trial of one step belongs to the editor, and is in no list."""
-    return Run.summaries().filter(focus={})
+    return Run.summaries().filter(target={})
 
 
 def select_runs(query: dict[str, Any]) -> QuerySet[Run]:

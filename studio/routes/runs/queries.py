@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from graph.structural import LONGEST_PATH, MAX_ITERATIONS
-from runtime.records import Path
+from runtime.records import ItemPath
 from studio.api.paging import Paging
 from studio.routes.runs.serializers.items import ITERATION_STATUSES
 
@@ -27,7 +27,7 @@ class PathField(serializers.RegexField):
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
         text = super().run_validation(data)
-        path: Path = tuple(int(index) for index in text.strip("[]").replace(".", ",").split(",") if index)
+        path: ItemPath = tuple(int(index) for index in text.strip("[]").replace(".", ",").split(",") if index)
         return path
 
 

@@ -1,14 +1,14 @@
 from studio.runs.models.parts import (
     Call,
-    ErrandRow,
     ItemEdit,
     Iteration,
+    PendingCallRow,
     RunFile,
     RunPart,
+    Signal,
     SourcePage,
-    Splice,
-    Strip,
-    Wake,
+    StatusChunk,
+    ValueDelta,
 )
 from studio.runs.models.run import ENDED, ERASED, MOVING, Run, Status
 
@@ -17,15 +17,15 @@ __all__ = [
     "ERASED",
     "MOVING",
     "Call",
-    "ErrandRow",
     "ItemEdit",
     "Iteration",
+    "PendingCallRow",
     "Run",
     "RunFile",
     "RunPart",
+    "Signal",
     "SourcePage",
-    "Splice",
     "Status",
-    "Strip",
-    "Wake",
+    "StatusChunk",
+    "ValueDelta",
 ]

@@ -53,15 +53,15 @@ class Iteration(RunPart):
         indexes = [models.Index(fields=["run", "status", "loop", "cause", "path"]), models.Index(fields=["run", "seq"])]
 
 
-class Strip(RunPart):
-    """The states of neighbouring items of a loop, from `path` on: see `strips.py`."""
+class StatusChunk(RunPart):
+    """The states of neighbouring items of a loop, from `path` on: see `chunks.py`."""
 
     loop = models.TextField()
     seq = models.PositiveBigIntegerField(help_text="The run's when one of these items last changed")
-    letters = models.TextField()
+    codes = models.TextField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_strip_per_path")]
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_chunk_per_path")]
 
 
 class Call(RunPart):
@@ -77,24 +77,24 @@ class Call(RunPart):
         indexes = [models.Index(fields=["key", "run"])]
 
 
-class Splice(models.Model):
+class ValueDelta(models.Model):
     """A change to a value that a loop carries from item to item. The run's iterations and calls point at it."""
 
     run = models.ForeignKey(Run, models.CASCADE, db_index=False, related_name="+")
-    place = models.TextField(help_text="Names the value: see `splicing.py`")
+    place = models.TextField(help_text="Names the value: see `deltas.py`")
     number = models.PositiveBigIntegerField()
     head = models.PositiveIntegerField(help_text="How much of the start is kept from the one before at this place")
     tail = models.PositiveIntegerField(help_text="How much of the end is. If both are 0, the part is the whole value")
     part = JsonText(help_text="The characters, entries or fields between the two")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "place", "number"], name="one_splice_per_number")]
+        constraints = [models.UniqueConstraint(fields=["run", "place", "number"], name="one_delta_per_number")]
 
     def __str__(self) -> str:
-        return f"splice {self.number}"
+        return f"delta {self.number}"
 
 
-class ErrandRow(RunPart):
+class PendingCallRow(RunPart):
     """A step's question or child run. A reused one points at that of an earlier run."""
 
     node = models.TextField()
@@ -109,13 +109,13 @@ class ErrandRow(RunPart):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["run", "node", "path", "attempt"], name="one_errand_per_attempt")
+            models.UniqueConstraint(fields=["run", "node", "path", "attempt"], name="one_pending_call_per_attempt")
         ]
         indexes = [models.Index(fields=["item", "node", "run"])]
 
 
-class Wake(RunPart):
-    """Says that the errand at this place has changed. It is kept until the run has acted on it and let go."""
+class Signal(RunPart):
+    """Says that the pending call at this place has changed. It is kept until the run has acted on it and let go."""
 
     node = models.TextField()
     restarts = models.BooleanField(help_text="Its child can move again")

@@ -54,7 +54,9 @@ class Run(models.Model):
     trigger = models.ForeignKey(
         "triggers.Trigger", models.SET_NULL, null=True, blank=True, related_name="runs", db_index=False
     )
-    firing = models.TextField(blank=True, help_text="The trigger's kind, and the time or key that it fires once for")
+    trigger_event = models.TextField(
+        blank=True, help_text="The trigger's kind, and the time or key that it fires once for"
+    )
     retry_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="retries")
     parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
     parent_node = models.TextField(blank=True)
@@ -62,10 +64,10 @@ class Run(models.Model):
     ancestry = models.TextField(blank=True, db_index=True, help_text="The ids of its parents in hex, outermost first")
 
     inputs = JsonText(default=dict, help_text="As given, without the defaults")
-    sources = JsonText(default=dict, help_text="For each input that came from a file, a `Source`")
+    sources = JsonText(default=dict, help_text="For each input that came from a file, an `InputFile`")
     chosen_notation = JsonText(default=dict, help_text="What its options, or its parent, say of numbers and dates")
     trial = models.PositiveIntegerField(null=True, blank=True)
-    focus = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
+    target = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
     reuses_from = models.PositiveIntegerField(
         null=True, blank=True, help_text="It reuses the flow's runs from this number up to its own"
     )
@@ -96,7 +98,7 @@ class Run(models.Model):
 
     supervised = models.BooleanField(help_text="The studio advances it, and takes it up again after a crash")
     request = models.CharField(max_length=8, blank=True, help_text="pause or cancel, until the owner has done it")
-    wakes = models.PositiveBigIntegerField(default=0, help_text="Grows with each wake, for the owner to notice")
+    signals = models.PositiveBigIntegerField(default=0, help_text="Grows with each signal, for the owner to notice")
     watchers = JsonText(default=dict, help_text="Who has it on screen, for the owner to notice")
     lease_owner = models.TextField(blank=True)
     lease_token = models.PositiveBigIntegerField(default=0)
@@ -113,7 +115,7 @@ class Run(models.Model):
         ordering = ["-created_at"]
         constraints = [
             models.UniqueConstraint(fields=["flow", "number"], name="one_run_per_number"),
-            models.UniqueConstraint(fields=["trigger", "firing"], name="one_run_per_firing"),
+            models.UniqueConstraint(fields=["trigger", "trigger_event"], name="one_run_per_trigger_event"),
         ]
         indexes = [
             models.Index(fields=["status", "trigger"]),
@@ -152,7 +154,7 @@ class Run(models.Model):
 
     @property
     def triggered_by(self) -> str | None:
-        return self.firing.partition(" ")[0] or None
+        return self.trigger_event.partition(" ")[0] or None
 
     @property
     def has_ended(self) -> bool:

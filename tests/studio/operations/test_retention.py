@@ -16,7 +16,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from graph.problems import Refusal
-from studio.execution.starting.run_requests import Order, record
+from studio.execution.starting.run_requests import RunRequest, record
 from studio.flows.models import Attachment, Flow, FlowVersion
 from studio.operations import rows
 from studio.operations.models import Blob
@@ -238,7 +238,7 @@ def test_a_retry_and_the_erasing_of_its_run_never_both_succeed(commands):
     with ThreadPoolExecutor(2) as pool:
         for _ in range(5):
             old = Run.objects.get(pk=commands.run(flow())["id"])
-            retry = pool.submit(attempt, record, Order(flow(), {}, retry_of=old), old.flow)
+            retry = pool.submit(attempt, record, RunRequest(flow(), {}, retry_of=old), old.flow)
             assert pool.submit(attempt, runs.give_up, old).result() != retry.result()
 
 

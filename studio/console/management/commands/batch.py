@@ -10,7 +10,7 @@ from graph.structural import MAX_CONCURRENCY
 from studio.console.commands import RunCommand, pairs
 from studio.console.file_options import add_reading_options, files_at, reading_in
 from studio.execution.starting import checks
-from studio.execution.starting.run_requests import Order, batched, plan_of, record
+from studio.execution.starting.run_requests import RunRequest, batched, plan_of, record
 from studio.execution.starting.uploads import with_files
 from studio.flows.files import read_flow
 from studio.flows.models import Flow
@@ -48,7 +48,7 @@ class Command(RunCommand):
         columns = dict(pairs(options["column"], "--column INPUT=COLUMN"))
         batch, (caps, trial) = Batch(options["on_error"], options["concurrency"], columns), self.limits(options)
         document, workspace = read_flow(options["flow"]), Workspace.default()
-        plan, order = plan_of(document), Order(document, {}, trial=trial, caps=caps, batch=batch)
-        order, notes = with_files(order, files_at([(ROWS, options["rows"])]), reading_in(options), workspace.pk)
-        checks.check(order, batched(plan, batch), workspace)
-        return record(order, Flow.named_as(workspace, document), here=True).pk, notes
+        plan, request = plan_of(document), RunRequest(document, {}, trial=trial, caps=caps, batch=batch)
+        request, notes = with_files(request, files_at([(ROWS, options["rows"])]), reading_in(options), workspace.pk)
+        checks.check(request, batched(plan, batch), workspace)
+        return record(request, Flow.named_as(workspace, document), here=True).pk, notes

@@ -22,7 +22,7 @@ class Command(RunCommand):
             "--fresh", action="append", default=[], metavar="NODE", help="reuse nothing of it in the items that failed"
         )
         parser.add_argument("--dry-run", action="store_true", help="only count what would be reused and called")
-        self.add_order(parser)
+        self.add_request(parser)
         self.add_lifting(parser)
 
     def perform(self, **options: Any) -> int:
@@ -30,16 +30,16 @@ class Command(RunCommand):
         flow, services = earlier.flow, services_for(earlier.workspace)
         document = read_flow(options["flow"]) if options["flow"] else earlier.version.document
         plan = plan_of(document, earlier.as_batch)
-        order, notes = self.order(document, plan, options)
-        order = checks.as_retry(replace(order, batch=earlier.as_batch), earlier, plan)
+        request, notes = self.request(document, plan, options)
+        request = checks.as_retry(replace(request, batch=earlier.as_batch), earlier, plan)
         if options["dry_run"]:
-            forecast = checks.forecast(order, plan, flow)
+            forecast = checks.forecast(request, plan, flow)
             calls = ", ".join(f"{count:,} by {node}" for node, count in forecast.calls.items()) or "none"
             lines = [f"Results to reuse: {sum(forecast.reused.values()):,}. Calls known to be needed: {calls}."]
             lines += (change.warning for change in changes_sent(plan, forecast, services))
             self.result(forecast.as_json(), "\n".join(lines))
             return 0
-        checks.check(order, plan, earlier.workspace)
+        checks.check(request, plan, earlier.workspace)
         if changes(plan, services):
-            notes += (change.warning for change in changes_sent(plan, checks.forecast(order, plan, flow), services))
-        return self.advance(record(order, flow, here=True).pk, notes)
+            notes += (change.warning for change in changes_sent(plan, checks.forecast(request, plan, flow), services))
+        return self.advance(record(request, flow, here=True).pk, notes)

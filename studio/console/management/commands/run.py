@@ -16,7 +16,7 @@ class Command(RunCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("flow", metavar="FLOW.json")
-        self.add_order(parser)
+        self.add_request(parser)
 
     def perform(self, **options: Any) -> int:
         return self.advance(*self._record(options))
@@ -25,6 +25,6 @@ class Command(RunCommand):
         """On its own, so that this copy of the inputs is freed before the run loads its own."""
         document, workspace = read_flow(options["flow"]), Workspace.default()
         plan = plan_of(document)
-        order, notes = self.order(document, plan, options)
-        checks.check(order, plan, workspace)
-        return record(order, Flow.named_as(workspace, document), here=True).pk, notes
+        request, notes = self.request(document, plan, options)
+        checks.check(request, plan, workspace)
+        return record(request, Flow.named_as(workspace, document), here=True).pk, notes

@@ -8,7 +8,7 @@ from graph.batches import OnError
 from studio.api.fields import texts
 from studio.flows.attachments.serializers import NotationSerializer
 from studio.routes.runs.serializers.items import StepRecordSerializer
-from studio.routes.runs.serializers.state import RunStateSerializer, StandingSerializer
+from studio.routes.runs.serializers.state import RunProgressSerializer, RunStateSerializer
 from studio.runs.models import Run
 from studio.runs.paths import path_of
 
@@ -44,12 +44,12 @@ class BatchSerializer(serializers.Serializer[Any]):
     columns = serializers.DictField(child=serializers.CharField())
 
 
-class FocusSerializer(serializers.Serializer[Any]):
+class TargetSerializer(serializers.Serializer[Any]):
     node = serializers.CharField()
     item = serializers.ListField(child=serializers.IntegerField())
 
     def get_attribute(self, run: Run) -> Any:
-        return run.focus or None
+        return run.target or None
 
 
 class RunSummarySerializer(RunStateSerializer):
@@ -62,7 +62,7 @@ class RunSummarySerializer(RunStateSerializer):
     max_cost = serializers.FloatField(allow_null=True)
     triggered_by = serializers.ChoiceField(["webhook", "schedule"], allow_null=True)
     trial = serializers.IntegerField(allow_null=True)
-    focus = FocusSerializer(allow_null=True, help_text="Set in a trial of one step")
+    focus = TargetSerializer(allow_null=True, help_text="Set in a trial of one step")
     batch = BatchSerializer(source="as_batch", allow_null=True, help_text="Set if it runs the whole flow for each row")
     retry_of = serializers.UUIDField(source="retry_of_id", allow_null=True)
     sources = texts(source="file_names", help_text="Of the inputs that came from files")
@@ -91,7 +91,7 @@ class OutlineNodeSerializer(serializers.Serializer[Any]):
         return {**super().get_fields(), "parent": serializers.CharField(allow_null=True), "fields": texts()}
 
 
-class RunOverviewSerializer(RunSummarySerializer, StandingSerializer):
+class RunOverviewSerializer(RunSummarySerializer, RunProgressSerializer):
     can_edit = serializers.BooleanField()
     open_asks = serializers.IntegerField(help_text="How many questions are open, those of its children too")
     waits_for = serializers.UUIDField(allow_null=True, help_text="A trial that must end before this run begins")

@@ -51,7 +51,7 @@ class NodeCountsSerializer(serializers.Serializer[Any]):
     skipped = serializers.IntegerField()
 
 
-class StandingSerializer(serializers.Serializer[Any]):
+class RunProgressSerializer(serializers.Serializer[Any]):
     seq = serializers.IntegerField(help_text="Of two states of a run, the later has the higher one")
     nodes = serializers.SerializerMethodField(help_text="For each node that has been reached, its steps by status")
 

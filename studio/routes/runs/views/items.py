@@ -34,7 +34,7 @@ from studio.routes.runs.serializers import items as shown
 from studio.routes.runs.serializers.runs import RunOverviewSerializer
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.models import Run
-from studio.runs.status_chunks import holds_item, read_strips
+from studio.runs.status_chunks import holds_item, read_chunks
 from studio.workspaces.access import may
 
 MOST_CAUSES = 100
@@ -102,7 +102,7 @@ class ItemRoutes(RunRoutes):
     def map(self, request: Request, pk: str) -> Response:
         run, query = self.run("view"), checked(MapQuery, request.query_params)
         loop = chosen_loop(outline_of(run), query.get("loop"), run)
-        return Response(show_map(read_strips(run.pk, loop.id, query.get("parent", ())), query.get("squares")))
+        return Response(show_map(read_chunks(run.pk, loop.id, query.get("parent", ())), query.get("squares")))
 
     @extend_schema(parameters=[PassQuery], responses=shown.FailureSerializer(many=True))
     @action(["get"], detail=True, pagination_class=None)

@@ -1,4 +1,4 @@
-"""Retrying a run, and mending its items first."""
+"""Retrying a run, and fixing its items first."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -16,7 +16,7 @@ from studio.routes.runs.forms import NewCellsSerializer, NewItemSerializer, Retr
 from studio.routes.runs.queries import EditQuery, PassQuery
 from studio.routes.runs.serializers import retries as shown
 from studio.routes.runs.views.base import RunRoutes
-from studio.routes.runs.views.starting import STARTED_OR_DRY, order_from, start
+from studio.routes.runs.views.starting import STARTED_OR_DRY, request_from, start
 from studio.runs.models import ItemEdit
 from studio.runs.paths import path_key
 
@@ -32,10 +32,10 @@ class RetryRoutes(RunRoutes):
         else:
             form.pop("revision", None)
         document = run.flow.draft if form.get("draft") else run.version.document
-        order, plan = order_from(
+        run_request, plan = request_from(
             form, document, run.flow if form.get("draft") and not run.batch else None, run.as_batch
         )
-        return start(request, form, checks.as_retry(order, run, plan), plan, run.flow)
+        return start(request, form, checks.as_retry(run_request, run, plan), plan, run.flow)
 
     @extend_schema(responses=shown.SinceSerializer)
     @action(["get"], detail=True)

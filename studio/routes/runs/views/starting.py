@@ -21,7 +21,7 @@ from studio.api.errors import ConflictingSerializer, RefusalSerializer
 from studio.api.requests import Form, built_from, checked
 from studio.execution.services import services_for
 from studio.execution.starting import checks, estimates
-from studio.execution.starting.run_requests import Order, batched, order_for, plan_of, record
+from studio.execution.starting.run_requests import RunRequest, batched, plan_of, record, request_for
 from studio.execution.starting.sending import ChangeSerializer, changes
 from studio.execution.starting.uploads import with_files
 from studio.flows.attachments.serializers import files_from
@@ -36,12 +36,12 @@ STARTED = {202: StartedRunSerializer, 400: RefusalSerializer, 409: ConflictingSe
 STARTED_OR_DRY = {200: DryRunSerializer, **STARTED}
 
 
-def order_from(
+def request_from(
     form: dict[str, Any], document: Any, attached_to: Flow | None, batch: Batch | None = None
-) -> tuple[Order, Plan]:
+) -> tuple[RunRequest, Plan]:
     terms = {"trial": form.get("trial"), "caps": built_from(form, Caps), "fresh": form.get("fresh", ())}
     chosen = built_from(form, Notation)
-    return order_for(document, form.get("inputs", {}), attached_to, batch=batch, chosen_notation=chosen, **terms)
+    return request_for(document, form.get("inputs", {}), attached_to, batch=batch, chosen_notation=chosen, **terms)
 
 
 def flow_as_seen(request: Request, pk: Any, form: type[Form], data: Any) -> tuple[Flow, dict[str, Any]]:
@@ -52,14 +52,14 @@ def flow_as_seen(request: Request, pk: Any, form: type[Form], data: Any) -> tupl
 
 
 def start(
-    request: Request, form: dict[str, Any], order: Order, plan: Plan, flow: Flow, notes: Sequence[str] = ()
+    request: Request, form: dict[str, Any], run_request: RunRequest, plan: Plan, flow: Flow, notes: Sequence[str] = ()
 ) -> Response:
     """Or, for a dry run, says what the run would do."""
     if form.get("dry_run"):
-        return Response(DryRunSerializer(estimates.of_order(order, plan, flow)).data)
-    checks.check(order, plan, flow.workspace)
-    order = order.provided(partial(flow.check_revision, form.get("revision")))
-    return Response({**show_run(record(order, flow, user=request.user), can_edit=True), "notes": notes}, 202)
+        return Response(DryRunSerializer(estimates.of_request(run_request, plan, flow)).data)
+    checks.check(run_request, plan, flow.workspace)
+    run_request = run_request.provided(partial(flow.check_revision, form.get("revision")))
+    return Response({**show_run(record(run_request, flow, user=request.user), can_edit=True), "notes": notes}, 202)
 
 
 class StartRunView(APIView):
@@ -76,9 +76,9 @@ class StartRunView(APIView):
         else:
             flow, form = flow_as_seen(request, pk, forms.NewRunSerializer, request.data)
         files = {name: files_from(given) for name, given in request.FILES.lists()}
-        order, plan = order_from(form, flow.draft, flow)
-        order, notes = with_files(order, files, built_from(form, Reading), flow.workspace_id)
-        return start(request, form, order, plan, flow, notes)
+        run_request, plan = request_from(form, flow.draft, flow)
+        run_request, notes = with_files(run_request, files, built_from(form, Reading), flow.workspace_id)
+        return start(request, form, run_request, plan, flow, notes)
 
 
 class StartBatchView(APIView):
@@ -93,13 +93,16 @@ class StartBatchView(APIView):
         kind = forms.BatchOfFileSerializer if request.FILES else forms.BatchOfRowsSerializer
         flow, form = flow_as_seen(request, pk, kind, request.data)
         plan, batch = plan_of(flow.draft), built_from(form, Batch)
-        order = Order(flow.draft, {}, trial=form.get("trial"), caps=built_from(form, Caps), batch=batch)
+        run_request = RunRequest(flow.draft, {}, trial=form.get("trial"), caps=built_from(form, Caps), batch=batch)
         if request.FILES:
             files = {ROWS: files_from(form["file"])}
-            order, notes = with_files(order, files, built_from(form, Reading), flow.workspace_id)
+            run_request, notes = with_files(run_request, files, built_from(form, Reading), flow.workspace_id)
         else:
-            order, notes = replace(order, inputs={ROWS: form["rows"]}, chosen_notation=built_from(form, Notation)), []
-        return start(request, form, replace(order, is_sole=True), batched(plan, batch), flow, notes)
+            run_request, notes = (
+                replace(run_request, inputs={ROWS: form["rows"]}, chosen_notation=built_from(form, Notation)),
+                [],
+            )
+        return start(request, form, replace(run_request, is_sole=True), batched(plan, batch), flow, notes)
 
 
 class ChangesView(APIView):

@@ -1,0 +1,42 @@
+import asyncio
+import hashlib
+import json
+from itertools import product
+
+import pytest
+
+from graph.datasets import WouldBlock
+from graph.large_values import content_digest, ordered_digest
+from tests.graph.stored_lists import StoredList
+
+
+def test_a_dataset_is_indexed_and_sliced_like_the_equal_list():
+    entries = list(range(10))
+    dataset, bounds = StoredList(entries), [None, *range(-12, 13)]
+    assert [dataset[index] for index in range(-10, 10)] == entries * 2
+    for span in product(bounds, bounds, [None, 3, -1]):
+        assert dataset[slice(*span)] == entries[slice(*span)]
+    with pytest.raises(IndexError):
+        dataset[10]
+
+
+@pytest.mark.parametrize("length", [0, 1, 63, 64, 1001])
+def test_a_dataset_has_the_digests_of_the_equal_list(length):
+    entries = [{"b": index, "a": "é\ud800"} for index in range(length)]
+    written = hashlib.sha256(json.dumps(entries, separators=(",", ":")).encode()).hexdigest()
+    assert StoredList(entries).digest == content_digest(entries) == written
+    assert ordered_digest({"rows": StoredList(entries)}) == ordered_digest({"rows": entries})
+
+
+def test_a_digest_tells_apart_key_orders_and_a_large_value_from_its_digest():
+    rows = list(range(100))
+    values = [{"a": 1, "b": 2}, {"b": 2, "a": 1}, rows, content_digest(rows), [None, content_digest(rows)], 1, True]
+    assert len(set(map(ordered_digest, values))) == len(values)
+
+
+async def test_storage_is_never_read_on_the_event_loop():
+    dataset = StoredList(list(range(10)))
+    with pytest.raises(WouldBlock):
+        dataset[5]
+    assert await asyncio.to_thread(dataset.read, 5, 6) == [5]
+    assert (dataset[5], dataset.entries_read) == (5, 4)

@@ -23,7 +23,7 @@ from studio.trials.sample import Sample
 from studio.trials.staleness import Edits, providers
 
 LARGEST_OUTPUT = 50_000
-LONGEST_GLIMPSE = 200
+LONGEST_PREVIEW = 200
 NOTHING: dict[str, Any] = {"loops": [], "settings": [], "result": None, "is_coming": False, "tried": []}
 
 
@@ -35,7 +35,7 @@ def preview(sample: Sample, node: PlanNode, edits: Edits) -> dict[str, Any]:
         "settings": [asdict(setting) for setting in filled_settings(node, _scope(sample, node))],
         "result": trace and _result(sample, node, trace, edits),
         "is_coming": _is_coming(sample, node),
-        "tried": [_glimpse(Sample(sample.history, (index,), sample.given), node) for index in range(first_items)],
+        "tried": [_item_preview(Sample(sample.history, (index,), sample.given), node) for index in range(first_items)],
     }
 
 
@@ -93,7 +93,7 @@ def _is_coming(sample: Sample, node: PlanNode) -> bool:
     return all(chosen.get(loop, index) == index for loop, index in zip(loops, path, strict=True))
 
 
-def _glimpse(sample: Sample, node: PlanNode) -> dict[str, Any]:
+def _item_preview(sample: Sample, node: PlanNode) -> dict[str, Any]:
     trace = sample.trace(node)
     packed = trace.steps.get(node.id) if trace else None
     if _is_coming(sample, node):
@@ -103,5 +103,5 @@ def _glimpse(sample: Sample, node: PlanNode) -> dict[str, Any]:
     else:
         step = unpack_step(packed)
         values = step.output.values() if isinstance(step.output, dict) else [step.output]
-        state, text = step.status, step.error or " · ".join(as_text(value)[:LONGEST_GLIMPSE] for value in values)
-    return {"index": sample.item[0], "state": state, "text": text[:LONGEST_GLIMPSE]}
+        state, text = step.status, step.error or " · ".join(as_text(value)[:LONGEST_PREVIEW] for value in values)
+    return {"index": sample.item[0], "state": state, "text": text[:LONGEST_PREVIEW]}

@@ -96,7 +96,7 @@ class StepResultSerializer(serializers.Serializer[Any]):
     stale = serializers.ChoiceField(["edited", "input"], allow_null=True, help_text="It, or what it reads, has changed")
 
 
-class GlimpseSerializer(serializers.Serializer[Any]):
+class ItemPreviewSerializer(serializers.Serializer[Any]):
     index = serializers.IntegerField()
     state = serializers.ChoiceField(["coming", "succeeded", "failed", "skipped", "waiting", "not_run"])
     text = serializers.CharField(help_text="The start of its output or error")
@@ -107,7 +107,7 @@ class StepPreviewSerializer(serializers.Serializer[Any]):
     settings = FilledSettingSerializer(many=True)
     result = StepResultSerializer(allow_null=True)
     is_coming = serializers.BooleanField(help_text="A run is going that will give a newer result")
-    tried = GlimpseSerializer(many=True, help_text="The first items, if they were tried since the last full run")
+    tried = ItemPreviewSerializer(many=True, help_text="The first items, if they were tried since the last full run")
 
 
 class ProjectionSerializer(serializers.Serializer[Any]):

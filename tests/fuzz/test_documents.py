@@ -12,7 +12,7 @@ from runtime.catalogue import catalogue
 from runtime.engine.run import Engine
 from runtime.loops.views import loaded
 from runtime.memory import MemoryJournal
-from studio.flows.examples.shelf import EXAMPLES, read_document
+from studio.flows.examples.bundled import EXAMPLES, read_document
 from tests.flows import each, step
 from tests.fuzz import documents
 from tests.fuzz.effort import bounded, cases

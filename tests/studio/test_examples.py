@@ -1,6 +1,6 @@
 import json
 
-from studio.flows.examples.shelf import EXAMPLES, read_document
+from studio.flows.examples.bundled import EXAMPLES, read_document
 from studio.flows.models import Flow
 from studio.workspaces.models import Workspace
 from tests.flows import flow

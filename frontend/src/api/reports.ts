@@ -4,7 +4,7 @@ import type { Schemas } from "./types";
 
 export type Trail = Schemas["Trail"];
 export type TrailItem = Schemas["TrailItem"];
-export type StepSummary = Schemas["Visit"];
+export type StepSummary = Schemas["StepSummary"];
 
 export function getTrail(id: string, item: number[]) {
   const query = { iteration: item.join(",") };

@@ -1877,21 +1877,6 @@ export interface components {
             /** @description Start nothing, and say what would be called and sent */
             dry_run?: boolean;
         };
-        Glimpse: {
-            index: number;
-            /**
-             * @description * `coming` - coming
-             *     * `succeeded` - succeeded
-             *     * `failed` - failed
-             *     * `skipped` - skipped
-             *     * `waiting` - waiting
-             *     * `not_run` - not_run
-             * @enum {string}
-             */
-            state: "coming" | "succeeded" | "failed" | "skipped" | "waiting" | "not_run";
-            /** @description The start of its output or error */
-            text: string;
-        };
         Histogram: {
             count: number;
             /** Format: double */
@@ -1990,6 +1975,21 @@ export interface components {
                 [key: string]: number[];
             } | null;
             counts: components["schemas"]["ItemCounts"];
+        };
+        ItemPreview: {
+            index: number;
+            /**
+             * @description * `coming` - coming
+             *     * `succeeded` - succeeded
+             *     * `failed` - failed
+             *     * `skipped` - skipped
+             *     * `waiting` - waiting
+             *     * `not_run` - not_run
+             * @enum {string}
+             */
+            state: "coming" | "succeeded" | "failed" | "skipped" | "waiting" | "not_run";
+            /** @description The start of its output or error */
+            text: string;
         };
         Iteration: {
             error: string | null;
@@ -3219,7 +3219,7 @@ export interface components {
             /** @description A run is going that will give a newer result */
             is_coming: boolean;
             /** @description The first items, if they were tried since the last full run */
-            tried: components["schemas"]["Glimpse"][];
+            tried: components["schemas"]["ItemPreview"][];
         };
         StepRecord: {
             error: string | null;
@@ -3281,6 +3281,24 @@ export interface components {
              * @enum {string|null}
              */
             stale: "edited" | "input" | null;
+        };
+        StepSummary: {
+            node: string;
+            /** @description The index in each enclosing loop */
+            iteration: number[];
+            /**
+             * @description * `succeeded` - succeeded
+             *     * `failed` - failed
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `skipped` - skipped
+             * @enum {string}
+             */
+            status: "succeeded" | "failed" | "running" | "waiting" | "skipped";
+            /** @description Its output or its error, in a few words */
+            value: string;
+            /** @description The exit that it took, if it has several */
+            port: string | null;
         };
         Stop: {
             node: string;
@@ -3363,7 +3381,7 @@ export interface components {
         };
         Trail: {
             items: components["schemas"]["TrailItem"][];
-            steps: components["schemas"]["Visit"][];
+            steps: components["schemas"]["StepSummary"][];
         };
         TrailItem: {
             loop: string;
@@ -3545,24 +3563,6 @@ export interface components {
             published_at: string | null;
             full_runs: number;
             trials: number;
-        };
-        Visit: {
-            node: string;
-            /** @description The index in each enclosing loop */
-            iteration: number[];
-            /**
-             * @description * `succeeded` - succeeded
-             *     * `failed` - failed
-             *     * `running` - running
-             *     * `waiting` - waiting
-             *     * `skipped` - skipped
-             * @enum {string}
-             */
-            status: "succeeded" | "failed" | "running" | "waiting" | "skipped";
-            /** @description Its output or its error, in a few words */
-            value: string;
-            /** @description The exit that it took, if it has several */
-            port: string | null;
         };
         Workspace: {
             id: number;

@@ -19,7 +19,7 @@ from studio.runs.counts import Counts
 from studio.runs.models import Iteration, Run
 from studio.runs.packing import pack_step, unpack_step
 from studio.runs.paths import path_key
-from studio.runs.visits import show_visit
+from studio.runs.step_summaries import step_summary
 
 Steps = Counter[tuple[str, str]]
 """By node and status."""
@@ -144,7 +144,7 @@ def _show(activity: Activity, frame: Frame, node: PlanNode, step: StepRecord | N
     else:
         text = "".join(activity.texts.get((node.id, frame.path), ()))
     shown = text if len(text) <= LONGEST_TEXT else "…" + text[-LONGEST_TEXT:]
-    return {**show_visit(node, frame.path, step), "text": shown}
+    return {**step_summary(node, frame.path, step), "text": shown}
 
 
 Columns = dict[str, Any]

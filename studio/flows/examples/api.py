@@ -11,8 +11,8 @@ from rest_framework.viewsets import ViewSet
 from studio.api.errors import RefusalSerializer
 from studio.api.fields import texts, workspace_field
 from studio.api.requests import Form, checked
+from studio.flows.examples.bundled import EXAMPLES
 from studio.flows.examples.copies import copy_example
-from studio.flows.examples.shelf import EXAMPLES
 from studio.flows.serializers import FlowSerializer
 from studio.workspaces.access import workspace_for_new
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from studio.flows.callers import holder_of
-from studio.flows.examples.shelf import Example, read_document
+from studio.flows.examples.bundled import Example, read_document
 from studio.flows.models import Flow
 from studio.workspaces.models import Workspace
 

@@ -8,7 +8,7 @@ from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection
 from studio.runs.models import Run
 from studio.runs.packing import unpack_step
-from studio.runs.visits import brief, show_visit
+from studio.runs.step_summaries import brief, step_summary
 
 
 def trail(run: Run, plan: Plan, wanted: ItemPath) -> dict[str, Any]:
@@ -17,7 +17,9 @@ def trail(run: Run, plan: Plan, wanted: ItemPath) -> dict[str, Any]:
     steps: list[dict[str, Any]] = []
 
     def visit(level: Level, path: ItemPath, records: list[StepRecord]) -> None:
-        steps.extend(show_visit(plan.nodes[step.node], path, step) for step in records if step.node in level.positions)
+        steps.extend(
+            step_summary(plan.nodes[step.node], path, step) for step in records if step.node in level.positions
+        )
         index = wanted[len(path)] if len(path) < len(wanted) else 0
         for loop in level.nodes:
             if not (loop.body and loop.id in run.loops):

@@ -8,7 +8,7 @@ from studio.routes.runs.serializers.items import ITERATION_STATUSES, indexes
 from studio.runs.counts import STEP_STATUSES
 
 
-class VisitSerializer(serializers.Serializer[Any]):
+class StepSummarySerializer(serializers.Serializer[Any]):
     node = serializers.CharField()
     iteration = indexes()
     status = serializers.ChoiceField(STEP_STATUSES)
@@ -26,4 +26,4 @@ class TrailItemSerializer(serializers.Serializer[Any]):
 
 class TrailSerializer(serializers.Serializer[Any]):
     items = TrailItemSerializer(many=True)
-    steps = VisitSerializer(many=True)
+    steps = StepSummarySerializer(many=True)

@@ -12,14 +12,14 @@ LONGEST_VALUE = 200
 MOST_FIELDS = 8
 
 
-def show_visit(node: PlanNode, path: ItemPath, step: StepRecord | None) -> dict[str, Any]:
+def step_summary(node: PlanNode, path: ItemPath, step: StepRecord | None) -> dict[str, Any]:
     """Without a record, the step is running."""
-    visit: dict[str, Any] = {"node": node.id, "iteration": path, "status": "running", "value": "", "port": None}
+    summary: dict[str, Any] = {"node": node.id, "iteration": path, "status": "running", "value": "", "port": None}
     if step:
-        visit |= {"status": step.status, "value": (step.error or brief(step.output))[:LONGEST_VALUE]}
+        summary |= {"status": step.status, "value": (step.error or brief(step.output))[:LONGEST_VALUE]}
         if step.status == "succeeded" and isinstance(node.settings, Step):
-            visit["port"] = node.settings.port(step.output)
-    return visit
+            summary["port"] = node.settings.port(step.output)
+    return summary
 
 
 def brief(value: Any) -> str:

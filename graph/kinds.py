@@ -113,6 +113,8 @@ class Kind(Settings):
     info: ClassVar[KindInfo]
     recorded: ClassVar[bool] = False
     """Whether it makes a call, such as to a model."""
+    is_result: ClassVar[bool] = False
+    """Whether its output is that of the whole flow."""
     reads_secrets: ClassVar[bool] = False
     """Whether `secrets` is a name in its settings. It never is in its policies."""
 

@@ -39,6 +39,9 @@ class LazyList:
     def __len__(self) -> int:
         return self.length
 
+    async def load(self) -> list[Any]:
+        raise NotImplementedError
+
     def read(self) -> list[Any]:
         if self.entries is None:
             raise NotLoaded(self)

@@ -1,7 +1,9 @@
-"""A run's brake and its meter."""
+"""Stopping a run: pauses, caps and outages."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import suppress
+from typing import Any
 
 from runtime.errors import Halt
 from runtime.streaks import FailedCall, no_streaks
@@ -50,3 +52,10 @@ class Control:
             async with asyncio.timeout(seconds):
                 await self._halted.wait()
         self.check()
+
+
+async def abandon(tasks: Collection[asyncio.Future[Any]]) -> None:
+    """Cancels the tasks and waits until they have cleaned up."""
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

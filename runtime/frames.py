@@ -71,6 +71,12 @@ class Frame:
     def steps(self) -> list[StepRecord]:
         return list(map(self.records.__getitem__, sorted(self.records)))
 
+    def result_step(self) -> StepRecord:
+        """The step whose output is a whole flow's: the last output node that ran, or else the last node that did."""
+        ran = [position for position, step in sorted(self.records.items()) if step.status == "succeeded"]
+        outputs = [position for position in ran if (kind := self.level.nodes[position].kind) and kind.is_result]
+        return self.records[(outputs or ran)[-1]]
+
     @property
     def failure(self) -> Failure | None:
         return self.failures[min(self.failures)] if self.failures else None

@@ -10,8 +10,9 @@ from typing import Any, get_args, get_type_hints
 from graph.kinds import KindInfo
 from graph.values import check_json, quote
 from graph.wording import listed
+from runtime.context import Attempt
 from runtime.errors import StepError
-from runtime.step import Attempt, Step
+from runtime.step import Step
 
 logger = logging.getLogger(__name__)
 

@@ -11,9 +11,10 @@ from graph.text import shortened_with_length
 from graph.values import LazyList, as_text, describe
 from graph.wiring import element_name
 from runtime.calls.keys import value_digest
+from runtime.context import Attempt
+from runtime.filling import loaded
 from runtime.frames import Lookup
-from runtime.loops.views import loaded
-from runtime.step import Attempt, Step
+from runtime.step import Step
 
 MOST_DRAFTS = 3
 LONGEST_SHOWN = 20_000
@@ -29,14 +30,14 @@ def _upstream(plan: Plan, node: PlanNode) -> Iterator[PlanNode]:
 
 async def upstream_digests(attempt: Attempt) -> dict[str, str]:
     """Of the inputs and the outputs upstream, without the lists being looped over, which may gain and lose rows."""
-    engine, node = attempt.engine, attempt.node
-    lookup = attempt.frame.scope(node.upstream)
-    nodes = list(_upstream(engine.plan, node))
-    aside = _looped_over(engine.plan, node, lookup)
+    plan, node = attempt.plan, attempt.node
+    lookup = attempt.lookup
+    nodes = list(_upstream(plan, node))
+    aside = _looped_over(plan, node, lookup)
     inputs = _flow_inputs(attempt)
     # These are the same for every item, and may be large.
-    fixed = set() if engine.plan.batch else {*inputs, *(each.id for each in nodes if each.parent is None)}
-    known = engine.digests.setdefault(node.id, {})
+    fixed = set() if plan.batch else {*inputs, *(each.id for each in nodes if each.parent is None)}
+    known = attempt.cache
     digests = {}
     for name, variable in [
         *((name, None) for name in inputs),
@@ -59,10 +60,10 @@ async def upstream_digests(attempt: Attempt) -> dict[str, str]:
 
 def _flow_inputs(attempt: Attempt) -> Mapping[str, Any]:
     """The run's, or in a batch the row's."""
-    batch = attempt.engine.plan.batch
+    batch = attempt.plan.batch
     if batch and batch.body and batch.body.inputs_of:
-        return batch.body.inputs_of(attempt.frame.scope(0)(BATCH_ROW))
-    return attempt.engine.inputs
+        return batch.body.inputs_of(attempt.lookup(BATCH_ROW))
+    return attempt.inputs
 
 
 def _looped_over(plan: Plan, node: PlanNode, lookup: Lookup) -> dict[str, list[Keys]]:
@@ -102,8 +103,8 @@ def drafts(attempt: Attempt) -> list[dict[str, Any]]:
 
     Only those of the question's own iteration: a step outside it may hold every other item.
     """
-    plan, asking = attempt.engine.plan, attempt.node
-    lookup = attempt.frame.scope(asking.upstream)
+    plan, asking = attempt.plan, attempt.node
+    lookup = attempt.lookup
     has_items = bool(asking.parent and element_name(plan.nodes[asking.parent]))
     hidden = _holding_earlier_items(plan.level_of(asking), lookup) if has_items else set()
     found: list[dict[str, Any]] = []
@@ -138,9 +139,9 @@ def _holding_earlier_items(body: Level, lookup: Lookup) -> set[str]:
 
 
 def innermost_item(attempt: Attempt) -> Any:
-    names = (element_name(loop) for loop in attempt.engine.plan.loops_around(attempt.node))
+    names = (element_name(loop) for loop in attempt.plan.loops_around(attempt.node))
     name = next(filter(None, names), None)
-    return _shown(attempt.frame.scope(0)(name)) if name else None
+    return _shown(attempt.lookup(name)) if name else None
 
 
 def _shown(value: Any) -> Any:

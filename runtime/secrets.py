@@ -13,8 +13,8 @@ from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.values import quote
 from graph.wording import suggestion
-from runtime.web.hosts import canonical_pattern, covers
-from runtime.web.masking import Mask
+from runtime.network.hosts import canonical_pattern, covers
+from runtime.network.masking import Mask
 
 ENVIRONMENT_PREFIX, HOSTS_PREFIX = "LOOPSTUDIO_SECRET_", "LOOPSTUDIO_HOSTS_"
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")

@@ -14,7 +14,7 @@ from graph.problems import Refusal
 from graph.validator import check_fields, compile_plan
 from runtime.catalogue import catalogue
 from runtime.engine.run import Engine
-from runtime.loops.views import loaded
+from runtime.filling import loaded
 from runtime.memory import MemoryJournal
 from runtime.network.clients import close_clients
 from tests.model_server import ModelServer

@@ -1,7 +1,6 @@
 """Runs a plan. Resuming is the same thing again, on a journal that already holds part of the run."""
 
 import asyncio
-import uuid
 from collections.abc import Awaitable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import repeat
@@ -10,28 +9,25 @@ from typing import Any, Literal
 
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
-from graph.replies import gets_replies, without_headers
-from graph.values import as_text, quote
-from runtime.activity import Activity
-from runtime.calls.keys import Fresh, item_identities
+from graph.structural import LoopSettings
+from graph.values import quote
+from runtime.calls.keys import item_identities
 from runtime.calls.pending import Gathering, PendingCalls
-from runtime.calls.signals import Signals
-from runtime.control import Control
+from runtime.context import Attempt
 from runtime.engine.policies import StepRun
 from runtime.engine.rules import Rules
 from runtime.engine.scheduler import Pass
+from runtime.engine.state import RunState
 from runtime.errors import Failure, Halt, Waiting
 from runtime.frames import Frame
 from runtime.journal import Journal
-from runtime.loops.views import guardrail_fault, loaded
-from runtime.output_files import OutputFile, mark_of, order_of
-from runtime.records import ItemPath, LoopSource, StepRecord
+from runtime.loops.driver import Driver
+from runtime.loops.requeue import run_loop
+from runtime.records import LoopSource, StepRecord
 from runtime.secrets import check_secrets
 from runtime.services import Services
-from runtime.steps.checkpoint import Checkpoint
-from runtime.steps.output import result_step
-from runtime.streaks import StepPlace
-from runtime.usage import NO_USAGE, Caps
+from runtime.step import Step
+from runtime.usage import Caps
 
 # Steps that wait for nothing would otherwise keep the event loop from other runs, and from a cancel.
 TIME_SLICE = 0.005
@@ -49,49 +45,20 @@ class Outcome:
     reason: str | None = None
 
 
-class Engine:
+class Engine(RunState):
     """One run."""
 
     views_loop_outputs = True
 
-    def __init__(
-        self,
-        plan: Plan,
-        journal: Journal,
-        services: Services,
-        *,
-        run_id: str | None = None,
-        pending_calls: PendingCalls | None = None,
-        control: Control | None = None,
-        activity: Activity | None = None,
-        trial: int | None = None,
-        fresh: Fresh | None = None,
-    ) -> None:
-        self.plan, self.journal, self.services, self.trial = plan, journal, services, trial
-        self.run_id = run_id or str(uuid.uuid4())
-        self.control, self.activity = control or Control(), activity or Activity()
-        self.fresh = fresh or Fresh()
-        self.parent_steps: tuple[StepPlace, ...] = ()
-        """The step of each parent run that led to this one, for those that share its control."""
-        self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
-        self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
-        self.savers = [node for node in plan.nodes.values() if node.output_file]
-        self.pending_calls = pending_calls if self.senders else None
-        self.signals = Signals(plan, [node for node in plan.nodes.values() if node.is_a(Checkpoint)])
-        self.digests: dict[str, dict[str, str]] = {}
-        """For each `ask`, those of the values upstream that no item changes."""
-        self.weighed: dict[tuple[str, str], tuple[list[Any], int]] = {}
-        """For each `set` step and variable, the last list that it built and that list's size."""
-        self.spent = NO_USAGE
-        """By this run's own steps, since the journal last took it."""
-        self.has_local_steps = any(rules.step.local for rules in self.rules.values())
-        self.has_calls = any(rules.is_call for rules in self.rules.values())
+    def __init__(self, plan: Plan, journal: Journal, services: Services, **options: Any) -> None:
+        super().__init__(plan, journal, services, **options)
         self._top = Frame(plan.top, {})
         self._slice_ends = 0.0
         self._turn = asyncio.Lock()
 
     async def run(self, inputs: Mapping[str, Any], *, resuming: bool = False) -> Outcome:
         frame = self._top = self.activity.top = Frame(self.plan.top, inputs, replaying=resuming)
+        self.context.inputs = inputs
         try:
             await self._go_through(frame)
         except Halt:
@@ -101,16 +68,12 @@ class Engine:
         ended = replace(self.so_far(), reason=None)
         if frame.failure:
             return replace(ended, status="failed", error=frame.failure.error)
-        return replace(ended, status="partial" if frame.partial else "succeeded", output=result_step(frame).output)
+        return replace(ended, status="partial" if frame.partial else "succeeded", output=frame.result_step().output)
 
     def so_far(self) -> Outcome:
         """What the top level has done, for a run that stops here."""
         top = self._top
-        return Outcome("paused", None, {**self.inputs, **top.written()}, top.steps(), reason=self.control.reason)
-
-    @property
-    def inputs(self) -> Mapping[str, Any]:
-        return self._top.inherited
+        return Outcome("paused", None, {**top.inherited, **top.written()}, top.steps(), reason=self.control.reason)
 
     async def _go_through(self, frame: Frame) -> None:
         """Raises Waiting only when nothing else can move, children included."""
@@ -163,6 +126,10 @@ class Engine:
             frame.write(node, step.writes)
         return True, step.port
 
+    def run_step(self, step: Step, attempt: Attempt, frame: Frame) -> Awaitable[Any]:
+        """One attempt, with the settings filled in."""
+        return run_loop(Driver(self, step, attempt, frame)) if isinstance(step, LoopSettings) else step.run(attempt)
+
     def iterate(self, loop: PlanNode, frame: Frame) -> Awaitable[None]:
         """Takes one item through the loop's body."""
         if frame.replaying and self.has_calls and not frame.repeated:
@@ -178,44 +145,8 @@ class Engine:
         """Only calls are found by their item's identity."""
         return item_identities(source, enclosing) if self.has_calls else repeat("", source.total)
 
-    async def guardrail_fault(self, node: PlanNode, frame: Frame, output: Any) -> str | None:
-        return await guardrail_fault(node, frame, output)
-
-    def skip(self, node: PlanNode, frame: Frame) -> bool:
-        """No edge into the node was taken. Gives whether it is skipped."""
-        frame.records[node.position] = StepRecord(node.id, "skipped")
-        return True
-
-    async def save_file(self, node: PlanNode, frame: Frame, name: str, output: Any) -> None:
-        mark = mark_of(node, frame.path, is_only_saver=len(self.savers) == 1)
-        file = OutputFile(name, order_of(self.plan, node, frame.path), mark)
-        output = await loaded(output)
-        output = without_headers(output) if gets_replies(self.plan) else output
-        await self.journal.add_file(file, as_text(output).encode(errors="backslashreplace"))
-
-    async def give_up(self, node: PlanNode, frame: Frame) -> None:
-        """Nothing will read what this node was waiting for, so nobody should be asked for it."""
-        if self.pending_calls and (senders := [inner.id for inner in node.walk() if inner in self.senders]):
-            await self.pending_calls.withdraw(senders, frame.path)
-            if node.body:
-                await self.journal.stop_waiting([inner.id for inner in node.walk()], frame.path)
-
-    async def forget(self, loop: PlanNode, frame: Frame) -> None:
-        """Clears the way for a loop's next attempt."""
-        await self.forget_steps([node.id for node in loop.walk()], frame.path)
-
-    async def forget_steps(self, nodes: list[str], path: ItemPath) -> None:
-        for start in {order_of(self.plan, node, path) for node in self.savers if node.id in nodes}:
-            await self.journal.forget_files(start)
-        await self.journal.forget(nodes, path)
-        if self.pending_calls:
-            await self.pending_calls.set_aside(nodes, path)
-
     def loop_result(self, entries: list[Any]) -> Any:
         return entries
-
-    def before_call(self, node: PlanNode) -> None:
-        """Nothing could be reused, and the call is about to be made."""
 
     async def backpressure(self) -> None:
         """Awaited between items."""

@@ -1,15 +1,12 @@
 """The order rule: a node runs once all its incoming edges are settled and at least one was taken."""
 
 import asyncio
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
 
 from graph.plan import PlanNode
+from runtime.control import abandon
+from runtime.engine.state import RunState
 from runtime.errors import Halt, Waiting
 from runtime.frames import Frame
-
-if TYPE_CHECKING:
-    from runtime.engine.run import Engine
 
 
 class Pass:
@@ -17,7 +14,7 @@ class Pass:
 
     __slots__ = ("engine", "frame", "halt", "ready", "taken", "unsettled", "waiting")
 
-    def __init__(self, engine: "Engine", frame: Frame) -> None:
+    def __init__(self, engine: RunState, frame: Frame) -> None:
         self.engine, self.frame = engine, frame
         self.unsettled = frame.level.incoming.copy()
         self.taken = frame.level.entries
@@ -108,10 +105,3 @@ class Pass:
                 free += self._settle(node)
             else:
                 self.ready.append(node)
-
-
-async def abandon(tasks: Collection[asyncio.Future[Any]]) -> None:
-    """Cancels the tasks and waits until they have cleaned up."""
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)

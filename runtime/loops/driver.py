@@ -2,28 +2,55 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
+from graph.plan import PlanNode
 from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_RESULTS, LOOP_TOTAL, Collect, LoopSettings
-from runtime.engine.scheduler import abandon
+from runtime.activity import Activity
+from runtime.calls.signals import Signals
+from runtime.context import Attempt
+from runtime.control import Control, abandon
 from runtime.errors import Failure, Halt, StepError, Waiting
+from runtime.filling import fill
 from runtime.frames import Frame
+from runtime.journal import Journal
 from runtime.loops.batches import row_frame
 from runtime.loops.sources import loop_source
-from runtime.loops.views import LoopOutput, fill
-from runtime.records import IterationRecord
-from runtime.step import Attempt
-from runtime.steps.output import result_step
+from runtime.loops.views import LoopOutput
+from runtime.records import ItemPath, IterationRecord, LoopSource
+
+
+class LoopEngine(Protocol):
+    """What a loop needs of the engine."""
+
+    run_id: str
+    journal: Journal
+    control: Control
+    activity: Activity
+    signals: Signals
+    trial: int | None
+    views_loop_outputs: bool
+    senders: set[PlanNode]
+
+    def iterate(self, loop: PlanNode, frame: Frame) -> Awaitable[None]: ...
+
+    def identities(self, source: LoopSource, enclosing: tuple[str, ...]) -> Iterator[str]: ...
+
+    def loop_result(self, entries: list[Any]) -> Any: ...
+
+    async def forget_steps(self, nodes: list[str], path: ItemPath) -> None: ...
+
+    async def backpressure(self) -> None: ...
 
 
 class Driver:
     """One pass of one loop."""
 
-    def __init__(self, settings: LoopSettings, attempt: Attempt) -> None:
+    def __init__(self, engine: LoopEngine, settings: LoopSettings, attempt: Attempt, outer: Frame) -> None:
         self.settings, self.attempt = settings, attempt
-        self.engine, self.node, self.outer = attempt.engine, attempt.node, attempt.frame
+        self.engine, self.node, self.outer = engine, attempt.node, outer
         assert self.node.body
         self.body = self.node.body
         self.scope = self.outer.scope(self.node.upstream)
@@ -157,7 +184,7 @@ class Driver:
         if failure := frame.failure:
             record.status, record.error, record.cause = "failed", failure.error, failure.cause
         elif self.body.inputs_of:
-            record.last, record.partial = result_step(frame).node, frame.partial
+            record.last, record.partial = frame.result_step().node, frame.partial
         else:
             record.last = frame.last.id if frame.last else None
             record.partial, record.met_until = frame.partial, met_until

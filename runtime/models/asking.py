@@ -5,15 +5,15 @@ from time import monotonic
 
 from graph.text import shortened_with_length
 from graph.values import quote
+from runtime.backoff import backoff
 from runtime.connections.connection import Connection
-from runtime.engine.policies import backoff
+from runtime.context import Attempt
 from runtime.errors import ConnectionFault, Halt, HangUp, ServerError, StepError, TimedOut
 from runtime.models.answers import check_answer, check_prompt_was_read, texts_in
 from runtime.models.call import Call, call
 from runtime.models.refusals import check_completion, reached_limit
 from runtime.models.request import Request
-from runtime.step import Attempt
-from runtime.streaks import FailedCall, StepPlace, Streak
+from runtime.streaks import FailedCall, Streak
 
 # It is stored with the call and again with the item, and sent with each of their pages.
 LONGEST_REASONING = 50_000
@@ -23,7 +23,7 @@ SHORTEST_PROBE_TIMEOUT = 10
 
 async def ask(attempt: Attempt, connection: Connection, request: Request) -> str:
     """Gives the text of a whole answer, or raises StepError or Halt."""
-    streak = attempt.engine.control.streaks[connection.account, request.model]
+    streak = attempt.control.streaks[connection.account, request.model]
     try:
         made = await _call_until_reached(attempt, connection, request)
         check_completion(made.reply, connection, request.prompt)
@@ -59,9 +59,8 @@ async def _check_connection(
     attempt: Attempt, connection: Connection, model: str, streak: Streak, error: StepError
 ) -> None:
     """The step is about to fail. Raises Halt instead if the model fails for everyone."""
-    engine, control = attempt.engine, attempt.engine.control
-    place = StepPlace(engine.run_id, attempt.node.id, attempt.frame.path)
-    failure = FailedCall(error.cause or "", monotonic(), (*engine.parent_steps, place))
+    control = attempt.control
+    failure = FailedCall(error.cause or "", monotonic(), attempt.places)
     async with streak.probing:
         if control.outage:
             raise Halt(control.outage)

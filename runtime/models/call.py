@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from runtime.connections.connection import Connection
+from runtime.context import Attempt
 from runtime.errors import ConnectionFault, Halt, TimedOut
 from runtime.models.clients import client_for
 from runtime.models.loading import load_prices
@@ -15,7 +16,6 @@ from runtime.models.streaming import may_refuse_streams
 from runtime.models.tokens import Tokens, billed_cost, count, tokens_in
 from runtime.network.pace import Limits
 from runtime.network.pacer import pacer_for
-from runtime.step import Attempt
 from runtime.usage import Usage
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Call:
             # Also checked before queueing, so that a run at its cap pauses now and not after a minute's wait.
             attempt.before_paid_call()
             guess = request.guess_tokens(body)
-            sent = await pacer.turn(id(attempt.engine), limits, guess.total, attempt.wait, request.model)
+            sent = await pacer.turn(attempt.run_id, limits, guess.total, attempt.wait, request.model)
             if (wording := self._next_wording()) != self.wording:
                 self.wording, body = wording, request.encode(wording)
             try:
@@ -117,7 +117,7 @@ class Call:
             if not self.streamed:
                 return await client.send(PATH, body)
             try:
-                with attempt.engine.activity.streaming(attempt.node.id, attempt.frame.path) as on_token:
+                with attempt.streaming() as on_token:
                     answer_only = AnswerFilter(
                         on_token, request.prompt, expects_reasoning=self.dialect.opens_with_reasoning
                     )

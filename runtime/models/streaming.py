@@ -3,9 +3,9 @@
 import re
 
 from runtime.connections.connection import Connection
+from runtime.context import Attempt
 from runtime.models.replies import Reply
 from runtime.models.tokens import count
-from runtime.step import Attempt
 from runtime.usage import Caps
 
 # A call cannot begin to stream halfway. So while a run is on screen, this many stream in case their item is opened.
@@ -22,13 +22,11 @@ class Streaming:
         self._works: dict[str, bool] = {}
 
     def is_wanted(self, attempt: Attempt, model: str) -> bool:
-        activity, works = attempt.engine.activity, self._works.get(model, self._is_trusted or None)
-        if activity.followed is None or works is False:
+        works = self._works.get(model, self._is_trusted or None)
+        if works is False or not attempt.is_watched(MOST_UNFOLLOWED if works else 1):
             return False
         # An untried server may leave the usage out of a stream. Few calls take that risk, and none under a cap.
-        if not works and attempt.engine.control.caps != Caps():
-            return False
-        return activity.is_followed(attempt.frame.path) or len(activity.texts) < (MOST_UNFOLLOWED if works else 1)
+        return bool(works) or attempt.caps == Caps()
 
     def answered(self, model: str, reply: Reply) -> None:
         if reply.at("choices", 0):

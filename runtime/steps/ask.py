@@ -5,13 +5,13 @@ from pydantic import BeforeValidator
 
 from graph.kinds import KindInfo, setting
 from graph.values import as_text
-from runtime.calls.pending import PendingResult, Question
-from runtime.pending_step import PendingStep
+from runtime.calls.pending import Question
+from runtime.context import Attempt
 from runtime.questions import drafts, innermost_item, upstream_digests
-from runtime.step import Attempt
+from runtime.step import Step
 
 
-class Ask(PendingStep):
+class Ask(Step):
     info = KindInfo(
         name="ask",
         title="Ask a person",
@@ -22,6 +22,8 @@ class Ask(PendingStep):
         initial={"question": "", "options": ["yes", "no"]},
         summary="question",
     )
+    recorded = True
+    defers = True
 
     question: str = setting("Question", fill="text", widget="text")
     options: list[Annotated[str, BeforeValidator(as_text)]] | None = setting(
@@ -40,10 +42,6 @@ class Ask(PendingStep):
     )
     wait: bool = setting("Wait for the answer", True, description="Otherwise a checkpoint gathers the answers later.")
 
-    @property
-    def waits(self) -> bool:
-        return self.wait
-
     def faults(self) -> Iterator[str]:
         if not self.question.strip():
             yield '"question" is empty. Write what the person should decide.'
@@ -55,7 +53,10 @@ class Ask(PendingStep):
         """Nobody approves a draft that they did not see."""
         return await upstream_digests(attempt)
 
-    async def task(self, attempt: Attempt, earlier: list[PendingResult]) -> Question:
+    async def run(self, attempt: Attempt) -> Any:
+        return await attempt.defer(lambda _: self._question(attempt), waits=self.wait)
+
+    def _question(self, attempt: Attempt) -> Question:
         return Question(
             self.question,
             list(dict.fromkeys(self.options or ())),

@@ -1,7 +1,8 @@
 from typing import Any
 
 from graph.kinds import Condition, KindInfo, setting
-from runtime.step import Attempt, Step
+from runtime.context import Attempt
+from runtime.step import Step
 
 
 class Branch(Step):

@@ -6,10 +6,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from graph.kinds import KindInfo, setting
+from runtime.context import Attempt
 from runtime.network.clients import shared_client
 from runtime.sandbox.abilities import LACKING, MAX_SOURCE, MODULES
 from runtime.sandbox.printout import Printout
-from runtime.step import Attempt, Step
+from runtime.step import Step
 
 if TYPE_CHECKING:
     from runtime.sandbox.pool import Pool
@@ -57,8 +58,8 @@ class Code(Step):
     async def run(self, attempt: Attempt) -> Any:
         pool = await shared_client(Code, _open_pool)
         printout = Printout()
-        async with pool.turn(attempt.engine.run_id):
-            attempt.engine.control.check()
+        async with pool.turn(attempt.run_id):
+            attempt.control.check()
             try:
                 return await pool.call(self.source, self.inputs, attempt.timeout or TIMEOUT, printout)
             finally:

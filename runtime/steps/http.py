@@ -9,11 +9,12 @@ from graph.kinds import KindInfo, setting
 from graph.templates.urls import compile_alone, uses_urlencode
 from graph.values import quote
 from graph.wording import listed
+from runtime.context import Attempt
 from runtime.errors import StepError
+from runtime.filling import fill
 from runtime.frames import Lookup
-from runtime.loops.views import fill
 from runtime.services import Services
-from runtime.step import Attempt, Step
+from runtime.step import Step
 from runtime.web.call import call
 from runtime.web.disclosure import with_secrets
 from runtime.web.headers import name_fault
@@ -137,7 +138,7 @@ class Http(Step):
 
 async def _check_quoted_values(attempt: Attempt) -> None:
     """Parsing the body is not enough: with `C:\\new` between its quotes it is valid JSON, and holds a line break."""
-    lookup = Http.scope(attempt.frame.scope(attempt.node.upstream), attempt.services)
+    lookup = Http.scope(attempt.lookup, attempt.services)
     for source in quoted_values(attempt.node.config["text"]):
         if needs_escaping(value := await fill(compile_alone(source), lookup)):
             problem = (

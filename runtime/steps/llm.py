@@ -7,6 +7,7 @@ from graph.kinds import KindInfo, setting
 from graph.values import MISSING, quote
 from runtime.connections.choice import Unavailable
 from runtime.connections.connection import Connection
+from runtime.context import Attempt
 from runtime.errors import Halt, StepError
 from runtime.models.asking import ask
 from runtime.models.loading import load_prices, load_schema
@@ -14,7 +15,7 @@ from runtime.models.prices import has_price
 from runtime.models.reasoning import split_reasoning
 from runtime.models.request import Request
 from runtime.services import Services
-from runtime.step import Attempt, Step
+from runtime.step import Step
 from runtime.usage import Caps
 
 
@@ -121,7 +122,7 @@ class Llm(Step):
         connection, model = self._choose(attempt)
         if not self.prompt.strip():
             raise StepError("The prompt is empty once it is filled in.", cause="empty prompt", retry=False)
-        if attempt.engine.control.caps.max_cost is not None:
+        if attempt.caps.max_cost is not None:
             await load_prices(connection)
             if reason := _unknown_price(connection, model):
                 raise Halt(reason)

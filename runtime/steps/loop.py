@@ -2,12 +2,12 @@ from typing import Any
 
 from graph.kinds import KindInfo
 from graph.structural import AFTER, BODY, LoopSettings
-from runtime.loops.driver import Driver
-from runtime.loops.requeue import run_loop
-from runtime.step import Attempt, Step
+from runtime.step import Step
 
 
 class Loop(LoopSettings, Step):
+    """It has no `run`: the engine drives every node that has a body."""
+
     info = KindInfo(
         name="loop",
         title="Loop",
@@ -19,9 +19,6 @@ class Loop(LoopSettings, Step):
         summary="items",
         ports=(BODY, AFTER),
     )
-
-    async def run(self, attempt: Attempt) -> Any:
-        return await run_loop(Driver(self, attempt))
 
     def port(self, output: Any) -> str:
         return AFTER

@@ -6,9 +6,10 @@ from graph.kinds import KindInfo, Name, setting
 from graph.templates import FillError, compile_value
 from graph.templates.bounds import check_size, weigh
 from graph.values import check_json
+from runtime.context import Attempt
 from runtime.errors import StepError
 from runtime.overlap import shared_ends
-from runtime.step import Attempt, Step
+from runtime.step import Step
 
 
 class SetVariables(Step):
@@ -45,17 +46,17 @@ class SetVariables(Step):
 
 def _checked_size(attempt: Attempt, name: str, value: Any) -> int:
     """How much the step has built. Of a list that it built before, only what has changed is walked."""
-    is_built, key = not _is_passed_on(attempt.node.config["values"][name]), (attempt.node.id, name)
+    is_built = not _is_passed_on(attempt.node.config["values"][name])
     if not isinstance(value, list):
         check_json({name: value})
         return weigh(value) if is_built else 0
-    before, size = attempt.engine.weighed.get(key, ([], 0))
+    before, size = attempt.cache.get(name, ([], 0))
     head, tail = shared_ends(before, value)
     gone, added = (each[head : len(each) - tail] for each in (before, value))
     check_json({name: added})
     size = size + _weight(added) - _weight(gone) if is_built else 0
     check_size(size)
-    attempt.engine.weighed[key] = value, size
+    attempt.cache[name] = value, size
     return size
 
 

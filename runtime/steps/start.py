@@ -1,6 +1,7 @@
 from graph.kinds import KindInfo
 from graph.structural import StartSettings
-from runtime.step import Attempt, Step
+from runtime.context import Attempt
+from runtime.step import Step
 
 
 class Start(StartSettings, Step):

@@ -4,15 +4,15 @@ from graph.cells.notation import current_notation
 from graph.kinds import KindInfo, setting
 from graph.values import quote
 from graph.wording import suggestion
-from runtime.calls.pending import ChildRun, PendingResult
+from runtime.calls.pending import ChildRun
+from runtime.context import Attempt
 from runtime.errors import StepError
-from runtime.pending_step import PendingStep
 from runtime.services import Services
-from runtime.step import Attempt
+from runtime.step import Step
 from runtime.usage import Caps
 
 
-class Subflow(PendingStep):
+class Subflow(Step):
     info = KindInfo(
         name="subflow",
         title="Run a flow",
@@ -23,14 +23,12 @@ class Subflow(PendingStep):
         initial={"inputs": {}},
         summary="flow",
     )
+    recorded = True
+    defers = True
 
     flow: str = setting("Flow", fill="text", widget="flow", description="Its published version is run.")
     inputs: dict[str, Any] = setting("Inputs", {}, fill="checked", widget="values")
     wait: bool = setting("Wait for its output", True, description="Otherwise a checkpoint gathers the outputs later.")
-
-    @property
-    def waits(self) -> bool:
-        return self.wait
 
     def fingerprint(self, services: Services) -> Any:
         """The child reads cells in this run's notation, so another notation can give another output."""
@@ -41,13 +39,11 @@ class Subflow(PendingStep):
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         return None if "{{" in self.flow or self.flow in services.flows else self._unknown(services)
 
-    async def task(self, attempt: Attempt, earlier: list[PendingResult]) -> ChildRun:
+    async def run(self, attempt: Attempt) -> Any:
         version = attempt.services.flows.get(self.flow)
         if version is None:
             raise StepError(self._unknown(attempt.services), cause="no such flow", retry=False)
-        # After the guardrail has turned an output down, the same calls would only give it again.
-        retries = earlier[0].child if earlier and not await self.is_turned_down(attempt, earlier[0]) else None
-        return ChildRun(version, self.inputs, retries)
+        return await attempt.defer(lambda earlier: ChildRun(version, self.inputs, earlier), waits=self.wait)
 
     def _unknown(self, services: Services) -> str:
         advice = suggestion(self.flow, services.flows) or " Publish it first."

@@ -8,8 +8,9 @@ from graph.cells import CellError, equal, read_boolean
 from graph.kinds import KindInfo, setting
 from graph.values import as_text
 from graph.wording import listed
+from runtime.context import Attempt
 from runtime.errors import StepError
-from runtime.step import Attempt, Step
+from runtime.step import Step
 
 DEFAULT = "default"
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,2})?")

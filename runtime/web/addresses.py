@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
-from runtime.web.hosts import canonical_host
+from runtime.network.hosts import canonical_host
 
 ALLOW_VARIABLE = "LOOPSTUDIO_HTTP_ALLOW"
 

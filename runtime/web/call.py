@@ -8,14 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
+from runtime.context import Attempt
 from runtime.errors import StepError
 from runtime.network.clients import shared_client
+from runtime.network.masking import Masks
 from runtime.network.pace import PATIENCE, Limits
 from runtime.network.pacer import Pacer
-from runtime.step import Attempt
 from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
 from runtime.web.disclosure import Disclosure
-from runtime.web.masking import Masks
 from runtime.web.redirects import redirected
 from runtime.web.reply import Reply, output_of, said
 from runtime.web.request import Parts, Request, build_request
@@ -48,17 +48,17 @@ async def call(attempt: Attempt, method: str, recorded: Parts, encoded: Collecti
 
 
 def _idempotency_key(attempt: Attempt) -> str:
-    place = [attempt.engine.run_id, attempt.node.id, *map(str, attempt.frame.path)]
+    place = [attempt.run_id, attempt.node.id, *map(str, attempt.path)]
     return str(uuid.uuid5(uuid.NAMESPACE_URL, "/".join(place)))
 
 
 async def _send_until_admitted(attempt: Attempt, request: Request, masks: Masks) -> Reply:
-    client, run = await _client(), attempt.engine.run_id
+    client, run = await _client(), attempt.run_id
     pacer = _pacers.setdefault((run, request.url.origin), Pacer())
     began = pacer.clock()
     while True:
         sent = await pacer.turn(run, Limits(), 0, attempt.wait)
-        attempt.engine.control.check()
+        attempt.control.check()
         async with attempt.timed():
             # After a wait it goes on from the last redirect, since the requests before that have had their effect.
             request, reply = await _follow(client, request, masks)

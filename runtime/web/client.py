@@ -11,9 +11,9 @@ from yarl import URL
 
 from graph.values import quote
 from runtime.errors import StepError
+from runtime.network.masking import Masks
 from runtime.network.sockets import allow_many_sockets
 from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
-from runtime.web.masking import Masks
 from runtime.web.reply import Reply
 from runtime.web.request import Request
 

@@ -8,12 +8,12 @@ from typing import Any
 from graph.kinds import SECRETS
 from graph.values import MISSING, quote
 from graph.wording import listed
+from runtime.context import Attempt
 from runtime.errors import Halt, StepError
+from runtime.filling import fill
 from runtime.frames import Lookup
-from runtime.loops.views import fill
+from runtime.network.masking import Mask, Masks
 from runtime.secrets import HOSTS_PREFIX, Secret
-from runtime.step import Attempt
-from runtime.web.masking import Mask, Masks
 from runtime.web.request import Parts, basic_token, url_in
 from runtime.web.written_hosts import is_written, texts_in
 
@@ -61,7 +61,7 @@ class Disclosure:
                 retry=False,
             )
         unlisted = [secret for secret in self._secrets if not secret.hosts]
-        node, plan = self._attempt.node, self._attempt.engine.plan
+        node, plan = self._attempt.node, self._attempt.plan
         is_from_data = unlisted and not is_written(host, self._recorded["url"], node, plan)
         if is_from_data and (barred := await self._needed(unlisted, parts)):
             raise StepError(
@@ -110,7 +110,7 @@ class Disclosure:
     async def _filled(self, withheld: Collection[Secret] = ()) -> Parts:
         values = {secret.name: secret.value for secret in self._secrets}
         values |= {secret.name: secret.stand_in for secret in withheld}
-        lookup = with_secrets(self._attempt.frame.scope(self._attempt.node.upstream), values)
+        lookup = with_secrets(self._attempt.lookup, values)
         parts = dict(self._recorded)
         for setting, template in self._templates.items():
             try:

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 from graph.text import excerpt
 from graph.values import quote
 from runtime.errors import StepError
-from runtime.web.masking import Masks
+from runtime.network.masking import Masks
 from runtime.web.reply import Reply
 from runtime.web.request import Request
 from runtime.web.urls import Url, parse_url

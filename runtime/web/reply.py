@@ -9,9 +9,9 @@ from typing import Any
 from graph.text import excerpt
 from graph.values import as_text, check_json, parse_json, quote
 from runtime.errors import StepError
+from runtime.network.masking import Masks
 from runtime.network.retry_after import retry_after
 from runtime.web.bodies import NotText, media_type_of, text_of
-from runtime.web.masking import Masks
 
 FORBIDDEN, REQUEST_TIMEOUT, TOO_MANY_REQUESTS = 403, 408, 429
 

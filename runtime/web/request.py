@@ -11,9 +11,9 @@ from urllib.parse import unquote, urlencode
 from graph.text import filled_lines
 from graph.values import as_text, describe, quote
 from runtime.errors import StepError
+from runtime.network.masking import Masks
 from runtime.web.headers import name_fault, value_fault
 from runtime.web.json_text import is_json, json_fault, looks_like_json, may_be_json, starts_like_json
-from runtime.web.masking import Masks
 from runtime.web.urls import Url, parse_url
 
 Parts = Mapping[str, Any]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urlsplit
 
-from runtime.web.hosts import canonical_host
+from runtime.network.hosts import canonical_host
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 NO_SCHEME = "does not start with https:// or http://"

@@ -8,9 +8,9 @@ from typing import Any
 
 from graph.kinds import SECRETS
 from graph.plan import Plan, PlanNode
+from runtime.network.hosts import canonical_host
 from runtime.secrets import STAND_IN
 from runtime.step import Step
-from runtime.web.hosts import canonical_host
 
 _EXPRESSION = re.compile(r"\{\{[^{}]*\}\}")
 _HOST = re.compile(r"https?://(?:[^/?#\s]*@)?(\[[0-9a-f:.]+\]|[\w.-]+)", re.IGNORECASE)

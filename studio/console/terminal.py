@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 
-from runtime.engine.scheduler import abandon
+from runtime.control import abandon
 from runtime.network.clients import close_clients
 from runtime.usage import Caps
 from studio.execution.executor import Executor

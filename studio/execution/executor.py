@@ -13,9 +13,8 @@ from graph.cells import Notation, using_notation
 from graph.plan import Plan
 from graph.problems import Refusal
 from runtime.activity import Activity
-from runtime.control import Control
+from runtime.control import Control, abandon
 from runtime.engine.run import Engine, Outcome
-from runtime.engine.scheduler import abandon
 from runtime.errors import JournalError
 from runtime.secrets import check_secrets
 from runtime.services import Services
@@ -195,7 +194,7 @@ class Executor:
 
     def _take_spent(self) -> Usage:
         assert self.engine
-        spent, self.engine.spent = self.engine.spent, NO_USAGE
+        spent, self.engine.context.unsaved_usage = self.engine.context.unsaved_usage, NO_USAGE
         if spent != NO_USAGE and self.parent:
             self.parent.note_spending()
         return spent
@@ -232,7 +231,7 @@ class Executor:
         )
         if self.parent and (above := self.parent.engine):
             step = StepPlace(above.run_id, run.parent_node, path_of(run.parent_path))
-            engine.parent_steps = (*above.parent_steps, step)
+            engine.context.parent_steps = (*above.context.parent_steps, step)
         elif run.parent_id:
             self.control.streaks = _streaks_of_family(run.root_id)
         return engine, journal, inputs, run.notation, run.has_chosen_comma

@@ -11,7 +11,7 @@ from contextlib import suppress
 from django import db
 from django.conf import settings
 
-from runtime.engine.scheduler import abandon
+from runtime.control import abandon
 from runtime.errors import JournalError
 from runtime.network.clients import close_clients
 from studio.execution import lifecycle

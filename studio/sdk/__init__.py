@@ -37,7 +37,7 @@ __all__ = [
 ]
 
 _FOR_KINDS = {
-    "Attempt": "runtime.step",
+    "Attempt": "runtime.context",
     "KindInfo": "graph.kinds",
     "Step": "runtime.step",
     "StepError": "runtime.errors",
@@ -46,8 +46,9 @@ _FOR_KINDS = {
 
 if TYPE_CHECKING:
     from graph.kinds import KindInfo, setting
+    from runtime.context import Attempt
     from runtime.errors import StepError
-    from runtime.step import Attempt, Step
+    from runtime.step import Step
 else:
 
     def __getattr__(name: str) -> Any:

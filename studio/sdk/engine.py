@@ -1,5 +1,6 @@
 """The engine, with a script's callbacks and guardrails, and a memory for its exceptions."""
 
+import asyncio
 import traceback
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -8,22 +9,27 @@ from typing import Any, cast
 
 from graph.cells.notation import current_notation, using_notation
 from graph.plan import Plan, PlanNode
-from graph.structural import LOOP_INDEX, LOOP_TOTAL
-from graph.values import quote
+from graph.structural import LOOP_INDEX, LOOP_TOTAL, LoopSettings
+from graph.values import MISSING, quote
+from runtime.context import Attempt
 from runtime.engine.run import Engine, Outcome
 from runtime.errors import Failure, StepError
 from runtime.frames import Frame
 from runtime.journal import Journal
 from runtime.loops.driver import Driver
+from runtime.loops.requeue import run_loop
 from runtime.records import ItemPath, IterationRecord, LoopSource
 from runtime.services import Services
-from runtime.step import Attempt
+from runtime.step import Step
+from runtime.steps.function import Function
 from studio.sdk import progress
 from studio.sdk.blueprint import Blueprint
 from studio.sdk.calling import Calls, Raised
 from studio.sdk.context import StepResult
 from studio.sdk.errors import RunError
-from studio.sdk.scopes import Scope
+from studio.sdk.placeholders import PREVIOUS
+from studio.sdk.scopes import Context, Scope
+from studio.sdk.sources import list_at
 from studio.sdk.values import bounded_repr, is_json, readable
 
 
@@ -67,7 +73,49 @@ class ScriptEngine(Engine):
                 attempt.printed = "".join(traceback.format_exception(type(error), error, inside, limit=-10))[-5000:]
             raise StepError(str(raised), cause=type(error).__name__) from None
 
-    def loop_begins(self, driver: Driver) -> None:
+    def run_step(self, step: Step, attempt: Attempt, frame: Frame) -> Awaitable[Any]:
+        if isinstance(step, LoopSettings):
+            return self._run_loop(step, attempt, frame)
+        return self._run_function(attempt, frame) if isinstance(step, Function) else step.run(attempt)
+
+    async def _run_function(self, attempt: Attempt, frame: Frame) -> Any:
+        node = attempt.node
+        self.control.check()
+        scope, handler = self.scope_of(frame), self.blueprint.tasks[node.id].handler
+        assert handler is not None
+        result = await self.call(scope, handler, Context(self.script.text, scope, node), attempt=attempt)
+        scope.offered = attempt.writes
+        if not isinstance(result, StepResult):
+            return result
+        for name, value in result.variables.items() if result.variables else ():
+            # "item.name" belongs to the loop as "item" does.
+            if name.partition(".")[0] not in frame.level.loop_names:
+                attempt.writes[name] = value
+        return result.output
+
+    async def _run_loop(self, settings: LoopSettings, attempt: Attempt, frame: Frame) -> Any:
+        if not attempt.node.is_batch:
+            settings = await self._with_items(settings, attempt.node, self.scope_of(frame))
+        driver = Driver(self, settings, attempt, frame)
+        self._loop_begins(driver)
+        return await run_loop(driver)
+
+    async def _with_items(self, settings: LoopSettings, node: PlanNode, scope: Scope) -> LoopSettings:
+        looping = self.blueprint.loops[node.id]
+        if looping.file:
+            return settings.model_copy(update={"items": await asyncio.to_thread(looping.file.read, self.script.warn)})
+        if not looping.loop.over:
+            return settings
+        # A parallel iteration copies its own item, so the list need not be copied for it.
+        variable = scope.frame.scope(node.upstream) if looping.loop.parallel or scope.isolated else scope.read
+
+        def read(name: str) -> Any:
+            value = variable(name)
+            return scope.previous_result(node) if value is MISSING and name == PREVIOUS else value
+
+        return settings.model_copy(update={"items": list_at(looping.loop.over, read, scope.names(), settings.limit)})
+
+    def _loop_begins(self, driver: Driver) -> None:
         # An earlier step may have raised, and then passed at its next attempt.
         self._causes.pop(self.scope_of(driver.outer).frame.path, None)
         if driver.node.is_batch and driver.kept is not None:

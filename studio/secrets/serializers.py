@@ -3,8 +3,8 @@ from typing import Any
 from rest_framework import serializers
 
 from graph.values import quote
+from runtime.network.hosts import canonical_pattern
 from runtime.secrets import NAME
-from runtime.web.hosts import canonical_pattern
 from studio.api.fields import texts, workspace_field
 from studio.api.requests import Form
 from studio.secrets.models import StoredSecret

@@ -9,7 +9,7 @@ from tests.product import PATIENCE
 
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
-    monkeypatch.setattr("runtime.engine.policies.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0)
 
 
 @pytest.fixture

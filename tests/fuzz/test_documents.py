@@ -10,7 +10,7 @@ from graph.problems import Refusal
 from graph.validator import compile_plan, validate
 from runtime.catalogue import catalogue
 from runtime.engine.run import Engine
-from runtime.loops.views import loaded
+from runtime.filling import loaded
 from runtime.memory import MemoryJournal
 from studio.flows.examples.bundled import EXAMPLES, read_document
 from tests.flows import each, step

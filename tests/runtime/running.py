@@ -7,7 +7,7 @@ from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from runtime.connections import Connection, Models
 from runtime.engine.run import Engine
-from runtime.loops.views import loaded
+from runtime.filling import loaded
 from runtime.memory import MemoryJournal
 from runtime.network.clients import close_clients
 from runtime.services import Services

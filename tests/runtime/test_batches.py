@@ -16,7 +16,7 @@ async def batch(document, rows, **options):
     engine = Engine(plan, journal, services())
     outcome = await engine.run({ROWS: rows})
     records = journal.passes[plan.batch.id, ()].values()
-    return batch_result(engine.run_id, rows, records, engine.spent) | {"status": outcome.status}
+    return batch_result(engine.run_id, rows, records, engine.control.usage) | {"status": outcome.status}
 
 
 def nested(depth):

@@ -2,7 +2,6 @@ import threading
 
 import pytest
 
-from runtime.engine import policies
 from runtime.memory import MemoryJournal
 from tests.flows import each, flow, llm, loop, output, text
 from tests.model_server import Reply
@@ -11,7 +10,7 @@ from tests.runtime.running import run
 
 @pytest.fixture(autouse=True)
 def short_backoff(monkeypatch):
-    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
 
 
 def in_turn(*answers):

@@ -15,7 +15,7 @@ from runtime.catalogue import catalogue
 from runtime.control import Control
 from runtime.engine.run import Engine
 from runtime.errors import StepError
-from runtime.loops.views import loaded
+from runtime.filling import loaded
 from runtime.memory import MemoryJournal
 from runtime.step import Step
 from runtime.usage import Caps, Usage
@@ -25,6 +25,7 @@ from tests.runtime.running import services
 
 INPUTS = {"rows": [3, 1, 4, 1, 5], "u": "u0", "v": "v0"}
 FLOWS = 150
+TURNS = random.Random()
 
 
 class Dawdle(Step):
@@ -36,7 +37,7 @@ class Dawdle(Step):
 
     async def run(self, attempt):
         attempt.before_paid_call()
-        for _ in range(attempt.engine.turns.randrange(6)):
+        for _ in range(TURNS.randrange(6)):
             await asyncio.sleep(0)
         attempt.spend(Usage(1))
         if zlib.crc32(self.text.encode()) % 5 == 0:
@@ -140,7 +141,7 @@ async def finish(document, seed, calls_between_pauses=None):
     while True:
         caps = Caps(calls_between_pauses and usage.total_tokens + calls_between_pauses)
         engine = Engine(plan, journal, services(), control=Control(caps, usage))
-        engine.turns = random.Random(seed)
+        TURNS.seed(seed)
         outcome = await asyncio.wait_for(engine.run(INPUTS, resuming=resuming), PATIENCE)
         usage, resuming = engine.control.usage, True
         if outcome.status != "paused":

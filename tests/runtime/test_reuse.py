@@ -6,7 +6,6 @@ from graph.validator import compile_plan
 from runtime.calls.keys import Fresh
 from runtime.catalogue import catalogue
 from runtime.control import Control
-from runtime.engine import policies
 from runtime.engine.dry_run import dry_run
 from runtime.memory import MemoryJournal
 from runtime.usage import Caps
@@ -41,7 +40,7 @@ async def test_a_resumed_run_repeats_no_step_that_has_ended(model, first):
 
 
 async def test_a_resumed_step_goes_on_with_the_attempts_that_it_has_left(model, first, monkeypatch):
-    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
     document = each(llm("ask", "x", guardrail="{{ false }}", max_retries=2))
     journal = await first(document, [1], control=Control(Caps(max_tokens=30)))
     outcome = await run(document, {"rows": [1]}, server=model, journal=journal, resuming=True)
@@ -124,7 +123,7 @@ async def test_an_edit_that_changes_nothing_keeps_the_reuse(model, first):
 
 
 async def test_a_pause_in_a_loops_next_attempt_repeats_no_call_of_the_attempt_before(model, monkeypatch):
-    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
     replies = [Reply(400), Reply(401)]
     model.answer = lambda prompt: replies.pop(0) if prompt == "a" and replies else prompt
     document, journal = (

@@ -5,7 +5,7 @@ from dataclasses import replace
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from runtime.engine.run import Engine
-from runtime.loops.views import loaded
+from runtime.filling import loaded
 from runtime.memory import MemoryJournal
 from runtime.secrets import Secrets
 from tests.flows import flow, step

@@ -13,7 +13,7 @@ def workplace(model, tmp_path, monkeypatch):
     """An empty working directory, `model` as the environment's connection, and no waiting between attempts."""
     for name, value in {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "key", "LOOPSTUDIO_MODEL": "test"}.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr("runtime.engine.policies.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0)
     folder = tmp_path / "work"
     folder.mkdir()
     monkeypatch.chdir(folder)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from runtime.engine import policies
 from runtime.engine.policies import StepRun
 from studio.asks.models import Ask
 from studio.workspaces.models import Workspace
@@ -59,7 +58,7 @@ def test_a_loop_that_fails_withdraws_its_questions_and_accounts_for_their_items(
 
 
 def test_a_guardrail_asks_again_and_the_other_policies_see_the_answer(commands, monkeypatch):
-    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
     settings = {"guardrail": "{{ output | int > 3 }}", "max_retries": 1, "output_variable": "n", "output_file": "n.txt"}
     run = commands.answer(commands.run(flow(ask("gate", "How many?", timeout=60, **settings))), "few")
     assert questions(run) == ["How many?"]
@@ -165,7 +164,7 @@ def test_an_answer_is_picked_up_while_the_run_is_still_moving(server, model, gat
 
 
 def test_a_loops_own_retries_run_out_across_answers(commands, monkeypatch):
-    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
     run = commands.run(each(ask("gate", "Ok?", guardrail="{{ output == 'yes' }}"), max_retries=1), {"rows": [1]})
     run = commands.answer(run, "no")
     assert (run["status"], commands.answer(run, "no")["status"]) == ("waiting", "failed")

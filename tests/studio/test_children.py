@@ -4,7 +4,6 @@ import threading
 
 import pytest
 
-from runtime.engine import policies
 from studio.execution.pending_calls import DatabasePendingCalls
 from studio.runs.models import Iteration, Run
 from tests.flows import ask, checkpoint, each, flow, llm, output, subflow
@@ -165,7 +164,7 @@ def test_a_parents_retry_waits_for_a_childs_own_that_is_going(product, server, m
 
 
 def test_another_attempt_retries_the_child(commands, model, monkeypatch):
-    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
     model.answer = lambda prompt: Reply(400) if model.prompts.count(prompt) == 1 and prompt == "b" else prompt
     commands.publish("Child", CHILD)
     for document in fan_out(True, {"max_retries": 1}), fan_out(True, max_retries=1):
@@ -245,7 +244,7 @@ def test_children_that_were_answered_together_still_keep_to_the_loops_concurrenc
 
 
 def test_a_child_whose_output_the_guardrail_turned_down_starts_from_nothing(commands, model, monkeypatch):
-    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
     replies = iter([Reply(400), "rude", "kind"])
     model.answer = lambda prompt: next(replies)
     commands.publish("Child", each(llm("say", "x"), on_error="continue"))
@@ -257,7 +256,7 @@ def test_a_child_whose_output_the_guardrail_turned_down_starts_from_nothing(comm
 
 
 def test_a_partial_child_that_another_attempt_replaces_leaves_the_run_whole(commands, model, monkeypatch):
-    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
     replies = iter([Reply(400), "fine"])
     model.answer = lambda prompt: next(replies)
     commands.publish("Child", each(llm("say", "x"), on_error="continue"))

@@ -17,7 +17,7 @@ NO_CREDIT = Reply(400, "Your credit balance is too low.")
 
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
-    monkeypatch.setattr("runtime.engine.policies.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0)
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from zipfile import ZipFile
 import pytest
 from django.db import OperationalError
 
-from runtime.engine import policies
 from runtime.errors import JournalError
 from runtime.output_files import OutputFile
 from studio.execution.leases import Lease, LeaseLost
@@ -71,7 +70,7 @@ def test_a_command_shows_the_files_under_their_names_whenever_it_stops(commands,
 
 
 def test_a_loops_next_attempt_drops_the_files_of_the_one_before(commands, model, monkeypatch):
-    monkeypatch.setattr(policies, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
     replies = iter(["x", Reply(400), "y"])
     model.answer = lambda prompt: next(replies)
     body = llm("ask", "{{ item }}"), text("say", "{{ ask }}", output_file="a")

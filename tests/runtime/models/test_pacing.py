@@ -8,8 +8,7 @@ from itertools import count
 
 import pytest
 
-from runtime.control import Control
-from runtime.engine.scheduler import abandon
+from runtime.control import Control, abandon
 from runtime.models import replies
 from runtime.network.pace import MINUTE, Limits, Pace
 from runtime.network.pacer import Pacer, pacer_for

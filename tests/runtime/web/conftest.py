@@ -9,7 +9,7 @@ from tests.web_service import WebService
 @pytest.fixture(autouse=True)
 async def loopback_allowed(monkeypatch):
     monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", "127.0.0.1")
-    monkeypatch.setattr("runtime.engine.policies.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0)
     yield
     await close_clients()
 

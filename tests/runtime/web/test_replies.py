@@ -7,9 +7,9 @@ import time
 
 import pytest
 
+from runtime.context import Attempt
 from runtime.control import Control
 from runtime.network.pacer import Pacer
-from runtime.step import Attempt
 from tests.flows import each, flow
 from tests.product import PATIENCE
 from tests.runtime.web_runs import call, http, run_with

@@ -1,0 +1,158 @@
+"""The step context: all that a kind may ask for while it runs. Kinds import this, and never the engine."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AbstractContextManager, asynccontextmanager
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any, Protocol
+
+from graph.plan import Plan, PlanNode
+from runtime.activity import Activity, OnToken
+from runtime.calls.pending import ChildRun, PendingResult, Question
+from runtime.control import Control
+from runtime.errors import Rejection, TimedOut
+from runtime.frames import Lookup
+from runtime.records import ItemPath
+from runtime.services import Services
+from runtime.streaks import StepPlace
+from runtime.usage import NO_USAGE, Caps, Usage
+
+Task = Callable[[str | None], Question | ChildRun]
+
+
+@dataclass(slots=True, eq=False)
+class RunContext:
+    """What the steps of one run share."""
+
+    id: str
+    plan: Plan
+    services: Services
+    control: Control
+    activity: Activity
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+    parent_steps: tuple[StepPlace, ...] = ()
+    """The step of each parent run that led to this one, for those that share its control."""
+    unsaved_usage: Usage = NO_USAGE
+    """Usage not yet written to the journal, without that of child runs."""
+    caches: defaultdict[str, dict[Any, Any]] = field(default_factory=lambda: defaultdict(dict))
+
+
+class StepCalls(Protocol):
+    """The engine's side of one step's calls."""
+
+    async def defer(self, attempt: "Attempt", task: Task, waits: bool) -> Any: ...
+
+    async def gather(self) -> list[PendingResult]: ...
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One attempt of one step, for one item."""
+
+    _run: RunContext
+    _calls: StepCalls
+    node: PlanNode
+    path: ItemPath
+    lookup: Lookup
+    """The names that the step can read."""
+    timeout: float | None
+    retries: int
+    number: int = 0
+    rejection: Rejection | None = None
+    """The last answer that the step's guardrail or schema turned down."""
+    writes: dict[str, Any] = field(default_factory=dict)
+    """The variables to write if the attempt succeeds."""
+    usage: Usage = NO_USAGE
+    partial: bool = False
+    """It succeeded, but something in it failed."""
+    printed: str = ""
+    """What the step wrote for people to read. It is kept with the attempt, also if that fails."""
+    call_time: float | None = None
+    reasoning: str = ""
+    """What a model wrote before its answer."""
+
+    @property
+    def run_id(self) -> str:
+        return self._run.id
+
+    @property
+    def plan(self) -> Plan:
+        return self._run.plan
+
+    @property
+    def inputs(self) -> Mapping[str, Any]:
+        return self._run.inputs
+
+    @property
+    def services(self) -> Services:
+        return self._run.services
+
+    @property
+    def cache(self) -> dict[Any, Any]:
+        """This step's own, for all its items, while this process executes the run."""
+        return self._run.caches[self.node.id]
+
+    @property
+    def control(self) -> Control:
+        """Whether the run is pausing, its caps, and what is known of outages."""
+        return self._run.control
+
+    @property
+    def caps(self) -> Caps:
+        return self._run.control.caps
+
+    @property
+    def places(self) -> tuple[StepPlace, ...]:
+        """The step of each parent run that led here, and then this one."""
+        return (*self._run.parent_steps, StepPlace(self.run_id, self.node.id, self.path))
+
+    async def defer(self, task: Task, *, waits: bool) -> Any:
+        """Hands the call to a person or a child run, once. If it `waits`, it gives the result or raises Waiting.
+
+        `task` is given the child run that this step last had for this item, if a new one may go on from it.
+        """
+        return await self._calls.defer(self, task, waits)
+
+    def gather(self) -> Awaitable[list[PendingResult]]:
+        """The results that the steps upstream did not wait for, in order. Raises Waiting while one is open."""
+        return self._calls.gather()
+
+    def before_paid_call(self) -> None:
+        """Raises Halt if the run is pausing or has reached a cap. Nothing may be awaited between this and the call."""
+        self._run.control.check_caps()
+
+    def spend(self, usage: Usage) -> None:
+        """Counts what a call used, whether or not its answer is any good."""
+        self.usage += usage
+        self._run.unsaved_usage += usage
+        self._run.control.usage += usage
+
+    async def wait(self, seconds: float) -> None:
+        """Sleeps, but raises Halt as soon as the run is pausing."""
+        await self._run.control.wait(seconds)
+
+    def is_watched(self, most_streams: int) -> bool:
+        """Whether someone has this item open, or has the run on screen while fewer than so many steps stream."""
+        activity = self._run.activity
+        return activity.followed is not None and (activity.is_followed(self.path) or len(activity.texts) < most_streams)
+
+    def streaming(self) -> AbstractContextManager[OnToken]:
+        """Shows viewers the step's text while it comes."""
+        return self._run.activity.streaming(self.node.id, self.path)
+
+    @asynccontextmanager
+    async def timed(self) -> AsyncIterator[None]:
+        """Fails the attempt if the block outlasts the step's timeout."""
+        clock, began = asyncio.timeout(self.timeout), monotonic()
+        try:
+            async with clock:
+                yield
+        except TimeoutError:
+            if not clock.expired():
+                raise
+            cause = f"no result within {self.timeout:g} s"
+            raise TimedOut(f"There was {cause}. Raise the step's timeout.", cause=cause) from None
+        finally:
+            self.call_time = (self.call_time or 0) + monotonic() - began

@@ -1,0 +1,96 @@
+"""What the scheduler and the step policies share while they execute one run."""
+
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable
+from typing import Any
+
+from graph.plan import Plan, PlanNode
+from graph.replies import gets_replies, without_headers
+from graph.values import as_text
+from runtime.activity import Activity
+from runtime.calls.keys import Fresh
+from runtime.calls.pending import PendingCalls
+from runtime.calls.signals import Signals
+from runtime.context import Attempt, RunContext
+from runtime.control import Control
+from runtime.engine.rules import Rules
+from runtime.filling import guardrail_fault, loaded
+from runtime.frames import Frame
+from runtime.journal import Journal
+from runtime.output_files import OutputFile, mark_of, order_of
+from runtime.records import ItemPath, StepRecord
+from runtime.services import Services
+from runtime.step import Step
+
+
+class RunState(ABC):
+    """Its methods are where a dry run, or a Python script's run, differs from a plain one."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        journal: Journal,
+        services: Services,
+        *,
+        run_id: str | None = None,
+        pending_calls: PendingCalls | None = None,
+        control: Control | None = None,
+        activity: Activity | None = None,
+        trial: int | None = None,
+        fresh: Fresh | None = None,
+    ) -> None:
+        self.plan, self.journal, self.services, self.trial = plan, journal, services, trial
+        self.run_id = run_id or str(uuid.uuid4())
+        self.control, self.activity = control or Control(), activity or Activity()
+        self.context = RunContext(self.run_id, plan, services, self.control, self.activity)
+        self.fresh = fresh or Fresh()
+        self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
+        self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
+        self.savers = [node for node in plan.nodes.values() if node.output_file]
+        self.pending_calls = pending_calls if self.senders else None
+        self.signals = Signals(plan, [node for node, rules in self.rules.items() if rules.step.gathers])
+        self.has_local_steps = any(rules.step.local for rules in self.rules.values())
+        self.has_calls = any(rules.is_call for rules in self.rules.values())
+
+    @abstractmethod
+    def perform(self, node: PlanNode, frame: Frame) -> Awaitable[tuple[bool, str | None]]: ...
+
+    @abstractmethod
+    def run_step(self, step: Step, attempt: Attempt, frame: Frame) -> Awaitable[Any]: ...
+
+    async def guardrail_fault(self, node: PlanNode, frame: Frame, output: Any) -> str | None:
+        return await guardrail_fault(node, frame, output)
+
+    def skip(self, node: PlanNode, frame: Frame) -> bool:
+        """No edge into the node was taken. Gives whether it is skipped."""
+        frame.records[node.position] = StepRecord(node.id, "skipped")
+        return True
+
+    async def save_file(self, node: PlanNode, frame: Frame, name: str, output: Any) -> None:
+        mark = mark_of(node, frame.path, is_only_saver=len(self.savers) == 1)
+        file = OutputFile(name, order_of(self.plan, node, frame.path), mark)
+        output = await loaded(output)
+        output = without_headers(output) if gets_replies(self.plan) else output
+        await self.journal.add_file(file, as_text(output).encode(errors="backslashreplace"))
+
+    async def give_up(self, node: PlanNode, frame: Frame) -> None:
+        """Nothing will read what this node was waiting for, so nobody should be asked for it."""
+        if self.pending_calls and (senders := [inner.id for inner in node.walk() if inner in self.senders]):
+            await self.pending_calls.withdraw(senders, frame.path)
+            if node.body:
+                await self.journal.stop_waiting([inner.id for inner in node.walk()], frame.path)
+
+    async def forget(self, loop: PlanNode, frame: Frame) -> None:
+        """Clears the way for a loop's next attempt."""
+        await self.forget_steps([node.id for node in loop.walk()], frame.path)
+
+    async def forget_steps(self, nodes: list[str], path: ItemPath) -> None:
+        for start in {order_of(self.plan, node, path) for node in self.savers if node.id in nodes}:
+            await self.journal.forget_files(start)
+        await self.journal.forget(nodes, path)
+        if self.pending_calls:
+            await self.pending_calls.set_aside(nodes, path)
+
+    def before_call(self, node: PlanNode) -> None:  # noqa: B027
+        """Nothing could be reused, and the call is about to be made."""

@@ -72,6 +72,9 @@ class Attempt:
     call_time: float | None = None
     reasoning: str = ""
     """What a model wrote before its answer."""
+    model: str = ""
+    connection: str = ""
+    """The names of the model and the connection that were asked, which are kept with the result."""
 
     @property
     def run_id(self) -> str:

@@ -25,6 +25,16 @@ class AttemptRecord:
     reasoning: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Made:
+    """What it took to make a call's result, over all its attempts. For a reused result, that was in an earlier run."""
+
+    usage: Usage = NO_USAGE
+    seconds: float = 0.0
+    model: str = ""
+    connection: str = ""
+
+
 @dataclass(slots=True)
 class StepRecord:
     node: str
@@ -39,6 +49,8 @@ class StepRecord:
     reused: bool = False
     child: str | None = None
     answered_by: str | None = None
+    made: Made | None = None
+    """Set for a call that succeeded."""
 
     @property
     def usage(self) -> Usage:

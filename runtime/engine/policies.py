@@ -20,7 +20,7 @@ from runtime.engine.state import RunState
 from runtime.errors import Interruption, Rejection, StepError, Waiting
 from runtime.filling import fill
 from runtime.frames import Frame
-from runtime.records import AttemptRecord, CallRecord, StepRecord
+from runtime.records import AttemptRecord, CallRecord, Made, StepRecord
 from runtime.usage import NO_USAGE
 
 logger = logging.getLogger(__name__)
@@ -139,6 +139,11 @@ class StepRun:
                 self.frame.partial |= attempt.partial
                 if rules.is_call or number or self.node.body:
                     record.attempts = (*record.attempts, _recorded(attempt, monotonic() - began))
+                if rules.is_call:
+                    seconds = sum(
+                        each.duration if each.call_time is None else each.call_time for each in record.attempts
+                    )
+                    record.made = Made(record.usage, seconds, attempt.model, attempt.connection)
                 return
             await attempt.wait(backoff(number))
             number += 1

@@ -120,6 +120,7 @@ class Llm(Step):
 
     async def run(self, attempt: Attempt) -> Any:
         connection, model = self._choose(attempt)
+        attempt.model, attempt.connection = model, connection.name
         if not self.prompt.strip():
             raise StepError("The prompt is empty once it is filled in.", cause="empty prompt", retry=False)
         if attempt.caps.max_cost is not None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from runtime.errors import Rejection
 from runtime.loops.unmet import UNTIL_UNMET
-from runtime.records import AttemptRecord, CallRecord, IterationRecord, StepRecord
+from runtime.records import AttemptRecord, CallRecord, IterationRecord, Made, StepRecord
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
 from studio.runs.deltas import DELTAS, DeltaReader, DeltaWriter
@@ -48,6 +48,8 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
         packed["attempts"] = [_pack_attempt(attempt) for attempt in step.attempts]
     if step.reused:
         packed["reused"] = True
+    if step.made:
+        packed["made"] = pack_made(step.made)
     if step.child or step.answered_by:
         packed |= {"child": step.child, "answered_by": step.answered_by}
     return packed
@@ -59,7 +61,18 @@ def unpack_step(packed: dict[str, Any]) -> StepRecord:
     fields.pop(DELTAS, None)
     step = StepRecord(**fields)
     step.attempts = [_unpack_attempt(attempt) for attempt in packed.get("attempts", ())]
+    step.made = unpack_made(packed["made"]) if "made" in packed else None
     return step
+
+
+def pack_made(made: Made) -> list[Any]:
+    usage = made.usage
+    counts = usage.prompt_tokens, usage.completion_tokens, usage.cost, usage.estimated
+    return [*counts, round(made.seconds, 4), made.model, made.connection]
+
+
+def unpack_made(packed: list[Any]) -> Made:
+    return Made(Usage(*packed[:4]), *packed[4:])
 
 
 def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:

@@ -38,6 +38,8 @@ class RunRequest:
     trial: int | None = None
     caps: Caps = field(default_factory=Caps)
     retry_of: Run | None = None
+    reuse: bool = False
+    """It takes the flow's results, whichever run made them."""
     fresh: Sequence[str] = ()
     batch: Batch | None = None
     edits: Sequence[ListEdits] = ()

@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "rest_framework",
     "drf_spectacular",
     "studio.workspaces",
+    "studio.storage",
     "studio.connections",
     "studio.secrets",
     "studio.flows",
@@ -110,7 +111,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 MEDIA_ROOT = HOME / "files"
 STORAGES = {
-    "default": {"BACKEND": "studio.storage.DurableStorage"},
+    "default": {"BACKEND": "studio.storage.folders.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"

@@ -34,7 +34,7 @@ from studio.routes.runs.forms import NewRunSerializer
 from studio.runs import slots
 from studio.runs.counts import cost_text, summary, warnings_of
 from studio.runs.models import Run, RunFile, Status
-from studio.storage import run_folder
+from studio.storage.folders import run_folder
 from studio.workspaces.models import Workspace
 
 EXIT_STATUS: dict[str, int] = {Status.SUCCEEDED: 0, Status.FAILED: 1, Status.CANCELLED: 1, Status.PARTIAL: 4}

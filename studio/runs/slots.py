@@ -17,7 +17,7 @@ from runtime.loops.views import LoopOutput
 from studio.fields import dump_json
 from studio.runs.models import Run
 from studio.runs.reading import loop_entries
-from studio.storage import blob_pieces, read_blob, save_blob
+from studio.storage.blobs import blob_pieces, read_blob, save_blob
 
 Slot = dict[str, Any]
 Change = Callable[[Any], Any]

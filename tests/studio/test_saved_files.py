@@ -15,7 +15,8 @@ from studio.execution.leases import Lease, LeaseLost
 from studio.execution.recording import files
 from studio.runs.models import Run, RunFile
 from studio.sdk.folder import Folder
-from studio.storage import files_in, read_blob, run_folder, saved_folder
+from studio.storage.blobs import read_blob
+from studio.storage.folders import files_in, run_folder, saved_folder
 from tests.flows import ask, each, flow, llm, loop, text
 from tests.model_server import Reply
 

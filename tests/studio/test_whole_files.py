@@ -13,7 +13,8 @@ import pytest
 
 from runtime.tables.writing_xlsx import write_xlsx
 from studio import whole_files
-from studio.storage import files_in, read_blob, save_blob
+from studio.storage.blobs import read_blob, save_blob
+from studio.storage.folders import files_in
 from studio.whole_files import whole_file
 from tests.flows import each, text
 from tests.product import MANAGE, PATIENCE

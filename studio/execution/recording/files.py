@@ -23,7 +23,8 @@ from studio.execution.leases import Lease
 from studio.execution.threads import for_run
 from studio.runs.models import Run, RunFile
 from studio.runs.paths import path_key, path_of
-from studio.storage import read_blob, run_folder, saved_folder
+from studio.storage.blobs import read_blob
+from studio.storage.folders import run_folder, saved_folder
 from studio.whole_files import whole_file
 
 FILES_AT_ONCE = 500

@@ -16,7 +16,7 @@ from studio.fields import dump_json
 from studio.flows.models import Attachment
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import under
-from studio.storage import digest_in, digest_of
+from studio.storage.blobs import digest_in, digest_of
 
 # The estimate is asked for again and again while a run goes on.
 FAILURES_READ = 500

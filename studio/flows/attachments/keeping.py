@@ -22,7 +22,7 @@ from studio.fields import dump_json, storable
 from studio.flows.attachments.models import Attachment
 from studio.flows.attachments.rows import save_rows
 from studio.flows.models import Flow
-from studio.storage import read_blob, save_blob
+from studio.storage.blobs import read_blob, save_blob
 
 PREVIEW_ROWS = 20
 # The preview travels with the flow, so neither long documents nor wide sheets may make it large.

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 
 from studio.fields import dump_json
 from studio.flows.attachments.models import Attachment
-from studio.storage import save_blob
+from studio.storage.blobs import save_blob
 
 _OFFSET = struct.Struct("<Q")
 

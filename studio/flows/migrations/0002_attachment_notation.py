@@ -6,7 +6,7 @@ from django.db import migrations
 import studio.fields
 from graph.cells import infer_notation
 from runtime.tables.notation import columns_of
-from studio.storage import read_blob
+from studio.storage.blobs import read_blob
 
 
 def work_out_notations(apps: Any, schema_editor: Any) -> None:

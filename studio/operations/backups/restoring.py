@@ -23,7 +23,7 @@ from studio.operations.backups.archive import FILES, KEY_FILES, KEYS, NEWER, Man
 from studio.operations.backups.tables import fill_table
 from studio.runs.models import MOVING, Run, Status
 from studio.secrets.models import StoredSecret
-from studio.storage import files_in
+from studio.storage.folders import files_in
 from studio.triggers.models import Trigger
 
 RUN_PAUSED = "It was going when the backup was made, and may have got further since. Resume it to go on from there."

@@ -14,7 +14,7 @@ from graph.problems import Refusal
 from studio.operations.backups import schema
 from studio.operations.backups.archive import FILES, FORMAT, KEY_FILES, KEYS, MANIFEST, Manifest, table_entry
 from studio.operations.backups.tables import write_table
-from studio.storage import files_in
+from studio.storage.folders import files_in
 from studio.whole_files import is_abandoned_part, whole_file
 
 

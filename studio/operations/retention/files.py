@@ -10,10 +10,10 @@ from django.db import transaction
 from django.db.models import Model, QuerySet, TextField
 
 from studio.flows.models import Attachment
-from studio.operations.models import Blob
 from studio.operations.rows import stored_rows, taking_turns
 from studio.runs.models import Run
-from studio.storage import BLOB_NAME
+from studio.storage.blobs import BLOB_NAME
+from studio.storage.models import Blob
 
 M = TypeVar("M", bound=Model)
 

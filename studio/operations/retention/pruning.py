@@ -22,7 +22,7 @@ from studio.operations.retention.files import erase_blob, size_of, unnamed_blobs
 from studio.operations.retention.runs import erase_given_up, give_up
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
 from studio.runs.models import Run, RunFile, Status
-from studio.storage import files_in
+from studio.storage.folders import files_in
 from studio.whole_files import is_abandoned_part
 from studio.workspaces.models import Invitation
 

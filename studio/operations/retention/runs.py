@@ -9,7 +9,7 @@ from studio.flows.models import Flow
 from studio.operations.retention.choosing import needed_by
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
 from studio.runs.models import ERASED, Run
-from studio.storage import delete_folder, run_folder, saved_folder
+from studio.storage.folders import delete_folder, run_folder, saved_folder
 
 
 def give_up(run: Run) -> bool:

@@ -13,7 +13,7 @@ from runtime.tables.cell_types import for_any_row, restored
 from studio.execution.starting.edits import source_keys
 from studio.runs import slots
 from studio.runs.models import Run
-from studio.storage import read_blob
+from studio.storage.blobs import read_blob
 
 
 class SheetCells:

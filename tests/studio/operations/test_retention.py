@@ -19,12 +19,13 @@ from graph.problems import Refusal
 from studio.execution.starting.run_requests import RunRequest, record
 from studio.flows.models import Attachment, Flow, FlowVersion
 from studio.operations import rows
-from studio.operations.models import Blob
 from studio.operations.retention import files, runs
 from studio.operations.retention.pruning import Pruning
 from studio.operations.retention.tidying import keep_tidy
 from studio.runs.models import Run
-from studio.storage import files_in, read_blob, save_blob
+from studio.storage.blobs import read_blob, save_blob
+from studio.storage.folders import files_in
+from studio.storage.models import Blob
 from studio.triggers import schedules
 from studio.triggers.models import Trigger
 from tests.flows import ask, each, flow, llm, subflow, text

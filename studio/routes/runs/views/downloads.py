@@ -28,7 +28,7 @@ from studio.routes.runs.serializers.runs import RunFileSerializer
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs import slots
 from studio.runs.models import Run, RunFile
-from studio.storage import blob_pieces
+from studio.storage.blobs import blob_pieces
 from studio.workspaces.access import fetch
 
 

@@ -1,21 +1,15 @@
-"""Large values and files, kept through Django's storage API."""
+"""The backend behind Django's storage API, and the folders in it."""
 
-import hashlib
 import posixpath
-import re
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.core.files.base import ContentFile, File
+from django.core.files.base import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from studio.operations.models import Blob
 from studio.whole_files import whole_file
-
-# Release 0.1.0 added a suffix to a name that was taken.
-BLOB_NAME = re.compile(r"values/[0-9]+/[0-9a-f]{64}(?:_[0-9A-Za-z]{7})?")
 
 
 class DurableStorage(FileSystemStorage):
@@ -30,32 +24,6 @@ class DurableStorage(FileSystemStorage):
         with whole_file(path) as file:
             file.writelines(content.chunks())
         return name
-
-
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def digest_in(blob_name: str) -> str:
-    return posixpath.basename(blob_name).partition("_")[0]
-
-
-def save_blob(workspace_id: int, data: bytes) -> str:
-    """Gives the name in the storage. Equal data is kept once in a workspace."""
-    name = f"values/{workspace_id}/{digest_of(data)}"
-    Blob.use(name)
-    if not default_storage.exists(name) or default_storage.size(name) != len(data):
-        default_storage.save(name, ContentFile(data))
-    return name
-
-
-def blob_pieces(name: str) -> Iterator[bytes]:
-    with default_storage.open(name) as file:
-        yield from file.chunks()
-
-
-def read_blob(name: str) -> bytes:
-    return b"".join(blob_pieces(name))
 
 
 def saved_folder(run_id: uuid.UUID) -> str:

@@ -130,3 +130,8 @@ class Plan:
         while node.parent:
             node = self.nodes[node.parent]
             yield node
+
+
+def gets_replies(plan: Plan) -> bool:
+    """In a flow that gets none, a value in the shape of a reply is the user's own data, and stays whole."""
+    return any(node.kind and node.kind.info.name in ("http", "subflow") for node in plan.nodes.values())

@@ -1,14 +1,6 @@
 """A reply's headers may hold a session's cookie, so they stay out of whatever is handed on to other people."""
 
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from graph.plan import Plan
-
-
-def gets_replies(plan: "Plan") -> bool:
-    """In a flow that gets none, a value in the shape of a reply is the user's own data, and stays whole."""
-    return any(node.kind and node.kind.info.name in ("http", "subflow") for node in plan.nodes.values())
+from typing import Any
 
 
 def without_headers(value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from graph.document import not_a_flow
 from graph.problems import Problem, Refusal
 from graph.values import parse_json
 from runtime.tables import MAX_BYTES, TableError
@@ -86,3 +87,10 @@ def read_json(path: str) -> Any:
         return parse_json(decode(data, None).text)
     except (ValueError, TableError) as error:
         raise Refusal(f"{path} cannot be read. {error}") from None
+
+
+def read_flow(path: str) -> Any:
+    try:
+        return read_json(path)
+    except Refusal as refusal:
+        raise not_a_flow(str(refusal)) from None

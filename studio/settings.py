@@ -9,11 +9,9 @@ import environ  # type: ignore[import-untyped]
 from studio.cluster.addresses import postgresql_at, redis_at
 from studio.cluster.homes import application_name
 from studio.cluster.redis_thread import TIMEOUTS
+from studio.environment import days_to_keep, public_url, seconds_to_stop
 from studio.home import kept_key, open_home
 from studio.logs import logging_at
-from studio.operations.days import days_to_keep
-from studio.public_url import public_url
-from studio.stopping import seconds_to_stop
 
 env = environ.Env()
 
@@ -132,8 +130,8 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
-AXES_LOCKOUT_CALLABLE = "studio.workspaces.login.locked_out"
-AXES_CLIENT_IP_CALLABLE = "studio.workspaces.login.client_address"
+AXES_LOCKOUT_CALLABLE = "studio.workspaces.authentication.locked_out"
+AXES_CLIENT_IP_CALLABLE = "studio.workspaces.authentication.client_address"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -156,7 +154,7 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SERVE_INCLUDE_SCHEMA": False,
     # Without the usual hook, enums stay inline: several fields are called "status", each with its own values.
-    "POSTPROCESSING_HOOKS": ["studio.api.schema.with_errors"],
+    "POSTPROCESSING_HOOKS": ["studio.api.errors.with_errors"],
 }
 
 # A socket may watch a paused run for weeks, and must not drop out of its group meanwhile.

@@ -1,15 +1,27 @@
+"""Every address of the studio."""
+
 from django.contrib import admin
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
 from studio import pages
-from studio.asks.api import AskViewSet
-from studio.connections.api import ConnectionViewSet
-from studio.flows.api import FlowViewSet
-from studio.flows.examples.api import ExampleViewSet
-from studio.flows.kinds import KindsView
-from studio.secrets.api import SecretViewSet
+from studio.routes.account import PasswordView, TokenViewSet
+from studio.routes.asks import AskViewSet
+from studio.routes.connections import ConnectionViewSet
+from studio.routes.flows.attachments import AttachmentCopyView, AttachmentPreviewView, AttachmentView, PreviewView
+from studio.routes.flows.examples import ExampleViewSet
+from studio.routes.flows.views import FlowViewSet
+from studio.routes.kinds import KindsView
+from studio.routes.runs.views.downloads import RunFileView
+from studio.routes.runs.views.insight import InsightRoutes
+from studio.routes.runs.views.runs import RunViewSet
+from studio.routes.runs.views.starting import ChangesView, StartBatchView, StartRunView
+from studio.routes.secrets import SecretViewSet
+from studio.routes.sessions import AcceptView, InvitationView, JoinView, SessionView, SetupView
+from studio.routes.trials.views import RunAllView, ScopeView, StepPreviewView, TrialsView
+from studio.routes.triggers.views import FlowTriggersView, TriggerViewSet
+from studio.routes.triggers.webhooks import HookRunView, HookView
 
 router = SimpleRouter()
 router.register("connections", ConnectionViewSet, basename="connection")
@@ -17,15 +29,36 @@ router.register("examples", ExampleViewSet, basename="example")
 router.register("flows", FlowViewSet, basename="flow")
 router.register("secrets", SecretViewSet, basename="secret")
 router.register("asks", AskViewSet, basename="ask")
+router.register("account/tokens", TokenViewSet, basename="token")
+router.register("triggers", TriggerViewSet, basename="trigger")
+router.register("runs", RunViewSet, basename="run")
+router.register("runs", InsightRoutes, basename="run-insight")
 
 api = [
     path("schema/", SpectacularAPIView.as_view()),
-    path("", include("studio.workspaces.urls")),
-    path("", include("studio.triggers.urls")),
+    path("session/", SessionView.as_view()),
+    path("setup/", SetupView.as_view()),
+    path("invitation/", InvitationView.as_view()),
+    path("invitation/accept/", AcceptView.as_view()),
+    path("invitation/join/", JoinView.as_view()),
+    path("account/password/", PasswordView.as_view()),
+    path("flows/<uuid:pk>/triggers/", FlowTriggersView.as_view()),
+    # The last slash is optional, since a redirect would lose the body.
+    re_path(r"^hooks/(?P<key>[^/]+)/?$", HookView.as_view()),
+    path("hooks/<str:key>/runs/<uuid:pk>/", HookRunView.as_view()),
     path("kinds/", KindsView.as_view()),
-    path("", include("studio.flows.attachments.urls")),
-    path("", include("studio.routes.runs.urls")),
-    path("flows/<uuid:pk>/", include("studio.trials.urls")),
+    path("files/preview/", PreviewView.as_view()),
+    path("flows/<uuid:pk>/attachments/<str:input>/", AttachmentView.as_view()),
+    path("flows/<uuid:pk>/attachments/<str:input>/preview/", AttachmentPreviewView.as_view()),
+    path("flows/<uuid:pk>/attachments/<str:input>/copy/", AttachmentCopyView.as_view()),
+    path("flows/<uuid:pk>/runs/", StartRunView.as_view()),
+    path("flows/<uuid:pk>/batches/", StartBatchView.as_view()),
+    path("flows/<uuid:pk>/changes/", ChangesView.as_view()),
+    path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
+    path("flows/<uuid:pk>/trials/", TrialsView.as_view()),
+    path("flows/<uuid:pk>/run-all/", RunAllView.as_view()),
+    path("flows/<uuid:pk>/scope/", ScopeView.as_view()),
+    path("flows/<uuid:pk>/preview/", StepPreviewView.as_view()),
     *router.urls,
 ]
 

@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable
 from typing import Any
 
-from graph.plan import Plan, PlanNode
-from graph.replies import gets_replies, without_headers
+from graph.plan import Plan, PlanNode, gets_replies
+from graph.replies import without_headers
 from graph.values import as_text
 from runtime.activity import Activity
 from runtime.calls.keys import Fresh

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from graph.problems import Refusal
-from studio.workspaces.turns import in_turn
+from studio.workspaces.models import setup_lock
 
 if TYPE_CHECKING:
     BasePage = admin.ModelAdmin[Any]
@@ -40,14 +40,14 @@ class Page(BasePage):
         if request.method == "POST" and _form_digest(request) in request.session.get(SENT_FORMS, ()):
             messages.warning(request, "This form was sent before, so nothing was added. Its key is shown only once.")
             return redirect(list_address(self.model))
-        with in_turn() if request.method == "POST" else nullcontext():
+        with setup_lock() if request.method == "POST" else nullcontext():
             return super().changeform_view(request, *args, **options)
 
-    @in_turn()
+    @setup_lock()
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         super().delete_model(request, obj)
 
-    @in_turn()
+    @setup_lock()
     def delete_queryset(self, request: HttpRequest, queryset: Any) -> None:
         super().delete_queryset(request, queryset)
 

@@ -65,3 +65,8 @@ class Ask(models.Model):
     def live(cls) -> "models.QuerySet[Ask]":
         """Without those of deleted flows. Not by a join, with which counting and sorting would read every row."""
         return cls.objects.exclude(run__in=Run.objects.filter(flow__in=Flow.with_deleted().exclude(deleted_at=None)))
+
+
+def open_asks(run: Run) -> models.QuerySet[Ask]:
+    """Its own and its children's, oldest first."""
+    return Ask.objects.filter(run__in=run.family(), status=Ask.Status.OPEN)

@@ -1,9 +1,11 @@
+"""A workspace's stored connections, and those that its runs get."""
+
 from django.db import models
 
 from graph.values import quote
-from runtime.connections import Connection, Price
+from runtime.connections import Connection, Models, Price, environment_connection
 from studio.encryption import KeyFileError, decrypt, encrypt
-from studio.workspaces.models import Credential
+from studio.workspaces.models import Credential, Workspace
 
 LONGEST_ADDRESS, LONGEST_MODEL = 500, 400
 
@@ -53,3 +55,14 @@ class StoredConnection(Credential):
             price,
             defect=defect,
         )
+
+
+def models_for(workspace: Workspace) -> Models:
+    named = {stored.name: stored.opened() for stored in workspace.connections.all()}
+    return Models(environment_default() or next(iter(named.values()), None) or environment_connection(), named)
+
+
+def environment_default() -> Connection | None:
+    """The environment's connection, unless it names no server: LOOPSTUDIO_MODEL alone must not hide a stored one."""
+    connection = environment_connection()
+    return connection if connection and not connection.defect else None

@@ -1,13 +1,16 @@
+"""A stored connection as the API and the admin panel show it, and the rules for changing it."""
+
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
 
 from runtime.connections.connection import address_fault, key_fault
 from studio.api.fields import LARGEST_NUMBER, Dollars, texts, workspace_field
 from studio.api.requests import Form
-from studio.connections.models import LONGEST_ADDRESS, LONGEST_MODEL, StoredConnection
-from studio.connections.resolve import environment_default
-from studio.workspaces.credentials import CredentialSerializer
+from studio.connections.models import LONGEST_ADDRESS, LONGEST_MODEL, StoredConnection, environment_default
+from studio.encryption import KeyFileError
+from studio.workspaces.credentials import CredentialSerializer, place
 from studio.workspaces.models import LONGEST_NAME
 
 LONGEST_KEY = 8000
@@ -108,3 +111,25 @@ class EnvironmentConnectionSerializer(serializers.Serializer[Any]):
 
 class EnvironmentSerializer(serializers.Serializer[Any]):
     connection = EnvironmentConnectionSerializer(allow_null=True)
+
+
+def change(stored: StoredConnection, form: dict[str, Any]) -> None:
+    """Applies a checked form, without saving."""
+    place(stored, form.get("name", stored.name))
+    moved = form.get("base_url", stored.base_url) != stored.base_url
+    # Otherwise any editor could read a key, by pointing its connection at a server of their own.
+    if moved and stored.has_key and "api_key" not in form:
+        raise ValidationError(
+            {"api_key": "Enter the key again. A saved key is only sent to the address it was saved for."}
+        )
+    for name, value in form.items():
+        if name != "api_key":
+            setattr(stored, name, value)
+    if (stored.input_price is None) != (stored.output_price is None):
+        missing = "input_price" if stored.input_price is None else "output_price"
+        raise ValidationError({missing: "Give both prices, or neither."})
+    if "api_key" in form:
+        try:
+            stored.set_key(form["api_key"])
+        except KeyFileError as error:
+            raise ValidationError({"api_key": f"The key cannot be encrypted. {error}"}) from None

@@ -18,7 +18,7 @@ from graph.values import as_text, describe, parse_json, quote
 from graph.wording import listed
 from runtime.errors import JournalError
 from runtime.usage import Caps
-from studio.asks.answering import open_asks
+from studio.asks.models import open_asks
 from studio.command import StudioCommand, printable, read_json
 from studio.console.file_options import add_reading_options, files_at, reading_in
 from studio.console.terminal import advance_here

@@ -10,12 +10,12 @@ from django.conf import settings
 from runtime.control import abandon
 from runtime.network.clients import close_clients
 from runtime.usage import Caps
+from studio.environment import SECOND_SIGNAL
 from studio.execution.executor import Executor
 from studio.execution.leases import Lease
 from studio.execution.lifecycle import claim_here
 from studio.execution.threads import for_run
 from studio.runs.models import Status
-from studio.stopping import SECOND_SIGNAL
 
 REDRAW_SECONDS = 0.1
 INTERRUPTED = "It was interrupted."

@@ -5,21 +5,38 @@ import uuid
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from runtime.errors import JournalError
 from runtime.records import ItemPath
 from studio.execution import lifecycle
-from studio.execution.leases import LeaseLost
-from studio.execution.remote_children import RemoteChildren
+from studio.execution.leases import Lease, LeaseLost
+from studio.execution.remote_children import Follower, RemoteChildren
 from studio.execution.threads import for_run
 from studio.runs.models import Status
 
-if TYPE_CHECKING:
-    from studio.execution.executor import Executor
-
 # A child that is waited for holds its item's slot. These hold none, so they need a bound of their own.
 MOST_UNAWAITED = 50
+
+
+class ChildExecutor(Protocol):
+    async def advance(self) -> str: ...
+
+    def abandon_calls(self) -> None: ...
+
+
+class Parent(Follower, Protocol):
+    """What children need of their parent's executor."""
+
+    @property
+    def spreads(self) -> bool: ...
+
+    @property
+    def is_abandoned(self) -> bool: ...
+
+    def notify(self) -> None: ...
+
+    def for_child(self, lease: Lease) -> ChildExecutor: ...
 
 
 @dataclass(frozen=True)
@@ -35,12 +52,12 @@ class Place:
 class Child:
     place: Place
     task: "asyncio.Task[None]" = field(init=False)
-    executor: "Executor | None" = None
+    executor: ChildExecutor | None = None
     wanted_again: bool = True
 
 
 class Children:
-    def __init__(self, parent: "Executor", after_each: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, parent: Parent, after_each: Callable[[], Awaitable[None]]) -> None:
         self.parent, self.after_each = parent, after_each
         self.going: dict[uuid.UUID, Child] = {}
         self._by_path: dict[ItemPath, set[uuid.UUID]] = {}
@@ -108,7 +125,7 @@ class Children:
             lease = await for_run(parent.lease, lifecycle.claim_child, parent.lease, run_id)
             if lease is None:
                 return None
-            child.executor = type(parent)(lease, parent)
+            child.executor = parent.for_child(lease)
             if parent.is_abandoned:
                 child.executor.abandon_calls()
             return await child.executor.advance()

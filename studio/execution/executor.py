@@ -23,7 +23,7 @@ from runtime.usage import NO_USAGE, Caps, Usage
 from studio.execution import lifecycle
 from studio.execution.children import Children
 from studio.execution.heartbeat import SIGNALLED, Listener, heartbeat
-from studio.execution.leases import Lease, LeaseLost
+from studio.execution.leases import SUSPECT_AFTER, Lease, LeaseLost
 from studio.execution.pending_calls import DatabasePendingCalls
 from studio.execution.pins import pinned_services, pins_of, renewed, unpin_models
 from studio.execution.recording.journal import DatabaseJournal
@@ -60,7 +60,7 @@ class Executor:
     @property
     def is_suspect(self) -> bool:
         """One of its children may be what kills processes, and must not be handed to other workers."""
-        return self.parent.is_suspect if self.parent else self.lease.deaths >= lifecycle.SUSPECT_AFTER
+        return self.parent.is_suspect if self.parent else self.lease.deaths >= SUSPECT_AFTER
 
     @property
     def is_abandoned(self) -> bool:
@@ -70,6 +70,9 @@ class Executor:
     def is_leaving(self) -> bool:
         """It will let go without waiting for the children that other processes execute."""
         return self.is_abandoned or self._stopped_as == Status.QUEUED or bool(self.parent and self.parent.is_leaving)
+
+    def for_child(self, lease: Lease) -> "Executor":
+        return Executor(lease, self)
 
     def pause(self, reason: str) -> None:
         self.control.halt(reason)

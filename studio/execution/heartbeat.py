@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from runtime.records import ItemPath
 from studio.execution.leases import TERM, Lease, LeaseLost
-from studio.reports.live.watchers import followed_by
 from studio.runs.models import Run
+from studio.runs.watchers import followed_by
 
 # Well inside the second within which a pause or a cancel takes hold.
 POLL_SECONDS = 0.1

@@ -1,9 +1,8 @@
 """Every change of a run's status."""
 
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
@@ -16,7 +15,7 @@ from studio.asks.models import Ask
 from studio.cluster.dispatch import announce
 from studio.execution import scripts
 from studio.execution.leases import Lease, LeaseLost, is_owned, lock_family, owner_of, take, this_process
-from studio.execution.recording.failed_children import FailedChildren
+from studio.runs.failed_children import FailedChildren
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Signal, Status
 from studio.runs.status_chunks import mark_queued
 
@@ -24,30 +23,16 @@ PAUSE, CANCEL = "pause", "cancel"
 PAUSED_BY_HAND = "Someone paused it."
 ABANDONED = "The process that ran it has stopped. Resume it to go on."
 
-# One death may be a power cut. After this many, a run goes on in a process of its own: see `suspects.py`.
-SUSPECT_AFTER = 2
-# Reached only if the runner dies along with that process. At the last two, the run was its one suspect under way.
-MOST_DEATHS = 5
-KEEPS_DYING = "The processes that run it keep dying."
-AFTER_DEATHS = "Look for a very large item or value, or a faulty installed kind, before you resume it."
-
-
-@dataclass
-class Found:
-    leases: list[Lease] = field(default_factory=list)
-    suspects: dict[uuid.UUID, int] = field(default_factory=dict)
-    """The deaths of each run that is left queued, for `claim_suspects`."""
-
 
 @contextmanager
 def holding(run_id: uuid.UUID) -> Iterator[Run]:
     with transaction.atomic():
         if ancestors := Run.objects.only("ancestry").get(pk=run_id).ancestors:
             lock_family(ancestors[0])
-        yield _locked(Run.objects.all()).get(pk=run_id)
+        yield locked(Run.objects.all()).get(pk=run_id)
 
 
-def _locked(runs: QuerySet[Run]) -> QuerySet[Run]:
+def locked(runs: QuerySet[Run]) -> QuerySet[Run]:
     return runs.select_for_update(no_key=True).defer("inputs", "steps", "output", "variables")
 
 
@@ -79,7 +64,7 @@ def requeue(run_id: uuid.UUID, caps: Caps) -> None:
             raise Refusal("The run is still pausing. Resume it in a moment." if run.request else "It is not paused.")
         _set_caps(run, caps)
         run.supervised = True
-        _release(run, Status.QUEUED)
+        disown(run, Status.QUEUED)
         tell_workers(run)
 
 
@@ -103,7 +88,7 @@ def claim_child(parent: Lease, run_id: uuid.UUID) -> Lease | None:
     with holding(run_id) as run:
         parent.update()
         run.supervised = parent.supervised
-        return _claim(run) if run.status in (*MOVING, Status.PAUSED) and not is_owned(run) else None
+        return claim(run) if run.status in (*MOVING, Status.PAUSED) and not is_owned(run) else None
 
 
 def ready_child(parent: Lease, run_id: uuid.UUID) -> None:
@@ -112,7 +97,7 @@ def ready_child(parent: Lease, run_id: uuid.UUID) -> None:
         with holding(run_id) as run:
             parent.update()
             if run.status == Status.PAUSED:
-                _release(run, Status.QUEUED)
+                disown(run, Status.QUEUED)
 
 
 def claim_offered(run_id: uuid.UUID, parent_token: int) -> list[Lease]:
@@ -120,7 +105,7 @@ def claim_offered(run_id: uuid.UUID, parent_token: int) -> list[Lease]:
     with suppress(Run.DoesNotExist), holding(run_id) as run:
         if run.status == Status.QUEUED and run.parent_id and _is_held(run.parent_id, parent_token):
             run.supervised = True
-            return list(filter(None, [_claim(run)]))
+            return list(filter(None, [claim(run)]))
     return []
 
 
@@ -140,83 +125,13 @@ def claim_here(run_id: uuid.UUID, caps: Caps) -> Lease | None:
             raise Refusal(f"The run is already going, in {owner_of(run)}.")
         _set_caps(run, caps)
         run.supervised = False
-        return _claim(run)
-
-
-def sweep(executing: Collection[uuid.UUID], only: uuid.UUID | None = None, lent: Collection[Lease] = ()) -> Found:
-    """Takes the studio's runs that have no owner. Others are paused instead: nothing spends money unasked.
-
-    A run that the caller executes is left to it, even if a full disk or a sleeping laptop has let its lease run out.
-    So is one that is still under a lease which the caller has `lent` to a child process.
-    """
-    moving = Run.objects.filter(status__in=MOVING, ancestry="").order_by("created_at")
-    moving = moving.only("lease_owner", "lease_token", "lease_until")
-    theirs = {(lease.run_id, lease.token) for lease in lent}
-    elsewhere = [run for run in (moving.filter(pk=only) if only else moving) if run.pk not in executing]
-    found = Found()
-    for orphan in [run for run in elsewhere if (run.pk, run.lease_token) not in theirs and not is_owned(run)]:
-        with holding(orphan.pk) as run:
-            if run.status not in MOVING or is_owned(run):
-                continue
-            if not run.supervised:
-                _abandon(run)
-                continue
-            if run.status == Status.RUNNING:
-                _count_death(run)
-            if run.status != Status.QUEUED or not _has_its_turn(run):
-                continue
-            if run.deaths >= SUSPECT_AFTER:
-                found.suspects[run.pk] = run.deaths
-            elif lease := _claim(run):
-                found.leases.append(lease)
-    return found
-
-
-def claim_suspects(run_ids: Collection[uuid.UUID]) -> list[Lease]:
-    """Those that are still queued. The leases name this process, though a child of it will renew them."""
-    leases = []
-    with transaction.atomic():
-        for run in _locked(Run.objects.filter(pk__in=run_ids, status=Status.QUEUED).order_by("pk")):
-            if run.supervised and not is_owned(run) and (lease := _claim(run)):
-                leases.append(lease)
-    return leases
-
-
-def take_back(leases: Collection[Lease], reason: str) -> list[uuid.UUID]:
-    """The runs that a child process has left unreleased. They are queued, or paused if there is a reason."""
-    left = []
-    for lease in leases:
-        with suppress(Run.DoesNotExist), holding(lease.run_id) as run:
-            if run.lease_token == lease.token:
-                _release(run, Status.PAUSED if reason else Status.QUEUED, reason=reason)
-                left.append(run.pk)
-    if left and reason:
-        end_turns()
-    return left
-
-
-def deaths_of(run_id: uuid.UUID) -> int:
-    return Run.objects.filter(pk=run_id).values_list("deaths", flat=True).first() or 0
-
-
-def end_turns(only: Collection[uuid.UUID] | None = None) -> None:
-    """Suspects need no longer take turns, but stay apart. So does one that was paused, should it be resumed."""
-    runs = Run.objects.filter(status__in=(*MOVING, Status.PAUSED), deaths__gt=SUSPECT_AFTER)
-    (runs if only is None else runs.filter(pk__in=only)).update(deaths=SUSPECT_AFTER)
-
-
-def _count_death(run: Run) -> None:
-    run.deaths += 1
-    if run.deaths < MOST_DEATHS:
-        return _release(run, Status.QUEUED)
-    _release(run, Status.PAUSED, reason=f"{KEEPS_DYING} {MOST_DEATHS} have died in a row. {AFTER_DEATHS}")
-    transaction.on_commit(end_turns)
+        return claim(run)
 
 
 def pause_if_abandoned(run_id: uuid.UUID) -> None:
     with holding(run_id) as run:
         if run.status in MOVING and not (run.supervised or run.parent_id or is_owned(run)):
-            _abandon(run)
+            abandon(run)
 
 
 def release(lease: Lease, status: str, signals_seen: int, parent: Lease | None = None, **results: Any) -> str:
@@ -233,7 +148,7 @@ def release(lease: Lease, status: str, signals_seen: int, parent: Lease | None =
             status = Status.QUEUED if signals.exists() else status
         if status != Status.QUEUED:
             run.deaths = 0
-        _release(run, status, **results)
+        disown(run, status, **results)
         if run.status == Status.QUEUED and not (run.supervised or run.parent_id):
             # Reserved for the command, which goes on with it.
             take(run)
@@ -251,29 +166,16 @@ def _is_held(run_id: uuid.UUID, token: int) -> bool:
     return Run.objects.filter(pk=run_id, lease_token=token).exists()
 
 
-def _has_its_turn(run: Run) -> bool:
-    """A run lets the trials that it reuses finish, or it would pay again for their calls in flight.
-
-    It takes the place of those that are paused or waiting, so that nobody is asked twice.
-    """
-    unfinished = list(run.trials_ahead().values_list("pk", "status"))
-    if any(status in MOVING for _, status in unfinished):
-        return False
-    for trial, _ in unfinished:
-        cancel_if_unfinished(trial)
-    return True
-
-
-def _abandon(run: Run) -> None:
+def abandon(run: Run) -> None:
     if scripts.script_only(run.version.document):
-        _release(run, Status.FAILED, error=f"{scripts.ABANDONED} {scripts.how_to_retry(run.pk)}")
+        disown(run, Status.FAILED, error=f"{scripts.ABANDONED} {scripts.how_to_retry(run.pk)}")
     else:
-        _release(run, Status.PAUSED, reason=ABANDONED)
+        disown(run, Status.PAUSED, reason=ABANDONED)
 
 
-def _claim(run: Run) -> Lease | None:
+def claim(run: Run) -> Lease | None:
     if run.started_at or run.request or run.status != Status.QUEUED:
-        _release(run, Status.QUEUED)
+        disown(run, Status.QUEUED)
     if run.status != Status.QUEUED:
         return None
     return take(run, status=Status.RUNNING, started_at=run.started_at or timezone.now())
@@ -290,10 +192,10 @@ def _request(run: Run, request: str) -> None:
     if is_owned(run):
         run.save(update_fields=["request", "reason"])
     else:
-        _release(run, Status.QUEUED)
+        disown(run, Status.QUEUED)
 
 
-def _release(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
+def disown(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
     """Leaves the run with no owner and nothing running. A request that is still open decides the status."""
     if status not in ENDED and run.request == CANCEL:
         status, reason = Status.CANCELLED, ""
@@ -316,11 +218,11 @@ def _release(run: Run, status: str, *, reason: str = "", **results: Any) -> None
         _fail_items_of_failed_children(run)
     else:
         # They are running only if another process executes them, or the one that did has died.
-        for child in _locked(run.children.filter(status=Status.RUNNING)):
+        for child in locked(run.children.filter(status=Status.RUNNING)):
             if status == Status.PAUSED:
                 _pause_with_family(child, reason)
             elif not is_owned(child):
-                _release(child, Status.QUEUED)
+                disown(child, Status.QUEUED)
 
 
 def _close_pending_calls(run: Run) -> None:
@@ -328,8 +230,8 @@ def _close_pending_calls(run: Run) -> None:
     Ask.objects.filter(run=run, status=Ask.Status.OPEN).update(status=Ask.Status.WITHDRAWN)
     unfinished = run.children.exclude(status__in=ENDED)
     unfinished.filter(started_at=None).update(status=Status.CANCELLED, finished_at=run.finished_at, seq=F("seq") + 1)
-    for child in _locked(unfinished):
-        _release(child, Status.CANCELLED)
+    for child in locked(unfinished):
+        disown(child, Status.CANCELLED)
     if run.parent_id:
         signal(run.parent_id, run.parent_node, run.parent_path)
 

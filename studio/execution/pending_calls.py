@@ -1,7 +1,6 @@
 """The engine's pending calls, in the database: questions, and child runs."""
 
 import asyncio
-import json
 import uuid
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, replace
@@ -16,20 +15,18 @@ from graph.values import quote
 from runtime.calls.pending import ChildRun, Gathering, PendingCall, PendingResult, Question
 from runtime.errors import Halt, StepError
 from runtime.records import ItemPath
-from runtime.usage import NO_USAGE
 from studio.asks.assignees import assignee_in_run
 from studio.asks.models import Ask
 from studio.execution import lifecycle
 from studio.execution.children import Children, Place
 from studio.execution.leases import Lease, is_owned
+from studio.execution.pending_results import earlier_pending_calls, own_retries, result_of, results_of, with_results
 from studio.execution.starting.edits import edits_after
 from studio.execution.starting.run_requests import Origin, RunRequest, plan_of_version, record
 from studio.execution.threads import for_run
-from studio.fields import dump_json
 from studio.flows.models import FlowVersion
-from studio.runs import slots
-from studio.runs.models import ENDED, ItemEdit, PendingCallRow, Run, Status
-from studio.runs.paths import path_key, path_of, under
+from studio.runs.models import ENDED, PendingCallRow, Run, Status
+from studio.runs.paths import path_key, under
 
 MAX_CHILD_DEPTH = 8
 LOOK_SECONDS = 0.25
@@ -46,7 +43,7 @@ class DatabasePendingCalls:
         return bool(self.children.going)
 
     async def find(self, pending: PendingCall) -> PendingResult | None:
-        found = await for_run(self.lease, _results, self._at(pending))
+        found = await for_run(self.lease, results_of, self._at(pending))
         return found[0] if found else None
 
     async def earlier(self, pending: PendingCall) -> list[PendingResult]:
@@ -69,7 +66,7 @@ class DatabasePendingCalls:
 
     async def send(self, pending: PendingCall, task: Question | ChildRun) -> PendingResult:
         if isinstance(task, Question):
-            return _result(await self._write_once(pending, lambda: self._ask(pending, task)))
+            return result_of(await self._write_once(pending, lambda: self._ask(pending, task)))
         # Once it is recorded it must be started too, or the run would wait for it for ever.
         starting = asyncio.create_task(self._start_child(pending, task))
         try:
@@ -82,7 +79,7 @@ class DatabasePendingCalls:
         row = await self._write_once(pending, lambda: self._record_child(pending, task))
         if row.child_id and not pending.waits:
             self.children.start(row.child_id, Place(pending.node, pending.path, waits=False))
-        return _result(row)
+        return result_of(row)
 
     async def wait_for(self, pending: PendingCall, child: str) -> None:
         self.children.start(uuid.UUID(child), Place(pending.node, pending.path, waits=True))
@@ -166,7 +163,7 @@ class DatabasePendingCalls:
         if rows.filter(IS_OPEN).exists():
             return None
         # A guardrail on a step that does not wait can make it send more than one.
-        latest = {(row.node, row.path): row for row in _with_results(rows).order_by("attempt")}
+        latest = {(row.node, row.path): row for row in with_results(rows).order_by("attempt")}
         wanted = [row for row in latest.values() if set(row.gathered_by).isdisjoint(gathering.earlier_checkpoints)]
         if gathering.checkpoint:
             for row in wanted:
@@ -174,7 +171,7 @@ class DatabasePendingCalls:
             with transaction.atomic():
                 self.lease.update()
                 PendingCallRow.objects.bulk_update(wanted, ["gathered_by"], batch_size=200)
-        return [_result(row, with_output=bool(gathering.checkpoint)) for row in wanted]
+        return [result_of(row, with_output=bool(gathering.checkpoint)) for row in wanted]
 
     def _close(self, rows: QuerySet[PendingCallRow]) -> None:
         still_open = list(rows.filter(IS_OPEN).values_list("ask", "child"))
@@ -188,82 +185,14 @@ class DatabasePendingCalls:
                 lifecycle.cancel_if_unfinished(child_id)
 
 
-def earlier_pending_calls(runs: Sequence[uuid.UUID], pending: PendingCall) -> list[PendingResult]:
-    """Latest first. A child is preceded by the retries that it was given by itself."""
-    rows = PendingCallRow.objects.filter(item=pending.item, node=pending.node, run__in=runs).order_by("-pk")
-    results, is_edited = [], False
-    for row in _with_results(rows):
-        if not (first := row.child):
-            results.append(_result(row))
-            continue
-        for run in [*_own_retries(first), first]:
-            row.child = run
-            # Without its key it is retried, and not taken as it is.
-            is_edited = is_edited or ItemEdit.objects.filter(run=run).exists()
-            results.append(
-                _result(row) if _does_the_same(run, first) and not is_edited else replace(_result(row), key="")
-            )
-    return results
-
-
-def _own_retries(child: Run) -> list[Run]:
-    """Latest first. Those that a parent's retry made are left out, since it has pending calls for them."""
-    found, newest = list[Run](), [child]
-    while newest := [
-        run for run in Run.objects.filter(retry_of__in=newest).defer("steps", "variables") if not run.parent_id
-    ]:
-        found += newest
-    return sorted(found, key=lambda run: -run.number)
-
-
-def _does_the_same(retry: Run, child: Run) -> bool:
-    def job(run: Run) -> str:
-        # A retry of a version that is not the latest gets a copy of it.
-        return dump_json([run.version.document, run.inputs, run.notation.as_json(), run.trial])
-
-    return retry == child or job(retry) == job(child)
-
-
 def _any_going_by_itself(ids: Collection[str]) -> bool:
     return any(is_owned(run) and not run.parent_id for run in Run.summaries().filter(pk__in=ids))
 
 
 def _following(request: RunRequest, earlier: Run) -> RunRequest:
     """The run request as a retry of that run, with its edits. It takes the place of a retry that has no parent."""
-    runs = [*_own_retries(earlier), earlier]
+    runs = [*own_retries(earlier), earlier]
     for run in runs:
         if not (run.parent_id or run.has_ended):
             lifecycle.cancel_if_unfinished(run.pk)
     return replace(request, retry_of=runs[0], edits=edits_after(runs[0]))
-
-
-def _with_results(rows: QuerySet[PendingCallRow]) -> QuerySet[PendingCallRow]:
-    unread = ("ask__item", "ask__drafts", "child__inputs", "child__steps", "child__variables")
-    return rows.select_related("ask", "child").defer(*unread)
-
-
-def _results(rows: QuerySet[PendingCallRow]) -> list[PendingResult]:
-    return [_result(row) for row in _with_results(rows)]
-
-
-def _result(row: PendingCallRow, *, with_output: bool = True) -> PendingResult:
-    place = row.pk, row.node, path_of(row.path), row.key
-    if ask := row.ask:
-        if ask.status == Ask.Status.ANSWERED:
-            return PendingResult(*place, "succeeded", ask.answer, reused=row.reused, answered_by=ask.answered_by)
-        return (
-            PendingResult(*place, "open")
-            if ask.status == Ask.Status.OPEN
-            else PendingResult(*place, "failed", error="It was withdrawn.")
-        )
-    child = row.child
-    assert child
-    if not child.has_ended:
-        return PendingResult(*place, "open", child=str(child.pk))
-    usage = NO_USAGE if row.reused else child.usage
-    if child.status in (Status.FAILED, Status.CANCELLED):
-        error = f"Its child run failed: {child.error}" if child.error else "Its child run was cancelled."
-        return PendingResult(*place, "failed", error=error, usage=usage, child=str(child.pk))
-    output = json.loads(b"".join(slots.stream(child, child.output))) if with_output else None
-    status = "partial" if child.status == Status.PARTIAL else "succeeded"
-    return PendingResult(*place, status, output, reused=row.reused, usage=usage, child=str(child.pk))  # type: ignore[arg-type]

@@ -17,12 +17,13 @@ from runtime.secrets import Secret, Secrets, secret_named, secrets_read
 from runtime.services import Services
 from runtime.steps.llm import Llm
 from runtime.steps.subflow import Subflow
-from studio.connections.resolve import environment_default
+from studio.connections.models import environment_default
 from studio.execution.lifecycle import holding
-from studio.execution.services import published_flows, services_for
+from studio.execution.services import services_for
+from studio.flows.callers import published_flows
 from studio.flows.models import FlowVersion
 from studio.runs.models import Run
-from studio.secrets.resolve import secret_names
+from studio.secrets.models import secret_names
 from studio.workspaces.models import Workspace
 
 # Stands for the name of the connection of a step that names none, and for the id of the environment's.

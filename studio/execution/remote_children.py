@@ -4,17 +4,15 @@ import asyncio
 import time
 import uuid
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from runtime.control import Control
 from studio.cluster import dispatch
 from studio.execution import lifecycle
-from studio.execution.leases import is_owned
+from studio.execution.leases import Lease, is_owned
 from studio.execution.recording.writer import SPENDING
 from studio.execution.threads import for_run
 from studio.runs.models import Run, Status
-
-if TYPE_CHECKING:
-    from studio.execution.executor import Executor
 
 LOOK_SECONDS = 0.05
 # After this long the message is taken to be lost, and the parent executes the child itself.
@@ -24,8 +22,20 @@ Sightings = dict[uuid.UUID, tuple[Run, bool]]
 """Each run, and whether it has an owner."""
 
 
+class Follower(Protocol):
+    """What following remote children needs of their parent's executor."""
+
+    lease: Lease
+    control: Control
+
+    @property
+    def is_leaving(self) -> bool: ...
+
+    def note_spending(self) -> None: ...
+
+
 class RemoteChildren:
-    def __init__(self, parent: "Executor") -> None:
+    def __init__(self, parent: Follower) -> None:
         self.parent = parent
         self._wanted: set[uuid.UUID] = set()
         self._look: asyncio.Task[Sightings] | None = None

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.db import transaction
 
-from studio.execution.services import published_flows
 from studio.flows.models import Flow, name_of
 from studio.workspaces.models import Workspace
 
@@ -59,3 +58,11 @@ def _set_kept(flow: Flow, name: str, *, is_kept: bool) -> None:
     others = [kept for kept in row.select_for_update(no_key=True).only("kept_names").get().kept_names if kept != name]
     flow.kept_names = [*others, name] if is_kept else others
     row.update(kept_names=flow.kept_names)
+
+
+def published_flows(workspace: Workspace) -> dict[str, int]:
+    """A name is that of the flow that has kept it, or else of the oldest that is called so."""
+    published = workspace.flows.exclude(published=None).order_by("-created_at")
+    flows = published.values_list("pk", "name", "kept_names", "published")
+    current = {reference: version for pk, name, _, version in flows for reference in (name, str(pk))}
+    return current | {name: version for _, _, kept, version in flows for name in kept}

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from graph.document import MAX_NAME
-from studio.flows.attachments.keeping import set_attachments
+from studio.flows.attachments.attaching import set_attachments
 from studio.flows.models import Flow, name_of
 from studio.workspaces.models import Workspace
 

@@ -4,24 +4,22 @@ from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
-from graph.plan import Plan, PlanNode
+from graph.plan import Plan, PlanNode, gets_replies
 from graph.problems import Refusal
-from graph.replies import gets_replies, without_headers
+from graph.replies import without_headers
 from graph.shapes import output_shape
 from graph.structural import LoopSettings
-from graph.validator import draft_plan
 from graph.values import quote
 from graph.wording import listed
-from runtime.catalogue import catalogue
 from runtime.records import ItemPath, IterationRecord, StepRecord
 from runtime.usage import Usage
-from studio.asks.answering import open_asks
-from studio.execution.starting.run_requests import batched
+from studio.asks.models import open_asks
+from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
-from studio.reports.items.fetching_loops import fetching_loops
-from studio.reports.items.step_asks import add_asks
-from studio.routes.runs.serializers.runs import RunAskSerializer, RunSummarySerializer
-from studio.routes.runs.serializers.state import RunProgressSerializer
+from studio.reports.fetching_loops import fetching_loops
+from studio.reports.serializers.runs import RunAskSerializer, RunSummarySerializer
+from studio.reports.serializers.state import RunProgressSerializer
+from studio.reports.step_asks import add_asks
 from studio.runs import slots
 from studio.runs.models import MOVING, Run, RunFile
 from studio.runs.packing import unpack_step
@@ -30,11 +28,6 @@ PARTLY_FAILED = "Some of its inner items or child runs failed."
 LARGEST_SHOWN = 2**20
 LARGEST_STEP_IN_RUN = 20_000
 LARGEST_COPY_IN_MEMORY = 16 * 2**20
-
-
-def outline_of(run: Run) -> Plan:
-    """The run's flow, also if one of its kinds is no longer installed."""
-    return batched(draft_plan(run.version.document, catalogue())[0], run.as_batch)
 
 
 def handed_on(run: Run, *, headers: bool = False) -> slots.Change | None:

@@ -11,8 +11,8 @@ from django.db.models.functions import Cast
 
 from graph.structural import Collect
 from runtime.records import ItemPath, IterationRecord, entry_of
-from studio.execution.recording.failed_children import CHILD_FAILED
 from studio.runs.deltas import DELTAS, DeltaReader, Packed
+from studio.runs.failed_children import CHILD_FAILED
 from studio.runs.models import Call, Iteration, Run
 from studio.runs.packing import ITERATION_COLUMNS, StoredRow, unpack_iteration
 from studio.runs.paths import last_key_under, path_key

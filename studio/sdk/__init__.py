@@ -7,8 +7,7 @@ from studio.sdk import shadows as shadows  # isort: split
 
 from studio.sdk.context import StepResult, WorkflowContext
 from studio.sdk.errors import RunError
-from studio.sdk.flow import AgentFlow, run_flow
-from studio.sdk.loops import Loop
+from studio.sdk.flow import AgentFlow, Loop, run_flow
 from studio.sdk.tasks import Agent, Task
 from studio.sdk.team import AgentTeam
 

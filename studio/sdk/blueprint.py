@@ -13,7 +13,7 @@ from graph.kinds import KEYWORDS, MAX_IDENTIFIER
 from graph.structural import AFTER, BODY, DEFAULT_LOOP_VAR, LOOP_INDEX, LOOP_OUTPUTS, LOOP_RESULTS, LOOP_TOTAL
 from graph.values import quote
 from studio.sdk.arguments import function_name
-from studio.sdk.loops import DEFAULT_WORKERS, Loop, body_of
+from studio.sdk.loops import DEFAULT_WORKERS, LoopSpec, body_of
 from studio.sdk.placeholders import PREVIOUS, names_in
 from studio.sdk.prompts import Setting, model_config, texts_of
 from studio.sdk.scopes import OUTPUT_SUFFIX
@@ -26,7 +26,7 @@ Node = dict[str, Any]
 
 @dataclass(frozen=True)
 class Looping:
-    loop: Loop
+    loop: LoopSpec
     file: ListFile | None
     input: str | None
     """The input that stands for the file in the document."""
@@ -77,7 +77,7 @@ class Blueprint:
     def _chain(self, steps: Sequence[Any], loop: Node | None, setting: Setting) -> None:
         source = {"from": loop["id"], "port": BODY} if loop else {"from": self.start["id"]}
         for step in map(_as_task, steps):
-            place = self._loop if isinstance(step, Loop) else self._looping_task if step.loops else self._task
+            place = self._loop if isinstance(step, LoopSpec) else self._looping_task if step.loops else self._task
             node = place(step, loop, setting)
             self.edges.append({**source, "to": node["id"]})
             source = {"from": node["id"], **({"port": AFTER} if node["kind"] == "loop" else {})}
@@ -104,7 +104,7 @@ class Blueprint:
 
     def _looping_task(self, task: Task, parent: Node | None, setting: Setting) -> Node:
         once = replace(task, loop_over=None, input_file=None, task_type="task", output_variable=None)
-        loop = Loop(
+        loop = LoopSpec(
             once,
             over=None if task.input_file else task.loop_over,
             from_csv=task.input_file,
@@ -114,7 +114,7 @@ class Blueprint:
         )
         return self._loop(loop, parent, setting, questions=bool(task.input_file))
 
-    def _loop(self, loop: Loop, parent: Node | None, setting: Setting, *, questions: bool = False) -> Node:
+    def _loop(self, loop: LoopSpec, parent: Node | None, setting: Setting, *, questions: bool = False) -> Node:
         file, name, source = None, None, dict[str, Any](mode="linked")
         if path := loop.from_csv or loop.from_file:
             file = ListFile(Path(path).absolute(), "questions" if questions else "csv" if loop.from_csv else "lines")
@@ -169,7 +169,7 @@ def is_name(name: object) -> bool:
 
 def _as_task(step: Any) -> Any:
     """Every step but a loop is a task."""
-    if isinstance(step, Task | Loop):
+    if isinstance(step, Task | LoopSpec):
         return step
     if isinstance(step, Agent):
         return Task(agent=step)
@@ -180,21 +180,21 @@ def _title(task: Task) -> str:
     return task.name or (task.agent and (task.agent.name or task.agent.role)) or "Prompt"
 
 
-def _walk(steps: Sequence[Any]) -> Iterator[Task | Loop]:
+def _walk(steps: Sequence[Any]) -> Iterator[Task | LoopSpec]:
     for step in map(_as_task, steps):
         yield step
-        if isinstance(step, Loop):
+        if isinstance(step, LoopSpec):
             yield from _walk(body_of(step))
 
 
-def _reads(step: Task | Loop) -> set[str]:
-    over = step.over if isinstance(step, Loop) else step.loop_over
-    names = set() if isinstance(step, Loop) else names_in(*texts_of(step))
+def _reads(step: Task | LoopSpec) -> set[str]:
+    over = step.over if isinstance(step, LoopSpec) else step.loop_over
+    names = set() if isinstance(step, LoopSpec) else names_in(*texts_of(step))
     return names | {over.partition(".")[0]} if over else names
 
 
-def _writes(step: Task | Loop) -> Iterator[str]:
-    yield step.var_name if isinstance(step, Loop) else step.loop_var
+def _writes(step: Task | LoopSpec) -> Iterator[str]:
+    yield step.var_name if isinstance(step, LoopSpec) else step.loop_var
     if step.output_variable:
         yield step.output_variable
 

@@ -6,9 +6,40 @@ from typing import Any
 
 from studio.sdk import arguments
 from studio.sdk.arguments import FilePath
-from studio.sdk.loops import FlowStep, checked_steps
-from studio.sdk.script import GivenCaps, Script
+from studio.sdk.loops import FlowStep, LoopSpec, checked_steps
+from studio.sdk.script import Ending, GivenCaps, Script
 from studio.sdk.tasks import Agent
+
+
+@dataclass(frozen=True)
+class LoopResult:
+    results: list[Any]
+    """The outputs of the items that succeeded, in item order."""
+    errors: list[dict[str, Any]]
+    """`{"index", "item", "error"}` for each item that failed."""
+
+
+class Loop(LoopSpec):
+    """Runs its steps for each item of a variable or a file, or a number of times. Its output is a list."""
+
+    def run(
+        self,
+        variables: Mapping[str, Any] | None = None,
+        *,
+        verbose: bool = False,
+        record: bool = False,
+        retry_of: str | None = None,
+        caps: GivenCaps = None,
+    ) -> LoopResult:
+        """Runs the loop alone. Raises if it fails or pauses."""
+        arguments.check_variables("variables", variables)
+        script = Script(
+            "Python loop", [self], dict(variables or {}), verbose=verbose, record=record, retry_of=retry_of, caps=caps
+        )
+        run = run_script(script).finished()
+        errors = run["variables"].get("loop_errors", [])
+        failed = {error["index"] for error in errors}
+        return LoopResult([output for index, output in enumerate(run["output"]) if index not in failed], errors)
 
 
 @dataclass(eq=False)
@@ -41,7 +72,7 @@ class AgentFlow:
         caps: GivenCaps = None,
     ) -> dict[str, Any]:
         """Gives the run, also one that failed or paused. Raises RunError if it cannot start at all."""
-        return self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps).run().run
+        return run_script(self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps)).run
 
     run = start
 
@@ -55,7 +86,7 @@ class AgentFlow:
         caps: GivenCaps = None,
     ) -> dict[str, Any]:
         """As `start`, on the running event loop."""
-        return (await self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps).arun()).run
+        return (await arun_script(self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps))).run
 
     def to_document(self, text: str = "") -> dict[str, Any]:
         """The flow as the canvas opens it, with `text`, the variables and the files' rows as its inputs' defaults.
@@ -90,3 +121,16 @@ def run_flow(
     arguments.check_flags(record=record)
     order = documents.DocumentRun(document, inputs or {}, record or retry_of is not None or bool(caps), retry_of, caps)
     return waiting.run_here(documents.run_document, order).run
+
+
+def run_script(script: Script) -> Ending:
+    # Imported late, here and above, so that `import studio.sdk` does not wait for the engine to load.
+    from studio.sdk import running, waiting
+
+    return waiting.run_here(running.execute_script, script)
+
+
+async def arun_script(script: Script) -> Ending:
+    from studio.sdk import running, waiting
+
+    return await waiting.run_on_this_loop(running.execute_script, script)

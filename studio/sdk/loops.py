@@ -1,31 +1,22 @@
 """The loop, and what counts as a step."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
 
 from studio.sdk import arguments
 from studio.sdk.arguments import FilePath
-from studio.sdk.script import GivenCaps, Script
 from studio.sdk.tasks import Agent, Handler, Task
 
-FlowStep: TypeAlias = "Agent | Task | Loop | str | Handler"
+FlowStep: TypeAlias = "Agent | Task | LoopSpec | str | Handler"
 
 SOURCES = ("over", "from_csv", "from_file", "count")
 DEFAULT_WORKERS = 16
 
 
-@dataclass(frozen=True)
-class LoopResult:
-    results: list[Any]
-    """The outputs of the items that succeeded, in item order."""
-    errors: list[dict[str, Any]]
-    """`{"index", "item", "error"}` for each item that failed."""
-
-
 @dataclass(eq=False)
-class Loop:
-    """Runs its steps for each item of a variable or a file, or a number of times. Its output is a list."""
+class LoopSpec:
+    """A loop's checked arguments, which is all that compiling a script needs. Users make the subclass `Loop`."""
 
     step: "FlowStep | Sequence[FlowStep] | None" = None
     steps: Sequence[FlowStep] | None = None
@@ -73,32 +64,17 @@ class Loop:
         arguments.check_function("on_iteration", self.on_iteration, "item", "index", "total")
         arguments.check_function("on_error", self.on_error, "error", "item")
 
-    def run(
-        self,
-        variables: Mapping[str, Any] | None = None,
-        *,
-        verbose: bool = False,
-        record: bool = False,
-        retry_of: str | None = None,
-        caps: GivenCaps = None,
-    ) -> LoopResult:
-        """Runs the loop alone. Raises if it fails or pauses."""
-        arguments.check_variables("variables", variables)
-        script = Script(
-            "Python loop", [self], dict(variables or {}), verbose=verbose, record=record, retry_of=retry_of, caps=caps
-        )
-        run = script.run().finished()
-        errors = run["variables"].get("loop_errors", [])
-        failed = {error["index"] for error in errors}
-        return LoopResult([output for index, output in enumerate(run["output"]) if index not in failed], errors)
 
-
-def body_of(loop: Loop) -> Sequence[Any]:
+def body_of(loop: LoopSpec) -> Sequence[Any]:
     return loop.steps or [loop.step]
 
 
 def _depth(step: Any) -> int:
-    return 1 + max(map(_depth, body_of(step))) if isinstance(step, Loop) else int(isinstance(step, Task) and step.loops)
+    return (
+        1 + max(map(_depth, body_of(step)))
+        if isinstance(step, LoopSpec)
+        else int(isinstance(step, Task) and step.loops)
+    )
 
 
 def check_step(name: str, step: Any) -> None:
@@ -106,7 +82,7 @@ def check_step(name: str, step: Any) -> None:
         raise ValueError(f"{name} is an empty prompt.")
     if callable(step) and not isinstance(step, type):
         arguments.check_function(name, step, "ctx")
-    elif not isinstance(step, Agent | Task | Loop | str):
+    elif not isinstance(step, Agent | Task | LoopSpec | str):
         arguments.wrong_type(name, "an Agent, a Task, a loop, a prompt or a function", step)
 
 

@@ -29,7 +29,7 @@ from studio.execution.services import services_for
 from studio.execution.starting import checks
 from studio.execution.starting.run_requests import RunRequest, record
 from studio.execution.threads import for_run, off_loop
-from studio.flows.attachments.keeping import InputFile
+from studio.flows.attachments.attaching import InputFile
 from studio.flows.models import Flow
 from studio.reports.presenting import stream_run
 from studio.routes.runs.forms import NewCapsSerializer

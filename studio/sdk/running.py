@@ -18,7 +18,7 @@ from studio.sdk.planning import inputs_of, plan_for
 from studio.sdk.script import Ending, Script
 
 
-async def run_script(script: Script, calls: Calls) -> Ending:
+async def execute_script(script: Script, calls: Calls) -> Ending:
     blueprint, folder = Blueprint(script), Folder()
     plan = plan_for(blueprint, folder)
     inputs: dict[str, Any] = inputs_of(blueprint) if script.rows is None else {ROWS: script.rows}

@@ -1,4 +1,4 @@
-"""One run as a script asks for it, and how it ended. The engine is imported only when a run starts."""
+"""One run as a script asks for it, and how it ended."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -57,13 +57,3 @@ class Script:
         arguments.check_flags(record=self.record)
         arguments.check_variables("caps", self.caps)
         self.record = self.record or self.retry_of is not None or bool(self.caps)
-
-    def run(self) -> Ending:
-        from studio.sdk import running, waiting
-
-        return waiting.run_here(running.run_script, self)
-
-    async def arun(self) -> Ending:
-        from studio.sdk import running, waiting
-
-        return await waiting.run_on_this_loop(running.run_script, self)

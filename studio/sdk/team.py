@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from studio.sdk import arguments
 from studio.sdk.errors import warner
+from studio.sdk.flow import arun_script, run_script
 from studio.sdk.script import BatchRow, Ending, GivenCaps, Script
 from studio.sdk.tasks import Agent, Task
 
@@ -61,7 +62,7 @@ class AgentTeam:
         caps: GivenCaps = None,
     ) -> Any:
         """Gives the last task's output. Raises if the run fails or pauses. Every task is told `content`."""
-        return self._script(content, output, verbose, record, retry_of, caps).run().finished()["output"]
+        return run_script(self._script(content, output, verbose, record, retry_of, caps)).finished()["output"]
 
     run = start
 
@@ -76,19 +77,19 @@ class AgentTeam:
         caps: GivenCaps = None,
     ) -> Any:
         """As `start`, on the running event loop."""
-        return (await self._script(content, output, verbose, record, retry_of, caps).arun()).finished()["output"]
+        return (await arun_script(self._script(content, output, verbose, record, retry_of, caps))).finished()["output"]
 
     def start_for_each(
         self, inputs: Iterable[BatchRow], on_error: str = "continue", output: str = "silent", **options: Any
     ) -> dict[str, Any]:
         """Runs the team once for each row, with the row's keys over its variables. `options` are those of `start`."""
-        return _batch(self._batch_script(inputs, on_error, output, options).run())
+        return _batch(run_script(self._batch_script(inputs, on_error, output, options)))
 
     async def astart_for_each(
         self, inputs: Iterable[BatchRow], on_error: str = "continue", output: str = "silent", **options: Any
     ) -> dict[str, Any]:
         """As `start_for_each`, on the running event loop."""
-        return _batch(await self._batch_script(inputs, on_error, output, options).arun())
+        return _batch(await arun_script(self._batch_script(inputs, on_error, output, options)))
 
     def _script(
         self,

@@ -1,9 +1,11 @@
+"""A workspace's stored secrets, and those that its runs get."""
+
 from django.db import models
 
 from graph.values import quote
-from runtime.secrets import Secret
+from runtime.secrets import Secret, Secrets, environment_secrets
 from studio.encryption import KeyFileError, decrypt
-from studio.workspaces.models import Credential
+from studio.workspaces.models import Credential, Workspace
 
 
 class StoredSecret(Credential):
@@ -24,3 +26,17 @@ class StoredSecret(Credential):
         except KeyFileError as error:
             defect = f"The secret {quote(self.name)} cannot be decrypted. {error} Enter it again on the Secrets page."
             return Secret(self.name, "", tuple(self.hosts), defect)
+
+
+def secrets_for(workspace: Workspace) -> Secrets:
+    stored = {each.name: each.opened() for each in workspace.secrets.all()}
+    return Secrets(from_environment(workspace) | stored)
+
+
+def secret_names(workspace: Workspace) -> list[str]:
+    return sorted({*from_environment(workspace), *workspace.secrets.values_list("name", flat=True)})
+
+
+def from_environment(workspace: Workspace) -> dict[str, Secret]:
+    """They are the operator's own, so other teams' workspaces do not get them."""
+    return environment_secrets() if workspace == Workspace.default() else {}

@@ -1,14 +1,18 @@
+"""A stored secret as the API and the admin panel show it, and the rules for changing it."""
+
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
 
 from graph.values import quote
 from runtime.network.hosts import canonical_pattern
-from runtime.secrets import NAME
+from runtime.secrets import NAME, Secret
 from studio.api.fields import texts, workspace_field
 from studio.api.requests import Form
+from studio.encryption import KeyFileError, encrypt
 from studio.secrets.models import StoredSecret
-from studio.workspaces.credentials import CredentialSerializer
+from studio.workspaces.credentials import CredentialSerializer, place
 from studio.workspaces.models import LONGEST_NAME
 
 LONGEST_VALUE, LONGEST_HOST, MOST_HOSTS = 8000, 255, 100
@@ -65,3 +69,23 @@ class EnvironmentSecretsSerializer(serializers.Serializer[Any]):
     names = texts()
     hosts = serializers.DictField(child=texts(), help_text="By name")
     faults = serializers.DictField(child=serializers.CharField(), help_text="Why one cannot be used, by name")
+
+
+def change(stored: StoredSecret, form: dict[str, Any]) -> None:
+    """Applies a checked form, without saving."""
+    place(stored, form.get("name", stored.name))
+    hosts = form.get("hosts", stored.hosts)
+    if "value" in form:
+        try:
+            stored.encrypted_value = encrypt(form["value"])
+        except KeyFileError as error:
+            raise ValidationError({"value": f"The value cannot be encrypted. {error}"}) from None
+    # Otherwise any editor could read a secret, by adding a server of their own.
+    elif _widens(stored, hosts):
+        raise ValidationError({"value": "Enter the value again. A saved one goes only to the hosts it was saved for."})
+    stored.hosts = hosts
+
+
+def _widens(stored: StoredSecret, hosts: list[str]) -> bool:
+    before = Secret(stored.name, "", tuple(stored.hosts))
+    return not all(map(before.may_go_to, hosts))

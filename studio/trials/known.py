@@ -5,8 +5,8 @@ from typing import Any, NoReturn
 
 from graph.values import LazyList
 from runtime.edits import ListEdits, with_edits
-from studio.flows.attachments.models import Attachment
 from studio.flows.attachments.rows import attached_rows, attached_size
+from studio.flows.models import Attachment
 from studio.runs import slots
 from studio.runs.models import Run
 

@@ -14,7 +14,7 @@ from studio.fields import dump_json
 from studio.reports.presenting import show_step, show_top_step
 from studio.runs.models import MOVING
 from studio.runs.packing import unpack_step
-from studio.secrets.resolve import secret_names
+from studio.secrets.models import secret_names
 from studio.trials.filling import filled_settings
 from studio.trials.history import Trace
 from studio.trials.known import NotKnown

@@ -3,8 +3,8 @@
 from graph.plan import PlanNode
 from graph.shapes import NameInScope, Shape, Shapes
 from graph.values import MISSING, LazyList
-from studio.flows.attachments.keeping import attached_shapes
-from studio.secrets.resolve import secret_names
+from studio.flows.attachments.attaching import attached_shapes
+from studio.secrets.models import secret_names
 from studio.trials.known import NotKnown
 from studio.trials.sample import Sample
 

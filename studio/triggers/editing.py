@@ -13,7 +13,7 @@ from studio.execution.starting.run_requests import plan_of
 from studio.triggers.events import checked_request
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import next_time
-from studio.workspaces.links import link_to
+from studio.workspaces.keys import link_to
 
 MOST_PER_FLOW = 20
 TIMING = ("enabled", "cron", "time_zone")

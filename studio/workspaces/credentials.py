@@ -14,8 +14,7 @@ from graph.values import quote
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import UUID_PATTERN, Form, checked
 from studio.workspaces.access import Action, fetch, may, visible, workspace_for_new
-from studio.workspaces.models import Credential
-from studio.workspaces.turns import in_turn
+from studio.workspaces.models import Credential, setup_lock
 
 B = TypeVar("B", bound=Credential)
 
@@ -69,7 +68,7 @@ class CredentialViewSet(GenericViewSet[B]):
 
     def create(self, request: Request) -> Response:
         form = checked(self.new_form, request.data)
-        with in_turn():
+        with setup_lock():
             stored = self.get_queryset().model(workspace=workspace_for_new(request.user, form.pop("workspace", None)))
             self.change(stored, form)
             stored.save()
@@ -80,7 +79,7 @@ class CredentialViewSet(GenericViewSet[B]):
 
     def partial_update(self, request: Request, pk: str) -> Response:
         form = checked(self.settings_form, request.data, partial=True)
-        with in_turn():
+        with setup_lock():
             stored = self.stored("edit")
             self.change(stored, form)
             stored.save()
@@ -91,6 +90,6 @@ class CredentialViewSet(GenericViewSet[B]):
         stored, query = self.stored("edit"), checked(ForceQuery, request.query_params)
         if not query.get("force") and (uses := self.uses(stored)):
             raise Conflict(uses)
-        with in_turn():
+        with setup_lock():
             self.stored("edit").delete()
         return Response(status=204)

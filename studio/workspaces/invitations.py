@@ -1,13 +1,13 @@
-"""Accepting an invitation."""
+"""The one-time links that make accounts: invitations, and the first account's, which works until any account exists."""
 
 from django.contrib.auth.models import User
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
 from rest_framework.exceptions import ValidationError
 
 from graph.problems import Refusal
-from studio.workspaces.models import Invitation, Membership
+from studio.workspaces.models import Invitation, Membership, Role, Workspace, setup_lock
 from studio.workspaces.people import NAME_TAKEN, namesakes
-from studio.workspaces.turns import in_turn
 
 
 def open_invitation(key: str) -> Invitation:
@@ -21,7 +21,7 @@ def open_invitation(key: str) -> Invitation:
     return invitation
 
 
-@in_turn()
+@setup_lock()
 def accept(key: str, user: User) -> User:
     """Saves the user too, if they are new. A link that is refused stays usable."""
     invitation = open_invitation(key)
@@ -34,4 +34,20 @@ def accept(key: str, user: User) -> User:
     Membership.objects.create(workspace=invitation.workspace, user=user, role=invitation.role)
     invitation.used_at, invitation.used_by = timezone.now(), user
     invitation.save()
+    return user
+
+
+def setup_token() -> str | None:
+    return None if User.objects.exists() else salted_hmac("first account", "", algorithm="sha256").hexdigest()[:32]
+
+
+@setup_lock()
+def create_first_account(token: str, username: str, password: str) -> User:
+    expected = setup_token()
+    if expected is None:
+        raise Refusal("This link has been used: the first account exists. Log in instead.")
+    if not constant_time_compare(token, expected):
+        raise Refusal("This link is not valid. Use the whole link that the studio printed when it started.")
+    user = User.objects.create_superuser(username, password=password)
+    Membership.objects.create(workspace=Workspace.default(), user=user, role=Role.EDITOR)
     return user

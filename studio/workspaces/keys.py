@@ -1,10 +1,12 @@
-"""What is opened by a random key that is shown once: a token, an invitation, a webhook."""
+"""What is opened by a random key that is shown once (a token, an invitation, a webhook), and links that hold one."""
 
 import hashlib
 import secrets
 from typing import ClassVar, TypeVar
 
+from django.conf import settings
 from django.db import models
+from django.http import HttpRequest
 
 K = TypeVar("K", bound="KeyHolder")
 
@@ -35,3 +37,8 @@ class KeyHolder(models.Model):
 
 def _digest(key: str) -> str:
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+def link_to(request: HttpRequest, path: str) -> str:
+    """An address to hand to someone else: under LOOPSTUDIO_URL, or else as the caller reached the studio."""
+    return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)

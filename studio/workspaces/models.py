@@ -1,9 +1,13 @@
+"""Workspaces and their members, tokens and invitations."""
+
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 from studio.workspaces.keys import KeyHolder
@@ -111,3 +115,14 @@ class Invitation(KeyHolder):
 
     def __str__(self) -> str:
         return f"Invitation for {self.note}"
+
+
+@contextmanager
+def setup_lock() -> Iterator[None]:
+    """A transaction for changing accounts, connections, secrets or triggers, one change at a time. Keep it short.
+
+    SQLite's one writer gives this by itself. PostgreSQL needs a row to lock, and that workspace always exists.
+    """
+    with transaction.atomic():
+        list(Workspace.objects.select_for_update(no_key=True).filter(slug=DEFAULT_SLUG).values("pk"))
+        yield

@@ -17,8 +17,8 @@ from studio.flows.models import Attachment, Flow
 from studio.runs.models import Run, Signal
 from studio.secrets.models import StoredSecret
 from studio.triggers.models import Trigger
-from studio.triggers.times import times_after
-from studio.workspaces.first_account import setup_token
+from studio.triggers.schedules import times_after
+from studio.workspaces.invitations import setup_token
 from studio.workspaces.models import Invitation, Workspace
 from tests.flows import ask, each, flow
 from tests.product import eventually

@@ -31,7 +31,7 @@ async def ask(models, prompt="hello", **settings):
     return outcome.reason or outcome.steps[-1]
 
 
-def in_turn(*answers):
+def setup_lock(*answers):
     """Gives these answers in order, and then the last one for ever."""
     left = list(answers)
     return lambda prompt: left.pop(0) if len(left) > 1 else left[0]

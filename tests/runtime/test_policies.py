@@ -13,7 +13,7 @@ def short_backoff(monkeypatch):
     monkeypatch.setattr("runtime.backoff.FIRST_BACKOFF", 0.001)
 
 
-def in_turn(*answers):
+def setup_lock(*answers):
     upcoming = iter(answers)
     return lambda prompt: next(upcoming)
 
@@ -26,14 +26,14 @@ async def test_retries_are_exact(model, policy, calls):
 
 
 async def test_a_guardrail_fails_the_attempt_and_the_next_is_told_why(model):
-    model.answer = in_turn("rude", "kind")
+    model.answer = setup_lock("rude", "kind")
     outcome = await run(flow(llm("ask", "x", guardrail="{{ output != 'rude' }}")), server=model)
     assert (outcome.output, outcome.steps[-1].usage.total_tokens) == ("kind", 30)
     assert "output != 'rude'" in str(model.requests[1]["messages"][0]["content"]) and model.prompts == ["x", "x"]
 
 
 async def test_an_answer_on_which_the_guardrail_cannot_be_checked_is_retried_with_the_reason(model):
-    model.answer = in_turn("seven", "7")
+    model.answer = setup_lock("seven", "7")
     assert (await run(flow(llm("ask", "x", guardrail="{{ output | int > 3 }}")), server=model)).output == "7"
     assert "cannot be checked" in model.requests[1]["messages"][0]["content"]
 
@@ -51,7 +51,7 @@ async def test_a_timeout_fails_the_step_and_leaves_nothing_running(model, on_the
 
 
 async def test_a_loops_next_attempt_calls_only_for_what_failed(model):
-    model.answer = in_turn("first", Reply(400), "second")
+    model.answer = setup_lock("first", Reply(400), "second")
     outcome = await run(each(llm("ask", "{{ item }}"), max_retries=1), {"rows": ["a", "b"]}, server=model)
     assert (outcome.output, model.prompts) == (["first", "second"], ["a", "b", "b"])
 

@@ -18,7 +18,7 @@ from studio import pages
 from studio.asgi import application, sockets
 from studio.asks.models import Ask
 from studio.execution import lifecycle
-from studio.execution.executor import Host
+from studio.execution.executor import Executor
 from studio.runs.models import Run
 from studio.workspaces.models import Token, Workspace
 from tests.flows import ask, each, flow, llm, step, subflow, text
@@ -145,7 +145,7 @@ def test_no_page_of_the_admin_panel_opens_for_anyone_but_an_administrator(people
 
 
 async def advance(lease):
-    await Host(lease).advance()
+    await Executor(lease).advance()
     await close_clients()
 
 

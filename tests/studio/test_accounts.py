@@ -7,7 +7,7 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from studio.administration.pages import address_of
-from studio.workspaces.first_account import setup_token
+from studio.workspaces.invitations import setup_token
 from studio.workspaces.models import Invitation, Membership, Token, Workspace
 from tests.flows import flow
 

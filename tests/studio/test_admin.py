@@ -15,11 +15,11 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+from studio.administration.admin.runs import RunAdmin
 from studio.administration.pages import address_of, list_address
 from studio.asks.models import Ask
 from studio.connections.models import StoredConnection
 from studio.flows.models import Flow
-from studio.runs.admin import RunAdmin
 from studio.runs.models import Call, Iteration, Run, SourcePage
 from studio.secrets.models import StoredSecret
 from studio.triggers.models import Trigger

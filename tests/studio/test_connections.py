@@ -5,8 +5,7 @@ from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
 from runtime.connections.connection import address_fault
-from studio.connections.models import StoredConnection
-from studio.connections.resolve import models_for
+from studio.connections.models import StoredConnection, models_for
 from studio.encryption import KEY_FILE
 from studio.workspaces.models import Membership, Workspace
 from tests.flows import each, llm

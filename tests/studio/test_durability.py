@@ -11,7 +11,7 @@ import pytest
 
 from runtime.steps.http import Http
 from runtime.steps.llm import Llm
-from studio.stopping import SAVING_SECONDS, USUAL_SECONDS
+from studio.environment import SAVING_SECONDS, USUAL_SECONDS
 from tests.flows import each, llm
 from tests.product import MANAGE, PATIENCE, eventually
 

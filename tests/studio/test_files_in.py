@@ -3,8 +3,8 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from studio.flows.attachments.models import Attachment
 from studio.flows.attachments.rows import attached_rows
+from studio.flows.models import Attachment
 from studio.runs import slots
 from studio.runs.models import Run
 from tests.flows import flow, output

@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import reverse
 
-from studio.flows.deleting import delete
 from studio.flows.models import Flow
+from studio.operations.deletion import delete
 from studio.runs.models import Run
 from studio.workspaces.models import Workspace
 from tests.flows import ask, each, flow, llm, output, subflow, text

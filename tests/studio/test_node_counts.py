@@ -7,7 +7,7 @@ from studio.execution.recording.journal import DatabaseJournal
 from tests.flows import ask, branch, each, llm, loop, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
-from tests.runtime.model_runs import in_turn
+from tests.runtime.model_runs import setup_lock
 
 TWO_CALLS = each(llm("first", "{{ item[0] }}"), llm("second", "{{ item[1] }}"), concurrency=2, on_error="continue")
 
@@ -52,7 +52,7 @@ def test_an_item_that_was_paused_halfway_is_counted_once(commands, editor):
 
 
 def test_a_loop_that_tries_again_counts_only_its_last_attempt(commands, editor, model):
-    model.answer = in_turn("fine", Reply(400), "fine")
+    model.answer = setup_lock("fine", Reply(400), "fine")
     run = commands.run(each(loop("inner", 2, llm("ask", "hi")), max_retries=1), {"rows": ["a", "b"]})
     counts = checked(editor, run["id"])
     assert (counts["inner", "succeeded"], counts["ask", "succeeded"], len(counts)) == (2, 4, 4)

@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from studio.execution.services import published_flows
+from studio.flows.callers import published_flows
 from studio.flows.models import Flow
 from studio.workspaces.models import Workspace
 from tests.flows import flow, output, subflow, text

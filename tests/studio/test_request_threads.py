@@ -15,7 +15,7 @@ from runtime.tables import File, read_files
 from studio.api.streams import streamed
 from studio.api.threads import DOWNLOAD_THREADS, VIEW_THREADS, download_threads, file_threads, view_threads
 from studio.asgi import application
-from studio.flows.attachments.keeping import attach, read_for
+from studio.flows.attachments.attaching import attach, read_for
 from studio.flows.models import Flow
 from studio.runs.models import Run
 from studio.triggers.models import Trigger
@@ -79,7 +79,7 @@ async def test_files_that_wait_to_be_read_hold_up_no_other_request(transactional
         return read_files(*arguments)
 
     (flow_id, token), reading, done = await sync_to_async(make)(), Event(), Event()
-    monkeypatch.setattr("studio.flows.attachments.api.read_files", read_slowly)
+    monkeypatch.setattr("studio.routes.flows.attachments.read_files", read_slowly)
     form = MULTIPART_CONTENT, encode_multipart(BOUNDARY, {"file": SimpleUploadedFile("a.csv", b"name\nAnn")})
     kind, body = ("application/json", b"{}") if "attachments" in route else form
     headers = [(b"authorization", f"Token {token}".encode()), (b"content-type", kind.encode())]

@@ -14,8 +14,7 @@ from studio.runs import slots
 from studio.runs.models import Run
 from studio.triggers.events import fire
 from studio.triggers.models import Trigger
-from studio.triggers.schedules import fire_due
-from studio.triggers.times import times_after
+from studio.triggers.schedules import fire_due, times_after
 from tests.flows import each, flow, text
 
 HOURLY = {"kind": "schedule", "cron": "0 * * * *"}

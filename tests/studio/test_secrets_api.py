@@ -3,8 +3,7 @@
 import pytest
 
 from studio.encryption import KEY_FILE
-from studio.secrets.models import StoredSecret
-from studio.secrets.resolve import secrets_for
+from studio.secrets.models import StoredSecret, secrets_for
 from studio.workspaces.models import Workspace
 from tests.flows import each, flow, text
 from tests.runtime.web_runs import http

@@ -1,7 +1,7 @@
 """How the editor's trials go together with retries, batches and resuming."""
 
-from studio.execution import lifecycle
 from studio.runs.models import Run
+from studio.workers import recovery
 from tests.flows import each, llm, text
 
 ROWS = {"rows": list("abcd")}
@@ -59,7 +59,7 @@ def test_a_trial_in_the_editor_leaves_a_paused_trial_of_a_batch_alone(commands, 
     batch = started(editor, f"{url}batches/", rows=[ROWS], trial=1)
     editor.post(f"/api/runs/{batch}/pause/")
     trial = started(editor, f"{url}trials/", inputs=ROWS)
-    assert [str(lease.run_id) for lease in lifecycle.sweep(()).leases] == [trial]
+    assert [str(lease.run_id) for lease in recovery.sweep(()).leases] == [trial]
     assert Run.objects.get(pk=batch).status == "paused"
 
 

@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosedError
 from tests.flows import ask, branch, each, flow, llm, loop, text
 from tests.model_server import Reply
 from tests.product import PATIENCE, eventually
-from tests.runtime.model_runs import in_turn
+from tests.runtime.model_runs import setup_lock
 from tests.studio.test_live import until
 
 STATE = "seq", "status", "error", "reason", "usage", "cost", "loops", "nodes"
@@ -44,7 +44,7 @@ def begun(rows):
 def test_old_state_plus_messages_equals_fresh_state_though_a_loop_drops_its_rows(server, model):
     go_on = threading.Event()
     # The second attempt fails sooner than the first, so rows that the viewer has seen are gone for good.
-    script = in_turn("a", "b", "c", "hold", Reply(400))
+    script = setup_lock("a", "b", "c", "hold", Reply(400))
 
     def answer(prompt):
         reply = script(prompt)

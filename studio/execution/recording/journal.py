@@ -18,7 +18,6 @@ from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStat
 from runtime.steps.subflow import Subflow
 from runtime.usage import Usage
 from studio.execution.leases import Lease
-from studio.execution.recording.failed_children import CHILD_FAILED, FailedChildren
 from studio.execution.recording.files import forget_run_files, save_run_file
 from studio.execution.recording.progress import Progress
 from studio.execution.recording.writer import Planned, Writer
@@ -26,6 +25,7 @@ from studio.execution.threads import for_run
 from studio.fields import dump_json
 from studio.runs.counts import STARTED, Counts, Losses, no_counts
 from studio.runs.deltas import DeltaReader, DeltaWriter
+from studio.runs.failed_children import CHILD_FAILED, FailedChildren
 from studio.runs.models import Call, Iteration, Run, SourcePage, StatusChunk, ValueDelta
 from studio.runs.packing import (
     ITERATION_COLUMNS,

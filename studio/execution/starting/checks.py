@@ -26,7 +26,7 @@ from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
 from studio.asks.assignees import check_assignees
-from studio.execution.pending_calls import earlier_pending_calls
+from studio.execution.pending_results import earlier_pending_calls
 from studio.execution.pins import pinned_services, pins_of
 from studio.execution.services import services_for
 from studio.execution.starting.earlier_calls import EarlierCalls

@@ -13,8 +13,8 @@ from graph.problems import Refusal
 from graph.values import parse_json, quote
 from runtime.edits import Keys, ListEdits, identities, list_at, with_edits
 from studio.execution.starting.repeats import latest_retry
+from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
-from studio.reports.presenting import outline_of
 from studio.runs import slots
 from studio.runs.models import ItemEdit, Run
 from studio.runs.paths import path_key

@@ -10,7 +10,7 @@ from graph.plan import Plan, PlanNode
 from runtime.connections.choice import Unavailable
 from runtime.steps.llm import Llm
 from runtime.usage import Usage
-from studio.connections.resolve import models_for
+from studio.connections.models import models_for
 from studio.runs.models import Call, PendingCallRow, Run
 from studio.runs.packing import unpack_step
 from studio.runs.paths import WIDTH

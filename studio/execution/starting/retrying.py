@@ -9,11 +9,11 @@ from graph.validator import draft_plan
 from runtime.catalogue import catalogue
 from runtime.records import ItemPath
 from runtime.step import Step
-from studio.execution.recording.failed_children import CHILD_FAILED
 from studio.execution.starting.differences import differences
 from studio.execution.starting.repeats import full_run_before, later_runs, latest_retry
 from studio.fields import dump_json
 from studio.flows.models import Attachment
+from studio.runs.failed_children import CHILD_FAILED
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import under
 from studio.storage.blobs import digest_in, digest_of

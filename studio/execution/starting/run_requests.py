@@ -12,18 +12,18 @@ from graph.batches import Batch, batch_plan
 from graph.cells import NO_NOTATION, Notation
 from graph.plan import Plan
 from graph.problems import Refusal
-from graph.validator import compile_plan
+from graph.validator import compile_plan, draft_plan
 from runtime.catalogue import catalogue
 from runtime.edits import ListEdits
 from runtime.target import Target, targeted_plan
 from runtime.usage import Caps
-from studio.asks.answering import open_asks
+from studio.asks.models import open_asks
 from studio.execution import lifecycle
-from studio.execution.leases import term_end, this_process
+from studio.execution.leases import SUSPECT_AFTER, term_end, this_process
 from studio.execution.pins import pin
 from studio.execution.scripts import refuse_if_script_only
 from studio.execution.starting.repeats import full_run_before, refuse_if_going, refuse_if_twin_is_going
-from studio.flows.attachments.keeping import InputFile, attached_inputs
+from studio.flows.attachments.attaching import InputFile, attached_inputs
 from studio.flows.models import Flow, FlowVersion
 from studio.runs import slots
 from studio.runs.models import Run
@@ -110,6 +110,11 @@ def plan_of_run(run: Run) -> Plan:
     return batched(plan_of_version(run.version_id), run.as_batch)
 
 
+def outline_of(run: Run) -> Plan:
+    """The run's flow, also if one of its kinds is no longer installed."""
+    return batched(draft_plan(run.version.document, catalogue())[0], run.as_batch)
+
+
 def next_number(flow: Flow) -> int:
     last = flow.runs.order_by("-number").values_list("number", flat=True).first() or 0
     return max(last, Flow.with_deleted().values_list("last_erased_run", flat=True).get(pk=flow.pk)) + 1
@@ -159,7 +164,7 @@ def record(
             max_cost=request.caps.max_cost,
             supervised=not here,
             # What killed the processes of a run is likely to kill those of its retry.
-            deaths=min(request.retry_of.deaths, lifecycle.SUSPECT_AFTER) if request.retry_of else 0,
+            deaths=min(request.retry_of.deaths, SUSPECT_AFTER) if request.retry_of else 0,
         )
         if request.is_sole:
             refuse_if_twin_is_going(run)

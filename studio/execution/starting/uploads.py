@@ -8,7 +8,7 @@ from graph.problems import Refusal
 from graph.values import quote
 from runtime.tables import File, Reading, TableError, read_files
 from studio.execution.starting.run_requests import RunRequest
-from studio.flows.attachments.keeping import InputFile, name_of_files, save_cell_types
+from studio.flows.attachments.attaching import InputFile, name_of_files, save_cell_types
 
 
 def with_files(

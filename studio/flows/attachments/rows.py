@@ -8,7 +8,7 @@ from typing import Any
 from django.core.files.storage import default_storage
 
 from studio.fields import dump_json
-from studio.flows.attachments.models import Attachment
+from studio.flows.models import Attachment
 from studio.storage.blobs import save_blob
 
 _OFFSET = struct.Struct("<Q")

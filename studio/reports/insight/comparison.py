@@ -8,14 +8,14 @@ from graph.problems import Refusal
 from graph.text import shortened
 from graph.values import as_text, quote
 from studio.execution.starting.differences import differences
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.insight.first_look import FirstLook
 from studio.reports.insight.matching import Group, Pair, Result, Side, matched
 from studio.reports.insight.spending import spending
 from studio.reports.insight.summary import LONGEST_SHOWN
 from studio.reports.items.columns import Column
 from studio.reports.items.stored_items import StoredItems
-from studio.reports.presenting import outline_of
-from studio.routes.runs.serializers.runs import RunSummarySerializer
+from studio.reports.serializers.runs import RunSummarySerializer
 from studio.runs.models import Run
 from studio.runs.paths import path_of
 from studio.runs.status_chunks import STATUSES

@@ -5,7 +5,7 @@ from typing import Any
 from graph.plan import Plan
 from runtime.usage import NO_USAGE
 from studio.execution.starting.differences import differences
-from studio.reports.presenting import outline_of
+from studio.execution.starting.run_requests import outline_of
 from studio.runs.models import Run
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from graph.plan import Plan, PlanNode
-from graph.replies import gets_replies, without_headers
+from graph.plan import Plan, PlanNode, gets_replies
+from graph.replies import without_headers
 from graph.shapes import output_shape
 from graph.wiring import element_name
 from runtime.records import IterationRecord

@@ -9,7 +9,7 @@ from graph.problems import Refusal
 from graph.wiring import element_name
 from runtime.edits import Keys, list_at
 from studio.execution.starting.edits import changed_cells, given_inputs, inputs_of, source_keys
-from studio.reports.presenting import outline_of
+from studio.execution.starting.run_requests import outline_of
 from studio.runs.models import ItemEdit, Run
 from studio.runs.paths import path_key, path_of
 

@@ -10,6 +10,7 @@ from graph.text import column_names
 from graph.values import quote
 from runtime.tables.grid import MAX_COLUMNS
 from runtime.tables.writing import write_csv, write_json_lines, write_plain_csv
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs
 from studio.reports.items.edit_marks import edited_before
 from studio.reports.items.outer_items import OuterItems
@@ -17,7 +18,7 @@ from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection
 from studio.reports.items.sheet_cells import SheetCells
 from studio.reports.items.spool import Spool
-from studio.reports.presenting import PARTLY_FAILED, outline_of
+from studio.reports.presenting import PARTLY_FAILED
 from studio.runs.deltas import DeltaReader
 from studio.runs.models import Run
 from studio.runs.paths import WIDTH, path_key

@@ -6,9 +6,9 @@ from typing import Any
 
 from graph.plan import Plan, PlanNode
 from runtime.records import ItemPath
-from studio.reports.items.step_asks import add_asks
 from studio.reports.items.stored_items import HELD_AT_ONCE, StoredItems
 from studio.reports.presenting import show_step, show_top_step
+from studio.reports.step_asks import add_asks
 from studio.runs.deltas import DeltaReader, Packed
 from studio.runs.models import Iteration, Run
 from studio.runs.packing import unpack_step

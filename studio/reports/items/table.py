@@ -8,10 +8,11 @@ from graph.plan import PlanNode
 from graph.text import shortened
 from graph.values import as_text
 from runtime.records import IterationRecord
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs, outputs_of
 from studio.reports.items.edit_marks import edit_marks
 from studio.reports.items.stored_items import ItemRow
-from studio.reports.presenting import outline_of, show_ending
+from studio.reports.presenting import show_ending
 from studio.runs.models import Run
 from studio.runs.searching import folded
 

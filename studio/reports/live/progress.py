@@ -10,7 +10,7 @@ from asgiref.sync import sync_to_async
 from django.db import DatabaseError
 
 from studio.reports.live.relay import Relay
-from studio.routes.runs.serializers.state import RunProgressSerializer, RunStateSerializer
+from studio.reports.serializers.state import RunProgressSerializer, RunStateSerializer
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import path_of
 

@@ -1,25 +1,21 @@
-"""Who has a run on screen. It is a column, so that the owner learns of it whichever process that is."""
+"""Keeps a socket's entry among its run's watchers up to date."""
 
 import asyncio
-import time
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError
 from rest_framework import serializers
 
 from graph.structural import LONGEST_PATH
 from runtime.records import ItemPath
 from studio.execution.threads import off_loop
-from studio.runs.models import Run
+from studio.runs.watchers import MOST_FOLLOWED, TERM_SECONDS, store_watcher
 
-# After this long, the viewers of a studio that was killed are forgotten.
-TERM_SECONDS = 60
 # Each note takes the database's write lock, and a held arrow key changes the item thirty times a second.
 REST_SECONDS = 0.1
-MOST_FOLLOWED = 16
 HOW_TO_WATCH = f'"watch" is null, or a list of at most {MOST_FOLLOWED} iteration paths such as [2, 0].'
 
 
@@ -64,26 +60,4 @@ class Watcher:
     async def _note(self, followed: Sequence[ItemPath] | None) -> None:
         # Streamed text is best effort.
         with suppress(DatabaseError):
-            await off_loop(_store, self._run_id, self._name, followed)
-
-
-@transaction.atomic
-def _store(run_id: uuid.UUID, viewer: str, followed: Sequence[ItemPath] | None) -> None:
-    """Adds or renews a viewer, or with None removes it."""
-    run = Run.objects.filter(pk=run_id)
-    watchers = _present(run.select_for_update(no_key=True).values_list("watchers", flat=True).first() or {})
-    if followed is None:
-        watchers.pop(viewer, None)
-    else:
-        watchers[viewer] = {"until": time.time() + TERM_SECONDS, "items": followed}
-    run.update(watchers=watchers)
-
-
-def followed_by(watchers: Mapping[str, Any]) -> list[ItemPath] | None:
-    """The items that they have open, or None if nobody watches."""
-    present = _present(watchers).values()
-    return [tuple(item) for watcher in present for item in watcher["items"]][-MOST_FOLLOWED:] if present else None
-
-
-def _present(watchers: Mapping[str, Any]) -> dict[str, Any]:
-    return {viewer: watcher for viewer, watcher in watchers.items() if watcher["until"] > time.time()}
+            await off_loop(store_watcher, self._run_id, self._name, followed)

@@ -8,7 +8,7 @@ from graph.structural import MAX_CONCURRENCY, MAX_ITERATIONS
 from studio.api.fields import Dollars, ExactText, revision_field, texts
 from studio.api.requests import Form
 from studio.flows.attachments.serializers import NotationOptionsSerializer, ReadingOptionsSerializer, UploadSerializer
-from studio.routes.runs.serializers.runs import ON_ERROR
+from studio.reports.serializers.runs import ON_ERROR
 
 MOST_TOKENS = 10**15
 

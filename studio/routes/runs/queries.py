@@ -7,7 +7,7 @@ from rest_framework import serializers
 from graph.structural import LONGEST_PATH, MAX_ITERATIONS
 from runtime.records import ItemPath
 from studio.api.paging import Paging
-from studio.routes.runs.serializers.items import ITERATION_STATUSES
+from studio.reports.serializers.items import ITERATION_STATUSES
 
 LONGEST_SEARCH = 200
 CONTENT_TYPES = {

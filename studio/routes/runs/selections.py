@@ -5,9 +5,10 @@ from typing import Any
 from graph.plan import PlanNode
 from graph.problems import Refusal
 from graph.values import parse_json, quote
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import Alike, Between, Condition, Equals, Selection, Sort
-from studio.reports.presenting import chosen_loop, outline_of
+from studio.reports.presenting import chosen_loop
 from studio.routes.runs.queries import COLUMN_KEYS
 from studio.runs.models import Run
 

@@ -6,7 +6,7 @@ from runtime.memory import MemoryJournal
 from runtime.models.reasoning import AnswerFilter
 from tests.flows import each, llm
 from tests.model_server import Reply
-from tests.runtime.model_runs import ask, in_turn, models_at
+from tests.runtime.model_runs import ask, models_at, setup_lock
 from tests.runtime.running import retrying, run
 
 CHOICE = {"enum": ["positive", "negative"]}
@@ -35,7 +35,7 @@ def message(finish_reason="stop", **fields):
 
 
 async def answered(model, reply, prompt="hello", **settings):
-    model.answer = in_turn(reply)
+    model.answer = setup_lock(reply)
     return await ask(models_at(model), prompt, **settings)
 
 

@@ -12,13 +12,13 @@ from runtime.usage import Caps
 from tests.flows import each, llm
 from tests.model_server import Reply
 from tests.product import PATIENCE
-from tests.runtime.model_runs import ask, in_turn, models_at, run_with
+from tests.runtime.model_runs import ask, models_at, run_with, setup_lock
 
 COUNTED = {"prompt_tokens": 1000, "completion_tokens": 100}
 
 
 async def used(model, usage, name="gpt-4o-mini", **settings):
-    model.answer = in_turn(Reply(text="four" * 25, usage=usage))
+    model.answer = setup_lock(Reply(text="four" * 25, usage=usage))
     return (await ask(models_at(model, **settings), model=name)).usage
 
 
@@ -111,7 +111,7 @@ async def test_what_the_server_does_not_count_is_estimated_and_priced(model, usa
 @pytest.mark.parametrize("caps", [Caps(max_tokens=100), Caps(max_cost=0.0001)])
 @pytest.mark.parametrize("times_out", [False, True])
 async def test_a_cap_holds_and_says_that_it_goes_by_estimates(model, silence, caps, times_out):
-    model.answer = silence if times_out else in_turn(Reply(text="four" * 100, usage=None))
+    model.answer = silence if times_out else setup_lock(Reply(text="four" * 100, usage=None))
     document = each(llm("ask", "{{ item }}", timeout=0.05 if times_out else PATIENCE), on_error="continue")
     control = Control(caps)
     outcome = await run_with(models_at(model, price=Price(1, 1)), document, list("abc"), control=control)

@@ -16,7 +16,7 @@ from runtime.services import Services
 from runtime.steps.llm import Llm
 from runtime.usage import Caps
 from tests.flows import each, flow, llm
-from tests.runtime.model_runs import KEY, ask, in_turn, models_at, run_with
+from tests.runtime.model_runs import KEY, ask, models_at, run_with, setup_lock
 
 NOWHERE = "http://127.0.0.1:1/v1"
 
@@ -37,7 +37,7 @@ async def test_a_bare_prompt_is_all_that_is_sent(model):
 
 
 async def test_the_instructions_come_first_and_the_prompt_last_and_unchanged_even_on_a_retry(model):
-    model.answer = in_turn("rude", "kind")
+    model.answer = setup_lock("rude", "kind")
     settings = {"instructions": "Be brief", "expected_output": "One word", "guardrail": "{{ output != 'rude' }}"}
     assert (await ask(models_at(model), **settings)).output == "kind"
     (first, _), (second, prompt) = (request["messages"] for request in model.requests)

@@ -6,7 +6,7 @@ import pytest
 
 from runtime.models.asking import PROBE_PROMPT
 from tests.model_server import ModelServer, Reply
-from tests.runtime.model_runs import KEY, ask, in_turn, models_at
+from tests.runtime.model_runs import KEY, ask, models_at, setup_lock
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from tests.runtime.model_runs import KEY, ask, in_turn, models_at
     ],
 )
 async def test_what_cannot_change_fails_at_once_and_what_it_used_is_counted(model, reply, words, tokens):
-    model.answer = in_turn(reply)
+    model.answer = setup_lock(reply)
     step = await ask(models_at(model))
     assert (step.status, len(model.prompts), step.usage.total_tokens) == ("failed", 1, tokens)
     assert words in step.error
@@ -51,7 +51,7 @@ async def test_what_cannot_change_fails_at_once_and_what_it_used_is_counted(mode
     ],
 )
 async def test_what_may_pass_is_retried(model, reply, words):
-    model.answer = in_turn(reply, "fine")
+    model.answer = setup_lock(reply, "fine")
     step = await ask(models_at(model))
     assert step.output == "fine" and words in step.attempts[0].error
 
@@ -65,7 +65,7 @@ async def test_what_may_pass_is_retried(model, reply, words):
     ],
 )
 async def test_a_fault_of_the_account_pauses_the_run_at_once(model, reply, words):
-    model.answer = in_turn(reply)
+    model.answer = setup_lock(reply)
     reason = await ask(models_at(model))
     assert words in reason and KEY not in reason and len(model.prompts) == 1
 
@@ -77,31 +77,31 @@ async def test_a_server_that_is_not_there_pauses_the_run():
 
 
 async def test_a_server_that_hangs_up_gets_the_steps_retries_before_the_run_pauses(model):
-    model.answer = in_turn(Reply(hang_up=True))
+    model.answer = setup_lock(Reply(hang_up=True))
     assert "cannot be reached" in await ask(models_at(model), max_retries=1)
     assert model.prompts == ["hello", "hello", PROBE_PROMPT]
 
 
 async def test_hang_ups_leave_the_steps_retries_for_the_servers_errors(model):
-    model.answer = in_turn(Reply(hang_up=True), Reply(500, "busy"), "fine")
+    model.answer = setup_lock(Reply(hang_up=True), Reply(500, "busy"), "fine")
     step = await ask(models_at(model), max_retries=1)
     assert (step.output, len(step.attempts)) == ("fine", 2)
 
 
 async def test_a_body_that_cannot_be_unpacked_is_the_connections_fault(model):
-    model.answer = in_turn(Reply(headers={"Content-Encoding": "gzip"}), "fine")
+    model.answer = setup_lock(Reply(headers={"Content-Encoding": "gzip"}), "fine")
     assert (await ask(models_at(model))).output == "fine"
 
 
 async def test_the_servers_words_are_bounded_printable_and_without_the_key(model):
-    model.answer = in_turn(Reply(400, f"Ada \0\ud800 {KEY} " * 10_000))
+    model.answer = setup_lock(Reply(400, f"Ada \0\ud800 {KEY} " * 10_000))
     step = await ask(models_at(model))
     assert len(step.error) < 600 and step.error.isprintable() and "sk-" not in step.error
     assert step.cause.isprintable() and "sk-" not in step.cause
 
 
 async def cause_of(model, prompt, reply):
-    model.answer = in_turn(reply)
+    model.answer = setup_lock(reply)
     return (await ask(models_at(model), prompt, max_retries=0)).cause
 
 
@@ -134,7 +134,7 @@ async def test_failures_are_grouped_by_the_servers_reason_without_the_items_data
     ],
 )
 async def test_a_prompt_that_is_too_long_says_so_and_is_sent_once(model, reply):
-    model.answer = in_turn(reply)
+    model.answer = setup_lock(reply)
     step = await ask(models_at(model))
     assert (step.cause, len(model.prompts)) == ("prompt too long", 1) and "Shorten it" in step.error
 
@@ -148,12 +148,12 @@ async def test_a_silent_server_fails_the_attempt_at_its_timeout(model):
 
 
 async def test_a_socket_that_the_server_had_closed_costs_no_attempt(model):
-    model.answer = in_turn("first", Reply(hang_up=True), "second")
+    model.answer = setup_lock("first", Reply(hang_up=True), "second")
     assert [(await ask(models_at(model), max_retries=0)).output for _ in range(2)] == ["first", "second"]
 
 
 async def test_a_server_that_goes_on_hanging_up_is_not_asked_without_end(model):
-    model.answer = in_turn("first", Reply(hang_up=True))
+    model.answer = setup_lock("first", Reply(hang_up=True))
     await ask(models_at(model))
     assert "cannot be reached" in await ask(models_at(model), max_retries=0)
     assert model.prompts == ["hello"] * 4 + [PROBE_PROMPT] * 3
@@ -162,11 +162,11 @@ async def test_a_server_that_goes_on_hanging_up_is_not_asked_without_end(model):
 @pytest.mark.parametrize("status", [200, 500])
 async def test_a_reply_is_not_read_past_the_limit(model, monkeypatch, status):
     monkeypatch.setattr("runtime.models.transport.LARGEST_REPLY_MB", 1)
-    model.answer = in_turn(Reply(status, "x" * 2**20))
+    model.answer = setup_lock(Reply(status, "x" * 2**20))
     assert (await ask(models_at(model))).cause == "reply is larger than 1 MB"
     assert len(model.prompts) == 1
 
 
 async def test_an_error_is_read_as_utf_8_whatever_charset_it_names(model):
-    model.answer = in_turn(Reply(400, "no", headers={"Content-Type": "application/json; charset=hex"}))
+    model.answer = setup_lock(Reply(400, "no", headers={"Content-Type": "application/json; charset=hex"}))
     assert (await ask(models_at(model))).cause == "request refused with 400: no"

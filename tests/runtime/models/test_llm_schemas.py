@@ -11,7 +11,7 @@ from graph.validator import validate
 from runtime.catalogue import catalogue
 from runtime.models.schemas import AnswerSchema
 from tests.flows import flow, llm
-from tests.runtime.model_runs import ask, in_turn, models_at
+from tests.runtime.model_runs import ask, models_at, setup_lock
 
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}
 TEXTS = {"type": "array", "items": TEXT}
@@ -92,7 +92,7 @@ def test_any_schema_of_fields_goes_out_strict_and_its_answer_comes_back_as_the_u
     ],
 )
 async def test_an_answer_may_be_strict_bare_or_fenced(model, schema, answer, output):
-    model.answer = in_turn(answer)
+    model.answer = setup_lock(answer)
     assert (await ask(models_at(model), schema=schema)).output == output
     assert_strict(model.requests[0]["response_format"]["json_schema"]["schema"])
 
@@ -107,14 +107,14 @@ async def test_an_answer_may_be_strict_bare_or_fenced(model, schema, answer, out
     ],
 )
 async def test_an_answer_that_breaks_its_schema_is_retried_with_the_reason(model, answer, reason):
-    model.answer = in_turn(answer, '{"topic": "bug"}')
+    model.answer = setup_lock(answer, '{"topic": "bug"}')
     step = await ask(models_at(model), schema=TICKET)
     assert (step.output, step.usage.total_tokens, model.prompts) == ({"topic": "bug"}, 30, ["hello", "hello"])
     assert reason in model.requests[1]["messages"][0]["content"]
 
 
 async def test_a_rule_that_strict_mode_lacks_is_told_in_words_and_still_checked(model):
-    model.answer = in_turn('{"code": "abcd"}')
+    model.answer = setup_lock('{"code": "abcd"}')
     step = await ask(models_at(model), schema=fields(code={"type": "string", "maxLength": 3}), max_retries=0)
     assert "too long" in step.error
     asked = model.requests[0]["response_format"]["json_schema"]["schema"]

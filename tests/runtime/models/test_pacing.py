@@ -15,7 +15,7 @@ from runtime.network.pacer import Pacer, pacer_for
 from tests.benchmarks.pacing import CONCURRENCY, ITEMS, LATENCY, SERVERS, TARGET, least_time
 from tests.flows import each, llm
 from tests.model_server import Reply
-from tests.runtime.model_runs import ask, in_turn, models_at, run_with
+from tests.runtime.model_runs import ask, models_at, run_with, setup_lock
 
 NO_LIMITS = Limits()
 BUSY = Reply(429, "Slow down", headers={"retry-after-ms": "1"})
@@ -137,14 +137,14 @@ async def test_the_queue_moves_on_when_its_head_gives_up_even_to_another_thread(
 
 
 async def test_waiting_out_a_429_uses_no_attempt(model):
-    model.answer = in_turn(BUSY, BUSY, Reply(402, headers=BUSY.headers), "fine")
+    model.answer = setup_lock(BUSY, BUSY, Reply(402, headers=BUSY.headers), "fine")
     step = await ask(models_at(model), max_retries=0)
     assert (step.output, len(step.attempts), len(model.prompts)) == ("fine", 1, 4)
 
 
 @pytest.mark.parametrize("status", [503, 529])
 async def test_an_overloaded_server_is_waited_for_as_long_as_it_says(model, status):
-    model.answer = in_turn(Reply(status, "Overloaded", headers={"Retry-After": "500"}))
+    model.answer = setup_lock(Reply(status, "Overloaded", headers={"Retry-After": "500"}))
     outcome = await run_with(models_at(model), each(llm("ask", "a", max_retries=0)), [1], control=PausedOnceWaiting())
     assert (outcome.reason, model.prompts) == ("Paused by Ada", ["a"])
     assert pacer_for(models_at(model).default)._paces["small"].held_for(time.monotonic()) > 400
@@ -168,7 +168,7 @@ async def test_a_429_holds_its_model_while_the_others_pass_within_the_connection
 
 
 async def test_a_run_on_one_model_is_not_held_by_a_429_for_another(model):
-    model.answer = in_turn(Reply(429, headers={"Retry-After": "500"}), "fine")
+    model.answer = setup_lock(Reply(429, headers={"Retry-After": "500"}), "fine")
     await run_with(models_at(model), each(llm("ask", "a", model="big")), [1], control=PausedOnceWaiting())
     outcome = await run_with(models_at(model), each(llm("ask", "a")), [1], control=PausedOnceWaiting())
     assert outcome.output == ["fine"]
@@ -189,7 +189,7 @@ class PausedOnceWaiting(Control):
     ],
 )
 async def test_all_runs_of_a_connection_share_its_wait_and_a_pause_ends_it(model, settings, answer):
-    model.answer = in_turn(answer)
+    model.answer = setup_lock(answer)
     for _ in range(2):
         models, document = models_at(model, **settings), each(llm("ask", "{{ item }}"))
         outcome = await run_with(models, document, ["a", "b"], control=PausedOnceWaiting())
@@ -201,7 +201,7 @@ async def test_ten_minutes_of_nothing_but_429_pause_the_run_and_resuming_starts_
     pacer, minutes = pacer_for(models.default), lambda: 60 * len(model.prompts)
     real_clock = pacer.clock
     pacer.clock = lambda: real_clock() + minutes()
-    model.answer = in_turn(*[BUSY] * 12, "fine")
+    model.answer = setup_lock(*[BUSY] * 12, "fine")
     assert "nothing but 429" in await ask(models)
     assert len(model.prompts) == 11
     assert (await ask(models)).output == "fine"

@@ -16,7 +16,7 @@ from studio.connections.presets import PRESETS
 from tests.flows import each, llm
 from tests.model_server import ModelServer, Reply
 from tests.product import PATIENCE
-from tests.runtime.model_runs import KEY, ask, in_turn, models_at, run_with
+from tests.runtime.model_runs import KEY, ask, models_at, run_with, setup_lock
 
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
 OTHER_SCHEMA = SCHEMA | {"title": "Other"}
@@ -66,7 +66,7 @@ def refusing(model, refusals):
         refused.extend([field] if field else [])
         return refusals.get(field)
 
-    model.screen, model.answer = screen, in_turn('{"n": 1}')
+    model.screen, model.answer = screen, setup_lock('{"n": 1}')
     return refused
 
 
@@ -124,9 +124,9 @@ async def test_the_refusal_of_one_item_changes_nothing_for_the_others(model, rep
 
 
 async def test_what_one_model_or_one_schema_is_refused_for_holds_for_no_other(model):
-    model.answer = in_turn(Reply(400, "response_format is not supported"), '{"n": 1}')
+    model.answer = setup_lock(Reply(400, "response_format is not supported"), '{"n": 1}')
     await ask(models_at(model), schema=SCHEMA, model="old")
-    model.answer = in_turn(Reply(400, "Invalid schema for response_format 'answer'"), '{"n": 1}')
+    model.answer = setup_lock(Reply(400, "Invalid schema for response_format 'answer'"), '{"n": 1}')
     for schema in OTHER_SCHEMA, SCHEMA, OTHER_SCHEMA:
         await ask(models_at(model), schema=schema)
     formats = [wording_of(request)[0].removeprefix("json_") for request in model.requests]
@@ -135,14 +135,14 @@ async def test_what_one_model_or_one_schema_is_refused_for_holds_for_no_other(mo
 
 async def test_groqs_own_check_of_the_json_is_a_failed_attempt_that_was_paid_for(model):
     error = {"message": "Failed to generate JSON.", "code": "json_validate_failed", "failed_generation": "four" * 25}
-    model.answer = in_turn(Reply(400, body={"error": error}), '{"n": 1}')
+    model.answer = setup_lock(Reply(400, body={"error": error}), '{"n": 1}')
     step = await ask(models_at(model), schema=SCHEMA)
     assert (step.output, step.attempts[0].usage.completion_tokens) == ({"n": 1}, 25)
 
 
 @pytest.mark.parametrize("usage", [{"prompt_tokens": 9, "completion_tokens": 80}, None])
 async def test_a_server_that_ignores_the_newer_limit_gets_the_older_from_then_on(model, usage):
-    model.answer = in_turn(Reply(text="word " * 80, usage=usage))
+    model.answer = setup_lock(Reply(text="word " * 80, usage=usage))
     for _ in range(2):
         await ask(models_at(model), max_tokens=50)
     assert [wording_of(request)[1] for request in model.requests] == ["max_completion_tokens", "max_tokens"]

@@ -13,7 +13,7 @@ from runtime.usage import Caps
 from tests.flows import each, flow, llm
 from tests.model_server import Reply
 from tests.product import PATIENCE
-from tests.runtime.model_runs import in_turn, models_at, run_with
+from tests.runtime.model_runs import models_at, run_with, setup_lock
 
 SCHEMA = {"type": "object", "properties": {"topic": {"type": "string"}}, "required": ["topic"]}
 ROWS = each(llm("ask", "{{ item }}"))
@@ -55,10 +55,10 @@ async def recorded(model, activity=None, **settings):
     ],
 )
 async def test_a_streamed_call_records_what_a_plain_one_does(model, replies, settings):
-    model.answer = in_turn(*replies)
+    model.answer = setup_lock(*replies)
     plain = await recorded(model, **settings)
     assert not any(streamed(model))
-    model.answer, model.requests[:] = in_turn(*replies), []
+    model.answer, model.requests[:] = setup_lock(*replies), []
     assert await recorded(model, watching(()), **settings) == plain
     assert streamed(model)[0]
 
@@ -82,12 +82,12 @@ async def shown_while_streaming(model):
 
 @pytest.mark.parametrize("reply", ["<think> Is it so? </think>\n\nIt is", Reply(text="It is", reasoning="Is it so?")])
 async def test_reasoning_is_not_streamed(model, reply):
-    model.answer = in_turn(reply)
+    model.answer = setup_lock(reply)
     assert await shown_while_streaming(model) == ["It", "It is"]
 
 
 async def test_reasoning_with_only_a_closing_tag_is_taken_back_and_from_then_on_not_streamed(model):
-    model.answer = in_turn("Hm.\n</think>\nIt is")
+    model.answer = setup_lock("Hm.\n</think>\nIt is")
     assert await shown_while_streaming(model) == ["Hm.", "It", "It is"]
     assert await shown_while_streaming(model) == ["It", "It is"]
 
@@ -101,7 +101,7 @@ async def test_a_server_that_refuses_streams_is_asked_once_and_costs_no_attempt(
 
 
 async def test_a_stream_that_closes_early_is_no_answer(model):
-    model.answer = in_turn(Reply(text="half an", stream_ends=[]), "a whole answer")
+    model.answer = setup_lock(Reply(text="half an", stream_ends=[]), "a whole answer")
     status, output, _, attempts = await recorded(model, watching())
     assert (status, output, len(attempts), streamed(model)) == ("succeeded", "a whole answer", 1, [True, False])
 

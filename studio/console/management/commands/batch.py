@@ -7,15 +7,15 @@ from django.core.management.base import CommandParser
 from graph.batches import ROWS, Batch
 from graph.problems import Refusal
 from graph.structural import MAX_CONCURRENCY
+from studio.command import read_flow
 from studio.console.commands import RunCommand, pairs
 from studio.console.file_options import add_reading_options, files_at, reading_in
 from studio.execution.starting import checks
 from studio.execution.starting.run_requests import RunRequest, batched, plan_of, record
 from studio.execution.starting.uploads import with_files
-from studio.flows.files import read_flow
 from studio.flows.models import Flow
 from studio.reports.items.batches import stream_batch
-from studio.routes.runs.serializers.runs import ON_ERROR
+from studio.reports.serializers.runs import ON_ERROR
 from studio.runs.models import Run
 from studio.workspaces.models import Workspace
 

@@ -11,8 +11,8 @@ from studio.command import StudioCommand
 from studio.console.commands import find_run
 from studio.operations.exclusion import unwinding_when_stopped
 from studio.reports.items.export import ExportFormat, export
+from studio.reports.serializers.items import ITERATION_STATUSES
 from studio.routes.runs.selections import selection_from
-from studio.routes.runs.serializers.items import ITERATION_STATUSES
 from studio.whole_files import whole_file
 
 FORMATS: tuple[ExportFormat, ...] = get_args(ExportFormat)

@@ -3,13 +3,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from studio.command import read_flow
 from studio.console.commands import RunCommand, find_run
 from studio.execution.services import services_for
 from studio.execution.starting import checks
 from studio.execution.starting.estimates import changes_sent
 from studio.execution.starting.run_requests import plan_of, record
 from studio.execution.starting.sending import changes
-from studio.flows.files import read_flow
 
 
 class Command(RunCommand):

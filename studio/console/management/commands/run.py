@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from studio.command import read_flow
 from studio.console.commands import RunCommand
 from studio.execution.starting import checks
 from studio.execution.starting.run_requests import plan_of, record
-from studio.flows.files import read_flow
 from studio.flows.models import Flow
 from studio.workspaces.models import Workspace
 

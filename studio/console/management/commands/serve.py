@@ -9,9 +9,9 @@ from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
 from studio.command import StudioCommand
-from studio.execution.supervisor import supervised_runner
 from studio.security import allow_hosts_for
-from studio.workspaces.first_account import setup_token
+from studio.workers.supervisor import supervised_runner
+from studio.workspaces.invitations import setup_token
 
 # How long open downloads may hold up a shutdown.
 CLOSING_SECONDS = 2

@@ -11,8 +11,8 @@ from django.conf import settings
 from graph.problems import Refusal
 from studio.cluster import dispatch
 from studio.command import StudioCommand
-from studio.execution.runner import Runner
-from studio.stopping import SAVING_SECONDS
+from studio.environment import SAVING_SECONDS
+from studio.workers.runner import Runner
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,7 @@ from django.db import transaction
 from graph.validator import compile_plan
 from graph.values import quote
 from runtime.catalogue import catalogue
-from studio.command import StudioCommand
-from studio.flows.files import read_flow
+from studio.command import StudioCommand, read_flow
 from studio.flows.models import Flow
 from studio.flows.publishing import publish
 from studio.workspaces.models import Workspace

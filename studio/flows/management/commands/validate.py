@@ -5,8 +5,7 @@ from django.core.management.base import CommandParser
 from graph.problems import Refusal
 from graph.validator import validate
 from runtime.catalogue import catalogue
-from studio.command import REFUSED, StudioCommand, problem_line
-from studio.flows.files import read_flow
+from studio.command import REFUSED, StudioCommand, problem_line, read_flow
 
 
 class Command(StudioCommand):

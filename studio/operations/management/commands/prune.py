@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 from graph.problems import Refusal
 from runtime.tables.notes import counted
 from studio.command import StudioCommand
-from studio.operations.days import days_to_keep
+from studio.environment import days_to_keep
 from studio.operations.exclusion import one_at_a_time
 from studio.operations.retention.pruning import Pruning
 

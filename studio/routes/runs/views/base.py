@@ -1,7 +1,7 @@
 from rest_framework.viewsets import GenericViewSet
 
 from studio.api.requests import UUID_PATTERN
-from studio.routes.runs.serializers.runs import RunSerializer
+from studio.reports.serializers.runs import RunSerializer
 from studio.runs.models import Run
 from studio.workspaces.access import Action, fetch
 

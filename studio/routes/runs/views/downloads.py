@@ -22,9 +22,9 @@ from studio.reports.items.batches import stream_batch
 from studio.reports.items.export import export
 from studio.reports.items.selection import Selection
 from studio.reports.presenting import handed_on
+from studio.reports.serializers.runs import RunFileSerializer
 from studio.routes.runs.queries import CONTENT_TYPES, ExportQuery, HeadersQuery
 from studio.routes.runs.selections import selection_from
-from studio.routes.runs.serializers.runs import RunFileSerializer
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs import slots
 from studio.runs.models import Run, RunFile

@@ -14,13 +14,16 @@ from graph.problems import Refusal
 from graph.values import quote
 from studio.api.paging import Paging
 from studio.api.requests import checked
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.item_map import show_map
 from studio.reports.items.rows import LoopRows, failed_rows
-from studio.reports.items.step_asks import add_asks
 from studio.reports.items.step_list import select_steps
 from studio.reports.items.stored_items import ItemRow
 from studio.reports.items.table import show_table
-from studio.reports.presenting import chosen_loop, outline_of, show_iteration, show_overview
+from studio.reports.presenting import chosen_loop, show_iteration, show_overview
+from studio.reports.serializers import items as shown
+from studio.reports.serializers.runs import RunOverviewSerializer
+from studio.reports.step_asks import add_asks
 from studio.routes.runs.queries import (
     ItemQuery,
     MapQuery,
@@ -30,8 +33,6 @@ from studio.routes.runs.queries import (
     TableQuery,
 )
 from studio.routes.runs.selections import selection_from
-from studio.routes.runs.serializers import items as shown
-from studio.routes.runs.serializers.runs import RunOverviewSerializer
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.models import Run
 from studio.runs.status_chunks import holds_item, read_chunks

@@ -9,12 +9,13 @@ from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
 from studio.execution.starting import checks, edits, retrying
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.edit_marks import edited_before
 from studio.reports.items.stored_items import StoredItems
-from studio.reports.presenting import chosen_loop, outline_of
+from studio.reports.presenting import chosen_loop
+from studio.reports.serializers import retries as shown
 from studio.routes.runs.forms import NewCellsSerializer, NewItemSerializer, RetrySerializer
 from studio.routes.runs.queries import EditQuery, PassQuery
-from studio.routes.runs.serializers import retries as shown
 from studio.routes.runs.views.base import RunRoutes
 from studio.routes.runs.views.starting import STARTED_OR_DRY, request_from, start
 from studio.runs.models import ItemEdit

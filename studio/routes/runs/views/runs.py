@@ -11,10 +11,10 @@ from studio.api.requests import built_from, checked
 from studio.execution import lifecycle
 from studio.execution.starting import checks, estimates
 from studio.reports.presenting import show_run
+from studio.reports.serializers.retries import RemainingSerializer
+from studio.reports.serializers.runs import RunSerializer, RunSummarySerializer
 from studio.routes.runs import forms
 from studio.routes.runs.listing import RunQuery, select_runs
-from studio.routes.runs.serializers.retries import RemainingSerializer
-from studio.routes.runs.serializers.runs import RunSerializer, RunSummarySerializer
 from studio.routes.runs.views.canvas import CanvasRoutes
 from studio.routes.runs.views.downloads import DownloadRoutes
 from studio.routes.runs.views.items import ItemRoutes

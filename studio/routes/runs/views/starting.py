@@ -27,9 +27,9 @@ from studio.execution.starting.uploads import with_files
 from studio.flows.attachments.serializers import files_from
 from studio.flows.models import Flow
 from studio.reports.presenting import show_run
+from studio.reports.serializers.retries import DryRunSerializer
+from studio.reports.serializers.runs import StartedRunSerializer
 from studio.routes.runs import forms
-from studio.routes.runs.serializers.retries import DryRunSerializer
-from studio.routes.runs.serializers.runs import StartedRunSerializer
 from studio.workspaces.access import fetch
 
 STARTED = {202: StartedRunSerializer, 400: RefusalSerializer, 409: ConflictingSerializer}

@@ -1,0 +1,126 @@
+import json
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.html import format_html
+
+from graph.values import parse_json
+from studio.administration.forms import RuledForm
+from studio.administration.pages import Page, address_of, list_address
+from studio.fields import storable
+from studio.flows.models import Flow
+from studio.routes.triggers.serializers import TriggerSettingsSerializer
+from studio.runs.models import Run
+from studio.triggers.editing import change, check, new_address
+from studio.triggers.models import Trigger
+from studio.triggers.schedules import in_words
+from studio.workspaces.models import setup_lock
+
+
+class FlowField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, flow: Flow) -> str:
+        """Two workspaces may each have a flow of one name."""
+        return f"{flow} ({flow.workspace})"
+
+
+class TriggerForm(RuledForm):
+    serializer = TriggerSettingsSerializer
+
+    flow = FlowField(
+        Flow.objects.exclude(published=None).select_related("workspace").defer("draft"), help_text="A published one"
+    )
+    inputs = forms.CharField(required=False, help_text="A JSON object", widget=forms.Textarea({"rows": 3}))
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.initial = {**self.initial, "inputs": storable(json.dumps(self.instance.inputs, ensure_ascii=False))}
+
+    def clean_inputs(self) -> Any:
+        """Django's own field for JSON takes NaN, and writes lone surrogates into the page."""
+        try:
+            return parse_json(self.cleaned_data["inputs"] or "{}")
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+    def as_request(self, typed: dict[str, Any]) -> dict[str, Any]:
+        if not typed["cron"]:
+            del typed["cron"]
+        return typed
+
+    def apply(self, form: dict[str, Any]) -> None:
+        flow, kind = self.cleaned_data["flow"], self.cleaned_data["kind"]
+        self.instance.flow, self.instance.workspace, self.instance.kind = flow, flow.workspace, kind
+        form = {"cron": "", **form}
+        check(self.instance, form)
+        change(self.instance, form)
+
+
+@admin.register(Trigger)
+class TriggerAdmin(Page):
+    form = TriggerForm
+    list_display = ["__str__", "workspace", "enabled", "when", "next_at", "fault", "runs"]
+    list_filter = ["kind", "enabled", "workspace"]
+    search_fields = ["flow__name"]
+    readonly_fields = ["next_at", "fault"]
+    fieldsets = [
+        (None, {"fields": ["flow", "kind", "enabled", "inputs", "max_tokens", "max_cost", "fault"]}),
+        ("For a schedule", {"fields": ["cron", "time_zone", "next_at"]}),
+        ("For a webhook", {"fields": ["per_minute"]}),
+    ]
+    actions = ["switch_off", "replace_address"]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return Trigger.live()
+
+    def buttons(self, thing: Trigger) -> list[str]:
+        return ["replace_address"] if thing.kind == Trigger.Kind.WEBHOOK else []
+
+    def view_on_site(self, trigger: Trigger) -> str:
+        return f"/flows/{trigger.flow_id}/triggers"
+
+    def when(self, trigger: Trigger) -> str:
+        return f"{in_words(trigger.cron)} ({trigger.time_zone})" if trigger.cron else f"At …{trigger.ending}"
+
+    def runs(self, trigger: Trigger) -> str:
+        return format_html('<a href="{}">Its runs</a>', list_address(Run, trigger=trigger.pk))
+
+    def response_add(self, request: HttpRequest, obj: Trigger, post_url_continue: Any = None) -> HttpResponse:
+        if obj.kind == Trigger.Kind.WEBHOOK:
+            return self.address_page(request, obj)
+        return super().response_add(request, obj, post_url_continue)
+
+    def address_page(self, request: HttpRequest, trigger: Trigger) -> HttpResponse:
+        advice = "Whoever has this address can run the flow and read the results."
+        return self.shown_once(request, f"Address for {trigger.flow}", new_address(request, trigger), advice)
+
+    @admin.action(description="Switch off")
+    @setup_lock()
+    def switch_off(self, request: HttpRequest, chosen: Any) -> HttpResponse:
+        return self.act_on_each(request, chosen, _switched_off)
+
+    @admin.action(description="Replace the address")
+    @setup_lock()
+    def replace_address(self, request: HttpRequest, chosen: Any) -> HttpResponse | None:
+        if [trigger.kind for trigger in chosen] != [Trigger.Kind.WEBHOOK]:
+            self.message_user(request, "Choose one webhook.", "error")
+            return None
+        trigger = chosen[0]
+        # The confirmation names the address that it is for, so that a reload cannot replace the new one too.
+        if "replaces" not in request.POST:
+            context = {"title": "Replace the address?", "opts": self.opts, "trigger": trigger}
+            return TemplateResponse(
+                request, "admin/replace_address.html", self.admin_site.each_context(request) | context
+            )
+        if request.POST["replaces"] == trigger.digest:
+            return self.address_page(request, trigger)
+        self.message_user(request, f"The address was replaced already. It now ends in {trigger.ending}.", "warning")
+        return redirect(address_of(trigger))
+
+
+def _switched_off(trigger: Trigger) -> str:
+    trigger.save(update_fields=change(trigger, {"enabled": False}))
+    return "switched off."

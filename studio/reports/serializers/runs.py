@@ -1,0 +1,116 @@
+"""What the API says of a run as a whole."""
+
+from typing import Any, get_args
+
+from rest_framework import serializers
+
+from graph.batches import OnError
+from studio.api.fields import texts
+from studio.flows.attachments.serializers import NotationSerializer
+from studio.reports.serializers.items import StepRecordSerializer
+from studio.reports.serializers.state import RunProgressSerializer, RunStateSerializer
+from studio.runs.models import Run
+from studio.runs.paths import path_of
+
+
+class StoredPath(serializers.ListField):
+    child = serializers.IntegerField()
+
+    def to_representation(self, data: Any) -> list[Any]:
+        return list(path_of(data))
+
+
+class ParentSerializer(serializers.Serializer[Any]):
+    run = serializers.UUIDField(source="parent_id")
+    node = serializers.CharField(source="parent_node")
+    iteration = StoredPath(source="parent_path")
+
+
+class RunAskSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    run = serializers.UUIDField(source="run_id")
+    node = serializers.CharField()
+    iteration = StoredPath(source="path")
+    question = serializers.CharField()
+    options = texts()
+
+
+ON_ERROR = get_args(OnError)
+
+
+class BatchSerializer(serializers.Serializer[Any]):
+    on_error = serializers.ChoiceField(ON_ERROR)
+    concurrency = serializers.IntegerField()
+    columns = serializers.DictField(child=serializers.CharField())
+
+
+class TargetSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField()
+    item = serializers.ListField(child=serializers.IntegerField())
+
+    def get_attribute(self, run: Run) -> Any:
+        return run.target or None
+
+
+class RunSummarySerializer(RunStateSerializer):
+    id = serializers.UUIDField()
+    number = serializers.IntegerField()
+    flow = serializers.UUIDField(source="flow_id")
+    flow_name = serializers.CharField(source="flow.name")
+    version = serializers.IntegerField(source="version.number")
+    max_tokens = serializers.IntegerField(allow_null=True)
+    max_cost = serializers.FloatField(allow_null=True)
+    triggered_by = serializers.ChoiceField(["webhook", "schedule"], allow_null=True)
+    trial = serializers.IntegerField(allow_null=True)
+    focus = TargetSerializer(allow_null=True, help_text="Set in a trial of one step")
+    batch = BatchSerializer(source="as_batch", allow_null=True, help_text="Set if it runs the whole flow for each row")
+    retry_of = serializers.UUIDField(source="retry_of_id", allow_null=True)
+    sources = texts(source="file_names", help_text="Of the inputs that came from files")
+    notation = NotationSerializer()
+    created_at = serializers.DateTimeField()
+    started_at = serializers.DateTimeField(allow_null=True)
+    finished_at = serializers.DateTimeField(allow_null=True)
+
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has an attribute of its own by this name.
+        return {**super().get_fields(), "parent": ParentSerializer(source="if_child", allow_null=True)}
+
+
+# From here on, these only describe what `presenting.py` builds.
+
+
+class OutlineNodeSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    kind = serializers.CharField()
+    title = serializers.CharField()
+    mode = serializers.ChoiceField(["count", "linked"], allow_null=True)
+    only_fetches = serializers.BooleanField(help_text="A loop that does no more than fetch another loop's list")
+
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has attributes of its own by these names.
+        return {**super().get_fields(), "parent": serializers.CharField(allow_null=True), "fields": texts()}
+
+
+class RunOverviewSerializer(RunSummarySerializer, RunProgressSerializer):
+    can_edit = serializers.BooleanField()
+    open_asks = serializers.IntegerField(help_text="How many questions are open, those of its children too")
+    waits_for = serializers.UUIDField(allow_null=True, help_text="A trial that must end before this run begins")
+    steps = StepRecordSerializer(many=True, help_text="Those of the top level")
+    outline = OutlineNodeSerializer(many=True)
+
+
+class RunSerializer(RunOverviewSerializer):
+    output = serializers.JSONField(allow_null=True)
+    output_url = serializers.CharField(allow_null=True, help_text="Streams the output, if it is over 1 MB")
+    variables = serializers.DictField(allow_null=True)
+    variables_url = serializers.CharField(allow_null=True, help_text="Streams the variables, if they are over 1 MB")
+    files = texts()
+    asks = RunAskSerializer(many=True, help_text="The open questions, those of its children too")
+
+
+class StartedRunSerializer(RunSerializer):
+    notes = texts(help_text="On how the files that were sent with it were read")
+
+
+class RunFileSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()

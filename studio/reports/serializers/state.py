@@ -1,0 +1,60 @@
+"""How far a run has come. Sockets send this too."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from studio.api.fields import TextOrNull
+from studio.reports.serializers.items import ItemCountsSerializer, estimated_flag
+from studio.runs.counts import Counts, node_totals, warnings_of, with_queued
+from studio.runs.models import Run, Status
+
+
+class UsageSerializer(serializers.Serializer[Any]):
+    prompt_tokens = serializers.IntegerField()
+    completion_tokens = serializers.IntegerField()
+    total_tokens = serializers.IntegerField()
+
+
+class LoopCountsSerializer(ItemCountsSerializer):
+    source_total = serializers.IntegerField(help_text="The total without `limit` or a trial")
+    until_unmet = serializers.IntegerField(
+        required=False, help_text="How often the loop ran to its end without meeting its `until`, if it ever did"
+    )
+
+
+class RunStateSerializer(serializers.Serializer[Any]):
+    status = serializers.ChoiceField(Status.values)
+    all_failed = serializers.BooleanField(help_text="It is partial, and none of its items succeeded")
+    error = TextOrNull()
+    reason = TextOrNull()
+    usage = UsageSerializer()
+    cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
+    tokens_estimated = estimated_flag()
+    loops = serializers.SerializerMethodField()
+    warnings = serializers.SerializerMethodField(help_text="What did not go as planned, though nothing failed")
+
+    @extend_schema_field(serializers.DictField(child=LoopCountsSerializer()))
+    def get_loops(self, run: Run) -> dict[str, Counts]:
+        return with_queued(run.loops)
+
+    def get_warnings(self, run: Run) -> list[str]:
+        return warnings_of(run.loops)
+
+
+class NodeCountsSerializer(serializers.Serializer[Any]):
+    succeeded = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    running = serializers.IntegerField()
+    waiting = serializers.IntegerField()
+    skipped = serializers.IntegerField()
+
+
+class RunProgressSerializer(serializers.Serializer[Any]):
+    seq = serializers.IntegerField(help_text="Of two states of a run, the later has the higher one")
+    nodes = serializers.SerializerMethodField(help_text="For each node that has been reached, its steps by status")
+
+    @extend_schema_field(serializers.DictField(child=NodeCountsSerializer()))
+    def get_nodes(self, run: Run) -> dict[str, Counts]:
+        return node_totals(run.node_counts, run.in_flight.get("nodes", {}), ended=run.has_ended)

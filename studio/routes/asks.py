@@ -1,0 +1,155 @@
+"""The inbox."""
+
+import uuid
+from collections.abc import Container
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Prefetch, Q, QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.viewsets import GenericViewSet
+
+from graph.problems import Refusal
+from studio.api.errors import RefusalSerializer
+from studio.api.fields import TextOrNull
+from studio.api.requests import UUID_PATTERN, Form, checked
+from studio.asks.models import Ask
+from studio.execution.answering import TooLate, answer
+from studio.reports.serializers.runs import RunAskSerializer
+from studio.runs.models import Run
+from studio.workspaces.access import permitted
+
+MOST_AT_ONCE = 1000
+# Runs share the one write lock, and must not wait long for it.
+ANSWERS_PER_TRANSACTION = 25
+NO_SUCH_QUESTION = "There is no such question, or it is not yours to answer."
+
+
+class AskDraftSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField()
+    title = serializers.CharField()
+    kind = serializers.CharField()
+    output = serializers.JSONField()
+
+
+class AskSerializer(RunAskSerializer):
+    run_number = serializers.IntegerField(source="run.number")
+    flow_name = serializers.CharField(source="run.flow.name")
+    title = serializers.CharField()
+    suggestion = serializers.CharField(allow_null=True)
+    assignee = TextOrNull(source="assignee_name")
+    is_stranded = serializers.SerializerMethodField(help_text="It is open, and its assignee can no longer answer")
+    item = serializers.JSONField(allow_null=True)
+    drafts = AskDraftSerializer(many=True)
+    status = serializers.ChoiceField(Ask.Status.values)
+    answer = serializers.SerializerMethodField()
+    answered_by = TextOrNull()
+    answered_at = serializers.DateTimeField(allow_null=True)
+    created_at = serializers.DateTimeField()
+    can_open_run = serializers.SerializerMethodField()
+
+    def get_answer(self, ask: Ask) -> str | None:
+        return ask.answer if ask.status == Ask.Status.ANSWERED else None
+
+    def get_is_stranded(self, ask: Ask) -> bool:
+        return ask.pk in self.context["stranded"]
+
+    def get_can_open_run(self, ask: Ask) -> bool:
+        return ask.workspace_id in self.context["viewable"]
+
+
+class AskQuery(serializers.Serializer[Any]):
+    status = serializers.ChoiceField(["open", "answered"], required=False)
+    run = serializers.UUIDField(required=False, help_text="Its children's questions are included")
+
+
+class AnswerSerializer(Form):
+    answer = serializers.CharField(allow_blank=True, trim_whitespace=False)
+
+
+class ManyAnswersSerializer(AnswerSerializer):
+    ids = serializers.ListField(child=serializers.UUIDField(), max_length=MOST_AT_ONCE)
+
+
+class TooLateSerializer(serializers.Serializer[Any]):
+    error = serializers.CharField()
+
+
+class UnansweredSerializer(TooLateSerializer):
+    id = serializers.UUIDField()
+
+
+class AnswersSerializer(serializers.Serializer[Any]):
+    answered = serializers.ListField(child=serializers.UUIDField())
+    refused = UnansweredSerializer(many=True)
+
+
+class AskViewSet(GenericViewSet[Ask]):
+    queryset = Ask.objects.none()
+    serializer_class = AskSerializer
+    lookup_value_regex = UUID_PATTERN
+
+    def mine(self) -> QuerySet[Ask]:
+        """An editor may answer any question of the workspace, a reviewer those for them or for nobody."""
+        user: Any = self.request.user
+        theirs = Q(workspace__in=permitted(user, "edit")) | Q(assignee="") | Q(assigned_to=user)
+        return Ask.objects.filter(theirs, workspace__in=permitted(user, "answer"), run__flow__deleted_at=None)
+
+    def shown(self, asks: Any, *, many: bool = False) -> Any:
+        viewable = set(permitted(self.request.user, "view").values_list("pk", flat=True))
+        assigned = [ask.pk for ask in (asks if many else [asks]) if ask.assignee]
+        stranded = set(Ask.stranded().filter(pk__in=assigned).values_list("pk", flat=True))
+        return AskSerializer(asks, many=many, context={"viewable": viewable, "stranded": stranded}).data
+
+    def answered(self, pk: Any, text: str, mine: Container[Any]) -> Ask:
+        if pk not in mine:
+            raise NotFound(NO_SUCH_QUESTION)
+        return answer(pk, text, self.request.user.get_username())
+
+    @extend_schema(
+        request=AnswerSerializer, responses={200: AskSerializer, 400: RefusalSerializer, 409: TooLateSerializer}
+    )
+    @action(["post"], detail=True, url_path="answer")
+    def answer_one(self, request: Request, pk: str) -> Response:
+        text = checked(AnswerSerializer, request.data)["answer"]
+        try:
+            mine = self.mine().filter(pk=pk).values_list("pk", flat=True)
+            return Response(self.shown(self.answered(uuid.UUID(pk), text, mine)))
+        except TooLate as error:
+            return Response({"error": str(error)}, status=409)
+
+    @extend_schema(request=ManyAnswersSerializer, responses=AnswersSerializer, operation_id="asks_answer_many")
+    @action(["post"], detail=False, url_path="answer")
+    def answer_many(self, request: Request) -> Response:
+        """Each question is answered or refused by itself."""
+        form = checked(ManyAnswersSerializer, request.data)
+        asks = self.mine().filter(pk__in=form["ids"]).select_related("run").only("run__ancestry")
+        mine = {ask.pk: ask.run.root_id.hex for ask in asks}
+        answered, refused = [], []
+        # Everyone locks the runs in one order, or two people could deadlock.
+        ids = sorted(dict.fromkeys(form["ids"]), key=lambda pk: mine.get(pk, ""))
+        for start in range(0, len(ids), ANSWERS_PER_TRANSACTION):
+            with transaction.atomic():
+                for pk in ids[start : start + ANSWERS_PER_TRANSACTION]:
+                    try:
+                        answered.append(self.answered(pk, form["answer"], mine).pk)
+                    except (Refusal, NotFound) as error:
+                        refused.append({"id": pk, "error": str(error)})
+        return Response({"answered": answered, "refused": refused})
+
+    @extend_schema(parameters=[AskQuery], responses=AskSerializer(many=True))
+    def list(self, request: Request) -> Response:
+        """Open questions oldest first, or answered ones newest first."""
+        query = checked(AskQuery, request.query_params)
+        status = query.get("status", Ask.Status.OPEN)
+        asks = self.mine().filter(status=status).order_by("created_at" if status == Ask.Status.OPEN else "-answered_at")
+        if "run" in query:
+            run = Run.summaries().filter(pk=query["run"]).first()
+            asks = asks.filter(run__in=run.family()) if run else asks.none()
+        page = self.paginate_queryset(asks.prefetch_related("assigned_to", Prefetch("run", Run.summaries())))
+        return self.get_paginated_response(self.shown(page, many=True))

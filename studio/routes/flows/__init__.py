@@ -1,0 +1,1 @@
+"""The routes of flows, their versions and attachments, and the examples."""

@@ -1,0 +1,126 @@
+"""The queries of Insight and Compare, and the shapes of what they give."""
+
+from typing import Any, get_args
+
+from rest_framework import serializers
+
+from studio.api.paging import Paging
+from studio.execution.starting.differences import DifferenceSerializer
+from studio.reports.insight.matching import Group
+from studio.reports.serializers.items import ITERATION_STATUSES, TableColumnSerializer, estimated_flag, indexes
+from studio.reports.serializers.runs import RunSummarySerializer
+from studio.routes.runs.queries import COLUMN_KEYS, LoopQuery, PassQuery
+
+
+class ColumnsQuery(LoopQuery):
+    column = serializers.CharField(
+        required=False, trim_whitespace=False, help_text=f"{COLUMN_KEYS}. By default a result"
+    )
+    expected = serializers.CharField(required=False, trim_whitespace=False, help_text="item or item.FIELD")
+
+
+class InsightQuery(ColumnsQuery, PassQuery):
+    pass
+
+
+class CompareQuery(ColumnsQuery):
+    against = serializers.UUIDField(help_text="Another run of the same flow")
+    show = serializers.ChoiceField(get_args(Group), default="changed")
+    offset = serializers.IntegerField(default=0, min_value=0)
+    limit = serializers.IntegerField(default=Paging.default_limit, min_value=1, max_value=Paging.max_limit)
+
+
+class ColumnChoiceSerializer(serializers.Serializer[Any]):
+    columns = TableColumnSerializer(many=True)
+    column = serializers.CharField()
+    suggested = serializers.CharField(allow_null=True, help_text="An input column that looks like the expected answer")
+
+
+class BarSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(allow_blank=True)
+    cut = serializers.BooleanField()
+    count = serializers.IntegerField()
+
+
+class BinSerializer(serializers.Serializer[Any]):
+    low = serializers.FloatField()
+    high = serializers.FloatField(help_text="The first number that is not in it")
+    count = serializers.IntegerField()
+
+
+class HistogramSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField()
+    lowest = serializers.FloatField()
+    highest = serializers.FloatField()
+    mean = serializers.FloatField()
+    whole = serializers.BooleanField(help_text="All are whole numbers")
+    bins = BinSerializer(many=True)
+
+
+class ConfusionSerializer(serializers.Serializer[Any]):
+    expected = serializers.CharField()
+    given = serializers.CharField(allow_blank=True)
+    cut = serializers.BooleanField()
+    count = serializers.IntegerField()
+
+
+class AgreementSerializer(serializers.Serializer[Any]):
+    compared = serializers.IntegerField(help_text="The items that succeeded and have an expected answer")
+    agreed = serializers.IntegerField()
+    failed = serializers.IntegerField(help_text="The items that failed and have an expected answer")
+    confusions = ConfusionSerializer(many=True)
+    exact = serializers.BooleanField(help_text="False if the confusions' counts may be too low")
+
+
+class InsightSerializer(ColumnChoiceSerializer):
+    total = serializers.IntegerField()
+    succeeded = serializers.IntegerField(help_text="Only these are counted")
+    failed = serializers.IntegerField()
+    bars = BarSerializer(many=True, help_text="The commonest values")
+    distinct = serializers.IntegerField()
+    exact = serializers.BooleanField(
+        help_text="False if there are more values than `distinct`, and counts may be too low"
+    )
+    histogram = HistogramSerializer(allow_null=True)
+    agreement = AgreementSerializer(allow_null=True)
+
+
+class SpendingSerializer(serializers.Serializer[Any]):
+    runs = serializers.IntegerField(help_text="Itself, and the earlier ones of the same settings that it reuses")
+    tokens = serializers.IntegerField()
+    cost = serializers.FloatField(allow_null=True)
+    tokens_estimated = estimated_flag()
+    seconds = serializers.FloatField(allow_null=True, help_text="null until it has ended")
+
+
+class ComparedRunSerializer(serializers.Serializer[Any]):
+    run = RunSummarySerializer()
+    loop = serializers.CharField()
+    column = serializers.CharField(help_text="The name of its column that is compared")
+    compared = serializers.IntegerField(help_text="Its items that succeeded and have an expected answer")
+    right = serializers.IntegerField()
+    spent = SpendingSerializer()
+
+
+class ComparedResultSerializer(serializers.Serializer[Any]):
+    iteration = indexes()
+    status = serializers.ChoiceField(ITERATION_STATUSES)
+    text = serializers.CharField(allow_blank=True, help_text="Its value, or the cause of its failure")
+    right = serializers.BooleanField(allow_null=True)
+
+
+class ComparedItemSerializer(serializers.Serializer[Any]):
+    item = serializers.CharField(allow_blank=True)
+    expected = serializers.CharField(allow_blank=True)
+    this = ComparedResultSerializer(allow_null=True)
+    other = ComparedResultSerializer(allow_null=True)
+
+
+class ComparisonSerializer(ColumnChoiceSerializer):
+    this = ComparedRunSerializer()
+    other = ComparedRunSerializer()
+    both_succeeded = serializers.IntegerField()
+    agreed = serializers.IntegerField(help_text="Of those, the items with the same answer in both")
+    groups = serializers.DictField(child=serializers.IntegerField(), help_text="How many items each `show` has")
+    differences = DifferenceSerializer(many=True, help_text="From the other run's flow to this one's")
+    results = ComparedItemSerializer(many=True)

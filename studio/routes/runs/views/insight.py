@@ -1,0 +1,61 @@
+from dataclasses import dataclass
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from graph.problems import Refusal
+from studio.api.requests import checked
+from studio.reports.insight.comparison import Comparison
+from studio.reports.insight.first_look import FirstLook
+from studio.reports.insight.summary import summarise
+from studio.reports.items.columns import Column
+from studio.reports.items.selection import Selection
+from studio.routes.runs.insight_serializers import CompareQuery, ComparisonSerializer, InsightQuery, InsightSerializer
+from studio.routes.runs.selections import column_of, selection_from
+from studio.routes.runs.views.base import RunRoutes
+from studio.runs.models import Run
+from studio.workspaces.access import fetch
+
+
+@dataclass(frozen=True)
+class Choice:
+    items: Selection
+    column: Column
+    expected: Column | None
+    shown: dict[str, Any]
+
+
+def choice_in(run: Run, query: dict[str, Any]) -> Choice:
+    loop, items = selection_from(run, query)
+    look = FirstLook(run, loop, items.parent)
+    column = column_of(loop, query["column"]) if "column" in query else look.likeliest_result()
+    expected = column_of(loop, query["expected"]) if "expected" in query else None
+    if expected and expected.node is not None:
+        raise Refusal('"expected" must be one of the item\'s own columns: item, or item.FIELD.')
+    suggested = look.likeliest_expected(column)
+    shown = {"columns": look.shown(column, expected), "column": column.key, "suggested": suggested and suggested.key}
+    return Choice(items, column, expected, shown)
+
+
+class InsightRoutes(RunRoutes):
+    @extend_schema(parameters=[InsightQuery], responses=InsightSerializer)
+    @action(["get"], detail=True)
+    def insight(self, request: Request, pk: str) -> Response:
+        """How often a column has each value, and how it agrees with the expected one."""
+        run = self.run("view")
+        choice = choice_in(run, checked(InsightQuery, request.query_params))
+        return Response(choice.shown | summarise(run, choice.items, choice.column, choice.expected))
+
+    @extend_schema(parameters=[CompareQuery], responses=ComparisonSerializer)
+    @action(["get"], detail=True)
+    def compare(self, request: Request, pk: str) -> Response:
+        """This run beside another, matched by item, with one page of the items."""
+        run, query = self.run("view"), checked(CompareQuery, request.query_params)
+        other = fetch(request.user, "view", Run.objects.select_related("flow", "version"), query["against"])
+        choice = choice_in(run, query)
+        comparison = Comparison(run, other, choice.items.loop, choice.column, choice.expected)
+        page = comparison.page(query["show"], query["offset"], query["limit"])
+        return Response({**choice.shown, **comparison.summary(), "results": page})

@@ -1,0 +1,1 @@
+"""The routes behind the editor's trials and previews."""

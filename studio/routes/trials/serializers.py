@@ -1,0 +1,135 @@
+from typing import Any, get_args
+
+from rest_framework import serializers
+
+from graph.inputs import InputType
+from graph.shapes import Origin
+from graph.structural import MAX_ITERATIONS, MAX_LOOP_DEPTH
+from studio.api.fields import revision_field
+from studio.api.requests import Form
+from studio.execution.starting.sending import ChangeSerializer
+from studio.reports.serializers.items import StepRecordSerializer
+from studio.reports.serializers.runs import RunSummarySerializer
+from studio.routes.runs.forms import NewCapsSerializer, dry_run_field
+from studio.trials.filling import PartKind
+
+# Requests.
+
+
+def item_path() -> serializers.ListField:
+    index = serializers.IntegerField(min_value=0, max_value=MAX_ITERATIONS - 1)
+    about = "The index in each loop around the step, outermost first"
+    return serializers.ListField(child=index, max_length=MAX_LOOP_DEPTH, required=False, help_text=about)
+
+
+class WithInputs(Form):
+    inputs = serializers.DictField(required=False, help_text="For the inputs that have no file")
+
+
+class NewTrialSerializer(WithInputs, NewCapsSerializer):
+    node = serializers.CharField(required=False, help_text="Try only this step, and what leads to it")
+    item = item_path()
+    confirmed = serializers.BooleanField(required=False, help_text="Go ahead in spite of the warning")
+    revision = revision_field()
+    dry_run = dry_run_field()
+
+
+class FullRunSerializer(WithInputs, NewCapsSerializer):
+    afresh = serializers.BooleanField(required=False, help_text="Reuse nothing")
+    revision = revision_field()
+    dry_run = dry_run_field()
+
+
+class PreviewQuestionSerializer(WithInputs):
+    document = serializers.JSONField()
+    node = serializers.CharField()
+    item = item_path()
+
+
+class ScopeQuestionSerializer(PreviewQuestionSerializer):
+    inside = serializers.BooleanField(required=False, help_text="For a loop: what its `until` can read")
+
+
+# Answers.
+
+
+class NameSerializer(serializers.Serializer[Any]):
+    expression = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    type = serializers.ChoiceField(get_args(InputType))
+    origin = serializers.ChoiceField(get_args(Origin))
+    length = serializers.IntegerField(allow_null=True, help_text="Of a list, or of the JSON list that a text holds")
+    sample = serializers.CharField(allow_null=True)
+
+
+class ScopeSerializer(serializers.Serializer[Any]):
+    names = NameSerializer(many=True)
+
+
+class TurnSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    title = serializers.CharField()
+    name = serializers.CharField(allow_null=True, help_text="Of its element; null in Count mode")
+    index = serializers.IntegerField()
+    total = serializers.IntegerField(allow_null=True)
+
+
+class PartSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(get_args(PartKind))
+    text = serializers.CharField()
+    note = serializers.CharField(help_text="Why it is unknown")
+
+
+class FilledSettingSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    key = serializers.CharField()
+    parts = PartSerializer(many=True)
+
+
+class StepResultSerializer(serializers.Serializer[Any]):
+    run = serializers.UUIDField()
+    number = serializers.IntegerField()
+    is_trial = serializers.BooleanField()
+    step = StepRecordSerializer(allow_null=True)
+    error = serializers.CharField(allow_null=True, help_text="What failed before the step could run")
+    is_cut = serializers.BooleanField(help_text="The output is left out, for its size")
+    stale = serializers.ChoiceField(["edited", "input"], allow_null=True, help_text="It, or what it reads, has changed")
+
+
+class ItemPreviewSerializer(serializers.Serializer[Any]):
+    index = serializers.IntegerField()
+    state = serializers.ChoiceField(["coming", "succeeded", "failed", "skipped", "waiting", "not_run"])
+    text = serializers.CharField(help_text="The start of its output or error")
+
+
+class StepPreviewSerializer(serializers.Serializer[Any]):
+    loops = TurnSerializer(many=True, help_text="Outermost first")
+    settings = FilledSettingSerializer(many=True)
+    result = StepResultSerializer(allow_null=True)
+    is_coming = serializers.BooleanField(help_text="A run is going that will give a newer result")
+    tried = ItemPreviewSerializer(many=True, help_text="The first items, if they were tried since the last full run")
+
+
+class ProjectionSerializer(serializers.Serializer[Any]):
+    items = serializers.IntegerField()
+    tried = serializers.IntegerField()
+    cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
+    tokens = serializers.IntegerField()
+    seconds = serializers.FloatField()
+    has_calls = serializers.BooleanField()
+    waits_for_people = serializers.BooleanField()
+    is_stale = serializers.BooleanField(help_text="A step was edited after the trial")
+    other_files = serializers.BooleanField(help_text="A file was attached, replaced or removed after the trial")
+
+
+class TrialsSerializer(serializers.Serializer[Any]):
+    latest = RunSummarySerializer(allow_null=True)
+    last_full = RunSummarySerializer(allow_null=True)
+    stale = serializers.ListField(child=serializers.CharField(), help_text="The nodes edited since they last ran")
+    projection = ProjectionSerializer(allow_null=True)
+
+
+class TrialWarningSerializer(serializers.Serializer[Any]):
+    error = serializers.CharField()
+    changes = ChangeSerializer(many=True, help_text="The requests other than GET")
+    detour = serializers.CharField(allow_null=True, help_text="What an earlier loop must do to reach the item")

@@ -1,0 +1,110 @@
+from dataclasses import asdict
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from graph.cells import using_notation
+from graph.plan import PlanNode
+from graph.validator import draft_plan
+from runtime.catalogue import catalogue
+from runtime.target import Target
+from runtime.usage import Caps
+from studio.api.errors import RefusalSerializer
+from studio.api.requests import built_from, checked
+from studio.execution.services import services_for
+from studio.execution.starting import checks
+from studio.execution.starting.retrying import has_the_attached_files
+from studio.execution.starting.sending import changes
+from studio.flows.models import Flow
+from studio.routes.runs.views.starting import STARTED_OR_DRY, flow_as_seen, start
+from studio.routes.trials import serializers as forms
+from studio.trials.history import History
+from studio.trials.launching import detour, full_request, trial_request
+from studio.trials.preview import NOTHING, preview
+from studio.trials.projection import project
+from studio.trials.sample import Sample
+from studio.trials.scope import names_in_scope
+from studio.trials.staleness import Edits, stale_nodes
+from studio.workspaces.access import fetch
+
+
+def history_of(flow: Flow, document: Any) -> History:
+    return History(flow, draft_plan(document, catalogue())[0])
+
+
+def sample_for(flow: Flow, form: dict[str, Any]) -> tuple[Sample, PlanNode | None]:
+    history = history_of(flow, form["document"])
+    return Sample(history, tuple(form.get("item", ())), form.get("inputs", {})), history.plan.nodes.get(form["node"])
+
+
+class TrialsView(APIView):
+    @extend_schema(responses=forms.TrialsSerializer)
+    def get(self, request: Request, pk: Any) -> Response:
+        """How the saved draft stands to its runs."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        history, edits = history_of(flow, flow.draft), Edits(flow.draft)
+        trial = history.last_trial
+        with using_notation(history.notation):
+            projection = project(trial, Sample(history, (), {})) if trial and trial.has_ended else None
+        is_stale = trial is not None and edits.any_since(trial)
+        other_files = trial is not None and not has_the_attached_files(trial, history.plan)
+        state = {
+            "latest": next(iter(history.runs), None),
+            "last_full": history.last_full,
+            "stale": stale_nodes(history, edits),
+            "projection": projection and {**asdict(projection), "is_stale": is_stale, "other_files": other_files},
+        }
+        return Response(forms.TrialsSerializer(state).data)
+
+    @extend_schema(request=forms.NewTrialSerializer, responses={**STARTED_OR_DRY, 409: forms.TrialWarningSerializer})
+    def post(self, request: Request, pk: Any) -> Response:
+        """Tries the saved draft on its first three items, or one step on one item."""
+        flow, form = flow_as_seen(request, pk, forms.NewTrialSerializer, request.data)
+        target = Target(form["node"], tuple(form.get("item", ()))) if "node" in form else None
+        run_request, plan = trial_request(flow, form.get("inputs", {}), built_from(form, Caps), target)
+        warning = {"changes": changes(plan, services_for(flow.workspace)), "detour": detour(run_request, plan)}
+        if any(warning.values()) and not form.get("confirmed") and not form.get("dry_run"):
+            checks.check(run_request, plan, flow.workspace)
+            error = 'This trial does more than read and try. Send "confirmed": true to go ahead.'
+            return Response(forms.TrialWarningSerializer({**warning, "error": error}).data, 409)
+        return start(request, form, run_request, plan, flow)
+
+
+class RunAllView(APIView):
+    @extend_schema(request=forms.FullRunSerializer, responses=STARTED_OR_DRY)
+    def post(self, request: Request, pk: Any) -> Response:
+        """Runs the saved draft, reusing the last full run and every trial since."""
+        flow, form = flow_as_seen(request, pk, forms.FullRunSerializer, request.data)
+        caps = built_from(form, Caps)
+        run_request, plan = full_request(flow, form.get("inputs", {}), caps, afresh=form.get("afresh", False))
+        return start(request, form, run_request, plan, flow)
+
+
+class ScopeView(APIView):
+    @extend_schema(
+        request=forms.ScopeQuestionSerializer, responses={200: forms.ScopeSerializer, 400: RefusalSerializer}
+    )
+    def post(self, request: Request, pk: Any) -> Response:
+        """What a node of this document can read. The document need not be saved, nor free of errors."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        form = checked(forms.ScopeQuestionSerializer, request.data)
+        sample, node = sample_for(flow, form)
+        with using_notation(sample.history.notation):
+            names = names_in_scope(sample, node, inside=form.get("inside", False)) if node else []
+        return Response(forms.ScopeSerializer({"names": names}).data)
+
+
+class StepPreviewView(APIView):
+    @extend_schema(
+        request=forms.PreviewQuestionSerializer, responses={200: forms.StepPreviewSerializer, 400: RefusalSerializer}
+    )
+    def post(self, request: Request, pk: Any) -> Response:
+        """A node's settings as filled in for one item, and its latest result for that item. Nothing is run."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        form = checked(forms.PreviewQuestionSerializer, request.data)
+        sample, node = sample_for(flow, form)
+        with using_notation(sample.history.notation):
+            return Response(preview(sample, node, Edits(form["document"])) if node else NOTHING)

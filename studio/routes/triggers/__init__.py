@@ -1,0 +1,1 @@
+"""The routes that set triggers up, and those that webhooks' callers reach."""

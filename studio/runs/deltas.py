@@ -47,10 +47,14 @@ class DeltaReader:
         self._run_id = run_id
         self._built: dict[str, _Built] = {}
 
-    def fill(self, packed: Packed) -> Packed:
-        """Puts the values back into a step's record, or an iteration's effects."""
-        for (*way, key), place, number in packed.pop(DELTAS, ()):
-            reduce(getitem, way, packed)[key] = self.value(place, number)
+    def fill(self, packed: Packed, only: str | None = None) -> Packed:
+        """Puts the values back into a step's record, or an iteration's effects: all, or those of one field."""
+        for pointer in packed.pop(DELTAS, ()):
+            keys, place, number = pointer
+            if only in (None, keys[0]):
+                reduce(getitem, keys[:-1], packed)[keys[-1]] = self.value(place, number)
+            else:
+                packed.setdefault(DELTAS, []).append(pointer)
         return packed
 
     def fill_steps(self, record: Packed) -> list[Packed]:

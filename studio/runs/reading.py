@@ -1,110 +1,170 @@
-"""Reads a run's records back in order, and finds the calls of earlier runs."""
+"""The one reader of a loop's items and results, for the table, downloads, Insight, Compare and previews.
+
+Each query is short, since the run may be writing. Only a few records are in memory at a time, and a value that is
+stored apart from its record is loaded only when it is asked for.
+"""
 
 import json
 import uuid
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 from typing import Any
 
-from django.db import connection
-from django.db.models import TextField
-from django.db.models.functions import Cast
+from django.db.models import Case, Q, QuerySet, TextField, When
+from django.db.models.functions import Cast, Length
+from django.db.models.lookups import LessThanOrEqual
 
 from graph.structural import Collect
-from runtime.records import ItemPath, IterationRecord, entry_of
+from runtime.records import IterationRecord, StepRecord, entry_of
+from runtime.usage import Usage
 from studio.runs.deltas import DELTAS, DeltaReader, Packed
 from studio.runs.failed_children import CHILD_FAILED
-from studio.runs.models import Call, Iteration, Run
-from studio.runs.packing import ITERATION_COLUMNS, StoredRow, unpack_iteration
-from studio.runs.paths import last_key_under, path_key
+from studio.runs.models import Iteration, SourcePage
+from studio.runs.packing import unpack_step
+from studio.runs.paths import path_of
+from studio.runs.searching import SEARCHED_LENGTH
 
-# Each query is short, since the run may be writing.
-ROWS_AT_ONCE = 200
+HELD_AT_ONCE = 50
+# A longer record is fetched by itself, so that those held at once take a megabyte at most.
+LONGEST_BATCHED = 20_000
+ENTRIES_AT_ONCE = 200
 
 
-class StoredPass:
-    """The iterations of one pass of a loop that have begun, in item order."""
+class StoredSteps:
+    """The steps of one item. Every output that a report shows comes from `output_of`."""
 
-    def __init__(self, run_id: uuid.UUID, loop: str, parent: ItemPath = (), *, with_steps: bool = True) -> None:
-        rows = Iteration.objects.filter(run=run_id, loop=loop, path__lte=last_key_under(parent)).order_by("path")
-        self._rows = rows.values_list(*ITERATION_COLUMNS[: None if with_steps else -1])
-        self._after: str | None = path_key(parent)
+    __slots__ = ("_deltas", "last", "packed")
+
+    def __init__(self, record: Packed, deltas: DeltaReader) -> None:
+        self.packed: list[Packed] = record["steps"]
+        """As stored, which is enough for a step's node, status and error, but not for its output or settings."""
+        self.last: str | None = record["last"]
+        self._deltas = deltas
+
+    def output_of(self, step: Packed) -> Any:
+        return self._deltas.fill(step, "output")["output"] if DELTAS in step else step["output"]
+
+    def output(self, node: str | None) -> Any:
+        """None if the item has no such step."""
+        for step in self.packed:
+            if step["node"] == node:
+                return self.output_of(step)
+        return None
+
+    def outputs(self) -> dict[str, Any]:
+        return {step["node"]: self.output_of(step) for step in self.packed}
+
+    def entry(self, collect: Collect) -> Any:
+        """What the item adds to its loop's output, if it succeeded."""
+        if collect == "last" and len(self.packed) > 1:
+            return self.output(self.last)
+        return entry_of(self.outputs(), self.last, collect)
+
+    def whole(self, step: Packed) -> Packed:
+        """That step with its output and its settings."""
+        output = self.output_of(step)
+        return self._deltas.fill(step) | {"output": output}
+
+    def records(self, *, with_settings: bool) -> list[StepRecord]:
+        if with_settings:
+            return [unpack_step(self.whole(step)) for step in self.packed]
+        return [unpack_step(step | {"output": self.output_of(step), "settings": None}) for step in self.packed]
+
+
+class LoopReader:
+    """`keys` are stored paths. An iterator holds a cursor, so finish it in the thread that began it."""
+
+    def __init__(self, run_id: uuid.UUID, loop: str) -> None:
+        self.run_id, self.loop = run_id, loop
+        self._rows = Iteration.objects.filter(run=run_id, loop=loop).order_by("path")
         self._deltas = DeltaReader(run_id)
 
-    def next_records(self) -> list[IterationRecord]:
-        """Empty at the end. If it fails it can be called again."""
-        if self._after is None:
-            return []
-        rows = list(self._rows.filter(path__gt=self._after)[:ROWS_AT_ONCE])
-        _drop_replaced_writes(rows)
-        records = [unpack_iteration(row, self._deltas) for row in rows]
-        self._after = path_key(records[-1].path) if len(records) == ROWS_AT_ONCE else None
-        return records
+    def fields(self, keys: Sequence[str], *names: Any, **only: Any) -> Iterator[tuple[Any, ...]]:
+        """The path and those columns of the items that have begun, and that `only` lets through. In item order."""
+        rows, wanted = self._near(keys).filter(**only).values_list("path", *names), set(keys)
+        return (row for row in rows.iterator(HELD_AT_ONCE) if row[0] in wanted)
 
-    def __iter__(self) -> Iterator[IterationRecord]:
-        while records := self.next_records():
-            yield from records
+    def steps(self, keys: Sequence[str], *names: str) -> Iterator[tuple[tuple[Any, ...], StoredSteps]]:
+        """Each row of `fields` with its steps, which is several times quicker than `records`."""
+        for row, record in self._parsed(self._near(keys), names, "record", set(keys)):
+            yield row, StoredSteps(record, self._deltas)
 
+    def records(self, keys: Sequence[str], *, with_settings: bool = True) -> Iterator[IterationRecord]:
+        """One for each key, begun or not, in item order. They leave out what the item wrote to variables."""
+        flags = self.flags(keys)
+        begun = self.steps(keys, "status", "error", "cause", "duration", "prompt_tokens", "completion_tokens", "cost")
+        found = next(begun, None)
+        for key in sorted(keys):
+            record = IterationRecord(self.loop, path_of(key), "queued")
+            if found and found[0][0] == key:
+                (_, record.status, error, cause, record.duration, *spent), steps = found
+                record.error, record.cause, record.last = error or None, cause or None, steps.last
+                record.partial = "partial" in flags.get(key, ())
+                record.usage = Usage(spent[0], spent[1], spent[2], "estimated" in flags.get(key, ()))
+                record.steps = steps.records(with_settings=with_settings)
+                found = next(begun, None)
+            yield record
 
-def _drop_replaced_writes(rows: list[StoredRow]) -> None:
-    """The last item's write wins, so a list that grows with each item need not be built for each."""
-    later: set[str] = set()
-    for effects in (row[ITERATION_COLUMNS.index("effects")] for row in reversed(rows)):
-        if DELTAS in effects:
-            effects["writes"] = {name: value for name, value in effects["writes"].items() if name not in later}
-            effects[DELTAS] = [pointer for pointer in effects[DELTAS] if pointer[0][1] not in later]
-        later.update(effects.get("writes", ()))
+    def entries(self, collect: Collect) -> Iterator[list[Any]]:
+        """An outermost loop's output, some entries at a time. No cursor is open between them."""
+        after = ""
+        while True:
+            rows, entries = self._rows.filter(path__gt=after)[:ENTRIES_AT_ONCE], []
+            for (key, status, cause), record in self._parsed(rows, ("status", "cause"), "record"):
+                has_entry = status == "succeeded" or cause == CHILD_FAILED
+                entries.append(StoredSteps(record, self._deltas).entry(collect) if has_entry else None)
+                after = key
+            if not entries:
+                return
+            yield entries
 
+    def flags(self, keys: Sequence[str]) -> dict[str, set[str]]:
+        """Which items are "partial", having succeeded though something inside failed, and which "estimated"."""
+        marked = self._near(keys).filter(Q(effects__contains='"partial"') | Q(effects__contains='"estimated"'))
+        found = self._parsed(marked, (), "effects", set(keys))
+        return {key: effects.keys() & {"partial", "estimated"} for (key,), effects in found}
 
-def loop_entries(run_id: uuid.UUID, loop: str, collect: Collect) -> Iterator[list[Any]]:
-    """An outermost loop's output, some entries at a time. Unpacking whole iterations would take five times as long."""
-    rows = Iteration.objects.filter(run=run_id, loop=loop).order_by("path")
-    texts, deltas, after = (
-        rows.values_list("path", "status", "cause", Cast("record", TextField())),
-        DeltaReader(run_id),
-        "",
-    )
-    while some := list(texts.filter(path__gt=after)[:ROWS_AT_ONCE]):
-        after, entries = some[-1][0], []
-        kept = [text if status == "succeeded" or cause == CHILD_FAILED else "null" for _, status, cause, text in some]
-        for record in json.loads(f"[{','.join(kept)}]"):
-            entries.append(record and _entry(record, collect, deltas))
-        yield entries
+    def with_long_results(self, keys: Sequence[str]) -> list[str]:
+        """The items whose `search` column may hold only the start of a result."""
+        return [key for key, length in self.fields(keys, Length("search")) if length >= SEARCHED_LENGTH]
 
+    def items(self, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
+        """In any order. It leaves out those of a Count loop, and of a pass just dropped for another attempt."""
+        if not keys:
+            return
+        keys = sorted(keys)
+        pages = SourcePage.objects.filter(run=self.run_id, loop=self.loop).values_list("path", flat=True)
+        first = pages.filter(path__lte=keys[0]).order_by("-path").first() or ""
+        starts = list(pages.filter(path__range=(first, keys[-1])).order_by("path"))
+        cuts = pairwise([*(bisect_left(keys, start) for start in starts), len(keys)])
+        by_page = {start: keys[low:high] for start, (low, high) in zip(starts, cuts, strict=True) if low < high}
+        for start, items in pages.filter(path__in=by_page).values_list("path", "items").iterator(HELD_AT_ONCE):
+            offset = int(start)
+            for key in by_page[start] if items else ():
+                if (place := int(key) - offset) < len(items):
+                    yield key, items[place]
 
-def _entry(record: Packed, collect: Collect, deltas: DeltaReader) -> Any:
-    outputs, steps, last = {}, record["steps"], record["last"]
-    for step in steps:
-        if DELTAS in step and (collect != "last" or len(steps) == 1 or step["node"] == last):
-            deltas.fill(step)
-        outputs[step["node"]] = step["output"]
-    return entry_of(outputs, last, collect)
+    def _near(self, keys: Sequence[str]) -> QuerySet[Iteration]:
+        """Those rows and perhaps some between: preparing a long list of paths costs more than reading a few more."""
+        if not keys:
+            return self._rows.none()
+        first, last = min(keys), max(keys)
+        is_dense = int(last) - int(first) < 2 * len(keys)
+        return self._rows.filter(Q(path__range=(first, last)) if is_dense else Q(path__in=keys))
 
-
-class EarlierOutputs:
-    """What the calls that succeeded gave, in the runs that one retries. Runs and outputs go latest first."""
-
-    def __init__(self, runs: Sequence[uuid.UUID]) -> None:
-        self.runs = runs
-        self._deltas = {run: DeltaReader(run) for run in runs}
-
-    def of(self, key: str) -> list[Any]:
-        """A retry asks this for every call, and building the query would cost ten times running it."""
-        ids = [Run._meta.pk.get_db_prep_value(run, connection) for run in self.runs]
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"SELECT run_id, record FROM {Call._meta.db_table} WHERE key = %s "
-                f"AND run_id IN ({', '.join(['%s'] * len(ids))}) AND status = 'succeeded' ORDER BY id DESC",
-                [key, *ids],
-            )
-            found = cursor.fetchall()
-        return [self._deltas[uuid.UUID(str(run))].fill(json.loads(record))["output"] for run, record in found]
-
-    def by_key(self) -> dict[str, list[Any]]:
-        found: dict[str, list[Any]] = {}
-        for run, deltas in self._deltas.items():
-            calls = Call.objects.filter(run=run, status="succeeded").order_by("node", "path")
-            for key, record in calls.values_list("key", "record").iterator():
-                # Each retry records again what it has reused.
-                if (output := deltas.fill(record)["output"]) not in (outputs := found.setdefault(key, [])):
-                    outputs.append(output)
-        return found
+    def _parsed(
+        self, rows: QuerySet[Iteration], names: Sequence[str], column: str, wanted: set[str] | None = None
+    ) -> Iterator[tuple[tuple[Any, ...], Any]]:
+        """The path and those columns of each row, with the value of its JSON `column`."""
+        if_short = Case(When(LessThanOrEqual(Length(column), LONGEST_BATCHED), then=Cast(column, TextField())))
+        stored = rows.values_list("path", *names, if_short).iterator(HELD_AT_ONCE)
+        found = (row for row in stored if wanted is None or row[0] in wanted)
+        while some := list(islice(found, HELD_AT_ONCE)):
+            # Together, since a short text takes longer to hand to the parser than to parse.
+            values = json.loads(f"[{','.join([row[-1] or 'null' for row in some])}]")
+            for row, value in zip(some, values, strict=True):
+                if value is not None:
+                    yield row[:-1], value
+                elif long := self._rows.filter(path=row[0]).values_list("path", *names, column).first():
+                    yield long[:-1], long[-1]

@@ -6,7 +6,6 @@ from typing import Any
 
 from runtime.records import IterationRecord
 from studio.fields import storable
-from studio.runs.deltas import DeltaReader, Packed
 
 # This much of each step's output or error is stored beside it, so that a search need read only the longer ones.
 SEARCHED_LENGTH = 2000
@@ -31,10 +30,6 @@ def results_text(record: IterationRecord, outputs: list[Any]) -> str:
     text = "\n".join([*texts, record.cause or ""])
     # Folding joins accents to their letters, which can make a text shorter.
     return storable(folded(text)).ljust(min(len(text), SEARCHED_LENGTH), "\n")
-
-
-def whole_results_text(steps: list[Packed], deltas: DeltaReader) -> str:
-    return item_text([step.get("error") or deltas.fill(step)["output"] for step in steps])
 
 
 def _start_of(value: Any) -> str:

@@ -16,7 +16,7 @@ from django.core.files import File
 from runtime.loops.views import LoopOutput
 from studio.fields import dump_json
 from studio.runs.models import Run
-from studio.runs.reading import loop_entries
+from studio.runs.reading import LoopReader
 from studio.storage.blobs import blob_pieces, read_blob, save_blob
 
 Slot = dict[str, Any]
@@ -51,7 +51,7 @@ def stream(run: Run, slot: Slot, change: Change | None = None) -> Iterator[bytes
         yield from File(slot["file"]).chunks()
     elif "loop" in slot:
         yield b"["
-        for position, entries in enumerate(loop_entries(run.pk, slot["loop"], slot["collect"])):
+        for position, entries in enumerate(LoopReader(run.pk, slot["loop"]).entries(slot["collect"])):
             yield (b"," if position else b"") + dump_json(change(entries) if change else entries)[1:-1].encode()
         yield b"]"
     else:

@@ -33,10 +33,6 @@ class Chunk(NamedTuple):
     seq: int
     codes: str
 
-    @property
-    def last_path(self) -> str:
-        return self.path[:-DIGITS] + PLACES[len(self.codes) - 1]
-
     def count_of(self, code: str | None) -> int:
         return self.codes.count(code) if code else len(self.codes.lstrip(ABSENT))
 

@@ -1,5 +1,6 @@
 """A flow's recent runs, as the source of its steps' latest results."""
 
+import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,9 +16,9 @@ from runtime.target import leading_to
 from runtime.usage import Caps
 from studio.execution.starting.edits import edits_after, edits_made
 from studio.flows.models import Flow
-from studio.runs.deltas import DeltaReader
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
+from studio.runs.reading import LoopReader
 
 # Older trials are still reused. They are only no longer shown.
 RECENT_RUNS = 50
@@ -59,8 +60,8 @@ class History:
     def __init__(self, flow: Flow, plan: Plan) -> None:
         self.flow, self.plan = flow, plan
         self._tried: dict[str, set[str]] = {}
-        self._rows: dict[tuple[str, ItemPath], dict[Any, int]] = {}
-        self._traces: dict[int, Trace] = {}
+        self._runs: dict[tuple[str, ItemPath], set[uuid.UUID]] = {}
+        self._traces: dict[tuple[uuid.UUID, str, ItemPath], Trace] = {}
 
     @cached_property
     def notation(self) -> Notation:
@@ -106,20 +107,20 @@ class History:
                 continue
             if node.parent is None:
                 yield Trace(run, {packed["node"]: packed for packed in run.steps}, run.error or None)
-            elif row := self._rows_at(node.parent, path).get(run.pk):
-                yield self._trace(run, row)
+            elif run.pk in self._runs_at(node.parent, path):
+                yield self._trace(run, node.parent, path)
 
-    def _rows_at(self, loop: str, path: ItemPath) -> dict[Any, int]:
-        if (loop, path) not in self._rows:
+    def _runs_at(self, loop: str, path: ItemPath) -> set[uuid.UUID]:
+        if (loop, path) not in self._runs:
             rows = Iteration.objects.filter(run__in=[run.pk for run in self.runs], loop=loop, path=path_key(path))
-            self._rows[loop, path] = dict(rows.values_list("run", "pk"))
-        return self._rows[loop, path]
+            self._runs[loop, path] = set(rows.values_list("run", flat=True))
+        return self._runs[loop, path]
 
-    def _trace(self, run: Run, row: int) -> Trace:
-        if row not in self._traces:
-            # A loop that makes another attempt drops its rows.
-            stored = Iteration.objects.filter(pk=row).values_list("record", "error").first()
-            record, error = stored or ({"steps": []}, "")
-            steps = {packed["node"]: packed for packed in DeltaReader(run.pk).fill_steps(record)}
-            self._traces[row] = Trace(run, steps, error or None)
-        return self._traces[row]
+    def _trace(self, run: Run, loop: str, path: ItemPath) -> Trace:
+        if (place := (run.pk, loop, path)) not in self._traces:
+            # The row may be gone by now, since a loop that makes another attempt drops its rows.
+            trace = Trace(run, {}, None)
+            for (_, error), steps in LoopReader(run.pk, loop).steps([path_key(path)], "error"):
+                trace = Trace(run, {step["node"]: steps.whole(step) for step in steps.packed}, error or None)
+            self._traces[place] = trace
+        return self._traces[place]

@@ -16,9 +16,9 @@ from runtime.errors import StepError
 from runtime.frames import Lookup
 from runtime.loops.sources import as_list
 from runtime.records import ItemPath
-from studio.reports.items.stored_items import StoredItems
 from studio.runs.models import Run, SourcePage
 from studio.runs.paths import path_key
+from studio.runs.reading import LoopReader
 from studio.trials.history import History, Trace, edited_items
 from studio.trials.known import AttachedList, NotKnown, stored_value
 
@@ -173,4 +173,4 @@ def _turn_among(total: int | None, outer: ItemPath, wanted: int) -> Turn:
 
 
 def _item_in(run: Run, loop: PlanNode, path: ItemPath) -> Any:
-    return next((item for _, item in StoredItems(run.pk, loop.id).items([path_key(path)])), None)
+    return next((item for _, item in LoopReader(run.pk, loop.id).items([path_key(path)])), None)

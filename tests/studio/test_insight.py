@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graph.cells import NO_NOTATION
-from studio.reports.insight.frequencies import Frequencies
-from studio.reports.insight.histogram import LARGEST, MOST_BINS, histogram
-from studio.reports.items.likeness import comparable
+from studio.reports.insight.summary import LARGEST, MOST_BINS, Frequencies, histogram
+from studio.reports.items.selection import comparable
 from tests.flows import assign, each, flow, loop, text
 
 ECHO = each(assign("sort", topic="{{ item.says }}", size="{{ loop_index * 1.5 }}"), on_error="continue")
@@ -79,7 +78,7 @@ def test_a_histogram_holds_every_number_in_the_bin_that_its_edges_say(numbers):
 
 
 def test_the_commonest_are_found_among_more_values_than_are_kept(monkeypatch):
-    monkeypatch.setattr("studio.reports.insight.frequencies.MOST_KEPT", 1000)
+    monkeypatch.setattr("studio.reports.insight.summary.MOST_KEPT", 1000)
 
     def peak(values):
         tracemalloc.start()

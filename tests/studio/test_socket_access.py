@@ -5,7 +5,7 @@ from asgiref.sync import sync_to_async
 from asgiref.testing import ApplicationCommunicator
 
 from studio.asgi import application
-from studio.reports.live.socket_access import is_our_page
+from studio.reports.live.socket import is_our_page
 from studio.workspaces.models import Membership
 from tests.flows import flow
 from tests.product import PATIENCE

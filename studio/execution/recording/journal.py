@@ -20,6 +20,7 @@ from runtime.usage import Usage
 from studio.execution.leases import Lease
 from studio.execution.recording.files import forget_run_files, save_run_file
 from studio.execution.recording.progress import Progress
+from studio.execution.recording.replay import EarlierOutputs, StoredPass
 from studio.execution.recording.writer import Planned, Writer
 from studio.execution.threads import for_run
 from studio.fields import dump_json
@@ -36,7 +37,6 @@ from studio.runs.packing import (
     unpack_step,
 )
 from studio.runs.paths import path_key, under
-from studio.runs.reading import EarlierOutputs, StoredPass
 from studio.runs.status_chunks import new_chunks
 
 T = TypeVar("T")

@@ -5,8 +5,8 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
+from studio.execution.recording.replay import EarlierOutputs
 from studio.execution.threads import off_loop
-from studio.runs.reading import EarlierOutputs
 
 # A query costs many times what a row does, so past this many it is quicker to read all the rows.
 MOST_QUERIES = 500

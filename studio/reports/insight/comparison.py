@@ -14,10 +14,10 @@ from studio.reports.insight.matching import Group, Pair, Result, Side, matched
 from studio.reports.insight.spending import spending
 from studio.reports.insight.summary import LONGEST_SHOWN
 from studio.reports.items.columns import Column
-from studio.reports.items.stored_items import StoredItems
 from studio.reports.serializers.runs import RunSummarySerializer
 from studio.runs.models import Run
 from studio.runs.paths import path_of
+from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import STATUSES
 
 LONGEST_ANSWER = 1_000
@@ -83,8 +83,8 @@ class Comparison:
     def _read(self, pairs: list[Pair], side: int) -> tuple[dict[str, Any], dict[str, Any]]:
         """One run's items and results, by path."""
         results: dict[str, Result] = {result.path: result for pair in pairs if (result := pair[side])}
-        run, stored, paths = self.runs[side], StoredItems(self.runs[side].pk, self.loops[side].id), list(results)
-        cells, causes = stored.column(paths, self.sides[side].column), dict(stored.fields(paths, "cause"))
+        run, stored, paths = self.runs[side], LoopReader(self.runs[side].pk, self.loops[side].id), list(results)
+        cells, causes = self.sides[side].column.read(stored, paths), dict(stored.fields(paths, "cause"))
         shown = {
             path: {
                 "iteration": path_of(path),

@@ -6,9 +6,8 @@ from graph.plan import PlanNode
 from runtime.records import ItemPath
 from studio.execution.starting.retrying import is_call
 from studio.reports.items.columns import Column, Columns, outputs_of
-from studio.reports.items.likeness import comparable
 from studio.reports.items.rows import LoopRows
-from studio.reports.items.selection import Selection
+from studio.reports.items.selection import Selection, comparable
 from studio.runs.models import Run
 
 SAMPLED = 100

@@ -11,9 +11,9 @@ from typing import Any, Literal, NamedTuple
 from graph.cells import Notation
 from runtime.calls.keys import value_digest
 from studio.reports.items.columns import Column
-from studio.reports.items.likeness import comparable
-from studio.reports.items.stored_items import StoredItems
+from studio.reports.items.selection import comparable
 from studio.runs.paths import WIDTH
+from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import LENGTH, STATUS_CODES, read_chunks
 
 Group = Literal["changed", "better", "worse", "added", "removed", "all"]
@@ -80,13 +80,13 @@ def matched(this: Side, other: Side) -> Matching:
 def _results(side: Side) -> Iterator[tuple[int, Result]]:
     around = {"": 0}
     for loop in side.loops[:-1]:
-        outer = _items(StoredItems(side.run, loop), around)
+        outer = _items(LoopReader(side.run, loop), around)
         around = dict(chain.from_iterable(zip(each.codes, each.identities, strict=True) for each in outer))
-    stored, expected = StoredItems(side.run, side.loops[-1]), side.expected
+    stored, expected = LoopReader(side.run, side.loops[-1]), side.expected
     alike = partial(comparable, notation=side.notation)
     for codes, identities, items in _items(stored, around):
         done = [path for path, code in codes.items() if code == DONE]
-        answers = dict(zip(done, map(alike, stored.column(done, side.column)), strict=True))
+        answers = dict(zip(done, map(alike, side.column.read(stored, done)), strict=True))
         for (path, code), identity in zip(codes.items(), identities, strict=True):
             if (answer := answers.get(path)) is None:
                 yield identity, Result(path, code, None, None)
@@ -101,7 +101,7 @@ class _Items(NamedTuple):
     items: dict[str, Any]
 
 
-def _items(stored: StoredItems, around: dict[str, int]) -> Iterator[_Items]:
+def _items(stored: LoopReader, around: dict[str, int]) -> Iterator[_Items]:
     """In order. Stored identities will not do: an item has none before it begins, nor in a flow without calls."""
     seen: dict[int, int] = {}
     places = chain.from_iterable(chunk.items(None) for chunk in read_chunks(stored.run_id, stored.loop, ()))

@@ -1,26 +1,91 @@
 """One column's values, and how they agree with the expected ones. Only items that succeeded have a value."""
 
+import math
 from array import array
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from decimal import Decimal
+from typing import Any, Generic, TypeVar
 
 from graph.cells import Notation, is_blank, number_in, write_number
 from graph.text import shortened
 from graph.values import as_text
-from studio.reports.insight.frequencies import Frequencies
-from studio.reports.insight.histogram import LARGEST, histogram
 from studio.reports.items.columns import Column
-from studio.reports.items.likeness import comparable
 from studio.reports.items.rows import LoopRows
-from studio.reports.items.selection import Selection
+from studio.reports.items.selection import Selection, comparable
 from studio.runs.models import Run
 
 MOST_BARS, MOST_CONFUSIONS = 100, 50
 LONGEST_SHOWN = 200
 # A few answers such as "unknown" do not stop a column from being one of numbers.
 NUMERIC_SHARE = 0.8
+MOST_KEPT = 40_000
+MOST_BINS = 24
+LARGEST = 1e300
+# Edges closer than this share of their size would be one and the same float.
+FINEST = 1e-12
+
+T = TypeVar("T")
+
+
+class Frequencies(Generic[T]):
+    """Counts values in bounded memory. When it is full it forgets the rarer half, and its counts may then be low."""
+
+    def __init__(self) -> None:
+        self.exact = True
+        self._counts: Counter[int] = Counter()
+        self._examples: dict[int, T] = {}
+
+    def add(self, value: Hashable, example: T, times: int = 1) -> None:
+        """The first example of each value is kept, in place of the value."""
+        key = hash(value)
+        if key not in self._examples:
+            if len(self._examples) == MOST_KEPT:
+                self._forget()
+            self._examples[key], self._counts[key] = example, times
+        else:
+            self._counts[key] += times
+
+    @property
+    def distinct(self) -> int:
+        """At least this many, if the counts are not exact."""
+        return len(self._counts) if self.exact else MOST_KEPT
+
+    def commonest(self, number: int) -> list[tuple[T, int]]:
+        return [(self._examples[key], count) for key, count in self._counts.most_common(number)]
+
+    def _forget(self) -> None:
+        self.exact, self._counts = False, Counter(dict(self._counts.most_common(MOST_KEPT // 2)))
+        self._examples = {key: self._examples[key] for key in self._counts}
+
+
+def histogram(numbers: Sequence[float]) -> dict[str, Any]:
+    """Bins with round edges. Each runs from `low` up to but without `high`, as a filter on the column does."""
+    lowest, highest = min(numbers), max(numbers)
+    whole = all(number.is_integer() for number in numbers)
+    narrowest = max(
+        (highest - lowest) / MOST_BINS, abs(lowest) * FINEST, abs(highest) * FINEST, float(whole), 1 / LARGEST
+    )
+    width = _round_up(narrowest if highest > lowest or whole else abs(lowest) / 10)
+    first, last = (math.floor(Decimal(repr(number)) / width) for number in (lowest, highest))
+    edges = [float(width * step) for step in range(first, last + 2)]
+    counts = Counter(bisect_right(edges, number) - 1 for number in numbers)
+    return {
+        "count": len(numbers),
+        "lowest": lowest,
+        "highest": highest,
+        "mean": math.fsum(number / len(numbers) for number in numbers),
+        "whole": whole,
+        "bins": [{"low": edges[at], "high": edges[at + 1], "count": counts[at]} for at in range(len(edges) - 1)],
+    }
+
+
+def _round_up(width: float) -> Decimal:
+    """To 1, 2 or 5 times a power of ten."""
+    wanted = Decimal(repr(max(width, 1 / LARGEST)))
+    return next(each for digit in (1, 2, 5, 10) if (each := Decimal(digit).scaleb(wanted.adjusted())) >= wanted)
 
 
 class Values:

@@ -11,8 +11,11 @@ from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
 from studio.runs.counts import no_counts, warnings_of
 from studio.runs.models import Run
-from studio.runs.reading import StoredPass
+from studio.runs.paths import path_key
+from studio.runs.reading import LoopReader
 from studio.runs.slots import Change
+
+ROWS_AT_ONCE = 200
 
 
 def stream_batch(run: Run, head: Iterable[bytes] | None = None, change: Change | None = None) -> Iterator[bytes]:
@@ -37,12 +40,10 @@ def stream_batch(run: Run, head: Iterable[bytes] | None = None, change: Change |
 
 def _records(run: Run, loop: str, total: int) -> Iterator[IterationRecord]:
     """One for each row, begun or not."""
-    given = 0
-    for record in StoredPass(run.pk, loop):
-        yield from (IterationRecord(loop, (index,), "queued") for index in range(given, record.path[0]))
-        yield record
-        given = record.path[0] + 1
-    yield from (IterationRecord(loop, (index,), "queued") for index in range(given, total))
+    stored = LoopReader(run.pk, loop)
+    for start in range(0, total, ROWS_AT_ONCE):
+        keys = [path_key((index,)) for index in range(start, min(total, start + ROWS_AT_ONCE))]
+        yield from list(stored.records(keys, with_settings=False))
 
 
 def _left_open(pieces: Iterable[bytes]) -> Iterator[bytes]:

@@ -1,7 +1,7 @@
 """A loop's items as a table: the item's own columns, then those of each step of the body."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from graph.shapes import output_shape
 from graph.wiring import element_name
 from runtime.records import IterationRecord
 from runtime.steps.http import Http
+from studio.runs.reading import LoopReader
 
 Outputs = Mapping[str, Any]
 """One item's outputs, by step."""
@@ -45,6 +46,14 @@ class Column:
     def value(self, item: Any, outputs: Outputs) -> Any:
         """None for a blank cell."""
         return self.part_of(item if self.node is None else outputs.get(self.node))
+
+    def read(self, stored: LoopReader, keys: Sequence[str]) -> list[Any]:
+        """Its cell for each of those items."""
+        if self.node is None:
+            found = {key: self.part_of(item) for key, item in stored.items(keys)}
+        else:
+            found = {key: self.part_of(steps.output(self.node)) for (key,), steps in stored.steps(keys)}
+        return list(map(found.get, keys))
 
     def part_of(self, whole: Any) -> Any:
         """Its cell, given the item or its step's output."""

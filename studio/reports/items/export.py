@@ -1,27 +1,29 @@
 """A loop's items as a file: the outer items' columns, the item's own, one for each body step, and how it ended."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import marshal
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import groupby
+from tempfile import TemporaryFile
 from typing import Any, Literal
 
-from graph.plan import PlanNode
+from graph.plan import Plan, PlanNode
 from graph.text import column_names
 from graph.values import quote
+from graph.wiring import element_name
 from runtime.tables.grid import MAX_COLUMNS
 from runtime.tables.writing import write_csv, write_json_lines, write_plain_csv
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs
 from studio.reports.items.edit_marks import edited_before
-from studio.reports.items.outer_items import OuterItems
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection
 from studio.reports.items.sheet_cells import SheetCells
-from studio.reports.items.spool import Spool
 from studio.reports.presenting import PARTLY_FAILED
-from studio.runs.deltas import DeltaReader
 from studio.runs.models import Run
 from studio.runs.paths import WIDTH, path_key
+from studio.runs.reading import LoopReader
 
 ExportFormat = Literal["xlsx", "csv", "plain-csv", "jsonl"]
 TEXT_WRITERS = {"csv": write_csv, "plain-csv": write_plain_csv, "jsonl": write_json_lines}
@@ -31,6 +33,74 @@ ROWS_AT_ONCE = 200
 
 ExportRow = tuple[list[tuple[int, Any]], Outputs, list[str | None]]
 """The index and the value of each item on its path, outermost first, then its outputs and its last cells."""
+
+
+class OuterItems:
+    """The items of one loop around `inner`, which make the first columns of its export."""
+
+    def __init__(self, run: Run, plan: Plan, loop: PlanNode, inner: PlanNode) -> None:
+        self.loop, self._stored, self._filter = loop, LoopReader(run.pk, loop.id), HeaderFilter(plan)
+        self._width = WIDTH * (1 + len(list(plan.loops_around(loop))))
+        self._found, self._latest = Columns(loop), dict[str, Any]()
+        self._has_cells = False
+        self._list = _list_in_item(loop, [inner, *plan.loops_around(inner)])
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for column in self._found if column.node is None] if self._has_cells else []
+
+    @property
+    def number_label(self) -> str:
+        return f"{self.loop.id} row" if self.loop.parent else "row"
+
+    def around(self, keys: Sequence[str]) -> list[tuple[int, Any]]:
+        """For each of those inner paths, the outer item's index and its value."""
+        outer_keys = [key[: self._width] for key in keys]
+        # An outer item may be large, and lie around many batches of rows.
+        items = {key: self._latest.get(key) for key in outer_keys}
+        for key, item in self._stored.items([key for key in items if key not in self._latest]):
+            items[key] = self._without_list(self._filter.item(item))
+            self._found.widen_for(items[key], {})
+            self._has_cells |= items[key] not in (None, {})
+        self._latest = items
+        return [(int(key[-WIDTH:]), items[key]) for key in outer_keys]
+
+    def _without_list(self, item: Any) -> Any:
+        """The inner rows are that list already, and each of them would repeat all of it."""
+        if self._list is None:
+            return item
+        if self._list.field is None:
+            return None
+        return {key: cell for key, cell in item.items() if key != self._list.field} if isinstance(item, dict) else item
+
+
+def _list_in_item(loop: PlanNode, nest: list[PlanNode]) -> Column | None:
+    """The column of the loop's item that the next loop inwards goes through, if it is one."""
+    source = nest[nest.index(loop) - 1].templates.get("items")
+    way = source.path if source else None
+    if way and loop.is_batch:
+        return Column(None, str(way[0])) if len(way) == 1 else None
+    if not way or way[0] != element_name(loop) or len(way) > 2:
+        return None
+    return Column(None, str(way[1]) if way[1:] else None)
+
+
+class Spool:
+    """Values that wait in a temporary file, to be read back in any order once all have been added."""
+
+    def __init__(self) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115
+        self._starts = array("Q", [0])
+
+    def add(self, value: Any) -> None:
+        self._starts.append(self._starts[-1] + self._file.write(marshal.dumps(value)))
+
+    def read(self, place: int) -> Any:
+        start = self._file.seek(self._starts[place])
+        return marshal.loads(self._file.read(self._starts[place + 1] - start))
+
+    def close(self) -> None:
+        self._file.close()
 
 
 def export(
@@ -72,18 +142,18 @@ def export(
 def _read(
     selected: LoopRows, outer: list[OuterItems], headers: HeaderFilter, edited: Mapping[int, list[str]]
 ) -> Iterator[ExportRow]:
-    run, stored, deltas = selected.run, selected.stored, DeltaReader(selected.run.pk)
+    run, stored = selected.run, selected.stored
     for keys in selected.in_item_order(ROWS_AT_ONCE):
         items, around = dict(stored.items(keys)), [each.around(keys) for each in outer]
         begun = {
-            key: ({step["node"]: deltas.fill(step)["output"] for step in steps}, status, error)
+            key: (steps.outputs(), status, error)
             for (key, status, error), steps in stored.steps(keys, "status", "error")
         }
-        partial = stored.partial(keys)
+        partial = {key for key, flags in stored.flags(keys).items() if "partial" in flags}
         for place, key in enumerate(keys):
             index, (outputs, status, error) = int(key[-WIDTH:]), begun.get(key, ({}, "queued", ""))
-            ending: list[str | None]
-            ending = ["partial", PARTLY_FAILED] if key in partial else [run.shown_status(status), error or None]
+            is_partial = key in partial and status == "succeeded"
+            ending = ["partial", PARTLY_FAILED] if is_partial else [run.shown_status(status), error or None]
             if edited:
                 ending.append(", ".join(edited.get(index, ())) or None)
             on_path = [*(each[place] for each in around), (index, headers.item(items.get(key)))]

@@ -7,14 +7,17 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from runtime.records import ItemPath
+from runtime.records import ItemPath, IterationRecord
 from studio.reports.items.columns import Column
 from studio.reports.items.scanning import scanned
 from studio.reports.items.selection import Selection
-from studio.reports.items.stored_items import ItemRow, StoredItems
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import path_key, under
+from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import LENGTH, STATUS_CODES, Chunk, keys_in, read_chunks
+
+ItemRow = tuple[Any, IterationRecord]
+"""An item, and what has become of it."""
 
 
 def failed_rows(run: Run, loop: str, parent: ItemPath) -> QuerySet[Iteration]:
@@ -26,7 +29,7 @@ class LoopRows:
 
     def __init__(self, run: Run, selection: Selection) -> None:
         self.run, self.selection = run, selection
-        self.stored = StoredItems(run.pk, selection.loop)
+        self.stored = LoopReader(run.pk, selection.loop)
         wanted = selection.status or ("failed" if selection.cause else None)
         codes = {run.shown_status(status): code for status, code in STATUS_CODES.items()}
         self._code = codes.get(wanted) if wanted else None
@@ -43,7 +46,7 @@ class LoopRows:
     def page(self, offset: int, limit: int) -> list[ItemRow]:
         start, stop = min(offset, self.count), min(offset + limit, self.count)
         if self._listed is not None:
-            return self.stored.rows(self._listed[start:stop])
+            return self._rows(self._listed[start:stop])
         backwards = self.selection.descending
         if backwards:
             start, stop = self.count - stop, self.count - start
@@ -51,7 +54,7 @@ class LoopRows:
             keys = list(self._with_cause()[start:stop])
         else:
             keys = list(islice(keys_in(self._chunks, self._code, start), stop - start))
-        return self.stored.rows(keys[::-1] if backwards else keys)
+        return self._rows(keys[::-1] if backwards else keys)
 
     def in_item_order(self, at_once: int) -> Iterator[list[str]]:
         """The stored paths, some at a time. Whatever the selection's order, this is the one that is quick to read."""
@@ -69,11 +72,15 @@ class LoopRows:
     def columns(self, *columns: Column) -> Iterator[list[list[Any]]]:
         """Some items at a time, their values in each of those columns."""
         for keys in self.in_item_order(LENGTH):
-            yield [self.stored.column(keys, column) for column in columns]
+            yield [column.read(self.stored, keys) for column in columns]
 
     def at(self, path: ItemPath) -> ItemRow:
         """That item of the loop, selected or not."""
-        return self.stored.rows([path_key(path)])[0]
+        return self._rows([path_key(path)])[0]
+
+    def _rows(self, keys: list[str]) -> list[ItemRow]:
+        items, records = dict(self.stored.items(keys)), dict(zip(sorted(keys), self.stored.records(keys), strict=True))
+        return [(items.get(key), records[key]) for key in keys]
 
     @cached_property
     def _chunks(self) -> list[Chunk]:

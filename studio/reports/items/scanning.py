@@ -17,10 +17,9 @@ from graph.cells.comparing import BLANK, NUMBER, TEXT, Rank
 from studio.fields import storable
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import Selection
-from studio.reports.items.stored_items import StoredItems
-from studio.runs.deltas import DeltaReader
 from studio.runs.models import Run
-from studio.runs.searching import folded, item_text, whole_results_text
+from studio.runs.reading import LoopReader, StoredSteps
+from studio.runs.searching import folded, item_text
 from studio.runs.status_chunks import BY_URGENCY, LENGTH, Chunk
 
 # About 200 bytes for each. The latest scan is kept whatever its size.
@@ -33,7 +32,7 @@ Match = tuple[Rank, str]
 
 class Scan:
     def __init__(self, run_id: uuid.UUID, selection: Selection, code: str | None, notation: Notation) -> None:
-        self.stored, self.selection, self.code = StoredItems(run_id, selection.loop), selection, code
+        self.stored, self.selection, self.code = LoopReader(run_id, selection.loop), selection, code
         self.notation, self.size = notation, 0
         self._lock = threading.Lock()
         self._found: dict[tuple[str, int], list[Match]] = {}
@@ -75,18 +74,17 @@ class Scan:
         if wanted := folded(self.selection.search):
             hits = {key for (key,) in stored.fields(keys, search__contains=storable(wanted))}
             hits.update(key for key, item in stored.items(_without(keys, hits)) if wanted in item_text(item))
-            deltas = DeltaReader(stored.run_id)
             cut = stored.steps(stored.with_long_results(_without(keys, hits)))
-            keys = [*hits, *(key for (key,), steps in cut if wanted in whole_results_text(steps, deltas))]
+            keys = [*hits, *(key for (key,), steps in cut if wanted in _results_text(steps))]
         for condition in self.selection.where:
-            values = stored.column(keys, condition.column)
+            values = condition.column.read(stored, keys)
             keys = list(compress(keys, (condition.holds(value, self.notation) for value in values)))
         return keys
 
     def _ranks(self, keys: list[str], codes: dict[str, str]) -> dict[str, Rank]:
         sort = self.selection.sort
         if isinstance(sort, Column):
-            return dict(zip(keys, map(self._rank, self.stored.column(keys, sort)), strict=True))
+            return dict(zip(keys, map(self._rank, sort.read(self.stored, keys)), strict=True))
         if sort == "status":
             return {key: (NUMBER, BY_URGENCY.index(codes[key])) for key in keys}
         durations = self.stored.fields(keys, "duration") if sort == "duration" else ()
@@ -95,6 +93,10 @@ class Scan:
     def _rank(self, value: Any) -> Rank:
         kind, key = rank(len(value) if isinstance(value, list) else value, self.notation)
         return kind, folded(key[:SORTED_LENGTH]) if kind == TEXT else key
+
+
+def _results_text(steps: StoredSteps) -> str:
+    return item_text([step.get("error") or steps.output_of(step) for step in steps.packed])
 
 
 def _without(keys: list[str], unwanted: set[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""A page of items as the run page's table shows it: short texts by column, however large the values are."""
+"""A loop's items as the run page shows them: a page of short texts by column, and a map of their states."""
 
 import re
 from itertools import groupby, islice
@@ -11,10 +11,11 @@ from runtime.records import IterationRecord
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs, outputs_of
 from studio.reports.items.edit_marks import edit_marks
-from studio.reports.items.stored_items import ItemRow
+from studio.reports.items.rows import ItemRow
 from studio.reports.presenting import show_ending
 from studio.runs.models import Run
 from studio.runs.searching import folded
+from studio.runs.status_chunks import ABSENT, BY_URGENCY, STATUS_CODES, STATUSES, Chunk
 
 LONGEST_CELL = 300
 BEFORE_MATCH = 30
@@ -81,3 +82,28 @@ def _show_row(run: Run, record: IterationRecord) -> dict[str, Any]:
             if step.status != "succeeded"
         ],
     }
+
+
+def show_map(chunks: list[Chunk], most_squares: int | None) -> dict[str, Any]:
+    codes = "".join([chunk.codes for chunk in chunks]).replace(ABSENT, "")
+    counts = {"total": len(codes)} | {status: codes.count(code) for status, code in STATUS_CODES.items()}
+    size = max(1, -(-len(codes) // most_squares)) if most_squares else 1
+    if size == 1:
+        return {"cells": codes, "size": 1, "positions": None, "tallies": None, "counts": counts}
+    starts = range(0, len(codes), size)
+    present = [code for code in BY_URGENCY if counts[STATUSES[code]]]
+    positions = [_most_urgent(codes, present, start, start + size) for start in starts]
+    return {
+        "cells": "".join([codes[position] for position in positions]),
+        "size": size,
+        "positions": positions,
+        "tallies": {STATUSES[each]: [codes.count(each, start, start + size) for start in starts] for each in present},
+        "counts": counts,
+    }
+
+
+def _most_urgent(codes: str, by_urgency: list[str], start: int, stop: int) -> int:
+    for code in by_urgency:
+        if (position := codes.find(code, start, stop)) >= 0:
+            break
+    return position

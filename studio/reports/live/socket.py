@@ -3,18 +3,27 @@
 import asyncio
 import json
 import uuid
+from collections.abc import Mapping
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
+from urllib.parse import urlsplit
 
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from django.conf import settings
+from django.contrib.auth import get_user
 from django.db import DatabaseError
+from django.http import HttpRequest
+from rest_framework.exceptions import NotFound
 
 from runtime.activity import leads_to
 from studio.api.threads import view_threads
 from studio.reports.live.progress import MOST_CHANGES, Message, publishers, read_progress
-from studio.reports.live.socket_access import permitted_run
 from studio.reports.live.watchers import HOW_TO_WATCH, Watcher, WatchForm
 from studio.runs.models import ENDED, Run
+from studio.security import is_known_host
+from studio.workspaces.access import fetch
+from studio.workspaces.models import Token
 
 # How long a socket outlasts its person's access.
 CHECK_SECONDS = 5
@@ -106,3 +115,32 @@ class RunSocket(AsyncJsonWebsocketConsumer):
             with suppress(DatabaseError):
                 if not await view_threads.run(permitted_run, self.scope):
                     return await self._end(1008, "You may no longer see this run.")
+
+
+def permitted_run(scope: Mapping[str, Any]) -> uuid.UUID | None:
+    """Reads the token or the session anew each time, so that it can be asked again while the socket is open."""
+    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+    if "host" in headers and not is_known_host(headers["host"]):
+        return None
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    user: Any = None
+    if scheme.lower() == "token":
+        user = Token.holder(token.strip())
+    elif is_our_page(headers.get("origin", ""), headers.get("host")):
+        request = HttpRequest()
+        key = scope["cookies"].get(settings.SESSION_COOKIE_NAME)
+        request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
+        user = get_user(request)
+    try:
+        wanted = scope["url_route"]["kwargs"].get("run_id")
+        return fetch(user, "view", Run.objects.only("pk"), wanted).pk if user else None
+    except NotFound:
+        return None
+
+
+def is_our_page(origin: str, host: str | None) -> bool:
+    """A browser sends its cookie along whichever site opens the socket. A proxy may have rewritten the host."""
+    public, (scheme, _, address) = urlsplit(settings.PUBLIC_URL or ""), origin.partition("://")
+    if public.scheme == "https" and scheme != "https":
+        return False
+    return bool(address) and (address == host or (scheme, address) == (public.scheme, public.netloc))

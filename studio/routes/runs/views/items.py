@@ -15,11 +15,9 @@ from graph.values import quote
 from studio.api.paging import Paging
 from studio.api.requests import checked
 from studio.execution.starting.run_requests import outline_of
-from studio.reports.items.item_map import show_map
-from studio.reports.items.rows import LoopRows, failed_rows
-from studio.reports.items.step_list import select_steps
-from studio.reports.items.stored_items import ItemRow
-from studio.reports.items.table import show_table
+from studio.reports.items.rows import ItemRow, LoopRows, failed_rows
+from studio.reports.items.steps import select_steps
+from studio.reports.items.table import show_map, show_table
 from studio.reports.presenting import chosen_loop, show_iteration, show_overview
 from studio.reports.serializers import items as shown
 from studio.reports.serializers.runs import RunOverviewSerializer

@@ -11,7 +11,6 @@ from studio.api.requests import checked
 from studio.execution.starting import checks, edits, retrying
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.edit_marks import edited_before
-from studio.reports.items.stored_items import StoredItems
 from studio.reports.presenting import chosen_loop
 from studio.reports.serializers import retries as shown
 from studio.routes.runs.forms import NewCellsSerializer, NewItemSerializer, RetrySerializer
@@ -20,6 +19,7 @@ from studio.routes.runs.views.base import RunRoutes
 from studio.routes.runs.views.starting import STARTED_OR_DRY, request_from, start
 from studio.runs.models import ItemEdit
 from studio.runs.paths import path_key
+from studio.runs.reading import LoopReader
 
 
 class RetryRoutes(RunRoutes):
@@ -65,7 +65,7 @@ class RetryRoutes(RunRoutes):
         except Refusal as refusal:
             return Response({"obstacle": str(refusal), "edited": False, "item": None, "cells": [], "earlier": []})
         edit = ItemEdit.objects.filter(run=run, loop=loop.id, path=key).first()
-        was = dict(StoredItems(run.pk, loop.id).items([key])).get(key)
+        was = dict(LoopReader(run.pk, loop.id).items([key])).get(key)
         now = edit.item if edit else was
         changed = edits.changed_cells(was, now)
         cells = [

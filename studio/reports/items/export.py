@@ -153,6 +153,7 @@ def _read(
         for place, key in enumerate(keys):
             index, (outputs, status, error) = int(key[-WIDTH:]), begun.get(key, ({}, "queued", ""))
             is_partial = key in partial and status == "succeeded"
+            ending: list[str | None]
             ending = ["partial", PARTLY_FAILED] if is_partial else [run.shown_status(status), error or None]
             if edited:
                 ending.append(", ".join(edited.get(index, ())) or None)

@@ -110,6 +110,10 @@ class FieldCheck:
                 self._check_choice(node, known["value"], str(case))
             if node.body:
                 source = known.get("items", Known())
+                if node.key:
+                    # A key reads one row, also where the body gets batches of them.
+                    self.elements[node] = source.entry()
+                    self._setting(node.key.text, Reading(node, "key", runs and not source.is_selected))
                 self.elements[node] = source if node.config.get("batch_size") else source.entry()
                 self._check_level(node.body, runs and not source.is_selected)
             if node.until:
@@ -225,7 +229,7 @@ class FieldCheck:
         node = reading.node
         if name == GUARDRAIL_NAME and reading.setting == "guardrail":
             return Known(self._output(node))
-        inside = [node] if node.is_loop and reading.setting == "until" else []
+        inside = [node] if node.is_loop and reading.setting in ("until", "key") else []
         for loop in (*inside, *self.plan.loops_around(node)):
             if element_name(loop) == name:
                 return self.elements.get(loop, Known())

@@ -9,6 +9,8 @@ from graph.document import Node
 from graph.kinds import COMPILERS, Catalogue, Filling, Kind, Policies, Settings, check_name
 from graph.plan import PlanNode
 from graph.problems import Problem
+from graph.row_keys import RowKey
+from graph.structural import DEFAULT_LOOP_VAR
 from graph.templates import Template, TemplateError
 from graph.values import quote
 from graph.wording import explain, listed, setting_name, suggestion
@@ -71,7 +73,22 @@ def _compile_config(node: PlanNode, kind: type[Kind], problems: list[Problem]) -
     templates = _templates(kind, node.config, node.id, problems)
     if node.is_loop:
         node.until = templates.pop("until", None)
+        if templates.pop("key", None) and node.config["key"].strip():
+            _compile_key(node, problems)
     node.templates = templates
+
+
+def _compile_key(loop: PlanNode, problems: list[Problem]) -> None:
+    element = str(loop.config.get("loop_var", DEFAULT_LOOP_VAR))
+    loop.key = RowKey(loop.config["key"], element)
+    setting, example = '"key" (Identify rows by)', f"{{{{ {element}.order }}}}"
+    if not loop.key.references:
+        problems.append(_bad_config(loop.id, f"{setting} is the same for every row. Write it like {example}."))
+    for read in loop.key.references:
+        if read.name != element:
+            advice = f"Write it like {{{{ {read.hyphenated or f'{element}.order'} }}}}."
+            message = f"In {quote(loop.id)}, {setting} reads {quote(read.name)}, but may read only the row. {advice}"
+            problems.append(Problem("unknown_reference", loop.id, message))
 
 
 def _check_source(loop: PlanNode, problems: list[Problem]) -> None:
@@ -82,6 +99,7 @@ def _check_source(loop: PlanNode, problems: list[Problem]) -> None:
     if mode == "count":
         # The editor keeps the list when the mode is switched, so that switching back loses nothing.
         loop.config.pop("items", None)
+        loop.config.pop("key", None)
 
 
 def _validated(model: type[S], config: Mapping[str, Any], node: str, problems: list[Problem]) -> S | None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from graph.inputs import Input
 from graph.kinds import Kind, Policies
+from graph.row_keys import RowKey
 from graph.structural import LoopSettings, StartSettings
 from graph.templates import Template
 
@@ -27,6 +28,7 @@ class PlanNode:
     templates: dict[str, Template] = field(default_factory=dict)
     """The settings that are filled in before the step runs."""
     until: Template | None = None
+    key: RowKey | None = None
     guardrail: Template | None = None
     output_file: Template | None = None
 

@@ -65,6 +65,16 @@ class LoopSettings(Kind):
         labels={"position": "Every step, by position", "name": "Every step, by name", "last": "The last step"},
     )
     loop_var: Name = setting("Name of the element", DEFAULT_LOOP_VAR, advanced=True, when={"mode": "linked"})
+    key: str | None = setting(
+        "Identify rows by",
+        None,
+        fill="text",
+        widget="line",
+        advanced=True,
+        when={"mode": "linked"},
+        description="Such as {{ item.order }}. A row whose other cells change is then still the same row, "
+        "and nothing is sent or asked for it again.",
+    )
     batch_size: int | None = setting(
         "Batch size",
         None,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from graph.plan import Level, PlanNode
 from graph.values import MISSING
@@ -11,6 +11,13 @@ from runtime.errors import Failure
 from runtime.records import ItemPath, StepRecord
 
 Lookup = Callable[[str], Any]
+
+
+class PassItems(Protocol):
+    """The items of one pass of a loop."""
+
+    async def holds(self, identity: str) -> bool:
+        """Whether this run's list has such an item: within `limit`, but also beyond what a trial goes through."""
 
 
 @dataclass(slots=True, eq=False)
@@ -23,6 +30,10 @@ class Frame:
     path: ItemPath = ()
     identities: tuple[str, ...] = ()
     """Of the enclosing items, outermost first. Each includes those before it."""
+    plain_identities: tuple[str, ...] = ()
+    """What `identities` would be if no loop had a key."""
+    passes: tuple[PassItems, ...] = ()
+    """The pass that each of the enclosing items is in."""
     replaying: bool = False
     """This pass began once before in this run, so the journal may hold parts of it."""
     repeated: bool = False

@@ -6,11 +6,11 @@ from typing import Any
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
 from graph.replies import without_headers
+from graph.row_keys import value_digest
 from graph.structural import BATCH_ROW, LOOP_OUTPUTS, LOOP_RESULTS, StartSettings
 from graph.text import shortened_with_length
 from graph.values import LazyList, as_text, describe
 from graph.wiring import element_name
-from runtime.calls.keys import value_digest
 from runtime.context import Attempt
 from runtime.filling import loaded
 from runtime.frames import Lookup

@@ -109,6 +109,6 @@ class LoopSource:
     whole: int
     """How many iterations there would be without `limit` or a trial."""
     items: Sequence[Any] | None
-    """None in Count mode."""
+    """All within `limit`, also in a trial. None in Count mode."""
     first: int = 0
     """The index at which the pass begins. Only a trial of one item begins later, and then `total` is 1."""

@@ -1,9 +1,8 @@
 """Runs a plan. Resuming is the same thing again, on a journal that already holds part of the run."""
 
 import asyncio
-from collections.abc import Awaitable, Iterator, Mapping
+from collections.abc import Awaitable, Mapping
 from dataclasses import dataclass, replace
-from itertools import repeat
 from time import monotonic
 from typing import Any, Literal
 
@@ -11,7 +10,6 @@ from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.structural import LoopSettings
 from graph.values import quote
-from runtime.calls.keys import item_identities
 from runtime.calls.pending import Gathering, PendingCalls
 from runtime.context import Attempt
 from runtime.engine.policies import StepRun
@@ -141,9 +139,9 @@ class Engine(RunState):
         frame.repeated = await self.journal.call(loop.id, frame.path) is not None
         await Pass(self, frame).run()
 
-    def identities(self, source: LoopSource, enclosing: tuple[str, ...]) -> Iterator[str]:
-        """Only calls are found by their item's identity."""
-        return item_identities(source, enclosing) if self.has_calls else repeat("", source.total)
+    def to_identify(self, source: LoopSource) -> LoopSource | None:
+        """The pass from which its items' identities are worked out. None if nothing needs them: only calls do."""
+        return source if self.has_calls else None
 
     def loop_result(self, entries: list[Any]) -> Any:
         return entries

@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Iterator
+from itertools import chain, repeat
 from time import monotonic
 from typing import Any, Protocol
 
@@ -17,6 +18,7 @@ from runtime.filling import fill
 from runtime.frames import Frame
 from runtime.journal import Journal
 from runtime.loops.batches import row_frame
+from runtime.loops.identities import NO_IDENTITY, Identifier, Identity, PassIdentities
 from runtime.loops.sources import loop_source
 from runtime.loops.views import LoopOutput
 from runtime.records import ItemPath, IterationRecord, LoopSource
@@ -36,7 +38,7 @@ class LoopEngine(Protocol):
 
     def iterate(self, loop: PlanNode, frame: Frame) -> Awaitable[None]: ...
 
-    def identities(self, source: LoopSource, enclosing: tuple[str, ...]) -> Iterator[str]: ...
+    def to_identify(self, source: LoopSource) -> LoopSource | None: ...
 
     def loop_result(self, entries: list[Any]) -> Any: ...
 
@@ -60,6 +62,16 @@ class Driver:
         outermost = not self.outer.path
         trial = self.engine.trial if outermost else None
         self.source, self.loop_total = loop_source(self.node.id, self.outer.path, settings, trial, self.node.only_item)
+        batched = bool(settings.batch_size)
+        rows = self.source.items or ()
+        if self.node.key and (fault := self.node.key.fault_in(chain.from_iterable(rows) if batched else rows)):
+            message = f'Its "key" (Identify rows by) cannot be filled in for any row. {fault}'
+            raise StepError(message, cause="its key fits no row", retry=False)
+        enclosing = Identity("".join(outer.identities[-1:]), "".join(outer.plain_identities[-1:]))
+        identified = engine.to_identify(self.source)
+        identifier = Identifier(self.node.key, enclosing, batched)
+        self.identities = PassIdentities(identifier, identified or self.source, self.loop_total)
+        self.known = list(self.identities if identified else repeat(NO_IDENTITY, self.source.total))
 
         # An inner loop's entries go into the outer iteration's record; an outermost loop's may not fit in memory.
         is_view = outermost and self.engine.views_loop_outputs and self.node.only_item is None
@@ -116,7 +128,7 @@ class Driver:
 
     def _upcoming(self) -> Iterator[tuple[int, str]]:
         """Each item still to do, with its identity. All slots draw from this one iterator."""
-        identities = self.engine.identities(self.source, self.outer.identities)
+        identities = (identity.own for identity in self.known)
         return (entry for entry in enumerate(identities, self.source.first) if entry[0] not in self.restored)
 
     def _next(self, upcoming: Iterator[tuple[int, str]]) -> tuple[int, str] | None:
@@ -158,6 +170,8 @@ class Driver:
         waited = self.waiting.pop(index, None) is not None
         frame = self._frame(index)
         frame.path, frame.identities = path, (*self.outer.identities, identity)
+        frame.plain_identities = (*self.outer.plain_identities, self.known[index - self.source.first].plain)
+        frame.passes = (*self.outer.passes, self.identities)
         frame.replaying, frame.repeated = self.repeated or waited or index in self.restored, self.repeated
         journal.add_iteration(IterationRecord(loop, path, "running", identity), "waiting" if waited else "queued")
         self.busy.add(index)

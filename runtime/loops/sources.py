@@ -33,7 +33,9 @@ def loop_source(
         raise StepError(message, cause="no such item", retry=False)
     first, total = (0, min(loop_total, trial or loop_total)) if only_item is None else (only_item, 1)
     if items is not None and settings.batch_size:
-        items = [items[start : min(start + size, kept)] for start in range(0, (first + total) * size, size)]
+        items = [items[start : min(start + size, kept)] for start in range(0, kept, size)]
+    elif items is not None and kept < length:
+        items = items[:kept]
     return LoopSource(loop, parent, total, -(-length // size), items, first), loop_total
 
 

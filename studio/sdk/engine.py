@@ -2,9 +2,8 @@
 
 import asyncio
 import traceback
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
-from itertools import repeat
 from typing import Any, cast
 
 from graph.cells.notation import current_notation, using_notation
@@ -123,9 +122,9 @@ class ScriptEngine(Engine):
         if self.script.verbose:
             progress.show_count(driver.node, driver.source)
 
-    def identities(self, source: LoopSource, enclosing: tuple[str, ...]) -> Iterator[str]:
+    def to_identify(self, source: LoopSource) -> LoopSource | None:
         """An unrecorded run reuses nothing."""
-        return repeat("", source.total)
+        return None
 
     async def iterate(self, loop: PlanNode, frame: Frame) -> None:
         looping = self.blueprint.loops.get(loop.id)

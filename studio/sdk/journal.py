@@ -1,12 +1,12 @@
 """A script's values on their way into the database, which takes only JSON."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from graph.plan import Plan
-from runtime.engine.run import Engine, Outcome
+from runtime.engine.run import Outcome
 from runtime.journal import Journal
 from runtime.output_files import OutputFile
 from runtime.records import ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
@@ -74,11 +74,9 @@ class RecordedEngine(ScriptEngine):
         self._ended = await super().run(self._given)
         return self._ended
 
-    def identities(self, source: LoopSource, enclosing: tuple[str, ...]) -> Iterator[str]:
+    def to_identify(self, source: LoopSource) -> LoopSource | None:
         """An object's address is left out, or no item would be the same in the script's next run."""
-        if self.has_calls:
-            source = _with_items(source, lambda value: _ADDRESS.sub("", bounded_repr(value)))
-        return Engine.identities(self, source, enclosing)
+        return _with_items(source, lambda value: _ADDRESS.sub("", bounded_repr(value))) if self.has_calls else None
 
 
 class ScriptTopSteps(TopSteps):

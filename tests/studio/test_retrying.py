@@ -138,3 +138,25 @@ def test_a_paused_run_that_was_retried_cannot_be_resumed_to_pay_again(commands, 
     assert editor.post(f"/api/runs/{paused['id']}/resume/", {"max_tokens": 1000}).status_code == 400
     assert commands.json("resume", paused["id"], "--max-tokens", 1000)["status"] == "cancelled"
     assert model.prompts == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("row", "taken", "count"),
+    [
+        ("7,Friday,bad,low", "7 Friday good high", 1),
+        ("7,Friday,fixed,low", "7 Friday fixed high", 1),
+        ("7,Friday,fixed,medium", "7 Friday fixed medium", 0),
+        ("8,Monday,bad,low", "8 Monday bad low", 0),
+    ],
+)
+def test_with_a_key_an_edited_cell_follows_its_row_until_that_cell_is_fixed(commands, editor, row, taken, count):
+    document = each(
+        text("say", "{{ item.order }} {{ item.exported }} {{ item.text }} {{ item.urgency }}"), key="{{ item.order }}"
+    )
+    was = {"order": 7, "exported": "Monday", "text": "bad", "urgency": "low"}
+    first = commands.run(document, {"rows": [was]})
+    edit(editor, first, 0, was | {"text": "good", "urgency": "high"})
+    file = SimpleUploadedFile("more.csv", f"order,exported,text,urgency\n1,Friday,bad,low\n{row}\n".encode())
+    editor.put(f"/api/flows/{first['flow']}/attachments/rows/", {"file": file}, format="multipart")
+    assert preview(editor, first, draft=True)["edited"] == count
+    assert retried(editor, commands, first, draft=True)["output"] == ["1 Friday bad low", taken]

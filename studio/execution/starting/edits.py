@@ -11,7 +11,20 @@ from graph.inputs import bind_inputs
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.values import parse_json, quote
-from runtime.edits import Keys, ListEdits, identities, list_at, with_edits
+from runtime.edits import (
+    Changes,
+    Keyed,
+    Keys,
+    ListEdits,
+    cells_of,
+    changed_cells,
+    find_edits,
+    list_at,
+    with_cells,
+    with_changes,
+    with_edits,
+)
+from runtime.loops.identities import Identifier
 from studio.execution.starting.repeats import latest_retry
 from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
@@ -23,9 +36,6 @@ from studio.runs.paths import path_key
 MOST_EDITS = 1_000
 LARGEST_ITEM = 1_000_000
 
-Cells = dict[str | None, Any]
-"""An item's values by column. An item that has no columns is one cell, named None."""
-
 
 def given_inputs(run: Run, plan: Plan) -> dict[str, Any]:
     return bind_inputs(plan.inputs, slots.stored_inputs(run), run.notation)
@@ -33,7 +43,13 @@ def given_inputs(run: Run, plan: Plan) -> dict[str, Any]:
 
 def inputs_of(run: Run, plan: Plan, given: dict[str, Any] | None = None) -> dict[str, Any]:
     """As its flow sees them."""
-    return with_edits(given or given_inputs(run, plan), _applied(run))
+    given = given or given_inputs(run, plan)
+    return with_changes(given, edited_in(run, given))
+
+
+def edited_in(run: Run, given: Mapping[str, Any]) -> Changes:
+    """The items that the run takes from edits in place of those given."""
+    return find_edits(given, _applied(run))
 
 
 def edits_after(run: Run) -> list[ListEdits]:
@@ -42,16 +58,21 @@ def edits_after(run: Run) -> list[ListEdits]:
 
 
 def edits_made(run: Run) -> list[ListEdits]:
-    made: dict[str, dict[str, Any]] = {}
-    for edit in ItemEdit.objects.filter(run=run):
-        made.setdefault(edit.loop, {})[edit.identity] = edit.item
+    made = list(ItemEdit.objects.filter(run=run).order_by("loop", "path"))
     if not made:
         return []
     plan = outline_of(run)
-    by_list: dict[Keys, dict[str, Any]] = {}
-    for loop, items in made.items():
-        by_list.setdefault(source_keys(plan, plan.nodes[loop]), {}).update(items)
-    return [ListEdits(keys=list(keys), items=items) for keys, items in by_list.items()]
+    # Edits that were made through two loops over one list, with the same key, apply together.
+    rounds: dict[tuple[Keys, str | None], ListEdits] = {}
+    for edit in made:
+        loop = plan.nodes[edit.loop]
+        keys, key = source_keys(plan, loop), loop.key
+        edits = rounds.setdefault((keys, key.text if key else None), ListEdits(keys=list(keys), items={}))
+        edits["items"][edit.identity] = edit.item
+        if key:
+            keyed = edits.setdefault("keyed", Keyed(text=key.text, element=key.element, originals={}))
+            keyed["originals"][edit.identity] = edit.original
+    return list(rounds.values())
 
 
 def source_keys(plan: Plan, loop: PlanNode) -> Keys:
@@ -71,16 +92,6 @@ def source_keys(plan: Plan, loop: PlanNode) -> Keys:
             "be edited here. Fix the step or the input that it comes from."
         )
     return source.path
-
-
-def cells_of(item: Any) -> Cells:
-    return dict(item) if isinstance(item, dict) and item else {None: item}
-
-
-def changed_cells(was: Any, now: Any) -> list[str | None]:
-    before, after = cells_of(was), cells_of(now)
-    both = before.keys() & after.keys()
-    return [name for name in after | before if name not in both or dump_json(before[name]) != dump_json(after[name])]
 
 
 def cell_text(value: Any) -> str:
@@ -112,7 +123,8 @@ class EditedItem:
             raise Refusal("The list was given as text, so its items cannot be edited here. Fix the input itself.")
         if index >= len(items):
             raise Refusal(f"There is no item {index + 1:,}, since the list has {len(items):,}.")
-        self.original, self._identity = items[index], next(identities(items, index))
+        self._identifier = Identifier(loop.key)
+        self.original, self._identity = items[index], self._identifier.at(items, index).own
         self._place: dict[str, Any] = {"run": run, "loop": loop.id, "path": path_key((index,))}
 
     @property
@@ -128,7 +140,7 @@ class EditedItem:
         later = self._in_latest_retry()
         with transaction.atomic():
             if later:
-                later._write(_with_changes(later.current, self.current, item))
+                later._write(with_cells(later.current, item, changed_cells(self.current, item)))
             self._write(item)
 
     def _write(self, item: Any) -> None:
@@ -141,7 +153,8 @@ class EditedItem:
             return
         if ItemEdit.objects.filter(run=self.run).exclude(**self._place).count() >= MOST_EDITS:
             raise Refusal(f"At most {MOST_EDITS:,} items of a run can be edited. Fix the file and attach it again.")
-        ItemEdit.objects.update_or_create(**self._place, defaults={"identity": self._identity, "item": item})
+        edit = {"identity": self._identity, "original": self.original, "item": item}
+        ItemEdit.objects.update_or_create(**self._place, defaults=edit)
 
     def _in_latest_retry(self) -> "EditedItem | None":
         later = latest_retry(self.run)
@@ -149,9 +162,9 @@ class EditedItem:
             return None
         plan = outline_of(later)
         # The edits that the later run began with say what has become of this item on the way.
-        became = next(identities(list_at(with_edits(self._given, _applied(later)), self._keys) or [], self.index))
+        became = self._identifier.at(list_at(with_edits(self._given, _applied(later)), self._keys) or [], self.index)
         items = list_at(inputs_of(later, plan), self._keys) or []
-        index = next((index for index, each in enumerate(identities(items)) if each == became), None)
+        index = next((index for index, each in enumerate(self._identifier.each(items)) if each.own == became.own), None)
         loops = (node for node in plan.top.nodes if node.body and _takes_list(plan, node, self._keys))
         if index is None or (loop := next(loops, None)) is None:
             raise Refusal(
@@ -165,14 +178,6 @@ def _takes_list(plan: Plan, loop: PlanNode, keys: Keys) -> bool:
         return tuple(source_keys(plan, loop)) == tuple(keys)
     except Refusal:
         return False
-
-
-def _with_changes(item: Any, was: Any, now: Any) -> Any:
-    if not all(isinstance(each, dict) and each for each in (item, was, now)):
-        return now if changed_cells(was, now) else item
-    changed = changed_cells(was, now)
-    kept = {name: value for name, value in item.items() if name in now or name not in changed}
-    return kept | {name: now[name] for name in changed if name in now}
 
 
 def _applied(run: Run) -> list[ListEdits]:

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
 from graph.cells import Notation
-from runtime.calls.keys import value_digest
+from graph.row_keys import value_digest
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import comparable
 from studio.runs.paths import WIDTH

@@ -7,8 +7,8 @@ from functools import lru_cache
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.wiring import element_name
-from runtime.edits import Keys, list_at
-from studio.execution.starting.edits import changed_cells, given_inputs, inputs_of, source_keys
+from runtime.edits import Keys, changed_cells, list_at
+from studio.execution.starting.edits import edited_in, given_inputs, source_keys
 from studio.execution.starting.run_requests import outline_of
 from studio.runs.models import ItemEdit, Run
 from studio.runs.paths import path_key, path_of
@@ -35,6 +35,6 @@ def _edited_before(run_id: uuid.UUID, keys: Keys, item_name: str) -> Mapping[int
     run = Run.objects.select_related("version").get(pk=run_id)
     plan = outline_of(run)
     given = given_inputs(run, plan)
-    rows = zip(list_at(given, keys) or [], list_at(inputs_of(run, plan, given), keys) or [], strict=True)
-    changed = ((index, changed_cells(was, now)) for index, (was, now) in enumerate(rows) if was is not now)
+    rows, edited = list_at(given, keys) or [], edited_in(run, given).get(tuple(keys), {})
+    changed = ((index, changed_cells(rows[index], now)) for index, now in sorted(edited.items()))
     return {index: [item_name if name is None else name for name in cells] for index, cells in changed if cells}

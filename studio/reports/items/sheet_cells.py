@@ -8,7 +8,7 @@ from typing import Any
 
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
-from runtime.calls.keys import value_digest
+from graph.row_keys import value_digest
 from runtime.tables.cell_types import for_any_row, restored
 from studio.execution.starting.edits import source_keys
 from studio.runs import slots

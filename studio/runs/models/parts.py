@@ -129,6 +129,7 @@ class ItemEdit(RunPart):
 
     loop = models.TextField()
     identity = models.TextField(help_text="That of the item as it was")
+    original = JsonText(default=dict, help_text="The item as it was. Only an edit in a loop with a key needs it")
     item = JsonText()
 
     class Meta:

@@ -3,7 +3,16 @@ import { backEdgesOf, incoming, isEntry, isForward } from "./edges";
 import { mapExpressions, soleExpression } from "./expressions";
 import { ENTRY, entriesIn, followKeys, isSameKey, type KeyPath, type KeyRenamer, under } from "./keyPaths";
 import { type FlowDocument, type FlowNode, findNode, getNode, idsOf, isLoop, nodesIn } from "./model";
-import { binderOf, elementOf, isUntil, LOOP_RESULTS, mapTemplates, type Reader, variablesOf } from "./names";
+import {
+  binderOf,
+  elementOf,
+  isRowKey,
+  isUntil,
+  LOOP_RESULTS,
+  mapTemplates,
+  type Reader,
+  variablesOf,
+} from "./names";
 
 /** The steps whose value of a variable a reader may get: the nearest writer on each way that leads to it. */
 export function writersSeen(flow: FlowDocument, reader: Reader, name: string): FlowNode[] {
@@ -91,6 +100,7 @@ function follow(flow: FlowDocument, owners: string[]) {
   const lookupFor = (reader: Reader) => (name: string) => {
     const binder = binderOf(flow, reader, name);
     if (binder === reader.node && reader.setting === "guardrail") return outputOf(binder.id);
+    if (binder === reader.node && isRowKey(reader)) return entriesIn(settingOf(binder, "items"));
     if (binder) return (elementOf(binder) === name && elements.get(binder.id)) || [];
     if (findNode(flow, name) || !variables.has(name)) return outputOf(name);
     return writersSeen(flow, reader, name).flatMap((writer) => writtenBy(writer, name));

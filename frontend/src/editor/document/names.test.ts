@@ -3,7 +3,7 @@ import { expressionSpans, renameInTemplate } from "./expressions";
 import { kinds, triage, wires } from "./flows.fixture";
 import { getNode } from "./model";
 import { freshName, nameRefusal } from "./names";
-import { renameNode, renameVariable } from "./renaming";
+import { renameElement, renameNode, renameVariable } from "./renaming";
 import { setNodeKey, setSettings } from "./settings";
 
 it.each([
@@ -36,6 +36,11 @@ it("rewrites edges, parents and references when a node is renamed, but no schema
 
 it("rewrites references when an input is renamed", () => {
   expect(getNode(renameVariable(triage(), "rows", "leads"), "loop").config?.items).toBe("{{ leads }}");
+});
+
+it("keeps a loop's key reading its own row when the element is renamed", () => {
+  const flow = setSettings(triage(), kinds, "loop", { key: "{{ item.order }}" });
+  expect(getNode(renameElement(flow, "loop", "row"), "loop").config?.key).toBe("{{ row.order }}");
 });
 
 it("makes names that are readable and free", () => {

@@ -72,9 +72,14 @@ export function nameRefusal(flow: FlowDocument, name: string): string | undefine
   return spellingRefusal(name) ?? (isTaken ? `Something else in this flow is called “${name}”.` : undefined);
 }
 
-/** Until is checked in the loop's body, and its other settings outside. */
+/** Until is checked in the loop's body, unlike the settings that say what it goes through. */
 export function isUntil({ node, setting }: Reader): boolean {
   return isLoop(node) && setting === "until";
+}
+
+/** A loop's key reads one row of its list, by the name of the element. */
+export function isRowKey({ node, setting }: Reader): boolean {
+  return isLoop(node) && setting === "key";
 }
 
 /** The loop, or the reader's own step, that gives this name a meaning of its own there and so hides any other. */
@@ -84,7 +89,7 @@ export function binderOf(flow: FlowDocument, reader: Reader, name: string): Flow
     ? setting === "guardrail" && "output"
     : node.kind === "http" && "secrets";
   if (name === own) return node;
-  const loops = [...(isUntil(reader) ? [node] : []), ...enclosingLoops(flow, node)];
+  const loops = [...(isUntil(reader) || isRowKey(reader) ? [node] : []), ...enclosingLoops(flow, node)];
   return loops.find((loop) => COUNTERS.includes(name) || elementOf(loop) === name);
 }
 

@@ -4,7 +4,7 @@ import type { Json } from "../../api/json";
 import type { Kind } from "../../api/types";
 import { applies, type Field, fieldsOf } from "../document/fields";
 import { type FlowDocument, type FlowNode, isLoop } from "../document/model";
-import { elementOf } from "../document/names";
+import { elementOf, isRowKey } from "../document/names";
 import { elementNameFor, withOwnElement } from "../document/renaming";
 import { setSettings } from "../document/settings";
 import { likelySource } from "../document/suggestions";
@@ -53,13 +53,18 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
     store.edit((flow) => setSettings(prepared(flow), kinds, node.id, changes), { typing });
   }
 
+  function namesFor({ name, widget }: Field) {
+    if (!isRowKey({ node, setting: name })) return widget === "condition" ? namesInBody : names;
+    return namesInBody.filter(({ expression }) => expression.split(/[.[]/)[0] === elementOf(node));
+  }
+
   const show = (field: Field) => (
     <SettingField
       key={field.name}
       node={node.id}
       field={field}
       value={config[field.name]}
-      names={field.widget === "condition" ? namesInBody : names}
+      names={namesFor(field)}
       onEdit={(value, typing) => edit(field, value, typing)}
     />
   );

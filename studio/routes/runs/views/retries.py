@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from graph.problems import Refusal
+from runtime.edits import cells_of, changed_cells
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
 from studio.execution.starting import checks, edits, retrying
@@ -67,10 +68,10 @@ class RetryRoutes(RunRoutes):
         edit = ItemEdit.objects.filter(run=run, loop=loop.id, path=key).first()
         was = dict(LoopReader(run.pk, loop.id).items([key])).get(key)
         now = edit.item if edit else was
-        changed = edits.changed_cells(was, now)
+        changed = changed_cells(was, now)
         cells = [
             {"name": name, "text": edits.cell_text(value), "is_text": isinstance(value, str), "edited": name in changed}
-            for name, value in edits.cells_of(now).items()
+            for name, value in cells_of(now).items()
         ]
         earlier = edited_before(run, plan, loop).get(query["index"], [])
         return Response(

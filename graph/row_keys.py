@@ -1,0 +1,72 @@
+"""What makes two rows of a list the same row: their loop's `key`, or their whole values."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from graph.cells import is_blank
+from graph.templates import FillError, compile_text, compile_value
+from graph.templates.syntax import Expression, split
+from graph.values import MISSING, as_text
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
+def text_digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def value_digest(value: Any) -> str:
+    """The same whatever the order of an object's keys. Stored runs depend on it staying as it is."""
+    return text_digest(_canonical(value))
+
+
+class RowKey:
+    """It reads nothing but the row, so a row has the same key in every run, and wherever it is worked out."""
+
+    def __init__(self, text: str, element: str) -> None:
+        """`element` is the row's name in the text. Raises TemplateError."""
+        self.text, self.element = text, element
+        self.references = compile_text(text).references
+        # Each expression counts by itself, so that "1" and "23" are not the same as "12" and "3".
+        expressions = (part for part in split(text) if isinstance(part, Expression))
+        self._parts = [compile_value("{{" + part.code + "}}").fill for part in expressions]
+
+    def of(self, row: Any) -> list[str] | None:
+        """The key's parts as text. None if one is blank or cannot be filled in: the rest could be another row's."""
+        try:
+            parts = list(_texts(self._fill(row)))
+        except FillError:
+            return None
+        return parts if all(parts) else None
+
+    def fault_in(self, rows: Iterable[Any]) -> FillError | None:
+        """The first row's error, if the key can be filled in for no row at all."""
+        first = None
+        for row in rows:
+            try:
+                self._fill(row)
+            except FillError as error:
+                first = first or error
+            else:
+                return None
+        return first
+
+    def _fill(self, row: Any) -> list[Any]:
+        return [fill(lambda name: row if name == self.element else MISSING) for fill in self._parts]
+
+
+def cell_as_text(value: Any) -> str:
+    """The same for 7, 7.0 and "7", as which one cell arrives from a workbook, from JSON and from CSV."""
+    return as_text(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [[name, value[name]] for name in sorted(value)]
+    if isinstance(value, list) and value:
+        for part in value:
+            yield from _texts(part)
+    else:
+        yield "" if is_blank(value) or value == [] else cell_as_text(value).strip()

@@ -13,6 +13,7 @@ from runtime.activity import Activity, OnToken
 from runtime.calls.pending import ChildRun, PendingResult, Question
 from runtime.control import Control
 from runtime.errors import Rejection, TimedOut
+from runtime.files import Datasets, Files
 from runtime.frames import Lookup
 from runtime.records import ItemPath
 from runtime.services import Services
@@ -91,6 +92,14 @@ class Attempt:
     @property
     def services(self) -> Services:
         return self._run.services
+
+    @property
+    def files(self) -> Files:
+        return Files(self._run.services.storage)
+
+    @property
+    def datasets(self) -> Datasets:
+        return Datasets(self._run.services.storage)
 
     @property
     def cache(self) -> dict[Any, Any]:

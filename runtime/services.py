@@ -4,8 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from runtime.connections import Connection, Models
+from runtime.files import Storage, TemporaryStorage
 from runtime.network.ledger import Ledger
 from runtime.secrets import Secrets
+
+# One for the process, so that a script can give one run the files that another has made.
+_UNRECORDED = TemporaryStorage()
 
 
 @dataclass(frozen=True)
@@ -16,3 +20,4 @@ class Services:
     """The published version of each flow, by the flow's name and by its id."""
     new_ledger: Callable[[Connection], Ledger] | None = None
     """Set where other processes use the same model connections."""
+    storage: Storage = _UNRECORDED

@@ -18,6 +18,7 @@ from studio.execution.leases import Lease, LeaseLost, is_owned, lock_family, own
 from studio.runs.failed_children import FailedChildren
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Signal, Status
 from studio.runs.status_chunks import mark_queued
+from studio.storage.references import keep_named
 
 PAUSE, CANCEL = "pause", "cancel"
 PAUSED_BY_HAND = "Someone paused it."
@@ -149,6 +150,7 @@ def release(lease: Lease, status: str, signals_seen: int, parent: Lease | None =
         if status != Status.QUEUED:
             run.deaths = 0
         disown(run, status, **results)
+        keep_named(run, run.workspace_id, run.output, run.variables)
         if run.status == Status.QUEUED and not (run.supervised or run.parent_id):
             # Reserved for the command, which goes on with it.
             take(run)

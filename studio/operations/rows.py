@@ -25,6 +25,14 @@ def stored_rows(rows: QuerySet[Any], fields: Sequence["Field[Any, Any]"]) -> Ite
         rest = ordered.filter(pk__gt=page[-1][0])
 
 
+def pages_of(rows: QuerySet[Any], column: str) -> Iterator[list[Any]]:
+    """The distinct values of that column, in order. Rows may be deleted between two pages."""
+    rest = ordered = rows.order_by(column).values_list(column, flat=True).distinct()
+    while page := list(rest[:ROWS_AT_ONCE]):
+        yield page
+        rest = ordered.filter(**{f"{column}__gt": page[-1]})
+
+
 def delete_gently(rows: QuerySet[Any]) -> None:
     while some := list(rows.order_by().values_list("pk", flat=True)[:ROWS_AT_ONCE]):
         with taking_turns():

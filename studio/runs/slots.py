@@ -1,7 +1,7 @@
 """A slot says where a value of a run is, so that a large one is stored once and read only when it is needed.
 
 {"value": …}                       the value itself
-{"blob": name, "size": bytes}      its JSON, in the storage
+{"blob": name, "size": bytes}      its JSON, in the storage. A list has a "length" too: see `storage/values.py`
 {"loop": id, "collect": how}       the output of that top-level loop, in its iteration rows
 {"file": open file}                its JSON, while it is being streamed; this one is never stored
 {}                                 null
@@ -13,49 +13,64 @@ from typing import Any
 
 from django.core.files import File
 
+from graph.datasets import Dataset
+from runtime.datasets.indexed import LARGEST_INLINE, indexed
 from runtime.loops.views import LoopOutput
 from studio.fields import dump_json
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader
-from studio.storage.blobs import blob_pieces, read_blob, save_blob
+from studio.storage.blobs import blob_pieces
+from studio.storage.values import open_value, save_value
 
 Slot = dict[str, Any]
 Change = Callable[[Any], Any]
-
-LARGEST_INLINE = 8_000
 
 
 def store(workspace_id: int, value: Any) -> Slot:
     if isinstance(value, LoopOutput):
         return {"loop": value.loop, "collect": value.collect}
-    data = dump_json(value).encode()
-    return (
-        {"value": value} if len(data) <= LARGEST_INLINE else {"blob": save_blob(workspace_id, data), "size": len(data)}
-    )
+    return store_content(workspace_id, value)
+
+
+def store_content(workspace_id: int, value: Any) -> Slot:
+    """A slot that holds good in any run of the workspace. Equal values get equal slots, wherever they came from."""
+    if not isinstance(value, list | Dataset):
+        return {"value": value} if len(dump_json(value)) <= LARGEST_INLINE else save_value(workspace_id, value)
+    dataset = indexed(value)
+    return {"value": list(value)} if dataset.size <= LARGEST_INLINE else save_value(workspace_id, dataset)
+
+
+def stored_content(slot: Slot) -> Any:
+    """The value that `store_content` was given. A large list is a dataset, and is not read."""
+    return open_value(slot) if "blob" in slot else slot.get("value")
 
 
 def stored_inputs(run: Run) -> dict[str, Any]:
-    return {
-        name: json.loads(read_blob(slot["blob"])) if "blob" in slot else slot["value"]
-        for name, slot in run.inputs.items()
-    }
+    values = {name: stored_content(slot) for name, slot in run.inputs.items()}
+    return {name: list(value) if isinstance(value, Dataset) else value for name, value in values.items()}
 
 
 def stream(run: Run, slot: Slot, change: Change | None = None) -> Iterator[bytes]:
-    """The value's JSON, in pieces. `change` is given the value, or some of a loop's entries at a time."""
-    if change and "loop" not in slot:
+    """The value's JSON, in pieces. `change` is given the value, or some of a long list's entries at a time."""
+    if "loop" in slot:
+        yield from _stream_list(LoopReader(run.pk, slot["loop"]).entries(slot["collect"]), change)
+    elif change and "length" in slot:
+        yield from _stream_list(open_value(slot).pages(), change)
+    elif change:
         yield dump_json(change(json.loads(b"".join(stream(run, slot))))).encode()
     elif "blob" in slot:
         yield from blob_pieces(slot["blob"])
     elif "file" in slot:
         yield from File(slot["file"]).chunks()
-    elif "loop" in slot:
-        yield b"["
-        for position, entries in enumerate(LoopReader(run.pk, slot["loop"]).entries(slot["collect"])):
-            yield (b"," if position else b"") + dump_json(change(entries) if change else entries)[1:-1].encode()
-        yield b"]"
     else:
         yield dump_json(slot.get("value")).encode()
+
+
+def _stream_list(pages: Iterable[list[Any]], change: Change | None) -> Iterator[bytes]:
+    yield b"["
+    for position, entries in enumerate(pages):
+        yield (b"," if position else b"") + dump_json(change(entries) if change else entries)[1:-1].encode()
+    yield b"]"
 
 
 def stream_object(run: Run, slots: Mapping[str, Slot], change: Change | None = None) -> Iterator[bytes]:

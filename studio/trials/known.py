@@ -5,7 +5,6 @@ from typing import Any, NoReturn
 
 from graph.values import LazyList
 from runtime.edits import ListEdits, with_edits
-from studio.flows.attachments.rows import attached_rows, attached_size
 from studio.flows.models import Attachment
 from studio.runs import slots
 from studio.runs.models import Run
@@ -30,12 +29,12 @@ class AttachedList(LazyList):
 
     def __getitem__(self, span: slice) -> list[Any]:
         """With the cells edited by hand. Of several equal rows, each counts here as the first."""
-        name, rows = self.attachment.input, attached_rows(self.attachment, span.start, span.stop - span.start)
+        name, rows = self.attachment.input, self.attachment.dataset[span]
         return list(with_edits({name: rows}, self.edits)[name])
 
     def read(self) -> list[Any]:
         if self.entries is None:
-            if attached_size(self.attachment) > LARGEST_READ:
+            if self.attachment.dataset.size > LARGEST_READ:
                 raise NotKnown(TOO_LARGE)
             self.entries = self[0 : self.length]
         return self.entries

@@ -3,7 +3,6 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from studio.flows.attachments.rows import attached_rows
 from studio.flows.models import Attachment
 from studio.runs import slots
 from studio.runs.models import Run
@@ -67,7 +66,7 @@ def test_any_rows_of_an_attachment_or_of_its_copy_are_read_alone(editor, address
     assert editor.post(f"{address}attachments/rows/copy/", {"to": "people"}).json()["rows"] == 5
     for attachment in (Attachment.objects.get(input=name) for name in ("rows", "people")):
         for start in range(7):
-            assert attached_rows(attachment, start, 2) == rows[start : start + 2]
+            assert attachment.dataset.read(start, start + 2) == rows[start : start + 2]
 
 
 def test_a_script_starts_a_run_with_a_file(editor, address):

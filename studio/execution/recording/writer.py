@@ -16,6 +16,7 @@ from runtime.usage import NO_USAGE, Usage
 from studio.execution.leases import Lease, lock_family
 from studio.execution.recording.progress import Columns, Progress, Snapshot
 from studio.execution.threads import for_run
+from studio.fields import dump_json
 from studio.runs.counts import Counts, Losses
 from studio.runs.models import Call, Iteration, Run, SourcePage, StatusChunk, ValueDelta
 from studio.runs.packing import (
@@ -27,6 +28,7 @@ from studio.runs.packing import (
     StoredRow,
 )
 from studio.runs.status_chunks import marked
+from studio.storage.references import blobs_named, keep_blobs
 
 # How long a record that nobody waits for may stay unwritten, which is how late a viewer sees it.
 PATIENCE = 0.05
@@ -66,6 +68,11 @@ class Group:
     def is_full(self) -> bool:
         return self.size > MOST_BYTES or len(self.rows[Iteration]) >= MOST_ROWS
 
+    def json_texts(self) -> list[str]:
+        """The columns that may hold a flow's values."""
+        texts = [row[-1] for rows in self.rows.values() for row in rows.values()]
+        return texts + [row[-2] for row in self.rows[Iteration].values()]
+
 
 class Writer:
     def __init__(
@@ -73,6 +80,7 @@ class Writer:
     ) -> None:
         """`counts` and `progress` go with the rows added so far. `take_spent` gives the usage since its last call."""
         self.lease, self.seq, self.ancestors = lease, run.seq, run.ancestors
+        self.workspace_id = run.workspace_id
         self.counts, self.progress, self.take_spent = counts, progress, take_spent
         self.error: JournalError | None = None
         self._open = Group()
@@ -162,12 +170,14 @@ class Writer:
             added["tokens_estimated"] = True
         is_repeat = group.columns is not None
         columns = group.columns = group.columns or self.progress.columns(snapshot)
+        blobs = blobs_named(self.workspace_id, dump_json(columns.get("steps")), *group.json_texts())
         with transaction.atomic():
             if added and self.ancestors:
                 lock_family(self.ancestors[0])
             if is_repeat and self._is_committed():
                 added = {}
             self.lease.update(seq=self.seq, loops=counts, **columns, **added)
+            keep_blobs(Run(pk=self.lease.run_id), blobs)
             if added and self.ancestors:
                 Run.objects.filter(pk__in=self.ancestors).update(**added)
             group.rows[StatusChunk] = marked(self.lease.run_id, group.rows[Iteration].values(), group.rows[StatusChunk])

@@ -21,7 +21,6 @@ from studio.execution.starting.efforts import Effort, efforts_of, paced_seconds,
 from studio.execution.starting.retrying import is_call
 from studio.execution.starting.run_requests import RunRequest, plan_of_run, plan_of_version
 from studio.execution.starting.sending import Change, changes
-from studio.flows.attachments.rows import attached_size
 from studio.flows.models import Flow
 from studio.runs.models import ItemEdit, Run
 
@@ -54,7 +53,7 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
         forecast = checks.forecast(uncapped, plan, flow)
     else:
         forecast = _for_whole_lists(checks.forecast(replace(uncapped, trial=SAMPLED_ITEMS), plan, flow), plan)
-    size = sum(attached_size(each) for each in flow.attachments.all() if each.input in request.sources)
+    size = sum(each.dataset.size for each in flow.attachments.all() if each.input in request.sources)
     defaults = {name: declared.default for name, declared in plan.inputs.items()}
     edited = count_edited({**defaults, **request.inputs}, request.edits)
     is_long = size * (_share_tried(forecast, plan) if request.trial else 1) > FEW_BYTES

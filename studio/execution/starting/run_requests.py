@@ -28,6 +28,7 @@ from studio.flows.models import Flow, FlowVersion
 from studio.runs import slots
 from studio.runs.models import Run
 from studio.runs.models.run import notation_of
+from studio.storage.references import keep_named
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ def record(
     trigger_event: TriggerEvent | None = None,
 ) -> Run:
     """Queues a run whose request has been checked: for the studio, for this process if `here`, or for its parent."""
-    inputs = {name: slots.store(flow.workspace_id, value) for name, value in request.inputs.items()}
+    inputs = {name: slots.store_content(flow.workspace_id, value) for name, value in request.inputs.items()}
     edits = slots.store(flow.workspace_id, list(request.edits)) if request.edits else {}
     pins = None if origin else pin(request.document, flow.workspace)
     with transaction.atomic():
@@ -177,6 +178,7 @@ def record(
             trigger_event.claim()
             run.trigger_id, run.trigger_event = trigger_event.trigger_id, trigger_event.name
         run.save(force_insert=True)
+        keep_named(run, run.workspace_id, run.inputs, run.sources, run.edits)
         lifecycle.tell_workers(run)
     return run
 

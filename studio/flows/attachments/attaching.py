@@ -1,6 +1,5 @@
 """Attaching files, and reading what is attached."""
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import PurePath
@@ -19,9 +18,9 @@ from graph.text import shortened
 from graph.values import quote
 from runtime.tables import File, Reading, Table, read_files
 from studio.fields import dump_json, storable
-from studio.flows.attachments.rows import save_rows
 from studio.flows.models import Attachment, Flow
 from studio.storage.blobs import read_blob, save_blob
+from studio.storage.values import save_dataset
 
 PREVIEW_ROWS = 20
 # The preview travels with the flow, so neither long documents nor wide sheets may make it large.
@@ -83,7 +82,7 @@ def read_for(flow: Flow, input_name: str, files: Sequence[File], options: dict[s
         **summary_of(files, table),
         "files": [[file.name, save_blob(flow.workspace_id, file.data)] for file in files],
         "options": options,
-        **save_rows(flow.workspace_id, table.rows),
+        "value": save_dataset(flow.workspace_id, table.rows).name,
         "cell_types": save_cell_types(flow.workspace_id, table),
     }
     return Attachment(flow=flow, input=input_name, **details)
@@ -146,7 +145,7 @@ def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any]
     sources = {
         each.input: InputFile(name=each.name, cell_types=each.cell_types, notation=each.notation) for each in found
     }
-    return {each.input: json.loads(read_blob(each.value)) for each in found}, sources
+    return {each.input: list(each.dataset) for each in found}, sources
 
 
 def attached_shapes(flow: Flow) -> dict[str, Shape]:

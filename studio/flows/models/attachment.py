@@ -1,8 +1,12 @@
 import hashlib
+from functools import cached_property
+from typing import Any
 
-from django.db import models
+from django.db import models, transaction
 
 from studio.fields import JsonText, Label, dump_json
+from studio.storage.references import keep_blobs
+from studio.storage.values import BlobDataset, open_dataset
 
 
 class Attached(models.Manager["Attachment"]):
@@ -18,8 +22,7 @@ class Attachment(models.Model):
     name = Label()
     files = JsonText(default=list, help_text="Each file's name, and its name in the storage, where it is as it came")
     options = JsonText(default=dict, help_text="What the user chose about how to read it")
-    value = models.TextField(help_text="Its rows as JSON, in the storage")
-    offsets = models.TextField(help_text="Where each row begins in that JSON, in the storage")
+    value = models.TextField(help_text="The blob of its rows, a dataset")
     cell_types = models.TextField(blank=True, help_text="For a workbook, its cells' types as JSON, in the storage")
     rows = models.PositiveIntegerField()
     columns = JsonText()
@@ -43,9 +46,18 @@ class Attachment(models.Model):
     def __str__(self) -> str:
         return str(self.name)
 
+    @transaction.atomic
+    def save(self, *arguments: Any, **options: Any) -> None:
+        super().save(*arguments, **options)
+        keep_blobs(self, {self.value, self.cell_types, *(stored_as for _, stored_as in self.files)})
+
     @classmethod
     def with_detached(cls) -> "models.QuerySet[Attachment]":
         return models.QuerySet(cls)
+
+    @cached_property
+    def dataset(self) -> BlobDataset:
+        return open_dataset(self.value)
 
     @property
     def key(self) -> str:

@@ -11,6 +11,7 @@ from django.core.exceptions import SuspiciousFileOperation, ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError
+from django.db.models import Model
 
 from graph.problems import Refusal
 from studio.connections.models import StoredConnection
@@ -23,6 +24,7 @@ from studio.operations.backups.archive import FILES, KEY_FILES, KEYS, NEWER, Man
 from studio.operations.backups.tables import fill_table
 from studio.runs.models import MOVING, Run, Status
 from studio.secrets.models import StoredSecret
+from studio.storage.blobs import index_name
 from studio.storage.folders import files_in
 from studio.triggers.models import Trigger
 
@@ -47,15 +49,17 @@ def restore(path: Path, *, go_on: bool) -> tuple[Manifest, Held]:
             with schema.all_or_nothing():
                 keys = {name: archive.read(KEYS + name).decode().strip() for name in KEY_FILES if name in manifest.keys}
                 _refuse_if_used(keys)
-                _fill_tables(archive, manifest)
+                with schema.rebuilt_at(manifest.migrations) as tables:
+                    _fill_tables(archive, manifest, tables)
+                    # The keys first, by which a second try knows the files of one that was killed.
+                    for name, key in keys.items():
+                        undoing.callback(_set_key, name, _key(name))
+                        _set_key(name, key)
+                    # Before the migrations, which read some of them.
+                    _add_files(archive, undoing)
                 # No process of this studio owns them, whatever goes on in the one that was backed up.
                 Run.objects.filter(status__in=MOVING).update(lease_owner="", lease_until=None)
                 held = Held() if go_on else _hold_back()
-                # The keys first, by which a second try knows the files of one that was killed.
-                for name, key in keys.items():
-                    undoing.callback(_set_key, name, _key(name))
-                    _set_key(name, key)
-                _add_files(archive, undoing)
         except UNFIT as error:
             raise Refusal(f"What it holds does not fit this studio: {error}") from None
         undoing.pop_all()
@@ -72,12 +76,11 @@ def _refuse_if_used(keys: dict[str, str]) -> None:
         raise Refusal(f"{settings.HOME} holds another studio's keys or files. Restore into a new LOOPSTUDIO_HOME.")
 
 
-def _fill_tables(archive: ZipFile, manifest: Manifest) -> None:
-    with schema.rebuilt_at(manifest.migrations) as tables:
-        for table, model in tables.items():
-            with archive.open(table_entry(table)) as entry:
-                if fill_table(model, entry) != manifest.rows[table]:
-                    raise ValueError(f"rows of {table} are missing.")
+def _fill_tables(archive: ZipFile, manifest: Manifest, tables: dict[str, type[Model]]) -> None:
+    for table, model in tables.items():
+        with archive.open(table_entry(table)) as entry:
+            if fill_table(model, entry) != manifest.rows[table]:
+                raise ValueError(f"rows of {table} are missing.")
 
 
 def _hold_back() -> Held:
@@ -94,6 +97,8 @@ def _add_files(archive: ZipFile, undoing: ExitStack) -> None:
     for name in names_under(archive, FILES):
         if not default_storage.exists(name):
             undoing.callback(default_storage.delete, name)
+            # A migration may give it one.
+            undoing.callback(default_storage.delete, index_name(name))
         elif default_storage.size(name) >= archive.getinfo(FILES + name).file_size:
             continue
         with archive.open(FILES + name) as entry:

@@ -18,7 +18,7 @@ from django.utils import timezone
 from runtime.tables.notes import counted
 from studio.flows.models import Attachment, Flow
 from studio.operations.retention.choosing import ended_before, needed_by
-from studio.operations.retention.files import erase_blob, size_of, unnamed_blobs
+from studio.operations.retention.files import erase_unused_blobs, size_of
 from studio.operations.retention.runs import erase_given_up, give_up
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
 from studio.runs.models import Run, RunFile, Status
@@ -111,11 +111,9 @@ class Pruning:
             self.pruned.flows += 1
 
     def _blobs(self) -> None:
-        for name in unnamed_blobs(self.settled, self._going):
-            size = size_of(name)
-            if self.dry or erase_blob(name, self.settled):
-                self.pruned.files += 1
-                self.pruned.bytes += size
+        for size in erase_unused_blobs(self.settled, self._going, dry=self.dry):
+            self.pruned.files += 1
+            self.pruned.bytes += size
 
     def _parts(self) -> None:
         for name in files_in(""):

@@ -13,7 +13,7 @@ from studio.operations.retention.pruning import Pruned, Pruning
 
 logger = logging.getLogger(__name__)
 
-# Each pass reads every run that is kept, to learn which blobs they name.
+# Each pass looks at every blob, and at every reference to one.
 SECONDS_BETWEEN_PASSES = 6 * 3600
 
 

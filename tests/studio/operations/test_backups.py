@@ -59,7 +59,7 @@ def backup(prepared, tmp_path_factory):
     product.copy(prepared)
     say = step("template", "say", text="{{ item }}", output_file="said/{{ loop_index }}.txt")
     assert product.run(each(say), {"rows": ["é" * 9000, "nul \0"]})["status"] == "succeeded"
-    assert product.json("backup", "backup.zip")["files"] == 5
+    assert product.json("backup", "backup.zip")["files"] == 6
     return product.folder / "backup.zip"
 
 

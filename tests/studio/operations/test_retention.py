@@ -60,7 +60,7 @@ def prune(commands):
 
 
 def left():
-    tables = [model for app in ("runs", "asks", "operations") for model in apps.get_app_config(app).get_models()]
+    tables = [model for app in ("runs", "asks", "storage") for model in apps.get_app_config(app).get_models()]
     counts = {model.__name__: model._base_manager.count() for model in tables} | {"files": len(list(files_in("")))}
     return {name: count for name, count in counts.items() if count}
 
@@ -150,7 +150,7 @@ def test_a_replaced_attachment_goes_once_neither_undo_nor_a_starting_run_can_nee
     time_passes()
     assert (prune(commands)["files"], Attachment.with_detached().count()) == (0, 1)
     time_passes()
-    assert (prune(commands)["files"], left()["files"]) == (3, 3)
+    assert (prune(commands)["files"], left()["files"]) == (2, 3)
     assert b"other" in [read_blob(name) for name in files_in("")]
 
 
@@ -190,11 +190,12 @@ def test_a_blob_that_is_saved_again_while_it_is_being_erased_is_there_afterwards
         saving.append(save_blob(1, b"shared"))
         connection.close()
 
-    def delete_late(name):
-        saver.start()
-        # Were it not made to wait, it would find the file, and be done by then.
-        saver.join(0.2)
-        delete(name)
+    def delete_late(going):
+        if going == name:
+            saver.start()
+            # Were it not made to wait, it would find the file, and be done by then.
+            saver.join(0.2)
+        delete(going)
 
     saver = threading.Thread(target=save)
     monkeypatch.setattr(default_storage, "delete", delete_late)
@@ -206,7 +207,7 @@ def test_a_blob_that_is_saved_again_while_it_is_being_erased_is_there_afterwards
 def test_a_blob_that_is_saved_again_after_it_was_chosen_stays(db):
     name, pruning = save_blob(1, b"shared"), Pruning(30)
     time_passes()
-    assert list(files.unnamed_blobs(pruning.settled, ())) == [name]
+    assert list(files.erase_unused_blobs(pruning.settled, (), dry=True)) == [len(b"shared")]
     save_blob(1, b"shared")
     assert (files.erase_blob(name, pruning.settled), read_blob(name)) == (False, b"shared")
 

@@ -1,0 +1,1 @@
+"""Datasets that a run makes for itself."""

@@ -1,0 +1,10 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("flows", "0004_detached_files")]
+
+    operations = [
+        migrations.RemoveField("attachment", "offsets"),
+        migrations.AlterField("attachment", "value", models.TextField(help_text="The blob of its rows, a dataset")),
+    ]

@@ -8,15 +8,18 @@ RUNTIME := .venv/.runtime-installed
 TOOLS := .venv/.tools-installed
 PACKAGES := frontend/node_modules/.package-lock.json
 BUNDLE := studio/web/index.html
+WHEELS := .venv/wheels
 # Folders too, so that removing a file also rebuilds.
 FRONTEND := $(shell find frontend -name node_modules -prune -o -print)
 PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
+# Each part of the tests leaves a report here, for `make durations`.
+REPORTS := .pytest_cache/reports
 # The tests of storage and the engine, which run on PostgreSQL too.
 ON_BOTH_DATABASES := tests/studio/operations $(patsubst %,tests/studio/test_%.py,admin asks batch_runs carried_values \
 	children durability files_out flow_keeping insight live node_counts pins results retrying rows saved_files schedules spending starting webhooks)
 
-.PHONY: run setup test test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend
-.PHONY: bench fuzz soak prerequisites
+.PHONY: run setup check test test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend
+.PHONY: durations bench fuzz soak prerequisites
 .DELETE_ON_ERROR:
 
 run: $(RUNTIME) $(BUNDLE)
@@ -24,14 +27,19 @@ run: $(RUNTIME) $(BUNDLE)
 
 setup: $(TOOLS) $(BUNDLE)
 
+check:
+	@$(MAKE) --no-print-directory -j2 test-frontend lint setup
+	$(PYTEST) -m 'not end_to_end'
+
 test:
-	@$(MAKE) --no-print-directory -j2 lint test-frontend test-wheel setup test-programs
-	$(PYTEST)
+	@$(MAKE) --no-print-directory -j2 test-wheel test-frontend lint test-programs
+	$(PYTEST) --junitxml $(REPORTS)/sqlite.xml
 	@$(MAKE) --no-print-directory test-cluster
 
 test-cluster: $(TOOLS) $(BUNDLE) test-programs
 	@missing=$$(sh scripts/missing-servers.sh); \
-	if [ -z "$$missing" ]; then TEST_CLUSTER=1 $(PYTEST) -m 'not one_machine' tests/cluster $(ON_BOTH_DATABASES); \
+	if [ -z "$$missing" ]; then TEST_CLUSTER=1 $(PYTEST) --junitxml $(REPORTS)/cluster.xml \
+		-m 'not one_machine' tests/cluster $(ON_BOTH_DATABASES); \
 	else echo "Left out: the tests on PostgreSQL and Redis. They need: $$missing" >&2; [ -z "$$CI" ]; fi
 
 # Some of these tests run the editor's documents on the real engine.
@@ -39,8 +47,15 @@ test-frontend: $(PACKAGES) $(TOOLS)
 	npm --prefix frontend test
 
 # After the front end's packages, so that the build finds them in npm's cache.
+# The wheel's front end then becomes the checkout's, so `make test` builds only one, and tests the one that ships.
 test-wheel: $(TOOLS) $(PACKAGES)
-	$(BIN)/python -m pytest -q tests/release/wheel_check.py
+	rm -rf $(WHEELS)
+	WHEELS=$(WHEELS) $(BIN)/python -m pytest -q --junitxml $(REPORTS)/wheel.xml tests/release/wheel_check.py
+	$(BIN)/python -m zipfile --extract $(WHEELS)/*.whl $(WHEELS)/unpacked
+	rm -rf studio/web && mv $(WHEELS)/unpacked/studio/web studio/web
+
+durations: $(TOOLS)
+	@$(BIN)/python -m scripts.durations $(REPORTS)
 
 lint: lint-python lint-frontend
 

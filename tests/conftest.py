@@ -1,3 +1,4 @@
+import os
 import signal
 from contextlib import closing
 
@@ -21,12 +22,36 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # `make test` runs them in a second pass, with TEST_CLUSTER=1.
 collect_ignore = [] if django_settings.ON_CLUSTER else ["cluster"]
 
+# Each of these starts a browser, or the product as processes of its own. `server` and `product` come from `prepared`.
+END_TO_END_FIXTURES = {"browser", "prepared", "empty_product"}
+
 LOG_IN = """
 from django.test import Client
 client = Client()
 client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
 print(client.session.session_key)
 """
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a test often waits for a timer or another process."""
+    return (os.cpu_count() or 1) + 1
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests that `make check` leaves out, before `-m` selects among them."""
+    for item in items:
+        if END_TO_END_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("end_to_end")
+
+
+@pytest.fixture(autouse=True)
+def no_unmarked_studio(request, monkeypatch):
+    """A test that started a studio without one of those fixtures would slow `make check` unnoticed."""
+    if not request.node.get_closest_marker("end_to_end"):
+        advice = "A test that starts a studio must use the fixture `product` or `empty_product`."
+        monkeypatch.setattr(Product, "serving", lambda *_, **__: pytest.fail(advice))
 
 
 @pytest.fixture
@@ -84,6 +109,12 @@ def product(tmp_path, model, prepared):
     product = ForkedProduct(tmp_path, model.url)
     product.copy(prepared)
     return product
+
+
+@pytest.fixture
+def empty_product(tmp_path):
+    """The commands, on a home that does not exist yet."""
+    return ForkedProduct(tmp_path)
 
 
 @pytest.fixture(scope="session")

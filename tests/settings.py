@@ -23,4 +23,6 @@ os.environ.update(_before)
 if not ON_CLUSTER:
     # A file, since threads share it as they do in the product.
     DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}
+    # Nothing here must outlive a power cut. The product's own processes keep the real setting.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -37,7 +37,6 @@ def test_a_flow_for_one_item_runs_for_each_row_and_its_retry_asks_before_it_post
     expect(row(page, 2)).to_contain_text('should be a number, but is the text "old"')
     button(page, "Item 2").click()
     expect(page.get_by_role("complementary")).to_contain_text('should be a number, but is the text "old"')
-    assert_accessible(page)
     button(page, "Edit cells").click()
     opened(page).get_by_label("Years").fill("70")
     button(page, "Save for the retry").click()

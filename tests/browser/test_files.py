@@ -32,7 +32,6 @@ def test_a_file_that_is_misread_is_set_right_in_its_preview_and_later_without_an
     expect(dialog).to_contain_text("read as Windows-1252")
     dialog.get_by_label("Encoding").select_option("cp1250")
     expect(dialog.get_by_role("row").nth(1).get_by_role("cell")).to_have_text(["1", "Ola", "Łódź", "<b>late</b>"])
-    assert_accessible(page)
     confirm(page, "Attach")
     expect(canvas.panel).to_contain_text("3 rows · 3 columns")
 

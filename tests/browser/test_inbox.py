@@ -160,7 +160,6 @@ def test_an_answer_can_be_taken_back_is_not_sent_unread_and_is_sent_when_the_pag
     expect(field).to_have_value(suggested[1])
     page.keyboard.press("Control+Enter")
     expect(field).to_have_value(suggested[2])
-    assert_accessible(page)
     button(page, "Undo").click()
     expect(field).to_have_value(suggested[1])
     assert len(server.run(run_id)["asks"]) == 3

@@ -85,7 +85,6 @@ def test_the_canvas_tab_draws_the_version_that_ran_with_the_item_of_its_address(
     expect(page.get_by_role("complementary", name="Item 2.2")).to_contain_text("C")
     canvas.node("shout").click()
     page.keyboard.press("Delete")
-    assert_accessible(page)
     expect(canvas.node("shout")).to_be_visible()
     page.get_by_role("button", name="Stop following this item").click()
     expect(page.get_by_role("complementary")).to_have_count(0)

@@ -4,7 +4,7 @@ from tests.browser.axe import assert_accessible
 from tests.browser.conftest import log_in
 from tests.browser.controls import choose_from, downloaded
 from tests.flows import ask, flow, loop, text
-from tests.product import PASSWORD, USERNAME, Product
+from tests.product import PASSWORD, USERNAME
 
 
 def submit(page, button, username=USERNAME, password=PASSWORD):
@@ -13,8 +13,8 @@ def submit(page, button, username=USERNAME, password=PASSWORD):
     page.get_by_role("button", name=button).click()
 
 
-def test_the_printed_link_creates_the_first_account_once(tmp_path, visitor):
-    with Product(tmp_path).serving() as server:
+def test_the_printed_link_creates_the_first_account_once(empty_product, visitor):
+    with empty_product.serving() as server:
         visitor.goto(server.url)
         expect(visitor.get_by_role("heading", name="No account exists yet")).to_be_visible()
         assert_accessible(visitor)

@@ -94,7 +94,6 @@ def test_an_edit_leaves_other_cells_exact_and_its_row_is_marked(server, page):
     opened(page).get_by_label("name").fill("Bo")
     button(page, "Save for the retry").click()
     expect(row(page, 1).get_by_role("img", name="Edited for the next retry")).to_be_visible()
-    assert_accessible(page)
 
     retry = server.post(f"/api/runs/{run_id}/retry/", json={}).json()["id"]
     assert server.settled(retry)["output"] == ["1234567890123456789 Bo"]

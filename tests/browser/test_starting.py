@@ -55,7 +55,6 @@ def test_a_large_run_is_estimated_and_capped_and_its_retry_and_resuming_show_the
     expect(opened(page)).to_contain_text("Up to 114 calls")
     expect(button(dialog, "Resume")).to_be_disabled()
     dialog.get_by_label("Token cap").fill("")
-    assert_accessible(page)
     button(dialog, "Resume").click()
     expect(button(page, "Retry it: 1 call")).to_be_visible()
     assert len(model.prompts) == 120

@@ -12,7 +12,7 @@ import pytest
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from tests.model_server import ModelServer
-from tests.product import PASSWORD, Product
+from tests.product import PASSWORD
 from tests.release.freeze import answer_of
 from tests.release.releases import RELEASES
 from tests.release.scenes import API_KEY, SECRET, environment_for
@@ -54,11 +54,11 @@ def test_every_released_flow_document_is_still_valid(release):
 
 
 @each_release
-def test_a_released_home_opens_whole(release, tmp_path):
+def test_a_released_home_opens_whole(release, empty_product):
     """One test, since the studio on that home takes seconds to start, and its runs can be taken up only once."""
     with ModelServer(key=API_KEY) as model, WebService() as service:
         service.answer = lambda request: Answer({"found": request.path})
-        product, things = Product(tmp_path), release.things
+        product, things = empty_product, release.things
         product.env |= environment_for(service)
         product.token = things["token"]
         release.unpack(product.home, model.url)

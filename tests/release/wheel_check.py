@@ -1,5 +1,6 @@
 """The package as users install it. It needs the package indexes, so only `make test-wheel` names this file."""
 
+import os
 import re
 import subprocess
 import sys
@@ -35,7 +36,8 @@ def pip_install(environment, *arguments):
 
 @pytest.fixture(scope="module")
 def dist(tmp_path_factory):
-    return tmp_path_factory.mktemp("dist")
+    """`make test-wheel` names a folder, from which it takes the built front end."""
+    return Path(os.environ.get("WHEELS") or tmp_path_factory.mktemp("dist")).resolve()
 
 
 @pytest.fixture(scope="module", autouse=True)

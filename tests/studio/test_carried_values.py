@@ -48,6 +48,7 @@ def stored_bytes(run):
     return sum(len(dump_json(each)) for each in values)
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize("way", WAYS)
 def test_three_times_the_items_take_about_three_times_the_room_and_read_back_whole(commands, way):
     document = each(*WAYS[way], on_error="continue")

@@ -141,10 +141,9 @@ def test_an_unreachable_model_pauses_the_run_and_says_where_it_looked(product):
     assert (run["loops"]["each"]["failed"], run["loops"]["each"]["queued"]) == (0, 2)
 
 
-def test_commands_that_start_together_share_a_new_home(tmp_path):
-    product = Product(tmp_path)
+def test_commands_that_start_together_share_a_new_home(empty_product):
     with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(lambda value: product.run(ECHO, {"v": value}), range(3)))
+        runs = list(pool.map(lambda value: empty_product.run(ECHO, {"v": value}), range(3)))
     assert sorted(run["number"] for run in runs) == [1, 2, 3] and len({run["flow"] for run in runs}) == 1
 
 

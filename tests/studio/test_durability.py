@@ -26,6 +26,7 @@ def finish(process):
     return json.loads(out)
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_pauses_the_command_and_keeps_the_call_in_flight(product, model, gate, stop):
     process, run_id = product.begin(ASK, {"rows": ROWS})
@@ -37,6 +38,7 @@ def test_a_signal_pauses_the_command_and_keeps_the_call_in_flight(product, model
     assert (product.json("resume", run_id)["output"], model.prompts) == (ANSWERS, ROWS)
 
 
+@pytest.mark.one_machine
 def test_a_second_ctrl_c_abandons_the_call_in_flight(product, model, gate):
     process, run_id = product.begin(ASK, {"rows": ROWS})
     gate.wait_for(1)
@@ -135,6 +137,7 @@ def test_a_stopping_studio_abandons_its_calls_and_hands_its_run_back_at(product,
     assert (product.json("resume", run_id)["output"], model.prompts) == (ANSWERS, ["a", "hold", "hold", "c"])
 
 
+@pytest.mark.one_machine
 def test_a_command_abandons_its_call_at_the_stated_time(product, gate):
     product.env["LOOPSTUDIO_STOP_SECONDS"] = "0"
     process, _ = product.begin(ASK, {"rows": ROWS})

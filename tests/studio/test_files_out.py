@@ -34,6 +34,7 @@ def table(response):
     return list(csv.reader(io.StringIO(response.raise_for_status().content.decode("utf-8-sig"), newline="")))
 
 
+@pytest.mark.one_machine
 def test_a_workbook_comes_out_as_it_went_in_with_the_results_beside_it(commands):
     run = commands.json("run", commands.file(ASKING), "--file", f"rows={commands.file(BOOK, '.xlsx')}")
     header, *rows = exported(commands, run["id"])
@@ -45,6 +46,7 @@ def test_a_workbook_comes_out_as_it_went_in_with_the_results_beside_it(commands)
     assert list(json.loads(line).values())[:7] == ["8.5", "5", "soon", "FALSE", "reject", None, "failed"]
 
 
+@pytest.mark.one_machine
 def test_cells_keep_their_types_through_an_edit_and_a_retry(commands, editor):
     run = commands.json("run", commands.file(ASKING), "--file", f"rows={commands.file(BOOK, '.xlsx')}")
     fixed = dict(zip(HEADER, ["9", "5", "2024-03-01", "FALSE", "fine"], strict=True))
@@ -55,6 +57,7 @@ def test_cells_keep_their_types_through_an_edit_and_a_retry(commands, editor):
     assert exported(commands, as_csv["id"])[1][0] == "7"
 
 
+@pytest.mark.one_machine
 def test_cells_keep_their_types_in_a_batch_and_in_a_list_that_a_step_made(commands, editor):
     book = commands.file(BOOK, ".xlsx")
     commands.json("batch", commands.file(flow(text("say", "{{ zip }}"), inputs={"zip": "text"})), book)

@@ -220,6 +220,7 @@ def test_a_reply_that_is_written_as_text_has_no_headers(commands, service, model
     assert model.prompts == ['Sum up [{"status": 200, "body": "hello"}]']
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize(
     ("items", "cells"),
     [

@@ -64,6 +64,7 @@ def test_a_list_inside_an_input_or_its_default_can_be_edited(commands, editor):
 SAY = text("say", "x")
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize(
     ("steps", "said"),
     [

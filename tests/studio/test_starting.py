@@ -183,6 +183,7 @@ MAKE = llm("make", "a list")
 ONE = llm("ask", "{{ loop_index }}")
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize(
     ("steps", "is_large"),
     [
@@ -244,6 +245,7 @@ def test_a_trial_does_not_repeat_a_full_run_of_the_same_steps_that_is_going(comm
     assert editor.post(f"{address}trials/", body).status_code == 202
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize(
     ("steps", "target", "is_large"),
     [
@@ -288,6 +290,7 @@ def test_resuming_says_that_it_leaves_edits_out(commands, editor, admin_client):
     assert "it has edited items" in admin_client.post("/admin/runs/run/", form, follow=True).text
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize(
     "body", [[llm("ask", "{{ item | int }}")], [text("n", "{{ item | int }}"), llm("ask", "{{ n }}")]]
 )

@@ -158,6 +158,7 @@ def test_an_archive_that_is_foreign_newer_or_incomplete_is_refused_with_the_caus
         pass
 
 
+@pytest.mark.one_machine
 @settings(max_examples=150)
 @given(share=st.floats(0.001, 0.999), bit=st.integers(0, 7))
 def test_an_archive_that_is_cut_short_is_refused_and_no_flipped_bit_changes_what_is_restored(backup, share, bit):
@@ -185,6 +186,7 @@ def test_a_backup_that_cannot_be_made_says_why_and_leaves_no_file(product, tmp_p
     assert not [*tmp_path.glob("*.zip"), *tmp_path.glob("*.part")]
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_backup_that_is_stopped_leaves_no_file(product, tmp_path, stop):
     (product.home / "files").mkdir()

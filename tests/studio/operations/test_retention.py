@@ -289,6 +289,7 @@ def test_the_studio_prunes_by_itself_only_if_asked_and_several_may(commands, set
     assert left() == {}
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize("days", [(), *(("--keep-days", text) for text in ("0", "-1", "1.5", "²", "9" * 5000))])
 def test_a_period_that_is_missing_or_no_number_of_days_is_refused(commands, days):
     assert "--keep-days" in commands.json("prune", *days)["error"]

@@ -59,6 +59,11 @@ class RunCommand(StudioCommand):
         parser.add_argument("--max-tokens", metavar="N", help="pause once the run has used this many tokens")
         parser.add_argument("--max-cost", metavar="USD", help="pause once the run has cost this much")
 
+    def add_reuse(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--reuse", action="store_true", help="take the flow's stored results, and call only for the rest"
+        )
+
     def add_lifting(self, parser: CommandParser) -> None:
         parser.add_argument("--lift-caps", action="store_true", help="drop the run's caps that are not given anew")
 
@@ -97,7 +102,8 @@ class RunCommand(StudioCommand):
         files = files_at(pairs(options["file"], "--file NAME=PATH"))
         # As with --set, a file takes the place of what --inputs gives.
         values = {name: value for name, value in inputs.items() if name not in files}
-        request = RunRequest(document, values, trial=trial, caps=caps, fresh=options.get("fresh", ()))
+        reuse, fresh = options.get("reuse", False), options.get("fresh", ())
+        request = RunRequest(document, values, trial=trial, caps=caps, reuse=reuse, fresh=fresh)
         return with_files(request, files, reading_in(options), Workspace.default().pk)
 
     def advance(self, run_id: uuid.UUID, notes: list[str]) -> int:

@@ -30,6 +30,7 @@ class DocumentRun:
     record: bool
     retry_of: str | None
     caps: GivenCaps
+    reuse: bool
 
 
 class InMemory(Engine):
@@ -46,7 +47,8 @@ async def run_document(order: DocumentRun, calls: Calls) -> Ending:
         await open_studio()
         from studio.sdk.recording import record_document
 
-        return Ending(await record_document(document, plan, order.inputs, order.retry_of, order.caps, calls))
+        run = await record_document(document, plan, order.inputs, order.retry_of, order.caps, calls, reuse=order.reuse)
+        return Ending(run)
 
     folder, services = Folder(), environment_services()
     journal = Unrecorded(folder)

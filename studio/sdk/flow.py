@@ -30,11 +30,13 @@ class Loop(LoopSpec):
         record: bool = False,
         retry_of: str | None = None,
         caps: GivenCaps = None,
+        reuse: bool = False,
     ) -> LoopResult:
         """Runs the loop alone. Raises if it fails or pauses."""
         arguments.check_variables("variables", variables)
+        given = dict(variables or {})
         script = Script(
-            "Python loop", [self], dict(variables or {}), verbose=verbose, record=record, retry_of=retry_of, caps=caps
+            "Python loop", [self], given, verbose=verbose, record=record, retry_of=retry_of, caps=caps, reuse=reuse
         )
         run = run_script(script).finished()
         errors = run["variables"].get("loop_errors", [])
@@ -70,9 +72,11 @@ class AgentFlow:
         record: bool = False,
         retry_of: str | None = None,
         caps: GivenCaps = None,
+        reuse: bool = False,
     ) -> dict[str, Any]:
         """Gives the run, also one that failed or paused. Raises RunError if it cannot start at all."""
-        return run_script(self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps)).run
+        script = self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps, reuse=reuse)
+        return run_script(script).run
 
     run = start
 
@@ -84,9 +88,11 @@ class AgentFlow:
         record: bool = False,
         retry_of: str | None = None,
         caps: GivenCaps = None,
+        reuse: bool = False,
     ) -> dict[str, Any]:
         """As `start`, on the running event loop."""
-        return (await arun_script(self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps))).run
+        script = self._script(text, verbose=verbose, record=record, retry_of=retry_of, caps=caps, reuse=reuse)
+        return (await arun_script(script)).run
 
     def to_document(self, text: str = "") -> dict[str, Any]:
         """The flow as the canvas opens it, with `text`, the variables and the files' rows as its inputs' defaults.
@@ -110,6 +116,7 @@ def run_flow(
     record: bool = False,
     retry_of: str | None = None,
     caps: GivenCaps = None,
+    reuse: bool = False,
 ) -> dict[str, Any]:
     """Runs a flow document, or the file that holds one, and gives the run. Raises RunError if it is refused."""
     from studio.sdk import documents, waiting
@@ -118,8 +125,9 @@ def run_flow(
         arguments.check_paths(document=document)
     arguments.check_variables("inputs", inputs)
     arguments.check_variables("caps", caps)
-    arguments.check_flags(record=record)
-    order = documents.DocumentRun(document, inputs or {}, record or retry_of is not None or bool(caps), retry_of, caps)
+    arguments.check_flags(record=record, reuse=reuse)
+    record = record or reuse or retry_of is not None or bool(caps)
+    order = documents.DocumentRun(document, inputs or {}, record, retry_of, caps, reuse)
     return waiting.run_here(documents.run_document, order).run
 
 

@@ -66,7 +66,7 @@ async def record_script(
 
     def begin() -> Lease:
         workspace, retry_of = Workspace.default(), blueprint.script.retry_of
-        capped = replace(request, caps=_checked_caps(blueprint.script.caps))
+        capped = replace(request, caps=_checked_caps(blueprint.script.caps), reuse=blueprint.script.reuse)
         if retry_of is not None:
             # The script gives all its inputs anew, so nothing of the earlier run is kept but its calls and caps.
             capped = replace(checks.reusing(capped, find_run(str(retry_of))), reuses_from=None)
@@ -85,10 +85,17 @@ async def record_script(
 
 
 async def record_document(
-    document: Any, plan: Plan, inputs: Mapping[str, Any], retry_of: str | None, caps: GivenCaps, calls: Calls
+    document: Any,
+    plan: Plan,
+    inputs: Mapping[str, Any],
+    retry_of: str | None,
+    caps: GivenCaps,
+    calls: Calls,
+    *,
+    reuse: bool,
 ) -> dict[str, Any]:
     def begin() -> Lease:
-        request = RunRequest(document, inputs, caps=_checked_caps(caps))
+        request = RunRequest(document, inputs, caps=_checked_caps(caps), reuse=reuse)
         request = request if retry_of is None else checks.as_retry(request, find_run(str(retry_of)), plan)
         checks.check(request, plan, Workspace.default())
         return _begin(request, document)

@@ -51,9 +51,10 @@ class Script:
     record: bool = False
     retry_of: str | None = None
     caps: GivenCaps = None
+    reuse: bool = False
     warn: Callable[[str], None] = field(default_factory=warner)
 
     def __post_init__(self) -> None:
-        arguments.check_flags(record=self.record)
+        arguments.check_flags(record=self.record, reuse=self.reuse)
         arguments.check_variables("caps", self.caps)
-        self.record = self.record or self.retry_of is not None or bool(self.caps)
+        self.record = self.record or self.reuse or self.retry_of is not None or bool(self.caps)

@@ -60,9 +60,10 @@ class AgentTeam:
         record: bool = False,
         retry_of: str | None = None,
         caps: GivenCaps = None,
+        reuse: bool = False,
     ) -> Any:
         """Gives the last task's output. Raises if the run fails or pauses. Every task is told `content`."""
-        return run_script(self._script(content, output, verbose, record, retry_of, caps)).finished()["output"]
+        return run_script(self._script(content, output, verbose, record, retry_of, caps, reuse)).finished()["output"]
 
     run = start
 
@@ -75,9 +76,11 @@ class AgentTeam:
         record: bool = False,
         retry_of: str | None = None,
         caps: GivenCaps = None,
+        reuse: bool = False,
     ) -> Any:
         """As `start`, on the running event loop."""
-        return (await arun_script(self._script(content, output, verbose, record, retry_of, caps))).finished()["output"]
+        script = self._script(content, output, verbose, record, retry_of, caps, reuse)
+        return (await arun_script(script)).finished()["output"]
 
     def start_for_each(
         self, inputs: Iterable[BatchRow], on_error: str = "continue", output: str = "silent", **options: Any
@@ -99,6 +102,7 @@ class AgentTeam:
         record: bool = False,
         retry_of: str | None = None,
         caps: GivenCaps = None,
+        reuse: bool = False,
     ) -> Script:
         arguments.check_texts(content=content, output=output)
         tasks = [self._staffed(task, index) for index, task in enumerate(self.tasks or ())]
@@ -114,6 +118,7 @@ class AgentTeam:
             record=record,
             retry_of=retry_of,
             caps=caps,
+            reuse=reuse,
         )
 
     def _staffed(self, task: Task, index: int) -> Task:

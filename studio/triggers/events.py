@@ -18,7 +18,8 @@ def checked_request(trigger: Trigger, given: dict[str, Any]) -> RunRequest:
     if flow.published is None:
         raise Refusal("The flow has no published version. Publish it first.")
     attached_to = flow if trigger.kind == Trigger.Kind.SCHEDULE else None
-    request, plan = request_for(flow.published.document, {**trigger.inputs, **given}, attached_to, caps=trigger.caps)
+    inputs = {**trigger.inputs, **given}
+    request, plan = request_for(flow.published.document, inputs, attached_to, caps=trigger.caps, reuse=trigger.reuse)
     checks.check(request, plan, flow.workspace)
     return request
 

@@ -27,6 +27,9 @@ class Trigger(KeyHolder):
     kind = models.CharField(max_length=16, choices=Kind)
     enabled = models.BooleanField(default=True)
     inputs = JsonText(default=dict)
+    reuse = models.BooleanField(
+        "reuse results", default=False, help_text="Its runs take the flow's stored results, and call only for the rest"
+    )
     max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
     max_cost = models.FloatField(null=True, blank=True)
     fault = Label(blank=True, help_text="Why it started no run the last time")

@@ -1458,6 +1458,8 @@ export interface components {
             revision?: number;
             /** @description Start nothing, and say what would be called and sent */
             dry_run?: boolean;
+            /** @description Take the flow's results, and call only for the rest */
+            reuse?: boolean;
             /**
              * @description * `continue` - continue
              *     * `fail_fast` - fail_fast
@@ -1522,6 +1524,8 @@ export interface components {
             revision?: number;
             /** @description Start nothing, and say what would be called and sent */
             dry_run?: boolean;
+            /** @description Take the flow's results, and call only for the rest */
+            reuse?: boolean;
             /**
              * @description * `continue` - continue
              *     * `fail_fast` - fail_fast
@@ -2186,6 +2190,8 @@ export interface components {
             inputs?: {
                 [key: string]: unknown;
             };
+            /** @description Take the flow's results, and call only for the rest */
+            reuse?: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewSecret: {
@@ -2236,6 +2242,8 @@ export interface components {
             inputs?: {
                 [key: string]: unknown;
             };
+            /** @description Take the flow's results, and call only for the rest */
+            reuse?: boolean;
             per_minute?: number;
             /**
              * @description * `webhook` - webhook
@@ -2515,6 +2523,8 @@ export interface components {
             inputs?: {
                 [key: string]: unknown;
             };
+            /** @description Take the flow's results, and call only for the rest */
+            reuse?: boolean;
             per_minute?: number;
         };
         Preset: {
@@ -3014,6 +3024,8 @@ export interface components {
             revision?: number;
             /** @description The other inputs, as a JSON object */
             inputs?: unknown;
+            /** @description Take the flow's results, and call only for the rest */
+            reuse?: boolean;
             /**
              * @description * `csv` - csv
              *     * `workbook` - workbook
@@ -3429,6 +3441,7 @@ export interface components {
             inputs: {
                 [key: string]: unknown;
             };
+            reuse: boolean;
             max_tokens: number | null;
             /** Format: double */
             max_cost: number | null;

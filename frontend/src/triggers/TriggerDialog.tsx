@@ -1,4 +1,4 @@
-import { Text } from "@mantine/core";
+import { Switch, Text } from "@mantine/core";
 import { useState } from "react";
 import type { Caps } from "../api/runs";
 import { createTrigger, type FlowInput, type Trigger, updateTrigger } from "../api/triggers";
@@ -25,6 +25,7 @@ export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }
     time_zone: stored?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
   });
   const [perMinute, setPerMinute] = useState<number | null>(stored?.per_minute ?? 60);
+  const [reuse, setReuse] = useState(stored?.reuse ?? false);
   const [caps, setCaps] = useState<Caps>({ max_tokens: stored?.max_tokens, max_cost: stored?.max_cost });
   const [typed, setTyped] = useState(() => typedOf(stored?.inputs ?? {}, inputs));
   const [showsRefusals, setShowsRefusals] = useState(false);
@@ -33,6 +34,7 @@ export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }
       const settings = {
         ...(kind === "schedule" ? timing : { per_minute: perMinute ?? undefined }),
         inputs: values,
+        reuse,
         max_tokens: caps.max_tokens ?? null,
         max_cost: caps.max_cost ?? null,
       };
@@ -83,6 +85,12 @@ export function TriggerDialog({ flowId, kind, stored, inputs, onSaved, onClose }
         typed={typed}
         showsRefusals={showsRefusals}
         onChange={setTyped}
+      />
+      <Switch
+        label="Reuse results"
+        description="Pay only for new and changed rows. The others keep the results that the flow already has."
+        checked={reuse}
+        onChange={(event) => setReuse(event.currentTarget.checked)}
       />
       <CapFields caps={caps} onChange={setCaps} />
     </ResourceForm>

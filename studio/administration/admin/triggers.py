@@ -67,7 +67,7 @@ class TriggerAdmin(Page):
     search_fields = ["flow__name"]
     readonly_fields = ["next_at", "fault"]
     fieldsets = [
-        (None, {"fields": ["flow", "kind", "enabled", "inputs", "max_tokens", "max_cost", "fault"]}),
+        (None, {"fields": ["flow", "kind", "enabled", "inputs", "reuse", "max_tokens", "max_cost", "fault"]}),
         ("For a schedule", {"fields": ["cron", "time_zone", "next_at"]}),
         ("For a webhook", {"fields": ["per_minute"]}),
     ]

@@ -17,6 +17,10 @@ def dry_run_field() -> serializers.BooleanField:
     return serializers.BooleanField(required=False, help_text="Start nothing, and say what would be called and sent")
 
 
+def reuse_field() -> serializers.BooleanField:
+    return serializers.BooleanField(required=False, help_text="Take the flow's results, and call only for the rest")
+
+
 class CapsSerializer(Form):
     max_tokens = serializers.IntegerField(required=False, allow_null=True, min_value=0, max_value=MOST_TOKENS)
     max_cost = Dollars(required=False, allow_null=True, min_value=0, max_value=10**9)
@@ -33,8 +37,12 @@ class TermsSerializer(CapsSerializer, NotationOptionsSerializer):
     revision = revision_field()
 
 
-class NewRunSerializer(TermsSerializer):
+class InputsSerializer(TermsSerializer):
     inputs = serializers.DictField(required=False)
+
+
+class NewRunSerializer(InputsSerializer):
+    reuse = reuse_field()
 
 
 class RunWithFilesSerializer(NewRunSerializer, ReadingOptionsSerializer):
@@ -48,7 +56,7 @@ class RunWithFilesSerializer(NewRunSerializer, ReadingOptionsSerializer):
         return inputs
 
 
-class RetrySerializer(NewRunSerializer, NewCapsSerializer):
+class RetrySerializer(InputsSerializer, NewCapsSerializer):
     draft = serializers.BooleanField(required=False, help_text="Take the flow's current draft and attachments")
     fresh = texts(required=False)
     dry_run = dry_run_field()
@@ -69,6 +77,7 @@ class NewCellsSerializer(Form):
 
 class BatchOptionsSerializer(TermsSerializer):
     dry_run = dry_run_field()
+    reuse = reuse_field()
     on_error = serializers.ChoiceField(ON_ERROR, required=False)
     concurrency = serializers.IntegerField(required=False, min_value=1, max_value=MAX_CONCURRENCY)
     columns = serializers.JSONField(

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from graph.values import quote
 from studio.api.requests import Form
 from studio.reports.serializers.runs import RunSummarySerializer
-from studio.routes.runs.forms import CapsSerializer
+from studio.routes.runs.forms import CapsSerializer, reuse_field
 from studio.runs.models import Run
 from studio.triggers.models import LONGEST_CRON, LONGEST_ZONE, Trigger
 from studio.triggers.schedules import cron_fault, in_words, times_after
@@ -26,6 +26,7 @@ class TriggerSerializer(serializers.Serializer[Any]):
     kind = serializers.ChoiceField(Trigger.Kind.values)
     enabled = serializers.BooleanField()
     inputs = serializers.DictField()
+    reuse = serializers.BooleanField()
     max_tokens = serializers.IntegerField(allow_null=True)
     max_cost = serializers.FloatField(allow_null=True)
     fault = serializers.CharField(help_text="Why it started no run the last time")
@@ -79,6 +80,7 @@ class TimingSerializer(Form):
 class TriggerSettingsSerializer(TimingSerializer, CapsSerializer):
     enabled = serializers.BooleanField(required=False)
     inputs = serializers.DictField(required=False, help_text="A webhook's body goes over them")
+    reuse = reuse_field()
     per_minute = serializers.IntegerField(required=False, min_value=1, max_value=MOST_PER_MINUTE)
 
 

@@ -34,6 +34,7 @@ class Command(RunCommand):
         add_reading_options(parser)
         parser.add_argument("--trial", metavar="N", help="only the first N rows")
         self.add_caps(parser)
+        self.add_reuse(parser)
 
     def perform(self, **options: Any) -> int:
         return self.advance(*self._record(options))
@@ -48,7 +49,8 @@ class Command(RunCommand):
         columns = dict(pairs(options["column"], "--column INPUT=COLUMN"))
         batch, (caps, trial) = Batch(options["on_error"], options["concurrency"], columns), self.limits(options)
         document, workspace = read_flow(options["flow"]), Workspace.default()
-        plan, request = plan_of(document), RunRequest(document, {}, trial=trial, caps=caps, batch=batch)
+        plan = plan_of(document)
+        request = RunRequest(document, {}, trial=trial, caps=caps, reuse=options["reuse"], batch=batch)
         request, notes = with_files(request, files_at([(ROWS, options["rows"])]), reading_in(options), workspace.pk)
         checks.check(request, batched(plan, batch), workspace)
         return record(request, Flow.named_as(workspace, document), here=True).pk, notes

@@ -17,6 +17,7 @@ class Command(RunCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("flow", metavar="FLOW.json")
         self.add_request(parser)
+        self.add_reuse(parser)
 
     def perform(self, **options: Any) -> int:
         return self.advance(*self._record(options))

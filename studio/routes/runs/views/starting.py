@@ -40,8 +40,8 @@ def request_from(
     form: dict[str, Any], document: Any, attached_to: Flow | None, batch: Batch | None = None
 ) -> tuple[RunRequest, Plan]:
     terms = {"trial": form.get("trial"), "caps": built_from(form, Caps), "fresh": form.get("fresh", ())}
-    chosen = built_from(form, Notation)
-    return request_for(document, form.get("inputs", {}), attached_to, batch=batch, chosen_notation=chosen, **terms)
+    terms |= {"reuse": form.get("reuse", False), "chosen_notation": built_from(form, Notation)}
+    return request_for(document, form.get("inputs", {}), attached_to, batch=batch, **terms)
 
 
 def flow_as_seen(request: Request, pk: Any, form: type[Form], data: Any) -> tuple[Flow, dict[str, Any]]:
@@ -93,7 +93,8 @@ class StartBatchView(APIView):
         kind = forms.BatchOfFileSerializer if request.FILES else forms.BatchOfRowsSerializer
         flow, form = flow_as_seen(request, pk, kind, request.data)
         plan, batch = plan_of(flow.draft), built_from(form, Batch)
-        run_request = RunRequest(flow.draft, {}, trial=form.get("trial"), caps=built_from(form, Caps), batch=batch)
+        caps, reuse = built_from(form, Caps), form.get("reuse", False)
+        run_request = RunRequest(flow.draft, {}, trial=form.get("trial"), caps=caps, reuse=reuse, batch=batch)
         if request.FILES:
             files = {ROWS: files_from(form["file"])}
             run_request, notes = with_files(run_request, files, built_from(form, Reading), flow.workspace_id)

@@ -1,10 +1,13 @@
 """Checking what a request says."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from graph.values import MAX_DEPTH
 from graph.wording import suggestion
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
 D = TypeVar("D", bound="DataclassInstance")
 
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+IDEMPOTENCY_KEY = OpenApiParameter("Idempotency-Key", location=OpenApiParameter.HEADER)
 
 
 class Form(serializers.Serializer[Any]):
@@ -40,3 +44,9 @@ def checked(serializer: type[serializers.Serializer[Any]], data: Any, *, partial
 def built_from(form: Mapping[str, Any], kind: type[D]) -> D:
     """A dataclass from those of a checked form's values that it has fields for."""
     return kind(**{field.name: form[field.name] for field in fields(kind) if field.name in form})
+
+
+def idempotency_key(request: Request) -> str:
+    """The header's digest, which any database can index, or "" if there is none."""
+    key = request.headers.get(IDEMPOTENCY_KEY.name)
+    return hashlib.sha256(key.encode()).hexdigest() if key else ""

@@ -36,7 +36,7 @@ def full_request(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool
     kept = trial_caps(flow, full).over(full.caps if full else Caps())
     request, plan = request_for(flow.draft, inputs, flow, caps=caps.over(kept))
     if afresh:
-        return replace(request, is_sole=True), plan
+        return replace(request, refuses_duplicate=True), plan
 
     def comes_next() -> None:
         if (last := last_full_run(flow)) and last != full:

@@ -38,10 +38,10 @@ def test_a_stale_save_changes_nothing_and_gives_the_current_revision(editor, add
 
 
 def test_a_run_keeps_the_version_that_it_started_with(editor, address):
-    def start():
-        return editor.post(f"{address}runs/", {"inputs": {"rows": []}}).json()
+    def start(*rows):
+        return editor.post(f"{address}runs/", {"inputs": {"rows": rows}}).json()
 
-    first, same = start(), start()
+    first, same = start(), start("a")
     editor.put(address, {"document": each(text("other", "x")), "revision": 1})
     assert [(run["number"], run["version"]) for run in (first, same, start())] == [(1, 1), (2, 1), (3, 2)]
     assert editor.get(f"/api/runs/{first['id']}/").json()["outline"][-1]["id"] == "say"

@@ -1,5 +1,6 @@
 """Finding, duplicating, deleting and restoring flows, and their versions."""
 
+import uuid
 from contextlib import closing
 
 from django.contrib.auth.models import User
@@ -25,7 +26,8 @@ def save(editor, address, document):
 
 
 def start(editor, address, **options):
-    return editor.post(f"{address}runs/", {"inputs": {"rows": []}, **options}).json()
+    headers = {"Idempotency-Key": uuid.uuid4().hex}
+    return editor.post(f"{address}runs/", {"inputs": {"rows": []}, **options}, headers=headers).json()
 
 
 def names(editor, query=""):

@@ -10,6 +10,7 @@ from runtime.usage import Caps
 from studio.administration.pages import Lasting, LookOnly, Page, badge, link
 from studio.execution import lifecycle
 from studio.execution.starting import checks
+from studio.execution.starting.duplicates import resuming
 from studio.execution.starting.repeats import latest_retry
 from studio.execution.starting.run_requests import record, request_for
 from studio.flows.models import Flow
@@ -132,7 +133,8 @@ def _resumed(run: Run) -> str:
     if root.status == Status.PAUSED and ItemEdit.objects.filter(run=root).exists():
         raise Refusal("it has edited items, which only a retry takes. Retry it, or resume it in the studio.")
     checks.check_resumable(run, Caps())
-    lifecycle.requeue(run.root_id, Caps())
+    with resuming(run):
+        lifecycle.requeue(run.root_id, Caps())
     return "resumed."
 
 

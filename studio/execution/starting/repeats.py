@@ -53,11 +53,5 @@ def refuse_if_going(run: Run) -> None:
         )
 
 
-def refuse_if_twin_is_going(new: Run) -> None:
-    for run in Run.objects.filter(status__in=MOVING, version=new.version_id, trial=new.trial):
-        if (run.inputs, run.batch, run.notation) == (new.inputs, new.batch, new.notation):
-            refuse_if_going(run)
-
-
 def just_started(run: Run) -> Conflict:
     return Conflict(f"Run {run.number} has just been started to do this, so no other was.", run=str(run.pk))

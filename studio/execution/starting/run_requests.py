@@ -22,7 +22,8 @@ from studio.execution import lifecycle
 from studio.execution.leases import SUSPECT_AFTER, term_end, this_process
 from studio.execution.pins import pin
 from studio.execution.scripts import refuse_if_script_only
-from studio.execution.starting.repeats import full_run_before, refuse_if_going, refuse_if_twin_is_going
+from studio.execution.starting.duplicates import refuse_duplicate, started_before
+from studio.execution.starting.repeats import full_run_before, refuse_if_going
 from studio.flows.attachments.attaching import InputFile, attached_inputs
 from studio.flows.models import Flow, FlowVersion
 from studio.runs import slots
@@ -47,8 +48,10 @@ class RunRequest:
     target: Target | None = None
     reuses_from: int | None = None
     chosen_notation: Notation = NO_NOTATION
-    is_sole: bool = False
-    """It is refused while a run of the same version on the same inputs is going."""
+    refuses_duplicate: bool = False
+    """It is refused while a run of the same version on the same inputs is going or waiting."""
+    idempotency_key: str = ""
+    """If a run of the flow has this key, `record` gives that run and starts none."""
     preconditions: Sequence[Callable[[], None]] = ()
     """Called under the flow's lock. Each raises Conflict if what the run request was worked out from has changed."""
 
@@ -150,6 +153,7 @@ def record(
             version=cause.version if cause else flow.version_of(request.document),
             number=next_number(flow),
             started_by=user,
+            idempotency_key=request.idempotency_key,
             retry_of=request.retry_of,
             inputs=inputs,
             sources=dict(request.sources),
@@ -167,8 +171,10 @@ def record(
             # What killed the processes of a run is likely to kill those of its retry.
             deaths=min(request.retry_of.deaths, SUSPECT_AFTER) if request.retry_of else 0,
         )
-        if request.is_sole:
-            refuse_if_twin_is_going(run)
+        if first := started_before(run):
+            return first
+        if request.refuses_duplicate:
+            refuse_duplicate(run)
         if here:
             run.lease_owner, run.lease_until = this_process(), term_end()
         if origin:

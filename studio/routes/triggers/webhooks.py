@@ -1,6 +1,5 @@
 """What a webhook's caller reaches. The key in the address is all the login there is."""
 
-import hashlib
 import uuid
 from contextlib import suppress
 from functools import partial
@@ -9,7 +8,7 @@ from typing import Any
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.permissions import AllowAny
@@ -19,7 +18,7 @@ from rest_framework.views import APIView
 
 from studio.api.bodies import JsonParser
 from studio.api.errors import RefusalSerializer
-from studio.api.requests import checked
+from studio.api.requests import IDEMPOTENCY_KEY, checked, idempotency_key
 from studio.api.streams import streamed
 from studio.api.threads import Deferred
 from studio.reports.presenting import handed_on
@@ -98,7 +97,7 @@ class HookRoute(APIView):
 class HookView(HookRoute):
     @extend_schema(
         request={"application/json": OpenApiTypes.OBJECT},
-        parameters=[HookQuery, OpenApiParameter("Idempotency-Key", location=OpenApiParameter.HEADER)],
+        parameters=[HookQuery, IDEMPOTENCY_KEY],
         responses=RESULTS,
     )
     def post(self, request: Request, key: str) -> HttpResponseBase:
@@ -106,8 +105,7 @@ class HookView(HookRoute):
         trigger = self.webhook()
         admit(trigger)
         wait, given = checked(HookQuery, request.query_params)["wait"], dict(request.data)
-        once = request.headers.get("Idempotency-Key") or uuid.uuid4().hex
-        run, is_new = fire(trigger, hashlib.sha256(once.encode()).hexdigest(), given)
+        run, is_new = fire(trigger, idempotency_key(request) or uuid.uuid4().hex, given)
         if not is_new and slots.stored_inputs(run) != {**trigger.inputs, **given}:
             return Response({"error": "This Idempotency-Key was used with other inputs. Send a new key."}, status=422)
         return self.result(run, wait)

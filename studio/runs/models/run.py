@@ -57,6 +57,7 @@ class Run(models.Model):
     trigger_event = models.TextField(
         blank=True, help_text="The trigger's kind, and the time or key that it fires once for"
     )
+    idempotency_key = models.TextField(blank=True, help_text="The SHA-256 of its request's `Idempotency-Key`")
     retry_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="retries")
     parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
     parent_node = models.TextField(blank=True)
@@ -118,6 +119,7 @@ class Run(models.Model):
             models.UniqueConstraint(fields=["trigger", "trigger_event"], name="one_run_per_trigger_event"),
         ]
         indexes = [
+            models.Index(fields=["flow", "idempotency_key"]),
             models.Index(fields=["status", "trigger"]),
             models.Index(fields=["created_at"]),
             models.Index(fields=["workspace", "created_at"]),

@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 from studio.console.commands import RunCommand, find_run
 from studio.execution.lifecycle import claim_here
 from studio.execution.starting.checks import check_resumable
+from studio.execution.starting.duplicates import resuming
 from studio.runs.models import ItemEdit
 
 
@@ -23,4 +24,6 @@ class Command(RunCommand):
             self.note(
                 "This run has items that were edited by hand. It goes on with the old values; a retry takes the new."
             )
-        return self.advance_with(claim_here(run.root_id, caps), run.pk, [])
+        with resuming(run):
+            lease = claim_here(run.root_id, caps)
+        return self.advance_with(lease, run.pk, [])

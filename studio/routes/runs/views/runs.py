@@ -6,10 +6,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from runtime.usage import Caps
-from studio.api.errors import RefusalSerializer
+from studio.api.errors import ConflictingSerializer, RefusalSerializer
 from studio.api.requests import built_from, checked
 from studio.execution import lifecycle
 from studio.execution.starting import checks, estimates
+from studio.execution.starting.duplicates import resuming
 from studio.reports.presenting import show_run
 from studio.reports.serializers.retries import RemainingSerializer
 from studio.reports.serializers.runs import RunSerializer, RunSummarySerializer
@@ -44,12 +45,13 @@ class RunViewSet(CanvasRoutes, ItemRoutes, DownloadRoutes, RetryRoutes):
         lifecycle.cancel(self.run("edit").pk)
         return self.retrieve(request, pk)
 
-    @extend_schema(request=forms.NewCapsSerializer, responses=CHANGED)
+    @extend_schema(request=forms.NewCapsSerializer, responses={**CHANGED, 409: ConflictingSerializer})
     @action(["post"], detail=True)
     def resume(self, request: Request, pk: str) -> Response:
         run, caps = self.run("edit"), built_from(checked(forms.NewCapsSerializer, request.data), Caps)
         checks.check_resumable(run, caps)
-        lifecycle.requeue(run.root_id, caps)
+        with resuming(run):
+            lifecycle.requeue(run.root_id, caps)
         return self.retrieve(request, pk)
 
     @extend_schema(responses={200: RemainingSerializer, 400: RefusalSerializer})

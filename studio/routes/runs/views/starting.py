@@ -18,9 +18,10 @@ from runtime.tables import Reading
 from runtime.usage import Caps
 from studio.api.bodies import JsonParser
 from studio.api.errors import ConflictingSerializer, RefusalSerializer
-from studio.api.requests import Form, built_from, checked
+from studio.api.requests import IDEMPOTENCY_KEY, Form, built_from, checked, idempotency_key
 from studio.execution.services import services_for
 from studio.execution.starting import checks, estimates
+from studio.execution.starting.duplicates import KeyReused
 from studio.execution.starting.run_requests import RunRequest, batched, plan_of, record, request_for
 from studio.execution.starting.sending import ChangeSerializer, changes
 from studio.execution.starting.uploads import with_files
@@ -59,7 +60,16 @@ def start(
         return Response(DryRunSerializer(estimates.of_request(run_request, plan, flow)).data)
     checks.check(run_request, plan, flow.workspace)
     run_request = run_request.provided(partial(flow.check_revision, form.get("revision")))
-    return Response({**show_run(record(run_request, flow, user=request.user), can_edit=True), "notes": notes}, 202)
+    try:
+        run = record(run_request, flow, user=request.user)
+    except KeyReused as refusal:
+        return Response({"error": str(refusal)}, 422)
+    return Response({**show_run(run, can_edit=True), "notes": notes}, 202)
+
+
+def only_once(request: Request, run_request: RunRequest) -> RunRequest:
+    """Its `Idempotency-Key` tells a request that was sent again from a new one. Without a key, its content does."""
+    return replace(run_request, refuses_duplicate=True, idempotency_key=idempotency_key(request))
 
 
 class StartRunView(APIView):
@@ -67,6 +77,7 @@ class StartRunView(APIView):
 
     @extend_schema(
         request={"application/json": forms.NewRunSerializer, "multipart/form-data": forms.RunWithFilesSerializer},
+        parameters=[IDEMPOTENCY_KEY],
         responses=STARTED,
     )
     def post(self, request: Request, pk: Any) -> Response:
@@ -78,7 +89,7 @@ class StartRunView(APIView):
         files = {name: files_from(given) for name, given in request.FILES.lists()}
         run_request, plan = request_from(form, flow.draft, flow)
         run_request, notes = with_files(run_request, files, built_from(form, Reading), flow.workspace_id)
-        return start(request, form, run_request, plan, flow, notes)
+        return start(request, form, only_once(request, run_request), plan, flow, notes)
 
 
 class StartBatchView(APIView):
@@ -86,6 +97,7 @@ class StartBatchView(APIView):
 
     @extend_schema(
         request={"application/json": forms.BatchOfRowsSerializer, "multipart/form-data": forms.BatchOfFileSerializer},
+        parameters=[IDEMPOTENCY_KEY],
         responses=STARTED_OR_DRY,
     )
     def post(self, request: Request, pk: Any) -> Response:
@@ -103,7 +115,7 @@ class StartBatchView(APIView):
                 replace(run_request, inputs={ROWS: form["rows"]}, chosen_notation=built_from(form, Notation)),
                 [],
             )
-        return start(request, form, replace(run_request, is_sole=True), batched(plan, batch), flow, notes)
+        return start(request, form, only_once(request, run_request), batched(plan, batch), flow, notes)
 
 
 class ChangesView(APIView):

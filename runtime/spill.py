@@ -35,8 +35,13 @@ class SpillMap(Generic[V]):
                 self._latest.clear()
 
     def _new_file(self) -> sqlite3.Connection:
-        # For an empty name, SQLite makes a file that is deleted when it is closed or its process dies.
-        file = sqlite3.connect("", check_same_thread=False)
-        weakref.finalize(self, file.close)
-        file.executescript("PRAGMA journal_mode = OFF; CREATE TABLE entries (key PRIMARY KEY, value) WITHOUT ROWID")
-        return file
+        return temporary_database(self, "CREATE TABLE entries (key PRIMARY KEY, value) WITHOUT ROWID")
+
+
+def temporary_database(owner: object, schema: str) -> sqlite3.Connection:
+    """It takes 2 MB of memory at most, and is deleted with its owner. Any one thread at a time may use it."""
+    # For an empty name, SQLite makes a file that is deleted when it is closed or its process dies.
+    file = sqlite3.connect("", check_same_thread=False)
+    weakref.finalize(owner, file.close)
+    file.executescript(f"PRAGMA journal_mode = OFF; {schema}")
+    return file

@@ -7,9 +7,9 @@ stored apart from its record is loaded only when it is asked for.
 import json
 import uuid
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db.models import Case, Q, QuerySet, TextField, When
 from django.db.models.functions import Cast, Length
@@ -29,6 +29,20 @@ HELD_AT_ONCE = 50
 # A longer record is fetched by itself, so that those held at once take a megabyte at most.
 LONGEST_BATCHED = 20_000
 ENTRIES_AT_ONCE = 200
+
+
+T = TypeVar("T")
+
+
+def aligned(keys: Iterable[str], found: Iterator[tuple[str, T]], missing: T) -> Iterator[T]:
+    """A value for each key, from those that were found. Both are in item order."""
+    following = next(found, None)
+    for key in keys:
+        if following and following[0] == key:
+            value, following = following[1], next(found, None)
+            yield value
+        else:
+            yield missing
 
 
 class StoredSteps:
@@ -93,17 +107,16 @@ class LoopReader:
     def records(self, keys: Sequence[str], *, with_settings: bool = True) -> Iterator[IterationRecord]:
         """One for each key, begun or not, in item order. They leave out what the item wrote to variables."""
         flags = self.flags(keys)
-        begun = self.steps(keys, "status", "error", "cause", "duration", "prompt_tokens", "completion_tokens", "cost")
-        found = next(begun, None)
-        for key in sorted(keys):
+        columns = "status", "error", "cause", "duration", "prompt_tokens", "completion_tokens", "cost"
+        keys, begun = sorted(keys), ((row[0], (row, steps)) for row, steps in self.steps(keys, *columns))
+        for key, found in zip(keys, aligned(keys, begun, None), strict=True):
             record = IterationRecord(self.loop, path_of(key), "queued")
-            if found and found[0][0] == key:
+            if found:
                 (_, record.status, error, cause, record.duration, *spent), steps = found
                 record.error, record.cause, record.last = error or None, cause or None, steps.last
                 record.partial = "partial" in flags.get(key, ())
                 record.usage = Usage(spent[0], spent[1], spent[2], "estimated" in flags.get(key, ()))
                 record.steps = steps.records(with_settings=with_settings)
-                found = next(begun, None)
             yield record
 
     def entries(self, collect: Collect) -> Iterator[list[Any]]:
@@ -130,7 +143,7 @@ class LoopReader:
         return [key for key, length in self.fields(keys, Length("search")) if length >= SEARCHED_LENGTH]
 
     def items(self, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
-        """In any order. It leaves out those of a Count loop, and of a pass just dropped for another attempt."""
+        """In item order. It leaves out those of a Count loop, and of a pass just dropped for another attempt."""
         if not keys:
             return
         keys = sorted(keys)
@@ -139,7 +152,9 @@ class LoopReader:
         starts = list(pages.filter(path__range=(first, keys[-1])).order_by("path"))
         cuts = pairwise([*(bisect_left(keys, start) for start in starts), len(keys)])
         by_page = {start: keys[low:high] for start, (low, high) in zip(starts, cuts, strict=True) if low < high}
-        for start, items in pages.filter(path__in=by_page).values_list("path", "items").iterator(HELD_AT_ONCE):
+        for start, items in (
+            pages.filter(path__in=by_page).order_by("path").values_list("path", "items").iterator(HELD_AT_ONCE)
+        ):
             offset = int(start)
             for key in by_page[start] if items else ():
                 if (place := int(key) - offset) < len(items):

@@ -4,34 +4,42 @@ They count, map and find the items in any state, begun or not, without reading a
 """
 
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from django.db.models import Value
-from django.db.models.functions import Replace
+from django.db.models import F, QuerySet, Sum, TextField, Value
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Length, Replace
 
 from runtime.records import ItemPath, LoopSource
 from studio.runs.models import Run, StatusChunk
 from studio.runs.packing import StoredRow
-from studio.runs.paths import path_key, under
+from studio.runs.paths import last_key_under, path_key
 
 DIGITS = 3
 LENGTH: int = 10**DIGITS
 PLACES = [str(place).zfill(DIGITS) for place in range(LENGTH)]
 STATUS_CODES = {"succeeded": "s", "failed": "f", "running": "r", "waiting": "w", "queued": "q"}
-STATUSES = {code: status for status, code in STATUS_CODES.items()}
+# In place of "s", for an item that made no call of its own and reused at least one.
+REUSED = "u"
+STATUSES = {code: status for status, code in STATUS_CODES.items()} | {REUSED: "succeeded"}
 # One failure must show among a thousand successes, and a group of items is done only when all of them are.
-BY_URGENCY = "fwrqs"
+BY_URGENCY = "fwrqsu"
 # Before the first item of a pass that does not begin at 0.
 ABSENT = " "
+CHUNKS_AT_ONCE = 1000
 
 
 class Chunk(NamedTuple):
     """One status chunk as it was read."""
 
     path: str
-    seq: int
     codes: str
+
+    @property
+    def span(self) -> tuple[str, str]:
+        """The first and the last path that it can hold."""
+        return self.path, self.path[:-DIGITS] + PLACES[-1]
 
     def count_of(self, code: str | None) -> int:
         return self.codes.count(code) if code else len(self.codes.lstrip(ABSENT))
@@ -50,12 +58,19 @@ def new_chunks(source: LoopSource) -> Iterator[StoredRow]:
 
 
 def marked(
-    run_id: uuid.UUID, iterations: Iterable[StoredRow], unwritten: Mapping[StoredRow, StoredRow]
+    run_id: uuid.UUID,
+    iterations: Iterable[StoredRow],
+    unwritten: Mapping[StoredRow, StoredRow],
+    reused: Container[StoredRow] = (),
 ) -> dict[StoredRow, StoredRow]:
-    """The `unwritten` status chunks and those that these iteration rows change, each by its loop and path."""
+    """The `unwritten` status chunks and those that these iteration rows change.
+
+    Chunks, and the `reused` among the rows, are named by their loop and path.
+    """
     changes: dict[StoredRow, dict[int, str]] = {}
     for loop, key, status, *_ in iterations:
-        changes.setdefault((loop, _start_of(key)), {})[int(key[-DIGITS:])] = STATUS_CODES[status]
+        code = REUSED if (loop, key) in reused else STATUS_CODES[status]
+        changes.setdefault((loop, _start_of(key)), {})[int(key[-DIGITS:])] = code
     chunks = dict(unwritten)
     if missing := changes.keys() - chunks.keys():
         loops, paths = map(set, zip(*missing, strict=True))
@@ -78,9 +93,41 @@ def mark_queued(run: Run, statuses: Iterable[str]) -> None:
         StatusChunk.objects.filter(run=run, codes__contains=code).update(codes=requeued, seq=run.seq)
 
 
-def read_chunks(run_id: uuid.UUID, loop: str, parent: ItemPath) -> list[Chunk]:
-    stored = StatusChunk.objects.filter(under(parent), run=run_id, loop=loop).order_by("path")
-    return list(map(Chunk._make, stored.values_list("path", "seq", "codes")))
+def read_chunks(
+    run_id: uuid.UUID, loop: str, parent: ItemPath, *, changed_after: int = -1, reused_apart: bool = False
+) -> Iterator[Chunk]:
+    """In order, with no query left open. Reused items have the letter of all that succeeded, unless `reused_apart`."""
+    after = None
+    while True:
+        stored = _under(run_id, loop, parent, after).filter(seq__gt=changed_after).order_by("path")
+        some = list(stored.values_list("path", "codes")[:CHUNKS_AT_ONCE])
+        for path, codes in some:
+            yield Chunk(path, codes if reused_apart else codes.replace(REUSED, STATUS_CODES["succeeded"]))
+        if len(some) < CHUNKS_AT_ONCE:
+            return
+        after = some[-1][0]
+
+
+def in_groups(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
+    """Of about a thousand items. An inner loop may have a great many short passes, too many to read one by one."""
+    group, size = [], 0
+    for chunk in chunks:
+        group.append(chunk)
+        size += len(chunk.codes)
+        if size >= LENGTH:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def count_items(run_id: uuid.UUID, loop: str, parent: ItemPath, codes: str) -> int:
+    """Those with one of these letters, or without any letters all."""
+    rest: Combinable = F("codes")
+    for code in codes or ABSENT:
+        rest = Replace(rest, Value(code), Value(""), output_field=TextField())
+    counted = Length("codes") - Length(rest) if codes else Length(rest)
+    return _under(run_id, loop, parent).aggregate(count=Sum(counted))["count"] or 0
 
 
 def keys_in(chunks: Iterable[Chunk], code: str | None, skip: int = 0) -> Iterator[str]:
@@ -95,7 +142,12 @@ def keys_in(chunks: Iterable[Chunk], code: str | None, skip: int = 0) -> Iterato
 def holds_item(run_id: uuid.UUID, loop: str, path: ItemPath) -> bool:
     key = path_key(path)
     chunk = StatusChunk.objects.filter(run=run_id, loop=loop, path=_start_of(key)).first()
-    return chunk is not None and any(key == own for own, _ in Chunk(chunk.path, 0, chunk.codes).items(None))
+    return chunk is not None and any(key == own for own, _ in Chunk(chunk.path, chunk.codes).items(None))
+
+
+def _under(run_id: uuid.UUID, loop: str, parent: ItemPath, after: str | None = None) -> QuerySet[StatusChunk]:
+    paths = {"path__gt": after or path_key(parent), "path__lte": last_key_under(parent)}
+    return StatusChunk.objects.filter(run=run_id, loop=loop, **paths)
 
 
 def _start_of(key: str) -> str:

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from runtime.records import LoopSource
 from studio.reports.items.columns import Column
-from studio.reports.items.scanning import Scan
+from studio.reports.items.scanning import Matcher
 from studio.runs.status_chunks import Chunk, keys_in, new_chunks
 from tests.flows import ask, assign, branch, each, flow, loop, output, text
 
@@ -128,8 +128,8 @@ def test_a_sort_takes_a_sheets_numbers_as_numbers_and_leaves_blanks_last(stored)
 
 
 def test_a_scan_is_kept_for_later_pages_and_reads_again_only_what_has_changed(stored, commands, monkeypatch):
-    read, whole = [], Scan._read
-    monkeypatch.setattr(Scan, "_read", lambda scan, chunks: read.append(chunks[0].path) or whole(scan, chunks))
+    read, whole = [], Matcher.matches
+    monkeypatch.setattr(Matcher, "matches", lambda own, chunks: read.append(chunks[0].path) or whole(own, chunks))
     body = branch("odd", "{{ item == 1100 }}"), ask("check", "{{ item }}?")
     edges = ["each:body -> odd", "odd:true -> check", "odd:false -> each", "check -> each"]
     document = each(*body, edges=edges, concurrency=2, max_iterations=2000)
@@ -212,9 +212,7 @@ def test_a_selection_that_cannot_be_read_is_refused_with_the_reason(stored):
 
 @pytest.mark.parametrize(("first", "total"), [(0, 0), (0, 1000), (0, 2001), (999, 1), (1000, 1), (4321, 1)])
 def test_a_pass_has_a_letter_for_each_of_its_items_and_no_other(first, total):
-    chunks = [
-        Chunk(path, 0, codes) for _, path, codes in new_chunks(LoopSource("each", (7,), total, total, None, first))
-    ]
+    chunks = [Chunk(path, codes) for _, path, codes in new_chunks(LoopSource("each", (7,), total, total, None, first))]
     assert list(keys_in(chunks, None)) == [f"000007{index:06}" for index in range(first, first + total)]
 
 

@@ -84,7 +84,7 @@ class Comparison:
         """One run's items and results, by path."""
         results: dict[str, Result] = {result.path: result for pair in pairs if (result := pair[side])}
         run, stored, paths = self.runs[side], LoopReader(self.runs[side].pk, self.loops[side].id), list(results)
-        cells, causes = self.sides[side].column.read(stored, paths), dict(stored.fields(paths, "cause"))
+        cells, causes = self.sides[side].column.read(stored, paths, as_text), dict(stored.fields(paths, "cause"))
         shown = {
             path: {
                 "iteration": path_of(path),

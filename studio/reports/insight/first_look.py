@@ -16,7 +16,8 @@ SAMPLED = 100
 class FirstLook:
     def __init__(self, run: Run, loop: PlanNode, parent: ItemPath = ()) -> None:
         self.loop, self.notation = loop, run.notation
-        done = LoopRows(run, Selection(loop.id, parent, "succeeded")).page(0, SAMPLED)
+        rows = LoopRows(run, Selection(loop.id, parent, "succeeded"))
+        done = rows.rows(rows.page(0, SAMPLED)[1], with_settings=False)
         self.rows = [(item, outputs_of(record)) for item, record in done]
         columns = Columns(loop)
         for row in self.rows:

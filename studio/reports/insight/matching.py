@@ -86,7 +86,7 @@ def _results(side: Side) -> Iterator[tuple[int, Result]]:
     alike = partial(comparable, notation=side.notation)
     for codes, identities, items in _items(stored, around):
         done = [path for path, code in codes.items() if code == DONE]
-        answers = dict(zip(done, map(alike, side.column.read(stored, done)), strict=True))
+        answers = dict(zip(done, side.column.read(stored, done, alike), strict=True))
         for (path, code), identity in zip(codes.items(), identities, strict=True):
             if (answer := answers.get(path)) is None:
                 yield identity, Result(path, code, None, None)

@@ -154,9 +154,10 @@ class Agreement:
 
 def summarise(run: Run, items: Selection, column: Column, expected: Column | None) -> dict[str, Any]:
     done, failed = (LoopRows(run, replace(items, status=status)) for status in ("succeeded", "failed"))
-    counts = {"succeeded": done.count, "failed": failed.count, "total": LoopRows(run, items).count}
+    counts = {"succeeded": 0, "failed": failed.count(), "total": LoopRows(run, items).count()}
     values, agreement = Values(run.notation), Agreement(run.notation)
     for given, *wanted in done.columns(column, *filter(None, [expected])):
+        counts["succeeded"] += len(given)
         texts = list(map(as_text, given))
         values.add(given, texts)
         if wanted:

@@ -1,9 +1,9 @@
 """A loop's items as a table: the item's own columns, then those of each step of the body."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from graph.plan import Plan, PlanNode, gets_replies
 from graph.replies import without_headers
@@ -13,6 +13,7 @@ from runtime.records import IterationRecord
 from runtime.steps.http import Http
 from studio.runs.reading import LoopReader
 
+T = TypeVar("T")
 Outputs = Mapping[str, Any]
 """One item's outputs, by step."""
 
@@ -47,13 +48,14 @@ class Column:
         """None for a blank cell."""
         return self.part_of(item if self.node is None else outputs.get(self.node))
 
-    def read(self, stored: LoopReader, keys: Sequence[str]) -> list[Any]:
-        """Its cell for each of those items."""
+    def read(self, stored: LoopReader, keys: Sequence[str], reduce: Callable[[Any], T]) -> list[T]:
+        """What `reduce` makes of its cell for each of those items. Only one cell is held at a time."""
         if self.node is None:
-            found = {key: self.part_of(item) for key, item in stored.items(keys)}
+            found = {key: reduce(self.part_of(item)) for key, item in stored.items(keys)}
         else:
-            found = {key: self.part_of(steps.output(self.node)) for (key,), steps in stored.steps(keys)}
-        return list(map(found.get, keys))
+            found = {key: reduce(self.part_of(steps.output(self.node))) for (key,), steps in stored.steps(keys)}
+        blank = reduce(None)
+        return [found.get(key, blank) for key in keys]
 
     def part_of(self, whole: Any) -> Any:
         """Its cell, given the item or its step's output."""
@@ -73,19 +75,33 @@ class Columns:
         self._hidden = {Column(node.id, "headers") for node in loop.body.nodes if node.is_a(Http)}
 
     def widen_for(self, item: Any, outputs: Outputs) -> None:
-        for node, fields in self._fields.items():
-            value = item if node is None else outputs.get(node)
-            if isinstance(value, dict):
-                if not value.keys() <= fields.keys():
-                    fields.update(dict.fromkeys(value))
-            elif value is not None:
-                self._plain.add(node)
+        for node in self._fields:
+            self.widen(node, item if node is None else outputs.get(node))
+
+    def widen(self, node: str | None, value: Any) -> bool:
+        """For that step's output, or with None an item. Gives whether it has brought a column."""
+        if (fields := self._fields.get(node)) is None or value is None:
+            return False
+        if not isinstance(value, dict):
+            is_new = node not in self._plain
+            self._plain.add(node)
+        elif is_new := not value.keys() <= fields.keys():
+            fields.update(dict.fromkeys(value))
+        return is_new
+
+    def of(self, node: str | None) -> Iterator[Column]:
+        fields = self._fields[node]
+        if node in self._plain or not fields:
+            yield Column(node)
+        yield from (column for field in fields if (column := Column(node, field)) not in self._hidden)
+
+    @property
+    def nodes(self) -> list[str | None]:
+        return list(self._fields)
 
     def __iter__(self) -> Iterator[Column]:
-        for node, fields in self._fields.items():
-            if node in self._plain or not fields:
-                yield Column(node)
-            yield from (column for field in fields if (column := Column(node, field)) not in self._hidden)
+        for node in self._fields:
+            yield from self.of(node)
 
 
 class HeaderFilter:

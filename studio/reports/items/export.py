@@ -1,13 +1,13 @@
 """A loop's items as a file: the outer items' columns, the item's own, one for each body step, and how it ended."""
 
 import marshal
-from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import groupby
 from tempfile import TemporaryFile
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
+from graph.cells.comparing import Rank
 from graph.plan import Plan, PlanNode
 from graph.text import column_names
 from graph.values import quote
@@ -18,18 +18,19 @@ from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs
 from studio.reports.items.edit_marks import edited_before
 from studio.reports.items.rows import LoopRows
+from studio.reports.items.scanning import Ranking
 from studio.reports.items.selection import Selection
 from studio.reports.items.sheet_cells import SheetCells
 from studio.reports.presenting import PARTLY_FAILED
 from studio.runs.models import Run
-from studio.runs.paths import WIDTH, path_key
-from studio.runs.reading import LoopReader
+from studio.runs.paths import WIDTH
+from studio.runs.reading import LoopReader, aligned
 
 ExportFormat = Literal["xlsx", "csv", "plain-csv", "jsonl"]
 TEXT_WRITERS = {"csv": write_csv, "plain-csv": write_plain_csv, "jsonl": write_json_lines}
 ENDING = ("status", "error")
 EDITED = "edited"
-ROWS_AT_ONCE = 200
+LENGTH_BYTES = 4
 
 ExportRow = tuple[list[tuple[int, Any]], Outputs, list[str | None]]
 """The index and the value of each item on its path, outermost first, then its outputs and its last cells."""
@@ -41,7 +42,8 @@ class OuterItems:
     def __init__(self, run: Run, plan: Plan, loop: PlanNode, inner: PlanNode) -> None:
         self.loop, self._stored, self._filter = loop, LoopReader(run.pk, loop.id), HeaderFilter(plan)
         self._width = WIDTH * (1 + len(list(plan.loops_around(loop))))
-        self._found, self._latest = Columns(loop), dict[str, Any]()
+        self._found = Columns(loop)
+        self._latest: tuple[str, Any] = "", None
         self._has_cells = False
         self._list = _list_in_item(loop, [inner, *plan.loops_around(inner)])
 
@@ -53,17 +55,19 @@ class OuterItems:
     def number_label(self) -> str:
         return f"{self.loop.id} row" if self.loop.parent else "row"
 
-    def around(self, keys: Sequence[str]) -> list[tuple[int, Any]]:
-        """For each of those inner paths, the outer item's index and its value."""
+    def around(self, keys: Sequence[str]) -> Iterator[tuple[int, Any]]:
+        """For each of those inner paths, which are in order, the outer item's index and its value."""
         outer_keys = [key[: self._width] for key in keys]
-        # An outer item may be large, and lie around many batches of rows.
-        items = {key: self._latest.get(key) for key in outer_keys}
-        for key, item in self._stored.items([key for key in items if key not in self._latest]):
-            items[key] = self._without_list(self._filter.item(item))
-            self._found.widen_for(items[key], {})
-            self._has_cells |= items[key] not in (None, {})
-        self._latest = items
-        return [(int(key[-WIDTH:]), items[key]) for key in outer_keys]
+        # An outer item may be large, and lie around many groups of rows.
+        unread = [key for key in dict.fromkeys(outer_keys) if key != self._latest[0]]
+        items = aligned(unread, self._stored.items(unread), None)
+        for key in outer_keys:
+            if key != self._latest[0]:
+                item = self._without_list(self._filter.item(next(items)))
+                self._found.widen_for(item, {})
+                self._has_cells |= item not in (None, {})
+                self._latest = key, item
+            yield int(key[-WIDTH:]), self._latest[1]
 
     def _without_list(self, item: Any) -> Any:
         """The inner rows are that list already, and each of them would repeat all of it."""
@@ -86,18 +90,29 @@ def _list_in_item(loop: PlanNode, nest: list[PlanNode]) -> Column | None:
 
 
 class Spool:
-    """Values that wait in a temporary file, to be read back in any order once all have been added."""
+    """Rows that wait in a temporary file, to be read back in the selection's order once all have been added."""
 
-    def __init__(self) -> None:
-        self._file = TemporaryFile()  # noqa: SIM115
-        self._starts = array("Q", [0])
+    def __init__(self, selection: Selection) -> None:
+        self._file, self._end, self._descending = TemporaryFile(), 0, selection.descending  # noqa: SIM115
+        by_index = selection.sort == "index"
+        self._ranking = None if by_index and not selection.descending else Ranking(by_key_alone=by_index)
 
-    def add(self, value: Any) -> None:
-        self._starts.append(self._starts[-1] + self._file.write(marshal.dumps(value)))
+    def add(self, rows: Iterable[ExportRow], ranks: Iterable[Rank]) -> None:
+        starts = []
+        for row in rows:
+            data = marshal.dumps(cast(Any, row))
+            starts.append(self._end)
+            self._end += self._file.write(len(data).to_bytes(LENGTH_BYTES) + data)
+        if self._ranking:
+            self._ranking.add(zip(starts, ranks, strict=True))
 
-    def read(self, place: int) -> Any:
-        start = self._file.seek(self._starts[place])
-        return marshal.loads(self._file.read(self._starts[place + 1] - start))
+    def __iter__(self) -> Iterator[ExportRow]:
+        file = self._file
+        file.seek(0)
+        starts = self._ranking.keys(self._descending) if self._ranking else iter(file.tell, self._end)
+        for start in starts:
+            file.seek(start)
+            yield marshal.loads(file.read(int.from_bytes(file.read(LENGTH_BYTES))))
 
     def close(self) -> None:
         self._file.close()
@@ -113,14 +128,15 @@ def export(
     outer = [OuterItems(run, plan, around, loop) for around in plan.loops_around(loop)][::-1]
     edited = edited_before(run, plan, loop)
     # The input's columns are there even if no row is selected.
-    for item, record in LoopRows(run, Selection(loop.id, selection.parent)).page(0, 1):
+    _, first = LoopRows(run, Selection(loop.id, selection.parent)).page(0, 1)
+    for _, item in selected.stored.items(first):
         found.widen_for(headers.item(item), {})
-        for each in outer:
-            each.around([path_key(record.path)])
-    with closing(Spool()) as spool:
-        for row in _read(selected, outer, headers, edited):
-            found.widen_for(row[0][-1][1], row[1])
-            spool.add(row)
+    for each in outer:
+        list(each.around(first))
+    with closing(Spool(selection)) as spool:
+        for matches in selected.matches():
+            read = _read(selected, [key for key, _ in matches], outer, headers, edited)
+            spool.add(_widening(found, read), [rank for _, rank in matches])
             yield b""
         ending = [*ENDING, EDITED] if edited else list(ENDING)
         levels = [each.columns for each in outer]
@@ -130,7 +146,7 @@ def export(
         loops = [*(each.loop for each in outer), loop]
         sheets = [SheetCells(run, plan, each) if format == "xlsx" else None for each in loops]
         header = _header(outer, loop, levels, ending)
-        rows = _cells(map(spool.read, selected.places()), levels, whole, sheets)
+        rows = _cells(spool, levels, whole, sheets)
         if format == "xlsx":
             from runtime.tables.writing_xlsx import write_xlsx
 
@@ -140,25 +156,27 @@ def export(
 
 
 def _read(
-    selected: LoopRows, outer: list[OuterItems], headers: HeaderFilter, edited: Mapping[int, list[str]]
+    selected: LoopRows, keys: list[str], outer: list[OuterItems], headers: HeaderFilter, edited: Mapping[int, list[str]]
 ) -> Iterator[ExportRow]:
+    """One at a time, since rows may be large."""
     run, stored = selected.run, selected.stored
-    for keys in selected.in_item_order(ROWS_AT_ONCE):
-        items, around = dict(stored.items(keys)), [each.around(keys) for each in outer]
-        begun = {
-            key: (steps.outputs(), status, error)
-            for (key, status, error), steps in stored.steps(keys, "status", "error")
-        }
-        partial = {key for key, flags in stored.flags(keys).items() if "partial" in flags}
-        for place, key in enumerate(keys):
-            index, (outputs, status, error) = int(key[-WIDTH:]), begun.get(key, ({}, "queued", ""))
-            is_partial = key in partial and status == "succeeded"
-            ending: list[str | None]
-            ending = ["partial", PARTLY_FAILED] if is_partial else [run.shown_status(status), error or None]
-            if edited:
-                ending.append(", ".join(edited.get(index, ())) or None)
-            on_path = [*(each[place] for each in around), (index, headers.item(items.get(key)))]
-            yield on_path, headers.outputs(outputs), ending
+    partial = {key for key, flags in stored.flags(keys).items() if "partial" in flags}
+    begun = ((row[0], (steps.outputs(), *row[1:])) for row, steps in stored.steps(keys, "status", "error"))
+    results = aligned(keys, begun, ({}, "queued", ""))
+    items, around = aligned(keys, stored.items(keys), None), [each.around(keys) for each in outer]
+    for key, (outputs, status, error), item, *above in zip(keys, results, items, *around, strict=True):
+        index, is_partial = int(key[-WIDTH:]), key in partial and status == "succeeded"
+        ending: list[str | None]
+        ending = ["partial", PARTLY_FAILED] if is_partial else [run.shown_status(status), error or None]
+        if edited:
+            ending.append(", ".join(edited.get(index, ())) or None)
+        yield [*above, (index, headers.item(item))], headers.outputs(outputs), ending
+
+
+def _widening(columns: Columns, rows: Iterable[ExportRow]) -> Iterator[ExportRow]:
+    for row in rows:
+        columns.widen_for(row[0][-1][1], row[1])
+        yield row
 
 
 Group = tuple[int, str | None]

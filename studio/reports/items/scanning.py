@@ -1,71 +1,51 @@
-"""Searching and sorting, which must read every item.
+"""Searching, filtering by value and sorting, which must read every item.
 
-What a scan found is kept for the pages that follow. While the run moves, only the chunks that changed are read again.
+What a scan found is kept in a temporary file for the pages that follow. While the run moves, only the status chunks
+that changed are read again.
 """
 
+import math
 import threading
 import uuid
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, compress
-from operator import itemgetter
 from typing import Any
 
 from graph.cells import Notation, rank
 from graph.cells.comparing import BLANK, NUMBER, TEXT, Rank
+from runtime.spill import temporary_database
 from studio.fields import storable
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import Selection
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader, StoredSteps
 from studio.runs.searching import folded, item_text
-from studio.runs.status_chunks import BY_URGENCY, LENGTH, Chunk
+from studio.runs.status_chunks import BY_URGENCY, Chunk, in_groups
 
-# About 200 bytes for each. The latest scan is kept whatever its size.
-MOST_KEPT_ITEMS, MOST_KEPT_SCANS = 500_000, 32
+# A kept scan takes 2 MB of memory at most, and about 100 bytes of disk for each item. The latest is always kept.
+MOST_KEPT_ITEMS, MOST_KEPT_SCANS = 2_000_000, 16
 SORTED_LENGTH = 100
+LARGEST_FLOAT = 1e308
 
 UNRANKED: Rank = BLANK, 0
-Match = tuple[Rank, str]
+Match = tuple[str, Rank]
+"""An item's stored path, and its place in the selection's order."""
 
 
-class Scan:
-    def __init__(self, run_id: uuid.UUID, selection: Selection, code: str | None, notation: Notation) -> None:
-        self.stored, self.selection, self.code = LoopReader(run_id, selection.loop), selection, code
-        self.notation, self.size = notation, 0
-        self._lock = threading.Lock()
-        self._found: dict[tuple[str, int], list[Match]] = {}
-        self._orders: dict[bool, list[str]] = {}
+class Matcher:
+    """Finds the selected items among those of some status chunks. `code` stands for the selection's status."""
 
-    def order(self, chunks: list[Chunk], descending: bool) -> list[str]:
-        with self._lock:
-            stale = [chunk for chunk in chunks if chunk[:2] not in self._found]
-            if stale or len(chunks) != len(self._found):
-                found = self._found | dict(chain.from_iterable(map(self._read, _in_groups(stale))))
-                self._found, self._orders = {chunk[:2]: found[chunk[:2]] for chunk in chunks}, {}
-                self.size = sum(map(len, self._found.values()))
-            if descending not in self._orders:
-                self._orders[descending] = self._sorted(descending)
-            return self._orders[descending]
+    def __init__(self, stored: LoopReader, selection: Selection, code: str | None, notation: Notation) -> None:
+        self.stored, self.selection, self.code, self.notation = stored, selection, code, notation
 
-    def _sorted(self, descending: bool) -> list[str]:
-        matches = list(chain.from_iterable(self._found.values()))
-        if self.selection.sort == "index":
-            return [key for _, key in (reversed(matches) if descending else matches)]
-        # The kinds of value keep their order in either direction, so that blanks stay last.
-        kinds: dict[int, list[tuple[Any, str]]] = defaultdict(list)
-        for (kind, value), key in matches:
-            kinds[kind].append((value, key))
-        ranked = (sorted(kinds[kind], key=itemgetter(0), reverse=descending) for kind in sorted(kinds))
-        return [key for _, key in chain(*ranked)]
-
-    def _read(self, chunks: list[Chunk]) -> Iterator[tuple[tuple[str, int], list[Match]]]:
-        items = [chunk.items(self.code) for chunk in chunks]
-        codes = dict(chain.from_iterable(items))
-        ranks = self._ranks(self._matching(list(codes)), codes)
-        for chunk, own in zip(chunks, items, strict=True):
-            yield chunk[:2], [(ranks[key], key) for key, _ in own if key in ranks]
+    def matches(self, chunks: list[Chunk]) -> list[Match]:
+        """In item order."""
+        codes = dict(chain.from_iterable(chunk.items(self.code) for chunk in chunks))
+        keys = self._matching(list(codes))
+        return list(zip(keys, self._ranks(keys, codes), strict=True))
 
     def _matching(self, keys: list[str]) -> list[str]:
         stored, cause = self.stored, self.selection.cause
@@ -75,20 +55,23 @@ class Scan:
             hits = {key for (key,) in stored.fields(keys, search__contains=storable(wanted))}
             hits.update(key for key, item in stored.items(_without(keys, hits)) if wanted in item_text(item))
             cut = stored.steps(stored.with_long_results(_without(keys, hits)))
-            keys = [*hits, *(key for (key,), steps in cut if wanted in _results_text(steps))]
+            hits.update(key for (key,), steps in cut if wanted in _results_text(steps))
+            keys = sorted(hits)
         for condition in self.selection.where:
-            values = condition.column.read(stored, keys)
-            keys = list(compress(keys, (condition.holds(value, self.notation) for value in values)))
+            holds = partial(condition.holds, notation=self.notation)
+            keys = list(compress(keys, condition.column.read(stored, keys, holds)))
         return keys
 
-    def _ranks(self, keys: list[str], codes: dict[str, str]) -> dict[str, Rank]:
+    def _ranks(self, keys: list[str], codes: dict[str, str]) -> list[Rank]:
         sort = self.selection.sort
         if isinstance(sort, Column):
-            return dict(zip(keys, map(self._rank, sort.read(self.stored, keys)), strict=True))
+            return sort.read(self.stored, keys, self._rank)
         if sort == "status":
-            return {key: (NUMBER, BY_URGENCY.index(codes[key])) for key in keys}
-        durations = self.stored.fields(keys, "duration") if sort == "duration" else ()
-        return dict.fromkeys(keys, UNRANKED) | {key: rank(seconds) for key, seconds in durations}
+            return [(NUMBER, BY_URGENCY.index(codes[key])) for key in keys]
+        if sort == "duration":
+            durations = dict(self.stored.fields(keys, "duration"))
+            return [rank(durations.get(key)) for key in keys]
+        return [UNRANKED] * len(keys)
 
     def _rank(self, value: Any) -> Rank:
         kind, key = rank(len(value) if isinstance(value, list) else value, self.notation)
@@ -103,29 +86,85 @@ def _without(keys: list[str], unwanted: set[str]) -> list[str]:
     return [key for key in keys if key not in unwanted]
 
 
-def _in_groups(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
-    """An inner loop may have a great many short passes, too many to read one by one."""
-    group, size = [], 0
-    for chunk in chunks:
-        group.append(chunk)
-        size += len(chunk.codes)
-        if size >= LENGTH:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
+class Ranking:
+    """Keys with their ranks, in a temporary file. Among equal ranks, the keys' own order holds."""
+
+    def __init__(self, *, by_key_alone: bool) -> None:
+        self.count, self._by_key_alone = 0, by_key_alone
+        self._file = temporary_database(self, "CREATE TABLE found (key PRIMARY KEY, kind, value, rest) WITHOUT ROWID")
+
+    def add(self, ranked: Iterable[tuple[str | int, Rank]]) -> None:
+        rows = [(key, kind, *_sortable(value)) for key, (kind, value) in ranked]
+        with self._file:
+            self._file.executemany("INSERT INTO found VALUES (?, ?, ?, ?)", rows)
+        self.count += len(rows)
+
+    def remove(self, spans: Iterable[tuple[str, str]]) -> None:
+        with self._file:
+            self.count -= self._file.executemany("DELETE FROM found WHERE key BETWEEN ? AND ?", spans).rowcount
+
+    def keys(self, descending: bool, offset: int = 0, limit: int = -1) -> Iterator[Any]:
+        direction = "DESC" if descending else "ASC"
+        order = f"key {direction}"
+        if not self._by_key_alone:
+            # The kinds of value keep their order in either direction, so that blanks stay last.
+            order = f"kind, value {direction}, rest {direction}, key"
+            self._file.execute(f"CREATE INDEX IF NOT EXISTS order_{direction} ON found ({order})")
+        found = self._file.execute(f"SELECT key FROM found ORDER BY {order} LIMIT ? OFFSET ?", (limit, offset))
+        return (key for (key,) in found)
+
+
+def _sortable(value: str | float) -> tuple[bytes | float, float]:
+    """As SQLite can hold it. It refuses lone surrogates, and a long number needs what a float rounds away."""
+    if isinstance(value, str):
+        return value.encode(errors="surrogatepass"), 0
+    if abs(value) > LARGEST_FLOAT:
+        return math.inf if value > 0 else -math.inf, 0
+    return float(value), float(value - int(float(value))) if isinstance(value, int) else 0
+
+
+class Scan:
+    """The matches of one selection, as of the run's `seq`."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._selection, self._lock = selection, threading.Lock()
+        self._start_again()
+
+    def page(self, run: Run, descending: bool, offset: int, limit: int) -> tuple[int, list[str]]:
+        """How many items match, and the paths of some."""
+        with self._lock:
+            if run.cleared_at > self._seq:
+                self._start_again()
+            if run.seq > self._seq:
+                self._catch_up(run)
+            count = self.ranking.count
+            return count, list(self.ranking.keys(descending, min(offset, count), limit))
+
+    def _start_again(self) -> None:
+        self.ranking, self._seq = Ranking(by_key_alone=self._selection.sort == "index"), -1
+
+    def _catch_up(self, run: Run) -> None:
+        selection = self._selection
+        matcher = Matcher(LoopReader(run.pk, selection.loop), selection, selection.code_in(run), run.notation)
+        for chunks in in_groups(selection.chunks_in(run, changed_after=self._seq)):
+            self.ranking.remove(chunk.span for chunk in chunks)
+            self.ranking.add(matcher.matches(chunks))
+        self._seq = run.seq
 
 
 _scans: OrderedDict[tuple[uuid.UUID, Selection], Scan] = OrderedDict()
 _scans_lock = threading.Lock()
 
 
-def scanned(run: Run, selection: Selection, code: str | None, chunks: list[Chunk]) -> list[str]:
-    """The paths of the selected items, in order. `code` stands for the selection's status."""
+def kept_scan(run: Run, selection: Selection) -> Scan:
     key = run.pk, replace(selection, descending=False)
     with _scans_lock:
-        scan = _scans.setdefault(key, Scan(*key, code, run.notation))
+        scan = _scans[key] = _scans.get(key) or Scan(key[1])
         _scans.move_to_end(key)
-        while len(_scans) > MOST_KEPT_SCANS or sum(each.size for each in _scans.values()) - scan.size > MOST_KEPT_ITEMS:
+        while len(_scans) > MOST_KEPT_SCANS or _kept_items() - scan.ranking.count > MOST_KEPT_ITEMS:
             _scans.popitem(last=False)
-    return scan.order(chunks, selection.descending)
+    return scan
+
+
+def _kept_items() -> int:
+    return sum(scan.ranking.count for scan in _scans.values())

@@ -1,5 +1,6 @@
 """Which of a loop's items are wanted, in what order, and when two answers count as the same."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,9 +12,12 @@ from graph.cells.dates import write_date
 from graph.values import as_text
 from runtime.records import ItemPath
 from studio.reports.items.columns import Column
+from studio.runs.models import Run
 from studio.runs.searching import folded
+from studio.runs.status_chunks import REUSED, STATUS_CODES, Chunk, read_chunks
 
 LONGEST_REMEMBERED = 200
+REUSE_CODES = {"new": STATUS_CODES["succeeded"], "reused": REUSED}
 
 
 def comparable(value: Any, notation: Notation) -> str:
@@ -84,6 +88,7 @@ class Selection:
     parent: ItemPath = ()
     """Only the passes under this outer item."""
     status: str | None = None
+    """An item's, or "new" or "reused" for the two kinds of those that succeeded."""
     cause: str | None = None
     search: str = ""
     where: tuple[Condition, ...] = ()
@@ -94,3 +99,15 @@ class Selection:
     def needs_scan(self) -> bool:
         """No index gives these items in this order."""
         return bool(self.search or self.where) or self.sort != "index"
+
+    def code_in(self, run: Run) -> str | None:
+        """The letter that its items have in `chunks_in`, or None for any."""
+        codes = {run.shown_status(status): code for status, code in STATUS_CODES.items()} | REUSE_CODES
+        return codes.get("failed" if self.cause else self.status or "")
+
+    def can_match(self, run: Run) -> bool:
+        return self.status is None or (self.status == "failed" if self.cause else self.code_in(run) is not None)
+
+    def chunks_in(self, run: Run, changed_after: int = -1) -> Iterator[Chunk]:
+        apart = self.status in REUSE_CODES
+        return read_chunks(run.pk, self.loop, self.parent, changed_after=changed_after, reused_apart=apart)

@@ -9,11 +9,15 @@ from typing import Any
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.row_keys import value_digest
+from runtime.spill import SpillMap
 from runtime.tables.cell_types import for_any_row, restored
 from studio.execution.starting.edits import source_keys
 from studio.runs import slots
 from studio.runs.models import Run
 from studio.storage.blobs import read_blob
+
+# In place of the index of a row that the sheet holds more than once.
+REPEATED = -1
 
 
 class SheetCells:
@@ -33,7 +37,10 @@ class SheetCells:
 
     def row_of(self, index: int, item: Any) -> int | None:
         """The item's place in the sheet, which a sorted or filtered list has lost."""
-        return index if self._is_in_order or not self._goes_by_row else self._places.get(value_digest(item))
+        if self._is_in_order or not self._goes_by_row:
+            return index
+        place = self._places.get(value_digest(item))
+        return None if place == REPEATED else place
 
     def restored(self, value: Any, column: str, row: int | None) -> Any:
         return (
@@ -41,10 +48,10 @@ class SheetCells:
         )
 
     @cached_property
-    def _places(self) -> dict[str, int | None]:
-        places: dict[str, int | None] = {}
+    def _places(self) -> SpillMap[int]:
+        places = SpillMap[int]()
         if len(self._books) == 1:
             for index, row in enumerate(slots.stored_inputs(self._run)[self._books[0]]):
                 digest = value_digest(row)
-                places[digest] = None if digest in places else index
+                places.put(digest, index if places.get(digest) is None else REPEATED)
         return places

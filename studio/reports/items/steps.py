@@ -85,13 +85,11 @@ def trail(run: Run, plan: Plan, wanted: ItemPath) -> dict[str, Any]:
             if not (loop.body and loop.id in run.loops):
                 continue
             rows, inner = LoopRows(run, Selection(loop.id, path)), (*path, index)
-            if not rows.count:
+            if not (total := rows.count()):
                 continue
             item, record = rows.at(inner)
             status = run.shown_status(record.status)
-            items.append(
-                {"loop": loop.id, "iteration": inner, "status": status, "total": rows.count, "value": brief(item)}
-            )
+            items.append({"loop": loop.id, "iteration": inner, "status": status, "total": total, "value": brief(item)})
             visit(loop.body, inner, list(record.steps))
 
     # A large output is in a file of its own, and not worth reading for a card.

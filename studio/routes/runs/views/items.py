@@ -62,7 +62,8 @@ class ItemRoutes(RunRoutes):
         rows = LoopRows(run, selection)
 
         def select(offset: int, limit: int) -> tuple[int, list[dict[str, Any]]]:
-            return rows.count, _show_items(run, loop, rows.page(offset, limit))
+            count, keys = rows.page(offset, limit)
+            return count, _show_items(run, loop, rows.rows(keys))
 
         return Paging().window(request, select)
 
@@ -72,9 +73,8 @@ class ItemRoutes(RunRoutes):
         """The same items as short texts, with the columns that this page of them fills."""
         run, query = self.run("view"), checked(TableQuery, request.query_params)
         loop, selection = selection_from(run, query)
-        rows = LoopRows(run, selection)
-        page = rows.page(query["offset"], query["limit"])
-        return Response({"count": rows.count, **show_table(run, loop, page, selection.search, query["columns"])})
+        count, keys = LoopRows(run, selection).page(query["offset"], query["limit"])
+        return Response({"count": count, **show_table(run, loop, keys, selection.search, query["columns"])})
 
     @extend_schema(parameters=[ItemQuery], responses=shown.IterationSerializer)
     @action(["get"], detail=True)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, partial
 from typing import Any, Literal, TypeVar
+
+from graph.datasets import Dataset
 
 DecimalSign = Literal["point", "comma"]
 DateOrder = Literal["day_first", "month_first"]
@@ -34,13 +36,21 @@ class Notation:
 
     decimal: DecimalSign | Unsure | None = None
     dates: DateOrder | Unsure | None = None
+    foreign: Mapping[str, DecimalSign | Unsure] | None = field(default=None, hash=False)
+    """Set for a child run whose decimal comma comes from its parent's files: the numbers that it was handed and that
+    are in none of those files, each with the sign that the parent would read it with."""
+
+    @property
+    def is_for_all_text(self) -> bool:
+        """Of a chosen notation: whether an option gave the decimal sign. One from files is only for their numbers."""
+        return self.decimal is not None and self.foreign is None
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any] | None) -> "Notation":
         return cls(**(stored or {}))
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if name != "foreign" or value is not None}
 
     @classmethod
     def shared_by(cls, notations: Iterable["Notation"]) -> "Notation":
@@ -49,7 +59,9 @@ class Notation:
         return cls(agreed(one.decimal for one in each), agreed(one.dates for one in each))
 
     def or_else(self, other: "Notation") -> "Notation":
-        return Notation(self.decimal or other.decimal, self.dates or other.dates)
+        return Notation(
+            self.decimal or other.decimal, self.dates or other.dates, (self if self.decimal else other).foreign
+        )
 
 
 def agreed(votes: Iterable[T | None]) -> T | Unsure | None:
@@ -62,7 +74,17 @@ NO_NOTATION = Notation()
 # As in the decimal module, a context saves passing the notation through every operator and filter.
 _current: ContextVar[Notation] = ContextVar("notation", default=NO_NOTATION)
 current_notation = _current.get
-_given: ContextVar[Callable[[], set[str]] | None] = ContextVar("given numbers", default=None)
+_is_given: ContextVar[Callable[[str], bool] | None] = ContextVar("is given", default=None)
+
+
+class GivenNumbers:
+    """The numbers with two readings that some values write. They are looked for when the first is asked about."""
+
+    def __init__(self, values: Iterable[Any]) -> None:
+        self._found = cache(partial(_numbers_in, list(values)))
+
+    def holds(self, number: str) -> bool:
+        return number in self._found()
 
 
 @contextmanager
@@ -71,22 +93,55 @@ def using_notation(notation: Notation, only_for: Mapping[str, Any] | None = None
 
     With `only_for`, a run's inputs, a decimal comma holds only for the numbers that are written in those.
     """
-    given = None if only_for is None else cache(partial(_numbers_in, list(only_for.values())))
-    tokens = _current.set(notation), _given.set(given)
+    with _using(notation, None if only_for is None else GivenNumbers(only_for.values()).holds):
+        yield
+
+
+@contextmanager
+def using_file_notation(notation: Notation, numbers: GivenNumbers) -> Iterator[None]:
+    """For a file that is read after its run has begun. Its notation and its numbers are added to the run's."""
+    before = _is_given.get()
+    with _using(notation.or_else(_current.get()), lambda it: numbers.holds(it) or bool(before and before(it))):
+        yield
+
+
+@contextmanager
+def _using(notation: Notation, is_given: Callable[[str], bool] | None) -> Iterator[None]:
+    tokens = _current.set(notation), _is_given.set(is_given)
     try:
         yield
     finally:
         _current.reset(tokens[0])
-        _given.reset(tokens[1])
+        _is_given.reset(tokens[1])
 
 
-def given_numbers() -> set[str] | None:
-    """Those with two readings in the inputs, or None if the notation holds for all text. Found when first needed."""
-    find = _given.get()
-    return find() if find else None
+def comma_is_only_for_files() -> bool:
+    return _current.get().decimal == "comma" and _is_given.get() is not None
 
 
-def _numbers_in(values: list[Any]) -> set[str]:
+def sign_by_origin(number: str, notation: Notation | None = None) -> DecimalSign | Unsure:
+    """How to read a number such as 1.085 where the decimal sign is the comma. By default, in the current run.
+
+    Decimal commas in a run's files say nothing of what a service or a model writes.
+    """
+    if sign := ((notation or _current.get()).foreign or {}).get(number):
+        return sign
+    is_given = None if notation else _is_given.get()
+    if is_given is None or is_given(number):
+        return "comma"
+    # An expression has probably replaced the comma of a cell.
+    return "point" if is_given(number.replace(".", ",")) else "unsure"
+
+
+def notation_for_child(inputs: Mapping[str, Any]) -> Notation:
+    """The notation in which a child run reads these inputs just as the current run would. It may read datasets."""
+    if not comma_is_only_for_files():
+        return _current.get()
+    signs = ((number, sign_by_origin(number)) for number in sorted(_numbers_in(inputs.values())))
+    return replace(_current.get(), foreign={number: sign for number, sign in signs if sign != "comma"})
+
+
+def _numbers_in(values: Iterable[Any]) -> set[str]:
     found: set[str] = set()
     pending: list[Iterable[Any]] = [values]
     while pending:
@@ -94,7 +149,7 @@ def _numbers_in(values: list[Any]) -> set[str]:
         for value in pending.pop():
             if isinstance(value, str):
                 texts.append(value)
-            elif isinstance(value, list | dict):
+            elif isinstance(value, list | dict | Dataset):
                 pending.append(value.values() if isinstance(value, dict) else value)
         found.update(TWO_READINGS.findall(" ".join(texts)))
     return found

@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from graph.cells.notation import TWO_READINGS, Ambiguous, DecimalSign, Notation, current_notation, given_numbers
+from graph.cells.notation import TWO_READINGS, Ambiguous, DecimalSign, Notation, current_notation, sign_by_origin
 from graph.values import MAX_DIGITS, describe
 
 Number = int | float
@@ -83,8 +83,13 @@ def read_number(text: str, notation: Notation | None = None) -> Number | None:
     if point is None or comma is None or point == comma:
         return comma if point is None else point
     decimal = (notation or current_notation()).decimal
-    if decimal == "comma" and notation is None:
-        decimal = _sign_by_origin(text)
+    if decimal == "comma" and (found := TWO_READINGS.search(text)):
+        decimal = sign_by_origin(found[0], notation)
+        if decimal == "unsure":
+            raise Ambiguous(
+                f"Cannot tell whether {describe(text)} has decimals or thousands. The run's files have decimal commas, "
+                'but this is in none of them. Write | float(decimal="point"), or "comma".'
+            )
     if decimal == "unsure":
         raise Ambiguous(
             f"Cannot tell whether {describe(text)} has decimals or thousands. "
@@ -92,19 +97,6 @@ def read_number(text: str, notation: Notation | None = None) -> Number | None:
             'or write | float(decimal="comma").'
         )
     return comma if decimal == "comma" else point
-
-
-def _sign_by_origin(text: str) -> DecimalSign:
-    """Decimal commas in a run's files say nothing of what a service or a model writes."""
-    given, found = given_numbers(), TWO_READINGS.search(text)
-    if given is None or found is None or found[0] in given:
-        return "comma"
-    if found[0].replace(".", ",") in given:
-        return "point"
-    raise Ambiguous(
-        f"Cannot tell whether {describe(text)} has decimals or thousands. The run's files have decimal commas, but "
-        'this is in none of them. Write | float(decimal="point"), or "comma".'
-    )
 
 
 def number_in(value: Any, notation: Notation | None = None) -> Number | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from graph.cells import Notation
 from runtime.records import ItemPath
 from runtime.usage import NO_USAGE, Usage
 
@@ -35,6 +36,7 @@ class Question:
 class ChildRun:
     version: int
     inputs: dict[str, Any]
+    notation: Notation
     retries: str | None
     """The child run whose calls it may reuse."""
 

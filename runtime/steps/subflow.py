@@ -1,6 +1,7 @@
+import asyncio
 from typing import Any
 
-from graph.cells.notation import current_notation
+from graph.cells.notation import comma_is_only_for_files, current_notation, notation_for_child
 from graph.kinds import KindInfo, setting
 from graph.values import quote
 from graph.wording import suggestion
@@ -34,7 +35,7 @@ class Subflow(Step):
         """The child reads cells in this run's notation, so another notation can give another output."""
         notation = current_notation()
         unusual = [choice for choice in (notation.decimal, notation.dates) if choice not in (None, "point")]
-        return [services.flows.get(self.flow), self.inputs, *unusual]
+        return [services.flows.get(self.flow), self.inputs, *unusual, *(["files"] if comma_is_only_for_files() else [])]
 
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         return None if "{{" in self.flow or self.flow in services.flows else self._unknown(services)
@@ -43,7 +44,9 @@ class Subflow(Step):
         version = attempt.services.flows.get(self.flow)
         if version is None:
             raise StepError(self._unknown(attempt.services), cause="no such flow", retry=False)
-        return await attempt.defer(lambda earlier: ChildRun(version, self.inputs, earlier), waits=self.wait)
+        is_slow = comma_is_only_for_files()
+        notation = await asyncio.to_thread(notation_for_child, self.inputs) if is_slow else current_notation()
+        return await attempt.defer(lambda earlier: ChildRun(version, self.inputs, notation, earlier), waits=self.wait)
 
     def _unknown(self, services: Services) -> str:
         advice = suggestion(self.flow, services.flows) or " Publish it first."

@@ -237,7 +237,7 @@ class Executor:
             engine.context.parent_steps = (*above.context.parent_steps, step)
         elif run.parent_id:
             self.control.streaks = _streaks_of_family(run.root_id)
-        return engine, journal, inputs, run.notation, run.has_chosen_comma
+        return engine, journal, inputs, run.notation, Notation.from_json(run.chosen_notation).is_for_all_text
 
 
 @lru_cache(maxsize=256)

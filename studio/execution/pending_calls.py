@@ -142,13 +142,13 @@ class DatabasePendingCalls:
             raise StepError(message, cause="flows nested too deeply", retry=False)
         version = FlowVersion.objects.select_related("flow").defer("flow__draft").get(pk=task.version)
         try:
-            bind_inputs(plan_of_version(version.pk).inputs, task.inputs, self.run.notation)
+            bind_inputs(plan_of_version(version.pk).inputs, task.inputs, task.notation)
         except Refusal as refusal:
             message = f"Flow {quote(version.flow.name)} was not started. {refusal}"
             raise StepError(message, cause="the flow refused its inputs", retry=False) from None
         retry_of = Run.objects.filter(pk=task.retries, flow=version.flow).first() if task.retries else None
         origin = Origin(self.run, pending.node, path_key(pending.path), version)
-        request = RunRequest(version.document, task.inputs, chosen_notation=self.run.notation)
+        request = RunRequest(version.document, task.inputs, chosen_notation=task.notation)
         with transaction.atomic():
             try:
                 version.flow.lock()

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from graph.cells.notation import current_notation, using_notation
+from graph.cells.notation import using_file_notation
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_INDEX, LOOP_TOTAL, LoopSettings
 from graph.values import MISSING, quote
@@ -143,7 +143,7 @@ class ScriptEngine(Engine):
                 await self._announce(scope, looping.loop.on_iteration, looping.loop.var_name)
             if looping and looping.file:
                 # A script reads its file only when the loop begins, too late for the run as a whole.
-                with using_notation(looping.file.notation.or_else(current_notation())):
+                with using_file_notation(looping.file.notation, looping.file.numbers):
                     await super().iterate(loop, frame)
             else:
                 await super().iterate(loop, frame)

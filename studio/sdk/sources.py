@@ -1,13 +1,14 @@
 """The list that a script's loop goes through."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 from operator import not_
 from pathlib import Path
 from typing import Any, Literal
 
 from graph.cells import NO_NOTATION, Notation
+from graph.cells.notation import GivenNumbers
 from graph.structural import MAX_ITERATIONS
 from graph.templates.keys import extend_path, missing_key
 from graph.values import MISSING, describe, quote
@@ -21,7 +22,8 @@ class ListFile:
     path: Path
     holds: Literal["csv", "lines", "questions"]
     notation: Notation = NO_NOTATION
-    """Known once it has been read."""
+    numbers: GivenNumbers = field(default_factory=lambda: GivenNumbers(()))
+    """Both are known once it has been read."""
 
     def read(self, note: Callable[[str], None]) -> list[Any]:
         """`note` is told what was skipped or assumed."""
@@ -39,7 +41,7 @@ class ListFile:
             problem = f"{error.strerror}." if isinstance(error, OSError) else error
             message = f"The file {self.path} cannot be read. {problem}"
             raise StepError(message, cause="its file cannot be read", retry=False) from error
-        self.notation = table.notation
+        self.notation, self.numbers = table.notation, GivenNumbers([table.rows])
         for sentence in table.notes:
             note(f"{self.path.name}: {sentence}")
         return [_question(*row.values()) for row in table.rows] if self.holds == "questions" else table.rows

@@ -3,6 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from studio.runs.models import Run
 from tests.flows import ask, assign, each, flow, llm, loop, output, subflow, switch, text
 
 READ = assign("read", amount="{{ item.amount * 1 }}", day="{{ item.day | date }}")
@@ -61,6 +62,35 @@ def test_a_child_run_reads_cells_as_its_parent_and_is_not_reused_across_notation
     run = on_sheet(commands, each(subflow("call", "Child", amount="{{ item.amount }}", day="{{ item.day }}")), GERMAN)
     assert run["output"][0] == [1250, "2025-06-05"]
     assert commands.retry(run, None, None, "--decimal", "point")["output"][0] == [1.25, "2025-06-05"]
+
+
+@pytest.mark.parametrize("takes", ["text", "number"])
+def test_a_services_number_is_not_read_with_the_files_comma_in_a_child_or_its_child(commands, model, takes):
+    model.answer = lambda prompt: "1.085"
+    commands.publish("Inner", flow(output("{{ amount * rate }}"), inputs={"amount": takes, "rate": takes}))
+    handing_on = subflow("call", "Inner", amount="{{ amount }}", rate="{{ rate }}")
+    commands.publish("Outer", flow(handing_on, inputs={"amount": "text", "rate": "text"}))
+    steps = llm("rate", "Rate?"), subflow("call", "Outer", amount="{{ item.amount }}", rate="{{ rate }}")
+    run = on_sheet(commands, each(*steps, collect="last", limit=1), GERMAN)
+    assert run["status"] == "failed" and '"1.085"' in run["error"]
+    assert commands.retry(run, None, None, "--decimal", "comma")["output"] == [1250 * 1085]
+
+
+def test_a_child_reads_each_number_by_its_origin_also_when_it_is_retried_by_itself(commands, model):
+    model.answer = lambda prompt: "1.085"
+    inputs = dict.fromkeys(["cell", "swapped", "rate"], "text")
+    reading = "{{ [cell * 1, swapped * 1, rate | float(decimal='point')] }}"
+    commands.publish("Child", flow(output(reading), inputs=inputs))
+    given = {"cell": "{{ item.a }}", "swapped": "{{ item.b | replace(',', '.') }}", "rate": "{{ rate }}"}
+    document = each(llm("rate", "Rate?"), subflow("call", "Child", **given), collect="last")
+    assert on_sheet(commands, document, b"a;b;c\n1.250;2,375;12,50\n")["output"] == [[1250, 2.375, 1.085]]
+
+    child = {"id": str(Run.objects.exclude(parent=None).get().pk)}
+    assert commands.retry(child)["output"] == [1250, 2.375, 1.085]
+    assert '"1.085"' in commands.retry(child, flow(output("{{ rate * 1 }}"), inputs=inputs))["error"]
+    model.answer = lambda prompt: "3.125"
+    asking = flow(llm("own", "Your rate?"), output("{{ own * 1 }}"), inputs=inputs)
+    assert '"3.125"' in commands.retry(child, asking)["error"]
 
 
 def test_a_batch_reads_its_number_inputs_from_columns_in_any_case(commands):

@@ -88,9 +88,8 @@ def _kept_notation(earlier: Run, request: RunRequest) -> Notation:
     """What was chosen for the earlier run, except where the retry's new files settle it themselves."""
     chosen, new = Notation.from_json(earlier.chosen_notation), request.notation
     unsettled = (None, "unsure")
-    return Notation(
-        chosen.decimal if new.decimal in unsettled else None, chosen.dates if new.dates in unsettled else None
-    )
+    kept = chosen if new.decimal in unsettled else Notation()
+    return replace(kept, dates=chosen.dates if new.dates in unsettled else None)
 
 
 def _was_tried_since(run: Run) -> bool:
@@ -155,7 +154,7 @@ def forecast(request: RunRequest, plan: Plan, flow: Flow) -> Forecast:
 
     services, fresh = services_for(flow.workspace), fresh_in(plan, request.fresh, runs)
     outputs = EarlierCalls(runs).outputs
-    with using_notation(request.notation, only_for=None if request.chosen_notation.decimal else inputs):
+    with using_notation(request.notation, only_for=None if request.chosen_notation.is_for_all_text else inputs):
         return asyncio.run(
             dry_run(
                 plan,

@@ -181,13 +181,6 @@ class Run(models.Model):
         return [uuid.UUID(self.ancestry[start : start + width]) for start in range(0, len(self.ancestry), width)]
 
     @property
-    def has_chosen_comma(self) -> bool:
-        """Whether an option gave the decimal comma. A child has its parent's sign as chosen, whatever gave that."""
-        if self.chosen_notation.get("decimal") != "comma":
-            return False
-        return not self.parent_id or Run.objects.only("chosen_notation", "parent").get(pk=self.root_id).has_chosen_comma
-
-    @property
     def root_id(self) -> uuid.UUID:
         return [*self.ancestors, self.pk][0]
 

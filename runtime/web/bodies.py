@@ -2,7 +2,7 @@
 
 import re
 
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 # A PDF can be all ASCII, and a small image or archive may hold few control characters.
 _SIGNATURES = {
@@ -20,6 +20,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _UNREADABLE = re.compile(r"[\ufffd\ue000-\uf8ff]")
 # Each block is judged alone, so that a file within a longer text is found too.
 _BLOCK = 4096
+_ASCII = bytes(range(128))
+# With fewer different bytes beyond ASCII, w3lib's guess takes "£5" for Polish, however often the text repeats it.
+# A sentence in another script has more.
+_FEWEST_BYTES_TO_GUESS = 8
 
 
 class NotText(ValueError):
@@ -36,10 +40,7 @@ def text_of(body: bytes, content_type: str) -> str:
         if signature.match(body):
             raise NotText(name)
     media_type = media_type_of(content_type)
-    if "html" not in media_type and not _MARKUP.match(body) and html_body_declared_encoding(body):
-        # w3lib takes every body for a page, and would obey a <meta> tag that JSON or CSV only quotes.
-        content_type += "; charset=utf-8"
-    encoding, text = html_to_unicode(content_type, body)
+    encoding, text = html_to_unicode(_with_default_charset(content_type, body), body)
     # Real exports hold the odd NUL, while a twelfth of arbitrary bytes are control characters.
     most_controls = min(len(text), _BLOCK) // 50
     most_unreadable = max(min(len(text), _BLOCK) // 20, min(len(text) // 2, 3))
@@ -52,6 +53,29 @@ def text_of(body: bytes, content_type: str) -> str:
     if _has_more(_UNREADABLE, text, most_unreadable):
         raise NotText(f"data that cannot be read as {encoding}")
     return text
+
+
+def _with_default_charset(content_type: str, body: bytes) -> str:
+    """Names the browsers' default for a body that declares no encoding and gives w3lib too little to guess from."""
+    if http_content_type_encoding(content_type):
+        return content_type
+    is_declared = bool(html_body_declared_encoding(body))
+    if is_declared and ("html" in media_type_of(content_type) or _MARKUP.match(body)):
+        return content_type
+    if _is_utf_8(body):
+        return "text/plain; charset=utf-8"
+    # w3lib takes every body for a page, and would obey a <meta> tag that JSON or CSV only quotes.
+    if is_declared or len(set(body.translate(None, _ASCII))) < _FEWEST_BYTES_TO_GUESS:
+        return "text/plain; charset=windows-1252"
+    return content_type
+
+
+def _is_utf_8(body: bytes) -> bool:
+    try:
+        body.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _has_more(characters: re.Pattern[str], text: str, most: int) -> bool:

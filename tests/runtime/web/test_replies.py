@@ -10,6 +10,7 @@ import pytest
 from runtime.context import Attempt
 from runtime.control import Control
 from runtime.network.pacer import Pacer
+from runtime.web.bodies import text_of
 from tests.flows import each, flow
 from tests.product import PATIENCE
 from tests.runtime.web_runs import call, http, run_with
@@ -68,6 +69,18 @@ TABLE = "name;city\nJürgen Müller;Köln\nRenée Größe;Zürich\n"
 async def test_text_is_read_as_a_browser_reads_it_whatever_its_type(service, text, encoding, content_type):
     service.script(Answer(text.encode(encoding), headers={"Content-Type": content_type}))
     assert (await call(service.url)).output["body"] == text
+
+
+WESTERN = ["£5", "café", "25°C ±1 µm", "½ for ¥100", "Kettle,£5\n" * 500, '{"page": "<meta charset=gbk>", "n": "£5"}']
+OTHERS = {"cp1251": "Цена товара сегодня высокая", "cp932": "本日の価格表をご覧ください", "gbk": "价格表在这里请看"}
+
+
+@pytest.mark.parametrize("content_type", ["", "text/html", "text/csv; charset=unknown"])
+def test_undeclared_text_is_windows_1252_unless_its_bytes_are_enough_to_show_another_encoding(content_type):
+    western = WESTERN[:-1] if "html" in content_type else WESTERN
+    assert [text_of(text.encode("cp1252"), content_type) for text in western] == western
+    assert {name: text_of(text.encode(name), content_type) for name, text in OTHERS.items()} == OTHERS
+    assert {text_of("£5".encode(name), content_type) for name in ("utf-8", "utf-8-sig", "utf-16")} == {"£5"}
 
 
 async def test_a_meta_tag_that_json_quotes_does_not_set_its_encoding(service):

@@ -6,6 +6,7 @@ from typing import Any
 from graph.braces import brace_problems, schema_problems
 from graph.conflicts import write_conflicts
 from graph.document import parse_document
+from graph.double_encoding import double_encodings
 from graph.fields import GivenFile, field_problems
 from graph.kinds import Catalogue
 from graph.names import NameCheck
@@ -41,13 +42,14 @@ def validate(
     except Refusal as refusal:
         return refusal.problems
     problems += field_problems(plan, files or {})
+    problems += double_encodings(plan)
     problems += brace_problems(plan, attached or {})
     return sorted(problems, key=lambda problem: problem.severity != "error")
 
 
 def check_fields(plan: Plan, files: Mapping[str, GivenFile]) -> None:
-    """Raises Refusal if a column or a field is missing. Compiling does not, so that a stored run still opens."""
-    problems = field_problems(plan, files)
+    """Raises Refusal at a missing field or a value encoded twice. Compiling does not, so a stored run still opens."""
+    problems = field_problems(plan, files) + double_encodings(plan)
     if any(problem.severity == "error" for problem in problems):
         raise Refusal.because_of(problems)
 

@@ -1,8 +1,10 @@
 """A template for a URL, in which a value stays within the part where it is placed."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from urllib.parse import quote as percent_encode
 
 from jinja2 import nodes
@@ -75,6 +77,36 @@ def uses_urlencode(text: str) -> bool:
     return any(isinstance(part, Expression) and _kept(parse(part.code)) for part in split(text))
 
 
+def passed_on(node: nodes.Node | None) -> Iterator[nodes.Node]:
+    """The parts of an expression whose text ends up in its result, encoded or not as they are."""
+    match node:
+        case None:
+            return
+        case nodes.CondExpr():
+            parts: Iterable[nodes.Node | None] = (node.expr1, node.expr2)
+        case nodes.Filter() if node.name in _REARRANGING:
+            parts = node.iter_child_nodes()
+        case nodes.Keyword() | nodes.Concat() | nodes.Add() | nodes.Or():
+            parts = node.iter_child_nodes()
+        case _:
+            yield node
+            return
+    for part in parts:
+        yield from passed_on(part)
+
+
+def values_to_encode(url: str) -> Iterator[tuple[Expression, str]]:
+    """The expressions whose `%` a URL is sure to encode, each with the text that is written directly before it."""
+    parts = list(split(url.strip()))
+    for position, (before, part) in enumerate(pairwise(parts)):
+        if isinstance(part, str) or _kept(parse(part.code)):
+            continue
+        origin = _ORIGIN.fullmatch(before) if isinstance(before, str) else None
+        may_be_link = position == 0 and (isinstance(before, Expression) or (origin and not origin["slash"]))
+        if not may_be_link:
+            yield part, before if isinstance(before, str) else ""
+
+
 @lru_cache(maxsize=1024)
 def compile_alone(source: Expression) -> Template:
     """One expression of a text, for a caller that looks at each value."""
@@ -94,30 +126,16 @@ def _pieces(parts: list[str | Expression]) -> list[str | _Value]:
 
 
 def _kept(tree: nodes.Expr) -> str:
-    if not any(map(_encodes, (tree, *tree.find_all(nodes.Filter)))):
+    if not any(map(encodes, (tree, *tree.find_all(nodes.Filter)))):
         return ""
     # Where raw data is mixed in, its "&" must not begin another parameter.
-    return "%?=&+" if _is_all_encoded(tree) else "%"
+    return "%?=&+" if all(isinstance(part, nodes.Const) or encodes(part) for part in passed_on(tree)) else "%"
 
 
-def _encodes(node: nodes.Node) -> bool:
+def encodes(node: nodes.Node) -> bool:
     if not isinstance(node, nodes.Filter):
         return False
     return node.name == "urlencode" or (node.name == "map" and node.args[:1] == [nodes.Const("urlencode")])
-
-
-def _is_all_encoded(node: nodes.Node | None) -> bool:
-    """Whether all the data in the result has been through `urlencode`."""
-    match node:
-        case None | nodes.Const():
-            return True
-        case nodes.CondExpr():
-            return _is_all_encoded(node.expr1) and _is_all_encoded(node.expr2)
-        case nodes.Filter() if node.name not in _REARRANGING:
-            return _encodes(node)
-        case nodes.Filter() | nodes.Keyword() | nodes.Concat() | nodes.Add() | nodes.Or():
-            return all(map(_is_all_encoded, node.iter_child_nodes()))
-    return False
 
 
 def _placed(piece: _Value, value: str, before: str) -> str:

@@ -103,7 +103,7 @@ class Datasets:
             await asyncio.to_thread(writer.extend, _checked(entries))
             dataset = await asyncio.to_thread(writer.finish)
         if dataset.size <= LARGEST_INLINE:
-            return dataset.load(0, len(dataset)) if dataset else []
+            return dataset.load(0, len(dataset))
         return await self.storage.save_dataset(dataset)
 
 

@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from graph.document import not_a_flow
 from graph.problems import Problem, Refusal
 from graph.values import parse_json
-from runtime.tables import MAX_BYTES, TableError
+from runtime.tables import MAX_BYTES, File, TableError
 from runtime.tables.decoding import decode
 
 REFUSED = 2
@@ -84,7 +84,7 @@ def read_file(path: str) -> bytes:
 def read_json(path: str) -> Any:
     data = read_file(path)
     try:
-        return parse_json(decode(data, None).text)
+        return parse_json(decode(File(path, data), None).text.whole())
     except (ValueError, TableError) as error:
         raise Refusal(f"{path} cannot be read. {error}") from None
 

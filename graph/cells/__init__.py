@@ -4,7 +4,7 @@ from graph.cells.booleans import is_blank, read_answer, read_boolean
 from graph.cells.columns import find_column
 from graph.cells.comparing import equal, rank, sort_keys
 from graph.cells.dates import read_date
-from graph.cells.inference import Inference, infer_notation
+from graph.cells.inference import Inference, NotationEvidence, infer_notation
 from graph.cells.notation import NO_NOTATION, Ambiguous, CellError, DateOrder, DecimalSign, Notation, using_notation
 from graph.cells.numbers import number_in, read_number, write_number
 
@@ -16,6 +16,7 @@ __all__ = [
     "DecimalSign",
     "Inference",
     "Notation",
+    "NotationEvidence",
     "equal",
     "find_column",
     "infer_notation",

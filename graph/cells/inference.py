@@ -1,8 +1,8 @@
 """Works out a table's notation from the cells that can be read in only one way."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from graph.cells.dates import date_readings
@@ -10,6 +10,8 @@ from graph.cells.notation import DateOrder, DecimalSign, Notation, Unsure, agree
 from graph.cells.numbers import number_readings
 
 _LONGEST = 80
+# Over all columns. Forgetting them costs only time.
+_MOST_SEEN = 100_000
 _SEPARATED = re.compile(
     r"[^\d]{0,12}(?:(?P<date>\d\d?(?P<gap>[-/.]) ?\d\d?(?P=gap) ?(?:\d{4}|\d\d)\b)|[\d' \s]*[.,]\d)"
 )
@@ -28,11 +30,21 @@ class _Column:
     orders: set[DateOrder] = field(default_factory=set)
     is_weak: bool = True
     """All that speaks for its signs is like 1,3 or 1.2, which may be two choices or a version."""
-    may_be_codes: bool = False
-    """Its dates are all three pairs of digits."""
+    has_dates: bool = False
+    dates_are_pairs: bool = True
+    """They are all three pairs of digits."""
     has_dotted_dates: bool = False
     ambiguous_number: str | None = None
     ambiguous_date: str | None = None
+    has_codes_like_numbers: bool = False
+    has_codes_like_dates: bool = False
+    """Such as 20-45-77."""
+    seen: set[str] = field(default_factory=set)
+    """The shapes of numbers, and the dates, that need not be read again."""
+
+    @property
+    def may_be_codes(self) -> bool:
+        return self.has_dates and self.dates_are_pairs
 
 
 @dataclass(frozen=True)
@@ -43,12 +55,50 @@ class Inference:
     ambiguous_date: str | None
 
 
-def infer_notation(columns: Iterable[Iterable[Any]], *, semicolons: bool = False) -> Inference:
-    """Takes the cells of each column in turn, and ignores those that are not text.
+class NotationEvidence:
+    """Takes a table some rows at a time, and keeps only what they show."""
 
-    `semicolons` is for a file with that separator, which spreadsheets use where the comma is decimal.
-    """
-    read = [_read_column(cells) for cells in columns]
+    def __init__(self) -> None:
+        self._columns: dict[Hashable, _Column] = {}
+        self._seen = 0
+
+    def add(self, column: Hashable, cells: Iterable[Any]) -> None:
+        """Ignores the cells that are not text."""
+        numbers, dates = _telling_cells(cells)
+        if not numbers and not dates:
+            return
+        found = self._columns.setdefault(column, _Column())
+        _read_numbers(found, (cell for shape, cell in numbers.items() if shape not in found.seen))
+        _read_dates(found, {start: cell for start, cell in dates.items() if start not in found.seen})
+        self._seen -= len(found.seen)
+        found.seen.update(numbers, dates)
+        self._seen += len(found.seen)
+        if self._seen > _MOST_SEEN:
+            self._seen = 0
+            for each in self._columns.values():
+                each.seen.clear()
+
+    def infer(self, *, semicolons: bool = False) -> Inference:
+        """`semicolons` is for a file with that separator, which spreadsheets use where the comma is decimal."""
+        return _infer(list(map(_without_codes, self._columns.values())), semicolons)
+
+
+def infer_notation(columns: Iterable[Iterable[Any]], *, semicolons: bool = False) -> Inference:
+    """Takes the cells of each column in turn."""
+    evidence = NotationEvidence()
+    for place, cells in enumerate(columns):
+        evidence.add(place, cells)
+    return evidence.infer(semicolons=semicolons)
+
+
+def _without_codes(column: _Column) -> _Column:
+    """In a column that holds codes, the cells that pass for numbers or dates are likely to be codes too."""
+    if column.has_codes_like_dates:
+        return replace(column, signs=set(), orders=set())
+    return replace(column, signs=set()) if column.has_codes_like_numbers else column
+
+
+def _infer(read: list[_Column], semicolons: bool) -> Inference:
     number = next((column.ambiguous_number for column in read if column.ambiguous_number), None)
     date = next((column.ambiguous_date for column in read if column.ambiguous_date), None)
     decimal = _decimal_sign(read, semicolons, number)
@@ -78,7 +128,8 @@ def _looks_continental(number: str, columns: list[_Column]) -> bool:
     return number.rstrip().endswith("€") or any(column.has_dotted_dates for column in columns)
 
 
-def _read_column(cells: Iterable[Any]) -> _Column:
+def _telling_cells(cells: Iterable[Any]) -> tuple[dict[str, str], dict[str, str]]:
+    """The first number of each shape, and the first cell that begins with each date."""
     texts = [cell for cell in cells if type(cell) is str and len(cell) <= _LONGEST and "\n" not in cell]
     shapes = "\n".join(texts).translate(_SHAPE).split("\n")
     found = {shape: start for shape in set(shapes) if (start := _SEPARATED.match(shape))}
@@ -90,41 +141,30 @@ def _read_column(cells: Iterable[Any]) -> _Column:
             dates.setdefault(cell[: date_lengths[shape]], cell)
         elif shape in found:
             numbers.setdefault(shape, cell)
-    column = _Column()
-    column.may_be_codes = bool(dates) and all(map(_CODE_OF_PAIRS.fullmatch, dates.values()))
-    column.has_dotted_dates = any(map(_DOTTED_DATE.match, dates))
-    _read_numbers(column, numbers.values())
-    if _read_dates(column, dates.values()):
-        column.signs.clear()
-    return column
+    return numbers, dates
 
 
 def _read_numbers(column: _Column, cells: Iterable[str]) -> None:
-    holds_codes = False
     for cell in cells:
         point, comma = number_readings(cell)
         if point is None and comma is None:
-            holds_codes |= bool(_NUMBERS_IN_A_ROW.fullmatch(cell))
+            column.has_codes_like_numbers |= bool(_NUMBERS_IN_A_ROW.fullmatch(cell))
         elif point is None or comma is None:
             column.signs.add("comma" if point is None else "point")
             column.is_weak &= bool(_MAYBE_NO_NUMBER.fullmatch(cell))
         elif point != comma:
             column.ambiguous_number = column.ambiguous_number or cell
-    if holds_codes:
-        column.signs.clear()
 
 
-def _read_dates(column: _Column, cells: Iterable[str]) -> bool:
-    """Gives whether some of the cells are codes that only look like dates, such as 20-45-77."""
-    holds_codes = False
-    for cell in cells:
+def _read_dates(column: _Column, cells: dict[str, str]) -> None:
+    column.has_dates |= bool(cells)
+    column.dates_are_pairs &= all(map(_CODE_OF_PAIRS.fullmatch, cells.values()))
+    column.has_dotted_dates |= any(map(_DOTTED_DATE.match, cells))
+    for cell in cells.values():
         day_first, month_first = date_readings(cell)
         if day_first is None and month_first is None:
-            holds_codes |= bool(_CODE_OF_PAIRS.fullmatch(cell) or _NUMBERS_IN_A_ROW.fullmatch(cell))
+            column.has_codes_like_dates |= bool(_CODE_OF_PAIRS.fullmatch(cell) or _NUMBERS_IN_A_ROW.fullmatch(cell))
         elif day_first is None or month_first is None:
             column.orders.add("month_first" if day_first is None else "day_first")
         elif day_first != month_first:
             column.ambiguous_date = column.ambiguous_date or cell
-    if holds_codes:
-        column.orders.clear()
-    return holds_codes

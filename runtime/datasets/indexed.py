@@ -42,6 +42,8 @@ class IndexedDataset(Dataset):
         return (len(self) + 1) * OFFSET.size
 
     def load(self, start: int, stop: int) -> list[Any]:
+        if start == stop:
+            return []
         offsets = self.read_index(start * OFFSET.size, (stop - start + 1) * OFFSET.size)
         (first,), (last,) = OFFSET.unpack_from(offsets), OFFSET.unpack_from(offsets, (stop - start) * OFFSET.size)
         entries: list[Any] = json.loads(b"[%b]" % self.read_json(first, last - first - 1))

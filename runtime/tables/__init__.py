@@ -1,7 +1,7 @@
 """Reading users' files as lists, and writing results that spreadsheets open."""
 
 from runtime.tables.reading import read_files, read_list
-from runtime.tables.table import MAX_BYTES, MAX_ROWS, File, Format, Reading, Table, TableError
+from runtime.tables.table import MAX_BYTES, MAX_ROWS, File, Format, Reading, StoredTable, TableError
 from runtime.tables.writing import write_csv
 
 __all__ = [
@@ -10,7 +10,7 @@ __all__ = [
     "File",
     "Format",
     "Reading",
-    "Table",
+    "StoredTable",
     "TableError",
     "read_files",
     "read_list",

@@ -15,7 +15,7 @@ import math
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -42,7 +42,7 @@ _MOST_CODES = 10
 
 
 class TypedText(str):
-    """A cell's text, until `take_types` has noted what it was."""
+    """A cell's text that still knows what it was. As JSON it is plain text."""
 
     __slots__ = ("kind", "number_format")
     kind: str
@@ -160,39 +160,54 @@ def _in_format(text: str, number_format: NumberFormat | None, kinds: list[str]) 
     return _typed(text, {"kinds": kinds, "usual": dict.fromkeys(kinds, number_format), "codes": codes})
 
 
-def take_types(rows: list[dict[str, str]], columns: list[str]) -> dict[str, Any]:
-    """Leaves plain text in the rows."""
-    return {column: types for column in columns if (types := _take_column(rows, column))}
+def types_in(rows: Iterable[dict[str, str]], columns: list[str]) -> dict[str, Any]:
+    """Goes through the rows two to four times. It holds only the cells of columns that have several formats."""
+    counts = Counter((column, cell.kind, cell.number_format) for _, column, cell in _typed_cells(rows, columns))
+    found = defaultdict(list)
+    for (column, kind, number_format), _ in counts.most_common():
+        found[column].append((kind, number_format))
+    types = {column: _usual_formats(found[column]) for column in columns if column in found}
+    mixed: dict[str, list[Any]] = {column: [] for column in types if len({each for _, each in found[column]}) > 1}
+    for index, column, cell in _typed_cells(rows, list(mixed)):
+        mixed[column].append((index, str(cell), cell.number_format or None))
+    for column, typed in mixed.items():
+        types[column] |= _unusual_formats(typed, types[column])
+    return {column: types[column] | {"texts": texts} for column, texts in _lookalikes(rows, types).items()}
 
 
-def _take_column(rows: list[dict[str, str]], column: str) -> dict[str, Any] | None:
-    cells = [row[column] for row in rows]
-    typed = [cell for cell in cells if isinstance(cell, TypedText)]
-    if not typed:
-        return None
-    found = [each for each, _ in Counter((cell.kind, cell.number_format) for cell in typed).most_common()]
+def _typed_cells(rows: Iterable[dict[str, str]], columns: list[str]) -> Iterator[tuple[int, str, TypedText]]:
+    for index, row in enumerate(rows if columns else ()):
+        for column in columns:
+            if isinstance(cell := row[column], TypedText):
+                yield index, column, cell
+
+
+def _usual_formats(found: list[tuple[str, NumberFormat]]) -> dict[str, Any]:
+    """`found` are a column's kinds with their formats, the commonest first."""
     usual = {kind: number_format or None for kind, number_format in reversed(found) if kind in _KINDS}
     types: dict[str, Any] = {"kinds": [kind for kind in _KINDS if kind in usual], "usual": usual}
     if codes := [number_format for kind, number_format in found if kind == "code"]:
         types["codes"] = codes[:_MOST_CODES]
-    if len({number_format for _, number_format in found}) > 1:
-        types |= _unusual_formats(cells, types)
-    lookalikes = defaultdict(list)
-    for index, (row, cell) in enumerate(zip(rows, cells, strict=True)):
-        if isinstance(cell, TypedText):
-            row[column] = str(cell)
-        elif cell and (_typed(cell, types) or cell in types.get("by_text", ())):
-            lookalikes[cell].append(index)
-    also_typed = lookalikes.keys() & typed if lookalikes else set()
-    return types | {"texts": {text: indexes if text in also_typed else None for text, indexes in lookalikes.items()}}
+    return types
 
 
-def _unusual_formats(cells: list[str], types: Mapping[str, Any]) -> dict[str, Any]:
-    typed = [
-        (index, str(cell), cell.number_format or None)
-        for index, cell in enumerate(cells)
-        if isinstance(cell, TypedText)
-    ]
+def _lookalikes(rows: Iterable[dict[str, str]], types: dict[str, Any]) -> dict[str, dict[str, list[int] | None]]:
+    """Each column's `texts`."""
+    found: dict[str, dict[str, list[int]]] = {column: {} for column in types}
+    for index, row in enumerate(rows if types else ()):
+        for column, of in types.items():
+            cell = row[column]
+            if cell and not isinstance(cell, TypedText) and (_typed(cell, of) or cell in of.get("by_text", ())):
+                found[column].setdefault(cell, []).append(index)
+    typed = _typed_cells(rows, [column for column, texts in found.items() if texts])
+    also_typed = {(column, cell) for _, column, cell in typed if cell in found[column]}
+    return {
+        column: {text: indexes if (column, text) in also_typed else None for text, indexes in texts.items()}
+        for column, texts in found.items()
+    }
+
+
+def _unusual_formats(typed: list[tuple[int, str, NumberFormat | None]], types: Mapping[str, Any]) -> dict[str, Any]:
     commonest = {text: each for (text, each), _ in Counter(cell[1:] for cell in typed).most_common()[::-1]}
     guesses = ((text, each, _typed(text, types)) for text, each in commonest.items())
     return {

@@ -8,15 +8,15 @@ from itertools import islice
 
 from graph.text import MAX_CELL_LENGTH
 from graph.values import quote
+from runtime.tables.decoding import Text, lines_in
 from runtime.tables.grid import read_grid
-from runtime.tables.sniffing import is_spaced, sniff
-from runtime.tables.table import Reading, Table, TableError, errors_carry
+from runtime.tables.sniffing import SAMPLE, is_spaced, sniff
+from runtime.tables.table import Reading, StreamedTable, TableError, errors_carry
 
 # The csv module needs some delimiter even for one column, and no decoded file holds a lone surrogate.
 _NO_DELIMITER = "\ud800"
 _NAMES = {"\t": "tab", _NO_DELIMITER: "none"}
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[\t;,]*(?:\r\n?|\n|\Z)', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _TABBED_CELL = re.compile(r'(?:"(?P<quoted>(?:[^"\t]|"")*+)"|(?P<plain>[^\t\r\n]*))(?P<end>\t|\r\n?|\n|\Z)')
 
 
@@ -24,20 +24,20 @@ class _BrokenQuote(Exception):
     pass
 
 
-def read_delimited(text: str, reading: Reading, *, expects_tabs: bool) -> Table:
-    declared = _DECLARATION.match(text)
-    text = text[declared.end() :] if declared else text
+def read_delimited(text: Text, reading: Reading, *, expects_tabs: bool) -> StreamedTable:
+    declared = _DECLARATION.match(text.head(SAMPLE))
+    text = text.part(declared.end()) if declared else text
     if reading.separator:
         delimiter = _chosen(reading.separator)
     elif declared:
         delimiter = declared[1]
-    elif expects_tabs and "\t" in text:
+    elif expects_tabs and any("\t" in piece for piece in text.pieces()):
         delimiter = "\t"
     else:
-        first = next(islice(_LINE.finditer(text), reading.skip or 0, None), None)
-        delimiter = sniff(text, first.start() if first else 0) or _NO_DELIMITER
+        skipped = sum(map(len, islice(lines_in(text.pieces()), reading.skip or 0)))
+        delimiter = sniff(text.part(skipped).head(SAMPLE) or text.head(SAMPLE)) or _NO_DELIMITER
     reading = replace(reading, separator=_NAMES.get(delimiter, delimiter))
-    spaced = is_spaced(text, delimiter)
+    spaced = is_spaced(text.head(SAMPLE), delimiter)
     with errors_carry(reading):
         try:
             table = read_grid(_rows(_without_padding(text, delimiter), delimiter, spaced), reading)
@@ -57,20 +57,26 @@ def _chosen(separator: str) -> str:
     return delimiter
 
 
-def _without_padding(text: str, delimiter: str) -> str:
-    """Drops tabs and spaces between a cell's closing quote and its end."""
+def _without_padding(text: Text, delimiter: str) -> Iterator[str]:
+    """The text's pieces, without tabs and spaces between a cell's closing quote and its end."""
     padding = "[" + " \t\u00a0".replace(delimiter, "") + "]"
     ends = re.escape(delimiter) + r"\r\n"
-    if not re.search(f'"{padding}++(?![^{ends}])', text):
-        return text
+    if not any(map(re.compile(f'"{padding}++(?![^{ends}])').search, text.pieces())):
+        yield from text.pieces()
+        return
     # Every quoted cell must match, padded or not, so that the search does not go on inside it.
-    return re.sub(f'(?<![^{ends}])({padding}*+"(?:[^"]++|"")*+")(?:{padding}++(?![^{ends}]))?', r"\1", text)
+    cell = re.compile(f'(?<![^{ends}])({padding}*+"(?:[^"]++|"")*+(?:(")|\\Z))(?:{padding}++(?![^{ends}]))?')
+    opening = ""
+    for piece in text.pieces():
+        # A piece that goes on inside a quoted cell is read as if that cell began with it.
+        resumed = opening + piece
+        yield cell.sub(r"\1", resumed)[len(opening) :]
+        opening = "" if all(each[2] for each in cell.finditer(resumed)) else '"'
 
 
-def _rows(text: str, delimiter: str, spaced: bool) -> Iterator[list[str]]:
+def _rows(pieces: Iterator[str], delimiter: str, spaced: bool) -> Iterator[list[str]]:
     csv.field_size_limit(MAX_CELL_LENGTH)
-    # Not StringIO, which would hold a second copy at four bytes a character.
-    lines = (line[0] for line in _LINE.finditer(text))
+    lines = lines_in(pieces)
     number = 1
     try:
         for cells in csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced):
@@ -81,13 +87,26 @@ def _rows(text: str, delimiter: str, spaced: bool) -> Iterator[list[str]]:
         raise _BrokenQuote(f"Row {number:,} has {problem}") from None
 
 
-def _tabbed_rows(text: str) -> Iterator[list[str]]:
+def _tabbed_rows(text: Text) -> Iterator[list[str]]:
     """Spreadsheets copy cells like this: in quotes only if they hold a line break, and otherwise as they are."""
-    cells = []
-    for cell in _TABBED_CELL.finditer(text):
-        cells.append(cell["plain"] if cell["quoted"] is None else cell["quoted"].replace('""', '"'))
-        if cell["end"] != "\t":
-            yield cells
-            cells = []
-        if cell.end() == len(text) and not cells:
-            return
+    cells: list[str] = []
+    for part, is_last in _cut_at_tabs(text):
+        for cell in _TABBED_CELL.finditer(part):
+            if cell.start() == len(part) and not (is_last and cells):
+                break
+            cells.append(cell["plain"] if cell["quoted"] is None else cell["quoted"].replace('""', '"'))
+            if cell["end"] != "\t":
+                yield cells
+                cells = []
+
+
+def _cut_at_tabs(text: Text) -> Iterator[tuple[str, bool]]:
+    """No cell holds a tab, so none is cut. The last part is marked."""
+    waiting: list[str] = []
+    for piece in text.pieces():
+        before, tab, after = piece.rpartition("\t")
+        if tab:
+            yield "".join([*waiting, before, tab]), False
+            waiting = []
+        waiting.append(after)
+    yield "".join(waiting), True

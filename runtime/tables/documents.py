@@ -1,36 +1,43 @@
 """Whole files as items."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from graph.values import quote
+from runtime.datasets.indexed import indexed
 from runtime.tables.decoding import decode
 from runtime.tables.notes import some
-from runtime.tables.table import MAX_UNPACKED, File, Reading, Table, TableError
+from runtime.tables.table import MAX_UNPACKED, File, Reading, StoredTable, Table, TableError
 
 
 def is_pdf(file: File) -> bool:
-    return file.data.startswith(b"%PDF-") or file.name.lower().endswith(".pdf")
+    return file.head(5) == b"%PDF-" or file.name.lower().endswith(".pdf")
 
 
-def read_documents(files: Sequence[File], reading: Reading) -> Table:
-    rows, size = [], 0
+def read_documents(files: Sequence[File], reading: Reading) -> StoredTable:
     notes: list[str] = []
+    rows = indexed(_documents(files, reading, notes))
+    return Table(rows, ["name", "text"], notes, Reading("documents", reading.encoding))
+
+
+def _documents(files: Sequence[File], reading: Reading, notes: list[str]) -> Iterator[dict[str, str]]:
+    """Adds to `notes` as it goes."""
+    size = 0
     for file in files:
         name = PurePath(file.name).name
         try:
-            text, doubts = _pdf_text(file.data) if is_pdf(file) else _plain_text(file.data, reading.encoding)
+            text, doubts = _pdf_text(file.read()) if is_pdf(file) else _plain_text(file, reading.encoding)
         except TableError as error:
             raise TableError(f"{quote(name)} cannot be read. {error}") from None
         if (size := size + len(text)) > MAX_UNPACKED:
             raise TableError(f"The documents hold more than {MAX_UNPACKED >> 20} MB of text. Give fewer at a time.")
-        rows.append({"name": name, "text": text})
+        yield {"name": name, "text": text}
         notes += (f"{name}: {doubt}" for doubt in doubts)
-    return Table(rows, ["name", "text"], notes, Reading("documents", reading.encoding))
 
 
-def _plain_text(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    text, _, notes = decode(data, encoding)
+def _plain_text(file: File, encoding: str | None) -> tuple[str, list[str]]:
+    decoded, notes = decode(file, encoding)
+    text = decoded.whole()
     return text.replace("\r\n", "\n"), notes if text.strip() else ["The file holds no text."]
 
 

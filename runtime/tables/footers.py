@@ -1,7 +1,8 @@
 """Finds the rows below a table that are no items: footnotes, and a total that adds up. In doubt, a row is an item."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
@@ -40,7 +41,7 @@ _MOST_BELOW_TOTAL = 6
 Ending = Literal["footnote", "total"]
 
 
-def endings(last: list[SheetRow], body: list[list[str]]) -> list[Ending]:
+def endings(last: list[SheetRow], body: Sequence[list[str]]) -> list[Ending]:
     """What each of the rows at the end is, for those that are no items. `last` are the last rows of `body`."""
     found: list[Ending] = []
     while len(last) > 1:
@@ -60,7 +61,7 @@ def is_named_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(text.strip(" :*")))
 
 
-def _count_below_total(last: list[SheetRow], body: list[list[str]]) -> int:
+def _count_below_total(last: list[SheetRow], body: Sequence[list[str]]) -> int:
     """A total that adds up ends the table, so the remarks and averages below it are no items."""
     for count in range(1, min(_MOST_BELOW_TOTAL, len(last) - 2) + 1):
         row = last[-count]
@@ -126,7 +127,7 @@ def _begins_notes(notes: Sequence[SheetRow], items: Sequence[SheetRow], columns:
     return is_apart and is_incomplete and (is_long or any(_NOTE.match(note.first) for note in notes))
 
 
-def _is_total(last: list[SheetRow], above: list[list[str]]) -> bool:
+def _is_total(last: list[SheetRow], above: Sequence[list[str]]) -> bool:
     row, columns = last[-1], Columns(last[:-1])
     numbers = [
         at
@@ -146,13 +147,19 @@ def _is_total(last: list[SheetRow], above: list[list[str]]) -> bool:
         return False
     # Beside subtotals, a total is the sum of the other rows. On an invoice it is the subtotal and what follows it.
     label = min(row.filled) if not words else next(at for at, text in row.filled.items() if text == words[0])
-    items = [cells for cells in above if not (label < len(cells) and _TOTAL_OF.match(cells[label].strip()))]
     is_sure = is_named and (label in columns.typed or bool(columns.always - row.filled.keys()))
-    return any(
-        _adds_up({at: row.filled[at] for at in numbers}, rows, notation, fewest=1 if is_sure else 2, named=is_named)
-        for rows in ([above] if len(items) == len(above) else [above, items])
-        for notation in NOTATIONS
-    )
+    totals = {at: row.filled[at] for at in numbers}
+
+    def is_item(cells: list[str]) -> bool:
+        return not (label < len(cells) and _TOTAL_OF.match(cells[label].strip()))
+
+    def adds_up(counts: Callable[[list[str]], bool]) -> bool:
+        return any(
+            _adds_up(totals, lambda: filter(counts, above), notation, fewest=1 if is_sure else 2, named=is_named)
+            for notation in NOTATIONS
+        )
+
+    return adds_up(bool) or (not all(map(is_item, above)) and adds_up(is_item))
 
 
 def _is_constant(texts: list[str], text: str) -> bool:
@@ -163,16 +170,41 @@ def _is_count(text: str, rows: int) -> bool:
     return bool(_COUNT.fullmatch(text)) and text.startswith(f"{rows} ")
 
 
-def _adds_up(totals: dict[int, str], rows: list[list[str]], notation: Notation, *, fewest: int, named: bool) -> bool:
+@dataclass
+class _Amounts:
+    """What is needed of a column's amounts, which may be too many to hold."""
+
+    least: Decimal
+    most: Decimal
+    last: Decimal
+    whole: Decimal = Decimal(0)
+    count: int = 0
+    not_zero: int = 0
+
+
+def _amounts_in(rows: Iterable[list[str]], at: int, notation: Notation) -> _Amounts | None:
+    amounts = None
+    for cells in rows:
+        if at < len(cells) and (each := _amount(cells[at], notation)) is not None:
+            amounts = amounts or _Amounts(each, each, each)
+            amounts.least, amounts.most, amounts.last = min(amounts.least, each), max(amounts.most, each), each
+            amounts.whole += each
+            amounts.count += 1
+            amounts.not_zero += bool(each)
+    return amounts
+
+
+def _adds_up(
+    totals: dict[int, str], rows: Callable[[], Iterable[list[str]]], notation: Notation, *, fewest: int, named: bool
+) -> bool:
     """At least half of its numbers must be sums, and the others what a total row holds beside those."""
     sums: list[Decimal] = []
     for at, text in totals.items():
         total = _amount(text, notation)
-        amounts = [each for cells in rows if at < len(cells) and (each := _amount(cells[at], notation)) is not None]
-        if total is None or not amounts:
+        if total is None or not (amounts := _amounts_in(rows(), at, notation)):
             return False
-        if abs(sum(amounts) - total) <= _rounding(total):
-            sums += [total] * (sum(map(bool, amounts)) >= fewest)
+        if abs(amounts.whole - total) <= _rounding(total):
+            sums += [total] * (amounts.not_zero >= fewest)
         elif not _is_summary(total, amounts):
             return False
     # Without its name, a small sum may be chance.
@@ -192,9 +224,9 @@ def _rounding(total: Decimal) -> Decimal:
     return Decimal("0.5").scaleb(-min(places, 9)) if places > 0 else Decimal(0)
 
 
-def _is_summary(total: Decimal, amounts: list[Decimal]) -> bool:
+def _is_summary(total: Decimal, amounts: _Amounts) -> bool:
     """A count, a last balance, a mean, an overall rate, or a sum of rounded parts."""
-    whole = sum(amounts, Decimal(0))
-    is_rate = total != total.to_integral_value() and min(amounts) <= total <= max(amounts)
-    is_near = abs(whole - total) <= abs(total) / 100 or abs(whole / len(amounts) - total) <= Decimal("0.5")
-    return total in (len(amounts), amounts[-1]) or is_rate or is_near
+    whole = amounts.whole
+    is_rate = total != total.to_integral_value() and amounts.least <= total <= amounts.most
+    is_near = abs(whole - total) <= abs(total) / 100 or abs(whole / amounts.count - total) <= Decimal("0.5")
+    return total in (amounts.count, amounts.last) or is_rate or is_near

@@ -1,7 +1,8 @@
 """From rows of cells to one object per row, whatever format the cells came from."""
 
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +11,8 @@ from graph.values import quote
 from runtime.tables import footers, headers
 from runtime.tables.notes import counted, some
 from runtime.tables.rows import SheetRow, rows_between
-from runtime.tables.table import MAX_UNPACKED, Reading, Table, TableError, Undo, check_row_count
+from runtime.tables.spool import Spool
+from runtime.tables.table import MAX_UNPACKED, Reading, StreamedTable, Table, TableError, Undo, check_row_count
 
 # As many as a spreadsheet has.
 MAX_COLUMNS = 16_384
@@ -24,9 +26,11 @@ TOO_MUCH_TEXT = f"The rows come to more than {MAX_UNPACKED >> 20} MB of text. Sp
 class _Grid:
     """The filled rows. The items are those from `first` up to `end`, and the header is from `start` up to them."""
 
-    rows: list[list[str]] = field(default_factory=list)
-    numbers: list[int] = field(default_factory=list)
-    empty: int = 0
+    rows: Sequence[list[str]]
+    numbers: Sequence[int]
+    widths: Sequence[int]
+    """Each row's number of cells, so that most checks need not read the rows again."""
+    empty: int
     start: int = 0
     first: int = 0
     end: int = 0
@@ -56,8 +60,11 @@ class _Grid:
         return not any("".join(cells[len(self.rows[under]) :]).strip() for cells in self.rows[start:end])
 
 
-def read_grid(rows: Iterable[list[str]], reading: Reading) -> Table:
-    """Find the items and key them by the header. Rows count from 1, empty ones too, as in a spreadsheet."""
+def read_grid(rows: Iterable[list[str]], reading: Reading) -> StreamedTable:
+    """Find the items and key them by the header. They can be gone through several times.
+
+    Rows count from 1, empty ones too, as in a spreadsheet.
+    """
     grid = _filled_rows(rows, reading)
     skip = _skip_top(grid, reading)
     _find_header(grid, reading)
@@ -69,19 +76,20 @@ def read_grid(rows: Iterable[list[str]], reading: Reading) -> Table:
     if grid.start < len(grid.rows):
         reading = replace(reading, header=height > 0, header_rows=height or None)
     reading = replace(reading, skip=skip, skip_last=reading.skip_last or len(grid.rows) - grid.end)
-    header = headers.joined_header(grid.rows[grid.start : grid.first]) if height else []
+    header = headers.joined_header(list(grid.rows[grid.start : grid.first])) if height else []
     if height:
         _check_widths(grid, len(header))
-    table = _keyed(header, grid.rows[grid.first : grid.end], grid.notes, reading)
+    table = _keyed(header, grid, reading)
     return replace(table, reading=reading, undos=grid.undos)
 
 
 def _filled_rows(rows: Iterable[list[str]], reading: Reading) -> _Grid:
-    grid, cell_count, size = _Grid(), 0, 0
+    spool, numbers, widths = Spool(), array("I"), array("H")
+    empty = cell_count = size = 0
     no_items = (reading.skip or headers.TOP_ROWS) + headers.MOST_HEADER_ROWS + (reading.skip_last or footers.END_ROWS)
     for number, cells in enumerate(rows, 1):
         if not (text := "".join(cells).strip()):
-            grid.empty += 1
+            empty += 1
             continue
         if len(cells) > MAX_COLUMNS:
             raise TableError(f"Row {number:,} has more than {MAX_COLUMNS:,} columns.")
@@ -89,10 +97,11 @@ def _filled_rows(rows: Iterable[list[str]], reading: Reading) -> _Grid:
             raise TableError(TOO_MANY_CELLS)
         if (size := size + len(text)) > MAX_UNPACKED:
             raise TableError(TOO_MUCH_TEXT)
-        grid.rows.append(cells)
-        grid.numbers.append(number)
-        check_row_count(len(grid.rows) - no_items)
-    return grid
+        spool.append(cells, len(text))
+        numbers.append(number)
+        widths.append(len(cells))
+        check_row_count(len(numbers) - no_items)
+    return _Grid(spool.finish(), numbers, widths, empty)
 
 
 def _skip_top(grid: _Grid, reading: Reading) -> int:
@@ -175,8 +184,10 @@ def _skip_end(grid: _Grid, reading: Reading) -> None:
 
 
 def _check_widths(grid: _Grid, width: int) -> None:
-    for at in range(grid.first, grid.end):
-        if len(cells := grid.rows[at]) > width and "".join(cells[width:]).strip():
+    if max(grid.widths[grid.first : grid.end], default=0) <= width:
+        return
+    for at, cells in enumerate(grid.rows[grid.first : grid.end], grid.first):
+        if "".join(cells[width:]).strip():
             raise TableError(
                 f"Row {grid.numbers[at]:,} has {len(cells):,} cells, but the header in row "
                 f"{grid.numbers[grid.start]:,} has only {width:,}. Put quotes around a cell that holds the separator, "
@@ -185,23 +196,42 @@ def _check_widths(grid: _Grid, width: int) -> None:
             )
 
 
-def _keyed(header: list[str], body: list[list[str]], notes: list[str], reading: Reading) -> Table:
-    header = header + [""] * (max(map(len, body), default=0) - len(header))
+@dataclass(frozen=True)
+class _KeyedRows:
+    body: Sequence[list[str]]
+    names: list[str]
+    width: int
+    kept: list[int]
+    """The places of the named columns."""
+
+    def __iter__(self) -> Iterator[dict[str, str]]:
+        names, width, is_all = self.names, self.width, len(self.kept) == self.width
+        for cells in self.body:
+            padded = cells if len(cells) == width else cells + [""] * (width - len(cells))
+            yield dict(zip(names, padded if is_all else map(padded.__getitem__, self.kept), strict=False))
+
+
+def _keyed(header: list[str], grid: _Grid, reading: Reading) -> StreamedTable:
+    body, notes = grid.rows[grid.first : grid.end], grid.notes
+    header = header + [""] * (max(grid.widths[grid.first : grid.end], default=0) - len(header))
     if len(header) * len(body) > MAX_CELLS:
         raise TableError(TOO_MANY_CELLS)
     if sum(map(len, header)) * len(body) > MAX_UNPACKED:
         raise TableError(TOO_MUCH_TEXT)
-    for cells in body:
-        if len(cells) < len(header):
-            cells += [""] * (len(header) - len(cells))
-    kept = [at for at, name in enumerate(header) if name.strip() or any(cells[at].strip() for cells in body)]
-    if len(kept) < len(header):
-        notes.append(f"Skipped {counted(len(header) - len(kept), 'empty column')}.")
-        header = [header[at] for at in kept]
-        for cells in body:
-            cells[:] = [cells[at] for at in kept]
-    names = column_names(map(str, header))
-    renamed = [quote(name) for name, written in zip(names, header, strict=True) if name != written.strip()]
+    empty = _empty_among({at for at, name in enumerate(header) if not name.strip()}, body)
+    kept = [at for at in range(len(header)) if at not in empty]
+    if empty:
+        notes.append(f"Skipped {counted(len(empty), 'empty column')}.")
+    names = column_names(str(header[at]) for at in kept)
+    renamed = [quote(name) for name, at in zip(names, kept, strict=True) if name != header[at].strip()]
     if renamed and reading.header:
         notes.append(f"Columns with a repeated name, or none, are called {some(renamed)}.")
-    return Table([dict(zip(names, cells, strict=False)) for cells in body], names, notes)
+    return Table(_KeyedRows(body, names, len(header), kept), names, notes)
+
+
+def _empty_among(columns: set[int], body: Iterable[list[str]]) -> set[int]:
+    for cells in body:
+        if not columns:
+            break
+        columns = {at for at in columns if at >= len(cells) or not cells[at].strip()}
+    return columns

@@ -12,7 +12,7 @@ from runtime.tables.cell_types import TypedText
 from runtime.tables.codes import number_of
 from runtime.tables.notes import some
 from runtime.tables.survey import Place, Survey
-from runtime.tables.table import Table
+from runtime.tables.table import MappedRows, StreamedTable
 
 _CALL = re.compile(r"\bHYPERLINK\(", re.IGNORECASE)
 _TERM = re.compile(
@@ -129,20 +129,24 @@ class _Formula:
         return is_there
 
 
-def with_link_columns(table: Table) -> Table:
+def with_link_columns(table: StreamedTable) -> StreamedTable:
     """A column whose links only repeat its text needs none."""
-    linked = [column for column in table.columns if any(_says_more(row[column]) for row in table.rows)]
+    telling = {column for row in table.rows for column, cell in row.items() if _says_more(cell)}
+    linked = [column for column in table.columns if column in telling]
     names = column_names([*table.columns, *(f"{column}_link" for column in linked)])[len(table.columns) :]
     added = dict(zip(linked, names, strict=True))
-    for index, row in enumerate(table.rows):
-        table.rows[index] = item = {}
+
+    def with_addresses(row: dict[str, str]) -> dict[str, str]:
+        item = {}
         for column, cell in row.items():
             item[column] = cell.cell if isinstance(cell, _Linked) else cell
             if column in added:
                 item[added[column]] = cell.address if isinstance(cell, _Linked) else ""
+        return item
+
     columns = [name for column in table.columns for name in (column, added.get(column)) if name]
     notes = [f"The addresses of linked cells are in {some(map(quote, names))}."] if names else []
-    return replace(table, columns=columns, notes=table.notes + notes)
+    return replace(table, rows=MappedRows(table.rows, with_addresses), columns=columns, notes=table.notes + notes)
 
 
 def _says_more(cell: str) -> bool:

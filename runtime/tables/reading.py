@@ -1,4 +1,4 @@
-"""Picks a file's reader."""
+"""Picks a file's reader, and stores the rows as a dataset while they are read."""
 
 import re
 from collections.abc import Sequence
@@ -6,12 +6,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
+from graph.cells import NotationEvidence
 from graph.values import quote
-from runtime.tables.decoding import decode
+from runtime.datasets.indexed import DatasetWriter
+from runtime.tables.decoding import Text, decode
 from runtime.tables.delimited import read_delimited
 from runtime.tables.documents import is_pdf, read_documents
 from runtime.tables.entries import read_json, read_json_lines, read_lines
-from runtime.tables.notation import with_notation
+from runtime.tables.notation import evidence_in, with_notation
 from runtime.tables.subprocesses import read_in_subprocess
 from runtime.tables.table import (
     AUTOMATIC,
@@ -21,9 +23,11 @@ from runtime.tables.table import (
     File,
     Format,
     Reading,
-    Table,
+    StoredTable,
+    StreamedTable,
     TableError,
     errors_carry,
+    with_rows,
 )
 
 _FORMATS: dict[str, Format] = {
@@ -41,17 +45,18 @@ _ADVICE = {
 _UNREADABLE = {b"\x1f\x8b": "a compressed archive", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image"}
 # Text of this size cannot take much memory, whatever it holds, and is not worth a process.
 _SMALL = 8 * 2**20
+_HEAD = 4096
 _MARKUP = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*+(?:<|MIME-Version:)")
 _OPENING_FENCE = re.compile(r"```\w*(?=[\r\n])")
 
 
-def read_list(name: str, data: bytes, reading: Reading = AUTOMATIC) -> Table:
+def read_list(name: str, data: bytes, reading: Reading = AUTOMATIC) -> StoredTable:
     return read_files([File(name, data)], reading)
 
 
-def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> Table:
+def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> StoredTable:
     """One file as a list, or several as a list of documents."""
-    if (size := sum(len(file.data) for file in files)) > MAX_BYTES:
+    if (size := sum(file.size for file in files)) > MAX_BYTES:
         subject = "The file is" if len(files) == 1 else "Together, the files are"
         raise TableError(f"{subject} larger than {MAX_BYTES // 2**20} MB. Split the list into smaller parts.")
     formats = [_format_of(file) for file in files]
@@ -75,36 +80,53 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> Table:
     return table
 
 
-def _read(files: Sequence[File], reading: Reading) -> Table:
+def _read(files: Sequence[File], reading: Reading) -> StoredTable:
     if reading.format == "documents":
         return read_documents(files, reading)
     if reading.format == "workbook":
         from runtime.tables.workbooks import read_workbook
 
-        return read_workbook(files[0].data, reading)
-    return with_notation(_read_text(files[0], reading), reading)
+        return read_workbook(files[0], reading)
+    try:
+        return _stored(_read_text(files[0], reading), reading)
+    except UnicodeDecodeError:
+        raise TableError("The file changed while it was being read. Try again once it is complete.") from None
+
+
+def _stored(table: StreamedTable, chosen: Reading) -> StoredTable:
+    """Goes through the rows once, in which it also finds their notation and their columns."""
+    evidence, columns = NotationEvidence(), dict.fromkeys(table.columns)
+    with DatasetWriter() as writer:
+        for page in evidence_in(table, evidence):
+            writer.extend(page)
+            if not table.columns:
+                columns.update(dict.fromkeys(key for row in page if isinstance(row, dict) for key in row))
+        stored = with_rows(table, writer.finish())
+    return with_notation(replace(stored, columns=list(columns)), evidence, chosen)
 
 
 def _format_of(file: File) -> Format:
     """By its first bytes, since a workbook is often renamed to .csv, or else by its extension."""
     if advice := _ADVICE.get(_extension(file)):
         raise TableError(f"{quote(file.name)} is in a format that cannot be read. {advice}")
+    head = file.head(_HEAD)
     for signature, kind in _UNREADABLE.items():
-        if file.data.startswith(signature):
+        if head.startswith(signature):
             raise TableError(f"{quote(file.name)} is {kind}. Give a sheet, JSON, text, Markdown or a PDF.")
-    if file.data.startswith((ZIP_SIGNATURE, OFFICE_SIGNATURE)):
+    if head.startswith((ZIP_SIGNATURE, OFFICE_SIGNATURE)):
         return "workbook"
     found = "documents" if is_pdf(file) else _FORMATS.get(_extension(file), "lines")
     # Many systems name CSV .xls so that it opens in Excel. Others give that name to a web page or to XML.
-    is_text = bool(file.data) and not _MARKUP.match(file.data)
+    is_text = bool(head) and not _MARKUP.match(head)
     return "csv" if found == "workbook" and is_text else found
 
 
-def _read_text(file: File, reading: Reading) -> Table:
-    text, encoding, notes = decode(file.data, reading.encoding)
+def _read_text(file: File, reading: Reading) -> StreamedTable:
+    text, notes = decode(file, reading.encoding)
+    encoding = text.encoding
     reading = replace(reading, encoding=encoding, sheet=None)
-    if reading.format != "lines" and (fence := _OPENING_FENCE.match(text)) and text.rstrip().endswith("```"):
-        text = text[fence.end() : text.rindex("```")]
+    if reading.format != "lines" and (fenced := _inside_fence(text)):
+        text = fenced
         notes.append("Skipped the Markdown code fence around the contents.")
     if reading.format == "json":
         table = read_json(text, Reading("json", encoding, list=reading.list))
@@ -115,6 +137,17 @@ def _read_text(file: File, reading: Reading) -> Table:
         if _FORMATS.get(_extension(file)) == "workbook":
             notes.append("The file is named as a workbook, but holds text, and was read as CSV.")
     return replace(table, notes=notes + table.notes)
+
+
+def _inside_fence(text: Text) -> Text | None:
+    if not (fence := _OPENING_FENCE.match(text.head(_HEAD))):
+        return None
+    position, end = 0, None
+    for piece in text.pieces():
+        if filled := piece.rstrip():
+            end = position + len(filled) - len("```") if filled.endswith("```") else None
+        position += len(piece)
+    return None if end is None else text.part(fence.end(), end)
 
 
 def _extension(file: File) -> str:

@@ -55,7 +55,7 @@ class SheetRow:
         return len(self.filled) < 2
 
 
-def rows_between(cells: list[list[str]], numbers: list[int], start: int, end: int) -> list[SheetRow]:
+def rows_between(cells: Sequence[list[str]], numbers: Sequence[int], start: int, end: int) -> list[SheetRow]:
     """`numbers` are those of the filled rows `cells`. Where rows are double spaced, a gap sets nothing apart."""
     places = range(max(start, 0), min(end, len(cells)))
     gaps = [at > 0 and numbers[at] > numbers[at - 1] + 1 for at in places]

@@ -40,13 +40,10 @@ def notes_on_cells(survey: Survey | None, merged: Iterable[tuple[Place, Place]],
     return notes
 
 
-def notes_on_columns(rows: list[dict[str, str]], types: dict[str, Any]) -> list[str]:
-    long = [
-        quote(column)
-        for column, of in types.items()
-        if ("number" in of["kinds"] or "codes" in of)
-        and any(_is_long(row[column]) and row[column] not in of["texts"] for row in rows)
-    ]
+def notes_on_columns(rows: Iterable[dict[str, str]], types: dict[str, Any]) -> list[str]:
+    texts = {column: of["texts"] for column, of in types.items() if "number" in of["kinds"] or "codes" in of}
+    found = {column for row in rows for column in texts if _is_long(row[column]) and row[column] not in texts[column]}
+    long = [quote(column) for column in texts if column in found]
     advice = "If they are ids, check their last digits, and store them as text."
     note = f"Spreadsheets round numbers of more than {EXACT_DIGITS} digits, as in {some(long)}. {advice}"
     return [note] if long else []

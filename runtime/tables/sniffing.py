@@ -4,7 +4,7 @@ import re
 
 _DELIMITERS = ("\t", ";", ",")
 # Sniffing a whole large file takes half a minute.
-_SAMPLE = 64 * 1024
+SAMPLE = 64 * 1024
 _CONTENT = re.compile(r'[^\t;,"\r\n]+')
 _QUOTED = re.compile(r'"[^"]*"')
 _PADDED_QUOTE = re.compile(r'(?<=[^\t\r\n])"[ \t]++(?![^;,\r\n])')
@@ -12,9 +12,9 @@ _LINE = re.compile(r"[^\r\n]+")
 _SENTENCE_OR_DECIMAL = re.compile(r"[^\t;,]+(?:[;,] [^\t;,]+)+|-?[0-9.]+,[0-9]+")
 
 
-def sniff(text: str, start: int) -> str | None:
-    """Tab, semicolon or comma, or None for a single column."""
-    sample, is_cut = _PADDED_QUOTE.sub('"', text[start : start + _SAMPLE]), len(text) >= start + _SAMPLE
+def sniff(text: str) -> str | None:
+    """Tab, semicolon or comma, or None for a single column. It looks at the first SAMPLE characters."""
+    sample, is_cut = _PADDED_QUOTE.sub('"', text[:SAMPLE]), len(text) >= SAMPLE
     lines = _LINE.findall(_QUOTED.sub("_", sample))
     if not any(delimiter in line for line in lines for delimiter in _DELIMITERS):
         return None
@@ -35,7 +35,7 @@ def sniff(text: str, start: int) -> str | None:
 
 def is_spaced(text: str, delimiter: str) -> bool:
     """Whether every delimiter is followed by a space or a quote, as in a table typed by hand."""
-    lines = _LINE.findall(_QUOTED.sub('""', text[:_SAMPLE]))
+    lines = _LINE.findall(_QUOTED.sub('""', text[:SAMPLE]))
     following = [set(re.findall(f"{re.escape(delimiter)}(.)", line)) - {'"'} for line in lines]
     return delimiter != " " and following.count({" "}) > 1 and all(each <= {" "} for each in following)
 

@@ -8,9 +8,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from tempfile import TemporaryFile
 
-from runtime.tables.table import Table, TableError
+from runtime.datasets.indexed import TemporaryDataset
+from runtime.tables.table import StoredTable, StreamedTable, TableError, with_rows
 
 MAX_MEMORY = 2 * 2**30
 MAX_SECONDS = 180
@@ -20,8 +22,8 @@ _ADVICE = "Split it into smaller files, or save it again from the program that m
 _turns = threading.Semaphore(2)
 
 
-def read_in_subprocess(read: Callable[[], Table]) -> Table:
-    """`read` is sent by pickle, as its result is."""
+def read_in_subprocess(read: Callable[[], StoredTable]) -> StoredTable:
+    """`read` is sent by pickle, as its result is. The rows follow as bytes, and stay in the file that they came by."""
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     with _turns, TemporaryFile() as job, TemporaryFile() as result:
@@ -35,10 +37,12 @@ def read_in_subprocess(read: Callable[[], Table]) -> Table:
         if reader.returncode:
             raise TableError(f"The file is damaged, or far larger than it seems. {_ADVICE}")
         result.seek(0)
-        outcome: Table | TableError = pickle.load(result)
-    if isinstance(outcome, TableError):
-        raise outcome
-    return outcome
+        outcome: tuple[StreamedTable, int, str, int] | TableError = pickle.load(result)
+        if isinstance(outcome, TableError):
+            raise outcome
+        table, length, digest, size = outcome
+        kept = os.fdopen(os.dup(result.fileno()), "rb")
+        return with_rows(table, TemporaryDataset(kept, result.tell(), length, digest, size))
 
 
 def _watch(reader: "subprocess.Popen[bytes]") -> None:
@@ -55,9 +59,11 @@ def _watch(reader: "subprocess.Popen[bytes]") -> None:
 
 
 def serve() -> None:
-    outcome: Table | TableError
     try:
-        outcome = pickle.load(sys.stdin.buffer)()
+        table: StoredTable = pickle.load(sys.stdin.buffer)()
     except TableError as error:
-        outcome = error
-    pickle.dump(outcome, sys.stdout.buffer)
+        pickle.dump(error, sys.stdout.buffer)
+        return
+    rows = table.rows
+    pickle.dump((with_rows(table, ()), len(rows), rows.digest, rows.size), sys.stdout.buffer)
+    sys.stdout.buffer.writelines(chain(rows.json_pieces(), rows.index_pieces()))

@@ -1,12 +1,15 @@
 """What reading a file takes and gives, and how much it may hold."""
 
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, NamedTuple
+from pathlib import Path
+from typing import IO, Any, Generic, Literal, TypeVar
 
 from graph.cells import DateOrder, DecimalSign, Notation
 from graph.problems import Refusal
+from runtime.datasets.indexed import IndexedDataset
 
 MAX_BYTES = 100 * 2**20
 # The most that one loop can go through.
@@ -18,11 +21,29 @@ ZIP_SIGNATURE = b"PK\x03\x04"
 OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 Format = Literal["csv", "workbook", "json", "jsonl", "lines", "documents"]
+Items = TypeVar("Items", bound=Iterable[Any], covariant=True)
+NewItems = TypeVar("NewItems", bound=Iterable[Any])
 
 
-class File(NamedTuple):
+@dataclass(frozen=True)
+class File:
     name: str
-    data: bytes
+    content: bytes | Path
+    """A path must lead to a regular file, since it is read several times, and perhaps by another process."""
+
+    @property
+    def size(self) -> int:
+        return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
+
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
+
+    def head(self, size: int) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+    def read(self) -> bytes:
+        return self.head(-1)
 
 
 @dataclass(frozen=True)
@@ -95,8 +116,10 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Table:
-    rows: list[Any]
+class Table(Generic[Items]):
+    """A file as a list, and how it was read. `rows` may be a stream until `read_files` has made it a dataset."""
+
+    rows: Items
     columns: list[str] = field(default_factory=list)
     """The keys of the rows that are objects, in order."""
     notes: list[str] = field(default_factory=list)
@@ -111,6 +134,25 @@ class Table:
     notation: Notation = field(default_factory=Notation)
     """How its numbers and dates are written: as the user chose, or else as its cells show."""
     examples: list[Example] = field(default_factory=list)
+
+
+StreamedTable = Table[Iterable[Any]]
+StoredTable = Table[IndexedDataset]
+
+
+@dataclass(frozen=True)
+class MappedRows:
+    """Like `map`, but it can be gone through as often as `rows` can."""
+
+    rows: Iterable[Any]
+    change: Callable[[Any], Any]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.change, self.rows)
+
+
+def with_rows(table: StreamedTable, rows: NewItems) -> Table[NewItems]:
+    return Table(**{**vars(table), "rows": rows})
 
 
 def check_row_count(count: int) -> None:

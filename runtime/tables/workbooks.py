@@ -1,9 +1,9 @@
 """XLSX, and the other workbooks that calamine reads."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import IO
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
@@ -20,10 +20,11 @@ from python_calamine import (
 from xlsxwriter.utility import xl_rowcol_to_cell  # type: ignore[import-untyped]
 
 from graph.values import quote
-from runtime.tables.cell_types import NumberFormat, take_types, text_of
+from runtime.datasets.indexed import indexed
+from runtime.tables.cell_types import NumberFormat, text_of, types_in
 from runtime.tables.grid import MAX_CELLS, read_grid
 from runtime.tables.links import with_link_columns, with_links
-from runtime.tables.notation import with_notation
+from runtime.tables.notation import with_workbook_notation
 from runtime.tables.notes import some
 from runtime.tables.sheet_notes import notes_on_cells, notes_on_columns
 from runtime.tables.survey import WORKBOOK, Survey, survey_sheet
@@ -32,10 +33,12 @@ from runtime.tables.table import (
     MAX_UNPACKED,
     OFFICE_SIGNATURE,
     ZIP_SIGNATURE,
+    File,
     Reading,
-    Table,
+    StoredTable,
     TableError,
     errors_carry,
+    with_rows,
 )
 
 # The name of the stream in which Office wraps a workbook that has a password.
@@ -47,16 +50,18 @@ _Surveyor = Callable[[str], Survey | None]
 """Takes the name of a sheet."""
 
 
-def read_workbook(data: bytes, reading: Reading) -> Table:
-    if not data.startswith((ZIP_SIGNATURE, OFFICE_SIGNATURE)):
+def read_workbook(file: File, reading: Reading) -> StoredTable:
+    head = file.head(len(ZIP_SIGNATURE))
+    if not head.startswith((ZIP_SIGNATURE, OFFICE_SIGNATURE)):
         raise TableError(
             "The file is not a workbook, whatever its name. Open it in a spreadsheet, and save it as XLSX or CSV."
         )
-    if data.startswith(OFFICE_SIGNATURE) and _ENCRYPTED in data:
+    if head == OFFICE_SIGNATURE and _ENCRYPTED in file.read():
         raise TableError(_PASSWORD)
     try:
-        surveyor = _surveyor(data, reading)
-        return _read(CalamineWorkbook.from_filelike(io.BytesIO(data)), surveyor, reading)
+        with file.open() as surveyed, file.open() as opened:
+            surveyor = _surveyor(surveyed, reading) if head == ZIP_SIGNATURE else lambda name: None
+            return _read(CalamineWorkbook.from_filelike(opened), surveyor, reading)
     except PasswordError:
         raise TableError(_PASSWORD) from None
     except _DAMAGE:
@@ -65,10 +70,8 @@ def read_workbook(data: bytes, reading: Reading) -> Table:
         ) from None
 
 
-def _surveyor(data: bytes, reading: Reading) -> _Surveyor:
-    if not data.startswith(ZIP_SIGNATURE):
-        return lambda name: None
-    archive = ZipFile(io.BytesIO(data))
+def _surveyor(file: IO[bytes], reading: Reading) -> _Surveyor:
+    archive = ZipFile(file)
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
         raise TableError(f"The workbook unpacks to more than {MAX_UNPACKED >> 20} MB. Split it, or save it as CSV.")
     if WORKBOOK in archive.namelist():
@@ -77,7 +80,7 @@ def _surveyor(data: bytes, reading: Reading) -> _Surveyor:
     return partial(survey_ods, archive) if CONTENT in archive.namelist() else lambda name: None
 
 
-def _read(workbook: CalamineWorkbook, surveyor: _Surveyor, reading: Reading) -> Table:
+def _read(workbook: CalamineWorkbook, surveyor: _Surveyor, reading: Reading) -> StoredTable:
     worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in worksheets]
     visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
@@ -105,7 +108,7 @@ def _chosen(wanted: str, names: list[str]) -> str:
     raise TableError(f"The workbook has no sheet {quote(wanted)}. It has {', '.join(map(quote, names[:20]))}.")
 
 
-def _read_sheet(workbook: CalamineWorkbook, survey: Survey | None, name: str, reading: Reading) -> Table:
+def _read_sheet(workbook: CalamineWorkbook, survey: Survey | None, name: str, reading: Reading) -> StoredTable:
     top, left, bottom, right = survey.corners if survey else (0, 0, 0, 0)
     # calamine holds the whole rectangle, however little is in it.
     if bottom >= 0 and (bottom - top + 1) * (right - left + 1) > MAX_CELLS:
@@ -120,11 +123,11 @@ def _read_sheet(workbook: CalamineWorkbook, survey: Survey | None, name: str, re
         table = with_link_columns(read_grid(rows, reading))
     else:
         table = read_grid(rows, reading)
-    table = with_notation(table, reading)
-    types = take_types(table.rows, table.columns)
+    table = with_workbook_notation(table, reading)
+    types, stored = types_in(table.rows, table.columns), with_rows(table, indexed(table.rows))
     merged = sheet.merged_cell_ranges or []
-    notes = notes_on_cells(survey, merged, table.reading.skip or 0) + notes_on_columns(table.rows, types)
-    return replace(table, notes=table.notes + notes, cell_types=types)
+    notes = notes_on_cells(survey, merged, table.reading.skip or 0) + notes_on_columns(stored.rows, types)
+    return replace(stored, notes=table.notes + notes, cell_types=types)
 
 
 def _rows(sheet: CalamineSheet, survey: Survey) -> Iterator[list[str]]:

@@ -1,8 +1,10 @@
 """The options by which a command is given files, and told how to read them."""
 
+import os
 from argparse import BooleanOptionalAction
 from collections.abc import Iterable
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, get_args
 
 from django.core.management.base import CommandParser
@@ -48,9 +50,16 @@ def files_at(paths: Iterable[tuple[str, str]]) -> dict[str, list[File]]:
     files: dict[str, list[File]] = {}
     room: dict[str, int] = {}
     for name, path in paths:
-        file = File(path, read_file(path))
+        file = _file_at(path)
         files.setdefault(name, []).append(file)
-        room[name] = room.get(name, MAX_BYTES) - len(file.data)
+        room[name] = room.get(name, MAX_BYTES) - file.size
         if room[name] < 0:
             raise Refusal(f"Together, the files are larger than {MAX_BYTES >> 20} MB. Give fewer at a time.")
     return files
+
+
+def _file_at(path: str) -> File:
+    """A regular file is left on disk. `read_file` reads a pipe, and says what is wrong with any other path."""
+    real = Path(os.path.realpath(path))
+    is_plain = os.access(real, os.R_OK) and real.is_file() and 0 < real.stat().st_size <= MAX_BYTES
+    return File(path, real if is_plain else read_file(path))

@@ -44,7 +44,9 @@ class ListFile:
         self.notation, self.numbers = table.notation, GivenNumbers([table.rows])
         for sentence in table.notes:
             note(f"{self.path.name}: {sentence}")
-        return [_question(*row.values()) for row in table.rows] if self.holds == "questions" else table.rows
+        # A script's functions get a plain list, and this may be called on the event loop, where `read` would refuse.
+        rows = table.rows.load(0, len(table.rows))
+        return [_question(*row.values()) for row in rows] if self.holds == "questions" else rows
 
 
 def _question(question: str, *cells: str) -> str:

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from runtime.tables import MAX_ROWS, Reading, TableError, read_list, subprocesses, workbooks
+from runtime.tables import MAX_ROWS, File, Reading, TableError, read_list, subprocesses, workbooks
 from runtime.tables.table import OFFICE_SIGNATURE
 from tests.sample_files import rewritten, workbook
 
@@ -37,7 +37,7 @@ CELLS = [
 
 def read(data, **options):
     """In this process, which is quicker."""
-    return workbooks.read_workbook(data, Reading("workbook", **options))
+    return workbooks.read_workbook(File("a.xlsx", data), Reading("workbook", **options))
 
 
 def notes(data, **options):

@@ -3,7 +3,7 @@ from datetime import date, datetime, time, timedelta
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from runtime.tables import Reading, writing_xlsx
+from runtime.tables import File, Reading, writing_xlsx
 from runtime.tables.cell_types import restored
 from runtime.tables.workbooks import read_workbook
 from runtime.tables.writing_xlsx import CUT_MARK, write_xlsx
@@ -29,7 +29,7 @@ def written(header, rows):
 
 
 def written_back(data):
-    table = read_workbook(data, Reading("workbook"))
+    table = read_workbook(File("a.xlsx", data), Reading("workbook"))
     types = table.cell_types
     rows = (
         [restored(row[name], types[name], index) if name in types else row[name] for name in table.columns]
@@ -57,7 +57,7 @@ def test_a_column_keeps_its_number_format():
 
 def formats_in(data):
     """Each cell's number format, as the reader sees it."""
-    table = read_workbook(data, Reading("workbook"))
+    table = read_workbook(File("a.xlsx", data), Reading("workbook"))
     cells = (restored(row["cell"], table.cell_types["cell"], index) for index, row in enumerate(table.rows))
     return [getattr(cell, "number_format", "text") for cell in cells]
 
@@ -82,7 +82,7 @@ def test_codes_come_back_as_numbers_in_their_own_formats():
     data = workbook(["code"], *([cell] for cell in cells))
     again = written_back(data)
     assert typed(sheets_of(again)["Results"]) == typed(sheets_of(data)["Data"])
-    texts = [row["code"] for row in read_workbook(again, Reading("workbook")).rows]
+    texts = [row["code"] for row in read_workbook(File("a.xlsx", again), Reading("workbook")).rows]
     assert texts == ["02134", "02134-1234", "2024-0042", "02134-0001", "5"]
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, TypedDict
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.forms import model_to_dict
 from django.utils import timezone
@@ -16,10 +17,10 @@ from graph.problems import Refusal
 from graph.shapes import Shape
 from graph.text import shortened
 from graph.values import quote
-from runtime.tables import File, Reading, Table, read_files
+from runtime.tables import File, Reading, StoredTable, read_files
 from studio.fields import dump_json, storable
 from studio.flows.models import Attachment, Flow
-from studio.storage.blobs import read_blob, save_blob
+from studio.storage.blobs import save_blob
 from studio.storage.values import save_dataset
 
 PREVIEW_ROWS = 20
@@ -37,7 +38,7 @@ class InputFile(TypedDict):
     notation: dict[str, Any]
 
 
-def save_cell_types(workspace_id: int, table: Table) -> str:
+def save_cell_types(workspace_id: int, table: StoredTable) -> str:
     return save_blob(workspace_id, dump_json(table.cell_types).encode()) if table.cell_types else ""
 
 
@@ -45,7 +46,7 @@ def name_of_files(files: Sequence[File]) -> str:
     return PurePath(files[0].name).name if len(files) == 1 else f"{len(files):,} documents"
 
 
-def summary_of(files: Sequence[File], table: Table) -> dict[str, Any]:
+def summary_of(files: Sequence[File], table: StoredTable) -> dict[str, Any]:
     preview, size = [], 0
     for row in map(_previewed, table.rows[:PREVIEW_ROWS]):
         preview.append(row)
@@ -80,12 +81,17 @@ def read_for(flow: Flow, input_name: str, files: Sequence[File], options: dict[s
     table = read_files(files, Reading(**options))
     details = {
         **summary_of(files, table),
-        "files": [[file.name, save_blob(flow.workspace_id, file.data)] for file in files],
+        "files": [[file.name, _save_file(flow.workspace_id, file)] for file in files],
         "options": options,
         "value": save_dataset(flow.workspace_id, table.rows).name,
         "cell_types": save_cell_types(flow.workspace_id, table),
     }
     return Attachment(flow=flow, input=input_name, **details)
+
+
+def _save_file(workspace_id: int, file: File) -> str:
+    with file.open() as content:
+        return save_blob(workspace_id, content)
 
 
 @transaction.atomic
@@ -136,7 +142,7 @@ def _check_input_name(name: str) -> None:
 
 
 def kept_files(attachment: Attachment) -> list[File]:
-    return [File(name, read_blob(stored_as)) for name, stored_as in attachment.files]
+    return [File(name, Path(default_storage.path(stored_as))) for name, stored_as in attachment.files]
 
 
 def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, InputFile]]:

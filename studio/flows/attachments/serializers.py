@@ -1,6 +1,8 @@
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, get_args
 
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from rest_framework import serializers
 
 from graph.cells import DateOrder, DecimalSign
@@ -49,7 +51,11 @@ class UploadSerializer(ReadingOptionsSerializer):
 
 
 def files_from(uploads: Iterable[Any]) -> list[File]:
-    return [File(upload.name, upload.read()) for upload in uploads]
+    """Django has put a large upload in a temporary file, which lasts as long as the request."""
+    return [
+        File(each.name, Path(each.temporary_file_path()) if isinstance(each, TemporaryUploadedFile) else each.read())
+        for each in uploads
+    ]
 
 
 class CopyAttachmentSerializer(Form):

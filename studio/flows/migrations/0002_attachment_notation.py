@@ -16,7 +16,7 @@ def work_out_notations(apps: Any, schema_editor: Any) -> None:
         if reading.get("format") == "documents":
             continue
         try:
-            columns = columns_of(json.loads(read_blob(rows)))
+            columns = columns_of(json.loads(read_blob(rows))).values()
         except OSError:
             continue
         notation = infer_notation(columns, semicolons=reading.get("separator") == ";").notation.as_json()

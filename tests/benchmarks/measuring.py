@@ -39,14 +39,17 @@ class Cost:
 
 
 @contextmanager
-def measuring(pid):
-    """The time that the block takes, and that process's memory meanwhile."""
+def measuring(pid, *, with_children=False):
+    """The time that the block takes, and the memory meanwhile of that process, or of the largest in its tree."""
     cost, process, done = Cost(), psutil.Process(pid), Event()
 
     def sample():
         with suppress(psutil.NoSuchProcess):
             while not (cost.megabytes and done.wait(0.02)):
                 cost.megabytes = max(cost.megabytes, process.memory_info().rss / MEGABYTE)
+                for child in process.children(recursive=True) if with_children else ():
+                    with suppress(psutil.NoSuchProcess):
+                        cost.megabytes = max(cost.megabytes, child.memory_info().rss / MEGABYTE)
 
     sampler, began = Thread(target=sample), time.perf_counter()
     sampler.start()
@@ -58,14 +61,23 @@ def measuring(pid):
         sampler.join()
 
 
+def measured_command(product, arguments, output, *, with_children=True):
+    """What a command cost, which prints to that file."""
+    before = os.times()
+    with (
+        product.start(*arguments, stdout=output, stderr=subprocess.DEVNULL) as command,
+        measuring(command.pid, with_children=with_children) as cost,
+    ):
+        command.wait()
+    cost.cpu_seconds = sum(os.times()[2:4]) - sum(before[2:4])
+    return cost
+
+
 def run_command(product, document, inputs):
     """The result of the whole `run` command, and what it cost."""
     arguments = "run", product.file(document), "--inputs", product.file(inputs), "--json"
     with tempfile.TemporaryFile() as result:
-        before = os.times()
-        with product.start(*arguments, stdout=result, stderr=subprocess.DEVNULL) as run, measuring(run.pid) as cost:
-            run.wait()
-        cost.cpu_seconds = sum(os.times()[2:4]) - sum(before[2:4])
+        cost = measured_command(product, arguments, result, with_children=False)
         result.seek(0)
         return json.load(result), cost
 

@@ -66,7 +66,7 @@ def gives_a_list_or_refuses(name, data, reading):
         except TableError as refusal:
             json.dumps(refusal.as_json())
             return
-    check_json(table.rows)
+    check_json(list(table.rows))
     json.dumps([table.notes, table.cell_types], allow_nan=False)
     if table.reading.format in ("csv", "workbook"):
         assert all(list(row) == table.columns for row in table.rows)

@@ -87,4 +87,4 @@ class Migration(migrations.Migration):
         ("runs", "0007_plain_names"),
     ]
 
-    operations = [migrations.RunPython(upgrade)]
+    operations = [migrations.RunPython(upgrade, migrations.RunPython.noop)]

@@ -4,10 +4,18 @@ import asyncio
 import hashlib
 import json
 import threading
-from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import chain
-from typing import Any, overload
+from operator import is_
+from typing import TYPE_CHECKING, Any, overload
+
+if TYPE_CHECKING:
+    AnySequence = Sequence[Any]
+else:
+    # Expressions ask of every value whether it is a dataset, and an abstract base makes that five times slower.
+    AnySequence = object
 
 # Values are checked where they are made, so none holds itself.
 compact_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
@@ -16,28 +24,37 @@ compact_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_ci
 PAGES_KEPT = 32
 
 
+abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+"""Set once nobody waits for the work in this thread, so that a cancelled run does not go on reading."""
+
+
 class WouldBlock(Exception):
     """Storage would have to be read on an event loop. The caller does the same work again in a thread."""
 
 
-class Dataset(Sequence[Any]):
+class Dataset(AnySequence):
     """An immutable list in storage. To a flow it is the same as the equal plain list.
 
-    A dataset is the direct value of a name or of a setting. It is never inside a value that a step gives.
+    A dataset is the direct value of a name or of a setting. It is inside no other value but `Variables`.
     Its entries are shared between readers, who must not change them.
     """
 
     page_size = 500
     """A subclass with large entries lowers this, so that a page is at most a few hundred kilobytes of JSON."""
 
+    blocks = True
+    """False if `load` is quick enough for an event loop."""
+
     def __init__(self, length: int, digest: str | None = None) -> None:
         self._length, self._digest = length, digest
+        self.facts: dict[Hashable, Any] = {}
+        """See `large_values.facts_about`."""
         self._pages: dict[int, list[Any]] = {}
         self._pages_lock, self._digest_lock = threading.Lock(), threading.Lock()
 
-    @abstractmethod
     def load(self, start: int, stop: int) -> list[Any]:
         """Read one page from storage. It may block, and may be called in any thread that runs no event loop."""
+        raise NotImplementedError
 
     @property
     def reference(self) -> dict[str, Any] | None:
@@ -48,8 +65,7 @@ class Dataset(Sequence[Any]):
     def digest(self) -> str:
         """The SHA-256 of the list's compact JSON."""
         if self._digest is None:
-            refuse_on_event_loop()
-            with self._digest_lock:
+            with exclusively(self._digest_lock):
                 self._digest = self._digest or pages_digest(self.pages())
         return self._digest
 
@@ -69,7 +85,10 @@ class Dataset(Sequence[Any]):
     def _page(self, number: int, *, keep: bool = True) -> list[Any]:
         if (page := self._pages.get(number)) is not None:
             return page
-        refuse_on_event_loop()
+        if self.blocks:
+            refuse_on_event_loop()
+            if (event := abandoned.get()) and event.is_set():
+                raise asyncio.CancelledError
         start = number * self.page_size
         page = self.load(start, min(start + self.page_size, len(self)))
         if keep:
@@ -85,6 +104,9 @@ class Dataset(Sequence[Any]):
     def __iter__(self) -> Iterator[Any]:
         return chain.from_iterable(self.pages())
 
+    def __contains__(self, value: object) -> bool:
+        return any(value in page for page in self.pages())
+
     @overload
     def __getitem__(self, index: int) -> Any: ...
     @overload
@@ -93,12 +115,59 @@ class Dataset(Sequence[Any]):
         wanted = range(len(self))[index]
         if isinstance(wanted, int):
             return self._page(wanted // self.page_size)[wanted % self.page_size]
-        return self.read(wanted.start, wanted.stop) if wanted.step == 1 else [self[each] for each in wanted]
+        return self.read(wanted.start, wanted.stop) if wanted.step == 1 else list(self.at(wanted))
+
+    def at(self, positions: range) -> Iterator[Any]:
+        if positions.step == 1:
+            return chain.from_iterable(self.pages(positions.start, positions.stop))
+        return map(self.__getitem__, positions)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, list | Dataset):
             return NotImplemented
         return self is other or (len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True)))
+
+
+Sequence.register(Dataset)
+
+LISTS = (list, Dataset)
+"""For `isinstance`, wherever a flow's list is expected."""
+
+
+class Appended(Dataset):
+    """A list that was made by appending. It shares its entries with the list that it was made from.
+
+    So appending takes the same time however long the list is, and yet no earlier version of it changes.
+    """
+
+    blocks = False
+    _appending = threading.Lock()
+
+    def __init__(self, shared: list[Any], length: int, shared_facts: dict[Hashable, Any]) -> None:
+        super().__init__(length)
+        self.shared, self.shared_facts = shared, shared_facts
+
+    @classmethod
+    def of(cls, start: Sequence[Any], more: list[Any]) -> "Appended":
+        length = len(start) + len(more)
+        if isinstance(start, Appended):
+            with cls._appending:
+                taken = start.shared[len(start) : length]
+                # Another expression may have appended to the same list, and then it must have been the same entries.
+                if all(map(is_, taken, more)):
+                    start.shared.extend(more[len(taken) :])
+                    return cls(start.shared, length, start.shared_facts)
+        return cls([*start, *more], length, {})
+
+    def load(self, start: int, stop: int) -> list[Any]:
+        return self.shared[start:stop]
+
+    def read(self, start: int, stop: int) -> list[Any]:
+        return self.shared[start : min(stop, len(self))]
+
+
+class Variables(dict[str, Any]):
+    """The output of a step that sets variables: the one kind of object whose entries may be `Appended` lists."""
 
 
 def pages_digest(pages: Iterable[list[Any]]) -> str:
@@ -117,3 +186,15 @@ def refuse_on_event_loop() -> None:
     except RuntimeError:
         return
     raise WouldBlock
+
+
+@contextmanager
+def exclusively(lock: threading.Lock) -> Iterator[None]:
+    """Holds a lock for which an event loop must not wait, since the thread that has it may be reading storage."""
+    if not lock.acquire(blocking=False):
+        refuse_on_event_loop()
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from graph.cells import Ambiguous, Notation, read_answer, read_number
+from graph.datasets import Dataset
 from graph.kinds import Settings
 from graph.problems import Refusal
 from graph.values import check_json, describe, quote
@@ -33,7 +34,8 @@ class Input(Settings):
     def convert(self, value: Any, notation: Notation | None = None) -> Any:
         """The value as this input's type. The ValueError's text goes on from the input's name."""
         optional = self.has_default and self.default is None
-        if self.type in ("any", TYPES.get(type(value))) or (value is None and optional):
+        given = "list" if isinstance(value, Dataset) else TYPES.get(type(value))
+        if self.type in ("any", given) or (value is None and optional):
             return value
         if isinstance(value, str) and self.type in ("number", "boolean"):
             try:
@@ -66,7 +68,8 @@ def bind_inputs(
             faults.append(f"Input {quote(name)} {error}")
             continue
         try:
-            check_json(bound[name])
+            if not isinstance(bound[name], Dataset):
+                check_json(bound[name])
         except ValueError as error:
             faults.append(f"Input {quote(name)} cannot be stored: {error}")
     if faults:

@@ -2,12 +2,20 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from graph.templates import Template, compile_condition, compile_number, compile_text, compile_url, compile_value
+from graph.templates import (
+    Template,
+    compile_condition,
+    compile_number,
+    compile_passed,
+    compile_text,
+    compile_url,
+    compile_value,
+    compile_variables,
+)
 
 Widget = Literal[
     "text",
@@ -23,12 +31,13 @@ Widget = Literal[
     "code",
     "flow",
 ]
-Filling = Literal["text", "value", "passed", "condition", "number", "checked", "url"]
+Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "url"]
 
 COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "text": compile_text,
     "value": compile_value,
-    "passed": partial(compile_value, keep_lazy=True),
+    "passed": compile_passed,
+    "variables": compile_variables,
     "condition": compile_condition,
     "number": compile_number,
     "url": compile_url,

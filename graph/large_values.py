@@ -1,23 +1,25 @@
-"""Digests of values, and what is worked out only once for a large value that every item of a run uses."""
+"""What is worked out only once for a large value that every item of a run uses, such as its digest."""
 
 import hashlib
 import json
 import math
+import sys
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import chain, islice
 from typing import Any, TypeVar, cast
 
-from graph.datasets import Dataset, compact_json, pages_digest
+from graph.datasets import PAGES_KEPT, Dataset, Variables, compact_json, exclusively, pages_digest, refuse_on_event_loop
 
 T = TypeVar("T")
 
 # Being large goes by length alone, which a dataset knows without reading. Stored request keys depend on both numbers.
 LARGE_ENTRIES, LARGE_CHARACTERS = 64, 4096
-# Values that differ for each item pass through the cache too, and must not pile up in it.
-_VALUES_CACHED = 64
+
+Spill = Callable[[Iterable[Any]], Dataset]
+"""Writes entries to temporary storage."""
 
 _with_markers = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -25,32 +27,42 @@ _with_markers = json.JSONEncoder(separators=(",", ":"), check_circular=False).en
 def is_large(value: Any) -> bool:
     if isinstance(value, str):
         return len(value) >= LARGE_CHARACTERS
-    return isinstance(value, list | dict | Dataset) and len(value) >= LARGE_ENTRIES
+    return isinstance(value, (list, dict, Dataset)) and len(value) >= LARGE_ENTRIES
 
 
 class _Cache:
     """Goes by identity. It holds on to each value, so that no other can take that value's `id`."""
 
-    def __init__(self) -> None:
-        self._values: OrderedDict[int, tuple[Any, dict[Hashable, Any]]] = OrderedDict()
+    def __init__(self, spill: Spill) -> None:
+        self.spill = spill
+        self._values: dict[tuple[int, int], tuple[Any, dict[Hashable, Any]]] = {}
+        self._sweep_at = 0
         self._lock = threading.Lock()
 
     def facts(self, value: Any) -> dict[Hashable, Any]:
+        # The length guards against an installed kind that gives one list again and again, longer each time.
+        key = id(value), len(value)
+        if found := self._values.get(key):
+            return found[1]
         with self._lock:
-            _, facts = self._values.setdefault(id(value), (value, {}))
-            self._values.move_to_end(id(value))
-            if len(self._values) > _VALUES_CACHED:
-                self._values.popitem(last=False)
-            return facts
+            if len(self._values) >= self._sweep_at:
+                self._sweep()
+            return self._values.setdefault(key, (value, {}))[1]
+
+    def _sweep(self) -> None:
+        """Lets go of the values that nothing else holds. Python has no weak references to lists, objects or text."""
+        # One reference is the cache's own, and one is the argument of `getrefcount`.
+        self._values = {key: held for key, held in self._values.items() if sys.getrefcount(held[0]) > 2}
+        self._sweep_at = len(self._values) * 5 // 4 + 1
 
 
 _cache: ContextVar[_Cache | None] = ContextVar("large_values", default=None)
 
 
 @contextmanager
-def caching() -> Iterator[None]:
-    """Wraps a run. The tasks and threads that it starts share the cache, and its values must not change in place."""
-    token = _cache.set(_Cache())
+def caching(spill: Spill | None) -> Iterator[None]:
+    """Wraps a run, with the tasks and threads that it starts. None is for a run whose values may change in place."""
+    token = _cache.set(_Cache(spill) if spill else None)
     try:
         yield
     finally:
@@ -58,24 +70,71 @@ def caching() -> Iterator[None]:
 
 
 def facts_about(value: Any) -> dict[Hashable, Any]:
-    """Where to keep what has been worked out about this very object. Outside a run, nothing is kept."""
+    """Where to keep what has been worked out about this very object. For a plain value, only a run keeps anything."""
+    if isinstance(value, Dataset):
+        return value.facts
     cache = _cache.get()
     return {} if cache is None else cache.facts(value)
 
 
 def once(work: Callable[[Any], T], value: Any) -> T:
-    """`work(value)`, remembered for the run."""
+    """`work(value)`, remembered if the value is large."""
+    if not isinstance(value, Dataset) and not is_large(value):
+        return work(value)
     facts = facts_about(value)
     if work not in facts:
         facts[work] = work(value)
     return cast(T, facts[work])
 
 
+def lock_of(value: Any) -> threading.Lock:
+    """Keeps the items that run at once from all doing the same long work on a value."""
+    return cast(threading.Lock, facts_about(value).setdefault("lock", threading.Lock()))
+
+
+def plain(value: Any) -> Any:
+    """The value without datasets. A dataset is read once, so that every item gets the same list."""
+    if isinstance(value, Dataset):
+        if _whole not in value.facts:
+            with exclusively(lock_of(value)):
+                once(_whole, value)
+        return value.facts[_whole]
+    return {name: plain(entry) for name, entry in value.items()} if type(value) is Variables else value
+
+
+def _whole(dataset: Dataset) -> list[Any]:
+    return dataset.read(0, len(dataset))
+
+
+def gather(entries: Iterable[Any], source: Sequence[Any]) -> Sequence[Any]:
+    """The list of entries that are made from `source`. If that is in storage, many of them go there too."""
+    cache = _cache.get()
+    if cache is None or not isinstance(source, Dataset) or not source.blocks:
+        return list(entries)
+    most, rest = PAGES_KEPT * source.page_size, iter(entries)
+    start = list(islice(rest, most + 1))
+    if len(start) <= most:
+        return start
+    refuse_on_event_loop()
+    return cache.spill(chain(start, rest))
+
+
+def for_random_reads(dataset: Dataset) -> Dataset:
+    """The dataset, or a local copy that is read entry by entry if it has too many pages to stay in memory."""
+    cache = _cache.get()
+    if cache is None or not dataset.blocks or len(dataset) <= PAGES_KEPT * dataset.page_size:
+        return dataset
+    refuse_on_event_loop()
+    copy = cache.spill(iter(dataset))
+    copy.page_size, copy.blocks = 1, False
+    return copy
+
+
 def content_digest(value: Any) -> str:
     """The SHA-256 of the value's compact JSON, which is also the name of a blob that holds it."""
     if isinstance(value, Dataset):
         return value.digest
-    return once(_json_digest, value) if is_large(value) else _json_digest(value)
+    return once(_json_digest, value)
 
 
 def _json_digest(value: Any) -> str:

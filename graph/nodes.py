@@ -25,6 +25,7 @@ FILLABLE: Mapping[Filling, tuple[type, ...]] = {
     "condition": (str, bool),
     "value": (str, list, dict),
     "passed": (str, list, dict),
+    "variables": (dict,),
     "checked": (str, list, dict),
 }
 

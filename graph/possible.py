@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from graph.cells import CellError, find_column
+from graph.datasets import LISTS
 from graph.templates.arithmetic import whole_number
 
 ANYTHING = object()
@@ -57,7 +58,7 @@ def entry_of(value: Any) -> OneOf:
     def entries() -> Iterator[Any]:
         for each in alternatives(value):
             # Text may hold a JSON list.
-            yield from each if isinstance(each, list) else (ANYTHING,)
+            yield from each if isinstance(each, LISTS) else (ANYTHING,)
 
     return OneOf(entries)
 
@@ -77,8 +78,8 @@ def values_at(value: Any, keys: Sequence[str | int]) -> Iterator[Any]:
                 ways[columns] = _ways_into(each, keys)
             for column, used in ways[columns]:
                 yield from values_at(each.get(column, ANYTHING), keys[used:])
-        elif isinstance(each, list | str) and isinstance(whole_number(keys[0]), int):
-            for entry in each if isinstance(each, list) else (ANYTHING,):
+        elif isinstance(each, (*LISTS, str)) and isinstance(whole_number(keys[0]), int):
+            for entry in each if isinstance(each, LISTS) else (ANYTHING,):
                 yield from values_at(entry, keys[1:])
 
 

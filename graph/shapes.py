@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal
 
+from graph.datasets import LISTS
 from graph.embedded_json import find_json
 from graph.inputs import TYPES, InputType
 from graph.kinds import SECRETS
@@ -45,7 +46,7 @@ class Shape:
     def of_value(cls, value: Any) -> "Shape":
         if isinstance(value, dict):
             return cls("object", {key: cls.of_value(entry) for key, entry in value.items()})
-        if isinstance(value, list):
+        if isinstance(value, LISTS):
             return cls("list", element=cls.of_value(value[0]) if value else None, length=len(value))
         return cls(TYPES.get(type(value), "any"), length=_length_in(value), sample=as_text(value)[:LONGEST_SAMPLE])
 

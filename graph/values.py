@@ -1,4 +1,4 @@
-"""The values that flows pass around: JSON, and lists that are still in storage."""
+"""The values that flows pass around, which are JSON."""
 
 import json
 import math
@@ -7,6 +7,7 @@ from enum import Enum
 from itertools import chain
 from typing import Any, Final, NoReturn
 
+from graph.datasets import LISTS
 from graph.text import shortened
 
 # Far below Python's recursion limit, so that whatever walks or stores a value can do so recursively.
@@ -27,33 +28,6 @@ class _Missing(Enum):
 
 MISSING: Final = _Missing.MISSING
 """What a lookup returns for a name it does not know. `None` cannot say that, since null is a value."""
-
-
-class LazyList:
-    """A list that lives in storage. Only ever the direct value of a name, never inside another value."""
-
-    def __init__(self, length: int) -> None:
-        self.length = length
-        self.entries: list[Any] | None = None
-
-    def __len__(self) -> int:
-        return self.length
-
-    async def load(self) -> list[Any]:
-        raise NotImplementedError
-
-    def read(self) -> list[Any]:
-        if self.entries is None:
-            raise NotLoaded(self)
-        return self.entries
-
-
-class NotLoaded(Exception):
-    """Asks the caller to load `lazy.entries` and try again."""
-
-    def __init__(self, lazy: LazyList) -> None:
-        super().__init__("The list has not been loaded from storage.")
-        self.lazy = lazy
 
 
 def as_text(value: Any) -> str:
@@ -82,7 +56,7 @@ def describe(value: Any) -> str:
         return "a very long number"
     if isinstance(value, int | float):
         return f"the number {value}"
-    if isinstance(value, list | LazyList):
+    if isinstance(value, LISTS):
         return f"a list of {len(value):,}" if len(value) else "an empty list"
     if isinstance(value, dict):
         return "an object"

@@ -1,28 +1,59 @@
 """Working out expressions while a run goes on."""
 
-from typing import Any
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import Any, TypeVar
 
+from graph.datasets import WouldBlock, abandoned
+from graph.large_values import plain
 from graph.names import GUARDRAIL_NAME
 from graph.plan import PlanNode
 from graph.templates import FillError, Template
-from graph.values import LazyList, NotLoaded
 from runtime.errors import StepError
 from runtime.frames import Frame, Lookup
 
+T = TypeVar("T")
+
+# Not the event loop's own threads, which a dataset's `load` may be waiting for.
+_threads = ThreadPoolExecutor(16, thread_name_prefix="datasets")
+
+
+async def unblocked(work: Callable[..., T], *arguments: Any) -> T:
+    """`work(*arguments)`. If that has to read a dataset, it is begun again in a thread, so it must change nothing."""
+    try:
+        return work(*arguments)
+    except WouldBlock:
+        pass
+    return await _in_thread(work, *arguments)
+
+
+async def _in_thread(work: Callable[..., T], *arguments: Any) -> T:
+    context, is_over = copy_context(), threading.Event()
+    context.run(abandoned.set, is_over)
+    try:
+        return await asyncio.get_running_loop().run_in_executor(_threads, context.run, work, *arguments)
+    finally:
+        is_over.set()
+
 
 async def loaded(value: Any) -> Any:
-    return await value.load() if isinstance(value, LazyList) else value
+    """The value as plain JSON, with any dataset read into a list."""
+    return await unblocked(plain, value)
 
 
 async def fill(template: Template, lookup: Lookup) -> Any:
-    """Fills a template, loading the loop outputs that it turns out to read."""
-    while True:
+    # As `unblocked`, but without one more coroutine for each step of each item.
+    try:
         try:
             return template.fill(lookup)
-        except NotLoaded as missing:
-            await loaded(missing.lazy)
-        except FillError as error:
-            raise StepError(str(error), retry=False) from None
+        except WouldBlock:
+            pass
+        return await _in_thread(template.fill, lookup)
+    except FillError as error:
+        raise StepError(str(error), retry=False) from None
 
 
 async def guardrail_fault(node: PlanNode, frame: Frame, output: Any) -> str | None:

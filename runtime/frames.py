@@ -60,7 +60,8 @@ class Frame:
         if position is not None and upstream >> position & 1:
             return self.records[position].output
         if name in self.writes:
-            seen = [position for position in self.writes[name] if upstream >> position & 1]
+            # A copy, since an expression that reads a dataset runs in a thread while other steps write.
+            seen = [position for position in tuple(self.writes[name]) if upstream >> position & 1]
             if seen:
                 return self.writes[name][max(seen)]
         if name in self.inherited:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from graph.datasets import LISTS, Appended, Dataset
+from graph.large_values import plain
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
 from graph.replies import without_headers
 from graph.row_keys import value_digest
 from graph.structural import BATCH_ROW, LOOP_OUTPUTS, LOOP_RESULTS, StartSettings
 from graph.text import shortened_with_length
-from graph.values import LazyList, as_text, describe
+from graph.values import as_text, describe
 from graph.wiring import element_name
 from runtime.context import Attempt
 from runtime.filling import loaded
@@ -47,7 +49,7 @@ async def upstream_digests(attempt: Attempt) -> dict[str, str]:
         if () in places:
             continue
         if name not in known:
-            value = inputs[name] if name in inputs else await loaded(lookup(name))
+            value = await loaded(inputs[name] if name in inputs else lookup(name))
             for keys in places:
                 value = _without(value, keys)
             digests[name] = value_digest(value)
@@ -76,7 +78,7 @@ def _looped_over(plan: Plan, node: PlanNode, lookup: Lookup) -> dict[str, list[K
         for read in source.references if source else ():
             assert source
             # Any other value that the list is worked out from may hold a draft too.
-            kinds = (list, LazyList, str) if len(source.references) == 1 else (list, LazyList)
+            kinds = (*LISTS, str) if len(source.references) == 1 else LISTS
             if source.path or isinstance(lookup(read.name), kinds):
                 places.setdefault(read.name, []).append(source.path[1:] if source.path else ())
                 names = ((each, (each.id, each.policies.output_variable, LOOP_OUTPUTS)) for each in makers)
@@ -145,8 +147,8 @@ def innermost_item(attempt: Attempt) -> Any:
 
 
 def _shown(value: Any) -> Any:
-    if isinstance(value, LazyList):
+    if isinstance(value, Dataset) and not isinstance(value, Appended):
         return describe(value).capitalize()
-    value = without_headers(value)
+    value = without_headers(plain(value))
     text = as_text(value)
     return value if len(text) <= LONGEST_SHOWN else shortened_with_length(text, LONGEST_SHOWN)

@@ -1,7 +1,7 @@
 """When values are equal, and which comes first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, cast
@@ -10,6 +10,7 @@ from graph.cells.booleans import is_blank, read_answer
 from graph.cells.dates import comparable_dates, date_readings, is_like_date, read_date, read_time
 from graph.cells.notation import Ambiguous, CellError, Notation
 from graph.cells.numbers import Quantity, number_in, number_readings, read_number, read_quantity
+from graph.datasets import LISTS
 from graph.values import as_text, describe
 
 Rank = tuple[int, Any]
@@ -21,7 +22,7 @@ def equal(left: Any, right: Any) -> bool:
         return _text_equals(right, left)
     if isinstance(left, str):
         return _text_equals(left, right)
-    if isinstance(left, list) and isinstance(right, list):
+    if isinstance(left, LISTS) and isinstance(right, LISTS):
         return len(left) == len(right) and (left == right or all(map(equal, left, right)))
     return bool(left == right)
 
@@ -45,7 +46,7 @@ def _same_date(one: str, other: str) -> bool:
     return might_be and same(read_date(one), read_date(other))
 
 
-def is_member(value: Any, members: list[Any]) -> bool:
+def is_member(value: Any, members: Sequence[Any]) -> bool:
     """Whether the value is `equal` to one of these."""
     if value in members:
         return True
@@ -59,14 +60,14 @@ def member_test(members: list[Any]) -> Callable[[Any], bool]:
     """`is_member` for many values, without going through the members for each."""
     buckets: dict[Hashable, dict[Any, Any]] = defaultdict(dict)
     for member in members:
-        for bucket in _buckets(member):
+        for bucket in buckets_of(member):
             buckets[bucket][type(member), fingerprint(member)] = member
     return lambda value: any(
-        equal(value, member) for bucket in _buckets(value) for member in buckets.get(bucket, {}).values()
+        equal(value, member) for bucket in buckets_of(value) for member in buckets.get(bucket, {}).values()
     )
 
 
-def _buckets(value: Any) -> Iterator[Hashable]:
+def buckets_of(value: Any) -> Iterator[Hashable]:
     """Values that may be equal share one."""
     if isinstance(value, str):
         yield value.strip() or None
@@ -74,7 +75,7 @@ def _buckets(value: Any) -> Iterator[Hashable]:
         for moment in filter(None, date_readings(value)):
             yield from (moment, moment.replace(tzinfo=None))
     elif isinstance(value, list) and value:
-        yield from ((bucket,) for bucket in _buckets(value[0]))
+        yield from ((bucket,) for bucket in buckets_of(value[0]))
     else:
         yield fingerprint(value)
 
@@ -93,10 +94,15 @@ def sort_keys(values: Sequence[Any], *, fold: bool = False) -> list[Any]:
 
     Raises CellError for a mixture, which has no order that anyone could rely on. `fold` ignores the case of text.
     """
+    return list(each_sort_key(values, fold))
+
+
+def each_sort_key(values: Sequence[Any], fold: bool) -> Iterable[Any]:
+    """`sort_keys`, without holding those of texts and lists all at once."""
     if (numbers := _all(_number, values)) is not None:
         return numbers
-    if all(isinstance(value, list) for value in values):
-        return [[rank(entry, fold=fold) for entry in value] for value in values]
+    if all(isinstance(value, LISTS) for value in values):
+        return ([rank(entry, fold=fold) for entry in value] for value in values)
     if not all(isinstance(value, str) for value in values):
         raise _no_order(values)
     if (dates := _all(read_date, values)) is not None:
@@ -105,7 +111,7 @@ def sort_keys(values: Sequence[Any], *, fold: bool = False) -> list[Any]:
         return times
     if any(_kind(value) != "text" for value in values):
         raise _no_order(values)
-    if len(set(values)) > 1:
+    if any(value != values[0] for value in values):
         if all(map(is_like_date, values)):
             raise CellError(
                 f"Cannot read {describe(values[0])} as a date, and as text it would be out of order. Say how it is "
@@ -113,7 +119,7 @@ def sort_keys(values: Sequence[Any], *, fold: bool = False) -> list[Any]:
             )
         if (quantities := _all(read_quantity, values)) is not None:
             return _in_one_unit(quantities, values)
-    return [value.strip().lower() if fold else value.strip() for value in values]
+    return (value.strip().lower() if fold else value.strip() for value in values)
 
 
 def _in_one_unit(quantities: list[Quantity], values: Sequence[str]) -> list[Any]:
@@ -141,7 +147,8 @@ def _all(read: Callable[[Any], Any], values: Sequence[Any]) -> list[Any] | None:
 
 def _kind(value: Any) -> str:
     if not isinstance(value, str):
-        return "number" if isinstance(value, int | float) else type(value).__name__
+        kind = list if isinstance(value, LISTS) else type(value)
+        return "number" if isinstance(value, int | float) else kind.__name__
     if number_readings(value) != (None, None):
         return "number"
     return "date" if any(date_readings(value)) else "text" if read_time(value) is None else "time"

@@ -1,7 +1,16 @@
 """The `{{ expression }}` language: parsed by Jinja, compiled once into closures, and bounded in what it builds."""
 
 from graph.templates.errors import FillError, TemplateError
-from graph.templates.template import Reference, Template, compile_condition, compile_number, compile_text, compile_value
+from graph.templates.template import (
+    Reference,
+    Template,
+    compile_condition,
+    compile_number,
+    compile_passed,
+    compile_text,
+    compile_value,
+    compile_variables,
+)
 from graph.templates.urls import compile_url
 
 __all__ = [
@@ -11,7 +20,9 @@ __all__ = [
     "TemplateError",
     "compile_condition",
     "compile_number",
+    "compile_passed",
     "compile_text",
     "compile_url",
     "compile_value",
+    "compile_variables",
 ]

@@ -1,12 +1,14 @@
 """How much an expression may build. Sizes are worked out first, so that a refusal costs no memory."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from graph.cells import write_number
 from graph.cells.numbers import number_readings
+from graph.datasets import Dataset
+from graph.large_values import plain
 from graph.replies import without_headers
 from graph.templates.errors import FillError
 from graph.values import INTEGER_LIMIT, MAX_DIGITS, as_text, describe
@@ -57,6 +59,11 @@ def weigh(value: Any, indent: int = 0) -> int:
     if isinstance(value, str):
         return text_size(value) + 2
     size = margin = 0
+    if isinstance(value, Dataset):
+        for page in value.pages():
+            if (size := size + weigh(page, indent)) > MAX_SIZE:
+                break
+        return size or 2
     level: Iterable[Any] = (value,)
     while True:
         margin += indent
@@ -72,8 +79,10 @@ def weigh(value: Any, indent: int = 0) -> int:
             elif isinstance(entry, dict):
                 size += len(entry) * (4 + margin) or 2
                 inner += entry, entry.values()
+            elif isinstance(entry, float):
+                size += len(repr(entry))
             else:
-                size += len(repr(entry)) if isinstance(entry, float) else 4
+                size += weigh(entry) if isinstance(entry, Dataset) else 4
             if size > MAX_SIZE:
                 return size
         if not inner:
@@ -82,14 +91,16 @@ def weigh(value: Any, indent: int = 0) -> int:
 
 
 def collect(values: Iterable[Any]) -> list[Any]:
-    """List values that are being built one by one, stopping as soon as they are too much together."""
-    collected = []
+    return list(within_limit(values))
+
+
+def within_limit(values: Iterable[Any]) -> Iterator[Any]:
+    """Hands on values that are being built one by one, and stops as soon as they are too much together."""
     size = 0
     for value in values:
         size += max(weigh(value) + 2, 8)
         check_size(size)
-        collected.append(value)
-    return collected
+        yield value
 
 
 def write(value: Any) -> str:
@@ -98,8 +109,9 @@ def write(value: Any) -> str:
         return value
     if isinstance(value, float):
         return write_number(value)
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict, Dataset)):
         check_size(weigh(value))
+        value = plain(value)
     try:
         text = as_text(value)
         # Once they are text, a reply's cookies could no longer be left out of a prompt or a download.

@@ -8,6 +8,8 @@ from jinja2 import nodes
 
 from graph.cells.booleans import is_nothing, is_true
 from graph.cells.numbers import number_readings
+from graph.datasets import Dataset, Variables
+from graph.large_values import once, plain
 from graph.templates import filters, predicates  # noqa: F401 (importing them fills the catalogue)
 from graph.templates.arithmetic import Operator, number
 from graph.templates.bounds import check_size, checked_number, join_text, weigh, writer_among
@@ -16,14 +18,16 @@ from graph.templates.errors import FillError, TemplateError
 from graph.templates.filters.lists import is_absent
 from graph.templates.formatting import format_text
 from graph.templates.keys import missing_key, missing_path, read_key, read_path, read_slice
+from graph.templates.lookups import remembering
 from graph.templates.operators import ARITHMETIC, COMPARISONS, add_to_text, has_column, modulo, repeat
 from graph.templates.paths import KeyPath, Passed, fixed_keys, show, spelled_text
-from graph.values import MISSING, LazyList, describe, quote
+from graph.values import MISSING, describe, quote
 
 Lookup = Callable[[str], Any]
 Evaluate = Callable[[Lookup], Any]
 
 _PREFIX = re.compile(r"[0+]\d* ?")
+_QUICK = frozenset({"first", "last", "length", "count"})
 
 
 class Compiler:
@@ -82,14 +86,17 @@ class Compiler:
                 raise TemplateError("Functions and methods cannot be called. Use a filter, or a code step.")
         raise TemplateError("Brackets take one key, index or slice.")
 
-    def name(self, name: str, optional: bool = False, *, load: bool = True, key: str | None = None) -> Evaluate:
+    def name(self, name: str, optional: bool = False, *, unread: bool = False, key: str | None = None) -> Evaluate:
         self._reads.append((name, key, optional))
 
         def read(lookup: Lookup) -> Any:
             value = lookup(name)
             if value is MISSING and not optional:
                 raise FillError(f"Nothing called {quote(name)} has a value here.")
-            return value.read() if isinstance(value, LazyList) and load else value
+            if isinstance(value, Dataset) and not unread:
+                # A dry run's stand-in for a value that it does not know gives up here, before it passes for a list.
+                len(value)
+            return plain(value) if type(value) is Variables else value
 
         return read
 
@@ -134,15 +141,15 @@ class Compiler:
         parent = self.compile(subject, optional)
         start, stop, step = self.compile(part.start), self.compile(part.stop), self.compile(part.step)
 
-        def read(lookup: Lookup) -> Any:
-            value = parent(lookup)
+        def cut(value: Any, lookup: Lookup) -> Any:
             if optional and (value is MISSING or value is None):
                 return MISSING
             return read_slice(value, start(lookup), stop(lookup), step(lookup))
 
-        return read
+        read = cut if part.find(nodes.Name) else remembering(cut)
+        return lambda lookup: read(parent(lookup), lookup)
 
-    def _sequence(self, items: Sequence[nodes.Node]) -> Callable[[Lookup], list[Any]]:
+    def _sequence(self, items: Sequence[nodes.Node], keep_datasets: bool = False) -> Callable[[Lookup], list[Any]]:
         passed = Passed()
         entries = [(self.compile(item), passed.admit(item)) for item in items]
 
@@ -152,9 +159,9 @@ class Compiler:
             for entry, free in entries:
                 value = entry(lookup)
                 if not free:
-                    size += weigh(value)
+                    size += once(weigh, value)
                     check_size(size)
-                values.append(value)
+                values.append(plain(value) if isinstance(value, Dataset) and not keep_datasets else value)
             return values
 
         return build
@@ -213,14 +220,13 @@ class Compiler:
         function = _checked(FILTERS.find(node.name), node)
         if node.name in DEFAULTING:
             return self._default(node, optional)
-        if node.name in ("length", "count") and isinstance(node.node, nodes.Name):
-            named = self.name(node.node.name, load=False)
-            return lambda lookup: len(value) if isinstance(value := named(lookup), LazyList) else function.run(value)
         if node.name == "float" and _writes_points(node.node) and len(node.args) < 2 and not node.kwargs:
             point = nodes.Keyword("decimal", nodes.Const("point"))
             node = nodes.Filter(node.node, node.name, node.args, [point], None, None)
         picking = node.name in PICKING
         subject, call = self.compile(node.node, optional and picking), self._call(function, node)
+        if node.name not in _QUICK and not _has_varying_arguments(node):
+            call = remembering(call)
         if not picking:
             return lambda lookup: call(subject(lookup), lookup)
 
@@ -262,7 +268,9 @@ class Compiler:
         args, kwargs = _written_arguments(node)
         if UNKNOWN not in (*args, *kwargs.values()):
             return lambda value, lookup: function.apply(value, args, kwargs)
-        arguments = self._sequence([*node.args, *(keyword.value for keyword in _keywords(node))])
+        # A filter may put an argument into its result, where no dataset may be. A test gives only true or false.
+        written = [*node.args, *(keyword.value for keyword in _keywords(node))]
+        arguments = self._sequence(written, keep_datasets=isinstance(node, nodes.Test))
 
         def call(value: Any, lookup: Lookup) -> Any:
             given = arguments(lookup)
@@ -335,6 +343,12 @@ def _writes_points(node: nodes.Node | None) -> bool:
         case nodes.Mod(left=nodes.Const(value=str(pattern))):
             return "f" in pattern
     return False
+
+
+def _has_varying_arguments(node: nodes.Filter) -> bool:
+    return any(
+        isinstance(each, nodes.Name) or each.find(nodes.Name) for each in node.iter_child_nodes(exclude=("node",))
+    )
 
 
 def _keywords(node: nodes.Filter | nodes.Test) -> list[nodes.Keyword]:

@@ -5,6 +5,8 @@ from itertools import islice
 from typing import Any
 
 from graph.cells import find_column
+from graph.datasets import Dataset
+from graph.large_values import gather
 from graph.templates.arithmetic import whole_number
 from graph.templates.bounds import check_entries, check_size, checked_text
 from graph.templates.errors import FillError
@@ -47,13 +49,13 @@ def read_key(value: Any, key: Any) -> Any:
         # Loops collect by position into keys such as "0", which `entry.0` and `entry[0]` should reach.
         if type(key) is int and abs(key) < INTEGER_LIMIT:
             return value.get(str(key), MISSING)
-    elif isinstance(value, list | str) and type(key) is int and -len(value) <= key < len(value):
+    elif isinstance(value, (list, str, Dataset)) and type(key) is int and -len(value) <= key < len(value):
         return value[key]
     return MISSING
 
 
 def read_slice(value: Any, start: Any, stop: Any, step: Any) -> Any:
-    if not isinstance(value, list | str):
+    if not isinstance(value, (list, str, Dataset)):
         raise FillError(f"Only a list or text can be sliced, not {describe(value)}.")
     start, stop, step = map(whole_number, (start, stop, step))
     for bound in (start, stop, step):
@@ -66,6 +68,8 @@ def read_slice(value: Any, start: Any, stop: Any, step: Any) -> Any:
         check_size(length)
         return checked_text(value[start:stop:step])
     check_entries(length)
+    if isinstance(value, Dataset):
+        return gather(value.at(range(len(value))[start:stop:step]), value)
     return value[start:stop:step]
 
 

@@ -2,18 +2,23 @@
 
 import operator
 import re
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import Any
 
 from graph.cells import equal, find_column, is_blank, read_date, read_number, sort_keys
 from graph.cells.booleans import is_placeholder
 from graph.cells.comparing import is_member
 from graph.cells.dates import comparable_dates, date_readings
+from graph.datasets import LISTS, Appended, Dataset
+from graph.large_values import LARGE_ENTRIES, gather, plain
 from graph.templates import arithmetic
 from graph.templates.arithmetic import Operator, whole_number
 from graph.templates.bounds import check_entries, check_size, join_text, text_size, weigh
 from graph.templates.errors import FillError
 from graph.templates.formatting import format_text
+from graph.templates.lookups import candidates
 from graph.values import describe
 
 # Adding this little to a list cannot make it grow fast, so the rest of the list need not be walked.
@@ -22,9 +27,9 @@ _STARTS_WITH_DIGIT = re.compile(r"\W{0,3}\d.{0,30}\Z")
 
 
 def add(left: Any, right: Any) -> Any:
-    if isinstance(left, list) and isinstance(right, list):
+    if isinstance(left, LISTS) and isinstance(right, LISTS):
         return _concatenate(left, right)
-    if isinstance(left, list) or isinstance(right, list):
+    if isinstance(left, LISTS) or isinstance(right, LISTS):
         raise FillError(f"Cannot add {describe(left)} and {describe(right)}. To append, put the entry in [brackets].")
     words = [value for value in (left, right) if isinstance(value, str) and read_number(value) is None]
     if len(words) == 2 and not all(map(_stands_for_number, words)):
@@ -45,7 +50,7 @@ def add_to_text(left: Any, right: Any) -> Any:
     return join_text((left, right)) if isinstance(left, str) and isinstance(right, str) else add(left, right)
 
 
-def _concatenate(left: list[Any], right: list[Any]) -> list[Any]:
+def _concatenate(left: Sequence[Any], right: Sequence[Any]) -> Sequence[Any]:
     check_entries(len(left) + len(right))
     shorter, longer = (left, right) if len(left) < len(right) else (right, left)
     if len(shorter) > 1 and (added := weigh(shorter)) > _LIGHT_ADDITION:
@@ -53,7 +58,9 @@ def _concatenate(left: list[Any], right: list[Any]) -> list[Any]:
     elif shorter and isinstance(shorter[0], list | dict):
         # Otherwise a list that is appended to itself would double without end.
         check_size(weigh(shorter))
-    return left + right
+    if stored := next((each for each in (longer, shorter) if isinstance(each, Dataset) and each.blocks), None):
+        return gather(chain(left, right), stored)
+    return Appended.of(left, plain(right)) if len(left) >= LARGE_ENTRIES else [*left, *right]
 
 
 def subtract(left: Any, right: Any) -> Any:
@@ -76,12 +83,12 @@ def days_between(later: datetime, earlier: datetime) -> Any:
 
 
 def multiply(left: Any, right: Any) -> Any:
-    if isinstance(left, list) or isinstance(right, list):
-        return repeat(left, right) if isinstance(left, list) else repeat(right, left)
+    if isinstance(left, LISTS) or isinstance(right, LISTS):
+        return repeat(left, right) if isinstance(left, LISTS) else repeat(right, left)
     return arithmetic.times(left, right)
 
 
-def repeat(repeated: str | list[Any], count: Any) -> Any:
+def repeat(repeated: Sequence[Any], count: Any) -> Any:
     """Text is repeated only where the expression spells it: a price of "n/a" times 2 must fail."""
     times = whole_number(count)
     if not isinstance(times, int):
@@ -93,7 +100,7 @@ def repeat(repeated: str | list[Any], count: Any) -> Any:
     else:
         check_entries(len(repeated) * times)
         check_size(weigh(repeated) * times)
-    return repeated * times
+    return plain(repeated) * times
 
 
 def modulo(left: Any, right: Any) -> Any:
@@ -112,8 +119,8 @@ def _ordering(compare: Operator) -> Operator:
 
 
 def is_in(value: Any, container: Any) -> bool:
-    if isinstance(container, list):
-        return is_member(value, container)
+    if isinstance(container, LISTS):
+        return is_member(value, candidates(container, None, [value]))
     if isinstance(container, dict):
         if isinstance(value, str):
             return value in container or value.strip() in container

@@ -6,6 +6,7 @@ from typing import Any
 from graph.cells import is_blank, read_boolean, read_number
 from graph.cells.dates import date_readings
 from graph.cells.numbers import number_readings
+from graph.datasets import LISTS
 from graph.templates.arithmetic import Operator, remainder
 from graph.templates.bounds import write
 from graph.templates.catalogue import TESTS
@@ -47,9 +48,9 @@ _property(lambda value: type(_number(value)) is int, "integer")
 _property(lambda value: type(_number(value)) is float, "float")
 _property(lambda value: isinstance(value, str) and any(date_readings(value)), "date")
 _property(lambda value: isinstance(value, str), "string")
-_property(lambda value: isinstance(value, list), "list")
+_property(lambda value: isinstance(value, LISTS), "list")
 _property(lambda value: isinstance(value, dict), "mapping")
-_property(lambda value: isinstance(value, str | list | dict), "sequence", "iterable")
+_property(lambda value: isinstance(value, (str, dict, *LISTS)), "sequence", "iterable")
 _property(lambda value: write(value).islower(), "lower")
 _property(lambda value: write(value).isupper(), "upper")
 _property(lambda value: remainder(value, 2) == 1, "odd")
@@ -62,7 +63,7 @@ _relation(COMPARISONS["lteq"], "le", "<=")
 _relation(COMPARISONS["gt"], "gt", "greaterthan", ">")
 _relation(COMPARISONS["gteq"], "ge", ">=")
 # Identity would differ between a value that was just made and one that was read back from storage.
-_relation(lambda value, other: type(value) is type(other) and value == other, "sameas")
+_relation(lambda value, other: (type(value) is type(other) or isinstance(value, LISTS)) and value == other, "sameas")
 
 
 @TESTS.define("divisibleby")

@@ -7,6 +7,8 @@ from typing import Any
 from jinja2 import nodes
 
 from graph.cells import CellError, is_blank, read_boolean, read_number
+from graph.datasets import Appended, Dataset
+from graph.large_values import plain
 from graph.templates.arithmetic import whole_number
 from graph.templates.bounds import SURELY_FITS, check_size, text_size, writer_among
 from graph.templates.compiler import Compiler, Evaluate, Lookup
@@ -14,6 +16,9 @@ from graph.templates.errors import FillError, TemplateError
 from graph.templates.paths import KeyPath, plain_path
 from graph.templates.syntax import Expression, hyphenated_keys, parse, split
 from graph.values import MAX_DEPTH, describe
+
+Keeps = Callable[[Dataset], bool]
+"""Whether a template gives that dataset as it is. Otherwise it gives the equal plain list."""
 
 _TOO_DEEP = "It is nested too deeply to work with."
 
@@ -42,10 +47,32 @@ class Template:
     """The name and keys, for a template that is exactly one plain reference."""
 
 
-def compile_value(value: Any, *, keep_lazy: bool = False) -> Template:
-    """Compile any JSON value, leaf by leaf. With `keep_lazy`, exactly `{{ name }}` hands a `LazyList` on unread."""
+def compile_value(value: Any) -> Template:
+    """Compile any JSON value, leaf by leaf."""
+    return _compiled(value, _keeps_none)
+
+
+def compile_passed(value: Any) -> Template:
+    """As `compile_value`, but a setting that is one expression may give a dataset, which stays in storage."""
+    return _compiled(value, _keeps_stored)
+
+
+def compile_variables(values: dict[str, Any]) -> Template:
+    """As `compile_value`, but a variable that is one expression may give an `Appended` list, to append to again."""
+    return _object(values, [_compiled(each, lambda dataset: isinstance(dataset, Appended)) for each in values.values()])
+
+
+def _keeps_none(dataset: Dataset) -> bool:
+    return False
+
+
+def _keeps_stored(dataset: Dataset) -> bool:
+    return not isinstance(dataset, Appended)
+
+
+def _compiled(value: Any, keeps: Keeps) -> Template:
     try:
-        return _value(value, keep_lazy, MAX_DEPTH)
+        return _value(value, keeps, MAX_DEPTH)
     except RecursionError:
         raise TemplateError(_TOO_DEEP) from None
 
@@ -90,23 +117,29 @@ def compile_number(text: str) -> Template:
     return replace(template, fill=fill)
 
 
-def _value(value: Any, keep_lazy: bool, depth_left: int) -> Template:
+def _value(value: Any, keeps: Keeps, depth_left: int) -> Template:
     if isinstance(value, str):
         parts = list(split(value))
-        return (
-            _expression(parts[0], keep_lazy) if len(parts) == 1 and isinstance(parts[0], Expression) else _text(parts)
-        )
+        return _expression(parts[0], keeps) if len(parts) == 1 and isinstance(parts[0], Expression) else _text(parts)
     if not isinstance(value, list | dict):
         return _constant(value)
     if not depth_left:
         raise TemplateError(f"The value is nested more than {MAX_DEPTH} levels deep.")
-    leaves = [_value(leaf, False, depth_left - 1) for leaf in (value.values() if isinstance(value, dict) else value)]
+    leaves = [
+        _value(leaf, _keeps_none, depth_left - 1) for leaf in (value.values() if isinstance(value, dict) else value)
+    ]
+    if isinstance(value, dict):
+        return _object(value, leaves)
     if all(leaf.constant for leaf in leaves):
         return _constant(value)
     fills = [leaf.fill for leaf in leaves]
-    if isinstance(value, list):
-        return Template(lambda lookup: [fill(lookup) for fill in fills], _references(leaves))
-    keyed = list(zip(value, fills, strict=True))
+    return Template(lambda lookup: [fill(lookup) for fill in fills], _references(leaves))
+
+
+def _object(value: dict[str, Any], leaves: list[Template]) -> Template:
+    if all(leaf.constant for leaf in leaves):
+        return _constant(value)
+    keyed = [(key, leaf.fill) for key, leaf in zip(value, leaves, strict=True)]
     return Template(lambda lookup: {key: fill(lookup) for key, fill in keyed}, _references(leaves))
 
 
@@ -114,12 +147,14 @@ def _constant(value: Any) -> Template:
     return Template(lambda lookup: value, constant=True)
 
 
-def _expression(source: Expression, keep_lazy: bool = False, *, write: Callable[[Any], str] | None = None) -> Template:
+def _expression(
+    source: Expression, keeps: Keeps = _keeps_none, *, write: Callable[[Any], str] | None = None
+) -> Template:
     compiler = Compiler()
     try:
         tree = parse(source.code)
-        if keep_lazy and isinstance(tree, nodes.Name):
-            evaluate = compiler.name(tree.name, load=False)
+        if keeps is _keeps_stored and isinstance(tree, nodes.Name):
+            evaluate = compiler.name(tree.name, unread=True)
         else:
             evaluate = compiler.compile(tree)
     except TemplateError as error:
@@ -130,9 +165,9 @@ def _expression(source: Expression, keep_lazy: bool = False, *, write: Callable[
     def fill(lookup: Lookup) -> Any:
         try:
             value = evaluate(lookup)
-            if write is None or type(value) is str:
-                return value
-            return write(value)
+            if write is not None:
+                return value if type(value) is str else write(value)
+            return plain(value) if isinstance(value, Dataset) and not keeps(value) else value
         except (FillError, CellError) as error:
             raise FillError(source.locate(error)) from None
         except RecursionError:

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
+from graph.datasets import Dataset
 from graph.plan import Level, Plan, PlanNode
-from graph.values import LazyList
 from runtime.calls.keys import Fresh
 from runtime.calls.pending import ChildRun, Gathering, PendingCall, PendingResult, Question
 from runtime.engine.run import Engine
@@ -64,14 +64,18 @@ class _NotYetKnown(Interruption):
     pass
 
 
-class _Unknown(LazyList):
+class _Unknown(Dataset):
     """Stands for what a call would give. An expression that reads it gives up."""
 
-    def read(self) -> NoReturn:
+    blocks = False
+
+    def load(self, start: int, stop: int) -> NoReturn:
         raise _NotYetKnown
 
     def __len__(self) -> int:
-        return self.read() if self is UNKNOWN else self.length
+        if self is UNKNOWN:
+            raise _NotYetKnown
+        return super().__len__()
 
 
 UNKNOWN = _Unknown(0)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any, Literal
 
+from graph.large_values import caching
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.structural import LoopSettings
 from graph.values import quote
 from runtime.calls.pending import Gathering, PendingCalls
 from runtime.context import Attempt
+from runtime.datasets.indexed import indexed
 from runtime.engine.policies import StepRun
 from runtime.engine.rules import Rules
 from runtime.engine.scheduler import Pass
@@ -47,6 +49,8 @@ class Engine(RunState):
     """One run."""
 
     views_loop_outputs = True
+    changes_values = False
+    """Whether steps may change a value in place, so that nothing worked out about it can be kept."""
 
     def __init__(self, plan: Plan, journal: Journal, services: Services, **options: Any) -> None:
         super().__init__(plan, journal, services, **options)
@@ -58,7 +62,8 @@ class Engine(RunState):
         frame = self._top = self.activity.top = Frame(self.plan.top, inputs, replaying=resuming)
         self.context.inputs = inputs
         try:
-            await self._go_through(frame)
+            with caching(None if self.changes_values else indexed):
+                await self._go_through(frame)
         except Halt:
             return self.so_far()
         except Waiting:

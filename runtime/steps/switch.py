@@ -10,6 +10,7 @@ from graph.values import as_text
 from graph.wording import listed
 from runtime.context import Attempt
 from runtime.errors import StepError
+from runtime.filling import unblocked
 from runtime.step import Step
 
 DEFAULT = "default"
@@ -47,7 +48,8 @@ class Switch(Step):
         if text in self.cases:
             return text
         try:
-            return next((case for case in self.cases if _matches(self.value, case)), DEFAULT)
+            # Reading a number may take a look at the run's files, for their decimal sign.
+            return await unblocked(lambda: next((case for case in self.cases if _matches(self.value, case)), DEFAULT))
         except CellError as error:
             raise StepError(str(error), retry=False) from None
 

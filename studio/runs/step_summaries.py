@@ -3,8 +3,9 @@
 from itertools import islice
 from typing import Any
 
+from graph.datasets import Dataset
 from graph.plan import PlanNode
-from graph.values import LazyList, as_text
+from graph.values import as_text
 from runtime.records import ItemPath, StepRecord
 from runtime.step import Step
 
@@ -35,7 +36,7 @@ def brief(value: Any) -> str:
 
 
 def _flat(value: Any) -> str:
-    if isinstance(value, list | LazyList | dict):
+    if isinstance(value, list | Dataset | dict):
         noun = "field" if isinstance(value, dict) else "item"
         return f"{len(value):,} {noun}{'' if len(value) == 1 else 's'}"
     return " ".join(as_text(value)[:LONGEST_VALUE].split())

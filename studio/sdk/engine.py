@@ -40,6 +40,7 @@ class Cause:
 
 class ScriptEngine(Engine):
     views_loop_outputs = False
+    changes_values = True
 
     def __init__(
         self, blueprint: Blueprint, calls: Calls, plan: Plan, journal: Journal, services: Services, **options: Any

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from graph.values import LazyList
+from graph.datasets import Dataset
 from runtime.edits import ListEdits, with_edits
 from studio.flows.models import Attachment
 from studio.runs import slots
@@ -17,27 +17,26 @@ class NotKnown(Exception):
     """A value that a run would have, and a preview has not. Its text says why, in a few words."""
 
 
-class UnreadList(LazyList):
-    def read(self) -> NoReturn:
+class UnreadList(Dataset):
+    def load(self, start: int, stop: int) -> NoReturn:
         raise NotKnown(TOO_LARGE)
 
 
-class AttachedList(LazyList):
+class AttachedList(Dataset):
     def __init__(self, attachment: Attachment, edits: Sequence[ListEdits]) -> None:
         super().__init__(attachment.rows)
         self.attachment, self.edits = attachment, edits
+        self.page_size = max(attachment.rows, 1)
 
-    def __getitem__(self, span: slice) -> list[Any]:
+    def rows(self, start: int, stop: int) -> list[Any]:
         """With the cells edited by hand. Of several equal rows, each counts here as the first."""
-        name, rows = self.attachment.input, self.attachment.dataset[span]
+        name, rows = self.attachment.input, self.attachment.dataset[start:stop]
         return list(with_edits({name: rows}, self.edits)[name])
 
-    def read(self) -> list[Any]:
-        if self.entries is None:
-            if self.attachment.dataset.size > LARGEST_READ:
-                raise NotKnown(TOO_LARGE)
-            self.entries = self[0 : self.length]
-        return self.entries
+    def load(self, start: int, stop: int) -> list[Any]:
+        if self.attachment.dataset.size > LARGEST_READ:
+            raise NotKnown(TOO_LARGE)
+        return self.rows(start, stop)
 
 
 def stored_value(run: Run, slot: slots.Slot) -> Any:

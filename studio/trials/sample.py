@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
+from graph.large_values import plain
 from graph.names import viewpoints
 from graph.plan import PlanNode
 from graph.structural import LOOP_INDEX, LOOP_TOTAL, StartSettings
 from graph.templates import FillError
-from graph.values import MISSING, LazyList
+from graph.values import MISSING
 from graph.wiring import element_name
 from runtime.errors import StepError
 from runtime.frames import Lookup
@@ -133,7 +134,8 @@ class Sample:
         kept, step = self._limited(loop, len(items)) or 0, size or 1
         turn = _turn_among(-(-kept // step), outer, wanted)
         start = turn.path[-1] * step
-        elements = items[start : min(start + step, kept)]
+        stop = min(start + step, kept)
+        elements = items.rows(start, stop) if isinstance(items, AttachedList) else items[start:stop]
         return Turn(turn.path, turn.total, elements if size else elements[0]) if elements else turn
 
     def _turn_as_run(self, loop: PlanNode, outer: ItemPath, wanted: int) -> Turn:
@@ -156,7 +158,7 @@ class Sample:
         whole = lookup(str(source.path[0])) if source.path and len(source.path) == 1 else None
         if isinstance(whole, AttachedList):
             return whole
-        return as_list(whole.read() if isinstance(whole, LazyList) else source.fill(lookup))
+        return as_list(plain(source.fill(lookup)))
 
     def _limited(self, loop: PlanNode, length: int | None) -> int | None:
         limit = self._number(loop, "limit")

@@ -1,8 +1,9 @@
 """The names that a step can read, with what is known of their values for one item."""
 
+from graph.datasets import Dataset
 from graph.plan import PlanNode
 from graph.shapes import NameInScope, Shape, Shapes
-from graph.values import MISSING, LazyList
+from graph.values import MISSING
 from studio.flows.attachments.attaching import attached_shapes
 from studio.secrets.models import secret_names
 from studio.trials.known import NotKnown
@@ -17,7 +18,7 @@ def names_in_scope(sample: Sample, node: PlanNode, *, inside: bool) -> list[Name
             value = lookup(name)
         except NotKnown:
             return Shape()
-        if isinstance(value, LazyList):
+        if isinstance(value, Dataset):
             return Shape("list", length=len(value))
         return Shape() if value is MISSING else Shape.of_value(value)
 

@@ -5,7 +5,7 @@ from typing import Any
 import pytest
 
 from graph.templates import FillError, Reference, TemplateError, compile_condition, compile_text, compile_value
-from graph.values import MISSING, LazyList, NotLoaded
+from graph.values import MISSING
 
 ITEM = {"name": "Åse", "First Name": "Å", "tags": ["a", "b"], "none": None, "ok": True, "items": [{"0": "zero"}]}
 
@@ -133,23 +133,6 @@ def test_a_condition_must_give_a_boolean() -> None:
     for value, words in (("maybe", 'the text "maybe"'), (1, "the number 1"), (None, "null")):
         with pytest.raises(FillError, match=words):
             compile_condition("{{ a }}").fill({"a": value}.get)
-
-
-def test_a_stored_list_is_counted_and_passed_on_without_loading() -> None:
-    rows = LazyList(3)
-    assert fill("{{ rows | length }}/{{ rows | count }}", rows=rows) == "3/3"
-    assert compile_value("{{ rows }}", keep_lazy=True).fill(lambda name: rows) is rows
-
-
-@pytest.mark.parametrize(
-    "source", [["{{ rows }}"], "{{ [rows] }}", "{{ rows[0] | default(1) }}", "{{ 'a' | replace('a', rows) }}"]
-)
-def test_any_other_read_of_a_stored_list_asks_for_it(source: Any) -> None:
-    rows, template = LazyList(1), compile_value(source, keep_lazy=True)
-    with pytest.raises(NotLoaded):
-        template.fill(lambda name: rows)
-    rows.entries = [7]
-    assert "7" in str(template.fill(lambda name: rows))
 
 
 @pytest.mark.parametrize(

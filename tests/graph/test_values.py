@@ -3,7 +3,8 @@ from typing import Any
 import pytest
 
 from graph.text import column_names, filled_lines
-from graph.values import MAX_DEPTH, LazyList, NotLoaded, as_text, check_json, describe, parse_json
+from graph.values import MAX_DEPTH, as_text, check_json, describe, parse_json
+from tests.graph.stored_lists import StoredList
 
 
 @pytest.mark.parametrize(
@@ -21,7 +22,7 @@ def test_values_are_written_as_json_except_text_and_null(value: Any, text: str) 
         (False, "false"),
         (5, "the number 5"),
         ([1, 2, 3], "a list of 3"),
-        (LazyList(3), "a list of 3"),
+        (StoredList([1, 2, 3]), "a list of 3"),
         ({"a": 1}, "an object"),
         (None, "null"),
     ],
@@ -33,15 +34,6 @@ def test_a_description_names_the_type(value: Any, words: str) -> None:
 def test_a_description_is_short_and_printable() -> None:
     for value in ("x" * 10**6, 10**5000, "\ud800\n", object()):
         assert len(describe(value).encode()) < 100
-
-
-def test_a_lazy_list_asks_to_be_loaded_until_it_is() -> None:
-    lazy = LazyList(1)
-    with pytest.raises(NotLoaded) as caught:
-        lazy.read()
-    assert caught.value.lazy is lazy
-    lazy.entries = ["a"]
-    assert lazy.read() == ["a"]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +60,7 @@ def test_json_at_the_limits_is_read() -> None:
 
 
 @pytest.mark.parametrize(
-    "value", [float("nan"), [float("inf")], {"a": {1: 2}}, (1,), [b"x"], {"a": {1}}, [LazyList(0)]]
+    "value", [float("nan"), [float("inf")], {"a": {1: 2}}, (1,), [b"x"], {"a": {1}}, [StoredList([])]]
 )
 def test_what_json_cannot_hold_is_refused(value: Any) -> None:
     with pytest.raises(ValueError, match=r"holds|keys"):

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote_from_bytes
 
+from graph.datasets import LISTS
 from graph.embedded_json import find_json
+from graph.large_values import plain
 from graph.templates.bounds import check_size, checked_text, collect, join_text, weigh, write
 from graph.templates.catalogue import FILTERS
 from graph.templates.errors import FillError
@@ -27,7 +29,7 @@ def _text_to_parse(value: Any) -> str:
 def to_json(value: Any, indent: int | None = None) -> str:
     margin = max(indent or 0, 0)
     check_size(max(margin, weigh(value, margin)))
-    return checked_text(json.dumps(value, ensure_ascii=False, indent=indent))
+    return checked_text(json.dumps(plain(value), ensure_ascii=False, indent=indent))
 
 
 @FILTERS.define("from_json", subject=_text_to_parse)
@@ -72,9 +74,9 @@ def _percent_encode(value: Any, safe: bytes) -> str:
 
 @FILTERS.define("urlencode")
 def urlencode(value: Any) -> str:
-    if not isinstance(value, dict | list):
+    if not isinstance(value, (dict, *LISTS)):
         return _percent_encode(value, b"/")
-    if isinstance(value, list) and not all(isinstance(pair, list) and len(pair) == 2 for pair in value):
+    if isinstance(value, LISTS) and not all(isinstance(pair, list) and len(pair) == 2 for pair in value):
         raise FillError("urlencode needs text, an object, or a list of [name, value] pairs.")
     pairs = value.items() if isinstance(value, dict) else value
     return join_text(("=".join(_percent_encode(part, b" ").replace(" ", "+") for part in pair) for pair in pairs), "&")

@@ -1,31 +1,40 @@
 """Filters for lists and objects. Those that only rearrange a list pass its entries on, whatever their size."""
 
-from collections.abc import Callable, Hashable
+from array import array
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import reduce
 from itertools import chain, filterfalse
+from operator import itemgetter
 from typing import Any, Literal
 
 from graph.cells import is_blank, rank, sort_keys
 from graph.cells.booleans import is_nothing
-from graph.cells.comparing import fingerprint
+from graph.cells.comparing import each_sort_key, fingerprint
+from graph.datasets import LISTS
+from graph.large_values import gather, plain
 from graph.templates.arithmetic import number, plus
 from graph.templates.bounds import check_entries, check_size, checked_text, join_text, weigh, write
 from graph.templates.catalogue import FILTERS
 from graph.templates.errors import FillError
-from graph.templates.keys import attribute_reader
+from graph.templates.keys import attribute_reader, read_slice
 from graph.values import MISSING, describe
 
 
 def sized(value: Any) -> Any:
-    if not isinstance(value, list | str | dict):
+    if not isinstance(value, (str, dict, *LISTS)):
         raise FillError(f"A list is needed, not {describe(value)}.")
     return value
 
 
-def entries(value: Any) -> list[Any]:
+def entries(value: Any) -> Sequence[Any]:
     """A list's entries, an object's keys or a text's characters."""
     check_entries(len(sized(value)))
-    return value if isinstance(value, list) else list(value)
+    return value if isinstance(value, LISTS) else list(value)
+
+
+def _all_entries(value: Any) -> Any:
+    """For a filter that has to hold the whole list in memory."""
+    return plain(entries(value))
 
 
 def _object(value: Any) -> dict[str, Any]:
@@ -40,7 +49,7 @@ def is_absent(value: Any) -> bool:
     return value is MISSING or is_blank(value)
 
 
-def reader_with_default(values: list[Any], attribute: str | int | None, default: Any) -> Callable[[Any], Any]:
+def reader_with_default(values: Sequence[Any], attribute: str | int | None, default: Any) -> Callable[[Any], Any]:
     if default is MISSING:
         return attribute_reader(attribute)
     read = attribute_reader(attribute, optional=True)
@@ -71,13 +80,20 @@ def _is_empty_cell(value: Any) -> bool:
     return value is not None and is_blank(value)
 
 
-def _extreme(pick: Callable[..., Any], values: list[Any], case_sensitive: bool, attribute: str | int | None) -> Any:
-    read = attribute_reader(attribute)
-    filled = [entry for entry in values if not _is_empty_cell(read(entry))]
-    if len(filled) < 2:
-        return next(iter(filled), MISSING)
-    keys = sort_keys(list(map(read, filled)), fold=not case_sensitive)
-    return filled[pick(range(len(keys)), key=keys.__getitem__)]
+def _extreme(pick: Callable[..., Any], values: Sequence[Any], case_sensitive: bool, attribute: str | int | None) -> Any:
+    positions = array("q")
+
+    def filled_cells() -> Iterator[Any]:
+        for position, cell in enumerate(map(attribute_reader(attribute), values)):
+            if not _is_empty_cell(cell):
+                positions.append(position)
+                yield cell
+
+    cells = gather(filled_cells(), values)
+    if len(cells) < 2:
+        return values[positions[0]] if cells else MISSING
+    position, _ = pick(zip(positions, each_sort_key(cells, not case_sensitive), strict=True), key=itemgetter(1))
+    return values[position]
 
 
 @FILTERS.define("default", "d")
@@ -87,14 +103,14 @@ def default(value: Any, default_value: Any = "", boolean: bool = False) -> Any:
 
 @FILTERS.define("length", "count")
 def length(value: Any) -> int:
-    if not isinstance(value, list | str | dict):
+    if not isinstance(value, (str, dict, *LISTS)):
         raise FillError(f"Only a list, text or an object has a length, not {describe(value)}.")
     return len(value)
 
 
 @FILTERS.define("list")
-def to_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else entries(value)
+def to_list(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, LISTS) else entries(value)
 
 
 @FILTERS.define("first", subject=sized)
@@ -108,31 +124,31 @@ def last(values: Any) -> Any:
 
 
 @FILTERS.define("min", subject=to_list)
-def smallest(values: list[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> Any:
+def smallest(values: Sequence[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> Any:
     return _extreme(min, values, case_sensitive, attribute)
 
 
 @FILTERS.define("max", subject=to_list)
-def largest(values: list[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> Any:
+def largest(values: Sequence[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> Any:
     return _extreme(max, values, case_sensitive, attribute)
 
 
 @FILTERS.define("reverse")
 def reverse(value: Any) -> Any:
-    return (checked_text(value) if isinstance(value, str) else entries(value))[::-1]
+    return checked_text(value)[::-1] if isinstance(value, str) else read_slice(entries(value), None, None, -1)
 
 
 @FILTERS.define("join", subject=entries)
-def join(values: list[Any], d: Any = "", attribute: str | int | None = None) -> str:
+def join(values: Sequence[Any], d: Any = "", attribute: str | int | None = None) -> str:
     return join_text(map(attribute_reader(attribute), values), write(d))
 
 
 @FILTERS.define("sum", subject=to_list)
-def total(values: list[Any], attribute: str | int | None = None, start: Any = 0) -> Any:
-    terms = list(map(attribute_reader(attribute), values))
+def total(values: Sequence[Any], attribute: str | int | None = None, start: Any = 0) -> Any:
+    terms = gather(map(attribute_reader(attribute), values), values)
     if isinstance(start, list) and all(isinstance(term, list) for term in terms):
         check_entries(len(start) + sum(map(len, terms)))
-        return list(chain(start, *terms))
+        return gather(chain(start, chain.from_iterable(terms)), values)
     if isinstance(start, list):
         other = next(term for term in terms if not isinstance(term, list))
         raise FillError(f"sum joins only lists to a list, not {describe(other)}.")
@@ -141,7 +157,7 @@ def total(values: list[Any], attribute: str | int | None = None, start: Any = 0)
     return reduce(plus, filterfalse(_is_empty_cell, terms), number(start))
 
 
-@FILTERS.define("sort", subject=entries)
+@FILTERS.define("sort", subject=_all_entries)
 def sort(
     values: list[Any],
     reverse: bool = False,
@@ -163,15 +179,20 @@ def sort(
 
 
 @FILTERS.define("unique", subject=entries)
-def unique(values: list[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> list[Any]:
+def unique(values: Sequence[Any], case_sensitive: bool = False, attribute: str | int | None = None) -> Sequence[Any]:
     read = attribute_reader(attribute)
-    firsts: dict[Hashable, Any] = {}
-    for entry in values:
-        firsts.setdefault(_identity(read(entry), case_sensitive), entry)
-    return list(firsts.values())
+    seen: set[Hashable] = set()
+
+    def firsts() -> Iterator[Any]:
+        for entry in values:
+            if (identity := _identity(read(entry), case_sensitive)) not in seen:
+                seen.add(identity)
+                yield entry
+
+    return gather(firsts(), values)
 
 
-@FILTERS.define("groupby", subject=entries)
+@FILTERS.define("groupby", subject=_all_entries)
 def group_by(
     values: list[Any], attribute: str | int, default: Any = MISSING, case_sensitive: bool = False
 ) -> list[dict[str, Any]]:
@@ -183,7 +204,7 @@ def group_by(
     return sorted(groups.values(), key=lambda group: rank(group["grouper"], fold=not case_sensitive))
 
 
-@FILTERS.define("batch", subject=entries)
+@FILTERS.define("batch", subject=_all_entries)
 def batch(values: list[Any], linecount: int, fill_with: Any = None) -> list[list[Any]]:
     if linecount < 1:
         raise FillError("batch needs a size of at least 1.")
@@ -194,7 +215,7 @@ def batch(values: list[Any], linecount: int, fill_with: Any = None) -> list[list
     return batches
 
 
-@FILTERS.define("slice", subject=entries)
+@FILTERS.define("slice", subject=_all_entries)
 def slice_(values: list[Any], slices: int, fill_with: Any = None) -> list[list[Any]]:
     if slices < 1:
         raise FillError("slice needs at least 1 part.")

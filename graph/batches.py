@@ -97,7 +97,7 @@ def batch_plan(plan: Plan, batch: Batch, catalogue: Catalogue, bind: Binder | No
     inputs_of = bind or partial(row_inputs, plan.inputs, batch.columns)
     loop.body = _as_body(plan.top, steps, starts, loop.id)
     loop.body.inputs_of = lambda row: {**{node.id: None for node in starts}, **inputs_of(row or {})}
-    return Plan(plan.name, Level([start, loop], 1))
+    return Plan(plan.name, Level([start, loop], 1), plan.wires)
 
 
 def _as_body(top: Level, steps: list[PlanNode], starts: list[PlanNode], loop: str) -> Level:

@@ -35,7 +35,7 @@ def compile_node(node: Node, catalogue: Catalogue, problems: list[Problem]) -> P
     # As the canvas shows it: "text_2" is "Text 2", and "http_request" is "HTTP request".
     capitals = 4 if node.id.startswith("http_") else 1
     title = node.title or node.id[:capitals].upper() + node.id[capitals:].replace("_", " ")
-    compiled = PlanNode(node.id, title, kind, dict(node.config), node.parent)
+    compiled = PlanNode(node.id, title, kind, dict(node.config), node, node.parent)
     try:
         check_name(node.id)
     except ValueError as error:

@@ -3,10 +3,11 @@
 Sets of a level's nodes are bit masks over their positions, so that scope is decided without a search.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from graph.document import Node
 from graph.inputs import Input
 from graph.kinds import Kind, Policies
 from graph.row_keys import RowKey
@@ -22,6 +23,8 @@ class PlanNode:
     title: str
     kind: type[Kind] | None
     config: dict[str, Any]
+    written: Node
+    """As the document has it, errors and all."""
     parent: str | None = None
     settings: Kind | None = None
     policies: Policies = field(default_factory=Policies)
@@ -102,10 +105,18 @@ class Level:
             yield from node.walk()
 
 
+class Wire(NamedTuple):
+    source: str
+    port: str | None
+    target: str
+
+
 @dataclass(eq=False)
 class Plan:
     name: str
     top: Level
+    wires: Sequence[Wire] = ()
+    """As the document has them, errors and all. A run follows the levels instead."""
 
     def __post_init__(self) -> None:
         self.nodes = {node.id: node for node in self.top.walk()}

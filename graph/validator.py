@@ -12,7 +12,7 @@ from graph.kinds import Catalogue
 from graph.names import NameCheck
 from graph.nesting import sort_into_levels
 from graph.nodes import compile_node
-from graph.plan import Plan
+from graph.plan import Plan, Wire
 from graph.problems import Problem, Refusal
 from graph.shapes import Shape
 from graph.wiring import Wiring
@@ -23,10 +23,28 @@ def draft_plan(raw: Any, catalogue: Catalogue) -> tuple[Plan, list[Problem]]:
     document = parse_document(raw)
     problems: list[Problem] = []
     nodes = [compile_node(node, catalogue, problems) for node in document.nodes]
-    plan = Plan(document.name, Wiring(document, sort_into_levels(nodes, problems), problems).level())
+    wires = [Wire(edge.source, edge.port, edge.target) for edge in document.edges]
+    plan = Plan(document.name, Wiring(document, sort_into_levels(nodes, problems), problems).level(), wires)
     problems += NameCheck(plan).problems()
     problems += write_conflicts(plan.top)
     problems += schema_problems(plan)
+    return plan, sorted(problems, key=lambda problem: problem.severity != "error")
+
+
+def checked_draft(
+    raw: Any, catalogue: Catalogue, attached: Mapping[str, Shape], files: Mapping[str, GivenFile]
+) -> tuple[Plan | None, list[Problem]]:
+    """`attached` holds the shapes of the inputs whose values are known, and `files` all that their rows may hold.
+
+    There is no plan if the document is no flow at all.
+    """
+    try:
+        plan, problems = draft_plan(raw, catalogue)
+    except Refusal as refusal:
+        return None, refusal.problems
+    problems += field_problems(plan, files)
+    problems += double_encodings(plan)
+    problems += brace_problems(plan, attached)
     return plan, sorted(problems, key=lambda problem: problem.severity != "error")
 
 
@@ -36,15 +54,7 @@ def validate(
     attached: Mapping[str, Shape] | None = None,
     files: Mapping[str, GivenFile] | None = None,
 ) -> list[Problem]:
-    """`attached` holds the shapes of the inputs whose values are known, and `files` all that their rows may hold."""
-    try:
-        plan, problems = draft_plan(raw, catalogue)
-    except Refusal as refusal:
-        return refusal.problems
-    problems += field_problems(plan, files or {})
-    problems += double_encodings(plan)
-    problems += brace_problems(plan, attached or {})
-    return sorted(problems, key=lambda problem: problem.severity != "error")
+    return checked_draft(raw, catalogue, attached or {}, files or {})[1]
 
 
 def check_fields(plan: Plan, files: Mapping[str, GivenFile]) -> None:

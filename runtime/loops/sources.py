@@ -3,6 +3,7 @@
 from typing import Any
 
 from graph.embedded_json import find_json
+from graph.lengths import LoopLength
 from graph.structural import MAX_ITERATIONS, LoopSettings
 from graph.values import describe
 from graph.wording import listed
@@ -15,10 +16,11 @@ def loop_source(
 ) -> tuple[LoopSource, int]:
     """The source, and `loop_total`, which a trial does not change."""
     items = as_list(settings.items) if settings.mode == "linked" else None
-    length = (settings.count or 0) if items is None else len(items)
-    size = 1 if items is None else settings.batch_size or 1
-    kept = length if settings.limit is None else min(length, settings.limit)
-    loop_total = -(-kept // size)
+    if items is None:
+        length = LoopLength(settings.count or 0, settings.limit)
+    else:
+        length = LoopLength(len(items), settings.limit, settings.batch_size)
+    loop_total = length.iterations
     if loop_total > settings.max_iterations:
         raising = 'Raise "max_iterations" (Most iterations), or'
         advice = raising if loop_total <= MAX_ITERATIONS else "No loop can run that many:"
@@ -33,10 +35,10 @@ def loop_source(
         raise StepError(message, cause="no such item", retry=False)
     first, total = (0, min(loop_total, trial or loop_total)) if only_item is None else (only_item, 1)
     if items is not None and settings.batch_size:
-        items = [items[start : min(start + size, kept)] for start in range(0, kept, size)]
-    elif items is not None and kept < length:
-        items = items[:kept]
-    return LoopSource(loop, parent, total, -(-length // size), items, first), loop_total
+        items = [items[length.span(index)] for index in range(loop_total)]
+    elif items is not None and length.taken < length.items:
+        items = items[: length.taken]
+    return LoopSource(loop, parent, total, length.iterations_without_limit, items, first), loop_total
 
 
 def as_list(source: Any) -> list[Any]:

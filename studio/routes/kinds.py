@@ -26,6 +26,7 @@ class KindSerializer(serializers.Serializer[Any]):
     ports_from = serializers.CharField(allow_null=True, help_text="A setting whose entries are ports too")
     summary = serializers.CharField(allow_null=True, help_text="The setting that the card shows")
     top_level_only = serializers.BooleanField()
+    reads_secrets = serializers.BooleanField(help_text="Whether `secrets` is a name in its settings")
     initial = serializers.DictField(help_text="The config of a new node")  # type: ignore[assignment, unused-ignore]
     settings = serializers.DictField(help_text="A JSON Schema")
 
@@ -43,5 +44,8 @@ def form_schema(model: type[Settings]) -> dict[str, Any]:
 class KindsView(APIView):
     @extend_schema(responses=CatalogueSerializer)
     def get(self, request: Request) -> Response:
-        kinds = [{**asdict(kind.info), "settings": form_schema(kind)} for kind in catalogue().values()]
+        kinds = [
+            {**asdict(kind.info), "reads_secrets": kind.reads_secrets, "settings": form_schema(kind)}
+            for kind in catalogue().values()
+        ]
         return Response({"kinds": kinds, "policies": form_schema(Policies)})

@@ -4,7 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from graph.plan import Plan, PlanNode
+from graph.validator import draft_plan
 from graph.values import quote
+from runtime.catalogue import catalogue
 from runtime.target import Target
 from runtime.usage import Caps
 from studio.execution.starting.repeats import just_started, refuse_if_going
@@ -23,7 +25,11 @@ def trial_request(flow: Flow, inputs: dict[str, Any], caps: Caps, target: Target
     items = max(TRIAL_ITEMS, target.item[0] + 1) if target and _feeding_loop(plan, target) else TRIAL_ITEMS
     full = last_full_run(flow)
     request = replace(request, trial=items, caps=caps.over(trial_caps(flow, full)))
-    if full and not Edits(flow.draft).any_since(full) and has_the_attached_files(full, plan):
+    if (
+        full
+        and not Edits(draft_plan(flow.draft, catalogue())[0]).any_since(full)
+        and has_the_attached_files(full, plan)
+    ):
         refuse_if_going(full)
         request = request.provided(lambda: refuse_if_going(full))
     return replace(request, reuses_from=full.number if full else 0, edits=edited_items(flow, full)), plan

@@ -1,22 +1,23 @@
 """What is known of the values around one item, from the inputs and the latest results. Nothing is run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import Any, NoReturn
 
 from graph.large_values import plain
-from graph.names import viewpoints
+from graph.lengths import LoopLength
+from graph.names import Viewpoint, viewpoints
 from graph.plan import PlanNode
 from graph.structural import LOOP_INDEX, LOOP_TOTAL, StartSettings
 from graph.templates import FillError
 from graph.values import MISSING
 from graph.wiring import element_name
 from runtime.errors import StepError
-from runtime.frames import Lookup
+from runtime.frames import Frame, Lookup
 from runtime.loops.sources import as_list
-from runtime.records import ItemPath
+from runtime.records import ItemPath, StepRecord
 from studio.runs.models import Run, SourcePage
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
@@ -50,22 +51,42 @@ class Sample:
         return partial(self._lookup, node, inside)
 
     def _lookup(self, node: PlanNode, inside: bool, name: str) -> Any:
-        for view in viewpoints(self.plan, node, inside=inside):
-            if view.loop and name in (LOOP_INDEX, LOOP_TOTAL, element_name(view.loop)):
-                turn = self.turn(view.loop)
-                total = MISSING if turn.total is None else turn.total
-                value = {LOOP_INDEX: turn.path[-1], LOOP_TOTAL: total}.get(name, turn.element)
-                if value is MISSING:
-                    raise NotKnown(UNTRIED)
-                return value
-            for source in reversed(view.level.among(view.upstream)):
-                if source.id == name:
-                    return self._output(source)
-                if name in source.variables and (value := self._written(source, name)) is not MISSING:
-                    return value
-            if view.loop and self._is_carried(view.loop, name):
-                raise NotKnown("it depends on the items before this one")
-        return self._input(name) if name in self.plan.inputs else MISSING
+        """The engine's own frames decide which value the name stands for.
+
+        They hold a function in place of each value, so that only the chosen one is read from the database.
+        """
+        lookup: Lookup | None = None
+        for view in reversed(list(viewpoints(self.plan, node, inside=inside))):
+            lookup = self._frame(view, name, lookup).scope(view.upstream)
+        read = lookup(name) if lookup else MISSING
+        return MISSING if read is MISSING else read()
+
+    def _frame(self, view: Viewpoint, name: str, outer: Lookup | None) -> Frame:
+        """A level's frame as a run would have filled it, but only with what is called `name`."""
+        inherited: dict[str, Callable[[], Any]] = {}
+        loop_variables: dict[str, Callable[[], Any]] = {}
+        if view.loop is None:
+            if name in self.plan.inputs:
+                inherited[name] = partial(self._input, name)
+        elif name in (LOOP_INDEX, LOOP_TOTAL, element_name(view.loop)):
+            loop_variables[name] = partial(self._loop_variable, view.loop, name)
+        elif name not in view.level.loop_names and self._is_carried(view.loop, name):
+            inherited[name] = _depends_on_earlier_items
+        frame = Frame(view.level, inherited, outer, loop_variables)
+        for source in view.level.among(view.upstream):
+            if source.id == name:
+                frame.records[source.position] = StepRecord(name, "succeeded", partial(self._output, source))
+            if name in source.variables and not self._was_skipped(source):
+                frame.write(source, {name: partial(self._written, source, name)})
+        return frame
+
+    def _loop_variable(self, loop: PlanNode, name: str) -> Any:
+        turn = self.turn(loop)
+        total = MISSING if turn.total is None else turn.total
+        value = {LOOP_INDEX: turn.path[-1], LOOP_TOTAL: total}.get(name, turn.element)
+        if value is MISSING:
+            raise NotKnown(UNTRIED)
+        return value
 
     def _is_carried(self, loop: PlanNode, name: str) -> bool:
         is_written = any(name in member.variables for member in loop.body.nodes) if loop.body else False
@@ -93,11 +114,12 @@ class Sample:
             raise NotKnown(UNTRIED)
         return step["output"] if node.parent else stored_value(trace.run, step["output"])
 
-    def _written(self, node: PlanNode, name: str) -> Any:
-        """MISSING if the node was skipped, and so wrote nothing."""
+    def _was_skipped(self, node: PlanNode) -> bool:
         trace = self.trace(node)
-        if trace and trace.steps.get(node.id, {}).get("status") == "skipped":
-            return MISSING
+        return trace is not None and trace.steps.get(node.id, {}).get("status") == "skipped"
+
+    def _written(self, node: PlanNode, name: str) -> Any:
+        trace = self.trace(node)
         if name == node.policies.output_variable:
             return self._output(node)
         if not node.body:
@@ -128,15 +150,16 @@ class Sample:
             return self._turn_as_run(loop, outer, wanted)
 
     def _turn_in_list(self, loop: PlanNode, outer: ItemPath, wanted: int) -> Turn:
+        limit = self._number(loop, "limit")
         if not element_name(loop):
-            return _turn_among(self._limited(loop, self._number(loop, "count")), outer, wanted)
-        items, size = self._items(loop), self._number(loop, "batch_size")
-        kept, step = self._limited(loop, len(items)) or 0, size or 1
-        turn = _turn_among(-(-kept // step), outer, wanted)
-        start = turn.path[-1] * step
-        stop = min(start + step, kept)
-        elements = items.rows(start, stop) if isinstance(items, AttachedList) else items[start:stop]
-        return Turn(turn.path, turn.total, elements if size else elements[0]) if elements else turn
+            count = self._number(loop, "count")
+            return _turn_among(None if count is None else LoopLength(count, limit).iterations, outer, wanted)
+        items = self._items(loop)
+        length = LoopLength(len(items), limit, self._number(loop, "batch_size"))
+        turn = _turn_among(length.iterations, outer, wanted)
+        span = length.span(turn.path[-1])
+        elements = items.rows(span.start, span.stop) if isinstance(items, AttachedList) else items[span]
+        return Turn(turn.path, turn.total, elements if length.batch_size else elements[0]) if elements else turn
 
     def _turn_as_run(self, loop: PlanNode, outer: ItemPath, wanted: int) -> Turn:
         """For a list that is too large to read, from the pages that a run has stored of it."""
@@ -160,14 +183,14 @@ class Sample:
             return whole
         return as_list(plain(source.fill(lookup)))
 
-    def _limited(self, loop: PlanNode, length: int | None) -> int | None:
-        limit = self._number(loop, "limit")
-        return length if limit is None or length is None else min(length, limit)
-
     def _number(self, loop: PlanNode, setting: str) -> int | None:
         template = loop.templates.get(setting)
         value = template.fill(self.scope(loop)) if template else loop.config.get(setting)
         return value if type(value) is int and value >= 0 else None
+
+
+def _depends_on_earlier_items() -> NoReturn:
+    raise NotKnown("it depends on the items before this one")
 
 
 def _turn_among(total: int | None, outer: ItemPath, wanted: int) -> Turn:

@@ -1,48 +1,40 @@
 """Which results no longer stand for the steps as they are now."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from graph.differences import StepChange, step_changes
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
+from graph.structural import StartSettings
+from graph.validator import draft_plan
+from runtime.catalogue import catalogue
 from studio.runs.models import Run
 from studio.trials.history import History
 
-# A loop's settings that change how it goes, and not what any item gives.
-MANNER = ("concurrency", "max_iterations", "on_error", "max_failures")
-
-
-def _meanings(document: Any) -> dict[str, Any]:
-    """All that decides each step's result, without its title and its place on the canvas."""
-    return {node["id"]: _meaning(node) for node in document["nodes"] if node["kind"] != "start"}
-
-
-def _meaning(node: dict[str, Any]) -> Any:
-    aside = MANNER if node["kind"] == "loop" else ()
-    settings = (node.get("config") or {}).items()
-    given = {key: value for key, value in settings if key not in aside and value not in (None, "")}
-    return node["kind"], node.get("guardrail"), given
-
 
 class Edits:
-    """The differences between a document and the versions that were run."""
+    """The edits that can change a step's result, from each version that was run to this plan."""
 
-    def __init__(self, document: Any) -> None:
-        self._now = _meanings(document)
-        self._then: dict[int, dict[str, Any]] = {}
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._by_version: dict[int, dict[str, StepChange]] = {}
 
     def since(self, run: Run, node: PlanNode) -> bool:
         """A node that the run did not have has no result in it to be stale."""
-        then = self._as_run(run).get(node.id)
-        return then is not None and then != self._now.get(node.id)
+        step = self._changes(run).get(node.id)
+        return step is not None and step.change == "changed"
 
     def any_since(self, run: Run) -> bool:
-        return self._as_run(run) != self._now
+        return bool(self._changes(run))
 
-    def _as_run(self, run: Run) -> dict[str, Any]:
-        if run.version_id not in self._then:
-            self._then[run.version_id] = _meanings(run.version.document)
-        return self._then[run.version_id]
+    def _changes(self, run: Run) -> dict[str, StepChange]:
+        if run.version_id not in self._by_version:
+            changes = step_changes(draft_plan(run.version.document, catalogue())[0], self._plan)
+            # Start only declares the inputs. Whether their values have changed is checked apart from this.
+            self._by_version[run.version_id] = {
+                each.node.id: each for each in changes if each.affects_results and not each.node.is_a(StartSettings)
+            }
+        return self._by_version[run.version_id]
 
 
 def stale_nodes(history: History, edits: Edits) -> list[str]:

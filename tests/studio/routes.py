@@ -25,7 +25,7 @@ NEEDS = {
     "to view": """
         GET flows/<pk>/ flows/<pk>/trials/ flows/<pk>/triggers/ flows/<pk>/versions/ flows/<pk>/versions/<number>/
         GET flows/<pk>/changes/
-        POST flows/<pk>/scope/ flows/<pk>/preview/
+        POST flows/<pk>/scope/ flows/<pk>/preview/ flows/<pk>/versions/<number>/differences/
         GET connections/<pk>/ secrets/<pk>/
         GET runs/<pk>/ runs/<pk>/overview/ runs/<pk>/document/ runs/<pk>/batch/ runs/<pk>/since/ runs/<pk>/edit/
         GET runs/<pk>/iterations/ runs/<pk>/rows/ runs/<pk>/item/ runs/<pk>/steps/ runs/<pk>/trail/ runs/<pk>/map/

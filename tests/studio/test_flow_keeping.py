@@ -171,3 +171,24 @@ def test_versions_say_what_used_them_and_those_only_tried_are_folded_away(editor
     assert editor.get(f"{address}versions/4/").status_code == 404
     assert save(editor, address, DOCUMENT)["draft_is_published"]
     assert [editor.post(f"{address}versions/").json()["number"] for _ in range(2)] == [4, 4]
+
+
+def test_a_versions_differences_name_a_wire_only_if_it_did_not_come_or_go_with_a_step(editor):
+    before = flow(llm("ask", "Hello", temperature=0), text("note", "a"), edges=["start -> ask"], name="Leads")
+    after = flow(text("note", "b", max_retries=2), output("{{ note }}"), name="Old leads")
+    address = add(editor, after)
+    editor.post(f"{address}versions/", {})
+
+    def differences(**body):
+        return editor.post(f"{address}versions/1/differences/", body)
+
+    found = differences(document=before).json()
+    assert found["name"] == {"title": "Name of the flow", "before": "Leads", "after": "Old leads"}
+    assert [(step["node"], step["change"], step["settings"]) for step in found["steps"]] == [
+        ("note", "changed", [{"title": "Text", "before": "a", "after": "b"}, {"title": "Retries", "after": 2}]),
+        ("result", "added", []),
+        ("ask", "removed", []),
+    ]
+    assert (found["wires_added"], found["wires_removed"]) == (["Start → Note"], [])
+    assert [step["change"] for step in differences().json()["steps"]] == ["added"] * 3
+    assert differences(document=[]).status_code == 400

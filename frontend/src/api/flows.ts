@@ -61,6 +61,16 @@ export function getVersion(id: string, number: number) {
   return unwrap(client.GET("/api/flows/{id}/versions/{number}/", { params: { path: { id, number } } }));
 }
 
+export type VersionDifferences = Schemas["VersionDifferences"];
+
+/** What a version changes in `document`. Without one, all its steps are new. */
+export function getVersionDifferences(id: string, number: number, document?: unknown) {
+  const params = { path: { id, number } };
+  return unwrap(
+    client.POST("/api/flows/{id}/versions/{number}/differences/", { params, body: { document } }),
+  );
+}
+
 export function keepVersion(id: string) {
   return unwrap(client.POST("/api/flows/{id}/versions/", { params: at(id) }));
 }

@@ -575,6 +575,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/versions/{number}/differences/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description What this version changes in a document, other than layout and notes. Nothing is stored. */
+        post: operations["flows_versions_differences_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/hooks/{key}/": {
         parameters: {
             query?: never;
@@ -1419,6 +1436,11 @@ export interface components {
             cut: boolean;
             count: number;
         };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        BaseDocument: {
+            /** @description What to compare with. If left out, every step is new */
+            document?: unknown;
+        };
         Batch: {
             /**
              * @description * `continue` - continue
@@ -1830,6 +1852,10 @@ export interface components {
             document: unknown;
             draft_is_published: boolean;
             readonly problems: components["schemas"]["Problem"][];
+            /** @description Of the loops whose length is known before a run, by id */
+            readonly lengths: {
+                [key: string]: components["schemas"]["LoopLength"];
+            };
             attachments: components["schemas"]["Attachment"][];
             readonly can_edit: boolean;
         };
@@ -2050,6 +2076,8 @@ export interface components {
             /** @description The setting that the card shows */
             summary: string | null;
             top_level_only: boolean;
+            /** @description Whether `secrets` is a name in its settings */
+            reads_secrets: boolean;
             /** @description The config of a new node */
             initial: {
                 [key: string]: unknown;
@@ -2084,6 +2112,12 @@ export interface components {
             source_total: number;
             /** @description How often the loop ran to its end without meeting its `until`, if it ever did */
             until_unmet?: number;
+        };
+        LoopLength: {
+            /** @description The length of its list, or its count */
+            items: number;
+            /** @description Null if an expression gives the limit or the batch size */
+            iterations: number | null;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         ManyAnswers: {
@@ -3086,6 +3120,13 @@ export interface components {
             workspaces: components["schemas"]["Workspace"][];
             needs_setup: boolean;
         };
+        SettingChange: {
+            title: string;
+            /** @description Left out if it was not set */
+            before?: unknown;
+            /** @description Left out if it is not set */
+            after?: unknown;
+        };
         Since: {
             /** @description From the run's version to the draft */
             differences: components["schemas"]["Difference"][];
@@ -3213,6 +3254,19 @@ export interface components {
             question: string;
             /** @description Among the run's open questions, oldest first */
             position: number;
+        };
+        StepChange: {
+            node: string;
+            kind: string;
+            title: string;
+            /**
+             * @description * `added` - added
+             *     * `removed` - removed
+             *     * `changed` - changed
+             * @enum {string}
+             */
+            change: "added" | "removed" | "changed";
+            settings: components["schemas"]["SettingChange"][];
         };
         StepForecast: {
             node: string;
@@ -3564,6 +3618,12 @@ export interface components {
              */
             published_at: string | null;
             document: unknown;
+        };
+        VersionDifferences: {
+            name: components["schemas"]["SettingChange"] | null;
+            steps: components["schemas"]["StepChange"][];
+            wires_added: string[];
+            wires_removed: string[];
         };
         VersionSummary: {
             number: number;
@@ -5846,6 +5906,58 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Version"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_versions_differences_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["BaseDocument"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionDifferences"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

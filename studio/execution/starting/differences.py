@@ -1,12 +1,11 @@
-"""What differs between two documents of a flow, in so far as it can change a run."""
+"""The differences between two flows that can change a run, as Compare and the retry dialog list them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from rest_framework import serializers
 
-from graph.kinds import Policies
+from graph.differences import step_changes, wires_only_in
 from graph.plan import Plan, PlanNode
 from graph.text import shortened_with_length
 from graph.values import as_text
@@ -34,32 +33,28 @@ class DifferenceSerializer(serializers.Serializer[Any]):
 
 
 def differences(before: Plan, after: Plan) -> list[Difference]:
-    """Titles, places and notes are left out."""
+    """In the order of the steps, with those that were removed last."""
+    changes = {each.node.id: each for each in step_changes(before, after)}
+    rewired = {wire.source for wire in (*wires_only_in(before, after), *wires_only_in(after, before))}
     found = []
-    for node in after.nodes.values():
-        earlier = before.nodes.get(node.id)
-        if earlier is None:
-            found.append(Difference(node.id, node.title, "added"))
+    for node in (*after.nodes.values(), *(each.node for each in changes.values() if each.change == "removed")):
+        step = changes.get(node.id)
+        if step and step.change != "changed":
+            found.append(Difference(node.id, node.title, step.change))
             continue
-        old, new = dict(_settings(before, earlier)), dict(_settings(after, node))
-        for setting in new | old:
-            if (was := as_text(old.get(setting))) != (now := as_text(new.get(setting))):
-                shown = (shortened_with_length(text, LONGEST_SHOWN) for text in (was, now))
-                found.append(Difference(node.id, node.title, "changed", setting, *shown))
-    gone = (node for node in before.nodes.values() if node.id not in after.nodes)
-    return found + [Difference(node.id, node.title, "removed") for node in gone]
+        settings = [each for each in (step.settings if step else ()) if each.after.affects != "label"]
+        found += (_changed(node, each.after.title, each.before.value, each.after.value) for each in settings)
+        if node.id in rewired:
+            found.append(_changed(node, "Leads to", _leads_to(before, node.id), _leads_to(after, node.id)))
+    return found
 
 
-def _settings(plan: Plan, node: PlanNode) -> Iterator[tuple[str, Any]]:
-    """By their titles, with the defaults, so that writing one out changes nothing."""
-    declared = {info.alias or name: info for name, info in node.kind.model_fields.items()} if node.kind else {}
-    defaults = {key: info.default for key, info in declared.items() if not info.is_required()}
-    yield "Kind", node.kind.info.title if node.kind else None
-    for key, value in (defaults | node.config).items():
-        yield (declared[key].title if key in declared else None) or key, value
-    for key, info in Policies.model_fields.items():
-        yield info.title or key, getattr(node.policies, key)
-    around, level = plan.nodes.get(node.parent or ""), plan.level_of(node)
-    yield "Inside", around.id if around and not around.is_batch else None
-    exits = (f"{port}: " * bool(port) + level.nodes[target].id for port, target in node.exits)
-    yield "Leads to", ", ".join(sorted(exits))
+def _changed(node: PlanNode, setting: str, before: Any, after: Any) -> Difference:
+    shown = (shortened_with_length(as_text(value), LONGEST_SHOWN) for value in (before, after))
+    return Difference(node.id, node.title, "changed", setting, *shown)
+
+
+def _leads_to(plan: Plan, node: str) -> str:
+    loop = plan.nodes[node].parent
+    exits = ((port, "next item" if target == loop else target) for source, port, target in plan.wires if source == node)
+    return ", ".join(sorted(f"{port}: {target}" if port else target for port, target in exits))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from graph.lengths import LoopLength
 from graph.plan import Plan, PlanNode
 from graph.structural import MAX_ITERATIONS, LoopSettings
 from runtime.edits import count_edited
@@ -184,10 +185,11 @@ def _most_items(loop: PlanNode) -> int:
     settings = {"max_iterations": LoopSettings.model_fields["max_iterations"].default, **loop.config}
     given = {name: value for name, value in settings.items() if type(value) is int}
     bounds = [given.get("max_iterations", MAX_ITERATIONS)]
-    if settings.get("mode") == "count" and "count" in given:
+    is_count = settings.get("mode") == "count"
+    if is_count and "count" in given:
         bounds.append(given["count"])
     if "limit" in given:
-        bounds.append(math.ceil(given["limit"] / given.get("batch_size", 1)))
+        bounds.append(LoopLength(given["limit"], batch_size=None if is_count else given.get("batch_size")).iterations)
     return min(bounds)
 
 

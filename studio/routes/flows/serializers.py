@@ -1,9 +1,11 @@
+from dataclasses import asdict
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from graph.validator import validate
+from graph.lengths import known_lengths
+from graph.validator import checked_draft
 from runtime.catalogue import catalogue
 from studio.api.errors import ProblemSerializer
 from studio.api.fields import LARGEST_NUMBER, revision_field, workspace_field
@@ -29,18 +31,36 @@ class FlowSummarySerializer(FlowBasics):
     deleted_at = serializers.DateTimeField(allow_null=True)
 
 
+class LoopLengthSerializer(serializers.Serializer[Any]):
+    items = serializers.IntegerField(help_text="The length of its list, or its count")
+    iterations = serializers.IntegerField(
+        allow_null=True, help_text="Null if an expression gives the limit or the batch size"
+    )
+
+
 class FlowSerializer(FlowBasics):
     revision = serializers.IntegerField()
     document = serializers.JSONField(source="draft")
     draft_is_published = serializers.BooleanField()
     problems = serializers.SerializerMethodField()
+    lengths = serializers.SerializerMethodField(help_text="Of the loops whose length is known before a run, by id")
     attachments = AttachmentSerializer(many=True)
     can_edit = serializers.SerializerMethodField()
 
+    def to_representation(self, flow: Flow) -> dict[str, Any]:
+        # Every autosave comes through here, so the draft is compiled once for both fields.
+        attached = attached_shapes(flow)
+        plan, self._problems = checked_draft(flow.draft, catalogue(), attached, attached_columns(flow))
+        self._lengths = known_lengths(plan, attached) if plan else {}
+        return super().to_representation(flow)
+
     @extend_schema_field(ProblemSerializer(many=True))
     def get_problems(self, flow: Flow) -> list[dict[str, Any]]:
-        problems = validate(flow.draft, catalogue(), attached_shapes(flow), attached_columns(flow))
-        return [problem.as_json() for problem in problems]
+        return [problem.as_json() for problem in self._problems]
+
+    @extend_schema_field(serializers.DictField(child=LoopLengthSerializer()))
+    def get_lengths(self, flow: Flow) -> dict[str, Any]:
+        return {loop: asdict(length) for loop, length in self._lengths.items()}
 
     def get_can_edit(self, flow: Flow) -> bool:
         return may(self.context["request"].user, "edit", flow.workspace_id)

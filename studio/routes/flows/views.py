@@ -18,10 +18,18 @@ from studio.flows import publishing
 from studio.flows.attachments.attaching import attached_columns, set_attachments
 from studio.flows.callers import before_renaming
 from studio.flows.copying import duplicate
-from studio.flows.models import Flow
+from studio.flows.models import Flow, FlowVersion
 from studio.operations import deletion
 from studio.routes.flows import serializers as forms
-from studio.routes.flows.versions import VersionQuery, VersionSerializer, VersionSummarySerializer, list_versions
+from studio.routes.flows.versions import (
+    BaseDocumentSerializer,
+    VersionDifferencesSerializer,
+    VersionQuery,
+    VersionSerializer,
+    VersionSummarySerializer,
+    list_versions,
+    version_differences,
+)
 from studio.routes.runs.listing import listed_runs
 from studio.runs.models import Run
 from studio.workspaces.access import Action, fetch, visible, workspace_for_new
@@ -37,6 +45,12 @@ class FlowViewSet(GenericViewSet[Flow]):
 
     def flow(self, needs: Action) -> Flow:
         return fetch(self.request.user, needs, Flow.objects.all(), self.kwargs["pk"])
+
+    def numbered(self, number: str) -> FlowVersion:
+        version = self.flow("view").versions.filter(number=int(number)).first()
+        if version is None:
+            raise NotFound(f"The flow has no version {number}.")
+        return version
 
     def show(self, flow: Flow, status: int = 200) -> Response:
         return Response(self.get_serializer(flow).data, status=status)
@@ -130,7 +144,15 @@ class FlowViewSet(GenericViewSet[Flow]):
     @extend_schema(parameters=[OpenApiParameter("number", int, OpenApiParameter.PATH)], responses=VersionSerializer)
     @action(["get"], detail=True, url_path="versions/(?P<number>[0-9]{1,9})")
     def version(self, request: Request, pk: str, number: str) -> Response:
-        version = self.flow("view").versions.filter(number=int(number)).first()
-        if version is None:
-            raise NotFound(f"The flow has no version {number}.")
-        return Response(VersionSerializer(version).data)
+        return Response(VersionSerializer(self.numbered(number)).data)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("number", int, OpenApiParameter.PATH)],
+        request=BaseDocumentSerializer,
+        responses={200: VersionDifferencesSerializer, 400: RefusalSerializer},
+    )
+    @action(["post"], detail=True, url_path="versions/(?P<number>[0-9]{1,9})/differences")
+    def differences(self, request: Request, pk: str, number: str) -> Response:
+        """What this version changes in a document, other than layout and notes. Nothing is stored."""
+        version, form = self.numbered(number), checked(BaseDocumentSerializer, request.data)
+        return Response(version_differences(form.get("document"), version.document))

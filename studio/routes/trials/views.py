@@ -45,8 +45,8 @@ class TrialsView(APIView):
     def get(self, request: Request, pk: Any) -> Response:
         """How the saved draft stands to its runs."""
         flow = fetch(request.user, "view", Flow.objects.all(), pk)
-        history, edits = history_of(flow, flow.draft), Edits(flow.draft)
-        trial = history.last_trial
+        history = history_of(flow, flow.draft)
+        edits, trial = Edits(history.plan), history.last_trial
         with using_notation(history.notation):
             projection = project(trial, Sample(history, (), {})) if trial and trial.has_ended else None
         is_stale = trial is not None and edits.any_since(trial)
@@ -107,4 +107,4 @@ class StepPreviewView(APIView):
         form = checked(forms.PreviewQuestionSerializer, request.data)
         sample, node = sample_for(flow, form)
         with using_notation(sample.history.notation):
-            return Response(preview(sample, node, Edits(form["document"])) if node else NOTHING)
+            return Response(preview(sample, node, Edits(sample.plan)) if node else NOTHING)

@@ -1,10 +1,11 @@
 import { VisuallyHidden } from "@mantine/core";
-import { lazy, useEffect } from "react";
+import { lazy, useEffect, useMemo } from "react";
 import { useSearchParams } from "react-router";
+import { sameJson } from "../../api/json";
 import { OnDemand } from "../../ui/OnDemand";
-import { findNode } from "../document/model";
+import { type FlowDocument, findNode } from "../document/model";
 import { useProblems } from "../problems/useProblems";
-import { useDiagram, useEditor, useEditorState } from "../state/editor";
+import { useDiagram, useEditor, useEditorState, useSaveState } from "../state/editor";
 import { jumpTo } from "../state/gestures";
 import { RunControl } from "../watching/RunControl";
 import classes from "./Canvas.module.css";
@@ -40,9 +41,24 @@ function PopUpList() {
   return choosing && <Chooser key={choosing.prompt} choosing={choosing} />;
 }
 
+/** As of the last save, so a loop that has been given another list since then is left out. */
+function useListLengths(): Map<string, number> {
+  const flow = useEditorState((state) => state.flow);
+  const saved = useSaveState((state) => state.saved);
+  return useMemo(() => {
+    const hasSameList = (id: string) => {
+      const [now, then] = [flow, saved.document as FlowDocument].map((each) => findNode(each, id)?.config);
+      return now?.mode === then?.mode && sameJson(now?.items, then?.items);
+    };
+    const current = Object.entries(saved.lengths).filter(([id]) => hasSameList(id));
+    return new Map(current.map(([id, { items }]) => [id, items]));
+  }, [flow, saved]);
+}
+
 export function Canvas() {
   const { canEdit } = useEditor();
   const attached = useEditorState((state) => state.attachments);
+  const lengths = useListLengths();
   const problems = useProblems();
   const isBare = useEditorState(({ flow }) => flow.nodes.length <= 1 && !flow.notes?.length);
   const onContextMenu = useCommands();
@@ -50,7 +66,7 @@ export function Canvas() {
   return (
     <main className={classes.main} onContextMenu={onContextMenu}>
       <VisuallyHidden component="h1">Canvas</VisuallyHidden>
-      <Surface annotations={{ attached, problems }} tools={EDIT_TOOLS}>
+      <Surface annotations={{ attached, lengths, problems }} tools={EDIT_TOOLS}>
         <RunControl />
         {isBare && canEdit && (
           <p className={classes.hint}>

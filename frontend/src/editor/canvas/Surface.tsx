@@ -19,14 +19,13 @@ import { Wire } from "./Wire";
 
 const NODE_TYPES = { step: StepCard, loop: LoopContainer, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
-const NO_ANNOTATIONS: Annotations = { problems: [] };
 const ADDING_KEYS = ["Shift", "Meta", "Control"];
 const MIDDLE_BUTTON = [1];
 
-type Props = { annotations?: Annotations; tools?: Tools; children?: ReactNode };
+type Props = { annotations: Annotations; tools?: Tools; children?: ReactNode };
 
 /** Draws the diagram's flow. It needs a `ReactFlowProvider` around it, and fills a flex row. */
-export function Surface({ annotations = NO_ANNOTATIONS, tools, children }: Props) {
+export function Surface({ annotations, tools, children }: Props) {
   const { canEdit } = useDiagram();
   const { drag, hint, onResize, ...dragging } = useDragging();
   const { onSelect, ...selecting } = useSelecting();

@@ -12,6 +12,7 @@ import {
   idsOf,
   isCollapsed,
   isLoop,
+  type Kinds,
   lookupBy,
   type Note,
   nodesIn,
@@ -56,12 +57,17 @@ export const LOOP_GRIP = "loop-grip";
 export const HANDLES = { entry: "entry", back: "back", body: BODY, exit: (index: number) => `exit-${index}` };
 
 /** What the cards show that is not in the document. Only a draft has attached files, or lacks them. */
-export type Annotations = { attached?: Attachment[]; problems: ShownProblem[] };
-type Sources = Annotations & { flow: FlowDocument; kinds: ReadonlyMap<string, Kind> };
+export type Annotations = {
+  attached?: Attachment[];
+  /** The lengths of the loops' lists, by loop, where the server knows them. */
+  lengths: ReadonlyMap<string, number>;
+  problems: ShownProblem[];
+};
+type Sources = Annotations & { flow: FlowDocument; kinds: Kinds<Kind> };
 
 const problemsOn = lookupBy((problem: ShownProblem) => problem.node);
 
-function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): NodeView {
+function viewOf({ flow, kinds, attached, lengths, problems }: Sources, node: FlowNode): NodeView {
   const { x, y, width, height } = boxOf(node);
   const title = titleOf(node);
   const free = freeExits(flow, kinds, node).map((exit) => exit.port);
@@ -101,7 +107,7 @@ function viewOf({ flow, kinds, attached, problems }: Sources, node: FlowNode): N
     style: { pointerEvents: "none" },
     data: {
       ...data,
-      summary: loopSummary(flow, attached ?? [], node),
+      summary: loopSummary(node, lengths.get(node.id)),
       isCount,
       source: isCount ? undefined : soleExpression(items),
       pill: { label: isCount ? "pass" : itemName, middle: pillMiddle(flow, node) },

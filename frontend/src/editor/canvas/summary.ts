@@ -3,7 +3,6 @@ import type { Attachment, Kind } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
 import { soleExpression } from "../document/expressions";
 import { inputsOf } from "../document/inputs";
-import { sourceLength } from "../document/lengths";
 import type { FlowDocument, FlowNode } from "../document/model";
 
 /** The first comment, or else how `main` is called. */
@@ -38,10 +37,10 @@ export function cardSummary(
   return value === undefined || value === null ? "" : writeJson(value);
 }
 
-/** What a loop's header says after its source. */
-export function loopSummary(flow: FlowDocument, attached: Attachment[], loop: FlowNode): string {
-  const { mode, limit, concurrency, on_error, until } = loop.config ?? {};
-  const length = sourceLength(flow, attached, loop);
+/** What a loop's header says after its source. `listLength` is that of a Linked loop's list, if it is known. */
+export function loopSummary(loop: FlowNode, listLength: number | undefined): string {
+  const { mode, count, limit, concurrency, on_error, until } = loop.config ?? {};
+  const length = mode !== "count" ? listLength : typeof count === "number" ? count : undefined;
   const isCut = typeof limit === "number" && limit < (length ?? Number.POSITIVE_INFINITY);
   const end = soleExpression(until);
   const pace =

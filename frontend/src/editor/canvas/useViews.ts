@@ -51,14 +51,14 @@ function withDrag(
   };
 }
 
-export function useViews({ attached, problems }: Annotations, drag: Drag | undefined): Views {
+export function useViews({ attached, lengths, problems }: Annotations, drag: Drag | undefined): Views {
   const { kinds } = useDiagram();
   const flow = useEditorState((state) => state.flow);
   const selection = useEditorState((state) => state.selection);
 
   const steps = useMemo(
-    () => nodeViews({ flow, kinds, attached, problems }),
-    [flow, kinds, attached, problems],
+    () => nodeViews({ flow, kinds, attached, lengths, problems }),
+    [flow, kinds, attached, lengths, problems],
   );
   const edges = useMemo(() => wireViews(flow, kinds), [flow, kinds]);
   const nodes = useStable(

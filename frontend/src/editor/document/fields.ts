@@ -1,4 +1,4 @@
-import { asObject, type Json, type JsonObject, textsIn } from "../../api/json";
+import { asObject, isObject, type Json, type JsonObject, textsIn } from "../../api/json";
 
 /** One property of a kind's JSON Schema, with the hints that say how to show it. */
 export type Field = {
@@ -27,8 +27,17 @@ function textOf(value: Json | undefined): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
+const parsed = new WeakMap<object, Field[]>();
+
+/** Renaming asks this for every node, so each schema is read once. */
 export function fieldsOf(schema: unknown): Field[] {
-  const { properties, required } = asObject(schema);
+  if (!isObject(schema)) return [];
+  const fields = parsed.get(schema) ?? readFields(schema);
+  parsed.set(schema, fields);
+  return fields;
+}
+
+function readFields({ properties, required }: JsonObject): Field[] {
   return Object.entries(asObject(properties)).map(([name, declared]) => {
     const { anyOf } = asObject(declared);
     const variant = (Array.isArray(anyOf) ? anyOf : []).map(asObject).find(({ type }) => type !== "null");

@@ -1,7 +1,6 @@
 import { expect, it } from "vitest";
 import { fixFor } from "./fixes";
-import { below, chain, drop, kinds, triage, wires } from "./flows.fixture";
-import { iterationCount } from "./lengths";
+import { chain, drop, kinds, triage, wires } from "./flows.fixture";
 import { type FlowDocument, getNode } from "./model";
 import { setSettings } from "./settings";
 
@@ -58,9 +57,4 @@ it.each([
 ])("fixes %s by a setting", (code, node, changed, broken, fixed) => {
   const { flow } = fix(setSettings(triage(), kinds, changed, broken), code, node);
   expect(getNode(flow, changed).config).toMatchObject(fixed);
-});
-
-it("knows the length of a loop over an earlier loop's results", () => {
-  const flow = setSettings(drop(chain(), "loop", below(chain(), "loop")), kinds, "loop", { batch_size: 2 });
-  expect(iterationCount(flow, [{ input: "rows", rows: 5001 }], getNode(flow, "loop_2"))).toBe(2501);
 });

@@ -97,7 +97,7 @@ export function fixFor(flow: FlowDocument, kinds: Kinds, problem: Problem): Fix 
 
   if (problem.correction) {
     const { name, meant } = problem.correction;
-    return { label: `Use “${meant}”`, fixed: () => correctName(flow, node.id, name, meant) };
+    return { label: `Use “${meant}”`, fixed: () => correctName(flow, kinds, node.id, name, meant) };
   }
   switch (problem.code) {
     case "unreachable":

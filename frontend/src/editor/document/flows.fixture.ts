@@ -5,18 +5,24 @@ import { moveNodes, placementOfMove } from "./moving";
 import { addNode, newNode } from "./nodes";
 
 function kind(name: string, title: string, rules: Partial<KindRules> = {}): [string, KindRules] {
-  return [name, { name, title, ports: [], ports_from: null, top_level_only: false, initial: {}, ...rules }];
+  const plain = { ports: [], ports_from: null, top_level_only: false, reads_secrets: false };
+  return [name, { name, title, ...plain, initial: {}, settings: {}, ...rules }];
 }
 
-export const kinds = new Map([
-  kind("start", "Start", { top_level_only: true }),
-  kind("loop", "Loop", { ports: ["body", "after"], initial: { mode: "count", count: 3 } }),
-  kind("llm", "Model"),
-  kind("branch", "Branch", { ports: ["true", "false"] }),
-  kind("switch", "Switch", { ports: ["default"], ports_from: "cases", initial: { cases: ["a", "b"] } }),
-  kind("template", "Text"),
-  kind("output", "Output", { top_level_only: true }),
-]);
+const TEMPLATE = { "x-fill": "text" };
+
+export const kinds = Object.assign(
+  new Map([
+    kind("start", "Start", { top_level_only: true }),
+    kind("loop", "Loop", { ports: ["body", "after"], initial: { mode: "count", count: 3 } }),
+    kind("llm", "Model", { settings: { properties: { prompt: TEMPLATE, schema: {} } } }),
+    kind("branch", "Branch", { ports: ["true", "false"] }),
+    kind("switch", "Switch", { ports: ["default"], ports_from: "cases", initial: { cases: ["a", "b"] } }),
+    kind("template", "Text"),
+    kind("output", "Output", { top_level_only: true }),
+  ]),
+  { policies: { properties: { guardrail: TEMPLATE, output_file: TEMPLATE } } },
+);
 
 export const onlyStart: FlowDocument = {
   format: 1,

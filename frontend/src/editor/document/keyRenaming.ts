@@ -2,7 +2,16 @@ import { isObject, type Json } from "../../api/json";
 import { backEdgesOf, incoming, isEntry, isForward } from "./edges";
 import { mapExpressions, soleExpression } from "./expressions";
 import { ENTRY, entriesIn, followKeys, isSameKey, type KeyPath, type KeyRenamer, under } from "./keyPaths";
-import { type FlowDocument, type FlowNode, findNode, getNode, idsOf, isLoop, nodesIn } from "./model";
+import {
+  type FlowDocument,
+  type FlowNode,
+  findNode,
+  getNode,
+  idsOf,
+  isLoop,
+  type Kinds,
+  nodesIn,
+} from "./model";
 import {
   binderOf,
   elementOf,
@@ -80,7 +89,7 @@ export function entryKeys(flow: FlowDocument, loop: FlowNode): Map<string, strin
 }
 
 /** An owner's object is its output or, for a loop, an entry of its results. */
-function follow(flow: FlowDocument, owners: string[]) {
+function follow(flow: FlowDocument, kinds: Kinds, owners: string[]) {
   const outputs = new Map<string, KeyPath[]>();
   const elements = new Map<string, KeyPath[]>();
   const variables = new Set([...flow.nodes.flatMap(variablesOf), ...LOOP_RESULTS]);
@@ -98,7 +107,7 @@ function follow(flow: FlowDocument, owners: string[]) {
   }
 
   const lookupFor = (reader: Reader) => (name: string) => {
-    const binder = binderOf(flow, reader, name);
+    const binder = binderOf(flow, kinds, reader, name);
     if (binder === reader.node && reader.setting === "guardrail") return outputOf(binder.id);
     if (binder === reader.node && isRowKey(reader)) return entriesIn(settingOf(binder, "items"));
     if (binder) return (elementOf(binder) === name && elements.get(binder.id)) || [];
@@ -149,19 +158,28 @@ function follow(flow: FlowDocument, owners: string[]) {
 }
 
 /** Rewrites the keys that templates read of the owners' objects. */
-export function renameKeys(flow: FlowDocument, owners: string[], rename: KeyRenamer): FlowDocument {
+export function renameKeys(
+  flow: FlowDocument,
+  kinds: Kinds,
+  owners: string[],
+  rename: KeyRenamer,
+): FlowDocument {
   if (!owners.length) return flow;
-  const { lookupFor } = follow(flow, owners);
-  return mapTemplates(flow, (text, reader) =>
+  const { lookupFor } = follow(flow, kinds, owners);
+  return mapTemplates(flow, kinds, (text, reader) =>
     mapExpressions(text, (expression) => followKeys(expression, lookupFor(reader), rename).text),
   );
 }
 
 /** Each read of a key of these steps' objects, as the reading step and the object's owner. */
-function keyReads(flow: FlowDocument, owners: string[]): { node: FlowNode; owner: string; key: string }[] {
-  const { lookupFor } = follow(flow, owners);
+function keyReads(
+  flow: FlowDocument,
+  kinds: Kinds,
+  owners: string[],
+): { node: FlowNode; owner: string; key: string }[] {
+  const { lookupFor } = follow(flow, kinds, owners);
   const reads: ReturnType<typeof keyReads> = [];
-  mapTemplates(flow, (text, reader) =>
+  mapTemplates(flow, kinds, (text, reader) =>
     mapExpressions(text, (expression) => {
       const note: KeyRenamer = (found, key) =>
         void reads.push(...found.map((owner) => ({ node: reader.node, owner, key })));
@@ -175,10 +193,10 @@ function keyReads(flow: FlowDocument, owners: string[]): { node: FlowNode; owner
  * A step that finds another's result among those of a loop, and would not after an edit that changes their shape. Under
  * `default` it would go on without a word.
  */
-export function lostReader(before: FlowDocument, after: FlowDocument): FlowNode | undefined {
+export function lostReader(before: FlowDocument, after: FlowDocument, kinds: Kinds): FlowNode | undefined {
   const found = (flow: FlowDocument) => {
     const counts = new Map<string, number>();
-    for (const { node, owner, key } of keyReads(flow, idsOf(before.nodes))) {
+    for (const { node, owner, key } of keyReads(flow, kinds, idsOf(before.nodes))) {
       const maker = getNode(flow, owner);
       const keys = isLoop(maker) ? [...(entryKeys(flow, maker) ?? [])] : undefined;
       const read = keys ? keys.find(([, its]) => isSameKey(its, key))?.[0] : owner;
@@ -192,8 +210,8 @@ export function lostReader(before: FlowDocument, after: FlowDocument): FlowNode 
 }
 
 /** The steps that hand these objects on whole, to code that no rename here can rewrite, and that may read the key. */
-export function passingWhole(flow: FlowDocument, owners: string[], key: string): FlowNode[] {
-  const { settingOf } = follow(flow, owners);
+export function passingWhole(flow: FlowDocument, kinds: Kinds, owners: string[], key: string): FlowNode[] {
+  const { settingOf } = follow(flow, kinds, owners);
   const mayRead = ({ kind, config }: FlowNode) =>
     kind === "subflow" ||
     (kind === "code" && [`"${key}"`, `'${key}'`].some((text) => String(config?.source).includes(text)));
@@ -205,10 +223,14 @@ function loopsByPosition(flow: FlowDocument): FlowNode[] {
 }
 
 /** `keysOf` gives a loop's old keys, and the new key of each. */
-function renameEntryKeys(flow: FlowDocument, keysOf: (loop: FlowNode) => [string, string][]): FlowDocument {
+function renameEntryKeys(
+  flow: FlowDocument,
+  kinds: Kinds,
+  keysOf: (loop: FlowNode) => [string, string][],
+): FlowDocument {
   const changes = new Map(loopsByPosition(flow).map((loop) => [loop.id, new Map(keysOf(loop))]));
   const changed = [...changes].flatMap(([id, keys]) => (keys.size ? id : []));
-  return renameKeys(flow, changed, ([loop = ""], key) => changes.get(loop)?.get(key));
+  return renameKeys(flow, kinds, changed, ([loop = ""], key) => changes.get(loop)?.get(key));
 }
 
 /**
@@ -217,16 +239,17 @@ function renameEntryKeys(flow: FlowDocument, keysOf: (loop: FlowNode) => [string
  */
 export function keepingPositions(
   before: FlowDocument,
+  kinds: Kinds,
   edit: (flow: FlowDocument) => FlowDocument,
 ): FlowDocument {
   const after = edit(before);
-  const prepared = renameEntryKeys(before, (loop) => {
+  const prepared = renameEntryKeys(before, kinds, (loop) => {
     const now = entryKeys(after, loop);
     const moved = [...(entryKeys(before, loop) ?? [])].filter(([id, key]) => now?.get(id) !== key);
     return moved.map(([id, key]) => [key, now?.get(id) ?? id]);
   });
   const edited = prepared === before ? after : edit(prepared);
-  return renameEntryKeys(edited, (loop) => {
+  return renameEntryKeys(edited, kinds, (loop) => {
     const earlier = entryKeys(before, loop);
     return [...(entryKeys(edited, loop) ?? [])].filter(([id]) => !earlier?.has(id));
   });

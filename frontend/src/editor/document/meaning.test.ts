@@ -154,23 +154,25 @@ function randomFlow(pick: Pick): FlowDocument {
 const EDITS: Record<string, (flow: FlowDocument, pick: Pick) => FlowDocument | undefined> = {
   step(flow, pick) {
     const [{ id }, to] = [pick(flow.nodes), pick(NEW_NAMES)];
-    return renaming.nodeRefusal(flow, id, to) ? undefined : renaming.renameNode(flow, id, to);
+    return renaming.nodeRefusal(flow, kinds, id, to) ? undefined : renaming.renameNode(flow, kinds, id, to);
   },
   input(flow, pick) {
     const [from, to] = [pick(Object.keys(inputsOf(flow))), pick(NEW_NAMES)];
-    return renaming.inputRefusal(flow, from, to) ? undefined : renaming.renameVariable(flow, from, to);
+    return renaming.inputRefusal(flow, kinds, from, to)
+      ? undefined
+      : renaming.renameVariable(flow, kinds, from, to);
   },
   variable(flow, pick) {
     const [from, to] = [pick(flow.nodes.flatMap(variablesOf)), pick(NEW_NAMES)];
-    return !from || renaming.inputRefusal(flow, from, to)
+    return !from || renaming.inputRefusal(flow, kinds, from, to)
       ? undefined
-      : renaming.renameVariable(flow, from, to);
+      : renaming.renameVariable(flow, kinds, from, to);
   },
   element(flow, pick) {
     const [loop, to] = [pick(flow.nodes.filter(elementOf)), pick(NEW_NAMES)];
-    return !loop || renaming.elementRefusal(flow, loop.id, to)
+    return !loop || renaming.elementRefusal(flow, kinds, loop.id, to)
       ? undefined
-      : renaming.renameElement(flow, loop.id, to);
+      : renaming.renameElement(flow, kinds, loop.id, to);
   },
   field(flow, pick) {
     const [node, from, to] = [
@@ -178,9 +180,9 @@ const EDITS: Record<string, (flow: FlowDocument, pick: Pick) => FlowDocument | u
       pick(["topic", "x"]),
       pick(NEW_NAMES),
     ];
-    return !node || renaming.fieldRefusal(flow, node.id, from, to)
+    return !node || renaming.fieldRefusal(flow, kinds, node.id, from, to)
       ? undefined
-      : renaming.renameField(flow, node.id, from, to);
+      : renaming.renameField(flow, kinds, node.id, from, to);
   },
   wrap(flow, pick) {
     const first = pick(flow.nodes.slice(1));
@@ -192,7 +194,7 @@ const EDITS: Record<string, (flow: FlowDocument, pick: Pick) => FlowDocument | u
       config: { ...node.config, mode: "linked", items: [{ topic: "new", x: "new" }] },
     });
     const wrapped = updateNode(wrap(flow, kinds, ids, loop), loop.id, once);
-    return renaming.wrappedRefusal(flow, wrapped) ? undefined : wrapped;
+    return renaming.wrappedRefusal(flow, wrapped, kinds) ? undefined : wrapped;
   },
   paste(flow, pick) {
     const first = pick(flow.nodes.slice(1));
@@ -211,7 +213,7 @@ const EDITS: Record<string, (flow: FlowDocument, pick: Pick) => FlowDocument | u
       { ...clip, nodes: clip.nodes.map(marked) },
       placementAfter(flow, kinds, after),
     );
-    return renaming.resultsRefusal(flow, pasted) ? undefined : pasted;
+    return renaming.resultsRefusal(flow, pasted, kinds) ? undefined : pasted;
   },
 };
 

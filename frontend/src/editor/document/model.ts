@@ -51,8 +51,12 @@ export type KindRules = {
   ports_from: string | null;
   top_level_only: boolean;
   initial: unknown;
+  reads_secrets: boolean;
+  /** A JSON Schema. */
+  settings: unknown;
 };
-export type Kinds = ReadonlyMap<string, KindRules>;
+/** The kinds by name, and the JSON Schema of the policies that a step of any kind may have. */
+export type Kinds<Kind = KindRules> = ReadonlyMap<string, Kind> & { policies: unknown };
 
 const byId = lookupBy((node: FlowNode): string | undefined => node.id);
 const byParent = lookupBy((node: FlowNode) => node.parent);

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { expressionSpans, renameInTemplate } from "./expressions";
 import { kinds, triage, wires } from "./flows.fixture";
-import { getNode } from "./model";
+import { getNode, type Kinds } from "./model";
 import { freshName, nameRefusal } from "./names";
 import { renameElement, renameNode, renameVariable } from "./renaming";
 import { setNodeKey, setSettings } from "./settings";
@@ -22,7 +22,12 @@ it("finds no expression in braces that never close", () => {
 
 it("rewrites edges, parents and references when a node is renamed, but no schema", () => {
   let flow = setSettings(triage(), kinds, "model", { schema: { description: "{{ loop }}" } });
-  flow = renameNode(setNodeKey(flow, "output", "guardrail", "{{ loop | length > 0 }}"), "loop", "each");
+  flow = renameNode(
+    setNodeKey(flow, "output", "guardrail", "{{ loop | length > 0 }}"),
+    kinds,
+    "loop",
+    "each",
+  );
   expect(wires(flow)).toEqual(expect.arrayContaining(["start>each", "each.body>model", "text>each"]));
   expect(getNode(flow, "model")).toMatchObject({
     parent: "each",
@@ -34,13 +39,23 @@ it("rewrites edges, parents and references when a node is renamed, but no schema
   });
 });
 
+it("rewrites the settings that a kind declares templates, and all those of a kind that is not installed", () => {
+  const settings = { properties: { to: { "x-fill": "text" }, cover: { type: "string" } } };
+  const withFax = Object.assign(new Map(kinds).set("fax", { ...kinds.get("template"), settings }), kinds);
+  const config = { to: "{{ rows }}", cover: "{{ rows }}" };
+  const flow = { ...triage(), nodes: [...triage().nodes, { id: "send", kind: "fax", config }] };
+  const renamed = (known: Kinds) => getNode(renameVariable(flow, known, "rows", "leads"), "send").config;
+  expect(renamed(withFax)).toEqual({ to: "{{ leads }}", cover: "{{ rows }}" });
+  expect(renamed(kinds)).toEqual({ to: "{{ leads }}", cover: "{{ leads }}" });
+});
+
 it("rewrites references when an input is renamed", () => {
-  expect(getNode(renameVariable(triage(), "rows", "leads"), "loop").config?.items).toBe("{{ leads }}");
+  expect(getNode(renameVariable(triage(), kinds, "rows", "leads"), "loop").config?.items).toBe("{{ leads }}");
 });
 
 it("keeps a loop's key reading its own row when the element is renamed", () => {
   const flow = setSettings(triage(), kinds, "loop", { key: "{{ item.order }}" });
-  expect(getNode(renameElement(flow, "loop", "row"), "loop").config?.key).toBe("{{ row.order }}");
+  expect(getNode(renameElement(flow, kinds, "loop", "row"), "loop").config?.key).toBe("{{ row.order }}");
 });
 
 it("makes names that are readable and free", () => {

@@ -2,8 +2,9 @@
 
 import { asObject, isObject, type Json, sameJson, textsIn } from "../../api/json";
 import { isName, renameInTemplate } from "./expressions";
+import { fieldsOf } from "./fields";
 import { inputsOf } from "./inputs";
-import { enclosingLoops, type FlowDocument, type FlowNode, isLoop } from "./model";
+import { enclosingLoops, type FlowDocument, type FlowNode, isLoop, type Kinds } from "./model";
 
 export const ITEM = "item";
 export const COUNTERS = ["loop_index", "loop_total"];
@@ -13,11 +14,9 @@ export const RESERVED = new Set([
   ...[ITEM, ...COUNTERS, ...LOOP_RESULTS, "secrets"],
 ]);
 const LONGEST_STEM = 40;
-const LITERAL_SETTINGS = ["start.inputs", "code.source", "llm.schema", "switch.cases"];
-const TEMPLATE_POLICIES = ["guardrail", "output_file"];
 
 /** A setting or a policy that holds templates. */
-export type Reader = { node: FlowNode; setting: string };
+export type Reader = { node: FlowNode; setting: string; isPolicy?: boolean };
 
 /** What a loop's body calls its element. A Count loop has none. */
 export function elementOf(node: FlowNode): string | undefined {
@@ -83,19 +82,28 @@ export function isRowKey({ node, setting }: Reader): boolean {
 }
 
 /** The loop, or the reader's own step, that gives this name a meaning of its own there and so hides any other. */
-export function binderOf(flow: FlowDocument, reader: Reader, name: string): FlowNode | undefined {
-  const { node, setting } = reader;
-  const own = TEMPLATE_POLICIES.includes(setting)
+export function binderOf(
+  flow: FlowDocument,
+  kinds: Kinds,
+  reader: Reader,
+  name: string,
+): FlowNode | undefined {
+  const { node, setting, isPolicy } = reader;
+  const own = isPolicy
     ? setting === "guardrail" && "output"
-    : node.kind === "http" && "secrets";
+    : kinds.get(node.kind)?.reads_secrets && "secrets";
   if (name === own) return node;
   const loops = [...(isUntil(reader) || isRowKey(reader) ? [node] : []), ...enclosingLoops(flow, node)];
   return loops.find((loop) => COUNTERS.includes(name) || elementOf(loop) === name);
 }
 
-/** Nodes in which nothing changes stay the same objects. */
+/**
+ * Changes each text in a setting that its schema declares a template. A setting that no schema describes, as
+ * when its kind is not installed, is taken for one. Nodes in which nothing changes stay the same objects.
+ */
 export function mapTemplates(
   flow: FlowDocument,
+  kinds: Kinds,
   change: (text: string, reader: Reader) => string,
 ): FlowDocument {
   const inValue = (value: Json, reader: Reader): Json => {
@@ -104,19 +112,23 @@ export function mapTemplates(
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, inValue(entry, reader)]));
   };
+  const policies = fieldsOf(kinds.policies).filter(({ isTemplate }) => isTemplate);
   const inNode = (node: FlowNode) => {
     const changed = { ...node };
     if (node.config) {
+      const fields = fieldsOf(kinds.get(node.kind)?.settings);
+      const isLiteral = (setting: string) =>
+        fields.some(({ name, isTemplate }) => name === setting && !isTemplate);
       changed.config = Object.fromEntries(
         Object.entries(node.config).map(([setting, value]) => [
           setting,
-          LITERAL_SETTINGS.includes(`${node.kind}.${setting}`) ? value : inValue(value, { node, setting }),
+          isLiteral(setting) ? value : inValue(value, { node, setting }),
         ]),
       );
     }
-    for (const setting of TEMPLATE_POLICIES) {
+    for (const { name: setting } of policies) {
       const value = node[setting];
-      if (typeof value === "string") changed[setting] = change(value, { node, setting });
+      if (typeof value === "string") changed[setting] = change(value, { node, setting, isPolicy: true });
     }
     return sameJson(changed, node) ? node : changed;
   };
@@ -127,26 +139,38 @@ export function mapTemplates(
 export type Read = Reader & { name: string; binder?: FlowNode };
 
 /** `rename` gives the name to read instead, if another. */
-export function renameReads(flow: FlowDocument, rename: (read: Read) => string | undefined): FlowDocument {
-  return mapTemplates(flow, (text, reader) =>
-    renameInTemplate(text, (name) => rename({ ...reader, name, binder: binderOf(flow, reader, name) })),
+export function renameReads(
+  flow: FlowDocument,
+  kinds: Kinds,
+  rename: (read: Read) => string | undefined,
+): FlowDocument {
+  return mapTemplates(flow, kinds, (text, reader) =>
+    renameInTemplate(text, (name) =>
+      rename({ ...reader, name, binder: binderOf(flow, kinds, reader, name) }),
+    ),
   );
 }
 
-export function readsIn(flow: FlowDocument): Read[] {
+export function readsIn(flow: FlowDocument, kinds: Kinds): Read[] {
   const reads: Read[] = [];
-  renameReads(flow, (read) => void reads.push(read));
+  renameReads(flow, kinds, (read) => void reads.push(read));
   return reads;
 }
 
 /** Whether any template reads this input, variable or step. */
-export function isRead(flow: FlowDocument, name: string): boolean {
-  return readsIn(flow).some((read) => read.name === name && !read.binder);
+export function isRead(flow: FlowDocument, kinds: Kinds, name: string): boolean {
+  return readsIn(flow, kinds).some((read) => read.name === name && !read.binder);
 }
 
 /** Makes one node's templates read another name. */
-export function correctName(flow: FlowDocument, id: string, name: string, meant: string): FlowDocument {
-  return renameReads(flow, (read) =>
+export function correctName(
+  flow: FlowDocument,
+  kinds: Kinds,
+  id: string,
+  name: string,
+  meant: string,
+): FlowDocument {
+  return renameReads(flow, kinds, (read) =>
     read.node.id === id && read.name === name && !read.binder ? meant : undefined,
   );
 }

@@ -26,7 +26,7 @@ it("keeps unknown kinds and keys through edits", () => {
     nodes: [...nodes, { id: "fax", kind: "fax", colour: "red", config: { to: 1 } }],
     edges: [...edges, { from: "fax", port: "sent", to: "output" }],
   };
-  const flow = renameNode(removeNode(openDocument(stored, kinds).flow, kinds, "loop"), "fax", "telex");
+  const flow = renameNode(removeNode(openDocument(stored, kinds).flow, kinds, "loop"), kinds, "fax", "telex");
   expect(flow.tags).toEqual(["kept"]);
   expect(getNode(flow, "telex")).toMatchObject({ kind: "fax", colour: "red", config: { to: 1 } });
   expect(flow.edges).toContainEqual({ from: "telex", port: "sent", to: "output" });

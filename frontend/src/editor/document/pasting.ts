@@ -46,14 +46,14 @@ export function paste(
   dropped?: Point,
   wasCut = false,
 ): FlowDocument {
-  const guest = withFreeNames(flow, clip, wasCut);
+  const guest = withFreeNames(flow, clip, kinds, wasCut);
   const roots = idsOf(nodesIn(guest, undefined));
   const added = guest.nodes.map((node, index) => (node.id === clip.nodes[index]?.id ? node : retitled(node)));
   const joinedTo = (host: FlowDocument) => {
     const merged = { ...host, nodes: [...host.nodes, ...added], edges: [...host.edges, ...guest.edges] };
     return normalize(join(merged, kinds, roots, placement, dropped), kinds);
   };
-  const joined = keepingPositions(flow, joinedTo);
+  const joined = keepingPositions(flow, kinds, joinedTo);
 
   const notes = clip.notes ?? [];
   const origin = headsOf(guest, roots)[0]?.position ?? notes[0]?.position;

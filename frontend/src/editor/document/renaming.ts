@@ -12,6 +12,7 @@ import {
   findNode,
   getNode,
   idsOf,
+  type Kinds,
   titleOf,
   updateNode,
 } from "./model";
@@ -55,26 +56,33 @@ function keyMeant(flow: FlowDocument, owner: string, written: string): string | 
   return keys.includes(written) ? written : keys.find((key) => isSameKey(key, written));
 }
 
-function renameKeysOf(flow: FlowDocument, owners: string[], renames: Renames): FlowDocument {
-  return renameKeys(flow, owners, (found, written) =>
+function renameKeysOf(flow: FlowDocument, kinds: Kinds, owners: string[], renames: Renames): FlowDocument {
+  return renameKeys(flow, kinds, owners, (found, written) =>
     found.map((owner) => renames.get(keyMeant(flow, owner, written) ?? "")).find(Boolean),
   );
 }
 
 /** Names that a new one must keep clear of: a template that reads an unknown name must not begin to read it. */
-function namesInUse(...flows: FlowDocument[]): Set<string> {
-  return new Set(flows.flatMap((flow) => [...takenNames(flow), ...readsIn(flow).map(({ name }) => name)]));
+function namesInUse(kinds: Kinds, ...flows: FlowDocument[]): Set<string> {
+  return new Set(
+    flows.flatMap((flow) => [...takenNames(flow), ...readsIn(flow, kinds).map(({ name }) => name)]),
+  );
 }
 
-export function freeName(flow: FlowDocument, stem: string): string {
-  return numbered(stem, namesInUse(flow));
+export function freeName(flow: FlowDocument, kinds: Kinds, stem: string): string {
+  return numbered(stem, namesInUse(kinds, flow));
 }
 
 /** Refuses a rename after which a template would read something else by the new name. */
-function captureRefusal(before: FlowDocument, after: FlowDocument, name: string): string | undefined {
-  const [reads, known] = [readsIn(before), new Set(flowNames(before))];
+function captureRefusal(
+  before: FlowDocument,
+  after: FlowDocument,
+  kinds: Kinds,
+  name: string,
+): string | undefined {
+  const [reads, known] = [readsIn(before, kinds), new Set(flowNames(before))];
   const place = (flow: FlowDocument, read?: Read) => read?.binder && flow.nodes.indexOf(read.binder);
-  const captured = readsIn(after).find((read, index) => {
+  const captured = readsIn(after, kinds).find((read, index) => {
     const earlier = reads[index];
     const hadMeaning = earlier && (earlier.binder || known.has(earlier.name));
     return hadMeaning && place(before, earlier) !== place(after, read);
@@ -82,11 +90,13 @@ function captureRefusal(before: FlowDocument, after: FlowDocument, name: string)
   return captured && `“${name}” means something else in ${titleOf(captured.node)}. Choose another name.`;
 }
 
-export function renameNodes(flow: FlowDocument, renames: Renames): FlowDocument {
+export function renameNodes(flow: FlowDocument, kinds: Kinds, renames: Renames): FlowDocument {
   const loops = new Set([...renames.keys()].flatMap((id) => getNode(flow, id).parent ?? []));
   const byName = [...loops].filter((id) => getNode(flow, id).config?.collect === "name");
-  const { nodes, edges } = renameReads(renameKeysOf(flow, byName, renames), ({ name, binder }) =>
-    binder ? undefined : renames.get(name),
+  const { nodes, edges } = renameReads(
+    renameKeysOf(flow, kinds, byName, renames),
+    kinds,
+    ({ name, binder }) => (binder ? undefined : renames.get(name)),
   );
   const renamed = (id: string) => renames.get(id) ?? id;
   return {
@@ -98,12 +108,12 @@ export function renameNodes(flow: FlowDocument, renames: Renames): FlowDocument 
   };
 }
 
-export function renameNode(flow: FlowDocument, from: string, to: string): FlowDocument {
-  return renameNodes(flow, new Map([[from, to]]));
+export function renameNode(flow: FlowDocument, kinds: Kinds, from: string, to: string): FlowDocument {
+  return renameNodes(flow, kinds, new Map([[from, to]]));
 }
 
-export function nodeRefusal(flow: FlowDocument, from: string, to: string): string | undefined {
-  return nameRefusal(flow, to) ?? captureRefusal(flow, renameNode(flow, from, to), to);
+export function nodeRefusal(flow: FlowDocument, kinds: Kinds, from: string, to: string): string | undefined {
+  return nameRefusal(flow, to) ?? captureRefusal(flow, renameNode(flow, kinds, from, to), kinds, to);
 }
 
 /** A write to the name of a loop's element is dropped, and so is no write of the variable. */
@@ -113,9 +123,15 @@ export function writersOf(flow: FlowDocument, name: string): FlowNode[] {
 }
 
 /** Makes these steps write another variable. A Set variable's output holds it too, and its readers follow. */
-export function renameWrites(flow: FlowDocument, writers: string[], from: string, to: string): FlowDocument {
+export function renameWrites(
+  flow: FlowDocument,
+  kinds: Kinds,
+  writers: string[],
+  from: string,
+  to: string,
+): FlowDocument {
   const setters = writers.filter((id) => getNode(flow, id).kind === "set");
-  const rewritten = renameKeysOf(flow, setters, new Map([[from, to]]));
+  const rewritten = renameKeysOf(flow, kinds, setters, new Map([[from, to]]));
   const renamed = (node: FlowNode) => {
     const stored = node.output_variable === from ? { ...node, output_variable: to } : node;
     return node.kind === "set"
@@ -129,16 +145,16 @@ export function renameWrites(flow: FlowDocument, writers: string[], from: string
 }
 
 /** Everywhere: in every step that writes it, and as an input, which is a variable from the start. */
-export function renameVariable(flow: FlowDocument, from: string, to: string): FlowDocument {
-  const written = renameWrites(flow, idsOf(writersOf(flow, from)), from, to);
-  const read = renameReads(written, ({ name, binder }) => (name === from && !binder ? to : undefined));
+export function renameVariable(flow: FlowDocument, kinds: Kinds, from: string, to: string): FlowDocument {
+  const written = renameWrites(flow, kinds, idsOf(writersOf(flow, from)), from, to);
+  const read = renameReads(written, kinds, ({ name, binder }) => (name === from && !binder ? to : undefined));
   return Object.hasOwn(inputsOf(flow), from)
     ? setInputs(read, withKeyRenamed(inputsOf(flow), from, to))
     : read;
 }
 
-export function inputRefusal(flow: FlowDocument, from: string, to: string): string | undefined {
-  return nameRefusal(flow, to) ?? captureRefusal(flow, renameVariable(flow, from, to), to);
+export function inputRefusal(flow: FlowDocument, kinds: Kinds, from: string, to: string): string | undefined {
+  return nameRefusal(flow, to) ?? captureRefusal(flow, renameVariable(flow, kinds, from, to), kinds, to);
 }
 
 /** Whether the flow has this input or variable, which a step may write too. */
@@ -147,29 +163,38 @@ function isVariable(flow: FlowDocument, name: string): boolean {
 }
 
 /** `from` is what the step writes so far. While nothing reads that, the step may take up a variable that exists. */
-export function variableRefusal(flow: FlowDocument, node: FlowNode, from: string | undefined, to: string) {
+export function variableRefusal(
+  flow: FlowDocument,
+  kinds: Kinds,
+  node: FlowNode,
+  from: string | undefined,
+  to: string,
+) {
   if (variablesOf(node).includes(to)) return `“${to}” is there already.`;
-  if (from === undefined || !isRead(flow, from)) {
+  if (from === undefined || !isRead(flow, kinds, from)) {
     const isElement = enclosingLoops(flow, node).some((loop) => elementOf(loop) === to);
     return isVariable(flow, to) && !isElement ? undefined : nameRefusal(flow, to);
   }
   if (Object.hasOwn(inputsOf(flow), from)) {
     return `“${from}” is an input. Rename it in Start, or remove it here and add another.`;
   }
-  return inputRefusal(flow, from, to);
+  return inputRefusal(flow, kinds, from, to);
 }
 
-export function renameElement(flow: FlowDocument, id: string, to: string): FlowDocument {
+export function renameElement(flow: FlowDocument, kinds: Kinds, id: string, to: string): FlowDocument {
   const loop = getNode(flow, id);
   const from = elementOf(loop);
-  const read = renameReads(flow, ({ name, binder }) => (name === from && binder === loop ? to : undefined));
+  const read = renameReads(flow, kinds, ({ name, binder }) =>
+    name === from && binder === loop ? to : undefined,
+  );
   return updateNode(read, id, (node) => withSetting(node, "loop_var", to === ITEM ? undefined : to));
 }
 
-export function elementRefusal(flow: FlowDocument, id: string, to: string): string | undefined {
+export function elementRefusal(flow: FlowDocument, kinds: Kinds, id: string, to: string): string | undefined {
   if (flowNames(flow).includes(to)) return `Something else in this flow is called “${to}”.`;
   return (
-    (to === ITEM ? undefined : spellingRefusal(to)) ?? captureRefusal(flow, renameElement(flow, id, to), to)
+    (to === ITEM ? undefined : spellingRefusal(to)) ??
+    captureRefusal(flow, renameElement(flow, kinds, id, to), kinds, to)
   );
 }
 
@@ -184,27 +209,29 @@ export function isNamedAround(flow: FlowDocument, node: FlowNode, name: string):
  * For a loop that is about to lose its element. Its readers must then be reported, and must not quietly read an outer
  * element of the same name.
  */
-export function withOwnElement(flow: FlowDocument, id: string): FlowDocument {
+export function withOwnElement(flow: FlowDocument, kinds: Kinds, id: string): FlowDocument {
   const loop = getNode(flow, id);
   const name = elementOf(loop);
-  return name && isNamedAround(flow, loop, name) ? renameElement(flow, id, freeName(flow, name)) : flow;
+  return name && isNamedAround(flow, loop, name)
+    ? renameElement(flow, kinds, id, freeName(flow, kinds, name))
+    : flow;
 }
 
 /** For a loop that is about to gain an element: a name for it, if `item` would hide something that its body reads. */
-export function elementNameFor(flow: FlowDocument, id: string): string | undefined {
+export function elementNameFor(flow: FlowDocument, kinds: Kinds, id: string): string | undefined {
   const linked = updateNode(flow, id, (loop) => ({
     ...loop,
     config: { ...loop.config, mode: "linked", loop_var: ITEM },
   }));
   const counted = updateNode(flow, id, (loop) => withSetting(loop, "mode", "count"));
-  return captureRefusal(counted, linked, ITEM) && freeName(flow, ITEM);
+  return captureRefusal(counted, linked, kinds, ITEM) && freeName(flow, kinds, ITEM);
 }
 
 /** The step, and the others whose field of this name is read by the same templates, as through a shared variable. */
-function sharingField(flow: FlowDocument, id: string, field: string): string[] {
+function sharingField(flow: FlowDocument, kinds: Kinds, id: string, field: string): string[] {
   const candidates = idsOf(flow.nodes.filter((node) => answerFieldsOf(node).includes(field)));
   const together: string[][] = [];
-  renameKeys(flow, candidates, (owners, key) => void (isSameKey(key, field) && together.push(owners)));
+  renameKeys(flow, kinds, candidates, (owners, key) => void (isSameKey(key, field) && together.push(owners)));
   const sharing = new Set([id]);
   for (const member of sharing) {
     for (const other of together.filter((owners) => owners.includes(member)).flat()) sharing.add(other);
@@ -212,21 +239,33 @@ function sharingField(flow: FlowDocument, id: string, field: string): string[] {
   return [...sharing].filter((other) => other === id || candidates.includes(other));
 }
 
-export function renameField(flow: FlowDocument, id: string, from: string, to: string): FlowDocument {
-  const owners = sharingField(flow, id, from);
+export function renameField(
+  flow: FlowDocument,
+  kinds: Kinds,
+  id: string,
+  from: string,
+  to: string,
+): FlowDocument {
+  const owners = sharingField(flow, kinds, id, from);
   const renamed = (node: FlowNode) => {
     const schema = asObject(node.config?.schema);
     const required = schema.required && textsIn(schema.required).map((name) => (name === from ? to : name));
     const properties = withKeyRenamed(asObject(schema.properties), from, to);
     return withSetting(node, "schema", withKey({ ...schema, properties }, "required", required));
   };
-  const { nodes } = renameKeysOf(flow, owners, new Map([[from, to]]));
+  const { nodes } = renameKeysOf(flow, kinds, owners, new Map([[from, to]]));
   return { ...flow, nodes: nodes.map((node) => (owners.includes(node.id) ? renamed(node) : node)) };
 }
 
-export function fieldRefusal(flow: FlowDocument, id: string, from: string, to: string): string | undefined {
+export function fieldRefusal(
+  flow: FlowDocument,
+  kinds: Kinds,
+  id: string,
+  from: string,
+  to: string,
+): string | undefined {
   if (!to) return "This cannot be empty.";
-  const holder = sharingField(flow, id, from).find((owner) =>
+  const holder = sharingField(flow, kinds, id, from).find((owner) =>
     answerFieldsOf(getNode(flow, owner)).includes(to),
   );
   if (holder === undefined) return undefined;
@@ -234,17 +273,27 @@ export function fieldRefusal(flow: FlowDocument, id: string, from: string, to: s
 }
 
 /** The Python steps and child flows that are given an owner's object whole, and may read this key of it. */
-export function beyondRenaming(flow: FlowDocument, owner: string | undefined, key: string): FlowNode[] {
+export function beyondRenaming(
+  flow: FlowDocument,
+  kinds: Kinds,
+  owner: string | undefined,
+  key: string,
+): FlowNode[] {
   const node = findNode(flow, owner);
-  return node && keysOf(flow, node).includes(key) ? passingWhole(flow, [node.id], key) : [];
+  return node && keysOf(flow, node).includes(key) ? passingWhole(flow, kinds, [node.id], key) : [];
 }
 
 /**
  * Steps that are about to be pasted, with new ids and variables where the flow has theirs. They go on reading each
  * other. Steps that were cut from this flow keep their variables.
  */
-export function withFreeNames(flow: FlowDocument, clip: FlowDocument, wasCut: boolean): FlowDocument {
-  const [inFlow, inUse] = [takenNames(flow), namesInUse(flow, clip)];
+export function withFreeNames(
+  flow: FlowDocument,
+  clip: FlowDocument,
+  kinds: Kinds,
+  wasCut: boolean,
+): FlowDocument {
+  const [inFlow, inUse] = [takenNames(flow), namesInUse(kinds, flow, clip)];
   const another = (name: string) => {
     const stem = isName(name) ? name.replace(/(?<=.)_\d+$/, "") : stemOf(name);
     const free = numbered(stem, inUse, `${stem}_2`);
@@ -258,19 +307,19 @@ export function withFreeNames(flow: FlowDocument, clip: FlowDocument, wasCut: bo
   return variables.reduce(
     (guest, from) => {
       const to = another(from);
-      const written = renameWrites(guest, idsOf(writersOf(guest, from)), from, to);
+      const written = renameWrites(guest, kinds, idsOf(writersOf(guest, from)), from, to);
       // What is read before any of these steps writes it is still the flow's own variable.
-      return renameReads(written, (read) =>
+      return renameReads(written, kinds, (read) =>
         read.name === from && !read.binder && writersSeen(written, read, to).length ? to : undefined,
       );
     },
-    renameNodes(clip, new Map(ids.map((id) => [id, another(id)]))),
+    renameNodes(clip, kinds, new Map(ids.map((id) => [id, another(id)]))),
   );
 }
 
 /** Every loop sets `loop_outputs` and `loop_errors`, so a new one must not come between a loop and its reader. */
-export function resultsRefusal(before: FlowDocument, after: FlowDocument): string | undefined {
-  const taken = readsIn(after).find((read) => {
+export function resultsRefusal(before: FlowDocument, after: FlowDocument, kinds: Kinds): string | undefined {
+  const taken = readsIn(after, kinds).find((read) => {
     const node = findNode(before, read.node.id);
     if (!node || !LOOP_RESULTS.includes(read.name)) return false;
     const earlier = writersSeen(before, { ...read, node }, read.name);
@@ -283,9 +332,9 @@ export function resultsRefusal(before: FlowDocument, after: FlowDocument): strin
 }
 
 /** For a flow after a wrap, which turns the results of the wrapped steps into a list. */
-export function wrappedRefusal(before: FlowDocument, after: FlowDocument): string | undefined {
-  const reader = lostReader(before, after);
+export function wrappedRefusal(before: FlowDocument, after: FlowDocument, kinds: Kinds): string | undefined {
+  const reader = lostReader(before, after, kinds);
   return reader
     ? `${titleOf(reader)} reads these steps through the results of their loop, where the new loop would hide them. Take that out of ${titleOf(reader)} first.`
-    : resultsRefusal(before, after);
+    : resultsRefusal(before, after, kinds);
 }

@@ -111,19 +111,32 @@ function takePlace(flow: FlowDocument, ids: [string, ...string[]], place: Box): 
 }
 
 /** A loop hides the `loop_index` and `loop_total` of the one around it, so a step before it stores those in use. */
-function storingCounters(flow: FlowDocument, members: string[], inside: ReadonlySet<string>): FlowDocument {
+function storingCounters(
+  flow: FlowDocument,
+  kinds: Kinds,
+  members: string[],
+  inside: ReadonlySet<string>,
+): FlowDocument {
   const isHidden = ({ node, name, binder }: Read) =>
     COUNTERS.includes(name) && inside.has(node.id) && binder !== undefined && !inside.has(binder.id);
-  const used = readsIn(flow).filter(isHidden);
+  const used = readsIn(flow, kinds).filter(isHidden);
   const [head] = headsOf(flow, members);
   if (!used.length || !head) return flow;
-  const variables = new Map(used.map(({ name }) => [name, freeName(flow, name.replace("loop", "outer"))]));
+  const variables = new Map(
+    used.map(({ name }) => [name, freeName(flow, kinds, name.replace("loop", "outer"))]),
+  );
   const values = Object.fromEntries(
     [...variables].map(([counter, variable]) => [variable, template(counter)]),
   );
   const { parent, position } = head;
-  const setter = { id: freeName(flow, "outer_loop"), kind: "set", parent, position, config: { values } };
-  const renamed = renameReads(flow, (read) => (isHidden(read) ? variables.get(read.name) : undefined));
+  const setter = {
+    id: freeName(flow, kinds, "outer_loop"),
+    kind: "set",
+    parent,
+    position,
+    config: { values },
+  };
+  const renamed = renameReads(flow, kinds, (read) => (isHidden(read) ? variables.get(read.name) : undefined));
   const { arriving } = borderOf(flow, members);
   const nodes = renamed.nodes.flatMap((node) => (node.id === head.id ? [setter, node] : node));
   return withEdges(
@@ -135,16 +148,17 @@ function storingCounters(flow: FlowDocument, members: string[], inside: Readonly
 /** `item`, unless that would hide another `item` or be hidden by one. Steps may also read it in wait for this loop. */
 function withFreeElement(
   flow: FlowDocument,
+  kinds: Kinds,
   loop: FlowNode,
   head: FlowNode,
   inside: ReadonlySet<string>,
 ): FlowNode {
-  const isAwaited = readsIn(flow).some(
+  const isAwaited = readsIn(flow, kinds).some(
     ({ node, name, binder }) => name === ITEM && !binder && inside.has(node.id),
   );
   const isWithin = flow.nodes.some((node) => inside.has(node.id) && elementOf(node) === ITEM);
   const isTaken = isNamedAround(flow, head, ITEM) || (isWithin && !isAwaited);
-  return isTaken ? { ...loop, config: { ...loop.config, loop_var: freeName(flow, ITEM) } } : loop;
+  return isTaken ? { ...loop, config: { ...loop.config, loop_var: freeName(flow, kinds, ITEM) } } : loop;
 }
 
 /** `loop` is a new node. The steps go on reading what they did. */
@@ -152,9 +166,9 @@ export function wrap(before: FlowDocument, kinds: Kinds, ids: string[], loop: Fl
   const body = wrappable(before, kinds, ids);
   if (!body[0]) return before;
   const inside = new Set(idsOf(body.flatMap((node) => withDescendants(before, node))));
-  const named = withFreeElement(before, loop, body[0], inside);
-  return keepingPositions(before, (flow) =>
-    enclose(storingCounters(flow, idsOf(body), inside), kinds, idsOf(body), named),
+  const named = withFreeElement(before, kinds, loop, body[0], inside);
+  return keepingPositions(before, kinds, (flow) =>
+    enclose(storingCounters(flow, kinds, idsOf(body), inside), kinds, idsOf(body), named),
   );
 }
 
@@ -186,7 +200,7 @@ function enclose(before: FlowDocument, kinds: Kinds, members: string[], loop: Fl
 
 /** Removes a loop and keeps its steps, which then run once, where it was. */
 export function unwrap(before: FlowDocument, kinds: Kinds, id: string): FlowDocument {
-  return keepingPositions(withOwnElement(before, id), (flow) => release(flow, kinds, id));
+  return keepingPositions(withOwnElement(before, kinds, id), kinds, (flow) => release(flow, kinds, id));
 }
 
 function release(before: FlowDocument, kinds: Kinds, id: string): FlowDocument {

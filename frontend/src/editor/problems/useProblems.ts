@@ -1,10 +1,9 @@
 import { useMemo } from "react";
 import { asObject, sameJson } from "../../api/json";
-import type { Attachment, Flow, Problem } from "../../api/types";
+import type { Flow, Problem } from "../../api/types";
 import { formatCount } from "../../ui/format";
 import { fieldsOf } from "../document/fields";
 import { fixFor } from "../document/fixes";
-import { iterationCount } from "../document/lengths";
 import { type FlowDocument, type FlowNode, isLoop } from "../document/model";
 import { setSettings } from "../document/settings";
 import { setUnfinished, unfinishedIn } from "../document/unfinished";
@@ -15,12 +14,12 @@ export type ShownProblem = Pick<Problem, "severity" | "node" | "message"> & {
   fix?: { label: string; apply: () => void };
 };
 
-function guardProblems({ kinds, store }: Editor, flow: FlowDocument, attached: Attachment[]): ShownProblem[] {
+function guardProblems({ kinds, store }: Editor, flow: FlowDocument, { lengths }: Flow): ShownProblem[] {
   const guard = fieldsOf(kinds.get("loop")?.settings).find((field) => field.name === "max_iterations");
   return flow.nodes.filter(isLoop).flatMap((loop) => {
-    const needed = iterationCount(flow, attached, loop);
+    const needed = lengths[loop.id]?.iterations;
     const allowed = loop.config?.max_iterations ?? guard?.default;
-    if (needed === undefined || typeof allowed !== "number" || needed <= allowed) return [];
+    if (typeof needed !== "number" || typeof allowed !== "number" || needed <= allowed) return [];
     const fix = {
       label: `Allow ${formatCount(needed)}`,
       apply: () => store.edit((current) => setSettings(current, kinds, loop.id, { max_iterations: needed })),
@@ -75,7 +74,7 @@ export function problemsOf(editor: Editor, { flow }: Pick<EditorState, "flow">, 
       .map((problem) => withFix(editor, flow, problem)),
     ...flow.nodes.flatMap((node) => unfinishedProblems(editor, node)),
     ...flow.nodes.flatMap(emptyChoiceProblems),
-    ...guardProblems(editor, flow, saved.attachments),
+    ...guardProblems(editor, flow, saved),
   ];
 }
 

@@ -31,7 +31,8 @@ const HINTS: Record<string, string> = {
 /** Everything that stands between a flow and its run: inputs, problems, its size, its requests, or the server's refusal. */
 export default function RunDialog(pending: PendingLaunch) {
   const { launch, error, warning, preview } = pending;
-  const running = runningOf(useEditor());
+  const editor = useEditor();
+  const running = runningOf(editor);
   const start = useLaunch();
   const isStarting = useRunning(({ starting }) => starting !== undefined);
   const flow = useEditorState((state) => state.flow);
@@ -40,7 +41,7 @@ export default function RunDialog(pending: PendingLaunch) {
   const isLacking = useModels().isLacking;
   const lacksModel = isLacking && flow.nodes.some((node) => node.kind === "llm");
   const isReady = !errors.length && !error && !warning && !preview && !lacksModel;
-  const missing = missingInputs(flow, attached);
+  const missing = missingInputs(flow, editor.kinds, attached);
   const [asked] = useState(missing);
   const [texts, setTexts] = useState(
     () => new Map(Object.entries(running.getState().inputs).map(([name, value]) => [name, asText(value)])),

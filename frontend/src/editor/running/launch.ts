@@ -6,7 +6,7 @@ import { previewRunAll, previewTrial, runAll, startTrial, type TrialWarning } fr
 import type { Attachment, DryRun } from "../../api/types";
 import { isCapped, needsAsking } from "../../execution/starting/estimates";
 import { inputsOf } from "../document/inputs";
-import { type FlowDocument, findNode, isLoop } from "../document/model";
+import { type FlowDocument, findNode, isLoop, type Kinds } from "../document/model";
 import { isRead } from "../document/names";
 import { problemsOf, type ShownProblem } from "../problems/useProblems";
 import { withSavedDraft } from "../saving/draft";
@@ -26,9 +26,9 @@ function unsetInputs(flow: FlowDocument, attached: Attachment[]): string[] {
 }
 
 /** The inputs to ask for. A list that no step reads, as in a new flow with a Count loop, is not worth a file. */
-export function missingInputs(flow: FlowDocument, attached: Attachment[]): string[] {
+export function missingInputs(flow: FlowDocument, kinds: Kinds, attached: Attachment[]): string[] {
   return unsetInputs(flow, attached).filter(
-    (name) => inputsOf(flow)[name]?.type !== "list" || isRead(flow, name),
+    (name) => inputsOf(flow)[name]?.type !== "list" || isRead(flow, kinds, name),
   );
 }
 
@@ -56,7 +56,7 @@ async function start(
   const [state, { saved }] = [editor.store.state.getState(), editor.saver.state.getState()];
   // Trials go on with what was typed once. A full run shows it first.
   const typed = answers.inputs ?? (launch.action === "run" ? {} : runningOf(editor).getState().inputs);
-  const missing = missingInputs(state.flow, saved.attachments);
+  const missing = missingInputs(state.flow, editor.kinds, saved.attachments);
   if (blocking(launch, problemsOf(editor, state, saved)).length || missing.some((name) => !(name in typed)))
     return { launch };
 

@@ -3,7 +3,7 @@ import { useRef } from "react";
 import type { Json } from "../../api/json";
 import type { Kind } from "../../api/types";
 import { applies, type Field, fieldsOf } from "../document/fields";
-import { type FlowDocument, type FlowNode, isLoop } from "../document/model";
+import { type FlowDocument, type FlowNode, isLoop, type Kinds } from "../document/model";
 import { elementOf, isRowKey } from "../document/names";
 import { elementNameFor, withOwnElement } from "../document/renaming";
 import { setSettings } from "../document/settings";
@@ -16,10 +16,10 @@ import { useScope } from "./useScope";
 
 type Changes = Record<string, Json | undefined>;
 
-function likelyFor(flow: FlowDocument, loop: FlowNode, mode: unknown): Changes {
+function likelyFor(flow: FlowDocument, kinds: Kinds, loop: FlowNode, mode: unknown): Changes {
   const source = likelySource(flow, loop, mode);
   return mode === "linked" && !elementOf(loop)
-    ? { ...source, loop_var: elementNameFor(flow, loop.id) }
+    ? { ...source, loop_var: elementNameFor(flow, kinds, loop.id) }
     : source;
 }
 
@@ -36,7 +36,7 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   function edit({ name }: Field, value: Json | undefined, typing?: string) {
     const changes: Changes = { [name]: value };
     const next = { ...config, [name]: value ?? null };
-    const likely = isLoop(node) ? likelyFor(store.state.getState().flow, node, next.mode) : {};
+    const likely = isLoop(node) ? likelyFor(store.state.getState().flow, kinds, node, next.mode) : {};
     if (isLoop(node) && name === "until" && value && Number(config.concurrency) > 1) changes.concurrency = 1;
     for (const field of fields) {
       const [did, does] = [applies(field, fields, config), applies(field, fields, next)];
@@ -49,7 +49,7 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
       }
     }
     const prepared = (flow: FlowDocument) =>
-      changes.mode === "count" ? withOwnElement(flow, node.id) : flow;
+      changes.mode === "count" ? withOwnElement(flow, kinds, node.id) : flow;
     store.edit((flow) => setSettings(prepared(flow), kinds, node.id, changes), { typing });
   }
 

@@ -19,7 +19,7 @@ function IdInput({ node }: { node: FlowNode }) {
   const { error, ...typed } = useTypedText({
     place: { node: node.id, field: ":id", label: "Id" },
     text: node.id,
-    read: (id) => ({ value: id, refusal: nodeRefusal(flow, node.id, id) }),
+    read: (id) => ({ value: id, refusal: nodeRefusal(flow, editor.kinds, node.id, id) }),
     onValue: (id) => renameStep(editor, node.id, id),
     onLeave: true,
   });

@@ -1,13 +1,14 @@
 import { createContext, use } from "react";
 import { useStore } from "zustand";
 import type { Catalogue, Flow, Kind } from "../../api/types";
+import type { Kinds } from "../document/model";
 import { openDocument } from "../document/open";
 import { openBackup } from "./backup";
 import { createSaver, type SaveState } from "./saver";
 import { createEditorStore, type EditorState } from "./store";
 
-function kindsByName({ kinds }: Catalogue): ReadonlyMap<string, Kind> {
-  return new Map(kinds.map((kind) => [kind.name, kind]));
+function kindsByName({ kinds, policies }: Catalogue): Kinds<Kind> {
+  return Object.assign(new Map(kinds.map((kind) => [kind.name, kind])), { policies });
 }
 
 /** What a canvas needs. One that is made here only shows its document; an editor is a diagram that also saves. */

@@ -11,6 +11,7 @@ import {
   idsOf,
   isCollapsed,
   isHidden,
+  type Kinds,
   type Point,
 } from "../document/model";
 import { moveNodes, moveRefusal } from "../document/moving";
@@ -32,15 +33,15 @@ export function refuses(reason: string | undefined): boolean {
 }
 
 /** For an edit that may change the order of a loop's steps. */
-function reordering(edit: (flow: FlowDocument) => FlowDocument) {
-  return (flow: FlowDocument) => keepingPositions(flow, edit);
+function reordering(kinds: Kinds, edit: (flow: FlowDocument) => FlowDocument) {
+  return (flow: FlowDocument) => keepingPositions(flow, kinds, edit);
 }
 
 export function addStep(diagram: Diagram, node: FlowNode, placement: Placement, corner?: Point): void {
   const { store, kinds } = diagram;
   if (refuses(placementRefusal(currentFlow(diagram), kinds, node, placement.parent))) return;
   store.edit(
-    reordering((flow) => addNode(flow, kinds, node, placement, corner)),
+    reordering(kinds, (flow) => addNode(flow, kinds, node, placement, corner)),
     { select: { node: node.id } },
   );
   store.reveal(node.id);
@@ -51,7 +52,7 @@ export function move(diagram: Diagram, ids: string[], by?: Point, placement?: Pl
   const { store, kinds } = diagram;
   if (refuses(moveRefusal(currentFlow(diagram), kinds, ids, placement?.parent))) return;
   const moved = (flow: FlowDocument) => moveNodes(flow, kinds, ids, by, placement);
-  store.edit(placement ? reordering(moved) : moved);
+  store.edit(placement ? reordering(kinds, moved) : moved);
   if (placement) store.reveal(ids[0]);
 }
 
@@ -62,18 +63,18 @@ export function remove(diagram: Diagram, ids: string[]): void {
   const nodes = outermost(before, ids);
   if (ids.length === 1 && nodes[0] && refuses(removalRefusal(before, nodes[0]))) return;
   const removable = idsOf(nodes.filter((node) => !removalRefusal(before, node)));
-  store.edit(reordering((flow) => removeNotes(removeNode(flow, kinds, ...removable), ids)));
+  store.edit(reordering(kinds, (flow) => removeNotes(removeNode(flow, kinds, ...removable), ids)));
   store.select(undefined);
 }
 
 export function drawWire(diagram: Diagram, edge: FlowEdge): void {
   if (refuses(wireRefusal(currentFlow(diagram), edge))) return;
-  diagram.store.edit(reordering((flow) => connect(flow, diagram.kinds, edge)));
+  diagram.store.edit(reordering(diagram.kinds, (flow) => connect(flow, diagram.kinds, edge)));
 }
 
 export function removeWire(diagram: Diagram, edge: FlowEdge): void {
   if (refuses(disconnectRefusal(currentFlow(diagram), edge))) return;
-  diagram.store.edit(reordering((flow) => disconnect(flow, diagram.kinds, edge)));
+  diagram.store.edit(reordering(diagram.kinds, (flow) => disconnect(flow, diagram.kinds, edge)));
 }
 
 export function selectedWire({ store }: Diagram): FlowEdge | undefined {

@@ -1,7 +1,7 @@
 // The gestures that rename something, each with what it has to say afterwards.
 import { Anchor } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
-import { type FlowDocument, type FlowNode, findNode, getNode, titleOf } from "../document/model";
+import { type FlowDocument, type FlowNode, findNode, getNode, type Kinds, titleOf } from "../document/model";
 import { isRead } from "../document/names";
 import {
   beyondRenaming,
@@ -19,8 +19,14 @@ function titles(nodes: FlowNode[]): string {
   return new Intl.ListFormat("en").format(nodes.map(titleOf));
 }
 
-function warnOfCode(flow: FlowDocument, owner: string | undefined, from: string, to: string): void {
-  const readers = beyondRenaming(flow, owner, from);
+function warnOfCode(
+  flow: FlowDocument,
+  kinds: Kinds,
+  owner: string | undefined,
+  from: string,
+  to: string,
+): void {
+  const readers = beyondRenaming(flow, kinds, owner, from);
   if (!readers.length) return;
   notify({
     color: "yellow",
@@ -30,35 +36,37 @@ function warnOfCode(flow: FlowDocument, owner: string | undefined, from: string,
 }
 
 export function renameStep(diagram: Diagram, from: string, to: string): void {
-  const { store } = diagram;
+  const { store, kinds } = diagram;
   const before = currentFlow(diagram);
   const { node, formerly = from } = store.state.getState().selection ?? {};
   const select = node === from ? { node: to, formerly } : undefined;
-  store.edit((flow) => renameNode(flow, from, to), { select });
-  warnOfCode(before, getNode(before, from).parent, from, to);
+  store.edit((flow) => renameNode(flow, kinds, from, to), { select });
+  warnOfCode(before, kinds, getNode(before, from).parent, from, to);
 }
 
 export function renameAnswerField(diagram: Diagram, id: string, from: string, to: string): void {
+  const { store, kinds } = diagram;
   const before = currentFlow(diagram);
-  diagram.store.edit((flow) => renameField(flow, id, from, to));
-  warnOfCode(before, id, from, to);
+  store.edit((flow) => renameField(flow, kinds, id, from, to));
+  warnOfCode(before, kinds, id, from, to);
 }
 
 /** A variable is one thing in all the steps that write it. Who meant only this step to write another can say so. */
 export function renameVariableAt(diagram: Diagram, id: string, from: string, to: string): void {
+  const { store, kinds } = diagram;
   const before = currentFlow(diagram);
-  const isUnread = !isRead(before, from);
-  diagram.store.edit((flow) =>
-    isUnread ? renameWrites(flow, [id], from, to) : renameVariable(flow, from, to),
+  const isUnread = !isRead(before, kinds, from);
+  store.edit((flow) =>
+    isUnread ? renameWrites(flow, kinds, [id], from, to) : renameVariable(flow, kinds, from, to),
   );
-  warnOfCode(before, id, from, to);
+  warnOfCode(before, kinds, id, from, to);
   const others = writersOf(before, from).filter((node) => node.id !== id);
   if (isUnread || !others.length) return;
   const notice = `renamed ${to}`;
   function narrow() {
     notifications.hide(notice);
-    diagram.store.edit((flow) =>
-      findNode(flow, id) ? renameWrites(renameVariable(flow, to, from), [id], from, to) : flow,
+    store.edit((flow) =>
+      findNode(flow, id) ? renameWrites(renameVariable(flow, kinds, to, from), kinds, [id], from, to) : flow,
     );
   }
   notify({

@@ -23,7 +23,7 @@ function place(
   const before = currentFlow(diagram);
   if (refuses(pasteRefusal(before, kinds, clip, placement.parent))) return;
   const after = paste(before, kinds, clip, placement, corner, wasCut);
-  if (!wasCut && refuses(resultsRefusal(before, after))) return;
+  if (!wasCut && refuses(resultsRefusal(before, after, kinds))) return;
   const added = addedBy(before, after);
   store.edit(() => after, { select: selectionOf(after, added) });
   store.reveal(added[0]);
@@ -47,7 +47,7 @@ export function wrapSteps(diagram: Diagram, ids: string[]): void {
   if (!kind || refuses(wrapRefusal(currentFlow(diagram), kinds, ids))) return;
   const loop = newNode(currentFlow(diagram), kind);
   const after = wrap(currentFlow(diagram), kinds, ids, loop);
-  if (refuses(wrappedRefusal(currentFlow(diagram), after))) return;
+  if (refuses(wrappedRefusal(currentFlow(diagram), after, kinds))) return;
   store.edit(() => after, { select: { node: loop.id } });
   store.reveal(loop.id);
 }

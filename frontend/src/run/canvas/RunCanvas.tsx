@@ -1,12 +1,13 @@
 import { Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { ReactFlowProvider } from "@xyflow/react";
-import { memo, useState } from "react";
+import { memo, useMemo, useState } from "react";
 import { useKinds } from "../../api/flows";
 import { getRunDocument } from "../../api/reports";
 import type { Catalogue, Run } from "../../api/types";
 import { Surface } from "../../editor/canvas/Surface";
-import { createDiagram, EditorContext } from "../../editor/state/editor";
+import { nodesIn } from "../../editor/document/model";
+import { createDiagram, type Diagram, EditorContext } from "../../editor/state/editor";
 import { ControlBar, ItemPicker } from "../../editor/watching/ItemPicker";
 import { useShownRun } from "../../editor/watching/useShownRun";
 import { ErrorNotice } from "../../ui/ErrorNotice";
@@ -34,14 +35,26 @@ function Picker({ run, loop }: TabProps) {
   );
 }
 
+/** A run counts iterations, which are the length of the list only in an outermost loop that takes no batches. */
+function useAnnotations({ loops }: Run, { store }: Diagram) {
+  const lengths = JSON.stringify(
+    nodesIn(store.state.getState().flow, undefined)
+      .filter(({ id, config }) => Object.hasOwn(loops, id) && !config?.batch_size)
+      .map(({ id }) => [id, loops[id]?.source_total]),
+  );
+  // Keyed by text, so that a message which changes no length draws no card again.
+  return useMemo(() => ({ lengths: new Map<string, number>(JSON.parse(lengths)), problems: [] }), [lengths]);
+}
+
 function Drawn({ document, catalogue, ...shown }: TabProps & { document: unknown; catalogue: Catalogue }) {
   const [diagram] = useState(() => createDiagram(document, catalogue));
+  const annotations = useAnnotations(shown.run, diagram);
   return (
     <EditorContext value={diagram}>
       <ReactFlowProvider>
         <section aria-label="Canvas" className={classes.frame}>
           <Picker {...shown} />
-          <StillSurface />
+          <StillSurface annotations={annotations} />
         </section>
       </ReactFlowProvider>
     </EditorContext>

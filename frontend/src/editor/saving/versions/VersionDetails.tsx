@@ -1,7 +1,7 @@
 import { Button, Group, SegmentedControl, Text, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { getVersion, keepVersion } from "../../../api/flows";
+import { getVersion, getVersionDifferences, keepVersion } from "../../../api/flows";
 import { sameJson } from "../../../api/json";
 import { useAction } from "../../../api/useAction";
 import { exportFlow } from "../../../flows/flowFiles";
@@ -13,7 +13,6 @@ import { notify } from "../../notify";
 import { useEditor, useEditorState } from "../../state/editor";
 import { saveFirst } from "../draft";
 import { DifferenceList } from "./DifferenceList";
-import { differences } from "./differences";
 import classes from "./versions.module.css";
 
 const NOTHING: FlowDocument = { nodes: [], edges: [] };
@@ -26,6 +25,25 @@ function useVersion(number: number) {
       number ? openDocument((await getVersion(flowId, number)).document, kinds).flow : NOTHING,
     staleTime: "static",
   });
+}
+
+function Differences({ number, base, flow }: { number: number; base: FlowDocument; flow: FlowDocument }) {
+  const { flowId } = useEditor();
+  const { data, error, refetch } = useQuery({
+    queryKey: ["version differences", flowId, number, base],
+    queryFn: () => getVersionDifferences(flowId, number, base.nodes.length ? base : undefined),
+    staleTime: "static",
+    gcTime: 0,
+  });
+  if (error) return <ErrorNotice error={error} onRetry={refetch} />;
+  if (!data) return <Loading />;
+  if (data.name || data.steps.length || data.wires_added.length || data.wires_removed.length)
+    return <DifferenceList {...data} />;
+  return (
+    <Text size="sm" c="dimmed">
+      {sameJson(base, flow) ? "Nothing differs." : "Only the layout or the notes differ."}
+    </Text>
+  );
 }
 
 export function VersionDetails({ number, onRestored }: { number: number; onRestored: () => void }) {
@@ -52,7 +70,6 @@ export function VersionDetails({ number, onRestored }: { number: number; onResto
 
   const flow = version.data;
   const base = against === "draft" ? draft : earlier.data;
-  const found = differences(base, flow);
   const ways = [
     { value: "earlier", label: number > 1 ? `Since version ${number - 1}` : "Its steps" },
     { value: "draft", label: "What restoring changes" },
@@ -92,13 +109,7 @@ export function VersionDetails({ number, onRestored }: { number: number; onResto
       />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <section className={classes.differences} aria-label="Differences" tabIndex={0}>
-        {found ? (
-          <DifferenceList {...found} />
-        ) : (
-          <Text size="sm" c="dimmed">
-            {sameJson(base, flow) ? "Nothing differs." : "Only the layout or the notes differ."}
-          </Text>
-        )}
+        <Differences number={number} base={base} flow={flow} />
       </section>
     </>
   );

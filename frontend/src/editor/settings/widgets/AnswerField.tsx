@@ -50,7 +50,7 @@ function Form({ name, number, fields, place, isNew, onChange, onType }: Props) {
           text={name}
           read={(next) => ({
             value: next,
-            refusal: fieldRefusal(currentFlow(editor), place.node, name, next),
+            refusal: fieldRefusal(currentFlow(editor), editor.kinds, place.node, name, next),
           })}
           onValue={(next) => renameAnswerField(editor, place.node, name, next)}
           onLeave

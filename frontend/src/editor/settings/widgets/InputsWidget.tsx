@@ -16,7 +16,7 @@ import { useEditor, useEditorState } from "../../state/editor";
 type RowProps = { name: string; number: number; input: JsonObject; place: Place };
 
 function InputRow({ name, number, input, place }: RowProps) {
-  const { store } = useEditor();
+  const { store, kinds } = useEditor();
   const flow = useEditorState((state) => state.flow);
   const forgetTyped = useForgetTyped();
   const isList = input.type === "list";
@@ -28,7 +28,7 @@ function InputRow({ name, number, input, place }: RowProps) {
     store.edit((current) => setInput(current, name, next));
   };
   const rename = (next: string) => {
-    store.edit((current) => renameVariable(current, name, next), {
+    store.edit((current) => renameVariable(current, kinds, name, next), {
       attachments: withFile(attachments, next, attachment),
     });
   };
@@ -41,7 +41,7 @@ function InputRow({ name, number, input, place }: RowProps) {
           aria-label={`Name of input ${number}`}
           place={place}
           text={name}
-          read={(text) => ({ value: text, refusal: inputRefusal(flow, name, text) })}
+          read={(text) => ({ value: text, refusal: inputRefusal(flow, kinds, name, text) })}
           onValue={rename}
           onLeave
         />

@@ -39,8 +39,8 @@ export function ElementWidget(props: WidgetProps) {
   return (
     <NameInput
       {...props}
-      refusal={(name) => elementRefusal(currentFlow(editor), node, name || ITEM)}
-      onName={(name) => editor.store.edit((flow) => renameElement(flow, node, name || ITEM))}
+      refusal={(name) => elementRefusal(currentFlow(editor), editor.kinds, node, name || ITEM)}
+      onName={(name) => editor.store.edit((flow) => renameElement(flow, editor.kinds, node, name || ITEM))}
     />
   );
 }
@@ -51,7 +51,7 @@ export function OutputVariableWidget(props: WidgetProps) {
   const from = asText(props.value) || undefined;
   const refusal = (name: string) => {
     const flow = currentFlow(editor);
-    return name ? variableRefusal(flow, getNode(flow, node), from, name) : undefined;
+    return name ? variableRefusal(flow, editor.kinds, getNode(flow, node), from, name) : undefined;
   };
   const take = (name: string) =>
     from && name ? renameVariableAt(editor, node, from, name) : props.onChange(name || undefined);

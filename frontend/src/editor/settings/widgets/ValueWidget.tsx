@@ -109,8 +109,9 @@ export function ValueWidget(props: ValueProps) {
 
 function variableNaming(editor: Editor, id: string): RowNaming {
   return {
-    unused: () => freeName(currentFlow(editor), "name"),
-    refusal: (from, to) => variableRefusal(currentFlow(editor), getNode(currentFlow(editor), id), from, to),
+    unused: () => freeName(currentFlow(editor), editor.kinds, "name"),
+    refusal: (from, to) =>
+      variableRefusal(currentFlow(editor), editor.kinds, getNode(currentFlow(editor), id), from, to),
     rename: (from, to) => renameVariableAt(editor, id, from, to),
   };
 }

@@ -77,30 +77,30 @@ def _elements(plan: Plan, node: PlanNode) -> dict[str, PlanNode]:
 
 def brace_check(plan: Plan, node: PlanNode) -> Callable[[Callable[[str], Any]], None] | None:
     """For a step with words in single braces: raises FillError if the values at hand show that one is a mistake."""
-    suspects, elements = braced_in(node), list(_elements(plan, node))
+    candidates, elements = braced_in(node), list(_elements(plan, node))
 
     def check(lookup: Callable[[str], Any]) -> None:
         columns = {name: row for name in elements if isinstance(row := lookup(name), dict)}
-        for braced in suspects:
+        for braced in candidates:
             if meant := braced.meant(lambda name: lookup(name) is not MISSING, columns):
                 raise FillError(braced.advice(meant))
 
-    return check if suspects else None
+    return check if candidates else None
 
 
 def brace_problems(plan: Plan, attached: Mapping[str, Shape]) -> Iterator[Problem]:
     shapes = None
     for node in plan.nodes.values():
-        if suspects := braced_in(node):
+        if candidates := braced_in(node):
             shapes = shapes or Shapes(plan, attached)
-            yield from _single_braces(plan, node, suspects, shapes)
+            yield from _single_braces(plan, node, candidates, shapes)
 
 
-def _single_braces(plan: Plan, node: PlanNode, suspects: list[Braced], shapes: Shapes) -> Iterator[Problem]:
+def _single_braces(plan: Plan, node: PlanNode, candidates: list[Braced], shapes: Shapes) -> Iterator[Problem]:
     elements = {name: shapes.elements.get(loop, Shape()) for name, loop in _elements(plan, node).items()}
     columns, names = {name: shape.fields for name, shape in elements.items()}, shapes.root_names(node)
     unseen = next((name for name, shape in elements.items() if shape.type == "any"), None)
-    for braced in suspects:
+    for braced in candidates:
         if meant := braced.meant(names.__contains__, columns):
             yield Problem("likely_mistake", node.id, f"In {quote(node.id)}, {braced.advice(meant)}")
         elif unseen and node.kind and node.kind.recorded:

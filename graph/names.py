@@ -104,7 +104,7 @@ class NameCheck:
         return Problem("unknown_reference", node.id, f"{reads}, which nothing upstream provides.{advice}", correction)
 
     def _advice(self, name: str, views: list[Viewpoint]) -> tuple[str, str | None]:
-        """How to fix the reading of an unknown name, and the name that was most likely meant."""
+        """Advice for an expression that reads an unknown name, and the name that was most likely meant."""
         if name in self.plan.nodes:
             return f" Wire {quote(name)} so that it comes first.", None
         if name == SECRETS:

@@ -26,7 +26,7 @@ def logging_at(level: str) -> dict[str, Any]:
             "django": {"handlers": [], "level": "ERROR"},
             # Scanners send other hosts all day, and each would leave a traceback.
             "django.security.DisallowedHost": {"level": "CRITICAL"},
-            # These add tracebacks for a lost connection, which they fix, and of which one line has told already.
+            # These libraries reconnect by themselves, and their tracebacks would only repeat our one line about it.
             **{library: {"level": "ERROR"} for library in ("axes", "celery", "kombu")},
             "channels_redis": {"level": "CRITICAL"},
         },

@@ -89,7 +89,7 @@ def _form_digest(request: HttpRequest) -> str | None:
 class CredentialPage(Page):
     """For connections and secrets, whose deletion says what it would stop."""
 
-    delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_belongings.html"
+    delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_credentials.html"
 
     def uses(self, stored: Any) -> str:
         raise NotImplementedError
@@ -102,7 +102,7 @@ class CredentialPage(Page):
         return listed, counts, lacking, in_use
 
 
-class LookOnly:
+class ReadOnly:
     """For what only the studio itself makes and changes."""
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -112,7 +112,7 @@ class LookOnly:
         return False
 
 
-class Lasting:
+class Undeletable:
     """For what other records depend on."""
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:

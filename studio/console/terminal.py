@@ -42,7 +42,7 @@ async def advance_here(lease: Lease, note: Callable[[str], None]) -> None:
     ]
     bars = [asyncio.create_task(_show_progress(lambda: executor))] if sys.stderr.isatty() else []
     try:
-        # An answer that arrives just as the run lets go queues it again.
+        # An answer that arrives just as the run is released queues it again.
         while await executor.advance() == Status.QUEUED:
             again = await for_run(lease, claim_here, lease.run_id, Caps())
             if again is None:

@@ -29,7 +29,7 @@ class Parent(Follower, Protocol):
     """What children need of their parent's executor."""
 
     @property
-    def spreads(self) -> bool: ...
+    def offers_children(self) -> bool: ...
 
     @property
     def is_abandoned(self) -> bool: ...
@@ -61,7 +61,7 @@ class Children:
         self.parent, self.after_each = parent, after_each
         self.going: dict[uuid.UUID, Child] = {}
         self._by_path: dict[ItemPath, set[uuid.UUID]] = {}
-        self._turns = asyncio.Semaphore(MOST_UNAWAITED)
+        self._unawaited_slots = asyncio.Semaphore(MOST_UNAWAITED)
         self._remote = RemoteChildren(parent)
         self._executing = 0
 
@@ -92,7 +92,7 @@ class Children:
         try:
             while child.wanted_again:
                 child.wanted_again = False
-                async with nullcontext() if child.place.waits else self._turns:
+                async with nullcontext() if child.place.waits else self._unawaited_slots:
                     await self._advance_once(run_id, child)
                 await self.after_each()
         except JournalError as error:
@@ -108,8 +108,8 @@ class Children:
 
     async def _advance_once(self, run_id: uuid.UUID, child: Child) -> None:
         parent = self.parent
-        # One child at a time gains nothing by travelling.
-        may_offer = parent.spreads and self._executing > 0
+        # A lone child runs here: sending it to another worker would only add latency.
+        may_offer = parent.offers_children and self._executing > 0
         status: str = Status.QUEUED
         while status == Status.QUEUED and not (parent.control.reason or parent.is_leaving):
             if may_offer:
@@ -130,7 +130,7 @@ class Children:
                 child.executor.abandon_calls()
             return await child.executor.advance()
         except LeaseLost:
-            # If the parent's lease is lost too, its own heartbeat says so.
+            # If the parent's lease is lost too, the heartbeat tells the parent.
             return None
         finally:
             self._executing -= 1

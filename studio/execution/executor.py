@@ -23,7 +23,7 @@ from runtime.usage import NO_USAGE, Caps, Usage
 from studio.execution import lifecycle
 from studio.execution.children import Children
 from studio.execution.heartbeat import SIGNALLED, Listener, heartbeat
-from studio.execution.leases import SUSPECT_AFTER, Lease, LeaseLost
+from studio.execution.leases import QUARANTINE_AFTER, Lease, LeaseLost
 from studio.execution.pending_calls import DatabasePendingCalls
 from studio.execution.pins import pinned_services, pins_of, renewed, unpin_models
 from studio.execution.recording.journal import DatabaseJournal
@@ -52,15 +52,15 @@ class Executor:
         self._abandoning, self._signalled = asyncio.Event(), asyncio.Event()
 
     @property
-    def spreads(self) -> bool:
-        """Whether workers may take its children. A cap is checked before each call, on a meter that they must share."""
-        may_leave = self.lease.supervised and not self.is_suspect
+    def offers_children(self) -> bool:
+        """Whether workers may take its children. Under a cap they may not: all must add to one count of usage."""
+        may_leave = self.lease.supervised and not self.is_quarantined
         return bool(settings.REDIS_URL) and may_leave and self.control.caps == Caps()
 
     @property
-    def is_suspect(self) -> bool:
-        """One of its children may be what kills processes, and must not be handed to other workers."""
-        return self.parent.is_suspect if self.parent else self.lease.deaths >= SUSPECT_AFTER
+    def is_quarantined(self) -> bool:
+        """A child of a quarantined run may be what kills processes, so none is handed to other workers."""
+        return self.parent.is_quarantined if self.parent else self.lease.deaths >= QUARANTINE_AFTER
 
     @property
     def is_abandoned(self) -> bool:
@@ -68,7 +68,7 @@ class Executor:
 
     @property
     def is_leaving(self) -> bool:
-        """It will let go without waiting for the children that other processes execute."""
+        """Whether it will release its run without waiting for the children that other processes execute."""
         return self.is_abandoned or self._stopped_as == Status.QUEUED or bool(self.parent and self.parent.is_leaving)
 
     def for_child(self, lease: Lease) -> "Executor":
@@ -101,7 +101,7 @@ class Executor:
     async def advance(self) -> str:
         """Gives the run's status. Raises JournalError if not even that could be saved, as after a crash."""
         soon = asyncio.get_running_loop().call_soon_threadsafe
-        listener = Listener(lambda news: soon(self._hear, news), lambda items: soon(self.activity.watch, items))
+        listener = Listener(lambda news: soon(self._on_event, news), lambda items: soon(self.activity.watch, items))
         with heartbeat.renewing(self.lease, listener):
             try:
                 status, results = await self._run()
@@ -124,7 +124,7 @@ class Executor:
         plan = plan_of_run(run)
         return plan, inputs_of(run, plan), Engine
 
-    def _hear(self, news: str) -> None:
+    def _on_event(self, news: str) -> None:
         if news == SIGNALLED:
             self._signalled.set()
         elif news == lifecycle.PAUSE:
@@ -185,7 +185,7 @@ class Executor:
 
     async def _pass_signals_on(self) -> None:
         news = await self.signals.read()
-        # What comes after the engine has let go stays unseen, and queues the run again when it is released.
+        # A signal that comes after the engine has returned stays unseen, so releasing the run queues it again.
         if self.engine and not (self._running and self._running.done()):
             for child in news.children:
                 self.children.start(*child)

@@ -1,4 +1,4 @@
-"""Renews this process's leases and hears what is asked of its runs, on a thread that no busy run can hold up."""
+"""Renews this process's leases and polls for what is asked of its runs, on a thread that no busy run can hold up."""
 
 import threading
 import time
@@ -16,16 +16,16 @@ from studio.runs.watchers import followed_by
 
 # Well inside the second within which a pause or a cancel takes hold.
 POLL_SECONDS = 0.1
-LOST, SIGNALLED = "lost", "woken"
+LOST, SIGNALLED = "lost", "signalled"
 
 
 @dataclass
 class Listener:
-    """Both are called on the heartbeat's thread."""
+    """`on_event` and `on_watch` are called on the heartbeat's thread."""
 
-    hear: Callable[[str], object]
-    """Gets "pause", "cancel", WOKEN or LOST, perhaps more than once."""
-    watch: Callable[[list[ItemPath] | None], object]
+    on_event: Callable[[str], object]
+    """Gets "pause", "cancel", SIGNALLED or LOST, perhaps more than once."""
+    on_watch: Callable[[list[ItemPath] | None], object]
     """Gets the items that viewers follow, whenever that changes."""
     signals: int = 0
     followed: list[ItemPath] | None = None
@@ -43,7 +43,7 @@ class Heartbeat:
             self._listeners[lease] = listener
             self._changed.notify()
             if self._thread is None:
-                self._thread = threading.Thread(target=self._keep, name="leases", daemon=True)
+                self._thread = threading.Thread(target=self._keep_polling, name="leases", daemon=True)
                 self._thread.start()
         try:
             yield
@@ -51,7 +51,7 @@ class Heartbeat:
             with self._changed:
                 del self._listeners[lease]
 
-    def _keep(self) -> None:
+    def _keep_polling(self) -> None:
         while True:
             time.sleep(POLL_SECONDS)
             with self._changed:
@@ -59,9 +59,9 @@ class Heartbeat:
                 leases = list(self._listeners)
             # If the database stays out of reach, the run's next write holds it up.
             with suppress(db.Error):
-                self._look(leases)
+                self._poll(leases)
 
-    def _look(self, leases: list[Lease]) -> None:
+    def _poll(self, leases: list[Lease]) -> None:
         runs = Run.objects.only("request", "signals", "watchers", "lease_token", "lease_until").in_bulk(
             [lease.run_id for lease in leases]
         )
@@ -70,16 +70,16 @@ class Heartbeat:
             for lease in self._listeners.keys() & leases:
                 run, listener = runs.get(lease.run_id), self._listeners[lease]
                 if run is None or run.lease_token != lease.token:
-                    listener.hear(LOST)
+                    listener.on_event(LOST)
                     continue
                 if run.request:
-                    listener.hear(run.request)
+                    listener.on_event(run.request)
                 if run.signals != listener.signals:
                     listener.signals = run.signals
-                    listener.hear(SIGNALLED)
+                    listener.on_event(SIGNALLED)
                 if (followed := followed_by(run.watchers)) != listener.followed:
                     listener.followed = followed
-                    listener.watch(followed)
+                    listener.on_watch(followed)
                 if run.lease_until and run.lease_until - timezone.now() < TERM * 0.75:
                     due.append(lease)
         for lease in due:

@@ -18,8 +18,8 @@ from runtime.errors import JournalError
 from studio.runs.models import Run
 
 TERM = timedelta(seconds=20)
-# One death may be a power cut. After this many, a run goes on in a process of its own: see `studio.workers.suspects`.
-SUSPECT_AFTER = 2
+# One death may be a power cut. After this many, a run goes on in a child process: see `studio.workers.quarantine`.
+QUARANTINE_AFTER = 2
 # A process's start time, as the system reports it, moves when the clock is adjusted.
 CLOCK_SLACK = 2
 # Nobody can renew a lease while the database is away, so owners get this long to do so once it is back.

@@ -27,6 +27,7 @@ ABANDONED = "The process that ran it has stopped. Resume it to go on."
 
 @contextmanager
 def holding(run_id: uuid.UUID) -> Iterator[Run]:
+    """A transaction with the run locked. Its family's root is locked first, so that relatives cannot deadlock."""
     with transaction.atomic():
         if ancestors := Run.objects.only("ancestry").get(pk=run_id).ancestors:
             lock_family(ancestors[0])
@@ -34,6 +35,7 @@ def holding(run_id: uuid.UUID) -> Iterator[Run]:
 
 
 def locked(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Locks the rows until the transaction ends, and leaves their large columns unread."""
     return runs.select_for_update(no_key=True).defer("inputs", "steps", "output", "variables")
 
 
@@ -70,7 +72,7 @@ def requeue(run_id: uuid.UUID, caps: Caps) -> None:
 
 
 def signal(run_id: uuid.UUID, node: str, path: str, *, restarts: bool = False) -> None:
-    """Tells a run that a pending call has changed. One that has let go is queued, and so are its parents."""
+    """Tells a run that a pending call has changed. If it is waiting it is queued, and so are its parents."""
     with holding(run_id) as run:
         if run.has_ended:
             return
@@ -169,6 +171,7 @@ def _is_held(run_id: uuid.UUID, token: int) -> bool:
 
 
 def abandon(run: Run) -> None:
+    """For a run whose command or script has died. It is paused, or fails if only the script could go on with it."""
     if scripts.script_only(run.version.document):
         disown(run, Status.FAILED, error=f"{scripts.ABANDONED} {scripts.how_to_retry(run.pk)}")
     else:
@@ -176,6 +179,7 @@ def abandon(run: Run) -> None:
 
 
 def claim(run: Run) -> Lease | None:
+    """Takes a locked run for this process. None if a pause or a cancel was still to be carried out."""
     if run.started_at or run.request or run.status != Status.QUEUED:
         disown(run, Status.QUEUED)
     if run.status != Status.QUEUED:
@@ -219,7 +223,7 @@ def disown(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
         _close_pending_calls(run)
         _fail_items_of_failed_children(run)
     else:
-        # They are running only if another process executes them, or the one that did has died.
+        # Children are running only if another process executes them, or the one that did has died.
         for child in locked(run.children.filter(status=Status.RUNNING)):
             if status == Status.PAUSED:
                 _pause_with_family(child, reason)

@@ -112,7 +112,7 @@ def renewed(pins: Pins, workspace: Workspace) -> Pins:
 
 
 def unpin_models(run_id: uuid.UUID) -> None:
-    """For a run that pauses because its model fails for everyone, which another default model may fix."""
+    """For a run that pauses because its model fails for every item: resumed, it may take another default model."""
     with holding(Run.objects.only("ancestry").get(pk=run_id).root_id) as run:
         for each in run.pins.get("connections", {}).values():
             each["model"] = None

@@ -14,11 +14,11 @@ from studio.execution.recording.writer import SPENDING
 from studio.execution.threads import for_run
 from studio.runs.models import Run, Status
 
-LOOK_SECONDS = 0.05
+POLL_SECONDS = 0.05
 # After this long the message is taken to be lost, and the parent executes the child itself.
 OFFER_SECONDS = 2
 
-Sightings = dict[uuid.UUID, tuple[Run, bool]]
+Polled = dict[uuid.UUID, tuple[Run, bool]]
 """Each run, and whether it has an owner."""
 
 
@@ -38,7 +38,7 @@ class RemoteChildren:
     def __init__(self, parent: Follower) -> None:
         self.parent = parent
         self._wanted: set[uuid.UUID] = set()
-        self._look: asyncio.Task[Sightings] | None = None
+        self._polling: asyncio.Task[Polled] | None = None
 
     async def offer(self, run_id: uuid.UUID) -> str:
         """Gives the status at which it stops, which is `queued` if no worker has taken it or the one that did died."""
@@ -50,12 +50,12 @@ class RemoteChildren:
 
     async def follow(self, run_id: uuid.UUID, offered_until: float = 0) -> str:
         """The family pauses together. If only the parent's process stops, the child goes on for the next owner."""
-        parent, tokens, recalled = self.parent, 0, False
+        parent, tokens, is_told_to_pause = self.parent, 0, False
         while not parent.is_leaving:
-            if parent.control.reason and not recalled:
-                recalled = True
+            if parent.control.reason and not is_told_to_pause:
+                is_told_to_pause = True
                 await for_run(parent.lease, lifecycle.pause_child, parent.lease, run_id, parent.control.reason)
-            child, owned = await self._next_sighting(run_id)
+            child, owned = await self._next_state(run_id)
             if child.usage.total_tokens != tokens:
                 tokens = child.usage.total_tokens
                 parent.note_spending()
@@ -66,18 +66,18 @@ class RemoteChildren:
             return Status.QUEUED if child.status == Status.RUNNING else child.status
         return Status.QUEUED
 
-    async def _next_sighting(self, run_id: uuid.UUID) -> tuple[Run, bool]:
+    async def _next_state(self, run_id: uuid.UUID) -> tuple[Run, bool]:
         """One query serves all the children."""
         self._wanted.add(run_id)
-        self._look = self._look or asyncio.create_task(self._look_soon())
-        return (await asyncio.shield(self._look))[run_id]
+        self._polling = self._polling or asyncio.create_task(self._poll_soon())
+        return (await asyncio.shield(self._polling))[run_id]
 
-    async def _look_soon(self) -> Sightings:
-        await asyncio.sleep(LOOK_SECONDS)
-        wanted, self._wanted, self._look = self._wanted, set(), None
-        return await for_run(self.parent.lease, _sightings, wanted)
+    async def _poll_soon(self) -> Polled:
+        await asyncio.sleep(POLL_SECONDS)
+        wanted, self._wanted, self._polling = self._wanted, set(), None
+        return await for_run(self.parent.lease, _poll, wanted)
 
 
-def _sightings(ids: Collection[uuid.UUID]) -> Sightings:
+def _poll(ids: Collection[uuid.UUID]) -> Polled:
     columns = "status", "reason", *SPENDING, "tokens_estimated", "lease_owner", "lease_until"
     return {run.pk: (run, is_owned(run)) for run in Run.objects.filter(pk__in=ids).only(*columns).order_by()}

@@ -16,11 +16,11 @@ Startable = tuple[uuid.UUID, Place]
 
 
 @dataclass(frozen=True)
-class News:
+class NewSignals:
     last: int
     places: list[tuple[str, ItemPath]]
     children: list[Startable]
-    """Those of these places that can move again."""
+    """The child runs among `places` that are ready to be resumed."""
 
 
 class SignalReader:
@@ -29,17 +29,17 @@ class SignalReader:
         self.seen = 0
         """The last signal that the engine was told of."""
 
-    async def read(self) -> News:
+    async def read(self) -> NewSignals:
         return await for_run(self.lease, self._read, self.seen)
 
     async def unfinished_children(self) -> list[Startable]:
         rows = PendingCallRow.objects.filter(run=self.lease.run_id, child__status__in=[*MOVING, Status.PAUSED])
         return await for_run(self.lease, _startable, rows.order_by("pk"))
 
-    def _read(self, after: int) -> News:
+    def _read(self, after: int) -> NewSignals:
         signals = list(Signal.objects.filter(run=self.lease.run_id, pk__gt=after).order_by("pk"))
         queued = PendingCallRow.objects.filter(run=self.lease.run_id, child__status=Status.QUEUED)
-        return News(
+        return NewSignals(
             signals[-1].pk if signals else after,
             [(signal.node, path_of(signal.path)) for signal in signals],
             [

@@ -22,7 +22,7 @@ from studio.workspaces.models import LONGEST_NOTE, Token, setup_lock
 MOST_TOKENS = 100
 
 
-class InPerson(IsAuthenticated):
+class HasSession(IsAuthenticated):
     """A token that could make another would outlive being revoked."""
 
     def has_permission(self, request: Request, view: APIView) -> bool:
@@ -49,7 +49,7 @@ class NewTokenSerializer(Form):
 
 
 class PasswordView(APIView):
-    permission_classes = [InPerson]
+    permission_classes = [HasSession]
 
     @extend_schema(request=PasswordSerializer, responses={204: None, 400: RefusalSerializer})
     def post(self, request: Request) -> Response:
@@ -68,7 +68,7 @@ class PasswordView(APIView):
 class TokenViewSet(GenericViewSet[Token]):
     queryset = Token.objects.none()
     serializer_class = TokenSerializer
-    permission_classes = [InPerson]
+    permission_classes = [HasSession]
     lookup_value_regex = "[0-9]{1,15}"
 
     def mine(self) -> Any:

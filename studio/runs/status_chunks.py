@@ -87,7 +87,7 @@ def marked(
 
 
 def mark_queued(run: Run, statuses: Iterable[str]) -> None:
-    """For a run that is put down, whose items in those statuses go back to being queued."""
+    """For a run that is being released, whose items in those statuses go back to being queued."""
     for code in [STATUS_CODES[status] for status in statuses]:
         requeued = Replace("codes", Value(code), Value(STATUS_CODES["queued"]))
         StatusChunk.objects.filter(run=run, codes__contains=code).update(codes=requeued, seq=run.seq)

@@ -27,13 +27,13 @@ class Raised(Exception):
 class Job:
     """One call of a plain function, on another thread."""
 
-    __slots__ = ("arguments", "context", "done", "error", "function", "value", "wake")
+    __slots__ = ("arguments", "context", "done", "error", "function", "on_done", "value")
 
     def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         self.function, self.arguments, self.context = function, arguments, copy_context()
         self.value: Any = None
         self.error: BaseException | None = None
-        self.wake: Callable[[], object] | None = None
+        self.on_done: Callable[[], object] | None = None
         self.done = threading.Lock()
         self.done.acquire()
 
@@ -43,10 +43,10 @@ class Job:
         except BaseException as error:
             self.error = error
         self.done.release()
-        if self.wake:
+        if self.on_done:
             # The run may have been abandoned, and its loop closed.
             with suppress(RuntimeError):
-                self.wake()
+                self.on_done()
 
 
 class Calls:
@@ -112,7 +112,7 @@ class Calls:
 
     async def _wait_for(self, job: Job) -> None:
         loop, wait = asyncio.get_running_loop(), asyncio.Event()
-        job.wake = lambda: loop.call_soon_threadsafe(wait.set)
+        job.on_done = lambda: loop.call_soon_threadsafe(wait.set)
         if job.done.locked():
             self._waits.add(wait)
             try:

@@ -37,17 +37,19 @@ class InMemory(Engine):
     views_loop_outputs = False
 
 
-async def run_document(order: DocumentRun, calls: Calls) -> Ending:
-    given = order.document
+async def run_document(request: DocumentRun, calls: Calls) -> Ending:
+    given = request.document
     document = dict(given) if isinstance(given, Mapping) else await asyncio.to_thread(_read, Path(given))
     plan = compile_plan(document, catalogue())
-    if order.record:
+    if request.record:
         from studio.sdk.home import open_studio
 
         await open_studio()
         from studio.sdk.recording import record_document
 
-        run = await record_document(document, plan, order.inputs, order.retry_of, order.caps, calls, reuse=order.reuse)
+        run = await record_document(
+            document, plan, request.inputs, request.retry_of, request.caps, calls, reuse=request.reuse
+        )
         return Ending(run)
 
     folder, services = Folder(), environment_services()
@@ -58,7 +60,7 @@ async def run_document(order: DocumentRun, calls: Calls) -> Ending:
             raise Refusal(f"Step {quote(node.id)} needs a studio for its questions or child runs. Pass record=True.")
     check_fields(plan, {})
     check_ready(plan, services, Caps())
-    run = run_object(engine, await engine.run(bind_inputs(plan.inputs, order.inputs)), folder)
+    run = run_object(engine, await engine.run(bind_inputs(plan.inputs, request.inputs)), folder)
     return Ending(run | {"warnings": unmet_warnings(Counter(loop for loop, _ in journal.unmet))})
 
 

@@ -127,8 +127,8 @@ def run_flow(
     arguments.check_variables("caps", caps)
     arguments.check_flags(record=record, reuse=reuse)
     record = record or reuse or retry_of is not None or bool(caps)
-    order = documents.DocumentRun(document, inputs or {}, record, retry_of, caps, reuse)
-    return waiting.run_here(documents.run_document, order).run
+    request = documents.DocumentRun(document, inputs or {}, record, retry_of, caps, reuse)
+    return waiting.run_here(documents.run_document, request).run
 
 
 def run_script(script: Script) -> Ending:

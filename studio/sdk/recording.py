@@ -139,7 +139,7 @@ class Execution:
             executor = self._executor = self._executor_for(lease)
             if self._interrupted:
                 executor.pause(INTERRUPTED)
-            # An answer that arrives just as the run lets go queues it again.
+            # An answer that arrives just as the run is released queues it again.
             queued = await executor.advance() == Status.QUEUED
             lease = await for_run(lease, claim_here, lease.run_id, Caps()) if queued else None
         return executor

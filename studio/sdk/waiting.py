@@ -22,11 +22,11 @@ LAST_WRITE_SECONDS = 2
 _runs_on: Counter[asyncio.AbstractEventLoop] = Counter()
 
 
-async def run_on_this_loop(runner: Runner[T], order: T) -> Ending:
-    return _unless_escaping(await _run(runner, order, Calls()))
+async def run_on_this_loop(runner: Runner[T], request: T) -> Ending:
+    return _unless_escaping(await _run(runner, request, Calls()))
 
 
-def run_here(runner: Runner[T], order: T) -> Ending:
+def run_here(runner: Runner[T], request: T) -> Ending:
     """Blocks until the run has ended, whether or not this thread has an event loop running.
 
     Meanwhile this thread runs the functions that are in no parallel loop, so that they may use what belongs to it,
@@ -35,7 +35,7 @@ def run_here(runner: Runner[T], order: T) -> Ending:
     jobs: SimpleQueue[Job | None] = SimpleQueue()
     owner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
     loop = owner.get_loop()
-    task = loop.create_task(_run(runner, order, Calls(jobs)))
+    task = loop.create_task(_run(runner, request, Calls(jobs)))
     ended = threading.Event()
 
     def drive() -> None:
@@ -67,11 +67,11 @@ def run_here(runner: Runner[T], order: T) -> Ending:
     return ending
 
 
-async def _run(runner: Runner[T], order: T, calls: Calls) -> Ending:
+async def _run(runner: Runner[T], request: T, calls: Calls) -> Ending:
     loop = asyncio.get_running_loop()
     _runs_on[loop] += 1
     try:
-        return await runner(order, calls)
+        return await runner(request, calls)
     except Refusal as refusal:
         raise RunError(str(refusal), refusal.as_json()) from None
     finally:

@@ -98,7 +98,7 @@ def _fire_once(trigger: Trigger, now: datetime) -> None:
     except (OperationalError, OSError):
         raise
     except Exception:
-        # It would otherwise end the process that hosts every run, and again at each restart.
+        # It would otherwise end the process that executes every run, and again at each restart.
         logger.exception("The schedule %s started no run.", trigger.pk)
         note_fault(trigger, "The studio met an unexpected error. Its log says why.")
     still_due.update(next_at=following)

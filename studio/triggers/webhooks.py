@@ -20,7 +20,7 @@ BACKLOG_SECONDS = 10
 
 
 def admit(trigger: Trigger) -> None:
-    """Raises Throttled. A flood that is being refused writes nothing."""
+    """Raises Throttled. A request that is over the limit writes nothing."""
     now, row = timezone.now(), Trigger.objects.filter(pk=trigger.pk)
     began, room = trigger.minute_began, trigger.minute_requests < trigger.per_minute
     if began is None or began + MINUTE <= now:
@@ -33,11 +33,13 @@ def admit(trigger: Trigger) -> None:
         raise Throttled(BACKLOG_SECONDS, f"This webhook already has {MOST_GOING} runs going.")
 
 
-LOOK_SECONDS = 0.1
+POLL_SECONDS = 0.1
 
 
-class Lookout:
-    _next_look: asyncio.Task[set[uuid.UUID]]
+class RunPoller:
+    """However many callers wait for their runs, one query looks for them all."""
+
+    _next_poll: asyncio.Task[set[uuid.UUID]]
 
     def __init__(self) -> None:
         self._asked: set[uuid.UUID] = set()
@@ -50,13 +52,13 @@ class Lookout:
 
     async def _is_moving(self, run_id: uuid.UUID) -> bool:
         if not self._asked:
-            self._next_look = asyncio.create_task(self._look())
+            self._next_poll = asyncio.create_task(self._poll())
         self._asked.add(run_id)
-        return run_id in await asyncio.shield(self._next_look)
+        return run_id in await asyncio.shield(self._next_poll)
 
-    async def _look(self) -> set[uuid.UUID]:
+    async def _poll(self) -> set[uuid.UUID]:
         try:
-            await asyncio.sleep(LOOK_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
         finally:
             asked, self._asked = self._asked, set()
         try:

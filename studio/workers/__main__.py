@@ -1,4 +1,4 @@
-"""A child process that executes the runs of `serve`, so that a busy loop never stalls the pages, or a few suspects."""
+"""A child process that executes runs: those of `serve`, whose pages a busy run would stall, or quarantined ones."""
 
 import asyncio
 import json
@@ -15,9 +15,9 @@ from studio.cli import set_up, tune_interpreter
 SWEEP_SECONDS = 0.1
 
 
-def _listen(orders: Mapping[bytes, Callable[[], object]]) -> None:
-    while order := os.read(sys.stdin.fileno(), 1):
-        orders[order]()
+def _listen(commands: Mapping[bytes, Callable[[], object]]) -> None:
+    while command := os.read(sys.stdin.fileno(), 1):
+        commands[command]()
     # The parent is gone, and nothing may go on spending behind its back.
     os._exit(1)
 

@@ -7,34 +7,34 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from studio.execution.leases import SUSPECT_AFTER, Lease, is_owned
+from studio.execution.leases import QUARANTINE_AFTER, Lease, is_owned
 from studio.execution.lifecycle import abandon, cancel_if_unfinished, claim, disown, holding, locked
 from studio.runs.models import MOVING, Run, Status
 
-# Reached only if the runner dies along with that process. At the last two, the run was its one suspect under way.
+# Reached only if the runner dies along with that process. At the last two, no other quarantined run was going.
 MOST_DEATHS = 5
 KEEPS_DYING = "The processes that run it keep dying."
 AFTER_DEATHS = "Look for a very large item or value, or a faulty installed kind, before you resume it."
 
 
 @dataclass
-class Found:
+class Swept:
     leases: list[Lease] = field(default_factory=list)
-    suspects: dict[uuid.UUID, int] = field(default_factory=dict)
-    """The deaths of each run that is left queued, for `claim_suspects`."""
+    quarantined: dict[uuid.UUID, int] = field(default_factory=dict)
+    """The deaths of each run that is left queued, for `claim_quarantined`."""
 
 
-def sweep(executing: Collection[uuid.UUID], only: uuid.UUID | None = None, lent: Collection[Lease] = ()) -> Found:
+def sweep(executing: Collection[uuid.UUID], only: uuid.UUID | None = None, delegated: Collection[Lease] = ()) -> Swept:
     """Takes the studio's runs that have no owner. Others are paused instead: nothing spends money unasked.
 
     A run that the caller executes is left to it, even if a full disk or a sleeping laptop has let its lease run out.
-    So is one that is still under a lease which the caller has `lent` to a child process.
+    So is one that is still under a lease which the caller has `delegated` to a child process.
     """
     moving = Run.objects.filter(status__in=MOVING, ancestry="").order_by("created_at")
     moving = moving.only("lease_owner", "lease_token", "lease_until")
-    theirs = {(lease.run_id, lease.token) for lease in lent}
+    theirs = {(lease.run_id, lease.token) for lease in delegated}
     elsewhere = [run for run in (moving.filter(pk=only) if only else moving) if run.pk not in executing]
-    found = Found()
+    found = Swept()
     for orphan in [run for run in elsewhere if (run.pk, run.lease_token) not in theirs and not is_owned(run)]:
         with holding(orphan.pk) as run:
             if run.status not in MOVING or is_owned(run):
@@ -44,17 +44,17 @@ def sweep(executing: Collection[uuid.UUID], only: uuid.UUID | None = None, lent:
                 continue
             if run.status == Status.RUNNING:
                 _count_death(run)
-            if run.status != Status.QUEUED or not _has_its_turn(run):
+            if run.status != Status.QUEUED or not _may_begin(run):
                 continue
-            if run.deaths >= SUSPECT_AFTER:
-                found.suspects[run.pk] = run.deaths
+            if run.deaths >= QUARANTINE_AFTER:
+                found.quarantined[run.pk] = run.deaths
             elif lease := claim(run):
                 found.leases.append(lease)
     return found
 
 
-def claim_suspects(run_ids: Collection[uuid.UUID]) -> list[Lease]:
-    """Those that are still queued. The leases name this process, though a child of it will renew them."""
+def claim_quarantined(run_ids: Collection[uuid.UUID]) -> list[Lease]:
+    """Claims the runs that are still queued. The leases name this process, though a child process renews them."""
     leases = []
     with transaction.atomic():
         for run in locked(Run.objects.filter(pk__in=run_ids, status=Status.QUEUED).order_by("pk")):
@@ -72,7 +72,7 @@ def take_back(leases: Collection[Lease], reason: str) -> list[uuid.UUID]:
                 disown(run, Status.PAUSED if reason else Status.QUEUED, reason=reason)
                 left.append(run.pk)
     if left and reason:
-        end_turns()
+        allow_concurrency()
     return left
 
 
@@ -80,10 +80,10 @@ def deaths_of(run_id: uuid.UUID) -> int:
     return Run.objects.filter(pk=run_id).values_list("deaths", flat=True).first() or 0
 
 
-def end_turns(only: Collection[uuid.UUID] | None = None) -> None:
-    """Suspects need no longer take turns, but stay apart. So does one that was paused, should it be resumed."""
-    runs = Run.objects.filter(status__in=(*MOVING, Status.PAUSED), deaths__gt=SUSPECT_AFTER)
-    (runs if only is None else runs.filter(pk__in=only)).update(deaths=SUSPECT_AFTER)
+def allow_concurrency(only: Collection[uuid.UUID] | None = None) -> None:
+    """Quarantined runs, paused ones too, may go on side by side again. They stay in child processes."""
+    runs = Run.objects.filter(status__in=(*MOVING, Status.PAUSED), deaths__gt=QUARANTINE_AFTER)
+    (runs if only is None else runs.filter(pk__in=only)).update(deaths=QUARANTINE_AFTER)
 
 
 def _count_death(run: Run) -> None:
@@ -91,10 +91,10 @@ def _count_death(run: Run) -> None:
     if run.deaths < MOST_DEATHS:
         return disown(run, Status.QUEUED)
     disown(run, Status.PAUSED, reason=f"{KEEPS_DYING} {MOST_DEATHS} have died in a row. {AFTER_DEATHS}")
-    transaction.on_commit(end_turns)
+    transaction.on_commit(allow_concurrency)
 
 
-def _has_its_turn(run: Run) -> bool:
+def _may_begin(run: Run) -> bool:
     """A run lets the trials that it reuses finish, or it would pay again for their calls in flight.
 
     It takes the place of those that are paused or waiting, so that nobody is asked twice.

@@ -22,8 +22,8 @@ from studio.execution.threads import off_loop
 from studio.operations.retention.tidying import keep_tidy
 from studio.triggers.schedules import keep_schedules
 from studio.workers import recovery
+from studio.workers.quarantine import Quarantine
 from studio.workers.supervisor import ABANDON, STOP
-from studio.workers.suspects import Suspects
 
 logger = logging.getLogger(__name__)
 
@@ -33,14 +33,14 @@ class Runner:
 
     def __init__(self, sweep_seconds: float) -> None:
         self._sweep_seconds = sweep_seconds
-        self._hosts: dict[Executor, asyncio.Task[None]] = {}
-        self._told: deque[tuple[uuid.UUID, int | None]] = deque()
+        self._executors: dict[Executor, asyncio.Task[None]] = {}
+        self._announced: deque[tuple[uuid.UUID, int | None]] = deque()
         self._stopping, self._abandoning, self._notification = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self._suspects = Suspects(self._stopping)
+        self._quarantine = Quarantine(self._stopping)
         self._soon = asyncio.get_running_loop().call_soon_threadsafe
 
     def advance(self, run_id: uuid.UUID, parent_token: int | None) -> None:
-        self._told.append((run_id, parent_token))
+        self._announced.append((run_id, parent_token))
         self._notify(self._notification)
 
     def stop(self) -> None:
@@ -63,7 +63,7 @@ class Runner:
     async def work_only_on(self, leases: Iterable[Lease]) -> None:
         """Returns once those runs have stopped moving, or after `stop`."""
         self._execute(leases)
-        await _until(self._stopping, self._hosts.values())
+        await _until(self._stopping, self._executors.values())
         await self._hand_back()
 
     async def _execute_runs(self) -> None:
@@ -73,8 +73,8 @@ class Runner:
             if time.monotonic() >= sweep_at:
                 await self._take_up(None, None)
                 sweep_at = time.monotonic() + self._sweep_seconds
-            elif self._told:
-                await self._take_up(*self._told.popleft())
+            elif self._announced:
+                await self._take_up(*self._announced.popleft())
             else:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._notification.wait(), sweep_at - time.monotonic())
@@ -82,20 +82,20 @@ class Runner:
 
     async def _take_up(self, run_id: uuid.UUID | None, parent_token: int | None) -> None:
         """That run, or all that have no owner."""
-        executing = {executor.lease.run_id for executor in self._hosts} | self._suspects.queued
+        executing = {executor.lease.run_id for executor in self._executors} | self._quarantine.queued
         try:
             if run_id and parent_token is not None:
-                found = recovery.Found(await off_loop(lifecycle.claim_offered, run_id, parent_token))
+                found = recovery.Swept(await off_loop(lifecycle.claim_offered, run_id, parent_token))
             else:
-                found = await off_loop(recovery.sweep, executing, run_id, [*self._suspects.lent])
+                found = await off_loop(recovery.sweep, executing, run_id, [*self._quarantine.delegated])
         except db.Error as error:
             return logger.error("Runs cannot be taken up for now: %s", error)
         self._execute(found.leases)
-        self._suspects.take(found.suspects)
+        self._quarantine.take(found.quarantined)
 
     def _execute(self, leases: Iterable[Lease]) -> None:
         for executor in map(Executor, leases):
-            self._hosts[executor] = asyncio.create_task(self._advance(executor))
+            self._executors[executor] = asyncio.create_task(self._advance(executor))
 
     async def _advance(self, executor: Executor) -> None:
         lease, began = executor.lease, time.monotonic()
@@ -110,22 +110,22 @@ class Runner:
         except JournalError as error:
             logger.error("Run %s has stopped. %s", lease.run_id, error)
         finally:
-            del self._hosts[executor]
+            del self._executors[executor]
 
     async def _hand_back(self) -> None:
-        for executor in self._hosts:
+        for executor in self._executors:
             executor.hand_back()
-        self._suspects.tell(STOP)
-        if self._hosts:
+        self._quarantine.tell(STOP)
+        if self._executors:
             waits = "Stopping once the calls in flight have finished, or in %s s. %s"
             logger.warning(waits, settings.STOP_SECONDS, SECOND_SIGNAL)
         with suppress(TimeoutError):
             async with asyncio.timeout(settings.STOP_SECONDS):
-                await _until(self._abandoning, [*self._hosts.values(), *self._suspects.tasks])
-        for executor in self._hosts:
+                await _until(self._abandoning, [*self._executors.values(), *self._quarantine.tasks])
+        for executor in self._executors:
             executor.abandon_calls()
-        self._suspects.tell(ABANDON)
-        await asyncio.gather(*self._hosts.values(), *self._suspects.tasks)
+        self._quarantine.tell(ABANDON)
+        await asyncio.gather(*self._executors.values(), *self._quarantine.tasks)
         await close_clients()
 
 

@@ -20,7 +20,7 @@ from studio.execution.leases import Lease
 logger = logging.getLogger(__name__)
 
 RESTART_SECONDS = 1
-LOOK_SECONDS = 0.05
+POLL_SECONDS = 0.05
 STOP, ABANDON = b".", b"!"
 
 
@@ -40,11 +40,11 @@ class RunnerProcess(subprocess.Popen[bytes]):
             start_new_session=True,
         )
 
-    def tell(self, order: bytes) -> None:
+    def tell(self, command: bytes) -> None:
         assert self.stdin
         # It may have ended.
         with suppress(OSError):
-            self.stdin.write(order)
+            self.stdin.write(command)
 
     def close(self) -> None:
         assert self.stdin
@@ -57,7 +57,7 @@ class Supervisor:
         self._lock = threading.Lock()
         self._child = RunnerProcess()
 
-    def keep_going(self) -> None:
+    def restart_on_exit(self) -> None:
         while True:
             status = self._child.wait()
             if self._stopping.wait(RESTART_SECONDS):
@@ -68,13 +68,13 @@ class Supervisor:
                     self._child.close()
                     self._child = RunnerProcess()
 
-    def stop(self, is_hurried: Callable[[], bool]) -> None:
+    def stop(self, is_forced: Callable[[], bool]) -> None:
         with self._lock:
             self._stopping.set()
         self._child.tell(STOP)
         deadline = time.monotonic() + settings.STOP_SECONDS
-        while self._child.poll() is None and time.monotonic() < deadline and not is_hurried():
-            time.sleep(LOOK_SECONDS)
+        while self._child.poll() is None and time.monotonic() < deadline and not is_forced():
+            time.sleep(POLL_SECONDS)
         self._child.tell(ABANDON)
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(SAVING_SECONDS)
@@ -82,11 +82,11 @@ class Supervisor:
 
 
 @contextmanager
-def supervised_runner(is_hurried: Callable[[], bool]) -> Iterator[None]:
-    """At its end it waits for the calls in flight, until `is_hurried`."""
+def supervised_runner(is_forced: Callable[[], bool]) -> Iterator[None]:
+    """At its end it waits for the calls in flight, until `is_forced`."""
     supervisor = Supervisor()
-    threading.Thread(target=supervisor.keep_going, name="supervisor", daemon=True).start()
+    threading.Thread(target=supervisor.restart_on_exit, name="supervisor", daemon=True).start()
     try:
         yield
     finally:
-        supervisor.stop(is_hurried)
+        supervisor.stop(is_forced)

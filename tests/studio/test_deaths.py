@@ -20,7 +20,7 @@ def bystanders(server, gate, count):
     return run_ids
 
 
-def suspected(product, server, gate, deaths):
+def quarantined(product, server, gate, deaths):
     """Kills the runner, as the last of that many deaths."""
     product.sql(f"UPDATE runs_run SET deaths = {deaths - 1}")
     gate.held.clear()
@@ -51,11 +51,11 @@ def test_a_run_that_kills_the_runner_is_paused_and_harms_no_other_again(product,
     assert all(sent[f"done {n}"] == 1 and sent[f"hold {n}"] <= 4 for n in range(4))
 
 
-def test_suspects_take_turns_when_the_runner_dies_with_them_and_only_the_culprit_is_paused(product, server, gate):
+def test_runs_go_one_at_a_time_if_the_runner_dies_with_them_and_only_the_culprit_is_paused(product, server, gate):
     (other,) = bystanders(server, gate, 1)
     culprit = server.begin(ASK, {"rows": ["hold, and die"]})
     gate.wait_for(2)
-    suspected(product, server, gate, 3)
+    quarantined(product, server, gate, 3)
     for _ in range(2):
         assert eventually(lambda: gate.held) == ["hold, and die"]
         gate.held.clear()
@@ -66,11 +66,11 @@ def test_suspects_take_turns_when_the_runner_dies_with_them_and_only_the_culprit
     assert server.settled(other)["output"] == ["re: done 0", "re: hold 0"]
 
 
-def test_a_suspect_keeps_its_call_when_the_studio_stops_and_is_cleared_by_its_end(product, model, gate):
+def test_a_quarantined_run_keeps_its_call_when_the_studio_stops_and_is_cleared_by_its_end(product, model, gate):
     with product.serving() as server:
         run_id = server.begin(ASK, {"rows": ["hold", "next"]})
         gate.wait_for(1)
-        suspected(product, server, gate, 2)
+        quarantined(product, server, gate, 2)
         gate.wait_for(1)
         server.process.terminate()
         eventually(lambda: "Stopping" in server.log.read_text())

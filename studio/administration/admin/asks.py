@@ -9,7 +9,7 @@ from django.template.defaultfilters import truncatechars
 from django.utils.html import format_html
 
 from studio.administration.forms import ModelForm
-from studio.administration.pages import Lasting, Page, badge
+from studio.administration.pages import Page, Undeletable, badge
 from studio.asks.models import Ask
 from studio.fields import storable
 from studio.runs.models import Run
@@ -39,7 +39,7 @@ class AssigneeForm(ModelForm):
                 field.help_text = format_html("It is for {}, who can no longer answer.", self.instance.assignee_name)
 
 
-class Stranded(admin.SimpleListFilter):
+class AssigneeFilter(admin.SimpleListFilter):
     title = parameter_name = "assignee"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -50,13 +50,13 @@ class Stranded(admin.SimpleListFilter):
 
 
 @admin.register(Ask)
-class AskAdmin(Lasting, Page):
+class AskAdmin(Undeletable, Page):
     """An open question can be handed to someone else. It is answered in the inbox."""
 
     form = AssigneeForm
     list_display = ["excerpt", "title", "item_number", "run", "workspace", "state", "person", "answered_by"]
     list_display += ["created_at"]
-    list_filter = ["status", Stranded, "workspace"]
+    list_filter = ["status", AssigneeFilter, "workspace"]
     search_fields = ["title", "assignee", "assigned_to__username"]
     ordering = ["-created_at"]
     fields = ["run", "title", "item_number", "asked", "choices", "assigned_to", "created_at", "state"]

@@ -7,7 +7,7 @@ from django.utils.html import format_html, format_html_join
 
 from graph.problems import Refusal
 from studio.administration.outline import outline
-from studio.administration.pages import Lasting, LookOnly, Page, link, list_address
+from studio.administration.pages import Page, ReadOnly, Undeletable, link, list_address
 from studio.fields import storable
 from studio.flows.models import Flow, FlowVersion
 from studio.operations import deletion
@@ -21,7 +21,7 @@ def as_json(document: Any) -> str:
     return format_html("<details><summary>Show the JSON</summary><pre>{}</pre></details>", text)
 
 
-class Deleted(admin.SimpleListFilter):
+class DeletedFilter(admin.SimpleListFilter):
     title = parameter_name = "deleted"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -32,9 +32,9 @@ class Deleted(admin.SimpleListFilter):
 
 
 @admin.register(Flow)
-class FlowAdmin(LookOnly, Lasting, Page):
+class FlowAdmin(ReadOnly, Undeletable, Page):
     list_display = ["name", "workspace", "published", "runs", "updated_at", "deleted_at"]
-    list_filter = ["workspace", Deleted]
+    list_filter = ["workspace", DeletedFilter]
     search_fields = ["name"]
     fields = ["name", "workspace", "published", "runs", "updated_at", "deleted_at", "draft_outline", "document"]
     fields += ["latest_versions"]
@@ -87,7 +87,7 @@ def _deleted(flow: Flow) -> str:
 
 
 @admin.register(FlowVersion)
-class FlowVersionAdmin(LookOnly, Lasting, Page):
+class FlowVersionAdmin(ReadOnly, Undeletable, Page):
     list_display = ["number", "flow", "created_at", "published_at"]
     search_fields = ["flow__name"]
     fields = ["flow", "number", "created_at", "published_at", "outline", "json"]

@@ -7,7 +7,7 @@ from django.utils.html import format_html, format_html_join
 
 from graph.problems import Refusal
 from runtime.usage import Caps
-from studio.administration.pages import Lasting, LookOnly, Page, badge, link
+from studio.administration.pages import Page, ReadOnly, Undeletable, badge, link
 from studio.execution import lifecycle
 from studio.execution.starting import checks
 from studio.execution.starting.duplicates import resuming
@@ -20,7 +20,7 @@ from studio.runs.models import ItemEdit, Run, Status
 LONGEST_CAUSE = 120
 
 
-class Origins(admin.SimpleListFilter):
+class OriginFilter(admin.SimpleListFilter):
     title = parameter_name = "origin"
     CHOICES: dict[str, dict[str, Any]] = {
         "Full runs": {"ancestry": "", "trial": None},
@@ -44,11 +44,11 @@ class Flows(admin.RelatedFieldListFilter):
 
 
 @admin.register(Run)
-class RunAdmin(LookOnly, Lasting, Page):
+class RunAdmin(ReadOnly, Undeletable, Page):
     """Everything shown is kept on the run's own row, so no page reads its items."""
 
     list_display = ["__str__", "workspace", "state", "outcome", "spent", "by", "began"]
-    list_filter = ["status", "created_at", Origins, "workspace", ("flow", Flows)]
+    list_filter = ["status", "created_at", OriginFilter, "workspace", ("flow", Flows)]
     search_fields = ["flow__name", "error", "=id"]
     fields = ["id", "workspace", "flow", "version", "state", "error", "reason", "items", "tokens", "spent", "by"]
     fields += ["parent", "retry_of", "retried_as", "created_at", "finished_at"]

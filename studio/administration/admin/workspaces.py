@@ -22,7 +22,7 @@ import_module("axes.admin")
 admin.site.unregister([User, Group, AccessLog, AccessFailureLog])
 
 
-class Memberships(Rows):
+class MembershipInline(Rows):
     model = Membership
     verbose_name, verbose_name_plural = "role", "roles"
     extra = 1
@@ -57,7 +57,7 @@ class PersonAdmin(Page, UserAdmin):  # type: ignore[type-arg]
     list_filter = ["is_active", "memberships__workspace", "memberships__role"]
     fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser", "last_login"]})]
     filter_horizontal = ()
-    inlines = [Memberships]
+    inlines = [MembershipInline]
     actions = None
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -80,7 +80,7 @@ class WorkspaceAdmin(Page):
     list_display = ["name", "members", "created_at"]
     prepopulated_fields = {"slug": ["name"]}
     search_fields = ["name"]
-    inlines = [Memberships]
+    inlines = [MembershipInline]
     actions = None
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:

@@ -19,7 +19,7 @@ from runtime.target import Target, targeted_plan
 from runtime.usage import Caps
 from studio.asks.models import open_asks
 from studio.execution import lifecycle
-from studio.execution.leases import SUSPECT_AFTER, term_end, this_process
+from studio.execution.leases import QUARANTINE_AFTER, term_end, this_process
 from studio.execution.pins import pin
 from studio.execution.scripts import refuse_if_script_only
 from studio.execution.starting.duplicates import refuse_duplicate, started_before
@@ -169,7 +169,7 @@ def record(
             max_cost=request.caps.max_cost,
             supervised=not here,
             # What killed the processes of a run is likely to kill those of its retry.
-            deaths=min(request.retry_of.deaths, SUSPECT_AFTER) if request.retry_of else 0,
+            deaths=min(request.retry_of.deaths, QUARANTINE_AFTER) if request.retry_of else 0,
         )
         if first := started_before(run):
             return first

@@ -30,14 +30,14 @@ NEWER = "It was made by a newer release of Loop Studio. Install that release or 
 DAMAGE = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error, lzma.LZMAError)
 
 
-class Mark(BaseModel):
+class Header(BaseModel):
     """The part of the manifest that no later format changes."""
 
     product: Literal["loopstudio"]
     format: int
 
 
-class Manifest(Mark):
+class Manifest(Header):
     made_at: datetime
     migrations: list[tuple[str, str]]
     """The last of each app."""
@@ -98,7 +98,7 @@ def _manifest(archive: ZipFile) -> Manifest:
     try:
         with archive.open(MANIFEST) as entry:
             text = entry.read(LARGEST_MANIFEST)
-        if Mark.model_validate_json(text).format > FORMAT:
+        if Header.model_validate_json(text).format > FORMAT:
             raise Refusal(NEWER)
         return Manifest.model_validate_json(text)
     except (KeyError, ValidationError):

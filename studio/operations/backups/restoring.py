@@ -34,14 +34,14 @@ UNFIT = (DataError, IntegrityError, ValidationError, SuspiciousFileOperation, Va
 
 
 @dataclass(frozen=True)
-class Held:
+class Suspended:
     """What would have spent money unasked."""
 
     paused_runs: int = 0
     schedules_switched_off: int = 0
 
 
-def restore(path: Path, *, go_on: bool) -> tuple[Manifest, Held]:
+def restore(path: Path, *, go_on: bool) -> tuple[Manifest, Suspended]:
     with opened(path) as (archive, manifest), ExitStack() as undoing:
         if not schema.are_known(manifest.migrations):
             raise Refusal(NEWER)
@@ -59,7 +59,7 @@ def restore(path: Path, *, go_on: bool) -> tuple[Manifest, Held]:
                     _add_files(archive, undoing)
                 # No process of this studio owns them, whatever goes on in the one that was backed up.
                 Run.objects.filter(status__in=MOVING).update(lease_owner="", lease_until=None)
-                held = Held() if go_on else _hold_back()
+                held = Suspended() if go_on else _hold_back()
         except UNFIT as error:
             raise Refusal(f"What it holds does not fit this studio: {error}") from None
         undoing.pop_all()
@@ -83,14 +83,14 @@ def _fill_tables(archive: ZipFile, manifest: Manifest, tables: dict[str, type[Mo
                 raise ValueError(f"rows of {table} are missing.")
 
 
-def _hold_back() -> Held:
+def _hold_back() -> Suspended:
     moving, paused = Run.objects.filter(status__in=MOVING), 0
     moving.update(supervised=False)
     for run_id in list(moving.filter(ancestry="").values_list("pk", flat=True)):
         pause_if_abandoned(run_id)
         paused += Run.objects.filter(pk=run_id, status=Status.PAUSED).update(reason=RUN_PAUSED)
     schedules = Trigger.objects.filter(kind=Trigger.Kind.SCHEDULE, enabled=True)
-    return Held(paused, schedules.update(enabled=False, next_at=None, fault=SCHEDULE_OFF))
+    return Suspended(paused, schedules.update(enabled=False, next_at=None, fault=SCHEDULE_OFF))
 
 
 def _add_files(archive: ZipFile, undoing: ExitStack) -> None:

@@ -28,12 +28,12 @@ from studio.runs import slots
 from studio.runs.models import MOVING, Run, Status
 from studio.triggers.events import fire
 from studio.triggers.models import Trigger
-from studio.triggers.webhooks import Lookout, admit
+from studio.triggers.webhooks import RunPoller, admit
 from studio.workspaces.keys import link_to
 
 LONGEST_WAIT = 300
 
-_lookout = Lookout()
+_poller = RunPoller()
 
 
 class HookQuery(serializers.Serializer[Any]):
@@ -90,7 +90,7 @@ class HookRoute(APIView):
     def result(self, run: Run, wait: int) -> HttpResponseBase:
         respond = partial(_result, run, link_to(self.request, f"/api/hooks/{self.kwargs['key']}/runs/{run.pk}/"))
         if wait and run.status in MOVING:
-            return Deferred(partial(_lookout.until_stopped, run.pk, wait), respond)
+            return Deferred(partial(_poller.until_stopped, run.pk, wait), respond)
         return respond()
 
 

@@ -54,7 +54,7 @@ class Iteration(RunPart):
 
 
 class StatusChunk(RunPart):
-    """The states of neighbouring items of a loop, from `path` on: see `chunks.py`."""
+    """The states of neighbouring items of a loop, from `path` on: see `status_chunks.py`."""
 
     loop = models.TextField()
     seq = models.PositiveBigIntegerField(help_text="The run's when one of these items last changed")
@@ -115,7 +115,7 @@ class PendingCallRow(RunPart):
 
 
 class Signal(RunPart):
-    """Says that the pending call at this place has changed. It is kept until the run has acted on it and let go."""
+    """Says that the pending call at this place has changed. It is kept until the run has acted and is released."""
 
     node = models.TextField()
     restarts = models.BooleanField(help_text="Its child can move again")

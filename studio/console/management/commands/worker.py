@@ -36,13 +36,13 @@ class Command(StudioCommand):
 
         def stop(number: int, frame: object) -> None:
             signals.append(number)
-            is_hurried = len(signals) > 1
-            deadline = threading.Timer(SAVING_SECONDS + (0 if is_hurried else settings.STOP_SECONDS), _leave)
+            is_forced = len(signals) > 1
+            deadline = threading.Timer(SAVING_SECONDS + (0 if is_forced else settings.STOP_SECONDS), _leave)
             deadline.daemon = True
             deadline.start()
             dispatch.stop_consuming()
             runner.stop()
-            if is_hurried:
+            if is_forced:
                 runner.abandon_calls()
 
         def ready() -> None:

@@ -1,7 +1,8 @@
-"""Finds the run that kills its process, among those that have been in one that died more than once.
+"""Finds the run that kills its process, by bisection.
 
-Such runs go on at once, in child processes of the runner. When one of those dies, its runs are divided among new ones,
-and a run that dies alone is paused. So the others wait for nothing, and soon share no process with it.
+Runs whose process has died more than once are quarantined: they go on in child processes of the runner. When one of
+those dies, its runs are divided among new ones, and a run that dies alone is paused. So the healthy runs wait for
+nothing, and soon share no process with the faulty one.
 """
 
 import asyncio
@@ -14,10 +15,10 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from django import db
 
-from studio.execution.leases import SUSPECT_AFTER, Lease
+from studio.execution.leases import QUARANTINE_AFTER, Lease
 from studio.execution.threads import off_loop
 from studio.workers import recovery
-from studio.workers.supervisor import LOOK_SECONDS, RESTART_SECONDS, STOP, RunnerProcess
+from studio.workers.supervisor import POLL_SECONDS, RESTART_SECONDS, STOP, RunnerProcess
 
 logger = logging.getLogger(__name__)
 
@@ -26,34 +27,34 @@ Arguments = TypeVarTuple("Arguments")
 
 PARTS, MOST_PROCESSES = 4, 8
 # After this many deaths the runner has died with its child processes, as when a whole container is killed for its
-# memory. Nobody then sees which came first, so only taking turns can tell the runs apart.
-IN_TURN_AFTER = SUSPECT_AFTER + 1
+# memory. Nobody then sees which died first, so the runs must be executed one at a time.
+SERIAL_AFTER = QUARANTINE_AFTER + 1
 # Twice a model call's default timeout. A run that lasts this long lets the next one start beside it.
-TURN_SECONDS = 600
+SERIAL_SECONDS = 600
 
 
-class Suspects:
+class Quarantine:
     def __init__(self, stopping: asyncio.Event) -> None:
         self.tasks: set[asyncio.Task[None]] = set()
         self.queued: set[uuid.UUID] = set()
         """The runs that wait for a process. They have no owner meanwhile, so another worker may take them."""
-        self.lent: set[Lease] = set()
+        self.delegated: set[Lease] = set()
         self._stopping = stopping
         self._processes: set[RunnerProcess] = set()
-        self._room, self._turn = asyncio.Semaphore(MOST_PROCESSES), asyncio.Lock()
+        self._slots, self._serial = asyncio.Semaphore(MOST_PROCESSES), asyncio.Lock()
 
     def take(self, deaths: Mapping[uuid.UUID, int]) -> None:
         """`deaths` has the oldest run first."""
         new = [run_id for run_id in deaths if run_id not in self.queued]
-        self._divide([run_id for run_id in new if deaths[run_id] < IN_TURN_AFTER])
+        self._divide([run_id for run_id in new if deaths[run_id] < SERIAL_AFTER])
         # The likeliest first: of those with the most deaths, the newest.
         for run_id in sorted(new, key=deaths.__getitem__)[::-1]:
-            if deaths[run_id] >= IN_TURN_AFTER:
-                self._start([run_id], self._execute_in_turn(run_id))
+            if deaths[run_id] >= SERIAL_AFTER:
+                self._start([run_id], self._execute_serially(run_id))
 
-    def tell(self, order: bytes) -> None:
+    def tell(self, command: bytes) -> None:
         for process in self._processes:
-            process.tell(order)
+            process.tell(command)
 
     def _divide(self, run_ids: Sequence[uuid.UUID]) -> None:
         for part in filter(None, (run_ids[first::PARTS] for first in range(PARTS))):
@@ -65,30 +66,30 @@ class Suspects:
         self.tasks.add(task)
         task.add_done_callback(self.tasks.remove)
 
-    async def _execute_in_turn(self, run_id: uuid.UUID) -> None:
-        async with self._turn:
-            # The one at fault may have been found meanwhile.
-            is_cleared = await self._patiently(recovery.deaths_of, run_id) in range(IN_TURN_AFTER)
-            hosting = asyncio.create_task(self._execute([run_id]))
-            if not is_cleared and not (await asyncio.wait([hosting], timeout=TURN_SECONDS))[0]:
-                await self._patiently(recovery.end_turns, [run_id])
-        await hosting
+    async def _execute_serially(self, run_id: uuid.UUID) -> None:
+        async with self._serial:
+            # The faulty run may have been found meanwhile.
+            is_cleared = await self._retrying(recovery.deaths_of, run_id) in range(SERIAL_AFTER)
+            executing = asyncio.create_task(self._execute([run_id]))
+            if not is_cleared and not (await asyncio.wait([executing], timeout=SERIAL_SECONDS))[0]:
+                await self._retrying(recovery.allow_concurrency, [run_id])
+        await executing
 
     async def _execute(self, run_ids: Sequence[uuid.UUID]) -> None:
-        async with self._room:
-            leases = None if self._stopping.is_set() else await self._patiently(recovery.claim_suspects, run_ids)
+        async with self._slots:
+            leases = None if self._stopping.is_set() else await self._retrying(recovery.claim_quarantined, run_ids)
             self.queued.difference_update(run_ids)
             if not leases:
                 return
-            self.lent.update(leases)
+            self.delegated.update(leases)
             status = await self._run_process(leases)
         if status != 0:
             # Whatever killed it may be about to end this process too, and then the run is not to blame.
-            await self._rest()
+            await self._back_off()
         is_alone = len(leases) == 1 and status is not None and not self._stopping.is_set()
         reason = _reason(status or 0) if is_alone else ""
-        left = await self._patiently(recovery.take_back, leases, reason)
-        self.lent.difference_update(leases)
+        left = await self._retrying(recovery.take_back, leases, reason)
+        self.delegated.difference_update(leases)
         if left and is_alone:
             logger.error("Run %s is paused. %s", left[0], reason)
         elif left and not self._stopping.is_set():
@@ -102,28 +103,28 @@ class Suspects:
             logger.error("No process can be started for the runs whose last one died: %s", error)
             return None
         names = ", ".join(f"run {lease.run_id}" for lease in leases)
-        logger.warning("After repeated deaths, process %s hosts only: %s.", process.pid, names)
+        logger.warning("After repeated deaths, process %s executes only: %s.", process.pid, names)
         self._processes.add(process)
         try:
             if self._stopping.is_set():
                 process.tell(STOP)
             while process.poll() is None:  # noqa: ASYNC110 (a thread for each would use up the event loop's few)
-                await asyncio.sleep(LOOK_SECONDS)
+                await asyncio.sleep(POLL_SECONDS)
             return process.returncode
         finally:
             self._processes.remove(process)
             process.close()
 
-    async def _patiently(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T | None:
+    async def _retrying(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T | None:
         """Waits for a database that is away, unless the runner is stopping."""
         while True:
             with suppress(db.Error):
                 return await off_loop(work, *arguments)
             if self._stopping.is_set():
                 return None
-            await self._rest()
+            await self._back_off()
 
-    async def _rest(self) -> None:
+    async def _back_off(self) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stopping.wait(), RESTART_SECONDS)
 

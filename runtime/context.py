@@ -20,7 +20,7 @@ from runtime.services import Services
 from runtime.streaks import StepPlace
 from runtime.usage import NO_USAGE, Caps, Usage
 
-Task = Callable[[str | None], Question | ChildRun]
+Task = Callable[[], Question | ChildRun]
 
 
 @dataclass(slots=True, eq=False)
@@ -42,6 +42,10 @@ class RunContext:
 
 class StepCalls(Protocol):
     """The engine's side of one step's calls."""
+
+    def idempotency_key(self) -> str: ...
+
+    async def call(self, attempt: "Attempt", name: str, request: Any, make: Callable[[], Awaitable[Any]]) -> Any: ...
 
     async def defer(self, attempt: "Attempt", task: Task, waits: bool) -> Any: ...
 
@@ -73,6 +77,10 @@ class Attempt:
     call_time: float | None = None
     reasoning: str = ""
     """What a model wrote before its answer."""
+    is_repeat: bool = False
+    """The effect may have been sent before, under the same idempotency key."""
+    was_refused: bool = False
+    """The service has answered with a failure, so the effect is known not to have happened."""
     model: str = ""
     connection: str = ""
     """The names of the model and the connection that were asked, which are kept with the result."""
@@ -120,11 +128,20 @@ class Attempt:
         """The step of each parent run that led here, and then this one."""
         return (*self._run.parent_steps, StepPlace(self.run_id, self.node.id, self.path))
 
-    async def defer(self, task: Task, *, waits: bool) -> Any:
-        """Hands the call to a person or a child run, once. If it `waits`, it gives the result or raises Waiting.
+    @property
+    def idempotency_key(self) -> str:
+        """The same for each attempt, and in later runs until one is known to have been refused: see `was_refused`."""
+        return self._calls.idempotency_key()
 
-        `task` is given the child run that this step last had for this item, if a new one may go on from it.
+    async def call(self, name: str, request: Any, make: Callable[[], Awaitable[Any]]) -> Any:
+        """One of several calls of a recorded step, such as for a page. It is stored and reused by itself.
+
+        `name` tells it from the step's other calls, `request` is all that decides its result, and `make` makes it.
         """
+        return await self._calls.call(self, name, request, make)
+
+    async def defer(self, task: Task, *, waits: bool) -> Any:
+        """Hands the call to a person or a child run, once. If it `waits`, it gives the result or raises Waiting."""
         return await self._calls.defer(self, task, waits)
 
     def gather(self) -> Awaitable[list[PendingResult]]:

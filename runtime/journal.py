@@ -1,8 +1,9 @@
 """Where the engine writes a run down, and reads it back."""
 
 from collections.abc import AsyncIterator, Collection
-from typing import Any, Protocol
+from typing import Protocol
 
+from runtime.calls.results import Result
 from runtime.output_files import OutputFile
 from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource
 
@@ -19,7 +20,8 @@ class Journal(Protocol):
         With `until_unmet` it was the last of its pass, and none had met the loop's `until`.
         """
 
-    def add_call(self, record: CallRecord) -> None: ...
+    def add_call(self, record: CallRecord, result: Result | None = None) -> None:
+        """`result` is stored with it, if it is new or has just been taken."""
 
     async def add_file(self, file: OutputFile, data: bytes) -> None:
         """It replaces only what that step of that item saved before. Raises StepError if the name cannot be used."""
@@ -42,11 +44,11 @@ class Journal(Protocol):
     async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         """This run's record of that call."""
 
-    async def earlier_outputs(self, key: str) -> list[Any]:
-        """What that call gave in the runs that this one retries, latest first."""
-
     async def forget(self, nodes: Collection[str], parent: ItemPath) -> None:
-        """Drops the iterations and failed calls of those nodes under that path, for a loop's next attempt."""
+        """Drops the iterations and failed attempts of those nodes under that path, for a loop's next attempt.
+
+        A call that has a result or an idempotency key keeps those.
+        """
 
     async def stop_waiting(self, loops: Collection[str], parent: ItemPath) -> None:
         """The waiting iterations of those loops under that path go back to being queued."""

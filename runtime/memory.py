@@ -1,17 +1,14 @@
 """A journal that keeps a run in memory only."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from typing import Any
+from collections.abc import AsyncIterator, Collection
 
+from runtime.calls.results import Result
 from runtime.output_files import OutputFile
 from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource
 
-EarlierOutputs = Callable[[str], Awaitable[list[Any]]]
-
 
 class MemoryJournal:
-    def __init__(self, earlier: EarlierOutputs | None = None) -> None:
-        self.earlier = earlier
+    def __init__(self) -> None:
         self.passes: dict[tuple[str, ItemPath], dict[int, IterationRecord]] = {}
         self.calls: dict[tuple[str, ItemPath], CallRecord] = {}
         self.files: dict[ItemPath, tuple[str, bytes]] = {}
@@ -26,7 +23,7 @@ class MemoryJournal:
         if until_unmet:
             self.unmet.append((record.loop, record.path[:-1]))
 
-    def add_call(self, record: CallRecord) -> None:
+    def add_call(self, record: CallRecord, result: Result | None = None) -> None:
         self.calls[record.step.node, record.path] = record
 
     async def add_file(self, file: OutputFile, data: bytes) -> None:
@@ -49,9 +46,6 @@ class MemoryJournal:
 
     async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         return self.calls.get((node, path))
-
-    async def earlier_outputs(self, key: str) -> list[Any]:
-        return await self.earlier(key) if self.earlier else []
 
     async def forget(self, nodes: Collection[str], parent: ItemPath) -> None:
         def within(node: str, path: ItemPath) -> bool:

@@ -1,14 +1,16 @@
 """What lies upstream of a question: shown to the person, and compared before their answer is reused."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
+from graph.cells import CellError, find_column
 from graph.datasets import LISTS, Appended, Dataset
 from graph.large_values import plain
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
 from graph.replies import without_headers
-from graph.row_keys import value_digest
+from graph.row_keys import cell_as_text, value_digest
 from graph.structural import BATCH_ROW, LOOP_OUTPUTS, LOOP_RESULTS, StartSettings
 from graph.text import shortened_with_length
 from graph.values import as_text, describe
@@ -30,8 +32,11 @@ def _upstream(plan: Plan, node: PlanNode) -> Iterator[PlanNode]:
         yield from (each for each in reversed(view.level.among(view.upstream)) if not each.is_a(StartSettings))
 
 
-async def upstream_digests(attempt: Attempt) -> dict[str, str]:
-    """Of the inputs and the outputs upstream, without the lists being looped over, which may gain and lose rows."""
+async def upstream_digests(attempt: Attempt) -> list[str]:
+    """Of the inputs and the outputs upstream, without the lists being looped over, which may gain and lose rows.
+
+    They go by position, so that renaming a step changes nothing.
+    """
     plan, node = attempt.plan, attempt.node
     lookup = attempt.lookup
     nodes = list(_upstream(plan, node))
@@ -42,7 +47,7 @@ async def upstream_digests(attempt: Attempt) -> dict[str, str]:
     known = attempt.cache
     digests = {}
     for name, variable in [
-        *((name, None) for name in inputs),
+        *((name, None) for name in sorted(inputs)),
         *((n.id, n.policies.output_variable) for n in nodes),
     ]:
         places = [*aside.get(name, ()), *aside.get(variable or "", ())]
@@ -57,7 +62,21 @@ async def upstream_digests(attempt: Attempt) -> dict[str, str]:
                 known[name] = digests[name]
         else:
             digests[name] = known[name]
-    return dict(sorted(digests.items()))
+    return [*digests.values(), *(_cells_read(loop, lookup) for loop in plan.loops_around(node) if loop.key)]
+
+
+def _cells_read(loop: PlanNode, lookup: Lookup) -> str:
+    """A row with a key stays the same row when its amount changes, but an approval of the old amount does not hold."""
+    name = element_name(loop)
+    row, templates = lookup(name or ""), (text for inner in loop.walk() for text in inner.templates.values())
+    keys = {key for text in templates for read in text.references if read.name == name for key, _ in read.keys}
+    if None in keys or not isinstance(row, dict):
+        return value_digest(row)
+    columns = set()
+    for key in filter(None, keys):
+        with suppress(CellError):
+            columns.add(find_column(key, row))
+    return value_digest({column: cell_as_text(cell) for column, cell in row.items() if column in columns})
 
 
 def _flow_inputs(attempt: Attempt) -> Mapping[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from graph.structural import Collect
 from runtime.errors import Rejection
@@ -91,12 +91,36 @@ def entry_of(outputs: dict[str, Any], last: str | None, collect: Collect) -> Any
     return outputs if collect == "name" else {str(position): each for position, each in enumerate(outputs.values())}
 
 
+class Claim(NamedTuple):
+    """Who made a call, or took its result."""
+
+    node: str = ""
+    """The step's id, followed by a slash and a name if the step makes several calls."""
+    step: str = ""
+    """A digest of the step's settings as they were written."""
+    items: tuple[str, ...] = ()
+    """The identities of the items around it, outermost first."""
+    item: str = ""
+    """One digest of them all."""
+    plain_item: str = ""
+    """For an effect, that digest as if no loop had a key. Adding or changing one must not make every row a new row."""
+
+    @property
+    def step_id(self) -> str:
+        return self.node.partition("/")[0]
+
+
 @dataclass(frozen=True, slots=True)
 class CallRecord:
     path: ItemPath
     key: str
-    """A digest of the node, its filled-in settings and the identity of its item."""
+    """The digest of its request."""
     step: StepRecord
+    claim: Claim = Claim()  # noqa: RUF009
+    result: str | None = None
+    """The id of the result that it made or took, or is waiting for."""
+    idempotency_key: str = ""
+    """Kept for as long as the effect may have happened though the step has not succeeded."""
 
 
 @dataclass(frozen=True, slots=True)

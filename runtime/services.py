@@ -1,8 +1,9 @@
 """What steps need from outside the flow. Whoever starts a run supplies it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
+from graph.plan import Plan
 from runtime.connections import Connection, Models
 from runtime.files import Storage, TemporaryStorage
 from runtime.network.ledger import Ledger
@@ -21,3 +22,5 @@ class Services:
     new_ledger: Callable[[Connection], Ledger] | None = None
     """Set where other processes use the same model connections."""
     storage: Storage = _UNRECORDED
+    plan_of: Callable[[int], Awaitable[Plan]] | None = None
+    """Gives that of one of the versions in `flows`."""

@@ -3,6 +3,8 @@
 from typing import Any, ClassVar
 
 from graph.kinds import Kind
+from graph.plan import PlanNode
+from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.frames import Lookup
 from runtime.services import Services
@@ -17,10 +19,12 @@ class Step(Kind):
 
     It puts `attempt.timed()` around the call itself, so that waiting for a turn does not count.
     """
+    sort: ClassVar[Sort] = Sort.EFFECT
+    """Decides who reuses the result, and whether people are warned before a run. The default is the careful one."""
     local: ClassVar[bool] = False
     """A recorded step that costs nothing to repeat. Its result need only be on disk before the next real call."""
     defers: ClassVar[bool] = False
-    """A recorded step whose successes are kept with its pending calls, and not in the journal of calls."""
+    """A recorded step that hands its call to someone else, by `attempt.defer`."""
     gathers: ClassVar[bool] = False
     """It calls `attempt.gather`."""
     default_retries: ClassVar[int] = 0
@@ -44,16 +48,16 @@ class Step(Kind):
         return output
 
     def fingerprint(self, services: Services) -> Any:
-        """All that decides a call's result, as JSON. A recorded result is reused only where this is the same."""
+        """All that decides a call's result, as JSON, in which the order of keys counts."""
         return self.model_dump(by_alias=True, exclude_none=True)
 
-    async def circumstances(self, attempt: Attempt) -> Any:
-        """What else must be the same, beside the settings, for a pending call's result to be reused."""
-        return None
+    def sort_at(self, node: PlanNode) -> Sort:
+        """Before the settings are filled in, this is every sort that the call may turn out to be."""
+        return self.sort
 
-    async def reusable(self, output: Any) -> Any:
-        """An output that an earlier run recorded, as it would be given today, or MISSING if it would not be."""
-        return output
+    async def request(self, attempt: Attempt) -> tuple[Sort, Any]:
+        """The sort of the call, and what its result is found by. It is asked before the first attempt."""
+        return self.sort_at(attempt.node), self.fingerprint(attempt.services)
 
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         """Why a run with this step should be refused, judged on the settings as written."""

@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "studio.connections",
     "studio.secrets",
     "studio.flows",
+    "studio.results",
     "studio.runs",
     "studio.asks",
     "studio.triggers",

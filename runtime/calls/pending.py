@@ -1,11 +1,13 @@
 """A pending call is what a step hands to someone outside the run: a question, or a child run."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from graph.cells import Notation
-from runtime.records import ItemPath
+from runtime.calls.results import Result
+from runtime.frames import PassItems
+from runtime.records import ItemPath, Made
 from runtime.usage import NO_USAGE, Usage
 
 
@@ -15,10 +17,21 @@ class PendingCall:
     path: ItemPath
     attempt: int
     waits: bool
-    key: str
-    """A result is reused only where this is the same."""
+    result: str = field(default="", compare=False)
+    """The id of its result."""
+
+
+@dataclass(frozen=True)
+class ParentItem:
+    """Where in its parents a child run stands, which decides what its calls may reuse."""
+
+    items: tuple[str, ...]
     item: str
-    """The identity of its item."""
+    plain_item: str
+    in_list: bool
+    passes: tuple[PassItems | None, ...]
+    afresh: bool
+    """The same calls would only give an output again that has been turned down."""
 
 
 @dataclass(frozen=True)
@@ -37,18 +50,14 @@ class ChildRun:
     version: int
     inputs: dict[str, Any]
     notation: Notation
-    retries: str | None
-    """The child run whose calls it may reuse."""
 
 
 @dataclass(frozen=True)
 class PendingResult:
     """Where a pending call stands."""
 
-    id: int
     node: str
     path: ItemPath
-    key: str
     status: Literal["open", "succeeded", "partial", "failed"]
     output: Any = None
     error: str | None = None
@@ -56,6 +65,14 @@ class PendingResult:
     usage: Usage = NO_USAGE
     child: str | None = None
     answered_by: str | None = None
+    made: Made = field(default_factory=Made)
+
+
+def reused(node: str, path: ItemPath, result: Result) -> PendingResult:
+    made, child, person = result.made or Made(), result.child, result.answered_by
+    return PendingResult(
+        node, path, "succeeded", result.output, reused=True, child=child, answered_by=person, made=made
+    )
 
 
 @dataclass(frozen=True)
@@ -72,8 +89,6 @@ class Gathering:
 class PendingCalls(Protocol):
     """Whenever one is settled, the engine's `signals` must be told."""
 
-    is_retry: bool
-
     @property
     def moving(self) -> bool:
         """A child is running."""
@@ -81,16 +96,13 @@ class PendingCalls(Protocol):
     async def find(self, pending: PendingCall) -> PendingResult | None:
         """None if this run has not sent it."""
 
-    async def earlier(self, pending: PendingCall) -> list[PendingResult]:
-        """That node's pending calls for that item, in earlier attempts and runs, latest first."""
+    async def adopt(self, pending: PendingCall, result: Result) -> PendingResult:
+        """Takes a stored result for this call, so that a checkpoint finds it."""
 
-    async def adopt(self, pending: PendingCall, result: PendingResult) -> None:
-        """Takes an earlier pending call's result for this one."""
-
-    async def send(self, pending: PendingCall, task: Question | ChildRun) -> PendingResult:
+    async def send(self, pending: PendingCall, task: Question | ChildRun, parent: ParentItem) -> PendingResult:
         """Raises StepError if it cannot be done. A child that nothing waits for starts at once."""
 
-    async def wait_for(self, pending: PendingCall, child: str) -> None:
+    async def wait_for(self, pending: PendingCall, child: str, parent: ParentItem) -> None:
         """Takes the child as far as it goes. Only its step does that, so that the child counts against a slot."""
 
     async def join(self, nodes: Collection[str], parent: ItemPath) -> None:

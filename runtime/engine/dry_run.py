@@ -1,22 +1,21 @@
 """Counts what a retry would reuse and call, by running it without calling anything."""
 
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 from graph.datasets import Dataset
 from graph.plan import Level, Plan, PlanNode
-from runtime.calls.keys import Fresh
-from runtime.calls.pending import ChildRun, Gathering, PendingCall, PendingResult, Question
+from runtime.calls.pending import ChildRun, Gathering, ParentItem, PendingCall, PendingResult, Question, reused
+from runtime.calls.results import Result, ResultStore
+from runtime.calls.reuse import Reuse
 from runtime.engine.run import Engine
 from runtime.errors import Interruption
 from runtime.frames import Frame
-from runtime.memory import EarlierOutputs, MemoryJournal
-from runtime.records import ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
+from runtime.memory import MemoryJournal
+from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
 from runtime.services import Services
-
-EarlierPendingCalls = Callable[[PendingCall], Awaitable[list[PendingResult]]]
 
 
 @dataclass(frozen=True)
@@ -41,15 +40,15 @@ async def dry_run(
     plan: Plan,
     inputs: Mapping[str, Any],
     services: Services,
-    earlier: EarlierOutputs,
+    results: ResultStore,
+    reuse: Reuse,
     *,
-    earlier_pending_calls: EarlierPendingCalls | None = None,
     trial: int | None = None,
-    fresh: Fresh | None = None,
 ) -> Forecast:
-    pending_calls = _DryPendingCalls(earlier_pending_calls) if earlier_pending_calls else None
-    journal = _Forgetful(earlier)
-    engine = _DryEngine(plan, journal, services, pending_calls=pending_calls, trial=trial, fresh=fresh)
+    journal = _Forgetful()
+    engine = _DryEngine(
+        plan, journal, services, pending_calls=_DryPendingCalls(), trial=trial, results=results, reuse=reuse
+    )
     engine.forecast = Forecast()
     if (await engine.run(inputs)).status in ("failed", "paused"):
         # The real run may get further, so a step that was not reached must not pass for one that calls nothing.
@@ -82,8 +81,8 @@ UNKNOWN = _Unknown(0)
 
 
 class _Forgetful(MemoryJournal):
-    def __init__(self, earlier: EarlierOutputs) -> None:
-        super().__init__(earlier)
+    def __init__(self) -> None:
+        super().__init__()
         self.lengths: dict[str, tuple[int, int]] = {}
 
     async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
@@ -94,43 +93,46 @@ class _Forgetful(MemoryJournal):
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         """Nothing reads a dry run's rows."""
 
+    def add_call(self, record: CallRecord, result: Result | None = None) -> None:
+        """Nor its calls."""
+
 
 class _DryPendingCalls:
     """Knows the pending calls that can be reused, and sends none."""
 
-    is_retry, moving = True, False
+    moving = False
 
-    def __init__(self, earlier: EarlierPendingCalls) -> None:
-        self._earlier = earlier
+    def __init__(self) -> None:
         self.wanted: dict[PendingCall, PendingResult | None] = {}
         self.gathered: dict[PendingCall, set[str | None]] = {}
 
     async def find(self, pending: PendingCall) -> PendingResult | None:
         return self.wanted.get(pending)
 
-    async def earlier(self, pending: PendingCall) -> list[PendingResult]:
-        return await self._earlier(pending)
-
-    async def adopt(self, pending: PendingCall, result: PendingResult) -> None:
-        self.wanted[pending] = replace(result, path=pending.path)
+    async def adopt(self, pending: PendingCall, result: Result) -> PendingResult:
+        state = reused(pending.node, pending.path, result)
+        if not pending.waits:
+            self.wanted[pending] = state
+        return state
 
     async def gather(self, gathering: Gathering) -> list[PendingResult] | None:
         results = []
         for pending, result in self.wanted.items() if gathering.checkpoint else ():
             within = pending.node in gathering.nodes and pending.path[: len(gathering.parent)] == gathering.parent
             gatherers = self.gathered.setdefault(pending, set())
-            if within and not pending.waits and gatherers.isdisjoint(gathering.earlier_checkpoints):
+            if within and gatherers.isdisjoint(gathering.earlier_checkpoints):
                 gatherers.add(gathering.checkpoint)
                 results.append(result)
         if None in results:
             raise _NotYetKnown
         return [result for result in results if result]
 
-    async def send(self, pending: PendingCall, task: Question | ChildRun) -> PendingResult:
-        self.wanted[pending] = None
+    async def send(self, pending: PendingCall, task: Question | ChildRun, parent: ParentItem) -> PendingResult:
+        if not pending.waits:
+            self.wanted[pending] = None
         raise _NotYetKnown
 
-    async def wait_for(self, pending: PendingCall, child: str) -> None:
+    async def wait_for(self, pending: PendingCall, child: str, parent: ParentItem) -> None:
         raise _NotYetKnown
 
     async def join(self, nodes: Collection[str], parent: ItemPath) -> None:

@@ -15,6 +15,7 @@ from runtime.calls.pending import Gathering, PendingCalls
 from runtime.context import Attempt
 from runtime.datasets.indexed import indexed
 from runtime.engine.policies import StepRun
+from runtime.engine.recorded import RecordedStepRun
 from runtime.engine.rules import Rules
 from runtime.engine.scheduler import Pass
 from runtime.engine.state import RunState
@@ -110,7 +111,7 @@ class Engine(RunState):
 
     async def perform(self, node: PlanNode, frame: Frame) -> tuple[bool, str | None]:
         """Runs a node and puts its result in the frame. Gives whether it leaves by an exit, and by which."""
-        step = StepRun(self, node, frame)
+        step = (RecordedStepRun if self.rules[node].is_call else StepRun)(self, node, frame)
         self.activity.turn(node, frame)
         try:
             await step.run()

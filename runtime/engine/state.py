@@ -9,8 +9,9 @@ from graph.plan import Plan, PlanNode, gets_replies
 from graph.replies import without_headers
 from graph.values import as_text
 from runtime.activity import Activity
-from runtime.calls.keys import Fresh
 from runtime.calls.pending import PendingCalls
+from runtime.calls.results import ResultStore
+from runtime.calls.reuse import ResultFinder, Reuse
 from runtime.calls.signals import Signals
 from runtime.context import Attempt, RunContext
 from runtime.control import Control
@@ -38,13 +39,14 @@ class RunState(ABC):
         control: Control | None = None,
         activity: Activity | None = None,
         trial: int | None = None,
-        fresh: Fresh | None = None,
+        results: ResultStore | None = None,
+        reuse: Reuse | None = None,
     ) -> None:
         self.plan, self.journal, self.services, self.trial = plan, journal, services, trial
         self.run_id = run_id or str(uuid.uuid4())
         self.control, self.activity = control or Control(), activity or Activity()
         self.context = RunContext(self.run_id, plan, services, self.control, self.activity)
-        self.fresh = fresh or Fresh()
+        self.finder = ResultFinder(plan, reuse or Reuse(), results, self.run_id)
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
         self.savers = [node for node in plan.nodes.values() if node.output_file]

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator
 from graph.kinds import KindInfo, setting
 from graph.values import as_text
 from runtime.calls.pending import Question
+from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.questions import drafts, innermost_item, upstream_digests
 from runtime.step import Step
@@ -49,12 +50,12 @@ class Ask(Step):
     def output_schema(self) -> Any:
         return {"type": "string"}
 
-    async def circumstances(self, attempt: Attempt) -> Any:
-        """Nobody approves a draft that they did not see."""
-        return await upstream_digests(attempt)
+    async def request(self, attempt: Attempt) -> tuple[Sort, Any]:
+        """What lies upstream counts too, so that nobody approves a draft that they did not see."""
+        return self.sort, [self.fingerprint(attempt.services), await upstream_digests(attempt)]
 
     async def run(self, attempt: Attempt) -> Any:
-        return await attempt.defer(lambda _: self._question(attempt), waits=self.wait)
+        return await attempt.defer(lambda: self._question(attempt), waits=self.wait)
 
     def _question(self, attempt: Attempt) -> Question:
         return Question(

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from graph.kinds import KindInfo, setting
+from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.network.clients import shared_client
 from runtime.sandbox.abilities import LACKING, MAX_SOURCE, MODULES
@@ -30,6 +31,7 @@ class Code(Step):
         summary="source",
     )
     recorded = True
+    sort = Sort.ANSWER
     local = True
     default_timeout = TIMEOUT
 

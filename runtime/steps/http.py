@@ -6,9 +6,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, WithJsonSchema
 
 from graph.kinds import KindInfo, setting
+from graph.plan import PlanNode
 from graph.templates.urls import compile_alone, uses_urlencode
 from graph.values import quote
 from graph.wording import listed
+from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.errors import StepError
 from runtime.filling import fill
@@ -23,6 +25,7 @@ from runtime.web.request import content_type_in
 from runtime.web.urls import NO_SCHEME, has_scheme, parse_url
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 def _check_pairs(pairs: Any) -> Any:
@@ -108,12 +111,20 @@ class Http(Step):
             elif content_type is None:
                 yield '"text" looks like JSON. Move it to "json" (JSON body), or add a Content-Type header.'
 
-    @property
-    def written_method(self) -> str | None:
-        """Of the settings as written. None if an expression decides it."""
-        if self.method:
-            return None if "{{" in self.method else self.method.upper()
-        return "GET" if self.json_body is None and self.text is None else "POST"
+    def method_at(self, node: PlanNode) -> str:
+        """A body is judged as written, since an expression that gives null is a body too."""
+        has_body = node.config.get("json") is not None or self.text is not None
+        return self.method or ("POST" if has_body else "GET")
+
+    def sort_at(self, node: PlanNode) -> Sort:
+        method = self.method_at(node)
+        if "{{" in method:
+            return Sort.READ | Sort.EFFECT
+        return Sort.READ if method.upper() in SAFE_METHODS else Sort.EFFECT
+
+    async def request(self, attempt: Attempt) -> tuple[Sort, Any]:
+        method = self.method_at(attempt.node).upper()
+        return self.sort_at(attempt.node), [method, self.url, self.query, self.headers, self.json_body, self.text]
 
     def output_schema(self) -> Any:
         return {"properties": {"body": {}, "status": {"type": "integer"}, "headers": {"type": "object"}}}
@@ -125,10 +136,9 @@ class Http(Step):
     async def run(self, attempt: Attempt) -> Any:
         given = {"url": self.url, "query": self.query, "headers": self.headers, "text": self.text}
         parts = {name: value for name, value in given.items() if value is not None}
-        # Judged as written, since an expression that gives null is a body too.
         if attempt.node.config.get("json") is not None:
             parts["json"] = self.json_body
-        method = self.method or ("POST" if "json" in parts or "text" in parts else "GET")
+        method = self.method_at(attempt.node)
         if fault := _method_fault(method):
             raise StepError(f"Once filled in, {fault}", cause="unknown method", retry=False)
         if self.text and may_be_json(content_type_in(self.headers)):

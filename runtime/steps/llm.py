@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from graph.kinds import KindInfo, setting
-from graph.values import MISSING, quote
+from graph.values import quote
+from runtime.calls.results import Sort
 from runtime.connections.choice import Unavailable
 from runtime.connections.connection import Connection
 from runtime.context import Attempt
@@ -12,7 +13,6 @@ from runtime.errors import Halt, StepError
 from runtime.models.asking import ask
 from runtime.models.loading import load_prices, load_schema
 from runtime.models.prices import has_price
-from runtime.models.reasoning import split_reasoning
 from runtime.models.request import Request
 from runtime.services import Services
 from runtime.step import Step
@@ -31,6 +31,7 @@ class Llm(Step):
         summary="prompt",
     )
     recorded = True
+    sort = Sort.ANSWER
     default_retries = 2
     default_timeout = 300
 
@@ -133,20 +134,6 @@ class Llm(Step):
         request = Request(model, self.prompt, paragraphs, schema, attempt.rejection, self.temperature, self.max_tokens)
         answer = await ask(attempt, connection, request)
         return schema.read(answer) if schema else answer
-
-    async def reusable(self, output: Any) -> Any:
-        """Recorded text may hold the reasoning too, or nothing else."""
-        if not isinstance(output, str):
-            return output
-        answer = split_reasoning(output, self.prompt)[1]
-        if self.answer_schema is None:
-            return answer.rstrip() or MISSING
-        if answer == output.lstrip():
-            return output
-        try:
-            return (await load_schema(self.answer_schema)).read(answer) if answer else MISSING
-        except StepError:
-            return MISSING
 
     def _choose(self, attempt: Attempt) -> tuple[Connection, str]:
         models = attempt.services.models

@@ -1,11 +1,15 @@
 import asyncio
+from contextlib import suppress
 from typing import Any
 
 from graph.cells.notation import comma_is_only_for_files, current_notation, notation_for_child
 from graph.kinds import KindInfo, setting
+from graph.large_values import ordered_digest
+from graph.problems import Refusal
 from graph.values import quote
 from graph.wording import suggestion
 from runtime.calls.pending import ChildRun
+from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.errors import StepError
 from runtime.services import Services
@@ -37,6 +41,15 @@ class Subflow(Step):
         unusual = [choice for choice in (notation.decimal, notation.dates) if choice not in (None, "point")]
         return [services.flows.get(self.flow), self.inputs, *unusual, *(["files"] if comma_is_only_for_files() else [])]
 
+    async def request(self, attempt: Attempt) -> tuple[Sort, Any]:
+        """A child also gives another output if a flow that it runs has been published, or a default model changed."""
+        services = attempt.services
+        version = services.flows.get(self.flow)
+        if version not in attempt.cache:
+            attempt.cache[version] = await _calls_in(version, services)
+        sort, digest = attempt.cache[version]
+        return sort, [self.fingerprint(services), digest]
+
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         return None if "{{" in self.flow or self.flow in services.flows else self._unknown(services)
 
@@ -46,8 +59,29 @@ class Subflow(Step):
             raise StepError(self._unknown(attempt.services), cause="no such flow", retry=False)
         is_slow = comma_is_only_for_files()
         notation = await asyncio.to_thread(notation_for_child, self.inputs) if is_slow else current_notation()
-        return await attempt.defer(lambda earlier: ChildRun(version, self.inputs, notation, earlier), waits=self.wait)
+        return await attempt.defer(lambda: ChildRun(version, self.inputs, notation), waits=self.wait)
 
     def _unknown(self, services: Services) -> str:
         advice = suggestion(self.flow, services.flows) or " Publish it first."
         return f"This workspace has no published flow {quote(self.flow)}.{advice}"
+
+
+async def _calls_in(version: int | None, services: Services) -> tuple[Sort, str]:
+    """The sorts of the calls in that flow and in those that it runs, and a digest of what they resolve to."""
+    sort, fingerprints, versions = Sort.ANSWER, [], [version]
+    for each in versions:
+        plan = None
+        with suppress(Refusal):
+            plan = await services.plan_of(each) if each and services.plan_of else None
+        if plan is None:
+            # It is picked by an expression, or cannot be read, and so may do anything.
+            sort |= Sort.READ | Sort.EFFECT
+            continue
+        for node in plan.running():
+            if isinstance(step := node.settings, Step) and step.recorded:
+                fingerprints.append(step.fingerprint(services))
+                if not isinstance(step, Subflow):
+                    sort |= step.sort_at(node)
+                elif (inner := services.flows.get(step.flow)) not in versions:
+                    versions.append(inner)
+    return sort, ordered_digest(fingerprints)

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import uuid
 from collections.abc import Collection
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -37,8 +36,10 @@ async def call(attempt: Attempt, method: str, recorded: Parts, encoded: Collecti
     disclosure = Disclosure(attempt, recorded)
     parts = await disclosure.parts()
     masks = disclosure.masks(parts)
-    request = build_request(method, parts, recorded, masks, _idempotency_key(attempt), encoded)
-    reply = await _send_until_admitted(attempt, request, masks)
+    request = build_request(method, parts, recorded, masks, attempt.idempotency_key, encoded)
+    last, reply = await _send_until_admitted(attempt, request, masks)
+    # A redirect that turns the request into a GET says that it has had its effect, whatever that GET then gives.
+    attempt.was_refused = last.method == request.method and reply.is_refusal(of_repeat=attempt.is_repeat)
     is_last = attempt.number >= (attempt.node.policies.max_retries or 0)
     if reply.may_change and not is_last and (seconds := reply.retry_after):
         await attempt.wait(min(seconds, PATIENCE))
@@ -47,12 +48,7 @@ async def call(attempt: Attempt, method: str, recorded: Parts, encoded: Collecti
     return output_of(reply, masks)
 
 
-def _idempotency_key(attempt: Attempt) -> str:
-    place = [attempt.run_id, attempt.node.id, *map(str, attempt.path)]
-    return str(uuid.uuid5(uuid.NAMESPACE_URL, "/".join(place)))
-
-
-async def _send_until_admitted(attempt: Attempt, request: Request, masks: Masks) -> Reply:
+async def _send_until_admitted(attempt: Attempt, request: Request, masks: Masks) -> tuple[Request, Reply]:
     client, run = await _client(), attempt.run_id
     pacer = _pacers.setdefault((run, request.url.origin), Pacer())
     began = pacer.clock()
@@ -64,7 +60,7 @@ async def _send_until_admitted(attempt: Attempt, request: Request, masks: Masks)
             request, reply = await _follow(client, request, masks)
         if not reply.is_rate_limit:
             pacer.answered(sent, None)
-            return reply
+            return request, reply
         pacer.refused(sent, reply.retry_after)
         if pacer.is_hopeless(began):
             message = f"For ten minutes the service has only asked to wait, with {reply.status_line}."

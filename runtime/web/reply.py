@@ -13,7 +13,9 @@ from runtime.network.masking import Masks
 from runtime.network.retry_after import retry_after
 from runtime.web.bodies import NotText, media_type_of, text_of
 
-FORBIDDEN, REQUEST_TIMEOUT, TOO_MANY_REQUESTS = 403, 408, 429
+FORBIDDEN, REQUEST_TIMEOUT, CONFLICT, TOO_MANY_REQUESTS = 403, 408, 409, 429
+# These come from a gateway, which does not know what the service behind it has done.
+ANSWER_LOST = (502, 504)
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +37,13 @@ class Reply:
     @property
     def retry_after(self) -> float | None:
         return retry_after(self.headers)
+
+    def is_refusal(self, *, of_repeat: bool) -> bool:
+        """Whether the service itself says that it has not done what was asked.
+
+        To a repeated idempotency key, 409 means that it is still at work on the first request.
+        """
+        return self.status >= 300 and self.status not in ANSWER_LOST and not (of_repeat and self.status == CONFLICT)
 
     @property
     def may_change(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from runtime.errors import JournalError
+from runtime.frames import PassItems
 from runtime.records import ItemPath
 from studio.execution import lifecycle
 from studio.execution.leases import Lease, LeaseLost
@@ -36,7 +37,7 @@ class Parent(Follower, Protocol):
 
     def notify(self) -> None: ...
 
-    def for_child(self, lease: Lease) -> ChildExecutor: ...
+    def for_child(self, lease: Lease, place: "Place") -> ChildExecutor: ...
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Place:
     node: str
     path: ItemPath
     waits: bool
+    passes: tuple[PassItems | None, ...] = ()
+    """Of the loops around its step, if that is running."""
 
 
 @dataclass
@@ -125,7 +128,7 @@ class Children:
             lease = await for_run(parent.lease, lifecycle.claim_child, parent.lease, run_id)
             if lease is None:
                 return None
-            child.executor = parent.for_child(lease)
+            child.executor = parent.for_child(lease, child.place)
             if parent.is_abandoned:
                 child.executor.abandon_calls()
             return await child.executor.advance()

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import uuid
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -21,17 +22,18 @@ from runtime.services import Services
 from runtime.streaks import StepPlace, Streaks, no_streaks
 from runtime.usage import NO_USAGE, Caps, Usage
 from studio.execution import lifecycle
-from studio.execution.children import Children
+from studio.execution.children import Children, Place
 from studio.execution.heartbeat import SIGNALLED, Listener, heartbeat
 from studio.execution.leases import QUARANTINE_AFTER, Lease, LeaseLost
 from studio.execution.pending_calls import DatabasePendingCalls
 from studio.execution.pins import pinned_services, pins_of, renewed, unpin_models
 from studio.execution.recording.journal import DatabaseJournal
 from studio.execution.recording.progress import Progress, TopSteps
+from studio.execution.results import RunResults, reuse_of
 from studio.execution.signals import SignalReader
 from studio.execution.starting.checks import fresh_in
 from studio.execution.starting.edits import inputs_of
-from studio.execution.starting.run_requests import plan_of_run
+from studio.execution.starting.run_requests import plan_of_run, plan_of_version
 from studio.execution.threads import for_run
 from studio.runs.models import Run, Status
 from studio.runs.paths import path_of
@@ -40,8 +42,8 @@ logger = logging.getLogger(__name__)
 
 
 class Executor:
-    def __init__(self, lease: Lease, parent: "Executor | None" = None) -> None:
-        self.lease, self.parent = lease, parent
+    def __init__(self, lease: Lease, parent: "Executor | None" = None, place: Place | None = None) -> None:
+        self.lease, self.parent, self.place = lease, parent, place
         self.control: Control = parent.control if parent else Control()
         self.signals, self.activity = SignalReader(lease), Activity()
         self.children = Children(self, self._pass_signals_on)
@@ -71,8 +73,8 @@ class Executor:
         """Whether it will release its run without waiting for the children that other processes execute."""
         return self.is_abandoned or self._stopped_as == Status.QUEUED or bool(self.parent and self.parent.is_leaving)
 
-    def for_child(self, lease: Lease) -> "Executor":
-        return Executor(lease, self)
+    def for_child(self, lease: Lease, place: Place) -> "Executor":
+        return Executor(lease, self, place)
 
     def pause(self, reason: str) -> None:
         self.control.halt(reason)
@@ -206,13 +208,13 @@ class Executor:
         pins = renewed(pins_of(run), run.workspace)
         if not run.parent_id and pins != run.pins:
             self.lease.update(pins=pins)
-        return pinned_services(pins, run.workspace)
+        return replace(pinned_services(pins, run.workspace), plan_of=partial(for_run, self.lease, plan_of_version))
 
     def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any], Notation, bool]:
         run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()
         if run is None:
             raise LeaseLost
-        (plan, inputs, new_engine), earlier_runs = self.program(run), run.lineage()[1:]
+        plan, inputs, new_engine = self.program(run)
         if self.parent and self.parent.engine:
             services = self.parent.engine.services
         else:
@@ -220,21 +222,26 @@ class Executor:
             self.control.caps, self.control.usage = run.caps, run.usage
         check_secrets(plan, services.secrets)
         progress = Progress(run, self.lease, self.activity, inputs)
-        journal = DatabaseJournal(run, plan, self.lease, progress, self._take_spent, earlier_runs)
+        journal = DatabaseJournal(run, plan, self.lease, progress, self._take_spent)
         engine = new_engine(
             plan,
             journal,
             services,
             run_id=str(run.pk),
-            pending_calls=DatabasePendingCalls(run, self.lease, self.children, earlier_runs),
+            pending_calls=DatabasePendingCalls(run, self.lease, self.children, plan),
             control=self.control,
             activity=self.activity,
             trial=run.trial,
-            fresh=fresh_in(plan, run.fresh, earlier_runs),
+            results=RunResults(run, self.lease),
+            reuse=reuse_of(run, fresh_in(plan, run)),
         )
         if self.parent and (above := self.parent.engine):
             step = StepPlace(above.run_id, run.parent_node, path_of(run.parent_path))
             engine.context.parent_steps = (*above.context.parent_steps, step)
+            engine.finder.taken, engine.finder.parent_passes = (
+                above.finder.taken,
+                self.place.passes if self.place else (),
+            )
         elif run.parent_id:
             self.control.streaks = _streaks_of_family(run.root_id)
         return engine, journal, inputs, run.notation, Notation.from_json(run.chosen_notation).is_for_all_text

@@ -2,17 +2,19 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from itertools import count
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from graph.inputs import bind_inputs
+from graph.plan import Plan
 from graph.problems import Refusal
 from graph.values import quote
-from runtime.calls.pending import ChildRun, Gathering, PendingCall, PendingResult, Question
+from runtime.calls.pending import ChildRun, Gathering, ParentItem, PendingCall, PendingResult, Question, reused
+from runtime.calls.results import Result
 from runtime.errors import Halt, StepError
 from runtime.records import ItemPath
 from studio.asks.assignees import assignee_in_run
@@ -20,7 +22,7 @@ from studio.asks.models import Ask
 from studio.execution import lifecycle
 from studio.execution.children import Children, Place
 from studio.execution.leases import Lease, is_owned
-from studio.execution.pending_results import earlier_pending_calls, own_retries, result_of, results_of, with_results
+from studio.execution.pending_results import result_of, results_of, with_results
 from studio.execution.starting.edits import edits_after
 from studio.execution.starting.run_requests import Origin, RunRequest, plan_of_version, record
 from studio.execution.threads import for_run
@@ -34,9 +36,9 @@ IS_OPEN = Q(ask__status=Ask.Status.OPEN) | Q(child__status__in=[each for each in
 
 
 class DatabasePendingCalls:
-    def __init__(self, run: Run, lease: Lease, children: Children, earlier_runs: Sequence[uuid.UUID]) -> None:
-        self.run, self.lease, self.children, self.earlier_runs = run, lease, children, earlier_runs
-        self.is_retry = bool(earlier_runs)
+    def __init__(self, run: Run, lease: Lease, children: Children, plan: Plan) -> None:
+        self._steps = set(plan.nodes)
+        self.run, self.lease, self.children = run, lease, children
 
     @property
     def moving(self) -> bool:
@@ -46,43 +48,32 @@ class DatabasePendingCalls:
         found = await for_run(self.lease, results_of, self._at(pending))
         return found[0] if found else None
 
-    async def earlier(self, pending: PendingCall) -> list[PendingResult]:
-        """Waits for a child's own retry that is going, whose calls would otherwise be paid for again."""
-        while True:
-            results = await for_run(self.lease, earlier_pending_calls, [self.run.pk, *self.earlier_runs], pending)
-            unfinished = [each.child for each in results if each.status == "open" and each.child]
-            is_going = await for_run(self.lease, _any_going_by_itself, unfinished) if unfinished else False
-            if not is_going:
-                return results
-            await self.children.parent.control.wait(LOOK_SECONDS)
+    async def adopt(self, pending: PendingCall, result: Result) -> PendingResult:
+        await self._write_once(pending, transaction.atomic(lambda: self._add(pending, reused=True)))
+        return reused(pending.node, pending.path, result)
 
-    async def adopt(self, pending: PendingCall, result: PendingResult) -> None:
-        @transaction.atomic
-        def write() -> PendingCallRow:
-            source = PendingCallRow.objects.get(pk=result.id)
-            return self._add(pending, ask_id=source.ask_id, child_id=result.child, reused=True)
-
-        await self._write_once(pending, write)
-
-    async def send(self, pending: PendingCall, task: Question | ChildRun) -> PendingResult:
+    async def send(self, pending: PendingCall, task: Question | ChildRun, parent: ParentItem) -> PendingResult:
         if isinstance(task, Question):
             return result_of(await self._write_once(pending, lambda: self._ask(pending, task)))
+        # The calls of a retry that the last child was given by itself would otherwise be paid for again.
+        while await for_run(self.lease, self._is_retried_by_hand, pending, task, parent):
+            await self.children.parent.control.wait(LOOK_SECONDS)
         # Once it is recorded it must be started too, or the run would wait for it for ever.
-        starting = asyncio.create_task(self._start_child(pending, task))
+        starting = asyncio.create_task(self._start_child(pending, task, parent))
         try:
             return await asyncio.shield(starting)
         except asyncio.CancelledError:
             await asyncio.gather(starting, return_exceptions=True)
             raise
 
-    async def _start_child(self, pending: PendingCall, task: ChildRun) -> PendingResult:
-        row = await self._write_once(pending, lambda: self._record_child(pending, task))
+    async def _start_child(self, pending: PendingCall, task: ChildRun, parent: ParentItem) -> PendingResult:
+        row = await self._write_once(pending, lambda: self._record_child(pending, task, parent))
         if row.child_id and not pending.waits:
-            self.children.start(row.child_id, Place(pending.node, pending.path, waits=False))
+            self.children.start(row.child_id, Place(pending.node, pending.path, waits=False, passes=parent.passes))
         return result_of(row)
 
-    async def wait_for(self, pending: PendingCall, child: str) -> None:
-        self.children.start(uuid.UUID(child), Place(pending.node, pending.path, waits=True))
+    async def wait_for(self, pending: PendingCall, child: str, parent: ParentItem) -> None:
+        self.children.start(uuid.UUID(child), Place(pending.node, pending.path, waits=True, passes=parent.passes))
         await self.join([pending.node], pending.path)
 
     async def join(self, nodes: Collection[str], parent: ItemPath) -> None:
@@ -113,8 +104,9 @@ class DatabasePendingCalls:
 
     def _add(self, pending: PendingCall, **what: object) -> PendingCallRow:
         self.lease.update()
+        place = {"node": pending.node, "path": path_key(pending.path), "attempt": pending.attempt}
         return PendingCallRow.objects.create(
-            run=self.run, **{**asdict(pending), "path": path_key(pending.path)}, **what
+            run=self.run, waits=pending.waits, result_id=pending.result, **place, **what
         )
 
     @transaction.atomic
@@ -136,7 +128,7 @@ class DatabasePendingCalls:
         )
         return self._add(pending, ask=ask)
 
-    def _record_child(self, pending: PendingCall, task: ChildRun) -> PendingCallRow:
+    def _record_child(self, pending: PendingCall, task: ChildRun, parent: ParentItem) -> PendingCallRow:
         if len(self.run.ancestors) >= MAX_CHILD_DEPTH:
             message = f"Flows may run each other at most {MAX_CHILD_DEPTH} deep. Does one run itself without end?"
             raise StepError(message, cause="flows nested too deeply", retry=False)
@@ -146,8 +138,12 @@ class DatabasePendingCalls:
         except Refusal as refusal:
             message = f"Flow {quote(version.flow.name)} was not started. {refusal}"
             raise StepError(message, cause="the flow refused its inputs", retry=False) from None
-        retry_of = Run.objects.filter(pk=task.retries, flow=version.flow).first() if task.retries else None
-        origin = Origin(self.run, pending.node, path_key(pending.path), version)
+        last = self._last_child(pending, task, parent)
+        # The step may have been renamed since, or its loop given a key, and its child's calls must still be found.
+        items = last.within["items"] if last else list(parent.items)
+        within = {"flow": self.run.owner, "items": items, "in_list": parent.in_list}
+        origin = Origin(self.run, pending.node, path_key(pending.path), version, within, parent.afresh)
+        retry_of = last if last and last.chain == self.run.chain and not parent.afresh else None
         request = RunRequest(version.document, task.inputs, chosen_notation=task.notation)
         with transaction.atomic():
             try:
@@ -156,7 +152,23 @@ class DatabasePendingCalls:
             except Refusal as refusal:
                 # The flow has been deleted, which would fail every item.
                 raise Halt(str(refusal)) from None
-            return self._add(pending, child=child)
+            return self._add(pending, child=child, item=parent.item)
+
+    def _last_child(self, pending: PendingCall, task: ChildRun, parent: ParentItem) -> Run | None:
+        """The one that this step last had for this item, in a run whose results this one may take."""
+        run = self.run
+        flow = FlowVersion.objects.filter(pk=task.version).values("flow")
+        rows = PendingCallRow.objects.filter(
+            item__in={parent.item, parent.plain_item or parent.item}, run__flow=run.flow_id
+        )
+        rows = rows.filter(child__flow__in=flow).exclude(node__in=self._steps - {pending.node})
+        if not run.reuse:
+            rows = rows.filter(run__chain=run.chain)
+        return Run.objects.filter(pk__in=rows.order_by("-pk").values("child")[:1]).first()
+
+    def _is_retried_by_hand(self, pending: PendingCall, task: ChildRun, parent: ParentItem) -> bool:
+        last = self._last_child(pending, task, parent)
+        return bool(last and any(map(is_owned, last.retries_by_hand())))
 
     def _gather(self, gathering: Gathering) -> list[PendingResult] | None:
         rows = self._rows(gathering.nodes, gathering.parent).filter(waits=False)
@@ -185,14 +197,10 @@ class DatabasePendingCalls:
                 lifecycle.cancel_if_unfinished(child_id)
 
 
-def _any_going_by_itself(ids: Collection[str]) -> bool:
-    return any(is_owned(run) and not run.parent_id for run in Run.summaries().filter(pk__in=ids))
-
-
 def _following(request: RunRequest, earlier: Run) -> RunRequest:
     """The run request as a retry of that run, with its edits. It takes the place of a retry that has no parent."""
-    runs = [*own_retries(earlier), earlier]
+    runs = [earlier, *earlier.retries_by_hand()]
     for run in runs:
         if not (run.parent_id or run.has_ended):
             lifecycle.cancel_if_unfinished(run.pk)
-    return replace(request, retry_of=runs[0], edits=edits_after(runs[0]))
+    return replace(request, retry_of=runs[-1], edits=edits_after(runs[0]))

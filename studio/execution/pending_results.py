@@ -1,60 +1,51 @@
-"""Reads what has become of pending calls: a run's own, and those of the runs that it reuses."""
+"""Reads what has become of pending calls, from their questions and child runs."""
 
 import json
-import uuid
-from collections.abc import Sequence
 from dataclasses import replace
 
 from django.db.models import QuerySet
 
-from runtime.calls.pending import PendingCall, PendingResult
-from runtime.usage import NO_USAGE
+from runtime.calls.pending import PendingResult, reused
+from runtime.calls.results import Result
+from runtime.records import ItemPath, Made
 from studio.asks.models import Ask
 from studio.fields import dump_json
+from studio.results.packing import RESULT_COLUMNS, unpack_result
 from studio.runs import slots
 from studio.runs.models import ItemEdit, PendingCallRow, Run, Status
 from studio.runs.paths import path_of
 
 
-def earlier_pending_calls(runs: Sequence[uuid.UUID], pending: PendingCall) -> list[PendingResult]:
-    """Latest first. A child is preceded by the retries that it was given by itself."""
-    rows = PendingCallRow.objects.filter(item=pending.item, node=pending.node, run__in=runs).order_by("-pk")
-    results, is_edited = [], False
-    for row in with_results(rows):
-        if not (first := row.child):
-            results.append(result_of(row))
-            continue
-        for run in [*own_retries(first), first]:
-            row.child = run
-            # Without its key it is retried, and not taken as it is.
-            is_edited = is_edited or ItemEdit.objects.filter(run=run).exists()
-            results.append(
-                result_of(row) if _does_the_same(run, first) and not is_edited else replace(result_of(row), key="")
-            )
-    return results
-
-
-def own_retries(child: Run) -> list[Run]:
-    """Latest first. Those that a parent's retry made are left out, since it has pending calls for them."""
-    found, newest = list[Run](), [child]
-    while newest := [
-        run for run in Run.objects.filter(retry_of__in=newest).defer("steps", "variables") if not run.parent_id
-    ]:
-        found += newest
-    return sorted(found, key=lambda run: -run.number)
+def settled(result: Result) -> Result | None:
+    """A pending call's result as it stands now, if it has succeeded."""
+    row = None if result.made else with_results(PendingCallRow.objects.filter(result=result.id, reused=False)).first()
+    child = Run.objects.filter(pk=result.child).first() if result.child else row and row.child
+    if row and row.ask:
+        state = _of_ask(row.node, (), row.ask)
+    elif isinstance(child, Run):
+        # People go on from a child's own retry, and what they edited in it is still to be run.
+        line = [child, *child.retries_by_hand()]
+        if ItemEdit.objects.filter(run=line[-1]).exists() or not _does_the_same(line[-1], child):
+            return None
+        state = _of_child("", (), line[-1])
+    else:
+        return result if result.made else None
+    if state.status != "succeeded":
+        return None
+    return replace(result, output=state.output, made=state.made, child=state.child, answered_by=state.answered_by)
 
 
 def _does_the_same(retry: Run, child: Run) -> bool:
     def job(run: Run) -> str:
         # A retry of a version that is not the latest gets a copy of it.
-        return dump_json([run.version.document, run.inputs, run.notation.as_json(), run.trial])
+        return dump_json([run.version.document, run.inputs, run.edits, run.notation.as_json(), run.trial])
 
     return retry == child or job(retry) == job(child)
 
 
 def with_results(rows: QuerySet[PendingCallRow]) -> QuerySet[PendingCallRow]:
     unread = ("ask__item", "ask__drafts", "child__inputs", "child__steps", "child__variables")
-    return rows.select_related("ask", "child").defer(*unread)
+    return rows.select_related("ask", "child", "result").defer(*unread)
 
 
 def results_of(rows: QuerySet[PendingCallRow]) -> list[PendingResult]:
@@ -62,23 +53,32 @@ def results_of(rows: QuerySet[PendingCallRow]) -> list[PendingResult]:
 
 
 def result_of(row: PendingCallRow, *, with_output: bool = True) -> PendingResult:
-    place = row.pk, row.node, path_of(row.path), row.key
-    if ask := row.ask:
-        if ask.status == Ask.Status.ANSWERED:
-            return PendingResult(*place, "succeeded", ask.answer, reused=row.reused, answered_by=ask.answered_by)
-        return (
-            PendingResult(*place, "open")
-            if ask.status == Ask.Status.OPEN
-            else PendingResult(*place, "failed", error="It was withdrawn.")
-        )
-    child = row.child
-    assert child
+    path = path_of(row.path)
+    if row.reused and row.result:
+        return reused(row.node, path, unpack_result([getattr(row.result, name) for name in RESULT_COLUMNS]))
+    if row.ask:
+        return _of_ask(row.node, path, row.ask)
+    assert row.child
+    return _of_child(row.node, path, row.child, with_output=with_output)
+
+
+def _of_ask(node: str, path: ItemPath, ask: Ask) -> PendingResult:
+    if ask.status == Ask.Status.ANSWERED:
+        return PendingResult(node, path, "succeeded", ask.answer, answered_by=ask.answered_by)
+    if ask.status == Ask.Status.OPEN:
+        return PendingResult(node, path, "open")
+    return PendingResult(node, path, "failed", error="It was withdrawn.")
+
+
+def _of_child(node: str, path: ItemPath, child: Run, *, with_output: bool = True) -> PendingResult:
+    state = PendingResult(node, path, "open", child=str(child.pk))
     if not child.has_ended:
-        return PendingResult(*place, "open", child=str(child.pk))
-    usage = NO_USAGE if row.reused else child.usage
+        return state
+    state = replace(state, usage=child.usage)
     if child.status in (Status.FAILED, Status.CANCELLED):
         error = f"Its child run failed: {child.error}" if child.error else "Its child run was cancelled."
-        return PendingResult(*place, "failed", error=error, usage=usage, child=str(child.pk))
+        return replace(state, status="failed", error=error)
     output = json.loads(b"".join(slots.stream(child, child.output))) if with_output else None
-    status = "partial" if child.status == Status.PARTIAL else "succeeded"
-    return PendingResult(*place, status, output, reused=row.reused, usage=usage, child=str(child.pk))  # type: ignore[arg-type]
+    took = child.finished_at - child.started_at if child.finished_at and child.started_at else None
+    state = replace(state, output=output, made=Made(child.usage, took.total_seconds() if took else 0))
+    return replace(state, status="partial" if child.status == Status.PARTIAL else "succeeded")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
+from runtime.calls.results import Sort
 from runtime.step import Step
 from runtime.steps.code import Code
 from runtime.steps.http import Http
@@ -22,9 +23,9 @@ def fetching_loops(plan: Plan) -> set[str]:
 
 def _only_fetches(loop: PlanNode) -> bool:
     assert loop.body
-    steps = [node.settings for node in loop.body.nodes if not node.is_a(Code)]
-    calls = [step for step in steps if isinstance(step, Step) and step.recorded]
-    return not loop.is_batch and all(isinstance(step, Http) and step.written_method == "GET" for step in calls)
+    steps = [(node, node.settings) for node in loop.body.nodes if not node.is_a(Code)]
+    calls = [step.sort_at(node) for node, step in steps if isinstance(step, Step) and step.recorded]
+    return not loop.is_batch and all(sort == Sort.READ for sort in calls)
 
 
 def _sources(plan: Plan, loop: PlanNode) -> Iterator[PlanNode]:

@@ -91,7 +91,7 @@ def show_overview(run: Run, *, can_edit: bool) -> dict[str, Any]:
         **RunProgressSerializer(run).data,
         "can_edit": can_edit,
         "open_asks": open_asks(run).count(),
-        "waits_for": run.trials_ahead().filter(status__in=MOVING).values_list("pk", flat=True).first(),
+        "waits_for": run.runs_ahead().filter(status__in=MOVING).values_list("pk", flat=True).first(),
         "steps": steps,
         "outline": outline,
     }

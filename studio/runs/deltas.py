@@ -119,6 +119,7 @@ class DeltaWriter:
         self._number = 0
         self._places: dict[ItemPath, dict[str, Latest]] = defaultdict(dict)
         """By the parallel item that they are in, since each such item has variables of its own."""
+        self._growing: set[tuple[ItemPath, str]] = set()
         self._item: ItemPath = ()
         self._in_row: dict[int, Latest] = {}
         self._pointers: list[Any] = []
@@ -145,9 +146,15 @@ class DeltaWriter:
         self._take_field(effects, "writes", steps[0]["node"])
         return searched
 
+    def is_growing(self, path: ItemPath, node: str) -> bool:
+        """Whether that step's output is being appended to, item after item."""
+        depth = self._depths.get(node)
+        return depth is not None and (path[:depth], node) in self._growing
+
     def leave(self, path: ItemPath) -> None:
         """That item has stopped."""
-        self._places.pop(path, None)
+        if self._places.pop(path, None):
+            self._growing = {each for each in self._growing if each[0] != path}
 
     def _take_field(self, packed: Packed, name: str, owner: str) -> Any:
         self._pointers = []
@@ -177,6 +184,8 @@ class DeltaWriter:
                 return taken
         if id(value) not in self._in_row:
             places[place] = self._in_row[id(value)] = now
+        if now.growths >= SURELY_GROWING and keys[0] == "output":
+            self._growing.add((self._item, spot.partition("/")[0]))
         self._pointers.append([keys, now.place, now.number])
         return None, now.added if now.growths >= SURELY_GROWING else value
 

@@ -27,7 +27,18 @@ ITERATION_COLUMNS = (
     "record",
 )
 ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", *ITERATION_COLUMNS[-2:])
-CALL_COLUMNS = ("node", "path", "key", "status", "record")
+CALL_COLUMNS = (
+    "node",
+    "path",
+    "key",
+    "item",
+    "plain_item",
+    "claim",
+    "result_id",
+    "idempotency_key",
+    "status",
+    "record",
+)
 PAGE_COLUMNS = ("loop", "path", "count", "whole", "items")
 CHUNK_COLUMNS = ("loop", "path", "codes")
 DELTA_COLUMNS = ("place", "number", "head", "tail", "part")
@@ -150,7 +161,15 @@ def unpack_iteration(row: StoredRow, deltas: DeltaReader) -> IterationRecord:
     return record
 
 
-def pack_call(call: CallRecord, delta_writer: DeltaWriter) -> StoredRow:
-    packed = pack_step(call.step)
-    delta_writer.extract(call.path, [packed], {})
-    return call.step.node, path_key(call.path), call.key, call.step.status, dump_json(packed)
+def pack_call(call: CallRecord, packed: dict[str, Any]) -> StoredRow:
+    """`packed` is its step."""
+    claim, step = call.claim, call.step
+    found_by = (
+        call.key,
+        claim.item,
+        claim.plain_item,
+        dump_json([claim.step, *claim.items]),
+        call.result,
+        call.idempotency_key,
+    )
+    return step.node, path_key(call.path), *found_by, step.status, dump_json(packed)

@@ -24,6 +24,7 @@ __all__ = [
     "Loop",
     "PraisonAIAgents",
     "RunError",
+    "Sort",
     "Step",
     "StepError",
     "StepResult",
@@ -38,6 +39,7 @@ __all__ = [
 _FOR_KINDS = {
     "Attempt": "runtime.context",
     "KindInfo": "graph.kinds",
+    "Sort": "runtime.calls.results",
     "Step": "runtime.step",
     "StepError": "runtime.errors",
     "setting": "graph.kinds",
@@ -45,6 +47,7 @@ _FOR_KINDS = {
 
 if TYPE_CHECKING:
     from graph.kinds import KindInfo, setting
+    from runtime.calls.results import Sort
     from runtime.context import Attempt
     from runtime.errors import StepError
     from runtime.step import Step

@@ -69,7 +69,7 @@ async def record_script(
         capped = replace(request, caps=_checked_caps(blueprint.script.caps), reuse=blueprint.script.reuse)
         if retry_of is not None:
             # The script gives all its inputs anew, so nothing of the earlier run is kept but its calls and caps.
-            capped = replace(checks.reusing(capped, find_run(str(retry_of))), reuses_from=None)
+            capped = checks.reusing(capped, find_run(str(retry_of)))
         check_ready(plan, services_for(workspace), capped.caps)
         return _begin(capped, blueprint.document())
 

@@ -36,7 +36,7 @@ def last_full_run(flow: Flow) -> Run | None:
 def trial_caps(flow: Flow, last_full: Run | None) -> Caps:
     """Those of the editor's latest trial since that run. Each trial hands them on to the next."""
     trials = own_runs(flow).filter(number__gt=last_full.number if last_full else 0, retry_of=None)
-    latest = trials.exclude(reuses_from=None).first()
+    latest = trials.filter(from_editor=True).first()
     return latest.caps if latest else Caps()
 
 

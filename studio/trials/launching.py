@@ -32,7 +32,7 @@ def trial_request(flow: Flow, inputs: dict[str, Any], caps: Caps, target: Target
     ):
         refuse_if_going(full)
         request = request.provided(lambda: refuse_if_going(full))
-    return replace(request, reuses_from=full.number if full else 0, edits=edited_items(flow, full)), plan
+    return replace(request, from_editor=True, follows=full, edits=edited_items(flow, full)), plan
 
 
 def full_request(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool) -> tuple[RunRequest, Plan]:
@@ -51,7 +51,7 @@ def full_request(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool
             refuse_if_going(full)
 
     comes_next()
-    request = replace(request, retry_of=full, reuses_from=full.number if full else 0, edits=edited_items(flow, full))
+    request = replace(request, retry_of=full, from_editor=True, follows=full, edits=edited_items(flow, full))
     return request.provided(comes_next), plan
 
 

@@ -95,11 +95,11 @@ def _count_death(run: Run) -> None:
 
 
 def _may_begin(run: Run) -> bool:
-    """A run lets the trials that it reuses finish, or it would pay again for their calls in flight.
+    """A run lets those that it reuses finish, or it would pay again for their calls in flight.
 
-    It takes the place of those that are paused or waiting, so that nobody is asked twice.
+    It takes the place of the trials that are paused or waiting, so that nobody is asked twice.
     """
-    unfinished = list(run.trials_ahead().values_list("pk", "status"))
+    unfinished = list(run.runs_ahead().values_list("pk", "status"))
     if any(status in MOVING for _, status in unfinished):
         return False
     for trial, _ in unfinished:

@@ -28,13 +28,3 @@ async def run(document, inputs=None, *, server=None, journal=None, resuming=Fals
         await close_clients()
     variables = {name: await loaded(value) for name, value in outcome.variables.items()}
     return replace(outcome, output=await loaded(outcome.output), variables=variables)
-
-
-def retrying(journal):
-    """A journal for a retry of the run that `journal` holds."""
-
-    async def earlier(key):
-        calls = [call.step for call in journal.calls.values() if call.key == key]
-        return [step.output for step in calls if step.status == "succeeded"] + await journal.earlier_outputs(key)
-
-    return MemoryJournal(earlier)

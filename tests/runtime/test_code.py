@@ -15,7 +15,7 @@ from runtime.sandbox.abilities import LACKING, MAX_PRINTED, MODULES, WORKERS, WO
 from runtime.sandbox.printout import Printout
 from tests.flows import each, flow, loop, step
 from tests.product import PATIENCE, eventually
-from tests.runtime.running import retrying, run, services
+from tests.runtime.running import run, services
 
 SPIN_IF_NEGATIVE = "def main(item):\n    print('began')\n    while item < 0:\n        pass\n    return item"
 
@@ -120,13 +120,6 @@ async def test_each_item_has_a_fresh_session_and_its_own_random_numbers():
     output = (await run(per_item(source), {"rows": [1, 2, 3]})).output
     assert [seen for seen, _ in output] == [[1], [2], [3]]
     assert len({number for _, number in output}) == 3
-
-
-async def test_a_retry_reuses_a_result_until_the_source_changes():
-    source, journal = "import random\ndef main(): return random.random()", MemoryJournal()
-    first = await run(flow(code(source)), journal=journal)
-    assert (await run(flow(code(source)), journal=retrying(journal))).output == first.output
-    assert (await run(flow(code(source + " + 0")), journal=retrying(journal))).output != first.output
 
 
 async def test_there_are_no_files_and_no_environment(tmp_path, monkeypatch):

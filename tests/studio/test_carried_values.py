@@ -89,13 +89,11 @@ def test_the_run_page_and_an_export_show_each_item_its_own_list(commands, editor
     assert [json.loads(line)["add.seen"] for line in exported] == [items[:count] for count in range(1, 41)]
 
 
-def test_a_retry_reuses_calls_whose_results_were_stored_as_changes(commands, editor):
-    first = commands.run(each(*WAYS["python"]), {"rows": rows(30)})
-    assert commands.retry(first, None, {"rows": rows(31)}, "--dry-run") == {"reused": 30, "calls": {"add": 1}}
-    again = commands.retry(first, None, {"rows": rows(31)})
+def test_a_retry_works_a_growing_value_out_again_and_pays_for_no_call_that_read_it(commands, model):
+    document = each(*WAYS["python"], llm("say", "{{ seen | length }}"))
+    again = commands.retry(commands.run(document, {"rows": rows(30)}), None, {"rows": rows(31)})
     assert again["variables"]["seen"] == {row: [number] for number, row in enumerate(rows(31))}
-    steps = editor.get(f"/api/runs/{again['id']}/steps/?node=add&limit=50").json()["results"]
-    assert [each["reused"] for each in steps] == [True] * 30 + [False]
+    assert model.prompts == [str(length) for length in range(1, 32)]
 
 
 # Python finds many of these equal that JSON tells apart.

@@ -81,10 +81,7 @@ def test_items_that_are_not_an_input_say_why_they_cannot_be_edited(commands, edi
     assert said in edit(editor, run, 0, 2).json()["error"]
 
 
-@pytest.mark.parametrize("queries", [1, 500], ids=["a long list", "a short one"])
-def test_the_preview_counts_each_step_and_names_what_changed_in_the_flow(commands, editor, monkeypatch, queries):
-    monkeypatch.setattr("studio.execution.starting.earlier_calls.MOST_QUERIES", queries)
-
+def test_the_preview_counts_each_step_and_names_what_changed_in_the_flow(commands, editor):
     def document(prompt):
         return each(llm("sort", "{{ item.text }}"), llm("reply", prompt), on_error="continue")
 

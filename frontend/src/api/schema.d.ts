@@ -1594,6 +1594,8 @@ export interface components {
             url: string | null;
             /** @description The child flow that sends it */
             flow: string | null;
+            /** @description The title of an installed kind that has an effect */
+            kind: string | null;
         };
         ComparedItem: {
             item: string;
@@ -2854,7 +2856,7 @@ export interface components {
             open_asks: number;
             /**
              * Format: uuid
-             * @description A trial that must end before this run begins
+             * @description A run that must end before this run begins
              */
             waits_for: string | null;
             /** @description Those of the top level */
@@ -2959,7 +2961,7 @@ export interface components {
             open_asks: number;
             /**
              * Format: uuid
-             * @description A trial that must end before this run begins
+             * @description A run that must end before this run begins
              */
             waits_for: string | null;
             /** @description Those of the top level */
@@ -3227,7 +3229,7 @@ export interface components {
             open_asks: number;
             /**
              * Format: uuid
-             * @description A trial that must end before this run begins
+             * @description A run that must end before this run begins
              */
             waits_for: string | null;
             /** @description Those of the top level */

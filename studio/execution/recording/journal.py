@@ -1,29 +1,32 @@
 """The engine's journal, in the database."""
 
-import uuid
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.db import transaction
 from django.db.models import Count, Q, Sum
 
 from graph.plan import Plan
+from runtime.calls.results import Result
 from runtime.loops.unmet import UNTIL_UNMET
 from runtime.output_files import OutputFile
-from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource
+from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
+from runtime.step import Step
 from runtime.steps.subflow import Subflow
 from runtime.usage import Usage
 from studio.execution.leases import Lease
 from studio.execution.recording.files import forget_run_files, save_run_file
 from studio.execution.recording.progress import Progress
-from studio.execution.recording.replay import EarlierOutputs, StoredPass
+from studio.execution.recording.replay import StoredPass
 from studio.execution.recording.writer import Planned, Writer
 from studio.execution.threads import for_run
 from studio.fields import dump_json
+from studio.results.models import Result as StoredResult
+from studio.results.packing import pack_result
 from studio.runs.counts import STARTED, Counts, Losses, no_counts
 from studio.runs.deltas import DeltaReader, DeltaWriter
 from studio.runs.failed_children import CHILD_FAILED, FailedChildren
@@ -33,6 +36,7 @@ from studio.runs.packing import (
     StoredRow,
     pack_call,
     pack_iteration,
+    pack_step,
     unpack_iteration,
     unpack_step,
 )
@@ -55,15 +59,15 @@ class DatabaseJournal:
         lease: Lease,
         progress: Progress,
         take_spent: Callable[[], Usage],
-        earlier_runs: Sequence[uuid.UUID],
     ) -> None:
-        self.run_id, self.lease, self.earlier = run.pk, lease, EarlierOutputs(earlier_runs)
+        self.run_id, self.lease = run.pk, lease
         self.counts: dict[str, Counts] = defaultdict(no_counts, run.loops)
         self.progress = progress
         self.writer = Writer(run, lease, self.counts, progress, take_spent)
         self.delta_writer, self.deltas = DeltaWriter(plan, partial(self.writer.add, ValueDelta)), DeltaReader(run.pk)
         self._unwaited = [n.id for n in plan.nodes.values() if isinstance(n.settings, Subflow) and not n.settings.wait]
         self._around_unwaited = {loop.id for node in self._unwaited for loop in plan.loops_around(plan.nodes[node])}
+        self._local = {n.id for n in plan.nodes.values() if isinstance(n.settings, Step) and n.settings.local}
         if lease.resuming:
             self.delta_writer.resume(run.pk)
 
@@ -102,8 +106,16 @@ class DatabaseJournal:
         if path and node in self._unwaited:
             self._check_children(path)
 
-    def add_call(self, record: CallRecord) -> None:
-        self.writer.add(Call, pack_call(record, self.delta_writer))
+    def add_call(self, record: CallRecord, result: Result | None = None) -> None:
+        packed = pack_step(record.step)
+        if result and record.step.node in self._local and self.delta_writer.is_growing(record.path, record.step.node):
+            # Stored whole for each item, it would take the square of the room. The call costs nothing to repeat.
+            self.delta_writer.extract(record.path, [packed], {})
+            record = replace(record, result=None)
+        elif result:
+            packed["output"] = None
+            self.writer.add(StoredResult, pack_result(result))
+        self.writer.add(Call, pack_call(record, packed))
 
     async def add_file(self, file: OutputFile, data: bytes) -> None:
         await save_run_file(self.lease, file, data)
@@ -128,13 +140,15 @@ class DatabaseJournal:
 
     async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         def find() -> CallRecord | None:
-            call = Call.objects.filter(run=self.run_id, node=node, path=path_key(path)).first()
-            return CallRecord(path, call.key, unpack_step(self.deltas.fill(call.record))) if call else None
+            call = Call.objects.filter(run=self.run_id, node=node, path=path_key(path)).select_related("result").first()
+            if call is None:
+                return None
+            step = unpack_step(self.deltas.fill(call.record))
+            if call.result and step.status == "succeeded":
+                step.output = call.result.output
+            return CallRecord(path, call.key, step, result=call.result_id, idempotency_key=call.idempotency_key)
 
         return await self._read(find)
-
-    async def earlier_outputs(self, key: str) -> list[Any]:
-        return await for_run(self.lease, self.earlier.of, key) if self.earlier.runs else []
 
     async def forget(self, nodes: Collection[str], parent: ItemPath) -> None:
         self.writer.amend(lambda: self._plan_deletion(nodes, parent))
@@ -185,7 +199,10 @@ class DatabaseJournal:
             rows.delete()
             pages.delete()
             StatusChunk.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()
-            Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded").delete()
+            calls = Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded")
+            calls.filter(result=None, idempotency_key="").delete()
+            for node in nodes:
+                calls.filter(node=node).update(status="unfinished", record=pack_step(StepRecord(node, "unfinished")))
 
         return lost, delete
 

@@ -1,15 +1,11 @@
 """What the journal reads back: iterations exactly as they were recorded, and the calls of earlier runs."""
 
-import json
 import uuid
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-from django.db import connection
+from collections.abc import Iterator
 
 from runtime.records import ItemPath, IterationRecord
 from studio.runs.deltas import DELTAS, DeltaReader
-from studio.runs.models import Call, Iteration, Run
+from studio.runs.models import Iteration
 from studio.runs.packing import ITERATION_COLUMNS, StoredRow, unpack_iteration
 from studio.runs.paths import last_key_under, path_key
 
@@ -49,33 +45,3 @@ def _drop_replaced_writes(rows: list[StoredRow]) -> None:
             effects["writes"] = {name: value for name, value in effects["writes"].items() if name not in later}
             effects[DELTAS] = [pointer for pointer in effects[DELTAS] if pointer[0][1] not in later]
         later.update(effects.get("writes", ()))
-
-
-class EarlierOutputs:
-    """What the calls that succeeded gave, in the runs that one retries. Runs and outputs go latest first."""
-
-    def __init__(self, runs: Sequence[uuid.UUID]) -> None:
-        self.runs = runs
-        self._deltas = {run: DeltaReader(run) for run in runs}
-
-    def of(self, key: str) -> list[Any]:
-        """A retry asks this for every call, and building the query would cost ten times running it."""
-        ids = [Run._meta.pk.get_db_prep_value(run, connection) for run in self.runs]
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"SELECT run_id, record FROM {Call._meta.db_table} WHERE key = %s "
-                f"AND run_id IN ({', '.join(['%s'] * len(ids))}) AND status = 'succeeded' ORDER BY id DESC",
-                [key, *ids],
-            )
-            found = cursor.fetchall()
-        return [self._deltas[uuid.UUID(str(run))].fill(json.loads(record))["output"] for run, record in found]
-
-    def by_key(self) -> dict[str, list[Any]]:
-        found: dict[str, list[Any]] = {}
-        for run, deltas in self._deltas.items():
-            calls = Call.objects.filter(run=run, status="succeeded").order_by("node", "path")
-            for key, record in calls.values_list("key", "record").iterator():
-                # Each retry records again what it has reused.
-                if (output := deltas.fill(record)["output"]) not in (outputs := found.setdefault(key, [])):
-                    outputs.append(output)
-        return found

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from studio.execution.leases import Lease, lock_family
 from studio.execution.recording.progress import Columns, Progress, Snapshot
 from studio.execution.threads import for_run
 from studio.fields import dump_json
+from studio.results.models import Result
+from studio.results.packing import RESULT_COLUMNS
 from studio.runs.counts import Counts, Losses
 from studio.runs.models import Call, Iteration, Run, SourcePage, StatusChunk, ValueDelta
 from studio.runs.packing import (
@@ -42,6 +45,7 @@ COLUMNS: dict[type[Model], Sequence[str]] = {
     SourcePage: PAGE_COLUMNS,
     Iteration: ITERATION_WRITTEN,
     StatusChunk: CHUNK_COLUMNS,
+    Result: RESULT_COLUMNS,
     Call: CALL_COLUMNS,
     ValueDelta: DELTA_COLUMNS,
 }
@@ -82,6 +86,9 @@ class Writer:
         self.lease, self.seq, self.ancestors = lease, run.seq, run.ancestors
         self.workspace_id = run.workspace_id
         self.counts, self.progress, self.take_spent = counts, progress, take_spent
+        flow = Result._meta.get_field("flow").get_db_prep_value(uuid.UUID(run.owner), connection)
+        self._stamps = {"chain": run.chain, "stamp": run.stamp}
+        self._of_results = {"flow_id": flow, "chain": run.chain}
         self.error: JournalError | None = None
         self._open = Group()
         self._writing: Group | None = None
@@ -182,8 +189,15 @@ class Writer:
                 Run.objects.filter(pk__in=self.ancestors).update(**added)
             group.rows[StatusChunk] = marked(self.lease.run_id, group.rows[Iteration].values(), group.rows[StatusChunk])
             for model, rows in group.rows.items():
+                if model is Result:
+                    # In one order, since two runs may take the same results at once.
+                    _upsert(model, self._of_results, sorted(rows.values()), ["id"], kept=["chain"])
+                    for row in rows.values() if blobs else ():
+                        keep_blobs(Result(pk=row[0]), blobs_named(self.workspace_id, row[-1]))
+                    continue
                 shared = {"run_id": run_id} | ({"seq": self.seq} if model in (Iteration, StatusChunk) else {})
-                _upsert(model, shared, list(rows.values()))
+                shared |= self._stamps if model is Call else {}
+                _upsert(model, shared, list(rows.values()), ["run_id", *COLUMNS[model][:2]])
 
     def _is_committed(self) -> bool:
         """A connection can break after the commit and before its answer."""
@@ -191,11 +205,15 @@ class Writer:
         return self.seq in run.values_list("seq", flat=True)
 
 
-def _upsert(model: type[Model], shared: dict[str, Any], rows: list[StoredRow]) -> None:
+def _upsert(
+    model: type[Model], shared: dict[str, Any], rows: list[StoredRow], unique: list[str], kept: Sequence[str] = ()
+) -> None:
     """Not through `bulk_create`, which spends more time on each row than the engine does."""
+    if not rows:
+        return
     names = [connection.ops.quote_name(name) for name in (*shared, *COLUMNS[model])]
-    identifying = ["run_id", *names[len(shared) : len(shared) + 2]]
-    updates = ", ".join(f"{name} = excluded.{name}" for name in names[1:] if name not in identifying)
+    identifying, unchanged = ([connection.ops.quote_name(name) for name in each] for each in (unique, kept))
+    updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in (*identifying, *unchanged))
     # Django would otherwise rewrite each of some thousand marks for SQLite, at every statement.
     mark = "?" if connection.vendor == "sqlite" else "%s"
     one_row, first = f"({', '.join([mark] * len(names))})", tuple(shared.values())

@@ -1,12 +1,11 @@
 """Checks what a run is asked to do, and what a retry would reuse."""
 
 import asyncio
-import uuid
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from django.db.models import Max
+from django.db import connection
 
 from graph.batches import ROWS, check_columns, check_rows
 from graph.cells import Notation, using_notation
@@ -17,8 +16,7 @@ from graph.problems import Refusal
 from graph.validator import check_fields
 from graph.values import quote
 from graph.wording import suggestion
-from runtime.calls.keys import Fresh
-from runtime.calls.pending import PendingCall, PendingResult
+from runtime.calls.reuse import Fresh
 from runtime.edits import with_edits
 from runtime.engine.dry_run import Forecast, dry_run
 from runtime.engine.run import check_ready
@@ -26,13 +24,18 @@ from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
 from studio.asks.assignees import check_assignees
-from studio.execution.pending_results import earlier_pending_calls
 from studio.execution.pins import pinned_services, pins_of
+from studio.execution.results import DryRunResults, reuse_of
 from studio.execution.services import services_for
-from studio.execution.starting.earlier_calls import EarlierCalls
 from studio.execution.starting.edits import edits_after
 from studio.execution.starting.repeats import full_run_before, just_started, later_runs, refuse_if_going
-from studio.execution.starting.run_requests import RunRequest, next_number, plan_of, plan_of_run, plan_of_version
+from studio.execution.starting.run_requests import (
+    RunRequest,
+    plan_of,
+    plan_of_run,
+    plan_of_version,
+    reuse_columns,
+)
 from studio.execution.threads import off_loop
 from studio.flows.models import Flow
 from studio.runs import slots
@@ -69,8 +72,7 @@ def reusing(request: RunRequest, earlier: Run) -> RunRequest:
     if child := next((run for run in runs if run.parent_id and not run.has_ended), None):
         raise Refusal(f"This child run is unfinished. Retry or resume the run that it belongs to, {child.root_id}.")
     caps = request.caps.over(caps_for_retry(latest).over(caps_for_retry(earlier)))
-    request = replace(request, retry_of=latest, caps=caps).provided(comes_next)
-    return replace(request, reuses_from=latest.number) if _was_tried_since(latest) else request
+    return replace(request, retry_of=latest, caps=caps).provided(comes_next)
 
 
 def caps_of(run: Run) -> Caps:
@@ -81,7 +83,7 @@ def caps_of(run: Run) -> Caps:
 def caps_for_retry(run: Run) -> Caps:
     """Where a trial of the editor has no cap, the rest of the list gets that of the full run that it went on from."""
     full = full_run_before(run)
-    return caps_of(run).over(full.caps) if full and run.reuses_from else caps_of(run)
+    return caps_of(run).over(full.caps) if full and run.from_editor else caps_of(run)
 
 
 def _kept_notation(earlier: Run, request: RunRequest) -> Notation:
@@ -90,15 +92,6 @@ def _kept_notation(earlier: Run, request: RunRequest) -> Notation:
     unsettled = (None, "unsure")
     kept = chosen if new.decimal in unsettled else Notation()
     return replace(kept, dates=chosen.dates if new.dates in unsettled else None)
-
-
-def _was_tried_since(run: Run) -> bool:
-    """Whether the editor's latest trial came after this run, with no full run between them."""
-    if run.batch or run.parent_id or run.trigger_event:
-        return False
-    trials = Run.objects.filter(flow=run.flow_id, number__gt=run.number, trial__isnull=False)
-    last_full = trials.aggregate(number=Max("reuses_from"))["number"]
-    return last_full is not None and last_full <= run.number
 
 
 def check(request: RunRequest, plan: Plan, workspace: Workspace) -> dict[str, Any]:
@@ -146,36 +139,24 @@ def check_resumable(run: Run, caps: Caps) -> None:
 
 def forecast(request: RunRequest, plan: Plan, flow: Flow) -> Forecast:
     """What the run would reuse and call."""
-    run = Run(flow=flow, number=next_number(flow), retry_of=request.retry_of, reuses_from=request.reuses_from)
-    inputs, runs = check(request, plan, flow.workspace), run.lineage()[1:]
-
-    async def pending_calls(pending: PendingCall) -> list[PendingResult]:
-        return await off_loop(earlier_pending_calls, runs, pending)
-
-    services, fresh = services_for(flow.workspace), fresh_in(plan, request.fresh, runs)
-    outputs = EarlierCalls(runs).outputs
-    with using_notation(request.notation, only_for=None if request.chosen_notation.is_for_all_text else inputs):
-        return asyncio.run(
-            dry_run(
-                plan,
-                inputs,
-                services,
-                outputs,
-                earlier_pending_calls=pending_calls,
-                trial=request.trial,
-                fresh=fresh,
-            )
-        )
+    run = Run(flow=flow, retry_of=request.retry_of, fresh=request.fresh, **reuse_columns(request))
+    inputs, reuse = check(request, plan, flow.workspace), reuse_of(run, fresh_in(plan, run))
+    services = replace(services_for(flow.workspace), plan_of=partial(off_loop, plan_of_version))
+    with (
+        using_notation(request.notation, only_for=None if request.chosen_notation.is_for_all_text else inputs),
+        connection.cursor() as cursor,
+    ):
+        return asyncio.run(dry_run(plan, inputs, services, DryRunResults(run, cursor), reuse, trial=request.trial))
 
 
-def fresh_in(plan: Plan, names: Sequence[str], earlier_runs: Sequence[uuid.UUID]) -> Fresh:
+def fresh_in(plan: Plan, run: Run) -> Fresh:
     """A loop's name stands for its whole body. An item has failed if it did so the last time that it ended."""
-    if not names:
+    if not (names := run.fresh):
         return Fresh()
     named = {node.id for node in plan.nodes.values() if any(n.id in names for n in (node, *plan.loops_around(node)))}
     failed: set[tuple[str, str]] = set()
     holding: set[tuple[str, str]] = set()
-    for run_id in reversed(earlier_runs):
+    for run_id in reversed(run.earlier_runs()):
         rows = Iteration.objects.filter(run=run_id)
         if failed:
             # A trial of one step may have stopped short of the step that failed.

@@ -32,13 +32,9 @@ class Effort:
 def efforts_of(run: Run, nodes: Mapping[str, PlanNode], most: int = MOST_CALLS) -> Iterator[Effort]:
     """Of the first calls that those nodes made in the run."""
     calls = list(Call.objects.filter(run=run, node__in=nodes, status="succeeded").order_by("path")[:most])
-    keys = [call.key for call in calls if call.record.get("reused")]
-    earlier = Call.objects.filter(key__in=keys, run__in=run.lineage()[1:], status="succeeded").order_by("pk")
-    made = {call.key: call.record for call in earlier if not call.record.get("reused")}
     for call in calls:
-        step = unpack_step(made.get(call.key) or call.record)
-        seconds = sum(each.duration if each.call_time is None else each.call_time for each in step.attempts)
-        yield Effort(nodes[call.node], call.path[:WIDTH], step.usage, seconds)
+        if made := unpack_step(call.record).made:
+            yield Effort(nodes[call.node], call.path[:WIDTH], made.usage, made.seconds)
 
     children = PendingCallRow.objects.filter(run=run, node__in=nodes, child__finished_at__isnull=False)
     columns = ("child__prompt_tokens", "child__completion_tokens", "child__cost", "child__started_at")

@@ -213,9 +213,7 @@ def _estimate(steps: list[PlanNode], forecast: Forecast, plan: Plan, flow: Flow)
 
 def _latest_efforts(nodes: list[PlanNode], flow: Flow) -> Iterator[tuple[PlanNode, list[Effort]]]:
     """From the latest run in which the step called the same model as it does now, if it calls one."""
-    runs = list(
-        flow.runs.only("flow", "number", "version", "retry_of", "reuses_from").order_by("-number")[:RECENT_RUNS]
-    )
+    runs = list(flow.runs.only("flow", "number", "version").order_by("-number")[:RECENT_RUNS])
     versions = flow.versions.in_bulk({run.version_id for run in runs})
     for node in nodes:
         alike = (run for run in runs if _had_the_same_model(versions[run.version_id].document, node))

@@ -4,21 +4,18 @@ from graph.problems import Conflict
 from studio.execution.lifecycle import pause_if_abandoned
 from studio.runs.models import MOVING, Run
 
+_COLUMNS = ("flow", "number", "status", "trial", "parent", "ancestry")
+
 
 def later_runs(run: Run) -> list[Run]:
-    """The retries and full runs that reuse this run, directly or through others, oldest first."""
-    later = Run.objects.filter(flow=run.flow_id, number__gt=run.number).only(
-        "flow", "number", "status", "trial", "batch", "retry_of", "reuses_from", "parent", "ancestry"
-    )
-    by_number = list(later.exclude(reuses_from=None))
-    found: set[Run] = set()
-    newest = {run}
-    while newest:
-        retries = later.filter(retry_of__in=[each.pk for each in newest])
-        newest = {*retries, *(each for each in by_number if any(_reuses(each, other) for other in newest))} - found
-        found |= newest
-        by_number = [each for each in by_number if each not in found]
-    return sorted((each for each in found if each.retry_of_id or not each.trial), key=lambda each: each.number)
+    """The retries and full runs that have gone on from this run, directly or through others, oldest first."""
+    if not run.within:
+        later = run.chain_runs().filter(number__gt=run.number).exclude(retry_of=None, trial__isnull=False)
+        return list(later.only(*_COLUMNS).order_by("number"))
+    found, newest = list[Run](), [run]
+    while newest := list(Run.objects.filter(retry_of__in=newest).only(*_COLUMNS)):
+        found += newest
+    return sorted(found, key=lambda each: each.number)
 
 
 def latest_retry(run: Run) -> Run | None:
@@ -27,18 +24,11 @@ def latest_retry(run: Run) -> Run | None:
     return Run.objects.get(pk=later[-1].pk) if later else None
 
 
-def _reuses(run: Run, earlier: Run) -> bool:
-    """As `Run.reused_runs` has it, for a run with `reuses_from`."""
-    assert run.reuses_from is not None
-    is_trial = bool(earlier.trial) and not earlier.batch
-    return earlier.number == run.reuses_from or (is_trial and run.reuses_from < earlier.number < run.number)
-
-
 def full_run_before(run: Run) -> Run | None:
     """For a trial, the nearest run of the whole list that it reuses."""
     if not run.trial:
         return None
-    return Run.summaries().filter(pk__in=run.lineage(), trial=None).order_by("-number").first()
+    return Run.summaries().filter(pk__in=run.earlier_runs(), trial=None).order_by("-number").first()
 
 
 def refuse_if_going(run: Run) -> None:

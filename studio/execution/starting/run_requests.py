@@ -1,5 +1,6 @@
 """What a new run is asked to do, and recording it."""
 
+import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -46,7 +47,10 @@ class RunRequest:
     batch: Batch | None = None
     edits: Sequence[ListEdits] = ()
     target: Target | None = None
-    reuses_from: int | None = None
+    from_editor: bool = False
+    """It is a trial or Run all, and so no retry, though it may take the place of `retry_of`."""
+    follows: Run | None = None
+    """For the editor, the flow's last full run."""
     chosen_notation: Notation = NO_NOTATION
     refuses_duplicate: bool = False
     """It is refused while a run of the same version on the same inputs is going or waiting."""
@@ -71,6 +75,8 @@ class Origin:
     node: str
     path: str
     version: FlowVersion
+    within: dict[str, Any]
+    afresh: bool
 
 
 @dataclass(frozen=True)
@@ -124,6 +130,25 @@ def next_number(flow: Flow) -> int:
     return max(last, Flow.with_deleted().values_list("last_erased_run", flat=True).get(pk=flow.pk)) + 1
 
 
+def reuse_columns(request: RunRequest, origin: Origin | None = None) -> dict[str, Any]:
+    """The run's place among those whose results it may take."""
+    earlier = origin.parent if origin else request.follows or request.retry_of
+    # Another machine's clock may be ahead.
+    stamp = max(time.time_ns() // 1000, earlier.stamp + 1 if earlier else 0)
+    own = {"stamp": stamp, "chain": stamp, "since": stamp, "reuse": request.reuse}
+    if request.from_editor:
+        return own | {"chain": earlier.chain if earlier else 0, "reuse": True, "from_editor": True}
+    if earlier is None:
+        return own
+    kept = {name: getattr(earlier, name) for name in ("chain", "since", "from_editor", "within")}
+    if origin is None:
+        return own | kept | {"reuse": request.reuse or earlier.reuse}
+    kept["within"] = origin.within
+    return kept | (
+        {"stamp": stamp, "since": stamp} if origin.afresh else {"stamp": earlier.stamp, "reuse": earlier.reuse}
+    )
+
+
 def record(
     request: RunRequest,
     flow: Flow,
@@ -160,7 +185,7 @@ def record(
             chosen_notation=request.chosen_notation.as_json(),
             trial=request.trial,
             target=asdict(request.target) if request.target else {},
-            reuses_from=request.reuses_from,
+            **reuse_columns(request, origin),
             fresh=list(request.fresh),
             batch=asdict(request.batch) if request.batch else {},
             edits=edits,
@@ -176,6 +201,8 @@ def record(
         if request.refuses_duplicate:
             refuse_duplicate(run)
         if here:
+            for ahead in run.runs_ahead().filter(trial=None):
+                refuse_if_going(ahead)
             run.lease_owner, run.lease_until = this_process(), term_end()
         if origin:
             run.parent, run.parent_node, run.parent_path = origin.parent, origin.node, origin.path

@@ -8,7 +8,9 @@ from rest_framework import serializers
 
 from graph.plan import Plan, PlanNode
 from graph.values import quote
+from runtime.calls.results import Sort
 from runtime.services import Services
+from runtime.step import Step
 from runtime.steps.http import Http
 from runtime.steps.subflow import Subflow
 from studio.execution.starting.run_requests import plan_of_version
@@ -22,9 +24,12 @@ class Change:
     method: str | None
     url: str | None
     flow: str | None = None
+    kind: str | None = None
 
     @property
     def warning(self) -> str:
+        if self.kind:
+            return f"Warning: step {quote(self.node)} may change something elsewhere."
         sent = f"{self.method or 'any request'} to {self.url}" if self.url else "any request, through the flow it picks"
         return f"Warning: step {quote(self.node)} may send {sent}."
 
@@ -35,10 +40,11 @@ class ChangeSerializer(serializers.Serializer[Any]):
     method = serializers.CharField(allow_null=True, help_text="null if it is only known as the step runs")
     url = serializers.CharField(allow_null=True, help_text="As written; null if the step picks a flow as it runs")
     flow = serializers.CharField(allow_null=True, help_text="The child flow that sends it")
+    kind = serializers.CharField(allow_null=True, help_text="The title of an installed kind that has an effect")
 
 
 def changes(plan: Plan, services: Services) -> list[Change]:
-    """Every request other than GET that running the plan may send, judged on the settings as written."""
+    """Every effect but a question that running the plan may have, judged on the settings as written."""
     return [change for node in _running(plan) for change in _sent_by(node, services, set())]
 
 
@@ -48,8 +54,13 @@ def _running(plan: Plan) -> Iterator[PlanNode]:
 
 def _sent_by(node: PlanNode, services: Services, seen: set[int]) -> Iterator[Change]:
     step = node.settings
-    if isinstance(step, Http) and step.written_method != "GET":
-        yield Change(node.id, node.title, step.written_method, step.url)
+    if not (isinstance(step, Step) and step.recorded and Sort.EFFECT in step.sort_at(node)):
+        return
+    if isinstance(step, Http):
+        method = step.method_at(node)
+        yield Change(node.id, node.title, None if "{{" in method else method.upper(), step.url)
+    elif not step.defers:
+        yield Change(node.id, node.title, None, None, kind=step.info.title)
     elif isinstance(step, Subflow) and "{{" in step.flow:
         yield Change(node.id, node.title, None, None)
     elif isinstance(step, Subflow) and (version := services.flows.get(step.flow)) and version not in seen:

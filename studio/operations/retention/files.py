@@ -13,6 +13,7 @@ from django.db.models import Count, QuerySet
 
 from studio.flows.models import Attachment
 from studio.operations.rows import delete_gently, pages_of, taking_turns
+from studio.results.models import Result
 from studio.runs.models import Run
 from studio.storage.blobs import index_name
 from studio.storage.models import Blob, BlobReference
@@ -84,5 +85,8 @@ def _staying(rows: QuerySet[Any], going: Container[Any]) -> Iterator[Any]:
     """The primary keys of the rows that would not go with a family or a flow."""
     if rows.model is Run:
         return (run.pk for run in rows.only("ancestry") if run.root_id not in going)
+    if rows.model is Result and going:
+        users = rows.values_list("pk", "calls__run", "calls__run__ancestry").exclude(calls=None)
+        return (key for key, run, ancestry in users if not run or Run(pk=run, ancestry=ancestry).root_id not in going)
     owner = "flow" if hasattr(rows.model, "flow") else "pk"
     return (key for key, its_owner in rows.values_list("pk", owner) if its_owner not in going)

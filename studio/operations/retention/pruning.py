@@ -17,9 +17,9 @@ from django.utils import timezone
 
 from runtime.tables.notes import counted
 from studio.flows.models import Attachment, Flow
-from studio.operations.retention.choosing import ended_before, needed_by
 from studio.operations.retention.files import erase_unused_blobs, size_of
-from studio.operations.retention.runs import erase_given_up, give_up
+from studio.operations.retention.results import erase_unused_results
+from studio.operations.retention.runs import ended_before, erase_given_up, give_up
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
 from studio.runs.models import Run, RunFile, Status
 from studio.storage.folders import files_in
@@ -34,8 +34,6 @@ GRACE = timedelta(hours=1)
 class Pruned:
     runs: int = 0
     """With their children."""
-    runs_needed: int = 0
-    """Old enough, but kept for the sake of a later run."""
     flows: int = 0
     files: int = 0
     bytes: int = 0
@@ -65,6 +63,7 @@ class Pruning:
         self._runs()
         self._flows()
         if not self.dry:
+            erase_unused_results()
             delete_gently(Attachment.with_detached().filter(detached_at__lt=min(self.cutoff, self.settled)))
         self._blobs()
         self._parts()
@@ -78,9 +77,6 @@ class Pruning:
         for seen, run in enumerate(ended_before(self.cutoff)):
             if not self.dry and seen % ROWS_AT_ONCE == 0:
                 erase_given_up()
-            if not self._going.issuperset(needed_by(run)):
-                self.pruned.runs_needed += 1
-                continue
             members = files = size = 0
             for run_id in run.family().order_by().values_list("pk", flat=True):
                 sizes = [
@@ -89,9 +85,8 @@ class Pruning:
                 members, files, size = members + 1, files + len(sizes), size + sum(sizes)
             if self.dry:
                 self._going.add(run.pk)
-            elif not give_up(run):
-                self.pruned.runs_needed += 1
-                continue
+            else:
+                give_up(run)
             self.pruned.runs += members
             self.pruned.files += files
             self.pruned.bytes += size

@@ -1,35 +1,44 @@
 """Erasing a run: one short transaction takes it out of sight, and its rows and files follow a few at a time."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
 from django.db.models import ManyToOneRel, Max, QuerySet
 
 from studio.flows.models import Flow
-from studio.operations.retention.choosing import needed_by
+from studio.operations.retention.results import keep_for_unfinished_runs
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
-from studio.runs.models import ERASED, Run
+from studio.runs.models import ENDED, ERASED, Run
 from studio.storage.folders import delete_folder, run_folder, saved_folder
 
 
-def give_up(run: Run) -> bool:
-    """False if it is needed. Recording a run takes the same two locks, so nothing comes to need it meanwhile."""
+def ended_before(cutoff: datetime) -> Iterator[Run]:
+    """Runs without a parent. A run goes with its whole family, whatever other runs there are."""
+    old = Run.objects.filter(ancestry="", status__in=ENDED, finished_at__lt=cutoff)
+    rest = old = old.only("flow", "ancestry", "created_at").order_by("-created_at", "-pk")
+    while page := list(rest[:ROWS_AT_ONCE]):
+        yield from page
+        last = page[-1]
+        rest = old.filter(created_at__lte=last.created_at).exclude(created_at=last.created_at, pk__gte=last.pk)
+
+
+def give_up(run: Run) -> None:
+    """Recording a retry takes the same two locks, so none begins from a run that is half gone."""
     with taking_turns(), transaction.atomic():
         Flow.with_deleted().select_for_update().values("pk").get(pk=run.flow_id)
         row = Run.objects.filter(pk=run.pk)
         row.select_for_update().values("pk").get()
-        if any(needed_by(run)):
-            return False
         _hide(row)
-    # Before the next run is decided, since they may look back to its children.
-    _hide_children(run.family())
-    return True
+    _hide_family(run)
 
 
 def erase_given_up() -> None:
     """Also those that an interrupted process has left."""
     hidden = Run._base_manager.filter(status=ERASED)
-    _hide_children(Run.objects.filter(parent__in=hidden.values("pk")))
+    for root in hidden.filter(ancestry="").only("ancestry"):
+        _hide_family(root)
     while deepest := list(hidden.order_by("-ancestry").values_list("pk", flat=True)[:ROWS_AT_ONCE]):
         for run_id in deepest:
             delete_folder(run_folder(run_id))
@@ -39,7 +48,11 @@ def erase_given_up() -> None:
         delete_gently(hidden.filter(pk__in=deepest))
 
 
-def _hide_children(children: QuerySet[Run]) -> None:
+def _hide_family(root: Run) -> None:
+    children = root.family()
+    # While the children are still in sight, since their results are read from them.
+    keep_for_unfinished_runs(Run._base_manager.filter(pk=root.pk))
+    keep_for_unfinished_runs(children)
     while some := list(children.order_by().values_list("pk", flat=True)[:ROWS_AT_ONCE]):
         with taking_turns(), transaction.atomic():
             _hide(Run.objects.filter(pk__in=some))

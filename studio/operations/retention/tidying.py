@@ -32,7 +32,7 @@ def _tidy() -> None:
     try:
         with one_at_a_time(logger.debug):
             pruned = Pruning(settings.KEEP_DAYS).perform()
-        if pruned != Pruned(runs_needed=pruned.runs_needed):
+        if pruned != Pruned():
             logger.info("Erased %s.", pruned)
     except Exception:
         logger.exception("Old runs and files were not all erased. The next pass goes on with them.")

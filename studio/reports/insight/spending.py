@@ -11,7 +11,7 @@ from studio.runs.models import Run
 
 def spending(run: Run, plan: Plan) -> dict[str, Any]:
     """With the trials and runs of the same settings that it goes on from, since a retry alone looks nearly free."""
-    lineage = list(Run.summaries().filter(pk__in=run.lineage()))
+    lineage = list(Run.summaries().filter(pk__in=[run.pk, *run.earlier_runs()]))
     versions = {each.version_id: each for each in lineage}
     alike = {version for version, each in versions.items() if not differences(outline_of(each), plan)}
     runs = [each for each in lineage if each.version_id in alike]

@@ -94,7 +94,7 @@ class OutlineNodeSerializer(serializers.Serializer[Any]):
 class RunOverviewSerializer(RunSummarySerializer, RunProgressSerializer):
     can_edit = serializers.BooleanField()
     open_asks = serializers.IntegerField(help_text="How many questions are open, those of its children too")
-    waits_for = serializers.UUIDField(allow_null=True, help_text="A trial that must end before this run begins")
+    waits_for = serializers.UUIDField(allow_null=True, help_text="A run that must end before this run begins")
     steps = StepRecordSerializer(many=True, help_text="Those of the top level")
     outline = OutlineNodeSerializer(many=True)
 

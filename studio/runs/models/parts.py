@@ -3,6 +3,7 @@
 from django.db import models
 
 from studio.fields import JsonText, Label
+from studio.results.models import Result
 from studio.runs.models.run import Run
 
 
@@ -64,17 +65,40 @@ class StatusChunk(RunPart):
         constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_chunk_per_path")]
 
 
-class Call(RunPart):
-    """A recorded step: found by its place when the run resumes, and by `key` when it is retried."""
+class Call(models.Model):
+    """A recorded step. Its own run finds it by its place, and others by its key and item."""
 
+    # Empty once the run has been erased, if an unfinished run of the flow may yet need to know of the call.
+    run = models.ForeignKey(Run, models.CASCADE, null=True, db_index=False, related_name="+")
     node = models.TextField()
-    key = models.TextField()
+    path = models.TextField()
     status = models.CharField(max_length=16)
-    record = JsonText()
+    record = JsonText(help_text="Its attempts. The output is here only if there is no result")
+
+    key = models.TextField(help_text="The digest of its request")
+    item = models.TextField(default="", help_text="The digest of the items around it")
+    plain_item = models.TextField(default="", help_text="Of an effect, that digest as if no loop had a key")
+    claim = JsonText(default=list, help_text="The digest of its step, and the identity of each of those items")
+    chain = models.BigIntegerField(default=0, help_text="Its run's")
+    stamp = models.BigIntegerField(default=0, help_text="Its run's")
+    result = models.ForeignKey(Result, models.DO_NOTHING, null=True, db_index=False, related_name="calls")
+    idempotency_key = models.TextField(default="", help_text="Of an effect that may have happened")
+    kept_for = models.BigIntegerField(null=True, help_text="Without a run: the stamp of the last one that may need it")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "node", "path"], name="one_call_per_step")]
-        indexes = [models.Index(fields=["key", "run"])]
+        indexes = [
+            models.Index(fields=["key", "item", "chain", "stamp"], name="calls_by_key"),
+            models.Index(
+                fields=["key", "plain_item", "chain", "stamp"],
+                condition=models.Q(plain_item__gt=""),
+                name="effects_by_key",
+            ),
+            models.Index(fields=["result", "stamp"], name="calls_by_result"),
+        ]
+
+    def __str__(self) -> str:
+        return f"call {self.pk}"
 
 
 class ValueDelta(models.Model):
@@ -95,13 +119,14 @@ class ValueDelta(models.Model):
 
 
 class PendingCallRow(RunPart):
-    """A step's question or child run. A reused one points at that of an earlier run."""
+    """A step's question or child run. A reused one has neither, but only the result."""
 
     node = models.TextField()
     attempt = models.BigIntegerField(help_text="Negative once its loop has set it aside for another attempt")
     waits = models.BooleanField()
-    key = models.TextField()
+    key = models.TextField(default="")
     item = models.TextField()
+    result = models.ForeignKey(Result, models.DO_NOTHING, null=True, related_name="pending_calls")
     ask = models.ForeignKey("asks.Ask", models.CASCADE, null=True, related_name="+")
     child = models.ForeignKey(Run, models.CASCADE, null=True, related_name="+")
     reused = models.BooleanField(default=False)

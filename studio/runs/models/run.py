@@ -69,13 +69,16 @@ class Run(models.Model):
     chosen_notation = JsonText(default=dict, help_text="What its options, or its parent, say of numbers and dates")
     trial = models.PositiveIntegerField(null=True, blank=True)
     target = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
-    reuses_from = models.PositiveIntegerField(
-        null=True, blank=True, help_text="It reuses the flow's runs from this number up to its own"
-    )
     fresh = JsonText(default=list)
     batch = JsonText(default=dict, help_text="If it runs the whole flow for each row, how: see `graph/batches.py`")
     edits = JsonText(default=dict, help_text="A slot of the edited items that replace some in the inputs")
     pins = JsonText(default=dict, help_text="The connections, secrets and child versions it began with: see `pins.py`")
+    reuse = models.BooleanField(default=False, help_text="It takes the flow's results, whichever run made them")
+    from_editor = models.BooleanField(default=False, help_text="It is a trial or Run all, or a retry of one")
+    stamp = models.BigIntegerField(default=0, help_text="This, `chain` and `since`: see `runtime/calls/reuse.py`")
+    chain = models.BigIntegerField(default=0)
+    since = models.BigIntegerField(default=0)
+    within = JsonText(default=dict, help_text="Of a child, and its retries: the top `flow`, `items` and `in_list`")
     max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
     max_cost = models.FloatField(null=True, blank=True)
 
@@ -121,6 +124,7 @@ class Run(models.Model):
         indexes = [
             models.Index(fields=["flow", "idempotency_key"]),
             models.Index(fields=["status", "trigger"]),
+            models.Index(fields=["flow", "chain"], name="runs_by_chain"),
             models.Index(fields=["created_at"]),
             models.Index(fields=["workspace", "created_at"]),
         ]
@@ -153,6 +157,11 @@ class Run(models.Model):
     @property
     def file_names(self) -> list[str]:
         return [source["name"] for source in self.sources.values()]
+
+    @property
+    def owner(self) -> str:
+        """The id of the flow that its results belong to."""
+        return str(self.within.get("flow", self.flow_id))
 
     @property
     def triggered_by(self) -> str | None:
@@ -194,25 +203,34 @@ class Run(models.Model):
         """An item that is still queued when the run has ended was not run."""
         return "not_run" if iteration_status == "queued" and self.has_ended else iteration_status
 
-    def lineage(self) -> list[uuid.UUID]:
-        """This run, those that it retries or reuses, and so on back."""
-        ids: list[uuid.UUID] = [self.pk]
-        run = self
-        while earlier := list(run.reused_runs().values_list("pk", flat=True)):
-            ids += earlier
-            run = Run.objects.only("flow", "number", "retry_of", "reuses_from").get(pk=earlier[-1])
+    def chain_runs(self) -> "models.QuerySet[Run]":
+        """The other runs of its chain, which is not that of a child."""
+        return Run.objects.filter(flow=self.flow_id, chain=self.chain, within={}).exclude(pk=self.pk)
+
+    def earlier_runs(self) -> list[uuid.UUID]:
+        """The runs that it goes on from, latest first."""
+        if not self.within:
+            earlier = self.chain_runs().filter(stamp__lt=self.stamp).order_by("-number")
+            return list(earlier.values_list("pk", flat=True))
+        ids, last = [], self.retry_of_id
+        while last:
+            ids.append(last)
+            last = Run.objects.filter(pk=last).values_list("retry_of", flat=True).first()
         return ids
 
-    def reused_runs(self) -> "models.QuerySet[Run]":
-        """Latest first, and without those that they reuse in turn."""
-        if self.reuses_from is None:
-            return Run.objects.filter(pk=self.retry_of_id) if self.retry_of_id else Run.objects.none()
-        since = Run.objects.filter(flow=self.flow_id, number__gte=self.reuses_from, number__lt=self.number)
-        trials = models.Q(trial__isnull=False, batch={})
-        return since.filter(models.Q(number=self.reuses_from) | trials).order_by("-number")
+    def retries_by_hand(self) -> list["Run"]:
+        """Of a child: the retries that it was given by itself, and theirs. Oldest first."""
+        found, newest = list[Run](), [self]
+        while newest := list(Run.objects.filter(retry_of__in=newest, parent=None).defer("steps", "variables")):
+            found += newest
+        return sorted(found, key=lambda run: run.number)
 
-    def trials_ahead(self) -> "models.QuerySet[Run]":
-        """The unfinished trials that it will reuse, until it has begun."""
-        if self.started_at or self.reuses_from is None:
+    def runs_ahead(self) -> "models.QuerySet[Run]":
+        """Until it begins, the unfinished runs whose results it will take: trials, and others with `reuse`."""
+        if self.started_at or self.within:
             return Run.objects.none()
-        return self.reused_runs().exclude(trial=None).exclude(status__in=ENDED)
+        ahead = models.Q(chain=self.chain, from_editor=True, trial__isnull=False) & ~models.Q(pk=self.retry_of_id)
+        if self.reuse and not self.from_editor:
+            ahead |= models.Q(reuse=True, status__in=MOVING)
+        unfinished = [status for status in Status if status not in ENDED]
+        return Run.objects.filter(ahead, flow=self.flow_id, status__in=unfinished, number__lt=self.number, within={})

@@ -2,12 +2,9 @@
 
 import pytest
 
-from runtime.memory import MemoryJournal
 from runtime.models.reasoning import AnswerFilter
-from tests.flows import each, llm
 from tests.model_server import Reply
 from tests.runtime.model_runs import ask, models_at, setup_lock
-from tests.runtime.running import retrying, run
 
 CHOICE = {"enum": ["positive", "negative"]}
 LABEL = {"type": "object", "properties": {"label": CHOICE}, "required": ["label"]}
@@ -185,14 +182,3 @@ async def test_the_value_is_found_in_one_call(model, schema, text, output):
 async def test_a_doubtful_value_is_a_failed_attempt_that_the_next_is_told_of(model, schema, text, cause):
     assert (await answered(model, text, schema=schema, max_retries=1)).cause == cause
     assert "was rejected" in model.requests[1]["messages"][0]["content"]
-
-
-@pytest.mark.parametrize("settings", [{}, {"schema": {"type": "string"}}])
-async def test_a_retry_reuses_the_answer_in_a_recorded_text_and_calls_again_only_if_it_has_none(model, settings):
-    document, journal = each(llm("ask", "{{ item }}", **settings)), MemoryJournal()
-    await run(document, {"rows": ["a", "b", "c"]}, server=model, journal=journal)
-    for call, old in zip(journal.calls.values(), ["plain", "<think>Hm.</think>\nno\n", "<think>I was"], strict=True):
-        call.step.output = old
-    model.prompts.clear()
-    outcome = await run(document, {"rows": ["a", "b", "c"]}, server=model, journal=retrying(journal))
-    assert (outcome.output, model.prompts) == (["plain", "no", "re: c"], ["c"])

@@ -11,10 +11,8 @@ from hypothesis import strategies as st
 
 from graph.validator import validate
 from runtime.catalogue import catalogue
-from runtime.memory import MemoryJournal
 from runtime.secrets import Secret
-from tests.flows import each, flow, step, text
-from tests.runtime.running import retrying
+from tests.flows import flow, step, text
 from tests.runtime.web_runs import call, http, run_with
 from tests.web_service import Answer, echo, redirect
 
@@ -117,13 +115,6 @@ async def test_an_input_called_secrets_is_not_the_workspaces_secrets(service):
 
 async def test_a_missing_secret_fails_with_the_names_that_exist(service):
     assert 'Did you mean "KEY"' in (await call(service.url, secrets=[KEY], text="{{ secrets.KEYS }}")).error
-
-
-async def test_rotating_a_secret_repeats_no_call(service):
-    document, journal = each(http(service.url, **EVERYWHERE)), MemoryJournal()
-    first = await run_with(document, {"rows": [1, 2]}, [KEY], journal)
-    again = await run_with(document, {"rows": [1, 2]}, [Secret("KEY", "rotated-value")], retrying(journal))
-    assert again.output == first.output and len(service.requests) == 2
 
 
 @pytest.mark.parametrize("read", [READ, "{{ secrets[value] | upper }}", "{{ secrets }}"])

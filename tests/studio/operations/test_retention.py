@@ -22,6 +22,7 @@ from studio.operations import rows
 from studio.operations.retention import files, runs
 from studio.operations.retention.pruning import Pruning
 from studio.operations.retention.tidying import keep_tidy
+from studio.results.models import Result
 from studio.runs.models import Run
 from studio.storage.blobs import read_blob, save_blob
 from studio.storage.folders import files_in
@@ -60,7 +61,9 @@ def prune(commands):
 
 
 def left():
-    tables = [model for app in ("runs", "asks", "storage") for model in apps.get_app_config(app).get_models()]
+    tables = [
+        model for app in ("runs", "asks", "results", "storage") for model in apps.get_app_config(app).get_models()
+    ]
     counts = {model.__name__: model._base_manager.count() for model in tables} | {"files": len(list(files_in("")))}
     return {name: count for name, count in counts.items() if count}
 
@@ -82,7 +85,7 @@ def test_an_old_run_goes_with_its_children_questions_and_files_and_its_number_is
     assert sorted(Run.objects.values_list("number", flat=True)) == [2, 4, 4]
 
 
-def test_an_unfinished_retry_keeps_its_whole_lineage_and_then_pays_for_nothing_twice(commands, model):
+def test_an_unfinished_retry_pays_for_nothing_twice_once_the_runs_before_it_are_erased(commands, model):
     commands.publish("Child", flow(llm("say", "child {{ v }}"), inputs={"v": "any"}))
     document = each(subflow("call", "Child", v="{{ item }}"), ask("check", "{{ item }}?"), llm("say", "{{ item }}"))
     inputs = {"rows": ["a", "x" * 9000]}
@@ -93,7 +96,7 @@ def test_an_unfinished_retry_keeps_its_whole_lineage_and_then_pays_for_nothing_t
     paused = commands.retry(second, None, None, "--max-tokens", 1, "--fresh", "check")
     assert (first["status"], second["status"], paused["status"]) == ("failed", "failed", "waiting")
     time_passes()
-    assert (prune(commands)["runs_needed"], numbers()) == (2, [2, 3, 4])
+    assert (prune(commands)["runs"], numbers()) == (5, [4])
     model.answer = lambda prompt: "done"
     model.prompts.clear()
     assert (commands.answer(paused, "3")["status"], model.prompts) == ("succeeded", ["x" * 9000])
@@ -102,16 +105,16 @@ def test_an_unfinished_retry_keeps_its_whole_lineage_and_then_pays_for_nothing_t
     assert left() == {}
 
 
-def test_a_recent_run_keeps_the_old_one_whose_child_it_retries(commands, model):
+def test_a_childs_own_retry_keeps_its_results_when_the_old_parent_goes(commands, model):
     commands.publish("Child", flow(llm("say", "hi")))
     commands.run(flow(subflow("call", "Child")))
     time_passes()
     again = commands.retry({"id": Run.objects.exclude(parent=None).get().pk})
-    assert prune(commands)["runs"] == 0
+    assert prune(commands)["runs"] == 2
     assert (commands.retry(again)["status"], model.prompts) == ("succeeded", ["hi"])
 
 
-def test_the_trials_that_a_run_reuses_are_kept_and_earlier_ones_are_not(commands, editor, model):
+def test_a_queued_run_still_finds_the_results_of_the_old_runs_that_are_erased(commands, editor, model):
     address = f"/api/flows/{editor.post('/api/flows/', {'document': SAY}).json()['id']}/"
 
     def start(route, **more):
@@ -125,7 +128,30 @@ def test_the_trials_that_a_run_reuses_are_kept_and_earlier_ones_are_not(commands
     time_passes()
     prune(commands)
     model.prompts.clear()
-    assert (numbers(), commands.json("resume", queued)["status"], model.prompts) == ([2, 3, 4, 5], "succeeded", [])
+    assert (numbers(), commands.json("resume", queued)["status"], model.prompts) == ([5], "succeeded", [])
+
+
+def test_old_runs_of_a_flow_in_use_go_with_the_results_that_no_later_run_took(commands, model):
+    commands.publish("Child", flow(llm("say", "child {{ v }}"), inputs={"v": "any"}))
+    document = each(subflow("call", "Child", v="{{ item }}"), ask("check", "{{ item }}?"), llm("say", "{{ item }}"))
+    commands.answer(commands.answer(commands.run(document, {"rows": ["a", "gone"]}), "yes"), "no")
+    time_passes()
+    kept = commands.run(document, {"rows": ["a"]}, "--reuse")
+    assert (prune(commands)["runs"], numbers()) == (3, [2])
+    assert sorted(Result.objects.values_list("output", flat=True)) == ["re: a", "re: child a", "yes"]
+    model.prompts.clear()
+    assert (commands.run(document, {"rows": ["a"]}, "--reuse")["output"], model.prompts) == (kept["output"], [])
+
+
+def test_a_paused_retry_still_finds_the_answers_and_children_that_it_has_yet_to_reach(commands, model):
+    commands.publish("Child", flow(llm("say", "child {{ v }}"), inputs={"v": "any"}))
+    document = each(subflow("call", "Child", v="{{ item }}"), ask("check", "{{ item }}?"))
+    first = commands.answer(commands.run(document, {"rows": ["a"]}), "yes")
+    waiting = commands.retry(first, None, {"rows": ["new", "a"]})
+    time_passes()
+    assert (prune(commands)["runs"], numbers()) == (2, [2])
+    model.prompts.clear()
+    assert (commands.answer(waiting, "no")["status"], model.prompts) == ("succeeded", [])
 
 
 def test_a_blob_stays_while_anything_names_it_and_the_run_that_is_kept_is_whole(commands, editor, model, tmp_path):
@@ -225,29 +251,34 @@ def test_files_of_which_the_database_knows_nothing_stay(commands):
     assert (prune(commands)["files"], left()) == (0, {"files": 1})
 
 
-def test_a_retry_and_the_erasing_of_its_run_never_both_succeed(commands):
+def test_a_retry_that_meets_the_erasing_of_its_run_is_refused_or_pays_nothing(commands, model):
     def attempt(work, *arguments):
         together.wait()
         try:
-            return bool(work(*arguments))
+            return work(*arguments)
         except Refusal as refusal:
             assert "has just been erased" in str(refusal)
-            return False
+            return None
         finally:
             connection.close()
 
     together = threading.Barrier(2, timeout=PATIENCE)
     with ThreadPoolExecutor(2) as pool:
         for _ in range(5):
-            old = Run.objects.get(pk=commands.run(flow())["id"])
-            retry = pool.submit(attempt, record, RunRequest(flow(), {}, retry_of=old), old.flow)
-            assert pool.submit(attempt, runs.give_up, old).result() != retry.result()
+            old = Run.objects.get(pk=commands.run(SAY, {"rows": ["a"]})["id"])
+            retry = pool.submit(attempt, record, RunRequest(SAY, {"rows": ["a"]}, retry_of=old), old.flow)
+            pool.submit(attempt, runs.give_up, old).result()
+            runs.erase_given_up()
+            if recorded := retry.result():
+                assert commands.json("resume", recorded.pk)["status"] == "succeeded"
+    assert model.prompts == ["a"] * 5
 
 
 def test_a_run_is_out_of_sight_from_the_first_and_the_next_pass_finishes_an_interrupted_one(commands, editor):
     run = commands.run(SAY, LARGE)
     time_passes()
-    assert runs.give_up(Run.objects.get()) and left()["Iteration"]
+    runs.give_up(Run.objects.get())
+    assert left()["Iteration"]
     assert (editor.get(f"/api/runs/{run['id']}/").status_code, editor.get("/api/runs/").json()["count"]) == (404, 0)
     assert commands.json("retry", run["id"])["status"] == "refused"
     commands.json("prune", "--keep-days", 30)

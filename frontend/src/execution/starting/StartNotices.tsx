@@ -8,7 +8,8 @@ import { ErrorNotice } from "../../ui/ErrorNotice";
 
 type Change = Schemas["Change"];
 
-function Request({ change: { method, url, flow } }: { change: Change }) {
+function Request({ change: { method, url, flow, kind } }: { change: Change }) {
+  if (kind !== null) return `runs “${kind}”${flow === null ? "" : `, in the flow “${flow}”`}`;
   if (url === null) return "runs a flow that is picked as it goes, and may send anything";
   return (
     <>
@@ -18,7 +19,7 @@ function Request({ change: { method, url, flow } }: { change: Change }) {
   );
 }
 
-/** The requests other than GET that are about to be sent. `children` go below them. */
+/** The effects that a run is about to have. `children` go below them. */
 export function SendsWarning({ changes, children }: { changes: Change[]; children?: ReactNode }) {
   if (changes.length === 0) return null;
   return (

@@ -15,19 +15,19 @@ import { begunLoops } from "../outline";
 const PATIENCE_MS = 5000;
 
 /** Why a queued run has not begun. */
-export function QueuedNotice({ run: { waits_for: trial, parent } }: { run: Run }) {
+export function QueuedNotice({ run: { waits_for: ahead, parent } }: { run: Run }) {
   const [isLate, setLate] = useState(false);
   useTimeout(() => setLate(true), PATIENCE_MS, { autoInvoke: true });
-  if (!trial && (!isLate || parent)) return null;
+  if (!ahead && (!isLate || parent)) return null;
   return (
     <Alert color="gray" p="xs" role="status" icon={<Clock size={16} />}>
-      {trial ? (
+      {ahead ? (
         <>
           It begins when{" "}
-          <Anchor component={Link} to={`/runs/${trial}`} inherit c="inherit" underline="always">
-            the trial before it
+          <Anchor component={Link} to={`/runs/${ahead}`} inherit c="inherit" underline="always">
+            the run before it
           </Anchor>{" "}
-          ends, so that no call is paid for twice. Cancel that trial to begin now.
+          ends, so that no call is paid for twice. Cancel that run to begin now.
         </>
       ) : (
         <>

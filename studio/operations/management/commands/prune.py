@@ -5,7 +5,6 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
-from runtime.tables.notes import counted
 from studio.command import StudioCommand
 from studio.environment import days_to_keep
 from studio.operations.exclusion import one_at_a_time
@@ -27,7 +26,5 @@ class Command(StudioCommand):
         with one_at_a_time(self.note):
             pruned = Pruning(days, dry=dry).perform()
         text = f"{'Would erase' if dry else 'Erased'} {pruned}."
-        if pruned.runs_needed:
-            text += f" Later runs still need {counted(pruned.runs_needed, 'old run')}."
         self.result({"dry_run": dry, "keep_days": days, **asdict(pruned)}, text)
         return 0

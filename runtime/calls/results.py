@@ -1,0 +1,66 @@
+"""Results as they are stored: they belong to a flow, and outlive the run that made them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Any, Protocol
+
+from runtime.records import Claim, Made
+
+
+class Sort(Flag):
+    """What a call does, which decides who may reuse its result. A child run has the sorts of all the calls in it."""
+
+    ANSWER = auto()
+    """It follows from the request alone, like a model's."""
+    READ = auto()
+    """It tells how something stands now, like a GET."""
+    EFFECT = auto()
+    """It does something for one row, like a POST or a question."""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    id: str
+    key: str
+    output: Any = None
+    made: Made | None = None
+    """None while its call is pending."""
+    child: str | None = None
+    answered_by: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The calls that a lookup may see: those of a chain of runs from a stamp on, and perhaps the flow's others."""
+
+    chain: int
+    since: int
+    whole_flow: bool
+
+
+@dataclass(frozen=True, slots=True)
+class EarlierCall:
+    claim: Claim
+    result: str | None
+    idempotency_key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    result: str
+    claims: Sequence[Claim]
+    """Of the latest calls that made it or took it."""
+
+
+class ResultStore(Protocol):
+    """What one run can read of its flow's results."""
+
+    async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
+        """That item's latest calls with that request, the chain's first, and whether there may be candidates."""
+
+    async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
+        """Some of the results of that request whose ids come next. Empty at the end."""
+
+    async def result(self, result_id: str, claim: Claim) -> Result | None:
+        """None if it has not succeeded, or if the stored calls show that this run has given it to another claim."""

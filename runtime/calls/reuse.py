@@ -1,0 +1,258 @@
+"""What is reused, and why. Every rule is in this file, and it holds for questions and child runs too.
+
+A call's key is a digest of its request. Neither the step's id nor the row is in it, so renaming a step, or changing a
+column that no step reads, costs nothing. Who may take a stored result depends on the sort of the call:
+
+    Sort    A retry  A run with `reuse`    The editor's trials and Run all  Another row's result
+    Answer  yes      yes                   yes                              yes
+    Read    yes      no                    inside a Linked loop             yes
+    Effect  yes      inside a Linked loop  inside a Linked loop             never
+
+A read outside a loop is how a flow finds its new rows, and an effect outside one is meant to happen once for each run.
+A retry is the same job again, so it takes everything, but only from its own chain of runs.
+
+Equal requests are often deliberate: Count passes, repeated rows, two steps that vote. So a run uses each result once.
+An item gets the one that it had before, or else the latest to which no other item of the run has a claim.
+"""
+
+import asyncio
+import secrets
+from collections import OrderedDict, deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from graph.large_values import ordered_digest
+from graph.plan import Plan, PlanNode
+from runtime.calls.pending import ParentItem
+from runtime.calls.results import Candidate, EarlierCall, Result, ResultStore, Scope, Sort
+from runtime.frames import Frame, PassItems
+from runtime.records import Claim, ItemPath
+from runtime.spill import SpillMap
+
+LAST_STAMP = 9 * 10**15
+# For how many requests the search through equal results keeps its place.
+SEARCHES_KEPT = 1000
+# A result that one item had to pass over may be free for the next, if the two are in different outer items.
+PASSED_KEPT = 16
+
+Accepts = Callable[[Result], Awaitable[bool]]
+
+
+@dataclass(frozen=True)
+class Fresh:
+    """Nodes of which nothing is reused in the items that failed."""
+
+    nodes: frozenset[str] = frozenset()
+    failed_items: frozenset[str] = frozenset()
+    holding_failures: frozenset[str] = frozenset()
+    """Items in which an inner item failed. The inner items that succeeded are still reused."""
+
+    def covers(self, node: str, identities: tuple[str, ...]) -> bool:
+        if node not in self.nodes:
+            return False
+        return not identities or identities[-1] in self.holding_failures or not self.failed_items.isdisjoint(identities)
+
+
+@dataclass(frozen=True)
+class Reuse:
+    """What one run may take. The calls of a child run count as those of the run at the top."""
+
+    flow: str = ""
+    """The id of the flow that owns the results."""
+    stamp: int = 0
+    """Orders runs: when this one was recorded, in microseconds."""
+    chain: int = 0
+    """Shared by a run, its retries, and the editor's trials and Run all after it."""
+    since: int = 0
+    """The stamp of the run that this one retries, or that that one does, and so on. Otherwise its own."""
+    has_earlier: bool = False
+    """Whether any other run has, or may have, a stamp from `since` on in the chain."""
+    whole_flow: bool = False
+    from_editor: bool = False
+    parent_items: tuple[str, ...] = ()
+    """In a child run: for each parent, the items around its step, and then the step."""
+    parent_in_list: bool = False
+    fresh: Fresh = field(default_factory=Fresh)
+
+    def scope(self, sort: Sort, *, in_list: bool, repeated: bool) -> Scope | None:
+        """The table at the top. In a loop's further attempt, the run's own calls are earlier ones too."""
+        shared = Sort.ANSWER
+        if in_list:
+            shared |= Sort.EFFECT | Sort.READ if self.from_editor else Sort.EFFECT
+        if self.whole_flow and sort in shared:
+            return Scope(self.chain, 0, whole_flow=True)
+        return Scope(self.chain, self.since, whole_flow=False) if self.has_earlier or repeated else None
+
+
+def request_key(flow: str, kind: str, request: object) -> str:
+    """Stored results are found by this, so a change to it, or to a kind's request, needs a migration."""
+    return ordered_digest([flow, kind, request])
+
+
+def item_digest(parent_items: tuple[str, ...], identities: tuple[str, ...]) -> str:
+    """An identity includes those around it, but only within one run."""
+    innermost = identities[-1] if identities else ""
+    return ordered_digest([*parent_items, innermost]) if parent_items else innermost
+
+
+def result_id(stamp: int, path: ItemPath) -> str:
+    """Ids sort the latest run first and its items in order, so that equal rows keep the order of their answers."""
+    return f"{LAST_STAMP - stamp:016d}{''.join([f'{index:06d}' for index in path])}{secrets.token_hex(6)}"
+
+
+def first_id_before(stamp: int) -> str:
+    """It sorts after the ids of the runs from that stamp on, and before those of the earlier ones."""
+    return f"{LAST_STAMP - stamp + 1:016d}"
+
+
+def step_digest(node: PlanNode) -> str:
+    return ordered_digest([node.parent, node.config])[:12]
+
+
+@dataclass(slots=True)
+class Wanted:
+    """A call that is about to be made, unless a result is found."""
+
+    node: PlanNode
+    frame: Frame
+    key: str
+    sort: Sort
+    claim: Claim
+
+
+@dataclass(slots=True)
+class _Search:
+    after: str
+    waiting: deque[Candidate] = field(default_factory=deque)
+    is_done: bool = False
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class ResultFinder:
+    """Hands out stored results to the calls of one run."""
+
+    def __init__(self, plan: Plan, reuse: Reuse, store: ResultStore | None, run_id: str) -> None:
+        self.plan, self.reuse, self._store, self._run_id = plan, reuse, store, run_id
+        # This run's own results are all in use.
+        self._first_id = first_id_before(reuse.stamp)
+        self.parent_passes: Sequence[PassItems | None] = ()
+        """One for each of `reuse.parent_items`, if the parents are in this process."""
+        self.taken = SpillMap[str]()
+        """Who has each result that this process has handed out. A run shares it with its children."""
+        self._searches: OrderedDict[tuple[str, Scope], _Search] = OrderedDict()
+        self._step_digest = cache(step_digest)
+        self.is_in_list = cache(self._is_in_list)
+
+    def wanted(self, node: PlanNode, frame: Frame, name: str, key: str, sort: Sort) -> Wanted:
+        parents, identities = self.reuse.parent_items, frame.identities
+        item = item_digest(parents, identities)
+        plain = item_digest(parents, frame.plain_identities) if Sort.EFFECT in sort else ""
+        claim = Claim(name, self._step_digest(node), (*parents, *identities), item, plain)
+        return Wanted(node, frame, key, sort, claim)
+
+    def is_fresh(self, wanted: Wanted) -> bool:
+        return self.reuse.fresh.covers(wanted.node.id, wanted.frame.identities)
+
+    async def find(self, wanted: Wanted, accepts: Accepts) -> tuple[Result | None, str]:
+        """The result to reuse. Without one, the `Idempotency-Key` of an effect that may already have happened."""
+        scope = self.reuse.scope(wanted.sort, in_list=self.is_in_list(wanted.node), repeated=wanted.frame.repeated)
+        if not (self._store and scope) or self.is_fresh(wanted):
+            return None, ""
+        own, has_candidates = await self._own_calls(wanted, scope)
+        for earlier in dict.fromkeys(call.result for call in own if call.result):
+            if result := await self._take(earlier, wanted, accepts):
+                return result, ""
+        if has_candidates and Sort.EFFECT not in wanted.sort:
+            return await self._unclaimed(wanted, scope, accepts), ""
+        return None, own[0].idempotency_key if own else ""
+
+    async def _own_calls(self, wanted: Wanted, scope: Scope) -> tuple[list[EarlierCall], bool]:
+        """This step's calls for this item, and then those of steps that have been renamed or changed since."""
+        assert self._store
+        calls, has_candidates = await self._store.earlier_calls(wanted.key, wanted.claim, scope, self._first_id)
+        own = [call for call in calls if call.claim.node == wanted.claim.node]
+        inherited = [call for call in calls if call not in own and not self._is_another_step(call.claim, wanted)]
+        return own + inherited, has_candidates
+
+    async def _unclaimed(self, wanted: Wanted, scope: Scope, accepts: Accepts) -> Result | None:
+        assert self._store
+        search = self._search(wanted.key, scope)
+        async with search.lock:
+            passed: list[Candidate] = []
+            try:
+                while search.waiting or not search.is_done:
+                    if not search.waiting:
+                        page = await self._store.candidates(wanted.key, scope, search.after)
+                        search.waiting.extend(page)
+                        search.after, search.is_done = page[-1].result if page else "", not page
+                        continue
+                    candidate = search.waiting.popleft()
+                    if await self._is_claimed(candidate, wanted):
+                        passed = [*passed[1 - PASSED_KEPT :], candidate]
+                    elif result := await self._take(candidate.result, wanted, accepts):
+                        return result
+                return None
+            finally:
+                search.waiting.extendleft(reversed(passed))
+
+    def _search(self, key: str, scope: Scope) -> _Search:
+        search = self._searches.setdefault((key, scope), _Search(self._first_id))
+        self._searches.move_to_end((key, scope))
+        if len(self._searches) > SEARCHES_KEPT:
+            self._searches.popitem(last=False)
+        return search
+
+    async def _is_claimed(self, candidate: Candidate, wanted: Wanted) -> bool:
+        for claim in dict.fromkeys(candidate.claims):
+            if await self._stands(claim, wanted):
+                return True
+        return False
+
+    async def _stands(self, claim: Claim, wanted: Wanted) -> bool:
+        """Whether the item that had a result is in this run too, and will want it for itself."""
+        is_another_step = self._is_another_step(claim, wanted)
+        if is_another_step and self.plan.nodes[claim.step_id].parent != wanted.node.parent:
+            return True
+        for theirs, ours, items in zip(claim.items, wanted.claim.items, self._passes(wanted), strict=False):
+            if theirs != ours:
+                if items:
+                    return await items.holds(theirs)
+                # Either it is another step's child, or the parent's list is in another process. Rows may have gone.
+                return bool(self.parent_passes) or not self.reuse.parent_in_list
+        return is_another_step
+
+    def _is_another_step(self, claim: Claim, wanted: Wanted) -> bool:
+        """Whether the claim is of another step, that is still in the flow as it was."""
+        node = self.plan.nodes.get(claim.step_id)
+        if node is None or claim.node == wanted.claim.node:
+            return False
+        return node is wanted.node or self._step_digest(node) == claim.step
+
+    async def _take(self, stored: str, wanted: Wanted, accepts: Accepts) -> Result | None:
+        assert self._store
+        result = await self._store.result(stored, wanted.claim)
+        if result is None or not await accepts(result):
+            return None
+        # Nothing is awaited from here on, so no two calls can both find it free.
+        item, node = wanted.claim.item, wanted.claim.node
+        if holder := self.taken.get(stored):
+            their_item, their_run, their_node = holder.split(" ", 2)
+            # A child that is run again for the same item takes over what the one before it had.
+            if their_item != item or (their_run == self._run_id and their_node != node):
+                return None
+        self.taken.put(stored, f"{item} {self._run_id} {node}")
+        return result
+
+    def parent_item(self, wanted: Wanted, *, afresh: bool) -> ParentItem:
+        """For a child run that this call starts."""
+        items, passes = (*wanted.claim.items, wanted.node.id), (*self._passes(wanted), None)
+        in_list = self.is_in_list(wanted.node)
+        return ParentItem(items, wanted.claim.item, wanted.claim.plain_item, in_list, passes, afresh)
+
+    def _passes(self, wanted: Wanted) -> tuple[PassItems | None, ...]:
+        return (*(self.parent_passes or [None] * len(self.reuse.parent_items)), *wanted.frame.passes)
+
+    def _is_in_list(self, node: PlanNode) -> bool:
+        loops = self.plan.loops_around(node)
+        return self.reuse.parent_in_list or any(loop.is_batch or loop.config.get("mode") == "linked" for loop in loops)

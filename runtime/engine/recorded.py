@@ -1,0 +1,189 @@
+"""Runs a step that makes calls: replayed from the journal, taken from the flow's results, or made and stored."""
+
+import uuid
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from time import monotonic
+from typing import Any
+
+from graph.plan import PlanNode
+from runtime.calls.pending import PendingCall, PendingCalls, PendingResult
+from runtime.calls.results import Result, Sort
+from runtime.calls.reuse import Wanted, request_key, result_id
+from runtime.context import Attempt, Task
+from runtime.engine.policies import StepRun
+from runtime.engine.state import RunState
+from runtime.errors import StepError, Waiting
+from runtime.filling import unblocked
+from runtime.frames import Frame
+from runtime.records import CallRecord, Made, StepRecord
+from runtime.usage import NO_USAGE
+
+
+class RecordedStepRun(StepRun):
+    __slots__ = ("_idempotency_key", "_may_have_happened", "_result_id", "_wanted")
+    _wanted: Wanted
+
+    def __init__(self, engine: RunState, node: PlanNode, frame: Frame) -> None:
+        super().__init__(engine, node, frame)
+        self._result_id: str | None = None
+        self._idempotency_key, self._may_have_happened = "", False
+
+    async def _execute(self) -> None:
+        engine, node, frame, step = self.engine, self.node, self.frame, self.step
+        sort, request = await step.request(self._new_attempt(0))
+        wanted = self._wanted = await self._want(node.id, sort, request)
+        known = await engine.journal.call(node.id, frame.path) if frame.replaying else None
+        # The key also changes with the default model, and what ended before that change is still not done again.
+        if known and (known.key == wanted.key or not frame.repeated):
+            self.record = replace(known.step, settings=self.record.settings)
+            if self.record.status != "unfinished":
+                return
+            self._result_id, self._idempotency_key = known.result, known.idempotency_key
+        if not step.defers:
+            result, inherited = await engine.finder.find(wanted, self._passes_guardrail)
+            if result:
+                return self._take(result)
+            engine.before_call(node)
+            self._idempotency_key = self._idempotency_key or inherited
+        if Sort.EFFECT in sort and not step.defers:
+            # Written first, so that a retry after a crash knows that it may have been sent, and under which key.
+            self._may_have_happened = True
+            self._note()
+        if self._may_have_happened or (engine.has_local_steps and not step.local):
+            await engine.journal.commit()
+        await self._attempts()
+        await self._store()
+
+    async def _want(self, name: str, sort: Sort, request: Any) -> Wanted:
+        finder = self.engine.finder
+        key = await unblocked(request_key, finder.reuse.flow, self.step.info.name, request)
+        return finder.wanted(self.node, self.frame, name, key, sort)
+
+    async def _passes_guardrail(self, result: Result) -> bool:
+        return not await self.engine.guardrail_fault(self.node, self.frame, result.output)
+
+    def _take(self, result: Result) -> None:
+        record = self.record
+        record.status, record.output, record.reused, record.made = "succeeded", result.output, True, result.made
+        self._note(result)
+
+    async def _store(self) -> None:
+        """A pending call that succeeds stays unfinished in the journal, since its handle says what became of it."""
+        record = self.record
+        if record.status == "failed":
+            self._note()
+        elif self.step.defers:
+            return
+        else:
+            self._note(Result(self._new_result_id(), self._wanted.key, record.output, record.made))
+        if not self.step.local:
+            await self.engine.journal.commit()
+
+    def _new_attempt(self, number: int) -> Attempt:
+        attempt = super()._new_attempt(number)
+        attempt.is_repeat = bool(number or self._idempotency_key)
+        return attempt
+
+    def _new_result_id(self) -> str:
+        return result_id(self.engine.finder.reuse.stamp, self.frame.path)
+
+    def _note(self, result: Result | None = None) -> None:
+        if result:
+            self._result_id, self._may_have_happened = result.id, False
+        wanted, step = self._wanted, replace(self.record, settings=None)
+        kept = self.idempotency_key() if self._may_have_happened else ""
+        self.engine.journal.add_call(
+            CallRecord(self.frame.path, wanted.key, step, wanted.claim, self._result_id, kept), result
+        )
+
+    def _attempt_ended(self, attempt: Attempt, duration: float, error: StepError | None = None) -> None:
+        super()._attempt_ended(attempt, duration, error)
+        record = self.record
+        if error:
+            record.made = None
+            is_sent = Sort.EFFECT in self._wanted.sort and not self.step.defers
+            self._may_have_happened = is_sent and not attempt.was_refused
+        elif not self.step.defers:
+            seconds = sum(each.duration if each.call_time is None else each.call_time for each in record.attempts)
+            # What `call` has taken from earlier runs is on the record already.
+            taken = record.made or Made()
+            record.made = Made(taken.usage + record.usage, taken.seconds + seconds, attempt.model, attempt.connection)
+
+    def idempotency_key(self) -> str:
+        place = "/".join([self.engine.run_id, self.node.id, *map(str, self.frame.path)])
+        return self._idempotency_key or str(uuid.uuid5(uuid.NAMESPACE_URL, place))
+
+    async def call(self, attempt: Attempt, name: str, request: Any, make: Callable[[], Awaitable[Any]]) -> Any:
+        engine, path = self.engine, self.frame.path
+        wanted = await self._want(f"{self.node.id}/{name}", self._wanted.sort, [request])
+        step, result = StepRecord(wanted.claim.node, "succeeded"), None
+        # After the guardrail has turned the output down, the same results would only give it again.
+        if not attempt.rejection:
+            known = await engine.journal.call(step.node, path) if self.frame.replaying or attempt.number else None
+            if known and known.key == wanted.key:
+                return known.step.output
+            result, _ = await engine.finder.find(wanted, _any)
+        if result:
+            taken, made = self.record.made or Made(), result.made or Made()
+            step.reused, self.record.made = True, Made(taken.usage + made.usage, taken.seconds + made.seconds)
+        else:
+            earlier, attempt.usage, began = attempt.usage, NO_USAGE, monotonic()
+            try:
+                output = await make()
+                made = Made(attempt.usage, monotonic() - began, attempt.model, attempt.connection)
+            finally:
+                attempt.usage += earlier
+            result = Result(self._new_result_id(), wanted.key, output, made)
+        step.output, step.made = result.output, result.made
+        engine.journal.add_call(CallRecord(path, wanted.key, step, wanted.claim, result.id), result)
+        await engine.journal.commit()
+        return result.output
+
+    async def defer(self, attempt: Attempt, task: Task, waits: bool) -> Any:
+        calls, record = self.engine.pending_calls, self.record
+        if calls is None:
+            raise StepError("This step works only in a run that is recorded in a studio.", retry=False)
+        pending = PendingCall(self.node.id, self.frame.path, attempt.number, waits)
+        state = await calls.find(pending) if self.frame.replaying else None
+        state = state or await self._reuse_or_send(calls, pending, task)
+        if waits and state.status == "open" and state.child:
+            async with attempt.timed():
+                await calls.wait_for(pending, state.child, self.engine.finder.parent_item(self._wanted, afresh=False))
+            state = await calls.find(pending) or state
+        record.child, record.answered_by, record.reused = state.child, state.answered_by, state.reused
+        if not waits:
+            return None
+        if state.status == "open":
+            self.engine.control.check()
+            raise Waiting
+        attempt.usage = state.usage
+        if state.status == "failed":
+            raise StepError(state.error or "", cause="the child run failed")
+        attempt.partial, record.made = state.status == "partial", state.made
+        return state.output
+
+    async def _reuse_or_send(self, calls: PendingCalls, pending: PendingCall, task: Task) -> PendingResult:
+        engine, wanted = self.engine, self._wanted
+        afresh = bool(self.record.attempts[-1].rejection) if pending.attempt else engine.finder.is_fresh(wanted)
+
+        async def accepts(result: Result) -> bool:
+            nonlocal afresh
+            passes = not pending.waits or await self._passes_guardrail(result)
+            afresh |= not passes
+            return passes
+
+        found = None if pending.attempt else (await engine.finder.find(wanted, accepts))[0]
+        result = found or Result(self._new_result_id(), wanted.key)
+        # This also writes the item's own row, without which a resumed run would not know that the item had begun.
+        self._note(result)
+        await engine.journal.commit()
+        pending = replace(pending, result=result.id)
+        if found:
+            return await calls.adopt(pending, found)
+        engine.before_call(self.node)
+        return await calls.send(pending, task(), engine.finder.parent_item(wanted, afresh=afresh))
+
+
+async def _any(result: Result) -> bool:
+    return True

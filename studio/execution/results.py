@@ -1,0 +1,136 @@
+"""Looks up a flow's stored results for one run. The rules for taking them are in `runtime/calls/reuse.py`."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.backends.utils import CursorWrapper
+
+from runtime.calls.results import Candidate, EarlierCall, Result, Scope
+from runtime.calls.reuse import Fresh, Reuse, first_id_before
+from runtime.records import Claim
+from studio.execution.leases import Lease
+from studio.execution.pending_results import settled
+from studio.execution.threads import for_run, off_loop
+from studio.results.models import Result as StoredResult
+from studio.results.packing import RESULT_COLUMNS, unpack_result
+from studio.runs.models import Call, Run
+
+T = TypeVar("T")
+
+# A flow that runs every hour has thousands of calls for one request and item, and only the latest matter.
+LATEST_CALLS, LATEST_CLAIMS = 64, 8
+CANDIDATES_AT_ONCE = 16
+
+# Each call of a run asks, and building a query through the ORM would cost ten times running it.
+_CALLS, _RESULTS = Call._meta.db_table, StoredResult._meta.db_table
+_CLAIMS = f"SELECT node, claim FROM {_CALLS} WHERE result_id = %s ORDER BY stamp DESC LIMIT {LATEST_CLAIMS}"
+_UNLESS_TAKEN = (
+    f"SELECT {', '.join(map(connection.ops.quote_name, RESULT_COLUMNS))} FROM {_RESULTS} WHERE id = %s AND NOT EXISTS "
+    f"(SELECT 1 FROM {_CALLS} WHERE result_id = %s AND stamp = %s AND (item <> %s OR (run_id = %s AND node <> %s)))"
+)
+
+
+def reuse_of(run: Run, fresh: Fresh) -> Reuse:
+    return Reuse(
+        flow=run.owner,
+        stamp=run.stamp,
+        chain=run.chain,
+        since=run.since,
+        has_earlier=bool(run.within) or run.since < run.stamp or run.chain_runs().filter(stamp__gte=run.since).exists(),
+        whole_flow=run.reuse,
+        from_editor=run.from_editor,
+        parent_items=tuple(run.within.get("items", ())),
+        parent_in_list=run.within.get("in_list", False),
+        fresh=fresh,
+    )
+
+
+class StoredResults:
+    def __init__(self, run: Run) -> None:
+        self._run_id, self._stamp = Run._meta.pk.get_db_prep_value(run.pk, connection), run.stamp
+
+    async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
+        def read(cursor: CursorWrapper) -> tuple[list[EarlierCall], bool]:
+            rows = _calls(cursor, key, "item", claim.item, scope)
+            if not rows and claim.plain_item:
+                rows = _calls(cursor, key, "plain_item", claim.plain_item, scope)
+            calls = [EarlierCall(_claim(*row[:2]), *row[2:]) for row in dict.fromkeys(rows)]
+            return calls, bool(rows or _next_results(cursor, key, scope, after, 1))
+
+        return await self._query(read)
+
+    async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
+        def read(cursor: CursorWrapper) -> list[Candidate]:
+            ids = _next_results(cursor, key, scope, after, CANDIDATES_AT_ONCE)
+            return [Candidate(each, [_claim(*row) for row in _rows(cursor, _CLAIMS, each)]) for each in ids]
+
+        return await self._query(read)
+
+    async def result(self, result_id: str, claim: Claim) -> Result | None:
+        given = result_id, result_id, self._stamp, claim.item, self._run_id, claim.node
+        rows = await self._query(lambda cursor: _rows(cursor, _UNLESS_TAKEN, *given))
+        result = unpack_result([*rows[0][:-1], json.loads(rows[0][-1])]) if rows else None
+        return await self._work(settled, result) if result and (result.child or not result.made) else result
+
+    async def _query(self, read: Callable[[CursorWrapper], T]) -> T:
+        def with_cursor(read: Callable[[CursorWrapper], T]) -> T:
+            with connection.cursor() as cursor:
+                return read(cursor)
+
+        return await self._work(with_cursor, read)
+
+    async def _work(self, work: Callable[[Any], T], argument: Any) -> T:
+        return await off_loop(work, argument)
+
+
+class RunResults(StoredResults):
+    """For a run that this process executes."""
+
+    def __init__(self, run: Run, lease: Lease) -> None:
+        super().__init__(run)
+        self._lease = lease
+
+    async def _work(self, work: Callable[[Any], T], argument: Any) -> T:
+        return await for_run(self._lease, work, argument)
+
+
+class DryRunResults(StoredResults):
+    """A dry run has an event loop to itself, and going to another thread would take longer than each query."""
+
+    def __init__(self, run: Run, cursor: CursorWrapper) -> None:
+        super().__init__(run)
+        self._cursor = cursor
+
+    async def _query(self, read: Callable[[CursorWrapper], T]) -> T:
+        return read(self._cursor)
+
+
+def _rows(cursor: CursorWrapper, query: str, *values: Any) -> list[Sequence[Any]]:
+    cursor.execute(query, values)
+    return list(cursor.fetchall())
+
+
+def _calls(cursor: CursorWrapper, key: str, column: str, item: str, scope: Scope) -> list[Sequence[Any]]:
+    # The index of plain items leaves the empty ones out, and is used only by a query that does too.
+    found = f"{column} = %s" + (" AND plain_item > ''" if column == "plain_item" else "")
+    query = f"SELECT node, claim, result_id, idempotency_key FROM {_CALLS} WHERE key = %s AND {found}"
+    in_chain = f"{query} AND chain = %s AND stamp >= %s ORDER BY stamp DESC, id DESC LIMIT {LATEST_CALLS}"
+    rows = _rows(cursor, in_chain, key, item, scope.chain, scope.since)
+    if scope.whole_flow:
+        in_others = f"{query} AND chain <> %s ORDER BY chain DESC, stamp DESC LIMIT {LATEST_CALLS}"
+        rows += _rows(cursor, in_others, key, item, scope.chain)
+    return rows
+
+
+def _next_results(cursor: CursorWrapper, key: str, scope: Scope, after: str, most: int) -> list[str]:
+    query, values = f"SELECT id FROM {_RESULTS} WHERE key = %s AND id > %s", list[Any]((key, after))
+    if not scope.whole_flow:
+        query, values = f"{query} AND id < %s AND chain = %s", [*values, first_id_before(scope.since), scope.chain]
+    return [row[0] for row in _rows(cursor, f"{query} ORDER BY id LIMIT {most}", *values)]
+
+
+def _claim(node: str, packed: str) -> Claim:
+    step, *items = json.loads(packed)
+    return Claim(node, step, tuple(items))

@@ -1,4 +1,5 @@
 import { gzipSync } from "node:zlib";
+import { gzipAsync } from "@gfx/zopfli";
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vite";
 
@@ -8,7 +9,12 @@ const gzipped: Plugin = {
   async writeBundle({ dir }, bundle) {
     for (const name of Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name))) {
       const content = await this.fs.readFile(`${dir}/${name}`);
-      await this.fs.writeFile(`${dir}/${name}.gz`, gzipSync(content, { level: 9 }));
+      // Zopfli writes ordinary gzip, about 3.5% smaller than zlib's best, but is slow. So only large scripts get it.
+      const isLarge = name.endsWith(".js") && content.length > 30_000;
+      const packed = isLarge
+        ? await gzipAsync(content, { numiterations: 1 })
+        : gzipSync(content, { level: 9 });
+      await this.fs.writeFile(`${dir}/${name}.gz`, packed);
     }
   },
 };

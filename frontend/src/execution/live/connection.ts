@@ -1,5 +1,5 @@
 import { type QueryClient, replaceEqualDeep } from "@tanstack/react-query";
-import ReconnectingWebSocket from "partysocket/ws";
+import type ReconnectingWebSocket from "partysocket/ws";
 import { createStore } from "zustand";
 import { isDenied } from "../../api/client";
 import { parseJson } from "../../api/json";
@@ -29,10 +29,8 @@ function connect(queryClient: QueryClient, runId: string) {
   const viewers = new Set<Viewer>();
   const cache = runCache(queryClient, runId);
   const url = `${window.location.origin.replace(/^http/, "ws")}/ws/runs/${runId}/`;
-  const socket = new ReconnectingWebSocket(url, null, {
-    minReconnectionDelay: 500,
-    maxReconnectionDelay: 5000,
-  });
+  let socket: ReconnectingWebSocket | undefined;
+  let isClosed = false;
   let heard = true;
 
   function show(live: Live): void {
@@ -44,31 +42,42 @@ function connect(queryClient: QueryClient, runId: string) {
     const places = (item: string) => items.filter((each) => each === item).length;
     const wanted = [...new Set(items)].sort((a, b) => places(a) - places(b)).slice(-MOST_FOLLOWED);
     const watch = wanted.map((item) => JSON.parse(item));
-    if (socket.readyState === socket.OPEN)
+    if (socket?.readyState === WebSocket.OPEN)
       socket.send(JSON.stringify({ watch: document.hidden ? null : watch }));
   }
 
-  socket.onopen = () => {
-    heard = true;
-    sayWhatIsShown();
-  };
-  socket.onmessage = (event) => {
-    const message = parseJson(event.data) as unknown as RunMessage;
-    heard = true;
-    cache.receive(message);
-    show({ dropped: false, isMoving: message.status === "running", inFlight: message.in_flight });
-  };
-  socket.onclose = () => show({ dropped: true, isMoving: false, inFlight: [] });
+  const showDropped = () => show({ dropped: true, isMoving: false, inFlight: [] });
+
+  function open(Socket: typeof ReconnectingWebSocket): void {
+    socket = new Socket(url, null, { minReconnectionDelay: 500, maxReconnectionDelay: 5000 });
+    socket.onopen = () => {
+      heard = true;
+      sayWhatIsShown();
+    };
+    socket.onmessage = (event) => {
+      const message = parseJson(event.data) as unknown as RunMessage;
+      heard = true;
+      cache.receive(message);
+      show({ dropped: false, isMoving: message.status === "running", inFlight: message.in_flight });
+    };
+    socket.onclose = showDropped;
+  }
+
+  // Most pages show only runs that have ended, and need no socket. If its script cannot be fetched, polling goes on.
+  import("partysocket/ws").then(
+    (module) => isClosed || open(module.default),
+    () => isClosed || showDropped(),
+  );
   document.addEventListener("visibilitychange", sayWhatIsShown);
   const poll = setInterval(() => {
-    if (socket.readyState === socket.OPEN) return;
+    if (socket?.readyState === WebSocket.OPEN) return;
     // The run is asked for again when the person comes back to this tab, perhaps after logging in.
-    if (isDenied(queryClient.getQueryState(runQuery(runId).queryKey)?.error)) return socket.close();
-    if (!socket.shouldReconnect) socket.reconnect();
+    if (isDenied(queryClient.getQueryState(runQuery(runId).queryKey)?.error)) return socket?.close();
+    if (socket && !socket.shouldReconnect) socket.reconnect();
     cache.refreshAll();
   }, POLL_MS);
   const heartbeat = setInterval(() => {
-    if (socket.readyState !== socket.OPEN) return;
+    if (socket?.readyState !== WebSocket.OPEN) return;
     if (!heard) return socket.reconnect();
     heard = false;
     sayWhatIsShown();
@@ -78,8 +87,9 @@ function connect(queryClient: QueryClient, runId: string) {
     clearInterval(poll);
     clearInterval(heartbeat);
     document.removeEventListener("visibilitychange", sayWhatIsShown);
-    socket.onclose = null;
-    socket.close();
+    isClosed = true;
+    if (socket) socket.onclose = null;
+    socket?.close();
     cache.stop();
     liveRuns.setState(({ [runId]: _, ...others }) => others, true);
     // However the end was learnt of, the last rows may have been missed.

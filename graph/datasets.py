@@ -17,8 +17,15 @@ else:
     # Expressions ask of every value whether it is a dataset, and an abstract base makes that five times slower.
     AnySequence = object
 
+
+def _as_list(value: object) -> list[Any]:
+    if not isinstance(value, Appended):
+        raise TypeError(f"A {type(value).__name__} cannot be written as JSON.")
+    return value[:]
+
+
 # Values are checked where they are made, so none holds itself.
-compact_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+compact_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False, default=_as_list).encode
 
 # A dataset of no more pages than this stays in memory once read, so that each item can scan it cheaply.
 PAGES_KEPT = 32

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from graph.large_values import plain
 from graph.structural import Collect
 from runtime.errors import Rejection
 from runtime.usage import NO_USAGE, Usage
@@ -79,7 +80,7 @@ class IterationRecord:
         """This iteration's entry in the loop's output."""
         if self.status != "succeeded":
             return None
-        return entry_of({step.node: step.output for step in self.steps}, self.last, collect)
+        return entry_of({step.node: plain(step.output) for step in self.steps}, self.last, collect)
 
 
 def entry_of(outputs: dict[str, Any], last: str | None, collect: Collect) -> Any:

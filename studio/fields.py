@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import models
 
+from graph.datasets import compact_json
+
 if TYPE_CHECKING:
     AnyTextField = models.TextField[Any, Any]
 else:
     AnyTextField = models.TextField
 
-# Values are checked where they are made, so none holds itself.
-dump_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+dump_json = compact_json
 
 
 def storable(text: str) -> str:

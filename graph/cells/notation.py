@@ -149,7 +149,9 @@ def _numbers_in(values: Iterable[Any]) -> set[str]:
         for value in pending.pop():
             if isinstance(value, str):
                 texts.append(value)
-            elif isinstance(value, list | dict | Dataset):
+            elif isinstance(value, Dataset):
+                found.update(number for page in value.pages() for number in _numbers_in(page))
+            elif isinstance(value, list | dict):
                 pending.append(value.values() if isinstance(value, dict) else value)
         found.update(TWO_READINGS.findall(" ".join(texts)))
     return found

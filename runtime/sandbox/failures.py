@@ -38,7 +38,7 @@ def failure(error: MontyRuntimeError | MontySyntaxError, program: Program, timeo
     if name == "TimeoutError" and message.startswith(TIME_LIMITS):
         return out_of_time(timeout)
     lines = [frame.line for frame in error.traceback() if frame.filename == PROGRAM]
-    own = [line for line in lines if line < program.call_line]
+    own = [line for line in lines if line <= program.own_lines]
     cause = f"{name} on line {own[-1]}" if own else name
     if name == "MemoryError":
         return StepError(f"{cause}: the code needs more than {MAX_MEMORY // 2**20} MB of memory.", cause=cause)

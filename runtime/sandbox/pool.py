@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from pydantic_monty import AsyncMonty, MontyCrashedError, MontyRuntimeError, MontySyntaxError, ResourceLimits
 
+from graph.large_values import once
 from graph.templates.bounds import text_size
 from graph.values import parse_json
 from runtime.errors import Halt, StepError
@@ -18,6 +19,7 @@ from runtime.sandbox.abilities import MAX_MEMORY, MAX_RESULT, WORKERS, WORKERS_P
 from runtime.sandbox.failures import NOT_JSON, crashed, failure, not_json, out_of_time
 from runtime.sandbox.printout import Printout
 from runtime.sandbox.program import ARGUMENTS, Program
+from runtime.sandbox.tables import FETCH, fetched
 
 # The processor's clock needs a finite bound on the wall's too. This is the longest timeout that a step may have.
 LONGEST_REQUEST = 10**7
@@ -56,21 +58,32 @@ class Pool:
 
     async def call(self, source: str, arguments: Mapping[str, Any], seconds: float, printout: Printout) -> Any:
         """What `main` returns. Cancelling this kills the worker."""
-        program = Program.around(source)
+        program = Program.around(source, arguments)
         limits = ResourceLimits(
             max_memory=MAX_MEMORY,
             max_feed_duration_secs=seconds,
             max_total_sleep_secs=seconds,
             max_suspensions=MAX_SLEEPS,
         )
-        inputs = {ARGUMENTS: _written(arguments)}
+        texts = {name: once(_written, value) for name, value in arguments.items()}
+        handed = (f"{_written(name)}:{text}" for name, text in texts.items() if name not in program.tables)
+        inputs = {ARGUMENTS: f"{{{','.join(handed)}}}"}
+
+        def fetch(name: str, key: str | int | None) -> str:
+            return texts[name] if key is None else fetched(arguments, name, key)
+
         try:
             # Without a mount or an `os` handler, the sandbox refuses all files and the environment.
             async with (
                 self._monty.checkout(limits=limits, os_policy={"sleep_system_max": math.inf}) as session,
                 asyncio.timeout(seconds * WALL_FACTOR + WALL_GRACE),
             ):
-                written = await session.feed_run(program.text, inputs=inputs, print_callback=printout.write)
+                written = await session.feed_run(
+                    program.text,
+                    inputs=inputs,
+                    external_lookup={FETCH: fetch} if program.tables else None,
+                    print_callback=printout.write,
+                )
         except TimeoutError:
             raise out_of_time(seconds) from None
         except (MontyRuntimeError, MontySyntaxError) as error:
@@ -80,8 +93,8 @@ class Pool:
         return _read(written)
 
 
-def _written(arguments: Mapping[str, Any]) -> str:
-    text = json.dumps(arguments, ensure_ascii=False)
+def _written(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
     try:
         text.encode()
     except UnicodeEncodeError:

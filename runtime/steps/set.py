@@ -2,7 +2,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from graph.datasets import LISTS, Appended, Variables
 from graph.kinds import KindInfo, Name, setting
+from graph.large_values import once, plain
 from graph.templates import FillError, compile_value
 from graph.templates.bounds import check_size, weigh
 from graph.values import check_json
@@ -24,7 +26,7 @@ class SetVariables(Step):
         summary="values",
     )
 
-    values: dict[Name, Any] = setting("Variables", fill="value", widget="values")
+    values: dict[Name, Any] = setting("Variables", fill="variables", widget="values")
 
     @classmethod
     def variables(cls, config: Mapping[str, Any]) -> list[str]:
@@ -41,23 +43,34 @@ class SetVariables(Step):
         except (ValueError, FillError) as error:
             raise StepError(str(error), retry=False) from None
         attempt.writes.update(self.values)
-        return self.values
+        if not any(isinstance(value, Appended) for value in self.values.values()):
+            return self.values
+        # A step outside any loop may give the run's output, which has to be plain.
+        variables = Variables(self.values)
+        return variables if attempt.path else dict(plain(variables))
 
 
 def _checked_size(attempt: Attempt, name: str, value: Any) -> int:
     """How much the step has built. Of a list that it built before, only what has changed is walked."""
     is_built = not _is_passed_on(attempt.node.config["values"][name])
-    if not isinstance(value, list):
-        check_json({name: value})
-        return weigh(value) if is_built else 0
+    if not isinstance(value, LISTS):
+        once(_check_variable, value)
+        return once(weigh, value) if is_built else 0
     before, size = attempt.cache.get(name, ([], 0))
+    if value is before:
+        return int(size)
     head, tail = shared_ends(before, value)
     gone, added = (each[head : len(each) - tail] for each in (before, value))
-    check_json({name: added})
+    _check_variable(added)
     size = size + _weight(added) - _weight(gone) if is_built else 0
     check_size(size)
     attempt.cache[name] = value, size
     return size
+
+
+def _check_variable(value: Any) -> None:
+    """The step's output holds it one level deeper."""
+    check_json([value])
 
 
 def _weight(entries: list[Any]) -> int:

@@ -17,6 +17,7 @@ from typing import Any
 
 from django.db.models import Max, Q
 
+from graph.datasets import LISTS, Appended
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_RESULTS
 from runtime.overlap import shared_ends
@@ -25,11 +26,13 @@ from runtime.steps.function import Function
 from studio.fields import dump_json, storable
 from studio.runs.models import ValueDelta
 from studio.runs.paths import path_key
+from studio.storage.blobs import read_blob
 
 Packed = dict[str, Any]
 
 DELTAS = "spliced"
 MOST_KEPT = 100
+MOST_BLOB_BYTES_KEPT = 4 * 2**20
 
 
 @dataclass(slots=True)
@@ -46,13 +49,16 @@ class DeltaReader:
     def __init__(self, run_id: uuid.UUID) -> None:
         self._run_id = run_id
         self._built: dict[str, _Built] = {}
+        self._blobs: dict[str, Any] = {}
+        self._blob_bytes = 0
 
     def fill(self, packed: Packed, only: str | None = None) -> Packed:
         """Puts the values back into a step's record, or an iteration's effects: all, or those of one field."""
         for pointer in packed.pop(DELTAS, ()):
-            keys, place, number = pointer
+            keys, source, part = pointer
             if only in (None, keys[0]):
-                reduce(getitem, keys[:-1], packed)[keys[-1]] = self.value(place, number)
+                value = self.value(source, part) if isinstance(source, str) else self._repeated(source, part)
+                reduce(getitem, keys[:-1], packed)[keys[-1]] = value
             else:
                 packed.setdefault(DELTAS, []).append(pointer)
         return packed
@@ -60,6 +66,18 @@ class DeltaReader:
     def fill_steps(self, record: Packed) -> list[Packed]:
         """Those of an iteration's `record` column."""
         return [self.fill(packed) for packed in record["steps"]]
+
+    def _repeated(self, reference: dict[str, Any], pieces: list[Any] | None) -> Any:
+        """See `repeats.py`. Every record that names a blob gets the same object, which must not be changed."""
+        if (name := reference["blob"]) not in self._blobs:
+            if self._blob_bytes > MOST_BLOB_BYTES_KEPT and len(self._blobs) > 3:
+                self._blobs, self._blob_bytes = {}, 0
+            self._blobs[name] = json.loads(read_blob(name))
+            self._blob_bytes += reference["size"]
+        value = self._blobs[name]
+        if pieces is None:
+            return value
+        return "".join(piece if isinstance(piece, str) else value[slice(*piece)] for piece in pieces)
 
     def value(self, place: str, number: int) -> Any:
         built = self._built.pop(place, None)
@@ -166,7 +184,7 @@ class DeltaWriter:
     def _take(self, value: Any, keys: list[str | int], spot: str) -> tuple[Any, Any]:
         """The value as it is stored, and as it is searched."""
         fewest = FEWEST_CHARACTERS if isinstance(value, str) else FEWEST_ENTRIES
-        if not isinstance(value, str | list | dict) or len(value) < fewest:
+        if not isinstance(value, (str, list, dict, Appended)) or len(value) < fewest:
             return self._take_entries(value, keys, spot)
         # Two spots that happen to share a place only cost room.
         place = f"{path_key(self._item)}:{zlib.crc32(storable(spot).encode()):x}"
@@ -193,7 +211,7 @@ class DeltaWriter:
         if isinstance(value, dict):
             fields = [self._take(entry, [*keys, key], f"{spot}/{key}") for key, entry in value.items()]
             return dict(zip(value, (stored for stored, _ in fields), strict=True)), [shown for _, shown in fields]
-        if isinstance(value, list):
+        if isinstance(value, LISTS):
             # An inner loop's output holds the same variable once for each item, so its entries share one place.
             is_short = len(value) < FEWEST_ENTRIES
             entries = [self._take(each, [*keys, n], f"{spot}/{is_short and n}") for n, each in enumerate(value)]
@@ -202,13 +220,16 @@ class DeltaWriter:
 
     def _changed(self, before: Latest, value: Any) -> Latest | None:
         """Stores the value as a change to the one before, unless most of it is new."""
-        if type(value) is not type(before.value):
+        if value is before.value and before.number:
+            return before
+        kind = _kind_of(value)
+        if kind is not _kind_of(before.value):
             return None
         old, new = (list(each.items()) if isinstance(each, dict) else each for each in (before.value, value))
         head, tail = (len(new), 0) if old is new else shared_ends(old, new)
         if 2 * (head + tail) < len(new):
             return None
-        gone, part = (type(value)(each[head : len(each) - tail]) for each in (old, new))
+        gone, part = (kind(each[head : len(each) - tail]) for each in (old, new))
         if before.number and not gone and not part:
             return replace(before, value=value)
         gain = len(dump_json(part))
@@ -226,7 +247,7 @@ class DeltaWriter:
     def _store(self, now: Latest, head: int, tail: int, part: Any) -> Latest | None:
         text = dump_json(part)
         # JSON reads two halves of a surrogate pair as one character, which would shift every later delta.
-        if not isinstance(part, list) and len(json.loads(text)) != len(part):
+        if not isinstance(part, LISTS) and len(json.loads(text)) != len(part):
             return None
         if not head and not tail:
             now.size, now.chain = len(text), 0
@@ -235,10 +256,18 @@ class DeltaWriter:
         return now
 
 
+def _kind_of(value: Any) -> type:
+    return str if isinstance(value, str) else dict if isinstance(value, dict) else list
+
+
+def changes_values(plan: Plan) -> bool:
+    """A script's function may change a value in place, and so one that is kept to compare the next with."""
+    return any(node.is_a(Function) for node in plan.nodes.values())
+
+
 def _depths(plan: Plan) -> dict[str, int]:
     """For each step whose records may hold a carried value, how much of its path names a parallel item."""
-    if any(node.is_a(Function) for node in plan.nodes.values()):
-        # A script's function may change a value in place, and so the one that is kept here to compare with.
+    if changes_values(plan):
         return {}
     depths = {}
     for node in plan.nodes.values():

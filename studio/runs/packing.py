@@ -10,6 +10,7 @@ from runtime.usage import Usage
 from studio.fields import dump_json, storable
 from studio.runs.deltas import DELTAS, DeltaReader, DeltaWriter
 from studio.runs.paths import path_key, path_of
+from studio.runs.repeats import SMALLEST_SHARED, RepeatWriter
 from studio.runs.searching import results_text
 
 ITERATION_COLUMNS = (
@@ -120,7 +121,9 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
     )
 
 
-def pack_iteration(record: IterationRecord, delta_writer: DeltaWriter, until_unmet: bool) -> StoredRow:
+def pack_iteration(
+    record: IterationRecord, delta_writer: DeltaWriter, repeats: RepeatWriter | None, until_unmet: bool
+) -> StoredRow:
     if record.status == "running":
         return record.loop, path_key(record.path), record.status, record.identity, *JUST_BEGUN
     steps = [pack_step(step) for step in record.steps]
@@ -131,6 +134,14 @@ def pack_iteration(record: IterationRecord, delta_writer: DeltaWriter, until_unm
         effects[UNTIL_UNMET], search = True, f"{search}\n{UNTIL_UNMET}"
     if usage.estimated:
         effects["estimated"] = True
+    stored = {"steps": steps, "last": record.last}
+    bulk = "" if repeats and record.loop in repeats.loops else dump_json(stored)
+    if repeats and not 0 < len(bulk) < SMALLEST_SHARED:
+        repeats.loops.add(record.loop)
+        for packed in steps:
+            repeats.extract(packed["node"], packed)
+        repeats.extract(record.loop, effects)
+        bulk = dump_json(stored)
     return (
         record.loop,
         path_key(record.path),
@@ -144,7 +155,7 @@ def pack_iteration(record: IterationRecord, delta_writer: DeltaWriter, until_unm
         usage.cost,
         search,
         dump_json(effects) if effects else "{}",
-        dump_json({"steps": steps, "last": record.last}),
+        bulk,
     )
 
 

@@ -8,7 +8,9 @@ import json
 import uuid
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import islice, pairwise
+from operator import getitem
 from typing import Any, TypeVar
 
 from django.db.models import Case, Q, QuerySet, TextField, When
@@ -23,6 +25,7 @@ from studio.runs.failed_children import CHILD_FAILED
 from studio.runs.models import Iteration, SourcePage
 from studio.runs.packing import unpack_step
 from studio.runs.paths import path_of
+from studio.runs.repeats import start_of_table
 from studio.runs.searching import SEARCHED_LENGTH
 
 HELD_AT_ONCE = 50
@@ -80,9 +83,21 @@ class StoredSteps:
         output = self.output_of(step)
         return self._deltas.fill(step) | {"output": output}
 
+    def shown(self, step: Packed) -> Packed:
+        """As `whole`, but of a large table in its settings only the start is read."""
+        pointers = []
+        for pointer in step.pop(DELTAS, ()):
+            (field, *way), source, _ = pointer
+            if field == "settings" and (start := not isinstance(source, str) and start_of_table(source)):
+                reduce(getitem, way[:-1], step[field])[way[-1]] = start
+            else:
+                pointers.append(pointer)
+        step[DELTAS] = pointers
+        return self.whole(step)
+
     def records(self, *, with_settings: bool) -> list[StepRecord]:
         if with_settings:
-            return [unpack_step(self.whole(step)) for step in self.packed]
+            return [unpack_step(self.shown(step)) for step in self.packed]
         return [unpack_step(step | {"output": self.output_of(step), "settings": None}) for step in self.packed]
 
 

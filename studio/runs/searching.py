@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+from graph.datasets import LISTS
 from runtime.records import IterationRecord
 from studio.fields import storable
 
@@ -44,7 +45,7 @@ def _start_of(value: Any) -> str:
 
 
 def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, *LISTS)):
         for entry in value.values() if isinstance(value, dict) else value:
             if isinstance(entry, str):
                 yield entry

@@ -10,7 +10,7 @@ from importlib import import_module
 from tests.benchmarks import figures
 
 USUAL = (
-    *("engine", "calls", "scale", "growing", "watched", "crowd", "uploads", "pacing", "python_api"),
+    *("engine", "calls", "scale", "growing", "lookup", "watched", "crowd", "uploads", "pacing", "python_api"),
     *("run_page", "insight", "live_view", "exports", "canvas", "first_page"),
 )
 BY_NAME_ONLY = ("million", "large_files", "cluster", "limits")

@@ -15,13 +15,15 @@ APPENDING = each(
 
 
 def main():
-    stored = {}
+    stored, cpu = {}, {}
     for count in SMALL, LARGE:
         with new_product() as product:
             before = stored_megabytes(product)
             cost = run_items(product, APPENDING, count, numbered)
             stored[count] = (stored_megabytes(product) - before) / count
-        figure(f"Time for each of {count:,} items", 1000 * cost.seconds / count, "ms")
+        cpu[count] = 1000 * cost.cpu_seconds / count
+        figure(f"CPU time for each of {count:,} items", cpu[count], "ms")
+    figure(f"That of {LARGE:,}, against {SMALL:,}", cpu[LARGE] / cpu[SMALL], "times", most=1.3)
     figure(f"Storage for each of {LARGE:,} items", 1024 * stored[LARGE], "KB")
     figure(f"The same, against {SMALL:,}", stored[LARGE] / stored[SMALL], "times", most=1.2)
     figure(f"Memory at {LARGE:,} items", cost.megabytes, "MB", most=250)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
+from runtime.memory import MemoryJournal
 from studio.fields import dump_json
 from studio.runs.deltas import DeltaReader, DeltaWriter
 from studio.runs.models import Call, Iteration, ValueDelta
@@ -56,6 +57,16 @@ def test_three_times_the_items_take_about_three_times_the_room_and_read_back_who
     assert stored_bytes(large) < 4 * stored_bytes(small)
     in_memory = asyncio.run(running.run(document, {"rows": rows(180)}))
     assert (large["output"], large["variables"]) == (in_memory.output, in_memory.variables)
+
+
+async def test_appending_copies_nothing_and_leaves_earlier_versions_as_they_were():
+    journal = MemoryJournal()
+    aside = text("aside", "{{ (seen + ['other']) | last if loop_index == 150 else '' }}")
+    await running.run(each(assign("add", seen=APPEND), aside, collect="last"), {"rows": rows(300)}, journal=journal)
+    versions = [record.writes["seen"] for record in journal.passes["each", ()].values()]
+    assert versions == [rows(count) for count in range(1, 301)]
+    # One list holds the entries of the versions up to item 150, which appended something else, and one the rest.
+    assert len({id(each.shared) for each in versions[100:]}) == 2
 
 
 def test_parallel_items_each_grow_a_list_of_their_own(commands):

@@ -28,7 +28,7 @@ from studio.fields import dump_json
 from studio.results.models import Result as StoredResult
 from studio.results.packing import pack_result
 from studio.runs.counts import STARTED, Counts, Losses, no_counts
-from studio.runs.deltas import DeltaReader, DeltaWriter
+from studio.runs.deltas import DeltaReader, DeltaWriter, changes_values
 from studio.runs.failed_children import CHILD_FAILED, FailedChildren
 from studio.runs.models import Call, Iteration, Run, SourcePage, StatusChunk, ValueDelta
 from studio.runs.packing import (
@@ -41,6 +41,7 @@ from studio.runs.packing import (
     unpack_step,
 )
 from studio.runs.paths import path_key, under
+from studio.runs.repeats import RepeatWriter
 from studio.runs.status_chunks import new_chunks
 
 T = TypeVar("T")
@@ -65,6 +66,7 @@ class DatabaseJournal:
         self.progress = progress
         self.writer = Writer(run, lease, self.counts, progress, take_spent)
         self.delta_writer, self.deltas = DeltaWriter(plan, partial(self.writer.add, ValueDelta)), DeltaReader(run.pk)
+        self.repeats = None if changes_values(plan) else RepeatWriter(run.workspace_id, self.writer.add_blob)
         self._unwaited = [n.id for n in plan.nodes.values() if isinstance(n.settings, Subflow) and not n.settings.wait]
         self._around_unwaited = {loop.id for node in self._unwaited for loop in plan.loops_around(plan.nodes[node])}
         self._local = {n.id for n in plan.nodes.values() if isinstance(n.settings, Step) and n.settings.local}
@@ -88,7 +90,7 @@ class DatabaseJournal:
         self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
-        self.writer.add(Iteration, pack_iteration(record, self.delta_writer, until_unmet))
+        self.writer.add(Iteration, pack_iteration(record, self.delta_writer, self.repeats, until_unmet))
         if record.status != "running":
             self.delta_writer.leave(record.path)
         self.progress.node_counts.note(record, was)

@@ -32,6 +32,7 @@ from studio.runs.packing import (
 )
 from studio.runs.status_chunks import marked
 from studio.storage.references import blobs_named, keep_blobs
+from studio.storage.values import save_value
 
 # How long a record that nobody waits for may stay unwritten, which is how late a viewer sees it.
 PATIENCE = 0.05
@@ -62,6 +63,8 @@ class Group:
         default_factory=lambda: {model: {} for model in COLUMNS}
     )
     amendments: list[Amendment] = field(default_factory=list)
+    blobs: list[Any] = field(default_factory=list)
+    """Values that the rows hold by reference."""
     size: int = 0
     columns: Columns | None = None
     """The run's own, from the first attempt to write it on."""
@@ -102,6 +105,9 @@ class Writer:
         self._open.rows[model][row[:2]] = row
         self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
         self.touch()
+
+    def add_blob(self, value: Any) -> None:
+        self._open.blobs.append(value)
 
     def amend(self, amendment: Amendment) -> None:
         """It is done after the rows added so far. No write begins until the counts have lost what it gives."""
@@ -177,6 +183,7 @@ class Writer:
             added["tokens_estimated"] = True
         is_repeat = group.columns is not None
         columns = group.columns = group.columns or self.progress.columns(snapshot)
+        saved = {save_value(self.workspace_id, value)["blob"] for value in group.blobs}
         blobs = blobs_named(self.workspace_id, dump_json(columns.get("steps")), *group.json_texts())
         with transaction.atomic():
             if added and self.ancestors:
@@ -184,7 +191,7 @@ class Writer:
             if is_repeat and self._is_committed():
                 added = {}
             self.lease.update(seq=self.seq, loops=counts, **columns, **added)
-            keep_blobs(Run(pk=self.lease.run_id), blobs)
+            keep_blobs(Run(pk=self.lease.run_id), blobs | saved)
             if added and self.ancestors:
                 Run.objects.filter(pk__in=self.ancestors).update(**added)
             group.rows[StatusChunk] = marked(self.lease.run_id, group.rows[Iteration].values(), group.rows[StatusChunk])

@@ -37,7 +37,7 @@ def select_steps(
             own = list(steps.of([path_key(path)]))
             found, matching = own[max(0, offset - count) :], len(own)
         for key, stored, packed in islice(found, limit - len(shown)):
-            shown.append(show_step(unpack_step(stored.whole(packed)), path_of(key)))
+            shown.append(show_step(unpack_step(stored.shown(packed)), path_of(key)))
         count += matching
     add_asks(run, shown)
     return count, shown

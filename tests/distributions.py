@@ -28,6 +28,48 @@ class Deadly(Step):
         os.kill(os.getpid(), signal.SIGKILL)
 """
 
+SAVE_FILE = """
+from studio.sdk import Attempt, KindInfo, Step, setting
+
+
+class Kind(Step):
+    info = KindInfo("save_file", "Save a file", "Makes a file of a text.", "Data", "type", "gray")
+
+    text: str = setting("Text", fill="text", widget="text")
+
+    async def run(self, attempt: Attempt) -> dict:
+        return await attempt.files.save("note.txt", self.text.encode())
+"""
+
+READ_FILE = """
+from typing import Any
+
+from studio.sdk import Attempt, KindInfo, Step, setting
+
+
+class Kind(Step):
+    info = KindInfo("read_file", "Read a file", "Gives a file's text.", "Data", "type", "gray")
+
+    file: Any = setting("File", fill="value")
+
+    async def run(self, attempt: Attempt) -> str:
+        return (await attempt.files.read(self.file)).decode()
+"""
+
+NUMBERED = """
+from studio.sdk import Attempt, KindInfo, Step, setting
+
+
+class Kind(Step):
+    info = KindInfo("numbered", "Number rows", "Gives that many rows, each with one file.", "Data", "type", "gray")
+
+    count: int = setting("Rows")
+
+    async def run(self, attempt: Attempt):
+        file = await attempt.files.save("inside.txt", b"inside a dataset")
+        return await attempt.datasets.save({"n": number, "file": file} for number in range(self.count))
+"""
+
 
 def install(folder, package, source, kind="WordCount"):
     record = folder / f"{package}-1.0.dist-info"

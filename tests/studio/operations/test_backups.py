@@ -1,5 +1,6 @@
 """A backup holds the whole studio, and restoring it either works or changes nothing."""
 
+import hashlib
 import json
 import os
 import random
@@ -18,6 +19,7 @@ from studio.operations.backups.archive import opened
 from tests.flows import each, flow, llm, step, subflow
 from tests.forking import ForkedProduct
 from tests.product import PATIENCE
+from tests.release.releases import MODEL_ADDRESS, RELEASES
 from tests.web_service import WebService
 
 ODD = "nul \0, lone \ud800, é"
@@ -125,7 +127,7 @@ def test_a_studio_that_has_data_or_another_ones_keys_is_not_overwritten(product,
 def test_a_restore_that_fails_late_changes_nothing_and_the_next_one_works(product, backup, tmp_path):
     def add_stray_file(parts):
         parts["files/../../stray"] = b"outside the storage"
-        in_manifest(files=6)(parts)
+        in_manifest(files=7)(parts)
 
     def state():
         files = {
@@ -197,3 +199,28 @@ def test_a_backup_that_is_stopped_leaves_no_file(product, tmp_path, stop):
         backing_up.send_signal(stop)
         assert backing_up.wait(PATIENCE) != 0
     assert list(folder.iterdir()) == []
+
+
+def test_a_backup_of_the_first_release_gets_datasets_and_references_as_it_is_restored(product, tmp_path):
+    old, (release, *_) = new_studio(tmp_path / "old"), RELEASES
+    release.unpack(old.home, MODEL_ADDRESS)
+    # That release stored a long list in this way, and its frozen home has only short ones.
+    rows = [{"n": 1, "odd": ODD}, {"n": 2, "odd": ["],", {}]}, {"n": 3}]
+    data = json.dumps(rows, separators=(",", ":")).encode()
+    name, batch = f"values/1/{hashlib.sha256(data).hexdigest()}", release.things["runs"]["batch"]
+    (old.home / "files" / name).write_bytes(data)
+    inputs = json.dumps({"rows": {"blob": name, "size": len(data)}})
+    old.sql(f"UPDATE runs_run SET inputs = '{inputs}' WHERE id = '{batch.replace('-', '')}'")
+    old.command("backup", "old.zip")
+
+    restored = empty_like(product, tmp_path / "restored")
+    assert restored.command("restore", old.folder / "old.zip").returncode == 0
+    before = {path.name for path in restored.home.glob("files/values/1/*")}
+    restored.sql("UPDATE storage_blob SET used_at = '2000-01-01 00:00:00'")
+    restored.command("prune", "--keep-days", 10_000)
+    (erased,) = before - {path.name for path in restored.home.glob("files/values/1/*")}
+    assert erased in old.sql("SELECT offsets FROM flows_attachment")[0][0]
+    again = restored.json("retry", batch)
+    assert again["output"] == [2, 4, 6]
+    (inputs,), *_ = restored.sql("SELECT inputs FROM runs_run WHERE inputs LIKE '%length%'")
+    assert json.loads(inputs) == {"rows": {"blob": name, "size": len(data), "length": 3}}

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from importlib.metadata import entry_points
 from typing import Any, get_args, get_type_hints
 
+from graph.datasets import Dataset
 from graph.kinds import KindInfo
 from graph.values import check_json, quote
 from graph.wording import listed
@@ -71,7 +72,8 @@ def _guarded(kind: type[Step]) -> type[Step]:
         async def run(self, attempt: Attempt) -> Any:
             output = await super().run(attempt)
             try:
-                check_json(output)
+                # The entries of a dataset were checked as it was saved.
+                check_json(None if isinstance(output, Dataset) else output)
                 check_json(attempt.writes)
             except ValueError as error:
                 message = f"The step's output is not JSON. {error}"

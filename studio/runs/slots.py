@@ -14,6 +14,7 @@ from typing import Any
 from django.core.files import File
 
 from graph.datasets import Dataset
+from graph.large_values import facts_about, plain
 from runtime.datasets.indexed import LARGEST_INLINE, indexed
 from runtime.loops.views import LoopOutput
 from studio.fields import dump_json
@@ -35,9 +36,14 @@ def store(workspace_id: int, value: Any) -> Slot:
 def store_content(workspace_id: int, value: Any) -> Slot:
     """A slot that holds good in any run of the workspace. Equal values get equal slots, wherever they came from."""
     if not isinstance(value, list | Dataset):
+        value = plain(value)
         return {"value": value} if len(dump_json(value)) <= LARGEST_INLINE else save_value(workspace_id, value)
-    dataset = indexed(value)
-    return {"value": list(value)} if dataset.size <= LARGEST_INLINE else save_value(workspace_id, dataset)
+    # A loop may hand one list to a child run for each of its items.
+    facts, key = facts_about(value), ("slot", workspace_id)
+    if key not in facts:
+        dataset = indexed(value)
+        facts[key] = {"value": list(value)} if dataset.size <= LARGEST_INLINE else save_value(workspace_id, dataset)
+    return dict(facts[key])
 
 
 def stored_content(slot: Slot) -> Any:
@@ -46,8 +52,7 @@ def stored_content(slot: Slot) -> Any:
 
 
 def stored_inputs(run: Run) -> dict[str, Any]:
-    values = {name: stored_content(slot) for name, slot in run.inputs.items()}
-    return {name: list(value) if isinstance(value, Dataset) else value for name, value in values.items()}
+    return {name: stored_content(slot) for name, slot in run.inputs.items()}
 
 
 def stream(run: Run, slot: Slot, change: Change | None = None) -> Iterator[bytes]:

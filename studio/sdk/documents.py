@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from graph.datasets import Variables
 from graph.document import not_a_flow
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
@@ -14,6 +15,7 @@ from graph.validator import check_fields, compile_plan
 from graph.values import parse_json, quote
 from runtime.catalogue import catalogue
 from runtime.engine.run import Engine, check_ready
+from runtime.filling import loaded
 from runtime.loops.unmet import unmet_warnings
 from runtime.usage import Caps
 from studio.sdk.arguments import FilePath
@@ -61,6 +63,7 @@ async def run_document(request: DocumentRun, calls: Calls) -> Ending:
     check_fields(plan, {})
     check_ready(plan, services, Caps())
     run = run_object(engine, await engine.run(bind_inputs(plan.inputs, request.inputs)), folder)
+    run["output"], run["variables"] = await loaded(run["output"]), await loaded(Variables(run["variables"]))
     return Ending(run | {"warnings": unmet_warnings(Counter(loop for loop, _ in journal.unmet))})
 
 

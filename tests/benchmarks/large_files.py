@@ -53,6 +53,6 @@ def main():
             with path.open("rb") as file, measuring(server.process.pid, with_children=True) as cost:
                 attached = server.put(f"{address}attachments/rows/", files={"file": file}, timeout=None)
                 assert attached.json().get("rows") == ROWS, attached.text
-                server.post(f"{address}runs/", json={"dry_run": True}, timeout=None).raise_for_status()
+                server.post(f"{address}run-all/", json={"dry_run": True}, timeout=None).raise_for_status()
             figure(f"{title}: time", cost.seconds, "s")
             figure(f"{title}: memory", cost.megabytes, "MB", most=most)

@@ -27,5 +27,5 @@ async def test_a_step_may_write_a_dataset_from_an_async_generator():
     datasets = Datasets(TemporaryStorage())
     assert type(short := await datasets.save(numbers(3))) is list and short == [0, 1, 2]
     assert (await datasets.save(numbers(5050))).load(0, 5050) == list(range(5050))
-    with pytest.raises(StepError, match="An entry of the list cannot be stored. The value holds a Python set"):
+    with pytest.raises(StepError, match=r"An entry of the list cannot be stored\. The value holds a Python set"):
         await datasets.save([1, {2}])

@@ -12,7 +12,7 @@ from tests.sample_files import workbook
 
 ENTRIES = [12345, 1.5e10, "a,]", {"a": "1,5", "b": [1, 2]}, [], None, "é\n"]
 FILES = {
-    "titled.csv": "Sales\r\n\r\nname;n;;\r\né;1.250\r\nb;0,5;;x\r\nc;2\r\nTotal;1.252,5\r\nNote: rough\r\n".encode("cp1252"),
+    "titled.csv": "Sales\n\nname;n;;\r\né;1.250\r\nb;0,5;;x\r\nc;2\r\nTotal;1.252,5\r\nNote: c\r\n".encode("cp1252"),
     "padded.csv": b'a,b\n"one\n""two"" ,\nthree" ,1\n"x"\t,"y" \n',
     "pasted.tsv": b'a\tb\n"one\ntwo"\t"5" disk\n\tlast\t',
     "fenced.csv": "```csv\nsep=;\na;b\n1;é\n```\n\n".encode("utf-16"),

@@ -48,7 +48,12 @@ def kinds(tmp_path, monkeypatch):
 
 
 def file_value(content):
-    return {"$file": hashlib.sha256(content).hexdigest(), "name": "note.txt", "type": "text/plain", "size": len(content)}
+    return {
+        "$file": hashlib.sha256(content).hexdigest(),
+        "name": "note.txt",
+        "type": "text/plain",
+        "size": len(content),
+    }
 
 
 def prune(commands, *old_runs):
@@ -93,7 +98,7 @@ def test_starting_a_run_reads_only_the_first_page_of_its_list(commands, editor, 
     editor.put(f"{address}attachments/rows/", {"file": sheet}, format="multipart")
     read, load = [], BlobDataset.load
     monkeypatch.setattr(BlobDataset, "load", lambda self, start, stop: read.append(stop) or load(self, start, stop))
-    for route, body in ("runs/", {"dry_run": True}), ("trials/", {}), ("run-all/", {"afresh": True}):
+    for route, body in ("run-all/", {"dry_run": True}), ("trials/", {}), ("run-all/", {"afresh": True}):
         assert editor.post(address + route, body).status_code < 300
     assert max(read) <= BlobDataset.page_size
 
@@ -106,7 +111,9 @@ def test_a_large_output_of_a_step_is_a_dataset_that_another_run_refers_to(comman
 
 
 def test_a_file_that_only_an_items_step_names_is_kept_and_backed_up_until_its_run_goes(commands, kinds, tmp_path):
-    saving = loop("each", 2, step("save_file", "save", text="file {{ loop_index }}"), text("last", "done"), collect="last")
+    saving = loop(
+        "each", 2, step("save_file", "save", text="file {{ loop_index }}"), text("last", "done"), collect="last"
+    )
     run = commands.run(flow(saving))
     assert run["output"] == ["done", "done"]
     prune(commands)

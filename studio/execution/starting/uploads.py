@@ -30,7 +30,7 @@ def with_files(
             if name not in str(error) and len(given) == 1:
                 error.args = (f"{name}: {error}",)
             raise
-        inputs[input_name] = list(table.rows)
+        inputs[input_name] = table.rows
         sources[input_name] = InputFile(
             name=name, cell_types=save_cell_types(workspace_id, table), notation=table.notation.as_json()
         )

@@ -151,7 +151,7 @@ def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any]
     sources = {
         each.input: InputFile(name=each.name, cell_types=each.cell_types, notation=each.notation) for each in found
     }
-    return {each.input: list(each.dataset) for each in found}, sources
+    return {each.input: each.dataset for each in found}, sources
 
 
 def attached_shapes(flow: Flow) -> dict[str, Shape]:

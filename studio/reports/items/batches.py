@@ -22,19 +22,20 @@ def stream_batch(run: Run, head: Iterable[bytes] | None = None, change: Change |
     """`head` is a JSON object whose keys come first. By default it says only how the run stands."""
     plan = outline_of(run)
     assert plan.batch
-    loop, rows = plan.batch.id, inputs_of(run, plan)[ROWS][: run.trial]
+    loop, rows = plan.batch.id, inputs_of(run, plan)[ROWS]
+    total = min(len(rows), run.trial or len(rows))
     counts = run.loops.get(loop, no_counts())
     totals = batch_totals(
-        str(run.pk), succeeded=counts["succeeded"], failed=counts["failed"], total=len(rows), usage=run.usage
+        str(run.pk), succeeded=counts["succeeded"], failed=counts["failed"], total=total, usage=run.usage
     )
     progress: dict[str, Any] = {"id": str(run.pk), "status": run.status, "error": run.error or None, "cost": run.cost}
     progress["warnings"] = warnings_of(run.loops)
     progress["tokens_estimated"] = run.tokens_estimated
     yield from _left_open(head or [dump_json(progress).encode()])
     yield b"," + dump_json(totals).encode()[1:-1] + b',"items":'
-    yield from _listed((batch_item(rows[record.path[0]], record) for record in _records(run, loop, len(rows))), change)
+    yield from _listed((batch_item(rows[record.path[0]], record) for record in _records(run, loop, total)), change)
     yield b',"outputs":'
-    yield from _listed((record.entry("last") for record in _records(run, loop, len(rows))), change)
+    yield from _listed((record.entry("last") for record in _records(run, loop, total)), change)
     yield b"}"
 
 

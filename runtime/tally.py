@@ -68,9 +68,13 @@ def tally_of(steps: Iterable[StepRecord], nodes: Mapping[str, PlanNode]) -> Tall
     for step in steps:
         if step.made or step.reused:
             tally += Tally.of_result(step.made or Made(), reused=step.reused)
-        elif step.status == "failed" and step.attempts and (kind := nodes[step.node].kind) and kind.recorded:
+        elif step.status == "failed" and step.attempts and _makes_calls(nodes[step.node]):
             tally += Tally(new=1)
     return tally
+
+
+def _makes_calls(node: PlanNode) -> bool:
+    return any(each.kind and each.kind.recorded for each in node.walk())
 
 
 def all_reused(steps: Iterable[StepRecord]) -> bool:

@@ -148,11 +148,13 @@ class RunCommand(StudioCommand):
         lines = [f"The run {'is' if not run.has_ended else 'ended as'} {run.status}. {run.error or run.reason}".strip()]
         if run.all_failed:
             lines = ["The run has ended, and all of its items failed."]
-        lines += (f"  {summary(loop, counts)}" for loop, counts in run.loops.items())
+        lines += (f"  {summary(loop, counts, run.reused_rows.get(loop, 0))}" for loop, counts in run.loops.items())
         lines += (f"  {warning}" for warning in warnings_of(run.loops))
         if run.usage.total_tokens:
             estimated = " (estimated, since not every call was counted by its server)" * run.tokens_estimated
             lines.append(f"  {run.usage.total_tokens:,} tokens, cost {cost_text(run.cost)}{estimated}")
+        if run.has_reused and (made := run.made.usage).total_tokens:
+            lines.append(f"  Its results took {made.total_tokens:,} tokens to make, and cost {cost_text(made.cost)}")
         if files := RunFile.objects.filter(run=run).count():
             lines.append(f"  {files:,} saved in {settings.MEDIA_ROOT / run_folder(run.pk)}")
         program = "python manage.py" if sys.argv[0].endswith("manage.py") else "loopstudio"

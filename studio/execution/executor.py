@@ -221,7 +221,7 @@ class Executor:
             services = self._services_of(run)
             self.control.caps, self.control.usage = run.caps, run.usage
         check_secrets(plan, services.secrets)
-        progress = Progress(run, self.lease, self.activity, inputs)
+        progress = Progress(run, plan, self.lease, self.activity, inputs)
         journal = DatabaseJournal(run, plan, self.lease, progress, self._take_spent)
         engine = new_engine(
             plan,

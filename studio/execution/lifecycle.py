@@ -10,6 +10,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from graph.problems import Refusal
+from runtime.tally import Tally
 from runtime.usage import Caps
 from studio.asks.models import Ask
 from studio.cluster.dispatch import announce
@@ -18,6 +19,7 @@ from studio.execution.leases import Lease, LeaseLost, is_owned, lock_family, own
 from studio.runs.failed_children import FailedChildren
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Signal, Status
 from studio.runs.status_chunks import mark_queued
+from studio.runs.unwaited import unwaited_tallies
 from studio.storage.references import keep_named
 
 PAUSE, CANCEL = "pause", "cancel"
@@ -218,6 +220,8 @@ def disown(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
     if run.loops:
         Iteration.objects.filter(run=run, status__in=idle).update(status="queued", seq=run.seq)
         mark_queued(run, idle)
+    if status in ENDED:
+        run.tally = sum((tally for _, tally in unwaited_tallies(run.pk)), Tally(*run.tally)).numbers()
     run.save()
     if status in ENDED:
         _close_pending_calls(run)

@@ -12,6 +12,7 @@ from graph.structural import LoopSettings
 from graph.values import quote
 from graph.wording import listed
 from runtime.records import ItemPath, IterationRecord, StepRecord
+from runtime.tally import all_reused
 from runtime.usage import Usage
 from studio.asks.models import open_asks
 from studio.execution.starting.run_requests import outline_of
@@ -159,8 +160,9 @@ def show_iteration(run: Run, loop: PlanNode, item: Any, record: IterationRecord)
 
 def show_ending(run: Run, record: IterationRecord) -> dict[str, Any]:
     is_partial = record.partial and record.status == "succeeded"
+    reused = record.status == "succeeded" and all_reused(record.steps)
     error = PARTLY_FAILED if is_partial else record.error
-    return {"status": run.shown_status(record.status), "is_partial": is_partial, "error": error}
+    return {"status": run.shown_status(record.status), "is_partial": is_partial, "reused": reused, "error": error}
 
 
 def _spent(usage: Usage) -> dict[str, Any]:

@@ -43,10 +43,11 @@ def node_totals(stored: dict[str, Counts], in_flight: dict[str, Counts], *, ende
     }
 
 
-def summary(loop: str, counts: Counts) -> str:
+def summary(loop: str, counts: Counts, reused: int) -> str:
+    kinds = f" ({counts['succeeded'] - reused:,} new, {reused:,} reused)" if reused else ""
     failed = f", {counts['failed']:,} failed" if counts["failed"] else ""
     limited = f" (the first of {counts['source_total']:,})" if counts["source_total"] > counts["total"] else ""
-    return f"{loop}: {counts['succeeded']:,} of {counts['total']:,} done{limited}{failed}"
+    return f"{loop}: {counts['succeeded']:,} of {counts['total']:,} done{limited}{kinds}{failed}"
 
 
 def cost_text(cost: float | None) -> str:

@@ -19,11 +19,12 @@ from django.db.models.lookups import LessThanOrEqual
 
 from graph.structural import Collect
 from runtime.records import IterationRecord, StepRecord, entry_of
+from runtime.tally import NO_CALLS, Tally
 from runtime.usage import Usage
 from studio.runs.deltas import DELTAS, DeltaReader, Packed
 from studio.runs.failed_children import CHILD_FAILED
 from studio.runs.models import Iteration, SourcePage
-from studio.runs.packing import unpack_step
+from studio.runs.packing import unpack_made, unpack_step
 from studio.runs.paths import path_of
 from studio.runs.repeats import start_of_table
 from studio.runs.searching import SEARCHED_LENGTH
@@ -77,6 +78,11 @@ class StoredSteps:
         if collect == "last" and len(self.packed) > 1:
             return self.output(self.last)
         return entry_of(self.outputs(), self.last, collect)
+
+    def tally(self) -> Tally:
+        """Of the calls that succeeded, those of inner loops and child runs included."""
+        made = (step for step in self.packed if "made" in step)
+        return sum((Tally.of_result(unpack_made(step["made"]), reused="reused" in step) for step in made), NO_CALLS)
 
     def whole(self, step: Packed) -> Packed:
         """That step with its output and its settings."""

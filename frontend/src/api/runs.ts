@@ -12,7 +12,7 @@ export interface Pass {
 }
 
 export interface ItemQuery extends Pass {
-  status?: Iteration["status"];
+  status?: Iteration["status"] | "new" | "reused";
   cause?: string;
   search?: string;
   /** JSON. */

@@ -1628,7 +1628,8 @@ export interface components {
             /** @description Its items that succeeded and have an expected answer */
             compared: number;
             right: number;
-            spent: components["schemas"]["Spending"];
+            /** @description What its results took when they were made, for the items that succeeded in both */
+            made: components["schemas"]["Made"];
         };
         Comparison: {
             columns: components["schemas"]["TableColumn"][];
@@ -1637,6 +1638,8 @@ export interface components {
             suggested: string | null;
             this: components["schemas"]["ComparedRun"];
             other: components["schemas"]["ComparedRun"];
+            /** @description What the items are matched by, if not their whole values */
+            key: string | null;
             both_succeeded: number;
             /** @description Of those, the items with the same answer in both */
             agreed: number;
@@ -1644,7 +1647,7 @@ export interface components {
             groups: {
                 [key: string]: number;
             };
-            /** @description From the other run's flow to this one's */
+            /** @description From the other run to this one. `node` may be empty */
             differences: components["schemas"]["Difference"][];
             results: components["schemas"]["ComparedItem"][];
         };
@@ -2007,6 +2010,8 @@ export interface components {
                 [key: string]: number[];
             } | null;
             counts: components["schemas"]["ItemCounts"];
+            /** @description How many of those that succeeded were reused */
+            reused: number;
         };
         ItemPreview: {
             index: number;
@@ -2047,6 +2052,8 @@ export interface components {
             status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
             /** @description It succeeded, but some of its inner items or child runs failed */
             is_partial: boolean;
+            /** @description It succeeded, made no call of its own, and reused at least one */
+            reused: boolean;
             item: unknown;
             output: unknown;
             cause: string | null;
@@ -2120,6 +2127,17 @@ export interface components {
             items: number;
             /** @description Null if an expression gives the limit or the batch size */
             iterations: number | null;
+        };
+        Made: {
+            tokens: number;
+            /** Format: double */
+            cost: number | null;
+            tokens_estimated: boolean;
+            /**
+             * Format: double
+             * @description The sum of the calls' times
+             */
+            seconds: number;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         ManyAnswers: {
@@ -2811,6 +2829,12 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
+            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            reused_rows: {
+                [key: string]: number;
+            };
+            /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
+            readonly made: components["schemas"]["Made"] | null;
             /** @description What did not go as planned, though nothing failed */
             readonly warnings: string[];
             /** Format: uuid */
@@ -2916,6 +2940,12 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
+            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            reused_rows: {
+                [key: string]: number;
+            };
+            /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
+            readonly made: components["schemas"]["Made"] | null;
             /** @description What did not go as planned, though nothing failed */
             readonly warnings: string[];
             /** Format: uuid */
@@ -2997,6 +3027,12 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
+            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            reused_rows: {
+                [key: string]: number;
+            };
+            /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
+            readonly made: components["schemas"]["Made"] | null;
             /** @description What did not go as planned, though nothing failed */
             readonly warnings: string[];
             /** Format: uuid */
@@ -3142,20 +3178,6 @@ export interface components {
             /** @description The flow's */
             revision: number;
         };
-        Spending: {
-            /** @description Itself, and the earlier ones of the same settings that it reuses */
-            runs: number;
-            tokens: number;
-            /** Format: double */
-            cost: number | null;
-            /** @description Some of the tokens and their cost are estimates, for want of a count */
-            tokens_estimated: boolean;
-            /**
-             * Format: double
-             * @description null until it has ended
-             */
-            seconds: number | null;
-        };
         StartedRun: {
             /**
              * @description * `queued` - queued
@@ -3184,6 +3206,12 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
+            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            reused_rows: {
+                [key: string]: number;
+            };
+            /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
+            readonly made: components["schemas"]["Made"] | null;
             /** @description What did not go as planned, though nothing failed */
             readonly warnings: string[];
             /** Format: uuid */
@@ -3416,6 +3444,8 @@ export interface components {
             stops: components["schemas"]["Stop"][];
             /** @description It succeeded, but some of its inner items or child runs failed */
             is_partial: boolean;
+            /** @description It succeeded, made no call of its own, and reused at least one */
+            reused: boolean;
             /** @description Its start */
             error: string | null;
             /**
@@ -6804,14 +6834,18 @@ export interface operations {
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
                 sort?: string;
                 /**
-                 * @description * `queued` - queued
+                 * @description new and reused are the two kinds of those that succeeded
+                 *
+                 *     * `queued` - queued
                  *     * `running` - running
                  *     * `waiting` - waiting
                  *     * `succeeded` - succeeded
                  *     * `failed` - failed
                  *     * `not_run` - not_run
+                 *     * `new` - new
+                 *     * `reused` - reused
                  */
-                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
                 /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };
@@ -7128,14 +7162,18 @@ export interface operations {
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
                 sort?: string;
                 /**
-                 * @description * `queued` - queued
+                 * @description new and reused are the two kinds of those that succeeded
+                 *
+                 *     * `queued` - queued
                  *     * `running` - running
                  *     * `waiting` - waiting
                  *     * `succeeded` - succeeded
                  *     * `failed` - failed
                  *     * `not_run` - not_run
+                 *     * `new` - new
+                 *     * `reused` - reused
                  */
-                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
                 /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };
@@ -7536,14 +7574,18 @@ export interface operations {
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
                 sort?: string;
                 /**
-                 * @description * `queued` - queued
+                 * @description new and reused are the two kinds of those that succeeded
+                 *
+                 *     * `queued` - queued
                  *     * `running` - running
                  *     * `waiting` - waiting
                  *     * `succeeded` - succeeded
                  *     * `failed` - failed
                  *     * `not_run` - not_run
+                 *     * `new` - new
+                 *     * `reused` - reused
                  */
-                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
                 /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };

@@ -5,6 +5,18 @@ import { formatCount } from "../ui/format";
 export const STATES = ["succeeded", "failed", "waiting", "running", "queued"] as const;
 export type State = (typeof STATES)[number];
 
+/** What the table can be narrowed to. New and reused are the two kinds of item that succeeded. */
+export const STATE_FILTERS = [
+  "succeeded",
+  "new",
+  "reused",
+  "failed",
+  "waiting",
+  "running",
+  "queued",
+] as const;
+export type StateFilter = (typeof STATE_FILTERS)[number];
+
 /** A column's exact text, its text whatever the case, or a range of numbers that leaves out its upper end. */
 export type Condition = string | { like: string } | [number | null, number | null];
 
@@ -17,7 +29,7 @@ export interface View {
   step?: string;
   /** The outer item whose pass of an inner loop is shown. */
   parent?: number[];
-  state?: State;
+  state?: StateFilter;
   cause?: string;
   search?: string;
   /** By the column's key. */
@@ -67,7 +79,7 @@ export function parseView(params: URLSearchParams): View {
     loop: params.get("loop") ?? undefined,
     step: params.get("step") ?? undefined,
     parent: parsePath(params.get("parent")),
-    state: STATES.find((state) => state === params.get("state")),
+    state: STATE_FILTERS.find((state) => state === params.get("state")),
     cause: params.get("cause") ?? undefined,
     search: params.get("search") ?? undefined,
     where: parseWhere(params.get("where")),

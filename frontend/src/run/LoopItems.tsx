@@ -10,7 +10,7 @@ import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { ItemMap } from "./map/ItemMap";
 import { FailureGroups } from "./table/FailureGroups";
-import { isFiltered, unfiltered } from "./table/filters";
+import { filterCounts, isFiltered, unfiltered } from "./table/filters";
 import { ItemTable } from "./table/ItemTable";
 import { Toolbar } from "./table/Toolbar";
 import { useChooseItem, useView } from "./useView";
@@ -32,7 +32,7 @@ function NoItems({ total }: { total: number }) {
   return (
     <EmptyState icon={view.search ? SearchX : ListX} title="No item matches" actions={showAll}>
       {view.search
-        ? `Nothing here holds “${view.search}”. The search looks in the input, and in the first 2,000 characters of each result.`
+        ? `Nothing here holds “${view.search}”. The search looks in the input and in each result.`
         : "No item passes this filter."}
     </EmptyState>
   );
@@ -50,7 +50,9 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
   const pass = passOf(loop.id, view.parent);
   // The run's counts sum over all passes of an inner loop. A map of one square has those of this one.
   const passMap = useQuery({ ...mapQuery(run.id, pass, 1), enabled: pass.parent !== undefined });
-  const counts = pass.parent ? passMap.data?.counts : run.loops[loop.id];
+  const byState = pass.parent ? passMap.data?.counts : run.loops[loop.id];
+  const reused = pass.parent ? passMap.data?.reused : run.reused_rows[loop.id];
+  const counts = byState && filterCounts(byState, reused ?? 0);
   if (passMap.isLoadingError) {
     return (
       <Box p="md">

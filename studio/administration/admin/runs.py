@@ -68,7 +68,8 @@ class RunAdmin(ReadOnly, Undeletable, Page):
         return badge(Status.FAILED, "All failed") if run.all_failed else badge(run.status)
 
     def items(self, run: Run) -> str:
-        return "; ".join(summary(loop, counts) for loop, counts in run.loops.items()) or "-"
+        lines = (summary(loop, counts, run.reused_rows.get(loop, 0)) for loop, counts in run.loops.items())
+        return "; ".join(lines) or "-"
 
     def outcome(self, run: Run) -> str:
         return truncatechars(run.error or run.reason or self.items(run), LONGEST_CAUSE)

@@ -93,7 +93,7 @@ class DatabaseJournal:
         self.writer.add(Iteration, pack_iteration(record, self.delta_writer, self.repeats, until_unmet))
         if record.status != "running":
             self.delta_writer.leave(record.path)
-        self.progress.node_counts.note(record, was)
+        self.progress.rows.note(record, was)
         counts = self.counts[record.loop]
         if was != "queued":
             counts[was] -= 1

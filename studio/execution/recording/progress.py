@@ -1,82 +1,23 @@
 """A run's progress: the columns that go into each transaction beside the rows, for viewers to read."""
 
-import uuid
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 from django.db.models import F, QuerySet
 
-from graph.plan import PlanNode
+from graph.plan import Plan, PlanNode
 from runtime.activity import Activity
 from runtime.frames import Frame
-from runtime.records import ItemPath, IterationRecord, IterationStatus, StepRecord
+from runtime.records import StepRecord
 from studio.execution.leases import Lease
+from studio.execution.recording.totals import Rows, RowTotals, Steps, by_node
 from studio.runs import slots
-from studio.runs.counts import Counts
 from studio.runs.models import Iteration, Run
 from studio.runs.packing import pack_step, unpack_step
 from studio.runs.paths import path_key
 from studio.runs.step_summaries import step_summary
-
-Steps = Counter[tuple[str, str]]
-"""By node and status."""
-Rows = dict[tuple[str, ItemPath], list[tuple[str, str]]]
-"""The node and the status of each step, by loop and path."""
-
-UNFINISHED = ("queued", "waiting")
-
-
-def by_node(steps: Steps) -> dict[str, Counts]:
-    nodes: dict[str, Counts] = defaultdict(dict)
-    for (node, status), count in steps.items():
-        nodes[node][status] = count
-    return dict(nodes)
-
-
-class NodeCounts:
-    def __init__(self, run_id: uuid.UUID, stored: Mapping[str, Counts], *, resuming: bool) -> None:
-        self._run_id = run_id
-        self._stored: Steps = Counter({(node, status): n for node in stored for status, n in stored[node].items()})
-        self._rows: Rows = {}
-        # Of the rows that have steps, only those of an item that stopped short or is queued again are ever replaced.
-        self._may_replace = resuming
-        self._replaced = {*UNFINISHED}
-
-    def note(self, record: IterationRecord, was: IterationStatus) -> None:
-        self._rows[record.loop, record.path] = [(step.node, step.status) for step in record.steps]
-        if record.status in UNFINISHED:
-            self._may_replace = True
-            self._replaced = self._replaced | {was}
-
-    def take(self) -> Rows:
-        rows, self._rows = self._rows, {}
-        return rows
-
-    def add(self, rows: Rows) -> Steps:
-        """The counts with those rows. Call it once, before they are written."""
-        counts = self._stored + Counter(chain.from_iterable(rows.values()))
-        keys = defaultdict(list)
-        for loop, path in rows if self._may_replace else ():
-            keys[loop].append(path_key(path))
-        for loop, paths in keys.items():
-            counts -= _steps_in(
-                Iteration.objects.filter(run=self._run_id, status__in=self._replaced, loop=loop, path__in=paths)
-            )
-        self._stored = counts
-        return counts
-
-    def remove(self, rows: QuerySet[Iteration]) -> Steps:
-        """The counts without those rows. Call it once, before they are deleted."""
-        self._stored -= _steps_in(rows)
-        return self._stored
-
-
-def _steps_in(rows: QuerySet[Iteration]) -> Steps:
-    records = rows.values_list("record", flat=True).iterator()
-    return Counter((step["node"], step.get("status", "succeeded")) for record in records for step in record["steps"])
 
 
 class TopSteps:
@@ -159,29 +100,39 @@ class Snapshot:
     """None if the top level is as it was."""
     in_flight: dict[str, Any]
 
+    def reused_rows(self) -> set[tuple[str, str]]:
+        """By loop and stored path."""
+        return {(loop, path_key(path)) for (loop, path), row in self.rows.items() if row.is_reused}
+
 
 class Progress:
-    def __init__(self, run: Run, lease: Lease, activity: Activity, inputs: Mapping[str, Any]) -> None:
+    def __init__(self, run: Run, plan: Plan, lease: Lease, activity: Activity, inputs: Mapping[str, Any]) -> None:
         self.activity, self.top = activity, TopSteps(run, inputs)
-        in_loops = {node: counts for node, counts in run.node_counts.items() if node not in self.top.latest}
-        self.node_counts = NodeCounts(run.pk, in_loops, resuming=lease.resuming)
         self._stored_top = list(self.top.latest.values())
+        self.rows = RowTotals(run, plan, self._stored_top, resuming=lease.resuming)
 
     def take(self) -> Snapshot:
         changed = self.activity.top and self.top.catch_up(self.activity.top)
         top = list(self.top.latest.values()) if changed else None
-        return Snapshot(self.node_counts.take(), top, in_flight(self.activity, self.top.latest))
+        return Snapshot(self.rows.take(), top, in_flight(self.activity, self.top.latest))
 
     def columns(self, snapshot: Snapshot) -> Columns:
         """Call it once, and before the transaction, since it may store large values."""
         top = {}
         if snapshot.top is not None:
             self._stored_top, top = snapshot.top, {"steps": self.top.store(snapshot.top)}
-        return {**top, **self._counted(self.node_counts.add(snapshot.rows)), "in_flight": snapshot.in_flight}
+        self.rows.add(snapshot.rows)
+        return {**top, **self._totals(), "in_flight": snapshot.in_flight}
 
     def without(self, rows: QuerySet[Iteration]) -> Columns:
         """Call it once, before those rows are deleted."""
-        return {**self._counted(self.node_counts.remove(rows)), "cleared_at": F("seq") + 1}
+        self.rows.remove(rows)
+        return {**self._totals(), "cleared_at": F("seq") + 1}
 
-    def _counted(self, in_loops: Steps) -> Columns:
-        return {"node_counts": by_node(in_loops + Counter((step.node, step.status) for step in self._stored_top))}
+    def _totals(self) -> Columns:
+        rows, top = self.rows, self._stored_top
+        return {
+            "node_counts": by_node(rows.steps + Counter((step.node, step.status) for step in top)),
+            "reused_rows": dict(rows.reused),
+            "tally": (rows.tally + rows.tally_of(top)).numbers(),
+        }

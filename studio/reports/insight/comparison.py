@@ -7,14 +7,17 @@ from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.text import shortened
 from graph.values import as_text, quote
+from runtime.records import Made
+from runtime.steps.subflow import Subflow
 from studio.execution.starting.differences import differences
 from studio.execution.starting.run_requests import outline_of
+from studio.reports.insight.circumstances import changed_circumstances
 from studio.reports.insight.first_look import FirstLook
-from studio.reports.insight.matching import Group, Pair, Result, Side, matched
-from studio.reports.insight.spending import spending
+from studio.reports.insight.matching import Group, Level, Pair, Result, Side, matched
 from studio.reports.insight.summary import LONGEST_SHOWN
 from studio.reports.items.columns import Column
 from studio.reports.serializers.runs import RunSummarySerializer
+from studio.reports.serializers.state import MadeSerializer
 from studio.runs.models import Run
 from studio.runs.paths import path_of
 from studio.runs.reading import LoopReader
@@ -33,9 +36,11 @@ class Comparison:
         theirs = FirstLook(other, self.loops[1])
         # A step may have been renamed, or given a schema, between the two.
         columns = column, column if column in theirs.columns else theirs.likeliest_result()
+        ours_around, theirs_around = (_chain(plan, its) for plan, its in zip(self.plans, self.loops, strict=True))
+        levels = _levels(ours_around, theirs_around)
         self.sides = [
-            Side(each.pk, each.seq, _chain(plan, its_loop), its_column, expected, each.notation)
-            for each, plan, its_loop, its_column in zip(self.runs, self.plans, self.loops, columns, strict=True)
+            Side(each.pk, each.seq, its_levels, _unwaited(its_loop), its_column, expected, each.notation)
+            for each, its_levels, its_loop, its_column in zip(self.runs, levels, self.loops, columns, strict=True)
         ]
         self.matching = matched(*self.sides)
 
@@ -46,25 +51,27 @@ class Comparison:
                 "run": RunSummarySerializer(run).data,
                 "loop": loop.id,
                 "column": side.column.label(loop),
-                "compared": score[True] + score[False],
-                "right": score[True],
-                "spent": spending(run, plan),
+                "compared": score.compared,
+                "right": score.right,
+                "made": MadeSerializer(score.tally.made or Made()).data,
             }
-            for run, plan, loop, side, score in zip(
-                self.runs, self.plans, self.loops, self.sides, matching.scores, strict=True
-            )
+            for run, loop, side, score in zip(self.runs, self.loops, self.sides, matching.scores, strict=True)
         )
+        changes = differences(self.plans[1], self.plans[0])
+        changes += changed_circumstances(self.runs[1], self.runs[0], self.plans[0])
+        keys = self.sides[0].levels[-1].keys
         return {
             "this": this,
             "other": other,
+            "key": keys[0][0] if keys else None,
             "both_succeeded": matching.both_succeeded,
             "agreed": matching.agreed,
-            "groups": {name: len(pairs) for name, pairs in matching.groups.items()},
-            "differences": [asdict(each) for each in differences(self.plans[1], self.plans[0])],
+            "groups": matching.groups,
+            "differences": [asdict(each) for each in changes],
         }
 
     def page(self, group: Group, offset: int, limit: int) -> list[dict[str, Any]]:
-        pairs = self.matching.groups[group][offset : offset + limit]
+        pairs = self.matching.page(group, offset, limit)
         (our_items, ours), (their_items, theirs) = (self._read(pairs, side) for side in (0, 1))
         rows = []
         for this, other in pairs:
@@ -84,12 +91,15 @@ class Comparison:
         """One run's items and results, by path."""
         results: dict[str, Result] = {result.path: result for pair in pairs if (result := pair[side])}
         run, stored, paths = self.runs[side], LoopReader(self.runs[side].pk, self.loops[side].id), list(results)
-        cells, causes = self.sides[side].column.read(stored, paths, as_text), dict(stored.fields(paths, "cause"))
+        cells, causes = (
+            self.sides[side].column.read(stored, paths, lambda cell: as_text(cell)[:LONGEST_ANSWER]),
+            dict(stored.fields(paths, "cause")),
+        )
         shown = {
             path: {
                 "iteration": path_of(path),
                 "status": run.shown_status(STATUSES[result.code]),
-                "text": causes.get(path) or as_text(cell)[:LONGEST_ANSWER],
+                "text": causes.get(path) or cell,
                 "right": result.right,
             }
             for (path, result), cell in zip(results.items(), cells, strict=True)
@@ -103,8 +113,28 @@ class Comparison:
         return " · ".join(filter(None, cells))
 
 
-def _chain(plan: Plan, loop: PlanNode) -> tuple[str, ...]:
-    return tuple(each.id for each in (loop, *plan.loops_around(loop)))[::-1]
+def _chain(plan: Plan, loop: PlanNode) -> list[PlanNode]:
+    """The loop, after those around it."""
+    return [loop, *plan.loops_around(loop)][::-1]
+
+
+def _levels(ours: list[PlanNode], theirs: list[PlanNode]) -> list[tuple[Level, ...]]:
+    """For each run. A key reads only the row, so that of one run can be filled in for the rows of the other.
+
+    This run's key comes first. The other's takes over in rows that lack its cells, as after a column was renamed.
+    """
+    keys = [
+        tuple(dict.fromkeys((loop.key.text, loop.key.element) for loop in pair if loop.key))
+        for pair in zip(ours, theirs, strict=True)
+    ]
+    return [
+        tuple(Level(loop.id, own, bool(loop.config.get("batch_size"))) for loop, own in zip(chain, keys, strict=True))
+        for chain in (ours, theirs)
+    ]
+
+
+def _unwaited(loop: PlanNode) -> tuple[str, ...]:
+    return tuple(node.id for node in loop.walk() if isinstance(node.settings, Subflow) and not node.settings.wait)
 
 
 def _counterpart(loop: PlanNode, ours: Plan, theirs: Plan, other: Run) -> PlanNode:

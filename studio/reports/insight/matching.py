@@ -1,24 +1,58 @@
-"""Pairs the items of two runs as a retry would: by what they are, and not by where they are in the list."""
+"""Pairs the items of two runs by what they are, and not by where they are in the list.
 
+An item is its loop's key or else its whole value, plus the number of equal ones before it, within its outer item.
+Stored identities will not do: an item has none before it begins or in a flow without calls, and only one of the two
+runs may have a key.
+"""
+
+import threading
 import uuid
-from collections import Counter
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, fields
 from functools import lru_cache, partial
-from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
 from graph.cells import Notation
-from graph.row_keys import value_digest
+from graph.row_keys import RowKey, value_digest
+from runtime.spill import temporary_database
+from runtime.tally import NO_CALLS, Tally
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import comparable
 from studio.runs.paths import WIDTH
-from studio.runs.reading import LoopReader
-from studio.runs.status_chunks import LENGTH, STATUS_CODES, read_chunks
+from studio.runs.reading import LoopReader, aligned
+from studio.runs.status_chunks import in_groups, read_chunks
+from studio.runs.unwaited import unwaited_tallies
 
 Group = Literal["changed", "better", "worse", "added", "removed", "all"]
-DONE = STATUS_CODES["succeeded"]
-ENDED = DONE + STATUS_CODES["failed"]
+SIDES = "this", "other"
+NUMBERS = [each.name for each in fields(Tally)]
+
+# The letters are those of the status chunks. A failed item's answer is null.
+ENDED = "this.code IN ('s', 'f') AND other.code IN ('s', 'f')"
+DONE = "this.code = 's' AND other.code = 's'"
+GROUPS: dict[Group, str] = {
+    "changed": f"{ENDED} AND this.answer IS NOT other.answer",
+    "better": f"{ENDED} AND this.is_right AND other.is_right IS NOT TRUE",
+    "worse": f"{ENDED} AND other.is_right AND this.is_right IS NOT TRUE",
+    "added": "other.path IS NULL",
+    "removed": "this.path IS NULL",
+    "all": "TRUE",
+}
+PAIRS = "pairs LEFT JOIN this ON this.rowid = pairs.ours LEFT JOIN other ON other.rowid = pairs.theirs"
+
+
+@dataclass(frozen=True)
+class Level:
+    """One loop of one run."""
+
+    loop: str
+    keys: tuple[tuple[str, str], ...]
+    """Each a key's text and the row's name in it. The first that can be filled in for a row identifies that row."""
+    batched: bool
+
+    @property
+    def row_keys(self) -> list[RowKey]:
+        return [RowKey(*key) for key in self.keys]
 
 
 @dataclass(frozen=True)
@@ -28,8 +62,10 @@ class Side:
     run: uuid.UUID
     seq: int
     """So that what was worked out for a run is not taken for it once it has moved on."""
-    loops: tuple[str, ...]
+    levels: tuple[Level, ...]
     """The loop compared, after those around it."""
+    unwaited: tuple[str, ...]
+    """The steps inside it that start a child run and do not wait for it."""
     column: Column
     expected: Column | None
     notation: Notation
@@ -38,8 +74,6 @@ class Side:
 class Result(NamedTuple):
     path: str
     code: str
-    answer: int | None
-    """A hash, since answers may be long."""
     right: bool | None
     """None without an expected answer, and for an item that did not succeed."""
 
@@ -48,75 +82,135 @@ Pair = tuple[Result | None, Result | None]
 
 
 @dataclass
+class Score:
+    compared: int
+    right: int
+    tally: Tally
+    """Of the items that succeeded in both runs."""
+
+
 class Matching:
-    groups: dict[Group, list[Pair]]
-    both_succeeded: int = 0
-    agreed: int = 0
-    scores: list[Counter[bool | None]] = field(default_factory=list)
-    """For each run, how many answers are right and wrong."""
+    """It is kept in a temporary file, so long lists take no more memory than short ones."""
+
+    def __init__(self, this: Side, other: Side) -> None:
+        columns = ", ".join(["path", "code", "answer", "is_right", *NUMBERS])
+        schema = "; ".join(f"CREATE TABLE {name} ({columns})" for name in SIDES)
+        self._file, self._lock = temporary_database(self, schema), threading.Lock()
+        with self._file as file:
+            for name, side in zip(SIDES, (this, other), strict=True):
+                self._read(name, side)
+            file.executescript("""
+                CREATE INDEX identities ON other_items (identity, number);
+                CREATE TABLE pairs AS
+                    SELECT a.place AS ours, b.place AS theirs FROM this_items a
+                    LEFT JOIN other_items b USING (identity, number) ORDER BY a.place;
+                INSERT INTO pairs SELECT NULL, rowid FROM other
+                    WHERE rowid NOT IN (SELECT theirs FROM pairs WHERE theirs IS NOT NULL) ORDER BY rowid;
+            """)
+        tests = [*GROUPS.values(), DONE, f"{DONE} AND this.answer = other.answer"]
+        *sizes, self.both_succeeded, self.agreed = self._sums([f"({test})" for test in tests], PAIRS)
+        self.groups = dict(zip(GROUPS, sizes, strict=True))
+        self.scores = [self._score(name) for name in SIDES]
+
+    def page(self, group: Group, offset: int, limit: int) -> list[Pair]:
+        columns = ", ".join(f"{name}.{column}" for name in SIDES for column in ("path", "code", "is_right"))
+        query = f"SELECT {columns} FROM {PAIRS} WHERE {GROUPS[group]} ORDER BY pairs.rowid LIMIT ? OFFSET ?"
+        with self._lock:
+            rows = self._file.execute(query, (limit, min(offset, self.groups[group]))).fetchall()
+        return [(_result(*row[:3]), _result(*row[3:])) for row in rows]
+
+    def _score(self, name: str) -> Score:
+        compared, right = self._sums(["is_right IS NOT NULL", "is_right"], name)
+        numbers = self._sums([f"{name}.{number}" for number in NUMBERS], f"{PAIRS} WHERE {DONE}")
+        return Score(compared, right, Tally(*numbers))
+
+    def _sums(self, terms: list[str], source: str) -> list[int]:
+        totals = ", ".join(f"TOTAL({term})" for term in terms)
+        return [round(total) for total in self._file.execute(f"SELECT {totals} FROM {source}").fetchone()]
+
+    def _read(self, name: str, side: Side) -> None:
+        """Fills that table with the results, and `NAME_items` with their identities, in the same order."""
+        file, marks = self._file, ", ".join("?" * (4 + len(NUMBERS)))
+        file.execute(f"CREATE TABLE {name}_items (path, place, identity, number)")
+        for level in side.levels:
+            file.execute("CREATE TABLE found (path, identity)")
+            stored, row_keys = LoopReader(side.run, level.loop), level.row_keys
+            for chunks in in_groups(read_chunks(side.run, level.loop, ())):
+                codes = {key: code for chunk in chunks for key, code in chunk.items(None)}
+                keys, wanted, identities = list(codes), {}, []
+                around = self._around(name, keys)
+                for key, item in zip(keys, aligned(keys, stored.items(keys), _COUNTED), strict=True):
+                    essence = key[-WIDTH:] if item is _COUNTED else _essence(item, row_keys, level.batched)
+                    identities.append((key, hash((around.get(key[:-WIDTH]), essence))))
+                    if side.expected and item is not _COUNTED:
+                        wanted[key] = _hashed(side.expected.part_of(item), side.notation)
+                file.executemany("INSERT INTO found VALUES (?, ?)", identities)
+                if level is side.levels[-1]:
+                    file.executemany(f"INSERT INTO {name} VALUES ({marks})", _results(side, stored, codes, wanted))
+            file.executescript(f"""
+                DROP TABLE {name}_items;
+                CREATE TABLE {name}_items AS SELECT
+                    path, rowid AS place, identity, row_number() OVER (PARTITION BY identity ORDER BY rowid) AS number
+                    FROM found;
+                DROP TABLE found;
+            """)
+            if level is not side.levels[-1]:
+                file.execute(f"CREATE INDEX {name}_paths ON {name}_items (path)")
+
+    def _around(self, name: str, keys: list[str]) -> dict[str, tuple[int, int]]:
+        """By path, the identities of the outer items of those."""
+        query = f"SELECT path, identity, number FROM {name}_items WHERE path BETWEEN ? AND ?"
+        rows = self._file.execute(query, (keys[0][:-WIDTH], keys[-1][:-WIDTH])) if keys else ()
+        return {path: (identity, number) for path, identity, number in rows}
 
 
 @lru_cache(maxsize=2)
 def matched(this: Side, other: Side) -> Matching:
     """Kept for the pages that follow."""
-    unmatched = dict(_results(other))
-    pairs: list[Pair] = [(result, unmatched.pop(identity, None)) for identity, result in _results(this)]
-    pairs += [(None, result) for result in unmatched.values()]
-    both = [(ours, theirs) for ours, theirs in pairs if ours and theirs]
-    ended = [(ours, theirs) for ours, theirs in both if ours.code in ENDED and theirs.code in ENDED]
-    done = [(ours, theirs) for ours, theirs in ended if ours.code == theirs.code == DONE]
-    groups: dict[Group, list[Pair]] = {
-        "changed": [(ours, theirs) for ours, theirs in ended if ours.answer != theirs.answer],
-        "better": [(ours, theirs) for ours, theirs in ended if ours.right and not theirs.right],
-        "worse": [(ours, theirs) for ours, theirs in ended if theirs.right and not ours.right],
-        "added": [pair for pair in pairs if pair[1] is None],
-        "removed": [pair for pair in pairs if pair[0] is None],
-        "all": pairs,
+    return Matching(this, other)
+
+
+# In place of the item of a Count loop, which goes by its index.
+_COUNTED: Any = object()
+_BLANK = hash("")
+
+
+def _result(path: str | None, code: str, right: int | None) -> Result | None:
+    return None if path is None else Result(path, code, None if right is None else bool(right))
+
+
+def _results(
+    side: Side, stored: LoopReader, codes: dict[str, str], wanted: dict[str, int]
+) -> Iterator[tuple[Any, ...]]:
+    done = [key for key, code in codes.items() if code == "s"]
+    found = {
+        key: (_hashed(side.column.part_of(steps.output(side.column.node)), side.notation), steps.tally())
+        for (key,), steps in stored.steps(done)
     }
-    scores = [Counter(result.right for pair in pairs if (result := pair[side])) for side in (0, 1)]
-    return Matching(groups, len(done), sum(ours.answer == theirs.answer for ours, theirs in done), scores)
+    if side.column.node is None:
+        answers = side.column.read(stored, done, partial(_hashed, notation=side.notation))
+        found = {key: (answer, found[key][1]) for key, answer in zip(done, answers, strict=True) if key in found}
+    for path, tally in unwaited_tallies(side.run, side.unwaited, done) if side.unwaited and done else ():
+        if (key := path[: len(done[0])]) in found:
+            found[key] = found[key][0], found[key][1] + tally
+    for key, code in codes.items():
+        answer, tally = found.get(key, (None, NO_CALLS))
+        expected = wanted.get(key, _BLANK)
+        yield key, code, answer, None if answer is None or expected == _BLANK else answer == expected, *tally.numbers()
 
 
-def _results(side: Side) -> Iterator[tuple[int, Result]]:
-    around = {"": 0}
-    for loop in side.loops[:-1]:
-        outer = _items(LoopReader(side.run, loop), around)
-        around = dict(chain.from_iterable(zip(each.codes, each.identities, strict=True) for each in outer))
-    stored, expected = LoopReader(side.run, side.loops[-1]), side.expected
-    alike = partial(comparable, notation=side.notation)
-    for codes, identities, items in _items(stored, around):
-        done = [path for path, code in codes.items() if code == DONE]
-        answers = dict(zip(done, side.column.read(stored, done, alike), strict=True))
-        for (path, code), identity in zip(codes.items(), identities, strict=True):
-            if (answer := answers.get(path)) is None:
-                yield identity, Result(path, code, None, None)
-            else:
-                wanted = alike(expected.part_of(items.get(path))) if expected else ""
-                yield identity, Result(path, code, hash(answer), answer == wanted if wanted else None)
+def _hashed(value: Any, notation: Notation) -> int:
+    """Answers may be long."""
+    return hash(comparable(value, notation))
 
 
-class _Items(NamedTuple):
-    codes: dict[str, str]
-    identities: list[int]
-    items: dict[str, Any]
-
-
-def _items(stored: LoopReader, around: dict[str, int]) -> Iterator[_Items]:
-    """In order. Stored identities will not do: an item has none before it begins, nor in a flow without calls."""
-    seen: dict[int, int] = {}
-    places = chain.from_iterable(chunk.items(None) for chunk in read_chunks(stored.run_id, stored.loop, ()))
-    while codes := dict(islice(places, LENGTH)):
-        items, identities = dict(stored.items(list(codes))), []
-        for path in codes:
-            # A pass of a Count loop is its index.
-            alike = hash((around.get(path[:-WIDTH]), _essence(items[path]) if path in items else path[-WIDTH:]))
-            seen[alike] = number = seen.get(alike, 0) + 1
-            identities.append(hash((alike, number)))
-        yield _Items(codes, identities, items)
-
-
-def _essence(item: Any) -> Hashable:
-    """Equal where digests are. A sheet's row holds only text, and needs none, which would take most of the time."""
+def _essence(item: Any, keys: list[RowKey], batched: bool) -> Hashable:
+    if batched and keys:
+        return tuple([_essence(row, keys, False) for row in item])
+    for key in keys:
+        if parts := key.of(item):
+            return tuple(parts)
+    # A sheet's row holds only text, and needs no digest, which would take most of the time.
     if isinstance(item, dict) and set(map(type, item.values())) == {str}:
         return frozenset(item.items())
     return value_digest(item)

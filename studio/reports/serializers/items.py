@@ -5,6 +5,8 @@ from typing import Any
 from rest_framework import serializers
 
 ITERATION_STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "not_run"]
+SELECTED_STATUSES = [*ITERATION_STATUSES, "new", "reused"]
+REUSED = "It succeeded, made no call of its own, and reused at least one"
 PARTIAL = "It succeeded, but some of its inner items or child runs failed"
 
 
@@ -52,6 +54,7 @@ class IterationSerializer(AttemptSerializer):
     iteration = indexes()
     status = serializers.ChoiceField(ITERATION_STATUSES)
     is_partial = serializers.BooleanField(help_text=PARTIAL)
+    reused = serializers.BooleanField(help_text=REUSED)
     item = serializers.JSONField(allow_null=True)
     output = serializers.JSONField(allow_null=True)
     cause = serializers.CharField(allow_null=True)
@@ -80,6 +83,7 @@ class TableRowSerializer(serializers.Serializer[Any]):
     )
     stops = StopSerializer(many=True, help_text="The steps that did not succeed")
     is_partial = serializers.BooleanField(help_text=PARTIAL)
+    reused = serializers.BooleanField(help_text=REUSED)
     error = serializers.CharField(allow_null=True, help_text="Its start")
     edited = serializers.ChoiceField(
         ["earlier", "for_retry"], allow_null=True, help_text="It ran as edited by hand, or is edited for the next retry"
@@ -116,6 +120,7 @@ class ItemMapSerializer(serializers.Serializer[Any]):
         help_text="If they share, for each status that occurs, how many of each square's items have it",
     )
     counts = ItemCountsSerializer()
+    reused = serializers.IntegerField(help_text="How many of those that succeeded were reused")
 
 
 class FailureSerializer(serializers.Serializer[Any]):

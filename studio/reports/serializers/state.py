@@ -24,6 +24,13 @@ class LoopCountsSerializer(ItemCountsSerializer):
     )
 
 
+class MadeSerializer(serializers.Serializer[Any]):
+    tokens = serializers.IntegerField(source="usage.total_tokens")
+    cost = serializers.FloatField(source="usage.cost", allow_null=True)
+    tokens_estimated = serializers.BooleanField(source="usage.estimated")
+    seconds = serializers.FloatField(help_text="The sum of the calls' times")
+
+
 class RunStateSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(Status.values)
     all_failed = serializers.BooleanField(help_text="It is partial, and none of its items succeeded")
@@ -33,11 +40,22 @@ class RunStateSerializer(serializers.Serializer[Any]):
     cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
     tokens_estimated = estimated_flag()
     loops = serializers.SerializerMethodField()
+    reused_rows = serializers.DictField(
+        child=serializers.IntegerField(),
+        help_text="For each loop that has any, the items that succeeded on reused results alone. The others are new",
+    )
+    made = serializers.SerializerMethodField(
+        help_text="What its results took when they were made, here or in earlier runs. null if none was reused"
+    )
     warnings = serializers.SerializerMethodField(help_text="What did not go as planned, though nothing failed")
 
     @extend_schema_field(serializers.DictField(child=LoopCountsSerializer()))
     def get_loops(self, run: Run) -> dict[str, Counts]:
         return with_queued(run.loops)
+
+    @extend_schema_field(MadeSerializer(allow_null=True))
+    def get_made(self, run: Run) -> Any:
+        return MadeSerializer(run.made).data if run.has_reused else None
 
     def get_warnings(self, run: Run) -> list[str]:
         return warnings_of(run.loops)

@@ -7,8 +7,9 @@ from rest_framework import serializers
 from studio.api.paging import Paging
 from studio.execution.starting.differences import DifferenceSerializer
 from studio.reports.insight.matching import Group
-from studio.reports.serializers.items import ITERATION_STATUSES, TableColumnSerializer, estimated_flag, indexes
+from studio.reports.serializers.items import ITERATION_STATUSES, TableColumnSerializer, indexes
 from studio.reports.serializers.runs import RunSummarySerializer
+from studio.reports.serializers.state import MadeSerializer
 from studio.routes.runs.queries import COLUMN_KEYS, LoopQuery, PassQuery
 
 
@@ -85,21 +86,13 @@ class InsightSerializer(ColumnChoiceSerializer):
     agreement = AgreementSerializer(allow_null=True)
 
 
-class SpendingSerializer(serializers.Serializer[Any]):
-    runs = serializers.IntegerField(help_text="Itself, and the earlier ones of the same settings that it reuses")
-    tokens = serializers.IntegerField()
-    cost = serializers.FloatField(allow_null=True)
-    tokens_estimated = estimated_flag()
-    seconds = serializers.FloatField(allow_null=True, help_text="null until it has ended")
-
-
 class ComparedRunSerializer(serializers.Serializer[Any]):
     run = RunSummarySerializer()
     loop = serializers.CharField()
     column = serializers.CharField(help_text="The name of its column that is compared")
     compared = serializers.IntegerField(help_text="Its items that succeeded and have an expected answer")
     right = serializers.IntegerField()
-    spent = SpendingSerializer()
+    made = MadeSerializer(help_text="What its results took when they were made, for the items that succeeded in both")
 
 
 class ComparedResultSerializer(serializers.Serializer[Any]):
@@ -119,8 +112,9 @@ class ComparedItemSerializer(serializers.Serializer[Any]):
 class ComparisonSerializer(ColumnChoiceSerializer):
     this = ComparedRunSerializer()
     other = ComparedRunSerializer()
+    key = serializers.CharField(allow_null=True, help_text="What the items are matched by, if not their whole values")
     both_succeeded = serializers.IntegerField()
     agreed = serializers.IntegerField(help_text="Of those, the items with the same answer in both")
     groups = serializers.DictField(child=serializers.IntegerField(), help_text="How many items each `show` has")
-    differences = DifferenceSerializer(many=True, help_text="From the other run's flow to this one's")
+    differences = DifferenceSerializer(many=True, help_text="From the other run to this one. `node` may be empty")
     results = ComparedItemSerializer(many=True)

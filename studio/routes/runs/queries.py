@@ -7,7 +7,7 @@ from rest_framework import serializers
 from graph.structural import LONGEST_PATH, MAX_ITERATIONS
 from runtime.records import ItemPath
 from studio.api.paging import Paging
-from studio.reports.serializers.items import ITERATION_STATUSES
+from studio.reports.serializers.items import SELECTED_STATUSES
 
 LONGEST_SEARCH = 200
 CONTENT_TYPES = {
@@ -49,7 +49,9 @@ class ItemQuery(LoopQuery):
 
 
 class SelectionQuery(PassQuery):
-    status = serializers.ChoiceField(ITERATION_STATUSES, required=False)
+    status = serializers.ChoiceField(
+        SELECTED_STATUSES, required=False, help_text="new and reused are the two kinds of those that succeeded"
+    )
     cause = serializers.CharField(required=False, trim_whitespace=False)
     search = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_SEARCH)
     where = serializers.CharField(

@@ -8,6 +8,8 @@ from django.db import models
 
 from graph.batches import Batch
 from graph.cells import Notation
+from runtime.records import Made
+from runtime.tally import Tally
 from runtime.usage import Caps, Usage
 from studio.fields import JsonText, Label
 from studio.flows.models import Flow, FlowVersion
@@ -91,6 +93,8 @@ class Run(models.Model):
     reason = Label(blank=True)
     loops = JsonText(default=dict, help_text="Each loop's counts")
     node_counts = JsonText(default=dict, help_text="For each node, how many of its stored steps have each status")
+    reused_rows = JsonText(default=dict, help_text="For each loop, how many of the items that succeeded were reused")
+    tally = JsonText(default=list, help_text="Its calls, and what their results took to make: see `runtime/tally.py`")
     in_flight = JsonText(default=dict, help_text="What the items that are running have done so far")
     prompt_tokens = models.PositiveBigIntegerField(default=0)
     completion_tokens = models.PositiveBigIntegerField(default=0)
@@ -141,6 +145,15 @@ class Run(models.Model):
     @property
     def usage(self) -> Usage:
         return Usage(self.prompt_tokens, self.completion_tokens, self.cost, self.tokens_estimated)
+
+    @property
+    def made(self) -> Made:
+        """What its results took when they were made, whereas `usage` is what it has spent."""
+        return Tally(*self.tally).made or Made()
+
+    @property
+    def has_reused(self) -> bool:
+        return Tally(*self.tally).reused > 0
 
     @property
     def caps(self) -> Caps:

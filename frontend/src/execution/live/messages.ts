@@ -17,6 +17,8 @@ export type RunState = Pick<
   | "cost"
   | "tokens_estimated"
   | "loops"
+  | "reused_rows"
+  | "made"
   | "nodes"
 >;
 
@@ -28,13 +30,12 @@ export interface RunMessage extends RunState {
 }
 
 /** A fetched run and a message can pass each other on their way, so the later of the two wins. */
-export function applyToRun(
-  run: Run,
-  { seq, status, all_failed, error, reason, usage, cost, tokens_estimated, loops, nodes }: RunState,
-): Run {
-  return seq > run.seq
-    ? { ...run, seq, status, all_failed, error, reason, usage, cost, tokens_estimated, loops, nodes }
-    : run;
+export function applyToRun(run: Run, state: RunState): Run {
+  if (state.seq <= run.seq) return run;
+  const { seq, status, all_failed, error, reason, loops, reused_rows, nodes } = state;
+  const { usage, cost, tokens_estimated, made } = state;
+  const progress = { seq, status, all_failed, error, reason, loops, reused_rows, nodes };
+  return { ...run, ...progress, usage, cost, tokens_estimated, made };
 }
 
 /** Whether `path` is that item, an item around it, or the top level. */

@@ -25,18 +25,19 @@ import { Scores } from "./Scores";
 const MOST_OFFERED = 200;
 
 function Overview({ comparison, expected }: { comparison: Comparison; expected: string | undefined }) {
-  const { agreed, both_succeeded: both, other, differences } = comparison;
+  const { agreed, both_succeeded: both, other, differences, key } = comparison;
+  const by = key ? `, matched by ${key}` : "";
   return (
     <div className={classes.cards} style={{ alignItems: "stretch" }}>
       <Card
         title={
           both ? `${formatShare(agreed, both)} of the answers are the same` : "No item succeeded in both"
         }
-        about={both ? `${formatCount(agreed)} of ${formatPlural(both, "item")} done in both` : undefined}
+        about={both ? `${formatCount(agreed)} of ${formatPlural(both, "item")} done in both${by}` : undefined}
       >
         <Scores comparison={comparison} expected={expected} />
       </Card>
-      <Card title="What differs in the flow" about={`From run ${other.run.number} to this one`}>
+      <Card title="What differs" about={`From run ${other.run.number} to this one`}>
         <Differences differences={differences} />
       </Card>
     </div>

@@ -27,7 +27,7 @@ export function Differences({ differences }: { differences: Difference[] }) {
   if (differences.length === 0) {
     return (
       <Text size="sm" c="dimmed">
-        Both ran the same steps with the same settings.
+        Both ran the same steps with the same settings and inputs.
       </Text>
     );
   }
@@ -35,7 +35,7 @@ export function Differences({ differences }: { differences: Difference[] }) {
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
     <ul className={classes.differences} aria-label="Changed settings" tabIndex={0}>
       {differences.map((difference) => (
-        <li key={`${difference.node} ${difference.setting}`}>
+        <li key={`${difference.node} ${differenceTitle(difference)}`}>
           <Text size="sm" fw={500}>
             {differenceTitle(difference)}
           </Text>

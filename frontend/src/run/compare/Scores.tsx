@@ -1,8 +1,8 @@
 import { Text } from "@mantine/core";
 import { Link } from "react-router";
 import type { Comparison } from "../../api/reports";
-import { formatCost, formatCount, formatDuration } from "../../ui/format";
-import { formatShare } from "../insight/figures";
+import { formatCost, formatCount, formatDuration, formatPlural } from "../../ui/format";
+import { describeRatio, formatShare } from "../insight/figures";
 import classes from "./compare.module.css";
 
 type Side = Comparison["this"];
@@ -13,14 +13,21 @@ interface Figure {
   format: (value: number) => string;
   /** How a difference reads, where not as a value does. */
   formatChange?: (size: number) => string;
+  /** A difference is also given as a share of the other run's value. */
+  isRatio?: boolean;
 }
 
-const FIGURES: Figure[] = [
-  { name: "Failed", value: ({ run, loop }) => run.loops[loop]?.failed ?? 0, format: formatCount },
-  { name: "Tokens", value: ({ spent }) => spent.tokens, format: formatCount },
-  { name: "Cost", value: ({ spent }) => spent.cost, format: formatCost },
-  { name: "Time", value: ({ spent }) => spent.seconds, format: formatDuration },
+const OF_BOTH: Figure[] = [
+  { name: "Cost to make", value: ({ made }) => made.cost, format: formatCost, isRatio: true },
+  { name: "Tokens", value: ({ made }) => made.tokens, format: formatCount, isRatio: true },
+  { name: "Time in calls", value: ({ made }) => made.seconds, format: formatDuration, isRatio: true },
 ];
+
+const FAILED: Figure = {
+  name: "Failed",
+  value: ({ run, loop }) => run.loops[loop]?.failed ?? 0,
+  format: formatCount,
+};
 
 function agreementWith(expected: string): Figure {
   return {
@@ -31,18 +38,49 @@ function agreementWith(expected: string): Figure {
   };
 }
 
-function describeChange(
-  { format, formatChange = format }: Figure,
-  from: number | null,
-  to: number | null,
-): string {
+function describeChange(figure: Figure, from: number | null, to: number | null): string {
   if (from === null || to === null) return "";
-  return from === to ? "same" : `${to > from ? "+" : "−"}${formatChange(Math.abs(to - from))}`;
+  if (from === to) return "same";
+  const change = `${to > from ? "+" : "−"}${(figure.formatChange ?? figure.format)(Math.abs(to - from))}`;
+  return figure.isRatio && from > 0 ? `${change} (${describeRatio(from, to)})` : change;
+}
+
+function Figures({
+  title,
+  figures,
+  comparison,
+}: {
+  title: string;
+  figures: Figure[];
+  comparison: Comparison;
+}) {
+  return (
+    <tbody>
+      <tr>
+        <th scope="rowgroup" colSpan={4} className={classes.group}>
+          {title}
+        </th>
+      </tr>
+      {figures.map((figure) => {
+        const [from, to] = [figure.value(comparison.other), figure.value(comparison.this)];
+        return (
+          <tr key={figure.name}>
+            <th scope="row">{figure.name}</th>
+            <td>{from === null ? "Unknown" : figure.format(from)}</td>
+            <td>{to === null ? "Unknown" : figure.format(to)}</td>
+            <td>{describeChange(figure, from, to)}</td>
+          </tr>
+        );
+      })}
+    </tbody>
+  );
 }
 
 export function Scores({ comparison, expected }: { comparison: Comparison; expected: string | undefined }) {
-  const { other, this: own } = comparison;
-  const hasEarlier = other.spent.runs > 1 || own.spent.runs > 1;
+  const { other, this: own, both_succeeded: both } = comparison;
+  const sides = [other, own];
+  const hasReused = sides.some(({ run }) => run.made !== null);
+  const ofEach = expected === undefined ? [FAILED] : [agreementWith(expected), FAILED];
   return (
     <>
       <table className={classes.scores} aria-label="The two runs">
@@ -56,28 +94,23 @@ export function Scores({ comparison, expected }: { comparison: Comparison; expec
             <th scope="col">Change</th>
           </tr>
         </thead>
-        <tbody>
-          {(expected === undefined ? FIGURES : [agreementWith(expected), ...FIGURES]).map((figure) => {
-            const [from, to] = [figure.value(other), figure.value(own)];
-            return (
-              <tr key={figure.name}>
-                <th scope="row">{figure.name}</th>
-                <td>{from === null ? "Unknown" : figure.format(from)}</td>
-                <td>{to === null ? "Unknown" : figure.format(to)}</td>
-                <td>{describeChange(figure, from, to)}</td>
-              </tr>
-            );
-          })}
-        </tbody>
+        <Figures title="All of each run’s items" figures={ofEach} comparison={comparison} />
+        {both > 0 && (
+          <Figures
+            title={`The ${formatPlural(both, "item")} done in both`}
+            figures={OF_BOTH}
+            comparison={comparison}
+          />
+        )}
       </table>
-      {(other.spent.tokens_estimated || own.spent.tokens_estimated) && (
+      {sides.some(({ made }) => made.tokens_estimated) && (
         <Text size="xs" c="dimmed">
           Tokens and cost are partly estimated, since not every call was counted by its server.
         </Text>
       )}
-      {hasEarlier && (
+      {hasReused && both > 0 && (
         <Text size="xs" c="dimmed">
-          Tokens, cost and time include the trials and earlier runs with the same settings that a run reused.
+          A reused result counts with what it took when it was made.
         </Text>
       )}
     </>

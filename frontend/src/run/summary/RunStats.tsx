@@ -50,11 +50,22 @@ function doneLabel({ parent }: OutlineNode, { total, source_total }: LoopCounts)
   return source_total > total ? `done, from a list of ${formatCount(source_total)}` : "done";
 }
 
+/** What the results took when they were made, which for the reused ones was in earlier runs. */
+function MadeFor({ made: { cost, tokens, tokens_estimated } }: { made: NonNullable<Run["made"]> }) {
+  const estimated = tokens_estimated ? " (estimated)" : "";
+  return cost === null ? (
+    <Stat label={`tokens its results took to make${estimated}`} value={formatCompact(tokens)} />
+  ) : (
+    <Stat label={`its results cost to make${estimated}`} value={formatCost(cost)} />
+  );
+}
+
 export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefined }) {
   const counts = loop && run.loops[loop.id];
+  const reused = (loop && run.reused_rows[loop.id]) ?? 0;
   const moving = run.status === "running" && counts && finishedCount(counts) < counts.total;
   const seconds = secondsTaken(run);
-  const { max_tokens, max_cost } = run;
+  const { max_tokens, max_cost, made } = run;
   const estimated = run.tokens_estimated ? " (estimated)" : "";
   return (
     <Group component="ul" aria-label="Summary" gap="8px 40px" m={0} p={0} style={{ listStyle: "none" }}>
@@ -64,6 +75,12 @@ export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefine
           value={formatCount(counts.succeeded)}
           of={formatCount(counts.total)}
         />
+      )}
+      {counts && reused > 0 && (
+        <>
+          <Stat label="new" value={formatCount(counts.succeeded - reused)} />
+          <Stat label="reused" value={formatCount(reused)} />
+        </>
       )}
       {moving && <Pace key={loop.id} counts={counts} />}
       {counts && seconds !== null && seconds >= 1 && finishedCount(counts) > 1 && (
@@ -84,6 +101,7 @@ export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefine
         value={formatCost(run.cost)}
         of={max_cost === null ? undefined : formatCost(max_cost)}
       />
+      {made && made.tokens > 0 && <MadeFor made={made} />}
     </Group>
   );
 }

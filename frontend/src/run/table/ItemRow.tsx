@@ -68,7 +68,9 @@ export const ItemRow = memo(function ItemRow({
       ) : (
         <Cells cells={cellsOf(columns, row)} row={row} search={search} />
       )}
-      <td data-tone="muted">{row.duration !== null && formatDuration(row.duration)}</td>
+      <td data-tone="muted">
+        {row.reused ? "Reused" : row.duration !== null && formatDuration(row.duration)}
+      </td>
     </tr>
   );
 });

@@ -1,16 +1,16 @@
 import { Button, Group, SegmentedControl, Text } from "@mantine/core";
 import { ArrowLeft } from "lucide-react";
 import { Link } from "react-router";
-import type { ItemCounts, OutlineNode, Run } from "../../api/types";
+import type { OutlineNode, Run } from "../../api/types";
 import { hasEnded } from "../../execution/progress";
-import { formatPath, STATES, type State, viewSearch } from "../../execution/view";
+import { formatPath, STATE_FILTERS, type StateFilter, viewSearch } from "../../execution/view";
 import { formatCount } from "../../ui/format";
 import { Picker } from "../../ui/Picker";
 import { begunLoops } from "../outline";
 import { useView } from "../useView";
 import { Conditions } from "./Conditions";
 import type { Column } from "./columns";
-import { isFiltered, stateLabel, withFilter } from "./filters";
+import { type FilterCounts, isFiltered, stateLabel, withFilter } from "./filters";
 import { SearchBox } from "./SearchBox";
 
 function LoopSwitcher({ run, loop }: { run: Run; loop: OutlineNode }) {
@@ -46,29 +46,30 @@ function LoopSwitcher({ run, loop }: { run: Run; loop: OutlineNode }) {
   );
 }
 
-interface StateFilterProps {
-  counts: ItemCounts;
+interface StatePickerProps {
+  counts: FilterCounts;
   ended: boolean;
-  value: State | undefined;
-  onChange: (state: State | undefined) => void;
+  value: StateFilter | undefined;
+  onChange: (state: StateFilter | undefined) => void;
 }
 
-function StateFilter({ counts, ended, value, onChange }: StateFilterProps) {
+function StatePicker({ counts, ended, value, onChange }: StatePickerProps) {
   // While the run moves its usual states stay put, so that none slips from under the pointer.
   const usual = ended ? ["succeeded", "failed"] : ["succeeded", "failed", "running", "queued"];
-  const options = STATES.filter((state) => usual.includes(state) || counts[state] > 0 || state === value).map(
-    (state) => ({
-      value: state,
-      label: `${stateLabel(state, ended)} ${formatCount(counts[state])}`,
-    }),
-  );
+  // Where nothing was reused, all that is done is new, which is not worth saying.
+  const hasAny = (state: StateFilter) => counts[state === "new" ? "reused" : state] > 0;
+  const shown = STATE_FILTERS.filter((state) => usual.includes(state) || hasAny(state) || state === value);
+  const options = shown.map((state) => ({
+    value: state,
+    label: `${stateLabel(state, ended)} ${formatCount(counts[state])}`,
+  }));
   return (
     <SegmentedControl
       aria-label="Filter by state"
       withItemsBorders={false}
       data={[{ value: "all", label: `All ${formatCount(counts.total)}` }, ...options]}
       value={value ?? "all"}
-      onChange={(chosen) => onChange(STATES.find((state) => state === chosen))}
+      onChange={(chosen) => onChange(STATE_FILTERS.find((state) => state === chosen))}
     />
   );
 }
@@ -76,7 +77,7 @@ function StateFilter({ counts, ended, value, onChange }: StateFilterProps) {
 interface ToolbarProps {
   run: Run;
   loop: OutlineNode;
-  counts: ItemCounts;
+  counts: FilterCounts;
   /** The number of rows, once it is known. */
   found: number | undefined;
   columns: Column[];
@@ -86,7 +87,7 @@ export function Toolbar({ run, loop, counts, found, columns }: ToolbarProps) {
   const [view, setView] = useView();
   return (
     <Group gap="xs" px="md" pb="sm">
-      <StateFilter
+      <StatePicker
         counts={counts}
         ended={hasEnded(run.status)}
         value={view.state}

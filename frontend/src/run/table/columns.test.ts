@@ -12,6 +12,7 @@ function row(cells: TableRow["cells"], ...stops: TableRow["stops"]): TableRow {
     iteration: [0],
     status: "failed",
     is_partial: false,
+    reused: false,
     error: null,
     edited: null,
     duration: null,

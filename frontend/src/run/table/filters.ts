@@ -1,4 +1,5 @@
-import type { State, View } from "../../execution/view";
+import type { ItemCounts } from "../../api/types";
+import type { StateFilter, View } from "../../execution/view";
 import { STATUSES } from "../../ui/StatusBadge";
 
 type Filter = Pick<View, "state" | "cause" | "search" | "where" | "sort">;
@@ -19,6 +20,13 @@ export function isFiltered({ search, where }: View): boolean {
   return Boolean(search?.trim()) || Object.keys(where ?? {}).length > 0;
 }
 
-export function stateLabel(state: State, ended: boolean): string {
+export type FilterCounts = ItemCounts & Record<StateFilter, number>;
+
+export function filterCounts(counts: ItemCounts, reused: number): FilterCounts {
+  return { ...counts, reused, new: counts.succeeded - reused };
+}
+
+export function stateLabel(state: StateFilter, ended: boolean): string {
+  if (state === "new" || state === "reused") return state === "new" ? "New" : "Reused";
   return STATUSES[state === "queued" && ended ? "not_run" : state].label;
 }

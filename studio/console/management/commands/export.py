@@ -11,7 +11,7 @@ from studio.command import StudioCommand
 from studio.console.commands import find_run
 from studio.operations.exclusion import unwinding_when_stopped
 from studio.reports.items.export import ExportFormat, export
-from studio.reports.serializers.items import ITERATION_STATUSES
+from studio.reports.serializers.items import SELECTED_STATUSES
 from studio.routes.runs.selections import selection_from
 from studio.whole_files import whole_file
 
@@ -24,7 +24,7 @@ class Command(StudioCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("run", metavar="RUN")
         parser.add_argument("--loop", metavar="ID", help="by default the first loop")
-        parser.add_argument("--status", choices=ITERATION_STATUSES, help="only the items in this state")
+        parser.add_argument("--status", choices=SELECTED_STATUSES, help="only the items in this state")
         parser.add_argument(
             "--format",
             choices=FORMATS,

@@ -101,7 +101,8 @@ class ItemRoutes(RunRoutes):
     def map(self, request: Request, pk: str) -> Response:
         run, query = self.run("view"), checked(MapQuery, request.query_params)
         loop = chosen_loop(outline_of(run), query.get("loop"), run)
-        return Response(show_map(read_chunks(run.pk, loop.id, query.get("parent", ())), query.get("squares")))
+        chunks = read_chunks(run.pk, loop.id, query.get("parent", ()), reused_apart=True)
+        return Response(show_map(chunks, query.get("squares")))
 
     @extend_schema(parameters=[PassQuery], responses=shown.FailureSerializer(many=True))
     @action(["get"], detail=True, pagination_class=None)

@@ -1,0 +1,109 @@
+"""What a run's rows add up to: each node's steps by status, the reused rows of each loop, and the tally of calls."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from graph.plan import Plan
+from runtime.records import ItemPath, IterationRecord, IterationStatus, StepRecord
+from runtime.tally import NO_CALLS, Tally, all_reused, tally_of
+from studio.runs.counts import Counts
+from studio.runs.models import Iteration, Run
+from studio.runs.packing import unpack_step
+from studio.runs.paths import path_key
+from studio.runs.reading import HELD_AT_ONCE
+
+Steps = Counter[tuple[str, str]]
+"""By node and status."""
+
+
+class RowCounts(NamedTuple):
+    """What one item adds to its run's totals."""
+
+    steps: list[tuple[str, str]]
+    """The node and the status of each."""
+    tally: Tally
+    is_reused: bool
+
+
+Rows = dict[tuple[str, ItemPath], RowCounts]
+"""By loop and path."""
+
+UNFINISHED = ("queued", "waiting")
+
+
+def by_node(steps: Steps) -> dict[str, Counts]:
+    nodes: dict[str, Counts] = defaultdict(dict)
+    for (node, status), count in steps.items():
+        nodes[node][status] = count
+    return dict(nodes)
+
+
+class RowTotals:
+    """Sums over the stored rows. A row that is replaced or deleted is read back, and taken out of them."""
+
+    def __init__(self, run: Run, plan: Plan, top: Collection[StepRecord], *, resuming: bool) -> None:
+        self._run_id, self._nodes = run.pk, plan.nodes
+        self._loops = {node.id for node in plan.nodes.values() if node.body}
+        in_loops = run.node_counts.keys() - {step.node for step in top}
+        self.steps: Steps = Counter(
+            {(node, status): n for node in in_loops for status, n in run.node_counts[node].items()}
+        )
+        self.reused: Counter[str] = Counter(run.reused_rows)
+        self.tally = Tally(*run.tally) - self.tally_of(top)
+        self._rows: Rows = {}
+        # Of the rows that have steps, only those of an item that stopped short or is queued again are ever replaced.
+        self._may_replace = resuming
+        self._replaced = {*UNFINISHED}
+
+    def note(self, record: IterationRecord, was: IterationStatus) -> None:
+        self._rows[record.loop, record.path] = self._counts_of(record.status, record.steps)
+        if record.status in UNFINISHED:
+            self._may_replace = True
+            self._replaced = self._replaced | {was}
+
+    def take(self) -> Rows:
+        rows, self._rows = self._rows, {}
+        return rows
+
+    def add(self, rows: Rows) -> None:
+        """Call it once, before those rows are written."""
+        keys = defaultdict(list)
+        for loop, path in rows if self._may_replace else ():
+            keys[loop].append(path_key(path))
+        replaced = Iteration.objects.filter(run=self._run_id, status__in=self._replaced)
+        self._subtract(row for loop in keys for row in self._stored(replaced.filter(loop=loop, path__in=keys[loop])))
+        self.steps.update(chain.from_iterable(row.steps for row in rows.values()))
+        self.reused.update(loop for (loop, _), row in rows.items() if row.is_reused)
+        self.tally = sum((row.tally for row in rows.values() if row.tally is not NO_CALLS), self.tally)
+
+    def remove(self, rows: QuerySet[Iteration]) -> None:
+        """Call it once, before those rows are deleted."""
+        self._subtract(self._stored(rows))
+
+    def tally_of(self, steps: Iterable[StepRecord]) -> Tally:
+        """Without loops, whose calls are counted with their own rows."""
+        return tally_of([step for step in steps if step.node not in self._loops], self._nodes)
+
+    def _counts_of(self, status: str, steps: Sequence[StepRecord]) -> RowCounts:
+        statuses: list[tuple[str, str]] = [(step.node, step.status) for step in steps]
+        if not any(step.attempts or step.made or step.reused for step in steps):
+            return RowCounts(statuses, NO_CALLS, False)
+        return RowCounts(statuses, self.tally_of(steps), status == "succeeded" and all_reused(steps))
+
+    def _stored(self, rows: QuerySet[Iteration]) -> Iterator[tuple[str, RowCounts]]:
+        for loop, status, record in rows.values_list("loop", "status", "record").iterator(HELD_AT_ONCE):
+            yield loop, self._counts_of(status, [unpack_step(step) for step in record["steps"]])
+
+    def _subtract(self, rows: Iterable[tuple[str, RowCounts]]) -> None:
+        """Nothing changes unless all of them could be read, since a failed read is tried again."""
+        steps: Steps = Counter()
+        reused, tally = Counter[str](), NO_CALLS
+        for loop, row in rows:
+            steps.update(row.steps)
+            reused[loop] += row.is_reused
+            tally += row.tally
+        self.steps, self.reused, self.tally = self.steps - steps, self.reused - reused, self.tally - tally

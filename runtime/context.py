@@ -18,6 +18,7 @@ from runtime.frames import Lookup
 from runtime.records import ItemPath
 from runtime.services import Services
 from runtime.streaks import StepPlace
+from runtime.tally import Tally
 from runtime.usage import NO_USAGE, Caps, Usage
 
 Task = Callable[[], Question | ChildRun]
@@ -72,6 +73,8 @@ class Attempt:
     usage: Usage = NO_USAGE
     partial: bool = False
     """It succeeded, but something in it failed."""
+    inner_calls: Tally | None = None
+    """For an inner loop or a child run, the calls inside it, which then stand for the step's own."""
     printed: str = ""
     """What the step wrote for people to read. It is kept with the attempt, also if that fails."""
     call_time: float | None = None

@@ -8,6 +8,7 @@ from graph.cells import Notation
 from runtime.calls.results import Result
 from runtime.frames import PassItems
 from runtime.records import ItemPath, Made
+from runtime.tally import Tally
 from runtime.usage import NO_USAGE, Usage
 
 
@@ -66,6 +67,8 @@ class PendingResult:
     child: str | None = None
     answered_by: str | None = None
     made: Made = field(default_factory=Made)
+    inner_calls: Tally | None = None
+    """Those of a child run that this run started."""
 
 
 def reused(node: str, path: ItemPath, result: Result) -> PendingResult:

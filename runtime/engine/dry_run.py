@@ -159,7 +159,7 @@ class _DryEngine(Engine):
         except _NotYetKnown:
             self._unknown(node, frame)
             return (True, node.ports[-1]) if node.body else (not node.ports, None)
-        if frame.records[node.position].reused:
+        if frame.records[node.position].reused and not node.body:
             self.forecast.reused[node.id] += 1
         return taken, port
 

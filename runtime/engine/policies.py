@@ -115,6 +115,8 @@ class StepRun:
             else:
                 record.status, self.writes = "succeeded", attempt.writes
                 self.frame.partial |= attempt.partial
+                if inner := attempt.inner_calls:
+                    record.made, record.reused = inner.made, inner.is_reused
                 if rules.is_call or number or self.node.body:
                     self._attempt_ended(attempt, monotonic() - began)
                 return

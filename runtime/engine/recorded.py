@@ -153,6 +153,7 @@ class RecordedStepRun(StepRun):
             state = await calls.find(pending) or state
         record.child, record.answered_by, record.reused = state.child, state.answered_by, state.reused
         if not waits:
+            record.made = state.made if state.reused else Made()
             return None
         if state.status == "open":
             self.engine.control.check()
@@ -161,6 +162,7 @@ class RecordedStepRun(StepRun):
         if state.status == "failed":
             raise StepError(state.error or "", cause="the child run failed")
         attempt.partial, record.made = state.status == "partial", state.made
+        attempt.inner_calls = state.inner_calls
         return state.output
 
     async def _reuse_or_send(self, calls: PendingCalls, pending: PendingCall, task: Task) -> PendingResult:

@@ -22,6 +22,7 @@ from runtime.loops.identities import NO_IDENTITY, Identifier, Identity, PassIden
 from runtime.loops.sources import loop_source
 from runtime.loops.views import LoopOutput
 from runtime.records import ItemPath, IterationRecord, LoopSource
+from runtime.tally import tally_of
 
 
 class LoopEngine(Protocol):
@@ -272,6 +273,9 @@ class Driver:
             {"index": index, "item": None if items is None else items[index], "error": failure.error}
             for index, failure in sorted(self.failed.items())
         ]
+        if self.outer.path and self.kept:
+            steps = (step for record in self.kept.values() for step in record.steps)
+            self.attempt.inner_calls = tally_of(steps, self.attempt.plan.nodes)
         output = self._entries(self.settings.collect)
         alike = self.settings.collect == "last" or len(self.body.nodes) == 1
         last = output if alike else self._entries("last")

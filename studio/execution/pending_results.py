@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 
 from runtime.calls.pending import PendingResult, reused
 from runtime.calls.results import Result
-from runtime.records import ItemPath, Made
+from runtime.records import ItemPath
+from runtime.tally import Tally
 from studio.asks.models import Ask
 from studio.fields import dump_json
 from studio.results.packing import RESULT_COLUMNS, unpack_result
@@ -79,6 +80,5 @@ def _of_child(node: str, path: ItemPath, child: Run, *, with_output: bool = True
         error = f"Its child run failed: {child.error}" if child.error else "Its child run was cancelled."
         return replace(state, status="failed", error=error)
     output = json.loads(b"".join(slots.stream(child, child.output))) if with_output else None
-    took = child.finished_at - child.started_at if child.finished_at and child.started_at else None
-    state = replace(state, output=output, made=Made(child.usage, took.total_seconds() if took else 0))
+    state = replace(state, output=output, made=child.made, inner_calls=Tally(*child.tally))
     return replace(state, status="partial" if child.status == Status.PARTIAL else "succeeded")

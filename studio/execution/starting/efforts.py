@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 from graph.plan import Plan, PlanNode
 from runtime.connections.choice import Unavailable
+from runtime.records import Made
 from runtime.steps.llm import Llm
+from runtime.tally import Tally
 from runtime.usage import Usage
 from studio.connections.models import models_for
 from studio.runs.models import Call, PendingCallRow, Run
@@ -36,11 +38,18 @@ def efforts_of(run: Run, nodes: Mapping[str, PlanNode], most: int = MOST_CALLS) 
         if made := unpack_step(call.record).made:
             yield Effort(nodes[call.node], call.path[:WIDTH], made.usage, made.seconds)
 
-    children = PendingCallRow.objects.filter(run=run, node__in=nodes, child__finished_at__isnull=False)
-    columns = ("child__prompt_tokens", "child__completion_tokens", "child__cost", "child__started_at")
-    found = children.values_list("node", "path", "child__finished_at", *columns)[:most]
-    for node, path, finished, *spent, started in found:
-        seconds = (finished - (started or finished)).total_seconds()
+    sent = PendingCallRow.objects.filter(run=run, node__in=nodes).order_by("path")
+    children = sent.filter(child__finished_at__isnull=False)
+    columns = "node", "path", "child__tally", "child__started_at", "child__finished_at"
+    for node, path, numbers, started, finished in children.values_list(*columns)[:most]:
+        tally, elapsed = Tally(*numbers), (finished - (started or finished)).total_seconds()
+        made = tally.made or Made()
+        # A child's calls may overlap, so its own time is the better measure, unless it reused some of them.
+        yield Effort(nodes[node], path[:WIDTH], made.usage, max(elapsed, made.seconds) if tally.reused else elapsed)
+
+    reused = sent.filter(reused=True, result__isnull=False).exclude(result__child="")
+    usage = "result__prompt_tokens", "result__completion_tokens", "result__cost"
+    for node, path, seconds, *spent in reused.values_list("node", "path", "result__seconds", *usage)[:most]:
         yield Effort(nodes[node], path[:WIDTH], Usage(*spent), seconds)
 
 

@@ -3,11 +3,10 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from studio.runs.models import Run
 from tests.drafts import Draft
-from tests.flows import ask, each, flow, llm, output
+from tests.flows import ask, each, flow, llm
 from tests.studio.test_starting import ASK, ROWS, finished, stored
 
 APPROVAL = flow(ask("ok", "Send?"), inputs={"name": "text"})
@@ -16,7 +15,7 @@ ADA = {"name": "Ada"}
 
 @pytest.mark.parametrize(
     "route, body",
-    [("runs/", {"inputs": ADA}), ("batches/", {"rows": [ADA]}), ("run-all/", {"inputs": ADA, "afresh": True})],
+    [("batches/", {"rows": [ADA]}), ("run-all/", {"inputs": ADA, "afresh": True})],
 )
 def test_a_run_that_waits_for_a_person_is_not_started_again_until_it_has_ended(commands, editor, route, body):
     address = stored(editor, APPROVAL) + route
@@ -28,13 +27,9 @@ def test_a_run_that_waits_for_a_person_is_not_started_again_until_it_has_ended(c
     assert editor.post(address, body).status_code == 202
 
 
-def test_an_upload_that_is_sent_twice_is_refused_and_another_file_is_not(editor):
-    address = stored(editor, flow(output("{{ rows }}"), inputs={"rows": "list"})) + "runs/"
-    sent = [
-        editor.post(address, {"rows": SimpleUploadedFile("rows.txt", rows)}, format="multipart").status_code
-        for rows in (b"a\nb", b"a\nb", b"a\nc")
-    ]
-    assert sent == [202, 409, 202]
+def test_a_program_may_start_equal_runs_side_by_side(editor):
+    address = stored(editor, APPROVAL) + "runs/"
+    assert len({editor.post(address, {"inputs": ADA}).json()["id"] for _ in range(2)}) == 2
 
 
 def test_no_way_to_resume_goes_on_beside_a_run_that_started_afresh(commands, editor, admin_client, model):

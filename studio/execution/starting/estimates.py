@@ -50,7 +50,7 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
     if not any(map(is_call, plan.nodes.values())):
         checks.check(uncapped, plan, flow.workspace)
         forecast = Forecast()
-    elif request.retry_of or request.trial:
+    elif request.retry_of or request.trial or request.reuse:
         forecast = checks.forecast(uncapped, plan, flow)
     else:
         forecast = _for_whole_lists(checks.forecast(replace(uncapped, trial=SAMPLED_ITEMS), plan, flow), plan)

@@ -59,7 +59,7 @@ function RunAll({ onRows }: { onRows: () => void }) {
               icon={<RotateCw size={16} />}
               onClick={() => launch({ action: "run" })}
             >
-              {`Reuses the results of run ${lastFull} and of every trial since.`}
+              {`Reuses the results of run ${lastFull}, and of the flow's other runs and trials.`}
             </Choice>
             <Choice
               title="Start afresh"

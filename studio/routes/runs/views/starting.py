@@ -67,11 +67,6 @@ def start(
     return Response({**show_run(run, can_edit=True), "notes": notes}, 202)
 
 
-def only_once(request: Request, run_request: RunRequest) -> RunRequest:
-    """Its `Idempotency-Key` tells a request that was sent again from a new one. Without a key, its content does."""
-    return replace(run_request, refuses_duplicate=True, idempotency_key=idempotency_key(request))
-
-
 class StartRunView(APIView):
     parser_classes = [JsonParser, MultiPartParser]
 
@@ -89,7 +84,9 @@ class StartRunView(APIView):
         files = {name: files_from(given) for name, given in request.FILES.lists()}
         run_request, plan = request_from(form, flow.draft, flow)
         run_request, notes = with_files(run_request, files, built_from(form, Reading), flow.workspace_id)
-        return start(request, form, only_once(request, run_request), plan, flow, notes)
+        # Each request asks for a run of its own, and a program may well want two of the same.
+        run_request = replace(run_request, idempotency_key=idempotency_key(request))
+        return start(request, form, run_request, plan, flow, notes)
 
 
 class StartBatchView(APIView):
@@ -115,7 +112,8 @@ class StartBatchView(APIView):
                 replace(run_request, inputs={ROWS: form["rows"]}, chosen_notation=built_from(form, Notation)),
                 [],
             )
-        return start(request, form, only_once(request, run_request), batched(plan, batch), flow, notes)
+        run_request = replace(run_request, refuses_duplicate=True, idempotency_key=idempotency_key(request))
+        return start(request, form, run_request, batched(plan, batch), flow, notes)
 
 
 class ChangesView(APIView):

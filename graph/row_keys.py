@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from graph.cells import is_blank
+from graph.datasets import Dataset
 from graph.templates import FillError, compile_text, compile_value
 from graph.templates.syntax import Expression, split
 from graph.values import MISSING, as_text
@@ -19,7 +20,13 @@ def text_digest(text: str) -> str:
 
 def value_digest(value: Any) -> str:
     """The same whatever the order of an object's keys. Stored runs depend on it staying as it is."""
-    return text_digest(_canonical(value))
+    if not isinstance(value, Dataset):
+        return text_digest(_canonical(value))
+    digest = hashlib.blake2b(b"[", digest_size=16)
+    for number, page in enumerate(value.pages()):
+        digest.update(f"{',' if number else ''}{_canonical(page)[1:-1]}".encode())
+    digest.update(b"]")
+    return digest.hexdigest()
 
 
 class RowKey:

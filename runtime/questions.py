@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 from graph.cells import CellError, find_column
 from graph.datasets import LISTS, Appended, Dataset
-from graph.large_values import plain
+from graph.large_values import once, plain
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
 from graph.replies import without_headers
@@ -16,7 +17,7 @@ from graph.text import shortened_with_length
 from graph.values import as_text, describe
 from graph.wiring import element_name
 from runtime.context import Attempt
-from runtime.filling import loaded
+from runtime.filling import unblocked
 from runtime.frames import Lookup
 from runtime.step import Step
 
@@ -54,15 +55,18 @@ async def upstream_digests(attempt: Attempt) -> list[str]:
         if () in places:
             continue
         if name not in known:
-            value = await loaded(inputs[name] if name in inputs else lookup(name))
-            for keys in places:
-                value = _without(value, keys)
-            digests[name] = value_digest(value)
+            digests[name] = await unblocked(_digest_without, inputs[name] if name in inputs else lookup(name), places)
             if name in fixed:
                 known[name] = digests[name]
         else:
             digests[name] = known[name]
     return [*digests.values(), *(_cells_read(loop, lookup) for loop in plan.loops_around(node) if loop.key)]
+
+
+def _digest_without(value: Any, places: list[Keys]) -> str:
+    if places or not isinstance(value, Dataset):
+        value = reduce(_without, places, plain(value))
+    return once(value_digest, value)
 
 
 def _cells_read(loop: PlanNode, lookup: Lookup) -> str:

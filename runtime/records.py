@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from graph.datasets import Variables
 from graph.large_values import plain
 from graph.structural import Collect
 from runtime.errors import Rejection
@@ -80,7 +81,11 @@ class IterationRecord:
         """This iteration's entry in the loop's output."""
         if self.status != "succeeded":
             return None
-        return entry_of({step.node: plain(step.output) for step in self.steps}, self.last, collect)
+        return entry_of({step.node: _as_entry(step.output) for step in self.steps}, self.last, collect)
+
+
+def _as_entry(output: Any) -> Any:
+    return plain(output) if type(output) is Variables else output
 
 
 def entry_of(outputs: dict[str, Any], last: str | None, collect: Collect) -> Any:

@@ -11,6 +11,7 @@ from runtime.context import Attempt
 from runtime.network.clients import shared_client
 from runtime.sandbox.abilities import LACKING, MAX_SOURCE, MODULES
 from runtime.sandbox.printout import Printout
+from runtime.services import Services
 from runtime.step import Step
 
 if TYPE_CHECKING:
@@ -56,6 +57,10 @@ class Code(Step):
 
         if fault := source_fault(self.source):
             yield f'"source" (Code) {fault}'
+
+    def fingerprint(self, services: Services) -> Any:
+        """The usual one would copy a table for every item, and each copy would have to be digested."""
+        return {"source": self.source, "inputs": self.inputs}
 
     async def run(self, attempt: Attempt) -> Any:
         pool = await shared_client(Code, _open_pool)

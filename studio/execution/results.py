@@ -70,8 +70,12 @@ class StoredResults:
 
     async def result(self, result_id: str, claim: Claim) -> Result | None:
         given = result_id, result_id, self._stamp, claim.item, self._run_id, claim.node
-        rows = await self._query(lambda cursor: _rows(cursor, _UNLESS_TAKEN, *given))
-        result = unpack_result([*rows[0][:-1], json.loads(rows[0][-1])]) if rows else None
+
+        def read(cursor: CursorWrapper) -> Result | None:
+            rows = _rows(cursor, _UNLESS_TAKEN, *given)
+            return unpack_result([*rows[0][:-1], json.loads(rows[0][-1])]) if rows else None
+
+        result = await self._query(read)
         return await self._work(settled, result) if result and (result.child or not result.made) else result
 
     async def _query(self, read: Callable[[CursorWrapper], T]) -> T:

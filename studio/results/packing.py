@@ -1,12 +1,16 @@
 """The stored form of a result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from runtime.calls.results import Result
 from runtime.records import Made
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
+from studio.storage.repeats import POINTERS, SMALLEST_SHARED, RepeatReader
 
 RESULT_COLUMNS = (
     "id",
@@ -25,18 +29,41 @@ RESULT_COLUMNS = (
 )
 
 
-def pack_result(result: Result) -> tuple[Any, ...]:
+def pack_result(result: Result, output: str | None = None) -> tuple[Any, ...]:
+    """`output` is from `pack_output`."""
     made = result.made or Made()
     usage = made.usage
     return (
         *(result.id, result.key, result.made is None),
         *(usage.prompt_tokens, usage.completion_tokens, usage.cost, usage.estimated, made.seconds),
         *(storable(made.model), storable(made.connection), result.child or "", storable(result.answered_by or "")),
-        dump_json(result.output),
+        output or pack_output(result.output),
     )
+
+
+def pack_output(output: Any, extract: Callable[[dict[str, Any]], None] | None = None) -> str:
+    """Its JSON. If `extract` takes parts out, or it looks as if it had, it is wrapped as in a step's record."""
+    text, packed = dump_json(output), {"output": output, POINTERS: []}
+    if extract and len(text) >= SMALLEST_SHARED:
+        extract(packed)
+    return dump_json(packed) if packed[POINTERS] or _is_wrapped(output) else text
+
+
+def unpack_output(stored: Any) -> Any:
+    """It may read a blob."""
+    if not _is_wrapped(stored):
+        return stored
+    packed, blobs = deepcopy(stored), RepeatReader()
+    for (*way, key), reference, pieces in packed[POINTERS]:
+        reduce(getitem, way, packed)[key] = blobs.value(reference, pieces)
+    return packed["output"]
+
+
+def _is_wrapped(stored: Any) -> bool:
+    return isinstance(stored, dict) and POINTERS in stored
 
 
 def unpack_result(row: Sequence[Any]) -> Result:
     result_id, key, is_pending, prompt, completion, cost, estimated, seconds, model, connection, child, by, output = row
     made = None if is_pending else Made(Usage(prompt, completion, cost, bool(estimated)), seconds, model, connection)
-    return Result(result_id, key, output, made, child or None, by or None)
+    return Result(result_id, key, unpack_output(output), made, child or None, by or None)

@@ -26,13 +26,12 @@ from runtime.steps.function import Function
 from studio.fields import dump_json, storable
 from studio.runs.models import ValueDelta
 from studio.runs.paths import path_key
-from studio.storage.blobs import read_blob
+from studio.storage.repeats import POINTERS, RepeatReader
 
 Packed = dict[str, Any]
 
-DELTAS = "spliced"
+DELTAS = POINTERS
 MOST_KEPT = 100
-MOST_BLOB_BYTES_KEPT = 4 * 2**20
 
 
 @dataclass(slots=True)
@@ -49,15 +48,14 @@ class DeltaReader:
     def __init__(self, run_id: uuid.UUID) -> None:
         self._run_id = run_id
         self._built: dict[str, _Built] = {}
-        self._blobs: dict[str, Any] = {}
-        self._blob_bytes = 0
+        self._repeats = RepeatReader()
 
     def fill(self, packed: Packed, only: str | None = None) -> Packed:
         """Puts the values back into a step's record, or an iteration's effects: all, or those of one field."""
         for pointer in packed.pop(DELTAS, ()):
             keys, source, part = pointer
             if only in (None, keys[0]):
-                value = self.value(source, part) if isinstance(source, str) else self._repeated(source, part)
+                value = self.value(source, part) if isinstance(source, str) else self._repeats.value(source, part)
                 reduce(getitem, keys[:-1], packed)[keys[-1]] = value
             else:
                 packed.setdefault(DELTAS, []).append(pointer)
@@ -66,18 +64,6 @@ class DeltaReader:
     def fill_steps(self, record: Packed) -> list[Packed]:
         """Those of an iteration's `record` column."""
         return [self.fill(packed) for packed in record["steps"]]
-
-    def _repeated(self, reference: dict[str, Any], pieces: list[Any] | None) -> Any:
-        """See `repeats.py`. Every record that names a blob gets the same object, which must not be changed."""
-        if (name := reference["blob"]) not in self._blobs:
-            if self._blob_bytes > MOST_BLOB_BYTES_KEPT and len(self._blobs) > 3:
-                self._blobs, self._blob_bytes = {}, 0
-            self._blobs[name] = json.loads(read_blob(name))
-            self._blob_bytes += reference["size"]
-        value = self._blobs[name]
-        if pieces is None:
-            return value
-        return "".join(piece if isinstance(piece, str) else value[slice(*piece)] for piece in pieces)
 
     def value(self, place: str, number: int) -> Any:
         built = self._built.pop(place, None)

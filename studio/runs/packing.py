@@ -10,8 +10,8 @@ from runtime.usage import Usage
 from studio.fields import dump_json, storable
 from studio.runs.deltas import DELTAS, DeltaReader, DeltaWriter
 from studio.runs.paths import path_key, path_of
-from studio.runs.repeats import SMALLEST_SHARED, RepeatWriter
 from studio.runs.searching import results_text
+from studio.storage.repeats import SMALLEST_SHARED, RepeatWriter
 
 ITERATION_COLUMNS = (
     "loop",
@@ -139,8 +139,8 @@ def pack_iteration(
     if repeats and not 0 < len(bulk) < SMALLEST_SHARED:
         repeats.loops.add(record.loop)
         for packed in steps:
-            repeats.extract(packed["node"], packed)
-        repeats.extract(record.loop, effects)
+            repeats.extract(packed["node"], record.path, packed)
+        repeats.extract(record.loop, record.path, effects)
         bulk = dump_json(stored)
     return (
         record.loop,

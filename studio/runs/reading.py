@@ -26,8 +26,8 @@ from studio.runs.failed_children import CHILD_FAILED
 from studio.runs.models import Iteration, SourcePage
 from studio.runs.packing import unpack_made, unpack_step
 from studio.runs.paths import path_of
-from studio.runs.repeats import start_of_table
 from studio.runs.searching import SEARCHED_LENGTH
+from studio.storage.repeats import start_of_table
 
 HELD_AT_ONCE = 50
 # A longer record is fetched by itself, so that those held at once take a megabyte at most.

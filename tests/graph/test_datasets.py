@@ -7,6 +7,7 @@ import pytest
 
 from graph.datasets import WouldBlock
 from graph.large_values import content_digest, ordered_digest
+from graph.row_keys import value_digest
 from tests.graph.stored_lists import StoredList
 
 
@@ -26,6 +27,7 @@ def test_a_dataset_has_the_digests_of_the_equal_list(length):
     written = hashlib.sha256(json.dumps(entries, separators=(",", ":")).encode()).hexdigest()
     assert StoredList(entries).digest == content_digest(entries) == written
     assert ordered_digest({"rows": StoredList(entries)}) == ordered_digest({"rows": entries})
+    assert value_digest(StoredList(entries)) == value_digest(entries)
 
 
 def test_a_digest_tells_apart_key_orders_and_a_large_value_from_its_digest():

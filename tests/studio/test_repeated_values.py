@@ -9,10 +9,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from studio.fields import dump_json
+from studio.results.models import Result
 from studio.runs.deltas import DeltaReader
 from studio.runs.models import Iteration, Run
-from studio.runs.repeats import RepeatWriter
 from studio.storage.references import references_of
+from studio.storage.repeats import RepeatWriter
 from studio.storage.values import save_value
 from studio.workspaces.models import Workspace
 from tests.flows import assign, flow, llm, loop, step, text
@@ -70,6 +71,17 @@ def test_an_item_shows_the_whole_prompt_that_was_sent_and_the_start_of_a_table(c
     assert len([name for name in kept if name in records]) >= 2
 
 
+@pytest.mark.parametrize("returned", ["table", "{'n': n, 'all': table}", "{'spliced': [[['output'], {}, n]]}"])
+def test_results_that_repeat_a_table_are_small_and_are_reused_whole(commands, returned):
+    inputs = {"table": "{{ short }}", "n": "{{ item }}"}
+    document = over_rows(step("code", "give", source=f"def main(table, n):\n    return {returned}", inputs=inputs))
+    run = commands.run(document, INPUTS)
+    assert len(dump_json(list(Result.objects.values_list("output")))) < 4 * len(dump_json(INPUTS["short"]))
+    again = commands.retry(run)
+    assert Result.objects.count() == COUNT
+    assert again["output"] == run["output"] == asyncio.run(running.run(document, INPUTS)).output
+
+
 PIECES = st.sampled_from([GUIDE[:3000], GUIDE[3000:7000], "x" * 2500, "ab" * 1500, "7", "é", "\ud83d", "\0"])
 VALUES = st.lists(PIECES, max_size=4).map("".join) | st.sampled_from(
     [[1] * 2000, [True] * 2000, {"a": GUIDE[:1500], "b": GUIDE[:1500]}, {"b": GUIDE[:1500], "a": GUIDE[:1500]}]
@@ -77,11 +89,10 @@ VALUES = st.lists(PIECES, max_size=4).map("".join) | st.sampled_from(
 
 
 @settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-@given(values=st.lists(st.tuples(VALUES, st.integers(1, 4)), max_size=8))
+@given(values=st.lists(st.tuples(VALUES, st.integers(1, 9)), max_size=8))
 def test_any_series_of_outputs_reads_back_exactly(db, values):
     workspace = Workspace.default()
     writer, reader = RepeatWriter(workspace.pk, lambda value: save_value(workspace.pk, value)), DeltaReader(None)
-    for value, times in values:
-        for _ in range(times):
-            writer.extract("step", packed := {"output": value})
-            assert dump_json(reader.fill(json.loads(dump_json(packed)))) == dump_json({"output": value})
+    for index, value in enumerate(value for value, times in values for _ in range(times)):
+        writer.extract("step", (index,), packed := {"output": value})
+        assert dump_json(reader.fill(json.loads(dump_json(packed)))) == dump_json({"output": value})

@@ -26,7 +26,7 @@ from studio.execution.recording.writer import Planned, Writer
 from studio.execution.threads import for_run
 from studio.fields import dump_json
 from studio.results.models import Result as StoredResult
-from studio.results.packing import pack_result
+from studio.results.packing import pack_output, pack_result, unpack_output
 from studio.runs.counts import STARTED, Counts, Losses, no_counts
 from studio.runs.deltas import DeltaReader, DeltaWriter, changes_values
 from studio.runs.failed_children import CHILD_FAILED, FailedChildren
@@ -41,8 +41,8 @@ from studio.runs.packing import (
     unpack_step,
 )
 from studio.runs.paths import path_key, under
-from studio.runs.repeats import RepeatWriter
 from studio.runs.status_chunks import new_chunks
+from studio.storage.repeats import RepeatWriter
 
 T = TypeVar("T")
 
@@ -116,7 +116,8 @@ class DatabaseJournal:
             record = replace(record, result=None)
         elif result:
             packed["output"] = None
-            self.writer.add(StoredResult, pack_result(result))
+            extract = partial(self.repeats.extract, f"{record.step.node} result", record.path) if self.repeats else None
+            self.writer.add(StoredResult, pack_result(result, pack_output(result.output, extract)))
         self.writer.add(Call, pack_call(record, packed))
 
     async def add_file(self, file: OutputFile, data: bytes) -> None:
@@ -147,7 +148,7 @@ class DatabaseJournal:
                 return None
             step = unpack_step(self.deltas.fill(call.record))
             if call.result and step.status == "succeeded":
-                step.output = call.result.output
+                step.output = unpack_output(call.result.output)
             return CallRecord(path, call.key, step, result=call.result_id, idempotency_key=call.idempotency_key)
 
         return await self._read(find)

@@ -1,5 +1,6 @@
 """Erasing results. One stays for as long as a run that made it or took it does, whichever run was first."""
 
+import json
 import uuid
 from collections.abc import Collection
 
@@ -50,7 +51,7 @@ def _settle(ids: Collection[str]) -> None:
     for row in Result.objects.filter(pk__in=ids, is_pending=True).values_list(*RESULT_COLUMNS):
         if result := settled(unpack_result(row)):
             columns = dict(zip(RESULT_COLUMNS, pack_result(result), strict=True))
-            Result.objects.filter(pk=result.id).update(**columns | {"output": result.output})
+            Result.objects.filter(pk=result.id).update(**columns | {"output": json.loads(columns["output"])})
 
 
 def _unfinished() -> QuerySet[Run]:

@@ -1,13 +1,12 @@
 """Stores a value that many items' records repeat once, as a blob: a lookup table, or the fixed text of a prompt.
 
-The record holds null in that spot, and a pointer beside those of `deltas.py`: the keys that lead to the spot, the
+The record holds null in that spot, and a pointer beside those of `runs/deltas.py`: the keys that lead to the spot, the
 blob's reference, and null. For a text that is only partly the blob's, the last is a list of its pieces instead. Each
 is a text, or where a stretch of the blob starts and stops.
 """
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -17,33 +16,67 @@ from typing import Any
 from graph.datasets import compact_json
 from graph.large_values import facts_about, is_large
 from runtime.overlap import shared_start
-from studio.runs.deltas import DELTAS, MOST_PLACES, Packed
+from runtime.records import ItemPath
 from studio.storage.blobs import blob_name, read_blob
 from studio.storage.values import open_value
 
 Keys = tuple[str | int, ...]
 Reference = dict[str, Any]
 Piece = str | tuple[int, int]
+Shared = tuple[Reference, list[Piece] | None]
+
+POINTERS = "spliced"
 
 # In bytes of JSON. A pointer takes about 130, and a blob costs a file.
 SMALLEST_SHARED = 2000
 # A list or an object in a step's settings that is as large as this is not worth storing in even one record.
 ALWAYS_SHARED = 100_000
-# Two items may be alike by chance.
-SIGHTINGS = 3
+# Two items may be alike by chance, and a value that a few items share is not worth a file unless it is large.
+SIGHTINGS, BYTES_REPEATED = 3, 20_000
 # Items that run at once may belong to several outer items, each with a fixed text of its own.
 TEXTS_KEPT = 4
 PROBES, PROBE_LENGTH = 8, 200
-MOST_COUNTED = 10_000
+# The keys of an object may be data, and each would be a spot.
+MOST_SPOTS, MOST_COUNTED = 1000, 10_000
+MOST_BYTES_KEPT = 4 * 2**20
 ENTRIES_SHOWN = 10
 
 
 @dataclass(slots=True)
 class _Spot:
+    """One place in a step's records, or one large value wherever it turns up."""
+
     last: Any = None
+    item: ItemPath | None = None
     times: int = 0
-    """How many records in a row have had that value here, or for a text, much of it."""
+    """How many items in a row have had that value here, or for a text, much of it."""
     texts: list[tuple[str, Reference]] = field(default_factory=list)
+
+    def note(self, item: ItemPath, is_same: bool) -> None:
+        """An item counts once, though it may be recorded several times."""
+        self.item, self.times = item, self.times + (item != self.item) if is_same else 1
+
+    def is_worth_sharing(self, size: int) -> bool:
+        return self.times >= SIGHTINGS and size >= SMALLEST_SHARED and self.times * size >= BYTES_REPEATED
+
+
+class RepeatReader:
+    def __init__(self) -> None:
+        self._blobs: dict[str, Any] = {}
+        self._bytes = 0
+
+    def value(self, reference: Reference, pieces: list[Any] | None) -> Any:
+        """Every record that names a blob gets the same object, which must not be changed."""
+        if (name := reference["blob"]) not in self._blobs:
+            # A few are kept whatever their size, since each record may name them all.
+            if self._bytes > MOST_BYTES_KEPT and len(self._blobs) > TEXTS_KEPT:
+                self._blobs, self._bytes = {}, 0
+            self._blobs[name] = json.loads(read_blob(name))
+            self._bytes += reference["size"]
+        value = self._blobs[name]
+        if pieces is None:
+            return value
+        return "".join(piece if isinstance(piece, str) else value[slice(*piece)] for piece in pieces)
 
 
 class RepeatWriter:
@@ -51,14 +84,14 @@ class RepeatWriter:
         """`save` stores a value as a blob, no later than the next row."""
         self._workspace_id, self._save = workspace_id, save
         self._spots: dict[tuple[str, Keys], _Spot] = {}
-        self._sightings: Counter[str] = Counter()
+        self._sightings: dict[str, _Spot] = {}
         self._saved: set[str] = set()
         self.loops: set[str] = set()
         """Those with a large record so far. The records of the others are not looked through."""
 
-    def extract(self, owner: str, packed: Packed) -> None:
+    def extract(self, owner: str, item: ItemPath, packed: dict[str, Any]) -> None:
         """Changes a step's record or an item's effects, after its deltas have been taken out."""
-        pointers = list(packed.get(DELTAS, ()))
+        pointers = list(packed.get(POINTERS, ()))
         # The reader puts deltas back in place, and must not do that to a value that records share.
         around_deltas = {tuple(keys[:length]) for keys, *_ in pointers for length in range(len(keys))}
         around_deltas |= {("settings",), ("writes",)}
@@ -66,7 +99,7 @@ class RepeatWriter:
         def take(value: Any, keys: Keys) -> Any:
             if not isinstance(value, list | dict) and not (isinstance(value, str) and len(value) >= SMALLEST_SHARED):
                 return value
-            if keys not in around_deltas and (shared := self._shared(owner, keys, value)):
+            if keys not in around_deltas and (shared := self._shared(owner, item, keys, value)):
                 pointers.append([keys, *shared])
                 return None
             if isinstance(value, str) or is_large(value):
@@ -78,41 +111,43 @@ class RepeatWriter:
         for name in packed.keys() & {"output", "settings", "writes"}:
             packed[name] = take(packed[name], (name,))
         if pointers:
-            packed[DELTAS] = pointers
+            packed[POINTERS] = pointers
 
-    def _shared(self, owner: str, keys: Keys, value: Any) -> tuple[Reference, list[Piece] | None] | None:
+    def _shared(self, owner: str, item: ItemPath, keys: Keys, value: Any) -> Shared | None:
         if not isinstance(value, str) and is_large(value):
             reference = self._reference(value)
             if len(self._sightings) > MOST_COUNTED:
                 self._sightings.clear()
-            self._sightings[reference["blob"]] += 1
-            is_repeated = self._sightings[reference["blob"]] >= SIGHTINGS and reference["size"] >= SMALLEST_SHARED
-            if is_repeated or (keys[0] == "settings" and reference["size"] >= ALWAYS_SHARED):
+            seen = self._sightings.setdefault(reference["blob"], _Spot())
+            seen.note(item, is_same=True)
+            if seen.is_worth_sharing(reference["size"]) or (
+                keys[0] == "settings" and reference["size"] >= ALWAYS_SHARED
+            ):
                 return self._stored(value), None
             return None
         if (spot := self._spots.get((owner, keys))) is None:
-            if len(self._spots) >= MOST_PLACES:
+            if len(self._spots) >= MOST_SPOTS:
                 return None
             spot = self._spots[owner, keys] = _Spot()
         if isinstance(value, str):
-            return self._shared_text(spot, value)
+            return self._shared_text(spot, item, value)
         # A setting is built anew for each item, around the large values that it holds. Those are shared one by one.
-        is_same = value is spot.last or (not _holds_large(value) and value == spot.last)
-        spot.last, spot.times = value, spot.times + 1 if is_same else 1
-        if spot.times >= SIGHTINGS and self._reference(value)["size"] >= SMALLEST_SHARED:
+        spot.note(item, value is spot.last or (not _holds_large(value) and value == spot.last))
+        spot.last = value
+        if spot.times >= SIGHTINGS and spot.is_worth_sharing(self._reference(value)["size"]):
             return self._stored(value), None
         return None
 
-    def _shared_text(self, spot: _Spot, text: str) -> tuple[Reference, list[Piece] | None] | None:
+    def _shared_text(self, spot: _Spot, item: ItemPath, text: str) -> Shared | None:
         for known, reference in spot.texts:
             if text == known:
                 return reference, None
             if pieces := _in_terms_of(known, text):
                 return reference, pieces
-        is_alike = isinstance(spot.last, str) and bool(_in_terms_of(spot.last, text))
-        spot.last, spot.times = text, spot.times + 1 if is_alike else 1
+        spot.note(item, isinstance(spot.last, str) and bool(_in_terms_of(spot.last, text)))
+        spot.last = text
         # JSON reads two halves of a surrogate pair as one character, which would shift the stretches after them.
-        if spot.times < SIGHTINGS or json.loads(compact_json(text)) != text:
+        if not spot.is_worth_sharing(len(text)) or json.loads(compact_json(text)) != text:
             return None
         spot.texts, spot.times = [(text, self._stored(text)), *spot.texts[: TEXTS_KEPT - 1]], 0
         return spot.texts[0][1], None

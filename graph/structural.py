@@ -39,7 +39,7 @@ class LoopSettings(Kind):
     items: Any = setting(
         "List",
         None,
-        fill="value",
+        fill="passed",
         widget="source",
         when={"mode": "linked"},
         description="The body runs once for each element.",

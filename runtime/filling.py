@@ -27,10 +27,10 @@ async def unblocked(work: Callable[..., T], *arguments: Any) -> T:
         return work(*arguments)
     except WouldBlock:
         pass
-    return await _in_thread(work, *arguments)
+    return await in_thread(work, *arguments)
 
 
-async def _in_thread(work: Callable[..., T], *arguments: Any) -> T:
+async def in_thread(work: Callable[..., T], *arguments: Any) -> T:
     context, is_over = copy_context(), threading.Event()
     context.run(abandoned.set, is_over)
     try:
@@ -51,7 +51,7 @@ async def fill(template: Template, lookup: Lookup) -> Any:
             return template.fill(lookup)
         except WouldBlock:
             pass
-        return await _in_thread(template.fill, lookup)
+        return await in_thread(template.fill, lookup)
     except FillError as error:
         raise StepError(str(error), retry=False) from None
 

@@ -1,18 +1,35 @@
 """Where the engine writes a run down, and reads it back."""
 
-from collections.abc import AsyncIterator, Collection
-from typing import Protocol
+from collections.abc import AsyncIterator, Collection, Sequence
+from typing import Any, Protocol
 
+from graph.datasets import Dataset
+from graph.structural import Collect
 from runtime.calls.results import Result
 from runtime.output_files import OutputFile
-from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource
+from runtime.records import (
+    CallRecord,
+    ItemPath,
+    IterationRecord,
+    IterationStatus,
+    LoopSource,
+    PassList,
+    PassProgress,
+    SavedPass,
+)
 
 
 class Journal(Protocol):
     """One run's records. They reach the disk in the order given, so a later one is never there without an earlier."""
 
-    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
-        """A pass of a loop begins. When replaying it may be there already, and then nothing changes."""
+    async def add_source(self, source: LoopSource, *, replaying: bool) -> SavedPass | None:
+        """A pass of a loop begins. When replaying it may be there already: then it is given, and nothing changes."""
+
+    def save_progress(self, source: LoopSource, progress: PassProgress | None) -> None:
+        """None takes it back."""
+
+    async def keep_list(self, source: LoopSource, name: PassList, entries: Dataset) -> Sequence[Any]:
+        """Stores a list that was worked out for that pass, and gives it as it is stored."""
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         """An iteration begins, and then ends, waits or goes back to being queued.
@@ -40,6 +57,15 @@ class Journal(Protocol):
 
         A write that a later iteration replaces may be left out.
         """
+
+    async def iteration(self, loop: str, path: ItemPath) -> IterationRecord | None:
+        """One that has begun. Its steps may be left out."""
+
+    def failures(self, loop: str) -> AsyncIterator[IterationRecord]:
+        """The failed iterations of an outermost loop, in item order. Their steps may be left out."""
+
+    async def output_of(self, loop: str, collect: Collect, length: int) -> Sequence[Any]:
+        """The entries of an outermost loop that has ended, with that many iterations."""
 
     async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         """This run's record of that call."""

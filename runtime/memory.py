@@ -1,22 +1,50 @@
 """A journal that keeps a run in memory only."""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Sequence
+from typing import Any
 
+from graph.datasets import Dataset
+from graph.structural import Collect
 from runtime.calls.results import Result
+from runtime.filling import loaded
 from runtime.output_files import OutputFile
-from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource
+from runtime.records import (
+    CallRecord,
+    ItemPath,
+    IterationRecord,
+    IterationStatus,
+    LoopSource,
+    PassList,
+    PassProgress,
+    SavedPass,
+)
 
 
 class MemoryJournal:
     def __init__(self) -> None:
         self.passes: dict[tuple[str, ItemPath], dict[int, IterationRecord]] = {}
+        self.progress: dict[tuple[str, ItemPath], PassProgress | None] = {}
         self.calls: dict[tuple[str, ItemPath], CallRecord] = {}
         self.files: dict[ItemPath, tuple[str, bytes]] = {}
         self.unmet: list[tuple[str, ItemPath]] = []
         """The passes that ran to their end without meeting their loop's `until`."""
 
-    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
-        self.passes.setdefault((source.loop, source.parent), {})
+    async def add_source(self, source: LoopSource, *, replaying: bool) -> SavedPass | None:
+        place = source.loop, source.parent
+        if not (replaying and place in self.passes):
+            self.passes[place] = {}
+            self.progress.pop(place, None)
+            return None
+        interrupted = [index for index, row in self.passes[place].items() if row.status in ("queued", "running")]
+        return SavedPass(interrupted, self.progress.get(place))
+
+    def save_progress(self, source: LoopSource, progress: PassProgress | None) -> None:
+        self.progress[source.loop, source.parent] = progress
+
+    async def keep_list(self, source: LoopSource, name: PassList, entries: Dataset) -> Sequence[Any]:
+        """It is not kept: a pass that is resumed works it out again."""
+        plain: list[Any] = await loaded(entries)
+        return plain
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         self.passes[record.loop, record.path[:-1]][record.path[-1]] = record
@@ -43,6 +71,17 @@ class MemoryJournal:
     ) -> AsyncIterator[IterationRecord]:
         for _, record in sorted(self.passes[loop, parent].items()):
             yield record
+
+    async def iteration(self, loop: str, path: ItemPath) -> IterationRecord | None:
+        return self.passes[loop, path[:-1]].get(path[-1])
+
+    async def failures(self, loop: str) -> AsyncIterator[IterationRecord]:
+        async for record in self.iterations(loop, ()):
+            if record.status == "failed":
+                yield record
+
+    async def output_of(self, loop: str, collect: Collect, length: int) -> Sequence[Any]:
+        return [record.entry(collect) async for record in self.iterations(loop, ())]
 
     async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         return self.calls.get((node, path))

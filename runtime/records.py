@@ -1,6 +1,6 @@
 """What a run writes down about its attempts, steps and iterations."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -77,6 +77,10 @@ class IterationRecord:
     usage: Usage = NO_USAGE
     """Of its own steps and those of the loops inside it."""
 
+    @property
+    def has_ended(self) -> bool:
+        return self.status in ("succeeded", "failed")
+
     def entry(self, collect: Collect) -> Any:
         """This iteration's entry in the loop's output."""
         if self.status != "succeeded":
@@ -142,3 +146,29 @@ class LoopSource:
     """All within `limit`, also in a trial. None in Count mode."""
     first: int = 0
     """The index at which the pass begins. Only a trial of one item begins later, and then `total` is 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class PassProgress:
+    """What the rows of a pass add up to, while no item is running."""
+
+    begun: int
+    ended: int
+    failed: int
+    usage: Usage
+    partial: bool
+    deciding: list[int]
+    """The first and the last item that failed, the one that met `until`, and the last to write each variable."""
+
+
+PassList = Literal["identities", "errors"]
+
+
+@dataclass(slots=True)
+class SavedPass:
+    """What a pass that has begun before goes on from."""
+
+    interrupted: Sequence[int] = ()
+    """The items that have begun, and have neither ended nor are waiting. In order."""
+    progress: PassProgress | None = None
+    lists: Mapping[PassList, Sequence[Any]] = field(default_factory=dict)

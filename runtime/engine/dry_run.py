@@ -12,6 +12,7 @@ from runtime.calls.results import Result, ResultStore
 from runtime.calls.reuse import Reuse
 from runtime.engine.run import Engine
 from runtime.errors import Interruption
+from runtime.filling import unblocked
 from runtime.frames import Frame
 from runtime.memory import MemoryJournal
 from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
@@ -86,7 +87,9 @@ class _Forgetful(MemoryJournal):
         self.lengths: dict[str, tuple[int, int]] = {}
 
     async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
-        await super().add_source(source, replaying=replaying)
+        if source.items is not None:
+            # A list that is not yet known gives up here.
+            await unblocked(source.items.__getitem__, slice(1))
         if not source.parent:
             self.lengths[source.loop] = source.total, source.whole
 

@@ -23,7 +23,6 @@ from runtime.errors import Failure, Halt, Waiting
 from runtime.frames import Frame
 from runtime.journal import Journal
 from runtime.loops.driver import Driver
-from runtime.loops.requeue import run_loop
 from runtime.records import LoopSource, StepRecord
 from runtime.secrets import check_secrets
 from runtime.services import Services
@@ -36,7 +35,7 @@ TIME_SLICE = 0.005
 
 @dataclass(frozen=True)
 class Outcome:
-    """`output` and the values of `variables` and `steps` may be LoopOutputs."""
+    """`output` and the values of `variables` and `steps` may be datasets."""
 
     status: Literal["succeeded", "partial", "failed", "paused", "waiting"]
     output: Any
@@ -132,7 +131,7 @@ class Engine(RunState):
 
     def run_step(self, step: Step, attempt: Attempt, frame: Frame) -> Awaitable[Any]:
         """One attempt, with the settings filled in."""
-        return run_loop(Driver(self, step, attempt, frame)) if isinstance(step, LoopSettings) else step.run(attempt)
+        return Driver(self, step, attempt, frame).run() if isinstance(step, LoopSettings) else step.run(attempt)
 
     def iterate(self, loop: PlanNode, frame: Frame) -> Awaitable[None]:
         """Takes one item through the loop's body."""

@@ -7,15 +7,21 @@ A pass of a Count loop is its index.
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 from graph.row_keys import RowKey, text_digest, value_digest
+from runtime.datasets.indexed import TemporaryDataset, indexed
+from runtime.filling import in_thread, unblocked
+from runtime.journal import Journal
 from runtime.records import LoopSource
 from runtime.spill import SpillMap
 
 # Keeps a key apart from a row that has no key, and whose whole value happens to equal it.
 _KEYED = "key:"
+_LENGTH = len(text_digest(""))
+# The identities of so few items take less time to work out again than to store.
+_QUICKLY_IDENTIFIED = 200
 
 
 class Identity(NamedTuple):
@@ -82,30 +88,63 @@ class Identifier:
 
 
 class PassIdentities:
-    """Those of one pass. `loop_total` is the length of its list, of which a trial goes through only a part."""
+    """Those of one pass. They are worked out before its first item, so that any item can then be run by itself."""
 
-    def __init__(self, identifier: Identifier, source: LoopSource, loop_total: int) -> None:
+    def __init__(self, identifier: Identifier, source: LoopSource | None, loop_total: int) -> None:
+        """Without a `source`, no item has an identity. A trial goes through only some of the `loop_total` items."""
         self._identifier, self._source, self._loop_total = identifier, source, loop_total
+        self._texts: Sequence[str] = ()
+        """For each item its identity, and after it the plain one if that is another."""
         self._index: SpillMap[int] | None = None
         self._indexing = asyncio.Lock()
 
-    def __iter__(self) -> Iterator[Identity]:
-        source = self._source
-        if source.first and source.items:
-            return iter([self._identifier.at(source.items, source.first)])
-        return islice(self._all(), source.first, source.first + source.total)
+    async def prepare(self, stored: Sequence[str] | None) -> None:
+        source, identifier = self._source, self._identifier
+        if source is None or (items := source.items) is None:
+            return
+        if stored is not None:
+            self._texts = stored
+        elif source.first:
+            self._texts = [_as_text(await in_thread(identifier.at, items, source.first))]
+        elif source.total <= _QUICKLY_IDENTIFIED:
+            self._texts = await unblocked(lambda: list(self._texts_of(items[: source.total])))
+        else:
+            self._texts = await in_thread(indexed, self._texts_of(islice(items, source.total)))
+
+    async def keep(self, journal: Journal) -> None:
+        """For a pass that stops unfinished, so that resuming does not read the whole list again."""
+        if self._source and isinstance(self._texts, TemporaryDataset):
+            self._texts = await journal.keep_list(self._source, "identities", self._texts)
+
+    def between(self, start: int, stop: int) -> Iterable[Identity]:
+        """It may block."""
+        if self._source is None:
+            return repeat(NO_IDENTITY)
+        if self._source.items is None:
+            return map(self._identifier.counted, range(start, stop))
+        first = self._source.first
+        return [Identity(text[:_LENGTH], text[-_LENGTH:]) for text in self._texts[start - first : stop - first]]
 
     async def holds(self, identity: str) -> bool:
         async with self._indexing:
-            self._index = self._index or await asyncio.to_thread(self._indexed)
+            self._index = self._index or await in_thread(self._indexed)
         return self._index.get(identity) is not None
 
     def _indexed(self) -> SpillMap[int]:
-        index = SpillMap[int]()
-        for own, _ in self._all():
-            index.put(own, 1)
+        index, source = SpillMap[int](), self._source
+        if source is None:
+            return index
+        if source.items is None:
+            texts: Iterable[str] = (self._identifier.counted(each).own for each in range(self._loop_total))
+        else:
+            texts = self._texts if len(self._texts) == self._loop_total else self._texts_of(source.items)
+        for text in texts:
+            index.put(text[:_LENGTH], 1)
         return index
 
-    def _all(self) -> Iterator[Identity]:
-        items = self._source.items
-        return map(self._identifier.counted, range(self._loop_total)) if items is None else self._identifier.each(items)
+    def _texts_of(self, items: Iterable[Any]) -> Iterator[str]:
+        return map(_as_text, self._identifier.each(items))
+
+
+def _as_text(identity: Identity) -> str:
+    return identity.own if identity.own == identity.plain else identity.own + identity.plain

@@ -1,37 +1,22 @@
 """Queues items again that failed just before their model turned out to be failing for everyone."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
 
 from graph.structural import LOOP_RESULTS
-from runtime.errors import Halt, StepError
+from runtime.loops.passes import LoopPass
 from runtime.records import CallRecord, IterationRecord, StepRecord
 
-if TYPE_CHECKING:
-    from runtime.loops.driver import Driver
 
-
-async def run_loop(driver: "Driver") -> Any:
-    """Runs the pass. If that leaves items to be queued again, it ends as paused, whatever else it came to."""
-    try:
-        output = await driver.run()
-    except (StepError, Halt):
-        await _requeue(driver)
-        raise
-    await _requeue(driver)
-    return output
-
-
-async def _requeue(driver: "Driver") -> None:
-    engine, loop = driver.engine, driver.node
-    if not engine.control.outage:
-        return
-    indexes = _take_blameless(driver)
-    carries = driver.settings.concurrency == 1 and not loop.variables <= set(LOOP_RESULTS)
+async def requeue(loop: LoopPass, before_changing: Callable[[], None]) -> list[int]:
+    """Gives the items that it has queued again."""
+    engine, node = loop.engine, loop.node
+    indexes = _take_blameless(loop)
+    carries = loop.is_sequential and not node.variables <= set(LOOP_RESULTS)
     # Resuming takes up every queued item at once, whether or not an earlier one ends the loop or waits for a person.
-    if not indexes or loop.until or (carries and not engine.senders.isdisjoint(loop.walk())):
-        return
+    if not indexes or node.until or (carries and not engine.senders.isdisjoint(node.walk())):
+        return []
     first = min(indexes)
-    rows = engine.journal.iterations(loop.id, driver.outer.path, with_steps=False)
+    rows = engine.journal.iterations(node.id, loop.outer.path, with_steps=False)
     chosen: list[IterationRecord] = []
     async for row in rows:
         if (index := row.path[-1]) < first or row.status == "waiting":
@@ -42,15 +27,15 @@ async def _requeue(driver: "Driver") -> None:
         elif carries or index in indexes:
             chosen.append(row)
     for row in chosen:
-        await _queue(driver, row)
-    if chosen:
-        raise Halt(engine.control.outage)
+        before_changing()
+        await _queue(loop, row)
+    return [row.path[-1] for row in chosen]
 
 
-def _take_blameless(driver: "Driver") -> set[int]:
+def _take_blameless(loop: LoopPass) -> set[int]:
     """The items of this pass that hold such a failure. A loop further out will leave those failures alone."""
-    engine, parent = driver.engine, driver.outer.path
-    inside = {node.id for node in driver.body.walk()}
+    engine, parent = loop.engine, loop.outer.path
+    inside = {node.id for node in loop.body.walk()}
     indexes, others = set(), []
     for failure in engine.control.blameless:
         place = next((place for place in failure.places if place.run_id == engine.run_id), None)
@@ -62,11 +47,9 @@ def _take_blameless(driver: "Driver") -> set[int]:
     return indexes
 
 
-async def _queue(driver: "Driver", row: IterationRecord) -> None:
-    engine = driver.engine
+async def _queue(loop: LoopPass, row: IterationRecord) -> None:
+    engine = loop.engine
     # `Engine.iterate` finds this record of the loop at the item's own path.
     engine.journal.add_call(CallRecord(row.path, "", StepRecord(row.loop, "unfinished")))
     engine.journal.add_iteration(IterationRecord(row.loop, row.path, "queued", row.identity), row.status)
-    await engine.forget_steps([node.id for node in driver.body.walk()], row.path)
-    if driver.kept:
-        driver.kept.pop(row.path[-1], None)
+    await engine.forget_steps([node.id for node in loop.body.walk()], row.path)

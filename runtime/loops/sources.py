@@ -1,14 +1,51 @@
 """Decides what a pass of a loop goes through."""
 
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
+from graph.datasets import Dataset
 from graph.embedded_json import find_json
 from graph.lengths import LoopLength
+from graph.row_keys import RowKey
 from graph.structural import MAX_ITERATIONS, LoopSettings
 from graph.values import describe
 from graph.wording import listed
 from runtime.errors import StepError
 from runtime.records import ItemPath, LoopSource
+
+_MOST_AT_ONCE = 200
+
+
+class Elements(Sequence[Any]):
+    """The first `stop` rows of a list, each by itself or in batches. It reads only the rows that are asked for."""
+
+    def __init__(self, rows: Sequence[Any], stop: int, batch_size: int | None) -> None:
+        self.rows, self.stop, self.batch_size = rows, stop, batch_size
+        self._length = LoopLength(stop, None, batch_size)
+
+    def __len__(self) -> int:
+        return self._length.iterations
+
+    def __getitem__(self, index: int | slice) -> Any:
+        wanted, size = range(len(self))[index], self.batch_size
+        if isinstance(wanted, int):
+            return self[wanted : wanted + 1][0]
+        if not wanted:
+            return []
+        rows = self.rows[self._length.span(wanted[0]).start : self._length.span(wanted[-1]).stop]
+        return [rows[start : start + size] for start in range(0, len(rows), size)] if size else rows
+
+    def __iter__(self) -> Iterator[Any]:
+        step = items_at_once(self)
+        return chain.from_iterable(self[start : start + step] for start in range(0, len(self), step))
+
+
+def items_at_once(items: Sequence[Any] | None) -> int:
+    """How many of a pass's items to read together, so that they take about one page of their dataset at most."""
+    if isinstance(items, Elements):
+        return max(1, items_at_once(items.rows) // (items.batch_size or 1))
+    return min(items.page_size, _MOST_AT_ONCE) if isinstance(items, Dataset) else _MOST_AT_ONCE
 
 
 def loop_source(
@@ -34,21 +71,27 @@ def loop_source(
         message = f"There is no item {only_item + 1:,} to try, since the list has {loop_total:,}."
         raise StepError(message, cause="no such item", retry=False)
     first, total = (0, min(loop_total, trial or loop_total)) if only_item is None else (only_item, 1)
-    if items is not None and settings.batch_size:
-        items = [items[length.span(index)] for index in range(loop_total)]
-    elif items is not None and length.taken < length.items:
-        items = items[: length.taken]
+    if items is not None and (settings.batch_size or length.taken < length.items):
+        items = Elements(items, length.taken, settings.batch_size)
     return LoopSource(loop, parent, total, length.iterations_without_limit, items, first), loop_total
 
 
-def as_list(source: Any) -> list[Any]:
+def check_key(key: RowKey, source: LoopSource) -> None:
+    """A misspelt key must not quietly leave every row to be identified by its whole value. It may block."""
+    items = source.items or ()
+    if fault := key.fault_in(islice(items.rows, items.stop) if isinstance(items, Elements) else items):
+        message = f'Its "key" (Identify rows by) cannot be filled in for any row. {fault}'
+        raise StepError(message, cause="its key fits no row", retry=False)
+
+
+def as_list(source: Any) -> Sequence[Any]:
     value = source
     if isinstance(source, str):
         try:
             value = find_json(source)
         except ValueError:
             value = source
-    if isinstance(value, list):
+    if isinstance(value, list | Dataset):
         return value
     message = f'Its "items" (List) must give a list, but gave {describe(source)}.'
     if isinstance(value, dict):

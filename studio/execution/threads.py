@@ -1,4 +1,4 @@
-"""A process's one database thread for the runs that it executes. The ORM never runs on the event loop."""
+"""A process's database threads for the runs that it executes. The ORM never runs on the event loop."""
 
 import asyncio
 import logging
@@ -22,8 +22,10 @@ RETRY_SECONDS = 1
 SERVER_PATIENCE = 60
 # InternalError is PostgreSQL's word for a transaction that stood still too long, and for a standby's refusal to write.
 PASSING_FAULTS = (OperationalError, InterfaceError, InternalError)
+_FAULTS = (DatabaseError, InterfaceError, OSError)
 
 _thread = ThreadPoolExecutor(1, "database")
+_reading_thread = ThreadPoolExecutor(1, "loop outputs")
 
 
 async def off_loop(work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
@@ -44,14 +46,31 @@ async def for_run(lease: Lease, work: Callable[[*Arguments], T], *arguments: *Ar
     while True:
         try:
             return await off_loop(work, *arguments)
-        except FileNotFoundError as error:
-            raise JournalError(f"One of the run's files is missing: {error.filename}. Restore it.") from error
-        except (*PASSING_FAULTS, OSError) as error:
-            is_server = connection.vendor != "sqlite" and not isinstance(error, OSError)
-            advice = "Check the database server." if is_server else "Check the free disk space."
-            if not (lease.supervised or (is_server and time.monotonic() < began + SERVER_PATIENCE)):
-                raise JournalError(f"The run could not be saved: {error}. {advice}") from error
-            logger.error("Each run waits until it can be saved: %s. %s", error, advice)
-        except DatabaseError as error:
-            raise JournalError(f"The run could not be saved: {error}.") from error
+        except _FAULTS as error:
+            _raise_unless_passing(error, lease, began)
         await asyncio.sleep(RETRY_SECONDS)
+
+
+def read_for_run(lease: Lease, query: Callable[[], T]) -> T:
+    """As `for_run`, for a thread that may block. Any thread may ask, since the reading thread waits for no other."""
+    began = time.monotonic()
+    while True:
+        try:
+            return _reading_thread.submit(query).result()
+        except _FAULTS as error:
+            if isinstance(error, OperationalError):
+                note_outage()
+            _raise_unless_passing(error, lease, began)
+        time.sleep(RETRY_SECONDS)
+
+
+def _raise_unless_passing(error: Exception, lease: Lease, began: float) -> None:
+    if isinstance(error, FileNotFoundError):
+        raise JournalError(f"One of the run's files is missing: {error.filename}. Restore it.") from error
+    if not isinstance(error, (*PASSING_FAULTS, OSError)):
+        raise JournalError(f"The run could not be saved: {error}.") from error
+    is_server = connection.vendor != "sqlite" and not isinstance(error, OSError)
+    advice = "Check the database server." if is_server else "Check the free disk space."
+    if not (lease.supervised or (is_server and time.monotonic() < began + SERVER_PATIENCE)):
+        raise JournalError(f"The run could not be saved: {error}. {advice}") from error
+    logger.error("Each run waits until it can be saved: %s. %s", error, advice)

@@ -40,7 +40,19 @@ CALL_COLUMNS = (
     "status",
     "record",
 )
-PAGE_COLUMNS = ("loop", "path", "count", "whole", "items")
+PASS_COLUMNS = (
+    "loop",
+    "path",
+    "first",
+    "count",
+    "whole",
+    "stop",
+    "batch_size",
+    "progress",
+    "identities",
+    "errors",
+    "rows",
+)
 CHUNK_COLUMNS = ("loop", "path", "codes")
 DELTA_COLUMNS = ("place", "number", "head", "tail", "part")
 # The rest of an item's row as it begins. A quick item's is replaced before it is ever written.

@@ -6,10 +6,10 @@ stored apart from its record is loaded only when it is asked for.
 
 import json
 import uuid
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import islice, pairwise
+from itertools import chain, islice
 from operator import getitem
 from typing import Any, TypeVar
 
@@ -17,22 +17,24 @@ from django.db.models import Case, Q, QuerySet, TextField, When
 from django.db.models.functions import Cast, Length
 from django.db.models.lookups import LessThanOrEqual
 
-from graph.structural import Collect
+from graph.structural import MAX_ITERATIONS, Collect
 from runtime.records import IterationRecord, StepRecord, entry_of
 from runtime.tally import NO_CALLS, Tally
 from runtime.usage import Usage
 from studio.runs.deltas import DELTAS, DeltaReader, Packed
 from studio.runs.failed_children import CHILD_FAILED
-from studio.runs.models import Iteration, SourcePage
+from studio.runs.models import Iteration, PassRow
 from studio.runs.packing import unpack_made, unpack_step
-from studio.runs.paths import path_of
+from studio.runs.paths import WIDTH, path_key, path_of
 from studio.runs.searching import SEARCHED_LENGTH
 from studio.storage.repeats import start_of_table
+from studio.storage.values import open_value
 
 HELD_AT_ONCE = 50
 # A longer record is fetched by itself, so that those held at once take a megabyte at most.
 LONGEST_BATCHED = 20_000
 ENTRIES_AT_ONCE = 200
+WIDEST_GAP = 20
 
 
 T = TypeVar("T")
@@ -140,18 +142,18 @@ class LoopReader:
                 record.steps = steps.records(with_settings=with_settings)
             yield record
 
-    def entries(self, collect: Collect) -> Iterator[list[Any]]:
-        """An outermost loop's output, some entries at a time. No cursor is open between them."""
-        after = ""
-        while True:
-            rows, entries = self._rows.filter(path__gt=after)[:ENTRIES_AT_ONCE], []
-            for (key, status, cause), record in self._parsed(rows, ("status", "cause"), "record"):
+    def entries(self, collect: Collect, start: int = 0, stop: int = MAX_ITERATIONS) -> Iterator[list[Any]]:
+        """An outermost loop's output or a part of it, some entries at a time. No cursor is open between them."""
+        for first in range(start, stop, ENTRIES_AT_ONCE):
+            last, entries = min(first + ENTRIES_AT_ONCE, stop, MAX_ITERATIONS) - 1, []
+            rows = self._rows.filter(path__range=(path_key((first,)), path_key((last,))))
+            for (_, status, cause), record in self._parsed(rows, ("status", "cause"), "record"):
                 has_entry = status == "succeeded" or cause == CHILD_FAILED
                 entries.append(StoredSteps(record, self._deltas).entry(collect) if has_entry else None)
-                after = key
-            if not entries:
+            if entries:
+                yield entries
+            if len(entries) < ENTRIES_AT_ONCE:
                 return
-            yield entries
 
     def flags(self, keys: Sequence[str]) -> dict[str, set[str]]:
         """Which items are "partial", having succeeded though something inside failed, and which "estimated"."""
@@ -165,21 +167,29 @@ class LoopReader:
 
     def items(self, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
         """In item order. It leaves out those of a Count loop, and of a pass just dropped for another attempt."""
-        if not keys:
-            return
-        keys = sorted(keys)
-        pages = SourcePage.objects.filter(run=self.run_id, loop=self.loop).values_list("path", flat=True)
-        first = pages.filter(path__lte=keys[0]).order_by("-path").first() or ""
-        starts = list(pages.filter(path__range=(first, keys[-1])).order_by("path"))
-        cuts = pairwise([*(bisect_left(keys, start) for start in starts), len(keys)])
-        by_page = {start: keys[low:high] for start, (low, high) in zip(starts, cuts, strict=True) if low < high}
-        for start, items in (
-            pages.filter(path__in=by_page).order_by("path").values_list("path", "items").iterator(HELD_AT_ONCE)
-        ):
-            offset = int(start)
-            for key in by_page[start] if items else ():
-                if (place := int(key) - offset) < len(items):
-                    yield key, items[place]
+        by_pass: dict[str, list[int]] = defaultdict(list)
+        for key in sorted(keys):
+            by_pass[key[:-WIDTH]].append(int(key[-WIDTH:]))
+        passes = PassRow.objects.filter(run=self.run_id, loop=self.loop, path__in=by_pass).order_by("path")
+        for row in passes.iterator(HELD_AT_ONCE):
+            size = row.batch_size or 1
+            # Long rows are read a few at a time.
+            at_once = open_value(row.rows).page_size if "blob" in row.rows else ENTRIES_AT_ONCE
+            wanted = [index for index in by_pass[row.path] if row.rows and 0 <= index - row.first < row.count]
+            for some in _neighbours(wanted, at_once // size):
+                rows = self._rows_of(row.rows, some[0] * size, min((some[-1] + 1) * size, row.stop))
+                for index in some:
+                    start = (index - some[0]) * size
+                    yield row.path + path_key((index,)), rows[start : start + size] if row.batch_size else rows[start]
+
+    def _rows_of(self, slot: Mapping[str, Any], start: int, stop: int) -> list[Any]:
+        """A part of a pass's list."""
+        if "loop" in slot:
+            return list(
+                chain.from_iterable(LoopReader(self.run_id, slot["loop"]).entries(slot["collect"], start, stop))
+            )
+        rows: list[Any] = open_value(slot).load(start, stop) if "blob" in slot else slot["value"][start:stop]
+        return rows
 
     def _near(self, keys: Sequence[str]) -> QuerySet[Iteration]:
         """Those rows and perhaps some between: preparing a long list of paths costs more than reading a few more."""
@@ -204,3 +214,15 @@ class LoopReader:
                     yield row[:-1], value
                 elif long := self._rows.filter(path=row[0]).values_list("path", *names, column).first():
                     yield long[:-1], long[-1]
+
+
+def _neighbours(indexes: Sequence[int], most_apart: int) -> Iterator[list[int]]:
+    """Sorted indexes in groups that are cheaper to read together, with the few between them, than one by one."""
+    group: list[int] = []
+    for index in indexes:
+        if group and (index - group[-1] > WIDEST_GAP or index - group[0] >= most_apart):
+            yield group
+            group = []
+        group.append(index)
+    if group:
+        yield group

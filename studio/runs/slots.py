@@ -16,8 +16,8 @@ from django.core.files import File
 from graph.datasets import Dataset
 from graph.large_values import facts_about, plain
 from runtime.datasets.indexed import LARGEST_INLINE, indexed
-from runtime.loops.views import LoopOutput
 from studio.fields import dump_json
+from studio.runs.loop_output import LoopOutput
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader
 from studio.storage.blobs import blob_pieces
@@ -29,7 +29,7 @@ Change = Callable[[Any], Any]
 
 def store(workspace_id: int, value: Any) -> Slot:
     if isinstance(value, LoopOutput):
-        return {"loop": value.loop, "collect": value.collect}
+        return value.reference
     return store_content(workspace_id, value)
 
 

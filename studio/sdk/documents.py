@@ -35,10 +35,6 @@ class DocumentRun:
     reuse: bool
 
 
-class InMemory(Engine):
-    views_loop_outputs = False
-
-
 async def run_document(request: DocumentRun, calls: Calls) -> Ending:
     given = request.document
     document = dict(given) if isinstance(given, Mapping) else await asyncio.to_thread(_read, Path(given))
@@ -56,7 +52,7 @@ async def run_document(request: DocumentRun, calls: Calls) -> Ending:
 
     folder, services = Folder(), environment_services()
     journal = Unrecorded(folder)
-    engine = InMemory(plan, journal, services)
+    engine = Engine(plan, journal, services)
     for node in plan.nodes.values():
         if node in engine.senders and all(member.reachable for member in (node, *plan.loops_around(node))):
             raise Refusal(f"Step {quote(node.id)} needs a studio for its questions or child runs. Pass record=True.")

@@ -16,7 +16,6 @@ from runtime.errors import Failure, StepError
 from runtime.frames import Frame
 from runtime.journal import Journal
 from runtime.loops.driver import Driver
-from runtime.loops.requeue import run_loop
 from runtime.records import ItemPath, IterationRecord, LoopSource
 from runtime.services import Services
 from runtime.step import Step
@@ -98,7 +97,7 @@ class ScriptEngine(Engine):
             settings = await self._with_items(settings, attempt.node, self.scope_of(frame))
         driver = Driver(self, settings, attempt, frame)
         self._loop_begins(driver)
-        return await run_loop(driver)
+        return await driver.run()
 
     async def _with_items(self, settings: LoopSettings, node: PlanNode, scope: Scope) -> LoopSettings:
         looping = self.blueprint.loops[node.id]
@@ -117,11 +116,12 @@ class ScriptEngine(Engine):
 
     def _loop_begins(self, driver: Driver) -> None:
         # An earlier step may have raised, and then passed at its next attempt.
-        self._causes.pop(self.scope_of(driver.outer).frame.path, None)
-        if driver.node.is_batch and driver.kept is not None:
-            self.rows = driver.kept
+        loop, kept = driver.loop, driver.gatherer.kept
+        self._causes.pop(self.scope_of(loop.outer).frame.path, None)
+        if loop.node.is_batch and kept is not None:
+            self.rows = kept
         if self.script.verbose:
-            progress.show_count(driver.node, driver.source)
+            progress.show_count(loop.node, loop.source)
 
     def to_identify(self, source: LoopSource) -> LoopSource | None:
         """An unrecorded run reuses nothing."""

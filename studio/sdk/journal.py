@@ -9,7 +9,7 @@ from graph.plan import Plan
 from runtime.engine.run import Outcome
 from runtime.journal import Journal
 from runtime.output_files import OutputFile
-from runtime.records import ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
+from runtime.records import ItemPath, IterationRecord, IterationStatus, LoopSource, SavedPass, StepRecord
 from runtime.services import Services
 from studio.execution.recording.progress import TopSteps
 from studio.runs import slots
@@ -31,8 +31,8 @@ class ScriptJournal:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._journal, name)
 
-    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
-        await self._journal.add_source(_with_items(source, bounded_repr), replaying=replaying)
+    async def add_source(self, source: LoopSource, *, replaying: bool) -> SavedPass | None:
+        return await self._journal.add_source(_with_items(source, bounded_repr), replaying=replaying)
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         if record.steps and not self._resumable:

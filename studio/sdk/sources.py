@@ -73,7 +73,7 @@ def list_at(path: str, read: Callable[[str], Any], names: Iterable[str], limit: 
         message = f"{quote(path)} must be a list, but is {describe(value)}. Make it one with list()."
         raise StepError(message, cause="its items are not a list", retry=False)
     try:
-        return as_list(value)
+        return list(as_list(value))
     except StepError as error:
         raise StepError(
             str(error).replace('Its "items" (List)', quote(path), 1), cause=error.cause, retry=False

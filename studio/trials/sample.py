@@ -1,6 +1,6 @@
 """What is known of the values around one item, from the inputs and the latest results. Nothing is run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -18,7 +18,7 @@ from runtime.errors import StepError
 from runtime.frames import Frame, Lookup
 from runtime.loops.sources import as_list
 from runtime.records import ItemPath, StepRecord
-from studio.runs.models import Run, SourcePage
+from studio.runs.models import PassRow, Run
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
 from studio.trials.history import History, Trace, edited_items
@@ -162,10 +162,10 @@ class Sample:
         return Turn(turn.path, turn.total, elements if length.batch_size else elements[0]) if elements else turn
 
     def _turn_as_run(self, loop: PlanNode, outer: ItemPath, wanted: int) -> Turn:
-        """For a list that is too large to read, from the pages that a run has stored of it."""
+        """For a list that is too large to read, from what a run has stored of it."""
         for run in self.history.runs:
-            pages = SourcePage.objects.filter(run=run, loop=loop.id, path=path_key((*outer, 0)))
-            whole = pages.values_list("whole", flat=True).first()
+            passes = PassRow.objects.filter(run=run, loop=loop.id, path=path_key(outer))
+            whole = passes.values_list("whole", flat=True).first()
             if whole is not None and self._had_these_items(run, loop):
                 turn = _turn_among(whole, outer, wanted)
                 if (element := _item_in(run, loop, turn.path)) is not None:
@@ -174,7 +174,7 @@ class Sample:
                     return turn
         return _turn_among(None, outer, wanted)
 
-    def _items(self, loop: PlanNode) -> list[Any] | AttachedList:
+    def _items(self, loop: PlanNode) -> Sequence[Any]:
         source, lookup = loop.templates.get("items"), self.scope(loop)
         if source is None:
             raise NotKnown(UNTRIED)

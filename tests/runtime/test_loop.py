@@ -4,14 +4,12 @@ from itertools import pairwise
 
 import pytest
 
-from graph.validator import compile_plan
-from runtime.catalogue import catalogue
-from runtime.engine.run import TIME_SLICE, Engine
+from runtime.engine.run import TIME_SLICE
 from runtime.memory import MemoryJournal
 from tests.flows import assign, branch, each, flow, llm, loop, output, text
 from tests.model_server import Reply
 from tests.product import PATIENCE
-from tests.runtime.running import run, services
+from tests.runtime.running import run
 
 both_ways = pytest.mark.parametrize("concurrency", [1, 3])
 NUMBER = text("n", "{{ item | int }}")
@@ -175,12 +173,6 @@ async def test_loops_chain_and_a_later_step_reads_the_whole_output():
     second = loop("again", "{{ each }}", text("u", "{{ item }}{{ loop_outputs | length }}"), concurrency=2)
     outcome = await over(["a", "b"], text("t", "{{ item | upper }}"), then=[second, output({"all": "{{ again }}"})])
     assert outcome.output == {"all": ["A2", "B2"]}
-
-
-async def test_a_loops_output_is_not_read_to_pass_it_on_or_to_count_it():
-    document = each(text("t", "x"), then=[text("size", "{{ each | length }}"), output("{{ each }}")])
-    outcome = await Engine(compile_plan(document, catalogue()), MemoryJournal(), services()).run({"rows": [1, 2]})
-    assert (outcome.steps[2].output, outcome.output.entries) == ("2", None)
 
 
 @pytest.mark.parametrize(

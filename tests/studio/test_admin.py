@@ -20,7 +20,7 @@ from studio.administration.pages import address_of, list_address
 from studio.asks.models import Ask
 from studio.connections.models import StoredConnection
 from studio.flows.models import Flow
-from studio.runs.models import Call, Iteration, Run, SourcePage
+from studio.runs.models import Call, Iteration, PassRow, Run
 from studio.secrets.models import StoredSecret
 from studio.triggers.models import Trigger
 from studio.workspaces.models import Invitation, Token, Workspace
@@ -71,7 +71,7 @@ def test_every_page_opens_without_reading_items_and_shows_text_as_text(commands,
         for page in pages:
             response = operator.get(page)
             assert response.status_code == 200 and MARKUP not in response.text, page
-    large = [model._meta.db_table for model in (Iteration, Call, SourcePage)]
+    large = [model._meta.db_table for model in (Iteration, Call, PassRow)]
     assert not [query for query in queries if any(table in query["sql"] for table in large)]
 
 

@@ -1,39 +1,51 @@
 """The engine's journal, in the database."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import Count, Q, Sum
 
+from graph.datasets import Dataset
 from graph.plan import Plan
+from graph.structural import Collect
 from runtime.calls.results import Result
 from runtime.loops.unmet import UNTIL_UNMET
 from runtime.output_files import OutputFile
-from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
+from runtime.records import (
+    CallRecord,
+    ItemPath,
+    IterationRecord,
+    IterationStatus,
+    LoopSource,
+    PassList,
+    PassProgress,
+    SavedPass,
+    StepRecord,
+)
 from runtime.step import Step
 from runtime.steps.subflow import Subflow
 from runtime.usage import Usage
 from studio.execution.leases import Lease
 from studio.execution.recording.files import forget_run_files, save_run_file
+from studio.execution.recording.passes import LARGEST_WHOLE, pack_progress, pass_row, saved_pass
 from studio.execution.recording.progress import Progress
 from studio.execution.recording.replay import StoredPass
 from studio.execution.recording.writer import Planned, Writer
-from studio.execution.threads import for_run
-from studio.fields import dump_json
+from studio.execution.threads import for_run, read_for_run
 from studio.results.models import Result as StoredResult
 from studio.results.packing import pack_output, pack_result, unpack_output
+from studio.runs import slots
 from studio.runs.counts import STARTED, Counts, Losses, no_counts
 from studio.runs.deltas import DeltaReader, DeltaWriter, changes_values
 from studio.runs.failed_children import CHILD_FAILED, FailedChildren
-from studio.runs.models import Call, Iteration, Run, SourcePage, StatusChunk, ValueDelta
+from studio.runs.loop_output import LoopOutput
+from studio.runs.models import Call, Iteration, PassRow, Run, StatusChunk, ValueDelta
 from studio.runs.packing import (
     ITERATION_COLUMNS,
-    StoredRow,
     pack_call,
     pack_iteration,
     pack_step,
@@ -41,15 +53,11 @@ from studio.runs.packing import (
     unpack_step,
 )
 from studio.runs.paths import path_key, under
+from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import new_chunks
 from studio.storage.repeats import RepeatWriter
 
 T = TypeVar("T")
-
-# Showing one item means parsing its page.
-PAGE_BYTES = 16_000
-# A Count loop's `count` has no bound of its own under a `limit`, but a column has.
-LARGEST_WHOLE = 10**12
 
 
 class DatabaseJournal:
@@ -73,21 +81,24 @@ class DatabaseJournal:
         if lease.resuming:
             self.delta_writer.resume(run.pk)
 
-    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
-        pages = SourcePage.objects.filter(run=self.run_id, loop=source.loop, path=path_key((*source.parent, 0)))
-        if replaying and await self._read(pages.exists):
-            return
-        # The first page goes last, with the status chunks and the counts, and so says that the whole list is there.
-        rows = _pages(source)
-        first = next(rows)
-        for row in rows:
-            self.writer.add(SourcePage, row)
-            await self.writer.backpressure()
-        self.writer.add(SourcePage, first)
+    async def add_source(self, source: LoopSource, *, replaying: bool) -> SavedPass | None:
+        if replaying and (saved := await self._read(partial(saved_pass, self.run_id, source.loop, source.parent))):
+            return saved
+        self.writer.add(PassRow, await pass_row(self.lease, self.writer.workspace_id, source))
         for row in new_chunks(source):
             self.writer.add(StatusChunk, row)
         self.counts[source.loop]["total"] += source.total
         self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
+        return None
+
+    def save_progress(self, source: LoopSource, progress: PassProgress | None) -> None:
+        self.writer.change_pass(source.loop, path_key(source.parent), progress=pack_progress(progress))
+
+    async def keep_list(self, source: LoopSource, name: PassList, entries: Dataset) -> Sequence[Any]:
+        slot = await for_run(self.lease, slots.store_content, self.writer.workspace_id, entries)
+        self.writer.change_pass(source.loop, path_key(source.parent), **{name: slot})
+        stored: Sequence[Any] = slots.stored_content(slot)
+        return stored
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         self.writer.add(Iteration, pack_iteration(record, self.delta_writer, self.repeats, until_unmet))
@@ -132,14 +143,31 @@ class DatabaseJournal:
     async def backpressure(self) -> None:
         await self.writer.backpressure()
 
-    async def iterations(
-        self, loop: str, parent: ItemPath, *, with_steps: bool = True
-    ) -> AsyncIterator[IterationRecord]:
+    def iterations(self, loop: str, parent: ItemPath, *, with_steps: bool = True) -> AsyncIterator[IterationRecord]:
+        return self._records(StoredPass(self.run_id, loop, parent, with_steps=with_steps))
+
+    async def iteration(self, loop: str, path: ItemPath) -> IterationRecord | None:
+        def find() -> IterationRecord | None:
+            rows = Iteration.objects.filter(run=self.run_id, loop=loop, path=path_key(path))
+            row = rows.values_list(*ITERATION_COLUMNS[:-1]).first()
+            return _as_it_ended(unpack_iteration(row, self.deltas)) if row else None
+
+        return await self._read(find)
+
+    async def failures(self, loop: str) -> AsyncIterator[IterationRecord]:
+        async for record in self._records(StoredPass(self.run_id, loop, with_steps=False, with_succeeded=False)):
+            if record.status == "failed":
+                yield record
+
+    async def output_of(self, loop: str, collect: Collect, length: int) -> Sequence[Any]:
+        ask = partial(read_for_run, self.lease)
+        return await self._read(lambda: LoopOutput(LoopReader(self.run_id, loop), collect, length, ask))
+
+    async def _records(self, stored: StoredPass) -> AsyncIterator[IterationRecord]:
         await self.commit()
-        stored = StoredPass(self.run_id, loop, parent, with_steps=with_steps)
         while records := await for_run(self.lease, stored.next_records):
             for record in records:
-                yield replace(record, status="succeeded", error=None) if record.cause == CHILD_FAILED else record
+                yield _as_it_ended(record)
 
     async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         def find() -> CallRecord | None:
@@ -188,9 +216,9 @@ class DatabaseJournal:
 
     def _plan_deletion(self, nodes: Collection[str], parent: ItemPath) -> Planned:
         rows = Iteration.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
-        pages = SourcePage.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
+        passes = PassRow.objects.filter(under(parent), run=self.run_id, loop__in=nodes)
         lost = list(rows.filter(status__in=STARTED).values_list("loop", "status").annotate(Count("id")))
-        for loop, total, whole in pages.values_list("loop").annotate(Sum("count"), Sum("whole")):
+        for loop, total, whole in passes.values_list("loop").annotate(Sum("count"), Sum("whole")):
             lost += [(loop, "total", total), (loop, "source_total", whole)]
         marked = rows.filter(search__contains=UNTIL_UNMET).values_list("loop", "effects")
         lost += [(loop, UNTIL_UNMET, 1) for loop, effects in marked.iterator() if UNTIL_UNMET in effects]
@@ -200,7 +228,7 @@ class DatabaseJournal:
         def delete() -> None:
             self.lease.update(loops=stored, **columns)
             rows.delete()
-            pages.delete()
+            passes.delete()
             StatusChunk.objects.filter(under(parent), run=self.run_id, loop__in=nodes).delete()
             calls = Call.objects.filter(under(parent), run=self.run_id, node__in=nodes).exclude(status="succeeded")
             calls.filter(result=None, idempotency_key="").delete()
@@ -214,24 +242,6 @@ class DatabaseJournal:
         return await for_run(self.lease, query)
 
 
-def _pages(source: LoopSource) -> Iterator[StoredRow]:
-    """At least one, so that an empty list is known to have begun."""
-
-    def page(start: int, count: int, items: str) -> StoredRow:
-        whole = 0 if start else min(source.whole, LARGEST_WHOLE)
-        return source.loop, path_key((*source.parent, start)), count, whole, items
-
-    if source.first:
-        yield page(0, 0, "null")
-        yield page(source.first, 1, dump_json(source.items and [source.items[source.first]]))
-        return
-    if source.items is None or not source.total:
-        yield page(0, source.total, "null")
-        return
-    texts, size = [], 0
-    for done, item in enumerate(islice(source.items, source.total), 1):
-        texts.append(dump_json(item))
-        size += len(texts[-1])
-        if size > PAGE_BYTES or done == source.total:
-            yield page(done - len(texts), len(texts), f"[{','.join(texts)}]")
-            texts, size = [], 0
+def _as_it_ended(record: IterationRecord) -> IterationRecord:
+    """The flow went on from an item whose child failed only later."""
+    return replace(record, status="succeeded", error=None) if record.cause == CHILD_FAILED else record

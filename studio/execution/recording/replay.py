@@ -16,8 +16,19 @@ ROWS_AT_ONCE = 200
 class StoredPass:
     """The iterations of one pass of a loop that have begun, in item order."""
 
-    def __init__(self, run_id: uuid.UUID, loop: str, parent: ItemPath = (), *, with_steps: bool = True) -> None:
+    def __init__(
+        self,
+        run_id: uuid.UUID,
+        loop: str,
+        parent: ItemPath = (),
+        *,
+        with_steps: bool = True,
+        with_succeeded: bool = True,
+    ) -> None:
         rows = Iteration.objects.filter(run=run_id, loop=loop, path__lte=last_key_under(parent)).order_by("path")
+        if not with_succeeded:
+            # No index serves "not succeeded", so each query goes on in item order and sorts nothing.
+            rows = rows.exclude(status="succeeded")
         self._rows = rows.values_list(*ITERATION_COLUMNS[: None if with_steps else -1])
         self._after: str | None = path_key(parent)
         self._deltas = DeltaReader(run_id)

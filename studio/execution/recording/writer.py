@@ -21,13 +21,13 @@ from studio.fields import dump_json
 from studio.results.models import Result
 from studio.results.packing import RESULT_COLUMNS
 from studio.runs.counts import Counts, Losses
-from studio.runs.models import Call, Iteration, Run, SourcePage, StatusChunk, ValueDelta
+from studio.runs.models import Call, Iteration, PassRow, Run, StatusChunk, ValueDelta
 from studio.runs.packing import (
     CALL_COLUMNS,
     CHUNK_COLUMNS,
     DELTA_COLUMNS,
     ITERATION_WRITTEN,
-    PAGE_COLUMNS,
+    PASS_COLUMNS,
     StoredRow,
 )
 from studio.runs.status_chunks import marked
@@ -43,7 +43,7 @@ SPENDING = ("prompt_tokens", "completion_tokens", "cost")
 ROWS_PER_STATEMENT = 250
 
 COLUMNS: dict[type[Model], Sequence[str]] = {
-    SourcePage: PAGE_COLUMNS,
+    PassRow: PASS_COLUMNS,
     Iteration: ITERATION_WRITTEN,
     StatusChunk: CHUNK_COLUMNS,
     Result: RESULT_COLUMNS,
@@ -62,6 +62,8 @@ class Group:
     rows: dict[type[Model], dict[StoredRow, StoredRow]] = field(
         default_factory=lambda: {model: {} for model in COLUMNS}
     )
+    pass_changes: dict[tuple[str, str], Columns] = field(default_factory=dict)
+    """By loop and path. They are made after the rows are written."""
     amendments: list[Amendment] = field(default_factory=list)
     blobs: list[Any] = field(default_factory=list)
     """Values that the rows hold by reference."""
@@ -78,6 +80,7 @@ class Group:
     def json_texts(self) -> list[str]:
         """The columns that may hold a flow's values."""
         texts = [row[-1] for rows in self.rows.values() for row in rows.values()]
+        texts += map(dump_json, self.pass_changes.values())
         return texts + [row[-2] for row in self.rows[Iteration].values()]
 
 
@@ -108,6 +111,10 @@ class Writer:
 
     def add_blob(self, value: Any) -> None:
         self._open.blobs.append(value)
+
+    def change_pass(self, loop: str, key: str, **columns: Any) -> None:
+        self._open.pass_changes.setdefault((loop, key), {}).update(columns)
+        self.touch()
 
     def amend(self, amendment: Amendment) -> None:
         """It is done after the rows added so far. No write begins until the counts have lost what it gives."""
@@ -206,6 +213,8 @@ class Writer:
                 shared = {"run_id": run_id} | ({"seq": self.seq} if model in (Iteration, StatusChunk) else {})
                 shared |= self._stamps if model is Call else {}
                 _upsert(model, shared, list(rows.values()), ["run_id", *COLUMNS[model][:2]])
+            for (loop, key), changes in group.pass_changes.items():
+                PassRow.objects.filter(run=self.lease.run_id, loop=loop, path=key).update(**changes)
 
     def _is_committed(self) -> bool:
         """A connection can break after the commit and before its answer."""

@@ -20,16 +20,22 @@ class RunPart(models.Model):
         return f"{self._meta.verbose_name} {self.pk}"
 
 
-class SourcePage(RunPart):
-    """Neighbouring items of a loop's list, from `path` on. Items that have not begun exist only here."""
+class PassRow(RunPart):
+    """One pass of a loop, in the outer item at `path`. Items that have not begun exist only in its list."""
 
     loop = models.TextField()
+    first = models.PositiveIntegerField(help_text="The index of its first item. Only a trial of one item begins later")
     count = models.PositiveIntegerField()
-    whole = models.PositiveBigIntegerField(help_text="On a pass's first page, its length without a limit or trial")
-    items = JsonText(help_text="null in Count mode")
+    whole = models.PositiveBigIntegerField(help_text="Its length without a limit or trial")
+    rows = JsonText(help_text="The slot of its list. Empty in Count mode")
+    stop = models.PositiveBigIntegerField(help_text="Where in that list its last item ends")
+    batch_size = models.PositiveBigIntegerField(null=True)
+    progress = JsonText(default=dict, help_text="What its iterations add up to. Empty while they may be changing")
+    identities = JsonText(default=dict, help_text="The slot of its items' identities, if it is long and has stopped")
+    errors = JsonText(default=dict, help_text="The slot of an outermost loop's `loop_errors`, once it has ended")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_page_per_path")]
+        constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_pass_per_path")]
 
 
 class Iteration(RunPart):

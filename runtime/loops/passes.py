@@ -1,0 +1,69 @@
+"""One pass of one loop: what handing out its items, running them and gathering their results all go by."""
+
+from collections.abc import Awaitable
+from typing import Any, NamedTuple, Protocol
+
+from graph.plan import PlanNode
+from graph.structural import LoopSettings
+from runtime.activity import Activity
+from runtime.calls.signals import Signals
+from runtime.control import Control
+from runtime.frames import Frame
+from runtime.journal import Journal
+from runtime.loops.identities import Identifier, Identity, PassIdentities
+from runtime.loops.sources import loop_source
+from runtime.records import ItemPath, IterationStatus, LoopSource
+
+
+class LoopEngine(Protocol):
+    """What a loop needs of the engine."""
+
+    run_id: str
+    journal: Journal
+    control: Control
+    activity: Activity
+    signals: Signals
+    trial: int | None
+    views_loop_outputs: bool
+    senders: set[PlanNode]
+
+    def iterate(self, loop: PlanNode, frame: Frame) -> Awaitable[None]: ...
+
+    def to_identify(self, source: LoopSource) -> LoopSource | None: ...
+
+    def loop_result(self, entries: list[Any]) -> Any: ...
+
+    async def forget_steps(self, nodes: list[str], path: ItemPath) -> None: ...
+
+    async def backpressure(self) -> None: ...
+
+
+class Item(NamedTuple):
+    """All that running one item takes, beside its pass."""
+
+    number: int
+    """Its index in the list."""
+    element: Any
+    identity: Identity
+    was: IterationStatus | None = None
+    """What its row says, if it has begun before."""
+
+
+class LoopPass:
+    def __init__(self, engine: LoopEngine, node: PlanNode, settings: LoopSettings, outer: Frame, attempt: int) -> None:
+        assert node.body
+        self.engine, self.node, self.body, self.settings, self.outer = engine, node, node.body, settings, outer
+        self.is_outermost, self.is_sequential = not outer.path, settings.concurrency == 1
+        self.scope = outer.scope(node.upstream)
+        # A crash may have come between clearing an attempt's rows and recording that attempt.
+        may_be_later = outer.replaying and bool(node.policies.max_retries)
+        self.repeated = attempt > 0 or may_be_later or outer.repeated
+        trial = engine.trial if self.is_outermost else None
+        self.source, self.loop_total = loop_source(node.id, outer.path, settings, trial, node.only_item)
+
+        enclosing = Identity("".join(outer.identities[-1:]), "".join(outer.plain_identities[-1:]))
+        identifier = Identifier(node.key, enclosing, batched=bool(settings.batch_size))
+        self.identities = PassIdentities(identifier, engine.to_identify(self.source), self.loop_total)
+
+    def path_of(self, index: int) -> ItemPath:
+        return (*self.outer.path, index)

@@ -43,6 +43,19 @@ def by_commands():
             export.seek(0)
             check_export(export)
         figure("`export`: memory", cost.megabytes, "MB", most=MOST_MEMORY)
+        selections(product, run_id)
+
+
+def selections(product, run_id):
+    """Each matches every row, which is the most that it can have to keep."""
+    queries = {"Search": {"search": "n"}, "Filter": {"where": '{"item.id": [0, null]}'}, "Sort": {"sort": "-item.name"}}
+    with product.serving() as server:
+        for name, query in queries.items():
+            with measuring(server.process.pid) as cost:
+                page = server.get(f"/api/runs/{run_id}/rows/", params=query, timeout=None)
+                with server.stream("GET", f"/api/runs/{run_id}/export/", params=query, timeout=None) as export:
+                    assert sum(1 for _ in export.iter_lines()) - 1 == page.json()["count"] == ROWS
+            figure(f"{name}, a page and the download: memory", cost.megabytes, "MB", most=MOST_MEMORY)
 
 
 def by_upload():

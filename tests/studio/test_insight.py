@@ -111,7 +111,7 @@ def test_two_runs_are_matched_by_item_wherever_it_has_moved(commands, editor):
 
     found = get(editor, after, "compare", against=before["id"], expected="item.label")
     assert (found["agreed"], found["both_succeeded"]) == (2, 4)
-    assert [(found[side]["right"], found[side]["compared"]) for side in ("other", "this")] == [(4, 5), (5, 7)]
+    assert [(found[side]["right"], found[side]["compared"]) for side in ("other", "this")] == [(3, 4), (3, 4)]
     changes = [(each["before"], each["after"]) for each in found["differences"]]
     assert changes == [("{{ item.old }}", "{{ item.new }}"), ("6 items", "7 items")]
     assert [found["results"][0][side]["status"] for side in ("other", "this")] == ["failed", "succeeded"]

@@ -1,17 +1,24 @@
 """Finding a run's items: filters, search, sort, the map and the step list."""
 
 import json
+import random
+import tracemalloc
 from collections import Counter
+from functools import partial
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from runtime.records import LoopSource
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column
+from studio.reports.items.export import export
 from studio.reports.items.scanning import Matcher
+from studio.reports.items.selection import Selection
+from studio.runs.models import Run
 from studio.runs.status_chunks import Chunk, keys_in, new_chunks
-from tests.flows import ask, assign, branch, each, flow, loop, output, text
+from tests.flows import ask, assign, branch, each, flow, llm, loop, output, text
 
 SHARE = text("share", "{{ 12 / (item | int) }}")
 
@@ -228,3 +235,38 @@ def test_a_waiting_step_gives_its_questions_place_among_those_still_open(command
     rows = editor.get(f"/api/runs/{run['id']}/iterations/?status=waiting&offset=1").json()["results"]
     shown = [row["steps"][0]["ask"] for row in rows]
     assert [question["position"] for question in shown] == [places[question["id"]] for question in shown] == [1, 2]
+
+
+def test_pages_and_exports_hold_only_a_few_long_values_at_a_time(stored):
+    def peak(read):
+        tracemalloc.start()
+        try:
+            return read(), tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    count, length = 100, 100_000
+    rows = [{"n": n, "text": random.Random(n).randbytes(length // 2).hex()} for n in range(count)]
+    run = stored(each(llm("say", "{{ item.text }}")), rows)
+    assert run("rows", limit=1)["count"] == count
+    for query in {}, {"search": rows[7]["text"][-20:]}, {"sort": "-step.say"}, {"where": '{"item.text": "x"}'}:
+        assert peak(partial(run, "rows", limit=count, **query))[1] < count * length / 3, query
+
+    stored_run = Run.objects.get()
+    pieces = export(stored_run, outline_of(stored_run).nodes["each"], Selection("each", sort=Column("say")), "csv")
+    size, most = peak(lambda: sum(map(len, pieces)))
+    assert size > 2 * count * length and most < count * length / 3
+
+
+def test_long_numbers_and_any_text_sort_in_their_order(stored):
+    ordered = [-(10**30), -1.5, 10**20, 10**20 + 1, 10**20 + 2, "a", "a\0b", "é", "\uffff", "😀"]
+    run = stored(each(text("say", "x")), ordered[1::2] + ordered[::2])
+    assert (run.items(sort="item"), run.items(sort="-item", limit=5)) == (ordered, ordered[4::-1])
+
+
+def test_an_inner_loop_of_many_short_passes_is_paged_and_searched_to_its_end(stored, monkeypatch):
+    monkeypatch.setattr("studio.runs.status_chunks.CHUNKS_AT_ONCE", 3)
+    run = stored(each(loop("inner", 2, text("say", "{{ item }}"))), list("abcdefg"))
+    assert run("rows", loop="inner")["count"] == 14
+    assert run.paths(loop="inner", offset=11) == [[5, 1], [6, 0], [6, 1]]
+    assert run.paths(loop="inner", search="g") == [[6, 0], [6, 1]]

@@ -83,10 +83,11 @@ Pair = tuple[Result | None, Result | None]
 
 @dataclass
 class Score:
+    """One run's, for the items that succeeded in both. With others, another list would pass for a better flow."""
+
     compared: int
     right: int
     tally: Tally
-    """Of the items that succeeded in both runs."""
 
 
 class Matching:
@@ -120,8 +121,8 @@ class Matching:
         return [(_result(*row[:3]), _result(*row[3:])) for row in rows]
 
     def _score(self, name: str) -> Score:
-        compared, right = self._sums(["is_right IS NOT NULL", "is_right"], name)
-        numbers = self._sums([f"{name}.{number}" for number in NUMBERS], f"{PAIRS} WHERE {DONE}")
+        terms = [f"{name}.is_right IS NOT NULL", *(f"{name}.{column}" for column in ("is_right", *NUMBERS))]
+        compared, right, *numbers = self._sums(terms, f"{PAIRS} WHERE {DONE}")
         return Score(compared, right, Tally(*numbers))
 
     def _sums(self, terms: list[str], source: str) -> list[int]:

@@ -17,7 +17,7 @@ interface Figure {
   isRatio?: boolean;
 }
 
-const OF_BOTH: Figure[] = [
+const MAKING: Figure[] = [
   { name: "Cost to make", value: ({ made }) => made.cost, format: formatCost, isRatio: true },
   { name: "Tokens", value: ({ made }) => made.tokens, format: formatCount, isRatio: true },
   { name: "Time in calls", value: ({ made }) => made.seconds, format: formatDuration, isRatio: true },
@@ -80,7 +80,7 @@ export function Scores({ comparison, expected }: { comparison: Comparison; expec
   const { other, this: own, both_succeeded: both } = comparison;
   const sides = [other, own];
   const hasReused = sides.some(({ run }) => run.made !== null);
-  const ofEach = expected === undefined ? [FAILED] : [agreementWith(expected), FAILED];
+  const ofBoth = expected === undefined ? MAKING : [agreementWith(expected), ...MAKING];
   return (
     <>
       <table className={classes.scores} aria-label="The two runs">
@@ -94,14 +94,14 @@ export function Scores({ comparison, expected }: { comparison: Comparison; expec
             <th scope="col">Change</th>
           </tr>
         </thead>
-        <Figures title="All of each run’s items" figures={ofEach} comparison={comparison} />
         {both > 0 && (
           <Figures
             title={`The ${formatPlural(both, "item")} done in both`}
-            figures={OF_BOTH}
+            figures={ofBoth}
             comparison={comparison}
           />
         )}
+        <Figures title="All of each run’s items" figures={[FAILED]} comparison={comparison} />
       </table>
       {sides.some(({ made }) => made.tokens_estimated) && (
         <Text size="xs" c="dimmed">

@@ -9,7 +9,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import chain, islice
+from itertools import islice
 from operator import getitem
 from typing import Any, TypeVar
 
@@ -145,11 +145,7 @@ class LoopReader:
     def entries(self, collect: Collect, start: int = 0, stop: int = MAX_ITERATIONS) -> Iterator[list[Any]]:
         """An outermost loop's output or a part of it, some entries at a time. No cursor is open between them."""
         for first in range(start, stop, ENTRIES_AT_ONCE):
-            last, entries = min(first + ENTRIES_AT_ONCE, stop, MAX_ITERATIONS) - 1, []
-            rows = self._rows.filter(path__range=(path_key((first,)), path_key((last,))))
-            for (_, status, cause), record in self._parsed(rows, ("status", "cause"), "record"):
-                has_entry = status == "succeeded" or cause == CHILD_FAILED
-                entries.append(StoredSteps(record, self._deltas).entry(collect) if has_entry else None)
+            entries = list(self._each_entry(collect, first, min(first + ENTRIES_AT_ONCE, stop)))
             if entries:
                 yield entries
             if len(entries) < ENTRIES_AT_ONCE:
@@ -178,18 +174,22 @@ class LoopReader:
             wanted = [index for index in by_pass[row.path] if row.rows and 0 <= index - row.first < row.count]
             for some in _neighbours(wanted, at_once // size):
                 rows = self._rows_of(row.rows, some[0] * size, min((some[-1] + 1) * size, row.stop))
-                for index in some:
-                    start = (index - some[0]) * size
-                    yield row.path + path_key((index,)), rows[start : start + size] if row.batch_size else rows[start]
+                chosen = set(some)
+                for index in range(some[0], some[-1] + 1):
+                    if (batch := list(islice(rows, size))) and index in chosen:
+                        yield row.path + path_key((index,)), batch if row.batch_size else batch[0]
 
-    def _rows_of(self, slot: Mapping[str, Any], start: int, stop: int) -> list[Any]:
+    def _rows_of(self, slot: Mapping[str, Any], start: int, stop: int) -> Iterator[Any]:
         """A part of a pass's list."""
         if "loop" in slot:
-            return list(
-                chain.from_iterable(LoopReader(self.run_id, slot["loop"]).entries(slot["collect"], start, stop))
-            )
-        rows: list[Any] = open_value(slot).load(start, stop) if "blob" in slot else slot["value"][start:stop]
-        return rows
+            return LoopReader(self.run_id, slot["loop"])._each_entry(slot["collect"], start, stop)
+        return iter(open_value(slot).load(start, stop) if "blob" in slot else slot["value"][start:stop])
+
+    def _each_entry(self, collect: Collect, start: int, stop: int) -> Iterator[Any]:
+        rows = self._rows.filter(path__range=(path_key((start,)), path_key((min(stop, MAX_ITERATIONS) - 1,))))
+        for (_, status, cause), record in self._parsed(rows, ("status", "cause"), "record"):
+            has_entry = status == "succeeded" or cause == CHILD_FAILED
+            yield StoredSteps(record, self._deltas).entry(collect) if has_entry else None
 
     def _near(self, keys: Sequence[str]) -> QuerySet[Iteration]:
         """Those rows and perhaps some between: preparing a long list of paths costs more than reading a few more."""

@@ -247,9 +247,10 @@ def test_pages_and_exports_hold_only_a_few_long_values_at_a_time(stored):
 
     count, length = 100, 100_000
     rows = [{"n": n, "text": random.Random(n).randbytes(length // 2).hex()} for n in range(count)]
-    run = stored(each(llm("say", "{{ item.text }}")), rows)
+    run = stored(each(llm("say", "{{ item.text }}"), then=[loop("next", "{{ each }}", text("short", "x"))]), rows)
     assert run("rows", limit=1)["count"] == count
-    for query in {}, {"search": rows[7]["text"][-20:]}, {"sort": "-step.say"}, {"where": '{"item.text": "x"}'}:
+    scans = {"search": rows[7]["text"][-20:]}, {"sort": "-step.say"}, {"where": '{"item.text": "x"}'}
+    for query in {}, {"loop": "next"}, *scans:
         assert peak(partial(run, "rows", limit=count, **query))[1] < count * length / 3, query
 
     stored_run = Run.objects.get()

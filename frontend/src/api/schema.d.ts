@@ -1625,7 +1625,7 @@ export interface components {
             loop: string;
             /** @description The name of its column that is compared */
             column: string;
-            /** @description Its items that succeeded and have an expected answer */
+            /** @description The items that succeeded in both and have an expected answer */
             compared: number;
             right: number;
             /** @description What its results took when they were made, for the items that succeeded in both */

@@ -42,8 +42,8 @@ export function ComparedItems({ comparison, show, expected }: Props) {
     changed: "Changed",
     better: "Now right",
     worse: "No longer right",
-    added: `Only in run ${own.run.number}`,
-    removed: `Only in run ${other.run.number}`,
+    added: `Only in run ${own.run.number}:`,
+    removed: `Only in run ${other.run.number}:`,
     all: "All",
   };
   const offered = GROUPS.filter((group) => groups[group] || group === show || group === "changed");

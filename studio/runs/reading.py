@@ -183,7 +183,8 @@ class LoopReader:
         """A part of a pass's list."""
         if "loop" in slot:
             return LoopReader(self.run_id, slot["loop"])._each_entry(slot["collect"], start, stop)
-        return iter(open_value(slot).load(start, stop) if "blob" in slot else slot["value"][start:stop])
+        rows: list[Any] = open_value(slot).load(start, stop) if "blob" in slot else slot["value"][start:stop]
+        return iter(rows)
 
     def _each_entry(self, collect: Collect, start: int, stop: int) -> Iterator[Any]:
         rows = self._rows.filter(path__range=(path_key((start,)), path_key((min(stop, MAX_ITERATIONS) - 1,))))

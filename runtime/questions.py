@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from graph.cells import CellError, find_column
@@ -55,7 +55,8 @@ async def upstream_digests(attempt: Attempt) -> list[str]:
         if () in places:
             continue
         if name not in known:
-            digests[name] = await unblocked(_digest_without, inputs[name] if name in inputs else lookup(name), places)
+            value = inputs[name] if name in inputs else lookup(name)
+            digests[name] = await unblocked(_digest_without, value, places, attempt.run_id)
             if name in fixed:
                 known[name] = digests[name]
         else:
@@ -63,10 +64,20 @@ async def upstream_digests(attempt: Attempt) -> list[str]:
     return [*digests.values(), *(_cells_read(loop, lookup) for loop in plan.loops_around(node) if loop.key)]
 
 
-def _digest_without(value: Any, places: list[Keys]) -> str:
+def _digest_without(value: Any, places: list[Keys], run_id: str) -> str:
     if places or not isinstance(value, Dataset):
         value = reduce(_without, places, plain(value))
+    elif value.reference:
+        digest = _stored_digest(run_id, as_text(value.reference))
+        digest[:] = digest or [once(value_digest, value)]
+        return digest[0]
     return once(value_digest, value)
+
+
+@lru_cache(maxsize=1024)
+def _stored_digest(run_id: str, reference: str) -> list[str]:
+    """Holds that list's digest once it is known. It outlives the engine, which each answer starts anew."""
+    return []
 
 
 def _cells_read(loop: PlanNode, lookup: Lookup) -> str:

@@ -3,19 +3,16 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NoReturn
+from typing import Any
 
-from graph.datasets import Dataset
 from graph.plan import Level, Plan, PlanNode
 from runtime.calls.pending import ChildRun, Gathering, ParentItem, PendingCall, PendingResult, Question, reused
 from runtime.calls.results import Result, ResultStore
 from runtime.calls.reuse import Reuse
+from runtime.engine.dry_journal import UNKNOWN, DryJournal, NotYetKnown, Unknown
 from runtime.engine.run import Engine
-from runtime.errors import Interruption
-from runtime.filling import unblocked
 from runtime.frames import Frame
-from runtime.memory import MemoryJournal
-from runtime.records import CallRecord, ItemPath, IterationRecord, IterationStatus, LoopSource, StepRecord
+from runtime.records import ItemPath, StepRecord
 from runtime.services import Services
 
 
@@ -46,7 +43,7 @@ async def dry_run(
     *,
     trial: int | None = None,
 ) -> Forecast:
-    journal = _Forgetful()
+    journal = DryJournal(plan)
     engine = _DryEngine(
         plan, journal, services, pending_calls=_DryPendingCalls(), trial=trial, results=results, reuse=reuse
     )
@@ -58,46 +55,6 @@ async def dry_run(
             node.id for node in plan.nodes.values() if node.reachable and node.id not in reached
         )
     return replace(engine.forecast, possible=+engine.forecast.possible, lengths=journal.lengths)
-
-
-class _NotYetKnown(Interruption):
-    pass
-
-
-class _Unknown(Dataset):
-    """Stands for what a call would give. An expression that reads it gives up."""
-
-    blocks = False
-
-    def load(self, start: int, stop: int) -> NoReturn:
-        raise _NotYetKnown
-
-    def __len__(self) -> int:
-        if self is UNKNOWN:
-            raise _NotYetKnown
-        return super().__len__()
-
-
-UNKNOWN = _Unknown(0)
-
-
-class _Forgetful(MemoryJournal):
-    def __init__(self) -> None:
-        super().__init__()
-        self.lengths: dict[str, tuple[int, int]] = {}
-
-    async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
-        if source.items is not None:
-            # A list that is not yet known gives up here.
-            await unblocked(source.items.__getitem__, slice(1))
-        if not source.parent:
-            self.lengths[source.loop] = source.total, source.whole
-
-    def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
-        """Nothing reads a dry run's rows."""
-
-    def add_call(self, record: CallRecord, result: Result | None = None) -> None:
-        """Nor its calls."""
 
 
 class _DryPendingCalls:
@@ -127,16 +84,16 @@ class _DryPendingCalls:
                 gatherers.add(gathering.checkpoint)
                 results.append(result)
         if None in results:
-            raise _NotYetKnown
+            raise NotYetKnown
         return [result for result in results if result]
 
     async def send(self, pending: PendingCall, task: Question | ChildRun, parent: ParentItem) -> PendingResult:
         if not pending.waits:
             self.wanted[pending] = None
-        raise _NotYetKnown
+        raise NotYetKnown
 
     async def wait_for(self, pending: PendingCall, child: str, parent: ParentItem) -> None:
-        raise _NotYetKnown
+        raise NotYetKnown
 
     async def join(self, nodes: Collection[str], parent: ItemPath) -> None:
         """Nothing was sent, so there is nothing to wait for, to withdraw or to set aside."""
@@ -145,7 +102,6 @@ class _DryPendingCalls:
 
 
 class _DryEngine(Engine):
-    views_loop_outputs = False
     forecast: Forecast
 
     def before_call(self, node: PlanNode) -> None:
@@ -154,12 +110,12 @@ class _DryEngine(Engine):
         self.forecast.possible[node.id] -= 1
         # A pending call goes on to be sent, so that a checkpoint knows of it.
         if node not in self.senders:
-            raise _NotYetKnown
+            raise NotYetKnown
 
     async def perform(self, node: PlanNode, frame: Frame) -> tuple[bool, str | None]:
         try:
             taken, port = await super().perform(node, frame)
-        except _NotYetKnown:
+        except NotYetKnown:
             self._unknown(node, frame)
             return (True, node.ports[-1]) if node.body else (not node.ports, None)
         if frame.records[node.position].reused and not node.body:
@@ -168,7 +124,7 @@ class _DryEngine(Engine):
 
     def loop_result(self, entries: list[Any]) -> Any:
         """A list with an unknown entry is unknown, but for its length."""
-        return _Unknown(len(entries)) if _holds_unknown(entries) else entries
+        return Unknown(len(entries)) if _holds_unknown(entries) else entries
 
     async def save_file(self, node: PlanNode, frame: Frame, name: str, output: Any) -> None:
         """Nothing is saved."""
@@ -206,4 +162,4 @@ def _always_leads_to(level: Level, source: PlanNode, target: PlanNode) -> bool:
 
 def _holds_unknown(entries: list[Any]) -> bool:
     parts = (part for entry in entries for part in (entry.values() if isinstance(entry, dict) else [entry]))
-    return any(isinstance(part, _Unknown) for part in parts)
+    return any(isinstance(part, Unknown) for part in parts)

@@ -32,7 +32,7 @@ from studio.execution.recording.progress import Progress, TopSteps
 from studio.execution.results import RunResults, reuse_of
 from studio.execution.signals import SignalReader
 from studio.execution.starting.checks import fresh_in
-from studio.execution.starting.edits import inputs_of
+from studio.execution.starting.edits import inputs_of, store_edited_inputs
 from studio.execution.starting.run_requests import plan_of_run, plan_of_version
 from studio.execution.threads import for_run
 from studio.runs.models import Run, Status
@@ -124,6 +124,7 @@ class Executor:
     def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
         """What to run, on which inputs and by which engine. A Python script brings its own."""
         plan = plan_of_run(run)
+        store_edited_inputs(run, plan, self.lease)
         return plan, inputs_of(run, plan), Engine
 
     def _on_event(self, news: str) -> None:

@@ -217,8 +217,7 @@ def disown(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
     idle = ("running", "waiting") if status in ENDED else ("running",)
     run.loops = {loop: counts | dict.fromkeys(idle, 0) for loop, counts in run.loops.items()}
     run.in_flight = {}
-    if run.loops:
-        Iteration.objects.filter(run=run, status__in=idle).update(status="queued", seq=run.seq)
+    if run.loops and Iteration.objects.filter(run=run, status__in=idle).update(status="queued", seq=run.seq):
         mark_queued(run, idle)
     if status in ENDED:
         run.tally = sum((tally for _, tally in unwaited_tallies(run.pk)), Tally(*run.tally)).numbers()

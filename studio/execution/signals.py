@@ -9,7 +9,7 @@ from runtime.records import ItemPath
 from studio.execution.children import Place
 from studio.execution.leases import Lease
 from studio.execution.threads import for_run
-from studio.runs.models import MOVING, PendingCallRow, Signal, Status
+from studio.runs.models import MOVING, PendingCallRow, Run, Signal, Status
 from studio.runs.paths import path_of
 
 Startable = tuple[uuid.UUID, Place]
@@ -33,7 +33,9 @@ class SignalReader:
         return await for_run(self.lease, self._read, self.seen)
 
     async def unfinished_children(self) -> list[Startable]:
-        rows = PendingCallRow.objects.filter(run=self.lease.run_id, child__status__in=[*MOVING, Status.PAUSED])
+        # Found from the children's side, or every question of the run would be read at each answer.
+        children = Run.objects.filter(parent=self.lease.run_id, status__in=[*MOVING, Status.PAUSED])
+        rows = PendingCallRow.objects.filter(child__in=children.values("pk"))
         return await for_run(self.lease, _startable, rows.order_by("pk"))
 
     def _read(self, after: int) -> NewSignals:

@@ -1,5 +1,6 @@
 """A loop reads only the rows that it needs: of its list, of an earlier loop's output, and of itself when it resumes."""
 
+import asyncio
 from collections import Counter
 
 import pytest
@@ -8,6 +9,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from runtime.loops import identities
 from studio.execution.recording import replay
+from studio.execution.threads import off_loop
 from studio.runs.loop_output import LoopOutput
 from studio.runs.models import Iteration, PassRow, Run
 from studio.runs.paths import path_key
@@ -62,6 +64,47 @@ def test_an_answer_reads_no_earlier_iteration_and_digests_no_item_again(commands
     entries = commands.answer(run, "c")["output"]
     entries = entries[0] if place == "inner" else entries
     assert (len(entries), sorted(entry for entry in entries if isinstance(entry, str))) == (MANY, list("abc"))
+
+
+def test_an_answer_reads_neither_an_earlier_loops_output_nor_an_edited_list_again(commands, editor, work):
+    first = commands.run(each(DOUBLE, then=[asking("{{ loop_index in [1, 2, 3] }}")]), {"rows": ROWS})
+    editor.put(f"/api/runs/{first['id']}/edit/?loop=each&index=599", {"item": {"n": -1}})
+    editor.post(f"/api/runs/{first['id']}/cancel/")
+    run = commands.retry(first)
+    work.clear()
+    run = commands.answer(commands.answer(run, "a"), "b")
+    assert (run["status"], run["variables"]["loop_outputs"][-1]) == ("waiting", "-2")
+    assert work["digested"] == work["entries"] == 0
+
+
+@pytest.mark.one_machine
+def test_an_answer_takes_no_more_of_the_database_when_more_items_wait(commands):
+    def steps_for_one_answer(waiting):
+        document = each(ask("check", "Fine?"), concurrency=8)
+        run, steps = commands.run(document, {"rows": list(range(waiting))}), Counter()
+
+        def count_steps(handler):
+            connection.connection.set_progress_handler(handler, 10)
+
+        asyncio.run(off_loop(count_steps, lambda: steps.update("x")))
+        try:
+            assert commands.answer(run, "yes")["loops"]["each"]["waiting"] == waiting - 1
+        finally:
+            asyncio.run(off_loop(count_steps, None))
+        return steps.total()
+
+    assert steps_for_one_answer(200) < 1.2 * steps_for_one_answer(2)
+
+
+def test_a_dry_run_reads_the_results_and_errors_of_a_long_loop(commands, editor):
+    failing = text("fail", "{{ item.n if item.n % 100 else item.missing }}")
+    after = [
+        assign("found", picked="{{ each[-2:] + (loop_errors | map(attribute='index') | list) }}"),
+        loop("second", "{{ picked }}", llm("say", "{{ item }}")),
+    ]
+    first = commands.run(each(failing, on_error="continue", concurrency=8, then=after), {"rows": ROWS})
+    forecast = editor.post(f"/api/runs/{first['id']}/retry/", {"dry_run": True}).json()
+    assert (forecast["reused"], forecast["calls"]) == (8, {})
 
 
 def test_a_resumed_item_has_the_identity_that_it_would_have_had_without_waiting(commands):

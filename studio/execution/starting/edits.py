@@ -25,12 +25,14 @@ from runtime.edits import (
     with_edits,
 )
 from runtime.loops.identities import Identifier
+from studio.execution.leases import Lease
 from studio.execution.starting.repeats import latest_retry
 from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
 from studio.runs import slots
 from studio.runs.models import ItemEdit, Run
 from studio.runs.paths import path_key
+from studio.storage.references import keep_named
 
 # Beyond these, fixing the file is less work.
 MOST_EDITS = 1_000
@@ -44,7 +46,24 @@ def given_inputs(run: Run, plan: Plan) -> dict[str, Any]:
 def inputs_of(run: Run, plan: Plan, given: dict[str, Any] | None = None) -> dict[str, Any]:
     """As its flow sees them."""
     given = given or given_inputs(run, plan)
+    if run.edited_inputs:
+        return given | {name: slots.stored_content(slot) for name, slot in run.edited_inputs.items()}
     return with_changes(given, edited_in(run, given))
+
+
+def store_edited_inputs(run: Run, plan: Plan, lease: Lease) -> None:
+    """Finding the edited items reads the whole list, which a run must not do again each time that it resumes."""
+    if run.edited_inputs or not (rounds := _applied(run)):
+        return
+    given = given_inputs(run, plan)
+    edited = with_edits(given, rounds)
+    # If the edits found nothing, any input will do to say that they have been looked for.
+    names = [name for name in given if edited[name] is not given[name]] or list(given)[:1]
+    stored = {name: slots.store_content(run.workspace_id, edited[name]) for name in names}
+    with transaction.atomic():
+        lease.update(edited_inputs=stored)
+        keep_named(run, run.workspace_id, stored)
+    run.edited_inputs = stored
 
 
 def edited_in(run: Run, given: Mapping[str, Any]) -> Changes:

@@ -61,7 +61,7 @@ class Run(models.Model):
     )
     idempotency_key = models.TextField(blank=True, help_text="The SHA-256 of its request's `Idempotency-Key`")
     retry_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="retries")
-    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children", db_index=False)
     parent_node = models.TextField(blank=True)
     parent_path = models.TextField(blank=True)
     ancestry = models.TextField(blank=True, db_index=True, help_text="The ids of its parents in hex, outermost first")
@@ -74,6 +74,7 @@ class Run(models.Model):
     fresh = JsonText(default=list)
     batch = JsonText(default=dict, help_text="If it runs the whole flow for each row, how: see `graph/batches.py`")
     edits = JsonText(default=dict, help_text="A slot of the edited items that replace some in the inputs")
+    edited_inputs = JsonText(default=dict, help_text="The slot of each input that its edits change, once it has begun")
     pins = JsonText(default=dict, help_text="The connections, secrets and child versions it began with: see `pins.py`")
     reuse = models.BooleanField(default=False, help_text="It takes the flow's results, whichever run made them")
     from_editor = models.BooleanField(default=False, help_text="It is a trial or Run all, or a retry of one")
@@ -128,6 +129,7 @@ class Run(models.Model):
         indexes = [
             models.Index(fields=["flow", "idempotency_key"]),
             models.Index(fields=["status", "trigger"]),
+            models.Index(fields=["parent", "status"]),
             models.Index(fields=["flow", "chain"], name="runs_by_chain"),
             models.Index(fields=["created_at"]),
             models.Index(fields=["workspace", "created_at"]),

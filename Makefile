@@ -16,7 +16,7 @@ PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 REPORTS := .pytest_cache/reports
 # The tests of storage and the engine, which run on PostgreSQL too.
 ON_BOTH_DATABASES := tests/studio/operations $(patsubst %,tests/studio/test_%.py,admin asks batch_runs carried_values \
-	children durability files_out flow_keeping insight live long_loops node_counts pins results retrying reuse \
+	children durability files_out flow_keeping insight live long_loops node_counts pins repeated_values results retrying reuse \
 	reused_rows rows saved_files schedules spending starting storage webhooks)
 
 .PHONY: run setup check test test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend

@@ -63,6 +63,8 @@ from studio.sdk import Attempt, KindInfo, Step, setting
 class Kind(Step):
     info = KindInfo("numbered", "Number rows", "Gives that many rows, each with one file.", "Data", "type", "gray")
 
+    recorded = True
+
     count: int = setting("Rows")
 
     async def run(self, attempt: Attempt):

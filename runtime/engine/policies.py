@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from graph.datasets import Dataset
 from graph.plan import PlanNode
 from graph.values import as_text, quote
 from graph.wording import explain
@@ -17,7 +18,7 @@ from runtime.calls.pending import Gathering, PendingResult
 from runtime.context import Attempt, Task
 from runtime.engine.state import RunState
 from runtime.errors import Interruption, Rejection, StepError, Waiting
-from runtime.filling import fill
+from runtime.filling import fill, loaded
 from runtime.frames import Frame
 from runtime.records import AttemptRecord, CallRecord, StepRecord
 
@@ -54,6 +55,9 @@ class StepRun:
                 known = await self.engine.journal.call(node.id, self.frame.path)
                 self.record.attempts = known.step.attempts if known else ()
             await self._execute()
+            if isinstance(self.record.output, Dataset) and self.frame.path and not node.body:
+                # It becomes part of its loop's output, in which no dataset may be.
+                self.record.output = await loaded(self.record.output)
             if node.output_file and self.record.status == "succeeded":
                 name = file_name(await fill(node.output_file, lookup))
                 await self.engine.save_file(node, self.frame, name, self.record.output)

@@ -6,11 +6,13 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
+from graph.datasets import Dataset
 from runtime.calls.results import Result
 from runtime.records import Made
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
 from studio.storage.repeats import POINTERS, SMALLEST_SHARED, RepeatReader
+from studio.storage.values import open_value
 
 RESULT_COLUMNS = (
     "id",
@@ -42,7 +44,12 @@ def pack_result(result: Result, output: str | None = None) -> tuple[Any, ...]:
 
 
 def pack_output(output: Any, extract: Callable[[dict[str, Any]], None] | None = None) -> str:
-    """Its JSON. If `extract` takes parts out, or it looks as if it had, it is wrapped as in a step's record."""
+    """Its JSON, or else a wrapper that has the key POINTERS.
+
+    A dataset is wrapped, as is an output that `extract` takes parts out of, and one that has that key itself.
+    """
+    if isinstance(output, Dataset):
+        return dump_json({"dataset": output.reference, POINTERS: []})
     text, packed = dump_json(output), {"output": output, POINTERS: []}
     if extract and len(text) >= SMALLEST_SHARED:
         extract(packed)
@@ -53,6 +60,8 @@ def unpack_output(stored: Any) -> Any:
     """It may read a blob."""
     if not _is_wrapped(stored):
         return stored
+    if "dataset" in stored:
+        return open_value(stored["dataset"])
     packed, blobs = deepcopy(stored), RepeatReader()
     for (*way, key), reference, pieces in packed[POINTERS]:
         reduce(getitem, way, packed)[key] = blobs.value(reference, pieces)

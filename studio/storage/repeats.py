@@ -120,11 +120,8 @@ class RepeatWriter:
                 self._sightings.clear()
             seen = self._sightings.setdefault(reference["blob"], _Spot())
             seen.note(item, is_same=True)
-            if seen.is_worth_sharing(reference["size"]) or (
-                keys[0] == "settings" and reference["size"] >= ALWAYS_SHARED
-            ):
-                return self._stored(value), None
-            return None
+            is_too_large = keys[0] == "settings" and reference["size"] >= ALWAYS_SHARED
+            return (self._stored(value), None) if is_too_large or seen.is_worth_sharing(reference["size"]) else None
         if (spot := self._spots.get((owner, keys))) is None:
             if len(self._spots) >= MOST_SPOTS:
                 return None

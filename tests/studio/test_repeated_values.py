@@ -52,6 +52,7 @@ WAYS = {
 }
 
 
+@pytest.mark.one_machine
 @pytest.mark.parametrize("way", WAYS)
 def test_what_every_item_repeats_is_stored_a_few_times_and_reads_back_whole(commands, way):
     document = over_rows(WAYS[way])
@@ -88,6 +89,7 @@ VALUES = st.lists(PIECES, max_size=4).map("".join) | st.sampled_from(
 )
 
 
+@pytest.mark.one_machine
 @settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(values=st.lists(st.tuples(VALUES, st.integers(1, 9)), max_size=8))
 def test_any_series_of_outputs_reads_back_exactly(db, values):

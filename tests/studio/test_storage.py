@@ -12,6 +12,7 @@ from django.db.models import F
 
 from runtime.catalogue import catalogue
 from studio.flows.models import Attachment
+from studio.results.models import Result
 from studio.runs.models import Run
 from studio.sdk import run_flow
 from studio.storage.blobs import blob_name, read_blob, save_blob
@@ -147,6 +148,14 @@ def test_a_dataset_that_a_step_writes_is_looped_over_and_keeps_the_files_in_it(c
     assert commands.run(flow(step("numbered", "rows", count=1200), last_two))["output"] == ["1198", "1199"]
     prune(commands, *({"id": each.pk} for each in Run.objects.all()))
     assert (stored(), BlobReference.objects.count()) == (set(), 0)
+
+
+def test_a_dataset_that_a_step_writes_is_reused_and_may_be_written_inside_a_loop(commands, kinds):
+    inner = loop("each", 2, step("numbered", "inner", count=300))
+    document = flow(step("numbered", "rows", count=1200), inner, output("{{ rows[-1].n }} {{ each[1][-1].n }}"))
+    run = commands.run(document)
+    assert run["output"] == commands.retry(run)["output"] == "1199 299"
+    assert Result.objects.count() == 3
 
 
 def test_a_file_in_a_large_input_is_kept_by_it(commands, kinds):

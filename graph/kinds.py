@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from graph.templates import (
     Template,
     compile_condition,
+    compile_inputs,
     compile_number,
     compile_passed,
     compile_text,
@@ -31,7 +32,7 @@ Widget = Literal[
     "code",
     "flow",
 ]
-Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "url"]
+Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url"]
 
 COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "text": compile_text,
@@ -42,6 +43,7 @@ COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "number": compile_number,
     "url": compile_url,
     "checked": compile_value,
+    "inputs": compile_inputs,
 }
 # Expressions read these words as literals or operators, so nothing could refer to a thing so named.
 KEYWORDS = frozenset({"true", "false", "none", "null", "True", "False", "None", "not"})
@@ -81,7 +83,8 @@ def setting(
 ) -> Any:
     """A field of a kind. Without `fill` it is no template; "number" lets a numeric setting be one.
 
-    "checked" is for a list or an object that may also be given whole by one expression.
+    "checked" is for a list or an object that may also be given whole by one expression. "inputs" is the same,
+    for an object whose entries may be datasets.
     """
     hints = {"x-fill": fill, "x-widget": widget, "x-advanced": advanced, "x-when": when, "x-labels": labels}
     extra: dict[str, Any] = {key: hint for key, hint in hints.items() if hint}

@@ -27,6 +27,7 @@ FILLABLE: Mapping[Filling, tuple[type, ...]] = {
     "passed": (str, list, dict),
     "variables": (dict,),
     "checked": (str, list, dict),
+    "inputs": (str, list, dict),
 }
 
 
@@ -108,7 +109,7 @@ def _validated(model: type[S], config: Mapping[str, Any], node: str, problems: l
     later = {
         key
         for key, filling in model.fillings().items()
-        if filling in ("number", "checked") and isinstance(config.get(key), str) and "{{" in config[key]
+        if filling in ("number", "checked", "inputs") and isinstance(config.get(key), str) and "{{" in config[key]
     }
     try:
         return model.model_validate({key: value for key, value in config.items() if key not in later})

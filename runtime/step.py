@@ -43,6 +43,11 @@ class Step(Kind):
         """The exit that this output takes."""
         return None
 
+    @classmethod
+    def for_record(cls, filled: dict[str, Any]) -> dict[str, Any]:
+        """A call's filled settings as its record shows them. They must be JSON, and so hold no dataset."""
+        return filled
+
     def for_reviewers(self, output: Any) -> Any:
         """The output as a question shows it, to people who may not see the run."""
         return output

@@ -62,6 +62,17 @@ def compile_variables(values: dict[str, Any]) -> Template:
     return _object(values, [_compiled(each, lambda dataset: isinstance(dataset, Appended)) for each in values.values()])
 
 
+def compile_inputs(values: Any) -> Template:
+    """As `compile_value`, but an entry of the object may give a dataset of several pages, which stays in storage."""
+    if not isinstance(values, dict):
+        return compile_value(values)
+    return _object(values, [_compiled(each, _keeps_long) for each in values.values()])
+
+
+def _keeps_long(dataset: Dataset) -> bool:
+    return dataset.blocks and len(dataset) > dataset.page_size
+
+
 def _keeps_none(dataset: Dataset) -> bool:
     return False
 

@@ -70,7 +70,7 @@ class StepRun:
 
     def _settle(self, filled: dict[str, Any]) -> None:
         if self.rules.is_call:
-            self.record.settings = filled
+            self.record.settings = self.step.for_record(filled)
         try:
             self.step = self.rules.validate(self.node.config | filled)
         except ValidationError as error:

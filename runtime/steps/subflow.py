@@ -3,10 +3,11 @@ from contextlib import suppress
 from typing import Any
 
 from graph.cells.notation import comma_is_only_for_files, current_notation, notation_for_child
+from graph.datasets import Dataset
 from graph.kinds import KindInfo, setting
 from graph.large_values import ordered_digest
 from graph.problems import Refusal
-from graph.values import quote
+from graph.values import describe, quote
 from graph.wording import suggestion
 from runtime.calls.pending import ChildRun
 from runtime.calls.results import Sort
@@ -32,8 +33,16 @@ class Subflow(Step):
     defers = True
 
     flow: str = setting("Flow", fill="text", widget="flow", description="Its published version is run.")
-    inputs: dict[str, Any] = setting("Inputs", {}, fill="checked", widget="values")
+    inputs: dict[str, Any] = setting("Inputs", {}, fill="inputs", widget="values")
     wait: bool = setting("Wait for its output", True, description="Otherwise a checkpoint gathers the outputs later.")
+
+    @classmethod
+    def for_record(cls, filled: dict[str, Any]) -> dict[str, Any]:
+        """The child run has a long list by reference, so the step's record only says how long it is."""
+        if not isinstance(inputs := filled.get("inputs"), dict):
+            return filled
+        shown = {name: describe(value) if isinstance(value, Dataset) else value for name, value in inputs.items()}
+        return filled | {"inputs": shown}
 
     def fingerprint(self, services: Services) -> Any:
         """The child reads cells in this run's notation, so another notation can give another output."""

@@ -48,6 +48,10 @@ class TypedText(str):
     kind: str
     number_format: NumberFormat
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A long sheet's cells are pickled, and the default way takes twice the time."""
+        return _typed_text, (str(self), self.kind, self.number_format)
+
 
 class TypedCell(NamedTuple):
     value: Value
@@ -61,6 +65,10 @@ def text_of(value: Value | str, number_format: NumberFormat = 0, written: str | 
     kind, text = ("number", written) if written and not isinstance(value, timedelta) else _kind_and_text(value)
     if kind == "number" and isinstance(number_format, str) and (code := code_of(text, number_format)):
         kind, text = "code", code
+    return _typed_text(text, kind, number_format)
+
+
+def _typed_text(text: str, kind: str, number_format: NumberFormat) -> TypedText:
     typed = TypedText(text)
     typed.kind, typed.number_format = kind, number_format
     return typed

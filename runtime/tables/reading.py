@@ -1,5 +1,6 @@
 """Picks a file's reader, and stores the rows as a dataset while they are read."""
 
+import errno
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -81,16 +82,20 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> StoredTab
 
 
 def _read(files: Sequence[File], reading: Reading) -> StoredTable:
-    if reading.format == "documents":
-        return read_documents(files, reading)
-    if reading.format == "workbook":
-        from runtime.tables.workbooks import read_workbook
-
-        return read_workbook(files[0], reading)
     try:
+        if reading.format == "documents":
+            return read_documents(files, reading)
+        if reading.format == "workbook":
+            from runtime.tables.workbooks import read_workbook
+
+            return read_workbook(files[0], reading)
         return _stored(_read_text(files[0], reading), reading)
     except UnicodeDecodeError:
+        # The whole text was decoded once before.
         raise TableError("The file changed while it was being read. Try again once it is complete.") from None
+    except OSError as error:
+        advice = " Free some space in the temporary folder." if error.errno == errno.ENOSPC else ""
+        raise TableError(f"The file could not be read: {error.strerror or error}.{advice}") from None
 
 
 def _stored(table: StreamedTable, chosen: Reading) -> StoredTable:

@@ -9,6 +9,7 @@ from itertools import count
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
+from graph.datasets import Dataset
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
@@ -27,6 +28,7 @@ from studio.execution.starting.edits import edits_after
 from studio.execution.starting.run_requests import Origin, RunRequest, plan_of_version, record
 from studio.execution.threads import for_run
 from studio.flows.models import FlowVersion
+from studio.runs import slots
 from studio.runs.models import ENDED, PendingCallRow, Run, Status
 from studio.runs.paths import path_key, under
 
@@ -145,6 +147,9 @@ class DatabasePendingCalls:
         origin = Origin(self.run, pending.node, path_key(pending.path), version, within, parent.afresh)
         retry_of = last if last and last.chain == self.run.chain and not parent.afresh else None
         request = RunRequest(version.document, task.inputs, chosen_notation=task.notation)
+        # A dataset remembers its slot. Storing one, such as a loop's output, must not happen under the write lock.
+        for dataset in (value for value in task.inputs.values() if isinstance(value, Dataset)):
+            slots.store_content(self.run.workspace_id, dataset)
         with transaction.atomic():
             try:
                 version.flow.lock()

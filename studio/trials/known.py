@@ -30,7 +30,7 @@ class AttachedList(Dataset):
 
     def rows(self, start: int, stop: int) -> list[Any]:
         """With the cells edited by hand. Of several equal rows, each counts here as the first."""
-        name, rows = self.attachment.input, self.attachment.dataset[start:stop]
+        name, rows = self.attachment.input, self.attachment.dataset.load(min(start, len(self)), min(stop, len(self)))
         return list(with_edits({name: rows}, self.edits)[name])
 
     def load(self, start: int, stop: int) -> list[Any]:

@@ -3,9 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
+from graph.datasets import LISTS
 from graph.plan import PlanNode
 from graph.templates import FillError
-from graph.values import as_text
+from graph.values import as_text, describe
 from graph.wiring import element_name
 from runtime.frames import Lookup
 from runtime.secrets import Secret
@@ -76,9 +77,17 @@ def _fills_otherwise(sample: Sample, node: PlanNode, step: dict[str, Any]) -> bo
     """Whether a call's settings would now be filled in differently, as far as that is known."""
     recorded, lookup = step["settings"] or {}, _scope(sample, node)
     try:
-        return any(node.templates[key].fill(lookup) != recorded[key] for key in node.templates.keys() & recorded)
+        keys = node.templates.keys() & recorded
+        return not all(_is_as_recorded(node.templates[key].fill(lookup), recorded[key]) for key in keys)
     except (NotKnown, FillError):
         return False
+
+
+def _is_as_recorded(now: Any, then: Any) -> bool:
+    """Of a long list that went to a child run, only the length is on record."""
+    if isinstance(now, dict) and isinstance(then, dict) and now.keys() == then.keys():
+        return all(_is_as_recorded(now[key], then[key]) for key in now)
+    return bool(describe(now) == then if isinstance(now, LISTS) and isinstance(then, str) else now == then)
 
 
 def _is_coming(sample: Sample, node: PlanNode) -> bool:

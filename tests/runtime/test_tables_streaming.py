@@ -1,5 +1,6 @@
 """A file is read in pieces, and its rows are set aside in pages. Where those end must change nothing."""
 
+import errno
 import json
 import tracemalloc
 from dataclasses import replace
@@ -53,6 +54,15 @@ def test_a_file_reads_the_same_wherever_it_is_cut(name, monkeypatch):
 def test_the_encoding_is_that_of_the_whole_file_and_not_of_its_start():
     table = read_list("a.txt", b"plain\n" * 50_000 + "café".encode("cp1252"))
     assert (table.reading.encoding, table.rows[-1]) == ("cp1252", "café")
+
+
+def test_a_full_temporary_folder_is_named_as_the_cause(monkeypatch):
+    def refuse(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(indexed.SpooledTemporaryFile, "write", refuse)
+    with pytest.raises(TableError, match="Free some space in the temporary folder"):
+        read_list("a.csv", b"a\n1")
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.json", "a.txt"])

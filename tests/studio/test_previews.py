@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from studio.flows.attachments import rows
+from studio.storage import values
 from tests.flows import assign, branch, each, flow, llm, loop, step, text
 
 
@@ -33,8 +33,8 @@ def test_what_is_known_is_filled_in_beside_what_is_untried_or_wrong(preview):
 
 
 def test_a_late_row_is_previewed_without_reading_the_others(preview, monkeypatch):
-    sizes, read = [], rows._read
-    monkeypatch.setattr(rows, "_read", lambda name, start, length: sizes.append(length) or read(name, start, length))
+    sizes, read = [], values.read_blob
+    monkeypatch.setattr(values, "read_blob", lambda name, start, size: sizes.append(size) or read(name, start, size))
     document = each(text("it", "{{ item.total }}{{ rows | length }}{{ rows }}"))
     shown = preview(document, [999_999], length=30_000)
     assert parts(shown) == [("filled", "29999"), ("filled", "30000"), ("unknown", "rows")]

@@ -22,7 +22,7 @@ from studio.storage.references import files_named
 from studio.storage.values import BlobDataset
 from studio.workspaces.models import Workspace
 from tests.distributions import NUMBERED, READ_FILE, SAVE_FILE, install
-from tests.flows import each, flow, loop, output, step, subflow, text
+from tests.flows import ask, each, flow, loop, output, step, subflow, text
 
 ROWS = [{"name": f"row {number}", "note": "é" * 20} for number in range(300)]
 SHEET = "name,note\n" + "".join(f"{row['name']},{row['note']}\n" for row in ROWS)
@@ -57,12 +57,17 @@ def file_value(content):
     }
 
 
-def prune(commands, *old_runs):
-    """Every blob is old by then. A dry run must say the same."""
+def grow_old(*old_runs):
+    """Those runs, and every blob."""
     long_ago = timedelta(days=40)
     Blob.objects.update(used_at=F("used_at") - long_ago)
     times = {name: F(name) - long_ago for name in ("created_at", "started_at", "finished_at")}
     Run.objects.filter(pk__in=[run["id"] for run in old_runs]).update(**times)
+
+
+def prune(commands, *old_runs):
+    """A dry run must say the same."""
+    grow_old(*old_runs)
     foreseen = commands.json("prune", "--keep-days", 30, "--dry-run")
     assert commands.json("prune", "--keep-days", 30) == foreseen | {"dry_run": False}
 
@@ -156,6 +161,34 @@ def test_a_dataset_that_a_step_writes_is_reused_and_may_be_written_inside_a_loop
     run = commands.run(document)
     assert run["output"] == commands.retry(run)["output"] == "1199 299"
     assert Result.objects.count() == 3
+
+
+def test_a_file_that_a_child_made_is_kept_by_the_result_that_a_waiting_retry_has_yet_to_take(commands, kinds):
+    commands.publish("Child", flow(step("save_file", "save", text="by the child")))
+    rest = subflow("call", "Child"), step("read_file", "read", file="{{ call }}")
+    first = commands.run(flow(*rest))
+    waiting = commands.retry(first, flow(ask("check", "Well?"), *rest))
+    grow_old(first)
+    commands.json("prune", "--keep-days", 30)
+    assert Run.objects.count() == 1
+    assert (commands.answer(waiting, "yes")["output"], Run.objects.count()) == ("by the child", 1)
+
+
+def test_a_child_is_handed_a_long_list_unread(commands, monkeypatch):
+    commands.publish("Child", flow(output("{{ rows[-1] }}"), inputs={"rows": "list"}))
+    read, load = [], BlobDataset.load
+    monkeypatch.setattr(BlobDataset, "load", lambda self, start, stop: read.append(start) or load(self, start, stop))
+    call = subflow("call", "Child", rows="{{ rows }}")
+    for parent, last in (call, 4999), (loop("each", 2, call, collect="last"), [4999, 4999]):
+        assert commands.run(flow(parent, inputs={"rows": "list"}), {"rows": list(range(5000))})["output"] == last
+    assert (set(read), len(list(files_in("values")))) == ({4500}, 2)
+
+
+def test_a_child_can_be_handed_a_long_loops_output(commands):
+    commands.publish("Child", flow(output("{{ rows[-1] }}"), inputs={"rows": "list"}))
+    numbers = loop("each", 600, text("say", "{{ loop_index }}"), collect="last")
+    run = commands.run(flow(numbers, subflow("call", "Child", rows="{{ each }}")))
+    assert (run["output"], commands.retry(run)["output"], Run.objects.count()) == ("599", "599", 3)
 
 
 def test_a_file_in_a_large_input_is_kept_by_it(commands, kinds):

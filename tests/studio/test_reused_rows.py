@@ -7,6 +7,8 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from studio.execution.starting.efforts import efforts_of
+from studio.execution.starting.run_requests import outline_of
 from studio.runs.models import Run
 from studio.sdk import AgentFlow, run_flow
 from studio.sdk import loop as script_loop
@@ -201,3 +203,11 @@ def test_compare_names_a_changed_default_model_child_version_and_file(commands, 
         ['Flow "Child"', "Published version", "version 1", "version 2"],
         ['Input "rows"', "File", "rows.csv (1 item)", "rows.csv (1 item) with other contents"],
     ]
+
+
+def test_an_estimate_goes_by_what_a_reused_child_cost_to_make(commands):
+    commands.publish("Child", flow(llm("say", "{{ word }}"), inputs={"word": "text"}))
+    document = each(subflow("child", "Child", word="{{ item }}"))
+    commands.run(document, {"rows": ["a"]})
+    run = Run.objects.get(pk=commands.run(document, {"rows": ["a", "b"]}, "--reuse")["id"])
+    assert [each.usage.total_tokens for each in efforts_of(run, outline_of(run).nodes)] == [TOKENS, TOKENS]

@@ -19,6 +19,7 @@ from studio.reports.items.selection import Selection
 from studio.runs.models import Run
 from studio.runs.status_chunks import Chunk, keys_in, new_chunks
 from tests.flows import ask, assign, branch, each, flow, llm, loop, output, text
+from tests.model_server import Reply
 
 SHARE = text("share", "{{ 12 / (item | int) }}")
 
@@ -152,6 +153,16 @@ def test_a_scan_is_kept_for_later_pages_and_reads_again_only_what_has_changed(st
     commands.answer(run.run, "yes")
     assert run.paths(sort="step.check", limit=1) == [[1100]]
     assert read[2:] == ["001000"]
+
+
+def test_a_kept_scan_forgets_the_rows_that_a_loops_next_attempt_drops(stored, commands, model):
+    replies = iter([Reply(400, "No."), "fine", "fine"])
+    model.answer = lambda prompt: next(replies)
+    body = llm("say", "{{ item }}"), loop("inner", 1, text("x", "x")), ask("n", "?"), text("check", "{{ n | int }}")
+    run = stored(each(*body, on_error="continue", max_failures=1, max_retries=1), ["a", "b"])
+    assert run.paths(loop="inner", search="x") == [[1, 0]]
+    commands.answer(run.run, "no number")
+    assert run.paths(loop="inner", search="x") == [[0, 0]]
 
 
 def test_items_that_a_run_leaves_unfinished_are_not_run_in_every_view(stored, editor):

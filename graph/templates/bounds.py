@@ -18,6 +18,7 @@ MAX_SIZE = 16 * 2**20
 MAX_ENTRIES = MAX_SIZE // 8
 # Text of this many characters fits whatever they are, so it need not be measured.
 SURELY_FITS = MAX_SIZE // 4
+_PARTS_AT_ONCE = 10_000
 
 NUMBER_TOO_LARGE = "The result is too large to be a number."
 TOO_MANY_DIGITS = f"The result would be a whole number of more than {MAX_DIGITS:,} digits."
@@ -129,12 +130,17 @@ def writer_among(literals: str) -> Callable[[Any], str]:
 
 def join_text(values: Iterable[Any], separator: str = "") -> str:
     """Write the values one after another."""
-    parts = []
+    parts: list[str] = []
+    joined: list[str] = []
     gap = text_size(separator)
     size = -gap
     for value in values:
         part = write(value)
         size += text_size(part) + gap
         check_size(size)
+        # A million short texts would take several times the memory of their joined text.
+        if len(parts) == _PARTS_AT_ONCE:
+            joined.append(separator.join(parts))
+            parts = []
         parts.append(part)
-    return separator.join(parts)
+    return separator.join(joined + parts)

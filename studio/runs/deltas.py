@@ -42,6 +42,11 @@ class _Built:
     """Also for a text or an object, since only a list can be changed without copying it."""
 
 
+def gave_null(step: Packed) -> bool:
+    """A step's record also holds null for an output that is stored apart."""
+    return step["output"] is None and all(keys != ["output"] for keys, *_ in step.get(DELTAS, ()))
+
+
 class DeltaReader:
     """It keeps the last value of each place, so records are read most quickly in item order."""
 

@@ -4,7 +4,7 @@ from tests.benchmarks.figures import figure
 from tests.benchmarks.measuring import new_product, numbered, run_command, stored_megabytes
 from tests.flows import flow, loop, output, step, text
 
-SMALL, LARGE = 2_000, 20_000
+SMALL, LARGE = 1_000, 10_000
 WAYS = {
     "By an expression": text("found", "{{ (table | selectattr('id', 'eq', item.id) | first).name }}"),
     "By a Python step": step(

@@ -1,13 +1,15 @@
 import asyncio
 import hashlib
 import json
+import weakref
 from itertools import product
 
 import pytest
 
 from graph.datasets import WouldBlock
-from graph.large_values import content_digest, ordered_digest
+from graph.large_values import caching, content_digest, ordered_digest
 from graph.row_keys import value_digest
+from runtime.datasets.indexed import indexed
 from tests.graph.stored_lists import StoredList
 
 
@@ -34,6 +36,24 @@ def test_a_digest_tells_apart_key_orders_and_a_large_value_from_its_digest():
     rows = list(range(100))
     values = [{"a": 1, "b": 2}, {"b": 2, "a": 1}, rows, content_digest(rows), [None, content_digest(rows)], 1, True]
     assert len(set(map(ordered_digest, values))) == len(values)
+
+
+def test_a_run_digests_a_table_once_and_lets_go_of_the_values_that_pass_through():
+    class Table(list):
+        reads = 0
+
+        def __getitem__(self, span):
+            self.reads += 1
+            return super().__getitem__(span)
+
+    table, passed = Table(range(100)), []
+    with caching(indexed):
+        for number in range(200):
+            own = Table([number] * 100)
+            passed.append(weakref.ref(own))
+            ordered_digest({"table": table, "own": own})
+        assert table.reads == 1
+        assert sum(each() is not None for each in passed) < 5
 
 
 async def test_storage_is_never_read_on_the_event_loop():

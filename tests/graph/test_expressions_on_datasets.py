@@ -157,6 +157,18 @@ def test_a_value_that_many_rows_have_is_searched_for_once():
     assert CountedRow.reads < 20 * 600
 
 
+def test_a_list_that_is_appended_to_is_searched_as_it_was_at_that_time():
+    versions, template = [Appended.of([f"k{n}" for n in range(64)], [])], compile_value("{{ wanted in seen }}")
+    for n in range(64, 300):
+        versions.append(Appended.of(versions[-1], [f"k{n}"]))
+        found = [template.fill({"seen": seen, "wanted": f" k{n}"}.get) for seen in (versions[-1], versions[-2])]
+        assert found == [True, False]
+
+
+def test_many_entries_are_joined_whole():
+    assert compile_value("{{ rows | join('-') }}").fill(lambda name: [1] * 20_001) == "-".join("1" * 20_001)
+
+
 def test_a_table_in_json_text_is_parsed_once_for_all_items():
     text, template = json.dumps([{"id": f"k{n}"} for n in range(500)]), compile_value("{{ text | from_json }}")
     with caching(indexed):

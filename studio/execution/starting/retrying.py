@@ -13,6 +13,7 @@ from studio.execution.starting.differences import differences
 from studio.execution.starting.repeats import full_run_before, later_runs, latest_retry
 from studio.fields import dump_json
 from studio.flows.models import Attachment
+from studio.runs.deltas import gave_null
 from studio.runs.failed_children import CHILD_FAILED
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import under
@@ -78,7 +79,7 @@ def failed_calls(run: Run, plan: Plan, loop: PlanNode, parent: ItemPath) -> dict
             continue
         settled = {step["node"] for step in record["steps"] if step.get("status") in (None, "skipped")}
         if cause == CHILD_FAILED:
-            settled -= {step["node"] for step in record["steps"] if step.get("child") and step["output"] is None}
+            settled -= {step["node"] for step in record["steps"] if step.get("child") and gave_null(step)}
         left = [inner for node in loop.body.nodes if node.id not in settled for inner in node.walk()]
         calls += sum(map(is_call, left))
         exact &= not any(node.ports for node in left)

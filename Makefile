@@ -15,7 +15,8 @@ PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 # Each part of the tests leaves a report here, for `make durations`.
 REPORTS := .pytest_cache/reports
 # The tests of storage and the engine, which run on PostgreSQL too.
-ON_BOTH_DATABASES := tests/studio/operations $(patsubst %,tests/studio/test_%.py,admin asks batch_runs carried_values \
+ON_BOTH_DATABASES := tests/release/test_paid_calls.py tests/studio/operations \
+	$(patsubst %,tests/studio/test_%.py,admin asks batch_runs carried_values \
 	children durability files_out flow_keeping insight live long_loops node_counts pins repeated_values results retrying reuse \
 	reused_rows rows saved_files schedules spending starting storage webhooks)
 

@@ -1,8 +1,10 @@
-"""Keeps a stored home, flow documents and the offered names as they are in this version, for later ones to honour.
+"""Keeps two stored homes, flow documents and the offered names as they are in this version, for later ones to honour.
 
     python -m tests.release.freeze [--replace]
+    python -m tests.release.freeze --paid-calls CHECKOUT
 
-Run it once for each release. `--replace` is only for a version that has not been released yet.
+Run the first once for each release. `--replace` is only for a version that has not been released yet. After a scene
+has been added to `paid_calls.py`, the second makes that home again with the code in a checkout of an earlier release.
 """
 
 import json
@@ -13,12 +15,13 @@ import sys
 import tempfile
 import tomllib
 from pathlib import Path
+from zipfile import ZipFile
 
 import django
 
 from tests.model_server import ModelServer
 from tests.product import Product
-from tests.release import scenes
+from tests.release import paid_calls, scenes
 from tests.release.releases import FOLDER, Release
 from tests.web_service import Answer, WebService
 
@@ -73,6 +76,19 @@ def freeze_home(release, folder):
     (release.folder / "answers.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in answers))
 
 
+def freeze_paid_calls(release, checkout):
+    with tempfile.TemporaryDirectory() as folder, ModelServer() as model, WebService() as service:
+        product = Product(Path(folder), model.url, [sys.executable, str(checkout / "manage.py")])
+        product.add_administrator()
+        things = paid_calls.fill(product, model, service)
+        product.json("backup", "backup.zip")
+        with ZipFile(product.folder / "backup.zip") as backup:
+            backup.extractall(product.folder / "unpacked")
+        check_anonymous(product.folder / "unpacked", folder, str(checkout), socket.gethostname())
+        shutil.copyfile(product.folder / "backup.zip", release.paid_calls)
+    release.paid_calls.with_suffix(".json").write_text(json.dumps(things, indent=2) + "\n")
+
+
 def freeze_flows(release):
     folder = release.folder / "flows"
     folder.mkdir()
@@ -90,14 +106,21 @@ def freeze_surface(release):
     (release.folder / "surface.txt").write_text("".join(f"{line}\n" for line in surface()))
 
 
-def check_anonymous(release, *traces):
-    for path in release.folder.rglob("*"):
+def check_anonymous(folder, *traces):
+    for path in folder.rglob("*"):
         if path.is_file() and (found := [trace for trace in traces if trace.encode() in path.read_bytes()]):
             sys.exit(f"{path} speaks of this machine: {found}")
 
 
+def folder_for(checkout):
+    return FOLDER / tomllib.loads((checkout / "pyproject.toml").read_text())["project"]["version"]
+
+
 def main(*options):
-    kept = FOLDER / tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    if options[:1] == ("--paid-calls",):
+        checkout = Path(options[1]).resolve()
+        return freeze_paid_calls(Release(folder_for(checkout)), checkout)
+    kept = folder_for(ROOT)
     if kept.exists() and options != ("--replace",):
         sys.exit(f"{kept} exists. Raise the version in pyproject.toml, or see this script's docstring.")
     with tempfile.TemporaryDirectory() as folder:
@@ -105,7 +128,8 @@ def main(*options):
         freeze_home(release, Path(folder))
         freeze_flows(release)
         freeze_surface(release)
-        check_anonymous(release, folder, str(ROOT), socket.gethostname(), "127.0.0.1")
+        check_anonymous(release.folder, folder, str(ROOT), socket.gethostname(), "127.0.0.1")
+        freeze_paid_calls(release, ROOT)
         shutil.rmtree(kept, ignore_errors=True)
         shutil.copytree(release.folder, kept)
 

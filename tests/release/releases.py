@@ -24,6 +24,11 @@ class Release:
     def things(self):
         return json.loads((self.folder / "things.json").read_text())
 
+    @property
+    def paid_calls(self):
+        """A backup. The JSON file of the same name says what is in it."""
+        return self.folder / "paid-calls.zip"
+
     def lines(self, name):
         return (self.folder / name).read_text().splitlines()
 

@@ -130,7 +130,6 @@ class PendingCallRow(RunPart):
     node = models.TextField()
     attempt = models.BigIntegerField(help_text="Negative once its loop has set it aside for another attempt")
     waits = models.BooleanField()
-    key = models.TextField(default="")
     item = models.TextField()
     result = models.ForeignKey(Result, models.DO_NOTHING, null=True, related_name="pending_calls")
     ask = models.ForeignKey("asks.Ask", models.CASCADE, null=True, related_name="+")

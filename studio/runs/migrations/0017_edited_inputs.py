@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('flows', '0005_rows_are_a_dataset'),
-        ('runs', '0014_passes'),
+        ('runs', '0016_passes'),
         ('triggers', '0002_reuse'),
         ('workspaces', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),

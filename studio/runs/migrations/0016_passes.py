@@ -95,7 +95,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('storage', '0001_initial'),
-        ('runs', '0013_tally'),
+        ('runs', '0015_no_pending_call_key'),
     ]
 
     operations = [

@@ -1,7 +1,9 @@
 """The tables as some set of migrations left them, which may be those of an earlier release."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.core.management import call_command
 from django.core.management.color import no_style
@@ -13,6 +15,8 @@ from django.db.models import Model
 
 Migration = tuple[str, str]
 """Its app and its name."""
+
+_CHANGES_TABLE = re.compile(r"(?:ALTER|DROP) TABLE|CREATE (?:UNIQUE )?INDEX")
 
 
 @contextmanager
@@ -72,7 +76,15 @@ def rebuilt_at(migrations: list[Migration]) -> Iterator[dict[str, type[Model]]]:
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)
-    call_command("migrate", verbosity=0, skip_checks=True)
+    with connection.execute_wrapper(_checking_first):
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _checking_first(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
+    """Here all migrations share one transaction, and PostgreSQL changes no table whose rows have checks pending."""
+    if connection.vendor == "postgresql" and _CHANGES_TABLE.search(sql):
+        connection.check_constraints()
+    return execute(sql, *arguments)
 
 
 def _allow_pauses() -> None:

@@ -76,8 +76,6 @@ def upgrade(apps: Any, schema_editor: Any) -> None:
         if lists:
             runs.filter(pk=run["pk"]).update(**{column: run[column] for column in RUN_COLUMNS})
         keep("runs.run", run)
-    # A restore runs later migrations in this transaction, and PostgreSQL alters no table that has checks pending.
-    schema_editor.connection.check_constraints([references.model._meta.db_table])
 
 
 class Migration(migrations.Migration):

@@ -22,7 +22,7 @@ def test_a_retry_reuses_what_was_tried_since_unless_a_full_run_came_between(comm
         return commands.json("resume", started(editor, url, **body))
 
     url = saved(editor, each(llm("say", "old {{ item }}")))
-    retry = f"/api/runs/{settled(f'{url}run-all/', inputs=ROWS)['id']}/retry/"
+    retry = f"/api/runs/{settled(f'{url}run-all/', inputs=ROWS, afresh=True)['id']}/retry/"
     editor.put(url, {"document": each(llm("say", "new {{ item }}")), "revision": 1})
     settled(f"{url}trials/", inputs=ROWS)
     forecast = editor.post(retry, {"draft": True, "dry_run": True}).json()
@@ -36,7 +36,7 @@ def test_a_retry_reuses_what_was_tried_since_unless_a_full_run_came_between(comm
     assert editor.post(retry, {"draft": True, "dry_run": True}).json()["reused"] == 0
 
 
-def test_trying_an_earlier_step_does_not_make_a_failed_item_count_as_mended(commands, editor, model):
+def test_trying_an_earlier_step_does_not_make_a_failed_item_count_as_fixed(commands, editor, model):
     url = saved(editor, each(llm("say", "{{ item }}"), text("read", "{{ say | int }}"), on_error="continue"))
     model.answer = lambda prompt: "no number" if prompt == "b" else "1"
     full = commands.json("resume", started(editor, f"{url}run-all/", inputs=ROWS))

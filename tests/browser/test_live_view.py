@@ -78,6 +78,7 @@ def test_the_canvas_tab_draws_the_version_that_ran_with_the_item_of_its_address(
     canvas = Canvas(page)
     expect_marks(canvas, each=["2 done"], inner=["3 done"], shout=["3 done"])
     expect(canvas.node("shout")).to_contain_text("B")
+    expect(canvas.node("each")).to_contain_text("2 items")
     expect(canvas.node("classify")).to_have_count(0)
     page.get_by_role("button", name="Next inner item on the canvas").click()
     page.reload()
@@ -166,3 +167,14 @@ def test_the_page_equals_the_database_after_its_connection_is_cut_or_falls_silen
         expect(page.get_by_role("status", name="Run status")).to_have_text("Partly done")
         expect_the_database()
         expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_run_is_followed_to_its_end_even_if_the_sockets_script_cannot_be_fetched(server, stranger, release):
+    page = stranger()
+    log_in(page, server.url)
+    page.route("**/assets/ws-*.js", lambda route: route.abort())
+    page.goto(f"{server.url}/runs/{server.begin(each(llm('ask', '{{ item }}')), {'rows': ['a']})}")
+    expect(page.get_by_text("Reconnecting…")).to_be_visible()
+    release("a")
+    expect(page.get_by_role("status", name="Run status")).to_have_text("Done")
+    expect(row(page, 1)).to_contain_text("re: a")

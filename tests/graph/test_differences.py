@@ -3,7 +3,8 @@ import pytest
 from graph.differences import step_changes
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
-from tests.flows import each, llm
+from studio.execution.starting.differences import differences
+from tests.flows import each, llm, text
 
 FIELDS = {"topic": {"type": "string"}, "urgent": {"type": "boolean"}}
 
@@ -39,3 +40,14 @@ def test_layout_and_other_spellings_of_a_value_are_no_difference(edit):
 )
 def test_each_change_says_what_it_affects_even_if_its_value_is_refused(edit, expected):
     assert changes(plan(**edit)) == [expected]
+
+
+def test_between_runs_a_title_is_left_out_and_wires_are_told_by_the_step_that_they_leave():
+    after = each(
+        llm("ask", "Hello", temperature=1, schema={"properties": FIELDS}) | {"title": "Sort"}, text("say", "a")
+    )
+    found = differences(plan(), draft_plan(after, catalogue())[0])
+    assert [(each.node, each.change, each.setting, each.before, each.after) for each in found] == [
+        ("ask", "changed", "Leads to", "next item", "say"),
+        ("say", "added", None, "", ""),
+    ]

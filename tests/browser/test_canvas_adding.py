@@ -64,10 +64,10 @@ def test_a_flow_is_built_rewired_and_wrapped_by_keyboard_alone(page, canvas, ser
     press("Escape", "ArrowDown", "w")
     canvas.choose("output")
     expect(canvas.wire("start", "output")).to_be_attached()
-    canvas.wire("start", "output").target()
+    canvas.wire("start", "output").focus()
     press("Enter", "Delete")
     canvas.expect_wires("start>loop", *inner, "loop.after>output")
 
-    canvas.node("model").target()
+    canvas.node("model").focus()
     press("Enter", "Enter")
     expect(canvas.panel.locator(":focus")).to_have_count(1)

@@ -121,7 +121,7 @@ def test_a_run_that_waits_for_a_trial_says_so_and_begins_when_that_is_cancelled(
     trial = server.post(f"{address}/trials/", json={}).json()["id"]
     gate.wait_for(3)
     page.goto(f"{server.url}/runs/{server.post(f'{address}/run-all/', json={}).json()['id']}")
-    notice = page.get_by_role("link", name="the trial before it")
+    notice = page.get_by_role("link", name="the run before it")
     expect(notice).to_have_attribute("href", f"/runs/{trial}")
     assert_accessible(page)
     server.post(f"/api/runs/{trial}/cancel/").raise_for_status()

@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 
 from graph.datasets import Dataset, compact_json
 from runtime.datasets.indexed import OFFSET, IndexedDataset, indexed
+from runtime.errors import JournalError
 from studio.storage.blobs import blob_name, digest_in, index_name, read_blob, save_blob, write_once
 from studio.storage.models import Blob
 from studio.storage.references import files_named, keep_blobs
@@ -28,10 +29,21 @@ class BlobDataset(IndexedDataset):
         return {"blob": self.name, "size": self.size, "length": len(self)}
 
     def read_json(self, start: int, count: int) -> bytes:
-        return read_blob(self.name, start, count)
+        return _read_exactly(self.name, start, count)
 
     def read_index(self, start: int, count: int) -> bytes:
-        return read_blob(index_name(self.name), start, count)
+        return _read_exactly(index_name(self.name), start, count)
+
+
+def _read_exactly(name: str, start: int, count: int) -> bytes:
+    """A file that is missing or cut short stops the run, which can be resumed, and never passes for a shorter list."""
+    try:
+        data = read_blob(name, start, count) if count >= 0 else b""
+    except FileNotFoundError as error:
+        raise JournalError(f"One of the run's files is missing: {error.filename}. Restore it.") from error
+    if len(data) != count:
+        raise JournalError(f"One of the run's files is damaged: {default_storage.path(name)}. Restore it.")
+    return data
 
 
 def save_value(workspace_id: int, value: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A product to measure, and what its processes use."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -44,10 +45,14 @@ def measuring(pid, *, with_children=False):
     cost, process, done = Cost(), psutil.Process(pid), Event()
 
     def sample():
+        children, turns = [], itertools.count()
         with suppress(psutil.NoSuchProcess):
             while not (cost.megabytes and done.wait(0.02)):
+                # Finding them means going through all the machine's processes.
+                if with_children and next(turns) % 25 == 0:
+                    children = process.children(recursive=True)
                 cost.megabytes = max(cost.megabytes, process.memory_info().rss / MEGABYTE)
-                for child in process.children(recursive=True) if with_children else ():
+                for child in children:
                     with suppress(psutil.NoSuchProcess):
                         cost.megabytes = max(cost.megabytes, child.memory_info().rss / MEGABYTE)
 

@@ -4,10 +4,13 @@ import hashlib
 import json
 import sys
 from datetime import timedelta
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.db.models import F
 
 from runtime.catalogue import catalogue
@@ -107,6 +110,21 @@ def test_starting_a_run_reads_only_the_first_page_of_its_list(commands, editor, 
     for route, body in ("run-all/", {"dry_run": True}), ("trials/", {}), ("run-all/", {"afresh": True}):
         assert editor.post(address + route, body).status_code < 300
     assert max(read) <= BlobDataset.page_size
+
+
+@pytest.mark.parametrize("said", ["missing", "damaged"])
+def test_a_run_whose_list_is_harmed_pauses_and_goes_on_once_it_is_restored(commands, said):
+    rows = [f"a long row {number}" for number in range(700)]
+    document = flow(ask("check", "Well?"), loop("each", "{{ rows }}", text("say", "x")), inputs={"rows": "list"})
+    waiting = commands.run(document, {"rows": rows})
+    path = Path(default_storage.path(Run.objects.get().inputs["rows"]["blob"]))
+    whole = path.read_bytes()
+    path.unlink() if said == "missing" else path.write_bytes(whole[: whole.index(b',"a long row 600"')])
+    with pytest.raises(SystemExit):
+        call_command("answer", waiting["id"], "yes")
+    assert (Run.objects.get().status, f"files is {said}" in Run.objects.get().reason) == ("paused", True)
+    path.write_bytes(whole)
+    assert len(commands.json("resume", waiting["id"])["output"]) == len(rows)
 
 
 def test_a_large_output_of_a_step_is_a_dataset_that_another_run_refers_to(commands):

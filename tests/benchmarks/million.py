@@ -6,6 +6,7 @@ of the largest process, among those that read the file, serve it or run it.
 
 import subprocess
 import time
+import uuid
 
 from tests.benchmarks.engine import THREE_STEPS
 from tests.benchmarks.figures import figure
@@ -43,7 +44,7 @@ def by_commands():
             export.seek(0)
             check_export(export)
         figure("`export`: memory", cost.megabytes, "MB", most=MOST_MEMORY)
-        selections(product, run_id)
+        selections(product, uuid.UUID(run_id))
 
 
 def selections(product, run_id):

@@ -29,11 +29,11 @@ def fetch(server, run_id, route, query):
     return cost
 
 
-def measure(name, product, runs, route, query):
+def measure(name, product, runs, route, query, most=20):
     with product.serving() as server:
         small, large = (fetch(server, run_id, route, query) for run_id in runs)
     figure(f"{name}: time", large.seconds, "s")
-    figure(f"{name}: rise in memory", large.megabytes - small.megabytes, "MB", most=20)
+    figure(f"{name}: rise in memory", large.megabytes - small.megabytes, "MB", most=most)
 
 
 def long_values():
@@ -42,7 +42,8 @@ def long_values():
         lists = ([random.Random(n).randbytes(size // 2).hex() for n in range(100)] for size in (10, LONG_VALUE))
         runs = [product.run(each(llm("say", "{{ item }}")), {"rows": rows})["id"] for rows in lists]
         measure("A page of 100 rows of 1.5 MB", product, runs, "rows", {"limit": 100})
-        measure("The same as CSV", product, runs, "export", {})
+        # Writing a row of CSV takes several copies of it, at four bytes for a character.
+        measure("The same as CSV", product, runs, "export", {}, most=40)
 
 
 def main():

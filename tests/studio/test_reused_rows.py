@@ -95,7 +95,7 @@ def test_child_runs_count_towards_their_row_and_its_cost(commands, editor, kinds
     run = commands.run(document, {"rows": ["c", "a"]}, "--reuse")
     assert (kinds(run), run["usage"]["total_tokens"], run["made"]["tokens"]) == ([[0], [1]], TOKENS, 2 * TOKENS)
     compared = editor.get(f"/api/runs/{run['id']}/compare/", {"against": first["id"]}).json()
-    assert [compared[side]["made"]["tokens"] for side in ("this", "other")] == [TOKENS, TOKENS]
+    assert [compared[side]["spent"]["tokens"] for side in ("this", "other")] == [TOKENS, TOKENS]
 
 
 def test_rows_that_waited_or_were_tried_again_are_counted_once(commands, kinds, model):
@@ -172,7 +172,7 @@ def test_compare_prices_the_rows_that_both_runs_have_at_what_they_cost_to_make(c
     commands.run(dear, {"rows": list("ab")})
     after = commands.run(dear, {"rows": list("abcx")}, "--reuse")
     found = compared(editor, after, before)
-    this, other = (found[side]["made"] for side in ("this", "other"))
+    this, other = (found[side]["spent"] for side in ("this", "other"))
     assert (found["both_succeeded"], this["tokens"], other["tokens"]) == (3, 3 * TOKENS, 3 * TOKENS)
     assert (this["cost"], other["cost"]) == pytest.approx((after["cost"] * 3 / 2, before["cost"] * 3 / 4))
     assert this["cost"] > 10 * other["cost"] > 0

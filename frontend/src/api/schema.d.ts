@@ -1629,7 +1629,7 @@ export interface components {
             compared: number;
             right: number;
             /** @description What its results took when they were made, for the items that succeeded in both */
-            made: components["schemas"]["Made"];
+            spent: components["schemas"]["Made"];
         };
         Comparison: {
             columns: components["schemas"]["TableColumn"][];

@@ -53,7 +53,7 @@ class Comparison:
                 "column": side.column.label(loop),
                 "compared": score.compared,
                 "right": score.right,
-                "made": MadeSerializer(score.tally.made or Made()).data,
+                "spent": MadeSerializer(score.tally.made or Made()).data,
             }
             for run, loop, side, score in zip(self.runs, self.loops, self.sides, matching.scores, strict=True)
         )

@@ -92,7 +92,7 @@ class ComparedRunSerializer(serializers.Serializer[Any]):
     column = serializers.CharField(help_text="The name of its column that is compared")
     compared = serializers.IntegerField(help_text="The items that succeeded in both and have an expected answer")
     right = serializers.IntegerField()
-    made = MadeSerializer(help_text="What its results took when they were made, for the items that succeeded in both")
+    spent = MadeSerializer(help_text="What its results took when they were made, for the items that succeeded in both")
 
 
 class ComparedResultSerializer(serializers.Serializer[Any]):

@@ -18,9 +18,9 @@ interface Figure {
 }
 
 const MAKING: Figure[] = [
-  { name: "Cost to make", value: ({ made }) => made.cost, format: formatCost, isRatio: true },
-  { name: "Tokens", value: ({ made }) => made.tokens, format: formatCount, isRatio: true },
-  { name: "Time in calls", value: ({ made }) => made.seconds, format: formatDuration, isRatio: true },
+  { name: "Cost to make", value: ({ spent }) => spent.cost, format: formatCost, isRatio: true },
+  { name: "Tokens", value: ({ spent }) => spent.tokens, format: formatCount, isRatio: true },
+  { name: "Time in calls", value: ({ spent }) => spent.seconds, format: formatDuration, isRatio: true },
 ];
 
 const FAILED: Figure = {
@@ -103,7 +103,7 @@ export function Scores({ comparison, expected }: { comparison: Comparison; expec
         )}
         <Figures title="All of each run’s items" figures={[FAILED]} comparison={comparison} />
       </table>
-      {sides.some(({ made }) => made.tokens_estimated) && (
+      {sides.some(({ spent }) => spent.tokens_estimated) && (
         <Text size="xs" c="dimmed">
           Tokens and cost are partly estimated, since not every call was counted by its server.
         </Text>

@@ -156,3 +156,19 @@ def test_a_half_typed_value_is_saved_as_shown_and_never_runs_as_its_beginning(pa
     expect(value).to_have_value("1,000")
     canvas.expect_saved()
     assert "unfinished" not in node(stored(), "large")
+
+
+def test_a_loops_key_is_offered_only_its_row_and_follows_a_rename(page, canvas, server):
+    inputs = {"rows": {"type": "list", "default": [{"order": 7, "day": "Monday"}]}}
+    stored = canvas.open(server, flow(loop("each", "{{ rows }}", text("say", "hi")), inputs=inputs))
+    canvas.select("each")
+    canvas.panel.get_by_text("More settings").click()
+    canvas.field("Identify rows by").press_sequentially("{{ ")
+    expect(page.get_by_role("option").filter(has_text="order")).to_be_visible()
+    expect(page.get_by_role("option").filter(has_text=re.compile("say|loop_index|rows"))).to_have_count(0)
+    canvas.fill("Identify rows by", "{{ item.order }}")
+    canvas.fill("Name of the element", "row")
+    expect(canvas.field("Identify rows by")).to_contain_text("row")
+    canvas.expect_saved()
+    assert node(stored(), "each")["config"]["key"] == "{{ row.order }}"
+    expect(button(page, "No problems")).to_be_visible()

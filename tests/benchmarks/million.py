@@ -68,7 +68,7 @@ def by_upload():
             run_id = started.raise_for_status().json()["id"]
             while server.run(run_id)["status"] in ("queued", "running"):
                 time.sleep(1)
-            with server.stream("GET", f"/api/runs/{run_id}/export/") as export:
+            with server.stream("GET", f"/api/runs/{run_id}/export/", timeout=None) as export:
                 check_export(export.iter_lines())
         figure("Upload, run and download: time", cost.seconds, "s")
         figure("Upload, run and download: memory", cost.megabytes, "MB", most=MOST_MEMORY)

@@ -112,7 +112,8 @@ FLOWS = {
     ),
     "carried": each(
         code("add", APPENDS, "kept", kept="{{ kept | default([]) }}", word="{{ item }}"),
-        then=[llm("last", "bad {{ kept | length }}")],
+        # "spliced" is also the key under which records point to values that are stored elsewhere.
+        then=[code("odd", PRINTS, value={"spliced": "{{ kept | length }}"}), llm("last", "bad {{ odd.spliced }}")],
     ),
     "posts": each(post("post", "{{ item }}", timeout=0.5), on_error="continue"),
     "in flight": each(post("post", "{{ item }}")),
@@ -228,7 +229,8 @@ def fill(product, model, service):
     run("approve", "waiting", ["a", "b", "c"])
     run("summary", "waiting", ["a", "b"])
     answer("summary", "failed", "All good?")
-    run("carried", "failed", [f"{number:02}" for number in range(24)])
+    run("carried", "failed", [f"{number:02}" for number in range(40)])
+    keep("carried", "failed", product.json("retry", runs["carried"]))
     run("posts", "partial", ["fine", "bad", "hold"])
     run("fan-out", "waiting", ["a", "b"])
     answer("fan-out", "waiting", "a?")

@@ -14,7 +14,7 @@ from tests.release.scenes import environment_for
 from tests.web_service import WebService
 
 TOKENS = USAGE["total_tokens"]
-GOING_ON = pytest.mark.parametrize("command", ["resume", "retry"])
+GOING_ON = pytest.mark.parametrize("command", [pytest.param("resume", marks=pytest.mark.one_machine), "retry"])
 
 
 class Home(ForkedProduct):
@@ -70,7 +70,7 @@ def paths(service):
     return [request.path for request in service.requests]
 
 
-@pytest.mark.parametrize("name", ["sheet", "first sheet"])
+@pytest.mark.parametrize("name", ["sheet", pytest.param("first sheet", marks=pytest.mark.one_machine)])
 def test_a_retry_of_any_run_of_a_chain_calls_only_for_what_never_succeeded(home, model, name):
     before, run = home.go_on("resume", "sheet"), home.go_on("retry", name)
     assert model.prompts == ["bad", "fields of new bad"]
@@ -100,6 +100,7 @@ def test_old_runs_say_what_their_results_took_to_make_and_which_rows_were_reused
     assert set(home.sql("SELECT model FROM results_result WHERE model > ''")) == {("test-model",), ("gpt-4o-mini",)}
 
 
+@pytest.mark.one_machine
 def test_another_order_of_answer_fields_is_a_new_request(home, model):
     reordered = deepcopy(FLOWS["sheet"])
     schema = next(node for node in reordered["nodes"] if node["id"] == "fields")["config"]["schema"]
@@ -108,6 +109,7 @@ def test_another_order_of_answer_fields_is_a_new_request(home, model):
     assert unnumbered(model.prompts) == ["fields of same"]
 
 
+@pytest.mark.one_machine
 def test_equal_requests_keep_their_own_answers(home, model):
     before, run = home.go_on("resume", "votes"), home.go_on("retry", "votes")
     assert (run["output"][:2], model.prompts) == (before["output"][:2], ["bad", "bad"])
@@ -127,10 +129,12 @@ def test_answers_hold_also_one_that_was_given_during_a_pause(home, model, comman
     assert ([entry["1"] for entry in run["output"]], model.prompts) == (["yes", "while paused", "no"], [])
 
 
+@pytest.mark.one_machine
 def test_an_approval_does_not_hold_for_another_input(home):
     assert home.questions(home.go_on("retry", "approve", "--set", "sender=Bo")) == ["Send a?", "Send b?", "Send c?"]
 
 
+@pytest.mark.one_machine
 def test_a_question_after_a_loop_or_in_a_batch_is_not_asked_again(home, model):
     assert (home.go_on("retry", "summary")["status"], model.prompts) == ("succeeded", ["bad yes"])
     assert (home.questions(home.go_on("retry", "batch")), model.prompts) == (["b?"], ["bad yes"])
@@ -144,9 +148,11 @@ def test_a_killed_run_repeats_only_the_call_that_was_in_flight(home, model, comm
 
 
 def test_a_loop_that_carries_a_list_or_has_tried_twice_is_retried_for_nothing(home, model):
-    assert home.go_on("retry", "carried")["output"] == "new bad 24"
+    # Each longer copy of the list would take room of its own, and the Python step costs nothing to repeat.
+    assert not home.sql("SELECT 1 FROM results_result WHERE output LIKE '[%3939%'")
+    assert home.go_on("retry", "carried")["output"] == "new bad 40"
     assert home.go_on("retry", "again")["status"] == "succeeded"
-    assert model.prompts == ["bad 24", "bad"]
+    assert model.prompts == ["bad 40", "bad"]
 
 
 def test_a_post_keeps_its_idempotency_key_unless_the_service_refused_it(home, service):
@@ -156,7 +162,7 @@ def test_a_post_keeps_its_idempotency_key_unless_the_service_refused_it(home, se
     assert [key == home.things["keys"][path] for path, key in keys_sent(service).items()] == [False, True, True, True]
 
 
-@pytest.mark.parametrize("name", ["parent", "first parent"])
+@pytest.mark.parametrize("name", ["parent", pytest.param("first parent", marks=pytest.mark.one_machine)])
 def test_children_and_their_own_retries_are_reused(home, model, name):
     before, run = home.go_on("resume", "parent"), home.go_on("retry", name)
     assert model.prompts == ["bad"]
@@ -168,15 +174,19 @@ def test_children_that_wait_go_on_and_are_retried_without_a_call(home, model):
     assert (run["output"], home.json("retry", run["id"])["output"], model.prompts) == (["yes", "no"], ["yes", "no"], [])
 
 
+@pytest.mark.one_machine
 def test_the_retry_of_waiting_children_asks_only_what_is_open(home, model):
     assert (home.questions(home.go_on("retry", "fan-out")), model.prompts) == (["b?"], [])
 
 
 def test_run_all_goes_on_with_what_its_trials_paid_for(home, model):
-    assert (home.go_on("resume", "editor")["status"], model.prompts) == ("succeeded", ["e"])
+    run = home.go_on("resume", "editor")
+    assert (run["status"], model.prompts) == ("succeeded", ["e"])
+    assert (run["reused_rows"], run["made"]["tokens"]) == ({"each": 4}, 6 * TOKENS)
     assert (home.run(FLOWS["editor"], LETTERS, "--reuse")["status"], model.prompts) == ("succeeded", ["e"])
 
 
+@pytest.mark.one_machine
 def test_installed_kinds_still_run_and_their_calls_are_reused(home):
     install_kinds(home)
     (home.folder / "fixed").touch()
@@ -186,16 +196,19 @@ def test_installed_kinds_still_run_and_their_calls_are_reused(home):
     assert (home.folder / "sent").read_text() == "bad\n"
 
 
+@pytest.mark.one_machine
 def test_a_scripts_retry_reuses_its_model_calls(home, model):
     assert run_script(home, home.things["runs"]["script"])
     assert model.prompts == ["bad or BAD"]
 
 
+@pytest.mark.one_machine
 def test_a_models_reasoning_is_not_reused_as_its_answer(home, model):
     run = home.go_on("retry", "thinking")
     assert (unnumbered(run["output"]), model.prompts) == (["think", "new only think"], ["only think"])
 
 
+@pytest.mark.one_machine
 def test_an_earlier_default_model_is_found_in_the_price_table_and_not_taken_for_todays(home, model):
     home.run(FLOWS["other model"], {"rows": ["a"]}, "--reuse")
     home.env["LOOPSTUDIO_MODEL"] = "gpt-4o-mini"
@@ -206,6 +219,7 @@ def test_an_earlier_default_model_is_found_in_the_price_table_and_not_taken_for_
     ]
 
 
+@pytest.mark.one_machine
 def test_a_call_whose_model_is_unknown_is_reported_and_stays_with_its_run(restored, home, model):
     assert "requests: 1." in restored.restoring.stderr
     assert unnumbered(home.go_on("resume", "lost model")["output"][0].values()) == ["a", "new more a"]

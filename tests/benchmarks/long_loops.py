@@ -1,4 +1,4 @@
-"""The memory of loops that have more to keep track of than those of `million`, through the commands, from a CSV file."""
+"""The memory of loops that have more to keep track of than those of `million`. Commands run them on a CSV file."""
 
 import subprocess
 

@@ -4,7 +4,7 @@ Versions, Compare, retries and stale results all read this one comparison, and c
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from graph.kinds import Policies, Settings
@@ -57,6 +57,24 @@ def step_changes(before: Plan, after: Plan) -> list[StepChange]:
         elif settings := tuple(_setting_changes(_settings(before, before.nodes[node.id]), _settings(after, node))):
             found.append(StepChange(node, "changed", settings))
     return found + [StepChange(node, "removed") for node in before.nodes.values() if node.id not in after.nodes]
+
+
+def renames(before: Plan, after: Plan) -> dict[str, str]:
+    """The new id by the old one, of each step that has gone while one with all its settings has come."""
+    gone = {node.id: _settings(before, node) for node in before.nodes.values() if node.id not in after.nodes}
+    found: dict[str, str] = {}
+    for node in after.nodes.values():
+        if node.id in before.nodes:
+            continue
+        settings = _settings(after, node)
+        for old, was in gone.items():
+            # A loop comes before its body, so its own new id is known by now.
+            was = was | {"parent": replace(was["parent"], written=found.get(was["parent"].value, was["parent"].value))}
+            if all(each.after.affects == "label" for each in _setting_changes(was, settings)):
+                found[old] = node.id
+                del gone[old]
+                break
+    return found
 
 
 def wires_only_in(plan: Plan, other: Plan) -> list[Wire]:

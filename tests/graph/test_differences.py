@@ -51,3 +51,20 @@ def test_between_runs_a_title_is_left_out_and_wires_are_told_by_the_step_that_th
         ("ask", "changed", "Leads to", "next item", "say"),
         ("say", "added", None, "", ""),
     ]
+
+
+def test_a_renamed_step_is_one_difference_unless_it_was_also_edited():
+    def between(*steps):
+        before = draft_plan(each(llm("one", "Hello"), llm("two", "Hello")), catalogue())[0]
+        found = differences(before, draft_plan(each(*steps), catalogue())[0])
+        return [(each.node, each.change, each.before, each.after) for each in found]
+
+    assert between(llm("first", "Hello"), llm("second", "Hello")) == [
+        ("first", "changed", "one", "first"),
+        ("second", "changed", "two", "second"),
+    ]
+    assert between(llm("one", "Hello"), llm("second", "Goodbye")) == [
+        ("one", "changed", "two", "second"),
+        ("second", "added", "", ""),
+        ("two", "removed", "", ""),
+    ]

@@ -1,11 +1,12 @@
 """The differences between two flows that can change a run, as Compare and the retry dialog list them."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from rest_framework import serializers
 
-from graph.differences import step_changes, wires_only_in
+from graph.differences import renames, step_changes
 from graph.plan import Plan, PlanNode
 from graph.text import shortened_with_length
 from graph.values import as_text
@@ -35,17 +36,22 @@ class DifferenceSerializer(serializers.Serializer[Any]):
 def differences(before: Plan, after: Plan) -> list[Difference]:
     """In the order of the steps, with those that were removed last."""
     changes = {each.node.id: each for each in step_changes(before, after)}
-    rewired = {wire.source for wire in (*wires_only_in(before, after), *wires_only_in(after, before))}
+    new_ids = renames(before, after)
+    old_ids = {new: old for old, new in new_ids.items()}
+    exits_before, exits_after = _exits(before, new_ids), _exits(after, {})
+    removed = (each.node for each in changes.values() if each.change == "removed" and each.node.id not in new_ids)
     found = []
-    for node in (*after.nodes.values(), *(each.node for each in changes.values() if each.change == "removed")):
+    for node in (*after.nodes.values(), *removed):
         step = changes.get(node.id)
-        if step and step.change != "changed":
+        if node.id in old_ids:
+            found.append(_changed(node, "Id", old_ids[node.id], node.id))
+        elif step and step.change != "changed":
             found.append(Difference(node.id, node.title, step.change))
             continue
         settings = [each for each in (step.settings if step else ()) if each.after.affects != "label"]
         found += (_changed(node, each.after.title, each.before.value, each.after.value) for each in settings)
-        if node.id in rewired:
-            found.append(_changed(node, "Leads to", _leads_to(before, node.id), _leads_to(after, node.id)))
+        if (was := exits_before.get(node.id, "")) != (now := exits_after.get(node.id, "")):
+            found.append(_changed(node, "Leads to", was, now))
     return found
 
 
@@ -54,7 +60,12 @@ def _changed(node: PlanNode, setting: str, before: Any, after: Any) -> Differenc
     return Difference(node.id, node.title, "changed", setting, *shown)
 
 
-def _leads_to(plan: Plan, node: str) -> str:
-    loop = plan.nodes[node].parent
-    exits = ((port, "next item" if target == loop else target) for source, port, target in plan.wires if source == node)
-    return ", ".join(sorted(f"{port}: {target}" if port else target for port, target in exits))
+def _exits(plan: Plan, new_ids: dict[str, str]) -> dict[str, str]:
+    """Where each step leads, in words."""
+    exits = defaultdict[str, set[str]](set)
+    for source, port, target in plan.wires:
+        # A draft may have a wire from a step that it lacks.
+        loop = plan.nodes[source].parent if source in plan.nodes else None
+        name = "next item" if target == loop else new_ids.get(target, target)
+        exits[new_ids.get(source, source)].add(f"{port}: {name}" if port else name)
+    return {source: ", ".join(sorted(names)) for source, names in exits.items()}

@@ -95,12 +95,13 @@ class _Index:
         self._number: int | None = None
 
     def cover(self, table: Sequence[Any]) -> None:
-        """Takes in the entries that are new: all of them, unless the list is one that is being appended to."""
+        """Takes in the entries that are new: all of them, unless the list has grown or `WouldBlock` cut this short."""
         if self._unreadable is not None or self._covered >= len(table):
             return
         if len(table) > len(self._slots):
             self._resize(2 * len(table))
-        for entry in table.at(range(self._covered, len(table))) if isinstance(table, Dataset) else table:
+        new = range(self._covered, len(table))
+        for entry in table.at(new) if isinstance(table, Dataset) else map(table.__getitem__, new):
             try:
                 cell = self._read(entry)
             except (FillError, CellError):

@@ -228,3 +228,12 @@ async def test_a_cancelled_expression_stops_reading():
     go_on.set()
     await asyncio.wait_for(ended.wait(), 30)
     assert rows.entries_read == 4
+
+
+@pytest.mark.parametrize("code", SEARCHES)
+async def test_an_index_goes_on_where_it_stopped_to_look_for_a_decimal_sign_in_the_runs_files(code):
+    table = [{"id": "100.200" if n == 3 else f"k{n}", "n": n + 1} for n in range(80)]
+    template, wanted = compile_value(f"{{{{ {code} }}}}"), [f"k{n}" for n in range(4, 80)]
+    scanned = [template.fill({"table": table, "wanted": each}.get) for each in wanted]
+    with using_notation(Notation("comma"), only_for={"rows": StoredList(["1,50"])}), caching(indexed):
+        assert [await fill(template, {"table": table, "wanted": each}.get) for each in wanted] == scanned

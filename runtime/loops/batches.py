@@ -8,6 +8,7 @@ from graph.problems import Refusal
 from graph.structural import BATCH_ROW
 from graph.values import MISSING
 from runtime.errors import Failure
+from runtime.filling import unblocked
 from runtime.frames import Frame
 from runtime.records import IterationRecord
 from runtime.usage import Usage
@@ -16,14 +17,18 @@ NOT_RUN = "The batch stopped before this row had run."
 
 
 def row_frame(flow: Level, row: Any) -> Frame:
-    """A row starts from its own inputs alone. If they are refused, it has failed before its first step."""
-    assert flow.inputs_of
-    frame = Frame(flow, {}, lambda name: row if name == BATCH_ROW else MISSING)
+    """A row starts from its own inputs alone."""
+    return Frame(flow, {}, lambda name: row if name == BATCH_ROW else MISSING)
+
+
+async def bind_row(frame: Frame, row: Any) -> None:
+    """Gives the frame the row's inputs. If they are refused, it has failed before its first step."""
+    assert frame.level.inputs_of
     try:
-        frame.inherited = flow.inputs_of(row)
+        # Reading a number may take a look at the other rows, for their decimal sign.
+        frame.inherited = await unblocked(frame.level.inputs_of, row)
     except Refusal as refusal:
         frame.failures[-1] = Failure(str(refusal), "The row does not fit the flow's inputs")
-    return frame
 
 
 def batch_item(row: Any, record: IterationRecord) -> dict[str, Any]:

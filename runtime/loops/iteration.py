@@ -8,7 +8,7 @@ from graph.structural import LOOP_INDEX, LOOP_RESULTS, LOOP_TOTAL
 from runtime.errors import Failure, StepError, Waiting
 from runtime.filling import fill
 from runtime.frames import Frame
-from runtime.loops.batches import row_frame
+from runtime.loops.batches import bind_row, row_frame
 from runtime.loops.passes import Item, LoopPass
 from runtime.records import IterationRecord
 
@@ -21,6 +21,8 @@ async def run_item(loop: LoopPass, item: Item, written: Mapping[str, Any]) -> It
     engine.activity.items.add(frame)
     began = monotonic()
     try:
+        if loop.body.inputs_of:
+            await bind_row(frame, item.element)
         await engine.iterate(node, frame)
         met_until = bool(node.until) and not frame.failures and await _meets_until(loop, frame)
     except Waiting:

@@ -1,13 +1,16 @@
 import pytest
 
 from graph.batches import ROWS, Batch, batch_plan, check_rows
+from graph.cells import Notation, using_notation
 from graph.problems import Refusal
 from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from runtime.engine.run import Engine
+from runtime.filling import loaded
 from runtime.loops.batches import NOT_RUN, batch_result
 from runtime.memory import MemoryJournal
 from tests.flows import assign, branch, flow, loop, output, text
+from tests.graph.stored_lists import StoredList
 from tests.runtime.running import run, services
 
 
@@ -16,7 +19,7 @@ async def batch(document, rows, **options):
     engine = Engine(plan, journal, services())
     outcome = await engine.run({ROWS: rows})
     records = journal.passes[plan.batch.id, ()].values()
-    return batch_result(engine.run_id, rows, records, engine.control.usage) | {"status": outcome.status}
+    return batch_result(engine.run_id, await loaded(rows), records, engine.control.usage) | {"status": outcome.status}
 
 
 def nested(depth):
@@ -99,3 +102,11 @@ async def test_fail_fast_accounts_for_the_rows_that_were_not_run():
 def test_a_row_that_is_no_object_is_refused_by_its_place():
     with pytest.raises(Refusal, match=r"index 2 \(row 3\) is the number 5"):
         check_rows([{}, None, 5])
+
+
+async def test_a_number_input_is_read_with_the_decimal_sign_of_rows_that_are_in_storage():
+    rows = [{"n": cell} for cell in ("1.250", "1,250", *["2,50"] * 8)]
+    stored = StoredList(rows)
+    with using_notation(Notation("comma"), only_for={ROWS: stored}):
+        result = await batch(flow(output("{{ n }}"), inputs=N), stored)
+    assert result["outputs"] == [1250, 1.25, *[2.5] * 8]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from graph.cells import is_blank
@@ -18,13 +18,13 @@ def text_digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
-def value_digest(value: Any) -> str:
+def value_digest(value: Any, seen_as: Callable[[Any], Any] = lambda value: value) -> str:
     """The same whatever the order of an object's keys. Stored runs depend on it staying as it is."""
     if not isinstance(value, Dataset):
-        return text_digest(_canonical(value))
+        return text_digest(_canonical(seen_as(value)))
     digest = hashlib.blake2b(b"[", digest_size=16)
     for number, page in enumerate(value.pages()):
-        digest.update(f"{',' if number else ''}{_canonical(page)[1:-1]}".encode())
+        digest.update(f"{',' if number else ''}{_canonical(seen_as(page))[1:-1]}".encode())
     digest.update(b"]")
     return digest.hexdigest()
 

@@ -69,9 +69,14 @@ def _digest_without(value: Any, places: list[Keys], run_id: str) -> str:
         value = reduce(_without, places, plain(value))
     elif value.reference:
         digest = _stored_digest(run_id, as_text(value.reference))
-        digest[:] = digest or [once(value_digest, value)]
+        digest[:] = digest or [once(_digest, value)]
         return digest[0]
-    return once(value_digest, value)
+    return once(_digest, value)
+
+
+def _digest(value: Any) -> str:
+    """Nobody is shown a reply's headers, and its date is another each time."""
+    return value_digest(value, without_headers)
 
 
 @lru_cache(maxsize=1024)
@@ -86,7 +91,7 @@ def _cells_read(loop: PlanNode, lookup: Lookup) -> str:
     row, templates = lookup(name or ""), (text for inner in loop.walk() for text in inner.templates.values())
     keys = {key for text in templates for read in text.references if read.name == name for key, _ in read.keys}
     if None in keys or not isinstance(row, dict):
-        return value_digest(row)
+        return _digest(row)
     columns = set()
     for key in filter(None, keys):
         with suppress(CellError):

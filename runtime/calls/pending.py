@@ -29,6 +29,7 @@ class ParentItem:
     items: tuple[str, ...]
     item: str
     plain_item: str
+    row: str
     in_list: bool
     passes: tuple[PassItems | None, ...]
     afresh: bool

@@ -44,6 +44,8 @@ class EarlierCall:
     claim: Claim
     result: str | None
     idempotency_key: str
+    sent: int = 0
+    """With an `idempotency_key`, the stamp of its run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,9 @@ class ResultStore(Protocol):
 
     async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
         """That item's latest calls with that request, the chain's first, and whether there may be candidates."""
+
+    async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[tuple[str, str]]:
+        """The `plain_item` and `parent_row` of the step's other requests for that item, since that call was made."""
 
     async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
         """Some of the results of that request whose ids come next. Empty at the end."""

@@ -10,6 +10,7 @@ column that no step reads, costs nothing. Who may take a stored result depends o
 
 A read outside a loop is how a flow finds its new rows, and an effect outside one is meant to happen once for each run.
 A retry is the same job again, so it takes everything, but only from its own chain of runs.
+A row with a key whose amount goes from 10 to 20 and back is sent three times: the second effect supersedes the first.
 
 Equal requests are often deliberate: Count passes, repeated rows, two steps that vote. So a run uses each result once.
 An item gets the one that it had before, or else the latest to which no other item of the run has a claim.
@@ -72,7 +73,11 @@ class Reuse:
     from_editor: bool = False
     parent_items: tuple[str, ...] = ()
     """In a child run: for each parent, the items around its step, and then the step."""
+    parent_path: ItemPath = ()
+    """The indexes of those items."""
     parent_in_list: bool = False
+    parent_row: str = ""
+    """If a loop in a parent has a key: a digest of the whole values of the items around its step."""
     fresh: Fresh = field(default_factory=Fresh)
 
     def scope(self, sort: Sort, *, in_list: bool, repeated: bool) -> Scope | None:
@@ -99,6 +104,11 @@ def item_digest(parent_items: tuple[str, ...], identities: tuple[str, ...]) -> s
 def result_id(stamp: int, path: ItemPath) -> str:
     """Ids sort the latest run first and its items in order, so that equal rows keep the order of their answers."""
     return f"{LAST_STAMP - stamp:016d}{''.join([f'{index:06d}' for index in path])}{secrets.token_hex(6)}"
+
+
+def stamp_of(result: str) -> int:
+    """That of the run that made it."""
+    return LAST_STAMP - int(result[:16])
 
 
 def first_id_before(stamp: int) -> str:
@@ -160,12 +170,30 @@ class ResultFinder:
         if not (self._store and scope) or self.is_fresh(wanted):
             return None, ""
         own, has_candidates = await self._own_calls(wanted, scope)
-        for earlier in dict.fromkeys(call.result for call in own if call.result):
+        for earlier, call in {call.result: call for call in own if call.result}.items():
+            if await self._is_superseded(call, wanted, scope):
+                continue
             if result := await self._take(earlier, wanted, accepts):
                 return result, ""
         if has_candidates and Sort.EFFECT not in wanted.sort:
             return await self._unclaimed(wanted, scope, accepts), ""
-        return None, own[0].idempotency_key if own else ""
+        key = own[0].idempotency_key if own else ""
+        is_kept = key and not await self._is_superseded(own[0], wanted, scope) and self._hold(key, wanted)
+        return None, key if is_kept else ""
+
+    async def _is_superseded(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
+        """Whether the step has since done something else for this row, when the row had other cells."""
+        assert self._store
+        if not self._row(wanted):
+            return False
+        later = await self._store.later_effects(wanted.key, wanted.claim, scope, call)
+        return any(values != (wanted.claim.plain_item, self.reuse.parent_row) for values in later)
+
+    def _row(self, wanted: Wanted) -> str:
+        """Empty unless the call is an effect, and a loop around it has a key."""
+        claim, outer = wanted.claim, self.reuse.parent_row
+        is_keyed = claim.plain_item and (outer or claim.plain_item != claim.item)
+        return ordered_digest([outer, claim.plain_item]) if is_keyed else ""
 
     async def _own_calls(self, wanted: Wanted, scope: Scope) -> tuple[list[EarlierCall], bool]:
         """This step's calls for this item, and then those of steps that have been renamed or changed since."""
@@ -232,23 +260,24 @@ class ResultFinder:
     async def _take(self, stored: str, wanted: Wanted, accepts: Accepts) -> Result | None:
         assert self._store
         result = await self._store.result(stored, wanted.claim)
-        if result is None or not await accepts(result):
-            return None
-        # Nothing is awaited from here on, so no two calls can both find it free.
+        return result if result and await accepts(result) and self._hold(stored, wanted) else None
+
+    def _hold(self, stored: str, wanted: Wanted) -> bool:
+        """Whether that result or `Idempotency-Key` is now this call's. It awaits nothing, so no two find it free."""
         item, node = wanted.claim.item, wanted.claim.node
         if holder := self.taken.get(stored):
             their_item, their_run, their_node = holder.split(" ", 2)
             # A child that is run again for the same item takes over what the one before it had.
             if their_item != item or (their_run == self._run_id and their_node != node):
-                return None
+                return False
         self.taken.put(stored, f"{item} {self._run_id} {node}")
-        return result
+        return True
 
     def parent_item(self, wanted: Wanted, *, afresh: bool) -> ParentItem:
         """For a child run that this call starts."""
         items, passes = (*wanted.claim.items, wanted.node.id), (*self._passes(wanted), None)
-        in_list = self.is_in_list(wanted.node)
-        return ParentItem(items, wanted.claim.item, wanted.claim.plain_item, in_list, passes, afresh)
+        claim, in_list = wanted.claim, self.is_in_list(wanted.node)
+        return ParentItem(items, claim.item, claim.plain_item, self._row(wanted), in_list, passes, afresh)
 
     def _passes(self, wanted: Wanted) -> tuple[PassItems | None, ...]:
         return (*(self.parent_passes or [None] * len(self.reuse.parent_items)), *wanted.frame.passes)

@@ -86,7 +86,8 @@ class RecordedStepRun(StepRun):
         return attempt
 
     def _new_result_id(self) -> str:
-        return result_id(self.engine.finder.reuse.stamp, self.frame.path)
+        reuse = self.engine.finder.reuse
+        return result_id(reuse.stamp, (*reuse.parent_path, *self.frame.path))
 
     def _note(self, result: Result | None = None) -> None:
         if result:

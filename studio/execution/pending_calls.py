@@ -28,12 +28,14 @@ from studio.execution.starting.edits import edits_after
 from studio.execution.starting.run_requests import Origin, RunRequest, plan_of_version, record
 from studio.execution.threads import for_run
 from studio.flows.models import FlowVersion
+from studio.results.models import Result as StoredResult
 from studio.runs import slots
 from studio.runs.models import ENDED, PendingCallRow, Run, Status
 from studio.runs.paths import path_key, under
 
 MAX_CHILD_DEPTH = 8
 LOOK_SECONDS = 0.25
+LATEST_CHILDREN = 64
 IS_OPEN = Q(ask__status=Ask.Status.OPEN) | Q(child__status__in=[each for each in Status if each not in ENDED])
 
 
@@ -140,19 +142,21 @@ class DatabasePendingCalls:
         except Refusal as refusal:
             message = f"Flow {quote(version.flow.name)} was not started. {refusal}"
             raise StepError(message, cause="the flow refused its inputs", retry=False) from None
-        last = self._last_child(pending, task, parent)
-        # The step may have been renamed since, or its loop given a key, and its child's calls must still be found.
-        items = last.within["items"] if last else list(parent.items)
-        within = {"flow": self.run.owner, "items": items, "in_list": parent.in_list}
-        origin = Origin(self.run, pending.node, path_key(pending.path), version, within, parent.afresh)
-        retry_of = last if last and last.chain == self.run.chain and not parent.afresh else None
         request = RunRequest(version.document, task.inputs, chosen_notation=task.notation)
         # A dataset remembers its slot. Storing one, such as a loop's output, must not happen under the write lock.
         for dataset in (value for value in task.inputs.values() if isinstance(value, Dataset)):
             slots.store_content(self.run.workspace_id, dataset)
         with transaction.atomic():
             try:
+                # Under the lock, so that two steps cannot both go on from one child.
                 version.flow.lock()
+                last = self._last_child(pending, task, parent)
+                # The step may have been renamed since, or its loop given a key, and its child's calls must be found.
+                items = last.within["items"] if last else list(parent.items)
+                within = {"flow": self.run.owner, "items": items, "in_list": parent.in_list, "row": parent.row}
+                within["path"] = [*self.run.within.get("path", ()), *pending.path]
+                origin = Origin(self.run, pending.node, path_key(pending.path), version, within, parent.afresh)
+                retry_of = last if last and last.chain == self.run.chain and not parent.afresh else None
                 child = record(_following(request, retry_of) if retry_of else request, version.flow, origin=origin)
             except Refusal as refusal:
                 # The flow has been deleted, which would fail every item.
@@ -160,16 +164,28 @@ class DatabasePendingCalls:
             return self._add(pending, child=child, item=parent.item)
 
     def _last_child(self, pending: PendingCall, task: ChildRun, parent: ParentItem) -> Run | None:
-        """The one that this step last had for this item, in a run whose results this one may take."""
+        """The one that this step last had for this item, in a run whose results this one may take.
+
+        Failing that, one of a step that is gone or renamed: with the same request, or else the first.
+        """
         run = self.run
         flow = FlowVersion.objects.filter(pk=task.version).values("flow")
         rows = PendingCallRow.objects.filter(
             item__in={parent.item, parent.plain_item or parent.item}, run__flow=run.flow_id
         )
-        rows = rows.filter(child__flow__in=flow).exclude(node__in=self._steps - {pending.node})
+        rows = rows.filter(child__flow__in=flow)
         if not run.reuse:
             rows = rows.filter(run__chain=run.chain)
-        return Run.objects.filter(pk__in=rows.order_by("-pk").values("child")[:1]).first()
+        columns = ("pk", "node", "child", "child__within", "result__key", "run__stamp")
+        recent = rows.order_by("-pk").values_list(*columns, named=True)[:LATEST_CHILDREN]
+        # Children that went on from each other have the same items, and belong to the step that had the latest.
+        latest = {tuple(row.child__within["items"]): row for row in reversed(list(recent))}
+        free = [row for row in latest.values() if row.node == pending.node or row.node not in self._steps]
+        if not free:
+            return None
+        key = StoredResult.objects.filter(pk=pending.result).values_list("key", flat=True).first()
+        best = max(free, key=lambda row: (row.node == pending.node, row.result__key == key, row.run__stamp, -row.pk))
+        return Run.objects.filter(pk=best.child).first()
 
     def _is_retried_by_hand(self, pending: PendingCall, task: ChildRun, parent: ParentItem) -> bool:
         last = self._last_child(pending, task, parent)

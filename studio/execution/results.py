@@ -1,6 +1,7 @@
 """Looks up a flow's stored results for one run. The rules for taking them are in `runtime/calls/reuse.py`."""
 
 import json
+import uuid
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
 from runtime.calls.results import Candidate, EarlierCall, Result, Scope
-from runtime.calls.reuse import Fresh, Reuse, first_id_before
+from runtime.calls.reuse import Fresh, Reuse, first_id_before, stamp_of
 from runtime.records import Claim
 from studio.execution.leases import Lease
 from studio.execution.pending_results import settled
@@ -30,6 +31,15 @@ _UNLESS_TAKEN = (
     f"SELECT {', '.join(map(connection.ops.quote_name, RESULT_COLUMNS))} FROM {_RESULTS} WHERE id = %s AND NOT EXISTS "
     f"(SELECT 1 FROM {_CALLS} WHERE result_id = %s AND stamp = %s AND (item <> %s OR (run_id = %s AND node <> %s)))"
 )
+# Two ranges of the index pass over the calls with the same request. A run that took the result too had equal keys.
+_LATER_EFFECTS = " UNION ".join(
+    f"SELECT later.plain_item, run.flow_id, run.{connection.ops.quote_name('within')} FROM {_CALLS} later "
+    f"JOIN {Run._meta.db_table} run ON run.id = later.run_id "
+    f"WHERE item = %s AND node = %s AND key {other} %s AND plain_item > '' AND later.stamp > %s "
+    "AND (later.chain = %s OR later.stamp < %s) AND (result_id < %s OR later.idempotency_key > '') "
+    f"AND NOT EXISTS (SELECT 1 FROM {_CALLS} taken WHERE taken.result_id = %s AND taken.stamp = later.stamp)"
+    for other in "<>"
+)
 
 
 def reuse_of(run: Run, fresh: Fresh) -> Reuse:
@@ -42,7 +52,9 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
         whole_flow=run.reuse,
         from_editor=run.from_editor,
         parent_items=tuple(run.within.get("items", ())),
+        parent_path=tuple(run.within.get("path", ())),
         parent_in_list=run.within.get("in_list", False),
+        parent_row=run.within.get("row", ""),
         fresh=fresh,
     )
 
@@ -50,6 +62,7 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
 class StoredResults:
     def __init__(self, run: Run) -> None:
         self._run_id, self._stamp = Run._meta.pk.get_db_prep_value(run.pk, connection), run.stamp
+        self._flow, self._since = run.owner, run.since
 
     async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
         def read(cursor: CursorWrapper) -> tuple[list[EarlierCall], bool]:
@@ -60,6 +73,17 @@ class StoredResults:
             return calls, bool(rows or _next_results(cursor, key, scope, after, 1))
 
         return await self._query(read)
+
+    async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[tuple[str, str]]:
+        made = stamp_of(call.result) if call.result else call.sent
+        # Other chains count only up to this one's beginning, so the retry of an old run does not undo a newer one.
+        others_until = self._since if scope.whole_flow else 0
+        given = claim.item, claim.node, key, made, scope.chain, others_until, first_id_before(made + 1), call.result
+        rows = await self._query(lambda cursor: _rows(cursor, _LATER_EFFECTS, *given, *given))
+        found = ((plain, str(uuid.UUID(str(flow))), json.loads(within)) for plain, flow, within in rows)
+        return [
+            (plain, within.get("row", "")) for plain, flow, within in found if within.get("flow", flow) == self._flow
+        ]
 
     async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
         def read(cursor: CursorWrapper) -> list[Candidate]:
@@ -119,7 +143,8 @@ def _rows(cursor: CursorWrapper, query: str, *values: Any) -> list[Sequence[Any]
 def _calls(cursor: CursorWrapper, key: str, column: str, item: str, scope: Scope) -> list[Sequence[Any]]:
     # The index of plain items leaves the empty ones out, and is used only by a query that does too.
     found = f"{column} = %s" + (" AND plain_item > ''" if column == "plain_item" else "")
-    query = f"SELECT node, claim, result_id, idempotency_key FROM {_CALLS} WHERE key = %s AND {found}"
+    sent = "CASE WHEN idempotency_key > '' THEN stamp ELSE 0 END"
+    query = f"SELECT node, claim, result_id, idempotency_key, {sent} FROM {_CALLS} WHERE key = %s AND {found}"
     in_chain = f"{query} AND chain = %s AND stamp >= %s ORDER BY stamp DESC, id DESC LIMIT {LATEST_CALLS}"
     rows = _rows(cursor, in_chain, key, item, scope.chain, scope.since)
     if scope.whole_flow:

@@ -22,7 +22,7 @@ from studio.reports.serializers.runs import RunAskSerializer, RunSummarySerializ
 from studio.reports.serializers.state import RunProgressSerializer
 from studio.reports.step_asks import add_asks
 from studio.runs import slots
-from studio.runs.models import MOVING, Run, RunFile
+from studio.runs.models import MOVING, Run, RunFile, Status
 from studio.runs.packing import unpack_step
 
 PARTLY_FAILED = "Some of its inner items or child runs failed."
@@ -86,13 +86,14 @@ def show_overview(run: Run, *, can_edit: bool) -> dict[str, Any]:
     add_asks(run, steps)
     plan = outline_of(run)
     fetching = fetching_loops(plan)
+    ahead = run.runs_ahead().filter(status__in=MOVING)
     outline = [_show_node(node) | {"only_fetches": node.id in fetching} for node in plan.nodes.values()]
     return {
         **RunSummarySerializer(run).data,
         **RunProgressSerializer(run).data,
         "can_edit": can_edit,
         "open_asks": open_asks(run).count(),
-        "waits_for": run.runs_ahead().filter(status__in=MOVING).values_list("pk", flat=True).first(),
+        "waits_for": ahead.values_list("pk", flat=True).first() if run.status == Status.QUEUED else None,
         "steps": steps,
         "outline": outline,
     }

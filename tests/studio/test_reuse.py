@@ -6,7 +6,7 @@ import pytest
 
 from studio.results.models import Result
 from studio.runs.models import Call, Run
-from tests.flows import ask, branch, checkpoint, each, flow, llm, loop, step, subflow, text
+from tests.flows import ask, assign, branch, checkpoint, each, flow, llm, loop, step, subflow, text
 from tests.model_server import Reply
 from tests.web_service import Answer, WebService
 
@@ -240,6 +240,43 @@ def test_an_effect_belongs_to_its_row_and_survives_a_rename_and_a_change_of_key(
     assert sent(service) == ["/send", "/send"]
 
 
+def updating(commands, service, where):
+    """Sends each row's q. The row's key is its id."""
+    update = step("http", "send", method="PUT", url=f"{service.url}/{{{{ q }}}}")
+    if where == "child":
+        commands.publish("Child", flow(update, inputs={"q": "any"}))
+        return each(subflow("call", "Child", q="{{ item.q }}"), key="{{ item.id }}")
+    return each(assign("name", q="{{ item.q }}"), update, key="{{ item.id }}")
+
+
+@pytest.mark.parametrize("where", ["loop", "child"])
+def test_a_row_that_changes_back_is_sent_again_but_not_by_the_retry_of_an_old_run(commands, service, where):
+    document = updating(commands, service, where)
+    first, *_ = (again(commands, document, rows(f"{q}/1")) for q in "xy")
+    commands.retry(first)
+    assert sent(service) == ["/x", "/y"]
+    for q in "xxy":
+        again(commands, document, rows(f"{q}/1"))
+    assert sent(service) == ["/x", "/y"]
+
+
+def test_a_row_that_changes_back_does_not_get_the_key_of_a_request_that_was_overtaken(commands, service):
+    document = updating(commands, service, "loop")
+    service.script(Answer(status=504))
+    for q in "xyx":
+        again(commands, document, rows(f"{q}/1"))
+    assert len(set(keys(service))) == 3
+
+
+def test_neither_equal_keys_that_move_nor_another_flow_make_a_row_one_that_changed_back(commands, service):
+    document = updating(commands, service, "loop")
+    again(commands, document, rows("x/1"))
+    again(commands, document, rows("y/1", "x/1"))
+    again(commands, document | {"name": "Another"}, rows("z/1"))
+    again(commands, document, rows("x/1", "y/1"))
+    assert sent(service) == ["/x", "/y", "/z"]
+
+
 def test_an_effect_in_a_count_loop_is_sent_by_every_run_but_a_retry(commands, service):
     document = flow(loop("each", 2, post(service)))
     commands.retry(commands.run(document))
@@ -274,6 +311,15 @@ def test_the_key_is_handed_on_through_retries_and_reuse_and_a_fresh_run_has_its_
     assert len(set(keys(service))) == 2
 
 
+def test_only_one_of_two_equal_steps_inherits_a_key(commands, service):
+    def sending(*ids):
+        return each(*(step("http", id, method="POST", url=service.url) for id in ids))
+
+    service.script(None)
+    commands.retry(commands.run(sending("send"), rows("a")), sending("one", "two"))
+    assert keys(service)[0] == keys(service)[1] != keys(service)[2]
+
+
 def test_rotating_a_secret_repeats_no_call(commands, service, monkeypatch):
     monkeypatch.setenv("LOOPSTUDIO_SECRET_KEY", "first-value")
     first = commands.run(each(post(service, headers={"X-Key": "{{ secrets.KEY }}"})), rows("a"))
@@ -291,6 +337,22 @@ def test_an_answer_outlives_a_rename_and_an_unread_column_but_not_a_change_to_wh
     commands.answer(commands.run(approving("one"), rows("a/1", amount=10, exported="Monday")), "yes")
     assert again(commands, approving("two"), rows("a/1", amount="10", exported="Friday"))["status"] == "succeeded"
     assert again(commands, approving("two"), rows("a/1", amount=10_000))["status"] == "waiting"
+
+
+def test_an_answer_outlives_the_headers_of_the_replies_before_it(commands, service):
+    def get(id):
+        return step("http", id, url=f"{service.url}/{id}")
+
+    listed, numbers = ["a"], count()
+    service.answer = lambda request: Answer(listed if request.path == "/list" else 1, headers={"Age": next(numbers)})
+    document = flow(
+        loop("pages", 1, get("page")),
+        get("list"),
+        loop("each", "{{ list.body }}", get("one"), ask("ok", "{{ item }}?")),
+    )
+    commands.answer(commands.run(document), "yes")
+    listed.append("b")
+    assert [each["question"] for each in again(commands, document)["asks"]] == ["b?"]
 
 
 def test_a_checkpoint_gathers_reused_answers_with_new_ones(commands):
@@ -312,6 +374,13 @@ def test_a_child_that_is_given_the_whole_row_pays_nothing_for_a_column_that_it_d
     assert later["output"] == ["x 4", "x 1", "x 2"]
 
 
+def test_the_children_of_equal_rows_keep_their_answers_in_order_when_every_row_changes(commands):
+    commands.publish("Child", flow(IDEA, inputs={"row": "any"}))
+    document = each(subflow("call", "Child", row="{{ item }}"))
+    first = commands.run(document, rows(*"abcdef", exported="Monday"))
+    assert again(commands, document, rows(*"abcdef", exported="Friday"))["output"] == first["output"]
+
+
 def test_equal_children_keep_their_own_answers(commands):
     commands.publish("Child", flow(IDEA, inputs={"n": "any"}))
     first = commands.run(flow(loop("each", 2, subflow("call", "Child", n="{{ loop_index }}"))))
@@ -325,6 +394,21 @@ def test_a_child_fetches_anew_under_reuse_and_has_its_effect_once_for_each_row(c
     sent(service)
     again(commands, each(subflow("renamed", "Child")), rows("a", "b"))
     assert (sent(service), len(model.prompts)) == (["/get", "/get", "/send"], 2)
+
+
+@pytest.mark.parametrize(
+    ("ids", "answers"), [("cd", {"c": 1, "d": 2}), ("a", {"a": 1}), ("cbe", {"c": 1, "b": 2, "e": 3})]
+)
+def test_steps_that_run_one_flow_keep_their_own_children_through_renames_and_removals(commands, service, ids, answers):
+    def calling(ids):
+        return each(*(subflow(id, "Child") for id in ids), text("end", ""), collect="name")
+
+    commands.publish("Child", flow(step("http", "get", url=f"{service.url}/get"), post(service), IDEA))
+    commands.run(calling("ab"), rows("x"))
+    sent(service)
+    expected = {id: f"An idea {number}" for id, number in answers.items()}
+    assert again(commands, calling(ids), rows("x"))["output"] == [expected | {"end": ""}]
+    assert sorted(sent(service)) == ["/get"] * len(ids) + ["/send"] * ("e" in ids)
 
 
 def test_a_child_is_run_again_if_its_default_model_or_a_flow_that_it_runs_has_changed(commands, monkeypatch):
@@ -356,6 +440,25 @@ def test_a_run_with_reuse_waits_for_one_that_is_going(commands, editor):
     assert "is still going" in again(commands, each(ASK), rows("a", "c"))["error"]
     commands.json("resume", first["id"])
     assert not Run.objects.get(pk=second["id"]).runs_ahead()
+
+
+@pytest.mark.parametrize(("route", "more"), [("runs", {"reuse": True}), ("run-all", {})])
+def test_a_run_that_reuses_waits_for_one_that_does_not(commands, editor, route, more):
+    address = Editor(commands, editor, flow(IDEA)).address
+    first = editor.post(f"{address}batches/", {"rows": [{}]}).json()
+    second = editor.post(f"{address}{route}/", more).json()
+    assert editor.get(f"/api/runs/{second['id']}/").json()["waits_for"] == first["id"]
+
+
+def test_runs_with_reuse_that_are_answered_together_take_turns(commands, editor, service):
+    document = each(ask("ok", "Send?"), post(service))
+    first, second = (again(commands, document, rows("a")) for _ in "12")
+    editor.post(f"/api/asks/{first['asks'][0]['id']}/answer/", {"answer": "yes"})
+    assert commands.answer(second, "yes")["status"] == "queued"
+    assert editor.get(f"/api/runs/{second['id']}/").json()["waits_for"] == first["id"]
+    assert "is still going" in commands.json("resume", second["id"])["error"]
+    statuses = [commands.json("resume", run["id"])["status"] for run in (first, second)]
+    assert (statuses, sent(service)) == (["succeeded"] * 2, ["/send"])
 
 
 # Dry runs

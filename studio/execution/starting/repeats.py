@@ -43,5 +43,11 @@ def refuse_if_going(run: Run) -> None:
         )
 
 
+def refuse_out_of_turn(run: Run) -> None:
+    """For a command, which cannot wait in the queue."""
+    for ahead in run.runs_ahead().filter(trial=None):
+        refuse_if_going(ahead)
+
+
 def just_started(run: Run) -> Conflict:
     return Conflict(f"Run {run.number} has just been started to do this, so no other was.", run=str(run.pk))

@@ -24,7 +24,7 @@ from studio.execution.leases import QUARANTINE_AFTER, term_end, this_process
 from studio.execution.pins import pin
 from studio.execution.scripts import refuse_if_script_only
 from studio.execution.starting.duplicates import refuse_duplicate, started_before
-from studio.execution.starting.repeats import full_run_before, refuse_if_going
+from studio.execution.starting.repeats import full_run_before, refuse_if_going, refuse_out_of_turn
 from studio.flows.attachments.attaching import InputFile, attached_inputs
 from studio.flows.models import Flow, FlowVersion
 from studio.runs import slots
@@ -201,8 +201,7 @@ def record(
         if request.refuses_duplicate:
             refuse_duplicate(run)
         if here:
-            for ahead in run.runs_ahead().filter(trial=None):
-                refuse_if_going(ahead)
+            refuse_out_of_turn(run)
             run.lease_owner, run.lease_until = this_process(), term_end()
         if origin:
             run.parent, run.parent_node, run.parent_path = origin.parent, origin.node, origin.path

@@ -15,21 +15,26 @@ from studio.runs.models import ENDED, Call, PendingCallRow, Run
 from studio.storage.references import blobs_named, keep_blobs
 
 
-def keep_for_unfinished_runs(erased: QuerySet[Run]) -> None:
-    """A paused retry has yet to reach some rows, and must still find what was paid for, and sent, for them."""
+def keep_needed_calls(erased: QuerySet[Run]) -> None:
+    """A paused retry has yet to reach some rows, and must still find what was paid for, and sent, for them.
+
+    A run that took a child's result took the child's calls with it, and needs them once that flow is edited.
+    """
     latest: dict[tuple[str, int], int | None] = {}
-    for run in erased.only("workspace", "flow", "chain", "within"):
+    for run in erased.only("workspace", "flow", "chain", "within", "parent").order_by("ancestry"):
         if (place := (run.owner, run.chain)) not in latest:
             takers = _unfinished().filter(Q(reuse=True, flow=uuid.UUID(run.owner)) | Q(chain=run.chain))
             latest[place] = takers.aggregate(stamp=Max("stamp"))["stamp"]
-        if stamp := latest[place]:
-            _keep_calls(run, stamp)
+        whole = _taken_result(run) if run.parent_id else None
+        if latest[place] or whole:
+            _keep_calls(run, latest[place], whole)
 
 
 def erase_unused_results() -> None:
     may_take = Q(flow=OuterRef("result__flow")) | Q(chain=OuterRef("chain"))
     takers = _unfinished().filter(may_take, stamp__lte=OuterRef("kept_for"))
-    delete_gently(Call.objects.filter(~Exists(takers), run=None))
+    is_part = Exists(Call.objects.filter(result=OuterRef("part_of")))
+    delete_gently(Call.objects.filter(~Exists(takers), ~is_part, run=None))
     calls, pending = (~Exists(model.objects.filter(result=OuterRef("pk"))) for model in (Call, PendingCallRow))
     unused = Result.objects.filter(calls, pending)
     for some in pages_of(unused, "id"):
@@ -39,12 +44,19 @@ def erase_unused_results() -> None:
             unused.filter(pk__in=some).only("pk").delete()
 
 
-def _keep_calls(run: Run, latest_taker: int) -> None:
+def _taken_result(child: Run) -> str | None:
+    """The id of the child's result, if a call that outlasts its parent has it."""
+    others = Call.objects.filter(result=OuterRef("result")).exclude(run=child.parent_id)
+    return PendingCallRow.objects.filter(Exists(others), child=child.pk).values_list("result", flat=True).first()
+
+
+def _keep_calls(run: Run, latest_taker: int | None, whole: str | None) -> None:
     calls = Call.objects.filter(run=run.pk).exclude(result=None)
     while some := list(calls.values_list("pk", "result")[:ROWS_AT_ONCE]):
         with taking_turns(), transaction.atomic():
             _settle([result for _, result in some], run.workspace_id)
-            Call.objects.filter(pk__in=[pk for pk, _ in some]).update(run=None, record={}, kept_for=latest_taker)
+            kept = Call.objects.filter(pk__in=[pk for pk, _ in some])
+            kept.update(run=None, record={}, kept_for=latest_taker, part_of=whole)
 
 
 def _settle(ids: Collection[str], workspace_id: int) -> None:

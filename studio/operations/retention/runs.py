@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import ManyToOneRel, Max, QuerySet
 
 from studio.flows.models import Flow
-from studio.operations.retention.results import keep_for_unfinished_runs
+from studio.operations.retention.results import keep_needed_calls
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
 from studio.runs.models import ENDED, ERASED, Run
 from studio.storage.folders import delete_folder, run_folder, saved_folder
@@ -51,8 +51,8 @@ def erase_given_up() -> None:
 def _hide_family(root: Run) -> None:
     children = root.family()
     # While the children are still in sight, since their results are read from them.
-    keep_for_unfinished_runs(Run._base_manager.filter(pk=root.pk))
-    keep_for_unfinished_runs(children)
+    keep_needed_calls(Run._base_manager.filter(pk=root.pk))
+    keep_needed_calls(children)
     while some := list(children.order_by().values_list("pk", flat=True)[:ROWS_AT_ONCE]):
         with taking_turns(), transaction.atomic():
             _hide(Run.objects.filter(pk__in=some))

@@ -74,7 +74,7 @@ class StatusChunk(RunPart):
 class Call(models.Model):
     """A recorded step. Its own run finds it by its place, and others by its key and item."""
 
-    # Empty once the run has been erased, if an unfinished run of the flow may yet need to know of the call.
+    # Empty once the run has been erased, if another run of the flow may yet need to know of the call.
     run = models.ForeignKey(Run, models.CASCADE, null=True, db_index=False, related_name="+")
     node = models.TextField()
     path = models.TextField()
@@ -90,6 +90,10 @@ class Call(models.Model):
     result = models.ForeignKey(Result, models.DO_NOTHING, null=True, db_index=False, related_name="calls")
     idempotency_key = models.TextField(default="", help_text="Of an effect that may have happened")
     kept_for = models.BigIntegerField(null=True, help_text="Without a run: the stamp of the last one that may need it")
+    # Without a run: the result of the child run that it was in, if other runs took that.
+    part_of = models.ForeignKey(
+        Result, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "node", "path"], name="one_call_per_step")]
@@ -99,6 +103,9 @@ class Call(models.Model):
                 fields=["key", "plain_item", "chain", "stamp"],
                 condition=models.Q(plain_item__gt=""),
                 name="effects_by_key",
+            ),
+            models.Index(
+                fields=["item", "node", "key", "stamp"], condition=models.Q(plain_item__gt=""), name="effects_by_item"
             ),
             models.Index(fields=["result", "stamp"], name="calls_by_result"),
         ]

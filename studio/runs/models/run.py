@@ -81,7 +81,7 @@ class Run(models.Model):
     stamp = models.BigIntegerField(default=0, help_text="This, `chain` and `since`: see `runtime/calls/reuse.py`")
     chain = models.BigIntegerField(default=0)
     since = models.BigIntegerField(default=0)
-    within = JsonText(default=dict, help_text="Of a child, and its retries: the top `flow`, `items` and `in_list`")
+    within = JsonText(default=dict, help_text="Of a child, and its retries: where it stands in the top `flow`")
     max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
     max_cost = models.FloatField(null=True, blank=True)
 
@@ -241,11 +241,15 @@ class Run(models.Model):
         return sorted(found, key=lambda run: run.number)
 
     def runs_ahead(self) -> "models.QuerySet[Run]":
-        """Until it begins, the unfinished runs whose results it will take: trials, and others with `reuse`."""
-        if self.started_at or self.within:
+        """The unfinished runs whose results it will take, and which it therefore lets go first."""
+        if self.within:
             return Run.objects.none()
-        ahead = models.Q(chain=self.chain, from_editor=True, trial__isnull=False) & ~models.Q(pk=self.retry_of_id)
-        if self.reuse and not self.from_editor:
-            ahead |= models.Q(reuse=True, status__in=MOVING)
+        ahead, earlier = models.Q(pk__in=[]), models.Q(number__lt=self.number)
+        if not self.started_at:
+            trials = models.Q(chain=self.chain, from_editor=True, trial__isnull=False)
+            ahead |= earlier & trials & ~models.Q(pk=self.retry_of_id)
+        if self.reuse and not (self.from_editor and self.trial):
+            # A later one may have begun while this one was waiting or paused.
+            ahead |= earlier & models.Q(status__in=MOVING) | models.Q(reuse=True, status=Status.RUNNING)
         unfinished = [status for status in Status if status not in ENDED]
-        return Run.objects.filter(ahead, flow=self.flow_id, status__in=unfinished, number__lt=self.number, within={})
+        return Run.objects.filter(ahead, flow=self.flow_id, status__in=unfinished, within={}).exclude(pk=self.pk)

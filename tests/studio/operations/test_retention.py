@@ -138,9 +138,28 @@ def test_old_runs_of_a_flow_in_use_go_with_the_results_that_no_later_run_took(co
     time_passes()
     kept = commands.run(document, {"rows": ["a"]}, "--reuse")
     assert (prune(commands)["runs"], numbers()) == (3, [2])
-    assert sorted(Result.objects.values_list("output", flat=True)) == ["re: a", "re: child a", "yes"]
+    assert set(Result.objects.values_list("output", flat=True)) == {"re: a", "re: child a", "yes"}
     model.prompts.clear()
     assert (commands.run(document, {"rows": ["a"]}, "--reuse")["output"], model.prompts) == (kept["output"], [])
+
+
+def test_the_calls_of_a_child_stay_while_its_result_is_taken(commands, model):
+    def publish(ending):
+        commands.publish("Grandchild", flow(llm("say", "inner"), text("end", "{{ say }}" + ending)))
+        commands.publish("Child", flow(llm("say", "outer"), subflow("call", "Grandchild")))
+
+    publish(".")
+    document = each(subflow("call", "Child"))
+    for _ in range(3):
+        commands.run(document, {"rows": ["a"]}, "--reuse")
+        prune(commands)
+        time_passes()
+    publish("!")
+    assert commands.run(document, {"rows": ["a"]}, "--reuse")["output"] == ["re: inner!"]
+    assert model.prompts == ["outer", "inner"]
+    time_passes()
+    prune(commands)
+    assert left() == {}
 
 
 def test_a_paused_retry_still_finds_the_answers_and_children_that_it_has_yet_to_reach(commands, model):

@@ -29,7 +29,7 @@ class Command(RunCommand):
         with transaction.atomic():
             answer(self._chosen(run, options["ask"]), options["value"], "The command line")
             root = Run.summaries().get(pk=run.root_id)
-            can_go_on = root.status in MOVING and not is_owned(root)
+            can_go_on = root.status in MOVING and not is_owned(root) and not root.runs_ahead().exists()
             lease = lifecycle.claim_here(run.root_id, Caps()) if can_go_on else None
         return self.advance_with(lease, run.pk, [])
 

@@ -6,7 +6,8 @@ from studio.console.commands import RunCommand, find_run
 from studio.execution.lifecycle import claim_here
 from studio.execution.starting.checks import check_resumable
 from studio.execution.starting.duplicates import resuming
-from studio.runs.models import ItemEdit
+from studio.execution.starting.repeats import refuse_out_of_turn
+from studio.runs.models import ItemEdit, Run
 
 
 class Command(RunCommand):
@@ -25,5 +26,7 @@ class Command(RunCommand):
                 "This run has items that were edited by hand. It goes on with the old values; a retry takes the new."
             )
         with resuming(run):
+            if not run.has_ended:
+                refuse_out_of_turn(Run.summaries().get(pk=run.root_id))
             lease = claim_here(run.root_id, caps)
         return self.advance_with(lease, run.pk, [])

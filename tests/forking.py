@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pkgutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -110,6 +111,8 @@ def _command(arguments, env, folder, *outputs):
     os.environ.clear()
     os.environ.update(env)
     os.chdir(folder)
+    # The tests themselves may run under `nohup`.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     sys.argv, sys.dont_write_bytecode = ["manage.py", *arguments], False
 
     from studio.cli import main

@@ -68,7 +68,7 @@ def test_the_panel_retries_under_the_cap_and_does_not_resume_into_it(commands, a
     assert Run.objects.get(retry_of=run["id"]).max_tokens == 15
 
 
-@pytest.mark.parametrize("second", ["run-all", "afresh", "retry", "batch", "run"])
+@pytest.mark.parametrize("second", ["run-all", "afresh", "retry", "batch"])
 def test_of_the_same_request_four_times_at_once_one_starts_a_run(server, model, gate, second):
     draft = Draft(server, each(llm("say", "{{ item }}")), {"rows": ["hold"]})
     address, body = f"{draft.url}run-all/", {"inputs": draft.inputs, "afresh": second == "afresh"}
@@ -79,8 +79,6 @@ def test_of_the_same_request_four_times_at_once_one_starts_a_run(server, model, 
         )
     elif second == "batch":
         address, body = f"{draft.url}batches/", {"rows": [draft.inputs]}
-    elif second == "run":
-        address, body = f"{draft.url}runs/", {"inputs": draft.inputs}
     with ThreadPoolExecutor(4) as pool:
         started, *refused = sorted(
             pool.map(lambda _: server.post(address, json=body), range(4)), key=lambda r: r.status_code

@@ -1,4 +1,4 @@
-"""What the journal reads back: iterations exactly as they were recorded, and the calls of earlier runs."""
+"""What the journal reads back: iterations exactly as they were recorded."""
 
 import uuid
 from collections.abc import Iterator

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -32,6 +33,8 @@ class RowCounts(NamedTuple):
 Rows = dict[tuple[str, ItemPath], RowCounts]
 """By loop and path."""
 
+NO_STEPS = RowCounts([], NO_CALLS, False)
+_node_and_status = attrgetter("node", "status")
 UNFINISHED = ("queued", "waiting")
 
 
@@ -60,7 +63,8 @@ class RowTotals:
         self._replaced = {*UNFINISHED}
 
     def note(self, record: IterationRecord, was: IterationStatus) -> None:
-        self._rows[record.loop, record.path] = self._counts_of(record.status, record.steps)
+        counts = self._counts_of(record.status, record.steps) if record.steps else NO_STEPS
+        self._rows[record.loop, record.path] = counts
         if record.status in UNFINISHED:
             self._may_replace = True
             self._replaced = self._replaced | {was}
@@ -89,10 +93,11 @@ class RowTotals:
         return tally_of([step for step in steps if step.node not in self._loops], self._nodes)
 
     def _counts_of(self, status: str, steps: Sequence[StepRecord]) -> RowCounts:
-        statuses: list[tuple[str, str]] = [(step.node, step.status) for step in steps]
-        if not any(step.attempts or step.made or step.reused for step in steps):
-            return RowCounts(statuses, NO_CALLS, False)
-        return RowCounts(statuses, self.tally_of(steps), status == "succeeded" and all_reused(steps))
+        statuses = list(map(_node_and_status, steps))
+        for step in steps:
+            if step.attempts or step.made or step.reused:
+                return RowCounts(statuses, self.tally_of(steps), status == "succeeded" and all_reused(steps))
+        return RowCounts(statuses, NO_CALLS, False)
 
     def _stored(self, rows: QuerySet[Iteration]) -> Iterator[tuple[str, RowCounts]]:
         for loop, status, record in rows.values_list("loop", "status", "record").iterator(HELD_AT_ONCE):

@@ -167,10 +167,11 @@ class ResultFinder:
     async def find(self, wanted: Wanted, accepts: Accepts) -> tuple[Result | None, str]:
         """The result to reuse. Without one, the `Idempotency-Key` of an effect that may already have happened."""
         scope = self.reuse.scope(wanted.sort, in_list=self.is_in_list(wanted.node), repeated=wanted.frame.repeated)
-        if not (self._store and scope) or self.is_fresh(wanted):
+        is_fresh = self.is_fresh(wanted)
+        if not (self._store and scope) or (is_fresh and Sort.EFFECT not in wanted.sort):
             return None, ""
         own, has_candidates = await self._own_calls(wanted, scope)
-        for earlier, call in {call.result: call for call in own if call.result}.items():
+        for earlier, call in {call.result: call for call in own if call.result and not is_fresh}.items():
             if await self._is_superseded(call, wanted, scope):
                 continue
             if result := await self._take(earlier, wanted, accepts):

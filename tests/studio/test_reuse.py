@@ -311,6 +311,15 @@ def test_the_key_is_handed_on_through_retries_and_reuse_and_a_fresh_run_has_its_
     assert len(set(keys(service))) == 2
 
 
+def test_a_fresh_retry_sends_again_what_was_done_but_keeps_the_key_of_what_may_have_been(commands, service):
+    service.script(Answer(), None)
+    commands.retry(
+        commands.run(each(post(service, "one"), post(service, "two")), rows("a")), None, None, "--fresh", "each"
+    )
+    done, unknown, done_again, unknown_again = keys(service)
+    assert (done == done_again, unknown == unknown_again) == (False, True)
+
+
 def test_only_one_of_two_equal_steps_inherits_a_key(commands, service):
     def sending(*ids):
         return each(*(step("http", id, method="POST", url=service.url) for id in ids))

@@ -20,7 +20,7 @@ ON_BOTH_DATABASES := tests/release/test_paid_calls.py tests/studio/operations \
 	children durability files_out flow_keeping insight live long_loops node_counts pins repeated_values results retrying reuse \
 	reused_rows rows saved_files schedules spending starting storage webhooks)
 
-.PHONY: run setup check test test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend
+.PHONY: run setup check test test-quick test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend
 .PHONY: durations bench fuzz soak prerequisites
 .DELETE_ON_ERROR:
 
@@ -30,8 +30,10 @@ run: $(RUNTIME) $(BUNDLE)
 setup: $(TOOLS) $(BUNDLE)
 
 check:
-	@$(MAKE) --no-print-directory -j2 test-frontend lint setup
-	$(PYTEST) -m 'not end_to_end'
+	@$(MAKE) --no-print-directory -j3 test-quick test-frontend lint
+
+test-quick: $(TOOLS) $(BUNDLE)
+	$(PYTEST) -m 'not (end_to_end or heavy or hypothesis)'
 
 test:
 	@$(MAKE) --no-print-directory -j2 test-wheel test-frontend lint test-programs

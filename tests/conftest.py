@@ -1,11 +1,16 @@
+import gc
 import os
 import signal
 from contextlib import closing
+from functools import cache
 
+import httpcore2
 import pytest
 from django.conf import settings as django_settings
+from django.db.models.signals import post_migrate
 from hypothesis import settings
 
+from studio.cli import OBJECTS_BETWEEN_COLLECTIONS
 from tests.forking import ForkedProduct
 from tests.gate import Gate
 from tests.lasting.studio import LastingStudio
@@ -44,6 +49,23 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if END_TO_END_FIXTURES.intersection(item.fixturenames):
             item.add_marker("end_to_end")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def without_repeated_work():
+    """What a studio does once, or seldom, but this process would do for each test."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.freeze()
+    # Roles decide access, so nothing reads the permissions that Django makes again after emptying the database.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    # Each event loop has model clients of its own, and each client reads all trusted certificates.
+    read = httpcore2.default_ssl_context
+    trusted = cache(lambda _file, **options: read(**options))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            httpcore2, "default_ssl_context", lambda **options: trusted(os.getenv("SSL_CERT_FILE"), **options)
+        )
+        yield
 
 
 @pytest.fixture(autouse=True)

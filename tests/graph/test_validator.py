@@ -186,6 +186,7 @@ def test_position_is_topological_with_ties_going_to_the_earlier_entry():
     assert list(compile_plan(document, catalogue()).nodes) == ["start", "b", "a", "c"]
 
 
+@pytest.mark.heavy
 def test_the_longest_allowed_chain_is_accepted_and_one_more_is_refused():
     chain = [text(f"s{n}", f"{{{{ s{n - 1} }}}}" if n else "") for n in range(5000)]
     assert found(flow(*chain[:-1])) == []

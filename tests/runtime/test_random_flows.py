@@ -159,6 +159,7 @@ async def finish(document, seed, calls_between_pauses=None):
 
 
 @pytest.mark.parametrize("first", range(0, 2 * FLOWS, FLOWS))
+@pytest.mark.heavy
 async def test_accepted_flows_finish_alike_in_sequence_in_parallel_and_across_pauses(first):
     seen = Counter()
     for seed in range(first, first + FLOWS):

@@ -94,6 +94,7 @@ def test_of_several_json_lists_the_user_picks():
     assert "no JSON object" in read(b"[1]", "t.json", list="people").notes[0]
 
 
+@pytest.mark.heavy
 def test_a_json_list_is_counted_before_it_is_built():
     with pytest.raises(TableError, match="1,000,000 rows"):
         read(b"[" + b"[], " * (MAX_ROWS + 1) + b"never reached", "t.json")

@@ -126,6 +126,7 @@ def test_an_oversized_file_is_refused() -> None:
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.jsonl", "t.txt"])
+@pytest.mark.heavy
 def test_too_many_rows_are_refused(name: str) -> None:
     with pytest.raises(TableError, match="1,000,000 rows"):
         read_list(name, b"1\n" * (MAX_ROWS + 2))

@@ -66,6 +66,7 @@ def test_a_full_temporary_folder_is_named_as_the_cause(monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.json", "a.txt"])
+@pytest.mark.heavy
 def test_reading_takes_far_less_memory_than_the_file(name, tmp_path, monkeypatch):
     monkeypatch.setattr(spool, "PAGES_IN_MEMORY", 1)
     monkeypatch.setattr(indexed, "_BYTES_IN_MEMORY", 1)

@@ -51,6 +51,7 @@ def stored_bytes(run):
 
 @pytest.mark.one_machine
 @pytest.mark.parametrize("way", WAYS)
+@pytest.mark.heavy
 def test_three_times_the_items_take_about_three_times_the_room_and_read_back_whole(commands, way):
     document = each(*WAYS[way], on_error="continue")
     small, large = (commands.run(document, {"rows": rows(count)}) for count in (60, 180))
@@ -69,6 +70,7 @@ async def test_appending_copies_nothing_and_leaves_earlier_versions_as_they_were
     assert len({id(each.shared) for each in versions[100:]}) == 2
 
 
+@pytest.mark.heavy
 def test_parallel_items_each_grow_a_list_of_their_own(commands):
     inner = loop("inner", "{{ item }}", llm("say", "{{ item }}"), assign("add", seen=APPEND), collect="last")
     document = each(assign("reset", seen=[]), inner, concurrency=2, collect="last")

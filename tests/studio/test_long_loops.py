@@ -51,6 +51,7 @@ def asking(condition, **settings):
 
 @pytest.mark.parametrize("concurrency", [1, 8])
 @pytest.mark.parametrize("place", ["first", "second", "inner"])
+@pytest.mark.heavy
 def test_an_answer_reads_no_earlier_iteration_and_digests_no_item_again(commands, work, concurrency, place):
     asks = asking("{{ loop_index in [300, 301, 599] }}", concurrency=concurrency)
     steps = {"first": [asks], "second": [loop("each", "{{ rows }}", DOUBLE), asks], "inner": [loop("once", 1, asks)]}

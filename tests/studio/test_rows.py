@@ -49,6 +49,7 @@ def stored(commands, editor):
     return Stored
 
 
+@pytest.mark.heavy
 def test_every_view_of_a_long_run_accounts_for_the_same_items(stored):
     rows = ["x" if index % 400 == 399 else 0 if index % 300 == 299 else index + 1 for index in range(2600)]
     run = stored(
@@ -248,6 +249,7 @@ def test_a_waiting_step_gives_its_questions_place_among_those_still_open(command
     assert [question["position"] for question in shown] == [places[question["id"]] for question in shown] == [1, 2]
 
 
+@pytest.mark.heavy
 def test_pages_and_exports_hold_only_a_few_long_values_at_a_time(stored):
     def peak(read):
         tracemalloc.start()

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from tests.browser.axe import assert_accessible
 from tests.browser.controls import button, choose_from, opened
 from tests.flows import ask, each, flow, llm
+from tests.gate import Gate
 from tests.model_server import Reply
 from tests.product import PASSWORD, PATIENCE
 
@@ -105,7 +106,7 @@ def test_an_administrator_finds_a_failed_run_and_retries_it_from_the_panel(page,
     assert model.prompts == ["a", "b", "b"]
 
 
-def test_a_published_flow_runs_from_curl_and_from_a_schedule_and_both_are_seen_live(page, server, product, gate):
+def test_a_published_flow_runs_from_curl_and_from_a_schedule_and_both_are_seen_live(page, server, product, model, gate):
     document = each(llm("say", "hold {{ item }}"))
     page.goto(f"{server.url}/flows/{server.add_flow(document)}/runs")
     page.get_by_role("link", name="Triggers").click()
@@ -136,12 +137,17 @@ def test_a_published_flow_runs_from_curl_and_from_a_schedule_and_both_are_seen_l
         # As if the studio had been down over a leap day.
         with closing(sqlite3.connect(product.home / "studio.sqlite3", timeout=PATIENCE)) as database, database:
             database.execute("UPDATE triggers_trigger SET next_at = '2024-02-28 18:00:00' WHERE kind = 'schedule'")
-        expect(schedule).to_contain_text("Running")
+        # It reuses results, so it takes its turn after the webhook's run.
+        expect(schedule).to_contain_text("Queued")
         assert_accessible(page)
         schedule.get_by_role("link", name="Run 2").click()
-        expect(page.get_by_role("row").filter(has_text="timed")).to_contain_text("Running")
+        expect(page.get_by_role("link", name="the run before it")).to_be_visible()
+        gate.wait_for(1)
+        next_gate = Gate(model)
         gate.open()
         assert json.loads(curl.communicate()[0])["output"] == ["re: hold called"]
+    expect(page.get_by_role("row").filter(has_text="timed")).to_contain_text("Running")
+    next_gate.open()
     expect(page.get_by_role("row").filter(has_text="timed")).to_contain_text("re: hold timed")
 
     page.go_back()

@@ -123,6 +123,7 @@ def test_an_owner_that_lost_its_lease_changes_no_file(lease):
     assert saved(lease.run_id) == {"Lee.txt": "of the new owner"}
 
 
+@pytest.mark.one_machine
 def test_a_file_whose_row_does_not_fit_takes_no_room(lease, monkeypatch):
     def full(*arguments):
         raise OperationalError("database or disk is full")

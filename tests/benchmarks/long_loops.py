@@ -7,7 +7,7 @@ from tests.benchmarks.measuring import measured_command, new_product
 from tests.flows import each, llm, loop, output, text
 from tests.model_server import ModelServer
 
-ROWS, CALLS = 1_000_000, 100_000
+ROWS = 1_000_000
 MOST_MEMORY = 250
 # Its last step is a call, so every item gets an identity.
 FAILING = each(
@@ -42,5 +42,5 @@ def main():
         assert model.prompts == [f"{ROWS} n{ROWS - 1}"]
         measured("A dry run of its retry", product, "retry", run_id, "--dry-run")
     with ModelServer() as model, new_product(model) as product:
-        run_on_file(f"{CALLS:,} model calls", product, CALLING, CALLS)
-        assert len(model.prompts) == CALLS
+        run_on_file(f"{ROWS:,} model calls", product, CALLING, ROWS)
+        assert len(model.prompts) == ROWS

@@ -130,7 +130,7 @@ class CallRecord:
     result: str | None = None
     """The id of the result that it made or took, or is waiting for."""
     idempotency_key: str = ""
-    """Kept for as long as the effect may have happened though the step has not succeeded."""
+    """Of an effect that has or may have happened."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -45,7 +45,7 @@ class EarlierCall:
     result: str | None
     idempotency_key: str
     sent: int = 0
-    """With an `idempotency_key`, the stamp of its run."""
+    """With an `idempotency_key` and no `result`, the stamp of its run."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -165,7 +165,7 @@ class ResultFinder:
         return self.reuse.fresh.covers(wanted.node.id, wanted.frame.identities)
 
     async def find(self, wanted: Wanted, accepts: Accepts) -> tuple[Result | None, str]:
-        """The result to reuse. Without one, the `Idempotency-Key` of an effect that may already have happened."""
+        """The result to reuse, if any, and the `Idempotency-Key` of an effect that has or may have happened."""
         scope = self.reuse.scope(wanted.sort, in_list=self.is_in_list(wanted.node), repeated=wanted.frame.repeated)
         is_fresh = self.is_fresh(wanted)
         if not (self._store and scope) or (is_fresh and Sort.EFFECT not in wanted.sort):
@@ -175,12 +175,20 @@ class ResultFinder:
             if await self._is_superseded(call, wanted, scope):
                 continue
             if result := await self._take(earlier, wanted, accepts):
-                return result, ""
+                return result, call.idempotency_key
         if has_candidates and Sort.EFFECT not in wanted.sort:
             return await self._unclaimed(wanted, scope, accepts), ""
-        key = own[0].idempotency_key if own else ""
-        is_kept = key and not await self._is_superseded(own[0], wanted, scope) and self._hold(key, wanted)
-        return None, key if is_kept else ""
+        is_kept = own and await self._keeps_key(own[0], wanted, scope)
+        return None, own[0].idempotency_key if is_kept else ""
+
+    async def _keeps_key(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
+        """A success keeps its key if it was free to be taken, and so only the guardrail has turned it down."""
+        assert self._store
+        if not call.idempotency_key or await self._is_superseded(call, wanted, scope):
+            return False
+        if call.result and (self.is_fresh(wanted) or not await self._store.result(call.result, wanted.claim)):
+            return False
+        return self._hold(call.result or call.idempotency_key, wanted)
 
     async def _is_superseded(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
         """Whether the step has since done something else for this row, when the row had other cells."""

@@ -43,7 +43,7 @@ class RecordedStepRun(StepRun):
         if not step.defers:
             result, inherited = await engine.finder.find(wanted, self._passes_guardrail)
             if result:
-                return self._take(result)
+                return self._take(result, inherited)
             engine.before_call(node)
             self._idempotency_key = self._idempotency_key or inherited
         if Sort.EFFECT in sort and not step.defers:
@@ -63,7 +63,8 @@ class RecordedStepRun(StepRun):
     async def _passes_guardrail(self, result: Result) -> bool:
         return not await self.engine.guardrail_fault(self.node, self.frame, result.output)
 
-    def _take(self, result: Result) -> None:
+    def _take(self, result: Result, idempotency_key: str) -> None:
+        self._idempotency_key, self._may_have_happened = idempotency_key, bool(idempotency_key)
         record = self.record
         record.status, record.output, record.reused, record.made = "succeeded", result.output, True, result.made
         self._note(result)
@@ -91,7 +92,7 @@ class RecordedStepRun(StepRun):
 
     def _note(self, result: Result | None = None) -> None:
         if result:
-            self._result_id, self._may_have_happened = result.id, False
+            self._result_id = result.id
         wanted, step = self._wanted, replace(self.record, settings=None)
         kept = self.idempotency_key() if self._may_have_happened else ""
         self.engine.journal.add_call(
@@ -101,10 +102,10 @@ class RecordedStepRun(StepRun):
     def _attempt_ended(self, attempt: Attempt, duration: float, error: StepError | None = None) -> None:
         super()._attempt_ended(attempt, duration, error)
         record = self.record
+        is_sent = Sort.EFFECT in self._wanted.sort and not self.step.defers
+        self._may_have_happened = is_sent and not (error and attempt.was_refused)
         if error:
             record.made = None
-            is_sent = Sort.EFFECT in self._wanted.sort and not self.step.defers
-            self._may_have_happened = is_sent and not attempt.was_refused
         elif not self.step.defers:
             seconds = sum(each.duration if each.call_time is None else each.call_time for each in record.attempts)
             # What `call` has taken from earlier runs is on the record already.

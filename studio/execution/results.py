@@ -36,7 +36,8 @@ _LATER_EFFECTS = " UNION ".join(
     f"SELECT later.plain_item, run.flow_id, run.{connection.ops.quote_name('within')} FROM {_CALLS} later "
     f"JOIN {Run._meta.db_table} run ON run.id = later.run_id "
     f"WHERE item = %s AND node = %s AND key {other} %s AND plain_item > '' AND later.stamp > %s "
-    "AND (later.chain = %s OR later.stamp < %s) AND (result_id < %s OR later.idempotency_key > '') "
+    "AND (later.chain = %s OR later.stamp < %s) "
+    "AND (result_id < %s OR (result_id IS NULL AND later.idempotency_key > '')) "
     f"AND NOT EXISTS (SELECT 1 FROM {_CALLS} taken WHERE taken.result_id = %s AND taken.stamp = later.stamp)"
     for other in "<>"
 )
@@ -143,7 +144,7 @@ def _rows(cursor: CursorWrapper, query: str, *values: Any) -> list[Sequence[Any]
 def _calls(cursor: CursorWrapper, key: str, column: str, item: str, scope: Scope) -> list[Sequence[Any]]:
     # The index of plain items leaves the empty ones out, and is used only by a query that does too.
     found = f"{column} = %s" + (" AND plain_item > ''" if column == "plain_item" else "")
-    sent = "CASE WHEN idempotency_key > '' THEN stamp ELSE 0 END"
+    sent = "CASE WHEN result_id IS NULL AND idempotency_key > '' THEN stamp ELSE 0 END"
     query = f"SELECT node, claim, result_id, idempotency_key, {sent} FROM {_CALLS} WHERE key = %s AND {found}"
     in_chain = f"{query} AND chain = %s AND stamp >= %s ORDER BY stamp DESC, id DESC LIMIT {LATEST_CALLS}"
     rows = _rows(cursor, in_chain, key, item, scope.chain, scope.since)

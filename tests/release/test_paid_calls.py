@@ -162,6 +162,13 @@ def test_a_post_keeps_its_idempotency_key_unless_the_service_refused_it(home, se
     assert [key == home.things["keys"][path] for path, key in keys_sent(service).items()] == [False, True, True, True]
 
 
+def test_a_post_that_succeeded_keeps_its_idempotency_key_if_a_new_guardrail_turns_it_down(home, service):
+    document = deepcopy(FLOWS["posts"])
+    next(node for node in document["nodes"] if node["id"] == "post")["guardrail"] = "{{ output.status == 201 }}"
+    home.go_on("retry", "posts", "--flow", home.file(document))
+    assert keys_sent(service)["/fine"] == home.things["keys"]["/fine"]
+
+
 @pytest.mark.parametrize("name", ["parent", pytest.param("first parent", marks=pytest.mark.one_machine)])
 def test_children_and_their_own_retries_are_reused(home, model, name):
     before, run = home.go_on("resume", "parent"), home.go_on("retry", name)

@@ -320,6 +320,31 @@ def test_a_fresh_retry_sends_again_what_was_done_but_keeps_the_key_of_what_may_h
     assert (done == done_again, unknown == unknown_again) == (False, True)
 
 
+@pytest.mark.parametrize("reused_between", [0, 2])
+@pytest.mark.parametrize("first_answers", [[], [Answer(status=500)]])
+def test_a_success_that_a_new_guardrail_turns_down_is_sent_again_under_its_key(
+    commands, service, first_answers, reused_between
+):
+    service.script(*first_answers)
+    run = commands.run(each(post(service, max_retries=1)), rows("a"))
+    for _ in range(reused_between):
+        run = again(commands, each(post(service)), rows("a"))
+    commands.retry(run, each(post(service, guardrail="{{ output.status == 201 }}")))
+    assert len(keys(service)) == len(first_answers) + 2 and len(set(keys(service))) == 1
+
+
+@pytest.mark.parametrize("strict", ["left", "right", None])
+def test_two_equal_steps_never_share_the_key_of_one_success(commands, service, strict):
+    def sending(id):
+        guardrail = {"guardrail": "{{ output.body == 'again' }}"} if id == strict else {}
+        return step("http", id, method="POST", url=service.url, **guardrail)
+
+    service.script(Answer(), *[Answer("again")] * 2)
+    run = commands.run(each(sending("send")), rows("a"))
+    assert commands.retry(run, each(sending("left"), sending("right")))["status"] == "succeeded"
+    assert len(set(keys(service))) == 2
+
+
 def test_only_one_of_two_equal_steps_inherits_a_key(commands, service):
     def sending(*ids):
         return each(*(step("http", id, method="POST", url=service.url) for id in ids))

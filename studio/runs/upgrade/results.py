@@ -42,6 +42,7 @@ class Original(NamedTuple):
     result: str | None
     key: str
     made: Made
+    idempotency_key: str = ""
 
 
 class Originals:
@@ -110,7 +111,7 @@ class RunResults:
 
     def _add_succeeded(self, node: PlanNode, scope: Scope, call: Row) -> None:
         record, is_reused = call["record"], "reused" in call["record"]
-        made, request, result = made_in(record.get("attempts", [])), None, None
+        made, request, result, sent_with = made_in(record.get("attempts", [])), None, None, ""
         if not self._is_growing(node, record):
             output, request = self._stored.field(record, "output"), self._proved(node, scope, call["key"])
             item = self._wanted(node, scope, "", Sort.ANSWER).claim.item
@@ -118,8 +119,10 @@ class RunResults:
             original = self._originals.get(name) if is_reused else None
             if original is None:
                 made = UNKNOWN if is_reused else made
-                original = self._originals.put(name, self._new_result(scope, request, output, made))
-            made, result = original.made, original.result
+                sent_with = "" if is_reused or not request else self._sent_with(node, scope, request)
+                original = self._new_result(scope, request, output, made)._replace(idempotency_key=sent_with)
+                self._originals.put(name, original)
+            made, result, sent_with = original.made, original.result, original.idempotency_key
             # Release 0.1.0 also reused a call whose settings had another order. Only for an effect does that hold.
             if request and request.key != original.key and Sort.EFFECT not in request.sort:
                 result = None
@@ -131,7 +134,8 @@ class RunResults:
             step["made"] = made
         if request and result:
             record = {name: value for name, value in record.items() if name != DELTAS} | {"output": None}
-            self._write_call(node, scope, call, request.key, request.sort, result_id=result, record=dump_json(record))
+            columns = {"result_id": result, "record": dump_json(record), "idempotency_key": sent_with}
+            self._write_call(node, scope, call, request.key, request.sort, **columns)
         else:
             self._tables.update("runs_call", call["pk"], {"record": dump_json(record)})
 
@@ -166,9 +170,13 @@ class RunResults:
         was_refused = answer and answer[1] not in NO_REFUSALS and not (answer[1] == STILL_AT_WORK and attempts[1:])
         # A call with attempts to come may have had one more in flight.
         is_over = was_refused and call and call["status"] == "failed"
-        place = "/".join([str(self._stored.id), node.id, *map(str, indexes_of(scope.path))])
-        sent_with = "" if is_over or Sort.EFFECT not in request.sort else str(uuid.uuid5(uuid.NAMESPACE_URL, place))
+        sent_with = "" if is_over else self._sent_with(node, scope, request)
         self._write_call(node, scope, call, request.key, request.sort, idempotency_key=sent_with)
+
+    def _sent_with(self, node: PlanNode, scope: Scope, request: Request) -> str:
+        """The `Idempotency-Key` that release 0.1.0 gave an effect."""
+        place = "/".join([str(self._stored.id), node.id, *map(str, indexes_of(scope.path))])
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, place)) if Sort.EFFECT in request.sort else ""
 
     def _add_pending(self, node: PlanNode, scope: Scope, call: Row | None) -> Output | None:
         item = "".join(scope.identities[-1:])

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import FloatRect, Locator, Page, expect
 
-from tests.browser.controls import choose_file
+from tests.browser.controls import choose_file, fill
 from tests.flows import flow, llm, loop, output, text
 from tests.product import Server
 
@@ -169,7 +169,7 @@ class Canvas:
         return self.panel.get_by_label(label, exact=True).first
 
     def fill(self, label: str, text: str) -> None:
-        self.field(label).fill(text)
+        fill(self.field(label), text)
         self.field(label).blur()
 
     def insert(self, expression: str) -> None:
@@ -197,7 +197,7 @@ class Canvas:
         self.panel.get_by_label(re.compile(": operator$")).select_option(label=operator)
         if value is not None:
             typed = self.panel.get_by_label(re.compile(": value$")).first
-            typed.fill(value)
+            fill(typed, value)
             typed.blur()
 
     def choose_count(self, times: int) -> None:

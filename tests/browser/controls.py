@@ -15,6 +15,19 @@ def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
 
 
+def fill(field, text):
+    """Replaces what any input holds. In CodeMirror, Playwright's own `fill` may append instead: it selects through the
+    DOM, and an editor that redraws before it has heard of that puts its own cursor back."""
+    if field.evaluate("(element) => element.isContentEditable"):
+        field.press("ControlOrMeta+a")
+        if text:
+            field.page.keyboard.insert_text(text)
+        else:
+            field.press("Delete")
+    else:
+        field.fill(text)
+
+
 def opened(page, role="dialog", **named):
     """A dialog or menu that is ready for keys. Mantine moves the focus into it on timers, which would take them."""
     popup = page.get_by_role(role, **named)

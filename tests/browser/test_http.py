@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.canvas import Canvas
-from tests.browser.controls import button, choose_from, opened
+from tests.browser.controls import button, choose_from, fill, opened
 from tests.web_service import WebService
 
 VALUE = "tangerine-4f9c2e71"
@@ -46,7 +46,7 @@ def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, 
     canvas.drop("HTTP request", canvas.middle("loop"))
     expect(canvas.node("http_request")).to_contain_text("HTTP request")
     canvas.field("Method").select_option("POST")
-    canvas.field("URL").fill(f"{service.url}/people/")
+    fill(canvas.field("URL"), f"{service.url}/people/")
     canvas.insert("item.name")
     for row, name, expression in [("header", "X-Key", "secrets.CRM"), ("field", "who", "item.name")]:
         button(canvas.panel, f"Add a {row}").click()

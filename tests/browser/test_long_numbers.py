@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.canvas import node
-from tests.browser.controls import button, choose_from, drop_on_home, opened
+from tests.browser.controls import button, choose_from, drop_on_home, fill, opened
 from tests.flows import assign, flow, output, step
 from tests.product import eventually
 
@@ -45,14 +45,14 @@ def test_one_typed_as_json_is_saved_and_comes_back_with_its_version(page, canvas
     stored = canvas.open(server, flow(step("http", "send", url="https://example.com/", method="POST", json={"id": 1})))
     canvas.select("send")
     body = canvas.panel.get_by_label("as JSON").first
-    body.fill(str(LONG))
+    fill(body, str(LONG))
     body.blur()
     canvas.expect_saved()
     expect(body).to_have_value(str(LONG))
     assert node(stored(), "send")["config"]["json"] == {"id": LONG}
 
     server.post(f"/api/flows/{canvas.flow_id()}/publish/").raise_for_status()
-    body.fill(str(LONG + 1))
+    fill(body, str(LONG + 1))
     eventually(lambda: node(stored(), "send")["config"]["json"] == {"id": LONG + 1})
     choose_from(page, "Flow menu", "Versions")
     button(opened(page), "Restore").click()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
 from tests.browser.canvas import node
-from tests.browser.controls import button, opened
+from tests.browser.controls import button, fill, opened
 from tests.flows import assign, branch, each, flow, llm, loop, output, subflow, text
 
 ANSWER = {"type": "object", "properties": {"topic": {"type": "string"}}, "required": ["topic"]}
@@ -17,7 +17,7 @@ def test_a_counter_is_built_from_a_typed_zero_and_until_stops_it(page, canvas, s
     counting = loop("each", 9, assign("add", n="{{ n + 1 }}"), concurrency=8)
     stored = canvas.open(server, flow(assign("begin", n=""), counting, output("{{ n }}")))
     canvas.select("begin")
-    canvas.panel.locator(".cm-content").fill("0")
+    fill(canvas.panel.locator(".cm-content"), "0")
     expect(canvas.panel).to_contain_text("This is a number.")
     canvas.select("each")
     canvas.panel.get_by_text("More settings").click()
@@ -151,7 +151,7 @@ def test_a_half_typed_value_is_saved_as_shown_and_never_runs_as_its_beginning(pa
     page.reload()
     expect(value).to_have_value("1,000")
 
-    value.fill("many")
+    fill(value, "many")
     button(canvas.panel, "Discard what I typed").click()
     expect(value).to_have_value("1,000")
     canvas.expect_saved()

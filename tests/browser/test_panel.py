@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.canvas import node, two_steps
-from tests.browser.controls import opened
+from tests.browser.controls import fill, opened
 from tests.browser.run_page import expect_status, row
 from tests.flows import branch, flow, llm, loop, step, text
 
@@ -161,7 +161,7 @@ def test_a_field_is_dragged_into_text_a_number_a_row_and_a_condition(page, canva
     drag("each", "most", canvas.field("Only the first"))
     drag("big", "Order total", canvas.panel.get_by_label(re.compile(": field$")).first)
     canvas.panel.get_by_label(re.compile(": operator$")).select_option(label="is more than")
-    canvas.panel.get_by_label(re.compile(": value$")).first.fill("9")
+    fill(canvas.panel.get_by_label(re.compile(": value$")).first, "9")
     expect(canvas.panel.get_by_role("region", name="Preview")).to_contain_text("true")
     canvas.expect_saved()
     total = 'item["Order total"]'

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph.cells import CellError, find_column
+from graph.choices import with_any_choices
 from graph.plan import Plan, PlanNode
 from graph.problems import Problem
 from graph.shapes import Shape, Shapes
@@ -114,15 +115,17 @@ def schema_problems(plan: Plan) -> Iterator[Problem]:
     """An error if it reads a name of the flow. Otherwise it may describe a placeholder that the answer is to hold."""
     names: set[str] = set()
     for node in plan.nodes.values():
-        if not (node.kind and "schema" in node.config) or "schema" in node.kind.fillings():
+        if not (node.kind and "schema" in node.config) or node.kind.fillings().get("schema", "choices") != "choices":
             continue
-        if not (found := list(_IN_SCHEMA.finditer(json.dumps(node.config["schema"], ensure_ascii=False)))):
+        schema = with_any_choices(node.config["schema"]) if "schema" in node.kind.fillings() else node.config["schema"]
+        if not (found := list(_IN_SCHEMA.finditer(json.dumps(schema, ensure_ascii=False)))):
             continue
         names = names or _all_names(plan)
         meant = next((each for each in found if each["root"] in names), None)
         message = (
             f'In {quote(node.id)}, "schema" holds {quote((meant or found[0])[0])}, but expressions are not filled in '
-            "there. Put what differs from item to item into the prompt, and check it with a guardrail."
+            'there. Only a whole list of choices is, as in "enum": "{{ topics }}". Put anything else that differs '
+            "from item to item into the prompt, and check it with a guardrail."
         )
         yield Problem("bad_config" if meant else "likely_mistake", node.id, message)
 

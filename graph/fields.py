@@ -13,6 +13,7 @@ from typing import Any
 from jinja2 import nodes
 
 from graph.cells import CellError, find_column
+from graph.choices import open_fields
 from graph.conflicts import port_needs
 from graph.kinds import SECRETS
 from graph.names import GUARDRAIL_NAME
@@ -104,7 +105,7 @@ class FieldCheck:
             if not node.reachable:
                 continue
             runs = is_certain and all(ports >= {*level.nodes[at].ports} for at, ports in needs.items())
-            known = {key: self._setting(node.config[key], Reading(node, key, runs)) for key in node.templates}
+            known = {key: self._setting(_filled_part(node, key), Reading(node, key, runs)) for key in node.templates}
             # The exits of a Switch are its cases.
             for case in node.config.get("cases") or () if "value" in known and node.settings else ():
                 self._check_choice(node, known["value"], str(case))
@@ -285,6 +286,11 @@ class FieldCheck:
             return find_column(key, self.tested) is not None
         except CellError:
             return True
+
+
+def _filled_part(node: PlanNode, setting: str) -> Any:
+    is_schema = node.kind and node.kind.fillings().get(setting) == "choices"
+    return [field.text for field in open_fields(node.config[setting])] if is_schema else node.config[setting]
 
 
 def _kind_of(example: Any) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from graph.choices import compile_choices
 from graph.templates import (
     Template,
     compile_condition,
@@ -32,7 +33,7 @@ Widget = Literal[
     "code",
     "flow",
 ]
-Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url"]
+Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url", "choices"]
 
 COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "text": compile_text,
@@ -44,6 +45,7 @@ COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "url": compile_url,
     "checked": compile_value,
     "inputs": compile_inputs,
+    "choices": compile_choices,
 }
 # Expressions read these words as literals or operators, so nothing could refer to a thing so named.
 KEYWORDS = frozenset({"true", "false", "none", "null", "True", "False", "None", "not"})
@@ -84,7 +86,7 @@ def setting(
     """A field of a kind. Without `fill` it is no template; "number" lets a numeric setting be one.
 
     "checked" is for a list or an object that may also be given whole by one expression. "inputs" is the same,
-    for an object whose entries may be datasets.
+    for an object whose entries may be datasets. "choices" is for a JSON Schema, of which only `enum` is filled in.
     """
     hints = {"x-fill": fill, "x-widget": widget, "x-advanced": advanced, "x-when": when, "x-labels": labels}
     extra: dict[str, Any] = {key: hint for key, hint in hints.items() if hint}

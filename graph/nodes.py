@@ -28,6 +28,7 @@ FILLABLE: Mapping[Filling, tuple[type, ...]] = {
     "variables": (dict,),
     "checked": (str, list, dict),
     "inputs": (str, list, dict),
+    "choices": (dict,),
 }
 
 
@@ -127,9 +128,13 @@ def _templates(
         if not isinstance(value, FILLABLE[filling]):
             continue
         try:
-            templates[key] = COMPILERS[filling](value)
+            template = COMPILERS[filling](value)
         except TemplateError as error:
             problems.append(Problem("bad_template", node, f"In {setting_name(model, key)} of {quote(node)}: {error}"))
+            continue
+        # A schema that is the same for every item stays out of the items' records.
+        if not (filling == "choices" and template.constant):
+            templates[key] = template
     return templates
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from graph.choices import with_any_choices
 from graph.kinds import KindInfo, setting
 from graph.values import quote
 from runtime.calls.results import Sort
@@ -40,6 +41,7 @@ class Llm(Step):
         "Answer fields",
         None,
         alias="schema",
+        fill="choices",
         widget="schema",
         description="A JSON Schema that the answer must fit. Without one, the output is text.",
     )
@@ -95,8 +97,13 @@ class Llm(Step):
         if self.answer_schema is not None:
             from runtime.models.schemas import schema_fault
 
-            if fault := schema_fault(self.answer_schema):
+            if fault := schema_fault(with_any_choices(self.answer_schema)):
                 yield f'"schema" {fault}'
+
+    @classmethod
+    def for_record(cls, filled: dict[str, Any]) -> dict[str, Any]:
+        """A list of choices is told in a few words, since every item's record would repeat it."""
+        return {**filled, "schema": filled["schema"].summary} if "schema" in filled else filled
 
     def output_schema(self) -> Any:
         return {"type": "string"} if self.answer_schema is None else self.answer_schema

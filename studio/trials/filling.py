@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
 
+from graph.choices import OpenField, open_fields
 from graph.kinds import COMPILERS, Filling
 from graph.plan import PlanNode
 from graph.templates import FillError, TemplateError, compile_text
 from graph.templates.bounds import write
 from graph.templates.syntax import split
 from graph.text import shortened_with_length
+from graph.values import as_text
 from runtime.frames import Lookup
 from studio.trials.known import NotKnown
 
@@ -40,13 +42,29 @@ class FilledSetting:
 def filled_settings(node: PlanNode, lookup: Lookup) -> list[FilledSetting]:
     """Those that hold an expression. A loop's are left to its items, which show what it goes through."""
     fillings = node.kind.fillings() if node.kind and not node.body else {}
-    filled = (
-        FilledSetting(name, key, _parts(text, filling, lookup))
-        for name, filling in fillings.items()
-        for key, text in _texts(node.config.get(name), "")
-        if "{{" in text
-    )
+    filled = (each for name, filling in fillings.items() for each in _setting(name, node, filling, lookup))
     return list(islice(filled, MOST_SETTINGS))
+
+
+def _setting(name: str, node: PlanNode, filling: Filling, lookup: Lookup) -> Iterator[FilledSetting]:
+    written = node.config.get(name)
+    if filling == "choices":
+        return (FilledSetting(name, field.name, [_choices(field, lookup)]) for field in open_fields(written))
+    return (
+        FilledSetting(name, key, _parts(text, filling, lookup)) for key, text in _texts(written, "") if "{{" in text
+    )
+
+
+def _choices(field: OpenField, lookup: Lookup) -> Part:
+    try:
+        choices = [as_text(each) for each in field.template().fill(lookup) if each is not None]
+    except NotKnown as unknown:
+        return Part("unknown", field.text.strip("{} ")[:LONGEST_PART], str(unknown))
+    except TemplateError:
+        return _cut("written", field.text)
+    except FillError as error:
+        return Part("error", str(error))
+    return _cut("filled", f"One of {len(choices):,}: {', '.join(choices)}")
 
 
 def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:

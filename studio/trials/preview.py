@@ -10,6 +10,7 @@ from graph.values import as_text, describe
 from graph.wiring import element_name
 from runtime.frames import Lookup
 from runtime.secrets import Secret
+from runtime.step import Step
 from runtime.web.disclosure import with_secrets
 from studio.fields import dump_json
 from studio.reports.presenting import show_step, show_top_step
@@ -77,8 +78,9 @@ def _fills_otherwise(sample: Sample, node: PlanNode, step: dict[str, Any]) -> bo
     """Whether a call's settings would now be filled in differently, as far as that is known."""
     recorded, lookup = step["settings"] or {}, _scope(sample, node)
     try:
-        keys = node.templates.keys() & recorded
-        return not all(_is_as_recorded(node.templates[key].fill(lookup), recorded[key]) for key in keys)
+        now = {key: node.templates[key].fill(lookup) for key in node.templates.keys() & recorded}
+        now = node.settings.for_record(now) if isinstance(node.settings, Step) else now
+        return not all(_is_as_recorded(now[key], recorded[key]) for key in now)
     except (NotKnown, FillError):
         return False
 

@@ -106,24 +106,32 @@ export function mapTemplates(
   kinds: Kinds,
   change: (text: string, reader: Reader) => string,
 ): FlowDocument {
-  const inValue = (value: Json, reader: Reader): Json => {
-    if (typeof value === "string") return change(value, reader);
-    if (Array.isArray(value)) return value.map((entry) => inValue(entry, reader));
+  /** With `only`, just the texts under a key of that name. */
+  const inValue = (value: Json, reader: Reader, only?: string): Json => {
+    if (typeof value === "string") return only ? value : change(value, reader);
+    if (Array.isArray(value)) return value.map((entry) => inValue(entry, reader, only));
     if (!isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, inValue(entry, reader)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, entry]) => [
+        key,
+        inValue(entry, reader, key === only && typeof entry === "string" ? undefined : only),
+      ]),
+    );
   };
   const policies = fieldsOf(kinds.policies).filter(({ isTemplate }) => isTemplate);
   const inNode = (node: FlowNode) => {
     const changed = { ...node };
     if (node.config) {
       const fields = fieldsOf(kinds.get(node.kind)?.settings);
-      const isLiteral = (setting: string) =>
-        fields.some(({ name, isTemplate }) => name === setting && !isTemplate);
       changed.config = Object.fromEntries(
-        Object.entries(node.config).map(([setting, value]) => [
-          setting,
-          isLiteral(setting) ? value : inValue(value, { node, setting }),
-        ]),
+        Object.entries(node.config).map(([setting, value]) => {
+          const field = fields.find(({ name }) => name === setting);
+          if (field && !field.isTemplate) return [setting, value];
+          return [
+            setting,
+            inValue(value, { node, setting }, field?.widget === "schema" ? "enum" : undefined),
+          ];
+        }),
       );
     }
     for (const { name: setting } of policies) {

@@ -118,8 +118,9 @@ export function SettingField({ node, onEdit, ...props }: Props) {
     forgetTyped(place);
     onEdit(withName(props.field, props.value, dropped));
   }
+  const takesName = canEdit && props.field.isTemplate && widget !== "schema";
   return (
-    <DropTarget onName={canEdit && props.field.isTemplate ? takeName : undefined}>
+    <DropTarget onName={takesName ? takeName : undefined}>
       <Widget
         {...props}
         place={place}

@@ -1,30 +1,30 @@
-"""Files and datasets as a step saves and opens them: `attempt.files` and `attempt.datasets`.
-
-A file's value is {"$file": its SHA-256, "name", "type", "size"}. It is plain JSON, and the bytes stay in storage.
-"""
+"""Files and datasets as a step saves and opens them: `attempt.files` and `attempt.datasets`."""
 
 import asyncio
 import hashlib
 import io
 import mimetypes
-import re
 import shutil
 from collections.abc import AsyncIterable, Iterable, Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
-from typing import IO, Any, Protocol
+from typing import IO, Any, Protocol, TypeVar
 
 from graph.datasets import Dataset
+from graph.files import FILE_KEY, file_value, is_file
+from graph.problems import Refusal
 from graph.values import check_json, describe, quote
 from runtime.datasets.indexed import LARGEST_INLINE, DatasetWriter, IndexedDataset
+from runtime.documents.file import File
+from runtime.documents.reading import one_page_of
 from runtime.errors import StepError
 
-FILE_KEY = "$file"
-DIGEST = re.compile("[0-9a-f]{64}")
-
 _ENTRIES_AT_ONCE = 100
+
+Result = TypeVar("Result")
 
 
 class Storage(Protocol):
@@ -32,14 +32,10 @@ class Storage(Protocol):
 
     async def save_file(self, digest: str, size: int, content: IO[bytes]) -> None: ...
 
-    def open_file(self, digest: str) -> IO[bytes]:
-        """Raises FileNotFoundError. It may block."""
+    def file_path(self, digest: str) -> Path:
+        """Where the file is, if the workspace has it."""
 
     async def save_dataset(self, dataset: IndexedDataset) -> Dataset: ...
-
-
-def is_file(value: Any) -> bool:
-    return isinstance(value, dict) and isinstance(value.get(FILE_KEY), str) and bool(DIGEST.fullmatch(value[FILE_KEY]))
 
 
 def measure(file: IO[bytes]) -> tuple[str, int]:
@@ -53,6 +49,15 @@ def measure(file: IO[bytes]) -> tuple[str, int]:
     return digest.hexdigest(), size
 
 
+async def from_reader(file: File, job: Future[Result]) -> Result:
+    """Awaits a job of `runtime.documents.reading`, and fails the attempt if the file cannot be read."""
+    try:
+        return await asyncio.wrap_future(job)
+    except Refusal as refusal:
+        message = f"{quote(file.name)} cannot be read. {refusal}"
+        raise StepError(message, cause="a file cannot be read", retry=False) from None
+
+
 @dataclass(frozen=True)
 class Files:
     storage: Storage
@@ -63,19 +68,28 @@ class Files:
         digest, size = await asyncio.to_thread(measure, file)
         await self.storage.save_file(digest, size, file)
         type = type or mimetypes.guess_type(name)[0] or "application/octet-stream"
-        return {FILE_KEY: digest, "name": name, "type": type, "size": size}
+        return file_value(digest, name, type, size)
 
-    async def open(self, file: Any) -> IO[bytes]:
-        """The caller closes it, and reads it in a thread. Fails the attempt if the value is no file here."""
+    async def find(self, file: Any) -> File:
+        """For `runtime.documents.reading`. Fails the attempt if the value is no file here."""
         if not is_file(file):
             raise StepError(f"A file was expected, but the value is {describe(file)}.", cause="not a file", retry=False)
-        try:
-            return await asyncio.to_thread(self.storage.open_file, file[FILE_KEY])
-        except FileNotFoundError:
-            name = quote(str(file.get("name") or file[FILE_KEY]))
-            raise StepError(
-                f"The file {name} is not in this workspace. Add it again.", cause="no such file", retry=False
-            ) from None
+        name, path, page = (
+            str(file.get("name") or file[FILE_KEY]),
+            self.storage.file_path(file[FILE_KEY]),
+            file.get("page"),
+        )
+        if not await asyncio.to_thread(path.is_file):
+            message = f"The file {quote(name)} is not in this workspace. Add it again."
+            raise StepError(message, cause="no such file", retry=False)
+        return File(name, path, str(file.get("type") or ""), page if type(page) is int else None)
+
+    async def open(self, file: Any) -> IO[bytes]:
+        """The caller closes it, and reads it in a thread. One page of a PDF comes as a PDF of its own."""
+        found = await self.find(file)
+        if found.page is None:
+            return await asyncio.to_thread(found.open)
+        return io.BytesIO(await from_reader(found, one_page_of(found)))
 
     async def read(self, file: Any) -> bytes:
         with await self.open(file) as opened:
@@ -124,10 +138,10 @@ class TemporaryStorage:
         return TemporaryDirectory(prefix="loopstudio-")
 
     async def save_file(self, digest: str, size: int, content: IO[bytes]) -> None:
-        await asyncio.to_thread(self._write, Path(self._folder.name, digest), content)
+        await asyncio.to_thread(self._write, self.file_path(digest), content)
 
-    def open_file(self, digest: str) -> IO[bytes]:
-        return Path(self._folder.name, digest).open("rb")
+    def file_path(self, digest: str) -> Path:
+        return Path(self._folder.name, digest)
 
     async def save_dataset(self, dataset: IndexedDataset) -> Dataset:
         return dataset

@@ -11,8 +11,9 @@ from django.core.management.base import BaseCommand, CommandParser
 from graph.document import not_a_flow
 from graph.problems import Problem, Refusal
 from graph.values import parse_json
-from runtime.tables import MAX_BYTES, File, TableError
-from runtime.tables.decoding import decode
+from runtime.documents.decoding import decode
+from runtime.documents.file import DocumentError, File
+from runtime.tables import MAX_BYTES
 
 REFUSED = 2
 TERMINAL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -85,7 +86,7 @@ def read_json(path: str) -> Any:
     data = read_file(path)
     try:
         return parse_json(decode(File(path, data), None).text.whole())
-    except (ValueError, TableError) as error:
+    except (ValueError, DocumentError) as error:
         raise Refusal(f"{path} cannot be read. {error}") from None
 
 

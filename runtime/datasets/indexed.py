@@ -61,16 +61,16 @@ def _pieces(read: Callable[[int, int], bytes], size: int) -> Iterator[bytes]:
 
 
 class TemporaryDataset(IndexedDataset):
-    """It owns an open file, which holds the JSON from `start` on and the index right after it."""
+    """It owns an open file, which holds the JSON and the index right after it."""
 
-    def __init__(self, file: IO[bytes], start: int, length: int, digest: str, size: int) -> None:
+    def __init__(self, file: IO[bytes], length: int, digest: str, size: int) -> None:
         super().__init__(length, digest, size)
-        self._file, self._start, self._seeking = file, start, threading.Lock()
+        self._file, self._seeking = file, threading.Lock()
         weakref.finalize(self, file.close)
 
     def read_json(self, start: int, count: int) -> bytes:
         with self._seeking:
-            self._file.seek(self._start + start)
+            self._file.seek(start)
             return self._file.read(count)
 
     def read_index(self, start: int, count: int) -> bytes:
@@ -112,7 +112,7 @@ class DatasetWriter:
         while piece := self._index.read(_PIECE_BYTES):
             self._json.write(piece)
         self._is_finished = True
-        return TemporaryDataset(self._json, 0, self._length, self._hash.hexdigest(), self._size)
+        return TemporaryDataset(self._json, self._length, self._hash.hexdigest(), self._size)
 
     def _flush(self) -> None:
         if not (texts := self._unwritten):

@@ -1,7 +1,8 @@
 """Reading users' files as lists, and writing results that spreadsheets open."""
 
+from runtime.documents.file import File
 from runtime.tables.reading import read_files, read_list
-from runtime.tables.table import MAX_BYTES, MAX_ROWS, File, Format, Reading, StoredTable, TableError
+from runtime.tables.table import MAX_BYTES, MAX_ROWS, Format, Reading, StoredTable, TableError
 from runtime.tables.writing import write_csv
 
 __all__ = [

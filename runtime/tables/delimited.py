@@ -8,7 +8,7 @@ from itertools import islice
 
 from graph.text import MAX_CELL_LENGTH
 from graph.values import quote
-from runtime.tables.decoding import Text, lines_in
+from runtime.documents.decoding import Text, lines_in
 from runtime.tables.grid import read_grid
 from runtime.tables.sniffing import SAMPLE, is_spaced, sniff
 from runtime.tables.table import Reading, StreamedTable, TableError, errors_carry

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
+from graph.problems import Refusal
 from graph.values import quote
 from runtime.datasets.indexed import indexed
-from runtime.tables.decoding import decode
+from runtime.documents.contents import text_of
+from runtime.documents.decoding import decode
+from runtime.documents.file import File
 from runtime.tables.notes import some
-from runtime.tables.table import MAX_UNPACKED, File, Reading, StoredTable, Table, TableError
+from runtime.tables.table import MAX_UNPACKED, Reading, StoredTable, Table, TableError
 
 
 def is_pdf(file: File) -> bool:
@@ -26,8 +29,8 @@ def _documents(files: Sequence[File], reading: Reading, notes: list[str]) -> Ite
     for file in files:
         name = PurePath(file.name).name
         try:
-            text, doubts = _pdf_text(file.read()) if is_pdf(file) else _plain_text(file, reading.encoding)
-        except TableError as error:
+            text, doubts = _pdf_text(file) if is_pdf(file) else _plain_text(file, reading.encoding)
+        except Refusal as error:
             raise TableError(f"{quote(name)} cannot be read. {error}") from None
         if (size := size + len(text)) > MAX_UNPACKED:
             raise TableError(f"The documents hold more than {MAX_UNPACKED >> 20} MB of text. Give fewer at a time.")
@@ -41,10 +44,8 @@ def _plain_text(file: File, encoding: str | None) -> tuple[str, list[str]]:
     return text.replace("\r\n", "\n"), notes if text.strip() else ["The file holds no text."]
 
 
-def _pdf_text(data: bytes) -> tuple[str, list[str]]:
-    from runtime.tables.pdfs import page_texts
-
-    pages = page_texts(data)
+def _pdf_text(file: File) -> tuple[str, list[str]]:
+    pages = text_of(file, None).pages
     if not any(pages):
         raise TableError("It holds no text, and may be a scan. Run it through text recognition (OCR) first.")
     blank = [str(number) for number, text in enumerate(pages, 1) if not text]

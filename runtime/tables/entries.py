@@ -12,7 +12,7 @@ from typing import Any
 from graph.text import column_names
 from graph.values import check_json, describe, parse_json, quote
 from graph.wording import listed
-from runtime.tables.decoding import Text, lines_in
+from runtime.documents.decoding import Text, lines_in
 from runtime.tables.notes import counted, some
 from runtime.tables.table import Reading, StreamedTable, Table, TableError, check_row_count, errors_carry
 

@@ -1,27 +1,28 @@
 """Picks a file's reader, and stores the rows as a dataset while they are read."""
 
 import errno
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePath
+from itertools import chain
+from pathlib import Path, PurePath
+from tempfile import NamedTemporaryFile
 
 from graph.cells import NotationEvidence
 from graph.values import quote
-from runtime.datasets.indexed import DatasetWriter
-from runtime.tables.decoding import Text, decode
+from runtime.datasets.indexed import DatasetWriter, TemporaryDataset
+from runtime.documents.decoding import Text, decode
+from runtime.documents.file import OFFICE_SIGNATURE, ZIP_SIGNATURE, File
+from runtime.subprocesses import read_alone
 from runtime.tables.delimited import read_delimited
 from runtime.tables.documents import is_pdf, read_documents
 from runtime.tables.entries import read_json, read_json_lines, read_lines
 from runtime.tables.notation import evidence_in, with_notation
-from runtime.tables.subprocesses import read_in_subprocess
 from runtime.tables.table import (
     AUTOMATIC,
     MAX_BYTES,
-    OFFICE_SIGNATURE,
-    ZIP_SIGNATURE,
-    File,
     Format,
     Reading,
     StoredTable,
@@ -73,12 +74,26 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> StoredTab
     reading = replace(reading, format=reading.format or (formats[0] if len(files) == 1 else "documents"))
     is_plain = reading.format != "workbook" and size <= _SMALL and not any(map(is_pdf, files))
     with errors_carry(reading):
-        table = _read(files, reading) if is_plain else read_in_subprocess(partial(_read, files, reading))
+        table = _read(files, reading) if is_plain else _read_in_subprocess(files, reading)
     if reading.sheet and reading.format != "workbook":
         table.notes.append(f"The sheet {quote(reading.sheet)} was not looked for, since this is no workbook.")
     if reading.list and not table.lists:
         table.notes.append(f"The list {quote(reading.list)} was not looked for, since this is no JSON object.")
     return table
+
+
+def _read_in_subprocess(files: Sequence[File], reading: Reading) -> StoredTable:
+    """The rows come back in a temporary file, and stay there."""
+    with NamedTemporaryFile(prefix="loopstudio-") as rows:
+        table, length, digest, size = read_alone(partial(_read_into, Path(rows.name), files, reading))
+        return with_rows(table, TemporaryDataset(os.fdopen(os.dup(rows.fileno()), "rb"), length, digest, size))
+
+
+def _read_into(path: Path, files: Sequence[File], reading: Reading) -> tuple[StreamedTable, int, str, int]:
+    table = _read(files, reading)
+    with path.open("r+b") as file:
+        file.writelines(chain(table.rows.json_pieces(), table.rows.index_pieces()))
+    return with_rows(table, ()), len(table.rows), table.rows.digest, table.rows.size
 
 
 def _read(files: Sequence[File], reading: Reading) -> StoredTable:

@@ -1,11 +1,9 @@
 """What reading a file takes and gives, and how much it may hold."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
-from typing import IO, Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from graph.cells import DateOrder, DecimalSign, Notation
 from graph.problems import Refusal
@@ -17,33 +15,9 @@ MAX_ROWS = 1_000_000
 # What a file may grow to: a workbook's parts, the text in its cells, or a header repeated for each row.
 MAX_UNPACKED = 400 * 2**20
 
-ZIP_SIGNATURE = b"PK\x03\x04"
-OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-
 Format = Literal["csv", "workbook", "json", "jsonl", "lines", "documents"]
 Items = TypeVar("Items", bound=Iterable[Any], covariant=True)
 NewItems = TypeVar("NewItems", bound=Iterable[Any])
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    content: bytes | Path
-    """A path must lead to a regular file, since it is read several times, and perhaps by another process."""
-
-    @property
-    def size(self) -> int:
-        return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
-
-    def open(self) -> IO[bytes]:
-        return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
-
-    def head(self, size: int) -> bytes:
-        with self.open() as file:
-            return file.read(size)
-
-    def read(self) -> bytes:
-        return self.head(-1)
 
 
 @dataclass(frozen=True)
@@ -89,10 +63,11 @@ def errors_carry(reading: Reading, sheets: Sequence[str] = (), lists: Sequence[s
     """The innermost use knows the most, and wins."""
     try:
         yield
-    except TableError as error:
+    except Refusal as refusal:
+        error = refusal if isinstance(refusal, TableError) else TableError(str(refusal))
         if error.reading == AUTOMATIC:
             error.reading, error.sheets, error.lists = reading, sheets, lists
-        raise
+        raise error from None
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell  # type: ignore[import-untyped]
 
 from graph.values import quote
 from runtime.datasets.indexed import indexed
+from runtime.documents.file import OFFICE_SIGNATURE, ZIP_SIGNATURE, File
 from runtime.tables.cell_types import NumberFormat, text_of, types_in
 from runtime.tables.grid import MAX_CELLS, read_grid
 from runtime.tables.links import with_link_columns, with_links
@@ -29,17 +30,7 @@ from runtime.tables.notes import some
 from runtime.tables.sheet_notes import notes_on_cells, notes_on_columns
 from runtime.tables.survey import WORKBOOK, Survey, survey_sheet
 from runtime.tables.survey_ods import CONTENT, survey_ods
-from runtime.tables.table import (
-    MAX_UNPACKED,
-    OFFICE_SIGNATURE,
-    ZIP_SIGNATURE,
-    File,
-    Reading,
-    StoredTable,
-    TableError,
-    errors_carry,
-    with_rows,
-)
+from runtime.tables.table import MAX_UNPACKED, Reading, StoredTable, TableError, errors_carry, with_rows
 
 # The name of the stream in which Office wraps a workbook that has a password.
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 from django.conf import settings
@@ -32,8 +33,8 @@ class WorkspaceStorage:
         await off_loop(Blob.use, name := blob_name(self.workspace_id, digest))
         await asyncio.to_thread(write_once, name, size, File(content).chunks)
 
-    def open_file(self, digest: str) -> IO[bytes]:
-        return default_storage.open(blob_name(self.workspace_id, digest))
+    def file_path(self, digest: str) -> Path:
+        return Path(default_storage.path(blob_name(self.workspace_id, digest)))
 
     async def save_dataset(self, dataset: IndexedDataset) -> BlobDataset:
         await off_loop(Blob.use, name := blob_name(self.workspace_id, dataset.digest))

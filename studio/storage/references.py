@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Model, QuerySet
 
 from graph.datasets import compact_json
-from runtime.files import DIGEST, FILE_KEY
+from graph.files import DIGEST, FILE_KEY
 from studio.storage.blobs import blob_name
 from studio.storage.models import Blob, BlobReference
 

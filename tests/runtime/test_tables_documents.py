@@ -29,7 +29,7 @@ def test_a_pdf_that_opens_without_a_password_is_one_document_whatever_its_name()
 
 @pytest.mark.parametrize(
     "data, cause",
-    [(pdf(""), "may be a scan"), (pdf("x", password="pw"), "password"), (pdf("x")[:150], "damaged"), (b"", "no PDF")],
+    [(pdf(""), "may be a scan"), (pdf("x", password="pw"), "password"), (pdf("x")[:150], "damaged"), (b"", "empty")],
     ids=["scan", "locked", "cut", "empty"],
 )
 def test_a_pdf_without_readable_text_is_refused_by_name(data, cause):

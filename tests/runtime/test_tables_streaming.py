@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 
 from runtime.datasets import indexed
-from runtime.tables import File, TableError, decoding, notation, read_files, read_list, spool
+from runtime.documents import decoding
+from runtime.tables import File, TableError, notation, read_files, read_list, spool
 from tests.sample_files import workbook
 
 ENTRIES = [12345, 1.5e10, "a,]", {"a": "1,5", "b": [1, 2]}, [], None, "é\n"]

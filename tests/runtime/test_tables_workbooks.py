@@ -7,8 +7,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from runtime.tables import MAX_ROWS, File, Reading, TableError, read_list, subprocesses, workbooks
-from runtime.tables.table import OFFICE_SIGNATURE
+from runtime import subprocesses
+from runtime.documents.file import OFFICE_SIGNATURE
+from runtime.tables import MAX_ROWS, File, Reading, TableError, read_list, workbooks
 from tests.sample_files import rewritten, workbook
 
 PEOPLE = [["name", "age"], ["Ada", 36], ["Bo", 7]]
@@ -211,8 +212,8 @@ def test_a_reader_that_does_not_end_is_stopped(monkeypatch):
 
 
 def test_a_reader_that_crashes_takes_nothing_with_it():
-    with pytest.raises(TableError, match="damaged"):
-        subprocesses.read_in_subprocess(partial(os._exit, 134))
+    with pytest.raises(subprocesses.ReaderStopped, match="damaged"):
+        subprocesses.read_alone(partial(os._exit, 134))
 
 
 CODES = [

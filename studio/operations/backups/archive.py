@@ -17,8 +17,8 @@ from zipfile import BadZipFile, ZipFile
 from pydantic import BaseModel, ValidationError
 
 from graph.problems import Refusal
+from runtime.documents.file import ZIP_SIGNATURE
 from runtime.tables.notes import counted
-from runtime.tables.table import ZIP_SIGNATURE
 from studio.encryption import KEY_FILE
 
 FORMAT = 1

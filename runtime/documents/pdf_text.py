@@ -1,7 +1,4 @@
-"""A PDF's text as a reader sees it: with what was filled into its form, and with raised digits kept apart.
-
-PDFium is not thread-safe, so this runs only in a reader's own process.
-"""
+"""A PDF page's text as a reader sees it: with what was filled into its form, and with raised digits kept apart."""
 
 import ctypes
 import math
@@ -10,10 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-import pypdfium2  # type: ignore[import-untyped]
-from pypdfium2 import raw
-
-from runtime.tables.table import TableError
+from pypdfium2 import raw  # type: ignore[import-untyped]
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # PDFium ends lines with CR LF, and gives a hyphen at a line's end as U+0002, with no line break.
@@ -40,19 +34,8 @@ class _Field(NamedTuple):
     is_tick: bool = False
 
 
-def page_texts(data: bytes) -> list[str]:
-    try:
-        with closing(pypdfium2.PdfDocument(data)) as document:
-            document.init_forms()
-            return [_page_text(document, page) for page in document]
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == raw.FPDF_ERR_PASSWORD:
-            raise TableError("It is protected by a password. Save a copy without one.") from None
-        raise TableError("It is damaged, or is no PDF. Save or download it again.") from None
-
-
-def _page_text(document: Any, page: Any) -> str:
-    with closing(page), closing(page.get_textpage()) as text:
+def page_text(document: Any, page: Any) -> str:
+    with closing(page.get_textpage()) as text:
         codes = (raw.FPDFText_GetUnicode(text, at) for at in range(text.count_chars()))
         letters = [chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes]
         _raise_digits(letters, text)

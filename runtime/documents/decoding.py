@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import IO, NamedTuple
 
 from graph.values import quote
-from runtime.tables.table import File, TableError
+from runtime.documents.file import DocumentError, File
 
 PIECE = 2**17
 
@@ -70,7 +70,7 @@ def decode(file: File, encoding: str | None) -> Decoded:
         return Decoded(Text(file, chosen or "utf-8", 0), [])
     text = next(filter(_is_readable, _candidates(file, chosen)), None)
     if text is None or _is_binary(text.head(_SAMPLE)):
-        raise TableError("The file does not look like text. If it is, save it as UTF-8, or name its encoding.")
+        raise DocumentError("The file does not look like text. If it is, save it as UTF-8, or name its encoding.")
     shown = re.sub(r"^cp(?=125\d$)", "Windows-", text.encoding)
     notes = []
     if chosen and not text.encoding.startswith(chosen.removesuffix("-sig")):
@@ -94,7 +94,7 @@ def _candidates(file: File, chosen: str | None) -> Iterator[Text]:
     for name in EncodingDetector(_beyond_ascii(file)).encodings:
         try:
             guess = _codec(name)
-        except TableError:
+        except DocumentError:
             continue
         yield replace(usual[0], encoding=guess)
     yield from (replace(text, errors="replace") for text in usual if text.encoding != "ascii")
@@ -123,7 +123,7 @@ def _codec(name: str) -> str:
         "".encode(name)
         return codecs.lookup(name).name
     except (LookupError, ValueError):
-        raise TableError(f"There is no encoding called {quote(name)}. Try utf-8, cp1250 or shift_jis.") from None
+        raise DocumentError(f"There is no encoding called {quote(name)}. Try utf-8, cp1250 or shift_jis.") from None
 
 
 def _is_binary(sample: str) -> bool:

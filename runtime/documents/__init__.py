@@ -1,0 +1,1 @@
+"""What is in users' documents: their text, and their pages as a model or a person sees them."""

@@ -1,0 +1,44 @@
+"""What reading a document gives."""
+
+from dataclasses import dataclass, field
+
+# In pixels. An A4 page then has 137 dots an inch, which keeps small print legible, and servers scale larger ones down.
+LONGEST_SIDE = 1600
+PICTURE_TYPE = "image/jpeg"
+
+
+@dataclass(frozen=True)
+class TextPage:
+    """A Word file, a web page or a mail's body is one such page, however long."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class PicturePage:
+    """Upright, and scaled to `LONGEST_SIDE`."""
+
+    width: int
+    height: int
+
+
+Page = TextPage | PicturePage
+
+
+@dataclass
+class DocumentText:
+    pages: list[str]
+    """A PDF has one for each of its pages, and any other document has one."""
+    scanned: list[int] = field(default_factory=list)
+    """The numbers of the pages that are pictures, whose words are not in the text."""
+    notes: list[str] = field(default_factory=list)
+    """Sentences on what was assumed, or is not in the text."""
+    is_partial: bool = False
+    """Its pictures show something that the text lacks."""
+
+    @property
+    def text(self) -> str:
+        """Empty for a scan, even if a scanner has stamped a few words on it."""
+        scanned = set(self.scanned)
+        is_scan = all(number in scanned or not text.strip() for number, text in enumerate(self.pages, 1))
+        return "" if is_scan else "\n\n".join(filter(None, self.pages))

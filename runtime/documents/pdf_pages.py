@@ -1,0 +1,93 @@
+"""A PDF, page by page. PDFium is not thread-safe, so this runs only in a reader's process."""
+
+import io
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+import pypdfium2  # type: ignore[import-untyped]
+from pypdfium2 import raw
+
+from runtime.documents.file import DocumentError, File
+from runtime.documents.pages import LONGEST_SIDE, DocumentText, PicturePage
+from runtime.documents.pdf_text import page_text
+from runtime.subprocesses import cpu_limit
+
+# Of processor time. An ordinary page takes a hundredth of this.
+SECONDS_FOR_A_PAGE = 10
+# A page with fewer letters than this, such as "Scanned with …", is a scan if pictures cover so much of it.
+_STAMP_LETTERS, _COVERED = 80, 0.3
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[Any]:
+    try:
+        with cpu_limit(SECONDS_FOR_A_PAGE), closing(pypdfium2.PdfDocument(file.content)) as document:
+            # Before any page is loaded, or what was filled into a form is drawn blank.
+            document.init_forms()
+            yield document
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
+            raise DocumentError("It is protected by a password. Save a copy without one.") from None
+        raise DocumentError("It is damaged, or is no PDF. Save or download it again.") from None
+
+
+def _indexes(document: Any, only: int | None) -> range:
+    if only is None:
+        return range(len(document))
+    if not 1 <= only <= len(document):
+        raise DocumentError(f"It has no page {only:,}.")
+    return range(only - 1, only)
+
+
+def text_of(file: File) -> DocumentText:
+    found = DocumentText([])
+    with _opened(file) as document:
+        for index in _indexes(document, file.page):
+            with cpu_limit(SECONDS_FOR_A_PAGE), closing(document[index]) as page:
+                found.pages.append(text := page_text(document, page))
+                if _is_scan(page, text):
+                    found.scanned.append(len(found.pages))
+    found.is_partial = bool(found.scanned)
+    return found
+
+
+def _is_scan(page: Any, text: str) -> bool:
+    """Also a page whose letters are drawn as shapes, as some printer drivers do. An empty page is none."""
+    if len(text) >= _STAMP_LETTERS:
+        return False
+    if not text:
+        return any(each.type != raw.FPDF_PAGEOBJ_TEXT for each in page.get_objects(max_depth=1))
+    drawn = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM], max_depth=1)
+    boxes = (each.get_bounds() for each in drawn if _holds_picture(page, each))
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return bool(area > _COVERED * page.get_width() * page.get_height())
+
+
+def _holds_picture(page: Any, drawn: Any) -> bool:
+    return drawn.type == raw.FPDF_PAGEOBJ_IMAGE or any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], form=drawn))
+
+
+def pages_of(file: File) -> list[PicturePage]:
+    with _opened(file) as document:
+        sizes = [document.get_page_size(index) for index in _indexes(document, file.page)]
+    return [PicturePage(*(max(1, round(side * LONGEST_SIDE / max(size))) for side in size)) for size in sizes]
+
+
+def picture_of(file: File, number: int, side: int) -> bytes:
+    from runtime.documents.images import encoded
+
+    with _opened(file) as document, closing(document[_indexes(document, number)[0]]) as page:
+        # PDFium rounds the size up.
+        scale = (side - 0.01) / max(page.get_size())
+        with closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
+            return encoded(bitmap.to_pil())
+
+
+def one_page_of(file: File) -> bytes:
+    """The page that the file stands for, as a PDF of its own."""
+    output = io.BytesIO()
+    with _opened(file) as document, closing(pypdfium2.PdfDocument.new()) as single:
+        single.import_pages(document, list(_indexes(document, file.page)))
+        single.save(output)
+    return output.getvalue()

@@ -38,7 +38,7 @@ def outcome(name):
 
 @pytest.fixture(autouse=True)
 def in_this_process(monkeypatch):
-    monkeypatch.setattr("runtime.tables.reading.read_in_subprocess", lambda read: read())
+    monkeypatch.setattr("runtime.tables.reading.read_alone", lambda read: read())
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -21,6 +21,7 @@ const LAYERS = {
     "files",
     "shell",
     "asks",
+    "documents",
     "ui",
     "api",
   ],

@@ -21,11 +21,13 @@ POLICY = "; ".join(
         "frame-ancestors 'none'",
     ]
 )
+# For users' files, should a browser ever show one as a page.
+INERT_POLICY = "sandbox; default-src 'none'; frame-ancestors 'none'"
 
 
 class ContentSecurityPolicy(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        response["Content-Security-Policy"] = POLICY
+        response.setdefault("Content-Security-Policy", POLICY)
         return response
 
 

@@ -9,6 +9,7 @@ from studio import pages
 from studio.routes.account import PasswordView, TokenViewSet
 from studio.routes.asks import AskViewSet
 from studio.routes.connections import ConnectionViewSet
+from studio.routes.files import FileViewSet
 from studio.routes.flows.attachments import AttachmentCopyView, AttachmentPreviewView, AttachmentView, PreviewView
 from studio.routes.flows.examples import ExampleViewSet
 from studio.routes.flows.views import FlowViewSet
@@ -26,6 +27,7 @@ from studio.routes.triggers.webhooks import HookRunView, HookView
 router = SimpleRouter()
 router.register("connections", ConnectionViewSet, basename="connection")
 router.register("examples", ExampleViewSet, basename="example")
+router.register("files", FileViewSet, basename="file")
 router.register("flows", FlowViewSet, basename="flow")
 router.register("secrets", SecretViewSet, basename="secret")
 router.register("asks", AskViewSet, basename="ask")

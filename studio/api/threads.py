@@ -10,7 +10,7 @@ from typing import ParamSpec, TypeVar
 
 from channels.db import DatabaseSyncToAsync
 from django.core.handlers.asgi import ASGIHandler
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -45,14 +45,13 @@ def _threads_for(request: HttpRequest) -> Threads:
     return file_threads if reads_again or request.content_type == "multipart/form-data" else view_threads
 
 
-class Deferred(HttpResponseBase):
+class Deferred(StreamingHttpResponse):
     """What a view gives that must wait. It waits on the event loop, holding no thread, until its caller hangs up."""
 
     def __init__(self, wait: Callable[[], Awaitable[object]], respond: Callable[[], HttpResponseBase]) -> None:
+        # As a stream, since the middleware would otherwise measure a body.
         super().__init__()
         self._wait, self._respond = wait, respond
-        # For the middleware, which would otherwise measure a body.
-        self.streaming = True
         del self.headers["Content-Type"]
 
     async def response(self) -> HttpResponseBase:

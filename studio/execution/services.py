@@ -7,7 +7,6 @@ from typing import IO
 
 from django.conf import settings
 from django.core.files.base import File
-from django.core.files.storage import default_storage
 
 from runtime.datasets.indexed import IndexedDataset
 from runtime.services import Services
@@ -16,7 +15,7 @@ from studio.connections.models import models_for
 from studio.execution.threads import off_loop
 from studio.flows.callers import published_flows
 from studio.secrets.models import secrets_for
-from studio.storage.blobs import blob_name, write_once
+from studio.storage.blobs import blob_name, blob_path, write_once
 from studio.storage.models import Blob
 from studio.storage.references import keep_blobs
 from studio.storage.values import BlobDataset, write_dataset
@@ -34,7 +33,7 @@ class WorkspaceStorage:
         await asyncio.to_thread(write_once, name, size, File(content).chunks)
 
     def file_path(self, digest: str) -> Path:
-        return Path(default_storage.path(blob_name(self.workspace_id, digest)))
+        return blob_path(blob_name(self.workspace_id, digest))
 
     async def save_dataset(self, dataset: IndexedDataset) -> BlobDataset:
         await off_loop(Blob.use, name := blob_name(self.workspace_id, dataset.digest))

@@ -4,6 +4,7 @@ import hashlib
 import io
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import IO
 
 from django.core.files.base import File
@@ -15,6 +16,10 @@ from studio.storage.models import Blob
 
 def blob_name(workspace_id: int, digest: str) -> str:
     return f"values/{workspace_id}/{digest}"
+
+
+def blob_path(name: str) -> Path:
+    return Path(default_storage.path(name))
 
 
 def index_name(name: str) -> str:

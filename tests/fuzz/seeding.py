@@ -1,5 +1,6 @@
 """Real things in a studio, and real values for fields, so that generated requests get past the first check."""
 
+import hashlib
 import json
 
 from tests.flows import flow, output
@@ -24,6 +25,7 @@ FIELDS = {
     "column expected": COLUMNS,
     "columns": [{"rows": "k"}],
     "cron": ["0 0 1 1 *", "0 0 31 2 *", "0 0 L * 5#5"],
+    "digest": [hashlib.sha256(FILES[0][1]).hexdigest()],
     "document": documents.SOUND,
     "encoding": ["utf-8"],
     "fresh": [["say"]],

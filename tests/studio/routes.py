@@ -27,6 +27,7 @@ NEEDS = {
         GET flows/<pk>/changes/
         POST flows/<pk>/scope/ flows/<pk>/preview/ flows/<pk>/versions/<number>/differences/
         GET connections/<pk>/ secrets/<pk>/
+        GET files/<digest>/ files/<digest>/pages/ files/<digest>/pictures/<number>/
         GET runs/<pk>/ runs/<pk>/overview/ runs/<pk>/document/ runs/<pk>/batch/ runs/<pk>/since/ runs/<pk>/edit/
         GET runs/<pk>/iterations/ runs/<pk>/rows/ runs/<pk>/item/ runs/<pk>/steps/ runs/<pk>/trail/ runs/<pk>/map/
         GET runs/<pk>/remaining/ runs/<pk>/failures/ runs/<pk>/failed-calls/ runs/<pk>/insight/ runs/<pk>/compare/

@@ -20,6 +20,7 @@ from studio.asks.models import Ask
 from studio.execution import lifecycle
 from studio.execution.executor import Executor
 from studio.runs.models import Run
+from studio.storage.blobs import digest_of
 from studio.workspaces.models import Token, Workspace
 from tests.flows import ask, each, flow, llm, step, subflow, text
 from tests.product import PATIENCE
@@ -73,7 +74,7 @@ def ours(commands, editor, model):
     Run.objects.update(trigger=ids["triggers"])
     ids |= {"flows": run["flow"], "runs": run["id"], "hooks": run["id"], "asks": Ask.objects.get().pk}
     parts = {"key": made["triggers"].json()["url"].split("/")[-2], "slug": "order-totals", "name": "said.txt"}
-    return ids | parts | {"input": "rows", "number": 1, "node": "each"}
+    return ids | parts | {"input": "rows", "number": 1, "node": "each", "digest": digest_of(PRIVATE.encode())}
 
 
 def attempt(client, method, route, ours):

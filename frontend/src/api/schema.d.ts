@@ -251,6 +251,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/files/{digest}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The file, always as a download. */
+        get: operations["files_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files/{digest}/pages/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description All that the file shows, in order. One that cannot be read is refused with the reason. */
+        get: operations["files_pages_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files/{digest}/pictures/{number}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A page, drawn anew as a JPEG. */
+        get: operations["files_pictures_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/files/preview/": {
         parameters: {
             query?: never;
@@ -1822,6 +1873,19 @@ export interface components {
         Failure: {
             cause: string;
             count: number;
+        };
+        /** @description A picture has a width and a height. Any other page has a text. */
+        FilePage: {
+            width?: number;
+            height?: number;
+            text?: string;
+            /** @description The text goes on in the file */
+            is_cut?: boolean;
+        };
+        FilePages: {
+            pages: components["schemas"]["FilePage"][];
+            /** @description Whether its texts are */
+            is_markdown: boolean;
         };
         FilePreview: {
             reading: components["schemas"]["Reading"];
@@ -4517,6 +4581,165 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Flow"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    files_retrieve: {
+        parameters: {
+            query?: {
+                name?: string;
+                /** @description If it stands for one page of a PDF */
+                page?: number;
+                type?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The value's `$file` */
+                digest: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    files_pages_retrieve: {
+        parameters: {
+            query?: {
+                name?: string;
+                /** @description If it stands for one page of a PDF */
+                page?: number;
+                type?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The value's `$file` */
+                digest: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilePages"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    files_pictures_retrieve: {
+        parameters: {
+            query?: {
+                name?: string;
+                /** @description If it stands for one page of a PDF */
+                page?: number;
+                /**
+                 * @description * `thumbnail` - thumbnail
+                 *     * `full` - full
+                 *     * `large` - large
+                 */
+                size?: "thumbnail" | "full" | "large";
+                type?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The value's `$file` */
+                digest: string;
+                /** @description Its place in `pages`, from 1 */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
                 };
             };
             400: {

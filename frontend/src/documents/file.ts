@@ -1,0 +1,23 @@
+import { isObject } from "../api/json";
+
+/** A stored file as a value. With `page`, it stands for that page of a PDF. */
+export type FileValue = { $file: string; name?: string; type?: string; size?: number; page?: number };
+
+export function isFileValue(value: unknown): value is FileValue {
+  return isObject(value) && typeof value.$file === "string" && /^[0-9a-f]{64}$/.test(value.$file);
+}
+
+// Whoever gives a flow its inputs can write a file's value, so only its digest is sure to be there.
+export const nameOf = ({ name }: FileValue) => (typeof name === "string" && name) || "File";
+export const typeOf = ({ type }: FileValue) => (typeof type === "string" ? type : "");
+export const pageOf = ({ page }: FileValue) => (Number.isInteger(page) ? page : undefined);
+
+export const keyOf = (file: FileValue) => `${file.$file} ${pageOf(file)} ${nameOf(file)}`;
+
+export function titleOf(file: FileValue): string {
+  const page = pageOf(file);
+  return page === undefined ? nameOf(file) : `${nameOf(file)}, page ${page}`;
+}
+
+/** Whether its pages are pictures. */
+export const isDrawn = (file: FileValue) => /^(application\/pdf|image\/(png|jpeg|webp))$/.test(typeOf(file));

@@ -15,6 +15,7 @@ from jinja2 import nodes
 from graph.cells import CellError, find_column
 from graph.choices import open_fields
 from graph.conflicts import port_needs
+from graph.files import why_no_text
 from graph.kinds import SECRETS
 from graph.names import GUARDRAIL_NAME
 from graph.plan import Level, Plan, PlanNode
@@ -269,6 +270,9 @@ class FieldCheck:
         if not is_certain and self._is_tested(key):
             return None
         examples = list(islice(alternatives(holder.value), ROWS_LISTED_FROM))
+        if why_no_text(examples[0], key):
+            lack = f"{quote(reading.node.id)} reads {missing.written}, but none of the documents has a text."
+            return Problem("likely_mistake", reading.node.id, f"{lack} {why_no_text(examples[0], key)}")
         keys = dict.fromkeys(name for example in examples if isinstance(example, dict) for name in example)
         lack = f"{holder.file} has no column {quote(key)}" if holder.file else f"there is no field {quote(key)}"
         if keys:

@@ -16,3 +16,18 @@ def is_file(value: Any) -> bool:
 
 def file_value(digest: str, name: str, type: str, size: int) -> dict[str, Any]:
     return {FILE_KEY: digest, "name": name, "type": type, "size": size}
+
+
+def why_no_text(item: Any, key: Any) -> str | None:
+    """For a document's item that has no `text`, if that is the key: the reason, and what to do."""
+    if not (isinstance(item, dict) and str(key).lower() == "text" and is_file(item.get("file"))):
+        return None
+    if isinstance(problem := item.get("problem"), str):
+        return problem
+    return "It is a scan or a photo. Give its file to a Model step under Attachments, in place of its text."
+
+
+def without_readable_file(item: Any) -> Any:
+    """A document whose text is all of it is the same document when it is saved again, and its file differs."""
+    is_text_document = isinstance(item, dict) and "text" in item and "problem" not in item and is_file(item.get("file"))
+    return {key: value for key, value in item.items() if key != "file"} if is_text_document else item

@@ -1,7 +1,6 @@
 """Files and datasets as a step saves and opens them: `attempt.files` and `attempt.datasets`."""
 
 import asyncio
-import hashlib
 import io
 import mimetypes
 import shutil
@@ -18,7 +17,7 @@ from graph.files import FILE_KEY, file_value, is_file
 from graph.problems import Refusal
 from graph.values import check_json, describe, quote
 from runtime.datasets.indexed import LARGEST_INLINE, DatasetWriter, IndexedDataset
-from runtime.documents.file import File
+from runtime.documents.file import File, measure
 from runtime.documents.reading import one_page_of
 from runtime.errors import StepError
 
@@ -36,17 +35,6 @@ class Storage(Protocol):
         """Where the file is, if the workspace has it."""
 
     async def save_dataset(self, dataset: IndexedDataset) -> Dataset: ...
-
-
-def measure(file: IO[bytes]) -> tuple[str, int]:
-    """The SHA-256 and the size of the whole file, which is left at its start."""
-    file.seek(0)
-    digest, size = hashlib.sha256(), 0
-    while piece := file.read(2**16):
-        digest.update(piece)
-        size += len(piece)
-    file.seek(0)
-    return digest.hexdigest(), size
 
 
 async def from_reader(file: File, job: Future[Result]) -> Result:

@@ -1,15 +1,15 @@
 """Reads users' files in other processes, so that one which makes its reader crash, swell or hang harms nothing else."""
 
 import os
+import pickle
 import signal
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from multiprocessing.connection import Connection, Pipe
+from subprocess import DEVNULL, PIPE
 from typing import Any, TypeVar
 
 from graph.problems import Refusal
@@ -23,6 +23,8 @@ _WATCH_EVERY = 0.02
 _IDLE_SECONDS = 20
 # Freed memory seldom goes back to the system, so a process that has grown is not kept.
 _LARGEST_KEPT = 200 * 2**20
+# Windows has none, and so only the limits that the parent keeps.
+_HAS_TIMERS = hasattr(signal, "setitimer")
 _ADVICE = "Split it into smaller files, or save it again from the program that made it."
 
 Result = TypeVar("Result")
@@ -38,22 +40,16 @@ class _Reader:
 
         command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        self._connection, theirs = Pipe()
-        with theirs:
-            # In a session of its own, Ctrl-C does not end it under a run that is pausing.
-            self._process = psutil.Popen(
-                command,
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env=environment,
-                start_new_session=True,
-            )
+        # In a session of its own, Ctrl-C does not end it under a run that is pausing.
+        self._process = psutil.Popen(
+            command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment, start_new_session=True
+        )
+        self._passed_limit: str | None = None
         self.idle_since = time.monotonic()
 
     @property
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        return not self._passed_limit and self._process.poll() is None
 
     @property
     def memory(self) -> int:
@@ -64,34 +60,48 @@ class _Reader:
         return 0
 
     def call(self, job: Callable[[], Result]) -> Result:
+        is_over = threading.Event()
+        threading.Thread(target=self._watch, args=[is_over], name="reader's limits", daemon=True).start()
         try:
-            self._connection.send(job)
-            self._watch()
-            outcome: Result | Refusal = self._connection.recv()
-        except (EOFError, ConnectionError):
-            if self._process.wait() == -signal.SIGPROF:
-                raise ReaderStopped(f"Reading one of its pages does not come to an end. {_ADVICE}") from None
-            raise ReaderStopped(f"The file is damaged, or far larger than it seems. {_ADVICE}") from None
-        except BaseException:
-            self.close()
-            raise
+            pickle.dump(job, self._process.stdin)
+            self._process.stdin.flush()
+            outcome: Result | Refusal = pickle.load(self._process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise ReaderStopped(f"{self._why_it_ended()} {_ADVICE}") from None
+        finally:
+            is_over.set()
         if isinstance(outcome, Refusal):
             raise outcome
         return outcome
 
-    def _watch(self) -> None:
+    def _watch(self, is_over: threading.Event) -> None:
         deadline = time.monotonic() + MAX_SECONDS
-        while not self._connection.poll(_WATCH_EVERY):
+        while not (self._passed_limit or is_over.wait(_WATCH_EVERY)):
             if self.memory > MAX_MEMORY:
-                raise ReaderStopped(f"Reading the file takes more than {MAX_MEMORY >> 20:,} MB of memory. {_ADVICE}")
-            if time.monotonic() > deadline:
-                raise ReaderStopped(f"Reading the file takes more than {MAX_SECONDS} seconds. {_ADVICE}")
+                self._passed_limit = f"{MAX_MEMORY >> 20:,} MB of memory"
+            elif time.monotonic() > deadline:
+                self._passed_limit = f"{MAX_SECONDS} seconds"
+        if self._passed_limit:
+            self._kill()
+
+    def _why_it_ended(self) -> str:
+        status = self._process.wait()
+        if self._passed_limit:
+            return f"Reading the file takes more than {self._passed_limit}."
+        if _HAS_TIMERS and status == -signal.SIGPROF:
+            return "Reading one of its pages does not come to an end."
+        return "The file is damaged, or far larger than it seems."
+
+    def _kill(self) -> None:
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            self._process.kill()
 
     def close(self) -> None:
-        self._connection.close()
-        if self.is_alive:
-            self._process.kill()
-        self._process.wait()
+        self._kill()
+        with suppress(OSError), self._process:
+            pass
 
 
 _turns = threading.Semaphore(AT_ONCE)
@@ -158,23 +168,31 @@ def read_in_pool(job: Callable[[], Result]) -> Future[Result]:
 @contextmanager
 def cpu_limit(seconds: float) -> Iterator[None]:
     """Inside a job: the system ends the process, also in a library's own code, but not for a busy machine."""
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    _set_timer("ITIMER_PROF", seconds)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        _set_timer("ITIMER_PROF", 0)
+
+
+def _set_timer(name: str, seconds: float) -> None:
+    if _HAS_TIMERS:
+        signal.setitimer(getattr(signal, name), seconds)
 
 
 def serve() -> None:
-    connection = Connection(sys.stdin.fileno())
+    results = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    # What a library prints must not get among the results.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     while True:
-        job: Callable[[], Any] = connection.recv()
+        job: Callable[[], Any] = pickle.load(sys.stdin.buffer)
         # In case the parent dies, and so cannot end a job that hangs.
-        signal.alarm(2 * MAX_SECONDS)
+        _set_timer("ITIMER_REAL", 2 * MAX_SECONDS)
         try:
             outcome = job()
         except Refusal as refusal:
             outcome = refusal
-        connection.send(outcome)
-        signal.alarm(0)
+        pickle.dump(outcome, results)
+        results.flush()
+        _set_timer("ITIMER_REAL", 0)
         del job, outcome

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import environ  # type: ignore[import-untyped]
 
+from runtime.documents.file import MAX_FILES
 from studio.cluster.addresses import postgresql_at, redis_at
 from studio.cluster.homes import application_name
 from studio.cluster.redis_thread import TIMEOUTS
@@ -106,8 +107,13 @@ if database_url := env.str("DATABASE_URL", default=""):
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# Each is an open file while its request lasts, and a process may often have only 1,024.
-DATA_UPLOAD_MAX_NUMBER_FILES = 500
+DATA_UPLOAD_MAX_NUMBER_FILES = MAX_FILES
+# Each file may come with its folder, and be left out.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2 * MAX_FILES + 100
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "studio.api.uploads.ClosingUploadHandler",
+]
 MEDIA_ROOT = HOME / "files"
 STORAGES = {
     "default": {"BACKEND": "studio.storage.folders.DurableStorage"},

@@ -6,6 +6,7 @@ from typing import Any
 
 from graph.cells import find_column
 from graph.datasets import Dataset
+from graph.files import why_no_text
 from graph.large_values import gather
 from graph.templates.arithmetic import whole_number
 from graph.templates.bounds import check_entries, check_size, checked_text
@@ -85,6 +86,8 @@ def missing_key(path: str, value: Any, key: Any) -> FillError:
     start = f"{extend_path(path, key)} does not exist"
     if not isinstance(key, str) and type(key) is not int:
         return FillError(f"{start}: a key must be text or a whole number, not {describe(key)}.")
+    if reason := why_no_text(value, key):
+        return FillError(f"The document has no text. {reason}")
     if not isinstance(value, dict) or not value:
         found = "an empty object" if isinstance(value, dict) else describe(value)
         return FillError(f"{start}: {path} is {found}.")

@@ -34,11 +34,12 @@ class _Parts:
     """A document taken apart into texts, and into PDFs and images."""
 
     found: list[str | File] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def add(self, file: File, encoding: str | None = None, depth: int = 0) -> "_Parts":
         if not file.size:
-            raise DocumentError("The file is empty. Save or download it again.")
+            raise DocumentError("It is empty, or was damaged on its way. Save or download it again.")
         if file.kind in ("pdf", "image"):
             self.found.append(file)
         elif file.kind == "word":
@@ -61,8 +62,10 @@ class _Parts:
     def _add_text(self, file: File, encoding: str | None) -> None:
         if advice := advice_for(file):
             raise DocumentError(f"Its format cannot be read. {advice}")
+        if file.kind == "zip":
+            raise DocumentError("It is a zip that is locked, damaged or inside too much else. Give it on its own.")
         if file.head(4) in (ZIP_SIGNATURE, OFFICE_SIGNATURE):
-            raise DocumentError("It is a workbook or an archive. Give it on its own, or save it as PDF.")
+            raise DocumentError("It is a workbook, or another Office file. Give it on its own, or save it as PDF.")
         decoded, notes = decode(file, encoding)
         self.found.append(decoded.whole().replace("\r\n", "\n"))
         self.notes += notes
@@ -90,9 +93,10 @@ class _Parts:
             list(inner.pages())
         except DocumentError as error:
             self.found.append(f"Attachment {quote(file.name)}, which cannot be read.")
-            self.notes.append(f"Its attachment {quote(file.name)} cannot be read. {error}")
+            self.gaps.append(f"Its attachment {quote(file.name)} cannot be read. {error}")
         else:
             self.found += [f"Attachment {quote(file.name)}:", *inner.found]
+            self.gaps += inner.gaps
             self.notes += inner.notes
 
     def pages(self) -> Iterator[tuple[Page, File | None, int]]:
@@ -161,8 +165,8 @@ def text_of(file: File, encoding: str | None) -> DocumentText:
     text = "\n\n".join(filter(None, texts))
     if has_pictures and not text.strip():
         return DocumentText([""], scanned=[1])
-    notes = [*parts.notes, "The words in its pictures are not in its text."] if has_pictures else parts.notes
-    return DocumentText([text], notes=notes, is_partial=has_pictures)
+    gaps = [*parts.gaps, "The words in its pictures are not in its text."] if has_pictures else parts.gaps
+    return DocumentText([text], gaps=gaps, notes=parts.notes)
 
 
 def _text_in(file: File) -> DocumentText:

@@ -65,7 +65,7 @@ class Decoded(NamedTuple):
 
 
 def decode(file: File, encoding: str | None) -> Decoded:
-    chosen = _codec(encoding) if encoding else None
+    chosen = codec(encoding) if encoding else None
     if not file.size:
         return Decoded(Text(file, chosen or "utf-8", 0), [])
     text = next(filter(_is_readable, _candidates(file, chosen)), None)
@@ -89,11 +89,11 @@ def _candidates(file: File, chosen: str | None) -> Iterator[Text]:
 
     head = file.head(4)
     rest, marked = EncodingDetector.strip_byte_order_mark(head)
-    usual = [Text(file, _codec(name), len(head) - len(rest)) for name in (marked, chosen or "utf-8", "cp1252") if name]
+    usual = [Text(file, codec(name), len(head) - len(rest)) for name in (marked, chosen or "utf-8", "cp1252") if name]
     yield from usual
     for name in EncodingDetector(_beyond_ascii(file)).encodings:
         try:
-            guess = _codec(name)
+            guess = codec(name)
         except DocumentError:
             continue
         yield replace(usual[0], encoding=guess)
@@ -117,7 +117,7 @@ def _is_readable(text: Text) -> bool:
     return True
 
 
-def _codec(name: str) -> str:
+def codec(name: str) -> str:
     try:
         # Looking the name up is not enough: that also finds codecs such as base64, which do not give text.
         "".encode(name)

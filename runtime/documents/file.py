@@ -1,13 +1,19 @@
 """A user's file, and what sort of document it is."""
 
+import hashlib
 import io
 import mimetypes
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePath
 from typing import IO, Literal
 
 from graph.problems import Refusal
+
+# Of one list's documents.
+MAX_FILES = 5000
+MAX_TOTAL_BYTES = 2 * 2**30
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -45,6 +51,17 @@ _KINDS: dict[str, Kind] = {
 _TYPES = mimetypes.MimeTypes().types_map[True]
 
 
+def measure(file: IO[bytes]) -> tuple[str, int]:
+    """The SHA-256 and the size of the whole file, which is left at its start."""
+    file.seek(0)
+    digest, size = hashlib.sha256(), 0
+    while piece := file.read(2**16):
+        digest.update(piece)
+        size += len(piece)
+    file.seek(0)
+    return digest.hexdigest(), size
+
+
 class DocumentError(Refusal):
     """The file cannot be read. The message says why, and what to do."""
 
@@ -58,6 +75,22 @@ class File:
     """The media type that it came with, which counts where neither its bytes nor its name tell."""
     page: int | None = None
     """Of a PDF, the one page that is meant, from 1."""
+    folder: str | None = None
+    """Where it lay within a zip or a folder: "" at the top, and None if it came on its own. It is only ever text."""
+
+    @property
+    def base_name(self) -> str:
+        return PurePath(self.name).name if self.folder is None else self.name
+
+    @property
+    def path(self) -> str:
+        """As its owner knows it."""
+        return f"{self.folder}/{self.base_name}" if self.folder else self.base_name
+
+    @cached_property
+    def digest(self) -> str:
+        with self.open() as file:
+            return measure(file)[0]
 
     @property
     def size(self) -> int:
@@ -67,7 +100,7 @@ class File:
     def extension(self) -> str:
         return PurePath(self.name).suffix.lower()
 
-    @property
+    @cached_property
     def type(self) -> str:
         """Its media type: by its first bytes, since pictures and PDFs are often misnamed, or else by its name."""
         head = self.head(16)

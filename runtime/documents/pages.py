@@ -31,10 +31,10 @@ class DocumentText:
     """A PDF has one for each of its pages, and any other document has one."""
     scanned: list[int] = field(default_factory=list)
     """The numbers of the pages that are pictures, whose words are not in the text."""
+    gaps: list[str] = field(default_factory=list)
+    """Sentences on what else it holds that the text lacks."""
     notes: list[str] = field(default_factory=list)
-    """Sentences on what was assumed, or is not in the text."""
-    is_partial: bool = False
-    """Its pictures show something that the text lacks."""
+    """Sentences on what was assumed."""
 
     @property
     def text(self) -> str:

@@ -48,7 +48,6 @@ def text_of(file: File) -> DocumentText:
                 found.pages.append(text := page_text(document, page))
                 if _is_scan(page, text):
                     found.scanned.append(len(found.pages))
-    found.is_partial = bool(found.scanned)
     return found
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
+from graph.files import without_readable_file
 from graph.row_keys import RowKey, text_digest, value_digest
 from runtime.datasets.indexed import TemporaryDataset, indexed
 from runtime.filling import in_thread, unblocked
@@ -33,6 +34,10 @@ class Identity(NamedTuple):
 NO_IDENTITY = Identity("", "")
 
 
+def _digest_of(item: Any) -> str:
+    return value_digest(without_readable_file(item))
+
+
 @dataclass(frozen=True)
 class Identifier:
     """Works out the identities of one list's items. Its methods read the list, and so may block."""
@@ -51,17 +56,18 @@ class Identifier:
             return number
 
         for item in items:
-            value, keyed = value_digest(item), self._key_digest(item)
+            value, keyed = _digest_of(item), self._key_digest(item)
             yield self._identity(value, equal_before(value), keyed, equal_before(keyed) if keyed else 0)
 
     def at(self, items: Sequence[Any], index: int) -> Identity:
         """Quicker than `each` for one item far down a list."""
         chosen = items[index]
-        value, keyed = value_digest(chosen), self._key_digest(chosen)
+        plain = without_readable_file(chosen)
+        value, keyed = _digest_of(chosen), self._key_digest(chosen)
         equal_values = equal_keys = 0
         for item in islice(items, index):
             # Python finds 1 equal to true, so `==` only spares the digests of the items that are plainly different.
-            equal_values += item == chosen and value_digest(item) == value
+            equal_values += without_readable_file(item) == plain and _digest_of(item) == value
             equal_keys += bool(keyed) and self._key_digest(item) == keyed
         return self._identity(value, equal_values, keyed, equal_keys)
 

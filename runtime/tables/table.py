@@ -8,14 +8,18 @@ from typing import Any, Generic, Literal, TypeVar
 from graph.cells import DateOrder, DecimalSign, Notation
 from graph.problems import Refusal
 from runtime.datasets.indexed import IndexedDataset
+from runtime.documents.file import File
 
+# Of a file that is a list.
 MAX_BYTES = 100 * 2**20
 # The most that one loop can go through.
 MAX_ROWS = 1_000_000
 # What a file may grow to: a workbook's parts, the text in its cells, or a header repeated for each row.
 MAX_UNPACKED = 400 * 2**20
 
-Format = Literal["csv", "workbook", "json", "jsonl", "lines", "documents"]
+Format = Literal["csv", "workbook", "json", "jsonl", "lines", "documents", "pages"]
+DOCUMENT_FORMATS = ("documents", "pages")
+State = Literal["text", "partly", "scan", "unreadable"]
 Items = TypeVar("Items", bound=Iterable[Any], covariant=True)
 NewItems = TypeVar("NewItems", bound=Iterable[Any])
 
@@ -40,6 +44,8 @@ class Reading:
     decimal: DecimalSign | None = None
     dates: DateOrder | None = None
     """This and `decimal` are only ever what the user chose. What was worked out is in `Table.notation`."""
+    leave_out: Sequence[str] | None = None
+    """The paths of the documents that give no item."""
 
 
 AUTOMATIC = Reading()
@@ -91,6 +97,21 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Document:
+    """One of the files that were read as documents."""
+
+    path: str
+    """No other of them has it."""
+    file: File
+    value: dict[str, Any]
+    """The file as its items name it. Whoever keeps the rows must store the file."""
+    items: int
+    state: State = "text"
+    pages: int | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Table(Generic[Items]):
     """A file as a list, and how it was read. `rows` may be a stream until `read_files` has made it a dataset."""
 
@@ -109,6 +130,7 @@ class Table(Generic[Items]):
     notation: Notation = field(default_factory=Notation)
     """How its numbers and dates are written: as the user chose, or else as its cells show."""
     examples: list[Example] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)
 
 
 StreamedTable = Table[Iterable[Any]]

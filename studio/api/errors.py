@@ -45,7 +45,7 @@ class ConflictingSerializer(RefusalSerializer):
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, TooManyFilesSent):
-        error = Refusal(f"At most {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files can be sent at once. Send fewer.")
+        error = Refusal(f"At most {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files can be sent at once. Send fewer.")
     if isinstance(error, ObjectDoesNotExist):
         error = NotFound("This has just been removed.")
     if isinstance(error, Refusal):

@@ -75,7 +75,7 @@ class RunCommand(StudioCommand):
             action="append",
             default=[],
             metavar="NAME=PATH",
-            help="a list input, from a file; repeat it with one name for several documents",
+            help="a list input, from a file, a zip or a folder; repeat it with one name for several documents",
         )
         add_reading_options(parser)
         parser.add_argument("--trial", metavar="N", help="only the first N items of each outermost loop")

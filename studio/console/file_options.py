@@ -3,7 +3,8 @@
 import os
 from argparse import BooleanOptionalAction
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,9 +12,11 @@ from django.core.management.base import CommandParser
 
 from graph.cells import DateOrder, DecimalSign
 from graph.problems import Refusal
-from runtime.tables import MAX_BYTES, File, Format, Reading
+from runtime.documents.archives import check_amount, is_system_file
+from runtime.tables import File, Format, Reading
 from studio.command import read_file
 from studio.flows.attachments.serializers import ReadingOptionsSerializer
+from studio.flows.attachments.uploads import Upload
 
 _DATE_ORDERS = {order.replace("_", "-"): order for order in get_args(DateOrder)}
 
@@ -31,6 +34,7 @@ def add_reading_options(parser: CommandParser) -> None:
     group.add_argument("--decimal", choices=get_args(DecimalSign), help="the decimal sign in cells")
     group.add_argument("--dates", choices=_DATE_ORDERS, help="how to read 05/06/2025")
     group.add_argument("--read-as", dest="format", choices=get_args(Format), help="whatever the extension")
+    group.add_argument("--leave-out", action="append", metavar="PATH", help="a document of a zip or a folder")
 
 
 def reading_in(options: dict[str, Any]) -> Reading:
@@ -45,21 +49,35 @@ def reading_in(options: dict[str, Any]) -> Reading:
     return Reading(**form.validated_data)
 
 
-def files_at(paths: Iterable[tuple[str, str]]) -> dict[str, list[File]]:
-    """Takes pairs of an input and a path."""
+def files_at(paths: Iterable[tuple[str, str]]) -> dict[str, Upload]:
+    """Takes pairs of an input and the path of a file or a folder."""
     files: dict[str, list[File]] = {}
-    room: dict[str, int] = {}
     for name, path in paths:
-        file = _file_at(path)
-        files.setdefault(name, []).append(file)
-        room[name] = room.get(name, MAX_BYTES) - file.size
-        if room[name] < 0:
-            raise Refusal(f"Together, the files are larger than {MAX_BYTES >> 20} MB. Give fewer at a time.")
+        files.setdefault(name, []).extend(_files_in(path) if Path(path).is_dir() else [_file_at(path)])
+    return {name: Upload.of(found) for name, found in files.items()}
+
+
+def _files_in(path: str) -> list[File]:
+    """At any depth, but not through links to other folders."""
+
+    def refuse(error: OSError) -> None:
+        raise Refusal(f"{error.filename} cannot be read: {error.strerror}.")
+
+    top = Path(os.path.realpath(path))
+    files: list[File] = []
+    for folder, inner, names in os.walk(top, onerror=refuse):
+        inner[:] = filterfalse(is_system_file, inner)
+        place = Path(top.name.lstrip(".") or "folder", Path(folder).relative_to(top)).as_posix()
+        found = (Path(folder, name) for name in filterfalse(is_system_file, names))
+        files += (replace(_file_at(str(each)), name=each.name, folder=place) for each in found if each.is_file())
+        check_amount(len(files), 0)
+    if not files:
+        raise Refusal(f"The folder {path} holds no files, but for hidden ones.")
     return files
 
 
 def _file_at(path: str) -> File:
     """A regular file is left on disk. `read_file` reads a pipe, and says what is wrong with any other path."""
     real = Path(os.path.realpath(path))
-    is_plain = os.access(real, os.R_OK) and real.is_file() and 0 < real.stat().st_size <= MAX_BYTES
+    is_plain = os.access(real, os.R_OK) and real.is_file() and real.stat().st_size > 0
     return File(path, real if is_plain else read_file(path))

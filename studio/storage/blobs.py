@@ -10,7 +10,7 @@ from typing import IO
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 
-from runtime.files import measure
+from runtime.documents.file import measure
 from studio.storage.models import Blob
 
 

@@ -135,7 +135,7 @@ LIMITS = (
     Limit("Rows", 10**6, 4 * 10**7, "1000000", lambda s, n: read(s, b"n\n" + b"1\n" * n)),
     Limit("Columns", 16_384, 10**7, "16384", lambda s, n: read(s, (b"a," * (n - 1) + b"a\n") * 2)),
     Limit("Cells", 25_000_000, 10**10, "25000000", sparse_sheet),
-    Limit("Files in a request", 500, 20_000, "500", lambda s, n: read(s, b"a", "note.txt", n)),
+    Limit("Files in a request", 5_000, 20_000, "5000", lambda s, n: read(s, b"a", "note.txt", n)),
     Limit("A webhook's body", 5 * MB, 500 * MB, "5 MB", hook_body, 20),
 )
 

@@ -105,7 +105,7 @@ def test_cells_are_pasted_and_documents_dropped_anywhere_in_the_editor(page, ser
     drag_files(page, documents, "dragover")
     expect(page.get_by_text("Drop to attach to this flow")).to_be_visible()
     drag_files(page, documents, "drop")
-    expect(dialog.get_by_role("cell", name="An invoice")).to_be_visible()
+    expect(dialog.get_by_role("checkbox", name="Use b.pdf")).to_be_visible()
     target = dialog.get_by_label("The input that takes it")
     expect(target.locator("option:checked")).to_have_text("As a new input")
     target.select_option(label="As the input rows")

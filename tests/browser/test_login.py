@@ -24,7 +24,7 @@ def test_the_printed_link_creates_the_first_account_once(empty_product, visitor)
         expect(visitor.get_by_text("too short")).to_be_visible()
         assert_accessible(visitor)
         submit(visitor, "Create account")
-        expect(visitor.get_by_role("heading", name="Drop a spreadsheet to start a flow")).to_be_visible()
+        expect(visitor.get_by_role("heading", name="Drop a spreadsheet or documents to start a flow")).to_be_visible()
 
         choose_from(visitor, "Account menu", "Log out")
         expect(visitor.get_by_role("button", name="Log in")).to_be_visible()

@@ -56,7 +56,8 @@ names = st.sampled_from(["a.csv", "a.csv", "a.tsv", "a.json", "a.jsonl", "a.txt"
 @pytest.fixture(autouse=True)
 def in_this_process(monkeypatch):
     """A process for each case would be slow, and would take any exception for a damaged file."""
-    monkeypatch.setattr("runtime.tables.reading.read_in_subprocess", lambda read: read())
+    monkeypatch.setattr("runtime.tables.reading.read_alone", lambda read: read())
+    monkeypatch.setattr("runtime.subprocesses._pool.call", lambda read: read())
 
 
 def gives_a_list_or_refuses(name, data, reading):

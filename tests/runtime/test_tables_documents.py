@@ -1,99 +1,217 @@
-import pytest
+"""Documents, zips and folders as items."""
 
-from runtime.tables import File, Reading, TableError, read_files
-from runtime.tables.documents import read_documents
-from tests.sample_files import drawn_pdf, pdf, workbook
+import hashlib
+import io
+import struct
+from zipfile import ZipFile, ZipInfo
+
+import pytest
+from PIL import Image
+from pypdf import PdfReader, PdfWriter
+
+from runtime.documents import archives
+from runtime.documents.archives import unpacked
+from runtime.documents.file import DocumentError
+from runtime.loops.identities import Identifier
+from runtime.tables import File, Reading, TableError, read_files, read_list
+from tests.invoices import Invoice, mixed
+from tests.sample_files import mail, pdf, saved, word, workbook, zipped
 
 NOTE = File("notes/a.md", b"# One\r\n\r\ntwo\r\n")
+INVOICE = Invoice.numbered(1)
 
 
-def test_several_files_give_a_name_and_a_text_each_in_their_order():
-    table = read_files([File("b.txt", "café".encode("cp1252")), NOTE, File("c.pdf", pdf("First", "", "Third"))])
-    assert table.rows == [
+def plain(table):
+    return [{key: value for key, value in row.items() if key != "file"} for row in table.rows]
+
+
+def paths(*files):
+    with unpacked(files) as found:
+        return [each.path for each in found]
+
+
+def joined(*pdfs, stamp=None):
+    writer, file = PdfWriter(), io.BytesIO()
+    for each in pdfs:
+        writer.append(io.BytesIO(each))
+    if stamp:
+        writer.pages[0].merge_page(PdfReader(io.BytesIO(pdf(stamp))).pages[0])
+    writer.write(file)
+    return file.getvalue()
+
+
+def test_several_files_give_an_item_each_in_their_order():
+    latin = "café".encode("cp1252")
+    table = read_files([File("b.txt", latin), NOTE, File("c.pdf", pdf("First", "", "Third"))])
+    assert plain(table) == [
         {"name": "b.txt", "text": "café"},
         {"name": "a.md", "text": "# One\n\ntwo\n"},
         {"name": "c.pdf", "text": "First\n\nThird"},
     ]
-    assert table.notes[0].startswith("b.txt: The file is not Unicode")
-    assert table.notes[1].startswith("c.pdf: No text was found on page 2.")
+    digest = hashlib.sha256(latin).hexdigest()
+    assert table.rows[0]["file"] == {"$file": digest, "name": "b.txt", "type": "text/plain", "size": 4}
+    [note] = table.notes
+    assert note.startswith("b.txt: The file is not Unicode")
 
 
-def test_one_text_file_gives_its_lines_unless_it_is_read_as_a_document():
+def test_one_text_file_gives_its_lines_unless_it_is_read_as_a_document_or_is_in_a_zip():
     assert read_files([NOTE]).rows == ["# One", "two"]
-    assert read_files([NOTE], Reading("documents")).rows == [{"name": "a.md", "text": "# One\n\ntwo\n"}]
+    document = [{"name": "a.md", "text": "# One\n\ntwo\n"}]
+    assert plain(read_files([NOTE], Reading("documents"))) == document
+    assert plain(read_list("z.zip", zipped({"a.md": NOTE.content}))) == document
 
 
 def test_a_pdf_that_opens_without_a_password_is_one_document_whatever_its_name():
-    assert read_files([File("scan", pdf("Open", password=""))]).rows == [{"name": "scan", "text": "Open"}]
+    assert plain(read_files([File("scan", pdf("Open", password=""))])) == [{"name": "scan", "text": "Open"}]
+
+
+def test_each_format_gives_its_text_or_is_a_scan():
+    table = read_list("invoices.zip", zipped(mixed(7)))
+    assert [each.state for each in table.documents] == ["text", "scan", "text", "scan", "text", "scan", "text"]
+    assert table.columns == ["name", "text", "file"]
+    for number, row in enumerate(table.rows, 1):
+        invoice = Invoice.numbered(number)
+        words = invoice.seller, invoice.number, invoice.lines[0][0], f"{invoice.total:.2f}"
+        assert all(each in row["text"] for each in words) if number % 2 else "text" not in row
+
+
+def test_a_mail_gives_its_headers_its_richest_body_and_its_attachments():
+    html = "<p>Grüße</p><table><tr><th>Part<tr><td>Hinge</table>"
+    attached = {"a.pdf": pdf("Inside"), "b.pdf": pdf("x", password="pw")}
+    [row] = read_list("m.eml", mail("See the HTML", attached, html=html, sender="Zoë", charset="latin-1")).rows
+    assert row["text"] == (
+        "From: Zoë <billing@example.com>\nSubject: Your invoice\n\nGrüße\n\n| Part |\n| --- |\n| Hinge |\n\n"
+        'Attachment "a.pdf":\n\nInside\n\nAttachment "b.pdf", which cannot be read.'
+    )
+    assert "password" in row["problem"]
+
+
+@pytest.mark.parametrize(
+    "name, data, cause",
+    [
+        ("locked.pdf", pdf("x", password="pw"), "password"),
+        ("torn.pdf", pdf("x")[:150], "damaged"),
+        ("empty.pdf", b"", "empty"),
+        ("blank.pdf", pdf(""), "blank"),
+        ("blank.txt", b" \n", "blank"),
+        ("torn.jpg", INVOICE.photo()[:5000], "damaged"),
+        ("torn.png", INVOICE.png()[:5000], "damaged"),
+        ("huge.png", saved(Image.new("1", (11_000, 11_000)), "PNG"), "11,000 by 11,000 pixels"),
+        ("torn.docx", INVOICE.docx()[:300], "damaged"),
+        ("locked.docx", b"\xd0\xcf\x11\xe0" + bytes(100), "password"),
+        ("old.doc", b"\xd0\xcf\x11\xe0" + bytes(100), "as .docx"),
+        ("phone.heic", b"\0\0\0\x18ftypheic", "JPEG"),
+        ("list.xlsx", workbook(["a"]), "on its own"),
+        ("torn.zip", b"PK\x03\x04", "on its own"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "." in value else "",
+)
+def test_a_file_that_cannot_be_read_is_an_item_that_says_why_and_blocks_no_other(name, data, cause):
+    good, bad = read_list("z.zip", zipped({"a.txt": b"Fine", name: data})).rows
+    assert good["text"] == "Fine"
+    assert "text" not in bad and cause in bad["problem"] and bad["file"]["name"] == name
+
+
+def test_a_scanners_stamp_is_no_text_and_a_scanned_page_among_others_is_named():
+    stamped, partly = joined(INVOICE.scan(), stamp="Scanned with a phone"), joined(pdf("Cover"), INVOICE.scan())
+    table = read_files([File("a.pdf", stamped), File("b.pdf", partly), File("c.docx", word(INVOICE.png()))])
+    assert [each.state for each in table.documents] == ["scan", "partly", "scan"]
+    assert plain(table)[1] == {"name": "b.pdf", "text": "Cover", "problem": "Page 2 is a scan, and not in its text."}
+
+
+def test_a_pdf_can_give_an_item_for_each_page():
+    table = read_files([File("a.pdf", joined(pdf("One"), INVOICE.scan(), pdf("Three"))), NOTE], Reading("pages"))
+    assert [(row["page"], row.get("text"), row["file"].get("page")) for row in table.rows] == [
+        (1, "One", 1),
+        (2, None, 2),
+        (3, "Three", 3),
+        (1, "# One\n\ntwo\n", None),
+    ]
+
+
+def test_files_are_left_out_by_their_paths_also_where_two_have_one_name():
+    files = [File("a.txt", b"1"), File("a.txt", b"2"), File("a.txt", b"3", folder="jan")]
+    assert [each.path for each in read_files(files).documents] == ["a.txt", "a.txt (2)", "jan/a.txt"]
+    assert plain(read_files(files, Reading(leave_out=["a.txt"]))) == [
+        {"name": "a.txt", "text": "2"},
+        {"name": "a.txt", "folder": "jan", "text": "3"},
+    ]
+    with pytest.raises(TableError, match=r'no file "jan/b\.txt" to leave out'):
+        read_files(files, Reading(leave_out=["jan/b.txt"]))
+
+
+def test_a_list_alone_in_a_zip_is_that_list_and_several_lists_are_refused():
+    assert read_list("z.zip", zipped({"export/a.csv": b"n\n1\n", "export/.DS_Store": b"x"})).rows == [{"n": "1"}]
+    with pytest.raises(TableError, match="are lists"):
+        read_list("z.zip", zipped({"a.csv": b"n\n1\n", "b.xlsx": workbook(["a"])}))
+    assert read_files([NOTE, File("b.csv", b"a,b\n")]).rows[1]["text"] == "a,b\n"
+
+
+def test_a_zip_gives_the_same_files_however_it_was_packed():
+    wanted = ["2 é.txt", "10.txt", "jan/a.txt"]
+    litter = [
+        "__MACOSX/all/._10.txt",
+        "all/.DS_Store",
+        "all/Thumbs.db",
+        "all/~$draft.docx",
+        "all/.git/HEAD",
+        "all/jan/",
+    ]
+    on_a_mac = zipped(dict.fromkeys(["all/jan/a.txt", "all/10.txt", "all/2 ???.txt", *litter], b""))
+    assert paths(File("z.zip", on_a_mac.replace(b"???", "e\u0301".encode()))) == wanted
+    assert paths(File("z.zip", zipped(dict.fromkeys(["jan\\a.txt", "2 é.txt", "10.txt"], b"")))) == wanted
+    inner = zipped({"a.txt": b""})
+    assert paths(File("z.zip", zipped({"jan.zip": inner, "2 é.txt": b"", "10.txt": b""}))) == wanted
+    in_folder = [File("a.txt", b"", folder="all/jan"), *(File(name, b"", folder="all") for name in wanted[:2])]
+    assert paths(*in_folder, File("desktop.ini", b"", folder="all")) == wanted
+
+
+def test_a_name_in_a_zip_never_becomes_a_path(tmp_path):
+    file, link = io.BytesIO(zipped({"../../up.txt": b"1", f"{tmp_path}/there.txt": b"2"})), ZipInfo("link.txt")
+    link.external_attr = 0o120777 << 16
+    with ZipFile(file, "a") as archive:
+        archive.writestr(link, "/etc/passwd")
+    with unpacked([File("z.zip", file.getvalue())]) as found:
+        assert {each.name: each.read() for each in found} == {"up.txt": b"1", "there.txt": b"2"}
+        assert all(each.content.name.isdecimal() and ".." not in each.path for each in found)
+    assert not any(tmp_path.iterdir()) and not found[0].content.parent.exists()
+
+
+def declaring(data, offset, form, value):
+    """The zip, with one field of its last entry's heading changed."""
+    changed = bytearray(data)
+    struct.pack_into(form, changed, data.rindex(b"PK\x01\x02") + offset, value)
+    return bytes(changed)
 
 
 @pytest.mark.parametrize(
     "data, cause",
-    [(pdf(""), "may be a scan"), (pdf("x", password="pw"), "password"), (pdf("x")[:150], "damaged"), (b"", "empty")],
-    ids=["scan", "locked", "cut", "empty"],
+    [
+        (declaring(zipped({"a.txt": b"1"}), 24, "<I", 2**31 + 1), "more than 2 GB"),
+        (zipped({f"{number}.txt": b"" for number in range(archives.MAX_FILES + 1)}), "more than 5,000 files"),
+        (declaring(zipped({"a.txt": b"1"}), 8, "<H", 1), "password"),
+        (declaring(zipped({"a.txt": b"1"}), 10, "<H", 9), "rare method"),
+        (zipped({"a.txt": b"1"})[:-30], "damaged"),
+    ],
+    ids=["large", "many", "locked", "deflate64", "torn"],
 )
-def test_a_pdf_without_readable_text_is_refused_by_name(data, cause):
-    with pytest.raises(TableError, match=f'"bad.pdf" cannot be read.*{cause}'):
-        read_documents([NOTE, File("bad.pdf", data)], Reading())
+def test_a_zip_that_cannot_be_unpacked_is_refused(data, cause):
+    with pytest.raises(DocumentError, match=cause):
+        paths(File("z.zip", data))
 
 
-def text_of(data):
-    return read_documents([File("a.pdf", data)], Reading()).rows[0]["text"]
+def test_an_entry_that_is_longer_than_it_declares_gives_none_of_its_text():
+    rows = read_list("z.zip", declaring(zipped({"a.txt": b"Fine", "b.txt": b"Total: 1000"}), 24, "<I", 9)).rows
+    assert [row.get("text") for row in rows] == ["Fine", None] and "damaged" in rows[1]["problem"]
 
 
-def line(x, y, text):
-    return f"BT /F 12 Tf {x} {y} Td ({text}) Tj ET\n"
+def test_a_document_that_was_saved_again_is_the_same_item_unless_its_text_is_not_all_of_it():
+    def identity(item):
+        return Identifier().at([item], 0)
 
-
-def test_a_pdfs_text_has_plain_letters_and_keeps_a_raised_digit_off_its_number():
-    drawing = line(10, 200, "Con\\256dential, well-") + line(10, 186, "known")
-    drawing += "BT /F 12 Tf 10 100 Td (Sold: 1,250) Tj /F 7 Tf 5 Ts (12) Tj ET"
-    assert text_of(drawn_pdf(drawing)) == "Confidential, well-\nknown\nSold: 1,250¹²"
-
-
-def test_a_pdfs_form_values_stand_beside_their_labels():
-    drawing = line(10, 250, "Amount:") + line(200, 250, "Currency:") + line(10, 200, "Full name")
-    drawing += line(30, 100, "Yes") + line(100, 100, "No")
-    field, tick = "/Subtype/Widget/F 4", "/FT/Btn/AP<</N<</On 4 0 R>>>>"
-    data = drawn_pdf(
-        drawing,
-        f"{field}/FT/Ch/Ff 131072/T(f2)/V(E)/Opt[[(D)(Dollar)][(E)(Euro)]]/Rect[270 245 350 262]",
-        f"{field}/FT/Tx/T(f1)/V(480.00)/Rect[70 245 150 262]",
-        f"{field}/FT/Tx/T(f3)/V<FEFF005A006F00EB>/Rect[10 178 150 195]",
-        f"{field}{tick}/T(yes)/V/On/AS/On/Rect[12 98 24 110]",
-        f"{field}{tick}/T(no)/V/Off/AS/Off/Rect[82 98 94 110]",
-        f"{field}/FT/Tx/T(f4)/TU(Remarks)/V(None)/Rect[10 10 150 30]",
-        f"{field}/FT/Tx/T(empty)/Rect[200 10 250 30]",
-        "/Subtype/Widget/F 2/FT/Tx/T(hidden)/V(unseen)/Rect[300 10 350 30]",
+    one, same, scan, other_scan = (
+        read_list("a.pdf", data).rows[0]
+        for data in (pdf("Text"), pdf("Text") + b"\n", INVOICE.scan(), Invoice.numbered(2).scan())
     )
-    assert text_of(data) == "Amount: 480.00 Currency: Euro\nFull name Zoë\n[x] Yes [ ] No\nRemarks: None"
-
-
-def test_captions_below_their_fields_and_boxes_after_their_labels_are_not_mixed_up():
-    drawing = line(10, 250, "Smoker?") + line(100, 250, "Yes") + line(160, 250, "Not now")
-    drawing += line(10, 178, "Name") + line(10, 143, "Street") + line(10, 108, "City")
-    field, tick = "/Subtype/Widget/F 4", "/FT/Btn/AP<</N<</On 4 0 R>>>>"
-    data = drawn_pdf(
-        drawing,
-        f"{field}{tick}/T(a)/V/On/AS/On/Rect[125 248 137 260]",
-        f"{field}{tick}/T(b)/V/Off/AS/Off/Rect[210 248 222 260]",
-        f"{field}/FT/Tx/T(f1)/V(Ada)/Rect[10 190 200 206]",
-        f"{field}/FT/Tx/T(f2)/Rect[10 155 200 171]",
-        f"{field}/FT/Tx/T(f3)/V(London)/Rect[10 120 200 136]",
-    )
-    assert text_of(data) == "Smoker? [x] Yes [ ] Not now\nName Ada\nStreet\nCity London"
-
-
-@pytest.mark.parametrize("entries", ["/Subtype/FreeText/Contents(Ada)", "/Subtype/Widget/FT/Tx/T(name)/V(Ada)"])
-def test_what_was_typed_onto_a_page_without_a_form_is_read_too(entries):
-    data = drawn_pdf(line(10, 250, "Name:"), f"{entries}/Rect[70 245 150 262]", has_form=False)
-    assert text_of(data) == "Name: Ada"
-
-
-def test_a_sheet_among_documents_is_refused_unless_it_is_text_and_meant():
-    files = [NOTE, File("b.csv", b"a,b\n")]
-    with pytest.raises(TableError, match=r'"b\.csv" is a list'):
-        read_files(files)
-    assert read_files(files, Reading("documents")).rows[1] == {"name": "b.csv", "text": "a,b\n"}
-    with pytest.raises(TableError, match=r'"b\.xlsx" cannot be read.*not look like text'):
-        read_files([NOTE, File("b.xlsx", workbook(["a"]))], Reading("documents"))
+    assert identity(one) == identity(same) == identity({"name": "a.pdf", "text": "Text"})
+    assert identity(scan) != identity(other_scan)

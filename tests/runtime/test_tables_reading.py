@@ -108,8 +108,8 @@ def test_other_text_gives_its_filled_lines() -> None:
         ("t.json", b"{}\n{}", ".jsonl"),
         ("t.json", b"[NaN]", "NaN"),
         ("t.jsonl", b"1\n\n{oops}\n", "Line 3"),
-        ("t.docx", b"PK\x03\x04", "Save it as PDF or as plain text"),
-        ("t.csv", b"\x89PNG", "an image"),
+        ("t.odt", b"PK\x03\x04", "Save it as PDF or as .docx"),
+        ("t.csv", b"\x1f\x8b", "a compressed archive"),
         pytest.param("t.dat", random.Random(1).randbytes(2000), "not look like text", id="binary"),
     ],
 )

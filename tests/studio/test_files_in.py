@@ -98,5 +98,5 @@ def test_the_command_line_reads_files_as_it_is_told(commands):
     assert run(book, "--sheet", "2")["output"] == [{"b": "2"}]
     assert run(titled, "--read-as", "csv", "--skip", 1, "--skip-last", 1)["output"] == [{"name": "Ada"}]
     documents = run(titled, "--file", f"rows={commands.file(pdf('Hello'), '.pdf')}")["output"]
-    assert documents == [{"name": "file-1.txt", "text": TITLED.decode()}, {"name": "file-4.pdf", "text": "Hello"}]
+    assert {each["name"]: each["text"] for each in documents} == {"file-1.txt": TITLED.decode(), "file-4.pdf": "Hello"}
     assert run(titled, "--skip", "some")["error"] == "--skip: A valid integer is required."

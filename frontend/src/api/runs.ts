@@ -117,7 +117,7 @@ function postBatch(
 ) {
   const fields = { ...chosen.options, ...batch, columns: JSON.stringify(batch.columns) };
   return unwrap(
-    client.POST("/api/flows/{id}/batches/", { params: at(id), ...upload(chosen.files, fields), signal }),
+    client.POST("/api/flows/{id}/batches/", { params: at(id), ...upload(chosen, fields), signal }),
   );
 }
 

@@ -311,7 +311,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Reads a file, or several documents, and keeps nothing. */
+        /** @description Reads a file, or documents. It keeps only documents, for an hour, so that their pages can be shown. */
         post: operations["files_preview_create"];
         delete?: never;
         options?: never;
@@ -1549,9 +1549,10 @@ export interface components {
              *     * `jsonl` - jsonl
              *     * `lines` - lines
              *     * `documents` - documents
+             *     * `pages` - pages
              * @enum {string}
              */
-            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents";
+            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents" | "pages";
             encoding?: string;
             /** @description One character, `tab`, or `none` for a single column */
             separator?: string;
@@ -1567,8 +1568,14 @@ export interface components {
             header_rows?: number;
             /** @description Of the lists in a JSON object, such as `data.orders` */
             list?: string;
+            /** @description The paths of documents to skip */
+            leave_out?: string[];
             /** @description Repeated for several documents */
-            file: string[];
+            file?: string[];
+            /** @description For the files of a folder, where each lies, in their order */
+            folder?: string[];
+            /** @description In place of the files, what their preview gave */
+            upload?: string;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         BatchOfRows: {
@@ -1897,6 +1904,9 @@ export interface components {
             /** @description The first rows, with long texts shortened */
             preview: unknown[];
             notes: string[];
+            documents: components["schemas"]["ListedDocument"][];
+            /** @description Of uploaded documents: good for an hour in their place */
+            upload?: string;
             /** @description Those that a JSON object holds */
             lists: string[];
             undos: components["schemas"]["Undo"][];
@@ -2168,6 +2178,25 @@ export interface components {
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Link: {
             token: string;
+        };
+        ListedDocument: {
+            /** @description What `leave_out` knows it by */
+            path: string;
+            file: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description * `text` - text
+             *     * `partly` - partly
+             *     * `scan` - scan
+             *     * `unreadable` - unreadable
+             * @enum {string}
+             */
+            state: "text" | "partly" | "scan" | "unreadable";
+            items: number;
+            /** @description Of a PDF */
+            pages: number | null;
+            note: string;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Login: {
@@ -2662,6 +2691,60 @@ export interface components {
             /** @description The index in each loop around the step, outermost first */
             item?: number[];
         };
+        /** @description What is left out is worked out from the file. */
+        PreviewUpload: {
+            /**
+             * @description The decimal sign in cells
+             *
+             *     * `point` - point
+             *     * `comma` - comma
+             * @enum {string}
+             */
+            decimal?: "point" | "comma";
+            /**
+             * @description How to read 05/06/2025
+             *
+             *     * `day_first` - day_first
+             *     * `month_first` - month_first
+             * @enum {string}
+             */
+            dates?: "day_first" | "month_first";
+            /**
+             * @description * `csv` - csv
+             *     * `workbook` - workbook
+             *     * `json` - json
+             *     * `jsonl` - jsonl
+             *     * `lines` - lines
+             *     * `documents` - documents
+             *     * `pages` - pages
+             * @enum {string}
+             */
+            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents" | "pages";
+            encoding?: string;
+            /** @description One character, `tab`, or `none` for a single column */
+            separator?: string;
+            /** @description Its name, or its number from 1 */
+            sheet?: string;
+            /** @description Rows above the header */
+            skip?: number;
+            /** @description Rows at the end. 0 keeps totals and footnotes */
+            skip_last?: number;
+            /** @description Whether a row names the columns */
+            header?: boolean;
+            /** @description How many rows the header has */
+            header_rows?: number;
+            /** @description Of the lists in a JSON object, such as `data.orders` */
+            list?: string;
+            /** @description The paths of documents to skip */
+            leave_out?: string[];
+            /** @description Repeated for several documents */
+            file?: string[];
+            /** @description For the files of a folder, where each lies, in their order */
+            folder?: string[];
+            /** @description In place of the files, what their preview gave */
+            upload?: string;
+            workspace?: number;
+        };
         Problem: {
             /**
              * @description * `bad_document` - bad_document
@@ -2728,9 +2811,10 @@ export interface components {
              *     * `jsonl` - jsonl
              *     * `lines` - lines
              *     * `documents` - documents
+             *     * `pages` - pages
              * @enum {string|null}
              */
-            format: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents" | null;
+            format: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents" | "pages" | null;
             encoding: string | null;
             separator: string | null;
             sheet: string | null;
@@ -2781,9 +2865,10 @@ export interface components {
              *     * `jsonl` - jsonl
              *     * `lines` - lines
              *     * `documents` - documents
+             *     * `pages` - pages
              * @enum {string}
              */
-            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents";
+            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents" | "pages";
             encoding?: string;
             /** @description One character, `tab`, or `none` for a single column */
             separator?: string;
@@ -2799,6 +2884,8 @@ export interface components {
             header_rows?: number;
             /** @description Of the lists in a JSON object, such as `data.orders` */
             list?: string;
+            /** @description The paths of documents to skip */
+            leave_out?: string[];
         };
         Refusal: {
             /**
@@ -3169,9 +3256,10 @@ export interface components {
              *     * `jsonl` - jsonl
              *     * `lines` - lines
              *     * `documents` - documents
+             *     * `pages` - pages
              * @enum {string}
              */
-            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents";
+            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents" | "pages";
             encoding?: string;
             /** @description One character, `tab`, or `none` for a single column */
             separator?: string;
@@ -3187,6 +3275,8 @@ export interface components {
             header_rows?: number;
             /** @description Of the lists in a JSON object, such as `data.orders` */
             list?: string;
+            /** @description The paths of documents to skip */
+            leave_out?: string[];
         };
         Scope: {
             names: components["schemas"]["Name"][];
@@ -3674,9 +3764,10 @@ export interface components {
              *     * `jsonl` - jsonl
              *     * `lines` - lines
              *     * `documents` - documents
+             *     * `pages` - pages
              * @enum {string}
              */
-            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents";
+            format?: "csv" | "workbook" | "json" | "jsonl" | "lines" | "documents" | "pages";
             encoding?: string;
             /** @description One character, `tab`, or `none` for a single column */
             separator?: string;
@@ -3692,8 +3783,14 @@ export interface components {
             header_rows?: number;
             /** @description Of the lists in a JSON object, such as `data.orders` */
             list?: string;
+            /** @description The paths of documents to skip */
+            leave_out?: string[];
             /** @description Repeated for several documents */
-            file: string[];
+            file?: string[];
+            /** @description For the files of a folder, where each lies, in their order */
+            folder?: string[];
+            /** @description In place of the files, what their preview gave */
+            upload?: string;
         };
         Usage: {
             prompt_tokens: number;
@@ -4777,9 +4874,9 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
-                "multipart/form-data": components["schemas"]["Upload"];
+                "multipart/form-data": components["schemas"]["PreviewUpload"];
             };
         };
         responses: {
@@ -5077,7 +5174,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "multipart/form-data": components["schemas"]["Upload"];
             };
@@ -5368,7 +5465,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["BatchOfRows"];
                 "multipart/form-data": components["schemas"]["BatchOfFile"];

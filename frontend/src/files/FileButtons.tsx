@@ -3,10 +3,14 @@ import { useRef, useState } from "react";
 import { Dialog } from "../ui/Dialog";
 import { pastedFile } from "./pasting";
 
+// React's types lack this attribute, which every browser has.
+const FOLDER: object = { webkitdirectory: "" };
+
 export function ChooseFilesButton({
   onFiles,
+  ofFolder,
   ...button
-}: ButtonProps & { onFiles: (files: File[]) => void }) {
+}: ButtonProps & { onFiles: (files: File[]) => void; ofFolder?: boolean }) {
   const forget = useRef<() => void>(null);
   const choose = (files: File[]) => {
     if (files.length) onFiles(files);
@@ -14,7 +18,7 @@ export function ChooseFilesButton({
     forget.current?.();
   };
   return (
-    <FileButton multiple resetRef={forget} onChange={choose}>
+    <FileButton multiple resetRef={forget} onChange={choose} inputProps={ofFolder ? FOLDER : undefined}>
       {(props) => <Button {...props} {...button} />}
     </FileButton>
   );

@@ -2,7 +2,9 @@ import { Text } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { FileUp } from "lucide-react";
 import { useState } from "react";
+import { notifyError } from "../ui/ErrorNotice";
 import classes from "./files.module.css";
+import { filesIn } from "./folders";
 import { filesInClipboard } from "./pasting";
 
 const holdsFiles = (event: DragEvent) => !!event.dataTransfer?.types.includes("Files");
@@ -22,8 +24,8 @@ export function FileDrop({ label, onFiles }: { label: string; onFiles: (files: F
     setOver(false);
     if (!holdsFiles(event)) return;
     event.preventDefault();
-    const files = [...(event.dataTransfer?.files ?? [])];
-    if (files.length && !isInDialog()) onFiles(files);
+    if (event.dataTransfer && !isInDialog())
+      filesIn(event.dataTransfer).then((files) => files.length && onFiles(files), notifyError);
   });
   useWindowEvent("paste", (event) => {
     if (!(event instanceof ClipboardEvent) || !event.clipboardData || event.defaultPrevented) return;
@@ -41,7 +43,7 @@ export function FileDrop({ label, onFiles }: { label: string; onFiles: (files: F
       <Text size="lg" fw={600}>
         {label}
       </Text>
-      <Text size="sm">A sheet, JSON, text, or several documents</Text>
+      <Text size="sm">A sheet, JSON, documents, scans, a zip or a folder</Text>
     </div>
   );
 }

@@ -1,13 +1,14 @@
 import { Anchor, Table, Text } from "@mantine/core";
 import { FileSpreadsheet, Files, FileText, Info } from "lucide-react";
 import type { ReactNode } from "react";
-import type { FilePreview, FileSummary, ReadingOptions } from "../api/files";
+import { type FilePreview, type FileSummary, holdsDocuments, type ReadingOptions } from "../api/files";
 import { asText, isObject } from "../api/json";
+import { isFileValue } from "../documents/file";
 import { formatPlural } from "../ui/format";
 import classes from "./files.module.css";
 
 export function sizeOf({ rows, columns, reading }: FileSummary): string {
-  if (reading.format === "documents") return `${formatPlural(rows, "item")} with a name and a text`;
+  if (holdsDocuments(reading)) return formatPlural(rows, reading.format === "pages" ? "page" : "document");
   if (!columns.length) return formatPlural(rows, "item");
   return `${formatPlural(rows, "row")} · ${formatPlural(columns.length, "column")}`;
 }
@@ -16,7 +17,7 @@ type FileHeadingProps = { name: string; format?: string | null; about: string; c
 
 export function FileHeading({ name, format, about, children }: FileHeadingProps) {
   const isSheet = format === "csv" || format === "workbook";
-  const Icon = isSheet ? FileSpreadsheet : format === "documents" ? Files : FileText;
+  const Icon = isSheet ? FileSpreadsheet : holdsDocuments({ format }) ? Files : FileText;
   return (
     <div className={classes.heading}>
       <Icon size={22} strokeWidth={1.6} />
@@ -41,6 +42,8 @@ function cellsOf(row: unknown, columns: string[]): unknown[] {
   return columns.map((column) => fields.get(column));
 }
 
+const shown = (cell: unknown) => (isFileValue(cell) ? cell.name : asText(cell));
+
 export function PreviewTable({ file, most }: { file: FileSummary; most?: number }) {
   const columns = file.columns.slice(0, MOST_COLUMNS);
   return (
@@ -55,7 +58,7 @@ export function PreviewTable({ file, most }: { file: FileSummary; most?: number 
           head: ["#", ...(columns.length ? columns : ["item"])],
           body: file.preview
             .slice(0, most)
-            .map((row, index) => [index + 1, ...cellsOf(row, columns).map(asText)]),
+            .map((row, index) => [index + 1, ...cellsOf(row, columns).map(shown)]),
         }}
       />
     </section>

@@ -1,12 +1,13 @@
 import { Checkbox, NativeSelect, NumberInput } from "@mantine/core";
-import type { FilePreview, ReadingOptions } from "../api/files";
+import type { FilePreview, ListedDocument, ReadingOptions } from "../api/files";
 import { ENCODINGS, FORMATS, including, SEPARATORS } from "./choices";
 import classes from "./files.module.css";
 
 const MOST_ROWS = 1_000_000;
 const MOST_HEADER_ROWS = 10;
 
-export type Found = Pick<FilePreview, "reading" | "sheets" | "lists">;
+export type Found = Pick<FilePreview, "reading" | "sheets" | "lists"> &
+  Partial<Pick<FilePreview, "documents">>;
 
 type Props = {
   /** How the file was last read, which is shown wherever the user has not chosen. */
@@ -15,7 +16,19 @@ type Props = {
   onChange: (options: ReadingOptions) => void;
 };
 
-export function ReadingControls({ found: { reading, sheets, lists }, options, onChange }: Props) {
+const isText = ({ file }: ListedDocument) => String(file.type).startsWith("text/");
+
+/** Only one text file can also be a list, and only a PDF has pages. */
+function formatsFor(documents: ListedDocument[], current?: string | null) {
+  const mayBeList = documents.length < 2 && documents.every(isText);
+  const hasPages = documents.some(({ pages }) => pages);
+  return FORMATS.filter(
+    ({ value }) => value === current || (value === "pages" ? hasPages : value === "documents" || mayBeList),
+  );
+}
+
+export function ReadingControls({ found, options, onChange }: Props) {
+  const { reading, sheets, lists, documents = [] } = found;
   const format = options.format ?? reading.format;
   const encoding = options.encoding ?? reading.encoding ?? "";
   const separator = options.separator ?? reading.separator ?? "";
@@ -46,7 +59,7 @@ export function ReadingControls({ found: { reading, sheets, lists }, options, on
         <NativeSelect
           size="xs"
           label="Read as"
-          data={FORMATS}
+          data={formatsFor(documents, format)}
           value={format ?? ""}
           onChange={({ target }) =>
             onChange({
@@ -91,7 +104,7 @@ export function ReadingControls({ found: { reading, sheets, lists }, options, on
           onChange={({ target }) => onChange({ ...options, separator: target.value || undefined })}
         />
       )}
-      {format !== "workbook" && (
+      {format !== "workbook" && (!documents.length || documents.some(isText)) && (
         <NativeSelect
           size="xs"
           w={212}

@@ -1,14 +1,15 @@
 import { Button, Center, Group, Loader, Stack, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, useEffect, useId, useMemo, useRef, useState } from "react";
 import { ApiError } from "../api/client";
 import type { FilePreview, ReadingOptions } from "../api/files";
 import type { Schemas } from "../api/types";
 import { useAction } from "../api/useAction";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
-import { formatCount } from "../ui/format";
+import { formatCount, formatPlural } from "../ui/format";
+import { DocumentList } from "./DocumentList";
 import { FileHeading, PreviewTable, ReadingNotes, sizeOf } from "./FilePreview";
 import classes from "./files.module.css";
 import { NotationControls } from "./NotationControls";
@@ -24,6 +25,13 @@ function foundIn(error: Error | null): Found | undefined {
     lists = [],
   }: Partial<Schemas["Unreadable"]> = error instanceof ApiError ? error.body : {};
   return reading?.format ? { reading, sheets, lists } : undefined;
+}
+
+function without(file: FilePreview, leftOut: string[]): FilePreview {
+  if (!file.documents.length) return file;
+  const out = new Set(leftOut);
+  const documents = file.documents.filter(({ path }) => !out.has(path));
+  return { ...file, documents, rows: documents.reduce((sum, { items }) => sum + items, 0) };
 }
 
 export type ConfirmProps = {
@@ -46,9 +54,17 @@ type Props = ConfirmProps & {
 
 export function ReadingDialog(props: Props) {
   const { title, confirmLabel, remark, beside, name, chosen = {}, read, onConfirm, onClose } = props;
-  const [options, setOptions] = useState(chosen);
+  // Apart from the options, since leaving a file out needs no new reading.
+  const [leftOut, leaveOut] = useState(chosen.leave_out ?? []);
+  const [options, setOptions] = useState<ReadingOptions>({ ...chosen, leave_out: undefined });
   const [asked] = useDebouncedValue(options, TYPING_PAUSE_MS);
-  const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
+  const {
+    data: whole,
+    error,
+    isFetching,
+    isPlaceholderData,
+    refetch,
+  } = useQuery({
     queryKey: ["file preview", useId(), asked],
     async queryFn({ signal }) {
       const file = await read(asked, signal);
@@ -60,14 +76,17 @@ export function ReadingDialog(props: Props) {
     gcTime: 0,
     retry: false,
   });
+  const data = useMemo(() => whole && without(whole, leftOut), [whole, leftOut]);
+  const hasDocuments = !!whole?.documents.length;
   const confirm = useAction({
-    mutationFn: (file: FilePreview) => onConfirm(asked, file),
+    mutationFn: (file: FilePreview) =>
+      onConfirm(hasDocuments && leftOut.length ? { ...asked, leave_out: leftOut } : asked, file),
     onSuccess: onClose,
   });
   const [found, setFound] = useState<Found>();
   useEffect(() => {
-    if (!isPlaceholderData) setFound((earlier) => data ?? foundIn(error) ?? earlier);
-  }, [data, error, isPlaceholderData]);
+    if (!isPlaceholderData) setFound((earlier) => whole ?? foundIn(error) ?? earlier);
+  }, [whole, error, isPlaceholderData]);
   const isReading = isFetching || asked !== options;
   const isReady = !!data?.rows && !isReading;
   const button = useRef<HTMLButtonElement>(null);
@@ -90,15 +109,18 @@ export function ReadingDialog(props: Props) {
           {error && <ErrorNotice error={error} onRetry={isRefused ? undefined : refetch} />}
           {data && remark?.(data)}
           {data && <NotationControls file={data} options={options} onChange={setOptions} />}
-          {data && (
+          {hasDocuments && (
+            <DocumentList documents={whole.documents} leftOut={leftOut} onLeaveOut={leaveOut} />
+          )}
+          {data && !hasDocuments && (
             <ReadingNotes
               notes={data.notes}
               undos={data.undos}
               onUndo={(undo) => setOptions({ ...options, ...undo })}
             />
           )}
-          {data && data.rows > 0 && <PreviewTable file={data} />}
-          {data?.rows === 0 && (
+          {data && data.rows > 0 && !hasDocuments && <PreviewTable file={data} />}
+          {data?.rows === 0 && !hasDocuments && (
             <Center flex={1} c="dimmed" fz="sm">
               Read this way, it has no rows. Change how it is read, or choose another file.
             </Center>
@@ -107,7 +129,9 @@ export function ReadingDialog(props: Props) {
         {confirm.error && <ErrorNotice error={confirm.error} />}
         <Group gap="xs">
           <Text size="xs" c="dimmed" flex={1}>
+            {hasDocuments && leftOut.length > 0 && `${formatPlural(leftOut.length, "file")} left out`}
             {data &&
+              !hasDocuments &&
               data.rows > data.preview.length &&
               `Showing the first ${data.preview.length} of ${formatCount(data.rows)}`}
           </Text>

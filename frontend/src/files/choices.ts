@@ -10,6 +10,7 @@ export const FORMATS: { value: Format; label: string }[] = [
   { value: "jsonl", label: "JSON Lines" },
   { value: "lines", label: "One item per line" },
   { value: "documents", label: "One item per file" },
+  { value: "pages", label: "One item per page" },
 ];
 
 export const SEPARATORS = [

@@ -23,7 +23,7 @@ export default function FileFlowDialog({ files, onClose }: { files: File[]; onCl
   return (
     <FilesDialog
       files={files}
-      title="Start a flow from these rows"
+      title="Start a flow"
       confirmLabel="Create flow"
       onConfirm={build}
       onClose={onClose}

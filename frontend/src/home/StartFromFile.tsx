@@ -1,5 +1,5 @@
 import { Group, Text, ThemeIcon, Title } from "@mantine/core";
-import { ClipboardPaste, FileSpreadsheet, FolderOpen } from "lucide-react";
+import { ClipboardPaste, FileSpreadsheet, FileUp, FolderOpen } from "lucide-react";
 import { lazy, useState } from "react";
 import { ChooseFilesButton, PasteCellsButton } from "../files/FileButtons";
 import { FileDrop } from "../files/FileDrop";
@@ -38,15 +38,18 @@ export function StartFromFile({ isWelcome, onFlowFile }: Props) {
           <FileSpreadsheet size={isWelcome ? 26 : 20} />
         </ThemeIcon>
         <div className={classes.words}>
-          <Title order={isWelcome ? 1 : 2}>Drop a spreadsheet to start a flow</Title>
+          <Title order={isWelcome ? 1 : 2}>Drop a spreadsheet or documents to start a flow</Title>
           <Text c="dimmed" size={isWelcome ? "md" : "sm"} mt={isWelcome ? 6 : 2}>
             {isWelcome && "A flow runs the same steps on every row. "}
-            Excel, CSV, JSON, or several documents.
+            Excel, CSV, JSON, PDF, Word, scans, a zip or a folder.
           </Text>
         </div>
         <Group gap="xs" justify="center">
-          <ChooseFilesButton leftSection={<FolderOpen size={15} />} onFiles={take}>
+          <ChooseFilesButton leftSection={<FileUp size={15} />} onFiles={take}>
             Choose files
+          </ChooseFilesButton>
+          <ChooseFilesButton ofFolder variant="default" leftSection={<FolderOpen size={15} />} onFiles={take}>
+            Choose a folder
           </ChooseFilesButton>
           <PasteCellsButton variant="default" leftSection={<ClipboardPaste size={15} />} onFiles={take}>
             Paste cells

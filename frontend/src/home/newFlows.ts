@@ -1,4 +1,4 @@
-import type { FilePreview } from "../api/files";
+import { type FilePreview, holdsDocuments } from "../api/files";
 
 const LONGEST_NAME = 200;
 /** The most that the server allows, and as many rows as a file may have. */
@@ -12,9 +12,23 @@ const startWith = (input: string) => ({
 
 export const BLANK_FLOW = { format: 1, name: "Untitled flow", nodes: [startWith("rows")], edges: [] };
 
+const READING = "Read this document, and give its details as they are written in it.";
+
+/** A text costs less than a picture, and any model takes it. So files are attached only if a text would miss something. */
+function stepFor(documents: FilePreview["documents"]) {
+  if (!documents.length) return { prompt: "" };
+  return documents.some(({ state }) => state === "scan" || state === "partly")
+    ? { prompt: READING, attachments: "{{ item.file }}" }
+    : { prompt: `${READING}\n\n{{ item.text }}` };
+}
+
 /** A model step for each row of a file. It has no positions, so the editor lays it out as Tidy would. */
-export function flowForFile({ name, reading }: Pick<FilePreview, "name" | "reading">) {
-  const noun = reading.format === "documents" ? "document" : "row";
+export function flowForFile({
+  name,
+  reading,
+  documents,
+}: Pick<FilePreview, "name" | "reading" | "documents">) {
+  const noun = reading.format === "pages" ? "page" : holdsDocuments(reading) ? "document" : "row";
   const [input, loop, step] = [`${noun}s`, `each_${noun}`, "answer"];
   const document = {
     format: 1,
@@ -33,7 +47,7 @@ export function flowForFile({ name, reading }: Pick<FilePreview, "name" | "readi
           max_iterations: NO_PRACTICAL_LIMIT,
         },
       },
-      { id: step, kind: "llm", parent: loop, config: { prompt: "" } },
+      { id: step, kind: "llm", parent: loop, config: stepFor(documents) },
       { id: "output", kind: "output", config: { value: `{{ ${loop} }}` } },
     ],
     edges: [

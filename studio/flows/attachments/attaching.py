@@ -1,24 +1,24 @@
 """Attaching files, and reading what is attached."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
-from pathlib import Path, PurePath
 from typing import Any, TypedDict
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.forms import model_to_dict
 from django.utils import timezone
 
 from graph.fields import GivenFile
+from graph.files import is_file
 from graph.kinds import check_name
 from graph.possible import ANYTHING
 from graph.problems import Refusal
 from graph.shapes import Shape
 from graph.text import shortened
 from graph.values import quote
-from runtime.tables import File, Reading, StoredTable, read_files
+from runtime.tables import Reading, StoredTable, read_files
 from studio.fields import dump_json, storable
+from studio.flows.attachments.uploads import Upload, store_files
 from studio.flows.models import Attachment, Flow
 from studio.storage.blobs import save_blob
 from studio.storage.values import save_dataset
@@ -42,18 +42,14 @@ def save_cell_types(workspace_id: int, table: StoredTable) -> str:
     return save_blob(workspace_id, dump_json(table.cell_types).encode()) if table.cell_types else ""
 
 
-def name_of_files(files: Sequence[File]) -> str:
-    return PurePath(files[0].name).name if len(files) == 1 else f"{len(files):,} documents"
-
-
-def summary_of(files: Sequence[File], table: StoredTable) -> dict[str, Any]:
+def summary_of(name: str, table: StoredTable) -> dict[str, Any]:
     preview, size = [], 0
     for row in map(_previewed, table.rows[:PREVIEW_ROWS]):
         preview.append(row)
         if (size := size + len(dump_json(row))) > PREVIEW_BYTES:
             break
     return {
-        "name": name_of_files(files),
+        "name": name,
         "rows": len(table.rows),
         "columns": table.columns,
         "preview": preview,
@@ -75,23 +71,20 @@ def _previewed(value: Any) -> Any:
     return value
 
 
-def read_for(flow: Flow, input_name: str, files: Sequence[File], options: dict[str, Any]) -> Attachment:
+def read_for(flow: Flow, input_name: str, upload: Upload, options: dict[str, Any]) -> Attachment:
     """The files are in the storage then, but the attachment is not yet saved."""
     _check_input_name(input_name)
-    table = read_files(files, Reading(**options))
+    with upload.unpacked() as files:
+        table = read_files(files, Reading(**options))
+        stored = store_files(flow.workspace_id, files)
     details = {
-        **summary_of(files, table),
-        "files": [[file.name, _save_file(flow.workspace_id, file)] for file in files],
+        **summary_of(upload.name, table),
+        "files": stored,
         "options": options,
         "value": save_dataset(flow.workspace_id, table.rows).name,
         "cell_types": save_cell_types(flow.workspace_id, table),
     }
     return Attachment(flow=flow, input=input_name, **details)
-
-
-def _save_file(workspace_id: int, file: File) -> str:
-    with file.open() as content:
-        return save_blob(workspace_id, content)
 
 
 @transaction.atomic
@@ -141,10 +134,6 @@ def _check_input_name(name: str) -> None:
         raise Refusal(f"{quote(name)} cannot name an input: {error}") from None
 
 
-def kept_files(attachment: Attachment) -> list[File]:
-    return [File(name, Path(default_storage.path(stored_as))) for name, stored_as in attachment.files]
-
-
 def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, InputFile]]:
     """The rows for those inputs that have a file, and where they came from."""
     found = [each for each in flow.attachments.all() if each.input in wanted]
@@ -164,7 +153,13 @@ def attached_shapes(flow: Flow) -> dict[str, Shape]:
 def attached_columns(flow: Flow) -> dict[str, GivenFile]:
     """Each table as one row with all its columns, which are known without reading it. A run checks the real rows."""
     return {
-        each.input: GivenFile(each.name, [dict.fromkeys(each.columns, ANYTHING)])
+        each.input: GivenFile(each.name, [_any_row(each)])
         for each in flow.attachments.all()
         if each.columns and all(isinstance(row, dict) for row in each.preview)
     }
+
+
+def _any_row(file: Attachment) -> dict[str, Any]:
+    """A column of files keeps one, by which a document's item is known."""
+    first = file.preview[0] if file.preview else {}
+    return {column: first[column] if is_file(first.get(column)) else ANYTHING for column in file.columns}

@@ -1,16 +1,18 @@
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any, get_args
 
-from django.core.files.uploadedfile import TemporaryUploadedFile
 from rest_framework import serializers
 
 from graph.cells import DateOrder, DecimalSign
 from runtime.tables import MAX_ROWS, File, Format
 from runtime.tables.headers import MOST_HEADER_ROWS
+from runtime.tables.table import State
 from studio.api.errors import RefusalSerializer
-from studio.api.fields import revision_field, texts
+from studio.api.fields import ExactText, revision_field, texts, workspace_field
 from studio.api.requests import Form
+from studio.api.uploads import FileOnDisk
+from studio.flows.attachments.uploads import Upload, upload_by
 
 
 class OptionalBoolean(serializers.BooleanField):
@@ -42,20 +44,45 @@ class ReadingOptionsSerializer(NotationOptionsSerializer):
         required=False, min_value=1, max_value=MOST_HEADER_ROWS, help_text="How many rows the header has"
     )
     list = serializers.CharField(required=False, help_text="Of the lists in a JSON object, such as `data.orders`")
+    leave_out = serializers.ListField(child=ExactText(), required=False, help_text="The paths of documents to skip")
 
 
 class UploadSerializer(ReadingOptionsSerializer):
     file = serializers.ListField(
-        child=serializers.FileField(allow_empty_file=True), min_length=1, help_text="Repeated for several documents"
+        child=serializers.FileField(allow_empty_file=True), required=False, help_text="Repeated for several documents"
+    )
+    folder = serializers.ListField(
+        child=ExactText(), required=False, help_text="For the files of a folder, where each lies, in their order"
+    )
+    upload = serializers.CharField(required=False, help_text="In place of the files, what their preview gave")
+
+    def validate(self, attrs: Any) -> Any:
+        super().validate(attrs)
+        if ("upload" in attrs) == bool(attrs.get("file")):
+            raise serializers.ValidationError({"file": "Send a file, or else the `upload` of a preview."})
+        if "folder" in attrs and len(attrs["folder"]) != len(attrs.get("file", ())):
+            raise serializers.ValidationError({"folder": "Give one for each file."})
+        return attrs
+
+
+class PreviewUploadSerializer(UploadSerializer):
+    workspace = workspace_field()
+
+
+def upload_from(files: Sequence[Any], folders: Sequence[str] = ()) -> Upload:
+    """A large upload is in temporary files, which last as long as the request."""
+    return Upload.of(
+        [
+            File(each.name, each.path if isinstance(each, FileOnDisk) else each.read(), folder=folder or None)
+            for each, folder in zip_longest(files, folders)
+        ]
     )
 
 
-def files_from(uploads: Iterable[Any]) -> list[File]:
-    """Django has put a large upload in a temporary file, which lasts as long as the request."""
-    return [
-        File(each.name, Path(each.temporary_file_path()) if isinstance(each, TemporaryUploadedFile) else each.read())
-        for each in uploads
-    ]
+def take_upload(form: dict[str, Any], user: Any) -> Upload:
+    """Takes the files out of a checked UploadSerializer, which leaves how to read them."""
+    files, folders, ticket = form.pop("file", ()), form.pop("folder", ()), form.pop("upload", None)
+    return upload_by(user, ticket) if ticket else upload_from(files, folders)
 
 
 class CopyAttachmentSerializer(Form):
@@ -113,7 +140,18 @@ class FileSummarySerializer(serializers.Serializer[Any]):
     notes = texts()
 
 
+class ListedDocumentSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField(help_text="What `leave_out` knows it by")
+    file = serializers.DictField(source="value")
+    state = serializers.ChoiceField(get_args(State))
+    items = serializers.IntegerField()
+    pages = serializers.IntegerField(allow_null=True, help_text="Of a PDF")
+    note = serializers.CharField()
+
+
 class FilePreviewSerializer(FileSummarySerializer):
+    documents = ListedDocumentSerializer(many=True)
+    upload = serializers.CharField(required=False, help_text="Of uploaded documents: good for an hour in their place")
     lists = texts(help_text="Those that a JSON object holds")
     undos = UndoSerializer(many=True)
     examples = NotationExampleSerializer(many=True)

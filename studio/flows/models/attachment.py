@@ -49,7 +49,7 @@ class Attachment(models.Model):
     @transaction.atomic
     def save(self, *arguments: Any, **options: Any) -> None:
         super().save(*arguments, **options)
-        keep_blobs(self, {self.value, self.cell_types, *(stored_as for _, stored_as in self.files)})
+        keep_blobs(self, {self.value, self.cell_types, *(stored_as for _, stored_as, *_ in self.files)})
 
     @classmethod
     def with_detached(cls) -> "models.QuerySet[Attachment]":

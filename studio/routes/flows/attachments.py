@@ -8,13 +8,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from graph.values import quote
-from runtime.tables import File, Reading, read_files
+from runtime.tables import Reading, StoredTable, read_files
 from studio.api.bodies import JsonParser
 from studio.api.errors import ConflictingSerializer
 from studio.api.requests import checked
 from studio.fields import storable
 from studio.flows.attachments import serializers as forms
-from studio.flows.attachments.attaching import attach, keep_detached, kept_files, read_for, summary_of
+from studio.flows.attachments.attaching import attach, keep_detached, read_for, summary_of
+from studio.flows.attachments.uploads import Upload, ticket_for
 from studio.flows.models import Attachment, Flow
 from studio.workspaces.access import fetch, workspace_for_new
 
@@ -24,15 +25,9 @@ UPLOAD = {"multipart/form-data": forms.UploadSerializer}
 OPTIONS = {"application/json": forms.ReadingOptionsSerializer}
 
 
-def uploaded(request: Request) -> tuple[list[File], dict[str, Any]]:
-    options = checked(forms.UploadSerializer, request.data)
-    return forms.files_from(options.pop("file")), options
-
-
-def previewed(files: list[File], options: dict[str, Any]) -> Response:
-    table = read_files(files, Reading(**options))
-    choices = {"lists": table.lists, "undos": table.undos, "examples": table.examples}
-    return Response(forms.FilePreviewSerializer(summary_of(files, table) | choices).data)
+def previewed(name: str, table: StoredTable, **more: Any) -> Response:
+    choices = {"lists": table.lists, "undos": table.undos, "examples": table.examples, "documents": table.documents}
+    return Response(forms.FilePreviewSerializer(summary_of(name, table) | choices | more).data)
 
 
 def attachment_of(flow: Flow, input: str) -> Attachment:
@@ -45,11 +40,19 @@ def attachment_of(flow: Flow, input: str) -> Attachment:
 class PreviewView(APIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=UPLOAD, responses=PREVIEWED)
+    @extend_schema(request={"multipart/form-data": forms.PreviewUploadSerializer}, responses=PREVIEWED)
     def post(self, request: Request) -> Response:
-        """Reads a file, or several documents, and keeps nothing."""
+        """Reads a file, or documents. It keeps only documents, for an hour, so that their pages can be shown."""
+        # Before the body is looked at.
         workspace_for_new(request.user)
-        return previewed(*uploaded(request))
+        form = checked(forms.PreviewUploadSerializer, request.data)
+        workspace = workspace_for_new(request.user, form.pop("workspace", None))
+        upload = forms.take_upload(form, request.user)
+        with upload.unpacked() as files:
+            table = read_files(files, Reading(**form))
+            if not table.documents:
+                return previewed(upload.name, table)
+            return previewed(upload.name, table, upload=ticket_for(request.user, workspace.pk, upload.name, files))
 
 
 class AttachmentView(APIView):
@@ -59,15 +62,16 @@ class AttachmentView(APIView):
     def put(self, request: Request, pk: Any, input: str) -> Response:
         """Keeps a file, or several documents, beside the draft, as the value of a list input."""
         flow = fetch(request.user, "edit", Flow.objects.all(), pk)
-        return self._attached(flow, input, *uploaded(request))
+        form = checked(forms.UploadSerializer, request.data)
+        return self._attached(flow, input, forms.take_upload(form, request.user), form)
 
     @extend_schema(parameters=[forms.AttachingQuery], request=OPTIONS, responses=ATTACHED)
     def post(self, request: Request, pk: Any, input: str) -> Response:
         """Reads the attached file again, with these options in place of the earlier ones."""
         flow = fetch(request.user, "edit", Flow.objects.all(), pk)
-        files, options = kept_files(attachment_of(flow, input)), checked(forms.ReadingOptionsSerializer, request.data)
+        kept, options = attachment_of(flow, input), checked(forms.ReadingOptionsSerializer, request.data)
         # Or a file that has been replaced meanwhile would come back.
-        return self._attached(flow, input, files, options, flow.revision)
+        return self._attached(flow, input, Upload.of_stored(kept.name, kept.files), options, flow.revision)
 
     @extend_schema(parameters=[forms.RevisionQuery], responses={204: None, 409: ConflictingSerializer})
     def delete(self, request: Request, pk: Any, input: str) -> Response:
@@ -76,11 +80,11 @@ class AttachmentView(APIView):
         return Response(status=204)
 
     def _attached(
-        self, flow: Flow, input: str, files: list[File], options: dict[str, Any], revision: int | None = None
+        self, flow: Flow, input: str, upload: Upload, options: dict[str, Any], revision: int | None = None
     ) -> Response:
         query = checked(forms.AttachingQuery, self.request.query_params)
         flow.check_revision(query.get("revision"))
-        file = read_for(flow, input, files, options)
+        file = read_for(flow, input, upload, options)
         if query.get("detached"):
             keep_detached(file)
         else:
@@ -93,7 +97,9 @@ class AttachmentPreviewView(APIView):
     def post(self, request: Request, pk: Any, input: str) -> Response:
         """How the attached file would read with these options. Nothing changes."""
         attachment = attachment_of(fetch(request.user, "edit", Flow.objects.all(), pk), input)
-        return previewed(kept_files(attachment), checked(forms.ReadingOptionsSerializer, request.data))
+        upload = Upload.of_stored(attachment.name, attachment.files)
+        reading = Reading(**checked(forms.ReadingOptionsSerializer, request.data))
+        return previewed(upload.name, read_files(upload.files, reading))
 
 
 class AttachmentCopyView(APIView):

@@ -1,6 +1,7 @@
 import { Alert, NativeSelect } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
+import { holdsDocuments } from "../../api/files";
 import type { Attachment } from "../../api/types";
 import { FilesDialog } from "../../files/FilesDialog";
 import { useEditor, useEditorState } from "../state/editor";
@@ -8,9 +9,13 @@ import { attach, listInputsOf } from "./attach";
 
 const NEW_INPUT = "";
 const SHOWN_COLUMNS = 5;
+const SOME_HAVE = ["text", "folder", "problem"];
 
 function lostColumns(earlier: Attachment, columns: string[]): string[] {
   const present = new Set(columns);
+  // Whether documents have these depends on which of them are there.
+  if (holdsDocuments(earlier.reading) && present.has("file"))
+    for (const column of SOME_HAVE) present.add(column);
   return earlier.columns.filter((column) => !present.has(column));
 }
 

@@ -1,4 +1,10 @@
-import { type ChosenFiles, keepFiles, keepReadAgain, type ReadingOptions } from "../../api/files";
+import {
+  type ChosenFiles,
+  holdsDocuments,
+  keepFiles,
+  keepReadAgain,
+  type ReadingOptions,
+} from "../../api/files";
 import type { Attachment } from "../../api/types";
 import { PASTED_NAME } from "../../files/pasting";
 import { inputsOf, setInput } from "../document/inputs";
@@ -31,7 +37,7 @@ function replaced({ store }: Editor, input: string, file?: Attachment): Attachme
 }
 
 function nameFor({ preview: { name, reading } }: ChosenFiles): string {
-  if (reading.format === "documents") return "documents";
+  if (holdsDocuments(reading)) return reading.format === "pages" ? "pages" : "documents";
   return name === PASTED_NAME ? "rows" : name.replace(/\.\w+$/, "");
 }
 

@@ -5,7 +5,9 @@ import { useState } from "react";
 import type { ChosenFiles } from "../../api/files";
 import { ChooseFilesButton, PasteCellsButton } from "../../files/FileButtons";
 import { FilesDialog } from "../../files/FilesDialog";
+import { filesIn } from "../../files/folders";
 import { Dialog } from "../../ui/Dialog";
+import { notifyError } from "../../ui/ErrorNotice";
 import { BatchForm, type ShownDraft } from "./BatchForm";
 import classes from "./batch.module.css";
 import { declaredInputs } from "./mapping";
@@ -27,7 +29,7 @@ export function BatchDialog({ flowId, inputs, draft, onClose }: Props) {
   useWindowEvent("dragover", (event) => event.preventDefault());
   useWindowEvent("drop", (event) => {
     event.preventDefault();
-    if (event.dataTransfer?.files.length && !files) setFiles([...event.dataTransfer.files]);
+    if (event.dataTransfer?.files.length && !files) filesIn(event.dataTransfer).then(setFiles, notifyError);
   });
   if (files) {
     return (
@@ -57,7 +59,7 @@ export function BatchDialog({ flowId, inputs, draft, onClose }: Props) {
           <div className={classes.drop}>
             <FileUp size={28} strokeWidth={1.5} color="var(--mantine-color-dimmed)" />
             <Text size="sm" c="dimmed">
-              Drop a CSV, Excel or JSON file here
+              Drop a CSV, Excel or JSON file here, or documents
             </Text>
             <Group gap="xs">
               <ChooseFilesButton data-autofocus onFiles={setFiles}>

@@ -25,7 +25,7 @@ class Command(RunCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("flow", metavar="FLOW.json")
-        parser.add_argument("rows", metavar="ROWS", help="a sheet, or objects as JSON or JSON Lines")
+        parser.add_argument("rows", metavar="ROWS", help="a sheet, objects as JSON or JSON Lines, or documents")
         parser.add_argument("--on-error", choices=ON_ERROR, default="continue", help="what a failed row does")
         parser.add_argument("--concurrency", type=int, default=1, metavar="N", help="rows at once")
         parser.add_argument(

@@ -25,7 +25,7 @@ from studio.execution.starting.duplicates import KeyReused
 from studio.execution.starting.run_requests import RunRequest, batched, plan_of, record, request_for
 from studio.execution.starting.sending import ChangeSerializer, changes
 from studio.execution.starting.uploads import with_files
-from studio.flows.attachments.serializers import files_from
+from studio.flows.attachments.serializers import take_upload, upload_from
 from studio.flows.models import Flow
 from studio.reports.presenting import show_run
 from studio.reports.serializers.retries import DryRunSerializer
@@ -81,7 +81,7 @@ class StartRunView(APIView):
             flow, form = flow_as_seen(request, pk, forms.RunWithFilesSerializer, request.POST)
         else:
             flow, form = flow_as_seen(request, pk, forms.NewRunSerializer, request.data)
-        files = {name: files_from(given) for name, given in request.FILES.lists()}
+        files = {name: upload_from(given) for name, given in request.FILES.lists()}
         run_request, plan = request_from(form, flow.draft, flow)
         run_request, notes = with_files(run_request, files, built_from(form, Reading), flow.workspace_id)
         # Each request asks for a run of its own, and a program may well want two of the same.
@@ -99,13 +99,14 @@ class StartBatchView(APIView):
     )
     def post(self, request: Request, pk: Any) -> Response:
         """Runs the saved draft once for each row, of a list or of a file."""
-        kind = forms.BatchOfFileSerializer if request.FILES else forms.BatchOfRowsSerializer
+        has_file = bool(request.FILES) or "upload" in request.data
+        kind = forms.BatchOfFileSerializer if has_file else forms.BatchOfRowsSerializer
         flow, form = flow_as_seen(request, pk, kind, request.data)
         plan, batch = plan_of(flow.draft), built_from(form, Batch)
         caps, reuse = built_from(form, Caps), form.get("reuse", False)
         run_request = RunRequest(flow.draft, {}, trial=form.get("trial"), caps=caps, reuse=reuse, batch=batch)
-        if request.FILES:
-            files = {ROWS: files_from(form["file"])}
+        if has_file:
+            files = {ROWS: take_upload(form, request.user)}
             run_request, notes = with_files(run_request, files, built_from(form, Reading), flow.workspace_id)
         else:
             run_request, notes = (

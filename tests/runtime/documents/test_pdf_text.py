@@ -1,0 +1,58 @@
+import pytest
+
+from runtime.documents import reading
+from runtime.documents.file import File
+from tests.sample_files import drawn_pdf
+
+
+def text_of(data):
+    return reading.text_of(File("a.pdf", data)).result().text
+
+
+def line(x, y, text):
+    return f"BT /F 12 Tf {x} {y} Td ({text}) Tj ET\n"
+
+
+def test_a_pdfs_text_has_plain_letters_and_keeps_a_raised_digit_off_its_number():
+    drawing = line(10, 200, "Con\\256dential, well-") + line(10, 186, "known")
+    drawing += "BT /F 12 Tf 10 100 Td (Sold: 1,250) Tj /F 7 Tf 5 Ts (12) Tj ET"
+    assert text_of(drawn_pdf(drawing)) == "Confidential, well-\nknown\nSold: 1,250¹²"
+
+
+def test_a_pdfs_form_values_stand_beside_their_labels():
+    drawing = line(10, 250, "Amount:") + line(200, 250, "Currency:") + line(10, 200, "Full name")
+    drawing += line(30, 100, "Yes") + line(100, 100, "No")
+    field, tick = "/Subtype/Widget/F 4", "/FT/Btn/AP<</N<</On 4 0 R>>>>"
+    data = drawn_pdf(
+        drawing,
+        f"{field}/FT/Ch/Ff 131072/T(f2)/V(E)/Opt[[(D)(Dollar)][(E)(Euro)]]/Rect[270 245 350 262]",
+        f"{field}/FT/Tx/T(f1)/V(480.00)/Rect[70 245 150 262]",
+        f"{field}/FT/Tx/T(f3)/V<FEFF005A006F00EB>/Rect[10 178 150 195]",
+        f"{field}{tick}/T(yes)/V/On/AS/On/Rect[12 98 24 110]",
+        f"{field}{tick}/T(no)/V/Off/AS/Off/Rect[82 98 94 110]",
+        f"{field}/FT/Tx/T(f4)/TU(Remarks)/V(None)/Rect[10 10 150 30]",
+        f"{field}/FT/Tx/T(empty)/Rect[200 10 250 30]",
+        "/Subtype/Widget/F 2/FT/Tx/T(hidden)/V(unseen)/Rect[300 10 350 30]",
+    )
+    assert text_of(data) == "Amount: 480.00 Currency: Euro\nFull name Zoë\n[x] Yes [ ] No\nRemarks: None"
+
+
+def test_captions_below_their_fields_and_boxes_after_their_labels_are_not_mixed_up():
+    drawing = line(10, 250, "Smoker?") + line(100, 250, "Yes") + line(160, 250, "Not now")
+    drawing += line(10, 178, "Name") + line(10, 143, "Street") + line(10, 108, "City")
+    field, tick = "/Subtype/Widget/F 4", "/FT/Btn/AP<</N<</On 4 0 R>>>>"
+    data = drawn_pdf(
+        drawing,
+        f"{field}{tick}/T(a)/V/On/AS/On/Rect[125 248 137 260]",
+        f"{field}{tick}/T(b)/V/Off/AS/Off/Rect[210 248 222 260]",
+        f"{field}/FT/Tx/T(f1)/V(Ada)/Rect[10 190 200 206]",
+        f"{field}/FT/Tx/T(f2)/Rect[10 155 200 171]",
+        f"{field}/FT/Tx/T(f3)/V(London)/Rect[10 120 200 136]",
+    )
+    assert text_of(data) == "Smoker? [x] Yes [ ] Not now\nName Ada\nStreet\nCity London"
+
+
+@pytest.mark.parametrize("entries", ["/Subtype/FreeText/Contents(Ada)", "/Subtype/Widget/FT/Tx/T(name)/V(Ada)"])
+def test_what_was_typed_onto_a_page_without_a_form_is_read_too(entries):
+    data = drawn_pdf(line(10, 250, "Name:"), f"{entries}/Rect[70 245 150 262]", has_form=False)
+    assert text_of(data) == "Name: Ada"

@@ -1,0 +1,117 @@
+"""Zips, folders and scans, by upload and on the command line."""
+
+import hashlib
+import socket
+from pathlib import Path
+
+import psutil
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from studio.flows.models import Attachment
+from studio.storage.blobs import blob_name
+from studio.storage.models import BlobReference
+from studio.workspaces.models import Workspace
+from tests.flows import each, output, text
+from tests.invoices import Invoice
+from tests.sample_files import pdf, zipped
+
+SCAN = Invoice.numbered(1).scan()
+FILES = {"a.pdf": pdf("One", "Two"), "locked.pdf": pdf("x", password="pw"), "jan/scan.pdf": SCAN}
+
+
+def preview(client, **form):
+    return client.post("/api/files/preview/", form, format="multipart")
+
+
+def archive():
+    return SimpleUploadedFile("all.zip", zipped(FILES))
+
+
+@pytest.fixture
+def address(editor):
+    document = each(text("words", "{{ item.text }}"))
+    return f"/api/flows/{editor.post('/api/flows/', {'document': document}).json()['id']}/"
+
+
+def test_previewed_documents_are_attached_without_a_second_upload_and_some_left_out(editor, address):
+    shown = preview(editor, file=archive()).json()
+    listed = [(each["path"], each["state"], each["pages"]) for each in shown["documents"]]
+    assert listed == [("a.pdf", "text", 2), ("locked.pdf", "unreadable", None), ("jan/scan.pdf", "scan", 1)]
+    assert preview(editor, upload=shown["upload"], format="pages").json()["rows"] == 4
+
+    form = {"upload": shown["upload"], "leave_out": ["locked.pdf"]}
+    attached = editor.put(f"{address}attachments/rows/", form, format="multipart").json()
+    assert (attached["name"], [row["name"] for row in attached["preview"]]) == ("all.zip", ["a.pdf", "scan.pdf"])
+    scan = blob_name(Workspace.default().pk, hashlib.sha256(SCAN).hexdigest())
+    assert Path(default_storage.path(scan)).read_bytes() == SCAN
+    assert BlobReference.objects.filter(blob=scan, holder_id=Attachment.objects.get().value).exists()
+
+    again = editor.post(f"{address}attachments/rows/", {}).json()
+    assert (again["name"], [row.get("folder") for row in again["preview"]]) == ("all.zip", [None, None, "jan"])
+
+
+def test_only_the_person_who_uploaded_documents_can_use_their_ticket(editor, django_user_model):
+    ticket = preview(editor, file=archive()).json()["upload"]
+    assert "no longer kept" in preview(editor, upload=ticket.replace("values/", "values/1")).json()["error"]
+    editor.force_authenticate(django_user_model.objects.create_superuser("another"))
+    assert "no longer kept" in preview(editor, upload=ticket).json()["error"]
+
+
+def test_an_uploaded_folder_gives_the_items_of_its_zip(editor):
+    files = [SimpleUploadedFile(Path(path).name, data) for path, data in FILES.items()]
+    shown = preview(editor, file=files, folder=["all", "all", "all/jan"]).json()
+    assert (shown["name"], shown["preview"]) == ("all", preview(editor, file=archive()).json()["preview"])
+
+
+def test_the_editor_warns_if_a_step_reads_the_text_and_no_document_has_one(editor, address):
+    def attach(*files):
+        uploads = [SimpleUploadedFile(f"{number}.pdf", data) for number, data in enumerate(files)]
+        editor.put(f"{address}attachments/rows/", {"file": uploads}, format="multipart")
+        return editor.get(address).json()
+
+    assert attach(SCAN, pdf("One"))["problems"] == []
+    [problem] = attach(SCAN)["problems"]
+    assert problem["severity"] == "warning" and "Attachments" in problem["message"]
+
+
+def test_a_command_takes_a_folder_and_only_the_step_that_reads_a_missing_text_fails(commands, tmp_path):
+    for path, data in (FILES | {".git/HEAD": b"x", "skip.txt": b"x"}).items():
+        (file := tmp_path / "all" / path).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+    document = commands.file(
+        each(text("words", "{{ item.text }}"), on_error="continue", then=[output("{{ loop_errors }}")])
+    )
+    run = commands.json("run", document, "--file", f"rows={tmp_path / 'all'}", "--leave-out", "skip.txt")
+    locked, scan = (each["error"] for each in run["output"])
+    assert "has no text. It is protected by a password. Save a copy" in locked
+    assert "It is a scan or a photo. Give its file to a Model step under Attachments" in scan
+
+
+def test_uploaded_files_are_not_held_open_and_leave_nothing_behind(editor, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 0
+    opened = []
+    monkeypatch.setattr(
+        "studio.routes.flows.attachments.ticket_for", lambda *_: opened.extend(psutil.Process().open_files()) or ""
+    )
+    assert (
+        preview(editor, file=[SimpleUploadedFile(f"{number}.txt", b"x") for number in range(20)]).json()["rows"] == 20
+    )
+    assert not [each for each in opened if each.path.startswith(str(tmp_path))] and not list(
+        tmp_path.glob("loopstudio-*")
+    )
+
+
+def test_only_someone_who_has_logged_in_may_send_a_form_of_over_100_mb(server):
+    def first_answer(size, headers):
+        lines = {"Host": "127.0.0.1", "Content-Type": "multipart/form-data; boundary=x", "Expect": "100-continue"}
+        lines |= {"Content-Length": size, **headers}
+        head = "".join(f"{name}: {value}\r\n" for name, value in lines.items())
+        with socket.create_connection(("127.0.0.1", int(server.url.rpartition(":")[2]))) as connection:
+            connection.sendall(f"POST /api/files/preview/ HTTP/1.1\r\n{head}\r\n".encode())
+            return int(connection.recv(100).split()[1])
+
+    assert first_answer(2**30, server.login) == 100
+    assert first_answer(2**30, {"Authorization": "Token wrong"}) == first_answer(3 * 2**30, server.login) == 413

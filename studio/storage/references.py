@@ -53,6 +53,15 @@ def keep_named(holder: Model, workspace_id: int, *values: Any) -> None:
     keep_blobs(holder, blobs_named(workspace_id, *map(compact_json, values)))
 
 
+def keep_only_named(holder: Model, workspace_id: int, value: Any) -> None:
+    """For a row whose value changes. What it no longer names stays for a while, since the change may be undone."""
+    names = blobs_named(workspace_id, compact_json(value))
+    if dropped := set(references_of(holder).values_list("blob", flat=True)) - names:
+        Blob.use(*dropped)
+        references_of(holder).filter(blob__in=dropped).delete()
+    keep_blobs(holder, names)
+
+
 def references_of(holder: Model) -> QuerySet[BlobReference]:
     return BlobReference.objects.filter(holder_model=holder._meta.label_lower, holder_id=str(holder.pk))
 

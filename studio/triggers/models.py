@@ -1,10 +1,12 @@
 import uuid
+from typing import Any
 
-from django.db import models
+from django.db import models, transaction
 
 from runtime.usage import Caps
 from studio.fields import JsonText, Label
 from studio.flows.models import Flow
+from studio.storage.references import keep_only_named
 from studio.workspaces.keys import KeyHolder
 from studio.workspaces.models import Workspace
 
@@ -48,6 +50,12 @@ class Trigger(KeyHolder):
 
     def __str__(self) -> str:
         return f"{self.kind.capitalize()} of {self.flow}"
+
+    @transaction.atomic
+    def save(self, *arguments: Any, **options: Any) -> None:
+        super().save(*arguments, **options)
+        if "inputs" in (options.get("update_fields") or ["inputs"]):
+            keep_only_named(self, self.workspace_id, self.inputs)
 
     @classmethod
     def live(cls) -> "models.QuerySet[Trigger]":

@@ -174,6 +174,7 @@ class EditedItem:
             raise Refusal(f"At most {MOST_EDITS:,} items of a run can be edited. Fix the file and attach it again.")
         edit = {"identity": self._identity, "original": self.original, "item": item}
         ItemEdit.objects.update_or_create(**self._place, defaults=edit)
+        keep_named(self.run, self.run.workspace_id, item)
 
     def _in_latest_retry(self) -> "EditedItem | None":
         later = latest_retry(self.run)

@@ -8,6 +8,7 @@ from graph.document import parse_document
 from graph.problems import Conflict, Refusal
 from graph.values import quote
 from studio.fields import JsonText, Label, dump_json
+from studio.storage.references import keep_named, keep_only_named
 from studio.workspaces.models import Workspace
 
 MAX_DOCUMENT_BYTES = 5_000_000
@@ -56,7 +57,9 @@ class Flow(models.Model):
 
     @classmethod
     def begin(cls, workspace: Workspace, document: Any) -> "Flow":
-        return cls.objects.create(workspace=workspace, name=name_of(document), draft=document)
+        flow = cls.objects.create(workspace=workspace, name=name_of(document), draft=document)
+        keep_named(flow, workspace.pk, document)
+        return flow
 
     @classmethod
     @transaction.atomic
@@ -91,6 +94,7 @@ class Flow(models.Model):
         if saved:
             for field, value in changes.items():
                 setattr(self, field, value)
+            keep_only_named(self, self.workspace_id, document)
         return bool(saved)
 
     @transaction.atomic
@@ -101,7 +105,9 @@ class Flow(models.Model):
         latest = self.versions.first()
         if latest and dump_json(latest.document) == dump_json(document):
             return latest
-        return self.versions.create(number=latest.number + 1 if latest else 1, document=document)
+        version = self.versions.create(number=latest.number + 1 if latest else 1, document=document)
+        keep_named(version, self.workspace_id, document)
+        return version
 
     @transaction.atomic
     def publish(self) -> "FlowVersion":

@@ -72,12 +72,14 @@ class Files:
             raise StepError(message, cause="no such file", retry=False)
         return File(name, path, str(file.get("type") or ""), page if type(page) is int else None)
 
-    async def open(self, file: Any) -> IO[bytes]:
-        """The caller closes it, and reads it in a thread. One page of a PDF comes as a PDF of its own."""
+    async def content(self, file: Any) -> bytes | Path:
+        """Where its bytes are, which must not be changed. One page of a PDF comes as the bytes of a PDF of its own."""
         found = await self.find(file)
-        if found.page is None:
-            return await asyncio.to_thread(found.open)
-        return io.BytesIO(await from_reader(found, one_page_of(found)))
+        return found.content if found.page is None else await from_reader(found, one_page_of(found))
+
+    async def open(self, file: Any) -> IO[bytes]:
+        """The caller closes it, and reads it in a thread."""
+        return await asyncio.to_thread(File("", await self.content(file)).open)
 
     async def read(self, file: Any) -> bytes:
         with await self.open(file) as opened:

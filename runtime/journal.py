@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from graph.datasets import Dataset
 from graph.structural import Collect
 from runtime.calls.results import Result
-from runtime.output_files import OutputFile
+from runtime.output_files import Content, OutputFile
 from runtime.records import (
     CallRecord,
     ItemPath,
@@ -40,7 +40,7 @@ class Journal(Protocol):
     def add_call(self, record: CallRecord, result: Result | None = None) -> None:
         """`result` is stored with it, if it is new or has just been taken."""
 
-    async def add_file(self, file: OutputFile, data: bytes) -> None:
+    async def add_file(self, file: OutputFile, data: Content) -> None:
         """It replaces only what that step of that item saved before. Raises StepError if the name cannot be used."""
 
     async def forget_files(self, start: ItemPath) -> None:

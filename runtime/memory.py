@@ -7,7 +7,7 @@ from graph.datasets import Dataset
 from graph.structural import Collect
 from runtime.calls.results import Result
 from runtime.filling import loaded
-from runtime.output_files import OutputFile
+from runtime.output_files import Content, OutputFile
 from runtime.records import (
     CallRecord,
     ItemPath,
@@ -25,7 +25,7 @@ class MemoryJournal:
         self.passes: dict[tuple[str, ItemPath], dict[int, IterationRecord]] = {}
         self.progress: dict[tuple[str, ItemPath], PassProgress | None] = {}
         self.calls: dict[tuple[str, ItemPath], CallRecord] = {}
-        self.files: dict[ItemPath, tuple[str, bytes]] = {}
+        self.files: dict[ItemPath, tuple[str, Content]] = {}
         self.unmet: list[tuple[str, ItemPath]] = []
         """The passes that ran to their end without meeting their loop's `until`."""
 
@@ -54,7 +54,7 @@ class MemoryJournal:
     def add_call(self, record: CallRecord, result: Result | None = None) -> None:
         self.calls[record.step.node, record.path] = record
 
-    async def add_file(self, file: OutputFile, data: bytes) -> None:
+    async def add_file(self, file: OutputFile, data: Content) -> None:
         self.files[file.order] = file.wanted, data
 
     async def forget_files(self, start: ItemPath) -> None:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from graph.plan import Plan, PlanNode
 from runtime.records import ItemPath
@@ -14,6 +14,9 @@ LONGEST_PART = 255
 LONGEST_EXTENSION = 12
 # On these systems "Lee.txt" and "lee.txt" are usually one file.
 as_on_disk: Callable[[str], str] = str.casefold if sys.platform in ("darwin", "win32") else str
+
+Content = bytes | Path
+"""What is saved. A path is that of a stored file, which may be large."""
 
 
 @dataclass(frozen=True)

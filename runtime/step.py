@@ -64,6 +64,10 @@ class Step(Kind):
         """The sort of the call, and what its result is found by. It is asked before the first attempt."""
         return self.sort_at(attempt.node), self.fingerprint(attempt.services)
 
+    async def output_from(self, attempt: Attempt, result: Any) -> Any:
+        """A call's output, from its result as `run` gave it now or earlier. A StepError here repeats no call."""
+        return result
+
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         """Why a run with this step should be refused, judged on the settings as written."""
         return None

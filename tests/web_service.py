@@ -16,7 +16,7 @@ class Received:
     body: bytes
 
     def __str__(self):
-        return f"{self.method} {self.path} {self.headers.items()} {self.body.decode()}"
+        return f"{self.method} {self.path} {self.headers.items()} {self.body.decode(errors='replace')}"
 
 
 @dataclass
@@ -28,7 +28,9 @@ class Answer:
 
 
 def echo(request):
-    return Answer({"path": request.path, "headers": dict(request.headers), "body": request.body.decode()})
+    return Answer(
+        {"path": request.path, "headers": dict(request.headers), "body": request.body.decode(errors="replace")}
+    )
 
 
 def redirect(location, status=302):
@@ -38,6 +40,7 @@ def redirect(location, status=302):
 class WebService(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 128
+    keeps_bodies = True
 
     def __init__(self, address="127.0.0.1"):
         super().__init__((address, 0), _Handler)
@@ -63,7 +66,10 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def respond(self):
-        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        left = int(self.headers.get("Content-Length", 0))
+        while left and not self.server.keeps_bodies and (piece := self.rfile.read(min(left, 2**16))):
+            left -= len(piece)
+        sent = self.rfile.read(left)
         request = Received(self.command, self.path, self.headers, sent)
         self.server.requests.append(request)
         answer = self.server.answer(request)

@@ -143,10 +143,13 @@ class StepRun:
             logger.debug("Node %s raised an unexpected error", self.node.id, exc_info=True)
             cause = f"unexpected {type(error).__name__}"
             raise StepError(f"The step met an {cause}: {error}", cause=cause, retry=False) from error
-        if self.node.guardrail and (reason := await self.engine.guardrail_fault(self.node, self.frame, output)):
+        if self.node.guardrail and (reason := await self._guardrail_fault(output)):
             rejection = Rejection(as_text(output), reason) if is_call else None
             raise StepError(reason, cause="the guardrail was not met", rejection=rejection)
         return output
+
+    async def _guardrail_fault(self, output: Any) -> str | None:
+        return await self.engine.guardrail_fault(self.node, self.frame, output)
 
     def idempotency_key(self) -> str:
         raise _not_recorded()

@@ -30,8 +30,13 @@ class RecordedStepRun(StepRun):
         self._idempotency_key, self._may_have_happened = "", False
 
     async def _execute(self) -> None:
+        attempt = self._new_attempt(0)
+        await self._get_result(*await self.step.request(attempt))
+        if self.record.status == "succeeded":
+            self.record.output = await self.step.output_from(attempt, self.record.output)
+
+    async def _get_result(self, sort: Sort, request: Any) -> None:
         engine, node, frame, step = self.engine, self.node, self.frame, self.step
-        sort, request = await step.request(self._new_attempt(0))
         wanted = self._wanted = await self._want(node.id, sort, request)
         known = await engine.journal.call(node.id, frame.path) if frame.replaying else None
         # The key also changes with the default model, and what ended before that change is still not done again.
@@ -61,7 +66,15 @@ class RecordedStepRun(StepRun):
         return finder.wanted(self.node, self.frame, name, key, sort)
 
     async def _passes_guardrail(self, result: Result) -> bool:
-        return not await self.engine.guardrail_fault(self.node, self.frame, result.output)
+        return not (self.node.guardrail and await self._guardrail_fault(result.output))
+
+    async def _guardrail_fault(self, output: Any) -> str | None:
+        try:
+            output = await self.step.output_from(self._new_attempt(0), output)
+        except StepError:
+            # The result is kept, and the step then fails with this error.
+            return None
+        return await super()._guardrail_fault(output)
 
     def _take(self, result: Result, idempotency_key: str) -> None:
         self._idempotency_key, self._may_have_happened = idempotency_key, bool(idempotency_key)

@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable
 from typing import Any
 
+from graph.files import is_file
 from graph.plan import Plan, PlanNode, gets_replies
-from graph.replies import without_headers
+from graph.replies import is_reply, without_headers
 from graph.values import as_text
 from runtime.activity import Activity
 from runtime.calls.pending import PendingCalls
@@ -16,6 +17,7 @@ from runtime.calls.signals import Signals
 from runtime.context import Attempt, RunContext
 from runtime.control import Control
 from runtime.engine.rules import Rules
+from runtime.files import Files
 from runtime.filling import guardrail_fault, loaded
 from runtime.frames import Frame
 from runtime.journal import Journal
@@ -73,6 +75,9 @@ class RunState(ABC):
         mark = mark_of(node, frame.path, is_only_saver=len(self.savers) == 1)
         file = OutputFile(name, order_of(self.plan, node, frame.path), mark)
         output = await loaded(output)
+        if is_file(named := output["body"] if is_reply(output) else output):
+            await self.journal.add_file(file, await Files(self.services.storage).content(named))
+            return
         output = without_headers(output) if gets_replies(self.plan) else output
         await self.journal.add_file(file, as_text(output).encode(errors="backslashreplace"))
 

@@ -16,6 +16,8 @@ _AMPERSANDS = (r"&(?:amp;)?", _BACKSLASHES + "u0026")
 _RUNS = re.compile(r"(?P<ascii>[\x00-\x7f]+)|[^\x00-\x7f]+")
 # This many ASCII characters identify a secret, whatever has become of its others.
 _TELLING_LENGTH = 8
+# Of one character: four bytes, each percent-encoded twice.
+_LONGEST_SPELLING = 20
 _ADDRESS = re.compile(r"https?://[^/?]+/?(?P<path>[^#]{12,})?", re.IGNORECASE)
 
 
@@ -42,6 +44,14 @@ class Masks:
     def __init__(self, masks: Iterable[Mask]) -> None:
         # Longest first, since one secret may be part of another.
         self._masks = sorted(masks, key=lambda mask: -mask.length)
+
+    def of_at_least(self, length: int) -> "Masks":
+        return Masks(mask for mask in self._masks if mask.length >= length)
+
+    @property
+    def reach(self) -> int:
+        """By how much the pieces of a long text must overlap, for a secret to lie whole in one of them."""
+        return self._masks[0].length * _LONGEST_SPELLING if self._masks else 0
 
     def text(self, text: str) -> str:
         for mask in self._masks:

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, WithJsonSchema
 
+from graph.files import is_file
 from graph.kinds import KindInfo, setting
 from graph.plan import PlanNode
 from graph.templates.urls import compile_alone, uses_urlencode
-from graph.values import quote
+from graph.values import as_text, quote
 from graph.wording import listed
 from runtime.calls.results import Sort
 from runtime.context import Attempt
@@ -17,11 +18,12 @@ from runtime.filling import fill
 from runtime.frames import Lookup
 from runtime.services import Services
 from runtime.step import Step
-from runtime.web.call import call
+from runtime.web.call import call, read_stored
 from runtime.web.disclosure import with_secrets
 from runtime.web.headers import name_fault
 from runtime.web.json_text import looks_like_json, may_be_json, needs_escaping, outline, quoted_values, starts_like_json
-from runtime.web.request import content_type_in
+from runtime.web.output import ReadAs
+from runtime.web.request import BODIES, Parts, content_type_in
 from runtime.web.urls import NO_SCHEME, has_scheme, parse_url
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
@@ -71,6 +73,29 @@ class Http(Step):
         description="Keep keys under Secrets, in the account menu, and insert them here by name.",
     )
     json_body: Any = setting("JSON body", None, alias="json", fill="value", widget="pairs", labels={"row": "field"})
+    read_as: ReadAs = setting(
+        "Read as",
+        "auto",
+        labels={"auto": "Automatic: JSON, text or a file", "page": "Page or document text", "file": "File"},
+        description="Page or document text gives the words and tables of a web page, a PDF, a Word file or a mail.",
+    )
+    form: Pairs | None = setting(
+        "Form body",
+        None,
+        fill="value",
+        widget="pairs",
+        advanced=True,
+        labels={"row": "form field"},
+        description="Sent as a browser sends a form. A value may be a file, or a list of files.",
+    )
+    file: Any = setting(
+        "File body",
+        None,
+        fill="value",
+        widget="line",
+        advanced=True,
+        description="A file whose bytes are the whole body, such as {{ item.file }}.",
+    )
     text: str | None = setting(
         "Text body",
         None,
@@ -89,8 +114,12 @@ class Http(Step):
             yield f'"url" {fault}.'
         if self.method and "{{" not in self.method and (fault := _method_fault(self.method)):
             yield fault
-        if self.json_body is not None and self.text is not None:
-            yield 'there is both a "json" and a "text" body. Remove one.'
+        if len(bodies := [name for name, value in self._bodies().items() if value is not None]) > 1:
+            yield f"there is both a {quote(bodies[0])} and a {quote(bodies[1])} body. Remove one."
+        if (self.method or "").upper() in SAFE_METHODS and {"form", "file"}.intersection(bodies):
+            yield f"services ignore the body of a {self.method}. To send a form or a file, choose POST or PUT."
+        if self.file is not None and not is_file(self.file) and "{{" not in as_text(self.file):
+            yield '"file" takes a file of an item or of a step, such as {{ item.file }}, and not a name or a path.'
         for name in self.headers if isinstance(self.headers, dict) else ():
             if fault := name_fault(name):
                 yield f"the header {quote(name)} {fault}."
@@ -111,10 +140,17 @@ class Http(Step):
             elif content_type is None:
                 yield '"text" looks like JSON. Move it to "json" (JSON body), or add a Content-Type header.'
 
-    def method_at(self, node: PlanNode) -> str:
+    def _bodies(self) -> dict[str, Any]:
+        return dict(zip(BODIES, (self.json_body, self.form, self.file, self.text), strict=True))
+
+    def _parts(self, node: PlanNode) -> Parts:
         """A body is judged as written, since an expression that gives null is a body too."""
-        has_body = node.config.get("json") is not None or self.text is not None
-        return self.method or ("POST" if has_body else "GET")
+        given = {"url": self.url, "query": self.query, "headers": self.headers}
+        bodies = {name: value for name, value in self._bodies().items() if node.config.get(name) is not None}
+        return {name: value for name, value in given.items() if value is not None} | bodies
+
+    def method_at(self, node: PlanNode) -> str:
+        return self.method or ("POST" if any(node.config.get(name) is not None for name in BODIES) else "GET")
 
     def sort_at(self, node: PlanNode) -> Sort:
         method = self.method_at(node)
@@ -124,7 +160,20 @@ class Http(Step):
 
     async def request(self, attempt: Attempt) -> tuple[Sort, Any]:
         method = self.method_at(attempt.node).upper()
-        return self.sort_at(attempt.node), [method, self.url, self.query, self.headers, self.json_body, self.text]
+        sort = self.sort_at(attempt.node)
+        request = [method, self.url, self.query, self.headers, self.json_body, self.text]
+        # How its reply is read does not make an effect another one, which would be sent again.
+        read_as = None if self.read_as == "auto" or Sort.EFFECT in sort else self.read_as
+        more = [self.form, self.file, read_as]
+        return sort, request if more == [None] * len(more) else request + more
+
+    def _reads_stored(self, node: PlanNode) -> bool:
+        """An effect's reply is stored before its words are read, so one that has none is never sent again."""
+        return self.read_as == "page" and Sort.EFFECT in self.sort_at(node)
+
+    async def output_from(self, attempt: Attempt, result: Any) -> Any:
+        is_unread = self._reads_stored(attempt.node)
+        return await read_stored(attempt, self._parts(attempt.node), result) if is_unread else result
 
     def output_schema(self) -> Any:
         return {"properties": {"body": {}, "status": {"type": "integer"}, "headers": {"type": "object"}}}
@@ -134,16 +183,14 @@ class Http(Step):
         return output["body"]
 
     async def run(self, attempt: Attempt) -> Any:
-        given = {"url": self.url, "query": self.query, "headers": self.headers, "text": self.text}
-        parts = {name: value for name, value in given.items() if value is not None}
-        if attempt.node.config.get("json") is not None:
-            parts["json"] = self.json_body
         method = self.method_at(attempt.node)
         if fault := _method_fault(method):
             raise StepError(f"Once filled in, {fault}", cause="unknown method", retry=False)
         if self.text and may_be_json(content_type_in(self.headers)):
             await _check_quoted_values(attempt)
-        return await call(attempt, method.upper(), parts, _encoded_parameters(attempt.node.config.get("query")))
+        encoded = _encoded_parameters(attempt.node.config.get("query"))
+        read_as = "auto" if self._reads_stored(attempt.node) else self.read_as
+        return await call(attempt, method.upper(), self._parts(attempt.node), encoded, read_as)
 
 
 async def _check_quoted_values(attempt: Attempt) -> None:

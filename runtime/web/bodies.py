@@ -1,8 +1,10 @@
-"""Reads the bytes of a reply as text, and refuses those that are none."""
+"""Reads the bytes of a reply as text, and tells those that are none."""
 
 import re
 
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
+
+UNKNOWN_TYPE = "application/octet-stream"
 
 # A PDF can be all ASCII, and a small image or archive may hold few control characters.
 _SIGNATURES = {
@@ -11,6 +13,7 @@ _SIGNATURES = {
     "a ZIP or Office file": re.compile(rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0"),
     "a gzip file": re.compile(rb"\x1f\x8b"),
 }
+_MEDIA_TYPE = re.compile(r"[a-z0-9.+_-]{1,100}/[a-z0-9.+_-]{1,100}")
 _TEXT_TYPE = re.compile(r"^text/|json|[/+]xml$")
 _BINARY_TYPE = re.compile(r"^(?:image|audio|video|font)/|pdf|zip|protobuf|msgpack|cbor")
 _MARKUP = re.compile(rb"\s*<")
@@ -30,28 +33,46 @@ class NotText(ValueError):
     """Its message says what the body is instead."""
 
 
+class BadlyEncoded(NotText):
+    """It is sent as text, and is largely invalid in its encoding."""
+
+
 def media_type_of(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
+def checked_type(content_type: str) -> str | None:
+    """Its media type, if that is fit for a header."""
+    return found[0] if (found := _MEDIA_TYPE.fullmatch(media_type_of(content_type))) else None
+
+
+def is_text_type(media_type: str) -> bool:
+    return bool(_TEXT_TYPE.search(media_type))
+
+
+def check_signature(start: bytes) -> None:
+    """Raises NotText if a body that starts so is a known sort of file."""
+    for name, signature in _SIGNATURES.items():
+        if signature.match(start):
+            raise NotText(name)
+
+
 def text_of(body: bytes, content_type: str) -> str:
     """Raises NotText. The bytes decide, since servers mislabel both text and files."""
-    for name, signature in _SIGNATURES.items():
-        if signature.match(body):
-            raise NotText(name)
+    check_signature(body)
     media_type = media_type_of(content_type)
     encoding, text = html_to_unicode(_with_default_charset(content_type, body), body)
     # Real exports hold the odd NUL, while a twelfth of arbitrary bytes are control characters.
     most_controls = min(len(text), _BLOCK) // 50
     most_unreadable = max(min(len(text), _BLOCK) // 20, min(len(text) // 2, 3))
-    if _TEXT_TYPE.search(media_type):
+    if is_text_type(media_type):
         most_controls += 1
     elif _BINARY_TYPE.search(media_type) and (encoding != "utf-8" or _CONTROL.search(text) or "\ufffd" in text):
         raise NotText("binary data")
     if _has_more(_CONTROL, text, most_controls):
         raise NotText("binary data")
     if _has_more(_UNREADABLE, text, most_unreadable):
-        raise NotText(f"data that cannot be read as {encoding}")
+        raise (BadlyEncoded if is_text_type(media_type) else NotText)(f"data that cannot be read as {encoding}")
     return text
 
 

@@ -1,27 +1,33 @@
 """The one client of `http` steps. It checks each address as it connects, when no name can resolve differently."""
 
+import asyncio
 import errno
 import os
 import socket
 import ssl
 
 import aiohttp
+from aiohttp.abc import AbstractStreamWriter
 from bs4 import UnicodeDammit
 from yarl import URL
 
 from graph.values import quote
+from runtime.documents.file import File
 from runtime.errors import StepError
 from runtime.network.masking import Masks
 from runtime.network.sockets import allow_many_sockets
 from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
+from runtime.web.downloads import Download, check_size
 from runtime.web.reply import Reply
 from runtime.web.request import Request
+from runtime.web.uploads import Body
 
-LARGEST_REPLY_MB = 20
 # The default of 8 KB is less than some sites' Content-Security-Policy.
 LONGEST_HEADER = 2**16
 # Gunicorn closes an idle socket after 2 s. A POST that crossed the closing could not safely be sent again.
 KEEP_ALIVE = 1
+# For each request in flight, several pieces of this size are in memory.
+PIECE = 2**16
 
 
 class _PrivateAddress(OSError):
@@ -29,6 +35,33 @@ class _PrivateAddress(OSError):
 
     def __init__(self) -> None:
         super().__init__(errno.EACCES, "private address")
+
+
+class _Pieces(aiohttp.Payload):
+    """aiohttp's own payloads hold a file open, and a stream of theirs cannot be sent again after a hang-up."""
+
+    _autoclose = True
+
+    def __init__(self, body: Body) -> None:
+        super().__init__(body)
+        self._files = [File("", piece) for piece in body]
+        self._size = sum(file.size for file in self._files)
+
+    async def write(self, writer: AbstractStreamWriter) -> None:
+        for file in self._files:
+            with file.open() as content:
+                while piece := await asyncio.to_thread(content.read, PIECE):
+                    await writer.write(piece)
+
+    def decode(self, encoding: str = "utf-8", errors: str = "strict") -> str:
+        return b"".join(file.read() for file in self._files).decode(encoding, errors)
+
+
+def _data(body: Body | None) -> bytes | _Pieces | None:
+    if body is None:
+        return None
+    held = [piece for piece in body if isinstance(piece, bytes)]
+    return b"".join(held) if len(held) == len(body) else _Pieces(body)
 
 
 class Client:
@@ -44,7 +77,7 @@ class Client:
             raise _PrivateAddress
         return socket.socket(family, kind, protocol)
 
-    async def send(self, request: Request, masks: Masks) -> Reply:
+    async def send(self, request: Request, masks: Masks, download: Download) -> Reply:
         """Gives the reply whatever its status, or raises StepError if there is none."""
         url = request.url
         session = self._trusted if self._rule.trusts(url.host, url.port) else self._checked
@@ -53,10 +86,10 @@ class Client:
                 request.method,
                 URL(url.encoded, encoded=True),
                 headers=request.headers,
-                data=request.body,
+                data=_data(request.body),
                 allow_redirects=False,
             ) as response:
-                return Reply(response.status, _headers(response, masks), await _read(response))
+                return Reply(response.status, _headers(response, masks), await _read(response, download))
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
             if isinstance(cause, _PrivateAddress):
@@ -84,6 +117,7 @@ def _session(socket_factory: aiohttp.SocketFactoryType | None) -> aiohttp.Client
         # The step times the whole attempt.
         timeout=aiohttp.ClientTimeout(total=None),
         skip_auto_headers=["Content-Type"],
+        read_bufsize=PIECE,
         max_line_size=LONGEST_HEADER,
         max_field_size=LONGEST_HEADER,
     )
@@ -99,16 +133,14 @@ def _headers(response: aiohttp.ClientResponse, masks: Masks) -> dict[str, str]:
     return headers
 
 
-async def _read(response: aiohttp.ClientResponse) -> bytes:
+async def _read(response: aiohttp.ClientResponse, download: Download) -> File:
     """aiohttp decompresses piece by piece, so a small reply that unpacks to gigabytes is stopped here too."""
-    body = bytearray()
+    download.close()
+    if response.method != "HEAD":
+        check_size(response.content_length or 0)
     async for piece in response.content.iter_any():
-        body += piece
-        if len(body) > LARGEST_REPLY_MB * 2**20:
-            cause = f"larger than {LARGEST_REPLY_MB} MB"
-            message = f"The reply is {cause}. Ask the service for less at a time."
-            raise StepError(message, cause=f"the reply is {cause}", retry=False)
-    return bytes(body)
+        await download.add(piece, response.headers.get("Content-Type", ""))
+    return File("", download.content)
 
 
 def _reason(error: BaseException) -> str:

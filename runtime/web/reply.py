@@ -1,4 +1,4 @@
-"""What a service's reply means, and what of it a flow gets."""
+"""What a service's reply means, and what it says."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from http.client import responses
 from typing import Any
 
+from graph.files import FILE_KEY, is_file
 from graph.text import excerpt
-from graph.values import as_text, check_json, parse_json, quote
+from graph.values import as_text, check_json, parse_json
+from runtime.documents.file import File
 from runtime.errors import StepError
 from runtime.network.masking import Masks
 from runtime.network.retry_after import retry_after
-from runtime.web.bodies import NotText, media_type_of, text_of
+from runtime.web.bodies import NotText, check_signature, media_type_of, text_of
+from runtime.web.downloads import LARGEST_TEXT_MB
 
 FORBIDDEN, REQUEST_TIMEOUT, CONFLICT, TOO_MANY_REQUESTS = 403, 408, 409, 429
 # These come from a gateway, which does not know what the service behind it has done.
@@ -23,7 +26,8 @@ class Reply:
     status: int
     headers: Mapping[str, str]
     """By their names in lower case."""
-    body: bytes
+    body: File
+    """It can be read until the next request of its attempt."""
 
     @property
     def status_line(self) -> str:
@@ -51,45 +55,45 @@ class Reply:
         return self.status >= 500 or self.status == REQUEST_TIMEOUT
 
 
-def output_of(reply: Reply, masks: Masks) -> dict[str, Any]:
-    """Raises StepError unless the status is 2xx and the body is text."""
-    status = reply.status_line
+def check_status(reply: Reply, masks: Masks) -> None:
     if not 200 <= reply.status < 300:
-        message = f"The service answered {status}.{said(reply, masks)}"
-        raise StepError(message, cause=f"the service answered {status}", retry=reply.may_change)
-    try:
-        body = _body(reply)
-    except NotText as found:
-        label = masks.text(reply.headers.get("content-type", ""))
-        raise StepError(
-            f"The service answered {status} with {found} ({len(reply.body):,} bytes, "
-            f"{f'sent as {quote(label)}' if label else 'without a type'}), and a step can pass on only text. "
-            "Ask the service for text or JSON, by another URL or an Accept header.",
-            cause="the reply is not text",
-            retry=False,
-        ) from None
-    return {"status": reply.status, "headers": masks.value(reply.headers), "body": masks.value(body)}
+        message = f"The service answered {reply.status_line}.{said(reply, masks)}"
+        raise StepError(message, cause=f"the service answered {reply.status}", retry=reply.may_change)
 
 
-def said(reply: Reply, masks: Masks) -> str:
-    """A sentence with the start of the body. Masked first, so that the cut cannot leave half a secret."""
-    try:
-        text = as_text(masks.value(_body(reply))).strip()
-    except NotText as found:
-        return f" It sent {found}."
-    if text[:15].lower().startswith(("<!doctype html", "<html")):
-        return " It sent a web page (HTML)."
-    return f" It said: {excerpt(text)}" if text else ""
-
-
-def _body(reply: Reply) -> Any:
+def body_of(reply: Reply, masks: Masks) -> Any:
+    """As JSON or text, masked. Raises NotText."""
     content_type = reply.headers.get("content-type", "")
-    text, media_type = text_of(reply.body, content_type), media_type_of(content_type)
+    check_signature(reply.body.head(16))
+    if reply.body.size > LARGEST_TEXT_MB * 2**20:
+        raise NotText(f"more than {LARGEST_TEXT_MB} MB")
+    text, media_type = text_of(reply.body.read(), content_type), media_type_of(content_type)
     if "json" in media_type or (media_type in ("", "text/plain") and text.lstrip().startswith(("{", "["))):
         # The request has had its effect, so a body that is not the JSON it claims to be is kept, as text.
         with suppress(ValueError):
             value = parse_json(text)
             # In the output it lies one level deeper.
             check_json([value])
-            return value
-    return text
+            return masks.value(without_files(value) if FILE_KEY in text or "\\u00" in text else value)
+    return masks.text(text)
+
+
+def without_files(value: Any) -> Any:
+    """Renames the key of whatever looks like a file, or a service that knew a file's hash could have it sent back."""
+    if isinstance(value, list):
+        return list(map(without_files, value))
+    if not isinstance(value, dict):
+        return value
+    renamed = {FILE_KEY: f"${FILE_KEY}"} if is_file(value) else {}
+    return {renamed.get(key, key): without_files(entry) for key, entry in value.items()}
+
+
+def said(reply: Reply, masks: Masks) -> str:
+    """A sentence with the start of the body. Masked first, so that the cut cannot leave half a secret."""
+    try:
+        text = as_text(body_of(reply, masks)).strip()
+    except NotText as found:
+        return f" It sent {found}."
+    if text[:15].lower().startswith(("<!doctype html", "<html")):
+        return " It sent a web page (HTML)."
+    return f" It said: {excerpt(text)}" if text else ""

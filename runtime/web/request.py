@@ -14,11 +14,13 @@ from runtime.errors import StepError
 from runtime.network.masking import Masks
 from runtime.web.headers import name_fault, value_fault
 from runtime.web.json_text import is_json, json_fault, looks_like_json, may_be_json, starts_like_json
+from runtime.web.uploads import Body, Contents, file_body, form_body
 from runtime.web.urls import Url, parse_url
 
 Parts = Mapping[str, Any]
-"""The settings "url", "query", "headers", "json" and "text", as far as they are given."""
+"""The settings "url", "query", "headers" and one of `BODIES`, as far as they are given."""
 
+BODIES = ("json", "form", "file", "text")
 USER_AGENT = "LoopStudio"
 
 
@@ -27,18 +29,27 @@ class Request:
     method: str
     url: Url
     headers: Mapping[str, str]
-    body: bytes | None
+    body: Body | None
     secret_headers: frozenset[str] = field(default_factory=frozenset)
     has_secret_body: bool = False
 
 
 def build_request(
-    method: str, parts: Parts, recorded: Parts, masks: Masks, idempotency_key: str, encoded: Collection[str]
+    method: str,
+    parts: Parts,
+    recorded: Parts,
+    masks: Masks,
+    idempotency_key: str,
+    encoded: Collection[str],
+    contents: Contents,
 ) -> Request:
     """`recorded` has stand-ins where `parts` has secrets, so whatever differs between them is secret."""
     url = url_in(parts, recorded)
     own = dict(_headers(parts, masks))
-    body, content_type = _body(parts, recorded)
+    body, content_type = _body(parts, recorded, contents)
+    if "form" in parts:
+        # Its type holds the boundary, which a header that was copied from a service's manual lacks.
+        own = {name: value for name, value in own.items() if name.lower() != "content-type"}
     defaults = {
         "User-Agent": USER_AGENT,
         "Idempotency-Key": idempotency_key,
@@ -49,7 +60,7 @@ def build_request(
     headers = {name: value for name, value in defaults.items() if value and name.lower() not in taken} | own
     shown = _pairs(recorded, "headers")
     secret = frozenset(name for name, value in _pairs(parts, "headers").items() if shown.get(name) != value)
-    has_secret_body = any(parts.get(key) != recorded.get(key) for key in ("json", "text"))
+    has_secret_body = any(parts.get(key) != recorded.get(key) for key in BODIES)
     query = "&".join(filter(None, [url.query, _query(parts, encoded)]))
     return Request(method, replace(url, query=query), headers, body, secret, has_secret_body)
 
@@ -98,7 +109,11 @@ def content_type_in(headers: Any) -> str | None:
     return next((as_text(value) for name, value in pairs if name.lower() == "content-type" and value is not None), None)
 
 
-def _body(parts: Parts, recorded: Parts) -> tuple[bytes | None, str | None]:
+def _body(parts: Parts, recorded: Parts, contents: Contents) -> tuple[Body | None, str | None]:
+    if "file" in parts:
+        return file_body(parts["file"], contents)
+    if "form" in parts:
+        return form_body(parts, recorded, contents, content_type_in(parts.get("headers")))
     if "json" in parts:
         if isinstance(parts["json"], str) and looks_like_json(parts["json"]):
             raise StepError(
@@ -108,7 +123,7 @@ def _body(parts: Parts, recorded: Parts) -> tuple[bytes | None, str | None]:
                 retry=False,
             )
         # Half a surrogate pair has no UTF-8, and what replaces it here is its JSON escape.
-        return json.dumps(parts["json"], ensure_ascii=False).encode(errors="backslashreplace"), "application/json"
+        return (json.dumps(parts["json"], ensure_ascii=False).encode(errors="backslashreplace"),), "application/json"
     if "text" not in parts:
         return None, None
     text, content_type = parts["text"], "text/plain; charset=utf-8"
@@ -123,4 +138,4 @@ def _body(parts: Parts, recorded: Parts) -> tuple[bytes | None, str | None]:
                 cause="the text body is broken JSON",
                 retry=False,
             )
-    return text.encode(errors="replace"), content_type
+    return (text.encode(errors="replace"),), content_type

@@ -2,13 +2,15 @@
 
 import asyncio
 import pathlib
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 
 from graph.values import quote
+from runtime.documents.file import File
 from runtime.errors import StepError
 from runtime.memory import MemoryJournal
-from runtime.output_files import OutputFile, as_on_disk, renames_for
+from runtime.output_files import Content, OutputFile, as_on_disk, renames_for
 from runtime.records import ItemPath
 from studio.whole_files import whole_file
 
@@ -35,7 +37,7 @@ class Folder:
             message = f"The file {quote(path)} is not under the working directory, {self.root}."
             raise StepError(message, cause=CAUSE, retry=False) from None
 
-    async def save(self, file: OutputFile, data: bytes) -> None:
+    async def save(self, file: OutputFile, data: Content) -> None:
         await self._change(lambda: self._save(file, data), file.wanted)
 
     async def forget(self, start: ItemPath) -> None:
@@ -49,15 +51,15 @@ class Folder:
             message = f"The file {error.filename or self.root / name} cannot be written: {error.strerror}."
             raise StepError(message, cause=CAUSE, retry=False) from None
 
-    def _save(self, file: OutputFile, data: bytes) -> None:
+    def _save(self, file: OutputFile, data: Content) -> None:
         if file.order in self._names and self._holder_of(self._names[file.order]) != file:
             self._remove([file.order])
         *making_way, (_, name) = renames_for(file, self._holder_of)
         self._rename(making_way)
         path = self.root / self.name_of(name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with whole_file(path) as written:
-            written.write(data)
+        with whole_file(path) as written, File(name, data).open() as content:
+            shutil.copyfileobj(content, written)
         self._note(file, name)
 
     def _remove(self, orders: list[ItemPath]) -> None:
@@ -93,7 +95,7 @@ class Unrecorded(MemoryJournal):
         super().__init__()
         self.folder = folder
 
-    async def add_file(self, file: OutputFile, data: bytes) -> None:
+    async def add_file(self, file: OutputFile, data: Content) -> None:
         await self.folder.save(file, data)
 
     async def forget_files(self, start: ItemPath) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from graph.plan import Plan
 from runtime.engine.run import Outcome
 from runtime.journal import Journal
-from runtime.output_files import OutputFile
+from runtime.output_files import Content, OutputFile
 from runtime.records import ItemPath, IterationRecord, IterationStatus, LoopSource, SavedPass, StepRecord
 from runtime.services import Services
 from studio.execution.recording.progress import TopSteps
@@ -40,7 +40,7 @@ class ScriptJournal:
             record = replace(record, steps=[_recordable_step(step) for step in record.steps], writes={})
         self._journal.add_iteration(record, was, until_unmet=until_unmet)
 
-    async def add_file(self, file: OutputFile, data: bytes) -> None:
+    async def add_file(self, file: OutputFile, data: Content) -> None:
         await self._folder.save(file, data)
         await self._journal.add_file(file, data)
 

@@ -7,7 +7,10 @@ from playwright.sync_api import expect
 
 from tests.browser.canvas import Canvas
 from tests.browser.controls import button, choose_from, fill, opened
-from tests.web_service import WebService
+from tests.flows import flow
+from tests.runtime.web.test_files import HTML, PDF, parts_of
+from tests.runtime.web_runs import http
+from tests.web_service import Answer, WebService
 
 VALUE = "tangerine-4f9c2e71"
 
@@ -73,3 +76,24 @@ def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, 
     button(card, "Delete CRM").click()
     button(dialog, "Delete").click()
     expect(page.get_by_role("heading", name="No secrets yet")).to_be_visible()
+
+
+def test_a_page_is_read_as_its_words_and_a_file_is_sent_on_from_the_form(page, server, service):
+    service.script(Answer(b"<script>track()</script><h1>Kettle</h1>", headers=HTML), Answer(PDF))
+    canvas = Canvas(page)
+    steps = http(service.url, "shop"), http(f"{service.url}/manual", "get"), http(service.url, "send")
+    canvas.open(server, flow(*steps))
+    canvas.select("shop")
+    canvas.field("Read as").select_option(label="Page or document text")
+    canvas.select("send")
+    canvas.panel.get_by_text("More settings").click()
+    button(canvas.panel, "Add a form field").click()
+    page.keyboard.type("words")
+    canvas.fill("Value of form field 1", "{{ shop.body }}")
+    button(canvas.panel, "Add a form field").click()
+    page.keyboard.type("manual")
+    canvas.fill("Value of form field 2", "{{ get.body }}")
+    button(page, "Run all").click()
+    button(opened(page), "Send and run").click()
+    assert server.settled(canvas.started_run())["status"] == "succeeded"
+    assert parts_of(service.requests[-1]) == [("words", None, b"# Kettle"), ("manual", "manual.pdf", PDF)]

@@ -1,7 +1,10 @@
 """The files that `output_file` saves among a run's own."""
 
+import asyncio
+import filecmp
 import io
 import pathlib
+import shutil
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -17,7 +20,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
-from runtime.output_files import OutputFile, as_on_disk, renames_for
+from runtime.documents.file import File
+from runtime.output_files import Content, OutputFile, as_on_disk, renames_for
 from runtime.records import ItemPath
 from studio.execution.leases import Lease
 from studio.execution.threads import for_run
@@ -30,9 +34,14 @@ from studio.whole_files import whole_file
 FILES_AT_ONCE = 500
 
 
-async def save_run_file(lease: Lease, file: OutputFile, data: bytes) -> None:
+async def save_run_file(lease: Lease, file: OutputFile, data: Content) -> None:
     """The bytes go under a new name in the storage, so an owner that has lost its lease harms no saved file."""
-    await for_run(lease, _save, lease, file, data, _new_place(lease.run_id))
+    stored_as = _new_place(lease.run_id)
+    if isinstance(data, pathlib.Path):
+        # It may be large, and every run waits for the database's thread. That one tries again if this fails.
+        with suppress(OSError):
+            await asyncio.to_thread(_write, stored_as, data)
+    await for_run(lease, _save, lease, file, data, stored_as)
 
 
 async def forget_run_files(lease: Lease, start: ItemPath) -> None:
@@ -47,12 +56,15 @@ def _new_place(run_id: uuid.UUID) -> str:
     return f"{saved_folder(run_id)}/{uuid.uuid4().hex}"
 
 
-def _save(lease: Lease, file: OutputFile, data: bytes, stored_as: str) -> None:
+def _save(lease: Lease, file: OutputFile, data: Content, stored_as: str) -> None:
     saved = RunFile.objects.filter(run=lease.run_id, path=path_key(file.order), wanted=file.wanted)
     # A step that is replayed saves its file again.
-    if any(default_storage.exists(row.stored_as) and read_blob(row.stored_as) == data for row in saved):
+    if same := next((row.stored_as for row in saved if _holds(row.stored_as, data)), None):
+        if same != stored_as:
+            default_storage.delete(stored_as)
         return
-    default_storage.save(stored_as, ContentFile(data))
+    if not default_storage.exists(stored_as):
+        _write(stored_as, data)
     try:
         _add(lease, file, stored_as)
     except Exception:
@@ -60,6 +72,18 @@ def _save(lease: Lease, file: OutputFile, data: bytes, stored_as: str) -> None:
         if not saved.filter(stored_as=stored_as).exists():
             default_storage.delete(stored_as)
         raise
+
+
+def _write(stored_as: str, data: Content) -> None:
+    with File(stored_as, data).open() as content:
+        default_storage.save(stored_as, content)
+
+
+def _holds(stored_as: str, data: Content) -> bool:
+    path = pathlib.Path(default_storage.path(stored_as))
+    if not path.exists():
+        return False
+    return path.read_bytes() == data if isinstance(data, bytes) else filecmp.cmp(path, data, shallow=False)
 
 
 @transaction.atomic
@@ -148,8 +172,8 @@ def lay_out(run: Run) -> None:
         try:
             shown.hardlink_to(stored)
         except OSError:
-            with whole_file(shown) as copy:
-                copy.write(stored.read_bytes())
+            with whole_file(shown) as copy, stored.open("rb") as content:
+                shutil.copyfileobj(content, copy)
 
 
 def _entries_of(run: Run, fold: Callable[[str], str]) -> Iterator[tuple[str, str]]:

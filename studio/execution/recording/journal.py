@@ -14,7 +14,7 @@ from graph.plan import Plan
 from graph.structural import Collect
 from runtime.calls.results import Result
 from runtime.loops.unmet import UNTIL_UNMET
-from runtime.output_files import OutputFile
+from runtime.output_files import Content, OutputFile
 from runtime.records import (
     CallRecord,
     ItemPath,
@@ -131,7 +131,7 @@ class DatabaseJournal:
             self.writer.add(StoredResult, pack_result(result, pack_output(result.output, extract)))
         self.writer.add(Call, pack_call(record, packed))
 
-    async def add_file(self, file: OutputFile, data: bytes) -> None:
+    async def add_file(self, file: OutputFile, data: Content) -> None:
         await save_run_file(self.lease, file, data)
 
     async def forget_files(self, start: ItemPath) -> None:

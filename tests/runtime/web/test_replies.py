@@ -4,6 +4,7 @@ import gzip
 import random
 import threading
 import time
+from hashlib import sha256
 
 import pytest
 
@@ -90,23 +91,25 @@ async def test_a_meta_tag_that_json_quotes_does_not_set_its_encoding(service):
 
 NOISE = random.Random(1).randbytes(600)
 FILES = [b"%PDF-1.4\n1 0 obj\n<<>>", b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff\xe0", b"PK\x03\x04", gzip.compress(b"a")]
-FILES += [NOISE, b"\xff\xfe" + NOISE, b"\0\1\2\xff", b"a" * 100_000 + NOISE * 4]
+FILES += [NOISE, b"\0\1\2\xff", b"a" * 100_000 + NOISE * 4]
 
 
 @pytest.mark.parametrize("content_type", ["", "text/html; charset=utf-8", "application/json", "image/png"])
-async def test_a_binary_body_fails_whatever_its_type_and_is_not_asked_for_again(service, content_type):
+async def test_a_binary_body_is_a_file_whatever_its_type(service, content_type):
     for body in FILES:
         service.script(Answer(body, headers={"Content-Type": content_type}))
         record = await call(service.url, max_retries=1)
-        assert record.cause == "the reply is not text" and f"{len(body):,} bytes" in record.error
-    assert len(service.requests) == len(FILES)
+        file = record.output["body"]
+        assert (file["$file"], file["size"]) == (sha256(body).hexdigest(), len(body))
+        assert not file["type"].startswith(("text/", "application/json"))
 
 
 @pytest.mark.parametrize(
     "body, content_type, status, complaint",
     [
-        (b"\x81\xa1a\xa1b", "application/msgpack", 200, 'binary data (5 bytes, sent as "application/msgpack")'),
+        (b"\x81\xa1a\xa1b", "application/msgpack", 400, "It sent binary data."),
         ("Цена".encode("cp1251"), "text/plain; charset=utf-8", 200, "cannot be read as utf-8"),
+        (b"\xff\xfe" + NOISE, "application/json", 200, "set Read as to File"),
         (b"text", "text/plain; charset=iso-2022-kr", 200, "cannot be read as"),
         (FILES[1], "image/png", 404, "404 Not Found. It sent an image."),
     ],
@@ -117,7 +120,7 @@ async def test_an_error_says_what_the_body_is_without_quoting_it(service, body, 
 
 
 @pytest.mark.parametrize("size, packed", [(LARGEST, True), (LARGEST + 1, True), (LARGEST + 1, False)])
-async def test_a_reply_may_have_20_mb_once_unpacked_and_no_more(service, size, packed):
+async def test_a_text_may_have_20_mb_once_unpacked_and_no_more(service, size, packed):
     body = b"a" * size
     service.script(Answer(gzip.compress(body, 1), headers={"Content-Encoding": "gzip"}) if packed else Answer(body))
     record = await call(service.url, max_retries=1)

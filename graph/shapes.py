@@ -41,6 +41,8 @@ class Shape:
     sample: str | None = None
     declared: bool = False
     """By the flow as it is now, which counts for more than a value that an earlier version gave."""
+    is_date: bool = False
+    """Text that a schema holds to YYYY-MM-DD."""
 
     @classmethod
     def of_value(cls, value: Any) -> "Shape":
@@ -58,15 +60,18 @@ class Shape:
             return cls("object", {key: cls.of_schema(entry) for key, entry in properties.items()}, declared=True)
         if "items" in schema:
             return cls("list", element=cls.of_schema(schema["items"]), declared=True)
-        type_ = SCHEMA_TYPES.get(str(schema.get("type")), "any")
-        return cls(type_, declared=type_ not in ("any", "object"))
+        written = schema.get("type")
+        # A field that may be empty is of its type or null.
+        types = [each for each in written if each != "null"] if isinstance(written, list) else [written]
+        type_ = SCHEMA_TYPES.get(str(types[0]), "any") if len(types) == 1 else "any"
+        return cls(type_, declared=type_ not in ("any", "object"), is_date=schema.get("format") == "date")
 
     def seen_as(self, seen: "Shape") -> "Shape":
         """With the samples, lengths and further fields of a value that it has had."""
         if seen.type == "any" or (self.declared and self.type != seen.type):
             return self
         if not self.declared:
-            return seen
+            return replace(seen, element=seen.element or self.element)
         fields = {key: inner.seen_as(seen.fields.get(key, Shape())) for key, inner in self.fields.items()}
         return replace(self, fields=fields, length=seen.length, sample=seen.sample)
 
@@ -88,6 +93,8 @@ class NameInScope:
     origin: Origin
     length: int | None
     sample: str | None
+    columns: tuple[str, ...]
+    """Of a list of rows."""
 
 
 class Shapes:
@@ -173,7 +180,8 @@ def output_shape(node: PlanNode) -> Shape:
 
 
 def _expand(expression: str, label: str, origin: Origin, shape: Shape, depth: int = 0) -> Iterator[NameInScope]:
-    yield NameInScope(expression, label, shape.type, origin, shape.length, shape.sample)
+    columns = tuple(islice(shape.element.fields, MOST_NAMES)) if shape.element else ()
+    yield NameInScope(expression, label, shape.type, origin, shape.length, shape.sample, columns)
     for key, inner in shape.fields.items() if depth < DEEPEST_FIELD else ():
         access = f".{key}" if key.isidentifier() else f"[{json.dumps(key, ensure_ascii=False)}]"
         inner_label = key if origin == "item" and not depth else f"{label}.{key}"

@@ -162,6 +162,14 @@ def read_time(text: str) -> timedelta | None:
     return _elapsed(found.groupdict()) if found else None
 
 
+def iso_date(text: str) -> datetime | None:
+    """Only as YYYY-MM-DD, though Python also reads such forms as 20250131 and 2025-W05-5."""
+    try:
+        return datetime.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text, re.ASCII) else None
+    except ValueError:
+        return None
+
+
 def write_date(moment: datetime) -> str:
     """As ISO 8601, which reads the same in every notation. Midnight is left out unless there is a zone."""
     return moment.isoformat(" ").removesuffix(" 00:00:00")

@@ -14,6 +14,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
+from graph.cells.dates import iso_date
 from runtime.models.patterns import matches
 
 # Keywords that may be checked. A few $refs that each name the next twice would ask for billions.
@@ -96,6 +97,7 @@ def _targets(part: Schema, resolver: Any) -> Iterator[tuple[Any, Any]]:
 @cache
 def _bounded(dialect: type[Validator]) -> Any:
     own = {"pattern": _pattern, "patternProperties": _pattern_properties, "additionalProperties": _other_properties}
+    own["format"] = _format
     keywords: dict[str, Any] = {name: _counted(keyword) for name, keyword in {**dialect.VALIDATORS, **own}.items()}
     return extend(dialect, keywords)  # type: ignore[no-untyped-call]
 
@@ -107,6 +109,12 @@ def _counted(keyword: Keyword) -> Keyword:
         return keyword(validator, rule, value, schema)
 
     return counted
+
+
+def _format(validator: Any, format: str, value: Any, schema: Schema) -> Iterator[ValidationError]:
+    """Only dates are checked. Other formats have many readings, and are just asked for."""
+    if format == "date" and isinstance(value, str) and iso_date(value) is None:
+        yield ValidationError(f"{value!r} is not a day of the calendar, written as YYYY-MM-DD")
 
 
 def _pattern(validator: Any, pattern: str, value: Any, schema: Schema) -> Iterator[ValidationError]:

@@ -18,6 +18,8 @@ export interface ItemQuery extends Pass {
   /** JSON. */
   where?: string;
   sort?: string;
+  /** A list column, each entry of which is then a row. */
+  unnest?: string;
 }
 
 export function listRuns(query: operations["runs_list"]["parameters"]["query"]) {
@@ -35,7 +37,10 @@ export function getRunOverview(id: string) {
 /** `columns` keeps only those whose name holds that text. */
 export type TableQuery = ItemQuery & { columns?: string };
 
-export function getTablePage(id: string, query: TableQuery & { limit: number; offset: number }) {
+export function getTablePage(
+  id: string,
+  query: TableQuery & { limit: number; offset?: number; at?: string },
+) {
   return unwrap(client.GET("/api/runs/{id}/rows/", { params: { ...at(id), query } }));
 }
 

@@ -1128,7 +1128,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description The same items as short texts, with the columns that this page of them fills. */
+        /**
+         * @description The same items as short texts, with the columns that this page of them fills.
+         *
+         *     With `unnest`, `at` may name an item in place of `offset`, to begin at its first line.
+         */
         get: operations["runs_rows_retrieve"];
         put?: never;
         post?: never;
@@ -2263,6 +2267,8 @@ export interface components {
             /** @description Of a list, or of the JSON list that a text holds */
             length: number | null;
             sample: string | null;
+            /** @description Of a list of rows */
+            columns?: string[];
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewAccount: {
@@ -3570,7 +3576,12 @@ export interface components {
         };
         TablePage: {
             count: number;
+            offset: number;
             columns: components["schemas"]["TableColumn"][];
+            /** @description What `unnest` takes, as far as the flow and this page tell */
+            lists: components["schemas"]["TableColumn"][];
+            /** @description The key of the list whose lines the rows are */
+            unnested: string | null;
             /** @description Of values with over 200 fields. `columns` finds them by name */
             columns_left_out: number;
             results: components["schemas"]["TableRow"][];
@@ -3594,6 +3605,8 @@ export interface components {
             cells: {
                 [key: string]: string;
             };
+            /** @description The cells that give a file's name */
+            files: string[];
             /** @description The steps that did not succeed */
             stops: components["schemas"]["Stop"][];
             /** @description It succeeded, but some of its inner items or child runs failed */
@@ -7166,6 +7179,8 @@ export interface operations {
                  *     * `reused` - reused
                  */
                 status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
+                /** @description A list column, by its name or its key, such as read.lines. Each of its entries is then a row */
+                unnest?: string;
                 /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };
@@ -7882,6 +7897,7 @@ export interface operations {
     runs_rows_retrieve: {
         parameters: {
             query?: {
+                at?: string;
                 cause?: string;
                 /** @description Only those whose name holds this text */
                 columns?: string;
@@ -7906,6 +7922,8 @@ export interface operations {
                  *     * `reused` - reused
                  */
                 status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
+                /** @description A list column, by its name or its key, such as read.lines. Each of its entries is then a row */
+                unnest?: string;
                 /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };

@@ -36,6 +36,8 @@ export interface View {
   where?: Record<string, Condition>;
   /** A column's key, or index, status or duration. A leading "-" reverses it. */
   sort?: string;
+  /** The key of a list column, each entry of which is a row of the table and of the downloads. */
+  unnest?: string;
   /** In Insight and Compare, the keys of the result column and of the one with the expected answers. */
   column?: string;
   expected?: string;
@@ -84,6 +86,7 @@ export function parseView(params: URLSearchParams): View {
     search: params.get("search") ?? undefined,
     where: parseWhere(params.get("where")),
     sort: params.get("sort") ?? undefined,
+    unnest: params.get("unnest") || undefined,
     column: params.get("column") ?? undefined,
     expected: params.get("expected") ?? undefined,
     against: params.get("against") ?? undefined,
@@ -130,7 +133,7 @@ export function passOf(loop: string, parent: number[] | undefined): Pass {
 
 export function itemQueryOf(
   pass: Pass,
-  { state, cause, search, where, sort }: View,
+  { state, cause, search, where, sort, unnest }: View,
   ended: boolean,
 ): ItemQuery {
   return {
@@ -140,6 +143,7 @@ export function itemQueryOf(
     search,
     where: whereText(where),
     sort,
+    unnest,
   };
 }
 

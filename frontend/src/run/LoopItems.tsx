@@ -1,12 +1,13 @@
 import { Box, Button, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { ListX, SearchX } from "lucide-react";
+import { getTablePage } from "../api/runs";
 import type { OutlineNode, Run } from "../api/types";
 import { hasEnded } from "../execution/progress";
 import { mapQuery } from "../execution/queries";
 import { itemQueryOf, passOf } from "../execution/view";
 import { EmptyState } from "../ui/EmptyState";
-import { ErrorNotice } from "../ui/ErrorNotice";
+import { ErrorNotice, notifyError } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { ItemMap } from "./map/ItemMap";
 import { FailureGroups } from "./table/FailureGroups";
@@ -62,8 +63,17 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
   }
   if (!counts) return <Loading />;
 
-  const isWholeList = !(view.state || view.cause || view.sort || isFiltered(view));
+  const isWholeList = !(view.state || view.cause || view.sort || view.unnest || isFiltered(view));
   const isOnePass = !loop.parent || pass.parent;
+  async function chooseSquare(position: number): Promise<void> {
+    const { unnest } = view;
+    if (!unnest) return chooseItem(unfiltered(view), position);
+    const at = (
+      await getTablePage(run.id, { ...pass, offset: position, limit: 1 })
+    ).results[0]?.iteration.join();
+    if (at)
+      chooseItem(unfiltered(view), (await getTablePage(run.id, { ...pass, unnest, at, limit: 1 })).offset);
+  }
   return (
     <>
       <Stack gap="sm" px="md" pb="sm">
@@ -73,7 +83,7 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
             pass={pass}
             total={counts.total}
             chosen={isOnePass ? view.item?.at(-1) : isWholeList ? view.row : undefined}
-            onChoose={(position) => chooseItem(unfiltered(view), position)}
+            onChoose={(position) => chooseSquare(position).catch(notifyError)}
           />
         )}
         {counts.failed > 0 && <FailureGroups run={run} pass={pass} failed={counts.failed} />}
@@ -82,9 +92,9 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
         run={run}
         loop={loop}
         query={itemQueryOf(pass, view, hasEnded(run.status))}
-        counted={view.cause || isFiltered(view) ? undefined : counts[view.state ?? "total"]}
-        toolbar={(found, columns) => (
-          <Toolbar run={run} loop={loop} counts={counts} found={found} columns={columns} />
+        counted={view.cause || view.unnest || isFiltered(view) ? undefined : counts[view.state ?? "total"]}
+        toolbar={(found, columns, lists) => (
+          <Toolbar run={run} loop={loop} counts={counts} found={found} columns={columns} lists={lists} />
         )}
         empty={<NoItems total={counts.total} />}
       />

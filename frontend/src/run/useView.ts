@@ -20,14 +20,18 @@ export function useView(): [View, (view: View) => void] {
 export function useChooseItem(run: Run, loop: string) {
   const queryClient = useQueryClient();
   const [, setView] = useView();
-  return (view: View, position: number): void => {
+  async function choose(view: View, position: number, step: number): Promise<void> {
     if (position < 0) return;
     const query = itemQueryOf(passOf(loop, view.parent), view, hasEnded(run.status));
-    queryClient.ensureQueryData(pageQuery(run.id, query, position)).then(({ results }) => {
-      const item = results[position % PAGE_SIZE]?.iteration;
-      if (item) setView({ ...view, item, row: position });
-    }, notifyError);
-  };
+    const { results } = await queryClient.ensureQueryData(pageQuery(run.id, query, position));
+    const item = results[position % PAGE_SIZE]?.iteration;
+    // Going up or down passes over the other lines of the item that is open.
+    if (view.unnest && Math.abs(step) === 1 && item?.join() === view.item?.join())
+      return choose(view, position + step, step);
+    if (item) setView({ ...view, item, row: position });
+  }
+  return (view: View, position: number): void =>
+    void choose(view, position, position - (view.row ?? position)).catch(notifyError);
 }
 
 /** What each tab of the run page is given. */

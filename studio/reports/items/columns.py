@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
+from graph.files import FILE_KEY, is_file
 from graph.plan import Plan, PlanNode, gets_replies
 from graph.replies import without_headers
-from graph.shapes import output_shape
+from graph.shapes import Shape, output_shape
 from graph.wiring import element_name
 from runtime.records import IterationRecord
 from runtime.steps.http import Http
@@ -18,9 +19,26 @@ Outputs = Mapping[str, Any]
 """One item's outputs, by step."""
 
 KEY = re.compile(r"(?:item|step\.(?P<node>[^.]+))(?:\.(?P<field>.*))?", re.DOTALL)
+UNKNOWN = Shape()
 
 
-@dataclass(frozen=True, slots=True)
+def has_fields(value: Any) -> TypeGuard[dict[str, Any]]:
+    """Whether it is spread over columns. A file is one value, though it is written as an object."""
+    return isinstance(value, dict) and not (FILE_KEY in value and is_file(value))
+
+
+def _field_of(whole: Any, field: str | None) -> Any:
+    if has_fields(whole):
+        return None if field is None else whole.get(field)
+    return whole if field is None else None
+
+
+def lines_in(cell: Any) -> list[Any]:
+    """One for each row that an item gets if that cell's column is unnested, and so never none."""
+    return cell if isinstance(cell, list) and cell else [None if cell == [] else cell]
+
+
+@dataclass(frozen=True)
 class Column:
     node: str | None = None
     """The step whose output it shows, or None for the item."""
@@ -59,41 +77,91 @@ class Column:
 
     def part_of(self, whole: Any) -> Any:
         """Its cell, given the item or its step's output."""
-        if isinstance(whole, dict):
-            return None if self.field is None else whole.get(self.field)
-        return whole if self.field is None else None
+        return _field_of(whole, self.field)
+
+    def shape(self, loop: PlanNode, item: Shape = UNKNOWN) -> Shape:
+        """What the flow says of its cells, given what it says of the loop's item."""
+        assert loop.body
+        whole = item if self.node is None else output_shape(loop.body.nodes[loop.body.positions[self.node]])
+        return whole if self.field is None else whole.fields.get(self.field, UNKNOWN)
+
+
+@dataclass(frozen=True)
+class LineColumn(Column):
+    """Stands in the place of an unnested list, which `node` and `field` name. A line is one entry of that list."""
+
+    part: str | None = None
+    """One key of the line, or None for the line itself where it is no object."""
+
+    @property
+    def key(self) -> str:
+        return super().key if self.part is None else f"{super().key}.{self.part}"
+
+    def label(self, loop: PlanNode) -> str:
+        return super().label(loop) if self.part is None else f"{super().label(loop)}.{self.part}"
+
+    def cell(self, line: Any) -> Any:
+        return _field_of(line, self.part)
+
+    def shape(self, loop: PlanNode, item: Shape = UNKNOWN) -> Shape:
+        line = super().shape(loop, item).element or UNKNOWN
+        return line if self.part is None else line.fields.get(self.part, UNKNOWN)
+
+
+class _Fields:
+    """Those that the values of one place have had so far."""
+
+    def __init__(self, shape: Shape) -> None:
+        self._names, self._has_plain = dict.fromkeys(shape.fields), False
+
+    def widen(self, value: Any) -> bool:
+        """Gives whether the value has brought one."""
+        if value is None:
+            return False
+        if not has_fields(value):
+            is_new, self._has_plain = not self._has_plain, True
+        elif is_new := not value.keys() <= self._names.keys():
+            self._names.update(dict.fromkeys(value))
+        return is_new
+
+    def __iter__(self) -> Iterator[str | None]:
+        """None stands for a value that is no object."""
+        if self._has_plain or not self._names:
+            yield None
+        yield from self._names
 
 
 class Columns:
     """The columns that the flow promises, and those that the items seen so far have brought."""
 
-    def __init__(self, loop: PlanNode) -> None:
+    def __init__(self, loop: PlanNode, unnest: Column | None = None) -> None:
         assert loop.body
-        self._fields: dict[str | None, dict[str, None]] = {None: {}} if element_name(loop) else {}
-        self._fields |= {node.id: dict.fromkeys(output_shape(node).fields) for node in loop.body.nodes}
-        self._plain: set[str | None] = set()
+        self._fields: dict[str | None, _Fields] = {None: _Fields(UNKNOWN)} if element_name(loop) else {}
+        self._fields |= {node.id: _Fields(output_shape(node)) for node in loop.body.nodes}
         self._hidden = {Column(node.id, "headers") for node in loop.body.nodes if node.is_a(Http)}
+        self._unnest = unnest
+        self._parts = _Fields(LineColumn(unnest.node, unnest.field).shape(loop) if unnest else UNKNOWN)
 
     def widen_for(self, item: Any, outputs: Outputs) -> None:
         for node in self._fields:
             self.widen(node, item if node is None else outputs.get(node))
+        if self._unnest:
+            for line in lines_in(self._unnest.value(item, outputs)):
+                self.widen_for_line(line)
 
     def widen(self, node: str | None, value: Any) -> bool:
         """For that step's output, or with None an item. Gives whether it has brought a column."""
-        if (fields := self._fields.get(node)) is None or value is None:
-            return False
-        if not isinstance(value, dict):
-            is_new = node not in self._plain
-            self._plain.add(node)
-        elif is_new := not value.keys() <= fields.keys():
-            fields.update(dict.fromkeys(value))
-        return is_new
+        return node in self._fields and self._fields[node].widen(value)
+
+    def widen_for_line(self, line: Any) -> bool:
+        return self._parts.widen(line)
 
     def of(self, node: str | None) -> Iterator[Column]:
-        fields = self._fields[node]
-        if node in self._plain or not fields:
-            yield Column(node)
-        yield from (column for field in fields if (column := Column(node, field)) not in self._hidden)
+        columns = [column for field in self._fields[node] if (column := Column(node, field)) not in self._hidden]
+        if self._unnest and self._unnest.node == node:
+            at = columns.index(self._unnest) if self._unnest in columns else len(columns)
+            columns[at : at + 1] = (LineColumn(node, self._unnest.field, part) for part in self._parts)
+        return iter(columns)
 
     @property
     def nodes(self) -> list[str | None]:
@@ -102,6 +170,22 @@ class Columns:
     def __iter__(self) -> Iterator[Column]:
         for node in self._fields:
             yield from self.of(node)
+
+
+class ListColumns:
+    """The columns that could be unnested: those that the flow declares as lists, and those seen to hold one."""
+
+    def __init__(self, loop: PlanNode) -> None:
+        self._found = dict.fromkeys(each for each in Columns(loop) if each.shape(loop).type == "list")
+
+    def note(self, node: str | None, value: Any) -> None:
+        """That step's output, or with None an item."""
+        for field, cell in value.items() if has_fields(value) else [(None, value)]:
+            if isinstance(cell, list):
+                self._found[Column(node, field)] = None
+
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self._found)
 
 
 class HeaderFilter:

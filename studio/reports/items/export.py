@@ -1,24 +1,30 @@
 """A loop's items as a file: the outer items' columns, the item's own, one for each body step, and how it ended."""
 
 import marshal
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import cache
 from itertools import groupby
 from tempfile import TemporaryFile
 from typing import Any, Literal, cast
 
+from graph.cells import Notation
 from graph.cells.comparing import Rank
+from graph.cells.dates import iso_date
 from graph.plan import Plan, PlanNode
+from graph.shapes import Shapes
 from graph.text import column_names
-from graph.values import quote
+from graph.values import as_text, quote
 from graph.wiring import element_name
+from runtime.tables.cell_types import TypedCell
 from runtime.tables.grid import MAX_COLUMNS
 from runtime.tables.writing import write_csv, write_json_lines, write_plain_csv
 from studio.execution.starting.run_requests import outline_of
-from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs
+from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, Outputs, has_fields, lines_in
 from studio.reports.items.edit_marks import edited_before
 from studio.reports.items.rows import LoopRows
-from studio.reports.items.scanning import Ranking
+from studio.reports.items.scanning import Ranking, rank_of
 from studio.reports.items.selection import Selection
 from studio.reports.items.sheet_cells import SheetCells
 from studio.reports.presenting import PARTLY_FAILED
@@ -31,9 +37,14 @@ TEXT_WRITERS = {"csv": write_csv, "plain-csv": write_plain_csv, "jsonl": write_j
 ENDING = ("status", "error")
 EDITED = "edited"
 LENGTH_BYTES = 4
+# A workbook holds a text anew in each row, and a document's may be as long as all its lines together.
+LONGEST_REPEATED, REPEATED_START = 2000, 100
+REPEATED_MARK = "… [in full beside this item's first line]"
 
-ExportRow = tuple[list[tuple[int, Any]], Outputs, list[str | None]]
-"""The index and the value of each item on its path, outermost first, then its outputs and its last cells."""
+Lines = list[tuple[int, Any]]
+"""Entries of the unnested list, each with its position there."""
+ExportRow = tuple[list[tuple[int, Any]], Outputs, list[str | None], Lines]
+"""The index and the value of each item on its path, outermost first, then its outputs, its last cells and its lines."""
 
 
 class OuterItems:
@@ -71,11 +82,7 @@ class OuterItems:
 
     def _without_list(self, item: Any) -> Any:
         """The inner rows are that list already, and each of them would repeat all of it."""
-        if self._list is None:
-            return item
-        if self._list.field is None:
-            return None
-        return {key: cell for key, cell in item.items() if key != self._list.field} if isinstance(item, dict) else item
+        return item if self._list is None else _without(item, self._list.field)
 
 
 def _list_in_item(loop: PlanNode, nest: list[PlanNode]) -> Column | None:
@@ -97,14 +104,17 @@ class Spool:
         by_index = selection.sort == "index"
         self._ranking = None if by_index and not selection.descending else Ranking(by_key_alone=by_index)
 
-    def add(self, rows: Iterable[ExportRow], ranks: Iterable[Rank]) -> None:
-        starts = []
-        for row in rows:
-            data = marshal.dumps(cast(Any, row))
-            starts.append(self._end)
-            self._end += self._file.write(len(data).to_bytes(LENGTH_BYTES) + data)
+    def add(self, ranked: Iterable[tuple[ExportRow, Rank]]) -> None:
+        starts = ((self._write(row), rank) for row, rank in ranked)
         if self._ranking:
-            self._ranking.add(zip(starts, ranks, strict=True))
+            self._ranking.add(starts)
+        else:
+            deque(starts, maxlen=0)
+
+    def _write(self, row: ExportRow) -> int:
+        start, data = self._end, marshal.dumps(cast(Any, row))
+        self._end += self._file.write(len(data).to_bytes(LENGTH_BYTES) + data)
+        return start
 
     def __iter__(self) -> Iterator[ExportRow]:
         file = self._file
@@ -124,7 +134,8 @@ def export(
     """Any row may bring a new column, and the run may be going on. So the rows are read once, into a temporary file."""
     plan = outline_of(run)
     loop = plan.nodes[loop.id]
-    found, selected, headers = Columns(loop), LoopRows(run, selection), HeaderFilter(plan)
+    unnest = selection.unnest
+    found, selected, headers = Columns(loop, unnest), LoopRows(run, selection), HeaderFilter(plan)
     outer = [OuterItems(run, plan, around, loop) for around in plan.loops_around(loop)][::-1]
     edited = edited_before(run, plan, loop)
     # The input's columns are there even if no row is selected.
@@ -136,7 +147,8 @@ def export(
     with closing(Spool(selection)) as spool:
         for matches in selected.matches():
             read = _read(selected, [key for key, _ in matches], outer, headers, edited)
-            spool.add(_widening(found, read), [rank for _, rank in matches])
+            ranked = zip(_widening(found, read), [rank for _, rank in matches], strict=True)
+            spool.add(_unnested(ranked, unnest, selection, run.notation) if unnest else ranked)
             yield b""
         ending = [*ENDING, EDITED] if edited else list(ENDING)
         levels = [each.columns for each in outer]
@@ -146,13 +158,16 @@ def export(
         loops = [*(each.loop for each in outer), loop]
         sheets = [SheetCells(run, plan, each) if format == "xlsx" else None for each in loops]
         header = _header(outer, loop, levels, ending)
-        rows = _cells(spool, levels, whole, sheets)
+        items = _cells(spool, levels, whole, sheets)
+        own = enumerate(levels[-1], len(header) - len(ending) - len(levels[-1]))
+        in_lines = {at: column for at, column in own if isinstance(column, LineColumn)}
         if format == "xlsx":
             from runtime.tables.writing_xlsx import write_xlsx
 
-            yield from write_xlsx(header, rows, note)
+            rows = _rows(items, in_lines, _brief_cells(note))
+            yield from write_xlsx(header, _with_dates(rows, _date_places(plan, loops, levels)), note)
         else:
-            yield from TEXT_WRITERS[format](header, rows)
+            yield from TEXT_WRITERS[format](header, _rows(items, in_lines, list if format == "jsonl" else _written_out))
 
 
 def _read(
@@ -170,7 +185,7 @@ def _read(
         ending = ["partial", PARTLY_FAILED] if is_partial else [run.shown_status(status), error or None]
         if edited:
             ending.append(", ".join(edited.get(index, ())) or None)
-        yield [*above, (index, headers.item(item))], headers.outputs(outputs), ending
+        yield [*above, (index, headers.item(item))], headers.outputs(outputs), ending, []
 
 
 def _widening(columns: Columns, rows: Iterable[ExportRow]) -> Iterator[ExportRow]:
@@ -179,8 +194,38 @@ def _widening(columns: Columns, rows: Iterable[ExportRow]) -> Iterator[ExportRow
         yield row
 
 
+def _unnested(
+    ranked: Iterable[tuple[ExportRow, Rank]], unnest: Column, selection: Selection, notation: Notation
+) -> Iterator[tuple[ExportRow, Rank]]:
+    """Takes the list out of each row. In an order that goes by a column of the lines, each is a row by itself."""
+    sort = selection.sort
+    for ((*above, (index, item)), outputs, ending, _), rank in ranked:
+        lines = list(enumerate(lines_in(unnest.value(item, outputs))))
+        if unnest.node is None:
+            item = _without(item, unnest.field)
+        else:
+            outputs = {**outputs, unnest.node: _without(outputs.get(unnest.node), unnest.field)}
+        rest = [*above, (index, item)], outputs, ending
+        if isinstance(sort, LineColumn):
+            yield from (((*rest, [line]), rank_of(sort.cell(line[1]), notation)) for line in lines)
+        else:
+            yield (*rest, lines[::-1] if sort == "index" and selection.descending else lines), rank
+
+
+def _without(value: Any, field: str | None) -> Any:
+    """The value without that column's cell."""
+    if not has_fields(value):
+        return None if field is None else value
+    return {key: cell for key, cell in value.items() if key != field}
+
+
 Group = tuple[int, str | None]
 """The columns of one value: its loop's depth, and its step or None for the item."""
+
+
+class _WholeLine(LineColumn):
+    def cell(self, line: Any) -> Any:
+        return line
 
 
 def _narrowed(levels: list[list[Column]], most: int) -> tuple[list[list[Column]], list[Group]]:
@@ -195,7 +240,10 @@ def _narrowed(levels: list[list[Column]], most: int) -> tuple[list[list[Column]]
     for name in sorted(spread, key=lambda name: (name[1] is None, -len(groups[name]))):
         if sum(map(len, groups.values())) <= most:
             break
-        groups[name] = [Column(name[1])]
+        in_lines = [column for column in groups[name] if isinstance(column, LineColumn)]
+        if len(in_lines) > most // 2:
+            in_lines = [_WholeLine(in_lines[0].node, in_lines[0].field)]
+        groups[name] = [Column(name[1]), *in_lines]
         whole.append(name)
     narrowed: list[list[Column]] = [[] for _ in levels]
     for (depth, _), group in groups.items():
@@ -221,7 +269,8 @@ def _header(outer: list[OuterItems], loop: PlanNode, levels: list[list[Column]],
 
 def _cells(
     rows: Iterable[ExportRow], levels: list[list[Column]], whole: list[Group], sheets: list[SheetCells | None]
-) -> Iterator[list[Any]]:
+) -> Iterator[tuple[list[Any], Lines]]:
+    """Each item's cells, of which those of its lines have yet to be filled in."""
     readers = [
         [(each.node, _as_it_is if (depth, each.node) in whole else each.part_of) for each in columns]
         for depth, columns in enumerate(levels)
@@ -234,7 +283,7 @@ def _cells(
         ]
         for columns, sheet in zip(levels, sheets, strict=True)
     ]
-    for on_path, outputs, ending in rows:
+    for on_path, outputs, ending, lines in rows:
         cells: list[Any] = []
         for depth, (index, item) in enumerate(on_path):
             own = [read(item if node is None else outputs.get(node)) for node, read in readers[depth]]
@@ -243,7 +292,60 @@ def _cells(
                 for at, column in typed[depth]:
                     own[at] = sheet.restored(own[at], column, row)
             cells += own if depth == len(levels) - 1 else [index + 1, *own]
-        yield cells + ending
+        yield cells + ending, lines
+
+
+def _rows(
+    items: Iterable[tuple[list[Any], Lines]],
+    in_lines: Mapping[int, LineColumn],
+    repeat: Callable[[list[Any]], list[Any]],
+) -> Iterator[list[Any]]:
+    """`repeat` gives an item's cells as they stand beside its further lines."""
+    for cells, lines in items:
+        if not lines:
+            yield cells
+            continue
+        repeated = repeat(cells) if any(position for position, _ in lines) else cells
+        for position, line in lines:
+            row = list(repeated if position else cells)
+            for at, column in in_lines.items():
+                row[at] = column.cell(line)
+            yield row
+
+
+def _written_out(cells: list[Any]) -> list[Any]:
+    """So that a list or an object is turned into JSON once, and not for each line."""
+    return [as_text(cell) if isinstance(cell, list | dict) else cell for cell in cells]
+
+
+def _brief_cells(note: Callable[[str], None]) -> Callable[[list[Any]], list[Any]]:
+    told = cache(note)
+
+    def brief(cell: Any) -> Any:
+        if not isinstance(cell, str) or len(cell) <= LONGEST_REPEATED:
+            return cell
+        told(f"A text of over {LONGEST_REPEATED:,} characters is in full only beside its item's first line.")
+        return cell[:REPEATED_START] + REPEATED_MARK
+
+    return lambda cells: list(map(brief, _written_out(cells)))
+
+
+def _date_places(plan: Plan, loops: list[PlanNode], levels: list[list[Column]]) -> list[int]:
+    """Where in a row the Date fields are, also those that have become the items of a later loop."""
+    elements, are_dates = Shapes(plan, {}).elements, []
+    for loop, columns in zip(loops, levels, strict=True):
+        # An outer item's columns follow its number.
+        are_dates += [False] * (loop is not loops[-1])
+        are_dates += (column.shape(loop, elements[loop]).is_date for column in columns)
+    return [at for at, is_date in enumerate(are_dates) if is_date]
+
+
+def _with_dates(rows: Iterable[list[Any]], places: list[int]) -> Iterator[list[Any]]:
+    for row in rows:
+        for at in places:
+            if isinstance(row[at], str) and (day := iso_date(row[at])):
+                row[at] = TypedCell(day, None)
+        yield row
 
 
 def _as_it_is(value: Any) -> Any:

@@ -41,7 +41,10 @@ class LoopRows:
         return count_items(self.run.pk, selection.loop, selection.parent, codes)
 
     def page(self, offset: int, limit: int) -> tuple[int, list[str]]:
-        """How many items are selected, and the stored paths of some, in the selection's order."""
+        """How many items are selected, and the stored paths of some, in the selection's order.
+
+        Of a selection that unnests a list, these are its lines and their keys.
+        """
         selection, backwards = self.selection, self.selection.descending
         if not selection.can_match(self.run):
             return 0, []
@@ -56,6 +59,10 @@ class LoopRows:
         else:
             keys = list(islice(keys_in(selection.chunks_in(self.run), self._code, start), stop - start))
         return count, keys[::-1] if backwards else keys
+
+    def lines_before(self, path: ItemPath) -> int:
+        """Where the item's first line is, in a selection that unnests a list and keeps the items' order."""
+        return kept_scan(self.run, self.selection).rows_before(self.run, path_key(path))
 
     def matches(self) -> Iterator[list[Match]]:
         """All of them, some at a time. They come in item order, which reads quickest, whatever the selection's."""

@@ -16,9 +16,10 @@ from typing import Any
 
 from graph.cells import Notation, rank
 from graph.cells.comparing import BLANK, NUMBER, TEXT, Rank
+from graph.files import is_file
 from runtime.spill import temporary_database
 from studio.fields import storable
-from studio.reports.items.columns import Column
+from studio.reports.items.columns import Column, LineColumn, lines_in
 from studio.reports.items.selection import Selection
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader, StoredSteps
@@ -28,11 +29,30 @@ from studio.runs.status_chunks import BY_URGENCY, Chunk, in_groups
 # A kept scan takes 2 MB of memory at most, and about 100 bytes of disk for each item. The latest is always kept.
 MOST_KEPT_ITEMS, MOST_KEPT_SCANS = 2_000_000, 16
 SORTED_LENGTH = 100
+# Items whose lines' ranks are held together.
+RANKED_AT_ONCE = 50
 LARGEST_FLOAT = 1e308
 
 UNRANKED: Rank = BLANK, 0
 Match = tuple[str, Rank]
-"""An item's stored path, and its place in the selection's order."""
+"""An item's stored path, or that of a line, and its place in the selection's order."""
+
+
+def line_key(key: str, line: int) -> str:
+    """These sort by item, and then by line."""
+    return f"{key}/{line:09}"
+
+
+def item_and_line(key: str) -> tuple[str, int]:
+    item, _, line = key.partition("/")
+    return item, int(line or 0)
+
+
+def rank_of(value: Any, notation: Notation) -> Rank:
+    if is_file(value):
+        value = value.get("name")
+    kind, key = rank(len(value) if isinstance(value, list) else value, notation)
+    return kind, folded(key[:SORTED_LENGTH]) if kind == TEXT else key
 
 
 class Matcher:
@@ -46,6 +66,22 @@ class Matcher:
         codes = dict(chain.from_iterable(chunk.items(self.code) for chunk in chunks))
         keys = self._matching(list(codes))
         return list(zip(keys, self._ranks(keys, codes), strict=True))
+
+    def line_matches(self, chunks: list[Chunk], unnest: Column) -> Iterator[Match]:
+        """One for each line of those items."""
+        sort, matches = self.selection.sort, self.matches(chunks)
+        if isinstance(sort, LineColumn):
+            for start in range(0, len(matches), RANKED_AT_ONCE):
+                keys = [key for key, _ in matches[start : start + RANKED_AT_ONCE]]
+                found = unnest.read(
+                    self.stored, keys, lambda cell: [self._rank(sort.cell(it)) for it in lines_in(cell)]
+                )
+                for key, ranks in zip(keys, found, strict=True):
+                    yield from ((line_key(key, line), each) for line, each in enumerate(ranks))
+        else:
+            counts = unnest.read(self.stored, [key for key, _ in matches], lambda cell: len(lines_in(cell)))
+            for (key, its_rank), count in zip(matches, counts, strict=True):
+                yield from ((line_key(key, line), its_rank) for line in range(count))
 
     def _matching(self, keys: list[str]) -> list[str]:
         stored, cause = self.stored, self.selection.cause
@@ -64,7 +100,7 @@ class Matcher:
 
     def _ranks(self, keys: list[str], codes: dict[str, str]) -> list[Rank]:
         sort = self.selection.sort
-        if isinstance(sort, Column):
+        if isinstance(sort, Column) and not isinstance(sort, LineColumn):
             return sort.read(self.stored, keys, self._rank)
         if sort == "status":
             return [(NUMBER, BY_URGENCY.index(codes[key])) for key in keys]
@@ -74,8 +110,7 @@ class Matcher:
         return [UNRANKED] * len(keys)
 
     def _rank(self, value: Any) -> Rank:
-        kind, key = rank(len(value) if isinstance(value, list) else value, self.notation)
-        return kind, folded(key[:SORTED_LENGTH]) if kind == TEXT else key
+        return rank_of(value, self.notation)
 
 
 def _results_text(steps: StoredSteps) -> str:
@@ -94,10 +129,9 @@ class Ranking:
         self._file = temporary_database(self, "CREATE TABLE found (key PRIMARY KEY, kind, value, rest) WITHOUT ROWID")
 
     def add(self, ranked: Iterable[tuple[str | int, Rank]]) -> None:
-        rows = [(key, kind, *_sortable(value)) for key, (kind, value) in ranked]
+        rows = ((key, kind, *_sortable(value)) for key, (kind, value) in ranked)
         with self._file:
-            self._file.executemany("INSERT INTO found VALUES (?, ?, ?, ?)", rows)
-        self.count += len(rows)
+            self.count += self._file.executemany("INSERT INTO found VALUES (?, ?, ?, ?)", rows).rowcount
 
     def remove(self, spans: Iterable[tuple[str, str]]) -> None:
         with self._file:
@@ -112,6 +146,9 @@ class Ranking:
             self._file.execute(f"CREATE INDEX IF NOT EXISTS order_{direction} ON found ({order})")
         found = self._file.execute(f"SELECT key FROM found ORDER BY {order} LIMIT ? OFFSET ?", (limit, offset))
         return (key for (key,) in found)
+
+    def count_before(self, key: str) -> int:
+        return int(self._file.execute("SELECT count(*) FROM found WHERE key < ?", (key,)).fetchone()[0])
 
 
 def _sortable(value: str | float) -> tuple[bytes | float, float]:
@@ -133,22 +170,30 @@ class Scan:
     def page(self, run: Run, descending: bool, offset: int, limit: int) -> tuple[int, list[str]]:
         """How many items match, and the paths of some."""
         with self._lock:
-            if run.cleared_at > self._seq:
-                self._start_again()
-            if run.seq > self._seq:
-                self._catch_up(run)
+            self._catch_up(run)
             count = self.ranking.count
             return count, list(self.ranking.keys(descending, min(offset, count), limit))
+
+    def rows_before(self, run: Run, key: str) -> int:
+        """Of the items that come before this one in the list."""
+        with self._lock:
+            self._catch_up(run)
+            return self.ranking.count_before(key)
 
     def _start_again(self) -> None:
         self.ranking, self._seq = Ranking(by_key_alone=self._selection.sort == "index"), -1
 
     def _catch_up(self, run: Run) -> None:
-        selection = self._selection
+        if run.cleared_at > self._seq:
+            self._start_again()
+        if run.seq <= self._seq:
+            return
+        selection, unnest = self._selection, self._selection.unnest
         matcher = Matcher(LoopReader(run.pk, selection.loop), selection, selection.code_in(run), run.notation)
         for chunks in in_groups(selection.chunks_in(run, changed_after=self._seq)):
-            self.ranking.remove(chunk.span for chunk in chunks)
-            self.ranking.add(matcher.matches(chunks))
+            # The tilde sorts after the lines of a span's last item.
+            self.ranking.remove((chunk.span[0], f"{chunk.span[1]}~") for chunk in chunks)
+            self.ranking.add(matcher.line_matches(chunks, unnest) if unnest else matcher.matches(chunks))
         self._seq = run.seq
 
 

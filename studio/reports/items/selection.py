@@ -94,11 +94,13 @@ class Selection:
     where: tuple[Condition, ...] = ()
     sort: Sort = "index"
     descending: bool = False
+    unnest: Column | None = None
+    """A list, each line of which is then a row. The filters still choose whole items."""
 
     @property
     def needs_scan(self) -> bool:
         """No index gives these items in this order."""
-        return bool(self.search or self.where) or self.sort != "index"
+        return bool(self.search or self.where or self.unnest) or self.sort != "index"
 
     def code_in(self, run: Run) -> str | None:
         """The letter that its items have in `chunks_in`, or None for any."""

@@ -1,17 +1,21 @@
 """A loop's items as the run page shows them: a page of short texts by column, and a map of their states."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
+from graph.files import is_file
 from graph.plan import PlanNode
 from graph.text import shortened
 from graph.values import as_text
 from runtime.records import IterationRecord
 from studio.execution.starting.run_requests import outline_of
-from studio.reports.items.columns import Column, Columns, HeaderFilter, outputs_of
+from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, ListColumns, lines_in, outputs_of
 from studio.reports.items.edit_marks import edit_marks
+from studio.reports.items.scanning import item_and_line
+from studio.reports.items.selection import Selection
 from studio.reports.presenting import show_ending
 from studio.runs.models import Run
 from studio.runs.paths import path_of
@@ -25,54 +29,96 @@ BEFORE_MATCH = 30
 MOST_FIELDS = 200
 
 
-def show_table(run: Run, loop: PlanNode, keys: list[str], search: str, named: str) -> dict[str, Any]:
+class ShownCell(NamedTuple):
+    text: str
+    is_file: bool = False
+    """The text is the name of a file, or those of several."""
+
+
+ShownCells = dict[str, ShownCell]
+"""One row's, by the column's key."""
+
+
+def show_table(run: Run, loop: PlanNode, keys: list[str], selection: Selection, named: str) -> dict[str, Any]:
     """Each value is cut down to its cells as soon as it is read, so that a page of long values takes little memory."""
     plan, stored = outline_of(run), LoopReader(run.pk, loop.id)
-    cells, headers = Cells(loop, search, named), HeaderFilter(plan)
-    texts = {key: cells.of(None, headers.item(item)) for key, item in stored.items(keys)}
-    marks = edit_marks(run, plan, loop, [path_of(key)[-1] for key in keys])
-    rows: dict[str, dict[str, Any]] = {}
-    for key, record in zip(sorted(keys), stored.records(keys, with_settings=False), strict=True):
-        own = texts.get(key, {})
+    cells, headers = Cells(loop, selection, named), HeaderFilter(plan)
+    places = [item_and_line(key) for key in keys]
+    rows: dict[str, dict[int, ShownCells]] = defaultdict(dict)
+    for key, line in places:
+        rows[key][line] = {}
+    for key, item in stored.items(list(rows)):
+        cells.add(rows[key], None, headers.item(item))
+    marks = edit_marks(run, plan, loop, [path_of(key)[-1] for key in rows])
+    endings: dict[str, dict[str, Any]] = {}
+    for key, record in zip(sorted(rows), stored.records(list(rows), with_settings=False), strict=True):
         for node, output in headers.outputs(outputs_of(record)).items():
-            own |= cells.of(node, output)
-        rows[key] = _show_row(run, record) | {"cells": own, "edited": marks.get(record.path[-1])}
+            cells.add(rows[key], node, output)
+        endings[key] = _show_row(run, record) | {"edited": marks.get(record.path[-1])}
     columns = [column for own in cells.shown.values() for column in own]
     names = {column.key for column in columns}
-    for row in rows.values():
-        row["cells"] = {name: text for name, text in row["cells"].items() if name in names}
     return {
-        "columns": [{"key": each.key, "name": each.label(loop), "node": each.node} for each in columns],
+        "columns": [_show_column(column, loop) for column in columns],
         "columns_left_out": sum(1 for node in cells.shown for _ in cells.wanted(node)) - len(columns),
-        "results": [rows[key] for key in keys],
+        "lists": [_show_column(column, loop) for column in islice(cells.lists, MOST_FIELDS)],
+        "unnested": selection.unnest and selection.unnest.key,
+        "results": [endings[key] | _show_cells(rows[key][line], names) for key, line in places],
+    }
+
+
+def _show_column(column: Column, loop: PlanNode) -> dict[str, Any]:
+    return {"key": column.key, "name": column.label(loop), "node": column.node}
+
+
+def _show_cells(cells: ShownCells, names: set[str]) -> dict[str, Any]:
+    kept = {name: cell for name, cell in cells.items() if name in names}
+    return {
+        "cells": {name: cell.text for name, cell in kept.items()},
+        "files": [name for name, cell in kept.items() if cell.is_file],
     }
 
 
 class Cells:
     """`named` keeps only the columns whose name holds that text, which reaches those that are left out otherwise."""
 
-    def __init__(self, loop: PlanNode, search: str, named: str) -> None:
+    def __init__(self, loop: PlanNode, selection: Selection, named: str) -> None:
         assert loop.body
-        self._loop, self._search, self._named, self._seen = loop, search, folded(named), Columns(loop)
+        self._loop, self._search, self._unnest, self._named = loop, selection.search, selection.unnest, folded(named)
+        self._seen, self.lists = Columns(loop, selection.unnest), ListColumns(loop)
         self._inner_loops = {node.id for node in loop.body.nodes if node.body}
         self.shown = {node: list(islice(self.wanted(node), MOST_FIELDS)) for node in self._seen.nodes}
 
     def wanted(self, node: str | None) -> Iterator[Column]:
         return (column for column in self._seen.of(node) if self._named in folded(column.label(self._loop)))
 
-    def of(self, node: str | None, value: Any) -> dict[str, str]:
-        """The texts of that step's output, or with None of an item, by column."""
-        if self._seen.widen(node, value):
+    def add(self, rows: dict[int, ShownCells], node: str | None, value: Any) -> None:
+        """Puts that step's output, or with None the item, into the item's rows on this page, which go by line."""
+        self.lists.note(node, value)
+        lines: dict[int, Any] = {}
+        if self._unnest and self._unnest.node == node:
+            # The list may have changed since its lines were counted.
+            all_lines = lines_in(self._unnest.part_of(value))
+            lines = {at: all_lines[at] for at in rows if at < len(all_lines)}
+        if any([self._seen.widen(node, value), *map(self._seen.widen_for_line, lines.values())]):
             self.shown[node] = list(islice(self.wanted(node), MOST_FIELDS))
-        parts = ((column, column.part_of(value)) for column in self.shown.get(node, ()))
-        return {column.key: self._text(node, part) for column, part in parts if part is not None}
+        for column in self.shown.get(node, ()):
+            if isinstance(column, LineColumn):
+                for at, line in lines.items():
+                    if (part := column.cell(line)) is not None:
+                        rows[at][column.key] = self._cell(part)
+            elif (part := column.part_of(value)) is not None:
+                cell = ShownCell(str(len(part))) if node in self._inner_loops else self._cell(part)
+                for row in rows.values():
+                    row[column.key] = cell
 
-    def _text(self, node: str | None, value: Any) -> str:
-        if node in self._inner_loops:
-            return str(len(value))
+    def _cell(self, value: Any) -> ShownCell:
+        start = value[:LONGEST_CELL] if isinstance(value, list) else value
+        files = start if isinstance(start, list) else [start]
+        if files and all(map(is_file, files)):
+            return ShownCell(shortened(", ".join(as_text(file.get("name")) for file in files), LONGEST_CELL), True)
         if self._search:
-            return _near_match(as_text(value), self._search)
-        return shortened(as_text(value[:LONGEST_CELL] if isinstance(value, list) else value), LONGEST_CELL)
+            return ShownCell(_near_match(as_text(value), self._search))
+        return ShownCell(shortened(as_text(start), LONGEST_CELL))
 
 
 def _near_match(text: str, search: str) -> str:

@@ -81,6 +81,7 @@ class TableRowSerializer(serializers.Serializer[Any]):
     cells = serializers.DictField(
         child=serializers.CharField(), help_text="Those that are not null. An inner loop's is its number of items"
     )
+    files = serializers.ListField(child=serializers.CharField(), help_text="The cells that give a file's name")
     stops = StopSerializer(many=True, help_text="The steps that did not succeed")
     is_partial = serializers.BooleanField(help_text=PARTIAL)
     reused = serializers.BooleanField(help_text=REUSED)
@@ -92,7 +93,10 @@ class TableRowSerializer(serializers.Serializer[Any]):
 
 class TablePageSerializer(serializers.Serializer[Any]):
     count = serializers.IntegerField()
+    offset = serializers.IntegerField()
     columns = TableColumnSerializer(many=True)
+    lists = TableColumnSerializer(many=True, help_text="What `unnest` takes, as far as the flow and this page tell")
+    unnested = serializers.CharField(allow_null=True, help_text="The key of the list whose lines the rows are")
     columns_left_out = serializers.IntegerField(
         help_text="Of values with over 200 fields. `columns` finds them by name"
     )

@@ -65,7 +65,15 @@ class SelectionQuery(PassQuery):
     )
 
 
-class ExportQuery(SelectionQuery):
+class RowQuery(SelectionQuery):
+    unnest = serializers.CharField(
+        required=False,
+        trim_whitespace=False,
+        help_text="A list column, by its name or its key, such as read.lines. Each of its entries is then a row",
+    )
+
+
+class ExportQuery(RowQuery):
     format = serializers.ChoiceField(
         list(CONTENT_TYPES),
         default="csv",
@@ -73,7 +81,8 @@ class ExportQuery(SelectionQuery):
     )
 
 
-class TableQuery(SelectionQuery):
+class TableQuery(RowQuery):
+    at = PathField()
     offset = serializers.IntegerField(default=0, min_value=0)
     limit = serializers.IntegerField(default=Paging.default_limit, min_value=1, max_value=Paging.max_limit)
     columns = serializers.CharField(

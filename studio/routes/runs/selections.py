@@ -6,7 +6,8 @@ from graph.plan import PlanNode
 from graph.problems import Refusal
 from graph.values import parse_json, quote
 from studio.execution.starting.run_requests import outline_of
-from studio.reports.items.columns import Column
+from studio.reports.items.columns import Column, LineColumn
+from studio.reports.items.lists import list_column
 from studio.reports.items.selection import Alike, Between, Condition, Equals, Selection, Sort
 from studio.reports.presenting import chosen_loop
 from studio.routes.runs.queries import COLUMN_KEYS
@@ -20,16 +21,24 @@ def selection_from(run: Run, query: dict[str, Any]) -> tuple[PlanNode, Selection
     loop = chosen_loop(outline_of(run), query.get("loop"), run)
     order = query.get("sort", "index")
     sort = order.removeprefix("-")
+    unnest = list_column(run, loop, query["unnest"]) if query.get("unnest") else None
     return loop, Selection(
         loop.id,
         query.get("parent", ()),
         query.get("status"),
         query.get("cause"),
         query.get("search", ""),
-        _conditions(loop, query.get("where", "{}")),
-        OWN_SORTS.get(sort) or column_of(loop, sort),
+        _conditions(loop, query.get("where", "{}"), unnest),
+        OWN_SORTS.get(sort) or _in_line(unnest, sort) or column_of(loop, sort),
         descending=sort != order,
+        unnest=unnest,
     )
+
+
+def _in_line(unnest: Column | None, key: str) -> LineColumn | None:
+    if unnest is None or not f"{key}.".startswith(f"{unnest.key}."):
+        return None
+    return LineColumn(unnest.node, unnest.field, None if key == unnest.key else key.removeprefix(f"{unnest.key}."))
 
 
 def column_of(loop: PlanNode, key: str) -> Column:
@@ -42,13 +51,16 @@ def column_of(loop: PlanNode, key: str) -> Column:
     return column
 
 
-def _conditions(loop: PlanNode, text: str) -> tuple[Condition, ...]:
+def _conditions(loop: PlanNode, text: str, unnest: Column | None) -> tuple[Condition, ...]:
     try:
         where = parse_json(text)
     except ValueError as error:
         raise Refusal(f'"where" cannot be read. {error}') from None
     if not isinstance(where, dict):
         raise Refusal('Write "where" as a JSON object, such as {"item.country": "Peru"}.')
+    for key in where:
+        if (column := _in_line(unnest, key)) and column.part is not None:
+            raise Refusal(f'"where" chooses whole items, and {quote(key)} is a column of their lines.')
     return tuple(_condition(column_of(loop, key), wanted) for key, wanted in where.items())
 
 

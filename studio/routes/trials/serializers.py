@@ -60,6 +60,7 @@ class NameSerializer(serializers.Serializer[Any]):
     origin = serializers.ChoiceField(get_args(Origin))
     length = serializers.IntegerField(allow_null=True, help_text="Of a list, or of the JSON list that a text holds")
     sample = serializers.CharField(allow_null=True)
+    columns = serializers.ListField(child=serializers.CharField(), required=False, help_text="Of a list of rows")
 
 
 class ScopeSerializer(serializers.Serializer[Any]):

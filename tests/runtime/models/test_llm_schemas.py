@@ -113,6 +113,19 @@ async def test_an_answer_that_breaks_its_schema_is_retried_with_the_reason(model
     assert reason in model.requests[1]["messages"][0]["content"]
 
 
+@pytest.mark.parametrize("wrong", ["2025-02-31", "05/06/2025", "20250605", "2025-06-05T00:00", ""])
+async def test_a_date_is_asked_for_again_until_it_is_a_day_of_the_calendar(model, wrong):
+    day = {"type": ["string", "null"], "format": "date"}
+    lines = [{"due": "2024-02-29"}, {"due": None}]
+    model.answer = setup_lock(json.dumps({"lines": [{"due": wrong}]}), json.dumps({"lines": lines}))
+    step = await ask(models_at(model), schema=fields(lines={"type": "array", "items": fields(due=day)}))
+    assert (step.output, len(model.requests)) == ({"lines": lines}, 2)
+    assert f"at lines[0].due, {wrong!r} is not a day" in model.requests[1]["messages"][0]["content"]
+    asked = model.requests[0]["response_format"]["json_schema"]
+    assert_strict(asked["schema"])
+    assert asked["strict"] and '"format": "date"' in json.dumps(asked)
+
+
 async def test_a_rule_that_strict_mode_lacks_is_told_in_words_and_still_checked(model):
     model.answer = setup_lock('{"code": "abcd"}')
     step = await ask(models_at(model), schema=fields(code={"type": "string", "maxLength": 3}), max_retries=0)

@@ -15,7 +15,9 @@ export const kinds = Object.assign(
   new Map([
     kind("start", "Start", { top_level_only: true }),
     kind("loop", "Loop", { ports: ["body", "after"], initial: { mode: "count", count: 3 } }),
-    kind("llm", "Model", { settings: { properties: { prompt: TEMPLATE, schema: {} } } }),
+    kind("llm", "Model", {
+      settings: { properties: { prompt: TEMPLATE, schema: { "x-fill": "choices", "x-widget": "schema" } } },
+    }),
     kind("branch", "Branch", { ports: ["true", "false"] }),
     kind("switch", "Switch", { ports: ["default"], ports_from: "cases", initial: { cases: ["a", "b"] } }),
     kind("template", "Text"),

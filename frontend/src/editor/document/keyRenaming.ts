@@ -88,12 +88,29 @@ export function entryKeys(flow: FlowDocument, loop: FlowNode): Map<string, strin
   );
 }
 
-/** An owner's object is its output or, for a loop, an entry of its results. */
+const IN_TABLE = "\n";
+
+/** Names the objects that have a step's answer fields, or with `table` the rows of that field. */
+export function fieldsOwner(id: string, table?: string): string {
+  return table === undefined ? id : `${id}${IN_TABLE}${table}`;
+}
+
+export function partsOf(owner: string): { id: string; table?: string } {
+  const at = owner.indexOf(IN_TABLE);
+  return at < 0 ? { id: owner } : { id: owner.slice(0, at), table: owner.slice(at + 1) };
+}
+
+/** An owner's object is its output, a row of a Table in that or, for a loop, an entry of its results. */
 function follow(flow: FlowDocument, kinds: Kinds, owners: string[]) {
   const outputs = new Map<string, KeyPath[]>();
   const elements = new Map<string, KeyPath[]>();
   const variables = new Set([...flow.nodes.flatMap(variablesOf), ...LOOP_RESULTS]);
   const keysOf = new Map(flow.nodes.filter(isLoop).map((loop) => [loop, entryKeys(flow, loop)]));
+  const ownersIn = new Map<string, string[]>();
+  for (const owner of owners) {
+    const { id } = partsOf(owner);
+    ownersIn.set(id, [...(ownersIn.get(id) ?? []), owner]);
+  }
   const outputOf = (id: string) => outputs.get(id) ?? [];
   const lastOf = (loop: FlowNode) => backEdgesOf(flow, loop.id).flatMap((edge) => outputOf(edge.from));
 
@@ -126,7 +143,10 @@ function follow(flow: FlowDocument, kinds: Kinds, owners: string[]) {
     keyPathsIn(node.config?.[setting], { node, setting });
 
   function madeBy(node: FlowNode): KeyPath[] {
-    const own = owners.includes(node.id) ? [{ owner: node.id, path: [] }] : [];
+    const own = (ownersIn.get(node.id) ?? []).map((owner): KeyPath => {
+      const { table } = partsOf(owner);
+      return { owner, path: table === undefined ? [] : [table, ENTRY] };
+    });
     if (node.kind === "set") return [...own, ...settingOf(node, "values")];
     // Text that holds JSON can be a loop's list, or be read by from_json.
     if (node.kind === "template") return settingOf(node, "text");

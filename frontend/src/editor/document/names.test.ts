@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
 import { expressionSpans, renameInTemplate } from "./expressions";
 import { kinds, triage, wires } from "./flows.fixture";
+import { fieldsOwner } from "./keyRenaming";
 import { getNode, type Kinds } from "./model";
 import { freshName, nameRefusal } from "./names";
-import { renameElement, renameNode, renameVariable } from "./renaming";
+import { fieldRefusal, renameElement, renameField, renameNode, renameVariable } from "./renaming";
 import { setNodeKey, setSettings } from "./settings";
 
 it.each([
@@ -65,4 +66,31 @@ it("makes names that are readable and free", () => {
 
 it.each(["", "two words", "1st", "item", "rows", "model"])("refuses the name %j", (name) => {
   expect(nameRefusal(triage(), name)).toBeDefined();
+});
+
+it("rewrites where a field's choices come from, and the readers of a Table's column", () => {
+  const columns = { properties: { part: {}, unit: { enum: "{{ rows }}" } }, required: ["part"] };
+  const schema = { properties: { part: {}, lines: { type: "array", items: columns } } };
+  const text = "{{ model.part }} {{ model.lines[0].part }} {{ model.lines | map(attribute='part') }}";
+  let flow = setSettings(setSettings(triage(), kinds, "model", { schema }), kinds, "text", { text });
+  flow = renameField(
+    renameVariable(flow, kinds, "rows", "units"),
+    kinds,
+    fieldsOwner("model", "lines"),
+    "part",
+    "sku",
+  );
+  expect(getNode(flow, "model").config?.schema).toEqual({
+    properties: {
+      part: {},
+      lines: {
+        type: "array",
+        items: { properties: { sku: {}, unit: { enum: "{{ units }}" } }, required: ["sku"] },
+      },
+    },
+  });
+  expect(getNode(flow, "text").config?.text).toBe(
+    '{{ model.part }} {{ model.lines[0].sku }} {{ model.lines | map(attribute="sku") }}',
+  );
+  expect(fieldRefusal(flow, kinds, fieldsOwner("model", "lines"), "sku", "unit")).toContain("there already");
 });

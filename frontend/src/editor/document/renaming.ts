@@ -1,10 +1,18 @@
 // Every rename rewrites what reads the name, so that the flow computes what it did.
 
-import { asObject, type Json, textsIn, withKey, withKeyRenamed } from "../../api/json";
+import { asObject, type Json, type JsonObject, textsIn, withKey, withKeyRenamed } from "../../api/json";
 import { isName } from "./expressions";
 import { inputsOf, setInputs } from "./inputs";
 import { isSameKey } from "./keyPaths";
-import { entryKeys, lostReader, passingWhole, renameKeys, writersSeen } from "./keyRenaming";
+import {
+  entryKeys,
+  fieldsOwner,
+  lostReader,
+  partsOf,
+  passingWhole,
+  renameKeys,
+  writersSeen,
+} from "./keyRenaming";
 import {
   enclosingLoops,
   type FlowDocument,
@@ -40,19 +48,27 @@ function withSetting(node: FlowNode, key: string, value: Json | undefined): Flow
   return { ...node, config: withKey(node.config ?? {}, key, value) };
 }
 
-function answerFieldsOf(node: FlowNode): string[] {
-  return Object.keys(asObject(asObject(node.config?.schema).properties));
+function propertiesOf(schema: Json | undefined): JsonObject {
+  return asObject(asObject(schema).properties);
+}
+
+/** A step's answer fields, or the columns of a Table among them. */
+function answerFieldsOf(flow: FlowDocument, owner: string): string[] {
+  const { id, table } = partsOf(owner);
+  const fields = propertiesOf(getNode(flow, id).config?.schema);
+  return Object.keys(table === undefined ? fields : propertiesOf(asObject(fields[table]).items));
 }
 
 /** The keys of the object that a step makes, where the document decides them. */
-function keysOf(flow: FlowDocument, node: FlowNode): string[] {
+function keysOf(flow: FlowDocument, owner: string): string[] {
+  const node = getNode(flow, partsOf(owner).id);
   if (node.kind === "set") return Object.keys(asObject(node.config?.values));
-  return node.kind === "loop" ? [...(entryKeys(flow, node)?.values() ?? [])] : answerFieldsOf(node);
+  return node.kind === "loop" ? [...(entryKeys(flow, node)?.values() ?? [])] : answerFieldsOf(flow, owner);
 }
 
 /** The one of a step's keys that a template means by this spelling. */
 function keyMeant(flow: FlowDocument, owner: string, written: string): string | undefined {
-  const keys = keysOf(flow, getNode(flow, owner));
+  const keys = keysOf(flow, owner);
   return keys.includes(written) ? written : keys.find((key) => isSameKey(key, written));
 }
 
@@ -229,7 +245,11 @@ export function elementNameFor(flow: FlowDocument, kinds: Kinds, id: string): st
 
 /** The step, and the others whose field of this name is read by the same templates, as through a shared variable. */
 function sharingField(flow: FlowDocument, kinds: Kinds, id: string, field: string): string[] {
-  const candidates = idsOf(flow.nodes.filter((node) => answerFieldsOf(node).includes(field)));
+  const candidates = flow.nodes
+    .flatMap((node) =>
+      [undefined, ...answerFieldsOf(flow, node.id)].map((table) => fieldsOwner(node.id, table)),
+    )
+    .filter((owner) => answerFieldsOf(flow, owner).includes(field));
   const together: string[][] = [];
   renameKeys(flow, kinds, candidates, (owners, key) => void (isSameKey(key, field) && together.push(owners)));
   const sharing = new Set([id]);
@@ -239,6 +259,7 @@ function sharingField(flow: FlowDocument, kinds: Kinds, id: string, field: strin
   return [...sharing].filter((other) => other === id || candidates.includes(other));
 }
 
+/** `id` is that of a step, or the `fieldsOwner` of a Table's columns. */
 export function renameField(
   flow: FlowDocument,
   kinds: Kinds,
@@ -247,14 +268,27 @@ export function renameField(
   to: string,
 ): FlowDocument {
   const owners = sharingField(flow, kinds, id, from);
-  const renamed = (node: FlowNode) => {
-    const schema = asObject(node.config?.schema);
+  const renamed = (schema: JsonObject, table?: string): JsonObject => {
+    const fields = propertiesOf(schema);
+    if (table !== undefined) {
+      const field = asObject(fields[table]);
+      return {
+        ...schema,
+        properties: { ...fields, [table]: { ...field, items: renamed(asObject(field.items)) } },
+      };
+    }
     const required = schema.required && textsIn(schema.required).map((name) => (name === from ? to : name));
-    const properties = withKeyRenamed(asObject(schema.properties), from, to);
-    return withSetting(node, "schema", withKey({ ...schema, properties }, "required", required));
+    return withKey({ ...schema, properties: withKeyRenamed(fields, from, to) }, "required", required);
   };
-  const { nodes } = renameKeysOf(flow, kinds, owners, new Map([[from, to]]));
-  return { ...flow, nodes: nodes.map((node) => (owners.includes(node.id) ? renamed(node) : node)) };
+  return owners
+    .map(partsOf)
+    .reduce(
+      (changed, { id: step, table }) =>
+        updateNode(changed, step, (node) =>
+          withSetting(node, "schema", renamed(asObject(node.config?.schema), table)),
+        ),
+      renameKeysOf(flow, kinds, owners, new Map([[from, to]])),
+    );
 }
 
 export function fieldRefusal(
@@ -266,10 +300,12 @@ export function fieldRefusal(
 ): string | undefined {
   if (!to) return "This cannot be empty.";
   const holder = sharingField(flow, kinds, id, from).find((owner) =>
-    answerFieldsOf(getNode(flow, owner)).includes(to),
+    answerFieldsOf(flow, owner).includes(to),
   );
   if (holder === undefined) return undefined;
-  return holder === id ? `“${to}” is there already.` : `${titleOf(getNode(flow, holder))} has both fields.`;
+  return holder === id
+    ? `“${to}” is there already.`
+    : `${titleOf(getNode(flow, partsOf(holder).id))} has both fields.`;
 }
 
 /** The Python steps and child flows that are given an owner's object whole, and may read this key of it. */
@@ -279,8 +315,9 @@ export function beyondRenaming(
   owner: string | undefined,
   key: string,
 ): FlowNode[] {
-  const node = findNode(flow, owner);
-  return node && keysOf(flow, node).includes(key) ? passingWhole(flow, kinds, [node.id], key) : [];
+  const hasKey =
+    owner !== undefined && findNode(flow, partsOf(owner).id) && keysOf(flow, owner).includes(key);
+  return hasKey ? passingWhole(flow, kinds, [owner], key) : [];
 }
 
 /**

@@ -59,6 +59,13 @@ export function useHasUnfinished({ node, field }: Place): boolean {
   return useEditorState(({ flow }) => unfinishedIn(findNode(flow, node)).has(field));
 }
 
+/** Also in the fields within it. */
+export function useHasUnfinishedWithin({ node, field }: Place): boolean {
+  return useEditorState(({ flow }) =>
+    [...unfinishedIn(findNode(flow, node)).keys()].some((other) => `${other}/`.startsWith(`${field}/`)),
+  );
+}
+
 /** For a row that is being removed, whose unfinished text would otherwise have no place to be seen. */
 export function useForgetTyped(): (place: Omit<Place, "label">) => void {
   const { store } = useEditor();

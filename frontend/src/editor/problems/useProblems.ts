@@ -42,15 +42,20 @@ function withFix({ kinds, store }: Editor, flow: FlowDocument, problem: Problem)
   return { ...problem, message, fix: fix && { label: fix.label, apply } };
 }
 
-/** Such a schema is valid, yet every answer would be paid for and then refused. */
-function emptyChoiceProblems(node: FlowNode): ShownProblem[] {
-  return Object.entries(asObject(asObject(node.config?.schema).properties))
-    .filter(([, field]) => sameJson(asObject(field).enum, []))
-    .map(([name]) => ({
+/** Such a schema is valid, yet every answer would be paid for and then refused, or hold nothing. */
+function emptyFieldProblems(node: FlowNode, schema = node.config?.schema, within = ""): ShownProblem[] {
+  return Object.entries(asObject(asObject(schema).properties)).flatMap(([name, field]) => {
+    const { enum: allowed, items = null } = asObject(field);
+    const problem = (fault: string): ShownProblem => ({
       severity: "error",
       node: node.id,
-      message: `The answer field “${name}” allows no values. List them, or choose another type.`,
-    }));
+      message: `The answer field “${within}${name}” ${fault}, or choose another type.`,
+    });
+    if (sameJson(allowed, [])) return problem("allows no values. List them");
+    const { properties, additionalProperties } = asObject(items);
+    if (sameJson(properties, {}) && additionalProperties === false) return problem("has no columns. Add one");
+    return emptyFieldProblems(node, items, `${within}${name}.`);
+  });
 }
 
 function unfinishedProblems({ store }: Editor, node: FlowNode): ShownProblem[] {
@@ -67,13 +72,17 @@ function unfinishedProblems({ store }: Editor, node: FlowNode): ShownProblem[] {
 
 /** The server's problems as of the last save, and those that its check of the document cannot see. */
 export function problemsOf(editor: Editor, { flow }: Pick<EditorState, "flow">, saved: Flow): ShownProblem[] {
+  const emptyFields = flow.nodes.flatMap((node) => emptyFieldProblems(node));
+  const hasEmptyField = (id: string | null) => emptyFields.some(({ node }) => node === id);
   return [
     // Unfinished text is told of as it is typed, without waiting for a save.
     ...saved.problems
       .filter(({ code }) => code !== "unfinished")
+      // So is a field without values, and then by its name.
+      .filter(({ node, message }) => !(message.includes('"one of" field (an enum)') && hasEmptyField(node)))
       .map((problem) => withFix(editor, flow, problem)),
     ...flow.nodes.flatMap((node) => unfinishedProblems(editor, node)),
-    ...flow.nodes.flatMap(emptyChoiceProblems),
+    ...emptyFields,
     ...guardProblems(editor, flow, saved),
   ];
 }

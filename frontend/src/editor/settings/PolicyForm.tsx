@@ -29,7 +29,7 @@ function outputNames(node: FlowNode): Name[] {
   });
   const fields = Object.entries(asObject(asObject(node.config?.schema).properties))
     .filter(([key]) => isName(key))
-    .map(([key, field]) => named(`output.${key}`, TYPES[String(asObject(field).type)] ?? "any"));
+    .map(([key, field]) => named(`output.${key}`, TYPES[String([asObject(field).type].flat()[0])] ?? "any"));
   return [...fields, named("output", "any")];
 }
 

@@ -79,11 +79,13 @@ function Files({ run }: { run: Run }) {
 export function DownloadChoices({ run, loop }: { run: Run; loop: string }) {
   const [view] = useView();
   const shown = itemQueryOf(passOf(loop, view.parent), view, hasEnded(run.status));
-  const isNarrowed = Object.entries(shown).some(([key, value]) => key !== "loop" && value);
+  const isNarrowed = Object.entries(shown).some(
+    ([key, value]) => key !== "loop" && key !== "unnest" && value,
+  );
   return (
     <>
       {isNarrowed && <Rows run={run} query={shown} title="Rows as shown in the table" />}
-      <Rows run={run} query={{ loop }} title="All rows" />
+      <Rows run={run} query={{ loop, unnest: view.unnest }} title="All rows" />
       <Files run={run} />
       {!hasEnded(run.status) && (
         <Text size="xs" c="dimmed" px="sm" py={6}>

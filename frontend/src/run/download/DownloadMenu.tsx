@@ -1,18 +1,20 @@
 import { Button, type ButtonProps, Menu } from "@mantine/core";
 import { ChevronDown, Download } from "lucide-react";
 import type { Run } from "../../api/types";
+import { useView } from "../useView";
 import { DownloadChoices } from "./DownloadChoices";
 import { announce, exportAddress } from "./downloads";
 
-/** One click gives every row as a workbook. The menu has the other formats, the filter's rows and the run's files. */
+/** One click gives every row as a workbook, by item or by line as the table has them. The menu has the other formats, the filter's rows and the run's files. */
 export function DownloadMenu({ run, loop, ...look }: ButtonProps & { run: Run; loop: string }) {
+  const [{ unnest }] = useView();
   return (
     <Button.Group>
       <Button
         {...look}
         component="a"
         download
-        href={exportAddress(run, { loop }, "xlsx")}
+        href={exportAddress(run, { loop, unnest }, "xlsx")}
         onClick={() => announce(run.loops[loop]?.total)}
         leftSection={<Download size={15} />}
       >

@@ -1,9 +1,10 @@
 import { Anchor, Highlight } from "@mantine/core";
+import { File } from "lucide-react";
 import { Link } from "react-router";
 import type { TableRow } from "../../api/types";
 import { useStepsInFlight } from "../../execution/live/hooks";
 import { viewSearch } from "../../execution/view";
-import { type Cell, type Column, cellsOf } from "./columns";
+import { type Cell, type Column, cellsOf, isInnerLoop } from "./columns";
 import classes from "./ItemTable.module.css";
 
 /** Shorter texts always fit, and need no tooltip. */
@@ -24,7 +25,7 @@ function fromMatch(text: string, search: string): string {
 
 function CellText({ cell, row, search }: Props & { cell: Cell }) {
   const { column, text } = cell;
-  if (column.node?.kind === "loop" && text && text !== "skipped") {
+  if (column.node && isInnerLoop(column) && text && text !== "skipped") {
     return (
       <Anchor
         component={Link}
@@ -37,6 +38,14 @@ function CellText({ cell, row, search }: Props & { cell: Cell }) {
       >
         {text}
       </Anchor>
+    );
+  }
+  if (cell.isFile) {
+    return (
+      <span className={classes.file}>
+        <File size={13} role="img" aria-label="File" />
+        <span>{text}</span>
+      </span>
     );
   }
   if (cell.isComing) return <span className={classes.coming}>{text}</span>;

@@ -14,7 +14,7 @@ import type { OutlineNode, Run, TableRow } from "../../api/types";
 import { formatPath } from "../../execution/view";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { useChooseItem, useView } from "../useView";
-import { type Column, countLeftOut, growColumns, shownColumns } from "./columns";
+import { type Column, countLeftOut, growColumns, growLists, type ListColumn, shownColumns } from "./columns";
 import { withFilter } from "./filters";
 import { ColumnFinder, Headings } from "./Headings";
 import { ItemRow } from "./ItemRow";
@@ -27,8 +27,8 @@ interface Props {
   query: ItemQuery;
   /** How many rows there are, where the run's counts say so. Otherwise the pages do. */
   counted: number | undefined;
-  /** Above the table, given the number of rows once it is known, and the columns. */
-  toolbar: (count: number | undefined, columns: Column[]) => ReactNode;
+  /** Above the table, given the number of rows once it is known, the columns, and those that hold lists. */
+  toolbar: (count: number | undefined, columns: Column[], lists: ListColumn[]) => ReactNode;
   empty: ReactNode;
 }
 
@@ -63,8 +63,13 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
     setFound({ asked, count: fetched.count });
 
   const [known, setKnown] = useState<Column[]>([]);
-  const grown = growColumns(known, fetched.pages, run.outline);
+  const [unnested, setUnnested] = useState(query.unnest);
+  const grown = growColumns(unnested === query.unnest ? known : [], fetched.pages, run.outline);
   if (grown !== known) setKnown(grown);
+  if (unnested !== query.unnest) setUnnested(query.unnest);
+  const [knownLists, setKnownLists] = useState<ListColumn[]>([]);
+  const lists = growLists(knownLists, fetched.pages, run.outline);
+  if (lists !== knownLists) setKnownLists(lists);
   // Kept while pages load, so that the table holds still.
   const [leftOut, setLeftOut] = useState(0);
   const missing = countLeftOut(grown, fetched.pages);
@@ -113,7 +118,7 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
   const isWaiting = count !== 0 && fetched.pages.length === 0 && !fetched.failed;
   return (
     <>
-      {toolbar(count, grown)}
+      {toolbar(count, grown, lists)}
       <ColumnFinder leftOut={leftOut} named={named} onFind={findColumns} />
       {fetched.failed?.error && (
         <Box px="md" pb="sm">

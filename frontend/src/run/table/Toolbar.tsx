@@ -4,12 +4,12 @@ import { Link } from "react-router";
 import type { OutlineNode, Run } from "../../api/types";
 import { hasEnded } from "../../execution/progress";
 import { formatPath, STATE_FILTERS, type StateFilter, viewSearch } from "../../execution/view";
-import { formatCount } from "../../ui/format";
+import { formatCount, formatPlural } from "../../ui/format";
 import { Picker } from "../../ui/Picker";
 import { begunLoops } from "../outline";
 import { useView } from "../useView";
 import { Conditions } from "./Conditions";
-import type { Column } from "./columns";
+import type { Column, ListColumn } from "./columns";
 import { type FilterCounts, isFiltered, stateLabel, withFilter } from "./filters";
 import { SearchBox } from "./SearchBox";
 
@@ -42,6 +42,27 @@ function LoopSwitcher({ run, loop }: { run: Run; loop: OutlineNode }) {
       data={options}
       value={loop.id}
       onChange={({ target }) => setView({ loop: target.value })}
+    />
+  );
+}
+
+/** Appears once a column is known to hold lists. */
+function RowPicker({ lists }: { lists: ListColumn[] }) {
+  const [view, setView] = useView();
+  const options = lists.map(({ key, name }) => ({ value: key, label: name }));
+  // An address may name the list by its heading, or name one that this run lacks.
+  const chosen = lists.find(({ name }) => name === view.unnest)?.key ?? view.unnest;
+  if (chosen && !lists.some(({ key }) => key === chosen))
+    options.push({ value: chosen, label: chosen.replace(/^(item|step)\./, "") });
+  if (!options.length) return null;
+  // The order may be by a column that is about to go.
+  const sort = chosen && `${view.sort?.replace(/^-/, "")}.`.startsWith(`${chosen}.`) ? undefined : view.sort;
+  return (
+    <Picker
+      label="One row for each"
+      data={[{ value: "", label: "item" }, ...options]}
+      value={chosen ?? ""}
+      onChange={({ target }) => setView(withFilter(view, { unnest: target.value || undefined, sort }))}
     />
   );
 }
@@ -81,9 +102,10 @@ interface ToolbarProps {
   /** The number of rows, once it is known. */
   found: number | undefined;
   columns: Column[];
+  lists: ListColumn[];
 }
 
-export function Toolbar({ run, loop, counts, found, columns }: ToolbarProps) {
+export function Toolbar({ run, loop, counts, found, columns, lists }: ToolbarProps) {
   const [view, setView] = useView();
   return (
     <Group gap="xs" px="md" pb="sm">
@@ -99,9 +121,12 @@ export function Toolbar({ run, loop, counts, found, columns }: ToolbarProps) {
         onChange={(where) => setView(withFilter(view, { where }))}
       />
       <LoopSwitcher run={run} loop={loop} />
+      <RowPicker lists={lists} />
       <Group gap="xs" ml="auto" wrap="nowrap">
         <Text role="status" aria-label="Matches" size="sm" c="dimmed">
-          {isFiltered(view) &&
+          {view.unnest && found !== undefined && formatPlural(found, "row")}
+          {!view.unnest &&
+            isFiltered(view) &&
             (found === undefined
               ? "Searching…"
               : `${formatCount(found)} ${found === 1 ? "match" : "matches"}`)}

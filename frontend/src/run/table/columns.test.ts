@@ -17,13 +17,22 @@ function row(cells: TableRow["cells"], ...stops: TableRow["stops"]): TableRow {
     edited: null,
     duration: null,
     cells,
+    files: [],
     stops,
   };
 }
 
 function page(keys: string[], ...results: TableRow[]): TablePage {
   const columns = keys.map((key) => ({ key, name: key, node: /^step\.(\w+)/.exec(key)?.[1] ?? null }));
-  return { count: results.length, columns, columns_left_out: 0, results };
+  return {
+    count: results.length,
+    columns,
+    columns_left_out: 0,
+    results,
+    offset: 0,
+    lists: [],
+    unnested: null,
+  };
 }
 
 const grow = (known: Column[], more: TablePage) => growColumns(known, [more], outline);

@@ -11,12 +11,19 @@ export interface Column {
   width: number;
   /** Some row has had a value in it. */
   filled: boolean;
+  /** It stands for the entries of the list whose lines the rows are, or for a field of those. */
+  inLine?: "whole" | "field";
 }
+
+/** A column that holds lists, which the table can give a row for each entry of. */
+export type ListColumn = TablePage["lists"][number];
 
 export interface Cell {
   column: Column;
   text: string;
   tone?: "error" | "muted";
+  /** The text is a file's name. */
+  isFile?: boolean;
   /** A model is still writing it. */
   isComing?: boolean;
   /** Columns covered: a failure takes all those of its step. */
@@ -30,6 +37,8 @@ const CHARACTER_WIDTH = 7;
 const PADDING = 24;
 const LONGEST_COMING = 200;
 const ICON_WIDTH = 20;
+/** A file's icon and padding take the room of this many. */
+const CHIP_CHARACTERS = 5;
 
 /** Why a row failed outside any step, as a batch's row does whose input is refused. */
 function reasonOf({ status, error, stops }: TableRow): string | null {
@@ -37,7 +46,13 @@ function reasonOf({ status, error, stops }: TableRow): string | null {
 }
 
 function seen(column: Column, rows: TableRow[]): Column {
-  const lengths = rows.flatMap(({ cells }) => cells[column.key]?.length ?? []);
+  const lengths = rows.flatMap(({ cells, files }) => {
+    const text = cells[column.key];
+    if (text === undefined) return [];
+    if (files.includes(column.key)) return text.length + CHIP_CHARACTERS;
+    // Figures are wider than letters, and half of a date or a number tells nothing.
+    return /^[\d.,:/ -]+$/.test(text) ? text.length * 1.3 : text.length;
+  });
   const heading = column.name.length * CHARACTER_WIDTH + (column.node ? ICON_WIDTH : 0);
   const reasons = rows.flatMap(
     (row) => (column.node && !row.cells[column.key] && reasonOf(row)?.length) || [],
@@ -61,14 +76,30 @@ export function growColumns(known: Column[], pages: TablePage[], outline: Outlin
   const columns = new Map(known.map((column) => [column.key, column]));
   const countOf = (node: string | null) =>
     [...columns.values()].filter((each) => (each.node?.id ?? null) === node).length;
+  const list = pages[0]?.unnested;
   for (const { key, name, node } of pages.flatMap((page) => page.columns)) {
     if (columns.has(key) || countOf(node) >= MOST_COLUMNS) continue;
-    columns.set(key, { key, name, node: outline.find(({ id }) => id === node), width: 0, filled: false });
+    const inLine = key === list ? "whole" : list && key.startsWith(`${list}.`) ? "field" : undefined;
+    const step = outline.find(({ id }) => id === node);
+    columns.set(key, { key, name, node: step, width: 0, filled: false, inLine });
   }
   const rows = pages.flatMap((page) => page.results);
   const rank = ({ node }: Column) => outline.findIndex(({ id }) => id === node?.id);
   const grown = [...columns.values()].map((column) => seen(column, rows)).sort((a, b) => rank(a) - rank(b));
   return grown.every((column, index) => column === known[index]) ? known : grown;
+}
+
+/** As `growColumns`. An inner loop is left out, since it has a table of its own. */
+export function growLists(known: ListColumn[], pages: TablePage[], outline: OutlineNode[]): ListColumn[] {
+  const isLoop = ({ node }: ListColumn) => outline.some(({ id, kind }) => id === node && kind === "loop");
+  const found = pages.flatMap((page) => page.lists).filter((list) => !isLoop(list));
+  const lists = new Map([...known, ...found].map((list) => [list.key, list]));
+  return lists.size === known.length || known.length >= MOST_COLUMNS ? known : [...lists.values()];
+}
+
+/** Its cell is a number of items, and leads to them. */
+export function isInnerLoop({ node, inLine }: Column): boolean {
+  return node?.kind === "loop" && !inLine;
 }
 
 /** How many columns these pages have that the table does not, at the least. */
@@ -81,8 +112,8 @@ export function countLeftOut(columns: Column[], pages: TablePage[]): number {
 
 /** Leaves out the column that stood in for a step until its fields were known. */
 export function shownColumns(columns: Column[]): Column[] {
-  return columns.filter(({ key, node, filled }) => {
-    const isWhole = key === (node ? `step.${node.id}` : "item");
+  return columns.filter(({ key, node, filled, inLine }) => {
+    const isWhole = inLine === "whole" || key === (node ? `step.${node.id}` : "item");
     return !isWhole || filled || !columns.some((other) => other.key.startsWith(`${key}.`));
   });
 }
@@ -132,8 +163,9 @@ function stepCells(columns: Column[], row: TableRow, inFlight: StepInFlight[]): 
     const value = row.cells[column.key];
     const note = node && noteOn(node, row, inFlight);
     if (!note) {
-      const isCount = node?.kind === "loop" && value !== undefined;
-      return { column, text: isCount ? formatPlural(Number(value), "item") : (value ?? "") };
+      const isCount = isInnerLoop(column) && value !== undefined;
+      const text = isCount ? formatPlural(Number(value), "item") : (value ?? "");
+      return row.files.includes(column.key) ? { column, text, isFile: true } : { column, text };
     }
     if (columns[index - 1]?.node?.id === node.id) return [];
     const span = columns.filter((other) => other.node?.id === node.id).length;

@@ -2,7 +2,7 @@ import type { ItemCounts } from "../../api/types";
 import type { StateFilter, View } from "../../execution/view";
 import { STATUSES } from "../../ui/StatusBadge";
 
-type Filter = Pick<View, "state" | "cause" | "search" | "where" | "sort">;
+type Filter = Pick<View, "state" | "cause" | "search" | "where" | "sort" | "unnest">;
 
 /** The open item closes, since its place among the new rows is not known. */
 export function withFilter(view: View, change: Filter): View {

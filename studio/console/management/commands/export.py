@@ -25,6 +25,7 @@ class Command(StudioCommand):
         parser.add_argument("run", metavar="RUN")
         parser.add_argument("--loop", metavar="ID", help="by default the first loop")
         parser.add_argument("--status", choices=SELECTED_STATUSES, help="only the items in this state")
+        parser.add_argument("--unnest", metavar="COLUMN", help="a row for each entry of this list, such as read.lines")
         parser.add_argument(
             "--format",
             choices=FORMATS,
@@ -38,7 +39,7 @@ class Command(StudioCommand):
         extension = Path(path or "").suffix.lower().removeprefix(".")
         implied: ExportFormat = next((each for each in FORMATS if each == extension), "csv")
         format = options["format"] or implied
-        loop, selection = selection_from(run, {name: options[name] for name in ("loop", "status")})
+        loop, selection = selection_from(run, {name: options[name] for name in ("loop", "status", "unnest")})
         if not options["loop"] and (others := [name for name in run.loops if name != loop.id]):
             self.note(f"These are the items of the loop {quote(loop.id)}. --loop also takes {listed(others)}.")
         pieces = export(run, loop, selection, format, self.note)

@@ -1,5 +1,6 @@
 """What is streamed out of a run."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -50,9 +51,11 @@ class DownloadRoutes(RunRoutes):
         run, query = self.run("view"), checked(ExportQuery, request.query_params)
         (loop, selection), format = selection_from(run, query), query["format"]
         # So that some of the rows are not later taken for all of them.
-        is_whole = selection == Selection(loop.id, sort=selection.sort, descending=selection.descending)
+        is_whole = replace(selection, sort="index", descending=False, unnest=None) == Selection(loop.id)
         # Two loops' downloads would otherwise have one name.
         which = f"-{loop.id}" if len(run.loops) > 1 else ""
+        if selection.unnest:
+            which += f"-{slugify(selection.unnest.label(loop).replace('.', '-')[:80], allow_unicode=True)}"
         name = download_name(run, f"{which}{'' if is_whole else '-filtered'}.{format.removeprefix('plain-')}")
         return streamed(export(run, loop, selection, format), CONTENT_TYPES[format], name)
 

@@ -70,11 +70,19 @@ class ItemRoutes(RunRoutes):
     @extend_schema(parameters=[TableQuery], responses=shown.TablePageSerializer)
     @action(["get"], detail=True)
     def rows(self, request: Request, pk: str) -> Response:
-        """The same items as short texts, with the columns that this page of them fills."""
+        """The same items as short texts, with the columns that this page of them fills.
+
+        With `unnest`, `at` may name an item in place of `offset`, to begin at its first line.
+        """
         run, query = self.run("view"), checked(TableQuery, request.query_params)
         loop, selection = selection_from(run, query)
-        count, keys = LoopRows(run, selection).page(query["offset"], query["limit"])
-        return Response({"count": count, **show_table(run, loop, keys, selection.search, query["columns"])})
+        rows, offset = LoopRows(run, selection), query["offset"]
+        if "at" in query:
+            if not selection.unnest or selection.sort != "index" or selection.descending:
+                raise Refusal('"at" needs "unnest", and the items in their own order.')
+            offset = rows.lines_before(query["at"])
+        count, keys = rows.page(offset, query["limit"])
+        return Response({"count": count, "offset": offset, **show_table(run, loop, keys, selection, query["columns"])})
 
     @extend_schema(parameters=[ItemQuery], responses=shown.IterationSerializer)
     @action(["get"], detail=True)

@@ -1,5 +1,12 @@
 import { expect, it } from "vitest";
-import { answerType, readAllowedValues, withAnswerFields, writeAllowedValues } from "./answerFields";
+import {
+  answerType,
+  readAllowedValues,
+  withAnswerFields,
+  withAnswerType,
+  withEmpty,
+  writeAllowedValues,
+} from "./answerFields";
 
 it("writes a closed schema whose fields are all required, and none for no fields", () => {
   const properties = { topic: { type: "string" } };
@@ -28,3 +35,14 @@ it.each([[["a", "b"]], [["Paris, France"]], [["a, b", "c"]]])(
     expect(readAllowedValues(writeAllowedValues(values))).toEqual(values);
   },
 );
+
+it("lets a field be empty and not again, whatever its type", () => {
+  const choice = { type: "string", enum: ["a"] };
+  const orEmpty = withEmpty(choice, true);
+  expect(orEmpty).toEqual({ type: ["string", "null"], enum: ["a", null] });
+  expect([answerType(orEmpty), withEmpty(orEmpty, false)]).toEqual(["choice", choice]);
+  expect(withAnswerType(orEmpty, "number")).toEqual({ type: ["number", "null"] });
+  expect(withAnswerType(orEmpty, "choice").enum).toEqual([]);
+  expect(withAnswerType(orEmpty, "table").type).toBe("array");
+  expect(withAnswerType(choice, "date")).toEqual({ type: ["string", "null"], format: "date" });
+});

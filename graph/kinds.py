@@ -32,6 +32,7 @@ Widget = Literal[
     "connection",
     "code",
     "flow",
+    "files",
 ]
 Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url", "choices"]
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from graph.datasets import LISTS
 from graph.embedded_json import find_json
+from graph.files import FILE_KEY
 from graph.inputs import TYPES, InputType
 from graph.kinds import SECRETS
 from graph.names import viewpoints
@@ -95,6 +96,8 @@ class NameInScope:
     sample: str | None
     columns: tuple[str, ...]
     """Of a list of rows."""
+    files: str | None
+    """The expression that gives its file or its files, if it is one or a list of files or of documents."""
 
 
 class Shapes:
@@ -179,10 +182,19 @@ def output_shape(node: PlanNode) -> Shape:
     return Shape("list", element=Shape("object", fields))
 
 
+def _files_of(expression: str, shape: Shape) -> str | None:
+    fields = (shape.element or shape).fields
+    if shape.element and FILE_KEY in fields.get("file", Shape()).fields:
+        return f'{expression} | map(attribute="file")'
+    return expression if FILE_KEY in fields else None
+
+
 def _expand(expression: str, label: str, origin: Origin, shape: Shape, depth: int = 0) -> Iterator[NameInScope]:
     columns = tuple(islice(shape.element.fields, MOST_NAMES)) if shape.element else ()
-    yield NameInScope(expression, label, shape.type, origin, shape.length, shape.sample, columns)
-    for key, inner in shape.fields.items() if depth < DEEPEST_FIELD else ():
+    is_file = FILE_KEY in shape.fields
+    sample = shape.fields.get("name", shape).sample if is_file else shape.sample
+    yield NameInScope(expression, label, shape.type, origin, shape.length, sample, columns, _files_of(expression, shape))
+    for key, inner in shape.fields.items() if depth < DEEPEST_FIELD and not is_file else ():
         access = f".{key}" if key.isidentifier() else f"[{json.dumps(key, ensure_ascii=False)}]"
         inner_label = key if origin == "item" and not depth else f"{label}.{key}"
         yield from _expand(expression + access, inner_label, origin, inner, depth + 1)

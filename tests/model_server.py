@@ -151,6 +151,8 @@ class ModelServer:
 
     def _chat(self, request: dict[str, Any]) -> Reply:
         prompt = next(message["content"] for message in reversed(request["messages"]) if message["role"] == "user")
+        if isinstance(prompt, list):
+            prompt = "".join(part["text"] for part in prompt if part["type"] == "text")
         with self._lock:
             if self.limit and (wait := self.limit(time.monotonic())):
                 self.refusals += 1

@@ -53,6 +53,10 @@ class Connection:
         return self.base_url.rstrip("/") == OPENAI_URL
 
     @property
+    def is_ollama(self) -> bool:
+        return urlsplit(self.base_url).port == OLLAMA_PORT
+
+    @property
     def host(self) -> str:
         return (urlsplit(self.base_url).hostname or "").removesuffix(".")
 

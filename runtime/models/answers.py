@@ -19,13 +19,13 @@ FILTERED = ("content_filter", "safety", "recitation", "prohibited_content", "blo
 def texts_in(reply: Reply, request: Request) -> tuple[str, str]:
     """The reasoning and the answer, each of which may be empty."""
     content = text_of(reply.at("choices", 0, "message", "content")) or ""
-    reasoning, answer = split_reasoning(content, request.prompt)
+    reasoning, answer = split_reasoning(content, request.message)
     apart = reasoning_of(reply.at("choices", 0, "message")).strip()
     return "\n\n".join(filter(None, (apart, reasoning))), answer.rstrip()
 
 
 def check_prompt_was_read(tokens: Tokens, request: Request) -> None:
-    sent = "\n".join([*request.briefing, request.prompt])
+    sent = "\n".join([*request.briefing, request.message])
     if not tokens.estimated and was_cut_short(tokens.prompt, sent):
         raise StepError(
             f"The prompt is too long, and the server cut it short: it read {tokens.prompt:,} tokens of at least "

@@ -13,6 +13,7 @@ from runtime.models.answers import check_answer, check_prompt_was_read, texts_in
 from runtime.models.call import Call, call
 from runtime.models.refusals import check_completion, reached_limit
 from runtime.models.request import Request
+from runtime.models.vision import Vision
 from runtime.streaks import FailedCall, Streak
 
 # It is stored with the call and again with the item, and sent with each of their pages.
@@ -24,9 +25,15 @@ SHORTEST_PROBE_TIMEOUT = 10
 async def ask(attempt: Attempt, connection: Connection, request: Request) -> str:
     """Gives the text of a whole answer, or raises StepError or Halt."""
     streak = attempt.control.streaks[connection.account, request.model]
+    vision = Vision.of(attempt, connection, request.model) if request.attachments.pictures else None
+    if vision:
+        vision.check()
+        await request.attachments.draw(attempt.before_paid_call)
     try:
         made = await _call_until_reached(attempt, connection, request)
-        check_completion(made.reply, connection, request.prompt)
+        if vision:
+            vision.check_refusal(made)
+        check_completion(made.reply, connection, request.message)
     except (ServerError, TimedOut, HangUp) as error:
         if not error.retry or attempt.number >= attempt.retries:
             await _check_connection(attempt, connection, request.model, streak, error)
@@ -35,6 +42,8 @@ async def ask(attempt: Attempt, connection: Connection, request: Request) -> str
     reasoning, answer = texts_in(made.reply, request)
     attempt.reasoning = shortened_with_length(reasoning, LONGEST_REASONING)
     check_prompt_was_read(made.tokens, request)
+    if vision:
+        await vision.check_answer(made)
     check_answer(made.reply, connection, request, reasoning, answer)
     return answer
 

@@ -1,5 +1,6 @@
 """One request to a model: wait for a turn, send it in words that the server takes, and count what it used."""
 
+import asyncio
 from typing import TYPE_CHECKING
 
 from runtime.connections.connection import Connection
@@ -9,13 +10,13 @@ from runtime.models.clients import client_for
 from runtime.models.loading import load_prices
 from runtime.models.prices import cost_of
 from runtime.models.reasoning import AnswerFilter, begins_with_tag, split_reasoning
-from runtime.models.refusals import is_failed_answer, is_too_long, said
+from runtime.models.refusals import has_no_vision, is_failed_answer, is_too_long, said, takes_fewer_pictures
 from runtime.models.replies import Reply, reasoning_of, text_of
-from runtime.models.request import Request, Wording
+from runtime.models.request import Body, Request, Wording
 from runtime.models.streaming import may_refuse_streams
 from runtime.models.tokens import Tokens, billed_cost, count, tokens_in
 from runtime.network.pace import Limits
-from runtime.network.pacer import pacer_for
+from runtime.network.pacer import Wait, pacer_for
 from runtime.usage import Usage
 
 if TYPE_CHECKING:
@@ -24,11 +25,16 @@ if TYPE_CHECKING:
 PATH = "/chat/completions"
 
 
-async def call(attempt: Attempt, connection: Connection, request: Request, *, may_stream: bool = True) -> "Call":
-    """Gives the call once it has a reply, whatever its status. Raises ConnectionFault, TimedOut or Halt."""
+async def call(
+    attempt: Attempt, connection: Connection, request: Request, *, may_stream: bool = True, may_stop: bool = True
+) -> "Call":
+    """Gives the call once it has a reply, whatever its status. Raises ConnectionFault, TimedOut or Halt.
+
+    Without `may_stop` it goes in spite of a pause or a cap, because an answer that is paid for depends on it.
+    """
     client = await client_for(connection)
     await load_prices(connection)
-    made = Call(attempt, connection, client, request, may_stream)
+    made = Call(attempt, connection, client, request, may_stream, may_stop)
     async with made.dialect.first_alone(request):
         await made.send_until_taken()
     return made
@@ -38,15 +44,24 @@ class Call:
     reply: Reply
     sent_at: float
     wording: Wording
+    body: Body
     streamed: bool
 
     def __init__(
-        self, attempt: Attempt, connection: Connection, client: "Client", request: Request, may_stream: bool
+        self,
+        attempt: Attempt,
+        connection: Connection,
+        client: "Client",
+        request: Request,
+        may_stream: bool,
+        may_stop: bool,
     ) -> None:
         self.attempt, self.connection, self.client, self.request = attempt, connection, client, request
         self.may_stream, self.dialect = may_stream, client.dialects[request.model]
         self.pacer = pacer_for(connection, attempt.services.new_ledger)
         self.tokens = Tokens(0, 0)
+        self._check_may_go = attempt.before_paid_call if may_stop else lambda: None
+        self._wait: Wait = attempt.wait if may_stop else asyncio.sleep
         self._left_out: list[str] = []
         """Fields that are tried without, since the server did not say which one it refused."""
 
@@ -58,6 +73,8 @@ class Call:
             reply, wording = self.reply, self.wording
             if reply.is_completion:
                 break
+            if request.attachments.pictures and (has_no_vision(reply) or takes_fewer_pictures(reply)):
+                return
             if dialect.learn_from_refusal(request, wording, reply) and wording != self._next_wording():
                 stream_refused = False
             elif self.streamed and may_refuse_streams(reply) and not (is_too_long(reply) or is_failed_answer(reply)):
@@ -73,7 +90,7 @@ class Call:
         content = text_of(reply.at("choices", 0, "message", "content")) or ""
         dialect.learn_from_answer(request, wording, reply, reasoning_of(reply.at("choices", 0, "message")) + content)
         if not begins_with_tag(content):
-            dialect.opens_with_reasoning = bool(split_reasoning(content, request.prompt)[0])
+            dialect.opens_with_reasoning = bool(split_reasoning(content, request.message)[0])
 
     def _next_wording(self) -> Wording:
         return self.dialect.wording(self.request, self._left_out)
@@ -82,24 +99,27 @@ class Call:
         attempt, connection, pacer, request = self.attempt, self.connection, self.pacer, self.request
         limits, began = Limits(connection.requests_per_minute, connection.tokens_per_minute), pacer.clock()
         self.wording = self._next_wording()
-        body = request.encode(self.wording)
+        self.body = request.encode(self.wording)
         while True:
             # Also checked before queueing, so that a run at its cap pauses now and not after a minute's wait.
-            attempt.before_paid_call()
-            guess = request.guess_tokens(body)
-            sent = await pacer.turn(attempt.run_id, limits, guess.total, attempt.wait, request.model)
+            self._check_may_go()
+            guess = request.guess_tokens(self.body)
+            sent = await pacer.turn(attempt.run_id, limits, guess.total, self._wait, request.model)
+            request.attachments.on_sent()
             if (wording := self._next_wording()) != self.wording:
-                self.wording, body = wording, request.encode(wording)
+                self.wording, self.body = wording, request.encode(wording)
             try:
-                reply = self.reply = await self._send(body)
+                reply = await self._send(self.body)
             except TimedOut:
                 # The server may well finish the answer, and charge for it.
                 self._spend(guess, None)
                 raise
-            self.sent_at = sent.at
+            if request.attachments.pictures and not reply.is_completion:
+                reply = await asyncio.to_thread(reply.without_pictures)
+            self.reply, self.sent_at = reply, sent.at
             if not reply.asks_to_wait:
                 if reply.is_completion or is_failed_answer(reply) or count(reply, "prompt_tokens"):
-                    self._spend(tokens_in(reply, body), billed_cost(reply))
+                    self._spend(tokens_in(reply, guess.prompt), billed_cost(reply))
                 return pacer.answered(sent, self.tokens.total or None)
             pacer.refused(sent, reply.retry_after)
             if pacer.is_hopeless(began, request.model):
@@ -109,19 +129,19 @@ class Call:
                     + said(reply, connection)
                 )
 
-    async def _send(self, body: bytes) -> Reply:
+    async def _send(self, body: Body) -> Reply:
         attempt, client, request = self.attempt, self.client, self.request
         async with attempt.timed():
-            attempt.before_paid_call()
+            self._check_may_go()
             self.streamed = self.may_stream and client.streaming.is_wanted(attempt, request.model)
             if not self.streamed:
                 return await client.send(PATH, body)
             try:
                 with attempt.streaming() as on_token:
                     answer_only = AnswerFilter(
-                        on_token, request.prompt, expects_reasoning=self.dialect.opens_with_reasoning
+                        on_token, request.message, expects_reasoning=self.dialect.opens_with_reasoning
                     )
-                    reply = await client.send(PATH, request.as_stream(body), answer_only)
+                    reply = await client.send(PATH, body.as_stream(), answer_only)
             except ConnectionFault:
                 client.streaming.broke_off(request.model)
                 raise

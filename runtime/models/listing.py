@@ -1,7 +1,7 @@
 """Asks a server which models it has, which tries out a connection at no cost."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -22,6 +22,9 @@ HEADERS = {"anthropic-version": "2023-06-01"}
 # Azure's later versions list deployments only to its management API, which takes no key.
 AZURE_DEPLOYMENTS = "/deployments?api-version=2023-03-15-preview"
 AZURE_DOMAINS = (".azure.com", ".azure.us", ".azure.cn")
+# As llama.cpp, vLLM, OpenRouter, Groq, Mistral and Anthropic name it. The last is only what llama.cpp could be given.
+CONTEXTS = ("n_ctx", "max_model_len", "context_length", "context_window", "max_context_length", "max_input_tokens",
+            "n_ctx_train")  # fmt: skip
 NO_DEPLOYMENTS = "Azure lists no deployments for this key. Type the name of yours as the model."
 
 
@@ -30,6 +33,8 @@ class Listing:
     models: list[str]
     """Sorted."""
     note: str | None = None
+    contexts: dict[str, int] = field(default_factory=dict)
+    """How many tokens each model takes, where the server says so."""
 
 
 async def list_models(connection: Connection) -> Listing:
@@ -61,7 +66,13 @@ async def _listing(client: "Client", connection: Connection) -> Listing:
         reply = await client.get(base_url.removesuffix("/v1") + AZURE_DEPLOYMENTS, {}, "api-key")
         names = _names(_entries(reply) or [], connection)
         return Listing(names, None if names else NO_DEPLOYMENTS)
-    return Listing(_names(entries, connection))
+    contexts = {str(entry.get("id")): context for entry in entries if (context := _context(entry))}
+    return Listing(_names(entries, connection), contexts=contexts)
+
+
+def _context(entry: dict[str, Any]) -> int | None:
+    facts = entry | meta if isinstance(meta := entry.get("meta"), dict) else entry
+    return next((size for name in CONTEXTS if type(size := facts.get(name)) is int and size > 0), None)
 
 
 async def _all_entries(client: "Client", connection: Connection, url: str) -> list[dict[str, Any]]:

@@ -2,9 +2,13 @@
 
 import time
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from runtime.connections.connection import Connection
 from runtime.models.tokens import Tokens
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo, Provider
 
 MILLION = 1_000_000
 
@@ -25,8 +29,8 @@ def _listed_cost(base_url: str, model: str, tokens: Tokens, minute: int) -> floa
     """`minute` only ages the cache, since some prices change with the date or the time of day."""
     import genai_prices
 
-    provider = _provider(base_url, model)
-    if provider is None:
+    entry = _entry(base_url, model)
+    if entry is None:
         return None
     usage = genai_prices.Usage(
         input_tokens=tokens.prompt,
@@ -34,14 +38,20 @@ def _listed_cost(base_url: str, model: str, tokens: Tokens, minute: int) -> floa
         cache_read_tokens=tokens.cached,
         cache_write_tokens=tokens.cache_writes,
     )
-    cost = float(genai_prices.calc_price(usage, model, provider_id=provider).total_price)
+    cost = float(genai_prices.calc_price(usage, model, provider_id=entry[0].id).total_price)
     # The table also gives 0 for a model that it lists without a price per token.
     return cost if cost or model.endswith(":free") or not tokens.total else None
 
 
+def listed_context(base_url: str, model: str) -> int | None:
+    """How many tokens the model takes, where the table says so."""
+    entry = _entry(base_url, model)
+    return entry[1].context_window if entry else None
+
+
 @lru_cache(maxsize=1024)
-def _provider(base_url: str, model: str) -> str | None:
-    """Whose list prices this model. An unknown address is taken for a gateway to the model's maker."""
+def _entry(base_url: str, model: str) -> "tuple[Provider, ModelInfo] | None":
+    """Whose list has this model, and what it says. An unknown address is taken for a gateway to the model's maker."""
     from genai_prices.data_snapshot import get_snapshot
 
     table = get_snapshot()
@@ -50,6 +60,6 @@ def _provider(base_url: str, model: str) -> str | None:
     except LookupError:
         host = None
     try:
-        return table.find_provider_model(model, host, None, None)[0].id
+        return table.find_provider_model(model, host, None, None)
     except LookupError:
         return None

@@ -17,6 +17,14 @@ TOO_LONG = re.compile(
 )
 # OpenAI and Groq may send these with a 400, in place of an answer that is cut off.
 LIMIT_REACHED = re.compile(r"output limit was reached|max completion tokens reached", re.IGNORECASE)
+# In the words of OpenAI, DeepSeek, Groq, Ollama, llama.cpp, LM Studio, vLLM and OpenRouter.
+NO_VISION = re.compile(
+    r"image_url is only supported|unknown variant .image_url|content.? must be a string|required for image input"
+    r"|(?:not|n.t|that) support (?:images\b|image[ _](?:input|url)|vision|multi-?modal)|not a multi-?modal"
+    r"|(?:images|image inputs?|vision) (?:is|are) not supported|at most 0 image",
+    re.IGNORECASE,
+)
+FEWER_PICTURES = re.compile(r"too many images|at most [1-9]\d* image|number of images|a single image", re.IGNORECASE)
 CUT_OFF = 'The answer was cut off at the token limit. Raise "max_tokens", or ask for less.'
 
 _QUOTED = re.compile(r"""(?<!\w)(["'`])(.*?)(?:\1(?!\w)|$)""")
@@ -68,6 +76,14 @@ def check_completion(reply: Reply, connection: Connection, prompt: str) -> None:
 
 def is_too_long(reply: Reply) -> bool:
     return reply.outcome == TOO_LARGE or any(map(TOO_LONG.search, (reply.complaint, reply.code)))
+
+
+def has_no_vision(reply: Reply) -> bool:
+    return not reply.is_completion and bool(NO_VISION.search(reply.complaint))
+
+
+def takes_fewer_pictures(reply: Reply) -> bool:
+    return not reply.is_completion and bool(FEWER_PICTURES.search(reply.complaint))
 
 
 def reached_limit(reply: Reply) -> bool:

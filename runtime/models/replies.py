@@ -1,14 +1,17 @@
 """What a server's reply holds. Compatible servers differ, so nothing about its shape is taken for granted."""
 
 import json
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from runtime.network.retry_after import retry_after
 
 OVERLOADED = frozenset({503, 529})
+# JSON may write a slash as \/. Beginning just after a backslash would break another escape.
+_BASE64 = re.compile(rb"(?<=base64,)(?:[\w+/=.]++|\\/)++|(?<!\\)[\w+/=]{64}(?:[\w+/=]++|\\/)*+")
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,10 @@ class Reply:
     @property
     def retry_after(self) -> float | None:
         return retry_after(self.headers)
+
+    def without_pictures(self) -> "Reply":
+        """An error may quote the request. It is slow for a large one."""
+        return replace(self, body=_BASE64.sub(b"[picture]", self.body))
 
 
 def _field_faults(body: Any) -> str:

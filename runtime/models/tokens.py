@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from runtime.documents.pages import PicturePage
 from runtime.models.replies import Reply, reasoning_of, text_of
 
 BYTES_PER_TOKEN = 4
@@ -12,6 +13,12 @@ BYTES_PER_TOKEN = 4
 MOST_TOKENS = 10**9
 # Below this a count may be a placeholder, and no model's context is so small.
 SMALLEST_CONTEXT = 1000
+# In pixels. Claude and Qwen take a token for each such square. Most other models take fewer.
+PATCH = 28
+# For a whole page. OpenAI's lowest detail takes 85.
+FEWEST_FOR_A_PICTURE = 60
+# A chat template alone takes about so many, so a count that is no higher stands for nothing.
+EMPTY_PROMPT = 10
 # Hardly any tokenizer has a token for more than one of these.
 _PIECE = re.compile(r"[a-zA-Z]{1,20}|\d{1,3}|[\u0080-\u2e7f]{1,12}|[\u2e80-\U0010ffff]{1,2}|[!-/:-@\[-`{-~]{1,80}")
 
@@ -37,7 +44,11 @@ def estimate(size: int) -> int:
     return math.ceil(size / BYTES_PER_TOKEN)
 
 
-def tokens_in(reply: Reply, request: bytes) -> Tokens:
+def picture_tokens(page: PicturePage) -> int:
+    return math.ceil(page.width / PATCH) * math.ceil(page.height / PATCH)
+
+
+def tokens_in(reply: Reply, estimated_prompt: int) -> Tokens:
     """Servers that count nothing leave the counts out, or send zeros."""
     prompt, completion, total = (count(reply, f"{part}_tokens") for part in ("prompt", "completion", "total"))
     cached = count(reply, "prompt_tokens_details", "cached_tokens") or count(reply, "prompt_cache_hit_tokens")
@@ -58,7 +69,7 @@ def tokens_in(reply: Reply, request: bytes) -> Tokens:
     if total > completion:
         written = min(written, total)
         return Tokens(total - written, written, estimated=True)
-    return Tokens(estimate(len(request)), completion or written, estimated=True)
+    return Tokens(estimated_prompt, completion or written, estimated=True)
 
 
 def count(reply: Reply, *path: str) -> int:
@@ -82,6 +93,17 @@ def fewest_tokens(text: str) -> int:
 def was_cut_short(counted: int, sent: str) -> bool:
     """Whether a server that counted so many tokens has plainly read only a part of that text."""
     return SMALLEST_CONTEXT < counted < len(sent) and 2 * counted < fewest_tokens(sent)
+
+
+def fills_a_context(counted: int) -> bool:
+    """Contexts are powers of two. Ollama cuts a prompt to its context, or in later versions to half of that and 2."""
+    return counted > 2 * SMALLEST_CONTEXT and any(size.bit_count() == 1 for size in (counted, counted - 2))
+
+
+def may_leave_out_pictures(counted: int, text: str, pictures: int) -> bool:
+    """Whether the text alone could have so many tokens. Digits, and some scripts, take one for each byte or two."""
+    most = len(text.encode(errors="replace")) // 2 + FEWEST_FOR_A_PICTURE * pictures
+    return EMPTY_PROMPT < counted < most and 2 * counted > fewest_tokens(text)
 
 
 def _written(reply: Reply) -> str:

@@ -17,6 +17,7 @@ from runtime.errors import ConnectionFault, HangUp, StepError
 from runtime.models.chunks import BrokenOff, assemble
 from runtime.models.dialect import Dialect
 from runtime.models.replies import Reply, is_stream
+from runtime.models.request import Body
 from runtime.models.streaming import Streaming
 from runtime.network.sockets import allow_many_sockets
 
@@ -70,7 +71,7 @@ class Client:
         options: openai.RequestOptions = {"security": {"bearer_auth": True}, "headers": sent}
         return await self._reply(self._openai.get(url, cast_to=httpx2.Response, options=options), None)
 
-    async def send(self, path: str, body: bytes, on_token: Callable[[str], None] | None = None) -> Reply:
+    async def send(self, path: str, body: Body, on_token: Callable[[str], None] | None = None) -> Reply:
         """If the body asks for a stream, `on_token` gets each piece of text as it comes. The reply is whole."""
         return await self._reply(self._post(path, body, stream=bool(on_token)), on_token)
 
@@ -93,17 +94,21 @@ class Client:
             ) from None
         return Reply(response.status_code, response.headers, response.content)
 
-    async def _post(self, path: str, body: bytes, stream: bool) -> httpx2.Response:
+    async def _post(self, path: str, body: Body, stream: bool) -> httpx2.Response:
         # Whole, because the library's joining of a path to its base is a tenth of a call's work.
         url = self._connection.base_url.rstrip("/") + path
         options: openai.RequestOptions = {"security": {"bearer_auth": True}}
+        content: bytes | Body = body.around_pictures[0]
+        if body.attachments.drawn_size:
+            # Without its length it would go in chunks, which some servers and proxies refuse.
+            content, options["headers"] = body, {"Content-Length": str(body.size)}
         # The library's types do not say that a bare response may be streamed.
         post: Callable[..., Awaitable[httpx2.Response]] = self._openai.post
         resends = MOST_RESENDS if self._has_kept_sockets else 0
         while True:
             began = monotonic()
             try:
-                return await post(url, cast_to=httpx2.Response, content=body, options=options, stream=stream)
+                return await post(url, cast_to=httpx2.Response, content=content, options=options, stream=stream)
             except openai.APIConnectionError as error:
                 # aiohttp does this itself for a GET, but never for a POST.
                 if not (resends and _is_hang_up(error) and monotonic() - began < STALE_SECONDS):

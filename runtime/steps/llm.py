@@ -1,17 +1,19 @@
 """Asks a model."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from graph.choices import with_any_choices
 from graph.kinds import KindInfo, setting
-from graph.values import quote
+from graph.values import as_text, describe, quote
 from runtime.calls.results import Sort
 from runtime.connections.choice import Unavailable
 from runtime.connections.connection import Connection
 from runtime.context import Attempt
 from runtime.errors import Halt, StepError
 from runtime.models.asking import ask
+from runtime.models.attachments import NO_ATTACHMENTS, attached, check_none_is_only_named, files_in, key_of
 from runtime.models.loading import load_prices, load_schema
 from runtime.models.prices import has_price
 from runtime.models.request import Request
@@ -37,6 +39,14 @@ class Llm(Step):
     default_timeout = 300
 
     prompt: str = setting("Prompt", fill="text", widget="text", description="What the model is asked.")
+    attachments: Any = setting(
+        "Attachments",
+        None,
+        fill="value",
+        widget="files",
+        advanced=True,
+        description="A file for the model to read, or a list of files. Images and PDFs need a model with vision.",
+    )
     answer_schema: dict[str, Any] | None = setting(
         "Answer fields",
         None,
@@ -94,6 +104,11 @@ class Llm(Step):
     def faults(self) -> Iterator[str]:
         if not self.prompt.strip():
             yield '"prompt" is empty. Write what the model should do.'
+        if "{{" not in as_text(self.attachments):
+            try:
+                files_in(self.attachments)
+            except StepError as error:
+                yield str(error)
         if self.answer_schema is not None:
             from runtime.models.schemas import schema_fault
 
@@ -103,13 +118,25 @@ class Llm(Step):
     @classmethod
     def for_record(cls, filled: dict[str, Any]) -> dict[str, Any]:
         """A list of choices is told in a few words, since every item's record would repeat it."""
-        return {**filled, "schema": filled["schema"].summary} if "schema" in filled else filled
+        shown = {"schema": filled["schema"].summary} if "schema" in filled else {}
+        try:
+            files_in(filled.get("attachments"))
+        except StepError:
+            # It may be a whole list of documents, with their texts.
+            shown["attachments"] = describe(filled["attachments"])
+        return filled | shown
 
     def output_schema(self) -> Any:
         return {"type": "string"} if self.answer_schema is None else self.answer_schema
 
     def fingerprint(self, services: Services) -> Any:
         config = {key: value for key, value in super().fingerprint(services).items() if value != ""}
+        # Before it is filled in, the setting stands for itself.
+        with suppress(StepError):
+            if files := files_in(self.attachments):
+                config["attachments"] = list(map(key_of, files))
+            else:
+                config.pop("attachments", None)
         try:
             return {**config, "model": services.models.choose(self.connection, self.model)[1]}
         except Unavailable:
@@ -138,8 +165,13 @@ class Llm(Step):
         schema = None if self.answer_schema is None else await load_schema(self.answer_schema)
         briefing = [self.instructions, self.expected_output and f"Expected output: {self.expected_output}"]
         paragraphs = [paragraph for paragraph in briefing if paragraph]
-        request = Request(model, self.prompt, paragraphs, schema, attempt.rejection, self.temperature, self.max_tokens)
-        answer = await ask(attempt, connection, request)
+        files = files_in(self.attachments)
+        check_none_is_only_named([self.prompt, *paragraphs], files)
+        async with attached(attempt, files) if files else nullcontext(NO_ATTACHMENTS) as shown:
+            request = Request(
+                model, self.prompt, paragraphs, schema, attempt.rejection, self.temperature, self.max_tokens, shown
+            )
+            answer = await ask(attempt, connection, request)
         return schema.read(answer) if schema else answer
 
     def _choose(self, attempt: Attempt) -> tuple[Connection, str]:

@@ -68,9 +68,10 @@ class Blueprint:
         return any(self.input in names_in(*self.texts(node).values()) for node in self.nodes)
 
     def texts(self, node: Node) -> dict[str, str]:
-        """Those of a node that may hold placeholders."""
+        """Those of a node that are filled in as text."""
+        config = node["config"] if node["kind"] == "llm" else {}
         return {
-            **(node["config"] if node["kind"] == "llm" else {}),
+            **{name: text for name, text in config.items() if name != "attachments"},
             **({"output_file": node["output_file"]} if "output_file" in node else {}),
         }
 

@@ -52,5 +52,7 @@ def _python_in(blueprint: Blueprint, node: str) -> str | None:
     step = blueprint.tasks.get(node) or blueprint.loops[node].loop
     if getattr(step, "handler", None) is not None:
         return "is a Python function"
+    if getattr(step, "attached", None):
+        return "attaches files by their paths"
     callbacks = ("guardrails", "on_task_complete", "on_iteration", "on_error")
     return next((f"has a Python function as {name}" for name in callbacks if getattr(step, name, None)), None)

@@ -13,6 +13,7 @@ from graph.values import MISSING, quote
 from runtime.context import Attempt
 from runtime.engine.run import Engine, Outcome
 from runtime.errors import Failure, StepError
+from runtime.files import Files
 from runtime.frames import Frame
 from runtime.journal import Journal
 from runtime.loops.driver import Driver
@@ -21,6 +22,7 @@ from runtime.services import Services
 from runtime.step import Step
 from runtime.steps.function import Function
 from studio.sdk import progress
+from studio.sdk.attachments import saving_to
 from studio.sdk.blueprint import Blueprint
 from studio.sdk.calling import Calls, Raised
 from studio.sdk.context import StepResult
@@ -51,6 +53,10 @@ class ScriptEngine(Engine):
         self._scopes: dict[ItemPath, Scope] = {}
         self._causes: dict[ItemPath, Cause] = {}
         """The last exception in each frame. Of a loop's items, the first by index hands its own outwards."""
+
+    async def run(self, inputs: Mapping[str, Any], *, resuming: bool = False) -> Outcome:
+        with saving_to(Files(self.services.storage)):
+            return await super().run(inputs, resuming=resuming)
 
     def scope_of(self, frame: Frame) -> Scope:
         return self._scopes.get(frame.path) or self._scopes.setdefault((), Scope(frame))

@@ -10,6 +10,7 @@ from graph.problems import Problem, Refusal
 from graph.templates import Template, compile_condition
 from graph.validator import draft_plan
 from runtime.steps.function import Function
+from studio.sdk.attachments import files_at
 from studio.sdk.blueprint import Blueprint, is_name
 from studio.sdk.folder import Folder
 from studio.sdk.kinds import KINDS
@@ -30,6 +31,8 @@ def plan_for(blueprint: Blueprint, folder: Folder) -> Plan:
     for written in blueprint.nodes:
         node = plan.nodes[written["id"]]
         node.templates = {key: filler(text, unfilled) for key, text in blueprint.texts(written).items()}
+        if attached := written["config"].get("attachments"):
+            node.templates["attachments"] = files_at(attached)
         if path := node.templates.pop("output_file", None):
             node.output_file = _then(path, folder.name_of)
         if node.id in blueprint.tasks and blueprint.tasks[node.id].guardrails is not None:
@@ -58,7 +61,8 @@ def _stands(problem: Problem, plan: Plan, blueprint: Blueprint) -> bool:
         return False
     node = plan.nodes[problem.node]
     written = next(each for each in blueprint.nodes if each["id"] == node.id)
-    read = {placeholder.code for placeholder in placeholders(*blueprint.texts(written).values())}
+    texts = *blueprint.texts(written).values(), *written["config"].get("attachments", ())
+    read = {placeholder.code for placeholder in placeholders(*texts)}
     if node.id in blueprint.loops:
         over = blueprint.loops[node.id].loop.over or ""
         read = {over, over.partition(".")[0]}

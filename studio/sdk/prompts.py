@@ -5,6 +5,7 @@ from typing import Any
 
 from graph.structural import LOOP_INDEX
 from runtime.connections import environment_connection
+from studio.sdk.attachments import as_setting
 from studio.sdk.placeholders import names_in, translated
 from studio.sdk.tasks import Agent, Task
 
@@ -40,18 +41,21 @@ def texts_of(task: Task) -> list[str | None]:
         task.expected_output,
         _instructions(task.agent),
         str(task.output_file or ""),
+        *task.attached,
     ]
 
 
 def model_config(task: Task, setting: Setting, model: str | None) -> dict[str, Any]:
     written = task.description, _instructions(task.agent), task.expected_output
     description, instructions, expected = (setting.translate(text or "") for text in written)
+    attached = [setting.translate(as_setting(path)) for path in task.attached]
     if description:
-        prompt = [description, *_unsaid(setting, names_in(description, instructions, expected))]
+        prompt = [description, *_unsaid(setting, names_in(description, instructions, expected, *attached))]
     else:
         prompt = _message(setting)
     config = {
         "prompt": "\n\n".join(prompt) + _context(setting, bool(description), names_in(description, instructions)),
+        "attachments": attached,
         "instructions": instructions,
         "expected_output": expected,
         "model": _model((task.agent and task.agent.model) or model or ""),

@@ -1,7 +1,7 @@
 """Agents and tasks."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -49,6 +49,8 @@ class Task:
     guardrails: Callable[[StepResult], Any] | None = None
     """Gives `(ok, reason)`."""
     output_file: FilePath | None = None
+    attachments: FilePath | Sequence[FilePath] | None = None
+    """The paths of the files that the model is shown. They may hold `{{ }}`."""
     loop_over: str | None = None
     loop_var: str = "item"
     input_file: FilePath | None = None
@@ -68,16 +70,27 @@ class Task:
         arguments.check_variable_name("output_variable", self.output_variable)
         arguments.check_number("max_retries", self.max_retries, 0, 100)
         arguments.check_paths(output_file=self.output_file, input_file=self.input_file)
+        attached = self.attached
         arguments.check_looping(("loop_over", self.loop_over), ("loop_var", self.loop_var), self.max_iterations)
         arguments.check_choice("task_type", self.task_type, "task", "loop")
         if self.handler is not None and self.agent:
             raise ValueError("A Task has a handler or an agent, not both.")
+        if self.handler is not None and attached:
+            raise ValueError("A Task with a handler takes no attachments, since those are for a model.")
         if self.handler is None and not (self.agent or self.description):
             raise ValueError("A Task needs a description, an agent or a handler.")
         if self.task_type == "loop" and not self.loops:
             raise ValueError('A Task with task_type="loop" needs input_file or loop_over.')
         if self.output_file and os.path.normpath(self.output_file).split(os.sep)[0] == os.pardir:  # noqa: PTH206
             raise ValueError(f"output_file must be under the working directory, and {self.output_file} is outside it.")
+
+    @property
+    def attached(self) -> list[str]:
+        given = self.attachments
+        paths = given if isinstance(given, Sequence) and not isinstance(given, str | bytes) else [given]
+        for path in paths:
+            arguments.check_paths(attachments=path)
+        return [os.fspath(path) for path in paths if path is not None]
 
     @property
     def loops(self) -> bool:

@@ -1,6 +1,7 @@
 """A step's settings as they would be filled in for one item, by the evaluator that runs use."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
@@ -14,7 +15,7 @@ from graph.templates.syntax import split
 from graph.text import shortened_with_length
 from graph.values import as_text
 from runtime.frames import Lookup
-from studio.trials.known import NotKnown
+from studio.trials.known import LARGEST_READ, NotKnown
 
 PartKind = Literal["written", "filled", "unknown", "error"]
 
@@ -89,6 +90,23 @@ def _parts(text: str, filling: Filling, lookup: Lookup) -> list[Part]:
     except (FillError, NotKnown) as error:
         return [Part("error", str(error))]
     return parts if len(parts) <= MOST_PARTS else [*parts[:-1], Part("written", "…")]
+
+
+def known_text(text: str, lookup: Lookup) -> tuple[str, bool]:
+    """All that is known of a text once it is filled in, and whether that is the whole of it."""
+    try:
+        return compile_text(text).fill(lookup), True
+    except TemplateError:
+        return text, False
+    except (NotKnown, FillError):
+        pass
+    known, size = [], 0
+    for piece in split(text):
+        with suppress(NotKnown, FillError):
+            known.append(piece if isinstance(piece, str) else compile_text("{{" + piece.code + "}}").fill(lookup))
+            if (size := size + len(known[-1])) > LARGEST_READ:
+                break
+    return "".join(known), False
 
 
 def _filled(code: str, lookup: Lookup) -> Part:

@@ -11,6 +11,7 @@ from graph.wiring import element_name
 from runtime.frames import Lookup
 from runtime.secrets import Secret
 from runtime.step import Step
+from runtime.steps.llm import Llm
 from runtime.web.disclosure import with_secrets
 from studio.fields import dump_json
 from studio.reports.presenting import show_step, show_top_step
@@ -21,20 +22,23 @@ from studio.trials.filling import filled_settings
 from studio.trials.history import Trace
 from studio.trials.known import NotKnown
 from studio.trials.launching import TRIAL_ITEMS
+from studio.trials.prompt_size import prompt_size
 from studio.trials.sample import Sample
 from studio.trials.staleness import Edits, providers
 
 LARGEST_OUTPUT = 50_000
 LONGEST_PREVIEW = 200
-NOTHING: dict[str, Any] = {"loops": [], "settings": [], "result": None, "is_coming": False, "tried": []}
+NOTHING: dict[str, Any] = {"loops": [], "settings": [], "size": None, "result": None, "is_coming": False, "tried": []}
 
 
 def preview(sample: Sample, node: PlanNode, edits: Edits) -> dict[str, Any]:
     trace, loops = sample.trace(node), list(sample.plan.loops_around(node))[::-1]
     first_items = min(TRIAL_ITEMS, sample.turn(loops[0]).total or 0) if loops and sample.history.last_trial else 0
+    size = prompt_size(sample.history.flow.workspace, node, sample.scope(node)) if node.kind is Llm else None
     return {
         "loops": [_loop(sample, loop) for loop in loops],
         "settings": [asdict(setting) for setting in filled_settings(node, _scope(sample, node))],
+        "size": size and asdict(size),
         "result": trace and _result(sample, node, trace, edits),
         "is_coming": _is_coming(sample, node),
         "tried": [_item_preview(Sample(sample.history, (index,), sample.given), node) for index in range(first_items)],

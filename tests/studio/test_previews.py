@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from studio.storage import values
 from tests.flows import assign, branch, each, flow, llm, loop, step, text
+from tests.model_server import Reply
 
 
 @pytest.fixture
@@ -81,3 +82,22 @@ def test_a_viewer_may_preview_but_not_try(preview, member):
     assert parts(shown) == [("filled", "0")] and preview(document, client=member("reviewer")).status_code == 404
     url = shown.request["PATH_INFO"].removesuffix("preview/")
     assert [viewer.post(url + route, {}).status_code for route in ("trials/", "run-all/")] == [403, 403]
+
+
+def test_a_prompts_size_counts_all_that_is_sent_and_says_what_is_not_known(preview):
+    schema = {"type": "object", "description": "s" * 363}
+    ask = llm("it", "p" * 399 + "{{ item.total }}", instructions="i" * 400, schema=schema)
+    size = {"tokens": 300, "pictures": 0, "is_least": False, "is_pending": False, "context": None, "fault": None}
+    assert preview(each(ask)).json()["size"] == size
+    later = each(llm("first", "x"), llm("it", "{{ first }}" + "p" * 399 + "{{ item.total }}"))
+    assert preview(later).json()["size"] == size | {"tokens": 100, "is_least": True}
+    assert preview(each(llm("it", ""))).json()["size"] is preview(each(text("it", "Hi"))).json()["size"] is None
+
+
+def test_a_long_prompt_comes_with_the_context_that_its_server_or_maker_gives(preview, editor, model, monkeypatch):
+    monkeypatch.setattr("studio.trials.prompt_size.PATIENCE", 60)
+    model.models = Reply(body={"data": [{"id": "own", "max_model_len": 4096}, {"id": "gpt-4o-mini"}]})
+    assert editor.post("/api/connections/", {"name": "Own", "base_url": model.url}).status_code == 201
+    asking = (each(llm("it", "word " * 5000, connection="Own", model=name)) for name in ("own", "gpt-4o-mini", "new"))
+    assert [preview(document).json()["size"]["context"] for document in asking] == [4096, 128_000, None]
+    assert len(model.headers) == 1

@@ -2269,6 +2269,8 @@ export interface components {
             sample: string | null;
             /** @description Of a list of rows */
             columns?: string[];
+            /** @description What gives the files that it holds */
+            files?: string | null;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewAccount: {
@@ -2801,6 +2803,19 @@ export interface components {
             is_stale: boolean;
             /** @description A file was attached, replaced or removed after the trial */
             other_files: boolean;
+        };
+        PromptSize: {
+            /** @description An estimate, with the instructions, the schema and the attachments */
+            tokens: number;
+            pictures: number;
+            /** @description A part of the request is not known yet */
+            is_least: boolean;
+            /** @description A file or a server is still being read, so ask again */
+            is_pending: boolean;
+            /** @description What the model takes; null if that is unknown, or the prompt is short */
+            context: number | null;
+            /** @description Why the item would fail before its call */
+            fault: string | null;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Publish: {
@@ -3471,6 +3486,8 @@ export interface components {
             /** @description Outermost first */
             loops: components["schemas"]["Turn"][];
             settings: components["schemas"]["FilledSetting"][];
+            /** @description Of a Model step's request */
+            size: components["schemas"]["PromptSize"] | null;
             result: components["schemas"]["StepResult"] | null;
             /** @description A run is going that will give a newer result */
             is_coming: boolean;

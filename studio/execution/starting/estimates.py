@@ -224,4 +224,6 @@ def _latest_efforts(nodes: list[PlanNode], flow: Flow) -> Iterator[tuple[PlanNod
 
 def _had_the_same_model(document: Any, node: PlanNode) -> bool:
     then = next((each.get("config") or {} for each in document["nodes"] if each["id"] == node.id), {})
-    return all((then.get(name) or None) == (node.config.get(name) or None) for name in ("connection", "model", "flow"))
+    # A page takes many times the tokens as a picture that it does as text.
+    names = "connection", "model", "flow", "attachments"
+    return all((then.get(name) or None) == (node.config.get(name) or None) for name in names)

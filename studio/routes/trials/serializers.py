@@ -61,6 +61,7 @@ class NameSerializer(serializers.Serializer[Any]):
     length = serializers.IntegerField(allow_null=True, help_text="Of a list, or of the JSON list that a text holds")
     sample = serializers.CharField(allow_null=True)
     columns = serializers.ListField(child=serializers.CharField(), required=False, help_text="Of a list of rows")
+    files = serializers.CharField(allow_null=True, required=False, help_text="What gives the files that it holds")
 
 
 class ScopeSerializer(serializers.Serializer[Any]):
@@ -103,9 +104,21 @@ class ItemPreviewSerializer(serializers.Serializer[Any]):
     text = serializers.CharField(help_text="The start of its output or error")
 
 
+class PromptSizeSerializer(serializers.Serializer[Any]):
+    tokens = serializers.IntegerField(help_text="An estimate, with the instructions, the schema and the attachments")
+    pictures = serializers.IntegerField()
+    is_least = serializers.BooleanField(help_text="A part of the request is not known yet")
+    is_pending = serializers.BooleanField(help_text="A file or a server is still being read, so ask again")
+    context = serializers.IntegerField(  # type: ignore[assignment]
+        allow_null=True, help_text="What the model takes; null if that is unknown, or the prompt is short"
+    )
+    fault = serializers.CharField(allow_null=True, help_text="Why the item would fail before its call")
+
+
 class StepPreviewSerializer(serializers.Serializer[Any]):
     loops = TurnSerializer(many=True, help_text="Outermost first")
     settings = FilledSettingSerializer(many=True)
+    size = PromptSizeSerializer(allow_null=True, help_text="Of a Model step's request")
     result = StepResultSerializer(allow_null=True)
     is_coming = serializers.BooleanField(help_text="A run is going that will give a newer result")
     tried = ItemPreviewSerializer(many=True, help_text="The first items, if they were tried since the last full run")

@@ -1,5 +1,5 @@
 import { Text } from "@mantine/core";
-import { useRef } from "react";
+import { Fragment, useRef, useState } from "react";
 import type { Json } from "../../api/json";
 import type { Kind } from "../../api/types";
 import { applies, type Field, fieldsOf } from "../document/fields";
@@ -12,6 +12,7 @@ import { Fold } from "../forms/controls";
 import { useForgetTyped } from "../forms/typedText";
 import { useEditor } from "../state/editor";
 import { SettingField } from "./SettingField";
+import { PromptSize } from "./trial/PromptSize";
 import { useScope } from "./useScope";
 
 type Changes = Record<string, Json | undefined>;
@@ -32,6 +33,8 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   const config = node.config ?? {};
   // A setting that stops applying leaves the document, where it could cause problems unseen; it returns from here.
   const setAside = useRef<Changes>({});
+  // Where a setting is shown must not change while it is being edited.
+  const [cameWith] = useState(config);
 
   function edit({ name }: Field, value: Json | undefined, typing?: string) {
     const changes: Changes = { [name]: value };
@@ -54,25 +57,33 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   }
 
   function namesFor({ name, widget }: Field) {
+    // Written into a prompt, a file is only its name and size.
+    if (node.kind === "llm" && widget !== "files")
+      return names.filter((each) => each.files !== each.expression);
     if (!isRowKey({ node, setting: name })) return widget === "condition" ? namesInBody : names;
     return namesInBody.filter(({ expression }) => expression.split(/[.[]/)[0] === elementOf(node));
   }
 
   const show = (field: Field) => (
-    <SettingField
-      key={field.name}
-      node={node.id}
-      field={field}
-      value={config[field.name]}
-      names={namesFor(field)}
-      onEdit={(value, typing) => edit(field, value, typing)}
-    />
+    <Fragment key={field.name}>
+      <SettingField
+        node={node.id}
+        field={field}
+        value={config[field.name]}
+        names={namesFor(field)}
+        onEdit={(value, typing) => edit(field, value, typing)}
+      />
+      {node.kind === "llm" && field.name === "prompt" && <PromptSize node={node} />}
+    </Fragment>
   );
   // Who is asked comes before what they are asked.
   const applying = fields
     .filter((field) => applies(field, fields, config))
     .toSorted((a, b) => Number(b.widget === "connection") - Number(a.widget === "connection"));
-  const advanced = applying.filter((field) => field.isAdvanced);
+  const isFolded = (field: Field) =>
+    field.isAdvanced &&
+    !(field.widget === "files" && (cameWith[field.name] || names.some(({ files }) => files)));
+  const advanced = applying.filter(isFolded);
   return (
     <>
       {!fields.length && (
@@ -80,7 +91,7 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
           {kind.description}
         </Text>
       )}
-      {applying.filter((field) => !field.isAdvanced).map(show)}
+      {applying.filter((field) => !isFolded(field)).map(show)}
       {advanced.length > 0 && <Fold title="More settings">{advanced.map(show)}</Fold>}
     </>
   );

@@ -12,6 +12,7 @@ import { droppedName, holdsName } from "./expressions/names";
 import { ConditionWidget } from "./widgets/ConditionWidget";
 import { ConnectionWidget } from "./widgets/ConnectionWidget";
 import { comparing, readComparison } from "./widgets/comparison";
+import { FilesWidget } from "./widgets/FilesWidget";
 import { FlowWidget } from "./widgets/FlowWidget";
 import { InputsWidget } from "./widgets/InputsWidget";
 import { ElementWidget, OutputVariableWidget } from "./widgets/NameWidgets";
@@ -32,6 +33,7 @@ import { ValuesWidget, ValueWidget } from "./widgets/ValueWidget";
 function withName({ widget }: Field, value: Json | undefined, name: Name): Json {
   const expression = template(name.expression);
   if (widget === "condition") return comparing(name, readComparison(value));
+  if (widget === "files") return template(name.files ?? name.expression);
   if (widget === "text" || widget === "line") return asText(value) + expression;
   if ((widget !== "values" && widget !== "pairs") || (value && !isObject(value))) return expression;
   const last = name.label.split(".").at(-1) ?? "";
@@ -86,6 +88,7 @@ const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   connection: ConnectionWidget,
   code: CodeWidget,
   flow: FlowWidget,
+  files: FilesWidget,
   choice: ChoiceWidget,
   integer: NumberWidget,
   number: NumberWidget,
@@ -110,7 +113,9 @@ export function SettingField({ node, onEdit, ...props }: Props) {
   const { name, title, widget } = props.field;
   // Rows cannot show a list or an object that one expression gives whole.
   const isWhole = typeof props.value === "string" && (widget === "values" || widget === "texts");
-  const Widget = isWhole ? ValueWidget : (NAMING[name] ?? WIDGETS[widget] ?? ValueWidget);
+  // Nor can a picker show a list of several expressions.
+  const isSeveral = widget === "files" && typeof (props.value ?? "") !== "string";
+  const Widget = isWhole || isSeveral ? ValueWidget : (NAMING[name] ?? WIDGETS[widget] ?? ValueWidget);
   const place = { node, field: name, label: title };
   const { canEdit } = useEditor();
   const forgetTyped = useForgetTyped();

@@ -14,6 +14,7 @@ import { useScopeRequest } from "../useScope";
 import classes from "./trial.module.css";
 
 const TYPING_PACE_MS = 250;
+const PENDING_PACE_MS = 700;
 
 /** The step as filled in for the chosen item, and its result. It follows the step's own settings as they are typed. */
 export function usePreview(node: FlowNode) {
@@ -23,6 +24,7 @@ export function usePreview(node: FlowNode) {
     queryKey: ["preview", ...key, settings],
     queryFn: ({ signal }) => getPreview(flowId, ask(), signal),
     placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => state.data?.size?.is_pending && PENDING_PACE_MS,
     gcTime: 0,
   });
 }

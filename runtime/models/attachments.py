@@ -1,0 +1,196 @@
+"""The files that a model is shown: which are meant, what they hold, and their pictures on the way to a server."""
+
+import asyncio
+import base64
+import re
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from graph.files import FILE_KEY, is_file
+from graph.values import describe, quote
+from runtime.context import Attempt
+from runtime.documents.file import File
+from runtime.documents.pages import PicturePage, TextPage
+from runtime.documents.reading import pages_of, picture_of, text_of
+from runtime.errors import StepError
+from runtime.files import Files, from_reader
+
+# Anthropic takes 100 pictures and 32 MB in a request, and 50 pages just fit a context of 128,000 tokens.
+MOST_PICTURES, LARGEST_MB = 50, 30
+# So many items of a step read and draw, or wait for the pacer with their pictures drawn. The others hold nothing yet.
+PREPARED_AT_ONCE = 8
+SPLIT = "Read a PDF as one item for each page, or attach fewer files."
+
+_PIECE = 2**16
+# A file as `{{ }}` writes it, with the text of its document if that is written too.
+_WRITTEN_FILE = re.compile(r'("text": ?"(?:[^"\\]++|\\.)++", ?"file": ?)?\{"\$file": ?"([0-9a-f]{64})"')
+
+
+@dataclass(frozen=True)
+class Picture:
+    file: File
+    number: int
+    """Its place among the file's pages, from 1."""
+    page: PicturePage
+
+
+Part = str | Picture
+
+
+def files_in(setting: Any) -> list[dict[str, Any]]:
+    """The files that the filled-in setting names. A list may hold lists, so that two expressions can be joined."""
+    if setting is None or setting == "":
+        return []
+    entries = setting if isinstance(setting, list) else [setting]
+    files = [file for entry in entries for file in (entry if isinstance(entry, list) else [entry])]
+    for file in files:
+        if not is_file(file):
+            raise StepError(_no_file(file, file is not setting), cause="the attachment is no file", retry=False)
+    return files
+
+
+def _no_file(value: Any, is_in_list: bool) -> str:
+    found = f'"attachments" takes a file or a list of files, but {"its list holds" if is_in_list else "it is"}'
+    key = next((key for key, inner in value.items() if is_file(inner)), None) if isinstance(value, dict) else None
+    if key and is_in_list:
+        return f"{found} whole items. Take the file of each, as in {{{{ rows | map(attribute={quote(key)}) }}}}."
+    if key:
+        return f"{found} a whole item. Add .{key} to the expression, as in {{{{ item.{key} }}}}."
+    if isinstance(value, str) and value.lstrip().startswith(("http://", "https://")):
+        return f"{found} an address. Fetch it with an HTTP step, and attach that step's body."
+    if isinstance(value, str) and _WRITTEN_FILE.search(value):
+        return f"{found} a text with a file in it. Write one expression, such as {{{{ [first, second] }}}} for two."
+    return (
+        f"{found} {describe(value)}. Write a document's file, such as {{{{ item.file }}}}, and put text in the prompt."
+    )
+
+
+def key_of(file: dict[str, Any]) -> list[Any]:
+    """All of a file that decides what the model is shown. No name is sent with a PDF or an image."""
+    name, type = str(file.get("name") or ""), str(file.get("type") or "")
+    is_drawn = File(name, b"", type).kind in ("pdf", "image")
+    return [file[FILE_KEY], file.get("page"), *([] if is_drawn else [name, type])]
+
+
+def check_none_is_only_named(texts: Sequence[str], attached: list[dict[str, Any]]) -> None:
+    """A model that is given a file's hash in place of its content makes an answer up."""
+    written = (found for text in texts if FILE_KEY in text for found in _WRITTEN_FILE.finditer(text))
+    if (named := {found[2] for found in written if not found[1]}) and named - {file[FILE_KEY] for file in attached}:
+        raise StepError(
+            "The prompt holds only a file's name and size, so the model would not see what is in it. "
+            "Put the file under Attachments instead, as in {{ item.file }}.",
+            cause="a file is in the prompt, and not attached",
+            retry=False,
+        )
+
+
+async def parts_of(store: Files, files: list[dict[str, Any]]) -> list[Part]:
+    """What the model is shown of them, in order. Nothing is drawn yet."""
+    parts: list[Part] = []
+    pictures = size = 0
+    for value in files:
+        file = await store.find(value)
+        pages = await from_reader(file, pages_of(file))
+        for number, page in enumerate(pages, 1):
+            if isinstance(page, TextPage):
+                parts.append(f"<document name={quote(file.name)}>\n{page.text.strip()}\n</document>\n\n")
+                size += len(page.text.encode(errors="replace"))
+            else:
+                parts.append(Picture(file, number, page))
+                pictures += 1
+        if pictures > MOST_PICTURES:
+            has = f"{quote(file.name)} has" if len(files) == 1 else "The attachments have at least"
+            message = f"{has} {pictures:,} pages, and one call takes at most {MOST_PICTURES} as pictures. {SPLIT}"
+            raise StepError(message, cause="too many pages", retry=False)
+        _check_size(size)
+        # The back of a sheet may be blank, among pages that are not.
+        if not pages or (not (file.page and len(files) > 1) and await _is_blank_pdf(file)):
+            subject = f"Page {file.page:,} of {quote(file.name)}" if file.page else quote(file.name)
+            message = f"{subject} is blank, so there is nothing to show the model. Leave it out."
+            raise StepError(message, cause="an attachment is blank", retry=False)
+    return parts
+
+
+async def _is_blank_pdf(file: File) -> bool:
+    if await asyncio.to_thread(lambda: file.kind) != "pdf":
+        return False
+    found = await from_reader(file, text_of(file))
+    return not (found.scanned or found.text)
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_MB * 10**6:
+        message = f"The attachments would make a request of more than {LARGEST_MB} MB, which is the limit. {SPLIT}"
+        raise StepError(message, cause="the attachments are too large", retry=False)
+
+
+@dataclass(eq=False)
+class Attachments:
+    """The pictures wait in a temporary file and are sent from there, so memory does not grow with the open calls."""
+
+    parts: Sequence[Part] = ()
+    on_sent: Callable[[], None] = lambda: None
+    _spool: IO[bytes] | None = None
+    _ends: list[int] = field(default_factory=list)
+
+    @property
+    def texts(self) -> list[str]:
+        return [part for part in self.parts if isinstance(part, str)]
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [part for part in self.parts if isinstance(part, Picture)]
+
+    @property
+    def drawn_size(self) -> int:
+        """In bytes of Base64."""
+        return self._ends[-1] if self._ends else 0
+
+    async def draw(self, before_each: Callable[[], None] = lambda: None) -> None:
+        text_size = sum(len(text.encode(errors="replace")) for text in self.texts)
+        for picture in self.pictures:
+            before_each()
+            drawn = await from_reader(picture.file, picture_of(picture.file, picture.number))
+            spool = self._spool = self._spool or TemporaryFile()  # noqa: SIM115
+            self._ends.append(self.drawn_size + await asyncio.to_thread(spool.write, base64.b64encode(drawn)))
+            _check_size(text_size + self.drawn_size)
+
+    def base64_of(self, index: int) -> Iterator[bytes]:
+        """In pieces, which were written so lately that reading one waits for no disk."""
+        assert self._spool, "the pictures are drawn before they are sent"
+        end = self._ends[index]
+        for start in range(self._ends[index - 1] if index else 0, end, _PIECE):
+            self._spool.seek(start)
+            yield self._spool.read(min(_PIECE, end - start))
+
+    def close(self) -> None:
+        if self._spool:
+            self._spool.close()
+
+
+NO_ATTACHMENTS = Attachments()
+
+
+@asynccontextmanager
+async def attached(attempt: Attempt, files: list[dict[str, Any]]) -> AsyncIterator[Attachments]:
+    places: asyncio.Semaphore = attempt.cache.setdefault("preparing", asyncio.Semaphore(PREPARED_AT_ONCE))
+    await places.acquire()
+    has_place = True
+
+    def give_up_place() -> None:
+        nonlocal has_place
+        if has_place:
+            has_place = False
+            places.release()
+
+    attachments = Attachments(on_sent=give_up_place)
+    try:
+        attempt.before_paid_call()
+        attachments.parts = await parts_of(attempt.files, files)
+        yield attachments
+    finally:
+        give_up_place()
+        attachments.close()

@@ -191,9 +191,9 @@ def _files_of(expression: str, shape: Shape) -> str | None:
 
 def _expand(expression: str, label: str, origin: Origin, shape: Shape, depth: int = 0) -> Iterator[NameInScope]:
     columns = tuple(islice(shape.element.fields, MOST_NAMES)) if shape.element else ()
-    is_file = FILE_KEY in shape.fields
+    is_file, files = FILE_KEY in shape.fields, _files_of(expression, shape)
     sample = shape.fields.get("name", shape).sample if is_file else shape.sample
-    yield NameInScope(expression, label, shape.type, origin, shape.length, sample, columns, _files_of(expression, shape))
+    yield NameInScope(expression, label, shape.type, origin, shape.length, sample, columns, files)
     for key, inner in shape.fields.items() if depth < DEEPEST_FIELD and not is_file else ():
         access = f".{key}" if key.isidentifier() else f"[{json.dumps(key, ensure_ascii=False)}]"
         inner_label = key if origin == "item" and not depth else f"{label}.{key}"

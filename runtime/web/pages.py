@@ -23,13 +23,13 @@ _LONGEST_PLACEHOLDER = 200
 
 async def words_of(file: File, text: str | None, address: str, masks: Masks) -> str:
     """`text` is the file's own, masked, unless it is binary. `address` is masked too."""
+    if file.label in ("application/zip", "image/svg+xml") or (text or "").startswith("{\\rtf"):
+        message = f"{quote(file.name)} is in a format whose words cannot be read. To keep it, set Read as to File."
+        raise StepError(message, cause="a file cannot be read", retry=False)
     if text is None or file.label == "message/rfc822":
         words = await _document_text(file)
     elif file.label in ("text/html", "application/xhtml+xml") and not await asyncio.to_thread(is_json, text):
         words = await _page_text(file, text, address)
-    elif file.label.startswith("image/") or text.startswith("{\\rtf"):
-        message = f"{quote(file.name)} is in a format whose words cannot be read. Ask the service for a PDF."
-        raise StepError(message, cause="a file cannot be read", retry=False)
     else:
         words = text
     if not words.strip():
@@ -54,11 +54,12 @@ async def _document_text(file: File) -> str:
     if not found.text.strip() and found.scanned:
         what = "a picture" if file.kind == "image" else "a scan"
         raise _no_words(f"{quote(file.name)} is {what}, and has no text to read. {_ATTACH}")
-    if not found.is_partial:
-        return found.text
     # Whoever reads the text must not take it for the whole.
-    pages = f" on page{'s' * (len(found.scanned) > 1)} {', '.join(map(str, found.scanned))}" if found.scanned else ""
-    return f"{found.text}\n\n[The words in the pictures{pages} are not in this text.]"
+    gaps = [
+        *(f"Page {number} is a picture, whose words are not in this text." for number in found.scanned),
+        *found.gaps,
+    ]
+    return f"{found.text}\n\n[{' '.join(gaps)}]" if gaps else found.text
 
 
 def _no_words(message: str) -> StepError:

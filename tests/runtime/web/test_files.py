@@ -8,17 +8,17 @@ import tracemalloc
 from email import message_from_bytes, policy
 from hashlib import sha256
 from urllib.parse import parse_qsl
-from zipfile import ZipFile
 
 import pytest
 from pypdf import PdfReader
+from pypdfium2 import PdfDocument
 
 from graph.validator import validate
 from runtime.catalogue import catalogue
 from runtime.secrets import Secret
 from tests.flows import each, flow
 from tests.runtime.web_runs import call, http, run_with
-from tests.sample_files import drawn_pdf, pdf, workbook
+from tests.sample_files import drawn_pdf, pdf, word, workbook
 from tests.web_service import Answer, redirect
 
 PDF = pdf("Total 12.50", "Page two")
@@ -29,11 +29,10 @@ HTML = {"Content-Type": "text/html"}
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
-def docx(text):
-    file, space = io.BytesIO(), "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    with ZipFile(file, "w") as parts:
-        body = f"<w:body><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:body>"
-        parts.writestr("word/document.xml", f'<w:document xmlns:w="{space}">{body}</w:document>')
+def letter_and_scan():
+    document, file = PdfDocument(pdf("Letter")), io.BytesIO()
+    document.import_pages(PdfDocument(SCAN))
+    document.save(file)
     return file.getvalue()
 
 
@@ -60,7 +59,7 @@ async def test_a_file_has_a_plain_name_and_the_type_of_its_bytes(service):
     cases = [
         ("/a/M%C3%A4rz.pdf?token=1", PDF, {"Content-Type": "text/html"}, "März.pdf", "application/pdf"),
         ("/get/17", PDF, {}, "17.pdf", "application/pdf"),
-        ("/", docx("x"), {"Content-Type": "application/zip"}, "file.docx", WORD),
+        ("/", word("x"), {"Content-Type": "application/zip"}, "file.docx", WORD),
         ("/a.pdf", workbook(["a"]), {}, "a.pdf.xlsx", WORD.replace("wordprocessingml.document", "spreadsheetml.sheet")),
         ("/x", PDF, named('filename="../../etc/a.pdf"'), "a.pdf", "application/pdf"),
         ("/x", PDF, named("filename*=UTF-8''..%5C%E2%82%AC%0A.pdf; filename=e.pdf"), "€.pdf", "application/pdf"),
@@ -210,7 +209,8 @@ async def test_a_document_is_its_text_and_json_stays(service, method):
     mail = b"Subject: Hi\r\nContent-Transfer-Encoding: base64\r\n\r\nSGVsbG8="
     for answer, words in [
         (Answer(PDF, headers=HTML), "Total 12.50\n\nPage two"),
-        (Answer(docx("Deliver by Friday")), "Deliver by Friday"),
+        (Answer(letter_and_scan()), "Letter\n\n[Page 2 is a picture, whose words are not in this text.]"),
+        (Answer(word("Deliver by Friday")), "Deliver by Friday"),
         (Answer(mail, headers={"Content-Type": "message/rfc822"}), "Subject: Hi\n\nHello"),
         (Answer(b"a <b> c", headers={"Content-Type": "text/plain"}), "a <b> c"),
         (Answer(b"<html><p>Unlabelled"), "Unlabelled"),
@@ -228,6 +228,7 @@ async def test_a_reply_without_words_fails_once_and_says_what_to_do(service):
         (Answer(b"<div>Loading...</div><script src=a></script>", headers=HTML), "scripts"),
         (Answer(b"<p>Start" + b"<div>" * 3000 + b"End", headers=HTML), "nested too deeply"),
         (Answer(b"%PDF-1.4 torn"), "damaged"),
+        (Answer(b"{\\rtf1 Hello}"), "cannot be read"),
         (Answer(b""), "no words"),
     ]
     for answer, said in cases:

@@ -18,6 +18,16 @@ def file_value(digest: str, name: str, type: str, size: int) -> dict[str, Any]:
     return {FILE_KEY: digest, "name": name, "type": type, "size": size}
 
 
+def without_files(value: Any) -> Any:
+    """Renames the key of whatever looks like a file, or an outsider who knew a file's hash could have it read."""
+    if isinstance(value, list):
+        return list(map(without_files, value))
+    if not isinstance(value, dict):
+        return value
+    renamed = {FILE_KEY: f"${FILE_KEY}"} if is_file(value) else {}
+    return {renamed.get(key, key): without_files(entry) for key, entry in value.items()}
+
+
 def why_no_text(item: Any, key: Any) -> str | None:
     """For a document's item that has no `text`, if that is the key: the reason, and what to do."""
     if not (isinstance(item, dict) and str(key).lower() == "text" and is_file(item.get("file"))):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from http.client import responses
 from typing import Any
 
-from graph.files import FILE_KEY, is_file
+from graph.files import FILE_KEY, without_files
 from graph.text import excerpt
 from graph.values import as_text, check_json, parse_json
 from runtime.documents.file import File
@@ -76,16 +76,6 @@ def body_of(reply: Reply, masks: Masks) -> Any:
             check_json([value])
             return masks.value(without_files(value) if FILE_KEY in text or "\\u00" in text else value)
     return masks.text(text)
-
-
-def without_files(value: Any) -> Any:
-    """Renames the key of whatever looks like a file, or a service that knew a file's hash could have it sent back."""
-    if isinstance(value, list):
-        return list(map(without_files, value))
-    if not isinstance(value, dict):
-        return value
-    renamed = {FILE_KEY: f"${FILE_KEY}"} if is_file(value) else {}
-    return {renamed.get(key, key): without_files(entry) for key, entry in value.items()}
 
 
 def said(reply: Reply, masks: Masks) -> str:

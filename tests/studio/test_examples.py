@@ -4,15 +4,19 @@ from studio.flows.examples.bundled import EXAMPLES, read_document
 from studio.flows.models import Flow
 from studio.workspaces.models import Workspace
 from tests.flows import flow
+from tests.model_server import Reply
 from tests.product import eventually
 
 PRICES = [{"label": f"P-{number}", "price": price} for number, price in enumerate([4.5, 15, 10.5, 11], 1)]
+LINE = {"part": "Hinge", "quantity": 2, "unit_price": 2.5}
+INVOICE = {"seller": "A", "number": "1", "date": "2026-03-02", "total": 5, "lines": [LINE]}
 OUTPUTS = {
     "order-totals": "4 orders came to 178. The largest was 71.5.",
     "savings-goal": "After 25 months the balance is 5152.91, for a goal of 5000.",
     "approve-refunds": "3 of 5 refunds were approved.",
     "ship-parcels": {"summary": "4 parcels cost 41 to send.", "prices": PRICES},
     "triage-messages": {"counts": {"billing": 1, "other": 5}, "briefing": "A quiet day."},
+    "read-invoices": [INVOICE] * 5,
     "shorten-until-it-fits": [{"tagline": "Short.", "fits": True, "tries": 2}] * 3,
 }
 LONG_DRAFT = "Still too long. " * 5
@@ -21,6 +25,8 @@ LONG_DRAFT = "Still too long. " * 5
 def answer(prompt):
     if prompt.startswith("Classify"):
         return json.dumps({"topic": "billing" if "charged" in prompt else "other", "urgent": False})
+    if "Read this invoice" in prompt:
+        return Reply(text=json.dumps(INVOICE), usage=None)
     if "Rewrite" in prompt:
         return "Short." if LONG_DRAFT.strip() in prompt else LONG_DRAFT
     return "A quiet day."
@@ -65,6 +71,16 @@ def test_opening_again_gives_the_same_copy_until_that_is_edited(editor):
     editor.put(f"/api/flows/{first['id']}/", first)
     assert open_parcels(editor)["name"] == "Price parcels in child runs (2)"
     assert Flow.objects.get(pk=first["id"]).draft == first["document"]
+
+
+def test_an_example_with_a_file_is_copied_anew_once_that_file_is_gone(editor):
+    def opened():
+        return editor.post("/api/examples/read-invoices/open/", {}).json()["id"]
+
+    first = opened()
+    assert opened() == first
+    editor.delete(f"/api/flows/{first}/attachments/documents/")
+    assert opened() != first
 
 
 def test_a_flow_named_as_an_examples_child_is_neither_changed_nor_run(editor):

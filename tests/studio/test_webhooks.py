@@ -133,3 +133,11 @@ async def test_a_body_that_comes_in_chunks_is_read_whatever_its_sender_accepts(t
     assert (await request.receive_output(PATIENCE))["status"] == 202
     await request.wait(PATIENCE)
     assert slots.stored_inputs(await Run.objects.aget()) == {"name": "sent"}
+
+
+def test_a_caller_cannot_name_a_file_by_its_hash(server, caller):
+    flow_id = server.add_flow(flow(output("{{ given }}"), inputs={"given": "list"}))
+    server.post(f"/api/flows/{flow_id}/publish/").raise_for_status()
+    url = server.post(f"/api/flows/{flow_id}/triggers/", json={"kind": "webhook"}).json()["url"]
+    answer = caller.post(url, json={"given": [{"$file": "a" * 64, "name": "a.pdf"}]}, params={"wait": 60})
+    assert answer.json()["output"] == [{"$$file": "a" * 64, "name": "a.pdf"}]

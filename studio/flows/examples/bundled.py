@@ -8,13 +8,20 @@ from typing import Any
 
 from django.db import transaction
 
+from runtime.documents.file import File
+from studio.flows.attachments.attaching import attach, read_for
+from studio.flows.attachments.uploads import Upload
 from studio.flows.callers import holder_of
-from studio.flows.models import Flow
+from studio.flows.models import Attachment, Flow
 from studio.workspaces.models import Workspace
 
 
+def _read(name: str) -> bytes:
+    return (files("studio.flows.examples") / name).read_bytes()
+
+
 def read_document(slug: str) -> dict[str, Any]:
-    document: dict[str, Any] = json.loads((files("studio.flows.examples") / f"{slug}.json").read_bytes())
+    document: dict[str, Any] = json.loads(_read(f"{slug}.json"))
     return document
 
 
@@ -25,6 +32,8 @@ class Example:
     shows: tuple[str, ...]
     children: tuple[str, ...] = ()
     """The documents of the flows that it runs."""
+    attached: tuple[str, str] | None = None
+    """An input, and the file that it is given."""
 
     @property
     def name(self) -> str:
@@ -64,6 +73,12 @@ EXAMPLES = (
         ("Answer fields", "Summary after the loop"),
     ),
     Example(
+        "read-invoices",
+        "Reads a zip of invoices, scans and a photo among them, for a sheet with a row for each line.",
+        ("Attachments", "Table field", "Dates"),
+        attached=("documents", "invoices.zip"),
+    ),
+    Example(
         "shorten-until-it-fits",
         "Has a model rewrite each product text, up to three times, until it is short enough.",
         ("Retry passes", "Until", "Nested loops"),
@@ -71,8 +86,17 @@ EXAMPLES = (
 )
 
 
-@transaction.atomic
 def copy_example(example: Example, workspace: Workspace) -> Flow:
+    """The file is read first, since that takes too long to hold a transaction for."""
+    file = None
+    if example.attached:
+        input_name, name = example.attached
+        file = read_for(Flow(workspace=workspace), input_name, Upload.of([File(name, _read(name))]), {})
+    return _copied(example, file, workspace)
+
+
+@transaction.atomic
+def _copied(example: Example, file: Attachment | None, workspace: Workspace) -> Flow:
     names = {}
     for document in map(read_document, example.children):
         child = _unedited_copy(document, workspace)
@@ -82,17 +106,21 @@ def copy_example(example: Example, workspace: Workspace) -> Flow:
     for node in document["nodes"]:
         if node["kind"] == "subflow":
             node["config"]["flow"] = names[node["config"]["flow"]]
-    return _unedited_copy(document, workspace)
+    return _unedited_copy(document, workspace, file)
 
 
-def _unedited_copy(document: dict[str, Any], workspace: Workspace) -> Flow:
+def _unedited_copy(document: dict[str, Any], workspace: Workspace, file: Attachment | None = None) -> Flow:
     """An earlier copy, or else a new one. No other flow has its name, so that a step can refer to it by that."""
+    keys = [file.key] if file else []
     for number in count(1):
         name = document["name"] if number == 1 else f"{document['name']} ({number})"
         named = document | {"name": name}
         match list(workspace.flows.filter(name=name)[:2]):
             case [] if holder_of(workspace, name) is None:
                 break
-            case [earlier] if earlier.draft == named and not earlier.attachments.exists():
+            case [earlier] if earlier.draft == named and [each.key for each in earlier.attachments.all()] == keys:
                 return earlier
-    return Flow.begin(workspace, named)
+    flow = Flow.begin(workspace, named)
+    if file:
+        attach(flow, file.input, file)
+    return flow

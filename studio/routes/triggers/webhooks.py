@@ -16,6 +16,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from graph.files import without_files
 from studio.api.bodies import JsonParser
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import IDEMPOTENCY_KEY, checked, idempotency_key
@@ -104,7 +105,7 @@ class HookView(HookRoute):
         """Runs the published version, with the body's keys as inputs. 200 once the run has ended, else 202."""
         trigger = self.webhook()
         admit(trigger)
-        wait, given = checked(HookQuery, request.query_params)["wait"], dict(request.data)
+        wait, given = checked(HookQuery, request.query_params)["wait"], without_files(dict(request.data))
         run, is_new = fire(trigger, idempotency_key(request) or uuid.uuid4().hex, given)
         if not is_new and slots.stored_inputs(run) != {**trigger.inputs, **given}:
             return Response({"error": "This Idempotency-Key was used with other inputs. Send a new key."}, status=422)

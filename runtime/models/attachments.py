@@ -17,6 +17,7 @@ from runtime.documents.pages import PicturePage, TextPage
 from runtime.documents.reading import pages_of, picture_of, text_of
 from runtime.errors import StepError
 from runtime.files import Files, from_reader
+from runtime.models.tokens import picture_tokens
 
 # Anthropic takes 100 pictures and 32 MB in a request, and 50 pages just fit a context of 128,000 tokens.
 MOST_PICTURES, LARGEST_MB = 50, 30
@@ -143,6 +144,10 @@ class Attachments:
     @property
     def pictures(self) -> list[Picture]:
         return [part for part in self.parts if isinstance(part, Picture)]
+
+    @property
+    def picture_tokens(self) -> int:
+        return sum(picture_tokens(picture.page) for picture in self.pictures)
 
     @property
     def drawn_size(self) -> int:

@@ -79,11 +79,11 @@ def is_too_long(reply: Reply) -> bool:
 
 
 def has_no_vision(reply: Reply) -> bool:
-    return not reply.is_completion and bool(NO_VISION.search(reply.complaint))
+    return bool(NO_VISION.search(reply.complaint))
 
 
 def takes_fewer_pictures(reply: Reply) -> bool:
-    return not reply.is_completion and bool(FEWER_PICTURES.search(reply.complaint))
+    return bool(FEWER_PICTURES.search(reply.complaint))
 
 
 def reached_limit(reply: Reply) -> bool:

@@ -10,7 +10,7 @@ from graph.text import shortened
 from runtime.documents.pages import PICTURE_TYPE
 from runtime.errors import Rejection
 from runtime.models.attachments import NO_ATTACHMENTS, Attachments, Part
-from runtime.models.tokens import Tokens, estimate, picture_tokens
+from runtime.models.tokens import Tokens, estimate
 
 if TYPE_CHECKING:
     from runtime.models.schemas import AnswerSchema
@@ -48,8 +48,7 @@ class Body:
     @property
     def tokens(self) -> int:
         """An estimate, in which a picture counts by its pixels and not by its bytes."""
-        pictures = sum(picture_tokens(picture.page) for picture in self.attachments.pictures)
-        return estimate(sum(map(len, self.around_pictures))) + pictures
+        return estimate(sum(map(len, self.around_pictures))) + self.attachments.picture_tokens
 
     def as_stream(self) -> "Body":
         *start, end = self.around_pictures

@@ -14,7 +14,7 @@ from runtime.errors import StepError
 from runtime.models.answers import texts_in
 from runtime.models.attachments import SPLIT, Attachments, Picture
 from runtime.models.call import Call, call
-from runtime.models.refusals import check_completion, has_no_vision, said, takes_fewer_pictures
+from runtime.models.refusals import check_completion, has_no_vision, is_too_long, said, takes_fewer_pictures
 from runtime.models.request import Request
 from runtime.models.tokens import fills_a_context, may_leave_out_pictures
 
@@ -45,13 +45,19 @@ class Vision:
             raise StepError(message, cause="the model cannot see pictures", retry=False)
 
     def check_refusal(self, made: Call) -> None:
-        words = "" if made.reply.is_completion else said(made.reply, self.connection)
+        if made.reply.is_completion:
+            return
+        words = said(made.reply, self.connection)
         if takes_fewer_pictures(made.reply):
             message = f"The model server takes fewer pictures in one call than this item has. {SPLIT}{words}"
             raise StepError(message, cause="too many pages for the server", retry=False)
         if has_no_vision(made.reply):
             self.fault = f"does not take pictures. {ADVICE}{words}"
             self.check()
+        if is_too_long(made.reply):
+            advice = SPLIT if made.request.attachments.pictures[1:] else "Shorten it, or use a model that takes more."
+            message = f"With its pictures, the prompt is too long for the model or its server. {advice}{words}"
+            raise StepError(message, cause="prompt too long", retry=False)
 
     async def check_answer(self, made: Call) -> None:
         """Some servers pass over pictures without a word. Others show them and only leave them out of their count."""

@@ -7,9 +7,10 @@ from itertools import islice
 from typing import Any, Literal
 
 from graph.choices import OpenField, open_fields
+from graph.files import is_file
 from graph.kinds import COMPILERS, Filling
 from graph.plan import PlanNode
-from graph.templates import FillError, TemplateError, compile_text
+from graph.templates import FillError, TemplateError, compile_text, compile_value
 from graph.templates.bounds import write
 from graph.templates.syntax import split
 from graph.text import shortened_with_length
@@ -78,6 +79,8 @@ def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:
 
 def _parts(text: str, filling: Filling, lookup: Lookup) -> list[Part]:
     """Piece by piece, so that what is known shows beside what is not."""
+    if filling == "value" and (names := _file_names(text, lookup)):
+        return [_cut("filled", ", ".join(names))]
     try:
         pieces = list(islice(split(text), MOST_PARTS + 1))
         parts = [_cut("written", each) if isinstance(each, str) else _filled(each.code, lookup) for each in pieces]
@@ -90,6 +93,15 @@ def _parts(text: str, filling: Filling, lookup: Lookup) -> list[Part]:
     except (FillError, NotKnown) as error:
         return [Part("error", str(error))]
     return parts if len(parts) <= MOST_PARTS else [*parts[:-1], Part("written", "…")]
+
+
+def _file_names(text: str, lookup: Lookup) -> list[str]:
+    """If the setting is a file or a list of files, whose JSON would tell a person little."""
+    with suppress(TemplateError, FillError, NotKnown):
+        files = value if isinstance(value := compile_value(text).fill(lookup), list) else [value]
+        if all(map(is_file, files)):
+            return [as_text(file.get("name")) + (f" (page {file['page']})" if "page" in file else "") for file in files]
+    return []
 
 
 def known_text(text: str, lookup: Lookup) -> tuple[str, bool]:

@@ -19,7 +19,7 @@ from runtime.frames import Lookup
 from runtime.models.attachments import Attachments, check_none_is_only_named, files_in, parts_of
 from runtime.models.listing import list_models
 from runtime.models.prices import listed_context
-from runtime.models.tokens import estimate, picture_tokens
+from runtime.models.tokens import estimate
 from studio.connections.models import models_for
 from studio.execution.services import WorkspaceStorage
 from studio.trials.filling import known_text
@@ -112,8 +112,7 @@ def _attached(workspace: int, files: str, period: int) -> Future[tuple[int, int]
 
     def measure() -> tuple[int, int]:
         attachments = Attachments(asyncio.run(parts_of(Files(WorkspaceStorage(workspace)), json.loads(files))))
-        pages = [picture.page for picture in attachments.pictures]
-        return _tokens_in(attachments.texts) + sum(map(picture_tokens, pages)), len(pages)
+        return _tokens_in(attachments.texts) + attachments.picture_tokens, len(attachments.pictures)
 
     return _threads.submit(measure)
 

@@ -11,6 +11,7 @@ from studio.runs.models import Run
 from tests.drafts import Draft
 from tests.flows import branch, each, flow, llm, loop, step, subflow, text
 from tests.model_server import Reply
+from tests.sample_files import pdf
 
 ASK = each(llm("ask", "{{ item }}"), on_error="continue")
 ROWS = {"rows": list("abcdefgh")}
@@ -269,6 +270,16 @@ def test_a_trial_of_a_long_file_is_large_only_if_its_own_items_are_long(commands
 
     address = stored(editor, ASK)
     assert (is_large(500, 3000), is_large(3, 500_000)) == (False, True)
+
+
+def test_attached_documents_make_a_run_large_by_their_pages_and_not_by_their_bytes(commands, editor):
+    def is_large(content):
+        files = [SimpleUploadedFile(f"{name}.pdf", content) for name in "abc"]
+        assert editor.put(f"{address}attachments/rows/", {"file": files}, format="multipart").status_code < 300
+        return editor.post(f"{address}trials/", {"dry_run": True}).json()["is_large"]
+
+    address = stored(editor, each(llm("ask", "The total?", attachments="{{ item.file }}")))
+    assert (is_large(pdf("a") + b"\n" * 10**6), is_large(pdf(*"a" * 40))) == (False, True)
 
 
 def test_the_cap_of_a_trial_holds_it_and_is_kept_until_it_is_lifted(commands, editor, model):

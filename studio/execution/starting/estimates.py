@@ -1,16 +1,23 @@
 """What people are told before a run starts or goes on: its calls, their cost, and whether it is large."""
 
+import asyncio
 import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from graph.files import is_file
 from graph.lengths import LoopLength
 from graph.plan import Plan, PlanNode
 from graph.structural import MAX_ITERATIONS, LoopSettings
 from runtime.edits import count_edited
 from runtime.engine.dry_run import Forecast
+from runtime.errors import StepError
+from runtime.files import Files
+from runtime.models.attachments import Attachments, parts_of
+from runtime.models.tokens import BYTES_PER_TOKEN
 from runtime.services import Services
 from runtime.steps.llm import Llm
 from runtime.steps.subflow import Subflow
@@ -22,7 +29,7 @@ from studio.execution.starting.efforts import Effort, efforts_of, paced_seconds,
 from studio.execution.starting.retrying import is_call
 from studio.execution.starting.run_requests import RunRequest, plan_of_run, plan_of_version
 from studio.execution.starting.sending import Change, changes
-from studio.flows.models import Flow
+from studio.flows.models import Attachment, Flow
 from studio.runs.models import ItemEdit, Run
 
 # A run that may exceed one of these is large. The last is for long documents, before a trial has shown their cost.
@@ -32,6 +39,7 @@ FEW_BYTES = 1_000_000
 
 # With no earlier run to reuse, the first items stand for the whole list, so that a long one is not gone through twice.
 SAMPLED_ITEMS = 2000
+SAMPLED_DOCUMENTS = 10
 RECENT_RUNS = 10
 MEASURED_CALLS = 50
 
@@ -54,12 +62,29 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
         forecast = checks.forecast(uncapped, plan, flow)
     else:
         forecast = _for_whole_lists(checks.forecast(replace(uncapped, trial=SAMPLED_ITEMS), plan, flow), plan)
-    size = sum(each.dataset.size for each in flow.attachments.all() if each.input in request.sources)
+    services, lists = (
+        services_for(flow.workspace),
+        [each for each in flow.attachments.all() if each.input in request.sources],
+    )
+    size = sum(each.dataset.size for each in lists)
+    if any(node.is_a(Llm) and node.config.get("attachments") for node in plan.nodes.values()):
+        size += sum(_picture_tokens(each, Files(services.storage)) for each in lists) * BYTES_PER_TOKEN
     defaults = {name: declared.default for name, declared in plan.inputs.items()}
     edited = count_edited({**defaults, **request.inputs}, request.edits)
     is_long = size * (_share_tried(forecast, plan) if request.trial else 1) > FEW_BYTES
-    described = _described(forecast, plan, flow, services_for(flow.workspace), request.trial, has_long_inputs=is_long)
+    described = _described(forecast, plan, flow, services, request.trial, has_long_inputs=is_long)
     return described | {"edited": edited, "caps": request.caps}
+
+
+def _picture_tokens(documents: Attachment, store: Files) -> int:
+    """Of all its items' pages, going by the first that can be read."""
+    rows = documents.dataset.load(0, min(documents.rows, SAMPLED_DOCUMENTS))
+    files = [row["file"] for row in rows if isinstance(row, dict) and is_file(row.get("file")) and "problem" not in row]
+    tokens = []
+    for file in files:
+        with suppress(StepError):
+            tokens.append(Attachments(asyncio.run(parts_of(store, [file]))).picture_tokens)
+    return sum(tokens) * documents.rows // max(1, len(tokens))
 
 
 def of_rest(run: Run) -> dict[str, Any]:

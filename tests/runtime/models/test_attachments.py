@@ -89,7 +89,7 @@ async def test_documents_without_pictures_go_as_one_text_which_any_server_takes(
 
 
 @pytest.mark.parametrize("nothing", ["{{ none }}", "{{ [] }}", ""])
-async def test_a_step_with_nothing_attached_is_the_same_call_as_one_without_the_setting(model, nothing):
+async def test_with_nothing_attached_the_prompt_is_all_that_is_sent(model, nothing):
     await show(model, [], attachments=nothing)
     assert model.requests == [{"model": "small", "messages": [{"role": "user", "content": "The total?"}]}]
 
@@ -209,8 +209,8 @@ async def test_a_model_without_vision_is_asked_once_and_still_reads_the_other_do
     assert "does not take pictures. Choose a model with vision" in error and words in error
 
 
-async def test_a_server_that_takes_fewer_pictures_fails_only_the_longer_documents(model):
-    refusal = Reply(400, "At most 1 image(s) may be provided in one request.")
+@pytest.mark.parametrize("refusal", [Reply(400, "At most 1 image(s) may be provided in one request."), Reply(413)])
+async def test_a_server_that_takes_fewer_pictures_fails_only_the_longer_documents(model, refusal):
     model.answer = lambda prompt: refusal if len(sizes_in(model.requests[-1])) > 1 else "read"
     scan = await save("scan.jpg", photo())
     assert (await show_each(model, [[scan, scan], scan])).output == [None, "read"]

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from graph.values import quote
+from runtime.backoff import backoff
 from runtime.connections.connection import Connection
 from runtime.context import Attempt
 from runtime.documents.file import File
@@ -82,8 +83,7 @@ class Vision:
         with closing(Attachments([picture])) as attachments:
             await attachments.draw()
             request = Request(self.model, TEST_PROMPT, [], max_tokens=TEST_TOKENS, attachments=attachments)
-            made = await call(attempt, self.connection, request, may_stream=False, may_stop=False)
-        check_completion(made.reply, self.connection, "")
+            made = await self._answered(attempt, request)
         self.is_tested = True
         is_read = TEST_NUMBER in "".join(filter(str.isdigit, "".join(texts_in(made.reply, request))))
         # A server that gives every request the same count is not counting at all.
@@ -92,6 +92,21 @@ class Vision:
                 "was not shown the pictures, so its answer would be made up: the server counted no tokens for them, "
                 f"and the model could not read a test picture. {ADVICE}"
             )
+
+    async def _answered(self, attempt: Attempt, request: Request) -> Call:
+        """It is tried again by itself, since another attempt of the step would pay for the item's answer again."""
+        tries = 0
+        while True:
+            try:
+                made = await call(attempt, self.connection, request, may_stream=False, may_stop=False)
+                check_completion(made.reply, self.connection, "")
+                return made
+            except StepError as error:
+                if not error.retry or tries >= attempt.retries:
+                    message = f"The model may not have been shown the pictures, and a test of that failed. {error}"
+                    raise StepError(message, cause="the test picture failed", retry=False) from None
+            await asyncio.sleep(backoff(tries))
+            tries += 1
 
 
 def _test_picture() -> bytes:

@@ -20,7 +20,7 @@ from runtime.steps.llm import Llm
 from runtime.usage import Caps
 from tests.flows import each, flow, llm
 from tests.model_server import Reply
-from tests.runtime.model_runs import models_at, run_with
+from tests.runtime.model_runs import models_at, run_with, setup_lock
 from tests.sample_files import pdf
 
 save = Files(Services(None).storage).save
@@ -240,10 +240,10 @@ async def test_an_answer_stands_only_if_the_model_saw_the_pictures(model, for_it
     assert outcome.output == outputs and len(model.requests) == requests
 
 
-async def test_a_cap_does_not_stop_the_test_on_which_a_paid_answer_depends(model):
-    model.answer = lambda prompt: counting(14 + len(model.requests), "4827")
+async def test_neither_a_cap_nor_an_error_in_the_test_loses_the_answer_that_is_paid_for(model):
+    model.answer = setup_lock(counting(14, "12"), Reply(500), counting(19, "4827"))
     outcome = await show_each(model, [await save("scan.jpg", photo())], control=Control(Caps(max_tokens=1)))
-    assert outcome.output == ["4827"]
+    assert outcome.output == ["12"] and model.prompts.count("The total?") == 1
 
 
 @pytest.mark.parametrize(("counted", "fits"), [(4096, False), (2050, False), (2100, True)])

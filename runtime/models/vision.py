@@ -20,7 +20,9 @@ from runtime.models.request import Request
 from runtime.models.tokens import fills_a_context, may_leave_out_pictures
 
 ADVICE = "Choose a model with vision, or put a document's text in the prompt instead of attaching its file."
-TEST_PROMPT, TEST_NUMBER, TEST_PAGE = "Which number is in the picture?", "4827", PicturePage(448, 448)
+# The second is for when the first happens to be as long as the item's prompt.
+TEST_PROMPTS = "Which number is in the picture?", "Which number is in the picture? Give only its digits."
+TEST_NUMBER, TEST_PAGE = "4827", PicturePage(448, 448)
 # Leaves room for reasoning.
 TEST_TOKENS = 1000
 
@@ -82,12 +84,14 @@ class Vision:
         picture = Picture(File("test.png", await asyncio.to_thread(_test_picture)), 1, TEST_PAGE)
         with closing(Attachments([picture])) as attachments:
             await attachments.draw()
-            request = Request(self.model, TEST_PROMPT, [], max_tokens=TEST_TOKENS, attachments=attachments)
-            made = await self._answered(attempt, request)
+            for prompt in TEST_PROMPTS:
+                request = Request(self.model, prompt, [], max_tokens=TEST_TOKENS, attachments=attachments)
+                if (made := await self._answered(attempt, request)).tokens.prompt != counted:
+                    break
         self.is_tested = True
         is_read = TEST_NUMBER in "".join(filter(str.isdigit, "".join(texts_in(made.reply, request))))
         # A server that gives every request the same count is not counting at all.
-        if not is_read and made.tokens.prompt != counted and may_leave_out_pictures(made.tokens.prompt, TEST_PROMPT, 1):
+        if not is_read and made.tokens.prompt != counted and may_leave_out_pictures(made.tokens.prompt, prompt, 1):
             self.fault = (
                 "was not shown the pictures, so its answer would be made up: the server counted no tokens for them, "
                 f"and the model could not read a test picture. {ADVICE}"

@@ -229,7 +229,7 @@ async def test_an_error_that_quotes_the_request_is_kept_without_the_picture(mode
         (counting(14), counting(19, "I see no picture, but perhaps 7."), [None] * 3, 2),
         (counting(14), counting(19, "It is 4827."), ["a guess"] * 3, 4),
         (counting(14), counting(275, "A tiny model's nonsense"), ["a guess"] * 3, 4),
-        (counting(14), counting(14), ["a guess"] * 3, 4),
+        (counting(14), counting(14), ["a guess"] * 3, 5),
         (counting(99), None, ["a guess"] * 3, 3),
     ],
     ids=["drops them", "does not count them", "counts a larger one", "counts nothing", "counts them"],

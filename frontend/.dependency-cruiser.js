@@ -21,6 +21,7 @@ const LAYERS = {
     "files",
     "shell",
     "asks",
+    "values",
     "documents",
     "ui",
     "api",

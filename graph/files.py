@@ -4,6 +4,7 @@ It is plain JSON. The bytes stay in the workspace's storage.
 """
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 FILE_KEY = "$file"
@@ -41,3 +42,17 @@ def without_readable_file(item: Any) -> Any:
     """A document whose text is all of it is the same document when it is saved again, and its file differs."""
     is_text_document = isinstance(item, dict) and "text" in item and "problem" not in item and is_file(item.get("file"))
     return {key: value for key, value in item.items() if key != "file"} if is_text_document else item
+
+
+def files_in(value: Any) -> Iterator[dict[str, Any]]:
+    """At any depth, in order. Text that looks like one is none, and a dataset is not read."""
+    if is_file(value):
+        yield value
+    elif isinstance(value, dict | list):
+        for entry in value.values() if isinstance(value, dict) else value:
+            yield from files_in(entry)
+
+
+def page_meant(file: dict[str, Any]) -> int | None:
+    page = file.get("page")
+    return page if type(page) is int else None

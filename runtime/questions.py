@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache, reduce
+from itertools import islice
 from typing import Any
 
 from graph.cells import CellError, find_column
 from graph.datasets import LISTS, Appended, Dataset
+from graph.files import files_in, is_file, without_readable_file
 from graph.large_values import once, plain
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
@@ -23,6 +25,8 @@ from runtime.step import Step
 
 MOST_DRAFTS = 3
 LONGEST_SHOWN = 20_000
+# Of a value that is longer than that, and holds files.
+MOST_FILES, LONGEST_BESIDE_FILE = 100, 5_000
 
 Keys = tuple[str | int, ...]
 
@@ -96,6 +100,9 @@ def _cells_read(loop: PlanNode, lookup: Lookup) -> str:
     for key in filter(None, keys):
         with suppress(CellError):
             columns.add(find_column(key, row))
+    # The person sees the row's document even if no step reads it. A text that is read, and is all of it, stands for it.
+    seen = without_readable_file(row) if "text" in columns else row
+    columns.update(column for column, cell in seen.items() if is_file(cell))
     return value_digest({column: cell_as_text(cell) for column, cell in row.items() if column in columns})
 
 
@@ -190,4 +197,19 @@ def _shown(value: Any) -> Any:
         return describe(value).capitalize()
     value = without_headers(plain(value))
     text = as_text(value)
-    return value if len(text) <= LONGEST_SHOWN else shortened_with_length(text, LONGEST_SHOWN)
+    if len(text) <= LONGEST_SHOWN:
+        return value
+    start, files = shortened_with_length(text, LONGEST_SHOWN), list(islice(files_in(value), MOST_FILES))
+    if not files:
+        return start
+    # A file must stay a value, or the person could not open it.
+    brief = _with_short_texts(value)
+    return brief if len(as_text(brief)) <= LONGEST_SHOWN else {"start": start, "files": files}
+
+
+def _with_short_texts(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_short_texts(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_short_texts, value))
+    return shortened_with_length(value, LONGEST_BESIDE_FILE) if isinstance(value, str) else value

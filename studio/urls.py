@@ -6,8 +6,9 @@ from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
 from studio import pages
+from studio.api.requests import UUID_PATTERN
 from studio.routes.account import PasswordView, TokenViewSet
-from studio.routes.asks import AskViewSet
+from studio.routes.asks import AskFileViewSet, AskViewSet
 from studio.routes.connections import ConnectionViewSet
 from studio.routes.files import FileViewSet
 from studio.routes.flows.attachments import AttachmentCopyView, AttachmentPreviewView, AttachmentView, PreviewView
@@ -31,6 +32,7 @@ router.register("files", FileViewSet, basename="file")
 router.register("flows", FlowViewSet, basename="flow")
 router.register("secrets", SecretViewSet, basename="secret")
 router.register("asks", AskViewSet, basename="ask")
+router.register(f"asks/(?P<pk>{UUID_PATTERN})/files", AskFileViewSet, basename="ask-file")
 router.register("account/tokens", TokenViewSet, basename="token")
 router.register("triggers", TriggerViewSet, basename="trigger")
 router.register("runs", RunViewSet, basename="run")

@@ -2,11 +2,13 @@
 
 import uuid
 from collections.abc import Container
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
-from drf_spectacular.utils import extend_schema
+from django.http import HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
@@ -15,12 +17,16 @@ from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
 from graph.problems import Refusal
+from runtime.documents.file import File
+from runtime.documents.reading import picture_of
 from studio.api.errors import RefusalSerializer
 from studio.api.fields import TextOrNull
 from studio.api.requests import UUID_PATTERN, Form, checked
+from studio.asks.files import as_shown, file_shown
 from studio.asks.models import Ask
 from studio.execution.answering import TooLate, answer
 from studio.reports.serializers.runs import RunAskSerializer
+from studio.routes.files import NO_SUCH_FILE, SIDES, FileViewSet, once_read, page_download, stored_file
 from studio.runs.models import Run
 from studio.workspaces.access import permitted
 
@@ -52,6 +58,10 @@ class AskSerializer(RunAskSerializer):
     answered_at = serializers.DateTimeField(allow_null=True)
     created_at = serializers.DateTimeField()
     can_open_run = serializers.SerializerMethodField()
+
+    def to_representation(self, ask: Ask) -> dict[str, Any]:
+        shown: dict[str, Any] = super().to_representation(ask)
+        return shown | {part: as_shown(shown[part]) for part in ("question", "item", "drafts")}
 
     def get_answer(self, ask: Ask) -> str | None:
         return ask.answer if ask.status == Ask.Status.ANSWERED else None
@@ -89,16 +99,19 @@ class AnswersSerializer(serializers.Serializer[Any]):
     refused = UnansweredSerializer(many=True)
 
 
+def questions_for(user: Any) -> QuerySet[Ask]:
+    """An editor may answer any question of the workspace, a reviewer those for them or for nobody."""
+    theirs = Q(workspace__in=permitted(user, "edit")) | Q(assignee="") | Q(assigned_to=user)
+    return Ask.objects.filter(theirs, workspace__in=permitted(user, "answer"), run__flow__deleted_at=None)
+
+
 class AskViewSet(GenericViewSet[Ask]):
     queryset = Ask.objects.none()
     serializer_class = AskSerializer
     lookup_value_regex = UUID_PATTERN
 
     def mine(self) -> QuerySet[Ask]:
-        """An editor may answer any question of the workspace, a reviewer those for them or for nobody."""
-        user: Any = self.request.user
-        theirs = Q(workspace__in=permitted(user, "edit")) | Q(assignee="") | Q(assigned_to=user)
-        return Ask.objects.filter(theirs, workspace__in=permitted(user, "answer"), run__flow__deleted_at=None)
+        return questions_for(self.request.user)
 
     def shown(self, asks: Any, *, many: bool = False) -> Any:
         viewable = set(permitted(self.request.user, "view").values_list("pk", flat=True))
@@ -153,3 +166,19 @@ class AskViewSet(GenericViewSet[Ask]):
             asks = asks.filter(run__in=run.family()) if run else asks.none()
         page = self.paginate_queryset(asks.prefetch_related("assigned_to", Prefetch("run", Run.summaries())))
         return self.get_paginated_response(self.shown(page, many=True))
+
+
+@extend_schema(parameters=[OpenApiParameter("id", uuid.UUID, "path", description="The question's")])
+class AskFileViewSet(FileViewSet):
+    def find(self, query: dict[str, Any]) -> File:
+        """Its page and its type are the question's, whatever the caller says."""
+        asks = questions_for(self.request.user).exclude(status=Ask.Status.WITHDRAWN)
+        ask = asks.filter(pk=self.kwargs["pk"]).first()
+        file = file_shown(ask, self.kwargs["digest"], query.get("name")) if ask else None
+        if not ask or not file:
+            raise NotFound(NO_SUCH_FILE)
+        return stored_file([ask.workspace_id], file)
+
+    def one_page(self, file: File) -> HttpResponseBase:
+        """As a picture. A page that is copied out of a PDF can bring along the pictures of other pages."""
+        return once_read(partial(picture_of, file, 1, SIDES["large"]), partial(page_download, file, "jpg"))

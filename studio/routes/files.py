@@ -16,7 +16,7 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.viewsets import ViewSet
 
-from graph.files import DIGEST
+from graph.files import DIGEST, FILE_KEY, page_meant
 from graph.problems import Refusal
 from runtime.documents.file import File
 from runtime.documents.pages import LONGEST_SIDE, PICTURE_TYPE, Page, TextPage
@@ -74,14 +74,7 @@ class FileViewSet(ViewSet):
     def find(self, query: dict[str, Any]) -> File:
         """Equal digests are equal bytes, so any workspace that the caller may view will do."""
         workspaces = permitted(self.request.user, "view").values_list("pk", flat=True)
-        return self.stored(workspaces, query)
-
-    def stored(self, workspaces: Iterable[int], value: dict[str, Any]) -> File:
-        digest = self.kwargs["digest"]
-        for workspace in workspaces:
-            if (path := blob_path(blob_name(workspace, digest))).is_file():
-                return File(str(value.get("name") or digest), path, str(value.get("type") or ""), value.get("page"))
-        raise NotFound(NO_SUCH_FILE)
+        return stored_file(workspaces, {FILE_KEY: self.kwargs["digest"], **query})
 
     def one_page(self, file: File) -> HttpResponseBase:
         return once_read(partial(one_page_of, file), partial(page_download, file, "pdf"))
@@ -115,6 +108,13 @@ class FileViewSet(ViewSet):
             partial(picture_of, self.find(query), int(number), SIDES[query["size"]]),
             lambda picture: _kept(HttpResponse(picture, PICTURE_TYPE)),
         )
+
+
+def stored_file(workspaces: Iterable[int], value: dict[str, Any]) -> File:
+    for workspace in workspaces:
+        if (path := blob_path(blob_name(workspace, value[FILE_KEY]))).is_file():
+            return File(str(value.get("name") or "file"), path, str(value.get("type") or ""), page_meant(value))
+    raise NotFound(NO_SUCH_FILE)
 
 
 def once_read(start: Callable[[], Future[T]], respond: Callable[[T], HttpResponseBase]) -> Deferred:

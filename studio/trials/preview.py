@@ -1,9 +1,13 @@
 """One step and one item: its settings as filled in, and its latest result."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
+from itertools import islice
 from typing import Any
 
 from graph.datasets import LISTS
+from graph.files import files_in
 from graph.plan import PlanNode
 from graph.templates import FillError
 from graph.values import as_text, describe
@@ -28,7 +32,16 @@ from studio.trials.staleness import Edits, providers
 
 LARGEST_OUTPUT = 50_000
 LONGEST_PREVIEW = 200
-NOTHING: dict[str, Any] = {"loops": [], "settings": [], "size": None, "result": None, "is_coming": False, "tried": []}
+MOST_FILES = 100
+NOTHING: dict[str, Any] = {
+    "loops": [],
+    "settings": [],
+    "size": None,
+    "result": None,
+    "is_coming": False,
+    "tried": [],
+    "files": [],
+}
 
 
 def preview(sample: Sample, node: PlanNode, edits: Edits) -> dict[str, Any]:
@@ -42,12 +55,26 @@ def preview(sample: Sample, node: PlanNode, edits: Edits) -> dict[str, Any]:
         "result": trace and _result(sample, node, trace, edits),
         "is_coming": _is_coming(sample, node),
         "tried": [_item_preview(Sample(sample.history, (index,), sample.given), node) for index in range(first_items)],
+        "files": list(islice(_files(sample, node), MOST_FILES)),
     }
 
 
 def _loop(sample: Sample, loop: PlanNode) -> dict[str, Any]:
     turn = sample.turn(loop)
     return {"id": loop.id, "title": loop.title, "name": element_name(loop), "index": turn.path[-1], "total": turn.total}
+
+
+def _files(sample: Sample, node: PlanNode) -> Iterator[dict[str, Any]]:
+    """Those of the chosen item and of the items around it, and those in what the step reads."""
+    for loop in sample.plan.loops_around(node):
+        yield from files_in(sample.turn(loop).element)
+    beside = {name for each in sample.plan.level_of(node).nodes for name in (each.id, *each.variables)}
+    for name in dict.fromkeys(read.name for text in node.templates.values() for read in text.references):
+        with suppress(NotKnown):
+            value = sample.scope(node)(name)
+            # A list from outside the loop may hold every item's files.
+            if not (node.parent and isinstance(value, list)) or name in beside:
+                yield from files_in(value)
 
 
 def _scope(sample: Sample, node: PlanNode) -> Lookup:

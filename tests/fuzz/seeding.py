@@ -15,6 +15,7 @@ FILES = [
     ("é" * 300, b""),
     ("a.txt", b"a"),
 ]
+DIGEST = hashlib.sha256(FILES[0][1]).hexdigest()
 COLUMNS = ["item", "item.k", "item.n", "step.say", "step.inner", "step.say.x", "item.\0", "step."]
 CONDITIONS = [{"item.k": "a\0"}, {"item.n": [None, 10**400]}, {"step.say": {"like": "\ud800"}}, {"item.n": [0.5, 1]}]
 JSON = {"Content-Type": "application/json"}
@@ -25,7 +26,7 @@ FIELDS = {
     "column expected": COLUMNS,
     "columns": [{"rows": "k"}],
     "cron": ["0 0 1 1 *", "0 0 31 2 *", "0 0 L * 5#5"],
-    "digest": [hashlib.sha256(FILES[0][1]).hexdigest()],
+    "digest": [DIGEST],
     "document": documents.SOUND,
     "encoding": ["utf-8"],
     "fresh": [["say"]],
@@ -87,7 +88,7 @@ def seed(server, model):
     runs = [
         run(f"hooks/{key}/", **INPUTS),
         run(f"flows/{listed}/batches/", rows=[INPUTS, {"rows": 1}]),
-        run(f"flows/{asking}/runs/", inputs=INPUTS),
+        run(f"flows/{asking}/runs/", inputs={"rows": [[row, {"$file": DIGEST}] for row in ROWS]}),
         run(f"flows/{listed}/trials/", node="say", item=[0]),
     ]
     asks = [ask["id"] for ask in server.run(runs[2])["asks"]]

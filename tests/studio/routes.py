@@ -34,7 +34,10 @@ NEEDS = {
         GET runs/<pk>/output/ runs/<pk>/variables/ runs/<pk>/steps/<node>/output/
         GET runs/<pk>/export/ runs/<pk>/zip/ runs/<pk>/files/ runs/<pk>/files/<name>
     """,
-    "to answer": "POST asks/<pk>/answer/",
+    "to answer": """
+        POST asks/<pk>/answer/
+        GET asks/<pk>/files/<digest>/ asks/<pk>/files/<digest>/pages/ asks/<pk>/files/<digest>/pictures/<number>/
+    """,
     "to edit": """
         POST flows/ connections/ secrets/ examples/<slug>/open/
         PUT,DELETE flows/<pk>/

@@ -20,9 +20,9 @@ from studio.asks.models import Ask
 from studio.execution import lifecycle
 from studio.execution.executor import Executor
 from studio.runs.models import Run
-from studio.storage.blobs import digest_of
+from studio.storage.blobs import digest_in, save_blob
 from studio.workspaces.models import Token, Workspace
-from tests.flows import ask, each, flow, llm, step, subflow, text
+from tests.flows import ask, assign, each, flow, llm, step, subflow, text
 from tests.product import PATIENCE
 from tests.studio.routes import listed_routes, methods_of, served_routes
 
@@ -58,7 +58,9 @@ def user_of(client):
 @pytest.fixture
 def ours(commands, editor, model):
     """One of each thing in the default workspace, by the first word of its routes."""
-    document = each(text("say", "{{ item }}", output_file="said.txt"), then=[ask("check", "Well?")])
+    digest = digest_in(save_blob(Workspace.default().pk, PRIVATE.encode()))
+    asking = [assign("show", file={"$file": digest}), ask("check", "Well?")]
+    document = each(text("say", "{{ item }}", output_file="said.txt"), then=asking)
     commands.publish(PRIVATE, document)
     run = commands.run(document | {"name": PRIVATE}, {"rows": [PRIVATE]})
     address = f"/api/flows/{run['flow']}/"
@@ -74,7 +76,7 @@ def ours(commands, editor, model):
     Run.objects.update(trigger=ids["triggers"])
     ids |= {"flows": run["flow"], "runs": run["id"], "hooks": run["id"], "asks": Ask.objects.get().pk}
     parts = {"key": made["triggers"].json()["url"].split("/")[-2], "slug": "order-totals", "name": "said.txt"}
-    return ids | parts | {"input": "rows", "number": 1, "node": "each", "digest": digest_of(PRIVATE.encode())}
+    return ids | parts | {"input": "rows", "number": 1, "node": "each", "digest": digest}
 
 
 def attempt(client, method, route, ours):

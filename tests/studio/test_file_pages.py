@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import json
 from concurrent.futures import Future
 from urllib.parse import urlencode
 
@@ -11,15 +12,20 @@ from django.contrib.auth.models import User
 from httpx2 import Response
 from PIL import Image
 from pypdf import PdfReader
+from rest_framework.test import APIClient
 
 from graph.files import file_value
 from studio.api.threads import VIEW_THREADS
+from studio.asks.models import Ask
+from studio.flows.models import Flow
 from studio.routes.files import LONGEST_TEXT
 from studio.storage.blobs import digest_in, save_blob
 from studio.workspaces.models import Membership, Token, Workspace
+from tests.flows import ask, assign, each, flow, loop, text
 from tests.product import PATIENCE
 from tests.sample_files import pdf
 from tests.studio.test_request_threads import a_page_is_answered, send, status_of
+from tests.studio.test_reuse import again
 
 
 def stored(name, content, workspace=None):
@@ -47,6 +53,15 @@ class Person:
         await request.wait(PATIENCE)
         body = b"".join(part.get("body", b"") for part in parts)
         return Response(start["status"], headers=start["headers"], content=body)
+
+    def statuses(self, file, question=None):
+        under = f"asks/{question['id']}/" if question else ""
+        return {self.get(file, part, under).status_code for part in ("", "pages/", "pictures/1/")}
+
+    def inbox(self):
+        client = APIClient()
+        client.force_authenticate(self.user)
+        return client.get("/api/asks/").json()["results"]
 
 
 @pytest.fixture
@@ -92,15 +107,73 @@ def test_a_file_that_cannot_be_shown_whole_says_why(viewer):
 def test_another_workspaces_file_is_found_only_by_those_who_may_view_it_there(viewer):
     other = Workspace.objects.create(name="Other", slug="other")
     file = stored("theirs.pdf", pdf("theirs"), other)
-
-    def statuses():
-        return {viewer.get(file, part).status_code for part in ("", "pages/", "pictures/1/")}
-
-    assert statuses() == {404}
+    assert viewer.statuses(file) == {404}
     Membership.objects.create(workspace=other, user=viewer.user, role="reviewer")
-    assert statuses() == {404}
+    assert viewer.statuses(file) == {404}
     viewer.user.memberships.update(role="viewer")
-    assert statuses() == {200}
+    assert viewer.statuses(file) == {200}
+
+
+def test_a_reviewer_opens_only_the_files_that_their_own_questions_show(commands):
+    ann, bob = Person("ann", "reviewer"), Person("bob", "reviewer")
+    hers, his, fetched = (stored(f"{name}.pdf", pdf(name)) for name in ("hers", "his", "fetched"))
+    foreign = stored("foreign.pdf", pdf("foreign"), Workspace.objects.create(name="Other", slug="other"))
+    rows = [
+        {"who": "ann", "text": "long " * 10_000, "file": hers, "more": [foreign], "note": json.dumps(his)},
+        {"who": "bob", "file": his},
+    ]
+    body = assign("fetch", body=fetched), ask("gate", "Right?", assignee="{{ item.who }}")
+    commands.run(each(*body, concurrency=2), {"rows": rows})
+    [question] = ann.inbox()
+    assert question["item"]["file"] == hers and question["item"]["text"].endswith("(cut, of 50,000 characters)")
+    assert [ann.statuses(file, question) for file in (hers, fetched, his, foreign)] == [{200}, {200}, {404}, {404}]
+    assert ann.statuses(hers) == bob.statuses(hers, question) == {404}
+
+    Ask.objects.update(status="withdrawn")
+    assert ann.statuses(hers, question) == {404}
+    Ask.objects.update(status="answered")
+    assert ann.statuses(hers, question) == {200}
+    Flow.objects.update(deleted_at=question["created_at"])
+    assert ann.statuses(hers, question) == {404}
+
+
+def test_a_reviewer_who_is_shown_one_page_cannot_get_at_the_others(commands):
+    ann, whole = Person("ann", "reviewer"), stored("pay.pdf", pdf("Bob's", "Ann's"))
+    echo = loop("typed", "{{ gate }}", ask("again", "Sure?"))
+    document = each(text("say", "{{ item }}"), ask("gate", "{{ item.file }}?"), echo)
+    run = commands.run(document, {"rows": [{"file": whole | {"page": 2}}]})
+    [question] = ann.inbox()
+    assert whole["$file"] not in str(question) and ann.statuses(whole, question) == {404}
+
+    unpaged, under = {"$file": question["item"]["file"]["$file"]}, f"asks/{question['id']}/"
+    second = Person("viewer", "viewer").get(whole, "pictures/2/").content
+    assert len(ann.get(unpaged, "pages/", under).json()["pages"]) == 1
+    assert ann.get(unpaged, "pictures/1/", under, page=1).content == second
+    assert ann.get(unpaged, "pictures/2/", under).status_code == 400
+    download = ann.get(unpaged, "", under)
+    assert "pay page 2.jpg" in download.headers["Content-Disposition"] and download.content.startswith(b"\xff\xd8")
+
+    commands.answer(run, json.dumps([unpaged]))
+    [echoed] = ann.inbox()
+    assert (echoed["item"], ann.statuses(unpaged, echoed)) == (unpaged, {404})
+
+
+def test_a_list_too_long_to_show_still_shows_its_first_files(commands):
+    files = [stored("a.txt", b"a") | {"name": f"{number}.txt"} for number in range(300)]
+    commands.run(flow(assign("all", files=files), ask("gate", "Right?")))
+    [question] = Person("ann", "reviewer").inbox()
+    assert question["drafts"][0]["output"]["files"] == files[:100]
+
+
+def test_an_approval_does_not_hold_for_another_scan_under_the_same_key(commands):
+    document = each(ask("gate", "Pay?"), key="{{ item.name }}")
+
+    def scan(words, **more):
+        return {"rows": [{"name": "a.pdf", "file": stored("a.pdf", pdf(words)), **more}]}
+
+    commands.answer(commands.run(document, scan("10")), "yes")
+    assert again(commands, document, scan("10", folder="May"))["status"] == "succeeded"
+    assert again(commands, document, scan("10,000"))["status"] == "waiting"
 
 
 async def test_pictures_that_wait_to_be_drawn_hold_no_thread_and_are_dropped_with_their_callers(viewer, monkeypatch):

@@ -101,3 +101,13 @@ def test_a_long_prompt_comes_with_the_context_that_its_server_or_maker_gives(pre
     asking = (each(llm("it", "word " * 5000, connection="Own", model=name)) for name in ("own", "gpt-4o-mini", "new"))
     assert [preview(document).json()["size"]["context"] for document in asking] == [4096, 128_000, None]
     assert len(model.headers) == 1
+
+
+def test_a_preview_names_the_files_of_its_own_item_and_those_that_the_step_reads(editor):
+    first, second, logo = ({"$file": digit * 64} for digit in "123")
+    inner = loop("lines", 2, text("it", "{{ logo }} {{ rows | length }}"))
+    document = flow(loop("each", "{{ rows }}", inner), inputs={"rows": "list", "logo": "any"})
+    url = f"/api/flows/{editor.post('/api/flows/', {'document': document}).json()['id']}/preview/"
+    inputs = {"rows": [{"file": first}, {"file": second}], "logo": logo}
+    shown = editor.post(url, {"document": document, "node": "it", "item": [1, 0], "inputs": inputs})
+    assert shown.json()["files"] == [second, logo]

@@ -86,6 +86,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/asks/{id}/files/{digest}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The file, always as a download. */
+        get: operations["asks_files_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/asks/{id}/files/{digest}/pages/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description All that the file shows, in order. One that cannot be read is refused with the reason. */
+        get: operations["asks_files_pages_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/asks/{id}/files/{digest}/pictures/{number}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A page, drawn anew as a JPEG. */
+        get: operations["asks_files_pictures_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/asks/answer/": {
         parameters: {
             query?: never;
@@ -3493,6 +3544,8 @@ export interface components {
             is_coming: boolean;
             /** @description The first items, if they were tried since the last full run */
             tried: components["schemas"]["ItemPreview"][];
+            /** @description The item's, and those that the step reads */
+            files: unknown[];
         };
         StepRecord: {
             error: string | null;
@@ -4146,6 +4199,171 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TooLate"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    asks_files_retrieve: {
+        parameters: {
+            query?: {
+                name?: string;
+                /** @description If it stands for one page of a PDF */
+                page?: number;
+                type?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The value's `$file` */
+                digest: string;
+                /** @description The question's */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    asks_files_pages_retrieve: {
+        parameters: {
+            query?: {
+                name?: string;
+                /** @description If it stands for one page of a PDF */
+                page?: number;
+                type?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The value's `$file` */
+                digest: string;
+                /** @description The question's */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilePages"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    asks_files_pictures_retrieve: {
+        parameters: {
+            query?: {
+                name?: string;
+                /** @description If it stands for one page of a PDF */
+                page?: number;
+                /**
+                 * @description * `thumbnail` - thumbnail
+                 *     * `full` - full
+                 *     * `large` - large
+                 */
+                size?: "thumbnail" | "full" | "large";
+                type?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The value's `$file` */
+                digest: string;
+                /** @description The question's */
+                id: string;
+                /** @description Its place in `pages`, from 1 */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

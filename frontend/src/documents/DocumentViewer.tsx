@@ -1,7 +1,9 @@
 import { ActionIcon, Anchor, Center, Group, Loader, NumberInput, Stack, Text, Tooltip } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight, Download, FileWarning, ZoomIn, ZoomOut } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
-import { ApiError } from "../api/client";
+import { ApiError, type ErrorBody } from "../api/client";
 import { formatCount } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Loading } from "../ui/Loading";
@@ -29,6 +31,16 @@ function Problem({ children, onRetry }: { children: ReactNode; onRetry?: () => v
   );
 }
 
+/** An `img` does not say why it failed, so the server is asked again. */
+function Undrawn({ address, onRetry }: { address: string; onRetry: () => void }) {
+  const { data: reason } = useQuery({
+    queryKey: ["undrawn", address],
+    queryFn: async ({ signal }): Promise<ErrorBody> => (await fetch(address, { signal })).json(),
+    gcTime: 0,
+  });
+  return <Problem onRetry={onRetry}>This page cannot be shown. {reason?.error}</Problem>;
+}
+
 function Picture({
   file,
   number,
@@ -45,7 +57,7 @@ function Picture({
   // The sharper picture is fetched only once the first is there to look at meanwhile.
   const size = outcome === "loaded" && zoom > 1 ? "large" : "full";
   if (outcome === "failed")
-    return <Problem onRetry={() => setOutcome(undefined)}>This page could not be drawn.</Problem>;
+    return <Undrawn address={picture(number, "full")} onRetry={() => setOutcome(undefined)} />;
   return (
     <div className={classes.picture} style={{ width: `${zoom * 100}%` }}>
       <img
@@ -81,12 +93,13 @@ function PageStepper({ number, count, go }: { number: number; count: number; go:
     <Group gap={2} wrap="nowrap">
       <IconButton
         label="Previous page"
+        hint="Previous page (P)"
         Icon={ChevronLeft}
         onClick={() => go(number - 1)}
         {...atEnd(number === 1)}
       />
       <NumberInput
-        aria-label="Page"
+        aria-label="Number of the page"
         size="xs"
         w={`${String(count).length + 3}ch`}
         classNames={{ input: classes.number }}
@@ -104,6 +117,7 @@ function PageStepper({ number, count, go }: { number: number; count: number; go:
       </Text>
       <IconButton
         label="Next page"
+        hint="Next page (N)"
         Icon={ChevronRight}
         onClick={() => go(number + 1)}
         {...atEnd(number === count)}
@@ -112,13 +126,19 @@ function PageStepper({ number, count, go }: { number: number; count: number; go:
   );
 }
 
-interface Props {
-  file: FileValue;
-  /** In place of the file's name. */
-  title?: ReactNode;
+/** Neither a field nor a dialog above the viewer has a use for the key. */
+function isInFront(viewer: Element | null, { target }: Event): boolean {
+  const fields = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable], [role=menu]";
+  if (!viewer?.clientWidth || (target instanceof Element && target.closest(fields))) return false;
+  return [...document.querySelectorAll("[role=dialog]")].at(-1)?.contains(viewer) ?? true;
 }
 
-function Viewer({ file, title }: Props) {
+/** They scroll the page, and must not also step to another item or question. */
+function keepArrows(event: KeyboardEvent): void {
+  if (event.key.startsWith("Arrow")) event.stopPropagation();
+}
+
+function Viewer({ file }: { file: FileValue }) {
   const { data, error, refetch } = usePages(file);
   const { download } = useAddresses(file);
   const [number, setNumber] = useState(1);
@@ -147,33 +167,27 @@ function Viewer({ file, title }: Props) {
     scrolled.current = { left: sheet.current?.scrollLeft ?? 0, top: sheet.current?.scrollTop ?? 0 };
     setZoom(ZOOMS[ZOOMS.indexOf(zoom) + steps] ?? zoom);
   };
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey || event.altKey) return;
-    const act = {
-      PageUp: () => go(number - 1),
-      PageDown: () => go(number + 1),
-      Home: () => go(1),
-      End: () => go(count),
-    }[count > 1 ? event.key : ""];
-    const steps = { "+": 1, "=": 1, "-": -1 }[event.key];
-    if (act || steps) event.preventDefault();
-    // The arrows scroll the page here, and must not also step to another item or question.
-    if (act || steps || (event.key.startsWith("Arrow") && event.target === sheet.current))
-      event.stopPropagation();
-    if (steps) zoomBy(steps);
-    act?.();
+  const keys: Record<string, () => void> = {
+    n: () => go(number + 1),
+    p: () => go(number - 1),
+    "+": () => zoomBy(1),
+    "=": () => zoomBy(1),
+    "-": () => zoomBy(-1),
   };
+  // Wherever the focus is, so that a person can go through items and pages without moving it.
+  useWindowEvent("keydown", (event) => {
+    const act = keys[event.key.toLowerCase()];
+    if (!act || event.ctrlKey || event.metaKey || event.altKey || !isInFront(sheet.current, event)) return;
+    event.preventDefault();
+    act();
+  });
 
   return (
-    <section className={classes.viewer} aria-label="Document" onKeyDown={onKeyDown}>
+    <section className={classes.viewer} aria-label="Document">
       <div className={classes.bar}>
-        <div className={classes.title}>
-          {title ?? (
-            <Text size="sm" fw={500} truncate title={titleOf(file)}>
-              {titleOf(file)}
-            </Text>
-          )}
-        </div>
+        <Text className={classes.title} size="sm" fw={500} truncate title={titleOf(file)}>
+          {titleOf(file)}
+        </Text>
         {count > 1 && <PageStepper number={number} count={count} go={go} />}
         <Group gap={2} wrap="nowrap">
           {page && (
@@ -196,8 +210,8 @@ function Viewer({ file, title }: Props) {
           )}
         </Group>
       </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by the keyboard */}
-      <div ref={sheet} className={classes.sheet} tabIndex={0}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+      <section ref={sheet} className={classes.sheet} tabIndex={0} aria-label="Page" onKeyDown={keepArrows}>
         {error ? (
           error instanceof ApiError && [400, 404].includes(error.status) ? (
             <Problem>This file cannot be shown. {error.message}</Problem>
@@ -216,12 +230,12 @@ function Viewer({ file, title }: Props) {
             {page.is_cut && <Problem>The text goes on. Download the file to read the rest.</Problem>}
           </div>
         )}
-      </div>
+      </section>
     </section>
   );
 }
 
 /** A file, one page at a time. It fills its parent, which must have a height. */
-export function DocumentViewer(props: Props) {
-  return <Viewer key={keyOf(props.file)} {...props} />;
+export function DocumentViewer({ file }: { file: FileValue }) {
+  return <Viewer key={keyOf(file)} file={file} />;
 }

@@ -1,6 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
+import { use } from "react";
 import { client, unwrap } from "../api/client";
 import type { Schemas } from "../api/types";
+import { QuestionContext } from "./contexts";
 import { type FileValue, nameOf, pageOf, typeOf } from "./file";
 
 export type Page = Schemas["FilePage"];
@@ -14,7 +16,8 @@ function queryOf(file: FileValue): string {
 }
 
 export function useAddresses(file: FileValue) {
-  const [root, query] = [`/api/files/${file.$file}/`, queryOf(file)];
+  const question = use(QuestionContext);
+  const [root, query] = [`/api/${question ? `asks/${question}/` : ""}files/${file.$file}/`, queryOf(file)];
   return {
     download: `${root}?${query}`,
     picture: (number: number, size: PictureSize) => `${root}pictures/${number}/?${query}&size=${size}`,
@@ -22,12 +25,16 @@ export function useAddresses(file: FileValue) {
 }
 
 export function usePages(file: FileValue) {
-  const [digest, query] = [file.$file, queryOf(file)];
+  const [id, digest, query] = [use(QuestionContext), file.$file, queryOf(file)];
   return useQuery({
-    queryKey: ["file pages", digest, query],
+    queryKey: ["file pages", id, digest, query],
     queryFn: ({ signal }) => {
       const how = { signal, querySerializer: () => query };
-      return unwrap(client.GET("/api/files/{digest}/pages/", { params: { path: { digest } }, ...how }));
+      return unwrap(
+        id
+          ? client.GET("/api/asks/{id}/files/{digest}/pages/", { params: { path: { id, digest } }, ...how })
+          : client.GET("/api/files/{digest}/pages/", { params: { path: { digest } }, ...how }),
+      );
     },
     staleTime: Number.POSITIVE_INFINITY,
   });

@@ -21,3 +21,18 @@ export function titleOf(file: FileValue): string {
 
 /** Whether its pages are pictures. */
 export const isDrawn = (file: FileValue) => /^(application\/pdf|image\/(png|jpeg|webp))$/.test(typeOf(file));
+
+/** More than a person would look through beside one result. */
+const MOST_FILES = 100;
+
+/** The different files in a value, at any depth, in order. */
+export function filesIn(value: unknown): FileValue[] {
+  const found = new Map<string, FileValue>();
+  const visit = (part: unknown) => {
+    if (found.size === MOST_FILES) return;
+    if (isFileValue(part)) found.set(keyOf(part), part);
+    else if (Array.isArray(part) || isObject(part)) Object.values(part).forEach(visit);
+  };
+  visit(value);
+  return [...found.values()];
+}

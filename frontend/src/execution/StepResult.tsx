@@ -2,7 +2,7 @@ import { Paper, Text } from "@mantine/core";
 import { isObject } from "../api/json";
 import type { StepRecord } from "../api/types";
 import { formatCost, formatDuration, formatPlural } from "../ui/format";
-import { Value } from "../ui/Value";
+import { Value } from "../values/Value";
 
 type Usage = Pick<StepRecord, "duration" | "tokens" | "tokens_estimated"> & { cost?: number | null };
 

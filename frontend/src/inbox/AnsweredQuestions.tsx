@@ -3,14 +3,15 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { CheckCheck } from "lucide-react";
 import { useState } from "react";
 import { asksQuery, PAGE_SIZE } from "../asks/queries";
+import { QuestionContext } from "../documents/contexts";
 import { EmptyState } from "../ui/EmptyState";
 import { Loading } from "../ui/Loading";
 import { Pager } from "../ui/Pager";
 import { TimeAgo } from "../ui/TimeAgo";
-import { Value } from "../ui/Value";
+import { Value } from "../values/Value";
 import classes from "./Inbox.module.css";
 import { InboxHeading } from "./InboxHeading";
-import { itemPreview, Origin } from "./Origin";
+import { filesOf, itemPreview, Origin } from "./Origin";
 import { OutboxNotices } from "./OutboxNotices";
 
 export function AnsweredQuestions({ run }: { run: string | undefined }) {
@@ -45,6 +46,9 @@ export function AnsweredQuestions({ run }: { run: string | undefined }) {
                     <Origin ask={ask} />
                     {itemPreview(ask) && ` · ${itemPreview(ask)}`}
                   </Text>
+                  <QuestionContext value={ask.id}>
+                    {filesOf(ask).length > 0 && <Value value={filesOf(ask)} />}
+                  </QuestionContext>
                 </div>
                 <Value value={ask.answer} />
                 <Text size="sm" c="dimmed">

@@ -1,6 +1,6 @@
 import { Button, Group, Kbd } from "@mantine/core";
 import { Inbox, List } from "lucide-react";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { Link } from "react-router";
 import type { Ask } from "../api/types";
 import { draftsOf } from "../asks/drafts";
@@ -12,6 +12,7 @@ import { BulkAnswerDialog } from "./answering/BulkAnswerDialog";
 import { Question } from "./answering/Question";
 import classes from "./Inbox.module.css";
 import { InboxHeading } from "./InboxHeading";
+import { filesOf } from "./Origin";
 import { OutboxNotices, UndoBar } from "./OutboxNotices";
 import { QueueList } from "./queue/QueueList";
 import { useQueue, useSelection } from "./queue/useQueue";
@@ -33,6 +34,12 @@ function KeyHints({ ask }: { ask: Ask }) {
   const hints = [
     ...answering,
     ["↑ ↓", "move"],
+    ...(filesOf(ask).length > 0
+      ? [
+          ["N P", "page"],
+          ["+ −", "zoom"],
+        ]
+      : []),
     ["X", "select"],
     ["A", "select all"],
     ["T", "answer together"],
@@ -121,6 +128,8 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
     { repeating: Object.keys(moves) },
   );
 
+  // By the whole page, so that the list keeps its width from one question to the next.
+  const hasFiles = useMemo(() => queue.asks.some((ask) => filesOf(ask).length > 0), [queue.asks]);
   const empty = count === 0 && !shown;
   return (
     <>
@@ -144,7 +153,7 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
         <NoQuestions run={run} />
       ) : (
         <div className={classes.columns} data-listing={listing || undefined}>
-          <div className={classes.queue}>
+          <div className={classes.queue} data-narrow={hasFiles || undefined}>
             <QueueList
               queue={queue}
               selection={selection}

@@ -2,6 +2,7 @@ import { Anchor } from "@mantine/core";
 import { Link } from "react-router";
 import { isObject, valueText } from "../api/json";
 import type { Ask } from "../api/types";
+import { filesIn, isFileValue, titleOf } from "../documents/file";
 import { formatPath, stepPath } from "../execution/view";
 
 const PREVIEW_LENGTH = 200;
@@ -13,9 +14,18 @@ export function describeOrigin({ flow_name, run_number, iteration }: Ask): strin
     .join(" · ");
 }
 
+export const filesOf = ({ item, drafts }: Ask) => filesIn([item, drafts]);
+
 /** A line that tells an item from the others, since a loop often asks the same of each. */
 export function itemPreview({ item }: Ask): string {
-  const values = isObject(item) ? Object.values(item) : [item ?? undefined];
+  const files = filesIn(item);
+  const fields = isObject(item) && !isFileValue(item) ? Object.values(item) : [item ?? undefined];
+  // A document's item repeats its file's name and page.
+  const repeated = new Set<unknown>(files.flatMap(({ name, page }) => [name, page]));
+  const values = [
+    ...files.map(titleOf),
+    ...fields.filter((field) => !repeated.has(field) && !filesIn(field).length),
+  ];
   return values
     .map((value) => valueText(value))
     .filter(Boolean)

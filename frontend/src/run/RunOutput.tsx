@@ -1,4 +1,4 @@
-import { Button, Group, Paper, Stack, Text } from "@mantine/core";
+import { Box, Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { getRun } from "../api/runs";
@@ -7,7 +7,7 @@ import { hasEnded } from "../execution/progress";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { Section } from "../ui/Section";
-import { Value } from "../ui/Value";
+import { Value } from "../values/Value";
 import { SavedFiles } from "./download/SavedFiles";
 import { StepCards } from "./drawer/StepCard";
 
@@ -24,7 +24,9 @@ function Output({ run }: { run: WholeRun }) {
       {run.output_url ? (
         <Text size="sm">The output is too large to show here.</Text>
       ) : (
-        <Value value={run.output} />
+        <Box flex={1} miw={0}>
+          <Value value={run.output} />
+        </Box>
       )}
       <Button
         component="a"

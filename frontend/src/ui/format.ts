@@ -23,6 +23,11 @@ export function formatCompact(count: number): string {
   return count < 100_000 ? formatCount(count) : compact.format(count);
 }
 
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return formatPlural(bytes, "byte");
+  return bytes < 1000 * 1024 ? `${formatCount(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
+}
+
 /** A cost of `null` is not known, which is not the same as free. */
 export function formatCost(cost: number | null): string {
   if (cost === null) return "Unknown";

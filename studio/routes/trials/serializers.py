@@ -122,6 +122,7 @@ class StepPreviewSerializer(serializers.Serializer[Any]):
     result = StepResultSerializer(allow_null=True)
     is_coming = serializers.BooleanField(help_text="A run is going that will give a newer result")
     tried = ItemPreviewSerializer(many=True, help_text="The first items, if they were tried since the last full run")
+    files = serializers.ListField(child=serializers.JSONField(), help_text="The item's, and those that the step reads")
 
 
 class ProjectionSerializer(serializers.Serializer[Any]):

@@ -3,27 +3,30 @@ import { ChevronDown, ChevronUp } from "lucide-react";
 import { type KeyboardEvent, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Ask } from "../../api/types";
 import type { Drafts } from "../../asks/drafts";
+import { Beside } from "../../documents/Beside";
+import { QuestionContext } from "../../documents/contexts";
 import { IconButton } from "../../ui/IconButton";
 import { KindIcon } from "../../ui/KindIcon";
 import { Section } from "../../ui/Section";
 import { TimeAgo } from "../../ui/TimeAgo";
-import { Value } from "../../ui/Value";
-import { Origin } from "../Origin";
+import { Value } from "../../values/Value";
+import { filesOf, Origin } from "../Origin";
 import { OptionButtons } from "./OptionButtons";
 import classes from "./Question.module.css";
 import { TextAnswer } from "./TextAnswer";
 
-/** The item, and beside it what the steps before the question made of it. */
-function Evidence({ ask: { item, drafts } }: { ask: Ask }) {
+/** The item, and beside it what the steps before the question made of it. A document takes the item's place. */
+function Evidence({ ask: { item, drafts }, hasFiles }: { ask: Ask; hasFiles: boolean }) {
+  const given = item !== null && (
+    <Section title="Item">
+      <Paper withBorder p="sm">
+        <Value value={item} />
+      </Paper>
+    </Section>
+  );
   return (
     <div className={classes.evidence}>
-      {item !== null && (
-        <Section title="Item">
-          <Paper withBorder p="sm">
-            <Value value={item} />
-          </Paper>
-        </Section>
-      )}
+      {!hasFiles && given}
       {drafts.length > 0 && (
         <Section title="Draft">
           {drafts.map(({ node, title, kind, output }) => (
@@ -41,6 +44,7 @@ function Evidence({ ask: { item, drafts } }: { ask: Ask }) {
           ))}
         </Section>
       )}
+      {hasFiles && given}
     </div>
   );
 }
@@ -64,6 +68,7 @@ interface Props {
 /** Mounted afresh for each question, when it takes the focus. */
 export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUndo }: Props) {
   const panel = useRef<HTMLElement>(null);
+  const files = filesOf(ask);
 
   function focusField(): void {
     const field = panel.current?.querySelector("textarea");
@@ -111,7 +116,11 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUn
         <h2 id="question" className={classes.question} data-long={ask.question.length > 160 || undefined}>
           {ask.question}
         </h2>
-        <Evidence ask={ask} />
+        <QuestionContext value={ask.id}>
+          <Beside files={files}>
+            <Evidence ask={ask} hasFiles={files.length > 0} />
+          </Beside>
+        </QuestionContext>
       </div>
       <div className={classes.answer}>
         {closed && (

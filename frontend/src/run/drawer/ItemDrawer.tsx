@@ -1,10 +1,11 @@
 import { Group, Stack, Text, Title } from "@mantine/core";
 import { useClipboard, useHotkeys } from "@mantine/hooks";
-import { useQuery } from "@tanstack/react-query";
+import { useQueries, useQuery } from "@tanstack/react-query";
 import { Check, ChevronDown, ChevronUp, Link, X } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { ApiError } from "../../api/client";
-import type { OutlineNode, Run } from "../../api/types";
+import type { Iteration, OutlineNode, Run } from "../../api/types";
+import { filesIn } from "../../documents/file";
 import { itemQuery } from "../../execution/queries";
 import { formatPath, viewSearch } from "../../execution/view";
 import { ErrorNotice } from "../../ui/ErrorNotice";
@@ -35,6 +36,17 @@ function isTaken({ target }: KeyboardEvent): boolean {
   return target instanceof Element && target.closest("[role=dialog], [role=menu], [role=log]") !== null;
 }
 
+/** Those of the item, of its steps, and of the items around it: an invoice's line is checked against the invoice. */
+function useFiles(run: Run, loop: OutlineNode, path: number[], row: Iteration | undefined) {
+  const outer = [];
+  for (let id = loop.parent; id; id = run.outline.find((node) => node.id === id)?.parent ?? null)
+    outer.push(itemQuery(run.id, id, path.slice(0, -1 - outer.length)));
+  const around = useQueries({ queries: outer });
+  if (!row || around.some(({ isPending }) => isPending)) return undefined;
+  const steps = row.steps.map(({ output, settings }) => [output, settings]);
+  return filesIn([row.item, around.map(({ data }) => data?.item), steps]);
+}
+
 export function ItemDrawer({ run, loop, path }: { run: Run; loop: OutlineNode; path: number[] }) {
   const [view, setView] = useView();
   const chooseItem = useChooseItem(run, loop.id);
@@ -62,8 +74,12 @@ export function ItemDrawer({ run, loop, path }: { run: Run; loop: OutlineNode; p
   );
 
   const isMissing = item.error instanceof ApiError && item.error.status === 404;
+  const files = useFiles(run, loop, path, item.data);
+  // While the next item loads, the drawer keeps its width.
+  const [isWide, setWide] = useState(false);
+  if (files && isWide !== files.length > 0) setWide(!isWide);
   return (
-    <aside ref={drawer} className={classes.drawer} aria-label={title}>
+    <aside ref={drawer} className={classes.drawer} aria-label={title} data-wide={isWide || undefined}>
       <Group
         gap={0}
         wrap="nowrap"
@@ -84,11 +100,11 @@ export function ItemDrawer({ run, loop, path }: { run: Run; loop: OutlineNode; p
         <CopyLink loop={loop.id} path={path} />
         <IconButton label="Close item" hint="Close (Esc)" Icon={X} onClick={close} />
       </Group>
-      <Stack key={title} px="md" pb="md">
+      <Stack key={title} px="md" pb="md" flex="1 0 auto">
         {item.isPending && <Loading />}
         {isMissing && <Text c="dimmed">This loop has no such item.</Text>}
         {item.isLoadingError && !isMissing && <ErrorNotice error={item.error} onRetry={item.refetch} />}
-        {item.data && !isMissing && <ItemDetails run={run} loop={loop} row={item.data} />}
+        {item.data && !isMissing && <ItemDetails run={run} loop={loop} row={item.data} files={files ?? []} />}
       </Stack>
     </aside>
   );

@@ -8,7 +8,7 @@ import type { Run, StepRecord } from "../../api/types";
 import { inboxPath } from "../../asks/inboxView";
 import { describeUsage, Reasoning, StepOutput } from "../../execution/StepResult";
 import { ErrorNotice } from "../../ui/ErrorNotice";
-import { Value } from "../../ui/Value";
+import { Value } from "../../values/Value";
 
 export function CardLink({ to, icon: Icon, children }: { to: string; icon: LucideIcon; children: string }) {
   return (

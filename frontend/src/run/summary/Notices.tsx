@@ -8,7 +8,7 @@ import { inboxPath } from "../../asks/inboxView";
 import { useOpenCount } from "../../asks/outbox";
 import { viewSearch } from "../../execution/view";
 import { formatCount, formatPlural } from "../../ui/format";
-import { Value } from "../../ui/Value";
+import { Value } from "../../values/Value";
 import { begunLoops } from "../outline";
 
 // Most runs are queued for a moment only.

@@ -6,7 +6,7 @@ import { StreamedText } from "../../../execution/live/StreamedText";
 import { describeUsage, Failure, Reasoning, StepOutput } from "../../../execution/StepResult";
 import { formatPlural } from "../../../ui/format";
 import { StatusBadge } from "../../../ui/StatusBadge";
-import { Value } from "../../../ui/Value";
+import { Value } from "../../../values/Value";
 import { StaleBadge } from "../../running/StaleBadge";
 import classes from "./trial.module.css";
 

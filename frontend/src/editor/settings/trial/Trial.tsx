@@ -1,9 +1,12 @@
 import { Button, Text, UnstyledButton } from "@mantine/core";
 import { ChevronRight, FlaskConical } from "lucide-react";
+import { lazy, useState } from "react";
 import type { Kind } from "../../../api/types";
+import { filesIn } from "../../../documents/file";
 import { ErrorNotice } from "../../../ui/ErrorNotice";
+import { OnDemand } from "../../../ui/OnDemand";
 import { fieldsOf } from "../../document/fields";
-import { enclosingLoops, type FlowNode } from "../../document/model";
+import { enclosingLoops, type FlowNode, titleOf } from "../../document/model";
 import { Fold, TextButton } from "../../forms/controls";
 import { ItemStepper } from "../../ItemStepper";
 import { useLaunch } from "../../running/launch";
@@ -14,6 +17,8 @@ import { Estimate } from "./Estimate";
 import { Filled, Inputs, ItemPreviews, usePreview } from "./Preview";
 import { ComingResult, Result } from "./Result";
 import classes from "./trial.module.css";
+
+const TrialDocument = lazy(() => import("./TrialDocument"));
 
 /** One item, through this step: what it reads, its settings as filled in, and what it gave. */
 export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
@@ -45,6 +50,30 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
     />
   ));
   const tryStep = { action: "step", node: node.id, item } as const;
+  const tryButton = editor.canEdit && (
+    <Button
+      size="compact-xs"
+      h={24}
+      variant="default"
+      flex="none"
+      aria-label="Try this step"
+      leftSection={<FlaskConical size={13} />}
+      loading={isStarting}
+      onClick={() => launch(tryStep)}
+    >
+      {steppers.length === 1 ? "Try" : "Try this step"}
+    </Button>
+  );
+  const result =
+    preview?.is_coming && latest ? (
+      <ComingResult run={latest} item={item} node={node.id} />
+    ) : (
+      preview?.result && <Result kind={node.kind} result={preview.result} />
+    );
+  const files = filesIn([preview?.files, preview?.result?.step?.output]);
+  // Its dialog stays open on the way past an item without a file.
+  const [hasHadFiles, setHasHadFiles] = useState(false);
+  if (files.length > 0 && !hasHadFiles) setHasHadFiles(true);
 
   return (
     <section className={classes.trial} aria-label="Trial">
@@ -58,20 +87,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
           Trial
         </UnstyledButton>
         {steppers.length === 1 && steppers}
-        {editor.canEdit && (
-          <Button
-            size="compact-xs"
-            h={24}
-            variant="default"
-            flex="none"
-            aria-label="Try this step"
-            leftSection={<FlaskConical size={13} />}
-            loading={isStarting}
-            onClick={() => launch(tryStep)}
-          >
-            {steppers.length === 1 ? "Try" : "Try this step"}
-          </Button>
-        )}
+        {tryButton}
       </div>
       {!isFolded && (
         <div className={classes.body}>
@@ -102,11 +118,22 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
               {preview.settings.length > 0 && (
                 <Filled settings={preview.settings} fields={fieldsOf(kind.settings)} />
               )}
-              {preview.is_coming && latest ? (
-                <ComingResult run={latest} item={item} node={node.id} />
-              ) : (
-                preview.result && <Result kind={node.kind} result={preview.result} />
+              {hasHadFiles && (
+                <OnDemand>
+                  <TrialDocument
+                    title={titleOf(node)}
+                    files={files}
+                    controls={
+                      <>
+                        {steppers}
+                        {tryButton}
+                      </>
+                    }
+                    result={result}
+                  />
+                </OnDemand>
               )}
+              {result}
               {preview.tried.length > 1 && (
                 <ItemPreviews tried={preview.tried} chosen={item[0]} onChoose={(index) => choose(0, index)} />
               )}

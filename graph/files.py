@@ -9,6 +9,7 @@ from typing import Any
 
 FILE_KEY = "$file"
 DIGEST = re.compile("[0-9a-f]{64}")
+_WRITTEN_WITH_TEXT = re.compile(r'"text": ?"(?:[^"\\]++|\\.)++", ?"file": ?\{"\$file"')
 
 
 def is_file(value: Any) -> bool:
@@ -27,6 +28,11 @@ def without_files(value: Any) -> Any:
         return value
     renamed = {FILE_KEY: f"${FILE_KEY}"} if is_file(value) else {}
     return {renamed.get(key, key): without_files(entry) for key, entry in value.items()}
+
+
+def without_whole_documents(written: str) -> str:
+    """For a search for files that a text only names. A document's item that has its text is all there without it."""
+    return _WRITTEN_WITH_TEXT.sub("", written) if FILE_KEY in written else written
 
 
 def why_no_text(item: Any, key: Any) -> str | None:

@@ -21,7 +21,10 @@ _GAP = "\ufdd0"
 _NEEDED_GAP = re.compile(rf"(?<=[\w*]){_GAP}+(?=[\w*])")
 # Shops set a price's cents apart by style alone, and 19 and 99 would read as 1999.
 _STYLED_DIGITS = re.compile(r"(?<=\d)(?=(?:</span>)?<span class=[^<>]{1,200}>\d)")
+# The converter loses an attribute without a value at the very end of a tag.
+_BARE_TICK = re.compile(r"\schecked>", re.IGNORECASE)
 _MENUS = ("nav", "footer")
+_NOT_FILLED_IN = ("hidden", "password", "submit", "reset", "button", "image", "file")
 _GO_ON, _LEAVE_OUT = {"type": "continue"}, {"type": "skip"}
 
 
@@ -54,6 +57,13 @@ class _WordsOnly:
         is_cell = node.parent_tag in ("td", "th")
         return _instead(_GAP + " ".join(description.replace("|", " ").split()) + _GAP) if is_cell else _LEAVE_OUT
 
+    def visit_input(self, node: NodeContext, type: str, name: str | None, value: str | None) -> dict[str, str]:
+        """What was filled into a form, which the converter would drop."""
+        if type.lower() in ("checkbox", "radio"):
+            return _instead("[x] " if "checked" in node.attributes() else "[ ] ")
+        is_shown = value and type.lower() not in _NOT_FILLED_IN
+        return _instead(_GAP + " ".join(str(value).replace("|", " ").split()) + _GAP) if is_shown else _LEAVE_OUT
+
 
 def _instead(text: str) -> dict[str, str]:
     return {"type": "custom", "output": text}
@@ -73,6 +83,7 @@ def markdown_of(html: str, address: str | None = None) -> str:
     )
     # Not in a mail, where Outlook starts a new span in the middle of any number.
     html = _STYLED_DIGITS.sub(_GAP, html) if address else html
+    html = _BARE_TICK.sub(' checked="">', html)
     visitor: Any = _WordsOnly(address)
     try:
         result = convert(html.encode(errors="replace").decode(), options, visitor)

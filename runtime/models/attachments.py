@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from graph.files import FILE_KEY, is_file
+from graph.files import FILE_KEY, is_file, without_whole_documents
 from graph.values import describe, quote
 from runtime.context import Attempt
 from runtime.documents.file import File
@@ -26,8 +26,8 @@ PREPARED_AT_ONCE = 8
 SPLIT = "Read a PDF as one item for each page, or attach fewer files."
 
 _PIECE = 2**16
-# A file as `{{ }}` writes it, with the text of its document if that is written too.
-_WRITTEN_FILE = re.compile(r'("text": ?"(?:[^"\\]++|\\.)++", ?"file": ?)?\{"\$file": ?"([0-9a-f]{64})"')
+# A file as `{{ }}` writes it.
+_WRITTEN_FILE = re.compile(r'\{"\$file": ?"([0-9a-f]{64})"')
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,8 @@ def key_of(file: dict[str, Any]) -> list[Any]:
 
 def check_none_is_only_named(texts: Sequence[str], attached: list[dict[str, Any]]) -> None:
     """A model that is given a file's hash in place of its content makes an answer up."""
-    written = (found for text in texts if FILE_KEY in text for found in _WRITTEN_FILE.finditer(text))
-    if (named := {found[2] for found in written if not found[1]}) and named - {file[FILE_KEY] for file in attached}:
+    named = {digest for text in texts for digest in _WRITTEN_FILE.findall(without_whole_documents(text))}
+    if named - {file[FILE_KEY] for file in attached}:
         raise StepError(
             "The prompt holds only a file's name and size, so the model would not see what is in it. "
             "Put the file under Attachments instead, as in {{ item.file }}.",

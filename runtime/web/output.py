@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
-from graph.files import is_file
+from graph.files import is_file, without_files
 from runtime.documents.file import File
 from runtime.errors import StepError
 from runtime.files import Files
@@ -12,7 +12,7 @@ from runtime.network.masking import Masks
 from runtime.web.bodies import BadlyEncoded, NotText
 from runtime.web.downloads import LARGEST_IN_MEMORY, as_file, check_for_secrets, starts_as_text
 from runtime.web.pages import words_of
-from runtime.web.reply import Reply, body_of, check_status, without_files
+from runtime.web.reply import Reply, body_of, check_status
 
 ReadAs = Literal["auto", "page", "file"]
 T = TypeVar("T")

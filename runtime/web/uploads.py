@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from graph.files import FILE_KEY, is_file
+from graph.files import FILE_KEY, is_file, without_whole_documents
 from graph.values import as_text, quote
 from runtime.errors import StepError
 from runtime.files import Files
@@ -31,7 +31,7 @@ def check_for_references(parts: Mapping[str, Any]) -> None:
     places = {place: parts[setting] for setting, place in _PLACES.items() if setting in parts}
     places |= {f"form's field {quote(name)}": value for name, value in _fields(parts) if not is_file(value)}
     for place, value in places.items():
-        if _REFERENCE.search(as_text(value)):
+        if _REFERENCE.search(without_whole_documents(as_text(value))):
             raise StepError(
                 f"There is a file in the {place}, from where the service would get only its name and size. "
                 "Send it as the File body or as a Form field of its own, or pick the fields that you mean, "

@@ -75,6 +75,12 @@ def test_each_format_gives_its_text_or_is_a_scan():
         assert all(each in row["text"] for each in words) if number % 2 else "text" not in row
 
 
+def test_a_saved_page_gives_what_was_filled_into_its_form():
+    form = "<p>Amount<input value=480><input type=hidden value=token><input type=password value=pw></p>"
+    form += "<p><input type=radio checked>Yes <input type=radio>No</p>"
+    assert read_list("a.html", form.encode()).rows[0]["text"] == "Amount 480\n\n[x] Yes [ ] No"
+
+
 def test_a_mail_gives_its_headers_its_richest_body_and_its_attachments():
     html = "<p>Grüße</p><table><tr><th>Part<tr><td>Hinge</table>"
     attached = {"a.pdf": pdf("Inside"), "b.pdf": pdf("x", password="pw")}

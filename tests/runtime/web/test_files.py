@@ -163,6 +163,7 @@ async def test_a_file_where_only_text_can_go_fails_and_sends_nothing(service):
     assert "A file was expected" in (await send_on(service, file="{{ get.body.name }}")).error
     assert {request.path + request.method for request in service.requests} == {"/GET"}
     assert (await send_on(service, json={"name": "{{ get.body.name }}"})).status == "succeeded"
+    assert (await send_on(service, json={"text": "Its words", "file": "{{ get.body }}"})).status == "succeeded"
 
 
 async def test_a_service_that_knows_a_files_hash_cannot_have_it_sent(service, other):

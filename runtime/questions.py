@@ -8,7 +8,7 @@ from typing import Any
 
 from graph.cells import CellError, find_column
 from graph.datasets import LISTS, Appended, Dataset
-from graph.files import files_in, is_file, without_readable_file
+from graph.files import FILE_KEY, files_in, page_meant
 from graph.large_values import once, plain
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
@@ -65,7 +65,11 @@ async def upstream_digests(attempt: Attempt) -> list[str]:
                 known[name] = digests[name]
         else:
             digests[name] = known[name]
-    return [*digests.values(), *(_cells_read(loop, lookup) for loop in plan.loops_around(node) if loop.key)]
+    loops = list(plan.loops_around(node))
+    cells = [_cells_read(loop, lookup) for loop in loops if loop.key]
+    # The person sees a row's document even if no step reads it, and a signature is in no text.
+    files = [file for loop in loops for file in files_in(lookup(element_name(loop) or ""))]
+    return [*digests.values(), *cells, *(value_digest([file[FILE_KEY], page_meant(file)]) for file in files)]
 
 
 def _digest_without(value: Any, places: list[Keys], run_id: str) -> str:
@@ -100,9 +104,6 @@ def _cells_read(loop: PlanNode, lookup: Lookup) -> str:
     for key in filter(None, keys):
         with suppress(CellError):
             columns.add(find_column(key, row))
-    # The person sees the row's document even if no step reads it. A text that is read, and is all of it, stands for it.
-    seen = without_readable_file(row) if "text" in columns else row
-    columns.update(column for column, cell in seen.items() if is_file(cell))
     return value_digest({column: cell_as_text(cell) for column, cell in row.items() if column in columns})
 
 

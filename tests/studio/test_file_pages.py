@@ -176,6 +176,17 @@ def test_an_approval_does_not_hold_for_another_scan_under_the_same_key(commands)
     assert again(commands, document, scan("10,000"))["status"] == "waiting"
 
 
+def test_an_answer_does_not_hold_for_another_file_with_the_same_text(commands):
+    document = each(ask("gate", "Is it signed? {{ item.text }}"))
+
+    def contract(drawing):
+        return {"rows": [{"name": "a.pdf", "text": "Terms", "file": stored("a.pdf", pdf(drawing))}]}
+
+    commands.answer(commands.run(document, contract("")), "no")
+    assert again(commands, document, contract(""))["status"] == "succeeded"
+    assert again(commands, document, contract("A signature"))["status"] == "waiting"
+
+
 async def test_pictures_that_wait_to_be_drawn_hold_no_thread_and_are_dropped_with_their_callers(viewer, monkeypatch):
     jobs = []
     monkeypatch.setattr("studio.routes.files.picture_of", lambda *_: jobs.append(Future()) or jobs[-1])

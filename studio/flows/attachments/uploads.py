@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +23,8 @@ from studio.storage.models import Blob
 from studio.storage.references import keep_blobs
 
 _AT_ONCE = 500
+# Each file waits for the disk, and those waits can overlap.
+_WRITERS = 4
 
 
 @dataclass(frozen=True)
@@ -59,12 +63,17 @@ def store_files(workspace_id: int, files: Sequence[File]) -> list[list[str]]:
     blobs = [blob_name(workspace_id, file.digest) for file in files]
     for start in range(0, len(files), _AT_ONCE):
         Blob.use(*blobs[start : start + _AT_ONCE])
-    for file, blob in zip(files, blobs, strict=True):
-        write_once(blob, file.size, partial(_pieces, file))
+    with ThreadPoolExecutor(_WRITERS) as writers:
+        distinct = dict(zip(blobs, files, strict=True))
+        deque(writers.map(_write, distinct, distinct.values()), maxlen=0)
     return [
         [file.name, blob] + ([] if file.folder is None else [file.folder])
         for file, blob in zip(files, blobs, strict=True)
     ]
+
+
+def _write(blob: str, file: File) -> None:
+    write_once(blob, file.size, partial(_pieces, file))
 
 
 def _pieces(file: File) -> Iterator[bytes]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from graph.wording import some_of
+
 # In pixels. An A4 page then has 137 dots an inch, which keeps small print legible, and servers scale larger ones down.
 LONGEST_SIDE = 1600
 PICTURE_TYPE = "image/jpeg"
@@ -42,3 +44,18 @@ class DocumentText:
         scanned = set(self.scanned)
         is_scan = all(number in scanned or not text.strip() for number, text in enumerate(self.pages, 1))
         return "" if is_scan else "\n\n".join(filter(None, self.pages))
+
+    @property
+    def missing(self) -> str:
+        """Sentences on what it holds that its text lacks."""
+        if not self.scanned:
+            return " ".join(self.gaps)
+        numbers = some_of([str(number) for number in self.scanned])
+        subject = f"Pages {numbers} are pictures" if self.scanned[1:] else f"Page {numbers} is a picture"
+        return " ".join([f"{subject}, whose words are not in its text.", *self.gaps])
+
+    @property
+    def marked_text(self) -> str:
+        """With a last line that says what is missing, since whoever reads it must not take it for the whole."""
+        text = self.text
+        return f"{text}\n\n[{self.missing}]" if text and self.missing else text

@@ -101,7 +101,7 @@ def _items(file: File, value: dict[str, Any], found: DocumentText | Refusal, by_
 
 
 def _item(named: dict[str, Any], value: dict[str, Any], found: DocumentText | Refusal) -> dict[str, Any]:
-    text, problem = found.text if isinstance(found, DocumentText) else "", _problem(found)
+    text, problem = found.marked_text if isinstance(found, DocumentText) else "", _problem(found)
     return named | ({"text": text} if text else {}) | {"file": value} | ({"problem": problem} if problem else {})
 
 
@@ -111,10 +111,7 @@ def _problem(found: DocumentText | Refusal) -> str | None:
         return str(found)
     if not found.text:
         return None if found.scanned else "It is blank: it has neither text nor pictures."
-    if not (numbers := some(map(str, found.scanned))):
-        return " ".join(found.gaps) or None
-    subject = f"Pages {numbers} are scans" if found.scanned[1:] else f"Page {numbers} is a scan"
-    return f"{subject}, and not in its text."
+    return found.missing or None
 
 
 def _described(document: Document, found: DocumentText | Refusal) -> Document:

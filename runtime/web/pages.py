@@ -54,12 +54,7 @@ async def _document_text(file: File) -> str:
     if not found.text.strip() and found.scanned:
         what = "a picture" if file.kind == "image" else "a scan"
         raise _no_words(f"{quote(file.name)} is {what}, and has no text to read. {_ATTACH}")
-    # Whoever reads the text must not take it for the whole.
-    gaps = [
-        *(f"Page {number} is a picture, whose words are not in this text." for number in found.scanned),
-        *found.gaps,
-    ]
-    return f"{found.text}\n\n[{' '.join(gaps)}]" if gaps else found.text
+    return found.marked_text
 
 
 def _no_words(message: str) -> StepError:

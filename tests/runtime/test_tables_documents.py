@@ -87,7 +87,8 @@ def test_a_mail_gives_its_headers_its_richest_body_and_its_attachments():
     [row] = read_list("m.eml", mail("See the HTML", attached, html=html, sender="Zoë", charset="latin-1")).rows
     assert row["text"] == (
         "From: Zoë <billing@example.com>\nSubject: Your invoice\n\nGrüße\n\n| Part |\n| --- |\n| Hinge |\n\n"
-        'Attachment "a.pdf":\n\nInside\n\nAttachment "b.pdf", which cannot be read.'
+        'Attachment "a.pdf":\n\nInside\n\nAttachment "b.pdf", which cannot be read.\n\n'
+        '[Its attachment "b.pdf" cannot be read. It is protected by a password. Save a copy without one.]'
     )
     assert "password" in row["problem"]
 
@@ -122,7 +123,8 @@ def test_a_scanners_stamp_is_no_text_and_a_scanned_page_among_others_is_named():
     stamped, partly = joined(INVOICE.scan(), stamp="Scanned with a phone"), joined(pdf("Cover"), INVOICE.scan())
     table = read_files([File("a.pdf", stamped), File("b.pdf", partly), File("c.docx", word(INVOICE.png()))])
     assert [each.state for each in table.documents] == ["scan", "partly", "scan"]
-    assert plain(table)[1] == {"name": "b.pdf", "text": "Cover", "problem": "Page 2 is a scan, and not in its text."}
+    gap = "Page 2 is a picture, whose words are not in its text."
+    assert plain(table)[1] == {"name": "b.pdf", "text": f"Cover\n\n[{gap}]", "problem": gap}
 
 
 def test_a_pdf_can_give_an_item_for_each_page():

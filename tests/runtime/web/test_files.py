@@ -210,7 +210,7 @@ async def test_a_document_is_its_text_and_json_stays(service, method):
     mail = b"Subject: Hi\r\nContent-Transfer-Encoding: base64\r\n\r\nSGVsbG8="
     for answer, words in [
         (Answer(PDF, headers=HTML), "Total 12.50\n\nPage two"),
-        (Answer(letter_and_scan()), "Letter\n\n[Page 2 is a picture, whose words are not in this text.]"),
+        (Answer(letter_and_scan()), "Letter\n\n[Page 2 is a picture, whose words are not in its text.]"),
         (Answer(word("Deliver by Friday")), "Deliver by Friday"),
         (Answer(mail, headers={"Content-Type": "message/rfc822"}), "Subject: Hi\n\nHello"),
         (Answer(b"a <b> c", headers={"Content-Type": "text/plain"}), "a <b> c"),

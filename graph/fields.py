@@ -15,12 +15,13 @@ from jinja2 import nodes
 from graph.cells import CellError, find_column
 from graph.choices import open_fields
 from graph.conflicts import port_needs
-from graph.files import why_no_text
+from graph.files import is_file, why_no_text
 from graph.kinds import SECRETS
 from graph.names import GUARDRAIL_NAME
 from graph.plan import Level, Plan, PlanNode
 from graph.possible import ANYTHING, Choice, OneOf, allowed_by, alternatives, choices_of, entry_of, values_at
 from graph.problems import Problem
+from graph.structural import LOOP_INDEX
 from graph.templates import TemplateError
 from graph.templates.arithmetic import whole_number
 from graph.templates.catalogue import DEFAULTING, PICKING, PRESENCE_TESTS
@@ -118,11 +119,27 @@ class FieldCheck:
                     self._setting(node.key.text, Reading(node, "key", runs and not source.is_selected))
                 self.elements[node] = source if node.config.get("batch_size") else source.entry()
                 self._check_level(node.body, runs and not source.is_selected)
+                self._check_documents_are_read(node, source)
             if node.until:
                 self._setting(node.config["until"], Reading(node, "until", runs))
             for policy in ("guardrail", "output_file"):
                 if getattr(node, policy):
                     self._setting(getattr(node.policies, policy), Reading(node, policy, runs))
+
+    def _check_documents_are_read(self, loop: PlanNode, source: Known) -> None:
+        """A model that is asked about a document which it was not given answers all the same."""
+        first = next(alternatives(entry_of(source.value)))
+        if not (isinstance(first, dict) and is_file(first.get("file"))):
+            return
+        name, steps = element_name(loop), [each for each in loop.walk() if each is not loop]
+        read = {reference.name for each in steps for text in each.templates.values() for reference in text.references}
+        model = next((each for each in steps if each.kind and "attachments" in each.kind.fillings()), None)
+        if model and read.isdisjoint({name, LOOP_INDEX}):
+            message = (
+                f"{quote(model.id)} is not given the document, so its answers would be made up. "
+                f"Choose {name}.file under Attachments, or put {{{{ {name}.text }}}} in the prompt."
+            )
+            self.unmet.append(Problem("bad_config", model.id, message))
 
     def _setting(self, value: Any, reading: Reading) -> Known:
         if isinstance(value, dict | list):

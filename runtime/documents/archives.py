@@ -21,6 +21,7 @@ DEEPEST_ZIP = 3
 _SYSTEM = re.compile(r"\.[^.].*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r|\$RECYCLE\.BIN", re.IGNORECASE)
 _LOCKED, _UTF_8 = 1 << 0, 1 << 11
 _LINK = 0o12
+_DAMAGED = "It is damaged, or is no zip. Make or download it again."
 
 
 def check_amount(count: int, size: int, subject: str = "The files") -> None:
@@ -52,6 +53,17 @@ def unpacked(files: Sequence[File]) -> Iterator[list[File]]:
     with TemporaryDirectory(prefix="loopstudio-") as folder:
         unpacking = _Unpacking(Path(folder), len(others), sum(file.size for file in others))
         yield read_alone(partial(unpacking.of, given))
+
+
+def files_inside(file: File, most_bytes: int) -> list[File]:
+    """For a reader's process, and a small zip. Zips inside it stay as they are."""
+    with _opened(file) as (archive, entries):
+        if len(entries) > MAX_FILES or sum(entry.file_size for entry in entries) > most_bytes:
+            raise DocumentError("It unpacks to too much. Give it on its own.")
+        try:
+            return _tidied([File(_name_of(entry), archive.read(entry), folder="") for entry in entries])
+        except Exception:
+            raise DocumentError(_DAMAGED) from None
 
 
 def _tidied(files: Iterable[File]) -> list[File]:
@@ -135,7 +147,7 @@ def _opened(file: File) -> Iterator[tuple[ZipFile, list[ZipInfo]]]:
         try:
             archive = ZipFile(content)
         except Exception:
-            raise _Unreadable("It is damaged, or is no zip. Make or download it again.") from None
+            raise _Unreadable(_DAMAGED) from None
         entries = [
             entry
             for entry in archive.infolist()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from graph.values import quote
+from runtime.documents.archives import files_inside
 from runtime.documents.decoding import decode
 from runtime.documents.file import OFFICE_SIGNATURE, ZIP_SIGNATURE, DocumentError, File
 from runtime.documents.pages import DocumentText, Page, PicturePage, TextPage
@@ -11,8 +12,8 @@ from runtime.documents.pages import DocumentText, Page, PicturePage, TextPage
 MAX_TEXT_BYTES = 100 * 2**20
 # Mails inside mails.
 _DEEPEST = 5
-# In pixels. A picture in a mail or a Word file with a side shorter than this is a logo, an icon or a rule.
-_SMALLEST_PICTURE = 300
+# A picture inside a document that has fewer pixels than this, such as 400 by 250, is a logo, an icon or a rule.
+_FEWEST_PIXELS = 100_000
 _ADVICE = {
     **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), "Save it as PDF or as .docx."),
     **dict.fromkeys((".ppt", ".pptx", ".odp"), "Save it as PDF."),
@@ -34,7 +35,7 @@ class _Parts:
     """A document taken apart into texts, and into PDFs and images."""
 
     found: list[str | File] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def add(self, file: File, encoding: str | None = None, depth: int = 0) -> "_Parts":
@@ -51,17 +52,18 @@ class _Parts:
         elif file.kind == "html":
             from w3lib.encoding import html_to_unicode
 
-            from runtime.documents.markup import markdown_of
+            from runtime.documents.markup import markdown_of, pictures_in
 
             label = encoding and f"text/html; charset={encoding}"
-            self.found.append(markdown_of(html_to_unicode(label, file.read())[1]))
+            _, html = html_to_unicode(label, file.read())
+            self.found += [markdown_of(html), *filter(_is_large_picture, pictures_in(html))]
         else:
             self._add_text(file, encoding)
         return self
 
     def _add_text(self, file: File, encoding: str | None) -> None:
         if advice := advice_for(file):
-            raise DocumentError(f"Its format cannot be read. {advice}")
+            raise DocumentError(f"Its format is not one that is read. {advice}")
         if file.kind == "zip":
             raise DocumentError("It is a zip that is locked, damaged or inside too much else. Give it on its own.")
         if file.head(4) in (ZIP_SIGNATURE, OFFICE_SIGNATURE):
@@ -71,7 +73,7 @@ class _Parts:
         self.notes += notes
 
     def _add_word(self, file: File) -> None:
-        from runtime.documents.markup import word_parts
+        from runtime.documents.word import word_parts
 
         text, pictures = word_parts(file)
         self.found += [text, *filter(_is_large_picture, pictures)]
@@ -89,14 +91,18 @@ class _Parts:
 
     def _add_attachment(self, file: File, depth: int) -> None:
         try:
+            if file.kind == "zip" and file.folder is None:
+                for each in files_inside(file, MAX_TEXT_BYTES):
+                    self._add_attachment(each, depth)
+                return
             inner = _Parts().add(file, depth=depth + 1)
             list(inner.pages())
         except DocumentError as error:
             self.found.append(f"Attachment {quote(file.name)}, which cannot be read.")
-            self.gaps.append(f"Its attachment {quote(file.name)} cannot be read. {error}")
+            self.unread.append(f"Its attachment {quote(file.name)} cannot be read. {error}")
         else:
             self.found += [f"Attachment {quote(file.name)}:", *inner.found]
-            self.gaps += inner.gaps
+            self.unread += inner.unread
             self.notes += inner.notes
 
     def pages(self) -> Iterator[tuple[Page, File | None, int]]:
@@ -131,7 +137,7 @@ def _is_large_picture(file: File, *, if_unreadable: bool = False) -> bool:
     except DocumentError:
         # Signatures and trackers are often GIFs.
         return if_unreadable and file.type != "image/gif"
-    return min(page.width, page.height) >= _SMALLEST_PICTURE
+    return page.width * page.height >= _FEWEST_PIXELS
 
 
 def pages_of(file: File) -> list[Page]:
@@ -165,8 +171,7 @@ def text_of(file: File, encoding: str | None) -> DocumentText:
     text = "\n\n".join(filter(None, texts))
     if has_pictures and not text.strip():
         return DocumentText([""], scanned=[1])
-    gaps = [*parts.gaps, "The words in its pictures are not in its text."] if has_pictures else parts.gaps
-    return DocumentText([text], gaps=gaps, notes=parts.notes)
+    return DocumentText([text], has_pictures=has_pictures, unread=parts.unread, notes=parts.notes)
 
 
 def _text_in(file: File) -> DocumentText:

@@ -8,7 +8,7 @@ from typing import Any
 from w3lib.encoding import html_to_unicode
 
 from runtime.documents.file import DocumentError, File
-from runtime.documents.markup import markdown_of
+from runtime.documents.markup import markdown_of, pictures_in
 
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _BODIES = ("text/html", "text/plain")
@@ -41,5 +41,6 @@ def _parts(part: Any) -> Iterator[str | File]:
     elif type in _BODIES and not part.is_attachment():
         _, text = html_to_unicode(part.get("Content-Type"), part.get_payload(decode=True))
         yield markdown_of(text) if type == "text/html" else text.replace("\r\n", "\n").strip()
+        yield from pictures_in(text) if type == "text/html" else ()
     elif type not in _SIGNATURES:
         yield File(part.get_filename() or "without a name", part.get_payload(decode=True), type)

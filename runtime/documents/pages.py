@@ -33,8 +33,10 @@ class DocumentText:
     """A PDF has one for each of its pages, and any other document has one."""
     scanned: list[int] = field(default_factory=list)
     """The numbers of the pages that are pictures, whose words are not in the text."""
-    gaps: list[str] = field(default_factory=list)
-    """Sentences on what else it holds that the text lacks."""
+    has_pictures: bool = False
+    """A document that is no PDF holds some beside its text."""
+    unread: list[str] = field(default_factory=list)
+    """Sentences on the attachments that are neither in its text nor among its pages."""
     notes: list[str] = field(default_factory=list)
     """Sentences on what was assumed."""
 
@@ -49,10 +51,10 @@ class DocumentText:
     def missing(self) -> str:
         """Sentences on what it holds that its text lacks."""
         if not self.scanned:
-            return " ".join(self.gaps)
+            return " ".join([*self.unread, *["The words in its pictures are not in its text."] * self.has_pictures])
         numbers = some_of([str(number) for number in self.scanned])
         subject = f"Pages {numbers} are pictures" if self.scanned[1:] else f"Page {numbers} is a picture"
-        return " ".join([f"{subject}, whose words are not in its text.", *self.gaps])
+        return f"{subject}, whose words are not in its text."
 
     @property
     def marked_text(self) -> str:

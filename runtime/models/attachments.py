@@ -69,11 +69,14 @@ def _no_file(value: Any, is_in_list: bool) -> str:
     )
 
 
-def key_of(file: dict[str, Any]) -> list[Any]:
-    """All of a file that decides what the model is shown. No name is sent with a PDF or an image."""
-    name, type = str(file.get("name") or ""), str(file.get("type") or "")
-    is_drawn = File(name, b"", type).kind in ("pdf", "image")
-    return [file[FILE_KEY], file.get("page"), *([] if is_drawn else [name, type])]
+def key_of(files: list[dict[str, Any]]) -> list[Any]:
+    """All that decides what the model is shown. A name is sent only to tell one text from other files."""
+    keys = []
+    for file in files:
+        named = File(str(file.get("name") or ""), b"", str(file.get("type") or ""))
+        as_text = [named.type, *[named.name] * (len(files) > 1)]
+        keys.append([file[FILE_KEY], file.get("page"), *([] if named.kind in ("pdf", "image") else as_text)])
+    return keys
 
 
 def check_none_is_only_named(texts: Sequence[str], attached: list[dict[str, Any]]) -> None:
@@ -95,9 +98,11 @@ async def parts_of(store: Files, files: list[dict[str, Any]]) -> list[Part]:
     for value in files:
         file = await store.find(value)
         pages = await from_reader(file, pages_of(file))
+        await _check_nothing_is_lost(file)
+        name = f" name={quote(file.name)}" if len(files) > 1 else ""
         for number, page in enumerate(pages, 1):
             if isinstance(page, TextPage):
-                parts.append(f"<document name={quote(file.name)}>\n{page.text.strip()}\n</document>\n\n")
+                parts.append(f"<document{name}>\n{page.text.strip()}\n</document>\n\n")
                 size += len(page.text.encode(errors="replace"))
             else:
                 parts.append(Picture(file, number, page))
@@ -113,6 +118,15 @@ async def parts_of(store: Files, files: list[dict[str, Any]]) -> list[Part]:
             message = f"{subject} is blank, so there is nothing to show the model. Leave it out."
             raise StepError(message, cause="an attachment is blank", retry=False)
     return parts
+
+
+async def _check_nothing_is_lost(file: File) -> None:
+    """The attachment that cannot be read may be the very invoice."""
+    is_mail = await asyncio.to_thread(lambda: file.kind) == "email"
+    if is_mail and (unread := (await from_reader(file, text_of(file))).unread):
+        advice = "To go on without that, put the mail's text in the prompt, and attach nothing."
+        message = f"The model would not see all of {quote(file.name)}. {unread[0]} {advice}"
+        raise StepError(message, cause="a mail's attachment cannot be read", retry=False)
 
 
 async def _is_blank_pdf(file: File) -> bool:

@@ -134,7 +134,7 @@ class Llm(Step):
         # Before it is filled in, the setting stands for itself.
         with suppress(StepError):
             if files := files_in(self.attachments):
-                config["attachments"] = list(map(key_of, files))
+                config["attachments"] = key_of(files)
             else:
                 config.pop("attachments", None)
         try:

@@ -9,8 +9,7 @@ from PIL import Image, ImageChops, ImageStat
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
-from tests.browser.canvas import node
-from tests.browser.controls import button, choose_file, downloaded, opened
+from tests.browser.controls import button, choose_file, downloaded, drag_files, opened
 from tests.invoices import Invoice, mixed
 from tests.model_server import Reply
 from tests.sample_files import pdf, sheets_of, zipped
@@ -76,8 +75,15 @@ def test_a_zip_of_mixed_invoices_becomes_a_workbook_with_a_row_for_each_line(
     ]
 
 
-def test_a_dropped_folder_starts_a_flow_that_reads_its_texts_page_by_page(page, server, home, canvas, tmp_path):
-    for path, data in {"b.pdf": pdf("One", "Two"), "old/a.txt": b"Three", ".git/HEAD": b"x"}.items():
+def test_a_dropped_folder_is_read_page_by_page_and_so_are_the_scans_that_replace_it(
+    page, server, home, canvas, model, tmp_path
+):
+    for path, data in {
+        "b.pdf": pdf("One", "Two"),
+        "old/a.txt": b"Three",
+        "private.txt": b"x",
+        ".git/HEAD": b"x",
+    }.items():
         (file := tmp_path / "Letters" / path).parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
     expect(page.get_by_role("region", name="Start from a file")).to_be_visible()
@@ -87,6 +93,7 @@ def test_a_dropped_folder_starts_a_flow_that_reads_its_texts_page_by_page(page, 
         devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 300, "y": 300, "data": data})
     dialog = page.get_by_role("dialog")
     dialog.get_by_label("Read as").select_option(label="One item per page")
+    dialog.get_by_role("checkbox", name="Use private.txt").uncheck()
     expect(dialog.get_by_role("status").first).to_have_text("3 pages")
     button(dialog, "Create flow").click()
 
@@ -96,4 +103,18 @@ def test_a_dropped_folder_starts_a_flow_that_reads_its_texts_page_by_page(page, 
         "Letters",
         [("b.pdf", None, "One"), ("b.pdf", None, "Two"), ("a.txt", "old", "Three")],
     )
-    assert node(made["document"], "answer")["config"]["prompt"].endswith("{{ item.text }}")
+
+    expect(dialog).to_be_hidden()
+    newer = {"b.pdf": pdf("One", "Two"), "c.pdf": INVOICES[0].scan(), "private.txt": b"x"}
+    drag_files(page, {"Letters.zip": zipped(newer)}, "dragover", "drop")
+    expect(dialog.get_by_role("status").first).to_have_text("3 pages")
+    expect(dialog.get_by_role("checkbox", name="Use private.txt")).not_to_be_checked()
+    button(dialog, "Replace").click()
+    expect(dialog).to_be_hidden()
+    assert server.settled(canvas.run())["status"] == "succeeded"
+    contents = [request["messages"][-1]["content"] for request in model.requests]
+    assert sorted(each.split()[-1] if isinstance(each, str) else each[0]["type"] for each in contents) == [
+        "One",
+        "Two",
+        "image_url",
+    ]

@@ -1,5 +1,6 @@
 """Documents, zips and folders as items."""
 
+import base64
 import hashlib
 import io
 import struct
@@ -125,6 +126,18 @@ def test_a_scanners_stamp_is_no_text_and_a_scanned_page_among_others_is_named():
     assert [each.state for each in table.documents] == ["scan", "partly", "scan"]
     gap = "Page 2 is a picture, whose words are not in its text."
     assert plain(table)[1] == {"name": "b.pdf", "text": f"Cover\n\n[{gap}]", "problem": gap}
+
+
+def test_an_invoice_is_found_in_a_mails_zip_in_a_pages_own_picture_and_in_a_low_screenshot():
+    page = b"<p>See below<img src='data:image/png;base64,%b'>" % base64.b64encode(INVOICE.png())
+    files = {
+        "a.eml": mail("Hello", {"bills.zip": zipped({"a.pdf": pdf("Inside")})}),
+        "b.html": page,
+        "c.docx": word("See below", saved(Image.new("L", (640, 290)), "PNG")),
+    }
+    table = read_list("z.zip", zipped(files))
+    assert [each.state for each in table.documents] == ["text", "partly", "partly"]
+    assert table.rows[0]["text"].endswith('Attachment "a.pdf":\n\nInside')
 
 
 def test_a_pdf_can_give_an_item_for_each_page():

@@ -24,7 +24,7 @@ IMPORT_IDS = ",".join(f'"{{""ImportId"":""{name}""}}"' for name in ("startDate",
 
 @pytest.fixture(params=["csv", "workbook"])
 def read(request, monkeypatch):
-    monkeypatch.setattr("runtime.tables.reading.read_in_subprocess", lambda read: read())
+    monkeypatch.setattr("runtime.tables.reading.read_alone", lambda read: read())
 
     def read(text, reading=None, **options):
         data = text.encode() if request.param == "csv" else workbook(*csv.reader(io.StringIO(text)))

@@ -13,7 +13,7 @@ from studio.flows.models import Attachment
 from studio.storage.blobs import blob_name
 from studio.storage.models import BlobReference
 from studio.workspaces.models import Workspace
-from tests.flows import each, output, text
+from tests.flows import each, llm, output, text
 from tests.invoices import Invoice
 from tests.sample_files import pdf, zipped
 
@@ -74,6 +74,15 @@ def test_the_editor_warns_if_a_step_reads_the_text_and_no_document_has_one(edito
     assert attach(SCAN, pdf("One"))["problems"] == []
     [problem] = attach(SCAN)["problems"]
     assert problem["severity"] == "warning" and "Attachments" in problem["message"]
+
+
+def test_a_loop_over_documents_is_refused_if_its_model_is_not_given_them(commands):
+    def run(**settings):
+        document = commands.file(each(llm("read", "Who is the seller?", **settings)))
+        return commands.json("run", document, "--file", f"rows={commands.file(SCAN, '.pdf')}")
+
+    assert '"read" is not given the document' in run()["error"]
+    assert run(attachments="{{ item.file }}")["status"] == "succeeded"
 
 
 def test_a_command_takes_a_folder_and_only_the_step_that_reads_a_missing_text_fails(commands, tmp_path):

@@ -96,6 +96,7 @@ def test_a_prompts_size_counts_all_that_is_sent_and_says_what_is_not_known(previ
 
 def test_a_long_prompt_comes_with_the_context_that_its_server_or_maker_gives(preview, editor, model, monkeypatch):
     monkeypatch.setattr("studio.trials.prompt_size.PATIENCE", 60)
+    monkeypatch.setattr("studio.trials.prompt_size.KEPT_SECONDS", 10**12)
     model.models = Reply(body={"data": [{"id": "own", "max_model_len": 4096}, {"id": "gpt-4o-mini"}]})
     assert editor.post("/api/connections/", {"name": "Own", "base_url": model.url}).status_code == 201
     asking = (each(llm("it", "word " * 5000, connection="Own", model=name)) for name in ("own", "gpt-4o-mini", "new"))

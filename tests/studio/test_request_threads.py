@@ -16,6 +16,7 @@ from studio.api.streams import streamed
 from studio.api.threads import DOWNLOAD_THREADS, VIEW_THREADS, download_threads, file_threads, view_threads
 from studio.asgi import application
 from studio.flows.attachments.attaching import attach, read_for
+from studio.flows.attachments.uploads import Upload
 from studio.flows.models import Flow
 from studio.runs.models import Run
 from studio.triggers.models import Trigger
@@ -70,7 +71,7 @@ async def test_the_health_check_is_answered_while_every_other_thread_is_busy(tra
 async def test_files_that_wait_to_be_read_hold_up_no_other_request(transactional_db, monkeypatch, route):
     def make():
         made = Flow.begin(Workspace.default(), flow())
-        attach(made, "rows", read_for(made, "rows", [File("a.csv", b"name\nAnn")], {}))
+        attach(made, "rows", read_for(made, "rows", Upload.of([File("a.csv", b"name\nAnn")]), {}))
         return made.pk, Token.issue(User.objects.create_superuser("uploader"))
 
     def read_slowly(*arguments):

@@ -36,3 +36,7 @@ export function filesIn(value: unknown): FileValue[] {
   visit(value);
   return [...found.values()];
 }
+
+/** An expression for the file of that document's item, but only where its text is not all of it. */
+export const fileUnlessText = (item: string) =>
+  `${item}.file if ${item}.text is not defined or ${item}.problem is defined else none`;

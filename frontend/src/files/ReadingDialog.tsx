@@ -37,6 +37,8 @@ function without(file: FilePreview, leftOut: string[]): FilePreview {
 export type ConfirmProps = {
   title: string;
   confirmLabel: string;
+  /** To begin with, and again whenever this changes. */
+  chosen?: ReadingOptions;
   /** Shown above the rows. */
   remark?: (file: FilePreview) => ReactNode;
   /** Shown beside the buttons. */
@@ -47,16 +49,21 @@ export type ConfirmProps = {
 };
 type Props = ConfirmProps & {
   name: string;
-  chosen?: ReadingOptions;
   read: (options: ReadingOptions, signal: AbortSignal) => Promise<FilePreview>;
   onConfirm: (options: ReadingOptions, preview: FilePreview) => Promise<unknown>;
 };
 
 export function ReadingDialog(props: Props) {
-  const { title, confirmLabel, remark, beside, name, chosen = {}, read, onConfirm, onClose } = props;
+  const { title, confirmLabel, remark, beside, name, chosen, read, onConfirm, onClose } = props;
   // Apart from the options, since leaving a file out needs no new reading.
-  const [leftOut, leaveOut] = useState(chosen.leave_out ?? []);
+  const [unwanted, leaveOut] = useState(chosen?.leave_out ?? []);
   const [options, setOptions] = useState<ReadingOptions>({ ...chosen, leave_out: undefined });
+  const [taken, setTaken] = useState(JSON.stringify(chosen));
+  if (chosen && JSON.stringify(chosen) !== taken) {
+    setTaken(JSON.stringify(chosen));
+    leaveOut(chosen.leave_out ?? []);
+    setOptions({ ...chosen, leave_out: undefined });
+  }
   const [asked] = useDebouncedValue(options, TYPING_PAUSE_MS);
   const {
     data: whole,
@@ -76,11 +83,15 @@ export function ReadingDialog(props: Props) {
     gcTime: 0,
     retry: false,
   });
+  const leftOut = useMemo(() => {
+    const paths = new Set(whole?.documents.map(({ path }) => path));
+    return unwanted.filter((path) => paths.has(path));
+  }, [whole, unwanted]);
   const data = useMemo(() => whole && without(whole, leftOut), [whole, leftOut]);
   const hasDocuments = !!whole?.documents.length;
   const confirm = useAction({
     mutationFn: (file: FilePreview) =>
-      onConfirm(hasDocuments && leftOut.length ? { ...asked, leave_out: leftOut } : asked, file),
+      onConfirm(leftOut.length ? { ...asked, leave_out: leftOut } : asked, file),
     onSuccess: onClose,
   });
   const [found, setFound] = useState<Found>();
@@ -129,7 +140,7 @@ export function ReadingDialog(props: Props) {
         {confirm.error && <ErrorNotice error={confirm.error} />}
         <Group gap="xs">
           <Text size="xs" c="dimmed" flex={1}>
-            {hasDocuments && leftOut.length > 0 && `${formatPlural(leftOut.length, "file")} left out`}
+            {leftOut.length > 0 && `${formatPlural(leftOut.length, "file")} left out`}
             {data &&
               !hasDocuments &&
               data.rows > data.preview.length &&

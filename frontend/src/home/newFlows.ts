@@ -1,4 +1,5 @@
 import { type FilePreview, holdsDocuments } from "../api/files";
+import { fileUnlessText } from "../documents/file";
 
 const LONGEST_NAME = 200;
 /** The most that the server allows, and as many rows as a file may have. */
@@ -14,12 +15,15 @@ export const BLANK_FLOW = { format: 1, name: "Untitled flow", nodes: [startWith(
 
 const READING = "Read this document, and give its details as they are written in it.";
 
-/** A text costs less than a picture, and any model takes it. So files are attached only if a text would miss something. */
+/** A text costs less than a picture, and any model takes it. Scans may yet come, when the documents are replaced. */
 function stepFor(documents: FilePreview["documents"]) {
   if (!documents.length) return { prompt: "" };
   return documents.some(({ state }) => state === "scan" || state === "partly")
     ? { prompt: READING, attachments: "{{ item.file }}" }
-    : { prompt: `${READING}\n\n{{ item.text }}` };
+    : {
+        prompt: `${READING}\n\n{{ item.text | default("") }}`,
+        attachments: `{{ ${fileUnlessText("item")} }}`,
+      };
 }
 
 /** A model step for each row of a file. It has no positions, so the editor lays it out as Tidy would. */

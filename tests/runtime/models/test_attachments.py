@@ -3,7 +3,6 @@ import io
 import json
 import os
 import threading
-from email.message import EmailMessage
 
 import pytest
 from PIL import Image
@@ -21,7 +20,7 @@ from runtime.usage import Caps
 from tests.flows import each, flow, llm
 from tests.model_server import Reply
 from tests.runtime.model_runs import models_at, run_with, setup_lock
-from tests.sample_files import pdf
+from tests.sample_files import mail, pdf
 
 save = Files(Services(None).storage).save
 
@@ -65,12 +64,10 @@ def drawn(monkeypatch):
 
 
 async def test_the_model_is_shown_each_page_in_order_and_then_the_prompt(model):
-    mail = EmailMessage()
-    mail.set_content("Please pay.")
-    mail.add_attachment(photo(400, 300), "image", "jpeg", filename="bill.jpg")
+    letter = mail("Please pay.", {"bill.jpg": photo(400, 300)})
     report = await save("report.pdf", pdf("one", "two"))
     sideways = await save("photo.jpg", photo(3200, 1600, is_noisy=True, orientation=6))
-    step = await show(model, [sideways, [report, report | {"page": 2}], await save("mail.eml", bytes(mail))])
+    step = await show(model, [sideways, [report, report | {"page": 2}], await save("mail.eml", letter)])
 
     [request] = model.requests
     assert sizes_in(request) == [(800, 1600), *[(1600, 1600)] * 3, (400, 300)]
@@ -84,7 +81,7 @@ async def test_the_model_is_shown_each_page_in_order_and_then_the_prompt(model):
 async def test_documents_without_pictures_go_as_one_text_which_any_server_takes(model):
     await show(model, await save("order.txt", b"Two hinges"))
     assert model.requests[0]["messages"] == [
-        {"role": "user", "content": '<document name="order.txt">\nTwo hinges\n</document>\n\nThe total?'}
+        {"role": "user", "content": "<document>\nTwo hinges\n</document>\n\nThe total?"}
     ]
 
 
@@ -101,12 +98,14 @@ async def test_a_call_is_known_by_all_that_the_model_is_shown_and_by_nothing_els
     scan, note = await save("a.pdf", pdf("one", "two")), await save("a.txt", b"one")
     assert key(None) == key([]) == {"prompt": "hello", "model": "small"}
     assert key(scan) == key([scan | {"name": "b.pdf"}])
+    assert key(note) == key(note | {"name": "b.txt"})
     different = [
         scan,
         scan | {"page": 1},
         scan | {"page": 2},
         note,
-        note | {"name": "b.txt"},
+        note | {"name": "a.html"},
+        [scan, note | {"name": "b.txt"}],
         [scan, note],
         [note, scan],
     ]
@@ -123,6 +122,10 @@ async def test_what_is_no_readable_file_fails_without_a_call_and_says_what_to_do
         ([scan, None], "its list holds null"),
         (scan | {"$file": "0" * 64}, "is not in this workspace"),
         (await save("torn.pdf", b"%PDF-1.4 torn"), '"torn.pdf" cannot be read. It is damaged'),
+        (
+            await save("m.eml", mail("Hello", {"bill.pdf": b"%PDF-1.4 torn"})),
+            'Its attachment "bill.pdf" cannot be read',
+        ),
         (await save("spaces.txt", b" \n"), '"spaces.txt" is blank'),
         (await save("white.pdf", pdf("", "")), '"white.pdf" is blank'),
         (await save("long.pdf", pdf(*"x" * 51)), "has 51 pages, and one call takes at most 50 as pictures. Read a PDF"),

@@ -1,7 +1,7 @@
 import { Alert, NativeSelect } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { holdsDocuments } from "../../api/files";
+import { type FileSummary, holdsDocuments } from "../../api/files";
 import type { Attachment } from "../../api/types";
 import { FilesDialog } from "../../files/FilesDialog";
 import { useEditor, useEditorState } from "../state/editor";
@@ -9,11 +9,11 @@ import { attach, listInputsOf } from "./attach";
 
 const NEW_INPUT = "";
 const SHOWN_COLUMNS = 5;
-const SOME_HAVE = ["text", "folder", "problem"];
+const SOME_HAVE = ["text", "folder", "page", "problem"];
 
 function lostColumns(earlier: Attachment, columns: string[]): string[] {
   const present = new Set(columns);
-  // Whether documents have these depends on which of them are there.
+  // Whether documents have these depends on which of them are there, and on how they are read.
   if (holdsDocuments(earlier.reading) && present.has("file"))
     for (const column of SOME_HAVE) present.add(column);
   return earlier.columns.filter((column) => !present.has(column));
@@ -45,7 +45,8 @@ export default function AttachDialog({ files, input, onClose }: Props) {
   const attachments = useEditorState((state) => state.attachments);
   const attachedTo = (name: string) => attachments.find((each) => each.input === name);
   const [picked, setTarget] = useState(input ?? lists.find((name) => !attachedTo(name)));
-  const [columns, setColumns] = useState<string[]>();
+  const [read, setRead] = useState<FileSummary>();
+  const columns = read?.columns;
   const target = picked ?? lists.find((name) => canStandFor(attachedTo(name), columns)) ?? NEW_INPUT;
   const earlier = attachedTo(target);
   return (
@@ -68,7 +69,13 @@ export default function AttachDialog({ files, input, onClose }: Props) {
           />
         )
       }
-      onRead={(file) => setColumns(file.columns)}
+      // Newer documents are read as the earlier ones were, and what was left out stays out.
+      chosen={
+        earlier && read && holdsDocuments(earlier.reading) && holdsDocuments(read.reading)
+          ? earlier.options
+          : undefined
+      }
+      onRead={setRead}
       onConfirm={(chosen) => {
         // Or the choice would follow the new input while the dialog is still on screen.
         setTarget(target);

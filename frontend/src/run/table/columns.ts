@@ -39,6 +39,8 @@ const LONGEST_COMING = 200;
 const ICON_WIDTH = 20;
 /** A file's icon and padding take the room of this many. */
 const CHIP_CHARACTERS = 5;
+/** A document is known by its name, and these would push its results out of sight. */
+const AFTER_RESULTS = ["item.file", "item.text", "item.problem"];
 
 /** Why a row failed outside any step, as a batch's row does whose input is refused. */
 function reasonOf({ status, error, stops }: TableRow): string | null {
@@ -84,7 +86,11 @@ export function growColumns(known: Column[], pages: TablePage[], outline: Outlin
     columns.set(key, { key, name, node: step, width: 0, filled: false, inLine });
   }
   const rows = pages.flatMap((page) => page.results);
-  const rank = ({ node }: Column) => outline.findIndex(({ id }) => id === node?.id);
+  const hasDocuments = columns.has("item.name") && rows.some(({ files }) => files.includes("item.file"));
+  const rank = ({ key, node }: Column) =>
+    hasDocuments && AFTER_RESULTS.includes(key)
+      ? outline.length
+      : outline.findIndex(({ id }) => id === node?.id);
   const grown = [...columns.values()].map((column) => seen(column, rows)).sort((a, b) => rank(a) - rank(b));
   return grown.every((column, index) => column === known[index]) ? known : grown;
 }

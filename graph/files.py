@@ -44,10 +44,15 @@ def why_no_text(item: Any, key: Any) -> str | None:
     return "It is a scan or a photo. Give its file to a Model step under Attachments, in place of its text."
 
 
-def without_readable_file(item: Any) -> Any:
-    """A document whose text is all of it is the same document when it is saved again, and its file differs."""
-    is_text_document = isinstance(item, dict) and "text" in item and "problem" not in item and is_file(item.get("file"))
-    return {key: value for key, value in item.items() if key != "file"} if is_text_document else item
+def as_identified(item: Any) -> Any:
+    """What makes a document's item the same one in a later run. Any other value is given back.
+
+    Its folder depends on what else was packed with it. And one whose text is all of it may have been saved again.
+    """
+    if not (isinstance(item, dict) and is_file(item.get("file"))):
+        return item
+    ignored = ("folder", "file") if "text" in item and "problem" not in item else ("folder",)
+    return {key: value for key, value in item.items() if key not in ignored}
 
 
 def files_in(value: Any) -> Iterator[dict[str, Any]]:

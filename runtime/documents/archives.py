@@ -151,8 +151,8 @@ def _opened(file: File) -> Iterator[tuple[ZipFile, list[ZipInfo]]]:
         entries = [
             entry
             for entry in archive.infolist()
-            if not (entry.filename.endswith(("/", "\\")) or entry.external_attr >> 28 == _LINK)
-            and not is_system_file(entry.filename)
+            if not (_name_of(entry).endswith(("/", "\\")) or entry.external_attr >> 28 == _LINK)
+            and not is_system_file(_name_of(entry))
         ]
         if any(entry.flag_bits & _LOCKED for entry in entries):
             raise _Unreadable("It is protected by a password. Unpack it, and give its folder.")
@@ -164,4 +164,6 @@ def _name_of(entry: ZipInfo) -> str:
         # macOS and Linux write UTF-8 without saying so.
         with suppress(UnicodeError):
             return entry.filename.encode("cp437").decode()
+        # In East Asian code pages, a letter's second byte may be that of a backslash.
+        return re.sub(r"(?<=[^\0-\x7f])\\", "_", entry.filename)
     return entry.filename

@@ -17,7 +17,7 @@ _FEWEST_PIXELS = 100_000
 _ADVICE = {
     **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), "Save it as PDF or as .docx."),
     **dict.fromkeys((".ppt", ".pptx", ".odp"), "Save it as PDF."),
-    **dict.fromkeys((".heic", ".heif", ".avif", ".gif", ".bmp"), "Save it as JPEG or PNG."),
+    **dict.fromkeys((".heic", ".heif", ".avif", ".bmp"), "Save it as JPEG or PNG."),
     **dict.fromkeys((".tif", ".tiff"), "Save it as PDF, JPEG or PNG."),
     **dict.fromkeys((".rar", ".7z", ".gz", ".tgz", ".tar"), "Unpack it, or pack its files as a zip."),
     ".msg": "Save the mail as .eml.",
@@ -40,7 +40,7 @@ class _Parts:
 
     def add(self, file: File, encoding: str | None = None, depth: int = 0) -> "_Parts":
         if not file.size:
-            raise DocumentError("It is empty, or was damaged on its way. Save or download it again.")
+            raise DocumentError("It is empty, or could not be opened or unpacked. Save or download it again.")
         if file.kind in ("pdf", "image"):
             self.found.append(file)
         elif file.kind == "word":
@@ -65,7 +65,7 @@ class _Parts:
         if advice := advice_for(file):
             raise DocumentError(f"Its format is not one that is read. {advice}")
         if file.kind == "zip":
-            raise DocumentError("It is a zip that is locked, damaged or inside too much else. Give it on its own.")
+            raise DocumentError("It is a zip that cannot be unpacked here. Give it on its own.")
         if file.head(4) in (ZIP_SIGNATURE, OFFICE_SIGNATURE):
             raise DocumentError("It is a workbook, or another Office file. Give it on its own, or save it as PDF.")
         decoded, notes = decode(file, encoding)
@@ -116,7 +116,8 @@ class _Parts:
                 yield TextPage("\n\n".join(texts)), None, 0
                 texts = []
             if part:
-                yield from ((page, part, number) for number, page in enumerate(_pictures_in(part), part.page or 1))
+                first = part.page if part.page and part.kind == "pdf" else 1
+                yield from ((page, part, number) for number, page in enumerate(_pictures_in(part), first))
 
 
 def _pictures_in(file: File) -> list[PicturePage]:
@@ -126,18 +127,17 @@ def _pictures_in(file: File) -> list[PicturePage]:
         return pdf_pages.pages_of(file)
     from runtime.documents import images
 
-    return [images.page_of(file)]
+    return images.pages_of(file)
 
 
 def _is_large_picture(file: File, *, if_unreadable: bool = False) -> bool:
     from runtime.documents import images
 
     try:
-        page = images.page_of(file)
+        pages = images.pages_of(file)
     except DocumentError:
-        # Signatures and trackers are often GIFs.
-        return if_unreadable and file.type != "image/gif"
-    return page.width * page.height >= _FEWEST_PIXELS
+        return if_unreadable
+    return sum(page.width * page.height for page in pages) >= _FEWEST_PIXELS
 
 
 def pages_of(file: File) -> list[Page]:
@@ -152,7 +152,8 @@ def picture_of(file: File, number: int, side: int) -> bytes:
         return pdf_pages.picture_of(file, number, side)
     for at, (_, part, inner) in enumerate(_Parts().add(file).pages(), 1):
         if at == number and part:
-            return pdf_pages.picture_of(part, inner, side) if part.kind == "pdf" else images.picture_of(part, side)
+            draw = pdf_pages.picture_of if part.kind == "pdf" else images.picture_of
+            return draw(part, inner, side)
     raise DocumentError(f"It has no picture on page {number:,}.")
 
 
@@ -167,11 +168,11 @@ def text_of(file: File, encoding: str | None) -> DocumentText:
         else:
             inner = _text_in(part)
             texts.append(inner.text)
-            has_pictures |= bool(inner.scanned)
+            has_pictures |= bool(inner.scanned or inner.pictured)
     text = "\n\n".join(filter(None, texts))
     if has_pictures and not text.strip():
         return DocumentText([""], scanned=[1])
-    return DocumentText([text], has_pictures=has_pictures, unread=parts.unread, notes=parts.notes)
+    return DocumentText([text], pictured=[1] * has_pictures, unread=parts.unread, notes=parts.notes)
 
 
 def _text_in(file: File) -> DocumentText:

@@ -43,4 +43,7 @@ def _parts(part: Any) -> Iterator[str | File]:
         yield markdown_of(text) if type == "text/html" else text.replace("\r\n", "\n").strip()
         yield from pictures_in(text) if type == "text/html" else ()
     elif type not in _SIGNATURES:
-        yield File(part.get_filename() or "without a name", part.get_payload(decode=True), type)
+        content = part.get_payload(decode=True)
+        if part.get_content_charset() and type != "text/html" and type.startswith("text/"):
+            content = html_to_unicode(part.get("Content-Type"), content)[1].encode()
+        yield File(part.get_filename() or "without a name", content, type)

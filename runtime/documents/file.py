@@ -26,6 +26,7 @@ _SIGNATURES = {
     PDF: re.compile(rb"\s{0,8}%PDF-"),
     "image/png": re.compile(rb"\x89PNG"),
     "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/gif": re.compile(rb"GIF8[79]a"),
     "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
 }
 _EXTENSIONS = {
@@ -33,6 +34,7 @@ _EXTENSIONS = {
     ".png": "image/png",
     **dict.fromkeys((".jpg", ".jpeg"), "image/jpeg"),
     ".webp": "image/webp",
+    ".gif": "image/gif",
     **dict.fromkeys((".docx", ".docm"), _WORD),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
     ".eml": "message/rfc822",
@@ -41,7 +43,7 @@ _EXTENSIONS = {
 }
 _KINDS: dict[str, Kind] = {
     PDF: "pdf",
-    **dict.fromkeys(("image/png", "image/jpeg", "image/webp"), "image"),
+    **dict.fromkeys(("image/png", "image/jpeg", "image/webp", "image/gif"), "image"),
     _WORD: "word",
     **dict.fromkeys(("text/html", "application/xhtml+xml"), "html"),
     "message/rfc822": "email",

@@ -1,19 +1,24 @@
 """Photos and scans as upright pictures of a bounded size."""
 
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, ImageStat
 
 from runtime.documents.file import DocumentError, File
 from runtime.documents.pages import LONGEST_SIDE, PicturePage
 
 MAX_PIXELS = 120_000_000
 
-_FORMATS = ("PNG", "JPEG", "WEBP")
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
 _ON_ITS_SIDE = (5, 6, 7, 8)
 _QUALITY = 85
+# A long screenshot or till roll would be illegible as one picture. It is cut into parts of this height for their width,
+# which overlap by about a line, so that each line is whole in one of them.
+_PART_HEIGHT, _OVERLAP = 2, 0.04
+_WHITE = 240
 
 # The size is checked here instead, with a message that names it.
 Image.MAX_IMAGE_PIXELS = None
@@ -30,7 +35,7 @@ def _opened(file: File) -> Iterator[Image.Image]:
                 )
             yield image
     except (OSError, SyntaxError, ValueError, EOFError):
-        raise DocumentError("It is damaged, or is no PNG, JPEG or WebP picture. Save or download it again.") from None
+        raise DocumentError("It is damaged, or is no picture. Save or download it again.") from None
 
 
 def check(file: File) -> None:
@@ -42,18 +47,36 @@ def check(file: File) -> None:
             image.verify()
 
 
-def page_of(file: File) -> PicturePage:
+def pages_of(file: File) -> list[PicturePage]:
     with _opened(file) as image:
-        width, height = _fitted(image.size, LONGEST_SIDE)
-        is_turned = image.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE
-    return PicturePage(height, width) if is_turned else PicturePage(width, height)
+        width, height = _upright_size(image)
+    return [PicturePage(*_fitted((width, bottom - top), LONGEST_SIDE)) for top, bottom in _parts(width, height)]
 
 
-def picture_of(file: File, side: int) -> bytes:
+def picture_of(file: File, number: int, side: int) -> bytes:
     with _opened(file) as image:
-        size = _fitted(image.size, side)
-        image.draft(None, size)
-        return encoded(ImageOps.exif_transpose(_opaque(image).resize(size, Image.Resampling.LANCZOS, reducing_gap=3)))
+        width, height = _upright_size(image)
+        top, bottom = _parts(width, height)[number - 1]
+        if bottom - top == height:
+            # JPEG can be decoded at a fraction of its size.
+            image.draft(None, _fitted(image.size, side))
+        upright = _opaque(image)
+        ImageOps.exif_transpose(upright, in_place=True)
+        part = upright if bottom - top == height else upright.crop((0, top, width, bottom))
+        return encoded(part.resize(_fitted((width, bottom - top), side), Image.Resampling.LANCZOS, reducing_gap=3))
+
+
+def _upright_size(image: Image.Image) -> tuple[int, int]:
+    is_turned = image.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE
+    return (image.height, image.width) if is_turned else image.size
+
+
+def _parts(width: int, height: int) -> list[tuple[int, int]]:
+    """The top and the bottom of each."""
+    if height <= max(2 * LONGEST_SIDE, (_PART_HEIGHT + 1) * width):
+        return [(0, height)]
+    count, overlap = math.ceil(height / max(LONGEST_SIDE, _PART_HEIGHT * width)), round(_OVERLAP * width)
+    return [(max(0, height * part // count - overlap), height * (part + 1) // count) for part in range(count)]
 
 
 def _fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
@@ -62,13 +85,15 @@ def _fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
 
 
 def _opaque(image: Image.Image) -> Image.Image:
-    """In grey or RGB. Converting alone would turn what is transparent black, and clip 16 bits to white."""
+    """In grey or RGB. Converting alone would clip 16 bits to white, and may give letters and paper one colour."""
     image.load()
     if image.mode.startswith("I"):
         return image.point(lambda value: value / 256).convert("L")
     if not image.has_transparency_data:
         return image if image.mode in ("L", "RGB") else image.convert("L" if image.mode == "1" else "RGB")
-    image, paper = image.convert("RGBA"), Image.new("RGB", image.size, "white")
+    image = image.convert("RGBA")
+    ink = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
+    paper = Image.new("RGB", image.size, "black" if ink.sum[0] > _WHITE * ink.count[0] else "white")
     paper.paste(image, mask=image)
     paper.info = image.info
     return paper

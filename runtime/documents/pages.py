@@ -33,8 +33,8 @@ class DocumentText:
     """A PDF has one for each of its pages, and any other document has one."""
     scanned: list[int] = field(default_factory=list)
     """The numbers of the pages that are pictures, whose words are not in the text."""
-    has_pictures: bool = False
-    """A document that is no PDF holds some beside its text."""
+    pictured: list[int] = field(default_factory=list)
+    """The numbers of those that have a text, and beside it a picture that may hold more."""
     unread: list[str] = field(default_factory=list)
     """Sentences on the attachments that are neither in its text nor among its pages."""
     notes: list[str] = field(default_factory=list)
@@ -50,11 +50,12 @@ class DocumentText:
     @property
     def missing(self) -> str:
         """Sentences on what it holds that its text lacks."""
-        if not self.scanned:
-            return " ".join([*self.unread, *["The words in its pictures are not in its text."] * self.has_pictures])
-        numbers = some_of([str(number) for number in self.scanned])
-        subject = f"Pages {numbers} are pictures" if self.scanned[1:] else f"Page {numbers} is a picture"
-        return f"{subject}, whose words are not in its text."
+        sentences = [*self.unread, *["The words in its pictures are not in its text."] * bool(self.pictured)]
+        if self.scanned:
+            numbers = some_of([str(number) for number in self.scanned])
+            subject = f"Pages {numbers} are pictures" if self.scanned[1:] else f"Page {numbers} is a picture"
+            sentences.insert(0, f"{subject}, whose words are not in its text.")
+        return " ".join(sentences)
 
     @property
     def marked_text(self) -> str:

@@ -1,6 +1,8 @@
 """A PDF, page by page. PDFium is not thread-safe, so this runs only in a reader's process."""
 
 import io
+import math
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
@@ -17,6 +19,9 @@ from runtime.subprocesses import cpu_limit
 SECONDS_FOR_A_PAGE = 10
 # A page with fewer letters than this, such as "Scanned with …", is a scan if pictures cover so much of it.
 _STAMP_LETTERS, _COVERED = 80, 0.3
+# With fewer than this, and so much covered, it may be a slide, or a scan under a long stamp.
+_FEW_LETTERS, _FILLED = 500, 0.7
+_SAMPLED_LETTERS = 50
 
 
 @contextmanager
@@ -45,10 +50,29 @@ def text_of(file: File) -> DocumentText:
     with _opened(file) as document:
         for index in _indexes(document, file.page):
             with cpu_limit(SECONDS_FOR_A_PAGE), closing(document[index]) as page:
+                _turn_upright(page)
                 found.pages.append(text := page_text(document, page))
                 if _is_scan(page, text):
                     found.scanned.append(len(found.pages))
+                elif len(text) < _FEW_LETTERS and _covered(page) > _FILLED and not _is_recognised(page):
+                    found.pictured.append(len(found.pages))
     return found
+
+
+def _turn_upright(page: Any) -> None:
+    """PDFium orders letters as the page is shown, and so scrambles those of a page that is shown on its head."""
+    with closing(page.get_textpage()) as text:
+        letters = range(0, text.count_chars(), max(1, text.count_chars() // _SAMPLED_LETTERS))
+        angles = (raw.FPDFText_GetCharAngle(text, at) for at in letters if not raw.FPDFText_IsGenerated(text, at))
+        turns = Counter(round(-math.degrees(angle) / 90) % 4 for angle in angles)
+    if turns:
+        page.set_rotation(90 * turns.most_common(1)[0][0])
+
+
+def _is_recognised(page: Any) -> bool:
+    """Text recognition lays invisible letters over a scan."""
+    texts = page.get_objects([raw.FPDF_PAGEOBJ_TEXT])
+    return any(raw.FPDFTextObj_GetTextRenderMode(each) == raw.FPDF_TEXTRENDERMODE_INVISIBLE for each in texts)
 
 
 def _is_scan(page: Any, text: str) -> bool:
@@ -57,10 +81,15 @@ def _is_scan(page: Any, text: str) -> bool:
         return False
     if not text:
         return any(each.type != raw.FPDF_PAGEOBJ_TEXT for each in page.get_objects(max_depth=1))
+    return _covered(page) > _COVERED
+
+
+def _covered(page: Any) -> float:
+    """The share of it that pictures take."""
     drawn = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM], max_depth=1)
     boxes = (each.get_bounds() for each in drawn if _holds_picture(page, each))
     area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
-    return bool(area > _COVERED * page.get_width() * page.get_height())
+    return float(area / (page.get_width() * page.get_height()))
 
 
 def _holds_picture(page: Any, drawn: Any) -> bool:
@@ -87,6 +116,10 @@ def one_page_of(file: File) -> bytes:
     """The page that the file stands for, as a PDF of its own."""
     output = io.BytesIO()
     with _opened(file) as document, closing(pypdfium2.PdfDocument.new()) as single:
-        single.import_pages(document, list(_indexes(document, file.page)))
+        [index] = _indexes(document, file.page)
+        with closing(document[index]) as page:
+            # The form itself stays behind, so what was filled into it is made a part of the page.
+            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+        single.import_pages(document, [index])
         single.save(output)
     return output.getvalue()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
-from graph.files import without_readable_file
+from graph.files import as_identified
 from graph.row_keys import RowKey, text_digest, value_digest
 from runtime.datasets.indexed import TemporaryDataset, indexed
 from runtime.filling import in_thread, unblocked
@@ -35,7 +35,7 @@ NO_IDENTITY = Identity("", "")
 
 
 def _digest_of(item: Any) -> str:
-    return value_digest(without_readable_file(item))
+    return value_digest(as_identified(item))
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ class Identifier:
     def at(self, items: Sequence[Any], index: int) -> Identity:
         """Quicker than `each` for one item far down a list."""
         chosen = items[index]
-        plain = without_readable_file(chosen)
+        plain = as_identified(chosen)
         value, keyed = _digest_of(chosen), self._key_digest(chosen)
         equal_values = equal_keys = 0
         for item in islice(items, index):
             # Python finds 1 equal to true, so `==` only spares the digests of the items that are plainly different.
-            equal_values += without_readable_file(item) == plain and _digest_of(item) == value
+            equal_values += as_identified(item) == plain and _digest_of(item) == value
             equal_keys += bool(keyed) and self._key_digest(item) == keyed
         return self._identity(value, equal_values, keyed, equal_keys)
 

@@ -13,7 +13,7 @@ from graph.files import FILE_KEY, is_file, without_whole_documents
 from graph.values import describe, quote
 from runtime.context import Attempt
 from runtime.documents.file import File
-from runtime.documents.pages import PicturePage, TextPage
+from runtime.documents.pages import LONGEST_SIDE, PicturePage, TextPage
 from runtime.documents.reading import pages_of, picture_of, text_of
 from runtime.errors import StepError
 from runtime.files import Files, from_reader
@@ -23,6 +23,8 @@ from runtime.models.tokens import picture_tokens
 MOST_PICTURES, LARGEST_MB = 50, 30
 # So many items of a step read and draw, or wait for the pacer with their pictures drawn. The others hold nothing yet.
 PREPARED_AT_ONCE = 8
+# In pixels. At this width a till roll has 60 dots an inch.
+NARROWEST = 200
 SPLIT = "Read a PDF as one item for each page, or attach fewer files."
 
 _PIECE = 2**16
@@ -104,6 +106,11 @@ async def parts_of(store: Files, files: list[dict[str, Any]]) -> list[Part]:
             if isinstance(page, TextPage):
                 parts.append(f"<document{name}>\n{page.text.strip()}\n</document>\n\n")
                 size += len(page.text.encode(errors="replace"))
+            elif page.width < NARROWEST and page.height == LONGEST_SIDE and not file.type.startswith("image/"):
+                message = f"Page {number:,} of {quote(file.name)} is too long for its width to be legible as a picture."
+                raise StepError(
+                    f"{message} Save it as several pages, or as a PNG.", cause="a page is too long", retry=False
+                )
             else:
                 parts.append(Picture(file, number, page))
                 pictures += 1

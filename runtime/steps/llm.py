@@ -165,6 +165,9 @@ class Llm(Step):
         schema = None if self.answer_schema is None else await load_schema(self.answer_schema)
         briefing = [self.instructions, self.expected_output and f"Expected output: {self.expected_output}"]
         paragraphs = [paragraph for paragraph in briefing if paragraph]
+        if self.attachments == "" and _is_template(attempt.node.config.get("attachments")):
+            message = "The attachment is empty, as a download of no bytes is. To attach nothing, give null."
+            raise StepError(message, cause="the attachment is empty", retry=False)
         files = files_in(self.attachments)
         check_none_is_only_named([self.prompt, *paragraphs], files)
         async with attached(attempt, files) if files else nullcontext(NO_ATTACHMENTS) as shown:

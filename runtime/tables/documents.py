@@ -94,9 +94,9 @@ def _items(file: File, value: dict[str, Any], found: DocumentText | Refusal, by_
     if not (by_page and file.kind == "pdf" and isinstance(found, DocumentText) and found.pages):
         yield _item(named | ({"page": 1} if by_page else {}), value, found)
         return
-    scanned = set(found.scanned)
+    scanned, pictured = set(found.scanned), set(found.pictured)
     for number, text in enumerate(found.pages, 1):
-        page = DocumentText([text], [1] if number in scanned else [])
+        page = DocumentText([text], [1] * (number in scanned), [1] * (number in pictured))
         yield _item({**named, "page": number}, {**value, "page": number}, page)
 
 

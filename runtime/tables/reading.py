@@ -76,9 +76,12 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> StoredTab
 def _format_for(files: Sequence[File], chosen: Format | None) -> Format:
     if not files:
         raise TableError("The zip or folder holds no files, but for hidden ones.")
+    first, *others = files
+    if chosen == "pages" and not others and _format_of(first) != "documents":
+        # A command's options hold for all its files, and a list has no pages.
+        chosen = None
     if chosen in DOCUMENT_FORMATS:
         return chosen
-    first, *others = files
     if others and chosen:
         raise TableError("Several files can only be read as one document each. Give a list in one file.")
     if others and all(_format_of(file) not in ("lines", "documents") for file in files):

@@ -30,7 +30,6 @@ _LONGEST_NAME = 200
 # With the marks that reverse the direction of writing, by which "exe.pdf" can be made of "fdp.exe".
 _UNFIT_IN_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SIGNATURES = {
-    "image/gif": re.compile(rb"GIF8[79]a"),
     "image/tiff": re.compile(rb"II\*\0|MM\0\*"),
     "application/gzip": re.compile(rb"\x1f\x8b"),
     "text/html": re.compile(rb"\s*<(?:!doctype html|html)", re.IGNORECASE),

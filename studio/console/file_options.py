@@ -3,7 +3,7 @@
 import os
 from argparse import BooleanOptionalAction
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import fields
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any, get_args
@@ -58,18 +58,22 @@ def files_at(paths: Iterable[tuple[str, str]]) -> dict[str, Upload]:
 
 
 def _files_in(path: str) -> list[File]:
-    """At any depth, but not through links to other folders."""
+    """At any depth. A folder that several links lead to is gone through once."""
 
     def refuse(error: OSError) -> None:
         raise Refusal(f"{error.filename} cannot be read: {error.strerror}.")
 
     top = Path(os.path.realpath(path))
     files: list[File] = []
-    for folder, inner, names in os.walk(top, onerror=refuse):
-        inner[:] = filterfalse(is_system_file, inner)
+    seen = {str(top)}
+    for folder, inner, names in os.walk(top, onerror=refuse, followlinks=True):
+        real = {os.path.realpath(Path(folder, name)): name for name in sorted(filterfalse(is_system_file, inner))}
+        inner[:] = [name for target, name in real.items() if target not in seen]
+        seen.update(real)
         place = Path(top.name.lstrip(".") or "folder", Path(folder).relative_to(top)).as_posix()
         found = (Path(folder, name) for name in filterfalse(is_system_file, names))
-        files += (replace(_file_at(str(each)), name=each.name, folder=place) for each in found if each.is_file())
+        # What cannot be opened is an item that says so, and blocks no other.
+        files += (File(each.name, each if _is_readable(each) else b"", folder=place) for each in found)
         check_amount(len(files), 0)
     if not files:
         raise Refusal(f"The folder {path} holds no files, but for hidden ones.")
@@ -79,5 +83,8 @@ def _files_in(path: str) -> list[File]:
 def _file_at(path: str) -> File:
     """A regular file is left on disk. `read_file` reads a pipe, and says what is wrong with any other path."""
     real = Path(os.path.realpath(path))
-    is_plain = os.access(real, os.R_OK) and real.is_file() and real.stat().st_size > 0
-    return File(path, real if is_plain else read_file(path))
+    return File(path, real if _is_readable(real) and real.stat().st_size else read_file(path))
+
+
+def _is_readable(path: Path) -> bool:
+    return os.access(path, os.R_OK) and path.is_file()

@@ -223,7 +223,9 @@ def test_a_zip_that_cannot_be_unpacked_is_refused(data, cause):
 
 def test_an_entry_that_is_longer_than_it_declares_gives_none_of_its_text():
     rows = read_list("z.zip", declaring(zipped({"a.txt": b"Fine", "b.txt": b"Total: 1000"}), 24, "<I", 9)).rows
-    assert [row.get("text") for row in rows] == ["Fine", None] and "damaged" in rows[1]["problem"]
+    assert [row.get("text") for row in rows] == ["Fine", None] and "could not be opened or unpacked" in rows[1][
+        "problem"
+    ]
 
 
 def test_a_document_that_was_saved_again_is_the_same_item_unless_its_text_is_not_all_of_it():
@@ -236,3 +238,23 @@ def test_a_document_that_was_saved_again_is_the_same_item_unless_its_text_is_not
     )
     assert identity(one) == identity(same) == identity({"name": "a.pdf", "text": "Text"})
     assert identity(scan) != identity(other_scan)
+
+
+def test_a_document_is_the_same_item_once_its_zip_has_gained_another_folder():
+    march = {"march/a.pdf": INVOICE.scan(), "march/b.txt": b"B"}
+    before, after = (read_list("z.zip", zipped(files)).rows for files in (march, march | {"april/c.txt": b"C"}))
+    assert list(Identifier().each(before)) == list(Identifier().each(after))[1:]
+
+
+def test_no_file_is_lost_whose_japanese_name_holds_the_byte_of_a_backslash():
+    data = zipped({"??????.txt": b"Quote", "a.txt": b"A"}).replace(b"??????", "見積表".encode("shift_jis"))
+    assert [(row["text"], row.get("folder")) for row in read_list("z.zip", data).rows] == [("A", None), ("Quote", None)]
+
+
+def test_a_long_stamp_on_a_scan_does_not_pass_for_all_its_words():
+    [row] = read_list("a.pdf", joined(INVOICE.scan(), stamp="Received and booked by the office. " * 3)).rows
+    assert row["problem"] == "The words in its pictures are not in its text."
+
+
+def test_a_sheet_stays_a_sheet_beside_documents_that_are_read_by_page():
+    assert read_list("topics.csv", b"topic\nbug\n", Reading("pages")).rows == [{"topic": "bug"}]

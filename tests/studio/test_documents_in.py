@@ -89,6 +89,7 @@ def test_a_command_takes_a_folder_and_only_the_step_that_reads_a_missing_text_fa
     for path, data in (FILES | {".git/HEAD": b"x", "skip.txt": b"x"}).items():
         (file := tmp_path / "all" / path).parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
+    (tmp_path / "all" / "jan" / "up").symlink_to("..")
     document = commands.file(
         each(text("words", "{{ item.text }}"), on_error="continue", then=[output("{{ loop_errors }}")])
     )

@@ -1,4 +1,7 @@
+import io
+
 import pytest
+from pypdf import PdfReader
 
 from runtime.documents import reading
 from runtime.documents.file import File
@@ -56,3 +59,17 @@ def test_captions_below_their_fields_and_boxes_after_their_labels_are_not_mixed_
 def test_what_was_typed_onto_a_page_without_a_form_is_read_too(entries):
     data = drawn_pdf(line(10, 250, "Name:"), f"{entries}/Rect[70 245 150 262]", has_form=False)
     assert text_of(data) == "Name: Ada"
+
+
+@pytest.mark.parametrize("shown", [0, 90, 180, 270])
+@pytest.mark.parametrize("drawn", ["1 0 0 1 0 0", "0 1 -1 0 300 0", "-1 0 0 -1 300 300", "0 -1 1 0 0 300"])
+def test_words_keep_their_order_however_a_page_is_turned(drawn, shown):
+    words = line(10, 200, "Washer") + line(100, 200, "7") + line(10, 180, "Total") + line(100, 180, "10.30")
+    data = drawn_pdf(f"{drawn} cm {words}").replace(b"/MediaBox", b"/Rotate %d/MediaBox" % shown)
+    assert text_of(data).split() == ["Washer", "7", "Total", "10.30"]
+
+
+def test_a_page_that_is_cut_out_keeps_what_was_filled_into_it():
+    field = "/Subtype/Widget/F 4/FT/Tx/T(f1)/V(480.00)/DA(/F 12 Tf 0 g)/Rect[70 245 150 262]"
+    page = reading.one_page_of(File("a.pdf", drawn_pdf(line(10, 250, "Amount:"), field), page=1)).result()
+    assert "480.00" in PdfReader(io.BytesIO(page)).pages[0].extract_text()

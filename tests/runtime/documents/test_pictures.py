@@ -43,6 +43,19 @@ def test_what_is_transparent_is_white_and_sixteen_bits_keep_their_greys(image, g
     assert (picture.size, picture.convert("L").getpixel((4, 4))) == ((8, 8), grey)
 
 
+def test_white_letters_on_nothing_stay_visible():
+    image = Image.new("RGBA", (16, 8))
+    image.paste("white", (0, 0, 8, 8))
+    assert drawn("a.png", saved(image, "PNG")).convert("L").getextrema() == (0, 255)
+
+
+def test_a_long_screenshot_goes_in_legible_parts_from_top_to_bottom():
+    data = saved(Image.linear_gradient("L").resize((800, 4800)), "GIF")
+    parts = [drawn("long.gif", data, number).convert("L") for number in (1, 2, 3)]
+    assert len(pages_of(File("long.gif", data)).result()) == 3 and min(part.width for part in parts) > 780
+    assert [round(part.getpixel((9, part.height - 1)) / 85) for part in parts] == [1, 2, 3]
+
+
 def test_a_page_of_any_size_is_drawn_at_the_same_size_and_in_its_colours():
     picture = drawn("a.pdf", drawn_pdf("1 0 0 rg 0 0 14000 7000 re f", size=(14_000, 7_000)))
     assert picture.size == (1600, 800) and picture.getpixel((9, 9)) == (254, 0, 0)

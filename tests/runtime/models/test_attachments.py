@@ -20,7 +20,7 @@ from runtime.usage import Caps
 from tests.flows import each, flow, llm
 from tests.model_server import Reply
 from tests.runtime.model_runs import models_at, run_with, setup_lock
-from tests.sample_files import mail, pdf
+from tests.sample_files import drawn_pdf, mail, pdf
 
 save = Files(Services(None).storage).save
 
@@ -119,6 +119,8 @@ async def test_what_is_no_readable_file_fails_without_a_call_and_says_what_to_do
         (item, "a whole item. Add .file to the expression"),
         ([item], 'map(attribute="file")'),
         ("https://example.com/a.png", "Fetch it with an HTTP step"),
+        ("", "The attachment is empty"),
+        (await save("roll.pdf", drawn_pdf("0 0 9 9 re f", size=(200, 3000))), "too long for its width"),
         ([scan, None], "its list holds null"),
         (scan | {"$file": "0" * 64}, "is not in this workspace"),
         (await save("torn.pdf", b"%PDF-1.4 torn"), '"torn.pdf" cannot be read. It is damaged'),

@@ -74,7 +74,7 @@ EXAMPLES = (
     ),
     Example(
         "read-invoices",
-        "Reads a zip of invoices, scans and a photo among them, for a sheet with a row for each line.",
+        "Turns a zip of invoices and scans into a sheet with a row for each line.",
         ("Attachments", "Table field", "Dates"),
         attached=("documents", "invoices.zip"),
     ),

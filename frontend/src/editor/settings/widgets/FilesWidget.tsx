@@ -19,7 +19,7 @@ function optionOf({ expression, files, type, length, sample }: Name) {
 
 function onlyForScans({ expression, origin, files }: Name) {
   const [, item] = /^(\w+)\.file$/.exec(expression) ?? [];
-  const label = `${expression} · only for scans, which have no text`;
+  const label = `${expression} · only for scans`;
   return item && files && origin === "item" ? { value: fileUnlessText(item), label } : [];
 }
 

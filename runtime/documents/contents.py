@@ -73,10 +73,12 @@ class _Parts:
         self.notes += notes
 
     def _add_word(self, file: File) -> None:
-        from runtime.documents.word import word_parts
+        from runtime.documents.word import has_lost_a_document, word_parts
 
         text, pictures = word_parts(file)
         self.found += [text, *filter(_is_large_picture, pictures)]
+        if has_lost_a_document(text):
+            self.unread.append("A file that is embedded in it cannot be read. Save the whole as PDF.")
 
     def _add_email(self, file: File, depth: int) -> None:
         from runtime.documents.emails import email_parts

@@ -25,7 +25,7 @@ Image.MAX_IMAGE_PIXELS = None
 
 
 @contextmanager
-def _opened(file: File) -> Iterator[Image.Image]:
+def opened(file: File) -> Iterator[Image.Image]:
     try:
         with file.open() as content, Image.open(content, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -40,7 +40,7 @@ def _opened(file: File) -> Iterator[Image.Image]:
 
 def check(file: File) -> None:
     """Finds a file that was cut short, at a fraction of the cost of decoding it."""
-    with _opened(file) as image:
+    with opened(file) as image:
         if image.draft("L", (1, 1)):
             image.load()
         else:
@@ -48,19 +48,19 @@ def check(file: File) -> None:
 
 
 def pages_of(file: File) -> list[PicturePage]:
-    with _opened(file) as image:
+    with opened(file) as image:
         width, height = _upright_size(image)
     return [PicturePage(*_fitted((width, bottom - top), LONGEST_SIDE)) for top, bottom in _parts(width, height)]
 
 
 def picture_of(file: File, number: int, side: int) -> bytes:
-    with _opened(file) as image:
+    with opened(file) as image:
         width, height = _upright_size(image)
         top, bottom = _parts(width, height)[number - 1]
         if bottom - top == height:
             # JPEG can be decoded at a fraction of its size.
             image.draft(None, _fitted(image.size, side))
-        upright = _opaque(image)
+        upright = opaque(image)
         ImageOps.exif_transpose(upright, in_place=True)
         part = upright if bottom - top == height else upright.crop((0, top, width, bottom))
         return encoded(part.resize(_fitted((width, bottom - top), side), Image.Resampling.LANCZOS, reducing_gap=3))
@@ -84,7 +84,7 @@ def _fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _opaque(image: Image.Image) -> Image.Image:
+def opaque(image: Image.Image) -> Image.Image:
     """In grey or RGB. Converting alone would clip 16 bits to white, and may give letters and paper one colour."""
     image.load()
     if image.mode.startswith("I"):

@@ -36,7 +36,7 @@ class DocumentText:
     pictured: list[int] = field(default_factory=list)
     """The numbers of those that have a text, and beside it a picture that may hold more."""
     unread: list[str] = field(default_factory=list)
-    """Sentences on the attachments that are neither in its text nor among its pages."""
+    """Sentences on the attached or embedded files that are neither in its text nor among its pages."""
     notes: list[str] = field(default_factory=list)
     """Sentences on what was assumed."""
 

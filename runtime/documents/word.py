@@ -31,6 +31,7 @@ _SIGNS = {"br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "noBreakHyphen": "-
 _UNREAD = {"chart": "A chart", "OLEObject": "An embedded file", "control": "A form control"}
 _UNREAD |= {"contentPart": "Handwriting", "subDoc": "A linked document"}
 _UNREAD_LINE = re.compile(r"\[[\w ]+ here cannot be read\.\]")
+_LOST_DOCUMENT = re.compile(r"\[An? (?:embedded|linked) \w+ here cannot be read\.\]")
 # What stands around an element's words: text boxes, readings above Asian words, and the parts of an equation.
 _AROUND = {"txbxContent": "\n\n{}\n\n", "rt": "({})", "oMath": " {} ", "mr": "[{}]", "num": "({})/", "den": "({})"}
 _AROUND |= {"sup": "^({})", "sub": "_({})", "lim": "_({})", "deg": "[{}]", "rad": "√({})", "fName": "{} "}
@@ -60,6 +61,11 @@ def word_parts(file: File) -> tuple[str, list[File]]:
     if text and not reader.pictures and not _UNREAD_LINE.sub("", text).strip():
         raise DocumentError("It holds only charts, embedded files or pictures that cannot be read. Save it as PDF.")
     return text, [File(f"picture {at}", each) for at, each in enumerate(dict.fromkeys(reader.pictures), 1)]
+
+
+def has_lost_a_document(text: str) -> bool:
+    """Whether a whole other file is missing from that text, such as a workbook that holds an invoice's lines."""
+    return bool(_LOST_DOCUMENT.search(text))
 
 
 class _Tree(TreeBuilder):
@@ -329,10 +335,10 @@ class _Reader:
         """As the page shows it, since Word crops and turns it only when drawing. Empty if it cannot be read."""
         file = File(name, self._bytes(name))
         try:
-            with images._opened(file) as whole:
+            with images.opened(file) as whole:
                 if not (any(cuts) or turn or mirrored or flipped):
                     return file.read()
-                image = ImageOps.exif_transpose(images._opaque(whole))
+                image = ImageOps.exif_transpose(images.opaque(whole))
         except DocumentError:
             return b""
         left, top, right, bottom = (round(cut * side) for cut, side in zip(cuts, image.size * 2, strict=True))

@@ -128,12 +128,12 @@ async def parts_of(store: Files, files: list[dict[str, Any]]) -> list[Part]:
 
 
 async def _check_nothing_is_lost(file: File) -> None:
-    """The attachment that cannot be read may be the very invoice."""
-    is_mail = await asyncio.to_thread(lambda: file.kind) == "email"
-    if is_mail and (unread := (await from_reader(file, text_of(file))).unread):
-        advice = "To go on without that, put the mail's text in the prompt, and attach nothing."
+    """The part that cannot be read may be the very invoice."""
+    may_hold_files = await asyncio.to_thread(lambda: file.kind) in ("email", "word")
+    if may_hold_files and (unread := (await from_reader(file, text_of(file))).unread):
+        advice = "To go on without that, put its text in the prompt, and attach nothing."
         message = f"The model would not see all of {quote(file.name)}. {unread[0]} {advice}"
-        raise StepError(message, cause="a mail's attachment cannot be read", retry=False)
+        raise StepError(message, cause="a part of a file cannot be read", retry=False)
 
 
 async def _is_blank_pdf(file: File) -> bool:

@@ -20,7 +20,7 @@ from runtime.usage import Caps
 from tests.flows import each, flow, llm
 from tests.model_server import Reply
 from tests.runtime.model_runs import models_at, run_with, setup_lock
-from tests.sample_files import drawn_pdf, mail, pdf
+from tests.sample_files import drawn_pdf, mail, pdf, rewritten, word
 
 save = Files(Services(None).storage).save
 
@@ -112,6 +112,10 @@ async def test_a_call_is_known_by_all_that_the_model_is_shown_and_by_nothing_els
     assert len({json.dumps(key(attached)) for attached in different}) == len(different)
 
 
+def with_workbook(xml):
+    return xml.replace(b"<w:t>X</w:t>", b"<w:object><OLEObject/></w:object>")
+
+
 async def test_what_is_no_readable_file_fails_without_a_call_and_says_what_to_do(model, drawn):
     scan = await save("scan.jpg", photo())
     item = {"name": "scan.jpg", "file": scan}
@@ -119,6 +123,7 @@ async def test_what_is_no_readable_file_fails_without_a_call_and_says_what_to_do
         (item, "a whole item. Add .file to the expression"),
         ([item], 'map(attribute="file")'),
         ("https://example.com/a.png", "Fetch it with an HTTP step"),
+        (await save("a.docx", rewritten(word("Lines", "X"), with_workbook, "word/document.xml")), "embedded in it"),
         ("", "The attachment is empty"),
         (await save("roll.pdf", drawn_pdf("0 0 9 9 re f", size=(200, 3000))), "too long for its width"),
         ([scan, None], "its list holds null"),

@@ -20,7 +20,8 @@ export function titleOf(file: FileValue): string {
 }
 
 /** Whether its pages are pictures. */
-export const isDrawn = (file: FileValue) => /^(application\/pdf|image\/(png|jpeg|webp|gif))$/.test(typeOf(file));
+export const isDrawn = (file: FileValue) =>
+  /^(application\/pdf|image\/(png|jpeg|webp|gif))$/.test(typeOf(file));
 
 /** More than a person would look through beside one result. */
 const MOST_FILES = 100;

@@ -5,6 +5,7 @@ import math
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
@@ -26,6 +27,11 @@ class _Box(NamedTuple):
     right: float
     top: float
 
+    def meets(self, other: "_Box") -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.bottom < other.top and other.bottom < self.top
+        )
+
 
 class _Field(NamedTuple):
     name: str
@@ -38,12 +44,39 @@ def page_text(document: Any, page: Any) -> str:
     with closing(page.get_textpage()) as text:
         codes = (raw.FPDFText_GetUnicode(text, at) for at in range(text.count_chars()))
         letters = [chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes]
+        shown = _Box(*page.get_bbox())
         _raise_digits(letters, text)
-        if fields := list(_fields(document.formenv, page)):
+        _drop_cropped(letters, text, shown)
+        if fields := [field for field in _fields(document.formenv, page) if field.box.meets(shown)]:
             _fill_in(letters, text, fields)
     # A letter beyond the basic plane may come as two surrogates.
     whole = "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return whole.translate(_PLAIN).strip()
+
+
+def _drop_cropped(letters: list[str], text: Any, shown: _Box) -> None:
+    """Each half of a sheet that was split in two still holds the other's words. A line that runs off stays whole."""
+    if all(_Box(*text.get_rect(at)).meets(shown) for at in range(text.count_rects())):
+        return
+    gap: list[int] = []
+    has_words = False
+    for drawn, group in groupby(range(len(letters)), lambda at: _drawn_by(text, at)):
+        run = list(group)
+        if drawn and any(_Box(*text.get_charbox(at, loose=True)).meets(shown) for at in run):
+            # Of the spaces and line ends that PDFium put around the dropped words, one is enough.
+            separator = "\n" if any(letters[at] == "\n" for at in gap) else " "
+            for at in gap:
+                letters[at] = separator if has_words and at == gap[0] else ""
+            gap, has_words = [], True
+        else:
+            gap += run
+    for at in gap:
+        letters[at] = ""
+
+
+def _drawn_by(text: Any, at: int) -> int | None:
+    """The address of the page's object that draws a letter."""
+    return ctypes.cast(raw.FPDFText_GetTextObject(text, at), ctypes.c_void_p).value
 
 
 def _raise_digits(letters: list[str], text: Any) -> None:

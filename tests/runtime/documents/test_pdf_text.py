@@ -69,6 +69,27 @@ def test_words_keep_their_order_however_a_page_is_turned(drawn, shown):
     assert text_of(data).split() == ["Washer", "7", "Total", "10.30"]
 
 
+@pytest.mark.parametrize("box", ["/CropBox[{}]/MediaBox[0 0 400 300]", "/MediaBox[{}]"])
+@pytest.mark.parametrize("turn", [0, 90])
+@pytest.mark.parametrize(
+    ("half", "text"), [("0 0 200 300", "Invoice 1\nTotal 10.00"), ("200 0 400 300", "Invoice 2\nTotal 20.00")]
+)
+def test_a_sheet_that_was_split_in_two_gives_only_the_half_that_is_shown(box, turn, half, text):
+    drawing = (
+        line(10, 250, "Invoice 1") + line(210, 250, "Invoice 2") + line(10, 200, "Total") + line(210, 200, "Total")
+    )
+    field = "/Subtype/Widget/F 4/FT/Tx"
+    data = drawn_pdf(
+        drawing, f"{field}/T(a)/V(10.00)/Rect[50 195 150 212]", f"{field}/T(b)/V(20.00)/Rect[250 195 350 212]"
+    )
+    assert text_of(data.replace(b"/MediaBox[0 0 400 300]", f"/Rotate {turn}{box.format(half)}".encode())) == text
+
+
+def test_a_line_that_runs_off_the_page_is_read_to_its_end():
+    drawing = line(10, 250, "Paid") + line(360, 200, "Total of all the lines: 1,250.00") + line(10, -50, "Draft")
+    assert text_of(drawn_pdf(drawing)) == "Paid\nTotal of all the lines: 1,250.00"
+
+
 def test_a_page_that_is_cut_out_keeps_what_was_filled_into_it():
     field = "/Subtype/Widget/F 4/FT/Tx/T(f1)/V(480.00)/DA(/F 12 Tf 0 g)/Rect[70 245 150 262]"
     page = reading.one_page_of(File("a.pdf", drawn_pdf(line(10, 250, "Amount:"), field), page=1)).result()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from graph.cells import Notation
-from runtime.calls.results import Result
+from runtime.calls.results import KeptKeys, Result
 from runtime.frames import PassItems
 from runtime.records import ItemPath, Made
 from runtime.tally import Tally
@@ -34,6 +34,7 @@ class ParentItem:
     passes: tuple[PassItems | None, ...]
     afresh: bool
     """The same calls would only give an output again that has been turned down."""
+    kept_keys: KeptKeys | None
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,16 @@ class Scope:
 
 
 @dataclass(frozen=True, slots=True)
+class KeptKeys:
+    """A child that starts from nothing takes no earlier result, but does take its parent's `Idempotency-Key`s."""
+
+    since: int
+    whole_flow: bool
+    successes_since: int = 0
+    """A step that is named as fresh does again, under a new key, what succeeded before this stamp."""
+
+
+@dataclass(frozen=True, slots=True)
 class EarlierCall:
     claim: Claim
     result: str | None

@@ -20,13 +20,13 @@ import asyncio
 import secrets
 from collections import OrderedDict, deque
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from graph.large_values import ordered_digest
 from graph.plan import Plan, PlanNode
 from runtime.calls.pending import ParentItem
-from runtime.calls.results import Candidate, EarlierCall, Result, ResultStore, Scope, Sort
+from runtime.calls.results import Candidate, EarlierCall, KeptKeys, Result, ResultStore, Scope, Sort
 from runtime.frames import Frame, PassItems
 from runtime.records import Claim, ItemPath
 from runtime.spill import SpillMap
@@ -79,6 +79,8 @@ class Reuse:
     parent_row: str = ""
     """If a loop in a parent has a key: a digest of the whole values of the items around its step."""
     fresh: Fresh = field(default_factory=Fresh)
+    kept_keys: KeptKeys | None = None
+    """In a child run that starts from nothing, and in the children of one."""
 
     def scope(self, sort: Sort, *, in_list: bool, repeated: bool) -> Scope | None:
         """The table at the top. In a loop's further attempt, the run's own calls are earlier ones too."""
@@ -178,6 +180,10 @@ class ResultFinder:
                 return result, call.idempotency_key
         if has_candidates and Sort.EFFECT not in wanted.sort:
             return await self._unclaimed(wanted, scope, accepts), ""
+        if (keys := self.reuse.kept_keys) and Sort.EFFECT in wanted.sort:
+            wider = replace(self.reuse, since=keys.since, whole_flow=keys.whole_flow)
+            scope = wider.scope(wanted.sort, in_list=self.is_in_list(wanted.node), repeated=True) or scope
+            own, _ = await self._own_calls(wanted, scope)
         is_kept = own and await self._keeps_key(own[0], wanted, scope)
         return None, own[0].idempotency_key if is_kept else ""
 
@@ -186,8 +192,11 @@ class ResultFinder:
         assert self._store
         if not call.idempotency_key or await self._is_superseded(call, wanted, scope):
             return False
-        if call.result and (self.is_fresh(wanted) or not await self._store.result(call.result, wanted.claim)):
-            return False
+        if call.result:
+            keys = self.reuse.kept_keys
+            is_done_again = self.is_fresh(wanted) or (keys and stamp_of(call.result) < keys.successes_since)
+            if is_done_again or not await self._store.result(call.result, wanted.claim):
+                return False
         return self._hold(call.result or call.idempotency_key, wanted)
 
     async def _is_superseded(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
@@ -285,8 +294,12 @@ class ResultFinder:
     def parent_item(self, wanted: Wanted, *, afresh: bool) -> ParentItem:
         """For a child run that this call starts."""
         items, passes = (*wanted.claim.items, wanted.node.id), (*self._passes(wanted), None)
-        claim, in_list = wanted.claim, self.is_in_list(wanted.node)
-        return ParentItem(items, claim.item, claim.plain_item, self._row(wanted), in_list, passes, afresh)
+        claim, in_list, keys = wanted.claim, self.is_in_list(wanted.node), self.reuse.kept_keys
+        if afresh:
+            keys = keys or KeptKeys(self.reuse.since, self.reuse.whole_flow)
+            if self.is_fresh(wanted):
+                keys = replace(keys, successes_since=self.reuse.stamp)
+        return ParentItem(items, claim.item, claim.plain_item, self._row(wanted), in_list, passes, afresh, keys)
 
     def _passes(self, wanted: Wanted) -> tuple[PassItems | None, ...]:
         return (*(self.parent_passes or [None] * len(self.reuse.parent_items)), *wanted.frame.passes)

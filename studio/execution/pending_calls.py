@@ -3,7 +3,7 @@
 import asyncio
 import uuid
 from collections.abc import Callable, Collection
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import count
 
 from django.db import transaction
@@ -155,6 +155,8 @@ class DatabasePendingCalls:
                 items = last.within["items"] if last else list(parent.items)
                 within = {"flow": self.run.owner, "items": items, "in_list": parent.in_list, "row": parent.row}
                 within["path"] = [*self.run.within.get("path", ()), *pending.path]
+                if parent.kept_keys:
+                    within["kept_keys"] = asdict(parent.kept_keys)
                 origin = Origin(self.run, pending.node, path_key(pending.path), version, within, parent.afresh)
                 retry_of = last if last and last.chain == self.run.chain and not parent.afresh else None
                 child = record(_following(request, retry_of) if retry_of else request, version.flow, origin=origin)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
-from runtime.calls.results import Candidate, EarlierCall, Result, Scope
+from runtime.calls.results import Candidate, EarlierCall, KeptKeys, Result, Scope
 from runtime.calls.reuse import Fresh, Reuse, first_id_before, stamp_of
 from runtime.records import Claim
 from studio.execution.leases import Lease
@@ -57,6 +57,7 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
         parent_in_list=run.within.get("in_list", False),
         parent_row=run.within.get("row", ""),
         fresh=fresh,
+        kept_keys=KeptKeys(**run.within["kept_keys"]) if "kept_keys" in run.within else None,
     )
 
 

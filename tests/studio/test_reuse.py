@@ -320,6 +320,30 @@ def test_a_fresh_retry_sends_again_what_was_done_but_keeps_the_key_of_what_may_h
     assert (done == done_again, unknown == unknown_again) == (False, True)
 
 
+@pytest.mark.parametrize("called", ["Child", "Middle"])
+@pytest.mark.parametrize("fresh", ["call", "each"])
+def test_a_child_that_is_run_afresh_keeps_the_key_of_what_may_have_been_done(commands, service, fresh, called):
+    commands.publish("Child", flow(post(service, "one"), post(service, "two")))
+    commands.publish("Middle", flow(subflow("inner", "Child")))
+    service.script(Answer(), None)
+    commands.retry(commands.run(each(subflow("call", called)), rows("a")), None, None, "--fresh", fresh)
+    done, unknown, done_again, unknown_again = keys(service)
+    assert (done == done_again, unknown == unknown_again) == (False, True)
+
+
+@pytest.mark.parametrize("called", ["Child", "Middle"])
+def test_a_child_that_a_guardrail_turns_down_is_run_again_under_its_keys(commands, service, called):
+    commands.publish("Child", flow(post(service)))
+    commands.publish("Middle", flow(subflow("inner", "Child")))
+    policies = {"guardrail": "{{ output.status == 201 }}", "max_retries": 1}
+    strict = each(subflow("call", called, policies=policies), on_error="continue")
+    commands.run(each(subflow("call", called)), rows("a", "b"))
+    again(commands, strict, rows("a", "b"))
+    assert len(keys(service)) == 6 and len(set(keys(service))) == 2
+    commands.run(strict, rows("a", "b"))
+    assert len(keys(service)) == 10 and len(set(keys(service))) == 4
+
+
 @pytest.mark.parametrize("reused_between", [0, 2])
 @pytest.mark.parametrize("first_answers", [[], [Answer(status=500)]])
 def test_a_success_that_a_new_guardrail_turns_down_is_sent_again_under_its_key(

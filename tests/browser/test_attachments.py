@@ -3,6 +3,7 @@
 import io
 from zipfile import ZipFile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
@@ -12,8 +13,15 @@ from tests.model_server import Reply
 from tests.sample_files import pdf
 
 
+@pytest.fixture
+def product(product):
+    """A studio of its own, since a studio remembers for some minutes what a server said of its models."""
+    product.env["LOOPSTUDIO_MODEL"] = "small-model"
+    return product
+
+
 def test_a_file_is_picked_and_the_size_of_each_items_request_is_shown(page, canvas, server, model):
-    model.models = Reply(body={"data": [{"id": "test-model", "max_model_len": 4096}]})
+    model.models = Reply(body={"data": [{"id": "small-model", "max_model_len": 4096}]})
     zipped = io.BytesIO()
     with ZipFile(zipped, "w") as archive:
         for name, pages in ("a.pdf", 1), ("b.pdf", 2), ("c.pdf", 51):

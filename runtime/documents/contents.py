@@ -12,8 +12,6 @@ from runtime.documents.pages import DocumentText, Page, PicturePage, TextPage
 MAX_TEXT_BYTES = 100 * 2**20
 # Mails inside mails.
 _DEEPEST = 5
-# A picture inside a document that has fewer pixels than this, such as 400 by 250, is a logo, an icon or a rule.
-_FEWEST_PIXELS = 100_000
 _ADVICE = {
     **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), "Save it as PDF or as .docx."),
     **dict.fromkeys((".ppt", ".pptx", ".odp"), "Save it as PDF."),
@@ -56,7 +54,7 @@ class _Parts:
 
             label = encoding and f"text/html; charset={encoding}"
             _, html = html_to_unicode(label, file.read())
-            self.found += [markdown_of(html), *filter(_is_large_picture, pictures_in(html))]
+            self.found += [markdown_of(html), *pictures_in(html)]
         else:
             self._add_text(file, encoding)
         return self
@@ -76,7 +74,7 @@ class _Parts:
         from runtime.documents.word import has_lost_a_document, word_parts
 
         text, pictures = word_parts(file)
-        self.found += [text, *filter(_is_large_picture, pictures)]
+        self.found += [text, *pictures]
         if has_lost_a_document(text):
             self.unread.append("A file that is embedded in it cannot be read. Save the whole as PDF.")
 
@@ -88,7 +86,7 @@ class _Parts:
         for part in email_parts(file):
             if isinstance(part, str):
                 self.found.append(part)
-            elif not part.type.startswith("image/") or _is_large_picture(part, if_unreadable=True):
+            else:
                 self._add_attachment(part, depth)
 
     def _add_attachment(self, file: File, depth: int) -> None:
@@ -130,16 +128,6 @@ def _pictures_in(file: File) -> list[PicturePage]:
     from runtime.documents import images
 
     return images.pages_of(file)
-
-
-def _is_large_picture(file: File, *, if_unreadable: bool = False) -> bool:
-    from runtime.documents import images
-
-    try:
-        pages = images.pages_of(file)
-    except DocumentError:
-        return if_unreadable
-    return sum(page.width * page.height for page in pages) >= _FEWEST_PIXELS
 
 
 def pages_of(file: File) -> list[Page]:

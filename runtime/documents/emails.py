@@ -8,6 +8,7 @@ from typing import Any
 from w3lib.encoding import html_to_unicode
 
 from runtime.documents.file import DocumentError, File
+from runtime.documents.images import is_content
 from runtime.documents.markup import markdown_of, pictures_in
 
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
@@ -46,4 +47,8 @@ def _parts(part: Any) -> Iterator[str | File]:
         content = part.get_payload(decode=True)
         if part.get_content_charset() and type != "text/html" and type.startswith("text/"):
             content = html_to_unicode(part.get("Content-Type"), content)[1].encode()
-        yield File(part.get_filename() or "without a name", content, type)
+        file = File(part.get_filename() or "without a name", content, type)
+        # A signature's logo is drawn in the body, which names it by its id. What the sender attached always counts.
+        is_in_body = type.startswith("image/") and "Content-ID" in part and not part.is_attachment()
+        if not is_in_body or is_content(file, if_unreadable=True):
+            yield file

@@ -19,6 +19,8 @@ _QUALITY = 85
 # which overlap by about a line, so that each line is whole in one of them.
 _PART_HEIGHT, _OVERLAP = 2, 0.04
 _WHITE = 240
+# A picture inside a document is a logo or an icon if it is narrow and has few pixels, and a rule if it is very low.
+_FEWEST_PIXELS, _NARROW, _LOW = 100_000, 400, 16
 
 # The size is checked here instead, with a message that names it.
 Image.MAX_IMAGE_PIXELS = None
@@ -50,7 +52,20 @@ def check(file: File) -> None:
 def pages_of(file: File) -> list[PicturePage]:
     with opened(file) as image:
         width, height = _upright_size(image)
-    return [PicturePage(*_fitted((width, bottom - top), LONGEST_SIDE)) for top, bottom in _parts(width, height)]
+    return [
+        PicturePage(*_fitted((width, bottom - top), LONGEST_SIDE), overlaps=top > 0)
+        for top, bottom in _parts(width, height)
+    ]
+
+
+def is_content(file: File, *, if_unreadable: bool = False) -> bool:
+    """For a picture inside a document: whether it may be a receipt or a screenshot, and not mere decoration."""
+    try:
+        with opened(file) as image:
+            width, height = _upright_size(image)
+    except DocumentError:
+        return if_unreadable
+    return width * height >= _FEWEST_PIXELS or (width >= _NARROW and height >= _LOW)
 
 
 def picture_of(file: File, number: int, side: int) -> bytes:

@@ -90,7 +90,10 @@ def markdown_of(html: str, address: str | None = None) -> str:
 
 
 def pictures_in(html: str) -> Iterator[File]:
-    """Those whose bytes are in the page itself."""
+    """Those whose bytes are in the page itself, without logos."""
+    from runtime.documents.images import is_content
+
     for number, found in enumerate(_EMBEDDED.finditer(html), 1):
         with suppress(ValueError):
-            yield File(f"picture {number}", base64.b64decode(found[1]))
+            if is_content(picture := File(f"picture {number}", base64.b64decode(found[1]))):
+                yield picture

@@ -22,6 +22,8 @@ class PicturePage:
 
     width: int
     height: int
+    overlaps: bool = field(default=False, kw_only=True)
+    """It is a further part of a long picture, and begins with the last line of the part before."""
 
 
 Page = TextPage | PicturePage

@@ -12,7 +12,7 @@ from pypdfium2 import raw
 
 from runtime.documents.file import DocumentError, File
 from runtime.documents.pages import LONGEST_SIDE, DocumentText, PicturePage
-from runtime.documents.pdf_text import page_text
+from runtime.documents.pdf_text import Box, page_text
 from runtime.subprocesses import cpu_limit
 
 # Of processor time. An ordinary page takes a hundredth of this.
@@ -21,6 +21,9 @@ SECONDS_FOR_A_PAGE = 10
 _STAMP_LETTERS, _COVERED = 80, 0.3
 # With fewer than this, and so much covered, it may be a slide, or a scan under a long stamp.
 _FEW_LETTERS, _FILLED = 500, 0.7
+# A pasted table or receipt is longer than this share of the page's width, which a logo, a stamp or a QR code is not.
+# A letterhead stays within this margin. The other pictures may hold words once they cover so much of the page.
+_LONG, _MARGIN, _PASTED = 1 / 3, 0.15, 0.05
 _SAMPLED_LETTERS = 50
 
 
@@ -54,7 +57,7 @@ def text_of(file: File) -> DocumentText:
                 found.pages.append(text := page_text(document, page))
                 if _is_scan(page, text):
                     found.scanned.append(len(found.pages))
-                elif len(text) < _FEW_LETTERS and _covered(page) > _FILLED and not _is_recognised(page):
+                elif _may_lack_words(page, text):
                     found.pictured.append(len(found.pages))
     return found
 
@@ -84,16 +87,37 @@ def _is_scan(page: Any, text: str) -> bool:
     return _covered(page) > _COVERED
 
 
+def _may_lack_words(page: Any, text: str) -> bool:
+    is_mostly_picture = len(text) < _FEW_LETTERS and _covered(page) > _FILLED
+    return (is_mostly_picture or _has_pasted_picture(page)) and not _is_recognised(page)
+
+
 def _covered(page: Any) -> float:
     """The share of it that pictures take."""
-    drawn = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM], max_depth=1)
-    boxes = (each.get_bounds() for each in drawn if _holds_picture(page, each))
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
-    return float(area / (page.get_width() * page.get_height()))
+    return sum(box.area for box in _pictures(page)) / Box(*page.get_bbox()).area
 
 
-def _holds_picture(page: Any, drawn: Any) -> bool:
-    return drawn.type == raw.FPDF_PAGEOBJ_IMAGE or any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], form=drawn))
+def _has_pasted_picture(page: Any) -> bool:
+    """One that has more than a stamp's words on it is a background."""
+    shown = Box(*page.get_bbox())
+    across, down = _MARGIN * shown.width, _MARGIN * shown.height
+    body = Box(shown.left + across, shown.bottom + down, shown.right - across, shown.top - down)
+    long = _LONG * min(shown.width, shown.height)
+    boxes = [box for box in _pictures(page) if box.meets(body) and max(box.width, box.height) > long]
+    if not boxes:
+        return False
+    with closing(page.get_textpage()) as text:
+        bare = (box for box in boxes if len(text.get_text_bounded(*box)) < _STAMP_LETTERS)
+        return sum(box.area for box in bare) > _PASTED * shown.area
+
+
+def _pictures(page: Any) -> Iterator[Box]:
+    """Where they are on the page, also those inside a group, which has coordinates of its own."""
+    for drawn in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+        bounds = drawn.get_bounds()
+        while drawn := drawn.container:
+            bounds = drawn.get_matrix().on_rect(*bounds)
+        yield Box(*bounds)
 
 
 def pages_of(file: File) -> list[PicturePage]:

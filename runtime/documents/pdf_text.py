@@ -21,13 +21,25 @@ _PASSWORD_FLAG = 1 << 13
 _LABEL_REACH, _WORD_GAP = 24, 6
 
 
-class _Box(NamedTuple):
+class Box(NamedTuple):
     left: float
     bottom: float
     right: float
     top: float
 
-    def meets(self, other: "_Box") -> bool:
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def meets(self, other: "Box") -> bool:
         return (
             self.left < other.right and other.left < self.right and self.bottom < other.top and other.bottom < self.top
         )
@@ -36,7 +48,7 @@ class _Box(NamedTuple):
 class _Field(NamedTuple):
     name: str
     value: str
-    box: _Box
+    box: Box
     is_tick: bool = False
 
 
@@ -44,7 +56,7 @@ def page_text(document: Any, page: Any) -> str:
     with closing(page.get_textpage()) as text:
         codes = (raw.FPDFText_GetUnicode(text, at) for at in range(text.count_chars()))
         letters = [chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes]
-        shown = _Box(*page.get_bbox())
+        shown = Box(*page.get_bbox())
         _raise_digits(letters, text)
         _drop_cropped(letters, text, shown)
         if fields := [field for field in _fields(document.formenv, page) if field.box.meets(shown)]:
@@ -54,15 +66,15 @@ def page_text(document: Any, page: Any) -> str:
     return whole.translate(_PLAIN).strip()
 
 
-def _drop_cropped(letters: list[str], text: Any, shown: _Box) -> None:
+def _drop_cropped(letters: list[str], text: Any, shown: Box) -> None:
     """Each half of a sheet that was split in two still holds the other's words. A line that runs off stays whole."""
-    if all(_Box(*text.get_rect(at)).meets(shown) for at in range(text.count_rects())):
+    if all(Box(*text.get_rect(at)).meets(shown) for at in range(text.count_rects())):
         return
     gap: list[int] = []
     has_words = False
     for drawn, group in groupby(range(len(letters)), lambda at: _drawn_by(text, at)):
         run = list(group)
-        if drawn and any(_Box(*text.get_charbox(at, loose=True)).meets(shown) for at in run):
+        if drawn and any(Box(*text.get_charbox(at, loose=True)).meets(shown) for at in run):
             # Of the spaces and line ends that PDFium put around the dropped words, one is enough.
             separator = "\n" if any(letters[at] == "\n" for at in gap) else " "
             for at in gap:
@@ -85,13 +97,13 @@ def _raise_digits(letters: list[str], text: Any) -> None:
     for at, letter in enumerate(letters):
         if letter not in _RAISED:
             base = None
-        elif base is not None and _is_raised(_Box(*text.get_charbox(at)), _Box(*text.get_charbox(base)), text, at):
+        elif base is not None and _is_raised(Box(*text.get_charbox(at)), Box(*text.get_charbox(base)), text, at):
             letters[at] = _RAISED[letter]
         else:
             base = at
 
 
-def _is_raised(digit: _Box, base: _Box, text: Any, at: int) -> bool:
+def _is_raised(digit: Box, base: Box, text: Any, at: int) -> bool:
     height = base.top - base.bottom
     is_small = digit.top - digit.bottom < 0.85 * height
     # In turned text, each digit stands above the one before.
@@ -114,7 +126,7 @@ def _field(form: Any, annotation: Any) -> _Field | None:
     rectangle, subtype = raw.FS_RECTF(), raw.FPDFAnnot_GetSubtype(annotation)
     raw.FPDFAnnot_GetRect(annotation, rectangle)
     (left, right), (bottom, top) = sorted((rectangle.left, rectangle.right)), sorted((rectangle.bottom, rectangle.top))
-    box = _Box(left, bottom, right, top)
+    box = Box(left, bottom, right, top)
     if subtype == raw.FPDF_ANNOT_FREETEXT:
         return _Field("", _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"), box)
     if subtype != raw.FPDF_ANNOT_WIDGET:
@@ -153,7 +165,7 @@ def _string(getter: Callable[..., int], *arguments: Any) -> str:
 
 def _fill_in(letters: list[str], text: Any, fields: list[_Field]) -> None:
     """Puts each value beside its label, since a field's own name is often one like "f1_07"."""
-    boxes = {at: _Box(*text.get_charbox(at, loose=True)) for at, letter in enumerate(letters) if letter.strip()}
+    boxes = {at: Box(*text.get_charbox(at, loose=True)) for at, letter in enumerate(letters) if letter.strip()}
     fields = sorted(fields, key=lambda field: (-round(field.box.top / 4), field.box.left))
     sides = {field: _neighbours(field.box, boxes) for field in fields}
     captions = _captions([field for field in fields if sides[field][0] is None], boxes)
@@ -169,11 +181,11 @@ def _fill_in(letters: list[str], text: Any, fields: list[_Field]) -> None:
             letters.append(f"\n{field.name}: {field.value}" if field.name else f"\n{field.value}")
 
 
-def _is_level(field: _Box, letter: _Box) -> bool:
+def _is_level(field: Box, letter: Box) -> bool:
     return field.bottom <= (letter.bottom + letter.top) / 2 <= field.top
 
 
-def _neighbours(field: _Box, boxes: dict[int, _Box]) -> tuple[int | None, int | None]:
+def _neighbours(field: Box, boxes: dict[int, Box]) -> tuple[int | None, int | None]:
     """The nearest letters to its left and to its right."""
     lefts = {at: box.left for at, box in boxes.items() if _is_level(field, box)}
     before = max((at for at in lefts if lefts[at] < field.left), key=lefts.__getitem__, default=None)
@@ -181,7 +193,7 @@ def _neighbours(field: _Box, boxes: dict[int, _Box]) -> tuple[int | None, int | 
 
 
 def _tick_label(
-    tick: _Field, fields: list[_Field], before: int | None, after: int | None, boxes: dict[int, _Box]
+    tick: _Field, fields: list[_Field], before: int | None, after: int | None, boxes: dict[int, Box]
 ) -> int | None:
     """The first letter of the nearer label. A tick always goes before its label, or "Yes [x] No" would mislead."""
     left = math.inf if before is None else tick.box.left - boxes[before].right
@@ -201,7 +213,7 @@ def _tick_label(
     return start
 
 
-def _captions(fields: list[_Field], boxes: dict[int, _Box]) -> dict[_Field, int]:
+def _captions(fields: list[_Field], boxes: dict[int, Box]) -> dict[_Field, int]:
     """Labels above or below fields. One that stands between two fields goes to the field that has no other."""
     near = {field: _labels_near(field.box, boxes) for field in fields}
     chosen: dict[_Field, int] = {}
@@ -212,7 +224,7 @@ def _captions(fields: list[_Field], boxes: dict[int, _Box]) -> dict[_Field, int]
     return chosen
 
 
-def _labels_near(field: _Box, boxes: dict[int, _Box]) -> list[int]:
+def _labels_near(field: Box, boxes: dict[int, Box]) -> list[int]:
     """The last letters of the nearest lines above and below it, the nearer first."""
     middles = {
         at: (box.bottom + box.top) / 2

@@ -7,8 +7,10 @@ children, unless it is known to mean something else.
 import io
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
 from zipfile import ZipFile
@@ -31,6 +33,9 @@ _SIGNS = {"br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "noBreakHyphen": "-
 _UNREAD = {"chart": "A chart", "OLEObject": "An embedded file", "control": "A form control"}
 _UNREAD |= {"contentPart": "Handwriting", "subDoc": "A linked document"}
 _UNREAD_LINE = re.compile(r"\[[\w ]+ here cannot be read\.\]")
+# Repeating the value would double an amount, and an empty cell would read as none.
+_MERGED = "[merged with above]"
+_PICTURE_LINE = re.compile(r"\[Picture \d+\]")
 _LOST_DOCUMENT = re.compile(r"\[An? (?:embedded|linked) \w+ here cannot be read\.\]")
 # What stands around an element's words: text boxes, readings above Asian words, and the parts of an equation.
 _AROUND = {"txbxContent": "\n\n{}\n\n", "rt": "({})", "oMath": " {} ", "mr": "[{}]", "num": "({})/", "den": "({})"}
@@ -41,18 +46,20 @@ _MARKS = {"b": "**", "i": "*", "strike": "~~", "superscript": "^", "subscript": 
 # Word splits words and numbers into runs anywhere, so a mark is written only once equal neighbours are joined. Until
 # then its start and end are characters that Unicode keeps for a program's own use.
 _ENDS = {name: (chr(0xFDE0 + at), chr(0xFDE8 + at)) for at, name in enumerate(_MARKS)}
+# In Unicode's names for the bullets of a checklist.
+_TICK = re.compile("BALLOT|CHECK|WHITE.* SQUARE|MULTIPLICATION X")
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5}
 _ROMAN |= {"iv": 4, "i": 1}
 
 
 def word_parts(file: File) -> tuple[str, list[File]]:
-    """Its text, with its page headers, footers and notes, and its pictures."""
+    """Its text, with its page headers, footers and notes, and the pictures that the text numbers."""
     if file.head(4) == OFFICE_SIGNATURE:
         raise DocumentError("It is protected by a password, or is in Word's old format. Save a plain copy as .docx.")
     try:
         with file.open() as content, ZipFile(content) as parts:
             reader = _Reader(parts)
-            text = re.sub(r"\n\s*\n", "\n\n", reader.whole()).strip()
+            text = re.sub(r"\n\s*\n", "\n\n", reader.whole()).rstrip().lstrip("\n ")
     except (DocumentError, MemoryError):
         raise
     except Exception:
@@ -60,7 +67,8 @@ def word_parts(file: File) -> tuple[str, list[File]]:
         raise DocumentError("It is damaged, or is no Word file. Save or download it again.") from None
     if text and not reader.pictures and not _UNREAD_LINE.sub("", text).strip():
         raise DocumentError("It holds only charts, embedded files or pictures that cannot be read. Save it as PDF.")
-    return text, [File(f"picture {at}", each) for at, each in enumerate(dict.fromkeys(reader.pictures), 1)]
+    has_words = _PICTURE_LINE.sub("", text).strip()
+    return text if has_words else "", [File(f"picture {number}", each) for each, number in reader.pictures.items()]
 
 
 def has_lost_a_document(text: str) -> bool:
@@ -79,7 +87,9 @@ class _Reader:
         self._outermost: _Reader = outer._outermost if outer else self
         self._unpacked = 0
         self._spend(sum(part.file_size for part in parts.infolist()))
-        self.pictures: list[bytes] = outer.pictures if outer else []
+        self.pictures: dict[bytes, int] = outer.pictures if outer else {}
+        """Each with its number. Logos are only counted."""
+        self._logos = 0
         self._links, self._picture = cache(self._read_links), cache(self._read_picture)
         self._part = self._links("").get("officeDocument", "word/document.xml")
         self._styles = {each.get("styleId"): each for each in self._related("styles").iter("style")}
@@ -98,21 +108,37 @@ class _Reader:
         document, links = self._xml(self._part), self._links(self._part)
         [body] = document.findall("body")
         has_even = _is_on(self._related("settings").find("evenAndOddHeaders"))
-        texts, notes = [self._text(body, {})], {kind: self._related(f"{kind}s") for kind in ("footnote", "endnote")}
+        sections = list(self._sections(body, has_even))
+        texts, notes = list[str](), {kind: self._related(f"{kind}s") for kind in ("footnote", "endnote")}
         for kind, part in notes.items():
             self._part = links.get(f"{kind}s", "")
             found = ((self._notes.get((kind, note.get("id"))), note) for note in part)
             texts += [f"[^{number}]: {self._text(note, {}).strip()}" for number, note in found if number]
-        # A section keeps the headers and footers of the one before, unless it has its own.
+        text_of = cache(lambda id: self._text_of_part(links.get(id, "")).strip())
+
+        def margins(section: tuple[str, list[tuple[str, str]]]) -> list[list[str]]:
+            shown = {text: tag for tag, id in section[1] if (text := text_of(id))}
+            self._spend(sum(map(len, shown)))
+            return [[text for text in shown if shown[text] == tag] for tag in ("headerReference", "footerReference")]
+
+        # Letters that were merged into one file may have each customer's name in a header of its own.
+        pages = [(above, [text for text, _ in group], below) for (above, below), group in groupby(sections, margins)]
+        pages[-1][1].extend(texts)
+        return "\n\n---\n\n".join("\n\n".join([*above, *inner, *below]) for above, inner, below in pages)
+
+    def _sections(self, body: Element, has_even: bool) -> Iterable[tuple[str, list[tuple[str, str]]]]:
+        """The text of each, and the tag and the id of the headers and footers that it shows."""
         current: dict[tuple[str, str | None], str] = {}
-        shown: dict[str, str] = {}
-        for section in body.iter("sectPr"):
-            current |= {(each.tag, each.get("type")): each.get("id", "") for each in section if "Reference" in each.tag}
-            unused = {"first": not _is_on(section.find("titlePg")), "even": not has_even}
-            shown |= {links.get(id, ""): tag for (tag, type), id in current.items() if not unused.get(type or "")}
-        margins = {self._text_of_part(name).strip(): tag for name, tag in shown.items()}
-        above = [text for text, tag in margins.items() if tag == "headerReference"]
-        return "\n\n".join([*above, *texts, *(text for text, tag in margins.items() if tag != "headerReference")])
+        texts, blocks = [], list(_blocks(body)) or [_NONE]
+        for block in blocks:
+            texts.append(self._text(block, {}))
+            section = next(block.iter("sectPr"), _NONE)
+            if section is not _NONE or block is blocks[-1]:
+                # A section keeps the headers and footers of the one before, unless it has its own.
+                current |= {(it.tag, it.get("type")): it.get("id", "") for it in section if "Reference" in it.tag}
+                unused = {"first": not _is_on(section.find("titlePg")), "even": not has_even}
+                yield "".join(texts), [(tag, id) for (tag, type), id in current.items() if not unused.get(type or "")]
+                texts = []
 
     def _spend(self, size: int) -> None:
         self._outermost._unpacked += size
@@ -196,9 +222,9 @@ class _Reader:
                 return f"[^{self._notes.setdefault(note, len(self._notes) + 1)}]"
             case "AlternateContent":
                 # The same thing is stored again for older versions of Word.
-                count = len(self.pictures)
+                logos = self._logos
                 texts = (self._text(each, look) for each in element)
-                return next((text for text in texts if text.strip() or len(self.pictures) > count), "")
+                return next((text for text in texts if text.strip() or self._logos > logos), "")
             case "pic" | "blipFill" | "imagedata":
                 return self._add_picture(element)
             case "altChunk" | "relIds":
@@ -230,18 +256,22 @@ class _Reader:
         # Bold and italics say something where they stand out from the paragraph's style.
         look = {name: each for name, each in look.items() if name not in ("b", "i")}
         outer, self._beside = self._beside, []
-        text = _marked("".join(self._text(each, look) for each in paragraph)).strip()
+        text = _marked("".join(self._text(each, look) for each in paragraph))
+        # Tabs at the start may be all that puts an amount into its column.
+        text = text if is_rest else text.lstrip("\n ")
+        text = text if runs_on and text.strip() else text.rstrip()
         beside, self._beside = "".join(self._beside), outer
         self._fields.clear()
         self._runs_on = runs_on and (is_rest or bool(text))
+        end = beside if self._runs_on else f"\n\n{beside}"
         if is_rest or (runs_on and not text):
-            return f"\n{text}\n\n{beside}"
+            return text + end
         numbering = self._style(style, "pPr/numPr") | _settings([paragraph], "pPr/numPr")
         label = self._lists.next_label(numbering, style)
         heading = re.fullmatch(r"heading ?([1-6])", _value(self._styles.get(style, _NONE), "name") or style, re.I)
         if heading and text:
             label = f"{'#' * int(heading[1])} {label.lstrip()}"
-        return f"\n{label}{text}\n\n{beside}"
+        return f"\n{label}{text}{end}"
 
     def _run(self, run: Element, look: Settings) -> str:
         look = look | self._style(_value(run, "rPr/rStyle"), "rPr") | _settings([run], "rPr")
@@ -279,10 +309,10 @@ class _Reader:
                 self._runs_on = False
                 merged |= {len(cells) for _ in cell.findall("tcPr/vMerge")}
                 is_covered = len(cells) in merged and len(cells) in above and _value(cell, "tcPr/vMerge") != "restart"
-                lines = [] if is_covered else self._text(cell, {}).replace("|", "\\|").splitlines()
+                lines = [_MERGED] if is_covered else self._text(cell, {}).replace("|", "\\|").splitlines()
                 cells += ["<br>".join(filter(str.strip, lines)), *[""] * (_columns(cell, "tcPr/gridSpan", 1) - 1)]
             self._spend(len(cells))
-            rows += [cells] if any(cells) or not rows else []
+            rows += [cells] if set(cells) - {"", _MERGED} or not rows else []
         self._inner_tables, self._runs_on = outer, False
         if not any(map(any, rows)):
             return ""
@@ -314,8 +344,8 @@ class _Reader:
             found = [markdown_of(text), *pictures_in(text)]
         elif data and name.endswith(".txt"):
             found = [text]
-        self.pictures += [each.read() for each in found if isinstance(each, File) and each.kind == "image"]
-        return "\n\n".join(each for each in found if isinstance(each, str))
+        readable = (each for each in found if isinstance(each, str) or each.kind == "image")
+        return "\n\n".join(each if isinstance(each, str) else self._numbered(each.read()) for each in readable)
 
     def _add_picture(self, picture: Element) -> str:
         if picture.tag == "imagedata":
@@ -328,8 +358,14 @@ class _Reader:
             cuts = [_share(_value(picture, ".//srcRect", side) or "0", 100_000) for side in "ltrb"]
         flips = (turn.get(name) in ("1", "true") for name in ("flipH", "flipV"))
         shown = self._picture(self._target(id), tuple(cuts), int(turn.get("rot", 0)), *flips)
-        self.pictures += [shown] if shown else []
-        return "" if shown else _unread("A picture")
+        return self._numbered(shown) if shown else _unread("A picture")
+
+    def _numbered(self, picture: bytes) -> str:
+        """Marks its place, since the pictures follow the text."""
+        if picture not in self.pictures and not images.is_content(File("", picture)):
+            self._logos += 1
+            return ""
+        return f"\n\n[Picture {self.pictures.setdefault(picture, len(self.pictures) + 1)}]\n\n"
 
     def _read_picture(self, name: str, cuts: tuple[float, ...], turn: int, mirrored: bool, flipped: bool) -> bytes:
         """As the page shows it, since Word crops and turns it only when drawing. Empty if it cannot be read."""
@@ -382,10 +418,15 @@ class _Lists:
 
         def number(place: re.Match[str]) -> str:
             at, is_legal = int(place[1]) - 1, _is_on(levels[depth].find("isLgl"))
-            return _numeral(counts.get(at, 1), "" if is_legal else _value(levels.get(at, _NONE), "numFmt"))
+            format = _value(levels.get(at, _NONE), "numFmt")
+            return _numeral(counts.get(at, 1), "" if is_legal and format != "decimalZero" else format)
 
-        is_bullet = _value(levels[depth], "numFmt") == "bullet"
-        label = "-" if is_bullet else re.sub(r"%(\d)", number, _value(levels[depth], "lvlText")[:100])
+        label = _value(levels[depth], "lvlText")[:100]
+        if _value(levels[depth], "numFmt") == "bullet":
+            bullet = _symbols(_value(levels[depth], "rPr/rFonts", "ascii"), label[:1])
+            label = f"- {bullet}" if bullet and _TICK.search(unicodedata.name(bullet, "")) else "-"
+        else:
+            label = re.sub(r"%(\d)", number, label)
         return f"{'  ' * min(depth, 8)}{label} " if label else ""
 
 
@@ -417,6 +458,12 @@ def _filled_in(field: Element) -> str:
         return "[x] " if _is_on(next(box.iter("checked"), box.find("default"))) else "[ ] "
     chosen = int(_value(field, "ffData/ddList/result") or _value(field, "ffData/ddList/default") or 0)
     return "".join(each.get("val", "") for each in field.findall("ffData/ddList/listEntry")[chosen : chosen + 1])
+
+
+def _blocks(element: Element) -> Iterable[Element]:
+    """Paragraphs, tables and the like, of which a form's control may wrap those of several sections."""
+    for each in element:
+        yield from _blocks(each) if each.tag in ("sdt", "sdtContent", "customXml") else [each]
 
 
 def _within(element: Element, tag: str) -> Iterable[Element]:

@@ -26,6 +26,7 @@ PREPARED_AT_ONCE = 8
 # In pixels. At this width a till roll has 60 dots an inch.
 NARROWEST = 200
 SPLIT = "Read a PDF as one item for each page, or attach fewer files."
+OVERLAP = "The next picture goes on from the one before, and they overlap a little. A line in both counts once.\n\n"
 
 _PIECE = 2**16
 # A file as `{{ }}` writes it.
@@ -112,7 +113,7 @@ async def parts_of(store: Files, files: list[dict[str, Any]]) -> list[Part]:
                     f"{message} Save it as several pages, or as a PNG.", cause="a page is too long", retry=False
                 )
             else:
-                parts.append(Picture(file, number, page))
+                parts += [*[OVERLAP] * page.overlaps, Picture(file, number, page)]
                 pictures += 1
         if pictures > MOST_PICTURES:
             has = f"{quote(file.name)} has" if len(files) == 1 else "The attachments have at least"

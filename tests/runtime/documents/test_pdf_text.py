@@ -90,6 +90,29 @@ def test_a_line_that_runs_off_the_page_is_read_to_its_end():
     assert text_of(drawn_pdf(drawing)) == "Paid\nTotal of all the lines: 1,250.00"
 
 
+@pytest.mark.parametrize("is_grouped", [False, True])
+@pytest.mark.parametrize(
+    ("place", "may_lack_words"),
+    [
+        pytest.param("450 0 0 90 70 400", True, id="a pasted table"),
+        pytest.param("150 0 0 400 70 150", True, id="a receipt"),
+        pytest.param("595 0 0 110 0 732", False, id="a letterhead"),
+        pytest.param("595 0 0 842 0 0", False, id="a background"),
+        pytest.param("170 0 0 170 70 200", False, id="a QR code"),
+    ],
+)
+def test_a_picture_beside_a_pages_words_is_known_to_be_missing_from_its_text(place, may_lack_words, is_grouped):
+    words = "".join(line(70, 700 - 12 * at, "Please find our charges for March below. " * 2) for at in range(8))
+    picture = f"q {place} cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q\n"
+    data = drawn_pdf(words + ("10 0 0 10 0 0 cm /X Do" if is_grouped else picture), size=(595, 842))
+    if is_grouped:
+        picture = f"0.5 0 0 0.5 0 0 cm {picture}"
+        entries = f"/Subtype/Form/BBox[0 0 999 999]/Matrix[0.2 0 0 0.2 0 0]/Length {len(picture)}"
+        data = data.replace(b"/Resources<<", b"/Resources<</XObject<</X 10 0 R>>")
+        data = data.replace(b"trailer", f"10 0 obj<<{entries}>>stream\n{picture}\nendstream endobj\ntrailer".encode())
+    assert reading.text_of(File("a.pdf", data)).result().pictured == [1] * may_lack_words
+
+
 def test_a_page_that_is_cut_out_keeps_what_was_filled_into_it():
     field = "/Subtype/Widget/F 4/FT/Tx/T(f1)/V(480.00)/DA(/F 12 Tf 0 g)/Rect[70 245 150 262]"
     page = reading.one_page_of(File("a.pdf", drawn_pdf(line(10, 250, "Amount:"), field), page=1)).result()

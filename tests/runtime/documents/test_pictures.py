@@ -2,6 +2,7 @@
 
 import io
 import os
+from email.message import EmailMessage
 from functools import partial
 
 import pytest
@@ -10,7 +11,7 @@ from PIL import ExifTags, Image
 from runtime import subprocesses
 from runtime.documents import pdf_pages
 from runtime.documents.file import File
-from runtime.documents.pages import PicturePage, TextPage
+from runtime.documents.pages import TextPage
 from runtime.documents.reading import pages_of, picture_of
 from runtime.subprocesses import ReaderStopped, read_in_pool
 from tests.invoices import Invoice
@@ -20,7 +21,8 @@ from tests.sample_files import drawn_pdf, mail, saved
 def drawn(name, data, number=1, **options):
     file = File(name, data, **options)
     picture = Image.open(io.BytesIO(picture_of(file, number).result()))
-    assert pages_of(file).result()[number - 1] == PicturePage(*picture.size)
+    page = pages_of(file).result()[number - 1]
+    assert (page.width, page.height) == picture.size
     return picture
 
 
@@ -61,12 +63,27 @@ def test_a_page_of_any_size_is_drawn_at_the_same_size_and_in_its_colours():
     assert picture.size == (1600, 800) and picture.getpixel((9, 9)) == (254, 0, 0)
 
 
-def test_a_mails_pages_are_its_text_and_then_its_attachments_without_logos():
-    invoice, logo = Invoice.numbered(1), saved(Image.new("L", (200, 50)), "PNG")
-    data = mail("Hello", {"logo.png": logo, "scan.pdf": invoice.scan()})
+def test_a_mails_pages_are_its_text_and_then_its_attachments():
+    data = mail("Hello", {"scan.pdf": Invoice.numbered(1).scan()})
     text, _ = pages_of(File("m.eml", data)).result()
     assert isinstance(text, TextPage) and text.text.endswith('Hello\n\nAttachment "scan.pdf":')
     assert drawn("m.eml", data, 2).height == 1600
+
+
+@pytest.mark.parametrize(
+    ("size", "headers", "is_shown"),
+    [
+        ((200, 50), {"disposition": "inline", "cid": "<logo>"}, False),
+        ((640, 50), {"disposition": "inline", "cid": "<screenshot>"}, True),
+        ((200, 50), {"disposition": "inline"}, True),
+        ((200, 50), {"disposition": "attachment", "cid": "<receipt>"}, True),
+    ],
+)
+def test_of_a_mails_pictures_only_a_logo_in_its_body_is_skipped(size, headers, is_shown):
+    message = EmailMessage()
+    message.set_content("See attached")
+    message.add_attachment(saved(Image.new("L", size), "PNG"), "image", "png", filename="a.png", **headers)
+    assert len(pages_of(File("m.eml", message.as_bytes())).result()) == 1 + is_shown
 
 
 def endless_page():

@@ -113,6 +113,32 @@ def test_clauses_have_the_numbers_that_word_shows():
     assert " ".join(text.replace(" x", "").split()) == "1. 1(a) 1(b) I II III IV 2. 2(a) Between 3. 7. 8."
 
 
+@pytest.mark.parametrize(
+    ("level", "label"),
+    [
+        ('<numFmt w:val="decimalZero"/><isLgl/><lvlText w:val="Section %1"/>', "Section 01"),
+        ('<numFmt w:val="upperRoman"/><isLgl/><lvlText w:val="%1."/>', "1."),
+        ('<numFmt w:val="bullet"/><lvlText w:val="☐"/>', "- ☐"),
+        ('<numFmt w:val="bullet"/><lvlText w:val="&#xF0FE;"/><rPr><rFonts w:ascii="Wingdings"/></rPr>', "- 🗹"),
+        ('<numFmt w:val="bullet"/><lvlText w:val="&#xF0B7;"/><rPr><rFonts w:ascii="Symbol"/></rPr>', "-"),
+    ],
+)
+def test_a_label_keeps_its_zero_and_a_checklist_its_ticks(level, label):
+    numbering = f'<abstractNum w:abstractNumId="0"><lvl w:ilvl="0"><start w:val="1"/>{level}</lvl></abstractNum>'
+    numbering += '<num w:numId="1"><abstractNumId w:val="0"/></num>'
+    assert read(line("x", '<numPr><numId w:val="1"/></numPr>'), numbering=numbering) == f"{label} x"
+
+
+def test_tabs_keep_an_amount_in_its_column():
+    assert read("".join(f"<p><r>{'<tab/>' * tabs}<t>300</t></r></p>" for tabs in (2, 1))) == "\t\t300\n\n\t300"
+
+
+@pytest.mark.parametrize("mark", ["<del/>", "<vanish/>"])
+def test_paragraphs_are_one_if_the_mark_between_them_is_gone(mark):
+    joined = "".join(line(text, f"<rPr>{mark}</rPr>") for text in ("Pay ", "", "1"))
+    assert read(joined + line("00 now") + line("Next")) == "Pay 100 now\n\nNext"
+
+
 def test_every_value_of_a_table_stays_in_its_column():
     inner = f"<tbl><tr>{cell(10)}{cell(11)}</tr></tbl>"
     rows = [
@@ -122,7 +148,8 @@ def test_every_value_of_a_table_stays_in_its_column():
         f"<tc>{line(100)}{line(25)}</tc><tc>{inner}</tc>{cell(3)}",
     ]
     assert read(f"<tbl><tr>{'</tr><tr>'.join(rows)}</tr></tbl>") == (
-        "| a\\|b |  | c |\n| --- | --- | --- |\n|  | 2 |  |\n| 100<br>25 | [Inner table 1, below] | 3 |\n\n"
+        "| a\\|b |  | c |\n| --- | --- | --- |\n|  | 2 | [merged with above] |\n"
+        "| 100<br>25 | [Inner table 1, below] | 3 |\n\n"
         "Inner table 1:\n\n| 10 | 11 |\n| --- | --- |"
     )
 
@@ -138,6 +165,14 @@ def test_headers_footers_and_notes_are_read_like_the_body_if_they_are_shown():
         footnotes=f'<footnote w:id="4">{line("Unused")}</footnote><footnote w:id="5">{line("Net")}</footnote>',
     )
     assert text == "Acme\n\n1,250[^1]\n\n[^1]: Net\n\n12\t34"
+
+
+def test_each_section_stands_under_its_own_header():
+    section = '<sectPr><headerReference w:type="default" r:id="{}"/></sectPr>'.format
+    body = line("Total 10", section("a")) + line("Terms", "<sectPr/>") + line("Total 20", section("b"))
+    body = f"<sdt><sdtContent>{body}</sdtContent></sdt>{line('More')}{section('again')}"
+    text = read(body, a=line("Customer A"), b=line("Customer B"), again=line("Customer B"))
+    assert text.split("\n\n") == ["Customer A", "Total 10", "Terms", "---", "Customer B", "Total 20", "More"]
 
 
 @pytest.mark.parametrize(
@@ -162,13 +197,22 @@ def test_a_diagram_gives_its_words():
 
 
 def test_a_picture_is_cropped_and_turned_as_on_the_page():
-    image = Image.new("L", (80, 40), "white")
-    image.paste(0, (0, 20, 80, 40))
+    image = Image.new("L", (800, 400), "white")
+    image.paste(0, (0, 200, 800, 400))
     body = picture('<a:srcRect b="50000"/><a:xfrm rot="5400000"/>')
     text, [found] = word_parts(File("a.docx", document(body * 2, {"image.png": saved(image, "PNG")})))
     shown = Image.open(io.BytesIO(found.read()))
-    assert (text, shown.size) == ("", (20, 80))
+    assert (text, shown.size) == ("", (200, 800))
     assert shown.getextrema()[0] > 200
+
+
+def test_the_text_says_where_each_picture_stands_unless_it_is_a_logo():
+    sizes = {"logo": (200, 50), "snip": (640, 40), "rule": (640, 2), "photo": (300, 400)}
+    files = {f"{name}.png": saved(Image.new("L", size), "PNG") for name, size in sizes.items()}
+    body = "".join(line(name) + picture().replace("image", name) for name in [*sizes, "snip"])
+    text, found = word_parts(File("a.docx", document(body, files)))
+    assert " ".join(text.split()) == "logo snip [Picture 1] rule photo [Picture 2] snip [Picture 1]"
+    assert [each.read() for each in found] == [files["snip.png"], files["photo.png"]]
 
 
 def test_a_picture_that_cannot_be_read_is_named_and_is_no_text_on_its_own():

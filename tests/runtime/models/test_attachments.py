@@ -63,6 +63,12 @@ def drawn(monkeypatch):
     return names
 
 
+async def test_the_model_is_told_that_the_parts_of_a_long_picture_overlap(model):
+    await show(model, [await save("roll.jpg", photo(900, 3600)), await save("next.jpg", photo())])
+    content = model.requests[0]["messages"][-1]["content"]
+    assert [part.get("text") for part in content] == [None, attachments.OVERLAP, None, None, "The total?"]
+
+
 async def test_the_model_is_shown_each_page_in_order_and_then_the_prompt(model):
     letter = mail("Please pay.", {"bill.jpg": photo(400, 300)})
     report = await save("report.pdf", pdf("one", "two"))

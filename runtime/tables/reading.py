@@ -18,7 +18,7 @@ from runtime.documents.decoding import Text, decode
 from runtime.documents.file import OFFICE_SIGNATURE, ZIP_SIGNATURE, File
 from runtime.subprocesses import read_alone
 from runtime.tables.delimited import read_delimited
-from runtime.tables.documents import read_documents
+from runtime.tables.documents import read_documents, still_left_out
 from runtime.tables.entries import read_json, read_json_lines, read_lines
 from runtime.tables.notation import evidence_in, with_notation
 from runtime.tables.table import (
@@ -71,6 +71,15 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> StoredTab
     if reading.list and not table.lists:
         table.notes.append(f"The list {quote(reading.list)} was not looked for, since this is no JSON object.")
     return table
+
+
+def like_earlier(files: Sequence[File], given: Reading, earlier: Reading) -> Reading:
+    """Documents that replace others are read as those were, but for the options that are given anew."""
+    if _format_for(files, given.format) not in DOCUMENT_FORMATS:
+        return given
+    leave_out = dict.fromkeys([*still_left_out(files, earlier.leave_out or ()), *(given.leave_out or ())])
+    format, encoding = given.format or earlier.format, given.encoding or earlier.encoding
+    return replace(given, format=format, encoding=encoding, leave_out=list(leave_out))
 
 
 def _format_for(files: Sequence[File], chosen: Format | None) -> Format:

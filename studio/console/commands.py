@@ -91,7 +91,9 @@ class RunCommand(StudioCommand):
                 raise Refusal(f"--{name.replace('_', '-')}: {error.detail[0]}") from None  # type: ignore[index]
         return Caps(checked["max_tokens"], checked["max_cost"], options.get("lift_caps", False)), checked["trial"]
 
-    def request(self, document: Any, plan: Plan, options: dict[str, Any]) -> tuple[RunRequest, list[str]]:
+    def request(
+        self, document: Any, plan: Plan, options: dict[str, Any], retried: Run | None = None
+    ) -> tuple[RunRequest, list[str]]:
         """What the options ask for, and notes on how the files were read."""
         caps, trial = self.limits(options)
         inputs = read_json(options["inputs"]) if options["inputs"] else {}
@@ -104,7 +106,7 @@ class RunCommand(StudioCommand):
         values = {name: value for name, value in inputs.items() if name not in files}
         reuse, fresh = options.get("reuse", False), options.get("fresh", ())
         request = RunRequest(document, values, trial=trial, caps=caps, reuse=reuse, fresh=fresh)
-        return with_files(request, files, reading_in(options), Workspace.default().pk)
+        return with_files(request, files, reading_in(options), Workspace.default().pk, retried)
 
     def advance(self, run_id: uuid.UUID, notes: list[str]) -> int:
         return self.advance_with(lifecycle.claim_here(run_id, Caps()), run_id, notes)

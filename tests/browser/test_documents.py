@@ -106,9 +106,10 @@ def test_a_dropped_folder_is_read_page_by_page_and_so_are_the_scans_that_replace
 
     expect(dialog).to_be_hidden()
     newer = {"b.pdf": pdf("One", "Two"), "c.pdf": INVOICES[0].scan(), "private.txt": b"x"}
+    newer = {f"{'April' if name == 'c.pdf' else 'Letters'}/{name}": data for name, data in newer.items()}
     drag_files(page, {"Letters.zip": zipped(newer)}, "dragover", "drop")
     expect(dialog.get_by_role("status").first).to_have_text("3 pages")
-    expect(dialog.get_by_role("checkbox", name="Use private.txt")).not_to_be_checked()
+    expect(dialog.get_by_role("checkbox", name="Use Letters/private.txt")).not_to_be_checked()
     button(dialog, "Replace").click()
     expect(dialog).to_be_hidden()
     assert server.settled(canvas.run())["status"] == "succeeded"

@@ -14,7 +14,7 @@ from runtime.documents import archives
 from runtime.documents.archives import unpacked
 from runtime.documents.file import DocumentError
 from runtime.loops.identities import Identifier
-from runtime.tables import File, Reading, TableError, read_files, read_list
+from runtime.tables import File, Reading, TableError, like_earlier, read_files, read_list
 from tests.invoices import Invoice, mixed
 from tests.sample_files import mail, pdf, saved, word, workbook, zipped
 
@@ -249,6 +249,12 @@ def test_a_document_is_the_same_item_once_its_zip_has_gained_another_folder():
 def test_no_file_is_lost_whose_japanese_name_holds_the_byte_of_a_backslash():
     data = zipped({"??????.txt": b"Quote", "a.txt": b"A"}).replace(b"??????", "見積表".encode("shift_jis"))
     assert [(row["text"], row.get("folder")) for row in read_list("z.zip", data).rows] == [("A", None), ("Quote", None)]
+
+
+def test_a_namesake_of_a_file_that_stays_left_out_is_not_left_out_with_it():
+    files = [File("a.txt", b"A", folder=folder) for folder in ("", "old")]
+    for path in "a.txt", "old/a.txt":
+        assert like_earlier(files, Reading(), Reading(leave_out=[path])).leave_out == [path]
 
 
 def test_a_long_stamp_on_a_scan_does_not_pass_for_all_its_words():

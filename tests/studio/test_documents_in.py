@@ -99,6 +99,28 @@ def test_a_command_takes_a_folder_and_only_the_step_that_reads_a_missing_text_fa
     assert "It is a scan or a photo. Give its file to a Model step under Attachments" in scan
 
 
+@pytest.mark.parametrize("from_editor", [False, True])
+def test_a_retry_reads_newer_documents_as_the_run_read_its_own(commands, editor, model, tmp_path, from_editor):
+    def given(files):
+        (path := tmp_path / f"{len(files)}.zip").write_bytes(zipped(files))
+        return "--file", f"rows={path}"
+
+    document = each(llm("ask", "{{ item.text }}"))
+    march = {"march/a.pdf": pdf("One", "Two"), "march/pay.txt": b"Private", "march/gone.txt": b"Private"}
+    if from_editor:
+        address = f"/api/flows/{editor.post('/api/flows/', {'document': document}).json()['id']}/"
+        form = {"file": SimpleUploadedFile("a.zip", zipped(march)), "leave_out": ["pay.txt", "gone.txt"]}
+        editor.put(f"{address}attachments/rows/", form | {"format": "pages"}, format="multipart")
+        run = commands.json("resume", editor.post(f"{address}runs/", {}).json()["id"])
+    else:
+        options = "--read-as", "pages", "--leave-out", "pay.txt", "--leave-out", "gone.txt"
+        run = commands.json("run", commands.file(document), *given(march), *options)
+    del march["march/gone.txt"]
+    for files in march | {"april/b.txt": b"Three"}, march | {"march/c.txt": b"Four"}:
+        run = commands.json("retry", run["id"], *given(files))
+    assert [request["messages"][-1]["content"] for request in model.requests] == ["One", "Two", "Three", "Four"]
+
+
 def test_uploaded_files_are_not_held_open_and_leave_nothing_behind(editor, settings, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 0

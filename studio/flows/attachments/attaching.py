@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.db import transaction
 from django.forms import model_to_dict
@@ -17,6 +17,7 @@ from graph.shapes import Shape
 from graph.text import shortened
 from graph.values import quote
 from runtime.tables import Reading, StoredTable, read_files
+from runtime.tables.table import DOCUMENT_FORMATS
 from studio.fields import dump_json, storable
 from studio.flows.attachments.uploads import Upload, store_files
 from studio.flows.models import Attachment, Flow
@@ -36,6 +37,15 @@ class InputFile(TypedDict):
     cell_types: str
     """For a workbook, the name in the storage of its cells' types. Otherwise empty."""
     notation: dict[str, Any]
+    reading: NotRequired[dict[str, Any]]
+    """Of documents: the options that hold for those that replace them in a retry."""
+
+
+def input_file(name: str, cell_types: str, notation: dict[str, Any], format: str | None, chosen: Reading) -> InputFile:
+    file = InputFile(name=name, cell_types=cell_types, notation=notation)
+    if format in DOCUMENT_FORMATS:
+        file["reading"] = {"format": format, "encoding": chosen.encoding, "leave_out": list(chosen.leave_out or ())}
+    return file
 
 
 def save_cell_types(workspace_id: int, table: StoredTable) -> str:
@@ -138,7 +148,10 @@ def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any]
     """The rows for those inputs that have a file, and where they came from."""
     found = [each for each in flow.attachments.all() if each.input in wanted]
     sources = {
-        each.input: InputFile(name=each.name, cell_types=each.cell_types, notation=each.notation) for each in found
+        each.input: input_file(
+            each.name, each.cell_types, each.notation, each.reading.get("format"), Reading(**each.options)
+        )
+        for each in found
     }
     return {each.input: each.dataset for each in found}, sources
 

@@ -30,7 +30,7 @@ class Command(RunCommand):
         flow, services = earlier.flow, services_for(earlier.workspace)
         document = read_flow(options["flow"]) if options["flow"] else earlier.version.document
         plan = plan_of(document, earlier.as_batch)
-        request, notes = self.request(document, plan, options)
+        request, notes = self.request(document, plan, options, earlier)
         request = checks.as_retry(replace(request, batch=earlier.as_batch), earlier, plan)
         if options["dry_run"]:
             forecast = checks.forecast(request, plan, flow)

@@ -47,14 +47,6 @@ def read_documents(files: Sequence[File], reading: Reading) -> StoredTable:
     return Table(rows, named, _notes(documents), how, documents=documents)
 
 
-def still_left_out(files: Sequence[File], earlier: Sequence[str]) -> list[str]:
-    """A folder that holds all files is no part of their paths, so newer ones may have it or lack it."""
-    paths = list(_distinct_paths(files))
-    moved = set(earlier) - set(paths)
-    named = {*earlier, *(path.partition("/")[2] for path in moved)}
-    return [path for path in paths if path in named or path.partition("/")[2] in moved]
-
-
 def _distinct_paths(files: Sequence[File]) -> Iterator[str]:
     seen = Counter[str]()
     for file in files:

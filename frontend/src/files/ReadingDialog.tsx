@@ -34,22 +34,11 @@ function without(file: FilePreview, leftOut: string[]): FilePreview {
   return { ...file, documents, rows: documents.reduce((sum, { items }) => sum + items, 0) };
 }
 
-/** A folder that holds all files is no part of their paths, so newer ones may have it or lack it. */
-function stillLeftOut(paths: string[], earlier: Set<string>): string[] {
-  const inside = (path: string) => path.slice(path.indexOf("/") + 1);
-  const moved = new Set(earlier);
-  for (const path of paths) moved.delete(path);
-  const named = new Set([...earlier, ...[...moved].map(inside)]);
-  return paths.filter((path) => named.has(path) || moved.has(inside(path)));
-}
-
 export type ConfirmProps = {
   title: string;
   confirmLabel: string;
   /** To begin with, and again whenever this changes. */
   chosen?: ReadingOptions;
-  /** `chosen` was for earlier documents, whose place these take. */
-  replaces?: boolean;
   /** Shown above the rows. */
   remark?: (file: FilePreview) => ReactNode;
   /** Shown beside the buttons. */
@@ -65,14 +54,14 @@ type Props = ConfirmProps & {
 };
 
 export function ReadingDialog(props: Props) {
-  const { title, confirmLabel, remark, beside, name, chosen, replaces, read, onConfirm, onClose } = props;
+  const { title, confirmLabel, remark, beside, name, chosen, read, onConfirm, onClose } = props;
   // Apart from the options, since leaving a file out needs no new reading.
-  const [unwanted, leaveOut] = useState<string[]>();
+  const [unwanted, leaveOut] = useState(chosen?.leave_out ?? []);
   const [options, setOptions] = useState<ReadingOptions>({ ...chosen, leave_out: undefined });
   const [taken, setTaken] = useState(JSON.stringify(chosen));
   if (chosen && JSON.stringify(chosen) !== taken) {
     setTaken(JSON.stringify(chosen));
-    leaveOut(undefined);
+    leaveOut(chosen.leave_out ?? []);
     setOptions({ ...chosen, leave_out: undefined });
   }
   const [asked] = useDebouncedValue(options, TYPING_PAUSE_MS);
@@ -95,10 +84,9 @@ export function ReadingDialog(props: Props) {
     retry: false,
   });
   const leftOut = useMemo(() => {
-    const paths = whole?.documents.map(({ path }) => path) ?? [];
-    const named = new Set(unwanted ?? chosen?.leave_out);
-    return unwanted || !replaces ? paths.filter((path) => named.has(path)) : stillLeftOut(paths, named);
-  }, [whole, unwanted, chosen?.leave_out, replaces]);
+    const paths = new Set(whole?.documents.map(({ path }) => path));
+    return unwanted.filter((path) => paths.has(path));
+  }, [whole, unwanted]);
   const data = useMemo(() => whole && without(whole, leftOut), [whole, leftOut]);
   const hasDocuments = !!whole?.documents.length;
   const confirm = useAction({

@@ -75,7 +75,6 @@ export default function AttachDialog({ files, input, onClose }: Props) {
           ? earlier.options
           : undefined
       }
-      replaces
       onRead={setRead}
       onConfirm={(chosen) => {
         // Or the choice would follow the new input while the dialog is still on screen.

@@ -27,3 +27,12 @@ test.each([
   }
   expect(work).toHaveBeenCalledTimes(times);
 });
+
+test.each([3_600_000, -3_600_000])("it goes on soon after the clock has jumped by %i ms", async (jump) => {
+  const work = vi.fn(async () => void vi.setSystemTime(Date.now() + jump));
+  const request = throttled(work, 100);
+  request();
+  request();
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(work).toHaveBeenCalledTimes(2);
+});

@@ -48,7 +48,7 @@ def _parts(part: Any) -> Iterator[str | File]:
         if part.get_content_charset() and type != "text/html" and type.startswith("text/"):
             content = html_to_unicode(part.get("Content-Type"), content)[1].encode()
         file = File(part.get_filename() or "without a name", content, type)
-        # A signature's logo is drawn in the body, which names it by its id. What the sender attached always counts.
-        is_in_body = type.startswith("image/") and "Content-ID" in part and not part.is_attachment()
+        # A signature's logo is in the body. What the sender attached always counts.
+        is_in_body = type.startswith("image/") and not part.is_attachment()
         if not is_in_body or is_content(file, if_unreadable=True):
             yield file

@@ -58,14 +58,14 @@ def pages_of(file: File) -> list[PicturePage]:
     ]
 
 
-def is_content(file: File, *, if_unreadable: bool = False) -> bool:
+def is_content(file: File, *, if_unreadable: bool = False, may_be_strip: bool = True) -> bool:
     """For a picture inside a document: whether it may be a receipt or a screenshot, and not mere decoration."""
     try:
         with opened(file) as image:
             width, height = _upright_size(image)
     except DocumentError:
         return if_unreadable
-    return width * height >= _FEWEST_PIXELS or (width >= _NARROW and height >= _LOW)
+    return width * height >= _FEWEST_PIXELS or (may_be_strip and width >= _NARROW and height >= _LOW)
 
 
 def picture_of(file: File, number: int, side: int) -> bytes:

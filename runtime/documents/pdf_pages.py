@@ -22,7 +22,7 @@ _STAMP_LETTERS, _COVERED = 80, 0.3
 # With fewer than this, and so much covered, it may be a slide, or a scan under a long stamp.
 _FEW_LETTERS, _FILLED = 500, 0.7
 # A pasted table or receipt is longer than this share of the page's width, which a logo, a stamp or a QR code is not.
-# A letterhead stays within this margin. The other pictures may hold words once they cover so much of the page.
+# A letterhead stays mostly in this margin. Inside it, pictures may hold words once they cover so much of the page.
 _LONG, _MARGIN, _PASTED = 1 / 3, 0.15, 0.05
 _SAMPLED_LETTERS = 50
 
@@ -108,16 +108,18 @@ def _has_pasted_picture(page: Any) -> bool:
         return False
     with closing(page.get_textpage()) as text:
         bare = (box for box in boxes if len(text.get_text_bounded(*box)) < _STAMP_LETTERS)
-        return sum(box.area for box in bare) > _PASTED * shown.area
+        return sum(box.within(body).area for box in bare) > _PASTED * shown.area
 
 
 def _pictures(page: Any) -> Iterator[Box]:
     """Where they are on the page, also those inside a group, which has coordinates of its own."""
+    shown = Box(*page.get_bbox())
     for drawn in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
         bounds = drawn.get_bounds()
         while drawn := drawn.container:
             bounds = drawn.get_matrix().on_rect(*bounds)
-        yield Box(*bounds)
+        if (box := Box(*bounds)).meets(shown):
+            yield box.within(shown)
 
 
 def pages_of(file: File) -> list[PicturePage]:

@@ -39,6 +39,10 @@ class Box(NamedTuple):
     def area(self) -> float:
         return self.width * self.height
 
+    def within(self, other: "Box") -> "Box":
+        """For one that it meets."""
+        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
     def meets(self, other: "Box") -> bool:
         return (
             self.left < other.right and other.left < self.right and self.bottom < other.top and other.bottom < self.top

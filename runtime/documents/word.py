@@ -35,7 +35,9 @@ _UNREAD |= {"contentPart": "Handwriting", "subDoc": "A linked document"}
 _UNREAD_LINE = re.compile(r"\[[\w ]+ here cannot be read\.\]")
 # Repeating the value would double an amount, and an empty cell would read as none.
 _MERGED = "[merged with above]"
-_PICTURE_LINE = re.compile(r"\[Picture \d+\]")
+_NO_WORDS = rf"\[Picture \d+\]|<br>|{re.escape(_MERGED)}"
+# Seven centimetres, in Word's unit.
+_WIDEST_LOGO = 7 * 360_000
 _LOST_DOCUMENT = re.compile(r"\[An? (?:embedded|linked) \w+ here cannot be read\.\]")
 # What stands around an element's words: text boxes, readings above Asian words, and the parts of an equation.
 _AROUND = {"txbxContent": "\n\n{}\n\n", "rt": "({})", "oMath": " {} ", "mr": "[{}]", "num": "({})/", "den": "({})"}
@@ -67,8 +69,9 @@ def word_parts(file: File) -> tuple[str, list[File]]:
         raise DocumentError("It is damaged, or is no Word file. Save or download it again.") from None
     if text and not reader.pictures and not _UNREAD_LINE.sub("", text).strip():
         raise DocumentError("It holds only charts, embedded files or pictures that cannot be read. Save it as PDF.")
-    has_words = _PICTURE_LINE.sub("", text).strip()
-    return text if has_words else "", [File(f"picture {number}", each) for each, number in reader.pictures.items()]
+    # A table that only lays pictures out is no text.
+    is_scan = reader.pictures and not re.search(r"\w", re.sub(_NO_WORDS, "", text))
+    return "" if is_scan else text, [File(f"picture {number}", each) for each, number in reader.pictures.items()]
 
 
 def has_lost_a_document(text: str) -> bool:
@@ -91,7 +94,7 @@ class _Reader:
         """Each with its number. Logos are only counted."""
         self._logos = 0
         self._links, self._picture = cache(self._read_links), cache(self._read_picture)
-        self._part = self._links("").get("officeDocument", "word/document.xml")
+        self._part = self._main_part = self._links("").get("officeDocument", "word/document.xml")
         self._styles = {each.get("styleId"): each for each in self._related("styles").iter("style")}
         self._style = cache(self._read_style)
         self._lists = _Lists(self._related("numbering"))
@@ -108,7 +111,7 @@ class _Reader:
         document, links = self._xml(self._part), self._links(self._part)
         [body] = document.findall("body")
         has_even = _is_on(self._related("settings").find("evenAndOddHeaders"))
-        sections = list(self._sections(body, has_even))
+        sections = self._sections(body, has_even)
         texts, notes = list[str](), {kind: self._related(f"{kind}s") for kind in ("footnote", "endnote")}
         for kind, part in notes.items():
             self._part = links.get(f"{kind}s", "")
@@ -126,19 +129,27 @@ class _Reader:
         pages[-1][1].extend(texts)
         return "\n\n---\n\n".join("\n\n".join([*above, *inner, *below]) for above, inner, below in pages)
 
-    def _sections(self, body: Element, has_even: bool) -> Iterable[tuple[str, list[tuple[str, str]]]]:
-        """The text of each, and the tag and the id of the headers and footers that it shows."""
+    def _sections(self, body: Element, has_even: bool) -> list[tuple[str, list[tuple[str, str]]]]:
+        """The text of each that begins on a new page, and the tags and ids of the headers and footers that it shows."""
         current: dict[tuple[str, str | None], str] = {}
+        sections: list[tuple[list[str], dict[tuple[str, str], None]]] = []
         texts, blocks = [], list(_blocks(body)) or [_NONE]
         for block in blocks:
             texts.append(self._text(block, {}))
             section = next(block.iter("sectPr"), _NONE)
-            if section is not _NONE or block is blocks[-1]:
-                # A section keeps the headers and footers of the one before, unless it has its own.
-                current |= {(it.tag, it.get("type")): it.get("id", "") for it in section if "Reference" in it.tag}
-                unused = {"first": not _is_on(section.find("titlePg")), "even": not has_even}
-                yield "".join(texts), [(tag, id) for (tag, type), id in current.items() if not unused.get(type or "")]
-                texts = []
+            if section is _NONE and block is not blocks[-1]:
+                continue
+            # A section keeps the headers and footers of the one before, unless it has its own.
+            current |= {(each.tag, each.get("type")): each.get("id", "") for each in section if "Reference" in each.tag}
+            unused = {"first": not _is_on(section.find("titlePg")), "even": not has_even}
+            if not sections or _value(section, "type") not in ("continuous", "nextColumn"):
+                sections.append(([], {}))
+            sections[-1][0].extend(texts)
+            sections[-1][1].update(
+                {(tag, id): None for (tag, type), id in current.items() if not unused.get(type or "")}
+            )
+            texts = []
+        return [("".join(inner), list(shown)) for inner, shown in sections]
 
     def _spend(self, size: int) -> None:
         self._outermost._unpacked += size
@@ -358,11 +369,13 @@ class _Reader:
             cuts = [_share(_value(picture, ".//srcRect", side) or "0", 100_000) for side in "ltrb"]
         flips = (turn.get(name) in ("1", "true") for name in ("flipH", "flipV"))
         shown = self._picture(self._target(id), tuple(cuts), int(turn.get("rot", 0)), *flips)
-        return self._numbered(shown) if shown else _unread("A picture")
+        is_logo_sized = int(_value(turn, "ext", "cx") or _WIDEST_LOGO) < _WIDEST_LOGO
+        may_be_strip = not is_logo_sized and self._part == self._main_part
+        return self._numbered(shown, may_be_strip) if shown else _unread("A picture")
 
-    def _numbered(self, picture: bytes) -> str:
+    def _numbered(self, picture: bytes, may_be_strip: bool = True) -> str:
         """Marks its place, since the pictures follow the text."""
-        if picture not in self.pictures and not images.is_content(File("", picture)):
+        if picture not in self.pictures and not images.is_content(File("", picture), may_be_strip=may_be_strip):
             self._logos += 1
             return ""
         return f"\n\n[Picture {self.pictures.setdefault(picture, len(self.pictures) + 1)}]\n\n"

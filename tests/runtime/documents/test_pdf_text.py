@@ -97,6 +97,8 @@ def test_a_line_that_runs_off_the_page_is_read_to_its_end():
         pytest.param("450 0 0 90 70 400", True, id="a pasted table"),
         pytest.param("150 0 0 400 70 150", True, id="a receipt"),
         pytest.param("595 0 0 110 0 732", False, id="a letterhead"),
+        pytest.param("454 0 0 100 70 686", False, id="a banner in a page's header"),
+        pytest.param("450 0 0 400 600 200", False, id="one that was cropped away"),
         pytest.param("595 0 0 842 0 0", False, id="a background"),
         pytest.param("170 0 0 170 70 200", False, id="a QR code"),
     ],

@@ -75,7 +75,7 @@ def test_a_mails_pages_are_its_text_and_then_its_attachments():
     [
         ((200, 50), {"disposition": "inline", "cid": "<logo>"}, False),
         ((640, 50), {"disposition": "inline", "cid": "<screenshot>"}, True),
-        ((200, 50), {"disposition": "inline"}, True),
+        ((32, 32), {"disposition": "inline"}, False),
         ((200, 50), {"disposition": "attachment", "cid": "<receipt>"}, True),
     ],
 )

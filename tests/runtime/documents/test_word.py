@@ -175,6 +175,12 @@ def test_each_section_stands_under_its_own_header():
     assert text.split("\n\n") == ["Customer A", "Total 10", "Terms", "---", "Customer B", "Total 20", "More"]
 
 
+def test_a_section_that_goes_on_within_the_page_is_not_set_apart():
+    first = '<sectPr><headerReference w:type="first" r:id="a"/><titlePg/></sectPr>'
+    body = line("The fees:", first) + line("100") + '<sectPr><type w:val="continuous"/></sectPr>'
+    assert read(body, a=line("Acme")) == "Acme\n\nThe fees:\n\n100"
+
+
 @pytest.mark.parametrize(
     ("name", "data", "text"),
     [
@@ -213,6 +219,18 @@ def test_the_text_says_where_each_picture_stands_unless_it_is_a_logo():
     text, found = word_parts(File("a.docx", document(body, files)))
     assert " ".join(text.split()) == "logo snip [Picture 1] rule photo [Picture 2] snip [Picture 1]"
     assert [each.read() for each in found] == [files["snip.png"], files["photo.png"]]
+
+
+def test_a_wide_logo_is_known_by_its_place_or_by_its_size_on_the_page():
+    files = {"image.png": saved(Image.new("L", (500, 120)), "PNG")}
+    files["_rels/top.xml.rels"] = '<Relationships><Relationship Id="image" Target="image.png"/></Relationships>'
+    body = line("Total") + picture('<a:xfrm><a:ext cx="1440000"/></a:xfrm>')
+    assert read(body + '<sectPr><headerReference r:id="top"/></sectPr>', files, top=picture()) == "Total"
+
+
+def test_scans_that_a_table_lays_out_give_no_text():
+    body = f"<tbl><tr><tc>{picture() * 2}</tc><tc>{picture()}</tc></tr></tbl>"
+    assert read(body, {"image.png": saved(Image.new("L", (500, 500)), "PNG")}) == ""
 
 
 def test_a_picture_that_cannot_be_read_is_named_and_is_no_text_on_its_own():

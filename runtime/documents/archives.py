@@ -71,7 +71,10 @@ def _tidied(files: Iterable[File]) -> list[File]:
     paths = [(_parts_of(file.path) or ["without a name"], file) for file in files if not is_system_file(file.path)]
     is_wrapped = all(len(parts) > 1 and parts[0] == paths[0][0][0] for parts, _ in paths)
     paths.sort(key=lambda each: (list(map(_natural, each[0][:-1])), _natural(each[0][-1])))
-    return [replace(file, name=parts[-1], folder="/".join(parts[is_wrapped:-1])) for parts, file in paths]
+    return [
+        replace(file, name=parts[-1], folder="/".join(parts[is_wrapped:-1]), top=parts[0] if is_wrapped else "")
+        for parts, file in paths
+    ]
 
 
 def _natural(name: str) -> tuple[str, str]:
@@ -104,7 +107,10 @@ class _Unpacking:
                 found.append(file)
                 continue
             place = "" if len(files) == 1 else replace(file, name=Path(file.name).stem).path
-            found += (replace(each, folder="/".join(filter(None, (place, each.folder)))) for each in inside)
+            found += (
+                replace(each, folder="/".join(filter(None, (place, each.folder))), top=file.top if place else each.top)
+                for each in inside
+            )
         return found
 
     def _inside(self, file: File, depth: int) -> list[File]:

@@ -79,6 +79,8 @@ class File:
     """Of a PDF, the one page that is meant, from 1."""
     folder: str | None = None
     """Where it lay within a zip or a folder: "" at the top, and None if it came on its own. It is only ever text."""
+    top: str = ""
+    """A folder that holds all the files, and is therefore no part of `folder`."""
 
     @property
     def base_name(self) -> str:

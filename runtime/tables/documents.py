@@ -47,6 +47,16 @@ def read_documents(files: Sequence[File], reading: Reading) -> StoredTable:
     return Table(rows, named, _notes(documents), how, documents=documents)
 
 
+def with_top(paths: Sequence[str], top: str) -> list[str]:
+    """Each also with the folder that holds all the files, by which it is known once there is a second folder."""
+    return [*paths, *(f"{top}/{path}" for path in paths if top)]
+
+
+def still_left_out(files: Sequence[File], earlier: Sequence[str]) -> list[str]:
+    named = set(earlier)
+    return [path for path in _distinct_paths(files) if not named.isdisjoint(with_top([path], files[0].top))]
+
+
 def _distinct_paths(files: Sequence[File]) -> Iterator[str]:
     seen = Counter[str]()
     for file in files:

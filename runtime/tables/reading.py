@@ -75,11 +75,8 @@ def read_files(files: Sequence[File], reading: Reading = AUTOMATIC) -> StoredTab
 
 def like_earlier(files: Sequence[File], given: Reading, earlier: Reading) -> Reading:
     """Documents that replace others are read as those were, but for the options that are given anew."""
-    if _format_for(files, given.format) not in DOCUMENT_FORMATS:
-        return given
     leave_out = dict.fromkeys([*still_left_out(files, earlier.leave_out or ()), *(given.leave_out or ())])
-    format, encoding = given.format or earlier.format, given.encoding or earlier.encoding
-    return replace(given, format=format, encoding=encoding, leave_out=list(leave_out))
+    return replace(given, format=given.format or earlier.format, leave_out=list(leave_out))
 
 
 def _format_for(files: Sequence[File], chosen: Format | None) -> Format:

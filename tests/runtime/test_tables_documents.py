@@ -15,6 +15,7 @@ from runtime.documents.archives import unpacked
 from runtime.documents.file import DocumentError
 from runtime.loops.identities import Identifier
 from runtime.tables import File, Reading, TableError, like_earlier, read_files, read_list
+from runtime.tables.documents import with_top
 from tests.invoices import Invoice, mixed
 from tests.sample_files import mail, pdf, saved, word, workbook, zipped
 
@@ -251,10 +252,24 @@ def test_no_file_is_lost_whose_japanese_name_holds_the_byte_of_a_backslash():
     assert [(row["text"], row.get("folder")) for row in read_list("z.zip", data).rows] == [("A", None), ("Quote", None)]
 
 
-def test_a_namesake_of_a_file_that_stays_left_out_is_not_left_out_with_it():
-    files = [File("a.txt", b"A", folder=folder) for folder in ("", "old")]
-    for path in "a.txt", "old/a.txt":
-        assert like_earlier(files, Reading(), Reading(leave_out=[path])).leave_out == [path]
+@pytest.mark.parametrize(
+    ("earlier", "newer", "left_out"),
+    [
+        ("may/x may/a", "may/x june/x", ["may/x"]),
+        ("may/x june/x", "may/x may/a", ["x"]),
+        ("may/x june/x", "june/x june/a", []),
+        ("may/x may/a", "june/x june/a", ["x"]),
+        ("drafts/x x", "x a", []),
+        ("x old/x", "x old/x", ["x"]),
+    ],
+)
+def test_the_first_file_stays_left_out_of_a_newer_zip_and_its_namesakes_stay_in(earlier, newer, left_out):
+    def opened(paths):
+        return unpacked([File("a.zip", zipped({path: path.encode() for path in paths.split()}))])
+
+    with opened(earlier) as old, opened(newer) as new:
+        [first] = (file for file in old if file.read().decode() == earlier.split()[0])
+        assert like_earlier(new, Reading(), Reading(leave_out=with_top([first.path], first.top))).leave_out == left_out
 
 
 def test_a_long_stamp_on_a_scan_does_not_pass_for_all_its_words():

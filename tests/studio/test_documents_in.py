@@ -115,10 +115,18 @@ def test_a_retry_reads_newer_documents_as_the_run_read_its_own(commands, editor,
     else:
         options = "--read-as", "pages", "--leave-out", "pay.txt", "--leave-out", "gone.txt"
         run = commands.json("run", commands.file(document), *given(march), *options)
-    del march["march/gone.txt"]
-    for files in march | {"april/b.txt": b"Three"}, march | {"march/c.txt": b"Four"}:
+    fewer = {path: data for path, data in march.items() if path != "march/gone.txt"}
+    for files in fewer | {"april/b.txt": b"Three"}, march | {"march/c.txt": b"Four"}:
         run = commands.json("retry", run["id"], *given(files))
     assert [request["messages"][-1]["content"] for request in model.requests] == ["One", "Two", "Three", "Four"]
+
+
+def test_a_retry_reads_one_text_file_as_the_document_that_it_was(commands, model, tmp_path):
+    (path := tmp_path / "a.txt").write_text("One\nTwo")
+    document = commands.file(each(llm("ask", "{{ item.text }}")))
+    run = commands.json("run", document, "--file", f"rows={path}", "--read-as", "documents")
+    assert commands.json("retry", run["id"], "--file", f"rows={path}")["status"] == "succeeded"
+    assert len(model.requests) == 1
 
 
 def test_uploaded_files_are_not_held_open_and_leave_nothing_behind(editor, settings, tmp_path, monkeypatch):

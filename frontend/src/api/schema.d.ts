@@ -1505,6 +1505,8 @@ export interface components {
             /** @description The first rows, with long texts shortened */
             preview: unknown[];
             notes: string[];
+            /** @description One that holds all the documents, and is no part of their paths */
+            top_folder: string;
             input: string;
             options: components["schemas"]["ReadingOptions"];
             /** @description Names the file, as it is read, in a save of the draft */
@@ -1522,6 +1524,8 @@ export interface components {
             /** @description The first rows, with long texts shortened */
             preview: unknown[];
             notes: string[];
+            /** @description One that holds all the documents, and is no part of their paths */
+            top_folder: string;
             input: string;
             options: components["schemas"]["ReadingOptions"];
             /** @description Names the file, as it is read, in a save of the draft */
@@ -1959,6 +1963,8 @@ export interface components {
             /** @description The first rows, with long texts shortened */
             preview: unknown[];
             notes: string[];
+            /** @description One that holds all the documents, and is no part of their paths */
+            top_folder: string;
             documents: components["schemas"]["ListedDocument"][];
             /** @description Of uploaded documents: good for an hour in their place */
             upload?: string;

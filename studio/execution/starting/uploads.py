@@ -38,7 +38,11 @@ def with_files(
             raise
         inputs[input_name] = table.rows
         cell_types = save_cell_types(workspace_id, table)
-        sources[input_name] = input_file(name, cell_types, table.notation.as_json(), table.reading.format, how)
+        sources[input_name] = input_file(name, cell_types, table.notation.as_json(), how, found[0].top)
+        if earlier:
+            # A file that is missing this time may be back the next.
+            kept = sources[input_name].setdefault("reading", {"leave_out": []})
+            kept["leave_out"] = sorted({*kept["leave_out"], *earlier["leave_out"]})
         if still_out := [quote(path) for path in how.leave_out or () if path not in (reading.leave_out or ())]:
             notes.append(f"Left out, as in the run before: {some_of(still_out)}.")
         notes += table.notes if table.documents else (f"{name}: {note}" for note in table.notes)

@@ -17,6 +17,7 @@ from graph.shapes import Shape
 from graph.text import shortened
 from graph.values import quote
 from runtime.tables import Reading, StoredTable, read_files
+from runtime.tables.documents import with_top
 from runtime.tables.table import DOCUMENT_FORMATS
 from studio.fields import dump_json, storable
 from studio.flows.attachments.uploads import Upload, store_files
@@ -41,10 +42,11 @@ class InputFile(TypedDict):
     """Of documents: the options that hold for those that replace them in a retry."""
 
 
-def input_file(name: str, cell_types: str, notation: dict[str, Any], format: str | None, chosen: Reading) -> InputFile:
+def input_file(name: str, cell_types: str, notation: dict[str, Any], chosen: Reading, top_folder: str) -> InputFile:
+    format = chosen.format if chosen.format in DOCUMENT_FORMATS else None
     file = InputFile(name=name, cell_types=cell_types, notation=notation)
-    if format in DOCUMENT_FORMATS:
-        file["reading"] = {"format": format, "encoding": chosen.encoding, "leave_out": list(chosen.leave_out or ())}
+    if format or chosen.leave_out:
+        file["reading"] = {"format": format, "leave_out": with_top(chosen.leave_out or (), top_folder)}
     return file
 
 
@@ -148,9 +150,7 @@ def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any]
     """The rows for those inputs that have a file, and where they came from."""
     found = [each for each in flow.attachments.all() if each.input in wanted]
     sources = {
-        each.input: input_file(
-            each.name, each.cell_types, each.notation, each.reading.get("format"), Reading(**each.options)
-        )
+        each.input: input_file(each.name, each.cell_types, each.notation, Reading(**each.options), each.top_folder)
         for each in found
     }
     return {each.input: each.dataset for each in found}, sources

@@ -138,6 +138,7 @@ class FileSummarySerializer(serializers.Serializer[Any]):
     columns = texts()
     preview = serializers.ListField(help_text="The first rows, with long texts shortened")
     notes = texts()
+    top_folder = serializers.CharField(help_text="One that holds all the documents, and is no part of their paths")
 
 
 class ListedDocumentSerializer(serializers.Serializer[Any]):

@@ -44,8 +44,8 @@ class Upload:
     def of_stored(cls, name: str, stored: Sequence[Sequence[str]]) -> "Upload":
         """From what `store_files` gave."""
         files = [
-            File(its_name, Path(default_storage.path(blob)), folder=next(iter(folder), None))
-            for its_name, blob, *folder in stored
+            File(its_name, Path(default_storage.path(blob)), folder=next(iter(place), None), top="".join(place[1:]))
+            for its_name, blob, *place in stored
         ]
         return cls(name, files, is_unpacked=True)
 
@@ -59,7 +59,7 @@ class Upload:
 
 
 def store_files(workspace_id: int, files: Sequence[File]) -> list[list[str]]:
-    """Gives each one's name, its blob, and its folder if it came in a zip or a folder."""
+    """Gives each one's name, its blob, and its `folder` and `top` if it came in a zip or a folder."""
     blobs = [blob_name(workspace_id, file.digest) for file in files]
     for start in range(0, len(files), _AT_ONCE):
         Blob.use(*blobs[start : start + _AT_ONCE])
@@ -67,7 +67,7 @@ def store_files(workspace_id: int, files: Sequence[File]) -> list[list[str]]:
         distinct = dict(zip(blobs, files, strict=True))
         deque(writers.map(_write, distinct, distinct.values()), maxlen=0)
     return [
-        [file.name, blob] + ([] if file.folder is None else [file.folder])
+        [file.name, blob] + ([] if file.folder is None else [file.folder, file.top])
         for file, blob in zip(files, blobs, strict=True)
     ]
 

@@ -60,6 +60,10 @@ class Attachment(models.Model):
         return open_dataset(self.value)
 
     @property
+    def top_folder(self) -> str:
+        return "".join(self.files[0][3:]) if self.files else ""
+
+    @property
     def key(self) -> str:
         """The same for the same files read in the same way, whichever input has them."""
         read = [self.files, self.options, self.value, self.notation]

@@ -1,7 +1,7 @@
 import { Alert, NativeSelect } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { type FileSummary, holdsDocuments } from "../../api/files";
+import { type FileSummary, holdsDocuments, type ReadingOptions } from "../../api/files";
 import type { Attachment } from "../../api/types";
 import { FilesDialog } from "../../files/FilesDialog";
 import { useEditor, useEditorState } from "../state/editor";
@@ -23,6 +23,14 @@ function lostColumns(earlier: Attachment, columns: string[]): string[] {
 function canStandFor(earlier: Attachment | undefined, columns: string[] | undefined): boolean {
   if (!earlier || !columns) return false;
   return earlier.columns.length ? !lostColumns(earlier, columns).length : !columns.length;
+}
+
+/** A path lacks the folder that holds all the files, so it gains that folder once there is a second, and the reverse. */
+function optionsFor(newer: FileSummary, { options, top_folder }: Attachment): ReadingOptions {
+  const paths = options.leave_out?.flatMap((path) => (top_folder ? [path, `${top_folder}/${path}`] : path));
+  const top = `${newer.top_folder}/`;
+  const inside = paths?.flatMap((path) => (path.startsWith(top) ? [path, path.slice(top.length)] : path));
+  return { ...options, leave_out: inside };
 }
 
 function LostColumns({ earlier, columns }: { earlier: Attachment; columns: string[] }) {
@@ -72,7 +80,7 @@ export default function AttachDialog({ files, input, onClose }: Props) {
       // Newer documents are read as the earlier ones were, and what was left out stays out.
       chosen={
         earlier && read && holdsDocuments(earlier.reading) && holdsDocuments(read.reading)
-          ? earlier.options
+          ? optionsFor(read, earlier)
           : undefined
       }
       onRead={setRead}

@@ -55,9 +55,10 @@ def text_of(file: File) -> DocumentText:
             with cpu_limit(SECONDS_FOR_A_PAGE), closing(document[index]) as page:
                 _turn_upright(page)
                 found.pages.append(text := page_text(document, page))
-                if _is_scan(page, text):
+                pictures = list(_pictures(page))
+                if _is_scan(page, text, pictures):
                     found.scanned.append(len(found.pages))
-                elif _may_lack_words(page, text):
+                elif _may_lack_words(page, text, pictures):
                     found.pictured.append(len(found.pages))
     return found
 
@@ -78,32 +79,32 @@ def _is_recognised(page: Any) -> bool:
     return any(raw.FPDFTextObj_GetTextRenderMode(each) == raw.FPDF_TEXTRENDERMODE_INVISIBLE for each in texts)
 
 
-def _is_scan(page: Any, text: str) -> bool:
+def _is_scan(page: Any, text: str, pictures: list[Box]) -> bool:
     """Also a page whose letters are drawn as shapes, as some printer drivers do. An empty page is none."""
     if len(text) >= _STAMP_LETTERS:
         return False
     if not text:
         return any(each.type != raw.FPDF_PAGEOBJ_TEXT for each in page.get_objects(max_depth=1))
-    return _covered(page) > _COVERED
+    return _covered(page, pictures) > _COVERED
 
 
-def _may_lack_words(page: Any, text: str) -> bool:
-    is_mostly_picture = len(text) < _FEW_LETTERS and _covered(page) > _FILLED
-    return (is_mostly_picture or _has_pasted_picture(page)) and not _is_recognised(page)
+def _may_lack_words(page: Any, text: str, pictures: list[Box]) -> bool:
+    is_mostly_picture = len(text) < _FEW_LETTERS and _covered(page, pictures) > _FILLED
+    return (is_mostly_picture or _has_pasted_picture(page, pictures)) and not _is_recognised(page)
 
 
-def _covered(page: Any) -> float:
+def _covered(page: Any, pictures: list[Box]) -> float:
     """The share of it that pictures take."""
-    return sum(box.area for box in _pictures(page)) / Box(*page.get_bbox()).area
+    return sum(box.area for box in pictures) / Box(*page.get_bbox()).area
 
 
-def _has_pasted_picture(page: Any) -> bool:
+def _has_pasted_picture(page: Any, pictures: list[Box]) -> bool:
     """One that has more than a stamp's words on it is a background."""
     shown = Box(*page.get_bbox())
     across, down = _MARGIN * shown.width, _MARGIN * shown.height
     body = Box(shown.left + across, shown.bottom + down, shown.right - across, shown.top - down)
     long = _LONG * min(shown.width, shown.height)
-    boxes = [box for box in _pictures(page) if box.meets(body) and max(box.width, box.height) > long]
+    boxes = [box for box in pictures if box.meets(body) and max(box.width, box.height) > long]
     if not boxes:
         return False
     with closing(page.get_textpage()) as text:

@@ -75,6 +75,14 @@ def test_a_zip_of_mixed_invoices_becomes_a_workbook_with_a_row_for_each_line(
     ]
 
 
+def expect_left_out(page, files, path):
+    drag_files(page, {"Newer.zip": zipped(files)}, "dragover", "drop")
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_role("checkbox", name=f"Use {path}")).not_to_be_checked()
+    button(dialog, "Cancel").click()
+    expect(dialog).to_be_hidden()
+
+
 def test_a_dropped_folder_is_read_page_by_page_and_so_are_the_scans_that_replace_it(
     page, server, home, canvas, model, tmp_path
 ):
@@ -106,6 +114,7 @@ def test_a_dropped_folder_is_read_page_by_page_and_so_are_the_scans_that_replace
 
     expect(dialog).to_be_hidden()
     newer = {"b.pdf": pdf("One", "Two"), "c.pdf": INVOICES[0].scan(), "private.txt": b"x"}
+    expect_left_out(page, newer, "private.txt")
     newer = {f"{'April' if name == 'c.pdf' else 'Letters'}/{name}": data for name, data in newer.items()}
     drag_files(page, {"Letters.zip": zipped(newer)}, "dragover", "drop")
     expect(dialog.get_by_role("status").first).to_have_text("3 pages")
@@ -119,3 +128,7 @@ def test_a_dropped_folder_is_read_page_by_page_and_so_are_the_scans_that_replace
         "Two",
         "image_url",
     ]
+
+    page.goto(f"{server.url}/flows/{made['id']}")
+    expect(canvas.node("answer")).to_be_visible()
+    expect_left_out(page, {path: data for path, data in newer.items() if path != "April/c.pdf"}, "private.txt")

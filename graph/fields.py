@@ -21,7 +21,7 @@ from graph.names import GUARDRAIL_NAME
 from graph.plan import Level, Plan, PlanNode
 from graph.possible import ANYTHING, Choice, OneOf, allowed_by, alternatives, choices_of, entry_of, values_at
 from graph.problems import Problem
-from graph.structural import LOOP_INDEX
+from graph.structural import LOOP_INDEX, ListSettings
 from graph.templates import TemplateError
 from graph.templates.arithmetic import whole_number
 from graph.templates.catalogue import DEFAULTING, PICKING, PRESENCE_TESTS
@@ -89,6 +89,10 @@ class FieldCheck:
         self.plan, self.files = plan, files
         self.elements: dict[PlanNode, Known] = {}
         self.outputs: dict[PlanNode, Any] = {}
+        self.kept_rows: dict[PlanNode, Known] = {}
+        """The outputs of the steps that only pick or reorder rows."""
+        self.locals: dict[tuple[PlanNode, str, str], Known] = {}
+        """By node, setting and name."""
         self.missing: list[Missing] = []
         self.unmet: list[Problem] = []
         self.tested: set[str] = set()
@@ -108,6 +112,8 @@ class FieldCheck:
                 continue
             runs = is_certain and all(ports >= {*level.nodes[at].ports} for at, ports in needs.items())
             known = {key: self._setting(_filled_part(node, key), Reading(node, key, runs)) for key in node.templates}
+            if node.is_a(ListSettings):
+                self._check_list_step(node, known, runs)
             # The exits of a Switch are its cases.
             for case in node.config.get("cases") or () if "value" in known and node.settings else ():
                 self._check_choice(node, known["value"], str(case))
@@ -126,13 +132,25 @@ class FieldCheck:
                 if getattr(node, policy):
                     self._setting(getattr(node.policies, policy), Reading(node, policy, runs))
 
+    def _check_list_step(self, node: PlanNode, known: Mapping[str, Known], runs: bool) -> None:
+        assert node.kind
+        for key, local in node.kind.locals().items():
+            if key in node.local_templates and local.of:
+                source = known.get(local.of, Known())
+                self.locals[node, key, local.name] = source.entry()
+                self._setting(node.config[key], Reading(node, key, runs and not source.is_selected))
+        if isinstance(node.settings, ListSettings) and node.settings.keeps_rows:
+            source = known.get("items", Known())
+            is_selected = source.is_selected or "if" in node.local_templates
+            self.kept_rows[node] = replace(source, value=[entry_of(source.value)], is_selected=is_selected)
+
     def _check_documents_are_read(self, loop: PlanNode, source: Known) -> None:
         """A model that is asked about a document which it was not given answers all the same."""
         first = next(alternatives(entry_of(source.value)))
         if not (isinstance(first, dict) and is_file(first.get("file"))):
             return
         name, steps = element_name(loop), [each for each in loop.walk() if each is not loop]
-        read = {reference.name for each in steps for text in each.templates.values() for reference in text.references}
+        read = {reference.name for each in steps for reference in each.references()}
         model = next((each for each in steps if each.kind and "attachments" in each.kind.fillings()), None)
         if model and read.isdisjoint({name, LOOP_INDEX}):
             message = (
@@ -248,6 +266,8 @@ class FieldCheck:
         node = reading.node
         if name == GUARDRAIL_NAME and reading.setting == "guardrail":
             return Known(self._output(node))
+        if (node, reading.setting, name) in self.locals:
+            return self.locals[node, reading.setting, name]
         inside = [node] if node.is_loop and reading.setting in ("until", "key") else []
         for loop in (*inside, *self.plan.loops_around(node)):
             if element_name(loop) == name:
@@ -257,7 +277,7 @@ class FieldCheck:
         if name in self.plan.inputs and (file := self.files.get(name)):
             return Known(file.rows, file.name)
         if name in self.plan.nodes and name not in self.plan.inputs and name != SECRETS:
-            return Known(self._output(self.plan.nodes[name]))
+            return self.kept_rows.get(self.plan.nodes[name]) or Known(self._output(self.plan.nodes[name]))
         return Known()
 
     def _variable(self, name: str, writers: list[PlanNode]) -> Any:

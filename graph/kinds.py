@@ -1,7 +1,7 @@
 """How a kind describes itself. Its one model gives its validation, its palette entry and its form."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -33,6 +33,8 @@ Widget = Literal[
     "code",
     "flow",
     "files",
+    "key",
+    "column",
 ]
 Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url", "choices"]
 
@@ -73,6 +75,15 @@ Name = Annotated[str, AfterValidator(check_name)]
 Condition = Annotated[Any, AfterValidator(check_condition)]
 
 
+@dataclass(frozen=True)
+class Local:
+    """A name that only one setting can read, and in which it hides any other. The step fills that setting in itself."""
+
+    name: str
+    of: str | None = None
+    """The setting that holds a list, if the name stands for each of its entries."""
+
+
 def setting(
     title: str,
     default: Any = ...,
@@ -82,6 +93,7 @@ def setting(
     advanced: bool = False,
     when: dict[str, Any] | None = None,
     labels: dict[str, str] | None = None,
+    local: Local | None = None,
     **constraints: Any,
 ) -> Any:
     """A field of a kind. Without `fill` it is no template; "number" lets a numeric setting be one.
@@ -91,6 +103,8 @@ def setting(
     """
     hints = {"x-fill": fill, "x-widget": widget, "x-advanced": advanced, "x-when": when, "x-labels": labels}
     extra: dict[str, Any] = {key: hint for key, hint in hints.items() if hint}
+    if local:
+        extra["x-local"] = {key: name for key, name in asdict(local).items() if name}
     return Field(default, title=title, json_schema_extra=extra, **constraints)
 
 
@@ -99,7 +113,7 @@ class KindInfo:
     name: str
     title: str
     description: str
-    group: Literal["Repeat", "Do", "Decide", "Data", ""]
+    group: Literal["Repeat", "Do", "Decide", "Data", "Lists", ""]
     icon: str
     color: str
     initial: dict[str, Any] = field(default_factory=dict)
@@ -118,8 +132,17 @@ class Settings(BaseModel):
     @classmethod
     def fillings(cls) -> dict[str, Filling]:
         """The settings that are templates, by their names in the document."""
+        return cls._hints("x-fill")
+
+    @classmethod
+    def locals(cls) -> dict[str, Local]:
+        """The settings that have a name of their own."""
+        return {key: Local(**hint) for key, hint in cls._hints("x-local").items()}
+
+    @classmethod
+    def _hints(cls, sort: str) -> dict[str, Any]:
         hints: dict[str, Any] = {info.alias or name: info.json_schema_extra for name, info in cls.model_fields.items()}
-        return {key: hint["x-fill"] for key, hint in hints.items() if hint and "x-fill" in hint}
+        return {key: hint[sort] for key, hint in hints.items() if hint and sort in hint}
 
 
 class Kind(Settings):

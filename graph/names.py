@@ -57,8 +57,7 @@ class NameCheck:
     def _reading(self, node: PlanNode) -> Iterator[Problem]:
         outside = list(viewpoints(self.plan, node))
         given = SECRETS if node.kind and node.kind.reads_secrets else None
-        settings = (each for template in node.templates.values() for each in template.references)
-        reads = [(each, outside) for each in settings if each.name != given]
+        reads = [(each, outside) for each in node.references() if each.name != given]
         if node.output_file:
             reads += [(each, outside) for each in node.output_file.references]
         if node.guardrail:

@@ -78,6 +78,7 @@ def _compile_config(node: PlanNode, kind: type[Kind], problems: list[Problem]) -
         node.until = templates.pop("until", None)
         if templates.pop("key", None) and node.config["key"].strip():
             _compile_key(node, problems)
+    node.local_templates = {key: templates.pop(key) for key in kind.locals() if key in templates}
     node.templates = templates
 
 

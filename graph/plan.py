@@ -12,7 +12,7 @@ from graph.inputs import Input
 from graph.kinds import Kind, Policies
 from graph.row_keys import RowKey
 from graph.structural import LoopSettings, StartSettings
-from graph.templates import Template
+from graph.templates import Reference, Template
 
 
 @dataclass(eq=False)
@@ -30,6 +30,8 @@ class PlanNode:
     policies: Policies = field(default_factory=Policies)
     templates: dict[str, Template] = field(default_factory=dict)
     """The settings that are filled in before the step runs."""
+    local_templates: dict[str, Template] = field(default_factory=dict)
+    """The settings that the step fills in itself, each with a name of its own: see `Local`."""
     until: Template | None = None
     key: RowKey | None = None
     guardrail: Template | None = None
@@ -55,6 +57,15 @@ class PlanNode:
         yield self
         if self.body:
             yield from self.body.walk()
+
+    def references(self) -> Iterator[Reference]:
+        """What its settings read from the flow."""
+        for template in self.templates.values():
+            yield from template.references
+        for key, template in self.local_templates.items():
+            assert self.kind
+            own = self.kind.locals()[key].name
+            yield from (each for each in template.references if each.name != own)
 
     @property
     def is_loop(self) -> bool:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import islice
 from typing import Any, Literal
 
@@ -12,8 +13,8 @@ from graph.files import FILE_KEY
 from graph.inputs import TYPES, InputType
 from graph.kinds import SECRETS
 from graph.names import viewpoints
-from graph.plan import Plan, PlanNode
-from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_TOTAL, StartSettings
+from graph.plan import Level, Plan, PlanNode
+from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_TOTAL, ListSettings, StartSettings
 from graph.values import as_text
 from graph.wiring import element_name
 
@@ -47,6 +48,8 @@ class Shape:
 
     @classmethod
     def of_value(cls, value: Any) -> "Shape":
+        if isinstance(value, cls):
+            return value
         if isinstance(value, dict):
             return cls("object", {key: cls.of_value(entry) for key, entry in value.items()})
         if isinstance(value, LISTS):
@@ -66,6 +69,12 @@ class Shape:
         types = [each for each in written if each != "null"] if isinstance(written, list) else [written]
         type_ = SCHEMA_TYPES.get(str(types[0]), "any") if len(types) == 1 else "any"
         return cls(type_, declared=type_ not in ("any", "object"), is_date=schema.get("format") == "date")
+
+    def as_example(self) -> Any:
+        """A value of this shape, with shapes for its plain parts. `of_value` takes it back."""
+        if self.fields:
+            return {key: inner.as_example() for key, inner in self.fields.items()}
+        return [self.element.as_example()] if self.element else self
 
     def seen_as(self, seen: "Shape") -> "Shape":
         """With the samples, lengths and further fields of a value that it has had."""
@@ -101,18 +110,30 @@ class NameInScope:
 
 
 class Shapes:
-    def __init__(self, plan: Plan, attached: Mapping[str, Shape]) -> None:
-        """`attached` holds the shapes of the inputs whose values are known."""
-        self.plan = plan
+    def __init__(
+        self, plan: Plan, attached: Mapping[str, Shape], seen: Callable[[str], Shape] = lambda name: Shape()
+    ) -> None:
+        """`attached` holds the shapes of the inputs whose values are known, and `seen` gives a name's latest."""
+        self.plan, self._seen = plan, cache(seen)
         self.inputs = {
             name: attached.get(name) or (Shape.of_value(each.default) if each.default else Shape(each.type))
             for name, each in plan.inputs.items()
         }
         self.elements: dict[PlanNode, Shape] = {}
-        # In this order a loop's source is known before anything asks for its element.
-        for node in plan.nodes.values():
+        self._outputs: dict[PlanNode, Shape] = {}
+        self._work_out(plan.top)
+
+    def _work_out(self, level: Level) -> None:
+        for node in level.nodes:
             if node.body:
-                self.elements[node] = self._element(node)
+                row = self._row(node, "items")
+                self.elements[node] = Shape("list", element=row) if node.config.get("batch_size") else row
+                self._work_out(node.body)
+                self._outputs[node] = _loop_output(node, node.body, self._outputs.__getitem__)
+            elif node.is_a(ListSettings):
+                self._outputs[node] = Shape("list", element=self._row_given_by(node))
+            else:
+                self._outputs[node] = output_shape(node)
 
     def names(
         self,
@@ -120,16 +141,20 @@ class Shapes:
         *,
         inside: bool = False,
         secrets: Iterable[str] = (),
-        seen: Callable[[str], Shape] = lambda name: Shape(),
+        setting: str | None = None,
+        local: Shape | None = None,
     ) -> list[NameInScope]:
-        """Nearest first, each followed by its fields. `seen` gives the shape of a name's latest value."""
+        """Nearest first, each followed by its fields. `local` is the latest shape of the `setting`'s own name."""
         roots: dict[str, tuple[Origin, Shape]] = {}
+        if node.kind and (own := node.kind.locals().get(setting or "")):
+            roots[own.name] = "item", (self._row(node, own.of) if own.of else Shape()).seen_as(local or Shape())
         for name, origin, shape in self._roots(node, inside):
-            roots.setdefault(name, (origin, shape))
+            if name not in roots:
+                roots[name] = origin, shape.seen_as(self._seen(name))
         names: list[NameInScope] = []
         for name, (origin, shape) in roots.items():
             # One wide value must not crowd out the names after it, nor the lists at its own end.
-            expanded = list(_expand(name, name, origin, shape.seen_as(seen(name))))
+            expanded = list(_expand(name, name, origin, shape))
             room = max(1, MOST_NAMES - len(names))
             names += expanded[:room]
             names += islice((each for each in expanded[room:] if each.type == "list"), MOST_LATE_LISTS)
@@ -150,7 +175,7 @@ class Shapes:
                 yield from ((name, "loop", Shape("number")) for name in (LOOP_INDEX, LOOP_TOTAL))
             for source in reversed(view.level.among(view.upstream)):
                 if source.reachable and not source.is_a(StartSettings):
-                    output = output_shape(source)
+                    output = self._outputs[source]
                     yield source.id, "step", output
                     for name in sorted(source.variables - {LOOP_OUTPUTS, LOOP_ERRORS}):
                         yield name, "variable", output if name == source.policies.output_variable else Shape()
@@ -159,26 +184,44 @@ class Shapes:
         yield from ((name, "input", shape) for name, shape in self.inputs.items())
         yield from loop_results
 
-    def _element(self, loop: PlanNode) -> Shape:
-        source = loop.templates.get("items")
+    def _row(self, node: PlanNode, setting: str) -> Shape:
+        """An entry of the list that the setting holds."""
+        source = node.templates.get(setting)
+        if source and source.constant:
+            return Shape.of_value(node.config[setting]).element or Shape()
         if not source or not source.path:
             return Shape()
         root, *keys = source.path
-        shape = next((shape for name, _, shape in self._roots(loop, False) if name == root), Shape())
+        origin, shape = next((found[1:] for found in self._roots(node, False) if found[0] == root), ("item", Shape()))
+        # What was seen under an element's name may be another loop's element.
+        if origin != "item":
+            shape = shape.seen_as(self._seen(str(root)))
         for key in keys:
             shape = (shape.fields.get(key) if isinstance(key, str) else shape.element) or Shape()
-        return Shape("list", element=shape.element) if loop.config.get("batch_size") else shape.element or Shape()
+        return shape.element or Shape()
+
+    def _row_given_by(self, node: PlanNode) -> Shape:
+        assert node.kind
+        step = node.settings
+        if not isinstance(step, ListSettings) or step.keeps_rows:
+            return self._row(node, "items")
+        lists = (key for key, filling in node.kind.fillings().items() if filling == "passed")
+        return Shape.of_value(step.example({key: self._row(node, key).as_example() for key in lists}))
 
 
 def output_shape(node: PlanNode) -> Shape:
-    if not node.body:
-        return Shape.of_schema(node.settings.output_schema()) if node.settings else Shape()
-    members = node.body.nodes
-    collect = node.config.get("collect")
+    """As far as the node's own settings tell."""
+    if node.body:
+        return _loop_output(node, node.body, output_shape)
+    return Shape.of_schema(node.settings.output_schema()) if node.settings else Shape()
+
+
+def _loop_output(loop: PlanNode, body: Level, output_of: Callable[[PlanNode], Shape]) -> Shape:
+    members, collect = body.nodes, loop.config.get("collect")
     if len(members) == 1 or collect == "last":
         endings = [member for member in members if member.back_ports]
-        return Shape("list", element=output_shape(endings[0]) if len(endings) == 1 else None)
-    fields = {member.id if collect == "name" else str(member.position): output_shape(member) for member in members}
+        return Shape("list", element=output_of(endings[0]) if len(endings) == 1 else None)
+    fields = {member.id if collect == "name" else str(member.position): output_of(member) for member in members}
     return Shape("list", element=Shape("object", fields))
 
 

@@ -1,7 +1,7 @@
-"""The settings of the two kinds that shape a flow, and which the validator therefore knows."""
+"""The settings of the kinds that shape a flow, and which the validator therefore knows."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from graph.inputs import Input
 from graph.kinds import Condition, Kind, Name, setting
@@ -112,6 +112,22 @@ class LoopSettings(Kind):
             )
         if self.until is not None and self.concurrency > 1:
             yield '"until" needs one item at a time. Set "concurrency" (Items at once) to 1, or remove "until".'
+
+    def output_schema(self) -> Any:
+        return {"type": "array"}
+
+
+class ListSettings(Kind):
+    """A step that makes a list from a list."""
+
+    keeps_rows: ClassVar[bool] = False
+    """Each row that it gives is one of `items`, unchanged."""
+
+    items: Any = setting("List", fill="passed", widget="source")
+
+    def example(self, rows: dict[str, Any]) -> Any:
+        """A row of the output, from a row of each setting that holds a list. Any part of those may be a placeholder."""
+        return rows["items"]
 
     def output_schema(self) -> Any:
         return {"type": "array"}

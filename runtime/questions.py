@@ -96,8 +96,8 @@ def _stored_digest(run_id: str, reference: str) -> list[str]:
 def _cells_read(loop: PlanNode, lookup: Lookup) -> str:
     """A row with a key stays the same row when its amount changes, but an approval of the old amount does not hold."""
     name = element_name(loop)
-    row, templates = lookup(name or ""), (text for inner in loop.walk() for text in inner.templates.values())
-    keys = {key for text in templates for read in text.references if read.name == name for key, _ in read.keys}
+    row, reads = lookup(name or ""), (read for inner in loop.walk() for read in inner.references())
+    keys = {key for read in reads if read.name == name for key, _ in read.keys}
     if None in keys or not isinstance(row, dict):
         return _digest(row)
     columns = set()
@@ -177,7 +177,7 @@ def _holding_earlier_items(body: Level, lookup: Lookup) -> set[str]:
     carried = {name for name in written if not isinstance(lookup(name), int | float)}
     holding, steps = set(carried), set()
     for node in body.nodes:
-        reads = {each.name for inner in node.walk() for text in inner.templates.values() for each in text.references}
+        reads = {each.name for inner in node.walk() for each in inner.references()}
         is_draft = node.kind and node.kind.info.name == "llm" and node.variables.isdisjoint(reads)
         if is_draft or holding.isdisjoint(reads):
             holding -= node.variables

@@ -54,8 +54,7 @@ class Secrets:
 
 def secrets_read(plan: Plan, node: PlanNode) -> set[tuple[str | None, bool]]:
     """Each name that the step spells, or None for any, and whether the step allows for its absence."""
-    references = (each for template in node.templates.values() for each in template.references)
-    keys = {key for reference in references if reference.name == SECRETS for key in reference.keys}
+    keys = {key for reference in node.references() if reference.name == SECRETS for key in reference.keys}
     return keys if keys and not is_flows_own(plan, node, SECRETS) else set()
 
 

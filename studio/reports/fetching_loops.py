@@ -33,7 +33,7 @@ def _sources(plan: Plan, loop: PlanNode) -> Iterator[PlanNode]:
     seen, unread = {loop}, [loop]
     while unread:
         reader = unread.pop()
-        names = {read.name for template in reader.templates.values() for read in template.references}
+        names = {read.name for read in reader.references()}
         for view in viewpoints(plan, reader):
             for node in view.level.among(view.upstream):
                 if node not in seen and (node.id in names or node.variables & names):

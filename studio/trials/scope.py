@@ -22,5 +22,5 @@ def names_in_scope(sample: Sample, node: PlanNode, *, inside: bool) -> list[Name
             return Shape("list", length=len(value))
         return Shape() if value is MISSING else Shape.of_value(value)
 
-    shapes = Shapes(sample.plan, attached_shapes(flow))
-    return shapes.names(node, inside=inside, secrets=secret_names(flow.workspace), seen=seen)
+    shapes = Shapes(sample.plan, attached_shapes(flow), seen)
+    return shapes.names(node, inside=inside, secrets=secret_names(flow.workspace))

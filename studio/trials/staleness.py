@@ -51,7 +51,7 @@ def providers(plan: Plan, node: PlanNode) -> Iterator[PlanNode]:
     seen, unread = {node}, [node]
     while unread:
         reader = unread.pop()
-        names = {read.name for template in reader.templates.values() for read in template.references}
+        names = {read.name for read in reader.references()}
         upstream = (each for view in viewpoints(plan, reader) for each in view.level.among(view.upstream))
         read = [each for each in upstream if each.id in names or each.variables & names]
         for provider in (*read, *(reader.body.nodes if reader.body and reader is not node else ())):

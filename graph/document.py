@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from graph.column_choices import ColumnChoices
 from graph.problems import Problem, Refusal
 from graph.values import check_json, describe
 from graph.wording import explain
@@ -80,6 +81,8 @@ class Document(BaseModel):
     nodes: list[Node] = Field(max_length=MAX_NODES)
     edges: list[Edge] = Field(default_factory=list, max_length=MAX_EDGES)
     notes: list[Note] = Field(default_factory=list, max_length=MAX_NOTES)
+    columns: dict[str, ColumnChoices] = Field(default_factory=dict)
+    """By the loop's id."""
 
 
 def parse_document(raw: Any) -> Document:

@@ -6,9 +6,11 @@ from typing import Any
 
 from django.db import transaction
 
+from graph.column_choices import COLUMNS
 from graph.document import MAX_NAME
 from studio.flows.attachments.attaching import set_attachments
 from studio.flows.models import Flow, name_of
+from studio.flows.renaming import renamed_steps
 from studio.workspaces.models import Workspace
 
 
@@ -22,11 +24,13 @@ def marked_name(workspace: Workspace, name: str, mark: str) -> str:
 
 @transaction.atomic
 def duplicate(flow: Flow, document: Any = None, files: Mapping[str, str] | None = None) -> Flow:
-    """A document that is given keeps its name, unless that is taken."""
+    """A document that is given keeps its name, unless that is taken. Without columns, it gets the flow's."""
     document = flow.draft if document is None else document
     name = name_of(document)
     if flow.workspace.flows.filter(name=name).exists():
         name = marked_name(flow.workspace, name, "copy")
+    if COLUMNS not in document:
+        document = document | {COLUMNS: flow.columns_for(document, renamed_steps(flow.draft, document))}
     copy = Flow.begin(flow.workspace, document | {"name": name})
     # Stored files never change, so both flows can name the same ones.
     set_attachments(copy, {each.input: each.key for each in flow.attachments.all()} if files is None else files, flow)

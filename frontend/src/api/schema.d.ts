@@ -1849,6 +1849,7 @@ export interface components {
         };
         /** @description Other keys are ignored, so that a flow can be sent back as it was fetched. */
         Draft: {
+            /** @description If it has no `columns`, the flow's stay as they are */
             document: unknown;
             revision: number;
             /** @description The key of each input's file. An input that is not named loses its file. If left out, no file changes */
@@ -1989,6 +1990,7 @@ export interface components {
             updated_at: string;
             published_version: number | null;
             revision: number;
+            /** @description The draft, with the flow's `columns` */
             document: unknown;
             draft_is_published: boolean;
             readonly problems: components["schemas"]["Problem"][];

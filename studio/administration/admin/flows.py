@@ -67,7 +67,7 @@ class FlowAdmin(ReadOnly, Undeletable, Page):
         return outline(flow.draft)
 
     def document(self, flow: Flow) -> str:
-        return as_json(flow.draft)
+        return as_json(flow.document)
 
     @admin.action(description="Delete")
     def set_aside(self, request: HttpRequest, chosen: Any) -> HttpResponse:

@@ -1,17 +1,21 @@
 import uuid
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import models, transaction
 from django.utils import timezone
 
+from graph.column_choices import COLUMNS, Written
 from graph.document import parse_document
 from graph.problems import Conflict, Refusal
 from graph.values import quote
 from studio.fields import JsonText, Label, dump_json
+from studio.flows.renaming import carried, followed, nodes_of, renamed_steps, settings_of
 from studio.storage.references import keep_named, keep_only_named
 from studio.workspaces.models import Workspace
 
 MAX_DOCUMENT_BYTES = 5_000_000
+MOST_RENAMES = 1_000
 
 
 def name_of(document: Any) -> str:
@@ -22,19 +26,30 @@ def name_of(document: Any) -> str:
     return name.strip() or "Untitled flow"
 
 
+def without_columns(document: Any) -> Any:
+    return {key: value for key, value in document.items() if key != COLUMNS}
+
+
 class Undeleted(models.Manager["Flow"]):
     def get_queryset(self) -> "models.QuerySet[Flow]":
         return super().get_queryset().filter(deleted_at=None)
 
 
 class Flow(models.Model):
-    """One draft, which is edited, and the versions that were run or published, which never change."""
+    """One draft, which is edited, and the versions that were run or published, which never change.
+
+    A document's `columns` are kept apart from both. Choosing columns thus makes no revision that an open editor would
+    conflict with, and no version that would have to be published.
+    """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="flows")
     name = Label()
     kept_names = JsonText(default=list, help_text="Names by which steps run it, whatever it or another is called now")
     draft = JsonText()
+    columns = JsonText(default=dict, help_text="Each loop's `ColumnChoices`, by the draft's ids")
+    given_columns = JsonText(default=dict, help_text="Those that a document last brought")
+    renames = JsonText(default=list, help_text="For each save that renamed steps: the latest version then, and the ids")
     revision = models.PositiveIntegerField(default=1)
     published = models.ForeignKey("FlowVersion", models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -57,7 +72,10 @@ class Flow(models.Model):
 
     @classmethod
     def begin(cls, workspace: Workspace, document: Any) -> "Flow":
-        flow = cls.objects.create(workspace=workspace, name=name_of(document), draft=document)
+        name, columns = name_of(document), document.get(COLUMNS, {})
+        flow = cls.objects.create(
+            workspace=workspace, name=name, draft=without_columns(document), columns=columns, given_columns=columns
+        )
         keep_named(flow, workspace.pk, document)
         return flow
 
@@ -67,6 +85,11 @@ class Flow(models.Model):
         """The flow with the document's name, or else a new one."""
         namesakes = workspace.flows.filter(name=name_of(document)).order_by("created_at")
         return namesakes.first() or cls.begin(workspace, document)
+
+    @property
+    def document(self) -> Any:
+        """The draft with its columns, as it is exported."""
+        return self.draft | {COLUMNS: self.columns} if self.columns else self.draft
 
     def lock(self) -> None:
         """Until the transaction ends. Raises Refusal if the flow has been deleted since it was read."""
@@ -87,21 +110,72 @@ class Flow(models.Model):
         Flow.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1, updated_at=timezone.now())
         self.refresh_from_db(fields=["revision", "updated_at"])
 
+    @transaction.atomic
     def save_draft(self, document: Any, revision: int) -> bool:
-        """False if someone else has saved since that revision, and then nothing changes."""
-        changes = {"name": name_of(document), "draft": document, "revision": revision + 1, "updated_at": timezone.now()}
-        saved = Flow.objects.filter(pk=self.pk, revision=revision).update(**changes)
-        if saved:
-            for field, value in changes.items():
-                setattr(self, field, value)
-            keep_only_named(self, self.workspace_id, document)
-        return bool(saved)
+        """False if someone else has saved since that revision, and then nothing changes.
+
+        A document without `columns` leaves the flow's as they are.
+        """
+        name, draft = name_of(document), without_columns(document)
+        stored = Flow.objects.select_for_update(no_key=True).filter(pk=self.pk, revision=revision).first()
+        if stored is None:
+            return False
+        renames, history = renamed_steps(stored.draft, draft), stored.renames
+        if renames and (latest := self.versions.values_list("number", flat=True).first()):
+            history = [*history, [latest, renames]][-MOST_RENAMES:]
+        if COLUMNS in document:
+            self._store(columns=document[COLUMNS], given_columns=document[COLUMNS])
+        else:
+            self._store(columns=stored.columns_for(draft, renames))
+        self._store(name=name, draft=draft, renames=history, revision=revision + 1, updated_at=timezone.now())
+        keep_only_named(self, self.workspace_id, draft)
+        return True
+
+    def _store(self, **changes: Any) -> None:
+        Flow.objects.filter(pk=self.pk).update(**changes)
+        for field, value in changes.items():
+            setattr(self, field, value)
+
+    def columns_for(self, document: Any, renames: dict[str, str]) -> dict[str, Written]:
+        """The flow's columns, for a document that was made from its draft.
+
+        A new step often gets the id of a deleted one, whose choices must not hide or mislabel its results. It is taken
+        for that same step, as after Undo, only if the latest version has it with the same settings.
+        """
+        known = {*nodes_of(self.draft), *renames.values()}
+        come = {id: node for id, node in nodes_of(document).items() if id not in known}
+        latest = self.versions.first() if come and self.columns else None
+        had = nodes_of(latest.document) if latest else {}
+        new = [id for id, node in come.items() if id not in had or settings_of(had[id]) != settings_of(node)]
+        return carried(self.columns, renames, new)
+
+    def ids_now(self, version: "FlowVersion", ids: Iterable[str]) -> dict[str, str]:
+        """The draft's id for each of those of that version."""
+        if not self.renames:
+            return followed(ids, ())
+        # A retry of an old version gets a copy of it, whose ids are as old.
+        first = self.versions.filter(document=version.document).values_list("number", flat=True).last()
+        return followed(ids, (renames for latest, renames in self.renames if latest >= (first or version.number)))
+
+    def choose_columns(self, loop: str, choices: Written) -> None:
+        """Under the lock, with `columns` as they now are."""
+        columns = {id: each for id, each in (self.columns | {loop: choices}).items() if each}
+        name_of(self.draft | {COLUMNS: columns})
+        self._store(columns=columns)
 
     @transaction.atomic
     def version_of(self, document: Any) -> "FlowVersion":
-        """The latest version if it is this document, or else a new one."""
+        """The latest version if it is this document, or else a new one.
+
+        Its columns become the flow's, unless they were brought before: running one file again undoes no later choice.
+        """
         name_of(document)
         self.lock()
+        if (given := document.get(COLUMNS)) is not None:
+            self.refresh_from_db(fields=["given_columns"])
+            if given != self.given_columns:
+                self._store(columns=given, given_columns=given)
+        document = without_columns(document)
         latest = self.versions.first()
         if latest and dump_json(latest.document) == dump_json(document):
             return latest

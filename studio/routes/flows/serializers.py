@@ -40,7 +40,7 @@ class LoopLengthSerializer(serializers.Serializer[Any]):
 
 class FlowSerializer(FlowBasics):
     revision = serializers.IntegerField()
-    document = serializers.JSONField(source="draft")
+    document = serializers.JSONField(help_text="The draft, with the flow's `columns`")
     draft_is_published = serializers.BooleanField()
     problems = serializers.SerializerMethodField()
     lengths = serializers.SerializerMethodField(help_text="Of the loops whose length is known before a run, by id")
@@ -79,7 +79,7 @@ def files_field() -> serializers.DictField:
 class DraftSerializer(serializers.Serializer[Any]):
     """Other keys are ignored, so that a flow can be sent back as it was fetched."""
 
-    document = serializers.JSONField()
+    document = serializers.JSONField(help_text="If it has no `columns`, the flow's stay as they are")
     revision = serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER - 1)
     files = files_field()
 

@@ -1,0 +1,59 @@
+"""Follows the ids of steps from one draft to the next, so that the choices of columns stay with their steps."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from graph.column_choices import Written, with_steps_renamed
+from studio.fields import dump_json
+
+Renames = Mapping[str, str]
+"""The new id by the old one."""
+
+
+def nodes_of(document: Any) -> dict[str, Any]:
+    return {node["id"]: node for node in document["nodes"]}
+
+
+def settings_of(node: Any) -> str:
+    return dump_json([node["kind"], node.get("config", {})])
+
+
+def _place_of(node: Any) -> str | None:
+    return dump_json([node["kind"], node["position"]]) if node.get("position") else None
+
+
+def renamed_steps(before: Any, after: Any) -> dict[str, str]:
+    """A step was renamed if it has gone, and one of its kind has come with its settings or in its place."""
+    old, new = nodes_of(before), nodes_of(after)
+    gone = {id: node for id, node in old.items() if id not in new}
+    come = {id: node for id, node in new.items() if id not in old}
+    found = {}
+    for mark in (settings_of, _place_of):
+        marked: dict[str | None, list[str]] = {}
+        for id, node in reversed(gone.items()):
+            marked.setdefault(mark(node), []).append(id)
+        marked.pop(None, None)
+        for id, node in list(come.items()):
+            if alike := marked.get(mark(node)):
+                found[was := alike.pop()] = id
+                del gone[was], come[id]
+    return found
+
+
+def carried(columns: Mapping[str, Written], renames: Renames, new: Collection[str] = ()) -> dict[str, Written]:
+    """Each loop's choices under the new ids. A step that is renamed, or `new`, takes none from a deleted namesake."""
+    taken = {*renames.values(), *new}
+
+    def rename(id: str) -> str | None:
+        return renames.get(id) or (None if id in taken else id)
+
+    return {loop: with_steps_renamed(choices, rename) for id, choices in columns.items() if (loop := rename(id))}
+
+
+def followed(ids: Iterable[str], history: Iterable[Renames]) -> dict[str, str]:
+    """What each of those ids has become. A deleted step whose id another took gets one that no step can have."""
+    now = {id: id for id in ids}
+    for renames in history:
+        taken = set(renames.values())
+        now = {id: renames.get(last) or (f"{last} (deleted)" if last in taken else last) for id, last in now.items()}
+    return now

@@ -65,7 +65,8 @@ def test_a_released_home_opens_whole(release, empty_product):
         with product.serving() as server:
             home = SimpleNamespace(server=server, model=model, service=service, **things)
             for address, then in map(json.loads, release.lines("answers.jsonl")):
-                now = answer_of(server.get(address))
+                # The upgrade step for a program that reads every column, and lists as JSON.
+                now = answer_of(server.get(address.replace("?format=csv", "?format=plain-csv&columns=all")))
                 if "/export/" in address:
                     # Exports no longer hold a reply's headers.
                     then = [{name: row[name] for name in row if name != "fetch.headers"} for row in rows_of(then)]

@@ -114,7 +114,7 @@ def test_a_list_of_the_item_may_hold_anything_and_begin_late(commands, editor, m
     header, *lines = exported(commands, run["id"], "out.xlsx", "--unnest", "tags")
     assert header[:3] == ["n", "tags", "tags.b"]
     assert [row[:3] for row in lines[59:]] == [
-        [59, "", ""], [60, "a", ""], [60, "", 1], [60, "[2]", ""], [60, "", ""], [61, "c", ""],
+        [59, "", ""], [60, "a", ""], [60, "", 1], [60, "2", ""], [60, "", ""], [61, "c", ""],
     ]  # fmt: skip
     assert [column["key"] for column in rows_of(editor, run, offset=60)["lists"]] == ["item.tags"]
     monkeypatch.setattr(export, "MAX_COLUMNS", 5)
@@ -149,7 +149,7 @@ def test_a_file_is_one_cell_which_the_table_shows_by_its_name(commands, editor):
     rows = [{"name": "a.pdf", "file": FILE}, {"name": "b.pdf", "text": "Hi", "file": FILE}]
     run = commands.run(each(text("say", "x")), {"rows": rows})
     header, first, _ = exported(commands, run["id"])
-    assert (header[:3], json.loads(first[1])) == (["name", "file", "text"], FILE)
+    assert (header[:3], first[:3]) == (["name", "text", "file"], ["a.pdf", "", "a.pdf"])
     row = rows_of(editor, run)["results"][0]
     assert (row["cells"]["item.file"], row["files"]) == ("a.pdf", ["item.file"])
     bare = commands.run(each(text("say", "x")), {"rows": [FILE]})

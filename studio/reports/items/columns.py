@@ -1,10 +1,10 @@
 """A loop's items as a table: the item's own columns, then those of each step of the body."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeGuard, TypeVar
 
+from graph.column_choices import KEY
 from graph.files import FILE_KEY, is_file
 from graph.plan import Plan, PlanNode, gets_replies
 from graph.replies import without_headers
@@ -18,7 +18,6 @@ T = TypeVar("T")
 Outputs = Mapping[str, Any]
 """One item's outputs, by step."""
 
-KEY = re.compile(r"(?:item|step\.(?P<node>[^.]+))(?:\.(?P<field>.*))?", re.DOTALL)
 UNKNOWN = Shape()
 
 
@@ -112,7 +111,10 @@ class _Fields:
     """Those that the values of one place have had so far."""
 
     def __init__(self, shape: Shape) -> None:
-        self._names, self._has_plain = dict.fromkeys(shape.fields), False
+        self._has_plain = False
+        # A linked list, since objects whose keys are data bring new ones without end. None is both of its ends.
+        self._before: dict[str | None, str | None] = {None: None}
+        self._add(shape.fields)
 
     def widen(self, value: Any) -> bool:
         """Gives whether the value has brought one."""
@@ -120,15 +122,27 @@ class _Fields:
             return False
         if not has_fields(value):
             is_new, self._has_plain = not self._has_plain, True
-        elif is_new := not value.keys() <= self._names.keys():
-            self._names.update(dict.fromkeys(value))
+        elif is_new := not value.keys() <= self._before.keys():
+            self._add(value)
         return is_new
+
+    def _add(self, fields: Mapping[str, Any]) -> None:
+        """A field that the first rows lacked goes before the one that follows it here, and so keeps a sheet's order."""
+        following = None
+        for name in reversed(list(fields)):
+            if name not in self._before:
+                self._before[name], self._before[following] = self._before[following], name
+            following = name
 
     def __iter__(self) -> Iterator[str | None]:
         """None stands for a value that is no object."""
-        if self._has_plain or not self._names:
+        names, name = [], self._before[None]
+        while name is not None:
+            names.append(name)
+            name = self._before[name]
+        if self._has_plain or not names:
             yield None
-        yield from self._names
+        yield from reversed(names)
 
 
 class Columns:

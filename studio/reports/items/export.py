@@ -7,22 +7,21 @@ from contextlib import closing
 from functools import cache
 from itertools import groupby
 from tempfile import TemporaryFile
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 from graph.cells import Notation
 from graph.cells.comparing import Rank
-from graph.cells.dates import iso_date
 from graph.plan import Plan, PlanNode
 from graph.shapes import Shapes
 from graph.text import column_names
 from graph.values import as_text, quote
 from graph.wiring import element_name
-from runtime.tables.cell_types import TypedCell
 from runtime.tables.grid import MAX_COLUMNS
-from runtime.tables.writing import write_csv, write_json_lines, write_plain_csv
 from studio.execution.starting.run_requests import outline_of
+from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, Outputs, has_fields, lines_in
 from studio.reports.items.edit_marks import edited_before
+from studio.reports.items.formats import FOR_PEOPLE, ExportFormat, write_rows
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.scanning import Ranking, rank_of
 from studio.reports.items.selection import Selection
@@ -32,8 +31,6 @@ from studio.runs.models import Run
 from studio.runs.paths import WIDTH
 from studio.runs.reading import LoopReader, aligned
 
-ExportFormat = Literal["xlsx", "csv", "plain-csv", "jsonl"]
-TEXT_WRITERS = {"csv": write_csv, "plain-csv": write_plain_csv, "jsonl": write_json_lines}
 ENDING = ("status", "error")
 EDITED = "edited"
 LENGTH_BYTES = 4
@@ -161,13 +158,8 @@ def export(
         items = _cells(spool, levels, whole, sheets)
         own = enumerate(levels[-1], len(header) - len(ending) - len(levels[-1]))
         in_lines = {at: column for at, column in own if isinstance(column, LineColumn)}
-        if format == "xlsx":
-            from runtime.tables.writing_xlsx import write_xlsx
-
-            rows = _rows(items, in_lines, _brief_cells(note))
-            yield from write_xlsx(header, _with_dates(rows, _date_places(plan, loops, levels)), note)
-        else:
-            yield from TEXT_WRITERS[format](header, _rows(items, in_lines, list if format == "jsonl" else _written_out))
+        rows = _rows(items, in_lines, _repeated_cells(format, note))
+        yield from write_rows(header, rows, format, note, _date_places(plan, loops, levels))
 
 
 def _read(
@@ -313,21 +305,19 @@ def _rows(
             yield row
 
 
-def _written_out(cells: list[Any]) -> list[Any]:
-    """So that a list or an object is turned into JSON once, and not for each line."""
-    return [as_text(cell) if isinstance(cell, list | dict) else cell for cell in cells]
-
-
-def _brief_cells(note: Callable[[str], None]) -> Callable[[list[Any]], list[Any]]:
+def _repeated_cells(format: ExportFormat, note: Callable[[str], None]) -> Callable[[list[Any]], list[Any]]:
+    """A list or an object is turned into text once, and not for each line."""
     told = cache(note)
 
-    def brief(cell: Any) -> Any:
-        if not isinstance(cell, str) or len(cell) <= LONGEST_REPEATED:
+    def repeated(cell: Any) -> Any:
+        if isinstance(cell, list | dict):
+            cell = as_text(readable(cell) if format in FOR_PEOPLE else cell)
+        if format != "xlsx" or not isinstance(cell, str) or len(cell) <= LONGEST_REPEATED:
             return cell
         told(f"A text of over {LONGEST_REPEATED:,} characters is in full only beside its item's first line.")
         return cell[:REPEATED_START] + REPEATED_MARK
 
-    return lambda cells: list(map(brief, _written_out(cells)))
+    return list if format == "jsonl" else lambda cells: list(map(repeated, cells))
 
 
 def _date_places(plan: Plan, loops: list[PlanNode], levels: list[list[Column]]) -> list[int]:
@@ -338,14 +328,6 @@ def _date_places(plan: Plan, loops: list[PlanNode], levels: list[list[Column]]) 
         are_dates += [False] * (loop is not loops[-1])
         are_dates += (column.shape(loop, elements[loop]).is_date for column in columns)
     return [at for at, is_date in enumerate(are_dates) if is_date]
-
-
-def _with_dates(rows: Iterable[list[Any]], places: list[int]) -> Iterator[list[Any]]:
-    for row in rows:
-        for at in places:
-            if isinstance(row[at], str) and (day := iso_date(row[at])):
-                row[at] = TypedCell(day, None)
-        yield row
 
 
 def _as_it_is(value: Any) -> Any:

@@ -21,9 +21,9 @@ REPEATED = -1
 
 
 class SheetCells:
-    def __init__(self, run: Run, plan: Plan, loop: PlanNode) -> None:
-        """It takes the inputs that the loop names. A list that a step made may have come from any of them."""
-        named = run.inputs.keys() & re.findall(r"\w+", str(loop.config.get("items")))
+    def __init__(self, run: Run, plan: Plan, loop: PlanNode | None) -> None:
+        """It takes the inputs that the loop names. A list that a step made, or no loop's, may come from any of them."""
+        named = run.inputs.keys() & re.findall(r"\w+", str(loop.config.get("items")) if loop else "")
         books = [name for name, source in run.sources.items() if source["cell_types"] and (name in named or not named)]
         self._run, self._books = run, books
         self.types: dict[str, Any] = {}
@@ -33,7 +33,7 @@ class SheetCells:
         self._goes_by_row = any(self._for_any_row[column] is not types for column, types in self.types.items())
         self._is_in_order = False
         with suppress(Refusal):
-            self._is_in_order = len(source_keys(plan, loop)) == 1
+            self._is_in_order = loop is not None and len(source_keys(plan, loop)) == 1
 
     def row_of(self, index: int, item: Any) -> int | None:
         """The item's place in the sheet, which a sorted or filtered list has lost."""

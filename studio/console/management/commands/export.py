@@ -10,7 +10,8 @@ from graph.wording import listed
 from studio.command import StudioCommand
 from studio.console.commands import find_run
 from studio.operations.exclusion import unwinding_when_stopped
-from studio.reports.items.export import ExportFormat, export
+from studio.reports.items.export import export
+from studio.reports.items.formats import ExportFormat
 from studio.reports.serializers.items import SELECTED_STATUSES
 from studio.routes.runs.selections import selection_from
 from studio.whole_files import whole_file

@@ -94,8 +94,7 @@ class Dataset(AnySequence):
             return page
         if self.blocks:
             refuse_on_event_loop()
-            if (event := abandoned.get()) and event.is_set():
-                raise asyncio.CancelledError
+            stop_if_abandoned()
         start = number * self.page_size
         page = self.load(start, min(start + self.page_size, len(self)))
         if keep:
@@ -185,6 +184,11 @@ def pages_digest(pages: Iterable[list[Any]]) -> str:
         separator = b","
     digest.update(b"]")
     return digest.hexdigest()
+
+
+def stop_if_abandoned() -> None:
+    if (event := abandoned.get()) and event.is_set():
+        raise asyncio.CancelledError
 
 
 def refuse_on_event_loop() -> None:

@@ -124,6 +124,8 @@ class KindInfo:
     ports_from: str | None = None
     """A setting whose entries are ports too."""
     top_level_only: bool = False
+    words: str = ""
+    """Further words by which the palette's search finds it."""
 
 
 class Settings(BaseModel):

@@ -9,7 +9,7 @@ import runtime.steps
 from runtime.plugins import plugin_kinds
 from runtime.step import Step
 
-GROUPS = ("", "Repeat", "Do", "Decide", "Data")
+GROUPS = ("", "Repeat", "Do", "Decide", "Data", "Lists")
 
 
 @cache

@@ -15,7 +15,7 @@ from runtime.control import Control
 from runtime.errors import Rejection, TimedOut
 from runtime.files import Datasets, Files
 from runtime.frames import Lookup
-from runtime.records import ItemPath
+from runtime.records import ItemPath, RowAccount
 from runtime.services import Services
 from runtime.streaks import StepPlace
 from runtime.tally import Tally
@@ -75,6 +75,8 @@ class Attempt:
     """It succeeded, but something in it failed."""
     inner_calls: Tally | None = None
     """For an inner loop or a child run, the calls inside it, which then stand for the step's own."""
+    rows: RowAccount | None = None
+    """For a list step, what it did with its rows."""
     printed: str = ""
     """What the step wrote for people to read. It is kept with the attempt, also if that fails."""
     call_time: float | None = None

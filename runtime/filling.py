@@ -2,16 +2,19 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import Any, TypeVar
 
-from graph.datasets import WouldBlock, abandoned
+from graph.datasets import Dataset, WouldBlock, abandoned
+from graph.embedded_json import find_json
 from graph.large_values import plain
 from graph.names import GUARDRAIL_NAME
 from graph.plan import PlanNode
 from graph.templates import FillError, Template
+from graph.values import describe
+from graph.wording import listed
 from runtime.errors import StepError
 from runtime.frames import Frame, Lookup
 
@@ -66,3 +69,19 @@ async def guardrail_fault(node: PlanNode, frame: Frame, output: Any) -> str | No
     except StepError as error:
         return f"The guardrail cannot be checked on this output. {error}"
     return None if passes else f"The output does not meet the guardrail {node.policies.guardrail}"
+
+
+def as_list(source: Any, setting: str = '"items" (List)') -> Sequence[Any]:
+    value = source
+    if isinstance(source, str):
+        try:
+            value = find_json(source)
+        except ValueError:
+            value = source
+    if isinstance(value, list | Dataset):
+        return value
+    message = f"Its {setting} must give a list, but gave {describe(source)}."
+    if isinstance(value, dict):
+        keys = [key for key, entry in value.items() if isinstance(entry, list)]
+        message += f" Lists are under its keys {listed(keys)}." if keys else " None of its keys holds a list."
+    raise StepError(message, cause="its items are not a list", retry=False)

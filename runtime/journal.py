@@ -16,6 +16,7 @@ from runtime.records import (
     PassList,
     PassProgress,
     SavedPass,
+    StepRecord,
 )
 
 
@@ -69,6 +70,9 @@ class Journal(Protocol):
 
     async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         """This run's record of that call."""
+
+    async def top_step(self, node: str) -> StepRecord | None:
+        """The record of a list step at the top level, if that has succeeded and is kept."""
 
     async def forget(self, nodes: Collection[str], parent: ItemPath) -> None:
         """Drops the iterations and failed attempts of those nodes under that path, for a loop's next attempt.

@@ -17,6 +17,7 @@ from runtime.records import (
     PassList,
     PassProgress,
     SavedPass,
+    StepRecord,
 )
 
 
@@ -85,6 +86,9 @@ class MemoryJournal:
 
     async def call(self, node: str, path: ItemPath) -> CallRecord | None:
         return self.calls.get((node, path))
+
+    async def top_step(self, node: str) -> StepRecord | None:
+        """None is kept."""
 
     async def forget(self, nodes: Collection[str], parent: ItemPath) -> None:
         def within(node: str, path: ItemPath) -> bool:

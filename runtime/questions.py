@@ -14,7 +14,7 @@ from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
 from graph.replies import without_headers
 from graph.row_keys import cell_as_text, value_digest
-from graph.structural import BATCH_ROW, LOOP_OUTPUTS, LOOP_RESULTS, StartSettings
+from graph.structural import BATCH_ROW, LOOP_OUTPUTS, LOOP_RESULTS, ListSettings, StartSettings
 from graph.text import shortened_with_length
 from graph.values import as_text, describe
 from graph.wiring import element_name
@@ -119,7 +119,7 @@ def _looped_over(plan: Plan, node: PlanNode, lookup: Lookup) -> dict[str, list[K
     """By name, where the lists are that the enclosing loops go through, or that made the lists they go through."""
     places: dict[str, list[Keys]] = {}
     loops = [loop for loop in plan.loops_around(node) if not loop.is_batch]
-    makers = [each for each in _upstream(plan, node) if each.body]
+    makers = [each for each in _upstream(plan, node) if each.body or each.is_a(ListSettings)]
     for loop in loops:
         source = loop.templates.get("items")
         for read in source.references if source else ():

@@ -13,6 +13,7 @@ from runtime.usage import NO_USAGE, Usage
 ItemPath = tuple[int, ...]
 """The index in each enclosing loop, outermost first."""
 IterationStatus = Literal["queued", "running", "waiting", "succeeded", "failed"]
+Reason = Literal["dropped", "duplicate", "unmatched", "blank", "empty"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,19 @@ class Made:
     connection: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class RowAccount:
+    """What a list step did with its rows."""
+
+    read: int
+    given: int
+    set_aside: int
+    """How many it dropped, or kept without a match or a key."""
+    reason: Reason
+    listed: Any = None
+    """Those rows, each as {"row": its number from 1, "item": the row}. Inside a loop, only the first few."""
+
+
 @dataclass(slots=True)
 class StepRecord:
     node: str
@@ -53,6 +67,7 @@ class StepRecord:
     answered_by: str | None = None
     made: Made | None = None
     """Set for a call that succeeded."""
+    rows: RowAccount | None = None
 
     @property
     def usage(self) -> Usage:

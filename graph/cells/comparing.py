@@ -15,6 +15,8 @@ from graph.values import as_text, describe
 
 Rank = tuple[int, Any]
 
+AS_TEXT_ADVICE = "To order codes as text, write sort(as_text=true)."
+
 
 def equal(left: Any, right: Any) -> bool:
     """Text is read as whatever it stands beside. Two texts are equal as written, padding aside, or as dates."""
@@ -115,7 +117,7 @@ def each_sort_key(values: Sequence[Any], fold: bool) -> Iterable[Any]:
         if all(map(is_like_date, values)):
             raise CellError(
                 f"Cannot read {describe(values[0])} as a date, and as text it would be out of order. Say how it is "
-                'written, as in | date("%d.%m.%y"). To order codes as text, write sort(as_text=true).'
+                f'written, as in | date("%d.%m.%y"). {AS_TEXT_ADVICE}'
             )
         if (quantities := _all(read_quantity, values)) is not None:
             return _in_one_unit(quantities, values)
@@ -127,7 +129,7 @@ def _in_one_unit(quantities: list[Quantity], values: Sequence[str]) -> list[Any]
         if quantity.unit != quantities[0].unit:
             raise CellError(
                 f"Cannot put {describe(values[0])} and {describe(value)} in order, since their units differ. "
-                "Convert them to one. To order codes as text, write sort(as_text=true)."
+                f"Convert them to one. {AS_TEXT_ADVICE}"
             )
     return [quantity.number for quantity in quantities]
 
@@ -167,7 +169,7 @@ def _no_order(values: Sequence[Any]) -> CellError:
         remedy = "Give an empty cell a value with | default(…), or test it first with != null."
     else:
         test = "" if wanted == "time" else f', or test it first with "is {wanted}"'
-        remedy = f"Correct the cell{test}. To order codes as text, write sort(as_text=true)."
+        remedy = f"Correct the cell{test}. {AS_TEXT_ADVICE}"
     return CellError(f"{start}, since only one of them is a {wanted}. {remedy}")
 
 

@@ -98,12 +98,34 @@ class DatasetWriter:
         if not self._is_finished:
             self._json.close()
 
+    def __len__(self) -> int:
+        return self._length + len(self._unwritten)
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it has taken so far."""
+        return self._size + self._unwritten_size
+
     def extend(self, entries: Iterable[Any]) -> None:
         for text in map(compact_json, entries):
-            self._unwritten.append(text)
-            self._unwritten_size += len(text)
-            if self._unwritten_size > _PIECE_BYTES:
-                self._flush()
+            self.add_json(text)
+
+    def add_json(self, text: str) -> None:
+        """An entry as `compact_json` writes it."""
+        self._unwritten.append(text)
+        self._unwritten_size += len(text)
+        if self._unwritten_size > _PIECE_BYTES:
+            self._flush()
+
+    def add_pieces(self, pieces: Iterable[str]) -> None:
+        """As `add_json`, for an entry that is too large to hold."""
+        self._flush()
+        if self._length:
+            self._write(b",")
+        for piece in pieces:
+            self._write(piece.encode())
+        self._index.write(OFFSET.pack(self._size + 1))
+        self._length += 1
 
     def finish(self) -> TemporaryDataset:
         self._flush()

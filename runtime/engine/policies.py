@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from graph.datasets import Dataset
 from graph.plan import PlanNode
+from graph.structural import ListSettings
 from graph.values import as_text, quote
 from graph.wording import explain
 from runtime.backoff import backoff
@@ -49,12 +50,15 @@ class StepRun:
     async def run(self) -> None:
         node, rules, lookup = self.node, self.rules, self.lookup
         try:
-            if rules.fill:
+            if kept := self.frame.replaying and await self._kept():
+                self.record = kept
+            elif rules.fill:
                 self._settle(await fill(rules.fill, self.step.scope(lookup, self.engine.services)))
             if node.body and rules.retries and self.frame.replaying:
                 known = await self.engine.journal.call(node.id, self.frame.path)
                 self.record.attempts = known.step.attempts if known else ()
-            await self._execute()
+            if not kept:
+                await self._execute()
             if isinstance(self.record.output, Dataset) and self.frame.path and not node.body:
                 # It becomes part of its loop's output, in which no dataset may be.
                 self.record.output = await loaded(self.record.output)
@@ -67,6 +71,12 @@ class StepRun:
             self.port = self.step.port(self.record.output)
             if rules.output_variable:
                 self.writes[rules.output_variable] = self.record.output
+
+    async def _kept(self) -> StepRecord | None:
+        """What a list step at the top level gave before the run was resumed. Each answer resumes a run."""
+        if self.frame.path or not isinstance(self.step, ListSettings):
+            return None
+        return await self.engine.journal.top_step(self.node.id)
 
     def _settle(self, filled: dict[str, Any]) -> None:
         if self.rules.is_call:
@@ -117,7 +127,7 @@ class StepRun:
                     self._note()
                     await self.engine.journal.commit()
             else:
-                record.status, self.writes = "succeeded", attempt.writes
+                record.status, record.rows, self.writes = "succeeded", attempt.rows, attempt.writes
                 self.frame.partial |= attempt.partial
                 if inner := attempt.inner_calls:
                     record.made, record.reused = inner.made, inner.is_reused

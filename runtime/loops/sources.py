@@ -5,13 +5,11 @@ from itertools import chain, islice
 from typing import Any
 
 from graph.datasets import Dataset
-from graph.embedded_json import find_json
 from graph.lengths import LoopLength
 from graph.row_keys import RowKey
 from graph.structural import MAX_ITERATIONS, LoopSettings
-from graph.values import describe
-from graph.wording import listed
 from runtime.errors import StepError
+from runtime.filling import as_list
 from runtime.records import ItemPath, LoopSource
 
 _MOST_AT_ONCE = 200
@@ -82,19 +80,3 @@ def check_key(key: RowKey, source: LoopSource) -> None:
     if fault := key.fault_in(islice(items.rows, items.stop) if isinstance(items, Elements) else items):
         message = f'Its "key" (Identify rows by) cannot be filled in for any row. {fault}'
         raise StepError(message, cause="its key fits no row", retry=False)
-
-
-def as_list(source: Any) -> Sequence[Any]:
-    value = source
-    if isinstance(source, str):
-        try:
-            value = find_json(source)
-        except ValueError:
-            value = source
-    if isinstance(value, list | Dataset):
-        return value
-    message = f'Its "items" (List) must give a list, but gave {describe(source)}.'
-    if isinstance(value, dict):
-        keys = [key for key, entry in value.items() if isinstance(entry, list)]
-        message += f" Lists are under its keys {listed(keys)}." if keys else " None of its keys holds a list."
-    raise StepError(message, cause="its items are not a list", retry=False)

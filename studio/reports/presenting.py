@@ -1,6 +1,7 @@
 """Runs, iterations and steps as the API and the commands show them."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
@@ -23,7 +24,7 @@ from studio.reports.serializers.state import RunProgressSerializer
 from studio.reports.step_asks import add_asks
 from studio.runs import slots
 from studio.runs.models import MOVING, Run, RunFile, Status
-from studio.runs.packing import unpack_step
+from studio.runs.packing import SET_ASIDE, unpack_step
 
 PARTLY_FAILED = "Some of its inner items or child runs failed."
 LARGEST_SHOWN = 2**20
@@ -119,7 +120,8 @@ def show_top_step(
         slots.read_within(slots.stream(run, slot), most_bytes) if loops or "loop" not in slot else (False, None)
     )
     settings = slots.read_within(slots.stream(run, packed["settings"]), most_bytes)[1]
-    shown = show_step(unpack_step({**packed, "output": output, "settings": settings}), ())
+    listed = packed.get(SET_ASIDE, {}).get("value")
+    shown = show_step(unpack_step({**packed, "output": output, "settings": settings, SET_ASIDE: listed}), ())
     return shown if fits else shown | {"output_url": f"/api/runs/{run.pk}/steps/{packed['node']}/output/"}
 
 
@@ -142,6 +144,7 @@ def show_step(step: StepRecord, path: ItemPath) -> dict[str, Any]:
         "answered_by": step.answered_by,
         "settings": step.settings,
         "attempts": attempts,
+        "rows": step.rows and asdict(step.rows),
     }
 
 

@@ -19,6 +19,7 @@ class KindSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     title = serializers.CharField()
     description = serializers.CharField()
+    words = serializers.CharField(allow_blank=True, help_text="Further words by which a search finds it")
     group = serializers.ChoiceField(GROUPS)
     icon = serializers.CharField()
     color = serializers.CharField()

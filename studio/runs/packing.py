@@ -5,7 +5,7 @@ from typing import Any
 
 from runtime.errors import Rejection
 from runtime.loops.unmet import UNTIL_UNMET
-from runtime.records import AttemptRecord, CallRecord, IterationRecord, Made, StepRecord
+from runtime.records import AttemptRecord, CallRecord, IterationRecord, Made, RowAccount, StepRecord
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
 from studio.runs.deltas import DELTAS, DeltaReader, DeltaWriter
@@ -58,6 +58,9 @@ DELTA_COLUMNS = ("place", "number", "head", "tail", "part")
 # The rest of an item's row as it begins. A quick item's is replaced before it is ever written.
 JUST_BEGUN = ("", "", None, 0, 0, 0.0, "", "{}", dump_json({"steps": [], "last": None}))
 
+SET_ASIDE = "set_aside"
+"""The key of a packed list step's `listed` rows. At the top level it holds a slot, as "output" does."""
+
 StoredRow = tuple[Any, ...]
 """The values of those columns. The first two identify the row in its run, and the last ones are its bulk."""
 
@@ -74,6 +77,8 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
         packed["reused"] = True
     if step.made:
         packed["made"] = pack_made(step.made)
+    if rows := step.rows:
+        packed |= {"rows": [rows.read, rows.given, rows.set_aside, rows.reason], SET_ASIDE: rows.listed}
     if step.child or step.answered_by:
         packed |= {"child": step.child, "answered_by": step.answered_by}
     return packed
@@ -83,7 +88,9 @@ def unpack_step(packed: dict[str, Any]) -> StepRecord:
     """What is stored as a delta is null, unless the record has been filled."""
     fields = {"status": "succeeded", **packed}
     fields.pop(DELTAS, None)
+    listed = fields.pop(SET_ASIDE, None)
     step = StepRecord(**fields)
+    step.rows = RowAccount(*[*packed["rows"], listed]) if "rows" in packed else None
     step.attempts = [_unpack_attempt(attempt) for attempt in packed.get("attempts", ())]
     step.made = unpack_made(packed["made"]) if "made" in packed else None
     return step

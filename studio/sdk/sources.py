@@ -14,7 +14,7 @@ from graph.templates.keys import extend_path, missing_key
 from graph.values import MISSING, describe, quote
 from graph.wording import suggestion
 from runtime.errors import StepError
-from runtime.loops.sources import as_list
+from runtime.filling import as_list
 
 
 @dataclass

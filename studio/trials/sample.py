@@ -15,8 +15,8 @@ from graph.templates import FillError
 from graph.values import MISSING
 from graph.wiring import element_name
 from runtime.errors import StepError
+from runtime.filling import as_list
 from runtime.frames import Frame, Lookup
-from runtime.loops.sources import as_list
 from runtime.records import ItemPath, StepRecord
 from studio.runs.models import PassRow, Run
 from studio.runs.paths import path_key

@@ -2205,15 +2205,18 @@ export interface components {
             name: string;
             title: string;
             description: string;
+            /** @description Further words by which a search finds it */
+            words: string;
             /**
              * @description * `` -
              *     * `Repeat` - Repeat
              *     * `Do` - Do
              *     * `Decide` - Decide
              *     * `Data` - Data
+             *     * `Lists` - Lists
              * @enum {string}
              */
-            group: "" | "Repeat" | "Do" | "Decide" | "Data";
+            group: "" | "Repeat" | "Do" | "Decide" | "Data" | "Lists";
             icon: string;
             color: string;
             ports: string[];
@@ -3032,6 +3035,23 @@ export interface components {
             /** @description Start nothing, and say what would be called and sent */
             dry_run?: boolean;
         };
+        RowAccount: {
+            read: number;
+            given: number;
+            /** @description How many rows it dropped, or kept without a match or a key */
+            set_aside: number;
+            /**
+             * @description * `dropped` - dropped
+             *     * `duplicate` - duplicate
+             *     * `unmatched` - unmatched
+             *     * `blank` - blank
+             *     * `empty` - empty
+             * @enum {string}
+             */
+            reason: "dropped" | "duplicate" | "unmatched" | "blank" | "empty";
+            /** @description Inside a loop, the first few. At the top level, null if there are many */
+            listed: components["schemas"]["SetAside"][] | null;
+        };
         Run: {
             /**
              * @description * `queued` - queued
@@ -3392,6 +3412,11 @@ export interface components {
             workspaces: components["schemas"]["Workspace"][];
             needs_setup: boolean;
         };
+        SetAside: {
+            /** @description Its number in the step's list, from 1 */
+            row: number;
+            item: unknown;
+        };
         SettingChange: {
             title: string;
             /** @description Left out if it was not set */
@@ -3596,6 +3621,8 @@ export interface components {
                 [key: string]: unknown;
             } | null;
             attempts: components["schemas"]["Attempt"][];
+            /** @description What a list step did with its rows */
+            rows: components["schemas"]["RowAccount"] | null;
         };
         StepResult: {
             /** Format: uuid */

@@ -181,6 +181,9 @@ class DatabaseJournal:
 
         return await self._read(find)
 
+    async def top_step(self, node: str) -> StepRecord | None:
+        return self.progress.top.stored(node)
+
     async def forget(self, nodes: Collection[str], parent: ItemPath) -> None:
         self.writer.amend(lambda: self._plan_deletion(nodes, parent))
         await self.commit()

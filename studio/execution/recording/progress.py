@@ -15,9 +15,11 @@ from studio.execution.leases import Lease
 from studio.execution.recording.totals import Rows, RowTotals, Steps, by_node
 from studio.runs import slots
 from studio.runs.models import Iteration, Run
-from studio.runs.packing import pack_step, unpack_step
+from studio.runs.packing import SET_ASIDE, pack_step, unpack_step
 from studio.runs.paths import path_key
 from studio.runs.step_summaries import step_summary
+
+_STEP_VALUES = ("output", "settings", SET_ASIDE)
 
 
 class TopSteps:
@@ -47,8 +49,17 @@ class TopSteps:
         for step in steps:
             if step.node not in self._packed or self._packed[step.node][0] is not step:
                 values = {"output": self.slot(step.output), "settings": self.slot(step.settings)}
+                if step.rows:
+                    values[SET_ASIDE] = self.slot(step.rows.listed)
                 self._packed[step.node] = step, pack_step(step) | values
         return [self._packed[step.node][1] for step in steps]
+
+    def stored(self, node: str) -> StepRecord | None:
+        """A list step that has succeeded, with its values. They are lists, so a large one is not read."""
+        packed = self._packed[node][1] if node in self._packed else {}
+        if SET_ASIDE not in packed or "status" in packed:
+            return None
+        return unpack_step(packed | {name: slots.stored_content(packed[name]) for name in _STEP_VALUES})
 
     def slot(self, value: Any) -> slots.Slot:
         if id(value) not in self._slots:

@@ -1,8 +1,10 @@
 """What the API says of a run's items and steps. These only describe what is built elsewhere."""
 
-from typing import Any
+from typing import Any, get_args
 
 from rest_framework import serializers
+
+from runtime.records import Reason
 
 ITERATION_STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "not_run"]
 SELECTED_STATUSES = [*ITERATION_STATUSES, "new", "reused"]
@@ -32,6 +34,21 @@ class StepAskSerializer(serializers.Serializer[Any]):
     position = serializers.IntegerField(help_text="Among the run's open questions, oldest first")
 
 
+class SetAsideSerializer(serializers.Serializer[Any]):
+    row = serializers.IntegerField(help_text="Its number in the step's list, from 1")
+    item = serializers.JSONField(allow_null=True)
+
+
+class RowAccountSerializer(serializers.Serializer[Any]):
+    read = serializers.IntegerField()
+    given = serializers.IntegerField()
+    set_aside = serializers.IntegerField(help_text="How many rows it dropped, or kept without a match or a key")
+    reason = serializers.ChoiceField(get_args(Reason))
+    listed = SetAsideSerializer(
+        many=True, allow_null=True, help_text="Inside a loop, the first few. At the top level, null if there are many"
+    )
+
+
 class StepRecordSerializer(AttemptSerializer):
     node = serializers.CharField()
     iteration = indexes()
@@ -47,6 +64,7 @@ class StepRecordSerializer(AttemptSerializer):
     answered_by = serializers.CharField(allow_null=True)
     settings = serializers.DictField(allow_null=True, help_text="A call's filled-in templates")
     attempts = AttemptSerializer(many=True)
+    rows = RowAccountSerializer(allow_null=True, help_text="What a list step did with its rows")
 
 
 class IterationSerializer(AttemptSerializer):

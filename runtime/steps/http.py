@@ -3,31 +3,38 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, WithJsonSchema
+from pydantic import AfterValidator, ValidationError, WithJsonSchema
 
 from graph.files import is_file
-from graph.kinds import KindInfo, setting
+from graph.kinds import KindInfo, Local, setting
 from graph.plan import PlanNode
+from graph.templates import compile_value
 from graph.templates.urls import compile_alone, uses_urlencode
-from graph.values import as_text, quote
-from graph.wording import listed
+from graph.values import MISSING, as_text, quote
+from graph.wording import explain, listed
 from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.errors import StepError
-from runtime.filling import fill
+from runtime.filling import fill, unblocked
 from runtime.frames import Lookup
 from runtime.services import Services
 from runtime.step import Step
-from runtime.web.call import call, read_stored
+from runtime.tables import Reading
+from runtime.web.call import Call, read_stored
 from runtime.web.disclosure import with_secrets
 from runtime.web.headers import name_fault
 from runtime.web.json_text import looks_like_json, may_be_json, needs_escaping, outline, quoted_values, starts_like_json
-from runtime.web.output import ReadAs
+from runtime.web.next_page import ITEMS, NEXT, PAGE, PARAMETER, NextPage
+from runtime.web.notation import check_notation
+from runtime.web.output import NOTATION, ReadAs
+from runtime.web.paging import Pages, Paging
 from runtime.web.request import BODIES, Parts, content_type_in
+from runtime.web.rows import RowOptions
 from runtime.web.urls import NO_SCHEME, has_scheme, parse_url
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+MOST_PAGES = 100_000
 
 
 def _check_pairs(pairs: Any) -> Any:
@@ -76,8 +83,50 @@ class Http(Step):
     read_as: ReadAs = setting(
         "Read as",
         "auto",
-        labels={"auto": "Automatic: JSON, text or a file", "page": "Page or document text", "file": "File"},
+        labels={
+            "auto": "Automatic: JSON, text or a file",
+            "page": "Page or document text",
+            "file": "File",
+            "rows": "Rows of a CSV, workbook or JSON file",
+        },
         description="Page or document text gives the words and tables of a web page, a PDF, a Word file or a mail.",
+    )
+    page_items: str | None = setting(
+        "List in each page",
+        None,
+        fill="value",
+        widget="line",
+        advanced=True,
+        local=Local(PAGE),
+        description="Such as {{ page.body.items }}. The step then follows the pages, and its body is the whole list.",
+    )
+    next_page: str | None = setting(
+        "Next page",
+        None,
+        fill="url",
+        widget="line",
+        advanced=True,
+        local=Local(PAGE),
+        description="A link, a cursor or a page number, and null at the end. Left out, the Link header is followed.",
+    )
+    page_parameter: str | None = setting(
+        "Send it as",
+        None,
+        advanced=True,
+        description="The service's parameter for a cursor or a page number, such as cursor or page.",
+    )
+    max_pages: int = setting(
+        "Most pages", 1000, ge=1, le=MOST_PAGES, advanced=True, description="A longer list fails, and is never cut."
+    )
+    reading: Pairs | None = setting(
+        "Reading options",
+        None,
+        fill="value",
+        widget="pairs",
+        advanced=True,
+        when={"read_as": "rows"},
+        labels={"row": "reading option"},
+        description="As for an upload, such as sheet, list, skip or decimal. The rest is worked out from the file.",
     )
     form: Pairs | None = setting(
         "Form body",
@@ -128,6 +177,22 @@ class Http(Step):
                 '"json" is text that looks like an object or a list, and would be sent as one quoted string. '
                 'Write it without the quotes around it, as in {"name": "{{ item.name }}"}.'
             )
+        yield from self._list_faults()
+
+    def _list_faults(self) -> Iterator[str]:
+        if self._is_paged and self.read_as not in ("auto", "rows"):
+            yield f'pages are not followed if "read_as" is {quote(self.read_as)}. Remove it, or {ITEMS} and {NEXT}.'
+        for name, written in (ITEMS, self.page_items), (NEXT, self.next_page):
+            if _is_set(written) and "{{" not in (written or ""):
+                example = "items" if name == ITEMS else "next"
+                yield f"{name} is an expression on the page, such as {{{{ page.body.{example} }}}}."
+        if _is_set(self.page_parameter) and not _is_set(self.next_page):
+            yield f"{PARAMETER} needs {NEXT} to give its value, such as {{{{ page.number + 1 }}}}."
+        if self.read_as == "rows" and isinstance(self.reading, dict):
+            try:
+                _reading({name: value for name, value in self.reading.items() if "{{" not in as_text(value)})
+            except ValueError as error:
+                yield str(error)
 
     def warnings(self) -> Iterator[str]:
         content_type = content_type_in(self.headers)
@@ -158,25 +223,48 @@ class Http(Step):
             return Sort.READ | Sort.EFFECT
         return Sort.READ if method.upper() in SAFE_METHODS else Sort.EFFECT
 
+    @property
+    def _is_paged(self) -> bool:
+        return _is_set(self.page_items) or _is_set(self.next_page)
+
     async def request(self, attempt: Attempt) -> tuple[Sort, Any]:
-        method = self.method_at(attempt.node).upper()
-        sort = self.sort_at(attempt.node)
+        sort, request = self.sort_at(attempt.node), self._first_request(attempt.node)
+        if not self._is_paged:
+            return sort, request
+        names = {read.name for each in attempt.node.local_templates.values() for read in each.references}
+        values = {name: value for name in sorted(names - {PAGE}) if (value := attempt.lookup(name)) is not MISSING}
+        return sort, [request, self.page_items, self.next_page, self.page_parameter, self.max_pages, values]
+
+    def _first_request(self, node: PlanNode) -> list[Any]:
+        method = self.method_at(node).upper()
         request = [method, self.url, self.query, self.headers, self.json_body, self.text]
         # How its reply is read does not make an effect another one, which would be sent again.
-        read_as = None if self.read_as == "auto" or Sort.EFFECT in sort else self.read_as
-        more = [self.form, self.file, read_as]
-        return sort, request if more == [None] * len(more) else request + more
+        is_kept = self.read_as != "auto" and (self._is_paged or Sort.EFFECT not in self.sort_at(node))
+        read_as = [self.read_as, self.reading] if self.read_as == "rows" else self.read_as
+        more = [self.form, self.file, read_as if is_kept else None]
+        return request if more == [None] * len(more) else request + more
 
     def _reads_stored(self, node: PlanNode) -> bool:
-        """An effect's reply is stored before its words are read, so one that has none is never sent again."""
-        return self.read_as == "page" and Sort.EFFECT in self.sort_at(node)
+        """An effect's reply is stored before its words or rows are read, so one that has none is never sent again."""
+        return self.read_as in ("page", "rows") and not self._is_paged and Sort.EFFECT in self.sort_at(node)
 
     async def output_from(self, attempt: Attempt, result: Any) -> Any:
-        is_unread = self._reads_stored(attempt.node)
-        return await read_stored(attempt, self._parts(attempt.node), result) if is_unread else result
+        if self._reads_stored(attempt.node):
+            result = await read_stored(attempt, self._parts(attempt.node), result, self.read_as, self._reading())
+        if NOTATION not in result:
+            return result
+        await unblocked(check_notation, result[NOTATION])
+        return {key: value for key, value in result.items() if key != NOTATION}
+
+    def _reading(self) -> Reading:
+        try:
+            return _reading((self.reading or {}) if self.read_as == "rows" else {})
+        except ValueError as error:
+            raise StepError(f"Once filled in, {error}", retry=False) from None
 
     def output_schema(self) -> Any:
-        return {"properties": {"body": {}, "status": {"type": "integer"}, "headers": {"type": "object"}}}
+        body = {"type": "array"} if self._is_paged or self.read_as == "rows" else {}
+        return {"properties": {"body": body, "status": {"type": "integer"}, "headers": {"type": "object"}}}
 
     def for_reviewers(self, output: Any) -> Any:
         """Headers may hold a session's cookie."""
@@ -189,8 +277,40 @@ class Http(Step):
         if self.text and may_be_json(content_type_in(self.headers)):
             await _check_quoted_values(attempt)
         encoded = _encoded_parameters(attempt.node.config.get("query"))
-        read_as = "auto" if self._reads_stored(attempt.node) else self.read_as
-        return await call(attempt, method.upper(), self._parts(attempt.node), encoded, read_as)
+        node, read_as = attempt.node, self.read_as
+        if self._reads_stored(node):
+            read_as = "file" if read_as == "rows" else "auto"
+        call = await Call.of(attempt, method.upper(), self._parts(node), encoded, read_as, self._reading())
+        if not self._is_paged:
+            return (await call.send(call.request(), is_last=attempt.number >= attempt.retries))[1]
+        lookup, is_effect = Http.scope(attempt.lookup, attempt.services), Sort.EFFECT in self.sort_at(node)
+        return await Pages(
+            attempt, call, self._paging(attempt), lookup, self._first_request(node), is_effect
+        ).whole_list()
+
+    def _paging(self, attempt: Attempt) -> Paging:
+        if Paging not in attempt.cache:
+            parameter = (self.page_parameter or "").strip() or None
+            items = compile_value((self.page_items or "").strip()) if _is_set(self.page_items) else None
+            following = NextPage(self.next_page or "", is_value=bool(parameter)) if _is_set(self.next_page) else None
+            attempt.cache[Paging] = Paging(items, following, parameter, self.max_pages)
+        paging: Paging = attempt.cache[Paging]
+        return paging
+
+
+def _is_set(written: str | None) -> bool:
+    return bool(written and written.strip())
+
+
+def _reading(options: Any) -> Reading:
+    """Raises ValueError with a clause. An option that is blank is left to be worked out."""
+    try:
+        given = (
+            {name: value for name, value in options.items() if value != ""} if isinstance(options, dict) else options
+        )
+        return Reading(**RowOptions.model_validate(given).model_dump())
+    except ValidationError as error:
+        raise ValueError(f'in "reading" (Reading options), {explain(error, RowOptions)[0]}') from None
 
 
 async def _check_quoted_values(attempt: Attempt) -> None:

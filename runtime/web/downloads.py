@@ -109,13 +109,13 @@ def starts_as_text(body: File, content_type: str) -> bool:
 
 def as_file(content: bytes | Path, headers: Mapping[str, str], address: str, masks: Masks, *, is_text: bool) -> File:
     """Its `label` is its type. `address` is where it came from, masked."""
-    name = _name_in(masks.text(headers.get("content-disposition", "")), address, masks)
+    name = name_in(masks.text(headers.get("content-disposition", "")), address, masks)
     type = _type_of(File(name, content), masks.text(headers.get("content-type", "")), is_text)
     extension = _TYPES.guess_extension(type) if type != UNKNOWN_TYPE and _named_type(name) != type else None
     return File(name + (extension or ""), content, type)
 
 
-def _name_in(disposition: str, address: str, masks: Masks) -> str:
+def name_in(disposition: str, address: str, masks: Masks) -> str:
     header = Message()
     header["content-disposition"] = disposition
     given = [value for key, value in header.get_params([], "content-disposition") if key == "filename"]

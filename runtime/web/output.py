@@ -1,20 +1,25 @@
-"""What a flow gets of a reply: JSON, text, a file, or a page's words."""
+"""What a flow gets of a reply: JSON, text, a file, a page's words or rows."""
 
 import asyncio
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from graph.files import is_file, without_files
+from graph.values import as_text
 from runtime.documents.file import File
 from runtime.errors import StepError
 from runtime.files import Files
 from runtime.network.masking import Masks
+from runtime.tables import Reading
 from runtime.web.bodies import BadlyEncoded, NotText
 from runtime.web.downloads import LARGEST_IN_MEMORY, as_file, check_for_secrets, starts_as_text
 from runtime.web.pages import words_of
 from runtime.web.reply import Reply, body_of, check_status
+from runtime.web.rows import rows_of
 
-ReadAs = Literal["auto", "page", "file"]
+ReadAs = Literal["auto", "page", "file", "rows"]
+NOTATION = "notation"
+"""The key under which a stored result has `Rows.notation`. The step's output lacks it."""
 T = TypeVar("T")
 
 
@@ -31,6 +36,22 @@ async def output_of(reply: Reply, address: str, read_as: ReadAs, files: Files, m
         with body.open() as content:
             body = await files.save(body.name, content, body.label)
     return {"status": reply.status, "headers": masks.value(without_files(reply.headers)), "body": body}
+
+
+async def rows_output(reply: Reply, address: str, reading: Reading, masks: Masks) -> tuple[dict[str, Any], list[str]]:
+    """As `output_of`, with the notes on how the rows were read."""
+    await _off_loop(reply, lambda: check_status(reply, masks))
+    rows = await asyncio.to_thread(rows_of, reply.body.content, reply.headers, address, reading, masks)
+    output = {"status": reply.status, "headers": masks.value(without_files(reply.headers)), "body": rows.entries}
+    return output | ({NOTATION: rows.notation} if rows.notation else {}), rows.notes
+
+
+async def stored_reply(output: dict[str, Any], files: Files) -> Reply:
+    """The reply of which that output was made."""
+    if is_file(body := output["body"]):
+        return Reply(output["status"], output["headers"], await files.find(body))
+    text = await asyncio.to_thread(as_text, body)
+    return Reply(output["status"], output["headers"], File("", text.encode(errors="replace")))
 
 
 async def as_page(output: dict[str, Any], address: str, files: Files, masks: Masks) -> dict[str, Any]:

@@ -35,25 +35,30 @@ def redirected(request: Request, reply: Reply, masks: Masks) -> Request | None:
             retry=False,
         )
     if reply.status == 303 and request.method != "HEAD":
-        headers = {name: value for name, value in request.headers.items() if not name.lower().startswith("content-")}
-        request = replace(request, method="GET", headers=headers, body=None, has_secret_body=False)
-    if _is_same_service(request.url, url):
+        request = as_get(request)
+    if is_same_service(request.url, url):
         return replace(request, url=url)
-    return _without_secrets(replace(request, url=url), location, masks)
+    return without_secrets(replace(request, url=url), location, masks, "The service redirects to")
 
 
-def _is_same_service(before: Url, after: Url) -> bool:
+def as_get(request: Request) -> Request:
+    headers = {name: value for name, value in request.headers.items() if not name.lower().startswith("content-")}
+    return replace(request, method="GET", headers=headers, body=None, has_secret_body=False)
+
+
+def is_same_service(before: Url, after: Url) -> bool:
     upgraded = (before.scheme, before.port, after.scheme, after.port) == ("http", 80, "https", 443)
     return before.origin == after.origin or (upgraded and before.host == after.host)
 
 
-def _without_secrets(request: Request, location: str, masks: Masks) -> Request:
+def without_secrets(request: Request, location: str, masks: Masks, leads: str) -> Request:
+    """For another service. `leads` begins the message, if the request cannot do without a secret."""
     # Servers commonly repeat the query that they were sent.
     query = "&".join(pair for pair in request.url.query.split("&") if not masks.finds(pair))
     url = replace(request.url, query=query)
     if request.has_secret_body or masks.finds(url.encoded) or masks.finds(location.partition("?")[0]):
         raise StepError(
-            f"The service redirects to another host, at {quote(masks.text(location))}, and following it would "
+            f"{leads} another host, at {quote(masks.text(location))}, and following it would "
             "take a secret there. If you trust that host, call it directly.",
             cause="a redirect would take a secret to another host",
             retry=False,

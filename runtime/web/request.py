@@ -61,7 +61,7 @@ def build_request(
     shown = _pairs(recorded, "headers")
     secret = frozenset(name for name, value in _pairs(parts, "headers").items() if shown.get(name) != value)
     has_secret_body = any(parts.get(key) != recorded.get(key) for key in BODIES)
-    query = "&".join(filter(None, [url.query, _query(parts, encoded)]))
+    query = "&".join(filter(None, [url.query, query_in(parts, encoded)]))
     return Request(method, replace(url, query=query), headers, body, secret, has_secret_body)
 
 
@@ -83,7 +83,7 @@ def _pairs(parts: Parts, setting: str) -> dict[str, Any]:
     return {name: value for name, value in pairs.items() if value is not None}
 
 
-def _query(parts: Parts, encoded: Collection[str]) -> str:
+def query_in(parts: Parts, encoded: Collection[str]) -> str:
     pairs = [
         (name, unquote(as_text(entry)) if name in encoded else as_text(entry))
         for name, value in _pairs(parts, "query").items()

@@ -1,0 +1,164 @@
+"""What a page holds, and which page comes after it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from jinja2 import nodes
+
+from graph.templates import Template, compile_text, compile_url, compile_value
+from graph.templates.keys import extend_path, read_path
+from graph.templates.syntax import Expression, parse, split
+from graph.values import MISSING, describe
+from graph.wording import some_of
+from runtime.errors import StepError
+from runtime.filling import fill
+from runtime.frames import Lookup
+from runtime.web.links import next_link_in
+from runtime.web.urls import has_scheme
+
+PAGE = "page"
+ITEMS, NEXT, PARAMETER = '"page_items" (List in each page)', '"next_page"', '"page_parameter" (Send it as)'
+BARE_ADVICE = (
+    f"For a cursor or a page number, name the service's parameter in {PARAMETER}, "
+    f"or write {NEXT} as a link, such as ?cursor={{{{ page.body.cursor }}}} or ?page={{{{ page.number + 1 }}}}."
+)
+
+Page = dict[str, Any]
+"""What the settings read as `page`: its status, headers, body, url and number."""
+
+_SAYS_MORE = re.compile(
+    r"(?:@odata\.)?next_?(?:page|cursor|link|url|offset)?_?(?:token|url)?|has_?(?:more|next\w*)", re.I
+)
+_DEEPEST_SOUGHT = 4
+
+
+@dataclass(frozen=True)
+class Next:
+    """How a page is asked for: by a link, or by a value for the step's parameter. Secrets in either are masked."""
+
+    link: str | None = None
+    value: Any = None
+    is_built: bool = False
+    """The flow has written the link's query, and the service has not."""
+
+
+async def items_of(page: Page, template: Template | None, lookup: Lookup) -> list[Any]:
+    """`lookup` has the page."""
+    try:
+        items = await fill(template, lookup) if template else page["body"]
+    except StepError as error:
+        problem = f"{ITEMS} cannot be worked out. {error}"
+    else:
+        if isinstance(items, list):
+            return items
+        problem = f"{ITEMS} gives {describe(items)}, and no list." if template else f"{ITEMS} is not set."
+    lists = [f"{{{{ {path} }}}}" for path, value in _fields(page["body"], "page.body") if isinstance(value, list)]
+    if lists:
+        problem += f" The page has {'a list' if len(lists) == 1 else 'lists'} at {some_of(lists)}."
+    elif isinstance(page["body"], dict):
+        problem += " The page holds no list. If the service leaves an empty one out, add | default([])."
+    else:
+        problem += f" The page's body is {describe(page['body'])}."
+    raise StepError(problem, cause="a page has no list", retry=False)
+
+
+def _fields(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """The value, and what its objects hold."""
+    yield path, value
+    if isinstance(value, dict) and depth < _DEEPEST_SOUGHT:
+        for key, entry in islice(value.items(), 100):
+            yield from _fields(entry, extend_path(path, key), depth + 1)
+
+
+def linked_from(page: Page) -> Next | None:
+    """For a step without `next_page`."""
+    if link := next_link_in(page["headers"].get("link", "")):
+        return Next(link)
+    for path, value in _fields(page["body"], "page.body") if page["number"] == 1 else ():
+        name = path.rstrip('"]').rpartition("[" if path.endswith("]") else ".")[2].lstrip('"')
+        if value and isinstance(value, str | int) and _SAYS_MORE.fullmatch(name):
+            raise StepError(
+                f"The reply has no Link header, but {path} is {describe(value)}, so the list would be cut short. "
+                f"Set {NEXT} to what leads to the next page, or to {{{{ null }}}} to read only the first.",
+                cause="nothing leads to the next page",
+                retry=False,
+            )
+    return None
+
+
+class NextPage:
+    """The setting `next_page`."""
+
+    def __init__(self, written: str, *, is_value: bool) -> None:
+        """`is_value` says that the step has a parameter for what it gives."""
+        parts = list(split(written := written.strip()))
+        sources = [part for part in parts if isinstance(part, Expression)]
+        alone = [compile_value("{{" + source.code + "}}") for source in sources]
+        self._is_value, self._is_built = is_value, "?" in written or "&" in written
+        self._whole = (
+            alone[0] if len(parts) == len(alone) == 1 else (compile_text if is_value else compile_url)(written)
+        )
+        self._of_page = [
+            each for each in alone if each.path != (PAGE, "url") and any(read.name == PAGE for read in each.references)
+        ]
+        trees = [each for source in sources for each in _walk(parse(source.code))]
+        is_number = any(key == "number" for each in alone for read in each.references for key, _ in read.keys)
+        adds = is_number or any(isinstance(each, nodes.Add | nodes.Mul) for each in trees)
+        self.only_counts = adds and not any(isinstance(each, nodes.CondExpr | nodes.And | nodes.Or) for each in trees)
+        """It never gives null, so only an empty page can end the list."""
+
+    async def after(self, page: Page, lookup: Lookup, *, is_empty: bool) -> Next | None:
+        """None at the end. A service may send an empty page before further ones, so that alone ends only a count."""
+        if is_empty and self.only_counts:
+            return None
+        try:
+            values = [await self._part(each, page, lookup) for each in self._of_page]
+            value = None if values and all(map(_is_end, values)) else await fill(self._whole, lookup)
+        except StepError as error:
+            # Such as the id of its last entry.
+            if is_empty:
+                return None
+            advice = " If the service leaves it out of its last page, add | default(null)."
+            message = f"{NEXT} cannot be worked out. {error}{advice if 'does not exist' in str(error) else ''}"
+            raise StepError(message, cause="the next page cannot be worked out", retry=False) from None
+        return None if _is_end(value) else self._checked(value)
+
+    @staticmethod
+    async def _part(template: Template, page: Page, lookup: Lookup) -> Any:
+        """A field that earlier pages had may be left out of the last. One that the first lacks may be misspelt."""
+        if page["number"] > 1 and template.path and read_path(page, template.path[1:]) is MISSING:
+            return None
+        return await fill(template, lookup)
+
+    def _checked(self, value: Any) -> Next | None:
+        is_text = isinstance(value, str)
+        if value is True:
+            advice = "Give the next page itself, such as ?page={{ page.number + 1 if page.body.has_more }}."
+        elif self._is_value and is_text and has_scheme(value):
+            advice = f"To follow it as a link, remove {PARAMETER}."
+        elif self._is_value:
+            return Next(value=value)
+        elif not is_text or value.strip().isdigit():
+            advice = BARE_ADVICE
+        # As from "?cursor=" ~ null.
+        elif self._is_built and re.fullmatch(r"[^?]*\?[^=&]+=", value):
+            return None
+        else:
+            return Next(value.strip(), is_built=self._is_built)
+        raise StepError(f"{NEXT} gives {describe(value)}. {advice}", cause="the next page is no link", retry=False)
+
+
+def may_be_cursor(link: str) -> bool:
+    return not has_scheme(link) and "?" not in link
+
+
+def _walk(tree: nodes.Node) -> Iterator[nodes.Node]:
+    yield tree
+    yield from tree.find_all(nodes.Node)
+
+
+def _is_end(value: Any) -> bool:
+    return not (value.strip() if isinstance(value, str) else value)

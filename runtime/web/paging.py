@@ -1,0 +1,202 @@
+"""Follows a list from page to page. Each page is a call of its own, so none is fetched twice."""
+
+import asyncio
+import hashlib
+import uuid
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, field, replace
+from functools import partial
+from itertools import count
+from typing import Any
+
+from graph.datasets import compact_json
+from graph.templates import Template
+from graph.values import quote
+from runtime.backoff import backoff
+from runtime.context import Attempt
+from runtime.errors import StepError
+from runtime.frames import Lookup
+from runtime.web.call import Call
+from runtime.web.next_page import (
+    BARE_ADVICE,
+    NEXT,
+    PAGE,
+    PARAMETER,
+    Next,
+    NextPage,
+    Page,
+    items_of,
+    linked_from,
+    may_be_cursor,
+)
+from runtime.web.output import NOTATION
+from runtime.web.page_requests import with_link, with_value
+from runtime.web.request import Request
+from runtime.web.rows import check_list_size
+
+Stored = dict[str, Any]
+"""A page's result: the output of its reply, with the `url` and the `method` by which it was answered."""
+
+
+@dataclass(frozen=True)
+class Paging:
+    """A step's settings."""
+
+    items: Template | None
+    next: NextPage | None
+    parameter: str | None
+    most_pages: int
+
+
+@dataclass(frozen=True)
+class _Read:
+    items: list[Any]
+    size: int
+    digest: bytes
+    next: Next | None
+
+
+@dataclass
+class Pages:
+    attempt: Attempt
+    call: Call
+    paging: Paging
+    lookup: Lookup
+    first_request: Any
+    """All that decides the first page."""
+    is_effect: bool
+
+    _before: Stored = field(default_factory=dict)
+    _next: Next | None = None
+    _asked: dict[str, int] = field(default_factory=dict)
+    """The number of the page that each request gave."""
+    _given: dict[bytes, int] = field(default_factory=dict)
+    """The number of the page that had each list."""
+
+    async def whole_list(self) -> dict[str, Any]:
+        """The last page's output, with the entries of all pages as its body."""
+        entries: list[Any] = []
+        notation: dict[tuple[str, str], Any] = {}
+        size = 0
+        for number in range(1, self.paging.most_pages + 1):
+            try:
+                stored, read = await self._page(number)
+            except StepError as error:
+                raise self._at_page(number, error) from None
+            check_list_size(size := size + read.size, "Ask for less at a time, or keep fewer fields of each entry.")
+            entries += read.items
+            notation |= {(each["setting"], each["choice"]): each for each in stored.get(NOTATION, ())}
+            if read.next is None:
+                self.attempt.printed += f"Read {len(entries):,} entries from {number:,} page{'s' * (number > 1)}.\n"
+                output = {"status": stored["status"], "headers": stored["headers"], "body": entries}
+                return output | ({NOTATION: list(notation.values())} if notation else {})
+            self._given[read.digest], self._before, self._next = number, stored, read.next
+        raise StepError(
+            f'The list goes on past the limit of {self.paging.most_pages:,} pages. Raise "max_pages" (Most pages), '
+            "or ask the service for larger pages. A retry goes on from the pages that were read.",
+            cause=f"more than {self.paging.most_pages:,} pages",
+            retry=False,
+        )
+
+    async def _page(self, number: int) -> tuple[Stored, _Read]:
+        request = self._request(number)
+        key = [self.first_request, number]
+        if self._next:
+            key += [astuple(self._next), self.paging.parameter, self._before["url"]]
+        self._asked[_digest_of(request)] = number
+        read = None
+
+        async def make() -> Stored:
+            nonlocal read
+            stored = await self._fetched(request)
+            # A read that cannot be used is not stored, so a retry asks again. An effect is never sent again for that.
+            read = None if self.is_effect else await self._read(stored, number)
+            return stored
+
+        stored = await self.attempt.call(f"page {number}", key, make)
+        return stored, read or await self._read(stored, number)
+
+    def _request(self, number: int) -> Request:
+        if self._next is None:
+            return self.call.request()
+        request = self._request_for(self._next, self._before)
+        # Under the first page's key, a service would send that page again.
+        keys = {
+            name: str(uuid.uuid5(uuid.NAMESPACE_URL, f"{value}/{number}"))
+            for name, value in request.headers.items()
+            if name.lower() == "idempotency-key"
+        }
+        return replace(request, headers={**request.headers, **keys})
+
+    def _request_for(self, following: Next, before: Stored) -> Request:
+        if following.link is None:
+            return with_value(self.call, self.paging.parameter or "", following.value)
+        if self.is_effect and may_be_cursor(following.link) and not following.link.startswith(("/", ".")):
+            message = f"{NEXT} gives {quote(following.link)}, which may be no link. {BARE_ADVICE}"
+            raise StepError(message, cause="the next page is no link", retry=False)
+        return with_link(self.call, following, before["url"], before["method"])
+
+    async def _fetched(self, request: Request) -> Stored:
+        """The step's retries count for each page, or a long list would use them up."""
+        for failures in count():
+            is_last = failures >= self.attempt.retries
+            try:
+                last, output = await self.call.send(request, is_last=is_last)
+            except StepError as error:
+                if is_last or not error.retry:
+                    raise
+                self.attempt.is_repeat = True
+                await self.attempt.wait(backoff(failures))
+            else:
+                return output | {"url": self.call.masks.text(last.url.encoded), "method": last.method}
+        raise AssertionError
+
+    async def _read(self, stored: Stored, number: int) -> _Read:
+        page: Page = {key: stored[key] for key in ("status", "headers", "body", "url")} | {"number": number}
+        lookup = partial(_with_page, page, self.lookup)
+        items = await items_of(page, self.paging.items, lookup)
+        size, digest = await asyncio.to_thread(_measured, items)
+        # Behind the service's own links, equal pages may be what it has. Otherwise it has ignored what was sent.
+        if items and digest in self._given and self._next and (self._next.is_built or self._next.link is None):
+            raise _repeats(
+                f"It has the same entries as page {self._given[digest]:,}. Check the parameter's name in "
+                f"{PARAMETER if self._next.link is None else NEXT}, and that {NEXT} gives null on the last page."
+            )
+        setting = self.paging.next
+        following = await setting.after(page, lookup, is_empty=not items) if setting else linked_from(page)
+        if following and (earlier := self._asked.get(_digest_of(self._request_for(following, stored)))):
+            # A feed of changes ends with an empty page that leads to itself.
+            if items or earlier != number:
+                raise _repeats(f"It leads back to page {earlier:,}, so the pages would repeat without end.")
+            following = None
+        return _Read(items, size, digest, following)
+
+    def _at_page(self, number: int, error: StepError) -> StepError:
+        advice = ""
+        is_refused = (error.cause or "").startswith("the service answered 4") or error.cause == "a page has no list"
+        if self._next and is_refused:
+            link = self._next.link
+            if link and self.paging.next and may_be_cursor(link) and not self._next.is_built:
+                advice = f" {quote(link)} was followed as a link. {BARE_ADVICE}"
+            elif self.paging.next and self.paging.next.only_counts:
+                advice = f" If that is past the end, make {NEXT} give null on the last page."
+            elif self._request(number).url.origin != self.call.request().url.origin:
+                advice = " It is on another host, which was not sent the step's headers and secrets."
+        return StepError(f"Page {number:,}: {error}{advice}", cause=error.cause, retry=False)
+
+
+def _with_page(page: Page, lookup: Callable[[str], Any], name: str) -> Any:
+    return page if name == PAGE else lookup(name)
+
+
+def _measured(items: list[Any]) -> tuple[int, bytes]:
+    written = compact_json(items).encode()
+    return len(written), hashlib.sha256(written).digest()
+
+
+def _digest_of(request: Request) -> str:
+    return hashlib.sha256(repr((request.method, request.url.encoded, request.body)).encode()).hexdigest()
+
+
+def _repeats(message: str) -> StepError:
+    return StepError(message, cause="the pages repeat", retry=False)

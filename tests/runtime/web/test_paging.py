@@ -1,0 +1,230 @@
+"""A list that a service gives a page at a time."""
+
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from graph.validator import validate
+from runtime.catalogue import catalogue
+from runtime.secrets import Secret
+from runtime.web.links import next_link_in
+from tests.flows import flow
+from tests.runtime.web_runs import call, http
+from tests.web_service import Answer, redirect
+
+ITEMS, NEXT = "{{ page.body.items }}", "{{ page.body.next }}"
+KEY, READ = Secret("KEY", "tangerine/4f9c+2e71"), "{{ secrets.KEY }}"
+CURSOR = "a+b/c=&d"
+
+
+def page(*items, **more):
+    return Answer({"items": list(items), **more})
+
+
+def linking(header, *items):
+    return Answer(list(items), headers={"Link": header})
+
+
+def paths(service):
+    return [request.path for request in service.requests]
+
+
+async def paged(url, **settings):
+    return await call(url, **{"page_items": ITEMS, "next_page": NEXT} | settings)
+
+
+@pytest.mark.parametrize("last", [{"next": None}, {"next": False}, {"next": ""}, {}])
+async def test_the_services_links_are_followed_as_they_are_written_and_past_an_empty_page(service, last):
+    links = ["?after=a%2Fb", "more/2", "../all?a=1&b=2&a=3", f"{service.url}/end"]
+    service.script(
+        page(1, next=links[0]), page(1, next=links[1]), page(next=links[2]), page(2, next=links[3]), page(3, **last)
+    )
+    record = await paged(f"{service.url}/v1/list?a=0", query={"size": 2})
+    assert (record.output["body"], list(record.output)) == ([1, 1, 2, 3], ["status", "headers", "body"])
+    assert paths(service) == [
+        "/v1/list?a=0&size=2",
+        "/v1/list?after=a%2Fb",
+        "/v1/more/2",
+        "/v1/all?a=1&b=2&a=3",
+        "/end",
+    ]
+
+
+async def test_a_link_is_relative_to_the_address_that_answered(service):
+    service.script(redirect("/v2/list"), linking("<rest>; rel=next", 1), linking("</v2/list>; rel=first", 2))
+    assert (await call(service.url, page_items="{{ page.body }}")).output["body"] == [1, 2]
+    assert paths(service)[-1] == "/v2/rest"
+
+
+@pytest.mark.parametrize(
+    "header, link",
+    [
+        ('</1>; rel="prev", </a,b;c?d=%2F>; rel="next", </9>; rel="last"', "/a,b;c?d=%2F"),
+        ('</2>;title="a, <b>; rel=prev";crossorigin;REL="last Next"', "/2"),
+        ('</1>; title="a; rel=next", </2> ; rel = next', "/2"),
+        ('</1>; rel="next"; anchor="#notes", </2>; rel="next-archive", </3>; rel=prev; rel=next', None),
+        ("", None),
+    ],
+)
+def test_a_link_header_gives_its_next_link(header, link):
+    assert next_link_in(header) == link
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"next_page": NEXT, "page_parameter": "cursor"},
+        {"next_page": "?cursor={{ page.body.next }}"},
+        {"next_page": "{{ page.url }}&cursor={{ page.body.next }}"},
+        {"next_page": "{{ value }}/list?q=x&cursor={{ page.body.next }}"},
+        {"next_page": "{{ '?cursor=' ~ page.body.next | urlencode if page.body.next }}"},
+        {"next_page": "{{ '?cursor=' ~ page.body.next | default('') | urlencode }}"},
+    ],
+)
+async def test_a_cursor_goes_out_once_and_encoded_beside_the_steps_own_parameters(service, settings):
+    service.script(page(1, next=CURSOR), page(next="e"), page(2, next=None))
+    record = await paged(f"{service.url}/list?q=x", value=service.url, query={"size": 2}, **settings)
+    assert record.output["body"] == [1, 2]
+    sent = [parse_qs(urlsplit(path).query) for path in paths(service)[1:]]
+    assert sent == [{"q": ["x"], "size": ["2"], "cursor": [cursor]} for cursor in (CURSOR, "e")]
+
+
+@pytest.mark.parametrize(
+    "settings, requests",
+    [
+        ({"next_page": "{{ page.number + 1 }}", "page_parameter": "page"}, 3),
+        ({"next_page": "?page={{ page.body.at + 1 }}"}, 3),
+        ({"next_page": "?page={{ (page.body.items | last) + 1 }}"}, 3),
+        ({"next_page": "/list?page={{ page.number + 1 if page.number < page.body.pages }}"}, 2),
+        ({"next_page": "{{ page.body.at < 2 and '?page=' ~ (page.body.at + 1) }}"}, 2),
+    ],
+)
+async def test_page_numbers_end_at_an_empty_page_or_where_the_flow_says(service, settings, requests):
+    service.script(page(1, at=1, pages=2), page(2, at=2, pages=2), page(at=3))
+    assert (await paged(f"{service.url}/list", query={"page": 1, "q": "x"}, **settings)).output["body"] == [1, 2]
+    assert paths(service) == [f"/list?page={number + 1}&q=x" for number in range(requests)]
+
+
+@pytest.mark.parametrize(
+    "parameter, path, second",
+    [
+        ("after", "/?n=1", {"variables": {"q": "x"}, "after": [7, "b"]}),
+        ("variables.after", "/?n=1", {"variables": {"q": "x", "after": [7, "b"]}}),
+        ("n", "/?n=%5B7%2C%20%22b%22%5D", {"variables": {"q": "x"}}),
+    ],
+)
+async def test_a_post_sends_its_body_for_each_page_under_a_key_of_its_own(service, parameter, path, second):
+    service.script(page(1, next=[7, "b"]), page(2))
+    record = await paged(f"{service.url}/?n=1", json={"variables": {"q": "x"}}, page_parameter=parameter)
+    first, then = service.requests
+    assert (record.output["body"], then.method, then.path, json.loads(then.body)) == ([1, 2], "POST", path, second)
+    assert first.headers["Idempotency-Key"] != then.headers["Idempotency-Key"]
+
+
+async def test_a_post_that_was_redirected_to_its_result_is_not_sent_again_for_the_next_page(service):
+    service.script(redirect("/result", 303), page(1, next="?page=2"), page(2))
+    assert (await paged(service.url, json={"q": "x"})).output["body"] == [1, 2]
+    assert [request.method for request in service.requests] == ["POST", "GET", "GET"]
+
+
+COUNTED, MISSING_PAGE = {"next_page": "?p={{ page.number + 1 }}"}, Answer(status=404)
+
+
+@pytest.mark.parametrize(
+    "answers, settings, said",
+    [
+        ([page(1, next="/b"), page(2, next="/")], {}, "Page 2: It leads back to page 1"),
+        ([page(1), page(2), page(2)], COUNTED, "Page 3: It has the same entries as page 2"),
+        ([page(1), page(2)], COUNTED | {"max_pages": 2}, "past the limit of 2 pages"),
+        ([page(1), MISSING_PAGE], COUNTED, 'make "next_page" give null'),
+        ([page(1, next=2)], {}, "gives the number 2. For a cursor or a page number, name the service's parameter"),
+        ([page(1, next="c2"), MISSING_PAGE], {}, '"c2" was followed as a link. For a cursor'),
+        ([page(1, next="c2")], {"method": "DELETE"}, "may be no link"),
+        ([page(1, next=True)], {}, "gives true"),
+        ([page(1, next="http://a.test/2")], {"page_parameter": "cursor"}, "To follow it as a link"),
+        ([page(1, next="mailto:a@a.test")], {}, "no http or https URL"),
+        ([page(1, nxt="/b")], {}, 'Did you mean "nxt"?'),
+        ([page(1, meta={"nextCursor": "b"})], {"next_page": None}, "page.body.meta.nextCursor is"),
+        (
+            [Answer({"items": 2, "data": {"rows": []}, "a-b": []})],
+            {},
+            '{{ page.body.data.rows }} and {{ page.body["a-b"] }}',
+        ),
+        ([page(1, next="/b"), Answer({"error": "busy"})], {}, 'Page 2: "page_items"'),
+        ([page(1, next="/b")], {"page_items": None}, "a list at {{ page.body.items }}"),
+    ],
+)
+async def test_a_list_is_never_cut_or_doubled_in_silence(service, answers, settings, said):
+    service.script(*answers)
+    assert said in (await paged(service.url, **settings)).error
+    assert len(service.requests) == len(answers)
+
+
+async def test_a_list_may_end_at_the_limit_or_on_an_empty_page_that_leads_to_itself(service):
+    service.script(page(1, next="/b"), page(next="/b"))
+    assert (await paged(service.url, max_pages=2)).output["body"] == [1]
+
+
+async def test_a_list_that_is_too_large_to_hold_is_refused(service, monkeypatch):
+    monkeypatch.setattr("runtime.web.rows.LARGEST_LIST_MB", 1)
+    service.answer = lambda request: page(request.path + "x" * 400_000)
+    assert "larger than 1 MB" in (await paged(service.url, **COUNTED)).error
+    assert len(service.requests) == 3
+
+
+async def test_each_page_has_the_steps_retries_and_waits_as_it_is_asked(service):
+    down, busy = Answer(status=503, headers={"Retry-After": 0}), Answer(status=429, headers={"Retry-After": 0})
+    service.script(down, page(1, next="/b"), busy, down, page(2, next="/c"), down, down)
+    assert "Page 3: The service answered 503" in (await paged(service.url, max_retries=1)).error
+    assert paths(service) == ["/", "/", "/b", "/b", "/b", "/c", "/c"]
+
+
+async def test_a_next_link_is_held_to_the_rule_on_private_addresses(service, other, monkeypatch):
+    monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", f"127.0.0.1:{service.server_port}")
+    service.script(page(1, next=other.url))
+    assert "private address" in (await paged(service.url)).error and not other.requests
+
+
+async def test_a_key_goes_with_every_page_of_its_service_and_to_no_other(service, other):
+    key = "key=tangerine%2F4f9c%2B2e71"
+    service.script(page(1, next=f"?{key}&p=2"), page(KEY.value, next="?p=3"), page(3, next=f"{other.url}/?{key}&p=4"))
+    other.script(page(4))
+    headers = {"X-Key": READ, "X-Typed": "plum", "Accept": "application/json"}
+    url = service.url.replace("//", "//ada:pass@") + f"/{READ}/list"
+    record = await paged(url, secrets=[KEY], query={"key": READ, "size": 1}, headers=headers)
+    assert record.output["body"] == [1, "~secret.KEY~", 3, 4] and "tangerine" not in repr(record)
+    queries = f"{key}&size=1", f"{key}&p=2", f"p=3&{key}"
+    assert paths(service) == [f"/{key[4:]}/list?{query}" for query in queries]
+    assert all(each.headers["X-Key"] == KEY.value and each.headers["Authorization"] for each in service.requests)
+    [sent] = other.requests
+    assert (sent.path, sent.headers["Accept"]) == ("/?p=4", "application/json")
+    assert not {"X-Key", "X-Typed", "Authorization"} & set(sent.headers)
+
+
+async def test_a_secret_body_or_another_steps_secret_is_not_sent_where_a_link_says(service, other):
+    service.script(page(1, next=other.url), page(1, next="/b?key=~secret.KEY~"))
+    assert "take a secret there" in (await paged(service.url, secrets=[KEY], json={"key": READ})).error
+    assert "is masked and cannot be sent" in (await paged(service.url, secrets=[KEY])).error
+    assert (len(service.requests), other.requests) == (2, [])
+
+
+async def test_an_address_that_is_a_secret_can_be_paged(service):
+    base = Secret("KEY", f"{service.url}/accounts/tangerine")
+    service.script(page(1, next="?p=2"), page(2, next="/accounts/tangerine/list?p=3"), page(3))
+    assert (await paged(f"{READ}/list", secrets=[base])).output["body"] == [1, 2, 3]
+    assert paths(service)[1:] == ["/accounts/tangerine/list?p=2", "/accounts/tangerine/list?p=3"]
+
+
+@pytest.mark.parametrize(
+    "settings, said",
+    [
+        ({"page_items": "items"}, "is an expression on the page"),
+        ({"page_items": ITEMS, "page_parameter": "page"}, 'needs "next_page"'),
+        ({"page_items": ITEMS, "read_as": "file"}, "pages are not followed"),
+        ({"read_as": "rows", "reading": {"shet": "Two", "skip": "{{ 1 }}"}}, 'Did you mean "sheet"?'),
+    ],
+)
+def test_settings_that_cannot_give_a_list_are_refused_before_a_run(settings, said):
+    [problem] = validate(flow(http("https://example.com", **settings)), catalogue())
+    assert said in problem.message

@@ -99,7 +99,8 @@ class Search:
 
 def _givers(node: PlanNode) -> list[PlanNode]:
     """The step itself, or for a loop whose entries are each one step's output, the steps at the end of its body."""
-    if node.body and (len(node.body.nodes) == 1 or node.config.get("collect") == "last"):
+    collect = node.config.get("collect")
+    if node.body and collect != "row" and (len(node.body.nodes) == 1 or collect == "last"):
         return [member for member in node.body.nodes if member.back_ports]
     return [node]
 

@@ -21,6 +21,7 @@ from graph.names import GUARDRAIL_NAME
 from graph.plan import Level, Plan, PlanNode
 from graph.possible import ANYTHING, Choice, OneOf, allowed_by, alternatives, choices_of, entry_of, values_at
 from graph.problems import Problem
+from graph.rows import RowLayout
 from graph.structural import LOOP_INDEX, ListSettings
 from graph.templates import TemplateError
 from graph.templates.arithmetic import whole_number
@@ -128,7 +129,7 @@ class FieldCheck:
                 self._check_documents_are_read(node, source)
             if node.until:
                 self._setting(node.config["until"], Reading(node, "until", runs))
-            for policy in ("guardrail", "output_file"):
+            for policy in ("guardrail", "output_file", "fallback"):
                 if getattr(node, policy):
                     self._setting(getattr(node.policies, policy), Reading(node, policy, runs))
 
@@ -293,10 +294,18 @@ class FieldCheck:
                 if node.body
                 else allowed_by(node.settings and node.settings.output_schema())
             )
+            if node.fallback:
+                either = self.outputs[node], node.policies.fallback if node.fallback.constant else ANYTHING
+                self.outputs[node] = OneOf(lambda: either)
         return self.outputs[node]
 
     def _entry(self, loop: PlanNode, body: Level) -> Any:
         collect = loop.config.get("collect")
+        if collect == "row":
+            outputs, layout = {member.id: self._output(member) for member in body.nodes}, RowLayout.of(loop)
+            entry = outputs if len(outputs) != 1 else next(iter(outputs.values()))
+            items = None if element_name(loop) is None else self.elements.get(loop, Known()).value
+            return OneOf(lambda: (it if it is ANYTHING else layout.row(it, entry) for it in alternatives(items)))
         if len(body.nodes) < 2 or collect == "last":
             return OneOf(lambda: (self._output(member) for member in body.nodes if member.back_ports))
         return {member.id if collect == "name" else str(member.position): self._output(member) for member in body.nodes}

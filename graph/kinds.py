@@ -196,6 +196,13 @@ class Policies(Settings):
         le=10**7,
         description="Seconds for one attempt. Default 300 for a model, 60 for a request.",
     )
+    fallback: Any = setting(
+        "Fallback",
+        None,
+        fill="value",
+        widget="value",
+        description="The step's output if it fails, so that its item goes on. A retry tries the step again.",
+    )
     output_variable: Name | None = setting("Also store in variable", None)
     output_file: str | None = setting(
         "Save as file", None, fill="text", widget="line", description="A file name, such as note-{{ loop_index }}.txt"

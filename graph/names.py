@@ -58,8 +58,8 @@ class NameCheck:
         outside = list(viewpoints(self.plan, node))
         given = SECRETS if node.kind and node.kind.reads_secrets else None
         reads = [(each, outside) for each in node.references() if each.name != given]
-        if node.output_file:
-            reads += [(each, outside) for each in node.output_file.references]
+        for policy in filter(None, (node.output_file, node.fallback)):
+            reads += [(each, outside) for each in policy.references]
         if node.guardrail:
             reads += [(each, outside) for each in node.guardrail.references if each.name != GUARDRAIL_NAME]
         if node.until:

@@ -51,6 +51,9 @@ def compile_node(node: Node, catalogue: Catalogue, problems: list[Problem]) -> P
     compiled.policies = _validated(Policies, extras, node.id, problems) or Policies()
     policies = _templates(Policies, extras, node.id, problems)
     compiled.guardrail, compiled.output_file = policies.get("guardrail"), policies.get("output_file")
+    if "fallback" in compiled.policies.model_fields_set:
+        # A number or null is no template, and yet is a fallback.
+        compiled.fallback = policies.get("fallback") or Template(lambda lookup: extras["fallback"], constant=True)
 
     if kind is None:
         advice = suggestion(node.kind, catalogue) or f" The kinds are {listed(catalogue)}."

@@ -35,6 +35,7 @@ class PlanNode:
     until: Template | None = None
     key: RowKey | None = None
     guardrail: Template | None = None
+    fallback: Template | None = None
     output_file: Template | None = None
 
     position: int = 0
@@ -59,7 +60,8 @@ class PlanNode:
             yield from self.body.walk()
 
     def references(self) -> Iterator[Reference]:
-        """What its settings read from the flow."""
+        """What its settings and its fallback read from the flow."""
+        yield from self.fallback.references if self.fallback else ()
         for template in self.templates.values():
             yield from template.references
         for key, template in self.local_templates.items():

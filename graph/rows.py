@@ -1,13 +1,18 @@
 """Putting the columns of two rows side by side, so that none is overwritten."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from graph.files import is_file
+from graph.plan import PlanNode
+from graph.structural import DEFAULT_LOOP_VAR
+
 
 def as_row(value: Any, name: str) -> dict[str, Any]:
-    """Any value as a row. A plain one is the column of that name, and null, which a failed item gives, has none."""
-    return value if isinstance(value, dict) else {} if value is None else {name: value}
+    """A plain value or a file is the column of that name, and null, which a failed item gives, has no column."""
+    return value if isinstance(value, dict) and not is_file(value) else {} if value is None else {name: value}
 
 
 def names_beside(columns: Collection[str], taken: Collection[str]) -> dict[str, str]:
@@ -27,3 +32,25 @@ def columns_of(rows: Iterable[dict[str, Any]]) -> dict[str, None]:
         if not row.keys() <= columns.keys():
             columns |= dict.fromkeys(row)
     return columns
+
+
+@dataclass(frozen=True)
+class RowLayout:
+    """How a loop with `collect: row` makes an entry: the item's own columns, then each step's output under its id."""
+
+    element: str
+    """The column of an item that is a plain value."""
+    steps: Sequence[str]
+
+    @classmethod
+    def of(cls, loop: PlanNode) -> "RowLayout":
+        assert loop.body
+        return cls(str(loop.config.get("loop_var", DEFAULT_LOOP_VAR)), [node.id for node in loop.body.nodes])
+
+    def row(self, item: Any, entry: Any) -> dict[str, Any]:
+        """`entry` is as `collect: name` gives it, and so null for an item that failed."""
+        own = as_row(item, self.element)
+        outputs = {self.steps[0]: entry} if len(self.steps) == 1 else entry or dict.fromkeys(self.steps)
+        if not outputs.keys().isdisjoint(own):
+            own = {name: own[column] for column, name in names_beside(own, outputs).items()}
+        return own | outputs

@@ -14,6 +14,7 @@ from graph.inputs import TYPES, InputType
 from graph.kinds import SECRETS
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
+from graph.rows import RowLayout
 from graph.structural import LOOP_ERRORS, LOOP_INDEX, LOOP_OUTPUTS, LOOP_TOTAL, ListSettings, StartSettings
 from graph.values import as_text
 from graph.wiring import element_name
@@ -129,7 +130,7 @@ class Shapes:
                 row = self._row(node, "items")
                 self.elements[node] = Shape("list", element=row) if node.config.get("batch_size") else row
                 self._work_out(node.body)
-                self._outputs[node] = _loop_output(node, node.body, self._outputs.__getitem__)
+                self._outputs[node] = _loop_output(node, node.body, self._outputs.__getitem__, self.elements[node])
             elif node.is_a(ListSettings):
                 self._outputs[node] = Shape("list", element=self._row_given_by(node))
             else:
@@ -212,12 +213,16 @@ class Shapes:
 def output_shape(node: PlanNode) -> Shape:
     """As far as the node's own settings tell."""
     if node.body:
-        return _loop_output(node, node.body, output_shape)
+        return _loop_output(node, node.body, output_shape, Shape())
     return Shape.of_schema(node.settings.output_schema()) if node.settings else Shape()
 
 
-def _loop_output(loop: PlanNode, body: Level, output_of: Callable[[PlanNode], Shape]) -> Shape:
+def _loop_output(loop: PlanNode, body: Level, output_of: Callable[[PlanNode], Shape], item: Shape) -> Shape:
     members, collect = body.nodes, loop.config.get("collect")
+    if collect == "row":
+        own = None if item == Shape() else item.as_example()
+        entry = output_of(members[0]) if len(members) == 1 else {member.id: output_of(member) for member in members}
+        return Shape("list", element=Shape.of_value(RowLayout.of(loop).row(own, entry)))
     if len(members) == 1 or collect == "last":
         endings = [member for member in members if member.back_ports]
         return Shape("list", element=output_of(endings[0]) if len(endings) == 1 else None)

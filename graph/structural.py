@@ -19,7 +19,7 @@ BATCH_ROW = "(row)"
 LOOP_INDEX, LOOP_TOTAL = "loop_index", "loop_total"
 LOOP_OUTPUTS, LOOP_ERRORS = LOOP_RESULTS = "loop_outputs", "loop_errors"
 
-Collect = Literal["position", "name", "last"]
+Collect = Literal["row", "position", "name", "last"]
 
 
 class StartSettings(Kind):
@@ -62,7 +62,12 @@ class LoopSettings(Kind):
         "Each result holds",
         "position",
         advanced=True,
-        labels={"position": "Every step, by position", "name": "Every step, by name", "last": "The last step"},
+        labels={
+            "row": "The item's columns, and every step",
+            "position": "Every step, by position",
+            "name": "Every step, by name",
+            "last": "The last step",
+        },
     )
     loop_var: Name = setting("Name of the element", DEFAULT_LOOP_VAR, advanced=True, when={"mode": "linked"})
     key: str | None = setting(

@@ -68,6 +68,8 @@ class StepRecord:
     made: Made | None = None
     """Set for a call that succeeded."""
     rows: RowAccount | None = None
+    fell_back: bool = False
+    """It failed as `error` says, and has succeeded with its `fallback` as the output."""
 
     @property
     def usage(self) -> Usage:
@@ -108,12 +110,12 @@ def _as_entry(output: Any) -> Any:
 
 
 def entry_of(outputs: dict[str, Any], last: str | None, collect: Collect) -> Any:
-    """From a succeeded iteration's outputs, by node and in order of position."""
+    """From a succeeded iteration's outputs, by node and in order of position. `RowLayout` adds a row's item."""
     if len(outputs) == 1:
         return next(iter(outputs.values()))
     if collect == "last":
         return outputs.get(last or "")
-    return outputs if collect == "name" else {str(position): each for position, each in enumerate(outputs.values())}
+    return {str(position): each for position, each in enumerate(outputs.values())} if collect == "position" else outputs
 
 
 class Claim(NamedTuple):

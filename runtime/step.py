@@ -43,6 +43,10 @@ class Step(Kind):
         """The exit that this output takes."""
         return None
 
+    def fall_back(self, output: Any) -> dict[str, Any]:
+        """The variables that it writes with that fallback. Raises StepError if the flow could not go on from it."""
+        return {}
+
     @classmethod
     def for_record(cls, filled: dict[str, Any]) -> dict[str, Any]:
         """A call's filled settings as its record shows them. They must be JSON, and so hold no dataset."""

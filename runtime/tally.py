@@ -68,7 +68,7 @@ def tally_of(steps: Iterable[StepRecord], nodes: Mapping[str, PlanNode]) -> Tall
     for step in steps:
         if step.made or step.reused:
             tally += Tally.of_result(step.made or Made(), reused=step.reused)
-        elif step.status == "failed" and step.attempts and _makes_calls(nodes[step.node]):
+        elif step.error and step.attempts and _makes_calls(nodes[step.node]):
             tally += Tally(new=1)
     return tally
 
@@ -79,4 +79,4 @@ def _makes_calls(node: PlanNode) -> bool:
 
 def all_reused(steps: Iterable[StepRecord]) -> bool:
     """Whether a row that succeeded with those steps made no call of its own, and reused at least one."""
-    return {step.reused for step in steps if step.made or step.reused} == {True}
+    return {step.reused for step in steps if step.made or step.reused or (step.fell_back and step.attempts)} == {True}

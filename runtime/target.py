@@ -57,7 +57,7 @@ def targeted_plan(document: Any, target: Target) -> Plan:
 
     for loop, index in zip(loops, target.item, strict=True):
         loop.only_item = index
-        loop.until = loop.guardrail = loop.output_file = None
+        loop.until = loop.guardrail = loop.fallback = loop.output_file = None
     for member in (node, *loops):
         _cut(plan.level_of(member), kept)
     return plan

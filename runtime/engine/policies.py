@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from graph.datasets import Dataset
 from graph.plan import PlanNode
 from graph.structural import ListSettings
+from graph.templates import Template
 from graph.values import as_text, quote
 from graph.wording import explain
 from runtime.backoff import backoff
@@ -50,15 +51,20 @@ class StepRun:
     async def run(self) -> None:
         node, rules, lookup = self.node, self.rules, self.lookup
         try:
-            if kept := self.frame.replaying and await self._kept():
+            if self.frame.replaying and (kept := await self._kept()):
                 self.record = kept
-            elif rules.fill:
-                self._settle(await fill(rules.fill, self.step.scope(lookup, self.engine.services)))
-            if node.body and rules.retries and self.frame.replaying:
-                known = await self.engine.journal.call(node.id, self.frame.path)
-                self.record.attempts = known.step.attempts if known else ()
-            if not kept:
+            else:
+                if rules.fill:
+                    self._settle(await fill(rules.fill, self.step.scope(lookup, self.engine.services)))
+                if node.body and rules.retries and self.frame.replaying:
+                    known = await self.engine.journal.call(node.id, self.frame.path)
+                    self.record.attempts = known.step.attempts if known else ()
                 await self._execute()
+        except StepError as error:
+            self._fail(error)
+        try:
+            if node.fallback and self.record.status == "failed":
+                await self._fall_back(node.fallback)
             if isinstance(self.record.output, Dataset) and self.frame.path and not node.body:
                 # It becomes part of its loop's output, in which no dataset may be.
                 self.record.output = await loaded(self.record.output)
@@ -77,6 +83,17 @@ class StepRun:
         if self.frame.path or not isinstance(self.step, ListSettings):
             return None
         return await self.engine.journal.top_step(self.node.id)
+
+    async def _fall_back(self, fallback: Template) -> None:
+        """The journal has the call as failed, so nothing reuses this output."""
+        record = self.record
+        try:
+            output = await fill(fallback, self.lookup)
+            self.writes = self.step.fall_back(output)
+        except StepError as error:
+            message = f"{record.error} Its fallback cannot be used either. {error}"
+            raise StepError(message, cause="its fallback cannot be used") from None
+        record.status, record.output, record.fell_back, self.frame.partial = "succeeded", output, True, True
 
     def _settle(self, filled: dict[str, Any]) -> None:
         if self.rules.is_call:
@@ -186,7 +203,7 @@ class StepRun:
 
     def _fail(self, error: StepError) -> None:
         record = self.record
-        record.status, record.output, record.error = "failed", None, str(error)
+        record.status, record.output, record.error, record.fell_back = "failed", None, str(error), False
         record.cause = (error.cause or _cause_in(str(error)))[:LONGEST_CAUSE]
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from graph.datasets import Dataset
+from graph.rows import RowLayout
 from graph.structural import LOOP_ERRORS, LOOP_OUTPUTS, Collect
 from runtime.context import Attempt
 from runtime.datasets.indexed import DatasetWriter
 from runtime.errors import StepError
-from runtime.filling import unblocked
+from runtime.filling import loaded, unblocked
 from runtime.loops.passes import LoopPass
+from runtime.loops.rows import LoopRows
 from runtime.records import IterationRecord, PassProgress
 from runtime.tally import tally_of
 from runtime.usage import NO_USAGE
@@ -128,6 +131,9 @@ class Gatherer:
             attempt.partial = self.partial or bool(self.failed)
         output = await self._entries(settings.collect)
         last = output if settings.collect == "last" or len(loop.body.nodes) == 1 else await self._entries("last")
+        if settings.collect == "row":
+            rows = LoopRows(RowLayout.of(loop.node), loop.source, output)
+            output = rows if isinstance(output, Dataset) else await loaded(rows)
         errors = errors or (await self._errors() if self.failed else [])
         attempt.writes = {**self.writes, LOOP_OUTPUTS: last, LOOP_ERRORS: errors}
         return output

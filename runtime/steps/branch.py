@@ -2,6 +2,7 @@ from typing import Any
 
 from graph.kinds import Condition, KindInfo, setting
 from runtime.context import Attempt
+from runtime.errors import StepError
 from runtime.step import Step
 
 
@@ -24,6 +25,11 @@ class Branch(Step):
 
     async def run(self, attempt: Attempt) -> bool:
         return self.condition is True
+
+    def fall_back(self, output: Any) -> dict[str, Any]:
+        if not isinstance(output, bool):
+            raise StepError("It must be true or false.")
+        return {}
 
     def port(self, output: bool) -> str:
         return "true" if output else "false"

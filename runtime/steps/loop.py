@@ -1,7 +1,7 @@
 from typing import Any
 
 from graph.kinds import KindInfo
-from graph.structural import AFTER, BODY, LoopSettings
+from graph.structural import AFTER, BODY, LOOP_ERRORS, LOOP_OUTPUTS, LoopSettings
 from runtime.step import Step
 
 
@@ -15,10 +15,13 @@ class Loop(LoopSettings, Step):
         group="Repeat",
         icon="repeat",
         color="indigo",
-        initial={"mode": "linked", "concurrency": 8, "on_error": "continue", "collect": "name"},
+        initial={"mode": "linked", "concurrency": 8, "on_error": "continue", "collect": "row"},
         summary="items",
         ports=(BODY, AFTER),
     )
+
+    def fall_back(self, output: Any) -> dict[str, Any]:
+        return {LOOP_OUTPUTS: output, LOOP_ERRORS: []}
 
     def port(self, output: Any) -> str:
         return AFTER

@@ -8,6 +8,7 @@ from graph.large_values import once, plain
 from graph.templates import FillError, compile_value
 from graph.templates.bounds import check_size, weigh
 from graph.values import check_json
+from graph.wording import listed
 from runtime.context import Attempt
 from runtime.errors import StepError
 from runtime.overlap import shared_ends
@@ -48,6 +49,11 @@ class SetVariables(Step):
         # A step outside any loop may give the run's output, which has to be plain.
         variables = Variables(self.values)
         return variables if attempt.path else dict(plain(variables))
+
+    def fall_back(self, output: Any) -> dict[str, Any]:
+        if not isinstance(output, dict) or output.keys() != self.values.keys():
+            raise StepError(f"It must be an object with a value for each variable: {listed(self.values)}.")
+        return dict(output)
 
 
 def _checked_size(attempt: Attempt, name: str, value: Any) -> int:

@@ -53,6 +53,11 @@ class Switch(Step):
         except CellError as error:
             raise StepError(str(error), retry=False) from None
 
+    def fall_back(self, output: Any) -> dict[str, Any]:
+        if output not in (exits := [*self.cases, DEFAULT]):
+            raise StepError(f"It must be one of the exits: {listed(exits)}.")
+        return {}
+
     def port(self, output: str) -> str:
         return output
 

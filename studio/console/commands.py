@@ -32,8 +32,9 @@ from studio.reports.items.batches import stream_batch
 from studio.reports.presenting import LARGEST_SHOWN, handed_on, stream_run
 from studio.routes.runs.forms import NewRunSerializer
 from studio.runs import slots
-from studio.runs.counts import cost_text, summary, warnings_of
+from studio.runs.counts import cost_text, fallback_summaries, list_summary, summary, warnings_of
 from studio.runs.models import Run, RunFile, Status
+from studio.runs.packing import unpack_step
 from studio.storage.folders import run_folder
 from studio.workspaces.models import Workspace
 
@@ -150,8 +151,9 @@ class RunCommand(StudioCommand):
         lines = [f"The run {'is' if not run.has_ended else 'ended as'} {run.status}. {run.error or run.reason}".strip()]
         if run.all_failed:
             lines = ["The run has ended, and all of its items failed."]
+        lines += (f"  {list_summary(step.node, step.rows)}" for step in map(unpack_step, run.steps) if step.rows)
         lines += (f"  {summary(loop, counts, run.reused_rows.get(loop, 0))}" for loop, counts in run.loops.items())
-        lines += (f"  {warning}" for warning in warnings_of(run.loops))
+        lines += (f"  {warning}" for warning in [*fallback_summaries(run.node_counts), *warnings_of(run.loops)])
         if run.usage.total_tokens:
             estimated = " (estimated, since not every call was counted by its server)" * run.tokens_estimated
             lines.append(f"  {run.usage.total_tokens:,} tokens, cost {cost_text(run.cost)}{estimated}")

@@ -1,6 +1,6 @@
 """Runs, iterations and steps as the API and the commands show them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from tempfile import SpooledTemporaryFile
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from graph.plan import Plan, PlanNode, gets_replies
 from graph.problems import Refusal
 from graph.replies import without_headers
+from graph.rows import RowLayout
 from graph.shapes import output_shape
 from graph.structural import LoopSettings
 from graph.values import quote
@@ -139,6 +140,7 @@ def show_step(step: StepRecord, path: ItemPath) -> dict[str, Any]:
         "printed": "".join(each.printed for each in step.attempts[-1:]),
         "reasoning": "".join(each.reasoning for each in step.attempts[-1:]),
         "reused": step.reused,
+        "fell_back": step.fell_back,
         "child": step.child,
         "ask": None,
         "answered_by": step.answered_by,
@@ -154,7 +156,7 @@ def show_iteration(run: Run, loop: PlanNode, item: Any, record: IterationRecord)
         "iteration": record.path,
         **show_ending(run, record),
         "item": item,
-        "output": record.entry(loop.settings.collect if isinstance(loop.settings, LoopSettings) else "position"),
+        "output": _entry(loop, item, record),
         "cause": record.cause,
         "duration": record.duration,
         **_spent(record.usage),
@@ -162,11 +164,24 @@ def show_iteration(run: Run, loop: PlanNode, item: Any, record: IterationRecord)
     }
 
 
+def _entry(loop: PlanNode, item: Any, record: IterationRecord) -> Any:
+    collect = loop.settings.collect if isinstance(loop.settings, LoopSettings) else "position"
+    entry = record.entry(collect)
+    return RowLayout.of(loop).row(item, entry) if collect == "row" and record.has_ended else entry
+
+
 def show_ending(run: Run, record: IterationRecord) -> dict[str, Any]:
     is_partial = record.partial and record.status == "succeeded"
     reused = record.status == "succeeded" and all_reused(record.steps)
-    error = PARTLY_FAILED if is_partial else record.error
+    error = why_partial(record.steps) if is_partial else record.error
     return {"status": run.shown_status(record.status), "is_partial": is_partial, "reused": reused, "error": error}
+
+
+def why_partial(steps: Iterable[StepRecord]) -> str:
+    fallbacks = (
+        f"Step {quote(step.node)} failed, and used its fallback: {step.error}" for step in steps if step.fell_back
+    )
+    return next(fallbacks, PARTLY_FAILED)
 
 
 def _spent(usage: Usage) -> dict[str, Any]:

@@ -1,12 +1,25 @@
 """Each loop's counts, and each node's. They are stored in the transaction that stores the rows they count."""
 
+from collections import Counter
+
 from runtime.loops.unmet import UNTIL_UNMET, unmet_warnings
+from runtime.records import RowAccount
 
 Counts = dict[str, int]
 Losses = list[tuple[str, str, int]]
 """A loop, one of its counts, and how much that loses."""
 STARTED = ("succeeded", "failed", "running", "waiting")
 STEP_STATUSES = (*STARTED, "skipped")
+FELL_BACK = "fell_back"
+"""Marks a packed step, takes the place of its status in the stored counts, and finds its item in a search."""
+
+_SET_ASIDE = {
+    "dropped": "dropped",
+    "duplicate": "dropped as duplicates",
+    "unmatched": "without a match",
+    "blank": "with a blank key",
+    "empty": "dropped as empty",
+}
 
 
 def no_counts() -> Counts:
@@ -32,15 +45,26 @@ def all_failed(loops: dict[str, Counts]) -> bool:
 
 def node_totals(stored: dict[str, Counts], in_flight: dict[str, Counts], *, ended: bool) -> dict[str, Counts]:
     """The stored steps with those of the running items. Nothing waits once the run has ended."""
-    return {
-        node: {
-            status: 0
-            if ended and status == "waiting"
-            else sum(part.get(node, {}).get(status, 0) for part in (stored, in_flight))
-            for status in STEP_STATUSES
-        }
-        for node in stored | in_flight
-    }
+    totals = {}
+    for node in stored | in_flight:
+        counts = Counter(stored.get(node)) + Counter(in_flight.get(node))
+        totals[node] = {status: 0 if ended and status == "waiting" else counts[status] for status in STEP_STATUSES}
+        if counts[FELL_BACK]:
+            totals[node] |= {"succeeded": counts["succeeded"] + counts[FELL_BACK], FELL_BACK: counts[FELL_BACK]}
+    return totals
+
+
+def list_summary(node: str, rows: RowAccount) -> str:
+    aside = f", {rows.set_aside:,} {_SET_ASIDE[rows.reason]}" if rows.set_aside else ""
+    return f"{node}: {rows.read:,} rows in, {rows.given:,} out{aside}"
+
+
+def fallback_summaries(node_counts: dict[str, Counts]) -> list[str]:
+    return [
+        f"{node}: {counts[FELL_BACK]:,} failed, and used the fallback"
+        for node, counts in node_counts.items()
+        if FELL_BACK in counts
+    ]
 
 
 def summary(loop: str, counts: Counts, reused: int) -> str:

@@ -8,6 +8,7 @@ from runtime.loops.unmet import UNTIL_UNMET
 from runtime.records import AttemptRecord, CallRecord, IterationRecord, Made, RowAccount, StepRecord
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
+from studio.runs.counts import FELL_BACK
 from studio.runs.deltas import DELTAS, DeltaReader, DeltaWriter
 from studio.runs.paths import path_key, path_of
 from studio.runs.searching import results_text
@@ -69,6 +70,8 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
     packed = {"node": step.node, "output": step.output}
     if step.status != "succeeded":
         packed |= {"status": step.status, "error": step.error, "cause": step.cause}
+    elif step.fell_back:
+        packed |= {FELL_BACK: True, "error": step.error, "cause": step.cause}
     if step.settings:
         packed["settings"] = step.settings
     if step.attempts:
@@ -151,6 +154,8 @@ def pack_iteration(
     search = results_text(record, searched)
     if until_unmet:
         effects[UNTIL_UNMET], search = True, f"{search}\n{UNTIL_UNMET}"
+    if record.partial and any(step.fell_back for step in record.steps):
+        search = f"{search}\n{FELL_BACK}"
     if usage.estimated:
         effects["estimated"] = True
     stored = {"steps": steps, "last": record.last}

@@ -9,7 +9,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import islice
+from itertools import chain, islice, repeat
 from operator import getitem
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from django.db.models import Case, Q, QuerySet, TextField, When
 from django.db.models.functions import Cast, Length
 from django.db.models.lookups import LessThanOrEqual
 
+from graph.rows import RowLayout
 from graph.structural import MAX_ITERATIONS, Collect
 from runtime.records import IterationRecord, StepRecord, entry_of
 from runtime.tally import NO_CALLS, Tally
@@ -38,6 +39,8 @@ WIDEST_GAP = 20
 
 
 T = TypeVar("T")
+StoredCollect = Collect | dict[str, Any]
+"""As a slot has it."""
 
 
 def aligned(keys: Iterable[str], found: Iterator[tuple[str, T]], missing: T) -> Iterator[T]:
@@ -142,7 +145,7 @@ class LoopReader:
                 record.steps = steps.records(with_settings=with_settings)
             yield record
 
-    def entries(self, collect: Collect, start: int = 0, stop: int = MAX_ITERATIONS) -> Iterator[list[Any]]:
+    def entries(self, collect: StoredCollect, start: int = 0, stop: int = MAX_ITERATIONS) -> Iterator[list[Any]]:
         """An outermost loop's output or a part of it, some entries at a time. No cursor is open between them."""
         for first in range(start, stop, ENTRIES_AT_ONCE):
             entries = list(self._each_entry(collect, first, min(first + ENTRIES_AT_ONCE, stop)))
@@ -186,7 +189,15 @@ class LoopReader:
         rows: list[Any] = open_value(slot).load(start, stop) if "blob" in slot else slot["value"][start:stop]
         return iter(rows)
 
-    def _each_entry(self, collect: Collect, start: int, stop: int) -> Iterator[Any]:
+    def _each_entry(self, collect: StoredCollect, start: int, stop: int) -> Iterator[Any]:
+        if not isinstance(collect, dict):
+            return self._outputs(collect, start, stop)
+        entries = list(self._outputs("name", start, stop))
+        items = (item for _, item in self.items([path_key((start + at,)) for at in range(len(entries))]))
+        # A Count loop has no items.
+        return map(RowLayout(**collect).row, chain(items, repeat(None)), entries)
+
+    def _outputs(self, collect: Collect, start: int, stop: int) -> Iterator[Any]:
         rows = self._rows.filter(path__range=(path_key((start,)), path_key((min(stop, MAX_ITERATIONS) - 1,))))
         for (_, status, cause), record in self._parsed(rows, ("status", "cause"), "record"):
             has_entry = status == "succeeded" or cause == CHILD_FAILED

@@ -25,7 +25,10 @@ def results_text(record: IterationRecord, outputs: list[Any]) -> str:
     """It is shorter than SEARCHED_LENGTH only if nothing was cut."""
     if not (record.steps or record.error):
         return ""
-    texts = [_start_of(step.error or output) for step, output in zip(record.steps, outputs, strict=True)]
+    texts = [
+        _start_of([step.error, output] if step.fell_back else step.error or output)
+        for step, output in zip(record.steps, outputs, strict=True)
+    ]
     if record.error and not any(step.error for step in record.steps):
         texts.append(_start_of(record.error))
     text = "\n".join([*texts, record.cause or ""])

@@ -2,7 +2,7 @@
 
 {"value": …}                       the value itself
 {"blob": name, "size": bytes}      its JSON, in the storage. A list has a "length" too: see `storage/values.py`
-{"loop": id, "collect": how}       the output of that top-level loop, in its iteration rows
+{"loop": id, "collect": how}       the output of that top-level loop, in its iteration rows. `how` may be a RowLayout
 {"file": open file}                its JSON, while it is being streamed; this one is never stored
 {}                                 null
 """
@@ -17,7 +17,6 @@ from graph.datasets import Dataset
 from graph.large_values import facts_about, plain
 from runtime.datasets.indexed import LARGEST_INLINE, indexed
 from studio.fields import dump_json
-from studio.runs.loop_output import LoopOutput
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader
 from studio.storage.blobs import blob_pieces
@@ -28,8 +27,8 @@ Change = Callable[[Any], Any]
 
 
 def store(workspace_id: int, value: Any) -> Slot:
-    if isinstance(value, LoopOutput):
-        return value.reference
+    if isinstance(value, Dataset) and "loop" in (reference := value.reference or {}):
+        return reference
     return store_content(workspace_id, value)
 
 

@@ -18,6 +18,8 @@ def step_summary(node: PlanNode, path: ItemPath, step: StepRecord | None) -> dic
     summary: dict[str, Any] = {"node": node.id, "iteration": path, "status": "running", "value": "", "port": None}
     if step:
         summary |= {"status": step.status, "value": (step.error or brief(step.output))[:LONGEST_VALUE]}
+        if step.fell_back:
+            summary["fell_back"] = True
         if step.status == "succeeded" and isinstance(node.settings, Step):
             summary["port"] = node.settings.port(step.output)
     return summary

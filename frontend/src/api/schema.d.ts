@@ -2187,7 +2187,7 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
-            /** @description It succeeded, but some of its inner items or child runs failed */
+            /** @description It succeeded, but a step used its fallback, or some of its inner items or child runs failed */
             is_partial: boolean;
             /** @description It succeeded, made no call of its own, and reused at least one */
             reused: boolean;
@@ -2475,6 +2475,8 @@ export interface components {
             running: number;
             waiting: number;
             skipped: number;
+            /** @description Of those that succeeded, how many by their fallback */
+            fell_back?: number;
         };
         /** @description How numbers and dates are written. Null where no cell shows it, and `unsure` where cells leave it in doubt. */
         Notation: {
@@ -3608,6 +3610,8 @@ export interface components {
             /** @description What the model wrote before its last answer */
             reasoning: string;
             reused: boolean;
+            /** @description It failed as `error` says, and its output is its fallback */
+            fell_back: boolean;
             /**
              * Format: uuid
              * @description The run that a subflow step started
@@ -3660,6 +3664,8 @@ export interface components {
             value: string;
             /** @description The exit that it took, if it has several */
             port: string | null;
+            /** @description It failed as `value` says, and used its fallback */
+            fell_back?: boolean;
         };
         Stop: {
             node: string;
@@ -3714,7 +3720,7 @@ export interface components {
             files: string[];
             /** @description The steps that did not succeed */
             stops: components["schemas"]["Stop"][];
-            /** @description It succeeded, but some of its inner items or child runs failed */
+            /** @description It succeeded, but a step used its fallback, or some of its inner items or child runs failed */
             is_partial: boolean;
             /** @description It succeeded, made no call of its own, and reused at least one */
             reused: boolean;

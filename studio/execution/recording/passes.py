@@ -39,7 +39,7 @@ async def pass_row(lease: Lease, workspace_id: int, source: LoopSource) -> Store
         elif inline := _inline(rows, stop):
             text = inline
         else:
-            stored = await in_thread(indexed, Elements(rows, stop, None))
+            stored = await in_thread(indexed, rows if stop == len(rows) else Elements(rows, stop, None))
             text = dump_json(await for_run(lease, slots.store_content, workspace_id, stored))
         # A larger size makes the same batches, and might not fit its column.
         size = size and min(size, max(stop, 1))

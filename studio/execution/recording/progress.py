@@ -12,7 +12,7 @@ from runtime.activity import Activity
 from runtime.frames import Frame
 from runtime.records import StepRecord
 from studio.execution.leases import Lease
-from studio.execution.recording.totals import Rows, RowTotals, Steps, by_node
+from studio.execution.recording.totals import Rows, RowTotals, Steps, by_node, statuses_of
 from studio.runs import slots
 from studio.runs.models import Iteration, Run
 from studio.runs.packing import SET_ASIDE, pack_step, unpack_step
@@ -143,7 +143,7 @@ class Progress:
     def _totals(self) -> Columns:
         rows, top = self.rows, self._stored_top
         return {
-            "node_counts": by_node(rows.steps + Counter((step.node, step.status) for step in top)),
+            "node_counts": by_node(rows.steps + Counter(statuses_of(top))),
             "reused_rows": dict(rows.reused),
             "tally": (rows.tally + rows.tally_of(top)).numbers(),
         }

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
-from operator import attrgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -11,7 +10,7 @@ from django.db.models import QuerySet
 from graph.plan import Plan
 from runtime.records import ItemPath, IterationRecord, IterationStatus, StepRecord
 from runtime.tally import NO_CALLS, Tally, all_reused, tally_of
-from studio.runs.counts import Counts
+from studio.runs.counts import FELL_BACK, Counts
 from studio.runs.models import Iteration, Run
 from studio.runs.packing import unpack_step
 from studio.runs.paths import path_key
@@ -34,8 +33,11 @@ Rows = dict[tuple[str, ItemPath], RowCounts]
 """By loop and path."""
 
 NO_STEPS = RowCounts([], NO_CALLS, False)
-_node_and_status = attrgetter("node", "status")
 UNFINISHED = ("queued", "waiting")
+
+
+def statuses_of(steps: Sequence[StepRecord]) -> list[tuple[str, str]]:
+    return [(step.node, FELL_BACK if step.fell_back else step.status) for step in steps]
 
 
 def by_node(steps: Steps) -> dict[str, Counts]:
@@ -93,7 +95,7 @@ class RowTotals:
         return tally_of([step for step in steps if step.node not in self._loops], self._nodes)
 
     def _counts_of(self, status: str, steps: Sequence[StepRecord]) -> RowCounts:
-        statuses = list(map(_node_and_status, steps))
+        statuses = statuses_of(steps)
         for step in steps:
             if step.attempts or step.made or step.reused:
                 return RowCounts(statuses, self.tally_of(steps), status == "succeeded" and all_reused(steps))

@@ -9,7 +9,7 @@ from runtime.records import Reason
 ITERATION_STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "not_run"]
 SELECTED_STATUSES = [*ITERATION_STATUSES, "new", "reused"]
 REUSED = "It succeeded, made no call of its own, and reused at least one"
-PARTIAL = "It succeeded, but some of its inner items or child runs failed"
+PARTIAL = "It succeeded, but a step used its fallback, or some of its inner items or child runs failed"
 
 
 def indexes() -> serializers.ListField:
@@ -59,6 +59,7 @@ class StepRecordSerializer(AttemptSerializer):
     printed = serializers.CharField(allow_blank=True, help_text="What its last attempt printed")
     reasoning = serializers.CharField(allow_blank=True, help_text="What the model wrote before its last answer")
     reused = serializers.BooleanField()
+    fell_back = serializers.BooleanField(help_text="It failed as `error` says, and its output is its fallback")
     child = serializers.UUIDField(allow_null=True, help_text="The run that a subflow step started")
     ask = StepAskSerializer(allow_null=True, help_text="The open question that it waits for")
     answered_by = serializers.CharField(allow_null=True)

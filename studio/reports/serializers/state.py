@@ -67,6 +67,9 @@ class NodeCountsSerializer(serializers.Serializer[Any]):
     running = serializers.IntegerField()
     waiting = serializers.IntegerField()
     skipped = serializers.IntegerField()
+    fell_back = serializers.IntegerField(
+        required=False, help_text="Of those that succeeded, how many by their fallback"
+    )
 
 
 class RunProgressSerializer(serializers.Serializer[Any]):

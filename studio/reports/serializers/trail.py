@@ -14,6 +14,7 @@ class StepSummarySerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(STEP_STATUSES)
     value = serializers.CharField(allow_blank=True, help_text="Its output or its error, in a few words")
     port = serializers.CharField(allow_null=True, help_text="The exit that it took, if it has several")
+    fell_back = serializers.BooleanField(required=False, help_text="It failed as `value` says, and used its fallback")
 
 
 class TrailItemSerializer(serializers.Serializer[Any]):

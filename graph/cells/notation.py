@@ -71,52 +71,94 @@ def agreed(votes: Iterable[T | None]) -> T | Unsure | None:
 
 NO_NOTATION = Notation()
 
+
+@dataclass
+class FetchedFiles:
+    """The files that a run has read as rows since it began. They count for its notation as its inputs' files do."""
+
+    chosen: Notation = NO_NOTATION
+    """What the run's options say, which no file changes."""
+    notation: Notation = NO_NOTATION
+    numbers: set[str] = field(default_factory=set)
+    """Those with two readings, of the files with a decimal comma that this process has seen."""
+
+
+@dataclass(slots=True)
+class _Scope:
+    notation: Notation = NO_NOTATION
+    is_given: Callable[[str], bool] | None = None
+    fetched: FetchedFiles | None = None
+
+
 # As in the decimal module, a context saves passing the notation through every operator and filter.
-_current: ContextVar[Notation] = ContextVar("notation", default=NO_NOTATION)
-current_notation = _current.get
-_is_given: ContextVar[Callable[[str], bool] | None] = ContextVar("is given", default=None)
+# Nothing changes the default, which has no `fetched`.
+_scope: ContextVar[_Scope] = ContextVar("notation", default=_Scope())  # noqa: B039
+
+
+def current_notation() -> Notation:
+    return _scope.get().notation
 
 
 class GivenNumbers:
     """The numbers with two readings that some values write. They are looked for when the first is asked about."""
 
     def __init__(self, values: Iterable[Any]) -> None:
-        self._found = cache(partial(_numbers_in, list(values)))
+        self._found = cache(partial(numbers_in, list(values)))
 
     def holds(self, number: str) -> bool:
         return number in self._found()
 
 
 @contextmanager
-def using_notation(notation: Notation, only_for: Mapping[str, Any] | None = None) -> Iterator[None]:
+def using_notation(
+    notation: Notation, only_for: Mapping[str, Any] | None = None, fetched: FetchedFiles | None = None
+) -> Iterator[None]:
     """Applies to the block, and to the tasks that it starts.
 
-    With `only_for`, a run's inputs, a decimal comma holds only for the numbers that are written in those.
+    With `only_for`, a run's inputs, a decimal comma holds only for the numbers that are written in those, or in
+    the `fetched` files.
     """
-    with _using(notation, None if only_for is None else GivenNumbers(only_for.values()).holds):
+    given = GivenNumbers((only_for or {}).values())
+
+    def is_given(number: str) -> bool:
+        return bool(fetched and number in fetched.numbers) or given.holds(number)
+
+    with _using(_Scope(notation, None if only_for is None else is_given, fetched)):
         yield
 
 
 @contextmanager
 def using_file_notation(notation: Notation, numbers: GivenNumbers) -> Iterator[None]:
     """For a file that is read after its run has begun. Its notation and its numbers are added to the run's."""
-    before = _is_given.get()
-    with _using(notation.or_else(_current.get()), lambda it: numbers.holds(it) or bool(before and before(it))):
+    before = _scope.get().is_given
+    with _using(
+        _Scope(notation.or_else(current_notation()), lambda it: numbers.holds(it) or bool(before and before(it)))
+    ):
         yield
 
 
 @contextmanager
-def _using(notation: Notation, is_given: Callable[[str], bool] | None) -> Iterator[None]:
-    tokens = _current.set(notation), _is_given.set(is_given)
+def _using(scope: _Scope) -> Iterator[None]:
+    token = _scope.set(scope)
     try:
         yield
     finally:
-        _current.reset(tokens[0])
-        _is_given.reset(tokens[1])
+        _scope.reset(token)
+
+
+def add_fetched_file(notation: Notation, numbers: Iterable[str]) -> bool:
+    """For all that the run reads from now on. False if it keeps no `FetchedFiles`, and so cannot take it in."""
+    scope = _scope.get()
+    if (fetched := scope.fetched) is None:
+        return False
+    fetched.numbers.update(numbers)
+    fetched.notation = Notation.shared_by([fetched.notation, notation])
+    scope.notation = fetched.chosen.or_else(Notation.shared_by([scope.notation, notation]))
+    return True
 
 
 def comma_is_only_for_files() -> bool:
-    return _current.get().decimal == "comma" and _is_given.get() is not None
+    return current_notation().decimal == "comma" and _scope.get().is_given is not None
 
 
 def sign_by_origin(number: str, notation: Notation | None = None) -> DecimalSign | Unsure:
@@ -124,9 +166,9 @@ def sign_by_origin(number: str, notation: Notation | None = None) -> DecimalSign
 
     Decimal commas in a run's files say nothing of what a service or a model writes.
     """
-    if sign := ((notation or _current.get()).foreign or {}).get(number):
+    if sign := ((notation or current_notation()).foreign or {}).get(number):
         return sign
-    is_given = None if notation else _is_given.get()
+    is_given = None if notation else _scope.get().is_given
     if is_given is None or is_given(number):
         return "comma"
     # An expression has probably replaced the comma of a cell.
@@ -136,12 +178,12 @@ def sign_by_origin(number: str, notation: Notation | None = None) -> DecimalSign
 def notation_for_child(inputs: Mapping[str, Any]) -> Notation:
     """The notation in which a child run reads these inputs just as the current run would. It may read datasets."""
     if not comma_is_only_for_files():
-        return _current.get()
-    signs = ((number, sign_by_origin(number)) for number in sorted(_numbers_in(inputs.values())))
-    return replace(_current.get(), foreign={number: sign for number, sign in signs if sign != "comma"})
+        return current_notation()
+    signs = ((number, sign_by_origin(number)) for number in sorted(numbers_in(inputs.values())))
+    return replace(current_notation(), foreign={number: sign for number, sign in signs if sign != "comma"})
 
 
-def _numbers_in(values: Iterable[Any]) -> set[str]:
+def numbers_in(values: Iterable[Any]) -> set[str]:
     found: set[str] = set()
     pending: list[Iterable[Any]] = [values]
     while pending:
@@ -150,7 +192,7 @@ def _numbers_in(values: Iterable[Any]) -> set[str]:
             if isinstance(value, str):
                 texts.append(value)
             elif isinstance(value, Dataset):
-                found.update(number for page in value.pages() for number in _numbers_in(page))
+                found.update(number for page in value.pages() for number in numbers_in(page))
             elif isinstance(value, list | dict):
                 pending.append(value.values() if isinstance(value, dict) else value)
         found.update(TWO_READINGS.findall(" ".join(texts)))

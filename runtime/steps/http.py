@@ -15,7 +15,7 @@ from graph.wording import explain, listed
 from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.errors import StepError
-from runtime.filling import fill, unblocked
+from runtime.filling import fill
 from runtime.frames import Lookup
 from runtime.services import Services
 from runtime.step import Step
@@ -25,7 +25,7 @@ from runtime.web.disclosure import with_secrets
 from runtime.web.headers import name_fault
 from runtime.web.json_text import looks_like_json, may_be_json, needs_escaping, outline, quoted_values, starts_like_json
 from runtime.web.next_page import ITEMS, NEXT, PAGE, PARAMETER, NextPage
-from runtime.web.notation import check_notation
+from runtime.web.notation import take_notation
 from runtime.web.output import NOTATION, ReadAs
 from runtime.web.paging import Pages, Paging
 from runtime.web.request import BODIES, Parts, content_type_in
@@ -253,7 +253,7 @@ class Http(Step):
             result = await read_stored(attempt, self._parts(attempt.node), result, self.read_as, self._reading())
         if NOTATION not in result:
             return result
-        await unblocked(check_notation, result[NOTATION])
+        await take_notation(result[NOTATION], result["body"])
         return {key: value for key, value in result.items() if key != NOTATION}
 
     def _reading(self) -> Reading:

@@ -142,7 +142,7 @@ class Executor:
             for child in await self.signals.unfinished_children():
                 self.children.start(*child)
             await self._pass_signals_on()
-        with using_notation(notation, only_for=None if is_chosen else inputs):
+        with using_notation(notation, only_for=None if is_chosen else inputs, fetched=journal.progress.fetched):
             running = self._running = asyncio.create_task(engine.run(inputs, resuming=self.lease.resuming))
         beside = [asyncio.create_task(work) for work in (journal.writer.keep_writing(), self._listen())]
         abandoning = asyncio.create_task(self._abandoning.wait())

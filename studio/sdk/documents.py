@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from graph.cells.notation import NO_NOTATION, FetchedFiles, using_notation
 from graph.datasets import Variables
 from graph.document import not_a_flow
 from graph.inputs import bind_inputs
@@ -58,7 +59,9 @@ async def run_document(request: DocumentRun, calls: Calls) -> Ending:
             raise Refusal(f"Step {quote(node.id)} needs a studio for its questions or child runs. Pass record=True.")
     check_fields(plan, {})
     check_ready(plan, services, Caps())
-    run = run_object(engine, await engine.run(bind_inputs(plan.inputs, request.inputs)), folder)
+    inputs = bind_inputs(plan.inputs, request.inputs)
+    with using_notation(NO_NOTATION, only_for=inputs, fetched=FetchedFiles()):
+        run = run_object(engine, await engine.run(inputs), folder)
     run["output"], run["variables"] = await loaded(run["output"]), await loaded(Variables(run["variables"]))
     return Ending(run | {"warnings": unmet_warnings(Counter(loop for loop, _ in journal.unmet))})
 

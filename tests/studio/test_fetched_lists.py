@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.flows import flow, step
+from tests.flows import ask, flow, loop, output, subflow, text
 from tests.runtime.web.test_paging import ITEMS, NEXT, page, paths
 from tests.runtime.web_runs import http
 from tests.web_service import Answer, WebService
 
-BODY = step("output", "out", value="{{ call.body }}")
+BODY = output("{{ call.body }}")
 
 
 @pytest.fixture
@@ -37,3 +37,28 @@ def test_mending_a_step_sends_none_of_its_posts_again(commands, service):
     run = commands.run(asking(read_as="rows"))
     assert commands.retry(run, asking(read_as="rows", reading={"list": "b"}))["output"] == [2]
     assert paths(service) == ["/", "/b", "/"]
+
+
+GERMAN = Answer(b"amount;day\n1.250;05.06.2025\n9,50;21.03.2025\n")
+READ = text("say", "{{ item.amount + 0 }} {{ item.day | date }}")
+
+
+def test_a_fetched_sheet_is_read_in_its_own_notation_unless_the_run_has_chosen_one(commands, service):
+    service.answer = lambda request: GERMAN
+    document = flow(http(service.url, read_as="rows"), ask("go", "On?"), loop("each", "{{ call.body }}", READ))
+    run = commands.answer(commands.run(document), "yes")
+    assert run["output"] == ["1250 2025-06-05", "9.5 2025-03-21"]
+    assert run["notation"] == {"decimal": "comma", "dates": "day_first"}
+    run = commands.answer(commands.run(document, {}, "--decimal", "point"), "yes")
+    assert run["output"][0] == "1.25 2025-06-05"
+
+
+def test_a_sheet_is_never_misread_by_a_run_that_has_not_seen_it(commands, service):
+    service.answer = lambda request: GERMAN
+    fetch = http(service.url, read_as="rows")
+    later = ask("go", "On?"), text("say", "{{ each[0].body[0].amount + 0 }}")
+    resumed = commands.answer(commands.run(flow(loop("each", 1, fetch), *later)), "yes")
+    assert "Cannot tell whether" in resumed["error"]
+    commands.publish("Child", flow(fetch, BODY))
+    assert 'would read the file\'s "1.250" as 1.25' in commands.run(flow(subflow("child", "Child")))["error"]
+    assert commands.run(flow(subflow("child", "Child")), {}, "--decimal", "comma")["status"] == "succeeded"

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
+from graph.cells.notation import NO_NOTATION, FetchedFiles, Notation
 from graph.plan import Plan, PlanNode
 from runtime.activity import Activity
 from runtime.frames import Frame
@@ -110,6 +111,7 @@ class Snapshot:
     top: list[StepRecord] | None
     """None if the top level is as it was."""
     in_flight: dict[str, Any]
+    fetched_notation: Notation | None
 
     def reused_rows(self) -> set[tuple[str, str]]:
         """By loop and stored path."""
@@ -121,11 +123,15 @@ class Progress:
         self.activity, self.top = activity, TopSteps(run, inputs)
         self._stored_top = list(self.top.latest.values())
         self.rows = RowTotals(run, plan, self._stored_top, resuming=lease.resuming)
+        chosen, fetched = Notation.from_json(run.chosen_notation), Notation.from_json(run.fetched_notation)
+        self.fetched = None if run.parent_id else FetchedFiles(chosen, fetched)
+        """A child run keeps its parent's notation."""
 
     def take(self) -> Snapshot:
         changed = self.activity.top and self.top.catch_up(self.activity.top)
         top = list(self.top.latest.values()) if changed else None
-        return Snapshot(self.rows.take(), top, in_flight(self.activity, self.top.latest))
+        fetched = self.fetched.notation if self.fetched else None
+        return Snapshot(self.rows.take(), top, in_flight(self.activity, self.top.latest), fetched)
 
     def columns(self, snapshot: Snapshot) -> Columns:
         """Call it once, and before the transaction, since it may store large values."""
@@ -133,7 +139,9 @@ class Progress:
         if snapshot.top is not None:
             self._stored_top, top = snapshot.top, {"steps": self.top.store(snapshot.top)}
         self.rows.add(snapshot.rows)
-        return {**top, **self._totals(), "in_flight": snapshot.in_flight}
+        notation = snapshot.fetched_notation
+        fetched = {"fetched_notation": notation.as_json()} if notation and notation != NO_NOTATION else {}
+        return {**top, **fetched, **self._totals(), "in_flight": snapshot.in_flight}
 
     def without(self, rows: QuerySet[Iteration]) -> Columns:
         """Call it once, before those rows are deleted."""

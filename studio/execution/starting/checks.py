@@ -9,6 +9,7 @@ from django.db import connection
 
 from graph.batches import ROWS, check_columns, check_rows
 from graph.cells import Notation, using_notation
+from graph.cells.notation import FetchedFiles
 from graph.fields import GivenFile
 from graph.inputs import bind_inputs
 from graph.plan import Plan
@@ -142,8 +143,11 @@ def forecast(request: RunRequest, plan: Plan, flow: Flow) -> Forecast:
     run = Run(flow=flow, retry_of=request.retry_of, fresh=request.fresh, **reuse_columns(request))
     inputs, reuse = check(request, plan, flow.workspace), reuse_of(run, fresh_in(plan, run))
     services = replace(services_for(flow.workspace), plan_of=partial(off_loop, plan_of_version))
+    fetched = FetchedFiles(request.chosen_notation)
     with (
-        using_notation(request.notation, only_for=None if request.chosen_notation.is_for_all_text else inputs),
+        using_notation(
+            request.notation, only_for=None if request.chosen_notation.is_for_all_text else inputs, fetched=fetched
+        ),
         connection.cursor() as cursor,
     ):
         return asyncio.run(dry_run(plan, inputs, services, DryRunResults(run, cursor), reuse, trial=request.trial))

@@ -37,7 +37,7 @@ def refuse_duplicate(run: Run) -> None:
     unfinished = Run.summaries().filter(version=run.version_id, status__in=[*MOVING, Status.WAITING])
     others = unfinished.filter(parent=None, trigger_event="", idempotency_key="").exclude(pk=run.pk)
     for other in _asked_alike(others, run):
-        if other.notation != run.notation:
+        if other.starting_notation != run.starting_notation:
             continue
         refuse_if_going(other)
         if other.status == Status.WAITING:

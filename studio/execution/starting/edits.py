@@ -40,7 +40,7 @@ LARGEST_ITEM = 1_000_000
 
 
 def given_inputs(run: Run, plan: Plan) -> dict[str, Any]:
-    return bind_inputs(plan.inputs, slots.stored_inputs(run), run.notation)
+    return bind_inputs(plan.inputs, slots.stored_inputs(run), run.starting_notation)
 
 
 def inputs_of(run: Run, plan: Plan, given: dict[str, Any] | None = None) -> dict[str, Any]:

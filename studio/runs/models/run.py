@@ -69,6 +69,7 @@ class Run(models.Model):
     inputs = JsonText(default=dict, help_text="As given, without the defaults")
     sources = JsonText(default=dict, help_text="For each input that came from a file, an `InputFile`")
     chosen_notation = JsonText(default=dict, help_text="What its options, or its parent, say of numbers and dates")
+    fetched_notation = JsonText(default=dict, help_text="What the files that its steps have read as rows agree on")
     trial = models.PositiveIntegerField(null=True, blank=True)
     target = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
     fresh = JsonText(default=list)
@@ -163,6 +164,12 @@ class Run(models.Model):
 
     @cached_property
     def notation(self) -> Notation:
+        files = [*self.sources.values(), {"notation": self.fetched_notation}]
+        return notation_of(Notation.from_json(self.chosen_notation), files)
+
+    @property
+    def starting_notation(self) -> Notation:
+        """Before it fetched any file. Its inputs are read in this."""
         return notation_of(Notation.from_json(self.chosen_notation), self.sources.values())
 
     @property

@@ -1,14 +1,17 @@
 """A file as a value: {"$file": its SHA-256, "name", "type", "size"}, with "page" if it stands for one page of a PDF.
 
-It is plain JSON. The bytes stay in the workspace's storage.
+It is plain JSON. The bytes stay in the workspace's storage. A page may also have "content": a digest of that page
+alone, and after it a check that ties the digest to this file and page.
 """
 
+import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 FILE_KEY = "$file"
 DIGEST = re.compile("[0-9a-f]{64}")
+_NESTED = dict, list
 _WRITTEN_WITH_TEXT = re.compile(r'"text": ?"(?:[^"\\]++|\\.)++", ?"file": ?\{"\$file"')
 
 
@@ -18,6 +21,28 @@ def is_file(value: Any) -> bool:
 
 def file_value(digest: str, name: str, type: str, size: int) -> dict[str, Any]:
     return {FILE_KEY: digest, "name": name, "type": type, "size": size}
+
+
+def page_value(file: dict[str, Any], page: int, digest: str | None) -> dict[str, Any]:
+    value = {**file, "page": page}
+    return value | {"content": _with_check(digest, value)} if digest else value
+
+
+def _with_check(digest: str, page: dict[str, Any]) -> str:
+    check = hashlib.sha256(f"{digest} {page[FILE_KEY]} {page_meant(page)}".encode(errors="replace")).hexdigest()
+    return f"{digest}-{check[:12]}"
+
+
+def content_of(file: dict[str, Any]) -> list[Any]:
+    """Equal for two values only if they stand for the same content.
+
+    A step may copy a page's value and give it another "page" or "$file". The digest then fails its check, and the
+    value counts by its file's hash and its number.
+    """
+    written = file.get("content")
+    if isinstance(written, str) and written == _with_check(digest := written.partition("-")[0], file):
+        return [digest, "page"]
+    return [file[FILE_KEY], page_meant(file)]
 
 
 def without_files(value: Any) -> Any:
@@ -44,15 +69,66 @@ def why_no_text(item: Any, key: Any) -> str | None:
     return "It is a scan or a photo. Give its file to a Model step under Attachments, in place of its text."
 
 
-def as_identified(item: Any) -> Any:
-    """What makes a document's item the same one in a later run. Any other value is given back.
+def by_content(value: Any) -> Any:
+    """The value with each page in it as its name and content, which stay the same when its PDF gains other pages."""
+    return _replaced(value, lambda part: _page_by_content(part) if is_file(part) else part)
 
-    Its folder depends on what else was packed with it. And one whose text is all of it may have been saved again.
+
+def as_body(value: Any) -> Any:
+    """All that a service is told of a file that is a request's whole body, which has no name."""
+    return [*content_of(value), value.get("type")] if is_file(value) else value
+
+
+def as_identified(item: Any) -> Any:
+    """What makes an item that is or holds documents the same one in a later run. Any other is given back as it is.
+
+    A document's folder depends on what else was packed with it. And one whose text is all of it may have been saved
+    again, so that it is then its name and text, as which 0.1.0 knew it.
     """
-    if not (isinstance(item, dict) and is_file(item.get("file"))):
-        return item
-    ignored = ("folder", "file") if "text" in item and "problem" not in item else ("folder",)
-    return {key: value for key, value in item.items() if key not in ignored}
+    return _replaced(item, _identified)
+
+
+def as_unnamed(item: Any) -> Any:
+    """As `as_identified`, but also the same after its files are renamed, or its pages have moved."""
+    return _replaced(item, _unnamed)
+
+
+def _identified(part: dict[str, Any]) -> dict[str, Any]:
+    if is_file(part):
+        return _page_by_content(part)
+    if not is_file(part.get("file")):
+        return part
+    ignored = ("folder", "file") if "text" in part and "problem" not in part else ("folder",)
+    return {key: value for key, value in part.items() if key not in ignored}
+
+
+def _unnamed(part: dict[str, Any]) -> dict[str, Any]:
+    if is_file(part):
+        return {"content": content_of(part)}
+    if not is_file(part.get("file")):
+        return part
+    # A `name` that is not the file's may be a person's, who is sent the same file as the others.
+    ignored = [key for key in ("name", "page") if part.get(key) == part["file"].get(key)]
+    return {key: value for key, value in _identified(part).items() if key not in ignored}
+
+
+def _page_by_content(file: dict[str, Any]) -> dict[str, Any]:
+    return file if page_meant(file) is None else {"name": file.get("name"), "content": content_of(file)}
+
+
+def _replaced(value: Any, change: Callable[[dict[str, Any]], dict[str, Any]]) -> Any:
+    """With `change` made to each object, from the outside in. Where nothing changes, it gives the value itself."""
+    if isinstance(value, dict):
+        value = change(value)
+    elif not isinstance(value, list):
+        return value
+    entries = value.items() if isinstance(value, dict) else enumerate(value)
+    changed = value
+    for key, entry in entries:
+        if isinstance(entry, _NESTED) and (new := _replaced(entry, change)) is not entry:
+            changed = value.copy() if changed is value else changed
+            changed[key] = new
+    return changed
 
 
 def files_in(value: Any) -> Iterator[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from graph.cells import CellError, find_column
 from graph.datasets import LISTS, Appended, Dataset
-from graph.files import FILE_KEY, files_in, page_meant
+from graph.files import by_content, content_of, files_in
 from graph.large_values import once, plain
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
@@ -69,7 +69,7 @@ async def upstream_digests(attempt: Attempt) -> list[str]:
     cells = [_cells_read(loop, lookup) for loop in loops if loop.key]
     # The person sees a row's document even if no step reads it, and a signature is in no text.
     files = [file for loop in loops for file in files_in(lookup(element_name(loop) or ""))]
-    return [*digests.values(), *cells, *(value_digest([file[FILE_KEY], page_meant(file)]) for file in files)]
+    return [*digests.values(), *cells, *(value_digest(content_of(file)) for file in files)]
 
 
 def _digest_without(value: Any, places: list[Keys], run_id: str) -> str:
@@ -96,7 +96,7 @@ def _stored_digest(run_id: str, reference: str) -> list[str]:
 def _cells_read(loop: PlanNode, lookup: Lookup) -> str:
     """A row with a key stays the same row when its amount changes, but an approval of the old amount does not hold."""
     name = element_name(loop)
-    row, reads = lookup(name or ""), (read for inner in loop.walk() for read in inner.references())
+    row, reads = by_content(lookup(name or "")), (read for inner in loop.walk() for read in inner.references())
     keys = {key for read in reads if read.name == name for key, _ in read.keys}
     if None in keys or not isinstance(row, dict):
         return _digest(row)

@@ -1,11 +1,13 @@
 """Makes workbooks, documents and zips, and reads exported workbooks."""
 
 import io
+from contextlib import closing
 from email.message import EmailMessage
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from pypdf import PdfWriter
+import pypdfium2
+from pypdf import PdfReader, PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 from python_calamine import CalamineWorkbook
 from xlsxwriter import Workbook
@@ -59,6 +61,27 @@ def pdf(*pages, password=None):
     if password is not None:
         writer.encrypt(password, "the owner's", algorithm="AES-128")
     writer.write(file)
+    return file.getvalue()
+
+
+def joined(*pdfs, stamp=None):
+    """`stamp` is a text or a PDF, which is laid over the first page."""
+    writer, file = PdfWriter(), io.BytesIO()
+    for each in pdfs:
+        writer.append(io.BytesIO(each))
+    if stamp:
+        writer.pages[0].merge_page(PdfReader(io.BytesIO(pdf(stamp) if isinstance(stamp, str) else stamp)).pages[0])
+    writer.write(file)
+    return file.getvalue()
+
+
+def joined_by_pdfium(*pdfs):
+    file = io.BytesIO()
+    with closing(pypdfium2.PdfDocument.new()) as whole:
+        for each in pdfs:
+            with closing(pypdfium2.PdfDocument(each)) as part:
+                whole.import_pages(part)
+        whole.save(file)
     return file.getvalue()
 
 

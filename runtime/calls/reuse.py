@@ -11,6 +11,7 @@ column that no step reads, costs nothing. Who may take a stored result depends o
 A read outside a loop is how a flow finds its new rows, and an effect outside one is meant to happen once for each run.
 A retry is the same job again, so it takes everything, but only from its own chain of runs.
 A row with a key whose amount goes from 10 to 20 and back is sent three times: the second effect supersedes the first.
+A document without a key keeps its effects when its file is renamed, unless their requests hold the name.
 
 Equal requests are often deliberate: Count passes, repeated rows, two steps that vote. So a run uses each result once.
 An item gets the one that it had before, or else the latest to which no other item of the run has a claim.
@@ -36,6 +37,8 @@ LAST_STAMP = 9 * 10**15
 SEARCHES_KEPT = 1000
 # A result that one item had to pass over may be free for the next, if the two are in different outer items.
 PASSED_KEPT = 16
+# Begins the identity that a document has under any name. No other identity begins with it.
+UNNAMED = "~"
 
 Accepts = Callable[[Result], Awaitable[bool]]
 
@@ -210,13 +213,19 @@ class ResultFinder:
     def _row(self, wanted: Wanted) -> str:
         """Empty unless the call is an effect, and a loop around it has a key."""
         claim, outer = wanted.claim, self.reuse.parent_row
-        is_keyed = claim.plain_item and (outer or claim.plain_item != claim.item)
+        is_unnamed = any(each.startswith(UNNAMED) for each in wanted.frame.plain_identities[-1:])
+        is_keyed = claim.plain_item and (outer or (claim.plain_item != claim.item and not is_unnamed))
         return ordered_digest([outer, claim.plain_item]) if is_keyed else ""
 
     async def _own_calls(self, wanted: Wanted, scope: Scope) -> tuple[list[EarlierCall], bool]:
         """This step's calls for this item, and then those of steps that have been renamed or changed since."""
         assert self._store
-        calls, has_candidates = await self._store.earlier_calls(wanted.key, wanted.claim, scope, self._first_id)
+        claim = wanted.claim
+        calls, has_candidates = await self._store.earlier_calls(wanted.key, claim, scope, self._first_id)
+        if not calls and claim.plain_item not in ("", claim.item):
+            # A key may have been added or removed. A document's whole value is its `plain_item` only beside a key.
+            swapped = claim._replace(item=claim.plain_item, plain_item=claim.item)
+            calls, _ = await self._store.earlier_calls(wanted.key, swapped, scope, self._first_id)
         own = [call for call in calls if call.claim.node == wanted.claim.node]
         inherited = [call for call in calls if call not in own and not self._is_another_step(call.claim, wanted)]
         return own + inherited, has_candidates

@@ -182,6 +182,12 @@ def one_page_of(file: File) -> bytes:
     return pdf_pages.one_page_of(file)
 
 
+def page_digests(file: File, texts: list[str]) -> list[str | None]:
+    from runtime.documents import pdf_digests
+
+    return pdf_digests.page_digests(file, texts)
+
+
 def markdown_of(html: str, address: str | None) -> str:
     from runtime.documents import markup
 

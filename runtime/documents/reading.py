@@ -32,6 +32,11 @@ def one_page_of(file: File) -> Future[bytes]:
     return read_in_pool(partial(contents.one_page_of, file))
 
 
+def page_digests(file: File, texts: list[str]) -> Future[list[str | None]]:
+    """For each page of a PDF with those texts, a digest of its own content, or None if there is no sure one."""
+    return read_in_pool(partial(contents.page_digests, file, texts))
+
+
 def markdown_of(html: str, address: str | None = None) -> Future[str]:
     """A web page's words and tables. `address` is the page's own, from which its links start."""
     return read_in_pool(partial(contents.markdown_of, html, address))

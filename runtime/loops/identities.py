@@ -1,7 +1,8 @@
 """What makes an item of one run the same item in another. Stored runs depend on these digests staying as they are.
 
 An item is its key, or else its whole value, plus the number of equal ones before it, within its enclosing item.
-A pass of a Count loop is its index.
+A pass of a Count loop is its index. A document without a key also has an unnamed identity, by which its effects are
+found after its file is renamed.
 """
 
 import asyncio
@@ -10,8 +11,9 @@ from dataclasses import dataclass
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
-from graph.files import as_identified
+from graph.files import as_identified, as_unnamed
 from graph.row_keys import RowKey, text_digest, value_digest
+from runtime.calls.reuse import UNNAMED
 from runtime.datasets.indexed import TemporaryDataset, indexed
 from runtime.filling import in_thread, unblocked
 from runtime.journal import Journal
@@ -28,14 +30,21 @@ _QUICKLY_IDENTIFIED = 200
 class Identity(NamedTuple):
     own: str
     plain: str
-    """What it would be if neither its loop nor any loop around it had a key."""
+    """What it would be if neither its loop nor any loop around it had a key.
+
+    Where none has one, that would only repeat `own`. So a document, and each item inside it, has its unnamed one here.
+    """
 
 
 NO_IDENTITY = Identity("", "")
 
 
-def _digest_of(item: Any) -> str:
-    return value_digest(as_identified(item))
+class _Digests(NamedTuple):
+    value: str
+    keyed: str = ""
+    """Empty for an item that goes by its whole value."""
+    unnamed: str = ""
+    """Empty for an item that holds no document."""
 
 
 @dataclass(frozen=True)
@@ -56,41 +65,55 @@ class Identifier:
             return number
 
         for item in items:
-            value, keyed = _digest_of(item), self._key_digest(item)
-            yield self._identity(value, equal_before(value), keyed, equal_before(keyed) if keyed else 0)
+            digests = self._digests(item)
+            yield self._identity(digests, *[equal_before(digest) if digest else 0 for digest in digests])
 
     def at(self, items: Sequence[Any], index: int) -> Identity:
         """Quicker than `each` for one item far down a list."""
         chosen = items[index]
-        plain = as_identified(chosen)
-        value, keyed = _digest_of(chosen), self._key_digest(chosen)
-        equal_values = equal_keys = 0
+        identified, unnamed, digests = as_identified(chosen), as_unnamed(chosen), self._digests(chosen)
+        equal_values = equal_keys = equal_unnamed = 0
         for item in islice(items, index):
             # Python finds 1 equal to true, so `==` only spares the digests of the items that are plainly different.
-            equal_values += as_identified(item) == plain and _digest_of(item) == value
-            equal_keys += bool(keyed) and self._key_digest(item) == keyed
-        return self._identity(value, equal_values, keyed, equal_keys)
+            if as_identified(item) == identified or (digests.unnamed and as_unnamed(item) == unnamed):
+                theirs = self._digests(item)
+                equal_values += theirs.value == digests.value
+                equal_unnamed += theirs.unnamed == digests.unnamed
+            equal_keys += bool(digests.keyed) and self._key_digest(item) == digests.keyed
+        return self._identity(digests, equal_values, equal_keys, equal_unnamed)
 
     def counted(self, index: int) -> Identity:
-        return self._identity("", index, "", 0)
+        return self._identity(_Digests(""), index, 0, 0)
 
-    def _identity(self, value: str, equal_values: int, keyed: str, equal_keys: int) -> Identity:
-        outer = self.enclosing
-        plain = text_digest(f"{outer.plain}/{value}/{equal_values}")
-        if keyed:
-            return Identity(text_digest(f"{outer.own}/{keyed}/{equal_keys}"), plain)
-        own = plain if outer.own == outer.plain else text_digest(f"{outer.own}/{value}/{equal_values}")
-        return Identity(own, plain)
+    def _identity(self, digests: _Digests, equal_values: int, equal_keys: int, equal_unnamed: int) -> Identity:
+        outer, value = self.enclosing, f"{digests.value}/{equal_values}"
+        in_document = outer.plain.startswith(UNNAMED)
+        outer_plain = outer.own if in_document else outer.plain
+        plain = text_digest(f"{outer_plain}/{value}")
+        if digests.keyed:
+            return Identity(text_digest(f"{outer.own}/{digests.keyed}/{equal_keys}"), plain)
+        if outer.own != outer_plain:
+            return Identity(text_digest(f"{outer.own}/{value}"), plain)
+        if digests.unnamed or in_document:
+            unnamed = f"{digests.unnamed}/{equal_unnamed}" if digests.unnamed else value
+            return Identity(plain, UNNAMED + text_digest(f"{outer.plain}/{unnamed}")[len(UNNAMED) :])
+        return Identity(plain, plain)
+
+    def _digests(self, item: Any) -> _Digests:
+        keyed, unnamed = self._key_digest(item), as_unnamed(item)
+        if unnamed is item:
+            return _Digests(value_digest(item), keyed)
+        return _Digests(value_digest(as_identified(item)), keyed, UNNAMED + value_digest(unnamed))
 
     def _key_digest(self, item: Any) -> str:
-        """Empty for an item that goes by its whole value."""
         if self.key is None:
             return ""
         rows = item if self.batched else [item]
         keys = [self.key.of(row) for row in rows]
         if not any(keys):
             return ""
-        return _KEYED + value_digest([key or value_digest(row) for key, row in zip(keys, rows, strict=True)])
+        pairs = zip(keys, rows, strict=True)
+        return _KEYED + value_digest([key or value_digest(as_identified(row)) for key, row in pairs])
 
 
 class PassIdentities:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from graph.files import FILE_KEY, is_file, without_whole_documents
+from graph.files import FILE_KEY, content_of, is_file, without_whole_documents
 from graph.values import describe, quote
 from runtime.context import Attempt
 from runtime.documents.file import File
@@ -78,7 +78,7 @@ def key_of(files: list[dict[str, Any]]) -> list[Any]:
     for file in files:
         named = File(str(file.get("name") or ""), b"", str(file.get("type") or ""))
         as_text = [named.type, *[named.name] * (len(files) > 1)]
-        keys.append([file[FILE_KEY], file.get("page"), *([] if named.kind in ("pdf", "image") else as_text)])
+        keys.append([*content_of(file), *([] if named.kind in ("pdf", "image") else as_text)])
     return keys
 
 

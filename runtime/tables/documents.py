@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from graph.files import file_value
+from graph.files import file_value, page_value
 from graph.problems import Refusal
 from graph.values import quote
 from graph.wording import suggestion
@@ -15,7 +15,7 @@ from runtime.datasets.indexed import DatasetWriter
 from runtime.documents.decoding import codec
 from runtime.documents.file import File
 from runtime.documents.pages import DocumentText
-from runtime.documents.reading import text_of
+from runtime.documents.reading import page_digests, text_of
 from runtime.subprocesses import AT_ONCE, ReaderStopped
 from runtime.tables.notes import counted, some
 from runtime.tables.table import MAX_UNPACKED, Document, Reading, State, StoredTable, Table, TableError, check_row_count
@@ -105,9 +105,17 @@ def _items(file: File, value: dict[str, Any], found: DocumentText | Refusal, by_
         yield _item(named | ({"page": 1} if by_page else {}), value, found)
         return
     scanned, pictured = set(found.scanned), set(found.pictured)
-    for number, text in enumerate(found.pages, 1):
+    for number, (text, digest) in enumerate(zip(found.pages, _digests(file, found.pages), strict=True), 1):
         page = DocumentText([text], [1] * (number in scanned), [1] * (number in pictured))
-        yield _item({**named, "page": number}, {**value, "page": number}, page)
+        yield _item({**named, "page": number}, page_value(value, number, digest), page)
+
+
+def _digests(file: File, texts: list[str]) -> list[str | None]:
+    """In a job of their own, so that a PDF at which they fail is still read."""
+    try:
+        return page_digests(file, texts).result()
+    except ReaderStopped:
+        return [None] * len(texts)
 
 
 def _item(named: dict[str, Any], value: dict[str, Any], found: DocumentText | Refusal) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 import pytest
 
+from graph.files import file_value
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
 from runtime.engine.run import Engine
@@ -126,6 +127,8 @@ def test_a_key_is_validated(source, key, said):
 def test_one_item_has_the_same_identity_alone_as_among_all():
     key = draft_plan(each(text("say", "hi"), key=KEY), catalogue())[0].nodes["each"].key
     rows = [{"order": 1}, 1, True, {"order": "1"}, {"order": 1}, 1, {"order": ""}]
+    files = [file_value(digit * 64, name, "image/png", 1) for digit, name in ("1a", "1b", "2a", "1a", "1c")]
+    rows += [{"name": file["name"], "file": file, "order": ""} for file in files]
     for identifier in (Identifier(), Identifier(key)):
         assert [identifier.at(rows, index) for index in range(len(rows))] == list(identifier.each(rows))
 

@@ -8,7 +8,6 @@ from zipfile import ZipFile, ZipInfo
 
 import pytest
 from PIL import Image
-from pypdf import PdfReader, PdfWriter
 
 from runtime.documents import archives
 from runtime.documents.archives import unpacked
@@ -17,7 +16,7 @@ from runtime.loops.identities import Identifier
 from runtime.tables import File, Reading, TableError, like_earlier, read_files, read_list
 from runtime.tables.documents import with_top
 from tests.invoices import Invoice, mixed
-from tests.sample_files import mail, pdf, saved, word, workbook, zipped
+from tests.sample_files import joined, mail, pdf, saved, word, workbook, zipped
 
 NOTE = File("notes/a.md", b"# One\r\n\r\ntwo\r\n")
 INVOICE = Invoice.numbered(1)
@@ -30,16 +29,6 @@ def plain(table):
 def paths(*files):
     with unpacked(files) as found:
         return [each.path for each in found]
-
-
-def joined(*pdfs, stamp=None):
-    writer, file = PdfWriter(), io.BytesIO()
-    for each in pdfs:
-        writer.append(io.BytesIO(each))
-    if stamp:
-        writer.pages[0].merge_page(PdfReader(io.BytesIO(pdf(stamp))).pages[0])
-    writer.write(file)
-    return file.getvalue()
 
 
 def test_several_files_give_an_item_each_in_their_order():
@@ -231,7 +220,7 @@ def test_an_entry_that_is_longer_than_it_declares_gives_none_of_its_text():
 
 def test_a_document_that_was_saved_again_is_the_same_item_unless_its_text_is_not_all_of_it():
     def identity(item):
-        return Identifier().at([item], 0)
+        return Identifier().at([item], 0).own
 
     one, same, scan, other_scan = (
         read_list("a.pdf", data).rows[0]

@@ -13,6 +13,7 @@ from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
 from graph.cells import Notation
+from graph.files import as_identified
 from graph.row_keys import RowKey, value_digest
 from runtime.spill import temporary_database
 from runtime.tally import NO_CALLS, Tally
@@ -214,4 +215,4 @@ def _essence(item: Any, keys: list[RowKey], batched: bool) -> Hashable:
     # A sheet's row holds only text, and needs no digest, which would take most of the time.
     if isinstance(item, dict) and set(map(type, item.values())) == {str}:
         return frozenset(item.items())
-    return value_digest(item)
+    return value_digest(as_identified(item))

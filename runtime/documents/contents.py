@@ -35,6 +35,8 @@ class _Parts:
     found: list[str | File] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    decoration: list[File] = field(default_factory=list)
+    """The pictures among `found` that are no scans, whatever their shape, as they are shown small or in a header."""
 
     def add(self, file: File, encoding: str | None = None, depth: int = 0) -> "_Parts":
         if not file.size:
@@ -73,8 +75,9 @@ class _Parts:
     def _add_word(self, file: File) -> None:
         from runtime.documents.word import has_lost_a_document, word_parts
 
-        text, pictures = word_parts(file)
+        text, pictures, decoration = word_parts(file)
         self.found += [text, *pictures]
+        self.decoration += decoration
         if has_lost_a_document(text):
             self.unread.append("A file that is embedded in it cannot be read. Save the whole as PDF.")
 
@@ -104,6 +107,7 @@ class _Parts:
             self.found += [f"Attachment {quote(file.name)}:", *inner.found]
             self.unread += inner.unread
             self.notes += inner.notes
+            self.decoration += inner.decoration
 
     def pages(self) -> Iterator[tuple[Page, File | None, int]]:
         """Each page, and for a picture the file that it is in and its number there. Adjacent texts are one page."""
@@ -151,18 +155,27 @@ def text_of(file: File, encoding: str | None) -> DocumentText:
     parts = _Parts().add(file, encoding)
     if file.kind in ("pdf", "image"):
         return _text_in(file)
-    texts, has_pictures = [], False
+    texts, has_pictures, holds_scan = [], False, False
     for part in parts.found:
         if isinstance(part, str):
             texts.append(part)
         else:
             inner = _text_in(part)
             texts.append(inner.text)
-            has_pictures |= bool(inner.scanned or inner.pictured)
+            is_scanned = bool(inner.scanned) and not inner.scans_add_nothing
+            has_pictures |= is_scanned or bool(inner.pictured)
+            holds_scan |= is_scanned and (part.kind == "pdf" or _is_photo_of_a_page(part, parts))
     text = "\n\n".join(filter(None, texts))
     if has_pictures and not text.strip():
         return DocumentText([""], scanned=[1])
-    return DocumentText([text], pictured=[1] * has_pictures, unread=parts.unread, notes=parts.notes)
+    pictured = [1] * (has_pictures and not holds_scan)
+    return DocumentText([text], pictured=pictured, unread=parts.unread, notes=parts.notes, holds_scan=holds_scan)
+
+
+def _is_photo_of_a_page(picture: File, parts: _Parts) -> bool:
+    from runtime.documents import images
+
+    return images.is_shaped_like_a_page(picture) and picture not in parts.decoration
 
 
 def _text_in(file: File) -> DocumentText:

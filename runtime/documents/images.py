@@ -21,6 +21,8 @@ _PART_HEIGHT, _OVERLAP = 2, 0.04
 _WHITE = 240
 # A picture inside a document is a logo or an icon if it is narrow and has few pixels, and a rule if it is very low.
 _FEWEST_PIXELS, _NARROW, _LOW = 100_000, 400, 16
+# A scan or a photo of a page is at least so many pixels high, and so many times its width. A logo or a banner is not.
+_PAGE_HEIGHT, _PAGE_SHAPE = 900, 1.2
 
 # The size is checked here instead, with a message that names it.
 Image.MAX_IMAGE_PIXELS = None
@@ -66,6 +68,12 @@ def is_content(file: File, *, if_unreadable: bool = False, may_be_strip: bool = 
     except DocumentError:
         return if_unreadable
     return width * height >= _FEWEST_PIXELS or (may_be_strip and width >= _NARROW and height >= _LOW)
+
+
+def is_shaped_like_a_page(file: File) -> bool:
+    with opened(file) as image:
+        width, height = _upright_size(image)
+    return height >= max(_PAGE_HEIGHT, _PAGE_SHAPE * width)
 
 
 def picture_of(file: File, number: int, side: int) -> bytes:

@@ -1,5 +1,6 @@
 """What reading a document gives."""
 
+import re
 from dataclasses import dataclass, field
 
 from graph.wording import some_of
@@ -7,6 +8,9 @@ from graph.wording import some_of
 # In pixels. An A4 page then has 137 dots an inch, which keeps small print legible, and servers scale larger ones down.
 LONGEST_SIDE = 1600
 PICTURE_TYPE = "image/jpeg"
+
+_NOT_IN_TEXT = ", whose words are not in its text."
+_SCANNED_PART = re.compile(rf"\[((?:Page|It holds)[\w, ]{{1,100}}{re.escape(_NOT_IN_TEXT)})")
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,10 @@ class DocumentText:
     """Sentences on the attached or embedded files that are neither in its text nor among its pages."""
     notes: list[str] = field(default_factory=list)
     """Sentences on what was assumed."""
+    scans_add_nothing: bool = False
+    """It has a text, and each of its `scanned` pages is blank, has only a logo, or has been through OCR."""
+    holds_scan: bool = False
+    """It is no PDF, and a scan or a photo of a page is attached to it or pasted into it."""
 
     @property
     def text(self) -> str:
@@ -53,10 +61,12 @@ class DocumentText:
     def missing(self) -> str:
         """Sentences on what it holds that its text lacks."""
         sentences = [*self.unread, *["The words in its pictures are not in its text."] * bool(self.pictured)]
-        if self.scanned:
+        if self.holds_scan:
+            sentences.insert(0, f"It holds a scan or a photo{_NOT_IN_TEXT}")
+        if self.scanned and not self.scans_add_nothing:
             numbers = some_of([str(number) for number in self.scanned])
             subject = f"Pages {numbers} are pictures" if self.scanned[1:] else f"Page {numbers} is a picture"
-            sentences.insert(0, f"{subject}, whose words are not in its text.")
+            sentences.insert(0, subject + _NOT_IN_TEXT)
         return " ".join(sentences)
 
     @property
@@ -64,3 +74,12 @@ class DocumentText:
         """With a last line that says what is missing, since whoever reads it must not take it for the whole."""
         text = self.text
         return f"{text}\n\n[{self.missing}]" if text and self.missing else text
+
+
+def scanned_part_named_in(text: str) -> str | None:
+    """The sentence by which `marked_text` says that a part is a scan, if the text holds such a line.
+
+    The line on other pictures does not count, since a banner or a watermark gives it too.
+    """
+    found = _SCANNED_PART.search(text) if _NOT_IN_TEXT in text else None
+    return found[1] if found else None

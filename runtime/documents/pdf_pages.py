@@ -25,6 +25,11 @@ _FEW_LETTERS, _FILLED = 500, 0.7
 # A letterhead stays mostly in this margin. Inside it, pictures may hold words once they cover so much of the page.
 _LONG, _MARGIN, _PASTED = 1 / 3, 0.15, 0.05
 _SAMPLED_LETTERS = 50
+# To find a blank page it is drawn this many pixels long. Ink differs from the paper by so many of 255 shades. A short
+# word then has more pixels of ink than the specks of a scan, and a rule is thinner than any line of text.
+_PROBE_SIDE, _INK, _SPECKS, _RULE = 800, 32, 12, 3
+# The share at each side in which a scanner leaves the paper's shadow.
+_EDGE = 0.02
 
 
 @contextmanager
@@ -60,7 +65,39 @@ def text_of(file: File) -> DocumentText:
                     found.scanned.append(len(found.pages))
                 elif _may_lack_words(page, text, pictures):
                     found.pictured.append(len(found.pages))
+        if found.scanned and found.text:
+            scans = ((number - 1, found.pages[number - 1]) for number in found.scanned)
+            found.scans_add_nothing = not any(_may_show_words(document, *scan) for scan in scans)
     return found
+
+
+def _may_show_words(document: Any, index: int, text: str) -> bool:
+    """For a page that counts as a scan: whether it may show words that are not in its text."""
+    with cpu_limit(SECONDS_FOR_A_PAGE), closing(document[index]) as page:
+        if text and _is_recognised(page):
+            return False
+        ink = _ink(page)
+        if ink.histogram()[255] <= _SPECKS:
+            return False
+        pictures = list(_pictures(page))
+        if _covered(page, pictures) > _COVERED:
+            return True
+        has_only_pictures = all(each.type == raw.FPDF_PAGEOBJ_IMAGE for each in page.get_objects(max_depth=1))
+        is_letterhead = has_only_pictures and not any(box.meets(_body(page)) for box in pictures)
+        left, top, right, bottom = ink.getbbox()
+        short, long = sorted((right - left, bottom - top))
+        return not (is_letterhead or short <= _RULE or long <= _LONG * min(ink.size))
+
+
+def _ink(page: Any) -> Any:
+    """A picture of it that is white where it differs from its paper, and black elsewhere."""
+    with closing(page.render(scale=_PROBE_SIDE / max(page.get_size()), grayscale=True)) as bitmap:
+        image = bitmap.to_pil().convert("L")
+    across, down = (int(_EDGE * side) for side in image.size)
+    image = image.crop((across, down, image.width - across, image.height - down))
+    shades = image.histogram()
+    paper = shades.index(max(shades))
+    return image.point([255 * (abs(shade - paper) > _INK) for shade in range(256)])
 
 
 def _turn_upright(page: Any) -> None:
@@ -82,15 +119,31 @@ def _is_recognised(page: Any) -> bool:
 def _is_scan(page: Any, text: str, pictures: list[Box]) -> bool:
     """Also a page whose letters are drawn as shapes, as some printer drivers do. An empty page is none."""
     if len(text) >= _STAMP_LETTERS:
-        return False
+        return _is_mostly_picture(page, text, pictures) and _has_only_stamps(page) and not _is_recognised(page)
     if not text:
         return any(each.type != raw.FPDF_PAGEOBJ_TEXT for each in page.get_objects(max_depth=1))
     return _covered(page, pictures) > _COVERED
 
 
+def _has_only_stamps(page: Any) -> bool:
+    """Whether all its text is in the margins, where courts and signing services put theirs."""
+    with closing(page.get_textpage()) as text:
+        return not text.get_text_bounded(*_body(page)).strip()
+
+
 def _may_lack_words(page: Any, text: str, pictures: list[Box]) -> bool:
-    is_mostly_picture = len(text) < _FEW_LETTERS and _covered(page, pictures) > _FILLED
-    return (is_mostly_picture or _has_pasted_picture(page, pictures)) and not _is_recognised(page)
+    has_pictures = _is_mostly_picture(page, text, pictures) or _has_pasted_picture(page, pictures)
+    return has_pictures and not _is_recognised(page)
+
+
+def _is_mostly_picture(page: Any, text: str, pictures: list[Box]) -> bool:
+    return len(text) < _FEW_LETTERS and _covered(page, pictures) > _FILLED
+
+
+def _body(page: Any) -> Box:
+    shown = Box(*page.get_bbox())
+    across, down = _MARGIN * shown.width, _MARGIN * shown.height
+    return Box(shown.left + across, shown.bottom + down, shown.right - across, shown.top - down)
 
 
 def _covered(page: Any, pictures: list[Box]) -> float:
@@ -100,9 +153,7 @@ def _covered(page: Any, pictures: list[Box]) -> float:
 
 def _has_pasted_picture(page: Any, pictures: list[Box]) -> bool:
     """One that has more than a stamp's words on it is a background."""
-    shown = Box(*page.get_bbox())
-    across, down = _MARGIN * shown.width, _MARGIN * shown.height
-    body = Box(shown.left + across, shown.bottom + down, shown.right - across, shown.top - down)
+    shown, body = Box(*page.get_bbox()), _body(page)
     long = _LONG * min(shown.width, shown.height)
     boxes = [box for box in pictures if box.meets(body) and max(box.width, box.height) > long]
     if not boxes:

@@ -54,8 +54,11 @@ _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50
 _ROMAN |= {"iv": 4, "i": 1}
 
 
-def word_parts(file: File) -> tuple[str, list[File]]:
-    """Its text, with its page headers, footers and notes, and the pictures that the text numbers."""
+def word_parts(file: File) -> tuple[str, list[File], list[File]]:
+    """Its text, with its page headers, footers and notes, and the pictures that the text numbers.
+
+    Last, those of the pictures that are shown no wider than a logo, or only outside its body.
+    """
     if file.head(4) == OFFICE_SIGNATURE:
         raise DocumentError("It is protected by a password, or is in Word's old format. Save a plain copy as .docx.")
     try:
@@ -71,7 +74,8 @@ def word_parts(file: File) -> tuple[str, list[File]]:
         raise DocumentError("It holds only charts, embedded files or pictures that cannot be read. Save it as PDF.")
     # A table that only lays pictures out is no text.
     is_scan = reader.pictures and not re.search(r"\w", re.sub(_NO_WORDS, "", text))
-    return "" if is_scan else text, [File(f"picture {number}", each) for each, number in reader.pictures.items()]
+    pictures = [File(f"picture {number}", each) for each, number in reader.pictures.items()]
+    return "" if is_scan else text, pictures, [each for each in pictures if each.content not in reader.wide_in_body]
 
 
 def has_lost_a_document(text: str) -> bool:
@@ -91,6 +95,7 @@ class _Reader:
         self._unpacked = 0
         self._spend(sum(part.file_size for part in parts.infolist()))
         self.pictures: dict[bytes, int] = outer.pictures if outer else {}
+        self.wide_in_body: set[bytes] = outer.wide_in_body if outer else set()
         """Each with its number. Logos are only counted."""
         self._logos = 0
         self._links, self._picture = cache(self._read_links), cache(self._read_picture)
@@ -370,14 +375,16 @@ class _Reader:
         flips = (turn.get(name) in ("1", "true") for name in ("flipH", "flipV"))
         shown = self._picture(self._target(id), tuple(cuts), int(turn.get("rot", 0)), *flips)
         is_logo_sized = int(_value(turn, "ext", "cx") or _WIDEST_LOGO) < _WIDEST_LOGO
-        may_be_strip = not is_logo_sized and self._part == self._main_part
-        return self._numbered(shown, may_be_strip) if shown else _unread("A picture")
+        is_wide_in_body = not is_logo_sized and self._part == self._main_part
+        return self._numbered(shown, is_wide_in_body) if shown else _unread("A picture")
 
-    def _numbered(self, picture: bytes, may_be_strip: bool = True) -> str:
+    def _numbered(self, picture: bytes, is_wide_in_body: bool = True) -> str:
         """Marks its place, since the pictures follow the text."""
-        if picture not in self.pictures and not images.is_content(File("", picture), may_be_strip=may_be_strip):
+        if picture not in self.pictures and not images.is_content(File("", picture), may_be_strip=is_wide_in_body):
             self._logos += 1
             return ""
+        if is_wide_in_body:
+            self.wide_in_body.add(picture)
         return f"\n\n[Picture {self.pictures.setdefault(picture, len(self.pictures) + 1)}]\n\n"
 
     def _read_picture(self, name: str, cuts: tuple[float, ...], turn: int, mirrored: bool, flipped: bool) -> bytes:

@@ -17,6 +17,7 @@ from runtime.models.attachments import NO_ATTACHMENTS, attached, check_none_is_o
 from runtime.models.loading import load_prices, load_schema
 from runtime.models.prices import has_price
 from runtime.models.request import Request
+from runtime.models.scanned_parts import check_no_scan_is_missed
 from runtime.services import Services
 from runtime.step import Step
 from runtime.usage import Caps
@@ -141,6 +142,15 @@ class Llm(Step):
             return {**config, "model": services.models.choose(self.connection, self.model)[1]}
         except Unavailable:
             return config
+
+    async def request(self, attempt: Attempt) -> tuple[Sort, Any]:
+        """The check is made here, so that no stored answer to a part of a document is taken either."""
+        try:
+            files = files_in(self.attachments)
+        except StepError:
+            files = []
+        check_no_scan_is_missed(attempt, [self.prompt, self.instructions or "", self.expected_output or ""], files)
+        return await super().request(attempt)
 
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         if _is_template(self.connection):

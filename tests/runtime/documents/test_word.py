@@ -206,7 +206,7 @@ def test_a_picture_is_cropped_and_turned_as_on_the_page():
     image = Image.new("L", (800, 400), "white")
     image.paste(0, (0, 200, 800, 400))
     body = picture('<a:srcRect b="50000"/><a:xfrm rot="5400000"/>')
-    text, [found] = word_parts(File("a.docx", document(body * 2, {"image.png": saved(image, "PNG")})))
+    text, [found], _ = word_parts(File("a.docx", document(body * 2, {"image.png": saved(image, "PNG")})))
     shown = Image.open(io.BytesIO(found.read()))
     assert (text, shown.size) == ("", (200, 800))
     assert shown.getextrema()[0] > 200
@@ -216,7 +216,7 @@ def test_the_text_says_where_each_picture_stands_unless_it_is_a_logo():
     sizes = {"logo": (200, 50), "snip": (640, 40), "rule": (640, 2), "photo": (300, 400)}
     files = {f"{name}.png": saved(Image.new("L", size), "PNG") for name, size in sizes.items()}
     body = "".join(line(name) + picture().replace("image", name) for name in [*sizes, "snip"])
-    text, found = word_parts(File("a.docx", document(body, files)))
+    text, found, _ = word_parts(File("a.docx", document(body, files)))
     assert " ".join(text.split()) == "logo snip [Picture 1] rule photo [Picture 2] snip [Picture 1]"
     assert [each.read() for each in found] == [files["snip.png"], files["photo.png"]]
 

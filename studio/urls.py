@@ -19,6 +19,7 @@ from studio.routes.runs.views.downloads import RunFileView
 from studio.routes.runs.views.insight import InsightRoutes
 from studio.routes.runs.views.runs import RunViewSet
 from studio.routes.runs.views.starting import ChangesView, StartBatchView, StartRunView
+from studio.routes.runs.views.values import ValueRoutes
 from studio.routes.secrets import SecretViewSet
 from studio.routes.sessions import AcceptView, InvitationView, JoinView, SessionView, SetupView
 from studio.routes.trials.views import RunAllView, ScopeView, StepPreviewView, TrialsView
@@ -37,6 +38,7 @@ router.register("account/tokens", TokenViewSet, basename="token")
 router.register("triggers", TriggerViewSet, basename="trigger")
 router.register("runs", RunViewSet, basename="run")
 router.register("runs", InsightRoutes, basename="run-insight")
+router.register("runs", ValueRoutes, basename="run-value")
 
 api = [
     path("schema/", SpectacularAPIView.as_view()),

@@ -1261,6 +1261,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/value/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A page of a list, a whole text, or an object without the long lists and texts in it. */
+        get: operations["runs_value_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/value/export/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A list with a row for each entry and a column for each field, or a text as it is. */
+        get: operations["runs_value_export_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/variables/": {
         parameters: {
             query?: never;
@@ -1831,6 +1865,12 @@ export interface components {
         Correction: {
             name: string;
             meant: string;
+        };
+        Cut: {
+            /** @description The keys and indexes from `value` to it */
+            path: unknown[];
+            /** @description The characters, entries or fields of the whole */
+            length: number;
         };
         Difference: {
             node: string;
@@ -3924,6 +3964,14 @@ export interface components {
         User: {
             username: string;
             is_administrator: boolean;
+        };
+        ValuePage: {
+            /** @description Of a list, the entries from `offset` */
+            value: unknown;
+            /** @description The length of a list */
+            count: number | null;
+            /** @description What is shortened inside `value`. Ask for each by its own path */
+            cuts: components["schemas"]["Cut"][];
         };
         Version: {
             number: number;
@@ -8386,6 +8434,129 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Trail"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_value_retrieve: {
+        parameters: {
+            query?: {
+                /** @description Keep the headers of HTTP replies, cookies included */
+                headers?: boolean;
+                iteration?: string;
+                limit?: number;
+                offset?: number;
+                /**
+                 * @description set_aside is a list step's, and item a loop's
+                 *
+                 *     * `output` - output
+                 *     * `set_aside` - set_aside
+                 *     * `item` - item
+                 */
+                part?: "output" | "set_aside" | "item";
+                /** @description The way into it: body.orders, or as JSON where a key has a dot, ["body", "a.b", 0] */
+                path?: string;
+                /** @description Without one, the value is the run's output */
+                step?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ValuePage"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_value_export_retrieve: {
+        parameters: {
+            query?: {
+                /**
+                 * @description md is for a text
+                 *
+                 *     * `xlsx` - xlsx
+                 *     * `csv` - csv
+                 *     * `plain-csv` - plain-csv
+                 *     * `jsonl` - jsonl
+                 *     * `md` - md
+                 */
+                format?: "xlsx" | "csv" | "plain-csv" | "jsonl" | "md";
+                iteration?: string;
+                /**
+                 * @description set_aside is a list step's, and item a loop's
+                 *
+                 *     * `output` - output
+                 *     * `set_aside` - set_aside
+                 *     * `item` - item
+                 */
+                part?: "output" | "set_aside" | "item";
+                /** @description The way into it: body.orders, or as JSON where a key has a dot, ["body", "a.b", 0] */
+                path?: string;
+                /** @description Without one, the value is the run's output */
+                step?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                    "text/csv; charset=utf-8": string;
+                    "application/jsonl; charset=utf-8": string;
+                    "text/markdown; charset=utf-8": string;
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

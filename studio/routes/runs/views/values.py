@@ -1,0 +1,93 @@
+"""Any value of a run: its output, a step's, an item, or a part of one of those."""
+
+from typing import Any, get_args
+
+from django.http import HttpResponseBase
+from django.utils.text import slugify
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from graph.problems import Refusal
+from studio.api.paging import Paging
+from studio.api.requests import built_from, checked
+from studio.api.streams import streamed
+from studio.reports.values.export import export_value
+from studio.reports.values.pages import show_value
+from studio.reports.values.places import Key, Part, Place, read_path, value_at
+from studio.routes.runs.queries import CONTENT_TYPES, HeadersQuery, PathField
+from studio.routes.runs.views.base import RunRoutes
+from studio.routes.runs.views.downloads import download_name
+
+VALUE_TYPES = CONTENT_TYPES | {"md": "text/markdown; charset=utf-8"}
+
+
+class PlaceQuery(serializers.Serializer[Any]):
+    step = serializers.CharField(required=False, help_text="Without one, the value is the run's output")
+    part = serializers.ChoiceField(
+        get_args(Part), default="output", help_text="set_aside is a list step's, and item a loop's"
+    )
+    iteration = PathField()
+    path = serializers.CharField(
+        required=False,
+        trim_whitespace=False,
+        help_text='The way into it: body.orders, or as JSON where a key has a dot, ["body", "a.b", 0]',
+    )
+
+    def validate_path(self, text: str) -> tuple[Key, ...]:
+        try:
+            return read_path(text)
+        except Refusal as refusal:
+            raise serializers.ValidationError(str(refusal)) from None
+
+
+class ValueQuery(PlaceQuery, HeadersQuery):
+    offset = serializers.IntegerField(default=0, min_value=0)
+    limit = serializers.IntegerField(default=Paging.default_limit, min_value=1, max_value=Paging.max_limit)
+
+
+class ValueExportQuery(PlaceQuery):
+    format = serializers.ChoiceField(list(VALUE_TYPES), default="csv", help_text="md is for a text")
+
+
+class CutSerializer(serializers.Serializer[Any]):
+    path = serializers.ListField(child=serializers.JSONField(), help_text="The keys and indexes from `value` to it")
+    length = serializers.IntegerField(help_text="The characters, entries or fields of the whole")
+
+
+class ValuePageSerializer(serializers.Serializer[Any]):
+    value = serializers.JSONField(allow_null=True, help_text="Of a list, the entries from `offset`")
+    count = serializers.IntegerField(allow_null=True, help_text="The length of a list")
+    cuts = CutSerializer(many=True, help_text="What is shortened inside `value`. Ask for each by its own path")
+
+
+def _file_name(place: Place) -> str:
+    """So that two lists of one run do not have one name."""
+    part = [] if place.step and place.part == "output" else [place.part.replace("_", "-")]
+    item = [index + 1 for index in place.iteration]
+    path = [key + 1 if isinstance(key, int) else key for key in place.path]
+    return slugify("-".join(map(str, [place.step or "", *part, *item, *path]))[:100], allow_unicode=True)
+
+
+class ValueRoutes(RunRoutes):
+    @extend_schema(parameters=[ValueQuery], responses=ValuePageSerializer)
+    @action(["get"], detail=True)
+    def value(self, request: Request, pk: str) -> Response:
+        """A page of a list, a whole text, or an object without the long lists and texts in it."""
+        run, query = self.run("view"), checked(ValueQuery, request.query_params)
+        value = value_at(run, built_from(query, Place), headers=query["headers"])
+        return Response(show_value(value, query["offset"], query["limit"]))
+
+    @extend_schema(
+        parameters=[ValueExportQuery], responses={(200, type): OpenApiTypes.BINARY for type in VALUE_TYPES.values()}
+    )
+    @action(["get"], detail=True, url_path="value/export")
+    def value_export(self, request: Request, pk: str) -> HttpResponseBase:
+        """A list with a row for each entry and a column for each field, or a text as it is."""
+        run, query = self.run("view"), checked(ValueExportQuery, request.query_params)
+        place, format = built_from(query, Place), query["format"]
+        name = download_name(run, f"-{_file_name(place)}.{format.removeprefix('plain-')}")
+        return streamed(export_value(run, place, format), VALUE_TYPES[format], name)

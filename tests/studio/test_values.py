@@ -1,0 +1,156 @@
+"""Any list of a run is paged and downloaded, wherever it is, and any text is given whole."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from studio.reports.values import columns
+from studio.storage.values import BlobDataset
+from tests.flows import assign, each, flow, loop, output, step, text
+from tests.sample_files import part_of, sheets_of
+from tests.web_service import Answer, WebService
+
+LONG = 1234567890123456789
+PASSING = flow(output("{{ rows }}"), inputs={"rows": "any"})
+
+
+def finished(server, document, **inputs):
+    return server.settled(server.begin(document, inputs))["id"]
+
+
+def page(server, run, **query):
+    return server.get(f"/api/runs/{run}/value/", params=query).raise_for_status().json()
+
+
+def download(server, run, **query):
+    return server.get(f"/api/runs/{run}/value/export/", params=query).raise_for_status()
+
+
+def lines(server, run, **query):
+    return list(csv.reader(io.StringIO(download(server, run, **query).content.decode("utf-8-sig"), newline="")))
+
+
+def test_no_entry_of_a_mixed_list_is_lost_and_its_cells_are_typed_and_guarded(server):
+    rows = [
+        {"id": LONG, "tag": None, "note": "=1+1"},
+        None,
+        {"id": 7, "tag": {"topic": "a", "by": {"sure": True}}, "tag.topic": "own", "likes": ["x", "y"]},
+        "loose",
+        {"tag": "none", "value": 1.5},
+    ]
+    run = finished(server, PASSING, rows=rows)
+    book = download(server, run, format="xlsx")
+    assert sheets_of(book.content)["Results"] == [
+        ["value_2", "id", "tag", "tag.topic_2", "tag.by.sure", "note", "tag.topic", "likes", "value"],
+        ["", str(LONG), "", "", "", "=1+1", "", "", ""],
+        [""] * 9,
+        ["", 7, "", "a", True, "", "own", "x, y", ""],
+        ["loose", *[""] * 8],
+        ["", "", "none", "", "", "", "", "", 1.5],
+    ]
+    assert "<f>" not in part_of(book.content)
+    assert 'filename="test-flow-run-1-output.xlsx"' in book.headers["Content-Disposition"]
+    assert lines(server, run)[1][5] == "'=1+1" and lines(server, run, format="plain-csv")[1][5] == "=1+1"
+    assert json.loads(download(server, run, format="jsonl").text.splitlines()[0])["id"] == LONG
+    assert page(server, run) == {"value": rows, "count": 5, "cuts": []}
+
+
+@pytest.fixture
+def service(product):
+    product.env["LOOPSTUDIO_HTTP_ALLOW"] = "127.0.0.1"
+    with WebService() as service:
+        yield service
+
+
+def test_a_long_list_inside_a_reply_is_paged_and_downloaded_with_its_last_column_and_without_cookies(service, server):
+    orders = [{"n": n, "name": f'Zoë ]}}," {n}', "lines": [[]]} for n in range(6000)] + [{"late": "yes"}]
+    service.script(Answer({"none": [], "a.b": {}, "orders": orders, "z": [1]}, headers={"Set-Cookie": "id=mine"}))
+    run = finished(server, flow(step("http", "get", url=service.url), output(["{{ get }}"])))
+    whole = page(server, run, step="get")
+    assert whole["value"]["body"] == {"none": [], "a.b": {}, "orders": [], "z": [1]}
+    assert whole["cuts"] == [{"path": ["body", "orders"], "length": 6001}]
+    assert page(server, run, step="get", path="body.orders", offset=5990)["value"] == orders[5990:]
+    assert page(server, run, step="get", path="body.orders", offset=7000)["value"] == []
+    assert page(server, run, step="get", path='["body", "a.b"]')["value"] == {}
+    assert page(server, run, path="0.body.orders.17.n")["value"] == 17
+    header, *rows = lines(server, run, step="get", path="body.orders")
+    assert header == ["n", "name", "lines", "late"] and rows[-1] == ["", "", "", "yes"]
+    assert [row[1] for row in rows[:-1]] == [order["name"] for order in orders[:-1]]
+    assert "mine" not in str([whole, page(server, run), download(server, run).text])
+    assert "mine" in str(page(server, run, step="get", headers=True))
+
+
+def test_a_loops_output_its_items_and_the_steps_inside_it_have_their_lists(server):
+    rows = [{"n": n, "parts": [{"of": n}] * 60} for n in range(450)]
+    run = finished(server, each(assign("copy", n="{{ item.n }}", parts="{{ item.parts }}")), rows=rows)
+    last = page(server, run, offset=448)
+    assert (last["count"], [row["n"] for row in last["value"]]) == (450, [448, 449])
+    assert last["cuts"][1] == {"path": [1, "parts"], "length": 60}
+    assert [row[0] for row in lines(server, run)[1:]] == [str(n) for n in range(450)]
+    for place in (
+        {"path": "301.parts"},
+        {"step": "copy", "iteration": "301", "path": "parts"},
+        {"step": "each", "part": "item", "iteration": "301", "path": "parts"},
+    ):
+        assert lines(server, run, **place) == [["of"], *[["301"]] * 60]
+
+
+def test_the_rows_that_a_list_step_set_aside_are_a_list_with_their_numbers(server):
+    keep = step("filter", "keep", items="{{ rows }}", **{"if": "{{ item.row % 2 == 0 }}"})
+    once = step("dedupe", "once", items="{{ item }}")
+    document = flow(keep, loop("each", [["a"] * 30], once), inputs={"rows": "list"})
+    run = finished(server, document, rows=[{"row": n} for n in range(2000)])
+    dropped = page(server, run, step="keep", part="set_aside", offset=999)
+    assert (dropped["count"], dropped["value"]) == (1000, [{"row (number)": 2000, "row": 1999}])
+    assert len(lines(server, run, step="keep", part="set_aside")) == 1001
+    assert lines(server, run, step="once", part="set_aside", iteration="0")[:2] == [["row", "value"], ["2", "a"]]
+
+
+def test_a_text_is_cut_inside_a_value_and_whole_at_its_own_path(server):
+    run = finished(server, flow(text("essay", "# Zoë\n{{ 'word ' * 300000 }}"), output({"report": "{{ essay }}"})))
+    essay = "# Zoë\n" + "word " * 300_000
+    assert page(server, run)["cuts"] == [{"path": ["report"], "length": len(essay)}]
+    assert page(server, run, path="report")["value"] == essay
+    assert download(server, run, step="essay", format="md").text == essay
+
+
+def test_what_cannot_be_found_or_is_no_list_is_refused_with_the_cause(server):
+    run = finished(server, each(text("say", "{{ item }}"), then=[output({"rows": "{{ rows }}"})]), rows=["a"])
+    for query, cause in (
+        ({}, 'is an object, and not a list. Give the path of one of its lists: "rows"'),
+        ({"path": "rows", "format": "md"}, "is a list of 1, and not a text"),
+        ({"path": "row"}, 'has no field "row". It has "rows"'),
+        ({"path": "rows.1"}, '"rows" is a list of 1, which has no "1"'),
+        ({"path": '["rows", -1]'}, 'which has no "-1"'),
+        ({"path": "[{}]"}, "Write a path as"),
+        ({"step": "sai"}, 'Did you mean "say"'),
+        ({"step": "say"}, 'is inside the loop "each"'),
+        ({"step": "say", "iteration": "1"}, "has not run for that item"),
+        ({"step": "each", "part": "item", "iteration": "1"}, "no such item"),
+        ({"step": "each", "part": "set_aside"}, "no account of rows"),
+    ):
+        answer = server.get(f"/api/runs/{run}/value/export/", params=query)
+        assert answer.status_code == 400 and cause in answer.json()["error"], (query, answer.text)
+
+
+def test_an_object_with_more_fields_than_a_sheet_has_columns_stays_in_one_cell(monkeypatch):
+    monkeypatch.setattr(columns, "MAX_COLUMNS", 5)
+    found, rows = columns.Columns(), [{"id": n, "tag": {"topic": "a", "seen": {f"k{n}": n}}} for n in range(9)]
+    assert list(found.widen_for(rows)) == [("tag", "seen")]
+    assert dict(zip(found.header(), found.cells(rows[8], []), strict=True)) == {
+        "id": 8,
+        "tag.topic": "a",
+        "tag.seen": {"k8": 8},
+    }
+    assert list(found.widen_for({f"k{n}": n} for n in range(9)))[-1] == ()
+    assert (found.header(), found.cells(rows[0], [])) == (["value"], [rows[0]])
+
+
+@pytest.mark.one_machine
+def test_a_page_reads_no_more_of_a_long_list_than_the_part_around_it(commands, editor, monkeypatch):
+    run, read, load = commands.run(PASSING, {"rows": [{"n": n} for n in range(20_000)]}), [], BlobDataset.load
+    monkeypatch.setattr(BlobDataset, "load", lambda *part: read.append(part[2] - part[1]) or load(*part))
+    assert editor.get(f"/api/runs/{run['id']}/value/?offset=19999").json()["value"] == [{"n": 19_999}]
+    assert sum(read) == BlobDataset.page_size

@@ -69,7 +69,7 @@ def test_a_value_is_checked_against_its_document_in_the_drawer_and_the_trial(pag
     document = drawer(page, 2).get_by_role("region", name="Document")
     expect(document).to_contain_text("protected by a password")
     drawer(page, 2).get_by_role("button", name="order.html").click()
-    expect(document.get_by_role("cell")).to_have_text(["Part", "<img src=x>"])
+    expect(document.locator("th, td")).to_have_text(["Part", "<img src=x>"])
     page.get_by_role("combobox", name="File").select_option(label="torn.png")
     expect(document).to_contain_text("It is damaged")
 

@@ -26,10 +26,6 @@ export function listRuns(query: operations["runs_list"]["parameters"]["query"]) 
   return unwrap(client.GET("/api/runs/", { params: { query } }));
 }
 
-export function getRun(id: string) {
-  return unwrap(client.GET("/api/runs/{id}/", { params: at(id) }));
-}
-
 export function getRunOverview(id: string) {
   return unwrap(client.GET("/api/runs/{id}/overview/", { params: at(id) }));
 }
@@ -46,10 +42,6 @@ export function getTablePage(
 
 export function getItem(id: string, query: { loop: string; iteration: string }) {
   return unwrap(client.GET("/api/runs/{id}/item/", { params: { ...at(id), query } }));
-}
-
-export function listSteps(id: string, query: { node: string }) {
-  return unwrap(client.GET("/api/runs/{id}/steps/", { params: { ...at(id), query } }));
 }
 
 export function getItemMap(id: string, query: Pass & { squares?: number }) {

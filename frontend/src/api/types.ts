@@ -23,5 +23,4 @@ export type RunSummary = Schemas["RunSummary"];
 export type StepRecord = Schemas["StepRecord"];
 export type TablePage = Schemas["TablePage"];
 export type TableRow = Schemas["TableRow"];
-export type WholeRun = Schemas["Run"];
 export type RunStatus = Run["status"];

@@ -1,8 +1,12 @@
 import { Paper, Text } from "@mantine/core";
 import { isObject } from "../api/json";
 import type { StepRecord } from "../api/types";
+import type { Place } from "../api/values";
 import { formatCost, formatDuration, formatPlural } from "../ui/format";
 import { Value } from "../values/Value";
+import { describeEffect } from "./RowEffect";
+
+export { describeEffect };
 
 type Usage = Pick<StepRecord, "duration" | "tokens" | "tokens_estimated"> & { cost?: number | null };
 
@@ -25,6 +29,30 @@ export function Failure({ error }: { error: string }) {
   );
 }
 
+/** Why the step failed. One that has a fallback went on with that. */
+export function StepError({ step }: { step: Pick<StepRecord, "error" | "fell_back"> }) {
+  if (!step.error) return null;
+  if (!step.fell_back) return <Failure error={step.error} />;
+  return (
+    <Paper p={8} c="var(--mantine-color-yellow-light-color)" bg="var(--mantine-color-yellow-light)">
+      <Text size="sm" fw={600}>
+        It failed, so its fallback was used.
+      </Text>
+      <Value value={step.error} />
+    </Paper>
+  );
+}
+
+/** What there is to say of a step besides its output. */
+export function StepNotes({ step }: { step: StepRecord }) {
+  return (
+    <>
+      <StepError step={step} />
+      {step.rows && <Text size="sm">{describeEffect(step.rows)}</Text>}
+    </>
+  );
+}
+
 /** What a model wrote before its answer. */
 export function Reasoning({ text }: { text: string }) {
   return (
@@ -39,13 +67,20 @@ export function Reasoning({ text }: { text: string }) {
   );
 }
 
+interface OutputProps {
+  kind: string;
+  output: unknown;
+  /** Where a run has it, from which its lists are then downloaded. */
+  place?: Place;
+}
+
 /** A step's output. A reply's headers are folded away, since they would push its body out of sight. */
-export function StepOutput({ kind, output }: { kind: string; output: unknown }) {
-  if (kind !== "http" || !isObject(output)) return <Value value={output} />;
+export function StepOutput({ kind, output, place }: OutputProps) {
+  if (kind !== "http" || !isObject(output)) return <Value value={output} place={place} look="result" />;
   const { headers, ...reply } = output;
   return (
     <>
-      <Value value={reply} />
+      <Value value={reply} place={place} look="result" />
       <details>
         <Text component="summary" size="xs" c="dimmed">
           Reply headers

@@ -1,4 +1,5 @@
 import { parseJson, writeJson } from "../api/json";
+import { saveText } from "../ui/saveText";
 
 /** The server keeps 5 MB, which indented as in an export can be several times that. */
 const LARGEST_FILE = 30_000_000;
@@ -33,10 +34,5 @@ export async function isFlowFile(file: File): Promise<boolean> {
 }
 
 export function exportFlow(flow: unknown, name: string): void {
-  const link = document.createElement("a");
-  const json = `${writeJson(flow, 2)}\n`;
-  link.href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
-  link.download = `${name}.json`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+  saveText(`${writeJson(flow, 2)}\n`, `${name}.json`, "application/json");
 }

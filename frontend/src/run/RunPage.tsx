@@ -15,10 +15,19 @@ import { RunActions } from "./actions/RunActions";
 import { ItemDrawer } from "./drawer/ItemDrawer";
 import { begunLoops } from "./outline";
 import classes from "./RunPage.module.css";
-import { FailuresElsewhere, QueuedNotice, StopNotice, UnmetNotice, WaitingNotice } from "./summary/Notices";
+import { ListEffects } from "./summary/ListEffects";
+import {
+  FailuresElsewhere,
+  Fallbacks,
+  QueuedNotice,
+  StopNotice,
+  UnmetNotice,
+  WaitingNotice,
+} from "./summary/Notices";
 import { RunHeading } from "./summary/RunHeading";
 import { RunStats } from "./summary/RunStats";
 import { TabSwitch, tabsOf } from "./tabs";
+import { useOpensOnReport } from "./useOpensOnReport";
 import { useView } from "./useView";
 
 /** Comes first in the tab's title, where little else fits. */
@@ -37,6 +46,7 @@ function LiveRun({ runId }: { runId: string }) {
     run && `Run ${run.number}`,
     run?.flow_name,
   );
+  const opening = useOpensOnReport(run);
   if (!run) return <UnloadedPage error={error} onRetry={refetch} />;
   if (view.step) {
     const around = run.outline.find(({ id }) => id === view.step)?.parent ?? undefined;
@@ -44,7 +54,7 @@ function LiveRun({ runId }: { runId: string }) {
   }
   // The other parts of a view are about its loop's items, so only one that says nothing of them moves on.
   const main = loops.find(({ only_fetches }) => !only_fetches);
-  if (main && main !== loop && viewSearch({ ...view, tab: undefined }) === "?")
+  if (!opening && main && main !== loop && viewSearch({ ...view, tab: undefined }) === "?")
     return <Navigate to={viewSearch({ ...view, loop: main.id })} replace />;
 
   const { tab } = tabsOf({ run, loop }, view.tab);
@@ -63,15 +73,17 @@ function LiveRun({ runId }: { runId: string }) {
               <TabSwitch run={run} loop={loop} />
             </Group>
             <RunStats run={run} loop={loop} />
+            <ListEffects run={run} />
             {error && <ErrorNotice error={error} onRetry={refetch} />}
             {run.status === "queued" && <QueuedNotice run={run} />}
             <StopNotice run={run} />
             <UnmetNotice run={run} />
             {!hasEnded(run.status) && <WaitingNotice run={run} />}
             <FailuresElsewhere run={run} shown={tab.value === "table" ? loop?.id : undefined} />
+            <Fallbacks run={run} />
           </Stack>
           <OnDemand key={tab.value} fallback={<Loading />}>
-            <tab.Panel run={run} loop={loop} />
+            {opening ? <Loading /> : <tab.Panel run={run} loop={loop} />}
           </OnDemand>
         </main>
         {tab.hasDrawer && loop && view.item && <ItemDrawer run={run} loop={loop} path={view.item} />}

@@ -21,7 +21,10 @@ export function ItemDetails({ run, loop, row, files }: Props) {
   const input = loop.mode !== "count" && (
     <Section title="Input">
       <Paper withBorder p={10}>
-        <Value value={row.item} />
+        <Value
+          value={row.item}
+          place={{ run: run.id, step: loop.id, part: "item", iteration: row.iteration }}
+        />
       </Paper>
       <EditItem run={run} row={row} />
     </Section>

@@ -6,12 +6,13 @@ import type { OutlineNode, Run, StepRecord } from "../../api/types";
 import { useStepInFlight } from "../../execution/live/hooks";
 import type { StepInFlight } from "../../execution/live/messages";
 import { StreamedText } from "../../execution/live/StreamedText";
-import { describeUsage, Failure, StepOutput } from "../../execution/StepResult";
+import { RowEffect } from "../../execution/RowEffect";
+import { describeUsage, StepError, StepOutput } from "../../execution/StepResult";
 import { viewSearch } from "../../execution/view";
 import { KindIcon } from "../../ui/KindIcon";
 import { StatusBadge } from "../../ui/StatusBadge";
 import classes from "./StepCard.module.css";
-import { AskDetails, CallDetails, CardLink, LargeOutput, Quoted } from "./StepDetails";
+import { AskDetails, CallDetails, CardLink, GivenRows, LargeOutput, Quoted } from "./StepDetails";
 
 interface StepCardProps {
   run: Run;
@@ -53,17 +54,42 @@ function Outcome({ node, step, live, ended }: Omit<StepCardProps, "run" | "table
           Reused
         </Badge>
       )}
-      <StatusBadge status={ended && step.status === "waiting" ? "cancelled" : step.status} />
+      {step.fell_back ? (
+        <Badge color="yellow" fz="xs" flex="none">
+          Fallback
+        </Badge>
+      ) : (
+        <StatusBadge status={ended && step.status === "waiting" ? "cancelled" : step.status} />
+      )}
     </>
   );
 }
 
 function Result({ run, node, step }: { run: Run; node: OutlineNode; step: StepRecord }) {
   // A loop has its table, and the output its own section.
-  if (node.kind === "loop" || node.kind === "output" || isChoice(node, step)) return null;
-  if (step.output_url)
-    return <LargeOutput runId={run.id} node={node.id} kind={node.kind} url={step.output_url} />;
-  return step.output !== null && <StepOutput kind={node.kind} output={step.output} />;
+  if ((node.kind === "loop" && !step.fell_back) || node.kind === "output" || isChoice(node, step))
+    return null;
+  const place = { run: run.id, step: node.id, iteration: step.iteration };
+  if (step.rows)
+    return (
+      <>
+        <Text size="sm">
+          <RowEffect title={node.title} rows={step.rows} place={place} />
+        </Text>
+        {step.rows.given > 0 &&
+          (node.parent ? (
+            <StepOutput kind={node.kind} output={step.output} place={place} />
+          ) : (
+            <GivenRows place={place} />
+          ))}
+      </>
+    );
+  if (step.output_url) return <LargeOutput place={place} kind={node.kind} url={step.output_url} />;
+  return (
+    (step.output !== null || step.fell_back) && (
+      <StepOutput kind={node.kind} output={step.output} place={place} />
+    )
+  );
 }
 
 /** A step that has no record yet is followed, so that a model's text streams in. */
@@ -77,7 +103,7 @@ function FollowedCard({ path, ...props }: StepCardProps & { path: number[] }) {
 
 function Card({ run, node, step, live, ended, table }: StepCardProps) {
   const editor = run.can_edit && `/flows/${run.flow}?${new URLSearchParams({ step: node.id })}`;
-  const hasFailed = step?.status === "failed";
+  const hasFailed = step?.status === "failed" || step?.fell_back;
   return (
     <Paper component="article" aria-label={node.title} className={classes.card} withBorder p={10}>
       <Stack gap={8}>
@@ -106,7 +132,7 @@ function Card({ run, node, step, live, ended, table }: StepCardProps) {
           <Outcome node={node} step={step} live={live} ended={ended} />
         </Group>
         {live && <StreamedText step={live} />}
-        {step?.error && <Failure error={step.error} />}
+        {step && <StepError step={step} />}
         {step && <Result run={run} node={node} step={step} />}
         {step?.printed && <Quoted label="Printed" value={step.printed.trimEnd()} />}
         {step && (node.kind === "ask" ? <AskDetails run={run} step={step} /> : <CallDetails step={step} />)}

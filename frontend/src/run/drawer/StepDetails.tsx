@@ -1,14 +1,12 @@
 import { Anchor, Button, List, Paper, Stack, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
 import { Inbox, type LucideIcon } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
-import { listSteps } from "../../api/runs";
 import type { Run, StepRecord } from "../../api/types";
+import type { Place } from "../../api/values";
 import { inboxPath } from "../../asks/inboxView";
 import { describeUsage, Reasoning, StepOutput } from "../../execution/StepResult";
-import { ErrorNotice } from "../../ui/ErrorNotice";
-import { Value } from "../../values/Value";
+import { Stored, Value } from "../../values/Value";
 
 export function CardLink({ to, icon: Icon, children }: { to: string; icon: LucideIcon; children: string }) {
   return (
@@ -90,35 +88,38 @@ export function CallDetails({ step: { settings, attempts, reasoning } }: { step:
   );
 }
 
-interface Props {
-  runId: string;
-  node: string;
-  kind: string;
-  url: string;
-}
-
 /** A top-level step's output that is too large to come with the run. */
-export function LargeOutput({ runId, node, kind, url }: Props) {
+export function LargeOutput({ place, kind, url }: { place: Place; kind: string; url: string }) {
   const [wanted, setWanted] = useState(false);
-  const { data, error, isFetching, refetch } = useQuery({
-    queryKey: ["step", runId, node],
-    queryFn: async () => (await listSteps(runId, { node })).results[0],
-    enabled: wanted,
-    gcTime: 0,
-  });
   return (
-    <Stack gap={6} align="start">
-      {error && <ErrorNotice error={error} onRetry={refetch} />}
-      {data && !data.output_url && <StepOutput kind={kind} output={data.output} />}
-      {data?.output_url && <Text size="sm">The output is over 1 MB, which is too large to show here.</Text>}
-      {!data && (
-        <Button variant="default" size="xs" loading={isFetching} onClick={() => setWanted(true)}>
+    <Stack gap={6}>
+      {wanted ? (
+        <Stored place={place} headers={kind === "http"}>
+          {(output) => <StepOutput kind={kind} output={output} place={place} />}
+        </Stored>
+      ) : (
+        <Button variant="default" size="xs" mr="auto" onClick={() => setWanted(true)}>
           Show its large output
         </Button>
       )}
-      <Anchor size="xs" href={url} download={`${node}.json`} underline="always">
+      <Anchor size="xs" mr="auto" href={url} download={`${place.step}.json`} underline="always">
         Download it as JSON
       </Anchor>
     </Stack>
+  );
+}
+
+/** Folded away, since a row of list steps would otherwise show much the same table again and again. */
+export function GivenRows({ place }: { place: Place }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <Text component="summary" size="xs" c="dimmed">
+        The rows that it gave
+      </Text>
+      {isOpen && (
+        <Stored place={place}>{(rows) => <Value value={rows} place={place} look="result" />}</Stored>
+      )}
+    </details>
   );
 }

@@ -130,3 +130,26 @@ export function FailuresElsewhere({ run, shown }: { run: Run; shown: string | un
     );
   });
 }
+
+/** A fallback looks like any other result in the table and in the downloads. */
+export function Fallbacks({ run }: { run: Run }) {
+  return run.outline.map(({ id, title, parent }) => {
+    const count = run.nodes[id]?.fell_back;
+    if (!count) return null;
+    return (
+      <Text key={id} size="sm">
+        <Anchor
+          component={Link}
+          to={viewSearch(parent ? { loop: parent, search: "fell_back" } : { tab: "output" })}
+          inherit
+          c="var(--mantine-color-yellow-light-color)"
+          underline="always"
+        >
+          {parent
+            ? `${formatPlural(count, "row")} used the fallback of “${title}”`
+            : `The step “${title}” used its fallback`}
+        </Anchor>
+      </Text>
+    );
+  });
+}

@@ -1,0 +1,121 @@
+import MarkdownIt, { type StateInline, type Token } from "markdown-it";
+import { createElement, Fragment, memo, type ReactNode } from "react";
+import classes from "./Markdown.module.css";
+
+/** What Markdown would take for emphasis, though nobody means it so. */
+const NO_EMPHASIS = new RegExp(
+  [
+    // A masked number: ****1234****
+    /\*{4,}/,
+    // Arithmetic: 2*3*4, x**2, (a)*(b)
+    /(?<=[A-Za-z\d])\*+(?=[A-Za-z\d])|(?<=\))\*+(?=\()/,
+    // A pattern of files, or a comment: src/**/*.py, *.*, /* so */
+    /(?<=\/)\*+(?=[./\s]|$)|(?<![^\s/])\*+(?=\/)|\*\.\*/,
+    // A name in a program: __init__
+    /__\w+__/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "y",
+);
+
+function keepMarks(state: StateInline, silent: boolean): boolean {
+  NO_EMPHASIS.lastIndex = state.pos;
+  const marks = NO_EMPHASIS.exec(state.src)?.[0];
+  if (!marks || state.pos + marks.length > state.posMax) return false;
+  if (!silent) state.pending += marks;
+  state.pos += marks.length;
+  return true;
+}
+
+function parser(rules: string[]) {
+  const markdown = new MarkdownIt("zero", { maxNesting: 100 }).enable(rules);
+  markdown.inline.ruler.before("emphasis", "keep_marks", keepMarks);
+  // Every address is parsed, so that `partOf` alone decides what becomes of it.
+  markdown.validateLink = () => true;
+  return markdown;
+}
+
+// HTML is never parsed, and so stays text. Nor are indented code and definitions of links, since any indented line
+// would be the first, and a line such as "[Note]: urgent" would vanish as the second.
+const OUTLINE = ["heading", "table", "emphasis"];
+const BLOCKS = ["list", "blockquote", "fence", "hr"];
+const INLINES = ["newline", "escape", "entity", "backticks", "strikethrough", "link", "image", "autolink"];
+const PARSERS = { outline: parser(OUTLINE), all: parser([...OUTLINE, ...BLOCKS, ...INLINES]) };
+
+const LEADS_OUT = /^(https?:\/\/|mailto:)/i;
+
+/** `token` opened the element that holds those children. Only the attributes named here reach the page. */
+function partOf(token: Token, children: ReactNode[]): ReactNode {
+  const href = String(token.attrGet("href"));
+  if (token.hidden || (token.tag === "a" && !LEADS_OUT.test(href)))
+    return createElement(Fragment, null, children);
+  switch (token.tag) {
+    case "a":
+      return createElement(
+        "a",
+        { href, title: href, target: "_blank", rel: "noopener noreferrer" },
+        children,
+      );
+    case "li":
+      // Markdown would number the list anew.
+      return createElement("li", { value: token.info || undefined }, children);
+    case "th":
+    case "td":
+      return createElement(token.tag, { "data-align": token.attrGet("style") }, children);
+    case "table":
+      return createElement("div", { className: classes.scrolls, tabIndex: 0 }, <table>{children}</table>);
+    default:
+      return createElement(token.tag, null, children);
+  }
+}
+
+function leafOf(token: Token, inCell: boolean): ReactNode {
+  switch (token.type) {
+    case "inline":
+      return nodesOf(token.children ?? [], inCell);
+    case "softbreak":
+    case "hardbreak":
+      return "\n";
+    case "hr":
+      return <hr />;
+    case "fence":
+      return <pre>{token.content}</pre>;
+    case "code_inline":
+      return <code>{token.content}</code>;
+    case "image":
+      return <span className={classes.picture}>[Picture{token.content && `: ${token.content}`}]</span>;
+    default:
+      // A table's cell has no other way to break a line.
+      return inCell ? token.content.replace(/<br ?\/?>/g, "\n") : token.content;
+  }
+}
+
+/** The tokens are flat, with one at the start and one at the end of each element. */
+function nodesOf(tokens: Token[], inCell = false): ReactNode[] {
+  const around: [Token, ReactNode[]][] = [];
+  let nodes: ReactNode[] = [];
+  const add = (node: ReactNode) => nodes.push(<Fragment key={nodes.length}>{node}</Fragment>);
+  for (const token of tokens) {
+    if (token.nesting > 0) {
+      around.push([token, nodes]);
+      nodes = [];
+    } else if (token.nesting < 0) {
+      const [children, [opening, outer]] = [nodes, around.pop() as [Token, ReactNode[]]];
+      nodes = outer;
+      add(partOf(opening, children));
+    } else add(leafOf(token, inCell || /^t[hd]$/.test(around.at(-1)?.[0].tag ?? "")));
+  }
+  return nodes;
+}
+
+interface Props {
+  text: string;
+  /** `outline` takes only headings, tables and emphasis, for a document against which people check values. */
+  marks?: keyof typeof PARSERS;
+}
+
+/** It loads nothing and runs nothing: a picture is its description, and a tag is text. */
+export default memo(function Markdown({ text, marks = "all" }: Props) {
+  return <div className={classes.markdown}>{nodesOf(PARSERS[marks].parse(text, {}))}</div>;
+});

@@ -18,7 +18,17 @@ from runtime.documents.pages import DocumentText
 from runtime.documents.reading import page_digests, text_of
 from runtime.subprocesses import AT_ONCE, ReaderStopped
 from runtime.tables.notes import counted, some
-from runtime.tables.table import MAX_UNPACKED, Document, Reading, State, StoredTable, Table, TableError, check_row_count
+from runtime.tables.table import (
+    MAX_UNPACKED,
+    Document,
+    Reading,
+    State,
+    StoredTable,
+    Table,
+    TableError,
+    check_row_count,
+    with_top,
+)
 
 # Each such file holds a reader for seconds.
 MOST_STOPPED = 5
@@ -47,14 +57,15 @@ def read_documents(files: Sequence[File], reading: Reading) -> StoredTable:
     return Table(rows, named, _notes(documents), how, documents=documents)
 
 
-def with_top(paths: Sequence[str], top: str) -> list[str]:
-    """Each also with the folder that holds all the files, by which it is known once there is a second folder."""
-    return [*paths, *(f"{top}/{path}" for path in paths if top)]
-
-
 def still_left_out(files: Sequence[File], earlier: Sequence[str]) -> list[str]:
     named = set(earlier)
     return [path for path in _distinct_paths(files) if not named.isdisjoint(with_top([path], files[0].top))]
+
+
+def left_out_from_now(files: Sequence[File], chosen: Sequence[str], earlier: Sequence[str]) -> list[str]:
+    """Those that are chosen among the files, and the earlier ones that are missing this time, and may be back."""
+    present = with_top(list(_distinct_paths(files)), files[0].top)
+    return sorted({*with_top(chosen, files[0].top), *set(earlier).difference(present)})
 
 
 def _distinct_paths(files: Sequence[File]) -> Iterator[str]:

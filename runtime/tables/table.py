@@ -110,6 +110,15 @@ class Document:
     pages: int | None = None
     note: str = ""
 
+    @property
+    def known_as(self) -> list[str]:
+        return with_top([self.path], self.file.top)
+
+
+def with_top(paths: Sequence[str], top: str) -> list[str]:
+    """Each also with the folder that holds all the files, by which it is known once there is a second folder."""
+    return [*paths, *(f"{top}/{path}" for path in paths if top)]
+
 
 @dataclass(frozen=True)
 class Table(Generic[Items]):

@@ -113,6 +113,10 @@ def test_a_dropped_folder_is_read_page_by_page_and_so_are_the_scans_that_replace
     )
 
     expect(dialog).to_be_hidden()
+    drag_files(page, {"Fewer.zip": zipped({"b.pdf": pdf("One", "Two")})}, "dragover", "drop")
+    expect(dialog.get_by_role("status").first).to_have_text("2 pages")
+    button(dialog, "Replace").click()
+    expect(dialog).to_be_hidden()
     newer = {"b.pdf": pdf("One", "Two"), "c.pdf": INVOICES[0].scan(), "private.txt": b"x"}
     expect_left_out(page, newer, "private.txt")
     newer = {f"{'April' if name == 'c.pdf' else 'Letters'}/{name}": data for name, data in newer.items()}

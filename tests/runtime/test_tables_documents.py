@@ -14,7 +14,7 @@ from runtime.documents.archives import unpacked
 from runtime.documents.file import DocumentError
 from runtime.loops.identities import Identifier
 from runtime.tables import File, Reading, TableError, like_earlier, read_files, read_list
-from runtime.tables.documents import with_top
+from runtime.tables.table import with_top
 from tests.invoices import Invoice, mixed
 from tests.sample_files import joined, mail, pdf, saved, word, workbook, zipped
 

@@ -52,6 +52,22 @@ def test_previewed_documents_are_attached_without_a_second_upload_and_some_left_
     assert (again["name"], [row.get("folder") for row in again["preview"]]) == ("all.zip", [None, None, "jan"])
 
 
+def test_a_left_out_file_is_remembered_while_it_is_missing_and_forgotten_once_it_is_taken_in(editor, address):
+    def replace(paths, *, takes_all=False):
+        """As the editor does. Gives the paths that are left out."""
+        shown = preview(editor, file=SimpleUploadedFile("a.zip", zipped(dict.fromkeys(paths.split(), b"x")))).json()
+        earlier = set(editor.get(address).json()["attachments"][0]["left_out"])
+        out = [each["path"] for each in shown["documents"] if earlier & set(each["known_as"]) and not takes_all]
+        editor.put(f"{address}attachments/rows/", {"upload": shown["upload"], "leave_out": out}, format="multipart")
+        return out
+
+    first = {"file": SimpleUploadedFile("a.zip", zipped({"may/a": b"x", "may/pay": b"x"})), "leave_out": ["pay"]}
+    editor.put(f"{address}attachments/rows/", first, format="multipart")
+    assert replace("may/a may/b") == []
+    assert replace("may/pay june/pay") == ["may/pay"]
+    assert replace("may/a may/pay", takes_all=True) == replace("may/a may/pay") == []
+
+
 def test_only_the_person_who_uploaded_documents_can_use_their_ticket(editor, django_user_model):
     ticket = preview(editor, file=archive()).json()["upload"]
     assert "no longer kept" in preview(editor, upload=ticket.replace("values/", "values/1")).json()["error"]

@@ -6,7 +6,7 @@ export type ReadingOptions = Schemas["ReadingOptions"];
 export type FilePreview = Schemas["FilePreview"];
 export type ListedDocument = Schemas["ListedDocument"];
 /** What a preview and an attachment both say of a file. */
-export type FileSummary = Omit<Schemas["Attachment"], "input" | "options" | "key">;
+export type FileSummary = Omit<Schemas["Attachment"], "input" | "options" | "left_out" | "key">;
 
 /** Files as the user confirmed them: enough to attach them, and to build a flow on their columns. */
 export type ChosenFiles = { files: File[]; options: ReadingOptions; preview: FilePreview };

@@ -1539,10 +1539,10 @@ export interface components {
             /** @description The first rows, with long texts shortened */
             preview: unknown[];
             notes: string[];
-            /** @description One that holds all the documents, and is no part of their paths */
-            top_folder: string;
             input: string;
             options: components["schemas"]["ReadingOptions"];
+            /** @description The documents that were left out of it, or of an earlier one and are not in this */
+            left_out: string[];
             /** @description Names the file, as it is read, in a save of the draft */
             key: string;
             /** @description The flow's, now */
@@ -1558,10 +1558,10 @@ export interface components {
             /** @description The first rows, with long texts shortened */
             preview: unknown[];
             notes: string[];
-            /** @description One that holds all the documents, and is no part of their paths */
-            top_folder: string;
             input: string;
             options: components["schemas"]["ReadingOptions"];
+            /** @description The documents that were left out of it, or of an earlier one and are not in this */
+            left_out: string[];
             /** @description Names the file, as it is read, in a save of the draft */
             key: string;
         };
@@ -2004,8 +2004,6 @@ export interface components {
             /** @description The first rows, with long texts shortened */
             preview: unknown[];
             notes: string[];
-            /** @description One that holds all the documents, and is no part of their paths */
-            top_folder: string;
             documents: components["schemas"]["ListedDocument"][];
             /** @description Of uploaded documents: good for an hour in their place */
             upload?: string;
@@ -2288,6 +2286,8 @@ export interface components {
         ListedDocument: {
             /** @description What `leave_out` knows it by */
             path: string;
+            /** @description If one of these is in an attachment's `left_out`, this is the file that was left out */
+            known_as: string[];
             file: {
                 [key: string]: unknown;
             };

@@ -17,8 +17,8 @@ from graph.shapes import Shape
 from graph.text import shortened
 from graph.values import quote
 from runtime.tables import Reading, StoredTable, read_files
-from runtime.tables.documents import with_top
-from runtime.tables.table import DOCUMENT_FORMATS
+from runtime.tables.documents import left_out_from_now
+from runtime.tables.table import DOCUMENT_FORMATS, with_top
 from studio.fields import dump_json, storable
 from studio.flows.attachments.uploads import Upload, store_files
 from studio.flows.models import Attachment, Flow
@@ -89,10 +89,12 @@ def read_for(flow: Flow, input_name: str, upload: Upload, options: dict[str, Any
     with upload.unpacked() as files:
         table = read_files(files, Reading(**options))
         stored = store_files(flow.workspace_id, files)
+    earlier = flow.attachments.filter(input=storable(input_name)).values_list("left_out", flat=True).first()
     details = {
         **summary_of(upload.name, table),
         "files": stored,
         "options": options,
+        "left_out": left_out_from_now(files, options.get("leave_out", ()), earlier or ()) if table.documents else [],
         "value": save_dataset(flow.workspace_id, table.rows).name,
         "cell_types": save_cell_types(flow.workspace_id, table),
     }
@@ -149,11 +151,12 @@ def _check_input_name(name: str) -> None:
 def attached_inputs(flow: Flow, wanted: Collection[str]) -> tuple[dict[str, Any], dict[str, InputFile]]:
     """The rows for those inputs that have a file, and where they came from."""
     found = [each for each in flow.attachments.all() if each.input in wanted]
-    sources = {
-        each.input: input_file(each.name, each.cell_types, each.notation, Reading(**each.options), each.top_folder)
-        for each in found
-    }
-    return {each.input: each.dataset for each in found}, sources
+    return {each.input: each.dataset for each in found}, {each.input: _source_of(each) for each in found}
+
+
+def _source_of(file: Attachment) -> InputFile:
+    chosen = Reading(file.options.get("format"), leave_out=file.left_out)
+    return input_file(file.name, file.cell_types, file.notation, chosen, top_folder="")
 
 
 def attached_shapes(flow: Flow) -> dict[str, Shape]:

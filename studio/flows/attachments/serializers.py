@@ -138,11 +138,11 @@ class FileSummarySerializer(serializers.Serializer[Any]):
     columns = texts()
     preview = serializers.ListField(help_text="The first rows, with long texts shortened")
     notes = texts()
-    top_folder = serializers.CharField(help_text="One that holds all the documents, and is no part of their paths")
 
 
 class ListedDocumentSerializer(serializers.Serializer[Any]):
     path = serializers.CharField(help_text="What `leave_out` knows it by")
+    known_as = texts(help_text="If one of these is in an attachment's `left_out`, this is the file that was left out")
     file = serializers.DictField(source="value")
     state = serializers.ChoiceField(get_args(State))
     items = serializers.IntegerField()
@@ -161,6 +161,7 @@ class FilePreviewSerializer(FileSummarySerializer):
 class AttachmentSerializer(FileSummarySerializer):
     input = serializers.CharField()
     options = ReadingOptionsSerializer()
+    left_out = texts(help_text="The documents that were left out of it, or of an earlier one and are not in this")
     key = serializers.CharField(help_text="Names the file, as it is read, in a save of the draft")
 
 

@@ -22,6 +22,7 @@ class Attachment(models.Model):
     name = Label()
     files = JsonText(default=list, help_text="Each file's name, and its name in the storage, where it is as it came")
     options = JsonText(default=dict, help_text="What the user chose about how to read it")
+    left_out = JsonText(default=list, help_text="The paths of documents that stay out of those that replace these")
     value = models.TextField(help_text="The blob of its rows, a dataset")
     cell_types = models.TextField(blank=True, help_text="For a workbook, its cells' types as JSON, in the storage")
     rows = models.PositiveIntegerField()
@@ -58,10 +59,6 @@ class Attachment(models.Model):
     @cached_property
     def dataset(self) -> BlobDataset:
         return open_dataset(self.value)
-
-    @property
-    def top_folder(self) -> str:
-        return "".join(self.files[0][3:]) if self.files else ""
 
     @property
     def key(self) -> str:

@@ -27,7 +27,6 @@ OPTIONS = {"application/json": forms.ReadingOptionsSerializer}
 
 def previewed(name: str, table: StoredTable, **more: Any) -> Response:
     choices = {"lists": table.lists, "undos": table.undos, "examples": table.examples, "documents": table.documents}
-    more["top_folder"] = table.documents[0].file.top if table.documents else ""
     return Response(forms.FilePreviewSerializer(summary_of(name, table) | choices | more).data)
 
 

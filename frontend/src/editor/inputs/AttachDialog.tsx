@@ -1,7 +1,7 @@
 import { Alert, NativeSelect } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { type FileSummary, holdsDocuments, type ReadingOptions } from "../../api/files";
+import { type FilePreview, holdsDocuments, type ReadingOptions } from "../../api/files";
 import type { Attachment } from "../../api/types";
 import { FilesDialog } from "../../files/FilesDialog";
 import { useEditor, useEditorState } from "../state/editor";
@@ -25,12 +25,10 @@ function canStandFor(earlier: Attachment | undefined, columns: string[] | undefi
   return earlier.columns.length ? !lostColumns(earlier, columns).length : !columns.length;
 }
 
-/** A path lacks the folder that holds all the files, so it gains that folder once there is a second, and the reverse. */
-function optionsFor(newer: FileSummary, { options, top_folder }: Attachment): ReadingOptions {
-  const paths = options.leave_out?.flatMap((path) => (top_folder ? [path, `${top_folder}/${path}`] : path));
-  const top = `${newer.top_folder}/`;
-  const inside = paths?.flatMap((path) => (path.startsWith(top) ? [path, path.slice(top.length)] : path));
-  return { ...options, leave_out: inside };
+function optionsFor({ documents }: FilePreview, earlier: Attachment): ReadingOptions {
+  const leftOut = new Set(earlier.left_out);
+  const same = documents.filter(({ known_as }) => known_as.some((path) => leftOut.has(path)));
+  return { ...earlier.options, leave_out: same.map(({ path }) => path) };
 }
 
 function LostColumns({ earlier, columns }: { earlier: Attachment; columns: string[] }) {
@@ -53,7 +51,7 @@ export default function AttachDialog({ files, input, onClose }: Props) {
   const attachments = useEditorState((state) => state.attachments);
   const attachedTo = (name: string) => attachments.find((each) => each.input === name);
   const [picked, setTarget] = useState(input ?? lists.find((name) => !attachedTo(name)));
-  const [read, setRead] = useState<FileSummary>();
+  const [read, setRead] = useState<FilePreview>();
   const columns = read?.columns;
   const target = picked ?? lists.find((name) => canStandFor(attachedTo(name), columns)) ?? NEW_INPUT;
   const earlier = attachedTo(target);

@@ -37,6 +37,7 @@ class _Parts:
     notes: list[str] = field(default_factory=list)
     decoration: list[File] = field(default_factory=list)
     """The pictures among `found` that are no scans, whatever their shape, as they are shown small or in a header."""
+    has_lost_document: bool = False
 
     def add(self, file: File, encoding: str | None = None, depth: int = 0) -> "_Parts":
         if not file.size:
@@ -80,6 +81,7 @@ class _Parts:
         self.decoration += decoration
         if has_lost_a_document(text):
             self.unread.append("A file that is embedded in it cannot be read. Save the whole as PDF.")
+            self.has_lost_document = True
 
     def _add_email(self, file: File, depth: int) -> None:
         from runtime.documents.emails import email_parts
@@ -103,11 +105,13 @@ class _Parts:
         except DocumentError as error:
             self.found.append(f"Attachment {quote(file.name)}, which cannot be read.")
             self.unread.append(f"Its attachment {quote(file.name)} cannot be read. {error}")
+            self.has_lost_document |= file.kind in ("pdf", "word", "email", "zip") or bool(advice_for(file))
         else:
             self.found += [f"Attachment {quote(file.name)}:", *inner.found]
             self.unread += inner.unread
             self.notes += inner.notes
             self.decoration += inner.decoration
+            self.has_lost_document |= inner.has_lost_document
 
     def pages(self) -> Iterator[tuple[Page, File | None, int]]:
         """Each page, and for a picture the file that it is in and its number there. Adjacent texts are one page."""
@@ -169,7 +173,14 @@ def text_of(file: File, encoding: str | None) -> DocumentText:
     if has_pictures and not text.strip():
         return DocumentText([""], scanned=[1])
     pictured = [1] * (has_pictures and not holds_scan)
-    return DocumentText([text], pictured=pictured, unread=parts.unread, notes=parts.notes, holds_scan=holds_scan)
+    return DocumentText(
+        [text],
+        pictured=pictured,
+        unread=parts.unread,
+        notes=parts.notes,
+        holds_scan=holds_scan,
+        has_lost_document=parts.has_lost_document,
+    )
 
 
 def _is_photo_of_a_page(picture: File, parts: _Parts) -> bool:

@@ -10,7 +10,8 @@ LONGEST_SIDE = 1600
 PICTURE_TYPE = "image/jpeg"
 
 _NOT_IN_TEXT = ", whose words are not in its text."
-_SCANNED_PART = re.compile(rf"\[((?:Page|It holds)[\w, ]{{1,100}}{re.escape(_NOT_IN_TEXT)})")
+LOST_DOCUMENT = f"It holds another document{_NOT_IN_TEXT}"
+_MISSING_PART = re.compile(rf"\[((?:Page|It holds)[\w, ]{{1,100}}{re.escape(_NOT_IN_TEXT)})")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class DocumentText:
     """It has a text, and each of its `scanned` pages is blank, has only a logo, or has been through OCR."""
     holds_scan: bool = False
     """It is no PDF, and a scan or a photo of a page is attached to it or pasted into it."""
+    has_lost_document: bool = False
+    """One of the `unread` files is a document, and not a mere calendar entry or the like."""
 
     @property
     def text(self) -> str:
@@ -61,6 +64,8 @@ class DocumentText:
     def missing(self) -> str:
         """Sentences on what it holds that its text lacks."""
         sentences = [*self.unread, *["The words in its pictures are not in its text."] * bool(self.pictured)]
+        if self.has_lost_document:
+            sentences.insert(0, LOST_DOCUMENT)
         if self.holds_scan:
             sentences.insert(0, f"It holds a scan or a photo{_NOT_IN_TEXT}")
         if self.scanned and not self.scans_add_nothing:
@@ -76,10 +81,10 @@ class DocumentText:
         return f"{text}\n\n[{self.missing}]" if text and self.missing else text
 
 
-def scanned_part_named_in(text: str) -> str | None:
-    """The sentence by which `marked_text` says that a part is a scan, if the text holds such a line.
+def missing_part_named_in(text: str) -> str | None:
+    """The sentence by which `marked_text` says that a part is a scan or a lost document, if it is in the text.
 
     The line on other pictures does not count, since a banner or a watermark gives it too.
     """
-    found = _SCANNED_PART.search(text) if _NOT_IN_TEXT in text else None
+    found = _MISSING_PART.search(text) if _NOT_IN_TEXT in text else None
     return found[1] if found else None

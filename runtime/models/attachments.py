@@ -17,6 +17,7 @@ from runtime.documents.pages import LONGEST_SIDE, PicturePage, TextPage
 from runtime.documents.reading import pages_of, picture_of, text_of
 from runtime.errors import StepError
 from runtime.files import Files, from_reader
+from runtime.models.missing_parts import ALLOWING
 from runtime.models.tokens import picture_tokens
 
 # Anthropic takes 100 pictures and 32 MB in a request, and 50 pages just fit a context of 128,000 tokens.
@@ -132,7 +133,7 @@ async def _check_nothing_is_lost(file: File) -> None:
     """The part that cannot be read may be the very invoice."""
     may_hold_files = await asyncio.to_thread(lambda: file.kind) in ("email", "word")
     if may_hold_files and (unread := (await from_reader(file, text_of(file))).unread):
-        advice = "To go on without that, put its text in the prompt, and attach nothing."
+        advice = f"To go on without that, give it the text in place of the file, and {ALLOWING}."
         message = f"The model would not see all of {quote(file.name)}. {unread[0]} {advice}"
         raise StepError(message, cause="a part of a file cannot be read", retry=False)
 

@@ -15,9 +15,9 @@ from runtime.errors import Halt, StepError
 from runtime.models.asking import ask
 from runtime.models.attachments import NO_ATTACHMENTS, attached, check_none_is_only_named, files_in, key_of
 from runtime.models.loading import load_prices, load_schema
+from runtime.models.missing_parts import check_no_part_is_missed
 from runtime.models.prices import has_price
 from runtime.models.request import Request
-from runtime.models.scanned_parts import check_no_scan_is_missed
 from runtime.services import Services
 from runtime.step import Step
 from runtime.usage import Caps
@@ -149,7 +149,7 @@ class Llm(Step):
             files = files_in(self.attachments)
         except StepError:
             files = []
-        check_no_scan_is_missed(attempt, [self.prompt, self.instructions or "", self.expected_output or ""], files)
+        check_no_part_is_missed(attempt, [self.prompt, self.instructions or "", self.expected_output or ""], files)
         return await super().request(attempt)
 
     def obstacle(self, services: Services, caps: Caps) -> str | None:

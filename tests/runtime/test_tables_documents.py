@@ -79,7 +79,8 @@ def test_a_mail_gives_its_headers_its_richest_body_and_its_attachments():
     assert row["text"] == (
         "From: Zoë <billing@example.com>\nSubject: Your invoice\n\nGrüße\n\n| Part |\n| --- |\n| Hinge |\n\n"
         'Attachment "a.pdf":\n\nInside\n\nAttachment "b.pdf", which cannot be read.\n\n'
-        '[Its attachment "b.pdf" cannot be read. It is protected by a password. Save a copy without one.]'
+        "[It holds another document, whose words are not in its text. "
+        'Its attachment "b.pdf" cannot be read. It is protected by a password. Save a copy without one.]'
     )
     assert "password" in row["problem"]
 

@@ -63,6 +63,7 @@ async def test_a_part_that_is_a_scan_fails_its_row_and_a_logo_or_a_blank_page_do
         ("recognised.pdf", joined(joined(sheet("Signed"), stamp=unseen), COVER)),
         ("logo.docx", word("Dear Ann", logo)),
         ("logo.eml", mail("Dear Ann", {"image001.png": logo})),
+        ("outlook.eml", mail("Dear Ann", {"winmail.dat": b"\0\1\2\0" * 9})),
     ]
     partly = [
         ("scan.pdf", PARTLY),
@@ -72,12 +73,14 @@ async def test_a_part_that_is_a_scan_fails_its_row_and_a_logo_or_a_blank_page_do
         ("pasted.docx", word("See below", INVOICE.png())),
         ("scan.eml", mail("Attached", {"a.pdf": INVOICE.scan()})),
         ("photo.eml", mail("Attached", {"a.jpg": INVOICE.photo()})),
+        ("fax.eml", mail("Attached", {"a.tif": b"II*\0"})),
+        ("locked.eml", mail("Attached", {"a.pdf": pdf("Total", password="secret")})),
     ]
     items = [await item_of(*file) for file in ordinary + partly]
     outcome = await run_with(models_at(model), each(llm("ask", "{{ item.text }}"), on_error="continue"), items)
     done = [item["name"] for item, entry in zip(items, outcome.output, strict=True) if entry]
     assert done == [name for name, _ in ordinary] and len(model.requests) == len(ordinary)
-    assert [item["name"] for item in items if "problem" not in item] == done[:-2]
+    assert [item["name"] for item in items if "problem" not in item] == done[:-3]
 
 
 @pytest.mark.parametrize(

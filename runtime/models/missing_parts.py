@@ -1,4 +1,4 @@
-"""Keeps a model from answering about a partly scanned document from its text alone."""
+"""Keeps a model from answering from a text that lacks a part of its document, such as a scanned page."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,24 +7,23 @@ from graph.files import FILE_KEY, is_file
 from graph.names import viewpoints
 from graph.templates import Reference
 from runtime.context import Attempt
-from runtime.documents.pages import scanned_part_named_in
+from runtime.documents.pages import LOST_DOCUMENT, missing_part_named_in
 from runtime.errors import StepError
+
+ALLOWING = 'add {{ item.problem | default("") }} to the prompt'
 
 _PROMPTS = ("prompt", "instructions", "expected_output")
 
 
-def check_no_scan_is_missed(attempt: Attempt, prompts: Sequence[str], attached: list[dict[str, Any]]) -> None:
+def check_no_part_is_missed(attempt: Attempt, prompts: Sequence[str], attached: list[dict[str, Any]]) -> None:
     """`prompts` are filled in. They show a text that came by way of other steps, but not one that was cut short."""
     hashes = {file[FILE_KEY] for file in attached}
     texts = [each["text"] for each in _documents_read(attempt) if each["file"][FILE_KEY] not in hashes]
-    gap = next(filter(None, map(scanned_part_named_in, [*texts, *([] if attached else prompts)])), None)
+    gap = next(filter(None, map(missing_part_named_in, [*texts, *([] if attached else prompts)])), None)
     if gap and not _allows_for_gaps(attempt):
-        raise StepError(
-            f"The model would see only a part of the document. {gap} Choose its file under Attachments. "
-            'If its text is enough, say so by adding {{ item.problem | default("") }} to the prompt.',
-            cause="a part of the document is a scan",
-            retry=False,
-        )
+        advice = 'Its "problem" says why.' if gap == LOST_DOCUMENT else "Choose its file under Attachments."
+        message = f"The model would see only a part of the document. {gap} {advice} If its text is enough, {ALLOWING}."
+        raise StepError(message, cause="a part of the document is not in its text", retry=False)
 
 
 def _documents_read(attempt: Attempt) -> Iterator[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """How many iterations a loop has. Runs, previews and the editor all take the figure from here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from graph.names import viewpoints
@@ -41,7 +41,13 @@ class KnownLength:
     """None if an expression gives the limit or the batch size."""
 
 
-def known_lengths(plan: Plan, attached: Mapping[str, Shape]) -> dict[str, KnownLength]:
+StepLength = Callable[[PlanNode], int | None]
+"""The length of the list that a step other than a loop gives, if that is known."""
+
+
+def known_lengths(
+    plan: Plan, attached: Mapping[str, Shape], given_by: StepLength = lambda node: None
+) -> dict[str, KnownLength]:
     """The loops whose length is known before a run, by id. `attached` holds the shapes of the attached files."""
     lists = {name: len(each.default) for name, each in plan.inputs.items() if isinstance(each.default, list)}
     lists |= {
@@ -50,7 +56,7 @@ def known_lengths(plan: Plan, attached: Mapping[str, Shape]) -> dict[str, KnownL
     known: dict[str, KnownLength] = {}
     # In this order, a loop comes after those whose results it can read.
     for loop in plan.nodes.values():
-        if loop.is_loop and (items := _known_items(plan, loop, lists, known)) is not None:
+        if loop.is_loop and (items := _known_items(plan, loop, lists, known, given_by)) is not None:
             is_count = loop.config.get("mode") == "count"
             limit, size = loop.config.get("limit"), None if is_count else loop.config.get("batch_size")
             is_plain = all(number is None or _is_count(number) for number in (limit, size))
@@ -58,7 +64,9 @@ def known_lengths(plan: Plan, attached: Mapping[str, Shape]) -> dict[str, KnownL
     return known
 
 
-def _known_items(plan: Plan, loop: PlanNode, lists: Mapping[str, int], known: Mapping[str, KnownLength]) -> int | None:
+def _known_items(
+    plan: Plan, loop: PlanNode, lists: Mapping[str, int], known: Mapping[str, KnownLength], given_by: StepLength
+) -> int | None:
     if loop.config.get("mode") == "count":
         return loop.config["count"] if _is_count(loop.config.get("count")) else None
     if isinstance(loop.config.get("items"), list):
@@ -71,6 +79,8 @@ def _known_items(plan: Plan, loop: PlanNode, lists: Mapping[str, int], known: Ma
         if name in view.level.loop_names:
             return None
         for earlier in view.level.among(view.upstream):
+            if earlier.id == name and not earlier.body:
+                return given_by(earlier)
             if earlier.id == name:
                 return known[name].iterations if name in known and not earlier.until else None
             if name in earlier.variables:

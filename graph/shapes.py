@@ -11,7 +11,7 @@ from graph.datasets import LISTS
 from graph.embedded_json import find_json
 from graph.files import FILE_KEY
 from graph.inputs import TYPES, InputType
-from graph.kinds import SECRETS
+from graph.kinds import SECRETS, Local
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
 from graph.rows import RowLayout
@@ -108,6 +108,8 @@ class NameInScope:
     """Of a list of rows."""
     files: str | None
     """The expression that gives its file or its files, if it is one or a list of files or of documents."""
+    row: Shape | None
+    """Of a list."""
 
 
 class Shapes:
@@ -121,20 +123,20 @@ class Shapes:
             for name, each in plan.inputs.items()
         }
         self.elements: dict[PlanNode, Shape] = {}
-        self._outputs: dict[PlanNode, Shape] = {}
+        self.outputs: dict[PlanNode, Shape] = {}
         self._work_out(plan.top)
 
     def _work_out(self, level: Level) -> None:
         for node in level.nodes:
             if node.body:
-                row = self._row(node, "items")
+                row = self.row(node, "items")
                 self.elements[node] = Shape("list", element=row) if node.config.get("batch_size") else row
                 self._work_out(node.body)
-                self._outputs[node] = _loop_output(node, node.body, self._outputs.__getitem__, self.elements[node])
+                self.outputs[node] = _loop_output(node, node.body, self.outputs.__getitem__, self.elements[node])
             elif node.is_a(ListSettings):
-                self._outputs[node] = Shape("list", element=self._row_given_by(node))
+                self.outputs[node] = Shape("list", element=self._row_given_by(node))
             else:
-                self._outputs[node] = output_shape(node)
+                self.outputs[node] = output_shape(node)
 
     def names(
         self,
@@ -142,13 +144,9 @@ class Shapes:
         *,
         inside: bool = False,
         secrets: Iterable[str] = (),
-        setting: str | None = None,
-        local: Shape | None = None,
     ) -> list[NameInScope]:
-        """Nearest first, each followed by its fields. `local` is the latest shape of the `setting`'s own name."""
+        """Nearest first, each followed by its fields."""
         roots: dict[str, tuple[Origin, Shape]] = {}
-        if node.kind and (own := node.kind.locals().get(setting or "")):
-            roots[own.name] = "item", (self._row(node, own.of) if own.of else Shape()).seen_as(local or Shape())
         for name, origin, shape in self._roots(node, inside):
             if name not in roots:
                 roots[name] = origin, shape.seen_as(self._seen(name))
@@ -164,6 +162,11 @@ class Shapes:
             names += fields
         return names
 
+    def own_names(self, node: PlanNode, local: Local, seen: Shape) -> list[NameInScope]:
+        """The name that only one setting can read, followed by its fields. `seen` is the shape of its latest value."""
+        shape = (self.row(node, local.of) if local.of else Shape()).seen_as(seen)
+        return list(islice(_expand(local.name, local.name, "item", shape), MOST_NAMES))
+
     def root_names(self, node: PlanNode) -> set[str]:
         return {name for name, _, _ in self._roots(node, False)}
 
@@ -176,7 +179,7 @@ class Shapes:
                 yield from ((name, "loop", Shape("number")) for name in (LOOP_INDEX, LOOP_TOTAL))
             for source in reversed(view.level.among(view.upstream)):
                 if source.reachable and not source.is_a(StartSettings):
-                    output = self._outputs[source]
+                    output = self.outputs[source]
                     yield source.id, "step", output
                     for name in sorted(source.variables - {LOOP_OUTPUTS, LOOP_ERRORS}):
                         yield name, "variable", output if name == source.policies.output_variable else Shape()
@@ -185,7 +188,7 @@ class Shapes:
         yield from ((name, "input", shape) for name, shape in self.inputs.items())
         yield from loop_results
 
-    def _row(self, node: PlanNode, setting: str) -> Shape:
+    def row(self, node: PlanNode, setting: str) -> Shape:
         """An entry of the list that the setting holds."""
         source = node.templates.get(setting)
         if source and source.constant:
@@ -205,9 +208,9 @@ class Shapes:
         assert node.kind
         step = node.settings
         if not isinstance(step, ListSettings) or step.keeps_rows:
-            return self._row(node, "items")
+            return self.row(node, "items")
         lists = (key for key, filling in node.kind.fillings().items() if filling == "passed")
-        return Shape.of_value(step.example({key: self._row(node, key).as_example() for key in lists}))
+        return Shape.of_value(step.example({key: self.row(node, key).as_example() for key in lists}))
 
 
 def output_shape(node: PlanNode) -> Shape:
@@ -241,7 +244,7 @@ def _expand(expression: str, label: str, origin: Origin, shape: Shape, depth: in
     columns = tuple(islice(shape.element.fields, MOST_NAMES)) if shape.element else ()
     is_file, files = FILE_KEY in shape.fields, _files_of(expression, shape)
     sample = shape.fields.get("name", shape).sample if is_file else shape.sample
-    yield NameInScope(expression, label, shape.type, origin, shape.length, sample, columns, files)
+    yield NameInScope(expression, label, shape.type, origin, shape.length, sample, columns, files, shape.element)
     for key, inner in shape.fields.items() if depth < DEEPEST_FIELD and not is_file else ():
         access = f".{key}" if key.isidentifier() else f"[{json.dumps(key, ensure_ascii=False)}]"
         inner_label = key if origin == "item" and not depth else f"{label}.{key}"

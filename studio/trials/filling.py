@@ -10,6 +10,7 @@ from graph.choices import OpenField, open_fields
 from graph.files import is_file
 from graph.kinds import COMPILERS, Filling
 from graph.plan import PlanNode
+from graph.structural import ListSettings
 from graph.templates import FillError, TemplateError, compile_text, compile_value
 from graph.templates.bounds import write
 from graph.templates.syntax import split
@@ -42,8 +43,11 @@ class FilledSetting:
 
 
 def filled_settings(node: PlanNode, lookup: Lookup) -> list[FilledSetting]:
-    """Those that hold an expression. A loop's are left to its items, which show what it goes through."""
-    fillings = node.kind.fillings() if node.kind and not node.body else {}
+    """Those that hold an expression. A loop's are left to its items, and a list step's to its effect."""
+    if not node.kind or node.body or node.is_a(ListSettings):
+        return []
+    # A setting's own name has a value only while the step runs.
+    fillings = {name: filling for name, filling in node.kind.fillings().items() if name not in node.kind.locals()}
     filled = (each for name, filling in fillings.items() for each in _setting(name, node, filling, lookup))
     return list(islice(filled, MOST_SETTINGS))
 
@@ -53,7 +57,7 @@ def _setting(name: str, node: PlanNode, filling: Filling, lookup: Lookup) -> Ite
     if filling == "choices":
         return (FilledSetting(name, field.name, [_choices(field, lookup)]) for field in open_fields(written))
     return (
-        FilledSetting(name, key, _parts(text, filling, lookup)) for key, text in _texts(written, "") if "{{" in text
+        FilledSetting(name, key, _parts(text, filling, lookup)) for key, text in texts_in(written, "") if "{{" in text
     )
 
 
@@ -69,12 +73,12 @@ def _choices(field: OpenField, lookup: Lookup) -> Part:
     return _cut("filled", f"One of {len(choices):,}: {', '.join(choices)}")
 
 
-def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:
+def texts_in(value: Any, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, str):
         yield key, value
     elif isinstance(value, dict | list):
         for inner, entry in value.items() if isinstance(value, dict) else enumerate(value, 1):
-            yield from _texts(entry, f"{key}.{inner}" if key else str(inner))
+            yield from texts_in(entry, f"{key}.{inner}" if key else str(inner))
 
 
 def _parts(text: str, filling: Filling, lookup: Lookup) -> list[Part]:

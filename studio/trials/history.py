@@ -67,7 +67,10 @@ class History:
     def notation(self) -> Notation:
         """That of the draft's next run."""
         attached = self.flow.attachments.values_list("input", "notation")
-        return Notation.shared_by(Notation.from_json(each) for name, each in attached if name in self.plan.inputs)
+        written = [each for name, each in attached if name in self.plan.inputs]
+        # A sheet that the latest run fetched will be fetched again.
+        written += [run.fetched_notation for run in self.runs[:1] if run.fetched_notation]
+        return Notation.shared_by(map(Notation.from_json, written))
 
     @cached_property
     def last_full(self) -> Run | None:

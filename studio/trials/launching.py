@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from graph.plan import Plan, PlanNode
+from graph.structural import ListSettings
 from graph.validator import draft_plan
 from graph.values import quote
 from runtime.catalogue import catalogue
@@ -13,7 +14,8 @@ from studio.execution.starting.repeats import just_started, refuse_if_going
 from studio.execution.starting.retrying import has_the_attached_files
 from studio.execution.starting.run_requests import RunRequest, request_for
 from studio.flows.models import Flow
-from studio.trials.history import edited_items, last_full_run, trial_caps
+from studio.trials.history import History, edited_items, last_full_run, trial_caps
+from studio.trials.sample import Sample
 from studio.trials.staleness import Edits, providers
 
 TRIAL_ITEMS = 3
@@ -22,7 +24,7 @@ TRIAL_ITEMS = 3
 def trial_request(flow: Flow, inputs: dict[str, Any], caps: Caps, target: Target | None) -> tuple[RunRequest, Plan]:
     """It reuses the last full run, and every trial since, and is refused while that run is making the same calls."""
     request, plan = request_for(flow.draft, inputs, flow, target=target)
-    items = max(TRIAL_ITEMS, target.item[0] + 1) if target and _feeding_loop(plan, target) else TRIAL_ITEMS
+    items = max(TRIAL_ITEMS, _items_before(flow, plan, target)) if target else TRIAL_ITEMS
     full = last_full_run(flow)
     request = replace(request, trial=items, caps=caps.over(trial_caps(flow, full)))
     if (
@@ -64,6 +66,19 @@ def detour(request: RunRequest, plan: Plan) -> str | None:
         f"This item comes from the results of {quote(loop.title)}, which must first go through {request.trial:,} "
         "items. Their recorded results are reused, and any others are paid for."
     )
+
+
+def _items_before(flow: Flow, plan: Plan, target: Target) -> int:
+    """How many items an earlier loop must go through, for the chosen item to be the one that the preview shows."""
+    if not (feeding := _feeding_loop(plan, target)):
+        return 0
+    *_, outermost = plan.loops_around(plan.nodes[target.node])
+    between = (each for each in providers(plan, outermost) if feeding in providers(plan, each))
+    if not any(each.is_a(ListSettings) for each in between):
+        return target.item[0] + 1
+    # Any of the results may be part of the item, or decide its place.
+    trace = Sample(History(flow, plan), (), {}).trace(feeding)
+    return trace.run.loops.get(feeding.id, {}).get("total", 0) if trace else 0
 
 
 def _feeding_loop(plan: Plan, target: Target) -> PlanNode | None:

@@ -9,6 +9,7 @@ from typing import Any
 from graph.datasets import LISTS
 from graph.files import files_in
 from graph.plan import PlanNode
+from graph.structural import ListSettings
 from graph.templates import FillError
 from graph.values import as_text, describe
 from graph.wiring import element_name
@@ -22,13 +23,14 @@ from studio.reports.presenting import show_step, show_top_step
 from studio.runs.models import MOVING
 from studio.runs.packing import unpack_step
 from studio.secrets.models import secret_names
+from studio.trials.effects import shown
 from studio.trials.filling import filled_settings
 from studio.trials.history import Trace
 from studio.trials.known import NotKnown
 from studio.trials.launching import TRIAL_ITEMS
 from studio.trials.prompt_size import prompt_size
 from studio.trials.sample import Sample
-from studio.trials.staleness import Edits, providers
+from studio.trials.staleness import providers
 
 LARGEST_OUTPUT = 50_000
 LONGEST_PREVIEW = 200
@@ -41,22 +43,33 @@ NOTHING: dict[str, Any] = {
     "is_coming": False,
     "tried": [],
     "files": [],
+    "effect": None,
+    "first_items": None,
 }
 
 
-def preview(sample: Sample, node: PlanNode, edits: Edits) -> dict[str, Any]:
+def preview(sample: Sample, node: PlanNode) -> dict[str, Any]:
     trace, loops = sample.trace(node), list(sample.plan.loops_around(node))[::-1]
-    first_items = min(TRIAL_ITEMS, sample.turn(loops[0]).total or 0) if loops and sample.history.last_trial else 0
+    tried = min(TRIAL_ITEMS, sample.turn(loops[0]).total or 0) if loops and sample.history.last_trial else 0
     size = prompt_size(sample.history.flow.workspace, node, sample.scope(node)) if node.kind is Llm else None
     return {
         "loops": [_loop(sample, loop) for loop in loops],
         "settings": [asdict(setting) for setting in filled_settings(node, _scope(sample, node))],
         "size": size and asdict(size),
-        "result": trace and _result(sample, node, trace, edits),
+        "result": trace and _result(sample, node, trace),
         "is_coming": _is_coming(sample, node),
-        "tried": [_item_preview(Sample(sample.history, (index,), sample.given), node) for index in range(first_items)],
+        "tried": [_item_preview(sample.at((index,)), node) for index in range(tried)],
         "files": list(islice(_files(sample, node), MOST_FILES)),
+        "effect": shown(sample.effect(node)) if isinstance(node.settings, ListSettings) else None,
+        "first_items": _first_items(sample, node),
     }
+
+
+def _first_items(sample: Sample, node: PlanNode) -> dict[str, Any] | None:
+    """The earlier loop, if what the node reads or its item comes from a trial of only that loop's first items."""
+    readers = (node, *sample.plan.loops_around(node))
+    found = sample.cut_short(each for reader in readers for each in providers(sample.plan, reader))
+    return found and {"loop": found[0].title, "items": found[1]}
 
 
 def _loop(sample: Sample, loop: PlanNode) -> dict[str, Any]:
@@ -85,8 +98,8 @@ def _scope(sample: Sample, node: PlanNode) -> Lookup:
     return with_secrets(sample.scope(node), {name: Secret(name, "").stand_in for name in names})
 
 
-def _result(sample: Sample, node: PlanNode, trace: Trace, edits: Edits) -> dict[str, Any]:
-    run, packed = trace.run, trace.steps.get(node.id)
+def _result(sample: Sample, node: PlanNode, trace: Trace) -> dict[str, Any]:
+    run, packed, edits = trace.run, trace.steps.get(node.id), sample.edits
     source = {"run": run.pk, "number": run.number, "is_trial": run.trial is not None}
     if packed is None:
         return {**source, "step": None, "error": trace.error, "is_cut": False, "stale": None}
@@ -146,4 +159,6 @@ def _item_preview(sample: Sample, node: PlanNode) -> dict[str, Any]:
         step = unpack_step(packed)
         values = step.output.values() if isinstance(step.output, dict) else [step.output]
         state, text = step.status, step.error or " · ".join(as_text(value)[:LONGEST_PREVIEW] for value in values)
+        if step.fell_back:
+            state, text = "partial", f"Used its fallback: {text}"
     return {"index": sample.item[0], "state": state, "text": text[:LONGEST_PREVIEW]}

@@ -25,6 +25,8 @@ class Projection:
     seconds: float
     has_calls: bool
     waits_for_people: bool
+    uncounted: list[str]
+    """The titles of the later loops in which the trial had no item to go by, as when a filter dropped all three."""
 
 
 def project(trial: Run, sample: Sample) -> Projection | None:
@@ -49,7 +51,10 @@ def project(trial: Run, sample: Sample) -> Projection | None:
     if not tried or not tried[0]:
         return None
     asks = any(node.is_a(Ask) and node.reachable for node in plan.nodes.values())
-    return Projection(totals[loops[0]], tried[0], usage.cost, usage.total_tokens, seconds, bool(efforts), asks)
+    uncounted = [loop.title for loop, count in zip(loops, tried, strict=True) if not count]
+    return Projection(
+        totals[loops[0]], tried[0], usage.cost, usage.total_tokens, seconds, bool(efforts), asks, uncounted
+    )
 
 
 def _totals(trial: Run, sample: Sample, loops: list[PlanNode]) -> dict[PlanNode, int]:

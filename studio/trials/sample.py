@@ -1,30 +1,29 @@
 """What is known of the values around one item, from the inputs and the latest results. Nothing is run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NoReturn
 
-from graph.large_values import plain
 from graph.lengths import LoopLength
 from graph.names import Viewpoint, viewpoints
 from graph.plan import PlanNode
-from graph.structural import LOOP_INDEX, LOOP_TOTAL, StartSettings
+from graph.structural import LOOP_INDEX, LOOP_TOTAL, ListSettings, StartSettings
 from graph.templates import FillError
 from graph.values import MISSING
 from graph.wiring import element_name
 from runtime.errors import StepError
-from runtime.filling import as_list
 from runtime.frames import Frame, Lookup
 from runtime.records import ItemPath, StepRecord
+from studio.execution.starting.retrying import has_the_attached_files
 from studio.runs.models import PassRow, Run
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
+from studio.trials.effects import Effect, effect_of
 from studio.trials.history import History, Trace, edited_items
-from studio.trials.known import AttachedList, NotKnown, stored_value
-
-UNTRIED = "not known until it is tried"
+from studio.trials.known import UNTRIED, AttachedList, NotKnown, list_in, rows_of, stored_value
+from studio.trials.staleness import Edits, providers
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,30 @@ class Sample:
         """`item` is cut or filled up with zeros to suit each node, and held within the lists that are known."""
         self.history, self.plan, self.item, self.given = history, history.plan, item, given
         self.turn, self.trace = cache(self._turn), cache(self._trace)
-        self._input, self._output = cache(self._read_input), cache(self._read_output)
+        self._input, self.output = cache(self._read_input), cache(self._read_output)
+        self.edits = Edits(self.plan)
+        self._effects: dict[tuple[PlanNode, ItemPath], Effect] = {}
+
+    def at(self, item: ItemPath) -> "Sample":
+        """For another item. What a list step gives is worked out only once for both."""
+        other = Sample(self.history, item, self.given)
+        other.edits, other._effects = self.edits, self._effects
+        return other
+
+    def effect(self, node: PlanNode) -> Effect:
+        """Of a list step."""
+        if (place := (node, self.path_of(node))) not in self._effects:
+            self._effects[place] = effect_of(node, self.scope(node))
+        return self._effects[place]
+
+    def cut_short(self, nodes: Iterable[PlanNode]) -> tuple[PlanNode, int] | None:
+        """One of these that is a loop whose latest results are only a trial's first items, and how many those are."""
+        for loop in (node for node in nodes if node.body and not node.parent):
+            run = trace.run if (trace := self.trace(loop)) else None
+            counts = run.loops.get(loop.id) if run else None
+            if run and counts and run.trial == counts["total"] < counts["source_total"]:
+                return loop, counts["total"]
+        return None
 
     def path_of(self, node: PlanNode) -> ItemPath:
         return self.turn(self.plan.nodes[node.parent]).path if node.parent else ()
@@ -75,7 +97,7 @@ class Sample:
         frame = Frame(view.level, inherited, outer, loop_variables)
         for source in view.level.among(view.upstream):
             if source.id == name:
-                frame.records[source.position] = StepRecord(name, "succeeded", partial(self._output, source))
+                frame.records[source.position] = StepRecord(name, "succeeded", partial(self.output, source))
             if name in source.variables and not self._was_skipped(source):
                 frame.write(source, {name: partial(self._written, source, name)})
         return frame
@@ -108,9 +130,29 @@ class Sample:
     def _read_output(self, node: PlanNode) -> Any:
         if node.is_a(StartSettings):
             return None
+        if not node.is_a(ListSettings) or self._was_skipped(node):
+            return self._recorded_output(node)
+        try:
+            return self.effect(node).output()
+        except NotKnown as unknown:
+            if self._still_holds(node):
+                with suppress(NotKnown):
+                    return self._recorded_output(node)
+            raise unknown
+
+    def _still_holds(self, node: PlanNode) -> bool:
+        """Whether the node's latest result came from the files and the steps as they are now."""
+        trace = self.trace(node)
+        if not trace or not has_the_attached_files(trace.run, self.plan):
+            return False
+        return not any(self.edits.since(trace.run, each) for each in (node, *providers(self.plan, node)))
+
+    def _recorded_output(self, node: PlanNode) -> Any:
         trace = self.trace(node)
         step = trace.steps.get(node.id) if trace else None
         if not trace or not step or step.get("status", "succeeded") not in ("succeeded", "skipped"):
+            raise NotKnown(UNTRIED)
+        if self.edits.changed_columns(trace.run, node):
             raise NotKnown(UNTRIED)
         return step["output"] if node.parent else stored_value(trace.run, step["output"])
 
@@ -121,9 +163,9 @@ class Sample:
     def _written(self, node: PlanNode, name: str) -> Any:
         trace = self.trace(node)
         if name == node.policies.output_variable:
-            return self._output(node)
+            return self.output(node)
         if not node.body:
-            written = self._output(node)
+            written = self.output(node)
             if isinstance(written, dict) and name in written:
                 return written[name]
         elif trace and not node.parent and name in trace.run.variables:
@@ -154,19 +196,25 @@ class Sample:
         if not element_name(loop):
             count = self._number(loop, "count")
             return _turn_among(None if count is None else LoopLength(count, limit).iterations, outer, wanted)
-        items = self._items(loop)
-        length = LoopLength(len(items), limit, self._number(loop, "batch_size"))
-        turn = _turn_among(length.iterations, outer, wanted)
+        items = list_in(loop, "items", self.scope(loop))
+        length = LoopLength(items.total or len(items.rows), limit, self._number(loop, "batch_size"))
+        turn = _turn_among(None if items.total is None else length.iterations, outer, wanted)
         span = length.span(turn.path[-1])
-        elements = items.rows(span.start, span.stop) if isinstance(items, AttachedList) else items[span]
+        # Rows that were not looked at may belong before these, or in the last batch.
+        if not items.is_whole and not (items.is_start and span.stop < len(items.rows)):
+            return turn
+        elements = rows_of(items.rows, span.start, span.stop)
         return Turn(turn.path, turn.total, elements if length.batch_size else elements[0]) if elements else turn
 
     def _turn_as_run(self, loop: PlanNode, outer: ItemPath, wanted: int) -> Turn:
         """For a list that is too large to read, from what a run has stored of it."""
+        makers = list(providers(self.plan, loop))
         for run in self.history.runs:
             passes = PassRow.objects.filter(run=run, loop=loop.id, path=path_key(outer))
             whole = passes.values_list("whole", flat=True).first()
             if whole is not None and self._had_these_items(run, loop):
+                if any(self._has_another_list(run, maker) for maker in makers):
+                    break
                 turn = _turn_among(whole, outer, wanted)
                 if (element := _item_in(run, loop, turn.path)) is not None:
                     return Turn(turn.path, turn.total, element)
@@ -174,14 +222,8 @@ class Sample:
                     return turn
         return _turn_among(None, outer, wanted)
 
-    def _items(self, loop: PlanNode) -> Sequence[Any]:
-        source, lookup = loop.templates.get("items"), self.scope(loop)
-        if source is None:
-            raise NotKnown(UNTRIED)
-        whole = lookup(str(source.path[0])) if source.path and len(source.path) == 1 else None
-        if isinstance(whole, AttachedList):
-            return whole
-        return as_list(plain(source.fill(lookup)))
+    def _has_another_list(self, run: Run, node: PlanNode) -> bool:
+        return self.edits.since(run, node) if node.is_a(ListSettings) else self.edits.changed_columns(run, node)
 
     def _number(self, loop: PlanNode, setting: str) -> int | None:
         template = loop.templates.get(setting)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from graph.differences import StepChange, step_changes
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
+from graph.shapes import output_shape
 from graph.structural import StartSettings
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
@@ -17,6 +18,7 @@ class Edits:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
+        self._plans: dict[int, Plan] = {}
         self._by_version: dict[int, dict[str, StepChange]] = {}
 
     def since(self, run: Run, node: PlanNode) -> bool:
@@ -24,12 +26,22 @@ class Edits:
         step = self._changes(run).get(node.id)
         return step is not None and step.change == "changed"
 
+    def changed_columns(self, run: Run, node: PlanNode) -> bool:
+        """Whether the node is a loop whose results would now have other keys than they had in that run."""
+        earlier = self._plan_of(run).nodes.get(node.id) if node.body else None
+        return earlier is not None and output_shape(earlier) != output_shape(node)
+
     def any_since(self, run: Run) -> bool:
         return bool(self._changes(run))
 
+    def _plan_of(self, run: Run) -> Plan:
+        if run.version_id not in self._plans:
+            self._plans[run.version_id] = draft_plan(run.version.document, catalogue())[0]
+        return self._plans[run.version_id]
+
     def _changes(self, run: Run) -> dict[str, StepChange]:
         if run.version_id not in self._by_version:
-            changes = step_changes(draft_plan(run.version.document, catalogue())[0], self._plan)
+            changes = step_changes(self._plan_of(run), self._plan)
             # Start only declares the inputs. Whether their values have changed is checked apart from this.
             self._by_version[run.version_id] = {
                 each.node.id: each for each in changes if each.affects_results and not each.node.is_a(StartSettings)

@@ -2017,6 +2017,11 @@ export interface components {
             key: string;
             parts: components["schemas"]["Part"][];
         };
+        FirstItems: {
+            /** @description Its title */
+            loop: string;
+            items: number;
+        };
         Flow: {
             /** Format: uuid */
             id: string;
@@ -2193,13 +2198,14 @@ export interface components {
             /**
              * @description * `coming` - coming
              *     * `succeeded` - succeeded
+             *     * `partial` - partial
              *     * `failed` - failed
              *     * `skipped` - skipped
              *     * `waiting` - waiting
              *     * `not_run` - not_run
              * @enum {string}
              */
-            state: "coming" | "succeeded" | "failed" | "skipped" | "waiting" | "not_run";
+            state: "coming" | "succeeded" | "partial" | "failed" | "skipped" | "waiting" | "not_run";
             /** @description The start of its output or error */
             text: string;
         };
@@ -2282,6 +2288,36 @@ export interface components {
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Link: {
             token: string;
+        };
+        ListCounts: {
+            /** @description The length of the step's list, if that is known */
+            total: number | null;
+            /** @description How many of those rows the preview looked at */
+            read: number;
+            given: number;
+            set_aside: number;
+            /**
+             * @description Why those were set aside
+             *
+             *     * `dropped` - dropped
+             *     * `duplicate` - duplicate
+             *     * `unmatched` - unmatched
+             *     * `blank` - blank
+             *     * `empty` - empty
+             * @enum {string}
+             */
+            reason: "dropped" | "duplicate" | "unmatched" | "blank" | "empty";
+            /** @description The first rows that it gives */
+            first: components["schemas"]["ShownRows"];
+            /** @description The first rows that it sets aside */
+            listed: components["schemas"]["ShownRows"];
+        };
+        ListEffect: {
+            counts: components["schemas"]["ListCounts"] | null;
+            /** @description Why the step would fail */
+            error: string | null;
+            /** @description Why its list is not known */
+            unknown: string | null;
         };
         ListedDocument: {
             /** @description What `leave_out` knows it by */
@@ -2371,6 +2407,8 @@ export interface components {
             sample: string | null;
             /** @description Of a list of rows */
             columns?: string[];
+            /** @description Of a list: its columns, and the fields in them */
+            paths?: components["schemas"]["RowColumn"][];
             /** @description What gives the files that it holds */
             files?: string | null;
         };
@@ -2903,6 +2941,8 @@ export interface components {
             seconds: number;
             has_calls: boolean;
             waits_for_people: boolean;
+            /** @description Later loops that had no item to go by */
+            uncounted: string[];
             /** @description A step was edited after the trial */
             is_stale: boolean;
             /** @description A file was attached, replaced or removed after the trial */
@@ -3093,6 +3133,24 @@ export interface components {
             reason: "dropped" | "duplicate" | "unmatched" | "blank" | "empty";
             /** @description Inside a loop, the first few. At the top level, null if there are many */
             listed: components["schemas"]["SetAside"][] | null;
+        };
+        RowColumn: {
+            /** @description A column, or a dotted path into one. Empty if the rows are plain values */
+            path: string;
+            /** @description The path of the object that holds it, if any does */
+            within: string | null;
+            /**
+             * @description * `text` - text
+             *     * `number` - number
+             *     * `boolean` - boolean
+             *     * `list` - list
+             *     * `object` - object
+             *     * `any` - any
+             * @enum {string}
+             */
+            type: "text" | "number" | "boolean" | "list" | "object" | "any";
+            length: number | null;
+            sample: string | null;
         };
         Run: {
             /**
@@ -3422,6 +3480,14 @@ export interface components {
         };
         Scope: {
             names: components["schemas"]["Name"][];
+            /** @description By setting, the names that only it reads */
+            own: {
+                [key: string]: components["schemas"]["Name"][];
+            };
+            /** @description Of the rows that a list step is given */
+            columns: components["schemas"]["RowColumn"][];
+            /** @description The node's output with every field empty, for a fallback */
+            blank: unknown;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         ScopeQuestion: {
@@ -3465,6 +3531,13 @@ export interface components {
             before?: unknown;
             /** @description Left out if it is not set */
             after?: unknown;
+        };
+        ShownRows: {
+            columns: string[];
+            /** @description Of the rows in their list, from 1 */
+            numbers: number[];
+            /** @description Shortened */
+            cells: string[][];
         };
         Since: {
             /** @description From the run's version to the draft */
@@ -3621,6 +3694,10 @@ export interface components {
             tried: components["schemas"]["ItemPreview"][];
             /** @description The item's, and those that the step reads */
             files: unknown[];
+            /** @description Of a list step whose settings are complete */
+            effect: components["schemas"]["ListEffect"] | null;
+            /** @description Set if what the step reads comes from a trial of an earlier loop's first items */
+            first_items: components["schemas"]["FirstItems"] | null;
         };
         StepRecord: {
             error: string | null;

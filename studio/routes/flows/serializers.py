@@ -14,6 +14,7 @@ from studio.flows.attachments.attaching import attached_columns, attached_shapes
 from studio.flows.attachments.serializers import AttachmentSerializer
 from studio.flows.models import Flow
 from studio.reports.serializers.runs import RunSummarySerializer
+from studio.trials.lengths import ListLengths
 from studio.workspaces.access import may
 
 
@@ -51,7 +52,7 @@ class FlowSerializer(FlowBasics):
         # Every autosave comes through here, so the draft is compiled once for both fields.
         attached = attached_shapes(flow)
         plan, self._problems = checked_draft(flow.draft, catalogue(), attached, attached_columns(flow))
-        self._lengths = known_lengths(plan, attached) if plan else {}
+        self._lengths = known_lengths(plan, attached, ListLengths(flow, plan)) if plan else {}
         return super().to_representation(flow)
 
     @extend_schema_field(ProblemSerializer(many=True))

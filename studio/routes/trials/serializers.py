@@ -5,6 +5,7 @@ from rest_framework import serializers
 from graph.inputs import InputType
 from graph.shapes import Origin
 from graph.structural import MAX_ITERATIONS, MAX_LOOP_DEPTH
+from runtime.records import Reason
 from studio.api.fields import revision_field
 from studio.api.requests import Form
 from studio.execution.starting.sending import ChangeSerializer
@@ -53,6 +54,14 @@ class ScopeQuestionSerializer(PreviewQuestionSerializer):
 # Answers.
 
 
+class RowColumnSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField(help_text="A column, or a dotted path into one. Empty if the rows are plain values")
+    within = serializers.CharField(allow_null=True, help_text="The path of the object that holds it, if any does")
+    type = serializers.ChoiceField(get_args(InputType))
+    length = serializers.IntegerField(allow_null=True)
+    sample = serializers.CharField(allow_null=True)
+
+
 class NameSerializer(serializers.Serializer[Any]):
     expression = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
@@ -61,11 +70,15 @@ class NameSerializer(serializers.Serializer[Any]):
     length = serializers.IntegerField(allow_null=True, help_text="Of a list, or of the JSON list that a text holds")
     sample = serializers.CharField(allow_null=True)
     columns = serializers.ListField(child=serializers.CharField(), required=False, help_text="Of a list of rows")
+    paths = RowColumnSerializer(many=True, required=False, help_text="Of a list: its columns, and the fields in them")
     files = serializers.CharField(allow_null=True, required=False, help_text="What gives the files that it holds")
 
 
 class ScopeSerializer(serializers.Serializer[Any]):
     names = NameSerializer(many=True)
+    own = serializers.DictField(child=NameSerializer(many=True), help_text="By setting, the names that only it reads")
+    columns = RowColumnSerializer(many=True, help_text="Of the rows that a list step is given")
+    blank = serializers.JSONField(allow_null=True, help_text="The node's output with every field empty, for a fallback")
 
 
 class TurnSerializer(serializers.Serializer[Any]):
@@ -100,7 +113,7 @@ class StepResultSerializer(serializers.Serializer[Any]):
 
 class ItemPreviewSerializer(serializers.Serializer[Any]):
     index = serializers.IntegerField()
-    state = serializers.ChoiceField(["coming", "succeeded", "failed", "skipped", "waiting", "not_run"])
+    state = serializers.ChoiceField(["coming", "succeeded", "partial", "failed", "skipped", "waiting", "not_run"])
     text = serializers.CharField(help_text="The start of its output or error")
 
 
@@ -115,6 +128,33 @@ class PromptSizeSerializer(serializers.Serializer[Any]):
     fault = serializers.CharField(allow_null=True, help_text="Why the item would fail before its call")
 
 
+class ShownRowsSerializer(serializers.Serializer[Any]):
+    columns = serializers.ListField(child=serializers.CharField())
+    numbers = serializers.ListField(child=serializers.IntegerField(), help_text="Of the rows in their list, from 1")
+    cells = serializers.ListField(child=serializers.ListField(child=serializers.CharField()), help_text="Shortened")
+
+
+class ListCountsSerializer(serializers.Serializer[Any]):
+    total = serializers.IntegerField(allow_null=True, help_text="The length of the step's list, if that is known")
+    read = serializers.IntegerField(help_text="How many of those rows the preview looked at")
+    given = serializers.IntegerField()
+    set_aside = serializers.IntegerField()
+    reason = serializers.ChoiceField(get_args(Reason), help_text="Why those were set aside")
+    first = ShownRowsSerializer(help_text="The first rows that it gives")
+    listed = ShownRowsSerializer(help_text="The first rows that it sets aside")
+
+
+class ListEffectSerializer(serializers.Serializer[Any]):
+    counts = ListCountsSerializer(allow_null=True)
+    error = serializers.CharField(allow_null=True, help_text="Why the step would fail")
+    unknown = serializers.CharField(allow_null=True, help_text="Why its list is not known")
+
+
+class FirstItemsSerializer(serializers.Serializer[Any]):
+    loop = serializers.CharField(help_text="Its title")
+    items = serializers.IntegerField()
+
+
 class StepPreviewSerializer(serializers.Serializer[Any]):
     loops = TurnSerializer(many=True, help_text="Outermost first")
     settings = FilledSettingSerializer(many=True)
@@ -123,6 +163,10 @@ class StepPreviewSerializer(serializers.Serializer[Any]):
     is_coming = serializers.BooleanField(help_text="A run is going that will give a newer result")
     tried = ItemPreviewSerializer(many=True, help_text="The first items, if they were tried since the last full run")
     files = serializers.ListField(child=serializers.JSONField(), help_text="The item's, and those that the step reads")
+    effect = ListEffectSerializer(allow_null=True, help_text="Of a list step whose settings are complete")
+    first_items = FirstItemsSerializer(
+        allow_null=True, help_text="Set if what the step reads comes from a trial of an earlier loop's first items"
+    )
 
 
 class ProjectionSerializer(serializers.Serializer[Any]):
@@ -133,6 +177,7 @@ class ProjectionSerializer(serializers.Serializer[Any]):
     seconds = serializers.FloatField()
     has_calls = serializers.BooleanField()
     waits_for_people = serializers.BooleanField()
+    uncounted = serializers.ListField(child=serializers.CharField(), help_text="Later loops that had no item to go by")
     is_stale = serializers.BooleanField(help_text="A step was edited after the trial")
     other_files = serializers.BooleanField(help_text="A file was attached, replaced or removed after the trial")
 

@@ -26,7 +26,7 @@ from studio.trials.launching import detour, full_request, trial_request
 from studio.trials.preview import NOTHING, preview
 from studio.trials.projection import project
 from studio.trials.sample import Sample
-from studio.trials.scope import names_in_scope
+from studio.trials.scope import Scope, scope_of
 from studio.trials.staleness import Edits, stale_nodes
 from studio.workspaces.access import fetch
 
@@ -93,8 +93,8 @@ class ScopeView(APIView):
         form = checked(forms.ScopeQuestionSerializer, request.data)
         sample, node = sample_for(flow, form)
         with using_notation(sample.history.notation):
-            names = names_in_scope(sample, node, inside=form.get("inside", False)) if node else []
-        return Response(forms.ScopeSerializer({"names": names}).data)
+            scope = scope_of(sample, node, inside=form.get("inside", False)) if node else Scope()
+        return Response(forms.ScopeSerializer(scope).data)
 
 
 class StepPreviewView(APIView):
@@ -107,4 +107,4 @@ class StepPreviewView(APIView):
         form = checked(forms.PreviewQuestionSerializer, request.data)
         sample, node = sample_for(flow, form)
         with using_notation(sample.history.notation):
-            return Response(preview(sample, node, Edits(sample.plan)) if node else NOTHING)
+            return Response(preview(sample, node) if node else NOTHING)

@@ -31,7 +31,7 @@ def test_a_dropped_sheet_gives_first_results_in_three_clicks_and_a_prompt(server
 
     made, canvas = opened_flow(page, server), Canvas(page)
     assert (made["name"], [file["rows"] for file in made["attachments"]]) == ("support.tickets", [4])
-    wanted = {"concurrency": 8, "on_error": "continue", "collect": "name", "max_iterations": 1_000_000}
+    wanted = {"concurrency": 8, "on_error": "continue", "collect": "row", "max_iterations": 1_000_000}
     assert node(made["document"], "each_row")["config"].items() >= wanted.items()
     canvas.expect_wires("start>each_row", "each_row.body>answer", "answer>each_row", "each_row.after>output")
     expect(canvas.field("Prompt")).to_be_focused()

@@ -2,6 +2,8 @@ import { at, client, unwrap } from "./client";
 import type { DryRun, Run, Schemas } from "./types";
 
 export type StepPreview = Schemas["StepPreview"];
+export type Scope = Schemas["Scope"];
+export type RowColumn = Schemas["RowColumn"];
 export type Trials = Schemas["Trials"];
 export type TrialWarning = Schemas["TrialWarning"];
 

@@ -13,7 +13,7 @@ function describeChange({ read, given, reason }: Account): string {
   return `${read === given ? "" : `${formatCount(read)} → `}${formatPlural(given, "row")}`;
 }
 
-function describeSetAside({ set_aside, reason }: Account): string {
+export function describeSetAside({ set_aside, reason }: Pick<Account, "set_aside" | "reason">): string {
   const count = formatCount(set_aside);
   return {
     dropped: `${count} dropped`,

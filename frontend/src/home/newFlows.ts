@@ -31,9 +31,12 @@ export function flowForFile({
   name,
   reading,
   documents,
-}: Pick<FilePreview, "name" | "reading" | "documents">) {
+  columns,
+}: Pick<FilePreview, "name" | "reading" | "documents" | "columns">) {
   const noun = reading.format === "pages" ? "page" : holdsDocuments(reading) ? "document" : "row";
-  const [input, loop, step] = [`${noun}s`, `each_${noun}`, "answer"];
+  // In the loop's rows, a step's id would take the place of a column of that name.
+  const step = columns.includes("answer") ? "model_answer" : "answer";
+  const [input, loop] = [`${noun}s`, `each_${noun}`];
   const document = {
     format: 1,
     name: [...name.replace(/(?<=.)\.\w+$/, "")].slice(0, LONGEST_NAME).join(""),
@@ -47,7 +50,7 @@ export function flowForFile({
           items: `{{ ${input} }}`,
           concurrency: 8,
           on_error: "continue",
-          collect: "name",
+          collect: "row",
           max_iterations: NO_PRACTICAL_LIMIT,
         },
       },

@@ -1,13 +1,39 @@
-import { asObject, isObject, writeJson } from "../../api/json";
+import { asObject, asText, isObject, type Json, textsIn, writeJson } from "../../api/json";
 import type { Attachment, Kind } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
 import { soleExpression } from "../document/expressions";
 import { inputsOf } from "../document/inputs";
-import type { FlowDocument, FlowNode } from "../document/model";
+import { type FlowDocument, type FlowNode, isListStep } from "../document/model";
 
 /** The first comment, or else how `main` is called. */
 function codeSummary(source: string): string {
   return (/^[ \t]*# *(.+)/m.exec(source) ?? /\bdef +(main\([^)]*\))/.exec(source))?.[1] ?? source;
+}
+
+/** An expression on a row, with its columns by their bare names and without the filters that the builder adds. */
+function onRow(setting: Json | undefined): string {
+  const bare = (text: string) =>
+    (soleExpression(text) ?? text)
+      .replace(/^(.+) != null and (?=\1)/, "")
+      .replace(/(?<![\w.])item(?:\.|\["((?:\\.|[^"\\])*)"\])/g, "$1")
+      .replace(/ \| (?:lower|float)\b/g, "")
+      .replace(/ (?:!= null|not in \[null, \[\], \{\}\])$/, " is not empty")
+      .replace(/ (?:== null|in \[null, \[\], \{\}\])$/, " is empty");
+  return textsIn([setting].flat()).map(bare).join(", ");
+}
+
+/** Empty while the step lacks what it needs. */
+function listSummary({ kind, config = {} }: FlowNode): string {
+  const [by, field] = [onRow(config.by), asText(config.field)];
+  if (kind === "filter") return onRow(config.if);
+  if (kind === "dedupe") return `by ${by || "the whole row"}`;
+  if (kind === "lookup") return by && `${by} in ${soleExpression(config.table) ?? "a list"}`;
+  if (kind === "flatten") return `a row for each ${field ? `of ${field}` : "inner entry"}`;
+  if (kind === "split")
+    return typeof config.size === "number"
+      ? `${field || "each text"}, by ${formatCount(config.size)} characters`
+      : field;
+  return by && `by ${by}${config.descending === true ? ", descending" : ""}`;
 }
 
 /** The line under a card's title. */
@@ -27,6 +53,7 @@ export function cardSummary(
     });
     return described.join(", ") || "No inputs";
   }
+  if (isListStep(node)) return listSummary(node);
   const fields = Object.keys(asObject(asObject(node.config?.schema).properties));
   if (fields.length) return `→ ${fields.join(", ")}`;
   if (kind.summary === null) return kind.description;

@@ -16,6 +16,8 @@ export type Field = {
   isAdvanced: boolean;
   /** Whether it may hold expressions. */
   isTemplate: boolean;
+  /** A name that only this setting can read. With `of`, it is a row of the list in that setting. */
+  local?: { name: string; of?: string };
   /** The settings that must have these values for the field to apply. */
   when: JsonObject;
   /** For code: what it can import, and the Python that it cannot use. */
@@ -44,6 +46,7 @@ function readFields({ properties, required }: JsonObject): Field[] {
     const property = { ...variant, ...asObject(declared) };
     const labels = asObject(property["x-labels"]);
     const choices = textsIn(property.enum).map((value) => ({ value, label: textOf(labels[value]) ?? value }));
+    const local = asObject(property["x-local"]);
     const isTexts = property.type === "array" && asObject(property.items).type === "string";
     const byType = isTexts ? "texts" : (textOf(property.type) ?? "value");
     return {
@@ -58,11 +61,17 @@ function readFields({ properties, required }: JsonObject): Field[] {
       isRequired: textsIn(required).includes(name),
       isAdvanced: property["x-advanced"] === true,
       isTemplate: "x-fill" in property,
+      local: typeof local.name === "string" ? { name: local.name, of: textOf(local.of) } : undefined,
       when: asObject(property["x-when"]),
       modules: textsIn(property["x-modules"]),
       lacking: textsIn(property["x-lacking"]),
     };
   });
+}
+
+/** Whether the setting is filled in for each row of a list. */
+export function isOnRows({ local }: Field): boolean {
+  return local?.of !== undefined;
 }
 
 export function applies(field: Field, fields: Field[], values: JsonObject): boolean {

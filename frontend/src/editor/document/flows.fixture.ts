@@ -10,6 +10,9 @@ function kind(name: string, title: string, rules: Partial<KindRules> = {}): [str
 }
 
 const TEMPLATE = { "x-fill": "text" };
+const onRowsOf = (of: string) => ({ ...TEMPLATE, "x-local": { name: "item", of } });
+const listKind = (name: string, properties: object) =>
+  kind(name, name, { settings: { properties: { items: TEMPLATE, ...properties } } });
 
 export const kinds = Object.assign(
   new Map([
@@ -21,9 +24,13 @@ export const kinds = Object.assign(
     kind("branch", "Branch", { ports: ["true", "false"] }),
     kind("switch", "Switch", { ports: ["default"], ports_from: "cases", initial: { cases: ["a", "b"] } }),
     kind("template", "Text"),
+    listKind("filter", { if: onRowsOf("items") }),
+    ...["sort", "dedupe", "group"].map((name) => listKind(name, { by: onRowsOf("items") })),
+    listKind("lookup", { by: onRowsOf("items"), table: TEMPLATE, table_by: onRowsOf("table") }),
+    ...["flatten", "split"].map((name) => listKind(name, { field: {} })),
     kind("output", "Output", { top_level_only: true }),
   ]),
-  { policies: { properties: { guardrail: TEMPLATE, output_file: TEMPLATE } } },
+  { policies: { properties: { guardrail: TEMPLATE, output_file: TEMPLATE, fallback: TEMPLATE } } },
 );
 
 export const onlyStart: FlowDocument = {

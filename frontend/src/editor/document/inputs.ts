@@ -10,6 +10,10 @@ export function inputsOf(flow: FlowDocument): Record<string, JsonObject> {
   return Object.fromEntries(declared.map(([name, input]) => [name, asObject(input)]));
 }
 
+export function listInputsOf(flow: FlowDocument): string[] {
+  return Object.entries(inputsOf(flow)).flatMap(([name, { type }]) => (type === "list" ? [name] : []));
+}
+
 export function setInputs(flow: FlowDocument, inputs: JsonObject): FlowDocument {
   const start = startOf(flow);
   return start

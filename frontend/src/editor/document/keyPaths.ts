@@ -6,10 +6,15 @@ import { isName, TOKENS } from "./expressions";
 export const ENTRY = null;
 
 /** Where in a value lies an object that the step `owner` made: `[ENTRY, "model"]` in a loop's results, say. */
-export type KeyPath = { owner: string; path: (string | typeof ENTRY)[] };
+export type KeyPath = {
+  owner: string;
+  path: (string | typeof ENTRY)[];
+  /** Its keys have been put beside the columns of the row that held it. */
+  isFlattened?: boolean;
+};
 
 /** The key to read in place of this one, if another. The object is that of one of the owners. */
-export type KeyRenamer = (owners: string[], key: string) => string | undefined;
+export type KeyRenamer = (owners: string[], key: string, isFlattened: boolean) => string | undefined;
 
 type Token = { text: string; from: number };
 type Argument = { keyword?: string; value: KeyPath[]; only?: Token; endsWith: string };
@@ -38,12 +43,12 @@ export function isSameKey(one: string, other: string): boolean {
 }
 
 export function under(step: string | typeof ENTRY, value: KeyPath[]): KeyPath[] {
-  return value.map(({ owner, path }) => ({ owner, path: [step, ...path] }));
+  return value.map((object) => ({ ...object, path: [step, ...object.path] }));
 }
 
 function below(value: KeyPath[], leads: (step: string | typeof ENTRY) => boolean): KeyPath[] {
-  return value.flatMap(({ owner, path: [step, ...path] }) =>
-    step !== undefined && leads(step) ? { owner, path } : [],
+  return value.flatMap(({ path: [step, ...path], ...object }) =>
+    step !== undefined && leads(step) ? { ...object, path } : [],
   );
 }
 
@@ -63,6 +68,17 @@ function quoted(text: string): string {
   return `"${text.replace(/["\\]/g, "\\$&")}"`;
 }
 
+/** As `followKeys`, for a setting that names a column of these rows, or with dots a field inside one. */
+export function followColumn(
+  column: string,
+  row: KeyPath[],
+  rename: KeyRenamer,
+): { text: string; value: KeyPath[] } {
+  if (!column) return { text: column, value: row };
+  const { text, value } = followKeys(`_[${quoted(column)}]`, () => row, rename);
+  return { text: unquoted({ text: text.slice(2, -1), from: 0 }), value };
+}
+
 /** The expression with its keys renamed, and the key paths in its value. `lookup` gives those in a name's value. */
 export function followKeys(
   source: string,
@@ -77,8 +93,15 @@ export function followKeys(
   const skip = (text: string) => peek() === text && next();
 
   function read(value: KeyPath[], key: string, write: (key: string) => void): KeyPath[] {
-    const owners = value.filter(({ path }) => !path.length).map(({ owner }) => owner);
-    const renamed = owners.length ? rename(owners, key) : undefined;
+    const objects = value.filter(({ path }) => !path.length);
+    const owners = objects.map(({ owner }) => owner);
+    const renamed = owners.length
+      ? rename(
+          owners,
+          key,
+          objects.some((each) => each.isFlattened),
+        )
+      : undefined;
     if (renamed !== undefined && renamed !== key) write(renamed);
     return below(value, (step) => (step === ENTRY ? /^\d+$/.test(key) : isSameKey(step, key)));
   }

@@ -1,13 +1,23 @@
-import { isObject, type Json } from "../../api/json";
+import { asText, isObject, type Json } from "../../api/json";
 import { backEdgesOf, incoming, isEntry, isForward } from "./edges";
 import { mapExpressions, soleExpression } from "./expressions";
-import { ENTRY, entriesIn, followKeys, isSameKey, type KeyPath, type KeyRenamer, under } from "./keyPaths";
+import {
+  ENTRY,
+  entriesIn,
+  followColumn,
+  followKeys,
+  isSameKey,
+  type KeyPath,
+  type KeyRenamer,
+  under,
+} from "./keyPaths";
 import {
   type FlowDocument,
   type FlowNode,
   findNode,
   getNode,
   idsOf,
+  isListStep,
   isLoop,
   type Kinds,
   nodesIn,
@@ -18,6 +28,7 @@ import {
   isRowKey,
   isUntil,
   LOOP_RESULTS,
+  localOf,
   mapTemplates,
   type Reader,
   variablesOf,
@@ -82,10 +93,14 @@ function byPosition(flow: FlowDocument, loop: FlowNode): string[] {
 /** The key of each body step in an entry of the loop's results. None if an entry is one step's output itself. */
 export function entryKeys(flow: FlowDocument, loop: FlowNode): Map<string, string> | undefined {
   const collect = loop.config?.collect;
-  if (collect === "last" || nodesIn(flow, loop.id).length < 2) return undefined;
+  if (collect === "last" || (collect !== "row" && nodesIn(flow, loop.id).length < 2)) return undefined;
   return new Map(
-    byPosition(flow, loop).map((id, position) => [id, collect === "name" ? id : String(position)]),
+    byPosition(flow, loop).map((id, position) => [id, collectsByName(loop) ? id : String(position)]),
   );
+}
+
+export function collectsByName({ config }: FlowNode): boolean {
+  return config?.collect === "name" || config?.collect === "row";
 }
 
 const IN_TABLE = "\n";
@@ -100,7 +115,7 @@ export function partsOf(owner: string): { id: string; table?: string } {
   return at < 0 ? { id: owner } : { id: owner.slice(0, at), table: owner.slice(at + 1) };
 }
 
-/** An owner's object is its output, a row of a Table in that or, for a loop, an entry of its results. */
+/** An owner's object is its output, a row of a Table in that or, for a loop or a list step, an entry of its results. */
 function follow(flow: FlowDocument, kinds: Kinds, owners: string[]) {
   const outputs = new Map<string, KeyPath[]>();
   const elements = new Map<string, KeyPath[]>();
@@ -118,14 +133,16 @@ function follow(flow: FlowDocument, kinds: Kinds, owners: string[]) {
     if (name === writer.output_variable) return outputOf(writer.id);
     if (name === "loop_outputs") return under(ENTRY, lastOf(writer));
     if (name === "loop_errors") return under(ENTRY, under("item", elements.get(writer.id) ?? []));
-    return outputOf(writer.id).flatMap(({ owner, path: [key, ...path] }) =>
-      key === name ? { owner, path } : [],
+    return outputOf(writer.id).flatMap(({ path: [key, ...path], ...object }) =>
+      key === name ? { ...object, path } : [],
     );
   }
 
   const lookupFor = (reader: Reader) => (name: string) => {
     const binder = binderOf(flow, kinds, reader, name);
     if (binder === reader.node && reader.setting === "guardrail") return outputOf(binder.id);
+    const local = binder === reader.node ? localOf(kinds, reader) : undefined;
+    if (local?.name === name) return local.of ? entriesIn(settingOf(reader.node, local.of)) : [];
     if (binder === reader.node && isRowKey(reader)) return entriesIn(settingOf(binder, "items"));
     if (binder) return (elementOf(binder) === name && elements.get(binder.id)) || [];
     if (findNode(flow, name) || !variables.has(name)) return outputOf(name);
@@ -142,6 +159,40 @@ function follow(flow: FlowDocument, kinds: Kinds, owners: string[]) {
   const settingOf = (node: FlowNode, setting: string) =>
     keyPathsIn(node.config?.[setting], { node, setting });
 
+  const rowsOf = (node: FlowNode, setting = "items") => entriesIn(settingOf(node, setting));
+
+  /** A row of a list step's output. */
+  function rowMadeBy(node: FlowNode): KeyPath[] {
+    const row = rowsOf(node);
+    if (node.kind === "lookup") return [...row, ...rowsOf(node, "table")];
+    if (node.kind === "group")
+      return [...under("key", settingOf(node, "by")), ...under("items", under(ENTRY, row))];
+    if (node.kind !== "flatten") return row;
+    const column = asText(node.config?.field);
+    const entry = entriesIn(followColumn(column, row, () => undefined).value);
+    // An entry that is an object gives its own columns, and any other stays where its list was.
+    const inPlace = column.split(".").reduceRight((inner, key) => under(key, inner), entry);
+    return column
+      ? [...row, ...entry.map((each) => ({ ...each, isFlattened: !each.path.length })), ...inPlace]
+      : entry;
+  }
+
+  /** An entry of a loop's results. */
+  function entryMadeBy(loop: FlowNode, own: KeyPath[]): KeyPath[] {
+    const keys = keysOf.get(loop);
+    if (!keys) return lastOf(loop);
+    const steps = [...keys].flatMap(([id, key]) => under(key, outputOf(id)));
+    if (loop.config?.collect !== "row") return [...own, ...steps];
+    const element = elements.get(loop.id) ?? [];
+    const asColumn = element.filter(({ path }) => path[0] === ENTRY);
+    return [
+      ...own,
+      ...steps,
+      ...element.filter((each) => !asColumn.includes(each)),
+      ...under(elementOf(loop) ?? "", asColumn),
+    ];
+  }
+
   function madeBy(node: FlowNode): KeyPath[] {
     const own = (ownersIn.get(node.id) ?? []).map((owner): KeyPath => {
       const { table } = partsOf(owner);
@@ -150,12 +201,8 @@ function follow(flow: FlowDocument, kinds: Kinds, owners: string[]) {
     if (node.kind === "set") return [...own, ...settingOf(node, "values")];
     // Text that holds JSON can be a loop's list, or be read by from_json.
     if (node.kind === "template") return settingOf(node, "text");
-    if (!isLoop(node)) return own;
-    const keys = keysOf.get(node);
-    return under(
-      ENTRY,
-      keys ? [...own, ...[...keys].flatMap(([id, key]) => under(key, outputOf(id)))] : lastOf(node),
-    );
+    if (isListStep(node)) return [...own, ...under(ENTRY, [...own, ...rowMadeBy(node)])];
+    return isLoop(node) ? under(ENTRY, entryMadeBy(node, own)) : own;
   }
 
   function grows(known: Map<string, KeyPath[]>, id: string, found: KeyPath[]): boolean {
@@ -171,10 +218,34 @@ function follow(flow: FlowDocument, kinds: Kinds, owners: string[]) {
     for (const node of flow.nodes) {
       const list = isLoop(node) ? settingOf(node, "items") : [];
       if (grows(elements, node.id, node.config?.batch_size ? list : entriesIn(list))) isGrowing = true;
-      if (grows(outputs, node.id, madeBy(node))) isGrowing = true;
+      const fallback = keyPathsIn(node.fallback as Json, { node, setting: "fallback", isPolicy: true });
+      if (grows(outputs, node.id, [...madeBy(node), ...fallback])) isGrowing = true;
     }
   }
-  return { lookupFor, settingOf };
+  return { lookupFor, settingOf, rowsOf };
+}
+
+/** Meets each read of a key of the owners' objects: in a template, or as the column that a list step takes apart. */
+function mapKeys(
+  flow: FlowDocument,
+  kinds: Kinds,
+  owners: string[],
+  renamerFor: (reader: FlowNode) => KeyRenamer,
+): FlowDocument {
+  const { lookupFor, rowsOf } = follow(flow, kinds, owners);
+  const { nodes } = mapTemplates(flow, kinds, (text, reader) =>
+    mapExpressions(
+      text,
+      (expression) => followKeys(expression, lookupFor(reader), renamerFor(reader.node)).text,
+    ),
+  );
+  const withColumn = (node: FlowNode) => {
+    const [written, column] = [getNode(flow, node.id), node.config?.field];
+    if (!isListStep(node) || typeof column !== "string") return node;
+    const field = followColumn(column, rowsOf(written), renamerFor(written)).text;
+    return field === column ? node : { ...node, config: { ...node.config, field } };
+  };
+  return { ...flow, nodes: nodes.map(withColumn) };
 }
 
 /** Rewrites the keys that templates read of the owners' objects. */
@@ -184,11 +255,7 @@ export function renameKeys(
   owners: string[],
   rename: KeyRenamer,
 ): FlowDocument {
-  if (!owners.length) return flow;
-  const { lookupFor } = follow(flow, kinds, owners);
-  return mapTemplates(flow, kinds, (text, reader) =>
-    mapExpressions(text, (expression) => followKeys(expression, lookupFor(reader), rename).text),
-  );
+  return owners.length ? mapKeys(flow, kinds, owners, () => rename) : flow;
 }
 
 /** Each read of a key of these steps' objects, as the reading step and the object's owner. */
@@ -197,16 +264,21 @@ function keyReads(
   kinds: Kinds,
   owners: string[],
 ): { node: FlowNode; owner: string; key: string }[] {
-  const { lookupFor } = follow(flow, kinds, owners);
   const reads: ReturnType<typeof keyReads> = [];
-  mapTemplates(flow, kinds, (text, reader) =>
-    mapExpressions(text, (expression) => {
-      const note: KeyRenamer = (found, key) =>
-        void reads.push(...found.map((owner) => ({ node: reader.node, owner, key })));
-      return followKeys(expression, lookupFor(reader), note).text;
-    }),
+  mapKeys(
+    flow,
+    kinds,
+    owners,
+    (node) => (found, key) => void reads.push(...found.map((owner) => ({ node, owner, key }))),
   );
   return reads;
+}
+
+/** The items' columns that are read from the rows which these loops collect. A step with such an id would take its place. */
+export function columnsRead(flow: FlowDocument, kinds: Kinds, loops: FlowNode[]): string[] {
+  const owners = idsOf(loops.filter(({ config }) => config?.collect === "row"));
+  const keys = owners.length ? keyReads(flow, kinds, owners).map(({ key }) => key) : [];
+  return keys.filter((key) => !owners.includes(findNode(flow, key)?.parent ?? ""));
 }
 
 /**
@@ -219,7 +291,8 @@ export function lostReader(before: FlowDocument, after: FlowDocument, kinds: Kin
     for (const { node, owner, key } of keyReads(flow, kinds, idsOf(before.nodes))) {
       const maker = getNode(flow, owner);
       const keys = isLoop(maker) ? [...(entryKeys(flow, maker) ?? [])] : undefined;
-      const read = keys ? keys.find(([, its]) => isSameKey(its, key))?.[0] : owner;
+      const step = keys?.find(([, its]) => isSameKey(its, key))?.[0];
+      const read = step ?? (!keys || maker.config?.collect === "row" ? owner : undefined);
       if (read) counts.set(`${node.id} ${read}`, (counts.get(`${node.id} ${read}`) ?? 0) + 1);
     }
     return counts;

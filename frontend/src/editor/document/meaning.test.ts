@@ -2,6 +2,7 @@
 // values in its scope, so the prompts that the model receives show what every step read.
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { withKey } from "../../api/json";
 import { clipOf } from "./clips";
 import { outgoing } from "./edges";
 import { compute } from "./engine.fixture";
@@ -20,7 +21,7 @@ type Shape = "text" | Shape[] | { [key: string]: Shape };
 type Scope = Record<string, Shape>;
 type Pick = <T>(from: T[]) => T;
 
-const FLOWS = 20 * Number(process.env.FUZZ_EFFORT ?? 1);
+const FLOWS = 30 * Number(process.env.FUZZ_EFFORT ?? 1);
 const ANSWER = { topic: "text", x: "text" } as const;
 const SCHEMA = {
   type: "object",
@@ -35,8 +36,12 @@ const INPUTS = {
       { topic: "t2", x: "x2" },
     ],
   },
+  words: { type: "list", default: ["w1", "w2"] },
+  codes: { type: "list", default: [{ code: "k", label: "known" }] },
   y: { type: "text", default: "given" },
 };
+/** The title of a loop whose items are no objects, which the editor learns from the server. */
+const PLAIN = "Plain items";
 // Few, and mostly in use already, so that names collide.
 const NEW_NAMES = [
   "fresh",
@@ -71,6 +76,22 @@ function leaf(pick: Pick, expression: string, shape: Shape): string {
   return leaf(pick, pick([`${expression}[0]`, `(${expression} | last)`, `(${expression} + [])[-1]`]), entry);
 }
 
+const isRow = (shape: Shape) => shape !== "text" && !Array.isArray(shape);
+
+/** The keys that lead to each text and each list in a row. */
+function columnsIn(shape: Shape): [string[], Shape][] {
+  if (!isRow(shape)) return [[[], shape]];
+  return Object.entries(shape).flatMap(([key, inner]) =>
+    columnsIn(inner).map(([path, cell]) => [[key, ...path], cell]),
+  );
+}
+
+/** Without a `cell` the column goes, and so does an object that held nothing else. */
+function withColumn(row: Shape, [key, ...rest]: string[], cell?: Shape): Shape {
+  const inner = rest.length ? withColumn(row[key], rest, cell) : cell;
+  return withKey(row, key, inner && isRow(inner) && !Object.keys(inner).length ? undefined : inner);
+}
+
 function randomFlow(pick: Pick): FlowDocument {
   const flow = {
     format: 1,
@@ -86,6 +107,11 @@ function randomFlow(pick: Pick): FlowDocument {
     const prompt = `${node.id}: ${read(scope)} ${read(scope)} ${read(scope)} ${"item" in scope ? read({ item: scope.item }) : ""}`;
     const guardrail = `{{ output.topic ~ ${read(scope).slice(2, -2)} != "" }}`;
     Object.assign(node, { kind: "llm", config: { prompt, schema: SCHEMA }, guardrail, max_retries: 0 });
+    if (pick([true, false, false, false]))
+      Object.assign(node, {
+        guardrail: "{{ false }}",
+        fallback: { topic: read(scope), x: `${read(scope)}?` },
+      });
     if (pick([true, false, false])) [node.output_variable, scope.kept] = ["kept", ANSWER];
     return ANSWER;
   }
@@ -100,11 +126,43 @@ function randomFlow(pick: Pick): FlowDocument {
     return written;
   }
 
+  /** Mostly the latest, so that rows pass through several steps. */
+  function listIn(scope: Scope): string {
+    const lists = Object.keys(scope).filter((name) => Array.isArray(scope[name]));
+    return pick([pick(lists), lists.at(-1)]);
+  }
+
+  function list(node: FlowNode, scope: Scope): Shape {
+    const source = listIn(scope);
+    const [row] = scope[source];
+    const key = `${leaf(pick, "item", row)} ~ ${read({ ...scope, item: row }).slice(2, -2)}`;
+    const ways: [string, object, Shape][] = [
+      ["filter", { if: `{{ ${key} != "" }}` }, row],
+      [pick(["sort", "dedupe"]), { by: [`{{ "k" ~ ${key} }}`, "{{ 1 }}"] }, row],
+      ["group", { by: `{{ ${key} }}` }, { key: "text", items: [row] }],
+    ];
+    if (isRow(row) && !("label" in row)) {
+      const settings = { by: `{{ ("k" ~ ${key})[0] }}`, table: "{{ codes }}", table_by: "{{ item.code }}" };
+      ways.push(["lookup", settings, { ...row, label: "text" }]);
+    }
+    for (const [path, cell] of isRow(row) ? [pick(columnsIn(row)), pick(columnsIn(row))] : []) {
+      const [field, parent] = [path.join("."), withColumn(row, path)];
+      if (cell === "text") ways.push(["split", { field, size: 1000 }, row]);
+      else if (!isRow(cell[0])) ways.push(["flatten", { field }, withColumn(row, path, cell[0])]);
+      else if (Object.keys(cell[0]).every((name) => !(name in parent)))
+        ways.push(["flatten", { field }, { ...parent, ...cell[0] }]);
+    }
+    const [kind, settings, given] = pick(ways);
+    Object.assign(node, { kind, config: { items: `{{ ${source} }}`, ...settings } });
+    return [given];
+  }
+
   function loop(node: FlowNode, scope: Scope, depth: number): Shape {
-    const source = pick(Object.keys(scope).filter((name) => Array.isArray(scope[name])));
+    const source = listIn(scope);
+    const [item] = scope[source];
     const [element, collect] = [
       pick(["item", "item", "row", undefined]),
-      pick(["name", "name", "position", "last"]),
+      pick(["row", "row", "row", "name", "position", "last"]),
     ];
     const mode = element
       ? { mode: "linked", items: `{{ ${source} }}`, loop_var: element }
@@ -114,7 +172,7 @@ function randomFlow(pick: Pick): FlowDocument {
       ...scope,
       loop_index: "text",
       loop_total: "text",
-      ...(element && { [element]: scope[source][0] }),
+      ...(element && { [element]: item }),
     };
     const body = steps({ from: node.id, port: "body" }, node.id, inner, pick([1, 2, 3]), depth + 1);
     const [last, lastShape] = body.at(-1);
@@ -122,6 +180,11 @@ function randomFlow(pick: Pick): FlowDocument {
     if (pick([true, false])) node.config.until = `{{ ${read(inner).slice(2, -2)} == "never" }}`;
     if (pick([true, false, false])) scope.loop_outputs = [lastShape];
     else delete scope.loop_outputs;
+    if (collect === "row") {
+      if (!isRow(item)) node.title = PLAIN;
+      const own = !element ? {} : isRow(item) ? item : { [element]: item };
+      return [{ ...own, ...Object.fromEntries(body.map(([{ id }, shape]) => [id, shape])) }];
+    }
     if (body.length === 1 || collect === "last") return [lastShape];
     return [
       Object.fromEntries(body.map(([{ id }, shape], place) => [collect === "name" ? id : place, shape])),
@@ -139,14 +202,14 @@ function randomFlow(pick: Pick): FlowDocument {
       const node = { id: `s${flow.nodes.length}`, kind: "", parent };
       flow.nodes.push(node);
       flow.edges.push({ ...exit, to: node.id });
-      const make = pick(depth < 2 ? [model, model, set, loop, loop] : [model, model, set]);
+      const make = pick(depth < 2 ? [model, model, set, loop, loop, list, list] : [model, model, set, list]);
       scope[node.id] = make(node, scope, depth);
       exit = { from: node.id, ...(isLoop(node) && { port: "after" }) };
       return [node, scope[node.id]];
     });
   }
 
-  steps({ from: "start" }, undefined, { rows: [ANSWER], y: "text" }, 4, 0);
+  steps({ from: "start" }, undefined, { words: ["text"], rows: [ANSWER], y: "text" }, 5, 0);
   return openDocument(flow, kinds).flow;
 }
 
@@ -172,7 +235,7 @@ const EDITS: Record<string, (flow: FlowDocument, pick: Pick) => FlowDocument | u
     const [loop, to] = [pick(flow.nodes.filter(elementOf)), pick(NEW_NAMES)];
     return !loop || renaming.elementRefusal(flow, kinds, loop.id, to)
       ? undefined
-      : renaming.renameElement(flow, kinds, loop.id, to);
+      : renaming.renameElement(flow, kinds, loop.id, to, loop.title === PLAIN);
   },
   field(flow, pick) {
     const [node, from, to] = [
@@ -241,7 +304,9 @@ it("changes nothing that a flow computes by a rename, a wrap or a paste", { time
   const alike = Object.fromEntries(Object.keys(EDITS).map((name) => [name, 0]));
   for (const { flow, edits } of flows) {
     const before = results.shift();
-    expect(before, JSON.stringify(flow)).toMatchObject({ status: "succeeded" });
+    expect(before, JSON.stringify(flow)).toMatchObject({
+      status: expect.stringMatching(/succeeded|partial/),
+    });
     for (const { made, edited } of edits) {
       const { status, error, prompts } = results.shift();
       // A later step cannot read a wrapped one. The editor shows that problem, and the flow does not run.

@@ -83,6 +83,12 @@ export function isLoop(node: FlowNode): boolean {
   return node.kind === "loop";
 }
 
+const LIST_KINDS = ["filter", "sort", "dedupe", "lookup", "group", "flatten", "split"];
+
+export function isListStep(node: FlowNode): boolean {
+  return LIST_KINDS.includes(node.kind);
+}
+
 /** The nodes directly in a loop's body, or at the top level. */
 export function nodesIn(flow: FlowDocument, parent: string | undefined): FlowNode[] {
   return byParent(flow.nodes, parent);

@@ -2,7 +2,7 @@
 
 import { asObject, isObject, type Json, sameJson, textsIn } from "../../api/json";
 import { isName, renameInTemplate } from "./expressions";
-import { fieldsOf } from "./fields";
+import { type Field, fieldsOf } from "./fields";
 import { inputsOf } from "./inputs";
 import { enclosingLoops, type FlowDocument, type FlowNode, isLoop, type Kinds } from "./model";
 
@@ -81,6 +81,12 @@ export function isRowKey({ node, setting }: Reader): boolean {
   return isLoop(node) && setting === "key";
 }
 
+/** The name that only this setting can read, such as a list step's `item`. */
+export function localOf(kinds: Kinds, { node, setting, isPolicy }: Reader): Field["local"] {
+  const fields = isPolicy ? [] : fieldsOf(kinds.get(node.kind)?.settings);
+  return fields.find(({ name }) => name === setting)?.local;
+}
+
 /** The loop, or the reader's own step, that gives this name a meaning of its own there and so hides any other. */
 export function binderOf(
   flow: FlowDocument,
@@ -92,7 +98,7 @@ export function binderOf(
   const own = isPolicy
     ? setting === "guardrail" && "output"
     : kinds.get(node.kind)?.reads_secrets && "secrets";
-  if (name === own) return node;
+  if (name === own || name === localOf(kinds, reader)?.name) return node;
   const loops = [...(isUntil(reader) || isRowKey(reader) ? [node] : []), ...enclosingLoops(flow, node)];
   return loops.find((loop) => COUNTERS.includes(name) || elementOf(loop) === name);
 }
@@ -135,8 +141,8 @@ export function mapTemplates(
       );
     }
     for (const { name: setting } of policies) {
-      const value = node[setting];
-      if (typeof value === "string") changed[setting] = change(value, { node, setting, isPolicy: true });
+      const value = node[setting] as Json | undefined;
+      if (value !== undefined) changed[setting] = inValue(value, { node, setting, isPolicy: true });
     }
     return sameJson(changed, node) ? node : changed;
   };

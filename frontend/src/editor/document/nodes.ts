@@ -15,7 +15,7 @@ import {
 import { freshName } from "./names";
 import { normalize } from "./normalize";
 import type { Placement } from "./placement";
-import { likelySettings } from "./suggestions";
+import { likelySettings, relinkFollowers } from "./suggestions";
 
 export function newNode(flow: FlowDocument, kind: KindRules): FlowNode {
   return { id: freshName(flow, kind.title), kind: kind.name, config: asObject(kind.initial) };
@@ -37,7 +37,7 @@ export function addNode(
   dropped?: Point,
 ) {
   const joined = join({ ...flow, nodes: [...flow.nodes, node] }, kinds, [node.id], placement, dropped);
-  return withLikelySettings(normalize(joined, kinds), node.id);
+  return relinkFollowers(withLikelySettings(normalize(joined, kinds), node.id), node.id);
 }
 
 export function removalRefusal(flow: FlowDocument, node: FlowNode): string | undefined {

@@ -9,8 +9,10 @@ import { spaceOut } from "./spacing";
 /** The server has checked the outer shape, which allows `null` where the editor leaves a key out. */
 type Stored = Omit<FlowDocument, "edges"> & { nodes: FlowNode[]; edges?: FlowEdge[] };
 
+/** A `fallback` of null is a value, unlike any other key's. */
 function withoutNulls<T extends object>(object: T): T {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== null)) as T;
+  const kept = Object.entries(object).filter(([key, value]) => value !== null || key === "fallback");
+  return Object.fromEntries(kept) as T;
 }
 
 function sitsInLoops(flow: FlowDocument, node: FlowNode): boolean {

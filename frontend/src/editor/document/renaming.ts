@@ -1,10 +1,20 @@
 // Every rename rewrites what reads the name, so that the flow computes what it did.
 
-import { asObject, type Json, type JsonObject, textsIn, withKey, withKeyRenamed } from "../../api/json";
+import {
+  asObject,
+  isObject,
+  type Json,
+  type JsonObject,
+  textsIn,
+  withKey,
+  withKeyRenamed,
+} from "../../api/json";
 import { isName } from "./expressions";
 import { inputsOf, setInputs } from "./inputs";
-import { isSameKey } from "./keyPaths";
+import { isSameKey, type KeyRenamer } from "./keyPaths";
 import {
+  collectsByName,
+  columnsRead,
   entryKeys,
   fieldsOwner,
   lostReader,
@@ -20,6 +30,7 @@ import {
   findNode,
   getNode,
   idsOf,
+  isLoop,
   type Kinds,
   titleOf,
   updateNode,
@@ -46,6 +57,16 @@ type Renames = ReadonlyMap<string, string>;
 
 function withSetting(node: FlowNode, key: string, value: Json | undefined): FlowNode {
   return { ...node, config: withKey(node.config ?? {}, key, value) };
+}
+
+/** A fallback has the keys of its step's output. With `table`, the key is a column in the rows of that field. */
+function withFallbackKey(node: FlowNode, from: string, to: string, table?: string): FlowNode {
+  const renamed = (value: Json) => (isObject(value) ? withKeyRenamed(value, from, to) : value);
+  const { fallback } = node;
+  if (!isObject(fallback)) return node;
+  if (table === undefined) return { ...node, fallback: renamed(fallback) };
+  const rows = fallback[table];
+  return Array.isArray(rows) ? { ...node, fallback: { ...fallback, [table]: rows.map(renamed) } } : node;
 }
 
 function propertiesOf(schema: Json | undefined): JsonObject {
@@ -106,13 +127,36 @@ function captureRefusal(
   return captured && `“${name}” means something else in ${titleOf(captured.node)}. Choose another name.`;
 }
 
-export function renameNodes(flow: FlowDocument, kinds: Kinds, renames: Renames): FlowDocument {
+/** A column's name in a row that has the `taken` ones too. As on the server, it then gets a number. */
+function nameBeside(column: string, taken: string[]): string {
+  return taken.includes(column) ? numbered(column, new Set(taken)) : column;
+}
+
+/** `columns` are those of the item in the loop around the steps, as far as they are known. */
+export function renameNodes(
+  flow: FlowDocument,
+  kinds: Kinds,
+  renames: Renames,
+  columns: string[] = [],
+): FlowDocument {
   const loops = new Set([...renames.keys()].flatMap((id) => getNode(flow, id).parent ?? []));
-  const byName = [...loops].filter((id) => getNode(flow, id).config?.collect === "name");
-  const { nodes, edges } = renameReads(
-    renameKeysOf(flow, kinds, byName, renames),
-    kinds,
-    ({ name, binder }) => (binder ? undefined : renames.get(name)),
+  const byName = [...loops].filter((id) => collectsByName(getNode(flow, id)));
+  const byRow = byName.filter((id) => getNode(flow, id).config?.collect === "row");
+  // A column that had given way to a step gets its name back.
+  const freed = new Map(
+    columns.filter((name) => renames.has(name)).map((name) => [nameBeside(name, columns), name]),
+  );
+  const keyed = renameKeys(flow, kinds, byName, (found, written) =>
+    found
+      .map(
+        (loop) =>
+          renames.get(keyMeant(flow, loop, written) ?? "") ??
+          (byRow.includes(loop) ? freed.get(written) : undefined),
+      )
+      .find(Boolean),
+  );
+  const { nodes, edges } = renameReads(keyed, kinds, ({ name, binder }) =>
+    binder ? undefined : renames.get(name),
   );
   const renamed = (id: string) => renames.get(id) ?? id;
   return {
@@ -124,12 +168,36 @@ export function renameNodes(flow: FlowDocument, kinds: Kinds, renames: Renames):
   };
 }
 
-export function renameNode(flow: FlowDocument, kinds: Kinds, from: string, to: string): FlowDocument {
-  return renameNodes(flow, kinds, new Map([[from, to]]));
+export function renameNode(
+  flow: FlowDocument,
+  kinds: Kinds,
+  from: string,
+  to: string,
+  columns?: string[],
+): FlowDocument {
+  return renameNodes(flow, kinds, new Map([[from, to]]), columns);
 }
 
-export function nodeRefusal(flow: FlowDocument, kinds: Kinds, from: string, to: string): string | undefined {
-  return nameRefusal(flow, to) ?? captureRefusal(flow, renameNode(flow, kinds, from, to), kinds, to);
+export function nodeRefusal(
+  flow: FlowDocument,
+  kinds: Kinds,
+  from: string,
+  to: string,
+  columns: string[] = [],
+): string | undefined {
+  const loop = findNode(flow, getNode(flow, from).parent);
+  const isColumn =
+    loop?.config?.collect === "row" &&
+    (columns.length
+      ? columns.includes(to)
+      : columnsRead(flow, kinds, [loop]).some((key) => isSameKey(key, to)));
+  return (
+    nameRefusal(flow, to) ??
+    (isColumn
+      ? `The rows of ${titleOf(loop)} have a column called “${to}”. Choose another name.`
+      : undefined) ??
+    captureRefusal(flow, renameNode(flow, kinds, from, to), kinds, to)
+  );
 }
 
 /** A write to the name of a loop's element is dropped, and so is no write of the variable. */
@@ -151,7 +219,11 @@ export function renameWrites(
   const renamed = (node: FlowNode) => {
     const stored = node.output_variable === from ? { ...node, output_variable: to } : node;
     return node.kind === "set"
-      ? withSetting(stored, "values", withKeyRenamed(asObject(node.config?.values), from, to))
+      ? withSetting(
+          withFallbackKey(stored, from, to),
+          "values",
+          withKeyRenamed(asObject(node.config?.values), from, to),
+        )
       : stored;
   };
   return {
@@ -197,11 +269,19 @@ export function variableRefusal(
   return inputRefusal(flow, kinds, from, to);
 }
 
-export function renameElement(flow: FlowDocument, kinds: Kinds, id: string, to: string): FlowDocument {
-  const loop = getNode(flow, id);
-  const from = elementOf(loop);
-  const read = renameReads(flow, kinds, ({ name, binder }) =>
-    name === from && binder === loop ? to : undefined,
+/** `isPlain` says that the items are no objects. In collected rows they are then the column of the element's name. */
+export function renameElement(
+  flow: FlowDocument,
+  kinds: Kinds,
+  id: string,
+  to: string,
+  isPlain = false,
+): FlowDocument {
+  const from = elementOf(getNode(flow, id)) ?? "";
+  const owners = isPlain && getNode(flow, id).config?.collect === "row" ? [id] : [];
+  const keyed = renameKeys(flow, kinds, owners, (_, key) => (isSameKey(key, from) ? to : undefined));
+  const read = renameReads(keyed, kinds, ({ name, binder }) =>
+    name === from && binder?.id === id ? to : undefined,
   );
   return updateNode(read, id, (node) => withSetting(node, "loop_var", to === ITEM ? undefined : to));
 }
@@ -259,15 +339,35 @@ function sharingField(flow: FlowDocument, kinds: Kinds, id: string, field: strin
   return [...sharing].filter((other) => other === id || candidates.includes(other));
 }
 
-/** `id` is that of a step, or the `fieldsOwner` of a Table's columns. */
+/** What a row has beside the columns of a step's Table, once that is flattened. */
+function besideTable(flow: FlowDocument, owner: string, columns: string[]): string[] {
+  const { id, table } = partsOf(owner);
+  const loop = findNode(flow, getNode(flow, id).parent);
+  const others = answerFieldsOf(flow, id).filter((field) => field !== table);
+  const keys = loop && entryKeys(flow, loop);
+  if (!keys) return others;
+  const steps = [...keys].flatMap(([step, key]) => (step !== id || others.length ? key : []));
+  return loop.config?.collect === "row" ? [...columns, ...steps] : steps;
+}
+
+/** `id` is that of a step, or the `fieldsOwner` of a Table's columns. `columns` are those of the step's item. */
 export function renameField(
   flow: FlowDocument,
   kinds: Kinds,
   id: string,
   from: string,
   to: string,
+  columns: string[] = [],
 ): FlowDocument {
   const owners = sharingField(flow, kinds, id, from);
+  const beside = partsOf(id).table === undefined ? [] : besideTable(flow, id, columns);
+  const rename: KeyRenamer = (found, written, isFlattened) => {
+    const taken = isFlattened ? beside : [];
+    const isMeant = taken.includes(from)
+      ? isSameKey(written, nameBeside(from, taken))
+      : !taken.includes(written) && found.some((owner) => keyMeant(flow, owner, written) === from);
+    return isMeant ? nameBeside(to, taken) : undefined;
+  };
   const renamed = (schema: JsonObject, table?: string): JsonObject => {
     const fields = propertiesOf(schema);
     if (table !== undefined) {
@@ -285,10 +385,32 @@ export function renameField(
     .reduce(
       (changed, { id: step, table }) =>
         updateNode(changed, step, (node) =>
-          withSetting(node, "schema", renamed(asObject(node.config?.schema), table)),
+          withSetting(
+            withFallbackKey(node, from, to, table),
+            "schema",
+            renamed(asObject(node.config?.schema), table),
+          ),
         ),
-      renameKeysOf(flow, kinds, owners, new Map([[from, to]])),
+      renameKeys(flow, kinds, owners, rename),
     );
+}
+
+/** Whether the field is read as a column of the rows of a loop that has a step with this id. */
+function isCollectedBeside(
+  flow: FlowDocument,
+  kinds: Kinds,
+  owner: string,
+  field: string,
+  step: string,
+): boolean {
+  const loop = findNode(flow, findNode(flow, step)?.parent);
+  if (loop?.config?.collect !== "row") return false;
+  let isRead = false;
+  renameKeys(flow, kinds, [owner, loop.id], (found, key) => {
+    isRead ||= found.includes(owner) && found.includes(loop.id) && isSameKey(key, field);
+    return undefined;
+  });
+  return isRead;
 }
 
 export function fieldRefusal(
@@ -299,6 +421,8 @@ export function fieldRefusal(
   to: string,
 ): string | undefined {
   if (!to) return "This cannot be empty.";
+  if (isCollectedBeside(flow, kinds, id, from, to))
+    return `A loop puts this field in one row with the step “${to}”. Choose another name.`;
   const holder = sharingField(flow, kinds, id, from).find((owner) =>
     answerFieldsOf(flow, owner).includes(to),
   );
@@ -330,7 +454,9 @@ export function withFreeNames(
   kinds: Kinds,
   wasCut: boolean,
 ): FlowDocument {
-  const [inFlow, inUse] = [takenNames(flow), namesInUse(kinds, flow, clip)];
+  const columns = wasCut ? [] : columnsRead(flow, kinds, flow.nodes.filter(isLoop));
+  const inFlow = new Set([...takenNames(flow), ...columns]);
+  const inUse = new Set([...namesInUse(kinds, flow, clip), ...columns]);
   const another = (name: string) => {
     const stem = isName(name) ? name.replace(/(?<=.)_\d+$/, "") : stemOf(name);
     const free = numbered(stem, inUse, `${stem}_2`);

@@ -4,8 +4,9 @@ import { useState } from "react";
 import { type FilePreview, holdsDocuments, type ReadingOptions } from "../../api/files";
 import type { Attachment } from "../../api/types";
 import { FilesDialog } from "../../files/FilesDialog";
+import { listInputsOf } from "../document/inputs";
 import { useEditor, useEditorState } from "../state/editor";
-import { attach, listInputsOf } from "./attach";
+import { attach, type Linking } from "./attach";
 
 const NEW_INPUT = "";
 const SHOWN_COLUMNS = 5;
@@ -42,12 +43,13 @@ function LostColumns({ earlier, columns }: { earlier: Attachment; columns: strin
   );
 }
 
-type Props = { files: File[]; input?: string; onClose: () => void };
+type Props = { files: File[]; input?: string; link?: Linking; onClose: () => void };
 
-/** Without an `input`, the user chooses among the flow's lists and a new one. */
-export default function AttachDialog({ files, input, onClose }: Props) {
+/** Without an `input`, the user chooses among the flow's lists and a new one. With a `link` it is a new one. */
+export default function AttachDialog({ files, input, link, onClose }: Props) {
   const editor = useEditor();
-  const lists = listInputsOf(useEditorState(({ flow }) => flow));
+  const flow = useEditorState((state) => state.flow);
+  const lists = link ? [] : listInputsOf(flow);
   const attachments = useEditorState((state) => state.attachments);
   const attachedTo = (name: string) => attachments.find((each) => each.input === name);
   const [picked, setTarget] = useState(input ?? lists.find((name) => !attachedTo(name)));
@@ -85,7 +87,7 @@ export default function AttachDialog({ files, input, onClose }: Props) {
       onConfirm={(chosen) => {
         // Or the choice would follow the new input while the dialog is still on screen.
         setTarget(target);
-        return attach(editor, chosen, target || undefined);
+        return attach(editor, chosen, target || undefined, link);
       }}
       onClose={onClose}
     />

@@ -10,13 +10,12 @@ import { PASTED_NAME } from "../../files/pasting";
 import { inputsOf, setInput } from "../document/inputs";
 import type { FlowDocument } from "../document/model";
 import { freshName } from "../document/names";
-import { linkWaitingLoops } from "../document/suggestions";
+import { linkWaitingSteps } from "../document/suggestions";
 import { withSavedDraft } from "../saving/draft";
 import type { Editor } from "../state/editor";
 
-export function listInputsOf(flow: FlowDocument): string[] {
-  return Object.entries(inputsOf(flow)).flatMap(([name, { type }]) => (type === "list" ? [name] : []));
-}
+/** Makes the steps that are to use a newly attached list read it. */
+export type Linking = (flow: FlowDocument, input: string) => FlowDocument;
 
 /** Gives one name that file, or none. */
 export function withFile(attachments: Attachment[], input: string, file?: Attachment): Attachment[] {
@@ -42,14 +41,18 @@ function nameFor({ preview: { name, reading } }: ChosenFiles): string {
 }
 
 /** Without an `input`, a list input named after the file is declared for it. */
-export async function attach(editor: Editor, chosen: ChosenFiles, input?: string): Promise<void> {
+export async function attach(
+  editor: Editor,
+  chosen: ChosenFiles,
+  input?: string,
+  link: Linking = linkWaitingSteps,
+): Promise<void> {
   const { store, saver, flowId } = editor;
   const name = input ?? freshName(store.state.getState().flow, nameFor(chosen));
   const file = await keepFiles(flowId, name, chosen);
-  store.edit(
-    (flow) => linkWaitingLoops(input === undefined ? setInput(flow, name, { type: "list" }) : flow, name),
-    { attachments: replaced(editor, name, file) },
-  );
+  store.edit((flow) => link(input === undefined ? setInput(flow, name, { type: "list" }) : flow, name), {
+    attachments: replaced(editor, name, file),
+  });
   await saver.flush();
 }
 

@@ -89,12 +89,13 @@ async function start(
   );
 }
 
-/** Opens the step whose results are the likeliest to be wanted, unless one inside a loop is open. */
+/** Opens the step whose results are the likeliest to be wanted, unless one with results of its own is open. */
 function showResults(editor: Editor): void {
   const { flow, selection, watched } = editor.store.state.getState();
   const steps = flow.nodes.filter((node) => node.parent && !isLoop(node));
   const step = steps.find((node) => node.kind === "llm") ?? steps.at(-1);
-  if (step && !steps.some((node) => node === findNode(flow, selection?.node))) jumpTo(editor, step.id);
+  const open = findNode(flow, selection?.node);
+  if (step && (!open || ["start", "loop", "output"].includes(open.kind))) jumpTo(editor, step.id);
   if ((watched?.item?.[0] ?? 0) >= TRIAL_ITEMS) editor.store.watch({ item: undefined });
 }
 

@@ -13,7 +13,8 @@ import { useForgetTyped } from "../forms/typedText";
 import { useEditor } from "../state/editor";
 import { SettingField } from "./SettingField";
 import { PromptSize } from "./trial/PromptSize";
-import { useScope } from "./useScope";
+import { rootOf, useFullScope, useScope } from "./useScope";
+import { likelyColumns, useLikelyColumns } from "./widgets/likelyColumns";
 
 type Changes = Record<string, Json | undefined>;
 
@@ -28,6 +29,8 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   const { store, kinds } = useEditor();
   const names = useScope(node.id);
   const namesInBody = useScope(node.id, isLoop(node));
+  const ownNames = useFullScope(node.id)?.own;
+  useLikelyColumns(node.id);
   const forgetTyped = useForgetTyped();
   const fields = fieldsOf(kind.settings);
   const config = node.config ?? {};
@@ -51,17 +54,26 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
         forgetTyped({ node: node.id, field: field.name });
       }
     }
+    if (node.kind === "lookup" && name === "by" && ownNames)
+      Object.assign(changes, likelyColumns({ ...node, config: next }, { own: ownNames, columns: [] }), {
+        by: value,
+      });
     const prepared = (flow: FlowDocument) =>
       changes.mode === "count" ? withOwnElement(flow, kinds, node.id) : flow;
     store.edit((flow) => setSettings(prepared(flow), kinds, node.id, changes), { typing });
   }
 
-  function namesFor({ name, widget }: Field) {
+  function namesFor({ name, widget, local }: Field) {
+    if (local) {
+      const own = ownNames?.[name] ?? [];
+      const others = names.filter((each) => rootOf(each) !== local.name);
+      return [...own.slice(1), ...own.slice(0, 1), ...others];
+    }
     // Written into a prompt, a file is only its name and size.
     if (node.kind === "llm" && widget !== "files")
       return names.filter((each) => each.files !== each.expression);
     if (!isRowKey({ node, setting: name })) return widget === "condition" ? namesInBody : names;
-    return namesInBody.filter(({ expression }) => expression.split(/[.[]/)[0] === elementOf(node));
+    return namesInBody.filter((each) => rootOf(each) === elementOf(node));
   }
 
   const show = (field: Field) => (

@@ -11,16 +11,18 @@ import { useEditor, useEditorState } from "../state/editor";
 import { remove } from "../state/gestures";
 import { renameStep } from "../state/renames";
 import classes from "./Head.module.css";
+import { useItemColumns } from "./useScope";
 
 function IdInput({ node }: { node: FlowNode }) {
   const editor = useEditor();
   const flow = useEditorState((state) => state.flow);
+  const columns = useItemColumns(node.id);
   // What is wrong with it is said in the list of problems, where there is room.
   const { error, ...typed } = useTypedText({
     place: { node: node.id, field: ":id", label: "Id" },
     text: node.id,
-    read: (id) => ({ value: id, refusal: nodeRefusal(flow, editor.kinds, node.id, id) }),
-    onValue: (id) => renameStep(editor, node.id, id),
+    read: (id) => ({ value: id, refusal: nodeRefusal(flow, editor.kinds, node.id, id, columns) }),
+    onValue: (id) => renameStep(editor, node.id, id, columns),
     onLeave: true,
   });
   return (

@@ -6,6 +6,7 @@ import type { FlowNode } from "../document/model";
 import { setNodeKey } from "../document/settings";
 import { Fold } from "../forms/controls";
 import { useEditor } from "../state/editor";
+import { FallbackForm } from "./FallbackForm";
 import { SettingField } from "./SettingField";
 import { useScope } from "./useScope";
 
@@ -36,21 +37,24 @@ function outputNames(node: FlowNode): Name[] {
 export function PolicyForm({ node }: { node: FlowNode }) {
   const { store, catalogue } = useEditor();
   const names = useScope(node.id).filter(({ origin }) => origin !== "secret");
-  const fields = fieldsOf(catalogue.policies);
+  const fields = fieldsOf(catalogue.policies).filter(({ name }) => name !== "fallback");
   return (
-    <Fold title="Retries, guardrail and timeout" startsOpen={fields.some(({ name }) => name in node)}>
-      {fields.map((field) => (
-        <SettingField
-          key={field.name}
-          node={node.id}
-          field={field}
-          value={node[field.name] as Json | undefined}
-          names={field.widget === "condition" ? [...outputNames(node), ...names] : names}
-          onEdit={(value, typing) =>
-            store.edit((flow) => setNodeKey(flow, node.id, field.name, value), { typing })
-          }
-        />
-      ))}
-    </Fold>
+    <>
+      <FallbackForm node={node} names={names} />
+      <Fold title="Retries, guardrail and timeout" startsOpen={fields.some(({ name }) => name in node)}>
+        {fields.map((field) => (
+          <SettingField
+            key={field.name}
+            node={node.id}
+            field={field}
+            value={node[field.name] as Json | undefined}
+            names={field.widget === "condition" ? [...outputNames(node), ...names] : names}
+            onEdit={(value, typing) =>
+              store.edit((flow) => setNodeKey(flow, node.id, field.name, value), { typing })
+            }
+          />
+        ))}
+      </Fold>
+    </>
   );
 }

@@ -2,19 +2,21 @@ import { type ComponentType, type DragEvent, type ReactNode, useState } from "re
 import { asObject, asText, isObject, type Json } from "../../api/json";
 import type { Name } from "../../api/types";
 import { template } from "../document/expressions";
-import type { Field } from "../document/fields";
+import { type Field, isOnRows } from "../document/fields";
 import classes from "../forms/forms.module.css";
 import { useForgetTyped } from "../forms/typedText";
 import { unusedName, type WidgetProps } from "../forms/widget";
 import { useEditor } from "../state/editor";
 import { CodeWidget } from "./code/CodeWidget";
 import { droppedName, holdsName } from "./expressions/names";
+import { ColumnWidget } from "./widgets/ColumnWidget";
 import { ConditionWidget } from "./widgets/ConditionWidget";
 import { ConnectionWidget } from "./widgets/ConnectionWidget";
 import { comparing, readComparison } from "./widgets/comparison";
 import { FilesWidget } from "./widgets/FilesWidget";
 import { FlowWidget } from "./widgets/FlowWidget";
 import { InputsWidget } from "./widgets/InputsWidget";
+import { KeyWidget } from "./widgets/KeyWidget";
 import { ElementWidget, OutputVariableWidget } from "./widgets/NameWidgets";
 import { PairsWidget } from "./widgets/PairsWidget";
 import {
@@ -30,9 +32,10 @@ import { SourceWidget } from "./widgets/SourceWidget";
 import { ValuesWidget, ValueWidget } from "./widgets/ValueWidget";
 
 /** A setting's value once a name has been dropped on it. */
-function withName({ widget }: Field, value: Json | undefined, name: Name): Json {
+function withName(field: Field, value: Json | undefined, name: Name): Json {
+  const { widget } = field;
   const expression = template(name.expression);
-  if (widget === "condition") return comparing(name, readComparison(value));
+  if (widget === "condition") return comparing(name, readComparison(value, isOnRows(field)), isOnRows(field));
   if (widget === "files") return template(name.files ?? name.expression);
   if (widget === "text" || widget === "line") return asText(value) + expression;
   if ((widget !== "values" && widget !== "pairs") || (value && !isObject(value))) return expression;
@@ -83,6 +86,8 @@ const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   pairs: PairsWidget,
   condition: ConditionWidget,
   source: SourceWidget,
+  key: KeyWidget,
+  column: ColumnWidget,
   schema: SchemaWidget,
   inputs: InputsWidget,
   connection: ConnectionWidget,

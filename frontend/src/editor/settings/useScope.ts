@@ -1,6 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { getScope } from "../../api/trials";
+import { getScope, type Scope } from "../../api/trials";
 import type { Name } from "../../api/types";
+import { findNode } from "../document/model";
+import { elementOf } from "../document/names";
 import { useRunning } from "../running/store";
 import { useEditor, useEditorState, useSaveState } from "../state/editor";
 
@@ -29,17 +31,41 @@ export function useScopeRequest(node: string) {
   };
 }
 
-/** The names that a node can read, the item's columns first, then earlier steps; with `inside`, those of a loop's own body. */
-export function useScope(node: string, inside = false): Name[] {
+function inOrder(scope: Scope): Scope {
+  return { ...scope, names: scope.names.toSorted((a, b) => rank(a) - rank(b)) };
+}
+
+/** All that the server knows of the values around a node, once it has answered. */
+export function useFullScope(node: string, inside = false): Scope | undefined {
   const { flowId, key, ask } = useScopeRequest(node);
   const scope = useQuery({
     queryKey: ["scope", ...key, inside],
     queryFn: ({ signal }) => getScope(flowId, { ...ask(), inside }, signal),
-    select: ({ names }) => names.toSorted((a, b) => rank(a) - rank(b)),
+    select: inOrder,
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  return scope.data ?? [];
+  return scope.data;
+}
+
+/** The names that a node can read, the item's columns first, then earlier steps; with `inside`, those of a loop's own body. */
+export function useScope(node: string, inside = false): Name[] {
+  return useFullScope(node, inside)?.names ?? [];
+}
+
+/** The known columns of a loop's item. `node` is a step in that loop, or with `inside` the loop itself. */
+export function useItemColumns(node: string, inside = false): string[] {
+  const element = useEditorState(({ flow }) => {
+    const loop = findNode(flow, inside ? node : findNode(flow, node)?.parent);
+    return loop && elementOf(loop);
+  });
+  return useScope(node, inside).flatMap((name) =>
+    isColumn(name) && rootOf(name) === element ? name.label : [],
+  );
+}
+
+export function rootOf({ expression }: Name): string | undefined {
+  return expression.split(/[.[]/)[0];
 }
 
 export function isColumn(name: Name): boolean {

@@ -60,7 +60,12 @@ export function addNearSelection(diagram: Diagram, kind: Kind): void {
 export function offeredKinds({ catalogue }: Diagram) {
   return catalogue.kinds
     .filter((kind) => kind.group)
-    .map((kind) => ({ kind, label: kind.title, hint: kind.description, words: kind.name }));
+    .map((kind) => ({
+      kind,
+      label: kind.title,
+      hint: kind.description,
+      words: `${kind.name} ${kind.words}`,
+    }));
 }
 
 type DropTarget = { placement?: Placement; screen?: Point; canvas?: Point };

@@ -1,12 +1,13 @@
 // Each gesture refuses with a reason, or makes one edit.
 import { edgeKey } from "../document/edges";
 import { outermost } from "../document/groups";
-import { keepingPositions } from "../document/keyRenaming";
+import { columnsRead, keepingPositions } from "../document/keyRenaming";
 import { openAround, setCollapsed } from "../document/loops";
 import {
   type FlowDocument,
   type FlowEdge,
   type FlowNode,
+  findNode,
   getNode,
   idsOf,
   isCollapsed,
@@ -15,6 +16,7 @@ import {
   type Point,
 } from "../document/model";
 import { moveNodes, moveRefusal } from "../document/moving";
+import { numbered, takenNames } from "../document/names";
 import { addNode, removalRefusal, removeNode } from "../document/nodes";
 import { removeNotes } from "../document/notes";
 import { type Placement, placementRefusal } from "../document/placement";
@@ -37,8 +39,20 @@ function reordering(kinds: Kinds, edit: (flow: FlowDocument) => FlowDocument) {
   return (flow: FlowDocument) => keepingPositions(flow, kinds, edit);
 }
 
-export function addStep(diagram: Diagram, node: FlowNode, placement: Placement, corner?: Point): void {
+/** In the rows that a loop collects, a step's id takes the place of a column of that name. */
+function clearOfColumns({ store, kinds }: Diagram, node: FlowNode, parent?: string): FlowNode {
+  const { flow, attachments } = store.state.getState();
+  const loop = findNode(flow, parent);
+  if (loop?.config?.collect !== "row") return node;
+  const columns = [...attachments.flatMap((file) => file.columns), ...columnsRead(flow, kinds, [loop])];
+  if (!columns.includes(node.id)) return node;
+  const id = numbered(`${node.id}_step`, new Set([...takenNames(flow), ...columns]));
+  return { ...node, id };
+}
+
+export function addStep(diagram: Diagram, added: FlowNode, placement: Placement, corner?: Point): void {
   const { store, kinds } = diagram;
+  const node = clearOfColumns(diagram, added, placement.parent);
   if (refuses(placementRefusal(currentFlow(diagram), kinds, node, placement.parent))) return;
   store.edit(
     reordering(kinds, (flow) => addNode(flow, kinds, node, placement, corner)),

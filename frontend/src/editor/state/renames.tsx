@@ -35,19 +35,25 @@ function warnOfCode(
   });
 }
 
-export function renameStep(diagram: Diagram, from: string, to: string): void {
+export function renameStep(diagram: Diagram, from: string, to: string, columns?: string[]): void {
   const { store, kinds } = diagram;
   const before = currentFlow(diagram);
   const { node, formerly = from } = store.state.getState().selection ?? {};
   const select = node === from ? { node: to, formerly } : undefined;
-  store.edit((flow) => renameNode(flow, kinds, from, to), { select });
+  store.edit((flow) => renameNode(flow, kinds, from, to, columns), { select });
   warnOfCode(before, kinds, getNode(before, from).parent, from, to);
 }
 
-export function renameAnswerField(diagram: Diagram, id: string, from: string, to: string): void {
+export function renameAnswerField(
+  diagram: Diagram,
+  id: string,
+  from: string,
+  to: string,
+  columns?: string[],
+): void {
   const { store, kinds } = diagram;
   const before = currentFlow(diagram);
-  store.edit((flow) => renameField(flow, kinds, id, from, to));
+  store.edit((flow) => renameField(flow, kinds, id, from, to, columns));
   warnOfCode(before, kinds, id, from, to);
 }
 

@@ -30,11 +30,13 @@ export function Tag({ status, label, children }: { status: Status; label: string
 
 /** How a step has fared in the watched run, on the top edge of its card. */
 export function StepStatus({ id }: { id: string }) {
-  const counts = useOverlay(({ stepCounts }) => stepCounts.get(id));
-  if (!counts) return null;
+  const found = useOverlay(({ stepCounts }) => stepCounts.get(id));
+  if (!found) return null;
+  const { fell_back = 0 } = found;
+  const counts = { ...found, succeeded: found.succeeded - fell_back };
   const met = STEP_STATES.filter((state) => counts[state] > 0);
   // Beside the others, the number of items that went another way is only noise.
-  const shown = met.length > 1 ? met.filter((state) => state !== "skipped") : met;
+  const shown = met.length > 1 || fell_back ? met.filter((state) => state !== "skipped") : met;
   return (
     <span className={classes.status}>
       {shown.map((state) => {
@@ -49,6 +51,14 @@ export function StepStatus({ id }: { id: string }) {
           </Tag>
         );
       })}
+      {fell_back > 0 && (
+        <Tag
+          status="partial"
+          label={counts.once ? "Used its fallback" : `${formatCount(fell_back)} used its fallback`}
+        >
+          {counts.once ? "Fallback" : `${formatCompact(fell_back)} fallback`}
+        </Tag>
+      )}
     </span>
   );
 }
@@ -57,12 +67,13 @@ export function StepStatus({ id }: { id: string }) {
 export function StepValue({ id, children }: { id: string; children: ReactNode }) {
   const summary = useOverlay(({ path }) => path?.results.get(id));
   if (!summary || (summary.status === "succeeded" && !summary.value)) return children;
-  const { label } = STATUSES[summary.status];
-  const text = summary.value || label;
+  const status = summary.fell_back ? "partial" : summary.status;
+  const { label } = STATUSES[status];
+  const text = summary.fell_back ? `Used its fallback: ${summary.value}` : summary.value || label;
   return (
-    <span className={classes.value} data-status={summary.status} style={tint(summary.status)} title={text}>
+    <span className={classes.value} data-status={status} style={tint(status)} title={text}>
       <span role="img" aria-label={label}>
-        <StateIcon status={summary.status} />
+        <StateIcon status={status} />
       </span>
       <span>{text}</span>
     </span>

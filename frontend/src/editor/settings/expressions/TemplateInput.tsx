@@ -1,53 +1,13 @@
 import { startCompletion } from "@codemirror/autocomplete";
 import { placeholder } from "@codemirror/view";
-import { Group, Text, Tooltip } from "@mantine/core";
 import { use, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Name } from "../../../api/types";
-import { TextButton } from "../../forms/controls";
-import { NameChipButton } from "../../NameChip";
 import { useEditor } from "../../state/editor";
 import { FirstFocus } from "../firstFocus";
 import { type EditedText, useCodeMirror } from "../useCodeMirror";
-import { isColumn } from "../useScope";
 import { insertName, templateExtensions } from "./extensions";
-import { describeValue, dragging, shortName } from "./names";
+import { InsertChips } from "./InsertChips";
 import classes from "./TemplateInput.module.css";
-
-const FEWEST_CHIPS = 6;
-const MOST_CHIPS = 12;
-
-function InsertChips({ names, onInsert }: { names: Name[]; onInsert: (name: Name) => void }) {
-  const [showsAll, setShowsAll] = useState(false);
-  const room = Math.min(MOST_CHIPS, Math.max(FEWEST_CHIPS, names.filter(isColumn).length));
-  const shown = showsAll ? names : names.slice(0, room);
-  return (
-    <Group gap={5}>
-      <Text size="xs" c="dimmed">
-        Insert
-      </Text>
-      {shown.map((name) => (
-        <Tooltip
-          key={name.expression}
-          label={describeValue(name)}
-          disabled={!describeValue(name)}
-          multiline
-          maw={300}
-        >
-          <NameChipButton
-            aria-label={`Insert ${name.expression}`}
-            onClick={() => onInsert(name)}
-            {...dragging(name)}
-          >
-            {shortName(name)}
-          </NameChipButton>
-        </Tooltip>
-      ))}
-      {shown.length < names.length && (
-        <TextButton onClick={() => setShowsAll(true)}>{names.length - shown.length} more</TextButton>
-      )}
-    </Group>
-  );
-}
 
 type Props = EditedText & {
   names: Name[];
@@ -95,7 +55,11 @@ export function TemplateInput({ names, isTall, hint, isQuiet, ...text }: Props) 
         onFocusCapture={() => setOffersNames(true)}
       />
       {view && canEdit && offersNames && hasNames && (
-        <InsertChips names={names} onInsert={(name) => insertName(view, name)} />
+        <InsertChips
+          names={names}
+          isProse={isTall}
+          onInsert={(expression) => insertName(view, { expression })}
+        />
       )}
     </>
   );

@@ -12,7 +12,7 @@ const highlighting = EditorView.decorations.compute(["doc"], ({ doc }) =>
   Decoration.set(expressionSpans(doc.toString()).map(({ from, to }) => expressionMark.range(from, to))),
 );
 
-export function insertName(view: EditorView, { expression }: Name): void {
+export function insertName(view: EditorView, { expression }: Pick<Name, "expression">): void {
   const { state } = view;
   view.dispatch(
     state.replaceSelection(insertionAt(state.doc.toString(), state.selection.main.head, expression)),

@@ -1,5 +1,6 @@
 import type { DragEvent } from "react";
 import { parseJson, writeJson } from "../../../api/json";
+import type { RowColumn } from "../../../api/trials";
 import type { Name } from "../../../api/types";
 import { formatPlural } from "../../../ui/format";
 import { template } from "../../document/expressions";
@@ -20,10 +21,23 @@ export function shortName(name: Name): string {
 }
 
 /** Its value for the chosen item, or else as much as is known of it. */
-export function describeValue({ type, origin, length, sample }: Name): string {
+export function describeValue({
+  type,
+  origin,
+  length,
+  sample,
+}: Pick<Name, "type" | "length" | "sample"> & Partial<Name>): string {
   if (origin === "secret") return "a secret";
   if (sample !== null) return sample.trim() ? sample.replace(/\s+/g, " ") : "empty";
   return length === null ? TYPES[type] : formatPlural(length, "item");
+}
+
+/** One column of a list as text for a reader, with a blank line between its rows. */
+export function columnAsText({ expression }: Name, { path, within }: RowColumn): string {
+  // A failed item has null in place of its step's fields.
+  const having = within === null ? [] : [`selectattr(${JSON.stringify(within)})`];
+  const column = path ? [`map(attribute=${JSON.stringify(path)})`] : [];
+  return [expression, ...having, ...column, String.raw`join("\n\n")`].join(" | ");
 }
 
 const NAME_TYPE = "application/x-loopstudio-name";

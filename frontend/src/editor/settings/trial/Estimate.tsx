@@ -62,7 +62,8 @@ function Projection({
   projection: NonNullable<Trials["projection"]>;
   hasFull: boolean;
 }) {
-  const { items, tried, cost, seconds, is_stale, other_files, has_calls, waits_for_people } = projection;
+  const { items, tried, cost, seconds, is_stale, other_files, has_calls, waits_for_people, uncounted } =
+    projection;
   const spending = roughSpending(projection);
   const these = tried === 1 ? "This result" : `These ${formatCount(tried)} results`;
   return (
@@ -75,6 +76,8 @@ function Projection({
       )}
       <b>{roughDuration(seconds)}</b>
       {waits_for_people && ", plus people's time"}.{cost === null && " The model's price is not known."}
+      {uncounted.length > 0 &&
+        ` That leaves out ${uncounted.join(", ")}, where the trial had no item to go by.`}
       <br />
       {is_stale || other_files
         ? `That was ${other_files ? "with other rows" : "before your last edits"}. Try again for new figures.`

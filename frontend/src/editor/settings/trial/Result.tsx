@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import type { StepPreview } from "../../../api/trials";
 import { useStepInFlight } from "../../../execution/live/hooks";
 import { StreamedText } from "../../../execution/live/StreamedText";
-import { describeUsage, Failure, Reasoning, StepOutput } from "../../../execution/StepResult";
+import { describeUsage, Failure, Reasoning, StepNotes, StepOutput } from "../../../execution/StepResult";
 import { formatPlural } from "../../../ui/format";
 import { StatusBadge } from "../../../ui/StatusBadge";
 import { Value } from "../../../values/Value";
@@ -24,7 +24,8 @@ function Outcome({ kind, result: { step, error, is_cut } }: { kind: string; resu
     </Text>
   );
   if (!step) return <Failure error={`It did not get this far. ${error}`} />;
-  if (step.error) return <Failure error={step.error} />;
+  // A list step's notes have its counts, and the preview above has its rows.
+  if ((step.error && !step.fell_back) || step.rows) return null;
   if (step.status === "skipped") return note("This item takes another way, so the step was skipped.");
   if (step.status === "waiting") return note("It is waiting for a person's answer.");
   if (kind === "loop" && Array.isArray(step.output))
@@ -69,6 +70,7 @@ export function Result({ kind, result }: { kind: string; result: StepResult }) {
           <Text size="xs">{STALE[stale]}</Text>
         </Group>
       )}
+      {step && <StepNotes step={step} />}
       <Outcome kind={kind} result={result} />
       {step?.reasoning && <Reasoning text={step.reasoning} />}
       {step?.printed && (

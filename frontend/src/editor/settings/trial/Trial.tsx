@@ -4,6 +4,7 @@ import { lazy, useState } from "react";
 import type { Kind } from "../../../api/types";
 import { filesIn } from "../../../documents/file";
 import { ErrorNotice } from "../../../ui/ErrorNotice";
+import { formatPlural } from "../../../ui/format";
 import { OnDemand } from "../../../ui/OnDemand";
 import { fieldsOf } from "../../document/fields";
 import { enclosingLoops, type FlowNode, titleOf } from "../../document/model";
@@ -14,6 +15,7 @@ import { runningOf, useRunning } from "../../running/store";
 import { useEditor, useEditorState } from "../../state/editor";
 import { useScope } from "../useScope";
 import { Estimate } from "./Estimate";
+import { ListEffect } from "./ListEffect";
 import { Filled, Inputs, ItemPreviews, usePreview } from "./Preview";
 import { ComingResult, Result } from "./Result";
 import classes from "./trial.module.css";
@@ -64,11 +66,14 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
       {steppers.length === 1 ? "Try" : "Try this step"}
     </Button>
   );
+  // A list step's preview of its whole list is its result, and is never stale.
+  const counts = preview?.effect?.counts;
+  const isPreviewed = counts && counts.read === counts.total && preview.result?.step?.error === null;
   const result =
     preview?.is_coming && latest ? (
       <ComingResult run={latest} item={item} node={node.id} />
     ) : (
-      preview?.result && <Result kind={node.kind} result={preview.result} />
+      preview?.result && !isPreviewed && <Result kind={node.kind} result={preview.result} />
     );
   const files = filesIn([preview?.files, preview?.result?.step?.output]);
   // Its dialog stays open on the way past an item without a file.
@@ -115,6 +120,19 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
           {error && <ErrorNotice error={error} onRetry={refetch} />}
           {preview && (
             <>
+              {preview.first_items && (
+                <Text size="xs" c="dimmed" role="note">
+                  This goes by a trial of only the first {formatPlural(preview.first_items.items, "item")} of{" "}
+                  {preview.first_items.loop}. A full run has more.
+                </Text>
+              )}
+              {preview.effect && (
+                <ListEffect
+                  kind={node.kind}
+                  effect={preview.effect}
+                  isOfTrial={preview.first_items !== null}
+                />
+              )}
               {preview.settings.length > 0 && (
                 <Filled settings={preview.settings} fields={fieldsOf(kind.settings)} />
               )}

@@ -11,6 +11,7 @@ import { unusedName } from "../../forms/widget";
 import { useEditor } from "../../state/editor";
 import { currentFlow } from "../../state/gestures";
 import { renameAnswerField } from "../../state/renames";
+import { useItemColumns } from "../useScope";
 import { AllowedValues } from "./AllowedValues";
 import classes from "./AnswerFieldList.module.css";
 import {
@@ -54,6 +55,7 @@ type Props = ListProps & {
 
 function Form({ name, of, fields, table, place, names, isNew, onChange, onType }: Props) {
   const editor = useEditor();
+  const itemColumns = useItemColumns(place.node);
   const forgetTyped = useForgetTyped();
   const property = asObject(fields[name]);
   const [owner, options] = [fieldsOwner(place.node, table), table === undefined ? FIELD_TYPES : COLUMN_TYPES];
@@ -78,7 +80,7 @@ function Form({ name, of, fields, table, place, names, isNew, onChange, onType }
           onValue={(next) => {
             // What was kept under the old name would have no place to be seen.
             forgetTyped(place);
-            renameAnswerField(editor, owner, name, next);
+            renameAnswerField(editor, owner, name, next, itemColumns);
           }}
           onLeave
         />

@@ -1,13 +1,14 @@
-import { Autocomplete, Group, NativeSelect, Select, Text } from "@mantine/core";
+import { Autocomplete, NativeSelect, Select } from "@mantine/core";
 import { useState } from "react";
 import { asObject, textsIn } from "../../../api/json";
-import type { Name } from "../../../api/types";
+import { isOnRows } from "../../document/fields";
 import { findNode } from "../../document/model";
 import { TypedInput } from "../../forms/controls";
 import classes from "../../forms/forms.module.css";
 import { useForgetTyped } from "../../forms/typedText";
 import { unlessEmpty, type WidgetProps } from "../../forms/widget";
 import { useEditorState } from "../../state/editor";
+import { NameOption } from "../expressions/NameOption";
 import { describeValue } from "../expressions/names";
 import {
   type Comparison,
@@ -22,23 +23,10 @@ import {
 } from "./comparison";
 import { Guided } from "./Guided";
 
-/** A name in a menu, beside its value for the chosen item. */
-function NameOption({ expression, name }: { expression: string; name?: Name }) {
-  return (
-    <Group justify="space-between" wrap="nowrap" gap="sm" flex={1} miw={0}>
-      <Text size="xs" ff="monospace" flex="none" maw="75%" truncate>
-        {expression}
-      </Text>
-      <Text size="xs" c="dimmed" truncate aria-hidden>
-        {name && describeValue(name)}
-      </Text>
-    </Group>
-  );
-}
-
 /** The values that a model's answer field allows, if the path names one. */
 function useAllowedValues(path: string): string[] {
-  const [step, key = ""] = path.split(".");
+  // After a loop that collects rows, the step's id follows the row's name.
+  const [step, key = ""] = path.split(".").slice(-2);
   const schema = useEditorState(({ flow }) => findNode(flow, step)?.config?.schema);
   return [...new Set(textsIn(asObject(asObject(asObject(schema).properties)[key]).enum))];
 }
@@ -62,7 +50,7 @@ function Comparing({
   const type = names.find((name) => name.expression === comparison.field)?.type ?? "any";
 
   function written(next: Comparison): string {
-    const condition = writeComparison(next, type);
+    const condition = writeComparison(next, type, isOnRows(field));
     setChosen({ comparison: next, written: condition });
     return condition;
   }
@@ -104,12 +92,12 @@ function Comparing({
 export function ConditionWidget(props: WidgetProps) {
   const { field, place, value, names, onChange } = props;
   const forgetTyped = useForgetTyped();
-  const comparison = readComparison(value);
+  const comparison = readComparison(value, isOnRows(field));
 
   function choose(expression: string | null) {
     const name = names.find((candidate) => candidate.expression === expression);
     forgetTyped(place);
-    onChange(name ? comparing(name, comparison) : unlessEmpty(field, ""));
+    onChange(name ? comparing(name, comparison, isOnRows(field)) : unlessEmpty(field, ""));
   }
 
   const paths = [...names.map((name) => name.expression), ...(comparison ? [comparison.field] : [])];
@@ -124,12 +112,10 @@ export function ConditionWidget(props: WidgetProps) {
         clearable={!field.isRequired}
         clearButtonProps={{ "aria-label": `Clear ${field.title}` }}
         data={[...new Set(paths)]}
-        renderOption={({ option }) => (
-          <NameOption
-            expression={option.value}
-            name={names.find((name) => name.expression === option.value)}
-          />
-        )}
+        renderOption={({ option }) => {
+          const name = names.find(({ expression }) => expression === option.value);
+          return <NameOption name={option.value} value={name && describeValue(name)} />;
+        }}
         value={comparison?.field ?? null}
         onChange={choose}
       />

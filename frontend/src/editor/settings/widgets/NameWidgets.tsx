@@ -8,6 +8,7 @@ import type { WidgetProps } from "../../forms/widget";
 import { useEditor } from "../../state/editor";
 import { currentFlow } from "../../state/gestures";
 import { renameVariableAt } from "../../state/renames";
+import { useItemColumns } from "../useScope";
 
 type NameInputProps = WidgetProps & {
   refusal: (name: string) => string | undefined;
@@ -36,11 +37,14 @@ function NameInput({ field, place, value, refusal, onName }: NameInputProps) {
 export function ElementWidget(props: WidgetProps) {
   const editor = useEditor();
   const { node } = props.place;
+  const isPlain = useItemColumns(node, true).length === 0;
   return (
     <NameInput
       {...props}
       refusal={(name) => elementRefusal(currentFlow(editor), editor.kinds, node, name || ITEM)}
-      onName={(name) => editor.store.edit((flow) => renameElement(flow, editor.kinds, node, name || ITEM))}
+      onName={(name) =>
+        editor.store.edit((flow) => renameElement(flow, editor.kinds, node, name || ITEM, isPlain))
+      }
     />
   );
 }

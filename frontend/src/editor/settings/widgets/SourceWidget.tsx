@@ -2,8 +2,13 @@ import { Select } from "@mantine/core";
 import type { Name } from "../../../api/types";
 import { formatPlural } from "../../../ui/format";
 import { soleExpression, template } from "../../document/expressions";
+import { inputsOf } from "../../document/inputs";
+import { findNode } from "../../document/model";
+import { setSettings } from "../../document/settings";
 import type { WidgetProps } from "../../forms/widget";
 import { AttachButton } from "../../inputs/AttachButton";
+import type { Linking } from "../../inputs/attach";
+import { useEditor, useEditorState } from "../../state/editor";
 import { Guided } from "./Guided";
 
 const UNKNOWN_LENGTHS = { list: "a list", text: "if it holds a JSON list", any: "may be a list" };
@@ -27,9 +32,24 @@ function optionOf({ expression, type, length }: Name) {
   };
 }
 
-/** The Linked picker. */
+/** For a list step: a file for the chosen input while that has none, and a lookup's second sheet. */
+function Attaching({ place: { node, field }, chosen }: Pick<WidgetProps, "place"> & { chosen?: string }) {
+  const { kinds } = useEditor();
+  const lacksFile = useEditorState(({ flow, attachments }) => {
+    const input = inputsOf(flow)[chosen ?? ""];
+    return (
+      input?.type === "list" && !("default" in input) && !attachments.some((each) => each.input === chosen)
+    );
+  });
+  if (chosen !== undefined) return lacksFile && <AttachButton input={chosen} />;
+  const link: Linking = (flow, input) => setSettings(flow, kinds, node, { [field]: template(input) });
+  return <AttachButton link={field === "items" ? undefined : link} />;
+}
+
+/** Picks a list, for a loop or a list step. */
 export function SourceWidget(props: WidgetProps) {
-  const { field, value, names, onChange } = props;
+  const { field, place, value, names, onChange } = props;
+  const isForLoop = useEditorState(({ flow }) => findNode(flow, place.node)?.kind === "loop");
   const chosen = soleExpression(value);
   const lists = names
     .filter((name) => rank(name) >= 0)
@@ -47,7 +67,7 @@ export function SourceWidget(props: WidgetProps) {
         value={chosen ?? null}
         onChange={(expression) => expression && onChange(template(expression))}
       />
-      {chosen === undefined && <AttachButton />}
+      {!(isForLoop && chosen) && <Attaching place={place} chosen={chosen} />}
     </Guided>
   );
 }

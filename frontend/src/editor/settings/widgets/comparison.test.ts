@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import type { Name } from "../../../api/types";
 import { compute } from "../../document/engine.fixture";
 import { type Operator, readComparison, writeComparison } from "./comparison";
 
@@ -72,6 +73,30 @@ it("writes conditions that the engine decides as they read, whatever the field h
     const output = [...holding.map(() => ({ holds: true })), ...failing.map(() => ({ holds: false }))];
     expect.soft(runs[at], conditions[at]).toMatchObject({ error: null, output });
   }
+});
+
+it("writes a filter's conditions so that an empty cell is dropped, and fails nothing", {
+  timeout: 120_000,
+}, () => {
+  const cases: [Operator, string, Name["type"], unknown][] = [
+    ["below", "10", "text", "9"],
+    ["before", "2025-03-21", "text", "9 Dec 2024"],
+    ["contains", "x", "list", ["x"]],
+  ];
+  const flows = cases.map(([operator, value, type, cell]) => {
+    const comparison = { field: "item.cell", operator, value };
+    const condition = writeComparison(comparison, type, true);
+    expect(readComparison(condition, true)).toEqual(comparison);
+    const config = { items: [{ cell: "" }, { cell }, { cell: null }, {}], if: condition };
+    const nodes = [
+      { id: "start", kind: "start" },
+      { id: "kept", kind: "filter", config },
+    ];
+    return { format: 1, nodes, edges: [{ from: "start", to: "kept" }] };
+  });
+  expect(compute(flows).map(({ output, error }) => error ?? output)).toEqual(
+    cases.map(([, , , cell]) => [{ cell }]),
+  );
 });
 
 it.each(CASES)("reads back %s %s", (operator, value) => {

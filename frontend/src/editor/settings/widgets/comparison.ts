@@ -178,19 +178,32 @@ function writeLiteral(value: string, literal?: Literal): string {
   return literal === "folded" && value !== value.toLowerCase() ? `${quoted} | lower` : quoted;
 }
 
-export function writeComparison({ field, operator, value }: Comparison, type: ValueType): string {
-  const { pattern = "", literal } =
-    OPERATORS[operator].forms.find(({ suits }) => suits?.(value, type) ?? true) ?? {};
+/** With `bearsBlanks`, an empty cell is not more, less, earlier or later than anything. Otherwise it fails the step. */
+export function writeComparison(
+  { field, operator, value }: Comparison,
+  type: ValueType,
+  bearsBlanks = false,
+): string {
+  const { input, forms } = OPERATORS[operator];
+  const held = bearsBlanks && type === "list" ? "any" : type;
+  const { pattern = "", literal } = forms.find(({ suits }) => suits?.(value, held) ?? true) ?? {};
+  const guard = bearsBlanks && (input === "number" || input === "date") ? "FIELD != null and " : "";
   return template(
-    pattern.replace(/FIELD|VALUE/g, (side) => (side === "FIELD" ? field : writeLiteral(value, literal))),
+    (guard + pattern).replace(/FIELD|VALUE/g, (side) =>
+      side === "FIELD" ? field : writeLiteral(value, literal),
+    ),
   );
 }
 
 /** A condition on that name, keeping as much of the earlier comparison as suits it. */
-export function comparing({ expression, type }: Name, earlier: Comparison | undefined): string {
+export function comparing(
+  { expression, type }: Name,
+  earlier: Comparison | undefined,
+  bearsBlanks = false,
+): string {
   const offered = operatorsFor(type);
   const operator = offered.find((one) => one === earlier?.operator) ?? offered[0] ?? "is";
-  return writeComparison({ field: expression, operator, value: earlier?.value ?? "" }, type);
+  return writeComparison({ field: expression, operator, value: earlier?.value ?? "" }, type, bearsBlanks);
 }
 
 function readForm(
@@ -214,10 +227,14 @@ function readForm(
 }
 
 /** Undefined for a condition that the builder cannot show. */
-export function readComparison(condition: unknown): Comparison | undefined {
+export function readComparison(condition: unknown, bearsBlanks = false): Comparison | undefined {
   const expression = soleExpression(condition) ?? "";
-  for (const [operator, { forms }] of RULES) {
-    const read = forms.map((form) => readForm(expression, form)).find(Boolean);
+  for (const [operator, { input, forms }] of RULES) {
+    const mayGuard = bearsBlanks && (input === "number" || input === "date");
+    const guarded = mayGuard
+      ? forms.map((form) => ({ ...form, pattern: `FIELD != null and ${form.pattern}` }))
+      : [];
+    const read = [...forms, ...guarded].map((form) => readForm(expression, form)).find(Boolean);
     if (read) return { ...read, operator };
   }
   return undefined;

@@ -1,0 +1,27 @@
+// A fallback stands in for its step's output, so it needs the fields that later steps read of that.
+import { asObject, isObject, type Json, withKey } from "../../api/json";
+
+export type Leaf = { path: string[]; value: Json };
+
+/** Each value that is no object, with the keys that lead to it. */
+export function leavesOf(value: Json, path: string[] = []): Leaf[] {
+  return isObject(value)
+    ? Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]))
+    : [{ path, value }];
+}
+
+export function withLeaf(value: Json, [key, ...rest]: string[], leaf: Json): Json {
+  if (key === undefined) return leaf;
+  return withKey(asObject(value), key, withLeaf(asObject(value)[key] ?? null, rest, leaf));
+}
+
+/** With the fields of `blank` that it lacks. What the user has filled in stays. */
+export function completed(value: Json | undefined, blank: Json): Json {
+  if (value === undefined || (isObject(blank) && (value === null || value === ""))) return blank;
+  if (!isObject(value) || !isObject(blank)) return value;
+  const fields = Object.entries(blank).map(([key, inner]) => [
+    key,
+    completed(Object.hasOwn(value, key) ? value[key] : undefined, inner),
+  ]);
+  return { ...value, ...Object.fromEntries(fields) };
+}

@@ -13,7 +13,17 @@ USUAL = (
     *("engine", "calls", "scale", "growing", "lookup", "watched", "crowd", "uploads", "pacing", "python_api"),
     *("run_page", "insight", "live_view", "exports", "canvas", "first_page", "scans"),
 )
-BY_NAME_ONLY = ("million", "million_results", "long_loops", "large_files", "answers", "cluster", "limits", "values")
+BY_NAME_ONLY = (
+    "million",
+    "million_results",
+    "lists",
+    "long_loops",
+    "large_files",
+    "answers",
+    "cluster",
+    "limits",
+    "values",
+)
 
 
 def main(names):

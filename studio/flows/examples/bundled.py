@@ -118,7 +118,7 @@ def _unedited_copy(document: dict[str, Any], workspace: Workspace, file: Attachm
         match list(workspace.flows.filter(name=name)[:2]):
             case [] if holder_of(workspace, name) is None:
                 break
-            case [earlier] if earlier.draft == named and [each.key for each in earlier.attachments.all()] == keys:
+            case [earlier] if earlier.document == named and [each.key for each in earlier.attachments.all()] == keys:
                 return earlier
     flow = Flow.begin(workspace, named)
     if file:

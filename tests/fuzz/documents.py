@@ -23,6 +23,19 @@ SOUND = [
     each(llm("model", "{{ item }}", schema=SCHEMA, max_retries=0), concurrency=2, batch_size=2, limit=3),
     each(subflow("child", "Child", wait=False, rows="{{ [item] }}"), then=[checkpoint("gather")]),
     each(text("say", "{{ item }}", guardrail="{{ output != '' }}", output_variable="last"), until="{{ say == '1' }}"),
+    each(text("say", "{{ item.k }}", fallback="{{ item }}"), collect="row"),
+    *(
+        flow(step(kind, "shape", items="{{ rows }}", **settings), inputs={"rows": "list"})
+        for kind, settings in {
+            "filter": {"if": "{{ item.k > 1 }}"},
+            "sort": {"by": "{{ item.k }}"},
+            "dedupe": {},
+            "lookup": {"table": "{{ rows }}", "by": "{{ item.k }}", "table_by": "{{ item }}", "several": "all"},
+            "group": {"by": "{{ item }}"},
+            "flatten": {"field": "k"},
+            "split": {"field": "k", "size": 3, "overlap": 1},
+        }.items()
+    ),
     flow(
         branch("any", "{{ rows | length > 1 }}"),
         switch("which", "{{ rows[0] }}", "a", "b"),

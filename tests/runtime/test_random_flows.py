@@ -91,7 +91,9 @@ class Maker:
             case "text":
                 return text(id, f"{{{{ {read} }}}}")
             case "call":
-                return step("dawdle", id, text=f"{{{{ {read} }}}}", **pick([{}, {}, {"output_variable": "v"}]))
+                return step(
+                    "dawdle", id, text=f"{{{{ {read} }}}}", **pick([{}, {"fallback": 0}, {"output_variable": "v"}])
+                )
             case "set":
                 return assign(id, **{pick(["u", "v", "item"]): f"{{{{ {read} }}}}"})
             case "branch":
@@ -102,7 +104,7 @@ class Maker:
         own = ["loop_index", "loop_total", *([] if type(source) is int else ["item", "item"])]
         body, edges = self.level(f"{id}:body", id, names + own, depth + 1)
         settings = pick([{}, {}, {"limit": 3}, {"batch_size": 2}, {"max_failures": 1}])
-        on_error, collect = pick(["stop", "continue", "continue"]), pick(["position", "name", "last"])
+        on_error, collect = pick(["stop", "continue", "continue"]), pick(["position", "name", "last", "row"])
         return loop(id, source, *body, edges=edges, on_error=on_error, collect=collect, **settings)
 
     @staticmethod

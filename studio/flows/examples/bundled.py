@@ -79,6 +79,24 @@ EXAMPLES = (
         attached=("documents", "invoices.zip"),
     ),
     Example(
+        "review-report",
+        "Tags each review, groups them by product, and sums them up in one report.",
+        ("Group", "Two loops", "Markdown"),
+        attached=("reviews", "reviews.csv"),
+    ),
+    Example(
+        "summarise-document",
+        "Cuts a handbook into chunks, takes notes on each, and combines the notes.",
+        ("Split text", "Markdown"),
+        attached=("documents", "handbook.html"),
+    ),
+    Example(
+        "enrich-list",
+        "Fetches a list of projects from GitHub, adds their teams from a sheet, and reads each one's web page.",
+        ("Pages", "Look up", "Fallback", "Columns"),
+        attached=("teams", "teams.csv"),
+    ),
+    Example(
         "shorten-until-it-fits",
         "Has a model rewrite each product text, up to three times, until it is short enough.",
         ("Retry passes", "Until", "Nested loops"),

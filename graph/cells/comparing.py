@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, cast
 
@@ -10,11 +11,13 @@ from graph.cells.booleans import is_blank, read_answer
 from graph.cells.dates import comparable_dates, date_readings, is_like_date, read_date, read_time
 from graph.cells.notation import Ambiguous, CellError, Notation
 from graph.cells.numbers import Quantity, number_in, number_readings, read_number, read_quantity
-from graph.datasets import LISTS
+from graph.datasets import LISTS, Dataset
 from graph.values import as_text, describe
 
 Rank = tuple[int, Any]
 
+# Holding a million dates takes up to 150 MB, and reading them again only time.
+_MOST_KEYS_HELD = 10_000
 AS_TEXT_ADVICE = "To order codes as text, write sort(as_text=true)."
 
 
@@ -100,7 +103,7 @@ def sort_keys(values: Sequence[Any], *, fold: bool = False) -> list[Any]:
 
 
 def each_sort_key(values: Sequence[Any], fold: bool) -> Iterable[Any]:
-    """`sort_keys`, without holding those of texts and lists all at once."""
+    """`sort_keys`, without holding those of texts, lists or a dataset all at once."""
     if (numbers := _all(_number, values)) is not None:
         return numbers
     if all(isinstance(value, LISTS) for value in values):
@@ -124,21 +127,36 @@ def each_sort_key(values: Sequence[Any], fold: bool) -> Iterable[Any]:
     return (value.strip().lower() if fold else value.strip() for value in values)
 
 
-def _in_one_unit(quantities: list[Quantity], values: Sequence[str]) -> list[Any]:
+def _in_one_unit(quantities: Iterable[Quantity], values: Sequence[str]) -> Iterable[Any]:
+    unit = next(iter(quantities)).unit
     for quantity, value in zip(quantities, values, strict=True):
-        if quantity.unit != quantities[0].unit:
+        if quantity.unit != unit:
             raise CellError(
                 f"Cannot put {describe(values[0])} and {describe(value)} in order, since their units differ. "
                 f"Convert them to one. {AS_TEXT_ADVICE}"
             )
-    return [quantity.number for quantity in quantities]
+    return (quantity.number for quantity in quantities)
 
 
 def _number(value: Any) -> Any:
     return read_number(value) if isinstance(value, str) else value if isinstance(value, int | float) else None
 
 
-def _all(read: Callable[[Any], Any], values: Sequence[Any]) -> list[Any] | None:
+@dataclass(frozen=True)
+class _Reread:
+    """A dataset's values, read anew for each pass over them."""
+
+    read: Callable[[Any], Any]
+    values: Dataset
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.read, self.values)
+
+
+def _all(read: Callable[[Any], Any], values: Sequence[Any]) -> Iterable[Any] | None:
+    """None unless each value can be read so."""
+    if isinstance(values, Dataset) and len(values) > _MOST_KEYS_HELD:
+        return None if None in (again := _Reread(read, values)) else again
     keys = []
     for value in values:
         if (key := read(value)) is None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 from typing import NamedTuple
@@ -175,10 +176,10 @@ def write_date(moment: datetime) -> str:
     return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
-def comparable_dates(moments: list[datetime]) -> list[datetime]:
-    """Instants if all have a time zone, and otherwise what their clocks showed."""
-    zoned = sum(moment.tzinfo is not None for moment in moments)
-    return moments if zoned in (0, len(moments)) else [moment.replace(tzinfo=None) for moment in moments]
+def comparable_dates(moments: Iterable[datetime]) -> Iterable[datetime]:
+    """Instants if all have a time zone, and otherwise what their clocks showed. It goes through them twice."""
+    is_mixed = len({moment.tzinfo is None for moment in moments}) > 1
+    return (moment.replace(tzinfo=None) for moment in moments) if is_mixed else moments
 
 
 def _plain(text: str) -> str:

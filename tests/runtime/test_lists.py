@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from graph.cells import Notation, using_notation
+from graph.cells import Notation, comparing, using_notation
 from graph.validator import validate
 from runtime.catalogue import catalogue
 from runtime.datasets.indexed import indexed
@@ -68,6 +68,8 @@ async def test_a_cell_that_one_row_lacks_is_blank_but_one_that_all_lack_is_missp
     [
         (["100", "", "9", "-2.5", "$25", None, 9], [4, 3, 7, 5, 1, 2, 6]),
         (["2 Jan 2025", "2024-12-31", " ", "21/03/2024"], [4, 2, 1, 3]),
+        (["2025-01-01T09:00+05:00", "2025-01-01T08:00+00:00"], [1, 2]),
+        (["2025-01-01T09:00+05:00", "2025-01-01T08:00"], [2, 1]),
         (["b", "A", "a", "B"], [2, 3, 1, 4]),
         (["12 kg", "3 kg"], [2, 1]),
         (["10:00", "9:30", "2 pm"], [2, 1, 3]),
@@ -75,7 +77,9 @@ async def test_a_cell_that_one_row_lacks_is_blank_but_one_that_all_lack_is_missp
         (["b\ud800", "b\0", "a"], [3, 2, 1]),
     ],
 )
-async def test_sorting_goes_by_what_cells_mean(cells, ascending):
+@pytest.mark.parametrize("held", [0, 100])
+async def test_sorting_goes_by_what_cells_mean(cells, ascending, held, monkeypatch):
+    monkeypatch.setattr(comparing, "_MOST_KEYS_HELD", held)
     assert numbers((await shape("sort", column(*cells), by=X))[0]) == ascending
 
 

@@ -1,3 +1,4 @@
+import csv
 import json
 
 from studio.flows.examples.bundled import EXAMPLES, read_document
@@ -6,6 +7,7 @@ from studio.workspaces.models import Workspace
 from tests.flows import flow
 from tests.model_server import Reply
 from tests.product import eventually
+from tests.web_service import Answer, WebService
 
 PRICES = [{"label": f"P-{number}", "price": price} for number, price in enumerate([4.5, 15, 10.5, 11], 1)]
 LINE = {"part": "Hinge", "quantity": 2, "unit_price": 2.5}
@@ -17,6 +19,8 @@ OUTPUTS = {
     "ship-parcels": {"summary": "4 parcels cost 41 to send.", "prices": PRICES},
     "triage-messages": {"counts": {"billing": 1, "other": 5}, "briefing": "A quiet day."},
     "read-invoices": [INVOICE] * 5,
+    "review-report": "A quiet day.",
+    "summarise-document": "A quiet day.",
     "shorten-until-it-fits": [{"tagline": "Short.", "fits": True, "tries": 2}] * 3,
 }
 LONG_DRAFT = "Still too long. " * 5
@@ -25,6 +29,10 @@ LONG_DRAFT = "Still too long. " * 5
 def answer(prompt):
     if prompt.startswith("Classify"):
         return json.dumps({"topic": "billing" if "charged" in prompt else "other", "urgent": False})
+    if prompt.startswith("Tag"):
+        return json.dumps({"topic": "design", "mood": "mixed"})
+    if "software project" in prompt:
+        return json.dumps({"purpose": prompt.rpartition("Web page:")[2].strip() or None})
     if "Read this invoice" in prompt:
         return Reply(text=json.dumps(INVOICE), usage=None)
     if "Rewrite" in prompt:
@@ -50,6 +58,9 @@ def test_every_example_opens_without_problems_and_runs_on_its_own_data(server, m
         slug, calls = example["slug"], len(model.prompts)
         opened = server.post(f"/api/examples/{slug}/open/", json={}).json()
         assert opened["problems"] == []
+        if slug == "enrich-list":
+            # It calls a public service, so the next test gives it another address.
+            continue
         run_id = server.post(f"/api/flows/{opened['id']}/runs/", json={}).raise_for_status().json()["id"]
         if slug == "approve-refunds":
             decide_refunds(server, run_id)
@@ -58,6 +69,33 @@ def test_every_example_opens_without_problems_and_runs_on_its_own_data(server, m
         assert example["needs_model"] == (len(model.prompts) > calls)
         outputs[slug] = run["output"]
     assert outputs == OUTPUTS
+    (kettle,) = [prompt for prompt in model.prompts if "reviews say of our Kettle" in prompt]
+    assert "these 4 reviews" in kettle and "The lid stopped" in kettle and "Toaster" not in kettle
+
+
+def test_the_paged_list_is_enriched_and_downloads_with_its_five_columns(product, model):
+    model.answer = answer
+    product.env["LOOPSTUDIO_HTTP_ALLOW"] = "127.0.0.1"
+    with WebService() as service, product.serving() as server:
+        one, two = (
+            {"id": n, "name": name, "description": None, "language": language, "stargazers_count": 9, "homepage": page}
+            for n, name, language, page in [(1, "web", "Python", f"{service.url}/web"), (2, "notes", None, "")]
+        )
+        pages = {
+            "/repos": Answer([one], headers={"Link": '</repos?page=2>; rel="next"'}),
+            "/repos?page=2": Answer([one, two]),
+            "/web": Answer(b"<h1></h1><p>Serves pages.</p>", headers={"Content-Type": "text/html"}),
+        }
+        service.answer = lambda request: pages[request.path]
+        flow_id = server.post("/api/examples/enrich-list/open/", json={}).json()["id"]
+        started = server.post(f"/api/flows/{flow_id}/runs/", json={"inputs": {"address": f"{service.url}/repos"}})
+        run = ended(server, started.raise_for_status().json()["id"])
+        sheet = server.get(f"/api/runs/{run['id']}/export/").text.lstrip("\ufeff")
+    assert [row[:6] for row in csv.reader(sheet.splitlines())] == [
+        ["Project", "Team", "Stars", "Purpose", "Web page", "status"],
+        ["web", "Back end", "9", "Serves pages.", f"{service.url}/web", "succeeded"],
+        ["notes", "", "9", "", "", "partial"],
+    ]
 
 
 def open_parcels(client):

@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from graph.replies import is_reply
+
 FILE_KEY = "$file"
 DIGEST = re.compile("[0-9a-f]{64}")
 _NESTED = dict, list
@@ -89,7 +91,9 @@ def as_identified(item: Any) -> Any:
 
 
 def as_unnamed(item: Any) -> Any:
-    """As `as_identified`, but also the same after its files are renamed, or its pages have moved."""
+    """As `as_identified`, but also the same after its files are renamed, its pages have moved, or a reply in it
+    has come again with other headers, such as its date.
+    """
     return _replaced(item, _unnamed)
 
 
@@ -105,6 +109,8 @@ def _identified(part: dict[str, Any]) -> dict[str, Any]:
 def _unnamed(part: dict[str, Any]) -> dict[str, Any]:
     if is_file(part):
         return {"content": content_of(part)}
+    if is_reply(part):
+        return part | {"headers": None}
     if not is_file(part.get("file")):
         return part
     # A `name` that is not the file's may be a person's, who is sent the same file as the others.

@@ -2,7 +2,7 @@
 
 An item is its key, or else its whole value, plus the number of equal ones before it, within its enclosing item.
 A pass of a Count loop is its index. A document without a key also has an unnamed identity, by which its effects are
-found after its file is renamed.
+found after its file is renamed. So has a row that holds an HTTP reply, whose headers are others each time.
 """
 
 import asyncio
@@ -44,7 +44,7 @@ class _Digests(NamedTuple):
     keyed: str = ""
     """Empty for an item that goes by its whole value."""
     unnamed: str = ""
-    """Empty for an item that holds no document."""
+    """Empty for an item that holds no document and no reply."""
 
 
 @dataclass(frozen=True)

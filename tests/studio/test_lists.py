@@ -9,6 +9,7 @@ from studio.runs.packing import SET_ASIDE
 from tests.flows import ask, assign, branch, each, flow, llm, loop, output, step, subflow, switch, text
 from tests.model_server import Reply
 from tests.studio.operations.test_retention import prune, time_passes
+from tests.web_service import Answer, WebService
 
 ROWS = [{"n": n, "note": "a row that is long enough for its list to be a blob"} for n in range(600)]
 EVEN = step("filter", "even", items="{{ rows }}", **{"if": "{{ item.n % 2 == 0 }}"})
@@ -135,3 +136,15 @@ def test_any_kind_of_step_can_fall_back(commands, steps, edges, result):
 def test_a_fallback_that_cannot_be_used_fails_with_both_reasons(commands, failing):
     run = commands.run(flow(failing))
     assert run["status"] == "failed" and "zero" in run["error"] and "Its fallback cannot be used" in run["error"]
+
+
+def test_a_row_whose_page_was_fetched_again_is_not_sent_again(commands, monkeypatch):
+    monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", "127.0.0.1")
+    with WebService() as service:
+        service.answer = lambda request: Answer(b"Same.", headers={"X-Request": len(service.requests)})
+        send = step("http", "send", url=service.url, method="POST", json={"n": "{{ item.n }}"})
+        get = step("http", "get", url=f"{service.url}/{{{{ item.n }}}}")
+        document = each(get, collect="row", then=[loop("sending", "{{ each }}", send)])
+        for _ in range(2):
+            assert commands.run(document, {"rows": ROWS[:2]}, "--reuse")["status"] == "succeeded"
+    assert [request.method for request in service.requests] == ["GET", "GET", "POST", "POST", "GET", "GET"]

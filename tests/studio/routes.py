@@ -33,7 +33,7 @@ NEEDS = {
         GET runs/<pk>/remaining/ runs/<pk>/failures/ runs/<pk>/failed-calls/ runs/<pk>/insight/ runs/<pk>/compare/
         GET runs/<pk>/output/ runs/<pk>/variables/ runs/<pk>/steps/<node>/output/
         GET runs/<pk>/value/ runs/<pk>/value/export/
-        GET runs/<pk>/export/ runs/<pk>/zip/ runs/<pk>/files/ runs/<pk>/files/<name>
+        GET runs/<pk>/columns/ runs/<pk>/export/ runs/<pk>/zip/ runs/<pk>/files/ runs/<pk>/files/<name>
     """,
     "to answer": """
         POST asks/<pk>/answer/
@@ -48,6 +48,7 @@ NEEDS = {
         POST flows/<pk>/attachments/<input>/preview/ flows/<pk>/attachments/<input>/copy/
         POST runs/<pk>/pause/ runs/<pk>/resume/ runs/<pk>/cancel/ runs/<pk>/retry/
         PUT,PATCH,DELETE runs/<pk>/edit/
+        PATCH,DELETE runs/<pk>/columns/
         PATCH,DELETE connections/<pk>/ secrets/<pk>/ triggers/<pk>/
         POST connections/<pk>/test/ triggers/<pk>/address/
     """,

@@ -30,8 +30,8 @@ export function getRunOverview(id: string) {
   return unwrap(client.GET("/api/runs/{id}/overview/", { params: at(id) }));
 }
 
-/** `columns` keeps only those whose name holds that text. */
-export type TableQuery = ItemQuery & { columns?: string };
+/** `columns` keeps only those whose name holds that text. `also` has the keys of those not to leave out. */
+export type TableQuery = ItemQuery & { columns?: string; also?: string[] };
 
 export function getTablePage(
   id: string,

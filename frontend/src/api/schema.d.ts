@@ -863,6 +863,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/columns/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What the flow's Columns menu has chosen for this loop, by the ids that the steps have in this run. */
+        get: operations["runs_columns_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description The base of each group of routes under `runs/{id}/`. */
+        delete: operations["runs_columns_destroy"];
+        options?: never;
+        head?: never;
+        /** @description For all the flow's runs. It makes no revision and no version. */
+        patch: operations["runs_columns_partial_update"];
+        trace?: never;
+    };
     "/api/runs/{id}/compare/": {
         parameters: {
             query?: never;
@@ -924,7 +943,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description A row for each selected item: its own columns, each step's result, its status and its error. */
+        /** @description A row for each selected item: its own columns, each step's result, its status and its error, as chosen. */
         get: operations["runs_export_retrieve"];
         put?: never;
         post?: never;
@@ -1748,6 +1767,18 @@ export interface components {
             /** @description The title of an installed kind that has an effect */
             kind: string | null;
         };
+        ColumnChoices: {
+            /** @description The keys of the columns that come first */
+            order: string[];
+            names: {
+                [key: string]: string;
+            };
+            shown: {
+                [key: string]: boolean;
+            };
+            /** @description Those that `shown` lacks. Otherwise only intermediate ones */
+            hide_others: boolean;
+        };
         ComparedItem: {
             item: string;
             expected: string;
@@ -1980,6 +2011,11 @@ export interface components {
         Failure: {
             cause: string;
             count: number;
+        };
+        Fallback: {
+            node: string;
+            /** @description Its start */
+            error: string;
         };
         /** @description A picture has a width and a height. Any other page has a text. */
         FilePage: {
@@ -2600,6 +2636,15 @@ export interface components {
             parent: string | null;
             fields: string[];
         };
+        PageColumn: {
+            /** @description Names it in `cells`, `sort` and `where` */
+            key: string;
+            name: string;
+            /** @description Null for the item's own columns */
+            node: string | null;
+            /** @description It is only material for a later step, and so starts hidden */
+            intermediate: boolean;
+        };
         PaginatedAskList: {
             /** @example 123 */
             count: number;
@@ -2773,6 +2818,20 @@ export interface components {
         Password: {
             current: string;
             password: string;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        PatchedColumnChange: {
+            /** @description Replaces the order */
+            order?: string[];
+            /** @description Null takes one back */
+            names?: {
+                [key: string]: string | null;
+            };
+            /** @description Null takes one back */
+            shown?: {
+                [key: string]: boolean | null;
+            };
+            hide_others?: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         PatchedConnectionSettings: {
@@ -3805,7 +3864,8 @@ export interface components {
         TablePage: {
             count: number;
             offset: number;
-            columns: components["schemas"]["TableColumn"][];
+            /** @description Hidden ones too, with their usual names and order */
+            columns: components["schemas"]["PageColumn"][];
             /** @description What `unnest` takes, as far as the flow and this page tell */
             lists: components["schemas"]["TableColumn"][];
             /** @description The key of the list whose lines the rows are */
@@ -3837,6 +3897,8 @@ export interface components {
             files: string[];
             /** @description The steps that did not succeed */
             stops: components["schemas"]["Stop"][];
+            /** @description The steps that failed, and whose cells hold their fallback */
+            fallbacks: components["schemas"]["Fallback"][];
             /** @description It succeeded, but a step used its fallback, or some of its inner items or child runs failed */
             is_partial: boolean;
             /** @description It succeeded, made no call of its own, and reused at least one */
@@ -7248,6 +7310,160 @@ export interface operations {
             };
         };
     };
+    runs_columns_retrieve: {
+        parameters: {
+            query?: {
+                /** @description By default the first loop */
+                loop?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ColumnChoices"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_columns_destroy: {
+        parameters: {
+            query?: {
+                /** @description By default the first loop */
+                loop?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ColumnChoices"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_columns_partial_update: {
+        parameters: {
+            query?: {
+                /** @description By default the first loop */
+                loop?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedColumnChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ColumnChoices"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     runs_compare_retrieve: {
         parameters: {
             query: {
@@ -7552,6 +7768,15 @@ export interface operations {
         parameters: {
             query?: {
                 cause?: string;
+                /** @description JSON, as `columns/` gives. In place of the flow's, for this download */
+                choices?: string;
+                /**
+                 * @description By default jsonl has all, and the other formats those chosen in the flow's Columns menu
+                 *
+                 *     * `chosen` - chosen
+                 *     * `all` - all
+                 */
+                columns?: "chosen" | "all";
                 /**
                  * @description plain-csv is for programs: no byte order mark, no guard on formulas
                  *
@@ -8298,6 +8523,8 @@ export interface operations {
     runs_rows_retrieve: {
         parameters: {
             query?: {
+                /** @description The keys of columns to give even beyond a value's first 200 fields */
+                also?: string[];
                 at?: string;
                 cause?: string;
                 /** @description Only those whose name holds this text */

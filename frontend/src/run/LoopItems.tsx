@@ -93,9 +93,7 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
         loop={loop}
         query={itemQueryOf(pass, view, hasEnded(run.status))}
         counted={view.cause || view.unnest || isFiltered(view) ? undefined : counts[view.state ?? "total"]}
-        toolbar={(found, columns, lists) => (
-          <Toolbar run={run} loop={loop} counts={counts} found={found} columns={columns} lists={lists} />
-        )}
+        toolbar={(table) => <Toolbar run={run} loop={loop} counts={counts} {...table} />}
         empty={<NoItems total={counts.total} />}
       />
     </>

@@ -5,7 +5,9 @@ from typing import Any
 from graph.plan import PlanNode
 from runtime.records import ItemPath
 from studio.execution.starting.retrying import is_call
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, Columns, outputs_of
+from studio.reports.items.layout import Layout
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection, comparable
 from studio.runs.models import Run
@@ -19,19 +21,22 @@ class FirstLook:
         rows = LoopRows(run, Selection(loop.id, parent, "succeeded"))
         done = rows.rows(rows.page(0, SAMPLED)[1], with_settings=False)
         self.rows = [(item, outputs_of(record)) for item, record in done]
-        columns = Columns(loop)
+        plan = outline_of(run)
+        columns = Columns(plan, plan.nodes[loop.id])
         for row in self.rows:
             columns.widen_for(*row)
-        self.columns = list(columns)
+        self._layout = Layout.of(run, plan, plan.nodes[loop.id])
+        self.columns = self._layout.ordered(columns)
 
     def likeliest_result(self) -> Column:
-        """One whose values repeat, as labels do, and a call's rather than a plain step's."""
+        """One that is shown and whose values repeat, as labels do, and a call's rather than a plain step's."""
         assert self.loop.body
         calls = {node.id for node in self.loop.body.nodes if is_call(node)}
 
         def appeal(column: Column) -> tuple[bool, ...]:
             values = [value for value in self._values(column) if value]
-            return bool(values), column.node in calls, 1 < len(set(values)) <= len(values) * 0.8
+            repeats = 1 < len(set(values)) <= len(values) * 0.8
+            return bool(values), self._layout.shows(column), column.node in calls, repeats
 
         return max((column for column in self.columns if column.node is not None), key=appeal)
 
@@ -52,7 +57,7 @@ class FirstLook:
     def shown(self, *chosen: Column | None) -> list[dict[str, Any]]:
         """The columns, with those chosen even if no sampled item has them."""
         columns = dict.fromkeys([*self.columns, *filter(None, chosen)])
-        return [{"key": column.key, "name": column.label(self.loop), "node": column.node} for column in columns]
+        return [{"key": each.key, "name": self._layout.heading(each, self.loop), "node": each.node} for each in columns]
 
     def _values(self, column: Column) -> list[str]:
         return [comparable(column.value(*row), self.notation) for row in self.rows]

@@ -6,6 +6,7 @@ from typing import Any, TypeGuard, TypeVar
 
 from graph.column_choices import KEY
 from graph.files import FILE_KEY, is_file
+from graph.names import viewpoints
 from graph.plan import Plan, PlanNode, gets_replies
 from graph.replies import without_headers
 from graph.shapes import Shape, output_shape
@@ -27,9 +28,47 @@ def has_fields(value: Any) -> TypeGuard[dict[str, Any]]:
 
 
 def _field_of(whole: Any, field: str | None) -> Any:
-    if has_fields(whole):
-        return None if field is None else whole.get(field)
-    return whole if field is None else None
+    if not has_fields(whole):
+        return whole if field is None else None
+    if field is None:
+        return None
+    if field in whole:
+        return whole[field]
+    # See `Spreading`.
+    step, dot, inner = field.partition(".")
+    return whole[step].get(inner) if dot and has_fields(whole.get(step)) else None
+
+
+def earlier_steps(plan: Plan, loop: PlanNode) -> list[PlanNode]:
+    """Those whose outputs a loop with `collect: row` may have put into this loop's items, under their ids."""
+    before = (node for view in viewpoints(plan, loop) for node in view.level.among(view.upstream))
+    return [step for node in before if node.body and node.config.get("collect") == "row" for step in node.body.nodes]
+
+
+class Spreading:
+    """Gives an earlier step's fields a column each, such as `tag.topic`, as they had in that step's own loop."""
+
+    def __init__(self, plan: Plan, loop: PlanNode) -> None:
+        self._steps = {step.id: bool(output_shape(step).fields) for step in earlier_steps(plan, loop)}
+
+    def __call__(self, row: Any) -> Any:
+        if not self._steps or not has_fields(row):
+            return row
+        spread: dict[str, Any] = {}
+        for name, cell in row.items():
+            if name in self._steps and has_fields(cell):
+                spread |= {f"{name}.{field}": value for field, value in cell.items()}
+            # The null of an item that failed is no column of its own.
+            elif cell is not None or not self._steps.get(name):
+                spread[name] = cell
+        return spread
+
+
+def _shape_of(whole: Shape, field: str | None) -> Shape:
+    if field is None:
+        return whole
+    step, _, inner = field.partition(".")
+    return whole.fields.get(field) or whole.fields.get(step, UNKNOWN).fields.get(inner, UNKNOWN)
 
 
 def lines_in(cell: Any) -> list[Any]:
@@ -82,7 +121,7 @@ class Column:
         """What the flow says of its cells, given what it says of the loop's item."""
         assert loop.body
         whole = item if self.node is None else output_shape(loop.body.nodes[loop.body.positions[self.node]])
-        return whole if self.field is None else whole.fields.get(self.field, UNKNOWN)
+        return _shape_of(whole, self.field)
 
 
 @dataclass(frozen=True)
@@ -103,8 +142,7 @@ class LineColumn(Column):
         return _field_of(line, self.part)
 
     def shape(self, loop: PlanNode, item: Shape = UNKNOWN) -> Shape:
-        line = super().shape(loop, item).element or UNKNOWN
-        return line if self.part is None else line.fields.get(self.part, UNKNOWN)
+        return _shape_of(super().shape(loop, item).element or UNKNOWN, self.part)
 
 
 class _Fields:
@@ -148,8 +186,9 @@ class _Fields:
 class Columns:
     """The columns that the flow promises, and those that the items seen so far have brought."""
 
-    def __init__(self, loop: PlanNode, unnest: Column | None = None) -> None:
+    def __init__(self, plan: Plan, loop: PlanNode, unnest: Column | None = None) -> None:
         assert loop.body
+        self._spread = Spreading(plan, loop)
         self._fields: dict[str | None, _Fields] = {None: _Fields(UNKNOWN)} if element_name(loop) else {}
         self._fields |= {node.id: _Fields(output_shape(node)) for node in loop.body.nodes}
         self._hidden = {Column(node.id, "headers") for node in loop.body.nodes if node.is_a(Http)}
@@ -165,10 +204,10 @@ class Columns:
 
     def widen(self, node: str | None, value: Any) -> bool:
         """For that step's output, or with None an item. Gives whether it has brought a column."""
-        return node in self._fields and self._fields[node].widen(value)
+        return node in self._fields and self._fields[node].widen(self._spread(value) if node is None else value)
 
     def widen_for_line(self, line: Any) -> bool:
-        return self._parts.widen(line)
+        return self._parts.widen(self._spread(line))
 
     def of(self, node: str | None) -> Iterator[Column]:
         columns = [column for field in self._fields[node] if (column := Column(node, field)) not in self._hidden]
@@ -189,11 +228,13 @@ class Columns:
 class ListColumns:
     """The columns that could be unnested: those that the flow declares as lists, and those seen to hold one."""
 
-    def __init__(self, loop: PlanNode) -> None:
-        self._found = dict.fromkeys(each for each in Columns(loop) if each.shape(loop).type == "list")
+    def __init__(self, plan: Plan, loop: PlanNode) -> None:
+        self._spread = Spreading(plan, loop)
+        self._found = dict.fromkeys(each for each in Columns(plan, loop) if each.shape(loop).type == "list")
 
     def note(self, node: str | None, value: Any) -> None:
         """That step's output, or with None an item."""
+        value = self._spread(value) if node is None else value
         for field, cell in value.items() if has_fields(value) else [(None, value)]:
             if isinstance(cell, list):
                 self._found[Column(node, field)] = None

@@ -5,16 +5,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache
-from itertools import groupby
 from tempfile import TemporaryFile
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from graph.cells import Notation
 from graph.cells.comparing import Rank
+from graph.column_choices import OUTER, ColumnChoices
 from graph.plan import Plan, PlanNode
-from graph.shapes import Shapes
-from graph.text import column_names
-from graph.values import as_text, quote
+from graph.values import as_text
 from graph.wiring import element_name
 from runtime.tables.grid import MAX_COLUMNS
 from studio.execution.starting.run_requests import outline_of
@@ -22,17 +20,19 @@ from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, Outputs, has_fields, lines_in
 from studio.reports.items.edit_marks import edited_before
 from studio.reports.items.formats import FOR_PEOPLE, ExportFormat, write_rows
+from studio.reports.items.heading import ENDING, Heading, Part
+from studio.reports.items.layout import Layout
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.scanning import Ranking, rank_of
 from studio.reports.items.selection import Selection
 from studio.reports.items.sheet_cells import SheetCells
-from studio.reports.presenting import PARTLY_FAILED
+from studio.reports.presenting import PARTLY_FAILED, why_partial
+from studio.runs.counts import FELL_BACK
 from studio.runs.models import Run
 from studio.runs.paths import WIDTH
-from studio.runs.reading import LoopReader, aligned
+from studio.runs.reading import LoopReader, StoredSteps, aligned
 
-ENDING = ("status", "error")
-EDITED = "edited"
+WhichColumns = Literal["chosen", "all"]
 LENGTH_BYTES = 4
 # A workbook holds a text anew in each row, and a document's may be as long as all its lines together.
 LONGEST_REPEATED, REPEATED_START = 2000, 100
@@ -50,7 +50,7 @@ class OuterItems:
     def __init__(self, run: Run, plan: Plan, loop: PlanNode, inner: PlanNode) -> None:
         self.loop, self._stored, self._filter = loop, LoopReader(run.pk, loop.id), HeaderFilter(plan)
         self._width = WIDTH * (1 + len(list(plan.loops_around(loop))))
-        self._found = Columns(loop)
+        self._found = Columns(plan, loop)
         self._latest: tuple[str, Any] = "", None
         self._has_cells = False
         self._list = _list_in_item(loop, [inner, *plan.loops_around(inner)])
@@ -58,10 +58,6 @@ class OuterItems:
     @property
     def columns(self) -> list[Column]:
         return [column for column in self._found if column.node is None] if self._has_cells else []
-
-    @property
-    def number_label(self) -> str:
-        return f"{self.loop.id} row" if self.loop.parent else "row"
 
     def around(self, keys: Sequence[str]) -> Iterator[tuple[int, Any]]:
         """For each of those inner paths, which are in order, the outer item's index and its value."""
@@ -126,14 +122,26 @@ class Spool:
 
 
 def export(
-    run: Run, loop: PlanNode, selection: Selection, format: ExportFormat, note: Callable[[str], None] = lambda _: None
+    run: Run,
+    loop: PlanNode,
+    selection: Selection,
+    format: ExportFormat,
+    note: Callable[[str], None] = lambda _: None,
+    *,
+    which: WhichColumns | None = None,
+    choices: ColumnChoices | None = None,
 ) -> Iterator[bytes]:
-    """Any row may bring a new column, and the run may be going on. So the rows are read once, into a temporary file."""
+    """Any row may bring a new column, and the run may be going on. So the rows are read once, into a temporary file.
+
+    `choices` take the place of the flow's.
+    """
     plan = outline_of(run)
     loop = plan.nodes[loop.id]
     unnest = selection.unnest
-    found, selected, headers = Columns(loop, unnest), LoopRows(run, selection), HeaderFilter(plan)
+    found, selected, headers = Columns(plan, loop, unnest), LoopRows(run, selection), HeaderFilter(plan)
     outer = [OuterItems(run, plan, around, loop) for around in plan.loops_around(loop)][::-1]
+    is_whole = which == "all" or (format == "jsonl" and not which and not choices)
+    layout = Layout() if is_whole else Layout.of(run, plan, loop, choices)
     edited = edited_before(run, plan, loop)
     # The input's columns are there even if no row is selected.
     _, first = LoopRows(run, Selection(loop.id, selection.parent)).page(0, 1)
@@ -142,24 +150,23 @@ def export(
     for each in outer:
         list(each.around(first))
     with closing(Spool(selection)) as spool:
+        statuses: set[str | None] = set()
         for matches in selected.matches():
             read = _read(selected, [key for key, _ in matches], outer, headers, edited)
-            ranked = zip(_widening(found, read), [rank for _, rank in matches], strict=True)
+            ranked = zip(_noting(read, found, statuses), [rank for _, rank in matches], strict=True)
             spool.add(_unnested(ranked, unnest, selection, run.notation) if unnest else ranked)
             yield b""
-        ending = [*ENDING, EDITED] if edited else list(ENDING)
-        levels = [each.columns for each in outer]
-        levels, whole = _narrowed([*levels, list(found)], MAX_COLUMNS - len(ending) - len(outer))
-        for _, node in whole:
-            note(f"{quote(node or 'item')} has too many fields for a column each, so it is one column of JSON.")
-        loops = [*(each.loop for each in outer), loop]
-        sheets = [SheetCells(run, plan, each) if format == "xlsx" else None for each in loops]
-        header = _header(outer, loop, levels, ending)
-        items = _cells(spool, levels, whole, sheets)
-        own = enumerate(levels[-1], len(header) - len(ending) - len(levels[-1]))
-        in_lines = {at: column for at, column in own if isinstance(column, LineColumn)}
-        rows = _rows(items, in_lines, _repeated_cells(format, note))
-        yield from write_rows(header, rows, format, note, _date_places(plan, loops, levels))
+        parts = [
+            Part(each.loop, each.columns, Layout() if is_whole else Layout.of(run, plan, each.loop))
+            for each in (outer if layout.shows(OUTER) else ())
+        ]
+        parts.append(Part(loop, list(found), layout))
+        heading = Heading(parts, all_done=statuses <= {"succeeded"}, has_edits=bool(edited), most=MAX_COLUMNS)
+        for sentence in heading.notes():
+            note(sentence)
+        sheets = [SheetCells(run, plan, part.loop) if format == "xlsx" else None for part in parts]
+        rows = _rows(_cells(spool, heading, sheets), heading.in_lines(), _repeated_cells(format, note))
+        yield from write_rows(heading.names(), rows, format, note, heading.date_places(plan))
 
 
 def _read(
@@ -168,21 +175,34 @@ def _read(
     """One at a time, since rows may be large."""
     run, stored = selected.run, selected.stored
     partial = {key for key, flags in stored.flags(keys).items() if "partial" in flags}
-    begun = ((row[0], (steps.outputs(), *row[1:])) for row, steps in stored.steps(keys, "status", "error"))
-    results = aligned(keys, begun, ({}, "queued", ""))
+    begun = (
+        (row[0], (steps.outputs(), _fallbacks(steps), *row[1:])) for row, steps in stored.steps(keys, "status", "error")
+    )
+    results = aligned(keys, begun, ({}, "", "queued", ""))
     items, around = aligned(keys, stored.items(keys), None), [each.around(keys) for each in outer]
-    for key, (outputs, status, error), item, *above in zip(keys, results, items, *around, strict=True):
+    for key, (outputs, fallbacks, status, error), item, *above in zip(keys, results, items, *around, strict=True):
         index, is_partial = int(key[-WIDTH:]), key in partial and status == "succeeded"
         ending: list[str | None]
-        ending = ["partial", PARTLY_FAILED] if is_partial else [run.shown_status(status), error or None]
+        if is_partial:
+            ending = ["partial", fallbacks or PARTLY_FAILED]
+        else:
+            ending = [run.shown_status(status), "\n".join(filter(None, (error, fallbacks))) or None]
         if edited:
             ending.append(", ".join(edited.get(index, ())) or None)
         yield [*above, (index, headers.item(item))], headers.outputs(outputs), ending, []
 
 
-def _widening(columns: Columns, rows: Iterable[ExportRow]) -> Iterator[ExportRow]:
+def _fallbacks(steps: StoredSteps) -> str:
+    """A line for each step that used its fallback, whose cells look like any result."""
+    if not any(FELL_BACK in step for step in steps.packed):
+        return ""
+    return "\n".join(why_partial([step]) for step in steps.records(with_settings=False) if step.fell_back)
+
+
+def _noting(rows: Iterable[ExportRow], columns: Columns, statuses: set[str | None]) -> Iterator[ExportRow]:
     for row in rows:
         columns.widen_for(row[0][-1][1], row[1])
+        statuses.add(row[2][0])
         yield row
 
 
@@ -211,80 +231,30 @@ def _without(value: Any, field: str | None) -> Any:
     return {key: cell for key, cell in value.items() if key != field}
 
 
-Group = tuple[int, str | None]
-"""The columns of one value: its loop's depth, and its step or None for the item."""
-
-
-class _WholeLine(LineColumn):
-    def cell(self, line: Any) -> Any:
-        return line
-
-
-def _narrowed(levels: list[list[Column]], most: int) -> tuple[list[list[Column]], list[Group]]:
-    """No more than a spreadsheet has. Also gives the objects that are, for that, not spread over columns."""
-    groups = {
-        (depth, node): list(group)
-        for depth, columns in enumerate(levels)
-        for node, group in groupby(columns, lambda column: column.node)
-    }
-    whole = []
-    spread = [name for name, group in groups.items() if len(group) > 1]
-    for name in sorted(spread, key=lambda name: (name[1] is None, -len(groups[name]))):
-        if sum(map(len, groups.values())) <= most:
-            break
-        in_lines = [column for column in groups[name] if isinstance(column, LineColumn)]
-        if len(in_lines) > most // 2:
-            in_lines = [_WholeLine(in_lines[0].node, in_lines[0].field)]
-        groups[name] = [Column(name[1]), *in_lines]
-        whole.append(name)
-    narrowed: list[list[Column]] = [[] for _ in levels]
-    for (depth, _), group in groups.items():
-        narrowed[depth] += group
-    return narrowed, whole
-
-
-def _header(outer: list[OuterItems], loop: PlanNode, levels: list[list[Column]], ending: list[str]) -> list[str]:
-    """The item's own columns keep their names, whatever else has the same."""
-    own = [column.label(loop) for column in levels[-1] if column.node is None]
-    ours, taken = [column.label(loop) for column in levels[-1] if column.node is not None], set(own)
-    # A bare number would make "text" look like another step, "text_2".
-    names = own + [f"{name} (result)" if name in taken else name for name in [*ours, *ending]]
-    before: list[str] = []
-    for each, columns in zip(outer[::-1], levels[-2::-1], strict=True):
-        taken, labels = {*names, *before}, [column.label(each.loop) for column in columns]
-        labels = [f"{name} ({each.loop.id})" if name in taken else name for name in labels]
-        number = each.number_label
-        before = [f"{number} (number)" if number in taken or number in labels else number, *labels, *before]
-    distinct = column_names(names + before)
-    return distinct[len(names) :] + distinct[: len(names)]
-
-
 def _cells(
-    rows: Iterable[ExportRow], levels: list[list[Column]], whole: list[Group], sheets: list[SheetCells | None]
+    rows: Iterable[ExportRow], heading: Heading, sheets: list[SheetCells | None]
 ) -> Iterator[tuple[list[Any], Lines]]:
     """Each item's cells, of which those of its lines have yet to be filled in."""
-    readers = [
-        [(each.node, _as_it_is if (depth, each.node) in whole else each.part_of) for each in columns]
-        for depth, columns in enumerate(levels)
-    ]
+    readers = [[(each.node, each.part_of) for each in part.columns] for part in heading.parts]
     typed = [
         [
             (at, each.field)
-            for at, each in enumerate(columns)
+            for at, each in enumerate(part.columns)
             if sheet and each.node is None and each.field is not None and each.field in sheet.types
         ]
-        for columns, sheet in zip(levels, sheets, strict=True)
+        for part, sheet in zip(heading.parts, sheets, strict=True)
     ]
+    last = [ENDING.index(key) for key in heading.ending]
     for on_path, outputs, ending, lines in rows:
         cells: list[Any] = []
-        for depth, (index, item) in enumerate(on_path):
+        for depth, (index, item) in enumerate(on_path[-len(readers) :]):
             own = [read(item if node is None else outputs.get(node)) for node, read in readers[depth]]
             if sheet := sheets[depth]:
                 row = sheet.row_of(index, item)
                 for at, column in typed[depth]:
                     own[at] = sheet.restored(own[at], column, row)
-            cells += own if depth == len(levels) - 1 else [index + 1, *own]
-        yield cells + ending, lines
+            cells += own if depth == len(readers) - 1 else [index + 1, *own]
+        yield cells + [ending[at] for at in last], lines
 
 
 def _rows(
@@ -318,17 +288,3 @@ def _repeated_cells(format: ExportFormat, note: Callable[[str], None]) -> Callab
         return cell[:REPEATED_START] + REPEATED_MARK
 
     return list if format == "jsonl" else lambda cells: list(map(repeated, cells))
-
-
-def _date_places(plan: Plan, loops: list[PlanNode], levels: list[list[Column]]) -> list[int]:
-    """Where in a row the Date fields are, also those that have become the items of a later loop."""
-    elements, are_dates = Shapes(plan, {}).elements, []
-    for loop, columns in zip(loops, levels, strict=True):
-        # An outer item's columns follow its number.
-        are_dates += [False] * (loop is not loops[-1])
-        are_dates += (column.shape(loop, elements[loop]).is_date for column in columns)
-    return [at for at, is_date in enumerate(are_dates) if is_date]
-
-
-def _as_it_is(value: Any) -> Any:
-    return value

@@ -8,7 +8,9 @@ from graph.problems import Refusal
 from graph.values import describe, quote
 from graph.wiring import element_name
 from graph.wording import listed, suggestion
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, Columns, ListColumns, Outputs
+from studio.reports.items.layout import stored_choices
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection
 from studio.runs.models import Run
@@ -18,10 +20,14 @@ SAMPLED = 50
 
 def list_column(run: Run, loop: PlanNode, name: str) -> Column:
     """`name` is its heading or its key. The items are read only if the flow does not say that it is a list."""
-    meant = list(_meanings(loop, name))
+    plan = outline_of(run)
+    loop = plan.nodes[loop.id]
+    headings = stored_choices(run, plan, loop).get("names", {})
+    renamed = [key for key, heading in headings.items() if heading.strip() == name]
+    meant = [column for each in (*renamed, name) for column in _meanings(loop, each)]
     if declared := next((each for each in meant if each.node and each.shape(loop).type == "list"), None):
         return declared
-    columns, lists, answered = Columns(loop), ListColumns(loop), set[str]()
+    columns, lists, answered = Columns(plan, loop), ListColumns(plan, loop), set[str]()
     examples: dict[Column, Any] = {}
     for item, outputs in _sample(run, loop):
         columns.widen_for(item, outputs)

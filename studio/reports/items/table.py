@@ -2,18 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 from graph.files import is_file
-from graph.plan import PlanNode
+from graph.plan import Plan, PlanNode
 from graph.text import shortened
 from graph.values import as_text
 from runtime.records import IterationRecord
 from studio.execution.starting.run_requests import outline_of
+from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, ListColumns, lines_in, outputs_of
 from studio.reports.items.edit_marks import edit_marks
+from studio.reports.items.intermediate import intermediate_in, is_among
 from studio.reports.items.scanning import item_and_line
 from studio.reports.items.selection import Selection
 from studio.reports.presenting import show_ending
@@ -39,10 +41,13 @@ ShownCells = dict[str, ShownCell]
 """One row's, by the column's key."""
 
 
-def show_table(run: Run, loop: PlanNode, keys: list[str], selection: Selection, named: str) -> dict[str, Any]:
+def show_table(
+    run: Run, loop: PlanNode, keys: list[str], selection: Selection, named: str, also: Collection[str]
+) -> dict[str, Any]:
     """Each value is cut down to its cells as soon as it is read, so that a page of long values takes little memory."""
     plan, stored = outline_of(run), LoopReader(run.pk, loop.id)
-    cells, headers = Cells(loop, selection, named), HeaderFilter(plan)
+    loop = plan.nodes[loop.id]
+    cells, headers = Cells(plan, loop, selection, named, also), HeaderFilter(plan)
     places = [item_and_line(key) for key in keys]
     rows: dict[str, dict[int, ShownCells]] = defaultdict(dict)
     for key, line in places:
@@ -57,8 +62,11 @@ def show_table(run: Run, loop: PlanNode, keys: list[str], selection: Selection, 
         endings[key] = _show_row(run, record) | {"edited": marks.get(record.path[-1])}
     columns = [column for own in cells.shown.values() for column in own]
     names = {column.key for column in columns}
+    intermediate = intermediate_in(run, plan, loop)
     return {
-        "columns": [_show_column(column, loop) for column in columns],
+        "columns": [
+            _show_column(column, loop) | {"intermediate": is_among(column, intermediate)} for column in columns
+        ],
         "columns_left_out": sum(1 for node in cells.shown for _ in cells.wanted(node)) - len(columns),
         "lists": [_show_column(column, loop) for column in islice(cells.lists, MOST_FIELDS)],
         "unnested": selection.unnest and selection.unnest.key,
@@ -79,17 +87,26 @@ def _show_cells(cells: ShownCells, names: set[str]) -> dict[str, Any]:
 
 
 class Cells:
-    """`named` keeps only the columns whose name holds that text, which reaches those that are left out otherwise."""
+    """`named` keeps only the columns whose name holds that text, which reaches those that are left out otherwise.
 
-    def __init__(self, loop: PlanNode, selection: Selection, named: str) -> None:
+    Those whose key is in `also` are not left out for their number.
+    """
+
+    def __init__(self, plan: Plan, loop: PlanNode, selection: Selection, named: str, also: Collection[str]) -> None:
         assert loop.body
+        self._also = also
         self._loop, self._search, self._unnest, self._named = loop, selection.search, selection.unnest, folded(named)
-        self._seen, self.lists = Columns(loop, selection.unnest), ListColumns(loop)
+        self._seen, self.lists = Columns(plan, loop, selection.unnest), ListColumns(plan, loop)
         self._inner_loops = {node.id for node in loop.body.nodes if node.body}
-        self.shown = {node: list(islice(self.wanted(node), MOST_FIELDS)) for node in self._seen.nodes}
+        self.shown = {node: self._fitting(node) for node in self._seen.nodes}
 
     def wanted(self, node: str | None) -> Iterator[Column]:
         return (column for column in self._seen.of(node) if self._named in folded(column.label(self._loop)))
+
+    def _fitting(self, node: str | None) -> list[Column]:
+        wanted = self.wanted(node)
+        first = list(islice(wanted, MOST_FIELDS))
+        return [*first, *islice((each for each in wanted if each.key in self._also), MOST_FIELDS if self._also else 0)]
 
     def add(self, rows: dict[int, ShownCells], node: str | None, value: Any) -> None:
         """Puts that step's output, or with None the item, into the item's rows on this page, which go by line."""
@@ -100,7 +117,7 @@ class Cells:
             all_lines = lines_in(self._unnest.part_of(value))
             lines = {at: all_lines[at] for at in rows if at < len(all_lines)}
         if any([self._seen.widen(node, value), *map(self._seen.widen_for_line, lines.values())]):
-            self.shown[node] = list(islice(self.wanted(node), MOST_FIELDS))
+            self.shown[node] = self._fitting(node)
         for column in self.shown.get(node, ()):
             if isinstance(column, LineColumn):
                 for at, line in lines.items():
@@ -114,11 +131,10 @@ class Cells:
     def _cell(self, value: Any) -> ShownCell:
         start = value[:LONGEST_CELL] if isinstance(value, list) else value
         files = start if isinstance(start, list) else [start]
-        if files and all(map(is_file, files)):
-            return ShownCell(shortened(", ".join(as_text(file.get("name")) for file in files), LONGEST_CELL), True)
-        if self._search:
-            return ShownCell(_near_match(as_text(value), self._search))
-        return ShownCell(shortened(as_text(start), LONGEST_CELL))
+        are_files = bool(files) and all(map(is_file, files))
+        if self._search and not are_files:
+            return ShownCell(_near_match(as_text(readable(value)), self._search))
+        return ShownCell(shortened(as_text(readable(start)), LONGEST_CELL), are_files)
 
 
 def _near_match(text: str, search: str) -> str:
@@ -140,6 +156,11 @@ def _show_row(run: Run, record: IterationRecord) -> dict[str, Any]:
             {"node": step.node, "status": step.status, "cause": step.cause}
             for step in record.steps
             if step.status != "succeeded"
+        ],
+        "fallbacks": [
+            {"node": step.node, "error": shortened(step.error or "", LONGEST_CELL)}
+            for step in record.steps
+            if step.fell_back
         ],
     }
 

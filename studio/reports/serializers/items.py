@@ -87,10 +87,19 @@ class TableColumnSerializer(serializers.Serializer[Any]):
     node = serializers.CharField(allow_null=True, help_text="Null for the item's own columns")
 
 
+class PageColumnSerializer(TableColumnSerializer):
+    intermediate = serializers.BooleanField(help_text="It is only material for a later step, and so starts hidden")
+
+
 class StopSerializer(serializers.Serializer[Any]):
     node = serializers.CharField()
     status = serializers.ChoiceField(["failed", "skipped", "waiting"])
     cause = serializers.CharField(allow_null=True)
+
+
+class FallbackSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField()
+    error = serializers.CharField(help_text="Its start")
 
 
 class TableRowSerializer(serializers.Serializer[Any]):
@@ -102,6 +111,7 @@ class TableRowSerializer(serializers.Serializer[Any]):
     )
     files = serializers.ListField(child=serializers.CharField(), help_text="The cells that give a file's name")
     stops = StopSerializer(many=True, help_text="The steps that did not succeed")
+    fallbacks = FallbackSerializer(many=True, help_text="The steps that failed, and whose cells hold their fallback")
     is_partial = serializers.BooleanField(help_text=PARTIAL)
     reused = serializers.BooleanField(help_text=REUSED)
     error = serializers.CharField(allow_null=True, help_text="Its start")
@@ -113,7 +123,7 @@ class TableRowSerializer(serializers.Serializer[Any]):
 class TablePageSerializer(serializers.Serializer[Any]):
     count = serializers.IntegerField()
     offset = serializers.IntegerField()
-    columns = TableColumnSerializer(many=True)
+    columns = PageColumnSerializer(many=True, help_text="Hidden ones too, with their usual names and order")
     lists = TableColumnSerializer(many=True, help_text="What `unnest` takes, as far as the flow and this page tell")
     unnested = serializers.CharField(allow_null=True, help_text="The key of the list whose lines the rows are")
     columns_left_out = serializers.IntegerField(

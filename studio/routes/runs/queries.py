@@ -1,12 +1,14 @@
 """The query strings of the routes that read runs."""
 
-from typing import Any
+from typing import Any, get_args
 
 from rest_framework import serializers
 
 from graph.structural import LONGEST_PATH, MAX_ITERATIONS
 from runtime.records import ItemPath
+from studio.api.fields import ExactText
 from studio.api.paging import Paging
+from studio.reports.items.export import WhichColumns
 from studio.reports.serializers.items import SELECTED_STATUSES
 
 LONGEST_SEARCH = 200
@@ -79,6 +81,14 @@ class ExportQuery(RowQuery):
         default="csv",
         help_text="plain-csv is for programs: no byte order mark, no guard on formulas",
     )
+    columns = serializers.ChoiceField(
+        get_args(WhichColumns),
+        required=False,
+        help_text="By default jsonl has all, and the other formats those chosen in the flow's Columns menu",
+    )
+    choices = serializers.CharField(
+        required=False, help_text="JSON, as `columns/` gives. In place of the flow's, for this download"
+    )
 
 
 class TableQuery(RowQuery):
@@ -87,6 +97,9 @@ class TableQuery(RowQuery):
     limit = serializers.IntegerField(default=Paging.default_limit, min_value=1, max_value=Paging.max_limit)
     columns = serializers.CharField(
         default="", allow_blank=True, max_length=LONGEST_SEARCH, help_text="Only those whose name holds this text"
+    )
+    also = serializers.ListField(
+        child=ExactText(), default=list, help_text="The keys of columns to give even beyond a value's first 200 fields"
     )
 
 

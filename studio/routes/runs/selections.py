@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from graph.column_choices import ColumnChoices
 from graph.plan import PlanNode
 from graph.problems import Refusal
 from graph.values import parse_json, quote
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, LineColumn
+from studio.reports.items.layout import read_choices
 from studio.reports.items.lists import list_column
 from studio.reports.items.selection import Alike, Between, Condition, Equals, Selection, Sort
 from studio.reports.presenting import chosen_loop
@@ -33,6 +35,13 @@ def selection_from(run: Run, query: dict[str, Any]) -> tuple[PlanNode, Selection
         descending=sort != order,
         unnest=unnest,
     )
+
+
+def choices_from(text: str) -> ColumnChoices:
+    try:
+        return read_choices(parse_json(text))
+    except ValueError as error:
+        raise Refusal(f'"choices" cannot be read. {error}') from None
 
 
 def _in_line(unnest: Column | None, key: str) -> LineColumn | None:

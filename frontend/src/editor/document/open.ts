@@ -31,7 +31,8 @@ function sitsInLoops(flow: FlowDocument, node: FlowNode): boolean {
  * stored with errors, but every edit relies on unique ids, real loops as parents and edges with two ends.
  */
 export function openDocument(stored: unknown, kinds: Kinds): { flow: FlowDocument; repairs: string[] } {
-  const raw = stored as Stored;
+  // The run page changes the columns and the server keeps them, so a copy here would only go stale.
+  const raw = withKey(stored as Stored, "columns", undefined);
   const repairs: string[] = [];
   const given = raw.nodes.map(withoutNulls);
   let flow: FlowDocument = { ...raw, nodes: given, edges: [] };

@@ -1,9 +1,13 @@
 import { useEffect } from "react";
 import { ApiError } from "../../api/client";
+import { getFlow } from "../../api/flows";
+import { asObject, withKey } from "../../api/json";
 import { exportFlow } from "../../flows/flowFiles";
 import { notifyError } from "../../ui/ErrorNotice";
 import { notify } from "../notify";
 import type { Editor } from "../state/editor";
+
+const EXPORT_PATIENCE_MS = 2000;
 
 export function useAutosave({ saver, canEdit }: Editor): void {
   useEffect(() => {
@@ -57,7 +61,11 @@ export async function withSavedDraft<T>(editor: Editor, act: (revision: number) 
 }
 
 /** What the canvas shows, saved or not, so that it also works with the server down. */
-export function exportDraft({ store, saver }: Editor): void {
+export async function exportDraft({ flowId, store, saver }: Editor): Promise<void> {
+  // Only the server has the columns, under the steps' new ids once it has the draft. Its silence is not waited out.
+  const asked = saver.flush().then(() => getFlow(flowId).catch(() => undefined));
+  const silence = new Promise<undefined>((resolve) => setTimeout(resolve, EXPORT_PATIENCE_MS));
+  const { document, name } = (await Promise.race([asked, silence])) ?? saver.state.getState().saved;
   const { flow } = store.state.getState();
-  exportFlow(flow, flow.name ?? saver.state.getState().saved.name);
+  exportFlow(withKey(flow, "columns", asObject(document).columns), flow.name ?? name);
 }

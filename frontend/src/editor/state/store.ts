@@ -1,6 +1,6 @@
 import { temporal } from "zundo";
 import { createStore } from "zustand";
-import { sameJson } from "../../api/json";
+import { asObject, sameJson, withKey } from "../../api/json";
 import type { Attachment } from "../../api/types";
 import { type FlowDocument, findNode, idsOf } from "../document/model";
 import { notesAmong } from "../document/notes";
@@ -31,9 +31,10 @@ export function isSameDraft(one: Draft, other: Draft | undefined): boolean {
   return one.flow === other?.flow && one.attachments === other.attachments;
 }
 
-/** The draft as the server takes it. */
+/** The draft as the server takes it. Without `columns`, it leaves the flow's as they are. */
 export function writtenDraft({ flow, attachments }: { flow: unknown; attachments: Attachment[] }) {
-  return { document: flow, files: Object.fromEntries(attachments.map(({ input, key }) => [input, key])) };
+  const document = withKey(asObject(flow), "columns", undefined);
+  return { document, files: Object.fromEntries(attachments.map(({ input, key }) => [input, key])) };
 }
 
 export type EditorState = Draft & {

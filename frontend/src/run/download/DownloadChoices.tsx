@@ -1,25 +1,23 @@
 import { Loader, Menu, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Braces, FileArchive, FileCode, FileDown, FileSpreadsheet, FileText } from "lucide-react";
+import { FileArchive, FileDown } from "lucide-react";
+import { useState } from "react";
 import { getTablePage, type ItemQuery } from "../../api/runs";
 import type { Run } from "../../api/types";
 import { hasEnded } from "../../execution/progress";
 import { itemQueryOf, passOf } from "../../execution/view";
 import { formatCount, formatPlural } from "../../ui/format";
+import { announce, FORMATS } from "../../values/formats";
 import { useView } from "../useView";
-import { announce, exportAddress, fileAddress, filesQuery, zipAddress } from "./downloads";
+import { fileAddress, filesQuery, zipAddress } from "./downloads";
+import { useExportAddress } from "./useExportAddress";
 
-const FORMATS = [
-  { format: "xlsx", label: "Excel workbook (XLSX)", Icon: FileSpreadsheet },
-  { format: "csv", label: "CSV", Icon: FileText },
-  { format: "plain-csv", label: "CSV for programs", Icon: FileCode },
-  { format: "jsonl", label: "JSON Lines", Icon: Braces },
-] as const;
 const SHOWN_FILES = 3;
 
-type RowsProps = { run: Run; query: ItemQuery; title: string };
+type RowsProps = { run: Run; query: ItemQuery; title: string; allColumns: boolean };
 
-function Rows({ run, query, title }: RowsProps) {
+function Rows({ run, query, title, allColumns }: RowsProps) {
+  const exportAddress = useExportAddress(run, query.loop, allColumns);
   const { data: count } = useQuery({
     queryKey: ["export count", run.id, query],
     queryFn: async () => (await getTablePage(run.id, { ...query, offset: 0, limit: 1 })).count,
@@ -35,11 +33,11 @@ function Rows({ run, query, title }: RowsProps) {
           key={format}
           component="a"
           download
-          href={exportAddress(run, query, format)}
+          href={exportAddress(query, format)}
           onClick={() => announce(count)}
           leftSection={<Icon size={15} />}
         >
-          {label}
+          {label} {format === "jsonl" && "(all columns)"}
         </Menu.Item>
       ))}
     </fieldset>
@@ -78,14 +76,25 @@ function Files({ run }: { run: Run }) {
 
 export function DownloadChoices({ run, loop }: { run: Run; loop: string }) {
   const [view] = useView();
+  const [allColumns, setAllColumns] = useState(false);
   const shown = itemQueryOf(passOf(loop, view.parent), view, hasEnded(run.status));
   const isNarrowed = Object.entries(shown).some(
     ([key, value]) => key !== "loop" && key !== "unnest" && value,
   );
   return (
     <>
-      {isNarrowed && <Rows run={run} query={shown} title="Rows as shown in the table" />}
-      <Rows run={run} query={{ loop, unnest: view.unnest }} title="All rows" />
+      {isNarrowed && (
+        <Rows run={run} query={shown} title="Rows as shown in the table" allColumns={allColumns} />
+      )}
+      <Rows run={run} query={{ loop, unnest: view.unnest }} title="All rows" allColumns={allColumns} />
+      <Menu.Label>Columns</Menu.Label>
+      <Menu.RadioGroup
+        value={allColumns ? "all" : "chosen"}
+        onChange={(which) => setAllColumns(which === "all")}
+      >
+        <Menu.RadioItem value="chosen">As in the table</Menu.RadioItem>
+        <Menu.RadioItem value="all">All, by their usual names</Menu.RadioItem>
+      </Menu.RadioGroup>
       <Files run={run} />
       {!hasEnded(run.status) && (
         <Text size="xs" c="dimmed" px="sm" py={6}>

@@ -1,20 +1,22 @@
 import { Button, type ButtonProps, Menu } from "@mantine/core";
 import { ChevronDown, Download } from "lucide-react";
 import type { Run } from "../../api/types";
+import { announce } from "../../values/formats";
 import { useView } from "../useView";
 import { DownloadChoices } from "./DownloadChoices";
-import { announce, exportAddress } from "./downloads";
+import { useExportAddress } from "./useExportAddress";
 
 /** One click gives every row as a workbook, by item or by line as the table has them. The menu has the other formats, the filter's rows and the run's files. */
 export function DownloadMenu({ run, loop, ...look }: ButtonProps & { run: Run; loop: string }) {
   const [{ unnest }] = useView();
+  const exportAddress = useExportAddress(run, loop);
   return (
     <Button.Group>
       <Button
         {...look}
         component="a"
         download
-        href={exportAddress(run, { loop, unnest }, "xlsx")}
+        href={exportAddress({ loop, unnest }, "xlsx")}
         onClick={() => announce(run.loops[loop]?.total)}
         leftSection={<Download size={15} />}
       >

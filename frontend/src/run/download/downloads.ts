@@ -1,16 +1,6 @@
-import { notifications } from "@mantine/notifications";
 import { queryOptions } from "@tanstack/react-query";
 import { client, unwrap } from "../../api/client";
-import type { ItemQuery } from "../../api/runs";
 import type { Run } from "../../api/types";
-import { formatPlural } from "../../ui/format";
-
-export type ExportFormat = "xlsx" | "csv" | "plain-csv" | "jsonl";
-
-export function exportAddress(run: Run, query: ItemQuery, format: ExportFormat): string {
-  const given = Object.entries({ ...query, format }).filter((entry): entry is [string, string] => !!entry[1]);
-  return `/api/runs/${run.id}/export/?${new URLSearchParams(given)}`;
-}
 
 export function fileAddress(run: Run, name: string): string {
   return `/api/runs/${run.id}/files/${name.split("/").map(encodeURIComponent).join("/")}`;
@@ -28,12 +18,4 @@ export function filesQuery({ id, status }: Run, offset: number, limit: number) {
 
     gcTime: 0,
   });
-}
-
-const SLOW_FROM_ROWS = 10_000;
-
-/** A browser may show nothing of a download until its first bytes come, and those wait for the last row. */
-export function announce(rows: number | undefined): void {
-  if (rows === undefined || rows < SLOW_FROM_ROWS) return;
-  notifications.show({ message: `Gathering ${formatPlural(rows, "row")}. The download starts by itself.` });
 }

@@ -1,5 +1,5 @@
 import { Anchor, Highlight } from "@mantine/core";
-import { File } from "lucide-react";
+import { File, LifeBuoy } from "lucide-react";
 import { Link } from "react-router";
 import type { TableRow } from "../../api/types";
 import { useStepsInFlight } from "../../execution/live/hooks";
@@ -57,6 +57,15 @@ function CellText({ cell, row, search }: Props & { cell: Cell }) {
   );
 }
 
+function FallbackMark({ reason }: { reason: string }) {
+  return (
+    <span className={classes.fallback} role="img" aria-label={reason}>
+      <LifeBuoy size={12} />
+      Fallback
+    </span>
+  );
+}
+
 export function Cells({ cells, row, search }: Props & { cells: Cell[] }) {
   return cells.map((cell) => (
     <td
@@ -64,8 +73,9 @@ export function Cells({ cells, row, search }: Props & { cells: Cell[] }) {
       data-tone={cell.tone}
       colSpan={cell.span}
       style={cell.span ? { gridColumn: `span ${cell.span}` } : undefined}
-      title={cell.text.length > ALWAYS_FITS && !cell.isComing ? cell.text : undefined}
+      title={cell.fallback ?? (cell.text.length > ALWAYS_FITS && !cell.isComing ? cell.text : undefined)}
     >
+      {cell.fallback && <FallbackMark reason={cell.fallback} />}
       <CellText cell={cell} row={row} search={search} />
     </td>
   ));

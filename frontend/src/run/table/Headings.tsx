@@ -56,12 +56,13 @@ export const Headings = memo(function Headings({ columns, sort, onSort }: Headin
 
 interface ColumnFinderProps {
   leftOut: number;
+  areDownloaded: boolean;
   named: string;
   onFind: (name: string) => void;
 }
 
 /** Appears once the table has more columns than it can show, and reaches the others by name. */
-export function ColumnFinder({ leftOut, named, onFind }: ColumnFinderProps) {
+export function ColumnFinder({ leftOut, areDownloaded, named, onFind }: ColumnFinderProps) {
   const [isNeeded, setNeeded] = useState(false);
   if (leftOut > 0 && !isNeeded) setNeeded(true);
   if (!isNeeded) return null;
@@ -70,7 +71,7 @@ export function ColumnFinder({ leftOut, named, onFind }: ColumnFinderProps) {
       <SearchBox label="Find columns" value={named} onSearch={onFind} />
       <Text size="sm" c="dimmed" aria-live="polite">
         {leftOut > 0 &&
-          `${formatCount(leftOut)} more ${leftOut === 1 ? "column is" : "columns are"} not shown. Downloads have them all.`}
+          `${formatCount(leftOut)} more ${leftOut === 1 ? "column is" : "columns are"} not shown. ${areDownloaded ? "Downloads have them all." : "Find one to choose it under Columns."}`}
       </Text>
     </Group>
   );

@@ -1,12 +1,12 @@
 import { Skeleton, UnstyledButton } from "@mantine/core";
-import { Pencil } from "lucide-react";
+import { LifeBuoy, Pencil } from "lucide-react";
 import { memo } from "react";
 import type { TableRow } from "../../api/types";
 import { formatPath } from "../../execution/view";
 import { formatDuration } from "../../ui/format";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { Cells, RunningCells } from "./Cells";
-import { type Column, cellsOf } from "./columns";
+import { type Column, cellsOf, hiddenFallbacks } from "./columns";
 import classes from "./ItemTable.module.css";
 
 const EDITED = { earlier: "Edited by hand", for_retry: "Edited for the next retry" };
@@ -46,6 +46,7 @@ export const ItemRow = memo(function ItemRow({
     );
   }
   const number = formatPath(row.iteration);
+  const fallbacks = hiddenFallbacks(columns, row);
   return (
     <tr {...placement} aria-current={chosen || undefined} onClick={() => onChoose(row, position)}>
       <td data-tone="muted">
@@ -56,6 +57,11 @@ export const ItemRow = memo(function ItemRow({
           <Pencil size={12} className={classes.edited} role="img" aria-label={EDITED[row.edited]}>
             <title>{EDITED[row.edited]}</title>
           </Pencil>
+        )}
+        {fallbacks && (
+          <LifeBuoy size={12} className={classes.fellBack} role="img" aria-label={fallbacks}>
+            <title>{fallbacks}</title>
+          </LifeBuoy>
         )}
       </td>
       <td>

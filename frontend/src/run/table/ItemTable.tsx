@@ -6,20 +6,22 @@ import {
   type ReactNode,
   useEffectEvent,
   useLayoutEffect,
-  useMemo,
   useState,
 } from "react";
 import type { ItemQuery } from "../../api/runs";
 import type { OutlineNode, Run, TableRow } from "../../api/types";
+import { NO_CHOICES, useColumnChoices } from "../../execution/columnChoices";
 import { formatPath } from "../../execution/view";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { useChooseItem, useView } from "../useView";
-import { type Column, countLeftOut, growColumns, growLists, type ListColumn, shownColumns } from "./columns";
+import { type Column, widthOf } from "./columns";
 import { withFilter } from "./filters";
 import { ColumnFinder, Headings } from "./Headings";
 import { ItemRow } from "./ItemRow";
 import classes from "./ItemTable.module.css";
-import { ROW_HEIGHT, useRows, useRowWindow } from "./useRowWindow";
+import type { TableFacts } from "./Toolbar";
+import { useColumns } from "./useColumns";
+import { ROW_HEIGHT, useRowWindow } from "./useRowWindow";
 
 interface Props {
   run: Run;
@@ -27,8 +29,8 @@ interface Props {
   query: ItemQuery;
   /** How many rows there are, where the run's counts say so. Otherwise the pages do. */
   counted: number | undefined;
-  /** Above the table, given the number of rows once it is known, the columns, and those that hold lists. */
-  toolbar: (count: number | undefined, columns: Column[], lists: ListColumn[]) => ReactNode;
+  /** Above the table. */
+  toolbar: (table: TableFacts) => ReactNode;
   empty: ReactNode;
 }
 
@@ -39,9 +41,10 @@ const SQUEEZED = 176;
 const MOST_FOLLOWED = 14;
 
 function layoutOf(columns: Column[], longestNumber: number): CSSProperties {
-  const least = columns.map(({ width }) => Math.min(width, SQUEEZED));
+  const wanted = columns.map(widthOf);
+  const least = wanted.map((width) => Math.min(width, SQUEEZED));
   const numberWidth = Math.max(60, 44 + longestNumber * 8);
-  const widths = columns.map(({ width }, index) => `minmax(${least[index]}px, ${width}fr)`).join(" ");
+  const widths = wanted.map((width, index) => `minmax(${least[index]}px, ${width}fr)`).join(" ");
   return {
     "--columns": `${numberWidth}px ${STATE_WIDTH}px ${widths} minmax(${TIME_WIDTH}px, ${widths ? "0" : "1"}fr)`,
     "--row-height": `${ROW_HEIGHT}px`,
@@ -57,29 +60,15 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
   const count = counted ?? (found?.asked === asked ? found.count : undefined);
   const rowWindow = useRowWindow(count ?? 0);
   const { positions, screen } = rowWindow;
-  const [named, setNamed] = useState("");
-  const fetched = useRows(run.id, named ? { ...query, columns: named } : query, positions);
+  const { choices, failure } = useColumnChoices(run, loop.id);
+  const { fetched, columns, all, lists, leftOut, named, findColumns } = useColumns(
+    run,
+    query,
+    positions,
+    failure ? NO_CHOICES : choices,
+  );
   if (counted === undefined && fetched.count !== undefined && fetched.count !== count)
     setFound({ asked, count: fetched.count });
-
-  const [known, setKnown] = useState<Column[]>([]);
-  const [unnested, setUnnested] = useState(query.unnest);
-  const grown = growColumns(unnested === query.unnest ? known : [], fetched.pages, run.outline);
-  if (grown !== known) setKnown(grown);
-  if (unnested !== query.unnest) setUnnested(query.unnest);
-  const [knownLists, setKnownLists] = useState<ListColumn[]>([]);
-  const lists = growLists(knownLists, fetched.pages, run.outline);
-  if (lists !== knownLists) setKnownLists(lists);
-  // Kept while pages load, so that the table holds still.
-  const [leftOut, setLeftOut] = useState(0);
-  const missing = countLeftOut(grown, fetched.pages);
-  if (missing > leftOut) setLeftOut(missing);
-  function findColumns(name: string): void {
-    setNamed(name);
-    setKnown([]);
-    setLeftOut(0);
-  }
-  const columns = useMemo(() => shownColumns(grown), [grown]);
 
   const startAfresh = useEffectEvent((_asked: string) => rowWindow.toStart());
   useLayoutEffect(() => startAfresh(asked), [asked]);
@@ -115,14 +104,20 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
   const followed = positions
     .filter((position, index) => position >= rowWindow.first && fetched.rows[index]?.status === "running")
     .slice(0, MOST_FOLLOWED);
+  const failed = fetched.failed ?? failure;
   const isWaiting = count !== 0 && fetched.pages.length === 0 && !fetched.failed;
   return (
     <>
-      {toolbar(count, grown, lists)}
-      <ColumnFinder leftOut={leftOut} named={named} onFind={findColumns} />
-      {fetched.failed?.error && (
+      {toolbar({ found: count, columns: all, lists, isWide: leftOut > 0 || named !== "" })}
+      <ColumnFinder
+        leftOut={leftOut}
+        areDownloaded={!choices?.hide_others}
+        named={named}
+        onFind={findColumns}
+      />
+      {failed?.error && (
         <Box px="md" pb="sm">
-          <ErrorNotice error={fetched.failed.error} onRetry={fetched.failed.refetch} />
+          <ErrorNotice error={failed.error} onRetry={failed.refetch} />
         </Box>
       )}
       <div className={classes.frame}>

@@ -8,8 +8,10 @@ import { formatCount, formatPlural } from "../../ui/format";
 import { Picker } from "../../ui/Picker";
 import { begunLoops } from "../outline";
 import { useView } from "../useView";
+import type { Arranged } from "./arrangement";
+import { ColumnsMenu } from "./ColumnsMenu";
 import { Conditions } from "./Conditions";
-import type { Column, ListColumn } from "./columns";
+import type { ListColumn } from "./columns";
 import { type FilterCounts, isFiltered, stateLabel, withFilter } from "./filters";
 import { SearchBox } from "./SearchBox";
 
@@ -95,17 +97,23 @@ function StatePicker({ counts, ended, value, onChange }: StatePickerProps) {
   );
 }
 
-interface ToolbarProps {
+/** What the table knows and its toolbar needs. */
+export interface TableFacts {
+  /** The number of rows, once it is known. */
+  found: number | undefined;
+  /** Hidden ones too. */
+  columns: Arranged[];
+  lists: ListColumn[];
+  isWide: boolean;
+}
+
+interface ToolbarProps extends TableFacts {
   run: Run;
   loop: OutlineNode;
   counts: FilterCounts;
-  /** The number of rows, once it is known. */
-  found: number | undefined;
-  columns: Column[];
-  lists: ListColumn[];
 }
 
-export function Toolbar({ run, loop, counts, found, columns, lists }: ToolbarProps) {
+export function Toolbar({ run, loop, counts, found, columns, lists, isWide }: ToolbarProps) {
   const [view, setView] = useView();
   return (
     <Group gap="xs" px="md" pb="sm">
@@ -131,12 +139,18 @@ export function Toolbar({ run, loop, counts, found, columns, lists }: ToolbarPro
               ? "Searching…"
               : `${formatCount(found)} ${found === 1 ? "match" : "matches"}`)}
         </Text>
+        {Boolean(view.search && found) && columns.some(({ isShown }) => !isShown) && (
+          <Text size="sm" c="dimmed">
+            (hidden columns too)
+          </Text>
+        )}
         <SearchBox
           label="Search items"
           hotkey="/"
           value={view.search ?? ""}
           onSearch={(search) => setView(withFilter(view, { search }))}
         />
+        <ColumnsMenu run={run} loop={loop} columns={columns} isWide={isWide} />
       </Group>
     </Group>
   );

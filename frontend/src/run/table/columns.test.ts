@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { OutlineNode, TablePage, TableRow } from "../../api/types";
-import { type Column, cellsOf, countLeftOut, growColumns, shownColumns } from "./columns";
+import { type Column, cellsOf, countLeftOut, growColumns, realColumns } from "./columns";
 
 const outline = [
   { id: "classify", kind: "llm" },
@@ -19,11 +19,17 @@ function row(cells: TableRow["cells"], ...stops: TableRow["stops"]): TableRow {
     cells,
     files: [],
     stops,
+    fallbacks: [],
   };
 }
 
 function page(keys: string[], ...results: TableRow[]): TablePage {
-  const columns = keys.map((key) => ({ key, name: key, node: /^step\.(\w+)/.exec(key)?.[1] ?? null }));
+  const columns = keys.map((key) => ({
+    key,
+    name: key,
+    node: /^step\.(\w+)/.exec(key)?.[1] ?? null,
+    intermediate: false,
+  }));
   return {
     count: results.length,
     columns,
@@ -36,7 +42,7 @@ function page(keys: string[], ...results: TableRow[]): TablePage {
 }
 
 const grow = (known: Column[], more: TablePage) => growColumns(known, [more], outline);
-const keys = (columns: Column[]) => shownColumns(columns).map(({ key }) => key);
+const keys = (columns: Column[]) => realColumns(columns).map(({ key }) => key);
 
 test("columns stay when their rows scroll away, and a new field joins those of its value", () => {
   const first = grow(

@@ -8,11 +8,16 @@ export interface Column {
   name: string;
   /** The body step shown; none for the item itself. */
   node: OutlineNode | undefined;
+  /** What its cells need. */
   width: number;
   /** Some row has had a value in it. */
   filled: boolean;
   /** It stands for the entries of the list whose lines the rows are, or for a field of those. */
   inLine?: "whole" | "field";
+  /** The key of that list. */
+  list?: string;
+  /** It is only material for a later step, and so starts hidden. */
+  intermediate?: boolean;
 }
 
 /** A column that holds lists, which the table can give a row for each entry of. */
@@ -28,6 +33,8 @@ export interface Cell {
   isComing?: boolean;
   /** Columns covered: a failure takes all those of its step. */
   span?: number;
+  /** Says why the step's cells hold its fallback. Only the first of them has it. */
+  fallback?: string;
 }
 
 /** Of the item, and of each step. Objects whose keys are data, such as ids, bring new columns with every page. */
@@ -39,12 +46,24 @@ const LONGEST_COMING = 200;
 const ICON_WIDTH = 20;
 /** A file's icon and padding take the room of this many. */
 const CHIP_CHARACTERS = 5;
+const FALLBACK_CHARACTERS = 12;
 /** A document is known by its name, and these would push its results out of sight. */
 const AFTER_RESULTS = ["item.file", "item.text", "item.problem"];
 
-/** Why a row failed outside any step, as a batch's row does whose input is refused. */
-function reasonOf({ status, error, stops }: TableRow): string | null {
-  return status === "failed" && !stops.some((stop) => stop.status === "failed") ? error : null;
+/** Why a row failed outside any step that is shown, as a batch's row does whose input is refused. */
+function reasonOf({ status, error, stops }: TableRow, isShown = (_node: string) => true): string | null {
+  return status === "failed" && !stops.some(({ status, node }) => status === "failed" && isShown(node))
+    ? error
+    : null;
+}
+
+function fitted(needed: number): number {
+  return Math.max(NARROWEST, Math.min(WIDEST, Math.ceil(needed / WIDTH_STEP) * WIDTH_STEP));
+}
+
+/** With room for its heading, which may have been renamed. */
+export function widthOf({ name, node, width }: Column): number {
+  return Math.max(width, fitted(name.length * CHARACTER_WIDTH + (node ? ICON_WIDTH : 0) + PADDING));
 }
 
 function seen(column: Column, rows: TableRow[]): Column {
@@ -55,35 +74,46 @@ function seen(column: Column, rows: TableRow[]): Column {
     // Figures are wider than letters, and half of a date or a number tells nothing.
     return /^[\d.,:/ -]+$/.test(text) ? text.length * 1.3 : text.length;
   });
-  const heading = column.name.length * CHARACTER_WIDTH + (column.node ? ICON_WIDTH : 0);
   const reasons = rows.flatMap(
     (row) => (column.node && !row.cells[column.key] && reasonOf(row)?.length) || [],
   );
-  const needed =
-    Math.max(heading, ...[...lengths, ...reasons].map((length) => length * CHARACTER_WIDTH)) + PADDING;
-  const width = Math.max(
-    column.width,
-    NARROWEST,
-    Math.min(WIDEST, Math.ceil(needed / WIDTH_STEP) * WIDTH_STEP),
-  );
+  const marked = rows
+    .filter(({ fallbacks }) => fallbacks.some(({ node }) => node === column.node?.id))
+    .map(({ cells }) => (cells[column.key]?.length ?? 0) + FALLBACK_CHARACTERS);
+  const needed = Math.max(0, ...lengths, ...reasons, ...marked) * CHARACTER_WIDTH + PADDING;
+  const width = Math.max(column.width, fitted(needed));
   const filled = column.filled || lengths.length > 0;
   return width === column.width && filled === column.filled ? column : { ...column, width, filled };
 }
 
 /**
  * The columns after also seeing these pages. They are only ever added or widened, so that the table holds still
- * while it scrolls; if nothing changes, `known` itself is returned.
+ * while it scrolls; if nothing changes, `known` itself is returned. Those in `also` are added however many there are.
  */
-export function growColumns(known: Column[], pages: TablePage[], outline: OutlineNode[]): Column[] {
+export function growColumns(
+  known: Column[],
+  pages: TablePage[],
+  outline: OutlineNode[],
+  also: string[] = [],
+): Column[] {
   const columns = new Map(known.map((column) => [column.key, column]));
   const countOf = (node: string | null) =>
     [...columns.values()].filter((each) => (each.node?.id ?? null) === node).length;
-  const list = pages[0]?.unnested;
-  for (const { key, name, node } of pages.flatMap((page) => page.columns)) {
-    if (columns.has(key) || countOf(node) >= MOST_COLUMNS) continue;
+  const list = pages[0]?.unnested ?? undefined;
+  for (const { key, name, node, intermediate } of pages.flatMap((page) => page.columns)) {
+    if (columns.has(key) || (countOf(node) >= MOST_COLUMNS && !also.includes(key))) continue;
     const inLine = key === list ? "whole" : list && key.startsWith(`${list}.`) ? "field" : undefined;
     const step = outline.find(({ id }) => id === node);
-    columns.set(key, { key, name, node: step, width: 0, filled: false, inLine });
+    columns.set(key, {
+      key,
+      name,
+      node: step,
+      width: 0,
+      filled: false,
+      inLine,
+      list: inLine && list,
+      intermediate,
+    });
   }
   const rows = pages.flatMap((page) => page.results);
   const hasDocuments = columns.has("item.name") && rows.some(({ files }) => files.includes("item.file"));
@@ -117,7 +147,7 @@ export function countLeftOut(columns: Column[], pages: TablePage[]): number {
 }
 
 /** Leaves out the column that stood in for a step until its fields were known. */
-export function shownColumns(columns: Column[]): Column[] {
+export function realColumns(columns: Column[]): Column[] {
   return columns.filter(({ key, node, filled, inLine }) => {
     const isWhole = inLine === "whole" || key === (node ? `step.${node.id}` : "item");
     return !isWhole || filled || !columns.some((other) => other.key.startsWith(`${key}.`));
@@ -148,10 +178,26 @@ function noteOn(
   return { text: live.status === "running" ? "working…" : live.status, tone: "muted" };
 }
 
+function hasStep(columns: Column[], id: string): boolean {
+  return columns.some(({ node }) => node?.id === id);
+}
+
+function describeFallback({ node, error }: TableRow["fallbacks"][number]): string {
+  return `Step “${node}” failed, and used its fallback: ${error}`;
+}
+
+/** Of the steps that have no cell to carry the mark. */
+export function hiddenFallbacks(columns: Column[], row: TableRow): string {
+  return row.fallbacks
+    .filter(({ node }) => !hasStep(columns, node))
+    .map(describeFallback)
+    .join("\n");
+}
+
 /** `inFlight` holds what a running item has done so far, which its row does not say. */
 export function cellsOf(columns: Column[], row: TableRow, inFlight: StepInFlight[] = []): Cell[] {
   const cells = stepCells(columns, row, inFlight);
-  const reason = reasonOf(row);
+  const reason = reasonOf(row, (node) => hasStep(columns, node));
   if (!reason) return cells;
   // The reason takes the place of its first empty results.
   const isFree = ({ column, text }: Cell) => column.node !== undefined && text === "";
@@ -168,13 +214,21 @@ function stepCells(columns: Column[], row: TableRow, inFlight: StepInFlight[]): 
     const { node } = column;
     const value = row.cells[column.key];
     const note = node && noteOn(node, row, inFlight);
+    // A step's columns may have been moved apart, and each run of them is then marked by itself.
+    const isFirst = columns[index - 1]?.node?.id !== node?.id;
     if (!note) {
       const isCount = isInnerLoop(column) && value !== undefined;
       const text = isCount ? formatPlural(Number(value), "item") : (value ?? "");
-      return row.files.includes(column.key) ? { column, text, isFile: true } : { column, text };
+      const used = isFirst ? row.fallbacks.find((each) => each.node === node?.id) : undefined;
+      return {
+        column,
+        text,
+        isFile: row.files.includes(column.key),
+        fallback: used && describeFallback(used),
+      };
     }
-    if (columns[index - 1]?.node?.id === node.id) return [];
-    const span = columns.filter((other) => other.node?.id === node.id).length;
-    return { ...note, column, span };
+    if (!isFirst) return [];
+    const end = columns.findIndex((other, place) => place > index && other.node?.id !== node.id);
+    return { ...note, column, span: (end < 0 ? columns.length : end) - index };
   });
 }

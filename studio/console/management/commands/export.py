@@ -10,7 +10,7 @@ from graph.wording import listed
 from studio.command import StudioCommand
 from studio.console.commands import find_run
 from studio.operations.exclusion import unwinding_when_stopped
-from studio.reports.items.export import export
+from studio.reports.items.export import WhichColumns, export
 from studio.reports.items.formats import ExportFormat
 from studio.reports.serializers.items import SELECTED_STATUSES
 from studio.routes.runs.selections import selection_from
@@ -32,6 +32,11 @@ class Command(StudioCommand):
             choices=FORMATS,
             help="by default that of the output's extension, or else csv; plain-csv is CSV for programs",
         )
+        parser.add_argument(
+            "--columns",
+            choices=get_args(WhichColumns),
+            help="by default jsonl has all, and the other formats those chosen in the flow's Columns menu",
+        )
         parser.add_argument("--output", metavar="PATH", help="by default standard output")
 
     @unwinding_when_stopped()
@@ -43,7 +48,7 @@ class Command(StudioCommand):
         loop, selection = selection_from(run, {name: options[name] for name in ("loop", "status", "unnest")})
         if not options["loop"] and (others := [name for name in run.loops if name != loop.id]):
             self.note(f"These are the items of the loop {quote(loop.id)}. --loop also takes {listed(others)}.")
-        pieces = export(run, loop, selection, format, self.note)
+        pieces = export(run, loop, selection, format, self.note, which=options["columns"])
         if not path:
             if self.as_json:
                 raise Refusal("With --json, name a file for the rows with --output.")

@@ -25,7 +25,7 @@ from studio.reports.items.selection import Selection
 from studio.reports.presenting import handed_on
 from studio.reports.serializers.runs import RunFileSerializer
 from studio.routes.runs.queries import CONTENT_TYPES, ExportQuery, HeadersQuery
-from studio.routes.runs.selections import selection_from
+from studio.routes.runs.selections import choices_from, selection_from
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs import slots
 from studio.runs.models import Run, RunFile
@@ -47,7 +47,7 @@ class DownloadRoutes(RunRoutes):
     )
     @action(["get"], detail=True)
     def export(self, request: Request, pk: str) -> HttpResponseBase:
-        """A row for each selected item: its own columns, each step's result, its status and its error."""
+        """A row for each selected item: its own columns, each step's result, its status and its error, as chosen."""
         run, query = self.run("view"), checked(ExportQuery, request.query_params)
         (loop, selection), format = selection_from(run, query), query["format"]
         # So that some of the rows are not later taken for all of them.
@@ -57,7 +57,9 @@ class DownloadRoutes(RunRoutes):
         if selection.unnest:
             which += f"-{slugify(selection.unnest.label(loop).replace('.', '-')[:80], allow_unicode=True)}"
         name = download_name(run, f"{which}{'' if is_whole else '-filtered'}.{format.removeprefix('plain-')}")
-        return streamed(export(run, loop, selection, format), CONTENT_TYPES[format], name)
+        choices = choices_from(query["choices"]) if "choices" in query else None
+        pieces = export(run, loop, selection, format, which=query.get("columns"), choices=choices)
+        return streamed(pieces, CONTENT_TYPES[format], name)
 
     @extend_schema(responses=RunFileSerializer(many=True))
     @action(["get"], detail=True)

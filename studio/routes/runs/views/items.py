@@ -82,7 +82,8 @@ class ItemRoutes(RunRoutes):
                 raise Refusal('"at" needs "unnest", and the items in their own order.')
             offset = rows.lines_before(query["at"])
         count, keys = rows.page(offset, query["limit"])
-        return Response({"count": count, "offset": offset, **show_table(run, loop, keys, selection, query["columns"])})
+        table = show_table(run, loop, keys, selection, query["columns"], set(query["also"]))
+        return Response({"count": count, "offset": offset, **table})
 
     @extend_schema(parameters=[ItemQuery], responses=shown.IterationSerializer)
     @action(["get"], detail=True)

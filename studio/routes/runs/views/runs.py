@@ -17,6 +17,7 @@ from studio.reports.serializers.runs import RunSerializer, RunSummarySerializer
 from studio.routes.runs import forms
 from studio.routes.runs.listing import RunQuery, select_runs
 from studio.routes.runs.views.canvas import CanvasRoutes
+from studio.routes.runs.views.columns import ColumnRoutes
 from studio.routes.runs.views.downloads import DownloadRoutes
 from studio.routes.runs.views.items import ItemRoutes
 from studio.routes.runs.views.retries import RetryRoutes
@@ -26,7 +27,7 @@ from studio.workspaces.access import may, visible
 CHANGED = {200: RunSerializer, 400: RefusalSerializer}
 
 
-class RunViewSet(CanvasRoutes, ItemRoutes, DownloadRoutes, RetryRoutes):
+class RunViewSet(CanvasRoutes, ItemRoutes, ColumnRoutes, DownloadRoutes, RetryRoutes):
     @extend_schema(responses=RunSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         run = self.run("view")

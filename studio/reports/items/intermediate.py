@@ -1,0 +1,71 @@
+"""The columns that are only material for a later step, and so start hidden.
+
+A result that is hidden does more harm than a page that is shown. So whatever is in doubt is not intermediate.
+"""
+
+from collections.abc import Collection
+
+from graph.plan import Plan, PlanNode
+from graph.structural import DEFAULT_LOOP_VAR
+from runtime.calls.results import Sort
+from runtime.steps.http import Http
+from runtime.steps.llm import Llm
+from runtime.steps.set import SetVariables
+from studio.reports.items.columns import Column, LineColumn, earlier_steps
+from studio.runs.models import Run
+
+REPLY = (None, "body", "status")
+"""A fallback need not be an object, and is then in the step's own column."""
+
+
+def intermediate_in(run: Run, plan: Plan, loop: PlanNode) -> set[Column]:
+    if run.target:
+        # In a trial of one step, the steps that would read it do not run.
+        return set()
+    found = {Column(page.id, field) for page in _pages(loop) for field in REPLY}
+    for earlier in {plan.nodes[step.parent] for step in earlier_steps(plan, loop) if step.parent}:
+        found |= {Column(None, f"{page.id}.{field}") for page in _pages(earlier) for field in REPLY if field}
+    way = source.path if (source := loop.templates.get("items")) else None
+    maker = plan.nodes.get(str(way[0])) if way and len(way) == 1 and not loop.config.get("batch_size") else None
+    if maker and maker.body and maker.config.get("collect") in ("row", "name"):
+        found |= {Column(None, page.id) for page in _pages(maker)}
+    elif maker and maker.written.kind == "group":
+        assert loop.body
+        item = {str(loop.config.get("loop_var", DEFAULT_LOOP_VAR))}
+        if any(_uses(loop, node, item, "items") for node in loop.body.nodes):
+            found.add(Column(None, "items"))
+    return found
+
+
+def is_among(column: Column, intermediate: Collection[Column]) -> bool:
+    """The lines of an item's list, such as a group's rows, may hold an earlier loop's pages as items do."""
+    if isinstance(column, LineColumn):
+        return column.node is None and "." in (column.part or "") and Column(None, column.part) in intermediate
+    return column in intermediate
+
+
+def _pages(loop: PlanNode) -> list[PlanNode]:
+    """The requests that only fetch, and from whose body a later step makes a result."""
+    assert loop.body
+    body = loop.body
+
+    def is_used(page: PlanNode, reader: PlanNode) -> bool:
+        names = {page.id, *page.variables}
+        if not (reader.upstream >> page.position & 1 and _uses(loop, reader, names, "body")):
+            return False
+        # Beyond a branch, a step may be there for the exceptions alone, and leave other items with only their page.
+        between = body.among(reader.upstream & ~page.upstream)
+        return reader.is_a(Llm) or not any(node.ports and not node.is_loop for node in between)
+
+    fetching = (
+        node for node in body.nodes if isinstance(node.settings, Http) and node.settings.sort_at(node) == Sort.READ
+    )
+    return [page for page in fetching if any(is_used(page, reader) for reader in body.nodes)]
+
+
+def _uses(loop: PlanNode, reader: PlanNode, names: set[str], field: str) -> bool:
+    """Whether it makes a result from that field. Deciding is none, nor is noting where a loop of pages goes on."""
+    if not reader.kind or reader.kind.info.group == "Decide" or (loop.until and reader.is_a(SetVariables)):
+        return False
+    reads = (read for read in reader.references() if read.name in names)
+    return any(key in (None, field) for read in reads for key, _ in read.keys)

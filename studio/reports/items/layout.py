@@ -1,0 +1,86 @@
+"""The flow's choice of columns as it applies to one of its runs, whose steps may have been renamed since."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from django.db import transaction
+from pydantic import ValidationError
+
+from graph.column_choices import ColumnChoices, Written, with_steps_renamed
+from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
+from graph.wording import explain
+from studio.reports.items.columns import Column, LineColumn
+from studio.reports.items.intermediate import intermediate_in, is_among
+from studio.runs.models import Run
+
+
+class Layout:
+    """Without arguments it shows everything. The table follows the same rules, in `arrangement.ts`."""
+
+    def __init__(self, choices: ColumnChoices | None = None, intermediate: Collection[Column] = ()) -> None:
+        self.choices, self.intermediate = choices or ColumnChoices(), intermediate
+        self._places = {key: place for place, key in enumerate(self.choices.order)}
+
+    @classmethod
+    def of(cls, run: Run, plan: Plan, loop: PlanNode, choices: ColumnChoices | None = None) -> "Layout":
+        """By default with the flow's choices."""
+        return cls(choices or read_choices(stored_choices(run, plan, loop)), intermediate_in(run, plan, loop))
+
+    def shows(self, column: Column | str) -> bool:
+        """A text is the key of a column that only downloads have. Who asks for a list's lines wants to see them."""
+        choices = self.choices
+        if isinstance(column, str):
+            return choices.shown.get(column, not choices.hide_others)
+        is_result = not is_among(column, self.intermediate)
+        if isinstance(column, LineColumn):
+            return column.part is None or choices.shown.get(column.key, is_result)
+        return choices.shown.get(column.key, is_result and not choices.hide_others)
+
+    def ordered(self, columns: Iterable[Column]) -> list[Column]:
+        """A list's lines are where the list is, unless they have a place of their own."""
+
+        def place(column: Column) -> int:
+            return self._places.get(column.key, self._places.get(Column(column.node, column.field).key, last))
+
+        last = len(self.choices.order)
+        return sorted(columns, key=place)
+
+    def heading(self, column: Column, loop: PlanNode) -> str:
+        return self.choices.names.get(column.key) or column.label(loop)
+
+
+def read_choices(written: Any) -> ColumnChoices:
+    if not isinstance(written, dict):
+        raise Refusal('Write the choice of columns as a JSON object, such as {"shown": {"item.id": false}}.')
+    try:
+        return ColumnChoices.model_validate(written)
+    except ValidationError as error:
+        raise Refusal(f"In the choice of columns, {explain(error, ColumnChoices)[0]}") from None
+
+
+def stored_choices(run: Run, plan: Plan, loop: PlanNode) -> Written:
+    """By the run's ids."""
+    if not run.flow.columns:
+        return {}
+    now = run.flow.ids_now(run.version, plan.nodes)
+    then = {new: old for old, new in now.items()}
+    stored = run.flow.columns.get(now[loop.id], {})
+    return with_steps_renamed(stored, lambda id: then.get(id) or (None if id in now else id))
+
+
+@transaction.atomic
+def change_choices(run: Run, plan: Plan, loop: PlanNode, change: Mapping[str, Any] | None) -> None:
+    """None resets them. Names and visibility change key by key, so two people's changes are both kept."""
+    flow = run.flow
+    flow.lock()
+    flow.refresh_from_db(fields=["draft", "columns", "renames"])
+    now = flow.ids_now(run.version, plan.nodes)
+    choices = {}
+    if change is not None:
+        choices = dict(flow.columns.get(now[loop.id], {}))
+        for name, part in with_steps_renamed(dict(change), lambda id: now.get(id, id)).items():
+            if isinstance(part, dict):
+                part = {key: value for key, value in (choices.get(name, {}) | part).items() if value is not None}
+            choices[name] = part
+    flow.choose_columns(now[loop.id], read_choices(choices).model_dump(exclude_defaults=True))

@@ -1,0 +1,69 @@
+"""The choice of a loop's columns. It is the flow's, and is read and changed through any of its runs."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from graph.plan import Plan, PlanNode
+from studio.api.errors import RefusalSerializer
+from studio.api.fields import ExactText
+from studio.api.requests import Form, checked
+from studio.execution.starting.run_requests import outline_of
+from studio.reports.items.layout import change_choices, read_choices, stored_choices
+from studio.reports.presenting import chosen_loop
+from studio.routes.runs.queries import LoopQuery
+from studio.routes.runs.views.base import RunRoutes
+from studio.runs.models import Run
+
+
+class ColumnChoicesSerializer(serializers.Serializer[Any]):
+    order = serializers.ListField(child=serializers.CharField(), help_text="The keys of the columns that come first")
+    names = serializers.DictField(child=serializers.CharField())
+    shown = serializers.DictField(child=serializers.BooleanField())
+    hide_others = serializers.BooleanField(help_text="Those that `shown` lacks. Otherwise only intermediate ones")
+
+
+class ColumnChangeSerializer(Form):
+    order = serializers.ListField(child=ExactText(), required=False, help_text="Replaces the order")
+    names = serializers.DictField(child=ExactText(allow_null=True), required=False, help_text="Null takes one back")
+    shown = serializers.DictField(
+        child=serializers.BooleanField(allow_null=True), required=False, help_text="Null takes one back"
+    )
+    hide_others = serializers.BooleanField(required=False)
+
+
+CHOICES = {200: ColumnChoicesSerializer, 400: RefusalSerializer}
+
+
+class ColumnRoutes(RunRoutes):
+    @extend_schema(parameters=[LoopQuery], responses=CHOICES)
+    @action(["get"], detail=True)
+    def columns(self, request: Request, pk: str) -> Response:
+        """What the flow's Columns menu has chosen for this loop, by the ids that the steps have in this run."""
+        return self._choices(self.run("view"))
+
+    @extend_schema(parameters=[LoopQuery], request=ColumnChangeSerializer, responses=CHOICES)
+    @columns.mapping.patch
+    def change_columns(self, request: Request, pk: str) -> Response:
+        """For all the flow's runs. It makes no revision and no version."""
+        return self._changed(self.run("edit"), checked(ColumnChangeSerializer, request.data))
+
+    @extend_schema(parameters=[LoopQuery], responses=CHOICES)
+    @columns.mapping.delete
+    def reset_columns(self, request: Request, pk: str) -> Response:
+        return self._changed(self.run("edit"), None)
+
+    def _changed(self, run: Run, change: dict[str, Any] | None) -> Response:
+        change_choices(run, *self._loop(run), change)
+        return self._choices(run)
+
+    def _choices(self, run: Run) -> Response:
+        return Response(read_choices(stored_choices(run, *self._loop(run))).model_dump())
+
+    def _loop(self, run: Run) -> tuple[Plan, PlanNode]:
+        plan = outline_of(run)
+        return plan, chosen_loop(plan, checked(LoopQuery, self.request.query_params).get("loop"), run)

@@ -1,0 +1,92 @@
+"""The Columns menu, beside an open editor and for a viewer."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.axe import assert_accessible
+from tests.browser.canvas import Canvas
+from tests.browser.controls import button, downloaded, opened
+from tests.browser.run_page import row
+from tests.flows import each, llm, text
+from tests.model_server import Reply
+from tests.product import PASSWORD, eventually
+from tests.sample_files import sheets_of
+
+ROWS = [{"id": 1, "name": "Ada", "city": "Oslo"}, {"id": 2, "name": "Bo", "city": "Rome"}]
+
+
+def expect_columns(page, *names):
+    expect(page.get_by_role("columnheader")).to_have_text(["#", "State", *names, "Time"])
+
+
+def open_menu(page):
+    page.get_by_role("button", name="Columns").click()
+    return opened(page)
+
+
+def workbook_header(page):
+    return sheets_of(downloaded(page, page.get_by_role("link", name="Download XLSX")).read_bytes())["Results"][0]
+
+
+def test_columns_are_arranged_beside_an_open_editor_and_a_viewer_has_their_own(page, server, model, stranger):
+    model.answer = lambda prompt: Reply(400, "No.") if prompt == "Bo" else "fine"
+    document = each(llm("ask", "{{ item.name }}", fallback="unknown"), text("say", "{{ ask }}!"))
+    run = server.settled(server.begin(document, {"rows": ROWS}))
+    editor = page.context.new_page()
+    editor.goto(f"{server.url}/flows/{run['flow']}")
+    canvas = Canvas(editor)
+    canvas.select("say")
+
+    page.goto(f"{server.url}/runs/{run['id']}")
+    mark = row(page, "2").get_by_role("img", name="Step “ask” failed, and used its fallback")
+    expect(row(page, "2").get_by_role("cell", name="unknown").first.get_by_role("img")).to_be_visible()
+    menu = open_menu(page)
+    menu.get_by_label("Show id").uncheck()
+    menu.get_by_label("Show ask").uncheck()
+    menu.get_by_label("Show status").uncheck()
+    expect(mark).to_be_visible()
+    button(menu, "Move say").press("Home")
+    page.keyboard.press("ArrowDown")
+    button(menu, "Move city").drag_to(button(menu, "Move id"))
+    expect_columns(page, "city", "say", "name")
+    menu.get_by_label("Name of say").fill("City")
+    page.keyboard.press("Enter")
+    expect(menu.get_by_role("alert")).to_have_text("Another column is called “City”.")
+    assert_accessible(page)
+    menu.get_by_label("Name of say").fill("=SUM(1)")
+    page.get_by_role("heading", level=1).click()
+    expect_columns(page, "city", "=SUM(1)", "name")
+    assert workbook_header(page) == ["city", "=SUM(1)", "name", "status", "error"]
+    eventually(lambda: server.get(f"/api/runs/{run['id']}/columns/").json()["names"])
+
+    canvas.fill("Id", "reply")
+    canvas.field("Id").press("Enter")
+    expect(canvas.node("reply")).to_be_visible()
+    button(editor, "Flow menu").click()
+    exported = json.loads(downloaded(editor, editor.get_by_role("menuitem", name="Export as JSON")).read_text())
+    assert exported["columns"]["each"]["names"] == {"step.reply": "=SUM(1)"}
+    canvas.expect_saved()
+
+    page.goto(f"{server.url}/admin/workspaces/invitation/add/")
+    page.get_by_label("For:").fill("A viewer")
+    page.get_by_label("Workspace:").select_option(index=1)
+    page.get_by_label("Role:").select_option("viewer")
+    button(page, "Save").click()
+    viewer = stranger()
+    viewer.goto(page.get_by_role("textbox", name="Invitation for").input_value())
+    viewer.get_by_label("Username").fill("viewer")
+    viewer.get_by_label("Password", exact=True).fill(PASSWORD)
+    button(viewer, "Create account").click()
+    expect(viewer.get_by_label("Account menu")).to_be_visible()
+    viewer.goto(f"{server.url}/runs/{run['id']}")
+    open_menu(viewer).get_by_label("Show city").uncheck()
+    viewer.reload()
+    expect_columns(viewer, "=SUM(1)", "name")
+    assert workbook_header(viewer) == ["=SUM(1)", "name", "status", "error"]
+
+    page.goto(f"{server.url}/runs/{run['id']}")
+    expect_columns(page, "city", "=SUM(1)", "name")
+    button(open_menu(page), "Reset").click()
+    expect_columns(page, "id", "name", "city", "ask", "say")
+    eventually(lambda: "columns" not in server.get(f"/api/flows/{run['flow']}/").json()["document"])

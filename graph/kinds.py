@@ -35,6 +35,7 @@ Widget = Literal[
     "files",
     "key",
     "column",
+    "paging",
 ]
 Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url", "choices"]
 

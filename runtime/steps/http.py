@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ValidationError, WithJsonSchema
 
-from graph.files import is_file
+from graph.files import as_body, by_content, is_file
 from graph.kinds import KindInfo, Local, setting
 from graph.plan import PlanNode
-from graph.templates import compile_value
 from graph.templates.urls import compile_alone, uses_urlencode
 from graph.values import MISSING, as_text, quote
 from graph.wording import explain, listed
@@ -24,7 +23,7 @@ from runtime.web.call import Call, read_stored
 from runtime.web.disclosure import with_secrets
 from runtime.web.headers import name_fault
 from runtime.web.json_text import looks_like_json, may_be_json, needs_escaping, outline, quoted_values, starts_like_json
-from runtime.web.next_page import ITEMS, NEXT, PAGE, PARAMETER, NextPage
+from runtime.web.next_page import ITEMS, NEXT, PAGE, PARAMETER, NextPage, PageItems
 from runtime.web.notation import take_notation
 from runtime.web.output import NOTATION, ReadAs
 from runtime.web.paging import Pages, Paging
@@ -95,28 +94,29 @@ class Http(Step):
         "List in each page",
         None,
         fill="value",
-        widget="line",
-        advanced=True,
+        widget="paging",
         local=Local(PAGE),
-        description="Such as {{ page.body.items }}. The step then follows the pages, and its body is the whole list.",
+        description="The step follows the pages, and its body is the whole list.",
     )
     next_page: str | None = setting(
         "Next page",
         None,
         fill="url",
-        widget="line",
-        advanced=True,
+        widget="paging",
         local=Local(PAGE),
         description="A link, a cursor or a page number, and null at the end. Left out, the Link header is followed.",
     )
     page_parameter: str | None = setting(
-        "Send it as",
-        None,
-        advanced=True,
-        description="The service's parameter for a cursor or a page number, such as cursor or page.",
+        "Send it as", None, widget="paging", description="The service's name for that cursor or number."
     )
     max_pages: int = setting(
-        "Most pages", 1000, ge=1, le=MOST_PAGES, advanced=True, description="A longer list fails, and is never cut."
+        "Most pages",
+        1000,
+        ge=1,
+        le=MOST_PAGES,
+        widget="paging",
+        advanced=True,
+        description="A longer list fails, and is never cut.",
     )
     reading: Pairs | None = setting(
         "Reading options",
@@ -241,7 +241,7 @@ class Http(Step):
         # How its reply is read does not make an effect another one, which would be sent again.
         is_kept = self.read_as != "auto" and (self._is_paged or Sort.EFFECT not in self.sort_at(node))
         read_as = [self.read_as, self.reading] if self.read_as == "rows" else self.read_as
-        more = [self.form, self.file, read_as if is_kept else None]
+        more = [by_content(self.form), as_body(self.file), read_as if is_kept else None]
         return request if more == [None] * len(more) else request + more
 
     def _reads_stored(self, node: PlanNode) -> bool:
@@ -291,9 +291,8 @@ class Http(Step):
     def _paging(self, attempt: Attempt) -> Paging:
         if Paging not in attempt.cache:
             parameter = (self.page_parameter or "").strip() or None
-            items = compile_value((self.page_items or "").strip()) if _is_set(self.page_items) else None
             following = NextPage(self.next_page or "", is_value=bool(parameter)) if _is_set(self.next_page) else None
-            attempt.cache[Paging] = Paging(items, following, parameter, self.max_pages)
+            attempt.cache[Paging] = Paging(PageItems(self.page_items or ""), following, parameter, self.max_pages)
         paging: Paging = attempt.cache[Paging]
         return paging
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -10,6 +11,7 @@ from jinja2 import nodes
 
 from graph.templates import Template, compile_text, compile_url, compile_value
 from graph.templates.keys import extend_path, read_path
+from graph.templates.paths import plain_path
 from graph.templates.syntax import Expression, parse, split
 from graph.values import MISSING, describe
 from graph.wording import some_of
@@ -20,14 +22,14 @@ from runtime.web.links import next_link_in
 from runtime.web.urls import has_scheme
 
 PAGE = "page"
-ITEMS, NEXT, PARAMETER = '"page_items" (List in each page)', '"next_page"', '"page_parameter" (Send it as)'
+ITEMS, NEXT, PARAMETER = '"page_items" (List in each page)', '"next_page" (Next page)', '"page_parameter" (Send it as)'
 BARE_ADVICE = (
     f"For a cursor or a page number, name the service's parameter in {PARAMETER}, "
     f"or write {NEXT} as a link, such as ?cursor={{{{ page.body.cursor }}}} or ?page={{{{ page.number + 1 }}}}."
 )
 
 Page = dict[str, Any]
-"""What the settings read as `page`: its status, headers, body, url and number."""
+"""What the settings read as `page`: status, headers, body, url and number, and in `next_page` also `seen`."""
 
 _SAYS_MORE = re.compile(
     r"(?:@odata\.)?next_?(?:page|cursor|link|url|offset)?_?(?:token|url)?|has_?(?:more|next\w*)", re.I
@@ -42,27 +44,44 @@ class Next:
     link: str | None = None
     value: Any = None
     is_built: bool = False
-    """The flow has written the link's query, and the service has not."""
+    """The flow has put the link together, so the service has had no say in its query."""
 
 
-async def items_of(page: Page, template: Template | None, lookup: Lookup) -> list[Any]:
-    """`lookup` has the page."""
-    try:
-        items = await fill(template, lookup) if template else page["body"]
-    except StepError as error:
-        problem = f"{ITEMS} cannot be worked out. {error}"
-    else:
-        if isinstance(items, list):
-            return items
-        problem = f"{ITEMS} gives {describe(items)}, and no list." if template else f"{ITEMS} is not set."
-    lists = [f"{{{{ {path} }}}}" for path, value in _fields(page["body"], "page.body") if isinstance(value, list)]
-    if lists:
-        problem += f" The page has {'a list' if len(lists) == 1 else 'lists'} at {some_of(lists)}."
-    elif isinstance(page["body"], dict):
-        problem += " The page holds no list. If the service leaves an empty one out, add | default([])."
-    else:
-        problem += f" The page's body is {describe(page['body'])}."
-    raise StepError(problem, cause="a page has no list", retry=False)
+class PageItems:
+    """The setting `page_items`. Without it, a page's body is its list."""
+
+    def __init__(self, written: str) -> None:
+        self._is_set = bool(written.strip())
+        written = written.strip() or "{{ page.body }}"
+        self._template = compile_value(written)
+        trees = (each for part in split(written) if isinstance(part, Expression) for each in _walk(parse(part.code)))
+        paths = [path[1:] for path in map(plain_path, trees) if path and path[0] == PAGE]
+        parents = {path[:-1] for path in paths}
+        self._paths = [path for path in paths if path not in parents]
+
+    async def of(self, page: Page, lookup: Lookup) -> list[Any]:
+        """`lookup` has the page."""
+        try:
+            items = await fill(self._template, lookup)
+        except StepError as error:
+            problem = f"{ITEMS} cannot be worked out. {error}"
+        else:
+            if isinstance(items, list):
+                return items
+            problem = f"{ITEMS} gives {describe(items)}, and no list." if self._is_set else f"{ITEMS} is not set."
+        lists = [f"{{{{ {path} }}}}" for path, value in _fields(page["body"], "page.body") if isinstance(value, list)]
+        if lists:
+            problem += f" The page has {'a list' if len(lists) == 1 else 'lists'} at {some_of(lists)}."
+        elif isinstance(page["body"], dict):
+            problem += " The page holds no list. If the service leaves an empty one out, add | default([])."
+        else:
+            problem += f" The page's body is {describe(page['body'])}."
+        raise StepError(problem, cause="a page has no list", retry=False)
+
+    def as_sent(self, page: Page, items: list[Any]) -> list[Any]:
+        """The service's list, from which the setting may have picked only some entries, or none."""
+        read = (read_path(page, path) for path in self._paths)
+        return next((value for value in read if isinstance(value, list) and value), items)
 
 
 def _fields(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -97,7 +116,7 @@ class NextPage:
         parts = list(split(written := written.strip()))
         sources = [part for part in parts if isinstance(part, Expression)]
         alone = [compile_value("{{" + source.code + "}}") for source in sources]
-        self._is_value, self._is_built = is_value, "?" in written or "&" in written
+        self._is_value, self._writes_query = is_value, "?" in written or "&" in written
         self._whole = (
             alone[0] if len(parts) == len(alone) == 1 else (compile_text if is_value else compile_url)(written)
         )
@@ -105,18 +124,22 @@ class NextPage:
             each for each in alone if each.path != (PAGE, "url") and any(read.name == PAGE for read in each.references)
         ]
         trees = [each for source in sources for each in _walk(parse(source.code))]
-        is_number = any(key == "number" for each in alone for read in each.references for key, _ in read.keys)
+        is_number = any(key in ("number", "seen") for each in alone for read in each.references for key, _ in read.keys)
         adds = is_number or any(isinstance(each, nodes.Add | nodes.Mul) for each in trees)
-        self.only_counts = adds and not any(isinstance(each, nodes.CondExpr | nodes.And | nodes.Or) for each in trees)
+        self._joins = len(parts) > 1 or any(isinstance(each, nodes.Concat | nodes.Add) for each in trees)
+        self._decides = any(isinstance(each, nodes.CondExpr | nodes.And | nodes.Or) for each in trees)
+        self.only_counts = adds and not self._decides
         """It never gives null, so only an empty page can end the list."""
 
     async def after(self, page: Page, lookup: Lookup, *, is_empty: bool) -> Next | None:
         """None at the end. A service may send an empty page before further ones, so that alone ends only a count."""
         if is_empty and self.only_counts:
             return None
+        # Some services end on the cursor 0. On a full first page, it is likelier that page's own offset.
+        is_end = partial(_is_end, or_zero=self._decides or is_empty or page["number"] > 1)
         try:
             values = [await self._part(each, page, lookup) for each in self._of_page]
-            value = None if values and all(map(_is_end, values)) else await fill(self._whole, lookup)
+            value = None if values and all(map(is_end, values)) else await fill(self._whole, lookup)
         except StepError as error:
             # Such as the id of its last entry.
             if is_empty:
@@ -124,7 +147,7 @@ class NextPage:
             advice = " If the service leaves it out of its last page, add | default(null)."
             message = f"{NEXT} cannot be worked out. {error}{advice if 'does not exist' in str(error) else ''}"
             raise StepError(message, cause="the next page cannot be worked out", retry=False) from None
-        return None if _is_end(value) else self._checked(value)
+        return None if is_end(value) else self._checked(value)
 
     @staticmethod
     async def _part(template: Template, page: Page, lookup: Lookup) -> Any:
@@ -144,15 +167,11 @@ class NextPage:
         elif not is_text or value.strip().isdigit():
             advice = BARE_ADVICE
         # As from "?cursor=" ~ null.
-        elif self._is_built and re.fullmatch(r"[^?]*\?[^=&]+=", value):
+        elif self._writes_query and re.fullmatch(r"[^?]*\?[^=&]+=", value):
             return None
         else:
-            return Next(value.strip(), is_built=self._is_built)
+            return Next(value.strip(), is_built=self._writes_query or (self._joins and "?" not in value))
         raise StepError(f"{NEXT} gives {describe(value)}. {advice}", cause="the next page is no link", retry=False)
-
-
-def may_be_cursor(link: str) -> bool:
-    return not has_scheme(link) and "?" not in link
 
 
 def _walk(tree: nodes.Node) -> Iterator[nodes.Node]:
@@ -160,5 +179,7 @@ def _walk(tree: nodes.Node) -> Iterator[nodes.Node]:
     yield from tree.find_all(nodes.Node)
 
 
-def _is_end(value: Any) -> bool:
+def _is_end(value: Any, *, or_zero: bool) -> bool:
+    if type(value) in (int, float) and value == 0:
+        return or_zero
     return not (value.strip() if isinstance(value, str) else value)

@@ -54,10 +54,12 @@ def with_link(call: Call, following: Next, address: str, method: str) -> Request
     # A service behind a proxy often does not know that it is called by https.
     if is_same_service(url, first.url):
         url = replace(url, scheme=first.url.scheme, port=first.url.port)
+    is_same_address = is_appended or (following.is_built and link.startswith("?"))
     if not is_same_service(first.url, url):
+        url = replace(url, query=_merged(urlsplit(base).query, url.query)) if is_same_address else url
         headers = {name: value for name, value in request.headers.items() if name.lower() in _FOR_ANY_HOST}
         return without_secrets(replace(request, url=url, headers=headers), link, masks, "The next page is on")
-    if is_appended or (following.is_built and link.startswith("?")):
+    if is_same_address:
         kept = _merged(first.url.query, urlsplit(base).query if is_appended else "")
     elif following.is_built:
         kept = call.added_query

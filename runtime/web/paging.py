@@ -10,7 +10,6 @@ from itertools import count
 from typing import Any
 
 from graph.datasets import compact_json
-from graph.templates import Template
 from graph.values import quote
 from runtime.backoff import backoff
 from runtime.context import Attempt
@@ -25,14 +24,14 @@ from runtime.web.next_page import (
     Next,
     NextPage,
     Page,
-    items_of,
+    PageItems,
     linked_from,
-    may_be_cursor,
 )
 from runtime.web.output import NOTATION
 from runtime.web.page_requests import with_link, with_value
 from runtime.web.request import Request
 from runtime.web.rows import check_list_size
+from runtime.web.urls import has_scheme
 
 Stored = dict[str, Any]
 """A page's result: the output of its reply, with the `url` and the `method` by which it was answered."""
@@ -42,7 +41,7 @@ Stored = dict[str, Any]
 class Paging:
     """A step's settings."""
 
-    items: Template | None
+    items: PageItems
     next: NextPage | None
     parameter: str | None
     most_pages: int
@@ -53,6 +52,7 @@ class _Read:
     items: list[Any]
     size: int
     digest: bytes
+    seen: int
     next: Next | None
 
 
@@ -66,6 +66,7 @@ class Pages:
     """All that decides the first page."""
     is_effect: bool
 
+    _seen: int = 0
     _before: Stored = field(default_factory=dict)
     _next: Next | None = None
     _asked: dict[str, int] = field(default_factory=dict)
@@ -90,7 +91,8 @@ class Pages:
                 self.attempt.printed += f"Read {len(entries):,} entries from {number:,} page{'s' * (number > 1)}.\n"
                 output = {"status": stored["status"], "headers": stored["headers"], "body": entries}
                 return output | ({NOTATION: list(notation.values())} if notation else {})
-            self._given[read.digest], self._before, self._next = number, stored, read.next
+            self._given[read.digest] = number
+            self._before, self._seen, self._next = stored, read.seen, read.next
         raise StepError(
             f'The list goes on past the limit of {self.paging.most_pages:,} pages. Raise "max_pages" (Most pages), '
             "or ask the service for larger pages. A retry goes on from the pages that were read.",
@@ -113,7 +115,7 @@ class Pages:
             read = None if self.is_effect else await self._read(stored, number)
             return stored
 
-        stored = await self.attempt.call(f"page {number}", key, make)
+        stored = await self.attempt.call(call_name(number), key, make)
         return stored, read or await self._read(stored, number)
 
     def _request(self, number: int) -> Request:
@@ -131,10 +133,15 @@ class Pages:
     def _request_for(self, following: Next, before: Stored) -> Request:
         if following.link is None:
             return with_value(self.call, self.paging.parameter or "", following.value)
-        if self.is_effect and may_be_cursor(following.link) and not following.link.startswith(("/", ".")):
+        if self.is_effect and self._may_be_cursor(following) and not following.link.startswith(("/", ".")):
             message = f"{NEXT} gives {quote(following.link)}, which may be no link. {BARE_ADVICE}"
             raise StepError(message, cause="the next page is no link", retry=False)
         return with_link(self.call, following, before["url"], before["method"])
+
+    def _may_be_cursor(self, following: Next) -> bool:
+        """Nothing tells a cursor such as "c2" from a relative link."""
+        link = following.link
+        return bool(self.paging.next and link and not (following.is_built or has_scheme(link) or "?" in link))
 
     async def _fetched(self, request: Request) -> Stored:
         """The step's retries count for each page, or a long list would use them up."""
@@ -145,7 +152,7 @@ class Pages:
             except StepError as error:
                 if is_last or not error.retry:
                     raise
-                self.attempt.is_repeat = True
+                self.attempt.is_repeat, self.attempt.was_refused = True, False
                 await self.attempt.wait(backoff(failures))
             else:
                 return output | {"url": self.call.masks.text(last.url.encoded), "method": last.method}
@@ -154,30 +161,30 @@ class Pages:
     async def _read(self, stored: Stored, number: int) -> _Read:
         page: Page = {key: stored[key] for key in ("status", "headers", "body", "url")} | {"number": number}
         lookup = partial(_with_page, page, self.lookup)
-        items = await items_of(page, self.paging.items, lookup)
-        size, digest = await asyncio.to_thread(_measured, items)
+        items = await self.paging.items.of(page, lookup)
+        sent = self.paging.items.as_sent(page, items)
+        size, digest = await asyncio.to_thread(_measured, items, sent)
         # Behind the service's own links, equal pages may be what it has. Otherwise it has ignored what was sent.
-        if items and digest in self._given and self._next and (self._next.is_built or self._next.link is None):
+        if sent and digest in self._given and self._next and (self._next.is_built or self._next.link is None):
             raise _repeats(
                 f"It has the same entries as page {self._given[digest]:,}. Check the parameter's name in "
-                f"{PARAMETER if self._next.link is None else NEXT}, and that {NEXT} gives null on the last page."
+                f"{PARAMETER if self._next.link is None else NEXT}, and that the list ends at its last page."
             )
-        setting = self.paging.next
-        following = await setting.after(page, lookup, is_empty=not items) if setting else linked_from(page)
+        setting, page["seen"] = self.paging.next, self._seen + len(sent)
+        following = await setting.after(page, lookup, is_empty=not sent) if setting else linked_from(page)
         if following and (earlier := self._asked.get(_digest_of(self._request_for(following, stored)))):
             # A feed of changes ends with an empty page that leads to itself.
-            if items or earlier != number:
+            if sent or earlier != number:
                 raise _repeats(f"It leads back to page {earlier:,}, so the pages would repeat without end.")
             following = None
-        return _Read(items, size, digest, following)
+        return _Read(items, size, digest, page["seen"], following)
 
     def _at_page(self, number: int, error: StepError) -> StepError:
         advice = ""
         is_refused = (error.cause or "").startswith("the service answered 4") or error.cause == "a page has no list"
         if self._next and is_refused:
-            link = self._next.link
-            if link and self.paging.next and may_be_cursor(link) and not self._next.is_built:
-                advice = f" {quote(link)} was followed as a link. {BARE_ADVICE}"
+            if self._may_be_cursor(self._next):
+                advice = f" {quote(self._next.link or '')} was followed as a link. {BARE_ADVICE}"
             elif self.paging.next and self.paging.next.only_counts:
                 advice = f" If that is past the end, make {NEXT} give null on the last page."
             elif self._request(number).url.origin != self.call.request().url.origin:
@@ -185,13 +192,18 @@ class Pages:
         return StepError(f"Page {number:,}: {error}{advice}", cause=error.cause, retry=False)
 
 
+def call_name(number: int) -> str:
+    return f"page {number}"
+
+
 def _with_page(page: Page, lookup: Callable[[str], Any], name: str) -> Any:
     return page if name == PAGE else lookup(name)
 
 
-def _measured(items: list[Any]) -> tuple[int, bytes]:
-    written = compact_json(items).encode()
-    return len(written), hashlib.sha256(written).digest()
+def _measured(items: list[Any], sent: list[Any]) -> tuple[int, bytes]:
+    """The size of what is kept, and the digest of what was sent."""
+    written = compact_json(items)
+    return len(written), hashlib.sha256((written if sent is items else compact_json(sent)).encode()).digest()
 
 
 def _digest_of(request: Request) -> str:

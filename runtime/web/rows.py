@@ -32,7 +32,9 @@ _EXTENSIONS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt")
 _BY_TYPE = {"tab-separated": ".tsv", "csv": ".csv", "ndjson": ".jsonl", "jsonl": ".jsonl", "json": ".json"}
 _MARKUP = re.compile(r"<(?:!doctype|!--|\?xml|(?:html|head|body|meta|title|script|form|div|table|h1|p)[\s>])", re.I)
 _SURELY_JSON = re.compile(r'\{\s*"|\[\s*[{\[\]]')
-_NOT_A_LIST = "the reply cannot be read as rows"
+_WORKBOOK_PART = re.compile(
+    rb"PK\x03\x04.{26}(?:xl/|_rels/|docProps/|\[Content_Types\]|mimetype|content\.xml)", re.DOTALL
+)
 
 
 class RowOptions(BaseModel):
@@ -82,7 +84,7 @@ def rows_of(content: bytes | Path, headers: Mapping[str, str], address: str, rea
         check_for_secrets(file, masks)
         advice = ' Options go in "reading" (Reading options).' if "option" in str(refusal) else ""
         message = f"The reply cannot be read as rows. {masks.text(str(refusal))}{advice}"
-        raise StepError(message, cause=_NOT_A_LIST, retry=False) from None
+        raise StepError(message, cause="the reply cannot be read as rows", retry=False) from None
     check_list_size(table.rows.size, "Download the file and attach it as an input, which may be larger.")
     entries = [entry for page in table.rows.pages() for entry in masks.value(without_files(page))]
     notation = [
@@ -115,7 +117,7 @@ def _named(file: File, content_type: str) -> File:
     if File("", head).kind != "other":
         return file
     if head.startswith((ZIP_SIGNATURE, OFFICE_SIGNATURE)):
-        is_archive = head.startswith(ZIP_SIGNATURE) and not re.search(rb"xl/|\[Content_Types\]|mimetype", head)
+        is_archive = head.startswith(ZIP_SIGNATURE) and not _WORKBOOK_PART.search(head)
         extension = ".zip" if is_archive else ".xlsx"
     else:
         # Without NULs, UTF-16 reads as ASCII does.

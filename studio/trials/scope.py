@@ -16,9 +16,11 @@ from graph.structural import ListSettings
 from graph.templates import FillError
 from graph.values import MISSING
 from runtime.errors import StepError
+from runtime.steps.http import Http
 from studio.flows.attachments.attaching import attached_shapes
 from studio.secrets.models import secret_names
 from studio.trials.blanks import blank_output
+from studio.trials.first_page import first_page
 from studio.trials.known import NotKnown, PartlyKnown, list_in, rows_of
 from studio.trials.sample import Sample
 from studio.trials.staleness import providers
@@ -64,8 +66,9 @@ def scope_of(sample: Sample, node: PlanNode, *, inside: bool) -> Scope:
         return Shape()
 
     shapes = Shapes(sample.plan, attached_shapes(flow), seen)
+    page = _shape_of(first_page(sample, node)) if node.is_a(Http) else None
     own = {
-        setting: shapes.own_names(node, local, seen_row(local.of))
+        setting: shapes.own_names(node, local, page or seen_row(local.of))
         for setting, local in (node.kind.locals() if node.kind else {}).items()
     }
     return Scope(

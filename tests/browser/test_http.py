@@ -62,7 +62,7 @@ def test_a_secret_from_its_page_goes_out_in_a_request_built_on_the_canvas(page, 
 
     sent = [(each.path, each.headers["X-Key"], json.loads(each.body)["who"]) for each in service.requests]
     assert sorted(sent) == [("/people/Ada%2F1", VALUE, "Ada/1"), ("/people/Bo%20%22B%22", VALUE, 'Bo "B"')]
-    assert [reply["body"]["headers"]["X-Key"] for reply in run["output"]] == ["~secret.CRM~"] * 2
+    assert [row["http_request"]["body"]["headers"]["X-Key"] for row in run["output"]] == ["~secret.CRM~"] * 2
 
     page.goto(f"{server.url}/secrets")
     button(card, "Edit").click()

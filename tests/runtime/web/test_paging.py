@@ -34,7 +34,7 @@ async def paged(url, **settings):
     return await call(url, **{"page_items": ITEMS, "next_page": NEXT} | settings)
 
 
-@pytest.mark.parametrize("last", [{"next": None}, {"next": False}, {"next": ""}, {}])
+@pytest.mark.parametrize("last", [{"next": None}, {"next": False}, {"next": ""}, {"next": 0}, {}])
 async def test_the_services_links_are_followed_as_they_are_written_and_past_an_empty_page(service, last):
     links = ["?after=a%2Fb", "more/2", "../all?a=1&b=2&a=3", f"{service.url}/end"]
     service.script(
@@ -95,6 +95,7 @@ async def test_a_cursor_goes_out_once_and_encoded_beside_the_steps_own_parameter
     [
         ({"next_page": "{{ page.number + 1 }}", "page_parameter": "page"}, 3),
         ({"next_page": "?page={{ page.body.at + 1 }}"}, 3),
+        ({"next_page": "?page={{ page.seen + 1 }}"}, 3),
         ({"next_page": "?page={{ (page.body.items | last) + 1 }}"}, 3),
         ({"next_page": "/list?page={{ page.number + 1 if page.number < page.body.pages }}"}, 2),
         ({"next_page": "{{ page.body.at < 2 and '?page=' ~ (page.body.at + 1) }}"}, 2),
@@ -122,6 +123,22 @@ async def test_a_post_sends_its_body_for_each_page_under_a_key_of_its_own(servic
     assert first.headers["Idempotency-Key"] != then.headers["Idempotency-Key"]
 
 
+async def test_a_counted_link_keeps_the_steps_query_in_a_path_and_after_a_redirect_to_another_host(service, other):
+    service.script(page(1), page(), redirect(f"{other.url}/list?q=x"))
+    other.script(page(2), page())
+    for link, body in ("/list/{{ page.number + 1 }}", [1]), ("?p={{ page.number + 1 }}", [2]):
+        assert (await paged(service.url, query={"q": "x"}, next_page=link)).output["body"] == body
+    assert (paths(service)[1], paths(other)[1]) == ("/list/2?q=x", "/list?q=x&p=2")
+
+
+async def test_a_page_of_which_nothing_is_kept_is_no_empty_page(service):
+    service.script(page(1, 20), page(2, 3), page(4), page(30), page())
+    record = await paged(
+        service.url, page_items="{{ page.body.items | select('>', 9) | list }}", next_page="?at={{ page.seen }}"
+    )
+    assert (record.output["body"], paths(service)[1:]) == ([20, 30], ["/?at=2", "/?at=4", "/?at=5", "/?at=6"])
+
+
 async def test_a_post_that_was_redirected_to_its_result_is_not_sent_again_for_the_next_page(service):
     service.script(redirect("/result", 303), page(1, next="?page=2"), page(2))
     assert (await paged(service.url, json={"q": "x"})).output["body"] == [1, 2]
@@ -137,10 +154,11 @@ COUNTED, MISSING_PAGE = {"next_page": "?p={{ page.number + 1 }}"}, Answer(status
         ([page(1, next="/b"), page(2, next="/")], {}, "Page 2: It leads back to page 1"),
         ([page(1), page(2), page(2)], COUNTED, "Page 3: It has the same entries as page 2"),
         ([page(1), page(2)], COUNTED | {"max_pages": 2}, "past the limit of 2 pages"),
-        ([page(1), MISSING_PAGE], COUNTED, 'make "next_page" give null'),
+        ([page(1), MISSING_PAGE], COUNTED, 'make "next_page" (Next page) give null'),
         ([page(1, next=2)], {}, "gives the number 2. For a cursor or a page number, name the service's parameter"),
         ([page(1, next="c2"), MISSING_PAGE], {}, '"c2" was followed as a link. For a cursor'),
         ([page(1, next="c2")], {"method": "DELETE"}, "may be no link"),
+        ([page(1, next=0), page(1, next=0)], {"page_parameter": "offset"}, "same entries as page 1"),
         ([page(1, next=True)], {}, "gives true"),
         ([page(1, next="http://a.test/2")], {"page_parameter": "cursor"}, "To follow it as a link"),
         ([page(1, next="mailto:a@a.test")], {}, "no http or https URL"),

@@ -18,6 +18,7 @@ import { FlowWidget } from "./widgets/FlowWidget";
 import { InputsWidget } from "./widgets/InputsWidget";
 import { KeyWidget } from "./widgets/KeyWidget";
 import { ElementWidget, OutputVariableWidget } from "./widgets/NameWidgets";
+import { PagingWidget } from "./widgets/PagingWidget";
 import { PairsWidget } from "./widgets/PairsWidget";
 import {
   BooleanWidget,
@@ -88,6 +89,7 @@ const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   source: SourceWidget,
   key: KeyWidget,
   column: ColumnWidget,
+  paging: PagingWidget,
   schema: SchemaWidget,
   inputs: InputsWidget,
   connection: ConnectionWidget,

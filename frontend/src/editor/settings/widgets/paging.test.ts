@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { type Known, listsIn, waysIn } from "./paging";
+
+function field(
+  path: string,
+  type: Known["type"],
+  sample: string | null = null,
+  more: Partial<Known> = {},
+): Known {
+  return { expression: `page.${path}`, type, sample, length: null, ...more };
+}
+
+test.each([
+  [
+    [field("body.previous", "any"), field("body.next", "text", "https://a.test/?p=2")],
+    "body.next",
+    undefined,
+  ],
+  [[field("body.links.next.href", "text", "/items?p=2")], "body.links.next.href", undefined],
+  [[field('body["@odata.nextLink"]', "text", "https://a.test/2")], 'body["@odata.nextLink"]', undefined],
+  [[field("body.nextPageToken", "text", "Cg9")], "body.nextPageToken", "pageToken"],
+  [[field("body.meta.next_cursor", "text", "Cg9")], "body.meta.next_cursor", "cursor"],
+  [[field("body.next_page", "number", "2")], "body.next_page", "page"],
+  [[field('headers["x-next-page"]', "text", "2")], 'headers["x-next-page"]', "page"],
+  [[field("body.offset", "text", "itr7/rec2")], "body.offset", "offset"],
+])("the field that leads on is chosen, with its parameter (%#)", (names, path, parameter) => {
+  const way = waysIn(names).find(({ isLikely }) => isLikely);
+  expect([way?.next, way?.parameter]).toEqual([`{{ page.${path} | default(null) }}`, parameter]);
+});
+
+test("pages are counted from the reply's own number, and no way is guessed from an offset", () => {
+  const likely = (...names: Known[]) => waysIn(names).find(({ isLikely }) => isLikely);
+  expect(likely(field("body.page", "number", "0"), field("body.nbPages", "number", "3"))?.next).toBe(
+    "{{ page.body.page + 1 if page.number < page.body.nbPages }}",
+  );
+  expect(likely(field("body.offset", "number", "0"))).toBeUndefined();
+  expect(likely(field("headers.link", "text", "</2>; rel=next"))?.label).toBe("The Link header");
+});
+
+test("the list of rows comes before a longer list of words", () => {
+  const names = [
+    field("body.tags", "list", null, { length: 9 }),
+    field("body.data", "list", null, { length: 2, columns: ["id"] }),
+  ];
+  expect(listsIn(names).map(({ label }) => label)).toEqual(["data · 2 items", "tags · 9 items"]);
+});

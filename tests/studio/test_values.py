@@ -3,13 +3,14 @@
 import csv
 import io
 import json
+from datetime import date
 
 import pytest
 
 from studio.reports.values import columns
 from studio.storage.values import BlobDataset
-from tests.flows import assign, each, flow, loop, output, step, text
-from tests.sample_files import part_of, sheets_of
+from tests.flows import assign, each, flow, llm, loop, output, step, text
+from tests.sample_files import part_of, sheets_of, workbook
 from tests.web_service import Answer, WebService
 
 LONG = 1234567890123456789
@@ -154,3 +155,25 @@ def test_a_page_reads_no_more_of_a_long_list_than_the_part_around_it(commands, e
     monkeypatch.setattr(BlobDataset, "load", lambda *part: read.append(part[2] - part[1]) or load(*part))
     assert editor.get(f"/api/runs/{run['id']}/value/?offset=19999").json()["value"] == [{"n": 19_999}]
     assert sum(read) == BlobDataset.page_size
+
+
+@pytest.mark.one_machine
+def test_the_command_writes_a_workbooks_rows_as_they_were_a_models_dates_as_dates_and_a_report(commands, model):
+    def exported(name, *options):
+        commands.json("export", run["id"], "--output", path := commands.folder / name, *options)
+        return sheets_of(path.read_bytes())["Results"] if name.endswith(".xlsx") else path.read_text("utf-8-sig")
+
+    book = commands.file(
+        workbook(["id", "zip", "on"], [7, "01234", (date(2024, 2, 1), 14)], [8.5, "5", "soon"]), ".xlsx"
+    )
+    due = {"type": "object", "properties": {"due": {"type": "string", "format": "date"}}}
+    schema = {"type": "object", "properties": {"bills": {"type": "array", "items": due}}}
+    model.answer = lambda prompt: '{"bills": [{"due": "2025-03-04"}]}'
+    steps = llm("read", "Bills?", schema=schema), text("report", "# Done"), output("{{ rows | reverse }}")
+    run = commands.json("run", commands.file(flow(*steps, inputs={"rows": "list"})), "--file", f"rows={book}")
+    assert exported("out.xlsx") == [["id", "zip", "on"], [8.5, "5", "soon"], [7, "01234", date(2024, 2, 1)]]
+    assert exported("bills.xlsx", "--step", "read", "--path", "bills") == [["due"], [date(2025, 3, 4)]]
+    assert exported("report.md", "--step", "report") == "# Done"
+    run = commands.run(each(text("say", "{{ item }}!")), {"rows": ["a"]})
+    assert exported("out.csv", "--result").split() == ["value", "a!"]
+    assert "--loop" in commands.json("export", run["id"], "--result", "--loop", "each")["error"]

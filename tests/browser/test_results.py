@@ -17,7 +17,6 @@ LONG = 1234567890123456789
 def visit(page, server, document, inputs):
     run = server.settled(server.begin(document, inputs))
     page.goto(f"{server.url}/runs/{run['id']}")
-    return page.get_by_role("region", name="Output")
 
 
 def sheet(page, link):
@@ -27,7 +26,8 @@ def sheet(page, link):
 def test_a_flow_without_a_loop_opens_on_its_rows_and_accounts_for_those_that_it_dropped(server, page):
     rows = [{"id": LONG + n % 120, "tag": {"topic": f"t{n}"}, "lines": [{"of": n}] * 60} for n in range(123)]
     once = step("dedupe", "once", items="{{ rows }}", by="{{ item.id }}")
-    result = visit(page, server, flow(once, inputs={"rows": "list"}), {"rows": rows})
+    visit(page, server, flow(once, inputs={"rows": "list"}), {"rows": rows})
+    result = page.get_by_role("region", name="Output")
     expect(result.get_by_role("columnheader")).to_have_text(["#", "id", "tag.topic", "lines"])
     button(result, "3").click()
     last = result.get_by_role("row").last
@@ -49,13 +49,21 @@ def test_a_flow_without_a_loop_opens_on_its_rows_and_accounts_for_those_that_it_
     assert [row[0] for row in sheet(page, opened(page).get_by_role("link", name="XLSX"))] == ["row", 121, 122, 123]
 
 
-def test_a_run_opens_on_its_whole_report_which_loads_nothing_and_is_copied_saved_and_printed(server, page, tmp_path):
+def test_a_run_opens_on_its_whole_report_which_loads_nothing_and_is_copied_saved_and_printed(
+    server, page, release, tmp_path
+):
     start = "# Reviews\n\n![logo](/logo.png) <img src=/raw.png> [run](javascript:alert(1)) 2*3*4 is **many**.\n\n"
     report = start + "A line of the report.\n\n" * 1000 + "## The end"
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     steps = text("report", start + "{{ 'A line of the report.\\n\\n' * 1000 }}## The end"), output("{{ report }}")
-    result = visit(page, server, each(text("say", "{{ item }}"), then=steps), {"rows": ["a"]})
+    address = f"{server.url}/runs/{server.begin(each(llm('say', '{{ item }}'), then=steps), {'rows': ['a']})}"
+    page.goto(address)
+    expect(table(page)).to_be_visible()
+    release("a")
+    result = page.get_by_role("region", name="Output")
+    expect(result.get_by_role("heading", name="Reviews")).to_be_visible()
+    page.goto(address)
     expect(result.get_by_role("heading")).to_have_text(["Output", "Reviews", "The end"])
     expect(result).to_contain_text("[Picture: logo] <img src=/raw.png> run 2*3*4 is many.")
     expect(result.get_by_role("link")).to_have_text(["Download JSON"])

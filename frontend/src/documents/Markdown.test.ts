@@ -34,6 +34,12 @@ test("only a link to the web or to a mailbox is one, and no tag or picture takes
   );
 });
 
+test("no cell is lost from a row that has more than its header", () => {
+  const table = "| A | B |\n| --- | --- |\n| 1 | 2 | 3 |";
+  expect(html(`${table}\n\nEnd`)).toBe(`<pre>${table}</pre><p>End</p>`);
+  expect(html(table.replace("3", ""))).toContain("<td>2</td>");
+});
+
 test("a document has its headings and tables picked out, and everything else stays as written", () => {
   const lines = [
     "# Order",

@@ -1,4 +1,4 @@
-import MarkdownIt, { type StateInline, type Token } from "markdown-it";
+import MarkdownIt, { type StateCore, type StateInline, type Token } from "markdown-it";
 import { createElement, Fragment, memo, type ReactNode } from "react";
 import classes from "./Markdown.module.css";
 
@@ -28,8 +28,32 @@ function keepMarks(state: StateInline, silent: boolean): boolean {
   return true;
 }
 
+/** Markdown drops the cells that a row has beyond its header's. Such a table is shown as it is written instead. */
+function keepCells(state: StateCore): void {
+  const lines = state.src.split("\n");
+  const cellsIn = (line = "") =>
+    line
+      .replace(/^\s*\|/, "")
+      .replaceAll("\\|", "_")
+      .split("|")
+      .findLastIndex((cell) => cell.trim()) + 1;
+  let isInside = false;
+  state.tokens = state.tokens.filter((token) => {
+    if (isInside) {
+      isInside = token.type !== "table_close";
+      return false;
+    }
+    const rows = token.type === "table_open" && token.map ? lines.slice(...token.map) : [];
+    const width = cellsIn(rows[1]);
+    isInside = rows.some((row) => cellsIn(row) > width);
+    if (isInside) Object.assign(token, { type: "fence", nesting: 0, content: rows.join("\n") });
+    return true;
+  });
+}
+
 function parser(rules: string[]) {
   const markdown = new MarkdownIt("zero", { maxNesting: 100 }).enable(rules);
+  markdown.core.ruler.after("block", "keep_cells", keepCells);
   markdown.inline.ruler.before("emphasis", "keep_marks", keepMarks);
   // Every address is parsed, so that `partOf` alone decides what becomes of it.
   markdown.validateLink = () => true;

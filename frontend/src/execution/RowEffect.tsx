@@ -2,9 +2,9 @@ import { Anchor, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import type { StepRecord } from "../api/types";
 import type { Place } from "../api/values";
-import { Dialog } from "../ui/Dialog";
 import { formatCount, formatPlural } from "../ui/format";
 import { Stored, Value } from "../values/Value";
+import { ValueDialog } from "../values/ValueDialog";
 
 type Account = Pick<NonNullable<StepRecord["rows"]>, "read" | "given" | "set_aside" | "reason">;
 
@@ -61,14 +61,9 @@ export function RowEffect({ title, rows, place }: { title: string; rows: Account
         {setAside}
       </Anchor>
       {isOpen && (
-        <Dialog
-          title={`${title}: ${setAside}`}
-          size={1100}
-          closeOnClickOutside
-          onClose={() => setOpen(false)}
-        >
+        <ValueDialog title={`${title}: ${setAside}`} onClose={() => setOpen(false)}>
           <SetAside rows={rows} place={place} />
-        </Dialog>
+        </ValueDialog>
       )}
     </>
   );

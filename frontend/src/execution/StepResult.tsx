@@ -6,8 +6,6 @@ import { formatCost, formatDuration, formatPlural } from "../ui/format";
 import { Value } from "../values/Value";
 import { describeEffect } from "./RowEffect";
 
-export { describeEffect };
-
 type Usage = Pick<StepRecord, "duration" | "tokens" | "tokens_estimated"> & { cost?: number | null };
 
 /** "0.6 s · 412 tokens · $0.0003", leaving out what does not apply. */

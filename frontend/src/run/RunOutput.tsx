@@ -22,6 +22,8 @@ function Output({ run }: { run: Run }) {
       {(output) =>
         output === null ? (
           <Nothing>This run gave no output.</Nothing>
+        ) : Array.isArray(output) && output.length === 0 ? (
+          <Nothing>The output is a list with no rows.</Nothing>
         ) : (
           <Stack gap={6}>
             <Value value={output} place={place} look="main" name={`${run.flow_name}, run ${run.number}`} />

@@ -60,15 +60,21 @@ interface Props {
   renderCell: (value: unknown, path: Key[], title: string) => ReactNode;
 }
 
-function Rows({
-  rows,
-  offset,
-  isNumbered,
-  renderCell,
-}: Pick<Props, "renderCell"> & { rows: unknown[]; offset: number; isNumbered: boolean }) {
+interface RowsProps extends Pick<Props, "renderCell"> {
+  rows: unknown[];
+  /** The indexes in the list of the first of these rows, and of the one to scroll to. */
+  offset: number;
+  top: number;
+  isNumbered: boolean;
+}
+
+function Rows({ rows, offset, top, isNumbered, renderCell }: RowsProps) {
   const box = useRef<HTMLDivElement>(null);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each page is shown from its top
-  useEffect(() => void box.current?.scrollTo({ top: 0 }), [offset]);
+  useEffect(() => {
+    const shown = box.current?.querySelector("tbody")?.rows;
+    const [first, wanted] = [shown?.[0], shown?.[top - offset]];
+    if (first && wanted) box.current?.scrollTo({ top: wanted.offsetTop - first.offsetTop });
+  }, [offset, top]);
   const all = columnsOf(rows);
   const columns = all.slice(0, MOST_COLUMNS).map((column) => {
     const cells = rows.map((row) => cellOf(row, column));
@@ -128,7 +134,7 @@ function Rows({
   );
 }
 
-function GoToRow({ count, onChange }: { count: number; onChange: (offset: number) => void }) {
+function GoToRow({ count, onChange }: { count: number; onChange: (index: number) => void }) {
   return (
     <TextInput
       size="xs"
@@ -138,7 +144,7 @@ function GoToRow({ count, onChange }: { count: number; onChange: (offset: number
       placeholder="Go to row"
       onKeyDown={({ key, currentTarget }) => {
         const row = Math.min(Number(currentTarget.value.replace(/\D/g, "")), count);
-        if (key === "Enter" && row > 0) onChange(Math.floor((row - 1) / PAGE_ROWS) * PAGE_ROWS);
+        if (key === "Enter" && row > 0) onChange(row - 1);
       }}
     />
   );
@@ -146,7 +152,8 @@ function GoToRow({ count, onChange }: { count: number; onChange: (offset: number
 
 /** A list with a row for each entry, a page at a time. */
 export default function Table({ list, place, isMain, renderCell }: Props) {
-  const [offset, setOffset] = useState(0);
+  const [top, setTop] = useState(0);
+  const offset = top - (top % PAGE_ROWS);
   const stored = useQuery({
     ...valueQuery(place as Place, offset),
     enabled: list instanceof Excerpt,
@@ -171,16 +178,15 @@ export default function Table({ list, place, isMain, renderCell }: Props) {
         <Rows
           rows={page.value as unknown[]}
           offset={page.offset}
+          top={top}
           isNumbered={(isPaged || isMain) && place?.part !== "set_aside"}
           renderCell={renderCell}
         />
       )}
       {isPaged && (
         <Group gap="xs" justify="center">
-          <Pager count={list.length} size={PAGE_ROWS} offset={offset} onChange={setOffset} />
-          {list.length > MOST_PAGES_LISTED * PAGE_ROWS && (
-            <GoToRow count={list.length} onChange={setOffset} />
-          )}
+          <Pager count={list.length} size={PAGE_ROWS} offset={offset} onChange={setTop} />
+          {list.length > MOST_PAGES_LISTED * PAGE_ROWS && <GoToRow count={list.length} onChange={setTop} />}
         </Group>
       )}
     </div>

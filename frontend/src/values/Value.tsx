@@ -1,11 +1,10 @@
 import { Anchor, Loader, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Fragment, lazy, memo, type ReactNode, useState } from "react";
-import { isNumber, isObject, type JsonObject, valueText } from "../api/json";
+import { isNumber, isObject, type JsonObject, sameJson, valueText } from "../api/json";
 import type { Place } from "../api/values";
 import { FileChip } from "../documents/FileChip";
 import { isFileValue } from "../documents/file";
-import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../ui/format";
 import { Loading } from "../ui/Loading";
@@ -15,6 +14,7 @@ import { isMarkdown, isReport } from "./markdown";
 import { Excerpt, inside, isRecord, textIn } from "./parts";
 import { valueQuery } from "./queries";
 import classes from "./Value.module.css";
+import { ValueDialog } from "./ValueDialog";
 
 const Report = lazy(() => import("./Report"));
 const Table = lazy(() => import("./Table"));
@@ -132,20 +132,19 @@ function Cell({ value, place, look, name, title }: Props & { title: string }) {
       : look && isMarkdown(text) && "Read";
   return (
     <>
-      {text && (
-        <p className={classes.text} data-cell>
-          {isCut ? `${preview}…` : text}
-        </p>
-      )}
-      {label && <Link onClick={() => setOpen(true)}>{label}</Link>}
+      <p className={classes.text} data-cell>
+        {isCut && text ? `${preview}…` : text}
+        {text && label && " "}
+        {label && <Link onClick={() => setOpen(true)}>{label}</Link>}
+      </p>
       {isOpen && (
-        <Dialog title={title} size={900} closeOnClickOutside onClose={() => setOpen(false)}>
+        <ValueDialog title={title} onClose={() => setOpen(false)}>
           {textIn(value) ? (
             <WholeText value={value} place={place} look="main" name={name} />
           ) : (
             <Value value={value} place={place} look={look && "main"} name={name} />
           )}
-        </Dialog>
+        </ValueDialog>
       )}
     </>
   );
@@ -217,11 +216,15 @@ function Part({ value, ...rest }: Props) {
  * Any JSON value, always as text: an object field by field, a list of objects as a table, a file as a chip, and
  * anything long cut short until asked for.
  */
-export const Value = memo(function Value({ value, ...rest }: Props) {
-  if (isRecord(value)) return <Fields {...rest} value={value} />;
-  const isSheet = rest.look === "main" && Array.isArray(value) && value.length > 0;
-  return isSheet ? <Rows {...rest} value={value} /> : <Part {...rest} value={value} />;
-});
+export const Value = memo(
+  function Value({ value, ...rest }: Props) {
+    if (isRecord(value)) return <Fields {...rest} value={value} />;
+    const isSheet = rest.look === "main" && Array.isArray(value) && value.length > 0;
+    return isSheet ? <Rows {...rest} value={value} /> : <Part {...rest} value={value} />;
+  },
+  // A live run is drawn ten times a second, each time with a new object for the same place.
+  ({ value: a, ...before }, { value: b, ...now }) => a === b && sameJson(before, now),
+);
 
 interface StoredProps {
   place: Place;

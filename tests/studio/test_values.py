@@ -8,6 +8,7 @@ from datetime import date
 import pytest
 
 from studio.reports.values import columns
+from studio.runs.models import Run
 from studio.storage.values import BlobDataset
 from tests.flows import assign, each, flow, llm, loop, output, step, text
 from tests.sample_files import part_of, sheets_of, workbook
@@ -109,6 +110,12 @@ def test_the_rows_that_a_list_step_set_aside_are_a_list_with_their_numbers(serve
     assert lines(server, run, step="once", part="set_aside", iteration="0")[:2] == [["row", "value"], ["2", "a"]]
 
 
+def test_a_loop_that_collects_rows_gives_each_steps_fields_as_columns_also_after_a_failed_item(server):
+    tagging = each(assign("tag", share="{{ 6 / item.n }}"), collect="row", on_error="continue")
+    run = finished(server, tagging, rows=[{"n": 0}, {"n": 4}])
+    assert lines(server, run) == [["n", "tag.share"], ["0", ""], ["4", "1.5"]]
+
+
 def test_a_text_is_cut_inside_a_value_and_whole_at_its_own_path(server):
     run = finished(server, flow(text("essay", "# Zoë\n{{ 'word ' * 300000 }}"), output({"report": "{{ essay }}"})))
     essay = "# Zoë\n" + "word " * 300_000
@@ -155,6 +162,9 @@ def test_a_page_reads_no_more_of_a_long_list_than_the_part_around_it(commands, e
     monkeypatch.setattr(BlobDataset, "load", lambda *part: read.append(part[2] - part[1]) or load(*part))
     assert editor.get(f"/api/runs/{run['id']}/value/?offset=19999").json()["value"] == [{"n": 19_999}]
     assert sum(read) == BlobDataset.page_size
+    # As the first release stored a list: without its length, and so without an index.
+    Run.objects.update(output={"blob": Run.objects.get().output["blob"]})
+    assert editor.get(f"/api/runs/{run['id']}/value/?offset=19999").json()["value"] == [{"n": 19_999}]
 
 
 @pytest.mark.one_machine
@@ -169,10 +179,12 @@ def test_the_command_writes_a_workbooks_rows_as_they_were_a_models_dates_as_date
     due = {"type": "object", "properties": {"due": {"type": "string", "format": "date"}}}
     schema = {"type": "object", "properties": {"bills": {"type": "array", "items": due}}}
     model.answer = lambda prompt: '{"bills": [{"due": "2025-03-04"}]}'
-    steps = llm("read", "Bills?", schema=schema), text("report", "# Done"), output("{{ rows | reverse }}")
+    order = step("sort", "order", items="{{ read.bills }}", by="{{ item.due }}")
+    steps = llm("read", "Bills?", schema=schema), order, text("report", "# Done"), output("{{ rows | reverse }}")
     run = commands.json("run", commands.file(flow(*steps, inputs={"rows": "list"})), "--file", f"rows={book}")
     assert exported("out.xlsx") == [["id", "zip", "on"], [8.5, "5", "soon"], [7, "01234", date(2024, 2, 1)]]
-    assert exported("bills.xlsx", "--step", "read", "--path", "bills") == [["due"], [date(2025, 3, 4)]]
+    for place in ("read", "--path", "bills"), ("order",):
+        assert exported("bills.xlsx", "--step", *place) == [["due"], [date(2025, 3, 4)]]
     assert exported("report.md", "--step", "report") == "# Done"
     run = commands.run(each(text("say", "{{ item }}!")), {"rows": ["a"]})
     assert exported("out.csv", "--result").split() == ["value", "a!"]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from graph.datasets import LISTS, Dataset
 from graph.plan import Plan
 from graph.problems import Refusal
-from graph.shapes import Shape, output_shape
+from graph.shapes import Shape, Shapes
 from graph.values import describe, quote
 from graph.wording import listed
 from studio.execution.starting.run_requests import outline_of
@@ -75,7 +75,7 @@ def _shape(run: Run, plan: Plan, place: Place) -> Shape:
     step = place.step or next((each["node"] for each in run.steps if each["output"] == run.output), None)
     if step is None or place.part != "output":
         return Shape()
-    return _inside(output_shape(plan.nodes[step]), place.path)
+    return _inside(Shapes(plan, {}).outputs[plan.nodes[step]], place.path)
 
 
 def _inside(shape: Shape, path: Sequence[str | int]) -> Shape:

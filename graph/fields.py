@@ -140,7 +140,7 @@ class FieldCheck:
                 source = known.get(local.of, Known())
                 self.locals[node, key, local.name] = source.entry()
                 self._setting(node.config[key], Reading(node, key, runs and not source.is_selected))
-        if isinstance(node.settings, ListSettings) and node.settings.keeps_rows:
+        if isinstance(node.settings, ListSettings) and node.settings.gives == "same rows":
             source = known.get("items", Known())
             is_selected = source.is_selected or "if" in node.local_templates
             self.kept_rows[node] = replace(source, value=[entry_of(source.value)], is_selected=is_selected)

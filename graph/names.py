@@ -10,6 +10,7 @@ from graph.problems import Correction, Problem
 from graph.structural import DEFAULT_LOOP_VAR, LOOP_INDEX, LOOP_RESULTS, StartSettings
 from graph.templates import Reference
 from graph.values import quote
+from graph.wiring import element_name
 from graph.wording import nearest, offer
 
 GUARDRAIL_NAME = "output"
@@ -32,6 +33,23 @@ def viewpoints(plan: Plan, node: PlanNode, *, inside: bool = False) -> Iterator[
         yield Viewpoint(node.body, node.body.everything, node)
     for member in (node, *plan.loops_around(node)):
         yield Viewpoint(plan.level_of(member), member.upstream, plan.nodes[member.parent] if member.parent else None)
+
+
+def list_sources(plan: Plan, loop: PlanNode) -> Iterator[PlanNode]:
+    """The steps from which its list is worked out, directly or not."""
+    seen, unread = {loop}, [loop]
+    while unread:
+        reader = unread.pop()
+        names = {read.name for read in reader.references()}
+        for view in viewpoints(plan, reader):
+            if view.loop and view.loop not in seen and element_name(view.loop) in names:
+                seen.add(view.loop)
+                unread.append(view.loop)
+            for node in view.level.among(view.upstream):
+                if node not in seen and (node.id in names or node.variables & names):
+                    seen.add(node)
+                    unread.append(node)
+                    yield node
 
 
 class NameCheck:

@@ -40,6 +40,12 @@ class RowKey:
         expressions = (part for part in split(text) if isinstance(part, Expression))
         self._parts = [compile_value("{{" + part.code + "}}").fill for part in expressions]
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RowKey) and (self.text, self.element) == (other.text, other.element)
+
+    def __hash__(self) -> int:
+        return hash((self.text, self.element))
+
     def of(self, row: Any) -> list[str] | None:
         """The key's parts as text. None if one is blank or cannot be filled in: the rest could be another row's."""
         try:

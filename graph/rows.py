@@ -1,10 +1,11 @@
 """Putting the columns of two rows side by side, so that none is overwritten."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from graph.cells.columns import bare_name
 from graph.files import is_file
 from graph.plan import PlanNode
 from graph.structural import DEFAULT_LOOP_VAR
@@ -15,13 +16,28 @@ def as_row(value: Any, name: str) -> dict[str, Any]:
     return value if isinstance(value, dict) and not is_file(value) else {} if value is None else {name: value}
 
 
-def names_beside(columns: Collection[str], taken: Collection[str]) -> dict[str, str]:
-    """The name of each of the columns in a row that has the `taken` ones too: its own, or else as in `name_2`."""
-    names = {}
+def is_group(row: Any) -> bool:
+    """As a `group` step gives one, perhaps with further columns."""
+    return (
+        isinstance(row, dict)
+        and "key" in row
+        and isinstance(rows := row.get("items"), list)
+        and row.get("count") == len(rows)
+    )
+
+
+def names_beside(
+    columns: Collection[str], taken: Collection[str], same: Callable[[str], str] = bare_name
+) -> dict[str, str]:
+    """The name of each of the columns in a row that has the `taken` ones too: its own, or else as in `name_2`.
+
+    By default "name" clashes with "Name" too, since it would take over the expressions that read that.
+    """
+    names, clashing = {}, set(map(same, taken))
     for column in columns:
         numbered = (f"{column}_{number}" for number in count(2))
-        free = (name for name in numbered if name not in taken and name not in columns)
-        names[column] = next(free) if column in taken else column
+        free = (name for name in numbered if same(name) not in clashing and name not in columns)
+        names[column] = next(free) if same(column) in clashing else column
     return names
 
 
@@ -52,5 +68,5 @@ class RowLayout:
         own = as_row(item, self.element)
         outputs = {self.steps[0]: entry} if len(self.steps) == 1 else entry or dict.fromkeys(self.steps)
         if not outputs.keys().isdisjoint(own):
-            own = {name: own[column] for column, name in names_beside(own, outputs).items()}
+            own = {name: own[column] for column, name in names_beside(own, outputs, str).items()}
         return own | outputs

@@ -125,8 +125,8 @@ class LoopSettings(Kind):
 class ListSettings(Kind):
     """A step that makes a list from a list."""
 
-    keeps_rows: ClassVar[bool] = False
-    """Each row that it gives is one of `items`, unchanged."""
+    gives: ClassVar[Literal["same rows", "joined rows", "groups", "parts"]]
+    """With "same rows", each is one of `items`, unchanged."""
 
     items: Any = setting("List", fill="passed", widget="source")
 

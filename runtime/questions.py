@@ -10,6 +10,7 @@ from graph.cells import CellError, find_column
 from graph.datasets import LISTS, Appended, Dataset
 from graph.files import by_content, content_of, files_in
 from graph.large_values import once, plain
+from graph.made_rows import key_of
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
 from graph.replies import without_headers
@@ -66,7 +67,7 @@ async def upstream_digests(attempt: Attempt) -> list[str]:
         else:
             digests[name] = known[name]
     loops = list(plan.loops_around(node))
-    cells = [_cells_read(loop, lookup) for loop in loops if loop.key]
+    cells = [_cells_read(loop, lookup) for loop in loops if key_of(plan, loop)]
     # The person sees a row's document even if no step reads it, and a signature is in no text.
     files = [file for loop in loops for file in files_in(lookup(element_name(loop) or ""))]
     return [*digests.values(), *cells, *(value_digest(content_of(file)) for file in files)]
@@ -98,7 +99,7 @@ def _cells_read(loop: PlanNode, lookup: Lookup) -> str:
     name = element_name(loop)
     row, reads = by_content(lookup(name or "")), (read for inner in loop.walk() for read in inner.references())
     keys = {key for read in reads if read.name == name for key, _ in read.keys}
-    if None in keys or not isinstance(row, dict):
+    if None in keys or not isinstance(row, dict) or not loop.key:
         return _digest(row)
     columns = set()
     for key in filter(None, keys):

@@ -21,13 +21,13 @@ def find_column(name: str, columns: Collection[str]) -> str | None:
         return name
     if len(columns) > _MOST_COLUMNS or len(name) > _LONGEST_NAME:
         return None
-    wanted = _bare(name)
-    found = [column for column in columns if len(column) <= _LONGEST_NAME and _bare(column) == wanted]
+    wanted = bare_name(name)
+    found = [column for column in columns if len(column) <= _LONGEST_NAME and bare_name(column) == wanted]
     if len(found) > 1:
         raise CellError(f"{quote(name)} could be {quote(found[0])} or {quote(found[1])}. Write it as one of them.")
     return found[0] if found else None
 
 
 @lru_cache(maxsize=2 * _MOST_COLUMNS)
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     return _SPACING.sub("", unicodedata.normalize("NFC", name).casefold())

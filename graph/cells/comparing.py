@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from graph.cells.booleans import is_blank, read_answer
 from graph.cells.dates import comparable_dates, date_readings, is_like_date, read_date, read_time
-from graph.cells.notation import Ambiguous, CellError, Notation
+from graph.cells.notation import Ambiguous, CellError, Notation, current_notation
 from graph.cells.numbers import Quantity, number_in, number_readings, read_number, read_quantity
 from graph.datasets import LISTS, Dataset
 from graph.values import as_text, describe
@@ -48,6 +48,11 @@ def _same_date(one: str, other: str) -> bool:
 
     # The notation is asked only where it matters, since codes such as 01-02-03 look like dates too.
     might_be = any(same(a, b) for a in date_readings(one) for b in date_readings(other))
+    if might_be and current_notation().dates is None:
+        # 05/06/2025 is 5/6/2025, and is not 06/05/2025, whichever comes first.
+        either = {same(*pair) for pair in zip(date_readings(one), date_readings(other), strict=True)}
+        if len(either) == 1 and all(date_readings(one)) and all(date_readings(other)):
+            return either.pop()
     return might_be and same(read_date(one), read_date(other))
 
 

@@ -54,6 +54,11 @@ class StepRun:
             if self.frame.replaying and (kept := await self._kept()):
                 self.record = kept
             else:
+                for needed in rules.needed:
+                    if needed.loop in self.engine.loops_with_failures and (
+                        fault := needed.fault_in(lookup(needed.element))
+                    ):
+                        raise StepError(fault, cause="its row failed in an earlier loop", retry=False)
                 if rules.fill:
                     self._settle(await fill(rules.fill, self.step.scope(lookup, self.engine.services)))
                 if node.body and rules.retries and self.frame.replaying:

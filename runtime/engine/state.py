@@ -54,6 +54,7 @@ class RunState(ABC):
         self.savers = [node for node in plan.nodes.values() if node.output_file]
         self.pending_calls = pending_calls if self.senders else None
         self.signals = Signals(plan, [node for node, rules in self.rules.items() if rules.step.gathers])
+        self.loops_with_failures: set[str] = set()
         self.has_local_steps = any(rules.step.local for rules in self.rules.values())
         self.has_calls = any(rules.is_call for rules in self.rules.values())
 

@@ -4,20 +4,23 @@ import pickle
 import threading
 import unicodedata
 from collections.abc import Hashable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC
 from functools import lru_cache
-from itertools import islice
 from typing import Any, NamedTuple
 
-from graph.cells import Ambiguous, equal, is_blank, number_in, read_answer, read_date
+from graph.cells import equal, is_blank, read_answer
+from graph.cells.dates import date_readings
+from graph.cells.numbers import number_readings
 from runtime.spill import temporary_database
 
 _SCHEMA = """
     PRAGMA cache_size = -32000;
-    CREATE TABLE entries (bucket INTEGER, key BLOB, value BLOB);
-    CREATE INDEX by_bucket ON entries (bucket);
+    CREATE TABLE entries (bucket INTEGER, spelling INTEGER, key BLOB, value BLOB);
+    CREATE INDEX by_bucket ON entries (bucket, spelling);
 """
+_NEXT_SPELLING = "SELECT spelling, key FROM entries WHERE bucket = ? AND spelling > ? ORDER BY spelling LIMIT 1"
+_SPELT_SO = "SELECT rowid, value FROM entries WHERE bucket = ? AND spelling = ? ORDER BY rowid LIMIT ?"
 _LONGEST_CACHED = 100
 
 
@@ -47,28 +50,30 @@ class KeyIndex:
     def __init__(self, *, ignore_case: bool) -> None:
         self._ignore_case = ignore_case
         self._file, self._lock = temporary_database(self, _SCHEMA), threading.Lock()
-        # For this index alone, since what a text means depends on the run's notation.
-        self._meaning_of = lru_cache(4096)(_meaning_of)
 
     def key(self, value: Any) -> Key | None:
         """None if it is blank, or all its parts are."""
         parts = self._comparable(value)
         if parts is None or (isinstance(parts, list) and all(part is None for part in parts)):
             return None
-        return Key(hash(repr(self._meaning(parts))), parts)
+        return Key(hash(repr(_meaning(parts))), parts)
 
     def add(self, key: Key, value: Any) -> None:
+        entry = key.bucket, hash(repr(key.parts)) % 2**63, pickle.dumps(key.parts), pickle.dumps(value)
         with self._lock:
-            self._file.execute(
-                "INSERT INTO entries VALUES (?, ?, ?)", (key.bucket, pickle.dumps(key.parts), pickle.dumps(value))
-            )
+            self._file.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", entry)
 
     def find(self, key: Key, most: int | None = None) -> list[Any]:
-        """The values of the equal keys, in the order in which they were added."""
-        query = "SELECT key, value FROM entries WHERE bucket = ? ORDER BY rowid"
-        with self._lock, closing(self._file.execute(query, (key.bucket,))) as near:
-            found = (value for parts, value in near if equal(pickle.loads(parts), key.parts))
-            return list(map(pickle.loads, islice(found, most)))
+        """The values of the equal keys, in the order in which they were added. Raises CellError."""
+        found: list[tuple[int, bytes]] = []
+        spelling = -1
+        with self._lock:
+            # Each spelling is compared once, however many rows have it.
+            while near := self._file.execute(_NEXT_SPELLING, (key.bucket, spelling)).fetchone():
+                spelling, parts = near
+                if equal(pickle.loads(parts), key.parts):
+                    found += self._file.execute(_SPELT_SO, (key.bucket, spelling, most or -1))
+        return [pickle.loads(value) for _, value in sorted(found)[:most]]
 
     def _comparable(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -82,25 +87,33 @@ class KeyIndex:
             return [part for name, cell in cells if cell is not None for part in (name, cell)]
         return value
 
-    def _meaning(self, part: Any) -> Hashable:
-        if isinstance(part, str):
-            return self._meaning_of(part) if len(part) <= _LONGEST_CACHED else _meaning_of(part)
-        if isinstance(part, list):
-            return tuple(map(self._meaning, part))
-        return _whole(part)
+
+def _meaning(part: Any) -> Hashable:
+    """The same for values that could be equal in any notation. Where that decides, `equal` asks for it."""
+    if isinstance(part, str):
+        return _meaning_of_short(part) if len(part) <= _LONGEST_CACHED else _meaning_of(part)
+    if isinstance(part, list):
+        return tuple(map(_meaning, part))
+    return None if part is None else _digits(part)
 
 
 def _meaning_of(text: str) -> Hashable:
-    """What the text could be equal to, beside itself."""
-    if (number := number_in(text)) is not None:
-        return _whole(number)
+    point, comma = number_readings(text)
+    if (number := comma if point is None else point) is not None:
+        return _digits(number)
     if (answer := read_answer(text)) is not None:
-        return int(answer)
-    with suppress(Ambiguous):
-        if moment := read_date(text):
-            return (moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(),)
+        return _digits(answer)
+    day_first, month_first = date_readings(text)
+    if moment := day_first or month_first:
+        with suppress(OverflowError):
+            moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        return moment.year, *sorted((moment.month, moment.day)), moment.time().isoformat()
     return text
 
 
-def _whole(number: float | None) -> float | None:
-    return int(number) if number is not None and number == int(number) else number
+_meaning_of_short = lru_cache(4096)(_meaning_of)
+
+
+def _digits(number: float) -> str:
+    """1.250 is 1.25 or 1250."""
+    return repr(int(number) if number == int(number) else number).replace(".", "").strip("-0")

@@ -1,6 +1,8 @@
 """Putting more rows in order than fit in memory."""
 
+import re
 import struct
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -13,6 +15,7 @@ from runtime.spill import temporary_database
 
 Stored = int | bytes | None
 
+_ACCENTS = re.compile(r"(?<=[a-zα-ω])[\u0300-\u036f]+")  # noqa: RUF001
 _INVERTED = bytes(range(255, -1, -1))
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
@@ -56,10 +59,15 @@ def _plain_cell(cell: Any) -> Any:
 def _stored(key: Any) -> Stored:
     if isinstance(key, str):
         # Bytes, since SQLite would refuse a lone surrogate.
-        return key.encode(errors="surrogatepass")
+        return (key if key.isascii() else f"{_unaccented(key)}\0{key}").encode(errors="surrogatepass")
     if isinstance(key, datetime):
         key = key.replace(tzinfo=key.tzinfo or UTC) - _EPOCH
     return key // _MICROSECOND if isinstance(key, timedelta) else _number(key)
+
+
+def _unaccented(text: str) -> str:
+    """So that Émile stands among the Es, and not after Zoe."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 
 def _number(number: float) -> bytes:

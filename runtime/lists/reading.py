@@ -12,8 +12,10 @@ from typing import Any
 from jinja2 import nodes
 
 from graph.cells import CellError, find_column
+from graph.files import why_no_text
 from graph.plan import PlanNode
-from graph.rows import as_row
+from graph.replies import is_reply
+from graph.rows import as_row, is_group
 from graph.templates import FillError
 from graph.templates.keys import missing_path, read_path
 from graph.templates.paths import KeyPath, plain_path
@@ -50,8 +52,9 @@ class RowExpression:
             self._row = self._with_blanks(row)
             return self.template.fill(self._named)
         except (FillError, CellError) as error:
+            advice = _advice(error)
             cause = f"{setting_name(self._kind, self._setting)} cannot be worked out for a row"
-            raise row_error(number, error, cause, self._local.of) from None
+            raise row_error(number, f"{error}{advice}", cause, self._local.of) from None
 
     def _named(self, name: str) -> Any:
         return self._row if name == self._local.name else self._lookup(name)
@@ -70,6 +73,14 @@ class RowExpression:
             # The expression itself says so, if it gets that far.
             self._paths = [each for each in self._paths if each != path]
         return path in self._in_some_row
+
+
+def _advice(error: Exception) -> str:
+    if " does not exist" not in str(error):
+        return ""
+    if str(error).endswith(" is null."):
+        return " No row has it, as when all the items of an earlier loop have failed."
+    return ' No row has it. If that may be so, add | default("").'
 
 
 def _paths_in(setting: Any, name: str) -> Iterator[KeyPath]:
@@ -104,9 +115,11 @@ class Column:
         return row_error(number, f"{what} {describe(cell)}, not {wanted}.", f"a cell is not {wanted}")
 
     def check(self, rows: Sequence[Any]) -> None:
-        if self.name and rows and all(self.path_in(row) is None for row in rows):
+        if self.name and rows and all(self.path_in(row) is None and not why_no_text(row, self.name) for row in rows):
             sample = next((row for row in rows if row is not None), None)
-            message = f'No row has its "field" (Column). {missing_path("item", sample, self.name.split("."))}'
+            missing = missing_path("item", sample, self.name.split("."))
+            advice = _advice(missing) if str(missing).endswith(" is null.") else ""
+            message = f'Its "field" (Column) is in no row. {missing}{advice}'
             raise StepError(message, cause="no row has the column", retry=False)
 
     def path_in(self, row: Any) -> tuple[str, ...] | None:
@@ -128,7 +141,12 @@ class Column:
         path = self.path_in(row)
         if path is None:
             return as_row(row, name)
-        return _replaced(row if path else {}, path or (name,), cell)
+        if not path:
+            return _replaced({}, (name,), cell)
+        if path[0] != "items" and is_group(row):
+            # Each part of a group would otherwise hold all the group's rows.
+            row = _replaced(row, ("items",), MISSING)
+        return _replaced(row, path, cell)
 
 
 def _path_to(value: Any, keys: Sequence[str]) -> tuple[str, ...] | None:
@@ -147,5 +165,7 @@ def _replaced(row: dict[str, Any], path: tuple[str, ...], cell: Any) -> dict[str
         # An object that held nothing else goes too.
         cell = _replaced(row[column], rest, cell) or MISSING
     if cell is MISSING:
-        return {name: other for name, other in row.items() if name != column}
+        # Without its body, a reply would not be known for one, and its cookies not be left out of downloads.
+        gone = (column, "headers") if is_reply(row) else (column,)
+        return {name: other for name, other in row.items() if name not in gone}
     return row | {column: cell}

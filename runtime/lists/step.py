@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from graph.cells import CellError
 from graph.datasets import compact_json, stop_if_abandoned
 from graph.kinds import Local, setting
 from graph.plan import PlanNode
@@ -86,16 +87,22 @@ class ListStep(ListSettings, Step):
     reason: ClassVar[Reason] = "dropped"
     """Why it sets a row aside."""
 
+    def rows(self) -> Sequence[Any]:
+        return as_list(self.items)
+
     def shape(self, work: Shaping) -> None:
         """Runs in a thread, and raises StepError."""
         raise NotImplementedError
 
     def shaped(self, node: PlanNode, lookup: Lookup) -> Shaped:
         """It blocks, and stores nothing: a long list is in a temporary file."""
-        rows = as_list(self.items)
+        rows = self.rows()
         with DatasetWriter() as given, DatasetWriter() as aside:
             work = Shaping(rows, node, lookup, given, aside)
-            self.shape(work)
+            try:
+                self.shape(work)
+            except CellError as error:
+                raise StepError(str(error), cause="the keys cannot be compared", retry=False) from None
             output, listed = _short_as_plain(given.finish()), aside.finish()
         kept = list(listed) if node.parent else _short_as_plain(listed)
         return Shaped(output, RowAccount(len(rows), len(output), work.set_aside_count, self.reason, kept))

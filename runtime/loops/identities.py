@@ -3,6 +3,7 @@
 An item is its key, or else its whole value, plus the number of equal ones before it, within its enclosing item.
 A pass of a Count loop is its index. A document without a key also has an unnamed identity, by which its effects are
 found after its file is renamed. So has a row that holds an HTTP reply, whose headers are others each time.
+The rows that earlier steps have made have a key by default: see `graph/made_rows.py`.
 """
 
 import asyncio
@@ -12,6 +13,7 @@ from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 from graph.files import as_identified, as_unnamed
+from graph.made_rows import MadeRowKey
 from graph.row_keys import RowKey, text_digest, value_digest
 from runtime.calls.reuse import UNNAMED
 from runtime.datasets.indexed import TemporaryDataset, indexed
@@ -51,7 +53,7 @@ class _Digests(NamedTuple):
 class Identifier:
     """Works out the identities of one list's items. Its methods read the list, and so may block."""
 
-    key: RowKey | None = None
+    key: RowKey | MadeRowKey | None = None
     enclosing: Identity = NO_IDENTITY
     batched: bool = False
     """Each item is a list of rows."""

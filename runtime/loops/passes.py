@@ -3,7 +3,8 @@
 from collections.abc import Awaitable
 from typing import Any, NamedTuple, Protocol
 
-from graph.plan import PlanNode
+from graph.made_rows import key_of
+from graph.plan import Plan, PlanNode
 from graph.structural import LoopSettings
 from runtime.activity import Activity
 from runtime.calls.signals import Signals
@@ -19,6 +20,7 @@ class LoopEngine(Protocol):
     """What a loop needs of the engine."""
 
     run_id: str
+    plan: Plan
     journal: Journal
     control: Control
     activity: Activity
@@ -26,6 +28,7 @@ class LoopEngine(Protocol):
     trial: int | None
     views_loop_outputs: bool
     senders: set[PlanNode]
+    loops_with_failures: set[str]
 
     def iterate(self, loop: PlanNode, frame: Frame) -> Awaitable[None]: ...
 
@@ -62,7 +65,7 @@ class LoopPass:
         self.source, self.loop_total = loop_source(node.id, outer.path, settings, trial, node.only_item)
 
         enclosing = Identity("".join(outer.identities[-1:]), "".join(outer.plain_identities[-1:]))
-        identifier = Identifier(node.key, enclosing, batched=bool(settings.batch_size))
+        identifier = Identifier(key_of(engine.plan, node), enclosing, batched=bool(settings.batch_size))
         self.identities = PassIdentities(identifier, engine.to_identify(self.source), self.loop_total)
 
     def path_of(self, index: int) -> ItemPath:

@@ -17,7 +17,7 @@ class Dedupe(ListStep):
         summary="by",
         words="dedupe deduplicate duplicate unique distinct",
     )
-    keeps_rows = True
+    gives = "same rows"
     reason = "duplicate"
 
     by: Any = key_setting("The same by", None, description="Leave empty to compare whole rows.")

@@ -13,7 +13,7 @@ class Filter(ListStep):
         summary="if",
         words="where keep remove select condition",
     )
-    keeps_rows = True
+    gives = "same rows"
 
     condition: Condition = setting("Keep rows where", alias="if", fill="condition", widget="condition", local=EACH_ROW)
 

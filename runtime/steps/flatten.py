@@ -24,6 +24,7 @@ class Flatten(ListStep):
         summary="field",
         words="explode unnest expand",
     )
+    gives = "parts"
     reason = "empty"
 
     field: str = setting("Column", "", widget="column", description="Leave empty for a list of lists.")

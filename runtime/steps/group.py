@@ -21,6 +21,7 @@ class Group(ListStep):
         summary="by",
         words="pivot aggregate count",
     )
+    gives = "groups"
     reason = "blank"
 
     by: Any = key_setting("Group by")

@@ -2,6 +2,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from graph.cells.columns import bare_name
 from graph.cells.notation import current_notation
 from graph.datasets import compact_json
 from graph.kinds import KindInfo, Local, setting
@@ -38,6 +39,7 @@ class LookUp(ListStep):
         summary="table",
         words="lookup vlookup xlookup join merge match",
     )
+    gives = "joined rows"
     reason = "unmatched"
 
     by: Any = key_setting("Match its column")
@@ -84,8 +86,9 @@ class LookUp(ListStep):
         A key that both lists call the same would only be there twice, unless nothing else shows that a row matched.
         """
         pairs = zip(map(_column_in, _parts(self.by)), map(_column_in, _parts(self.table_by)), strict=True)
-        shared = {one for one, other in pairs if one == other and one in own}
-        return names_beside(dict.fromkeys(column for column in columns if column not in shared) or columns, own)
+        shared = {one for one, other in pairs if one == other} & set(map(bare_name, own))
+        others = dict.fromkeys(column for column in columns if bare_name(column) not in shared)
+        return names_beside(others or columns, own)
 
     def _table(self, work: Shaping) -> _Table:
         """Indexed once, also if every item of a loop looks something up in it."""
@@ -113,11 +116,11 @@ def _parts(key: Any) -> list[Any]:
 
 
 def _column_in(expression: str) -> str | None:
-    """If it is nothing but one column of the row."""
+    """Its bare name, if it is nothing but one column of the row."""
     try:
         match compile_value(expression).path:
             case (name, str() as column) if name == DEFAULT_LOOP_VAR:
-                return column
+                return bare_name(column)
     except TemplateError:
         pass
     return None

@@ -25,7 +25,7 @@ class SortRows(ListStep):
         summary="by",
         words="order rank",
     )
-    keeps_rows = True
+    gives = "same rows"
 
     by: Any = key_setting("Sort by")
     descending: bool = setting("Largest first", False)

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from graph.files import why_no_text
@@ -24,9 +24,10 @@ class Split(ListStep):
         summary="field",
         words="chunk chunks cut",
     )
+    gives = "parts"
     reason = "empty"
 
-    field: str = setting("Column", "", widget="column", description="Leave empty for a list of texts.")
+    field: str = setting("Column", "", widget="column", description="Leave empty for a text, or a list of texts.")
     size: int = setting("Most characters in a chunk", ge=1, description="A page of a book has about 2,000.")
     overlap: int = setting(
         "Overlap", 0, ge=0, description="How many characters of the chunk before are repeated, at most."
@@ -40,6 +41,11 @@ class Split(ListStep):
     def example(self, rows: dict[str, Any]) -> Any:
         row = rows["items"] if isinstance(rows["items"], dict) else {self.field or TEXT: ""}
         return row | {names_beside([CHUNK], row)[CHUNK]: 1}
+
+    def rows(self) -> Sequence[Any]:
+        """One text, or one row, needs no list around it."""
+        is_one = isinstance(self.items, dict) or (isinstance(self.items, str) and not self.field)
+        return [self.items] if is_one else super().rows()
 
     def shape(self, work: Shaping) -> None:
         column = Column(self.field)

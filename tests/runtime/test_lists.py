@@ -70,6 +70,7 @@ async def test_a_cell_that_one_row_lacks_is_blank_but_one_that_all_lack_is_missp
         (["2 Jan 2025", "2024-12-31", " ", "21/03/2024"], [4, 2, 1, 3]),
         (["2025-01-01T09:00+05:00", "2025-01-01T08:00+00:00"], [1, 2]),
         (["2025-01-01T09:00+05:00", "2025-01-01T08:00"], [2, 1]),
+        (["Zoe", "Émile", "Eva", "Ärzte", "emile"], [4, 5, 2, 3, 1]),
         (["b", "A", "a", "B"], [2, 3, 1, 4]),
         (["12 kg", "3 kg"], [2, 1]),
         (["10:00", "9:30", "2 pm"], [2, 1, 3]),
@@ -124,6 +125,8 @@ async def test_a_mixed_column_has_no_order_unless_it_is_taken_as_text():
         ("21 March 2025", "2025-03-21", True),
         ("05/06/2025", "05/06/2025", True),
         ("05/06/2025", "06/05/2025", False),
+        ("05/06/2025", "5/6/2025", True),
+        (1, 1000, False),
         ("Zoe\u0308", "Zoë", True),
         (str(10**25), str(10**25 + 1), False),
         ("", "", False),
@@ -142,6 +145,12 @@ async def test_every_step_takes_the_same_keys_to_be_equal(one, other, is_same):
 async def test_keys_are_read_in_the_runs_notation():
     with using_notation(Notation("comma", "day_first")):
         assert (await shape("dedupe", column("05/06/2025", "2025-06-05", "1.250", 1250), by=X))[1] == [2, 4]
+
+
+async def test_keys_that_are_equal_in_one_reading_only_fail_the_step():
+    assert "the day or the month" in await failure("dedupe", column("05/06/2025", "2025-06-05"), by=X)
+    with using_notation(Notation("unsure")):
+        assert "decimals or thousands" in await failure("group", column(1250, "1.250"), by=X)
 
 
 async def test_case_can_be_ignored():
@@ -192,6 +201,13 @@ async def test_a_lookup_overwrites_no_column_and_gives_every_row_the_same_ones()
     assert aside == [2, 3]
 
 
+async def test_a_column_in_another_case_does_not_take_over_the_rows_own():
+    table = [{"email": "a", "name": "theirs"}]
+    by = "{{ item.email }}"
+    rows, _ = await shape("lookup", [{"Email": "a", "Name": "own"}], table=table, by=by, table_by=by)
+    assert rows == [{"Email": "a", "Name": "own", "name_2": "theirs"}]
+
+
 async def test_several_matches_fail_unless_the_user_chose():
     settings = {"table": OWNERS, "by": X, "table_by": X}
     assert 'Row 2: "a" matches rows 1 and 2 of the table' in await failure("lookup", column("b", "a"), **settings)
@@ -229,6 +245,13 @@ async def test_flatten_takes_plain_entries_lists_in_cells_and_lists_of_lists():
     assert 'The keys of item are "n", "x"' in await failure("flatten", column([1]), field="y")
 
 
+async def test_flatten_repeats_neither_a_groups_rows_nor_a_replys_cookies():
+    group = {"key": "a", "count": 1, "items": [{"n": 1}], "best": [{"n": 2}]}
+    assert (await shape("flatten", [group], field="best"))[0] == [{"key": "a", "count": 1, "n": 2}]
+    reply = {"status": 200, "headers": {"set-cookie": "sid=1"}, "body": {"hits": [{"n": 1}]}}
+    assert (await shape("flatten", [{"get": reply}], field="get.body.hits"))[0] == [{"get": {"status": 200}, "n": 1}]
+
+
 async def test_split_numbers_each_rows_chunks_and_keeps_its_other_columns():
     rows = [{"x": "One two. Three four.", "chunk": "own"}, {"x": " ", "chunk": ""}, {"x": "Five.", "chunk": ""}]
     chunks, aside = await shape("split", rows, field="x", size=12)
@@ -239,6 +262,7 @@ async def test_split_numbers_each_rows_chunks_and_keeps_its_other_columns():
     ]
     assert (list(chunks[0]), aside) == (["x", "chunk", "chunk_2"], [2])
     assert (await shape("split", ["a b"], size=1))[0] == [{"text": "a", "chunk": 1}, {"text": "b", "chunk": 2}]
+    assert len((await run(shaping("split", size=3), {"rows": "a b c"})).output) == 2
 
 
 async def test_a_document_without_text_is_not_left_out_of_a_report():
@@ -248,6 +272,7 @@ async def test_a_document_without_text_is_not_left_out_of_a_report():
     document = flow(step("split", "shape", items="{{ rows }}", field="text", size=99), body, inputs={"rows": "list"})
     outcome = await run(document, {"rows": rows})
     assert (outcome.status, outcome.output) == ("partial", ["Words.", None])
+    assert (await run(document, {"rows": rows[1:]})).output == [None]
 
 
 @pytest.mark.parametrize(

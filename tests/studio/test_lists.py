@@ -1,5 +1,7 @@
 """List steps, `collect: row` and `fallback` in a recorded run: stored, resumed, retried and shown."""
 
+import json
+
 import pytest
 
 from runtime.lists.step import ListStep
@@ -48,7 +50,7 @@ def test_answers_hold_when_the_sheet_behind_a_list_step_gains_a_row(commands):
 @pytest.mark.parametrize("count", [3, 600])
 def test_rows_keep_their_columns_through_a_chain_of_loops(commands, editor, count):
     first = text("half", "{{ 6 // item.n }}"), text("note", "new")
-    again = loop("again", "{{ each }}", text("say", "{{ item.n }}:{{ item.half }}"), collect="row")
+    again = loop("again", "{{ each }}", text("say", "{{ item.n }}:{{ item.half | default('') }}"), collect="row")
     document = each(*first, collect="row", on_error="continue", concurrency=4, then=[again])
     run = commands.run(document, {"rows": ROWS[:count]})
     own = ROWS[0]["note"]
@@ -138,13 +140,76 @@ def test_a_fallback_that_cannot_be_used_fails_with_both_reasons(commands, failin
     assert run["status"] == "failed" and "zero" in run["error"] and "Its fallback cannot be used" in run["error"]
 
 
-def test_a_row_whose_page_was_fetched_again_is_not_sent_again(commands, monkeypatch):
+@pytest.fixture
+def service(monkeypatch):
     monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", "127.0.0.1")
     with WebService() as service:
         service.answer = lambda request: Answer(b"Same.", headers={"X-Request": len(service.requests)})
-        send = step("http", "send", url=service.url, method="POST", json={"n": "{{ item.n }}"})
-        get = step("http", "get", url=f"{service.url}/{{{{ item.n }}}}")
-        document = each(get, collect="row", then=[loop("sending", "{{ each }}", send)])
-        for _ in range(2):
-            assert commands.run(document, {"rows": ROWS[:2]}, "--reuse")["status"] == "succeeded"
-    assert [request.method for request in service.requests] == ["GET", "GET", "POST", "POST", "GET", "GET"]
+        yield service
+
+
+def sending(service, source, value, id="sending", **options):
+    return loop(id, source, step("http", "send", url=service.url, method="POST", json=[value]), **options)
+
+
+def sent(service):
+    return [json.loads(request.body)[0] for request in service.requests if request.method == "POST"]
+
+
+@pytest.mark.parametrize("collect", ["row", "name"])
+def test_a_row_whose_page_was_fetched_again_is_not_sent_again(commands, service, collect):
+    get = step("http", "get", url=f"{service.url}/{{{{ item.n }}}}")
+    document = each(get, collect=collect, then=[sending(service, "{{ each }}", "{{ loop_index }}")])
+    for _ in range(2):
+        assert commands.run(document, {"rows": ROWS[:2]}, "--reuse")["status"] == "succeeded"
+    assert (sent(service), len(service.requests)) == ([0, 1], 6)
+
+
+def test_a_row_stays_the_same_row_whatever_an_earlier_loop_adds_to_it(commands, service):
+    def document(step_id, note):
+        send = sending(service, "{{ each }}", "{{ item.n }}")
+        return each(text(step_id, note), collect="row", then=[send])
+
+    commands.run(document("note", "old"), {"rows": [{"n": 1}]}, "--reuse")
+    commands.run(document("renamed", "new"), {"rows": [{"n": 2}, {"n": 1}]}, "--reuse")
+    assert sent(service) == [1, 2]
+
+
+def test_a_group_that_gains_a_row_and_a_table_that_gains_a_column_send_nothing_again(commands, service):
+    by = "{{ item.shop }}"
+    document = flow(
+        step("lookup", "joined", items="{{ rows }}", table="{{ shops }}", by=by, table_by=by),
+        step("group", "groups", items="{{ joined }}", by=by),
+        loop("each", "{{ groups }}", sending(service, "{{ item.items }}", "{{ item.n }}")),
+        inputs={"rows": "list", "shops": "list"},
+    )
+    rows, shops = [{"n": n, "shop": "a"} for n in (1, 2)], [{"shop": "a", "town": "A"}, {"shop": "b", "note": "!"}]
+    for count in 1, 2:
+        commands.run(document, {"rows": rows[:count], "shops": shops[:count]}, "--reuse")
+    assert sent(service) == [1, 2]
+
+
+def test_an_approval_does_not_hold_for_another_draft_in_the_row(commands):
+    def document(draft):
+        return each(text("draft", draft), collect="row", then=[loop("review", "{{ each }}", ask("ok", "Send it?"))])
+
+    run = commands.answer(commands.run(document("Hello"), {"rows": [{"n": 1}]}), "yes")
+    assert commands.retry(run, document("Hello"), {"rows": [{"n": 1}]})["status"] == "succeeded"
+    assert commands.retry(run, document("Get lost"), {"rows": [{"n": 1}]})["status"] == "waiting"
+
+
+@pytest.mark.parametrize(
+    ("template", "results"),
+    [
+        ("<{{ item.half }}>", [None, "<6>"]),
+        ("{{ item.half | default('-') }}", ["-", "6"]),
+        ("{{ item.n }}", ["0", "1"]),
+    ],
+)
+def test_a_row_that_failed_in_one_loop_is_not_done_in_the_next_if_that_needs_its_result(commands, template, results):
+    ordered = step("sort", "ordered", items="{{ each }}", by="{{ item.n }}")
+    again = loop("again", "{{ ordered }}", text("say", template), on_error="continue")
+    document = each(text("half", "{{ 6 // item.n }}"), collect="row", on_error="continue", then=[ordered, again])
+    run = commands.run(document, {"rows": ROWS[:2]})
+    assert run["output"] == results
+    assert all('failed in the loop "each"' in failure["error"] for failure in run["variables"]["loop_errors"])

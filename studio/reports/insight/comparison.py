@@ -1,10 +1,15 @@
 """Two runs of a flow side by side."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from functools import reduce
+from operator import or_
 from typing import Any
 
+from graph.made_rows import MadeRowKey, key_of
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
+from graph.row_keys import RowKey
 from graph.text import shortened
 from graph.values import as_text, quote
 from runtime.records import Made
@@ -37,7 +42,7 @@ class Comparison:
         # A step may have been renamed, or given a schema, between the two.
         columns = column, column if column in theirs.columns else theirs.likeliest_result()
         ours_around, theirs_around = (_chain(plan, its) for plan, its in zip(self.plans, self.loops, strict=True))
-        levels = _levels(ours_around, theirs_around)
+        levels = _levels(self.plans, ours_around, theirs_around)
         self.sides = [
             Side(each.pk, each.seq, its_levels, _unwaited(its_loop), its_column, expected, each.notation)
             for each, its_levels, its_loop, its_column in zip(self.runs, levels, self.loops, columns, strict=True)
@@ -63,7 +68,7 @@ class Comparison:
         return {
             "this": this,
             "other": other,
-            "key": keys[0][0] if keys else None,
+            "key": next((key.text for key in keys if isinstance(key, RowKey)), None),
             "both_succeeded": matching.both_succeeded,
             "agreed": matching.agreed,
             "groups": matching.groups,
@@ -118,15 +123,18 @@ def _chain(plan: Plan, loop: PlanNode) -> list[PlanNode]:
     return [loop, *plan.loops_around(loop)][::-1]
 
 
-def _levels(ours: list[PlanNode], theirs: list[PlanNode]) -> list[tuple[Level, ...]]:
+def _keys_of(keys: list[RowKey | MadeRowKey | None]) -> tuple[RowKey | MadeRowKey, ...]:
+    written = [key for key in keys if isinstance(key, RowKey)]
+    made = [key for key in keys if isinstance(key, MadeRowKey)]
+    return *dict.fromkeys(written), *([reduce(or_, made)] if made else [])
+
+
+def _levels(plans: Sequence[Plan], ours: list[PlanNode], theirs: list[PlanNode]) -> list[tuple[Level, ...]]:
     """For each run. A key reads only the row, so that of one run can be filled in for the rows of the other.
 
     This run's key comes first. The other's takes over in rows that lack its cells, as after a column was renamed.
     """
-    keys = [
-        tuple(dict.fromkeys((loop.key.text, loop.key.element) for loop in pair if loop.key))
-        for pair in zip(ours, theirs, strict=True)
-    ]
+    keys = [_keys_of(list(map(key_of, plans, pair))) for pair in zip(ours, theirs, strict=True)]
     return [
         tuple(Level(loop.id, own, bool(loop.config.get("batch_size"))) for loop, own in zip(chain, keys, strict=True))
         for chain in (ours, theirs)

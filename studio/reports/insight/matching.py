@@ -7,13 +7,14 @@ runs may have a key.
 
 import threading
 import uuid
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
 from graph.cells import Notation
 from graph.files import as_identified
+from graph.made_rows import MadeRowKey
 from graph.row_keys import RowKey, value_digest
 from runtime.spill import temporary_database
 from runtime.tally import NO_CALLS, Tally
@@ -47,13 +48,9 @@ class Level:
     """One loop of one run."""
 
     loop: str
-    keys: tuple[tuple[str, str], ...]
-    """Each a key's text and the row's name in it. The first that can be filled in for a row identifies that row."""
+    keys: tuple[RowKey | MadeRowKey, ...]
+    """The first that can be filled in for a row identifies that row."""
     batched: bool
-
-    @property
-    def row_keys(self) -> list[RowKey]:
-        return [RowKey(*key) for key in self.keys]
 
 
 @dataclass(frozen=True)
@@ -136,7 +133,7 @@ class Matching:
         file.execute(f"CREATE TABLE {name}_items (path, place, identity, number)")
         for level in side.levels:
             file.execute("CREATE TABLE found (path, identity)")
-            stored, row_keys = LoopReader(side.run, level.loop), level.row_keys
+            stored, row_keys = LoopReader(side.run, level.loop), level.keys
             for chunks in in_groups(read_chunks(side.run, level.loop, ())):
                 codes = {key: code for chunk in chunks for key, code in chunk.items(None)}
                 keys, wanted, identities = list(codes), {}, []
@@ -206,7 +203,7 @@ def _hashed(value: Any, notation: Notation) -> int:
     return hash(comparable(value, notation))
 
 
-def _essence(item: Any, keys: list[RowKey], batched: bool) -> Hashable:
+def _essence(item: Any, keys: Sequence[RowKey | MadeRowKey], batched: bool) -> Hashable:
     if batched and keys:
         return tuple([_essence(row, keys, False) for row in item])
     for key in keys:

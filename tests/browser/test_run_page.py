@@ -181,7 +181,7 @@ def test_every_loop_has_its_table_and_an_inner_one_opens_from_its_item(page, mod
     people = loop("people", "{{ item }}", llm("greet", "{{ name }}"), loop_var="name", on_error="continue")
     watch(each(people, then=[loop("twice", 2, text("count", "pass {{ loop_index }}"))]), [["x"], ["y", "bad"]])
     expect_status(page, "Partly done")
-    row(page, 2).click()
+    button(page, "Item 2").click()
     page.get_by_role("link", name="Open its items").click()
     expect_rows(page, "2.1", "2.2")
 

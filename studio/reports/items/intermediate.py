@@ -22,13 +22,13 @@ def intermediate_in(run: Run, plan: Plan, loop: PlanNode) -> set[Column]:
     if run.target:
         # In a trial of one step, the steps that would read it do not run.
         return set()
-    found = {Column(page.id, field) for page in _pages(loop) for field in REPLY}
+    found = {Column(page.id, field) for page in pages_in(loop) for field in REPLY}
     for earlier in {plan.nodes[step.parent] for step in earlier_steps(plan, loop) if step.parent}:
-        found |= {Column(None, f"{page.id}.{field}") for page in _pages(earlier) for field in REPLY if field}
+        found |= {Column(None, f"{page.id}.{field}") for page in pages_in(earlier) for field in REPLY if field}
     way = source.path if (source := loop.templates.get("items")) else None
     maker = plan.nodes.get(str(way[0])) if way and len(way) == 1 and not loop.config.get("batch_size") else None
     if maker and maker.body and maker.config.get("collect") in ("row", "name"):
-        found |= {Column(None, page.id) for page in _pages(maker)}
+        found |= {Column(None, page.id) for page in pages_in(maker)}
     elif maker and maker.written.kind == "group":
         assert loop.body
         item = {str(loop.config.get("loop_var", DEFAULT_LOOP_VAR))}
@@ -44,7 +44,7 @@ def is_among(column: Column, intermediate: Collection[Column]) -> bool:
     return column in intermediate
 
 
-def _pages(loop: PlanNode) -> list[PlanNode]:
+def pages_in(loop: PlanNode) -> list[PlanNode]:
     """The requests that only fetch, and from whose body a later step makes a result."""
     assert loop.body
     body = loop.body

@@ -27,8 +27,10 @@ function downloadEntries(loop: OutlineNode, choices: ColumnChoices): Entry[] {
   });
 }
 
-function allSet(entries: Entry[], value: (entry: Entry) => boolean): Record<string, boolean> {
-  return Object.fromEntries(entries.map((entry) => [entry.key, value(entry)]));
+/** A list's plain lines are always shown, and have the key of the list, whose own choice must stay. */
+function asTheyAre(entries: Entry[]): Record<string, boolean> {
+  const optional = entries.filter(({ inLine }) => inLine !== "whole");
+  return Object.fromEntries(optional.map(({ key, isShown }) => [key, isShown]));
 }
 
 export default function ColumnList({ run, loop, columns, isWide }: ColumnListProps) {
@@ -92,6 +94,13 @@ export default function ColumnList({ run, loop, columns, isWide }: ColumnListPro
       setView(withFilter(view, { sort: undefined }));
   }
 
+  function showAll(isShown: boolean): void {
+    const shown = asTheyAre(columns.map((column) => ({ ...column, isShown })));
+    // Only `hide_others` reaches the columns that are not listed.
+    if (isWide) show({ ...asTheyAre(inDownloads), ...shown }, !isShown);
+    else show(shown);
+  }
+
   function rename(entry: Entry, name: string): string | undefined {
     const isTaken = (other: Entry) =>
       other.key !== entry.key && other.isShown && other.name.toLowerCase() === name.toLowerCase();
@@ -105,33 +114,14 @@ export default function ColumnList({ run, loop, columns, isWide }: ColumnListPro
     onShow: (shown: boolean) => show({ [entry.key]: shown }),
     onRename: entry.key === "outer" ? undefined : (name: string) => rename(entry, name),
   });
-  const optional = columns.filter(({ inLine }) => inLine !== "whole");
   const small = { variant: "subtle", size: "compact-xs" };
   return (
     <>
       <Group gap={4} className={classes.bar}>
-        <Button
-          {...small}
-          onClick={() =>
-            show(
-              allSet(optional, () => true),
-              isWide ? false : undefined,
-            )
-          }
-        >
+        <Button {...small} onClick={() => showAll(true)}>
           Show all
         </Button>
-        <Button
-          {...small}
-          onClick={() =>
-            isWide
-              ? show(
-                  { ...allSet(inDownloads, (entry) => entry.isShown), ...allSet(optional, () => false) },
-                  true,
-                )
-              : show(allSet(optional, () => false))
-          }
-        >
+        <Button {...small} onClick={() => showAll(false)}>
           Hide all
         </Button>
         <Button
@@ -185,15 +175,7 @@ export default function ColumnList({ run, loop, columns, isWide }: ColumnListPro
           size="xs"
           label={isWide ? "Show new and unlisted columns" : "Show new columns"}
           checked={!choices.hide_others}
-          onChange={({ target }) =>
-            show(
-              allSet(
-                entries.filter((entry) => entry.inLine !== "whole"),
-                (entry) => entry.isShown,
-              ),
-              !target.checked,
-            )
-          }
+          onChange={({ target }) => change({ shown: asTheyAre(entries), hide_others: !target.checked })}
         />
         <Text size="xs" c="dimmed">
           {run.can_edit ? "Saved with the flow" : "Only for you, in this browser"}

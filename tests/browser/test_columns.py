@@ -58,6 +58,10 @@ def test_columns_are_arranged_beside_an_open_editor_and_a_viewer_has_their_own(p
     page.get_by_role("heading", level=1).click()
     expect_columns(page, "city", "=SUM(1)", "name")
     assert workbook_header(page) == ["city", "=SUM(1)", "name", "status", "error"]
+    button(page, "More downloads").click()
+    opened(page, "menu").get_by_role("menuitemradio", name="All, by their usual names").click()
+    everything = downloaded(page, page.get_by_role("menuitem", name="CSV for programs")).read_text()
+    assert everything.startswith("id,name,city,ask,say,status,error")
     eventually(lambda: server.get(f"/api/runs/{run['id']}/columns/").json()["names"])
 
     canvas.fill("Id", "reply")

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 from typing import NamedTuple
 
-from graph.cells.notation import Ambiguous, Notation, current_notation
+from graph.cells.notation import Ambiguous, Notation, current_notation, how_to_choose
 from graph.values import describe
 
 # As Windows reads a year of two digits.
@@ -124,7 +124,7 @@ def read_date(text: str, notation: Notation | None = None) -> datetime | None:
     if order in (None, "unsure"):
         raise Ambiguous(
             f"Cannot tell whether the day or the month comes first in {describe(text)}. "
-            'Set "Dates" in the file\'s preview, give --dates (in the API, "dates"), or write | date("day_first").'
+            + how_to_choose("dates", "Dates", 'date("day_first")')
         )
     return day_first if order == "day_first" else month_first
 

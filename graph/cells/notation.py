@@ -81,6 +81,8 @@ class FetchedFiles:
     notation: Notation = NO_NOTATION
     numbers: set[str] = field(default_factory=set)
     """Those with two readings, of the files with a decimal comma that this process has seen."""
+    is_any_seen: bool = False
+    """This process has seen one with a cell that has two readings."""
 
 
 @dataclass(slots=True)
@@ -151,10 +153,23 @@ def add_fetched_file(notation: Notation, numbers: Iterable[str]) -> bool:
     scope = _scope.get()
     if (fetched := scope.fetched) is None:
         return False
+    fetched.is_any_seen = True
     fetched.numbers.update(numbers)
     fetched.notation = Notation.shared_by([fetched.notation, notation])
     scope.notation = fetched.chosen.or_else(Notation.shared_by([scope.notation, notation]))
     return True
+
+
+def how_to_choose(setting: str, title: str, by_filter: str) -> str:
+    """The remedy for a text with two readings. `title` is the setting's name in a file's preview."""
+    fetched = _scope.get().fetched
+    if fetched and (fetched.is_any_seen or fetched.notation != NO_NOTATION):
+        return (
+            f'Set "{setting}" in the Reading options of the step that fetches the file, or "{title}" in an uploaded '
+            "file's preview. A run has one notation, so if its files differ, read them in separate runs, or give each "
+            f"its own, as in | {by_filter}."
+        )
+    return f'Set "{title}" in the file\'s preview, give --{setting} (in the API, "{setting}"), or write | {by_filter}.'
 
 
 def comma_is_only_for_files() -> bool:

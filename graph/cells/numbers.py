@@ -5,7 +5,15 @@ import re
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from graph.cells.notation import TWO_READINGS, Ambiguous, DecimalSign, Notation, current_notation, sign_by_origin
+from graph.cells.notation import (
+    TWO_READINGS,
+    Ambiguous,
+    DecimalSign,
+    Notation,
+    current_notation,
+    how_to_choose,
+    sign_by_origin,
+)
 from graph.values import MAX_DIGITS, describe
 
 Number = int | float
@@ -93,8 +101,7 @@ def read_number(text: str, notation: Notation | None = None) -> Number | None:
     if decimal == "unsure":
         raise Ambiguous(
             f"Cannot tell whether {describe(text)} has decimals or thousands. "
-            'Set "Decimal sign" in the file\'s preview, give --decimal (in the API, "decimal"), '
-            'or write | float(decimal="comma").'
+            + how_to_choose("decimal", "Decimal sign", 'float(decimal="comma")')
         )
     return comma if decimal == "comma" else point
 

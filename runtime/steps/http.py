@@ -24,7 +24,7 @@ from runtime.web.disclosure import with_secrets
 from runtime.web.headers import name_fault
 from runtime.web.json_text import looks_like_json, may_be_json, needs_escaping, outline, quoted_values, starts_like_json
 from runtime.web.next_page import ITEMS, NEXT, PAGE, PARAMETER, NextPage, PageItems
-from runtime.web.notation import take_notation
+from runtime.web.notation import in_notation
 from runtime.web.output import NOTATION, ReadAs
 from runtime.web.paging import Pages, Paging
 from runtime.web.request import BODIES, Parts, content_type_in
@@ -187,7 +187,7 @@ class Http(Step):
                 example = "items" if name == ITEMS else "next"
                 yield f"{name} is an expression on the page, such as {{{{ page.body.{example} }}}}."
         if _is_set(self.page_parameter) and not _is_set(self.next_page):
-            yield f"{PARAMETER} needs {NEXT} to give its value, such as {{{{ page.number + 1 }}}}."
+            yield f"{PARAMETER} needs {NEXT} to give its value, such as {{{{ page.body.next_cursor }}}}."
         if self.read_as == "rows" and isinstance(self.reading, dict):
             try:
                 _reading({name: value for name, value in self.reading.items() if "{{" not in as_text(value)})
@@ -253,8 +253,8 @@ class Http(Step):
             result = await read_stored(attempt, self._parts(attempt.node), result, self.read_as, self._reading())
         if NOTATION not in result:
             return result
-        await take_notation(result[NOTATION], result["body"])
-        return {key: value for key, value in result.items() if key != NOTATION}
+        rows = await in_notation(result[NOTATION], result["body"])
+        return {key: value for key, value in result.items() if key != NOTATION} | {"body": rows}
 
     def _reading(self) -> Reading:
         try:

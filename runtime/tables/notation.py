@@ -49,9 +49,10 @@ def with_notation(table: Table[Items], evidence: NotationEvidence, chosen: Readi
 
 def with_workbook_notation(table: StreamedTable, chosen: Reading) -> StreamedTable:
     """Also makes sure that a real number such as 1.234 is not read as thousands."""
-    evidence, doubtful = NotationEvidence(), None
+    evidence = NotationEvidence()
+    doubtful: dict[str, None] = {}
     for page in evidence_in(table, evidence):
-        doubtful = doubtful or next((cell for row in page for cell in row.values() if _is_like_thousands(cell)), None)
+        doubtful |= {str(cell): None for row in page for cell in row.values() if _is_like_thousands(cell)}
     table = with_notation(table, evidence, chosen)
     if not doubtful:
         return table
@@ -59,9 +60,10 @@ def with_workbook_notation(table: StreamedTable, chosen: Reading) -> StreamedTab
         return replace(table, rows=MappedRows(table.rows, partial(_written_in, table.notation)))
     # Stated, so that another file of the run cannot turn it into thousands.
     notation = replace(table.notation, decimal="point")
-    number = next((each.cell for each in table.examples if each.setting == "decimal"), str(doubtful))
+    number = next((each.cell for each in table.examples if each.setting == "decimal"), next(iter(doubtful)))
     others = (each for each in table.examples if each.setting != "decimal")
-    return replace(table, notation=notation, examples=[_number_example(number, notation), *others])
+    examples = [_number_example(number, notation), *others]
+    return replace(table, notation=notation, examples=examples, real_numbers=frozenset(doubtful))
 
 
 def _named_columns(rows: list[dict[str, str]], names: list[str]) -> Iterator[tuple[str, Iterable[str]]]:

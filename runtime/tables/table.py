@@ -139,6 +139,8 @@ class Table(Generic[Items]):
     notation: Notation = field(default_factory=Notation)
     """How its numbers and dates are written: as the user chose, or else as its cells show."""
     examples: list[Example] = field(default_factory=list)
+    real_numbers: frozenset[str] = frozenset()
+    """A workbook's numeric cells such as 1.125, which a decimal comma would turn into thousands."""
     documents: list[Document] = field(default_factory=list)
 
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import islice
+from functools import partial, reduce
 from typing import Any
 
 from jinja2 import nodes
@@ -19,22 +18,17 @@ from runtime.errors import StepError
 from runtime.filling import fill
 from runtime.frames import Lookup
 from runtime.web.links import next_link_in
+from runtime.web.page_fields import Page, doubt_about, fields_of, is_size, progress_of
 from runtime.web.urls import has_scheme
 
 PAGE = "page"
 ITEMS, NEXT, PARAMETER = '"page_items" (List in each page)', '"next_page" (Next page)', '"page_parameter" (Send it as)'
 BARE_ADVICE = (
     f"For a cursor or a page number, name the service's parameter in {PARAMETER}, "
-    f"or write {NEXT} as a link, such as ?cursor={{{{ page.body.cursor }}}} or ?page={{{{ page.number + 1 }}}}."
+    f"or write {NEXT} as a link, such as ?cursor={{{{ page.body.cursor }}}} or ?page={{{{ page.body.next_page }}}}."
 )
 
-Page = dict[str, Any]
-"""What the settings read as `page`: status, headers, body, url and number, and in `next_page` also `seen`."""
-
-_SAYS_MORE = re.compile(
-    r"(?:@odata\.)?next_?(?:page|cursor|link|url|offset)?_?(?:token|url)?|has_?(?:more|next\w*)", re.I
-)
-_DEEPEST_SOUGHT = 4
+_FROM_ONE = re.compile(r"\bpage\.number\s*\+\s*1\b|\b1\s*\+\s*page\.number\b")
 
 
 @dataclass(frozen=True)
@@ -69,7 +63,7 @@ class PageItems:
             if isinstance(items, list):
                 return items
             problem = f"{ITEMS} gives {describe(items)}, and no list." if self._is_set else f"{ITEMS} is not set."
-        lists = [f"{{{{ {path} }}}}" for path, value in _fields(page["body"], "page.body") if isinstance(value, list)]
+        lists = [f"{{{{ {field.path} }}}}" for field in fields_of(page) if isinstance(field.value, list)]
         if lists:
             problem += f" The page has {'a list' if len(lists) == 1 else 'lists'} at {some_of(lists)}."
         elif isinstance(page["body"], dict):
@@ -84,27 +78,17 @@ class PageItems:
         return next((value for value in read if isinstance(value, list) and value), items)
 
 
-def _fields(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, Any]]:
-    """The value, and what its objects hold."""
-    yield path, value
-    if isinstance(value, dict) and depth < _DEEPEST_SOUGHT:
-        for key, entry in islice(value.items(), 100):
-            yield from _fields(entry, extend_path(path, key), depth + 1)
-
-
 def linked_from(page: Page) -> Next | None:
     """For a step without `next_page`."""
     if link := next_link_in(page["headers"].get("link", "")):
         return Next(link)
-    for path, value in _fields(page["body"], "page.body") if page["number"] == 1 else ():
-        name = path.rstrip('"]').rpartition("[" if path.endswith("]") else ".")[2].lstrip('"')
-        if value and isinstance(value, str | int) and _SAYS_MORE.fullmatch(name):
-            raise StepError(
-                f"The reply has no Link header, but {path} is {describe(value)}, so the list would be cut short. "
-                f"Set {NEXT} to what leads to the next page, or to {{{{ null }}}} to read only the first.",
-                cause="nothing leads to the next page",
-                retry=False,
-            )
+    if page["number"] == 1 and (progress := progress_of(page)) and progress.has_more:
+        raise StepError(
+            f"The reply has no Link header to a next page, but {progress.field}, so the list would be cut short. "
+            f"Set {NEXT} to what leads to the next page, or to {{{{ null }}}} to read only the first.",
+            cause="nothing leads to the next page",
+            retry=False,
+        )
     return None
 
 
@@ -130,6 +114,9 @@ class NextPage:
         self._decides = any(isinstance(each, nodes.CondExpr | nodes.And | nodes.Or) for each in trees)
         self.only_counts = adds and not self._decides
         """It never gives null, so only an empty page can end the list."""
+        as_one, counts = _FROM_ONE.subn("1", written)
+        self.page_one = NextPage(as_one, is_value=is_value) if counts else None
+        """If the setting takes the first page for the service's page 1: the same setting, asking for that page."""
 
     async def after(self, page: Page, lookup: Lookup, *, is_empty: bool) -> Next | None:
         """None at the end. A service may send an empty page before further ones, so that alone ends only a count."""
@@ -138,8 +125,8 @@ class NextPage:
         # Some services end on the cursor 0. On a full first page, it is likelier that page's own offset.
         is_end = partial(_is_end, or_zero=self._decides or is_empty or page["number"] > 1)
         try:
-            values = [await self._part(each, page, lookup) for each in self._of_page]
-            value = None if values and all(map(is_end, values)) else await fill(self._whole, lookup)
+            blank = [is_end(await self._part(each, page, lookup)) for each in self._of_page]
+            value = None if self._ends(page, blank) else await fill(self._whole, lookup)
         except StepError as error:
             # Such as the id of its last entry.
             if is_empty:
@@ -149,17 +136,30 @@ class NextPage:
             raise StepError(message, cause="the next page cannot be worked out", retry=False) from None
         return None if is_end(value) else self._checked(value)
 
+    def _ends(self, page: Page, blank: list[bool]) -> bool:
+        """`blank` is for each value from the page. Beside a cursor, a link may repeat what the last page has too."""
+        if not any(blank):
+            return False
+        rest = [each for each, is_blank in zip(self._of_page, blank, strict=True) if not is_blank]
+        sizes = [each for each in self._of_page if each.path and is_size(each.path[-1])]
+        if not rest or rest == sizes:
+            return True
+        return (progress := progress_of(page)) is not None and not progress.has_more
+
     @staticmethod
     async def _part(template: Template, page: Page, lookup: Lookup) -> Any:
-        """A field that earlier pages had may be left out of the last. One that the first lacks may be misspelt."""
-        if page["number"] > 1 and template.path and read_path(page, template.path[1:]) is MISSING:
-            return None
-        return await fill(template, lookup)
+        """A field may be left out of the last page. If that is the first too, its name may also be wrong."""
+        if not template.path or read_path(page, template.path[1:]) is not MISSING:
+            return await fill(template, lookup)
+        if page["number"] == 1 and (doubt := doubt_about(page, template.path[1:])):
+            path = reduce(extend_path, template.path[1:], PAGE)
+            raise StepError(f"The first page has no {path}. {doubt}")
+        return None
 
     def _checked(self, value: Any) -> Next | None:
         is_text = isinstance(value, str)
         if value is True:
-            advice = "Give the next page itself, such as ?page={{ page.number + 1 if page.body.has_more }}."
+            advice = "Give the next page itself, such as ?cursor={{ page.body.cursor if page.body.has_more }}."
         elif self._is_value and is_text and has_scheme(value):
             advice = f"To follow it as a link, remove {PARAMETER}."
         elif self._is_value:

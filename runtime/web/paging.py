@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any
 
 from graph.datasets import compact_json
-from graph.values import quote
+from graph.values import as_text, quote
 from runtime.backoff import backoff
 from runtime.context import Attempt
 from runtime.errors import StepError
@@ -23,11 +23,12 @@ from runtime.web.next_page import (
     PARAMETER,
     Next,
     NextPage,
-    Page,
     PageItems,
     linked_from,
 )
+from runtime.web.notation import in_notation
 from runtime.web.output import NOTATION
+from runtime.web.page_fields import Page, own_number
 from runtime.web.page_requests import with_link, with_value
 from runtime.web.request import Request
 from runtime.web.rows import check_list_size
@@ -49,10 +50,11 @@ class Paging:
 
 @dataclass(frozen=True)
 class _Read:
+    page: Page
+    sent: list[Any]
     items: list[Any]
     size: int
     digest: bytes
-    seen: int
     next: Next | None
 
 
@@ -77,7 +79,7 @@ class Pages:
     async def whole_list(self) -> dict[str, Any]:
         """The last page's output, with the entries of all pages as its body."""
         entries: list[Any] = []
-        notation: dict[tuple[str, str], Any] = {}
+        notation: list[Any] = []
         size = 0
         for number in range(1, self.paging.most_pages + 1):
             try:
@@ -86,13 +88,13 @@ class Pages:
                 raise self._at_page(number, error) from None
             check_list_size(size := size + read.size, "Ask for less at a time, or keep fewer fields of each entry.")
             entries += read.items
-            notation |= {(each["setting"], each["choice"]): each for each in stored.get(NOTATION, ())}
+            notation += stored.get(NOTATION, ())
             if read.next is None:
                 self.attempt.printed += f"Read {len(entries):,} entries from {number:,} page{'s' * (number > 1)}.\n"
                 output = {"status": stored["status"], "headers": stored["headers"], "body": entries}
-                return output | ({NOTATION: list(notation.values())} if notation else {})
+                return output | ({NOTATION: notation} if notation else {})
             self._given[read.digest] = number
-            self._before, self._seen, self._next = stored, read.seen, read.next
+            self._before, self._seen, self._next = stored, read.page["seen"], read.next
         raise StepError(
             f'The list goes on past the limit of {self.paging.most_pages:,} pages. Raise "max_pages" (Most pages), '
             "or ask the service for larger pages. A retry goes on from the pages that were read.",
@@ -105,6 +107,9 @@ class Pages:
         key = [self.first_request, number]
         if self._next:
             key += [astuple(self._next), self.paging.parameter, self._before["url"]]
+        elif self.paging.next and self.paging.next.page_one and not self.is_effect:
+            # A first page that was stored for another setting has not been compared with page 1.
+            key += ["as page 1"]
         self._asked[_digest_of(request)] = number
         read = None
 
@@ -112,23 +117,57 @@ class Pages:
             nonlocal read
             stored = await self._fetched(request)
             # A read that cannot be used is not stored, so a retry asks again. An effect is never sent again for that.
-            read = None if self.is_effect else await self._read(stored, number)
+            if not self.is_effect:
+                read = await self._read(stored, number)
+                await self._check_numbering(stored, read)
             return stored
 
         stored = await self.attempt.call(call_name(number), key, make)
-        return stored, read or await self._read(stored, number)
+        read = read or await self._read(stored, number)
+        if self.is_effect:
+            await self._check_numbering(stored, read)
+        return stored, read
+
+    async def _check_numbering(self, stored: Stored, first: _Read) -> None:
+        """Where pages count from 0, going from the first page to page 2 would skip one."""
+        setting = self.paging.next and self.paging.next.page_one
+        if first.page["number"] > 1 or not first.next or not setting:
+            return
+        one = await setting.after(first.page, partial(_with_page, first.page, self.lookup), is_empty=False)
+        if not one or one == first.next:
+            return
+        spellings = one, replace(one, value=as_text(one.value))
+        if any(_digest_of(self._request_for(each, stored)) in self._asked for each in spellings):
+            return
+        if (own := own_number(first.page)) and own.value <= 1:
+            reason = None if own.value else str(own)
+        elif self.is_effect:
+            reason = "neither the request nor the reply says that this is page 1"
+        else:
+            is_skipped = await self._has_others(self._request_for(one, stored), first)
+            reason = "asking for page 1 gives other entries than the first request" if is_skipped else None
+        if reason:
+            raise StepError(
+                f"{NEXT} goes on with page 2, but {reason}, so a page may be skipped. If the service counts from 0, "
+                "write page.number in place of page.number + 1. Otherwise ask for page 1 in the step's own request.",
+                cause="a page may be skipped",
+                retry=False,
+            )
+
+    async def _has_others(self, request: Request, first: _Read) -> bool:
+        """Whether most of that page's entries are not on the first. A few may have changed in between."""
+        try:
+            _, _, sent = await self._opened(await self._fetched(_with_own_key(request, 0)), 1)
+        except StepError as error:
+            if _is_no_page(error):
+                return False
+            raise
+        return 2 * await asyncio.to_thread(_count_new, sent, first.sent) > len(sent)
 
     def _request(self, number: int) -> Request:
         if self._next is None:
             return self.call.request()
-        request = self._request_for(self._next, self._before)
-        # Under the first page's key, a service would send that page again.
-        keys = {
-            name: str(uuid.uuid5(uuid.NAMESPACE_URL, f"{value}/{number}"))
-            for name, value in request.headers.items()
-            if name.lower() == "idempotency-key"
-        }
-        return replace(request, headers={**request.headers, **keys})
+        return _with_own_key(self._request_for(self._next, self._before), number)
 
     def _request_for(self, following: Next, before: Stored) -> Request:
         if following.link is None:
@@ -158,11 +197,17 @@ class Pages:
                 return output | {"url": self.call.masks.text(last.url.encoded), "method": last.method}
         raise AssertionError
 
-    async def _read(self, stored: Stored, number: int) -> _Read:
+    async def _opened(self, stored: Stored, number: int) -> tuple[Page, list[Any], list[Any]]:
+        """The page, the entries that are kept, and those that the service sent."""
         page: Page = {key: stored[key] for key in ("status", "headers", "body", "url")} | {"number": number}
+        if NOTATION in stored:
+            page["body"] = await in_notation(stored[NOTATION], page["body"])
+        items = await self.paging.items.of(page, partial(_with_page, page, self.lookup))
+        return page, items, self.paging.items.as_sent(page, items)
+
+    async def _read(self, stored: Stored, number: int) -> _Read:
+        page, items, sent = await self._opened(stored, number)
         lookup = partial(_with_page, page, self.lookup)
-        items = await self.paging.items.of(page, lookup)
-        sent = self.paging.items.as_sent(page, items)
         size, digest = await asyncio.to_thread(_measured, items, sent)
         # Behind the service's own links, equal pages may be what it has. Otherwise it has ignored what was sent.
         if sent and digest in self._given and self._next and (self._next.is_built or self._next.link is None):
@@ -177,12 +222,11 @@ class Pages:
             if sent or earlier != number:
                 raise _repeats(f"It leads back to page {earlier:,}, so the pages would repeat without end.")
             following = None
-        return _Read(items, size, digest, page["seen"], following)
+        return _Read(page, sent, items, size, digest, following)
 
     def _at_page(self, number: int, error: StepError) -> StepError:
         advice = ""
-        is_refused = (error.cause or "").startswith("the service answered 4") or error.cause == "a page has no list"
-        if self._next and is_refused:
+        if self._next and _is_no_page(error):
             if self._may_be_cursor(self._next):
                 advice = f" {quote(self._next.link or '')} was followed as a link. {BARE_ADVICE}"
             elif self.paging.next and self.paging.next.only_counts:
@@ -196,6 +240,20 @@ def call_name(number: int) -> str:
     return f"page {number}"
 
 
+def _is_no_page(error: StepError) -> bool:
+    return (error.cause or "").startswith("the service answered 4") or error.cause == "a page has no list"
+
+
+def _with_own_key(request: Request, number: int) -> Request:
+    """Under the first page's key, a service would send that page again."""
+    keys = {
+        name: str(uuid.uuid5(uuid.NAMESPACE_URL, f"{value}/{number}"))
+        for name, value in request.headers.items()
+        if name.lower() == "idempotency-key"
+    }
+    return replace(request, headers={**request.headers, **keys})
+
+
 def _with_page(page: Page, lookup: Callable[[str], Any], name: str) -> Any:
     return page if name == PAGE else lookup(name)
 
@@ -206,8 +264,14 @@ def _measured(items: list[Any], sent: list[Any]) -> tuple[int, bytes]:
     return len(written), hashlib.sha256((written if sent is items else compact_json(sent)).encode()).digest()
 
 
+def _count_new(entries: list[Any], earlier: list[Any]) -> int:
+    known = set(map(compact_json, earlier))
+    return sum(compact_json(entry) not in known for entry in entries)
+
+
 def _digest_of(request: Request) -> str:
-    return hashlib.sha256(repr((request.method, request.url.encoded, request.body)).encode()).hexdigest()
+    address, _, query = request.url.encoded.partition("?")
+    return hashlib.sha256(repr((request.method, address, sorted(query.split("&")), request.body)).encode()).hexdigest()
 
 
 def _repeats(message: str) -> StepError:

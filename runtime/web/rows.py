@@ -61,7 +61,8 @@ class Rows:
     notes: list[str]
     """On what was skipped or assumed."""
     notation: list[dict[str, Any]]
-    """For numbers and for dates, if a cell has two readings: that `cell`, its `setting` and the file's `choice`."""
+    """For numbers and for dates, if a cell has two readings: that `cell`, its `setting`, the file's `choice`, whether
+    that `is_chosen` by the step, and a workbook's `real_numbers`."""
 
 
 def check_list_size(size: int, advice: str) -> None:
@@ -88,7 +89,13 @@ def rows_of(content: bytes | Path, headers: Mapping[str, str], address: str, rea
     check_list_size(table.rows.size, "Download the file and attach it as an input, which may be larger.")
     entries = [entry for page in table.rows.pages() for entry in masks.value(without_files(page))]
     notation = [
-        {"setting": each.setting, "cell": masks.text(each.cell), "choice": getattr(table.notation, each.setting)}
+        {
+            "setting": each.setting,
+            "cell": masks.text(each.cell),
+            "choice": getattr(table.notation, each.setting),
+            "is_chosen": bool(getattr(reading, each.setting)),
+            "real_numbers": masks.value(sorted(table.real_numbers)) if each.setting == "decimal" else [],
+        }
         for each in table.examples
     ]
     return Rows(entries, masks.value(table.notes), notation)

@@ -5,6 +5,7 @@ import pytest
 from tests.flows import ask, flow, loop, output, subflow, text
 from tests.runtime.web.test_paging import ITEMS, NEXT, page, paths
 from tests.runtime.web_runs import http
+from tests.sample_files import workbook
 from tests.web_service import Answer, WebService
 
 BODY = output("{{ call.body }}")
@@ -62,3 +63,49 @@ def test_a_sheet_is_never_misread_by_a_run_that_has_not_seen_it(commands, servic
     commands.publish("Child", flow(fetch, BODY))
     assert 'would read the file\'s "1.250" as 1.25' in commands.run(flow(subflow("child", "Child")))["error"]
     assert commands.run(flow(subflow("child", "Child")), {}, "--decimal", "comma")["status"] == "succeeded"
+
+
+def test_a_fetched_workbooks_number_is_never_thousands(commands, service):
+    book = workbook(["kg"], [1.125])
+    service.answer = lambda request: Answer(book)
+    fetch, kg = http(service.url, read_as="rows"), "{{ call.body[0].kg }} {{ call.body[0].kg * 2 }}"
+    document = flow(fetch, text("say", kg))
+    run = commands.run(document)
+    assert run["output"] == "1.125 2.25"
+    assert commands.retry(run, None, None, "--decimal", "comma")["output"] == "1.1250 2.25"
+    assert len(service.requests) == 1
+
+    both = flow(fetch, text("say", kg + " {{ rows[0].amount + 0 }}"), inputs={"rows": "list"})
+    german = commands.file(b"amount;day\n1.250;05.06.2025\n9,50;21.03.2025\n", ".csv")
+    assert commands.run(both, {}, "--file", f"rows={german}")["output"] == "1.1250 2.25 1250"
+
+    heavy = "{{ page.body | selectattr('kg', '>', 2) | list }}"
+    paged = flow(http(service.url, read_as="rows", page_items=heavy), BODY)
+    assert commands.run(paged, {}, "--decimal", "comma")["output"] == []
+
+
+@pytest.mark.parametrize(
+    "reading, same, other, said",
+    [
+        ({"decimal": "comma"}, "--decimal=comma", "--decimal=point", '"1.250" as 1.25,'),
+        ({"dates": "day_first"}, "--dates=day-first", "--dates=month-first", '"05.06.2025" as 2025-05-06,'),
+    ],
+)
+def test_a_runs_option_does_not_overrule_the_steps_own(commands, service, reading, same, other, said):
+    service.answer = lambda request: GERMAN
+    document = flow(http(service.url, read_as="rows", reading=reading), loop("each", "{{ call.body }}", READ))
+    run = commands.run(document, {}, other)
+    assert said in run["error"] and "Leave one of them out" in run["error"]
+    assert commands.retry(run, None, None, same)["output"][0] == "1250 2025-06-05"
+
+
+def test_fetched_files_that_differ_fail_with_advice_that_works(commands, service):
+    sheets = {"/comma": GERMAN, "/point": Answer(b"amount,day\n1.250,x\n9.50,y\n")}
+    service.answer = lambda request: sheets[request.path]
+
+    def adding(expression):
+        steps = http(service.url + "/{{ item }}", read_as="rows"), text("say", expression)
+        return commands.run(flow(loop("each", ["comma", "point"], *steps, collect="last")))
+
+    assert "Reading options of the step that fetches" in str(adding("{{ call.body[0].amount + 0 }}"))
+    assert adding("{{ call.body[0].amount | float(decimal=item) + 0 }}")["output"] == ["1250", "1.25"]

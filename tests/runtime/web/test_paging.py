@@ -1,7 +1,7 @@
 """A list that a service gives a page at a time."""
 
 import json
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 import pytest
 
@@ -124,8 +124,8 @@ async def test_a_post_sends_its_body_for_each_page_under_a_key_of_its_own(servic
 
 
 async def test_a_counted_link_keeps_the_steps_query_in_a_path_and_after_a_redirect_to_another_host(service, other):
-    service.script(page(1), page(), redirect(f"{other.url}/list?q=x"))
-    other.script(page(2), page())
+    service.script(page(1, page=1), page(), redirect(f"{other.url}/list?q=x"))
+    other.script(page(2, page=1), page())
     for link, body in ("/list/{{ page.number + 1 }}", [1]), ("?p={{ page.number + 1 }}", [2]):
         assert (await paged(service.url, query={"q": "x"}, next_page=link)).output["body"] == body
     assert (paths(service)[1], paths(other)[1]) == ("/list/2?q=x", "/list?q=x&p=2")
@@ -145,7 +145,7 @@ async def test_a_post_that_was_redirected_to_its_result_is_not_sent_again_for_th
     assert [request.method for request in service.requests] == ["POST", "GET", "GET"]
 
 
-COUNTED, MISSING_PAGE = {"next_page": "?p={{ page.number + 1 }}"}, Answer(status=404)
+COUNTED, MISSING_PAGE = {"next_page": "?p={{ page.number + 1 }}", "query": {"p": 1}}, Answer(status=404)
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,10 @@ COUNTED, MISSING_PAGE = {"next_page": "?p={{ page.number + 1 }}"}, Answer(status
         ([page(1, next=True)], {}, "gives true"),
         ([page(1, next="http://a.test/2")], {"page_parameter": "cursor"}, "To follow it as a link"),
         ([page(1, next="mailto:a@a.test")], {}, "no http or https URL"),
-        ([page(1, nxt="/b")], {}, 'Did you mean "nxt"?'),
+        ([page(1, nxt="/b")], {}, "has no page.body.next. The page has page.body.nxt."),
+        ([page(1, meta={"cursor": "b"})], {"next_page": "?c={{ page.body.cursor }}"}, "has page.body.meta.cursor"),
+        ([page(1, total=2)], {}, "The list goes on, since page.body.total is"),
+        ([page(1)], {"next_page": "{{ page.json.next }}"}, "A page has status"),
         ([page(1, meta={"nextCursor": "b"})], {"next_page": None}, "page.body.meta.nextCursor is"),
         (
             [Answer({"items": 2, "data": {"rows": []}, "a-b": []})],
@@ -177,6 +180,128 @@ async def test_a_list_is_never_cut_or_doubled_in_silence(service, answers, setti
     service.script(*answers)
     assert said in (await paged(service.url, **settings)).error
     assert len(service.requests) == len(answers)
+
+
+@pytest.mark.parametrize(
+    "more, said",
+    [
+        ({"offset": "itr7/rec2"}, "offset"),
+        ({"paging": {"next": {"after": "2"}}}, "paging.next"),
+        ({"next_page": {"offset": "e", "uri": "/b"}}, "next_page"),
+        ({"_links": {"next": {"href": "/b"}}}, "_links.next"),
+        ({"nextRecordsUrl": "/b"}, "nextRecordsUrl"),
+        ({"@odata.nextLink": "/b"}, "nextLink"),
+        ({"done": False}, "done"),
+        ({"done": True, "next": "/b"}, "next"),
+        ({"isLast": False}, "isLast"),
+        ({"data": {"repo": {"pageInfo": {"hasNextPage": True}}}}, "hasNextPage"),
+        ({"page": 1, "total_pages": 3}, "total_pages"),
+        ({"startAt": 0, "total": 3}, "total"),
+        ({"count": 2, "meta": {"total_count": "3"}}, "total_count"),
+        ({"count": 3}, "count"),
+    ],
+)
+async def test_a_page_that_says_there_is_more_is_not_taken_for_the_whole_list(service, more, said):
+    service.script(page(1, 2, **more))
+    error = (await paged(service.url, next_page=None)).error
+    assert "would be cut short" in error and said in error
+
+
+async def test_a_header_can_say_that_there_is_more(service):
+    service.script(Answer({"items": [1]}, headers={"X-Total-Count": 2}))
+    assert "x-total-count" in (await paged(service.url, next_page=None)).error
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        {"offset": 0, "total_pages": 1, "next": None},
+        {"offset": "0", "next": {}, "_links": {"next": {"href": None}, "self": {"href": "/"}}},
+        {"count": 100, "total": 2, "_shards": {"total": 5}},
+        {"offset": 5, "total": 7},
+        {"page": 3, "total_pages": 3},
+        {"meta": {"has_more": False}, "links": {"next": "/b"}},
+        {"nextSyncToken": "b", "next_invoice": "May", "owner": {"done": False, "count": 9}},
+    ],
+)
+async def test_a_whole_list_on_one_page_raises_no_alarm(service, rest):
+    service.script(page(1, 2, **rest))
+    record = await paged(service.url, next_page=None, page_items="{{ page.body.items | select('>', 1) | list }}")
+    assert record.output["body"] == [2]
+
+
+@pytest.mark.parametrize(
+    "path, rest",
+    [
+        ("offset", {}),
+        ("paging.next.after", {"total": 1}),
+        ("next_page.uri", {"next_page": None, "url": "/"}),
+        ("nextPageToken", {"nextSyncToken": "b", "prevPageToken": "a"}),
+    ],
+)
+async def test_a_list_of_one_page_may_lack_the_field_that_leads_on(service, path, rest):
+    service.script(page(1, **rest))
+    assert (await paged(service.url, next_page=f"?c={{{{ page.body.{path} }}}}")).output["body"] == [1]
+
+
+@pytest.mark.parametrize(
+    "link, rest",
+    [
+        ("?at={{ page.seen if not page.body.isLast }}&n={{ page.body.maxResults }}&q={{ page.body.q }}", "isLast"),
+        ("?at={{ page.seen if not page.body.end }}&n={{ page.body.maxResults }}", "end"),
+        ("?at={{ page.seen if not page.body.end }}&f={{ page.body.filter }}", "end"),
+    ],
+)
+async def test_a_link_ends_with_its_cursor_whatever_else_it_repeats(service, link, rest):
+    service.script(*(page(n, maxResults=1, q="x", filter="", count=1, **{rest: n == 2}) for n in (1, 2)))
+    assert (await paged(service.url, next_page=link)).output["body"] == [1, 2]
+
+
+def numbered(first, says_number=False):
+    """A service with three pages."""
+
+    def answer(request):
+        asked = json.loads(request.body or "{}") | dict(parse_qsl(urlsplit(request.path).query))
+        number = int(asked.get("page", first))
+        return page(*"abc"[number - first :][:1], **({"page": number} if says_number else {}))
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    "way", [{"next_page": "{{ page.number + 1 }}", "page_parameter": "page"}, {"next_page": "?page={{1+page.number}}"}]
+)
+@pytest.mark.parametrize(
+    "answer, settings, is_whole, requests",
+    [
+        (numbered(0), {}, False, 2),
+        (numbered(0), {"query": {"page": 0}}, False, 2),
+        (numbered(0, says_number=True), {}, False, 1),
+        (numbered(0), {"method": "POST"}, False, 1),
+        (numbered(1), {}, True, 5),
+        (numbered(1), {"query": {"page": 1}}, True, 4),
+        (numbered(1, says_number=True), {"method": "POST"}, True, 4),
+    ],
+)
+async def test_counting_from_1_skips_no_page_of_a_service_that_counts_from_0(
+    service, way, answer, settings, is_whole, requests
+):
+    service.answer = answer
+    record = await paged(service.url, **way, **settings)
+    assert record.output["body"] == list("abc") if is_whole else "write page.number in place of" in record.error
+    assert len(service.requests) == requests
+
+
+async def test_the_advice_on_page_numbers_works(service):
+    for first, number, settings in (0, "page.number", {}), (1, "page.number + 1", {"json": {"page": "1"}}):
+        service.answer = numbered(first)
+        record = await paged(service.url, next_page=f"{{{{ {number} }}}}", page_parameter="page", **settings)
+        assert record.output["body"] == list("abc")
+
+
+async def test_a_service_may_have_no_address_for_page_1(service):
+    service.script(page(1), MISSING_PAGE, page(2), page())
+    assert (await paged(service.url, next_page="/{{ page.number + 1 }}")).output["body"] == [1, 2]
 
 
 async def test_a_list_may_end_at_the_limit_or_on_an_empty_page_that_leads_to_itself(service):

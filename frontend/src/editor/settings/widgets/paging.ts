@@ -14,12 +14,25 @@ export const BY_HEADER: Way = { label: "The Link header" };
 const BODY = "page.body";
 const LEADS_ON = /next|cursor|after|token|continu|marker|bookmark|scroll|^offset$/i;
 const LEADS_BACK = /prev|before|start|first|last|self|current|sync/i;
-const SAYS_MORE = /^(has_?(more|next_?(page)?)|more)$/i;
-const PAGE_NUMBER = /^(current_?)?page(_?(number|index|no))?$/i;
-const PAGE_COUNT = /^((total|nb|num)_?pages|pages|page_?count)$/i;
+// These are the names by which runtime/web/page_fields.py sees that a list goes on, as `plainKey` gives them.
+const MORE = /^(has(more|next)(pages?|items|results|records)?|more|istruncated)$/;
+const LAST = /^((is)?last(page)?|done)$/;
+const PAGES = /^((total|nb|num)?pages|pagecount|lastpage)$/;
+const TOTAL = /^(total(count|size|results|items|elements|records|entries|hits)?|nbhits|numfound)$/;
+const COUNT = /^count$/;
+const OWN_NUMBER = /^(current)?page(number|index|no)?$/;
+const ABOUT_PAGES = /(^page\.(body|headers)|(meta|pag(e|ing|ination)|info)\w*)$/i;
+const OWN_OFFSET = /^(offset|start(at)?|skip)$/;
 
 const isInBody = ({ expression }: Known) => /^page\.body($|[.[])/.test(expression);
 const keyOf = ({ expression }: Known) => /(?:\.(\w+)|\["(.*)"\])$/.exec(expression)?.findLast(Boolean) ?? "";
+const plainKey = (name: Known) =>
+  keyOf(name)
+    .toLowerCase()
+    .replace(/^(x-(wp-|pagination-)?|@odata\.)|[\W_]/g, "");
+const parentOf = ({ expression }: Known) => expression.replace(/(\.\w+|\["[^"]*"\])$/, "");
+const numberIn = (name: Known | undefined) => Number(name?.sample || Number.NaN);
+const isWholeLink = ({ sample }: Known) => /^https?:\/\//.test(sample ?? "");
 const shown = ({ expression }: Known) => expression.replace(/^page\.(body\.?)?/, "") || "The whole reply";
 
 export function isTried(names: Known[]): boolean {
@@ -55,41 +68,63 @@ function byField(name: Known): Way {
   const isLikely = (isNext || LEADS_ON.test(keyOf(name))) && !LEADS_BACK.test(keyOf(name));
   return {
     label: [shown(name), name.sample].filter(Boolean).join(" · "),
-    // A list of one page may come without the field.
-    next: template(`${name.expression} | default(null)`),
+    next: template(name.expression),
     parameter: parameterFor(name),
     // A number called "offset" is where this page began.
-    isLikely: isLikely && (isNext || name.type === "text"),
+    isLikely: isLikely && (isNext || (name.type === "text" && Number.isNaN(numberIn(name)))),
   };
 }
 
-function byCounting(fields: Known[]): Way[] {
-  const find = (type: Known["type"], key: RegExp) =>
-    fields.find((name) => name.type === type && key.test(keyOf(name)))?.expression;
-  const [more, own, pages] = [
-    find("boolean", SAYS_MORE),
-    find("number", PAGE_NUMBER),
-    find("number", PAGE_COUNT),
-  ];
-  const until = more ? ` if ${more}` : pages ? ` if page.number < ${pages}` : "";
-  const counting = (label: string, expression: string, parameter = "page"): Way => ({
+function byCounting(names: Known[]): Way[] {
+  const lists = names.filter(({ type }) => type === "list");
+  // A number that is neither beside a list nor among the page's own facts counts something else.
+  const holders = new Set(lists.map(parentOf));
+  const fields = names.filter((name) => ABOUT_PAGES.test(parentOf(name)) || holders.has(parentOf(name)));
+  const flag = (key: RegExp) => fields.find((name) => name.type === "boolean" && key.test(plainKey(name)));
+  const number = (key: RegExp) => fields.find((name) => key.test(plainKey(name)) && numberIn(name) >= 0);
+  const [more, last] = [flag(MORE), flag(LAST)];
+  // "done": true may be said of a job, whose results still come in pages.
+  const isJobDone = last && plainKey(last) === "done" && last.sample === "true";
+  const [own, offset, pages] = [number(OWN_NUMBER), number(OWN_OFFSET), number(PAGES)];
+  const longest = Math.max(0, ...lists.map(({ length }) => length ?? 0));
+  // A count may be that of this page alone.
+  const total = number(TOTAL) ?? (numberIn(number(COUNT)) > longest ? number(COUNT) : undefined);
+  const until = [
+    more && ` if ${more.expression}`,
+    last && !isJobDone && ` if not ${last.expression}`,
+    pages && ` if page.number < ${pages.expression}`,
+    total && ` if page.seen < ${total.expression}`,
+  ].find(Boolean);
+  const counting = (label: string, expression: string, parameter: string, isLikely = false): Way => ({
     label,
-    next: template(expression + until),
+    next: template(expression + (until ?? "")),
     parameter,
+    isLikely,
   });
+  const isByOffset = Boolean(until && offset && !own && !pages);
+  // The step itself finds out if a service that is counted from 1 counts from 0.
   const numbers = own
-    ? [{ ...counting("Page numbers", `${own} + 1`), isLikely: true }]
-    : [counting("Page numbers, from 1", "page.number + 1"), counting("Page numbers, from 0", "page.number")];
-  return [...numbers, counting("An offset: the items so far", "page.seen", "offset")];
+    ? [counting("Page numbers", `${own.expression} + 1`, "page", true)]
+    : [
+        counting("Page numbers, from 1", "page.number + 1", "page", Boolean(until) && !isByOffset),
+        counting("Page numbers, from 0", "page.number", "page"),
+      ];
+  const name = offset ? keyOf(offset) : "offset";
+  return [...numbers, counting("An offset: the items so far", "page.seen", name, isByOffset)];
 }
 
 /** The likely ways first. */
 export function waysIn(names: Known[]): Way[] {
   const fields = names.filter(isInBody);
-  const headers = names.filter(({ expression }) => /^page\.headers.*(next|cursor)/.test(expression));
+  const headers = names.filter(({ expression }) => expression.startsWith("page.headers"));
   const link = names.find(({ expression }) => expression === "page.headers.link");
-  const given = [...fields.filter(({ expression }) => expression !== BODY), ...headers]
+  const given = [
+    ...fields.filter(({ expression }) => expression !== BODY),
+    ...headers.filter(({ expression }) => /next|cursor/.test(expression)),
+  ]
     .filter(({ type }) => ["text", "number", "any"].includes(type))
+    // A path beside a whole link may lack the start that all the service's addresses have.
+    .toSorted((a, b) => Number(isWholeLink(b)) - Number(isWholeLink(a)))
     .map(byField);
   const likely = given.filter(({ isLikely }) => isLikely);
   return [
@@ -97,7 +132,7 @@ export function waysIn(names: Known[]): Way[] {
     ...likely.filter(({ parameter }) => !parameter),
     { ...BY_HEADER, isLikely: link !== undefined },
     ...likely.filter(({ parameter }) => parameter),
-    ...byCounting(fields),
+    ...byCounting([...fields, ...headers]),
     ...given.filter(({ isLikely }) => !isLikely),
     { label: "None: only the first page", next: template("null") },
   ];

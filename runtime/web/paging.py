@@ -149,7 +149,8 @@ class Pages:
         if reason:
             raise StepError(
                 f"{NEXT} goes on with page 2, but {reason}, so a page may be skipped. If the service counts from 0, "
-                "write page.number in place of page.number + 1. Otherwise ask for page 1 in the step's own request.",
+                'choose "Page numbers, from 0", or write page.number in place of page.number + 1. '
+                "If it counts from 1, ask for page 1 in the step's own request.",
                 cause="a page may be skipped",
                 retry=False,
             )

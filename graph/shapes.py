@@ -207,7 +207,7 @@ class Shapes:
     def _row_given_by(self, node: PlanNode) -> Shape:
         assert node.kind
         step = node.settings
-        if not isinstance(step, ListSettings) or step.gives == "same rows":
+        if not isinstance(step, ListSettings) or step.gives == "same rows" or any(step.faults()):
             return self.row(node, "items")
         lists = (key for key, filling in node.kind.fillings().items() if filling == "passed")
         return Shape.of_value(step.example({key: self.row(node, key).as_example() for key in lists}))

@@ -40,6 +40,9 @@ def blank_output(sample: Sample, node: PlanNode) -> Any:
             latest = latest | {"headers": {}}
         shape = shape.seen_as(Shape("list") if isinstance(latest, LISTS) else Shape.of_value(latest))
     blank = _blank(shape, 0)
+    if node.is_a(Http):
+        # Most are pages, and every filter for text takes an empty one.
+        blank = {"body": "", "status": None} | {key: inner for key, inner in (blank or {}).items() if inner is not None}
     for keys in _keys_read(sample.plan, node):
         blank = _with_keys(blank, keys)
     return blank

@@ -1,6 +1,8 @@
 """Values as a preview may read them: within a bound, however large the file or the run."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -8,14 +10,18 @@ from typing import Any
 from graph.datasets import Dataset, compact_json
 from graph.large_values import plain
 from graph.plan import PlanNode
+from graph.templates.paths import KeyPath
+from graph.wording import setting_name
 from runtime.datasets.indexed import IndexedDataset
 from runtime.edits import ListEdits, with_edits
 from runtime.filling import as_list
 from runtime.frames import Lookup
+from runtime.lists.step import ListStep
 from studio.flows.models import Attachment
 from studio.runs import slots
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader
+from studio.storage.blobs import read_blob
 from studio.storage.values import open_value
 
 LARGEST_READ = 2**20
@@ -24,6 +30,9 @@ UNTRIED = "not known until it is tried"
 # A list step is previewed on no more of a list than this many rows, or about this many bytes of them.
 MOST_ROWS = 10_000
 MOST_BYTES = 4 * 2**20
+DEEPEST_LIST = 4
+
+_decode = json.JSONDecoder().raw_decode
 
 
 class NotKnown(Exception):
@@ -45,11 +54,12 @@ class KnownRows:
 
 
 class PartlyKnown(NotKnown):
-    """A list step's output, from only the first rows of a long list. No expression may take that for the whole."""
+    """A value of which only some rows are known. No expression may take those for the whole."""
 
-    def __init__(self, part: KnownRows) -> None:
+    def __init__(self, lists: dict[KeyPath, KnownRows]) -> None:
+        """By the keys that lead to each list, which are none if the value is the list."""
         super().__init__(TOO_LARGE)
-        self.part = part
+        self.lists = lists
 
 
 class StoredList(Dataset):
@@ -57,6 +67,8 @@ class StoredList(Dataset):
 
     is_small = False
     rows_at_once = 100
+    identity: str | None = None
+    """The same for lists with the same rows, if that is known without reading them."""
 
     def rows(self, start: int, stop: int) -> list[Any]:
         raise NotImplementedError
@@ -72,7 +84,7 @@ class AttachedList(StoredList):
         super().__init__(attachment.rows)
         self.name, self.dataset, self.edits = attachment.input, attachment.dataset, edits
         self.page_size, self.rows_at_once = max(attachment.rows, 1), self.dataset.page_size
-        self.is_small = self.dataset.size <= LARGEST_READ
+        self.is_small, self.identity = self.dataset.size <= LARGEST_READ, None if edits else self.dataset.digest
 
     def rows(self, start: int, stop: int) -> list[Any]:
         """With the cells edited by hand. Of several equal rows, each counts here as the first."""
@@ -85,6 +97,7 @@ class IndexedList(StoredList):
         super().__init__(len(dataset))
         self.dataset, self.is_small = dataset, dataset.size <= LARGEST_READ
         self.page_size = self.rows_at_once = dataset.page_size
+        self.identity = dataset.digest
 
     def rows(self, start: int, stop: int) -> list[Any]:
         return self.dataset.load(min(start, len(self)), min(stop, len(self)))
@@ -107,7 +120,31 @@ def stored_value(run: Run, slot: slots.Slot) -> Any:
         return _LoopResults(run, slot)
     if "length" in slot:
         return IndexedList(open_value(slot))
-    raise NotKnown(TOO_LARGE)
+    # Such as a reply, whose body is a long list.
+    lists: dict[KeyPath, KnownRows] = {}
+    with suppress(ValueError, IndexError):
+        _find_lists(read_blob(slot["blob"], 0, MOST_BYTES).decode(), 0, (), lists)
+    raise PartlyKnown(lists)
+
+
+def _find_lists(text: str, at: int, keys: KeyPath, found: dict[KeyPath, KnownRows]) -> int:
+    """Notes the lists in the compact JSON that begins there, and gives its end. It raises where the text breaks off."""
+    if text[at] == "[" and text[at + 1] != "]":
+        rows: list[Any] = []
+        found[keys] = KnownRows(rows, None)
+        while text[at] != "]":
+            row, at = _decode(text, at + 1)
+            # A number may have been cut short.
+            if text[at] in ",]":
+                rows.append(row)
+        found[keys] = KnownRows(rows, len(rows))
+        return at + 1
+    if not text.startswith('{"', at) or len(keys) >= DEEPEST_LIST:
+        return _decode(text, at)[1]
+    while text[at] != "}":
+        key, at = _decode(text, at + 1)
+        at = _find_lists(text, at + 1, (*keys, key), found)
+    return at + 1
 
 
 def list_in(node: PlanNode, setting: str, lookup: Lookup) -> KnownRows:
@@ -115,12 +152,21 @@ def list_in(node: PlanNode, setting: str, lookup: Lookup) -> KnownRows:
     source = node.templates.get(setting)
     if source is None:
         raise NotKnown(UNTRIED)
+    name, keys = (source.path[0], source.path[1:]) if source.path else (None, ())
     try:
-        whole = lookup(str(source.path[0])) if source.path and len(source.path) == 1 else None
+        whole = None if name is None else lookup(str(name))
     except PartlyKnown as partly:
-        return partly.part
-    entries = whole if isinstance(whole, StoredList) else as_list(plain(source.fill(lookup)))
+        if keys not in partly.lists:
+            raise
+        return partly.lists[keys]
+    entries = whole if isinstance(whole, StoredList) and not keys else _as_rows(node, setting, source.fill(lookup))
     return KnownRows(entries, len(entries))
+
+
+def _as_rows(node: PlanNode, setting: str, value: Any) -> Sequence[Any]:
+    if setting == "items" and isinstance(node.settings, ListStep):
+        return node.settings.model_copy(update={"items": plain(value)}).rows()
+    return as_list(plain(value), setting_name(node.kind, setting)) if node.kind else ()
 
 
 def rows_of(entries: Sequence[Any], start: int, stop: int) -> list[Any]:

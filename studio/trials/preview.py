@@ -9,7 +9,6 @@ from typing import Any
 from graph.datasets import LISTS
 from graph.files import files_in
 from graph.plan import PlanNode
-from graph.structural import ListSettings
 from graph.templates import FillError
 from graph.values import as_text, describe
 from graph.wiring import element_name
@@ -23,7 +22,7 @@ from studio.reports.presenting import show_step, show_top_step
 from studio.runs.models import MOVING
 from studio.runs.packing import unpack_step
 from studio.secrets.models import secret_names
-from studio.trials.effects import shown
+from studio.trials.effects import finished_step, shown
 from studio.trials.filling import filled_settings
 from studio.trials.history import Trace
 from studio.trials.known import NotKnown
@@ -60,7 +59,7 @@ def preview(sample: Sample, node: PlanNode) -> dict[str, Any]:
         "is_coming": _is_coming(sample, node),
         "tried": [_item_preview(sample.at((index,)), node) for index in range(tried)],
         "files": list(islice(_files(sample, node), MOST_FILES)),
-        "effect": shown(sample.effect(node)) if isinstance(node.settings, ListSettings) else None,
+        "effect": shown(sample.effect(node)) if finished_step(node) else None,
         "first_items": _first_items(sample, node),
     }
 

@@ -197,6 +197,10 @@ class Sample:
             count = self._number(loop, "count")
             return _turn_among(None if count is None else LoopLength(count, limit).iterations, outer, wanted)
         items = list_in(loop, "items", self.scope(loop))
+        # Only the start of a long reply is read. A run that went through it has its length and all its items.
+        is_cut_off = items.total is None and len(loop.templates["items"].path or ()) > 1
+        if is_cut_off and (as_run := self._turn_as_run(loop, outer, wanted)).total is not None:
+            return as_run
         length = LoopLength(items.total or len(items.rows), limit, self._number(loop, "batch_size"))
         turn = _turn_among(None if items.total is None else length.iterations, outer, wanted)
         span = length.span(turn.path[-1])

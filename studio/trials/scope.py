@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any
 
 from graph.datasets import LISTS
@@ -14,6 +14,7 @@ from graph.plan import PlanNode
 from graph.shapes import DEEPEST_FIELD, NameInScope, Shape, Shapes
 from graph.structural import ListSettings
 from graph.templates import FillError
+from graph.templates.paths import KeyPath
 from graph.values import MISSING
 from runtime.errors import StepError
 from runtime.steps.http import Http
@@ -21,7 +22,7 @@ from studio.flows.attachments.attaching import attached_shapes
 from studio.secrets.models import secret_names
 from studio.trials.blanks import blank_output
 from studio.trials.first_page import first_page
-from studio.trials.known import NotKnown, PartlyKnown, list_in, rows_of
+from studio.trials.known import KnownRows, NotKnown, PartlyKnown, list_in, rows_of
 from studio.trials.sample import Sample
 from studio.trials.staleness import providers
 
@@ -52,12 +53,11 @@ def scope_of(sample: Sample, node: PlanNode, *, inside: bool) -> Scope:
 
     def seen(name: str) -> Shape:
         try:
-            value = lookup(name)
+            shape = Shape() if (value := lookup(name)) is MISSING else _shape_of(value)
         except PartlyKnown as partly:
-            return Shape("list", element=_row_among(partly.part.rows))
+            shape = reduce(_merged, starmap(_shape_around, partly.lists.items()), Shape())
         except NotKnown:
             return Shape()
-        shape = Shape() if value is MISSING else _shape_of(value)
         return replace(shape, length=None) if shape.length is not None and _is_cut_short(sample, name) else shape
 
     def seen_row(setting: str | None) -> Shape:
@@ -91,6 +91,11 @@ def _shape_of(value: Any) -> Shape:
     if isinstance(value, dict):
         return Shape("object", {key: _shape_of(entry) for key, entry in value.items()})
     return Shape.of_value(value)
+
+
+def _shape_around(keys: KeyPath, known: KnownRows) -> Shape:
+    inner = Shape("list", element=_row_among(known.rows), length=known.total)
+    return reduce(lambda shape, key: Shape("object", {str(key): shape}), reversed(keys), inner)
 
 
 def _row_among(rows: Sequence[Any]) -> Shape | None:

@@ -1,6 +1,7 @@
 """List steps in the editor: their effect before a run, what later steps know of their output, and trials."""
 
 import json
+from itertools import product
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -101,6 +102,8 @@ def test_of_a_long_list_only_the_first_rows_are_read_and_nothing_takes_them_for_
 
     effect = preview("kept")["effect"]["counts"]
     assert (effect["total"], effect["read"], effect["given"]) == (5000, 50, 25) and sum(sizes) < 2000
+    sizes.clear()
+    assert preview("kept")["effect"]["counts"] == effect and not sizes
     assert preview("same")["effect"] == {"counts": None, "error": None, "unknown": "too large to preview"}
     assert filled(odd := preview("odd", 3)) == [("filled", "7"), ("unknown", "kept | length")]
     assert odd["loops"][0]["total"] is None
@@ -108,11 +111,54 @@ def test_of_a_long_list_only_the_first_rows_are_read_and_nothing_takes_them_for_
     assert editor.get(url).json()["lengths"] == {"tops": {"items": 5000, "iterations": 5000}}
 
 
+def test_a_list_inside_a_large_result_is_previewed_as_far_as_it_is_read(draft_of):
+    rows = "{{ rows | map(attribute='id') | map('center', 30000) | list }}"
+    made = step("set", "made", values={"empty": [], "page": {"names": rows, "after": "x"}})
+    unique = listed("dedupe", "unique", "made.page.names")
+    some, many = (draft_of(made, unique, rows=[{"id": str(n % 2)} for n in range(size)]) for size in (50, 200))
+    for draft in some, many:
+        draft.try_step("made", [])
+    assert counts(some, "unique") == (50, 50, 2, 48)
+    assert counts(many, "unique") == (None, 139, 2, 137)
+    assert [draft.names("unique", [])["made.page.names"]["length"] for draft in (some, many)] == [50, None]
+
+
+def test_one_text_is_previewed_as_split_takes_it(editor):
+    document = flow(listed("split", "parts", "note", size=4), inputs={"note": {"type": "text", "default": "One. Two."}})
+    url = f"/api/flows/{editor.post('/api/flows/', {'document': document}).json()['id']}/preview/"
+    effect = editor.post(url, {"document": document, "node": "parts"}).json()["effect"]
+    assert effect["counts"]["first"]["cells"] == [["One.", "1"], ["Two.", "2"]]
+
+
 def test_a_step_that_would_make_too_many_rows_is_not_previewed(editor, monkeypatch):
     monkeypatch.setattr("studio.trials.effects.MOST_SECONDS", 0)
     document = flow(step("split", "parts", items=["word " * 1000], size=1))
     url = f"/api/flows/{editor.post('/api/flows/', {'document': document}).json()['id']}/preview/"
     assert editor.post(url, {"document": document, "node": "parts"}).json()["effect"]["unknown"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("filter", {"if": "{{ item. }}"}),
+        ("filter", {"if": False}),
+        ("filter", {"if": ""}),
+        ("dedupe", {"by": "{{ item."}),
+        ("dedupe", {"by": []}),
+        ("sort", {"by": 3}),
+        ("group", {"by": "{{ item.id }}", "items": "{{ rows"}),
+        ("lookup", {"table": "{{ rows }}", "by": ["{{ item.id }}", "{{ item.shop }}"], "table_by": "{{ item.id }}"}),
+        ("lookup", {"table": "{{ nothing }}", "by": "{{ item.id }}", "table_by": "{{ item.id }}"}),
+        ("split", {"field": "shop", "size": 1, "overlap": 5}),
+        ("flatten", {"field": "shop"}),
+    ],
+)
+def test_half_chosen_settings_break_no_preview_scope_or_save(editor, kind, settings):
+    it = step(kind, "it", **{"items": "{{ rows }}"} | settings)
+    document = flow(it, over("it", text("say", "{{ item }}")), inputs={"rows": {"type": "list", "default": ORDERS}})
+    url = f"/api/flows/{editor.post('/api/flows/', {'document': document}).json()['id']}/"
+    for route, node in product(("preview/", "scope/"), ("it", "say")):
+        assert editor.post(url + route, {"document": document, "node": node}).status_code == 200
 
 
 def test_a_trials_rows_never_pass_for_the_whole_list_and_a_group_is_tried_as_it_is_shown(draft_of, model):

@@ -52,6 +52,7 @@ it("corrects a name in the one step that the problem is about", () => {
 
 it.each([
   ["missing_source", "loop", "loop", { items: undefined }, { items: "{{ rows }}" }],
+  ["unknown_reference", "loop", "loop", { items: "{{ deleted }}" }, { items: "{{ rows }}" }],
   ["parallel_accumulation", "text", "loop", { concurrency: 8 }, { concurrency: 1 }],
   ["body_reference", "output", "output", { value: "{{ text }}" }, { value: "{{ loop }}" }],
 ])("fixes %s by a setting", (code, node, changed, broken, fixed) => {

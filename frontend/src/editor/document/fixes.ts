@@ -13,7 +13,7 @@ import {
   outgoing,
   withoutEdges,
 } from "./edges";
-import { soleExpression, template } from "./expressions";
+import { isName, soleExpression, template } from "./expressions";
 import { distance, entryPoint, exitPoint } from "./geometry";
 import { startOf } from "./inputs";
 import {
@@ -27,7 +27,7 @@ import {
   titleOf,
 } from "./model";
 import { moveNodes } from "./moving";
-import { correctName } from "./names";
+import { correctName, takenNames } from "./names";
 import { without } from "./nodes";
 import { normalize } from "./normalize";
 import { describePlacement, least, placementAtEnd } from "./placement";
@@ -115,6 +115,12 @@ export function fixFor(flow: FlowDocument, kinds: Kinds, problem: Problem): Fix 
             ...likelySource(flow, node, "count"),
           })
         : setting(`Go through “${list}”`, node, { items: template(list) });
+    }
+    case "unknown_reference": {
+      // As when the list step before it has been deleted.
+      const lost = soleExpression(node.config?.items) ?? "";
+      const list = isName(lost) && !takenNames(flow).has(lost) && likeliestList(flow, node);
+      return list ? setting(`Go through “${list}”`, node, { items: template(list) }) : undefined;
     }
     case "bad_config":
       return node.config?.until && isParallel(node) && problem.message.includes('"concurrency"')

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import type { JsonObject } from "../../api/json";
-import { completed } from "./fallback";
+import { completed, followed } from "./fallback";
 import { kinds, onlyStart } from "./flows.fixture";
 import { fieldsOwner } from "./keyRenaming";
 import { type FlowDocument, getNode, type KindRules } from "./model";
@@ -87,5 +87,11 @@ it("keeps a fallback of null, and adds to one only the fields that it lacks", ()
     body: { name: "" },
     status: 0,
     headers: {},
+  });
+  const before = { mood: "", gone: "", typed: "" };
+  expect(followed({ ...before, typed: "x" }, before, { mood: "", stars: null })).toEqual({
+    mood: "",
+    typed: "x",
+    stars: null,
   });
 });

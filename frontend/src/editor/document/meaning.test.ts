@@ -146,6 +146,8 @@ function randomFlow(pick: Pick): FlowDocument {
       ways.push(["lookup", settings, { ...row, label: "text" }]);
     }
     for (const [path, cell] of isRow(row) ? [pick(columnsIn(row)), pick(columnsIn(row))] : []) {
+      // The rows made from a group do not repeat its `items`.
+      if ("items" in row && path[0] !== "items") continue;
       const [field, parent] = [path.join("."), withColumn(row, path)];
       if (cell === "text") ways.push(["split", { field, size: 1000 }, row]);
       else if (!isRow(cell[0])) ways.push(["flatten", { field }, withColumn(row, path, cell[0])]);

@@ -2,7 +2,7 @@ import { Button, SegmentedControl, Text } from "@mantine/core";
 import { Fragment, useEffect, useRef, useState } from "react";
 import { asText, isObject, type Json, sameJson } from "../../api/json";
 import type { Name } from "../../api/types";
-import { completed, type Leaf, leavesOf, withLeaf } from "../document/fallback";
+import { completed, followed, type Leaf, leavesOf, withLeaf } from "../document/fallback";
 import { type FlowNode, findNode } from "../document/model";
 import { setNodeKey } from "../document/settings";
 import { Fold } from "../forms/controls";
@@ -48,19 +48,21 @@ export function FallbackForm({ node, names }: { node: FlowNode; names: Name[] })
   const set = (next: Json | undefined, typing?: string) =>
     store.edit((flow) => setNodeKey(flow, node.id, "fallback", next), { typing });
 
-  // It follows the fields that are added to the step meanwhile. One that lacked some from the start only says so.
+  // It follows the fields that the user declares meanwhile. Those of a reply differ from item to item, and looking
+  // through the items must edit nothing.
+  const follows = canEdit && (node.kind === "llm" || node.kind === "set");
   const earlier = useRef<Json>(undefined);
   useEffect(() => {
     if (!scope) return;
     const before = earlier.current;
     earlier.current = blank;
-    if (before === undefined || sameJson(before, blank) || !canEdit) return;
+    if (before === undefined || sameJson(before, blank) || !follows) return;
     store.amend((flow) => {
       const held = findNode(flow, node.id)?.fallback as Json | undefined;
       if (held === undefined) return flow;
-      return setNodeKey(flow, node.id, "fallback", sameJson(held, before) ? blank : completed(held, blank));
+      return setNodeKey(flow, node.id, "fallback", followed(held, before, blank));
     });
-  }, [scope, blank, store, canEdit, node.id]);
+  }, [scope, blank, store, follows, node.id]);
 
   const nameOf = ({ path }: Leaf) => path.join(".");
   const leaves = value === undefined ? [] : leavesOf(value);

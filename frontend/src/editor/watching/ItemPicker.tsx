@@ -6,9 +6,10 @@ import type { TrailItem } from "../../api/reports";
 import type { Run } from "../../api/types";
 import { formatCount } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
-import { StatusBadge } from "../../ui/StatusBadge";
+import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { ItemStepper } from "../ItemStepper";
 import classes from "./control.module.css";
+import { useOverlay } from "./store";
 
 export function ControlBar({ children }: { children: ReactNode }) {
   return (
@@ -31,6 +32,9 @@ interface Props {
 /** Chooses the item whose way the canvas shows, with a stepper for each depth of loop. */
 export function ItemPicker({ run, item, places, onChoose }: Props) {
   const outermost = run.outline.flatMap(({ id, parent }) => (parent === null && run.loops[id]?.total) || []);
+  const fellBack = useOverlay(({ path, stepCounts }) =>
+    [...(path?.results ?? [])].some(([id, { fell_back }]) => fell_back && !stepCounts.get(id)?.once),
+  );
   if (!item)
     return (
       outermost.length > 0 && (
@@ -67,7 +71,11 @@ export function ItemPicker({ run, item, places, onChoose }: Props) {
           />
         ))
       )}
-      {innermost && <StatusBadge status={innermost.status} />}
+      {innermost && (
+        <StatusBadge
+          status={statusOf({ ...innermost, is_partial: fellBack && innermost.status === "succeeded" })}
+        />
+      )}
       {innermost?.value && (
         <span className={classes.item} title={innermost.value}>
           {innermost.value}

@@ -32,16 +32,23 @@ function optionOf({ expression, type, length }: Name) {
   };
 }
 
+/** Tells whether a name is that of a list input which has no file yet. */
+function useLackOfFile(): (name: string) => boolean {
+  const flow = useEditorState((state) => state.flow);
+  const attachments = useEditorState((state) => state.attachments);
+  return (name) => {
+    const input = inputsOf(flow)[name];
+    return (
+      input?.type === "list" && !("default" in input) && !attachments.some((each) => each.input === name)
+    );
+  };
+}
+
 /** For a list step: a file for the chosen input while that has none, and a lookup's second sheet. */
 function Attaching({ place: { node, field }, chosen }: Pick<WidgetProps, "place"> & { chosen?: string }) {
   const { kinds } = useEditor();
-  const lacksFile = useEditorState(({ flow, attachments }) => {
-    const input = inputsOf(flow)[chosen ?? ""];
-    return (
-      input?.type === "list" && !("default" in input) && !attachments.some((each) => each.input === chosen)
-    );
-  });
-  if (chosen !== undefined) return lacksFile && <AttachButton input={chosen} />;
+  const lacksFile = useLackOfFile();
+  if (chosen !== undefined) return lacksFile(chosen) && <AttachButton input={chosen} />;
   const link: Linking = (flow, input) => setSettings(flow, kinds, node, { [field]: template(input) });
   return <AttachButton link={field === "items" ? undefined : link} />;
 }
@@ -49,12 +56,23 @@ function Attaching({ place: { node, field }, chosen }: Pick<WidgetProps, "place"
 /** Picks a list, for a loop or a list step. */
 export function SourceWidget(props: WidgetProps) {
   const { field, place, value, names, onChange } = props;
-  const isForLoop = useEditorState(({ flow }) => findNode(flow, place.node)?.kind === "loop");
+  const kind = useEditorState(({ flow }) => findNode(flow, place.node)?.kind);
+  const lacksFile = useLackOfFile();
   const chosen = soleExpression(value);
   const lists = names
     .filter((name) => rank(name) >= 0)
     .toSorted((a, b) => rank(a) - rank(b))
-    .map(optionOf);
+    // A run gives an empty list to such an input if nothing reads it.
+    .map((name) =>
+      optionOf(name.length === 0 && lacksFile(name.expression) ? { ...name, length: null } : name),
+    );
+  if (kind === "split") {
+    // It also takes one text, such as a fetched page.
+    const texts = names.filter(
+      (name) => name.type === "text" && rank(name) < 0 && !/\.headers\b/.test(name.expression),
+    );
+    lists.push(...texts.map(({ expression }) => ({ value: expression, label: `${expression} · one text` })));
+  }
   const isOffered = chosen === undefined || lists.some((option) => option.value === chosen);
   return (
     <Guided {...props} isGuidable={chosen !== undefined} guideLabel="Choose a list">
@@ -67,7 +85,7 @@ export function SourceWidget(props: WidgetProps) {
         value={chosen ?? null}
         onChange={(expression) => expression && onChange(template(expression))}
       />
-      {!(isForLoop && chosen) && <Attaching place={place} chosen={chosen} />}
+      {!(kind === "loop" && chosen) && <Attaching place={place} chosen={chosen} />}
     </Guided>
   );
 }

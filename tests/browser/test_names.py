@@ -57,7 +57,7 @@ def test_renames_rewrite_their_readers_and_a_wrap_leaves_the_item_alone(page, ca
     canvas.panel.get_by_role("button", name=re.compile("^topic")).click()
     canvas.fill("Name of field 1", "subject")
     expect(canvas.node("say")).to_contain_text("latest")
-    assert server.settled(canvas.run())["output"] == [["a A"]]
+    assert server.settled(canvas.run())["output"] == [[{"say": "a A"}]]
 
 
 def test_the_model_list_has_each_model_of_the_server_once(page, canvas, server, model):

@@ -107,6 +107,7 @@ class _LoopResults(StoredList):
     def __init__(self, run: Run, slot: slots.Slot) -> None:
         super().__init__(run.loops[slot["loop"]]["total"])
         self.reader, self.collect = LoopReader(run.pk, slot["loop"]), slot["collect"]
+        self.identity = f"{run.pk}/{run.seq}/{slot['loop']}"
 
     def rows(self, start: int, stop: int) -> list[Any]:
         return list(chain.from_iterable(self.reader.entries(self.collect, start, stop)))

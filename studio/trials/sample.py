@@ -227,7 +227,9 @@ class Sample:
         return _turn_among(None, outer, wanted)
 
     def _has_another_list(self, run: Run, node: PlanNode) -> bool:
-        return self.edits.since(run, node) if node.is_a(ListSettings) else self.edits.changed_columns(run, node)
+        if node.is_a(ListSettings):
+            return self.trace(node) is None or self.edits.since(run, node)
+        return self.edits.changed_columns(run, node)
 
     def _number(self, loop: PlanNode, setting: str) -> int | None:
         template = loop.templates.get(setting)

@@ -7,7 +7,7 @@ import { type FlowDocument, getNode, type KindRules } from "./model";
 import { addNode, newNode } from "./nodes";
 import { openDocument } from "./open";
 import { placementAfter } from "./placement";
-import { nodeRefusal, renameField, renameNode } from "./renaming";
+import { nodeRefusal, renameElement, renameField, renameNode } from "./renaming";
 import { setNodeKey, setSettings } from "./settings";
 
 function add(flow: FlowDocument, kind: string, after: string, settings: JsonObject = {}): FlowDocument {
@@ -64,6 +64,14 @@ it("keeps a step from taking a column's place in collected rows, and gives one b
     "{{ loop[0].total }} {{ loop[0].scan }} {{ loop[0].read }}",
   );
   expect(getNode(renamed, "flatten").config?.field).toBe("scan.lines");
+});
+
+it("renames the column of a plain item with the element, but no column of a row", () => {
+  const flow = invoices("{{ loop[0].item }} {{ flatten[0].item }}");
+  const read = (isPlain: boolean) =>
+    getNode(renameElement(flow, kinds, "loop", "url", isPlain), "output").config?.value;
+  expect(read(true)).toBe("{{ loop[0].url }} {{ flatten[0].url }}");
+  expect(read(false)).toBe("{{ loop[0].item }} {{ flatten[0].item }}");
 });
 
 it("tells a flattened column from its parent's column of the same name", () => {

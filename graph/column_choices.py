@@ -1,4 +1,4 @@
-"""Which columns of a loop's table are shown, under what names and in what order. No run depends on it."""
+"""Which columns of a table are shown, under what names and in what order. No run depends on it."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -16,7 +16,7 @@ STATUS, ERROR, OUTER = "status", "error", "outer"
 LONGEST_HEADING = 200
 
 Written = dict[str, Any]
-"""One loop's choices as JSON."""
+"""One table's choices as JSON."""
 
 
 def _check_key(key: str) -> str:

@@ -82,7 +82,7 @@ class Document(BaseModel):
     edges: list[Edge] = Field(default_factory=list, max_length=MAX_EDGES)
     notes: list[Note] = Field(default_factory=list, max_length=MAX_NOTES)
     columns: dict[str, ColumnChoices] = Field(default_factory=dict)
-    """By the loop's id."""
+    """By the id of the loop, or of the step that gives the list."""
 
 
 def parse_document(raw: Any) -> Document:

@@ -154,6 +154,17 @@ class LoopReader:
             if len(entries) < ENTRIES_AT_ONCE:
                 return
 
+    def entries_of(self, collect: Collect, keys: Sequence[str]) -> list[Any]:
+        """What each of those items, which have ended, adds to the loop's output. In item order."""
+        return list(self._entries_in(self._near(keys), collect, set(keys)))
+
+    def not_done(self) -> Iterator[str]:
+        """The items that have begun but not succeeded, and those that are "partial". No cursor is left open."""
+        rows, after = self._rows.filter(~Q(status="succeeded") | Q(effects__contains='"partial"')), ""
+        while some := list(rows.filter(path__gt=after).values_list("path", "status")[:ENTRIES_AT_ONCE]):
+            flags, after = self.flags([key for key, _ in some]), some[-1][0]
+            yield from (key for key, status in some if status != "succeeded" or "partial" in flags.get(key, ()))
+
     def flags(self, keys: Sequence[str]) -> dict[str, set[str]]:
         """Which items are "partial", having succeeded though something inside failed, and which "estimated"."""
         marked = self._near(keys).filter(Q(effects__contains='"partial"') | Q(effects__contains='"estimated"'))
@@ -199,7 +210,10 @@ class LoopReader:
 
     def _outputs(self, collect: Collect, start: int, stop: int) -> Iterator[Any]:
         rows = self._rows.filter(path__range=(path_key((start,)), path_key((min(stop, MAX_ITERATIONS) - 1,))))
-        for (_, status, cause), record in self._parsed(rows, ("status", "cause"), "record"):
+        return self._entries_in(rows, collect)
+
+    def _entries_in(self, rows: QuerySet[Iteration], collect: Collect, wanted: set[str] | None = None) -> Iterator[Any]:
+        for (_, status, cause), record in self._parsed(rows, ("status", "cause"), "record", wanted):
             has_entry = status == "succeeded" or cause == CHILD_FAILED
             yield StoredSteps(record, self._deltas).entry(collect) if has_entry else None
 

@@ -8,7 +8,7 @@ from tests.browser.axe import assert_accessible
 from tests.browser.canvas import Canvas
 from tests.browser.controls import button, downloaded, opened
 from tests.browser.run_page import row
-from tests.flows import each, llm, text
+from tests.flows import each, flow, llm, output, step, text
 from tests.model_server import Reply
 from tests.product import PASSWORD, eventually
 from tests.sample_files import sheets_of
@@ -94,3 +94,39 @@ def test_columns_are_arranged_beside_an_open_editor_and_a_viewer_has_their_own(p
     button(open_menu(page), "Reset").click()
     expect_columns(page, "id", "name", "city", "ask", "say")
     eventually(lambda: "columns" not in server.get(f"/api/flows/{run['flow']}/").json()["document"])
+
+
+def test_a_sorted_result_starts_from_its_loops_columns_and_a_flow_without_a_loop_has_its_own(page, server, model):
+    def visit(document):
+        run = server.settled(server.begin(document, {"rows": ROWS}))
+        page.goto(f"{server.url}/runs/{run['id']}?tab=output")
+        return run
+
+    def workbook():
+        return sheets_of(downloaded(page, page.get_by_role("link", name="Download as XLSX")).read_bytes())["Results"]
+
+    model.answer = lambda prompt: Reply(400, "No.") if prompt == "Bo" else "fine"
+    order = step("sort", "order", items="{{ each }}", by="{{ item.id }}", descending=True)
+    document = each(llm("ask", "{{ item.name }}"), collect="row", on_error="continue", then=[order])
+    visit(document | {"columns": {"each": {"names": {"step.ask": "Answer"}, "shown": {"item.id": False}}}})
+    headers = page.get_by_role("columnheader")
+    expect(headers).to_have_text(["#", "State", "name", "city", "Answer"])
+    expect(page.get_by_role("row").nth(1).get_by_role("cell")).to_have_text(["Failed", "Bo", "Rome", ""])
+    menu = open_menu(page)
+    button(menu, "Move ask").press("Home")
+    menu.get_by_label("Show city").uncheck()
+    expect(headers).to_have_text(["#", "State", "Answer", "name"])
+    assert_accessible(page)
+    page.keyboard.press("Escape")
+    assert [row[:3] for row in workbook()] == [
+        ["Answer", "name", "status"],
+        ["", "Bo", "failed"],
+        ["fine", "Ada", "succeeded"],
+    ]
+
+    run = visit(flow(step("dedupe", "once", items="{{ rows }}"), output("{{ once }}"), inputs={"rows": "list"}))
+    open_menu(page).get_by_label("Name of city").fill("Town")
+    page.get_by_role("heading", level=1).click()
+    expect(headers).to_have_text(["#", "id", "name", "Town"])
+    assert workbook()[0] == ["id", "name", "Town"]
+    eventually(lambda: "once" in server.get(f"/api/flows/{run['flow']}/").json()["document"].get("columns", {}))

@@ -56,7 +56,7 @@ def test_no_entry_of_a_mixed_list_is_lost_and_its_cells_are_typed_and_guarded(se
     assert 'filename="test-flow-run-1-output.xlsx"' in book.headers["Content-Disposition"]
     assert lines(server, run)[1][5] == "'=1+1" and lines(server, run, format="plain-csv")[1][5] == "=1+1"
     assert json.loads(download(server, run, format="jsonl").text.splitlines()[0])["id"] == LONG
-    assert page(server, run) == {"value": rows, "count": 5, "cuts": []}
+    assert page(server, run).items() >= {"value": rows, "count": 5, "cuts": []}.items()
 
 
 @pytest.fixture
@@ -113,7 +113,71 @@ def test_the_rows_that_a_list_step_set_aside_are_a_list_with_their_numbers(serve
 def test_a_loop_that_collects_rows_gives_each_steps_fields_as_columns_also_after_a_failed_item(server):
     tagging = each(assign("tag", share="{{ 6 / item.n }}"), collect="row", on_error="continue")
     run = finished(server, tagging, rows=[{"n": 0}, {"n": 4}])
-    assert lines(server, run) == [["n", "tag.share"], ["0", ""], ["4", "1.5"]]
+    assert [row[:3] for row in lines(server, run)] == [
+        ["n", "tag.share", "status"],
+        ["0", "", "failed"],
+        ["4", "1.5", "succeeded"],
+    ]
+
+
+def choose(server, run, step, **change):
+    return server.patch(f"/api/runs/{run}/columns/", params={"step": step}, json=change).raise_for_status().json()
+
+
+def test_a_list_starts_from_its_loops_columns_and_knows_its_failed_rows_after_they_were_moved(service, server):
+    service.answer = lambda request: Answer(status=404) if "Bo" in request.path else Answer({"text": "long"})
+    body = (
+        step("http", "page", url=service.url + "/{{ item.name }}"),
+        text("about", "{{ page.body.text }} {{ 6 // item.n }}", fallback="unknown"),
+    )
+    join = step(
+        "lookup", "join", items="{{ each }}", by="{{ item.n }}", table=[{"n": 1, "team": "x"}], table_by="{{ item.n }}"
+    )
+    order = step("sort", "order", items="{{ join }}", by="{{ item.name }}", descending=True)
+    result = output({"all": "{{ order }}", "top": "{{ order[:1] }}", "other": [{"name": "Di"}]})
+    document = each(*body, collect="row", on_error="continue", then=[join, order, result])
+    run = finished(server, document, rows=[{"name": "Ada", "n": 1}, {"name": "Bo", "n": 2}, {"name": "Cy", "n": 0}])
+    usual = ["name", "n", "page.status", "page.body.text", "about", "team", "status", "error"]
+    assert lines(server, run, path="all")[0] == lines(server, run, path="top")[0] == usual[:2] + usual[4:]
+
+    choose(
+        server, run, "each", order=["step.page.body", "step.about"], names={"item.name": "Who"}, shown={"status": False}
+    )
+    assert choose(server, run, "order", shown={"item.n": False, "step.page.body": True})["names"] == {
+        "item.name": "Who"
+    }
+    header, *rows = lines(server, run, path="all")
+    assert header == ["page.body.text", "about", "Who", "team", "status", "error"]
+    assert [row[1:5] for row in rows] == [
+        ["unknown", "Cy", "", "partial"],
+        ["", "Bo", "", "failed"],
+        ["long 6", "Ada", "x", "succeeded"],
+    ]
+    assert "fallback" in rows[0][5] and "404" in rows[1][5] and rows[2][5] == ""
+    assert [each["index"] for each in page(server, run, step="order", offset=1)["sheet"]["endings"]] == [1]
+    assert lines(server, run, step="each")[0] == ["about", "Who", "n", "status", "error"]
+    own = json.dumps({"hide_others": True, "shown": {"item.team": True}})
+    assert lines(server, run, path="top", choices=own)[0] == ["team", "status", "error"]
+    assert lines(server, run, path="other") == [["name"], ["Di"]]
+    assert lines(server, run, path="all", columns="all")[0] == usual
+    assert list(json.loads(download(server, run, step="order", format="jsonl").text.splitlines()[0])) == usual
+
+    taken_back = {
+        "order": [],
+        "names": {"item.name": None},
+        "shown": dict.fromkeys(["status", "item.n", "step.page.body"]),
+    }
+    assert choose(server, run, "order", **taken_back)["names"] == {}
+    assert server.delete(f"/api/runs/{run}/columns/?step=order").json()["names"] == {"item.name": "Who"}
+
+
+def test_a_row_that_is_not_done_stays_so_in_its_parts_and_through_a_later_loop(server):
+    parts = step("flatten", "parts", items="{{ each }}", field="tags")
+    again = loop("again", "{{ parts }}", text("say", "{{ item.tags }}"), collect="row")
+    document = each(assign("tag", share="{{ 6 / item.n }}"), collect="row", on_error="continue", then=[parts, again])
+    run = finished(server, document, rows=[{"n": 4, "tags": ["a"]}, {"n": 0, "tags": ["a", "b"]}])
+    for place in {"step": "parts"}, {}:
+        assert [row[-2] for row in lines(server, run, **place)] == ["status", "succeeded", "failed", "failed"]
 
 
 def test_a_text_is_cut_inside_a_value_and_whole_at_its_own_path(server):
@@ -187,5 +251,10 @@ def test_the_command_writes_a_workbooks_rows_as_they_were_a_models_dates_as_date
         assert exported("bills.xlsx", "--step", *place) == [["due"], [date(2025, 3, 4)]]
     assert exported("report.md", "--step", "report") == "# Done"
     run = commands.run(each(text("say", "{{ item }}!")), {"rows": ["a"]})
-    assert exported("out.csv", "--result").split() == ["value", "a!"]
+    assert exported("out.csv", "--result").split() == ["value,status,error", "a!,succeeded,"]
+    commands.run(
+        each(text("say", "{{ item }}!")) | {"columns": {"each": {"names": {"step.say": "Said"}}}}, {"rows": []}
+    )
+    assert exported("out.csv", "--result").startswith("Said,")
+    assert exported("out.csv", "--step", "each", "--columns", "all").startswith("value,")
     assert "--loop" in commands.json("export", run["id"], "--result", "--loop", "each")["error"]

@@ -6,14 +6,14 @@ export type ColumnChoices = Schemas["ColumnChoices"];
 export type ColumnChange = Schemas["PatchedColumnChange"];
 
 const PATH = "/api/runs/{id}/columns/";
-const paramsOf = (id: string, loop: string) => ({ ...at(id), query: { loop } });
+const paramsOf = (id: string, step: string) => ({ ...at(id), query: { step } });
 
-export function getColumnChoices(id: string, loop: string) {
-  return unwrap(client.GET(PATH, { params: paramsOf(id, loop) }));
+export function getColumnChoices(id: string, step: string) {
+  return unwrap(client.GET(PATH, { params: paramsOf(id, step) }));
 }
 
-export function changeColumnChoices(id: string, loop: string, change: ColumnChange | "reset") {
-  const params = paramsOf(id, loop);
+export function changeColumnChoices(id: string, step: string, change: ColumnChange | "reset") {
+  const params = paramsOf(id, step);
   return unwrap(
     change === "reset" ? client.DELETE(PATH, { params }) : client.PATCH(PATH, { params, body: change }),
   );

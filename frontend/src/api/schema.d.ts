@@ -870,7 +870,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description What the flow's Columns menu has chosen for this loop, by the ids that the steps have in this run. */
+        /** @description What the flow's Columns menu has chosen for this loop or step, by the ids that the steps have in this run. */
         get: operations["runs_columns_retrieve"];
         put?: never;
         post?: never;
@@ -3211,6 +3211,12 @@ export interface components {
             length: number | null;
             sample: string | null;
         };
+        RowEnding: {
+            /** @description In the whole list */
+            index: number;
+            status: string;
+            error: string | null;
+        };
         Run: {
             /**
              * @description * `queued` - queued
@@ -3590,6 +3596,20 @@ export interface components {
             before?: unknown;
             /** @description Left out if it is not set */
             after?: unknown;
+        };
+        Sheet: {
+            /** @description The step that has its choice of columns, for `columns/` */
+            step: string;
+            /** @description A column's key is this, and then the way to it from the row */
+            prefix: string;
+            /** @description The keys of the fields that hold the outputs of a loop's steps */
+            outputs: {
+                [key: string]: string;
+            };
+            /** @description The keys of those that start hidden */
+            intermediate: string[];
+            /** @description Of this page's rows that are not done. Null if no loop made the rows */
+            endings: components["schemas"]["RowEnding"][] | null;
         };
         ShownRows: {
             columns: string[];
@@ -4111,6 +4131,8 @@ export interface components {
             count: number | null;
             /** @description What is shortened inside `value`. Ask for each by its own path */
             cuts: components["schemas"]["Cut"][];
+            /** @description Of a list whose columns can be chosen */
+            sheet?: components["schemas"]["Sheet"];
         };
         Version: {
             number: number;
@@ -7315,6 +7337,8 @@ export interface operations {
             query?: {
                 /** @description By default the first loop */
                 loop?: string;
+                /** @description A loop, or a step outside the loops that gave a list */
+                step?: string;
             };
             header?: never;
             path: {
@@ -7365,6 +7389,8 @@ export interface operations {
             query?: {
                 /** @description By default the first loop */
                 loop?: string;
+                /** @description A loop, or a step outside the loops that gave a list */
+                step?: string;
             };
             header?: never;
             path: {
@@ -7415,6 +7441,8 @@ export interface operations {
             query?: {
                 /** @description By default the first loop */
                 loop?: string;
+                /** @description A loop, or a step outside the loops that gave a list */
+                step?: string;
             };
             header?: never;
             path: {
@@ -8820,6 +8848,15 @@ export interface operations {
     runs_value_export_retrieve: {
         parameters: {
             query?: {
+                /** @description JSON, as `columns/` gives. In place of the flow's, for this download */
+                choices?: string;
+                /**
+                 * @description By default jsonl has all, and the other formats those chosen in the flow's Columns menu
+                 *
+                 *     * `chosen` - chosen
+                 *     * `all` - all
+                 */
+                columns?: "chosen" | "all";
                 /**
                  * @description md is for a text
                  *

@@ -4,6 +4,7 @@ import type { Schemas } from "./types";
 
 export type Key = string | number;
 export type ValuePage = Schemas["ValuePage"];
+export type Sheet = Schemas["Sheet"];
 export type ValueFormat = "xlsx" | "csv" | "plain-csv" | "jsonl";
 
 /** Where a value of a run is. With only `run`, it is the run's output. */
@@ -25,7 +26,7 @@ export function getValue(place: Place, page: { offset?: number; limit?: number; 
   return unwrap(client.GET("/api/runs/{id}/value/", { params: { ...at(place.run), query } }));
 }
 
-export function valueAddress(place: Place, format: ValueFormat): string {
-  const given = Object.entries({ ...queryOf(place), format }).filter(([, text]) => text);
+export function valueAddress(place: Place, format: ValueFormat, columns?: object): string {
+  const given = Object.entries({ ...queryOf(place), format, ...columns }).filter(([, text]) => text);
   return `/api/runs/${place.run}/value/export/?${new URLSearchParams(given as string[][])}`;
 }

@@ -3,11 +3,13 @@ import { useMemo } from "react";
 import { create } from "zustand";
 import { readStored, writeStored } from "../api/browserStorage";
 import { type ColumnChange, type ColumnChoices, changeColumnChoices, getColumnChoices } from "../api/columns";
+import { writeJson } from "../api/json";
 import type { Run } from "../api/types";
 import { notifyError } from "../ui/ErrorNotice";
 
 export const NO_CHOICES: ColumnChoices = { order: [], names: {}, shown: {}, hide_others: false };
 
+export type ChoosingRun = Pick<Run, "id" | "flow" | "can_edit">;
 type Change = ColumnChange | "reset";
 
 function merged<T>(known: Record<string, T>, changes: Record<string, T | null> = {}): Record<string, T> {
@@ -21,19 +23,19 @@ function changed(choices: ColumnChoices, change: Change): ColumnChoices {
   return { ...choices, ...change, names, shown };
 }
 
-/** By run and loop: the changes that are on their way to the server. By flow and loop: a viewer's own choices. */
+/** By run and step: the changes that are on their way to the server. By flow and step: a viewer's own choices. */
 const useUnsaved = create<Record<string, Change[]>>(() => ({}));
 const useOwn = create<Record<string, ColumnChoices | undefined>>(() => ({}));
 
 /** Changes are sent one after the other, so that the last one made is the one that is kept. */
 let sending: Promise<void> = Promise.resolve();
 
-/** The flow's choice of a loop's columns. Who may not edit the flow has a choice of their own, in this browser. */
-export function useColumnChoices(run: Run, loop: string) {
+/** The flow's choice of a step's columns. Who may not edit the flow has a choice of their own, in this browser. */
+export function useColumnChoices(run: ChoosingRun, step: string) {
   const queryClient = useQueryClient();
-  const queryKey = ["column choices", run.id, loop];
-  const stored = useQuery({ queryKey, queryFn: () => getColumnChoices(run.id, loop), gcTime: 0 });
-  const [runKey, ownKey] = [`${run.id}:${loop}`, `loopstudio:columns:${run.flow}:${loop}`];
+  const queryKey = ["column choices", run.id, step];
+  const stored = useQuery({ queryKey, queryFn: () => getColumnChoices(run.id, step), gcTime: 0 });
+  const [runKey, ownKey] = [`${run.id}:${step}`, `loopstudio:columns:${run.flow}:${step}`];
   const unsaved = useUnsaved((state) => state[runKey]);
   const remembered = useMemo(() => readStored<ColumnChoices>(ownKey), [ownKey]);
   const own = useOwn((state) => (run.can_edit ? undefined : ownKey in state ? state[ownKey] : remembered));
@@ -52,7 +54,7 @@ export function useColumnChoices(run: Run, loop: string) {
     useUnsaved.setState((state) => ({ [runKey]: [...(state[runKey] ?? []), change] }));
     sending = sending.then(async () => {
       try {
-        const saved = await changeColumnChoices(run.id, loop, change);
+        const saved = await changeColumnChoices(run.id, step, change);
         await queryClient.cancelQueries({ queryKey });
         queryClient.setQueryData(queryKey, saved);
       } catch (error) {
@@ -62,12 +64,15 @@ export function useColumnChoices(run: Run, loop: string) {
     });
   }
 
+  const isLocal = own !== undefined || Boolean(unsaved?.length);
   return {
     /** None until they have been fetched. */
     choices,
     failure: stored.isLoadingError ? stored : undefined,
-    /** The server does not have them as they are here, so a download has to bring them along. */
-    isLocal: own !== undefined || Boolean(unsaved?.length),
+    isLocal,
+    /** A download's parameters. It has to bring along the choices that the server does not have as they are here. */
+    inDownload: (format: string, allColumns: boolean) =>
+      allColumns ? { columns: "all" } : isLocal && format !== "jsonl" ? { choices: writeJson(choices) } : {},
     change: run.can_edit ? save : keepOwn,
   };
 }

@@ -1,10 +1,14 @@
 import { Anchor, Paper, Stack, Text } from "@mantine/core";
+import { lazy, useCallback } from "react";
 import type { Run } from "../api/types";
 import { hasEnded } from "../execution/progress";
 import { Section } from "../ui/Section";
-import { Stored, Value } from "../values/Value";
+import type { TableProps } from "../values/Table";
+import { Stored, TableDrawer, Value } from "../values/Value";
 import { SavedFiles } from "./download/SavedFiles";
 import { StepCards } from "./drawer/StepCard";
+
+const ListTable = lazy(() => import("./table/ListTable"));
 
 function Nothing({ children }: { children: string }) {
   return (
@@ -45,17 +49,24 @@ function Output({ run }: { run: Run }) {
 
 /** Everything outside the loops: the output, the saved files and the top-level steps. */
 export function RunOutput({ run }: { run: Run }) {
+  const { id, flow, can_edit } = run;
+  const drawTable = useCallback(
+    (props: TableProps) => <ListTable {...props} run={{ id, flow, can_edit }} />,
+    [id, flow, can_edit],
+  );
   return (
-    <Stack px="md" pb="xl" gap="lg">
-      <Section title="Output">
-        <Paper withBorder p={10}>
-          <Output run={run} />
-        </Paper>
-      </Section>
-      <SavedFiles run={run} />
-      <Section title="Steps">
-        <StepCards run={run} loop={null} path={[]} steps={run.steps} ended={hasEnded(run.status)} />
-      </Section>
-    </Stack>
+    <TableDrawer value={drawTable}>
+      <Stack px="md" pb="xl" gap="lg">
+        <Section title="Output">
+          <Paper withBorder p={10}>
+            <Output run={run} />
+          </Paper>
+        </Section>
+        <SavedFiles run={run} />
+        <Section title="Steps">
+          <StepCards run={run} loop={null} path={[]} steps={run.steps} ended={hasEnded(run.status)} />
+        </Section>
+      </Stack>
+    </TableDrawer>
   );
 }

@@ -4,26 +4,41 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronDown, Download } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { isNumber } from "../api/json";
-import { type Key, type Place, valueAddress } from "../api/values";
+import { type Key, type Place, type Sheet, type ValueFormat, valueAddress } from "../api/values";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../ui/format";
 import { Loading } from "../ui/Loading";
 import { Pager } from "../ui/Pager";
-import { cellOf, columnsOf } from "./columns";
+import { StatusBadge } from "../ui/StatusBadge";
+import { type Column, cellOf, columnsOf } from "./columns";
 import { announce, FORMATS } from "./formats";
 import { Excerpt } from "./parts";
 import { PAGE_ROWS, valueQuery } from "./queries";
 import classes from "./Table.module.css";
+import { WhichColumns } from "./WhichColumns";
 
 const MOST_COLUMNS = 200;
 const MOST_PAGES_LISTED = 7;
 
-function Downloads({ place, count, isMain }: { place: Place; count: number; isMain: boolean }) {
+/** A choice of columns, as it applies to one page. */
+export interface Arrangement {
+  columns: Column[];
+  menu: ReactNode;
+  /** A download's parameters. */
+  inDownload: (format: string, allColumns: boolean) => object;
+}
+
+type DownloadsProps = { place: Place; count: number; isMain: boolean; arrangement: Arrangement | undefined };
+
+function Downloads({ place, count, isMain, arrangement }: DownloadsProps) {
+  const [isAll, setAll] = useState(false);
+  const address = (format: ValueFormat, all = isAll) =>
+    valueAddress(place, format, arrangement?.inDownload(format, all));
   const look = isMain ? { size: "xs" } : { size: "compact-xs", variant: "default" };
   const link = { component: "a", download: true, onClick: () => announce(count) } as const;
   return (
     <Button.Group>
-      <Button {...look} {...link} href={valueAddress(place, "xlsx")} leftSection={<Download size={13} />}>
+      <Button {...look} {...link} href={address("xlsx", false)} leftSection={<Download size={13} />}>
         {isMain ? "Download as XLSX" : "XLSX"}
       </Button>
       <Menu>
@@ -34,22 +49,18 @@ function Downloads({ place, count, isMain }: { place: Place; count: number; isMa
         </Menu.Target>
         <Menu.Dropdown>
           {FORMATS.map(({ format, label, Icon }) => (
-            <Menu.Item
-              key={format}
-              {...link}
-              href={valueAddress(place, format)}
-              leftSection={<Icon size={15} />}
-            >
-              {label}
+            <Menu.Item key={format} {...link} href={address(format)} leftSection={<Icon size={15} />}>
+              {label} {arrangement && format === "jsonl" && "(all columns)"}
             </Menu.Item>
           ))}
+          {arrangement && <WhichColumns isAll={isAll} onChange={setAll} />}
         </Menu.Dropdown>
       </Menu>
     </Button.Group>
   );
 }
 
-interface Props {
+export interface TableProps {
   /** An excerpt's rows are fetched from `place`, a page at a time. */
   list: unknown[] | Excerpt;
   /** Without one, there is no download. */
@@ -60,22 +71,24 @@ interface Props {
   renderCell: (value: unknown, path: Key[], title: string) => ReactNode;
 }
 
-interface RowsProps extends Pick<Props, "renderCell"> {
+interface RowsProps extends Pick<TableProps, "renderCell"> {
   rows: unknown[];
+  all: Column[];
+  /** Of the rows that are not done. */
+  endings: NonNullable<Sheet["endings"]>;
   /** The indexes in the list of the first of these rows, and of the one to scroll to. */
   offset: number;
   top: number;
   isNumbered: boolean;
 }
 
-function Rows({ rows, offset, top, isNumbered, renderCell }: RowsProps) {
+function Rows({ rows, all, endings, offset, top, isNumbered, renderCell }: RowsProps) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const shown = box.current?.querySelector("tbody")?.rows;
     const [first, wanted] = [shown?.[0], shown?.[top - offset]];
     if (first && wanted) box.current?.scrollTo({ top: wanted.offsetTop - first.offsetTop });
   }, [offset, top]);
-  const all = columnsOf(rows);
   const columns = all.slice(0, MOST_COLUMNS).map((column) => {
     const cells = rows.map((row) => cellOf(row, column));
     return {
@@ -96,6 +109,7 @@ function Rows({ rows, offset, top, isNumbered, renderCell }: RowsProps) {
                   #
                 </th>
               )}
+              {endings.length > 0 && <th scope="col">State</th>}
               {columns.map(({ name, numeric }, at) => (
                 <th key={at} scope="col" data-numeric={numeric}>
                   {name}
@@ -106,12 +120,18 @@ function Rows({ rows, offset, top, isNumbered, renderCell }: RowsProps) {
           <tbody key={offset}>
             {rows.map((_, index) => {
               const number = formatCount(offset + index + 1);
+              const ending = endings.find((each) => each.index === offset + index);
               return (
                 <tr key={index}>
                   {isNumbered && (
                     <th scope="row" data-numeric>
                       {number}
                     </th>
+                  )}
+                  {endings.length > 0 && (
+                    <td title={ending?.error ?? undefined} width="1%">
+                      {ending && <StatusBadge status={ending.status === "partial" ? "partial" : "failed"} />}
+                    </td>
                   )}
                   {columns.map(({ name, path, cells, numeric }, at) => (
                     <td key={at} data-numeric={numeric}>
@@ -150,17 +170,29 @@ function GoToRow({ count, onChange }: { count: number; onChange: (index: number)
   );
 }
 
-/** A list with a row for each entry, a page at a time. */
-export default function Table({ list, place, isMain, renderCell }: Props) {
+/** The page of the list that is looked at. With `withSheet` it is the server's, even if the list is all here. */
+export function usePages({ list, place }: TableProps, withSheet = false) {
+  const isStored = withSheet || list instanceof Excerpt;
   const [top, setTop] = useState(0);
   const offset = top - (top % PAGE_ROWS);
   const stored = useQuery({
     ...valueQuery(place as Place, offset),
-    enabled: list instanceof Excerpt,
+    enabled: isStored,
     placeholderData: keepPreviousData,
   });
-  const page =
-    list instanceof Excerpt ? stored.data : { value: list.slice(offset, offset + PAGE_ROWS), offset };
+  const page = isStored
+    ? stored.data
+    : { value: (list as unknown[]).slice(offset, offset + PAGE_ROWS), offset, sheet: undefined };
+  return { top, setTop, offset, stored, page };
+}
+
+interface PagesProps extends TableProps {
+  pages: ReturnType<typeof usePages>;
+  arrangement?: Arrangement;
+}
+
+export function Pages({ list, place, isMain, renderCell, pages, arrangement }: PagesProps) {
+  const { top, setTop, offset, stored, page } = pages;
   const isPaged = list.length > PAGE_ROWS;
   return (
     <div className={classes.table} data-main={isMain || undefined} aria-busy={stored.isFetching}>
@@ -169,7 +201,12 @@ export default function Table({ list, place, isMain, renderCell }: Props) {
           <Text size={isMain ? "sm" : "xs"} c={isMain ? undefined : "dimmed"}>
             {formatPlural(list.length, "row")}
           </Text>
-          {place && <Downloads place={place} count={list.length} isMain={isMain} />}
+          <Group gap="xs">
+            {arrangement?.menu}
+            {place && (
+              <Downloads place={place} count={list.length} isMain={isMain} arrangement={arrangement} />
+            )}
+          </Group>
         </Group>
       )}
       {stored.error && <ErrorNotice error={stored.error} onRetry={stored.refetch} />}
@@ -177,6 +214,8 @@ export default function Table({ list, place, isMain, renderCell }: Props) {
       {page && (
         <Rows
           rows={page.value as unknown[]}
+          all={arrangement?.columns ?? columnsOf(page.value as unknown[])}
+          endings={page.sheet?.endings ?? []}
           offset={page.offset}
           top={top}
           isNumbered={(isPaged || isMain) && place?.part !== "set_aside"}
@@ -191,4 +230,9 @@ export default function Table({ list, place, isMain, renderCell }: Props) {
       )}
     </div>
   );
+}
+
+/** A list with a row for each entry, a page at a time. */
+export default function Table(props: TableProps) {
+  return <Pages {...props} pages={usePages(props)} />;
 }

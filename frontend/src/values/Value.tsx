@@ -1,6 +1,6 @@
 import { Anchor, Loader, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Fragment, lazy, memo, type ReactNode, useState } from "react";
+import { createContext, Fragment, lazy, memo, type ReactNode, use, useState } from "react";
 import { isNumber, isObject, type JsonObject, sameJson, valueText } from "../api/json";
 import type { Place } from "../api/values";
 import { FileChip } from "../documents/FileChip";
@@ -13,11 +13,15 @@ import { isTable } from "./columns";
 import { isMarkdown, isReport } from "./markdown";
 import { Excerpt, inside, isRecord, textIn } from "./parts";
 import { valueQuery } from "./queries";
+import type { TableProps } from "./Table";
 import classes from "./Value.module.css";
 import { ValueDialog } from "./ValueDialog";
 
 const Report = lazy(() => import("./Report"));
 const Table = lazy(() => import("./Table"));
+
+/** Draws the lists. A run's Output tab gives one that adds the Columns menu. */
+export const TableDrawer = createContext((props: TableProps): ReactNode => <Table {...props} />);
 
 const COMING = <Loader size={14} m={4} role="status" aria-label="Loading" />;
 
@@ -151,18 +155,15 @@ function Cell({ value, place, look, name, title }: Props & { title: string }) {
 }
 
 function Rows({ value, place, look, name }: Props<unknown[] | Excerpt>) {
-  return (
-    <OnDemand fallback={COMING}>
-      <Table
-        list={value}
-        place={place}
-        isMain={look === "main"}
-        renderCell={(cell, path, title) => (
-          <Cell value={cell} place={inside(place, ...path)} look={look} name={name} title={title} />
-        )}
-      />
-    </OnDemand>
-  );
+  const table = use(TableDrawer)({
+    list: value,
+    place,
+    isMain: look === "main",
+    renderCell: (cell, path, title) => (
+      <Cell value={cell} place={inside(place, ...path)} look={look} name={name} title={title} />
+    ),
+  });
+  return <OnDemand fallback={COMING}>{table}</OnDemand>;
 }
 
 function WholeText({ value, place, look, name = place?.step ?? "result" }: Props) {

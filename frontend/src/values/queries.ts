@@ -10,7 +10,7 @@ export function valueQuery(place: Place, offset = 0, headers = false) {
     queryKey: ["value", place, offset, headers],
     async queryFn() {
       const page = await getValue(place, { offset, limit: PAGE_ROWS, headers });
-      return { value: withExcerpts(page), count: page.count, offset };
+      return { value: withExcerpts(page), count: page.count, sheet: page.sheet, offset };
     },
     // A step's value never changes once it is there.
     staleTime: "static",

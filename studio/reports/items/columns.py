@@ -94,6 +94,11 @@ class Column:
         root = "item" if self.node is None else f"step.{self.node}"
         return root if self.field is None else f"{root}.{self.field}"
 
+    @property
+    def holders(self) -> Sequence[str]:
+        """The keys of the columns that it is a part of, nearest first. Without a place of its own, it has theirs."""
+        return ()
+
     def label(self, loop: PlanNode) -> str:
         """Its name for people, which another column may share."""
         if self.node is None:
@@ -134,6 +139,10 @@ class LineColumn(Column):
     @property
     def key(self) -> str:
         return super().key if self.part is None else f"{super().key}.{self.part}"
+
+    @property
+    def holders(self) -> Sequence[str]:
+        return (super().key,)
 
     def label(self, loop: PlanNode) -> str:
         return super().label(loop) if self.part is None else f"{super().label(loop)}.{self.part}"

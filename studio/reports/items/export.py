@@ -140,7 +140,7 @@ def export(
     unnest = selection.unnest
     found, selected, headers = Columns(plan, loop, unnest), LoopRows(run, selection), HeaderFilter(plan)
     outer = [OuterItems(run, plan, around, loop) for around in plan.loops_around(loop)][::-1]
-    is_whole = which == "all" or (format == "jsonl" and not which and not choices)
+    is_whole = has_all_columns(format, which, choices)
     layout = Layout() if is_whole else Layout.of(run, plan, loop, choices)
     edited = edited_before(run, plan, loop)
     # The input's columns are there even if no row is selected.
@@ -152,7 +152,7 @@ def export(
     with closing(Spool(selection)) as spool:
         statuses: set[str | None] = set()
         for matches in selected.matches():
-            read = _read(selected, [key for key, _ in matches], outer, headers, edited)
+            read = read_rows(selected, [key for key, _ in matches], outer, headers, edited)
             ranked = zip(_noting(read, found, statuses), [rank for _, rank in matches], strict=True)
             spool.add(_unnested(ranked, unnest, selection, run.notation) if unnest else ranked)
             yield b""
@@ -169,7 +169,11 @@ def export(
         yield from write_rows(heading.names(), rows, format, note, heading.date_places(plan))
 
 
-def _read(
+def has_all_columns(format: ExportFormat, which: WhichColumns | None, choices: ColumnChoices | None) -> bool:
+    return which == "all" or (format == "jsonl" and not which and not choices)
+
+
+def read_rows(
     selected: LoopRows, keys: list[str], outer: list[OuterItems], headers: HeaderFilter, edited: Mapping[int, list[str]]
 ) -> Iterator[ExportRow]:
     """One at a time, since rows may be large."""

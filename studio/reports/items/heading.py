@@ -1,4 +1,4 @@
-"""The columns of a loop's download, once all its rows have been seen: which it has, in what order, by what names."""
+"""The columns of a download, once all its rows have been seen: which it has, in what order, by what names."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -50,14 +50,17 @@ def _without(value: Any, fields: frozenset[str | None]) -> Any:
 
 
 class Heading:
-    def __init__(self, parts: list[Part], *, all_done: bool, has_edits: bool, most: int) -> None:
-        """`parts` have every column, outermost loop first. `most` is as many columns as a spreadsheet has."""
+    def __init__(self, parts: list[Part], *, all_done: bool | None, has_edits: bool, most: int) -> None:
+        """`parts` have every column, outermost loop first. `most` is as many columns as a spreadsheet has.
+
+        `all_done` is None for rows that no loop has made, which have no status.
+        """
         layout = parts[-1].layout
         self._hidden = [[each for each in part.columns if not part.layout.shows(each)] for part in parts]
         shown = [list(filter(part.layout.shows, part.columns)) for part in parts]
         # Without these, a row that failed would look like one with empty results.
-        self.ending = [key for key in (STATUS, ERROR) if layout.shows(key) or not all_done]
-        self._are_back = not all_done and not (layout.shows(STATUS) and layout.shows(ERROR))
+        self.ending = [key for key in (STATUS, ERROR) if all_done is not None and (layout.shows(key) or not all_done)]
+        self._are_back = all_done is False and not (layout.shows(STATUS) and layout.shows(ERROR))
         if not (self.ending or any(shown)):
             self.ending = [STATUS]
         if has_edits and layout.shows(STATUS):
@@ -70,6 +73,8 @@ class Heading:
 
     def _narrowed(self, levels: list[list[Column]], most: int) -> list[list[Column]]:
         """While there are too many columns, the values with the most fields get one each."""
+        if sum(map(len, levels)) <= most:
+            return levels
         groups = {
             (depth, node): list(group)
             for depth, columns in enumerate(levels)

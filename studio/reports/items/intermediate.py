@@ -41,7 +41,7 @@ def is_among(column: Column, intermediate: Collection[Column]) -> bool:
     """The lines of an item's list, such as a group's rows, may hold an earlier loop's pages as items do."""
     if isinstance(column, LineColumn):
         return column.node is None and "." in (column.part or "") and Column(None, column.part) in intermediate
-    return column in intermediate
+    return any(Column.from_key(key) in intermediate for key in (column.key, *column.holders))
 
 
 def pages_in(loop: PlanNode) -> list[PlanNode]:

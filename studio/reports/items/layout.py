@@ -1,7 +1,7 @@
 """The flow's choice of columns as it applies to one of its runs, whose steps may have been renamed since."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import transaction
 from pydantic import ValidationError
@@ -13,6 +13,8 @@ from graph.wording import explain
 from studio.reports.items.columns import Column, LineColumn
 from studio.reports.items.intermediate import intermediate_in, is_among
 from studio.runs.models import Run
+
+T = TypeVar("T")
 
 
 class Layout:
@@ -35,19 +37,18 @@ class Layout:
         is_result = not is_among(column, self.intermediate)
         if isinstance(column, LineColumn):
             return column.part is None or choices.shown.get(column.key, is_result)
-        return choices.shown.get(column.key, is_result and not choices.hide_others)
+        return _chosen(choices.shown, column, is_result and not choices.hide_others)
 
     def ordered(self, columns: Iterable[Column]) -> list[Column]:
         """A list's lines are where the list is, unless they have a place of their own."""
-
-        def place(column: Column) -> int:
-            return self._places.get(column.key, self._places.get(Column(column.node, column.field).key, last))
-
-        last = len(self.choices.order)
-        return sorted(columns, key=place)
+        return sorted(columns, key=lambda column: _chosen(self._places, column, len(self.choices.order)))
 
     def heading(self, column: Column, loop: PlanNode) -> str:
         return self.choices.names.get(column.key) or column.label(loop)
+
+
+def _chosen(by_key: Mapping[str, T], column: Column, default: T) -> T:
+    return next((by_key[key] for key in (column.key, *column.holders) if key in by_key), default)
 
 
 def read_choices(written: Any) -> ColumnChoices:
@@ -59,28 +60,33 @@ def read_choices(written: Any) -> ColumnChoices:
         raise Refusal(f"In the choice of columns, {explain(error, ColumnChoices)[0]}") from None
 
 
-def stored_choices(run: Run, plan: Plan, loop: PlanNode) -> Written:
-    """By the run's ids."""
+def stored_choices(run: Run, plan: Plan, step: PlanNode, loop: PlanNode | None = None) -> Written:
+    """By the run's ids. Until the step has choices of its own, it has those of the `loop` that made its rows."""
     if not run.flow.columns:
         return {}
     now = run.flow.ids_now(run.version, plan.nodes)
     then = {new: old for old, new in now.items()}
-    stored = run.flow.columns.get(now[loop.id], {})
+    stored = run.flow.columns.get(now[step.id], run.flow.columns.get(now[loop.id], {}) if loop else {})
     return with_steps_renamed(stored, lambda id: then.get(id) or (None if id in now else id))
 
 
 @transaction.atomic
-def change_choices(run: Run, plan: Plan, loop: PlanNode, change: Mapping[str, Any] | None) -> None:
+def change_choices(
+    run: Run, plan: Plan, step: PlanNode, loop: PlanNode | None, change: Mapping[str, Any] | None
+) -> None:
     """None resets them. Names and visibility change key by key, so two people's changes are both kept."""
     flow = run.flow
     flow.lock()
     flow.refresh_from_db(fields=["draft", "columns", "renames"])
     now = flow.ids_now(run.version, plan.nodes)
-    choices = {}
+    written = {}
     if change is not None:
-        choices = dict(flow.columns.get(now[loop.id], {}))
+        inherited = flow.columns.get(now[loop.id], {}) if loop and loop is not step else {}
+        choices = dict(flow.columns.get(now[step.id], inherited))
         for name, part in with_steps_renamed(dict(change), lambda id: now.get(id, id)).items():
             if isinstance(part, dict):
                 part = {key: value for key, value in (choices.get(name, {}) | part).items() if value is not None}
             choices[name] = part
-    flow.choose_columns(now[loop.id], read_choices(choices).model_dump(exclude_defaults=True))
+        # Stored as nothing, a choice that takes back all of the loop's would bring those back.
+        written = read_choices(choices).model_dump(exclude_defaults=True) or ({"order": []} if inherited else {})
+    flow.choose_columns(now[step.id], written)

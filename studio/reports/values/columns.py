@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from graph.column_choices import ERROR, STATUS
 from graph.text import column_names
 from runtime.tables.grid import MAX_COLUMNS
 from studio.reports.items.columns import has_fields
@@ -25,7 +26,7 @@ class Columns:
         """Yields each place that has just been given one column, so that the sheet can hold them all."""
         if not sum(map(self._widen, rows)):
             return
-        while (excess := self._count() - MAX_COLUMNS) > 0:
+        while (excess := self._count() + len((STATUS, ERROR)) - MAX_COLUMNS) > 0:
             path: Path = ()
             widest = self
             # The innermost object that makes enough room, or else the row's widest, or else the row.

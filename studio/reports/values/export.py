@@ -1,19 +1,29 @@
 """Any list of a run as a sheet, and any text as a file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any, Literal
 
+from graph.column_choices import ColumnChoices
 from graph.datasets import LISTS, Dataset
 from graph.plan import Plan
 from graph.problems import Refusal
 from graph.shapes import Shape, Shapes
 from graph.values import describe, quote
 from graph.wording import listed
+from runtime.steps.output import Output
+from runtime.tables.grid import MAX_COLUMNS
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import has_fields
+from studio.reports.items.export import WhichColumns, has_all_columns
 from studio.reports.items.formats import ExportFormat, write_rows
+from studio.reports.items.heading import ENDING, Heading, Part
+from studio.reports.items.layout import Layout
 from studio.reports.items.sheet_cells import SheetCells
 from studio.reports.values.columns import Columns, Path
+from studio.reports.values.endings import DONE, Endings, endings_of
+from studio.reports.values.keys import ColumnKeys
+from studio.reports.values.origins import Origin, origin_of, step_at
 from studio.reports.values.places import Place, value_at
 from studio.runs.models import Run
 
@@ -21,9 +31,15 @@ ValueFormat = ExportFormat | Literal["md"]
 
 
 def export_value(
-    run: Run, place: Place, format: ValueFormat, note: Callable[[str], None] = lambda _: None
+    run: Run,
+    place: Place,
+    format: ValueFormat,
+    note: Callable[[str], None] = lambda _: None,
+    *,
+    which: WhichColumns | None = None,
+    choices: ColumnChoices | None = None,
 ) -> Iterator[bytes]:
-    """Refuses at once, and not when the first piece is asked for."""
+    """Refuses at once, and not when the first piece is asked for. `choices` take the place of the flow's."""
     value = value_at(run, place)
     if format == "md":
         if not isinstance(value, str):
@@ -31,7 +47,7 @@ def export_value(
         return iter([value.encode(errors="backslashreplace")])
     if not isinstance(value, LISTS):
         raise Refusal(_wrong_kind(value, "list", LISTS))
-    return _sheet(run, place, value, format, note)
+    return _sheet(run, place, value, format, note, which, choices)
 
 
 def _wrong_kind(value: Any, noun: str, kind: type | tuple[type, ...]) -> str:
@@ -43,23 +59,48 @@ def _wrong_kind(value: Any, noun: str, kind: type | tuple[type, ...]) -> str:
 
 
 def _sheet(
-    run: Run, place: Place, rows: Sequence[Any], format: ExportFormat, note: Callable[[str], None]
+    run: Run,
+    place: Place,
+    rows: Sequence[Any],
+    format: ExportFormat,
+    note: Callable[[str], None],
+    which: WhichColumns | None,
+    choices: ColumnChoices | None,
 ) -> Iterator[bytes]:
     """Any row may bring a new column, so the list is read twice."""
     plan, columns = outline_of(run), Columns()
-    row_shape = _shape(run, plan, place).element or Shape()
+    origin = origin_of(run, plan, place, rows)
+    row_shape, endings, all_done = _shape(run, plan, place, origin).element or Shape(), endings_of(run, origin), True
+    index = count()
     for page in rows.pages() if isinstance(rows, Dataset) else [rows or [dict.fromkeys(row_shape.fields)]]:
         for path in columns.widen_for(page):
             what = quote(".".join(path)) if path else "A row"
             note(f"{what} has too many fields for a column each, so it is one column of JSON.")
+        if endings and rows and all_done:
+            all_done = all(endings.of(next(index), row) == DONE for row in page)
         yield b""
-    paths = list(columns.paths())
+    paths, header = list(columns.paths()), columns.header()
     sheet = SheetCells(run, plan, None) if format == "xlsx" else None
-    dates = [at for at, path in enumerate(paths) if _inside(row_shape, path).is_date]
-    yield from write_rows(columns.header(), _cells(rows, columns, paths, sheet), format, note, dates)
+    places, last = list(range(len(paths))), []
+    if origin:
+        keys = ColumnKeys(run, plan, origin)
+        layout = Layout() if has_all_columns(format, which, choices) else keys.layout(choices)
+        found = {keys.column(path, name): at for at, (path, name) in enumerate(zip(paths, header, strict=True))}
+        part = Part(origin.step, list(found), layout)
+        heading = Heading([part], all_done=all_done if endings else None, has_edits=False, most=MAX_COLUMNS)
+        for sentence in heading.notes():
+            note(sentence)
+        header, places = heading.names(), [found[column] for column in heading.parts[0].columns]
+        last = [ENDING.index(key) for key in heading.ending]
+    cells = _arranged(_cells(rows, columns, paths, sheet), places, last, None if all_done else endings)
+    dates = [at for at, was in enumerate(places) if _inside(row_shape, paths[was]).is_date]
+    yield from write_rows(header, cells, format, note, dates)
 
 
-def _cells(rows: Sequence[Any], columns: Columns, paths: list[Path], sheet: SheetCells | None) -> Iterator[list[Any]]:
+def _cells(
+    rows: Sequence[Any], columns: Columns, paths: list[Path], sheet: SheetCells | None
+) -> Iterator[tuple[Any, list[Any]]]:
+    """Each row with its cell in every column."""
     typed = [(at, path[0]) for at, path in enumerate(paths) if sheet and len(path) == 1 and path[0] in sheet.types]
     for index, row in enumerate(rows):
         cells = columns.cells(row, [])
@@ -67,15 +108,28 @@ def _cells(rows: Sequence[Any], columns: Columns, paths: list[Path], sheet: Shee
             in_sheet = sheet.row_of(index, row)
             for at, column in typed:
                 cells[at] = sheet.restored(cells[at], column, in_sheet)
-        yield cells
+        yield row, cells
 
 
-def _shape(run: Run, plan: Plan, place: Place) -> Shape:
-    """What the flow says of the value. The run's output is that of the first step that gave the same."""
-    step = place.step or next((each["node"] for each in run.steps if each["output"] == run.output), None)
+def _arranged(
+    rows: Iterable[tuple[Any, list[Any]]], places: list[int], last: list[int], endings: Endings | None
+) -> Iterator[list[Any]]:
+    """The cells in those places, and then the `last` parts of the row's ending."""
+    for index, (row, cells) in enumerate(rows):
+        ending = endings.of(index, row) if endings else DONE
+        yield [cells[at] for at in places] + [ending[at] for at in last]
+
+
+def _shape(run: Run, plan: Plan, place: Place, origin: Origin | None) -> Shape:
+    """What the flow says of the value."""
+    step, path = (origin.step, origin.path) if origin else (step_at(run, plan, place), place.path)
     if step is None or place.part != "output":
         return Shape()
-    return _inside(Shapes(plan, {}).outputs[plan.nodes[step]], place.path)
+    if step.is_a(Output):
+        # The flow says nothing of an Output step's value, but may of an earlier step's that is the same.
+        given = next(each["output"] for each in run.steps if each["node"] == step.id)
+        step = plan.nodes[next(each["node"] for each in run.steps if each["output"] == given)]
+    return _inside(Shapes(plan, {}).outputs[step], path)
 
 
 def _inside(shape: Shape, path: Sequence[str | int]) -> Shape:

@@ -75,12 +75,7 @@ class RowQuery(SelectionQuery):
     )
 
 
-class ExportQuery(RowQuery):
-    format = serializers.ChoiceField(
-        list(CONTENT_TYPES),
-        default="csv",
-        help_text="plain-csv is for programs: no byte order mark, no guard on formulas",
-    )
+class ColumnsQuery(serializers.Serializer[Any]):
     columns = serializers.ChoiceField(
         get_args(WhichColumns),
         required=False,
@@ -88,6 +83,14 @@ class ExportQuery(RowQuery):
     )
     choices = serializers.CharField(
         required=False, help_text="JSON, as `columns/` gives. In place of the flow's, for this download"
+    )
+
+
+class ExportQuery(RowQuery, ColumnsQuery):
+    format = serializers.ChoiceField(
+        list(CONTENT_TYPES),
+        default="csv",
+        help_text="plain-csv is for programs: no byte order mark, no guard on formulas",
     )
 
 

@@ -8,6 +8,7 @@ import { hasEnded } from "../../execution/progress";
 import { itemQueryOf, passOf } from "../../execution/view";
 import { formatCount, formatPlural } from "../../ui/format";
 import { announce, FORMATS } from "../../values/formats";
+import { WhichColumns } from "../../values/WhichColumns";
 import { useView } from "../useView";
 import { fileAddress, filesQuery, zipAddress } from "./downloads";
 import { useExportAddress } from "./useExportAddress";
@@ -87,14 +88,7 @@ export function DownloadChoices({ run, loop }: { run: Run; loop: string }) {
         <Rows run={run} query={shown} title="Rows as shown in the table" allColumns={allColumns} />
       )}
       <Rows run={run} query={{ loop, unnest: view.unnest }} title="All rows" allColumns={allColumns} />
-      <Menu.Label>Columns</Menu.Label>
-      <Menu.RadioGroup
-        value={allColumns ? "all" : "chosen"}
-        onChange={(which) => setAllColumns(which === "all")}
-      >
-        <Menu.RadioItem value="chosen">As in the table</Menu.RadioItem>
-        <Menu.RadioItem value="all">All, by their usual names</Menu.RadioItem>
-      </Menu.RadioGroup>
+      <WhichColumns isAll={allColumns} onChange={setAllColumns} />
       <Files run={run} />
       {!hasEnded(run.status) && (
         <Text size="xs" c="dimmed" px="sm" py={6}>

@@ -4,24 +4,25 @@ import { type KeyboardEvent, type PointerEvent, useId, useLayoutEffect, useRef, 
 import { flushSync } from "react-dom";
 import type { ColumnChoices } from "../../api/columns";
 import { sameJson } from "../../api/json";
-import type { OutlineNode, Run } from "../../api/types";
-import { NO_CHOICES, useColumnChoices } from "../../execution/columnChoices";
-import { useView } from "../useView";
-import { type Arranged, isShown, moved, orderOf } from "./arrangement";
+import { type ChoosingRun, NO_CHOICES, useColumnChoices } from "../../execution/columnChoices";
+import { type Arranged, type Choosable, isShown, moved, orderOf } from "./arrangement";
 import { ColumnEntry, type Entry } from "./ColumnEntry";
 import classes from "./ColumnList.module.css";
-import { withFilter } from "./filters";
 
 export interface ColumnListProps {
-  run: Run;
-  loop: OutlineNode;
-  columns: Arranged[];
+  run: ChoosingRun;
+  /** The loop, or the step that gave the list. */
+  step: string;
+  columns: Arranged<Choosable>[];
+  /** The keys of the columns that only downloads have. */
+  extras: string[];
+  onHide?: (keys: string[]) => void;
   /** The table has more columns than it lists. */
   isWide: boolean;
 }
 
-function downloadEntries(loop: OutlineNode, choices: ColumnChoices): Entry[] {
-  return ["status", "error", ...(loop.parent ? ["outer"] : [])].map((key) => {
+function downloadEntries(keys: string[], choices: ColumnChoices): Entry[] {
+  return keys.map((key) => {
     const usualName = key === "outer" ? "The outer item's columns" : key;
     return { key, usualName, name: choices.names[key] ?? usualName, isShown: isShown({ key }, choices) };
   });
@@ -33,9 +34,8 @@ function asTheyAre(entries: Entry[]): Record<string, boolean> {
   return Object.fromEntries(optional.map(({ key, isShown }) => [key, isShown]));
 }
 
-export default function ColumnList({ run, loop, columns, isWide }: ColumnListProps) {
-  const { choices = NO_CHOICES, isLocal, change } = useColumnChoices(run, loop.id);
-  const [view, setView] = useView();
+export default function ColumnList({ run, step, columns, extras, onHide, isWide }: ColumnListProps) {
+  const { choices = NO_CHOICES, isLocal, change } = useColumnChoices(run, step);
   const [drag, setDrag] = useState<{ key: string; to: number }>();
   const [said, say] = useState("");
   const list = useRef<HTMLUListElement>(null);
@@ -43,7 +43,7 @@ export default function ColumnList({ run, loop, columns, isWide }: ColumnListPro
   // The menu opens before this script has come, and so has found nothing to focus.
   useLayoutEffect(() => list.current?.querySelector("button")?.focus({ preventScroll: true }), []);
 
-  const inDownloads = downloadEntries(loop, choices);
+  const inDownloads = downloadEntries(extras, choices);
   const entries = [...columns, ...inDownloads];
   const placeOf = (key: string) => columns.findIndex((column) => column.key === key);
   const listed = drag ? moved(columns, placeOf(drag.key), drag.to) : columns;
@@ -88,10 +88,7 @@ export default function ColumnList({ run, loop, columns, isWide }: ColumnListPro
 
   function show(shown: Record<string, boolean>, hide_others?: boolean): void {
     change(hide_others === undefined ? { shown } : { shown, hide_others });
-    // Nothing would be left to say what the rows are sorted by.
-    const sorted = view.sort?.replace(/^-/, "");
-    if (sorted && shown[sorted] === false && placeOf(sorted) >= 0)
-      setView(withFilter(view, { sort: undefined }));
+    onHide?.(columns.map(({ key }) => key).filter((key) => shown[key] === false));
   }
 
   function showAll(isShown: boolean): void {
@@ -161,14 +158,18 @@ export default function ColumnList({ run, loop, columns, isWide }: ColumnListPro
             </ColumnEntry>
           ))}
         </ul>
-        <Text size="xs" c="dimmed" px="sm" pt={6}>
-          In downloads. Status and error come back if a row is not done.
-        </Text>
-        <ul className={classes.list} aria-label="Columns that only downloads have">
-          {inDownloads.map((entry) => (
-            <ColumnEntry key={entry.key} {...actions(entry)} />
-          ))}
-        </ul>
+        {extras.length > 0 && (
+          <>
+            <Text size="xs" c="dimmed" px="sm" pt={6}>
+              In downloads. Status and error come back if a row is not done.
+            </Text>
+            <ul className={classes.list} aria-label="Columns that only downloads have">
+              {inDownloads.map((entry) => (
+                <ColumnEntry key={entry.key} {...actions(entry)} />
+              ))}
+            </ul>
+          </>
+        )}
       </div>
       <Group justify="space-between" gap="xs" className={classes.foot}>
         <Checkbox

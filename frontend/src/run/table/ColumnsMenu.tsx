@@ -1,4 +1,4 @@
-import { Button, Popover, Text } from "@mantine/core";
+import { Button, type ButtonProps, Popover, Text } from "@mantine/core";
 import { Columns3 } from "lucide-react";
 import { lazy } from "react";
 import { formatCount } from "../../ui/format";
@@ -8,7 +8,10 @@ import type { ColumnListProps } from "./ColumnList";
 
 const ColumnList = lazy(() => import("./ColumnList"));
 
-export function ColumnsMenu(props: ColumnListProps) {
+export function ColumnsMenu({
+  look = { size: "xs", h: 32, fz: "sm" },
+  ...props
+}: ColumnListProps & { look?: ButtonProps }) {
   const hidden = props.columns.filter(({ isShown }) => !isShown).length;
   return (
     <Popover
@@ -22,9 +25,7 @@ export function ColumnsMenu(props: ColumnListProps) {
       <Popover.Target>
         <Button
           variant="default"
-          size="xs"
-          h={32}
-          fz="sm"
+          {...look}
           leftSection={<Columns3 size={14} />}
           disabled={props.columns.length === 0}
         >

@@ -150,7 +150,18 @@ export function Toolbar({ run, loop, counts, found, columns, lists, isWide }: To
           value={view.search ?? ""}
           onSearch={(search) => setView(withFilter(view, { search }))}
         />
-        <ColumnsMenu run={run} loop={loop} columns={columns} isWide={isWide} />
+        <ColumnsMenu
+          run={run}
+          step={loop.id}
+          columns={columns}
+          extras={["status", "error", ...(loop.parent ? ["outer"] : [])]}
+          isWide={isWide}
+          onHide={(keys) => {
+            // Nothing would be left to say what the rows are sorted by.
+            if (view.sort && keys.includes(view.sort.replace(/^-/, "")))
+              setView(withFilter(view, { sort: undefined }));
+          }}
+        />
       </Group>
     </Group>
   );

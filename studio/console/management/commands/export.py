@@ -22,7 +22,7 @@ from studio.runs.models import Run
 from studio.whole_files import whole_file
 
 FORMATS: tuple[ValueFormat, ...] = (*get_args(ExportFormat), "md")
-OF_ITEMS, OF_A_VALUE = ("loop", "status", "unnest", "columns"), ("result", "step", "set_aside", "path")
+OF_ITEMS, OF_A_VALUE = ("loop", "status", "unnest"), ("result", "step", "set_aside", "path")
 
 
 class Command(StudioCommand):
@@ -92,4 +92,4 @@ class Command(StudioCommand):
             raise Refusal(f"--{given} is about a loop's items, and not about the run's output or a step's.")
         keys = read_path(options["path"]) if options["path"] else ()
         place = Place(options["step"], "set_aside" if options["set_aside"] else "output", path=keys)
-        return export_value(run, place, format, self.note)
+        return export_value(run, place, format, self.note, which=options["columns"])

@@ -16,9 +16,11 @@ from studio.api.paging import Paging
 from studio.api.requests import built_from, checked
 from studio.api.streams import streamed
 from studio.reports.values.export import export_value
+from studio.reports.values.keys import show_sheet
 from studio.reports.values.pages import show_value
 from studio.reports.values.places import Key, Part, Place, read_path, value_at
-from studio.routes.runs.queries import CONTENT_TYPES, HeadersQuery, PathField
+from studio.routes.runs.queries import CONTENT_TYPES, ColumnsQuery, HeadersQuery, PathField
+from studio.routes.runs.selections import choices_from
 from studio.routes.runs.views.base import RunRoutes
 from studio.routes.runs.views.downloads import download_name
 
@@ -49,7 +51,7 @@ class ValueQuery(PlaceQuery, HeadersQuery):
     limit = serializers.IntegerField(default=Paging.default_limit, min_value=1, max_value=Paging.max_limit)
 
 
-class ValueExportQuery(PlaceQuery):
+class ValueExportQuery(PlaceQuery, ColumnsQuery):
     format = serializers.ChoiceField(list(VALUE_TYPES), default="csv", help_text="md is for a text")
 
 
@@ -58,10 +60,29 @@ class CutSerializer(serializers.Serializer[Any]):
     length = serializers.IntegerField(help_text="The characters, entries or fields of the whole")
 
 
+class RowEndingSerializer(serializers.Serializer[Any]):
+    index = serializers.IntegerField(help_text="In the whole list")
+    status = serializers.CharField()
+    error = serializers.CharField(allow_null=True)
+
+
+class SheetSerializer(serializers.Serializer[Any]):
+    step = serializers.CharField(help_text="The step that has its choice of columns, for `columns/`")
+    prefix = serializers.CharField(help_text="A column's key is this, and then the way to it from the row")
+    outputs = serializers.DictField(
+        child=serializers.CharField(), help_text="The keys of the fields that hold the outputs of a loop's steps"
+    )
+    intermediate = serializers.ListField(child=serializers.CharField(), help_text="The keys of those that start hidden")
+    endings = RowEndingSerializer(
+        many=True, allow_null=True, help_text="Of this page's rows that are not done. Null if no loop made the rows"
+    )
+
+
 class ValuePageSerializer(serializers.Serializer[Any]):
     value = serializers.JSONField(allow_null=True, help_text="Of a list, the entries from `offset`")
     count = serializers.IntegerField(allow_null=True, help_text="The length of a list")
     cuts = CutSerializer(many=True, help_text="What is shortened inside `value`. Ask for each by its own path")
+    sheet = SheetSerializer(required=False, help_text="Of a list whose columns can be chosen")
 
 
 def _file_name(place: Place) -> str:
@@ -78,8 +99,10 @@ class ValueRoutes(RunRoutes):
     def value(self, request: Request, pk: str) -> Response:
         """A page of a list, a whole text, or an object without the long lists and texts in it."""
         run, query = self.run("view"), checked(ValueQuery, request.query_params)
-        value = value_at(run, built_from(query, Place), headers=query["headers"])
-        return Response(show_value(value, query["offset"], query["limit"]))
+        place, offset, limit = built_from(query, Place), query["offset"], query["limit"]
+        value = value_at(run, place, headers=query["headers"])
+        sheet = show_sheet(run, place, value, offset, limit)
+        return Response(show_value(value, offset, limit) | ({"sheet": sheet} if sheet else {}))
 
     @extend_schema(
         parameters=[ValueExportQuery], responses={(200, type): OpenApiTypes.BINARY for type in VALUE_TYPES.values()}
@@ -90,4 +113,6 @@ class ValueRoutes(RunRoutes):
         run, query = self.run("view"), checked(ValueExportQuery, request.query_params)
         place, format = built_from(query, Place), query["format"]
         name = download_name(run, f"-{_file_name(place)}.{format.removeprefix('plain-')}")
-        return streamed(export_value(run, place, format), VALUE_TYPES[format], name)
+        choices = choices_from(query["choices"]) if "choices" in query else None
+        pieces = export_value(run, place, format, which=query.get("columns"), choices=choices)
+        return streamed(pieces, VALUE_TYPES[format], name)

@@ -10,6 +10,8 @@ from rest_framework.response import Response
 
 from graph.datasets import LISTS
 from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
+from graph.values import quote
 from studio.api.errors import RefusalSerializer
 from studio.api.fields import ExactText
 from studio.api.requests import Form, checked
@@ -77,6 +79,8 @@ class ColumnRoutes(RunRoutes):
         id = query.get("step")
         if id is None or (id in plan.nodes and plan.nodes[id].body):
             return plan, chosen_loop(plan, id or query.get("loop"), run), None
+        if id in plan.nodes and (loop := plan.nodes[id].parent):
+            raise Refusal(f"The step {quote(id)} is inside the loop {quote(loop)}, whose table has its columns.")
         value = value_at(run, Place(id))
         origin = origin_of(run, plan, Place(id), value if isinstance(value, LISTS) else [])
         return (plan, origin.step, origin.loop) if origin else (plan, plan.nodes[id], None)

@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Iterator
 
 _SENTENCE_END = r"[.!?…؟।][\"'”’»)\]]*(?=\s)|[。！？][」』”）]*"  # noqa: RUF001
-# The best first. Each match ends where the cut goes. A PDF's lines end in mid-sentence, so they come after sentences.
+# The best first: before a Markdown heading, then a paragraph's end. Each match ends where the cut goes.
+# A PDF's lines end in mid-sentence, so they come after sentences.
 _BOUNDARIES = [
-    re.compile(pattern)
+    re.compile(pattern, re.MULTILINE)
     for pattern in (
+        r"\S(?=\s{1,8}^#{1,6} )",
         r"\S(?=[ \t]*\r?\n[ \t]*\r?\n|\s?\f)",
         rf"(?:{_SENTENCE_END})(?=[ \t]*\r?\n)",
         # Not after an initial or the number of a list's entry, nor before a small letter, as in "e.g. this".

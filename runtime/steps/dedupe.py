@@ -13,7 +13,7 @@ class Dedupe(ListStep):
         description="Keeps the first of the rows that are the same.",
         group="Lists",
         icon="copy-minus",
-        color="cyan",
+        color="blue",
         summary="by",
         words="dedupe deduplicate duplicate unique distinct",
     )

@@ -9,7 +9,7 @@ class Filter(ListStep):
         description="Keeps the rows of a list that meet a condition.",
         group="Lists",
         icon="funnel",
-        color="cyan",
+        color="blue",
         summary="if",
         words="where keep remove select condition",
     )

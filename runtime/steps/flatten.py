@@ -20,7 +20,7 @@ class Flatten(ListStep):
         description="Makes a row of each entry in a column of lists, with its parent's other columns.",
         group="Lists",
         icon="list-tree",
-        color="cyan",
+        color="blue",
         summary="field",
         words="explode unnest expand",
     )

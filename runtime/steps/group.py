@@ -17,7 +17,7 @@ class Group(ListStep):
         description="Gathers the rows that share a value, and counts them.",
         group="Lists",
         icon="group",
-        color="cyan",
+        color="blue",
         summary="by",
         words="pivot aggregate count",
     )

@@ -35,7 +35,7 @@ class LookUp(ListStep):
         description="Joins a second list: adds to each row the columns of its match.",
         group="Lists",
         icon="table-properties",
-        color="cyan",
+        color="blue",
         summary="table",
         words="lookup vlookup xlookup join merge match",
     )

@@ -21,7 +21,7 @@ class SortRows(ListStep):
         description="Puts the rows of a list in order, with blanks last.",
         group="Lists",
         icon="arrow-down-up",
-        color="cyan",
+        color="blue",
         summary="by",
         words="order rank",
     )

@@ -19,7 +19,7 @@ class Split(ListStep):
         description="Cuts a long text into chunks at paragraphs or sentences, with a row for each.",
         group="Lists",
         icon="scissors",
-        color="cyan",
+        color="blue",
         initial={"size": 8000},
         summary="field",
         words="chunk chunks cut",

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import assert_accessible
-from tests.browser.controls import button, choose_file, drop_on_home, opened
+from tests.browser.controls import button, choose_file, downloaded, drop_on_home, opened
 from tests.flows import flow
-from tests.sample_files import word
+from tests.sample_files import sheets_of, word
 from tests.web_service import Answer, WebService
 
 REVIEWS = [
@@ -106,6 +106,15 @@ def test_a_paged_list_is_deduplicated_looked_up_and_enriched(service, page, canv
         ("Birch", "Bo", "re: No page"),
         ("Cedar", None, "re: We make cedar chairs."),
     ]
+    page.get_by_role("button", name="Columns").click()
+    menu = opened(page)
+    menu.get_by_label("Show http_request_2.status").check()
+    menu.get_by_label("Name of model").fill("Makes")
+    page.get_by_role("heading", level=1).click()
+    expect(page.get_by_role("columnheader", name="Makes")).to_be_visible()
+    sheet = sheets_of(downloaded(page, page.get_by_role("link", name="Download XLSX")).read_bytes())["Results"]
+    assert sheet[0] == ["name", "site", "owner", "http_request_2.status", "Makes", "status", "error"]
+    assert sheet[1][:5] == ["Ash", f"{service.url}/Ash", "Ada", 200, "re: We make ash chairs."]
 
 
 def test_reviews_are_tagged_grouped_by_product_and_summarised_into_one_report(page, canvas, server, model, home):

@@ -10,6 +10,7 @@ from runtime.lists.chunks import chunks
     ("text", "size", "expected"),
     [
         ("One two three.\n\nFour. Five six.", 24, ["One two three.", "Four. Five six."]),
+        ("One two three.\n\n## Four\n\nFive six.", 26, ["One two three.", "## Four\n\nFive six."]),
         ("A line that wraps. It goes\non here.", 30, ["A line that wraps.", "It goes\non here."]),
         ("Pears, e.g. ripe ones, by J. Doe sell", 30, ["Pears, e.g. ripe ones,", "by J. Doe sell"]),
         ("今日は晴れです。明日は雨でしょう。", 12, ["今日は晴れです。", "明日は雨でしょう。"]),

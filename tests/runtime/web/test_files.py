@@ -22,7 +22,7 @@ from tests.sample_files import drawn_pdf, pdf, word, workbook
 from tests.web_service import Answer, redirect
 
 PDF = pdf("Total 12.50", "Page two")
-SCAN = drawn_pdf("0 0 100 100 re f")
+SCAN = drawn_pdf("20 20 360 260 re f")
 NOISE = random.Random(1).randbytes(300_000)
 KEY = Secret("KEY", "tangerine/4f9c&2e71")
 HTML = {"Content-Type": "text/html"}

@@ -65,19 +65,21 @@ class NeededResult:
     element: str
     loop: str
     steps: tuple[str, ...]
-    read: str
+    read: str | None
+    """None if it reads only other columns, which matters for a group."""
 
     def fault_in(self, item: Any) -> str | None:
         """For a loop in which some item has failed."""
-        rows = item if isinstance(item, list) else [item]
-        if not any(
-            isinstance(row, dict) and all(row.get(step, MISSING) is None for step in self.steps) for row in rows
-        ):
-            return None
-        return (
-            f"This row failed in the loop {quote(self.loop)}, so it has no {quote(self.read)}. Retry the run, "
-            f'or to go on without it, write {self.element}.{self.read} | default("").'
-        )
+        failed = f"This row failed in the loop {quote(self.loop)}, so it has no"
+        if is_group(item) and item["key"] is None and all(map(self._has_failed, item["items"])):
+            return f"{failed} key to be grouped by. Retry the run."
+        if self.read and any(map(self._has_failed, item if isinstance(item, list) else [item])):
+            advice = f'Retry the run, or to go on without it, write {self.element}.{self.read} | default("").'
+            return f"{failed} {quote(self.read)}. {advice}"
+        return None
+
+    def _has_failed(self, row: Any) -> bool:
+        return isinstance(row, dict) and all(row.get(step, MISSING) is None for step in self.steps)
 
 
 def needed_results(plan: Plan, node: PlanNode) -> Iterator[NeededResult]:
@@ -88,5 +90,5 @@ def needed_results(plan: Plan, node: PlanNode) -> Iterator[NeededResult]:
         keys = {key and key.lower() for read in reads for key, is_covered in read.keys if not is_covered}
         for earlier in filter(_collects_rows, list_sources(plan, loop)) if keys else ():
             steps = tuple(RowLayout.of(earlier).steps)
-            if read := next((step for step in steps if None in keys or step.lower() in keys), None):
-                yield NeededResult(element or "", earlier.id, steps, read)
+            read = next((step for step in steps if None in keys or step.lower() in keys), None)
+            yield NeededResult(element or "", earlier.id, steps, read)

@@ -41,8 +41,8 @@ def blank_output(sample: Sample, node: PlanNode) -> Any:
         shape = shape.seen_as(Shape("list") if isinstance(latest, LISTS) else Shape.of_value(latest))
     blank = _blank(shape, 0)
     if node.is_a(Http):
-        # Most are pages, and every filter for text takes an empty one.
-        blank = {"body": "", "status": None} | {key: inner for key, inner in (blank or {}).items() if inner is not None}
+        # Most are pages, and every filter for text takes an empty one. With a status it counts as a reply.
+        blank = {"body": "", "status": 0} | {key: inner for key, inner in (blank or {}).items() if inner is not None}
     for keys in _keys_read(sample.plan, node):
         blank = _with_keys(blank, keys)
     return blank

@@ -210,7 +210,7 @@ def test_a_first_fallback_has_the_fields_that_its_step_declares_and_that_later_s
     body = step("http", "get", url="https://example.com"), llm("tag", "{{ get.body.owner.name }}", schema=TOPIC)
     draft = draft_of(over("rows", *body, llm("say", "{{ get.status }}")), rows=ORDERS)
     assert [scope(draft, node)["blank"] for node in ("get", "tag", "say", "each")] == [
-        {"body": {"owner": {"name": None}}, "status": None, "headers": {}},
+        {"body": {"owner": {"name": None}}, "status": 0, "headers": {}},
         {"topic": ""},
         "",
         [],

@@ -213,3 +213,12 @@ def test_a_row_that_failed_in_one_loop_is_not_done_in_the_next_if_that_needs_its
     run = commands.run(document, {"rows": ROWS[:2]})
     assert run["output"] == results
     assert all('failed in the loop "each"' in failure["error"] for failure in run["variables"]["loop_errors"])
+
+
+def test_no_call_is_paid_for_a_group_that_is_only_a_failed_row(commands, model):
+    groups = step("group", "groups", items="{{ each }}", by="{{ item.half }}")
+    again = loop("again", "{{ groups }}", llm("sum", "{{ item.count }}"), on_error="continue")
+    document = each(text("half", "{{ 6 // item.n }}"), collect="row", on_error="continue", then=[groups, again])
+    run = commands.run(document, {"rows": ROWS[:2]})
+    assert (run["output"], model.prompts) == ([None, "re: 1"], ["1"])
+    assert "no key to be grouped by" in run["variables"]["loop_errors"][0]["error"]

@@ -53,16 +53,18 @@ export function Head({ node }: { node: FlowNode }) {
   return (
     <div className={classes.head}>
       <KindIcon kind={node.kind} size={26} />
-      <span className={classes.title} data-text={titleOf(node)}>
-        <input
-          aria-label="Title"
-          placeholder={titleOf(node)}
-          readOnly={!canEdit}
-          value={node.title ?? ""}
-          onChange={(event) => setTitle(event.target.value)}
-        />
+      <span className={classes.names}>
+        <span className={classes.title} data-text={titleOf(node)}>
+          <input
+            aria-label="Title"
+            placeholder={titleOf(node)}
+            readOnly={!canEdit}
+            value={node.title ?? ""}
+            onChange={(event) => setTitle(event.target.value)}
+          />
+        </span>
+        <IdInput node={node} />
       </span>
-      <IdInput node={node} />
       <span className={classes.actions}>
         {canRemove && (
           <IconButton label="Delete step" Icon={Trash2} onClick={() => remove(editor, [node.id])} />

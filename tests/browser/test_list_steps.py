@@ -82,6 +82,8 @@ def test_a_paged_list_is_deduplicated_looked_up_and_enriched(service, page, canv
 
     add(canvas, "http_request", "unique")
     expect(preview(canvas)).to_contain_text("4 → 3 rows")
+    for label in "Title", "Id":
+        assert canvas.field(label).evaluate("input => input.scrollWidth <= input.clientWidth"), f"{label} is cut off"
     add(canvas, "remove_duplicates", "vlookup")
     choose_file(page, button(canvas.panel, "Attach a file"), owners)
     button(opened(page), "Attach").click()
@@ -138,7 +140,7 @@ def test_reviews_are_tagged_grouped_by_product_and_summarised_into_one_report(pa
     canvas.fill("Fallback for mood", "unsure")
 
     add(canvas, "start", "where")
-    canvas.set_condition("item.text", "is not empty")
+    canvas.set_condition("text", "is not empty")
     expect(preview(canvas)).to_contain_text("6 → 5 rows")
     preview(canvas).get_by_text("1 dropped").click()
     expect(preview(canvas).get_by_role("row").last).to_have_text("4lamp")

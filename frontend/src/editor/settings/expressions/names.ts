@@ -4,7 +4,8 @@ import type { RowColumn } from "../../../api/trials";
 import type { Name } from "../../../api/types";
 import { formatPlural } from "../../../ui/format";
 import { template } from "../../document/expressions";
-import { isColumn } from "../useScope";
+import { ITEM } from "../../document/names";
+import { isColumn, rootOf } from "../useScope";
 
 const TYPES: Record<Name["type"], string> = {
   text: "text",
@@ -18,6 +19,20 @@ const TYPES: Record<Name["type"], string> = {
 /** The item's own columns go by their bare names. */
 export function shortName(name: Name): string {
   return isColumn(name) && name.expression.startsWith("item") ? name.label : name.expression;
+}
+
+/** What a condition on rows can test: their columns by their bare names, then the single values from outside the row. */
+export function rowFields(names: Name[]): { value: string; label: string }[] {
+  const isSingle = ({ type }: Name) => type !== "list" && type !== "object";
+  const columns = names.filter((name) => rootOf(name) === ITEM && isColumn(name));
+  const others = names.filter((name) => !columns.includes(name) && isSingle(name));
+  const isTaken = (label: string) => others.some(({ expression }) => expression === label);
+  return [
+    ...columns
+      .toSorted((a, b) => Number(isSingle(b)) - Number(isSingle(a)))
+      .map(({ expression, label }) => ({ value: expression, label: isTaken(label) ? expression : label })),
+    ...others.map(({ expression }) => ({ value: expression, label: expression })),
+  ];
 }
 
 /** Its value for the chosen item, or else as much as is known of it. */

@@ -9,7 +9,7 @@ import { useForgetTyped } from "../../forms/typedText";
 import { unlessEmpty, type WidgetProps } from "../../forms/widget";
 import { useEditorState } from "../../state/editor";
 import { NameOption } from "../expressions/NameOption";
-import { describeValue } from "../expressions/names";
+import { describeValue, rowFields } from "../expressions/names";
 import {
   type Comparison,
   comparing,
@@ -100,21 +100,24 @@ export function ConditionWidget(props: WidgetProps) {
     onChange(name ? comparing(name, comparison, isOnRows(field)) : unlessEmpty(field, ""));
   }
 
-  const paths = [...names.map((name) => name.expression), ...(comparison ? [comparison.field] : [])];
+  const offered = isOnRows(field)
+    ? rowFields(names)
+    : [...new Set(names.map(({ expression }) => expression))].map((value) => ({ value, label: value }));
+  const isOffered = !comparison || offered.some((option) => option.value === comparison.field);
   return (
     <Guided {...props} isGuidable={comparison !== undefined} guideLabel="Use the builder">
       <Select
         aria-label={`${field.title}: field`}
-        placeholder="Choose a field"
+        placeholder={isOnRows(field) ? "Choose a column" : "Choose a field"}
         nothingFoundMessage="No earlier step gives that"
         searchable
         allowDeselect={false}
         clearable={!field.isRequired}
         clearButtonProps={{ "aria-label": `Clear ${field.title}` }}
-        data={[...new Set(paths)]}
+        data={isOffered ? offered : [...offered, comparison.field]}
         renderOption={({ option }) => {
           const name = names.find(({ expression }) => expression === option.value);
-          return <NameOption name={option.value} value={name && describeValue(name)} />;
+          return <NameOption name={option.label} value={name && describeValue(name)} />;
         }}
         value={comparison?.field ?? null}
         onChange={choose}

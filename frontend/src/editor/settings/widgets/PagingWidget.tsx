@@ -2,7 +2,7 @@ import { Button, NativeSelect, Text } from "@mantine/core";
 import { useCallback, useEffect, useRef, useState } from "react";
 import { asText, type Json } from "../../../api/json";
 import { findNode } from "../../document/model";
-import { setSettings } from "../../document/settings";
+import { isListRead, setPaging } from "../../document/pagedBody";
 import { AddButton, TextButton } from "../../forms/controls";
 import forms from "../../forms/forms.module.css";
 import { useForgetTyped } from "../../forms/typedText";
@@ -11,7 +11,7 @@ import { useEditor, useEditorState } from "../../state/editor";
 import { useFullScope } from "../useScope";
 import { Guided } from "./Guided";
 import classes from "./PagingWidget.module.css";
-import { isTried, listsIn, type Way, waysIn } from "./paging";
+import { firstWay, isTried, lacksLinkHeader, listsIn, type Way, waysIn } from "./paging";
 import { NumberWidget, StringWidget } from "./plain";
 
 const SETTINGS = ["page_items", "next_page", "page_parameter", "max_pages"];
@@ -24,7 +24,8 @@ function usePaging({ place: { node } }: WidgetProps) {
     config,
     isPaged: SETTINGS.some((name) => (config[name] ?? null) !== null),
     set: (changes: Record<string, Json | undefined>) =>
-      store.edit((flow) => setSettings(flow, kinds, node, changes)),
+      store.edit((flow) => setPaging(flow, kinds, node, changes)),
+    isRead: (list: string) => isListRead(store.state.getState().flow, kinds, node, list),
   };
 }
 
@@ -32,8 +33,8 @@ const settingsOf = (way: Way | undefined) => ({ next_page: way?.next, page_param
 
 /** One quiet button, until a tried reply seems to have further pages or the step follows them. */
 function PageItems(props: WidgetProps) {
-  const { field, place, value, names, onChange, onType } = props;
-  const { config, isPaged, set } = usePaging(props);
+  const { field, place, value, names, onType } = props;
+  const { config, isPaged, set, isRead } = usePaging(props);
   const forgetTyped = useForgetTyped();
   const [isOpen, setOpen] = useState(false);
   const select = useRef<HTMLSelectElement>(null);
@@ -50,11 +51,12 @@ function PageItems(props: WidgetProps) {
   }, []);
   const lists = listsIn(names);
   const likely = waysIn(names).find(({ isLikely }) => isLikely);
-  const begin = (list: string) => set({ page_items: list, ...settingsOf(likely) });
+  const begin = (list: string) => set({ page_items: list, ...settingsOf(firstWay(names)) });
 
   function open() {
     setOpen(true);
-    if (lists[0]) begin(lists[0].value);
+    const list = lists.find((each) => isRead(each.value)) ?? lists[0];
+    if (list) begin(list.value);
   }
 
   /** Emptying the expression must not take its field away. */
@@ -97,7 +99,7 @@ function PageItems(props: WidgetProps) {
           aria-label={field.title}
           data={offered}
           value={chosen}
-          onChange={({ target }) => (isPaged ? onChange(target.value) : begin(target.value))}
+          onChange={({ target }) => (isPaged ? set({ page_items: target.value }) : begin(target.value))}
         />
       </Guided>
       <div className={classes.stop}>
@@ -110,6 +112,13 @@ function PageItems(props: WidgetProps) {
 function NextPage(props: WidgetProps) {
   const { field, value, names } = props;
   const { isPaged, set } = usePaging(props);
+  const select = useRef<HTMLSelectElement>(null);
+  const wasPaged = useRef(isPaged);
+  // The way that was chosen for the user is a guess, which they must see.
+  useEffect(() => {
+    if (isPaged && !wasPaged.current) select.current?.scrollIntoView({ block: "center" });
+    wasPaged.current = isPaged;
+  }, [isPaged]);
   if (!isPaged) return ABSENT;
   const [ways, chosen] = [waysIn(names), asText(value)];
   const options = ways.map(({ next = "", label }) => ({ value: next, label }));
@@ -118,11 +127,17 @@ function NextPage(props: WidgetProps) {
   return (
     <Guided {...props} field={described} isGuidable={isOffered} guideLabel="Choose from the reply">
       <NativeSelect
+        ref={select}
         aria-label={field.title}
         data={options}
         value={chosen}
         onChange={({ target }) => set(settingsOf(ways.find(({ next = "" }) => next === target.value)))}
       />
+      {!chosen && lacksLinkHeader(names) && (
+        <Text size="xs" role="status" className={classes.warning}>
+          The tried reply has no Link header, so only this page will be read.
+        </Text>
+      )}
     </Guided>
   );
 }

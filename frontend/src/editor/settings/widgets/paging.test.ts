@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Known, listsIn, waysIn } from "./paging";
+import { firstWay, type Known, lacksLinkHeader, listsIn, waysIn } from "./paging";
 
 function field(
   path: string,
@@ -82,4 +82,12 @@ test("the list of rows comes before a longer list of words", () => {
     field("body.data", "list", null, { length: 2, columns: ["id"] }),
   ];
   expect(listsIn(names).map(({ label }) => label)).toEqual(["data · 2 items", "tags · 9 items"]);
+});
+
+test("a bare list is paged by number, unless it came with a Link header", () => {
+  const bare = [field("body", "list", null, { length: 2 }), field("status", "number", "200")];
+  const linked = [...bare, field("headers.link", "text", "</2>; rel=next")];
+  expect(firstWay(bare)).toMatchObject({ next: "{{ page.number + 1 }}", parameter: "page" });
+  expect(firstWay(linked)?.label).toBe("The Link header");
+  expect([bare, linked, []].map(lacksLinkHeader)).toEqual([true, false, false]);
 });

@@ -11,6 +11,7 @@ export type Way = { label: string; next?: string; parameter?: string; isLikely?:
 
 export const BY_HEADER: Way = { label: "The Link header" };
 
+const FROM_ONE = "Page numbers, from 1";
 const BODY = "page.body";
 const LEADS_ON = /next|cursor|after|token|continu|marker|bookmark|scroll|^offset$/i;
 const LEADS_BACK = /prev|before|start|first|last|self|current|sync/i;
@@ -25,6 +26,7 @@ const ABOUT_PAGES = /(^page\.(body|headers)|(meta|pag(e|ing|ination)|info)\w*)$/
 const OWN_OFFSET = /^(offset|start(at)?|skip)$/;
 
 const isInBody = ({ expression }: Known) => /^page\.body($|[.[])/.test(expression);
+const isLinkHeader = ({ expression }: Known) => expression === "page.headers.link";
 const keyOf = ({ expression }: Known) => /(?:\.(\w+)|\["(.*)"\])$/.exec(expression)?.findLast(Boolean) ?? "";
 const plainKey = (name: Known) =>
   keyOf(name)
@@ -40,15 +42,18 @@ export function isTried(names: Known[]): boolean {
 }
 
 /** Lists of rows first, and the longer before the shorter. */
-export function listsIn(names: Known[]): { value: string; label: string }[] {
+export function likeliestLists(names: Known[]): Known[] {
   const hasRows = ({ columns }: Known) => Number(Boolean(columns?.length));
   return names
-    .filter((name) => isInBody(name) && name.type === "list")
-    .toSorted((a, b) => hasRows(b) - hasRows(a) || (b.length ?? 0) - (a.length ?? 0))
-    .map((name) => ({
-      value: template(name.expression),
-      label: `${shown(name)} · ${formatPlural(name.length ?? 0, "item")}`,
-    }));
+    .filter(({ type }) => type === "list")
+    .toSorted((a, b) => hasRows(b) - hasRows(a) || (b.length ?? 0) - (a.length ?? 0));
+}
+
+export function listsIn(names: Known[]): { value: string; label: string }[] {
+  return likeliestLists(names.filter(isInBody)).map((name) => ({
+    value: template(name.expression),
+    label: `${shown(name)} · ${formatPlural(name.length ?? 0, "item")}`,
+  }));
 }
 
 /** Services mostly call the parameter what they call the field, without its "next". */
@@ -106,7 +111,7 @@ function byCounting(names: Known[]): Way[] {
   const numbers = own
     ? [counting("Page numbers", `${own.expression} + 1`, "page", true)]
     : [
-        counting("Page numbers, from 1", "page.number + 1", "page", Boolean(until) && !isByOffset),
+        counting(FROM_ONE, "page.number + 1", "page", Boolean(until) && !isByOffset),
         counting("Page numbers, from 0", "page.number", "page"),
       ];
   const name = offset ? keyOf(offset) : "offset";
@@ -117,7 +122,6 @@ function byCounting(names: Known[]): Way[] {
 export function waysIn(names: Known[]): Way[] {
   const fields = names.filter(isInBody);
   const headers = names.filter(({ expression }) => expression.startsWith("page.headers"));
-  const link = names.find(({ expression }) => expression === "page.headers.link");
   const given = [
     ...fields.filter(({ expression }) => expression !== BODY),
     ...headers.filter(({ expression }) => /next|cursor/.test(expression)),
@@ -130,10 +134,23 @@ export function waysIn(names: Known[]): Way[] {
   return [
     // A link needs no guess at a parameter's name.
     ...likely.filter(({ parameter }) => !parameter),
-    { ...BY_HEADER, isLikely: link !== undefined },
+    { ...BY_HEADER, isLikely: names.some(isLinkHeader) },
     ...likely.filter(({ parameter }) => parameter),
     ...byCounting([...fields, ...headers]),
     ...given.filter(({ isLikely }) => !isLikely),
     { label: "None: only the first page", next: template("null") },
   ];
+}
+
+/** Of a reply with very many fields, the headers and the status that follows them are not listed. */
+export function lacksLinkHeader(names: Known[]): boolean {
+  const areHeadersKnown = names.some(({ expression }) => expression === "page.status");
+  return areHeadersKnown && !names.some(isLinkHeader);
+}
+
+/** Without a likely way, page numbers: the step fails if the service ignores them, and so cannot quietly read one page. */
+export function firstWay(names: Known[]): Way | undefined {
+  if (!isTried(names)) return undefined;
+  const ways = waysIn(names);
+  return ways.find(({ isLikely }) => isLikely) ?? ways.find(({ label }) => label === FROM_ONE);
 }

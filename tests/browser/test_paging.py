@@ -55,3 +55,27 @@ def test_pages_are_followed_with_nothing_typed(page, server):
         expect(canvas.field("Next page").locator("option:checked")).to_have_text("meta.next_cursor · b+2")
         button(canvas.panel, "Stop following pages").click()
         expect(canvas.field("Send it as")).to_have_count(0)
+
+
+def test_a_reply_without_a_way_on_is_paged_by_number_and_its_readers_follow(page, server):
+    pages = {"/": ["Ash", "Birch"], "/?page=1": ["Ash", "Birch"], "/?page=2": ["Cedar"]}
+    with WebService() as service:
+        service.answer = lambda request: Answer({"data": [{"name": name} for name in pages.get(request.path, [])]})
+        canvas = Canvas(page)
+        canvas.open(server, flow(http(f"{service.url}/", "get"), inputs={"rows": {"type": "list"}}))
+        canvas.select("get")
+        button(canvas.panel, "Try this step").click()
+        expect(canvas.panel.get_by_role("region", name="Result")).to_contain_text("Birch")
+        page.get_by_label("Add a step", exact=True).fill("unique")
+        page.keyboard.press("Enter")
+        expect(canvas.field("List")).to_have_value("get.body.data · 2 items")
+
+        canvas.select("get")
+        button(canvas.panel, "Follow pages").click()
+        canvas.field("List in each page").select_option(label="data · 2 items")
+        expect(canvas.field("Next page")).to_be_in_viewport(ratio=1)
+        expect(canvas.field("Next page").locator("option:checked")).to_have_text("Page numbers, from 1")
+        canvas.field("Next page").select_option(label="The Link header")
+        expect(canvas.panel.get_by_text("only this page will be read")).to_be_in_viewport()
+        canvas.field("Next page").select_option(label="Page numbers, from 1")
+        assert [row["name"] for row in server.settled(canvas.run())["output"]] == ["Ash", "Birch", "Cedar"]

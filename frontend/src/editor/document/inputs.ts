@@ -14,6 +14,12 @@ export function listInputsOf(flow: FlowDocument): string[] {
   return Object.entries(inputsOf(flow)).flatMap(([name, { type }]) => (type === "list" ? [name] : []));
 }
 
+/** Whether the name is that of a list input which has no file yet. */
+export function lacksFile(flow: FlowDocument, attachments: { input: string }[], name: string): boolean {
+  const input = inputsOf(flow)[name];
+  return input?.type === "list" && !("default" in input) && !attachments.some((each) => each.input === name);
+}
+
 export function setInputs(flow: FlowDocument, inputs: JsonObject): FlowDocument {
   const start = startOf(flow);
   return start

@@ -15,6 +15,7 @@ import { SettingField } from "./SettingField";
 import { PromptSize } from "./trial/PromptSize";
 import { rootOf, useFullScope, useScope } from "./useScope";
 import { likelyColumns, useLikelyColumns } from "./widgets/likelyColumns";
+import { useReplyList } from "./widgets/replyList";
 
 type Changes = Record<string, Json | undefined>;
 
@@ -30,6 +31,7 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   const names = useScope(node.id);
   const namesInBody = useScope(node.id, isLoop(node));
   const ownNames = useFullScope(node.id)?.own;
+  useReplyList(node.id);
   useLikelyColumns(node.id);
   const forgetTyped = useForgetTyped();
   const fields = fieldsOf(kind.settings);

@@ -56,7 +56,7 @@ export function addStep(diagram: Diagram, added: FlowNode, placement: Placement,
   if (refuses(placementRefusal(currentFlow(diagram), kinds, node, placement.parent))) return;
   store.edit(
     reordering(kinds, (flow) => addNode(flow, kinds, node, placement, corner)),
-    { select: { node: node.id } },
+    { select: { node: node.id, isNew: true } },
   );
   store.reveal(node.id);
 }

@@ -11,7 +11,14 @@ import type { ChooserState } from "./chooser";
  * One of: the step whose settings are shown, a wire, or `several` steps and notes (a lone note too).
  * `formerly` is the id that the step was selected under, if it has been renamed since.
  */
-export type Selection = { node?: string; formerly?: string; edge?: string; several?: string[] };
+export type Selection = {
+  node?: string;
+  formerly?: string;
+  /** The step has just been added, and the server has yet to say what it can read. */
+  isNew?: boolean;
+  edge?: string;
+  several?: string[];
+};
 
 export function selectionOf(flow: FlowDocument, ids: string[]): Selection | undefined {
   if (!ids.length) return undefined;

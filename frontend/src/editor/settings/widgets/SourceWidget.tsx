@@ -2,7 +2,7 @@ import { Select } from "@mantine/core";
 import type { Name } from "../../../api/types";
 import { formatPlural } from "../../../ui/format";
 import { soleExpression, template } from "../../document/expressions";
-import { inputsOf } from "../../document/inputs";
+import { lacksFile } from "../../document/inputs";
 import { findNode } from "../../document/model";
 import { setSettings } from "../../document/settings";
 import type { WidgetProps } from "../../forms/widget";
@@ -32,23 +32,17 @@ function optionOf({ expression, type, length }: Name) {
   };
 }
 
-/** Tells whether a name is that of a list input which has no file yet. */
 function useLackOfFile(): (name: string) => boolean {
   const flow = useEditorState((state) => state.flow);
   const attachments = useEditorState((state) => state.attachments);
-  return (name) => {
-    const input = inputsOf(flow)[name];
-    return (
-      input?.type === "list" && !("default" in input) && !attachments.some((each) => each.input === name)
-    );
-  };
+  return (name) => lacksFile(flow, attachments, name);
 }
 
 /** For a list step: a file for the chosen input while that has none, and a lookup's second sheet. */
 function Attaching({ place: { node, field }, chosen }: Pick<WidgetProps, "place"> & { chosen?: string }) {
   const { kinds } = useEditor();
-  const lacksFile = useLackOfFile();
-  if (chosen !== undefined) return lacksFile(chosen) && <AttachButton input={chosen} />;
+  const isUnfilled = useLackOfFile();
+  if (chosen !== undefined) return isUnfilled(chosen) && <AttachButton input={chosen} />;
   const link: Linking = (flow, input) => setSettings(flow, kinds, node, { [field]: template(input) });
   return <AttachButton link={field === "items" ? undefined : link} />;
 }
@@ -57,14 +51,14 @@ function Attaching({ place: { node, field }, chosen }: Pick<WidgetProps, "place"
 export function SourceWidget(props: WidgetProps) {
   const { field, place, value, names, onChange } = props;
   const kind = useEditorState(({ flow }) => findNode(flow, place.node)?.kind);
-  const lacksFile = useLackOfFile();
+  const isUnfilled = useLackOfFile();
   const chosen = soleExpression(value);
   const lists = names
     .filter((name) => rank(name) >= 0)
     .toSorted((a, b) => rank(a) - rank(b))
     // A run gives an empty list to such an input if nothing reads it.
     .map((name) =>
-      optionOf(name.length === 0 && lacksFile(name.expression) ? { ...name, length: null } : name),
+      optionOf(name.length === 0 && isUnfilled(name.expression) ? { ...name, length: null } : name),
     );
   if (kind === "split") {
     // It also takes one text, such as a fetched page.

@@ -9,6 +9,7 @@ import pytest
 
 from studio.reports.values import columns
 from studio.runs.models import Run
+from studio.runs.reading import LoopReader
 from studio.storage.values import BlobDataset
 from tests.flows import assign, each, flow, llm, loop, output, step, text
 from tests.sample_files import part_of, sheets_of, workbook
@@ -178,6 +179,48 @@ def test_a_row_that_is_not_done_stays_so_in_its_parts_and_through_a_later_loop(s
     run = finished(server, document, rows=[{"n": 4, "tags": ["a"]}, {"n": 0, "tags": ["a", "b"]}])
     for place in {"step": "parts"}, {}:
         assert [row[-2] for row in lines(server, run, **place)] == ["status", "succeeded", "failed", "failed"]
+
+
+@pytest.mark.parametrize("items", ["{{ each }}", "{{ order }}"])
+def test_a_later_loop_says_which_of_its_rows_an_earlier_one_left_not_done(server, items):
+    body = text("share", "{{ 6 // item.n }}"), text("rest", "{{ 6 // (item.n - 1) }}", fallback="none")
+    order = step("sort", "order", items="{{ each }}", by="{{ item.n }}", descending=True)
+    again = loop("again", items, text("say", "{{ item.n }}"))
+    pairs = loop("pairs", items, text("count", "{{ item[0].n }}"), batch_size=2)
+    document = each(*body, collect="row", on_error="continue", then=[order, pairs, again])
+    run = finished(server, document, rows=[{"n": n} for n in range(3)])
+
+    def get(route, loop="again", **query):
+        return server.get(f"/api/runs/{run}/{route}/", params={"loop": loop, **query}).raise_for_status()
+
+    turn = 1 if items == "{{ each }}" else -1
+    table = get("rows", status="succeeded").json()["results"]
+    failed, fell_back, good = table[::turn]
+    assert [row["is_partial"] for row in (failed, fell_back, good)] == [True, True, False] and good["error"] is None
+    assert failed["error"].startswith('This row failed in the loop "each": ') and "zero" in failed["error"]
+    assert 'partly done in the loop "each": Step "rest" failed' in fell_back["error"]
+    item = get("item", iteration=failed["iteration"][0]).json()
+    assert (item["is_partial"], item["error"]) == (True, failed["error"])
+    endings = [["partial" if row["is_partial"] else "succeeded", row["error"] or ""] for row in table]
+    assert [row[-2:] for row in sheets_of(get("export", format="xlsx").content)["Results"][1:]] == endings
+    assert [row[-2:] for row in lines(server, run)[1:]] == endings
+    assert [row["is_partial"] for row in get("rows", "pairs").json()["results"]] == [True, turn < 0]
+
+
+@pytest.mark.one_machine
+@pytest.mark.parametrize(("n", "scans"), [(1, 0), (0, 1)])
+def test_an_earlier_loop_is_scanned_only_if_it_had_trouble_and_not_on_each_refresh(
+    commands, editor, monkeypatch, n, scans
+):
+    again = loop("again", "{{ each }}", text("say", "{{ item.n }}"))
+    document = each(text("share", "{{ 6 // item.n }}"), collect="row", on_error="continue", then=[again])
+    commands.run(document, {"rows": [{"n": 2}, {"n": n}]})
+    run, read, not_done = Run.objects.get(), [], LoopReader.not_done
+    monkeypatch.setattr(LoopReader, "not_done", lambda reader: read.append(reader.loop) or not_done(reader))
+    for seq in (1000, 1001):
+        Run.objects.update(seq=seq)
+        assert editor.get(f"/api/runs/{run.pk}/rows/?loop=again").json()["results"][1]["is_partial"] == bool(scans)
+    assert read == ["each"] * scans
 
 
 def test_a_text_is_cut_inside_a_value_and_whole_at_its_own_path(server):

@@ -2267,7 +2267,7 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
-            /** @description It succeeded, but a step used its fallback, or some of its inner items or child runs failed */
+            /** @description It succeeded, but used a fallback, had inner items or child runs fail, or was not done in an earlier loop */
             is_partial: boolean;
             /** @description It succeeded, made no call of its own, and reused at least one */
             reused: boolean;
@@ -3919,7 +3919,7 @@ export interface components {
             stops: components["schemas"]["Stop"][];
             /** @description The steps that failed, and whose cells hold their fallback */
             fallbacks: components["schemas"]["Fallback"][];
-            /** @description It succeeded, but a step used its fallback, or some of its inner items or child runs failed */
+            /** @description It succeeded, but used a fallback, had inner items or child runs fail, or was not done in an earlier loop */
             is_partial: boolean;
             /** @description It succeeded, made no call of its own, and reused at least one */
             reused: boolean;

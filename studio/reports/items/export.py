@@ -2,7 +2,7 @@
 
 import marshal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cache
 from tempfile import TemporaryFile
@@ -11,14 +11,15 @@ from typing import Any, Literal, cast
 from graph.cells import Notation
 from graph.cells.comparing import Rank
 from graph.column_choices import OUTER, ColumnChoices
-from graph.plan import Plan, PlanNode
+from graph.plan import PlanNode
 from graph.values import as_text
-from graph.wiring import element_name
 from runtime.tables.grid import MAX_COLUMNS
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.cell_text import readable
-from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, Outputs, has_fields, lines_in
+from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, lines_in
 from studio.reports.items.edit_marks import edited_before
+from studio.reports.items.endings import EarlierLoops
+from studio.reports.items.export_rows import ExportRow, Lines, OuterItems, read_rows, without_cell
 from studio.reports.items.formats import FOR_PEOPLE, ExportFormat, write_rows
 from studio.reports.items.heading import ENDING, Heading, Part
 from studio.reports.items.layout import Layout
@@ -26,67 +27,13 @@ from studio.reports.items.rows import LoopRows
 from studio.reports.items.scanning import Ranking, rank_of
 from studio.reports.items.selection import Selection
 from studio.reports.items.sheet_cells import SheetCells
-from studio.reports.presenting import PARTLY_FAILED, why_partial
-from studio.runs.counts import FELL_BACK
 from studio.runs.models import Run
-from studio.runs.paths import WIDTH
-from studio.runs.reading import LoopReader, StoredSteps, aligned
 
 WhichColumns = Literal["chosen", "all"]
 LENGTH_BYTES = 4
 # A workbook holds a text anew in each row, and a document's may be as long as all its lines together.
 LONGEST_REPEATED, REPEATED_START = 2000, 100
 REPEATED_MARK = "… [in full beside this item's first line]"
-
-Lines = list[tuple[int, Any]]
-"""Entries of the unnested list, each with its position there."""
-ExportRow = tuple[list[tuple[int, Any]], Outputs, list[str | None], Lines]
-"""The index and the value of each item on its path, outermost first, then its outputs, its last cells and its lines."""
-
-
-class OuterItems:
-    """The items of one loop around `inner`, which make the first columns of its export."""
-
-    def __init__(self, run: Run, plan: Plan, loop: PlanNode, inner: PlanNode) -> None:
-        self.loop, self._stored, self._filter = loop, LoopReader(run.pk, loop.id), HeaderFilter(plan)
-        self._width = WIDTH * (1 + len(list(plan.loops_around(loop))))
-        self._found = Columns(plan, loop)
-        self._latest: tuple[str, Any] = "", None
-        self._has_cells = False
-        self._list = _list_in_item(loop, [inner, *plan.loops_around(inner)])
-
-    @property
-    def columns(self) -> list[Column]:
-        return [column for column in self._found if column.node is None] if self._has_cells else []
-
-    def around(self, keys: Sequence[str]) -> Iterator[tuple[int, Any]]:
-        """For each of those inner paths, which are in order, the outer item's index and its value."""
-        outer_keys = [key[: self._width] for key in keys]
-        # An outer item may be large, and lie around many groups of rows.
-        unread = [key for key in dict.fromkeys(outer_keys) if key != self._latest[0]]
-        items = aligned(unread, self._stored.items(unread), None)
-        for key in outer_keys:
-            if key != self._latest[0]:
-                item = self._without_list(self._filter.item(next(items)))
-                self._found.widen_for(item, {})
-                self._has_cells |= item not in (None, {})
-                self._latest = key, item
-            yield int(key[-WIDTH:]), self._latest[1]
-
-    def _without_list(self, item: Any) -> Any:
-        """The inner rows are that list already, and each of them would repeat all of it."""
-        return item if self._list is None else _without(item, self._list.field)
-
-
-def _list_in_item(loop: PlanNode, nest: list[PlanNode]) -> Column | None:
-    """The column of the loop's item that the next loop inwards goes through, if it is one."""
-    source = nest[nest.index(loop) - 1].templates.get("items")
-    way = source.path if source else None
-    if way and loop.is_batch:
-        return Column(None, str(way[0])) if len(way) == 1 else None
-    if not way or way[0] != element_name(loop) or len(way) > 2:
-        return None
-    return Column(None, str(way[1]) if way[1:] else None)
 
 
 class Spool:
@@ -142,7 +89,7 @@ def export(
     outer = [OuterItems(run, plan, around, loop) for around in plan.loops_around(loop)][::-1]
     is_whole = has_all_columns(format, which, choices)
     layout = Layout() if is_whole else Layout.of(run, plan, loop, choices)
-    edited = edited_before(run, plan, loop)
+    edited, earlier = edited_before(run, plan, loop), EarlierLoops(run, plan, loop)
     # The input's columns are there even if no row is selected.
     _, first = LoopRows(run, Selection(loop.id, selection.parent)).page(0, 1)
     for _, item in selected.stored.items(first):
@@ -152,7 +99,7 @@ def export(
     with closing(Spool(selection)) as spool:
         statuses: set[str | None] = set()
         for matches in selected.matches():
-            read = read_rows(selected, [key for key, _ in matches], outer, headers, edited)
+            read = map(earlier.marked, read_rows(selected, [key for key, _ in matches], outer, headers, edited))
             ranked = zip(_noting(read, found, statuses), [rank for _, rank in matches], strict=True)
             spool.add(_unnested(ranked, unnest, selection, run.notation) if unnest else ranked)
             yield b""
@@ -173,36 +120,6 @@ def has_all_columns(format: ExportFormat, which: WhichColumns | None, choices: C
     return which == "all" or (format == "jsonl" and not which and not choices)
 
 
-def read_rows(
-    selected: LoopRows, keys: list[str], outer: list[OuterItems], headers: HeaderFilter, edited: Mapping[int, list[str]]
-) -> Iterator[ExportRow]:
-    """One at a time, since rows may be large."""
-    run, stored = selected.run, selected.stored
-    partial = {key for key, flags in stored.flags(keys).items() if "partial" in flags}
-    begun = (
-        (row[0], (steps.outputs(), _fallbacks(steps), *row[1:])) for row, steps in stored.steps(keys, "status", "error")
-    )
-    results = aligned(keys, begun, ({}, "", "queued", ""))
-    items, around = aligned(keys, stored.items(keys), None), [each.around(keys) for each in outer]
-    for key, (outputs, fallbacks, status, error), item, *above in zip(keys, results, items, *around, strict=True):
-        index, is_partial = int(key[-WIDTH:]), key in partial and status == "succeeded"
-        ending: list[str | None]
-        if is_partial:
-            ending = ["partial", fallbacks or PARTLY_FAILED]
-        else:
-            ending = [run.shown_status(status), "\n".join(filter(None, (error, fallbacks))) or None]
-        if edited:
-            ending.append(", ".join(edited.get(index, ())) or None)
-        yield [*above, (index, headers.item(item))], headers.outputs(outputs), ending, []
-
-
-def _fallbacks(steps: StoredSteps) -> str:
-    """A line for each step that used its fallback, whose cells look like any result."""
-    if not any(FELL_BACK in step for step in steps.packed):
-        return ""
-    return "\n".join(why_partial([step]) for step in steps.records(with_settings=False) if step.fell_back)
-
-
 def _noting(rows: Iterable[ExportRow], columns: Columns, statuses: set[str | None]) -> Iterator[ExportRow]:
     for row in rows:
         columns.widen_for(row[0][-1][1], row[1])
@@ -218,21 +135,14 @@ def _unnested(
     for ((*above, (index, item)), outputs, ending, _), rank in ranked:
         lines = list(enumerate(lines_in(unnest.value(item, outputs))))
         if unnest.node is None:
-            item = _without(item, unnest.field)
+            item = without_cell(item, unnest.field)
         else:
-            outputs = {**outputs, unnest.node: _without(outputs.get(unnest.node), unnest.field)}
+            outputs = {**outputs, unnest.node: without_cell(outputs.get(unnest.node), unnest.field)}
         rest = [*above, (index, item)], outputs, ending
         if isinstance(sort, LineColumn):
             yield from (((*rest, [line]), rank_of(sort.cell(line[1]), notation)) for line in lines)
         else:
             yield (*rest, lines[::-1] if sort == "index" and selection.descending else lines), rank
-
-
-def _without(value: Any, field: str | None) -> Any:
-    """The value without that column's cell."""
-    if not has_fields(value):
-        return None if field is None else value
-    return {key: cell for key, cell in value.items() if key != field}
 
 
 def _cells(

@@ -15,6 +15,7 @@ from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, ListColumns, lines_in, outputs_of
 from studio.reports.items.edit_marks import edit_marks
+from studio.reports.items.endings import EarlierLoops, with_errors
 from studio.reports.items.intermediate import intermediate_in, is_among
 from studio.reports.items.scanning import item_and_line
 from studio.reports.items.selection import Selection
@@ -52,14 +53,16 @@ def show_table(
     rows: dict[str, dict[int, ShownCells]] = defaultdict(dict)
     for key, line in places:
         rows[key][line] = {}
+    earlier, errors = EarlierLoops(run, plan, loop), dict[str, list[str]]()
     for key, item in stored.items(list(rows)):
+        errors[key] = earlier.errors(path_of(key)[-1], item)
         cells.add(rows[key], None, headers.item(item))
     marks = edit_marks(run, plan, loop, [path_of(key)[-1] for key in rows])
     endings: dict[str, dict[str, Any]] = {}
     for key, record in zip(sorted(rows), stored.records(list(rows), with_settings=False), strict=True):
         for node, output in headers.outputs(outputs_of(record)).items():
             cells.add(rows[key], node, output)
-        endings[key] = _show_row(run, record) | {"edited": marks.get(record.path[-1])}
+        endings[key] = _show_row(run, record, errors.get(key, [])) | {"edited": marks.get(record.path[-1])}
     columns = [column for own in cells.shown.values() for column in own]
     names = {column.key for column in columns}
     intermediate = intermediate_in(run, plan, loop)
@@ -145,8 +148,8 @@ def _near_match(text: str, search: str) -> str:
     return shortened(text, LONGEST_CELL)
 
 
-def _show_row(run: Run, record: IterationRecord) -> dict[str, Any]:
-    ending = show_ending(run, record)
+def _show_row(run: Run, record: IterationRecord, earlier_errors: list[str]) -> dict[str, Any]:
+    ending = with_errors(show_ending(run, record), earlier_errors)
     return {
         "iteration": record.path,
         **ending,

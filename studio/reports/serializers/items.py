@@ -9,7 +9,7 @@ from runtime.records import Reason
 ITERATION_STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "not_run"]
 SELECTED_STATUSES = [*ITERATION_STATUSES, "new", "reused"]
 REUSED = "It succeeded, made no call of its own, and reused at least one"
-PARTIAL = "It succeeded, but a step used its fallback, or some of its inner items or child runs failed"
+PARTIAL = "It succeeded, but used a fallback, had inner items or child runs fail, or was not done in an earlier loop"
 
 
 def indexes() -> serializers.ListField:

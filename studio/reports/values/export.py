@@ -15,15 +15,16 @@ from runtime.steps.output import Output
 from runtime.tables.grid import MAX_COLUMNS
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import has_fields
+from studio.reports.items.endings import DONE, Endings, endings_of
 from studio.reports.items.export import WhichColumns, has_all_columns
 from studio.reports.items.formats import ExportFormat, write_rows
 from studio.reports.items.heading import ENDING, Heading, Part
 from studio.reports.items.layout import Layout
 from studio.reports.items.sheet_cells import SheetCells
+from studio.reports.items.tracing import Origin
 from studio.reports.values.columns import Columns, Path
-from studio.reports.values.endings import DONE, Endings, endings_of
 from studio.reports.values.keys import ColumnKeys
-from studio.reports.values.origins import Origin, origin_of, step_at
+from studio.reports.values.origins import origin_of, step_at
 from studio.reports.values.places import Place, value_at
 from studio.runs.models import Run
 

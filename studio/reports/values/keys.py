@@ -11,12 +11,13 @@ from graph.rows import RowLayout
 from graph.text import shortened
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, has_fields
+from studio.reports.items.endings import DONE, endings_of
 from studio.reports.items.intermediate import REPLY, intermediate_in, pages_in
 from studio.reports.items.layout import Layout, read_choices, stored_choices
 from studio.reports.items.table import LONGEST_CELL
+from studio.reports.items.tracing import Origin
 from studio.reports.values.columns import Path
-from studio.reports.values.endings import DONE, endings_of
-from studio.reports.values.origins import Origin, origin_of
+from studio.reports.values.origins import origin_of
 from studio.reports.values.places import Place
 from studio.runs.models import Run
 from studio.runs.paths import path_key

@@ -15,6 +15,7 @@ from graph.values import quote
 from studio.api.paging import Paging
 from studio.api.requests import checked
 from studio.execution.starting.run_requests import outline_of
+from studio.reports.items.endings import EarlierLoops, with_errors
 from studio.reports.items.rows import ItemRow, LoopRows, failed_rows
 from studio.reports.items.steps import select_steps
 from studio.reports.items.table import show_map, show_table
@@ -40,7 +41,11 @@ MOST_CAUSES = 100
 
 
 def _show_items(run: Run, loop: PlanNode, rows: list[ItemRow]) -> list[dict[str, Any]]:
-    items = [show_iteration(run, loop, *row) for row in rows]
+    earlier = EarlierLoops(run, outline_of(run), loop)
+    items = [
+        with_errors(show_iteration(run, loop, item, record), earlier.errors(record.path[-1], item))
+        for item, record in rows
+    ]
     add_asks(run, (step for item in items for step in item["steps"]))
     return items
 

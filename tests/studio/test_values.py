@@ -172,6 +172,25 @@ def test_a_list_starts_from_its_loops_columns_and_knows_its_failed_rows_after_th
     assert server.delete(f"/api/runs/{run}/columns/?step=order").json()["names"] == {"item.name": "Who"}
 
 
+@pytest.mark.parametrize("first", [loop("first", "{{ rows }}", text("say", "x"), collect="row"), None])
+def test_a_list_starts_from_the_columns_of_the_nearest_step_that_has_a_choice(server, first):
+    steps = (
+        first or step("dedupe", "first", items="{{ rows }}"),
+        step("sort", "order", items="{{ first }}", by="{{ item.n }}"),
+        step("dedupe", "once", items="{{ order }}"),
+        step("filter", "keep", items="{{ once }}", **{"if": "{{ item.n > 0 }}"}),
+        step("group", "groups", items="{{ keep }}", by="{{ item.n }}"),
+    )
+    run = finished(server, flow(*steps, inputs={"rows": "list"}), rows=[{"n": 1, "m": 2}])
+    choose(server, run, "first", names={"item.n": "Far"})
+    assert lines(server, run, step="keep")[0][0] == "Far"
+    choose(server, run, "order", names={"item.n": "Near"})
+    assert lines(server, run, step="keep")[0][0] == "Near"
+    assert choose(server, run, "keep", shown={"item.m": False})["names"] == {"item.n": "Near"}
+    assert "m" in lines(server, run, step="once")[0] and "m" not in lines(server, run, step="keep")[0]
+    assert server.get(f"/api/runs/{run}/columns/?step=groups").json()["names"] == {}
+
+
 def test_a_row_that_is_not_done_stays_so_in_its_parts_and_through_a_later_loop(server):
     parts = step("flatten", "parts", items="{{ each }}", field="tags")
     again = loop("again", "{{ parts }}", text("say", "{{ item.tags }}"), collect="row")
@@ -197,8 +216,8 @@ def test_a_later_loop_says_which_of_its_rows_an_earlier_one_left_not_done(server
     table = get("rows", status="succeeded").json()["results"]
     failed, fell_back, good = table[::turn]
     assert [row["is_partial"] for row in (failed, fell_back, good)] == [True, True, False] and good["error"] is None
-    assert failed["error"].startswith('This row failed in the loop "each": ') and "zero" in failed["error"]
-    assert 'partly done in the loop "each": Step "rest" failed' in fell_back["error"]
+    assert failed["error"].startswith('This row failed in the loop "Each": ') and "zero" in failed["error"]
+    assert 'partly done in the loop "Each": Step "rest" failed' in fell_back["error"]
     item = get("item", iteration=failed["iteration"][0]).json()
     assert (item["is_partial"], item["error"]) == (True, failed["error"])
     endings = [["partial" if row["is_partial"] else "succeeded", row["error"] or ""] for row in table]

@@ -1,6 +1,6 @@
 """The flow's choice of columns as it applies to one of its runs, whose steps may have been renamed since."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -60,19 +60,23 @@ def read_choices(written: Any) -> ColumnChoices:
         raise Refusal(f"In the choice of columns, {explain(error, ColumnChoices)[0]}") from None
 
 
-def stored_choices(run: Run, plan: Plan, step: PlanNode, loop: PlanNode | None = None) -> Written:
-    """By the run's ids. Until the step has choices of its own, it has those of the `loop` that made its rows."""
+def stored_choices(run: Run, plan: Plan, step: PlanNode, inherits: Sequence[PlanNode] = ()) -> Written:
+    """By the run's ids. Until the step has choices of its own, it has those of the first in `inherits` with any."""
     if not run.flow.columns:
         return {}
     now = run.flow.ids_now(run.version, plan.nodes)
     then = {new: old for old, new in now.items()}
-    stored = run.flow.columns.get(now[step.id], run.flow.columns.get(now[loop.id], {}) if loop else {})
+    stored = _first_choices(run, now, [step, *inherits])
     return with_steps_renamed(stored, lambda id: then.get(id) or (None if id in now else id))
+
+
+def _first_choices(run: Run, now: Mapping[str, str], steps: Sequence[PlanNode]) -> Written:
+    return next((choices for step in steps if (choices := run.flow.columns.get(now[step.id]))), {})
 
 
 @transaction.atomic
 def change_choices(
-    run: Run, plan: Plan, step: PlanNode, loop: PlanNode | None, change: Mapping[str, Any] | None
+    run: Run, plan: Plan, step: PlanNode, inherits: Sequence[PlanNode], change: Mapping[str, Any] | None
 ) -> None:
     """None resets them. Names and visibility change key by key, so two people's changes are both kept."""
     flow = run.flow
@@ -81,12 +85,12 @@ def change_choices(
     now = flow.ids_now(run.version, plan.nodes)
     written = {}
     if change is not None:
-        inherited = flow.columns.get(now[loop.id], {}) if loop and loop is not step else {}
+        inherited = _first_choices(run, now, inherits)
         choices = dict(flow.columns.get(now[step.id], inherited))
         for name, part in with_steps_renamed(dict(change), lambda id: now.get(id, id)).items():
             if isinstance(part, dict):
                 part = {key: value for key, value in (choices.get(name, {}) | part).items() if value is not None}
             choices[name] = part
-        # Stored as nothing, a choice that takes back all of the loop's would bring those back.
+        # Stored as nothing, a choice that takes back all that it inherits would bring those back.
         written = read_choices(choices).model_dump(exclude_defaults=True) or ({"order": []} if inherited else {})
     flow.choose_columns(now[step.id], written)

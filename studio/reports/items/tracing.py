@@ -30,6 +30,8 @@ class Origin:
     """The fields that were flattened or split on the way."""
     is_whole: bool = False
     """The list is that loop's output, with each entry at its item's index."""
+    inherits: tuple[PlanNode, ...] = ()
+    """The steps on the rows' way whose choice of columns fits this list, nearest first."""
 
 
 def loops_before(plan: Plan, loop: PlanNode) -> list[PlanNode]:
@@ -67,11 +69,22 @@ def traced(
     if loop:
         is_exact &= all(map(_passes_rows_on, way[: way.index(loop)]))
     if not (loop and (is_exact or loop in held)):
-        return Origin(step, path, None, (), tuple(held), cut)
+        return Origin(step, path, None, (), tuple(held), cut, inherits=tuple(_read_whole(plan, way)))
     others = tuple(each for each in held if each is not loop)
     # A fallback is not in the loop's rows, and neither is the output of a trial of one item.
     is_whole = is_exact and loop is step and any(s["node"] == step.id and "loop" in s["output"] for s in run.steps)
-    return Origin(step, path, loop, (loop, *(each for each in others if each in way)), others, cut, is_whole)
+    inherits = tuple(each for each in way[1 : way.index(loop) + 1] if _gives(each) != "groups")
+    return Origin(step, path, loop, (loop, *(each for each in others if each in way)), others, cut, is_whole, inherits)
+
+
+def _read_whole(plan: Plan, way: list[PlanNode]) -> Iterator[PlanNode]:
+    """The step that each one on the way reads, as far back as the rows have the same columns."""
+    for reader in way:
+        items = reader.templates.get("items")
+        source = step_read(plan, reader, items) if items and len(items.path or ()) == 1 else None
+        if not source or source.body or _gives(reader) == "groups":
+            return
+        yield source
 
 
 def _way_back(plan: Plan, step: PlanNode | None) -> Iterator[PlanNode]:

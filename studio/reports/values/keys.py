@@ -77,7 +77,9 @@ class ColumnKeys:
 
     def layout(self, choices: ColumnChoices | None) -> Layout:
         """By default with the flow's choices."""
-        stored = choices or read_choices(stored_choices(self._run, self._plan, self._origin.step, self._origin.loop))
+        stored = choices or read_choices(
+            stored_choices(self._run, self._plan, self._origin.step, self._origin.inherits)
+        )
         return Layout(stored, self.intermediate())
 
 

@@ -73,14 +73,14 @@ class ColumnRoutes(RunRoutes):
     def _choices(self, run: Run) -> Response:
         return Response(read_choices(stored_choices(run, *self._whose(run))).model_dump())
 
-    def _whose(self, run: Run) -> tuple[Plan, PlanNode, PlanNode | None]:
-        """The plan, the step, and the loop whose choices it starts from."""
+    def _whose(self, run: Run) -> tuple[Plan, PlanNode, tuple[PlanNode, ...]]:
+        """The plan, the step, and the steps whose choices it starts from."""
         plan, query = outline_of(run), checked(TableOwnerQuery, self.request.query_params)
         id = query.get("step")
         if id is None or (id in plan.nodes and plan.nodes[id].body):
-            return plan, chosen_loop(plan, id or query.get("loop"), run), None
+            return plan, chosen_loop(plan, id or query.get("loop"), run), ()
         if id in plan.nodes and (loop := plan.nodes[id].parent):
             raise Refusal(f"The step {quote(id)} is inside the loop {quote(loop)}, whose table has its columns.")
         value = value_at(run, Place(id))
         origin = origin_of(run, plan, Place(id), value if isinstance(value, LISTS) else [])
-        return (plan, origin.step, origin.loop) if origin else (plan, plan.nodes[id], None)
+        return (plan, origin.step, origin.inherits) if origin else (plan, plan.nodes[id], ())

@@ -45,6 +45,7 @@ function keepCells(state: StateCore): void {
     }
     const rows = token.type === "table_open" && token.map ? lines.slice(...token.map) : [];
     const width = cellsIn(rows[1]);
+    if (rows.length > 0) token.meta = { columns: width };
     isInside = rows.some((row) => cellsIn(row) > width);
     if (isInside) Object.assign(token, { type: "fence", nesting: 0, content: rows.join("\n") });
     return true;
@@ -67,6 +68,9 @@ const BLOCKS = ["list", "blockquote", "fence", "hr"];
 const INLINES = ["newline", "escape", "entity", "backticks", "strikethrough", "link", "image", "autolink"];
 const PARSERS = { outline: parser(OUTLINE), all: parser([...OUTLINE, ...BLOCKS, ...INLINES]) };
 
+/** So many columns of numbers fit across a landscape page. A table with more is scaled down. */
+const PRINTED_COLUMNS = 15;
+
 const LEADS_OUT = /^(https?:\/\/|mailto:)/i;
 
 /** `token` opened the element that holds those children. Only the attributes named here reach the page. */
@@ -87,11 +91,30 @@ function partOf(token: Token, children: ReactNode[]): ReactNode {
     case "th":
     case "td":
       return createElement(token.tag, { "data-align": token.attrGet("style") }, children);
-    case "table":
-      return createElement("div", { className: classes.scrolls, tabIndex: 0 }, <table>{children}</table>);
+    case "table": {
+      const columns = Number(token.meta?.columns);
+      const style = columns > PRINTED_COLUMNS ? { "--print-zoom": PRINTED_COLUMNS / columns } : undefined;
+      return createElement(
+        "div",
+        { className: classes.scrolls, tabIndex: 0, style },
+        <table>{children}</table>,
+      );
+    }
     default:
       return createElement(token.tag, null, children);
   }
+}
+
+/** With its sign, separators and unit, or a date. Its length is limited, so that a run of digits can still wrap. */
+const NUMBER =
+  /([-+−(]?\p{Sc}?\d(?:[\d.,:/'’-]|[ \u00a0\u202f](?=\d{3}(?!\d))){0,39}(?:e[-+]?\d{1,3})?[%)\p{Sc}]?)/u;
+
+function withWholeNumbers(text: string): ReactNode[] {
+  return text
+    .split(NUMBER)
+    .map((part, at) =>
+      at % 2 && part.length > 1 ? createElement("span", { key: at, className: classes.number }, part) : part,
+    );
 }
 
 function leafOf(token: Token, inCell: boolean): ReactNode {
@@ -111,7 +134,7 @@ function leafOf(token: Token, inCell: boolean): ReactNode {
       return <span className={classes.picture}>[Picture{token.content && `: ${token.content}`}]</span>;
     default:
       // A table's cell has no other way to break a line.
-      return inCell ? token.content.replace(/<br ?\/?>/g, "\n") : token.content;
+      return inCell ? withWholeNumbers(token.content.replace(/<br ?\/?>/g, "\n")) : token.content;
   }
 }
 

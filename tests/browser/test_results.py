@@ -8,7 +8,7 @@ from pypdf import PdfReader
 from tests.browser.axe import assert_accessible
 from tests.browser.controls import button, downloaded, opened
 from tests.browser.run_page import drawer, expect_rows, table
-from tests.flows import each, flow, llm, output, step, text
+from tests.flows import each, flow, llm, loop, output, step, text
 from tests.sample_files import sheets_of
 
 LONG = 1234567890123456789
@@ -82,6 +82,44 @@ def test_a_run_opens_on_its_whole_report_which_loads_nothing_and_is_copied_saved
     expect(result).to_contain_text("is **many**")
     page.get_by_role("radiogroup", name="Show").get_by_text("Table").click()
     expect(table(page)).to_be_visible()
+
+
+def test_the_output_tab_downloads_what_it_shows_and_marks_what_is_not_done(server, page):
+    order = step("sort", "order", items="{{ again }}", by="{{ item.n }}", descending=True)
+    later = loop("again", "{{ each }}", text("say", "{{ item.n }}"), collect="row"), order
+    document = each(text("share", "{{ 6 // item.n }}"), collect="row", on_error="continue", then=later)
+    visit(page, server, document, {"rows": [{"n": 0}, {"n": 2}]})
+    page.get_by_role("radiogroup", name="Show").get_by_text("Output").click()
+    result = page.get_by_role("region", name="Output")
+    expect(result.get_by_role("row")).to_contain_text(["State", "Done", "Failed"])
+    expect(page.get_by_role("article", name="each")).to_contain_text("Partly done")
+    shown = sheet(page, page.get_by_role("link", name="Download XLSX"))
+    assert [row[0] for row in shown] == ["n", 2, 0]
+    assert shown == sheet(page, result.get_by_role("link", name="Download as XLSX"))
+
+    page.get_by_role("article", name="again").get_by_role("link", name="Open its items").click()
+    button(page, "Item 1").click()
+    expect(drawer(page, 1)).to_contain_text(re.compile('Partly done.*This row failed in the loop "Each"'))
+
+
+def test_a_reports_wide_table_takes_the_cards_width_and_is_printed_with_whole_numbers(server, page, tmp_path):
+    numbers = [f"-{n}00,200.50" for n in range(1, 9)]
+    cells = [
+        "Customers say that the lid leaks and that it is loud",
+        "Nord-Pas-de-Calais",
+        *numbers,
+        "2025-01-05",
+        "End",
+    ]
+    report = "# Sales\n\n" + "\n".join("|".join(row) for row in (["Head"] * 12, ["---"] * 12, cells))
+    months = [f"{n}0,200.50" for n in range(10, 34)]
+    report += "\n\n" + "\n".join("|".join(row) for row in (["Month"] * 24, ["---"] * 24, months))
+    visit(page, server, each(text("say", "x"), then=[output(report)]), {"rows": ["a"]})
+    expect(page.get_by_role("cell", name="End")).to_be_in_viewport(ratio=1)
+    assert sheet(page, page.get_by_role("link", name="Items of “Each”"))[1][:2] == ["a", "x"]
+    page.pdf(path=tmp_path / "report.pdf")
+    printed = " ".join(each.extract_text() for each in PdfReader(tmp_path / "report.pdf").pages)
+    assert [each for each in (*numbers, *months, "2025-01-05") if each not in printed] == []
 
 
 def test_the_drawer_shows_a_list_steps_effect_and_a_fallback_which_the_summary_counts(server, page, release):

@@ -63,7 +63,7 @@ function LiveRun({ runId }: { runId: string }) {
       <TopBar
         flow={{ id: run.flow, tab: "runs" }}
         title={run.flow_name}
-        actions={<RunActions run={run} loop={loop?.id} />}
+        actions={<RunActions run={run} loop={loop} showsOutput={tab.value === "output"} />}
       />
       <div className={classes.columns}>
         <main className={classes.main}>

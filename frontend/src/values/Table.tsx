@@ -1,21 +1,19 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a row is nothing but its place in the list
-import { Button, Group, Menu, Text, TextInput } from "@mantine/core";
+import { Group, Text, TextInput } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ChevronDown, Download } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { isNumber } from "../api/json";
-import { type Key, type Place, type Sheet, type ValueFormat, valueAddress } from "../api/values";
+import type { Key, Place, Sheet } from "../api/values";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../ui/format";
 import { Loading } from "../ui/Loading";
 import { Pager } from "../ui/Pager";
 import { StatusBadge } from "../ui/StatusBadge";
 import { type Column, cellOf, columnsOf } from "./columns";
-import { announce, FORMATS } from "./formats";
+import { Downloads, type InDownload } from "./Downloads";
 import { Excerpt } from "./parts";
 import { PAGE_ROWS, valueQuery } from "./queries";
 import classes from "./Table.module.css";
-import { WhichColumns } from "./WhichColumns";
 
 const MOST_COLUMNS = 200;
 const MOST_PAGES_LISTED = 7;
@@ -24,40 +22,7 @@ const MOST_PAGES_LISTED = 7;
 export interface Arrangement {
   columns: Column[];
   menu: ReactNode;
-  /** A download's parameters. */
-  inDownload: (format: string, allColumns: boolean) => object;
-}
-
-type DownloadsProps = { place: Place; count: number; isMain: boolean; arrangement: Arrangement | undefined };
-
-function Downloads({ place, count, isMain, arrangement }: DownloadsProps) {
-  const [isAll, setAll] = useState(false);
-  const address = (format: ValueFormat, all = isAll) =>
-    valueAddress(place, format, arrangement?.inDownload(format, all));
-  const look = isMain ? { size: "xs" } : { size: "compact-xs", variant: "default" };
-  const link = { component: "a", download: true, onClick: () => announce(count) } as const;
-  return (
-    <Button.Group>
-      <Button {...look} {...link} href={address("xlsx", false)} leftSection={<Download size={13} />}>
-        {isMain ? "Download as XLSX" : "XLSX"}
-      </Button>
-      <Menu>
-        <Menu.Target>
-          <Button {...look} px={isMain ? 6 : 3} ml={isMain ? 1 : 0} aria-label="Other formats">
-            <ChevronDown size={13} />
-          </Button>
-        </Menu.Target>
-        <Menu.Dropdown>
-          {FORMATS.map(({ format, label, Icon }) => (
-            <Menu.Item key={format} {...link} href={address(format)} leftSection={<Icon size={15} />}>
-              {label} {arrangement && format === "jsonl" && "(all columns)"}
-            </Menu.Item>
-          ))}
-          {arrangement && <WhichColumns isAll={isAll} onChange={setAll} />}
-        </Menu.Dropdown>
-      </Menu>
-    </Button.Group>
-  );
+  inDownload: InDownload;
 }
 
 export interface TableProps {
@@ -130,7 +95,9 @@ function Rows({ rows, all, endings, offset, top, isNumbered, renderCell }: RowsP
                   )}
                   {endings.length > 0 && (
                     <td title={ending?.error ?? undefined} width="1%">
-                      {ending && <StatusBadge status={ending.status === "partial" ? "partial" : "failed"} />}
+                      <StatusBadge
+                        status={!ending ? "succeeded" : ending.status === "partial" ? "partial" : "failed"}
+                      />
                     </td>
                   )}
                   {columns.map(({ name, path, cells, numeric }, at) => (
@@ -204,7 +171,14 @@ export function Pages({ list, place, isMain, renderCell, pages, arrangement }: P
           <Group gap="xs">
             {arrangement?.menu}
             {place && (
-              <Downloads place={place} count={list.length} isMain={isMain} arrangement={arrangement} />
+              <Downloads
+                place={place}
+                count={list.length}
+                inDownload={arrangement?.inDownload}
+                {...(isMain ? { size: "xs" } : { size: "compact-xs", variant: "default" })}
+              >
+                {isMain ? "Download as XLSX" : "XLSX"}
+              </Downloads>
             )}
           </Group>
         </Group>

@@ -2,11 +2,12 @@ import { Button, Text } from "@mantine/core";
 import { Pause, Play, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { cancelRun, pauseRun } from "../../api/runs";
-import type { Run } from "../../api/types";
+import type { OutlineNode, Run } from "../../api/types";
 import { canRetry, hasEnded, retryLabel } from "../../execution/progress";
 import { ActionDialog } from "../../ui/ActionDialog";
 import { notifyError } from "../../ui/ErrorNotice";
 import { DownloadMenu } from "../download/DownloadMenu";
+import { OutputDownload } from "../download/OutputDownload";
 import { RetryButton } from "../retry/RetryButton";
 import { ResumeButton } from "./ResumeButton";
 import { useRunAction } from "./useRunAction";
@@ -48,11 +49,14 @@ function PauseButton({ run }: { run: Run }) {
   );
 }
 
-export function RunActions({ run, loop }: { run: Run; loop: string | undefined }) {
+type Props = { run: Run; loop: OutlineNode | undefined; showsOutput: boolean };
+
+export function RunActions({ run, loop, showsOutput }: Props) {
   const [isCancelling, setCancelling] = useState(false);
   const { status, can_edit } = run;
   const ended = hasEnded(status);
   const unfinished = status !== "succeeded" || run.trial !== null;
+  const download = { ...SIZE, run, variant: unfinished ? "default" : "filled" };
   return (
     <>
       {can_edit && !ended && status !== "paused" && <PauseButton run={run} />}
@@ -72,9 +76,12 @@ export function RunActions({ run, loop }: { run: Run; loop: string | undefined }
           {retryLabel(run)}
         </RetryButton>
       )}
-      {loop !== undefined && (
-        <DownloadMenu {...SIZE} run={run} loop={loop} variant={unfinished ? "default" : "filled"} />
-      )}
+      {loop &&
+        (showsOutput ? (
+          <OutputDownload {...download} loop={loop} />
+        ) : (
+          <DownloadMenu {...download} loop={loop.id} />
+        ))}
       {isCancelling && <CancelDialog run={run} onClose={() => setCancelling(false)} />}
     </>
   );

@@ -7,7 +7,12 @@ import { DownloadChoices } from "./DownloadChoices";
 import { useExportAddress } from "./useExportAddress";
 
 /** One click gives every row as a workbook, by item or by line as the table has them. The menu has the other formats, the filter's rows and the run's files. */
-export function DownloadMenu({ run, loop, ...look }: ButtonProps & { run: Run; loop: string }) {
+export function DownloadMenu({
+  run,
+  loop,
+  children = "Download XLSX",
+  ...look
+}: ButtonProps & { run: Run; loop: string }) {
   const [{ unnest }] = useView();
   const exportAddress = useExportAddress(run, loop);
   return (
@@ -20,7 +25,7 @@ export function DownloadMenu({ run, loop, ...look }: ButtonProps & { run: Run; l
         onClick={() => announce(run.loops[loop]?.total)}
         leftSection={<Download size={15} />}
       >
-        Download XLSX
+        {children}
       </Button>
       <Menu width={270}>
         <Menu.Target>

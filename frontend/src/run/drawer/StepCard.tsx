@@ -10,7 +10,7 @@ import { RowEffect } from "../../execution/RowEffect";
 import { describeUsage, StepError, StepOutput } from "../../execution/StepResult";
 import { viewSearch } from "../../execution/view";
 import { KindIcon } from "../../ui/KindIcon";
-import { StatusBadge } from "../../ui/StatusBadge";
+import { type Status, StatusBadge } from "../../ui/StatusBadge";
 import classes from "./StepCard.module.css";
 import { AskDetails, CallDetails, CardLink, GivenRows, LargeOutput, Quoted } from "./StepDetails";
 
@@ -31,7 +31,21 @@ function isChoice({ kind }: OutlineNode, step: StepRecord | undefined): boolean 
   return (kind === "branch" || kind === "switch") && step?.status === "succeeded";
 }
 
-function Outcome({ node, step, live, ended }: Omit<StepCardProps, "run" | "table">) {
+/** Whether items failed or used a fallback in that loop, or in one inside it. */
+function hadTrouble(run: Run, id: string): boolean {
+  if (run.loops[id]?.failed || run.nodes[id]?.fell_back) return true;
+  return run.outline.some((node) => node.parent === id && hadTrouble(run, node.id));
+}
+
+function statusShown(run: Run, node: OutlineNode, { status }: StepRecord, ended: boolean): Status {
+  if (ended && status === "waiting") return "cancelled";
+  // The counts of an inner loop are those of all its passes, and say nothing of this one.
+  if (status !== "succeeded" || node.parent || !hadTrouble(run, node.id)) return status;
+  const counts = run.loops[node.id];
+  return counts && counts.failed === counts.total ? "all_failed" : "partial";
+}
+
+function Outcome({ run, node, step, live, ended }: Omit<StepCardProps, "table">) {
   if (live) return <StatusBadge status={live.status} />;
   if (!step) return ended && <StatusBadge status="not_run" />;
   if (isChoice(node, step)) {
@@ -59,7 +73,7 @@ function Outcome({ node, step, live, ended }: Omit<StepCardProps, "run" | "table
           Fallback
         </Badge>
       ) : (
-        <StatusBadge status={ended && step.status === "waiting" ? "cancelled" : step.status} />
+        <StatusBadge status={statusShown(run, node, step, ended)} />
       )}
     </>
   );
@@ -129,7 +143,7 @@ function Card({ run, node, step, live, ended, table }: StepCardProps) {
               </Tooltip>
             )}
           </Group>
-          <Outcome node={node} step={step} live={live} ended={ended} />
+          <Outcome run={run} node={node} step={step} live={live} ended={ended} />
         </Group>
         {live && <StreamedText step={live} />}
         {step && <StepError step={step} />}

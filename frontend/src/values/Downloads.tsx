@@ -1,0 +1,47 @@
+import { Button, type ButtonProps, Menu } from "@mantine/core";
+import { ChevronDown, Download } from "lucide-react";
+import { useState } from "react";
+import { type Place, type ValueFormat, valueAddress } from "../api/values";
+import { announce, FORMATS } from "./formats";
+import { WhichColumns } from "./WhichColumns";
+
+/** Gives a download's parameters, for a list whose columns can be chosen. */
+export type InDownload = (format: string, allColumns: boolean) => object;
+
+type Props = ButtonProps & { place: Place; count: number; inDownload: InDownload | undefined };
+
+/** One click gives the list as a workbook, and the menu has the other formats. */
+export function Downloads({ place, count, inDownload, children, ...look }: Props) {
+  const [isAll, setAll] = useState(false);
+  const address = (format: ValueFormat, all = isAll) =>
+    valueAddress(place, format, inDownload?.(format, all));
+  const link = { component: "a", download: true, onClick: () => announce(count) } as const;
+  const icon = look.h ? 15 : 13;
+  return (
+    <Button.Group>
+      <Button {...look} {...link} href={address("xlsx", false)} leftSection={<Download size={icon} />}>
+        {children}
+      </Button>
+      <Menu>
+        <Menu.Target>
+          <Button
+            {...look}
+            px={look.size === "xs" ? 7 : 3}
+            ml={look.variant === "default" ? 0 : 1}
+            aria-label="Other formats"
+          >
+            <ChevronDown size={icon} />
+          </Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {FORMATS.map(({ format, label, Icon }) => (
+            <Menu.Item key={format} {...link} href={address(format)} leftSection={<Icon size={15} />}>
+              {label} {inDownload && format === "jsonl" && "(all columns)"}
+            </Menu.Item>
+          ))}
+          {inDownload && <WhichColumns isAll={isAll} onChange={setAll} />}
+        </Menu.Dropdown>
+      </Menu>
+    </Button.Group>
+  );
+}

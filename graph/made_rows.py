@@ -1,61 +1,97 @@
 """Rows that earlier steps have made: what identifies one, and when one lacks a result because its item failed."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from jinja2 import nodes
+
 from graph.cells import is_blank
-from graph.files import as_unnamed
+from graph.files import as_identified
 from graph.names import list_sources
 from graph.plan import Plan, PlanNode
-from graph.row_keys import RowKey, value_digest
+from graph.row_keys import value_digest
 from graph.rows import RowLayout, is_group
 from graph.structural import ListSettings
-from graph.values import MISSING, quote
+from graph.templates.paths import plain_path
+from graph.templates.syntax import trees_in
+from graph.values import MISSING, as_text, quote
 from graph.wiring import element_name
 
 
 @dataclass(frozen=True)
-class MadeRowKey:
-    """A row stays the row of the sheet that it began as, whatever a loop has added to it. A group is its key."""
+class MadeRows:
+    """What earlier steps have added to a loop's rows. A row stays the row of the sheet that it began as."""
 
     outputs: frozenset[str]
     """The columns that hold steps' outputs."""
     has_groups: bool
+    is_joined: bool
 
-    def __or__(self, other: "MadeRowKey") -> "MadeRowKey":
-        return MadeRowKey(self.outputs | other.outputs, self.has_groups or other.has_groups)
+    def __or__(self, other: "MadeRows") -> "MadeRows":
+        return MadeRows(
+            self.outputs | other.outputs, self.has_groups or other.has_groups, self.is_joined or other.is_joined
+        )
 
-    def of(self, row: Any) -> list[str] | None:
-        """As `RowKey.of`."""
-        if self.has_groups and is_group(row):
-            return None if is_blank(row["key"]) else [value_digest(row["key"])]
+    def original(self, row: Any) -> Any:
+        if isinstance(row, list):
+            return list(map(self.original, row))
         if not isinstance(row, dict):
-            return None
+            return row
         # A lookup gives every row a null for a column that any row of its table has.
-        own = {name: cell for name, cell in row.items() if name not in self.outputs and cell is not None}
-        return [value_digest(as_unnamed(own))] if own else None
+        own = {
+            key: cell
+            for key, cell in row.items()
+            if key not in self.outputs and (cell is not None or not self.is_joined)
+        }
+        if self.has_groups and is_group(row):
+            return own | {"items": self.original(row["items"])}
+        return own or row
+
+    def group_key(self, row: Any) -> str | None:
+        """By which the items of an inner loop stay the same ones while their group gains and loses rows."""
+        has_key = self.has_groups and is_group(row) and not is_blank(row["key"])
+        return value_digest(row["key"]) if has_key else None
+
+    def of(self, row: Any) -> list[str]:
+        """As `RowKey.of`, for matching the rows of two runs."""
+        return [self.group_key(row) or value_digest(as_identified(self.original(row)))]
 
 
-_keys: WeakKeyDictionary[PlanNode, MadeRowKey | None] = WeakKeyDictionary()
+_made: WeakKeyDictionary[PlanNode, MadeRows | None] = WeakKeyDictionary()
+_acted_on: WeakKeyDictionary[PlanNode, bool] = WeakKeyDictionary()
 
 
-def key_of(plan: Plan, loop: PlanNode) -> RowKey | MadeRowKey | None:
-    """What identifies the loop's rows. None if their whole values do."""
-    if loop.key:
-        return loop.key
-    if loop not in _keys:
-        sources = list(list_sources(plan, loop))
-        outputs = frozenset(step for each in sources if _collects_rows(each) for step in RowLayout.of(each).steps)
-        gives = {each.settings.gives for each in sources if isinstance(each.settings, ListSettings)}
-        is_made = outputs or not gives.isdisjoint({"groups", "joined rows"})
-        _keys[loop] = MadeRowKey(outputs, "groups" in gives) if is_made else None
-    return _keys[loop]
+def made_rows(plan: Plan, loop: PlanNode) -> MadeRows | None:
+    """None if the loop's rows are as they came."""
+    if loop not in _made:
+        sources = list(list_sources(plan, loop, tables=False))
+        gives = {each: each.settings.gives for each in sources if isinstance(each.settings, ListSettings)}
+        outputs = {step for each in _row_loops(sources) for step in RowLayout.of(each).steps}
+        # An output that was flattened or split is what tells its parts apart.
+        outputs -= {str(each.config.get("field")).partition(".")[0] for each in gives if gives[each] == "parts"}
+        made = MadeRows(frozenset(outputs), "groups" in gives.values(), "joined rows" in gives.values())
+        _made[loop] = made if outputs or made.has_groups or made.is_joined else None
+    return _made[loop]
+
+
+def is_acted_on_later(plan: Plan, loop: PlanNode) -> bool:
+    """Whether the loop passes its rows on, and a later call takes something from them."""
+    if loop not in _acted_on:
+        calls = (node for node in plan.nodes.values() if node.kind and node.kind.recorded)
+        _acted_on[loop] = _collects_rows(loop) and any(loop in list_sources(plan, call) for call in calls)
+    return _acted_on[loop]
 
 
 def _collects_rows(node: PlanNode) -> bool:
     return node.body is not None and node.config.get("collect") == "row"
+
+
+def _row_loops(sources: Iterable[PlanNode]) -> list[PlanNode]:
+    """With the loops inside them, whose rows a `flatten` brings out."""
+    return [inner for source in sources for inner in source.walk() if _collects_rows(inner)]
 
 
 @dataclass(frozen=True)
@@ -85,10 +121,28 @@ class NeededResult:
 def needed_results(plan: Plan, node: PlanNode) -> Iterator[NeededResult]:
     """A step that only chooses an exit may be testing for the null."""
     for loop in () if node.ports and not node.body else plan.loops_around(node):
-        element = element_name(loop)
+        element = element_name(loop) or ""
         reads = (read for template in node.templates.values() for read in template.references if read.name == element)
         keys = {key and key.lower() for read in reads for key, is_covered in read.keys if not is_covered}
-        for earlier in filter(_collects_rows, list_sources(plan, loop)) if keys else ():
+        for earlier in _row_loops(list_sources(plan, loop, tables=False)) if keys else ():
             steps = tuple(RowLayout.of(earlier).steps)
-            read = next((step for step in steps if None in keys or step.lower() in keys), None)
-            yield NeededResult(element or "", earlier.id, steps, read)
+            # A batch's columns are read by filters and indexes, and so only their names tell.
+            named = set(re.findall(r"\w+", as_text(node.config).lower())) if loop.config.get("batch_size") else keys
+            wanted = {step for step in steps if None in named or step.lower() in named}
+            read = min(wanted - set(_tested_keys(node, element)), default=None)
+            yield NeededResult(element, earlier.id, steps, read)
+
+
+def _tested_keys(node: PlanNode, element: str) -> Iterator[str | int]:
+    """As in `item.tag or "none"`, and in `… if item.tag`."""
+    for tree in trees_in([node.config[key] for key in node.templates if key in node.config]):
+        for choice in (tree, *tree.find_all((nodes.CondExpr, nodes.Or))):
+            test = (
+                choice.test
+                if isinstance(choice, nodes.CondExpr)
+                else choice.left
+                if isinstance(choice, nodes.Or)
+                else None
+            )
+            paths = map(plain_path, (test, *test.find_all((nodes.Getattr, nodes.Getitem)))) if test else ()
+            yield from (path[1] for path in paths if path and path[0] == element and path[1:])

@@ -35,12 +35,13 @@ def viewpoints(plan: Plan, node: PlanNode, *, inside: bool = False) -> Iterator[
         yield Viewpoint(plan.level_of(member), member.upstream, plan.nodes[member.parent] if member.parent else None)
 
 
-def list_sources(plan: Plan, loop: PlanNode) -> Iterator[PlanNode]:
-    """The steps from which its list is worked out, directly or not."""
+def list_sources(plan: Plan, loop: PlanNode, *, tables: bool = True) -> Iterator[PlanNode]:
+    """The steps from which its list is worked out, directly or not. Without `tables`, only by way of `items`."""
     seen, unread = {loop}, [loop]
     while unread:
         reader = unread.pop()
-        names = {read.name for read in reader.references()}
+        items = None if tables else reader.templates.get("items")
+        names = {read.name for read in (items.references if items else reader.references())}
         for view in viewpoints(plan, reader):
             if view.loop and view.loop not in seen and element_name(view.loop) in names:
                 seen.add(view.loop)

@@ -8,6 +8,7 @@ from typing import Any
 from graph.cells.columns import bare_name
 from graph.files import is_file
 from graph.plan import PlanNode
+from graph.replies import is_reply, without_headers
 from graph.structural import DEFAULT_LOOP_VAR
 
 
@@ -68,5 +69,7 @@ class RowLayout:
         own = as_row(item, self.element)
         outputs = {self.steps[0]: entry} if len(self.steps) == 1 else entry or dict.fromkeys(self.steps)
         if not outputs.keys().isdisjoint(own):
+            # With a field under another name, a reply would not be known for one, and its cookies not be left out.
+            own = without_headers(own) if is_reply(own) else own
             own = {name: own[column] for column, name in names_beside(own, outputs, str).items()}
         return own | outputs

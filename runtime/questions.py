@@ -10,7 +10,7 @@ from graph.cells import CellError, find_column
 from graph.datasets import LISTS, Appended, Dataset
 from graph.files import by_content, content_of, files_in
 from graph.large_values import once, plain
-from graph.made_rows import key_of
+from graph.made_rows import is_acted_on_later, made_rows
 from graph.names import viewpoints
 from graph.plan import Level, Plan, PlanNode
 from graph.replies import without_headers
@@ -67,7 +67,7 @@ async def upstream_digests(attempt: Attempt) -> list[str]:
         else:
             digests[name] = known[name]
     loops = list(plan.loops_around(node))
-    cells = [_cells_read(loop, lookup) for loop in loops if key_of(plan, loop)]
+    cells = [_cells_read(plan, loop, lookup) for loop in loops if loop.key or made_rows(plan, loop)]
     # The person sees a row's document even if no step reads it, and a signature is in no text.
     files = [file for loop in loops for file in files_in(lookup(element_name(loop) or ""))]
     return [*digests.values(), *cells, *(value_digest(content_of(file)) for file in files)]
@@ -94,13 +94,18 @@ def _stored_digest(run_id: str, reference: str) -> list[str]:
     return []
 
 
-def _cells_read(loop: PlanNode, lookup: Lookup) -> str:
+def _cells_read(plan: Plan, loop: PlanNode, lookup: Lookup) -> str:
     """A row with a key stays the same row when its amount changes, but an approval of the old amount does not hold."""
     name = element_name(loop)
     row, reads = by_content(lookup(name or "")), (read for inner in loop.walk() for read in inner.references())
     keys = {key for read in reads if read.name == name for key, _ in read.keys}
-    if None in keys or not isinstance(row, dict) or not loop.key:
+    if None in keys or not isinstance(row, dict):
         return _digest(row)
+    if not loop.key or is_acted_on_later(plan, loop):
+        # Outputs go by position, so that renaming an earlier step changes nothing.
+        outputs = made.outputs if (made := made_rows(plan, loop)) else frozenset()
+        own = {column: cell for column, cell in row.items() if column not in outputs}
+        return _digest([own, [cell for column, cell in row.items() if column in outputs]])
     columns = set()
     for key in filter(None, keys):
         with suppress(CellError):

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.lexer import TokenStream
@@ -127,3 +129,13 @@ def _check_nesting(tree: nodes.Node, parentheses: Counter[int]) -> None:
         if depth > MAX_NESTING:
             raise TemplateError(_TOO_DEEP)
         pending += ((child, depth) for child in node.iter_child_nodes())
+
+
+def trees_in(setting: Any) -> Iterator[nodes.Node]:
+    """The expressions in a setting of any shape. One that does not parse is left out."""
+    if isinstance(setting, dict | list):
+        for entry in setting.values() if isinstance(setting, dict) else setting:
+            yield from trees_in(entry)
+    elif isinstance(setting, str):
+        with suppress(TemplateError):
+            yield from (parse(part.code) for part in split(setting) if isinstance(part, Expression))

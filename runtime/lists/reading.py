@@ -19,7 +19,7 @@ from graph.rows import as_row, is_group
 from graph.templates import FillError
 from graph.templates.keys import missing_path, read_path
 from graph.templates.paths import KeyPath, plain_path
-from graph.templates.syntax import Expression, parse, split
+from graph.templates.syntax import trees_in
 from graph.values import MISSING, describe, quote
 from graph.wording import setting_name
 from runtime.errors import StepError
@@ -93,10 +93,8 @@ def _paths_in(setting: Any, name: str) -> Iterator[KeyPath]:
         elif path[0] == name and len(path) > 1:
             yield path[1:]
 
-    for text in setting if isinstance(setting, list) else [setting]:
-        for part in split(text) if isinstance(text, str) else ():
-            if isinstance(part, Expression):
-                yield from within(parse(part.code))
+    for tree in trees_in(setting):
+        yield from within(tree)
 
 
 def column_faults(name: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 An item is its key, or else its whole value, plus the number of equal ones before it, within its enclosing item.
 A pass of a Count loop is its index. A document without a key also has an unnamed identity, by which its effects are
 found after its file is renamed. So has a row that holds an HTTP reply, whose headers are others each time.
-The rows that earlier steps have made have a key by default: see `graph/made_rows.py`.
+What earlier steps have added to a row is no part of its value: see `graph/made_rows.py`.
 """
 
 import asyncio
@@ -13,7 +13,7 @@ from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 from graph.files import as_identified, as_unnamed
-from graph.made_rows import MadeRowKey
+from graph.made_rows import MadeRows
 from graph.row_keys import RowKey, text_digest, value_digest
 from runtime.calls.reuse import UNNAMED
 from runtime.datasets.indexed import TemporaryDataset, indexed
@@ -53,10 +53,11 @@ class _Digests(NamedTuple):
 class Identifier:
     """Works out the identities of one list's items. Its methods read the list, and so may block."""
 
-    key: RowKey | MadeRowKey | None = None
+    key: RowKey | None = None
     enclosing: Identity = NO_IDENTITY
     batched: bool = False
     """Each item is a list of rows."""
+    made: MadeRows | None = None
 
     def each(self, items: Iterable[Any]) -> Iterator[Identity]:
         seen = SpillMap[int]()
@@ -77,7 +78,7 @@ class Identifier:
         equal_values = equal_keys = equal_unnamed = 0
         for item in islice(items, index):
             # Python finds 1 equal to true, so `==` only spares the digests of the items that are plainly different.
-            if as_identified(item) == identified or (digests.unnamed and as_unnamed(item) == unnamed):
+            if self.made or as_identified(item) == identified or (digests.unnamed and as_unnamed(item) == unnamed):
                 theirs = self._digests(item)
                 equal_values += theirs.value == digests.value
                 equal_unnamed += theirs.unnamed == digests.unnamed
@@ -102,7 +103,8 @@ class Identifier:
         return Identity(plain, plain)
 
     def _digests(self, item: Any) -> _Digests:
-        keyed, unnamed = self._key_digest(item), as_unnamed(item)
+        keyed, item = self._key_digest(item), self.made.original(item) if self.made else item
+        unnamed = as_unnamed(item)
         if unnamed is item:
             return _Digests(value_digest(item), keyed)
         return _Digests(value_digest(as_identified(item)), keyed, UNNAMED + value_digest(unnamed))

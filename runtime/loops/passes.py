@@ -3,9 +3,11 @@
 from collections.abc import Awaitable
 from typing import Any, NamedTuple, Protocol
 
-from graph.made_rows import key_of
+from graph.made_rows import made_rows
 from graph.plan import Plan, PlanNode
+from graph.row_keys import text_digest
 from graph.structural import LoopSettings
+from graph.wiring import element_name
 from runtime.activity import Activity
 from runtime.calls.signals import Signals
 from runtime.control import Control
@@ -64,9 +66,19 @@ class LoopPass:
         trial = engine.trial if self.is_outermost else None
         self.source, self.loop_total = loop_source(node.id, outer.path, settings, trial, node.only_item)
 
-        enclosing = Identity("".join(outer.identities[-1:]), "".join(outer.plain_identities[-1:]))
-        identifier = Identifier(key_of(engine.plan, node), enclosing, batched=bool(settings.batch_size))
+        enclosing, made = _enclosing(engine.plan, node, outer), made_rows(engine.plan, node)
+        identifier = Identifier(node.key, enclosing, bool(settings.batch_size), made)
         self.identities = PassIdentities(identifier, engine.to_identify(self.source), self.loop_total)
 
     def path_of(self, index: int) -> ItemPath:
         return (*self.outer.path, index)
+
+
+def _enclosing(plan: Plan, loop: PlanNode, outer: Frame) -> Identity:
+    """That of the item around the loop. A group stands there for its key."""
+    around = plan.nodes[loop.parent] if loop.parent else None
+    made = made_rows(plan, around) if around and not around.key else None
+    if around and made and (key := made.group_key(outer.loop_variables.get(element_name(around) or ""))):
+        further_out = (each[-2:-1] for each in (outer.identities, outer.plain_identities))
+        return Identity(*(text_digest(f"{''.join(each)}/group/{key}") for each in further_out))
+    return Identity("".join(outer.identities[-1:]), "".join(outer.plain_identities[-1:]))

@@ -134,7 +134,14 @@ class NextPage:
             advice = " If the service leaves it out of its last page, add | default(null)."
             message = f"{NEXT} cannot be worked out. {error}{advice if 'does not exist' in str(error) else ''}"
             raise StepError(message, cause="the next page cannot be worked out", retry=False) from None
-        return None if is_end(value) else self._checked(value)
+        if not is_end(value):
+            return self._checked(value)
+        # A total may be an estimate, and an expression may stop early on purpose. A flag and a plain field are sure.
+        progress = progress_of(page) if self._whole.path and not is_empty else None
+        if progress and progress.has_more and isinstance(progress.field.value, bool):
+            message = f"{NEXT} gives {describe(value)}, but {progress.field}, so the list would be cut short."
+            raise StepError(message, cause="nothing leads to the next page", retry=False)
+        return None
 
     def _ends(self, page: Page, blank: list[bool]) -> bool:
         """`blank` is for each value from the page. Beside a cursor, a link may repeat what the last page has too."""

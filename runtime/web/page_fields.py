@@ -24,6 +24,7 @@ _OWN_OFFSET = re.compile(r"offset|start(at)?|skip")
 _SIZE = re.compile(r"limit|(page)?size|perpage|maxresults")
 _ABOUT_PAGES = re.compile(r"body|headers|.*(meta|pag(e|ing|ination)|info).*")
 
+_LEADS_NOWHERE = ("", "0", "-1", "false")
 _DEEPEST_SOUGHT = 4
 # Takes in "nxt" and "offest", and leaves out "prevPageToken" and "pageToken" for "nextPageToken".
 _NEARLY = 0.83
@@ -96,12 +97,15 @@ def _leads_on(field: Field) -> bool:
         return field.is_about_list and isinstance(field.value, str) and any(map(str.isalpha, field.value))
     if not _NEXT.fullmatch(field.name) and not _MORE.fullmatch(field.name):
         return False
-    values = (each.value for each in _within(field))
-    return any(isinstance(value, str | int) and value not in ("", 0, "0", "false") for value in values)
+    values = (each.value for each in _within(field) if each.name not in ("method", "rel", "type"))
+    return any(isinstance(value, str | int) and str(value).lower() not in _LEADS_NOWHERE for value in values)
 
 
 def _number(fields: list[Field], names: re.Pattern[str]) -> Field | None:
     for field in fields:
+        # As Elasticsearch gives its total.
+        if isinstance(field.value, dict) and "value" in field.value:
+            field = field._replace(path=f"{field.path}.value", value=field.value["value"])
         is_named = field.is_about_list and names.fullmatch(field.name) and isinstance(field.value, str | int)
         if is_named and re.fullmatch("[0-9]{1,15}", str(field.value)):
             return field._replace(value=int(field.value))
@@ -123,7 +127,7 @@ def doubt_about(page: Page, missing: Sequence[str | int]) -> str | None:
         return "A page has status, headers, body, url, number and seen."
     if (progress := progress_of(page)) and progress.has_more:
         return f"The list goes on, since {progress.field}."
-    if not read_path(page, missing[:had]):
+    if (progress and isinstance(progress.field.value, bool)) or not read_path(page, missing[:had]):
         return None
     paths = {field.name: field.path for field in fields_of(page)}
     near = get_close_matches(_plain(missing[had]), paths, 1, _NEARLY)

@@ -12,13 +12,11 @@ from graph.files import FILE_KEY
 from graph.plan import Plan, PlanNode
 from graph.shapes import DEEPEST_FIELD, Shape, output_shape
 from graph.structural import ListSettings
-from graph.templates import TemplateError
 from graph.templates.paths import KeyPath, plain_path
-from graph.templates.syntax import Expression, parse, split
+from graph.templates.syntax import trees_in
 from runtime.steps.branch import Branch
 from runtime.steps.http import Http
 from runtime.steps.switch import DEFAULT, Switch
-from studio.trials.filling import texts_in
 from studio.trials.known import NotKnown
 from studio.trials.sample import Sample
 
@@ -68,8 +66,6 @@ def _with_keys(blank: Any, keys: KeyPath) -> Any:
 def _keys_read(plan: Plan, node: PlanNode) -> Iterator[KeyPath]:
     names = {node.id, node.policies.output_variable}
     readers = (each for each in plan.nodes.values() if any(read.name in names for read in each.references()))
-    for _, text in (found for reader in readers for found in texts_in(reader.config, "")):
-        with suppress(TemplateError):
-            for tree in (parse(piece.code) for piece in split(text) if isinstance(piece, Expression)):
-                paths = map(plain_path, (tree, *tree.find_all((nodes.Getattr, nodes.Getitem))))
-                yield from (path[1:] for path in paths if path and path[0] in names)
+    for tree in (tree for reader in readers for tree in trees_in(reader.config)):
+        paths = map(plain_path, (tree, *tree.find_all((nodes.Getattr, nodes.Getitem))))
+        yield from (path[1:] for path in paths if path and path[0] in names)

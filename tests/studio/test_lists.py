@@ -203,6 +203,7 @@ def test_an_approval_does_not_hold_for_another_draft_in_the_row(commands):
     [
         ("<{{ item.half }}>", [None, "<6>"]),
         ("{{ item.half | default('-') }}", ["-", "6"]),
+        ("{{ item.half or 'none' }}", ["none", "6"]),
         ("{{ item.n }}", ["0", "1"]),
     ],
 )
@@ -222,3 +223,50 @@ def test_no_call_is_paid_for_a_group_that_is_only_a_failed_row(commands, model):
     run = commands.run(document, {"rows": ROWS[:2]})
     assert (run["output"], model.prompts) == ([None, "re: 1"], ["1"])
     assert "no key to be grouped by" in run["variables"]["loop_errors"][0]["error"]
+
+
+def test_putting_a_loop_or_a_key_before_a_request_sends_nothing_again(commands, service):
+    rows, get = {"rows": [{"n": 1, "note": None}]}, step("http", "get", url=service.url)
+    commands.run(flow(sending(service, "{{ rows }}", "{{ item.n }}"), inputs={"rows": "list"}), rows, "--reuse")
+    for options in {}, {"key": "{{ item.n }}"}:
+        send = sending(service, "{{ each }}", "{{ item.n }}", **options)
+        assert commands.run(each(get, collect="row", then=[send]), rows, "--reuse")["status"] == "succeeded"
+    assert sent(service) == [1]
+
+
+def test_an_equal_request_is_sent_for_a_group_of_other_rows(commands, service):
+    groups = step("group", "groups", items="{{ rows }}", by="{{ item.shop }}")
+    document = flow(groups, sending(service, "{{ groups }}", "{{ item.key }}"), inputs={"rows": "list"})
+    for invoice in 1, 1, 2:
+        commands.run(document, {"rows": [{"shop": "a", "invoice": invoice}]}, "--reuse")
+    assert sent(service) == ["a", "a"]
+
+
+def test_flattened_results_are_told_apart_by_their_values(commands, service):
+    for names in ["ann"], ["abe", "ann"]:
+        parts = step("flatten", "parts", items="{{ each }}", field="got.names")
+        later = [parts, sending(service, "{{ parts }}", "{{ item.got.names }}")]
+        commands.run(each(assign("got", names=names), collect="row", then=later), {"rows": [{"n": 1}]}, "--reuse")
+    assert sent(service) == ["ann", "abe"]
+
+
+def test_an_approval_does_not_hold_for_a_changed_cell_that_a_later_loop_sends(commands, service):
+    later = [sending(service, "{{ each }}", "{{ item.amount }}")]
+    document = each(ask("ok", "{{ item.n }}?"), key="{{ item.n }}", collect="row", then=later)
+    commands.answer(commands.run(document, {"rows": [{"n": 1, "amount": 10}]}, "--reuse"), "yes")
+    again = commands.run(document, {"rows": [{"n": 1, "amount": 9999}]}, "--reuse")
+    assert (again["status"], sent(service)) == ("waiting", [10])
+
+
+def test_a_row_that_failed_in_an_inner_loop_or_lies_in_a_batch_is_not_done_either(commands):
+    half = loop("inner", "{{ item }}", text("half", "{{ 6 // item }}"), collect="row", on_error="continue")
+    parts = step("flatten", "parts", items="{{ each }}")
+    for template, size, results in ("{{ item.half }}", None, [None, "6"]), ("{{ item[0].half }}", 1, [None, "6"]):
+        again = loop("again", "{{ parts }}", text("say", template), on_error="continue", batch_size=size)
+        assert commands.run(each(half, then=[parts, again]), {"rows": [[0, 1]]})["output"] == results
+
+
+def test_a_step_named_like_a_field_of_a_reply_does_not_uncover_its_cookies(commands):
+    reply = {"status": 200, "headers": {"set-cookie": "sid=1"}, "body": "x"}
+    run = commands.run(each(text("status", "up"), collect="row"), {"rows": [reply]})
+    assert run["output"] == [{"status_2": 200, "body": "x", "status": "up"}]

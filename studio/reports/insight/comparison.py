@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from graph.made_rows import MadeRowKey, key_of
+from graph.made_rows import MadeRows, made_rows
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.row_keys import RowKey
@@ -123,9 +123,9 @@ def _chain(plan: Plan, loop: PlanNode) -> list[PlanNode]:
     return [loop, *plan.loops_around(loop)][::-1]
 
 
-def _keys_of(keys: list[RowKey | MadeRowKey | None]) -> tuple[RowKey | MadeRowKey, ...]:
+def _keys_of(keys: list[RowKey | MadeRows | None]) -> tuple[RowKey | MadeRows, ...]:
     written = [key for key in keys if isinstance(key, RowKey)]
-    made = [key for key in keys if isinstance(key, MadeRowKey)]
+    made = [key for key in keys if isinstance(key, MadeRows)]
     return *dict.fromkeys(written), *([reduce(or_, made)] if made else [])
 
 
@@ -134,7 +134,10 @@ def _levels(plans: Sequence[Plan], ours: list[PlanNode], theirs: list[PlanNode])
 
     This run's key comes first. The other's takes over in rows that lack its cells, as after a column was renamed.
     """
-    keys = [_keys_of(list(map(key_of, plans, pair))) for pair in zip(ours, theirs, strict=True)]
+    keys = [
+        _keys_of([*(loop.key for loop in pair), *map(made_rows, plans, pair)])
+        for pair in zip(ours, theirs, strict=True)
+    ]
     return [
         tuple(Level(loop.id, own, bool(loop.config.get("batch_size"))) for loop, own in zip(chain, keys, strict=True))
         for chain in (ours, theirs)

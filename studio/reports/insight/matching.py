@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 
 from graph.cells import Notation
 from graph.files import as_identified
-from graph.made_rows import MadeRowKey
+from graph.made_rows import MadeRows
 from graph.row_keys import RowKey, value_digest
 from runtime.spill import temporary_database
 from runtime.tally import NO_CALLS, Tally
@@ -48,7 +48,7 @@ class Level:
     """One loop of one run."""
 
     loop: str
-    keys: tuple[RowKey | MadeRowKey, ...]
+    keys: tuple[RowKey | MadeRows, ...]
     """The first that can be filled in for a row identifies that row."""
     batched: bool
 
@@ -203,7 +203,7 @@ def _hashed(value: Any, notation: Notation) -> int:
     return hash(comparable(value, notation))
 
 
-def _essence(item: Any, keys: Sequence[RowKey | MadeRowKey], batched: bool) -> Hashable:
+def _essence(item: Any, keys: Sequence[RowKey | MadeRows], batched: bool) -> Hashable:
     if batched and keys:
         return tuple([_essence(row, keys, False) for row in item])
     for key in keys:

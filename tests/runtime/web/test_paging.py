@@ -199,12 +199,22 @@ async def test_a_list_is_never_cut_or_doubled_in_silence(service, answers, setti
         ({"startAt": 0, "total": 3}, "total"),
         ({"count": 2, "meta": {"total_count": "3"}}, "total_count"),
         ({"count": 3}, "count"),
+        ({"total": {"value": 50, "relation": "eq"}}, "total.value"),
     ],
 )
 async def test_a_page_that_says_there_is_more_is_not_taken_for_the_whole_list(service, more, said):
     service.script(page(1, 2, **more))
     error = (await paged(service.url, next_page=None)).error
     assert "would be cut short" in error and said in error
+
+
+async def test_a_flag_counts_for_more_than_a_next_page_that_is_blank_or_absent(service):
+    service.script(page(1, next="/b"), page(2, has_more=True, next=None))
+    assert "has_more is true, so the list would be cut short" in (await paged(service.url)).error
+    service.script(page(1, has_next_page=False))
+    assert (await paged(service.url, next_page="{{ page.body.next_page }}")).output["body"] == [1]
+    service.script(page(1, next_page=-1, _links={"next": {"href": None, "method": "GET"}}))
+    assert (await paged(service.url, next_page=None)).output["body"] == [1]
 
 
 async def test_a_header_can_say_that_there_is_more(service):

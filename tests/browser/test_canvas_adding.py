@@ -19,9 +19,17 @@ def test_steps_are_added_by_a_plus_by_a_dropped_wire_and_by_typing_at_the_pointe
     canvas.choose("text")
     page.mouse.move(*canvas.on_wire("model", "text"))
     page.get_by_role("button", name="Add a step on this wire").click()
+    # The pointer still counts if the new step's names arrive after it has moved.
+    held, has_moved = [], False
+    page.route("**/scope/", lambda route: route.continue_() if has_moved else held.append(route))
     canvas.choose("python")
 
     page.mouse.move(*canvas.on_wire("start", "loop"))
+    has_moved = True
+    for route in held:
+        route.continue_()
+    canvas.panel.get_by_text("If it fails", exact=True).dispatch_event("click")
+    expect(canvas.panel.get_by_role("radio", name="Fail the item")).to_be_enabled()
     page.keyboard.press("/")
     canvas.choose("set")
     canvas.drop("Checkpoint", canvas.on_wire("python", "text"))

@@ -37,7 +37,10 @@ export function useCommands() {
   useEffect(
     () =>
       store.state.subscribe(({ selection }, before) => {
-        if (selection !== before.selection) pointer.current.rested = selection && pointer.current.now;
+        // A new step's selection is replaced when its names arrive, which is nothing that the user did.
+        const isSameStep = selection?.node !== undefined && selection.node === before.selection?.node;
+        if (selection === before.selection || (isSameStep && before.selection?.isNew)) return;
+        pointer.current.rested = selection && pointer.current.now;
       }),
     [store],
   );

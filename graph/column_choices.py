@@ -62,6 +62,8 @@ def with_steps_renamed(choices: Written, rename: Callable[[str], str | None]) ->
         return new and f"step.{new}{key.removeprefix(f'step.{step}')}"
 
     def changed(part: Any) -> Any:
+        if isinstance(part, str):
+            return renamed(part)
         if isinstance(part, list):
             return [new for key in part if (new := renamed(key))]
         if isinstance(part, Mapping):

@@ -29,9 +29,12 @@ def duplicate(flow: Flow, document: Any = None, files: Mapping[str, str] | None 
     name = name_of(document)
     if flow.workspace.flows.filter(name=name).exists():
         name = marked_name(flow.workspace, name, "copy")
+    renames = renamed_steps(flow.draft, document)
     if COLUMNS not in document:
-        document = document | {COLUMNS: flow.columns_for(document, renamed_steps(flow.draft, document))}
+        document = document | {COLUMNS: flow.carried_to(document, renames, flow.columns)}
     copy = Flow.begin(flow.workspace, document | {"name": name})
+    for loop, choice in flow.carried_to(document, renames, flow.scoring).items():
+        copy.choose_scoring(loop, choice)
     # Stored files never change, so both flows can name the same ones.
     set_attachments(copy, {each.input: each.key for each in flow.attachments.all()} if files is None else files, flow)
     return copy

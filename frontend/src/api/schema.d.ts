@@ -609,6 +609,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/scoring/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What was chosen for a loop. For a `run`, the likeliest pair stands in until then. */
+        get: operations["flows_scoring_retrieve"];
+        /** @description For all the flow's runs. It makes no revision and no version. */
+        put: operations["flows_scoring_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/trials/": {
         parameters: {
             query?: never;
@@ -1492,11 +1510,28 @@ export interface components {
             api_key?: string;
         };
         Agreement: {
-            /** @description The items that succeeded and have an expected answer */
+            /** @description The items that succeeded, have an expected answer and are no example */
             compared: number;
+            /** @description Of those, the items whose step's own answer is the expected one */
             agreed: number;
+            /**
+             * Format: double
+             * @description With `high`, the 95% Wilson interval of that share
+             */
+            low: number;
+            /** Format: double */
+            high: number;
+            /**
+             * Format: double
+             * @description The longer side of that interval
+             */
+            margin: number | null;
             /** @description The items that failed and have an expected answer */
             failed: number;
+            /** @description The items that are left out since the step has them as examples */
+            examples: number;
+            /** @description Of those compared, the items that a person corrected or confirmed */
+            reviewed: number;
             confusions: components["schemas"]["Confusion"][];
             /** @description False if the confusions' counts may be too low */
             exact: boolean;
@@ -1801,21 +1836,31 @@ export interface components {
             /** @description Its value, or the cause of its failure */
             text: string;
             right: boolean | null;
+            /** @description The step had this item as an example */
+            example: boolean;
         };
         ComparedRun: {
             run: components["schemas"]["RunSummary"];
             loop: string;
             /** @description The name of its column that is compared */
             column: string;
-            /** @description The items that succeeded in both and have an expected answer */
+            /** @description The items that are scored in both runs */
             compared: number;
             right: number;
+            /**
+             * Format: double
+             * @description Of that share, at 95%
+             */
+            margin: number | null;
             /** @description What its results took when they were made, for the items that succeeded in both */
             spent: components["schemas"]["Made"];
         };
         Comparison: {
             columns: components["schemas"]["TableColumn"][];
             column: string;
+            expected: string | null;
+            /** @description The flow is scored by this pair of columns */
+            is_flows: boolean;
             /** @description An input column that looks like the expected answer */
             suggested: string | null;
             this: components["schemas"]["ComparedRun"];
@@ -1825,6 +1870,11 @@ export interface components {
             both_succeeded: number;
             /** @description Of those, the items with the same answer in both */
             agreed: number;
+            /** @description Of those done in both, the items that are an example in either, and not scored */
+            examples: number;
+            /** @description Of the items that are scored, those that a person decided */
+            reviewed: number;
+            difference: components["schemas"]["PairedDifference"];
             /** @description How many items each `show` has */
             groups: {
                 [key: string]: number;
@@ -2171,6 +2221,9 @@ export interface components {
         Insight: {
             columns: components["schemas"]["TableColumn"][];
             column: string;
+            expected: string | null;
+            /** @description The flow is scored by this pair of columns */
+            is_flows: boolean;
             /** @description An input column that looks like the expected answer */
             suggested: string | null;
             total: number;
@@ -2525,6 +2578,20 @@ export interface components {
             reuse?: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewScoring: {
+            /**
+             * Format: uuid
+             * @description Go by this run's ids and columns, and not by the draft's
+             */
+            run?: string;
+            /** @description By default the first loop */
+            loop?: string;
+            /** @description step.ID or step.ID.FIELD */
+            result: string;
+            /** @description item or item.FIELD. Null scores only the rows that are corrected or confirmed */
+            expected: string | null;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewSecret: {
             name: string;
             /** @description A change may leave it out, unless it lets more hosts have the secret */
@@ -2794,6 +2861,18 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["VersionSummary"][];
+        };
+        PairedDifference: {
+            /** @description Of the items that are scored in both, those that became right */
+            better: number;
+            worse: number;
+            /**
+             * Format: double
+             * @description By McNemar's exact test, two-sided
+             */
+            p_value: number;
+            /** @description `p_value` is 0.05 or more */
+            may_be_chance: boolean;
         };
         Parent: {
             /** Format: uuid */
@@ -3566,6 +3645,16 @@ export interface components {
             item?: number[];
             /** @description For a loop: what its `until` can read */
             inside?: boolean;
+        };
+        Scoring: {
+            loop: string;
+            /** @description Null if nobody has chosen, and no `run` is given */
+            result: string | null;
+            expected: string | null;
+            /** @description False while this is only the likeliest pair */
+            chosen: boolean;
+            /** @description Those of the `run` */
+            columns: components["schemas"]["TableColumn"][];
         };
         /** @description The value is never given back, not even in part. */
         Secret: {
@@ -6457,6 +6546,109 @@ export interface operations {
             };
         };
     };
+    flows_scoring_retrieve: {
+        parameters: {
+            query?: {
+                /** @description By default the first loop */
+                loop?: string;
+                /** @description Go by this run's ids and columns, and not by the draft's */
+                run?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scoring"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_scoring_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewScoring"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scoring"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     flows_trials_retrieve: {
         parameters: {
             query?: never;
@@ -7497,9 +7689,9 @@ export interface operations {
             query: {
                 /** @description Another run of the same flow */
                 against: string;
-                /** @description item, item.FIELD, step.ID or step.ID.FIELD. By default a result */
+                /** @description item, item.FIELD, step.ID or step.ID.FIELD. By default the one that the flow is scored by */
                 column?: string;
-                /** @description item or item.FIELD */
+                /** @description item, item.FIELD or none. By default as the flow is scored */
                 expected?: string;
                 limit?: number;
                 /** @description By default the first loop */
@@ -8049,9 +8241,9 @@ export interface operations {
     runs_insight_retrieve: {
         parameters: {
             query?: {
-                /** @description item, item.FIELD, step.ID or step.ID.FIELD. By default a result */
+                /** @description item, item.FIELD, step.ID or step.ID.FIELD. By default the one that the flow is scored by */
                 column?: string;
-                /** @description item or item.FIELD */
+                /** @description item, item.FIELD or none. By default as the flow is scored */
                 expected?: string;
                 /** @description By default the first loop */
                 loop?: string;

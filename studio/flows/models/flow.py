@@ -49,6 +49,7 @@ class Flow(models.Model):
     draft = JsonText()
     columns = JsonText(default=dict, help_text="Each loop's `ColumnChoices`, by the draft's ids")
     given_columns = JsonText(default=dict, help_text="Those that a document last brought")
+    scoring = JsonText(default=dict, help_text="Each loop's `result` and `expected` columns, by the draft's ids")
     renames = JsonText(default=list, help_text="For each save that renamed steps: the latest version then, and the ids")
     revision = models.PositiveIntegerField(default=1)
     published = models.ForeignKey("FlowVersion", models.SET_NULL, null=True, blank=True, related_name="+")
@@ -126,7 +127,8 @@ class Flow(models.Model):
         if COLUMNS in document:
             self._store(columns=document[COLUMNS], given_columns=document[COLUMNS])
         else:
-            self._store(columns=stored.columns_for(draft, renames))
+            self._store(columns=stored.carried_to(draft, renames, stored.columns))
+        self._store(scoring=stored.carried_to(draft, renames, stored.scoring))
         self._store(name=name, draft=draft, renames=history, revision=revision + 1, updated_at=timezone.now())
         keep_only_named(self, self.workspace_id, draft)
         return True
@@ -136,18 +138,18 @@ class Flow(models.Model):
         for field, value in changes.items():
             setattr(self, field, value)
 
-    def columns_for(self, document: Any, renames: dict[str, str]) -> dict[str, Written]:
-        """The flow's columns, for a document that was made from its draft.
+    def carried_to(self, document: Any, renames: dict[str, str], choices: dict[str, Written]) -> dict[str, Written]:
+        """The flow's `columns` or its `scoring`, for a document that was made from its draft.
 
         A new step often gets the id of a deleted one, whose choices must not hide or mislabel its results. It is taken
         for that same step, as after Undo, only if the latest version has it with the same settings.
         """
         known = {*nodes_of(self.draft), *renames.values()}
         come = {id: node for id, node in nodes_of(document).items() if id not in known}
-        latest = self.versions.first() if come and self.columns else None
+        latest = self.versions.first() if come and choices else None
         had = nodes_of(latest.document) if latest else {}
         new = [id for id, node in come.items() if id not in had or settings_of(had[id]) != settings_of(node)]
-        return carried(self.columns, renames, new)
+        return carried(choices, renames, new)
 
     def ids_now(self, version: "FlowVersion", ids: Iterable[str]) -> dict[str, str]:
         """The draft's id for each of those of that version."""
@@ -162,6 +164,10 @@ class Flow(models.Model):
         columns = {id: each for id, each in (self.columns | {loop: choices}).items() if each}
         name_of(self.draft | {COLUMNS: columns})
         self._store(columns=columns)
+
+    def choose_scoring(self, loop: str, choice: Written) -> None:
+        """Under the lock, with `scoring` as it now is."""
+        self._store(scoring=self.scoring | {loop: choice})
 
     @transaction.atomic
     def version_of(self, document: Any) -> "FlowVersion":

@@ -17,10 +17,11 @@ from runtime.steps.subflow import Subflow
 from studio.execution.starting.differences import differences
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.insight.circumstances import changed_circumstances
-from studio.reports.insight.first_look import FirstLook
 from studio.reports.insight.matching import Group, Level, Pair, Result, Side, matched
 from studio.reports.insight.summary import LONGEST_SHOWN
 from studio.reports.items.columns import Column
+from studio.reports.scoring.first_look import FirstLook
+from studio.reports.scoring.verdicts import Scorer, Scoring
 from studio.reports.serializers.runs import RunSummarySerializer
 from studio.reports.serializers.state import MadeSerializer
 from studio.runs.models import Run
@@ -32,9 +33,10 @@ LONGEST_ANSWER = 1_000
 
 
 class Comparison:
-    def __init__(self, run: Run, other: Run, loop: str, column: Column, expected: Column | None) -> None:
+    def __init__(self, run: Run, other: Run, loop: str, scoring: Scoring) -> None:
         if other.flow_id != run.flow_id:
             raise Refusal("Only runs of the same flow can be compared.")
+        column, expected = scoring.result, scoring.expected
         self.runs, self.plans, self.expected = (run, other), (outline_of(run), outline_of(other)), expected
         ours = self.plans[0].nodes[loop]
         self.loops = ours, _counterpart(ours, *self.plans, other)
@@ -44,8 +46,8 @@ class Comparison:
         ours_around, theirs_around = (_chain(plan, its) for plan, its in zip(self.plans, self.loops, strict=True))
         levels = _levels(self.plans, ours_around, theirs_around)
         self.sides = [
-            Side(each.pk, each.seq, its_levels, _unwaited(its_loop), its_column, expected, each.notation)
-            for each, its_levels, its_loop, its_column in zip(self.runs, levels, self.loops, columns, strict=True)
+            Side(each.pk, each.seq, its_levels, _unwaited(its), Scorer.of(each, its, Scoring(result, expected)))
+            for each, its_levels, its, result in zip(self.runs, levels, self.loops, columns, strict=True)
         ]
         self.matching = matched(*self.sides)
 
@@ -55,9 +57,10 @@ class Comparison:
             {
                 "run": RunSummarySerializer(run).data,
                 "loop": loop.id,
-                "column": side.column.label(loop),
-                "compared": score.compared,
-                "right": score.right,
+                "column": side.scorer.scoring.result.label(loop),
+                "compared": score.agreement.compared,
+                "right": score.agreement.agreed,
+                "margin": score.agreement.margin,
                 "spent": MadeSerializer(score.tally.made or Made()).data,
             }
             for run, loop, side, score in zip(self.runs, self.loops, self.sides, matching.scores, strict=True)
@@ -71,45 +74,45 @@ class Comparison:
             "key": next((key.text for key in keys if isinstance(key, RowKey)), None),
             "both_succeeded": matching.both_succeeded,
             "agreed": matching.agreed,
+            "examples": matching.examples,
+            "reviewed": matching.reviewed,
+            "difference": matching.difference.shown(),
             "groups": matching.groups,
             "differences": [asdict(each) for each in changes],
         }
 
     def page(self, group: Group, offset: int, limit: int) -> list[dict[str, Any]]:
         pairs = self.matching.page(group, offset, limit)
-        (our_items, ours), (their_items, theirs) = (self._read(pairs, side) for side in (0, 1))
-        rows = []
-        for this, other in pairs:
-            item = our_items.get(this.path) if this else other and their_items.get(other.path)
-            expected = as_text(self.expected.value(item, {})) if self.expected else ""
-            rows.append(
-                {
-                    "item": shortened(self._described(item), LONGEST_SHOWN),
-                    "expected": shortened(expected, LONGEST_SHOWN),
-                    "this": this and ours[this.path],
-                    "other": other and theirs[other.path],
-                }
-            )
-        return rows
+        (our_rows, ours), (their_rows, theirs) = (self._read(pairs, side) for side in (0, 1))
+        return [
+            {
+                **(our_rows[this.path] if this else their_rows[other.path] if other else {}),
+                "this": this and ours[this.path],
+                "other": other and theirs[other.path],
+            }
+            for this, other in pairs
+        ]
 
     def _read(self, pairs: list[Pair], side: int) -> tuple[dict[str, Any], dict[str, Any]]:
-        """One run's items and results, by path."""
+        """One run's items with their expected answers, and its own answers, by path."""
         results: dict[str, Result] = {result.path: result for pair in pairs if (result := pair[side])}
         run, stored, paths = self.runs[side], LoopReader(self.runs[side].pk, self.loops[side].id), list(results)
-        cells, causes = (
-            self.sides[side].column.read(stored, paths, lambda cell: as_text(cell)[:LONGEST_ANSWER]),
-            dict(stored.fields(paths, "cause")),
-        )
-        shown = {
-            path: {
-                "iteration": path_of(path),
-                "status": run.shown_status(STATUSES[result.code]),
-                "text": causes.get(path) or cell,
-                "right": result.right,
+        causes = dict(stored.fields(paths, "cause"))
+        items = {path: shortened(self._described(item), LONGEST_SHOWN) for path, item in stored.items(paths)}
+        rows, shown = {}, {}
+        for row in self.sides[side].scorer.rows(paths):
+            rows[row.key] = {
+                "item": items.get(row.key, ""),
+                "expected": shortened(as_text(row.expected), LONGEST_SHOWN),
             }
-            for (path, result), cell in zip(results.items(), cells, strict=True)
-        }
-        return dict(stored.items(paths)), shown
+            shown[row.key] = {
+                "iteration": path_of(row.key),
+                "status": run.shown_status(STATUSES[results[row.key].code]),
+                "text": causes.get(row.key) or as_text(row.answer)[:LONGEST_ANSWER],
+                "right": results[row.key].right,
+                "example": row.verdict == "example",
+            }
+        return rows, shown
 
     def _described(self, item: Any) -> str:
         if not isinstance(item, dict):

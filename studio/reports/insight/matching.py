@@ -9,17 +9,17 @@ import threading
 import uuid
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from graph.cells import Notation
 from graph.files import as_identified
 from graph.made_rows import MadeRows
 from graph.row_keys import RowKey, value_digest
 from runtime.spill import temporary_database
 from runtime.tally import NO_CALLS, Tally
-from studio.reports.items.columns import Column
 from studio.reports.items.selection import comparable
+from studio.reports.scoring.statistics import Agreement, PairedDifference
+from studio.reports.scoring.verdicts import Scorer
 from studio.runs.paths import WIDTH
 from studio.runs.reading import LoopReader, aligned
 from studio.runs.status_chunks import in_groups, read_chunks
@@ -28,14 +28,18 @@ from studio.runs.unwaited import unwaited_tallies
 Group = Literal["changed", "better", "worse", "added", "removed", "all"]
 SIDES = "this", "other"
 NUMBERS = [each.name for each in fields(Tally)]
+COLUMNS = "path", "code", "answer", "is_right", "is_example", "is_reviewed", *NUMBERS
 
 # The letters are those of the status chunks. A failed item's answer is null.
 ENDED = "this.code IN ('s', 'f') AND other.code IN ('s', 'f')"
 DONE = "this.code = 's' AND other.code = 's'"
+# A row that is an example in one run counts in neither.
+NO_EXAMPLE = "NOT (this.is_example OR other.is_example)"
+SCORED = f"{DONE} AND this.is_right IS NOT NULL AND other.is_right IS NOT NULL"
 GROUPS: dict[Group, str] = {
     "changed": f"{ENDED} AND this.answer IS NOT other.answer",
-    "better": f"{ENDED} AND this.is_right AND other.is_right IS NOT TRUE",
-    "worse": f"{ENDED} AND other.is_right AND this.is_right IS NOT TRUE",
+    "better": f"{ENDED} AND {NO_EXAMPLE} AND this.is_right AND other.is_right IS NOT TRUE",
+    "worse": f"{ENDED} AND {NO_EXAMPLE} AND other.is_right AND this.is_right IS NOT TRUE",
     "added": "other.path IS NULL",
     "removed": "this.path IS NULL",
     "all": "TRUE",
@@ -64,16 +68,14 @@ class Side:
     """The loop compared, after those around it."""
     unwaited: tuple[str, ...]
     """The steps inside it that start a child run and do not wait for it."""
-    column: Column
-    expected: Column | None
-    notation: Notation
+    scorer: Scorer
 
 
 class Result(NamedTuple):
     path: str
     code: str
     right: bool | None
-    """None without an expected answer, and for an item that did not succeed."""
+    """None without an expected answer, for an example, and for an item that did not succeed."""
 
 
 Pair = tuple[Result | None, Result | None]
@@ -83,8 +85,7 @@ Pair = tuple[Result | None, Result | None]
 class Score:
     """One run's, for the items that succeeded in both. With others, another list would pass for a better flow."""
 
-    compared: int
-    right: int
+    agreement: Agreement
     tally: Tally
 
 
@@ -92,8 +93,7 @@ class Matching:
     """It is kept in a temporary file, so long lists take no more memory than short ones."""
 
     def __init__(self, this: Side, other: Side) -> None:
-        columns = ", ".join(["path", "code", "answer", "is_right", *NUMBERS])
-        schema = "; ".join(f"CREATE TABLE {name} ({columns})" for name in SIDES)
+        schema = "; ".join(f"CREATE TABLE {name} ({', '.join(COLUMNS)})" for name in SIDES)
         self._file, self._lock = temporary_database(self, schema), threading.Lock()
         with self._file as file:
             for name, side in zip(SIDES, (this, other), strict=True):
@@ -110,6 +110,10 @@ class Matching:
         *sizes, self.both_succeeded, self.agreed = self._sums([f"({test})" for test in tests], PAIRS)
         self.groups = dict(zip(GROUPS, sizes, strict=True))
         self.scores = [self._score(name) for name in SIDES]
+        counted = [f"{DONE} AND NOT {NO_EXAMPLE}", f"{SCORED} AND this.is_reviewed"]
+        counted += [f"{SCORED} AND this.is_right {sign} other.is_right" for sign in "><"]
+        self.examples, self.reviewed, *changes = self._sums(counted, PAIRS)
+        self.difference = PairedDifference(*changes)
 
     def page(self, group: Group, offset: int, limit: int) -> list[Pair]:
         columns = ", ".join(f"{name}.{column}" for name in SIDES for column in ("path", "code", "is_right"))
@@ -119,9 +123,9 @@ class Matching:
         return [(_result(*row[:3]), _result(*row[3:])) for row in rows]
 
     def _score(self, name: str) -> Score:
-        terms = [f"{name}.is_right IS NOT NULL", *(f"{name}.{column}" for column in ("is_right", *NUMBERS))]
+        terms = [SCORED, f"{SCORED} AND {name}.is_right", *(f"{name}.{column}" for column in NUMBERS)]
         compared, right, *numbers = self._sums(terms, f"{PAIRS} WHERE {DONE}")
-        return Score(compared, right, Tally(*numbers))
+        return Score(Agreement(right, compared), Tally(*numbers))
 
     def _sums(self, terms: list[str], source: str) -> list[int]:
         totals = ", ".join(f"TOTAL({term})" for term in terms)
@@ -129,23 +133,21 @@ class Matching:
 
     def _read(self, name: str, side: Side) -> None:
         """Fills that table with the results, and `NAME_items` with their identities, in the same order."""
-        file, marks = self._file, ", ".join("?" * (4 + len(NUMBERS)))
+        file, marks = self._file, ", ".join("?" * len(COLUMNS))
         file.execute(f"CREATE TABLE {name}_items (path, place, identity, number)")
         for level in side.levels:
             file.execute("CREATE TABLE found (path, identity)")
             stored, row_keys = LoopReader(side.run, level.loop), level.keys
             for chunks in in_groups(read_chunks(side.run, level.loop, ())):
                 codes = {key: code for chunk in chunks for key, code in chunk.items(None)}
-                keys, wanted, identities = list(codes), {}, []
+                keys, identities = list(codes), []
                 around = self._around(name, keys)
                 for key, item in zip(keys, aligned(keys, stored.items(keys), _COUNTED), strict=True):
                     essence = key[-WIDTH:] if item is _COUNTED else _essence(item, row_keys, level.batched)
                     identities.append((key, hash((around.get(key[:-WIDTH]), essence))))
-                    if side.expected and item is not _COUNTED:
-                        wanted[key] = _hashed(side.expected.part_of(item), side.notation)
                 file.executemany("INSERT INTO found VALUES (?, ?)", identities)
                 if level is side.levels[-1]:
-                    file.executemany(f"INSERT INTO {name} VALUES ({marks})", _results(side, stored, codes, wanted))
+                    file.executemany(f"INSERT INTO {name} VALUES ({marks})", _results(side, codes))
             file.executescript(f"""
                 DROP TABLE {name}_items;
                 CREATE TABLE {name}_items AS SELECT
@@ -171,36 +173,24 @@ def matched(this: Side, other: Side) -> Matching:
 
 # In place of the item of a Count loop, which goes by its index.
 _COUNTED: Any = object()
-_BLANK = hash("")
 
 
 def _result(path: str | None, code: str, right: int | None) -> Result | None:
     return None if path is None else Result(path, code, None if right is None else bool(right))
 
 
-def _results(
-    side: Side, stored: LoopReader, codes: dict[str, str], wanted: dict[str, int]
-) -> Iterator[tuple[Any, ...]]:
-    done = [key for key, code in codes.items() if code == "s"]
-    found = {
-        key: (_hashed(side.column.part_of(steps.output(side.column.node)), side.notation), steps.tally())
-        for (key,), steps in stored.steps(done)
-    }
-    if side.column.node is None:
-        answers = side.column.read(stored, done, partial(_hashed, notation=side.notation))
-        found = {key: (answer, found[key][1]) for key, answer in zip(done, answers, strict=True) if key in found}
+def _results(side: Side, codes: dict[str, str]) -> Iterator[tuple[Any, ...]]:
+    done, unwaited = [key for key, code in codes.items() if code == "s"], dict[str, Tally]()
     for path, tally in unwaited_tallies(side.run, side.unwaited, done) if side.unwaited and done else ():
-        if (key := path[: len(done[0])]) in found:
-            found[key] = found[key][0], found[key][1] + tally
-    for key, code in codes.items():
-        answer, tally = found.get(key, (None, NO_CALLS))
-        expected = wanted.get(key, _BLANK)
-        yield key, code, answer, None if answer is None or expected == _BLANK else answer == expected, *tally.numbers()
-
-
-def _hashed(value: Any, notation: Notation) -> int:
-    """Answers may be long."""
-    return hash(comparable(value, notation))
+        key = path[: len(done[0])]
+        unwaited[key] = unwaited.get(key, NO_CALLS) + tally
+    for row in side.scorer.rows(list(codes)):
+        code, answer, tally = codes[row.key], None, NO_CALLS
+        if code == "s" and row.steps:
+            # Answers may be long.
+            answer, tally = hash(comparable(row.answer, side.scorer.notation)), row.steps.tally()
+            tally = tally + unwaited[row.key] if row.key in unwaited else tally
+        yield row.key, code, answer, row.is_right, row.verdict == "example", row.is_reviewed, *tally.numbers()
 
 
 def _essence(item: Any, keys: Sequence[RowKey | MadeRows], batched: bool) -> Hashable:

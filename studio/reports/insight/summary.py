@@ -4,17 +4,17 @@ import math
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any, Generic, TypeVar
 
-from graph.cells import Notation, is_blank, number_in, write_number
+from graph.cells import Notation, number_in, write_number
 from graph.text import shortened
 from graph.values import as_text
-from studio.reports.items.columns import Column
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection, comparable
+from studio.reports.scoring.verdicts import Score, ScoredRow, Scorer
 from studio.runs.models import Run
 
 MOST_BARS, MOST_CONFUSIONS = 100, 50
@@ -113,23 +113,15 @@ class Values:
         }
 
 
-class Agreement:
+class Confusions:
     def __init__(self, notation: Notation) -> None:
         self.notation = notation
-        self.compared = self.agreed = 0
-        self.confusions: Frequencies[tuple[str, str]] = Frequencies()
+        self.frequencies: Frequencies[tuple[str, str]] = Frequencies()
 
-    def add(self, values: list[Any], expected_values: Iterable[Any]) -> None:
-        pairs = Counter(zip(map(self._text, values), map(self._text, expected_values), strict=True))
-        for (text, expected), times in pairs.items():
-            if not (wanted := comparable(expected, self.notation)):
-                continue
-            self.compared += times
-            if (given := comparable(text, self.notation)) == wanted:
-                self.agreed += times
-            else:
-                example = shortened(expected, LONGEST_SHOWN), shortened(text, LONGEST_SHOWN)
-                self.confusions.add((wanted, given), example, times)
+    def add(self, row: ScoredRow) -> None:
+        expected, given = self._text(row.expected), self._text(row.answer)
+        example = shortened(expected, LONGEST_SHOWN), shortened(given, LONGEST_SHOWN)
+        self.frequencies.add((comparable(expected, self.notation), comparable(given, self.notation)), example)
 
     def _text(self, value: Any) -> str:
         return write_number(value, self.notation) if isinstance(value, float) else as_text(value)
@@ -142,27 +134,25 @@ class Agreement:
                 "cut": max(len(expected), len(given)) > LONGEST_SHOWN,
                 "count": count,
             }
-            for (expected, given), count in self.confusions.commonest(MOST_CONFUSIONS)
+            for (expected, given), count in self.frequencies.commonest(MOST_CONFUSIONS)
         ]
-        return {
-            "compared": self.compared,
-            "agreed": self.agreed,
-            "confusions": confusions,
-            "exact": self.confusions.exact,
-        }
+        return {"confusions": confusions, "exact": self.frequencies.exact}
 
 
-def summarise(run: Run, items: Selection, column: Column, expected: Column | None) -> dict[str, Any]:
-    done, failed = (LoopRows(run, replace(items, status=status)) for status in ("succeeded", "failed"))
-    counts = {"succeeded": 0, "failed": failed.count(), "total": LoopRows(run, items).count()}
-    values, agreement = Values(run.notation), Agreement(run.notation)
-    for given, *wanted in done.columns(column, *filter(None, [expected])):
+def summarise(run: Run, items: Selection, scorer: Scorer) -> dict[str, Any]:
+    """The values are as corrected, whereas the agreement is that of the step's own answers."""
+    done, failed = (replace(items, status=status) for status in ("succeeded", "failed"))
+    counts = {"succeeded": 0, "failed": LoopRows(run, failed).count(), "total": LoopRows(run, items).count()}
+    values, confusions, score = Values(run.notation), Confusions(run.notation), Score(scorer.selected(run, failed))
+    result = scorer.scoring.result
+    for matches in LoopRows(run, done).matches():
+        given = []
+        for row in scorer.rows([key for key, _ in matches]):
+            score.add(row)
+            if row.verdict == "wrong":
+                confusions.add(row)
+            given.append(result.part_of(row.steps.output(result.node)) if row.steps and row.is_reviewed else row.answer)
         counts["succeeded"] += len(given)
-        texts = list(map(as_text, given))
-        values.add(given, texts)
-        if wanted:
-            agreement.add(given, *wanted)
-    if expected is None:
-        return {**counts, **values.shown(), "agreement": None}
-    unanswered = sum(not is_blank(wanted) for (some,) in failed.columns(expected) for wanted in some)
-    return {**counts, **values.shown(), "agreement": {**agreement.shown(), "failed": unanswered}}
+        values.add(given, list(map(as_text, given)))
+    is_scored = scorer.scoring.expected or score.verdicts.keys() - {"no_expected"}
+    return {**counts, **values.shown(), "agreement": score.shown() | confusions.shown() if is_scored else None}

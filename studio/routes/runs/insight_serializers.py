@@ -9,15 +9,18 @@ from studio.execution.starting.differences import DifferenceSerializer
 from studio.reports.insight.matching import Group
 from studio.reports.serializers.items import ITERATION_STATUSES, TableColumnSerializer, indexes
 from studio.reports.serializers.runs import RunSummarySerializer
+from studio.reports.serializers.scores import PairedDifferenceSerializer, ScoreSerializer
 from studio.reports.serializers.state import MadeSerializer
 from studio.routes.runs.queries import COLUMN_KEYS, LoopQuery, PassQuery
 
 
 class ColumnsQuery(LoopQuery):
     column = serializers.CharField(
-        required=False, trim_whitespace=False, help_text=f"{COLUMN_KEYS}. By default a result"
+        required=False, trim_whitespace=False, help_text=f"{COLUMN_KEYS}. By default the one that the flow is scored by"
     )
-    expected = serializers.CharField(required=False, trim_whitespace=False, help_text="item or item.FIELD")
+    expected = serializers.CharField(
+        required=False, trim_whitespace=False, help_text="item, item.FIELD or none. By default as the flow is scored"
+    )
 
 
 class InsightQuery(ColumnsQuery, PassQuery):
@@ -34,6 +37,8 @@ class CompareQuery(ColumnsQuery):
 class ColumnChoiceSerializer(serializers.Serializer[Any]):
     columns = TableColumnSerializer(many=True)
     column = serializers.CharField()
+    expected = serializers.CharField(allow_null=True)
+    is_flows = serializers.BooleanField(help_text="The flow is scored by this pair of columns")
     suggested = serializers.CharField(allow_null=True, help_text="An input column that looks like the expected answer")
 
 
@@ -59,16 +64,13 @@ class HistogramSerializer(serializers.Serializer[Any]):
 
 
 class ConfusionSerializer(serializers.Serializer[Any]):
-    expected = serializers.CharField()
+    expected = serializers.CharField(allow_blank=True)
     given = serializers.CharField(allow_blank=True)
     cut = serializers.BooleanField()
     count = serializers.IntegerField()
 
 
-class AgreementSerializer(serializers.Serializer[Any]):
-    compared = serializers.IntegerField(help_text="The items that succeeded and have an expected answer")
-    agreed = serializers.IntegerField()
-    failed = serializers.IntegerField(help_text="The items that failed and have an expected answer")
+class AgreementSerializer(ScoreSerializer):
     confusions = ConfusionSerializer(many=True)
     exact = serializers.BooleanField(help_text="False if the confusions' counts may be too low")
 
@@ -90,8 +92,9 @@ class ComparedRunSerializer(serializers.Serializer[Any]):
     run = RunSummarySerializer()
     loop = serializers.CharField()
     column = serializers.CharField(help_text="The name of its column that is compared")
-    compared = serializers.IntegerField(help_text="The items that succeeded in both and have an expected answer")
+    compared = serializers.IntegerField(help_text="The items that are scored in both runs")
     right = serializers.IntegerField()
+    margin = serializers.FloatField(allow_null=True, help_text="Of that share, at 95%")
     spent = MadeSerializer(help_text="What its results took when they were made, for the items that succeeded in both")
 
 
@@ -100,6 +103,7 @@ class ComparedResultSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(ITERATION_STATUSES)
     text = serializers.CharField(allow_blank=True, help_text="Its value, or the cause of its failure")
     right = serializers.BooleanField(allow_null=True)
+    example = serializers.BooleanField(help_text="The step had this item as an example")
 
 
 class ComparedItemSerializer(serializers.Serializer[Any]):
@@ -115,6 +119,11 @@ class ComparisonSerializer(ColumnChoiceSerializer):
     key = serializers.CharField(allow_null=True, help_text="What the items are matched by, if not their whole values")
     both_succeeded = serializers.IntegerField()
     agreed = serializers.IntegerField(help_text="Of those, the items with the same answer in both")
+    examples = serializers.IntegerField(
+        help_text="Of those done in both, the items that are an example in either, and not scored"
+    )
+    reviewed = serializers.IntegerField(help_text="Of the items that are scored, those that a person decided")
+    difference = PairedDifferenceSerializer()
     groups = serializers.DictField(child=serializers.IntegerField(), help_text="How many items each `show` has")
     differences = DifferenceSerializer(many=True, help_text="From the other run to this one. `node` may be empty")
     results = ComparedItemSerializer(many=True)

@@ -15,6 +15,7 @@ from studio.reports.presenting import chosen_loop
 from studio.routes.runs.queries import COLUMN_KEYS
 from studio.runs.models import Run
 
+NO_COLUMN = "none"
 OWN_SORTS: dict[str, Sort] = {"index": "index", "status": "status", "duration": "duration"}
 
 
@@ -57,6 +58,13 @@ def column_of(loop: PlanNode, key: str) -> Column:
     assert loop.body
     if column.node is not None and column.node not in loop.body.positions:
         raise Refusal(f"The loop {quote(loop.id)} has no step {quote(column.node)}.")
+    return column
+
+
+def expected_column(loop: PlanNode, key: str | None) -> Column | None:
+    column = None if key in (None, NO_COLUMN) else column_of(loop, str(key))
+    if column and column.node is not None:
+        raise Refusal('"expected" must be one of the item\'s own columns: item, or item.FIELD.')
     return column
 
 

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -6,15 +6,15 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from graph.problems import Refusal
 from studio.api.requests import checked
 from studio.reports.insight.comparison import Comparison
-from studio.reports.insight.first_look import FirstLook
 from studio.reports.insight.summary import summarise
-from studio.reports.items.columns import Column
 from studio.reports.items.selection import Selection
+from studio.reports.scoring.choice import scoring_of
+from studio.reports.scoring.first_look import FirstLook
+from studio.reports.scoring.verdicts import Scorer
 from studio.routes.runs.insight_serializers import CompareQuery, ComparisonSerializer, InsightQuery, InsightSerializer
-from studio.routes.runs.selections import column_of, selection_from
+from studio.routes.runs.selections import column_of, expected_column, selection_from
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.models import Run
 from studio.workspaces.access import fetch
@@ -23,21 +23,26 @@ from studio.workspaces.access import fetch
 @dataclass(frozen=True)
 class Choice:
     items: Selection
-    column: Column
-    expected: Column | None
+    scorer: Scorer
     shown: dict[str, Any]
 
 
 def choice_in(run: Run, query: dict[str, Any]) -> Choice:
     loop, items = selection_from(run, query)
     look = FirstLook(run, loop, items.parent)
-    column = column_of(loop, query["column"]) if "column" in query else look.likeliest_result()
-    expected = column_of(loop, query["expected"]) if "expected" in query else None
-    if expected and expected.node is not None:
-        raise Refusal('"expected" must be one of the item\'s own columns: item, or item.FIELD.')
-    suggested = look.likeliest_expected(column)
-    shown = {"columns": look.shown(column, expected), "column": column.key, "suggested": suggested and suggested.key}
-    return Choice(items, column, expected, shown)
+    flows = scoring_of(look)
+    scoring = scoring_of(look, column_of(loop, query["column"])) if "column" in query else flows
+    if "expected" in query:
+        scoring = replace(scoring, expected=expected_column(loop, query["expected"]))
+    column, expected, suggested = scoring.result, scoring.expected, look.likeliest_expected(scoring.result)
+    shown = {
+        "columns": look.shown(column, expected),
+        "column": column.key,
+        "expected": expected and expected.key,
+        "is_flows": scoring == flows,
+        "suggested": suggested and suggested.key,
+    }
+    return Choice(items, Scorer.of(run, loop, scoring), shown)
 
 
 class InsightRoutes(RunRoutes):
@@ -47,7 +52,7 @@ class InsightRoutes(RunRoutes):
         """How often a column has each value, and how it agrees with the expected one."""
         run = self.run("view")
         choice = choice_in(run, checked(InsightQuery, request.query_params))
-        return Response(choice.shown | summarise(run, choice.items, choice.column, choice.expected))
+        return Response(choice.shown | summarise(run, choice.items, choice.scorer))
 
     @extend_schema(parameters=[CompareQuery], responses=ComparisonSerializer)
     @action(["get"], detail=True)
@@ -56,6 +61,6 @@ class InsightRoutes(RunRoutes):
         run, query = self.run("view"), checked(CompareQuery, request.query_params)
         other = fetch(request.user, "view", Run.objects.select_related("flow", "version"), query["against"])
         choice = choice_in(run, query)
-        comparison = Comparison(run, other, choice.items.loop, choice.column, choice.expected)
+        comparison = Comparison(run, other, choice.items.loop, choice.scorer.scoring)
         page = comparison.page(query["show"], query["offset"], query["limit"])
         return Response({**choice.shown, **comparison.summary(), "results": page})

@@ -10,7 +10,7 @@ from jinja2 import nodes
 
 from graph.cells import is_blank
 from graph.files import as_identified
-from graph.names import list_sources
+from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.row_keys import value_digest
 from graph.rows import RowLayout, is_group
@@ -67,7 +67,7 @@ _acted_on: WeakKeyDictionary[PlanNode, bool] = WeakKeyDictionary()
 def made_rows(plan: Plan, loop: PlanNode) -> MadeRows | None:
     """None if the loop's rows are as they came."""
     if loop not in _made:
-        sources = list(list_sources(plan, loop, tables=False))
+        sources = list(providers(plan, loop, rows_only=True))
         gives = {each: each.settings.gives for each in sources if isinstance(each.settings, ListSettings)}
         outputs = {step for each in _row_loops(sources) for step in RowLayout.of(each).steps}
         # An output that was flattened or split is what tells its parts apart.
@@ -81,7 +81,7 @@ def is_acted_on_later(plan: Plan, loop: PlanNode) -> bool:
     """Whether the loop passes its rows on, and a later call takes something from them."""
     if loop not in _acted_on:
         calls = (node for node in plan.nodes.values() if node.kind and node.kind.recorded)
-        _acted_on[loop] = _collects_rows(loop) and any(loop in list_sources(plan, call) for call in calls)
+        _acted_on[loop] = _collects_rows(loop) and any(loop in providers(plan, call) for call in calls)
     return _acted_on[loop]
 
 
@@ -124,7 +124,7 @@ def needed_results(plan: Plan, node: PlanNode) -> Iterator[NeededResult]:
         element = element_name(loop) or ""
         reads = (read for template in node.templates.values() for read in template.references if read.name == element)
         keys = {key and key.lower() for read in reads for key, is_covered in read.keys if not is_covered}
-        for earlier in _row_loops(list_sources(plan, loop, tables=False)) if keys else ():
+        for earlier in _row_loops(providers(plan, loop, rows_only=True)) if keys else ():
             steps = tuple(RowLayout.of(earlier).steps)
             # A batch's columns are read by filters and indexes, and so only their names tell.
             named = set(re.findall(r"\w+", as_text(node.config).lower())) if loop.config.get("batch_size") else keys

@@ -35,22 +35,29 @@ def viewpoints(plan: Plan, node: PlanNode, *, inside: bool = False) -> Iterator[
         yield Viewpoint(plan.level_of(member), member.upstream, plan.nodes[member.parent] if member.parent else None)
 
 
-def list_sources(plan: Plan, loop: PlanNode, *, tables: bool = True) -> Iterator[PlanNode]:
-    """The steps from which its list is worked out, directly or not. Without `tables`, only by way of `items`."""
-    seen, unread = {loop}, [loop]
+def providers(plan: Plan, node: PlanNode, *, rows_only: bool = False) -> Iterator[PlanNode]:
+    """The steps whose outputs the node reads, those that these read or hold, and so on.
+
+    To read an enclosing loop's item is to read what that loop reads. With `rows_only`, just the steps that the node's
+    rows have gone through: by way of `items`, and not into a loop's body.
+    """
+    seen, unread = {node}, [node]
     while unread:
-        reader = unread.pop()
-        items = None if tables else reader.templates.get("items")
+        reader, found = unread.pop(), list[PlanNode]()
+        items = reader.templates.get("items") if rows_only else None
         names = {read.name for read in (items.references if items else reader.references())}
         for view in viewpoints(plan, reader):
             if view.loop and view.loop not in seen and element_name(view.loop) in names:
                 seen.add(view.loop)
                 unread.append(view.loop)
-            for node in view.level.among(view.upstream):
-                if node not in seen and (node.id in names or node.variables & names):
-                    seen.add(node)
-                    unread.append(node)
-                    yield node
+            found += (each for each in view.level.among(view.upstream) if each.id in names or each.variables & names)
+        if reader.body and not rows_only and reader not in (node, *plan.loops_around(node)):
+            found += reader.body.nodes
+        for provider in found:
+            if provider not in seen:
+                seen.add(provider)
+                unread.append(provider)
+                yield provider
 
 
 class NameCheck:

@@ -1,6 +1,6 @@
 """The loops that only fetch the list of another loop, and so are not what a run's page should open on."""
 
-from graph.names import list_sources
+from graph.names import providers
 from graph.plan import Plan, PlanNode
 from runtime.calls.results import Sort
 from runtime.step import Step
@@ -11,7 +11,7 @@ from runtime.steps.http import Http
 def fetching_loops(plan: Plan) -> set[str]:
     found = set()
     for loop in (node for node in plan.nodes.values() if node.body and not node.is_batch):
-        for source in list_sources(plan, loop):
+        for source in providers(plan, loop):
             if source.body and _only_fetches(source):
                 found.add(source.id)
             elif source.parent and source.is_a(Http) and _only_fetches(plan.nodes[source.parent]):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.structural import ListSettings
 from graph.validator import draft_plan
@@ -16,7 +17,7 @@ from studio.execution.starting.run_requests import RunRequest, request_for
 from studio.flows.models import Flow
 from studio.trials.history import History, edited_items, last_full_run, trial_caps
 from studio.trials.sample import Sample
-from studio.trials.staleness import Edits, providers
+from studio.trials.staleness import Edits
 
 TRIAL_ITEMS = 3
 

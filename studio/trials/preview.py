@@ -8,6 +8,7 @@ from typing import Any
 
 from graph.datasets import LISTS
 from graph.files import files_in
+from graph.names import providers
 from graph.plan import PlanNode
 from graph.templates import FillError
 from graph.values import as_text, describe
@@ -29,7 +30,6 @@ from studio.trials.known import NotKnown
 from studio.trials.launching import TRIAL_ITEMS
 from studio.trials.prompt_size import prompt_size
 from studio.trials.sample import Sample
-from studio.trials.staleness import providers
 
 LARGEST_OUTPUT = 50_000
 LONGEST_PREVIEW = 200

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass
 
+from graph.names import providers
 from graph.plan import PlanNode
 from runtime.steps.ask import Ask
 from runtime.usage import NO_USAGE
 from studio.execution.starting.efforts import efforts_of, inner_width, paced_seconds, scaled, width
 from studio.runs.models import Iteration, Run
 from studio.trials.sample import Sample
-from studio.trials.staleness import providers
 
 MOST_ITEMS = 20
 

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any, NoReturn
 
 from graph.lengths import LoopLength
-from graph.names import Viewpoint, viewpoints
+from graph.names import Viewpoint, providers, viewpoints
 from graph.plan import PlanNode
 from graph.structural import LOOP_INDEX, LOOP_TOTAL, ListSettings, StartSettings
 from graph.templates import FillError
@@ -23,7 +23,7 @@ from studio.runs.reading import LoopReader
 from studio.trials.effects import Effect, effect_of
 from studio.trials.history import History, Trace, edited_items
 from studio.trials.known import UNTRIED, AttachedList, NotKnown, list_in, rows_of, stored_value
-from studio.trials.staleness import Edits, providers
+from studio.trials.staleness import Edits
 
 
 @dataclass(frozen=True)

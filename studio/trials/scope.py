@@ -10,6 +10,7 @@ from typing import Any
 from graph.datasets import LISTS
 from graph.files import FILE_KEY
 from graph.inputs import InputType
+from graph.names import providers
 from graph.plan import PlanNode
 from graph.shapes import DEEPEST_FIELD, NameInScope, Shape, Shapes
 from graph.structural import ListSettings
@@ -24,7 +25,6 @@ from studio.trials.blanks import blank_output
 from studio.trials.first_page import first_page
 from studio.trials.known import KnownRows, NotKnown, PartlyKnown, list_in, rows_of
 from studio.trials.sample import Sample
-from studio.trials.staleness import providers
 
 # The first row may be a failed item's, or have found no match, and then lacks fields that the others have.
 ROWS_COMPARED = 10

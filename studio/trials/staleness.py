@@ -1,9 +1,6 @@
 """Which results no longer stand for the steps as they are now."""
 
-from collections.abc import Iterator
-
 from graph.differences import StepChange, step_changes
-from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
 from graph.shapes import output_shape
 from graph.structural import StartSettings
@@ -56,18 +53,3 @@ def stale_nodes(history: History, edits: Edits) -> list[str]:
         for node in history.plan.nodes.values()
     )
     return [node.id for node, run in latest if run and edits.since(run, node)]
-
-
-def providers(plan: Plan, node: PlanNode) -> Iterator[PlanNode]:
-    """The steps whose outputs the node reads, those that these read or hold, and so on."""
-    seen, unread = {node}, [node]
-    while unread:
-        reader = unread.pop()
-        names = {read.name for read in reader.references()}
-        upstream = (each for view in viewpoints(plan, reader) for each in view.level.among(view.upstream))
-        read = [each for each in upstream if each.id in names or each.variables & names]
-        for provider in (*read, *(reader.body.nodes if reader.body and reader is not node else ())):
-            if provider not in seen:
-                seen.add(provider)
-                unread.append(provider)
-                yield provider

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph.cells.columns import bare_name
-from graph.names import list_sources
+from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.rows import RowLayout
 from graph.structural import ListSettings
@@ -60,7 +60,7 @@ def traced(
     run: Run, plan: Plan, step: PlanNode, path: tuple[str | int, ...], rows: Sequence[Any], *, is_exact: bool
 ) -> Origin:
     """An expression can make anything of a list, so the first row has to show that it holds a loop's results."""
-    sources = [step, *list_sources(plan, step)]
+    sources = [step, *providers(plan, step)]
     cut = frozenset(str(each.config.get("field", "")) for each in sources if _gives(each) == "parts")
     loops = [each for each in sources if each.body and not each.parent and each.config.get("collect") == "row"]
     held = [each for each in loops if len(rows) and _holds_results(rows[0], each, cut)]

@@ -9,6 +9,7 @@ from runtime.calls.results import Result
 from runtime.output_files import Content, OutputFile
 from runtime.records import (
     CallRecord,
+    Choice,
     ItemPath,
     IterationRecord,
     IterationStatus,
@@ -25,6 +26,9 @@ class Journal(Protocol):
 
     async def add_source(self, source: LoopSource, *, replaying: bool) -> SavedPass | None:
         """A pass of a loop begins. When replaying it may be there already: then it is given, and nothing changes."""
+
+    async def choice(self, loop: str) -> Choice | None:
+        """What a sample chose when that outermost loop began, so that resuming does not read the whole list again."""
 
     def save_progress(self, source: LoopSource, progress: PassProgress | None) -> None:
         """None takes it back."""

@@ -10,6 +10,7 @@ from runtime.filling import loaded
 from runtime.output_files import Content, OutputFile
 from runtime.records import (
     CallRecord,
+    Choice,
     ItemPath,
     IterationRecord,
     IterationStatus,
@@ -38,6 +39,9 @@ class MemoryJournal:
             return None
         interrupted = [index for index, row in self.passes[place].items() if row.status in ("queued", "running")]
         return SavedPass(interrupted, self.progress.get(place))
+
+    async def choice(self, loop: str) -> Choice | None:
+        """None is kept: a pass that is resumed chooses the same again."""
 
     def save_progress(self, source: LoopSource, progress: PassProgress | None) -> None:
         self.progress[source.loop, source.parent] = progress

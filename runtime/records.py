@@ -150,19 +150,56 @@ class CallRecord:
     """Of an effect that has or may have happened."""
 
 
+class Identity(NamedTuple):
+    """Of an item: see `runtime/loops/identities.py`."""
+
+    own: str
+    plain: str
+    """What it would be if neither its loop nor any loop around it had a key.
+
+    Where none has one, that would only repeat `own`. So a document, and each item inside it, has its unnamed one here.
+    """
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """The items that a sample has taken from a list."""
+
+    indexes: Sequence[int]
+    """Ascending."""
+    strata: Sequence[int] = ()
+    """If they were drawn at random, the group that each was drawn from: one for each value of a column, or just one."""
+    sizes: Sequence[int] = ()
+    """How many items of the list each of those groups has."""
+    missing: int = 0
+    """How many of the rows that the sample names are no longer in the list."""
+    identities: Sequence[Identity] = ()
+    """Those of its items, if it has just been made. They are not stored with it."""
+
+
 @dataclass(frozen=True, slots=True)
 class LoopSource:
     """What one pass of a loop goes through."""
 
     loop: str
     parent: ItemPath
-    total: int
+    indexes: Sequence[int]
+    """Of the items that it goes through, ascending. An item's place among them is its position, as in the output."""
     whole: int
     """How many iterations there would be without `limit` or a trial."""
     items: Sequence[Any] | None
     """All within `limit`, also in a trial. None in Count mode."""
-    first: int = 0
-    """The index at which the pass begins. Only a trial of one item begins later, and then `total` is 1."""
+    choice: Choice | None = None
+    """Set if a sample has chosen the `indexes`."""
+
+    @property
+    def total(self) -> int:
+        return len(self.indexes)
+
+    @property
+    def stop(self) -> int:
+        """The index after its last item's."""
+        return self.indexes[-1] + 1 if self.indexes else 0
 
 
 @dataclass(frozen=True, slots=True)

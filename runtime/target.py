@@ -1,4 +1,4 @@
-"""Trying one step on one item: the flow's own plan, with everything that does not lead to that step taken out."""
+"""Trying one step: the flow's own plan, with everything that does not lead to that step taken out."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -28,7 +28,9 @@ OWN_FAULTS = (
 @dataclass(frozen=True)
 class Target:
     node: str
-    item: ItemPath
+    item: ItemPath = ()
+    on_sample: bool = False
+    """It is tried on the whole sample, in place of one item."""
 
 
 def leading_to(plan: Plan, node: PlanNode) -> set[str]:
@@ -44,20 +46,23 @@ def targeted_plan(document: Any, target: Target) -> Plan:
     node = plan.nodes.get(target.node)
     if node is None:
         raise Refusal(f"The flow has no step {quote(target.node)} to try.")
-    kept = leading_to(plan, node)
+    kept, loops = leading_to(plan, node), list(plan.loops_around(node))[::-1]
+    # Without its `until`, which may read any step of its body, a loop would go on to its last pass.
+    whole = next((loop for loop in loops if loop.until and target.on_sample), None)
+    kept |= {inner.id for inner in whole.walk()} if whole else set()
     problems = [each for each in problems if each.node in kept or each.code not in OWN_FAULTS]
     if any(problem.severity == "error" for problem in problems):
         raise Refusal.because_of(problems)
-    loops = list(plan.loops_around(node))[::-1]
     if not (loops[0] if loops else node).reachable:
         raise Refusal(f"{quote(node.id)} is not connected to the start, so it cannot be tried. Wire it first.")
-    if len(target.item) != len(loops):
+    if not target.on_sample and len(target.item) != len(loops):
         around = f"one index for each of {listed(loop.id for loop in loops)}" if loops else "empty, as it is in no loop"
         raise Refusal(f'To try {quote(node.id)}, "item" must be {around}.')
 
-    for loop, index in zip(loops, target.item, strict=True):
-        loop.only_item = index
-        loop.until = loop.guardrail = loop.fallback = loop.output_file = None
+    for depth, loop in enumerate(loops):
+        loop.guardrail = loop.fallback = loop.output_file = None
+        if not target.on_sample:
+            loop.only_item, loop.until = target.item[depth], None
     for member in (node, *loops):
         _cut(plan.level_of(member), kept)
     return plan

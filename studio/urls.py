@@ -23,6 +23,7 @@ from studio.routes.runs.views.starting import ChangesView, StartBatchView, Start
 from studio.routes.runs.views.values import ValueRoutes
 from studio.routes.secrets import SecretViewSet
 from studio.routes.sessions import AcceptView, InvitationView, JoinView, SessionView, SetupView
+from studio.routes.trials.samples import SampleView
 from studio.routes.trials.views import RunAllView, ScopeView, StepPreviewView, TrialsView
 from studio.routes.triggers.views import FlowTriggersView, TriggerViewSet
 from studio.routes.triggers.webhooks import HookRunView, HookView
@@ -63,6 +64,7 @@ api = [
     path("flows/<uuid:pk>/scoring/", ScoringView.as_view()),
     path("flows/<uuid:pk>/changes/", ChangesView.as_view()),
     path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
+    path("flows/<uuid:pk>/sample/", SampleView.as_view()),
     path("flows/<uuid:pk>/trials/", TrialsView.as_view()),
     path("flows/<uuid:pk>/run-all/", RunAllView.as_view()),
     path("flows/<uuid:pk>/scope/", ScopeView.as_view()),

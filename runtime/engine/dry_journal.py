@@ -1,6 +1,7 @@
 """What a dry run keeps of its loops: their lengths, and an outermost loop's results for as long as all are known."""
 
 import json
+from bisect import bisect_left
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, NoReturn
 
@@ -43,7 +44,8 @@ UNKNOWN = Unknown(0)
 class _Entries:
     """Those of one loop's output, which come in any order."""
 
-    def __init__(self) -> None:
+    def __init__(self, indexes: Sequence[int]) -> None:
+        self._indexes = indexes
         self._texts: SpillMap[str] | None = SpillMap(ENTRIES_IN_MEMORY)
         self._size = 0
 
@@ -56,7 +58,7 @@ class _Entries:
             # It holds a dataset, such as UNKNOWN.
             self._texts = None
             return
-        self._texts.put(record.path[-1], text)
+        self._texts.put(bisect_left(self._indexes, record.path[-1]), text)
         self._size += len(text)
         if self._size > MOST_OUTPUT_BYTES:
             self._texts = None
@@ -84,6 +86,7 @@ class DryJournal(MemoryJournal):
         self._plan = plan
         self.lengths: dict[str, tuple[int, int]] = {}
         self._entries: dict[str, dict[Collect, _Entries]] = {}
+        self._indexes: dict[str, Sequence[int]] = {}
         self._errors: dict[str, SpillMap[str]] = {}
 
     async def add_source(self, source: LoopSource, *, replaying: bool) -> None:
@@ -94,9 +97,10 @@ class DryJournal(MemoryJournal):
             node = self._plan.nodes[source.loop]
             assert isinstance(node.settings, LoopSettings) and node.body
             self.lengths[node.id], self._errors[node.id] = (source.total, source.whole), SpillMap(ENTRIES_IN_MEMORY)
-            self._entries[node.id] = {node.settings.collect: _Entries()}
+            self._entries[node.id] = {node.settings.collect: _Entries(source.indexes)}
+            self._indexes[node.id] = source.indexes
             if len(node.body.nodes) > 1:
-                self._entries[node.id]["last"] = _Entries()
+                self._entries[node.id]["last"] = _Entries(source.indexes)
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         if len(record.path) == 1 and record.has_ended:
@@ -107,7 +111,7 @@ class DryJournal(MemoryJournal):
                 self._errors[record.loop].put(record.path[0], compact_json(record.error))
 
     async def failures(self, loop: str) -> AsyncIterator[IterationRecord]:
-        for index in range(self.lengths[loop][0]):
+        for index in self._indexes[loop]:
             if error := self._errors[loop].get(index):
                 yield IterationRecord(loop, (index,), "failed", error=json.loads(error))
 

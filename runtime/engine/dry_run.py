@@ -13,6 +13,7 @@ from runtime.engine.dry_journal import UNKNOWN, DryJournal, NotYetKnown, Unknown
 from runtime.engine.run import Engine
 from runtime.frames import Frame
 from runtime.records import ItemPath, StepRecord
+from runtime.samples import Sampling
 from runtime.services import Services
 
 
@@ -41,7 +42,7 @@ async def dry_run(
     results: ResultStore,
     reuse: Reuse,
     *,
-    trial: int | None = None,
+    trial: Sampling | None = None,
 ) -> Forecast:
     journal = DryJournal(plan)
     engine = _DryEngine(

@@ -23,6 +23,7 @@ from runtime.frames import Frame
 from runtime.journal import Journal
 from runtime.output_files import OutputFile, mark_of, order_of
 from runtime.records import ItemPath, StepRecord
+from runtime.samples import Sampler, Sampling
 from runtime.services import Services
 from runtime.step import Step
 
@@ -40,11 +41,11 @@ class RunState(ABC):
         pending_calls: PendingCalls | None = None,
         control: Control | None = None,
         activity: Activity | None = None,
-        trial: int | None = None,
+        trial: Sampling | None = None,
         results: ResultStore | None = None,
         reuse: Reuse | None = None,
     ) -> None:
-        self.plan, self.journal, self.services, self.trial = plan, journal, services, trial
+        self.plan, self.journal, self.services, self.sampler = plan, journal, services, Sampler(plan, trial)
         self.run_id = run_id or str(uuid.uuid4())
         self.control, self.activity = control or Control(), activity or Activity()
         self.context = RunContext(self.run_id, plan, services, self.control, self.activity)

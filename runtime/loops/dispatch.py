@@ -1,13 +1,13 @@
 """Hands out a pass's items. It holds only those in flight and the next few, however long the list is."""
 
 import asyncio
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable
-from itertools import repeat
 
 from runtime.filling import unblocked
 from runtime.loops.passes import Item, LoopPass
-from runtime.loops.sources import items_at_once
+from runtime.loops.sources import elements_at, items_at_once
 from runtime.records import IterationStatus
 
 
@@ -71,7 +71,8 @@ class Dispatcher:
                 row = await loop.engine.journal.iteration(loop.node.id, loop.path_of(index))
                 if row is None or row.status != "waiting":
                     return None
-            [item] = await unblocked(self._read, index, index + 1)
+            position = bisect_left(loop.source.indexes, index)
+            [item] = await unblocked(self._read, position, position + 1)
             return item._replace(was=was)
         finally:
             self.busy.remove(index)
@@ -80,11 +81,10 @@ class Dispatcher:
         source = self._loop.source
         async with self._reading:
             if not self._upcoming:
-                start = source.first + self.begun
-                stop = min(start + items_at_once(source.items), source.first + source.total)
-                self._upcoming.extend(await unblocked(self._read, start, stop))
+                stop = min(self.begun + items_at_once(source.items), source.total)
+                self._upcoming.extend(await unblocked(self._read, self.begun, stop))
 
     def _read(self, start: int, stop: int) -> list[Item]:
-        items = self._loop.source.items
-        elements = repeat(None) if items is None else items[start:stop]
-        return list(map(Item, range(start, stop), elements, self._loop.identities.between(start, stop)))
+        """The items at those positions of the pass."""
+        source, identities = self._loop.source, self._loop.identities.between(start, stop)
+        return list(map(Item, source.indexes[start:stop], elements_at(source, start, stop), identities))

@@ -63,6 +63,7 @@ class Driver:
         loop, gatherer, begun = self.loop, self.gatherer, 0
         if loop.node.key:
             await unblocked(check_key, loop.node.key, loop.source)
+        await loop.take_sample()
         if saved := await self._journal.add_source(loop.source, replaying=loop.outer.replaying):
             self._saved, begun = saved, await gatherer.restore(saved.progress)
         interrupted = self._saved.interrupted
@@ -105,7 +106,8 @@ class Driver:
                 if not waits:
                     gatherer.add(record)
                 # A trial stops short of `loop_total`, and a loop that fails says that instead.
-                ran_out = item.number + 1 == loop.loop_total and not waits and not gatherer.has_stopped()
+                is_last = item.number + 1 == loop.source.total == loop.loop_total
+                ran_out = is_last and not waits and not gatherer.has_stopped()
                 self._journal.add_iteration(record, "running", until_unmet=ran_out and bool(loop.node.until))
         except Halt as halt:
             self._halt = halt

@@ -25,7 +25,7 @@ class Gatherer:
         settings = loop.settings
         self._failures_allowed = 0 if settings.on_error == "stop" else settings.max_failures
         # An inner loop's entries go into the outer iteration's record, and so have to fit in memory.
-        is_in_rows = loop.is_outermost and loop.engine.views_loop_outputs and loop.node.only_item is None
+        is_in_rows = loop.is_outermost and loop.engine.views_loop_outputs
         self.kept: dict[int, IterationRecord] | None = None if is_in_rows else {}
 
         self.ended = self.failed = 0

@@ -9,7 +9,7 @@ What earlier steps have added to a row is no part of its value: see `graph/made_
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, repeat
+from itertools import islice, repeat, tee
 from typing import Any, NamedTuple
 
 from graph.files import as_identified, as_unnamed
@@ -19,7 +19,8 @@ from runtime.calls.reuse import UNNAMED
 from runtime.datasets.indexed import TemporaryDataset, indexed
 from runtime.filling import in_thread, unblocked
 from runtime.journal import Journal
-from runtime.records import LoopSource
+from runtime.loops.sources import at_indexes
+from runtime.records import Identity, LoopSource
 from runtime.spill import SpillMap
 
 # Keeps a key apart from a row that has no key, and whose whole value happens to equal it.
@@ -27,15 +28,6 @@ _KEYED = "key:"
 _LENGTH = len(text_digest(""))
 # The identities of so few items take less time to work out again than to store.
 _QUICKLY_IDENTIFIED = 200
-
-
-class Identity(NamedTuple):
-    own: str
-    plain: str
-    """What it would be if neither its loop nor any loop around it had a key.
-
-    Where none has one, that would only repeat `own`. So a document, and each item inside it, has its unnamed one here.
-    """
 
 
 NO_IDENTITY = Identity("", "")
@@ -70,6 +62,11 @@ class Identifier:
         for item in items:
             digests = self._digests(item)
             yield self._identity(digests, *[equal_before(digest) if digest else 0 for digest in digests])
+
+    def paired(self, items: Iterable[Any]) -> Iterator[tuple[Any, Identity]]:
+        """Each item with its identity, in one reading of the list."""
+        given, read = tee(items)
+        return zip(given, self.each(read), strict=True)
 
     def at(self, items: Sequence[Any], index: int) -> Identity:
         """Quicker than `each` for one item far down a list."""
@@ -137,12 +134,16 @@ class PassIdentities:
             return
         if stored is not None:
             self._texts = stored
-        elif source.first:
-            self._texts = [_as_text(await in_thread(identifier.at, items, source.first))]
-        elif source.total <= _QUICKLY_IDENTIFIED:
-            self._texts = await unblocked(lambda: list(self._texts_of(items[: source.total])))
+        elif source.choice and source.choice.identities:
+            self._texts = await in_thread(indexed, map(_as_text, source.choice.identities))
+        elif source.stop <= _QUICKLY_IDENTIFIED:
+            self._texts = await unblocked(
+                lambda: list(at_indexes(self._texts_of(items[: source.stop]), source.indexes))
+            )
+        elif source.total == 1:
+            self._texts = [_as_text(await in_thread(identifier.at, items, source.indexes[0]))]
         else:
-            self._texts = await in_thread(indexed, self._texts_of(islice(items, source.total)))
+            self._texts = await in_thread(indexed, at_indexes(self._texts_of(items), source.indexes))
 
     async def keep(self, journal: Journal) -> None:
         """For a pass that stops unfinished, so that resuming does not read the whole list again."""
@@ -150,13 +151,12 @@ class PassIdentities:
             self._texts = await journal.keep_list(self._source, "identities", self._texts)
 
     def between(self, start: int, stop: int) -> Iterable[Identity]:
-        """It may block."""
+        """Of the items at those positions of the pass. It may block."""
         if self._source is None:
             return repeat(NO_IDENTITY)
         if self._source.items is None:
-            return map(self._identifier.counted, range(start, stop))
-        first = self._source.first
-        return [Identity(text[:_LENGTH], text[-_LENGTH:]) for text in self._texts[start - first : stop - first]]
+            return map(self._identifier.counted, self._source.indexes[start:stop])
+        return [Identity(text[:_LENGTH], text[-_LENGTH:]) for text in self._texts[start:stop]]
 
     async def holds(self, identity: str) -> bool:
         async with self._indexing:

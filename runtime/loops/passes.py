@@ -1,6 +1,7 @@
 """One pass of one loop: what handing out its items, running them and gathering their results all go by."""
 
 from collections.abc import Awaitable
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 from graph.made_rows import made_rows
@@ -11,11 +12,13 @@ from graph.wiring import element_name
 from runtime.activity import Activity
 from runtime.calls.signals import Signals
 from runtime.control import Control
+from runtime.filling import in_thread
 from runtime.frames import Frame
 from runtime.journal import Journal
-from runtime.loops.identities import Identifier, Identity, PassIdentities
+from runtime.loops.identities import Identifier, PassIdentities
 from runtime.loops.sources import loop_source
-from runtime.records import ItemPath, IterationStatus, LoopSource
+from runtime.records import Identity, ItemPath, IterationStatus, LoopSource
+from runtime.samples import Sampler
 
 
 class LoopEngine(Protocol):
@@ -27,7 +30,7 @@ class LoopEngine(Protocol):
     control: Control
     activity: Activity
     signals: Signals
-    trial: int | None
+    sampler: Sampler
     views_loop_outputs: bool
     senders: set[PlanNode]
     loops_with_failures: set[str]
@@ -63,12 +66,26 @@ class LoopPass:
         # A crash may have come between clearing an attempt's rows and recording that attempt.
         may_be_later = outer.replaying and bool(node.policies.max_retries)
         self.repeated = attempt > 0 or may_be_later or outer.repeated
-        trial = engine.trial if self.is_outermost else None
-        self.source, self.loop_total = loop_source(node.id, outer.path, settings, trial, node.only_item)
+        self._sampling = engine.sampler.for_loop(node) if self.is_outermost and node.only_item is None else None
+        first = self._sampling.size if self._sampling and self._sampling.kind == "first" else None
+        self.source, self.loop_total = loop_source(node.id, outer.path, settings, first, node.only_item)
 
         enclosing, made = _enclosing(engine.plan, node, outer), made_rows(engine.plan, node)
-        identifier = Identifier(node.key, enclosing, bool(settings.batch_size), made)
-        self.identities = PassIdentities(identifier, engine.to_identify(self.source), self.loop_total)
+        self._identifier = Identifier(node.key, enclosing, bool(settings.batch_size), made)
+        self.identities = PassIdentities(self._identifier, engine.to_identify(self.source), self.loop_total)
+
+    async def take_sample(self) -> None:
+        """Narrows the pass to the items that the run's sample chooses, before any of them begins."""
+        engine, sampling, items = self.engine, self._sampling, self.source.items
+        if sampling is None or sampling.kind == "first" or items is None:
+            return
+        if sampling.kind != "random" or sampling.size < self.loop_total:
+            choice = await engine.journal.choice(self.node.id) if self.outer.replaying else None
+            identified = self._identifier.paired(items)
+            choice = choice or await in_thread(engine.sampler.choose, self.node, sampling, identified, self.loop_total)
+            self.source = replace(self.source, indexes=choice.indexes, choice=choice)
+            self.identities = PassIdentities(self._identifier, engine.to_identify(self.source), self.loop_total)
+        engine.sampler.note(self.node, self.source.total)
 
     def path_of(self, index: int) -> ItemPath:
         return (*self.outer.path, index)

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import repeat
 from typing import Any
 
 from graph.datasets import Dataset
 from graph.rows import RowLayout
-from runtime.loops.sources import items_at_once
+from runtime.loops.sources import elements_at, items_at_once
 from runtime.records import LoopSource
 
 
@@ -24,6 +23,4 @@ class LoopRows(Dataset):
         return stored and stored | {"collect": asdict(self._layout)}
 
     def load(self, start: int, stop: int) -> list[Any]:
-        items, first = self._source.items, self._source.first
-        own = repeat(None) if items is None else items[first + start : first + stop]
-        return list(map(self._layout.row, own, self._entries[start:stop]))
+        return list(map(self._layout.row, elements_at(self._source, start, stop), self._entries[start:stop]))

@@ -1,8 +1,8 @@
 """Decides what a pass of a loop goes through."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 from graph.datasets import Dataset
 from graph.lengths import LoopLength
@@ -13,6 +13,8 @@ from runtime.filling import as_list
 from runtime.records import ItemPath, LoopSource
 
 _MOST_AT_ONCE = 200
+
+T = TypeVar("T")
 
 
 class Elements(Sequence[Any]):
@@ -46,10 +48,28 @@ def items_at_once(items: Sequence[Any] | None) -> int:
     return min(items.page_size, _MOST_AT_ONCE) if isinstance(items, Dataset) else _MOST_AT_ONCE
 
 
+def at_indexes(values: Iterable[T], indexes: Iterable[int]) -> Iterator[T]:
+    """Those at the ascending indexes. It reads no further than the last."""
+    rest, read = iter(values), 0
+    for index in indexes:
+        yield from islice(rest, index - read, index - read + 1)
+        read = index + 1
+
+
+def elements_at(source: LoopSource, start: int, stop: int) -> Sequence[Any]:
+    """The items at those positions of the pass, which are null in Count mode. It may block."""
+    items, indexes = source.items, source.indexes[start:stop]
+    if items is None or not indexes:
+        return [None] * len(indexes)
+    if indexes[-1] - indexes[0] < len(indexes):
+        return items[indexes[0] : indexes[-1] + 1]
+    return [items[index] for index in indexes]
+
+
 def loop_source(
-    loop: str, parent: ItemPath, settings: LoopSettings, trial: int | None, only_item: int | None = None
+    loop: str, parent: ItemPath, settings: LoopSettings, first: int | None, only_item: int | None = None
 ) -> tuple[LoopSource, int]:
-    """The source, and `loop_total`, which a trial does not change."""
+    """The source of all items, the `first` ones or only one, and `loop_total`, which a trial does not change."""
     items = as_list(settings.items) if settings.mode == "linked" else None
     if items is None:
         length = LoopLength(settings.count or 0, settings.limit)
@@ -68,10 +88,10 @@ def loop_source(
     if only_item is not None and only_item >= loop_total:
         message = f"There is no item {only_item + 1:,} to try, since the list has {loop_total:,}."
         raise StepError(message, cause="no such item", retry=False)
-    first, total = (0, min(loop_total, trial or loop_total)) if only_item is None else (only_item, 1)
+    indexes = range(min(loop_total, first or loop_total)) if only_item is None else range(only_item, only_item + 1)
     if items is not None and (settings.batch_size or length.taken < length.items):
         items = Elements(items, length.taken, settings.batch_size)
-    return LoopSource(loop, parent, total, length.iterations_without_limit, items, first), loop_total
+    return LoopSource(loop, parent, indexes, length.iterations_without_limit, items), loop_total
 
 
 def check_key(key: RowKey, source: LoopSource) -> None:

@@ -17,6 +17,7 @@ from graph.problems import Refusal
 from graph.values import as_text, describe, parse_json, quote
 from graph.wording import listed
 from runtime.errors import JournalError
+from runtime.samples import Sampling
 from runtime.usage import Caps
 from studio.asks.models import open_asks
 from studio.command import StudioCommand, printable, read_json
@@ -30,7 +31,7 @@ from studio.execution.starting.run_requests import RunRequest
 from studio.execution.starting.uploads import with_files
 from studio.reports.items.batches import stream_batch
 from studio.reports.presenting import LARGEST_SHOWN, handed_on, stream_run
-from studio.routes.runs.forms import NewRunSerializer
+from studio.routes.runs.forms import SAMPLES, NewRunSerializer, trial_in
 from studio.runs import slots
 from studio.runs.counts import cost_text, fallback_summaries, list_summary, summary, warnings_of
 from studio.runs.models import Run, RunFile, Status
@@ -65,6 +66,13 @@ class RunCommand(StudioCommand):
             "--reuse", action="store_true", help="take the flow's stored results, and call only for the rest"
         )
 
+    def add_trial(self, parser: CommandParser, items: str) -> None:
+        parser.add_argument("--trial", metavar="N", help=f"only N {items}")
+        parser.add_argument(
+            "--sample", choices=SAMPLES, help="which N: the first, as by default, or the same random ones each time"
+        )
+        parser.add_argument("--sample-by", metavar="COLUMN", help="N at random for each value of this column")
+
     def add_lifting(self, parser: CommandParser) -> None:
         parser.add_argument("--lift-caps", action="store_true", help="drop the run's caps that are not given anew")
 
@@ -79,18 +87,19 @@ class RunCommand(StudioCommand):
             help="a list input, from a file, a zip or a folder; repeat it with one name for several documents",
         )
         add_reading_options(parser)
-        parser.add_argument("--trial", metavar="N", help="only the first N items of each outermost loop")
+        self.add_trial(parser, "items of each outermost loop")
         self.add_caps(parser)
 
-    def limits(self, options: dict[str, Any]) -> tuple[Caps, int | None]:
+    def limits(self, options: dict[str, Any]) -> tuple[Caps, Sampling | None]:
         """The caps and the trial, checked as the API checks them."""
         fields, checked = NewRunSerializer().fields, {}
-        for name in ("max_tokens", "max_cost", "trial"):
+        for name in ("max_tokens", "max_cost", "trial", "sample", "sample_by"):
             try:
                 checked[name] = fields[name].run_validation(options.get(name))
             except ValidationError as error:
-                raise Refusal(f"--{name.replace('_', '-')}: {error.detail[0]}") from None  # type: ignore[index]
-        return Caps(checked["max_tokens"], checked["max_cost"], options.get("lift_caps", False)), checked["trial"]
+                raise Refusal(f"{_option(name)}: {error.detail[0]}") from None  # type: ignore[index]
+        caps = Caps(checked["max_tokens"], checked["max_cost"], options.get("lift_caps", False))
+        return caps, trial_in(checked, _option)
 
     def request(
         self, document: Any, plan: Plan, options: dict[str, Any], retried: Run | None = None
@@ -173,6 +182,10 @@ class RunCommand(StudioCommand):
         if run.loops:
             lines.append(f"Get every row: {program} export {run.pk}")
         self.note("\n".join(lines))
+
+
+def _option(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def pairs(arguments: list[str], form: str) -> Iterator[tuple[str, str]]:

@@ -232,7 +232,7 @@ class Executor:
             pending_calls=DatabasePendingCalls(run, self.lease, self.children, plan),
             control=self.control,
             activity=self.activity,
-            trial=run.trial,
+            trial=run.sampling,
             results=RunResults(run, self.lease),
             reuse=reuse_of(run, fresh_in(plan, run)),
         )

@@ -39,7 +39,7 @@ def settled(result: Result) -> Result | None:
 def _does_the_same(retry: Run, child: Run) -> bool:
     def job(run: Run) -> str:
         # A retry of a version that is not the latest gets a copy of it.
-        return dump_json([run.version.document, run.inputs, run.edits, run.notation.as_json(), run.trial])
+        return dump_json([run.version.document, run.inputs, run.edits, run.notation.as_json(), run.trial, run.sample])
 
     return retry == child or job(retry) == job(child)
 

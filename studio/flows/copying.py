@@ -35,6 +35,7 @@ def duplicate(flow: Flow, document: Any = None, files: Mapping[str, str] | None 
     copy = Flow.begin(flow.workspace, document | {"name": name})
     for loop, choice in flow.carried_to(document, renames, flow.scoring).items():
         copy.choose_scoring(loop, choice)
+    copy.keep_sample(flow.sample, renames)
     # Stored files never change, so both flows can name the same ones.
     set_attachments(copy, {each.input: each.key for each in flow.attachments.all()} if files is None else files, flow)
     return copy

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from graph.values import quote
 from runtime.loops.unmet import UNTIL_UNMET, unmet_warnings
 from runtime.records import RowAccount
 
@@ -12,6 +13,10 @@ STARTED = ("succeeded", "failed", "running", "waiting")
 STEP_STATUSES = (*STARTED, "skipped")
 FELL_BACK = "fell_back"
 """Marks a packed step, takes the place of its status in the stored counts, and finds its item in a search."""
+SAMPLED = "sampled"
+"""1 among the counts of a loop whose items a sample has chosen."""
+NOT_FOUND = "not_found"
+"""How many rows of that sample were no longer in its list."""
 
 _SET_ASIDE = {
     "dropped": "dropped",
@@ -34,7 +39,13 @@ def with_queued(loops: dict[str, Counts]) -> dict[str, Counts]:
 
 
 def warnings_of(loops: dict[str, Counts]) -> list[str]:
-    return unmet_warnings({loop: counts.get(UNTIL_UNMET, 0) for loop, counts in loops.items()})
+    lost = [
+        f"{gone:,} of the sample's {gone + counts['total']:,} rows {'is' if gone == 1 else 'are'} no longer in the "
+        f"list of {quote(loop)}."
+        for loop, counts in loops.items()
+        if (gone := counts.get(NOT_FOUND))
+    ]
+    return lost + unmet_warnings({loop: counts.get(UNTIL_UNMET, 0) for loop, counts in loops.items()})
 
 
 def all_failed(loops: dict[str, Counts]) -> bool:
@@ -70,7 +81,8 @@ def fallback_summaries(node_counts: dict[str, Counts]) -> list[str]:
 def summary(loop: str, counts: Counts, reused: int) -> str:
     kinds = f" ({counts['succeeded'] - reused:,} new, {reused:,} reused)" if reused else ""
     failed = f", {counts['failed']:,} failed" if counts["failed"] else ""
-    limited = f" (the first of {counts['source_total']:,})" if counts["source_total"] > counts["total"] else ""
+    which = "a sample" if SAMPLED in counts else "the first"
+    limited = f" ({which} of {counts['source_total']:,})" if counts["source_total"] > counts["total"] else ""
     return f"{loop}: {counts['succeeded']:,} of {counts['total']:,} done{limited}{kinds}{failed}"
 
 

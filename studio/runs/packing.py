@@ -52,6 +52,7 @@ PASS_COLUMNS = (
     "progress",
     "identities",
     "errors",
+    "choice",
     "rows",
 )
 CHUNK_COLUMNS = ("loop", "path", "codes")

@@ -6,9 +6,10 @@ stored apart from its record is loaded only when it is asked for.
 
 import json
 import uuid
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import chain, islice, repeat
 from operator import getitem
 from typing import Any, TypeVar
@@ -120,6 +121,15 @@ class LoopReader:
         self._rows = Iteration.objects.filter(run=run_id, loop=loop).order_by("path")
         self._deltas = DeltaReader(run_id)
 
+    @cached_property
+    def indexes(self) -> Sequence[int]:
+        """Of an outermost loop's items, by their positions in its output. The two differ only in a trial."""
+        row = PassRow.objects.filter(run=self.run_id, loop=self.loop, path="").only("first", "count", "choice").first()
+        return row.indexes if row else range(MAX_ITERATIONS)
+
+    def position_of(self, index: int) -> int:
+        return bisect_left(self.indexes, index)
+
     def fields(self, keys: Sequence[str], *names: Any, **only: Any) -> Iterator[tuple[Any, ...]]:
         """The path and those columns of the items that have begun, and that `only` lets through. In item order."""
         rows, wanted = self._near(keys).filter(**only).values_list("path", *names), set(keys)
@@ -185,13 +195,22 @@ class LoopReader:
             size = row.batch_size or 1
             # Long rows are read a few at a time.
             at_once = open_value(row.rows).page_size if "blob" in row.rows else ENTRIES_AT_ONCE
-            wanted = [index for index in by_pass[row.path] if row.rows and 0 <= index - row.first < row.count]
+            own = set(row.indexes) if row.choice else row.indexes
+            wanted = [index for index in by_pass[row.path] if row.rows and index in own]
             for some in _neighbours(wanted, at_once // size):
                 rows = self._rows_of(row.rows, some[0] * size, min((some[-1] + 1) * size, row.stop))
                 chosen = set(some)
                 for index in range(some[0], some[-1] + 1):
                     if (batch := list(islice(rows, size))) and index in chosen:
                         yield row.path + path_key((index,)), batch if row.batch_size else batch[0]
+
+    def whole_list(self) -> Iterator[Any]:
+        """An outermost loop's items up to its last one, also those that a sample has left out."""
+        row = PassRow.objects.get(run=self.run_id, loop=self.loop, path="")
+        at_once = open_value(row.rows).page_size if "blob" in row.rows else ENTRIES_AT_ONCE
+        pages = (self._rows_of(row.rows, at, min(at + at_once, row.stop)) for at in range(0, row.stop, at_once))
+        rows = chain.from_iterable(pages)
+        return iter(lambda: list(islice(rows, row.batch_size)), []) if row.batch_size else rows
 
     def _rows_of(self, slot: Mapping[str, Any], start: int, stop: int) -> Iterator[Any]:
         """A part of a pass's list."""
@@ -204,12 +223,14 @@ class LoopReader:
         if not isinstance(collect, dict):
             return self._outputs(collect, start, stop)
         entries = list(self._outputs("name", start, stop))
-        items = (item for _, item in self.items([path_key((start + at,)) for at in range(len(entries))]))
+        items = (item for _, item in self.items([path_key((at,)) for at in self.indexes[start : start + len(entries)]]))
         # A Count loop has no items.
         return map(RowLayout(**collect).row, chain(items, repeat(None)), entries)
 
     def _outputs(self, collect: Collect, start: int, stop: int) -> Iterator[Any]:
-        rows = self._rows.filter(path__range=(path_key((start,)), path_key((min(stop, MAX_ITERATIONS) - 1,))))
+        if not (indexes := self.indexes[start:stop]):
+            return iter(())
+        rows = self._rows.filter(path__range=(path_key((indexes[0],)), path_key((indexes[-1],))))
         return self._entries_in(rows, collect)
 
     def _entries_in(self, rows: QuerySet[Iteration], collect: Collect, wanted: set[str] | None = None) -> Iterator[Any]:

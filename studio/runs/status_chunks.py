@@ -4,7 +4,9 @@ They count, map and find the items in any state, begun or not, without reading a
 """
 
 import uuid
+from bisect import bisect_left
 from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from django.db.models import F, QuerySet, Sum, TextField, Value
@@ -25,7 +27,7 @@ REUSED = "u"
 STATUSES = {code: status for status, code in STATUS_CODES.items()} | {REUSED: "succeeded"}
 # One failure must show among a thousand successes, and a group of items is done only when all of them are.
 BY_URGENCY = "fwrqsu"
-# Before the first item of a pass that does not begin at 0.
+# For an item that a trial leaves out.
 ABSENT = " "
 CHUNKS_AT_ONCE = 1000
 
@@ -42,7 +44,7 @@ class Chunk(NamedTuple):
         return self.path, self.path[:-DIGITS] + PLACES[-1]
 
     def count_of(self, code: str | None) -> int:
-        return self.codes.count(code) if code else len(self.codes.lstrip(ABSENT))
+        return self.codes.count(code) if code else len(self.codes) - self.codes.count(ABSENT)
 
     def items(self, code: str | None) -> list[tuple[str, str]]:
         """The path and the letter of each item, or of those with this letter."""
@@ -51,10 +53,17 @@ class Chunk(NamedTuple):
 
 
 def new_chunks(source: LoopSource) -> Iterator[StoredRow]:
-    end = source.first + source.total
-    for start in range(source.first - source.first % LENGTH, end, LENGTH):
-        codes = ABSENT * (source.first - start) + "q" * (min(end, start + LENGTH) - max(start, source.first))
+    """Only those that hold one of its items."""
+    indexes, position = source.indexes, 0
+    while position < len(indexes):
+        start = indexes[position] - indexes[position] % LENGTH
+        own = indexes[position : bisect_left(indexes, start + LENGTH, position)]
+        if own[-1] - start < len(own):
+            codes = "q" * len(own)
+        else:
+            codes = "".join(ABSENT * (index - before - 1) + "q" for before, index in pairwise([start - 1, *own]))
         yield source.loop, path_key((*source.parent, start)), codes
+        position += len(own)
 
 
 def marked(

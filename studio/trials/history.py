@@ -1,7 +1,7 @@
 """A flow's recent runs, as the source of its steps' latest results."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,7 @@ from runtime.target import leading_to
 from runtime.usage import Caps
 from studio.execution.starting.edits import edits_after, edits_made
 from studio.flows.models import Flow
+from studio.runs.counts import SAMPLED
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
@@ -83,9 +84,16 @@ class History:
 
     @cached_property
     def last_trial(self) -> Run | None:
-        """Of the first items, unless a full run has come since."""
+        """Of the whole flow, unless a full run has come since."""
         latest = next((run for run in self.runs if not run.target), None)
         return latest if latest and latest.trial else None
+
+    def sampled(self, loop: PlanNode) -> Sequence[int]:
+        """The items of an outermost loop that that trial took, if a sample chose them."""
+        trial = self.last_trial
+        if trial is None or SAMPLED not in trial.loops.get(loop.id, ()):
+            return ()
+        return LoopReader(trial.pk, loop.id).indexes
 
     def chosen_items(self, run: Run) -> dict[str, int]:
         """In a trial of one step, the index in each loop around that step."""
@@ -100,7 +108,8 @@ class History:
         name = run.target["node"]
         if name not in self._tried:
             tried = self.plan.nodes.get(name)
-            self._tried[name] = leading_to(self.plan, tried) - self.chosen_items(run).keys() if tried else set()
+            around = {loop.id for loop in self.plan.loops_around(tried)} if tried else set()
+            self._tried[name] = leading_to(self.plan, tried) - around if tried else set()
         return node.id in self._tried[name]
 
     def traces(self, node: PlanNode, path: ItemPath) -> Iterator[Trace]:

@@ -174,11 +174,11 @@ def rows_of(entries: Sequence[Any], start: int, stop: int) -> list[Any]:
     return entries.rows(start, stop) if isinstance(entries, StoredList) else list(entries[start:stop])
 
 
-def first_rows(entries: Sequence[Any]) -> list[Any]:
+def first_rows(entries: Sequence[Any], most: int | None = None) -> list[Any]:
     """All of them, if that is within the bounds."""
     rows: list[Any] = []
     size, at_once = 0, entries.rows_at_once if isinstance(entries, StoredList) else StoredList.rows_at_once
-    while size < MOST_BYTES and (page := rows_of(entries, len(rows), min(len(rows) + at_once, MOST_ROWS))):
+    while size < MOST_BYTES and (page := rows_of(entries, len(rows), min(len(rows) + at_once, most or MOST_ROWS))):
         rows += page
         size += len(compact_json(page))
     return rows

@@ -9,6 +9,7 @@ from graph.structural import ListSettings
 from graph.validator import draft_plan
 from graph.values import quote
 from runtime.catalogue import catalogue
+from runtime.samples import TRIAL_ITEMS, Sampling, sampled_loop
 from runtime.target import Target
 from runtime.usage import Caps
 from studio.execution.starting.repeats import just_started, refuse_if_going
@@ -19,20 +20,25 @@ from studio.trials.history import History, edited_items, last_full_run, trial_ca
 from studio.trials.sample import Sample
 from studio.trials.staleness import Edits
 
-TRIAL_ITEMS = 3
 
+def trial_request(
+    flow: Flow, inputs: dict[str, Any], caps: Caps, target: Target | None, *, document: Any = None
+) -> tuple[RunRequest, Plan]:
+    """It reuses the last full run, and every trial since, and is refused while that run is making the same calls.
 
-def trial_request(flow: Flow, inputs: dict[str, Any], caps: Caps, target: Target | None) -> tuple[RunRequest, Plan]:
-    """It reuses the last full run, and every trial since, and is refused while that run is making the same calls."""
-    request, plan = request_for(flow.draft, inputs, flow, target=target)
-    items = max(TRIAL_ITEMS, _items_before(flow, plan, target)) if target else TRIAL_ITEMS
+    A `document` is tried in place of the draft.
+    """
+    document = document or flow.draft
+    request, plan = request_for(document, inputs, flow, target=target)
+    whole, sampling = draft_plan(document, catalogue())[0], Sampling.from_json(flow.sample)
+    if target and target.item and not target.on_sample:
+        sampling = _before_item(flow, plan, target)
+    elif (sampled := sampled_loop(whole, sampling)) and not plan.nodes[sampled.id].reachable:
+        # The step comes before the loop that the sample is of.
+        sampling = Sampling()
     full = last_full_run(flow)
-    request = replace(request, trial=items, caps=caps.over(trial_caps(flow, full)))
-    if (
-        full
-        and not Edits(draft_plan(flow.draft, catalogue())[0]).any_since(full)
-        and has_the_attached_files(full, plan)
-    ):
+    request = replace(request, trial=sampling, caps=caps.over(trial_caps(flow, full)))
+    if full and not Edits(whole).any_since(full) and has_the_attached_files(full, plan):
         refuse_if_going(full)
         request = request.provided(lambda: refuse_if_going(full))
     return replace(request, from_editor=True, follows=full, edits=edited_items(flow, full)), plan
@@ -60,26 +66,30 @@ def full_request(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool
 
 def detour(request: RunRequest, plan: Plan) -> str | None:
     """A warning, if trying one step means running an earlier loop for more items than a trial does."""
-    loop = _feeding_loop(plan, request.target) if request.target and request.trial != TRIAL_ITEMS else None
-    if loop is None:
+    target, trial = request.target, request.trial
+    if not target or target.on_sample or not trial or trial.kind != "first" or trial.size <= TRIAL_ITEMS:
+        return None
+    if (loop := _feeding_loop(plan, target)) is None:
         return None
     return (
-        f"This item comes from the results of {quote(loop.title)}, which must first go through {request.trial:,} "
+        f"This item comes from the results of {quote(loop.title)}, which must first go through {trial.size:,} "
         "items. Their recorded results are reused, and any others are paid for."
     )
 
 
-def _items_before(flow: Flow, plan: Plan, target: Target) -> int:
-    """How many items an earlier loop must go through, for the chosen item to be the one that the preview shows."""
+def _before_item(flow: Flow, plan: Plan, target: Target) -> Sampling:
+    """The items that an earlier loop must go through, for the chosen item to be the one that the preview shows."""
     if not (feeding := _feeding_loop(plan, target)):
-        return 0
+        return Sampling()
+    trace = Sample(History(flow, plan), (), {}).trace(feeding)
+    if trace and trace.run.sample:
+        return Sampling.from_json(trace.run.sample)
     *_, outermost = plan.loops_around(plan.nodes[target.node])
     between = (each for each in providers(plan, outermost) if feeding in providers(plan, each))
     if not any(each.is_a(ListSettings) for each in between):
-        return target.item[0] + 1
+        return Sampling("first", max(TRIAL_ITEMS, target.item[0] + 1))
     # Any of the results may be part of the item, or decide its place.
-    trace = Sample(History(flow, plan), (), {}).trace(feeding)
-    return trace.run.loops.get(feeding.id, {}).get("total", 0) if trace else 0
+    return Sampling("first", max(TRIAL_ITEMS, trace.run.loops.get(feeding.id, {}).get("total", 0) if trace else 0))
 
 
 def _feeding_loop(plan: Plan, target: Target) -> PlanNode | None:

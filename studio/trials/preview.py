@@ -14,6 +14,7 @@ from graph.templates import FillError
 from graph.values import as_text, describe
 from graph.wiring import element_name
 from runtime.frames import Lookup
+from runtime.samples import TRIAL_ITEMS
 from runtime.secrets import Secret
 from runtime.step import Step
 from runtime.steps.llm import Llm
@@ -22,12 +23,12 @@ from studio.fields import dump_json
 from studio.reports.presenting import show_step, show_top_step
 from studio.runs.models import MOVING
 from studio.runs.packing import unpack_step
+from studio.runs.status_chunks import holds_item
 from studio.secrets.models import secret_names
 from studio.trials.effects import finished_step, shown
 from studio.trials.filling import filled_settings
 from studio.trials.history import Trace
 from studio.trials.known import NotKnown
-from studio.trials.launching import TRIAL_ITEMS
 from studio.trials.prompt_size import prompt_size
 from studio.trials.sample import Sample
 
@@ -41,6 +42,7 @@ NOTHING: dict[str, Any] = {
     "result": None,
     "is_coming": False,
     "tried": [],
+    "sampled": [],
     "files": [],
     "effect": None,
     "first_items": None,
@@ -49,7 +51,10 @@ NOTHING: dict[str, Any] = {
 
 def preview(sample: Sample, node: PlanNode) -> dict[str, Any]:
     trace, loops = sample.trace(node), list(sample.plan.loops_around(node))[::-1]
-    tried = min(TRIAL_ITEMS, sample.turn(loops[0]).total or 0) if loops and sample.history.last_trial else 0
+    total = sample.turn(loops[0]).total if loops else 0
+    sampled = [index for index in sample.history.sampled(loops[0]) if total is None or index < total] if loops else []
+    trial = sample.history.last_trial
+    tried = sampled or range(min(trial.trial or 0, total or 0) if trial else 0)
     size = prompt_size(sample.history.flow.workspace, node, sample.scope(node)) if node.kind is Llm else None
     return {
         "loops": [_loop(sample, loop) for loop in loops],
@@ -57,7 +62,8 @@ def preview(sample: Sample, node: PlanNode) -> dict[str, Any]:
         "size": size and asdict(size),
         "result": trace and _result(sample, node, trace),
         "is_coming": _is_coming(sample, node),
-        "tried": [_item_preview(sample.at((index,)), node) for index in range(tried)],
+        "tried": [_item_preview(sample.at((index,)), node) for index in tried[:TRIAL_ITEMS]],
+        "sampled": sampled,
         "files": list(islice(_files(sample, node), MOST_FILES)),
         "effect": shown(sample.effect(node)) if finished_step(node) else None,
         "first_items": _first_items(sample, node),
@@ -65,7 +71,7 @@ def preview(sample: Sample, node: PlanNode) -> dict[str, Any]:
 
 
 def _first_items(sample: Sample, node: PlanNode) -> dict[str, Any] | None:
-    """The earlier loop, if what the node reads or its item comes from a trial of only that loop's first items."""
+    """The earlier loop, if what the node reads or its item comes from a trial of only some of that loop's items."""
     readers = (node, *sample.plan.loops_around(node))
     found = sample.cut_short(each for reader in readers for each in providers(sample.plan, reader))
     return found and {"loop": found[0].title, "items": found[1]}
@@ -143,6 +149,8 @@ def _is_coming(sample: Sample, node: PlanNode) -> bool:
     loops = [loop.id for loop in sample.plan.loops_around(node)][::-1]
     chosen = sample.history.chosen_items(run)
     if loops and loops[0] not in chosen:
+        if run.sample:
+            return holds_item(run.pk, loops[0], path[:1])
         return run.trial is None or path[0] < run.trial
     return all(chosen.get(loop, index) == index for loop, index in zip(loops, path, strict=True))
 

@@ -1,60 +1,88 @@
 """What the whole list would cost and take, going by a trial."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graph.names import providers
 from graph.plan import PlanNode
+from runtime.samples import MOST_SAMPLED, feeding_loops
 from runtime.steps.ask import Ask
-from runtime.usage import NO_USAGE
-from studio.execution.starting.efforts import efforts_of, inner_width, paced_seconds, scaled, width
+from studio.execution.starting.efforts import MOST_CALLS, Effort, efforts_of, inner_width, paced_seconds, width
+from studio.execution.starting.extrapolation import Estimate, Totals, Tried
+from studio.runs.counts import SAMPLED
 from studio.runs.models import Iteration, Run
 from studio.trials.sample import Sample
 
-MOST_ITEMS = 20
-
 
 @dataclass(frozen=True)
-class Projection:
+class Projection(Estimate):
     items: int
-    """Of the first loop."""
+    """Of the first loop, or of the one that the sample is of."""
     tried: int
     """How many of them the figures go by."""
-    cost: float | None
-    tokens: int
-    seconds: float
     has_calls: bool
     waits_for_people: bool
     uncounted: list[str]
-    """The titles of the later loops in which the trial had no item to go by, as when a filter dropped all three."""
+    """The titles of the later loops in which the trial had no item to go by, as when a filter dropped them all."""
 
 
 def project(trial: Run, sample: Sample) -> Projection | None:
     """None unless an item of the first loop has succeeded. The lists and their widths are the draft's."""
     plan = sample.plan
     loops = [node for node in plan.top.nodes if node.body and node.id in trial.loops]
-    efforts, totals = list(efforts_of(trial, plan.nodes)), _totals(trial, sample, loops)
-    usage, seconds, tried = NO_USAGE, 0.0, []
+    lengths, totals, bases, has_calls = _totals(trial, sample, loops), Totals(), {}, False
+    measured: dict[PlanNode, Tried] = {}
     for loop in loops:
-        rows = Iteration.objects.filter(run=trial, loop=loop.id, status="succeeded").order_by("path")
-        durations = dict(rows.values_list("path", "duration")[:MOST_ITEMS])
-        tried.append(len(durations))
-        if durations:
-            inside = set(loop.walk())
-            own = [effort for effort in efforts if effort.node in inside and effort.outer_item in durations]
-            scale = totals[loop] / len(durations)
-            usage += scaled(sum((effort.usage for effort in own), NO_USAGE), scale)
-            # An item's own duration leaves out what it reused, and includes start-up, which a run pays once.
-            in_calls = sum(effort.seconds / inner_width(plan, effort.node) for effort in own)
-            for_one = (in_calls if own else sum(filter(None, durations.values()))) / len(durations)
-            seconds += max(for_one * math.ceil(totals[loop] / width(loop)), paced_seconds(trial.workspace, own) * scale)
-    if not tried or not tried[0]:
+        durations, efforts = _succeeded(trial, loop)
+        if not durations:
+            continue
+        items, rounds = lengths[loop], math.ceil(lengths[loop] / width(loop))
+        paced = paced_seconds(trial.workspace, efforts) * items / len(durations)
+        maker = next((each for each in feeding_loops(plan, loop) if each in measured), None)
+        if maker and trial.sample.get("kind") == "per_value" and (origins := _origins(trial, maker, loop)):
+            # The rows keep their weights, and one that a filter has dropped counts as costing nothing here.
+            tried, items, rounds = measured[maker], lengths[maker], math.ceil(lengths[maker] / width(loop))
+            durations = {origins[key]: duration for key, duration in durations.items()}
+            efforts = [replace(effort, outer_item=origins[effort.outer_item]) for effort in efforts]
+            paced *= tried.mean(dict.fromkeys(durations, 1)).value * items / max(1, lengths[loop])
+        else:
+            tried = measured[loop] = Tried(trial, loop.id, durations)
+        bases[loop], has_calls = tried.basis, has_calls or bool(efforts)
+        totals.add_usage(tried, efforts, items)
+        # An item's own duration leaves out what it reused, and includes start-up, which a run pays once.
+        in_calls = tried.mean_of(efforts, lambda effort: effort.seconds / inner_width(plan, effort.node))
+        seconds = (in_calls if efforts else tried.mean(durations)) * rounds
+        totals.seconds += seconds.at_least(paced)
+    if not loops or loops[0] not in bases:
         return None
-    asks = any(node.is_a(Ask) and node.reachable for node in plan.nodes.values())
-    uncounted = [loop.title for loop, count in zip(loops, tried, strict=True) if not count]
+    main = next((loop for loop in bases if SAMPLED in trial.loops[loop.id]), loops[0])
     return Projection(
-        totals[loops[0]], tried[0], usage.cost, usage.total_tokens, seconds, bool(efforts), asks, uncounted
+        **vars(totals.estimate(bases[main])),
+        items=lengths[main],
+        tried=bases[main].items,
+        has_calls=has_calls or any(efforts_of(trial, plan.nodes, 1)),
+        waits_for_people=any(node.is_a(Ask) and node.reachable for node in plan.nodes.values()),
+        uncounted=[loop.title for loop in loops if loop not in bases],
     )
+
+
+def _succeeded(trial: Run, loop: PlanNode) -> tuple[dict[str, float], list[Effort]]:
+    """The durations of the loop's items that succeeded, by their stored paths, and their calls."""
+    efforts = list(efforts_of(trial, {node.id: node for node in loop.walk()}))
+    rows = Iteration.objects.filter(run=trial, loop=loop.id, status="succeeded").order_by("path")
+    if len(efforts) >= MOST_CALLS:
+        # Not all the calls of the later items were read.
+        rows = rows.filter(path__lte=efforts[MOST_CALLS - 1].outer_item)
+    durations = {key: duration or 0.0 for key, duration in rows.values_list("path", "duration")[:MOST_SAMPLED]}
+    return durations, [effort for effort in efforts if effort.outer_item in durations]
+
+
+def _origins(trial: Run, maker: PlanNode, loop: PlanNode) -> dict[str, str] | None:
+    """For each item of a later loop, the sampled item that it was, if it is still the same row."""
+    made, own = (Iteration.objects.filter(run=trial, loop=each.id)[:MOST_SAMPLED] for each in (maker, loop))
+    by_identity = dict(made.values_list("identity", "path"))
+    origins = {key: by_identity.get(identity, "") for key, identity in own.values_list("path", "identity")}
+    return origins if "" not in by_identity and all(origins.values()) else None
 
 
 def _totals(trial: Run, sample: Sample, loops: list[PlanNode]) -> dict[PlanNode, int]:

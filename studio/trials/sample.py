@@ -37,7 +37,10 @@ class Turn:
 
 class Sample:
     def __init__(self, history: History, item: ItemPath, given: Mapping[str, Any]) -> None:
-        """`item` is cut or filled up with zeros to suit each node, and held within the lists that are known."""
+        """`item` is cut or filled up to suit each node, and held within the lists that are known.
+
+        It is filled up with each loop's first item, or the first of the sample that was last tried.
+        """
         self.history, self.plan, self.item, self.given = history, history.plan, item, given
         self.turn, self.trace = cache(self._turn), cache(self._trace)
         self._input, self.output = cache(self._read_input), cache(self._read_output)
@@ -57,11 +60,16 @@ class Sample:
         return self._effects[place]
 
     def cut_short(self, nodes: Iterable[PlanNode]) -> tuple[PlanNode, int] | None:
-        """One of these that is a loop whose latest results are only a trial's first items, and how many those are."""
+        """One of these that is a loop whose latest results are only a trial's items, and how many those are."""
         for loop in (node for node in nodes if node.body and not node.parent):
             run = trace.run if (trace := self.trace(loop)) else None
             counts = run.loops.get(loop.id) if run else None
-            if run and counts and run.trial == counts["total"] < counts["source_total"]:
+            if (
+                run
+                and counts
+                and (run.sample or run.trial == counts["total"])
+                and counts["total"] < counts["source_total"]
+            ):
                 return loop, counts["total"]
         return None
 
@@ -185,23 +193,23 @@ class Sample:
 
     def _turn(self, loop: PlanNode) -> Turn:
         outer = self.path_of(loop)
-        wanted = self.item[len(outer)] if len(outer) < len(self.item) else 0
+        wanted = self.item[len(outer)] if len(outer) < len(self.item) else next(iter(self.history.sampled(loop)), 0)
         try:
             return self._turn_in_list(loop, outer, wanted)
         except (NotKnown, FillError, StepError):
             return self._turn_as_run(loop, outer, wanted)
 
     def _turn_in_list(self, loop: PlanNode, outer: ItemPath, wanted: int) -> Turn:
-        limit = self._number(loop, "limit")
+        limit = self.number(loop, "limit")
         if not element_name(loop):
-            count = self._number(loop, "count")
+            count = self.number(loop, "count")
             return _turn_among(None if count is None else LoopLength(count, limit).iterations, outer, wanted)
         items = list_in(loop, "items", self.scope(loop))
         # Only the start of a long reply is read. A run that went through it has its length and all its items.
         is_cut_off = items.total is None and len(loop.templates["items"].path or ()) > 1
         if is_cut_off and (as_run := self._turn_as_run(loop, outer, wanted)).total is not None:
             return as_run
-        length = LoopLength(items.total or len(items.rows), limit, self._number(loop, "batch_size"))
+        length = LoopLength(items.total or len(items.rows), limit, self.number(loop, "batch_size"))
         turn = _turn_among(None if items.total is None else length.iterations, outer, wanted)
         span = length.span(turn.path[-1])
         # Rows that were not looked at may belong before these, or in the last batch.
@@ -231,7 +239,7 @@ class Sample:
             return self.trace(node) is None or self.edits.since(run, node)
         return self.edits.changed_columns(run, node)
 
-    def _number(self, loop: PlanNode, setting: str) -> int | None:
+    def number(self, loop: PlanNode, setting: str) -> int | None:
         template = loop.templates.get(setting)
         value = template.fill(self.scope(loop)) if template else loop.config.get(setting)
         return value if type(value) is int and value >= 0 else None

@@ -12,6 +12,7 @@ from runtime.catalogue import catalogue
 from runtime.engine.run import Engine
 from runtime.filling import loaded
 from runtime.memory import MemoryJournal
+from runtime.samples import Sampling
 from studio.flows.examples.bundled import EXAMPLES, read_document
 from tests.flows import each, step
 from tests.fuzz import documents
@@ -32,6 +33,9 @@ def test_any_document_gives_a_plan_or_its_problems(document):
     json.dumps([problem.as_json() for problem in problems])
 
 
+TRIALS = [None, None, Sampling("first", 1), Sampling("random", 2), Sampling("per_value", 1, "k")]
+
+
 def test_whatever_is_accepted_runs_to_an_explained_end(model, finish):
     model.answer = lambda prompt: json.dumps({"k": prompt[:20]})
     ends = set()
@@ -45,7 +49,7 @@ def test_whatever_is_accepted_runs_to_an_explained_end(model, finish):
         ends.add(outcome.status)
 
     @cases(300)
-    @given(documents.documents([*documents.SOUND, documents.CODE]), documents.rows, st.sampled_from([None, 1]))
+    @given(documents.documents([*documents.SOUND, documents.CODE]), documents.rows, st.sampled_from(TRIALS))
     def runs(document, rows, trial):
         try:
             plan = compile_plan(document, catalogue())

@@ -5,6 +5,7 @@ from graph.validator import draft_plan
 from runtime.catalogue import catalogue
 from runtime.engine.run import Engine
 from runtime.loops.identities import Identifier
+from runtime.samples import Sampling
 from runtime.spill import SpillMap
 from tests.flows import each, flow, llm, loop, text
 from tests.runtime.running import run
@@ -97,7 +98,7 @@ async def test_an_item_also_has_the_identity_that_it_would_have_without_keys(fra
 
 async def test_a_pass_holds_the_items_beyond_a_trial_but_not_beyond_its_limit(frames, identities):
     whole = await identities(["a", "b", "a", "c"])
-    [frame] = await frames(["a", "b", "a", "c"], trial=1, limit=3)
+    [frame] = await frames(["a", "b", "a", "c"], trial=Sampling("first", 1), limit=3)
     assert [await frame.passes[0].holds(identity) for identity in whole] == [True, True, True, False]
 
 

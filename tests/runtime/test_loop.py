@@ -6,6 +6,7 @@ import pytest
 
 from runtime.engine.run import TIME_SLICE
 from runtime.memory import MemoryJournal
+from runtime.samples import Sampling
 from tests.flows import assign, branch, each, flow, llm, loop, output, text
 from tests.model_server import Reply
 from tests.product import PATIENCE
@@ -83,12 +84,14 @@ async def test_a_limit_may_come_from_an_expression_and_is_then_checked():
 
 
 async def test_the_guard_fails_the_loop_before_the_first_item_even_in_a_trial(model):
-    outcome = await over([1, 2, 3], llm("ask", "x"), max_iterations=2, trial=1, server=model)
+    outcome = await over([1, 2, 3], llm("ask", "x"), max_iterations=2, trial=Sampling("first", 1), server=model)
     assert "3 iterations" in outcome.error and "allows 2" in outcome.error and model.prompts == []
 
 
 async def test_a_trial_limits_only_outermost_loops_and_keeps_loop_total():
-    outcome = await over(list("abc"), loop("inner", 2, text("t", "x")), text("u", "{{ loop_total }}"), trial=1)
+    outcome = await over(
+        list("abc"), loop("inner", 2, text("t", "x")), text("u", "{{ loop_total }}"), trial=Sampling("first", 1)
+    )
     assert outcome.output == [{"0": ["x", "x"], "1": "3"}]
 
 

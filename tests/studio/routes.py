@@ -24,7 +24,7 @@ NEEDS = {
     "to own it": "DELETE account/tokens/<pk>/",
     "to view": """
         GET flows/<pk>/ flows/<pk>/trials/ flows/<pk>/triggers/ flows/<pk>/versions/ flows/<pk>/versions/<number>/
-        GET flows/<pk>/changes/ flows/<pk>/scoring/
+        GET flows/<pk>/changes/ flows/<pk>/scoring/ flows/<pk>/sample/
         POST flows/<pk>/scope/ flows/<pk>/preview/ flows/<pk>/versions/<number>/differences/
         GET connections/<pk>/ secrets/<pk>/
         GET files/<digest>/ files/<digest>/pages/ files/<digest>/pictures/<number>/
@@ -42,7 +42,7 @@ NEEDS = {
     "to edit": """
         POST flows/ connections/ secrets/ examples/<slug>/open/
         PUT,DELETE flows/<pk>/
-        PUT flows/<pk>/scoring/
+        PUT flows/<pk>/scoring/ flows/<pk>/sample/
         POST flows/<pk>/publish/ flows/<pk>/duplicate/ flows/<pk>/restore/ flows/<pk>/versions/ flows/<pk>/triggers/
         POST flows/<pk>/runs/ flows/<pk>/batches/ flows/<pk>/trials/ flows/<pk>/run-all/
         POST,PUT,DELETE flows/<pk>/attachments/<input>/

@@ -5,11 +5,13 @@ from collections import Counter
 
 import pytest
 from django.db import connection
+from django.db.migrations import AddField
 from django.db.migrations.loader import MigrationLoader
 
 from runtime.loops import identities
 from studio.execution.recording import replay
 from studio.execution.threads import off_loop
+from studio.fields import JsonText
 from studio.runs.loop_output import LoopOutput
 from studio.runs.models import Iteration, PassRow, Run
 from studio.runs.paths import path_key
@@ -187,7 +189,8 @@ def test_the_pages_of_an_older_run_become_its_passes(commands):
     migration = next(each for (_, name), each in loader.disk_migrations.items() if name.endswith("_passes"))
     state = loader.project_state(("runs", migration.name), at_end=False)
     *creating, joining, _ = migration.operations
-    for operation in creating:
+    # Its rows go into today's table, which has gained a column since.
+    for operation in (*creating, AddField("passrow", "choice", JsonText(default=dict))):
         operation.state_forwards("runs", state)
     pages = state.apps.get_model("runs.SourcePage")
     with connection.schema_editor() as editor:

@@ -229,10 +229,11 @@ def test_a_selection_that_cannot_be_read_is_refused_with_the_reason(stored):
         assert reason in answer.json()["error"]
 
 
-@pytest.mark.parametrize(("first", "total"), [(0, 0), (0, 1000), (0, 2001), (999, 1), (1000, 1), (4321, 1)])
-def test_a_pass_has_a_letter_for_each_of_its_items_and_no_other(first, total):
-    chunks = [Chunk(path, codes) for _, path, codes in new_chunks(LoopSource("each", (7,), total, total, None, first))]
-    assert list(keys_in(chunks, None)) == [f"000007{index:06}" for index in range(first, first + total)]
+@pytest.mark.parametrize("indexes", [[], range(1000), range(2001), [999], [1000], [0, 2, 999, 1000, 4321, 4323]])
+def test_a_pass_has_a_letter_for_each_of_its_items_and_no_other(indexes):
+    chunks = [Chunk(path, codes) for _, path, codes in new_chunks(LoopSource("each", (7,), indexes, 5000, None))]
+    for skip in (0, 4):
+        assert list(keys_in(chunks, None, skip)) == [f"000007{index:06}" for index in indexes[skip:]]
 
 
 def test_a_columns_key_survives_any_field_name():

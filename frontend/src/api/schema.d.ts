@@ -592,6 +592,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/sample/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Which items the flow's trials go through. */
+        get: operations["flows_sample_retrieve"];
+        /** @description Chooses them. That makes no revision and no version. */
+        put: operations["flows_sample_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/scope/": {
         parameters: {
             query?: never;
@@ -637,7 +655,7 @@ export interface paths {
         /** @description How the saved draft stands to its runs. */
         get: operations["flows_trials_retrieve"];
         put?: never;
-        /** @description Tries the saved draft on its first three items, or one step on one item. */
+        /** @description Tries the saved draft on its sample, or one step on one item. */
         post: operations["flows_trials_create"];
         delete?: never;
         options?: never;
@@ -1639,6 +1657,20 @@ export interface components {
             /** @description What to compare with. If left out, every step is new */
             document?: unknown;
         };
+        Basis: {
+            /**
+             * @description * `first` - first
+             *     * `random` - random
+             *     * `per_value` - per_value
+             *     * `wrong` - wrong
+             *     * `picked` - picked
+             * @enum {string}
+             */
+            kind: "first" | "random" | "per_value" | "wrong" | "picked";
+            items: number;
+            /** @description They were drawn at random, or are the whole list */
+            is_representative: boolean;
+        };
         Batch: {
             /**
              * @description * `continue` - continue
@@ -1674,6 +1706,16 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /**
+             * @description Which items a trial takes
+             *
+             *     * `first` - first
+             *     * `random` - random
+             * @enum {string|null}
+             */
+            sample?: "first" | "random" | null;
+            /** @description A column, for each value of which it takes `trial` */
+            sample_by?: string | null;
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
             revision?: number;
             /** @description Start nothing, and say what would be called and sent */
@@ -1747,6 +1789,16 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /**
+             * @description Which items a trial takes
+             *
+             *     * `first` - first
+             *     * `random` - random
+             * @enum {string|null}
+             */
+            sample?: "first" | "random" | null;
+            /** @description A column, for each value of which it takes `trial` */
+            sample_by?: string | null;
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
             revision?: number;
             /** @description Start nothing, and say what would be called and sent */
@@ -2035,6 +2087,14 @@ export interface components {
             tokens: number;
             /** Format: double */
             seconds: number;
+            /** @description The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item */
+            cost_range: number[] | null;
+            /** @description The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item */
+            tokens_range: number[] | null;
+            /** @description The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item */
+            seconds_range: number[] | null;
+            /** @description The items of a trial that it goes by */
+            basis: components["schemas"]["Basis"] | null;
             /** @description Some calls could not be counted, or their step has never run */
             is_least: boolean;
         };
@@ -2136,6 +2196,32 @@ export interface components {
             has_default: boolean;
             /** @description The attached file, which a schedule takes */
             file: string | null;
+        };
+        FlowSample: {
+            /**
+             * @description * `first` - first
+             *     * `random` - random
+             *     * `per_value` - per_value
+             *     * `wrong` - wrong
+             *     * `picked` - picked
+             * @enum {string}
+             */
+            kind: "first" | "random" | "per_value" | "wrong" | "picked";
+            /** @description How many items, in all or for each value */
+            size: number;
+            column: string | null;
+            /** @description How many a trial takes; null if only it can tell */
+            items: number | null;
+            /** @description Of the draft's list */
+            total: number | null;
+            /** @description How many the column has */
+            values: number | null;
+            /** @description How many of its wrong or picked rows are no longer in the list */
+            missing: number;
+            /** @description Why a trial would fail */
+            problem: string | null;
+            /** @description Those of the list to sample by */
+            columns: string[];
         };
         FlowSummary: {
             /** Format: uuid */
@@ -2274,6 +2360,8 @@ export interface components {
             size: number;
             /** @description If they share, the item that each square shows */
             positions: number[] | null;
+            /** @description Of the items, if a sample chose them */
+            indexes?: number[];
             /** @description If they share, for each status that occurs, how many of each square's items have it */
             tallies: {
                 [key: string]: number[];
@@ -2443,6 +2531,10 @@ export interface components {
             queued: number;
             /** @description The total without `limit` or a trial */
             source_total: number;
+            /** @description 1 if a sample chose its items */
+            sampled?: number;
+            /** @description How many rows of a sample its list no longer had */
+            not_found?: number;
             /** @description How often the loop ran to its end without meeting its `until`, if it ever did */
             until_unmet?: number;
         };
@@ -2569,6 +2661,16 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /**
+             * @description Which items a trial takes
+             *
+             *     * `first` - first
+             *     * `random` - random
+             * @enum {string|null}
+             */
+            sample?: "first" | "random" | null;
+            /** @description A column, for each value of which it takes `trial` */
+            sample_by?: string | null;
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
             revision?: number;
             inputs?: {
@@ -2576,6 +2678,31 @@ export interface components {
             };
             /** @description Take the flow's results, and call only for the rest */
             reuse?: boolean;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewSample: {
+            /**
+             * @description * `first` - first
+             *     * `random` - random
+             *     * `per_value` - per_value
+             *     * `wrong` - wrong
+             *     * `picked` - picked
+             * @enum {string}
+             */
+            kind: "first" | "random" | "per_value" | "wrong" | "picked";
+            /** @description In all, for each value, or of wrong rows at most */
+            size?: number;
+            column?: string;
+            /**
+             * Format: uuid
+             * @description In which the rows were wrong, or were picked
+             */
+            run?: string;
+            /** @description Of that run */
+            loop?: string;
+            indexes?: number[];
+            /** @description Keep nothing, and say what the sample would be */
+            dry_run?: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewScoring: {
@@ -2620,6 +2747,8 @@ export interface components {
             node?: string;
             /** @description The index in each loop around the step, outermost first */
             item?: number[];
+            /** @description Try the step on the sample, in place of `item` */
+            on_sample?: boolean;
             /** @description Go ahead in spite of the warning */
             confirmed?: boolean;
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
@@ -3067,8 +3196,6 @@ export interface components {
             correction?: components["schemas"]["Correction"];
         };
         Projection: {
-            items: number;
-            tried: number;
             /**
              * Format: double
              * @description US dollars; null if a price is unknown
@@ -3077,6 +3204,16 @@ export interface components {
             tokens: number;
             /** Format: double */
             seconds: number;
+            /** @description The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item */
+            cost_range: number[] | null;
+            /** @description The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item */
+            tokens_range: number[] | null;
+            /** @description The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item */
+            seconds_range: number[] | null;
+            /** @description The items of a trial that it goes by */
+            basis: components["schemas"]["Basis"] | null;
+            items: number;
+            tried: number;
             has_calls: boolean;
             waits_for_people: boolean;
             /** @description Later loops that had no item to go by */
@@ -3242,6 +3379,16 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /**
+             * @description Which items a trial takes
+             *
+             *     * `first` - first
+             *     * `random` - random
+             * @enum {string|null}
+             */
+            sample?: "first" | "random" | null;
+            /** @description A column, for each value of which it takes `trial` */
+            sample_by?: string | null;
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
             revision?: number;
             inputs?: {
@@ -3349,6 +3496,8 @@ export interface components {
              */
             triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
+            /** @description Set in a trial of other items than the first */
+            sample: components["schemas"]["RunSample"] | null;
             /** @description Set in a trial of one step */
             focus: components["schemas"]["Target"] | null;
             /** @description Set if it runs the whole flow for each row */
@@ -3460,6 +3609,8 @@ export interface components {
              */
             triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
+            /** @description Set in a trial of other items than the first */
+            sample: components["schemas"]["RunSample"] | null;
             /** @description Set in a trial of one step */
             focus: components["schemas"]["Target"] | null;
             /** @description Set if it runs the whole flow for each row */
@@ -3493,6 +3644,18 @@ export interface components {
             steps: components["schemas"]["StepRecord"][];
             outline: components["schemas"]["OutlineNode"][];
             parent: components["schemas"]["Parent"] | null;
+        };
+        RunSample: {
+            /**
+             * @description * `first` - first
+             *     * `random` - random
+             *     * `per_value` - per_value
+             *     * `wrong` - wrong
+             *     * `picked` - picked
+             * @enum {string}
+             */
+            kind: "first" | "random" | "per_value" | "wrong" | "picked";
+            column: string | null;
         };
         RunSummary: {
             /**
@@ -3547,6 +3710,8 @@ export interface components {
              */
             triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
+            /** @description Set in a trial of other items than the first */
+            sample: components["schemas"]["RunSample"] | null;
             /** @description Set in a trial of one step */
             focus: components["schemas"]["Target"] | null;
             /** @description Set if it runs the whole flow for each row */
@@ -3587,6 +3752,16 @@ export interface components {
              */
             dates?: "day_first" | "month_first";
             trial?: number | null;
+            /**
+             * @description Which items a trial takes
+             *
+             *     * `first` - first
+             *     * `random` - random
+             * @enum {string|null}
+             */
+            sample?: "first" | "random" | null;
+            /** @description A column, for each value of which it takes `trial` */
+            sample_by?: string | null;
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
             revision?: number;
             /** @description The other inputs, as a JSON object */
@@ -3773,6 +3948,8 @@ export interface components {
              */
             triggered_by: "webhook" | "schedule" | null;
             trial: number | null;
+            /** @description Set in a trial of other items than the first */
+            sample: components["schemas"]["RunSample"] | null;
             /** @description Set in a trial of one step */
             focus: components["schemas"]["Target"] | null;
             /** @description Set if it runs the whole flow for each row */
@@ -3858,13 +4035,15 @@ export interface components {
             result: components["schemas"]["StepResult"] | null;
             /** @description A run is going that will give a newer result */
             is_coming: boolean;
-            /** @description The first items, if they were tried since the last full run */
+            /** @description The first items that were tried since the last full run */
             tried: components["schemas"]["ItemPreview"][];
+            /** @description The outermost items that the latest trial took, unless they were the first */
+            sampled: number[];
             /** @description The item's, and those that the step reads */
             files: unknown[];
             /** @description Of a list step whose settings are complete */
             effect: components["schemas"]["ListEffect"] | null;
-            /** @description Set if what the step reads comes from a trial of an earlier loop's first items */
+            /** @description Set if what the step reads comes from a trial of some of an earlier loop's items */
             first_items: components["schemas"]["FirstItems"] | null;
         };
         StepRecord: {
@@ -4026,6 +4205,8 @@ export interface components {
         Target: {
             node: string;
             item: number[];
+            /** @description It is tried on the sample, in place of one item */
+            on_sample?: boolean;
         };
         Times: {
             in_words: string;
@@ -6473,6 +6654,96 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Conflicting"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_sample_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowSample"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_sample_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSample"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowSample"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

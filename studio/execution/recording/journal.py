@@ -17,6 +17,7 @@ from runtime.loops.unmet import UNTIL_UNMET
 from runtime.output_files import Content, OutputFile
 from runtime.records import (
     CallRecord,
+    Choice,
     ItemPath,
     IterationRecord,
     IterationStatus,
@@ -31,7 +32,7 @@ from runtime.steps.subflow import Subflow
 from runtime.usage import Usage
 from studio.execution.leases import Lease
 from studio.execution.recording.files import forget_run_files, save_run_file
-from studio.execution.recording.passes import LARGEST_WHOLE, pack_progress, pass_row, saved_pass
+from studio.execution.recording.passes import LARGEST_WHOLE, pack_progress, pass_row, saved_choice, saved_pass
 from studio.execution.recording.progress import Progress
 from studio.execution.recording.replay import StoredPass
 from studio.execution.recording.writer import Planned, Writer
@@ -39,7 +40,7 @@ from studio.execution.threads import for_run, read_for_run
 from studio.results.models import Result as StoredResult
 from studio.results.packing import pack_output, pack_result, unpack_output
 from studio.runs import slots
-from studio.runs.counts import STARTED, Counts, Losses, no_counts
+from studio.runs.counts import NOT_FOUND, SAMPLED, STARTED, Counts, Losses, no_counts
 from studio.runs.deltas import DeltaReader, DeltaWriter, changes_values
 from studio.runs.failed_children import CHILD_FAILED, FailedChildren
 from studio.runs.loop_output import LoopOutput
@@ -89,7 +90,12 @@ class DatabaseJournal:
             self.writer.add(StatusChunk, row)
         self.counts[source.loop]["total"] += source.total
         self.counts[source.loop]["source_total"] += min(source.whole, LARGEST_WHOLE)
+        if source.choice:
+            self.counts[source.loop] |= {SAMPLED: 1, NOT_FOUND: source.choice.missing}
         return None
+
+    async def choice(self, loop: str) -> Choice | None:
+        return await self._read(partial(saved_choice, self.run_id, loop))
 
     def save_progress(self, source: LoopSource, progress: PassProgress | None) -> None:
         self.writer.change_pass(source.loop, path_key(source.parent), progress=pack_progress(progress))

@@ -9,7 +9,7 @@ from graph.datasets import Dataset
 from runtime.datasets.indexed import indexed
 from runtime.filling import in_thread
 from runtime.loops.sources import Elements
-from runtime.records import ItemPath, LoopSource, PassList, PassProgress, SavedPass
+from runtime.records import Choice, ItemPath, LoopSource, PassList, PassProgress, SavedPass
 from runtime.usage import Usage
 from studio.execution.leases import Lease
 from studio.execution.threads import for_run
@@ -33,7 +33,7 @@ async def pass_row(lease: Lease, workspace_id: int, source: LoopSource) -> Store
         rows, stop, size = (
             (items.rows, items.stop, items.batch_size) if isinstance(items, Elements) else (items, len(items), None)
         )
-        stop = min(stop, (source.first + source.total) * (size or 1))
+        stop = min(stop, source.stop * (size or 1))
         if isinstance(rows, Dataset) and rows.reference:
             text = dump_json(rows.reference)
         elif inline := _inline(rows, stop):
@@ -44,7 +44,17 @@ async def pass_row(lease: Lease, workspace_id: int, source: LoopSource) -> Store
         # A larger size makes the same batches, and might not fit its column.
         size = size and min(size, max(stop, 1))
     whole = min(source.whole, LARGEST_WHOLE)
-    return source.loop, path_key(source.parent), source.first, source.total, whole, stop, size, "{}", "{}", "{}", text
+    first, choice = next(iter(source.indexes), 0), dump_json(_pack_choice(source.choice))
+    return source.loop, path_key(source.parent), first, source.total, whole, stop, size, "{}", "{}", "{}", choice, text
+
+
+def _pack_choice(choice: Choice | None) -> dict[str, Any]:
+    return {name: getattr(choice, name) for name in ("indexes", "strata", "sizes", "missing")} if choice else {}
+
+
+def saved_choice(run_id: uuid.UUID, loop: str) -> Choice | None:
+    packed = PassRow.objects.filter(run=run_id, loop=loop, path="").values_list("choice", flat=True).first()
+    return Choice(**packed) if packed else None
 
 
 def _inline(rows: Sequence[Any], stop: int) -> str | None:

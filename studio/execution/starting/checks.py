@@ -21,6 +21,7 @@ from runtime.calls.reuse import Fresh
 from runtime.edits import with_edits
 from runtime.engine.dry_run import Forecast, dry_run
 from runtime.engine.run import check_ready
+from runtime.samples import check_sample
 from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
@@ -108,6 +109,8 @@ def check(request: RunRequest, plan: Plan, workspace: Workspace) -> dict[str, An
     if request.batch:
         check_columns(of_one_row := plan_of(request.document), request.batch, inputs[ROWS])
         check_fields(of_one_row, {})
+    if request.trial:
+        check_sample(plan, request.trial)
     for name in request.fresh:
         if name not in plan.nodes:
             raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")

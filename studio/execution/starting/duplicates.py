@@ -60,4 +60,4 @@ def resuming(run: Run) -> Iterator[None]:
 
 
 def _asked_alike(runs: QuerySet[Run], run: Run) -> QuerySet[Run]:
-    return runs.filter(inputs=run.inputs, batch=run.batch, trial=run.trial, target=run.target)
+    return runs.filter(inputs=run.inputs, batch=run.batch, trial=run.trial, sample=run.sample, target=run.target)

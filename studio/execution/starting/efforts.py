@@ -18,7 +18,7 @@ from studio.runs.packing import unpack_step
 from studio.runs.paths import WIDTH
 from studio.workspaces.models import Workspace
 
-MOST_CALLS = 2000
+MOST_CALLS = 20_000
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,6 @@ def paced_seconds(workspace: Workspace, efforts: list[Effort]) -> float:
                     connection.tokens_per_minute or math.inf
                 )
     return 60 * max(minutes.values(), default=0)
-
-
-def scaled(usage: Usage, scale: float) -> Usage:
-    cost = None if usage.cost is None else usage.cost * scale
-    return Usage(round(usage.prompt_tokens * scale), round(usage.completion_tokens * scale), cost)
 
 
 def width(loop: PlanNode) -> int:

@@ -5,27 +5,31 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
+from itertools import takewhile
 from typing import Any
 
 from graph.files import is_file
 from graph.lengths import LoopLength
+from graph.names import providers
 from graph.plan import Plan, PlanNode
-from graph.structural import MAX_ITERATIONS, LoopSettings
+from graph.structural import MAX_ITERATIONS, ListSettings, LoopSettings
 from runtime.edits import count_edited
 from runtime.engine.dry_run import Forecast
 from runtime.errors import StepError
 from runtime.files import Files
 from runtime.models.attachments import Attachments, parts_of
 from runtime.models.tokens import BYTES_PER_TOKEN
+from runtime.samples import MOST_SAMPLED, Sampling, feeding_loops, sampled_loop
 from runtime.services import Services
 from runtime.steps.llm import Llm
 from runtime.steps.subflow import Subflow
-from runtime.usage import NO_USAGE, Caps
+from runtime.usage import Caps
 from studio.execution.pins import pinned_services, pins_of
 from studio.execution.services import services_for
 from studio.execution.starting import checks
-from studio.execution.starting.efforts import Effort, efforts_of, paced_seconds, scaled, width
+from studio.execution.starting.efforts import MOST_CALLS, Effort, efforts_of, paced_seconds, width
+from studio.execution.starting.extrapolation import Totals, Tried
 from studio.execution.starting.retrying import is_call
 from studio.execution.starting.run_requests import RunRequest, plan_of_run, plan_of_version
 from studio.execution.starting.sending import Change, changes
@@ -44,14 +48,6 @@ RECENT_RUNS = 10
 MEASURED_CALLS = 50
 
 
-@dataclass(frozen=True)
-class Estimate:
-    cost: float | None
-    tokens: int
-    seconds: float
-    is_least: bool
-
-
 def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
     # The caps are there to be changed after this, so one that cannot be kept must not hide it.
     uncapped = replace(request, caps=Caps())
@@ -61,7 +57,9 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
     elif request.retry_of or request.trial or request.reuse:
         forecast = checks.forecast(uncapped, plan, flow)
     else:
-        forecast = _for_whole_lists(checks.forecast(replace(uncapped, trial=SAMPLED_ITEMS), plan, flow), plan)
+        forecast = _for_whole_lists(
+            checks.forecast(replace(uncapped, trial=Sampling("first", SAMPLED_ITEMS)), plan, flow), plan
+        )
     services, lists = (
         services_for(flow.workspace),
         [each for each in flow.attachments.all() if each.input in request.sources],
@@ -105,7 +103,7 @@ def of_rest(run: Run) -> dict[str, Any]:
             else:
                 forecast.uncounted.add(node.id)
     services = pinned_services(pins_of(run), run.workspace)
-    described = _described(forecast, plan, run.flow, services, run.trial)
+    described = _described(forecast, plan, run.flow, services, run.sampling)
     return described | {"edited": 0, "waiting_edits": ItemEdit.objects.filter(run=run).count(), "caps": run.caps}
 
 
@@ -116,13 +114,19 @@ def changes_sent(plan: Plan, forecast: Forecast, services: Services) -> list[Cha
 
 
 def _described(
-    forecast: Forecast, plan: Plan, flow: Flow, services: Services, trial: int | None, *, has_long_inputs: bool = False
+    forecast: Forecast,
+    plan: Plan,
+    flow: Flow,
+    services: Services,
+    trial: Sampling | None,
+    *,
+    has_long_inputs: bool = False,
 ) -> dict[str, Any]:
     steps = [node for node in plan.nodes.values() if is_call(node)]
     estimate = _estimate(steps, forecast, plan, flow)
     most = {node: _most_calls(node, forecast, plan, services, trial) for node in steps}
-    if estimate and estimate.cost is not None:
-        is_dear = estimate.cost > FEW_DOLLARS
+    if estimate and estimate["cost"] is not None:
+        is_dear = estimate["cost"] > FEW_DOLLARS
     else:
         is_dear = has_long_inputs and any(calls and node.is_a(Llm) for node, calls in most.items())
     return forecast.as_json() | {
@@ -178,19 +182,37 @@ def _share_tried(forecast: Forecast, plan: Plan) -> float:
     return max(map(share, asking), default=0)
 
 
-def _most_calls(node: PlanNode, forecast: Forecast, plan: Plan, services: Services, trial: int | None) -> float:
+def _most_calls(node: PlanNode, forecast: Forecast, plan: Plan, services: Services, trial: Sampling | None) -> float:
     """Where a list depends on an answer that is still to come, its loop's own bounds decide."""
 
     def items(loop: PlanNode) -> int:
         if loop.only_item is not None:
             return 1
-        most = forecast.lengths[loop.id][0] if loop.id in forecast.lengths else _most_items(loop)
-        return min(most, trial) if trial and not loop.parent else most
+        if loop.id in forecast.lengths:
+            return forecast.lengths[loop.id][0]
+        if not trial or loop.parent:
+            return _most_items(loop)
+        if trial.kind == "first":
+            return min(_most_items(loop), trial.size)
+        # After a sample of named rows, a later loop takes all that is made of them.
+        sampled = sampled_loop(plan, trial)
+        if trial.names_rows and loop is not sampled and not _takes_a_row_each(plan, loop):
+            return _most_items(loop)
+        if sampled and sampled.id in forecast.lengths:
+            return min(_most_items(loop), forecast.lengths[sampled.id][0])
+        return min(_most_items(loop), MOST_SAMPLED if trial.column else trial.size)
 
     times = forecast.calls[node.id] + forecast.possible[node.id]
     if node.id in forecast.uncounted:
         times = max(times, math.prod(map(items, plan.loops_around(node))))
     return times and times * _calls_each_time(node, services, frozenset())
+
+
+def _takes_a_row_each(plan: Plan, loop: PlanNode) -> bool:
+    """Whether its list comes from an earlier loop, and has at most one row for each of that loop's items."""
+    sources = list(takewhile(lambda each: not each.body, providers(plan, loop, rows_only=True)))
+    keep_rows = (isinstance(each.settings, ListSettings) and each.settings.gives != "parts" for each in sources)
+    return any(feeding_loops(plan, loop)) and all(keep_rows)
 
 
 def _calls_each_time(node: PlanNode, services: Services, callers: frozenset[int]) -> float:
@@ -218,37 +240,56 @@ def _most_items(loop: PlanNode) -> int:
     return min(bounds)
 
 
-def _estimate(steps: list[PlanNode], forecast: Forecast, plan: Plan, flow: Flow) -> Estimate | None:
+def _estimate(steps: list[PlanNode], forecast: Forecast, plan: Plan, flow: Flow) -> dict[str, Any] | None:
     """Each call that may be made is taken to cost what its step's latest calls did."""
     to_make = {node: times for node in steps if (times := forecast.calls[node.id] + forecast.possible[node.id])}
     measured = dict(_latest_efforts(list(to_make), flow))
     if not measured or (any(node.is_a(Llm) for node in to_make) and not any(node.is_a(Llm) for node in measured)):
         return None
-    usage, seconds, paced = NO_USAGE, 0.0, 0.0
-    for node, efforts in measured.items():
-        scale = to_make[node] / len(efforts)
+    totals, paced, bases = Totals(), 0.0, []
+    for node, (run, efforts) in measured.items():
+        *_, outermost = node, *plan.loops_around(node)
+        tried = Tried(run, outermost.id, {each.outer_item for each in efforts})
+        items = to_make[node] / tried.mean_of(efforts, lambda _: 1).value
         at_once = min(to_make[node], math.prod(map(width, plan.loops_around(node))))
-        usage += scaled(sum((each.usage for each in efforts), NO_USAGE), scale)
-        seconds += sum(each.seconds for each in efforts) * scale / at_once
-        paced += paced_seconds(flow.workspace, efforts) * scale
+        totals.add_usage(tried, efforts, items)
+        totals.seconds += tried.mean_of(efforts, lambda each: each.seconds) * (items / at_once)
+        paced += paced_seconds(flow.workspace, efforts) * to_make[node] / len(efforts)
+        if run.trial and node.parent:
+            bases.append(tried.basis)
+    totals.seconds = totals.seconds.at_least(paced)
     unmeasured = any(node.is_a(Llm) or node.is_a(Subflow) for node in to_make.keys() - measured.keys())
     is_least = unmeasured or any(node.id in forecast.uncounted for node in steps)
-    return Estimate(usage.cost, usage.total_tokens, max(seconds, paced), is_least)
+    return asdict(totals.estimate(next(iter(bases), None))) | {"is_least": is_least}
 
 
-def _latest_efforts(nodes: list[PlanNode], flow: Flow) -> Iterator[tuple[PlanNode, list[Effort]]]:
-    """From the latest run in which the step called the same model as it does now, if it calls one."""
-    runs = list(flow.runs.only("flow", "number", "version").order_by("-number")[:RECENT_RUNS])
+def _latest_efforts(nodes: list[PlanNode], flow: Flow) -> Iterator[tuple[PlanNode, tuple[Run, list[Effort]]]]:
+    """From the latest run in which the step called the same model as it does now, if it calls one.
+
+    A random sample comes before it, if the step's settings were the same in both.
+    """
+    runs = list(flow.runs.only("flow", "number", "version", "trial", "sample").order_by("-number")[:RECENT_RUNS])
     versions = flow.versions.in_bulk({run.version_id for run in runs})
     for node in nodes:
-        alike = (run for run in runs if _had_the_same_model(versions[run.version_id].document, node))
-        found = (list(efforts_of(run, {node.id: node}, MEASURED_CALLS)) for run in alike)
-        if efforts := next(filter(None, found), None):
-            yield node, efforts
+        configs = {run: _config_in(versions[run.version_id].document, node) for run in runs}
+        alike = [run for run in runs if _has_the_same_model(configs[run], node)]
+        if latest := next(_measured(alike, node), None):
+            drawn = (run for run in alike if run.sample.get("kind") in ("random", "per_value"))
+            same = [run for run in drawn if configs[run] == configs[latest[0]]]
+            yield node, latest if latest[0] in same else next(_measured(same, node), latest)
 
 
-def _had_the_same_model(document: Any, node: PlanNode) -> bool:
-    then = next((each.get("config") or {} for each in document["nodes"] if each["id"] == node.id), {})
+def _measured(runs: list[Run], node: PlanNode) -> Iterator[tuple[Run, list[Effort]]]:
+    for run in runs:
+        if efforts := list(efforts_of(run, {node.id: node}, MOST_CALLS if run.sample else MEASURED_CALLS)):
+            yield run, efforts
+
+
+def _config_in(document: Any, node: PlanNode) -> dict[str, Any]:
+    return next((each.get("config") or {} for each in document["nodes"] if each["id"] == node.id), {})
+
+
+def _has_the_same_model(then: dict[str, Any], node: PlanNode) -> bool:
     # A page takes many times the tokens as a picture that it does as text.
     names = "connection", "model", "flow", "attachments"
     return all((then.get(name) or None) == (node.config.get(name) or None) for name in names)

@@ -16,6 +16,7 @@ from graph.problems import Refusal
 from graph.validator import compile_plan, draft_plan
 from runtime.catalogue import catalogue
 from runtime.edits import ListEdits
+from runtime.samples import Sampling
 from runtime.target import Target, targeted_plan
 from runtime.usage import Caps
 from studio.asks.models import open_asks
@@ -38,7 +39,7 @@ class RunRequest:
     document: Any
     inputs: Mapping[str, Any]
     sources: Mapping[str, InputFile] = field(default_factory=dict)
-    trial: int | None = None
+    trial: Sampling | None = None
     caps: Caps = field(default_factory=Caps)
     retry_of: Run | None = None
     reuse: bool = False
@@ -183,8 +184,11 @@ def record(
             inputs=inputs,
             sources=dict(request.sources),
             chosen_notation=request.chosen_notation.as_json(),
-            trial=request.trial,
-            target=asdict(request.target) if request.target else {},
+            trial=request.trial.size if request.trial else None,
+            sample=request.trial.as_json() if request.trial and request.trial.kind != "first" else {},
+            target={name: value for name, value in asdict(request.target).items() if value is not False}
+            if request.target
+            else {},
             **reuse_columns(request, origin),
             fresh=list(request.fresh),
             batch=asdict(request.batch) if request.batch else {},

@@ -50,6 +50,7 @@ class Flow(models.Model):
     columns = JsonText(default=dict, help_text="Each loop's `ColumnChoices`, by the draft's ids")
     given_columns = JsonText(default=dict, help_text="Those that a document last brought")
     scoring = JsonText(default=dict, help_text="Each loop's `result` and `expected` columns, by the draft's ids")
+    sample = JsonText(default=dict, help_text="The `Sampling` of its trials, if one was chosen")
     renames = JsonText(default=list, help_text="For each save that renamed steps: the latest version then, and the ids")
     revision = models.PositiveIntegerField(default=1)
     published = models.ForeignKey("FlowVersion", models.SET_NULL, null=True, blank=True, related_name="+")
@@ -129,9 +130,15 @@ class Flow(models.Model):
         else:
             self._store(columns=stored.carried_to(draft, renames, stored.columns))
         self._store(scoring=stored.carried_to(draft, renames, stored.scoring))
+        if renames:
+            self.keep_sample(stored.sample, renames)
         self._store(name=name, draft=draft, renames=history, revision=revision + 1, updated_at=timezone.now())
         keep_only_named(self, self.workspace_id, draft)
         return True
+
+    def keep_sample(self, sample: dict[str, Any], renames: dict[str, str]) -> None:
+        """It follows its loop through those renames."""
+        self._store(sample=sample | {"loop": renames[sample["loop"]]} if sample.get("loop") in renames else sample)
 
     def _store(self, **changes: Any) -> None:
         Flow.objects.filter(pk=self.pk).update(**changes)

@@ -23,8 +23,9 @@ def stream_batch(run: Run, head: Iterable[bytes] | None = None, change: Change |
     plan = outline_of(run)
     assert plan.batch
     loop, rows = plan.batch.id, inputs_of(run, plan)[ROWS]
-    total = min(len(rows), run.trial or len(rows))
-    counts = run.loops.get(loop, no_counts())
+    counts, stored = run.loops.get(loop, no_counts()), LoopReader(run.pk, loop)
+    # A sample has no rows until it has been chosen.
+    total = counts["total"] if run.sample else min(len(rows), run.trial or len(rows))
     totals = batch_totals(
         str(run.pk), succeeded=counts["succeeded"], failed=counts["failed"], total=total, usage=run.usage
     )
@@ -33,17 +34,16 @@ def stream_batch(run: Run, head: Iterable[bytes] | None = None, change: Change |
     progress["tokens_estimated"] = run.tokens_estimated
     yield from _left_open(head or [dump_json(progress).encode()])
     yield b"," + dump_json(totals).encode()[1:-1] + b',"items":'
-    yield from _listed((batch_item(rows[record.path[0]], record) for record in _records(run, loop, total)), change)
+    yield from _listed((batch_item(rows[record.path[0]], record) for record in _records(stored, total)), change)
     yield b',"outputs":'
-    yield from _listed((record.entry("last") for record in _records(run, loop, total)), change)
+    yield from _listed((record.entry("last") for record in _records(stored, total)), change)
     yield b"}"
 
 
-def _records(run: Run, loop: str, total: int) -> Iterator[IterationRecord]:
+def _records(stored: LoopReader, total: int) -> Iterator[IterationRecord]:
     """One for each row, begun or not."""
-    stored = LoopReader(run.pk, loop)
     for start in range(0, total, ROWS_AT_ONCE):
-        keys = [path_key((index,)) for index in range(start, min(total, start + ROWS_AT_ONCE))]
+        keys = [path_key((index,)) for index in stored.indexes[start : min(total, start + ROWS_AT_ONCE)]]
         yield from list(stored.records(keys, with_settings=False))
 
 

@@ -56,7 +56,7 @@ class _NotDone:
             self.has_any = True
 
     def _rows(self) -> Iterator[tuple[int, Any, Ending]]:
-        """Each one's index, and the entry that the loop gave for it."""
+        """Each one's position in the loop's output, and the entry that the loop gave for it."""
         selected, layout = LoopRows(self._run, Selection(self._loop.id)), RowLayout.of(self._loop)
         earlier = self._earlier if self._earlier and self._earlier.may_mark else None
         keys = (key for some in selected.matches() for key, _ in some) if earlier else selected.stored.not_done()
@@ -69,7 +69,7 @@ class _NotDone:
             for (((index, item),), _, (status, error), _), entry in zip(read, entries, strict=True):
                 if status != "succeeded" and not (is_result_cut and (entry is None or item is None)):
                     row = layout.row(item, entry) if self._collect == "row" else entry
-                    yield index, row, (status or "", error)
+                    yield selected.stored.position_of(index), row, (status or "", error)
 
     def _key(self, index: int, row: Any) -> str | int:
         if self._is_whole:

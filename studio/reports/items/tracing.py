@@ -29,7 +29,7 @@ class Origin:
     cut: frozenset[str] = frozenset()
     """The fields that were flattened or split on the way."""
     is_whole: bool = False
-    """The list is that loop's output, with each entry at its item's index."""
+    """The list is that loop's output, with each entry at its item's position."""
     inherits: tuple[PlanNode, ...] = ()
     """The steps on the rows' way whose choice of columns fits this list, nearest first."""
 
@@ -71,7 +71,7 @@ def traced(
     if not (loop and (is_exact or loop in held)):
         return Origin(step, path, None, (), tuple(held), cut, inherits=tuple(_read_whole(plan, way)))
     others = tuple(each for each in held if each is not loop)
-    # A fallback is not in the loop's rows, and neither is the output of a trial of one item.
+    # A fallback is not in the loop's rows.
     is_whole = is_exact and loop is step and any(s["node"] == step.id and "loop" in s["output"] for s in run.steps)
     inherits = tuple(each for each in way[1 : way.index(loop) + 1] if _gives(each) != "groups")
     return Origin(step, path, loop, (loop, *(each for each in others if each in way)), others, cut, is_whole, inherits)

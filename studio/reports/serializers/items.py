@@ -147,6 +147,9 @@ class ItemMapSerializer(serializers.Serializer[Any]):
     positions = serializers.ListField(
         child=serializers.IntegerField(), allow_null=True, help_text="If they share, the item that each square shows"
     )
+    indexes = serializers.ListField(
+        child=serializers.IntegerField(), required=False, help_text="Of the items, if a sample chose them"
+    )
     tallies = serializers.DictField(
         child=serializers.ListField(child=serializers.IntegerField()),
         allow_null=True,

@@ -1,9 +1,10 @@
 """What the API says about retrying a run."""
 
-from typing import Any
+from typing import Any, get_args
 
 from rest_framework import serializers
 
+from runtime.samples import SampleKind
 from studio.api.fields import texts
 from studio.execution.starting.differences import DifferenceSerializer
 from studio.execution.starting.sending import ChangeSerializer
@@ -20,10 +21,28 @@ class StepForecastSerializer(serializers.Serializer[Any]):
     )
 
 
-class EstimateSerializer(serializers.Serializer[Any]):
+class BasisSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(get_args(SampleKind))
+    items = serializers.IntegerField()
+    is_representative = serializers.BooleanField(help_text="They were drawn at random, or are the whole list")
+
+
+def range_field() -> serializers.ListField:
+    about = "The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item"
+    return serializers.ListField(child=serializers.FloatField(), allow_null=True, help_text=about)
+
+
+class FiguresSerializer(serializers.Serializer[Any]):
     cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
     tokens = serializers.IntegerField()
     seconds = serializers.FloatField()
+    cost_range = range_field()
+    tokens_range = range_field()
+    seconds_range = range_field()
+    basis = BasisSerializer(allow_null=True, help_text="The items of a trial that it goes by")
+
+
+class EstimateSerializer(FiguresSerializer):
     is_least = serializers.BooleanField(help_text="Some calls could not be counted, or their step has never run")
 
 

@@ -5,6 +5,7 @@ from typing import Any, get_args
 from rest_framework import serializers
 
 from graph.batches import OnError
+from runtime.samples import SampleKind
 from studio.api.fields import texts
 from studio.flows.attachments.serializers import NotationSerializer
 from studio.reports.serializers.items import StepRecordSerializer
@@ -47,9 +48,18 @@ class BatchSerializer(serializers.Serializer[Any]):
 class TargetSerializer(serializers.Serializer[Any]):
     node = serializers.CharField()
     item = serializers.ListField(child=serializers.IntegerField())
+    on_sample = serializers.BooleanField(required=False, help_text="It is tried on the sample, in place of one item")
 
     def get_attribute(self, run: Run) -> Any:
         return run.target or None
+
+
+class RunSampleSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(get_args(SampleKind))
+    column = serializers.CharField(allow_null=True)
+
+    def get_attribute(self, run: Run) -> Any:
+        return run.sample or None
 
 
 class RunSummarySerializer(RunStateSerializer):
@@ -62,6 +72,7 @@ class RunSummarySerializer(RunStateSerializer):
     max_cost = serializers.FloatField(allow_null=True)
     triggered_by = serializers.ChoiceField(["webhook", "schedule"], allow_null=True)
     trial = serializers.IntegerField(allow_null=True)
+    sample = RunSampleSerializer(allow_null=True, help_text="Set in a trial of other items than the first")
     focus = TargetSerializer(allow_null=True, help_text="Set in a trial of one step")
     batch = BatchSerializer(source="as_batch", allow_null=True, help_text="Set if it runs the whole flow for each row")
     retry_of = serializers.UUIDField(source="retry_of_id", allow_null=True)

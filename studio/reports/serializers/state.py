@@ -19,6 +19,8 @@ class UsageSerializer(serializers.Serializer[Any]):
 
 class LoopCountsSerializer(ItemCountsSerializer):
     source_total = serializers.IntegerField(help_text="The total without `limit` or a trial")
+    sampled = serializers.IntegerField(required=False, help_text="1 if a sample chose its items")
+    not_found = serializers.IntegerField(required=False, help_text="How many rows of a sample its list no longer had")
     until_unmet = serializers.IntegerField(
         required=False, help_text="How often the loop ran to its end without meeting its `until`, if it ever did"
     )

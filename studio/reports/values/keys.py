@@ -50,8 +50,9 @@ class ColumnKeys:
                 self.outputs = {str(s.position) if collect == "position" else s.id: Column(s.id).key for s in steps}
             elif len(ends := [step for step in steps if step.back_ports]) == 1:
                 self.prefix = Column(ends[0].id).key
+            stored = LoopReader(run.pk, loop.id)
             if collect == "row" and not all(
-                has_fields(item) for _, item in LoopReader(run.pk, loop.id).items([path_key((0,))])
+                has_fields(item) for _, item in stored.items([path_key((index,)) for index in stored.indexes[:1]])
             ):
                 self.outputs.setdefault(RowLayout.of(loop).element, Column().key)
 

@@ -109,8 +109,9 @@ def _whole(run: Run, place: Place) -> Any:
 def _opened(run: Run, slot: slots.Slot) -> Any:
     if "loop" in slot:
         last = Iteration.objects.filter(run=run, loop=slot["loop"]).order_by("path").values_list("path").last()
-        length = path_of(last[0])[0] + 1 if last else 0
-        return LoopOutput(LoopReader(run.pk, slot["loop"]), slot["collect"], length, lambda query: query())
+        reader = LoopReader(run.pk, slot["loop"])
+        length = reader.position_of(path_of(last[0])[0]) + 1 if last else 0
+        return LoopOutput(reader, slot["collect"], length, lambda query: query())
     return stored_object(slot["blob"]) if "blob" in slot and "length" not in slot else slots.stored_content(slot)
 
 

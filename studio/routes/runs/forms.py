@@ -1,16 +1,21 @@
 """The bodies of the requests that start, resume and retry runs."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from rest_framework import serializers
 
+from graph.problems import Refusal
 from graph.structural import MAX_CONCURRENCY, MAX_ITERATIONS
+from graph.values import quote
+from runtime.samples import MOST_SAMPLED, Sampling
 from studio.api.fields import Dollars, ExactText, revision_field, texts
 from studio.api.requests import Form
 from studio.flows.attachments.serializers import NotationOptionsSerializer, ReadingOptionsSerializer, UploadSerializer
 from studio.reports.serializers.runs import ON_ERROR
 
 MOST_TOKENS = 10**15
+SAMPLES = ["first", "random"]
 
 
 def dry_run_field() -> serializers.BooleanField:
@@ -34,7 +39,27 @@ class NewCapsSerializer(CapsSerializer):
 
 class TermsSerializer(CapsSerializer, NotationOptionsSerializer):
     trial = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=MAX_ITERATIONS)
+    sample = serializers.ChoiceField(SAMPLES, required=False, allow_null=True, help_text="Which items a trial takes")
+    sample_by = ExactText(
+        required=False, allow_null=True, help_text="A column, for each value of which it takes `trial`"
+    )
     revision = revision_field()
+
+
+def trial_in(terms: Mapping[str, Any], name: Callable[[str], str] = quote) -> Sampling | None:
+    """From checked terms. `name` writes a term as its user does."""
+    size, kind, column = terms.get("trial"), terms.get("sample"), terms.get("sample_by")
+    if size is None:
+        if kind or column is not None:
+            raise Refusal(f"{name('sample' if kind else 'sample_by')} needs {name('trial')}, to say how many items.")
+        return None
+    if column is None and kind != "random":
+        return Sampling("first", size)
+    if kind == "first":
+        raise Refusal(f"{name('sample_by')} takes its items at random, so {name('sample')} cannot be first.")
+    if size > MOST_SAMPLED:
+        raise Refusal(f"A sample can have {MOST_SAMPLED:,} items at most.")
+    return Sampling("random" if column is None else "per_value", size, column)
 
 
 class InputsSerializer(TermsSerializer):

@@ -10,6 +10,7 @@ from studio.api.fields import revision_field
 from studio.api.requests import Form
 from studio.execution.starting.sending import ChangeSerializer
 from studio.reports.serializers.items import StepRecordSerializer
+from studio.reports.serializers.retries import FiguresSerializer
 from studio.reports.serializers.runs import RunSummarySerializer
 from studio.routes.runs.forms import NewCapsSerializer, dry_run_field
 from studio.trials.filling import PartKind
@@ -30,6 +31,7 @@ class WithInputs(Form):
 class NewTrialSerializer(WithInputs, NewCapsSerializer):
     node = serializers.CharField(required=False, help_text="Try only this step, and what leads to it")
     item = item_path()
+    on_sample = serializers.BooleanField(required=False, help_text="Try the step on the sample, in place of `item`")
     confirmed = serializers.BooleanField(required=False, help_text="Go ahead in spite of the warning")
     revision = revision_field()
     dry_run = dry_run_field()
@@ -161,20 +163,21 @@ class StepPreviewSerializer(serializers.Serializer[Any]):
     size = PromptSizeSerializer(allow_null=True, help_text="Of a Model step's request")
     result = StepResultSerializer(allow_null=True)
     is_coming = serializers.BooleanField(help_text="A run is going that will give a newer result")
-    tried = ItemPreviewSerializer(many=True, help_text="The first items, if they were tried since the last full run")
+    tried = ItemPreviewSerializer(many=True, help_text="The first items that were tried since the last full run")
+    sampled = serializers.ListField(
+        child=serializers.IntegerField(),
+        help_text="The outermost items that the latest trial took, unless they were the first",
+    )
     files = serializers.ListField(child=serializers.JSONField(), help_text="The item's, and those that the step reads")
     effect = ListEffectSerializer(allow_null=True, help_text="Of a list step whose settings are complete")
     first_items = FirstItemsSerializer(
-        allow_null=True, help_text="Set if what the step reads comes from a trial of an earlier loop's first items"
+        allow_null=True, help_text="Set if what the step reads comes from a trial of some of an earlier loop's items"
     )
 
 
-class ProjectionSerializer(serializers.Serializer[Any]):
+class ProjectionSerializer(FiguresSerializer):
     items = serializers.IntegerField()
     tried = serializers.IntegerField()
-    cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
-    tokens = serializers.IntegerField()
-    seconds = serializers.FloatField()
     has_calls = serializers.BooleanField()
     waits_for_people = serializers.BooleanField()
     uncounted = serializers.ListField(child=serializers.CharField(), help_text="Later loops that had no item to go by")

@@ -61,9 +61,11 @@ class TrialsView(APIView):
 
     @extend_schema(request=forms.NewTrialSerializer, responses={**STARTED_OR_DRY, 409: forms.TrialWarningSerializer})
     def post(self, request: Request, pk: Any) -> Response:
-        """Tries the saved draft on its first three items, or one step on one item."""
+        """Tries the saved draft on its sample, or one step on one item."""
         flow, form = flow_as_seen(request, pk, forms.NewTrialSerializer, request.data)
-        target = Target(form["node"], tuple(form.get("item", ()))) if "node" in form else None
+        on_sample = form.get("on_sample", False)
+        item = () if on_sample else tuple(form.get("item", ()))
+        target = Target(form["node"], item, on_sample) if "node" in form else None
         run_request, plan = trial_request(flow, form.get("inputs", {}), built_from(form, Caps), target)
         warning = {"changes": changes(plan, services_for(flow.workspace)), "detour": detour(run_request, plan)}
         if any(warning.values()) and not form.get("confirmed") and not form.get("dry_run"):

@@ -1,5 +1,7 @@
 """The tables that hold what a run has done."""
 
+from collections.abc import Sequence
+
 from django.db import models
 
 from studio.fields import JsonText, Label
@@ -24,7 +26,7 @@ class PassRow(RunPart):
     """One pass of a loop, in the outer item at `path`. Items that have not begun exist only in its list."""
 
     loop = models.TextField()
-    first = models.PositiveIntegerField(help_text="The index of its first item. Only a trial of one item begins later")
+    first = models.PositiveIntegerField(help_text="The index of its first item. Only a trial begins later")
     count = models.PositiveIntegerField()
     whole = models.PositiveBigIntegerField(help_text="Its length without a limit or trial")
     rows = JsonText(help_text="The slot of its list. Empty in Count mode")
@@ -33,9 +35,15 @@ class PassRow(RunPart):
     progress = JsonText(default=dict, help_text="What its iterations add up to. Empty while they may be changing")
     identities = JsonText(default=dict, help_text="The slot of its items' identities, if it is long and has stopped")
     errors = JsonText(default=dict, help_text="The slot of an outermost loop's `loop_errors`, once it has ended")
+    choice = JsonText(default=dict, help_text="If a sample chose its items, the `Choice`")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_pass_per_path")]
+
+    @property
+    def indexes(self) -> Sequence[int]:
+        """Of its items, ascending."""
+        return self.choice["indexes"] if self.choice else range(self.first, self.first + self.count)
 
 
 class Iteration(RunPart):

@@ -9,6 +9,7 @@ from django.db import models
 from graph.batches import Batch
 from graph.cells import Notation
 from runtime.records import Made
+from runtime.samples import Sampling
 from runtime.tally import Tally
 from runtime.usage import Caps, Usage
 from studio.fields import JsonText, Label
@@ -71,6 +72,7 @@ class Run(models.Model):
     chosen_notation = JsonText(default=dict, help_text="What its options, or its parent, say of numbers and dates")
     fetched_notation = JsonText(default=dict, help_text="What the files that its steps have read as rows agree on")
     trial = models.PositiveIntegerField(null=True, blank=True)
+    sample = JsonText(default=dict, help_text="In a trial of other items than the first, its `Sampling`")
     target = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
     fresh = JsonText(default=list)
     batch = JsonText(default=dict, help_text="If it runs the whole flow for each row, how: see `graph/batches.py`")
@@ -171,6 +173,11 @@ class Run(models.Model):
     def starting_notation(self) -> Notation:
         """Before it fetched any file. Its inputs are read in this."""
         return notation_of(Notation.from_json(self.chosen_notation), self.sources.values())
+
+    @property
+    def sampling(self) -> Sampling | None:
+        """None unless it is a trial."""
+        return Sampling.from_json(self.sample or {"size": self.trial}) if self.trial else None
 
     @property
     def as_batch(self) -> Batch | None:

@@ -32,7 +32,7 @@ class Command(RunCommand):
             "--column", action="append", default=[], metavar="INPUT=COLUMN", help="a column of another name"
         )
         add_reading_options(parser)
-        parser.add_argument("--trial", metavar="N", help="only the first N rows")
+        self.add_trial(parser, "rows")
         self.add_caps(parser)
         self.add_reuse(parser)
 

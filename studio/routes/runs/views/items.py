@@ -33,7 +33,9 @@ from studio.routes.runs.queries import (
 )
 from studio.routes.runs.selections import selection_from
 from studio.routes.runs.views.base import RunRoutes
+from studio.runs.counts import SAMPLED
 from studio.runs.models import Run
+from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import holds_item, read_chunks
 from studio.workspaces.access import may
 
@@ -116,7 +118,8 @@ class ItemRoutes(RunRoutes):
         run, query = self.run("view"), checked(MapQuery, request.query_params)
         loop = chosen_loop(outline_of(run), query.get("loop"), run)
         chunks = read_chunks(run.pk, loop.id, query.get("parent", ()), reused_apart=True)
-        return Response(show_map(chunks, query.get("squares")))
+        sampled = {"indexes": LoopReader(run.pk, loop.id).indexes} if SAMPLED in run.loops.get(loop.id, ()) else {}
+        return Response(show_map(chunks, query.get("squares")) | sampled)
 
     @extend_schema(parameters=[PassQuery], responses=shown.FailureSerializer(many=True))
     @action(["get"], detail=True, pagination_class=None)

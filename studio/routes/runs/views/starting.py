@@ -40,7 +40,7 @@ STARTED_OR_DRY = {200: DryRunSerializer, **STARTED}
 def request_from(
     form: dict[str, Any], document: Any, attached_to: Flow | None, batch: Batch | None = None
 ) -> tuple[RunRequest, Plan]:
-    terms = {"trial": form.get("trial"), "caps": built_from(form, Caps), "fresh": form.get("fresh", ())}
+    terms = {"trial": forms.trial_in(form), "caps": built_from(form, Caps), "fresh": form.get("fresh", ())}
     terms |= {"reuse": form.get("reuse", False), "chosen_notation": built_from(form, Notation)}
     return request_for(document, form.get("inputs", {}), attached_to, batch=batch, **terms)
 
@@ -104,7 +104,7 @@ class StartBatchView(APIView):
         flow, form = flow_as_seen(request, pk, kind, request.data)
         plan, batch = plan_of(flow.draft), built_from(form, Batch)
         caps, reuse = built_from(form, Caps), form.get("reuse", False)
-        run_request = RunRequest(flow.draft, {}, trial=form.get("trial"), caps=caps, reuse=reuse, batch=batch)
+        run_request = RunRequest(flow.draft, {}, trial=forms.trial_in(form), caps=caps, reuse=reuse, batch=batch)
         if has_file:
             files = {ROWS: take_upload(form, request.user)}
             run_request, notes = with_files(run_request, files, built_from(form, Reading), flow.workspace_id)

@@ -23,6 +23,8 @@ ON_BOTH_DATABASES := tests/release/test_paid_calls.py tests/studio/operations \
 .PHONY: run setup check test test-quick test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend
 .PHONY: durations bench fuzz soak prerequisites
 .DELETE_ON_ERROR:
+# Or each of the tests' processes would compile the project, the tests and pytest's plugins again.
+unexport PYTHONDONTWRITEBYTECODE
 
 run: $(RUNTIME) $(BUNDLE)
 	@exec $(BIN)/python manage.py serve --host $(HOST) --port $(PORT)

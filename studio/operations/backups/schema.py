@@ -63,11 +63,10 @@ def tables_at(migrations: list[Migration]) -> dict[str, type[Model]]:
 
 @contextmanager
 def rebuilt_at(migrations: list[Migration]) -> Iterator[dict[str, type[Model]]]:
-    """Empty tables as they were then. What is put into them is checked, and migrated to this release."""
-    with connection.schema_editor() as editor:
-        for table in (*connection.introspection.django_table_names(True), MigrationRecorder.Migration._meta.db_table):
-            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
-    MigrationExecutor(connection).migrate(migrations)
+    """The tables as they were then, for `fill_table`. What it puts there is checked, and migrated to this release."""
+    # Running every migration again takes seconds, and for an archive of this release would give the same tables.
+    if sorted(migrations) != last_applied():
+        _make_anew(migrations)
     tables = tables_at(migrations)
     # PostgreSQL checks a foreign key that was just added at each statement. This defers them all again.
     connection.check_constraints()
@@ -78,6 +77,13 @@ def rebuilt_at(migrations: list[Migration]) -> Iterator[dict[str, type[Model]]]:
             cursor.execute(statement)
     with connection.execute_wrapper(_checking_first):
         call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _make_anew(migrations: list[Migration]) -> None:
+    with connection.schema_editor() as editor:
+        for table in (*connection.introspection.django_table_names(True), MigrationRecorder.Migration._meta.db_table):
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+    MigrationExecutor(connection).migrate(migrations)
 
 
 def _checking_first(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:

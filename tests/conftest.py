@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import signal
 from contextlib import closing
 from functools import cache
@@ -11,12 +12,16 @@ from django.db.models.signals import post_migrate
 from hypothesis import settings
 
 from studio.cli import OBJECTS_BETWEEN_COLLECTIONS
+from studio.home import alone_in
 from tests.forking import ForkedProduct
 from tests.gate import Gate
 from tests.lasting.studio import LastingStudio
 from tests.model_server import ModelServer
 from tests.product import Product
 from tests.servers import Postgres, Redis
+
+# As in the product, and before the tests' own imports.
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -54,7 +59,6 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def without_repeated_work():
     """What a studio does once, or seldom, but this process would do for each test."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     gc.freeze()
     # Roles decide access, so nothing reads the permissions that Django makes again after emptying the database.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
@@ -102,9 +106,31 @@ def redis():
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings(django_db_modify_db_settings, request):
+def migrated(tmp_path_factory, request):
+    """A home with tables and no keys, to be copied, since the migrations take seconds. On SQLite, workers share it."""
+    is_shared = hasattr(request.config, "workerinput") and not django_settings.ON_CLUSTER
+    product = Product(tmp_path_factory.getbasetemp().parent if is_shared else tmp_path_factory.getbasetemp())
     if django_settings.ON_CLUSTER:
-        django_settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgres").port
+        product.postgres = request.getfixturevalue("postgres")
+        product.env["DATABASE_URL"] = product.postgres.new_database()
+    with alone_in(product.folder):
+        if not (done := product.folder / "migrated").exists():
+            migrating = product.command("migrate", "--verbosity", 0, "--skip-checks")
+            assert migrating.returncode == 0, migrating.stderr
+            (product.home / "secret.key").unlink()
+            done.touch()
+    return product
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings, migrated):
+    """The database of this process begins as a copy too."""
+    database = django_settings.DATABASES["default"]
+    if migrated.postgres:
+        database["PORT"] = migrated.postgres.port
+        database["TEST"]["NAME"] = migrated.postgres.new_database(migrated.env["DATABASE_URL"]).rpartition("/")[2]
+    else:
+        shutil.copyfile(migrated.home / "studio.sqlite3", database["TEST"]["NAME"])
 
 
 @pytest.fixture(scope="session")
@@ -114,12 +140,12 @@ def django_db_keepdb():
 
 
 @pytest.fixture(scope="session")
-def prepared(tmp_path_factory, request):
+def prepared(migrated, tmp_path_factory, request):
     """A migrated home with an administrator who is logged in, made once because that takes seconds."""
-    product = Product(tmp_path_factory.mktemp("prepared"))
+    product = ForkedProduct(tmp_path_factory.mktemp("prepared"))
+    product.copy(migrated)
     if django_settings.ON_CLUSTER:
-        product.postgres, product.redis = request.getfixturevalue("postgres"), request.getfixturevalue("redis")
-        product.env["DATABASE_URL"] = product.postgres.new_database()
+        product.redis = request.getfixturevalue("redis")
     product.add_administrator()
     product.session = product.command("shell", "--verbosity", 0, "--command", LOG_IN).stdout.strip()
     return product

@@ -28,15 +28,14 @@ class Home(ForkedProduct):
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=str)
-def restored(request, prepared, tmp_path_factory):
+def restored(request, migrated, prepared, tmp_path_factory):
     """The backup is restored, and so migrated, only once. Nothing is called for that."""
     with ModelServer() as model, WebService() as service:
         home = Home(tmp_path_factory.mktemp("restored"), model.url)
+        home.copy(migrated)
+        home.redis = prepared.redis
         home.env |= environment_for(service)
         install_kinds(home)
-        home.postgres, home.redis = prepared.postgres, prepared.redis
-        if home.postgres:
-            home.env["DATABASE_URL"] = home.postgres.new_database()
         home.restoring = home.command("restore", request.param.paid_calls)
         assert (home.restoring.returncode, model.requests, service.requests) == (0, [], []), home.restoring.stderr
     assert not (home.folder / "sent").exists()

@@ -102,7 +102,9 @@ def test_a_file_of_another_workspace_is_neither_sent_nor_saved(commands, service
 
 
 @pytest.mark.one_machine
-def test_whatever_names_a_file_keeps_it_through_retention_a_backup_and_a_restore(commands, editor, service, tmp_path):
+def test_whatever_names_a_file_keeps_it_through_retention_a_backup_and_a_restore(
+    commands, editor, service, migrated, tmp_path
+):
     def get(name):
         return http(f"{service.url}/{name}", "get")
 
@@ -140,6 +142,7 @@ def test_whatever_names_a_file_keeps_it_through_retention_a_backup_and_a_restore
 
     commands.json("backup", tmp_path / "backup.zip")
     restored = new_studio(tmp_path / "restored")
+    restored.copy(migrated)
     restored.env["LOOPSTUDIO_HTTP_ALLOW"] = "127.0.0.1"
     restored.json("restore", tmp_path / "backup.zip")
     assert restored.json("prune", "--keep-days", 30)["files"] == 0

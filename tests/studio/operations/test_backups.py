@@ -36,6 +36,14 @@ def empty_like(product, folder, model=None):
     return new_studio(folder, model, product.postgres and product.postgres.new_database())
 
 
+@pytest.fixture
+def unused(migrated, tmp_path):
+    """A studio that has been started, and holds nothing."""
+    studio = new_studio(tmp_path / "unused")
+    studio.copy(migrated)
+    return studio
+
+
 def entries(path):
     with ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -105,44 +113,43 @@ def test_a_backup_made_mid_run_restores_secrets_and_a_paused_run_that_repeats_no
         assert [request.headers["X-Key"] for request in service.requests] == ["a stored secret"]
 
 
-def test_a_backup_of_an_earlier_schema_is_migrated_as_it_is_restored(product, tmp_path):
+def test_a_backup_of_an_earlier_schema_is_migrated_as_it_is_restored(product, unused):
     product.command("migrate", "axes", "0008")
     product.command("backup", "old.zip")
     assert b"session_hash" not in entries(product.folder / "old.zip")["tables/axes_accesslog.jsonl"]
-    restored = empty_like(product, tmp_path / "restored")
-    assert restored.command("restore", product.folder / "old.zip").returncode == 0
-    assert restored.sql("SELECT username, session_hash FROM axes_accesslog") == [("admin", "")]
+    assert unused.command("restore", product.folder / "old.zip").returncode == 0
+    assert unused.sql("SELECT username, session_hash FROM axes_accesslog") == [("admin", "")]
 
 
-def test_a_studio_that_has_data_or_another_ones_keys_is_not_overwritten(product, backup, tmp_path):
+def test_a_studio_that_has_data_or_another_ones_keys_is_not_overwritten(product, backup, unused):
     assert "has data" in product.json("restore", backup)["error"]
     assert product.sql("SELECT count(*) FROM runs_run") == [(0,)]
-    other = empty_like(product, tmp_path / "other")
-    other.home.mkdir()
-    (other.home / "encryption.key").write_text("of a database that was not named")
-    assert "another studio's keys" in other.json("restore", backup)["error"]
-    assert (other.home / "encryption.key").read_text() == "of a database that was not named"
+    (unused.home / "encryption.key").write_text("of a database that was not named")
+    assert "another studio's keys" in unused.json("restore", backup)["error"]
+    assert (unused.home / "encryption.key").read_text() == "of a database that was not named"
 
 
-def test_a_restore_that_fails_late_changes_nothing_and_the_next_one_works(product, backup, tmp_path):
+def test_a_restore_that_fails_late_changes_nothing_and_the_next_one_works(backup, unused, tmp_path):
     def add_stray_file(parts):
         parts["files/../../stray"] = b"outside the storage"
-        in_manifest(files=7)(parts)
+        in_manifest(files=json.loads(parts["manifest.json"])["files"] + 1)(parts)
 
     def state():
         files = {
-            path: path.read_bytes() for path in studio.home.rglob("*") if path.match("*.key") or path.match("saved/*/*")
+            path: path.read_bytes() for path in unused.home.rglob("*") if path.match("*.key") or path.match("saved/*/*")
         }
-        return files, studio.sql("SELECT * FROM django_migrations"), studio.sql("SELECT * FROM auth_user")
+        return files, unused.sql("SELECT * FROM django_migrations"), unused.sql("SELECT * FROM auth_user")
 
-    studio = empty_like(product, tmp_path / "empty")
     newer = rewritten(backup, tmp_path / "newer.zip", in_manifest(migrations=[["runs", "9999_later"]]))
-    assert "newer release" in studio.json("restore", newer)["error"]
+    assert "newer release" in unused.json("restore", newer)["error"]
     before = state()
-    assert "does not fit" in studio.json("restore", rewritten(backup, tmp_path / "bad.zip", add_stray_file))["error"]
-    assert (state(), (studio.folder / "stray").exists()) == (before, False)
-    assert studio.json("restore", backup)["runs"] == 1
-    assert {path.read_text() for path in studio.home.glob("files/saved/*/*")} == {"é" * 9000, "nul \0"}
+    # The tables are made anew for an earlier release's archive, and only filled for one of this release.
+    for archive in RELEASES[0].paid_calls, backup:
+        bad = rewritten(archive, tmp_path / "bad.zip", add_stray_file)
+        assert "does not fit" in unused.json("restore", bad)["error"]
+        assert (state(), (unused.folder / "stray").exists()) == (before, False)
+    assert unused.json("restore", backup)["runs"] == 1
+    assert {path.read_text() for path in unused.home.glob("files/saved/*/*")} == {"é" * 9000, "nul \0"}
 
 
 @pytest.mark.parametrize(
@@ -201,7 +208,8 @@ def test_a_backup_that_is_stopped_leaves_no_file(product, tmp_path, stop):
     assert list(folder.iterdir()) == []
 
 
-def test_a_backup_of_the_first_release_gets_datasets_and_references_as_it_is_restored(product, tmp_path):
+@pytest.mark.end_to_end
+def test_a_backup_of_the_first_release_gets_datasets_and_references_as_it_is_restored(unused, tmp_path):
     old, (release, *_) = new_studio(tmp_path / "old"), RELEASES
     release.unpack(old.home, MODEL_ADDRESS)
     # That release stored a long list in this way, and its frozen home has only short ones.
@@ -213,14 +221,13 @@ def test_a_backup_of_the_first_release_gets_datasets_and_references_as_it_is_res
     old.sql(f"UPDATE runs_run SET inputs = '{inputs}' WHERE id = '{batch.replace('-', '')}'")
     old.command("backup", "old.zip")
 
-    restored = empty_like(product, tmp_path / "restored")
-    assert restored.command("restore", old.folder / "old.zip").returncode == 0
-    before = {path.name for path in restored.home.glob("files/values/1/*")}
-    restored.sql("UPDATE storage_blob SET used_at = '2000-01-01 00:00:00'")
-    restored.command("prune", "--keep-days", 10_000)
-    (erased,) = before - {path.name for path in restored.home.glob("files/values/1/*")}
+    assert unused.command("restore", old.folder / "old.zip").returncode == 0
+    before = {path.name for path in unused.home.glob("files/values/1/*")}
+    unused.sql("UPDATE storage_blob SET used_at = '2000-01-01 00:00:00'")
+    unused.command("prune", "--keep-days", 10_000)
+    (erased,) = before - {path.name for path in unused.home.glob("files/values/1/*")}
     assert erased in old.sql("SELECT offsets FROM flows_attachment")[0][0]
-    again = restored.json("retry", batch)
+    again = unused.json("retry", batch)
     assert again["output"] == [2, 4, 6]
-    (inputs,), *_ = restored.sql("SELECT inputs FROM runs_run WHERE inputs LIKE '%length%'")
+    (inputs,), *_ = unused.sql("SELECT inputs FROM runs_run WHERE inputs LIKE '%length%'")
     assert json.loads(inputs) == {"rows": {"blob": name, "size": len(data), "length": 3}}

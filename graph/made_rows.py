@@ -1,12 +1,9 @@
 """Rows that earlier steps have made: what identifies one, and when one lacks a result because its item failed."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
-
-from jinja2 import nodes
 
 from graph.cells import is_blank
 from graph.files import as_identified
@@ -15,10 +12,6 @@ from graph.plan import Plan, PlanNode
 from graph.row_keys import value_digest
 from graph.rows import RowLayout, is_group
 from graph.structural import ListSettings
-from graph.templates.paths import plain_path
-from graph.templates.syntax import trees_in
-from graph.values import MISSING, as_text, quote
-from graph.wiring import element_name
 
 
 @dataclass(frozen=True)
@@ -92,57 +85,3 @@ def _collects_rows(node: PlanNode) -> bool:
 def _row_loops(sources: Iterable[PlanNode]) -> list[PlanNode]:
     """With the loops inside them, whose rows a `flatten` brings out."""
     return [inner for source in sources for inner in source.walk() if _collects_rows(inner)]
-
-
-@dataclass(frozen=True)
-class NeededResult:
-    """A step reads, from its item, the output of a step in an earlier loop. Written into a text, a null is nothing."""
-
-    element: str
-    loop: str
-    steps: tuple[str, ...]
-    read: str | None
-    """None if it reads only other columns, which matters for a group."""
-
-    def fault_in(self, item: Any) -> str | None:
-        """For a loop in which some item has failed."""
-        failed = f"This row failed in the loop {quote(self.loop)}, so it has no"
-        if is_group(item) and item["key"] is None and all(map(self._has_failed, item["items"])):
-            return f"{failed} key to be grouped by. Retry the run."
-        if self.read and any(map(self._has_failed, item if isinstance(item, list) else [item])):
-            advice = f'Retry the run, or to go on without it, write {self.element}.{self.read} | default("").'
-            return f"{failed} {quote(self.read)}. {advice}"
-        return None
-
-    def _has_failed(self, row: Any) -> bool:
-        return isinstance(row, dict) and all(row.get(step, MISSING) is None for step in self.steps)
-
-
-def needed_results(plan: Plan, node: PlanNode) -> Iterator[NeededResult]:
-    """A step that only chooses an exit may be testing for the null."""
-    for loop in () if node.ports and not node.body else plan.loops_around(node):
-        element = element_name(loop) or ""
-        reads = (read for template in node.templates.values() for read in template.references if read.name == element)
-        keys = {key and key.lower() for read in reads for key, is_covered in read.keys if not is_covered}
-        for earlier in _row_loops(providers(plan, loop, rows_only=True)) if keys else ():
-            steps = tuple(RowLayout.of(earlier).steps)
-            # A batch's columns are read by filters and indexes, and so only their names tell.
-            named = set(re.findall(r"\w+", as_text(node.config).lower())) if loop.config.get("batch_size") else keys
-            wanted = {step for step in steps if None in named or step.lower() in named}
-            read = min(wanted - set(_tested_keys(node, element)), default=None)
-            yield NeededResult(element, earlier.id, steps, read)
-
-
-def _tested_keys(node: PlanNode, element: str) -> Iterator[str | int]:
-    """As in `item.tag or "none"`, and in `… if item.tag`."""
-    for tree in trees_in([node.config[key] for key in node.templates if key in node.config]):
-        for choice in (tree, *tree.find_all((nodes.CondExpr, nodes.Or))):
-            test = (
-                choice.test
-                if isinstance(choice, nodes.CondExpr)
-                else choice.left
-                if isinstance(choice, nodes.Or)
-                else None
-            )
-            paths = map(plain_path, (test, *test.find_all((nodes.Getattr, nodes.Getitem)))) if test else ()
-            yield from (path[1] for path in paths if path and path[0] == element and path[1:])

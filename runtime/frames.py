@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from graph.plan import Level, PlanNode
 from graph.values import MISSING
 from runtime.errors import Failure
-from runtime.records import ItemPath, StepRecord
+from runtime.records import FailedLoop, ItemPath, StepRecord
 
 Lookup = Callable[[str], Any]
 
@@ -48,6 +48,10 @@ class Frame:
     failures: dict[int, Failure] = field(default_factory=dict)
     partial: bool = False
     """A loop in it went on after an item failed."""
+    parent: "Frame | None" = None
+    """That of the loop whose item this is."""
+    lacks: dict[str, frozenset[FailedLoop]] = field(default_factory=dict)
+    """By name, the loops whose failed rows are missing from its value."""
 
     def scope(self, upstream: int) -> Lookup:
         """The names as seen from behind those nodes."""

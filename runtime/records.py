@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from graph.datasets import Variables
 from graph.large_values import plain
+from graph.plan import PlanNode
+from graph.rows import RowLayout
 from graph.structural import Collect
 from runtime.errors import Rejection
 from runtime.usage import NO_USAGE, Usage
@@ -51,6 +53,23 @@ class RowAccount:
     """Those rows, each as {"row": its number from 1, "item": the row}. Inside a loop, only the first few."""
 
 
+class FailedLoop(NamedTuple):
+    """A loop in which rows have failed, and how to know those rows again."""
+
+    title: str
+    steps: tuple[str, ...]
+    """The columns that are null in such a row. Without any, the whole entry is null."""
+    are_lost: bool = False
+    """A list step has dropped or grouped them by their missing results, so any group may lack them."""
+    own_columns: tuple[str, ...] = ()
+    unmatched: frozenset[str] = frozenset()
+    """After a lookup: digests of the `own_columns` of the rows whose nulls only say that nothing matched."""
+
+    @classmethod
+    def of(cls, loop: PlanNode) -> "FailedLoop":
+        return cls(loop.title, tuple(RowLayout.of(loop).steps) if loop.config.get("collect") == "row" else ())
+
+
 @dataclass(slots=True)
 class StepRecord:
     node: str
@@ -70,6 +89,8 @@ class StepRecord:
     rows: RowAccount | None = None
     fell_back: bool = False
     """It failed as `error` says, and has succeeded with its `fallback` as the output."""
+    lacks: Sequence[FailedLoop] = ()
+    """It was made without rows that failed there, and so is only partly done."""
 
     @property
     def usage(self) -> Usage:

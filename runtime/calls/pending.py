@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 from graph.cells import Notation
 from runtime.calls.results import KeptKeys, Result
 from runtime.frames import PassItems
-from runtime.records import ItemPath, Made
+from runtime.records import FailedLoop, ItemPath, Made
 from runtime.tally import Tally
 from runtime.usage import NO_USAGE, Usage
 
@@ -71,6 +71,8 @@ class PendingResult:
     made: Made = field(default_factory=Made)
     inner_calls: Tally | None = None
     """Those of a child run that this run started."""
+    failed_loops: Collection[FailedLoop] = ()
+    """Those of a child run that is partial."""
 
 
 def reused(node: str, path: ItemPath, result: Result) -> PendingResult:

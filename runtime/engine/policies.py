@@ -18,6 +18,7 @@ from graph.wording import explain
 from runtime.backoff import backoff
 from runtime.calls.pending import Gathering, PendingResult
 from runtime.context import Attempt, Task
+from runtime.engine.failed_rows import NOTHING, in_order
 from runtime.engine.state import RunState
 from runtime.errors import Interruption, Rejection, StepError, Waiting
 from runtime.filling import fill, loaded
@@ -37,7 +38,7 @@ DESCRIBED_VALUE = re.compile(r'the text "(?:[^"\\]|\\.)*"|the number [-+.\de]*\d
 class StepRun:
     """One node in one frame. Afterwards `record` says how it ended, and `writes` and `port` what follows from it."""
 
-    __slots__ = ("engine", "frame", "lookup", "node", "port", "record", "rules", "step", "writes")
+    __slots__ = ("engine", "frame", "is_partial", "lookup", "node", "port", "record", "rules", "step", "writes")
 
     def __init__(self, engine: RunState, node: PlanNode, frame: Frame) -> None:
         self.engine, self.node, self.frame = engine, node, frame
@@ -46,19 +47,19 @@ class StepRun:
         self.record = StepRecord(node.id, "unfinished")
         self.writes: dict[str, Any] = {}
         self.port: str | None = None
+        self.is_partial = False
         self.lookup = frame.scope(node.upstream)
 
     async def run(self) -> None:
         node, rules, lookup = self.node, self.rules, self.lookup
+        failed_rows, lacks = self.engine.failed_rows, NOTHING
         try:
+            if failed_rows:
+                lacks = await failed_rows.before(node, self.frame)
+                self.record.lacks = in_order(lacks)
             if self.frame.replaying and (kept := await self._kept()):
                 self.record = kept
             else:
-                for needed in rules.needed:
-                    if needed.loop in self.engine.loops_with_failures and (
-                        fault := needed.fault_in(lookup(needed.element))
-                    ):
-                        raise StepError(fault, cause="its row failed in an earlier loop", retry=False)
                 if rules.fill:
                     self._settle(await fill(rules.fill, self.step.scope(lookup, self.engine.services)))
                 if node.body and rules.retries and self.frame.replaying:
@@ -82,6 +83,8 @@ class StepRun:
             self.port = self.step.port(self.record.output)
             if rules.output_variable:
                 self.writes[rules.output_variable] = self.record.output
+            if failed_rows and not self.record.fell_back:
+                await failed_rows.after(node, self.frame, self.record, self.writes, lacks, self.is_partial)
 
     async def _kept(self) -> StepRecord | None:
         """What a list step at the top level gave before the run was resumed. Each answer resumes a run."""
@@ -150,6 +153,7 @@ class StepRun:
                     await self.engine.journal.commit()
             else:
                 record.status, record.rows, self.writes = "succeeded", attempt.rows, attempt.writes
+                self.is_partial = attempt.partial
                 self.frame.partial |= attempt.partial
                 if inner := attempt.inner_calls:
                     record.made, record.reused = inner.made, inner.is_reused
@@ -204,6 +208,7 @@ class StepRun:
         if results is None:
             engine.control.check()
             raise Waiting
+        engine.failed_rows.note_child(self.node.id, [each for result in results for each in result.failed_loops])
         return sorted(results, key=lambda result: (order[result.node], result.path))
 
     def _fail(self, error: StepError) -> None:

@@ -178,6 +178,7 @@ class RecordedStepRun(StepRun):
             raise StepError(state.error or "", cause="the child run failed")
         attempt.partial, record.made = state.status == "partial", state.made
         attempt.inner_calls = state.inner_calls
+        self.engine.failed_rows.note_child(self.node.id, state.failed_loops)
         return state.output
 
     async def _reuse_or_send(self, calls: PendingCalls, pending: PendingCall, task: Task) -> PendingResult:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from graph.braces import brace_check
-from graph.made_rows import needed_results
 from graph.plan import Plan, PlanNode
 from graph.templates import Template
 from runtime.frames import Lookup
@@ -12,7 +11,7 @@ from runtime.step import Step
 
 
 class Rules:
-    __slots__ = ("fill", "is_call", "needed", "output_variable", "retries", "step", "timeout", "validate")
+    __slots__ = ("fill", "is_call", "output_variable", "retries", "step", "timeout", "validate")
 
     def __init__(self, node: PlanNode, plan: Plan) -> None:
         assert isinstance(node.settings, Step), "only a plan without errors can run"
@@ -24,7 +23,6 @@ class Rules:
         # A call with {name} in its prompt or address would be paid for, and give an answer about nobody.
         if self.fill and self.is_call and (check := brace_check(plan, node)):
             self.fill = _checked(self.fill, check)
-        self.needed = list(needed_results(plan, node))
         self.validate: Callable[[dict[str, Any]], Step] = type(step).__pydantic_validator__.validate_python
 
 

@@ -16,6 +16,7 @@ from runtime.calls.reuse import ResultFinder, Reuse
 from runtime.calls.signals import Signals
 from runtime.context import Attempt, RunContext
 from runtime.control import Control
+from runtime.engine.failed_rows import FailedRows
 from runtime.engine.rules import Rules
 from runtime.files import Files
 from runtime.filling import guardrail_fault, loaded
@@ -55,7 +56,8 @@ class RunState(ABC):
         self.savers = [node for node in plan.nodes.values() if node.output_file]
         self.pending_calls = pending_calls if self.senders else None
         self.signals = Signals(plan, [node for node, rules in self.rules.items() if rules.step.gathers])
-        self.loops_with_failures: set[str] = set()
+        self.failed_rows = FailedRows(plan)
+        self.loops_with_failures = self.failed_rows.loops
         self.has_local_steps = any(rules.step.local for rules in self.rules.values())
         self.has_calls = any(rules.is_call for rules in self.rules.values())
 

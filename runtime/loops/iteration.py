@@ -60,7 +60,7 @@ def _frame(loop: LoopPass, item: Item, written: Mapping[str, Any]) -> Frame:
         variables = {LOOP_INDEX: item.number, LOOP_TOTAL: loop.loop_total}
         if loop.source.items is not None:
             variables[loop.settings.loop_var] = item.element
-        frame = Frame(loop.body, written if loop.is_sequential else {}, loop.scope, variables)
+        frame = Frame(loop.body, written if loop.is_sequential else {}, loop.scope, variables, parent=outer)
     frame.path, frame.passes = (*outer.path, item.number), (*outer.passes, loop.identities)
     frame.identities = (*outer.identities, item.identity.own)
     frame.plain_identities = (*outer.plain_identities, item.identity.plain)

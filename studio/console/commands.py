@@ -30,7 +30,7 @@ from studio.execution.scripts import script_only
 from studio.execution.starting.run_requests import RunRequest
 from studio.execution.starting.uploads import with_files
 from studio.reports.items.batches import stream_batch
-from studio.reports.presenting import LARGEST_SHOWN, handed_on, stream_run
+from studio.reports.presenting import LARGEST_SHOWN, handed_on, stream_run, why_output_is_partly_done
 from studio.routes.runs.forms import SAMPLES, NewRunSerializer, trial_in
 from studio.runs import slots
 from studio.runs.counts import cost_text, fallback_summaries, list_summary, summary, warnings_of
@@ -163,6 +163,8 @@ class RunCommand(StudioCommand):
         lines += (f"  {list_summary(step.node, step.rows)}" for step in map(unpack_step, run.steps) if step.rows)
         lines += (f"  {summary(loop, counts, run.reused_rows.get(loop, 0))}" for loop, counts in run.loops.items())
         lines += (f"  {warning}" for warning in [*fallback_summaries(run.node_counts), *warnings_of(run.loops)])
+        if lack := why_output_is_partly_done(run):
+            lines.append(f"  The output is only partly done. {lack}")
         if run.usage.total_tokens:
             estimated = " (estimated, since not every call was counted by its server)" * run.tokens_estimated
             lines.append(f"  {run.usage.total_tokens:,} tokens, cost {cost_text(run.cost)}{estimated}")

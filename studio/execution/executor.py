@@ -21,7 +21,7 @@ from runtime.secrets import check_secrets
 from runtime.services import Services
 from runtime.streaks import StepPlace, Streaks, no_streaks
 from runtime.usage import NO_USAGE, Caps, Usage
-from studio.execution import lifecycle
+from studio.execution import failed_loops, lifecycle
 from studio.execution.children import Children, Place
 from studio.execution.heartbeat import SIGNALLED, Listener, heartbeat
 from studio.execution.leases import QUARANTINE_AFTER, Lease, LeaseLost
@@ -236,6 +236,7 @@ class Executor:
             results=RunResults(run, self.lease),
             reuse=reuse_of(run, fresh_in(plan, run)),
         )
+        failed_loops.restore(engine.failed_rows, run, resuming=self.lease.resuming)
         if self.parent and (above := self.parent.engine):
             step = StepPlace(above.run_id, run.parent_node, path_of(run.parent_path))
             engine.context.parent_steps = (*above.context.parent_steps, step)

@@ -10,6 +10,7 @@ from runtime.calls.results import Result
 from runtime.records import ItemPath
 from runtime.tally import Tally
 from studio.asks.models import Ask
+from studio.execution.failed_loops import failed_loops
 from studio.fields import dump_json
 from studio.results.packing import RESULT_COLUMNS, unpack_result
 from studio.runs import slots
@@ -81,4 +82,6 @@ def _of_child(node: str, path: ItemPath, child: Run, *, with_output: bool = True
         return replace(state, status="failed", error=error)
     output = json.loads(b"".join(slots.stream(child, child.output))) if with_output else None
     state = replace(state, output=output, made=child.made, inner_calls=Tally(*child.tally))
-    return replace(state, status="partial" if child.status == Status.PARTIAL else "succeeded")
+    if child.status == Status.PARTIAL:
+        return replace(state, status="partial", failed_loops=failed_loops(child) if with_output else ())
+    return replace(state, status="succeeded")

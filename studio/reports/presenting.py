@@ -25,7 +25,7 @@ from studio.reports.serializers.state import RunProgressSerializer
 from studio.reports.step_asks import add_asks
 from studio.runs import slots
 from studio.runs.models import MOVING, Run, RunFile, Status
-from studio.runs.packing import SET_ASIDE, unpack_step
+from studio.runs.packing import LACKS, SET_ASIDE, unpack_step
 
 PARTLY_FAILED = "Some of its inner items or child runs failed."
 LARGEST_SHOWN = 2**20
@@ -96,6 +96,7 @@ def show_overview(run: Run, *, can_edit: bool) -> dict[str, Any]:
         "can_edit": can_edit,
         "open_asks": open_asks(run).count(),
         "waits_for": ahead.values_list("pk", flat=True).first() if run.status == Status.QUEUED else None,
+        "partly_done": why_output_is_partly_done(run),
         "steps": steps,
         "outline": outline,
     }
@@ -141,6 +142,7 @@ def show_step(step: StepRecord, path: ItemPath) -> dict[str, Any]:
         "reasoning": "".join(each.reasoning for each in step.attempts[-1:]),
         "reused": step.reused,
         "fell_back": step.fell_back,
+        "partly_done": why_partly_done(step),
         "child": step.child,
         "ask": None,
         "answered_by": step.answered_by,
@@ -178,10 +180,32 @@ def show_ending(run: Run, record: IterationRecord) -> dict[str, Any]:
 
 
 def why_partial(steps: Iterable[StepRecord]) -> str:
-    fallbacks = (
-        f"Step {quote(step.node)} failed, and used its fallback: {step.error}" for step in steps if step.fell_back
+    reasons = (
+        f"Step {quote(step.node)} failed, and used its fallback: {step.error}"
+        if step.fell_back
+        else why_partly_done(step)
+        for step in steps
     )
-    return next(fallbacks, PARTLY_FAILED)
+    return next(filter(None, reasons), PARTLY_FAILED)
+
+
+def why_partly_done(step: StepRecord) -> str | None:
+    titles = list(dict.fromkeys(failed.title for failed in step.lacks))
+    if not titles or step.status != "succeeded" or step.fell_back:
+        return None
+    loops = f"the loop{'s' * (len(titles) > 1)} {listed(titles)}"
+    return f"This lacks the results of the rows that failed in {loops}. Retry the run to make it with them."
+
+
+def why_output_is_partly_done(run: Run, node: str | None = None) -> str | None:
+    """Of that top-level step, or else of the one that gave the run's output."""
+    if not any(LACKS in step for step in run.steps):
+        return None
+    ran = {step.node: step for step in map(unpack_step, run.steps) if step.status == "succeeded"}
+    if node is None and run.status == Status.PARTIAL:
+        nodes = [each for each in outline_of(run).top.nodes if each.id in ran]
+        node = ([each for each in nodes if each.kind and each.kind.is_result] or nodes)[-1].id
+    return why_partly_done(ran[node]) if node in ran else None
 
 
 def _spent(usage: Usage) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from runtime.errors import Rejection
 from runtime.loops.unmet import UNTIL_UNMET
-from runtime.records import AttemptRecord, CallRecord, IterationRecord, Made, RowAccount, StepRecord
+from runtime.records import AttemptRecord, CallRecord, FailedLoop, IterationRecord, Made, RowAccount, StepRecord
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
 from studio.runs.counts import FELL_BACK
@@ -60,6 +60,7 @@ DELTA_COLUMNS = ("place", "number", "head", "tail", "part")
 # The rest of an item's row as it begins. A quick item's is replaced before it is ever written.
 JUST_BEGUN = ("", "", None, 0, 0, 0.0, "", "{}", dump_json({"steps": [], "last": None}))
 
+LACKS = "lacks"
 SET_ASIDE = "set_aside"
 """The key of a packed list step's `listed` rows. At the top level it holds a slot, as "output" does."""
 
@@ -73,6 +74,8 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
         packed |= {"status": step.status, "error": step.error, "cause": step.cause}
     elif step.fell_back:
         packed |= {FELL_BACK: True, "error": step.error, "cause": step.cause}
+    if step.lacks:
+        packed[LACKS] = [each[:3] for each in step.lacks]
     if step.settings:
         packed["settings"] = step.settings
     if step.attempts:
@@ -97,7 +100,12 @@ def unpack_step(packed: dict[str, Any]) -> StepRecord:
     step.rows = RowAccount(*[*packed["rows"], listed]) if "rows" in packed else None
     step.attempts = [_unpack_attempt(attempt) for attempt in packed.get("attempts", ())]
     step.made = unpack_made(packed["made"]) if "made" in packed else None
+    step.lacks = unpack_lacks(packed)
     return step
+
+
+def unpack_lacks(packed: dict[str, Any]) -> list[FailedLoop]:
+    return [FailedLoop(title, tuple(steps), are_lost) for title, steps, are_lost in packed.get(LACKS, ())]
 
 
 def pack_made(made: Made) -> list[Any]:

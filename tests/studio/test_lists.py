@@ -213,7 +213,7 @@ def test_a_row_that_failed_in_one_loop_is_not_done_in_the_next_if_that_needs_its
     document = each(text("half", "{{ 6 // item.n }}"), collect="row", on_error="continue", then=[ordered, again])
     run = commands.run(document, {"rows": ROWS[:2]})
     assert run["output"] == results
-    assert all('failed in the loop "each"' in failure["error"] for failure in run["variables"]["loop_errors"])
+    assert all('failed in the loop "Each"' in failure["error"] for failure in run["variables"]["loop_errors"])
 
 
 def test_no_call_is_paid_for_a_group_that_is_only_a_failed_row(commands, model):

@@ -3527,6 +3527,8 @@ export interface components {
              * @description A run that must end before this run begins
              */
             waits_for: string | null;
+            /** @description Says so if its output lacks rows that failed */
+            partly_done: string | null;
             /** @description Those of the top level */
             steps: components["schemas"]["StepRecord"][];
             outline: components["schemas"]["OutlineNode"][];
@@ -3640,6 +3642,8 @@ export interface components {
              * @description A run that must end before this run begins
              */
             waits_for: string | null;
+            /** @description Says so if its output lacks rows that failed */
+            partly_done: string | null;
             /** @description Those of the top level */
             steps: components["schemas"]["StepRecord"][];
             outline: components["schemas"]["OutlineNode"][];
@@ -3979,6 +3983,8 @@ export interface components {
              * @description A run that must end before this run begins
              */
             waits_for: string | null;
+            /** @description Says so if its output lacks rows that failed */
+            partly_done: string | null;
             /** @description Those of the top level */
             steps: components["schemas"]["StepRecord"][];
             outline: components["schemas"]["OutlineNode"][];
@@ -4076,6 +4082,8 @@ export interface components {
             reused: boolean;
             /** @description It failed as `error` says, and its output is its fallback */
             fell_back: boolean;
+            /** @description Says so if it was made without rows that failed */
+            partly_done: string | null;
             /**
              * Format: uuid
              * @description The run that a subflow step started

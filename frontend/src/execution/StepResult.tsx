@@ -1,4 +1,5 @@
 import { Paper, Text } from "@mantine/core";
+import type { ReactNode } from "react";
 import { isObject } from "../api/json";
 import type { StepRecord } from "../api/types";
 import type { Place } from "../api/values";
@@ -27,17 +28,33 @@ export function Failure({ error }: { error: string }) {
   );
 }
 
-/** Why the step failed. One that has a fallback went on with that. */
-export function StepError({ step }: { step: Pick<StepRecord, "error" | "fell_back"> }) {
-  if (!step.error) return null;
-  if (!step.fell_back) return <Failure error={step.error} />;
+/** Says of a result that it is not all that it seems to be. */
+export function Shortfall({ title, children }: { title: string; children: ReactNode }) {
   return (
     <Paper p={8} c="var(--mantine-color-yellow-light-color)" bg="var(--mantine-color-yellow-light)">
       <Text size="sm" fw={600}>
-        It failed, so its fallback was used.
+        {title}
       </Text>
-      <Value value={step.error} />
+      {children}
     </Paper>
+  );
+}
+
+/** Why the step failed, or is only partly done. One that has a fallback went on with that. */
+export function StepError({ step }: { step: Pick<StepRecord, "error" | "fell_back" | "partly_done"> }) {
+  if (step.partly_done) {
+    return (
+      <Text size="sm" c="var(--mantine-color-yellow-light-color)">
+        {step.partly_done}
+      </Text>
+    );
+  }
+  if (!step.error) return null;
+  if (!step.fell_back) return <Failure error={step.error} />;
+  return (
+    <Shortfall title="It failed, so its fallback was used.">
+      <Value value={step.error} />
+    </Shortfall>
   );
 }
 

@@ -2,6 +2,7 @@ import { Anchor, Paper, Stack, Text } from "@mantine/core";
 import { lazy, useCallback } from "react";
 import type { Run } from "../api/types";
 import { hasEnded } from "../execution/progress";
+import { Shortfall } from "../execution/StepResult";
 import { Section } from "../ui/Section";
 import type { TableProps } from "../values/Table";
 import { Stored, TableDrawer, Value } from "../values/Value";
@@ -21,6 +22,7 @@ function Nothing({ children }: { children: string }) {
 function Output({ run }: { run: Run }) {
   if (!hasEnded(run.status)) return <Nothing>The output appears when the run ends.</Nothing>;
   const place = { run: run.id };
+  const name = `${run.flow_name}, run ${run.number}${run.partly_done ? ", partly done" : ""}`;
   return (
     <Stored place={place}>
       {(output) =>
@@ -30,13 +32,13 @@ function Output({ run }: { run: Run }) {
           <Nothing>The output is a list with no rows.</Nothing>
         ) : (
           <Stack gap={6}>
-            <Value value={output} place={place} look="main" name={`${run.flow_name}, run ${run.number}`} />
+            <Value value={output} place={place} look="main" name={name} />
             <Anchor
               size="xs"
               mr="auto"
               underline="always"
               href={`/api/runs/${run.id}/output/`}
-              download={`run-${run.number}-output.json`}
+              download={`run-${run.number}-output${run.partly_done ? "-partly-done" : ""}.json`}
             >
               Download JSON
             </Anchor>
@@ -58,6 +60,11 @@ export function RunOutput({ run }: { run: Run }) {
     <TableDrawer value={drawTable}>
       <Stack px="md" pb="xl" gap="lg">
         <Section title="Output">
+          {run.partly_done && (
+            <Shortfall title="This output is only partly done.">
+              <Text size="sm">{run.partly_done}</Text>
+            </Shortfall>
+          )}
           <Paper withBorder p={10}>
             <Output run={run} />
           </Paper>

@@ -25,6 +25,7 @@ from studio.reports.items.selection import Selection
 from studio.reports.items.tracing import Origin, loops_before, origin_of_items
 from studio.runs.counts import FELL_BACK
 from studio.runs.models import Run
+from studio.runs.packing import LACKS
 from studio.runs.reading import ENTRIES_AT_ONCE
 
 Ending = tuple[str, str | None]
@@ -101,6 +102,8 @@ def _stage(run: Run, loop: PlanNode) -> Hashable:
 def _may_have_trouble(run: Run, node: PlanNode) -> bool:
     """From the counts alone. They do not tell of a child run that is partly done."""
     if run.loops.get(node.id, {}).get("failed") or run.node_counts.get(node.id, {}).get(FELL_BACK):
+        return True
+    if any(step["node"] == node.id and LACKS in step for step in run.steps):
         return True
     if node.body:
         return any(_may_have_trouble(run, inner) for inner in node.body.nodes)

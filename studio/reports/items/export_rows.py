@@ -7,9 +7,10 @@ from graph.plan import Plan, PlanNode
 from graph.wiring import element_name
 from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs, has_fields
 from studio.reports.items.rows import LoopRows
-from studio.reports.presenting import PARTLY_FAILED, why_partial
+from studio.reports.presenting import PARTLY_FAILED, why_partial, why_partly_done
 from studio.runs.counts import FELL_BACK
 from studio.runs.models import Run
+from studio.runs.packing import LACKS
 from studio.runs.paths import WIDTH
 from studio.runs.reading import LoopReader, StoredSteps, aligned
 
@@ -71,27 +72,29 @@ def read_rows(
     run, stored = selected.run, selected.stored
     partial = {key for key, flags in stored.flags(keys).items() if "partial" in flags}
     begun = (
-        (row[0], (steps.outputs(), _fallbacks(steps), *row[1:])) for row, steps in stored.steps(keys, "status", "error")
+        (row[0], (steps.outputs(), _shortfalls(steps), *row[1:]))
+        for row, steps in stored.steps(keys, "status", "error")
     )
     results = aligned(keys, begun, ({}, "", "queued", ""))
     items, around = aligned(keys, stored.items(keys), None), [each.around(keys) for each in outer]
-    for key, (outputs, fallbacks, status, error), item, *above in zip(keys, results, items, *around, strict=True):
+    for key, (outputs, shortfalls, status, error), item, *above in zip(keys, results, items, *around, strict=True):
         index, is_partial = int(key[-WIDTH:]), key in partial and status == "succeeded"
         ending: list[str | None]
         if is_partial:
-            ending = ["partial", fallbacks or PARTLY_FAILED]
+            ending = ["partial", shortfalls or PARTLY_FAILED]
         else:
-            ending = [run.shown_status(status), "\n".join(filter(None, (error, fallbacks))) or None]
+            ending = [run.shown_status(status), "\n".join(filter(None, (error, shortfalls))) or None]
         if edited:
             ending.append(", ".join(edited.get(index, ())) or None)
         yield [*above, (index, headers.item(item))], headers.outputs(outputs), ending, []
 
 
-def _fallbacks(steps: StoredSteps) -> str:
-    """A line for each step that used its fallback, whose cells look like any result."""
-    if not any(FELL_BACK in step for step in steps.packed):
+def _shortfalls(steps: StoredSteps) -> str:
+    """A line for each step that used its fallback or lacks failed rows, whose cells look like any result."""
+    if not any(FELL_BACK in step or LACKS in step for step in steps.packed):
         return ""
-    return "\n".join(why_partial([step]) for step in steps.records(with_settings=False) if step.fell_back)
+    short = (step for step in steps.records(with_settings=False) if step.fell_back or why_partly_done(step))
+    return "\n".join(dict.fromkeys(why_partial([step]) for step in short))
 
 
 def without_cell(value: Any, field: str | None) -> Any:

@@ -60,6 +60,7 @@ class StepRecordSerializer(AttemptSerializer):
     reasoning = serializers.CharField(allow_blank=True, help_text="What the model wrote before its last answer")
     reused = serializers.BooleanField()
     fell_back = serializers.BooleanField(help_text="It failed as `error` says, and its output is its fallback")
+    partly_done = serializers.CharField(allow_null=True, help_text="Says so if it was made without rows that failed")
     child = serializers.UUIDField(allow_null=True, help_text="The run that a subflow step started")
     ask = StepAskSerializer(allow_null=True, help_text="The open question that it waits for")
     answered_by = serializers.CharField(allow_null=True)

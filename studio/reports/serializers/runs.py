@@ -106,6 +106,7 @@ class RunOverviewSerializer(RunSummarySerializer, RunProgressSerializer):
     can_edit = serializers.BooleanField()
     open_asks = serializers.IntegerField(help_text="How many questions are open, those of its children too")
     waits_for = serializers.UUIDField(allow_null=True, help_text="A run that must end before this run begins")
+    partly_done = serializers.CharField(allow_null=True, help_text="Says so if its output lacks rows that failed")
     steps = StepRecordSerializer(many=True, help_text="Those of the top level")
     outline = OutlineNodeSerializer(many=True)
 

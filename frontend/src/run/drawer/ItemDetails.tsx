@@ -18,7 +18,8 @@ interface Props {
 export function ItemDetails({ run, loop, row, files }: Props) {
   // What an earlier loop left undone follows the error of a step's fallback.
   const explainedByStep = row.steps.some(
-    ({ error }) => error && (!row.is_partial || row.error?.endsWith(error)),
+    ({ error, partly_done }) =>
+      partly_done === row.error || (error && (!row.is_partial || row.error?.endsWith(error))),
   );
   const begun = row.steps.length > 0 || (row.status !== "queued" && row.status !== "not_run");
   const input = loop.mode !== "count" && (

@@ -37,10 +37,12 @@ function hadTrouble(run: Run, id: string): boolean {
   return run.outline.some((node) => node.parent === id && hadTrouble(run, node.id));
 }
 
-function statusShown(run: Run, node: OutlineNode, { status }: StepRecord, ended: boolean): Status {
+function statusShown(run: Run, node: OutlineNode, step: StepRecord, ended: boolean): Status {
+  const { status } = step;
   if (ended && status === "waiting") return "cancelled";
   // The counts of an inner loop are those of all its passes, and say nothing of this one.
-  if (status !== "succeeded" || node.parent || !hadTrouble(run, node.id)) return status;
+  if (status !== "succeeded" || node.parent || !hadTrouble(run, node.id))
+    return step.partly_done ? "partial" : status;
   const counts = run.loops[node.id];
   return counts && counts.failed === counts.total ? "all_failed" : "partial";
 }

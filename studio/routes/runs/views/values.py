@@ -15,6 +15,7 @@ from graph.problems import Refusal
 from studio.api.paging import Paging
 from studio.api.requests import built_from, checked
 from studio.api.streams import streamed
+from studio.reports.presenting import why_output_is_partly_done
 from studio.reports.values.export import export_value
 from studio.reports.values.keys import show_sheet
 from studio.reports.values.pages import show_value
@@ -112,7 +113,9 @@ class ValueRoutes(RunRoutes):
         """A list with a row for each entry and a column for each field, or a text as it is."""
         run, query = self.run("view"), checked(ValueExportQuery, request.query_params)
         place, format = built_from(query, Place), query["format"]
-        name = download_name(run, f"-{_file_name(place)}.{format.removeprefix('plain-')}")
+        # A text or a list of groups has no column in which to say so.
+        mark = "-partly-done" if why_output_is_partly_done(run, place.step) else ""
+        name = download_name(run, f"-{_file_name(place)}{mark}.{format.removeprefix('plain-')}")
         choices = choices_from(query["choices"]) if "choices" in query else None
         pieces = export_value(run, place, format, which=query.get("columns"), choices=choices)
         return streamed(pieces, VALUE_TYPES[format], name)

@@ -35,11 +35,11 @@ def viewpoints(plan: Plan, node: PlanNode, *, inside: bool = False) -> Iterator[
         yield Viewpoint(plan.level_of(member), member.upstream, plan.nodes[member.parent] if member.parent else None)
 
 
-def providers(plan: Plan, node: PlanNode, *, rows_only: bool = False) -> Iterator[PlanNode]:
+def providers(plan: Plan, node: PlanNode, *, rows_only: bool = False, given_items: bool = False) -> Iterator[PlanNode]:
     """The steps whose outputs the node reads, those that these read or hold, and so on.
 
-    To read an enclosing loop's item is to read what that loop reads. With `rows_only`, just the steps that the node's
-    rows have gone through: by way of `items`, and not into a loop's body.
+    To read an enclosing loop's item is to read what that loop reads, unless `given_items`. With `rows_only`, just the
+    steps that the node's rows have gone through: by way of `items`, and not into a loop's body.
     """
     seen, unread = {node}, [node]
     while unread:
@@ -47,7 +47,7 @@ def providers(plan: Plan, node: PlanNode, *, rows_only: bool = False) -> Iterato
         items = reader.templates.get("items") if rows_only else None
         names = {read.name for read in (items.references if items else reader.references())}
         for view in viewpoints(plan, reader):
-            if view.loop and view.loop not in seen and element_name(view.loop) in names:
+            if view.loop and not given_items and view.loop not in seen and element_name(view.loop) in names:
                 seen.add(view.loop)
                 unread.append(view.loop)
             found += (each for each in view.level.among(view.upstream) if each.id in names or each.variables & names)

@@ -1,6 +1,6 @@
 """The values of one pass through a level. A frame holds only its own writes, and reads the rest from outside."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
@@ -19,6 +19,9 @@ class PassItems(Protocol):
     async def holds(self, identity: str) -> bool:
         """Whether this run's list has such an item: within `limit`, but also beyond what a trial goes through."""
 
+    def each(self) -> Iterator[tuple[str, Any]]:
+        """Those items with their identities, in order. It may block."""
+
 
 @dataclass(slots=True, eq=False)
 class Frame:
@@ -28,6 +31,8 @@ class Frame:
     outer: Lookup | None = None
     loop_variables: Mapping[str, Any] = field(default_factory=dict)
     path: ItemPath = ()
+    items: tuple[Any, ...] = ()
+    """The enclosing items, outermost first. That of a Count loop is None."""
     identities: tuple[str, ...] = ()
     """Of the enclosing items, outermost first. Each includes those before it."""
     plain_identities: tuple[str, ...] = ()

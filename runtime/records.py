@@ -70,6 +70,15 @@ class FailedLoop(NamedTuple):
         return cls(loop.title, tuple(RowLayout.of(loop).steps) if loop.config.get("collect") == "row" else ())
 
 
+class Corrected(NamedTuple):
+    """Of a step whose row had corrections when it ran."""
+
+    own: Any
+    """Its own answer."""
+    by: Sequence[tuple[int, int, bool]]
+    """Each correction's id and revision, and whether its value fitted and so is in the output."""
+
+
 @dataclass(slots=True)
 class StepRecord:
     node: str
@@ -91,6 +100,7 @@ class StepRecord:
     """It failed as `error` says, and has succeeded with its `fallback` as the output."""
     lacks: Sequence[FailedLoop] = ()
     """It was made without rows that failed there, and so is only partly done."""
+    corrected: Corrected | None = None
 
     @property
     def usage(self) -> Usage:

@@ -1,7 +1,7 @@
 """Counts what a retry would reuse and call, by running it without calling anything."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from graph.plan import Level, Plan, PlanNode
 from runtime.calls.pending import ChildRun, Gathering, ParentItem, PendingCall, PendingResult, Question, reused
 from runtime.calls.results import Result, ResultStore
 from runtime.calls.reuse import Reuse
+from runtime.corrections import Correction
 from runtime.engine.dry_journal import UNKNOWN, DryJournal, NotYetKnown, Unknown
 from runtime.engine.run import Engine
 from runtime.frames import Frame
@@ -43,10 +44,18 @@ async def dry_run(
     reuse: Reuse,
     *,
     trial: Sampling | None = None,
+    corrections: Mapping[str, Sequence[Correction]] | None = None,
 ) -> Forecast:
     journal = DryJournal(plan)
     engine = _DryEngine(
-        plan, journal, services, pending_calls=_DryPendingCalls(), trial=trial, results=results, reuse=reuse
+        plan,
+        journal,
+        services,
+        pending_calls=_DryPendingCalls(),
+        trial=trial,
+        results=results,
+        reuse=reuse,
+        corrections=corrections,
     )
     engine.forecast = Forecast()
     if (await engine.run(inputs)).status in ("failed", "paused"):

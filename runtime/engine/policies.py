@@ -18,12 +18,14 @@ from graph.wording import explain
 from runtime.backoff import backoff
 from runtime.calls.pending import Gathering, PendingResult
 from runtime.context import Attempt, Task
+from runtime.corrections import Misfit, fitted, with_value
 from runtime.engine.failed_rows import NOTHING, in_order
 from runtime.engine.state import RunState
 from runtime.errors import Interruption, Rejection, StepError, Waiting
 from runtime.filling import fill, loaded
 from runtime.frames import Frame
-from runtime.records import AttemptRecord, CallRecord, StepRecord
+from runtime.models.loading import load_schema
+from runtime.records import AttemptRecord, CallRecord, Corrected, StepRecord
 
 logger = logging.getLogger(__name__)
 
@@ -74,6 +76,8 @@ class StepRun:
             if isinstance(self.record.output, Dataset) and self.frame.path and not node.body:
                 # It becomes part of its loop's output, in which no dataset may be.
                 self.record.output = await loaded(self.record.output)
+            if node.id in self.engine.corrections.roots and self.record.status == "succeeded":
+                await self._correct()
             if node.output_file and self.record.status == "succeeded":
                 name = file_name(await fill(node.output_file, lookup))
                 await self.engine.save_file(node, self.frame, name, self.record.output)
@@ -102,6 +106,22 @@ class StepRun:
             message = f"{record.error} Its fallback cannot be used either. {error}"
             raise StepError(message, cause="its fallback cannot be used") from None
         record.status, record.output, record.fell_back, self.frame.partial = "succeeded", output, True, True
+
+    async def _correct(self) -> None:
+        """The journal has the call with its own answer, so that is what a later run reuses."""
+        if not (corrections := await self.engine.corrections.find(self.node, self.frame)):
+            return
+        own = output = self.record.output
+        if schema := self.step.output_schema():
+            await load_schema(schema)
+        by = []
+        for each in corrections:
+            try:
+                output, fits = with_value(output, each.field, fitted(schema, own, each.field, each.value)), True
+            except Misfit:
+                fits = False
+            by.append((each.id, each.revision, fits))
+        self.record = replace(self.record, output=output, corrected=Corrected(own, by))
 
     def _settle(self, filled: dict[str, Any]) -> None:
         if self.rules.is_call:

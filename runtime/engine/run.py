@@ -1,7 +1,7 @@
 """Runs a plan. Resuming is the same thing again, on a journal that already holds part of the run."""
 
 import asyncio
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any, Literal
@@ -12,6 +12,7 @@ from graph.problems import Refusal
 from graph.structural import LoopSettings
 from graph.values import quote
 from runtime.calls.pending import Gathering, PendingCalls
+from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.datasets.indexed import indexed
 from runtime.engine.policies import StepRun
@@ -51,6 +52,8 @@ class Engine(RunState):
     views_loop_outputs = True
     changes_values = False
     """Whether steps may change a value in place, so that nothing worked out about it can be kept."""
+    corrected_since: Callable[[str], Awaitable[bool]] | None = None
+    """Tells whether a loop has rows whose corrections are not those that they ran with."""
 
     def __init__(self, plan: Plan, journal: Journal, services: Services, **options: Any) -> None:
         super().__init__(plan, journal, services, **options)
@@ -110,6 +113,8 @@ class Engine(RunState):
 
     async def perform(self, node: PlanNode, frame: Frame) -> tuple[bool, str | None]:
         """Runs a node and puts its result in the frame. Gives whether it leaves by an exit, and by which."""
+        if not frame.path and self.corrected_since and _sends(self.rules, node):
+            await self._stop_if_corrected(node, self.corrected_since)
         step = (RecordedStepRun if self.rules[node].is_call else StepRun)(self, node, frame)
         self.activity.turn(node, frame)
         try:
@@ -128,6 +133,16 @@ class Engine(RunState):
         if step.writes:
             frame.write(node, step.writes)
         return True, step.port
+
+    async def _stop_if_corrected(self, node: PlanNode, corrected_since: Callable[[str], Awaitable[bool]]) -> None:
+        """It would send what the rows held before, and a retry would then send them again."""
+        for loop in (inner for each in self.plan.top.among(node.upstream) for inner in each.walk() if inner.body):
+            if await corrected_since(loop.id):
+                self.control.halt(
+                    f"Results of {quote(loop.title)} have been corrected since this run began, and {quote(node.title)} "
+                    "would send them as they were. Retry the run to go on with the corrections."
+                )
+                self.control.check()
 
     def run_step(self, step: Step, attempt: Attempt, frame: Frame) -> Awaitable[Any]:
         """One attempt, with the settings filled in."""
@@ -160,6 +175,10 @@ class Engine(RunState):
                     await asyncio.sleep(0)
                     self._slice_ends = monotonic() + TIME_SLICE
         await self.journal.backpressure()
+
+
+def _sends(rules: Mapping[PlanNode, Rules], node: PlanNode) -> bool:
+    return any(rules[each].is_call and Sort.EFFECT in rules[each].step.sort_at(each) for each in node.walk())
 
 
 def check_ready(plan: Plan, services: Services, caps: Caps) -> None:

@@ -2,7 +2,7 @@
 
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping, Sequence
 from typing import Any
 
 from graph.files import is_file
@@ -16,6 +16,7 @@ from runtime.calls.reuse import ResultFinder, Reuse
 from runtime.calls.signals import Signals
 from runtime.context import Attempt, RunContext
 from runtime.control import Control
+from runtime.corrections import Correction, CorrectionFinder
 from runtime.engine.failed_rows import FailedRows
 from runtime.engine.rules import Rules
 from runtime.files import Files
@@ -45,12 +46,14 @@ class RunState(ABC):
         trial: Sampling | None = None,
         results: ResultStore | None = None,
         reuse: Reuse | None = None,
+        corrections: Mapping[str, Sequence[Correction]] | None = None,
     ) -> None:
         self.plan, self.journal, self.services, self.sampler = plan, journal, services, Sampler(plan, trial)
         self.run_id = run_id or str(uuid.uuid4())
         self.control, self.activity = control or Control(), activity or Activity()
         self.context = RunContext(self.run_id, plan, services, self.control, self.activity)
         self.finder = ResultFinder(plan, reuse or Reuse(), results, self.run_id)
+        self.corrections = CorrectionFinder(plan, corrections or {})
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
         self.savers = [node for node in plan.nodes.values() if node.output_file]

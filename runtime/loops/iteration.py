@@ -62,6 +62,7 @@ def _frame(loop: LoopPass, item: Item, written: Mapping[str, Any]) -> Frame:
             variables[loop.settings.loop_var] = item.element
         frame = Frame(loop.body, written if loop.is_sequential else {}, loop.scope, variables, parent=outer)
     frame.path, frame.passes = (*outer.path, item.number), (*outer.passes, loop.identities)
+    frame.items = (*outer.items, item.element)
     frame.identities = (*outer.identities, item.identity.own)
     frame.plain_identities = (*outer.plain_identities, item.identity.plain)
     frame.replaying, frame.repeated = loop.repeated or item.was is not None, loop.repeated

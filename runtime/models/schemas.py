@@ -87,6 +87,15 @@ class AnswerSchema:
         rejection = Rejection(answer, f"It {reason}")
         raise StepError(f"The model's answer {reason}", cause="answer does not fit the schema", rejection=rejection)
 
+    def checked(self, value: Any) -> tuple[Any, str | None]:
+        """For a value that a person gives: that value as the schema spells it, and a clause on what is wrong."""
+        text = json.dumps(value)
+        try:
+            value, breach = self._checked(json.loads(text), len(text))
+        except (Endless, *LIBRARY_TROUBLE):
+            return value, "it cannot be checked against the schema"
+        return value, _explain(breach) if breach else None
+
     def _value_in(self, answer: str) -> Any:
         # Where text is wanted, a server that ignores the format may give it bare, with whatever brackets it holds.
         may_be_bare = self._is_text and not LOOKS_LIKE_JSON.search(answer)

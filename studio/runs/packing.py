@@ -5,7 +5,16 @@ from typing import Any
 
 from runtime.errors import Rejection
 from runtime.loops.unmet import UNTIL_UNMET
-from runtime.records import AttemptRecord, CallRecord, FailedLoop, IterationRecord, Made, RowAccount, StepRecord
+from runtime.records import (
+    AttemptRecord,
+    CallRecord,
+    Corrected,
+    FailedLoop,
+    IterationRecord,
+    Made,
+    RowAccount,
+    StepRecord,
+)
 from runtime.usage import Usage
 from studio.fields import dump_json, storable
 from studio.runs.counts import FELL_BACK
@@ -28,7 +37,7 @@ ITERATION_COLUMNS = (
     "effects",
     "record",
 )
-ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", *ITERATION_COLUMNS[-2:])
+ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", "corrected", *ITERATION_COLUMNS[-2:])
 CALL_COLUMNS = (
     "node",
     "path",
@@ -58,11 +67,12 @@ PASS_COLUMNS = (
 CHUNK_COLUMNS = ("loop", "path", "codes")
 DELTA_COLUMNS = ("place", "number", "head", "tail", "part")
 # The rest of an item's row as it begins. A quick item's is replaced before it is ever written.
-JUST_BEGUN = ("", "", None, 0, 0, 0.0, "", "{}", dump_json({"steps": [], "last": None}))
+JUST_BEGUN = ("", "", None, 0, 0, 0.0, "", None, "{}", dump_json({"steps": [], "last": None}))
 
 LACKS = "lacks"
 SET_ASIDE = "set_aside"
 """The key of a packed list step's `listed` rows. At the top level it holds a slot, as "output" does."""
+CORRECTED = "corrected"
 
 StoredRow = tuple[Any, ...]
 """The values of those columns. The first two identify the row in its run, and the last ones are its bulk."""
@@ -84,6 +94,8 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
         packed["reused"] = True
     if step.made:
         packed["made"] = pack_made(step.made)
+    if step.corrected:
+        packed[CORRECTED] = step.corrected
     if rows := step.rows:
         packed |= {"rows": [rows.read, rows.given, rows.set_aside, rows.reason], SET_ASIDE: rows.listed}
     if step.child or step.answered_by:
@@ -99,6 +111,7 @@ def unpack_step(packed: dict[str, Any]) -> StepRecord:
     step = StepRecord(**fields)
     step.rows = RowAccount(*[*packed["rows"], listed]) if "rows" in packed else None
     step.attempts = [_unpack_attempt(attempt) for attempt in packed.get("attempts", ())]
+    step.corrected = Corrected(*packed[CORRECTED]) if CORRECTED in packed else None
     step.made = unpack_made(packed["made"]) if "made" in packed else None
     step.lacks = unpack_lacks(packed)
     return step
@@ -187,6 +200,7 @@ def pack_iteration(
         usage.completion_tokens,
         usage.cost,
         search,
+        any(step.corrected for step in record.steps) or None,
         dump_json(effects) if effects else "{}",
         bulk,
     )

@@ -1,7 +1,7 @@
 """The one reader of a loop's items and results, for the table, downloads, Insight, Compare and previews.
 
 Each query is short, since the run may be writing. Only a few records are in memory at a time, and a value that is
-stored apart from its record is loaded only when it is asked for.
+stored apart from its record is loaded only when it is asked for. Outputs come with people's corrections in them.
 """
 
 import json
@@ -9,7 +9,7 @@ import uuid
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import chain, islice, repeat
 from operator import getitem
 from typing import Any, TypeVar
@@ -20,9 +20,11 @@ from django.db.models.lookups import LessThanOrEqual
 
 from graph.rows import RowLayout
 from graph.structural import MAX_ITERATIONS, Collect
+from runtime.corrections import Cells, cells_of
 from runtime.records import IterationRecord, StepRecord, entry_of
 from runtime.tally import NO_CALLS, Tally
 from runtime.usage import Usage
+from studio.runs.corrections import CellCorrection, CorrectedStep, RunCorrections, corrections_in
 from studio.runs.deltas import DELTAS, DeltaReader, Packed
 from studio.runs.failed_children import CHILD_FAILED
 from studio.runs.models import Iteration, PassRow
@@ -58,15 +60,28 @@ def aligned(keys: Iterable[str], found: Iterator[tuple[str, T]], missing: T) -> 
 class StoredSteps:
     """The steps of one item. Every output that a report shows comes from `output_of`."""
 
-    __slots__ = ("_deltas", "last", "packed")
+    __slots__ = ("_deltas", "corrected", "last", "packed")
 
     def __init__(self, record: Packed, deltas: DeltaReader) -> None:
         self.packed: list[Packed] = record["steps"]
         """As stored, which is enough for a step's node, status and error, but not for its output or settings."""
         self.last: str | None = record["last"]
+        self.corrected: dict[str, CorrectedStep] = {}
+        """By node, the steps that have or had corrections."""
         self._deltas = deltas
 
+    @property
+    def corrections(self) -> list[CellCorrection]:
+        """Also those that do not apply in this run."""
+        return [each for step in self.corrected.values() for each in step.corrections]
+
+    def own_output(self, node: str | None) -> Any:
+        """As the step gave it, before any correction."""
+        return self.corrected[node].own if node in self.corrected else self.output(node)
+
     def output_of(self, step: Packed) -> Any:
+        if self.corrected and step["node"] in self.corrected:
+            return self.corrected[step["node"]].shown
         return self._deltas.fill(step, "output")["output"] if DELTAS in step else step["output"]
 
     def output(self, node: str | None) -> Any:
@@ -116,8 +131,9 @@ class StoredSteps:
 class LoopReader:
     """`keys` are stored paths. An iterator holds a cursor, so finish it in the thread that began it."""
 
-    def __init__(self, run_id: uuid.UUID, loop: str) -> None:
-        self.run_id, self.loop = run_id, loop
+    def __init__(self, run_id: uuid.UUID, loop: str, *, as_run: bool = False) -> None:
+        """`as_run` gives the outputs that the run's later steps were given, whatever has been corrected since."""
+        self.run_id, self.loop, self._as_run = run_id, loop, as_run
         self._rows = Iteration.objects.filter(run=run_id, loop=loop).order_by("path")
         self._deltas = DeltaReader(run_id)
 
@@ -130,6 +146,11 @@ class LoopReader:
     def position_of(self, index: int) -> int:
         return bisect_left(self.indexes, index)
 
+    @cached_property
+    def corrections(self) -> RunCorrections | None:
+        found = None if self._as_run else corrections_in(self.run_id)
+        return found if found and self.loop in found.loops else None
+
     def fields(self, keys: Sequence[str], *names: Any, **only: Any) -> Iterator[tuple[Any, ...]]:
         """The path and those columns of the items that have begun, and that `only` lets through. In item order."""
         rows, wanted = self._near(keys).filter(**only).values_list("path", *names), set(keys)
@@ -137,8 +158,13 @@ class LoopReader:
 
     def steps(self, keys: Sequence[str], *names: str) -> Iterator[tuple[tuple[Any, ...], StoredSteps]]:
         """Each row of `fields` with its steps, which is several times quicker than `records`."""
-        for row, record in self._parsed(self._near(keys), names, "record", set(keys)):
-            yield row, StoredSteps(record, self._deltas)
+        return self._steps_in(self._near(keys), names, set(keys))
+
+    def corrected(self) -> Iterator[tuple[str, StoredSteps]]:
+        """The items that have or had corrections. No other is read."""
+        keys = self.corrections.places(self.loop) if self.corrections else []
+        for start in range(0, len(keys), ENTRIES_AT_ONCE):
+            yield from ((key, steps) for (key,), steps in list(self.steps(keys[start : start + ENTRIES_AT_ONCE])))
 
     def records(self, keys: Sequence[str], *, with_settings: bool = True) -> Iterator[IterationRecord]:
         """One for each key, begun or not, in item order. They leave out what the item wrote to variables."""
@@ -215,7 +241,7 @@ class LoopReader:
     def _rows_of(self, slot: Mapping[str, Any], start: int, stop: int) -> Iterator[Any]:
         """A part of a pass's list."""
         if "loop" in slot:
-            return LoopReader(self.run_id, slot["loop"])._each_entry(slot["collect"], start, stop)
+            return LoopReader(self.run_id, slot["loop"], as_run=True)._each_entry(slot["collect"], start, stop)
         rows: list[Any] = open_value(slot).load(start, stop) if "blob" in slot else slot["value"][start:stop]
         return iter(rows)
 
@@ -234,9 +260,24 @@ class LoopReader:
         return self._entries_in(rows, collect)
 
     def _entries_in(self, rows: QuerySet[Iteration], collect: Collect, wanted: set[str] | None = None) -> Iterator[Any]:
-        for (_, status, cause), record in self._parsed(rows, ("status", "cause"), "record", wanted):
-            has_entry = status == "succeeded" or cause == CHILD_FAILED
-            yield StoredSteps(record, self._deltas).entry(collect) if has_entry else None
+        for (_, status, cause), steps in self._steps_in(rows, ("status", "cause"), wanted):
+            yield steps.entry(collect) if status == "succeeded" or cause == CHILD_FAILED else None
+
+    def _steps_in(
+        self, rows: QuerySet[Iteration], names: Sequence[str], wanted: set[str] | None
+    ) -> Iterator[tuple[tuple[Any, ...], StoredSteps]]:
+        corrections = self.corrections
+        found = self._parsed(rows, (*names, "identity") if corrections else names, "record", wanted)
+        if not corrections:
+            yield from ((row, StoredSteps(record, self._deltas)) for row, record in found)
+            return
+        for row, record in found:
+            steps = StoredSteps(record, self._deltas)
+            for step in steps.packed:
+                if own := corrections.of_step(row[-1], step):
+                    cells = partial(_cells_at, corrections, self.loop, row[0], row[-1])
+                    steps.corrected[step["node"]] = corrections.laid_over(step, steps.output_of(step), own, cells)
+            yield row[:-1], steps
 
     def _near(self, keys: Sequence[str]) -> QuerySet[Iteration]:
         """Those rows and perhaps some between: preparing a long list of paths costs more than reading a few more."""
@@ -261,6 +302,23 @@ class LoopReader:
                     yield row[:-1], value
                 elif long := self._rows.filter(path=row[0]).values_list("path", *names, column).first():
                     yield long[:-1], long[-1]
+
+
+def items_around(run_id: uuid.UUID, loops: Sequence[str], key: str) -> list[Any]:
+    """The item at that path in each of those loops, which go from the outermost inwards. None in a Count loop."""
+    places = ((loop, key[: WIDTH * depth]) for depth, loop in enumerate(loops, 1))
+    return [dict(LoopReader(run_id, loop).items([place])).get(place) for loop, place in places]
+
+
+def _cells_at(corrections: RunCorrections, loop: str, key: str, identity: str) -> list[Cells]:
+    around = [each.id for each in corrections.plan.loops_around(corrections.plan.nodes[loop])]
+    return _kept_cells(corrections.run.pk, (*reversed(around), loop), key, identity)
+
+
+# Each correction that is saved has all the run's corrected rows looked at again.
+@lru_cache(maxsize=20_000)
+def _kept_cells(run_id: uuid.UUID, loops: tuple[str, ...], key: str, identity: str) -> list[Cells]:
+    return list(map(cells_of, items_around(run_id, loops, key), path_of(key)))
 
 
 def _neighbours(indexes: Sequence[int], most_apart: int) -> Iterator[list[int]]:

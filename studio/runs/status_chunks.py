@@ -43,6 +43,12 @@ class Chunk(NamedTuple):
         """The first and the last path that it can hold."""
         return self.path, self.path[:-DIGITS] + PLACES[-1]
 
+    def with_only(self, keys: Iterable[str]) -> "Chunk":
+        codes = [ABSENT] * len(self.codes)
+        for place in (int(key[-DIGITS:]) for key in keys):
+            codes[place] = self.codes[place]
+        return Chunk(self.path, "".join(codes))
+
     def count_of(self, code: str | None) -> int:
         return self.codes.count(code) if code else len(self.codes) - self.codes.count(ABSENT)
 
@@ -115,6 +121,14 @@ def read_chunks(
         if len(some) < CHUNKS_AT_ONCE:
             return
         after = some[-1][0]
+
+
+def chunks_holding(run_id: uuid.UUID, loop: str, keys: Iterable[str], *, reused_apart: bool) -> Iterator[Chunk]:
+    """As `read_chunks`, but only those of these items."""
+    paths, stored = sorted(set(map(_start_of, keys))), StatusChunk.objects.filter(run=run_id, loop=loop)
+    for start in range(0, len(paths), CHUNKS_AT_ONCE):
+        for path, codes in sorted(stored.filter(path__in=paths[start:][:CHUNKS_AT_ONCE]).values_list("path", "codes")):
+            yield Chunk(path, codes if reused_apart else codes.replace(REUSED, STATUS_CODES["succeeded"]))
 
 
 def in_groups(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:

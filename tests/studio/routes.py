@@ -32,6 +32,7 @@ NEEDS = {
         GET runs/<pk>/iterations/ runs/<pk>/rows/ runs/<pk>/item/ runs/<pk>/steps/ runs/<pk>/trail/ runs/<pk>/map/
         GET runs/<pk>/remaining/ runs/<pk>/failures/ runs/<pk>/failed-calls/ runs/<pk>/insight/ runs/<pk>/compare/
         GET runs/<pk>/output/ runs/<pk>/variables/ runs/<pk>/steps/<node>/output/
+        GET runs/<pk>/corrections/ runs/<pk>/corrections/cell/
         GET runs/<pk>/value/ runs/<pk>/value/export/
         GET runs/<pk>/columns/ runs/<pk>/export/ runs/<pk>/zip/ runs/<pk>/files/ runs/<pk>/files/<name>
     """,
@@ -50,6 +51,8 @@ NEEDS = {
         POST runs/<pk>/pause/ runs/<pk>/resume/ runs/<pk>/cancel/ runs/<pk>/retry/
         PUT,PATCH,DELETE runs/<pk>/edit/
         PATCH,DELETE runs/<pk>/columns/
+        POST runs/<pk>/corrections/
+        DELETE runs/<pk>/corrections/<correction>/
         PATCH,DELETE connections/<pk>/ secrets/<pk>/ triggers/<pk>/
         POST connections/<pk>/test/ triggers/<pk>/address/
     """,

@@ -22,7 +22,7 @@ from studio.execution.executor import Executor
 from studio.runs.models import Run
 from studio.storage.blobs import digest_in, save_blob
 from studio.workspaces.models import Token, Workspace
-from tests.flows import ask, assign, each, flow, llm, step, subflow, text
+from tests.flows import ask, assign, each, flow, llm, step, subflow
 from tests.product import PATIENCE
 from tests.studio.routes import listed_routes, methods_of, served_routes
 
@@ -60,7 +60,7 @@ def ours(commands, editor, model):
     """One of each thing in the default workspace, by the first word of its routes."""
     digest = digest_in(save_blob(Workspace.default().pk, PRIVATE.encode()))
     asking = [assign("show", file={"$file": digest}), ask("check", "Well?")]
-    document = each(text("say", "{{ item }}", output_file="said.txt"), then=asking)
+    document = each(llm("say", "{{ item }}", output_file="said.txt"), then=asking)
     commands.publish(PRIVATE, document)
     run = commands.run(document | {"name": PRIVATE}, {"rows": [PRIVATE]})
     address = f"/api/flows/{run['flow']}/"
@@ -76,6 +76,9 @@ def ours(commands, editor, model):
     Run.objects.update(trigger=ids["triggers"])
     ids |= {"flows": run["flow"], "runs": run["id"], "hooks": run["id"], "asks": Ask.objects.get().pk}
     parts = {"key": made["triggers"].json()["url"].split("/")[-2], "slug": "order-totals", "name": "said.txt"}
+    confirmed = editor.post(f"/api/runs/{run['id']}/corrections/", {"index": 0, "node": "say", "confirm": True})
+    parts["correction"] = confirmed.json()["id"]
+    model.headers.clear()
     return ids | parts | {"input": "rows", "number": 1, "node": "each", "digest": digest}
 
 

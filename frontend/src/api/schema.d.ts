@@ -935,6 +935,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/corrections/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How many rows are corrected, flagged and stale. Without `loop`, in the whole run. */
+        get: operations["runs_corrections_retrieve"];
+        put?: never;
+        /** @description Puts a value in the place of a step's answer, for this row of the flow. */
+        post: operations["runs_corrections_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/corrections/{correction}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description The row has the step's own answer again. */
+        delete: operations["runs_corrections_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/corrections/cell/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A cell's whole value, and what may be put there. */
+        get: operations["runs_corrections_cell_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/document/": {
         parameters: {
             query?: never;
@@ -1842,6 +1894,28 @@ export interface components {
             is_text: boolean;
             edited: boolean;
         };
+        CellCorrection: {
+            id: number;
+            /** @description Send it as `seen` to replace the correction */
+            revision: number;
+            node: string;
+            field: string | null;
+            /** @description The key of its column in the table */
+            column: string;
+            /** @description In a row of the table, a short text */
+            value: unknown;
+            /** @description The step's own answer in this run, in the same form */
+            original: unknown;
+            author: string;
+            /** Format: date-time */
+            corrected_at: string;
+            /** @description The value is the step's own answer */
+            confirms: boolean;
+            /** @description The columns and inputs that have changed since, which flags it */
+            changed: string[];
+            /** @description False if this run reused nothing, or the value no longer fits */
+            applies: boolean;
+        };
         Change: {
             node: string;
             title: string;
@@ -1995,9 +2069,37 @@ export interface components {
         CopyAttachment: {
             to: string;
         };
+        CorrectableCell: {
+            value: unknown;
+            /** @description The step's own answer */
+            own: unknown;
+            /** @description The JSON Schema of this cell, with its choices filled in */
+            schema: {
+                [key: string]: unknown;
+            };
+            correction: components["schemas"]["CellCorrection"] | null;
+        };
         Correction: {
             name: string;
             meant: string;
+        };
+        CorrectionCounts: {
+            /** @description Grows with each change to the flow's corrections */
+            seq: number;
+            /** @description Rows in which a person's value is not the step's own */
+            corrected: number;
+            /** @description Rows in which it is */
+            confirmed: number;
+            /** @description Rows whose input has changed since they were corrected */
+            flagged: number;
+            /** @description Rows with steps that ran before a correction */
+            stale: number;
+            /** @description Those that have such rows */
+            stale_loops: string[];
+            /** @description The top-level steps that are stale */
+            stale_steps: string[];
+            /** @description The flow's corrections that no row of this run has */
+            elsewhere: number;
         };
         Cut: {
             /** @description The keys and indexes from `value` to it */
@@ -2395,6 +2497,9 @@ export interface components {
             cost: number | null;
             /** @description Some of the tokens and their cost are estimates, for want of a count */
             tokens_estimated: boolean;
+            corrections: components["schemas"]["CellCorrection"][];
+            /** @description The steps that ran before a correction */
+            stale: string[];
             loop: string;
             /** @description The index in each enclosing loop */
             iteration: number[];
@@ -2630,6 +2735,21 @@ export interface components {
             workspace?: number;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewCorrection: {
+            loop?: string;
+            index: number;
+            node: string;
+            /** @description A key of the step's output, if that has fields */
+            field?: string | null;
+            value?: unknown;
+            /** @description In place of `value`: the step's own answer is right */
+            confirm?: boolean;
+            /** @description The `revision` of the correction that you saw, or null for none. Without it, you replace only your own */
+            seen?: number | null;
+            /** @description The index in each loop around `loop` */
+            parent?: number[];
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewFlow: {
             document: unknown;
             workspace?: number;
@@ -2832,6 +2952,16 @@ export interface components {
             parent: string | null;
             fields: string[];
         };
+        Overtaken: {
+            /**
+             * @description * `refused` - refused
+             * @enum {string}
+             */
+            status: "refused";
+            error: string;
+            problems: components["schemas"]["Problem"][];
+            correction: components["schemas"]["CellCorrection"];
+        };
         PageColumn: {
             /** @description Names it in `cells`, `sort` and `where` */
             key: string;
@@ -2840,6 +2970,9 @@ export interface components {
             node: string | null;
             /** @description It is only material for a later step, and so starts hidden */
             intermediate: boolean;
+            /** @description Null for a value without fields */
+            field: string | null;
+            correctable: boolean;
         };
         PaginatedAskList: {
             /** @example 123 */
@@ -4171,6 +4304,9 @@ export interface components {
             results: components["schemas"]["TableRow"][];
         };
         TableRow: {
+            corrections: components["schemas"]["CellCorrection"][];
+            /** @description The steps that ran before a correction */
+            stale: string[];
             /** @description The index in each enclosing loop */
             iteration: number[];
             /**
@@ -8022,6 +8158,213 @@ export interface operations {
             };
         };
     };
+    runs_corrections_retrieve: {
+        parameters: {
+            query?: {
+                /** @description By default the first loop */
+                loop?: string;
+                parent?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CorrectionCounts"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_corrections_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCorrection"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CellCorrection"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overtaken"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_corrections_destroy: {
+        parameters: {
+            query?: {
+                /** @description The `revision` of the correction that you saw */
+                seen?: number;
+            };
+            header?: never;
+            path: {
+                correction: number;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overtaken"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_corrections_cell_retrieve: {
+        parameters: {
+            query: {
+                /** @description A key of the step's output. Left out for one without fields */
+                field?: string;
+                index: number;
+                /** @description By default the first loop */
+                loop?: string;
+                node: string;
+                parent?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CorrectableCell"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     runs_document_retrieve: {
         parameters: {
             query?: never;
@@ -8287,6 +8630,14 @@ export interface operations {
                 format?: "xlsx" | "csv" | "plain-csv" | "jsonl";
                 /** @description By default the first loop */
                 loop?: string;
+                /**
+                 * @description corrected has confirmed rows too. A flagged row's input has changed
+                 *
+                 *     * `corrected` - corrected
+                 *     * `flagged` - flagged
+                 *     * `stale` - stale
+                 */
+                only?: "corrected" | "flagged" | "stale";
                 parent?: string;
                 search?: string;
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
@@ -8617,6 +8968,14 @@ export interface operations {
                 loop?: string;
                 /** @description The initial index from which to return the results. */
                 offset?: number;
+                /**
+                 * @description corrected has confirmed rows too. A flagged row's input has changed
+                 *
+                 *     * `corrected` - corrected
+                 *     * `flagged` - flagged
+                 *     * `stale` - stale
+                 */
+                only?: "corrected" | "flagged" | "stale";
                 parent?: string;
                 search?: string;
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
@@ -9032,6 +9391,14 @@ export interface operations {
                 /** @description By default the first loop */
                 loop?: string;
                 offset?: number;
+                /**
+                 * @description corrected has confirmed rows too. A flagged row's input has changed
+                 *
+                 *     * `corrected` - corrected
+                 *     * `flagged` - flagged
+                 *     * `stale` - stale
+                 */
+                only?: "corrected" | "flagged" | "stale";
                 parent?: string;
                 search?: string;
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */

@@ -167,7 +167,7 @@ class DatabaseJournal:
 
     async def output_of(self, loop: str, collect: Collect, length: int) -> Sequence[Any]:
         ask = partial(read_for_run, self.lease)
-        return await self._read(lambda: LoopOutput(LoopReader(self.run_id, loop), collect, length, ask))
+        return await self._read(lambda: LoopOutput(LoopReader(self.run_id, loop, as_run=True), collect, length, ask))
 
     async def _records(self, stored: StoredPass) -> AsyncIterator[IterationRecord]:
         await self.commit()

@@ -39,8 +39,9 @@ from studio.execution.starting.run_requests import (
     reuse_columns,
 )
 from studio.execution.threads import off_loop
-from studio.flows.models import Flow
+from studio.flows.models import Flow, FlowVersion
 from studio.runs import slots
+from studio.runs.corrections import for_engine
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import WIDTH
 from studio.workspaces.models import Workspace
@@ -146,14 +147,25 @@ def forecast(request: RunRequest, plan: Plan, flow: Flow) -> Forecast:
     run = Run(flow=flow, retry_of=request.retry_of, fresh=request.fresh, **reuse_columns(request))
     inputs, reuse = check(request, plan, flow.workspace), reuse_of(run, fresh_in(plan, run))
     services = replace(services_for(flow.workspace), plan_of=partial(off_loop, plan_of_version))
-    fetched = FetchedFiles(request.chosen_notation)
+    fetched, corrections = FetchedFiles(request.chosen_notation), for_engine(run, plan, _version_of(request, flow))
     with (
         using_notation(
             request.notation, only_for=None if request.chosen_notation.is_for_all_text else inputs, fetched=fetched
         ),
         connection.cursor() as cursor,
     ):
-        return asyncio.run(dry_run(plan, inputs, services, DryRunResults(run, cursor), reuse, trial=request.trial))
+        return asyncio.run(
+            dry_run(
+                plan, inputs, services, DryRunResults(run, cursor), reuse, trial=request.trial, corrections=corrections
+            )
+        )
+
+
+def _version_of(request: RunRequest, flow: Flow) -> FlowVersion:
+    """A dry run makes none."""
+    retried = request.retry_of.version if request.retry_of else None
+    is_unchanged = retried and retried.document == request.document
+    return retried if retried and is_unchanged else FlowVersion(flow=flow, document=request.document)
 
 
 def fresh_in(plan: Plan, run: Run) -> Fresh:

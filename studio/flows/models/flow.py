@@ -53,6 +53,7 @@ class Flow(models.Model):
     sample = JsonText(default=dict, help_text="The `Sampling` of its trials, if one was chosen")
     renames = JsonText(default=list, help_text="For each save that renamed steps: the latest version then, and the ids")
     revision = models.PositiveIntegerField(default=1)
+    corrections_seq = models.PositiveBigIntegerField(default=0, help_text="Grows with each change to its corrections")
     published = models.ForeignKey("FlowVersion", models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)

@@ -19,6 +19,7 @@ from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.subflow import Subflow
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import HeaderFilter, has_fields
+from studio.reports.items.correction_marks import STALE, marks_of, stale_reason
 from studio.reports.items.export_rows import ExportRow, read_rows
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection
@@ -26,7 +27,8 @@ from studio.reports.items.tracing import Origin, loops_before, origin_of_items
 from studio.runs.counts import FELL_BACK
 from studio.runs.models import Run
 from studio.runs.packing import LACKS
-from studio.runs.reading import ENTRIES_AT_ONCE
+from studio.runs.paths import path_key
+from studio.runs.reading import ENTRIES_AT_ONCE, LoopReader
 
 Ending = tuple[str, str | None]
 """A status and an error, as in a loop's download."""
@@ -67,7 +69,7 @@ class _NotDone:
             entries = selected.stored.entries_of("name" if self._collect == "row" else self._collect, some)
             read = read_rows(selected, some, [], self._headers, {})
             read = map(earlier.marked, read) if earlier else read
-            for (((index, item),), _, (status, error), _), entry in zip(read, entries, strict=True):
+            for (((index, item),), _, (status, error, _), _), entry in zip(read, entries, strict=True):
                 if status != "succeeded" and not (is_result_cut and (entry is None or item is None)):
                     row = layout.row(item, entry) if self._collect == "row" else entry
                     yield selected.stored.position_of(index), row, (status or "", error)
@@ -96,7 +98,7 @@ def _not_done(run: Run, stage: Hashable, loop: str, cut: frozenset[str], is_whol
 
 def _stage(run: Run, loop: PlanNode) -> Hashable:
     """Changes when the loop's items may have, as when child runs are gathered, but not with a later loop's progress."""
-    return run.has_ended, len(run.steps), tuple(sorted(run.loops.get(loop.id, {}).items()))
+    return run.has_ended, len(run.steps), tuple(sorted(run.loops.get(loop.id, {}).items())), run.flow.corrections_seq
 
 
 def _may_have_trouble(run: Run, node: PlanNode) -> bool:
@@ -117,12 +119,24 @@ class Endings:
             for loop in origin.passed
         )
         self._loops = [each for each in found if each.has_any]
-        self.has_any = bool(self._loops)
+        self._marks = marks_of(run)
+        self._whole = LoopReader(run.pk, origin.loop.id) if origin.loop and origin.is_whole else None
+        self._stale = [origin.step.id] if not self._whole and origin.step.id in self._marks.stale_steps else []
+        self.has_any = bool(self._loops or self._stale or (self._whole and self._marks.rows))
 
     def of(self, index: int, row: Any) -> Ending:
         """A failure in any loop counts before what is partly done in another."""
         endings = [ending for loop in self._loops if (ending := loop.ending(index, row))]
-        return min(endings, key=lambda ending: ending[0] == "partial", default=DONE)
+        return (
+            min(endings, key=lambda ending: ending[0] == "partial", default=None)
+            or self._after_corrections(index)
+            or DONE
+        )
+
+    def _after_corrections(self, position: int) -> Ending | None:
+        if self._whole and self._marks.rows:
+            return self._marks.ending(self._whole.loop, path_key((self._whole.indexes[position],)))
+        return (STALE, stale_reason(self._stale)) if self._stale else None
 
     def errors(self, index: int, row: Any) -> Iterator[str]:
         """One for each loop in which the row is not done, from the first loop."""
@@ -174,5 +188,5 @@ def _after(own: str | None, errors: list[str]) -> str:
 
 
 def endings_of(run: Run, origin: Origin | None) -> Endings | None:
-    """None if no loop has made the rows."""
-    return Endings(run, origin) if origin and origin.passed else None
+    """None if no loop has made the rows, and they are not stale."""
+    return Endings(run, origin) if origin and (origin.passed or origin.step.id in marks_of(run).stale_steps) else None

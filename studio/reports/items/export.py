@@ -4,7 +4,7 @@ import marshal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from tempfile import TemporaryFile
 from typing import Any, Literal, cast
 
@@ -17,11 +17,12 @@ from runtime.tables.grid import MAX_COLUMNS
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, lines_in
+from studio.reports.items.correction_marks import Marks, marks_of
 from studio.reports.items.edit_marks import edited_before
 from studio.reports.items.endings import EarlierLoops
 from studio.reports.items.export_rows import ExportRow, Lines, OuterItems, read_rows, without_cell
 from studio.reports.items.formats import FOR_PEOPLE, ExportFormat, write_rows
-from studio.reports.items.heading import ENDING, Heading, Part
+from studio.reports.items.heading import CORRECTED, EDITED, ENDING, Heading, Part
 from studio.reports.items.layout import Layout
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.scanning import Ranking, rank_of
@@ -90,6 +91,8 @@ def export(
     is_whole = has_all_columns(format, which, choices)
     layout = Layout() if is_whole else Layout.of(run, plan, loop, choices)
     edited, earlier = edited_before(run, plan, loop), EarlierLoops(run, plan, loop)
+    marks = marks_of(run)
+    by_hand = [EDITED] * bool(edited) + [CORRECTED] * marks.has_corrected_cells(loop.id)
     # The input's columns are there even if no row is selected.
     _, first = LoopRows(run, Selection(loop.id, selection.parent)).page(0, 1)
     for _, item in selected.stored.items(first):
@@ -99,7 +102,9 @@ def export(
     with closing(Spool(selection)) as spool:
         statuses: set[str | None] = set()
         for matches in selected.matches():
-            read = map(earlier.marked, read_rows(selected, [key for key, _ in matches], outer, headers, edited))
+            keys = [key for key, _ in matches]
+            read: Iterator[ExportRow] = map(earlier.marked, read_rows(selected, keys, outer, headers, edited))
+            read = map(partial(_with_corrections, marks, loop.id), keys, read)
             ranked = zip(_noting(read, found, statuses), [rank for _, rank in matches], strict=True)
             spool.add(_unnested(ranked, unnest, selection, run.notation) if unnest else ranked)
             yield b""
@@ -108,7 +113,7 @@ def export(
             for each in (outer if layout.shows(OUTER) else ())
         ]
         parts.append(Part(loop, list(found), layout))
-        heading = Heading(parts, all_done=statuses <= {"succeeded"}, has_edits=bool(edited), most=MAX_COLUMNS)
+        heading = Heading(parts, all_done=statuses <= {"succeeded"}, by_hand=by_hand, most=MAX_COLUMNS)
         for sentence in heading.notes():
             note(sentence)
         sheets = [SheetCells(run, plan, part.loop) if format == "xlsx" else None for part in parts]
@@ -118,6 +123,13 @@ def export(
 
 def has_all_columns(format: ExportFormat, which: WhichColumns | None, choices: ColumnChoices | None) -> bool:
     return which == "all" or (format == "jsonl" and not which and not choices)
+
+
+def _with_corrections(marks: Marks, loop: str, key: str, row: ExportRow) -> ExportRow:
+    on_path, outputs, (status, error, edited), lines = row
+    if status in ("succeeded", "partial") and (ending := marks.ending(loop, key)):
+        status, error = ending[0], "\n".join(filter(None, (ending[1], error)))
+    return on_path, outputs, [status, error, edited, ", ".join(marks.corrected_cells(loop, key)) or None], lines
 
 
 def _noting(rows: Iterable[ExportRow], columns: Columns, statuses: set[str | None]) -> Iterator[ExportRow]:

@@ -84,8 +84,7 @@ def read_rows(
             ending = ["partial", shortfalls or PARTLY_FAILED]
         else:
             ending = [run.shown_status(status), "\n".join(filter(None, (error, shortfalls))) or None]
-        if edited:
-            ending.append(", ".join(edited.get(index, ())) or None)
+        ending.append(", ".join(edited[index]) or None if index in edited else None)
         yield [*above, (index, headers.item(item))], headers.outputs(outputs), ending, []
 
 

@@ -1,6 +1,6 @@
 """The columns of a download, once all its rows have been seen: which it has, in what order, by what names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
@@ -14,8 +14,8 @@ from graph.wording import listed
 from studio.reports.items.columns import Column, LineColumn, has_fields
 from studio.reports.items.layout import Layout
 
-EDITED = "edited"
-ENDING = (STATUS, ERROR, EDITED)
+EDITED, CORRECTED = "edited", "corrected"
+ENDING = (STATUS, ERROR, EDITED, CORRECTED)
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,11 @@ def _without(value: Any, fields: frozenset[str | None]) -> Any:
 
 
 class Heading:
-    def __init__(self, parts: list[Part], *, all_done: bool | None, has_edits: bool, most: int) -> None:
+    def __init__(self, parts: list[Part], *, all_done: bool | None, by_hand: Sequence[str] = (), most: int) -> None:
         """`parts` have every column, outermost loop first. `most` is as many columns as a spreadsheet has.
 
-        `all_done` is None for rows that no loop has made, which have no status.
+        `all_done` is None for rows that no loop has made, which have no status. `by_hand` are the further columns
+        that say what people have changed.
         """
         layout = parts[-1].layout
         self._hidden = [[each for each in part.columns if not part.layout.shows(each)] for part in parts]
@@ -63,8 +64,8 @@ class Heading:
         self._are_back = all_done is False and not (layout.shows(STATUS) and layout.shows(ERROR))
         if not (self.ending or any(shown)):
             self.ending = [STATUS]
-        if has_edits and layout.shows(STATUS):
-            self.ending.append(EDITED)
+        if layout.shows(STATUS):
+            self.ending += by_hand
         self._whole: list[str | None] = []
         narrowed = self._narrowed(shown, most - len(self.ending) - (len(parts) - 1))
         self.parts = [

@@ -67,8 +67,8 @@ class LoopRows:
     def matches(self) -> Iterator[list[Match]]:
         """All of them, some at a time. They come in item order, which reads quickest, whatever the selection's."""
         if self.selection.can_match(self.run):
-            matcher = Matcher(self.stored, self.selection, self._code, self.run.notation)
-            yield from map(matcher.matches, in_groups(self.selection.chunks_in(self.run)))
+            matcher = Matcher(self.run, self.selection)
+            yield from map(matcher.matches, in_groups(matcher.chunks()))
 
     def columns(self, *columns: Column) -> Iterator[list[list[Any]]]:
         """Some items at a time, their values in each of those columns."""

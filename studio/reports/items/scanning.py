@@ -7,6 +7,7 @@ that changed are read again.
 import math
 import threading
 import uuid
+from bisect import bisect_left, bisect_right
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -20,6 +21,7 @@ from graph.files import is_file
 from runtime.spill import temporary_database
 from studio.fields import storable
 from studio.reports.items.columns import Column, LineColumn, lines_in
+from studio.reports.items.correction_marks import MARKS, marks_of
 from studio.reports.items.selection import Selection
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader, StoredSteps
@@ -58,8 +60,20 @@ def rank_of(value: Any, notation: Notation) -> Rank:
 class Matcher:
     """Finds the selected items among those of some status chunks. `code` stands for the selection's status."""
 
-    def __init__(self, stored: LoopReader, selection: Selection, code: str | None, notation: Notation) -> None:
-        self.stored, self.selection, self.code, self.notation = stored, selection, code, notation
+    def __init__(self, run: Run, selection: Selection) -> None:
+        self.run, self.selection, self.stored = run, selection, LoopReader(run.pk, selection.loop)
+        self.code, self.notation = selection.code_in(run), run.notation
+        self.marks = marks_of(run)
+
+    def chunks(self, changed_after: int = -1) -> Iterator[Chunk]:
+        """Those that may hold a selected item. The corrected ones are found without a look at the others."""
+        marked = self.marks.keys(self.selection.loop, self.selection.only)
+        return self.selection.chunks_in(self.run, changed_after) if marked is None else self._only(marked)
+
+    def _only(self, keys: list[str]) -> Iterator[Chunk]:
+        for chunk in self.selection.chunks_in(self.run, holding=keys):
+            first, last = chunk.span
+            yield chunk.with_only(keys[bisect_left(keys, first) : bisect_right(keys, last)])
 
     def matches(self, chunks: list[Chunk]) -> list[Match]:
         """In item order."""
@@ -85,12 +99,17 @@ class Matcher:
 
     def _matching(self, keys: list[str]) -> list[str]:
         stored, cause = self.stored, self.selection.cause
+        if self.selection.only == "stale":
+            keys = [key for key in keys if self.marks.stale(stored.loop, key)]
         if cause:
             keys = [key for (key,) in stored.fields(keys, status="failed", cause=cause)]
         if wanted := folded(self.selection.search):
             hits = {key for (key,) in stored.fields(keys, search__contains=storable(wanted))}
+            # That column is as the run wrote it.
+            corrected = [key for key in keys if (stored.loop, key) in self.marks.rows]
+            hits.difference_update(corrected)
             hits.update(key for key, item in stored.items(_without(keys, hits)) if wanted in item_text(item))
-            cut = stored.steps(stored.with_long_results(_without(keys, hits)))
+            cut = stored.steps([*stored.with_long_results(_without(keys, hits)), *corrected])
             hits.update(key for (key,), steps in cut if wanted in _results_text(steps))
             keys = sorted(hits)
         for condition in self.selection.where:
@@ -161,7 +180,7 @@ def _sortable(value: str | float) -> tuple[bytes | float, float]:
 
 
 class Scan:
-    """The matches of one selection, as of the run's `seq`."""
+    """The matches of one selection, as of the run's `seq` and its flow's corrections."""
 
     def __init__(self, selection: Selection) -> None:
         self._selection, self._lock = selection, threading.Lock()
@@ -182,19 +201,25 @@ class Scan:
 
     def _start_again(self) -> None:
         self.ranking, self._seq = Ranking(by_key_alone=self._selection.sort == "index"), -1
+        self._corrections_seq = 0
 
     def _catch_up(self, run: Run) -> None:
-        if run.cleared_at > self._seq:
-            self._start_again()
-        if run.seq <= self._seq:
-            return
         selection, unnest = self._selection, self._selection.unnest
-        matcher = Matcher(LoopReader(run.pk, selection.loop), selection, selection.code_in(run), run.notation)
-        for chunks in in_groups(selection.chunks_in(run, changed_after=self._seq)):
+        matcher = Matcher(run, selection)
+        is_corrected = matcher.marks.seq > self._corrections_seq
+        is_newer = run.seq > self._seq or is_corrected
+        # One correction can make any number of rows stale.
+        if run.cleared_at > self._seq or (is_newer and selection.only in MARKS):
+            self._start_again()
+        changed = matcher.chunks(self._seq) if run.seq > self._seq else iter(())
+        if is_corrected and self._seq >= 0 and (corrections := matcher.stored.corrections):
+            places = corrections.places(selection.loop, changed_after=self._corrections_seq)
+            changed = iter(sorted({*changed, *selection.chunks_in(run, holding=places)}))
+        for chunks in in_groups(changed):
             # The tilde sorts after the lines of a span's last item.
             self.ranking.remove((chunk.span[0], f"{chunk.span[1]}~") for chunk in chunks)
             self.ranking.add(matcher.line_matches(chunks, unnest) if unnest else matcher.matches(chunks))
-        self._seq = run.seq
+        self._seq, self._corrections_seq = max(self._seq, run.seq), max(self._corrections_seq, matcher.marks.seq)
 
 
 _scans: OrderedDict[tuple[uuid.UUID, Selection], Scan] = OrderedDict()

@@ -1,6 +1,6 @@
 """Which of a loop's items are wanted, in what order, and when two answers count as the same."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,8 +13,9 @@ from graph.values import as_text
 from runtime.records import ItemPath
 from studio.reports.items.columns import Column
 from studio.runs.models import Run
+from studio.runs.paths import path_key
 from studio.runs.searching import folded
-from studio.runs.status_chunks import REUSED, STATUS_CODES, Chunk, read_chunks
+from studio.runs.status_chunks import REUSED, STATUS_CODES, Chunk, chunks_holding, read_chunks
 
 LONGEST_REMEMBERED = 200
 REUSE_CODES = {"new": STATUS_CODES["succeeded"], "reused": REUSED}
@@ -80,6 +81,9 @@ class Between:
 
 
 Condition = Equals | Alike | Between
+Mark = Literal["corrected", "flagged", "stale"]
+"""Rows with corrections or confirmations, those whose input has changed since, and those with stale cells."""
+Only = Literal[Mark]
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,7 @@ class Selection:
     status: str | None = None
     """An item's, or "new" or "reused" for the two kinds of those that succeeded."""
     cause: str | None = None
+    only: Only | None = None
     search: str = ""
     where: tuple[Condition, ...] = ()
     sort: Sort = "index"
@@ -100,7 +105,7 @@ class Selection:
     @property
     def needs_scan(self) -> bool:
         """No index gives these items in this order."""
-        return bool(self.search or self.where or self.unnest) or self.sort != "index"
+        return bool(self.only or self.search or self.where or self.unnest) or self.sort != "index"
 
     def code_in(self, run: Run) -> str | None:
         """The letter that its items have in `chunks_in`, or None for any."""
@@ -110,6 +115,10 @@ class Selection:
     def can_match(self, run: Run) -> bool:
         return self.status is None or (self.status == "failed" if self.cause else self.code_in(run) is not None)
 
-    def chunks_in(self, run: Run, changed_after: int = -1) -> Iterator[Chunk]:
+    def chunks_in(self, run: Run, changed_after: int = -1, holding: Iterable[str] | None = None) -> Iterator[Chunk]:
+        """All, or those that hold these items."""
         apart = self.status in REUSE_CODES
+        if holding is not None:
+            within = (key for key in holding if key.startswith(path_key(self.parent)))
+            return chunks_holding(run.pk, self.loop, within, reused_apart=apart)
         return read_chunks(run.pk, self.loop, self.parent, changed_after=changed_after, reused_apart=apart)

@@ -14,6 +14,7 @@ from runtime.records import IterationRecord
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, ListColumns, lines_in, outputs_of
+from studio.reports.items.correction_marks import is_correctable, marks_of
 from studio.reports.items.edit_marks import edit_marks
 from studio.reports.items.endings import EarlierLoops, with_errors
 from studio.reports.items.intermediate import intermediate_in, is_among
@@ -58,17 +59,22 @@ def show_table(
         errors[key] = earlier.errors(path_of(key)[-1], item)
         cells.add(rows[key], None, headers.item(item))
     marks = edit_marks(run, plan, loop, [path_of(key)[-1] for key in rows])
+    corrected = marks_of(run)
     endings: dict[str, dict[str, Any]] = {}
     for key, record in zip(sorted(rows), stored.records(list(rows), with_settings=False), strict=True):
         for node, output in headers.outputs(outputs_of(record)).items():
             cells.add(rows[key], node, output)
         endings[key] = _show_row(run, record, errors.get(key, [])) | {"edited": marks.get(record.path[-1])}
+        endings[key] |= corrected.shown(loop.id, key, LONGEST_CELL)
     columns = [column for own in cells.shown.values() for column in own]
     names = {column.key for column in columns}
     intermediate = intermediate_in(run, plan, loop)
     return {
         "columns": [
-            _show_column(column, loop) | {"intermediate": is_among(column, intermediate)} for column in columns
+            _show_column(column, loop)
+            | {"intermediate": is_among(column, intermediate), "field": column.field}
+            | {"correctable": type(column) is Column and is_correctable(run, plan.nodes.get(column.node or ""))}
+            for column in columns
         ],
         "columns_left_out": sum(1 for node in cells.shown for _ in cells.wanted(node)) - len(columns),
         "lists": [_show_column(column, loop) for column in islice(cells.lists, MOST_FIELDS)],

@@ -69,7 +69,29 @@ class StepRecordSerializer(AttemptSerializer):
     rows = RowAccountSerializer(allow_null=True, help_text="What a list step did with its rows")
 
 
-class IterationSerializer(AttemptSerializer):
+class CellCorrectionSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    revision = serializers.IntegerField(help_text="Send it as `seen` to replace the correction")
+    node = serializers.CharField()
+    field = serializers.CharField(allow_null=True)
+    column = serializers.CharField(help_text="The key of its column in the table")
+    value = serializers.JSONField(allow_null=True, help_text="In a row of the table, a short text")
+    original = serializers.JSONField(allow_null=True, help_text="The step's own answer in this run, in the same form")
+    author = serializers.CharField()
+    corrected_at = serializers.DateTimeField()
+    confirms = serializers.BooleanField(help_text="The value is the step's own answer")
+    changed = serializers.ListField(
+        child=serializers.CharField(), help_text="The columns and inputs that have changed since, which flags it"
+    )
+    applies = serializers.BooleanField(help_text="False if this run reused nothing, or the value no longer fits")
+
+
+class CorrectedRowSerializer(serializers.Serializer[Any]):
+    corrections = CellCorrectionSerializer(many=True)
+    stale = serializers.ListField(child=serializers.CharField(), help_text="The steps that ran before a correction")
+
+
+class IterationSerializer(AttemptSerializer, CorrectedRowSerializer):
     loop = serializers.CharField()
     iteration = indexes()
     status = serializers.ChoiceField(ITERATION_STATUSES)
@@ -90,6 +112,8 @@ class TableColumnSerializer(serializers.Serializer[Any]):
 
 class PageColumnSerializer(TableColumnSerializer):
     intermediate = serializers.BooleanField(help_text="It is only material for a later step, and so starts hidden")
+    field = serializers.CharField(allow_null=True, help_text="Null for a value without fields")
+    correctable = serializers.BooleanField()
 
 
 class StopSerializer(serializers.Serializer[Any]):
@@ -103,7 +127,7 @@ class FallbackSerializer(serializers.Serializer[Any]):
     error = serializers.CharField(help_text="Its start")
 
 
-class TableRowSerializer(serializers.Serializer[Any]):
+class TableRowSerializer(CorrectedRowSerializer):
     iteration = indexes()
     status = serializers.ChoiceField(ITERATION_STATUSES)
     duration = serializers.FloatField(allow_null=True)

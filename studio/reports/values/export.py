@@ -88,7 +88,7 @@ def _sheet(
         layout = Layout() if has_all_columns(format, which, choices) else keys.layout(choices)
         found = {keys.column(path, name): at for at, (path, name) in enumerate(zip(paths, header, strict=True))}
         part = Part(origin.step, list(found), layout)
-        heading = Heading([part], all_done=all_done if endings else None, has_edits=False, most=MAX_COLUMNS)
+        heading = Heading([part], all_done=all_done if endings else None, most=MAX_COLUMNS)
         for sentence in heading.notes():
             note(sentence)
         header, places = heading.names(), [found[column] for column in heading.parts[0].columns]

@@ -9,6 +9,7 @@ from runtime.records import ItemPath
 from studio.api.fields import ExactText
 from studio.api.paging import Paging
 from studio.reports.items.export import WhichColumns
+from studio.reports.items.selection import Only
 from studio.reports.serializers.items import SELECTED_STATUSES
 
 LONGEST_SEARCH = 200
@@ -55,6 +56,9 @@ class SelectionQuery(PassQuery):
         SELECTED_STATUSES, required=False, help_text="new and reused are the two kinds of those that succeeded"
     )
     cause = serializers.CharField(required=False, trim_whitespace=False)
+    only = serializers.ChoiceField(
+        get_args(Only), required=False, help_text="corrected has confirmed rows too. A flagged row's input has changed"
+    )
     search = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_SEARCH)
     where = serializers.CharField(
         required=False,

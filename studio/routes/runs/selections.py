@@ -30,6 +30,7 @@ def selection_from(run: Run, query: dict[str, Any]) -> tuple[PlanNode, Selection
         query.get("parent", ()),
         query.get("status"),
         query.get("cause"),
+        query.get("only"),
         query.get("search", ""),
         _conditions(loop, query.get("where", "{}"), unnest),
         OWN_SORTS.get(sort) or _in_line(unnest, sort) or column_of(loop, sort),

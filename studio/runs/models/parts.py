@@ -60,12 +60,18 @@ class Iteration(RunPart):
     completion_tokens = models.PositiveBigIntegerField()
     cost = models.FloatField(null=True)
     search = models.TextField(default="", help_text="The start of its results, as `searching.py` writes them")
+    corrected = models.BooleanField(null=True, help_text="True if its row had corrections when it ran")
     effects = JsonText(help_text="What the rest of the run depends on, so that resuming need not read its steps")
     record = JsonText(help_text="Its steps, as `packing.py` writes them")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "loop", "path"], name="one_iteration_per_path")]
-        indexes = [models.Index(fields=["run", "status", "loop", "cause", "path"]), models.Index(fields=["run", "seq"])]
+        indexes = [
+            models.Index(fields=["run", "status", "loop", "cause", "path"]),
+            models.Index(fields=["run", "seq"]),
+            models.Index(fields=["run", "identity"], condition=~models.Q(identity=""), name="items_by_identity"),
+            models.Index(fields=["run", "corrected"], condition=models.Q(corrected=True), name="corrected_items"),
+        ]
 
 
 class StatusChunk(RunPart):

@@ -14,6 +14,7 @@ from studio.execution.starting.run_requests import outline_of
 from studio.operations.exclusion import unwinding_when_stopped
 from studio.reports.items.export import WhichColumns, export
 from studio.reports.items.formats import ExportFormat
+from studio.reports.items.selection import Only
 from studio.reports.serializers.items import SELECTED_STATUSES
 from studio.reports.values.export import ValueFormat, export_value
 from studio.reports.values.places import Place, read_path
@@ -22,7 +23,7 @@ from studio.runs.models import Run
 from studio.whole_files import whole_file
 
 FORMATS: tuple[ValueFormat, ...] = (*get_args(ExportFormat), "md")
-OF_ITEMS, OF_A_VALUE = ("loop", "status", "unnest"), ("result", "step", "set_aside", "path")
+OF_ITEMS, OF_A_VALUE = ("loop", "status", "only", "unnest"), ("result", "step", "set_aside", "path")
 
 
 class Command(StudioCommand):
@@ -35,6 +36,7 @@ class Command(StudioCommand):
         parser.add_argument("run", metavar="RUN")
         parser.add_argument("--loop", metavar="ID", help="by default the first loop")
         parser.add_argument("--status", choices=SELECTED_STATUSES, help="only the items in this state")
+        parser.add_argument("--only", choices=get_args(Only), help="only the items that are so")
         parser.add_argument("--unnest", metavar="COLUMN", help="a row for each entry of this list, such as read.lines")
         whose = parser.add_mutually_exclusive_group()
         whose.add_argument("--result", action="store_true", help="the run's output, as for a flow without a loop")
@@ -82,7 +84,7 @@ class Command(StudioCommand):
         return 0
 
     def _items(self, run: Run, format: ExportFormat, options: dict[str, Any]) -> Iterator[bytes]:
-        loop, selection = selection_from(run, {name: options[name] for name in ("loop", "status", "unnest")})
+        loop, selection = selection_from(run, {name: options[name] for name in OF_ITEMS})
         if not options["loop"] and (others := [name for name in run.loops if name != loop.id]):
             self.note(f"These are the items of the loop {quote(loop.id)}. --loop also takes {listed(others)}.")
         return export(run, loop, selection, format, self.note, which=options["columns"])

@@ -15,6 +15,7 @@ from graph.values import quote
 from studio.api.paging import Paging
 from studio.api.requests import checked
 from studio.execution.starting.run_requests import outline_of
+from studio.reports.items.correction_marks import marks_of
 from studio.reports.items.endings import EarlierLoops, with_errors
 from studio.reports.items.rows import ItemRow, LoopRows, failed_rows
 from studio.reports.items.steps import select_steps
@@ -35,6 +36,7 @@ from studio.routes.runs.selections import selection_from
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.counts import SAMPLED
 from studio.runs.models import Run
+from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import holds_item, read_chunks
 from studio.workspaces.access import may
@@ -43,9 +45,10 @@ MOST_CAUSES = 100
 
 
 def _show_items(run: Run, loop: PlanNode, rows: list[ItemRow]) -> list[dict[str, Any]]:
-    earlier = EarlierLoops(run, outline_of(run), loop)
+    earlier, marks = EarlierLoops(run, outline_of(run), loop), marks_of(run)
     items = [
         with_errors(show_iteration(run, loop, item, record), earlier.errors(record.path[-1], item))
+        | marks.shown(loop.id, path_key(record.path))
         for item, record in rows
     ]
     add_asks(run, (step for item in items for step in item["steps"]))

@@ -18,6 +18,7 @@ from studio.routes.runs import forms
 from studio.routes.runs.listing import RunQuery, select_runs
 from studio.routes.runs.views.canvas import CanvasRoutes
 from studio.routes.runs.views.columns import ColumnRoutes
+from studio.routes.runs.views.corrections import CorrectionRoutes
 from studio.routes.runs.views.downloads import DownloadRoutes
 from studio.routes.runs.views.items import ItemRoutes
 from studio.routes.runs.views.retries import RetryRoutes
@@ -27,7 +28,7 @@ from studio.workspaces.access import may, visible
 CHANGED = {200: RunSerializer, 400: RefusalSerializer}
 
 
-class RunViewSet(CanvasRoutes, ItemRoutes, ColumnRoutes, DownloadRoutes, RetryRoutes):
+class RunViewSet(CanvasRoutes, ItemRoutes, ColumnRoutes, CorrectionRoutes, DownloadRoutes, RetryRoutes):
     @extend_schema(responses=RunSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         run = self.run("view")

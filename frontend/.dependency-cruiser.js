@@ -16,6 +16,7 @@ const LAYERS = {
     "connections",
     "secrets",
     "resources",
+    "scoring",
     "execution",
     "flows",
     "files",

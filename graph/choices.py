@@ -5,7 +5,8 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import getitem
 from typing import Any
 
 from graph.cells import CellError, is_blank, read_number
@@ -171,6 +172,14 @@ def compile_choices(schema: Schema) -> Template:
 def with_any_choices(schema: Schema) -> Schema:
     """The schema with a stand-in for each list that a run fills in, so that the rest of it can be checked."""
     return _with_enums(schema, {field: [""] for field in open_fields(schema)})
+
+
+def without_open_choices(schema: Schema) -> Schema:
+    """The schema with any value allowed where a run fills in a list of them."""
+    for field in open_fields(schema):
+        part = {key: rule for key, rule in reduce(getitem, field.keys, schema).items() if key != "enum"}  # type: ignore[arg-type]
+        schema = _with(schema, field.keys, part) if field.keys else part
+    return schema
 
 
 def _with_enums(schema: Schema, enums: dict[OpenField, Any]) -> Schema:

@@ -36,6 +36,7 @@ Widget = Literal[
     "key",
     "column",
     "paging",
+    "examples",
 ]
 Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url", "choices"]
 

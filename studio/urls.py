@@ -13,7 +13,7 @@ from studio.routes.connections import ConnectionViewSet
 from studio.routes.files import FileViewSet
 from studio.routes.flows.attachments import AttachmentCopyView, AttachmentPreviewView, AttachmentView, PreviewView
 from studio.routes.flows.examples import ExampleViewSet
-from studio.routes.flows.scoring import ScoringView
+from studio.routes.flows.scoring import ExamplesView, ScoringView
 from studio.routes.flows.views import FlowViewSet
 from studio.routes.kinds import KindsView
 from studio.routes.runs.views.downloads import RunFileView
@@ -61,6 +61,7 @@ api = [
     path("flows/<uuid:pk>/attachments/<str:input>/copy/", AttachmentCopyView.as_view()),
     path("flows/<uuid:pk>/runs/", StartRunView.as_view()),
     path("flows/<uuid:pk>/batches/", StartBatchView.as_view()),
+    path("flows/<uuid:pk>/examples/", ExamplesView.as_view()),
     path("flows/<uuid:pk>/scoring/", ScoringView.as_view()),
     path("flows/<uuid:pk>/changes/", ChangesView.as_view()),
     path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),

@@ -72,6 +72,10 @@ class AnswerSchema:
         arms = [schema, *(arm for arm in schema.get("anyOf") or schema.get("oneOf") or () if isinstance(arm, dict))]
         self._is_text = any(map(_takes_text, arms))
 
+    def as_asked(self, value: Any) -> Any:
+        """What the model would have to answer for that value."""
+        return {WRAPPER: value} if self._wrapped else value
+
     def read(self, answer: str) -> Any:
         """The value in an answer, shaped like the user's schema. Raises a StepError that a retry can learn from."""
         try:

@@ -14,6 +14,7 @@ from runtime.context import Attempt
 from runtime.errors import Halt, StepError
 from runtime.models.asking import ask
 from runtime.models.attachments import NO_ATTACHMENTS, attached, check_none_is_only_named, files_in, key_of
+from runtime.models.examples import MOST_EXAMPLES, Example, example_faults, examples_text
 from runtime.models.loading import load_prices, load_schema
 from runtime.models.missing_parts import check_no_part_is_missed
 from runtime.models.prices import has_price
@@ -55,6 +56,12 @@ class Llm(Step):
         fill="choices",
         widget="schema",
         description="A JSON Schema that the answer must fit. Without one, the output is text.",
+    )
+    examples: list[Example] | None = setting(
+        "Examples",
+        None,
+        widget="examples",
+        description=f"Up to {MOST_EXAMPLES} inputs with their right answers, shown to the model with every item.",
     )
     connection: str | None = setting(
         "Model", None, fill="text", widget="connection", description="Leave empty for the default connection."
@@ -110,11 +117,17 @@ class Llm(Step):
                 files_in(self.attachments)
             except StepError as error:
                 yield str(error)
-        if self.answer_schema is not None:
-            from runtime.models.schemas import schema_fault
+        if fault := self.schema_fault():
+            yield f'"schema" {fault}'
+        else:
+            yield from example_faults(self.examples or (), self.answer_schema)
 
-            if fault := schema_fault(with_any_choices(self.answer_schema)):
-                yield f'"schema" {fault}'
+    def schema_fault(self) -> str | None:
+        if self.answer_schema is None:
+            return None
+        from runtime.models.schemas import schema_fault
+
+        return schema_fault(with_any_choices(self.answer_schema))
 
     @classmethod
     def for_record(cls, filled: dict[str, Any]) -> dict[str, Any]:
@@ -132,6 +145,10 @@ class Llm(Step):
 
     def fingerprint(self, services: Services) -> Any:
         config = {key: value for key, value in super().fingerprint(services).items() if value != ""}
+        # Without `exclude_none`, which would drop an answer of null.
+        config.pop("examples", None)
+        if self.examples:
+            config["examples"] = [each.model_dump() for each in self.examples]
         # Before it is filled in, the setting stands for itself.
         with suppress(StepError):
             if files := files_in(self.attachments):
@@ -180,6 +197,8 @@ class Llm(Step):
             raise StepError(message, cause="the attachment is empty", retry=False)
         files = files_in(self.attachments)
         check_none_is_only_named([self.prompt, *paragraphs], files)
+        if self.examples:
+            paragraphs.append(examples_text(self.examples, self.answer_schema, schema.as_asked if schema else None))
         async with attached(attempt, files) if files else nullcontext(NO_ATTACHMENTS) as shown:
             request = Request(
                 model, self.prompt, paragraphs, schema, attempt.rejection, self.temperature, self.max_tokens, shown

@@ -5,6 +5,7 @@ import json
 import sys
 import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -61,6 +62,15 @@ class RunCommand(StudioCommand):
         parser.add_argument("--max-tokens", metavar="N", help="pause once the run has used this many tokens")
         parser.add_argument("--max-cost", metavar="USD", help="pause once the run has cost this much")
 
+    def add_name(self, parser: CommandParser) -> None:
+        parser.add_argument("--name", default="", metavar="TEXT", help="a name for the run, which lists of runs show")
+
+    def named(self, request: RunRequest, options: dict[str, Any]) -> RunRequest:
+        try:
+            return replace(request, name=NewRunSerializer().fields["name"].run_validation(options["name"]))
+        except ValidationError as error:
+            raise Refusal(f"--name: {error.detail[0]}") from None  # type: ignore[index]
+
     def add_reuse(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--reuse", action="store_true", help="take the flow's stored results, and call only for the rest"
@@ -86,6 +96,7 @@ class RunCommand(StudioCommand):
             metavar="NAME=PATH",
             help="a list input, from a file, a zip or a folder; repeat it with one name for several documents",
         )
+        self.add_name(parser)
         add_reading_options(parser)
         self.add_trial(parser, "items of each outermost loop")
         self.add_caps(parser)
@@ -116,7 +127,7 @@ class RunCommand(StudioCommand):
         values = {name: value for name, value in inputs.items() if name not in files}
         reuse, fresh = options.get("reuse", False), options.get("fresh", ())
         request = RunRequest(document, values, trial=trial, caps=caps, reuse=reuse, fresh=fresh)
-        return with_files(request, files, reading_in(options), Workspace.default().pk, retried)
+        return with_files(self.named(request, options), files, reading_in(options), Workspace.default().pk, retried)
 
     def advance(self, run_id: uuid.UUID, notes: list[str]) -> int:
         return self.advance_with(lifecycle.claim_here(run_id, Caps()), run_id, notes)

@@ -17,6 +17,7 @@ from runtime.errors import StepError
 from runtime.files import Files
 from runtime.frames import Lookup
 from runtime.models.attachments import Attachments, check_none_is_only_named, files_in, parts_of
+from runtime.models.examples import written_examples
 from runtime.models.listing import list_models
 from runtime.models.prices import listed_context
 from runtime.models.tokens import estimate
@@ -57,7 +58,9 @@ def prompt_size(workspace: Workspace, node: PlanNode, lookup: Lookup) -> PromptS
     known = [known_text(text, lookup) for text in written.values()]
     texts = [text for text, _ in known]
     schema = _schema(node, lookup)
-    size = PromptSize(_tokens_in([*texts, json.dumps(schema, ensure_ascii=False) if schema else ""]))
+    size = PromptSize(
+        _tokens_in([*texts, written_examples(node.config), json.dumps(schema, ensure_ascii=False) if schema else ""])
+    )
     size.is_least = not all(is_whole for _, is_whole in known)
     try:
         files = files_in(_setting(node, "attachments", lookup))

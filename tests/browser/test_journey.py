@@ -88,8 +88,9 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     assert sorted(model.prompts[30:]) == sorted(f"Topic of: {text}" for text in (MENDED, ROWS[6][1], ROWS[13][1]))
 
     open_tab(page, "Insight")
-    button(page, "Check against category").click()
-    expect(page.get_by_role("region", name="Agreement with category")).to_contain_text("66.7%20 of 30 items agree")
+    expect(page.get_by_role("region", name="Agreement with category")).to_contain_text(
+        "66.7%± 17.920 of 30 items agree"
+    )
     page.reload()
     confusion = page.get_by_role("link", name="refund answered as Billing 10 items")
     expect(confusion).to_be_visible()
@@ -106,8 +107,8 @@ def test_every_row_of_a_sheet_comes_back_and_no_finished_call_is_paid_for_twice(
     assert len(model.prompts) == 33 + 30
 
     open_tab(page, "Compare")
-    page.get_by_label("Expected answer").select_option(label="category")
-    expect(page.get_by_role("row", name="Agrees with category")).to_contain_text("66.7%100%+33.3 points")
+    expect(page.get_by_role("row", name="Agrees with category")).to_contain_text("66.7% ± 17.9100% ± 11.4+33.3 points")
+    expect(page.get_by_text("10 rows became right and 0 wrong. That is better by more than chance.")).to_be_visible()
     expect(page.get_by_role("row", name="Tokens")).to_contain_text("450450same")
     expect(page.get_by_role("list", name="Changed settings").locator("ins")).to_have_text(
         "Billing, delivery or refund:"

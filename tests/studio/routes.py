@@ -32,7 +32,7 @@ NEEDS = {
         GET runs/<pk>/iterations/ runs/<pk>/rows/ runs/<pk>/item/ runs/<pk>/steps/ runs/<pk>/trail/ runs/<pk>/map/
         GET runs/<pk>/remaining/ runs/<pk>/failures/ runs/<pk>/failed-calls/ runs/<pk>/insight/ runs/<pk>/compare/
         GET runs/<pk>/output/ runs/<pk>/variables/ runs/<pk>/steps/<node>/output/
-        GET runs/<pk>/corrections/ runs/<pk>/corrections/cell/
+        GET runs/<pk>/corrections/ runs/<pk>/corrections/cell/ runs/<pk>/score/
         GET runs/<pk>/value/ runs/<pk>/value/export/
         GET runs/<pk>/columns/ runs/<pk>/export/ runs/<pk>/zip/ runs/<pk>/files/ runs/<pk>/files/<name>
     """,
@@ -43,6 +43,8 @@ NEEDS = {
     "to edit": """
         POST flows/ connections/ secrets/ examples/<slug>/open/
         PUT,DELETE flows/<pk>/
+        POST flows/<pk>/examples/
+        PATCH runs/<pk>/
         PUT flows/<pk>/scoring/ flows/<pk>/sample/
         POST flows/<pk>/publish/ flows/<pk>/duplicate/ flows/<pk>/restore/ flows/<pk>/versions/ flows/<pk>/triggers/
         POST flows/<pk>/runs/ flows/<pk>/batches/ flows/<pk>/trials/ flows/<pk>/run-all/

@@ -1,9 +1,12 @@
 import json
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from studio.reports.scoring.statistics import Agreement, PairedDifference
 from tests.flows import each, llm
+from tests.studio.test_columns import download
 
 TOPICS = ["card", "fee", "loan"]
 SCHEMA = {"type": "object", "properties": {"why": {"type": "string"}, "topic": {"enum": TOPICS}}}
@@ -116,3 +119,163 @@ def test_a_comparison_says_whether_its_difference_may_be_chance(commands, editor
     assert slight["difference"] == {"better": 3, "worse": 1, "p_value": pytest.approx(10 / 16), "may_be_chance": True}
     assert (clear["difference"]["better"], clear["difference"]["may_be_chance"]) == (8, False)
     assert (slight["this"]["right"], slight["this"]["margin"]) == (6, pytest.approx(0.2462, abs=1e-4))
+
+
+def decide(client, run, index, value=None):
+    change = {"value": value} if value else {"confirm": True}
+    cell = {"loop": "each", "index": index, "node": "sort", "field": "topic"}
+    assert client.post(f"/api/runs/{run['id']}/corrections/", cell | change).status_code == 201
+
+
+def indexes(client, run, **query):
+    return [row["iteration"][0] for row in get(client, run, "rows", **query)["results"]]
+
+
+def test_corrections_win_over_labels_and_never_make_the_models_answer_right(commands, editor, model):
+    answers(model, right=range(9))
+    first = commands.run(sorting(), {"rows": ROWS})
+    assert indexes(editor, first, only="disagrees") == [9, 10, 11]
+    # The model said "fee" for row 9 and "loan" for row 10. The labels of rows 0 and 10 turn out to be wrong.
+    decide(editor, first, 9, "card")
+    decide(editor, first, 10)
+    decide(editor, first, 0, "loan")
+    again = commands.run(sorting(), {"rows": ROWS}, "--reuse")
+    for run in (first, again):
+        insight = get(editor, run, "insight")
+        agreement = insight["agreement"]
+        assert (agreement["agreed"], agreement["compared"], agreement["reviewed"]) == (9, 12, 3)
+        assert {bar["text"]: bar["count"] for bar in insight["bars"]} == {"card": 4, "loan": 5, "fee": 3}
+        assert indexes(editor, run, only="disagrees") == [0, 9, 11]
+        confusions = {(each["expected"], each["given"]): each["count"] for each in agreement["confusions"]}
+        assert confusions == {("loan", "card"): 2, ("card", "fee"): 1}
+        where = {"step.sort.topic": {"expected": "loan", "answered": "card", "labels": "item.label"}}
+        assert indexes(editor, run, where=json.dumps(where)) == [0, 11]
+    compared = get(editor, again, "compare", against=first["id"], show="all")
+    assert (compared["agreed"], compared["this"]["right"], compared["other"]["right"]) == (12, 9, 9)
+    assert (compared["results"][0]["expected"], compared["results"][0]["this"]["text"]) == ("loan", "card")
+    assert [row[0] for row in download(editor, first, only="disagrees")] == ["id", "t0", "t9", "t11"]
+
+
+def test_a_list_without_labels_is_scored_on_the_rows_that_people_decided(commands, editor, model):
+    rows = [{"text": row["text"]} for row in ROWS]
+    answers(model, right=range(9))
+    first = commands.run(sorting(), {"rows": rows})
+    assert get(editor, first, "score") == {"score": None}
+    decide(editor, first, 1)
+    decide(editor, first, 9, "card")
+    answers(model, right=range(12))
+    afresh = commands.run(sorting("Tag: {{ item.text }}"), {"rows": rows[::-1]})
+    scores = [get(editor, run, "score")["score"] for run in (first, afresh)]
+    assert [(each["agreed"], each["compared"], each["reviewed"]) for each in scores] == [(1, 2, 2), (2, 2, 2)]
+    assert get(editor, afresh, "compare", against=first["id"])["difference"]["better"] == 1
+
+
+def add(client, run, indexes, **more):
+    return client.post(f"/api/flows/{run['flow']}/examples/", {"run": run["id"], "indexes": indexes, **more})
+
+
+def test_rows_become_examples_and_are_then_left_out_of_the_score(commands, editor, model):
+    rows = [*ROWS, ROWS[10] | {"id": "twin"}]
+    rows[9] = rows[9] | {"text": "{{ secrets }} {id} 9", "label": " CARD"}
+    answers(model, right=range(9))
+    first = commands.run(sorting(), {"rows": rows})
+    address = f"/api/flows/{first['flow']}/"
+    assert editor.put(address, {"document": sorting(id="tag"), "revision": 1}).status_code == 200
+    decide(editor, first, 10, "card")
+
+    unsaved = add(editor, first, [9], document=sorting(id="name")).json()
+    assert (unsaved["node"], unsaved["added"], unsaved["revision"]) == ("name", 1, 2)
+    assert add(editor, first, [9], revision=1).status_code == 409
+    added = add(editor, first, [10, 9], revision=2).json()
+    assert (added["node"], added["added"], added["revision"]) == ("tag", 2, 3)
+    assert added["examples"] == [
+        {"input": {"text": "{{ secrets }} {id} 9"}, "answer": {"topic": "card"}},
+        {"input": {"text": "message 10"}, "answer": {"topic": "card"}},
+    ]
+    assert add(editor, first, [9]).json() == added | {"added": 0}
+    flow = editor.get(address).json()
+    assert (flow["problems"], flow["document"]) == ([], sorting(id="tag", examples=added["examples"]))
+
+    answers(model, right=range(12))
+    taught = commands.run(
+        sorting("For {{ item.id }}: {{ item.text }}", id="tag", examples=added["examples"]), {"rows": rows}
+    )
+    assert "Input: {{ secrets }} {id} 9\n" in model.requests[-1]["messages"][0]["content"]
+    score = get(editor, taught, "score")["score"]
+    assert (score["agreed"], score["compared"], score["examples"]) == (10, 10, 3)
+    compared = get(editor, taught, "compare", against=first["id"])
+    assert (compared["examples"], compared["other"]["right"], compared["other"]["compared"]) == (3, 9, 10)
+    assert compared["groups"]["better"] == compared["difference"]["better"] == 1
+    fewer = commands.run(sorting(id="tag"), {"rows": rows[:1]})
+    changes = get(editor, taught, "compare", against=fewer["id"])["differences"]
+    (shown,) = (each["after"] for each in changes if each["setting"] == "Examples")
+    assert shown.endswith("9 → card\nmessage 10 → card")
+
+
+def test_no_row_is_added_if_one_cannot_be_an_example(commands, editor, model):
+    odd = [{"label": ""}, {"label": "other"}, {"text": "long " * 2000 + "3"}, {"label": "fee", "text": "message 0"}]
+    rows = [*ROWS, *(ROWS[0] | {"text": f"odd {n}"} | change for n, change in enumerate(odd))]
+    answers(model, right=range(12))
+    run = commands.run(sorting(), {"rows": rows})
+    faults = ["Item 13 cannot be an example: it has no expected", "not one of", "may have 10,000", "another answer"]
+    for index, fault in enumerate([*faults, "no item 17"], 12):
+        assert fault in add(editor, run, [0, index]).json()["error"]
+    assert "no Model step" in add(editor, run, [0], node="each").json()["error"]
+    assert editor.get(f"/api/flows/{run['flow']}/").json()["revision"] == 1
+
+
+def test_choices_from_a_list_find_the_labels_and_spell_an_examples_answer(commands, editor, model):
+    answers(model, right=())
+    choices = {"type": "string", "enum": "{{ rows | map(attribute='label') }}"}
+    run = commands.run(sorting(schema={"type": "object", "properties": {"topic": choices, "why": {}}}), {"rows": ROWS})
+    assert get(editor, run, "score")["score"]["expected"] == "label"
+    assert add(editor, run, [1]).json()["examples"] == [{"input": {"text": "message 1"}, "answer": {"topic": "fee"}}]
+
+
+def test_examples_count_in_the_prompts_size_and_in_the_estimate(commands, editor, model):
+    answers(model, right=range(12))
+    run = commands.run(sorting(), {"rows": ROWS})
+    address, inputs = f"/api/flows/{run['flow']}/", {"inputs": {"rows": ROWS}}
+
+    def tokens(revision, **settings):
+        document = sorting(**settings)
+        editor.put(address, {"document": document, "revision": revision})
+        size = editor.post(f"{address}preview/", {"document": document, "node": "sort", **inputs}).json()["size"]
+        estimate = editor.post(f"{address}run-all/", {"afresh": True, "dry_run": True, **inputs}).json()["estimate"]
+        return size["tokens"], estimate["tokens"]
+
+    plain, taught = tokens(1), tokens(2, examples=[{"input": "word " * 800, "answer": {"topic": "fee"}}])
+    # A token is taken to be four bytes, and some words stand around the example.
+    assert 1000 < taught[0] - plain[0] < 1060
+    assert 12 * 1000 < taught[1] - plain[1] < 12 * 1060
+
+
+def test_the_list_has_names_and_models_and_reads_no_row_for_a_score(commands, editor, member, model):
+    def listed():
+        with CaptureQueriesContext(connection) as queries:
+            (found,) = editor.get("/api/runs/").json()["results"]
+        assert not any("runs_iteration" in query["sql"] for query in queries)
+        return found["score"] and found["score"]["agreed"], found["score_is_due"]
+
+    answers(model, right=range(9))
+    run = commands.run(sorting(), {"rows": ROWS}, "--name", " <b>First</b>\ntry ")
+    (first,) = editor.get("/api/runs/").json()["results"]
+    assert (first["name"], first["models"]) == ("<b>First</b> try", ["test"])
+    assert listed() == (None, True)
+    get(member("viewer"), run, "score")
+    assert listed() == (9, False)
+    assert editor.patch(f"/api/runs/{run['id']}/", {"name": "x" * 101}).status_code == 400
+    assert editor.patch(f"/api/runs/{run['id']}/", {"name": ""}).json()["name"] == ""
+    assert listed() == (9, False)
+
+    decide(editor, run, 9)
+    assert listed() == (None, True)
+    get(editor, run, "score")
+    assert listed() == (10, False)
+    editor.put(f"/api/flows/{run['flow']}/scoring/", {"result": "step.sort.topic", "expected": None})
+    assert listed() == (None, True)
+    assert get(editor, run, "score")["score"]["compared"] == 1
+    for route in ("runs", "run-all", "trials"):
+        started = editor.post(f"/api/flows/{run['flow']}/{route}/", {"inputs": {"rows": ROWS}, "name": route}).json()
+        assert started["name"] == route
+        editor.post(f"/api/runs/{started['id']}/cancel/")

@@ -16,7 +16,7 @@ export function getRunDocument(id: string) {
 }
 
 export type Insight = Schemas["Insight"];
-export type ColumnChoice = Pick<Insight, "columns" | "column" | "suggested">;
+export type ColumnChoice = Pick<Insight, "columns" | "column" | "expected" | "is_flows" | "suggested">;
 
 export function getInsight(
   id: string,

@@ -507,6 +507,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/examples/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Adds rows of a run to the examples of the draft's step: all of them, or with a refusal none. */
+        post: operations["flows_examples_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/preview/": {
         parameters: {
             query?: never;
@@ -862,7 +879,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** @description Names the run. An empty name takes its name away. */
+        patch: operations["runs_partial_update"];
         trace?: never;
     };
     "/api/runs/{id}/batch/": {
@@ -1300,6 +1318,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/score/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The agreement by the flow's choice. Lists of runs give it once it has been asked for here. */
+        get: operations["runs_score_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/since/": {
         parameters: {
             query?: never;
@@ -1573,6 +1608,17 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AddedExamples: {
+            /** @description The step's id in the draft, or in `document` */
+            node: string;
+            /** @description All that the step now has */
+            examples: {
+                [key: string]: unknown;
+            }[];
+            /** @description How many of them are new, or have a new answer */
+            added: number;
+            revision: number;
+        };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Address: {
             base_url: string;
@@ -1602,6 +1648,8 @@ export interface components {
             examples: number;
             /** @description Of those compared, the items that a person corrected or confirmed */
             reviewed: number;
+            /** @description The items that succeeded and have no expected answer */
+            unlabelled: number;
             confusions: components["schemas"]["Confusion"][];
             /** @description False if the confusions' counts may be too low */
             exact: boolean;
@@ -1741,6 +1789,8 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            /** @description For lists of runs */
+            name?: string;
             /**
              * @description The decimal sign in cells
              *
@@ -1824,6 +1874,8 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            /** @description For lists of runs */
+            name?: string;
             /**
              * @description The decimal sign in cells
              *
@@ -2353,6 +2405,8 @@ export interface components {
             inputs?: {
                 [key: string]: unknown;
             };
+            /** @description For lists of runs */
+            name?: string;
             /** Format: int64 */
             max_tokens?: number | null;
             /** Format: double */
@@ -2622,6 +2676,85 @@ export interface components {
             pages: number | null;
             note: string;
         };
+        ListedRun: {
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `paused` - paused
+             *     * `succeeded` - succeeded
+             *     * `partial` - partial
+             *     * `failed` - failed
+             *     * `cancelled` - cancelled
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /** @description It is partial, and none of its items succeeded */
+            all_failed: boolean;
+            error: string | null;
+            reason: string | null;
+            usage: components["schemas"]["Usage"];
+            /**
+             * Format: double
+             * @description US dollars; null if a price is unknown
+             */
+            cost: number | null;
+            /** @description Some of the tokens and their cost are estimates, for want of a count */
+            tokens_estimated: boolean;
+            readonly loops: {
+                [key: string]: components["schemas"]["LoopCounts"];
+            };
+            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            reused_rows: {
+                [key: string]: number;
+            };
+            /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
+            readonly made: components["schemas"]["Made"] | null;
+            /** @description What did not go as planned, though nothing failed */
+            readonly warnings: string[];
+            /** Format: uuid */
+            id: string;
+            number: number;
+            name: string;
+            /** Format: uuid */
+            flow: string;
+            flow_name: string;
+            version: number;
+            max_tokens: number | null;
+            /** Format: double */
+            max_cost: number | null;
+            /**
+             * @description * `webhook` - webhook
+             *     * `schedule` - schedule
+             * @enum {string|null}
+             */
+            triggered_by: "webhook" | "schedule" | null;
+            trial: number | null;
+            /** @description Set in a trial of other items than the first */
+            sample: components["schemas"]["RunSample"] | null;
+            /** @description Set in a trial of one step */
+            focus: components["schemas"]["Target"] | null;
+            /** @description Set if it runs the whole flow for each row */
+            batch: components["schemas"]["Batch"] | null;
+            /** Format: uuid */
+            retry_of: string | null;
+            /** @description Of the inputs that came from files */
+            sources: string[];
+            notation: components["schemas"]["Notation"];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            started_at: string | null;
+            /** Format: date-time */
+            finished_at: string | null;
+            /** @description Those of its Model steps */
+            readonly models: string[];
+            /** @description As `score/` last gave it, if that still holds */
+            readonly score: components["schemas"]["RunScore"] | null;
+            /** @description `score/` has yet to work it out */
+            readonly score_is_due: boolean;
+            parent: components["schemas"]["Parent"] | null;
+        };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Login: {
             username: string;
@@ -2750,6 +2883,22 @@ export interface components {
             parent?: number[];
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewExamples: {
+            /** Format: uuid */
+            run: string;
+            /** @description By default the first loop */
+            loop?: string;
+            /** @description By default the Model step behind the scored result */
+            node?: string;
+            indexes: number[];
+            /** @description In place of the draft. Nothing is then saved */
+            document?: unknown;
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
+            /** @description The outer items of an inner loop's rows */
+            parent?: number[];
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewFlow: {
             document: unknown;
             workspace?: number;
@@ -2764,6 +2913,8 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            /** @description For lists of runs */
+            name?: string;
             /**
              * @description The decimal sign in cells
              *
@@ -2857,6 +3008,8 @@ export interface components {
             inputs?: {
                 [key: string]: unknown;
             };
+            /** @description For lists of runs */
+            name?: string;
             /** Format: int64 */
             max_tokens?: number | null;
             /** Format: double */
@@ -3034,6 +3187,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Iteration"][];
         };
+        PaginatedListedRunList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["ListedRun"][];
+        };
         PaginatedRunFileList: {
             /** @example 123 */
             count: number;
@@ -3048,21 +3216,6 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["RunFile"][];
-        };
-        PaginatedRunSummaryList: {
-            /** @example 123 */
-            count: number;
-            /**
-             * Format: uri
-             * @example http://api.example.org/accounts/?offset=400&limit=100
-             */
-            next?: string | null;
-            /**
-             * Format: uri
-             * @example http://api.example.org/accounts/?offset=200&limit=100
-             */
-            previous?: string | null;
-            results: components["schemas"]["RunSummary"][];
         };
         PaginatedSecretList: {
             /** @example 123 */
@@ -3198,6 +3351,11 @@ export interface components {
         PatchedNewCells: {
             /** @description Those that change */
             cells?: components["schemas"]["TypedCell"][];
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        PatchedRunName: {
+            /** @description For lists of runs */
+            name?: string;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         PatchedSecretSettings: {
@@ -3495,6 +3653,8 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            /** @description For lists of runs */
+            name?: string;
             /**
              * @description The decimal sign in cells
              *
@@ -3615,6 +3775,7 @@ export interface components {
             /** Format: uuid */
             id: string;
             number: number;
+            name: string;
             /** Format: uuid */
             flow: string;
             flow_name: string;
@@ -3730,6 +3891,7 @@ export interface components {
             /** Format: uuid */
             id: string;
             number: number;
+            name: string;
             /** Format: uuid */
             flow: string;
             flow_name: string;
@@ -3794,6 +3956,35 @@ export interface components {
             kind: "first" | "random" | "per_value" | "wrong" | "picked";
             column: string | null;
         };
+        RunScore: {
+            /** @description The items that succeeded, have an expected answer and are no example */
+            compared: number;
+            /** @description Of those, the items whose step's own answer is the expected one */
+            agreed: number;
+            /**
+             * Format: double
+             * @description With `high`, the 95% Wilson interval of that share
+             */
+            low: number;
+            /** Format: double */
+            high: number;
+            /**
+             * Format: double
+             * @description The longer side of that interval
+             */
+            margin: number | null;
+            /** @description The items that failed and have an expected answer */
+            failed: number;
+            /** @description The items that are left out since the step has them as examples */
+            examples: number;
+            /** @description Of those compared, the items that a person corrected or confirmed */
+            reviewed: number;
+            loop: string;
+            /** @description The name of the column that is scored */
+            result: string;
+            /** @description That of the column of labels, if there is one */
+            expected: string | null;
+        };
         RunSummary: {
             /**
              * @description * `queued` - queued
@@ -3833,6 +4024,7 @@ export interface components {
             /** Format: uuid */
             id: string;
             number: number;
+            name: string;
             /** Format: uuid */
             flow: string;
             flow_name: string;
@@ -3872,6 +4064,8 @@ export interface components {
             max_tokens?: number | null;
             /** Format: double */
             max_cost?: number | null;
+            /** @description For lists of runs */
+            name?: string;
             /**
              * @description The decimal sign in cells
              *
@@ -3957,6 +4151,10 @@ export interface components {
             item?: number[];
             /** @description For a loop: what its `until` can read */
             inside?: boolean;
+        };
+        ScoreAnswer: {
+            /** @description Null if there is nothing to score against */
+            score: components["schemas"]["RunScore"] | null;
         };
         Scoring: {
             loop: string;
@@ -4071,6 +4269,7 @@ export interface components {
             /** Format: uuid */
             id: string;
             number: number;
+            name: string;
             /** Format: uuid */
             flow: string;
             flow_name: string;
@@ -6534,6 +6733,65 @@ export interface operations {
             };
         };
     };
+    flows_examples_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewExamples"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddedExamples"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     flows_preview_create: {
         parameters: {
             query?: never;
@@ -7786,7 +8044,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["PaginatedRunSummaryList"];
+                    "application/json": components["schemas"]["PaginatedListedRunList"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */
@@ -7826,6 +8084,57 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedRunName"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunSummary"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */
@@ -8631,13 +8940,14 @@ export interface operations {
                 /** @description By default the first loop */
                 loop?: string;
                 /**
-                 * @description corrected has confirmed rows too. A flagged row's input has changed
+                 * @description corrected has confirmed rows too. A flagged row's input has changed. A row disagrees if its step's own answer is not the expected one
                  *
                  *     * `corrected` - corrected
                  *     * `flagged` - flagged
                  *     * `stale` - stale
+                 *     * `disagrees` - disagrees
                  */
-                only?: "corrected" | "flagged" | "stale";
+                only?: "corrected" | "flagged" | "stale" | "disagrees";
                 parent?: string;
                 search?: string;
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
@@ -8969,13 +9279,14 @@ export interface operations {
                 /** @description The initial index from which to return the results. */
                 offset?: number;
                 /**
-                 * @description corrected has confirmed rows too. A flagged row's input has changed
+                 * @description corrected has confirmed rows too. A flagged row's input has changed. A row disagrees if its step's own answer is not the expected one
                  *
                  *     * `corrected` - corrected
                  *     * `flagged` - flagged
                  *     * `stale` - stale
+                 *     * `disagrees` - disagrees
                  */
-                only?: "corrected" | "flagged" | "stale";
+                only?: "corrected" | "flagged" | "stale" | "disagrees";
                 parent?: string;
                 search?: string;
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
@@ -9392,13 +9703,14 @@ export interface operations {
                 loop?: string;
                 offset?: number;
                 /**
-                 * @description corrected has confirmed rows too. A flagged row's input has changed
+                 * @description corrected has confirmed rows too. A flagged row's input has changed. A row disagrees if its step's own answer is not the expected one
                  *
                  *     * `corrected` - corrected
                  *     * `flagged` - flagged
                  *     * `stale` - stale
+                 *     * `disagrees` - disagrees
                  */
-                only?: "corrected" | "flagged" | "stale";
+                only?: "corrected" | "flagged" | "stale" | "disagrees";
                 parent?: string;
                 search?: string;
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
@@ -9435,6 +9747,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TablePage"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_score_retrieve: {
+        parameters: {
+            query?: {
+                /** @description By default the one whose score lists show */
+                loop?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoreAnswer"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

@@ -17,8 +17,11 @@ export const STATE_FILTERS = [
 ] as const;
 export type StateFilter = (typeof STATE_FILTERS)[number];
 
-/** A column's exact text, its text whatever the case, or a range of numbers that leaves out its upper end. */
-export type Condition = string | { like: string } | [number | null, number | null];
+/** The step's own answer where another was expected, by a correction or by the column of `labels`. */
+export type Confusion = { answered: string; expected: string; labels: string | null };
+
+/** A column's exact text, its text whatever the case, a confusion, or a range of numbers without its upper end. */
+export type Condition = string | { like: string } | Confusion | [number | null, number | null];
 
 /** What the run page shows. It lives in the URL, where paths count from 1 as they do on screen. */
 export interface View {
@@ -58,6 +61,8 @@ function parsePath(text: string | null): number[] | undefined {
 
 function isCondition(value: unknown): value is Condition {
   if (Array.isArray(value)) return value.length === 2 && value.every((end) => end === null || isNumber(end));
+  if (isObject(value) && "answered" in value)
+    return [value.answered, value.expected].every((text) => typeof text === "string");
   return typeof (isObject(value) ? value.like : value) === "string";
 }
 

@@ -43,7 +43,7 @@ function LiveRun({ runId }: { runId: string }) {
   const loop = loops.find(({ id }) => id === view.loop) ?? loops[0];
   usePageTitle(
     run && tabProgress(statusOf(run), loop && run.loops[loop.id]),
-    run && `Run ${run.number}`,
+    run && (run.name || `Run ${run.number}`),
     run?.flow_name,
   );
   const opening = useOpensOnReport(run);

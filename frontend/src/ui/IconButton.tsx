@@ -2,7 +2,7 @@ import { ActionIcon, type ActionIconProps, Tooltip } from "@mantine/core";
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
-interface Props extends ActionIconProps, Pick<ComponentProps<"button">, "onClick" | "aria-pressed"> {
+interface Props extends ActionIconProps, Pick<ComponentProps<"button">, "onClick" | "aria-pressed" | "ref"> {
   label: string;
   /** Shown on pointing, where there is more to say than the label. */
   hint?: string;

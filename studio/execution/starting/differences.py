@@ -10,6 +10,8 @@ from graph.differences import renames, step_changes
 from graph.plan import Plan, PlanNode
 from graph.text import shortened_with_length
 from graph.values import as_text
+from runtime.models.examples import examples_in_lines
+from runtime.steps.llm import Llm
 
 LONGEST_SHOWN = 5_000
 
@@ -56,6 +58,8 @@ def differences(before: Plan, after: Plan) -> list[Difference]:
 
 
 def _changed(node: PlanNode, setting: str, before: Any, after: Any) -> Difference:
+    if node.is_a(Llm) and setting == Llm.model_fields["examples"].title:
+        before, after = (examples_in_lines(value) or value for value in (before, after))
     shown = (shortened_with_length(as_text(value), LONGEST_SHOWN) for value in (before, after))
     return Difference(node.id, node.title, "changed", setting, *shown)
 

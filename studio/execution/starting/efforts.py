@@ -4,10 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from graph.plan import Plan, PlanNode
 from runtime.connections.choice import Unavailable
+from runtime.models.examples import written_examples
+from runtime.models.prices import cost_of
+from runtime.models.tokens import Tokens, estimate
 from runtime.records import Made
 from runtime.steps.llm import Llm
 from runtime.tally import Tally
@@ -51,6 +55,33 @@ def efforts_of(run: Run, nodes: Mapping[str, PlanNode], most: int = MOST_CALLS) 
     usage = "result__prompt_tokens", "result__completion_tokens", "result__cost"
     for node, path, seconds, *spent in reused.values_list("node", "path", "result__seconds", *usage)[:most]:
         yield Effort(nodes[node], path[:WIDTH], Usage(*spent), seconds)
+
+
+def with_todays_examples(
+    workspace: Workspace, node: PlanNode, measured: Mapping[str, Any], efforts: list[Effort]
+) -> list[Effort]:
+    """What calls that were made with the `measured` settings would take with the examples that the step has now."""
+    if not isinstance(step := node.settings, Llm):
+        return efforts
+    then, now = (estimate(len(written_examples(each).encode(errors="replace"))) for each in (measured, node.config))
+    if then == now:
+        return efforts
+    price = None
+    with suppress(Unavailable):
+        price = cost_of(*models_for(workspace).choose(step.connection, step.model), Tokens(abs(now - then), 0))
+
+    def changed(usage: Usage) -> Usage:
+        prompt = max(0, usage.prompt_tokens + now - then)
+        if usage.cost is None:
+            cost = None
+        elif price is None:
+            # The server has billed it, at a price that only the server knows.
+            cost = usage.cost * (prompt + usage.completion_tokens) / max(1, usage.total_tokens)
+        else:
+            cost = max(0, usage.cost + math.copysign(price, now - then))
+        return Usage(prompt, usage.completion_tokens, cost)
+
+    return [replace(each, usage=changed(each.usage)) for each in efforts]
 
 
 def paced_seconds(workspace: Workspace, efforts: list[Effort]) -> float:

@@ -28,7 +28,7 @@ from runtime.usage import Caps
 from studio.execution.pins import pinned_services, pins_of
 from studio.execution.services import services_for
 from studio.execution.starting import checks
-from studio.execution.starting.efforts import MOST_CALLS, Effort, efforts_of, paced_seconds, width
+from studio.execution.starting.efforts import MOST_CALLS, Effort, efforts_of, paced_seconds, width, with_todays_examples
 from studio.execution.starting.extrapolation import Totals, Tried
 from studio.execution.starting.retrying import is_call
 from studio.execution.starting.run_requests import RunRequest, plan_of_run, plan_of_version
@@ -276,7 +276,8 @@ def _latest_efforts(nodes: list[PlanNode], flow: Flow) -> Iterator[tuple[PlanNod
         if latest := next(_measured(alike, node), None):
             drawn = (run for run in alike if run.sample.get("kind") in ("random", "per_value"))
             same = [run for run in drawn if configs[run] == configs[latest[0]]]
-            yield node, latest if latest[0] in same else next(_measured(same, node), latest)
+            run, efforts = latest if latest[0] in same else next(_measured(same, node), latest)
+            yield node, (run, with_todays_examples(flow.workspace, node, configs[run], efforts))
 
 
 def _measured(runs: list[Run], node: PlanNode) -> Iterator[tuple[Run, list[Effort]]]:

@@ -55,6 +55,7 @@ class RunRequest:
     chosen_notation: Notation = NO_NOTATION
     refuses_duplicate: bool = False
     """It is refused while a run of the same version on the same inputs is going or waiting."""
+    name: str = ""
     idempotency_key: str = ""
     """If a run of the flow has this key, `record` gives that run and starts none."""
     preconditions: Sequence[Callable[[], None]] = ()
@@ -178,6 +179,7 @@ def record(
             flow=flow,
             version=cause.version if cause else flow.version_of(request.document),
             number=next_number(flow),
+            name=request.name,
             started_by=user,
             idempotency_key=request.idempotency_key,
             retry_of=request.retry_of,

@@ -46,7 +46,14 @@ class Comparison:
         ours_around, theirs_around = (_chain(plan, its) for plan, its in zip(self.plans, self.loops, strict=True))
         levels = _levels(self.plans, ours_around, theirs_around)
         self.sides = [
-            Side(each.pk, each.seq, its_levels, _unwaited(its), Scorer.of(each, its, Scoring(result, expected)))
+            Side(
+                each.pk,
+                each.seq,
+                its_levels,
+                _unwaited(its),
+                run.flow.corrections_seq,
+                Scorer.of(each, its, Scoring(result, expected)),
+            )
             for each, its_levels, its, result in zip(self.runs, levels, self.loops, columns, strict=True)
         ]
         self.matching = matched(*self.sides)

@@ -68,6 +68,7 @@ class Side:
     """The loop compared, after those around it."""
     unwaited: tuple[str, ...]
     """The steps inside it that start a child run and do not wait for it."""
+    corrections_seq: int
     scorer: Scorer
 
 

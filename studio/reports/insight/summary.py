@@ -144,15 +144,21 @@ def summarise(run: Run, items: Selection, scorer: Scorer) -> dict[str, Any]:
     done, failed = (replace(items, status=status) for status in ("succeeded", "failed"))
     counts = {"succeeded": 0, "failed": LoopRows(run, failed).count(), "total": LoopRows(run, items).count()}
     values, confusions, score = Values(run.notation), Confusions(run.notation), Score(scorer.selected(run, failed))
-    result = scorer.scoring.result
+    result, unlabelled = scorer.scoring.result, 0
     for matches in LoopRows(run, done).matches():
         given = []
         for row in scorer.rows([key for key, _ in matches]):
             score.add(row)
+            unlabelled += row.verdict == "no_expected"
             if row.verdict == "wrong":
                 confusions.add(row)
-            given.append(result.part_of(row.steps.output(result.node)) if row.steps and row.is_reviewed else row.answer)
+            given.append(
+                result.part_of(row.output(result.node))
+                if row.steps and result.node in row.steps.corrected
+                else row.answer
+            )
         counts["succeeded"] += len(given)
         values.add(given, list(map(as_text, given)))
-    is_scored = scorer.scoring.expected or score.verdicts.keys() - {"no_expected"}
-    return {**counts, **values.shown(), "agreement": score.shown() | confusions.shown() if is_scored else None}
+    agreement = score.shown() | confusions.shown() | {"unlabelled": unlabelled}
+    is_scored = scorer.scoring.expected or score.has_expected
+    return {**counts, **values.shown(), "agreement": agreement if is_scored else None}

@@ -7,7 +7,6 @@ from typing import Any
 from django.db.models import QuerySet
 
 from runtime.records import ItemPath, IterationRecord
-from studio.reports.items.columns import Column
 from studio.reports.items.scanning import Match, Matcher, kept_scan
 from studio.reports.items.selection import Selection
 from studio.runs.models import Iteration, Run
@@ -69,12 +68,6 @@ class LoopRows:
         if self.selection.can_match(self.run):
             matcher = Matcher(self.run, self.selection)
             yield from map(matcher.matches, in_groups(matcher.chunks()))
-
-    def columns(self, *columns: Column) -> Iterator[list[list[Any]]]:
-        """Some items at a time, their values in each of those columns."""
-        for matches in self.matches():
-            keys = [key for key, _ in matches]
-            yield [column.read(self.stored, keys, lambda cell: cell) for column in columns]
 
     def rows(self, keys: list[str], *, with_settings: bool = True) -> list[ItemRow]:
         """Those items of the loop, selected or not, whole and in that order."""

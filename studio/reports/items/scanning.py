@@ -115,6 +115,8 @@ class Matcher:
         for condition in self.selection.where:
             holds = partial(condition.holds, notation=self.notation)
             keys = list(compress(keys, condition.column.read(stored, keys, holds)))
+        for test in self.selection.tests:
+            keys = test.among(keys)
         return keys
 
     def _ranks(self, keys: list[str], codes: dict[str, str]) -> list[Rank]:

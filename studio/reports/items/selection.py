@@ -1,10 +1,10 @@
 """Which of a loop's items are wanted, in what order, and when two answers count as the same."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from graph.cells import Ambiguous, Notation, number_in, read_date, write_number
 from graph.cells.booleans import YES_OR_NO
@@ -86,6 +86,13 @@ Mark = Literal["corrected", "flagged", "stale"]
 Only = Literal[Mark]
 
 
+class RowTest(Protocol):
+    """A condition on more than one cell, such as that a row's answer is wrong. It must be hashable."""
+
+    def among(self, keys: Sequence[str]) -> list[str]:
+        """Those of the items that pass, in item order."""
+
+
 @dataclass(frozen=True)
 class Selection:
     loop: str
@@ -101,11 +108,12 @@ class Selection:
     descending: bool = False
     unnest: Column | None = None
     """A list, each line of which is then a row. The filters still choose whole items."""
+    tests: tuple[RowTest, ...] = ()
 
     @property
     def needs_scan(self) -> bool:
         """No index gives these items in this order."""
-        return bool(self.only or self.search or self.where or self.unnest) or self.sort != "index"
+        return bool(self.only or self.search or self.where or self.tests or self.unnest) or self.sort != "index"
 
     def code_in(self, run: Run) -> str | None:
         """The letter that its items have in `chunks_in`, or None for any."""

@@ -28,7 +28,8 @@ def scoring_of(look: FirstLook, result: Column | None = None) -> Scoring:
     # Until an item is done, nothing is known of the list's columns.
     if chosen and result == own and (chosen.expected in (None, *look.columns) or not look.rows):
         return Scoring(result, chosen.expected)
-    return Scoring(result, look.likeliest_expected(result))
+    # A step that only copies a cell would agree with that cell.
+    return Scoring(result, look.likeliest_expected(result) if look.comes_from_a_call(result) else None)
 
 
 def chosen_for(run: Run, loop: PlanNode) -> Scoring | None:

@@ -1,13 +1,16 @@
 """A first look at a loop's items: its columns, and those that people are likeliest to want."""
 
+from contextlib import suppress
 from typing import Any
 
+from graph.choices import open_fields
 from graph.plan import PlanNode
 from graph.problems import Refusal
 from graph.values import quote
 from runtime.records import ItemPath
 from studio.execution.starting.retrying import is_call
 from studio.execution.starting.run_requests import outline_of
+from studio.reports.correcting import Cell
 from studio.reports.items.columns import Column, Columns, outputs_of
 from studio.reports.items.layout import Layout
 from studio.reports.items.rows import LoopRows
@@ -25,12 +28,26 @@ LEAST_ALLOWED = 0.8
 MOST_TRIED = 20
 
 
+def field_schema(run: Run, loop: PlanNode, result: Column, path: ItemPath) -> dict[str, Any]:
+    """What the step says of that column, with the choices that the item at `path` was given, if they can be told."""
+    assert loop.body
+    step = None if result.node is None else loop.body.nodes[loop.body.positions[result.node]]
+    schema = step.settings.output_schema() if step and step.settings else None
+    for key in () if result.field is None else ("properties", result.field):
+        schema = schema.get(key) if isinstance(schema, dict) else None
+    if step and any(open_fields(schema)):
+        with suppress(Refusal):
+            schema = Cell(run, loop.id, path, step.id, result.field).shown()["schema"]
+    return schema if isinstance(schema, dict) else {}
+
+
 class FirstLook:
     def __init__(self, run: Run, loop: PlanNode, parent: ItemPath = ()) -> None:
         self.run, self.loop, self.notation = run, loop, run.notation
         rows = LoopRows(run, Selection(loop.id, parent, "succeeded"))
         done = rows.rows(rows.page(0, SAMPLED)[1], with_settings=False)
         self.rows = [(item, outputs_of(record)) for item, record in done]
+        self._first = done[0][1].path if done else ()
         plan = outline_of(run)
         columns = Columns(plan, plan.nodes[loop.id])
         for row in self.rows:
@@ -60,29 +77,35 @@ class FirstLook:
 
         A cell that a prompt names is what the model was asked about, and no label.
         """
-        answers, allowed = self._values(result), self._allowed(result)
+        answers = self._values(result)
         prompts = [inputs_of(self.run, self.loop, step) for step in models_behind(self.loop, result.node)]
-
-        def appeal(column: Column) -> tuple[bool, int]:
-            cells = self._values(column)
-            agreed = sum(bool(answer) and answer == cell for answer, cell in zip(answers, cells, strict=True))
-            labels = list(filter(None, cells))
-            are_allowed = bool(labels) and sum(cell in allowed for cell in labels) >= len(labels) * LEAST_ALLOWED
-            return are_allowed or agreed > len(answers) * LEAST_AGREED, agreed
-
         own = (column for column in self.columns if column.node is None and column != result)
-        unread = (each for each in own if not any(prompt.names_cell(each.field or "") for prompt in prompts))
-        best = max(unread, key=appeal, default=None)
-        return best if best and appeal(best)[0] else None
+        unread = [each for each in own if not any(prompt.names_cell(each.field or "") for prompt in prompts)]
+
+        def agreed(column: Column) -> int:
+            cells = self._values(column)
+            return sum(bool(answer) and answer == cell for answer, cell in zip(answers, cells, strict=True))
+
+        unread.sort(key=agreed, reverse=True)
+        if not unread or agreed(unread[0]) > len(answers) * LEAST_AGREED:
+            return next(iter(unread), None)
+        allowed = self._allowed(result)
+
+        def holds_choices(column: Column) -> bool:
+            labels = list(filter(None, self._values(column)))
+            return bool(labels) and sum(label in allowed for label in labels) >= len(labels) * LEAST_ALLOWED
+
+        return next(filter(holds_choices, unread), None)
+
+    def comes_from_a_call(self, result: Column) -> bool:
+        assert self.loop.body
+        step = None if result.node is None else self.loop.body.nodes[self.loop.body.positions[result.node]]
+        before = (step, *self.loop.body.among(step.upstream)) if step else ()
+        return any(is_call(inner) for each in before for inner in each.walk())
 
     def _allowed(self, result: Column) -> set[str]:
         """The choices of a "One of" field."""
-        assert self.loop.body
-        step = None if result.node is None else self.loop.body.nodes[self.loop.body.positions[result.node]].settings
-        schema = step.output_schema() if step else None
-        for key in () if result.field is None else ("properties", result.field):
-            schema = schema.get(key) if isinstance(schema, dict) else None
-        choices = schema.get("enum") if isinstance(schema, dict) else None
+        choices = field_schema(self.run, self.loop, result, self._first).get("enum") if self.rows else None
         return {comparable(choice, self.notation) for choice in choices} if isinstance(choices, list) else set()
 
     def shown(self, *chosen: Column | None) -> list[dict[str, Any]]:

@@ -17,12 +17,12 @@ OutputOf = Callable[[str], Any]
 
 
 def models_behind(loop: PlanNode, node: str | None) -> list[PlanNode]:
-    """The Model steps that a result may come from: its own step, and those before it in the loop."""
+    """The Model steps that a result may come from: its own step, and those before it, nearest first."""
     assert loop.body
     if node not in loop.body.positions:
         return []
     step = loop.body.nodes[loop.body.positions[node]]
-    return [each for each in (step, *loop.body.among(step.upstream)) if each.is_a(Llm)]
+    return [each for each in (step, *loop.body.among(step.upstream)[::-1]) if each.is_a(Llm)]
 
 
 class StepInputs:

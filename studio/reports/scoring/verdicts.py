@@ -4,6 +4,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from graph.cells import Notation
@@ -46,6 +47,10 @@ class ScoredRow(NamedTuple):
         """None if it does not count."""
         return {"right": True, "wrong": False}.get(self.verdict)
 
+    def output(self, node: str | None) -> Any:
+        """As corrected."""
+        return self.steps and self.steps.output(node)
+
 
 @dataclass(unsafe_hash=True)
 class Scorer:
@@ -82,11 +87,14 @@ class Scorer:
 
     def _scored(self, key: str, item: Any, status: str, steps: StoredSteps | None) -> ScoredRow:
         result, labels = self.scoring.result, self.scoring.expected
-        answer = result.part_of(item if result.node is None else steps and steps.output(result.node))
-        expected = labels.part_of(item) if labels else None
-        wanted = comparable(expected, self.notation) if labels else ""
+        answer = result.part_of(item if result.node is None else steps and steps.own_output(result.node))
+        by_people = decided(steps, result.node)
+        is_reviewed = result.field in by_people
+        expected = by_people[result.field] if is_reviewed else labels.part_of(item) if labels else None
+        wanted = "" if expected is None else comparable(expected, self.notation)
         verdict: Verdict
-        if not wanted:
+        # A person may decide that the right answer is none, whereas a blank label is one that nobody has given.
+        if not (wanted or is_reviewed):
             verdict = "no_expected"
         elif self.examples and self._is_example(item, steps):
             verdict = "example"
@@ -94,10 +102,33 @@ class Scorer:
             verdict = "right" if comparable(answer, self.notation) == wanted else "wrong"
         else:
             verdict = "failed" if status == "failed" else "unfinished"
-        return ScoredRow(key, verdict, expected, answer, False, status, steps)
+        return ScoredRow(key, verdict, expected, answer, is_reviewed, status, steps)
 
     def _is_example(self, item: Any, steps: StoredSteps | None) -> bool:
         return any(each.holds(item, lambda node: steps and steps.output(node)) for each in self.examples)
+
+
+@dataclass(frozen=True)
+class Disagrees:
+    """A selection's condition: the step's own answer is not the expected one."""
+
+    scorer: Scorer
+    confusion: tuple[str, str] | None = None
+    """Only the rows with this expected answer, and this answer of the step's."""
+
+    def among(self, keys: Sequence[str]) -> list[str]:
+        wrong = (row for row in self.scorer.rows(keys) if row.verdict == "wrong")
+        if self.confusion is None:
+            return [row.key for row in wrong]
+        alike = partial(comparable, notation=self.scorer.notation)
+        wanted = tuple(map(alike, self.confusion))
+        return [row.key for row in wrong if (alike(row.expected), alike(row.answer)) == wanted]
+
+
+def decided(steps: StoredSteps | None, node: str | None) -> dict[str | None, Any]:
+    """By field, what people have corrected or confirmed that step's answer to be, unless the row has changed since."""
+    own = (each for each in steps.corrections if each.node == node) if steps and steps.corrected else ()
+    return {each.correction.field: each.correction.value for each in own if not each.changed}
 
 
 def inputs_of(run: Run, loop: PlanNode, step: PlanNode) -> StepInputs:
@@ -120,6 +151,10 @@ class Score:
     @property
     def agreement(self) -> Agreement:
         return Agreement(self.verdicts["right"], self.verdicts["right"] + self.verdicts["wrong"])
+
+    @property
+    def has_expected(self) -> bool:
+        return self.verdicts.total() > self.verdicts["no_expected"]
 
     def shown(self) -> dict[str, Any]:
         """As `ScoreSerializer` describes it."""

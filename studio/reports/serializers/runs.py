@@ -65,6 +65,7 @@ class RunSampleSerializer(serializers.Serializer[Any]):
 class RunSummarySerializer(RunStateSerializer):
     id = serializers.UUIDField()
     number = serializers.IntegerField()
+    name = serializers.CharField(allow_blank=True)
     flow = serializers.UUIDField(source="flow_id")
     flow_name = serializers.CharField(source="flow.name")
     version = serializers.IntegerField(source="version.number")

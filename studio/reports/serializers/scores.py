@@ -21,6 +21,12 @@ class ScoreSerializer(ShareSerializer):
     reviewed = serializers.IntegerField(help_text="Of those compared, the items that a person corrected or confirmed")
 
 
+class RunScoreSerializer(ScoreSerializer):
+    loop = serializers.CharField()
+    result = serializers.CharField(help_text="The name of the column that is scored")
+    expected = serializers.CharField(allow_null=True, help_text="That of the column of labels, if there is one")
+
+
 class PairedDifferenceSerializer(serializers.Serializer[Any]):
     better = serializers.IntegerField(help_text="Of the items that are scored in both, those that became right")
     worse = serializers.IntegerField()

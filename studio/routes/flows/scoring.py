@@ -1,4 +1,4 @@
-"""Which result a flow is scored by, and against which column."""
+"""Which result a flow is scored by and against which column, and turning rows into a step's examples."""
 
 from typing import Any
 
@@ -9,16 +9,20 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from graph.plan import PlanNode
-from graph.problems import Refusal
+from graph.problems import Conflict, Refusal
+from graph.structural import LONGEST_PATH, MAX_ITERATIONS
 from graph.validator import draft_plan
 from graph.values import quote
 from runtime.catalogue import catalogue
-from studio.api.errors import RefusalSerializer
+from runtime.models.examples import MOST_EXAMPLES
+from studio.api.errors import ConflictingSerializer, RefusalSerializer
+from studio.api.fields import revision_field
 from studio.api.requests import Form, checked
 from studio.execution.starting.run_requests import outline_of
-from studio.flows.models import Flow
+from studio.flows.models import Flow, name_of
 from studio.reports.presenting import chosen_loop
 from studio.reports.scoring.choice import choose, chosen_for, read_scoring, scoring_of, write_scoring
+from studio.reports.scoring.examples import RowExamples
 from studio.reports.scoring.first_look import FirstLook
 from studio.reports.scoring.verdicts import Scoring
 from studio.reports.serializers.items import TableColumnSerializer
@@ -50,6 +54,35 @@ class ScoringSerializer(serializers.Serializer[Any]):
     expected = serializers.CharField(allow_null=True)
     chosen = serializers.BooleanField(help_text="False while this is only the likeliest pair")
     columns = TableColumnSerializer(many=True, help_text="Those of the `run`")
+
+
+def _indexes(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.IntegerField(min_value=0, max_value=MAX_ITERATIONS - 1), **options)
+
+
+class NewExamplesSerializer(Form):
+    run = serializers.UUIDField()
+    loop = serializers.CharField(required=False, help_text="By default the first loop")
+    node = serializers.CharField(required=False, help_text="By default the Model step behind the scored result")
+    indexes = _indexes(
+        allow_empty=False,
+        max_length=MOST_EXAMPLES,
+        error_messages={"max_length": f"A step may have {MOST_EXAMPLES} examples. Choose fewer rows."},
+    )
+    document = serializers.JSONField(required=False, help_text="In place of the draft. Nothing is then saved")
+    revision = revision_field()
+
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has an attribute of its own by this name.
+        outer = _indexes(required=False, max_length=LONGEST_PATH, help_text="The outer items of an inner loop's rows")
+        return {**super().get_fields(), "parent": outer}
+
+
+class AddedExamplesSerializer(serializers.Serializer[Any]):
+    node = serializers.CharField(help_text="The step's id in the draft, or in `document`")
+    examples = serializers.ListField(child=serializers.DictField(), help_text="All that the step now has")
+    added = serializers.IntegerField(help_text="How many of them are new, or have a new answer")
+    revision = serializers.IntegerField()
 
 
 SCORING = {200: ScoringSerializer, 400: RefusalSerializer}
@@ -102,3 +135,23 @@ class ScoringView(APIView):
             raise Refusal('"result" must be a step\'s column: step.ID, or step.ID.FIELD.')
         choose(flow, loop.id, Scoring(result, expected_column(loop, form["expected"])), run)
         return _shown(flow, run, loop)
+
+
+class ExamplesView(APIView):
+    @extend_schema(
+        request=NewExamplesSerializer,
+        responses={200: AddedExamplesSerializer, 400: RefusalSerializer, 409: ConflictingSerializer},
+    )
+    def post(self, request: Request, pk: Any) -> Response:
+        """Adds rows of a run to the examples of the draft's step: all of them, or with a refusal none."""
+        flow, form = fetch(request.user, "edit", Flow.objects.all(), pk), checked(NewExamplesSerializer, request.data)
+        flow.check_revision(form.get("revision"))
+        run = run_of(flow, form["run"])
+        rows = RowExamples(run, chosen_loop(outline_of(run), form.get("loop"), run), form.get("node"))
+        document = form.get("document", flow.draft)
+        name_of(document)
+        addition = rows.added_to(document, [(*form.get("parent", ()), index) for index in form["indexes"]])
+        if addition.added and "document" not in form and not flow.save_draft(addition.document, flow.revision):
+            raise Conflict("The flow was saved elsewhere just now, so no example was added. Try again.")
+        shown = {"node": addition.node, "examples": addition.examples, "added": addition.added}
+        return Response(shown | {"revision": flow.revision})

@@ -16,6 +16,7 @@ from studio.reports.serializers.runs import ON_ERROR
 
 MOST_TOKENS = 10**15
 SAMPLES = ["first", "random"]
+LONGEST_NAME = 100
 
 
 def dry_run_field() -> serializers.BooleanField:
@@ -24,6 +25,20 @@ def dry_run_field() -> serializers.BooleanField:
 
 def reuse_field() -> serializers.BooleanField:
     return serializers.BooleanField(required=False, help_text="Take the flow's results, and call only for the rest")
+
+
+class RunName(serializers.CharField):
+    """One line of text."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False, allow_blank=True, max_length=LONGEST_NAME, help_text="For lists of runs")
+
+    def to_internal_value(self, data: Any) -> str:
+        return " ".join(super().to_internal_value(data).split())
+
+
+class RunNameSerializer(Form):
+    name = RunName()
 
 
 class CapsSerializer(Form):
@@ -37,7 +52,7 @@ class NewCapsSerializer(CapsSerializer):
     lift_caps = serializers.BooleanField(required=False, help_text="Drop the earlier caps that are not given anew")
 
 
-class TermsSerializer(CapsSerializer, NotationOptionsSerializer):
+class TermsSerializer(CapsSerializer, RunNameSerializer, NotationOptionsSerializer):
     trial = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=MAX_ITERATIONS)
     sample = serializers.ChoiceField(SAMPLES, required=False, allow_null=True, help_text="Which items a trial takes")
     sample_by = ExactText(

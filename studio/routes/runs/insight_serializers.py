@@ -9,7 +9,7 @@ from studio.execution.starting.differences import DifferenceSerializer
 from studio.reports.insight.matching import Group
 from studio.reports.serializers.items import ITERATION_STATUSES, TableColumnSerializer, indexes
 from studio.reports.serializers.runs import RunSummarySerializer
-from studio.reports.serializers.scores import PairedDifferenceSerializer, ScoreSerializer
+from studio.reports.serializers.scores import PairedDifferenceSerializer, RunScoreSerializer, ScoreSerializer
 from studio.reports.serializers.state import MadeSerializer
 from studio.routes.runs.queries import COLUMN_KEYS, LoopQuery, PassQuery
 
@@ -25,6 +25,14 @@ class ColumnsQuery(LoopQuery):
 
 class InsightQuery(ColumnsQuery, PassQuery):
     pass
+
+
+class ScoreQuery(serializers.Serializer[Any]):
+    loop = serializers.CharField(required=False, help_text="By default the one whose score lists show")
+
+
+class ScoreAnswerSerializer(serializers.Serializer[Any]):
+    score = RunScoreSerializer(allow_null=True, help_text="Null if there is nothing to score against")
 
 
 class CompareQuery(ColumnsQuery):
@@ -71,6 +79,7 @@ class ConfusionSerializer(serializers.Serializer[Any]):
 
 
 class AgreementSerializer(ScoreSerializer):
+    unlabelled = serializers.IntegerField(help_text="The items that succeeded and have no expected answer")
     confusions = ConfusionSerializer(many=True)
     exact = serializers.BooleanField(help_text="False if the confusions' counts may be too low")
 

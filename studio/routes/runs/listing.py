@@ -3,9 +3,13 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from studio.api.fields import workspace_field
+from studio.reports.scoring.kept import is_score_due, kept_score, models_of
+from studio.reports.serializers.runs import RunSummarySerializer
+from studio.reports.serializers.scores import RunScoreSerializer
 from studio.runs.models import Run, Status
 
 
@@ -20,6 +24,22 @@ class RunQuery(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         children = serializers.UUIDField(required=False, help_text="Without this or `flow`, child runs are left out")
         return {**super().get_fields(), "parent": children}
+
+
+class ListedRunSerializer(RunSummarySerializer):
+    models = serializers.SerializerMethodField(help_text="Those of its Model steps")
+    score = serializers.SerializerMethodField(help_text="As `score/` last gave it, if that still holds")
+    score_is_due = serializers.SerializerMethodField(help_text="`score/` has yet to work it out")
+
+    def get_models(self, run: Run) -> list[str]:
+        return models_of(run)
+
+    @extend_schema_field(RunScoreSerializer(allow_null=True))
+    def get_score(self, run: Run) -> Any:
+        return kept_score(run)
+
+    def get_score_is_due(self, run: Run) -> bool:
+        return is_score_due(run)
 
 
 def listed_runs() -> QuerySet[Run]:

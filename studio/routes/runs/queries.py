@@ -19,6 +19,8 @@ CONTENT_TYPES = {
     "plain-csv": "text/csv; charset=utf-8",
     "jsonl": "application/jsonl; charset=utf-8",
 }
+DISAGREES = "disagrees"
+ONLY = [*get_args(Only), DISAGREES]
 COLUMN_KEYS = "item, item.FIELD, step.ID or step.ID.FIELD"
 
 
@@ -57,7 +59,10 @@ class SelectionQuery(PassQuery):
     )
     cause = serializers.CharField(required=False, trim_whitespace=False)
     only = serializers.ChoiceField(
-        get_args(Only), required=False, help_text="corrected has confirmed rows too. A flagged row's input has changed"
+        ONLY,
+        required=False,
+        help_text="corrected has confirmed rows too. A flagged row's input has changed. A row disagrees "
+        "if its step's own answer is not the expected one",
     )
     search = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_SEARCH)
     where = serializers.CharField(

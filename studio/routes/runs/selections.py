@@ -12,7 +12,9 @@ from studio.reports.items.layout import read_choices
 from studio.reports.items.lists import list_column
 from studio.reports.items.selection import Alike, Between, Condition, Equals, Selection, Sort
 from studio.reports.presenting import chosen_loop
-from studio.routes.runs.queries import COLUMN_KEYS
+from studio.reports.scoring.choice import scorer_for
+from studio.reports.scoring.verdicts import Disagrees, Scorer, Scoring
+from studio.routes.runs.queries import COLUMN_KEYS, DISAGREES
 from studio.runs.models import Run
 
 NO_COLUMN = "none"
@@ -25,17 +27,22 @@ def selection_from(run: Run, query: dict[str, Any]) -> tuple[PlanNode, Selection
     order = query.get("sort", "index")
     sort = order.removeprefix("-")
     unnest = list_column(run, loop, query["unnest"]) if query.get("unnest") else None
+    only, conditions = query.get("only"), _conditions(run, loop, query.get("where", "{}"), unnest)
+    tests = [each for each in conditions if isinstance(each, Disagrees)]
+    if only == DISAGREES:
+        only, tests = None, [*tests, Disagrees(scorer_for(run, loop))]
     return loop, Selection(
         loop.id,
         query.get("parent", ()),
         query.get("status"),
         query.get("cause"),
-        query.get("only"),
+        only,
         query.get("search", ""),
-        _conditions(loop, query.get("where", "{}"), unnest),
+        tuple(each for each in conditions if not isinstance(each, Disagrees)),
         OWN_SORTS.get(sort) or _in_line(unnest, sort) or column_of(loop, sort),
         descending=sort != order,
         unnest=unnest,
+        tests=tuple(tests),
     )
 
 
@@ -69,7 +76,7 @@ def expected_column(loop: PlanNode, key: str | None) -> Column | None:
     return column
 
 
-def _conditions(loop: PlanNode, text: str, unnest: Column | None) -> tuple[Condition, ...]:
+def _conditions(run: Run, loop: PlanNode, text: str, unnest: Column | None) -> list[Condition | Disagrees]:
     try:
         where = parse_json(text)
     except ValueError as error:
@@ -79,15 +86,18 @@ def _conditions(loop: PlanNode, text: str, unnest: Column | None) -> tuple[Condi
     for key in where:
         if (column := _in_line(unnest, key)) and column.part is not None:
             raise Refusal(f'"where" chooses whole items, and {quote(key)} is a column of their lines.')
-    return tuple(_condition(column_of(loop, key), wanted) for key, wanted in where.items())
+    return [_condition(run, loop, column_of(loop, key), wanted) for key, wanted in where.items()]
 
 
-def _condition(column: Column, wanted: Any) -> Condition:
+def _condition(run: Run, loop: PlanNode, column: Column, wanted: Any) -> Condition | Disagrees:
     match wanted:
         case str():
             return Equals(column, wanted)
         case {"like": str(text)}:
             return Alike(column, text)
+        case {"answered": str(answered), "expected": str(expected), "labels": str() | None as labels}:
+            scorer = Scorer.of(run, loop, Scoring(column, expected_column(loop, labels)))
+            return Disagrees(scorer, (expected, answered))
         case [int() | float() | None as low, int() | float() | None as high]:
             return Between(column, low, high)
     raise Refusal(f'In "where", give {quote(column.key)} a text, {{"like": text}}, or two numbers such as [0, 10].')

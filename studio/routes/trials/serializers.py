@@ -12,7 +12,7 @@ from studio.execution.starting.sending import ChangeSerializer
 from studio.reports.serializers.items import StepRecordSerializer
 from studio.reports.serializers.retries import FiguresSerializer
 from studio.reports.serializers.runs import RunSummarySerializer
-from studio.routes.runs.forms import NewCapsSerializer, dry_run_field
+from studio.routes.runs.forms import NewCapsSerializer, RunNameSerializer, dry_run_field
 from studio.trials.filling import PartKind
 
 # Requests.
@@ -28,7 +28,7 @@ class WithInputs(Form):
     inputs = serializers.DictField(required=False, help_text="For the inputs that have no file")
 
 
-class NewTrialSerializer(WithInputs, NewCapsSerializer):
+class NewTrialSerializer(WithInputs, RunNameSerializer, NewCapsSerializer):
     node = serializers.CharField(required=False, help_text="Try only this step, and what leads to it")
     item = item_path()
     on_sample = serializers.BooleanField(required=False, help_text="Try the step on the sample, in place of `item`")
@@ -37,7 +37,7 @@ class NewTrialSerializer(WithInputs, NewCapsSerializer):
     dry_run = dry_run_field()
 
 
-class FullRunSerializer(WithInputs, NewCapsSerializer):
+class FullRunSerializer(WithInputs, RunNameSerializer, NewCapsSerializer):
     afresh = serializers.BooleanField(required=False, help_text="Reuse nothing")
     revision = revision_field()
     dry_run = dry_run_field()

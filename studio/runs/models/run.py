@@ -53,6 +53,7 @@ class Run(models.Model):
     flow = models.ForeignKey(Flow, models.PROTECT, related_name="runs")
     version = models.ForeignKey(FlowVersion, models.PROTECT, related_name="runs")
     number = models.PositiveIntegerField()
+    name = Label(blank=True, default="")
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     trigger = models.ForeignKey(
         "triggers.Trigger", models.SET_NULL, null=True, blank=True, related_name="runs", db_index=False
@@ -104,6 +105,7 @@ class Run(models.Model):
     completion_tokens = models.PositiveBigIntegerField(default=0)
     cost = models.FloatField(null=True, blank=True, default=0.0, help_text="Empty if unknown")
     tokens_estimated = models.BooleanField(default=False, help_text="Some tokens were not counted by a server")
+    score = JsonText(default=dict, help_text="Its agreement, and what that was worked out from: see `scoring/kept.py`")
     steps = JsonText(default=list)
     output = JsonText(default=dict)
     variables = JsonText(default=dict)

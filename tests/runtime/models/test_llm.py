@@ -47,6 +47,45 @@ async def test_the_instructions_come_first_and_the_prompt_last_and_unchanged_eve
     assert prompt == {"role": "user", "content": "hello"}
 
 
+async def test_examples_go_once_into_the_system_message_as_data_and_in_the_shape_that_is_asked_for(model):
+    model.answer = lambda prompt: '{"value": 3}'
+    examples = [{"input": "{{ item }} {name}", "answer": 1}, {"input": {"a": "x", "b": 2}, "answer": None}]
+    assert (await ask(models_at(model), examples=examples, schema={"type": ["integer", "null"]})).output == 3
+    system, prompt = (message["content"] for message in model.requests[0]["messages"])
+    assert prompt == "hello"
+    assert 'Input: {{ item }} {name}\nAnswer: {"value": 1}\n</example>' in system
+    assert 'Input: \na: x\nb: 2\nAnswer: {"value": null}\n</example>' in system
+
+
+def test_only_a_step_with_examples_is_another_request():
+    def request(**settings):
+        return Llm(prompt="hello", **settings).fingerprint(Services(Models(None, {})))
+
+    assert request() == request(examples=[]) == {"prompt": "hello"}
+    assert request(examples=[{"input": "a", "answer": None}])["examples"] == [{"input": "a", "answer": None}]
+
+
+TOPIC = {"type": "object", "properties": {"topic": {"enum": ["card"]}, "why": {}}, "required": ["topic", "why"]}
+
+
+@pytest.mark.parametrize(
+    ("answers", "schema", "fault"),
+    [
+        ([{"topic": "card"}], TOPIC, None),
+        (["fee"], {"enum": "{{ rows }}"}, None),
+        ([{"topic": "card"}, {"topic": "fee"}], TOPIC, "Example 2 does not fit the answer fields: at topic"),
+        ([{"label": "card"}] * 3, TOPIC, "which is no answer field"),
+        ([{"topic": "card"}], None, "the step has no answer fields"),
+        (["a"] * 201, None, "may have 200 examples"),
+        (["a" * 9_000] * 12, None, "100,000 characters"),
+    ],
+)
+def test_examples_are_checked_against_the_answer_fields_and_the_limits(answers, schema, fault):
+    examples = [{"input": "{{ nothing", "answer": answer} for answer in answers]
+    problems = validate(each(llm("ask", "{{ item }}", examples=examples, schema=schema)), catalogue())
+    assert [fault in problem.message for problem in problems] == [True] * bool(fault)
+
+
 async def test_numbers_may_come_from_the_item_and_the_limit_has_the_name_that_reasoning_models_take(model):
     step = llm("ask", "hello", temperature="{{ item.heat }}", max_tokens="{{ item.most }}", model="{{ item.model }}")
     await run_with(models_at(model), each(step), [{"heat": 0, "most": 7, "model": "big"}])

@@ -87,6 +87,16 @@ it("tells a flattened column from its parent's column of the same name", () => {
   expect(renamed("part", "file")).toContain("{{ flatten[0].file_2 }}");
 });
 
+it("renames a field in the answers of a step's examples, and leaves their inputs alone", () => {
+  const example = (key: string) => ({
+    input: { name: "{{ read.lines }}" },
+    answer: { lines: [{ [key]: "Bolt" }] },
+  });
+  const flow = setSettings(invoices(""), kinds, "read", { examples: [example("name")] });
+  const renamed = renameField(flow, kinds, fieldsOwner("read", "lines"), "name", "title");
+  expect(getNode(renamed, "read").config?.examples).toEqual([example("title")]);
+});
+
 it("keeps a fallback of null, and adds to one only the fields that it lacks", () => {
   expect(
     getNode(openDocument(setNodeKey(invoices(""), "read", "fallback", null), kinds).flow, "read").fallback,

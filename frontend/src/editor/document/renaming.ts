@@ -59,14 +59,22 @@ function withSetting(node: FlowNode, key: string, value: Json | undefined): Flow
   return { ...node, config: withKey(node.config ?? {}, key, value) };
 }
 
-/** A fallback has the keys of its step's output. With `table`, the key is a column in the rows of that field. */
-function withFallbackKey(node: FlowNode, from: string, to: string, table?: string): FlowNode {
+/**
+ * A fallback and the answers of a step's examples have the keys of its output. With `table`, the key is a column in the
+ * rows of that field.
+ */
+function withOutputKey(node: FlowNode, from: string, to: string, table?: string): FlowNode {
   const renamed = (value: Json) => (isObject(value) ? withKeyRenamed(value, from, to) : value);
-  const { fallback } = node;
-  if (!isObject(fallback)) return node;
-  if (table === undefined) return { ...node, fallback: renamed(fallback) };
-  const rows = fallback[table];
-  return Array.isArray(rows) ? { ...node, fallback: { ...fallback, [table]: rows.map(renamed) } } : node;
+  const inOutput = (output: Json): Json => {
+    if (table === undefined || !isObject(output)) return renamed(output);
+    const rows = output[table];
+    return Array.isArray(rows) ? { ...output, [table]: rows.map(renamed) } : output;
+  };
+  const inExample = (each: Json) =>
+    isObject(each) && isObject(each.answer) ? { ...each, answer: inOutput(each.answer) } : each;
+  const [{ fallback }, examples] = [node, node.config?.examples];
+  const changed = isObject(fallback) ? { ...node, fallback: inOutput(fallback) } : node;
+  return Array.isArray(examples) ? withSetting(changed, "examples", examples.map(inExample)) : changed;
 }
 
 function propertiesOf(schema: Json | undefined): JsonObject {
@@ -220,7 +228,7 @@ export function renameWrites(
     const stored = node.output_variable === from ? { ...node, output_variable: to } : node;
     return node.kind === "set"
       ? withSetting(
-          withFallbackKey(stored, from, to),
+          withOutputKey(stored, from, to),
           "values",
           withKeyRenamed(asObject(node.config?.values), from, to),
         )
@@ -386,7 +394,7 @@ export function renameField(
       (changed, { id: step, table }) =>
         updateNode(changed, step, (node) =>
           withSetting(
-            withFallbackKey(node, from, to, table),
+            withOutputKey(node, from, to, table),
             "schema",
             renamed(asObject(node.config?.schema), table),
           ),

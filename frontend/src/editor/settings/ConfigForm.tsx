@@ -93,6 +93,8 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   // Who is asked comes before what they are asked.
   const applying = fields
     .filter((field) => applies(field, fields, config))
+    // Examples are added from a table of results, and take no room until then.
+    .filter(({ name, widget }) => widget !== "examples" || config[name])
     .toSorted((a, b) => Number(b.widget === "connection") - Number(a.widget === "connection"));
   const isFolded = (field: Field) =>
     field.isAdvanced &&

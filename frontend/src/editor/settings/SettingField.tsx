@@ -1,6 +1,7 @@
-import { type ComponentType, type DragEvent, type ReactNode, useState } from "react";
+import { type ComponentType, type DragEvent, lazy, type ReactNode, useState } from "react";
 import { asObject, asText, isObject, type Json } from "../../api/json";
 import type { Name } from "../../api/types";
+import { OnDemand } from "../../ui/OnDemand";
 import { template } from "../document/expressions";
 import { type Field, isOnRows } from "../document/fields";
 import classes from "../forms/forms.module.css";
@@ -80,6 +81,16 @@ function DropTarget({ onName, children }: { onName?: (name: Name) => void; child
   );
 }
 
+const Examples = lazy(() => import("./widgets/ExamplesWidget"));
+
+function ExamplesOnDemand(props: WidgetProps) {
+  return (
+    <OnDemand>
+      <Examples {...props} />
+    </OnDemand>
+  );
+}
+
 const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   text: TemplateWidget,
   line: TemplateWidget,
@@ -91,6 +102,7 @@ const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   column: ColumnWidget,
   paging: PagingWidget,
   schema: SchemaWidget,
+  examples: ExamplesOnDemand,
   inputs: InputsWidget,
   connection: ConnectionWidget,
   code: CodeWidget,

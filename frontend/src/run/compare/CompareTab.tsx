@@ -6,13 +6,13 @@ import { Link } from "react-router";
 import { type Comparison, getComparison } from "../../api/reports";
 import { listRuns } from "../../api/runs";
 import type { OutlineNode, Run } from "../../api/types";
+import { formatShare } from "../../scoring/words";
 import { EmptyState } from "../../ui/EmptyState";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../../ui/format";
 import { Loading } from "../../ui/Loading";
 import { Picker } from "../../ui/Picker";
 import { Card, ColumnPickers, LoopPicker } from "../insight/controls";
-import { formatShare } from "../insight/figures";
 import classes from "../insight/insight.module.css";
 import { useRefetchWhileRunning } from "../insight/useRefetchWhileRunning";
 import type { TabProps } from "../useView";
@@ -74,13 +74,15 @@ function Compared({
   });
   const { data: comparison, error } = query;
   useRefetchWhileRunning(query, comparison?.other.run.status === "running" ? "running" : run.status);
-  const expected = comparison?.columns.find(({ key }) => key === view.expected)?.name;
+  const expected =
+    comparison?.columns.find(({ key }) => key === comparison.expected)?.name ??
+    (comparison?.reviewed ? "corrections" : undefined);
   return (
     <div className={classes.tab}>
       <Group gap="md" mih={30}>
         {picker}
         <LoopPicker run={run} loop={loop} />
-        {comparison && <ColumnPickers choice={comparison} />}
+        {comparison && <ColumnPickers run={run} loop={loop} choice={comparison} />}
         {query.isPlaceholderData && <Loader size="xs" role="status" aria-label="Comparing" />}
       </Group>
       {error && <ErrorNotice error={error} onRetry={query.refetch} />}

@@ -1,5 +1,5 @@
 import { SegmentedControl, Text } from "@mantine/core";
-import { Check, X } from "lucide-react";
+import { Check, GraduationCap, X } from "lucide-react";
 import { Link } from "react-router";
 import type { Comparison, Group } from "../../api/reports";
 import { formatPath, viewSearch } from "../../execution/view";
@@ -17,13 +17,16 @@ type Result = Comparison["results"][number]["this"];
 
 function Answer({ side, result }: { side: Comparison["this"]; result: Result }) {
   if (!result) return <i>not in this run</i>;
-  const { iteration, status, text, right } = result;
+  const { iteration, status, text, right, example } = result;
   const drawer = viewSearch({ loop: side.loop, parent: iteration.slice(0, -1), item: iteration });
   return (
     <Link to={`/runs/${side.run.id}${drawer}`} className={classes.answer} title={text}>
       {status !== "succeeded" && <StatusBadge status={status} />}
       {right === true && <Check size={14} role="img" aria-label="Right:" data-right />}
       {right === false && <X size={14} role="img" aria-label="Wrong:" />}
+      {example && (
+        <GraduationCap size={14} role="img" aria-label="An example, and not scored:" data-example />
+      )}
       {(status === "succeeded" || text) && <Cell text={text} />}
     </Link>
   );

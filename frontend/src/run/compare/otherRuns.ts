@@ -14,6 +14,9 @@ export function likeliestOther<T extends Known>(run: Known, latestFirst: T[]): T
   return latestFirst.toSorted((a, b) => appeal(b) - appeal(a))[0];
 }
 
-export function describeRun({ number, version, trial, status, all_failed }: Known): string {
-  return `Run ${number} · version ${version} · ${trial ? `trial of ${trial}` : STATUSES[statusOf({ status, all_failed })].label.toLowerCase()}`;
+export function describeRun(run: Known & { name: string; models: string[] }): string {
+  const state = run.trial ? `trial of ${run.trial}` : STATUSES[statusOf(run)].label.toLowerCase();
+  return [`Run ${run.number}`, run.name, run.models.join(", "), `version ${run.version}`, state]
+    .filter(Boolean)
+    .join(" · ");
 }

@@ -1,31 +1,40 @@
 import { Button, Group, Text, Title } from "@mantine/core";
 import { ArrowRight } from "lucide-react";
 import type { Insight } from "../../api/reports";
+import type { OutlineNode, Run } from "../../api/types";
+import {
+  describeBasis,
+  describeInterval,
+  formatMargin,
+  formatShare,
+  restsOnReviews,
+} from "../../scoring/words";
 import { formatCount, formatPlural } from "../../ui/format";
 import { useView } from "../useView";
 import { Bars, Cell, matching, nameOf, rowsLink } from "./Bars";
-import { Card } from "./controls";
-import { formatShare } from "./figures";
+import { Card, useScoreAgainst } from "./controls";
 import classes from "./insight.module.css";
 
 const LIKENESS = "Case and spacing are ignored, 3 equals 3.0, and yes equals true.";
 
-function Invitation({ insight: { columns, suggested } }: { insight: Insight }) {
-  const [view, setView] = useView();
-  const likely = columns.find(({ key }) => key === suggested);
+interface Props {
+  run: Run;
+  loop: OutlineNode;
+  insight: Insight;
+}
+
+function Invitation({ run, loop, insight }: Props) {
+  const scoreAgainst = useScoreAgainst({ run, loop, choice: insight });
+  const likely = insight.columns.find(({ key }) => key === insight.suggested);
   return (
     <Card title="Agreement">
       <Text size="sm" c="dimmed">
         If a column of your list holds the right answers, pick it as the expected answer. You then see how
-        often the results agree with it, and what they confuse most.
+        often the results agree with it, and what they confuse most. Rows that you correct or confirm in the
+        table count too.
       </Text>
       {likely && (
-        <Button
-          size="xs"
-          variant="light"
-          w="fit-content"
-          onClick={() => setView({ ...view, expected: likely.key })}
-        >
+        <Button size="xs" variant="light" w="fit-content" onClick={() => scoreAgainst(likely.key)}>
           Check against {likely.name}
         </Button>
       )}
@@ -33,14 +42,18 @@ function Invitation({ insight: { columns, suggested } }: { insight: Insight }) {
   );
 }
 
-export function Agreement({ insight }: { insight: Insight }) {
+export function Agreement(props: Props) {
+  const { insight } = props;
   const [view] = useView();
-  const { agreement, column, columns, succeeded } = insight;
-  const expected = columns.find(({ key }) => key === view.expected);
-  if (!agreement || !expected) return <Invitation insight={insight} />;
-  const { agreed, compared, failed } = agreement;
+  const { agreement, column, columns } = insight;
+  const expected = columns.find(({ key }) => key === insight.expected);
+  if (!agreement) return <Invitation {...props} />;
+  const { agreed, compared, failed, unlabelled } = agreement;
+  const basis = describeBasis(agreement);
+  // A margin is about a fair sample, which rows that people picked are not.
+  const hasMargin = compared > 0 && !restsOnReviews(agreement);
   const bars = agreement.confusions.map(({ expected: wanted, given, cut, count }) => ({
-    name: `Expected ${wanted}, got ${nameOf(given)}`,
+    name: `Expected ${nameOf(wanted)}, got ${nameOf(given)}`,
     label: (
       <>
         <Cell text={wanted} />
@@ -51,16 +64,24 @@ export function Agreement({ insight }: { insight: Insight }) {
     count,
     to: rowsLink(
       view,
-      matching({ [expected.key]: { like: wanted }, [column]: { like: given } }, cut && (given || wanted)),
+      matching(
+        { [column]: { answered: given, expected: wanted, labels: insight.expected } },
+        cut && (given || wanted),
+      ),
     ),
   }));
   return (
-    <Card title={`Agreement with ${expected.name}`}>
+    <Card title={`Agreement with ${expected?.name ?? "people’s corrections"}`}>
       <div>
         <Group gap="xs" align="baseline">
           <Text fz={28} fw={600} lh={1.2}>
             {formatShare(agreed, compared)}
           </Text>
+          {hasMargin && (
+            <Text fz="lg" c="dimmed">
+              {formatMargin(agreement.margin)}
+            </Text>
+          )}
           <Text size="sm" c="dimmed">
             {formatCount(agreed)} of {formatPlural(compared, "item")} agree
           </Text>
@@ -68,10 +89,16 @@ export function Agreement({ insight }: { insight: Insight }) {
         <div className={classes.meter} aria-hidden>
           <span style={{ width: `${compared && (100 * agreed) / compared}%` }} />
         </div>
+        {basis && (
+          <Text size="sm" mb={4}>
+            {basis}
+          </Text>
+        )}
         <Text size="xs" c="dimmed">
+          {hasMargin && `${describeInterval(agreement)} `}
+          {agreement.reviewed > 0 && "It counts the step’s own answers, as they were before any correction. "}
           {LIKENESS}
-          {succeeded > compared &&
-            ` Left out for having no expected answer: ${formatPlural(succeeded - compared, "item")}.`}
+          {unlabelled > 0 && ` Left out for having no expected answer: ${formatPlural(unlabelled, "item")}.`}
           {failed > 0 &&
             ` Left out for having failed: ${formatPlural(failed, "item")}. Counted as wrong, that would make it ${formatShare(agreed, compared + failed)}.`}
         </Text>

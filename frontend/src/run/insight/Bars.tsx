@@ -2,8 +2,8 @@ import { Button, VisuallyHidden } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { type Condition, type View, viewSearch } from "../../execution/view";
+import { formatShare } from "../../scoring/words";
 import { formatCount } from "../../ui/format";
-import { formatShare } from "./figures";
 import classes from "./insight.module.css";
 
 /** The table of the succeeded items that meet these conditions. It keeps the choices made here, for the way back. */

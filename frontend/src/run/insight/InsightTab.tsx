@@ -43,7 +43,7 @@ function LoopInsight({ run, loop }: { run: Run; loop: OutlineNode }) {
     <div className={classes.tab}>
       <Group gap="md" mih={30}>
         <LoopPicker run={run} loop={loop} />
-        {insight && <ColumnPickers choice={insight} />}
+        {insight && <ColumnPickers run={run} loop={loop} choice={insight} />}
         {isPlaceholderData && <Loader size="xs" role="status" aria-label="Counting" />}
         <Text size="sm" c="dimmed" ml="auto">
           {insight && describeLeftOut(insight)}
@@ -61,7 +61,9 @@ function LoopInsight({ run, loop }: { run: Run; loop: OutlineNode }) {
       {insight && insight.succeeded > 0 && (
         <div className={classes.cards} aria-busy={isPlaceholderData}>
           <Values insight={insight} />
-          {insight.columns.some(({ node }) => node === null) && <Agreement insight={insight} />}
+          {(insight.agreement || insight.columns.some(({ node }) => node === null)) && (
+            <Agreement run={run} loop={loop} insight={insight} />
+          )}
         </div>
       )}
     </div>

@@ -1,10 +1,5 @@
 import { expect, test } from "vitest";
-import { describeBin, describeRatio, formatShare } from "./figures";
-
-test("a share reads as all or none only when it is", () => {
-  const shares = [0, 1, 50_000, 99_999, 100_000].map((part) => formatShare(part, 100_000));
-  expect(shares).toEqual(["0%", "<0.1%", "50.0%", ">99.9%", "100%"]);
-});
+import { describeBin, describeRatio } from "./figures";
 
 test("a bin names the numbers that are in it", () => {
   expect(describeBin({ low: 3, high: 4, count: 1 }, true)).toBe("3");

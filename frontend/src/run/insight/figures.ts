@@ -7,15 +7,6 @@ const rough = new Intl.NumberFormat("en-US", {
   roundingPriority: "morePrecision",
 });
 
-/** Never 100% or 0% for a share that is only near it. */
-export function formatShare(part: number, whole: number): string {
-  if (whole === 0) return "–";
-  if (part === 0 || part === whole) return part ? "100%" : "0%";
-  const percent = (100 * part) / whole;
-  if (percent < 0.1) return "<0.1%";
-  return percent > 99.9 ? ">99.9%" : `${percent.toFixed(1)}%`;
-}
-
 export function formatNumber(number: number, { roughly = false } = {}): string {
   const size = Math.abs(number);
   if (size >= 1e15 || (size > 0 && size < 1e-6)) return number.toExponential(2);

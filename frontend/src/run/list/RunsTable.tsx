@@ -1,15 +1,61 @@
-import { Table, Text } from "@mantine/core";
-import type { RunSummary } from "../../api/types";
+import { Loader, Table, Text } from "@mantine/core";
+import type { ListedRun, RunScore } from "../../api/scores";
 import { describeProgress, secondsTaken } from "../../execution/progress";
 import { formatPath } from "../../execution/view";
-import { formatCost, formatDuration } from "../../ui/format";
+import {
+  describeBasis,
+  describeInterval,
+  formatMargin,
+  formatShare,
+  restsOnReviews,
+} from "../../scoring/words";
+import { formatCost, formatCount, formatDuration, formatPlural } from "../../ui/format";
 import { ListTable, RowLink } from "../../ui/ListTable";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
+import { useDueScores } from "./useDueScores";
 
-export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: boolean }) {
+function Agreement({ score }: { score: RunScore }) {
+  const { agreed, compared, result, expected } = score;
+  const isOfReviews = restsOnReviews(score);
+  const about = [
+    `${result} agrees with ${expected ?? "people’s corrections"} in ${formatCount(agreed)} of ${formatCount(compared)}.`,
+    compared > 0 && !isOfReviews && describeInterval(score),
+    describeBasis(score),
+  ];
   return (
-    <ListTable label="Runs" headings={["Run", "State", "Items", "Cost", "Took", "Started"]}>
+    // Above the row's link, or pointing at it would show nothing.
+    <Text span inherit pos="relative" title={about.filter(Boolean).join(" ")}>
+      {formatShare(agreed, compared)}{" "}
+      <Text span size="xs" c="dimmed">
+        {isOfReviews ? `of ${formatCount(compared)} reviewed` : formatMargin(score.margin)}
+      </Text>
+      {/* They are often the hardest rows, so leaving them out raises the figure by itself. */}
+      {score.examples > 0 && (
+        <Text span display="block" size="xs" c="dimmed">
+          without {formatPlural(score.examples, "example")}
+        </Text>
+      )}
+    </Text>
+  );
+}
+
+export function RunsTable({ runs, showFlow }: { runs: ListedRun[]; showFlow?: boolean }) {
+  const unscored = useDueScores(runs);
+  const hasModels = runs.some(({ models }) => models.length > 0);
+  const hasScores = hasModels || runs.some(({ score }) => score);
+  const headings = [
+    "Run",
+    "State",
+    "Items",
+    hasModels && "Model",
+    hasScores && "Agreement",
+    "Cost",
+    "Took",
+    "Started",
+  ];
+  return (
+    <ListTable label="Runs" headings={headings.filter((heading) => heading !== false)}>
       {runs.map((run) => {
         const seconds = secondsTaken(run);
         const notes = [
@@ -22,7 +68,10 @@ export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: b
         return (
           <Table.Tr key={run.id}>
             <Table.Td>
-              <RowLink to={`/runs/${run.id}`}>Run {run.number}</RowLink>
+              <RowLink to={`/runs/${run.id}`}>
+                Run {run.number}
+                {run.name && ` · ${run.name}`}
+              </RowLink>
               <Text span size="sm" c="dimmed" ml="xs">
                 {notes.filter(Boolean).join(" · ")}
               </Text>
@@ -31,6 +80,21 @@ export function RunsTable({ runs, showFlow }: { runs: RunSummary[]; showFlow?: b
               <StatusBadge status={statusOf(run)} />
             </Table.Td>
             <Table.Td>{describeProgress(run)}</Table.Td>
+            {hasModels && (
+              <Table.Td>
+                <Text inherit maw={180} truncate>
+                  {run.models.join(", ")}
+                </Text>
+              </Table.Td>
+            )}
+            {hasScores && (
+              <Table.Td>
+                {run.score && <Agreement score={run.score} />}
+                {run.score_is_due && !unscored.has(run.id) && (
+                  <Loader size={12} color="gray" role="img" aria-label="Being scored" />
+                )}
+              </Table.Td>
+            )}
             <Table.Td c="dimmed">
               {formatCost(run.cost)}
               {run.tokens_estimated && Boolean(run.cost) && " (estimated)"}

@@ -1,9 +1,10 @@
-import { Anchor, Group, Loader, Text, Title } from "@mantine/core";
+import { Anchor, Group, Loader, Text } from "@mantine/core";
 import { Link } from "react-router";
 import type { Run } from "../../api/types";
 import { formatPath, stepPath } from "../../execution/view";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
+import { RunName } from "./RunName";
 
 function describeTrial({ trial, focus, outline }: Run): string | null {
   if (!focus) return trial ? `trial of ${trial}` : null;
@@ -15,9 +16,7 @@ export function RunHeading({ run, reconnecting }: { run: Run; reconnecting: bool
   const facts = [...run.sources, describeTrial(run), `version ${run.version}`].filter(Boolean);
   return (
     <Group gap="2px 10px" flex="1 1 260px">
-      <Title order={1} fz="lg">
-        Run {run.number}
-      </Title>
+      <RunName run={run} />
       <Group role="status" aria-label="Run status" gap="xs">
         <StatusBadge status={statusOf(run)} />
         {reconnecting && (

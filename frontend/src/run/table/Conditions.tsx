@@ -6,6 +6,8 @@ import type { Column } from "./columns";
 const figure = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 10 }).format;
 
 function describe(condition: Condition): string {
+  if (typeof condition === "object" && "answered" in condition)
+    return `said “${condition.answered}” for “${condition.expected}”`;
   if (!Array.isArray(condition)) {
     const text = typeof condition === "string" ? condition : condition.like;
     return text ? `is “${text}”` : "is empty";

@@ -35,6 +35,7 @@ class Command(RunCommand):
         self.add_trial(parser, "rows")
         self.add_caps(parser)
         self.add_reuse(parser)
+        self.add_name(parser)
 
     def perform(self, **options: Any) -> int:
         return self.advance(*self._record(options))
@@ -53,4 +54,4 @@ class Command(RunCommand):
         request = RunRequest(document, {}, trial=trial, caps=caps, reuse=options["reuse"], batch=batch)
         request, notes = with_files(request, files_at([(ROWS, options["rows"])]), reading_in(options), workspace.pk)
         checks.check(request, batched(plan, batch), workspace)
-        return record(request, Flow.named_as(workspace, document), here=True).pk, notes
+        return record(self.named(request, options), Flow.named_as(workspace, document), here=True).pk, notes

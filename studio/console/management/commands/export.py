@@ -14,10 +14,10 @@ from studio.execution.starting.run_requests import outline_of
 from studio.operations.exclusion import unwinding_when_stopped
 from studio.reports.items.export import WhichColumns, export
 from studio.reports.items.formats import ExportFormat
-from studio.reports.items.selection import Only
 from studio.reports.serializers.items import SELECTED_STATUSES
 from studio.reports.values.export import ValueFormat, export_value
 from studio.reports.values.places import Place, read_path
+from studio.routes.runs.queries import ONLY
 from studio.routes.runs.selections import selection_from
 from studio.runs.models import Run
 from studio.whole_files import whole_file
@@ -36,7 +36,7 @@ class Command(StudioCommand):
         parser.add_argument("run", metavar="RUN")
         parser.add_argument("--loop", metavar="ID", help="by default the first loop")
         parser.add_argument("--status", choices=SELECTED_STATUSES, help="only the items in this state")
-        parser.add_argument("--only", choices=get_args(Only), help="only the items that are so")
+        parser.add_argument("--only", choices=ONLY, help="only the items that are so")
         parser.add_argument("--unnest", metavar="COLUMN", help="a row for each entry of this list, such as read.lines")
         whose = parser.add_mutually_exclusive_group()
         whose.add_argument("--result", action="store_true", help="the run's output, as for a flow without a loop")

@@ -7,13 +7,23 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from studio.api.requests import checked
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.insight.comparison import Comparison
 from studio.reports.insight.summary import summarise
 from studio.reports.items.selection import Selection
+from studio.reports.presenting import chosen_loop
 from studio.reports.scoring.choice import scoring_of
 from studio.reports.scoring.first_look import FirstLook
+from studio.reports.scoring.kept import score_of
 from studio.reports.scoring.verdicts import Scorer
-from studio.routes.runs.insight_serializers import CompareQuery, ComparisonSerializer, InsightQuery, InsightSerializer
+from studio.routes.runs.insight_serializers import (
+    CompareQuery,
+    ComparisonSerializer,
+    InsightQuery,
+    InsightSerializer,
+    ScoreAnswerSerializer,
+    ScoreQuery,
+)
 from studio.routes.runs.selections import column_of, expected_column, selection_from
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.models import Run
@@ -53,6 +63,13 @@ class InsightRoutes(RunRoutes):
         run = self.run("view")
         choice = choice_in(run, checked(InsightQuery, request.query_params))
         return Response(choice.shown | summarise(run, choice.items, choice.scorer))
+
+    @extend_schema(parameters=[ScoreQuery], responses=ScoreAnswerSerializer)
+    @action(["get"], detail=True)
+    def score(self, request: Request, pk: str) -> Response:
+        """The agreement by the flow's choice. Lists of runs give it once it has been asked for here."""
+        run, loop = self.run("view"), checked(ScoreQuery, request.query_params).get("loop")
+        return Response({"score": score_of(run, chosen_loop(outline_of(run), loop, run) if loop else None)})
 
     @extend_schema(parameters=[CompareQuery], responses=ComparisonSerializer)
     @action(["get"], detail=True)

@@ -15,7 +15,7 @@ from studio.reports.presenting import show_run
 from studio.reports.serializers.retries import RemainingSerializer
 from studio.reports.serializers.runs import RunSerializer, RunSummarySerializer
 from studio.routes.runs import forms
-from studio.routes.runs.listing import RunQuery, select_runs
+from studio.routes.runs.listing import ListedRunSerializer, RunQuery, select_runs
 from studio.routes.runs.views.canvas import CanvasRoutes
 from studio.routes.runs.views.columns import ColumnRoutes
 from studio.routes.runs.views.corrections import CorrectionRoutes
@@ -33,6 +33,14 @@ class RunViewSet(CanvasRoutes, ItemRoutes, ColumnRoutes, CorrectionRoutes, Downl
     def retrieve(self, request: Request, pk: str) -> Response:
         run = self.run("view")
         return Response(show_run(run, can_edit=may(request.user, "edit", run.workspace_id)))
+
+    @extend_schema(request=forms.RunNameSerializer, responses={200: RunSummarySerializer, 400: RefusalSerializer})
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Names the run. An empty name takes its name away."""
+        run = self.run("edit")
+        run.name = checked(forms.RunNameSerializer, request.data).get("name", run.name)
+        run.save(update_fields=["name"])
+        return Response(RunSummarySerializer(run).data)
 
     @extend_schema(request=None, responses=CHANGED)
     @action(["post"], detail=True)
@@ -62,7 +70,7 @@ class RunViewSet(CanvasRoutes, ItemRoutes, ColumnRoutes, CorrectionRoutes, Downl
         """What resuming the run would call and send, with its parents and children, going by its counts."""
         return Response(RemainingSerializer(estimates.of_rest(Run.objects.get(pk=self.run("view").root_id))).data)
 
-    @extend_schema(parameters=[RunQuery], responses=RunSummarySerializer(many=True))
+    @extend_schema(parameters=[RunQuery], responses=ListedRunSerializer(many=True))
     def list(self, request: Request) -> Response:
         runs = visible(request.user, select_runs(checked(RunQuery, request.query_params)))
-        return self.get_paginated_response(RunSummarySerializer(self.paginate_queryset(runs), many=True).data)
+        return self.get_paginated_response(ListedRunSerializer(self.paginate_queryset(runs), many=True).data)

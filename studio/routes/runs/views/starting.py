@@ -61,7 +61,7 @@ def start(
     checks.check(run_request, plan, flow.workspace)
     run_request = run_request.provided(partial(flow.check_revision, form.get("revision")))
     try:
-        run = record(run_request, flow, user=request.user)
+        run = record(replace(run_request, name=form.get("name", "")), flow, user=request.user)
     except KeyReused as refusal:
         return Response({"error": str(refusal)}, 422)
     return Response({**show_run(run, can_edit=True), "notes": notes}, 202)

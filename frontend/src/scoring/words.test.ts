@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { describeBasis, describeDifference, formatAgreement, formatShare } from "./words";
+
+test("a share reads as all or none only when it is", () => {
+  const shares = [0, 1, 50_000, 99_999, 100_000].map((part) => formatShare(part, 100_000));
+  expect(shares).toEqual(["0%", "<0.1%", "50.0%", ">99.9%", "100%"]);
+});
+
+test("an agreement comes with its margin, which is never none", () => {
+  expect(formatAgreement({ agreed: 6, compared: 12, margin: 0.2462 })).toBe("50.0% ± 24.6");
+  expect(formatAgreement({ agreed: 10 ** 6, compared: 10 ** 6, margin: 0.000004 })).toBe("100% ± 0.1");
+  expect(formatAgreement({ agreed: 0, compared: 0, margin: null })).toBe("–");
+});
+
+test("a difference is called better or worse only if it is no chance", () => {
+  const said = (better: number, worse: number, may_be_chance: boolean) =>
+    describeDifference({ better, worse, may_be_chance });
+  expect(said(3, 1, true)).toBe("3 rows became right and 1 wrong. That difference may be chance.");
+  expect(said(1, 9, false)).toBe("1 row became right and 9 wrong. That is worse by more than chance.");
+  expect(said(0, 0, true)).toBe("The same rows are right in both.");
+});
+
+test("a figure from rows that people picked says so", () => {
+  expect(describeBasis({ compared: 20, reviewed: 20, examples: 0 })).toContain("rests only on the 20 rows");
+  expect(describeBasis({ compared: 90, reviewed: 20, examples: 1 })).toMatch(
+    /^For 20 rows.* 1 row is left out/,
+  );
+  expect(describeBasis({ compared: 0, reviewed: 0, examples: 0 })).toBe("");
+});

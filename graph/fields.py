@@ -12,6 +12,7 @@ from typing import Any
 
 from jinja2 import nodes
 
+from graph.approvals import APPROVE, DECISION, REJECT, WRITTEN, Decided, filter_advice, has_exits, reviews_in
 from graph.cells import CellError, find_column
 from graph.choices import open_fields
 from graph.conflicts import port_needs
@@ -98,6 +99,8 @@ class FieldCheck:
         self.unmet: list[Problem] = []
         self.tested: set[str] = set()
         """The keys whose absence some expression allows for."""
+        self.has_decisions = any(map(has_exits, plan.nodes.values()))
+        self.reviews = list(reviews_in(plan))
         self.writers: dict[str, list[PlanNode]] = defaultdict(list)
         for node in plan.nodes.values():
             for name in node.variables:
@@ -170,8 +173,48 @@ class FieldCheck:
                     self._walk(parse(it.code), reading) if isinstance(it, Expression) else Known()
                     for it in split(value)
                 ]
+                for part in parts if self.has_decisions else ():
+                    self._check_written_whole(part, reading, is_alone=len(parts) == 1)
                 return parts[0] if len(parts) == 1 else Known()
         return Known()
+
+    def _check_written_whole(self, known: Known, reading: Reading, is_alone: bool) -> None:
+        """Where a text is meant, an answer's decision would be sent along with it, and a rejection in its place."""
+        node, values = reading.node, list(islice(alternatives(known.value), ROWS_LISTED_FROM))
+        question = next((each.question for each in values if isinstance(each, Decided)), None)
+        if not question or not node.kind or reading.setting == "inputs":
+            return
+        if is_alone and not node.kind.recorded and node.kind.fillings().get(reading.setting) != "text":
+            return
+        writes = f"{quote(node.id)} writes out the whole answer of {quote(question.id)}"
+        if any(isinstance(each, str) for each in values):
+            if reading.is_certain and not known.is_selected:
+                message = f"{writes} where it was rejected. Have the loop collect rows. {filter_advice(question)}"
+                self.unmet.append(Problem("missing_field", node.id, message))
+        elif not question.config.get("schema"):
+            message = f"{writes}, with its decision. Read its field {quote(WRITTEN)}, as in {question.id}.{WRITTEN}."
+            self.unmet.append(Problem("missing_field", node.id, message))
+
+    def _check_approved(self, known: Known, keys: KeyPath, written: str, reading: Reading) -> None:
+        for length, key in enumerate(keys) if reading.is_certain and not known.is_selected else ():
+            holder = _first_at(known.value, keys[:length])
+            if isinstance(holder, Decided) and key != DECISION and holder.question is not reading.node:
+                question = holder.question
+                is_beside = reading.node.parent == question.parent
+                advice = f"Wire it from the exit {quote(APPROVE)} alone." if is_beside else filter_advice(question)
+                message = f"{quote(reading.node.id)} reads {written}, and so fails where that was rejected. {advice}"
+                self.unmet.append(Problem("likely_mistake", reading.node.id, message))
+
+    def _check_reviewed(self, known: Known, keys: KeyPath, written: str, node: PlanNode) -> None:
+        holder = _first_at(known.value, keys[:-1])
+        for question, draft in self.reviews:
+            is_later = node.parent != question.parent or node.upstream >> question.position & 1
+            if is_later and isinstance(holder, dict) and holder is self.outputs.get(draft):
+                message = (
+                    f"{quote(node.id)} reads {written}, which lacks the edits made at {quote(question.id)}. "
+                    f"To send what was reviewed, read it from {quote(question.id)}."
+                )
+                self.unmet.append(Problem("likely_mistake", node.id, message))
 
     def _walk(self, tree: nodes.Node, reading: Reading) -> Known:
         needed, maybe = replace(reading, is_optional=False), replace(reading, is_certain=False)
@@ -255,6 +298,10 @@ class FieldCheck:
         if len(self.missing) >= MOST_MISSING:
             return Known()
         if leads_somewhere(keys):
+            if self.has_decisions:
+                self._check_approved(known, keys, written, reading)
+            if self.reviews and reading.node.kind and reading.node.kind.info.name == "http":
+                self._check_reviewed(known, keys, written, reading.node)
             return reached(keys)
         found = next(length for length in reversed(range(len(keys))) if leads_somewhere(keys[:length]))
         holder, key = reached(keys[:found]), keys[found]
@@ -294,6 +341,9 @@ class FieldCheck:
                 if node.body
                 else allowed_by(node.settings and node.settings.output_schema())
             )
+            if has_exits(node) and isinstance(self.outputs[node], dict):
+                self.outputs[node] = Decided(self.outputs[node])
+                self.outputs[node].question = node
             if node.fallback:
                 either = self.outputs[node], node.policies.fallback if node.fallback.constant else ANYTHING
                 self.outputs[node] = OneOf(lambda: either)
@@ -307,7 +357,11 @@ class FieldCheck:
             items = None if element_name(loop) is None else self.elements.get(loop, Known()).value
             return OneOf(lambda: (it if it is ANYTHING else layout.row(it, entry) for it in alternatives(items)))
         if len(body.nodes) < 2 or collect == "last":
-            return OneOf(lambda: (self._output(member) for member in body.nodes if member.back_ports))
+            # An item also ends at a question whose Reject exit leads nowhere.
+            ends = [
+                each for each in body.nodes if each.back_ports or (has_exits(each) and REJECT not in dict(each.exits))
+            ]
+            return OneOf(lambda: map(self._output, ends))
         return {member.id if collect == "name" else str(member.position): self._output(member) for member in body.nodes}
 
     def _problem(self, missing: Missing) -> Problem | None:
@@ -336,6 +390,10 @@ class FieldCheck:
             return find_column(key, self.tested) is not None
         except CellError:
             return True
+
+
+def _first_at(value: Any, keys: KeyPath) -> Any:
+    return next(alternatives(next(values_at(value, keys), None)))
 
 
 def _filled_part(node: PlanNode, setting: str) -> Any:

@@ -37,11 +37,15 @@ Widget = Literal[
     "column",
     "paging",
     "examples",
+    "exits",
 ]
-Filling = Literal["text", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url", "choices"]
+Filling = Literal[
+    "text", "suggestion", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url", "choices"
+]
 
 COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "text": compile_text,
+    "suggestion": lambda value: compile_text(value) if isinstance(value, str) else compile_value(value),
     "value": compile_value,
     "passed": compile_passed,
     "variables": compile_variables,
@@ -102,6 +106,7 @@ def setting(
 
     "checked" is for a list or an object that may also be given whole by one expression. "inputs" is the same,
     for an object whose entries may be datasets. "choices" is for a JSON Schema, of which only `enum` is filled in.
+    "suggestion" is for a text, or an object with templates in it.
     """
     hints = {"x-fill": fill, "x-widget": widget, "x-advanced": advanced, "x-when": when, "x-labels": labels}
     extra: dict[str, Any] = {key: hint for key, hint in hints.items() if hint}

@@ -20,6 +20,7 @@ S = TypeVar("S", bound=Settings)
 # A setting of another type is either a plain value or already reported as bad_config.
 FILLABLE: Mapping[Filling, tuple[type, ...]] = {
     "text": (str,),
+    "suggestion": (str, dict),
     "number": (str,),
     "url": (str,),
     "condition": (str, bool),

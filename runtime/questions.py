@@ -6,6 +6,7 @@ from functools import lru_cache, reduce
 from itertools import islice
 from typing import Any
 
+from graph.approvals import has_exits
 from graph.cells import CellError, find_column
 from graph.datasets import LISTS, Appended, Dataset
 from graph.files import by_content, content_of, files_in
@@ -167,7 +168,7 @@ def drafts(attempt: Attempt) -> list[dict[str, Any]]:
         if node.parent != asking.parent or len(found) == MOST_DRAFTS:
             break
         step, output = node.settings, lookup(node.id)
-        says_something = output is not None and (node.body or not node.ports)
+        says_something = output is not None and (node.body or not node.ports or has_exits(node))
         if isinstance(step, Step) and says_something and node.id not in hidden:
             shown = _shown(step.for_reviewers(output))
             found.append({"node": node.id, "title": node.title, "kind": step.info.name, "output": shown})

@@ -43,6 +43,10 @@ class Step(Kind):
         """The exit that this output takes."""
         return None
 
+    def is_guarded(self, output: Any) -> bool:
+        """Whether the guardrail has a say on this output."""
+        return True
+
     def fall_back(self, output: Any) -> dict[str, Any]:
         """The variables that it writes with that fallback. Raises StepError if the flow could not go on from it."""
         return {}

@@ -41,7 +41,9 @@ class ParentItem:
 class Question:
     text: str
     options: list[str]
-    suggestion: str | None
+    schema: dict[str, Any] | None
+    suggestion: str | dict[str, Any] | None
+    has_exits: bool
     assignee: str | None
     title: str
     item: Any

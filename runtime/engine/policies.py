@@ -205,6 +205,8 @@ class StepRun:
         return output
 
     async def _guardrail_fault(self, output: Any) -> str | None:
+        if not self.step.is_guarded(output):
+            return None
         return await self.engine.guardrail_fault(self.node, self.frame, output)
 
     def idempotency_key(self) -> str:

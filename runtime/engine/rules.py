@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from graph.approvals import rejection_check
 from graph.braces import brace_check
 from graph.plan import Plan, PlanNode
 from graph.templates import Template
@@ -22,6 +23,8 @@ class Rules:
         self.fill = _all_at_once(node.templates) if node.templates else None
         # A call with {name} in its prompt or address would be paid for, and give an answer about nobody.
         if self.fill and self.is_call and (check := brace_check(plan, node)):
+            self.fill = _checked(self.fill, check)
+        if self.fill and (check := rejection_check(plan, node)):
             self.fill = _checked(self.fill, check)
         self.validate: Callable[[dict[str, Any]], Step] = type(step).__pydantic_validator__.validate_python
 

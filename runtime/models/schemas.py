@@ -7,14 +7,15 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
 from itertools import groupby
 from operator import getitem
-from typing import Any
+from typing import Any, cast
 
 from jsonschema import SchemaError, ValidationError
 from jsonschema.exceptions import best_match
 from referencing.exceptions import Unresolvable
 
 from graph.embedded_json import Ambiguous, find_json
-from graph.values import quote
+from graph.values import as_text, describe, quote
+from graph.wording import listed
 from runtime.errors import Rejection, StepError
 from runtime.models.patterns import pattern_fault
 from runtime.models.strict import WRAPPER, strict_form
@@ -25,6 +26,8 @@ ENDLESS = "refers to itself without end. Take out the $ref that does."
 # The metaschema lets through a few things that the libraries then trip over, such as an $id that is no URI.
 LIBRARY_TROUBLE = (ValueError, TypeError, AttributeError, OverflowError, Unresolvable)
 LOOKS_LIKE_JSON = re.compile(rf'\A\s*(?:```\w*\s*)?[{{\[]\s*["{{\[]|\{{\s*"{WRAPPER}"')
+TYPE_NAMES = {"string": "text", "number": "a number", "integer": "a whole number", "boolean": "true or false"}
+TYPE_NAMES |= {"array": "a list", "object": "an object", "null": "empty"}
 
 Fixes = dict[tuple[str | int, ...], str | None]
 """By path: a choice as the schema spells it, or None to take out a null that stands for a field left out."""
@@ -136,6 +139,20 @@ class AnswerSchema:
             errors = self._validator.breaches(value, size)
         return value, best_match(errors) if errors else None
 
+    def field_faults(self, fields: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+        """A form's fields as `read` would give them, and what is wrong with each by name, or with all under ""."""
+        size = len(json.dumps(fields))
+        try:
+            fields, breach = self._checked(fields, size)
+            errors = self._validator.breaches(fields, size) if breach else []
+        except (Endless, *LIBRARY_TROUBLE):
+            return fields, {"": "The answer cannot be checked against the form's schema."}
+        faults: dict[str, str] = {}
+        for error in errors:
+            for name, fault in _faults_by_field(error):
+                faults.setdefault(name, fault)
+        return fields, faults
+
 
 @lru_cache(maxsize=256)
 def compile_schema(text: str) -> AnswerSchema:
@@ -170,6 +187,24 @@ def _folded(choice: str) -> str:
 
 def _arm(error: ValidationError) -> Any:
     return error.relative_schema_path[0] if error.relative_schema_path else None
+
+
+def _faults_by_field(error: ValidationError) -> Iterator[tuple[str, str]]:
+    path, instance = list(error.absolute_path), cast(Any, error.instance)
+    if error.validator == "required":
+        for place in ([*path, name] for name in cast(Any, error.validator_value) if name not in instance):
+            yield str(place[0]), f"{quote(_place(place))} needs a value."
+    elif not path:
+        yield "", f"The answer does not fit: {_explain(error)}."
+    elif error.validator == "enum":
+        choices = listed([as_text(choice) for choice in cast(Any, error.validator_value) if choice is not None])
+        yield str(path[0]), f"{quote(_place(path))} must be one of {choices}, not {quote(as_text(instance))}."
+    elif error.validator == "type":
+        types = [rule] if isinstance(rule := cast(Any, error.validator_value), str) else rule
+        wanted = " or ".join(TYPE_NAMES.get(each, each) for each in types)
+        yield str(path[0]), f"{quote(_place(path))} must be {wanted}, not {describe(instance)}."
+    else:
+        yield str(path[0]), f"{quote(_place(path))} does not fit: {_shortened(best_match([error]).message)}."
 
 
 def _explain(error: ValidationError | SchemaError) -> str:

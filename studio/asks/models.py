@@ -3,6 +3,7 @@ import uuid
 from django.conf import settings
 from django.db import models
 
+from runtime.review_forms import ReviewForm
 from studio.fields import JsonText, Label
 from studio.flows.models import Flow
 from studio.runs.models import Run
@@ -26,7 +27,9 @@ class Ask(models.Model):
     title = Label()
     question = JsonText()
     options = JsonText()
+    schema = JsonText(default=None, help_text="Of its form, with the choices filled in")
     suggestion = JsonText()
+    has_exits = models.BooleanField(default=False)
     assignee = Label(blank=True, help_text="The name by which it was assigned. Empty if it is for any reviewer")
     # If the account is deleted, `assignee` stays, so that only editors see the question.
     assigned_to = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
@@ -50,6 +53,10 @@ class Ask(models.Model):
 
     def __str__(self) -> str:
         return str(self.title)
+
+    @property
+    def form(self) -> ReviewForm:
+        return ReviewForm(self.options, self.schema, self.suggestion, self.has_exits)
 
     @property
     def assignee_name(self) -> str:

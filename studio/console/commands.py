@@ -187,7 +187,10 @@ class RunCommand(StudioCommand):
         if run.status == Status.WAITING and (ask := open_asks(run).first()):
             lines.append(f"Questions open: {open_asks(run).count():,}. The first: {ask.question}")
             choices = f" (one of {listed(ask.options)})" if ask.options else ""
-            lines.append(f"Answer with: {program} answer {run.pk} VALUE{choices}")
+            value = f"JSON (an object of {listed(ask.schema['properties'])})" if ask.schema else f"VALUE{choices}"
+            if ask.suggestion and (ask.schema or ask.has_exits):
+                lines.append(f"Suggested: {as_text(ask.suggestion)}")
+            lines.append(f"Answer with: {program} answer {run.pk} {value}{', --approve or --reject' * ask.has_exits}")
         elif run.status == Status.PAUSED:
             lines.append(f"Go on with: {program} resume {run.pk}")
         elif run.has_ended and (run.status != Status.SUCCEEDED or run.trial):

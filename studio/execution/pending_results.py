@@ -46,7 +46,7 @@ def _does_the_same(retry: Run, child: Run) -> bool:
 
 
 def with_results(rows: QuerySet[PendingCallRow]) -> QuerySet[PendingCallRow]:
-    unread = ("ask__item", "ask__drafts", "child__inputs", "child__steps", "child__variables")
+    unread = ("ask__item", "ask__drafts", "ask__schema", "child__inputs", "child__steps", "child__variables")
     return rows.select_related("ask", "child", "result").defer(*unread)
 
 

@@ -8,14 +8,16 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpResponseBase
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
+from rest_framework.fields import empty
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
+from graph.approvals import EXITS
 from graph.problems import Refusal
 from runtime.documents.file import File
 from runtime.documents.reading import picture_of
@@ -47,7 +49,9 @@ class AskSerializer(RunAskSerializer):
     run_number = serializers.IntegerField(source="run.number")
     flow_name = serializers.CharField(source="run.flow.name")
     title = serializers.CharField()
-    suggestion = serializers.CharField(allow_null=True)
+    faults = serializers.SerializerMethodField(
+        help_text="By field, what keeps an open form's suggestion from being sent"
+    )
     assignee = TextOrNull(source="assignee_name")
     is_stranded = serializers.SerializerMethodField(help_text="It is open, and its assignee can no longer answer")
     item = serializers.JSONField(allow_null=True)
@@ -63,7 +67,12 @@ class AskSerializer(RunAskSerializer):
         shown: dict[str, Any] = super().to_representation(ask)
         return shown | {part: as_shown(shown[part]) for part in ("question", "item", "drafts")}
 
-    def get_answer(self, ask: Ask) -> str | None:
+    def get_faults(self, ask: Ask) -> dict[str, str]:
+        is_suggested = ask.status == Ask.Status.OPEN and ask.schema and ask.suggestion is not None
+        return ask.form.faults_in(ask.suggestion) if is_suggested else {}
+
+    @extend_schema_field(serializers.JSONField(allow_null=True, help_text="As the step gives it"))
+    def get_answer(self, ask: Ask) -> Any:
         return ask.answer if ask.status == Ask.Status.ANSWERED else None
 
     def get_is_stranded(self, ask: Ask) -> bool:
@@ -78,8 +87,34 @@ class AskQuery(serializers.Serializer[Any]):
     run = serializers.UUIDField(required=False, help_text="Its children's questions are included")
 
 
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "object", "additionalProperties": {}}]})
+class TextOrFields(serializers.CharField):
+    """A form's fields are an object, or its JSON as text."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_blank=True, trim_whitespace=False, **options)
+
+    def run_validation(self, data: Any = empty) -> Any:
+        return data if isinstance(data, dict) else super().run_validation(data)
+
+
+class CheckSerializer(Form):
+    answer = TextOrFields()
+
+
+class FaultsSerializer(serializers.Serializer[Any]):
+    faults = serializers.DictField(child=serializers.CharField(), help_text='By field, or under "" for the whole')
+
+
 class AnswerSerializer(Form):
-    answer = serializers.CharField(allow_blank=True, trim_whitespace=False)
+    answer = TextOrFields(required=False)
+    exit = serializers.ChoiceField(EXITS, required=False, help_text="Without an answer, approve takes the suggestion")
+
+    def validate(self, attrs: Any) -> Any:
+        attrs = super().validate(attrs)
+        if "answer" not in attrs and "exit" not in attrs:
+            raise serializers.ValidationError({"answer": "This field is required."})
+        return attrs
 
 
 class ManyAnswersSerializer(AnswerSerializer):
@@ -119,22 +154,31 @@ class AskViewSet(GenericViewSet[Ask]):
         stranded = set(Ask.stranded().filter(pk__in=assigned).values_list("pk", flat=True))
         return AskSerializer(asks, many=many, context={"viewable": viewable, "stranded": stranded}).data
 
-    def answered(self, pk: Any, text: str, mine: Container[Any]) -> Ask:
+    def answered(self, pk: Any, form: dict[str, Any], mine: Container[Any]) -> Ask:
         if pk not in mine:
             raise NotFound(NO_SUCH_QUESTION)
-        return answer(pk, text, self.request.user.get_username())
+        return answer(pk, form.get("answer"), self.request.user.get_username(), form.get("exit"))
 
     @extend_schema(
         request=AnswerSerializer, responses={200: AskSerializer, 400: RefusalSerializer, 409: TooLateSerializer}
     )
     @action(["post"], detail=True, url_path="answer")
     def answer_one(self, request: Request, pk: str) -> Response:
-        text = checked(AnswerSerializer, request.data)["answer"]
+        form = checked(AnswerSerializer, request.data)
         try:
             mine = self.mine().filter(pk=pk).values_list("pk", flat=True)
-            return Response(self.shown(self.answered(uuid.UUID(pk), text, mine)))
+            return Response(self.shown(self.answered(uuid.UUID(pk), form, mine)))
         except TooLate as error:
             return Response({"error": str(error)}, status=409)
+
+    @extend_schema(request=CheckSerializer, responses=FaultsSerializer)
+    @action(["post"], detail=True, url_path="check")
+    def check_answer(self, request: Request, pk: str) -> Response:
+        """What would keep this answer from being taken. Nothing is answered."""
+        ask = self.mine().filter(pk=pk).defer("item", "drafts").first()
+        if not ask:
+            raise NotFound(NO_SUCH_QUESTION)
+        return Response({"faults": ask.form.faults_in(checked(CheckSerializer, request.data)["answer"])})
 
     @extend_schema(request=ManyAnswersSerializer, responses=AnswersSerializer, operation_id="asks_answer_many")
     @action(["post"], detail=False, url_path="answer")
@@ -150,7 +194,7 @@ class AskViewSet(GenericViewSet[Ask]):
             with transaction.atomic():
                 for pk in ids[start : start + ANSWERS_PER_TRANSACTION]:
                     try:
-                        answered.append(self.answered(pk, form["answer"], mine).pk)
+                        answered.append(self.answered(pk, form, mine).pk)
                     except (Refusal, NotFound) as error:
                         refused.append({"id": pk, "error": str(error)})
         return Response({"answered": answered, "refused": refused})

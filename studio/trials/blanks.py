@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import nodes
 
+from graph.approvals import DECISION, REJECTED, has_exits
 from graph.cells import find_column
 from graph.datasets import LISTS
 from graph.files import FILE_KEY
@@ -31,6 +32,8 @@ def blank_output(sample: Sample, node: PlanNode) -> Any:
     # Their output also chooses the way on.
     if node.is_a(Branch) or node.is_a(Switch):
         return False if node.is_a(Branch) else DEFAULT
+    if has_exits(node):
+        return {DECISION: REJECTED}
     with suppress(NotKnown):
         latest = sample.output(node)
         if node.is_a(Http) and isinstance(latest, dict):

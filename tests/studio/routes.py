@@ -37,7 +37,7 @@ NEEDS = {
         GET runs/<pk>/columns/ runs/<pk>/export/ runs/<pk>/zip/ runs/<pk>/files/ runs/<pk>/files/<name>
     """,
     "to answer": """
-        POST asks/<pk>/answer/
+        POST asks/<pk>/answer/ asks/<pk>/check/
         GET asks/<pk>/files/<digest>/ asks/<pk>/files/<digest>/pages/ asks/<pk>/files/<digest>/pictures/<number>/
     """,
     "to edit": """

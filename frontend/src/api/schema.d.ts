@@ -86,6 +86,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/asks/{id}/check/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description What would keep this answer from being taken. Nothing is answered. */
+        post: operations["asks_check_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/asks/{id}/files/{digest}/": {
         parameters: {
             query?: never;
@@ -1656,7 +1673,17 @@ export interface components {
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Answer: {
-            answer: string;
+            answer?: string | {
+                [key: string]: unknown;
+            };
+            /**
+             * @description Without an answer, approve takes the suggestion
+             *
+             *     * `approve` - approve
+             *     * `reject` - reject
+             * @enum {string}
+             */
+            exit?: "approve" | "reject";
         };
         Answers: {
             answered: string[];
@@ -1671,10 +1698,19 @@ export interface components {
             iteration: number[];
             question: string;
             options: string[];
+            /** @description The JSON Schema of its form, with the choices filled in */
+            schema: unknown;
+            /** @description A text, or an object of the form's fields */
+            suggestion: unknown;
+            /** @description It is approved or rejected */
+            has_exits: boolean;
             run_number: number;
             flow_name: string;
             title: string;
-            suggestion: string | null;
+            /** @description By field, what keeps an open form's suggestion from being sent */
+            readonly faults: {
+                [key: string]: string;
+            };
             assignee: string | null;
             /** @description It is open, and its assignee can no longer answer */
             readonly is_stranded: boolean;
@@ -1687,7 +1723,8 @@ export interface components {
              * @enum {string}
              */
             status: "open" | "answered" | "withdrawn";
-            readonly answer: string | null;
+            /** @description As the step gives it */
+            readonly answer: unknown;
             answered_by: string | null;
             /** Format: date-time */
             answered_at: string | null;
@@ -1979,6 +2016,12 @@ export interface components {
             flow: string | null;
             /** @description The title of an installed kind that has an effect */
             kind: string | null;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        Check: {
+            answer: string | {
+                [key: string]: unknown;
+            };
         };
         ColumnChoices: {
             /** @description The keys of the columns that come first */
@@ -2280,6 +2323,12 @@ export interface components {
             node: string;
             /** @description Its start */
             error: string;
+        };
+        Faults: {
+            /** @description By field, or under "" for the whole */
+            faults: {
+                [key: string]: string;
+            };
         };
         /** @description A picture has a width and a height. Any other page has a text. */
         FilePage: {
@@ -2795,7 +2844,17 @@ export interface components {
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         ManyAnswers: {
-            answer: string;
+            answer?: string | {
+                [key: string]: unknown;
+            };
+            /**
+             * @description Without an answer, approve takes the suggestion
+             *
+             *     * `approve` - approve
+             *     * `reject` - reject
+             * @enum {string}
+             */
+            exit?: "approve" | "reject";
             ids: string[];
         };
         Name: {
@@ -3848,6 +3907,12 @@ export interface components {
             iteration: number[];
             question: string;
             options: string[];
+            /** @description The JSON Schema of its form, with the choices filled in */
+            schema: unknown;
+            /** @description A text, or an object of the form's fields */
+            suggestion: unknown;
+            /** @description It is approved or rejected */
+            has_exits: boolean;
         };
         RunFile: {
             name: string;
@@ -5034,7 +5099,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["Answer"];
             };
@@ -5062,6 +5127,49 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TooLate"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    asks_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Check"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Faults"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

@@ -1,17 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
 import { create } from "zustand";
-import { answerAsks, listAsks } from "../api/asks";
+import { answerAsks, listAsks, type Reply } from "../api/asks";
 import { readStored, storedKeys, writeStored } from "../api/browserStorage";
 import { ApiError } from "../api/client";
 import type { Ask, Schemas } from "../api/types";
 import { draftsOf } from "./drafts";
 import { asksQuery, forgetAsks, PAGE_SIZE, refreshAsks } from "./queries";
+import { isSameReply, wasAnsweredWith } from "./replies";
 
-export interface Answer {
+export interface Answer extends Reply {
   id: Ask["id"];
   /** Names the question, should the answer be refused. */
   about: string;
-  text: string;
+  /** The reply in words, for the same. */
+  words?: string;
 }
 
 // A key for each answer, so that two tabs never overwrite each other's.
@@ -57,9 +59,9 @@ export const useOutbox = create<Outbox>(() => ({
 }));
 
 /** What the server refused of these. It throws when trying again may help, as it does after a new login. */
-async function deliver(ids: Answer["id"][], text: string): Promise<Schemas["Answers"]["refused"]> {
+async function deliver(ids: Answer["id"][], reply: Reply): Promise<Schemas["Answers"]["refused"]> {
   try {
-    return (await answerAsks(ids, text, { signal: AbortSignal.timeout(PATIENCE_MS) })).refused;
+    return (await answerAsks(ids, reply, { signal: AbortSignal.timeout(PATIENCE_MS) })).refused;
   } catch (error) {
     if (!(error instanceof ApiError && [400, 413].includes(error.status))) throw error;
     return ids.map((id) => ({ id, error: error.message }));
@@ -70,17 +72,18 @@ async function deliver(ids: Answer["id"][], text: string): Promise<Schemas["Answ
 async function withoutOwn(refused: Refused[], username: string): Promise<Refused[]> {
   if (refused.length === 0) return [];
   const { results } = await listAsks({ status: "answered", limit: refused.length + PAGE_SIZE });
-  const own = new Map(
-    results.filter((ask) => ask.answered_by === username).map((ask) => [ask.id, ask.answer]),
-  );
-  return refused.filter(({ id, text }) => own.get(id) !== text);
+  const own = new Map(results.filter((ask) => ask.answered_by === username).map((ask) => [ask.id, ask]));
+  return refused.filter((answer) => {
+    const ask = own.get(answer.id);
+    return !(ask && wasAnsweredWith(ask, answer));
+  });
 }
 
-async function sendAllThatSay(text: string): Promise<void> {
+async function sendAllThatSay(reply: Reply): Promise<void> {
   const { username, unsent } = useOutbox.getState();
-  const batch = unsent.filter((answer) => answer.text === text).slice(0, MOST_AT_ONCE);
+  const batch = unsent.filter((answer) => isSameReply(answer, reply)).slice(0, MOST_AT_ONCE);
   const ids = batch.map(({ id }) => id);
-  const errors = new Map((await deliver(ids, text)).map(({ id, error }) => [id, error]));
+  const errors = new Map((await deliver(ids, reply)).map(({ id, error }) => [id, error]));
   const turnedDown = batch.flatMap((answer) => {
     const error = errors.get(answer.id);
     return error === undefined ? [] : { ...answer, error };
@@ -102,7 +105,7 @@ async function drain(): Promise<void> {
     const [next] = useOutbox.getState().unsent;
     if (!next) return refreshAsks();
     try {
-      await sendAllThatSay(next.text);
+      await sendAllThatSay(next);
     } catch (error) {
       useOutbox.setState({ obstacle: error as Error });
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));

@@ -1,8 +1,10 @@
-import { Text } from "@mantine/core";
+import { Badge, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { CheckCheck } from "lucide-react";
 import { useState } from "react";
+import type { Ask } from "../api/types";
 import { asksQuery, PAGE_SIZE } from "../asks/queries";
+import { partsOfAnswer } from "../asks/replies";
 import { QuestionContext } from "../documents/contexts";
 import { EmptyState } from "../ui/EmptyState";
 import { Loading } from "../ui/Loading";
@@ -13,6 +15,19 @@ import classes from "./Inbox.module.css";
 import { InboxHeading } from "./InboxHeading";
 import { filesOf, itemPreview, Origin } from "./Origin";
 import { OutboxNotices } from "./OutboxNotices";
+
+function Answer({ ask }: { ask: Ask }) {
+  const { decision, given } = partsOfAnswer(ask);
+  if (!decision) return <Value value={given} />;
+  return (
+    <Stack gap={6} miw={0}>
+      <Badge color={decision === "rejected" ? "red" : "green"}>
+        {decision === "rejected" ? "Rejected" : "Approved"}
+      </Badge>
+      {Boolean(given) && <Value value={given} />}
+    </Stack>
+  );
+}
 
 export function AnsweredQuestions({ run }: { run: string | undefined }) {
   const [offset, setOffset] = useState(0);
@@ -50,7 +65,7 @@ export function AnsweredQuestions({ run }: { run: string | undefined }) {
                     {filesOf(ask).length > 0 && <Value value={filesOf(ask)} />}
                   </QuestionContext>
                 </div>
-                <Value value={ask.answer} />
+                <Answer ask={ask} />
                 <Text size="sm" c="dimmed">
                   {ask.answered_by}
                   {ask.answered_by && " · "}

@@ -2,6 +2,7 @@ import { Button, Group, Kbd } from "@mantine/core";
 import { Inbox, List } from "lucide-react";
 import { useMemo, useState } from "react";
 import { Link } from "react-router";
+import type { Reply } from "../api/asks";
 import type { Ask } from "../api/types";
 import { draftsOf } from "../asks/drafts";
 import { useOutbox } from "../asks/outbox";
@@ -27,7 +28,8 @@ function KeyHints({ ask }: { ask: Ask }) {
           ["U", "undo"],
         ]
       : [
-          ["Ctrl+Enter", "send"],
+          ["Ctrl+Enter", ask.has_exits ? "approve" : "send"],
+          ...(ask.has_exits ? [["Ctrl+Shift+Enter", "reject"]] : []),
           ["Ctrl+Z", "undo"],
           ["Esc", "leave the field, then:"],
         ];
@@ -97,7 +99,7 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
     queue.move(step);
   }
 
-  function answer(answers: [Ask, string][]): void {
+  function answer(answers: [Ask, Reply][]): void {
     setBrowsing(false);
     setTogether(false);
     selection.remove(answers.map(([ask]) => ask));
@@ -172,7 +174,7 @@ export function OpenQuestions({ run, start }: { run: string | undefined; start: 
                   closed={queue.closed}
                   onMove={move}
                   onUndo={undo}
-                  onAnswer={(text) => answer([[shown, text]])}
+                  onAnswer={(reply) => answer([[shown, reply]])}
                 />
                 <KeyHints ask={shown} />
               </>

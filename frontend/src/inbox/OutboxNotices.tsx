@@ -2,6 +2,7 @@ import { Alert, Button, Loader, Stack, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import { ApiError } from "../api/client";
 import { dismissRefused, useOutbox } from "../asks/outbox";
+import { describeReply } from "../asks/replies";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatPlural } from "../ui/format";
 import classes from "./Inbox.module.css";
@@ -14,7 +15,10 @@ export function UndoBar({ onUndo }: { onUndo: () => void }) {
       {answers && (
         <>
           <Text size="sm" truncate>
-            Sending {answers.length === 1 ? `“${answers[0]?.[1]}”` : formatPlural(answers.length, "answer")}
+            Sending{" "}
+            {answers.length === 1 && answers[0]
+              ? `“${describeReply(...answers[0])}”`
+              : formatPlural(answers.length, "answer")}
           </Text>
           <Button
             size="compact-sm"
@@ -69,13 +73,13 @@ function Refused() {
       onClose={dismissRefused}
     >
       <Stack gap={6} mah={110} tabIndex={0} style={{ overflowY: "auto", overflowWrap: "anywhere" }}>
-        {refused.map(({ id, about, text, error }) => (
+        {refused.map(({ id, about, text, words = text, error }) => (
           <div key={id}>
             <Text size="xs" lineClamp={1}>
               {about}
             </Text>
             <Text size="sm">
-              {error} Yours was “{text}”.
+              {error} Yours was “{words}”.
             </Text>
           </div>
         ))}

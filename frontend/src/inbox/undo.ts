@@ -1,8 +1,9 @@
 import { useEffect } from "react";
 import { create } from "zustand";
-import { answerAsks } from "../api/asks";
+import { answerAsks, type Reply } from "../api/asks";
 import type { Ask } from "../api/types";
 import { sendAnswers } from "../asks/outbox";
+import { describeReply, isSameReply } from "../asks/replies";
 import { describeOrigin } from "./Origin";
 
 const UNDO_MS = 4000;
@@ -11,7 +12,7 @@ const GLANCE_MS = 700;
 
 /** The answers of one gesture. A run acts on an answer at once, so only one that has not left can be taken back. */
 export interface Undoable {
-  answers: [Ask, string][];
+  answers: [Ask, Reply][];
   givenAt: number;
   timer: ReturnType<typeof setTimeout>;
 }
@@ -27,12 +28,17 @@ function forget(taken: Undoable[]): void {
 function send(taken: Undoable[]): void {
   const answers = taken.flatMap((each) => each.answers);
   sendAnswers(
-    answers.map(([ask, text]) => ({ id: ask.id, about: `${describeOrigin(ask)}: ${ask.question}`, text })),
+    answers.map(([ask, reply]) => ({
+      ...reply,
+      id: ask.id,
+      about: `${describeOrigin(ask)}: ${ask.question}`,
+      words: describeReply(ask, reply),
+    })),
   );
   forget(taken);
 }
 
-export function answerWithUndo(answers: [Ask, string][]): void {
+export function answerWithUndo(answers: [Ask, Reply][]): void {
   const entry: Undoable = { answers, givenAt: Date.now(), timer: setTimeout(() => send([entry]), UNDO_MS) };
   useUndoable.setState(({ undoable }) => ({ undoable: [...undoable, entry] }));
 }
@@ -57,9 +63,11 @@ export function undoLatest(): Ask[] {
 function sendAsPageCloses(): void {
   const answers = useUndoable.getState().undoable.flatMap((each) => each.answers);
   sendUndoable();
-  for (const text of new Set(answers.map(([, each]) => each))) {
-    const ids = answers.filter(([, each]) => each === text).map(([{ id }]) => id);
-    answerAsks(ids, text, { keepalive: true }).catch(() => undefined);
+  const replies = answers.map(([, reply]) => reply);
+  for (const [index, reply] of replies.entries()) {
+    if (replies.findIndex((other) => isSameReply(reply, other)) < index) continue;
+    const ids = answers.filter(([, each]) => isSameReply(each, reply)).map(([{ id }]) => id);
+    answerAsks(ids, reply, { keepalive: true }).catch(() => undefined);
   }
 }
 

@@ -8,6 +8,8 @@ from django.http import HttpRequest
 from django.template.defaultfilters import truncatechars
 from django.utils.html import format_html
 
+from graph.values import as_text
+from graph.wording import listed
 from studio.administration.forms import ModelForm
 from studio.administration.pages import Page, Undeletable, badge
 from studio.asks.models import Ask
@@ -99,7 +101,8 @@ class AskAdmin(Undeletable, Page):
 
     @admin.display(description="Options")
     def choices(self, ask: Ask) -> str:
-        return storable("\n".join(ask.options)) or "Any text"
+        fields = ask.schema and f"The fields {listed(ask.schema['properties'])}"
+        return storable("\n".join(ask.options) or fields or "Any text") + ", to approve or reject" * ask.has_exits
 
     @admin.display(description="Question")
     def asked(self, ask: Ask) -> str:
@@ -107,4 +110,4 @@ class AskAdmin(Undeletable, Page):
 
     @admin.display(description="Answer")
     def answered(self, ask: Ask) -> str:
-        return storable(ask.answer)
+        return storable(as_text(ask.answer))

@@ -34,6 +34,9 @@ class RunAskSerializer(serializers.Serializer[Any]):
     iteration = StoredPath(source="path")
     question = serializers.CharField()
     options = texts()
+    schema = serializers.JSONField(allow_null=True, help_text="The JSON Schema of its form, with the choices filled in")
+    suggestion = serializers.JSONField(allow_null=True, help_text="A text, or an object of the form's fields")
+    has_exits = serializers.BooleanField(help_text="It is approved or rejected")
 
 
 ON_ERROR = get_args(OnError)

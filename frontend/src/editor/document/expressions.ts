@@ -1,7 +1,7 @@
 /** A `{{ }}` in a template: `from` and `to` include the braces. */
 type Span = { from: number; to: number };
 
-const QUOTED = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`;
+export const QUOTED = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`;
 const NAME = String.raw`[\p{XIDS}_]\p{XIDC}*`;
 const BRACES = new RegExp(`${QUOTED}|[{}]`, "gsu");
 export const TOKENS = new RegExp(String.raw`${QUOTED}|\d\w*|${NAME}|[=!<>]=|\S`, "gsu");

@@ -21,6 +21,7 @@ export const kinds = Object.assign(
     kind("llm", "Model", {
       settings: { properties: { prompt: TEMPLATE, schema: { "x-fill": "choices", "x-widget": "schema" } } },
     }),
+    kind("ask", "Ask", { ports_from: "exits", initial: { question: "", options: ["yes", "no"] } }),
     kind("branch", "Branch", { ports: ["true", "false"] }),
     kind("switch", "Switch", { ports: ["default"], ports_from: "cases", initial: { cases: ["a", "b"] } }),
     kind("template", "Text"),

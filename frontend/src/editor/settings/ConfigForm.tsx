@@ -15,6 +15,7 @@ import { SettingField } from "./SettingField";
 import { PromptSize } from "./trial/PromptSize";
 import { rootOf, useFullScope, useScope } from "./useScope";
 import { likelyColumns, useLikelyColumns } from "./widgets/likelyColumns";
+import { ReviewOffer } from "./widgets/ReviewWidgets";
 import { useReplyList } from "./widgets/replyList";
 
 type Changes = Record<string, Json | undefined>;
@@ -60,6 +61,7 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
       Object.assign(changes, likelyColumns({ ...node, config: next }, { own: ownNames, columns: [] }), {
         by: value,
       });
+    if (node.kind === "ask" && name === "schema" && value) changes.options = undefined;
     const prepared = (flow: FlowDocument) =>
       changes.mode === "count" ? withOwnElement(flow, kinds, node.id) : flow;
     store.edit((flow) => setSettings(prepared(flow), kinds, node.id, changes), { typing });
@@ -88,6 +90,7 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
         onEdit={(value, typing) => edit(field, value, typing)}
       />
       {node.kind === "llm" && field.name === "prompt" && <PromptSize node={node} />}
+      {node.kind === "ask" && field.name === "question" && <ReviewOffer node={node} />}
     </Fragment>
   );
   // Who is asked comes before what they are asked.
@@ -95,6 +98,8 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
     .filter((field) => applies(field, fields, config))
     // Examples are added from a table of results, and take no room until then.
     .filter(({ name, widget }) => widget !== "examples" || config[name])
+    // A question is answered by a choice, or else by a form and its exits.
+    .filter(({ name }) => name !== "options" || config.options || !(config.schema || config.exits))
     .toSorted((a, b) => Number(b.widget === "connection") - Number(a.widget === "connection"));
   const isFolded = (field: Field) =>
     field.isAdvanced &&

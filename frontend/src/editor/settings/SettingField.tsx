@@ -29,6 +29,7 @@ import {
   TemplateWidget,
   TextsWidget,
 } from "./widgets/plain";
+import { ExitsWidget } from "./widgets/ReviewWidgets";
 import { SchemaWidget } from "./widgets/SchemaWidget";
 import { SourceWidget } from "./widgets/SourceWidget";
 import { ValuesWidget, ValueWidget } from "./widgets/ValueWidget";
@@ -103,6 +104,7 @@ const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
   paging: PagingWidget,
   schema: SchemaWidget,
   examples: ExamplesOnDemand,
+  exits: ExitsWidget,
   inputs: InputsWidget,
   connection: ConnectionWidget,
   code: CodeWidget,
@@ -134,7 +136,10 @@ export function SettingField({ node, onEdit, ...props }: Props) {
   const isWhole = typeof props.value === "string" && (widget === "values" || widget === "texts");
   // Nor can a picker show a list of several expressions.
   const isSeveral = widget === "files" && typeof (props.value ?? "") !== "string";
-  const Widget = isWhole || isSeveral ? ValueWidget : (NAMING[name] ?? WIDGETS[widget] ?? ValueWidget);
+  // Nor a text box a suggestion that is written field by field.
+  const isFields = widget === "text" && isObject(props.value);
+  const Widget =
+    isWhole || isSeveral || isFields ? ValueWidget : (NAMING[name] ?? WIDGETS[widget] ?? ValueWidget);
   const place = { node, field: name, label: title };
   const { canEdit } = useEditor();
   const forgetTyped = useForgetTyped();

@@ -3,14 +3,8 @@ import { Anchor } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { type FlowDocument, type FlowNode, findNode, getNode, type Kinds, titleOf } from "../document/model";
 import { isRead } from "../document/names";
-import {
-  beyondRenaming,
-  renameField,
-  renameNode,
-  renameVariable,
-  renameWrites,
-  writersOf,
-} from "../document/renaming";
+import { beyondRenaming, renameNode, renameVariable, renameWrites, writersOf } from "../document/renaming";
+import { renameReviewedField } from "../document/reviewForms";
 import { notify } from "../notify";
 import type { Diagram } from "./editor";
 import { currentFlow } from "./gestures";
@@ -53,7 +47,7 @@ export function renameAnswerField(
 ): void {
   const { store, kinds } = diagram;
   const before = currentFlow(diagram);
-  store.edit((flow) => renameField(flow, kinds, id, from, to, columns));
+  store.edit((flow) => renameReviewedField(flow, kinds, id, from, to, columns));
   warnOfCode(before, kinds, id, from, to);
 }
 

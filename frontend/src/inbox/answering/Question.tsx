@@ -1,8 +1,11 @@
 import { Alert, Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { ChevronDown, ChevronUp } from "lucide-react";
-import { type KeyboardEvent, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
+import type { Reply } from "../../api/asks";
+import { asText, sameJson } from "../../api/json";
 import type { Ask } from "../../api/types";
 import type { Drafts } from "../../asks/drafts";
+import { REJECTION } from "../../asks/replies";
 import { Beside } from "../../documents/Beside";
 import { QuestionContext } from "../../documents/contexts";
 import { IconButton } from "../../ui/IconButton";
@@ -11,12 +14,17 @@ import { Section } from "../../ui/Section";
 import { TimeAgo } from "../../ui/TimeAgo";
 import { Value } from "../../values/Value";
 import { filesOf, Origin } from "../Origin";
+import { chordOf } from "../useKeys";
+import { FormAnswer, focusField } from "./FormAnswer";
 import { OptionButtons } from "./OptionButtons";
 import classes from "./Question.module.css";
 import { TextAnswer } from "./TextAnswer";
 
 /** The item, and beside it what the steps before the question made of it. A document takes the item's place. */
-function Evidence({ ask: { item, drafts }, hasFiles }: { ask: Ask; hasFiles: boolean }) {
+function Evidence({ ask, hasFiles, form }: { ask: Ask; hasFiles: boolean; form?: ReactNode }) {
+  const { item } = ask;
+  // The form shows that one already.
+  const drafts = ask.drafts.filter(({ output }) => !(form && sameJson(output, ask.suggestion)));
   const given = item !== null && (
     <Section title="Item">
       <Paper withBorder p="sm">
@@ -24,27 +32,48 @@ function Evidence({ ask: { item, drafts }, hasFiles }: { ask: Ask; hasFiles: boo
       </Paper>
     </Section>
   );
+  const made = drafts.length > 0 && (
+    <Section title="Draft">
+      {drafts.map(({ node, title, kind, output }) => (
+        <Paper key={node} withBorder p="sm">
+          <Stack gap={8}>
+            <Group gap={8} wrap="nowrap">
+              <KindIcon kind={kind} size={22} />
+              <Text size="sm" fw={600} truncate>
+                {title}
+              </Text>
+            </Group>
+            <Value value={output} />
+          </Stack>
+        </Paper>
+      ))}
+    </Section>
+  );
+  const fields = form && <Section title="Your answer">{form}</Section>;
+  if (hasFiles)
+    return (
+      <div className={classes.evidence}>
+        {fields}
+        {made}
+        {given}
+      </div>
+    );
+  if (!form)
+    return (
+      <div className={classes.evidence}>
+        {given}
+        {made}
+      </div>
+    );
   return (
     <div className={classes.evidence}>
-      {!hasFiles && given}
-      {drafts.length > 0 && (
-        <Section title="Draft">
-          {drafts.map(({ node, title, kind, output }) => (
-            <Paper key={node} withBorder p="sm">
-              <Stack gap={8}>
-                <Group gap={8} wrap="nowrap">
-                  <KindIcon kind={kind} size={22} />
-                  <Text size="sm" fw={600} truncate>
-                    {title}
-                  </Text>
-                </Group>
-                <Value value={output} />
-              </Stack>
-            </Paper>
-          ))}
-        </Section>
+      {(given || made) && (
+        <Stack>
+          {given}
+          {made}
+        </Stack>
       )}
-      {hasFiles && given}
+      {fields}
     </div>
   );
 }
@@ -61,7 +90,7 @@ interface Props {
   browsing: boolean;
   closed: boolean;
   onMove: (step: 1 | -1) => void;
-  onAnswer: (text: string) => void;
+  onAnswer: (reply: Reply) => void;
   onUndo: () => void;
 }
 
@@ -70,29 +99,23 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUn
   const panel = useRef<HTMLElement>(null);
   const files = filesOf(ask);
 
-  function focusField(): void {
-    const field = panel.current?.querySelector("textarea");
-    field?.focus();
-    field?.setSelectionRange(field.value.length, field.value.length);
-  }
-
   const takeFocus = useEffectEvent(() => {
     if (document.activeElement?.closest("[role=menu]")) return;
     panel.current?.focus();
     // A phone's keyboard would cover what has to be read first.
-    if (!browsing && !matchMedia("(pointer: coarse)").matches) focusField();
+    if (!browsing && !matchMedia("(pointer: coarse)").matches) focusField(panel.current);
   });
   useLayoutEffect(() => takeFocus(), []);
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key === "Escape") panel.current?.focus();
-    if (event.key === "Enter" && event.target === panel.current) {
+    if (event.key === "Enter" && event.target === panel.current && !chordOf(event)) {
       event.preventDefault();
-      focusField();
+      focusField(panel.current);
     }
   }
 
-  return (
+  const page = (form: ReactNode, answering: ReactNode) => (
     <article
       ref={panel}
       className={classes.panel}
@@ -118,7 +141,7 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUn
         </h2>
         <QuestionContext value={ask.id}>
           <Beside files={files}>
-            <Evidence ask={ask} hasFiles={files.length > 0} />
+            <Evidence ask={ask} hasFiles={files.length > 0} form={form} />
           </Beside>
         </QuestionContext>
       </div>
@@ -133,17 +156,31 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUn
             </Group>
           </Alert>
         )}
-        {ask.options.length > 0 ? (
-          <OptionButtons options={ask.options} suggestion={ask.suggestion} onAnswer={onAnswer} />
-        ) : (
-          <TextAnswer
-            initial={drafts.get(ask.id) ?? ask.suggestion ?? ""}
-            onEdit={(text) => drafts.set(ask.id, text)}
-            onAnswer={onAnswer}
-            onUndo={onUndo}
-          />
-        )}
+        {answering}
       </div>
     </article>
+  );
+
+  const send = (text: string) => onAnswer({ text });
+  const sending = { onAnswer: send, onReject: ask.has_exits ? () => onAnswer(REJECTION) : undefined, onUndo };
+  if (ask.schema)
+    return (
+      <FormAnswer ask={ask} drafts={drafts} {...sending}>
+        {page}
+      </FormAnswer>
+    );
+  const suggestion = ask.suggestion === null ? null : asText(ask.suggestion);
+  return page(
+    undefined,
+    ask.options.length > 0 ? (
+      <OptionButtons options={ask.options} suggestion={suggestion} onAnswer={send} />
+    ) : (
+      <TextAnswer
+        initial={drafts.get(ask.id) ?? suggestion ?? ""}
+        mayBeBlank={ask.has_exits && suggestion === null}
+        onEdit={(text) => drafts.set(ask.id, text)}
+        {...sending}
+      />
+    ),
   );
 }

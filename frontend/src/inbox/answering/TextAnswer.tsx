@@ -1,39 +1,27 @@
-import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
-import { type KeyboardEvent, useRef, useState } from "react";
-import { hasJustAnswered } from "../undo";
-import { isUndo } from "../useKeys";
+import { Stack, Textarea } from "@mantine/core";
+import { useState } from "react";
 import classes from "./answering.module.css";
+import { SendButtons, useSendingKeys } from "./sending";
 
 interface Props {
   initial: string;
+  /** The decision alone is an answer, and the text a remark. */
+  mayBeBlank?: boolean;
   onEdit?: (text: string) => void;
   onAnswer: (text: string) => void;
-  /** Takes back the answer before, for as long as this field has no typing of its own to undo. */
+  onReject?: () => void;
   onUndo?: () => void;
 }
 
-export function TextAnswer({ initial, onEdit, onAnswer, onUndo }: Props) {
+export function TextAnswer({ initial, mayBeBlank, onEdit, onAnswer, onReject, onUndo }: Props) {
   const [text, setText] = useState(initial);
-  const touched = useRef(false);
-  const edited = useRef(false);
-  const blank = text.trim() === "";
-
-  function onKeyDown(event: KeyboardEvent): void {
-    const sends = event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.nativeEvent.isComposing;
-    const undoes = onUndo && isUndo(event) && !edited.current;
-    touched.current ||= !event.repeat;
-    // A key still held from the question before must neither type here nor send.
-    if (sends || undoes || !touched.current) event.preventDefault();
-    if (event.repeat) return;
-    if (undoes) onUndo();
-    if (sends && !blank && (edited.current || !hasJustAnswered())) onAnswer(text);
-  }
-
+  const onSend = mayBeBlank || text.trim() ? () => onAnswer(text) : undefined;
+  const keys = useSendingKeys({ onSend, onReject, onUndo });
   return (
-    <Stack gap="xs">
+    <Stack gap="xs" data-answer>
       <Textarea
         aria-label="Your answer"
-        placeholder="Your answer"
+        placeholder={mayBeBlank ? "A remark (optional)" : "Your answer"}
         aria-keyshortcuts="Control+Enter Meta+Enter"
         classNames={{ input: classes.field }}
         data-autofocus
@@ -41,21 +29,14 @@ export function TextAnswer({ initial, onEdit, onAnswer, onUndo }: Props) {
         minRows={2}
         maxRows={8}
         value={text}
-        onKeyDown={onKeyDown}
+        onKeyDown={keys.onKeyDown}
         onChange={({ target }) => {
-          edited.current = true;
+          keys.noteEdit();
           setText(target.value);
           onEdit?.(target.value);
         }}
       />
-      <Group gap="sm">
-        <Button disabled={blank} onClick={({ detail }) => detail < 2 && onAnswer(text)}>
-          Send
-        </Button>
-        <Text size="xs" c="dimmed" className={classes.key}>
-          Ctrl+Enter sends.
-        </Text>
-      </Group>
+      <SendButtons onSend={onSend} onReject={onReject} />
     </Stack>
   );
 }

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
+import type { Reply } from "../../api/asks";
 import type { Ask } from "../../api/types";
 import { useOutbox } from "../../asks/outbox";
 import { asksQuery, PAGE_SIZE, POLL_MS } from "../../asks/queries";
@@ -61,7 +62,7 @@ export function useQueue(run: string | undefined, start: number) {
       else if (position >= 0 && position < (count ?? 0)) setPlace(placeOf(position));
       else if (gone) show(undefined);
     },
-    answer(answers: [Ask, string][]): void {
+    answer(answers: [Ask, Reply][]): void {
       answerWithUndo(answers);
       const ids = answers.map(([{ id }]) => id);
       show(shown && following(asks, shown, ids));

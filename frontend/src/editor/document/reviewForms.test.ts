@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import type { JsonObject } from "../../api/json";
+import { chain, kinds, wires } from "./flows.fixture";
+import { type FlowDocument, getNode, updateNode } from "./model";
+import { renameReviewedField, review, setExits } from "./reviewForms";
+import { setSettings } from "./settings";
+
+const fields = (...names: string[]) => ({
+  type: "object",
+  properties: Object.fromEntries(names.map((name) => [name, { type: "string" }])),
+});
+const configOf = (flow: FlowDocument, id: string) => getNode(flow, id).config ?? {};
+
+/** A loop of a Model step "text", a question "text_2", and a text "text_3" that says this. */
+function drafting(draft: JsonObject, text: string): FlowDocument {
+  const steps: [string, string, JsonObject][] = [
+    ["text", "llm", draft],
+    ["text_2", "ask", { question: "", options: ["yes", "no"] }],
+    ["text_3", "template", { text }],
+  ];
+  return steps.reduce(
+    (flow, [id, kind, config]) => updateNode(flow, id, (node) => ({ ...node, kind, config })),
+    chain(),
+  );
+}
+
+test("one click makes a form, whose approved fields the next step reads", () => {
+  const flow = review(drafting({ schema: fields("body") }, "{{ text.body }}"), kinds, "text_2", "text");
+  expect(configOf(flow, "text_2")).toEqual({
+    question: "Is this right?",
+    schema: fields("body"),
+    suggestion: "{{ text }}",
+    exits: ["approve", "reject"],
+  });
+  expect(wires(flow).filter((wire) => wire.startsWith("text_2"))).toEqual([
+    "text_2.approve>text_3",
+    "text_2.reject>loop",
+  ]);
+  expect(configOf(flow, "text_3").text).toBe("{{ text_2.body }}");
+  expect(wires(setExits(flow, kinds, "text_2", false))).toEqual(wires(chain()));
+});
+
+test("a form follows its step's fields until it is given its own", () => {
+  let flow = review(drafting({ schema: fields("body") }, "{{ text.body }}"), kinds, "text_2", "text");
+  flow = setSettings(flow, kinds, "text", { schema: fields("body", "subject") });
+  flow = renameReviewedField(flow, kinds, "text", "body", "letter");
+  expect(configOf(flow, "text_2").schema).toEqual(fields("letter", "subject"));
+  expect(configOf(flow, "text_3").text).toBe("{{ text_2.letter }}");
+  flow = setSettings(flow, kinds, "text_2", { schema: fields("letter") });
+  flow = setSettings(flow, kinds, "text", { schema: fields("other") });
+  expect(configOf(flow, "text_2").schema).toEqual(fields("letter"));
+});
+
+test("what reads a written answer goes on reading it as exits come and go", () => {
+  const before = drafting({}, `{{ text_2 | upper }} {{ "text_2" ~ item.text_2 ~ text_22 }}`);
+  const flow = setExits(before, kinds, "text_2", true);
+  expect(configOf(flow, "text_3").text).toBe(
+    `{{ text_2.text | upper }} {{ "text_2" ~ item.text_2 ~ text_22 }}`,
+  );
+  expect(configOf(setExits(flow, kinds, "text_2", false), "text_3")).toEqual(configOf(before, "text_3"));
+  expect(configOf(review(drafting({}, "{{ text }}"), kinds, "text_2", "text"), "text_3").text).toBe(
+    "{{ text_2.text }}",
+  );
+});

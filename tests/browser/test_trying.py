@@ -63,7 +63,9 @@ def test_a_prompt_is_typed_tried_and_run_without_paying_twice(no_model, page, ca
     page.get_by_role("button", name="Try 3 items").click()
     expect(region(canvas, "Result")).to_contain_text("SORT MESSAGE 1 PERSON 1")
     expect(canvas.panel.get_by_role("status", name="Estimate")).to_have_text(
-        re.compile(r"All 12 items: about 180 tokens and \d+ seconds?\. The model's price is not known\.These 2 results")
+        re.compile(
+            r"All 12 items: about 180 tokens and \d+ seconds?\. .* no random sample\..* not known\.These 2 results"
+        )
     )
     canvas.panel.get_by_role("list", name="Items tried").get_by_role("button", name="Failed").click()
     expect(region(canvas, "Preview")).to_have_text("Sort Message 3 Person 3")

@@ -9,8 +9,10 @@ import pytest
 from asgiref.sync import async_to_sync
 
 from runtime.samples import Sampling
+from studio.execution.starting import estimates
 from studio.execution.starting.extrapolation import stratified_mean
 from studio.flows.models import Flow
+from studio.runs.models import PassRow
 from tests.flows import ask, each, flow, llm, loop, step, text
 from tests.model_server import Reply
 
@@ -102,6 +104,29 @@ def test_a_sampled_trial_shows_the_sheets_own_rows_everywhere(trying, editor, mo
     assert (forecast["reused"], forecast["calls"], len(model.prompts)) == (12, {"say": 1488}, 12)
 
 
+def test_run_all_counts_the_samples_answers_beyond_the_items_that_it_looks_at(trying, editor, monkeypatch):
+    monkeypatch.setattr(estimates, "SAMPLED_ITEMS", 10)
+    draft = trying(each(SAY), SHORT)
+    draft.choose("random", size=12)
+    draft.run()
+    for afresh, reused in ((False, 12), (True, 0)):
+        forecast = editor.post(f"{draft.url}run-all/", {"dry_run": True, "afresh": afresh}).json()
+        assert (forecast["reused"], forecast["calls"]) == (reused, {"say": 30 - reused})
+
+
+def test_a_correction_in_a_sampled_trial_reaches_its_own_row_in_the_output_and_in_the_full_run(trying, editor, model):
+    later = loop("later", "{{ each }}", text("copy", "{{ item.say }}"))
+    draft = trying(each(SAY, collect="row", then=[later]), SHORT)
+    draft.choose("random", size=4)
+    run = draft.run()
+    index = draft.indexes(run)[2]
+    cell = {"loop": "each", "index": index, "node": "say", "field": None, "value": "fixed", "seen": None}
+    assert editor.post(f"/api/runs/{run['id']}/corrections/", cell).status_code == 201
+    assert [row["say"] == "fixed" for row in draft.exported(run)] == [False, False, True, False]
+    assert draft.run()["output"].index("fixed") == 2
+    assert draft.run("run-all/")["output"].index("fixed") == index and len(model.prompts) == 30
+
+
 def test_a_failed_row_of_a_sample_is_marked_in_the_output_and_in_later_loops(trying, editor, model):
     later = loop("later", "{{ each }}", text("copy", "{{ item.text }}"), collect="row")
     draft = trying(each(SAY, collect="row", on_error="continue", then=[later]), SHORT)
@@ -126,6 +151,9 @@ def test_a_sampled_trial_that_waits_goes_on_with_the_same_rows_without_choosing_
     asked = []
     while run["status"] == "waiting":
         asked.append(run["asks"][0]["question"].rstrip("?"))
+        if len(asked) == 2:
+            # As after a crash.
+            PassRow.objects.update(progress={}, identities={})
         run = commands.answer(run, "yes")
     assert run["output"] == [f"{row} yes" for row in asked] and len(asked) == 3 and asked != ["0", "1", "2"]
 

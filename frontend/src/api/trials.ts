@@ -6,6 +6,17 @@ export type Scope = Schemas["Scope"];
 export type RowColumn = Schemas["RowColumn"];
 export type Trials = Schemas["Trials"];
 export type TrialWarning = Schemas["TrialWarning"];
+export type FlowSample = Schemas["FlowSample"];
+export type NewSample = Schemas["NewSample"];
+export type SampleKind = FlowSample["kind"];
+
+export function getSample(id: string) {
+  return unwrap(client.GET("/api/flows/{id}/sample/", { params: at(id) }));
+}
+
+export function putSample(id: string, body: NewSample, signal?: AbortSignal) {
+  return unwrap(client.PUT("/api/flows/{id}/sample/", { params: at(id), body, signal }));
+}
 
 export function getTrials(id: string) {
   return unwrap(client.GET("/api/flows/{id}/trials/", { params: at(id) }));

@@ -12,14 +12,20 @@ type Props = {
   where?: string;
   index: number;
   total: number | null;
+  /** The items of a sample, ascending. The arrows go from one of them to the next. */
+  stops?: number[];
   onChoose: (index: number) => void;
 };
 
 /** "‹ item 2 of 3,080 ›", whose number can be typed. */
-export function ItemStepper({ noun = "item", where = "", index, total, onChoose }: Props) {
+export function ItemStepper({ noun = "item", where = "", index, total, stops, onChoose }: Props) {
   const [typed, setTyped] = useState<string>();
   const last = Math.min(total ?? MOST_ITEMS, MOST_ITEMS) - 1;
   const choose = (wanted: number) => onChoose(Math.max(0, Math.min(wanted, last)));
+  const next = (by: number) => {
+    if (!stops?.length || by === 0) return index + by;
+    return (by < 0 ? stops.findLast((stop) => stop < index) : stops.find((stop) => stop > index)) ?? index;
+  };
   const label = (words: string) => `${words} ${where}`.trim();
   const text = typed ?? formatCount(index + 1);
   const step = (by: number, words: string, isAtEnd: boolean) => (
@@ -31,7 +37,7 @@ export function ItemStepper({ noun = "item", where = "", index, total, onChoose 
       aria-label={label(words)}
       aria-disabled={isAtEnd}
       className={classes.arrow}
-      onClick={() => choose(index + by)}
+      onClick={() => choose(next(by))}
     >
       {by < 0 ? <ChevronLeft size={15} /> : <ChevronRight size={15} />}
     </ActionIcon>
@@ -39,7 +45,7 @@ export function ItemStepper({ noun = "item", where = "", index, total, onChoose 
   if (total === 0) return <span className={classes.stepper}>no items</span>;
   return (
     <span className={classes.stepper}>
-      {step(-1, `Previous ${noun}`, index <= 0)}
+      {step(-1, `Previous ${noun}`, index <= (stops?.[0] ?? 0))}
       {noun}
       <input
         aria-label={label(`Number of the ${noun}`)}
@@ -58,11 +64,11 @@ export function ItemStepper({ noun = "item", where = "", index, total, onChoose 
           if (by === undefined) return;
           event.preventDefault();
           setTyped(undefined);
-          choose(index + by);
+          choose(next(by));
         }}
       />
       {total !== null && index < total && `of ${formatCount(total)}`}
-      {step(1, `Next ${noun}`, index >= last)}
+      {step(1, `Next ${noun}`, index >= (stops?.at(-1) ?? last))}
     </span>
   );
 }

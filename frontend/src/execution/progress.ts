@@ -1,5 +1,5 @@
 import type { LoopCounts, Run, RunStatus, RunSummary } from "../api/types";
-import { formatCount } from "../ui/format";
+import { formatCount, formatPlural } from "../ui/format";
 
 export function hasEnded(status: RunStatus): boolean {
   return status === "succeeded" || status === "partial" || status === "failed" || status === "cancelled";
@@ -15,6 +15,16 @@ export function describeProgress({ loops }: Pick<RunSummary, "loops">): string {
   if (!counts) return "";
   const done = `${formatCount(counts.succeeded)} of ${formatCount(counts.source_total)} done`;
   return counts.failed ? `${done}, ${formatCount(counts.failed)} failed` : done;
+}
+
+/** What a trial of the whole flow went through: "3", "20 at random", "2 for each category", "12 picked rows". */
+export function describeSample({ trial, sample }: Pick<RunSummary, "trial" | "sample">): string {
+  const size = formatCount(trial ?? 0);
+  if (!sample) return size;
+  if (sample.kind === "random") return `${size} at random`;
+  return sample.column === null
+    ? formatPlural(trial ?? 0, `${sample.kind} row`)
+    : `${size} for each ${sample.column}`;
 }
 
 export function secondsTaken({ started_at, finished_at }: RunSummary): number | null {

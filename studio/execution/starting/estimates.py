@@ -13,6 +13,7 @@ from graph.files import is_file
 from graph.lengths import LoopLength
 from graph.names import providers
 from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
 from graph.structural import MAX_ITERATIONS, ListSettings, LoopSettings
 from runtime.edits import count_edited
 from runtime.engine.dry_run import Forecast
@@ -57,9 +58,10 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
     elif request.retry_of or request.trial or request.reuse:
         forecast = checks.forecast(uncapped, plan, flow)
     else:
-        forecast = _for_whole_lists(
-            checks.forecast(replace(uncapped, trial=Sampling("first", SAMPLED_ITEMS)), plan, flow), plan
-        )
+        first = checks.forecast(replace(uncapped, trial=Sampling("first", SAMPLED_ITEMS)), plan, flow)
+        forecast = _for_whole_lists(first, plan)
+        if request.from_editor and forecast.lengths != first.lengths:
+            _count_samples_results(forecast, uncapped, plan, flow)
     services, lists = (
         services_for(flow.workspace),
         [each for each in flow.attachments.all() if each.input in request.sources],
@@ -161,7 +163,7 @@ def _for_whole_lists(sampled: Forecast, plan: Plan) -> Forecast:
                 if not (calls[name] or possible[name] or sampled.reused[name]):
                     # Later items may take the branch that none of these did.
                     uncounted.add(name)
-                # What trials have left to reuse is among the first items, and is no measure of the others.
+                # What trials have left to reuse among the first items is no measure of the others.
                 calls[name] += round((calls[name] + sampled.reused[name]) * (total - taken) / taken)
                 possible[name] = round(possible[name] * total / taken)
         elif is_cut:
@@ -169,6 +171,20 @@ def _for_whole_lists(sampled: Forecast, plan: Plan) -> Forecast:
             uncounted.update(inside)
             del lengths[loop.id]
     return Forecast(sampled.reused, +calls, +possible, uncounted, lengths)
+
+
+def _count_samples_results(forecast: Forecast, request: RunRequest, plan: Plan, flow: Flow) -> None:
+    """Most of a sample lies beyond the first items. Of several samples, the largest is counted."""
+    recent = flow.runs.only("flow", "number", "trial", "sample", "loops").order_by("-number")[:RECENT_RUNS]
+    sampled = (run for run in recent if run.sample)
+    if run := max(
+        sampled, key=lambda run: max((each["total"] for each in run.loops.values()), default=0), default=None
+    ):
+        # The draft may no longer allow that sample.
+        with suppress(Refusal):
+            further = checks.forecast(replace(request, trial=run.sampling), plan, flow).reused - forecast.reused
+            forecast.reused.update(further)
+            forecast.calls.subtract(further & forecast.calls)
 
 
 def _share_tried(forecast: Forecast, plan: Plan) -> float:

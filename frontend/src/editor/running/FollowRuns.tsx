@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { lazy, useEffect } from "react";
-import { getTrials } from "../../api/trials";
+import { getSample, getTrials } from "../../api/trials";
 import { hasEnded } from "../../execution/progress";
 import { OnDemand } from "../../ui/OnDemand";
 import { useEditor, useSaveState } from "../state/editor";
@@ -19,6 +19,16 @@ export function FollowRuns() {
     queryFn: () => getTrials(editor.flowId),
     gcTime: 0,
   });
+  // How many rows any other sample has depends on the list, and so on the draft and its files.
+  const followsList = useRunning(({ sample }) => !!sample && sample.kind !== "first");
+  const { data: sample } = useQuery({
+    queryKey: ["sample", editor.flowId, followsList && [revision, attachments]],
+    queryFn: () => getSample(editor.flowId),
+    gcTime: 0,
+  });
+  useEffect(() => {
+    if (sample) runningOf(editor).setState({ sample });
+  }, [editor, sample]);
   useEffect(() => {
     // Without an answer Run all still works, and says what is wrong if it cannot.
     if (trials || isError) runningOf(editor).setState({ isBehind: false, ...(trials && { trials }) });

@@ -1,29 +1,16 @@
-import { Button, Menu, Text } from "@mantine/core";
-import { ChevronDown, FlaskConical, Gauge, ListRestart, Play, RotateCw, Rows3 } from "lucide-react";
-import { lazy, type ReactNode, useState } from "react";
+import { Button, Menu } from "@mantine/core";
+import { ChevronDown, Gauge, ListRestart, Play, RotateCw, Rows3 } from "lucide-react";
+import { lazy, useState } from "react";
 import { OnDemand } from "../../ui/OnDemand";
 import { isLoop } from "../document/model";
 import { useEditorState } from "../state/editor";
-import { TRIAL_ITEMS, useLaunch } from "./launch";
+import { Choice } from "./Choice";
+import { useLaunch } from "./launch";
 import { useRunning } from "./store";
+import { TryButton } from "./TryButton";
 
 const RunDialog = lazy(() => import("./RunDialog"));
 const RowsDialog = lazy(() => import("./RowsDialog"));
-
-type ChoiceProps = { title: string; icon: ReactNode; children: string; onClick: () => void };
-
-function Choice({ title, icon, children, onClick }: ChoiceProps) {
-  return (
-    <Menu.Item leftSection={icon} onClick={onClick}>
-      <Text size="sm" fw={500}>
-        {title}
-      </Text>
-      <Text size="xs" c="dimmed">
-        {children}
-      </Text>
-    </Menu.Item>
-  );
-}
 
 function RunAll({ onRows }: { onRows: () => void }) {
   const launch = useLaunch();
@@ -87,25 +74,12 @@ function RunAll({ onRows }: { onRows: () => void }) {
 }
 
 export function RunButtons() {
-  const launch = useLaunch();
   const hasLoop = useEditorState((state) => state.flow.nodes.some(isLoop));
-  const isTrying = useRunning(({ starting }) => starting?.action === "try");
   const pending = useRunning((running) => running.pending);
   const [asksForRows, setAsksForRows] = useState(false);
   return (
     <>
-      {hasLoop && (
-        <Button
-          variant="default"
-          h={32}
-          px="sm"
-          leftSection={<FlaskConical size={15} />}
-          loading={isTrying}
-          onClick={() => launch({ action: "try" })}
-        >
-          Try {TRIAL_ITEMS} items
-        </Button>
-      )}
+      {hasLoop && <TryButton />}
       <RunAll onRows={() => setAsksForRows(true)} />
       <OnDemand>
         {pending && <RunDialog {...pending} />}

@@ -18,10 +18,11 @@ import { readInputValue } from "../inputs/inputTypes";
 import { ProblemList } from "../problems/Problems";
 import { useProblems } from "../problems/useProblems";
 import { useEditor, useEditorState } from "../state/editor";
-import { blocking, missingInputs, TRIAL_ITEMS, useLaunch } from "./launch";
+import { blocking, missingInputs, useLaunch } from "./launch";
+import { tryLabel } from "./sample";
 import { type PendingLaunch, runningOf, useRunning } from "./store";
 
-const TITLES = { try: `Try ${TRIAL_ITEMS} items`, step: "Try this step", run: "Run all" };
+const TITLES = { step: "Try this step", run: "Run all" };
 const HINTS: Record<string, string> = {
   number: "A number",
   boolean: "yes or no",
@@ -35,6 +36,7 @@ export default function RunDialog(pending: PendingLaunch) {
   const running = runningOf(editor);
   const start = useLaunch();
   const isStarting = useRunning(({ starting }) => starting !== undefined);
+  const sample = useRunning((running) => running.sample);
   const flow = useEditorState((state) => state.flow);
   const attached = useEditorState((state) => state.attachments);
   const errors = blocking(launch, useProblems());
@@ -81,7 +83,7 @@ export default function RunDialog(pending: PendingLaunch) {
 
   if (isConnecting) return <ConnectionForm onClose={backFromConnecting} />;
   return (
-    <Dialog title={TITLES[launch.action]} onClose={close}>
+    <Dialog title={launch.action === "try" ? tryLabel(sample) : TITLES[launch.action]} onClose={close}>
       <Stack component="form" onSubmit={submit}>
         {asked.map((name) => {
           const attachment = attached.find((file) => file.input === name);
@@ -110,6 +112,7 @@ export default function RunDialog(pending: PendingLaunch) {
             <ProblemList problems={errors} onJump={close} />
           </Stack>
         )}
+        {launch.action === "try" && sample?.problem && <Alert color="yellow">{sample.problem}</Alert>}
         {preview && <RunPreview preview={preview} />}
         <SendsWarning changes={changes}>
           {!isFull && (
@@ -126,7 +129,7 @@ export default function RunDialog(pending: PendingLaunch) {
         <Group justify="flex-end" gap="xs">
           {isFull && preview && !preview.estimate && hasLoop && callsModels(preview) && (
             <Button variant="subtle" mr="auto" px="xs" disabled={isStarting} onClick={tryFirst}>
-              Try {TRIAL_ITEMS} items first
+              {tryLabel(sample)} first
             </Button>
           )}
           <Button variant="default" onClick={close}>

@@ -12,9 +12,8 @@ import { problemsOf, type ShownProblem } from "../problems/useProblems";
 import { withSavedDraft } from "../saving/draft";
 import { type Editor, useEditor } from "../state/editor";
 import { jumpTo } from "../state/gestures";
+import { TRIAL_ITEMS } from "./sample";
 import { type Launch, type PendingLaunch, runningOf } from "./store";
-
-export const TRIAL_ITEMS = 3;
 
 /** What the user has given, and seen, in the dialog. */
 type Answers = { inputs?: JsonObject; caps?: Caps; seen?: PendingLaunch };
@@ -96,7 +95,8 @@ function showResults(editor: Editor): void {
   const step = steps.find((node) => node.kind === "llm") ?? steps.at(-1);
   const open = findNode(flow, selection?.node);
   if (step && (!open || ["start", "loop", "output"].includes(open.kind))) jumpTo(editor, step.id);
-  if ((watched?.item?.[0] ?? 0) >= TRIAL_ITEMS) editor.store.watch({ item: undefined });
+  const { kind = "first", size = TRIAL_ITEMS } = runningOf(editor).getState().sample ?? {};
+  if (kind === "first" && (watched?.item?.[0] ?? 0) >= size) editor.store.watch({ item: undefined });
 }
 
 /** Saves and starts. Whatever stands in the way is put to the user, who can then call this again. */

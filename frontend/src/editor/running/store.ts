@@ -1,10 +1,10 @@
 import { createStore, type StoreApi, useStore } from "zustand";
 import type { JsonObject } from "../../api/json";
-import type { Trials, TrialWarning } from "../../api/trials";
+import type { FlowSample, Trials, TrialWarning } from "../../api/trials";
 import type { DryRun } from "../../api/types";
 import { type Diagram, useDiagram } from "../state/editor";
 
-/** A trial of the first items, a trial of one step, or a full run. */
+/** A trial of the sample, a trial of one step, or a full run. */
 export type Launch =
   | { action: "try" }
   | { action: "step"; node: string; item: number[] }
@@ -22,6 +22,7 @@ export type PendingLaunch = {
 export type Running = {
   /** How the draft stands to its runs, as the server last said. */
   trials?: Trials;
+  sample?: FlowSample;
   /** It is not known yet whether the flow has had a full run. */
   isBehind: boolean;
   /** Changes whenever a run may have a new result. */

@@ -1,9 +1,11 @@
 import { Button } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Panel } from "@xyflow/react";
 import { Route, RouteOff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TrailItem } from "../../api/reports";
 import type { Run } from "../../api/types";
+import { mapQuery } from "../../execution/queries";
 import { formatCount } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
@@ -32,6 +34,9 @@ interface Props {
 /** Chooses the item whose way the canvas shows, with a stepper for each depth of loop. */
 export function ItemPicker({ run, item, places, onChoose }: Props) {
   const outermost = run.outline.flatMap(({ id, parent }) => (parent === null && run.loops[id]?.total) || []);
+  const sampled = run.outline.find(({ id }) => run.loops[id]?.sampled)?.id;
+  const stops = useQuery({ ...mapQuery(run.id, { loop: sampled ?? "" }, 1), enabled: !!sampled }).data
+    ?.indexes;
   const fellBack = useOverlay(({ path, stepCounts }) =>
     [...(path?.results ?? [])].some(([id, { fell_back }]) => fell_back && !stepCounts.get(id)?.once),
   );
@@ -42,21 +47,21 @@ export function ItemPicker({ run, item, places, onChoose }: Props) {
           size="compact-sm"
           variant="subtle"
           leftSection={<Route size={14} />}
-          onClick={() => onChoose(run.focus?.item.length ? run.focus.item : [0])}
+          onClick={() => onChoose(run.focus?.item.length ? run.focus.item : [stops?.[0] ?? 0])}
         >
           Follow an item
         </Button>
       )
     );
 
-  const totals = [Math.max(0, ...outermost)];
+  const totals = [Math.max(0, ...outermost, sampled ? (run.loops[sampled]?.source_total ?? 0) : 0)];
   for (const { iteration, total } of places)
     totals[iteration.length - 1] = Math.max(total, totals[iteration.length - 1] ?? 0);
   const path = totals.map((_, depth) => item[depth] ?? 0);
   const innermost = places.find(({ iteration }) => iteration.length === path.length);
   return (
     <>
-      {run.focus ? (
+      {run.focus && !run.focus.on_sample ? (
         <span>Item {path.map((index) => formatCount(index + 1)).join(".")}</span>
       ) : (
         totals.map((total, depth) => (
@@ -67,6 +72,7 @@ export function ItemPicker({ run, item, places, onChoose }: Props) {
             where="on the canvas"
             index={path[depth] ?? 0}
             total={total}
+            stops={depth ? undefined : stops}
             onChoose={(index) => onChoose([...path.slice(0, depth), index])}
           />
         ))

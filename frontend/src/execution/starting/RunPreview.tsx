@@ -2,9 +2,11 @@ import { Group, Paper, Table, Text } from "@mantine/core";
 import type { DryRun } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
 import { KindIcon } from "../../ui/KindIcon";
-import { callsModels, roughDuration, roughSpending } from "./estimates";
+import { callsModels, describeCertainty, roughDuration, roughSpending } from "./estimates";
 
 type Step = DryRun["steps"][number];
+
+const NO_RANGES = { cost_range: null, tokens_range: null, seconds_range: null };
 
 function describeCalls({ calls, possible }: Step): string {
   if (possible === null) return calls ? `${formatCount(calls)} or more` : "not yet known";
@@ -43,6 +45,8 @@ function Estimate({ preview }: { preview: DryRun }) {
   const { estimate } = preview;
   if (!estimate) return callsModels(preview) && " There is no earlier call to estimate the cost by.";
   const spending = roughSpending(estimate);
+  // The range is of the calls that were counted.
+  const certainty = describeCertainty(estimate.is_least ? { ...estimate, ...NO_RANGES } : estimate);
   return (
     <>
       {" "}
@@ -52,7 +56,8 @@ function Estimate({ preview }: { preview: DryRun }) {
           <b>{spending}</b> and{" "}
         </>
       )}
-      <b>{roughDuration(estimate.seconds)}</b>.{estimate.cost === null && " The model's price is not known."}
+      <b>{roughDuration(estimate.seconds)}</b>.{certainty && ` ${certainty}`}
+      {estimate.cost === null && " The model's price is not known."}
     </>
   );
 }

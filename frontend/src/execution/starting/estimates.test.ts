@@ -1,19 +1,29 @@
-import { expect, it } from "vitest";
-import { roughDuration, roughSpending } from "./estimates";
+import { expect, test } from "vitest";
+import { describeCertainty } from "./estimates";
 
-it("rounds a projected time to a unit that suits it", () => {
-  expect([0.01, 43, 59, 170, 7300, 400_000].map(roughDuration)).toEqual([
-    "1 second",
-    "45 seconds",
-    "1 minute",
-    "3 minutes",
-    "2 hours",
-    "5 days",
-  ]);
+const figures = {
+  cost: 0.42,
+  tokens: 9000,
+  seconds: 300,
+  cost_range: [0.38, 0.46],
+  tokens_range: [8140, 9860],
+  seconds_range: [240, 420],
+  basis: { kind: "random" as const, items: 20, is_representative: true },
+};
+
+test("a random sample gives its ranges, each unit once, and leaves out one too narrow to show", () => {
+  expect(describeCertainty(figures)).toBe("Likely $0.38 to $0.46, and 4 to 7 minutes.");
+  expect(describeCertainty({ ...figures, cost: null, seconds_range: [299, 301] })).toBe(
+    "Likely 8,100 to 9,900 tokens.",
+  );
+  expect(describeCertainty({ ...figures, cost_range: null, seconds_range: [40, 120] })).toBe(
+    "Likely 40 seconds to 2 minutes.",
+  );
 });
 
-it("never shows an unknown price as free", () => {
-  expect(roughSpending({ cost: 0.412, tokens: 46_200 })).toBe("$0.41");
-  expect(roughSpending({ cost: null, tokens: 46_200 })).toBe("46,000 tokens");
-  expect(roughSpending({ cost: 0, tokens: 0 })).toBeUndefined();
+test("any other sample says that the rest of the list may differ", () => {
+  const basis = { kind: "wrong" as const, items: 12, is_representative: false };
+  expect(describeCertainty({ ...figures, basis })).toBe(
+    "That goes by 12 wrong items, which is no random sample. If the rest are alike, $0.38 to $0.46, and 4 to 7 minutes.",
+  );
 });

@@ -15,7 +15,7 @@ interface Props {
   run: Run;
   pass: Pass;
   total: number;
-  /** A position among all the items, as is that given to `onChoose`. */
+  /** The item's index, which but for a sample is its position among all the items, as given to `onChoose`. */
   chosen: number | undefined;
   onChoose: (position: number) => void;
 }
@@ -38,7 +38,9 @@ export function ItemMap({ run, pass, total, chosen, onChoose }: Props) {
   const height = width ? grid.rows * grid.pitch : 0;
 
   useEffect(() => {
-    if (canvas.current && map) drawMap(canvas.current, { map, grid, width, scheme, chosen });
+    const position = chosen !== undefined && map?.indexes ? map.indexes.indexOf(chosen) : chosen;
+    if (canvas.current && map)
+      drawMap(canvas.current, { map, grid, width, scheme, chosen: position === -1 ? undefined : position });
   }, [map, grid, width, scheme, chosen]);
 
   const squareUnder = ({ nativeEvent }: MouseEvent) =>

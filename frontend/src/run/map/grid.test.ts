@@ -49,3 +49,8 @@ test("a square says which items it holds", () => {
     "Item 2: waiting",
   );
 });
+
+test("a sample's squares have the numbers that their items have in the list", () => {
+  const indexes = Array.from({ length: 15 }, (_, position) => position * 100);
+  expect(describeSquare({ ...shared, indexes }, 1, true)).toBe("Items 1,001–1,401: 5 not run");
+});

@@ -67,13 +67,14 @@ export function positionOf({ positions }: ItemMap, square: number): number {
 
 /** "Item 12: failed", or "Items 29–56: 26 done, 2 failed". */
 export function describeSquare(map: ItemMap, square: number, ended: boolean): string {
-  const { size, tallies, counts } = map;
+  const { size, tallies, counts, indexes } = map;
   const label = (state: State) => stateLabel(state, ended).toLowerCase();
-  const first = formatCount(square * size + 1);
+  const number = (position: number) => formatCount((indexes?.[position] ?? position) + 1);
+  const first = number(square * size);
   if (!tallies) return `Item ${first}: ${label(squareOf(map, square).urgent)}`;
   const parts = STATES.flatMap((state) => {
     const count = tallies[state]?.[square];
     return count ? `${formatCount(count)} ${label(state)}` : [];
   });
-  return `Items ${first}–${formatCount(Math.min(counts.total, (square + 1) * size))}: ${parts.join(", ")}`;
+  return `Items ${first}–${number(Math.min(counts.total, (square + 1) * size) - 1)}: ${parts.join(", ")}`;
 }

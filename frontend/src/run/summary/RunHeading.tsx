@@ -1,13 +1,14 @@
 import { Anchor, Group, Loader, Text } from "@mantine/core";
 import { Link } from "react-router";
 import type { Run } from "../../api/types";
+import { describeSample } from "../../execution/progress";
 import { formatPath, stepPath } from "../../execution/view";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { TimeAgo } from "../../ui/TimeAgo";
 import { RunName } from "./RunName";
 
-function describeTrial({ trial, focus, outline }: Run): string | null {
-  if (!focus) return trial ? `trial of ${trial}` : null;
+function describeTrial({ trial, sample, focus, outline }: Run): string | null {
+  if (!focus) return trial ? `trial of ${describeSample({ trial, sample })}` : null;
   const title = outline.find(({ id }) => id === focus.node)?.title ?? focus.node;
   return `trial of “${title}”${focus.item.length > 0 ? ` on item ${formatPath(focus.item)}` : ""}`;
 }

@@ -5,7 +5,7 @@ import type { Trials } from "../../../api/trials";
 import type { RunSummary } from "../../../api/types";
 import { useAction } from "../../../api/useAction";
 import { finishedCount, hasEnded } from "../../../execution/progress";
-import { roughDuration, roughSpending } from "../../../execution/starting/estimates";
+import { describeCertainty, roughDuration, roughSpending } from "../../../execution/starting/estimates";
 import { notifyError } from "../../../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../../../ui/format";
 import { useRunning } from "../../running/store";
@@ -16,7 +16,10 @@ function Unfinished({ trial }: { trial: RunSummary }) {
   const { canEdit } = useEditor();
   const stop = useAction({ mutationFn: () => cancelRun(trial.id), onError: notifyError });
   const [counts] = Object.values(trial.loops);
-  const done = counts && !trial.focus ? ` ${finishedCount(counts)} of ${counts.total} done.` : "";
+  const done =
+    counts && (!trial.focus || trial.focus.on_sample)
+      ? ` ${finishedCount(counts)} of ${counts.total} done.`
+      : "";
   return (
     <Group justify="space-between" gap={8} wrap="nowrap" align="flex-start">
       <Text size="sm">
@@ -58,13 +61,16 @@ function Unfinished({ trial }: { trial: RunSummary }) {
 function Projection({
   projection,
   hasFull,
+  warnings,
 }: {
   projection: NonNullable<Trials["projection"]>;
   hasFull: boolean;
+  warnings: string[];
 }) {
   const { items, tried, cost, seconds, is_stale, other_files, has_calls, waits_for_people, uncounted } =
     projection;
   const spending = roughSpending(projection);
+  const certainty = describeCertainty(projection);
   const these = tried === 1 ? "This result" : `These ${formatCount(tried)} results`;
   return (
     <Text size="sm">
@@ -75,10 +81,12 @@ function Projection({
         </>
       )}
       <b>{roughDuration(seconds)}</b>
-      {waits_for_people && ", plus people's time"}.{cost === null && " The model's price is not known."}
+      {waits_for_people && ", plus people's time"}.{certainty && ` ${certainty}`}
+      {cost === null && " The model's price is not known."}
       {uncounted.length > 0 &&
         ` That leaves out ${uncounted.join(", ")}, where the trial had no item to go by.`}
       <br />
+      {warnings.map((warning) => `${warning} `)}
       {is_stale || other_files
         ? `That was ${other_files ? "with other rows" : "before your last edits"}. Try again for new figures.`
         : has_calls && `${these} will be reused${hasFull ? ", unless you start afresh" : ""}.`}
@@ -108,7 +116,11 @@ export function Estimate() {
           The trial failed. {trial.error}
         </Text>
       ) : trials.projection ? (
-        <Projection projection={trials.projection} hasFull={trials.last_full !== null} />
+        <Projection
+          projection={trials.projection}
+          hasFull={trials.last_full !== null}
+          warnings={trial.warnings}
+        />
       ) : (
         <Text size="sm">Run all will reuse what you try here.</Text>
       )}

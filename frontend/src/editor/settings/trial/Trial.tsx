@@ -38,7 +38,13 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
 
   const loops = preview?.loops ?? [];
   const item = Array.from({ length: depth }, (_, level) =>
-    Math.max(0, Math.min(chosen?.[level] ?? 0, (loops[level]?.total ?? Infinity) - 1)),
+    Math.max(
+      0,
+      Math.min(
+        chosen?.[level] ?? (level ? 0 : (preview?.sampled[0] ?? 0)),
+        (loops[level]?.total ?? Infinity) - 1,
+      ),
+    ),
   );
   const choose = (level: number, index: number) =>
     editor.store.watch({ item: item.map((other, at) => (at < level ? other : at === level ? index : 0)) });
@@ -48,6 +54,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
       where={loops.length > 1 ? `of ${title}` : undefined}
       index={item[level] ?? 0}
       total={total}
+      stops={level ? undefined : preview?.sampled}
       onChoose={(index) => choose(level, index)}
     />
   ));
@@ -122,7 +129,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
             <>
               {preview.first_items && (
                 <Text size="xs" c="dimmed" role="note">
-                  This goes by a trial of only the first {formatPlural(preview.first_items.items, "item")} of{" "}
+                  This goes by a trial of only {formatPlural(preview.first_items.items, "item")} of{" "}
                   {preview.first_items.loop}. A full run has more.
                 </Text>
               )}

@@ -12,11 +12,17 @@ from tests.product import PASSWORD, PATIENCE, USERNAME
 
 expect.set_options(timeout=PATIENCE * 1000 / 3)
 
+# A test's page is gone before optimising its scripts pays. With more room, V8 also looks for garbage less often.
+V8_FLAGS = (
+    "--no-turbofan --no-maglev --no-flush-bytecode --single-threaded-gc "
+    "--min-semi-space-size=64 --max-semi-space-size=64 --initial-old-space-size=512"
+)
+
 
 # Not for the session: while Playwright is open it keeps an event loop running, beside which no async test can run.
 @pytest.fixture(scope="package")
 def browser():
-    with chromium("--process-per-site") as browser:
+    with chromium("--process-per-site", f"--js-flags={V8_FLAGS}") as browser:
         yield browser
 
 

@@ -20,6 +20,12 @@ FORKS.set_forkserver_preload(
         *("django.core.handlers.asgi", "django.db.backends.sqlite3.base", "django.test", "rest_framework.compat"),
         *("genai_prices.data", "rich.progress", "uvicorn", "uvicorn.protocols.websockets.auto", "redis.asyncio"),
         *("celery.app.base", "celery.worker.consumer", "kombu.transport.redis"),
+        *("bs4", "cronsim", "cryptography.fernet", "environ", "platformdirs", "jsonschema", "servestatic"),
+        *(
+            "django.db.backends.postgresql.base",
+            "django.contrib.auth.hashers",
+            "django.core.management.commands.migrate",
+        ),
         *(f"runtime.steps.{module.name}" for module in pkgutil.iter_modules(runtime.steps.__path__)),
         *("graph.validator", "runtime.tables", "runtime.engine.run", "runtime.models.transport", __name__),
     ]
@@ -28,7 +34,7 @@ FORKS.set_forkserver_preload(
 
 class ForkedProduct(Product):
     def _launch(self, arguments, stdout, stderr, encoding, **options):
-        if options or self.env.get("PYTHONPATH") != os.environ.get("PYTHONPATH"):
+        if options:
             return super()._launch(arguments, stdout=stdout, stderr=stderr, encoding=encoding, **options)
         return Forked(arguments, self.env, self.folder, stdout, stderr)
 
@@ -111,6 +117,7 @@ def _command(arguments, env, folder, *outputs):
     os.environ.clear()
     os.environ.update(env)
     os.chdir(folder)
+    sys.path[:0] = filter(None, env.get("PYTHONPATH", "").split(os.pathsep))
     # The tests themselves may run under `nohup`.
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
     sys.argv, sys.dont_write_bytecode = ["manage.py", *arguments], False

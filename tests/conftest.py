@@ -69,6 +69,8 @@ def without_repeated_work():
         patch.setattr(
             httpcore2, "default_ssl_context", lambda **options: trusted(os.getenv("SSL_CERT_FILE"), **options)
         )
+        # Asking a studio about a run fifty times a second can take more of the processor than the run does.
+        patch.setattr("tests.product.LONGEST_PAUSE", 0.2)
         yield
 
 

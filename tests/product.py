@@ -19,15 +19,18 @@ from websockets.sync.client import connect
 MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 USERNAME, PASSWORD = "admin", "a long test password"
 PATIENCE = 90
+# Between two looks at a condition. Benchmarks take times by it, so only tests/conftest.py lets the pauses grow.
+SHORTEST_PAUSE = LONGEST_PAUSE = 0.02
 OWN_SETTINGS = ("OPENAI", "LOOPSTUDIO", "DATABASE_URL", "REDIS_URL")
 
 
 def eventually(condition):
     """The condition's first true value."""
-    deadline = time.monotonic() + PATIENCE
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < PATIENCE, "the condition never came true"
+        time.sleep(min(SHORTEST_PAUSE + waited / 10, LONGEST_PAUSE))
     return value
 
 

@@ -1,11 +1,12 @@
-"""Rows that earlier steps have made: what identifies one, and when one lacks a result because its item failed."""
+"""Rows that earlier steps have made: what identifies one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from graph.cells import is_blank
+from graph.cells.columns import bare_name
 from graph.files import as_identified
 from graph.names import providers
 from graph.plan import Plan, PlanNode
@@ -22,6 +23,10 @@ class MadeRows:
     """The columns that hold steps' outputs."""
     has_groups: bool
     is_joined: bool
+    lookups: tuple[PlanNode, ...] = ()
+    """Those that give one row for each, so that what they add does not tell the rows apart."""
+    cut: frozenset[str] = frozenset()
+    """The columns that were flattened or split, and so do tell their parts apart."""
 
     def __or__(self, other: "MadeRows") -> "MadeRows":
         return MadeRows(
@@ -43,6 +48,11 @@ class MadeRows:
             return own | {"items": self.original(row["items"])}
         return own or row
 
+    def before_lookups(self, joined: Iterable[str]) -> "MadeRows":
+        """Given the columns that the `lookups` have added."""
+        cut = set(map(bare_name, self.cut))
+        return replace(self, outputs=self.outputs.union(name for name in joined if bare_name(name) not in cut))
+
     def group_key(self, row: Any) -> str | None:
         """By which the items of an inner loop stay the same ones while their group gains and loses rows."""
         has_key = self.has_groups and is_group(row) and not is_blank(row["key"])
@@ -63,10 +73,11 @@ def made_rows(plan: Plan, loop: PlanNode) -> MadeRows | None:
         sources = list(providers(plan, loop, rows_only=True))
         gives = {each: each.settings.gives for each in sources if isinstance(each.settings, ListSettings)}
         outputs = {step for each in _row_loops(sources) for step in RowLayout.of(each).steps}
-        # An output that was flattened or split is what tells its parts apart.
-        outputs -= {str(each.config.get("field")).partition(".")[0] for each in gives if gives[each] == "parts"}
-        made = MadeRows(frozenset(outputs), "groups" in gives.values(), "joined rows" in gives.values())
-        _made[loop] = made if outputs or made.has_groups or made.is_joined else None
+        cut = frozenset(str(each.config.get("field")).partition(".")[0] for each in gives if gives[each] == "parts")
+        joins = [each for each in gives if gives[each] == "joined rows"]
+        lookups = tuple(each for each in joins if each.config.get("several") != "all")
+        made = MadeRows(frozenset(outputs - cut), "groups" in gives.values(), bool(joins), lookups, cut)
+        _made[loop] = made if made.outputs or made.has_groups or made.is_joined else None
     return _made[loop]
 
 

@@ -51,6 +51,8 @@ class RowAccount:
     reason: Reason
     listed: Any = None
     """Those rows, each as {"row": its number from 1, "item": the row}. Inside a loop, only the first few."""
+    joined: Sequence[str] = ()
+    """The columns that a lookup has added to the rows."""
 
 
 class FailedLoop(NamedTuple):

@@ -46,6 +46,7 @@ class Shaping:
         self.rows, self.node, self.lookup = rows, node, lookup
         self._given, self._aside = given, aside
         self.set_aside_count = 0
+        self.joined: Sequence[str] = ()
 
     def expression(self, setting: str, rows: Sequence[Any] | None = None) -> RowExpression:
         """That setting, to be filled in for each of the rows: by default those of `items`."""
@@ -105,7 +106,7 @@ class ListStep(ListSettings, Step):
                 raise StepError(str(error), cause="the keys cannot be compared", retry=False) from None
             output, listed = _short_as_plain(given.finish()), aside.finish()
         kept = list(listed) if node.parent else _short_as_plain(listed)
-        return Shaped(output, RowAccount(len(rows), len(output), work.set_aside_count, self.reason, kept))
+        return Shaped(output, RowAccount(len(rows), len(output), work.set_aside_count, self.reason, kept, work.joined))
 
     async def run(self, attempt: Attempt) -> Sequence[Any]:
         shaped = await in_thread(self.shaped, attempt.node, attempt.lookup)

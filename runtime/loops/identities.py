@@ -2,7 +2,8 @@
 
 An item is its key, or else its whole value, plus the number of equal ones before it, within its enclosing item.
 A pass of a Count loop is its index. A document without a key also has an unnamed identity, by which its effects are
-found after its file is renamed. So has a row that holds an HTTP reply, whose headers are others each time.
+found after its file is renamed. So has a row that holds an HTTP reply, whose headers are others each time, and one that
+holds the cells of a lookup's table.
 What earlier steps have added to a row is no part of its value: see `graph/made_rows.py`.
 """
 
@@ -38,7 +39,7 @@ class _Digests(NamedTuple):
     keyed: str = ""
     """Empty for an item that goes by its whole value."""
     unnamed: str = ""
-    """Empty for an item that holds no document and no reply."""
+    """Empty for an item that holds no document, no reply and no cells of a lookup's table."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Identifier:
     batched: bool = False
     """Each item is a list of rows."""
     made: MadeRows | None = None
+    unjoined: MadeRows | None = None
+    """As `made`, but it also leaves out what lookups have added."""
 
     def each(self, items: Iterable[Any]) -> Iterator[Identity]:
         seen = SpillMap[int]()
@@ -101,8 +104,8 @@ class Identifier:
 
     def _digests(self, item: Any) -> _Digests:
         keyed, item = self._key_digest(item), self.made.original(item) if self.made else item
-        unnamed = as_unnamed(item)
-        if unnamed is item:
+        unnamed = as_unnamed(self.unjoined.original(item) if self.unjoined else item)
+        if unnamed is item and not self.unjoined:
             return _Digests(value_digest(item), keyed)
         return _Digests(value_digest(as_identified(item)), keyed, UNNAMED + value_digest(unnamed))
 

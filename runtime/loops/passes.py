@@ -4,7 +4,7 @@ from collections.abc import Awaitable
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
-from graph.made_rows import made_rows
+from graph.made_rows import MadeRows, made_rows
 from graph.plan import Plan, PlanNode
 from graph.row_keys import text_digest
 from graph.structural import LoopSettings
@@ -71,7 +71,7 @@ class LoopPass:
         self.source, self.loop_total = loop_source(node.id, outer.path, settings, first, node.only_item)
 
         enclosing, made = _enclosing(engine.plan, node, outer), made_rows(engine.plan, node)
-        self._identifier = Identifier(node.key, enclosing, bool(settings.batch_size), made)
+        self._identifier = Identifier(node.key, enclosing, bool(settings.batch_size), made, _unjoined(made, outer))
         self.identities = PassIdentities(self._identifier, engine.to_identify(self.source), self.loop_total)
 
     async def take_sample(self) -> None:
@@ -89,6 +89,16 @@ class LoopPass:
 
     def path_of(self, index: int) -> ItemPath:
         return (*self.outer.path, index)
+
+
+def _unjoined(made: MadeRows | None, frame: Frame | None) -> MadeRows | None:
+    """Only a lookup's record tells which columns are its table's."""
+    joined: list[str] = []
+    while made and frame:
+        records = (frame.records.get(each.position) for each in made.lookups if each.id in frame.level.positions)
+        joined += (name for record in records if record and record.rows for name in record.rows.joined)
+        frame = frame.parent
+    return made.before_lookups(joined) if made and joined else None
 
 
 def _enclosing(plan: Plan, loop: PlanNode, outer: Frame) -> Identity:

@@ -65,6 +65,7 @@ class LookUp(ListStep):
     def shape(self, work: Shaping) -> None:
         by, table = work.expression("by"), self._table(work)
         added = self._added(table.columns, columns_of(as_row(row, DEFAULT_LOOP_VAR) for _, row in numbered(work.rows)))
+        work.joined = list(added.values())
         for number, row in numbered(work.rows):
             key = table.index.key(_parts(value := by.of(number, row)))
             matches = table.index.find(key, _WANTED[self.several]) if key else []

@@ -148,7 +148,7 @@ def show_step(step: StepRecord, path: ItemPath) -> dict[str, Any]:
         "answered_by": step.answered_by,
         "settings": step.settings,
         "attempts": attempts,
-        "rows": step.rows and asdict(step.rows),
+        "rows": step.rows and {name: value for name, value in asdict(step.rows).items() if name != "joined"},
     }
 
 

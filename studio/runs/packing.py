@@ -98,6 +98,8 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
         packed[CORRECTED] = step.corrected
     if rows := step.rows:
         packed |= {"rows": [rows.read, rows.given, rows.set_aside, rows.reason], SET_ASIDE: rows.listed}
+        if rows.joined:
+            packed["joined"] = rows.joined
     if step.child or step.answered_by:
         packed |= {"child": step.child, "answered_by": step.answered_by}
     return packed
@@ -107,9 +109,9 @@ def unpack_step(packed: dict[str, Any]) -> StepRecord:
     """What is stored as a delta is null, unless the record has been filled."""
     fields = {"status": "succeeded", **packed}
     fields.pop(DELTAS, None)
-    listed = fields.pop(SET_ASIDE, None)
+    listed, joined = fields.pop(SET_ASIDE, None), fields.pop("joined", ())
     step = StepRecord(**fields)
-    step.rows = RowAccount(*[*packed["rows"], listed]) if "rows" in packed else None
+    step.rows = RowAccount(*[*packed["rows"], listed, joined]) if "rows" in packed else None
     step.attempts = [_unpack_attempt(attempt) for attempt in packed.get("attempts", ())]
     step.corrected = Corrected(*packed[CORRECTED]) if CORRECTED in packed else None
     step.made = unpack_made(packed["made"]) if "made" in packed else None

@@ -189,6 +189,19 @@ def test_a_group_that_gains_a_row_and_a_table_that_gains_a_column_send_nothing_a
     assert sent(service) == [1, 2]
 
 
+@pytest.mark.parametrize(("several", "sends"), [("fail", ["A", "A", "B"]), ("all", ["A", "A", "A", "B"])])
+def test_a_cell_of_a_lookups_table_sends_again_only_the_requests_that_it_changes(commands, service, several, sends):
+    by = "{{ item.shop }}"
+    joined = step("lookup", "joined", items="{{ rows }}", table="{{ shops }}", by=by, table_by=by, several=several)
+    document = flow(
+        joined, sending(service, "{{ joined }}", "{{ item.town }}"), inputs={"rows": "list", "shops": "list"}
+    )
+    for n, town, stock in (1, "A", 5), (1, "A", 6), (2, "A", 6), (2, "B", 6):
+        shops = [{"shop": "a", "town": town, "stock": stock}]
+        commands.run(document, {"rows": [{"n": n, "shop": "a"}], "shops": shops}, "--reuse")
+    assert sent(service) == sends
+
+
 def test_an_approval_does_not_hold_for_another_draft_in_the_row(commands):
     def document(draft):
         return each(text("draft", draft), collect="row", then=[loop("review", "{{ each }}", ask("ok", "Send it?"))])

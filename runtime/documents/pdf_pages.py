@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import groupby, pairwise
 from typing import Any
 
 import pypdfium2  # type: ignore[import-untyped]
@@ -28,6 +29,9 @@ _SAMPLED_LETTERS = 50
 # To find a blank page it is drawn this many pixels long. Ink differs from the paper by so many of 255 shades. A short
 # word then has more pixels of ink than the specks of a scan, and a rule is thinner than any line of text.
 _PROBE_SIDE, _INK, _SPECKS, _RULE = 800, 32, 12, 3
+# A logo has an emblem, a name and a motto at most. A receipt or a label of its size has more lines, and across each
+# the shade changes at least so often.
+_LOGO_LINES, _WORD_CHANGES = 3, 8
 # The share at each side in which a scanner leaves the paper's shadow.
 _EDGE = 0.02
 
@@ -76,7 +80,8 @@ def _may_show_words(document: Any, index: int, text: str) -> bool:
     with cpu_limit(SECONDS_FOR_A_PAGE), closing(document[index]) as page:
         if text and _is_recognised(page):
             return False
-        ink = _ink(page)
+        shown = _probe(page)
+        ink = _ink(shown)
         if ink.histogram()[255] <= _SPECKS:
             return False
         pictures = list(_pictures(page))
@@ -86,15 +91,31 @@ def _may_show_words(document: Any, index: int, text: str) -> bool:
         is_letterhead = has_only_pictures and not any(box.meets(_body(page)) for box in pictures)
         left, top, right, bottom = ink.getbbox()
         short, long = sorted((right - left, bottom - top))
-        return not (is_letterhead or short <= _RULE or long <= _LONG * min(ink.size))
+        if is_letterhead or short <= _RULE:
+            return False
+        return bool(long > _LONG * min(ink.size) or _lines_in(shown.crop(ink.getbbox())) > _LOGO_LINES)
 
 
-def _ink(page: Any) -> Any:
-    """A picture of it that is white where it differs from its paper, and black elsewhere."""
+def _probe(page: Any) -> Any:
+    """A grey picture of it, without its edges."""
     with closing(page.render(scale=_PROBE_SIDE / max(page.get_size()), grayscale=True)) as bitmap:
         image = bitmap.to_pil().convert("L")
     across, down = (int(_EDGE * side) for side in image.size)
-    image = image.crop((across, down, image.width - across, image.height - down))
+    return image.crop((across, down, image.width - across, image.height - down))
+
+
+def _lines_in(patch: Any) -> int:
+    """Across a line of text, light and dark change often. Between two they hardly do, whatever the paper or frame."""
+    shades, width = patch.tobytes(), patch.width
+    rows = (shades[start : start + width] for start in range(0, len(shades), width))
+    changes = [sum(abs(one - other) > _INK for one, other in pairwise(row)) for row in rows]
+    busy, quiet = max(_WORD_CHANGES, max(changes) / 3), max(changes) / 6
+    states = (count >= busy for count in changes if not quiet < count < busy)
+    return sum(is_line for is_line, _ in groupby(states))
+
+
+def _ink(image: Any) -> Any:
+    """White where the picture differs from its paper, and black elsewhere."""
     shades = image.histogram()
     paper = shades.index(max(shades))
     return image.point([255 * (abs(shade - paper) > _INK) for shade in range(256)])

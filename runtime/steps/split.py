@@ -5,6 +5,7 @@ from graph.files import why_no_text
 from graph.kinds import KindInfo, setting
 from graph.rows import as_row, columns_of, names_beside
 from graph.values import as_text
+from runtime.documents.pages import missing_part_named_in
 from runtime.lists.chunks import chunks
 from runtime.lists.reading import Column, column_faults
 from runtime.lists.step import ListStep, Shaping, numbered
@@ -55,10 +56,19 @@ class Split(ListStep):
             cell, count = column.of(row), 0
             if isinstance(cell, list | dict):
                 raise column.wrong_cell(number, cell, "text")
-            for count, chunk in enumerate(chunks(as_text(cell), self.size, self.overlap), 1):
+            for count, chunk in enumerate(self._chunks(as_text(cell)), 1):
                 work.give(column.replaced(row, chunk, TEXT) | {counter: count})
             if cell is None and why_no_text(row, self.field):
                 # It goes on whole, and fails where its text is read. Left out, it would be missing from a report.
                 work.give(row | {counter: 1})
             elif not count:
                 work.set_aside(number, row)
+
+    def _chunks(self, text: str) -> Iterator[str]:
+        """If the text says that a part of its document is missing, each chunk does, and not just the last."""
+        gap = missing_part_named_in(text)
+        note = f"\n\n[{gap}]"
+        if not gap or self.size - len(note) <= self.overlap:
+            return iter(chunks(text, self.size, self.overlap))
+        parts = chunks(text.removesuffix(note), self.size - len(note), self.overlap)
+        return (part if missing_part_named_in(part) else part + note for part in parts)

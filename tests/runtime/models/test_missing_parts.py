@@ -9,7 +9,7 @@ from pypdf import PdfReader, PdfWriter
 from runtime.files import Files
 from runtime.services import Services
 from runtime.tables import read_list
-from tests.flows import each, flow, llm, text
+from tests.flows import assign, each, flow, llm, loop, step, text
 from tests.invoices import A4, Invoice
 from tests.runtime.model_runs import models_at, run_with
 from tests.runtime.running import run
@@ -33,6 +33,18 @@ def sheet(words=""):
     draw.rectangle((400, 500, 401, 501), 60)
     draw.text((90, 70), words, 120, ImageFont.load_default(14))
     return saved(image, "PDF", resolution=100)
+
+
+def small(*lines):
+    """A page with nothing but a framed patch of grey paper, a quarter of its width."""
+    image = Image.new("L", (400, 400), 190)
+    ImageDraw.Draw(image).rectangle((0, 0, 399, 399), outline=0, width=3)
+    ImageDraw.Draw(image).multiline_text((20, 20), "\n".join(lines), 0, ImageFont.load_default(30), spacing=16)
+    writer, file = PdfWriter(), io.BytesIO()
+    picture = PdfReader(io.BytesIO(saved(image, "PDF", resolution=200))).pages[0]
+    writer.add_blank_page(*A4).merge_translated_page(picture, 200, 400)
+    writer.write(file)
+    return file.getvalue()
 
 
 def page_with_picture(width, height, left, bottom):
@@ -59,6 +71,7 @@ async def test_a_part_that_is_a_scan_fails_its_row_and_a_logo_or_a_blank_page_do
         ("back.pdf", joined(COVER, sheet())),
         ("logo.pdf", joined(page_with_picture(120, 80, 240, 500), COVER)),
         ("drawn logo.pdf", joined(drawn("240 500 90 90 re f"), COVER)),
+        ("named logo.pdf", joined(small("ACME TRADING", "Since 1921"), COVER)),
         ("letterhead.pdf", joined(COVER, page_with_picture(500, 60, 40, 760))),
         ("recognised.pdf", joined(joined(sheet("Signed"), stamp=unseen), COVER)),
         ("logo.docx", word("Dear Ann", logo)),
@@ -69,6 +82,7 @@ async def test_a_part_that_is_a_scan_fails_its_row_and_a_logo_or_a_blank_page_do
         ("scan.pdf", PARTLY),
         ("one word.pdf", joined(COVER, sheet(), sheet("Void"))),
         ("pasted.pdf", joined(COVER, page_with_picture(300, 100, 100, 400))),
+        ("receipt.pdf", joined(COVER, small("Corner Shop", "Coffee 3.20", "Bread 2.10", "Total 5.30", "Paid by card"))),
         ("stamped.pdf", joined(joined(INVOICE.scan(), stamp=stamp), COVER)),
         ("pasted.docx", word("See below", INVOICE.png())),
         ("scan.eml", mail("Attached", {"a.pdf": INVOICE.scan()})),
@@ -91,6 +105,9 @@ async def test_a_part_that_is_a_scan_fails_its_row_and_a_logo_or_a_blank_page_do
         ([llm("ask", "{{ item }}")], False),
         ([llm("ask", "Total?", instructions="{{ item.Text | upper }}")], False),
         ([text("words", "Read: {{ item.text }}"), llm("ask", "{{ words }}")], False),
+        ([text("cut", "{{ item.text[:9] }}"), assign("keep", words="{{ cut }}"), llm("ask", "{{ words }}")], False),
+        ([text("cut", "{{ item.text[:9] }}"), llm("ask", "{{ item.name }}")], True),
+        ([llm("first", "{{ item.text[:9] }}", attachments="{{ item.file }}"), llm("ask", "{{ first }}")], True),
         ([llm("first", "Total?", attachments=ONLY_FOR_SCANS), llm("ask", "{{ item.text }}")], False),
         ([llm("ask", "{{ item.text }}", attachments="{{ terms }}")], False),
         ([llm("ask", "{{ item.name }}")], True),
@@ -102,6 +119,16 @@ async def test_a_part_that_is_a_scan_fails_its_row_and_a_logo_or_a_blank_page_do
 )
 async def test_its_text_is_enough_only_beside_its_file_or_if_the_flow_reads_its_problem(model, steps, is_done):
     given = {"item": await item_of("a.pdf", PARTLY), "terms": (await item_of("b.pdf", COVER))["file"]}
-    step = (await run(flow(*steps, inputs=dict.fromkeys(given, "any")), given, server=model)).steps[-1]
-    assert step.status == ("succeeded" if is_done else "failed")
-    assert is_done or "Page 2 is a picture, whose words are not in its text. Choose its file under" in step.error
+    last = (await run(flow(*steps, inputs=dict.fromkeys(given, "any")), given, server=model)).steps[-1]
+    assert last.status == ("succeeded" if is_done else "failed")
+    assert is_done or "Page 2 is a picture, whose words are not in its text. Choose its file under" in last.error
+
+
+async def test_no_chunk_of_it_is_asked_about_and_no_column_that_an_earlier_loop_cut_from_it(model):
+    item = await item_of("a.pdf", joined(pdf("See the invoice. " * 4), pdf("It is attached. " * 4), INVOICE.scan()))
+    chunks = step("split", "before", items="{{ rows }}", field="text", size=130)
+    cutting = loop("before", "{{ rows }}", text("cut", "{{ item.text[:9] }}"), collect="row")
+    for before, prompt, count in (chunks, "{{ item.text }}", 2), (cutting, "{{ item.cut }}", 1):
+        asking = loop("each", "{{ before }}", llm("ask", prompt), on_error="continue")
+        outcome = await run(flow(before, asking, inputs={"rows": "any"}), {"rows": [item]}, server=model)
+        assert len(outcome.output) >= count and not any(outcome.output) and not model.requests

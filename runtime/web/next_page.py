@@ -18,7 +18,7 @@ from runtime.errors import StepError
 from runtime.filling import fill
 from runtime.frames import Lookup
 from runtime.web.links import next_link_in
-from runtime.web.page_fields import Page, doubt_about, fields_of, is_size, progress_of
+from runtime.web.page_fields import Page, doubt_about, fields_of, hint_of_more, is_size, progress_of
 from runtime.web.urls import has_scheme
 
 PAGE = "page"
@@ -28,6 +28,7 @@ BARE_ADVICE = (
     f"or write {NEXT} as a link, such as ?cursor={{{{ page.body.cursor }}}} or ?page={{{{ page.body.next_page }}}}."
 )
 
+_COUNTED = re.compile(r"[=/]\d{1,9}/?(&|#|$)")
 _FROM_ONE = re.compile(r"\bpage\.number\s*\+\s*1\b|\b1\s*\+\s*page\.number\b")
 
 
@@ -39,6 +40,11 @@ class Next:
     value: Any = None
     is_built: bool = False
     """The flow has put the link together, so the service has had no say in its query."""
+
+    @property
+    def may_count(self) -> bool:
+        """Whether it may be an offset or a page number, which means other entries once the list has changed."""
+        return bool(_COUNTED.search(self.link) if self.link else str(self.value).isdigit())
 
 
 class PageItems:
@@ -82,9 +88,12 @@ def linked_from(page: Page) -> Next | None:
     """For a step without `next_page`."""
     if link := next_link_in(page["headers"].get("link", "")):
         return Next(link)
-    if page["number"] == 1 and (progress := progress_of(page)) and progress.has_more:
+    if page["number"] > 1:
+        return None
+    progress = progress_of(page)
+    if sign := hint_of_more(page) if progress is None else progress.field if progress.has_more else None:
         raise StepError(
-            f"The reply has no Link header to a next page, but {progress.field}, so the list would be cut short. "
+            f"The reply has no Link header to a next page, but {sign}, so the list would be cut short. "
             f"Set {NEXT} to what leads to the next page, or to {{{{ null }}}} to read only the first.",
             cause="nothing leads to the next page",
             retry=False,

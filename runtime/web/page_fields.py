@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from graph.templates.keys import extend_path, read_path
 from graph.values import MISSING, describe
@@ -23,6 +24,15 @@ _OWN_NUMBER = re.compile(r"(current)?page(number|index|no)?")
 _OWN_OFFSET = re.compile(r"offset|start(at)?|skip")
 _SIZE = re.compile(r"limit|(page)?size|perpage|maxresults")
 _ABOUT_PAGES = re.compile(r"body|headers|.*(meta|pag(e|ing|ination)|info).*")
+
+# These match anywhere in a name, and so are only hints.
+_HINTS_AT_MORE = re.compile(
+    r"more|cursor|continu|marker|bookmark|scroll|remaining|truncat|last(evaluated)?key|(token|after)$"
+    r"|next.*(page|batch|key|id|start|from|index|position)$"
+)
+_NO_WAY_ON = re.compile(
+    r"prev|before|first|last(?!key|evaluated)|self|current|sync|delta|nomore|quota|credit|limit|retry|[cx]srf|auth|access"
+)
 
 _LEADS_NOWHERE = ("", "0", "-1", "false")
 _DEEPEST_SOUGHT = 4
@@ -91,12 +101,40 @@ def progress_of(page: Page) -> Progress | None:
     return Progress(True, count) if count and count.value > reached else None
 
 
+def hint_of_more(page: Page) -> Field | None:
+    """For a first page that says nothing by a name that is known."""
+    fields = [each for each in fields_of(page) if not _NO_WAY_ON.search(_plain(each.path.removeprefix("page.")))]
+    if link := next((each for each in fields if _is_another_page(each.value, page["url"])), None):
+        return link
+    # Such a name may mean anything. But a first page that has further ones after it is full.
+    seen, size = page["seen"], _number(fields_of(page), _SIZE)
+    asked = [value for name, value in parse_qsl(urlsplit(page["url"]).query) if is_size(name)]
+    is_full = seen == size.value if size else str(seen) in asked if asked else seen >= 10 and seen % 5 == 0
+    hints = (each for each in fields if each.is_about_list and _HINTS_AT_MORE.search(each.name))
+    return next(filter(_has_value, hints), None) if is_full else None
+
+
+def _is_another_page(value: Any, own: str) -> bool:
+    """Whether it is the page's own address, but for a parameter that gives a place further on."""
+    if not isinstance(value, str) or "?" not in value:
+        return False
+    try:
+        here, there = urlsplit(own), urlsplit(urljoin(own, value))
+    except ValueError:
+        return False
+    new = set(parse_qsl(there.query)) - set(parse_qsl(here.query))
+    places = (place for name, place in new if not is_size(name) and place not in ("0", "1"))
+    return there.path == here.path and any(map(str.isdigit, "".join(places)))
+
+
 def _leads_on(field: Field) -> bool:
     if field.name == "offset":
         # A number is where this page began.
         return field.is_about_list and isinstance(field.value, str) and any(map(str.isalpha, field.value))
-    if not _NEXT.fullmatch(field.name) and not _MORE.fullmatch(field.name):
-        return False
+    return bool(_NEXT.fullmatch(field.name) or _MORE.fullmatch(field.name)) and _has_value(field)
+
+
+def _has_value(field: Field) -> bool:
     values = (each.value for each in _within(field) if each.name not in ("method", "rel", "type"))
     return any(isinstance(value, str | int) and str(value).lower() not in _LEADS_NOWHERE for value in values)
 

@@ -58,6 +58,13 @@ class _Read:
     next: Next | None
 
 
+class _ListChanged(Exception):
+    """A stored page is no longer what the service gives."""
+
+    def __init__(self, digest: str) -> None:
+        self.digest = digest
+
+
 @dataclass
 class Pages:
     attempt: Attempt
@@ -67,6 +74,8 @@ class Pages:
     first_request: Any
     """All that decides the first page."""
     is_effect: bool
+    changes: tuple[str, ...] = ()
+    """How the list was found to have changed, each time. It keeps the pages of one state apart from another's."""
 
     _seen: int = 0
     _before: Stored = field(default_factory=dict)
@@ -75,9 +84,20 @@ class Pages:
     """The number of the page that each request gave."""
     _given: dict[bytes, int] = field(default_factory=dict)
     """The number of the page that had each list."""
+    _taken: tuple[Request, _Read] | None = None
+    """The page before, if it was a stored one."""
 
     async def whole_list(self) -> dict[str, Any]:
         """The last page's output, with the entries of all pages as its body."""
+        try:
+            return await self._all_pages()
+        except _ListChanged as changed:
+            self.attempt.printed += "The list has changed since its first pages were read, so it is read anew.\n"
+            changes = (*self.changes, changed.digest)
+        anew = Pages(self.attempt, self.call, self.paging, self.lookup, self.first_request, self.is_effect, changes)
+        return await anew.whole_list()
+
+    async def _all_pages(self) -> dict[str, Any]:
         entries: list[Any] = []
         notation: list[Any] = []
         size = 0
@@ -104,7 +124,7 @@ class Pages:
 
     async def _page(self, number: int) -> tuple[Stored, _Read]:
         request = self._request(number)
-        key = [self.first_request, number]
+        key = [self.first_request, number, *self.changes]
         if self._next:
             key += [astuple(self._next), self.paging.parameter, self._before["url"]]
         elif self.paging.next and self.paging.next.page_one and not self.is_effect:
@@ -115,6 +135,7 @@ class Pages:
 
         async def make() -> Stored:
             nonlocal read
+            await self._check_unchanged()
             stored = await self._fetched(request)
             # A read that cannot be used is not stored, so a retry asks again. An effect is never sent again for that.
             if not self.is_effect:
@@ -123,10 +144,21 @@ class Pages:
             return stored
 
         stored = await self.attempt.call(call_name(number), key, make)
+        is_taken = read is None and not self.is_effect
         read = read or await self._read(stored, number)
+        self._taken = (request, read) if is_taken else None
         if self.is_effect:
             await self._check_numbering(stored, read)
         return stored, read
+
+    async def _check_unchanged(self) -> None:
+        """Before a new page is joined to stored ones. An entry that has gone meanwhile would make it skip another."""
+        if self._taken and self._next and self._next.may_count:
+            request, before = self._taken
+            _, _, sent = await self._opened(await self._fetched(request), before.page["number"])
+            now, then = [await asyncio.to_thread(_order_of, each) for each in (sent, before.sent)]
+            if now != then:
+                raise _ListChanged(now)
 
     async def _check_numbering(self, stored: Stored, first: _Read) -> None:
         """Where pages count from 0, going from the first page to page 2 would skip one."""
@@ -263,6 +295,12 @@ def _measured(items: list[Any], sent: list[Any]) -> tuple[int, bytes]:
     """The size of what is kept, and the digest of what was sent."""
     written = compact_json(items)
     return len(written), hashlib.sha256((written if sent is items else compact_json(sent)).encode()).digest()
+
+
+def _order_of(entries: list[Any]) -> str:
+    """A digest of which entries these are. One that has an id stays the same one when its other fields change."""
+    known_by = [entry.get("id", entry) if isinstance(entry, dict) else entry for entry in entries]
+    return hashlib.sha256(compact_json(known_by).encode()).hexdigest()
 
 
 def _count_new(entries: list[Any], earlier: list[Any]) -> int:

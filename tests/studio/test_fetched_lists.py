@@ -27,6 +27,21 @@ def test_a_retry_goes_on_from_the_page_that_failed_and_a_new_run_reads_anew(comm
     assert paths(service) == ["/", "/b", "/c", "/c", "/"]
 
 
+@pytest.mark.parametrize(("gone", "offsets"), [((), [2, 4, 6]), ((1,), [2, 0, 2, 4, 5])])
+def test_a_retry_reads_an_offset_list_anew_only_if_its_entries_have_moved(commands, service, gone, offsets):
+    def answer(request):
+        start = int(request.path.partition("=")[2] or 0)
+        entries = [{"id": n, "asked": len(service.requests)} for n in ids[start : start + 2]]
+        return Answer(status=404) if start == broken else page(*entries)
+
+    ids, broken, service.answer = [1, 2, 3, 4, 5, 6], 4, answer
+    document = flow(http(service.url, page_items=ITEMS, next_page="?offset={{ page.seen }}"), BODY)
+    run = commands.run(document)
+    ids, broken = [n for n in ids if n not in gone], None
+    assert [entry["id"] for entry in commands.retry(run)["output"]] == ids
+    assert paths(service)[3:] == [f"/?offset={offset}" if offset else "/" for offset in offsets]
+
+
 def test_mending_a_step_sends_none_of_its_posts_again(commands, service):
     def asking(**settings):
         return flow(http(service.url, method="POST", **settings), BODY)

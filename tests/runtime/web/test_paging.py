@@ -208,6 +208,24 @@ async def test_a_page_that_says_there_is_more_is_not_taken_for_the_whole_list(se
     assert "would be cut short" in error and said in error
 
 
+@pytest.mark.parametrize(
+    ("entries", "rest", "goes_on"),
+    [
+        (2, {"weiter": "/?seite=2"}, True),
+        (20, {"scroll_id": "b7"}, True),
+        (2, {"pagination": {"per_page": 2, "more_available": True}}, True),
+        (20, {"LastEvaluatedKey": {"id": "b"}}, True),
+        (7, {"scroll_id": "b7"}, False),
+        (20, {"scroll_id": "b7", "total": 20}, False),
+        (20, {"cursor": None, "ok": True, "nextSyncToken": "b", "next_invoice": "May", "quota_remaining": 9}, False),
+        (20, {"self": "/?v=2", "diese": "/?seite=1&limit=50", "help": "/docs?page=2"}, False),
+    ],
+)
+async def test_a_page_may_say_that_there_is_more_by_a_name_of_its_own(service, entries, rest, goes_on):
+    service.script(page(*range(entries), **rest))
+    assert ("would be cut short" in ((await paged(service.url, next_page=None)).error or "")) == goes_on
+
+
 async def test_a_flag_counts_for_more_than_a_next_page_that_is_blank_or_absent(service):
     service.script(page(1, next="/b"), page(2, has_more=True, next=None))
     assert "has_more is true, so the list would be cut short" in (await paged(service.url)).error

@@ -1,5 +1,6 @@
 """Finding the rows whose keys are equal, as `==` has it, among more rows than fit in memory."""
 
+import json
 import pickle
 import threading
 import unicodedata
@@ -9,9 +10,10 @@ from datetime import UTC
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from graph.cells import equal, is_blank, read_answer
+from graph.cells import CellError, equal, is_blank, read_answer
 from graph.cells.dates import date_readings
 from graph.cells.numbers import number_readings
+from graph.text import shortened
 from runtime.spill import temporary_database
 
 _SCHEMA = """
@@ -22,6 +24,7 @@ _SCHEMA = """
 _NEXT_SPELLING = "SELECT spelling, key FROM entries WHERE bucket = ? AND spelling > ? ORDER BY spelling LIMIT 1"
 _SPELT_SO = "SELECT rowid, value FROM entries WHERE bucket = ? AND spelling = ? ORDER BY rowid LIMIT ?"
 _LONGEST_CACHED = 100
+_LONGEST_SHOWN = 80
 
 
 class Key(NamedTuple):
@@ -59,21 +62,46 @@ class KeyIndex:
         return Key(hash(repr(_meaning(parts))), parts)
 
     def add(self, key: Key, value: Any) -> None:
-        entry = key.bucket, hash(repr(key.parts)) % 2**63, pickle.dumps(key.parts), pickle.dumps(value)
+        entry = key.bucket, _spelling(key), pickle.dumps(key.parts), pickle.dumps(value)
         with self._lock:
             self._file.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", entry)
 
     def find(self, key: Key, most: int | None = None) -> list[Any]:
         """The values of the equal keys, in the order in which they were added. Raises CellError."""
         found: list[tuple[int, bytes]] = []
-        spelling = -1
         with self._lock:
-            # Each spelling is compared once, however many rows have it.
-            while near := self._file.execute(_NEXT_SPELLING, (key.bucket, spelling)).fetchone():
-                spelling, parts = near
-                if equal(pickle.loads(parts), key.parts):
-                    found += self._file.execute(_SPELT_SO, (key.bucket, spelling, most or -1))
+            for spelling, parts in self._spellings(key):
+                if equal(parts, key.parts):
+                    found += self._values(key, spelling, most)
         return [pickle.loads(value) for _, value in sorted(found)[:most]]
+
+    def first(self, key: Key, value: int) -> int:
+        """The value that came with the first key equal to this one: this value, if there was none.
+
+        The number 7 equals the texts 7 and 007, which differ. Which of the three belong together would then depend on
+        their order, and so it raises CellError.
+        """
+        with self._lock:
+            if known := self._values(key, _spelling(key), 1):
+                return int(pickle.loads(known[0][1]))
+            near = [(parts, pickle.loads(self._values(key, each, 1)[0][1])) for each, parts in self._spellings(key)]
+        if same := next(((parts, first) for parts, first in near if equal(parts, key.parts)), None):
+            match, value = same
+            for parts, first in near:
+                if equal(parts, key.parts) != (first == value):
+                    raise _undecided(*((match, key.parts) if first == value else (key.parts, match)), parts)
+        self.add(key, value)
+        return value
+
+    def _spellings(self, key: Key) -> Iterator[tuple[int, Any]]:
+        """Each of its bucket once, however many rows have it."""
+        spelling = -1
+        while near := self._file.execute(_NEXT_SPELLING, (key.bucket, spelling)).fetchone():
+            spelling, parts = near
+            yield spelling, pickle.loads(parts)
+
+    def _values(self, key: Key, spelling: int, most: int | None) -> list[tuple[int, bytes]]:
+        return self._file.execute(_SPELT_SO, (key.bucket, spelling, most or -1)).fetchall()
 
     def _comparable(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -86,6 +114,18 @@ class KeyIndex:
             cells = ((name, self._comparable(value[name])) for name in sorted(value))
             return [part for name, cell in cells if cell is not None for part in (name, cell)]
         return value
+
+
+def _spelling(key: Key) -> int:
+    return hash(repr(key.parts)) % 2**63
+
+
+def _undecided(*keys: Any) -> CellError:
+    between, one, other = (shortened(json.dumps(key, ensure_ascii=False), _LONGEST_SHOWN) for key in keys)
+    return CellError(
+        f"The key {between} equals both {one} and {other}, which differ from each other. "
+        "Add | string to the key to compare them as they are written, or | float to compare them as numbers."
+    )
 
 
 def _meaning(part: Any) -> Hashable:

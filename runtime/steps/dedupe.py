@@ -31,9 +31,7 @@ class Dedupe(ListStep):
         seen = KeyIndex(ignore_case=self.ignore_case)
         for number, row in numbered(work.rows):
             key = seen.key(by.of(number, row) if by else row)
-            if key and seen.find(key, 1):
+            if key and seen.first(key, number) != number:
                 work.set_aside(number, row)
-                continue
-            if key:
-                seen.add(key, number)
-            work.give(row)
+            else:
+                work.give(row)

@@ -59,13 +59,10 @@ class Group(ListStep):
                 work.set_aside(number, row)
                 if self.blanks == "drop":
                     continue
-            found = groups.find(key, 1) if key else of_blanks
-            group = found[0] if found else len(counts)
-            if not found:
+            group = groups.first(key, len(counts)) if key else of_blanks[0] if of_blanks else len(counts)
+            if group == len(counts):
                 counts.append(0)
-                if key:
-                    groups.add(key, group)
-                elif self.blanks == "together":
+                if not key and self.blanks == "together":
                     of_blanks.append(group)
                 yield group, compact_json(value if key else None)
             counts[group] += 1

@@ -1,6 +1,7 @@
 """The list steps, on the real engine."""
 
 import random
+from itertools import permutations
 
 import pytest
 
@@ -151,6 +152,15 @@ async def test_keys_that_are_equal_in_one_reading_only_fail_the_step():
     assert "the day or the month" in await failure("dedupe", column("05/06/2025", "2025-06-05"), by=X)
     with using_notation(Notation("unsure")):
         assert "decimals or thousands" in await failure("group", column(1250, "1.250"), by=X)
+
+
+@pytest.mark.parametrize("kind", ["dedupe", "group"])
+async def test_a_number_that_equals_two_different_texts_fails_the_step_in_any_order(kind):
+    for cells in permutations([7, "007", "7"]):
+        error = await failure(kind, column(*cells), by=X)
+        assert "The key 7 equals both" in error and '"007"' in error and "| string" in error
+    assert len((await shape(kind, column(7, "007", "7"), by="{{ item.x | string }}"))[0]) == 2
+    assert len((await shape(kind, column(7, "007", "7"), by="{{ item.x | float }}"))[0]) == 1
 
 
 async def test_case_can_be_ignored():

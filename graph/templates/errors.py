@@ -7,3 +7,11 @@ class TemplateError(Exception):
 
 class FillError(Exception):
     """The template cannot be filled with this data."""
+
+
+class MissingKey(FillError):
+    """A value lacks the key that is read from it."""
+
+
+class KeyOfNull(MissingKey):
+    """That value is null."""

@@ -10,7 +10,7 @@ from graph.files import why_no_text
 from graph.large_values import gather
 from graph.templates.arithmetic import whole_number
 from graph.templates.bounds import check_entries, check_size, checked_text
-from graph.templates.errors import FillError
+from graph.templates.errors import FillError, KeyOfNull, MissingKey
 from graph.values import INTEGER_LIMIT, MISSING, describe, quote
 from graph.wording import suggestion
 
@@ -90,7 +90,7 @@ def missing_key(path: str, value: Any, key: Any) -> FillError:
         return FillError(f"The document has no text. {reason}")
     if not isinstance(value, dict) or not value:
         found = "an empty object" if isinstance(value, dict) else describe(value)
-        return FillError(f"{start}: {path} is {found}.")
+        return (KeyOfNull if value is None else MissingKey)(f"{start}: {path} is {found}.")
     keys = [str(name) for name in islice(value, 1000)]
     shown = ", ".join(map(quote, keys[:_SHOWN_KEYS]))
     more = f" and {len(value) - _SHOWN_KEYS:,} more" if len(value) > _SHOWN_KEYS else ""
@@ -99,7 +99,7 @@ def missing_key(path: str, value: Any, key: Any) -> FillError:
         hint = f" A key with a hyphen is written {extend_path(path, hyphenated)}."
     else:
         hint = suggestion(key, keys) if isinstance(key, str) else ""
-    return FillError(f"{start}. The keys of {path} are {shown}{more}.{hint}")
+    return MissingKey(f"{start}. The keys of {path} are {shown}{more}.{hint}")
 
 
 def attribute_reader(attribute: str | int | None, *, optional: bool = False) -> Callable[[Any], Any]:

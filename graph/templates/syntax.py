@@ -131,11 +131,17 @@ def _check_nesting(tree: nodes.Node, parentheses: Counter[int]) -> None:
         pending += ((child, depth) for child in node.iter_child_nodes())
 
 
+def texts_in(setting: Any, place: str = "") -> Iterator[tuple[str, str]]:
+    """Each text in a setting of any shape, after its place there, such as "rows.1.name"."""
+    if isinstance(setting, str):
+        yield place, setting
+    elif isinstance(setting, dict | list):
+        for key, entry in setting.items() if isinstance(setting, dict) else enumerate(setting, 1):
+            yield from texts_in(entry, f"{place}.{key}" if place else str(key))
+
+
 def trees_in(setting: Any) -> Iterator[nodes.Node]:
-    """The expressions in a setting of any shape. One that does not parse is left out."""
-    if isinstance(setting, dict | list):
-        for entry in setting.values() if isinstance(setting, dict) else setting:
-            yield from trees_in(entry)
-    elif isinstance(setting, str):
+    """The expressions in a setting. One that does not parse is left out."""
+    for _, text in texts_in(setting):
         with suppress(TemplateError):
-            yield from (parse(part.code) for part in split(setting) if isinstance(part, Expression))
+            yield from (parse(part.code) for part in split(text) if isinstance(part, Expression))

@@ -179,7 +179,9 @@ def _expression(
             if write is not None:
                 return value if type(value) is str else write(value)
             return plain(value) if isinstance(value, Dataset) and not keeps(value) else value
-        except (FillError, CellError) as error:
+        except FillError as error:
+            raise type(error)(source.locate(error)) from None
+        except CellError as error:
             raise FillError(source.locate(error)) from None
         except RecursionError:
             raise FillError(source.locate(_TOO_DEEP)) from None

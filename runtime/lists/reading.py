@@ -17,6 +17,7 @@ from graph.plan import PlanNode
 from graph.replies import is_reply
 from graph.rows import as_row, is_group
 from graph.templates import FillError
+from graph.templates.errors import KeyOfNull, MissingKey
 from graph.templates.keys import missing_path, read_path
 from graph.templates.paths import KeyPath, plain_path
 from graph.templates.syntax import trees_in
@@ -76,11 +77,9 @@ class RowExpression:
 
 
 def _advice(error: Exception) -> str:
-    if " does not exist" not in str(error):
-        return ""
-    if str(error).endswith(" is null."):
+    if isinstance(error, KeyOfNull):
         return " No row has it, as when all the items of an earlier loop have failed."
-    return ' No row has it. If that may be so, add | default("").'
+    return ' No row has it. If that may be so, add | default("").' if isinstance(error, MissingKey) else ""
 
 
 def _paths_in(setting: Any, name: str) -> Iterator[KeyPath]:
@@ -116,7 +115,7 @@ class Column:
         if self.name and rows and all(self.path_in(row) is None and not why_no_text(row, self.name) for row in rows):
             sample = next((row for row in rows if row is not None), None)
             missing = missing_path("item", sample, self.name.split("."))
-            advice = _advice(missing) if str(missing).endswith(" is null.") else ""
+            advice = _advice(missing) if isinstance(missing, KeyOfNull) else ""
             message = f'Its "field" (Column) is in no row. {missing}{advice}'
             raise StepError(message, cause="no row has the column", retry=False)
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from graph.kinds import SECRETS
+from graph.templates.syntax import texts_in
 from graph.values import MISSING, quote
 from graph.wording import listed
 from runtime.context import Attempt
@@ -15,7 +16,7 @@ from runtime.frames import Lookup
 from runtime.network.masking import Mask, Masks
 from runtime.secrets import HOSTS_PREFIX, Secret
 from runtime.web.request import Parts, basic_token, url_in
-from runtime.web.written_hosts import is_written, texts_in
+from runtime.web.written_hosts import is_written
 
 # A short value such as "1" or "test" also turns up by chance, so it is masked only where the step has sent it.
 SHORTEST_ALWAYS_MASKED = 8
@@ -87,7 +88,8 @@ class Disclosure:
     def _reshaped(self, parts: Parts) -> Iterator[Mask]:
         """For what an expression has made of a secret: a part of it, another case, or other signs."""
         sent, recorded = (
-            " ".join(texts_in([each[setting] for setting in self._templates])) for each in (parts, self._recorded)
+            " ".join(text for _, text in texts_in([each[setting] for setting in self._templates]))
+            for each in (parts, self._recorded)
         )
         for secret in sorted(self._secrets, key=lambda secret: -len(secret.value)):
             if secret.value:

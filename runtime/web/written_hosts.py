@@ -1,13 +1,12 @@
 """Whether a request's host was chosen by the flow's author, or by its data."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 from graph.kinds import SECRETS
 from graph.plan import Plan, PlanNode
+from graph.templates.syntax import texts_in
 from runtime.network.hosts import canonical_host
 from runtime.secrets import STAND_IN
 from runtime.step import Step
@@ -34,17 +33,9 @@ def _written_hosts(plan: Plan) -> frozenset[str]:
     for node in plan.nodes.values():
         sends = any(read.name == SECRETS for template in node.templates.values() for read in template.references)
         is_call = isinstance(node.settings, Step) and node.settings.recorded
-        for text in texts_in(node.config.get("url") if sends else None if is_call else node.config):
+        for _, text in texts_in(node.config.get("url") if sends else None if is_call else node.config):
             # Once as it is, for an address inside an expression, and once for one whose login holds expressions.
             for written in _HOST.findall(f"{text} {_EXPRESSION.sub('{}', text)}"):
                 with suppress(ValueError):
                     hosts.add(canonical_host(written))
     return frozenset(hosts)
-
-
-def texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for entry in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(entry)

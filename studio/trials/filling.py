@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal
 
 from graph.choices import OpenField, open_fields
 from graph.files import is_file
@@ -13,7 +13,7 @@ from graph.plan import PlanNode
 from graph.structural import ListSettings
 from graph.templates import FillError, TemplateError, compile_text, compile_value
 from graph.templates.bounds import write
-from graph.templates.syntax import split
+from graph.templates.syntax import split, texts_in
 from graph.text import shortened_with_length
 from graph.values import as_text
 from runtime.frames import Lookup
@@ -56,9 +56,7 @@ def _setting(name: str, node: PlanNode, filling: Filling, lookup: Lookup) -> Ite
     written = node.config.get(name)
     if filling == "choices":
         return (FilledSetting(name, field.name, [_choices(field, lookup)]) for field in open_fields(written))
-    return (
-        FilledSetting(name, key, _parts(text, filling, lookup)) for key, text in texts_in(written, "") if "{{" in text
-    )
+    return (FilledSetting(name, key, _parts(text, filling, lookup)) for key, text in texts_in(written) if "{{" in text)
 
 
 def _choices(field: OpenField, lookup: Lookup) -> Part:
@@ -71,14 +69,6 @@ def _choices(field: OpenField, lookup: Lookup) -> Part:
     except FillError as error:
         return Part("error", str(error))
     return _cut("filled", f"One of {len(choices):,}: {', '.join(choices)}")
-
-
-def texts_in(value: Any, key: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, str):
-        yield key, value
-    elif isinstance(value, dict | list):
-        for inner, entry in value.items() if isinstance(value, dict) else enumerate(value, 1):
-            yield from texts_in(entry, f"{key}.{inner}" if key else str(inner))
 
 
 def _parts(text: str, filling: Filling, lookup: Lookup) -> list[Part]:

@@ -75,7 +75,7 @@ function PageItems(props: WidgetProps) {
     if (config.read_as === "page" || config.read_as === "file") return ABSENT;
     if (!likely || !lists.length) return <AddButton onClick={open}>Follow pages</AddButton>;
     return (
-      <div ref={reveal} className={classes.offer}>
+      <div ref={reveal} className={forms.offer}>
         <Text size="sm">There may be more pages.</Text>
         <Button size="compact-sm" flex="none" className={forms.editing} onClick={open}>
           Follow pages

@@ -20,6 +20,7 @@ BY_NAME_ONLY = (
     "long_loops",
     "large_files",
     "answers",
+    "corrections",
     "cluster",
     "limits",
     "values",

@@ -18,7 +18,7 @@ from graph.problems import Refusal
 from studio.operations.backups.archive import opened
 from tests.flows import each, flow, llm, step, subflow
 from tests.forking import ForkedProduct
-from tests.product import PATIENCE
+from tests.product import PATIENCE, eventually
 from tests.release.releases import MODEL_ADDRESS, RELEASES
 from tests.web_service import WebService
 
@@ -73,7 +73,7 @@ def backup(prepared, tmp_path_factory):
     return product.folder / "backup.zip"
 
 
-def test_a_backup_made_mid_run_restores_secrets_and_a_paused_run_that_repeats_no_finished_call(
+def test_a_backup_made_mid_run_restores_secrets_corrections_and_a_paused_run_that_repeats_no_finished_call(
     product, model, gate, tmp_path
 ):
     product.env["LOOPSTUDIO_HTTP_ALLOW"] = "127.0.0.1"
@@ -93,6 +93,8 @@ def test_a_backup_made_mid_run_restores_secrets_and_a_paused_run_that_repeats_no
             body = json.dumps({"inputs": {"rows": rows}})
             run_id = server.post(path, content=body, headers={"Content-Type": "application/json"}).json()["id"]
             gate.wait_for(1)
+            correction = {"index": 0, "node": "call", "value": "by hand"}
+            eventually(lambda: server.post(f"/api/runs/{run_id}/corrections/", json=correction).status_code == 201)
             assert product.json("backup", "backup.zip")["runs"] == 4
         archive = product.folder / "backup.zip"
         assert stat.S_IMODE(archive.stat().st_mode) == 0o600
@@ -110,6 +112,7 @@ def test_a_backup_made_mid_run_restores_secrets_and_a_paused_run_that_repeats_no
             assert ("backup" in server.run(run_id)["reason"], model.prompts) == (True, [])
             server.post(f"/api/runs/{run_id}/resume/").raise_for_status()
             assert (server.settled(run_id)["status"], model.prompts) == ("succeeded", ['"hold"', '"d"'])
+            assert server.get(f"/api/runs/{run_id}/steps/each/output/").json()[0] == "by hand"
         assert [request.headers["X-Key"] for request in service.requests] == ["a stored secret"]
 
 

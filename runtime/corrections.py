@@ -41,6 +41,11 @@ class ItemMark(NamedTuple):
     reads: Sequence[str]
     """The columns that go into the step."""
 
+    def under_old_names(self, cells: Cells) -> Cells:
+        """Those cells, and each of the row's own that they have under a new name."""
+        renamed = {digest for name, digest in cells.items() if name not in self.cells}
+        return {**{name: digest for name, digest in self.cells.items() if digest in renamed}, **cells}
+
 
 @dataclass(frozen=True)
 class Correction:
@@ -122,20 +127,20 @@ class Anchor:
     mark: ItemMark
     corrections: list[Correction] = field(default_factory=list)
     inner: dict[tuple[str, tuple[str, ...]], "Anchor"] = field(default_factory=dict)
-    by_cell: dict[tuple[str, str], list["Anchor"]] = field(default_factory=lambda: defaultdict(list))
+    by_cell: dict[str, list["Anchor"]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, correction: Correction, marks: Sequence[ItemMark]) -> None:
         if not marks:
             return self.corrections.append(correction)
         if (place := (marks[0].identity, tuple(marks[0].reads))) not in self.inner:
             self.inner[place] = Anchor(marks[0])
-            for cell in marks[0].cells.items():
+            for cell in set(marks[0].cells.values()):
                 self.by_cell[cell].append(self.inner[place])
         self.inner[place].add(correction, marks[1:])
 
     def alike(self, cells: Cells, key: Sequence[str]) -> dict["Anchor", float]:
         """The inner rows that an item with these cells may be, and how like each it is."""
-        sharing = (self.by_cell.get(cell, ()) for cell in cells.items())
+        sharing = (self.by_cell.get(cell, ()) for cell in cells.values())
         candidates = {anchor for anchors in sharing if len(anchors) <= MOST_SHARING for anchor in anchors}
         return {anchor: likeness for anchor in candidates if (likeness := anchor.likeness(cells, key))}
 
@@ -144,10 +149,11 @@ class Anchor:
 
         It is 0 below a half, and if a cell differs that the step or the loop's key reads.
         """
-        own = self.mark.cells
-        if any(own.get(name) != cells.get(name) for name in (*self.mark.reads, *key)):
-            return 0
+        own, cells = self.mark.cells, self.mark.under_old_names(cells)
+        has_key = all(own[name] == cells[name] if name in own else cells[name] in own.values() for name in key)
         common = own.keys() & cells.keys()
+        if not (common and has_key and all(own[name] == cells.get(name) for name in self.mark.reads)):
+            return 0
         share = sum(own[name] == cells[name] for name in common) / len(common)
         return share if share >= 0.5 else 0
 

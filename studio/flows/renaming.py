@@ -1,4 +1,4 @@
-"""Follows the ids of steps from one draft to the next, so that the choices of columns stay with their steps."""
+"""Follows steps from one draft to the next, so that the choices of columns and the corrections stay with them."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -38,6 +38,20 @@ def renamed_steps(before: Any, after: Any) -> dict[str, str]:
                 found[was := alike.pop()] = id
                 del gone[was], come[id]
     return found
+
+
+def renamed_fields(before: Any, after: Any) -> dict[str, str]:
+    """Of one step's settings. An answer field was renamed if it has gone, and one like it has come in its place."""
+    old, new = (_fields_of(config) for config in (before, after))
+    gone, come = ([name for name in own if name not in other] for own, other in ((old, new), (new, old)))
+    pairs = zip(gone, come, strict=True) if len(gone) == len(come) else zip(old, new, strict=False)
+    return {was: now for was, now in pairs if was in gone and now in come and old[was] == new[now]}
+
+
+def _fields_of(config: Any) -> dict[str, Any]:
+    schema = config.get("schema")
+    fields = schema.get("properties") if isinstance(schema, dict) else None
+    return fields if isinstance(fields, dict) else {}
 
 
 def carried(columns: Mapping[str, Written], renames: Renames, new: Collection[str] = ()) -> dict[str, Written]:

@@ -119,10 +119,10 @@ class Cell:
                 if correction.author != author if seen is MISSING else seen != correction.revision:
                     raise _overtaken(current)
             else:
-                correction = Correction(flow=self.run.flow, field=self.field)
+                correction = Correction(flow=self.run.flow)
             _begin_revision(correction, self.run, author)
             correction.version, correction.node, correction.run = self.run.version, self.node.id, self.run.pk
-            correction.items, correction.inputs = items, inputs
+            correction.field, correction.items, correction.inputs = self.field, items, inputs
             correction.value, correction.original, correction.is_taken_back = value, self.own, False
             correction.save()
         return CellCorrection(self.node.id, correction, self.own, True, [])

@@ -22,7 +22,7 @@ from runtime.corrections import WHOLE, Cells, ItemMark, Misfit, digest_of, fitte
 from runtime.step import Step
 from runtime.steps.function import Function
 from studio.flows.models import Flow, FlowVersion
-from studio.flows.renaming import nodes_of, renamed_steps
+from studio.flows.renaming import nodes_of, renamed_fields, renamed_steps
 from studio.results.models import Correction
 from studio.runs.deltas import Packed
 from studio.runs.models import Iteration, Run
@@ -60,19 +60,23 @@ def for_engine(run: Run, plan: Plan, version: FlowVersion) -> dict[str, list[eng
 
 
 def _by_step(flow: Flow, version: FlowVersion, plan: Plan) -> list[tuple[str, Correction]]:
-    """Oldest first, each with the id that its step has in that version."""
+    """Oldest first, each with the id that its step has in that version, and with its `field` as it is named there."""
     stored = sorted(Correction.objects.filter(flow=flow), key=lambda each: each.version_id)
     found = []
     for made_in, some in groupby(stored, lambda each: each.version_id):
-        ids = {id: id for id in plan.nodes} if made_in == version.pk else _same_steps(flow, made_in, version)
-        steps = ((plan.nodes.get(ids.get(each.node, "")), each) for each in some)
-        found += [(node.id, each) for node, each in steps if node and can_be_corrected(node)]
+        other = version if made_in == version.pk else flow.versions.get(pk=made_in)
+        ids = {id: id for id in plan.nodes} if other is version else _same_steps(flow, other, version)
+        steps = {id: node for id, new in ids.items() if (node := plan.nodes.get(new)) and can_be_corrected(node)}
+        theirs = nodes_of(other.document)
+        fields = {id: renamed_fields(theirs[id].get("config", {}), node.config) for id, node in steps.items()}
+        for each in (each for each in some if each.node in steps):
+            each.field = fields[each.node].get(each.field, each.field)
+            found.append((steps[each.node].id, each))
     return sorted(found, key=lambda pair: pair[1].revision)
 
 
-def _same_steps(flow: Flow, made_in: int, version: FlowVersion) -> dict[str, str]:
+def _same_steps(flow: Flow, other: FlowVersion, version: FlowVersion) -> dict[str, str]:
     """The id in that version of each step of the other. A flow that is run from a file has no history of renames."""
-    other = flow.versions.get(pk=made_in)
     theirs, ours = nodes_of(other.document), nodes_of(version.document)
     now = flow.ids_now(version, ours) if version.pk else {id: id for id in ours}
     by_id_now = {id_now: id for id, id_now in now.items()}
@@ -164,7 +168,7 @@ class RunCorrections:
             (element_name(loop) or "item") if name == WHOLE else name
             for loop, now, mark in zip(loops, cells, [ItemMark(*each) for each in correction.items], strict=False)
             for name in mark.reads
-            if now.get(name) != mark.cells[name]
+            if mark.under_old_names(now).get(name) != mark.cells[name]
         ]
         return columns + [name for name, digest in correction.inputs.items() if self.inputs.get(name, digest) != digest]
 

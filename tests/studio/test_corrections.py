@@ -233,6 +233,18 @@ def test_corrections_follow_a_renamed_step(commands, corrected, editor, page):
     assert page(first).sheet("tag.label") == [("other",), ("idea",), ("bug",)]
 
 
+def test_corrections_follow_a_renamed_answer_field_and_a_renamed_column(commands, corrected, model, page):
+    first = corrected()
+    model.answer = lambda prompt: '{"kind": "bug"}'
+    schema = {"type": "object", "properties": {"kind": labels("bug", "idea", "other")["properties"]["label"]}}
+    rows = [{"message" if name == "text" else name: cell for name, cell in row.items()} for row in ROWS]
+    run = commands.run(each(llm("tag", "{{ item.message }}", schema=schema)), {"rows": rows}, "--reuse")
+    assert [each["kind"] for each in run["output"]] == ["bug", "idea", "bug"]
+    assert page(run).counts("corrected", "flagged") == (1, 0)
+    page(run).correct(1, "other", field="kind")
+    assert page(first).sheet("tag.label") == [("bug",), ("other",), ("bug",)]
+
+
 def test_the_second_of_two_people_is_told_and_a_viewer_cannot_correct(commands, member, page):
     run = commands.run(tagging(), {"rows": ROWS})
     first, second = page(run), Page(member("editor"), run)

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from studio.reports.scoring.statistics import Agreement, PairedDifference
-from tests.flows import each, llm
+from tests.flows import assign, each, flow, llm, loop, text
 from tests.studio.test_columns import download
 
 TOPICS = ["card", "fee", "loan"]
@@ -86,7 +86,7 @@ def test_the_choice_is_the_flows_and_follows_a_renamed_step(commands, editor, mo
     answers(model, right=range(9))
     run = commands.run(sorting(), {"rows": ROWS})
     address, choice = f"/api/flows/{run['flow']}/", {"result": "step.sort.why", "expected": "item.id"}
-    flow = editor.get(address).json()
+    stored = editor.get(address).json()
 
     def scoring(at=address, **query):
         found = editor.get(f"{at}scoring/", query).json()
@@ -96,7 +96,7 @@ def test_the_choice_is_the_flows_and_follows_a_renamed_step(commands, editor, mo
     for fault in ({"result": "item.id"}, {"result": "step.gone"}, {"expected": "step.sort.why"}, {"loop": "none"}):
         assert editor.put(f"{address}scoring/", choice | fault).status_code == 400
     assert editor.put(f"{address}scoring/", choice).status_code == 200
-    assert editor.put(address, {"document": sorting(id="tag"), "revision": flow["revision"]}).status_code == 200
+    assert editor.put(address, {"document": sorting(id="tag"), "revision": stored["revision"]}).status_code == 200
     assert scoring() == ("step.tag.why", "item.id", True)
     assert scoring(run=run["id"]) == ("step.sort.why", "item.id", True)
     assert scoring(f"/api/flows/{editor.post(f'{address}duplicate/').json()['id']}/") == scoring()
@@ -193,8 +193,8 @@ def test_rows_become_examples_and_are_then_left_out_of_the_score(commands, edito
         {"input": {"text": "message 10"}, "answer": {"topic": "card"}},
     ]
     assert add(editor, first, [9]).json() == added | {"added": 0}
-    flow = editor.get(address).json()
-    assert (flow["problems"], flow["document"]) == ([], sorting(id="tag", examples=added["examples"]))
+    stored = editor.get(address).json()
+    assert (stored["problems"], stored["document"]) == ([], sorting(id="tag", examples=added["examples"]))
 
     answers(model, right=range(12))
     taught = commands.run(
@@ -279,3 +279,34 @@ def test_the_list_has_names_and_models_and_reads_no_row_for_a_score(commands, ed
         started = editor.post(f"/api/flows/{run['flow']}/{route}/", {"inputs": {"rows": ROWS}, "name": route}).json()
         assert started["name"] == route
         editor.post(f"/api/runs/{started['id']}/cancel/")
+
+
+def test_an_examples_input_is_what_the_prompt_reads_of_earlier_steps_in_an_inner_loop(commands, editor, model):
+    def nested(**settings):
+        sort = llm("sort", "{{ tone }} {{ line.id }} {{ tidy }}", schema={"type": "integer"}, **settings)
+        steps = text("tidy", "{{ line.text | upper }}"), assign("choose", tone="dry"), sort
+        return each(loop("inner", "{{ item }}", *steps, loop_var="line"))
+
+    model.answer = lambda prompt: prompt.split()[-1]
+    inputs = {"rows": [[row | {"label": f"{n}.0"} for n, row in enumerate(ROWS[:3])]] * 2}
+    run = commands.run(nested(), inputs)
+    examples = add(editor, run, [2], loop="inner", parent=[1]).json()["examples"]
+    assert examples == [{"input": {"tone": "dry", "id": "t2", "tidy": "MESSAGE 2"}, "answer": 2}]
+    score = get(editor, commands.run(nested(examples=examples), inputs), "score")["score"]
+    assert (score["loop"], score["agreed"], score["compared"], score["examples"]) == ("inner", 4, 4, 2)
+
+
+def test_a_batch_is_scored_and_gives_examples_by_the_columns_that_its_inputs_take(commands, editor, model):
+    def batch(**settings):
+        document = flow(llm("sort", "Sort: {{ message }}", schema=SCHEMA, **settings), inputs={"message": "text"})
+        sheet = "id,text,label\n" + "\n".join(",".join(row.values()) for row in ROWS)
+        files = commands.file(document), commands.file(sheet.encode(), ".csv")
+        commands.json("batch", *files, "--column", "message=text", "--name", "Nightly")
+        return editor.get("/api/runs/").json()["results"][0]
+
+    answers(model, right=range(9))
+    examples = add(editor, batch(), [10]).json()["examples"]
+    assert examples == [{"input": {"message": "message 10"}, "answer": {"topic": "fee"}}]
+    taught = batch(examples=examples)
+    score = get(editor, taught, "score")["score"]
+    assert (taught["name"], score["agreed"], score["compared"], score["examples"]) == ("Nightly", 9, 11, 1)

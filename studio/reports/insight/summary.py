@@ -4,7 +4,7 @@ import math
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any, Generic, TypeVar
@@ -141,24 +141,27 @@ class Confusions:
 
 def summarise(run: Run, items: Selection, scorer: Scorer) -> dict[str, Any]:
     """The values are as corrected, whereas the agreement is that of the step's own answers."""
-    done, failed = (replace(items, status=status) for status in ("succeeded", "failed"))
-    counts = {"succeeded": 0, "failed": LoopRows(run, failed).count(), "total": LoopRows(run, items).count()}
-    values, confusions, score = Values(run.notation), Confusions(run.notation), Score(scorer.selected(run, failed))
-    result, unlabelled = scorer.scoring.result, 0
-    for matches in LoopRows(run, done).matches():
-        given = []
-        for row in scorer.rows([key for key, _ in matches]):
+    done, failed = (LoopRows(run, replace(items, status=status)) for status in ("succeeded", "failed"))
+    counts = {"succeeded": 0, "failed": failed.count(), "total": LoopRows(run, items).count()}
+    values, confusions, score = Values(run.notation), Confusions(run.notation), Score()
+    result, labels = scorer.scoring.result, scorer.scoring.expected
+
+    def scored_values(keys: list[str]) -> Iterator[Any]:
+        for row in scorer.rows(keys):
             score.add(row)
-            unlabelled += row.verdict == "no_expected"
             if row.verdict == "wrong":
                 confusions.add(row)
-            given.append(
-                result.part_of(row.output(result.node))
-                if row.steps and result.node in row.steps.corrected
-                else row.answer
-            )
+            is_corrected = row.steps and result.node in row.steps.corrected
+            yield result.part_of(row.output(result.node)) if is_corrected else row.answer
+
+    can_score = labels or done.stored.corrections
+    for matches in done.matches():
+        keys = [key for key, _ in matches]
+        given = list(scored_values(keys)) if can_score else result.read(done.stored, keys, lambda cell: cell)
         counts["succeeded"] += len(given)
         values.add(given, list(map(as_text, given)))
+    unlabelled = score.verdicts["no_expected"]
+    for row in scorer.selected(run, failed.selection) if can_score else ():
+        score.add(row)
     agreement = score.shown() | confusions.shown() | {"unlabelled": unlabelled}
-    is_scored = scorer.scoring.expected or score.has_expected
-    return {**counts, **values.shown(), "agreement": agreement if is_scored else None}
+    return {**counts, **values.shown(), "agreement": agreement if labels or score.has_expected else None}

@@ -99,7 +99,8 @@ class Scorer:
         elif self.examples and self._is_example(item, steps):
             verdict = "example"
         elif status == "succeeded":
-            verdict = "right" if comparable(answer, self.notation) == wanted else "wrong"
+            is_identical = type(answer) is str and answer == expected
+            verdict = "right" if is_identical or comparable(answer, self.notation) == wanted else "wrong"
         else:
             verdict = "failed" if status == "failed" else "unfinished"
         return ScoredRow(key, verdict, expected, answer, is_reviewed, status, steps)

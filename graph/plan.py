@@ -49,6 +49,8 @@ class PlanNode:
     body: "Level | None" = None
     only_item: int | None = None
     """In a trial of one step, the one item that this loop around it goes through."""
+    only_reused: bool = False
+    """In the trial of a later step's variant: it takes a stored result, or fails."""
 
     def is_a(self, kind: type[Kind]) -> bool:
         return self.kind is not None and issubclass(self.kind, kind)

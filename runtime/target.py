@@ -31,6 +31,10 @@ class Target:
     item: ItemPath = ()
     on_sample: bool = False
     """It is tried on the whole sample, in place of one item."""
+    before: bool = False
+    """Only what leads to it runs, and not the step itself."""
+    alone: bool = False
+    """It makes the only calls. The steps before it have just been tried, and what they lack is not tried again."""
 
 
 def leading_to(plan: Plan, node: PlanNode) -> set[str]:
@@ -50,6 +54,8 @@ def targeted_plan(document: Any, target: Target) -> Plan:
     # Without its `until`, which may read any step of its body, a loop would go on to its last pass.
     whole = next((loop for loop in loops if loop.until and target.on_sample), None)
     kept |= {inner.id for inner in whole.walk()} if whole else set()
+    if target.before:
+        kept -= {inner.id for inner in (whole or node).walk()}
     problems = [each for each in problems if each.node in kept or each.code not in OWN_FAULTS]
     if any(problem.severity == "error" for problem in problems):
         raise Refusal.because_of(problems)
@@ -65,6 +71,8 @@ def targeted_plan(document: Any, target: Target) -> Plan:
             loop.only_item, loop.until = target.item[depth], None
     for member in (node, *loops):
         _cut(plan.level_of(member), kept)
+    for other in plan.nodes.values() if target.alone else ():
+        other.only_reused = other is not node and isinstance(other.settings, Step) and not other.settings.local
     return plan
 
 

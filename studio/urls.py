@@ -24,6 +24,8 @@ from studio.routes.runs.views.values import ValueRoutes
 from studio.routes.secrets import SecretViewSet
 from studio.routes.sessions import AcceptView, InvitationView, JoinView, SessionView, SetupView
 from studio.routes.trials.samples import SampleView
+from studio.routes.trials.table import TrialTableView
+from studio.routes.trials.variants import VariantsView, VariantTrialsView
 from studio.routes.trials.views import RunAllView, ScopeView, StepPreviewView, TrialsView
 from studio.routes.triggers.views import FlowTriggersView, TriggerViewSet
 from studio.routes.triggers.webhooks import HookRunView, HookView
@@ -67,6 +69,9 @@ api = [
     path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
     path("flows/<uuid:pk>/sample/", SampleView.as_view()),
     path("flows/<uuid:pk>/trials/", TrialsView.as_view()),
+    path("flows/<uuid:pk>/trial-table/", TrialTableView.as_view()),
+    path("flows/<uuid:pk>/variants/", VariantsView.as_view()),
+    path("flows/<uuid:pk>/variants/trials/", VariantTrialsView.as_view()),
     path("flows/<uuid:pk>/run-all/", RunAllView.as_view()),
     path("flows/<uuid:pk>/scope/", ScopeView.as_view()),
     path("flows/<uuid:pk>/preview/", StepPreviewView.as_view()),

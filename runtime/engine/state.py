@@ -19,6 +19,7 @@ from runtime.control import Control
 from runtime.corrections import Correction, CorrectionFinder
 from runtime.engine.failed_rows import FailedRows
 from runtime.engine.rules import Rules
+from runtime.errors import StepError
 from runtime.files import Files
 from runtime.filling import guardrail_fault, loaded
 from runtime.frames import Frame
@@ -106,5 +107,8 @@ class RunState(ABC):
         if self.pending_calls:
             await self.pending_calls.set_aside(nodes, path)
 
-    def before_call(self, node: PlanNode) -> None:  # noqa: B027
+    def before_call(self, node: PlanNode) -> None:
         """Nothing could be reused, and the call is about to be made."""
+        if node.only_reused:
+            message = "It had no result when the steps before the variants were tried."
+            raise StepError(message, cause="a step before the variants has no result", retry=False)

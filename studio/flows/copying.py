@@ -36,6 +36,8 @@ def duplicate(flow: Flow, document: Any = None, files: Mapping[str, str] | None 
     for loop, choice in flow.carried_to(document, renames, flow.scoring).items():
         copy.choose_scoring(loop, choice)
     copy.keep_sample(flow.sample, renames)
+    for node, own in flow.variants_in(document, renames).items():
+        copy.keep_variants(node, {letter: {"changes": each["changes"]} for letter, each in own.items()})
     # Stored files never change, so both flows can name the same ones.
     set_attachments(copy, {each.input: each.key for each in flow.attachments.all()} if files is None else files, flow)
     return copy

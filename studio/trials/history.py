@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Sum
 
 from graph.cells import Notation
 from graph.plan import Plan, PlanNode
@@ -26,8 +26,13 @@ RECENT_RUNS = 50
 
 
 def own_runs(flow: Flow) -> QuerySet[Run]:
-    """Latest first, without batches, and the runs that triggers or other flows started."""
-    return Run.summaries().filter(flow=flow, parent=None, batch={}, trigger_event="").order_by("-number")
+    """Latest first, without batches, variants, and the runs that triggers or other flows started."""
+    return Run.summaries().filter(flow=flow, parent=None, batch={}, trigger_event="", variant="").order_by("-number")
+
+
+def sample_trials(flow: Flow) -> QuerySet[Run]:
+    """Those of the whole flow, latest first."""
+    return own_runs(flow).filter(target={}, trial__isnull=False)
 
 
 def last_full_run(flow: Flow) -> Run | None:
@@ -36,9 +41,14 @@ def last_full_run(flow: Flow) -> Run | None:
 
 def trial_caps(flow: Flow, last_full: Run | None) -> Caps:
     """Those of the editor's latest trial since that run. Each trial hands them on to the next."""
-    trials = own_runs(flow).filter(number__gt=last_full.number if last_full else 0, retry_of=None)
-    latest = trials.filter(from_editor=True).first()
-    return latest.caps if latest else Caps()
+    since = flow.runs.filter(number__gt=last_full.number if last_full else 0, parent=None, retry_of=None)
+    trials = since.filter(from_editor=True).only("flow", "variant", "since", "max_tokens", "max_cost")
+    latest = trials.order_by("-number").first()
+    if latest is None or not latest.variant:
+        return latest.caps if latest else Caps()
+    # Variants that are tried together divide their caps between them.
+    whole = trials.filter(since=latest.since).aggregate(tokens=Sum("max_tokens"), cost=Sum("max_cost"))
+    return Caps(whole["tokens"] and int(whole["tokens"]), whole["cost"] and round(whole["cost"], 10))
 
 
 def edited_items(flow: Flow, last_full: Run | None) -> list[ListEdits]:

@@ -10,6 +10,7 @@ from django.db import transaction
 from studio.execution.leases import QUARANTINE_AFTER, Lease, is_owned
 from studio.execution.lifecycle import abandon, cancel_if_unfinished, claim, disown, holding, locked
 from studio.runs.models import MOVING, Run, Status
+from studio.runs.models.run import BEFORE_VARIANTS
 
 # Reached only if the runner dies along with that process. At the last two, no other quarantined run was going.
 MOST_DEATHS = 5
@@ -97,11 +98,13 @@ def _count_death(run: Run) -> None:
 def _may_begin(run: Run) -> bool:
     """A run lets those that it reuses finish, or it would pay again for their calls in flight.
 
-    It takes the place of the trials that are paused or waiting, so that nobody is asked twice.
+    It takes the place of the trials that are paused or waiting, so that nobody is asked twice. Variants stay queued
+    while the trial of the steps before them is paused or waiting, and until then count as it does.
     """
-    unfinished = list(run.runs_ahead().values_list("pk", "status"))
-    if any(status in MOVING for _, status in unfinished):
+    unfinished = list(run.runs_ahead().only("status", "variant", "since"))
+    halted = {each.since for each in unfinished if each.variant == BEFORE_VARIANTS and each.status not in MOVING}
+    if run.since in halted or any(each.status in MOVING and each.since not in halted for each in unfinished):
         return False
-    for trial, _ in unfinished:
-        cancel_if_unfinished(trial)
+    for trial in unfinished:
+        cancel_if_unfinished(trial.pk)
     return True

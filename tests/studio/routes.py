@@ -25,6 +25,7 @@ NEEDS = {
     "to view": """
         GET flows/<pk>/ flows/<pk>/trials/ flows/<pk>/triggers/ flows/<pk>/versions/ flows/<pk>/versions/<number>/
         GET flows/<pk>/changes/ flows/<pk>/scoring/ flows/<pk>/sample/
+        GET flows/<pk>/trial-table/ flows/<pk>/variants/
         POST flows/<pk>/scope/ flows/<pk>/preview/ flows/<pk>/versions/<number>/differences/
         GET connections/<pk>/ secrets/<pk>/
         GET files/<digest>/ files/<digest>/pages/ files/<digest>/pictures/<number>/
@@ -48,7 +49,8 @@ NEEDS = {
         PUT flows/<pk>/scoring/ flows/<pk>/sample/
         POST flows/<pk>/publish/ flows/<pk>/duplicate/ flows/<pk>/restore/ flows/<pk>/versions/ flows/<pk>/triggers/
         POST flows/<pk>/runs/ flows/<pk>/batches/ flows/<pk>/trials/ flows/<pk>/run-all/
-        POST,PUT,DELETE flows/<pk>/attachments/<input>/
+        POST flows/<pk>/variants/trials/
+        POST,PUT,DELETE flows/<pk>/attachments/<input>/ flows/<pk>/variants/
         POST flows/<pk>/attachments/<input>/preview/ flows/<pk>/attachments/<input>/copy/
         POST runs/<pk>/pause/ runs/<pk>/resume/ runs/<pk>/cancel/ runs/<pk>/retry/
         PUT,PATCH,DELETE runs/<pk>/edit/

@@ -679,6 +679,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/trial-table/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A page of the sample's rows, scored. */
+        get: operations["flows_trial_table_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/trials/": {
         parameters: {
             query?: never;
@@ -707,6 +724,40 @@ export interface paths {
         get: operations["flows_triggers_retrieve"];
         put?: never;
         post: operations["flows_triggers_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/flows/{id}/variants/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The step as it stands, and its variants. */
+        get: operations["flows_variants_list"];
+        put: operations["flows_variants_update"];
+        post: operations["flows_variants_create"];
+        delete: operations["flows_variants_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/flows/{id}/variants/trials/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Tries the step and each of its variants on the sample. The caps hold for them all together. */
+        post: operations["flows_variants_trials_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2254,6 +2305,24 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** @description A setting that is left out stays the step's, and null takes the step's away. */
+        EditedVariant: {
+            /** @description A Model step inside a loop */
+            node: string;
+            connection?: string | null;
+            model?: string | null;
+            prompt?: string | null;
+            instructions?: string | null;
+            /** Format: double */
+            temperature?: number | null;
+            /**
+             * @description * `B` - B
+             *     * `C` - C
+             *     * `D` - D
+             * @enum {string}
+             */
+            letter: "B" | "C" | "D";
+        };
         Environment: {
             connection: components["schemas"]["EnvironmentConnection"] | null;
         };
@@ -3110,6 +3179,17 @@ export interface components {
              * @enum {string}
              */
             kind: "webhook" | "schedule";
+        };
+        /** @description A setting that is left out stays the step's, and null takes the step's away. */
+        NewVariant: {
+            /** @description A Model step inside a loop */
+            node: string;
+            connection?: string | null;
+            model?: string | null;
+            prompt?: string | null;
+            instructions?: string | null;
+            /** Format: double */
+            temperature?: number | null;
         };
         NodeCounts: {
             succeeded: number;
@@ -4217,6 +4297,30 @@ export interface components {
             /** @description For a loop: what its `until` can read */
             inside?: boolean;
         };
+        Score: {
+            /** @description The items that succeeded, have an expected answer and are no example */
+            compared: number;
+            /** @description Of those, the items whose step's own answer is the expected one */
+            agreed: number;
+            /**
+             * Format: double
+             * @description With `high`, the 95% Wilson interval of that share
+             */
+            low: number;
+            /** Format: double */
+            high: number;
+            /**
+             * Format: double
+             * @description The longer side of that interval
+             */
+            margin: number | null;
+            /** @description The items that failed and have an expected answer */
+            failed: number;
+            /** @description The items that are left out since the step has them as examples */
+            examples: number;
+            /** @description Of those compared, the items that a person corrected or confirmed */
+            reviewed: number;
+        };
         ScoreAnswer: {
             /** @description Null if there is nothing to score against */
             score: components["schemas"]["RunScore"] | null;
@@ -4620,6 +4724,11 @@ export interface components {
             in_words: string;
             times: string[];
         };
+        Titled: {
+            /** @description In the draft */
+            id: string;
+            title: string;
+        };
         Token: {
             id: number;
             name: string;
@@ -4655,6 +4764,131 @@ export interface components {
             /** @description The item, in a few words */
             value: string;
         };
+        TrialAnswer: {
+            corrections: components["schemas"]["CellCorrection"][];
+            /** @description The steps that ran before a correction */
+            stale: string[];
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `succeeded` - succeeded
+             *     * `failed` - failed
+             *     * `not_run` - not_run
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+            /**
+             * @description * `right` - right
+             *     * `wrong` - wrong
+             *     * `no_expected` - no_expected
+             *     * `example` - example
+             *     * `failed` - failed
+             *     * `unfinished` - unfinished
+             * @enum {string}
+             */
+            verdict: "right" | "wrong" | "no_expected" | "example" | "failed" | "unfinished";
+            /** @description Its expected value is a correction or a confirmation */
+            is_reviewed: boolean;
+            /** @description The step's own answer, in the scored column */
+            own: string;
+            /** @description For `outputs`, corrected */
+            cells: string[] | null;
+            error: string | null;
+            /**
+             * @description From the side's `base`
+             *
+             *     * `now_right` - now_right
+             *     * `now_wrong` - now_wrong
+             *     * `changed` - changed
+             * @enum {string|null}
+             */
+            change: "now_right" | "now_wrong" | "changed" | null;
+            /** @description The answer there, if it was another */
+            before: string | null;
+        };
+        TrialColumn: {
+            key: string;
+            name: string;
+            /** @description By the run's ids; null for a column of the item */
+            node: string | null;
+        };
+        TrialDifference: {
+            /** @description Of the items that are scored in both, those that became right */
+            better: number;
+            worse: number;
+            /**
+             * Format: double
+             * @description By McNemar's exact test, two-sided
+             */
+            p_value: number;
+            /** @description `p_value` is 0.05 or more */
+            may_be_chance: boolean;
+            /** @description The rows that succeeded in both */
+            compared: number;
+            /** @description Of those, the rows with another answer */
+            changed: number;
+        };
+        TrialOutput: {
+            key: string;
+            name: string;
+            /** @description By the run's ids; null for a column of the item */
+            node: string | null;
+            field: string | null;
+            correctable: boolean;
+        };
+        TrialRow: {
+            /** @description Its index in each list */
+            path: number[];
+            inputs: string[];
+            expected: string;
+            /** @description One for each side */
+            answers: components["schemas"]["TrialAnswer"][];
+        };
+        TrialSide: {
+            variant: components["schemas"]["TriedVariant"] | null;
+            run: components["schemas"]["RunSummary"] | null;
+            score: components["schemas"]["Score"] | null;
+            /** @description The run before the last edit, or that of variant A */
+            base: components["schemas"]["RunSummary"] | null;
+            /** @description From `base` */
+            difference: components["schemas"]["TrialDifference"] | null;
+        };
+        TrialTable: {
+            /** @description The run whose rows are listed */
+            run: components["schemas"]["RunSummary"];
+            /** @description By that run's ids, as the columns are */
+            loop: string;
+            /** @description Its id in the draft */
+            loop_now: string;
+            loops: components["schemas"]["Titled"][];
+            /** @description Those that can have variants */
+            steps: components["schemas"]["Titled"][];
+            /** @description The one whose variants these are */
+            step: string | null;
+            /** @description The trial that made the calls before that step */
+            before: components["schemas"]["RunSummary"] | null;
+            /** @description The flow, its file or its sample has been changed since */
+            is_stale: boolean;
+            columns: components["schemas"]["TrialColumn"][];
+            result: string;
+            expected: string | null;
+            inputs: components["schemas"]["TrialColumn"][];
+            /** @description The scored one first */
+            outputs: components["schemas"]["TrialOutput"][];
+            /** @description The trial, or each variant */
+            sides: components["schemas"]["TrialSide"][];
+            /** @description Of `all` rows, and for each filter */
+            counts: {
+                [key: string]: number;
+            };
+            count: number;
+            rows: components["schemas"]["TrialRow"][];
+        };
+        TrialTablePage: {
+            /** @description Null until there has been a trial of the sample */
+            table: components["schemas"]["TrialTable"] | null;
+        };
         TrialWarning: {
             error: string;
             /** @description The requests other than GET */
@@ -4668,6 +4902,31 @@ export interface components {
             /** @description The nodes edited since they last ran */
             stale: string[];
             projection: components["schemas"]["Projection"] | null;
+            /** @description The sample has been tried, so there is a trial table */
+            has_table: boolean;
+        };
+        TriedVariant: {
+            /** @description A is the step as it stands */
+            letter: string;
+            /** @description The settings that differ from the step's */
+            changes: {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: uuid
+             * @description Its latest trial
+             */
+            run: string | null;
+            /** @description Why it was left out when the others were last tried */
+            refusal: string | null;
+            /** @description The settings that its answers came from */
+            tried: {
+                [key: string]: unknown;
+            } | null;
+            /** @description The step has those settings now */
+            in_use: boolean;
+            /** @description For the whole list */
+            projection: components["schemas"]["VariantProjection"] | null;
         };
         Trigger: {
             /** Format: uuid */
@@ -4811,6 +5070,61 @@ export interface components {
             cuts: components["schemas"]["Cut"][];
             /** @description Of a list whose columns can be chosen */
             sheet?: components["schemas"]["Sheet"];
+        };
+        Variant: {
+            /** @description A is the step as it stands */
+            letter: string;
+            /** @description The settings that differ from the step's */
+            changes: {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: uuid
+             * @description Its latest trial
+             */
+            run: string | null;
+            /** @description Why it was left out when the others were last tried */
+            refusal: string | null;
+        };
+        VariantProjection: {
+            /**
+             * Format: double
+             * @description US dollars; null if a price is unknown
+             */
+            cost: number | null;
+            tokens: number;
+            /** Format: double */
+            seconds: number;
+            /** @description The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item */
+            cost_range: number[] | null;
+            /** @description The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item */
+            tokens_range: number[] | null;
+            /** @description The low and the high end of its 95% confidence interval; null if it is unknown, or goes by one item */
+            seconds_range: number[] | null;
+            /** @description The items of a trial that it goes by */
+            basis: components["schemas"]["Basis"] | null;
+            items: number;
+        };
+        /** @description A cap that is left out, or null, stays as the earlier run had it. */
+        VariantTrials: {
+            /** @description For the inputs that have no file */
+            inputs?: {
+                [key: string]: unknown;
+            };
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** Format: double */
+            max_cost?: number | null;
+            /** @description Drop the earlier caps that are not given anew */
+            lift_caps?: boolean;
+            /** @description A Model step inside a loop */
+            node: string;
+            /** @description Go ahead in spite of the warning */
+            confirmed?: boolean;
+            /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
+            revision?: number;
+            /** @description Start nothing, and say what would be called and sent */
+            dry_run?: boolean;
         };
         Version: {
             number: number;
@@ -7430,6 +7744,72 @@ export interface operations {
             };
         };
     };
+    flows_trial_table_retrieve: {
+        parameters: {
+            query?: {
+                /** @description The paths of rows to list whether or not they pass the filter */
+                keep?: string[];
+                limit?: number;
+                /** @description Of the trial. By default the first that asks a model */
+                loop?: string;
+                /** @description Whose variants. By default the step that is scored */
+                node?: string;
+                offset?: number;
+                /**
+                 * @description * `wrong` - wrong
+                 *     * `now_right` - now_right
+                 *     * `now_wrong` - now_wrong
+                 *     * `changed` - changed
+                 *     * `failed` - failed
+                 */
+                only?: "wrong" | "now_right" | "now_wrong" | "changed" | "failed";
+                /** @description A step's variants, in place of the latest trial */
+                variants?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialTablePage"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     flows_trials_retrieve: {
         parameters: {
             query?: never;
@@ -7604,6 +7984,280 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_variants_list: {
+        parameters: {
+            query: {
+                /** @description A Model step inside a loop */
+                node: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Variant"][];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_variants_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EditedVariant"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Variant"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_variants_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewVariant"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Variant"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_variants_destroy: {
+        parameters: {
+            query: {
+                /**
+                 * @description * `B` - B
+                 *     * `C` - C
+                 *     * `D` - D
+                 */
+                letter: "B" | "C" | "D";
+                /** @description A Model step inside a loop */
+                node: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_variants_trials_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VariantTrials"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DryRun"];
+                };
+            };
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Variant"][];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialWarning"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

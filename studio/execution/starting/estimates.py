@@ -284,11 +284,15 @@ def _latest_efforts(nodes: list[PlanNode], flow: Flow) -> Iterator[tuple[PlanNod
 
     A random sample comes before it, if the step's settings were the same in both.
     """
-    runs = list(flow.runs.only("flow", "number", "version", "trial", "sample").order_by("-number")[:RECENT_RUNS])
+    runs = list(
+        flow.runs.only("flow", "number", "version", "trial", "sample", "variant").order_by("-number")[:RECENT_RUNS]
+    )
     versions = flow.versions.in_bulk({run.version_id for run in runs})
     for node in nodes:
         configs = {run: _config_in(versions[run.version_id].document, node) for run in runs}
         alike = [run for run in runs if _has_the_same_model(configs[run], node)]
+        # Another wording that was tried and not chosen says little of this one.
+        alike.sort(key=lambda run: bool(run.variant) and configs[run] != node.written.config)
         if latest := next(_measured(alike, node), None):
             drawn = (run for run in alike if run.sample.get("kind") in ("random", "per_value"))
             same = [run for run in drawn if configs[run] == configs[latest[0]]]

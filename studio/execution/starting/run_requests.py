@@ -52,6 +52,9 @@ class RunRequest:
     """It is a trial or Run all, and so no retry, though it may take the place of `retry_of`."""
     follows: Run | None = None
     """For the editor, the flow's last full run."""
+    variant: str = ""
+    first_of_set: Run | None = None
+    """Of the variants' trials that start together. It takes that one's results as a retry would."""
     chosen_notation: Notation = NO_NOTATION
     refuses_duplicate: bool = False
     """It is refused while a run of the same version on the same inputs is going or waiting."""
@@ -138,6 +141,8 @@ def reuse_columns(request: RunRequest, origin: Origin | None = None) -> dict[str
     # Another machine's clock may be ahead.
     stamp = max(time.time_ns() // 1000, earlier.stamp + 1 if earlier else 0)
     own = {"stamp": stamp, "chain": stamp, "since": stamp, "reuse": request.reuse}
+    if request.first_of_set:
+        own["since"] = request.first_of_set.since
     if request.from_editor:
         return own | {"chain": earlier.chain if earlier else 0, "reuse": True, "from_editor": True}
     if earlier is None:
@@ -177,7 +182,7 @@ def record(
         run = Run(
             workspace_id=flow.workspace_id,
             flow=flow,
-            version=cause.version if cause else flow.version_of(request.document),
+            version=cause.version if cause else flow.version_of(request.document, of_variant=bool(request.variant)),
             number=next_number(flow),
             name=request.name,
             started_by=user,
@@ -191,6 +196,7 @@ def record(
             target={name: value for name, value in asdict(request.target).items() if value is not False}
             if request.target
             else {},
+            variant=request.variant,
             **reuse_columns(request, origin),
             fresh=list(request.fresh),
             batch=asdict(request.batch) if request.batch else {},

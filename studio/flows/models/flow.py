@@ -16,6 +16,8 @@ from studio.workspaces.models import Workspace
 
 MAX_DOCUMENT_BYTES = 5_000_000
 MOST_RENAMES = 1_000
+# Variants take turns, so each finds its version again among the last few.
+VARIANT_VERSIONS = 8
 
 
 def name_of(document: Any) -> str:
@@ -51,6 +53,7 @@ class Flow(models.Model):
     given_columns = JsonText(default=dict, help_text="Those that a document last brought")
     scoring = JsonText(default=dict, help_text="Each loop's `result` and `expected` columns, by the draft's ids")
     sample = JsonText(default=dict, help_text="The `Sampling` of its trials, if one was chosen")
+    variants = JsonText(default=dict, help_text="By Model step and letter: see `studio/trials/variants.py`")
     renames = JsonText(default=list, help_text="For each save that renamed steps: the latest version then, and the ids")
     revision = models.PositiveIntegerField(default=1)
     corrections_seq = models.PositiveBigIntegerField(default=0, help_text="Grows with each change to its corrections")
@@ -131,6 +134,7 @@ class Flow(models.Model):
         else:
             self._store(columns=stored.carried_to(draft, renames, stored.columns))
         self._store(scoring=stored.carried_to(draft, renames, stored.scoring))
+        self._store(variants=stored.variants_in(draft, renames))
         if renames:
             self.keep_sample(stored.sample, renames)
         self._store(name=name, draft=draft, renames=history, revision=revision + 1, updated_at=timezone.now())
@@ -141,23 +145,34 @@ class Flow(models.Model):
         """It follows its loop through those renames."""
         self._store(sample=sample | {"loop": renames[sample["loop"]]} if sample.get("loop") in renames else sample)
 
+    def keep_variants(self, node: str, variants: dict[str, Any]) -> None:
+        """Under the lock, with `variants` as they now are."""
+        self._store(variants=self.variants | {node: variants})
+
     def _store(self, **changes: Any) -> None:
         Flow.objects.filter(pk=self.pk).update(**changes)
         for field, value in changes.items():
             setattr(self, field, value)
 
     def carried_to(self, document: Any, renames: dict[str, str], choices: dict[str, Written]) -> dict[str, Written]:
-        """The flow's `columns` or its `scoring`, for a document that was made from its draft.
+        """The flow's `columns` or its `scoring`, for a document that was made from its draft."""
+        return carried(choices, renames, self._new_steps(document, renames) if choices else ())
 
-        A new step often gets the id of a deleted one, whose choices must not hide or mislabel its results. It is taken
-        for that same step, as after Undo, only if the latest version has it with the same settings.
+    def variants_in(self, document: Any, renames: dict[str, str]) -> dict[str, Any]:
+        """For a document that was made from its draft."""
+        taken = {*renames.values(), *(self._new_steps(document, renames) if self.variants else ())}
+        return {renames.get(id, id): own for id, own in self.variants.items() if id in renames or id not in taken}
+
+    def _new_steps(self, document: Any, renames: dict[str, str]) -> list[str]:
+        """A new step often gets the id of a deleted one, whose choices must not hide or mislabel its results.
+
+        It is taken for that same step, as after Undo, only if the latest version has it with the same settings.
         """
         known = {*nodes_of(self.draft), *renames.values()}
         come = {id: node for id, node in nodes_of(document).items() if id not in known}
-        latest = self.versions.first() if come and choices else None
+        latest = self.versions.filter(of_variant=False).first() if come else None
         had = nodes_of(latest.document) if latest else {}
-        new = [id for id, node in come.items() if id not in had or settings_of(had[id]) != settings_of(node)]
-        return carried(choices, renames, new)
+        return [id for id, node in come.items() if id not in had or settings_of(had[id]) != settings_of(node)]
 
     def ids_now(self, version: "FlowVersion", ids: Iterable[str]) -> dict[str, str]:
         """The draft's id for each of those of that version."""
@@ -178,7 +193,7 @@ class Flow(models.Model):
         self._store(scoring=self.scoring | {loop: choice})
 
     @transaction.atomic
-    def version_of(self, document: Any) -> "FlowVersion":
+    def version_of(self, document: Any, *, of_variant: bool = False) -> "FlowVersion":
         """The latest version if it is this document, or else a new one.
 
         Its columns become the flow's, unless they were brought before: running one file again undoes no later choice.
@@ -190,10 +205,12 @@ class Flow(models.Model):
             if given != self.given_columns:
                 self._store(columns=given, given_columns=given)
         document = without_columns(document)
-        latest = self.versions.first()
-        if latest and dump_json(latest.document) == dump_json(document):
-            return latest
-        version = self.versions.create(number=latest.number + 1 if latest else 1, document=document)
+        latest = [*self.versions.filter(of_variant=False)[:1]]
+        latest += self.versions.filter(of_variant=True)[:VARIANT_VERSIONS] if of_variant else ()
+        if same := next((each for each in latest if dump_json(each.document) == dump_json(document)), None):
+            return same
+        number = self.versions.values_list("number", flat=True).first() or 0
+        version = self.versions.create(number=number + 1, document=document, of_variant=of_variant)
         keep_named(version, self.workspace_id, document)
         return version
 
@@ -214,6 +231,7 @@ class FlowVersion(models.Model):
     flow = models.ForeignKey(Flow, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     document = JsonText()
+    of_variant = models.BooleanField(default=False, help_text="It was made to try a step's variant, and is in no list")
     created_at = models.DateTimeField(auto_now_add=True)
     published_at = models.DateTimeField(null=True, blank=True, help_text="When it was last published")
 

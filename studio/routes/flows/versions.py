@@ -61,7 +61,8 @@ class VersionDifferencesSerializer(serializers.Serializer[Any]):
 
 def list_versions(flow: Flow, *, trials: bool = False) -> QuerySet[Any]:
     versions = (
-        flow.versions.values("number", "created_at", "published_at")
+        flow.versions.filter(of_variant=False)
+        .values("number", "created_at", "published_at")
         .annotate(full_runs=Count("runs", filter=Q(runs__trial=None)), trials=Count("runs__trial"))
         .order_by("-number")
     )

@@ -190,6 +190,7 @@ class TrialsSerializer(serializers.Serializer[Any]):
     last_full = RunSummarySerializer(allow_null=True)
     stale = serializers.ListField(child=serializers.CharField(), help_text="The nodes edited since they last ran")
     projection = ProjectionSerializer(allow_null=True)
+    has_table = serializers.BooleanField(help_text="The sample has been tried, so there is a trial table")
 
 
 class TrialWarningSerializer(serializers.Serializer[Any]):

@@ -21,7 +21,7 @@ from studio.execution.starting.sending import changes
 from studio.flows.models import Flow
 from studio.routes.runs.views.starting import STARTED_OR_DRY, flow_as_seen, start
 from studio.routes.trials import serializers as forms
-from studio.trials.history import History
+from studio.trials.history import History, sample_trials
 from studio.trials.launching import detour, full_request, trial_request
 from studio.trials.preview import NOTHING, preview
 from studio.trials.projection import project
@@ -54,6 +54,7 @@ class TrialsView(APIView):
         state = {
             "latest": next(iter(history.runs), None),
             "last_full": history.last_full,
+            "has_table": sample_trials(flow).exists(),
             "stale": stale_nodes(history, edits),
             "projection": projection and {**asdict(projection), "is_stale": is_stale, "other_files": other_files},
         }

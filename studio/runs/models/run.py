@@ -33,6 +33,8 @@ MOVING = (Status.QUEUED, Status.RUNNING)
 ENDED = (Status.SUCCEEDED, Status.PARTIAL, Status.FAILED, Status.CANCELLED)
 # In place of a status, while retention takes the run apart.
 ERASED = "erased"
+# In place of a variant's letter, for the trial that makes the calls before their step.
+BEFORE_VARIANTS = "-"
 
 
 def notation_of(chosen: Notation, sources: Iterable[Mapping[str, Any]]) -> Notation:
@@ -75,6 +77,7 @@ class Run(models.Model):
     trial = models.PositiveIntegerField(null=True, blank=True)
     sample = JsonText(default=dict, help_text="In a trial of other items than the first, its `Sampling`")
     target = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
+    variant = models.CharField(max_length=1, blank=True, help_text="Its letter. Those of one set share their `since`")
     fresh = JsonText(default=list)
     batch = JsonText(default=dict, help_text="If it runs the whole flow for each row, how: see `graph/batches.py`")
     edits = JsonText(default=dict, help_text="A slot of the edited items that replace some in the inputs")
@@ -241,7 +244,7 @@ class Run(models.Model):
     def earlier_runs(self) -> list[uuid.UUID]:
         """The runs that it goes on from, latest first."""
         if not self.within:
-            earlier = self.chain_runs().filter(stamp__lt=self.stamp).order_by("-number")
+            earlier = self.chain_runs().filter(stamp__lt=self.stamp, variant="").order_by("-number")
             return list(earlier.values_list("pk", flat=True))
         ids, last = [], self.retry_of_id
         while last:
@@ -263,6 +266,8 @@ class Run(models.Model):
         ahead, earlier = models.Q(pk__in=[]), models.Q(number__lt=self.number)
         if not self.started_at:
             trials = models.Q(chain=self.chain, from_editor=True, trial__isnull=False)
+            if self.variant:
+                trials &= ~models.Q(since=self.since) | models.Q(variant=BEFORE_VARIANTS)
             ahead |= earlier & trials & ~models.Q(pk=self.retry_of_id)
         if self.reuse and not (self.from_editor and self.trial):
             # A later one may have begun while this one was waiting or paused.

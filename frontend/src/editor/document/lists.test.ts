@@ -1,13 +1,14 @@
 import { expect, it } from "vitest";
 import type { JsonObject } from "../../api/json";
 import { completed, followed } from "./fallback";
+import { renameField } from "./fieldRenaming";
 import { kinds, onlyStart } from "./flows.fixture";
 import { fieldsOwner } from "./keyRenaming";
 import { type FlowDocument, getNode, type KindRules } from "./model";
 import { addNode, newNode } from "./nodes";
 import { openDocument } from "./open";
 import { placementAfter } from "./placement";
-import { nodeRefusal, renameElement, renameField, renameNode } from "./renaming";
+import { nodeRefusal, renameElement, renameNode } from "./renaming";
 import { setNodeKey, setSettings } from "./settings";
 
 function add(flow: FlowDocument, kind: string, after: string, settings: JsonObject = {}): FlowDocument {

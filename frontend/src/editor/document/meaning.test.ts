@@ -6,6 +6,7 @@ import { withKey } from "../../api/json";
 import { clipOf } from "./clips";
 import { outgoing } from "./edges";
 import { compute } from "./engine.fixture";
+import { fieldRefusal, renameField } from "./fieldRenaming";
 import { kinds } from "./flows.fixture";
 import { inputsOf } from "./inputs";
 import { type FlowDocument, type FlowNode, isLoop, nodesIn, updateNode } from "./model";
@@ -245,9 +246,9 @@ const EDITS: Record<string, (flow: FlowDocument, pick: Pick) => FlowDocument | u
       pick(["topic", "x"]),
       pick(NEW_NAMES),
     ];
-    return !node || renaming.fieldRefusal(flow, kinds, node.id, from, to)
+    return !node || fieldRefusal(flow, kinds, node.id, from, to)
       ? undefined
-      : renaming.renameField(flow, kinds, node.id, from, to);
+      : renameField(flow, kinds, node.id, from, to);
   },
   wrap(flow, pick) {
     const first = pick(flow.nodes.slice(1));

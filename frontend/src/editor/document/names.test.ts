@@ -1,10 +1,11 @@
 import { expect, it } from "vitest";
 import { expressionSpans, renameInTemplate } from "./expressions";
+import { fieldRefusal, renameField } from "./fieldRenaming";
 import { kinds, triage, wires } from "./flows.fixture";
 import { fieldsOwner } from "./keyRenaming";
 import { getNode, type Kinds } from "./model";
 import { freshName, nameRefusal } from "./names";
-import { fieldRefusal, renameElement, renameField, renameNode, renameVariable } from "./renaming";
+import { renameElement, renameNode, renameVariable } from "./renaming";
 import { setNodeKey, setSettings } from "./settings";
 
 it.each([

@@ -1,22 +1,13 @@
 // Every rename rewrites what reads the name, so that the flow computes what it did.
 
-import {
-  asObject,
-  isObject,
-  type Json,
-  type JsonObject,
-  textsIn,
-  withKey,
-  withKeyRenamed,
-} from "../../api/json";
+import { asObject, isObject, type Json, type JsonObject, withKey, withKeyRenamed } from "../../api/json";
 import { isName } from "./expressions";
 import { inputsOf, setInputs } from "./inputs";
-import { isSameKey, type KeyRenamer } from "./keyPaths";
+import { isSameKey } from "./keyPaths";
 import {
   collectsByName,
   columnsRead,
   entryKeys,
-  fieldsOwner,
   lostReader,
   partsOf,
   passingWhole,
@@ -55,7 +46,7 @@ import {
 /** Old names, and the new name of each. */
 type Renames = ReadonlyMap<string, string>;
 
-function withSetting(node: FlowNode, key: string, value: Json | undefined): FlowNode {
+export function withSetting(node: FlowNode, key: string, value: Json | undefined): FlowNode {
   return { ...node, config: withKey(node.config ?? {}, key, value) };
 }
 
@@ -63,7 +54,7 @@ function withSetting(node: FlowNode, key: string, value: Json | undefined): Flow
  * A fallback and the answers of a step's examples have the keys of its output. With `table`, the key is a column in the
  * rows of that field.
  */
-function withOutputKey(node: FlowNode, from: string, to: string, table?: string): FlowNode {
+export function withOutputKey(node: FlowNode, from: string, to: string, table?: string): FlowNode {
   const renamed = (value: Json) => (isObject(value) ? withKeyRenamed(value, from, to) : value);
   const inOutput = (output: Json): Json => {
     if (table === undefined || !isObject(output)) return renamed(output);
@@ -77,12 +68,12 @@ function withOutputKey(node: FlowNode, from: string, to: string, table?: string)
   return Array.isArray(examples) ? withSetting(changed, "examples", examples.map(inExample)) : changed;
 }
 
-function propertiesOf(schema: Json | undefined): JsonObject {
+export function propertiesOf(schema: Json | undefined): JsonObject {
   return asObject(asObject(schema).properties);
 }
 
 /** A step's answer fields, or the columns of a Table among them. */
-function answerFieldsOf(flow: FlowDocument, owner: string): string[] {
+export function answerFieldsOf(flow: FlowDocument, owner: string): string[] {
   const { id, table } = partsOf(owner);
   const fields = propertiesOf(getNode(flow, id).config?.schema);
   return Object.keys(table === undefined ? fields : propertiesOf(asObject(fields[table]).items));
@@ -96,7 +87,7 @@ function keysOf(flow: FlowDocument, owner: string): string[] {
 }
 
 /** The one of a step's keys that a template means by this spelling. */
-function keyMeant(flow: FlowDocument, owner: string, written: string): string | undefined {
+export function keyMeant(flow: FlowDocument, owner: string, written: string): string | undefined {
   const keys = keysOf(flow, owner);
   return keys.includes(written) ? written : keys.find((key) => isSameKey(key, written));
 }
@@ -136,7 +127,7 @@ function captureRefusal(
 }
 
 /** A column's name in a row that has the `taken` ones too. As on the server, it then gets a number. */
-function nameBeside(column: string, taken: string[]): string {
+export function nameBeside(column: string, taken: string[]): string {
   return taken.includes(column) ? numbered(column, new Set(taken)) : column;
 }
 
@@ -329,115 +320,6 @@ export function elementNameFor(flow: FlowDocument, kinds: Kinds, id: string): st
   }));
   const counted = updateNode(flow, id, (loop) => withSetting(loop, "mode", "count"));
   return captureRefusal(counted, linked, kinds, ITEM) && freeName(flow, kinds, ITEM);
-}
-
-/** The step, and the others whose field of this name is read by the same templates, as through a shared variable. */
-function sharingField(flow: FlowDocument, kinds: Kinds, id: string, field: string): string[] {
-  const candidates = flow.nodes
-    .flatMap((node) =>
-      [undefined, ...answerFieldsOf(flow, node.id)].map((table) => fieldsOwner(node.id, table)),
-    )
-    .filter((owner) => answerFieldsOf(flow, owner).includes(field));
-  const together: string[][] = [];
-  renameKeys(flow, kinds, candidates, (owners, key) => void (isSameKey(key, field) && together.push(owners)));
-  const sharing = new Set([id]);
-  for (const member of sharing) {
-    for (const other of together.filter((owners) => owners.includes(member)).flat()) sharing.add(other);
-  }
-  return [...sharing].filter((other) => other === id || candidates.includes(other));
-}
-
-/** What a row has beside the columns of a step's Table, once that is flattened. */
-function besideTable(flow: FlowDocument, owner: string, columns: string[]): string[] {
-  const { id, table } = partsOf(owner);
-  const loop = findNode(flow, getNode(flow, id).parent);
-  const others = answerFieldsOf(flow, id).filter((field) => field !== table);
-  const keys = loop && entryKeys(flow, loop);
-  if (!keys) return others;
-  const steps = [...keys].flatMap(([step, key]) => (step !== id || others.length ? key : []));
-  return loop.config?.collect === "row" ? [...columns, ...steps] : steps;
-}
-
-/** `id` is that of a step, or the `fieldsOwner` of a Table's columns. `columns` are those of the step's item. */
-export function renameField(
-  flow: FlowDocument,
-  kinds: Kinds,
-  id: string,
-  from: string,
-  to: string,
-  columns: string[] = [],
-): FlowDocument {
-  const owners = sharingField(flow, kinds, id, from);
-  const beside = partsOf(id).table === undefined ? [] : besideTable(flow, id, columns);
-  const rename: KeyRenamer = (found, written, isFlattened) => {
-    const taken = isFlattened ? beside : [];
-    const isMeant = taken.includes(from)
-      ? isSameKey(written, nameBeside(from, taken))
-      : !taken.includes(written) && found.some((owner) => keyMeant(flow, owner, written) === from);
-    return isMeant ? nameBeside(to, taken) : undefined;
-  };
-  const renamed = (schema: JsonObject, table?: string): JsonObject => {
-    const fields = propertiesOf(schema);
-    if (table !== undefined) {
-      const field = asObject(fields[table]);
-      return {
-        ...schema,
-        properties: { ...fields, [table]: { ...field, items: renamed(asObject(field.items)) } },
-      };
-    }
-    const required = schema.required && textsIn(schema.required).map((name) => (name === from ? to : name));
-    return withKey({ ...schema, properties: withKeyRenamed(fields, from, to) }, "required", required);
-  };
-  return owners
-    .map(partsOf)
-    .reduce(
-      (changed, { id: step, table }) =>
-        updateNode(changed, step, (node) =>
-          withSetting(
-            withOutputKey(node, from, to, table),
-            "schema",
-            renamed(asObject(node.config?.schema), table),
-          ),
-        ),
-      renameKeys(flow, kinds, owners, rename),
-    );
-}
-
-/** Whether the field is read as a column of the rows of a loop that has a step with this id. */
-function isCollectedBeside(
-  flow: FlowDocument,
-  kinds: Kinds,
-  owner: string,
-  field: string,
-  step: string,
-): boolean {
-  const loop = findNode(flow, findNode(flow, step)?.parent);
-  if (loop?.config?.collect !== "row") return false;
-  let isRead = false;
-  renameKeys(flow, kinds, [owner, loop.id], (found, key) => {
-    isRead ||= found.includes(owner) && found.includes(loop.id) && isSameKey(key, field);
-    return undefined;
-  });
-  return isRead;
-}
-
-export function fieldRefusal(
-  flow: FlowDocument,
-  kinds: Kinds,
-  id: string,
-  from: string,
-  to: string,
-): string | undefined {
-  if (!to) return "This cannot be empty.";
-  if (isCollectedBeside(flow, kinds, id, from, to))
-    return `A loop puts this field in one row with the step “${to}”. Choose another name.`;
-  const holder = sharingField(flow, kinds, id, from).find((owner) =>
-    answerFieldsOf(flow, owner).includes(to),
-  );
-  if (holder === undefined) return undefined;
-  return holder === id
-    ? `“${to}” is there already.`
-    : `${titleOf(getNode(flow, partsOf(holder).id))} has both fields.`;
 }
 
 /** The Python steps and child flows that are given an owner's object whole, and may read this key of it. */

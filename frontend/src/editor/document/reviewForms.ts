@@ -2,12 +2,12 @@
 import { asText, type Json, textsIn } from "../../api/json";
 import { downstream, edgeFrom, isForward, outgoing, withEdges } from "./edges";
 import { mapExpressions, QUOTED, renameInTemplate, template } from "./expressions";
+import { renameField } from "./fieldRenaming";
 import { boxOf, end } from "./geometry";
 import { fieldsOwner, partsOf } from "./keyRenaming";
 import { enclosingLoops, type FlowDocument, getNode, type Kinds } from "./model";
 import { mapTemplates } from "./names";
 import { normalize } from "./normalize";
-import { renameField } from "./renaming";
 import { EXITS, followersOf, hasFields } from "./reviewing";
 import { setSettings } from "./settings";
 import { shiftFollowers } from "./spacing";

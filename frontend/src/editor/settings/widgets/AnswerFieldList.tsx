@@ -2,8 +2,8 @@ import { Checkbox, NativeSelect, Text, TextInput, UnstyledButton } from "@mantin
 import { useState } from "react";
 import { asObject, asText, type Json, type JsonObject, withKey } from "../../../api/json";
 import type { Name } from "../../../api/types";
+import { fieldRefusal } from "../../document/fieldRenaming";
 import { fieldsOwner } from "../../document/keyRenaming";
-import { fieldRefusal } from "../../document/renaming";
 import { AddButton, RemoveButton, TypedInput } from "../../forms/controls";
 import shared from "../../forms/forms.module.css";
 import { type Place, useForgetTyped, useHasUnfinishedWithin, within } from "../../forms/typedText";

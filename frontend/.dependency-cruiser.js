@@ -16,6 +16,7 @@ const LAYERS = {
     "connections",
     "secrets",
     "resources",
+    "corrections",
     "scoring",
     "execution",
     "flows",
@@ -72,7 +73,7 @@ const LAYERS = {
     "useScope.ts",
     "firstFocus.ts",
   ],
-  "src/execution": ["batch", "starting", "live", "queries.ts", "view.ts", "progress.ts"],
+  "src/execution": ["batch", "starting", "live", "queries.ts", "heldRows.ts", "view.ts", "progress.ts"],
   "src/inbox": ["answering", "queue", "undo.ts", "Origin.tsx", "useKeys.ts"],
 };
 

@@ -34,7 +34,7 @@ NEEDS = {
         GET runs/<pk>/remaining/ runs/<pk>/failures/ runs/<pk>/failed-calls/ runs/<pk>/insight/ runs/<pk>/compare/
         GET runs/<pk>/output/ runs/<pk>/variables/ runs/<pk>/steps/<node>/output/
         GET runs/<pk>/corrections/ runs/<pk>/corrections/cell/ runs/<pk>/score/
-        GET runs/<pk>/value/ runs/<pk>/value/export/
+        GET runs/<pk>/value/ runs/<pk>/value/export/ runs/<pk>/order/
         GET runs/<pk>/columns/ runs/<pk>/export/ runs/<pk>/zip/ runs/<pk>/files/ runs/<pk>/files/<name>
     """,
     "to answer": """

@@ -11,6 +11,8 @@ export interface ErrorBody {
   breaks?: string[];
   /** The run that is doing already what was asked for. */
   run?: string;
+  /** The one that someone else made first, or null if they took it back. */
+  correction?: unknown;
 }
 
 /** A request that failed, with one sentence to show. `status` is 0 when the server was not reached. */

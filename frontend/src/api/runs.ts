@@ -13,6 +13,7 @@ export interface Pass {
 
 export interface ItemQuery extends Pass {
   status?: Iteration["status"] | "new" | "reused";
+  only?: "disagrees" | "corrected" | "flagged" | "stale";
   cause?: string;
   search?: string;
   /** JSON. */
@@ -35,9 +36,13 @@ export type TableQuery = ItemQuery & { columns?: string; also?: string[] };
 
 export function getTablePage(
   id: string,
-  query: TableQuery & { limit: number; offset?: number; at?: string },
+  query: TableQuery & { limit: number; offset?: number; at?: string; items?: string[] },
 ) {
   return unwrap(client.GET("/api/runs/{id}/rows/", { params: { ...at(id), query } }));
+}
+
+export function getOrder(id: string, query: ItemQuery & { offset: number; limit: number }) {
+  return unwrap(client.GET("/api/runs/{id}/order/", { params: { ...at(id), query } }));
 }
 
 export function getItem(id: string, query: { loop: string; iteration: string }) {

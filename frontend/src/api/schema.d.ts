@@ -1263,6 +1263,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/order/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Only the paths of the selected items, and so many more at a time than `rows` gives. */
+        get: operations["runs_order_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/output/": {
         parameters: {
             query?: never;
@@ -3228,6 +3245,11 @@ export interface components {
             cell: string;
             /** @description Null if it cannot be read in this notation */
             meaning: string | null;
+        };
+        Order: {
+            count: number;
+            offset: number;
+            results: number[][];
         };
         OutlineNode: {
             id: string;
@@ -10150,6 +10172,81 @@ export interface operations {
             };
         };
     };
+    runs_order_retrieve: {
+        parameters: {
+            query?: {
+                cause?: string;
+                limit?: number;
+                /** @description By default the first loop */
+                loop?: string;
+                offset?: number;
+                /**
+                 * @description corrected has confirmed rows too. A flagged row's input has changed. A row disagrees if its step's own answer is not the expected one
+                 *
+                 *     * `corrected` - corrected
+                 *     * `flagged` - flagged
+                 *     * `stale` - stale
+                 *     * `disagrees` - disagrees
+                 */
+                only?: "corrected" | "flagged" | "stale" | "disagrees";
+                parent?: string;
+                search?: string;
+                /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
+                sort?: string;
+                /**
+                 * @description new and reused are the two kinds of those that succeeded
+                 *
+                 *     * `queued` - queued
+                 *     * `running` - running
+                 *     * `waiting` - waiting
+                 *     * `succeeded` - succeeded
+                 *     * `failed` - failed
+                 *     * `not_run` - not_run
+                 *     * `new` - new
+                 *     * `reused` - reused
+                 */
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
+                /** @description A list column, by its name or its key, such as read.lines. Each of its entries is then a row */
+                unnest?: string;
+                /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
+                where?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Order"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     runs_output_retrieve: {
         parameters: {
             query?: {
@@ -10460,6 +10557,8 @@ export interface operations {
                 cause?: string;
                 /** @description Only those whose name holds this text */
                 columns?: string;
+                /** @description Iteration paths. These items are then given in this order, in place of a page of the selection */
+                items?: string[];
                 limit?: number;
                 /** @description By default the first loop */
                 loop?: string;

@@ -1,13 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
-import {
-  getItem,
-  getItemMap,
-  getRunOverview,
-  getTablePage,
-  listFailures,
-  type Pass,
-  type TableQuery,
-} from "../api/runs";
+import { getItem, getItemMap, getRunOverview, listFailures, type Pass, type TableQuery } from "../api/runs";
+import { getShownPage } from "./heldRows";
 
 export const PAGE_SIZE = 50;
 
@@ -45,7 +38,7 @@ export function pageQuery(runId: string, query: TableQuery, position: number) {
   const asked = { ...query, offset: position - (position % PAGE_SIZE), limit: PAGE_SIZE };
   return queryOptions({
     queryKey: [...partKey(runId, "rows"), asked],
-    queryFn: () => getTablePage(runId, asked),
+    queryFn: () => getShownPage(runId, asked),
     gcTime,
   });
 }

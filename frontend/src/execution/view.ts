@@ -17,6 +17,10 @@ export const STATE_FILTERS = [
 ] as const;
 export type StateFilter = (typeof STATE_FILTERS)[number];
 
+/** What else the table can be narrowed to: how its answers have been judged. */
+export const ONLY_FILTERS = ["disagrees", "corrected", "flagged", "stale"] as const;
+export type OnlyFilter = (typeof ONLY_FILTERS)[number];
+
 /** The step's own answer where another was expected, by a correction or by the column of `labels`. */
 export type Confusion = { answered: string; expected: string; labels: string | null };
 
@@ -33,6 +37,7 @@ export interface View {
   /** The outer item whose pass of an inner loop is shown. */
   parent?: number[];
   state?: StateFilter;
+  only?: OnlyFilter;
   cause?: string;
   search?: string;
   /** By the column's key. */
@@ -87,6 +92,7 @@ export function parseView(params: URLSearchParams): View {
     step: params.get("step") ?? undefined,
     parent: parsePath(params.get("parent")),
     state: STATE_FILTERS.find((state) => state === params.get("state")),
+    only: ONLY_FILTERS.find((only) => only === params.get("only")),
     cause: params.get("cause") ?? undefined,
     search: params.get("search") ?? undefined,
     where: parseWhere(params.get("where")),
@@ -138,12 +144,13 @@ export function passOf(loop: string, parent: number[] | undefined): Pass {
 
 export function itemQueryOf(
   pass: Pass,
-  { state, cause, search, where, sort, unnest }: View,
+  { state, only, cause, search, where, sort, unnest }: View,
   ended: boolean,
 ): ItemQuery {
   return {
     ...pass,
     status: state === "queued" && ended ? "not_run" : state,
+    only,
     cause,
     search,
     where: whereText(where),

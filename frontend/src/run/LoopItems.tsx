@@ -6,6 +6,7 @@ import type { OutlineNode, Run } from "../api/types";
 import { hasEnded } from "../execution/progress";
 import { mapQuery } from "../execution/queries";
 import { itemQueryOf, passOf } from "../execution/view";
+import { useScoring } from "../scoring/useScoring";
 import { EmptyState } from "../ui/EmptyState";
 import { ErrorNotice, notifyError } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
@@ -54,6 +55,7 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
   const byState = pass.parent ? passMap.data?.counts : run.loops[loop.id];
   const reused = pass.parent ? passMap.data?.reused : run.reused_rows[loop.id];
   const counts = byState && filterCounts(byState, reused ?? 0);
+  const scoring = useScoring(run.flow, run.id, loop.id).data;
   if (passMap.isLoadingError) {
     return (
       <Box p="md">
@@ -93,7 +95,8 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
         loop={loop}
         query={itemQueryOf(pass, view, hasEnded(run.status))}
         counted={view.cause || view.unnest || isFiltered(view) ? undefined : counts[view.state ?? "total"]}
-        toolbar={(table) => <Toolbar run={run} loop={loop} counts={counts} {...table} />}
+        scoring={scoring}
+        toolbar={(table) => <Toolbar run={run} loop={loop} counts={counts} scoring={scoring} {...table} />}
         empty={<NoItems total={counts.total} />}
       />
     </>

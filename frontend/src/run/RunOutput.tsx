@@ -4,9 +4,11 @@ import type { Run } from "../api/types";
 import { hasEnded } from "../execution/progress";
 import { Shortfall } from "../execution/StepResult";
 import { Section } from "../ui/Section";
+import { ListWarning } from "../values/Downloads";
 import type { TableProps } from "../values/Table";
 import { Stored, TableDrawer, Value } from "../values/Value";
 import { SavedFiles } from "./download/SavedFiles";
+import { useStaleWarning } from "./download/useStaleWarning";
 import { StepCards } from "./drawer/StepCard";
 
 const ListTable = lazy(() => import("./table/ListTable"));
@@ -56,24 +58,27 @@ export function RunOutput({ run }: { run: Run }) {
     (props: TableProps) => <ListTable {...props} run={{ id, flow, can_edit }} />,
     [id, flow, can_edit],
   );
+  const stale = useStaleWarning(run);
   return (
     <TableDrawer value={drawTable}>
-      <Stack px="md" pb="xl" gap="lg">
-        <Section title="Output">
-          {run.partly_done && (
-            <Shortfall title="This output is only partly done.">
-              <Text size="sm">{run.partly_done}</Text>
-            </Shortfall>
-          )}
-          <Paper withBorder p={10}>
-            <Output run={run} />
-          </Paper>
-        </Section>
-        <SavedFiles run={run} />
-        <Section title="Steps">
-          <StepCards run={run} loop={null} path={[]} steps={run.steps} ended={hasEnded(run.status)} />
-        </Section>
-      </Stack>
+      <ListWarning value={stale}>
+        <Stack px="md" pb="xl" gap="lg">
+          <Section title="Output">
+            {run.partly_done && (
+              <Shortfall title="This output is only partly done.">
+                <Text size="sm">{run.partly_done}</Text>
+              </Shortfall>
+            )}
+            <Paper withBorder p={10}>
+              <Output run={run} />
+            </Paper>
+          </Section>
+          <SavedFiles run={run} />
+          <Section title="Steps">
+            <StepCards run={run} loop={null} path={[]} steps={run.steps} ended={hasEnded(run.status)} />
+          </Section>
+        </Stack>
+      </ListWarning>
     </TableDrawer>
   );
 }

@@ -1,6 +1,8 @@
 import { Group, Stack } from "@mantine/core";
 import { Navigate, useParams } from "react-router";
 import type { LoopCounts } from "../api/types";
+import { useCorrections } from "../corrections/following";
+import { Unsaved } from "../corrections/Unsaved";
 import { useLiveRun } from "../execution/live/hooks";
 import { finishedCount, hasEnded } from "../execution/progress";
 import { viewSearch } from "../execution/view";
@@ -15,8 +17,10 @@ import { RunActions } from "./actions/RunActions";
 import { ItemDrawer } from "./drawer/ItemDrawer";
 import { begunLoops } from "./outline";
 import classes from "./RunPage.module.css";
+import { StaleNotice } from "./retry/StaleNotice";
 import { ListEffects } from "./summary/ListEffects";
 import {
+  CorrectionsElsewhere,
   FailuresElsewhere,
   Fallbacks,
   QueuedNotice,
@@ -46,6 +50,7 @@ function LiveRun({ runId }: { runId: string }) {
     run && (run.name || `Run ${run.number}`),
     run?.flow_name,
   );
+  const corrections = useCorrections(runId);
   const opening = useOpensOnReport(run);
   if (!run) return <UnloadedPage error={error} onRetry={refetch} />;
   if (view.step) {
@@ -81,10 +86,15 @@ function LiveRun({ runId }: { runId: string }) {
             {!hasEnded(run.status) && <WaitingNotice run={run} />}
             <FailuresElsewhere run={run} shown={tab.value === "table" ? loop?.id : undefined} />
             <Fallbacks run={run} />
+            <CorrectionsElsewhere run={run} count={corrections?.elsewhere} />
+            {tab.value !== "table" && <StaleNotice run={run} counts={corrections} />}
           </Stack>
           <OnDemand key={tab.value} fallback={<Loading />}>
             {opening ? <Loading /> : <tab.Panel run={run} loop={loop} />}
           </OnDemand>
+          {/* These come while someone corrects. Above the table they would push its rows from under the pointer. */}
+          {tab.value === "table" && <StaleNotice run={run} counts={corrections} isFooter />}
+          <Unsaved run={run.id} onSettled={() => document.getElementById("item-table")?.focus()} />
         </main>
         {tab.hasDrawer && loop && view.item && <ItemDrawer run={run} loop={loop} path={view.item} />}
       </div>

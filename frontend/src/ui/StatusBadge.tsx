@@ -3,6 +3,8 @@ import {
   Ban,
   Check,
   Clock,
+  Flag,
+  History,
   Loader,
   type LucideIcon,
   Minus,
@@ -13,7 +15,8 @@ import {
 } from "lucide-react";
 import type { Iteration, RunStatus, StepRecord } from "../api/types";
 
-export type Status = RunStatus | Iteration["status"] | StepRecord["status"] | "all_failed";
+export type Status =
+  RunStatus | Iteration["status"] | StepRecord["status"] | "all_failed" | "stale" | "flagged";
 
 export const STATUSES: Record<Status, { label: string; color: string; Icon: LucideIcon }> = {
   queued: { label: "Queued", color: "gray", Icon: Clock },
@@ -22,6 +25,8 @@ export const STATUSES: Record<Status, { label: string; color: string; Icon: Luci
   paused: { label: "Paused", color: "yellow", Icon: Pause },
   succeeded: { label: "Done", color: "green", Icon: Check },
   partial: { label: "Partly done", color: "orange", Icon: TriangleAlert },
+  stale: { label: "Stale", color: "yellow", Icon: History },
+  flagged: { label: "Flagged", color: "yellow", Icon: Flag },
   failed: { label: "Failed", color: "red", Icon: X },
   all_failed: { label: "All failed", color: "red", Icon: X },
   cancelled: { label: "Cancelled", color: "gray", Icon: Ban },

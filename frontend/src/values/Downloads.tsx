@@ -1,12 +1,24 @@
-import { Button, type ButtonProps, Menu } from "@mantine/core";
-import { ChevronDown, Download } from "lucide-react";
-import { useState } from "react";
+import { Button, type ButtonProps, Menu, Text } from "@mantine/core";
+import { ChevronDown, Download, TriangleAlert } from "lucide-react";
+import { createContext, use, useState } from "react";
 import { type Place, type ValueFormat, valueAddress } from "../api/values";
 import { announce, FORMATS } from "./formats";
 import { WhichColumns } from "./WhichColumns";
 
 /** Gives a download's parameters, for a list whose columns can be chosen. */
 export type InDownload = (format: string, allColumns: boolean) => object;
+
+/** What to know before downloading any list inside it. */
+export const ListWarning = createContext<string | undefined>(undefined);
+
+export function DownloadWarning({ children }: { children: string | undefined }) {
+  if (!children) return null;
+  return (
+    <Text size="xs" c="var(--mantine-color-yellow-light-color)" px="sm" py={6} maw={270}>
+      {children}
+    </Text>
+  );
+}
 
 type Props = ButtonProps & { place: Place; count: number; inDownload: InDownload | undefined };
 
@@ -16,10 +28,18 @@ export function Downloads({ place, count, inDownload, children, ...look }: Props
   const address = (format: ValueFormat, all = isAll) =>
     valueAddress(place, format, inDownload?.(format, all));
   const link = { component: "a", download: true, onClick: () => announce(count) } as const;
+  const warning = use(ListWarning);
+  const Sign = warning ? TriangleAlert : Download;
   const icon = look.h ? 15 : 13;
   return (
     <Button.Group>
-      <Button {...look} {...link} href={address("xlsx", false)} leftSection={<Download size={icon} />}>
+      <Button
+        {...look}
+        {...link}
+        href={address("xlsx", false)}
+        title={warning}
+        leftSection={<Sign size={icon} />}
+      >
         {children}
       </Button>
       <Menu>
@@ -34,6 +54,7 @@ export function Downloads({ place, count, inDownload, children, ...look }: Props
           </Button>
         </Menu.Target>
         <Menu.Dropdown>
+          <DownloadWarning>{warning}</DownloadWarning>
           {FORMATS.map(({ format, label, Icon }) => (
             <Menu.Item key={format} {...link} href={address(format)} leftSection={<Icon size={15} />}>
               {label} {inDownload && format === "jsonl" && "(all columns)"}

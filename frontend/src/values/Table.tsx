@@ -47,6 +47,8 @@ interface RowsProps extends Pick<TableProps, "renderCell"> {
   isNumbered: boolean;
 }
 
+const NOT_FAILED = ["partial", "stale", "flagged"] as const;
+
 function Rows({ rows, all, endings, offset, top, isNumbered, renderCell }: RowsProps) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -96,7 +98,11 @@ function Rows({ rows, all, endings, offset, top, isNumbered, renderCell }: RowsP
                   {endings.length > 0 && (
                     <td title={ending?.error ?? undefined} width="1%">
                       <StatusBadge
-                        status={!ending ? "succeeded" : ending.status === "partial" ? "partial" : "failed"}
+                        status={
+                          !ending
+                            ? "succeeded"
+                            : (NOT_FAILED.find((each) => each === ending.status) ?? "failed")
+                        }
                       />
                     </td>
                   )}

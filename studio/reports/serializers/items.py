@@ -157,6 +157,12 @@ class TablePageSerializer(serializers.Serializer[Any]):
     results = TableRowSerializer(many=True)
 
 
+class OrderSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField()
+    offset = serializers.IntegerField()
+    results = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
+
+
 class ItemCountsSerializer(serializers.Serializer[Any]):
     total = serializers.IntegerField()
     succeeded = serializers.IntegerField()

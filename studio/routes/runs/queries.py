@@ -13,6 +13,8 @@ from studio.reports.items.selection import Only
 from studio.reports.serializers.items import SELECTED_STATUSES
 
 LONGEST_SEARCH = 200
+MOST_ORDERED = 10_000
+MOST_NAMED_ITEMS = 100
 CONTENT_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "csv": "text/csv; charset=utf-8",
@@ -103,8 +105,19 @@ class ExportQuery(RowQuery, ColumnsQuery):
     )
 
 
+class OrderQuery(RowQuery):
+    offset = serializers.IntegerField(default=0, min_value=0)
+    limit = serializers.IntegerField(default=MOST_ORDERED, min_value=1, max_value=MOST_ORDERED)
+
+
 class TableQuery(RowQuery):
     at = PathField()
+    items = serializers.ListField(
+        child=PathField(required=True),
+        default=list,
+        max_length=MOST_NAMED_ITEMS,
+        help_text="Iteration paths. These items are then given in this order, in place of a page of the selection",
+    )
     offset = serializers.IntegerField(default=0, min_value=0)
     limit = serializers.IntegerField(default=Paging.default_limit, min_value=1, max_value=Paging.max_limit)
     columns = serializers.CharField(

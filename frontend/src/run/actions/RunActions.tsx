@@ -3,7 +3,7 @@ import { Pause, Play, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { cancelRun, pauseRun } from "../../api/runs";
 import type { OutlineNode, Run } from "../../api/types";
-import { canRetry, hasEnded, retryLabel } from "../../execution/progress";
+import { canRetry, hasEnded, retryLabel, waitsForRetry } from "../../execution/progress";
 import { ActionDialog } from "../../ui/ActionDialog";
 import { notifyError } from "../../ui/ErrorNotice";
 import { DownloadMenu } from "../download/DownloadMenu";
@@ -60,7 +60,7 @@ export function RunActions({ run, loop, showsOutput }: Props) {
   return (
     <>
       {can_edit && !ended && status !== "paused" && <PauseButton run={run} />}
-      {can_edit && status === "paused" && <ResumeButton {...SIZE} run={run} />}
+      {can_edit && status === "paused" && !waitsForRetry(run) && <ResumeButton {...SIZE} run={run} />}
       {can_edit && !ended && (
         <Button {...SIZE} variant="default" onClick={() => setCancelling(true)}>
           Cancel

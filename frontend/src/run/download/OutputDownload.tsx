@@ -3,9 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import type { OutlineNode, Run } from "../../api/types";
 import { useColumnChoices } from "../../execution/columnChoices";
 import { hasEnded } from "../../execution/progress";
-import { Downloads } from "../../values/Downloads";
+import { Downloads, ListWarning } from "../../values/Downloads";
 import { valueQuery } from "../../values/queries";
 import { DownloadMenu } from "./DownloadMenu";
+import { useStaleWarning } from "./useStaleWarning";
 
 function ListDownload({
   run,
@@ -15,9 +16,11 @@ function ListDownload({
 }: ButtonProps & { run: Run; step: string; count: number }) {
   const { inDownload } = useColumnChoices(run, step);
   return (
-    <Downloads {...look} place={{ run: run.id }} count={count} inDownload={inDownload}>
-      Download XLSX
-    </Downloads>
+    <ListWarning value={useStaleWarning(run)}>
+      <Downloads {...look} place={{ run: run.id }} count={count} inDownload={inDownload}>
+        Download XLSX
+      </Downloads>
+    </ListWarning>
   );
 }
 

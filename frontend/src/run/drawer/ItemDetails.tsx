@@ -7,6 +7,7 @@ import { Section } from "../../ui/Section";
 import { Value } from "../../values/Value";
 import { EditItem } from "../retry/EditItem";
 import { StepCards } from "./StepCard";
+import { StepCorrections } from "./StepCorrections";
 
 interface Props {
   run: Run;
@@ -46,6 +47,7 @@ export function ItemDetails({ run, loop, row, files }: Props) {
               path={row.iteration}
               steps={row.steps}
               ended={["succeeded", "failed", "not_run"].includes(row.status)}
+              afterResult={(node) => <StepCorrections run={run} item={row} node={node} />}
             />
           ) : (
             <Text size="sm" c="dimmed">

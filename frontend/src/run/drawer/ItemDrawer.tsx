@@ -5,13 +5,14 @@ import { Check, ChevronDown, ChevronUp, Link, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { ApiError } from "../../api/client";
 import type { Iteration, OutlineNode, Run } from "../../api/types";
+import { RowState } from "../../corrections/marks";
 import { filesIn } from "../../documents/file";
 import { itemQuery } from "../../execution/queries";
 import { formatPath, viewSearch } from "../../execution/view";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { IconButton } from "../../ui/IconButton";
 import { Loading } from "../../ui/Loading";
-import { StatusBadge, statusOf } from "../../ui/StatusBadge";
+import { statusOf } from "../../ui/StatusBadge";
 import classes from "../RunPage.module.css";
 import { useChooseItem, useView } from "../useView";
 import { ItemDetails } from "./ItemDetails";
@@ -93,7 +94,13 @@ export function ItemDrawer({ run, loop, path }: { run: Run; loop: OutlineNode; p
       >
         <Group gap="xs" mr="auto" aria-live="polite">
           <Title order={2}>{title}</Title>
-          {item.data && !isMissing && <StatusBadge status={statusOf(item.data)} />}
+          {item.data && !isMissing && (
+            <RowState
+              status={statusOf(item.data)}
+              stale={item.data.stale}
+              corrections={item.data.corrections}
+            />
+          )}
         </Group>
         <IconButton label="Previous item" hint="Previous item (↑)" Icon={ChevronUp} onClick={keys.ArrowUp} />
         <IconButton label="Next item" hint="Next item (↓)" Icon={ChevronDown} onClick={keys.ArrowDown} />

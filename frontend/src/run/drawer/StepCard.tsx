@@ -1,5 +1,6 @@
 import { ActionIcon, Badge, Group, Paper, Stack, Text, Tooltip } from "@mantine/core";
 import { Pencil, Table2, Workflow } from "lucide-react";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { valueText } from "../../api/json";
 import type { OutlineNode, Run, StepRecord } from "../../api/types";
@@ -24,6 +25,8 @@ interface StepCardProps {
   ended: boolean;
   /** Where a loop's own table is, if it has one. */
   table: string | undefined;
+  /** Follows the step's result. */
+  afterResult?: ReactNode;
 }
 
 /** A step that only picks a way is summed up by the way that it took. */
@@ -117,7 +120,7 @@ function FollowedCard({ path, ...props }: StepCardProps & { path: number[] }) {
   return <Card {...props} live={useStepInFlight(props.run.id, path, props.node.id)} />;
 }
 
-function Card({ run, node, step, live, ended, table }: StepCardProps) {
+function Card({ run, node, step, live, ended, table, afterResult }: StepCardProps) {
   const editor = run.can_edit && `/flows/${run.flow}?${new URLSearchParams({ step: node.id })}`;
   const hasFailed = step?.status === "failed" || step?.fell_back;
   return (
@@ -150,6 +153,7 @@ function Card({ run, node, step, live, ended, table }: StepCardProps) {
         {live && <StreamedText step={live} />}
         {step && <StepError step={step} />}
         {step && <Result run={run} node={node} step={step} />}
+        {afterResult}
         {step?.printed && <Quoted label="Printed" value={step.printed.trimEnd()} />}
         {step && (node.kind === "ask" ? <AskDetails run={run} step={step} /> : <CallDetails step={step} />)}
         {step?.child && (
@@ -180,9 +184,10 @@ interface StepCardsProps {
   steps: StepRecord[];
   /** No more of these steps will run. */
   ended: boolean;
+  afterResult?: (node: OutlineNode) => ReactNode;
 }
 
-export function StepCards({ run, loop, path, steps, ended }: StepCardsProps) {
+export function StepCards({ run, loop, path, steps, ended, afterResult }: StepCardsProps) {
   return run.outline
     .filter(({ parent, kind }) => parent === loop && kind !== "start")
     .map((node) => {
@@ -196,6 +201,7 @@ export function StepCards({ run, loop, path, steps, ended }: StepCardsProps) {
           path={path}
           step={step}
           ended={ended}
+          afterResult={afterResult?.(node)}
           table={hasTable ? viewSearch({ loop: node.id, parent: path }) : undefined}
         />
       );

@@ -6,6 +6,7 @@ import { Link } from "react-router";
 import type { Run } from "../../api/types";
 import { inboxPath } from "../../asks/inboxView";
 import { useOpenCount } from "../../asks/outbox";
+import { hasEnded } from "../../execution/progress";
 import { viewSearch } from "../../execution/view";
 import { formatCount, formatPlural } from "../../ui/format";
 import { Value } from "../../values/Value";
@@ -152,4 +153,21 @@ export function Fallbacks({ run }: { run: Run }) {
       </Text>
     );
   });
+}
+
+/** Without this, corrections would seem lost once a cell of their rows had changed. */
+export function CorrectionsElsewhere({ run, count }: { run: Run; count: number | undefined }) {
+  // A trial leaves out most rows on purpose, and a run that is under way has yet to reach them.
+  if (!count || run.trial !== null || !hasEnded(run.status)) return null;
+  return (
+    <Text size="sm" c="dimmed">
+      {formatPlural(count, "correction")} of this flow {count === 1 ? "has" : "have"} no row in this run, and{" "}
+      {count === 1 ? "is" : "are"} kept. If those rows have only changed, give the loop a key, such as an id
+      column, in{" "}
+      <Anchor component={Link} to={`/flows/${run.flow}`} inherit c="inherit" underline="always">
+        the editor
+      </Anchor>
+      : corrections then follow their rows.
+    </Text>
+  );
 }

@@ -2,10 +2,14 @@ import { Anchor, Highlight } from "@mantine/core";
 import { File, LifeBuoy } from "lucide-react";
 import { Link } from "react-router";
 import type { TableRow } from "../../api/types";
+import { CorrectedCell } from "../../corrections/marks";
+import type { Target } from "../../corrections/requests";
 import { useStepsInFlight } from "../../execution/live/hooks";
+import type { StepInFlight } from "../../execution/live/messages";
 import { viewSearch } from "../../execution/view";
 import { type Cell, type Column, cellsOf, isInnerLoop } from "./columns";
 import classes from "./ItemTable.module.css";
+import { hasAnswer, targetOf } from "./targets";
 
 /** Shorter texts always fit, and need no tooltip. */
 const ALWAYS_FITS = 12;
@@ -66,23 +70,62 @@ function FallbackMark({ reason }: { reason: string }) {
   );
 }
 
-export function Cells({ cells, row, search }: Props & { cells: Cell[] }) {
-  return cells.map((cell) => (
-    <td
-      key={cell.column.key}
-      data-tone={cell.tone}
-      colSpan={cell.span}
-      style={cell.span ? { gridColumn: `span ${cell.span}` } : undefined}
-      title={cell.fallback ?? (cell.text.length > ALWAYS_FITS && !cell.isComing ? cell.text : undefined)}
+export interface CellsProps extends Props {
+  runId: string;
+  loop: string;
+  columns: Column[];
+  /** The key of the cursor's column, if it is in this row. */
+  cursor: string | undefined;
+  /** Given where cells can be corrected. It has the target if the button was the one that edits. */
+  onButton: ((column: string, toEdit?: Target) => void) | undefined;
+}
+
+function Marked({ cell, runId, loop, row, search, onButton }: CellsProps & { cell: Cell }) {
+  const { column } = cell;
+  const node = column.node?.id;
+  const text = <CellText cell={cell} row={row} search={search} />;
+  if (!node || cell.fallback) return text;
+  // A line's cell has the mark of its list.
+  const named = column.list ? { ...column, key: column.list } : column;
+  const target = targetOf(runId, loop, row, node, named);
+  const stale = row.stale.includes(node);
+  if (!column.correctable && !stale && !target.correction) return text;
+  const onPress = !cell.span && column.correctable && hasAnswer(row, node) ? onButton : undefined;
+  return (
+    <CorrectedCell
+      target={target}
+      stale={stale}
+      onEdit={onPress && (() => onPress(column.key, target))}
+      onPress={onPress && (() => onPress(column.key))}
     >
-      {cell.fallback && <FallbackMark reason={cell.fallback} />}
-      <CellText cell={cell} row={row} search={search} />
-    </td>
-  ));
+      {text}
+    </CorrectedCell>
+  );
+}
+
+export function Cells({ inFlight, ...props }: CellsProps & { inFlight?: StepInFlight[] }) {
+  const { columns, row, cursor } = props;
+  const cursorAt = columns.findIndex(({ key }) => key === cursor);
+  return cellsOf(columns, row, inFlight).map((cell) => {
+    const beyond = cursorAt < 0 ? -1 : cursorAt - columns.indexOf(cell.column);
+    return (
+      <td
+        key={cell.column.key}
+        data-column={cell.column.key}
+        data-cursor={(beyond >= 0 && beyond < (cell.span ?? 1)) || undefined}
+        data-tone={cell.tone}
+        colSpan={cell.span}
+        style={cell.span ? { gridColumn: `span ${cell.span}` } : undefined}
+        title={cell.fallback ?? (cell.text.length > ALWAYS_FITS && !cell.isComing ? cell.text : undefined)}
+      >
+        {cell.fallback && <FallbackMark reason={cell.fallback} />}
+        <Marked {...props} cell={cell} />
+      </td>
+    );
+  });
 }
 
 /** While these are on screen the item is followed, so its models' text streams in. */
-export function RunningCells({ runId, row, columns, search }: Props & { runId: string; columns: Column[] }) {
-  const inFlight = useStepsInFlight(runId, row.iteration);
-  return <Cells cells={cellsOf(columns, row, inFlight)} row={row} search={search} />;
+export function RunningCells(props: CellsProps) {
+  return <Cells {...props} inFlight={useStepsInFlight(props.runId, props.row.iteration)} />;
 }

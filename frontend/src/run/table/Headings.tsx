@@ -35,7 +35,7 @@ export const Headings = memo(function Headings({ columns, sort, onSort }: Headin
           const direction = sort === key ? "ascending" : sort === `-${key}` ? "descending" : undefined;
           const Arrow = direction === "ascending" ? ArrowUp : ArrowDown;
           return (
-            <th key={key} scope="col" aria-sort={direction}>
+            <th key={key} scope="col" data-column={key} aria-sort={direction}>
               <button
                 type="button"
                 className={classes.heading}

@@ -1,19 +1,24 @@
 import { Skeleton, UnstyledButton } from "@mantine/core";
 import { LifeBuoy, Pencil } from "lucide-react";
-import { memo } from "react";
+import { type MouseEvent, memo } from "react";
 import type { TableRow } from "../../api/types";
+import { RowState } from "../../corrections/marks";
+import type { Target } from "../../corrections/requests";
 import { formatPath } from "../../execution/view";
 import { formatDuration } from "../../ui/format";
-import { StatusBadge, statusOf } from "../../ui/StatusBadge";
+import { statusOf } from "../../ui/StatusBadge";
 import { Cells, RunningCells } from "./Cells";
-import { type Column, cellsOf, hiddenFallbacks } from "./columns";
+import { type Column, hiddenFallbacks } from "./columns";
 import classes from "./ItemTable.module.css";
+import { NUMBERS } from "./useCursor";
 
 const EDITED = { earlier: "Edited by hand", for_retry: "Edited for the next retry" };
 
 interface Props {
-  /** The run's id, if this is one of the running rows whose text streams in. */
-  followIn: string | undefined;
+  runId: string;
+  loop: string;
+  /** It is one of the running rows whose text streams in. */
+  isFollowed: boolean;
   /** None while its page loads. */
   row: TableRow | undefined;
   columns: Column[];
@@ -21,25 +26,37 @@ interface Props {
   top: number;
   chosen: boolean;
   search: string | undefined;
-  onChoose: (row: TableRow, position: number) => void;
+  /** The key of the cursor's column, if it is in this row. */
+  cursor: string | undefined;
+  isTicked: boolean;
+  onClick: (event: MouseEvent, position: number) => void;
+  /** Neither is given to a viewer. */
+  onTick: ((path: number[], position: number, isRange: boolean) => void) | undefined;
+  onCellButton: ((position: number, column: string, toEdit?: Target) => void) | undefined;
 }
 
 /** Its controls are no tab stops: the table is one, and the arrow keys go from row to row. */
 export const ItemRow = memo(function ItemRow({
-  followIn,
+  runId,
+  loop,
+  isFollowed,
   row,
   columns,
   position,
   top,
   chosen,
   search,
-  onChoose,
+  cursor,
+  isTicked,
+  onClick,
+  onTick,
+  onCellButton,
 }: Props) {
   const placement = { className: classes.row, style: { top }, "aria-rowindex": position + 2 };
   if (!row) {
     return (
       <tr {...placement} aria-busy>
-        <td style={{ gridColumn: "1 / -1" }}>
+        <td style={{ gridColumn: "1 / -1" }} data-cursor={cursor && true}>
           <Skeleton height={10} animate={false} />
         </td>
       </tr>
@@ -47,9 +64,32 @@ export const ItemRow = memo(function ItemRow({
   }
   const number = formatPath(row.iteration);
   const fallbacks = hiddenFallbacks(columns, row);
+  const RowCells = isFollowed ? RunningCells : Cells;
   return (
-    <tr {...placement} aria-current={chosen || undefined} onClick={() => onChoose(row, position)}>
-      <td data-tone="muted">
+    <tr
+      {...placement}
+      aria-current={chosen || undefined}
+      data-ticked={isTicked || undefined}
+      onClick={(event) => onClick(event, position)}
+    >
+      <td data-tone="muted" data-cursor={cursor === NUMBERS || undefined}>
+        {onTick && (
+          // biome-ignore lint/a11y/useKeyWithClickEvents: the table has the keys
+          <label
+            className={classes.tick}
+            onClick={(event) => event.stopPropagation()}
+            onMouseDown={(event) => event.preventDefault()}
+          >
+            <input
+              type="checkbox"
+              tabIndex={-1}
+              aria-label={`Tick item ${number}`}
+              checked={isTicked}
+              readOnly
+              onClick={(event) => onTick(row.iteration, position, event.shiftKey)}
+            />
+          </label>
+        )}
         <UnstyledButton fz="inherit" tabIndex={-1} aria-label={`Item ${number}`}>
           {number}
         </UnstyledButton>
@@ -66,14 +106,18 @@ export const ItemRow = memo(function ItemRow({
       </td>
       <td>
         <span className={classes.label} title={row.error ?? undefined}>
-          <StatusBadge status={statusOf(row)} />
+          <RowState status={statusOf(row)} stale={row.stale} corrections={row.corrections} />
         </span>
       </td>
-      {followIn ? (
-        <RunningCells runId={followIn} row={row} columns={columns} search={search} />
-      ) : (
-        <Cells cells={cellsOf(columns, row)} row={row} search={search} />
-      )}
+      <RowCells
+        runId={runId}
+        loop={loop}
+        row={row}
+        columns={columns}
+        search={search}
+        cursor={cursor}
+        onButton={onCellButton && ((column, toEdit) => onCellButton(position, column, toEdit))}
+      />
       <td data-tone="muted">
         {row.reused ? "Reused" : row.duration !== null && formatDuration(row.duration)}
       </td>

@@ -1,27 +1,25 @@
 import { Box, Progress } from "@mantine/core";
-import { useCallbackRef } from "@mantine/hooks";
-import {
-  type CSSProperties,
-  type KeyboardEvent,
-  type ReactNode,
-  useEffectEvent,
-  useLayoutEffect,
-  useState,
-} from "react";
+import { useCallbackRef, useWindowEvent } from "@mantine/hooks";
+import { type CSSProperties, type ReactNode, useEffectEvent, useLayoutEffect, useState } from "react";
 import type { ItemQuery } from "../../api/runs";
-import type { OutlineNode, Run, TableRow } from "../../api/types";
+import type { OutlineNode, Run } from "../../api/types";
 import { NO_CHOICES, useColumnChoices } from "../../execution/columnChoices";
 import { formatPath } from "../../execution/view";
 import { ErrorNotice } from "../../ui/ErrorNotice";
-import { useChooseItem, useView } from "../useView";
+import { useView } from "../useView";
 import { type Column, widthOf } from "./columns";
 import { withFilter } from "./filters";
 import { ColumnFinder, Headings } from "./Headings";
 import { ItemRow } from "./ItemRow";
 import classes from "./ItemTable.module.css";
+import { TableFooter, WholeInput } from "./TableFooter";
+import { TickedRows } from "./TickedRows";
 import type { TableFacts } from "./Toolbar";
 import { useColumns } from "./useColumns";
+import { NUMBERS, type Scoring, useCursor } from "./useCursor";
+import { useHeldRows } from "./useHeldRows";
 import { ROW_HEIGHT, useRowWindow } from "./useRowWindow";
+import { useTicks } from "./useTicks";
 
 interface Props {
   run: Run;
@@ -29,21 +27,22 @@ interface Props {
   query: ItemQuery;
   /** How many rows there are, where the run's counts say so. Otherwise the pages do. */
   counted: number | undefined;
+  scoring: Scoring | undefined;
   /** Above the table. */
   toolbar: (table: TableFacts) => ReactNode;
   empty: ReactNode;
 }
 
-const [STATE_WIDTH, TIME_WIDTH] = [124, 80];
+const [STATE_WIDTH, TIME_WIDTH, TICK_WIDTH] = [124, 80, 16];
 /** A wide column gives way down to this before the table scrolls sideways. */
 const SQUEEZED = 176;
 /** A socket may follow 16 items, and the drawer needs one. */
 const MOST_FOLLOWED = 14;
 
-function layoutOf(columns: Column[], longestNumber: number): CSSProperties {
+function layoutOf(columns: Column[], longestNumber: number, hasTicks: boolean): CSSProperties {
   const wanted = columns.map(widthOf);
   const least = wanted.map((width) => Math.min(width, SQUEEZED));
-  const numberWidth = Math.max(60, 44 + longestNumber * 8);
+  const numberWidth = Math.max(60, 44 + longestNumber * 8) + (hasTicks ? TICK_WIDTH : 0);
   const widths = wanted.map((width, index) => `minmax(${least[index]}px, ${width}fr)`).join(" ");
   return {
     "--columns": `${numberWidth}px ${STATE_WIDTH}px ${widths} minmax(${TIME_WIDTH}px, ${widths ? "0" : "1"}fr)`,
@@ -52,12 +51,13 @@ function layoutOf(columns: Column[], longestNumber: number): CSSProperties {
   } as CSSProperties;
 }
 
-export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) {
+export function ItemTable({ run, loop, query, counted, scoring, toolbar, empty }: Props) {
   const [view, setView] = useView();
-  const chooseItem = useChooseItem(run, loop.id);
   const asked = JSON.stringify(query);
   const [found, setFound] = useState<{ asked: string; count: number }>();
-  const count = counted ?? (found?.asked === asked ? found.count : undefined);
+  const [isHeld, setHeld] = useState(false);
+  const onPages = found?.asked === asked ? found.count : undefined;
+  const count = isHeld ? (onPages ?? counted) : (counted ?? onPages);
   const rowWindow = useRowWindow(count ?? 0);
   const { positions, screen } = rowWindow;
   const { choices, failure } = useColumnChoices(run, loop.id);
@@ -67,35 +67,53 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
     positions,
     failure ? NO_CHOICES : choices,
   );
-  if (counted === undefined && fetched.count !== undefined && fetched.count !== count)
-    setFound({ asked, count: fetched.count });
+  if (fetched.count !== undefined && fetched.count !== onPages) setFound({ asked, count: fetched.count });
+  const held = useHeldRows(run.id, query, rowWindow.first);
+  if (held.isHeld !== isHeld) setHeld(held.isHeld);
+
+  const ticks = useTicks(run.id, query);
+  const correctable = columns.filter((column) => column.correctable && !column.inLine);
+  // A line is only a part of an answer, and an item's other cells are repeated, so these go through the drawer.
+  const editable = run.can_edit && !query.unnest ? correctable : [];
+  const { cursor, byKey, editor, begin, onKeyDown, onRowClick, onCellButton } = useCursor({
+    run: run.id,
+    loop: loop.id,
+    asked,
+    count,
+    columns,
+    editable,
+    scoring,
+    rowWindow,
+    rowAt: fetched.rowAt,
+    ticks: run.can_edit ? ticks : undefined,
+    onEdit: held.hold,
+  });
 
   const startAfresh = useEffectEvent((_asked: string) => rowWindow.toStart());
   useLayoutEffect(() => startAfresh(asked), [asked]);
-  const reveal = useEffectEvent((row: number | undefined) => row !== undefined && rowWindow.reveal(row));
+  const reveal = useEffectEvent((opened: number | undefined) => {
+    const row = byKey ? cursor?.row : opened;
+    if (row !== undefined) rowWindow.reveal(row);
+  });
   // Also when the room changes, as it does when the map and the failures arrive above the table.
   const isReady = screen > 0 && count !== undefined;
   useLayoutEffect(() => void (isReady && screen && reveal(view.row)), [view, screen, isReady]);
 
-  const chooseRow = useCallbackRef(({ iteration }: TableRow, row: number) =>
-    setView({ ...view, item: iteration, row }),
-  );
   const sortBy = useCallbackRef((sort: string | undefined) => setView(withFilter(view, { sort })));
 
-  // While an item is open, the drawer has the arrow keys wherever the focus is.
-  function onKeyDown(event: KeyboardEvent): void {
-    const first = rowWindow.firstInView();
-    const moves: Record<string, number> = view.item
-      ? { Home: 0, End: (count ?? 0) - 1 }
-      : { ArrowDown: first, ArrowUp: first, ...(event.target === event.currentTarget && { Enter: first }) };
-    const position = moves[event.key];
-    if (position === undefined) return;
+  // The page has no other use for it, and it saves a way through the toolbar.
+  useWindowEvent("keydown", (event) => {
+    if (event.key !== "ArrowDown" || event.target !== document.body || view.item || !editable.length) return;
     event.preventDefault();
-    // The drawer opens before this event reaches the document, and would take it as a key of its own.
-    event.stopPropagation();
-    chooseItem(view, position);
-  }
+    rowWindow.scroller.current?.focus();
+    begin();
+  });
+  const tick = useCallbackRef((...given: Parameters<typeof ticks.toggle>) => {
+    ticks.toggle(...given);
+    onCellButton(given[1], cursor?.column ?? NUMBERS);
+  });
 
+  const cursorRow = cursor && fetched.rows[positions.indexOf(cursor.row)];
   const total = run.loops[loop.id]?.total ?? 0;
   const longestNumber = Math.max(
     loop.parent ? 0 : formatPath([total - 1]).length,
@@ -143,7 +161,8 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
         >
           <table
             className={classes.table}
-            style={layoutOf(columns, longestNumber)}
+            style={layoutOf(columns, longestNumber, run.can_edit)}
+            data-ticks={run.can_edit ? (ticks.ticked.size ? "some" : "none") : undefined}
             aria-label="Items"
             aria-rowcount={count === undefined ? -1 : count + 1}
           >
@@ -152,7 +171,9 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
               {positions.map((position, index) => (
                 <ItemRow
                   key={position}
-                  followIn={followed.includes(position) ? run.id : undefined}
+                  runId={run.id}
+                  loop={loop.id}
+                  isFollowed={followed.includes(position)}
                   row={fetched.rows[index]}
                   columns={columns}
                   position={position}
@@ -161,7 +182,11 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
                     view.item !== undefined && fetched.rows[index]?.iteration.join() === view.item.join()
                   }
                   search={view.search}
-                  onChoose={chooseRow}
+                  cursor={cursor?.row === position ? cursor.column : undefined}
+                  isTicked={ticks.ticked.has(`${fetched.rows[index]?.iteration}`)}
+                  onClick={onRowClick}
+                  onTick={run.can_edit ? tick : undefined}
+                  onCellButton={editable.length ? onCellButton : undefined}
                 />
               ))}
             </tbody>
@@ -169,6 +194,27 @@ export function ItemTable({ run, loop, query, counted, toolbar, empty }: Props) 
           {count === 0 && <div className={classes.empty}>{empty}</div>}
         </section>
       </div>
+      <WholeInput row={cursorRow} columns={columns} isWanted={byKey && editable.length > 0 && !view.item} />
+      <div
+        className={classes.footer}
+        data-shown={correctable.length > 0 || ticks.ticked.size > 0 || undefined}
+      >
+        {ticks.ticked.size > 0 ? (
+          <TickedRows run={run} loop={loop} columns={correctable} count={count} ticks={ticks} />
+        ) : (
+          <TableFooter
+            run={run.id}
+            loop={loop.id}
+            row={cursorRow}
+            column={columns.find(({ key }) => key === cursor?.column)}
+            byKey={byKey}
+            editable={editable}
+            takesExpected={Boolean(scoring?.expected) && cursor?.column === scoring?.result}
+            onRelease={isHeld ? held.release : undefined}
+          />
+        )}
+      </div>
+      {editor}
     </>
   );
 }

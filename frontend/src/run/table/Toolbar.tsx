@@ -13,7 +13,9 @@ import { ColumnsMenu } from "./ColumnsMenu";
 import { Conditions } from "./Conditions";
 import type { ListColumn } from "./columns";
 import { type FilterCounts, isFiltered, stateLabel, withFilter } from "./filters";
+import { OnlyFilters } from "./OnlyFilters";
 import { SearchBox } from "./SearchBox";
+import type { Scoring } from "./useCursor";
 
 function LoopSwitcher({ run, loop }: { run: Run; loop: OutlineNode }) {
   const [{ parent }, setView] = useView();
@@ -111,9 +113,10 @@ interface ToolbarProps extends TableFacts {
   run: Run;
   loop: OutlineNode;
   counts: FilterCounts;
+  scoring: Scoring | undefined;
 }
 
-export function Toolbar({ run, loop, counts, found, columns, lists, isWide }: ToolbarProps) {
+export function Toolbar({ run, loop, counts, scoring, found, columns, lists, isWide }: ToolbarProps) {
   const [view, setView] = useView();
   return (
     <Group gap="xs" px="md" pb="sm">
@@ -123,6 +126,7 @@ export function Toolbar({ run, loop, counts, found, columns, lists, isWide }: To
         value={view.state}
         onChange={(state) => setView(withFilter(view, { state, cause: undefined }))}
       />
+      <OnlyFilters run={run} loop={loop} scoring={scoring} />
       <Conditions
         where={view.where ?? {}}
         columns={columns}

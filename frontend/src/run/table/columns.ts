@@ -18,6 +18,9 @@ export interface Column {
   list?: string;
   /** It is only material for a later step, and so starts hidden. */
   intermediate?: boolean;
+  /** Of the step's output. */
+  field?: string | null;
+  correctable?: boolean;
 }
 
 /** A column that holds lists, which the table can give a row for each entry of. */
@@ -80,7 +83,9 @@ function seen(column: Column, rows: TableRow[]): Column {
   const marked = rows
     .filter(({ fallbacks }) => fallbacks.some(({ node }) => node === column.node?.id))
     .map(({ cells }) => (cells[column.key]?.length ?? 0) + FALLBACK_CHARACTERS);
-  const needed = Math.max(0, ...lengths, ...reasons, ...marked) * CHARACTER_WIDTH + PADDING;
+  // Room from the start, so that the first correction moves no column.
+  const forMark = column.correctable ? ICON_WIDTH : 0;
+  const needed = Math.max(0, ...lengths, ...reasons, ...marked) * CHARACTER_WIDTH + PADDING + forMark;
   const width = Math.max(column.width, fitted(needed));
   const filled = column.filled || lengths.length > 0;
   return width === column.width && filled === column.filled ? column : { ...column, width, filled };
@@ -100,7 +105,7 @@ export function growColumns(
   const countOf = (node: string | null) =>
     [...columns.values()].filter((each) => (each.node?.id ?? null) === node).length;
   const list = pages[0]?.unnested ?? undefined;
-  for (const { key, name, node, intermediate } of pages.flatMap((page) => page.columns)) {
+  for (const { key, name, node, intermediate, field, correctable } of pages.flatMap((page) => page.columns)) {
     if (columns.has(key) || (countOf(node) >= MOST_COLUMNS && !also.includes(key))) continue;
     const inLine = key === list ? "whole" : list && key.startsWith(`${list}.`) ? "field" : undefined;
     const step = outline.find(({ id }) => id === node);
@@ -113,6 +118,8 @@ export function growColumns(
       inLine,
       list: inLine && list,
       intermediate,
+      field,
+      correctable,
     });
   }
   const rows = pages.flatMap((page) => page.results);

@@ -2,7 +2,7 @@ import type { ItemCounts } from "../../api/types";
 import type { StateFilter, View } from "../../execution/view";
 import { STATUSES } from "../../ui/StatusBadge";
 
-type Filter = Pick<View, "state" | "cause" | "search" | "where" | "sort" | "unnest">;
+type Filter = Pick<View, "state" | "only" | "cause" | "search" | "where" | "sort" | "unnest">;
 
 /** The open item closes, since its place among the new rows is not known. */
 export function withFilter(view: View, change: Filter): View {
@@ -12,12 +12,12 @@ export function withFilter(view: View, change: Filter): View {
 /** Every item, in the list's own order. */
 export function unfiltered(view: View): View {
   const none = undefined;
-  return withFilter(view, { state: none, cause: none, search: none, where: none, sort: none });
+  return withFilter(view, { state: none, only: none, cause: none, search: none, where: none, sort: none });
 }
 
 /** Only reading the items can say how many of them pass. */
-export function isFiltered({ search, where }: View): boolean {
-  return Boolean(search?.trim()) || Object.keys(where ?? {}).length > 0;
+export function isFiltered({ only, search, where }: View): boolean {
+  return Boolean(only || search?.trim()) || Object.keys(where ?? {}).length > 0;
 }
 
 export type FilterCounts = ItemCounts & Record<StateFilter, number>;

@@ -1,8 +1,9 @@
 import { useDebouncedCallback, useThrottledValue } from "@mantine/hooks";
-import { useQueries } from "@tanstack/react-query";
+import { useQueries, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { TableQuery } from "../../api/runs";
+import type { TablePage, TableRow } from "../../api/types";
 import { PAGE_SIZE, pageQuery } from "../../execution/queries";
 import { type Place, placeAt, scrolled, TALLEST } from "./scrolling";
 
@@ -62,14 +63,16 @@ export function useRowWindow(count: number) {
     first,
     /** The first row that is wholly on screen. */
     firstInView: () => Math.ceil(place.current.top / ROW_HEIGHT),
+    shows: (position: number) =>
+      (position + 1) * ROW_HEIGHT > place.current.top && position * ROW_HEIGHT < place.current.top + screen,
     positions: Array.from({ length: Math.max(0, to - from) }, (_, index) => from + index),
     height: Math.min(extent.list, TALLEST),
     topOf: (position: number) => position * ROW_HEIGHT - shift,
     toStart: () => goTo(0),
-    /** A row that is near slides in at the edge. A far one comes to the middle. */
-    reveal(position: number): void {
+    /** A row that is near slides in at the edge. A far one comes to the middle. `withNext` shows the next one too. */
+    reveal(position: number, withNext = false): void {
       const [top, row] = [place.current.top, position * ROW_HEIGHT];
-      const nearest = Math.min(Math.max(top, row + ROW_HEIGHT - screen), row);
+      const nearest = Math.min(Math.max(top, row + ROW_HEIGHT * (withNext ? 2 : 1) - screen), row);
       if (nearest !== top) goTo(Math.abs(nearest - top) > screen ? row - (screen - ROW_HEIGHT) / 2 : nearest);
     },
   };
@@ -82,6 +85,7 @@ const pageOf = (position: number) => Math.floor(position / PAGE_SIZE);
 
 /** Fetches the pages that hold these positions, or the first page if there are none. */
 export function useRows(runId: string, query: TableQuery, positions: number[]) {
+  const queryClient = useQueryClient();
   const wanted = [...new Set(positions.map(pageOf))].join() || "0";
   const numbers = useThrottledValue(wanted, FETCH_EVERY_MS).split(",").map(Number);
   const results = useQueries({
@@ -93,6 +97,17 @@ export function useRows(runId: string, query: TableQuery, positions: number[]) {
     rows: positions.map(
       (position) => results[numbers.indexOf(pageOf(position))]?.data?.results[position % PAGE_SIZE],
     ),
+    /** A promise, if its page is still to come. */
+    rowAt(position: number): TableRow | Promise<TableRow> {
+      const options = pageQuery(runId, query, position);
+      function rowIn({ results: rows }: TablePage): TableRow {
+        const row = rows[position % PAGE_SIZE];
+        if (!row) throw new Error("That row has left the table.");
+        return row;
+      }
+      const row = queryClient.getQueryData(options.queryKey)?.results[position % PAGE_SIZE];
+      return row ?? queryClient.ensureQueryData(options).then(rowIn);
+    },
     count: latest?.data?.count,
     failed: results.find((page) => page.isLoadingError),
   };

@@ -18,6 +18,7 @@ from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.correction_marks import marks_of
 from studio.reports.items.endings import EarlierLoops, with_errors
 from studio.reports.items.rows import ItemRow, LoopRows, failed_rows
+from studio.reports.items.scanning import item_and_line
 from studio.reports.items.steps import select_steps
 from studio.reports.items.table import show_map, show_table
 from studio.reports.presenting import chosen_loop, show_iteration, show_overview
@@ -27,6 +28,7 @@ from studio.reports.step_asks import add_asks
 from studio.routes.runs.queries import (
     ItemQuery,
     MapQuery,
+    OrderQuery,
     PassQuery,
     SelectionQuery,
     StepQuery,
@@ -36,7 +38,7 @@ from studio.routes.runs.selections import selection_from
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.counts import SAMPLED
 from studio.runs.models import Run
-from studio.runs.paths import path_key
+from studio.runs.paths import path_key, path_of
 from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import holds_item, read_chunks
 from studio.workspaces.access import may
@@ -91,9 +93,25 @@ class ItemRoutes(RunRoutes):
             if not selection.unnest or selection.sort != "index" or selection.descending:
                 raise Refusal('"at" needs "unnest", and the items in their own order.')
             offset = rows.lines_before(query["at"])
-        count, keys = rows.page(offset, query["limit"])
+        if named := query["items"]:
+            if selection.unnest:
+                raise Refusal('"items" cannot be combined with "unnest".')
+            if not all(holds_item(run.pk, loop.id, path) for path in named):
+                raise NotFound("This loop has no such item.")
+            count, keys = len(named), [path_key(path) for path in named]
+        else:
+            count, keys = rows.page(offset, query["limit"])
         table = show_table(run, loop, keys, selection, query["columns"], set(query["also"]))
         return Response({"count": count, "offset": offset, **table})
+
+    @extend_schema(parameters=[OrderQuery], responses=shown.OrderSerializer)
+    @action(["get"], detail=True)
+    def order(self, request: Request, pk: str) -> Response:
+        """Only the paths of the selected items, and so many more at a time than `rows` gives."""
+        run, query = self.run("view"), checked(OrderQuery, request.query_params)
+        count, keys = LoopRows(run, selection_from(run, query)[1]).page(query["offset"], query["limit"])
+        paths = [path_of(item_and_line(key)[0]) for key in keys]
+        return Response({"count": count, "offset": query["offset"], "results": paths})
 
     @extend_schema(parameters=[ItemQuery], responses=shown.IterationSerializer)
     @action(["get"], detail=True)

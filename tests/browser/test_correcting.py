@@ -99,6 +99,7 @@ def test_answers_are_corrected_by_keyboard_faster_than_the_server_answers_and_re
     page.get_by_label("Tick item 3").click()
     page.get_by_label("Tick item 5").click(modifiers=["Shift"])
     expect(page.get_by_role("group", name="Ticked rows")).to_contain_text("3 rows ticked")
+    expect(button(page, "Try these rows")).to_be_visible()
     button(page, "Confirm").click()
     expect(cell(5, "note").get_by_role("img", name="Confirmed by")).to_be_visible()
     assert stored("topic")[3] == "top_up"

@@ -48,7 +48,7 @@ function useAwaited<T>(promise: Promise<T>): { value?: T; error?: Error } {
 function placeOver(editor: HTMLElement, cell: Element, isWide: boolean): void {
   const { left, top, bottom, width } = cell.getBoundingClientRect();
   const { innerWidth, innerHeight } = window;
-  const wanted = Math.min(Math.max(width, isWide ? WIDE : NARROWEST), WIDE, innerWidth - 2 * MARGIN);
+  const wanted = Math.min(Math.max(width, isWide ? WIDE : NARROWEST), innerWidth - 2 * MARGIN);
   const growsUp = innerHeight - top < Math.min(ROOM_BELOW, bottom);
   Object.assign(editor.style, {
     width: `${wanted}px`,
@@ -126,7 +126,7 @@ export function CellEditor({ anchor, onClose, ...editing }: Props) {
     box.current?.setSelectionRange(box.current.value.length, box.current.value.length);
   }, []);
 
-  const change = isUntouched(entry) ? undefined : ({ kind: "enter", entry, cell } as const);
+  const change = isUntouched(entry) ? undefined : ({ kind: "enter", entry, cell: editing.cell } as const);
   function commit(move: Move): void {
     const read = change && form && readEntry(entry, form);
     if (read && "refusal" in read) setRefusal(read.refusal);

@@ -7,6 +7,8 @@ import { type Counts, getCounts } from "./requests";
 
 /** Corrections belong to the flow, and a run that has ended has no socket. */
 const POLL_MS = 3000;
+/** While changes are queued, fetching rows after each would only slow them down. */
+const REST_MS = 1000;
 
 function mayChange([name, id, part]: QueryKey, run: string): boolean {
   if (name === "run") return id === run && part !== "map" && part !== "failures";
@@ -42,8 +44,9 @@ let underWay: Promise<unknown> = Promise.resolve();
 const waiting = new Map<string, Promise<unknown>>();
 
 /** Ends once the page shows what has been saved so far. Saves in quick succession share one round of requests. */
-export function showSaved(run: string): Promise<unknown> {
+export function showSaved(run: string, moreFollow = false): Promise<unknown> {
   async function round(): Promise<void> {
+    if (moreFollow) await new Promise((resolve) => setTimeout(resolve, REST_MS));
     waiting.delete(run);
     const counts = await getCounts(run);
     const fetched = catchUp(run, counts.seq);

@@ -17,7 +17,7 @@ import {
 } from "./requests";
 
 export type Change =
-  | { kind: "enter"; entry: Entry; cell?: WholeCell; wasLeft?: boolean }
+  | { kind: "enter"; entry: Entry; cell: Promise<WholeCell>; wasLeft?: boolean }
   | { kind: "set"; value: unknown }
   /** The value that was last entered in this column. */
   | { kind: "repeat" }
@@ -33,6 +33,8 @@ export interface Draft {
   change: Change;
   /** The new value, as far as it is known. */
   text?: string;
+  /** The server has it, and the table's rows are being fetched. */
+  isSent?: boolean;
   refusal?: string;
   /** Someone else came first. Null if they took the correction back. */
   theirs?: Mark | null;
@@ -55,6 +57,18 @@ function guardPage(): void {
 function put(target: Target, draft: Draft | undefined): void {
   useDrafts.setState((drafts) => withKey(drafts, keyOf(target), draft), true);
   guardPage();
+}
+
+const FEW = 3;
+
+/** How many of that run's changes are on their way, once they are more than the few of ordinary typing. */
+export function useBacklog(run: string): number {
+  return useDrafts((drafts) => {
+    const { length } = Object.values(drafts).filter(
+      ({ target, isSent, refusal }) => target.run === run && !isSent && !refusal,
+    );
+    return length > FEW ? length : 0;
+  });
 }
 
 export const draftOf = (target: Target): Draft | undefined => useDrafts.getState()[keyOf(target)];
@@ -106,7 +120,7 @@ async function settle(
     return { kind: "set", value: lastValues.get(columnOf(target)) };
   }
   if (change.kind !== "enter") return change;
-  const form = formOf(change.cell ?? (await getCell(target)));
+  const form = formOf(await change.cell.catch(() => getCell(target)));
   if (change.wasLeft && form.kind === "choice")
     throw new Error("The cell was left before a choice was picked.");
   const read = readEntry(change.entry, form);
@@ -163,9 +177,10 @@ export function save(
       }
       const made = await send(target, settled, before);
       if (made) result = made.after;
+      update({ isSent: true });
       if (made && !isUndo && history.push({ target, ...made }) > MOST_UNDONE) history.shift();
-      void Promise.all([made && showSaved(target.run), made && callHooks("after")]).then(() =>
-        update(undefined),
+      void Promise.all([made && showSaved(target.run, unsaved.size > 1), made && callHooks("after")]).then(
+        () => update(undefined),
       );
     } catch (error) {
       const theirs =
@@ -184,6 +199,12 @@ export function save(
   unsaved.add(after);
   const text = change.kind === "enter" && !change.entry.appends ? change.entry.typed : undefined;
   put(target, { target, change, text: change.kind === "set" ? asText(change.value) : text, after });
+  // The cell shows the value that its letters stand for, however many changes are before it in the queue.
+  if (change.kind === "enter")
+    settle(target, change).then(
+      (settled) => settled.kind === "set" && update({ text: asText(settled.value) }),
+      () => undefined,
+    );
   return after;
 }
 

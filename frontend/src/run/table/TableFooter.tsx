@@ -3,7 +3,9 @@ import { RefreshCw } from "lucide-react";
 import { useState } from "react";
 import type { TableRow } from "../../api/types";
 import { CORRECTING_KEYS, type Hint, KeyHints, MarkNote } from "../../corrections/KeyHints";
+import { useBacklog } from "../../corrections/saving";
 import { formatPath } from "../../execution/view";
+import { formatCount } from "../../ui/format";
 import type { Column } from "./columns";
 import classes from "./ItemTable.module.css";
 import { targetOf } from "./targets";
@@ -32,6 +34,7 @@ interface Props {
 
 /** The keys that apply where the cursor is, and what its cell's mark says. */
 export function TableFooter({ run, loop, row, column, byKey, editable, takesExpected, onRelease }: Props) {
+  const backlog = useBacklog(run);
   const node = column?.node?.id;
   const isEditable = editable.some(({ key }) => key === column?.key);
   const onResult = takesExpected ? ON_A_RESULT.toSpliced(2, 0, ["=", "the expected answer"]) : ON_A_RESULT;
@@ -48,6 +51,11 @@ export function TableFooter({ run, loop, row, column, byKey, editable, takesExpe
         )}
       </div>
       {editable.length > 0 && <KeyHints hints={isEditable ? onResult : row ? ELSEWHERE : TO_BEGIN} />}
+      {backlog > 0 && (
+        <Text size="xs" flex="none" role="status">
+          Saving {formatCount(backlog)}…
+        </Text>
+      )}
       {onRelease && (
         <Button
           size="compact-xs"

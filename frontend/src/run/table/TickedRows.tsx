@@ -8,6 +8,7 @@ import { isFlagged } from "../../corrections/marks";
 import { draftOf, save } from "../../corrections/saving";
 import { MOST_HELD } from "../../execution/heldRows";
 import { PAGE_SIZE } from "../../execution/queries";
+import { TryRows } from "../../execution/starting/TryRows";
 import { AddExamples } from "../../scoring/AddExamples";
 import { notifyError } from "../../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../../ui/format";
@@ -95,6 +96,9 @@ export function TickedRows({ run, loop, columns, count, ticks }: Props) {
       )}
       {columns.some(({ node }) => node?.kind === "llm") && isOnePass && (
         <AddExamples run={run} loop={loop.id} indexes={indexes} parent={parent} onDone={finish} />
+      )}
+      {!loop.parent && loop.mode === "linked" && !run.batch && !run.parent && (
+        <TryRows run={run} loop={loop.id} indexes={indexes} />
       )}
       <Group gap={4} ml="auto">
         {!confirm.isPending && count !== undefined && count > paths.length && count <= MOST_HELD && (

@@ -97,6 +97,7 @@ def batch_plan(plan: Plan, batch: Batch, catalogue: Catalogue, bind: Binder | No
     inputs_of = bind or partial(row_inputs, plan.inputs, batch.columns)
     loop.body = _as_body(plan.top, steps, starts, loop.id)
     loop.body.inputs_of = lambda row: {**{node.id: None for node in starts}, **inputs_of(row or {})}
+    loop.body.input_columns = {name: batch.columns.get(name, name) for name in plan.inputs}
     return Plan(plan.name, Level([start, loop], 1), plan.wires)
 
 

@@ -98,6 +98,8 @@ class Level:
     """The variables of this loop and those around it. A write to one of them is dropped."""
     inputs_of: Callable[[Any], Mapping[str, Any]] | None = None
     """Set if this is a whole flow, the body of a batch. It sees a row's inputs and nothing from outside."""
+    input_columns: Mapping[str, str] = field(default_factory=dict)
+    """With `inputs_of`, the column of each input."""
 
     def __post_init__(self) -> None:
         self.positions = {node.id: node.position for node in self.nodes}

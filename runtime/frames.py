@@ -19,8 +19,8 @@ class PassItems(Protocol):
     async def holds(self, identity: str) -> bool:
         """Whether this run's list has such an item: within `limit`, but also beyond what a trial goes through."""
 
-    def each(self) -> Iterator[tuple[str, Any]]:
-        """Those items with their identities, in order. It may block."""
+    def each(self) -> Iterator[tuple[int, str, Any]]:
+        """The index, the identity and the value of each of those items. It may block."""
 
 
 @dataclass(slots=True, eq=False)

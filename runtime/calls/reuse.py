@@ -11,6 +11,7 @@ column that no step reads, costs nothing. Who may take a stored result depends o
 A read outside a loop is how a flow finds its new rows, and an effect outside one is meant to happen once for each run.
 A retry is the same job again, so it takes everything, but only from its own chain of runs.
 A row with a key whose amount goes from 10 to 20 and back is sent three times: the second effect supersedes the first.
+So is a row whose result is corrected, and whose correction is then taken back.
 A document without a key keeps its effects when its file is renamed, unless their requests hold the name.
 
 Equal requests are often deliberate: Count passes, repeated rows, two steps that vote. So a run uses each result once.
@@ -20,7 +21,7 @@ An item gets the one that it had before, or else the latest to which no other it
 import asyncio
 import secrets
 from collections import OrderedDict, deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -147,7 +148,11 @@ class _Search:
 class ResultFinder:
     """Hands out stored results to the calls of one run."""
 
-    def __init__(self, plan: Plan, reuse: Reuse, store: ResultStore | None, run_id: str) -> None:
+    def __init__(
+        self, plan: Plan, reuse: Reuse, store: ResultStore | None, run_id: str, corrected: Set[str] = frozenset()
+    ) -> None:
+        """`corrected` has the identities of the rows that have or had corrections."""
+        self._corrected = corrected
         self.plan, self.reuse, self._store, self._run_id = plan, reuse, store, run_id
         # This run's own results are all in use.
         self._first_id = first_id_before(reuse.stamp)
@@ -203,12 +208,13 @@ class ResultFinder:
         return self._hold(call.result or call.idempotency_key, wanted)
 
     async def _is_superseded(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
-        """Whether the step has since done something else for this row, when the row had other cells."""
+        """Whether the step has since done something else for this row, when it had other cells or corrections."""
         assert self._store
-        if not self._row(wanted):
+        is_corrected = Sort.EFFECT in wanted.sort and not self._corrected.isdisjoint(wanted.frame.identities)
+        if not (is_corrected or self._row(wanted)):
             return False
         later = await self._store.later_effects(wanted.key, wanted.claim, scope, call)
-        return any(values != (wanted.claim.plain_item, self.reuse.parent_row) for values in later)
+        return any(is_corrected or values != (wanted.claim.plain_item, self.reuse.parent_row) for values in later)
 
     def _row(self, wanted: Wanted) -> str:
         """Empty unless the call is an effect, and a loop around it has a key."""

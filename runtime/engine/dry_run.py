@@ -9,7 +9,7 @@ from graph.plan import Level, Plan, PlanNode
 from runtime.calls.pending import ChildRun, Gathering, ParentItem, PendingCall, PendingResult, Question, reused
 from runtime.calls.results import Result, ResultStore
 from runtime.calls.reuse import Reuse
-from runtime.corrections import Correction
+from runtime.corrections.finder import Correction
 from runtime.engine.dry_journal import UNKNOWN, DryJournal, NotYetKnown, Unknown
 from runtime.engine.run import Engine
 from runtime.frames import Frame

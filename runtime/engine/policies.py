@@ -18,7 +18,7 @@ from graph.wording import explain
 from runtime.backoff import backoff
 from runtime.calls.pending import Gathering, PendingResult
 from runtime.context import Attempt, Task
-from runtime.corrections import Misfit, fitted, with_value
+from runtime.corrections.values import Misfit, fitted, with_value
 from runtime.engine.failed_rows import NOTHING, in_order
 from runtime.engine.state import RunState
 from runtime.errors import Interruption, Rejection, StepError, Waiting

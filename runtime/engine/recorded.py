@@ -49,6 +49,7 @@ class RecordedStepRun(StepRun):
             result, inherited = await engine.finder.find(wanted, self._passes_guardrail)
             if result:
                 return self._take(result, inherited)
+            await self._check_corrections()
             engine.before_call(node)
             self._idempotency_key = self._idempotency_key or inherited
         if Sort.EFFECT in sort and not step.defers:
@@ -59,6 +60,13 @@ class RecordedStepRun(StepRun):
             await engine.journal.commit()
         await self._attempts()
         await self._store()
+
+    async def _check_corrections(self) -> None:
+        live = self.engine.live_corrections
+        if not (live and self.rules.follows_call_in_row and Sort.EFFECT in self._wanted.sort):
+            return
+        if doubt := await (await live.latest()).doubt(self.node, self.frame):
+            raise StepError(doubt, cause="a correction must be looked at first", retry=False)
 
     async def _want(self, name: str, sort: Sort, request: Any) -> Wanted:
         finder = self.engine.finder
@@ -192,6 +200,8 @@ class RecordedStepRun(StepRun):
             return passes
 
         found = None if pending.attempt else (await engine.finder.find(wanted, accepts))[0]
+        if not found:
+            await self._check_corrections()
         result = found or Result(self._new_result_id(), wanted.key)
         # This also writes the item's own row, without which a resumed run would not know that the item had begun.
         self._note(result)

@@ -5,6 +5,7 @@ from typing import Any
 
 from graph.approvals import rejection_check
 from graph.braces import brace_check
+from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
 from graph.templates import Template
 from runtime.frames import Lookup
@@ -12,7 +13,7 @@ from runtime.step import Step
 
 
 class Rules:
-    __slots__ = ("fill", "is_call", "output_variable", "retries", "step", "timeout", "validate")
+    __slots__ = ("fill", "follows_call_in_row", "is_call", "output_variable", "retries", "step", "timeout", "validate")
 
     def __init__(self, node: PlanNode, plan: Plan) -> None:
         assert isinstance(node.settings, Step), "only a plan without errors can run"
@@ -26,6 +27,8 @@ class Rules:
             self.fill = _checked(self.fill, check)
         if self.fill and (check := rejection_check(plan, node)):
             self.fill = _checked(self.fill, check)
+        before = (each for view in viewpoints(plan, node) if view.loop for each in view.level.among(view.upstream))
+        self.follows_call_in_row = self.is_call and any(each.kind and each.kind.recorded for each in before)
         self.validate: Callable[[dict[str, Any]], Step] = type(step).__pydantic_validator__.validate_python
 
 

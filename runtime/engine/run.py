@@ -1,7 +1,7 @@
 """Runs a plan. Resuming is the same thing again, on a journal that already holds part of the run."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Mapping
 from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any, Literal
@@ -14,6 +14,7 @@ from graph.values import quote
 from runtime.calls.pending import Gathering, PendingCalls
 from runtime.calls.results import Sort
 from runtime.context import Attempt
+from runtime.corrections.finder import LiveCorrections
 from runtime.datasets.indexed import indexed
 from runtime.engine.policies import StepRun
 from runtime.engine.recorded import RecordedStepRun
@@ -52,8 +53,6 @@ class Engine(RunState):
     views_loop_outputs = True
     changes_values = False
     """Whether steps may change a value in place, so that nothing worked out about it can be kept."""
-    corrected_since: Callable[[str], Awaitable[bool]] | None = None
-    """Tells whether a loop has rows whose corrections are not those that they ran with."""
 
     def __init__(self, plan: Plan, journal: Journal, services: Services, **options: Any) -> None:
         super().__init__(plan, journal, services, **options)
@@ -113,8 +112,8 @@ class Engine(RunState):
 
     async def perform(self, node: PlanNode, frame: Frame) -> tuple[bool, str | None]:
         """Runs a node and puts its result in the frame. Gives whether it leaves by an exit, and by which."""
-        if not frame.path and self.corrected_since and _sends(self.rules, node):
-            await self._stop_if_corrected(node, self.corrected_since)
+        if not frame.path and self.live_corrections and _sends(self.rules, node):
+            await self._stop_if_in_doubt(node, self.live_corrections)
         step = (RecordedStepRun if self.rules[node].is_call else StepRun)(self, node, frame)
         self.activity.turn(node, frame)
         try:
@@ -134,14 +133,10 @@ class Engine(RunState):
             frame.write(node, step.writes)
         return True, step.port
 
-    async def _stop_if_corrected(self, node: PlanNode, corrected_since: Callable[[str], Awaitable[bool]]) -> None:
-        """It would send what the rows held before, and a retry would then send them again."""
+    async def _stop_if_in_doubt(self, node: PlanNode, corrections: LiveCorrections) -> None:
         for loop in (inner for each in self.plan.top.among(node.upstream) for inner in each.walk() if inner.body):
-            if await corrected_since(loop.id):
-                self.control.halt(
-                    f"Results of {quote(loop.title)} have been corrected since this run began, and {quote(node.title)} "
-                    "would send them as they were. Retry the run to go on with the corrections."
-                )
+            if doubt := await corrections.doubt_in(loop):
+                self.control.halt(f"It has stopped before {quote(node.title)} sends or asks anything. {doubt}")
                 self.control.check()
 
     def run_step(self, step: Step, attempt: Attempt, frame: Frame) -> Awaitable[Any]:

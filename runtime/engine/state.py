@@ -16,7 +16,7 @@ from runtime.calls.reuse import ResultFinder, Reuse
 from runtime.calls.signals import Signals
 from runtime.context import Attempt, RunContext
 from runtime.control import Control
-from runtime.corrections import Correction, CorrectionFinder
+from runtime.corrections.finder import Correction, CorrectionFinder, LiveCorrections
 from runtime.engine.failed_rows import FailedRows
 from runtime.engine.rules import Rules
 from runtime.errors import StepError
@@ -53,8 +53,9 @@ class RunState(ABC):
         self.run_id = run_id or str(uuid.uuid4())
         self.control, self.activity = control or Control(), activity or Activity()
         self.context = RunContext(self.run_id, plan, services, self.control, self.activity)
-        self.finder = ResultFinder(plan, reuse or Reuse(), results, self.run_id)
         self.corrections = CorrectionFinder(plan, corrections or {})
+        self.live_corrections: LiveCorrections | None = None
+        self.finder = ResultFinder(plan, reuse or Reuse(), results, self.run_id, self.corrections.rows)
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
         self.savers = [node for node in plan.nodes.values() if node.output_file]

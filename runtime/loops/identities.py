@@ -166,12 +166,12 @@ class PassIdentities:
             self._index = self._index or await in_thread(self._indexed)
         return self._index.get(identity) is not None
 
-    def each(self) -> Iterator[tuple[str, Any]]:
-        if self._source is None:
-            return iter(())
-        if (items := self._source.items) is None:
-            return ((self._identifier.counted(index).own, None) for index in range(self._loop_total))
-        return zip((identity.own for identity in self._identifier.each(items)), items, strict=True)
+    def each(self) -> Iterator[tuple[int, str, Any]]:
+        if self._source and (items := self._source.items) is not None:
+            return (
+                (index, identity.own, item) for index, (item, identity) in enumerate(self._identifier.paired(items))
+            )
+        return ((index, self._identifier.counted(index).own, None) for index in range(self._loop_total))
 
     def _indexed(self) -> SpillMap[int]:
         index, source = SpillMap[int](), self._source

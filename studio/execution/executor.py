@@ -23,6 +23,7 @@ from runtime.streaks import StepPlace, Streaks, no_streaks
 from runtime.usage import NO_USAGE, Caps, Usage
 from studio.execution import failed_loops, lifecycle
 from studio.execution.children import Children, Place
+from studio.execution.corrections import StoredCorrections, for_engine
 from studio.execution.heartbeat import SIGNALLED, Listener, heartbeat
 from studio.execution.leases import QUARANTINE_AFTER, Lease, LeaseLost
 from studio.execution.pending_calls import DatabasePendingCalls
@@ -35,10 +36,8 @@ from studio.execution.starting.checks import fresh_in
 from studio.execution.starting.edits import inputs_of, store_edited_inputs
 from studio.execution.starting.run_requests import plan_of_run, plan_of_version
 from studio.execution.threads import for_run
-from studio.runs.corrections import for_engine
 from studio.runs.models import Run, Status
 from studio.runs.paths import path_of
-from studio.runs.reading import LoopReader
 
 logger = logging.getLogger(__name__)
 
@@ -207,15 +206,6 @@ class Executor:
             self.parent.note_spending()
         return spent
 
-    async def _corrected_since(self, loop: str) -> bool:
-        def read() -> bool:
-            rows = LoopReader(self.lease.run_id, loop).corrected()
-            return any(step.is_behind for _, steps in rows for step in steps.corrected.values())
-
-        assert self.journal
-        await self.journal.commit()
-        return await for_run(self.lease, read)
-
     def _services_of(self, run: Run) -> Services:
         pins = renewed(pins_of(run), run.workspace)
         if not run.parent_id and pins != run.pins:
@@ -249,7 +239,7 @@ class Executor:
             corrections=for_engine(run, plan, run.version),
         )
         failed_loops.restore(engine.failed_rows, run, resuming=self.lease.resuming)
-        engine.corrected_since = self._corrected_since
+        engine.live_corrections = None if run.within else StoredCorrections(run, plan, self.lease, journal.commit)
         if self.parent and (above := self.parent.engine):
             step = StepPlace(above.run_id, run.parent_node, path_of(run.parent_path))
             engine.context.parent_steps = (*above.context.parent_steps, step)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from graph.cells import using_notation
 from graph.choices import FilledSchema
 from graph.files import files_in
-from graph.names import providers, viewpoints
+from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
 from graph.problems import Conflict, Refusal
 from graph.structural import LOOP_INDEX
@@ -19,7 +19,8 @@ from graph.templates import FillError
 from graph.text import shortened
 from graph.values import MISSING, as_text, quote
 from graph.wiring import element_name
-from runtime.corrections import ItemMark, Misfit, cells_of, check_field, columns_read, fitted
+from runtime.corrections.rows import WHOLE, ItemMark, Reads, StepInput, cells_of
+from runtime.corrections.values import Misfit, check_field, fitted
 from runtime.records import ItemPath
 from studio.execution.scripts import script_only
 from studio.execution.starting.edits import inputs_of
@@ -109,7 +110,7 @@ class Cell:
             value = fitted(self._schema, self._own_output, self.field, value)
         except Misfit as misfit:
             raise Refusal(str(misfit)) from None
-        items, inputs = self._what_goes_in()
+        items, inputs = self._marks(), input_digests(self.run, self.plan)
         with transaction.atomic():
             self.run.flow.lock()
             self._steps = self._read()
@@ -131,16 +132,17 @@ class Cell:
     def _items(self) -> list[Any]:
         return items_around(self.run.pk, [loop.id for loop in self.loops], self.key)
 
-    def _what_goes_in(self) -> tuple[list[ItemMark], dict[str, str]]:
-        readers = [self.node, *providers(self.plan, self.node, given_items=True)]
-        marks = []
-        for loop, identity, index, item in zip(self.loops, self.identities, self.path, self._items, strict=True):
-            cells, element = cells_of(item, index), element_name(loop)
-            inside = (each for each in readers if _loop_named(self.plan, each, element) is loop)
-            reads = columns_read([read for each in inside for read in each.references()], element, cells)
-            marks.append(ItemMark(identity, index, cells, reads or (list(cells) if loop is self.loops[-1] else [])))
-        names = {read.name for each in readers for read in each.references()}
-        return marks, {name: digest for name, digest in input_digests(self.run, self.plan).items() if name in names}
+    def _marks(self) -> list[ItemMark]:
+        """An outer item stays the same one while the list that its inner loop goes through changes."""
+        marks, read = [], StepInput(self.plan, self.node).columns
+        for depth, loop in enumerate(self.loops):
+            cells, lists = (
+                cells_of(self._items[depth], self.path[depth]),
+                Reads.of(self.plan, loop, self.loops[depth + 1 :]),
+            )
+            own = {name: cells[name] for name in cells if name == WHOLE or name in read[depth] or name not in lists}
+            marks.append(ItemMark(self.identities[depth], self.path[depth], own or cells))
+        return marks
 
     @cached_property
     def _schema(self) -> dict[str, Any]:
@@ -195,14 +197,9 @@ def _step(run: Run, plan: Plan, loop: str | None, id: str) -> PlanNode:
         raise Refusal("This is the run of a Python script, whose steps cannot be worked out again from here.")
     if not can_be_corrected(node):
         raise Refusal(
-            f"The step {quote(id)} cannot be corrected. That is for the calls in a loop, such as a Model step, "
-            "that have no exits to choose between."
+            f"The step {quote(id)} cannot be corrected. That is for the calls in a loop, but not for questions."
         )
     return node
-
-
-def _loop_named(plan: Plan, reader: PlanNode, element: str | None) -> PlanNode | None:
-    return next((loop for loop in plan.loops_around(reader) if element_name(loop) == element), None)
 
 
 def take_back(run: Run, correction_id: int, author: str, seen: int | None) -> None:

@@ -43,8 +43,8 @@ class Correction(models.Model):
     run = models.UUIDField(help_text="The one in which it was last saved, which may have been erased since")
     node = models.TextField()
     field = JsonText(help_text="A key of the step's output, or null for an output without fields")
-    items = JsonText(help_text="An `ItemMark` for each loop around the step: see `runtime/corrections.py`")
-    inputs = JsonText(help_text="A digest of each input of the flow that goes into the step")
+    items = JsonText(help_text="An `ItemMark` for each loop around the step: see `runtime/corrections/`")
+    inputs = JsonText(help_text="A digest of each input of the flow that is no list")
 
     value = JsonText()
     original = JsonText(help_text="The step's own answer then")
@@ -66,9 +66,9 @@ class Correction(models.Model):
         return kept | {"time": self.corrected_at.timestamp()}
 
     def state_at(self, time: datetime | None) -> dict[str, Any] | None:
-        """None if it did not exist then, or had been taken back."""
+        """None if it did not exist then."""
         states = [each for each in (*self.earlier, self.state) if time is None or each["time"] <= time.timestamp()]
-        return states[-1] if states and not states[-1]["is_taken_back"] else None
+        return states[-1] if states else None
 
     @property
     def identities(self) -> set[str]:

@@ -6,8 +6,8 @@ those of today over them. Where the two differ, the steps after the corrected on
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -15,11 +15,11 @@ from graph.batches import batch_plan
 from graph.choices import open_fields
 from graph.plan import Plan, PlanNode
 from graph.validator import draft_plan
-from graph.wiring import element_name
-from runtime import corrections as engine
 from runtime.catalogue import catalogue
-from runtime.corrections import WHOLE, Cells, ItemMark, Misfit, digest_of, fitted, with_value
+from runtime.corrections.rows import Cells, GoneRows, ItemMark, StepInput, digest_of
+from runtime.corrections.values import Misfit, fitted, is_same, with_value
 from runtime.step import Step
+from runtime.steps.ask import Ask
 from runtime.steps.function import Function
 from studio.flows.models import Flow, FlowVersion
 from studio.flows.renaming import nodes_of, renamed_fields, renamed_steps
@@ -32,9 +32,9 @@ IDENTITIES_AT_ONCE = 500
 
 
 def can_be_corrected(node: PlanNode) -> bool:
-    """A call in a loop. One with exits has decided its row's way, and a script's function cannot be run again here."""
-    is_call = isinstance(node.settings, Step) and node.settings.recorded and not node.is_a(Function)
-    return is_call and node.parent is not None and not node.ports
+    """A call in a loop. A question's answer is a person's already, and a script's function cannot be run from here."""
+    is_call = isinstance(node.settings, Step) and node.settings.recorded
+    return is_call and node.parent is not None and not (node.ports or node.is_a(Ask) or node.is_a(Function))
 
 
 def takes_corrections(run: Run) -> bool:
@@ -42,24 +42,11 @@ def takes_corrections(run: Run) -> bool:
     return not run.within and (run.reuse or run.since < run.stamp)
 
 
-def for_engine(run: Run, plan: Plan, version: FlowVersion) -> dict[str, list[engine.Correction]]:
-    """As they were when the run began, so that a resumed row goes the way that it went before.
-
-    `version` need not be saved.
-    """
-    if not (takes_corrections(run) and run.flow.corrections_seq):
-        return {}
-    found = defaultdict(list)
-    for node, each in _by_step(run.flow, version, plan):
-        if then := each.state_at(run.started_at):
-            marks = [ItemMark(*mark) for mark in then["items"]]
-            found[node].append(
-                engine.Correction(each.pk, then["revision"], each.field, then["value"], marks, each.identities)
-            )
-    return found
+def is_offered(run: Run, correction: Correction) -> bool:
+    return takes_corrections(run) or correction.corrected_at > run.created_at
 
 
-def _by_step(flow: Flow, version: FlowVersion, plan: Plan) -> list[tuple[str, Correction]]:
+def by_step(flow: Flow, version: FlowVersion, plan: Plan) -> list[tuple[str, Correction]]:
     """Oldest first, each with the id that its step has in that version, and with its `field` as it is named there."""
     stored = sorted(Correction.objects.filter(flow=flow), key=lambda each: each.version_id)
     found = []
@@ -102,9 +89,13 @@ class CellCorrection(NamedTuple):
 class CorrectedStep(NamedTuple):
     own: Any
     shown: Any
-    is_behind: bool
-    """The steps after it were given something else."""
+    given: Any
+    """What the steps after it were given."""
     corrections: Sequence[CellCorrection]
+
+    @property
+    def is_behind(self) -> bool:
+        return not is_same(self.shown, self.given)
 
 
 class RunCorrections:
@@ -114,24 +105,45 @@ class RunCorrections:
         self.run = run = Run.objects.select_related("flow", "version").defer("steps", "variables").get(pk=run_id)
         plan, batch = draft_plan(run.version.document, catalogue())[0], run.as_batch
         self.plan = batch_plan(plan, batch, catalogue()) if batch else plan
-        self.all = _by_step(run.flow, run.version, self.plan)
+        self.all = by_step(run.flow, run.version, self.plan)
         self._by_id = {each.pk: each for _, each in self.all}
         self._by_row: dict[tuple[str, str], list[Correction]] = defaultdict(list)
         for node, each in self.all:
             for identity in each.identities:
                 self._by_row[node, identity].append(each)
         self.loops = {self.plan.nodes[node].parent or "" for node, _ in self.all}
+        self._going_in = cache(partial(StepInput, self.plan))
+
+    def find_gone_rows(self, loop: str, rows: Callable[[], Iterable[tuple[int, str, Any]]]) -> None:
+        """In an outermost loop that has ended. The engine did this for the corrections that the run began with."""
+        began = self.run.started_at
+        own = ((node, each) for node, each in self.all if self.plan.nodes[node].parent == loop)
+        later = [(node, each) for node, each in own if each.run != self.run.pk and began and each.corrected_at > began]
+        present = {identity for *_, identity in self._rows_with(it for _, each in later for it in each.identities)}
+        gone = [(node, each) for node, each in later if len(each.items) == 1 and present.isdisjoint(each.identities)]
+        if gone:
+            marks = [ItemMark(*each.items[0]) for _, each in gone]
+            heirs = GoneRows(self.plan, self.plan.nodes[loop], marks).found_in(rows())
+            for (node, each), mark in zip(gone, marks, strict=True):
+                if heir := heirs.get(mark.identity):
+                    self._by_row[node, heir].insert(0, each)
 
     def places(self, loop: str, *, changed_after: int = 0) -> list[str]:
         """In order, the items that have or had corrections: all, or at least those of later revisions."""
-        in_loop = (each for node, each in self.all if self.plan.nodes[node].parent == loop)
-        identities = sorted({it for each in in_loop if each.revision > changed_after for it in each.identities})
-        # The loop is left out of the queries, or the database would go by its index and read every row.
-        rows = Iteration.objects.filter(run=self.run.pk).values_list("loop", "path")
-        found = set(rows.filter(corrected=True)) if identities else set()
-        for start in range(0, len(identities), IDENTITIES_AT_ONCE):
-            found.update(rows.exclude(identity="").filter(identity__in=identities[start : start + IDENTITIES_AT_ONCE]))
-        return sorted(key for its_loop, key in found if its_loop == loop)
+        own = (
+            (identity, row) for (node, identity), row in self._by_row.items() if self.plan.nodes[node].parent == loop
+        )
+        identities = [identity for identity, row in own if any(each.revision > changed_after for each in row)]
+        ran_with_some = Iteration.objects.filter(run=self.run.pk, corrected=True).values_list("loop", "path")
+        found = [*self._rows_with(identities), *(ran_with_some if identities else ())]
+        return sorted({key for its_loop, key, *_ in found if its_loop == loop})
+
+    def _rows_with(self, identities: Iterable[str]) -> list[tuple[str, str, str]]:
+        """Of any loop: asked for one, the database would go by that index, and read every row."""
+        rows = Iteration.objects.filter(run=self.run.pk).exclude(identity="").values_list("loop", "path", "identity")
+        wanted = sorted(set(identities))
+        parts = (wanted[start : start + IDENTITIES_AT_ONCE] for start in range(0, len(wanted), IDENTITIES_AT_ONCE))
+        return [row for part in parts for row in rows.filter(identity__in=part)]
 
     def of_step(self, identity: str, step: Packed) -> list[Correction]:
         """Those of a stored step, the ones that were taken back too. A later one in the list goes first."""
@@ -156,21 +168,15 @@ class RunCorrections:
                 continue
             revision, applies = verdicts.get(each.pk, (None, False))
             if revision != each.revision:
-                is_offered = takes_corrections(self.run) or each.corrected_at > self.run.created_at
-                applies = is_from_here or (is_offered and _fits(node, own, each))
+                applies = is_from_here or (is_offered(self.run, each) and _fits(node, own, each))
             shown = with_value(shown, each.field, each.value) if applies else shown
             found.append(CellCorrection(node.id, each, _cell_of(own, each.field), applies, changed))
-        return CorrectedStep(own, shown, not is_same(shown, stored), found)
+        return CorrectedStep(own, shown, stored, found)
 
     def _changed(self, node: PlanNode, correction: Correction, cells: Sequence[Cells]) -> list[str]:
-        loops = reversed(list(self.plan.loops_around(node)))
-        columns = [
-            (element_name(loop) or "item") if name == WHOLE else name
-            for loop, now, mark in zip(loops, cells, [ItemMark(*each) for each in correction.items], strict=False)
-            for name in mark.reads
-            if mark.under_old_names(now).get(name) != mark.cells[name]
-        ]
-        return columns + [name for name, digest in correction.inputs.items() if self.inputs.get(name, digest) != digest]
+        going_in = self._going_in(node)
+        columns = going_in.changed([ItemMark(*each) for each in correction.items], cells)
+        return columns + sorted(going_in.names.intersection(changed_inputs(correction, self.inputs)))
 
     @cached_property
     def inputs(self) -> dict[str, str]:
@@ -186,9 +192,8 @@ def input_digests(run: Run, plan: Plan) -> dict[str, str]:
     return {name: digest_of(slot.get("blob", slot.get("value"))) for name, slot in plain.items()}
 
 
-def is_same(one: Any, other: Any) -> bool:
-    """Python finds 1 equal to true."""
-    return bool(one == other) and digest_of([one]) == digest_of([other])
+def changed_inputs(correction: Correction, inputs: Mapping[str, str]) -> list[str]:
+    return [name for name, digest in correction.inputs.items() if inputs.get(name, digest) != digest]
 
 
 def _cell_of(output: Any, field: str | None) -> Any:
@@ -203,15 +208,3 @@ def _fits(node: PlanNode, own: Any, correction: Correction) -> bool:
     except Misfit:
         return False
     return True
-
-
-def corrections_in(run_id: uuid.UUID) -> RunCorrections | None:
-    """None if the flow has never had any for this run's steps."""
-    state = Run.objects.filter(pk=run_id, within={}).values_list("flow__corrections_seq", "flow__revision").first()
-    found = _corrections_in(run_id, state) if state and state[0] else None
-    return found if found and found.all else None
-
-
-@lru_cache(maxsize=16)
-def _corrections_in(run_id: uuid.UUID, state: tuple[int, int]) -> RunCorrections:
-    return RunCorrections(run_id)

@@ -20,14 +20,14 @@ from django.db.models.lookups import LessThanOrEqual
 
 from graph.rows import RowLayout
 from graph.structural import MAX_ITERATIONS, Collect
-from runtime.corrections import Cells, cells_of
+from runtime.corrections.rows import Cells, cells_of
 from runtime.records import IterationRecord, StepRecord, entry_of
 from runtime.tally import NO_CALLS, Tally
 from runtime.usage import Usage
-from studio.runs.corrections import CellCorrection, CorrectedStep, RunCorrections, corrections_in
+from studio.runs.corrections import CellCorrection, CorrectedStep, RunCorrections
 from studio.runs.deltas import DELTAS, DeltaReader, Packed
 from studio.runs.failed_children import CHILD_FAILED
-from studio.runs.models import Iteration, PassRow
+from studio.runs.models import Iteration, PassRow, Run
 from studio.runs.packing import unpack_made, unpack_step
 from studio.runs.paths import WIDTH, path_key, path_of
 from studio.runs.searching import SEARCHED_LENGTH
@@ -302,6 +302,34 @@ class LoopReader:
                     yield row[:-1], value
                 elif long := self._rows.filter(path=row[0]).values_list("path", *names, column).first():
                     yield long[:-1], long[-1]
+
+
+def corrections_in(run_id: uuid.UUID) -> RunCorrections | None:
+    """None if the flow has never had any for this run's steps."""
+    columns = "flow__corrections_seq", "flow__revision", "trial", "loops"
+    seq, revision, trial, loops = Run.objects.filter(pk=run_id, within={}).values_list(*columns).first() or [0] * 4
+    if not seq:
+        return None
+    whole = (loop for loop, its in loops.items() if not trial and its["succeeded"] + its["failed"] == its["total"])
+    found = _corrections_in(run_id, seq, revision, frozenset(whole))
+    return found if found.all else None
+
+
+@lru_cache(maxsize=16)
+def _corrections_in(run_id: uuid.UUID, seq: int, revision: int, whole_loops: frozenset[str]) -> RunCorrections:
+    found = RunCorrections(run_id)
+    for loop in whole_loops & found.loops:
+        found.find_gone_rows(loop, partial(_identified_items, run_id, loop))
+    return found
+
+
+def _identified_items(run_id: uuid.UUID, loop: str) -> Iterator[tuple[int, str, Any]]:
+    """Of an outermost loop: each item's index, identity and value."""
+    stored = LoopReader(run_id, loop, as_run=True)
+    for start in range(0, len(stored.indexes), ENTRIES_AT_ONCE):
+        keys = [path_key((index,)) for index in stored.indexes[start : start + ENTRIES_AT_ONCE]]
+        items = dict(stored.items(keys))
+        yield from [(int(key), identity, items.get(key)) for key, identity in stored.fields(keys, "identity")]
 
 
 def items_around(run_id: uuid.UUID, loops: Sequence[str], key: str) -> list[Any]:

@@ -16,6 +16,7 @@ from studio.results.models import Correction
 from studio.runs.models import Run
 from tests.flows import ask, assign, branch, each, flow, llm, loop, output, step, subflow, text
 from tests.model_server import Reply
+from tests.web_service import WebService
 
 
 def labels(*allowed, **more):
@@ -150,8 +151,10 @@ def test_a_confirmation_makes_nothing_stale_and_holds_against_a_new_prompt(comma
         ([row | {"id": str(row["id"]), "day": "Tue"} for row in ROWS], [1]),
         ([*ROWS, ROWS[1] | {"id": 4}, ROWS[1]], [1]),
         ([ROWS[1] | {"text": "c"}], []),
-        ([ROWS[1] | {"id": 8, "day": "Tue"}], []),
-        ([ROWS[1] | {"id": 8}, ROWS[1] | {"id": 9}], []),
+        ([ROWS[1] | {"id": 8}], []),
+        ([ROWS[0], ROWS[1] | {"id": 8}, ROWS[2]], []),
+        ([ROWS[0], ROWS[1] | {"day": "Tue"}, ROWS[2]], []),
+        ([{"text": "b", "customer": "Bo"}], []),
     ],
 )
 def test_a_correction_follows_its_row_into_a_new_export_and_goes_to_no_other(commands, corrected, page, rows, has_it):
@@ -162,9 +165,33 @@ def test_a_correction_follows_its_row_into_a_new_export_and_goes_to_no_other(com
     assert page(run).counts("flagged", "stale", "elsewhere") == (0, 0, int(not has_it))
 
 
-def test_equal_rows_keep_their_own_corrections_when_a_column_is_added(commands, corrected):
-    corrected(rows=[{"text": "a"}] * 3)
-    assert commands.run(tagging(), {"rows": [{"text": "a", "n": 1}] * 3}, "--reuse")["output"] == [BUG, IDEA, BUG]
+def test_equal_rows_keep_their_own_corrections_in_a_new_export(commands, corrected, page):
+    page(corrected(rows=[{"text": "a", "day": "Mon"}] * 4)).correct(2, "other")
+    run = commands.run(tagging(), {"rows": [{"Text": "a", "day": "Tue", "n": 1}] * 4}, "--reuse")
+    assert (run["output"], page(run).counts("flagged")) == ([BUG, IDEA, "It is other", BUG], (0,))
+
+
+def test_a_column_that_a_step_reads_tells_rows_apart_also_if_it_has_one_value(commands, corrected):
+    document = each(llm("tag", "{{ item.text }}", schema=labels("bug", "idea")), text("say", "{{ item.day }}"))
+    corrected(document)
+    run = commands.run(document, {"rows": [row | {"day": "Tue"} for row in ROWS]}, "--reuse")
+    assert [entry["0"]["label"] for entry in run["output"]] == ["bug"] * 3
+
+
+def test_a_run_of_another_export_has_a_correction_that_is_made_later(commands, member, page):
+    monday = commands.run(tagging(), {"rows": ROWS})
+    tuesday = commands.run(tagging(), {"rows": [row | {"day": "Tue"} for row in ROWS[::-1]]}, "--reuse")
+    assert page(tuesday).indexes(search="idea") == []
+    page(monday).correct(0, "idea")
+    assert page(tuesday).indexes(search="idea") == page(tuesday).indexes(only="stale") == [2]
+    assert Page(member("editor"), tuesday).post(2, "other").status_code == 409
+
+
+def test_a_key_that_is_added_later_finds_the_row_and_a_column_that_is_read_later_flags_it(commands, corrected, page):
+    corrected()
+    document = tagging("{{ item.text }} on {{ item.day }}", key="{{ item.id }}")
+    run = commands.run(document, {"rows": [ROWS[1] | {"text": "c", "day": "Tue"}]}, "--reuse")
+    assert page(run).get("rows")["results"][0]["corrections"][0]["changed"] == ["text", "day"]
 
 
 def test_a_correction_that_has_followed_its_row_is_still_one(commands, corrected, page):
@@ -208,6 +235,7 @@ def test_another_value_of_an_input_flags_it_but_a_longer_list_of_choices_does_no
     assert later(topics=["bug", "idea", "other"]) == ("idea", True, [])
     assert later(tone="curt") == ("idea", True, ["tone"])
     assert later(topics=["bug", "other"]) == ("bug", False, [])
+    assert page({"id": Run.objects.first().pk}).sheet("status") == [("flagged",)]
 
 
 def test_a_run_that_reuses_nothing_has_only_the_corrections_made_since_it_began(commands, corrected, page):
@@ -353,13 +381,58 @@ def test_a_batch_and_a_childs_result_are_corrected_in_their_rows(commands, edito
     page(run).correct(1, "idea")
     assert commands.json("retry", run["id"])["output"] == [{"label": "bug"}, {"label": "idea"}]
 
-    rows = commands.file([{"text": "a"}, {"text": "b"}])
-    batch = commands.json("batch", commands.file(child | {"name": "Batch"}), rows)
+    rows = commands.file(ROWS)
+    batch = commands.json("batch", document := commands.file(child | {"name": "Batch"}), rows)
     page(batch).correct(0, "idea")
-    assert page(commands.json("retry", batch["id"])).sheet("tag.label", "status") == [
-        ("idea", "succeeded"),
-        ("bug", "succeeded"),
-    ]
+    later = commands.json("batch", document, commands.file([row | {"day": "Tue"} for row in ROWS]), "--reuse")
+    assert page(later).sheet("tag.label", "status") == [("idea", "succeeded"), *[("bug", "succeeded")] * 2]
+
+
+@pytest.fixture
+def service(monkeypatch):
+    with WebService() as service:
+        monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", service.url.removeprefix("http://"))
+        yield service
+
+
+def sending(service, *before_sending, **settings):
+    send = step("http", "send", method="POST", url=service.url, json={"label": "{{ tag.label }}"})
+    return each(llm("tag", "{{ item.text }}", schema=labels("bug", "idea")), *before_sending, send, **settings)
+
+
+def sent(service):
+    return [json.loads(request.body)["label"] for request in service.requests]
+
+
+def test_the_service_is_told_of_a_correction_once_and_again_when_it_is_taken_back(commands, page, service):
+    run = commands.run(sending(service), {"rows": ROWS[:1]})
+    saved = page(run).correct(0, "idea")
+    run = commands.json("retry", commands.json("retry", run["id"])["id"])
+    page(run).take_back(saved)
+    commands.json("retry", commands.json("retry", run["id"])["id"])
+    assert sent(service) == ["bug", "idea", "bug"]
+
+
+def test_nothing_is_sent_from_a_flagged_correction_until_it_is_saved_again(commands, page, service):
+    document = sending(service, key="{{ item.id }}", on_error="continue")
+    page(commands.run(document, {"rows": ROWS[:1]})).correct(0, "idea")
+    run = commands.run(document, {"rows": [ROWS[0] | {"text": "new"}]}, "--reuse")
+    assert '"text" changed after "tag" was corrected' in page(run).sheet("error")[0][0]
+    assert sent(service) == ["bug"]
+    page(run).correct(0, "idea")
+    assert (commands.json("retry", run["id"])["status"], sent(service)) == ("succeeded", ["bug", "idea"])
+
+
+def test_a_row_sends_nothing_if_it_was_corrected_while_it_waited(commands, page, service):
+    first = commands.run(tagging(), {"rows": ROWS[:2]})
+    document = sending(service, ask("ok", "{{ item.id }}"), on_error="continue", concurrency=2)
+    run = commands.run(document, {"rows": ROWS[:2]}, "--reuse")
+    page(first).correct(0, "idea")
+    page(first).correct(1)
+    run = commands.answer(commands.answer(run, "yes", "1"), "yes", "2")
+    assert (page(run).sheet("status"), sent(service)) == ([("failed",), ("succeeded",)], ["bug"])
+    commands.answer(commands.json("retry", run["id"]), "yes")
+    assert sent(service) == ["bug", "idea"]
 
 
 def test_a_waiting_run_sends_nothing_from_before_a_correction(commands, page):

@@ -156,6 +156,18 @@ def test_corrections_win_over_labels_and_never_make_the_models_answer_right(comm
     assert [row[0] for row in download(editor, first, only="disagrees")] == ["id", "t0", "t9", "t11"]
 
 
+def test_a_result_that_is_right_only_by_a_correction_counts_as_wrong(commands, editor, model):
+    answers(model, {0, 1})
+    body = llm("sort", "Sort: {{ item.text }}", schema=SCHEMA), text("say", "{{ sort.topic | upper }}")
+    run = commands.run(each(*body), {"rows": ROWS[:3]})
+    for index, field, value in [(0, "why", "because"), (2, "topic", "loan")]:
+        cell = {"index": index, "node": "sort", "field": field, "value": value}
+        assert editor.post(f"/api/runs/{run['id']}/corrections/", cell).status_code == 201
+    insight = get(editor, commands.json("retry", run["id"]), "insight", column="step.say", expected="item.label")
+    assert [bar["text"] for bar in insight["bars"]] == ["CARD", "FEE", "LOAN"]
+    assert (insight["agreement"]["agreed"], insight["agreement"]["compared"]) == (2, 3)
+
+
 def test_a_list_without_labels_is_scored_on_the_rows_that_people_decided(commands, editor, model):
     rows = [{"text": row["text"]} for row in ROWS]
     answers(model, right=range(9))

@@ -26,6 +26,7 @@ from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
 from studio.asks.assignees import check_assignees
+from studio.execution.corrections import for_engine
 from studio.execution.pins import pinned_services, pins_of
 from studio.execution.results import DryRunResults, reuse_of
 from studio.execution.services import services_for
@@ -41,7 +42,6 @@ from studio.execution.starting.run_requests import (
 from studio.execution.threads import off_loop
 from studio.flows.models import Flow, FlowVersion
 from studio.runs import slots
-from studio.runs.corrections import for_engine
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import WIDTH
 from studio.workspaces.models import Workspace

@@ -10,15 +10,16 @@ from graph.plan import Plan, PlanNode
 from graph.text import shortened
 from graph.values import as_text, quote
 from graph.wording import listed
+from runtime.corrections.values import is_same
 from runtime.records import ItemPath
 from studio.execution.scripts import script_only
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import Mark, Only
-from studio.runs.corrections import CellCorrection, RunCorrections, can_be_corrected, corrections_in, is_same
+from studio.runs.corrections import CellCorrection, RunCorrections, can_be_corrected, takes_corrections
 from studio.runs.models import Run
 from studio.runs.paths import WIDTH, path_key, path_of
-from studio.runs.reading import LoopReader
+from studio.runs.reading import LoopReader, corrections_in
 from studio.runs.status_chunks import count_items
 
 MARKS = get_args(Mark)
@@ -71,7 +72,7 @@ class Marks:
         if only not in MARKS:
             return None
         rows = ((key, row) for (its_loop, key), row in self.rows.items() if its_loop == loop)
-        return sorted(key for key, row in rows if any(only != FLAGGED or _is_flagged(each) for each in row))
+        return sorted(key for key, row in rows if any(only != FLAGGED or self._is_flagged(each) for each in row))
 
     def counts(self, loop: str | None, parent: ItemPath) -> dict[str, Any]:
         """Of rows, in one loop or in all."""
@@ -85,7 +86,7 @@ class Marks:
             "seq": self.seq,
             "corrected": corrected,
             "confirmed": sum(map(bool, rows)) - corrected,
-            "flagged": sum(any(map(_is_flagged, row)) for row in rows),
+            "flagged": sum(any(map(self._is_flagged, row)) for row in rows),
             "stale": sum(stale[id] for id in counted),
             "stale_loops": [id for id, count in stale.items() if count],
             "stale_steps": self.stale_steps,
@@ -109,14 +110,13 @@ class Marks:
 
     def ending(self, loop: str, key: str) -> tuple[str, str] | None:
         """What takes the place of Done in a download, and why."""
-        reasons = [
-            f"{listed(each.changed)} changed after {quote(_name(each))} was corrected. Check the correction."
-            for each in self.rows.get((loop, key), ())
-            if _is_flagged(each)
-        ]
+        reasons = [_why_flagged(each) for each in self.rows.get((loop, key), ()) if self._is_flagged(each)]
         if stale := self.stale(loop, key):
             return STALE, "\n".join([stale_reason(stale), *reasons])
         return (FLAGGED, "\n".join(reasons)) if reasons else None
+
+    def _is_flagged(self, cell: CellCorrection) -> bool:
+        return bool(cell.changed) if cell.applies else takes_corrections(self._run)
 
     def corrected_cells(self, loop: str, key: str) -> list[str]:
         return [_name(each) for each in self.rows.get((loop, key), ()) if each.applies and not confirms(each)]
@@ -138,8 +138,10 @@ def confirms(cell: CellCorrection) -> bool:
     return is_same(cell.correction.value, cell.own)
 
 
-def _is_flagged(cell: CellCorrection) -> bool:
-    return cell.applies and bool(cell.changed)
+def _why_flagged(cell: CellCorrection) -> str:
+    if cell.applies:
+        return f"{listed(cell.changed)} changed after {quote(_name(cell))} was corrected. Check the correction."
+    return f"The correction of {quote(_name(cell))} no longer fits the step's answer fields, so it is left out."
 
 
 def _name(cell: CellCorrection) -> str:

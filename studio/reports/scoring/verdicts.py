@@ -8,7 +8,11 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from graph.cells import Notation
-from graph.plan import PlanNode
+from graph.names import providers
+from graph.plan import Plan, PlanNode
+from runtime.corrections.values import is_same
+from studio.execution.starting.retrying import is_call
+from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection, comparable
@@ -61,6 +65,8 @@ class Scorer:
     scoring: Scoring
     notation: Notation
     examples: list[ExampleRows] = field(compare=False)
+    made_from: list[Column] = field(compare=False)
+    """If the result's step is no call: the calls' answers that it is worked out from."""
 
     @classmethod
     def of(cls, run: Run, loop: PlanNode, scoring: Scoring) -> "Scorer":
@@ -69,7 +75,9 @@ class Scorer:
             for step in models_behind(loop, scoring.result.node)
             if step.settings and step.config.get("examples")
         ]
-        return cls(run.pk, loop.id, scoring, run.notation, examples)
+        return cls(
+            run.pk, loop.id, scoring, run.notation, examples, _answers_behind(outline_of(run), scoring.result.node)
+        )
 
     def rows(self, keys: Sequence[str]) -> Iterator[ScoredRow]:
         """One for each of those stored paths, in item order. Finish it in the thread that began it."""
@@ -100,10 +108,19 @@ class Scorer:
             verdict = "example"
         elif status == "succeeded":
             is_identical = type(answer) is str and answer == expected
-            verdict = "right" if is_identical or comparable(answer, self.notation) == wanted else "wrong"
+            agrees = is_identical or comparable(answer, self.notation) == wanted
+            verdict = "right" if agrees and not (steps and self._owes_to_a_correction(steps)) else "wrong"
         else:
             verdict = "failed" if status == "failed" else "unfinished"
         return ScoredRow(key, verdict, expected, answer, is_reviewed, status, steps)
+
+    def _owes_to_a_correction(self, steps: StoredSteps) -> bool:
+        for answer in self.made_from if steps.corrected else ():
+            if step := steps.corrected.get(answer.node or ""):
+                own, given = (answer.part_of(each) if answer.field else each for each in (step.own, step.given))
+                if not is_same(own, given):
+                    return True
+        return False
 
     def _is_example(self, item: Any, steps: StoredSteps | None) -> bool:
         return any(each.holds(item, lambda node: steps and steps.output(node)) for each in self.examples)
@@ -124,6 +141,21 @@ class Disagrees:
         alike = partial(comparable, notation=self.scorer.notation)
         wanted = tuple(map(alike, self.confusion))
         return [row.key for row in wrong if (alike(row.expected), alike(row.answer)) == wanted]
+
+
+def _answers_behind(plan: Plan, node: str | None) -> list[Column]:
+    """A column without a field stands for the whole answer."""
+    if node not in plan.nodes or is_call(step := plan.nodes[node]):
+        return []
+    readers = [step, *providers(plan, step, given_items=True)]
+    reads = [read for reader in readers for read in reader.references()]
+    return [
+        Column(call.id, key)
+        for call in filter(is_call, readers)
+        for read in reads
+        if read.name in (call.id, call.policies.output_variable)
+        for key, _ in read.keys or [(None, False)]
+    ]
 
 
 def decided(steps: StoredSteps | None, node: str | None) -> dict[str | None, Any]:

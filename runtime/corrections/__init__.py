@@ -1,0 +1,1 @@
+"""People's corrections of a step's answers."""

@@ -1,0 +1,132 @@
+"""Hands a flow's corrections to the steps of one run."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, Protocol
+from weakref import WeakKeyDictionary
+
+from graph.plan import Plan, PlanNode
+from graph.values import quote
+from graph.wording import listed
+from runtime.corrections.rows import GoneRows, ItemMark, StepInput, cells_of
+from runtime.corrections.values import has_fields, is_same, with_value
+from runtime.filling import in_thread
+from runtime.frames import Frame, PassItems
+from runtime.records import StepRecord
+
+
+@dataclass(frozen=True)
+class Correction:
+    id: int
+    revision: int
+    field: str | None
+    """None for an output that has no fields."""
+    value: Any
+    is_taken_back: bool
+    items: Sequence[ItemMark]
+    """Outermost first."""
+    identities: Collection[str]
+    """All that its row is known to have had."""
+    changed_inputs: Collection[str]
+    """Those of the flow that have other values in this run."""
+
+
+@dataclass(eq=False)
+class _Row:
+    """One that has corrections, or that holds inner rows which have. A step's root stands for the top level."""
+
+    mark: ItemMark
+    corrections: list[Correction] = field(default_factory=list)
+    inner: dict[str, "_Row"] = field(default_factory=dict)
+    search: GoneRows | None = None
+
+    def add(self, correction: Correction) -> None:
+        row = self
+        for mark in correction.items:
+            row = row.inner.setdefault(mark.identity, _Row(mark))
+        row.corrections.append(correction)
+
+
+class CorrectionFinder:
+    def __init__(self, plan: Plan, by_node: Mapping[str, Sequence[Correction]]) -> None:
+        """Each step's come oldest first."""
+        self._plan, self._input = plan, cache(partial(StepInput, plan))
+        self._by_identity: dict[tuple[str, str], list[Correction]] = defaultdict(list)
+        self.roots = {node: _Row(ItemMark("", 0, {})) for node in by_node}
+        for node, corrections in by_node.items():
+            for correction in corrections:
+                self.roots[node].add(correction)
+                for identity in correction.identities:
+                    self._by_identity[node, identity].append(correction)
+        self.rows = {identity for _, identity in self._by_identity}
+        """The identities of the rows that have or had corrections, as far as they have been found."""
+        self._heirs: WeakKeyDictionary[PassItems, dict[_Row, dict[str, str]]] = WeakKeyDictionary()
+        self._searching = asyncio.Lock()
+
+    async def find(self, node: PlanNode, frame: Frame) -> list[Correction]:
+        """One for each field at most: that of the row's own identity, or else the latest."""
+        rows = [self.roots[node.id]]
+        for depth, loop in enumerate(self._input(node).loops):
+            rows = [inner for outer in rows for inner in await self._inner(outer, loop, frame, depth)]
+        found = sorted((each for row in rows for each in row.corrections), key=lambda each: each.revision)
+        if found:
+            self.rows.update(frame.identities)
+        own = self._by_identity.get((node.id, "".join(frame.identities[-1:])), ())
+        return list({each.field: each for each in (*found, *own) if not each.is_taken_back}.values())
+
+    async def _inner(self, outer: _Row, loop: PlanNode, frame: Frame, depth: int) -> list[_Row]:
+        """Those that the frame's item at that depth stands for."""
+        identity, item, items = frame.identities[depth], frame.items[depth], frame.passes[depth]
+        search = outer.search = outer.search or GoneRows(self._plan, loop, (each.mark for each in outer.inner.values()))
+        found = [outer.inner[identity]] if identity in outer.inner else []
+        if others := {old for old, _ in search.candidates(item, cells_of(item, frame.path[depth]))} - {identity}:
+            async with self._searching:
+                known = self._heirs.setdefault(items, {})
+                if outer not in known:
+                    known[outer] = await in_thread(search.found_in, items.each())
+            found += [outer.inner[old] for old in others if known[outer].get(old) == identity]
+        return found
+
+    async def doubt(self, sender: PlanNode, frame: Frame) -> str | None:
+        """Why that step should send nothing for this row."""
+        for node, its_frame, record in self._results_before(sender, frame):
+            own, ran_with = record.corrected or (record.output, ())
+            verdicts, output = {id: (revision, fits) for id, revision, fits in ran_with}, own
+            for each in await self.find(node, its_frame):
+                if verdicts.get(each.id) == (each.revision, False) or has_fields(own) == (each.field is None):
+                    continue
+                if not (changed := self._changed(node, its_frame, each)):
+                    output = with_value(output, each.field, each.value)
+                elif each.id in verdicts:
+                    return (
+                        f"Nothing was sent, since {listed(changed)} changed after {quote(node.id)} was corrected for "
+                        "this row. Save that correction again or take it back, and then retry."
+                    )
+            if not is_same(output, record.output):
+                return f"Nothing was sent, since {quote(node.id)} was corrected after this run began. Retry the run."
+        return None
+
+    def _results_before(self, node: PlanNode, frame: Frame) -> Iterator[tuple[PlanNode, Frame, StepRecord]]:
+        """Of the steps with corrections that lead to the node, in its item and those around it."""
+        for source in frame.level.among(node.upstream):
+            if source.id in self.roots and (record := frame.records[source.position]).status == "succeeded":
+                yield source, frame, record
+        if frame.parent and node.parent:
+            yield from self._results_before(self._plan.nodes[node.parent], frame.parent)
+
+    def _changed(self, node: PlanNode, frame: Frame, correction: Correction) -> list[str]:
+        going_in = self._input(node)
+        columns = going_in.changed(correction.items, list(map(cells_of, frame.items, frame.path)))
+        return columns + sorted(going_in.names.intersection(correction.changed_inputs))
+
+
+class LiveCorrections(Protocol):
+    """The flow's corrections as they are now. They are asked before anything is sent, which cannot be taken back."""
+
+    async def latest(self) -> CorrectionFinder: ...
+
+    async def doubt_in(self, loop: PlanNode) -> str | None:
+        """Why nothing should be sent from the results of that loop, which has ended."""

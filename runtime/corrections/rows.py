@@ -1,0 +1,170 @@
+"""Knowing a corrected row again, and telling whether what goes into its step has changed.
+
+A correction goes to the item that has its row's identity. A new export of a sheet changes every identity if it adds a
+column or a date, so a row that is no longer in the list is looked for by its cells.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from graph.cells.columns import bare_name
+from graph.files import as_unnamed
+from graph.names import providers
+from graph.plan import Plan, PlanNode
+from graph.row_keys import cell_as_text, text_digest
+from graph.templates import Reference
+from graph.wiring import element_name
+from runtime.corrections.values import has_fields
+
+DIGEST_LENGTH = 12
+# A cell that more corrected rows than this share, such as a country, is no way to find one of them.
+MOST_SHARING = 20
+# In a shorter list, a column with one value may as well be a customer's as the export's.
+FEWEST_ROWS = 3
+# Stands for the one cell of an item that has no columns.
+WHOLE = ""
+
+Cells = Mapping[str, str]
+"""A digest of each of an item's cells, by column."""
+
+
+def digest_of(value: Any) -> str:
+    """The same for a cell from a workbook and from CSV, and for a file under another name."""
+    is_plain = isinstance(value, str | int | float | None)
+    text = cell_as_text(value) if is_plain else json.dumps(as_unnamed(value), sort_keys=True, default=str)
+    return text_digest(json.dumps(text))[:DIGEST_LENGTH]
+
+
+def cells_of(item: Any, index: int) -> Cells:
+    """A pass of a Count loop has only its index."""
+    if has_fields(item) and item:
+        return {name: digest_of(cell) for name, cell in item.items()}
+    return {WHOLE: digest_of(index if item is None else item)}
+
+
+class ItemMark(NamedTuple):
+    """What a correction knows of its row, or of an item around it."""
+
+    identity: str
+    number: int
+    cells: Cells
+
+    def beside(self, cells: Cells) -> Cells:
+        """Its own cells for the columns of those, also where one has been renamed. A new column is left out."""
+        moved = {digest for name, digest in self.cells.items() if name not in cells}
+        return {name: self.cells.get(name, now) for name, now in cells.items() if name in self.cells or now in moved}
+
+
+class Reads:
+    """The columns that some steps read of one loop's item."""
+
+    def __init__(self, keys: Iterable[str | None]) -> None:
+        """None stands for the whole item."""
+        self._names = {key and bare_name(key) for key in keys}
+
+    @classmethod
+    def of(cls, plan: Plan, loop: PlanNode, readers: Iterable[PlanNode]) -> "Reads":
+        assert loop.body
+        if loop.is_batch:
+            names = {read.name for each in readers for read in each.references()}
+            return cls(column for name, column in loop.body.input_columns.items() if name in names)
+        element = element_name(loop)
+        inside = (each for each in readers if _loop_named(plan, each, element) is loop)
+        return cls.through((read for each in inside for read in each.references()), element)
+
+    @classmethod
+    def through(cls, references: Iterable[Reference], element: str | None) -> "Reads":
+        return cls(key for read in references if read.name == element for key, _ in read.keys or [(None, False)])
+
+    def __contains__(self, column: str) -> bool:
+        return None in self._names or (bool(self._names) if column == WHOLE else bare_name(column) in self._names)
+
+
+def _loop_named(plan: Plan, reader: PlanNode, element: str | None) -> PlanNode | None:
+    return next((loop for loop in plan.loops_around(reader) if element_name(loop) == element), None)
+
+
+class StepInput:
+    """What goes into a step, directly or by way of the steps that it reads."""
+
+    def __init__(self, plan: Plan, node: PlanNode) -> None:
+        readers = [node, *providers(plan, node, given_items=True)]
+        self.loops = list(plan.loops_around(node))[::-1]
+        self.columns = [Reads.of(plan, loop, readers) for loop in self.loops]
+        self.names = {read.name for each in readers for read in each.references()}
+
+    def changed(self, marks: Sequence[ItemMark], cells: Sequence[Cells]) -> list[str]:
+        """The columns that are not as they were. Both go by loop, from the outermost inwards."""
+        return [
+            (element_name(loop) or "item") if name == WHOLE else name
+            for loop, read, mark, now in zip(self.loops, self.columns, marks, cells, strict=False)
+            for name, was in mark.beside(now).items()
+            if was != now[name] and name in read
+        ]
+
+
+class GoneRows:
+    """Finds what has become of some rows of a loop, in a list that no longer has their identities.
+
+    An item is such a row if it has the row's key. Without a key it must have over half of the row's columns, and the
+    same cells in them, but for a column that no step reads and that has one value throughout, as an export's date does.
+    """
+
+    def __init__(self, plan: Plan, loop: PlanNode, marks: Iterable[ItemMark]) -> None:
+        assert loop.body
+        self._key, self._marks = loop.key, {mark.identity: mark for mark in marks}
+        self._in_key = Reads.through(loop.key.references, loop.key.element) if loop.key else Reads(())
+        # The cell that an inner loop goes through is in no mark.
+        self._read = Reads.of(plan, loop, loop.body.walk())
+        self._by_cell: dict[str, list[str]] = defaultdict(list)
+        for mark in self._marks.values():
+            for digest in set(mark.cells.values()):
+                self._by_cell[digest].append(mark.identity)
+
+    def candidates(self, item: Any, cells: Cells) -> Iterator[tuple[str, frozenset[str]]]:
+        """The identity of each row that this item may be, with the columns that would have to be the export's."""
+        sharing = (self._by_cell.get(digest, ()) for digest in cells.values())
+        key = [name for name in cells if name in self._in_key] if self._key and self._key.of(item) else None
+        for identity in {each for some in sharing if len(some) <= MOST_SHARING for each in some}:
+            mark = self._marks[identity]
+            was = mark.beside(cells)
+            differing = frozenset(name for name in was if was[name] != cells[name])
+            if key:
+                is_like, differing = all(was.get(name) == cells[name] for name in key), frozenset()
+            else:
+                is_like = 2 * len(was) > len(mark.cells) and len(differing) < len(was)
+            if is_like and not any(name in self._read for name in differing):
+                yield identity, differing
+
+    def found_in(self, rows: Iterable[tuple[int, str, Any]]) -> dict[str, str]:
+        """By each one's old identity, its new one. `rows` is the whole list: each item's index, identity and value."""
+        found: dict[str, list[tuple[int, str, frozenset[str]]]] = defaultdict(list)
+        uniform: dict[str, str] = {}
+        count, still_there = 0, set[str]()
+        for count, (index, identity, item) in enumerate(rows, 1):
+            cells = cells_of(item, index)
+            uniform = dict(cells) if count == 1 else {name: it for name, it in uniform.items() if cells.get(name) == it}
+            if identity in self._marks:
+                still_there.add(identity)
+            for old, differing in self.candidates(item, cells):
+                if differing <= uniform.keys() and len(found[old]) < MOST_SHARING:
+                    found[old].append((index, identity, differing))
+        heirs: dict[str, str] = {}
+        taken = set[tuple[str, str]]()
+        for mark in (self._marks[old] for old in sorted(found.keys() - still_there, key=self._place)):
+            may_differ, twins = uniform.keys() if count >= FEWEST_ROWS else set(), json.dumps(mark.cells)
+            # Equal rows are told apart by their places.
+            free = [
+                (abs(index - mark.number), identity)
+                for index, identity, differing in found[mark.identity]
+                if differing <= may_differ and (twins, identity) not in taken
+            ]
+            if free:
+                heirs[mark.identity] = min(free)[1]
+                taken.add((twins, heirs[mark.identity]))
+        return heirs
+
+    def _place(self, identity: str) -> tuple[int, str]:
+        return self._marks[identity].number, identity

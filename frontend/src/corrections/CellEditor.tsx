@@ -105,6 +105,7 @@ export function CellEditor({ anchor, onClose, ...editing }: Props) {
   );
   const text = textOf(entry, form);
   const id = useId();
+  const [isOverCell] = useState(() => Boolean(anchor()?.closest("td")));
   const frame = useRef<HTMLDivElement>(null);
   const box = useRef<HTMLTextAreaElement>(null);
 
@@ -206,6 +207,11 @@ export function CellEditor({ anchor, onClose, ...editing }: Props) {
         />
       )}
       <div className={classes.note} id={`${id}-note`}>
+        {!isOverCell && target && (
+          <Text inherit fw={600} truncate>
+            {nameOf(target)}
+          </Text>
+        )}
         {problem && (
           <Text role="alert" inherit c="var(--app-danger)">
             {problem}

@@ -1,6 +1,7 @@
 import { Anchor, Paper, Stack, Text } from "@mantine/core";
 import { lazy, useCallback } from "react";
 import type { Run } from "../api/types";
+import { useCorrections } from "../corrections/following";
 import { hasEnded } from "../execution/progress";
 import { Shortfall } from "../execution/StepResult";
 import { Section } from "../ui/Section";
@@ -58,6 +59,7 @@ export function RunOutput({ run }: { run: Run }) {
     (props: TableProps) => <ListTable {...props} run={{ id, flow, can_edit }} />,
     [id, flow, can_edit],
   );
+  const staleSteps = useCorrections(id)?.stale_steps;
   const stale = useStaleWarning(run);
   return (
     <TableDrawer value={drawTable}>
@@ -75,7 +77,14 @@ export function RunOutput({ run }: { run: Run }) {
           </Section>
           <SavedFiles run={run} />
           <Section title="Steps">
-            <StepCards run={run} loop={null} path={[]} steps={run.steps} ended={hasEnded(run.status)} />
+            <StepCards
+              run={run}
+              loop={null}
+              path={[]}
+              steps={run.steps}
+              ended={hasEnded(run.status)}
+              stale={staleSteps}
+            />
           </Section>
         </Stack>
       </ListWarning>

@@ -47,6 +47,7 @@ export function ItemDetails({ run, loop, row, files }: Props) {
               path={row.iteration}
               steps={row.steps}
               ended={["succeeded", "failed", "not_run"].includes(row.status)}
+              stale={row.stale}
               afterResult={(node) => <StepCorrections run={run} item={row} node={node} />}
             />
           ) : (

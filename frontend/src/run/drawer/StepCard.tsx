@@ -25,6 +25,8 @@ interface StepCardProps {
   ended: boolean;
   /** Where a loop's own table is, if it has one. */
   table: string | undefined;
+  /** It ran before a correction of something that it reads. */
+  isStale?: boolean;
   /** Follows the step's result. */
   afterResult?: ReactNode;
 }
@@ -50,7 +52,7 @@ function statusShown(run: Run, node: OutlineNode, step: StepRecord, ended: boole
   return counts && counts.failed === counts.total ? "all_failed" : "partial";
 }
 
-function Outcome({ run, node, step, live, ended }: Omit<StepCardProps, "table">) {
+function Outcome({ run, node, step, live, ended, isStale }: Omit<StepCardProps, "table">) {
   if (live) return <StatusBadge status={live.status} />;
   if (!step) return ended && <StatusBadge status="not_run" />;
   if (isChoice(node, step)) {
@@ -78,7 +80,9 @@ function Outcome({ run, node, step, live, ended }: Omit<StepCardProps, "table">)
           Fallback
         </Badge>
       ) : (
-        <StatusBadge status={statusShown(run, node, step, ended)} />
+        <StatusBadge
+          status={isStale && step.status === "succeeded" ? "stale" : statusShown(run, node, step, ended)}
+        />
       )}
     </>
   );
@@ -120,7 +124,7 @@ function FollowedCard({ path, ...props }: StepCardProps & { path: number[] }) {
   return <Card {...props} live={useStepInFlight(props.run.id, path, props.node.id)} />;
 }
 
-function Card({ run, node, step, live, ended, table, afterResult }: StepCardProps) {
+function Card({ run, node, step, live, ended, table, isStale, afterResult }: StepCardProps) {
   const editor = run.can_edit && `/flows/${run.flow}?${new URLSearchParams({ step: node.id })}`;
   const hasFailed = step?.status === "failed" || step?.fell_back;
   return (
@@ -148,7 +152,7 @@ function Card({ run, node, step, live, ended, table, afterResult }: StepCardProp
               </Tooltip>
             )}
           </Group>
-          <Outcome run={run} node={node} step={step} live={live} ended={ended} />
+          <Outcome run={run} node={node} step={step} live={live} ended={ended} isStale={isStale} />
         </Group>
         {live && <StreamedText step={live} />}
         {step && <StepError step={step} />}
@@ -184,10 +188,12 @@ interface StepCardsProps {
   steps: StepRecord[];
   /** No more of these steps will run. */
   ended: boolean;
+  /** The ids of the steps that are. */
+  stale?: string[];
   afterResult?: (node: OutlineNode) => ReactNode;
 }
 
-export function StepCards({ run, loop, path, steps, ended, afterResult }: StepCardsProps) {
+export function StepCards({ run, loop, path, steps, ended, stale, afterResult }: StepCardsProps) {
   return run.outline
     .filter(({ parent, kind }) => parent === loop && kind !== "start")
     .map((node) => {
@@ -201,6 +207,7 @@ export function StepCards({ run, loop, path, steps, ended, afterResult }: StepCa
           path={path}
           step={step}
           ended={ended}
+          isStale={stale?.includes(node.id)}
           afterResult={afterResult?.(node)}
           table={hasTable ? viewSearch({ loop: node.id, parent: path }) : undefined}
         />

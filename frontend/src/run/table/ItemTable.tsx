@@ -73,6 +73,8 @@ export function ItemTable({ run, loop, query, counted, scoring, toolbar, empty }
 
   const ticks = useTicks(run.id, query);
   const correctable = columns.filter((column) => column.correctable && !column.inLine);
+  const isCorrectable =
+    correctable.length > 0 || columns.some(({ inLine, node }) => inLine && node?.kind === "llm");
   // A line is only a part of an answer, and an item's other cells are repeated, so these go through the drawer.
   const editable = run.can_edit && !query.unnest ? correctable : [];
   const { cursor, byKey, editor, begin, onKeyDown, onRowClick, onCellButton } = useCursor({
@@ -195,10 +197,7 @@ export function ItemTable({ run, loop, query, counted, scoring, toolbar, empty }
         </section>
       </div>
       <WholeInput row={cursorRow} columns={columns} isWanted={byKey && editable.length > 0 && !view.item} />
-      <div
-        className={classes.footer}
-        data-shown={correctable.length > 0 || ticks.ticked.size > 0 || undefined}
-      >
+      <div className={classes.footer} data-shown={isCorrectable || ticks.ticked.size > 0 || undefined}>
         {ticks.ticked.size > 0 ? (
           <TickedRows run={run} loop={loop} columns={correctable} count={count} ticks={ticks} />
         ) : (
@@ -209,6 +208,8 @@ export function ItemTable({ run, loop, query, counted, scoring, toolbar, empty }
             column={columns.find(({ key }) => key === cursor?.column)}
             byKey={byKey}
             editable={editable}
+            isCorrectable={isCorrectable}
+            canEdit={run.can_edit}
             takesExpected={Boolean(scoring?.expected) && cursor?.column === scoring?.result}
             onRelease={isHeld ? held.release : undefined}
           />

@@ -18,6 +18,12 @@ const ELSEWHERE: Hint[] = [
   ["Shift Space", "tick"],
 ];
 
+const BY_LINE: Hint[] = [["Enter", "or click a row to correct it in the drawer"]];
+const TO_READ: Hint[] = [
+  ["← ↑ ↓ →", "move"],
+  ["Enter", "details"],
+];
+
 interface Props {
   run: string;
   loop: string;
@@ -26,6 +32,9 @@ interface Props {
   column: Column | undefined;
   byKey: boolean;
   editable: Column[];
+  /** Some column can be corrected, though perhaps not here or by this person. */
+  isCorrectable: boolean;
+  canEdit: boolean;
   /** The cursor is on the result that is scored against a column. */
   takesExpected: boolean;
   /** Given while the rows are held in place. */
@@ -33,7 +42,18 @@ interface Props {
 }
 
 /** The keys that apply where the cursor is, and what its cell's mark says. */
-export function TableFooter({ run, loop, row, column, byKey, editable, takesExpected, onRelease }: Props) {
+export function TableFooter({
+  run,
+  loop,
+  row,
+  column,
+  byKey,
+  editable,
+  isCorrectable,
+  canEdit,
+  takesExpected,
+  onRelease,
+}: Props) {
   const backlog = useBacklog(run);
   const node = column?.node?.id;
   const isEditable = editable.some(({ key }) => key === column?.key);
@@ -51,6 +71,7 @@ export function TableFooter({ run, loop, row, column, byKey, editable, takesExpe
         )}
       </div>
       {editable.length > 0 && <KeyHints hints={isEditable ? onResult : row ? ELSEWHERE : TO_BEGIN} />}
+      {isCorrectable && !editable.length && <KeyHints hints={canEdit ? BY_LINE : TO_READ} />}
       {backlog > 0 && (
         <Text size="xs" flex="none" role="status">
           Saving {formatCount(backlog)}…

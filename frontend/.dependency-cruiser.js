@@ -46,6 +46,7 @@ const LAYERS = {
   ],
   "src/editor": [
     "canvas",
+    "trials",
     "settings",
     "palette",
     "watching",

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from graph.plan import PlanNode
 from graph.row_keys import value_digest
 from studio.execution.starting.run_requests import outline_of
-from studio.reports.items.columns import Column
+from studio.reports.items.columns import Column, Columns
 from studio.reports.items.selection import comparable
 from studio.reports.scoring.first_look import FirstLook
 from studio.reports.scoring.verdicts import Score, ScoredRow, Scorer, Scoring, difference
@@ -44,6 +44,10 @@ class RunLoop:
     def loop(self) -> PlanNode:
         return self.plan.nodes[self.ids_then[self._loop]]
 
+    def holds(self, step: str) -> bool:
+        """By its id in the draft."""
+        return self.exists and step in self.ids_then and self.plan.nodes[self.ids_then[step]].parent == self.loop.id
+
     @cached_property
     def look(self) -> FirstLook:
         return FirstLook(self.run, self.loop)
@@ -51,6 +55,16 @@ class RunLoop:
     @cached_property
     def keys(self) -> tuple[str, ...]:
         return tuple(islice(keys_in(read_chunks(self.run.pk, self.loop.id, ()), None), MOST_ROWS))
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """The list's own are also known before any row has succeeded, or if none does."""
+        if self.look.rows:
+            return self.look.columns
+        columns = Columns(self.plan, self.loop)
+        for _, item in LoopReader(self.run.pk, self.loop.id).items(self.keys[:1]):
+            columns.widen(None, item)
+        return list(columns)
 
     def same_as(self, column: Column, other: "RunLoop") -> Column | None:
         """That result of the other run, if this one has its step. The step's fields may have been changed."""

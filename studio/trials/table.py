@@ -114,7 +114,7 @@ class Table:
             name = column.node or element_name(loop)
             return (name, None) in reads or (name, column.field and column.field.lower()) in reads
 
-        others = [each for each in self.place.look.columns if each.node != step.id and each != self.scoring.expected]
+        others = [each for each in self.place.columns if each.node != step.id and each != self.scoring.expected]
         read = list(filter(is_read, others))
         unread = [each for each in others if each.node is None and each not in read]
         return [*read[:MOST_INPUTS], *unread[: max(0, FEW_INPUTS - len(read))]]
@@ -254,9 +254,9 @@ def variants_table(flow: Flow, node: str | None) -> Table | None:
     step = varied_step(plan, node) if node else _likeliest_step(flow, plan)
     variants, loop = variants_of(flow, step.id), step.parent or ""
     runs = Run.summaries().filter(flow=flow).in_bulk([each.run for each in variants if each.run])
-    places = {run.variant: place for run in runs.values() if (place := RunLoop(run, loop)).exists}
+    places = {run.variant: place for run in runs.values() if (place := RunLoop(run, loop)).holds(step.id)}
     trial = _latest_trial(flow, loop)
-    trial = trial if trial and trial.ids_now[trial.loop.id] == loop and step.id in trial.ids_then else None
+    trial = trial if trial and trial.holds(step.id) else None
     if not places and trial:
         places = {variants[0].letter: trial}
     if not places:
@@ -299,10 +299,8 @@ def _scoring_of_step(step: PlanNode, listed: RunLoop, trial: RunLoop | None) -> 
         is_of_step = place.look.rows and place.ids_now[scoring.result.node or ""] == step.id
         if is_of_step and (result := listed.same_as(scoring.result, place)):
             return Scoring(result, scoring.expected)
-    node = listed.ids_then.get(step.id)
-    if result := next((each for each in listed.look.columns if node and each.node == node), None):
-        return scoring_of(listed.look, result)
-    raise Refusal(f"{quote(step.title)} has not been tried yet.")
+    own = (each for each in listed.look.columns if each.node == listed.ids_then[step.id])
+    return scoring_of(listed.look, next(own))
 
 
 def _about_variant(flow: Flow, step: PlanNode, place: RunLoop | None) -> dict[str, Any]:

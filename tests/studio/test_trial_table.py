@@ -92,6 +92,13 @@ def test_the_table_says_which_rows_the_last_edit_made_right_or_wrong_wherever_th
     assert draft.numbers(only="now_wrong") == [2]
 
 
+def test_the_inputs_are_shown_though_no_row_has_succeeded(server, model):
+    model.answer = lambda prompt: Reply(400)
+    draft = Sorting(server, llm("sort", below(3)), sample=1)
+    draft.try_items()
+    assert [row["inputs"] for row in draft.table(only="failed")["rows"]] == [["row 0", "t0"]]
+
+
 def test_without_labels_or_calls_the_table_still_shows_what_changed(server):
     draft = Sorting(server, text("say", "{{ item }}!"), rows=["a", "B", "c"])
     draft.try_items()

@@ -2332,13 +2332,8 @@ export interface components {
             instructions?: string | null;
             /** Format: double */
             temperature?: number | null;
-            /**
-             * @description * `B` - B
-             *     * `C` - C
-             *     * `D` - D
-             * @enum {string}
-             */
-            letter: "B" | "C" | "D";
+            /** @description B, C or D */
+            letter: string;
         };
         Environment: {
             connection: components["schemas"]["EnvironmentConnection"] | null;
@@ -8183,12 +8178,8 @@ export interface operations {
     flows_variants_destroy: {
         parameters: {
             query: {
-                /**
-                 * @description * `B` - B
-                 *     * `C` - C
-                 *     * `D` - D
-                 */
-                letter: "B" | "C" | "D";
+                /** @description B, C or D */
+                letter: string;
                 /** @description A Model step inside a loop */
                 node: string;
             };

@@ -34,6 +34,20 @@ export function previewTrial(id: string, body: Schemas["NewTrial"]) {
   return postTrial(id, { ...body, dry_run: true }) as Promise<DryRun>;
 }
 
+function postVariantTrials(id: string, body: Schemas["VariantTrials"]) {
+  return unwrap(client.POST("/api/flows/{id}/variants/trials/", { params: at(id), body }));
+}
+
+/** Gives the run of the first variant that could start. */
+export async function startVariants(id: string, body: Omit<Schemas["VariantTrials"], "dry_run">) {
+  const variants = (await postVariantTrials(id, body)) as Schemas["Variant"][];
+  return { id: variants.find(({ run }) => run)?.run ?? "" };
+}
+
+export function previewVariants(id: string, body: Schemas["VariantTrials"]) {
+  return postVariantTrials(id, { ...body, dry_run: true }) as Promise<DryRun>;
+}
+
 function postRunAll(id: string, body: Schemas["FullRun"]) {
   return unwrap(client.POST("/api/flows/{id}/run-all/", { params: at(id), body }));
 }

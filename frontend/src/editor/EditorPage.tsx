@@ -16,6 +16,7 @@ import { useAutosave } from "./saving/draft";
 import { SaveBanner } from "./saving/SaveStatus";
 import { SettingsPanel } from "./settings/SettingsPanel";
 import { createEditor, EditorContext } from "./state/editor";
+import { TrialDock } from "./trials/TrialDock";
 
 function OpenFlow({ stored, catalogue }: { stored: Flow; catalogue: Catalogue }) {
   const [editor] = useState(() => createEditor(stored, catalogue));
@@ -43,8 +44,13 @@ function OpenFlow({ stored, catalogue }: { stored: Flow; catalogue: Catalogue })
             </Alert>
           )}
           <div className={classes.columns}>
-            {editor.canEdit && <Palette />}
-            <Canvas />
+            <div className={classes.work}>
+              <div className={classes.columns}>
+                {editor.canEdit && <Palette />}
+                <Canvas />
+              </div>
+              <TrialDock />
+            </div>
             <SettingsPanel />
           </div>
         </div>

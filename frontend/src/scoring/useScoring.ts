@@ -1,10 +1,11 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { chooseScoring, getScoring } from "../api/scores";
+import { TRIAL_TABLE } from "../api/trialTable";
 import { notifyError } from "../ui/ErrorNotice";
 
 type Pair = { result: string; expected: string | null };
 
-const SCORED: unknown[] = ["run", "runs", "insight", "comparison"];
+const SCORED: unknown[] = ["run", "runs", "insight", "comparison", TRIAL_TABLE];
 
 /** Makes a pair of columns the flow's. Whatever a page has of the flow's runs is then asked for again. */
 export function useChooseScoring(flowId: string, run: string, loop: string) {

@@ -18,7 +18,7 @@ from studio.reports.serializers.retries import DryRunSerializer
 from studio.routes.runs.forms import NewCapsSerializer, dry_run_field
 from studio.routes.runs.views.starting import flow_as_seen
 from studio.routes.trials.serializers import TrialWarningSerializer, WithInputs
-from studio.trials.variants import LETTERS, SETTINGS, VariantTrials, remove_variant, save_variant, variants_of
+from studio.trials.variants import SETTINGS, VariantTrials, remove_variant, save_variant, variants_of
 from studio.workspaces.access import fetch
 
 LONGEST_SETTING = 100_000
@@ -35,7 +35,7 @@ class StepQuery(serializers.Serializer[Any]):
 
 
 class VariantQuery(StepQuery):
-    letter = serializers.ChoiceField(list(LETTERS[1:]))
+    letter = serializers.CharField(max_length=1, help_text="B, C or D")
 
 
 class NewVariantSerializer(Form, StepQuery):

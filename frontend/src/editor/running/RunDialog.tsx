@@ -22,7 +22,7 @@ import { blocking, missingInputs, useLaunch } from "./launch";
 import { tryLabel } from "./sample";
 import { type PendingLaunch, runningOf, useRunning } from "./store";
 
-const TITLES = { step: "Try this step", run: "Run all" };
+const TITLES = { step: "Try this step", variants: "Try variants", run: "Run all" };
 const HINTS: Record<string, string> = {
   number: "A number",
   boolean: "yes or no",
@@ -108,11 +108,13 @@ export default function RunDialog(pending: PendingLaunch) {
         })}
         {errors.length > 0 && (
           <Stack gap={8}>
-            <Text size="sm">{launch.action === "step" ? "The step" : "The flow"} cannot run yet.</Text>
+            <Text size="sm">{"node" in launch ? "The step" : "The flow"} cannot run yet.</Text>
             <ProblemList problems={errors} onJump={close} />
           </Stack>
         )}
-        {launch.action === "try" && sample?.problem && <Alert color="yellow">{sample.problem}</Alert>}
+        {(launch.action === "try" || launch.action === "variants") && sample?.problem && (
+          <Alert color="yellow">{sample.problem}</Alert>
+        )}
         {preview && <RunPreview preview={preview} />}
         <SendsWarning changes={changes}>
           {!isFull && (

@@ -2,7 +2,15 @@ import { useNavigate } from "react-router";
 import { ApiError } from "../../api/client";
 import type { JsonObject } from "../../api/json";
 import type { Caps } from "../../api/runs";
-import { previewRunAll, previewTrial, runAll, startTrial, type TrialWarning } from "../../api/trials";
+import {
+  previewRunAll,
+  previewTrial,
+  previewVariants,
+  runAll,
+  startTrial,
+  startVariants,
+  type TrialWarning,
+} from "../../api/trials";
 import type { Attachment, DryRun } from "../../api/types";
 import { isCapped, needsAsking } from "../../execution/starting/estimates";
 import { inputsOf } from "../document/inputs";
@@ -34,15 +42,45 @@ export function missingInputs(flow: FlowDocument, kinds: Kinds, attached: Attach
 /** One step can be tried while others are unfinished. The server knows which of those lead to it. */
 export function blocking(launch: Launch, problems: ShownProblem[]): ShownProblem[] {
   return problems.filter(
-    ({ severity, node }) => severity === "error" && (launch.action !== "step" || node === launch.node),
+    ({ severity, node }) => severity === "error" && (!("node" in launch) || node === launch.node),
   );
 }
 
 function asksFirst(editor: Editor, launch: Launch, preview: DryRun): boolean {
   if (launch.action === "run") return launch.withCap || needsAsking(preview);
+  // Variants divide the cap between them, so one that a single trial kept within may not be enough.
+  if (launch.action === "variants") return preview.is_large || isCapped(preview);
   // A trial keeps the cap of the one before it, which may be what paused that one.
   const followsPause = runningOf(editor).getState().trials?.latest?.status === "paused";
   return preview.is_large || (followsPause && isCapped(preview));
+}
+
+type Requests = {
+  preview: () => Promise<DryRun>;
+  start: (caps: Caps | undefined, confirmed: boolean) => Promise<{ id: string }>;
+};
+
+function requestsOf(
+  flow: string,
+  launch: Launch,
+  given: { inputs: Partial<JsonObject>; revision: number },
+): Requests {
+  if (launch.action === "run") {
+    const body = { ...given, afresh: launch.afresh };
+    return { preview: () => previewRunAll(flow, body), start: (caps) => runAll(flow, { ...body, ...caps }) };
+  }
+  if (launch.action === "variants") {
+    const body = { ...given, node: launch.node };
+    return {
+      preview: () => previewVariants(flow, body),
+      start: (caps, confirmed) => startVariants(flow, { ...body, ...caps, confirmed }),
+    };
+  }
+  const body = launch.action === "step" ? { ...given, node: launch.node, item: launch.item } : given;
+  return {
+    preview: () => previewTrial(flow, body),
+    start: (caps, confirmed) => startTrial(flow, { ...body, ...caps, confirmed }),
+  };
 }
 
 /** Gives the run's id, or what the user must see first. */
@@ -67,16 +105,11 @@ async function start(
   );
   const about = JSON.stringify([revision, inputs]);
   const confirmed = answers.seen?.about === about;
-  const isFull = launch.action === "run";
-  const focus = launch.action === "step" ? { node: launch.node, item: launch.item } : {};
-  const request = { inputs, revision, ...(isFull ? { afresh: launch.afresh } : focus) };
-  const preview =
-    (confirmed && answers.seen?.preview) ||
-    (await (isFull ? previewRunAll : previewTrial)(editor.flowId, request));
+  const requests = requestsOf(editor.flowId, launch, { inputs, revision });
+  const preview = (confirmed && answers.seen?.preview) || (await requests.preview());
   if (!confirmed && (answers.seen?.preview || asksFirst(editor, launch, preview)))
     return { launch, about, preview };
-  const capped = { ...request, ...answers.caps };
-  return (isFull ? runAll(editor.flowId, capped) : startTrial(editor.flowId, { ...capped, confirmed })).then(
+  return requests.start(answers.caps, confirmed).then(
     ({ id }) => id,
     (error) => {
       if (error instanceof ApiError && "changes" in error.body)
@@ -110,11 +143,14 @@ export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void
     try {
       const run = await withSavedDraft(editor, (revision) => start(editor, launch, answers, revision));
       if (typeof run !== "string") return running.setState({ pending: run });
+      if (launch.action === "variants")
+        return running.setState({ pending: undefined, tableRequest: { view: "variants" } });
       running.setState({
         pending: undefined,
         resultsKey: run,
         isTrialFolded: false,
         isBehind: launch.action === "run",
+        ...(launch.action === "try" && { tableRequest: { view: "trial" } }),
       });
       if (launch.action === "run") return await navigate(`/runs/${run}`);
       editor.store.watch(

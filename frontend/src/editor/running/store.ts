@@ -4,10 +4,11 @@ import type { FlowSample, Trials, TrialWarning } from "../../api/trials";
 import type { DryRun } from "../../api/types";
 import { type Diagram, useDiagram } from "../state/editor";
 
-/** A trial of the sample, a trial of one step, or a full run. */
+/** A trial of the sample, a trial of one step or of its variants, or a full run. */
 export type Launch =
   | { action: "try" }
   | { action: "step"; node: string; item: number[] }
+  | { action: "variants"; node: string }
   | { action: "run"; afresh?: boolean; withCap?: boolean };
 
 export type PendingLaunch = {
@@ -33,6 +34,8 @@ export type Running = {
   /** A launch that needs something from the user first. */
   pending?: PendingLaunch;
   isTrialFolded: boolean;
+  /** What the trial table should open on. Each request is a new object. */
+  tableRequest?: { view: "trial" | "variants" };
 };
 
 const stores = new WeakMap<Diagram["store"], StoreApi<Running>>();

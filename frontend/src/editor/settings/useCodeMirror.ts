@@ -1,13 +1,19 @@
-import { standardKeymap } from "@codemirror/commands";
+import { history, historyKeymap, standardKeymap } from "@codemirror/commands";
 import { EditorState, type Extension, Transaction } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useEditor } from "../state/editor";
 
-export type EditedText = { label: string; value: string; onChange: (text: string) => void };
+export type EditedText = {
+  label: string;
+  value: string;
+  onChange: (text: string) => void;
+  /** For a text that is no part of the flow. */
+  hasOwnUndo?: boolean;
+};
 
 /** An editor that shares the flow's undo history instead of keeping its own. `extensions` must be a constant. */
-export function useCodeMirror({ label, value, onChange }: EditedText, extensions: Extension) {
+export function useCodeMirror({ label, value, onChange, hasOwnUndo }: EditedText, extensions: Extension) {
   const { store, canEdit } = useEditor();
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
@@ -30,11 +36,13 @@ export function useCodeMirror({ label, value, onChange }: EditedText, extensions
         EditorView.editable.of(canEdit),
         EditorState.readOnly.of(!canEdit),
         EditorView.contentAttributes.of({ "aria-label": label }),
-        keymap.of([
-          { key: "Mod-z", run: handled(store.undo), shift: handled(store.redo) },
-          { key: "Mod-y", run: handled(store.redo) },
-          ...standardKeymap,
-        ]),
+        hasOwnUndo
+          ? [history(), keymap.of(historyKeymap)]
+          : keymap.of([
+              { key: "Mod-z", run: handled(store.undo), shift: handled(store.redo) },
+              { key: "Mod-y", run: handled(store.redo) },
+            ]),
+        keymap.of(standardKeymap),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions.some((one) => one.annotation(Transaction.remote)))
             report(state.doc.toString());
@@ -43,7 +51,7 @@ export function useCodeMirror({ label, value, onChange }: EditedText, extensions
     });
     setView(created);
     return () => created.destroy();
-  }, [store, canEdit, label, extensions]);
+  }, [store, canEdit, label, extensions, hasOwnUndo]);
 
   useEffect(() => {
     if (!view || view.state.doc.toString() === value) return;

@@ -1,0 +1,49 @@
+import type { Side, TrialTable, Variant } from "../../api/trialTable";
+import { formatCount, formatPlural } from "../../ui/format";
+
+/** "3 better, 1 worse", or else how many answers differ. */
+export function describeChanges({ difference }: Side): string | undefined {
+  if (!difference) return undefined;
+  const { better, worse, changed } = difference;
+  if (!changed) return "The same answers";
+  if (better + worse === 0) return `${formatPlural(changed, "answer")} changed`;
+  return `${formatCount(better)} better, ${formatCount(worse)} worse`;
+}
+
+/** Nothing if no row has become right or wrong, since there is then no difference to judge. */
+export function judgeDifference({ difference }: Side): string | undefined {
+  if (!difference || difference.better + difference.worse === 0) return undefined;
+  if (difference.may_be_chance) return "may be chance";
+  return difference.better > difference.worse ? "a real gain" : "a real loss";
+}
+
+function modelIn({ connection, model }: Record<string, unknown>): string {
+  return [connection, model].filter(Boolean).join(" · ");
+}
+
+/** What sets a variant apart, in a few words. */
+export function describeVariant({ letter, changes, tried, in_use }: Variant): string {
+  if (letter === "A") return tried && !in_use ? "As it was" : "The step";
+  const { temperature } = changes;
+  const parts = [
+    ("connection" in changes || "model" in changes) && (modelIn(changes) || "default model"),
+    "prompt" in changes && "other prompt",
+    "instructions" in changes && (changes.instructions === null ? "no instructions" : "other instructions"),
+    "temperature" in changes && (temperature === null ? "default temperature" : `temperature ${temperature}`),
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+export type Filter = "wrong" | "now_right" | "now_wrong" | "changed" | "failed";
+
+export function filterTitles({ step }: TrialTable): Record<Filter, string> {
+  return step
+    ? { wrong: "Any wrong", now_right: "Better", now_wrong: "Worse", changed: "Differ", failed: "Failed" }
+    : {
+        wrong: "Wrong",
+        now_right: "Now right",
+        now_wrong: "Now wrong",
+        changed: "Changed",
+        failed: "Failed",
+      };
+}

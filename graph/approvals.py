@@ -41,7 +41,7 @@ def filter_advice(question: PlanNode) -> str:
     return f'Keep only the rows whose {question.id}.{DECISION} is "{APPROVED}", with a Filter or a Branch.'
 
 
-def rejection_check(plan: Plan, node: PlanNode) -> Callable[[Callable[[str], Any]], None] | None:
+def lack_check(plan: Plan, node: PlanNode) -> Callable[[Callable[[str], Any]], None] | None:
     """For a step in a later loop: raises FillError if its row was rejected, and so lacks what the step reads.
 
     The steps that a rejection skipped have left null in the row, which a text would take for nothing. Code, and a step

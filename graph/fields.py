@@ -18,7 +18,7 @@ from graph.choices import open_fields
 from graph.conflicts import port_needs
 from graph.files import is_file, why_no_text
 from graph.kinds import SECRETS
-from graph.names import GUARDRAIL_NAME
+from graph.names import GUARDRAIL_NAME, providers
 from graph.plan import Level, Plan, PlanNode
 from graph.possible import ANYTHING, Choice, OneOf, allowed_by, alternatives, choices_of, entry_of, values_at
 from graph.problems import Problem
@@ -209,7 +209,11 @@ class FieldCheck:
         holder = _first_at(known.value, keys[:-1])
         for question, draft in self.reviews:
             is_later = node.parent != question.parent or node.upstream >> question.position & 1
-            if is_later and isinstance(holder, dict) and holder is self.outputs.get(draft):
+            is_draft = isinstance(holder, dict) and holder is self.outputs.get(draft)
+            # Without a file the rows' columns are not known, and so only the key tells.
+            if holder is ANYTHING and draft.id in keys and node.parent != question.parent:
+                is_draft = draft in providers(self.plan, node)
+            if is_later and is_draft:
                 message = (
                     f"{quote(node.id)} reads {written}, which lacks the edits made at {quote(question.id)}. "
                     f"To send what was reviewed, read it from {quote(question.id)}."

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from graph.approvals import rejection_check
 from graph.braces import brace_check
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
+from graph.rejections import rejection_check
 from graph.templates import Template
 from runtime.frames import Lookup
 from runtime.step import Step

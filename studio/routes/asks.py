@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Container
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from django.db import transaction
@@ -19,6 +19,7 @@ from rest_framework.viewsets import GenericViewSet
 
 from graph.approvals import EXITS
 from graph.problems import Refusal
+from graph.row_keys import value_digest
 from runtime.documents.file import File
 from runtime.documents.reading import picture_of
 from studio.api.errors import RefusalSerializer
@@ -62,6 +63,7 @@ class AskSerializer(RunAskSerializer):
     answered_at = serializers.DateTimeField(allow_null=True)
     created_at = serializers.DateTimeField()
     can_open_run = serializers.SerializerMethodField()
+    draft_key = serializers.SerializerMethodField(help_text="It stays the same when a retry asks the same again")
 
     def to_representation(self, ask: Ask) -> dict[str, Any]:
         shown: dict[str, Any] = super().to_representation(ask)
@@ -74,6 +76,21 @@ class AskSerializer(RunAskSerializer):
     @extend_schema_field(serializers.JSONField(allow_null=True, help_text="As the step gives it"))
     def get_answer(self, ask: Ask) -> Any:
         return ask.answer if ask.status == Ask.Status.ANSWERED else None
+
+    @cached_property
+    def _first_runs(self) -> dict[uuid.UUID, str]:
+        """By run, the one that its line of retries began with."""
+        return {}
+
+    def get_draft_key(self, ask: Ask) -> str:
+        firsts = self._first_runs
+        if ask.run_id not in firsts:
+            first, earlier = ask.run_id, ask.run.retry_of_id
+            while earlier:
+                first, earlier = earlier, Run.objects.filter(pk=earlier).values_list("retry_of", flat=True).first()
+            firsts[ask.run_id] = str(first)
+        asked = [ask.node, ask.path, ask.question, ask.options, ask.schema, ask.suggestion, as_shown(ask.item)]
+        return value_digest([firsts[ask.run_id], *asked])
 
     def get_is_stranded(self, ask: Ask) -> bool:
         return ask.pk in self.context["stranded"]

@@ -164,6 +164,16 @@ def test_run_flow_records_a_document_whose_question_is_then_answered(commands):
     assert commands.answer(run, "yes")["output"] == "yes"
 
 
+def test_run_flow_shows_a_form_and_a_later_run_reuses_its_answer(commands):
+    schema = {"type": "object", "properties": {"total": {"type": "number"}}}
+    form = {"question": "Right?", "schema": schema, "suggestion": {"total": "{{ n }}"}, "exits": ["approve", "reject"]}
+    document = chain({"id": "ask", "kind": "ask", "config": form}, n="number")
+    run = run_flow(document, {"n": 1}, record=True)
+    assert [run["asks"][0][key] for key in ("schema", "suggestion", "has_exits")] == [schema, {"total": 1}, True]
+    commands.answer(run, '{"total": 2}')
+    assert run_flow(document, {"n": 1}, retry_of=run["id"])["output"] == {"decision": "approved", "total": 2}
+
+
 def test_a_killed_script_fails_and_an_interrupted_one_keeps_its_call_for_the_next(python, product, model, gate):
     python.env.pop("TZ", None)
     script = python.file(HOLDING.encode(), ".py")

@@ -1,6 +1,7 @@
 """Who sees a question, and what it shows them."""
 
 from importlib import import_module
+from unittest.mock import ANY
 
 import pytest
 from django.apps import apps
@@ -64,7 +65,7 @@ def test_a_variable_that_gathers_the_items_is_no_draft_now_or_in_a_stored_questi
     reply = {"status": 200, "headers": {"set-cookie": "private"}, "body": "hi"}
     Ask.objects.filter(pk=question["id"]).update(drafts=question["drafts"] + leaks, item=[reply])
     STORED.trim_drafts(apps, None)
-    assert inbox(ann) == [question | {"item": [{"status": 200, "body": "hi"}]}]
+    assert inbox(ann) == [question | {"item": [{"status": 200, "body": "hi"}], "draft_key": ANY}]
 
 
 def test_a_reply_shows_no_headers_as_an_item_or_in_a_loops_output(commands, model, monkeypatch):

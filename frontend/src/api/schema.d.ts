@@ -1799,6 +1799,8 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             readonly can_open_run: boolean;
+            /** @description It stays the same when a retry asks the same again */
+            readonly draft_key: string;
         };
         AskDraft: {
             node: string;

@@ -10,6 +10,7 @@ import { isSameReply, wasAnsweredWith } from "./replies";
 
 export interface Answer extends Reply {
   id: Ask["id"];
+  draft_key?: Ask["draft_key"];
   /** Names the question, should the answer be refused. */
   about: string;
   /** The reply in words, for the same. */
@@ -90,7 +91,8 @@ async function sendAllThatSay(reply: Reply): Promise<void> {
   });
   const refused = await withoutOwn(turnedDown, username);
   dropAnswers(username, ids);
-  for (const id of ids) if (!refused.some((each) => each.id === id)) draftsOf(username).drop(id);
+  for (const answer of batch)
+    if (!refused.some(({ id }) => id === answer.id)) draftsOf(username).drop(answer);
   await forgetAsks(ids);
   useOutbox.setState((state) => ({
     unsent: state.unsent.filter(({ id }) => !ids.includes(id)),

@@ -31,6 +31,7 @@ function send(taken: Undoable[]): void {
     answers.map(([ask, reply]) => ({
       ...reply,
       id: ask.id,
+      draft_key: ask.draft_key,
       about: `${describeOrigin(ask)}: ${ask.question}`,
       words: describeReply(ask, reply),
     })),

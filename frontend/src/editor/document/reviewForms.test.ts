@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { JsonObject } from "../../api/json";
-import { chain, kinds, wires } from "./flows.fixture";
+import { below, centre, chain, drop, kinds, wires } from "./flows.fixture";
 import { type FlowDocument, getNode, updateNode } from "./model";
 import { renameReviewedField, review, setExits } from "./reviewForms";
 import { setSettings } from "./settings";
@@ -61,4 +61,44 @@ test("what reads a written answer goes on reading it as exits come and go", () =
   expect(configOf(review(drafting({}, "{{ text }}"), kinds, "text_2", "text"), "text_3").text).toBe(
     "{{ text_2.text }}",
   );
+});
+
+/** As `drafting`, and then a loop "loop_2" over its results, whose step "text_4" says this. */
+function sendingLater(draft: JsonObject, collect: string, text: string): FlowDocument {
+  const first = drafting(draft, "");
+  let flow = drop(first, "loop", below(first, "loop"));
+  flow = drop(flow, "template", centre(flow, "loop_2"));
+  const configs: [string, JsonObject][] = [
+    ["loop", { mode: "linked", items: "{{ rows }}", collect }],
+    ["loop_2", { mode: "linked", items: "{{ loop }}" }],
+    ["text_4", { text }],
+  ];
+  for (const [id, config] of configs) flow = updateNode(flow, id, (node) => ({ ...node, config }));
+  return review(flow, kinds, "text_2", "text");
+}
+
+test.each([
+  [{ schema: fields("body") }, "row", "item.text.body", "item.text_2.body", "item.text_2"],
+  [{ schema: fields("body") }, "position", 'item["0"].body', 'item["1"].body', 'item["1"]'],
+  [{}, "name", 'item.text ~ item["text"]', "item.text_2.text ~ item.text_2.text", "item.text_2"],
+  [{}, "last", "item", "item", "item"],
+])(
+  "a later loop reads what was reviewed, of the rows that were not rejected (%#)",
+  (draft, collect, before, after, answer) => {
+    const flow = sendingLater(draft, collect, `{{ ${before} }}`);
+    expect(configOf(flow, "text_4").text).toBe(`{{ ${after} }}`);
+    expect(configOf(flow, "approved")).toEqual({
+      items: "{{ loop }}",
+      if: `{{ ${answer}.decision | default("") != "rejected" }}`,
+    });
+    expect(configOf(flow, "loop_2").items).toBe("{{ approved }}");
+    expect(wires(flow).filter((wire) => wire.includes("approved"))).toEqual([
+      "approved>loop_2",
+      "loop.after>approved",
+    ]);
+  },
+);
+
+test.each(["rows[loop_index].email", "item.text_2.decision"])("no Filter is added before %s", (read) => {
+  expect(configOf(sendingLater({}, "row", `{{ ${read} }}`), "loop_2").items).toBe("{{ loop }}");
 });

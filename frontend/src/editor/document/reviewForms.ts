@@ -1,13 +1,16 @@
 // The edits that set up a review: an Ask step's form, and its Approve and Reject exits.
 import { asText, type Json, textsIn } from "../../api/json";
-import { downstream, edgeFrom, isForward, outgoing, withEdges } from "./edges";
-import { mapExpressions, QUOTED, renameInTemplate, template } from "./expressions";
+import { join } from "./autoWiring";
+import { downstream, edgeFrom, isForward, outgoing, withEdges, withoutEdges } from "./edges";
+import { isName, mapExpressions, QUOTED, renameInTemplate, soleExpression, template } from "./expressions";
 import { renameField } from "./fieldRenaming";
 import { boxOf, end } from "./geometry";
-import { fieldsOwner, partsOf } from "./keyRenaming";
-import { enclosingLoops, type FlowDocument, getNode, type Kinds } from "./model";
-import { mapTemplates } from "./names";
+import { isSameKey } from "./keyPaths";
+import { entryKeys, fieldsOwner, partsOf, renameKeys } from "./keyRenaming";
+import { enclosingLoops, type FlowDocument, type FlowNode, findNode, getNode, type Kinds } from "./model";
+import { freshName, mapTemplates } from "./names";
 import { normalize } from "./normalize";
+import { placementOn } from "./placement";
 import { EXITS, followersOf, hasFields } from "./reviewing";
 import { setSettings } from "./settings";
 import { shiftFollowers } from "./spacing";
@@ -59,11 +62,92 @@ function withReviewRead(flow: FlowDocument, kinds: Kinds, id: string, step: stri
   for (const other of [id, ...rejecting.flatMap(({ to }) => [...downstream(flow, to)])]) later.delete(other);
   const question = getNode(flow, id);
   const name = question.config?.exits && !hasFields(question) ? `${id}.text` : id;
+  const names = [step, getNode(flow, step).output_variable];
   return mapTemplates(flow, kinds, (text, { node }) =>
-    [node, ...enclosingLoops(flow, node)].some((each) => later.has(each.id))
-      ? renameInTemplate(text, (read) => (read === step ? name : undefined))
+    isAmong(flow, node, later)
+      ? renameInTemplate(text, (read) => (names.includes(read) ? name : undefined))
       : text,
   );
+}
+
+function isAmong(flow: FlowDocument, node: FlowNode, ids: Set<string>): boolean {
+  return [node, ...enclosingLoops(flow, node)].some((each) => ids.has(each.id));
+}
+
+/** Stands for two keys, such as `gate.text`, since a rename can only put one key in another's place. */
+const TWO_KEYS = "reviewed_text_of_the_question";
+
+function keyRead(key: string): string {
+  return isName(key) ? `.${key}` : `["${key}"]`;
+}
+
+/** The same for the steps that find the draft in the loop's results, as `item.draft` in a later loop. */
+function withReviewedRows(
+  flow: FlowDocument,
+  kinds: Kinds,
+  loop: FlowNode,
+  id: string,
+  step: string,
+): FlowDocument {
+  const keys = entryKeys(flow, loop);
+  const [from, to] = [keys?.get(step), keys?.get(id)];
+  if (from === undefined || to === undefined) return flow;
+  const renamed = (key: string) =>
+    renameKeys(flow, kinds, [loop.id], (_, read) => (isSameKey(read, from) ? key : undefined));
+  if (hasFields(getNode(flow, id))) return renamed(to);
+  const asPath = (text: string) => text.replaceAll(TWO_KEYS, `${to}.text`);
+  const changed = mapTemplates(renamed(TWO_KEYS), kinds, (text) =>
+    asPath(
+      text.replace(new RegExp(String.raw`\.${TWO_KEYS}(?!")|\["${TWO_KEYS}"\]`, "g"), `${keyRead(to)}.text`),
+    ),
+  );
+  const withColumn = (node: FlowNode) =>
+    asText(node.config?.field).includes(TWO_KEYS)
+      ? { ...node, config: { ...node.config, field: asPath(asText(node.config?.field)) } }
+      : node;
+  return { ...changed, nodes: changed.nodes.map(withColumn) };
+}
+
+/**
+ * Rejecting is ordinary, so the steps that go on from the loop's rows get a Filter, where they would fail for each
+ * rejected one. An Output of the whole list keeps every row. Nothing is added to a flow that reads the decision, or
+ * that pairs rows by their index, which a Filter would shift.
+ */
+function withoutRejected(flow: FlowDocument, kinds: Kinds, loop: FlowNode, id: string): FlowDocument {
+  const [kind, later] = [kinds.get("filter"), downstream(flow, loop.id)];
+  later.delete(loop.id);
+  if (!kind) return flow;
+  const filter = freshName(flow, "approved");
+  const names = [loop.id, asText(loop.output_variable)].filter(Boolean).join("|");
+  const list = String.raw`(?<![\p{XIDC}.])(?<!\|\s*)(${names})(?!\p{XIDC}|\s*\|\s*(?:length|count))`;
+  const pattern = new RegExp(`${QUOTED}|${list}`, "gu");
+  let [isRead, isLeftAlone] = [false, false];
+  const relinked = mapTemplates(flow, kinds, (text, { node }) => {
+    if (!isAmong(flow, node, later) || (node.kind === "output" && isName(soleExpression(text) ?? "")))
+      return text;
+    return mapExpressions(text, (expression) => {
+      isLeftAlone ||= /[.'"]decision\b|\[[^\]]*\bloop_index\b/.test(expression);
+      return expression.replace(pattern, (whole, found?: string) => {
+        isRead ||= found !== undefined;
+        return found ? filter : whole;
+      });
+    });
+  });
+  if (!isRead || isLeftAlone) return flow;
+  const key = entryKeys(flow, loop)?.get(id);
+  // A row that failed has no decision. It goes on, so that later steps report it.
+  const condition = `item${key === undefined ? "" : keyRead(key)}.decision | default("") != "rejected"`;
+  const node = { id: filter, kind: kind.name, config: { items: template(loop.id), if: template(condition) } };
+  const [first, ...others] = outgoing(flow, loop.id).filter((edge) => isForward(flow, edge));
+  if (!first) return flow;
+  const joined = join(
+    { ...relinked, nodes: [...relinked.nodes, node] },
+    kinds,
+    [filter],
+    placementOn(flow, first),
+  );
+  const moved = others.map(({ to }) => edgeFrom({ from: filter }, to));
+  return normalize(withEdges(withoutEdges(joined, others), moved), kinds);
 }
 
 /** Makes the question a review of that step's answer, with its fields if it has any. */
@@ -76,9 +160,12 @@ export function review(flow: FlowDocument, kinds: Kinds, id: string, step: strin
     suggestion: template(step),
   });
   // A step that does not wait has no answer to leave by.
-  return question.config?.wait === false
-    ? changed
-    : withReviewRead(setExits(changed, kinds, id, true), kinds, id, step);
+  if (question.config?.wait === false) return changed;
+  const reviewed = withReviewRead(setExits(changed, kinds, id, true), kinds, id, step);
+  const loop = findNode(reviewed, question.parent);
+  return loop
+    ? withoutRejected(withReviewedRows(reviewed, kinds, loop, id, step), kinds, loop, id)
+    : reviewed;
 }
 
 /** As `renameField`, and in the forms that follow that step too. */

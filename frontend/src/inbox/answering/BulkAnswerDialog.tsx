@@ -20,7 +20,7 @@ interface Props {
 
 /** What was typed for it, or else its suggestion, unless that is known not to do. */
 function ownAnswer(ask: Ask, drafts: Drafts): { text: string; isEdited: boolean } | undefined {
-  const draft = drafts.get(ask.id);
+  const draft = drafts.get(ask);
   if (ask.schema) {
     const isUnfit = draft === undefined && (ask.suggestion === null || Object.keys(ask.faults).length > 0);
     return isUnfit

@@ -36,7 +36,7 @@ interface Props {
 export function FormAnswer({ ask, drafts, onAnswer, onReject, onUndo, children }: Props) {
   const form = useMemo(() => formOf(ask.schema), [ask.schema]);
   const [typed, setTyped] = useState(() => typedFor(ask, drafts));
-  const [faults, setFaults] = useState(drafts.get(ask.id) === undefined ? ask.faults : {});
+  const [faults, setFaults] = useState(drafts.get(ask) === undefined ? ask.faults : {});
   const box = useRef<HTMLFieldSetElement>(null);
   // The check that is awaited. Typing on, or leaving the question, calls the sending off.
   const awaited = useRef<object>(undefined);
@@ -62,7 +62,7 @@ export function FormAnswer({ ask, drafts, onAnswer, onReject, onUndo, children }
     keys.noteEdit();
     setTyped(values);
     setFaults(withKey(withKey(faults, name, undefined), "", undefined));
-    drafts.set(ask.id, writeJson(values));
+    drafts.set(ask, writeJson(values));
   }
 
   const names = new Set(form.type === "group" ? form.fields.map(([name]) => name) : []);
@@ -83,6 +83,6 @@ export function FormAnswer({ ask, drafts, onAnswer, onReject, onUndo, children }
     >
       <FormFields form={form} values={typed} faults={faults} onChange={edit} />
     </fieldset>,
-    <SendButtons onSend={onSend} onReject={onReject} fault={fault} />,
+    <SendButtons onSend={onSend} onReject={onReject} fault={keys.notice ?? fault} />,
   );
 }

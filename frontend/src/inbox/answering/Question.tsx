@@ -176,9 +176,9 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUn
       <OptionButtons options={ask.options} suggestion={suggestion} onAnswer={send} />
     ) : (
       <TextAnswer
-        initial={drafts.get(ask.id) ?? suggestion ?? ""}
+        initial={drafts.get(ask) ?? suggestion ?? ""}
         mayBeBlank={ask.has_exits && suggestion === null}
-        onEdit={(text) => drafts.set(ask.id, text)}
+        onEdit={(text) => drafts.set(ask, text)}
         {...sending}
       />
     ),

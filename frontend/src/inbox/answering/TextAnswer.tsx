@@ -36,7 +36,7 @@ export function TextAnswer({ initial, mayBeBlank, onEdit, onAnswer, onReject, on
           onEdit?.(target.value);
         }}
       />
-      <SendButtons onSend={onSend} onReject={onReject} />
+      <SendButtons onSend={onSend} onReject={onReject} fault={keys.notice} />
     </Stack>
   );
 }

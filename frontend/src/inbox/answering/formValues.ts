@@ -108,7 +108,7 @@ export const asAnswer: Convert = (field, value) => {
 
 /** What the person has typed so far, or else the suggestion. */
 export function typedFor(ask: Ask, drafts: Drafts): JsonObject {
-  const draft = drafts.get(ask.id);
+  const draft = drafts.get(ask);
   return asObject(
     draft === undefined ? asTyped(formOf(ask.schema), asObject(ask.suggestion)) : parseJson(draft),
   );

@@ -1,9 +1,11 @@
 import { Button, Group, Text } from "@mantine/core";
 import { Check, X } from "lucide-react";
-import { type KeyboardEvent, useRef } from "react";
+import { type KeyboardEvent, useRef, useState } from "react";
 import { hasJustAnswered } from "../undo";
 import { chordOf, useKeys } from "../useKeys";
 import classes from "./answering.module.css";
+
+const TOO_QUICK = "That came right after your last answer, so this one is still open. Press again.";
 
 interface Sending {
   /** Absent while there is nothing to send. */
@@ -16,12 +18,23 @@ interface Sending {
 export function useSendingKeys({ onSend, onReject, onUndo }: Sending & { onUndo?: () => void }) {
   const touched = useRef(false);
   const edited = useRef(false);
-  const onceRead = (act?: () => void) => () => (edited.current || !hasJustAnswered()) && act?.();
-  const actions = { Send: onceRead(onSend), Reject: onceRead(onReject ?? onSend) };
+  const [notice, setNotice] = useState<string>();
+  // A rejection sends nothing, so it is never held back: the next press might approve what it was meant for.
+  const actions = {
+    Send(): void {
+      const isUnread = !edited.current && hasJustAnswered();
+      setNotice(isUnread ? TOO_QUICK : undefined);
+      if (!isUnread) onSend?.();
+    },
+    Reject: onReject ?? (() => setNotice("This question cannot be rejected. Ctrl+Enter sends your answer.")),
+  };
   useKeys(actions);
   return {
+    /** Why the last press did nothing. */
+    notice,
     noteEdit(): void {
       edited.current = true;
+      setNotice(undefined);
     },
     onKeyDown(event: KeyboardEvent): void {
       const chord = event.nativeEvent.isComposing ? undefined : chordOf(event);
@@ -34,12 +47,16 @@ export function useSendingKeys({ onSend, onReject, onUndo }: Sending & { onUndo?
   };
 }
 
-export function SendButtons({ onSend, onReject, fault }: Sending & { fault?: string }) {
+export function SendButtons({ onSend, onReject, fault: given }: Sending & { fault?: string }) {
+  const [wasTooQuick, setTooQuick] = useState(false);
+  const fault = given || (wasTooQuick && TOO_QUICK);
   // The second half of a double click would land on the next question.
   const once =
     (act?: () => void) =>
-    ({ detail }: { detail: number }) =>
-      detail < 2 && act?.();
+    ({ detail }: { detail: number }) => {
+      setTooQuick(detail > 1);
+      if (detail < 2) act?.();
+    };
   return (
     <Group gap="sm">
       <Button

@@ -52,6 +52,9 @@ def test_rows_are_corrected_and_a_variant_is_chosen_in_the_trial_table(page, can
     heading = grid.get_by_role("columnheader").filter(has_text="other prompt")
     expect(heading).to_contain_text(re.compile("\\+11 .1 a real gain"))
     expect(heading).to_contain_text("1,100 tokens")
+    grid.get_by_role("row").nth(1).get_by_role("gridcell").last.click()
+    page.keyboard.press("Space")
+    expect(heading).to_contain_text(re.compile("\\+12 .0"))
     assert_accessible(page)
 
     page.reload()
@@ -59,5 +62,7 @@ def test_rows_are_corrected_and_a_variant_is_chosen_in_the_trial_table(page, can
     expect(heading).to_contain_text("In use")
     page.keyboard.press("Control+z")
     heading.get_by_role("button", name="Use this one").click()
+    panel.get_by_role("button", name="Trial table").click()
+    expect(grid).to_have_count(0)
     assert server.settled(canvas.run())["status"] == "succeeded"
     assert len(model.prompts) == 60 + 70

@@ -46,8 +46,8 @@ function layoutOf(table: TrialTable, lines: number): CSSProperties {
     ...inputs.map((_, at) => (isLong(at) ? [at ? 130 : 150, 5] : [70, 1])),
     ...(hasExpected(table) ? [[105, 3]] : []),
     ...(step
-      ? sides.map(() => [144, lines > 2 ? 5 : 3])
-      : outputs.map((_, at) => (at ? [110, 2] : [170, 3.5]))),
+      ? sides.map(() => [144, lines > 2 ? 7 : 3])
+      : outputs.map((_, at) => (at ? [110, 2] : [170, lines > 2 ? 10 : 3.5]))),
   ];
   const numberWidth = 44 + 8 * Math.max(...rows.map(({ path }) => formatPath(path).length), 4);
   return {

@@ -119,3 +119,6 @@ def test_answers_are_corrected_by_keyboard_faster_than_the_server_answers_and_re
     expect_status(page, "Done")
     expect(page.get_by_text("Stale")).to_have_count(0)
     assert len(model.prompts) == 5
+    page.get_by_label("Tick item 4").click()
+    button(page, "Add as examples").click()
+    expect(page.get_by_text("Added 1 example to the step “tag”")).to_be_visible()

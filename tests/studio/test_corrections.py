@@ -115,7 +115,7 @@ def test_a_correction_shows_at_once_and_the_steps_after_it_are_stale_until_a_ret
         ("bug", BUG, "succeeded", ""),
     ]
     row = first.get("rows")["results"][1]
-    assert (row["stale"], row["corrections"]) == (["say"], [saved])
+    assert (row["stale"], row["corrections"]) == (["say"], [saved | {"flagged": False}])
     assert first.get("item", iteration="1")["steps"][0]["output"] == {"label": "idea"}
     assert first.sheet("status", route="value/export") == [("succeeded",), ("stale",), ("succeeded",)]
 

@@ -2074,6 +2074,8 @@ export interface components {
             changed: string[];
             /** @description False if this run reused nothing, or the value no longer fits */
             applies: boolean;
+            /** @description In a row: its input has changed, or the value no longer fits */
+            flagged?: boolean;
         };
         Change: {
             node: string;

@@ -11,6 +11,7 @@ import { type Draft, save, useDrafts } from "./saving";
 export const SAVING = "Saving…";
 export const STALE = "Stale: this was worked out from a value that has since changed by a correction.";
 
+/** It applies, but its row has changed, and confirming it again clears that. */
 export const isFlagged = ({ applies, changed }: Mark) => applies && changed.length > 0;
 
 const quoted = (value: unknown) => (asText(value) ? `“${asText(value)}”` : "empty");
@@ -22,7 +23,9 @@ export function describeAuthor({ confirms, author, corrected_at }: Mark): string
 /** What needs a person's attention, if anything does. */
 export function describeDoubt(mark: Mark): string | undefined {
   if (!mark.applies)
-    return `Not applied in this run, which reuses nothing or does not allow ${quoted(mark.value)}.`;
+    return mark.flagged
+      ? `Not applied: the step no longer allows ${quoted(mark.value)}. Correct it again, or take it back.`
+      : `Not applied in this run, which reuses nothing. The correction is ${quoted(mark.value)}.`;
   if (!isFlagged(mark)) return undefined;
   const names = new Intl.ListFormat("en").format(mark.changed);
   return `Flagged: ${names} ${mark.changed.length === 1 ? "has" : "have"} changed since. Confirm it again, or correct it.`;
@@ -147,7 +150,7 @@ export function RowState({
   stale: string[];
   corrections: Mark[];
 }) {
-  const flagged = corrections.find(isFlagged);
+  const flagged = corrections.find((mark) => mark.flagged);
   if (!["succeeded", "partial"].includes(status) || !(stale.length || flagged))
     return <StatusBadge status={status} />;
   const why = stale.length

@@ -105,7 +105,8 @@ class Marks:
 
     def shown(self, loop: str, key: str, longest: int | None = None) -> dict[str, Any]:
         """For a row of the API. With `longest`, values are texts of at most that length."""
-        corrections = [show_correction(each, longest) for each in self.rows.get((loop, key), ())]
+        cells = self.rows.get((loop, key), ())
+        corrections = [show_correction(each, longest) | {"flagged": self._is_flagged(each)} for each in cells]
         return {"corrections": corrections, "stale": self.stale(loop, key)}
 
     def ending(self, loop: str, key: str) -> tuple[str, str] | None:

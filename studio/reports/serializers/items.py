@@ -84,6 +84,9 @@ class CellCorrectionSerializer(serializers.Serializer[Any]):
         child=serializers.CharField(), help_text="The columns and inputs that have changed since, which flags it"
     )
     applies = serializers.BooleanField(help_text="False if this run reused nothing, or the value no longer fits")
+    flagged = serializers.BooleanField(
+        required=False, help_text="In a row: its input has changed, or the value no longer fits"
+    )
 
 
 class CorrectedRowSerializer(serializers.Serializer[Any]):

@@ -1,8 +1,8 @@
 """A flow's recent runs, as the source of its steps' latest results."""
 
 import uuid
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from runtime.target import leading_to
 from runtime.usage import Caps
 from studio.execution.starting.edits import edits_after, edits_made
 from studio.flows.models import Flow
+from studio.runs.corrections import CorrectedStep
 from studio.runs.counts import SAMPLED
 from studio.runs.models import ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
@@ -65,6 +66,12 @@ class Trace:
     run: Run
     steps: dict[str, dict[str, Any]]
     error: str | None
+    corrected: Mapping[str, CorrectedStep] = field(default_factory=dict)
+
+    def own_step(self, node: str) -> dict[str, Any] | None:
+        """With the step's own answer, by which a prompt is judged. Later steps read the corrected one."""
+        step = self.steps.get(node)
+        return step | {"output": self.corrected[node].own} if step and node in self.corrected else step
 
 
 class History:
@@ -143,6 +150,7 @@ class History:
             # The row may be gone by now, since a loop that makes another attempt drops its rows.
             trace = Trace(run, {}, None)
             for (_, error), steps in LoopReader(run.pk, loop).steps([path_key(path)], "error"):
-                trace = Trace(run, {step["node"]: steps.whole(step) for step in steps.packed}, error or None)
+                whole = {step["node"]: steps.whole(step) for step in steps.packed}
+                trace = Trace(run, whole, error or None, steps.corrected)
             self._traces[place] = trace
         return self._traces[place]

@@ -20,6 +20,7 @@ from runtime.step import Step
 from runtime.steps.llm import Llm
 from runtime.web.disclosure import with_secrets
 from studio.fields import dump_json
+from studio.reports.items.correction_marks import show_correction
 from studio.reports.presenting import show_step, show_top_step
 from studio.runs.models import MOVING
 from studio.runs.packing import unpack_step
@@ -62,7 +63,8 @@ def preview(sample: Sample, node: PlanNode) -> dict[str, Any]:
         "size": size and asdict(size),
         "result": trace and _result(sample, node, trace),
         "is_coming": _is_coming(sample, node),
-        "tried": [_item_preview(sample.at((index,)), node) for index in tried[:TRIAL_ITEMS]],
+        # The trial table has room for a longer sample.
+        "tried": [_item_preview(sample.at((index,)), node) for index in tried] if len(tried) <= TRIAL_ITEMS else [],
         "sampled": sampled,
         "files": list(islice(_files(sample, node), MOST_FILES)),
         "effect": shown(sample.effect(node)) if finished_step(node) else None,
@@ -104,8 +106,10 @@ def _scope(sample: Sample, node: PlanNode) -> Lookup:
 
 
 def _result(sample: Sample, node: PlanNode, trace: Trace) -> dict[str, Any]:
-    run, packed, edits = trace.run, trace.steps.get(node.id), sample.edits
+    run, packed, edits = trace.run, trace.own_step(node.id), sample.edits
     source = {"run": run.pk, "number": run.number, "is_trial": run.trial is not None}
+    made = trace.corrected[node.id].corrections if node.id in trace.corrected else ()
+    source["corrections"] = [show_correction(each, LONGEST_PREVIEW) for each in made if each.applies]
     if packed is None:
         return {**source, "step": None, "error": trace.error, "is_cut": False, "stale": None}
     if node.parent:
@@ -157,7 +161,7 @@ def _is_coming(sample: Sample, node: PlanNode) -> bool:
 
 def _item_preview(sample: Sample, node: PlanNode) -> dict[str, Any]:
     trace = sample.trace(node)
-    packed = trace.steps.get(node.id) if trace else None
+    packed = trace.own_step(node.id) if trace else None
     if _is_coming(sample, node):
         state, text = "coming", ""
     elif packed is None:

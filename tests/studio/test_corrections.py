@@ -273,6 +273,13 @@ def test_corrections_follow_a_renamed_answer_field_and_a_renamed_column(commands
     assert page(first).sheet("tag.label") == [("bug",), ("other",), ("bug",)]
 
 
+def test_the_editor_shows_the_steps_own_answer_and_gives_later_steps_the_corrected_one(corrected, editor):
+    address = f"/api/flows/{corrected()['flow']}/preview/"
+    tag, say = (editor.post(address, {"document": tagging(), "node": id, "item": [1]}).json() for id in ("tag", "say"))
+    assert (tag["result"]["step"]["output"], tag["result"]["corrections"][0]["value"]) == ({"label": "bug"}, "idea")
+    assert "idea" in json.dumps(say["settings"])
+
+
 def test_the_second_of_two_people_is_told_and_a_viewer_cannot_correct(commands, member, page):
     run = commands.run(tagging(), {"rows": ROWS})
     first, second = page(run), Page(member("editor"), run)

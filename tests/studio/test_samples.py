@@ -94,9 +94,7 @@ def test_a_sampled_trial_shows_the_sheets_own_rows_everywhere(trying, editor, mo
     assert [(row["text"], row["say"]) for row in draft.exported(run)] == [(f"t{n}", f"T{n}") for n in indexes]
 
     preview = editor.post(f"{draft.url}preview/", {"document": draft.document, "node": "say"}).json()
-    assert preview["sampled"] == indexes and [each["text"] for each in preview["tried"]] == [
-        f"T{n}" for n in indexes[:3]
-    ]
+    assert (preview["sampled"], preview["result"]["step"]["output"]) == (indexes, f"T{indexes[0]}")
     assert preview["loops"][0]["index"] == indexes[0]
     # The later loop's tenth item is the sample's tenth row, and needs no other call.
     assert draft.run(node="both", item=[9])["output"] == run["output"][9:10]

@@ -4627,7 +4627,10 @@ export interface components {
             run: string;
             number: number;
             is_trial: boolean;
+            /** @description With its own answer */
             step: components["schemas"]["StepRecord"] | null;
+            /** @description Of that answer */
+            corrections: components["schemas"]["CellCorrection"][];
             /** @description What failed before the step could run */
             error: string | null;
             /** @description The output is left out, for its size */

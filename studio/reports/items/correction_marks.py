@@ -17,7 +17,7 @@ from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import Mark, Only
 from studio.runs.corrections import CellCorrection, RunCorrections, can_be_corrected, takes_corrections
-from studio.runs.models import Run
+from studio.runs.models import Run, Status
 from studio.runs.paths import WIDTH, path_key, path_of
 from studio.runs.reading import LoopReader, corrections_in
 from studio.runs.status_chunks import count_items
@@ -47,7 +47,10 @@ class Marks:
                     for step, depth in after(node):
                         self._stale[step.parent][key[: depth * WIDTH]].add(step.id)
         placed = {each.correction.pk for row in self.rows.values() for each in row}
-        self.elsewhere = sum(not each.is_taken_back and each.pk not in placed for _, each in corrections.all)
+        # A run that reuses nothing has not looked for their rows, and others have not come to them all.
+        run = self._run
+        if takes_corrections(run) and not run.trial and run.status in (Status.SUCCEEDED, Status.PARTIAL):
+            self.elsewhere = sum(not each.is_taken_back and each.pk not in placed for _, each in corrections.all)
 
     @property
     def stale_steps(self) -> list[str]:

@@ -9,7 +9,7 @@ from runtime.records import Reason
 from studio.api.fields import revision_field
 from studio.api.requests import Form
 from studio.execution.starting.sending import ChangeSerializer
-from studio.reports.serializers.items import StepRecordSerializer
+from studio.reports.serializers.items import CellCorrectionSerializer, StepRecordSerializer
 from studio.reports.serializers.retries import FiguresSerializer
 from studio.reports.serializers.runs import RunSummarySerializer
 from studio.routes.runs.forms import NewCapsSerializer, RunNameSerializer, dry_run_field
@@ -107,7 +107,8 @@ class StepResultSerializer(serializers.Serializer[Any]):
     run = serializers.UUIDField()
     number = serializers.IntegerField()
     is_trial = serializers.BooleanField()
-    step = StepRecordSerializer(allow_null=True)
+    step = StepRecordSerializer(allow_null=True, help_text="With its own answer")
+    corrections = CellCorrectionSerializer(many=True, help_text="Of that answer")
     error = serializers.CharField(allow_null=True, help_text="What failed before the step could run")
     is_cut = serializers.BooleanField(help_text="The output is left out, for its size")
     stale = serializers.ChoiceField(["edited", "input"], allow_null=True, help_text="It, or what it reads, has changed")

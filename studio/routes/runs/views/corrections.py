@@ -83,7 +83,7 @@ class CorrectionCountsSerializer(serializers.Serializer[Any]):
     stale = serializers.IntegerField(help_text="Rows with steps that ran before a correction")
     stale_loops = serializers.ListField(child=serializers.CharField(), help_text="Those that have such rows")
     stale_steps = serializers.ListField(child=serializers.CharField(), help_text="The top-level steps that are stale")
-    elsewhere = serializers.IntegerField(help_text="The flow's corrections that no row of this run has")
+    elsewhere = serializers.IntegerField(help_text="Once a full run that reuses is done, those that found no row")
 
 
 def _cell(run: Run, given: dict[str, Any]) -> Cell:

@@ -72,6 +72,13 @@ export function Result({ kind, result }: { kind: string; result: StepResult }) {
       )}
       {step && <StepNotes step={step} />}
       <Outcome kind={kind} result={result} />
+      {result.corrections
+        .filter(({ confirms }) => !confirms)
+        .map(({ id, author, field, value }) => (
+          <Text key={id} size="xs" c="dimmed" role="note">
+            {author} has corrected {field ?? "this"} to “{String(value)}”, which later steps get.
+          </Text>
+        ))}
       {step?.reasoning && <Reasoning text={step.reasoning} />}
       {step?.printed && (
         <details>

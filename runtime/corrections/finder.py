@@ -97,7 +97,10 @@ class CorrectionFinder:
             verdicts, output = {id: (revision, fits) for id, revision, fits in ran_with}, own
             for each in await self.find(node, its_frame):
                 if verdicts.get(each.id) == (each.revision, False) or has_fields(own) == (each.field is None):
-                    continue
+                    return (
+                        f"Nothing was sent, since this row's correction of {quote(node.id)} no longer fits its answer "
+                        "fields. Correct it again or take that back, and then retry."
+                    )
                 if not (changed := self._changed(node, its_frame, each)):
                     output = with_value(output, each.field, each.value)
                 elif each.id in verdicts:

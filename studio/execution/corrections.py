@@ -12,7 +12,7 @@ from studio.execution.leases import Lease
 from studio.execution.threads import for_run
 from studio.flows.models import Flow, FlowVersion
 from studio.results.models import Correction as StoredCorrection
-from studio.runs.corrections import by_step, changed_inputs, input_digests, is_offered, takes_corrections
+from studio.runs.corrections import by_step, changed_inputs, input_digests, is_flagged, is_offered, takes_corrections
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader
 
@@ -65,8 +65,8 @@ class StoredCorrections:
     def _read_doubt(self, loop: PlanNode) -> str | None:
         steps = [step for _, row in LoopReader(self._run.pk, loop.id).corrected() for step in row.corrected.values()]
         name = quote(loop.title)
-        if any(each.applies and each.changed for step in steps for each in step.corrections):
-            return f"{name} has flagged corrections, whose rows have changed. Save each again, or take it back."
+        if any(is_flagged(self._run, each) for step in steps for each in step.corrections):
+            return f"{name} has flagged corrections. Save each again, or take it back."
         if any(step.is_behind for step in steps):
             return f"{name} has been corrected since this run began. Retry the run to go on with the corrections."
         return None

@@ -42,13 +42,21 @@ def renamed_steps(before: Any, after: Any) -> dict[str, str]:
 
 def renamed_fields(before: Any, after: Any) -> dict[str, str]:
     """Of one step's settings. An answer field was renamed if it has gone, and one like it has come in its place."""
-    old, new = (_fields_of(config) for config in (before, after))
+    old, new = (fields_of(config) for config in (before, after))
     gone, come = ([name for name in own if name not in other] for own, other in ((old, new), (new, old)))
     pairs = zip(gone, come, strict=True) if len(gone) == len(come) else zip(old, new, strict=False)
-    return {was: now for was, now in pairs if was in gone and now in come and old[was] == new[now]}
+    return {was: now for was, now in pairs if was in gone and now in come and _is_alike(old[was], new[now])}
 
 
-def _fields_of(config: Any) -> dict[str, Any]:
+def _is_alike(one: Any, other: Any) -> bool:
+    """Two lists of allowed values may have been edited too, if they still share one."""
+    choices = [each.get("enum") if isinstance(each, dict) else None for each in (one, other)]
+    if isinstance(choices[0], list) and isinstance(choices[1], list):
+        return any(choice in choices[1] for choice in choices[0])
+    return bool(one == other)
+
+
+def fields_of(config: Any) -> dict[str, Any]:
     schema = config.get("schema")
     fields = schema.get("properties") if isinstance(schema, dict) else None
     return fields if isinstance(fields, dict) else {}

@@ -22,7 +22,7 @@ from runtime.step import Step
 from runtime.steps.ask import Ask
 from runtime.steps.function import Function
 from studio.flows.models import Flow, FlowVersion
-from studio.flows.renaming import nodes_of, renamed_fields, renamed_steps
+from studio.flows.renaming import fields_of, nodes_of, renamed_fields, renamed_steps
 from studio.results.models import Correction
 from studio.runs.deltas import Packed
 from studio.runs.models import Iteration, Run
@@ -58,7 +58,10 @@ def by_step(flow: Flow, version: FlowVersion, plan: Plan) -> list[tuple[str, Cor
         fields = {id: renamed_fields(theirs[id].get("config", {}), node.config) for id, node in steps.items()}
         for each in (each for each in some if each.node in steps):
             each.field = fields[each.node].get(each.field, each.field)
-            found.append((steps[each.node].id, each))
+            # One for a field that has been deleted rests until the field comes back.
+            had, has = (fields_of(config) for config in (theirs[each.node].get("config", {}), steps[each.node].config))
+            if each.field in has or each.field not in had or not has:
+                found.append((steps[each.node].id, each))
     return sorted(found, key=lambda pair: pair[1].revision)
 
 
@@ -84,6 +87,11 @@ class CellCorrection(NamedTuple):
     """False in a run that began later and reused nothing, and where the value no longer fits the step."""
     changed: Sequence[str]
     """The row's columns and the flow's inputs that go into the step, and are not as they were."""
+
+
+def is_flagged(run: Run, cell: CellCorrection) -> bool:
+    """Its row's input has changed, or its value no longer fits the step."""
+    return bool(cell.changed) if cell.applies else takes_corrections(run)
 
 
 class CorrectedStep(NamedTuple):

@@ -106,6 +106,8 @@ def test_answers_are_corrected_by_keyboard_faster_than_the_server_answers_and_re
 
     button(page, "Stale 4").click()
     expect(page).to_have_url(re.compile("only=stale"))
+    press("ArrowDown")
+    expect(table(page)).to_be_focused()
     button(page, "More downloads").click()
     menu = opened(page, "menu")
     expect(menu).to_contain_text("Stale cells in 4 rows")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from tests.flows import flow, output
+from tests.flows import each, flow, llm, output
 from tests.fuzz import documents
 from tests.product import PASSWORD, USERNAME
 
@@ -92,10 +92,14 @@ def seed(server, model):
         run(f"flows/{listed}/trials/", node="say", item=[0]),
     ]
     asks = [ask["id"] for ask in server.run(runs[2])["asks"]]
+    correcting = run(f"flows/{server.add_flow(each(llm('say', '{{ item }}')))}/runs/", inputs={"rows": ["a"]})
+    correction = add(f"runs/{correcting}/corrections/", index=0, node="say", value="b")["id"]
     return {name: values for names, values in FIELDS.items() for name in names.split()} | {
         "against": runs,
         "asks": asks,
         "connections": [add("connections/", name="Stored", base_url=model.url)["id"]],
+        "correction": [correction],
+        "corrections": [correcting],
         "flow": [listed],
         "flows": [listed, listed, asking],
         "hooks": runs[:1],

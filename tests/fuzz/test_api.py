@@ -44,7 +44,7 @@ class Caller:
 
         places = mixed({name: value for name, value in case.path_parameters.items() if name != "id"})
         if "id" in case.path_parameters:
-            ids = self.real[re.search(r"(hooks|\w+(?=/\{id))", case.path)[0]]
+            ids = self.real[re.findall(r"hooks|corrections|\w+(?=/\{id)", case.path)[-1]]
             places["id"] = ids[0] if is_first else chance.choice(ids)
         path = case.path.format_map({name: _segment(value) for name, value in places.items()})
         query = mixed(case.query, [] if is_first else [each.name for each in case.operation.query])

@@ -430,6 +430,27 @@ def test_nothing_is_sent_from_a_flagged_correction_until_it_is_saved_again(comma
     assert (commands.json("retry", run["id"])["status"], sent(service)) == ("succeeded", ["bug", "idea"])
 
 
+def test_an_answer_that_was_overruled_is_not_sent_when_the_correction_no_longer_fits(commands, page, service):
+    document = sending(service)
+    page(commands.run(document, {"rows": ROWS[:1]})).correct(0, "idea")
+    document["nodes"][2]["config"]["schema"] = labels("bug", "wish")
+    run = commands.run(document, {"rows": ROWS[:1]}, "--reuse")
+    assert sent(service) == ["bug"] and page(run).counts("flagged") == (1,)
+    document["nodes"][3]["config"]["json"]["again"] = True
+    run = commands.run(document, {"rows": ROWS[:1]}, "--reuse")
+    assert sent(service) == ["bug"] and "no longer fits" in run["error"]
+    page(run).correct(0, "wish")
+    assert (commands.json("retry", run["id"])["status"], sent(service)) == ("succeeded", ["bug", "wish"])
+
+
+def test_the_correction_of_a_deleted_field_rests_until_the_field_is_back(commands, page):
+    with_note = tagging(schema=labels("bug", note={"type": "string"}))
+    page(commands.run(with_note, {"rows": ROWS})).correct(0, "Urgent", field="note")
+    without = page(commands.run(tagging(), {"rows": ROWS}, "--reuse"))
+    assert without.counts("corrected", "flagged", "elsewhere") == (0, 0, 0)
+    assert page(commands.run(with_note, {"rows": ROWS}, "--reuse")).sheet("tag.note")[0] == ("Urgent",)
+
+
 def test_a_row_sends_nothing_if_it_was_corrected_while_it_waited(commands, page, service):
     first = commands.run(tagging(), {"rows": ROWS[:2]})
     document = sending(service, ask("ok", "{{ item.id }}"), on_error="continue", concurrency=2)

@@ -16,7 +16,7 @@ from studio.execution.scripts import script_only
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import Mark, Only
-from studio.runs.corrections import CellCorrection, RunCorrections, can_be_corrected, takes_corrections
+from studio.runs.corrections import CellCorrection, RunCorrections, can_be_corrected, is_flagged, takes_corrections
 from studio.runs.models import Run, Status
 from studio.runs.paths import WIDTH, path_key, path_of
 from studio.runs.reading import LoopReader, corrections_in
@@ -75,7 +75,7 @@ class Marks:
         if only not in MARKS:
             return None
         rows = ((key, row) for (its_loop, key), row in self.rows.items() if its_loop == loop)
-        return sorted(key for key, row in rows if any(only != FLAGGED or self._is_flagged(each) for each in row))
+        return sorted(key for key, row in rows if any(only != FLAGGED or is_flagged(self._run, each) for each in row))
 
     def counts(self, loop: str | None, parent: ItemPath) -> dict[str, Any]:
         """Of rows, in one loop or in all."""
@@ -89,7 +89,7 @@ class Marks:
             "seq": self.seq,
             "corrected": corrected,
             "confirmed": sum(map(bool, rows)) - corrected,
-            "flagged": sum(any(map(self._is_flagged, row)) for row in rows),
+            "flagged": sum(any(is_flagged(self._run, each) for each in row) for row in rows),
             "stale": sum(stale[id] for id in counted),
             "stale_loops": [id for id, count in stale.items() if count],
             "stale_steps": self.stale_steps,
@@ -109,18 +109,15 @@ class Marks:
     def shown(self, loop: str, key: str, longest: int | None = None) -> dict[str, Any]:
         """For a row of the API. With `longest`, values are texts of at most that length."""
         cells = self.rows.get((loop, key), ())
-        corrections = [show_correction(each, longest) | {"flagged": self._is_flagged(each)} for each in cells]
+        corrections = [show_correction(each, longest) | {"flagged": is_flagged(self._run, each)} for each in cells]
         return {"corrections": corrections, "stale": self.stale(loop, key)}
 
     def ending(self, loop: str, key: str) -> tuple[str, str] | None:
         """What takes the place of Done in a download, and why."""
-        reasons = [_why_flagged(each) for each in self.rows.get((loop, key), ()) if self._is_flagged(each)]
+        reasons = [_why_flagged(each) for each in self.rows.get((loop, key), ()) if is_flagged(self._run, each)]
         if stale := self.stale(loop, key):
             return STALE, "\n".join([stale_reason(stale), *reasons])
         return (FLAGGED, "\n".join(reasons)) if reasons else None
-
-    def _is_flagged(self, cell: CellCorrection) -> bool:
-        return bool(cell.changed) if cell.applies else takes_corrections(self._run)
 
     def corrected_cells(self, loop: str, key: str) -> list[str]:
         return [_name(each) for each in self.rows.get((loop, key), ()) if each.applies and not confirms(each)]

@@ -105,7 +105,8 @@ export function ItemTable({ run, loop, query, counted, scoring, toolbar, empty }
 
   // The page has no other use for it, and it saves a way through the toolbar.
   useWindowEvent("keydown", (event) => {
-    if (event.key !== "ArrowDown" || event.target !== document.body || view.item || !editable.length) return;
+    const isFree = event.target instanceof Element && event.target.matches("body, button[aria-pressed]");
+    if (event.key !== "ArrowDown" || !isFree || view.item || !editable.length) return;
     event.preventDefault();
     rowWindow.scroller.current?.focus();
     begin();

@@ -67,6 +67,9 @@ class SendingGuard:
         self.may_be_entry = collect == "last" or (collect != "row" and len(plan.level_of(question).nodes) == 1)
         """An entry of its loop's output may be its own output, under no key."""
         self.reads, self.makers, self.handles = cache(_reads_of), cache(self._makers), cache(self._handles)
+        rows = (each for loop in self.loops for each in (loop, *providers(plan, loop, rows_only=True)))
+        self.rows_are_chosen = any(self.handles(each) for each in rows if each.kind and each.kind.info.name != "sort")
+        """A filter, say, has gone by the decision. Only what the step reads beside its rows is then in doubt."""
         self.known: dict[PlanNode, bool] = {}
         """For the steps outside every loop, which are the same for each item and may have read a long list."""
 
@@ -81,17 +84,15 @@ class SendingGuard:
             needs = port_needs(level)[member.position]
             if any(self.handles(level.nodes[at]) for at, ports in needs.items() if ports < {*level.nodes[at].ports}):
                 return True
-        rows = (each for loop in self.loops for each in (loop, *providers(self.plan, loop, rows_only=True)))
-        choosing = (each for each in rows if each.kind and each.kind.info.name != "sort")
         beside = (each for each in providers(self.plan, self.node, given_items=True) if each.parent == self.node.parent)
-        return any(map(self.handles, (*choosing, *(each for each in beside if each.parent))))
+        return any(self.handles(each) for each in beside if each.parent)
 
     def check(self, lookup: Lookup) -> None:
         title = quote(self.question.id)
         if self.is_in_scope and decision_in(lookup(self.question.id)) == REJECTED:
             raise FillError(f'This was rejected at {title}, so nothing is sent. Wire the step from "approve" alone.')
         rows = [lookup(element_name(loop) or "") for loop in self.loops]
-        if any(self._decision_of(row) == REJECTED for row in rows):
+        if not self.rows_are_chosen and any(self._decision_of(row) == REJECTED for row in rows):
             raise FillError(f"This row was rejected at {title}, so nothing is sent. {filter_advice(self.question)}")
         if self._takes_rejected(self.node, lookup, set()):
             message = f"This is made from a row that was rejected at {title}, so nothing is sent."
@@ -99,6 +100,9 @@ class SendingGuard:
 
     def _handles(self, node: PlanNode) -> bool:
         holders = {name.lower() for name in _DECISION_READ.findall(as_text(node.config))}
+        # Code may reach the decision by any names of its own.
+        if re.search(rf"\b{DECISION}\b", as_text(node.config.get("source"))):
+            return True
         if holders & self.names or (self.may_be_entry and holders - self.plan.nodes.keys()):
             return True
         keys = {link.key for read in self.reads(node) for link in read.links}
@@ -121,7 +125,7 @@ class SendingGuard:
 
     def _leads_to_rejected(self, reader: PlanNode, read: Read, lookup: Lookup, seen: set[PlanNode]) -> bool:
         makers = self.makers(reader, read.name)
-        if not makers:
+        if not makers or (self.rows_are_chosen and makers[0] in self.loops):
             return False
         try:
             values = [link.value(lookup) for link in read.links]

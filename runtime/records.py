@@ -66,6 +66,8 @@ class FailedLoop(NamedTuple):
     own_columns: tuple[str, ...] = ()
     unmatched: frozenset[str] = frozenset()
     """After a lookup: digests of the `own_columns` of the rows whose nulls only say that nothing matched."""
+    misplaced_by: str = ""
+    """The title of a filter or a lookup that has kept or matched them by their missing results."""
 
     @classmethod
     def of(cls, loop: PlanNode) -> "FailedLoop":

@@ -35,6 +35,7 @@ class ParentItem:
     afresh: bool
     """The same calls would only give an output again that has been turned down."""
     kept_keys: KeptKeys | None
+    corrected: int
 
 
 @dataclass(frozen=True)

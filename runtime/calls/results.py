@@ -65,14 +65,18 @@ class Candidate:
     """Of the latest calls that made it or took it."""
 
 
+LaterEffect = tuple[str, str, int]
+"""Its `plain_item`, and its run's `parent_row` and stamp."""
+
+
 class ResultStore(Protocol):
     """What one run can read of its flow's results."""
 
     async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
         """That item's latest calls with that request, the chain's first, and whether there may be candidates."""
 
-    async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[tuple[str, str]]:
-        """The `plain_item` and `parent_row` of the step's other requests for that item, since that call was made."""
+    async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[LaterEffect]:
+        """The step's other requests for that item, since that call was made."""
 
     async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
         """Some of the results of that request whose ids come next. Empty at the end."""

@@ -21,7 +21,7 @@ An item gets the one that it had before, or else the latest to which no other it
 import asyncio
 import secrets
 from collections import OrderedDict, deque
-from collections.abc import Awaitable, Callable, Sequence, Set
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -82,6 +82,8 @@ class Reuse:
     parent_in_list: bool = False
     parent_row: str = ""
     """If a loop in a parent has a key: a digest of the whole values of the items around its step."""
+    parent_corrected: int = 0
+    """That step's `Wanted.corrected`."""
     fresh: Fresh = field(default_factory=Fresh)
     kept_keys: KeptKeys | None = None
     """In a child run that starts from nothing, and in the children of one."""
@@ -135,6 +137,8 @@ class Wanted:
     key: str
     sort: Sort
     claim: Claim
+    corrected: int = 0
+    """Of an effect: the stamp of the latest correction or take-back that may have changed its request."""
 
 
 @dataclass(slots=True)
@@ -148,11 +152,7 @@ class _Search:
 class ResultFinder:
     """Hands out stored results to the calls of one run."""
 
-    def __init__(
-        self, plan: Plan, reuse: Reuse, store: ResultStore | None, run_id: str, corrected: Set[str] = frozenset()
-    ) -> None:
-        """`corrected` has the identities of the rows that have or had corrections."""
-        self._corrected = corrected
+    def __init__(self, plan: Plan, reuse: Reuse, store: ResultStore | None, run_id: str) -> None:
         self.plan, self.reuse, self._store, self._run_id = plan, reuse, store, run_id
         # This run's own results are all in use.
         self._first_id = first_id_before(reuse.stamp)
@@ -169,7 +169,7 @@ class ResultFinder:
         item = item_digest(parents, identities)
         plain = item_digest(parents, frame.plain_identities) if Sort.EFFECT in sort else ""
         claim = Claim(name, self._step_digest(node), (*parents, *identities), item, plain)
-        return Wanted(node, frame, key, sort, claim)
+        return Wanted(node, frame, key, sort, claim, self.reuse.parent_corrected if Sort.EFFECT in sort else 0)
 
     def is_fresh(self, wanted: Wanted) -> bool:
         return self.reuse.fresh.covers(wanted.node.id, wanted.frame.identities)
@@ -210,11 +210,11 @@ class ResultFinder:
     async def _is_superseded(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
         """Whether the step has since done something else for this row, when it had other cells or corrections."""
         assert self._store
-        is_corrected = Sort.EFFECT in wanted.sort and not self._corrected.isdisjoint(wanted.frame.identities)
-        if not (is_corrected or self._row(wanted)):
+        is_keyed, values = bool(self._row(wanted)), (wanted.claim.plain_item, self.reuse.parent_row)
+        if not (is_keyed or wanted.corrected):
             return False
         later = await self._store.later_effects(wanted.key, wanted.claim, scope, call)
-        return any(is_corrected or values != (wanted.claim.plain_item, self.reuse.parent_row) for values in later)
+        return any(stamp < wanted.corrected or (is_keyed and (plain, row) != values) for plain, row, stamp in later)
 
     def _row(self, wanted: Wanted) -> str:
         """Empty unless the call is an effect, and a loop around it has a key."""
@@ -314,7 +314,9 @@ class ResultFinder:
             keys = keys or KeptKeys(self.reuse.since, self.reuse.whole_flow)
             if self.is_fresh(wanted):
                 keys = replace(keys, successes_since=self.reuse.stamp)
-        return ParentItem(items, claim.item, claim.plain_item, self._row(wanted), in_list, passes, afresh, keys)
+        return ParentItem(
+            items, claim.item, claim.plain_item, self._row(wanted), in_list, passes, afresh, keys, wanted.corrected
+        )
 
     def _passes(self, wanted: Wanted) -> tuple[PassItems | None, ...]:
         return (*(self.parent_passes or [None] * len(self.reuse.parent_items)), *wanted.frame.passes)

@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
+from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.values import quote
 from graph.wording import listed
@@ -26,6 +27,8 @@ class Correction:
     """None for an output that has no fields."""
     value: Any
     is_taken_back: bool
+    stamp: int
+    """When it became so, as a run's stamp counts."""
     items: Sequence[ItemMark]
     """Outermost first."""
     identities: Collection[str]
@@ -61,21 +64,34 @@ class CorrectionFinder:
                 self.roots[node].add(correction)
                 for identity in correction.identities:
                     self._by_identity[node, identity].append(correction)
-        self.rows = {identity for _, identity in self._by_identity}
-        """The identities of the rows that have or had corrections, as far as they have been found."""
+        self._stamps = {node: max(each.stamp for each in corrections) for node, corrections in by_node.items()}
+        self._corrected_before = cache(self._corrected_providers)
         self._heirs: WeakKeyDictionary[PassItems, dict[_Row, dict[str, str]]] = WeakKeyDictionary()
         self._searching = asyncio.Lock()
 
     async def find(self, node: PlanNode, frame: Frame) -> list[Correction]:
         """One for each field at most: that of the row's own identity, or else the latest."""
+        return list({each.field: each for each in await self._of_row(node, frame) if not each.is_taken_back}.values())
+
+    async def last_change(self, sender: PlanNode, frame: Frame) -> int:
+        """The stamp of the latest correction or take-back that may have changed what this step sends here, or 0."""
+        in_row = {node: its_frame for node, its_frame, _ in self._results_before(sender, frame)}
+        stamps = [0]
+        for node in self._corrected_before(sender):
+            # Rows cannot be followed through another loop.
+            own = [each.stamp for each in await self._of_row(node, in_row[node])] if node in in_row else None
+            stamps += [self._stamps[node.id]] if own is None else own
+        return max(stamps)
+
+    def _corrected_providers(self, node: PlanNode) -> list[PlanNode]:
+        return [each for each in providers(self._plan, node) if each.id in self.roots]
+
+    async def _of_row(self, node: PlanNode, frame: Frame) -> list[Correction]:
         rows = [self.roots[node.id]]
         for depth, loop in enumerate(self._input(node).loops):
             rows = [inner for outer in rows for inner in await self._inner(outer, loop, frame, depth)]
         found = sorted((each for row in rows for each in row.corrections), key=lambda each: each.revision)
-        if found:
-            self.rows.update(frame.identities)
-        own = self._by_identity.get((node.id, "".join(frame.identities[-1:])), ())
-        return list({each.field: each for each in (*found, *own) if not each.is_taken_back}.values())
+        return [*found, *self._by_identity.get((node.id, "".join(frame.identities[-1:])), ())]
 
     async def _inner(self, outer: _Row, loop: PlanNode, frame: Frame, depth: int) -> list[_Row]:
         """Those that the frame's item at that depth stands for."""

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from graph.cells.columns import bare_name
+from graph.cells.dates import date_readings
 from graph.files import as_unnamed
 from graph.names import providers
 from graph.plan import Plan, PlanNode
@@ -21,7 +22,7 @@ from runtime.corrections.values import has_fields
 DIGEST_LENGTH = 12
 # A cell that more corrected rows than this share, such as a country, is no way to find one of them.
 MOST_SHARING = 20
-# In a shorter list, a column with one value may as well be a customer's as the export's.
+# In a shorter list, a date that all rows share may as well be their own as the export's.
 FEWEST_ROWS = 3
 # Stands for the one cell of an item that has no columns.
 WHOLE = ""
@@ -109,7 +110,7 @@ class GoneRows:
     """Finds what has become of some rows of a loop, in a list that no longer has their identities.
 
     An item is such a row if it has the row's key. Without a key it must have over half of the row's columns, and the
-    same cells in them, but for a column that no step reads and that has one value throughout, as an export's date does.
+    same cells in them, but for an export's date: one that no step of the loop reads, and that is the same throughout.
     """
 
     def __init__(self, plan: Plan, loop: PlanNode, marks: Iterable[ItemMark]) -> None:
@@ -135,7 +136,7 @@ class GoneRows:
                 is_like, differing = all(was.get(name) == cells[name] for name in key), frozenset()
             else:
                 is_like = 2 * len(was) > len(mark.cells) and len(differing) < len(was)
-            if is_like and not any(name in self._read for name in differing):
+            if is_like and all(name not in self._read and _is_date(item[name]) for name in differing):
                 yield identity, differing
 
     def found_in(self, rows: Iterable[tuple[int, str, Any]]) -> dict[str, str]:
@@ -168,3 +169,7 @@ class GoneRows:
 
     def _place(self, identity: str) -> tuple[int, str]:
         return self._marks[identity].number, identity
+
+
+def _is_date(cell: Any) -> bool:
+    return isinstance(cell, str) and any(date_readings(cell.strip()))

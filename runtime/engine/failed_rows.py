@@ -112,6 +112,10 @@ class FailedRows:
     def _item_fault(self, node: PlanNode, loop: PlanNode, read: Read, item: Any, failed: FailedLoop) -> str | None:
         if is_group(item) and item["key"] is None and all(_has_failed(row, failed) for row in item["items"]):
             return "key to be grouped by. Retry the run."
+        if node.kind and node.kind.recorded and failed.misplaced_by and _has_failed(item, failed):
+            return f"result for {quote(failed.misplaced_by)} to go by. Retry the run."
+        if node.kind and node.kind.recorded and item is None and not (failed.steps or read.links[0].is_tested):
+            return f'result. Retry the run, or to go on without it, write {read.name} | default("").'
         tested = {link.key for each in self._reads(node) for link in each.links if link.is_tested}
         needed = [step for step in failed.steps if step not in tested]
         if loop.config.get("batch_size"):
@@ -125,6 +129,7 @@ class FailedRows:
 
     def _through_list_step(self, node: PlanNode, frame: Frame, record: StepRecord, lacks: Lacks) -> Lacks:
         assert isinstance(node.settings, ListSettings) and record.rows
+        lacks = frozenset(each._replace(misplaced_by=node.title) if _decides_by(node, each) else each for each in lacks)
         if node.settings.gives == "joined rows":
             table = frozenset().union(*(self._noted(read.name, frame) for read in node.templates["table"].references))
             items = frozenset().union(*(self._noted(read.name, frame) for read in node.templates["items"].references))
@@ -152,6 +157,13 @@ def _reads_of(node: PlanNode) -> list[Read]:
 
 def _words_of(node: PlanNode) -> set[str]:
     return set(re.findall(r"\w+", as_text(node.config).lower()))
+
+
+def _decides_by(node: PlanNode, failed: FailedLoop) -> bool:
+    """Whether a filter or a lookup reads a field of a result, and has no way of its own to deal with a null."""
+    reads = reads_in([node.config.get("if"), node.config.get("by") if "table" in node.config else None])
+    links = (link for read in reads if not read.has_default for link in read.links[1:-1])
+    return any(_is_result(link.key, failed) and not link.is_tested for link in links)
 
 
 def _result_fault(read: Read, values: list[Any], failed: FailedLoop) -> str | None:

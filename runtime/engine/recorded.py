@@ -71,7 +71,10 @@ class RecordedStepRun(StepRun):
     async def _want(self, name: str, sort: Sort, request: Any) -> Wanted:
         finder = self.engine.finder
         key = await unblocked(request_key, finder.reuse.flow, self.step.info.name, request)
-        return finder.wanted(self.node, self.frame, name, key, sort)
+        wanted = finder.wanted(self.node, self.frame, name, key, sort)
+        if Sort.EFFECT in sort and self.engine.corrections.roots:
+            wanted.corrected = await self.engine.corrections.last_change(self.node, self.frame)
+        return wanted
 
     async def _passes_guardrail(self, result: Result) -> bool:
         return not (self.node.guardrail and await self._guardrail_fault(result.output))

@@ -55,7 +55,7 @@ class RunState(ABC):
         self.context = RunContext(self.run_id, plan, services, self.control, self.activity)
         self.corrections = CorrectionFinder(plan, corrections or {})
         self.live_corrections: LiveCorrections | None = None
-        self.finder = ResultFinder(plan, reuse or Reuse(), results, self.run_id, self.corrections.rows)
+        self.finder = ResultFinder(plan, reuse or Reuse(), results, self.run_id)
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
         self.savers = [node for node in plan.nodes.values() if node.output_file]

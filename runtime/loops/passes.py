@@ -106,6 +106,7 @@ def _enclosing(plan: Plan, loop: PlanNode, outer: Frame) -> Identity:
     around = plan.nodes[loop.parent] if loop.parent else None
     made = made_rows(plan, around) if around and not around.key else None
     if around and made and (key := made.group_key(outer.loop_variables.get(element_name(around) or ""))):
-        further_out = (each[-2:-1] for each in (outer.identities, outer.plain_identities))
-        return Identity(*(text_digest(f"{''.join(each)}/group/{key}") for each in further_out))
+        own, plain = ("".join(each[-2:-1]) for each in (outer.identities, outer.plain_identities))
+        # Without the key, so that a row that moves to another group keeps its effects.
+        return Identity(text_digest(f"{own}/group/{key}"), text_digest(f"{plain}/group"))
     return Identity("".join(outer.identities[-1:]), "".join(outer.plain_identities[-1:]))

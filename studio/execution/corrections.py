@@ -32,7 +32,7 @@ def _as_of(
     found = defaultdict(list)
     for node, each in stored:
         if then := each.state_at(time):
-            state = then["revision"], each.field, then["value"], then["is_taken_back"]
+            state = then["revision"], each.field, then["value"], then["is_taken_back"], round(then["time"] * 10**6)
             marks = [ItemMark(*mark) for mark in then["items"]]
             found[node].append(Correction(each.pk, *state, marks, each.identities, changed_inputs(each, inputs)))
     return found

@@ -157,6 +157,8 @@ class DatabasePendingCalls:
                 items = last.within["items"] if last else list(parent.items)
                 within = {"flow": self.run.owner, "items": items, "in_list": parent.in_list, "row": parent.row}
                 within["path"] = [*self.run.within.get("path", ()), *pending.path]
+                if parent.corrected:
+                    within["corrected"] = parent.corrected
                 if parent.kept_keys:
                     within["kept_keys"] = asdict(parent.kept_keys)
                 origin = Origin(self.run, pending.node, path_key(pending.path), version, within, parent.afresh)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
-from runtime.calls.results import Candidate, EarlierCall, KeptKeys, Result, Scope
+from runtime.calls.results import Candidate, EarlierCall, KeptKeys, LaterEffect, Result, Scope
 from runtime.calls.reuse import Fresh, Reuse, first_id_before, stamp_of
 from runtime.records import Claim
 from studio.execution.leases import Lease
@@ -33,7 +33,7 @@ _UNLESS_TAKEN = (
 )
 # Two ranges of the index pass over the calls with the same request. A run that took the result too had equal keys.
 _LATER_EFFECTS = " UNION ".join(
-    f"SELECT later.plain_item, run.flow_id, run.{connection.ops.quote_name('within')} FROM {_CALLS} later "
+    f"SELECT later.plain_item, later.stamp, run.flow_id, run.{connection.ops.quote_name('within')} FROM {_CALLS} later "
     f"JOIN {Run._meta.db_table} run ON run.id = later.run_id "
     f"WHERE item = %s AND node = %s AND key {other} %s AND plain_item > '' AND later.stamp > %s "
     "AND (later.chain = %s OR later.stamp < %s) "
@@ -56,6 +56,7 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
         parent_path=tuple(run.within.get("path", ())),
         parent_in_list=run.within.get("in_list", False),
         parent_row=run.within.get("row", ""),
+        parent_corrected=run.within.get("corrected", 0),
         fresh=fresh,
         kept_keys=KeptKeys(**run.within["kept_keys"]) if "kept_keys" in run.within else None,
     )
@@ -76,16 +77,15 @@ class StoredResults:
 
         return await self._query(read)
 
-    async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[tuple[str, str]]:
+    async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[LaterEffect]:
         made = stamp_of(call.result) if call.result else call.sent
         # Other chains count only up to this one's beginning, so the retry of an old run does not undo a newer one.
         others_until = self._since if scope.whole_flow else 0
         given = claim.item, claim.node, key, made, scope.chain, others_until, first_id_before(made + 1), call.result
         rows = await self._query(lambda cursor: _rows(cursor, _LATER_EFFECTS, *given, *given))
-        found = ((plain, str(uuid.UUID(str(flow))), json.loads(within)) for plain, flow, within in rows)
-        return [
-            (plain, within.get("row", "")) for plain, flow, within in found if within.get("flow", flow) == self._flow
-        ]
+        found = ((plain, stamp, str(uuid.UUID(str(flow))), json.loads(within)) for plain, stamp, flow, within in rows)
+        own = ((plain, stamp, within) for plain, stamp, flow, within in found if within.get("flow", flow) == self._flow)
+        return [(plain, within.get("row", ""), stamp) for plain, stamp, within in own]
 
     async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
         def read(cursor: CursorWrapper) -> list[Candidate]:

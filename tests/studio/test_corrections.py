@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from functools import partial
 
 import pytest
 from asgiref.sync import async_to_sync
@@ -27,10 +28,11 @@ def tagging(prompt="{{ item.text }}", id="tag", schema=labels("bug", "idea", "ot
     return each(llm(id, prompt, schema=schema), text("say", f"It is {{{{ {id}.label }}}}"), collect="last", **settings)
 
 
+MONDAY, TUESDAY = "2025-03-03", "04/03/2025 09:15"
 ROWS = [
-    {"id": 1, "text": "a", "day": "Mon"},
-    {"id": 2, "text": "b", "day": "Mon"},
-    {"id": 3, "text": "b", "day": "Mon"},
+    {"id": 1, "text": "a", "day": MONDAY},
+    {"id": 2, "text": "b", "day": MONDAY},
+    {"id": 3, "text": "b", "day": MONDAY},
 ]
 BUG, IDEA = "It is bug", "It is idea"
 
@@ -147,13 +149,14 @@ def test_a_confirmation_makes_nothing_stale_and_holds_against_a_new_prompt(comma
     [
         (ROWS[::-1], [1]),
         ([row | {"new": "x"} for row in ROWS], [1]),
-        ([row | {"day": "Tue"} for row in ROWS[::-1]], [1]),
-        ([row | {"id": str(row["id"]), "day": "Tue"} for row in ROWS], [1]),
+        ([row | {"day": TUESDAY} for row in ROWS[::-1]], [1]),
+        ([row | {"id": str(row["id"]), "day": TUESDAY} for row in ROWS], [1]),
         ([*ROWS, ROWS[1] | {"id": 4}, ROWS[1]], [1]),
         ([ROWS[1] | {"text": "c"}], []),
         ([ROWS[1] | {"id": 8}], []),
         ([ROWS[0], ROWS[1] | {"id": 8}, ROWS[2]], []),
-        ([ROWS[0], ROWS[1] | {"day": "Tue"}, ROWS[2]], []),
+        ([ROWS[0], ROWS[1] | {"day": TUESDAY}, ROWS[2]], []),
+        ([row | {"day": "Bo's"} for row in ROWS], []),
         ([{"text": "b", "customer": "Bo"}], []),
     ],
 )
@@ -166,21 +169,21 @@ def test_a_correction_follows_its_row_into_a_new_export_and_goes_to_no_other(com
 
 
 def test_equal_rows_keep_their_own_corrections_in_a_new_export(commands, corrected, page):
-    page(corrected(rows=[{"text": "a", "day": "Mon"}] * 4)).correct(2, "other")
-    run = commands.run(tagging(), {"rows": [{"Text": "a", "day": "Tue", "n": 1}] * 4}, "--reuse")
+    page(corrected(rows=[{"text": "a", "day": MONDAY}] * 4)).correct(2, "other")
+    run = commands.run(tagging(), {"rows": [{"Text": "a", "day": TUESDAY, "n": 1}] * 4}, "--reuse")
     assert (run["output"], page(run).counts("flagged")) == ([BUG, IDEA, "It is other", BUG], (0,))
 
 
 def test_a_column_that_a_step_reads_tells_rows_apart_also_if_it_has_one_value(commands, corrected):
     document = each(llm("tag", "{{ item.text }}", schema=labels("bug", "idea")), text("say", "{{ item.day }}"))
     corrected(document)
-    run = commands.run(document, {"rows": [row | {"day": "Tue"} for row in ROWS]}, "--reuse")
+    run = commands.run(document, {"rows": [row | {"day": TUESDAY} for row in ROWS]}, "--reuse")
     assert [entry["0"]["label"] for entry in run["output"]] == ["bug"] * 3
 
 
 def test_a_run_of_another_export_has_a_correction_that_is_made_later(commands, member, page):
     monday = commands.run(tagging(), {"rows": ROWS})
-    tuesday = commands.run(tagging(), {"rows": [row | {"day": "Tue"} for row in ROWS[::-1]]}, "--reuse")
+    tuesday = commands.run(tagging(), {"rows": [row | {"day": TUESDAY} for row in ROWS[::-1]]}, "--reuse")
     assert page(tuesday).indexes(search="idea") == []
     page(monday).correct(0, "idea")
     assert page(tuesday).indexes(search="idea") == page(tuesday).indexes(only="stale") == [2]
@@ -190,13 +193,13 @@ def test_a_run_of_another_export_has_a_correction_that_is_made_later(commands, m
 def test_a_key_that_is_added_later_finds_the_row_and_a_column_that_is_read_later_flags_it(commands, corrected, page):
     corrected()
     document = tagging("{{ item.text }} on {{ item.day }}", key="{{ item.id }}")
-    run = commands.run(document, {"rows": [ROWS[1] | {"text": "c", "day": "Tue"}]}, "--reuse")
+    run = commands.run(document, {"rows": [ROWS[1] | {"text": "c", "day": TUESDAY}]}, "--reuse")
     assert page(run).get("rows")["results"][0]["corrections"][0]["changed"] == ["text", "day"]
 
 
 def test_a_correction_that_has_followed_its_row_is_still_one(commands, corrected, page):
     first = corrected()
-    second = commands.run(tagging(), {"rows": [row | {"day": "Tue"} for row in ROWS]}, "--reuse")
+    second = commands.run(tagging(), {"rows": [row | {"day": TUESDAY} for row in ROWS]}, "--reuse")
     saved = page(second).correct(1, "other")
     assert [page(run).sheet("tag.label")[1] for run in (first, second)] == [("other",)] * 2
     assert page(second).take_back(saved) == 204
@@ -206,7 +209,7 @@ def test_a_correction_that_has_followed_its_row_is_still_one(commands, corrected
 def test_a_keyed_row_whose_input_has_changed_is_flagged_until_it_is_saved_again(commands, corrected, page):
     document = tagging(key="{{ item.id }}")
     corrected(document)
-    same = page(commands.run(document, {"rows": [ROWS[1] | {"day": "Tue"}, ROWS[2]]}, "--reuse"))
+    same = page(commands.run(document, {"rows": [ROWS[1] | {"day": TUESDAY}, ROWS[2]]}, "--reuse"))
     assert same.sheet("say", "status") == [(IDEA, "succeeded"), (BUG, "succeeded")]
     assert commands.run(document, {"rows": [ROWS[2]]}, "--reuse")["output"] == [BUG]
 
@@ -391,7 +394,7 @@ def test_a_batch_and_a_childs_result_are_corrected_in_their_rows(commands, edito
     rows = commands.file(ROWS)
     batch = commands.json("batch", document := commands.file(child | {"name": "Batch"}), rows)
     page(batch).correct(0, "idea")
-    later = commands.json("batch", document, commands.file([row | {"day": "Tue"} for row in ROWS]), "--reuse")
+    later = commands.json("batch", document, commands.file([row | {"day": TUESDAY} for row in ROWS]), "--reuse")
     assert page(later).sheet("tag.label", "status") == [("idea", "succeeded"), *[("bug", "succeeded")] * 2]
 
 
@@ -402,8 +405,12 @@ def service(monkeypatch):
         yield service
 
 
+def posting(service, label, id="send"):
+    return step("http", id, method="POST", url=service.url, json={"label": label})
+
+
 def sending(service, *before_sending, **settings):
-    send = step("http", "send", method="POST", url=service.url, json={"label": "{{ tag.label }}"})
+    send = posting(service, "{{ tag.label }}")
     return each(llm("tag", "{{ item.text }}", schema=labels("bug", "idea")), *before_sending, send, **settings)
 
 
@@ -411,13 +418,38 @@ def sent(service):
     return [json.loads(request.body)["label"] for request in service.requests]
 
 
-def test_the_service_is_told_of_a_correction_once_and_again_when_it_is_taken_back(commands, page, service):
-    run = commands.run(sending(service), {"rows": ROWS[:1]})
+@pytest.mark.parametrize("where", ["row", "later loop", "child"])
+def test_the_service_is_told_of_a_correction_once_and_again_when_it_is_taken_back(commands, page, service, where):
+    tag, send = llm("tag", "{{ item.text }}", schema=labels("bug", "idea")), partial(posting, service)
+    commands.publish("child", flow(send("{{ label }}"), inputs={"label": "text"}))
+    document = {
+        "row": sending(service),
+        "later loop": each(
+            tag, collect="row", key="{{ item.id }}", then=[loop("next", "{{ each }}", send("{{ item.tag.label }}"))]
+        ),
+        "child": each(tag, subflow("call", "child", label="{{ tag.label }}")),
+    }[where]
+    run = commands.run(document, {"rows": ROWS[:2]})
     saved = page(run).correct(0, "idea")
     run = commands.json("retry", commands.json("retry", run["id"])["id"])
     page(run).take_back(saved)
     commands.json("retry", commands.json("retry", run["id"])["id"])
-    assert sent(service) == ["bug", "idea", "bug"]
+    assert sent(service) == ["bug", "bug", "idea", "bug"]
+
+
+def test_a_correction_repeats_no_request_that_it_has_no_part_in(commands, page, service):
+    tag = llm("tag", "{{ item.text }}", schema=labels("bug", "idea"))
+    groups = step("group", "groups", items="{{ each }}", by="{{ item.tag.label }}")
+    pay = loop(
+        "teams", "{{ groups }}", loop("members", "{{ item.items }}", posting(service, "{{ item.id }}", id="pay"))
+    )
+    each_row = loop("each", "{{ rows }}", posting(service, "{{ note }}"), tag, collect="row")
+    document = flow(each_row, groups, pay, inputs={"rows": "list", "note": "text"})
+    for note in "AB":
+        run = commands.run(document, {"rows": ROWS[:2], "note": note}, "--reuse")
+    page(run).correct(0, "idea")
+    assert commands.run(document, {"rows": ROWS[:2], "note": "A"}, "--reuse")["loops"]["teams"]["total"] == 2
+    assert sent(service) == ["A", "A", 1, 2, "B", "B"]
 
 
 def test_nothing_is_sent_from_a_flagged_correction_until_it_is_saved_again(commands, page, service):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.flows import ask, each, flow, llm, loop, output, step, subflow, text
+from tests.flows import ask, assign, each, flow, llm, loop, output, step, subflow, text
 
 ROWS = [{"n": 0, "shop": "a"}, {"n": 1, "shop": "a"}, {"n": 2, "shop": "b"}]
 HALF = text("half", "{{ 6 // item.n }}")
@@ -51,6 +51,34 @@ def test_a_failed_row_is_known_when_it_is_picked_from_the_list(commands, states,
 def test_the_null_entry_of_a_failed_item_is_no_finished_row_of_the_next_loop(commands, states):
     run = commands.run(halving(saying("{{ each }}", "<{{ item }}>"), collect="name"), {"rows": ROWS})
     assert states(run) == ["partial", "succeeded", "succeeded"]
+
+
+@pytest.mark.parametrize(
+    ("between", "collect", "first"),
+    [
+        (step("filter", "some", items="{{ each }}", **{"if": "{{ item.half.value != 1 }}"}), "row", "failed"),
+        (step("filter", "some", items="{{ each }}", **{"if": "{{ item.half == null or true }}"}), "row", "partial"),
+        (step("filter", "some", items="{{ each }}", **{"if": "{{ item.n < 9 }}"}), "row", "partial"),
+        (
+            step(
+                "lookup",
+                "some",
+                items="{{ each }}",
+                table=[{"v": 6}],
+                by="{{ item.half.value }}",
+                table_by="{{ item.v }}",
+            ),
+            "row",
+            "failed",
+        ),
+        (step("filter", "some", items="{{ each }}", **{"if": "{{ true }}"}), "name", "failed"),
+    ],
+)
+def test_no_call_is_made_for_a_row_that_is_there_by_its_missing_result(commands, states, between, collect, first):
+    tell = llm("tell", "{{ item.shop }}" if collect == "row" else "<{{ item }}>")
+    again = loop("again", "{{ some }}", tell, on_error="continue")
+    document = halving(between, again, body=assign("half", value="{{ 6 // item.n }}"), collect=collect)
+    assert states(commands.run(document, {"rows": ROWS})) == [first, "succeeded", "succeeded"]
 
 
 @pytest.mark.parametrize(("own", "name"), [("note", "half"), ("half", "half_2")])

@@ -101,6 +101,21 @@ def test_each_collect_keeps_it_back_and_the_filter_of_the_canvas_lets_the_others
     assert run["variables"]["loop_errors"] == []
 
 
+def test_choosing_the_rows_does_not_excuse_the_whole_list_and_code_may_choose_them(commands, service):
+    source = """def main(rows):
+    gates = [row["gate"] for row in rows]
+    return [each["body"] for each in gates if each["decision"] == "approved"]"""
+    document = reviewing(
+        step("filter", "ok", items="{{ each }}", **{"if": KEEP % ".gate"}),
+        later(service, "beside", "ok", "each | map(attribute='draft.body') | list"),
+        later(service, "chosen", "ok", "[item.gate.body, ok | map(attribute='team') | list]"),
+        step("code", "kept", source=source, inputs={"rows": "{{ each }}"}),
+        later(service, "coded", "kept", "item"),
+    )
+    decide(commands, document)
+    assert sent(service) == {"chosen": [["edited", [2]]], "coded": ["edited"]}
+
+
 def test_in_its_own_loop_only_a_step_that_is_wired_from_reject_sends(commands, service):
     wires = ["gate:approve -> around_send", "draft -> around_send", "gate:reject -> sorry_send"]
     steps = post(service, "sorry", "draft.body"), post(service, "around", "draft.body")

@@ -160,6 +160,12 @@ export default function TrialPanel() {
   const request = useRunning(({ tableRequest }) => tableRequest);
   const onRequest = useEffectEvent(open);
   useEffect(() => request && onRequest(request.view), [request]);
+  // If it was left open, it comes after the flow has been fitted to the whole canvas.
+  const onArrival = useEffectEvent(() => {
+    const { flow, selection } = store.state.getState();
+    if (layout.isOpen) store.reveal(selection?.node ?? flow.nodes.find(({ parent }) => parent)?.id);
+  });
+  useEffect(() => onArrival(), []);
 
   return (
     <aside

@@ -14,7 +14,11 @@ export const STALE = "Stale: this was worked out from a value that has since cha
 /** It applies, but its row has changed, and confirming it again clears that. */
 export const isFlagged = ({ applies, changed }: Mark) => applies && changed.length > 0;
 
-const quoted = (value: unknown) => (asText(value) ? `“${asText(value)}”` : "empty");
+const LONGEST_QUOTED = 300;
+
+const quoted = (value: unknown) => (asText(value) ? `“${asText(value).slice(0, LONGEST_QUOTED)}”` : "empty");
+
+export const cellName = ({ node, field }: Mark) => (field === null ? node : `${node}.${field}`);
 
 export function describeAuthor({ confirms, author, corrected_at }: Mark): string {
   return `${confirms ? "Confirmed" : "Corrected"} by ${author || "a former member"}, ${formatAgo(corrected_at, Date.now())}.`;
@@ -24,7 +28,7 @@ export function describeAuthor({ confirms, author, corrected_at }: Mark): string
 export function describeDoubt(mark: Mark): string | undefined {
   if (!mark.applies)
     return mark.flagged
-      ? `Not applied: the step no longer allows ${quoted(mark.value)}. Correct it again, or take it back.`
+      ? `Not applied: ${quoted(mark.value)} no longer fits the step's answer fields. Take it back, or correct the same field again.`
       : `Not applied in this run, which reuses nothing. The correction is ${quoted(mark.value)}.`;
   if (!isFlagged(mark)) return undefined;
   const names = new Intl.ListFormat("en").format(mark.changed);
@@ -65,6 +69,19 @@ export function lookOf(mark: Mark | null, isStale: boolean, draft?: Draft): Look
 export function MarkIcon({ kind, words }: Look) {
   const Icon = ICONS[kind];
   return <Icon className={classes.mark} data-kind={kind} size={13} role="img" aria-label={words} />;
+}
+
+/** One mark for a row's corrections that have no cell in the table. A flag comes first. */
+export function UnseenMark({ marks }: { marks: Mark[] }) {
+  const mark = marks.find(({ flagged }) => flagged) ?? marks[0];
+  const look = lookOf(mark ?? null, false);
+  if (!mark || !look) return null;
+  const words = `Open the row for ${cellName(mark)}. ${look.words}`;
+  return (
+    <span className={classes.unseen} title={words}>
+      <MarkIcon kind={mark.flagged ? "flagged" : look.kind} words={words} />
+    </span>
+  );
 }
 
 export function useLook(target: Target | undefined, isStale: boolean) {

@@ -128,11 +128,20 @@ async function settle(
   return { kind: "set", value: read.value };
 }
 
+/** The table has only the start of a value. A correction whose field is gone has no cell to ask for. */
+async function wholeOf(target: Target, seen: Mark): Promise<Mark | null> {
+  try {
+    return (await getCell(target)).correction;
+  } catch (error) {
+    if (!seen.applies && error instanceof ApiError && error.status === 400) return seen;
+    throw error;
+  }
+}
+
 async function send(target: Target, change: Awaited<ReturnType<typeof settle>>, seen: Mark | null) {
   const isInForce = change.kind === "confirm" && seen?.applies;
   if (isInForce ? !seen?.changed.length : change.kind === "take back" && !seen) return;
-  // The table has only the start of a value.
-  const was = seen && (await getCell(target)).correction;
+  const was = seen && (await wholeOf(target, seen));
   const back: Change = was ? { kind: "set", value: was.value } : { kind: "take back" };
   await callHooks("before");
   if (change.kind === "take back") return { back, after: seen && (await deleteCorrection(target, seen)) };

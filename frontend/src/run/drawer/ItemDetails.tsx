@@ -7,7 +7,7 @@ import { Section } from "../../ui/Section";
 import { Value } from "../../values/Value";
 import { EditItem } from "../retry/EditItem";
 import { StepCards } from "./StepCard";
-import { StepCorrections } from "./StepCorrections";
+import { StepCorrections, UnappliedCorrections } from "./StepCorrections";
 
 interface Props {
   run: Run;
@@ -38,6 +38,7 @@ export function ItemDetails({ run, loop, row, files }: Props) {
     <Beside files={files}>
       <Stack>
         {row.error && !explainedByStep && <Failure error={row.error} />}
+        <UnappliedCorrections run={run} item={row} />
         {files.length === 0 && input}
         <Section title="Steps">
           {begun ? (

@@ -4,8 +4,16 @@ import { Check, ChevronDown, PenLine } from "lucide-react";
 import { useRef } from "react";
 import { getTablePage } from "../../api/runs";
 import type { Iteration, OutlineNode, Run } from "../../api/types";
-import { describeAuthor, describeDoubt, isFlagged, lookOf, MarkIcon, STALE } from "../../corrections/marks";
-import { getCell, type Mark, type Target } from "../../corrections/requests";
+import {
+  cellName,
+  describeAuthor,
+  describeDoubt,
+  isFlagged,
+  lookOf,
+  MarkIcon,
+  STALE,
+} from "../../corrections/marks";
+import type { Mark, Target } from "../../corrections/requests";
 import { save } from "../../corrections/saving";
 import { useCorrecting } from "../../corrections/useCorrecting";
 import { partKey } from "../../execution/queries";
@@ -17,29 +25,24 @@ const BUTTON = { size: "compact-sm", variant: "default" };
 interface CorrectionProps {
   target: Target;
   mark: Mark;
-  /** None for a viewer. */
-  onEdit: (() => void) | undefined;
+  canEdit: boolean;
+  onEdit?: () => void;
 }
 
-function Correction({ target, mark, onEdit }: CorrectionProps) {
-  // The mark has only the start of each value.
-  const { data: cell } = useQuery({
-    queryKey: ["run", target.run, "cell", { ...target, correction: mark.revision }],
-    queryFn: () => getCell(target),
-    gcTime: 0,
-  });
+function Correction({ target, mark, canEdit, onEdit }: CorrectionProps) {
   const look = lookOf(mark, false);
   const doubt = describeDoubt(mark);
+  const name = mark.applies ? target.field : target.label;
   const [label, other] = mark.applies
-    ? ["The step's own answer", cell ? cell.own : mark.original]
-    : ["The correction", cell?.correction?.value ?? mark.value];
+    ? ["The step's own answer", mark.original]
+    : ["The correction", mark.value];
   return (
     <Paper p={8} bg="var(--app-sunken)" role="group" aria-label={`Correction of ${target.label}`}>
       <Stack gap={4}>
         <Group gap={6} wrap="nowrap" align="baseline">
           {look && <MarkIcon {...look} words={look.kind} />}
           <Text size="sm" title={new Date(mark.corrected_at).toLocaleString()}>
-            {target.field !== null && <b>{target.field}: </b>}
+            {name !== null && <b>{name}: </b>}
             {describeAuthor(mark)}
           </Text>
         </Group>
@@ -56,11 +59,13 @@ function Correction({ target, mark, onEdit }: CorrectionProps) {
             <Value value={other} />
           </div>
         )}
-        {onEdit && (
+        {canEdit && (
           <Group gap={6}>
-            <Button {...BUTTON} onClick={onEdit}>
-              Edit
-            </Button>
+            {onEdit && (
+              <Button {...BUTTON} onClick={onEdit}>
+                Edit
+              </Button>
+            )}
             {isFlagged(mark) && (
               <Button {...BUTTON} onClick={() => save(target, { kind: "confirm" })}>
                 Confirm again
@@ -76,13 +81,28 @@ function Correction({ target, mark, onEdit }: CorrectionProps) {
   );
 }
 
+/** It goes by the correction alone, since the table may have no column for it. */
+function targetFor(run: Run, { loop, iteration }: Iteration, correction: Mark): Target {
+  const { node, field } = correction;
+  return { run: run.id, loop, path: iteration, node, field, label: cellName(correction), correction };
+}
+
+/** The item's corrections that its steps' answers do not show. */
+export function UnappliedCorrections({ run, item }: { run: Run; item: Iteration }) {
+  return item.corrections
+    .filter(({ applies }) => !applies)
+    .map((mark) => (
+      <Correction key={mark.id} target={targetFor(run, item, mark)} mark={mark} canEdit={run.can_edit} />
+    ));
+}
+
 /** A step's corrections in one item, and the buttons that make more. It reaches hidden columns and lists too. */
 export function StepCorrections({ run, item, node }: { run: Run; item: Iteration; node: OutlineNode }) {
   const asked = { loop: item.loop, iteration: item.iteration.join(), asRow: true };
   const { data: page } = useQuery({
     queryKey: [...partKey(run.id, "rows"), asked],
     queryFn: () => getTablePage(run.id, { loop: asked.loop, items: [asked.iteration], limit: 1 }),
-    enabled: item.steps.length > 0 && (run.can_edit || item.corrections.length > 0),
+    enabled: item.steps.length > 0 && run.can_edit,
     gcTime: 0,
   });
   const frame = useRef<HTMLDivElement>(null);
@@ -96,10 +116,14 @@ export function StepCorrections({ run, item, node }: { run: Run; item: Iteration
   // The column that stands in for a step until its fields are known has no cell of its own.
   const open =
     run.can_edit && row && hasAnswer(row, node.id)
-      ? targets.filter(({ field, correction }) => !correction && (field !== null || targets.length === 1))
+      ? targets.filter(
+          ({ field, correction }) => !correction?.applies && (field !== null || targets.length === 1),
+        )
       : [];
+  const unreviewed = open.filter(({ correction }) => !correction);
+  const applied = item.corrections.filter((mark) => mark.node === node.id && mark.applies);
   const isStale = item.stale.includes(node.id);
-  if (!isStale && !open.length && !targets.some(({ correction }) => correction)) return null;
+  if (!isStale && !open.length && !applied.length) return null;
   function edit(target: Target): void {
     frame.current?.focus({ preventScroll: true });
     correcting.edit(target);
@@ -112,17 +136,18 @@ export function StepCorrections({ run, item, node }: { run: Run; item: Iteration
           {STALE}
         </Text>
       )}
-      {targets.map(
-        (target) =>
-          target.correction && (
-            <Correction
-              key={target.field}
-              target={target}
-              mark={target.correction}
-              onEdit={run.can_edit ? () => edit(target) : undefined}
-            />
-          ),
-      )}
+      {applied.map((mark) => {
+        const target = targetFor(run, item, mark);
+        return (
+          <Correction
+            key={mark.id}
+            target={target}
+            mark={mark}
+            canEdit={run.can_edit}
+            onEdit={() => edit(target)}
+          />
+        );
+      })}
       {open.length > 0 && (
         <Group gap={6}>
           {only ? (
@@ -152,8 +177,9 @@ export function StepCorrections({ run, item, node }: { run: Run; item: Iteration
           <Button
             {...BUTTON}
             leftSection={<Check size={13} />}
+            disabled={!unreviewed.length}
             onClick={() => {
-              for (const target of open) save(target, { kind: "confirm" });
+              for (const target of unreviewed) save(target, { kind: "confirm" });
             }}
           >
             Confirm

@@ -2,7 +2,7 @@ import { Skeleton, UnstyledButton } from "@mantine/core";
 import { LifeBuoy, Pencil } from "lucide-react";
 import { type MouseEvent, memo } from "react";
 import type { TableRow } from "../../api/types";
-import { RowState } from "../../corrections/marks";
+import { RowState, UnseenMark } from "../../corrections/marks";
 import type { Target } from "../../corrections/requests";
 import { formatPath } from "../../execution/view";
 import { formatDuration } from "../../ui/format";
@@ -64,6 +64,9 @@ export const ItemRow = memo(function ItemRow({
   }
   const number = formatPath(row.iteration);
   const fallbacks = hiddenFallbacks(columns, row);
+  const unseen = row.corrections.filter(
+    (mark) => !columns.some(({ key, list }) => (list ?? key) === mark.column),
+  );
   const RowCells = isFollowed ? RunningCells : Cells;
   return (
     <tr
@@ -98,6 +101,7 @@ export const ItemRow = memo(function ItemRow({
             <title>{EDITED[row.edited]}</title>
           </Pencil>
         )}
+        <UnseenMark marks={unseen} />
         {fallbacks && (
           <LifeBuoy size={12} className={classes.fellBack} role="img" aria-label={fallbacks}>
             <title>{fallbacks}</title>

@@ -5,6 +5,7 @@ import { ApiError } from "../api/client";
 import { asText, withKey } from "../api/json";
 import { type Entry, formOf, readEntry } from "./entry";
 import { showSaved } from "./following";
+import { countPending, track } from "./pending";
 import {
   deleteCorrection,
   getCell,
@@ -46,17 +47,12 @@ export interface Draft {
 export const useDrafts = create<Record<string, Draft>>(() => ({}));
 
 const warn = (event: Event) => event.preventDefault();
-const unsaved = new Set<Promise<unknown>>();
-
-function guardPage(): void {
-  const isRefused = Object.values(useDrafts.getState()).some(({ refusal }) => refusal);
-  if (isRefused || unsaved.size) window.addEventListener("beforeunload", warn);
-  else window.removeEventListener("beforeunload", warn);
-}
 
 function put(target: Target, draft: Draft | undefined): void {
   useDrafts.setState((drafts) => withKey(drafts, keyOf(target), draft), true);
-  guardPage();
+  if (Object.values(useDrafts.getState()).some(({ refusal }) => refusal))
+    window.addEventListener("beforeunload", warn);
+  else window.removeEventListener("beforeunload", warn);
 }
 
 const FEW = 3;
@@ -70,6 +66,9 @@ export function useBacklog(run: string): number {
     return length > FEW ? length : 0;
   });
 }
+
+export const useIsSaving = () =>
+  useDrafts((drafts) => Object.values(drafts).some(({ isSent, refusal }) => !isSent && !refusal));
 
 export const draftOf = (target: Target): Draft | undefined => useDrafts.getState()[keyOf(target)];
 
@@ -188,7 +187,7 @@ export function save(
       if (made) result = made.after;
       update({ isSent: true });
       if (made && !isUndo && history.push({ target, ...made }) > MOST_UNDONE) history.shift();
-      void Promise.all([made && showSaved(target.run, unsaved.size > 1), made && callHooks("after")]).then(
+      void Promise.all([made && showSaved(target.run, countPending() > 1), made && callHooks("after")]).then(
         () => update(undefined),
       );
     } catch (error) {
@@ -199,13 +198,11 @@ export function save(
       update({ theirs, refusal: theirs === undefined ? (error as Error).message : describeConflict(theirs) });
       if (theirs !== undefined) void Promise.all([showSaved(target.run), callHooks("after")]);
     }
-    unsaved.delete(after);
-    guardPage();
     return result;
   }
   const after: Promise<Mark | null> = queue.then(work);
   queue = after;
-  unsaved.add(after);
+  track(after.then(() => !draftOf(target)?.refusal));
   const text = change.kind === "enter" && !change.entry.appends ? change.entry.typed : undefined;
   put(target, { target, change, text: change.kind === "set" ? asText(change.value) : text, after });
   // The cell shows the value that its letters stand for, however many changes are before it in the queue.
@@ -232,4 +229,5 @@ export function undo(run: string): void {
     if (earlier) earlier.after = after;
     notifications.show({ message: `Undid the change to ${nameOf(target)}.` });
   });
+  track(undoing);
 }

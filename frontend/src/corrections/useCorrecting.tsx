@@ -4,6 +4,7 @@ import { valueText } from "../api/json";
 import { notifyError } from "../ui/ErrorNotice";
 import { CellEditor, type Editing, type Move } from "./CellEditor";
 import { type Entry, newEntry } from "./entry";
+import { track } from "./pending";
 import { getCell, type Mark, type Target } from "./requests";
 import { type Change, type Draft, discard, draftOf, save, seenIn, undo } from "./saving";
 
@@ -19,7 +20,7 @@ interface Options {
 
 /** At once if the target is known, so that changes keep their order. */
 function withTarget(wanted: Wanted, act: (target: Target) => unknown): void {
-  if (wanted instanceof Promise) wanted.then(act, notifyError);
+  if (wanted instanceof Promise) track(wanted.then((target) => void act(target), notifyError));
   else act(wanted);
 }
 

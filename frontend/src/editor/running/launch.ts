@@ -12,6 +12,7 @@ import {
   type TrialWarning,
 } from "../../api/trials";
 import type { Attachment, DryRun } from "../../api/types";
+import { allSaved } from "../../corrections/pending";
 import { isCapped, needsAsking } from "../../execution/starting/estimates";
 import { inputsOf } from "../document/inputs";
 import { type FlowDocument, findNode, isLoop, type Kinds } from "../document/model";
@@ -141,6 +142,7 @@ export function useLaunch(): (launch: Launch, answers?: Answers) => Promise<void
     if (running.getState().starting) return;
     running.setState(({ inputs }) => ({ starting: launch, inputs: answers.inputs ?? inputs }));
     try {
+      await allSaved();
       const run = await withSavedDraft(editor, (revision) => start(editor, launch, answers, revision));
       if (typeof run !== "string") return running.setState({ pending: run });
       if (launch.action === "variants")

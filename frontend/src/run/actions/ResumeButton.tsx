@@ -3,6 +3,7 @@ import { Gauge, Play } from "lucide-react";
 import { lazy, useState } from "react";
 import { getRemaining, resumeRun } from "../../api/runs";
 import type { Run, Schemas } from "../../api/types";
+import { allSaved } from "../../corrections/pending";
 import { isCapped, needsAsking } from "../../execution/starting/estimates";
 import { notifyError } from "../../ui/ErrorNotice";
 import { OnDemand } from "../../ui/OnDemand";
@@ -16,6 +17,7 @@ export function ResumeButton({ run, ...button }: ButtonProps & { run: Run }) {
   const [rest, setRest] = useState<Schemas["Remaining"]>();
   const [isRetrying, setRetrying] = useState(false);
   const resume = useRunAction(run.id, async (id, withCap: boolean) => {
+    await allSaved();
     const left = await getRemaining(id);
     if (withCap || left.waiting_edits > 0 || isCapped(left) || needsAsking(left)) setRest(left);
     else await resumeRun(id, {});

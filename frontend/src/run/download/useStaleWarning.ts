@@ -1,6 +1,5 @@
 import type { Run } from "../../api/types";
 import { useCorrections, usePassCorrections } from "../../corrections/following";
-import { useBacklog } from "../../corrections/saving";
 import { formatPlural } from "../../ui/format";
 
 const ADVICE = "Work them out again before you download.";
@@ -9,8 +8,6 @@ const ADVICE = "Work them out again before you download.";
 export function useStaleWarning(run: Run, loop?: string): string | undefined {
   const whole = useCorrections(run.id);
   const own = usePassCorrections(run.id, loop === undefined ? undefined : { loop });
-  const backlog = useBacklog(run.id);
-  if (backlog) return `${formatPlural(backlog, "correction")} are still being saved.`;
   if (loop === undefined)
     return whole?.stale || whole?.stale_steps.length
       ? `Some results are stale after corrections. ${ADVICE}`

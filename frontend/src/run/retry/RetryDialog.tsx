@@ -5,6 +5,7 @@ import { Link, useNavigate } from "react-router";
 import { type Caps, getSince, previewRetry, retryRun } from "../../api/runs";
 import type { DryRun, Run, Schemas } from "../../api/types";
 import { useAction } from "../../api/useAction";
+import { allSaved } from "../../corrections/pending";
 import { retryLabel } from "../../execution/progress";
 import { CapFields } from "../../execution/starting/CapFields";
 import { offersCaps } from "../../execution/starting/estimates";
@@ -64,7 +65,11 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
   const [fresh, setFresh] = useState<string[]>([]);
   const [caps, setCaps] = useState<Caps>();
   const [allowed, setAllowed] = useState<string>();
-  const since = useQuery({ queryKey: ["since", run.id], queryFn: () => getSince(run.id), ...FOR_NOW });
+  const since = useQuery({
+    queryKey: ["since", run.id],
+    queryFn: () => allSaved().then(() => getSince(run.id)),
+    ...FOR_NOW,
+  });
   // Someone who has edited the flow since most likely did it for this retry.
   const draft = choice ?? (!!since.data && since.data.draft_is_newer && hasChanged(since.data));
   const { revision, replaces: replaced } = since.data ?? {};

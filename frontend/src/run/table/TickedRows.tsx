@@ -5,7 +5,8 @@ import { getTablePage } from "../../api/runs";
 import type { OutlineNode, Run } from "../../api/types";
 import { useAction } from "../../api/useAction";
 import { isFlagged } from "../../corrections/marks";
-import { draftOf, save } from "../../corrections/saving";
+import { track } from "../../corrections/pending";
+import { draftOf, save, useIsSaving } from "../../corrections/saving";
 import { MOST_HELD } from "../../execution/heldRows";
 import { PAGE_SIZE } from "../../execution/queries";
 import { TryRows } from "../../execution/starting/TryRows";
@@ -35,6 +36,7 @@ export function TickedRows({ run, loop, columns, count, ticks }: Props) {
   const parent = paths[0]?.slice(0, -1);
   const isOnePass = paths.every((path) => `${path.slice(0, -1)}` === `${parent}`);
   const [done, setDone] = useState(0);
+  const isSaving = useIsSaving();
   const isWanted = useRef(true);
   useEffect(() => {
     isWanted.current = true;
@@ -71,7 +73,12 @@ export function TickedRows({ run, loop, columns, count, ticks }: Props) {
     return true;
   }
   const confirm = useAction({
-    mutationFn: confirmAll,
+    mutationFn() {
+      const confirming = confirmAll();
+      // Stopping it is no refusal.
+      track(confirming.then(() => true));
+      return confirming;
+    },
     onSuccess: (isDone) => isDone && finish(),
     onError: notifyError,
   });
@@ -95,7 +102,9 @@ export function TickedRows({ run, loop, columns, count, ticks }: Props) {
         </Button>
       )}
       {columns.some(({ node }) => node?.kind === "llm") && isOnePass && (
-        <AddExamples run={run} loop={loop.id} indexes={indexes} parent={parent} onDone={finish} />
+        <fieldset disabled={isSaving} style={{ display: "contents" }}>
+          <AddExamples run={run} loop={loop.id} indexes={indexes} parent={parent} onDone={finish} />
+        </fieldset>
       )}
       {!loop.parent && loop.mode === "linked" && !run.batch && !run.parent && (
         <TryRows run={run} loop={loop.id} indexes={indexes} />

@@ -2244,6 +2244,8 @@ export interface components {
             schema: {
                 [key: string]: unknown;
             };
+            /** @description The row's label as this cell would hold it, or null for none */
+            expected?: unknown;
             correction: components["schemas"]["CellCorrection"] | null;
         };
         Correction: {
@@ -9404,6 +9406,8 @@ export interface operations {
     runs_corrections_cell_retrieve: {
         parameters: {
             query: {
+                /** @description Also give `expected` */
+                expected?: boolean;
                 /** @description A key of the step's output. Left out for one without fields */
                 field?: string;
                 index: number;

@@ -58,3 +58,13 @@ test("lists are JSON, and text that looks like JSON stays text", () => {
   expect(read({}, "7", "12")).toBe("12");
   expect([read({}, null, "12"), read({}, null, "twelve")]).toEqual([12, "twelve"]);
 });
+
+test("the expected answer is taken as the server gives it, and nothing stands in for one that does not fit", () => {
+  const take = (schema: object, value: unknown, expected: unknown) =>
+    readEntry({ ...newEntry(), fromExpected: true }, formOf({ schema, value, own: value, expected }));
+  expect(take({ type: "number" }, 1, 1200.5)).toEqual({ value: 1200.5 });
+  expect(take({ type: "boolean" }, true, false)).toEqual({ value: false });
+  expect(take(TOPICS, "lost_card", "card")).toEqual({ value: "card" });
+  expect(take(TOPICS, "lost_card", "car")).toEqual({ refusal: "None of the choices matches “car”." });
+  expect(take({ type: "string" }, "a", null)).toEqual({ refusal: "This row has no expected answer." });
+});

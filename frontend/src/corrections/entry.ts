@@ -11,14 +11,16 @@ export interface Entry {
   erased: number;
   /** How far the arrow keys have moved the highlight among the choices. */
   moved: number;
+  /** It begins from the row's expected answer, in place of the cell's value. */
+  fromExpected?: boolean;
 }
 
 export function newEntry(typed?: string): Entry {
   return { typed: typed ?? "", appends: typed === undefined, erased: 0, moved: 0 };
 }
 
-export function isUntouched({ typed, appends, erased, moved }: Entry): boolean {
-  return appends && !typed && !erased && !moved;
+export function isUntouched({ typed, appends, erased, moved, fromExpected }: Entry): boolean {
+  return !fromExpected && appends && !typed && !erased && !moved;
 }
 
 export interface Choice {
@@ -32,6 +34,7 @@ export interface Form {
   choices: Choice[];
   mayBeEmpty: boolean;
   value: unknown;
+  expected: unknown;
 }
 
 const KINDS: Record<string, Form["kind"]> = { string: "text", number: "number", integer: "integer" };
@@ -47,7 +50,17 @@ export function labelOf(value: unknown): string {
 }
 
 /** A step without a schema, such as Python, is edited as the sort of value that it gave. */
-export function formOf({ schema, value, own }: { schema: unknown; value: unknown; own: unknown }): Form {
+export function formOf({
+  schema,
+  value,
+  own,
+  expected,
+}: {
+  schema: unknown;
+  value: unknown;
+  own: unknown;
+  expected?: unknown;
+}): Form {
   const whole = asObject(schema);
   const options = whole.anyOf ?? whole.oneOf;
   const arms = Array.isArray(options) ? options.map(asObject) : [whole];
@@ -64,7 +77,7 @@ export function formOf({ schema, value, own }: { schema: unknown; value: unknown
         .join() === "boolean";
     return isYesOrNo ? [true, false, ...([arm.type].flat().includes("null") ? [null] : [])] : undefined;
   });
-  const form = { choices: [], mayBeEmpty: declared.includes("null"), value };
+  const form = { choices: [], mayBeEmpty: declared.includes("null"), value, expected };
   if (listed.every((values) => values !== undefined))
     return {
       ...form,
@@ -96,8 +109,11 @@ function rankOf(label: string, search: string): number {
   ].indexOf(true);
 }
 
+const startOf = ({ fromExpected }: Entry, form: Form) => (fromExpected ? form.expected : form.value);
+
 /** The choices that match what was typed, best first, and the place of the one that Enter picks. */
-export function matchesOf({ typed, moved }: Entry, form: Form): { matches: Choice[]; picked: number } {
+export function matchesOf(entry: Entry, form: Form): { matches: Choice[]; picked: number } {
+  const { typed, moved } = entry;
   const ranked = form.choices.map((choice) => {
     const names = typeof choice.value === "boolean" ? [choice.label, `${choice.value}`] : [choice.label];
     return {
@@ -107,24 +123,30 @@ export function matchesOf({ typed, moved }: Entry, form: Form): { matches: Choic
   });
   const found = ranked.filter(({ rank }) => Number.isFinite(rank)).sort((a, b) => a.rank - b.rank);
   const matches = typed ? found.map(({ choice }) => choice) : form.choices;
-  const start = typed ? 0 : matches.findIndex(({ value }) => sameJson(value, form.value));
+  const start = typed ? 0 : matches.findIndex(({ value }) => sameJson(value, startOf(entry, form)));
+  if (entry.fromExpected && start < 0) return { matches: [], picked: -1 };
   return { matches, picked: Math.min(Math.max(0, start + moved), matches.length - 1) };
 }
 
 /** What the editor's box holds: the search among choices, or else the whole value. */
-export function textOf({ typed, appends, erased }: Entry, form: Form | undefined): string {
+export function textOf(entry: Entry, form: Form | undefined): string {
+  const { typed, appends, erased } = entry;
   if (!form || !appends || form.kind === "choice") return typed;
-  const whole = valueText(form.value ?? undefined, 2);
+  const whole = valueText(startOf(entry, form) ?? undefined, 2);
   return (erased ? [...whole].slice(0, -erased).join("") : whole) + typed;
 }
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 export function readEntry(entry: Entry, form: Form): { value: unknown } | { refusal: string } {
+  if (entry.fromExpected && !entry.typed && (form.expected ?? null) === null)
+    return { refusal: "This row has no expected answer." };
   if (form.kind === "choice") {
     const { matches, picked } = matchesOf(entry, form);
     const choice = matches[picked];
-    return choice ? { value: choice.value } : { refusal: `None of the choices matches “${entry.typed}”.` };
+    return choice
+      ? { value: choice.value }
+      : { refusal: `None of the choices matches “${entry.typed || asText(form.expected)}”.` };
   }
   const text = textOf(entry, form);
   if (form.mayBeEmpty && !text.trim()) return { value: null };

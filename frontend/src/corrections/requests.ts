@@ -29,9 +29,9 @@ export function nameOf({ label, path }: Target): string {
   return `${label} of item ${formatPath(path)}`;
 }
 
-export function getCell({ run, loop, path, node, field }: Target) {
+export function getCell({ run, loop, path, node, field }: Target, expected?: boolean) {
   const parent = path.slice(0, -1).join() || undefined;
-  const query = { loop, index: path.at(-1) ?? 0, parent, node, field: field ?? undefined };
+  const query = { loop, index: path.at(-1) ?? 0, parent, node, field: field ?? undefined, expected };
   return unwrap(client.GET("/api/runs/{id}/corrections/cell/", { params: { ...at(run), query } }));
 }
 

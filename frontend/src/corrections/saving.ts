@@ -119,7 +119,7 @@ async function settle(
     return { kind: "set", value: lastValues.get(columnOf(target)) };
   }
   if (change.kind !== "enter") return change;
-  const form = formOf(await change.cell.catch(() => getCell(target)));
+  const form = formOf(await change.cell.catch(() => getCell(target, change.entry.fromExpected)));
   if (change.wasLeft && form.kind === "choice")
     throw new Error("The cell was left before a choice was picked.");
   const read = readEntry(change.entry, form);

@@ -36,14 +36,14 @@ export function useCorrecting({ anchor, onMove, onOpen }: Options) {
   >();
   const opened = useRef({ count: 0, isOpen: false, from: null as Element | null });
 
-  /** Without `typed` it opens on the cell's whole value, or on what was refused there. */
-  function edit(wanted: Wanted, typed?: string): void {
-    const draft = wanted instanceof Promise || typed !== undefined ? undefined : draftOf(wanted);
+  /** Without `begun` it opens on the cell's whole value, or on what was refused there. */
+  function edit(wanted: Wanted, begun?: Entry): void {
+    const draft = wanted instanceof Promise || begun ? undefined : draftOf(wanted);
     const refused = draft?.refusal ? draft : undefined;
     const target = Promise.resolve(wanted);
     const seen = wanted instanceof Promise ? wanted.then(seenIn) : seenIn(wanted);
-    const cell = seen.then(() => target).then(getCell);
-    const entry = refused ? entryOf(refused) : newEntry(typed);
+    const entry = refused ? entryOf(refused) : (begun ?? newEntry());
+    const cell = seen.then(async () => getCell(await target, entry.fromExpected));
     const key = opened.current.count + 1;
     opened.current = { count: key, isOpen: true, from: document.activeElement };
     onOpen?.();
@@ -79,7 +79,7 @@ export function useCorrecting({ anchor, onMove, onOpen }: Options) {
     }
     if (command === "v" || (byTyping && (key === "Dead" || key === "Process"))) {
       // The browser itself then puts the text into the editor.
-      edit(wanted, "");
+      edit(wanted, newEntry(""));
       event.stopPropagation();
       return true;
     }
@@ -88,7 +88,8 @@ export function useCorrecting({ anchor, onMove, onOpen }: Options) {
     else if (isPlain && (key === "Enter" || key === "F2")) edit(wanted);
     else if (isPlain && key === " ") change("confirm");
     else if (isPlain && (key === "Delete" || key === "Backspace")) change("take back");
-    else if (byTyping && !isCommand && [...key].length === 1 && !" /".includes(key)) edit(wanted, key);
+    else if (byTyping && !isCommand && [...key].length === 1 && !" /".includes(key))
+      edit(wanted, newEntry(key));
     else return false;
     event.preventDefault();
     event.stopPropagation();

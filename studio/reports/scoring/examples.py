@@ -15,9 +15,11 @@ from runtime.models.examples import Example, size_fault
 from runtime.records import ItemPath
 from runtime.steps.llm import Llm
 from studio.flows.renaming import nodes_of, renamed_steps
+from studio.reports.correcting import Cell
+from studio.reports.items.columns import Column
 from studio.reports.items.selection import comparable
-from studio.reports.scoring.choice import scorer_for
-from studio.reports.scoring.first_look import field_schema
+from studio.reports.scoring.choice import scorer_for, scoring_of
+from studio.reports.scoring.first_look import FirstLook, field_schema
 from studio.reports.scoring.inputs import models_behind, texts_of
 from studio.reports.scoring.verdicts import ScoredRow, decided, inputs_of
 from studio.runs.models import Run
@@ -114,6 +116,19 @@ _NEEDED = "prompt", "schema", "examples"
 
 def _named(path: ItemPath) -> str:
     return "Item " + ".".join(f"{index + 1:,}" for index in path)
+
+
+def labelled_answer(cell: Cell) -> Any:
+    """The row's label as that cell would hold it. None if it is blank, or the cell is scored against no column."""
+    run, loop, result = cell.run, cell.loops[-1], Column(cell.node.id, cell.field)
+    labels = scoring_of(FirstLook(run, loop), result).expected
+    label = labels and labels.part_of(dict(LoopReader(run.pk, loop.id).items([cell.key])).get(cell.key))
+    if label is None or not comparable(label, run.notation):
+        return None
+    # A step without a schema, such as Python, goes by the sort of value that it gave.
+    sorts: dict[type, str] = {bool: "boolean", int: "number", float: "number"}
+    schema = cell.shown()["schema"] or {"type": sorts.get(type(cell.own), "string")}
+    return _as_answer(label, schema, run.notation)
 
 
 def _as_answer(label: Any, schema: dict[str, Any], notation: Notation) -> Any:

@@ -9,6 +9,7 @@ import {
 } from "react";
 import { flushSync } from "react-dom";
 import type { TableRow } from "../../api/types";
+import { newEntry } from "../../corrections/entry";
 import type { Target } from "../../corrections/requests";
 import { useCorrecting, type Wanted } from "../../corrections/useCorrecting";
 import { notifyError } from "../../ui/ErrorNotice";
@@ -145,9 +146,9 @@ export function useCursor(table: Table) {
   }
 
   /** None if the table does not have the whole of it. */
-  function textAt(position: number, key: string | null): string | undefined {
+  function textAt(position: number, key: string): string | undefined {
     const row = rowAt(position);
-    const text = row instanceof Promise || key === null ? undefined : row.cells[key];
+    const text = row instanceof Promise ? undefined : row.cells[key];
     return text !== undefined && text.length < MAYBE_CUT ? text : undefined;
   }
 
@@ -171,11 +172,9 @@ export function useCursor(table: Table) {
       event.preventDefault();
       return true;
     }
-    const expected =
-      key === "=" && at.column === table.scoring?.result ? textAt(at.row, table.scoring.expected) : undefined;
-    if (expected !== undefined) {
+    if (key === "=" && at.column === table.scoring?.result && table.scoring.expected) {
       event.preventDefault();
-      correcting.edit(found.wanted, expected);
+      correcting.edit(found.wanted, { ...newEntry(), fromExpected: true });
       return true;
     }
     // A document beside the table has letters for keys of its own.

@@ -18,6 +18,7 @@ from studio.execution.starting.run_requests import outline_of
 from studio.reports.correcting import Cell, take_back
 from studio.reports.items.correction_marks import marks_of, show_correction
 from studio.reports.presenting import chosen_loop
+from studio.reports.scoring.examples import labelled_answer
 from studio.reports.serializers.items import CellCorrectionSerializer
 from studio.routes.runs.queries import PassQuery
 from studio.routes.runs.views.base import RunRoutes
@@ -34,6 +35,7 @@ class CellQuery(PassQuery):
     index = _index()
     node = serializers.CharField()
     field = ExactText(required=False, help_text="A key of the step's output. Left out for one without fields")
+    expected = serializers.BooleanField(required=False, help_text="Also give `expected`")
 
 
 class NewCorrectionSerializer(Form):
@@ -68,6 +70,9 @@ class CorrectableCellSerializer(serializers.Serializer[Any]):
     value = serializers.JSONField(allow_null=True)
     own = serializers.JSONField(allow_null=True, help_text="The step's own answer")
     schema = serializers.DictField(help_text="The JSON Schema of this cell, with its choices filled in")
+    expected = serializers.JSONField(
+        required=False, allow_null=True, help_text="The row's label as this cell would hold it, or null for none"
+    )
     correction = CellCorrectionSerializer(allow_null=True)
 
 
@@ -116,7 +121,9 @@ class CorrectionRoutes(RunRoutes):
     @action(["get"], detail=True, url_path="corrections/cell")
     def cell(self, request: Request, pk: str) -> Response:
         """A cell's whole value, and what may be put there."""
-        return Response(_cell(self.run("view"), checked(CellQuery, request.query_params)).shown())
+        run, query = self.run("view"), checked(CellQuery, request.query_params)
+        cell = _cell(run, query)
+        return Response(cell.shown() | ({"expected": labelled_answer(cell)} if query.get("expected") else {}))
 
     @extend_schema(
         parameters=[OpenApiParameter("correction", int, "path"), SeenQuery],

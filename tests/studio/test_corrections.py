@@ -502,6 +502,7 @@ def test_a_waiting_run_sends_nothing_from_before_a_correction(commands, page):
     page(run).correct(0, "idea")
     paused = commands.answer(run, "yes")
     assert paused["status"] == "paused" and "Retry the run to go on with the corrections" in paused["reason"]
+    assert page(run).get("corrections")["stale_ahead"]
     asked = commands.answer(commands.json("retry", run["id"]), "yes")
     assert [each["question"] for each in asked["asks"]] == ["It is idea"]
 

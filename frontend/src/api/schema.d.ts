@@ -2267,6 +2267,8 @@ export interface components {
             stale_loops: string[];
             /** @description The top-level steps that are stale */
             stale_steps: string[];
+            /** @description A call after the loops has yet to run, and lacks a correction */
+            stale_ahead: boolean;
             /** @description The flow's corrections that no row of this run has */
             elsewhere: number;
         };

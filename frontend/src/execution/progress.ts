@@ -39,8 +39,3 @@ export function canRetry({ can_edit, status, parent }: Run): boolean {
 export function retryLabel(run: Run): string {
   return run.trial ? "Run the rest" : "Retry";
 }
-
-/** It paused before sending rows that have been corrected since it began. Resuming would only pause it again. */
-export function waitsForRetry({ status, reason }: Run): boolean {
-  return status === "paused" && Boolean(reason?.endsWith("Retry the run to go on with the corrections."));
-}

@@ -13,6 +13,7 @@ from graph.wording import listed
 from runtime.corrections.values import is_same
 from runtime.records import ItemPath
 from studio.execution.scripts import script_only
+from studio.execution.starting.retrying import is_call
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column
 from studio.reports.items.selection import Mark, Only
@@ -59,6 +60,12 @@ class Marks:
         begun = (id for id in self._plan.top.positions if id in ran or id in self._run.loops) if stale else ()
         return [id for id in begun if id in stale and ran.get(id, {}).get("loop", id) == id]
 
+    @property
+    def stale_ahead(self) -> bool:
+        """Whether the run would yet make a call after a loop that has been corrected since it began."""
+        ahead = () if self._run.has_ended else self._stale[None][""] - {*self.stale_steps}
+        return any(is_call(step) for id in ahead for step in self._plan.nodes[id].walk())
+
     def stale(self, loop: str, key: str) -> list[str]:
         """The steps of that row, in their order."""
         if not (by_start := self._stale.get(loop)):
@@ -93,6 +100,7 @@ class Marks:
             "stale": sum(stale[id] for id in counted),
             "stale_loops": [id for id, count in stale.items() if count],
             "stale_steps": self.stale_steps,
+            "stale_ahead": self.stale_ahead,
             "elsewhere": self.elsewhere,
         }
 

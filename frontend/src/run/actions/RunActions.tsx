@@ -3,12 +3,14 @@ import { Pause, Play, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { cancelRun, pauseRun } from "../../api/runs";
 import type { OutlineNode, Run } from "../../api/types";
-import { canRetry, hasEnded, retryLabel, waitsForRetry } from "../../execution/progress";
+import { useCorrections } from "../../corrections/following";
+import { canRetry, hasEnded, retryLabel } from "../../execution/progress";
 import { ActionDialog } from "../../ui/ActionDialog";
 import { notifyError } from "../../ui/ErrorNotice";
 import { DownloadMenu } from "../download/DownloadMenu";
 import { OutputDownload } from "../download/OutputDownload";
 import { RetryButton } from "../retry/RetryButton";
+import { waitsForRetry } from "../retry/StaleNotice";
 import { ResumeButton } from "./ResumeButton";
 import { useRunAction } from "./useRunAction";
 
@@ -54,13 +56,14 @@ type Props = { run: Run; loop: OutlineNode | undefined; showsOutput: boolean };
 export function RunActions({ run, loop, showsOutput }: Props) {
   const [isCancelling, setCancelling] = useState(false);
   const { status, can_edit } = run;
+  const counts = useCorrections(run.id);
   const ended = hasEnded(status);
   const unfinished = status !== "succeeded" || run.trial !== null;
   const download = { ...SIZE, run, variant: unfinished ? "default" : "filled" };
   return (
     <>
       {can_edit && !ended && status !== "paused" && <PauseButton run={run} />}
-      {can_edit && status === "paused" && !waitsForRetry(run) && <ResumeButton {...SIZE} run={run} />}
+      {can_edit && status === "paused" && !waitsForRetry(run, counts) && <ResumeButton {...SIZE} run={run} />}
       {can_edit && !ended && (
         <Button {...SIZE} variant="default" onClick={() => setCancelling(true)}>
           Cancel

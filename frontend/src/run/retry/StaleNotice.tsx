@@ -3,7 +3,7 @@ import { History, RotateCw } from "lucide-react";
 import { Link } from "react-router";
 import type { Run } from "../../api/types";
 import type { Counts } from "../../corrections/requests";
-import { canRetry, waitsForRetry } from "../../execution/progress";
+import { canRetry } from "../../execution/progress";
 import { formatPlural } from "../../ui/format";
 import { RetryButton } from "./RetryButton";
 
@@ -20,6 +20,12 @@ function describeStale(run: Run, { stale, stale_steps }: Counts): string {
   return new Intl.ListFormat("en").format(parts);
 }
 
+/** Resuming would go on without the corrections, or only pause it again. A trial sends nothing, and has no retry. */
+export function waitsForRetry({ status, trial }: Run, counts: Counts | undefined): boolean {
+  const isStale = counts && (counts.stale > 0 || counts.stale_steps.length > 0 || counts.stale_ahead);
+  return status === "paused" && trial === null && Boolean(isStale);
+}
+
 /** What corrections have outdated, and the way to work it out again. */
 export function StaleNotice({
   run,
@@ -31,7 +37,7 @@ export function StaleNotice({
   isFooter?: boolean;
 }) {
   const what = counts && describeStale(run, counts);
-  if (!what && !waitsForRetry(run)) return null;
+  if (!what && !waitsForRetry(run, counts)) return null;
   // The retry of a trial runs the whole list.
   const isTrial = run.trial !== null;
   return (

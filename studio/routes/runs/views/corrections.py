@@ -88,6 +88,7 @@ class CorrectionCountsSerializer(serializers.Serializer[Any]):
     stale = serializers.IntegerField(help_text="Rows with steps that ran before a correction")
     stale_loops = serializers.ListField(child=serializers.CharField(), help_text="Those that have such rows")
     stale_steps = serializers.ListField(child=serializers.CharField(), help_text="The top-level steps that are stale")
+    stale_ahead = serializers.BooleanField(help_text="A call after the loops has yet to run, and lacks a correction")
     elsewhere = serializers.IntegerField(help_text="Once a full run that reuses is done, those that found no row")
 
 

@@ -124,3 +124,28 @@ def test_answers_are_corrected_by_keyboard_faster_than_the_server_answers_and_re
     page.get_by_label("Tick item 4").click()
     button(page, "Add as examples").click()
     expect(page.get_by_text("Added 1 example to the step “tag”")).to_be_visible()
+
+    # A download waits for a correction that is on its way.
+    posts = []
+    page.route("**/corrections/", lambda route: posts.append(route) if route.request.post_data else route.continue_())
+    cell(5, "topic").dblclick(position={"x": 30, "y": 18})
+    with page.expect_request(lambda request: request.method == "POST"):
+        page.keyboard.type("exch\n")
+    button(page, "More downloads").click()
+    with page.expect_download() as download:
+        opened(page, "menu").get_by_role("menuitem", name="CSV").first.click()
+        expect(page.get_by_text("The download starts once your corrections are saved.")).to_be_visible()
+        posts[0].continue_()
+    assert "exchange_rate" in download.value.path().read_text(encoding="utf-8-sig")
+
+    # A correction whose field is gone can still be seen, and taken back.
+    flow = f"/api/flows/{server.run(run_id)['flow']}/"
+    draft = {"document": each(llm("tag", "{{ item.text }}")), "revision": server.get(flow).json()["revision"]}
+    server.put(flow, json=draft).raise_for_status()
+    page.goto(f"{server.url}/runs/{server.post(f'{address}retry/', json={'draft': True}).json()['id']}")
+    expect_status(page, "Done")
+    expect(row(page, 1)).to_contain_text("Flagged")
+    row(page, 1).get_by_role("img", name="Open the row for tag.topic").click()
+    expect(drawer(page, 1)).to_contain_text("“card_arrival” no longer fits")
+    button(drawer(page, 1), "Take back").click()
+    expect(row(page, 1)).to_contain_text("Done")

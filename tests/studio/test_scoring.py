@@ -182,6 +182,15 @@ def test_a_list_without_labels_is_scored_on_the_rows_that_people_decided(command
     assert get(editor, afresh, "compare", against=first["id"])["difference"]["better"] == 1
 
 
+def test_a_cell_gives_its_label_as_the_step_would_answer_it(commands, editor, model):
+    model.answer = lambda prompt: '{"amount": 1}'
+    schema = {"type": "object", "properties": {"amount": {"type": "number"}}, "required": ["amount"]}
+    rows = [{"text": "a", "amount": "$1,200.50"}, {"text": "b", "amount": ""}, {"text": "c", "amount": "1"}]
+    run = commands.run(each(llm("read", "{{ item.text }}", schema=schema)), {"rows": rows})
+    cell = {"node": "read", "field": "amount", "expected": True}
+    assert [get(editor, run, "corrections/cell", index=index, **cell)["expected"] for index in (0, 1)] == [1200.5, None]
+
+
 def add(client, run, indexes, **more):
     return client.post(f"/api/flows/{run['flow']}/examples/", {"run": run["id"], "indexes": indexes, **more})
 

@@ -2269,7 +2269,7 @@ export interface components {
             stale_steps: string[];
             /** @description A call after the loops has yet to run, and lacks a correction */
             stale_ahead: boolean;
-            /** @description The flow's corrections that no row of this run has */
+            /** @description Once a full run that reuses is done, those that found no row */
             elsewhere: number;
         };
         Cut: {

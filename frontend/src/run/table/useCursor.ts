@@ -11,6 +11,7 @@ import { flushSync } from "react-dom";
 import type { TableRow } from "../../api/types";
 import { newEntry } from "../../corrections/entry";
 import type { Target } from "../../corrections/requests";
+import { draftOf } from "../../corrections/saving";
 import { useCorrecting, type Wanted } from "../../corrections/useCorrecting";
 import { notifyError } from "../../ui/ErrorNotice";
 import { useView } from "../useView";
@@ -153,7 +154,10 @@ export function useCursor(table: Table) {
   }
 
   function copy({ row, column: key }: Cursor): void {
-    const text = textAt(row, key);
+    const wanted = targetAt({ row, column: key })?.wanted;
+    // The cell shows a change before its row has it.
+    const draft = wanted && !(wanted instanceof Promise) ? draftOf(wanted) : undefined;
+    const text = draft?.text ?? textAt(row, key);
     if (text !== undefined) navigator.clipboard?.writeText(text).catch(notifyError);
     else notifyError(new Error("The table does not have this cell's whole text. Copy it from the drawer."));
   }

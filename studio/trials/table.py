@@ -33,7 +33,15 @@ from studio.trials.history import RECENT_RUNS, History, own_runs, sample_trials
 from studio.trials.projection import project
 from studio.trials.sample import Sample
 from studio.trials.staleness import Edits
-from studio.trials.variants import Variant, can_vary, settings_in, variants_of, varied_step, with_settings
+from studio.trials.variants import (
+    Variant,
+    can_vary,
+    settings_in,
+    settings_to_use,
+    variants_of,
+    varied_step,
+    with_settings,
+)
 
 LONGEST_CELL = 600
 # Columns that the step does not read are added only while there are fewer than the first of these.
@@ -269,13 +277,13 @@ def variants_table(flow: Flow, node: str | None) -> Table | None:
         answers = Answers(own, scoring) if own else None
         if answers and sides and sides[0].answers:
             answers.compare_with(sides[0].answers)
-        sides.append(Side(answers, variant, _about_variant(flow, step, own)))
-    tried = [side.about for side in sides if side.answers]
+        sides.append(Side(answers, variant, _about_variant(flow, step, variant, own)))
+    is_as_tried = settings_in(flow.draft, step.id) in [side.about["tried"] for side in sides]
     before = flow.runs.filter(variant=BEFORE_VARIANTS, chain=listed.run.chain, since=listed.run.since).first()
     about = _about(plan, listed) | {
         "step": step.id,
         "before": before,
-        "is_stale": not any(each["in_use"] for each in tried) or _has_other_edits(flow, step, listed),
+        "is_stale": not is_as_tried or _has_other_edits(flow, step, listed),
     }
     return Table(listed, scoring, [scoring.result], sides, about)
 
@@ -303,15 +311,17 @@ def _scoring_of_step(step: PlanNode, listed: RunLoop, trial: RunLoop | None) -> 
     return scoring_of(listed.look, next(own))
 
 
-def _about_variant(flow: Flow, step: PlanNode, place: RunLoop | None) -> dict[str, Any]:
+def _about_variant(flow: Flow, step: PlanNode, variant: Variant, place: RunLoop | None) -> dict[str, Any]:
     if place is None:
-        return {"tried": None, "in_use": False, "projection": None}
+        return {"tried": None, "to_use": None, "in_use": False, "projection": None}
     run, tried = place.run, settings_in(place.run.version.document, place.ids_then[step.id])
     plan = draft_plan(with_settings(flow.draft, step.id, tried), catalogue())[0]
     history = History(flow, plan)
     with using_notation(history.notation):
         projection = project(run, Sample(history, (), {})) if run.has_ended else None
-    return {"tried": tried, "in_use": tried == settings_in(flow.draft, step.id), "projection": projection}
+    now = settings_in(flow.draft, step.id)
+    to_use = settings_to_use(variant, tried, now, variants_of(flow, step.id))
+    return {"tried": tried, "to_use": to_use, "in_use": now == {**now, **to_use}, "projection": projection}
 
 
 def _has_other_edits(flow: Flow, step: PlanNode, place: RunLoop) -> bool:

@@ -71,6 +71,12 @@ def with_settings(document: Any, node: str, settings: Settings) -> Any:
     return document | {"nodes": [changed(each) if each["id"] == node else each for each in document["nodes"]]}
 
 
+def settings_to_use(variant: Variant, tried: Settings, step: Settings, variants: list[Variant]) -> Settings:
+    """Its own changes, and what it was tried with where the step has taken another variant's. Other edits stay."""
+    taken = {name for other in variants for name, value in other.changes.items() if step[name] == value}
+    return {name: tried[name] for name in taken} | dict(variant.changes)
+
+
 def varied_step(plan: Plan, node: str) -> PlanNode:
     if node not in plan.nodes or not can_vary(plan.nodes[node]):
         raise Refusal(f"The flow has no Model step {quote(node)} inside a loop. Only such a step can have variants.")

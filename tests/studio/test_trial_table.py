@@ -249,3 +249,19 @@ def test_variants_are_checked_and_follow_their_step(editor):
     save(text("say", "x"))
     save(llm("tag", "Something else"), text("say", "x"))
     assert kept("tag") == {"A": {}}
+
+
+def test_using_a_variant_and_going_back_both_keep_a_newer_prompt(server, model):
+    draft = Sorting(server, llm("sort", below(3), model="small"), sample=1)
+    draft.add(model="large").raise_for_status()
+    draft.try_variants()
+    draft.edit("sort", prompt=below(6))
+
+    def offered():
+        table = draft.table(variants=True)
+        assert table["is_stale"]
+        return [(side["variant"]["to_use"], side["variant"]["in_use"]) for side in table["sides"]]
+
+    assert offered() == [({}, True), ({"model": "large"}, False)]
+    draft.edit("sort", model="large")
+    assert offered() == [({"model": "small"}, False), ({"model": "large"}, True)]

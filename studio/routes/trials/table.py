@@ -63,7 +63,8 @@ class VariantProjectionSerializer(FiguresSerializer):
 
 class TriedVariantSerializer(VariantSerializer):
     tried = serializers.DictField(allow_null=True, help_text="The settings that its answers came from")
-    in_use = serializers.BooleanField(help_text="The step has those settings now")
+    to_use = serializers.DictField(allow_null=True, help_text="The settings to give the step in order to use it")
+    in_use = serializers.BooleanField(help_text="The step has those of `to_use` now")
     projection = VariantProjectionSerializer(allow_null=True, help_text="For the whole list")
 
 

@@ -69,7 +69,7 @@ function Options({ step, side: { run }, variant }: Props) {
   );
 }
 
-function Use({ step, variant: { letter, tried, in_use } }: Props) {
+function Use({ step, variant: { letter, to_use, in_use } }: Props) {
   const { store, saver, kinds, canEdit } = useEditor();
   if (in_use)
     return (
@@ -77,9 +77,9 @@ function Use({ step, variant: { letter, tried, in_use } }: Props) {
         In use
       </Badge>
     );
-  if (!tried || !canEdit) return null;
+  if (!to_use || !canEdit) return null;
   const settings = Object.fromEntries(
-    Object.entries(tried as JsonObject).map(([name, value]) => [name, value ?? undefined]),
+    Object.entries(to_use as JsonObject).map(([name, value]) => [name, value ?? undefined]),
   );
   function use(): void {
     store.edit((flow) => (findNode(flow, step) ? setSettings(flow, kinds, step, settings) : flow));

@@ -104,7 +104,7 @@ class Answers:
         return self.in_base[key].change if key in self.in_base else None
 
     def score(self) -> dict[str, Any]:
-        return Score(self.rows.values()).shown()
+        return Score(self.scorer.weights, self.rows.values()).shown()
 
     def difference(self) -> dict[str, Any] | None:
         if self.base is None or not self.in_base:

@@ -9,6 +9,7 @@ from runtime.samples import MOST_SAMPLED, feeding_loops
 from runtime.steps.ask import Ask
 from studio.execution.starting.efforts import MOST_CALLS, Effort, efforts_of, inner_width, paced_seconds, width
 from studio.execution.starting.extrapolation import Estimate, Totals, Tried
+from studio.reports.scoring.weights import origins
 from studio.runs.counts import SAMPLED
 from studio.runs.models import Iteration, Run
 from studio.trials.sample import Sample
@@ -39,11 +40,11 @@ def project(trial: Run, sample: Sample) -> Projection | None:
         items, rounds = lengths[loop], math.ceil(lengths[loop] / width(loop))
         paced = paced_seconds(trial.workspace, efforts) * items / len(durations)
         maker = next((each for each in feeding_loops(plan, loop) if each in measured), None)
-        if maker and trial.sample.get("kind") == "per_value" and (origins := _origins(trial, maker, loop)):
+        if maker and trial.sample.get("kind") == "per_value" and (sources := origins(trial, maker, loop)):
             # The rows keep their weights, and one that a filter has dropped counts as costing nothing here.
             tried, items, rounds = measured[maker], lengths[maker], math.ceil(lengths[maker] / width(loop))
-            durations = {origins[key]: duration for key, duration in durations.items()}
-            efforts = [replace(effort, outer_item=origins[effort.outer_item]) for effort in efforts]
+            durations = {sources[key]: duration for key, duration in durations.items()}
+            efforts = [replace(effort, outer_item=sources[effort.outer_item]) for effort in efforts]
             paced *= tried.mean(dict.fromkeys(durations, 1)).value * items / max(1, lengths[loop])
         else:
             tried = measured[loop] = Tried(trial, loop.id, durations)
@@ -75,14 +76,6 @@ def _succeeded(trial: Run, loop: PlanNode) -> tuple[dict[str, float], list[Effor
         rows = rows.filter(path__lte=efforts[MOST_CALLS - 1].outer_item)
     durations = {key: duration or 0.0 for key, duration in rows.values_list("path", "duration")[:MOST_SAMPLED]}
     return durations, [effort for effort in efforts if effort.outer_item in durations]
-
-
-def _origins(trial: Run, maker: PlanNode, loop: PlanNode) -> dict[str, str] | None:
-    """For each item of a later loop, the sampled item that it was, if it is still the same row."""
-    made, own = (Iteration.objects.filter(run=trial, loop=each.id)[:MOST_SAMPLED] for each in (maker, loop))
-    by_identity = dict(made.values_list("identity", "path"))
-    origins = {key: by_identity.get(identity, "") for key, identity in own.values_list("path", "identity")}
-    return origins if "" not in by_identity and all(origins.values()) else None
 
 
 def _totals(trial: Run, sample: Sample, loops: list[PlanNode]) -> dict[PlanNode, int]:

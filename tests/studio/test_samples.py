@@ -279,3 +279,27 @@ def test_the_range_holds_the_true_mean_about_nineteen_times_in_twenty(sizes, dra
     ranges = [stratified_mean([(len(own), chance.sample(own, drawn)) for own in groups]).range for _ in range(400)]
     assert 0.92 < sum(low <= truth <= high for low, high in ranges) / 400 < 0.99
     assert stratified_mean([(9, [5])]).range is None and stratified_mean([(2, [1, 3])]).range == (2, 2)
+
+
+def test_agreement_weighs_each_value_by_its_share_of_the_list(trying, editor, model):
+    model.answer = lambda prompt: "bug"
+    rows = [{"text": f"t{n}", "label": "bug" if n < 38 else "idea"} for n in range(40)]
+    later = loop("later", "{{ each }}", llm("again", "{{ item.say }} {{ item.text }}"))
+    draft = trying(each(SAY, collect="row", then=[later]), rows)
+
+    def get(run, route, **query):
+        return editor.get(f"/api/runs/{run['id']}/{route}/", query).json()
+
+    first = get(draft.run(), "insight")["agreement"]
+    assert (first["share"], first["is_weighted"], first["is_representative"]) == (1, False, False)
+    draft.choose("per_value", size=2, column="label")
+    trial = draft.run()
+    scores = [get(trial, "insight", loop=name)["agreement"] for name in ("each", "later")]
+    for score in (*scores, draft.get("trial-table/")["table"]["sides"][0]["score"]):
+        assert (score["agreed"], score["compared"], score["share"], score["is_weighted"]) == (2, 4, 0.95, True)
+        assert score["is_representative"] and score["low"] == pytest.approx(0.33, abs=0.01)
+    full = draft.run("run-all/")
+    whole = get(full, "insight")["agreement"]
+    assert (whole["share"], whole["is_weighted"], whole["is_representative"]) == (0.95, False, True)
+    compared = get(full, "compare", against=trial["id"])
+    assert [compared[side]["share"] for side in ("this", "other")] == [0.95, 0.95]

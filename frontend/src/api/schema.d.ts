@@ -1717,6 +1717,13 @@ export interface components {
             agreed: number;
             /**
              * Format: double
+             * @description The agreement, from 0 to 1
+             */
+            share: number | null;
+            /** @description In `share`, each sampled value counts by its share of the list */
+            is_weighted: boolean;
+            /**
+             * Format: double
              * @description With `high`, the 95% Wilson interval of that share
              */
             low: number;
@@ -1727,6 +1734,8 @@ export interface components {
              * @description The longer side of that interval
              */
             margin: number | null;
+            /** @description The items are the whole list, or a random sample of it */
+            is_representative: boolean;
             /** @description The items that failed and have an expected answer */
             failed: number;
             /** @description The items that are left out since the step has them as examples */
@@ -2140,6 +2149,13 @@ export interface components {
             /** @description The items that are scored in both runs */
             compared: number;
             right: number;
+            /**
+             * Format: double
+             * @description The agreement, from 0 to 1
+             */
+            share: number | null;
+            /** @description In `share`, each sampled value counts by its share of the list */
+            is_weighted: boolean;
             /**
              * Format: double
              * @description Of that share, at 95%
@@ -4133,6 +4149,13 @@ export interface components {
             agreed: number;
             /**
              * Format: double
+             * @description The agreement, from 0 to 1
+             */
+            share: number | null;
+            /** @description In `share`, each sampled value counts by its share of the list */
+            is_weighted: boolean;
+            /**
+             * Format: double
              * @description With `high`, the 95% Wilson interval of that share
              */
             low: number;
@@ -4143,6 +4166,8 @@ export interface components {
              * @description The longer side of that interval
              */
             margin: number | null;
+            /** @description The items are the whole list, or a random sample of it */
+            is_representative: boolean;
             /** @description The items that failed and have an expected answer */
             failed: number;
             /** @description The items that are left out since the step has them as examples */
@@ -4329,6 +4354,13 @@ export interface components {
             agreed: number;
             /**
              * Format: double
+             * @description The agreement, from 0 to 1
+             */
+            share: number | null;
+            /** @description In `share`, each sampled value counts by its share of the list */
+            is_weighted: boolean;
+            /**
+             * Format: double
              * @description With `high`, the 95% Wilson interval of that share
              */
             low: number;
@@ -4339,6 +4371,8 @@ export interface components {
              * @description The longer side of that interval
              */
             margin: number | null;
+            /** @description The items are the whole list, or a random sample of it */
+            is_representative: boolean;
             /** @description The items that failed and have an expected answer */
             failed: number;
             /** @description The items that are left out since the step has them as examples */
@@ -4951,7 +4985,11 @@ export interface components {
             tried: {
                 [key: string]: unknown;
             } | null;
-            /** @description The step has those settings now */
+            /** @description The settings to give the step in order to use it */
+            to_use: {
+                [key: string]: unknown;
+            } | null;
+            /** @description The step has those of `to_use` now */
             in_use: boolean;
             /** @description For the whole list */
             projection: components["schemas"]["VariantProjection"] | null;

@@ -1,15 +1,20 @@
 import { expect, test } from "vitest";
-import { describeBasis, describeDifference, formatAgreement, formatShare } from "./words";
+import { describeBasis, describeDifference, describeInterval, formatMargin, formatShare } from "./words";
 
 test("a share reads as all or none only when it is", () => {
   const shares = [0, 1, 50_000, 99_999, 100_000].map((part) => formatShare(part, 100_000));
   expect(shares).toEqual(["0%", "<0.1%", "50.0%", ">99.9%", "100%"]);
 });
 
-test("an agreement comes with its margin, which is never none", () => {
-  expect(formatAgreement({ agreed: 6, compared: 12, margin: 0.2462 })).toBe("50.0% ± 24.6");
-  expect(formatAgreement({ agreed: 10 ** 6, compared: 10 ** 6, margin: 0.000004 })).toBe("100% ± 0.1");
-  expect(formatAgreement({ agreed: 0, compared: 0, margin: null })).toBe("–");
+test("a margin is never none", () => {
+  expect([0.2462, 0.000004, null].map(formatMargin)).toEqual(["± 24.6", "± 0.1", ""]);
+});
+
+test("only a random sample promises anything of the list", () => {
+  const score = { low: 0.7, high: 0.99, is_weighted: true, is_representative: true };
+  expect(describeInterval(score)).toContain("On the whole list, expect 70.0% to 99.0%");
+  expect(describeInterval({ ...score, is_representative: false })).not.toContain("expect");
+  expect(describeBasis({ compared: 20, reviewed: 0, examples: 0, is_weighted: true })).toContain("weighted");
 });
 
 test("a difference is called better or worse only if it is no chance", () => {

@@ -15,14 +15,15 @@ export function formatMargin(margin: number | null): string {
   return margin === null ? "" : `± ${Math.max(0.1, 100 * margin).toFixed(1)}`;
 }
 
-/** "75.0% ± 7.4" */
-export function formatAgreement(score: Pick<RunScore, "agreed" | "compared" | "margin">): string {
-  return `${formatShare(score.agreed, score.compared)} ${formatMargin(score.margin)}`.trim();
+export function formatAgreement({ share }: Pick<RunScore, "share">): string {
+  return share === null ? "–" : formatShare(share, 1);
 }
 
 /** What the margin means. */
-export function describeInterval({ low, high }: Pick<RunScore, "low" | "high">): string {
-  return `On other rows like these, expect ${formatShare(low, 1)} to ${formatShare(high, 1)} (95% confidence).`;
+export function describeInterval(score: Pick<RunScore, "low" | "high" | "is_weighted" | "is_representative">): string {
+  const { low, high, is_weighted, is_representative } = score;
+  if (!is_representative) return "These rows are no random sample, so the whole list may differ by more than the margin.";
+  return `On ${is_weighted ? "the whole list" : "other rows like these"}, expect ${formatShare(low, 1)} to ${formatShare(high, 1)} (95% confidence).`;
 }
 
 export function describeDifference({
@@ -37,7 +38,7 @@ export function describeDifference({
   return `${counts}. That is ${better > worse ? "better" : "worse"} by more than chance.`;
 }
 
-type Basis = Pick<RunScore, "compared" | "reviewed" | "examples">;
+type Basis = Pick<RunScore, "compared" | "reviewed" | "examples"> & { is_weighted?: boolean };
 
 /** People look at the rows that seem wrong, so such a figure says little about the others. */
 export function restsOnReviews({ compared, reviewed }: Omit<Basis, "examples">): boolean {
@@ -48,6 +49,7 @@ export function restsOnReviews({ compared, reviewed }: Omit<Basis, "examples">):
 export function describeBasis(basis: Basis): string {
   const { reviewed, examples } = basis;
   const sentences = [
+    basis.is_weighted && "The percentage is weighted: each value’s rows count by that value’s share of the list.",
     restsOnReviews(basis)
       ? `This rests only on the ${formatPlural(reviewed, "row")} that people chose to correct or confirm, which may not be typical of the list.`
       : reviewed > 0 &&

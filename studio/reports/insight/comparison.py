@@ -67,6 +67,8 @@ class Comparison:
                 "column": side.scorer.scoring.result.label(loop),
                 "compared": score.agreement.compared,
                 "right": score.agreement.agreed,
+                "share": score.agreement.share,
+                "is_weighted": bool(score.agreement.weighted),
                 "margin": score.agreement.margin,
                 "spent": MadeSerializer(score.tally.made or Made()).data,
             }

@@ -7,6 +7,7 @@ runs may have a key.
 
 import threading
 import uuid
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
@@ -110,6 +111,15 @@ class Matching:
         tests = [*GROUPS.values(), DONE, f"{DONE} AND this.answer = other.answer"]
         *sizes, self.both_succeeded, self.agreed = self._sums([f"({test})" for test in tests], PAIRS)
         self.groups = dict(zip(GROUPS, sizes, strict=True))
+        # The rows that both have are those of the sample, so its weights hold for both.
+        self._weighed = next(
+            (
+                (name, side.scorer.weights)
+                for name, side in zip(SIDES, (this, other), strict=True)
+                if side.scorer.weights.by_item
+            ),
+            None,
+        )
         self.scores = [self._score(name) for name in SIDES]
         counted = [f"{DONE} AND NOT {NO_EXAMPLE}", f"{SCORED} AND this.is_reviewed"]
         counted += [f"{SCORED} AND this.is_right {sign} other.is_right" for sign in "><"]
@@ -126,7 +136,12 @@ class Matching:
     def _score(self, name: str) -> Score:
         terms = [SCORED, f"{SCORED} AND {name}.is_right", *(f"{name}.{column}" for column in NUMBERS)]
         compared, right, *numbers = self._sums(terms, f"{PAIRS} WHERE {DONE}")
-        return Score(Agreement(right, compared), Tally(*numbers))
+        if self._weighed is None:
+            return Score(Agreement(right, compared), Tally(*numbers))
+        sampled, weights = self._weighed
+        rows = self._file.execute(f"SELECT {sampled}.path, {name}.is_right FROM {PAIRS} WHERE {SCORED}")
+        counted = Counter((weights.of(path), bool(is_right)) for path, is_right in rows)
+        return Score(Agreement.of(counted), Tally(*numbers))
 
     def _sums(self, terms: list[str], source: str) -> list[int]:
         totals = ", ".join(f"TOTAL({term})" for term in terms)

@@ -143,7 +143,7 @@ def summarise(run: Run, items: Selection, scorer: Scorer) -> dict[str, Any]:
     """The values are as corrected, whereas the agreement is that of the step's own answers."""
     done, failed = (LoopRows(run, replace(items, status=status)) for status in ("succeeded", "failed"))
     counts = {"succeeded": 0, "failed": failed.count(), "total": LoopRows(run, items).count()}
-    values, confusions, score = Values(run.notation), Confusions(run.notation), Score()
+    values, confusions, score = Values(run.notation), Confusions(run.notation), Score(scorer.weights)
     result, labels = scorer.scoring.result, scorer.scoring.expected
 
     def scored_values(keys: list[str]) -> Iterator[Any]:

@@ -59,7 +59,7 @@ def _main_loop(run: Run, plan: Plan) -> PlanNode | None:
 def _scored(run: Run, loop: PlanNode) -> dict[str, Any] | None:
     scorer = scorer_for(run, loop)
     result, labels = scorer.scoring.result, scorer.scoring.expected
-    score = Score(scorer.selected(run, Selection(loop.id, only=None if labels else "corrected")))
+    score = Score(scorer.weights, scorer.selected(run, Selection(loop.id, only=None if labels else "corrected")))
     if not (labels or score.has_expected):
         return None
     return score.shown() | {"loop": loop.id, "result": result.label(loop), "expected": labels and labels.label(loop)}

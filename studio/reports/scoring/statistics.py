@@ -1,6 +1,7 @@
 """How far a share of right answers can be trusted, and whether two of them really differ."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
@@ -13,28 +14,48 @@ Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 class Agreement:
     agreed: int
     compared: int
+    weighted: tuple[float, float] | None = None
+    """If the rows do not count alike: the share, and the number of equal rows that would tell as much (Kish's)."""
+
+    @classmethod
+    def of(cls, rows: Counter[tuple[float, bool]]) -> "Agreement":
+        """From the number of rows with each weight that are right, and that are wrong."""
+        agreed = sum(count for (_, is_right), count in rows.items() if is_right)
+        if len({weight for weight, _ in rows}) < 2:
+            return cls(agreed, rows.total())
+        whole = sum(weight * count for (weight, _), count in rows.items())
+        right = sum(weight * count for (weight, is_right), count in rows.items() if is_right)
+        squares = sum(weight**2 * count for (weight, _), count in rows.items())
+        return cls(agreed, rows.total(), (right / whole, whole**2 / squares))
+
+    @property
+    def share(self) -> float | None:
+        if self.weighted:
+            return self.weighted[0]
+        return self.agreed / self.compared if self.compared else None
 
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's. Unlike the usual one it holds for few rows, and does not shrink to nothing at 100%."""
-        if not self.compared:
+        if (share := self.share) is None:
             return 0.0, 1.0
-        right, count = self.agreed, self.compared
-        centre = (right + Z**2 / 2) / (count + Z**2)
-        half = Z * math.sqrt(right * (count - right) / count + Z**2 / 4) / (count + Z**2)
-        return centre - half if right else 0.0, centre + half if right < count else 1.0
+        count = self.weighted[1] if self.weighted else self.compared
+        centre = (share * count + Z**2 / 2) / (count + Z**2)
+        half = Z * math.sqrt(count * share * (1 - share) + Z**2 / 4) / (count + Z**2)
+        return centre - half if share else 0.0, centre + half if share < 1 else 1.0
 
     @property
     def margin(self) -> float | None:
         """The interval is lopsided near 0 and 1. This is its longer side, so that the share ± this covers it."""
-        if not self.compared:
+        if (share := self.share) is None:
             return None
-        share, (low, high) = self.agreed / self.compared, self.interval
+        low, high = self.interval
         return max(share - low, high - share)
 
     def shown(self) -> dict[str, Any]:
         low, high = self.interval
-        return {"agreed": self.agreed, "compared": self.compared, "low": low, "high": high, "margin": self.margin}
+        counts = {"agreed": self.agreed, "compared": self.compared, "is_weighted": bool(self.weighted)}
+        return counts | {"share": self.share, "low": low, "high": high, "margin": self.margin}
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection, comparable
 from studio.reports.scoring.inputs import ExampleRows, StepInputs, models_behind
 from studio.reports.scoring.statistics import Agreement, PairedDifference
+from studio.reports.scoring.weights import Weights, weights_in
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader, StoredSteps, aligned
 
@@ -67,6 +68,7 @@ class Scorer:
     examples: list[ExampleRows] = field(compare=False)
     made_from: list[Column] = field(compare=False)
     """If the result's step is no call: the calls' answers that it is worked out from."""
+    weights: Weights = field(compare=False)
 
     @classmethod
     def of(cls, run: Run, loop: PlanNode, scoring: Scoring) -> "Scorer":
@@ -75,9 +77,8 @@ class Scorer:
             for step in models_behind(loop, scoring.result.node)
             if step.settings and step.config.get("examples")
         ]
-        return cls(
-            run.pk, loop.id, scoring, run.notation, examples, _answers_behind(outline_of(run), scoring.result.node)
-        )
+        made_from = _answers_behind(outline_of(run), scoring.result.node)
+        return cls(run.pk, loop.id, scoring, run.notation, examples, made_from, weights_in(run, loop))
 
     def rows(self, keys: Sequence[str]) -> Iterator[ScoredRow]:
         """One for each of those stored paths, in item order. Finish it in the thread that began it."""
@@ -171,7 +172,8 @@ def inputs_of(run: Run, loop: PlanNode, step: PlanNode) -> StepInputs:
 class Score:
     """What some scored rows add up to."""
 
-    def __init__(self, rows: Iterable[ScoredRow] = ()) -> None:
+    def __init__(self, weights: Weights, rows: Iterable[ScoredRow] = ()) -> None:
+        self._weights, self._counted = weights, Counter[tuple[float, bool]]()
         self.verdicts: Counter[Verdict] = Counter()
         self.reviewed = 0
         for row in rows:
@@ -179,11 +181,13 @@ class Score:
 
     def add(self, row: ScoredRow) -> None:
         self.verdicts[row.verdict] += 1
-        self.reviewed += row.is_reviewed and row.is_right is not None
+        if (is_right := row.is_right) is not None:
+            self.reviewed += row.is_reviewed
+            self._counted[self._weights.of(row.key), is_right] += 1
 
     @property
     def agreement(self) -> Agreement:
-        return Agreement(self.verdicts["right"], self.verdicts["right"] + self.verdicts["wrong"])
+        return Agreement.of(self._counted)
 
     @property
     def has_expected(self) -> bool:
@@ -192,7 +196,7 @@ class Score:
     def shown(self) -> dict[str, Any]:
         """As `ScoreSerializer` describes it."""
         counts = {"failed": self.verdicts["failed"], "examples": self.verdicts["example"], "reviewed": self.reviewed}
-        return self.agreement.shown() | counts
+        return self.agreement.shown() | counts | {"is_representative": self._weights.is_representative}
 
 
 def difference(pairs: Iterable[tuple[ScoredRow, ScoredRow]]) -> PairedDifference:

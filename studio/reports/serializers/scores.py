@@ -10,12 +10,15 @@ class ShareSerializer(serializers.Serializer[Any]):
         help_text="The items that succeeded, have an expected answer and are no example"
     )
     agreed = serializers.IntegerField(help_text="Of those, the items whose step's own answer is the expected one")
+    share = serializers.FloatField(allow_null=True, help_text="The agreement, from 0 to 1")
+    is_weighted = serializers.BooleanField(help_text="In `share`, each sampled value counts by its share of the list")
     low = serializers.FloatField(help_text="With `high`, the 95% Wilson interval of that share")
     high = serializers.FloatField()
     margin = serializers.FloatField(allow_null=True, help_text="The longer side of that interval")
 
 
 class ScoreSerializer(ShareSerializer):
+    is_representative = serializers.BooleanField(help_text="The items are the whole list, or a random sample of it")
     failed = serializers.IntegerField(help_text="The items that failed and have an expected answer")
     examples = serializers.IntegerField(help_text="The items that are left out since the step has them as examples")
     reviewed = serializers.IntegerField(help_text="Of those compared, the items that a person corrected or confirmed")

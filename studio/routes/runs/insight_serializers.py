@@ -103,6 +103,8 @@ class ComparedRunSerializer(serializers.Serializer[Any]):
     column = serializers.CharField(help_text="The name of its column that is compared")
     compared = serializers.IntegerField(help_text="The items that are scored in both runs")
     right = serializers.IntegerField()
+    share = serializers.FloatField(allow_null=True, help_text="The agreement, from 0 to 1")
+    is_weighted = serializers.BooleanField(help_text="In `share`, each sampled value counts by its share of the list")
     margin = serializers.FloatField(allow_null=True, help_text="Of that share, at 95%")
     spent = MadeSerializer(help_text="What its results took when they were made, for the items that succeeded in both")
 

@@ -3,8 +3,8 @@ import type { Side } from "../../api/trialTable";
 import {
   describeBasis,
   describeInterval,
+  formatAgreement,
   formatMargin,
-  formatShare,
   restsOnReviews,
 } from "../../scoring/words";
 import { formatCount, formatPlural } from "../../ui/format";
@@ -40,10 +40,11 @@ export function Agreement({
   return (
     <Tooltip label={explain(score)} multiline maw={320}>
       <span className={classes.agreement}>
-        <b>{isOfReviews ? count : formatShare(agreed, compared)}</b>{" "}
+        <b>{isOfReviews ? count : formatAgreement(score)}</b>{" "}
         {isOfReviews ? "checked" : formatMargin(margin)}
+        {isBrief && !isOfReviews && score.is_weighted && " weighted"}
         {!isBrief && (isOfReviews ? " rows agree" : isSoFar ? " agree so far" : " agree")}{" "}
-        {!isBrief && !isOfReviews && <span>{count}</span>}
+        {!isBrief && !isOfReviews && <span>{score.is_weighted ? `weighted, from ${count}` : count}</span>}
       </span>
     </Tooltip>
   );

@@ -57,7 +57,7 @@ const FAILED: Figure = {
 function agreementWith(expected: string, hasMargin: boolean): Figure {
   return {
     name: `Agrees with ${expected}`,
-    value: ({ right, compared }) => (compared ? right / compared : null),
+    value: ({ share }) => share,
     format: (share, { margin }) => `${formatShare(share, 1)} ${hasMargin ? formatMargin(margin) : ""}`.trim(),
     formatChange: (size) => `${(100 * size).toFixed(1)} points`,
   };
@@ -114,7 +114,7 @@ export function Scores({ comparison, expected }: { comparison: Comparison; expec
   const { other, this: own, both_succeeded: both } = comparison;
   const sides = [other, own];
   const hasReused = sides.some(({ run }) => run.made !== null);
-  const basis = { ...comparison, compared: own.compared };
+  const basis = { ...comparison, compared: own.compared, is_weighted: own.is_weighted };
   const ofBoth =
     expected === undefined ? MAKING : [agreementWith(expected, !restsOnReviews(basis)), ...MAKING];
   return (

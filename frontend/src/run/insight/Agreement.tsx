@@ -5,6 +5,7 @@ import type { OutlineNode, Run } from "../../api/types";
 import {
   describeBasis,
   describeInterval,
+  formatAgreement,
   formatMargin,
   formatShare,
   restsOnReviews,
@@ -75,7 +76,7 @@ export function Agreement(props: Props) {
       <div>
         <Group gap="xs" align="baseline">
           <Text fz={28} fw={600} lh={1.2}>
-            {formatShare(agreed, compared)}
+            {formatAgreement(agreement)}
           </Text>
           {hasMargin && (
             <Text fz="lg" c="dimmed">
@@ -87,7 +88,7 @@ export function Agreement(props: Props) {
           </Text>
         </Group>
         <div className={classes.meter} aria-hidden>
-          <span style={{ width: `${compared && (100 * agreed) / compared}%` }} />
+          <span style={{ width: `${100 * (agreement.share ?? 0)}%` }} />
         </div>
         {basis && (
           <Text size="sm" mb={4}>
@@ -100,7 +101,7 @@ export function Agreement(props: Props) {
           {LIKENESS}
           {unlabelled > 0 && ` Left out for having no expected answer: ${formatPlural(unlabelled, "item")}.`}
           {failed > 0 &&
-            ` Left out for having failed: ${formatPlural(failed, "item")}. Counted as wrong, that would make it ${formatShare(agreed, compared + failed)}.`}
+            ` Left out for having failed: ${formatPlural(failed, "item")}. Counted as wrong, that would make it ${formatShare(agreed, compared + failed)}${agreement.is_weighted ? " of these rows, unweighted" : ""}.`}
         </Text>
       </div>
       {bars.length > 0 && (

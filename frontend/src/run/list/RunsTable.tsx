@@ -5,8 +5,8 @@ import { formatPath } from "../../execution/view";
 import {
   describeBasis,
   describeInterval,
+  formatAgreement,
   formatMargin,
-  formatShare,
   restsOnReviews,
 } from "../../scoring/words";
 import { formatCost, formatCount, formatDuration, formatPlural } from "../../ui/format";
@@ -26,9 +26,10 @@ function Agreement({ score }: { score: RunScore }) {
   return (
     // Above the row's link, or pointing at it would show nothing.
     <Text span inherit pos="relative" title={about.filter(Boolean).join(" ")}>
-      {formatShare(agreed, compared)}{" "}
+      {formatAgreement(score)}{" "}
       <Text span size="xs" c="dimmed">
         {isOfReviews ? `of ${formatCount(compared)} reviewed` : formatMargin(score.margin)}
+        {score.is_weighted && " weighted"}
       </Text>
       {/* They are often the hardest rows, so leaving them out raises the figure by itself. */}
       {score.examples > 0 && (

@@ -303,3 +303,28 @@ def test_agreement_weighs_each_value_by_its_share_of_the_list(trying, editor, mo
     assert (whole["share"], whole["is_weighted"], whole["is_representative"]) == (0.95, False, True)
     compared = get(full, "compare", against=trial["id"])
     assert [compared[side]["share"] for side in ("this", "other")] == [0.95, 0.95]
+
+
+@pytest.mark.parametrize(
+    ("kind", "label", "prompt", "calls"),
+    [
+        ("group", {"enum": ["a", "b", "c"]}, "{{ item.key }}", (2, 3, 3)),
+        ("group", {"type": "string"}, "{{ item.key }}", (2, 9, 80)),
+        ("group", {"enum": ["a", "b", "c"]}, "{{ item['items'] | length }} {{ item.key }}", (2, 80, 80)),
+        ("dedupe", {"enum": ["a", "b", "c"]}, "{{ item.say.label }}", (2, 3, 3)),
+    ],
+)
+def test_a_loop_over_groups_is_not_scaled_by_the_number_of_rows(trying, model, kind, label, prompt, calls):
+    model.answer = lambda prompt: Reply(
+        text=json.dumps({"label": "ab"[prompt == "t0"]}), usage={"prompt_tokens": 99, "completion_tokens": 1}
+    )
+    say = llm("say", "{{ item.text }}", schema={"type": "object", "properties": {"label": label}})
+    merged = step(kind, "merged", items="{{ each }}", by="{{ item.say.label }}")
+    draft = trying(
+        each(say, collect="row", then=[merged, loop("later", "{{ merged }}", llm("sum", prompt))]), ROWS[:200]
+    )
+    draft.choose("first", size=5)
+    draft.run()
+    projection = draft.get("trials/")["projection"]
+    low, high = projection["tokens_range"]
+    assert [low, projection["tokens"], high] == pytest.approx([20_000 + 100 * each for each in calls])

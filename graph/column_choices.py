@@ -17,6 +17,8 @@ LONGEST_HEADING = 200
 
 Written = dict[str, Any]
 """One table's choices as JSON."""
+FieldRenames = Mapping[str, Mapping[str, str]]
+"""By a step's old id, the new names of its answer fields."""
 
 
 def _check_key(key: str) -> str:
@@ -52,14 +54,18 @@ def step_of(key: str) -> str | None:
     return match["node"] if match else None
 
 
-def with_steps_renamed(choices: Written, rename: Callable[[str], str | None]) -> Written:
+def with_steps_renamed(
+    choices: Written, rename: Callable[[str], str | None], fields: FieldRenames | None = None
+) -> Written:
     """Without the choices of a step for which `rename` gives None."""
 
     def renamed(key: str) -> str | None:
         if (step := step_of(key)) is None:
             return key
-        new = rename(step)
-        return new and f"step.{new}{key.removeprefix(f'step.{step}')}"
+        new, rest = rename(step), key.removeprefix(f"step.{step}")
+        if field := (fields or {}).get(step, {}).get(rest[1:]):
+            rest = f".{field}"
+        return new and f"step.{new}{rest}"
 
     def changed(part: Any) -> Any:
         if isinstance(part, str):

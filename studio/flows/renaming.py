@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from graph.column_choices import Written, with_steps_renamed
+from graph.column_choices import FieldRenames, Written, with_steps_renamed
 from studio.fields import dump_json
 
 Renames = Mapping[str, str]
@@ -62,14 +62,29 @@ def fields_of(config: Any) -> dict[str, Any]:
     return fields if isinstance(fields, dict) else {}
 
 
-def carried(columns: Mapping[str, Written], renames: Renames, new: Collection[str] = ()) -> dict[str, Written]:
+def fields_renamed_in(before: Any, after: Any, ids: Renames) -> FieldRenames:
+    """Of two documents. A step that `ids` lacks has the same id in both."""
+    new = nodes_of(after)
+    pairs = ((id, node, new.get(ids.get(id, id))) for id, node in nodes_of(before).items())
+    return {
+        id: found
+        for id, was, now in pairs
+        if now and (found := renamed_fields(was.get("config") or {}, now.get("config") or {}))
+    }
+
+
+def carried(
+    columns: Mapping[str, Written], renames: Renames, fields: FieldRenames, new: Collection[str]
+) -> dict[str, Written]:
     """Each loop's choices under the new ids. A step that is renamed, or `new`, takes none from a deleted namesake."""
     taken = {*renames.values(), *new}
 
     def rename(id: str) -> str | None:
         return renames.get(id) or (None if id in taken else id)
 
-    return {loop: with_steps_renamed(choices, rename) for id, choices in columns.items() if (loop := rename(id))}
+    return {
+        loop: with_steps_renamed(choices, rename, fields) for id, choices in columns.items() if (loop := rename(id))
+    }
 
 
 def followed(ids: Iterable[str], history: Iterable[Renames]) -> dict[str, str]:

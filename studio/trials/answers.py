@@ -9,6 +9,7 @@ from typing import Any, Literal
 from graph.plan import PlanNode
 from graph.row_keys import value_digest
 from studio.execution.starting.run_requests import outline_of
+from studio.flows.renaming import fields_renamed_in
 from studio.reports.items.columns import Column, Columns
 from studio.reports.items.selection import comparable
 from studio.reports.scoring.first_look import FirstLook
@@ -70,7 +71,9 @@ class RunLoop:
         """That result of the other run, if this one has its step. The step's fields may have been changed."""
         node = self.ids_then.get(other.ids_now[column.node or ""])
         own = [each for each in self.look.columns if node and each.node == node]
-        return next((each for each in own if each.field == column.field), next(iter(own), None))
+        step, documents = column.node or "", (other.run.version.document, self.run.version.document)
+        field = fields_renamed_in(*documents, {step: node or ""}).get(step, {}).get(column.field or "", column.field)
+        return next((each for each in own if each.field == field), next(iter(own), None))
 
 
 @dataclass(frozen=True)

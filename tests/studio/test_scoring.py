@@ -4,7 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from studio.execution.starting.run_requests import outline_of
+from studio.flows.models import Flow
+from studio.reports.items.layout import stored_choices
 from studio.reports.scoring.statistics import Agreement, PairedDifference
+from studio.runs.models import Run
 from tests.flows import assign, each, flow, llm, loop, text
 from tests.studio.test_columns import download
 
@@ -331,3 +335,23 @@ def test_a_batch_is_scored_and_gives_examples_by_the_columns_that_its_inputs_tak
     taught = batch(examples=examples)
     score = get(editor, taught, "score")["score"]
     assert (taught["name"], score["agreed"], score["compared"], score["examples"]) == ("Nightly", 9, 11, 1)
+
+
+def test_the_score_and_the_columns_follow_a_renamed_answer_field(commands, editor, model):
+    answers(model, right=range(9))
+    run = commands.run(sorting() | {"columns": {"each": {"names": {"step.sort.why": "Cause"}}}}, {"rows": ROWS[:2]})
+    address = f"/api/flows/{run['flow']}/"
+    editor.put(f"{address}scoring/", {"result": "step.sort.why", "expected": "item.id"})
+    renamed = json.loads(json.dumps(sorting()).replace('"why"', '"reason"'))
+    editor.put(address, {"document": renamed, "revision": editor.get(address).json()["revision"]})
+
+    def results():
+        return [editor.get(f"{address}scoring/", query).json()["result"] for query in ({}, {"run": run["id"]})]
+
+    assert results() == ["step.sort.reason", "step.sort.why"]
+    editor.put(f"{address}scoring/", {"run": run["id"], "result": "step.sort.why", "expected": None})
+    assert results() == ["step.sort.reason", "step.sort.why"]
+    assert Flow.objects.get(pk=run["flow"]).columns == {"each": {"names": {"step.sort.reason": "Cause"}}}
+    old = Run.objects.get(pk=run["id"])
+    plan = outline_of(old)
+    assert stored_choices(old, plan, plan.nodes["each"]) == {"names": {"step.sort.why": "Cause"}}

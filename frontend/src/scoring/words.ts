@@ -20,9 +20,12 @@ export function formatAgreement({ share }: Pick<RunScore, "share">): string {
 }
 
 /** What the margin means. */
-export function describeInterval(score: Pick<RunScore, "low" | "high" | "is_weighted" | "is_representative">): string {
+export function describeInterval(
+  score: Pick<RunScore, "low" | "high" | "is_weighted" | "is_representative">,
+): string {
   const { low, high, is_weighted, is_representative } = score;
-  if (!is_representative) return "These rows are no random sample, so the whole list may differ by more than the margin.";
+  if (!is_representative)
+    return "These rows are no random sample, so the whole list may differ by more than the margin.";
   return `On ${is_weighted ? "the whole list" : "other rows like these"}, expect ${formatShare(low, 1)} to ${formatShare(high, 1)} (95% confidence).`;
 }
 
@@ -49,7 +52,8 @@ export function restsOnReviews({ compared, reviewed }: Omit<Basis, "examples">):
 export function describeBasis(basis: Basis): string {
   const { reviewed, examples } = basis;
   const sentences = [
-    basis.is_weighted && "The percentage is weighted: each value’s rows count by that value’s share of the list.",
+    basis.is_weighted &&
+      "The percentage is weighted: each value’s rows count by that value’s share of the list.",
     restsOnReviews(basis)
       ? `This rests only on the ${formatPlural(reviewed, "row")} that people chose to correct or confirm, which may not be typical of the list.`
       : reviewed > 0 &&

@@ -10,7 +10,7 @@ from graph.document import parse_document
 from graph.problems import Conflict, Refusal
 from graph.values import quote
 from studio.fields import JsonText, Label, dump_json
-from studio.flows.renaming import carried, followed, nodes_of, renamed_steps, settings_of
+from studio.flows.renaming import carried, fields_renamed_in, followed, nodes_of, renamed_steps, settings_of
 from studio.storage.references import keep_named, keep_only_named
 from studio.workspaces.models import Workspace
 
@@ -156,7 +156,10 @@ class Flow(models.Model):
 
     def carried_to(self, document: Any, renames: dict[str, str], choices: dict[str, Written]) -> dict[str, Written]:
         """The flow's `columns` or its `scoring`, for a document that was made from its draft."""
-        return carried(choices, renames, self._new_steps(document, renames) if choices else ())
+        if not choices:
+            return {}
+        fields = fields_renamed_in(self.draft, document, renames)
+        return carried(choices, renames, fields, self._new_steps(document, renames))
 
     def variants_in(self, document: Any, renames: dict[str, str]) -> dict[str, Any]:
         """For a document that was made from its draft."""

@@ -42,7 +42,7 @@ class Comparison:
         self.loops = ours, _counterpart(ours, *self.plans, other)
         theirs = FirstLook(other, self.loops[1])
         # A step may have been renamed, or given a schema, between the two.
-        columns = column, column if column in theirs.columns else theirs.likeliest_result()
+        columns = column, column if column in theirs.columns else theirs.likeliest_result(column.node)
         ours_around, theirs_around = (_chain(plan, its) for plan, its in zip(self.plans, self.loops, strict=True))
         levels = _levels(self.plans, ours_around, theirs_around)
         self.sides = [

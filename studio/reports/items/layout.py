@@ -10,6 +10,7 @@ from graph.column_choices import ColumnChoices, Written, with_steps_renamed
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.wording import explain
+from studio.flows.renaming import fields_renamed_in
 from studio.reports.items.columns import Column, LineColumn
 from studio.reports.items.intermediate import intermediate_in, is_among
 from studio.runs.models import Run
@@ -67,7 +68,8 @@ def stored_choices(run: Run, plan: Plan, step: PlanNode, inherits: Sequence[Plan
     now = run.flow.ids_now(run.version, plan.nodes)
     then = {new: old for old, new in now.items()}
     stored = _first_choices(run, now, [step, *inherits])
-    return with_steps_renamed(stored, lambda id: then.get(id) or (None if id in now else id))
+    fields = fields_renamed_in(run.flow.draft, run.version.document, then)
+    return with_steps_renamed(stored, lambda id: then.get(id) or (None if id in now else id), fields)
 
 
 def _first_choices(run: Run, now: Mapping[str, str], steps: Sequence[PlanNode]) -> Written:
@@ -87,7 +89,8 @@ def change_choices(
     if change is not None:
         inherited = _first_choices(run, now, inherits)
         choices = dict(flow.columns.get(now[step.id], inherited))
-        for name, part in with_steps_renamed(dict(change), lambda id: now.get(id, id)).items():
+        fields = fields_renamed_in(run.version.document, flow.draft, now)
+        for name, part in with_steps_renamed(dict(change), lambda id: now.get(id, id), fields).items():
             if isinstance(part, dict):
                 part = {key: value for key, value in (choices.get(name, {}) | part).items() if value is not None}
             choices[name] = part

@@ -6,6 +6,7 @@ from graph.column_choices import with_steps_renamed
 from graph.plan import PlanNode
 from studio.execution.starting.run_requests import outline_of
 from studio.flows.models import Flow
+from studio.flows.renaming import fields_renamed_in
 from studio.reports.items.columns import Column
 from studio.reports.scoring.first_look import FirstLook
 from studio.reports.scoring.verdicts import Scorer, Scoring
@@ -23,7 +24,11 @@ def scoring_of(look: FirstLook, result: Column | None = None) -> Scoring:
     With `result`, what that column is scored against.
     """
     chosen = chosen_for(look.run, look.loop)
-    own = chosen.result if chosen and chosen.result in look.columns else look.likeliest_result()
+    own = (
+        chosen.result
+        if chosen and chosen.result in look.columns
+        else look.likeliest_result(chosen.result.node if chosen else None)
+    )
     result = result or own
     # Until an item is done, nothing is known of the list's columns.
     if chosen and result == own and (chosen.expected in (None, *look.columns) or not look.rows):
@@ -38,7 +43,8 @@ def chosen_for(run: Run, loop: PlanNode) -> Scoring | None:
         return None
     now = run.flow.ids_now(run.version, outline_of(run).nodes)
     then = {new: old for old, new in now.items()}
-    return read_scoring(with_steps_renamed(run.flow.scoring.get(now[loop.id], {}), then.get))
+    fields = fields_renamed_in(run.flow.draft, run.version.document, then)
+    return read_scoring(with_steps_renamed(run.flow.scoring.get(now[loop.id], {}), then.get, fields))
 
 
 def read_scoring(written: dict[str, str | None]) -> Scoring | None:
@@ -54,6 +60,8 @@ def write_scoring(scoring: Scoring) -> dict[str, str | None]:
 def choose(flow: Flow, loop: str, scoring: Scoring, run: Run | None = None) -> None:
     """The ids are those of `run`, or without one the draft's."""
     flow.lock()
-    flow.refresh_from_db(fields=["scoring", "renames"])
+    flow.refresh_from_db(fields=["draft", "scoring", "renames"])
     now = flow.ids_now(run.version, outline_of(run).nodes) if run else {}
-    flow.choose_scoring(now.get(loop, loop), with_steps_renamed(write_scoring(scoring), lambda id: now.get(id, id)))
+    fields = fields_renamed_in(run.version.document, flow.draft, now) if run else {}
+    written = with_steps_renamed(write_scoring(scoring), lambda id: now.get(id, id), fields)
+    flow.choose_scoring(now.get(loop, loop), written)

@@ -56,8 +56,11 @@ class FirstLook:
         self.columns = self._layout.ordered(columns)
         self._cells: dict[Column, list[str]] = {}
 
-    def likeliest_result(self) -> Column:
-        """One that is shown, a call's rather than a plain step's, with labels in the list, and whose values repeat."""
+    def likeliest_result(self, step: str | None = None) -> Column:
+        """One that is shown, a call's rather than a plain step's, with labels in the list, and whose values repeat.
+
+        It is of that `step`, if the run has it.
+        """
         assert self.loop.body
         calls = {node.id for node in self.loop.body.nodes if is_call(node)}
 
@@ -67,6 +70,7 @@ class FirstLook:
             return bool(values), self._layout.shows(column), column.node in calls, repeats
 
         results = sorted((column for column in self.columns if column.node is not None), key=appeal, reverse=True)
+        results = [each for each in results if each.node == step] or results
         if not results:
             raise Refusal(f"The loop {quote(self.loop.id)} has no steps, and so no results.")
         peers = [each for each in results[:MOST_TRIED] if appeal(each)[:-1] == appeal(results[0])[:-1]]

@@ -40,8 +40,7 @@ export function Agreement({
   return (
     <Tooltip label={explain(score)} multiline maw={320}>
       <span className={classes.agreement}>
-        <b>{isOfReviews ? count : formatAgreement(score)}</b>{" "}
-        {isOfReviews ? "checked" : formatMargin(margin)}
+        <b>{isOfReviews ? count : formatAgreement(score)}</b> {isOfReviews ? "checked" : formatMargin(margin)}
         {isBrief && !isOfReviews && score.is_weighted && " weighted"}
         {!isBrief && (isOfReviews ? " rows agree" : isSoFar ? " agree so far" : " agree")}{" "}
         {!isBrief && !isOfReviews && <span>{score.is_weighted ? `weighted, from ${count}` : count}</span>}

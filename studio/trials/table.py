@@ -18,6 +18,7 @@ from runtime.target import leading_to
 from studio.execution.starting.retrying import has_the_attached_files, is_call
 from studio.execution.starting.run_requests import outline_of
 from studio.flows.models import Flow
+from studio.flows.renamed_reads import with_reads_renamed
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column
 from studio.reports.items.correction_marks import is_correctable, marks_of
@@ -311,10 +312,16 @@ def _scoring_of_step(step: PlanNode, listed: RunLoop, trial: RunLoop | None) -> 
     return scoring_of(listed.look, next(own))
 
 
+def _tried(flow: Flow, step: PlanNode, place: RunLoop) -> dict[str, Any]:
+    """The step's settings in that run, with the names that they read as the draft has them."""
+    document, then = place.run.version.document, place.ids_then[step.id]
+    return with_reads_renamed(settings_in(document, then), then, document, flow.draft, place.ids_now)
+
+
 def _about_variant(flow: Flow, step: PlanNode, variant: Variant, place: RunLoop | None) -> dict[str, Any]:
     if place is None:
         return {"tried": None, "to_use": None, "in_use": False, "projection": None}
-    run, tried = place.run, settings_in(place.run.version.document, place.ids_then[step.id])
+    run, tried = place.run, _tried(flow, step, place)
     plan = draft_plan(with_settings(flow.draft, step.id, tried), catalogue())[0]
     history = History(flow, plan)
     with using_notation(history.notation):
@@ -326,7 +333,7 @@ def _about_variant(flow: Flow, step: PlanNode, variant: Variant, place: RunLoop 
 
 def _has_other_edits(flow: Flow, step: PlanNode, place: RunLoop) -> bool:
     """Whether anything has changed that the variants have in common."""
-    tried = settings_in(place.run.version.document, place.ids_then[step.id])
+    tried = _tried(flow, step, place)
     plan = draft_plan(with_settings(flow.draft, step.id, tried), catalogue())[0]
     edits, before = Edits(plan), leading_to(plan, plan.nodes[step.id])
     return any(edits.since(place.run, plan.nodes[id]) for id in before) or _had_other_rows(place.run, plan)

@@ -265,3 +265,20 @@ def test_using_a_variant_and_going_back_both_keep_a_newer_prompt(server, model):
     assert offered() == [({}, True), ({"model": "large"}, False)]
     draft.edit("sort", model="large")
     assert offered() == [({"model": "small"}, False), ({"model": "large"}, True)]
+
+
+def test_a_variants_prompt_follows_a_renamed_step_and_answer_field(server, model):
+    def document(step, field):
+        first = llm(step, "clean {{ item.text }}", schema={"type": "object", "properties": {field: {"type": "string"}}})
+        return each(first, llm("sort", f"A {{{{ {step}.{field} }}}}"))
+
+    model.answer = lambda prompt: json.dumps({"gist": "x"})
+    draft = Sorting(server, document=document("text", "gist"), sample=1)
+    draft.add(prompt="text.gist {{ text.gist ~ 'text' ~ item.text }} {{ text['gist'] | upper }}").raise_for_status()
+    draft.try_variants()
+    for step, field in (("tidy", "gist"), ("tidy", "core")):
+        draft.document = document(step, field)
+        draft.edit("sort")
+    a, b = (side["variant"] for side in draft.table(variants=True)["sides"])
+    assert b["changes"] == {"prompt": "text.gist {{ tidy.core ~ 'text' ~ item.text }} {{ tidy.core | upper }}"}
+    assert a["tried"]["prompt"] == "A {{ tidy.core }}"

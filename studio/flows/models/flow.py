@@ -10,6 +10,7 @@ from graph.document import parse_document
 from graph.problems import Conflict, Refusal
 from graph.values import quote
 from studio.fields import JsonText, Label, dump_json
+from studio.flows.renamed_reads import with_reads_renamed
 from studio.flows.renaming import carried, fields_renamed_in, followed, nodes_of, renamed_steps, settings_of
 from studio.storage.references import keep_named, keep_only_named
 from studio.workspaces.models import Workspace
@@ -164,7 +165,14 @@ class Flow(models.Model):
     def variants_in(self, document: Any, renames: dict[str, str]) -> dict[str, Any]:
         """For a document that was made from its draft."""
         taken = {*renames.values(), *(self._new_steps(document, renames) if self.variants else ())}
-        return {renames.get(id, id): own for id, own in self.variants.items() if id in renames or id not in taken}
+        return {
+            renames.get(id, id): {
+                letter: each | {"changes": with_reads_renamed(each["changes"], id, self.draft, document, renames)}
+                for letter, each in own.items()
+            }
+            for id, own in self.variants.items()
+            if id in renames or id not in taken
+        }
 
     def _new_steps(self, document: Any, renames: dict[str, str]) -> list[str]:
         """A new step often gets the id of a deleted one, whose choices must not hide or mislabel its results.

@@ -8,6 +8,7 @@ from studio.fields import dump_json
 
 Renames = Mapping[str, str]
 """The new id by the old one."""
+DELETED = "(deleted)"
 
 
 def nodes_of(document: Any) -> dict[str, Any]:
@@ -73,6 +74,17 @@ def fields_renamed_in(before: Any, after: Any, ids: Renames) -> FieldRenames:
     }
 
 
+def deleted_fields(before: Any, after: Any) -> Renames:
+    """For a flow's history, by "step.field". Between two versions, a deleted field and a new one look like a rename."""
+    new, renamed = nodes_of(after), fields_renamed_in(before, after, {})
+    return {
+        f"{id}.{name}": DELETED
+        for id, node in nodes_of(before).items()
+        for name in (fields_of(node.get("config") or {}) if id in new else ())
+        if name not in fields_of(new[id].get("config") or {}) and name not in renamed.get(id, {})
+    }
+
+
 def carried(
     columns: Mapping[str, Written], renames: Renames, fields: FieldRenames, new: Collection[str]
 ) -> dict[str, Written]:
@@ -92,5 +104,5 @@ def followed(ids: Iterable[str], history: Iterable[Renames]) -> dict[str, str]:
     now = {id: id for id in ids}
     for renames in history:
         taken = set(renames.values())
-        now = {id: renames.get(last) or (f"{last} (deleted)" if last in taken else last) for id, last in now.items()}
+        now = {id: renames.get(last) or (f"{last} {DELETED}" if last in taken else last) for id, last in now.items()}
     return now

@@ -22,7 +22,7 @@ from runtime.step import Step
 from runtime.steps.ask import Ask
 from runtime.steps.function import Function
 from studio.flows.models import Flow, FlowVersion
-from studio.flows.renaming import fields_of, nodes_of, renamed_fields, renamed_steps
+from studio.flows.renaming import DELETED, fields_of, nodes_of, renamed_fields, renamed_steps
 from studio.results.models import Correction
 from studio.runs.deltas import Packed
 from studio.runs.models import Iteration, Run
@@ -54,15 +54,23 @@ def by_step(flow: Flow, version: FlowVersion, plan: Plan) -> list[tuple[str, Cor
         other = version if made_in == version.pk else flow.versions.get(pk=made_in)
         ids = {id: id for id in plan.nodes} if other is version else _same_steps(flow, other, version)
         steps = {id: node for id, new in ids.items() if (node := plan.nodes.get(new)) and can_be_corrected(node)}
-        theirs = nodes_of(other.document)
-        fields = {id: renamed_fields(theirs[id].get("config", {}), node.config) for id, node in steps.items()}
+        fields = {id: _same_fields(flow, other, id, node) for id, node in steps.items()}
         for each in (each for each in some if each.node in steps):
-            each.field = fields[each.node].get(each.field, each.field)
             # One for a field that has been deleted rests until the field comes back.
-            had, has = (fields_of(config) for config in (theirs[each.node].get("config", {}), steps[each.node].config))
-            if each.field in has or each.field not in had or not has:
+            if (field := fields[each.node].get(each.field, each.field)) != DELETED:
+                each.field = field
                 found.append((steps[each.node].id, each))
     return sorted(found, key=lambda pair: pair[1].revision)
+
+
+def _same_fields(flow: Flow, other: FlowVersion, id: str, node: PlanNode) -> dict[str, str]:
+    """What has become, in that node, of the answer fields that it lacks and the other version's step had."""
+    config, has = nodes_of(other.document)[id].get("config") or {}, fields_of(node.config)
+    gone = [name for name in fields_of(config) if has and name not in has]
+    renamed = renamed_fields(config, node.config)
+    noted = flow.ids_now(other, [f"{step}.{name}" for step in (id, node.id) for name in renamed]) if renamed else {}
+    deleted = {place.partition(".")[2] for place, now in noted.items() if now == DELETED}
+    return {name: DELETED if name in deleted else renamed.get(name, DELETED) for name in gone}
 
 
 def _same_steps(flow: Flow, other: FlowVersion, version: FlowVersion) -> dict[str, str]:

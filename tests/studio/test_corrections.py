@@ -483,6 +483,17 @@ def test_the_correction_of_a_deleted_field_rests_until_the_field_is_back(command
     assert page(commands.run(with_note, {"rows": ROWS}, "--reuse")).sheet("tag.note")[0] == ("Urgent",)
 
 
+def test_a_new_field_does_not_get_the_correction_of_one_that_was_deleted(commands, page):
+    note, neither, reply = (
+        tagging(schema=labels("bug", **{name: {} for name in names})) for names in (["note"], [], ["reply"])
+    )
+    page(commands.run(note, {"rows": ROWS})).correct(0, "Private", field="note")
+    stored = Flow.objects.get()
+    for document in (neither, reply):
+        assert stored.save_draft(document, stored.revision)
+    assert page(commands.run(reply, {"rows": ROWS}, "--reuse")).sheet("tag.reply")[0] == ("",)
+
+
 def test_a_row_sends_nothing_if_it_was_corrected_while_it_waited(commands, page, service):
     first = commands.run(tagging(), {"rows": ROWS[:2]})
     document = sending(service, ask("ok", "{{ item.id }}"), on_error="continue", concurrency=2)

@@ -11,7 +11,15 @@ from graph.problems import Conflict, Refusal
 from graph.values import quote
 from studio.fields import JsonText, Label, dump_json
 from studio.flows.renamed_reads import with_reads_renamed
-from studio.flows.renaming import carried, fields_renamed_in, followed, nodes_of, renamed_steps, settings_of
+from studio.flows.renaming import (
+    carried,
+    deleted_fields,
+    fields_renamed_in,
+    followed,
+    nodes_of,
+    renamed_steps,
+    settings_of,
+)
 from studio.storage.references import keep_named, keep_only_named
 from studio.workspaces.models import Workspace
 
@@ -128,8 +136,9 @@ class Flow(models.Model):
         if stored is None:
             return False
         renames, history = renamed_steps(stored.draft, draft), stored.renames
-        if renames and (latest := self.versions.values_list("number", flat=True).first()):
-            history = [*history, [latest, renames]][-MOST_RENAMES:]
+        noted = {**renames, **deleted_fields(stored.draft, draft)}
+        if noted and (latest := self.versions.values_list("number", flat=True).first()):
+            history = [*history, [latest, noted]][-MOST_RENAMES:]
         if COLUMNS in document:
             self._store(columns=document[COLUMNS], given_columns=document[COLUMNS])
         else:

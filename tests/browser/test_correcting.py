@@ -50,6 +50,8 @@ def test_answers_are_corrected_by_keyboard_faster_than_the_server_answers_and_re
     for route in routes:
         route.continue_()
     expect(cell(4, "topic").get_by_role("img", name=re.compile("Corrected by .* was “lost_card”"))).to_be_visible()
+    # A routed request waits for this thread, which `eventually` keeps asleep.
+    page.unroute_all(behavior="wait")
     assert stored("topic") == ["card_arrival", "lost_card", "lost_card", "top_up", "lost_card"]
     expect(cell(3, "topic").get_by_role("img", name="Confirmed by")).to_be_visible()
     expect(page.get_by_role("alert")).to_contain_text("Not saved: tag.topic of item 2. None of the choices matches")
@@ -137,6 +139,7 @@ def test_answers_are_corrected_by_keyboard_faster_than_the_server_answers_and_re
         expect(page.get_by_text("The download starts once your corrections are saved.")).to_be_visible()
         posts[0].continue_()
     assert "exchange_rate" in download.value.path().read_text(encoding="utf-8-sig")
+    page.unroute_all(behavior="wait")
 
     # A correction whose field is gone can still be seen, and taken back.
     flow = f"/api/flows/{server.run(run_id)['flow']}/"

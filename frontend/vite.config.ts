@@ -10,7 +10,7 @@ const gzipped: Plugin = {
     for (const name of Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name))) {
       const content = await this.fs.readFile(`${dir}/${name}`);
       // Zopfli writes ordinary gzip, about 3.5% smaller than zlib's best, but is slow. So only large scripts get it.
-      const isLarge = name.endsWith(".js") && content.length > 30_000;
+      const isLarge = name.endsWith(".js") && content.length > 4_000;
       const packed = isLarge
         ? await gzipAsync(content, { numiterations: 1 })
         : gzipSync(content, { level: 9 });
@@ -23,7 +23,7 @@ const gzipped: Plugin = {
 const BASICS = [
   /node_modules\/(lucide-react|zustand|@tanstack|@mantine\/hooks)\//,
   /@mantine\/core\/esm\/components\/(Anchor|InputBase|Kbd|TextInput)\//,
-  /src\/(api\/|ui\/(KindIcon|OnDemand|StatusBadge)|execution\/(progress|view)\.ts)/,
+  /src\/(api\/(?!columns|files|scores|secrets|trialTable|triggers|values)|ui\/(KindIcon|OnDemand|StatusBadge)|execution\/(progress|view)\.ts)/,
 ];
 
 export default defineConfig({

@@ -5,7 +5,7 @@ import { Link } from "react-router";
 import type { JsonObject } from "../../api/json";
 import { removeVariant, type Side, type Variant } from "../../api/trialTable";
 import { finishedCount } from "../../execution/progress";
-import { describeCertainty, roughDuration, roughSpending } from "../../execution/starting/estimates";
+import { describeCertainty, roughDuration, roughSpending } from "../../execution/starting/figures";
 import { describeDifference } from "../../scoring/words";
 import { notifyError } from "../../ui/ErrorNotice";
 import { formatCount } from "../../ui/format";

@@ -2,7 +2,8 @@ import { Group, Paper, Table, Text } from "@mantine/core";
 import type { DryRun } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
 import { KindIcon } from "../../ui/KindIcon";
-import { callsModels, describeCertainty, roughDuration, roughSpending } from "./estimates";
+import { callsModels } from "./estimates";
+import { describeCertainty, roughDuration, roughSpending } from "./figures";
 
 type Step = DryRun["steps"][number];
 

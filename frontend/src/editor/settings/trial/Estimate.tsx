@@ -5,7 +5,7 @@ import type { Trials } from "../../../api/trials";
 import type { RunSummary } from "../../../api/types";
 import { useAction } from "../../../api/useAction";
 import { finishedCount, hasEnded } from "../../../execution/progress";
-import { describeCertainty, roughDuration, roughSpending } from "../../../execution/starting/estimates";
+import { describeCertainty, roughDuration, roughSpending } from "../../../execution/starting/figures";
 import { notifyError } from "../../../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../../../ui/format";
 import { useRunning } from "../../running/store";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeCertainty } from "./estimates";
+import { describeCertainty } from "./figures";
 
 const figures = {
   cost: 0.42,

@@ -7,7 +7,7 @@ alone, and after it a check that ties the digest to this file and page.
 import hashlib
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 from graph.replies import is_reply
 
@@ -19,6 +19,11 @@ _WRITTEN_WITH_TEXT = re.compile(r'"text": ?"(?:[^"\\]++|\\.)++", ?"file": ?\{"\$
 
 def is_file(value: Any) -> bool:
     return isinstance(value, dict) and isinstance(value.get(FILE_KEY), str) and bool(DIGEST.fullmatch(value[FILE_KEY]))
+
+
+def has_fields(value: Any) -> TypeGuard[dict[str, Any]]:
+    """Whether it is spread over columns. A file is one value, though it is written as an object."""
+    return isinstance(value, dict) and not (FILE_KEY in value and is_file(value))
 
 
 def file_value(digest: str, name: str, type: str, size: int) -> dict[str, Any]:

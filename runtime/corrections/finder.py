@@ -8,12 +8,13 @@ from functools import cache, partial
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
+from graph.files import has_fields
 from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.values import quote
 from graph.wording import listed
 from runtime.corrections.rows import GoneRows, ItemMark, StepInput, cells_of
-from runtime.corrections.values import has_fields, is_same, with_value
+from runtime.corrections.values import is_same, with_value
 from runtime.filling import in_thread
 from runtime.frames import Frame, PassItems
 from runtime.records import StepRecord

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 
 from graph.cells.columns import bare_name
 from graph.cells.dates import date_readings
-from graph.files import as_unnamed
+from graph.files import as_unnamed, has_fields
 from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.row_keys import cell_as_text, text_digest
 from graph.templates import Reference
 from graph.wiring import element_name
-from runtime.corrections.values import has_fields
 
 DIGEST_LENGTH = 12
 # A cell that more corrected rows than this share, such as a country, is no way to find one of them.

@@ -4,17 +4,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from graph.files import is_file
+from graph.files import has_fields
 from graph.values import quote
 from graph.wording import listed
 
 
 class Misfit(Exception):
     """Says why a value cannot stand in an answer."""
-
-
-def has_fields(value: Any) -> bool:
-    return isinstance(value, dict) and not is_file(value)
 
 
 def with_value(output: Any, field: str | None, value: Any) -> Any:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeGuard, TypeVar
+from typing import Any, TypeVar
 
 from graph.column_choices import KEY
-from graph.files import FILE_KEY, is_file
+from graph.files import has_fields
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode, gets_replies
 from graph.replies import without_headers
@@ -20,11 +20,6 @@ Outputs = Mapping[str, Any]
 """One item's outputs, by step."""
 
 UNKNOWN = Shape()
-
-
-def has_fields(value: Any) -> TypeGuard[dict[str, Any]]:
-    """Whether it is spread over columns. A file is one value, though it is written as an object."""
-    return isinstance(value, dict) and not (FILE_KEY in value and is_file(value))
 
 
 def _field_of(whole: Any, field: str | None) -> Any:

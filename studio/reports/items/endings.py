@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 from graph.cells.columns import bare_name
+from graph.files import has_fields
 from graph.plan import Plan, PlanNode
 from graph.row_keys import value_digest
 from graph.rows import RowLayout
@@ -18,7 +19,7 @@ from runtime.spill import SpillMap
 from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.subflow import Subflow
 from studio.execution.starting.run_requests import outline_of
-from studio.reports.items.columns import HeaderFilter, has_fields
+from studio.reports.items.columns import HeaderFilter
 from studio.reports.items.correction_marks import STALE, marks_of, stale_reason
 from studio.reports.items.export_rows import ExportRow, read_rows
 from studio.reports.items.rows import LoopRows

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from graph.files import has_fields
 from graph.plan import Plan, PlanNode
 from graph.wiring import element_name
-from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs, has_fields
+from studio.reports.items.columns import Column, Columns, HeaderFilter, Outputs
 from studio.reports.items.rows import LoopRows
 from studio.reports.presenting import PARTLY_FAILED, why_partial, why_partly_done
 from studio.runs.counts import FELL_BACK

@@ -6,12 +6,13 @@ from itertools import groupby
 from typing import Any
 
 from graph.column_choices import ERROR, STATUS
+from graph.files import has_fields
 from graph.plan import Plan, PlanNode
 from graph.shapes import Shapes
 from graph.text import column_names
 from graph.values import quote
 from graph.wording import listed
-from studio.reports.items.columns import Column, LineColumn, has_fields
+from studio.reports.items.columns import Column, LineColumn
 from studio.reports.items.layout import Layout
 
 EDITED, CORRECTED = "edited", "corrected"

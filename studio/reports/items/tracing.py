@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph.cells.columns import bare_name
+from graph.files import has_fields
 from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.rows import RowLayout
 from graph.structural import ListSettings
 from graph.templates import Template
-from studio.reports.items.columns import has_fields
 from studio.runs.models import Run
 
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from graph.files import has_fields
 from graph.plan import PlanNode
 from graph.values import as_text
 from graph.wiring import element_name
 from runtime.steps.llm import Llm
-from studio.reports.items.columns import has_fields
 
 # The settings whose words the model is given about one row.
 READ_BY_THE_MODEL = "prompt", "instructions", "expected_output", "attachments"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from graph.column_choices import ERROR, STATUS
+from graph.files import has_fields
 from graph.text import column_names
 from runtime.tables.grid import MAX_COLUMNS
-from studio.reports.items.columns import has_fields
 
 Path = tuple[str, ...]
 # The column of the entries that are no objects.

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from graph.column_choices import ColumnChoices
 from graph.datasets import LISTS, Dataset
+from graph.files import has_fields
 from graph.plan import Plan
 from graph.problems import Refusal
 from graph.shapes import Shape, Shapes
@@ -14,7 +15,6 @@ from graph.wording import listed
 from runtime.steps.output import Output
 from runtime.tables.grid import MAX_COLUMNS
 from studio.execution.starting.run_requests import outline_of
-from studio.reports.items.columns import has_fields
 from studio.reports.items.endings import DONE, Endings, endings_of
 from studio.reports.items.export import WhichColumns, has_all_columns
 from studio.reports.items.formats import ExportFormat, write_rows

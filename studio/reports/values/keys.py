@@ -6,11 +6,12 @@ from typing import Any
 
 from graph.column_choices import ColumnChoices
 from graph.datasets import LISTS
+from graph.files import has_fields
 from graph.plan import Plan, PlanNode
 from graph.rows import RowLayout
 from graph.text import shortened
 from studio.execution.starting.run_requests import outline_of
-from studio.reports.items.columns import Column, has_fields
+from studio.reports.items.columns import Column
 from studio.reports.items.endings import DONE, endings_of
 from studio.reports.items.intermediate import REPLY, intermediate_in, pages_in
 from studio.reports.items.layout import Layout, read_choices, stored_choices

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from graph.datasets import LISTS, Dataset
+from graph.files import has_fields
 from graph.plan import PlanNode
 from graph.problems import Refusal
 from graph.values import describe, parse_json, quote
 from graph.wording import listed, suggestion
 from runtime.records import ItemPath
 from studio.execution.starting.run_requests import outline_of
-from studio.reports.items.columns import has_fields
 from studio.reports.presenting import handed_on
 from studio.reports.values.stored_objects import stored_object
 from studio.runs import slots

@@ -32,6 +32,8 @@ class Command(StudioCommand):
             listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         except (OSError, OverflowError) as error:
             raise Refusal(f"The studio cannot listen on {host}, port {port}: {error}. Try another --port.") from None
+        # asyncio sets it only on sockets of its own making. Without it, each reply's body waits for a delayed ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
         allow_hosts_for(host, listener.getsockname()[0])
         shown_host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host

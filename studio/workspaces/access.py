@@ -9,13 +9,15 @@ from rest_framework.exceptions import NotFound, PermissionDenied
 
 from studio.workspaces.models import Role, Workspace
 
-Action = Literal["belong", "view", "answer", "edit"]
+Action = Literal["belong", "view", "answer", "run", "edit"]
 M = TypeVar("M", bound=Model)
 
 ROLES: dict[Action, list[Role]] = {
     "belong": list(Role),
     "view": [Role.EDITOR, Role.VIEWER],
     "answer": [Role.EDITOR, Role.REVIEWER],
+    # Through a form, which shows nothing of the flow behind it.
+    "run": [Role.EDITOR, Role.RUNNER],
     "edit": [Role.EDITOR],
 }
 

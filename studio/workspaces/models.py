@@ -14,7 +14,10 @@ from studio.workspaces.keys import KeyHolder
 
 DEFAULT_SLUG = "default"
 LONGEST_NAME = LONGEST_NOTE = 100
-ROLES_EXPLAINED = "An editor builds and runs flows. A viewer only looks. A reviewer sees and answers only questions."
+ROLES_EXPLAINED = (
+    "An editor builds and runs flows. A viewer only looks. A reviewer sees and answers only questions. "
+    "A runner sees only forms, and their own runs of them."
+)
 
 
 class Workspace(models.Model):
@@ -55,6 +58,7 @@ class Credential(models.Model):
 class Role(models.TextChoices):
     EDITOR = "editor"
     REVIEWER = "reviewer"
+    RUNNER = "runner"
     VIEWER = "viewer"
 
 

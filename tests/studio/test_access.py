@@ -27,7 +27,7 @@ from tests.product import PATIENCE
 from tests.studio.routes import listed_routes, methods_of, served_routes
 
 PRIVATE = "Confidential"
-EVERYONE = ["editor", "viewer", "reviewer", "stranger", "nobody"]
+EVERYONE = ["editor", "viewer", "reviewer", "runner", "stranger", "nobody"]
 ADMITTED = {
     "nothing": EVERYONE,
     "a login": EVERYONE[:-1],
@@ -47,7 +47,7 @@ def other(transactional_db):
 
 @pytest.fixture
 def people(member, editor, other):
-    roles = {role: member(role) for role in ("viewer", "reviewer")}
+    roles = {role: member(role) for role in ("viewer", "reviewer", "runner")}
     return {"editor": editor, **roles, "stranger": member("editor", other), "nobody": APIClient()}
 
 
@@ -119,7 +119,7 @@ def test_each_route_admits_exactly_the_roles_that_it_is_for(people, ours):
         if admitted != ADMITTED[needs] or max(statuses.values()) >= 500:
             wrong[method, route] = statuses
         # A reviewer is told which flow a question comes from.
-        for who in ["stranger", "nobody", *["reviewer"] * ("/asks/" not in route)]:
+        for who in ["runner", "stranger", "nobody", *["reviewer"] * ("/asks/" not in route)]:
             assert answers[who].streaming or PRIVATE not in answers[who].text, (who, route)
     assert wrong == {}
 

@@ -2639,10 +2639,11 @@ export interface components {
             /**
              * @description * `editor` - editor
              *     * `reviewer` - reviewer
+             *     * `runner` - runner
              *     * `viewer` - viewer
              * @enum {string}
              */
-            role: "editor" | "reviewer" | "viewer";
+            role: "editor" | "reviewer" | "runner" | "viewer";
         };
         ItemCounts: {
             total: number;
@@ -5227,10 +5228,11 @@ export interface components {
             /**
              * @description * `editor` - editor
              *     * `reviewer` - reviewer
+             *     * `runner` - runner
              *     * `viewer` - viewer
              * @enum {string}
              */
-            role: "editor" | "reviewer" | "viewer";
+            role: "editor" | "reviewer" | "runner" | "viewer";
         };
         Error: {
             error: string;

@@ -5,6 +5,7 @@ import { useSession } from "../api/account";
 export const ROLES = {
   editor: "build and run flows, and answer any question",
   reviewer: "answer the questions that are for you",
+  runner: "fill in forms, and download the results of your own runs",
   viewer: "look at flows and runs, but change nothing",
 };
 

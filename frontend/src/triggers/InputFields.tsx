@@ -1,7 +1,7 @@
 import { Textarea } from "@mantine/core";
 import { writeJson } from "../api/json";
 import type { FlowInput, Trigger } from "../api/triggers";
-import { readInputValue } from "../editor/inputs/inputTypes";
+import { readInputValue } from "../ui/typedValues";
 
 export type Typed = ReadonlyMap<string, string>;
 

@@ -1,12 +1,9 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
-import { exactNumber, type Json, type LongNumber, parseJson } from "../../api/json";
+import type { Reading } from "../../ui/typedValues";
 import { findNode } from "../document/model";
 import { setUnfinished, unfinishedIn, withoutUnfinished } from "../document/unfinished";
 import { useEditor, useEditorState } from "../state/editor";
-
-/** What typed text means, or why it means nothing yet. */
-export type Reading<T> = { value: T; refusal?: string } | { refusal: string };
 
 /** Names a place to type in: a node, and a path such as "schema/topic/name". */
 export type Place = { node: string; field: string; label: string };
@@ -74,19 +71,6 @@ export function useForgetTyped(): (place: Omit<Place, "label">) => void {
 
 export function within(place: Place, part: string | number): Place {
   return { ...place, field: `${place.field}/${part}` };
-}
-
-export function readJson(text: string): Reading<Json | undefined> {
-  try {
-    return { value: text.trim() ? parseJson(text) : undefined };
-  } catch (error) {
-    return { refusal: `This is not JSON: ${(error as Error).message}.` };
-  }
-}
-
-export function readJsonNumber(text: string): Reading<number | LongNumber> {
-  const isNumber = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i.test(text.trim());
-  return isNumber ? { value: exactNumber(text) } : { refusal: "Enter a number, without separators." };
 }
 
 /** For the name of one row among `others`. */

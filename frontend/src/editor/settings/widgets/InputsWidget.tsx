@@ -1,5 +1,6 @@
 import { NativeSelect, Text } from "@mantine/core";
 import { asText, type JsonObject, withKey } from "../../../api/json";
+import { readInputValue } from "../../../ui/typedValues";
 import { inputsOf, setInput } from "../../document/inputs";
 import { freshName } from "../../document/names";
 import { inputRefusal, renameVariable } from "../../document/renaming";
@@ -10,8 +11,16 @@ import type { WidgetProps } from "../../forms/widget";
 import { AttachButton } from "../../inputs/AttachButton";
 import { AttachedFile } from "../../inputs/AttachedFile";
 import { withFile } from "../../inputs/attach";
-import { INPUT_TYPES, readInputValue } from "../../inputs/inputTypes";
 import { useEditor, useEditorState } from "../../state/editor";
+
+const INPUT_TYPES = [
+  { value: "list", label: "List" },
+  { value: "text", label: "Text" },
+  { value: "number", label: "Number" },
+  { value: "boolean", label: "Yes or no" },
+  { value: "object", label: "Object" },
+  { value: "any", label: "Anything" },
+];
 
 type RowProps = { name: string; number: number; input: JsonObject; place: Place };
 

@@ -1,11 +1,12 @@
 import { Text } from "@mantine/core";
 import { useState } from "react";
 import { isObject, type Json, sameJson, valueText, writeJson } from "../../../api/json";
+import { readJson } from "../../../ui/typedValues";
 import { findNode, getNode } from "../../document/model";
 import { freeName, variableRefusal } from "../../document/renaming";
 import { Setting, TextButton, TypedArea } from "../../forms/controls";
 import classes from "../../forms/forms.module.css";
-import { type Place, readJson, useHasUnfinished } from "../../forms/typedText";
+import { type Place, useHasUnfinished } from "../../forms/typedText";
 import type { WidgetProps } from "../../forms/widget";
 import { type Editor, useEditor, useEditorState } from "../../state/editor";
 import { currentFlow } from "../../state/gestures";

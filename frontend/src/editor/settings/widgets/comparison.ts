@@ -3,8 +3,8 @@
 
 import { exactNumber } from "../../../api/json";
 import type { Name } from "../../../api/types";
+import { readJsonNumber } from "../../../ui/typedValues";
 import { soleExpression, template } from "../../document/expressions";
-import { readJsonNumber } from "../../forms/typedText";
 
 type ValueType = Name["type"];
 

@@ -1,9 +1,10 @@
 import { NativeSelect, SegmentedControl, Switch, TextInput } from "@mantine/core";
 import { asText, type Json, textsIn } from "../../../api/json";
+import { type Reading, readJsonNumber } from "../../../ui/typedValues";
 import { soleExpression } from "../../document/expressions";
 import { AddButton, RemoveButton, Setting, TypedInput } from "../../forms/controls";
 import classes from "../../forms/forms.module.css";
-import { type Reading, readDistinct, readJsonNumber, useForgetTyped, within } from "../../forms/typedText";
+import { readDistinct, useForgetTyped, within } from "../../forms/typedText";
 import { unlessEmpty, unusedName, type WidgetProps } from "../../forms/widget";
 import { TemplateInput } from "../expressions/TemplateInput";
 

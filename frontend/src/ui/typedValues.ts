@@ -1,14 +1,20 @@
-import { isObject, type Json } from "../../api/json";
-import { type Reading, readJson, readJsonNumber } from "../forms/typedText";
+import { exactNumber, isObject, type Json, type LongNumber, parseJson } from "../api/json";
 
-export const INPUT_TYPES = [
-  { value: "list", label: "List" },
-  { value: "text", label: "Text" },
-  { value: "number", label: "Number" },
-  { value: "boolean", label: "Yes or no" },
-  { value: "object", label: "Object" },
-  { value: "any", label: "Anything" },
-];
+/** What typed text means, or why it means nothing yet. */
+export type Reading<T> = { value: T; refusal?: string } | { refusal: string };
+
+export function readJson(text: string): Reading<Json | undefined> {
+  try {
+    return { value: text.trim() ? parseJson(text) : undefined };
+  } catch (error) {
+    return { refusal: `This is not JSON: ${(error as Error).message}.` };
+  }
+}
+
+export function readJsonNumber(text: string): Reading<number | LongNumber> {
+  const isNumber = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i.test(text.trim());
+  return isNumber ? { value: exactNumber(text) } : { refusal: "Enter a number, without separators." };
+}
 
 const YES_NO = new Map([
   ["yes", true],

@@ -151,6 +151,8 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "studio.api.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "studio.api.errors.error_response",
+    # OPTIONS would describe a route to anyone who is logged in, and look its object up without asking who may see it.
+    "DEFAULT_METADATA_CLASS": None,
     "URL_FORMAT_OVERRIDE": None,
     # Escaped, since users' text may hold lone surrogates, which UTF-8 cannot.
     "UNICODE_JSON": False,
@@ -158,7 +160,7 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS: dict[str, Any] = {
     "TITLE": "Loop Studio",
     "VERSION": "1",
-    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SERVE_PERMISSIONS": ["studio.workspaces.access.MayLookUp"],
     "SERVE_INCLUDE_SCHEMA": False,
     # Without the usual hook, enums stay inline: several fields are called "status", each with its own values.
     "POSTPROCESSING_HOOKS": ["studio.api.errors.with_errors"],

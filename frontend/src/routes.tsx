@@ -2,7 +2,7 @@ import type { ComponentType } from "react";
 import { createBrowserRouter, type RouteObject } from "react-router";
 import { CrashPage, NotFoundPage } from "./shell/ErrorPages";
 import { Frame } from "./shell/Frame";
-import { RequireFlows, RequireLogin } from "./shell/guards";
+import { RequireFlows, RequireInbox, RequireLogin, RequireViewer } from "./shell/guards";
 import { Loading } from "./ui/Loading";
 
 /** A page's script is fetched when the page is first opened. */
@@ -28,16 +28,30 @@ export const router = createBrowserRouter([
             children: [
               page("/", async () => (await import("./home/HomePage")).HomePage),
               page("/runs", async () => (await import("./run/list/RunsPage")).RunsPage),
+              page(
+                "/connections",
+                async () => (await import("./connections/ConnectionsPage")).ConnectionsPage,
+              ),
+              page("/secrets", async () => (await import("./secrets/SecretsPage")).SecretsPage),
             ],
           },
-          page("/flows/:flowId", async () => (await import("./editor/EditorPage")).EditorPage),
-          page("/flows/:flowId/runs", async () => (await import("./run/list/RunsPage")).FlowRunsPage),
-          page("/flows/:flowId/triggers", async () => (await import("./triggers/TriggersPage")).TriggersPage),
+          {
+            Component: RequireViewer,
+            children: [
+              page("/flows/:flowId", async () => (await import("./editor/EditorPage")).EditorPage),
+              page("/flows/:flowId/runs", async () => (await import("./run/list/RunsPage")).FlowRunsPage),
+              page(
+                "/flows/:flowId/triggers",
+                async () => (await import("./triggers/TriggersPage")).TriggersPage,
+              ),
+              page("/runs/:runId", async () => (await import("./run/RunPage")).RunPage),
+            ],
+          },
+          {
+            Component: RequireInbox,
+            children: [page("/inbox", async () => (await import("./inbox/InboxPage")).InboxPage)],
+          },
           page("/account", async () => (await import("./account/AccountPage")).AccountPage),
-          page("/runs/:runId", async () => (await import("./run/RunPage")).RunPage),
-          page("/inbox", async () => (await import("./inbox/InboxPage")).InboxPage),
-          page("/connections", async () => (await import("./connections/ConnectionsPage")).ConnectionsPage),
-          page("/secrets", async () => (await import("./secrets/SecretsPage")).SecretsPage),
           { path: "*", Component: NotFoundPage },
         ],
       },

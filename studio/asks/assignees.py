@@ -38,5 +38,5 @@ def _fault(name: str, person: User | None, workspace_id: int) -> str | None:
         return None
     return (
         f"The assignee {quote(name)} is not an active reviewer or editor of this workspace. "
-        "Write the username of one, or ask an administrator to give this person that role."
+        "Write the username of one, or give this person that role under Share."
     )

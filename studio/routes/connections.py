@@ -3,7 +3,7 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework.decorators import action
-from rest_framework.exceptions import NotFound, PermissionDenied
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -18,7 +18,7 @@ from studio.connections.models import StoredConnection, environment_default
 from studio.connections.presets import PRESETS
 from studio.connections.serializers import change
 from studio.operations.deletion import connection_uses
-from studio.workspaces.access import Action, permitted
+from studio.workspaces.access import MayLookUp, require_somewhere
 from studio.workspaces.credentials import CredentialViewSet
 
 TESTED = {200: forms.ConnectionTestSerializer, 400: RefusalSerializer}
@@ -56,12 +56,12 @@ class ConnectionViewSet(CredentialViewSet[StoredConnection]):
     @action(["post"], detail=False, url_path="test")
     def test_new(self, request: Request) -> Response:
         """Lists the models of a connection that is not stored yet."""
-        _require(request, "edit")
+        require_somewhere(request.user, "edit")
         form = checked(forms.AddressSerializer, request.data)
         return _tested(Connection("", form["base_url"], form.get("api_key", "")))
 
     @extend_schema(responses=forms.PresetSerializer(many=True))
-    @action(["get"], detail=False, pagination_class=None)
+    @action(["get"], detail=False, pagination_class=None, permission_classes=[MayLookUp])
     def presets(self, request: Request) -> Response:
         return Response(forms.PresetSerializer(PRESETS, many=True).data)
 
@@ -69,7 +69,7 @@ class ConnectionViewSet(CredentialViewSet[StoredConnection]):
     @action(["get"], detail=False)
     def environment(self, request: Request) -> Response:
         """The connection that the server's environment gives, which is the default in every workspace."""
-        _require(request, "view")
+        require_somewhere(request.user, "view")
         found = environment_default()
         described = found and {
             # What is wrong with an address may be that it holds a password.
@@ -83,15 +83,10 @@ class ConnectionViewSet(CredentialViewSet[StoredConnection]):
     @extend_schema(request=None, responses=forms.ConnectionTestSerializer)
     @action(["post"], detail=False, url_path="environment/test")
     def test_environment(self, request: Request) -> Response:
-        _require(request, "edit")
+        require_somewhere(request.user, "edit")
         if found := environment_default():
             return _tested(found)
         raise NotFound("The server's environment gives no connection.")
-
-
-def _require(request: Request, needs: Action) -> None:
-    if not permitted(request.user, needs).exists():
-        raise PermissionDenied("Your role does not allow this. Ask an administrator to make you an editor.")
 
 
 def _tested(connection: Connection) -> Response:

@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from graph.kinds import Policies, Settings
 from runtime.catalogue import GROUPS, catalogue
 from studio.api.fields import texts
+from studio.workspaces.access import MayLookUp
 
 
 class KindSerializer(serializers.Serializer[Any]):
@@ -43,6 +44,8 @@ def form_schema(model: type[Settings]) -> dict[str, Any]:
 
 
 class KindsView(APIView):
+    permission_classes = [MayLookUp]
+
     @extend_schema(responses=CatalogueSerializer)
     def get(self, request: Request) -> Response:
         kinds = [

@@ -6,14 +6,18 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import Model, OuterRef, Q, QuerySet
 from rest_framework.exceptions import NotFound, PermissionDenied
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
 
 from studio.workspaces.models import Role, Workspace
 
-Action = Literal["belong", "view", "answer", "run", "edit"]
+Action = Literal["belong", "look_up", "view", "answer", "run", "edit"]
 M = TypeVar("M", bound=Model)
 
 ROLES: dict[Action, list[Role]] = {
     "belong": list(Role),
+    # What describes the studio and is the same in every workspace: the API's schema, kinds, examples and presets.
+    "look_up": [Role.EDITOR, Role.VIEWER, Role.REVIEWER],
     "view": [Role.EDITOR, Role.VIEWER],
     "answer": [Role.EDITOR, Role.REVIEWER],
     # Through a form, which shows nothing of the flow behind it.
@@ -40,6 +44,20 @@ def may(user: Any, action: Action, workspace_id: int) -> bool:
     return permitted(user, action).filter(pk=workspace_id).exists()
 
 
+def require_somewhere(user: Any, action: Action) -> None:
+    """For what belongs to no one workspace."""
+    if not permitted(user, action).exists():
+        raise PermissionDenied("Your role does not allow this. An editor of the workspace can give you another.")
+
+
+class MayLookUp(IsAuthenticated):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if not super().has_permission(request, view):
+            return False
+        require_somewhere(request.user, "look_up")
+        return True
+
+
 def visible(user: Any, things: QuerySet[M]) -> QuerySet[M]:
     """What belongs to a flow, such as its runs, is out of sight for as long as that flow is deleted."""
     things = things.filter(workspace__in=permitted(user, "view"))
@@ -64,5 +82,7 @@ def workspace_for_new(user: Any, wanted: int | None = None) -> Workspace:
     choices = permitted(user, "edit")
     workspace = (choices if wanted is None else choices.filter(pk=wanted)).first()
     if workspace is None:
-        raise PermissionDenied("Only an editor of a workspace can add to it. Ask an administrator for that role.")
+        raise PermissionDenied(
+            "Only an editor of a workspace can add to it. One of its editors can give you that role."
+        )
     return workspace

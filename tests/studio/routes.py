@@ -14,11 +14,11 @@ NEEDS = {
     """,
     # Anyone who is logged in. Lists show only what their caller may see.
     "a login": """
-        GET schema/ kinds/ examples/ connections/presets/ triggers/times/
         GET flows/ runs/ connections/ secrets/ secrets/environment/ asks/
         POST asks/answer/ invitation/join/ account/password/
         GET,POST account/tokens/
     """,
+    "to be more than a runner": "GET schema/ kinds/ examples/ connections/presets/ triggers/times/",
     "to view somewhere": "GET connections/environment/",
     "to edit somewhere": "POST connections/test/ connections/environment/test/ files/preview/",
     "to own it": "DELETE account/tokens/<pk>/",

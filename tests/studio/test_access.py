@@ -31,6 +31,7 @@ EVERYONE = ["editor", "viewer", "reviewer", "runner", "stranger", "nobody"]
 ADMITTED = {
     "nothing": EVERYONE,
     "a login": EVERYONE[:-1],
+    "to be more than a runner": ["editor", "viewer", "reviewer", "stranger"],
     "to view somewhere": ["editor", "viewer", "stranger"],
     "to edit somewhere": ["editor", "stranger"],
     "to own it": ["editor"],
@@ -122,6 +123,12 @@ def test_each_route_admits_exactly_the_roles_that_it_is_for(people, ours):
         for who in ["runner", "stranger", "nobody", *["reviewer"] * ("/asks/" not in route)]:
             assert answers[who].streaming or PRIVATE not in answers[who].text, (who, route)
     assert wrong == {}
+
+
+def test_options_describes_no_route(member):
+    runner = member("runner")
+    for path in "flows", "kinds", "connections":
+        assert list(runner.options(f"/api/{path}/").json()) == ["error"]
 
 
 def test_a_runs_socket_admits_those_who_may_view_it(people, ours):

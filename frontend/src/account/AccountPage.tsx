@@ -27,7 +27,7 @@ export function AccountPage() {
       <Part title="Roles">
         {user.is_administrator && <Text size="sm">As an administrator you are an editor everywhere.</Text>}
         {workspaces.length === 0 && (
-          <Text size="sm">You are in no workspace yet. Ask an administrator for an invitation.</Text>
+          <Text size="sm">You are in no workspace. An editor can send you an invitation to theirs.</Text>
         )}
         {workspaces.map(({ id, name, role }) => (
           <Text key={id} size="sm">

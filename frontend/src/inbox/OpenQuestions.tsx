@@ -58,15 +58,15 @@ function KeyHints({ ask }: { ask: Ask }) {
 }
 
 function NoQuestions({ run }: { run: string | undefined }) {
-  const { answers, onlyReviews } = useRoles();
+  const { answers, views } = useRoles();
   if (!answers) {
     return (
       <EmptyState icon={Inbox} title="Nothing to answer">
-        Editors and reviewers answer the questions that flows ask. An administrator can give you either role.
+        Editors and reviewers answer the questions that flows ask. An editor can give you either role.
       </EmptyState>
     );
   }
-  const back = run && !onlyReviews && (
+  const back = run && views && (
     <Button component={Link} to={`/runs/${run}`}>
       Back to the run
     </Button>

@@ -6,10 +6,10 @@ import { EmptyState } from "../ui/EmptyState";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 import { Page, usePageTitle } from "./Page";
-import { useRoles } from "./workspaces";
+import { useHome } from "./workspaces";
 
 export function NotFoundPage() {
-  const { onlyReviews } = useRoles();
+  const home = useHome();
   usePageTitle("Not found");
   return (
     <Page>
@@ -17,13 +17,12 @@ export function NotFoundPage() {
         icon={SearchX}
         title="There is nothing at this address"
         actions={
-          <Button component={Link} to="/">
-            {onlyReviews ? "Open the inbox" : "See your flows"}
+          <Button component={Link} to={home.path}>
+            {home.label}
           </Button>
         }
       >
-        The link may be mistyped, or lead to something that was deleted or is in a workspace you don't belong
-        to.
+        The link may be mistyped, or lead to something that was deleted or that your role doesn't let you see.
       </EmptyState>
     </Page>
   );

@@ -1,6 +1,6 @@
-import { Group, Text } from "@mantine/core";
+import { Button, Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { Link } from "react-router";
+import { Link, NavLink } from "react-router";
 import { TabLinks } from "../ui/TabLinks";
 import { InboxLink } from "./InboxLink";
 import logo from "./logo.svg";
@@ -11,6 +11,7 @@ import { useRoles } from "./workspaces";
 const SECTIONS = [
   { name: "flows", to: "/", label: "Flows" },
   { name: "runs", to: "/runs", label: "Runs" },
+  { name: "forms", to: "/forms", label: "Forms" },
   { name: "connections", to: "/connections", label: "Connections" },
   { name: "secrets", to: "/secrets", label: "Secrets" },
 ] as const;
@@ -25,8 +26,14 @@ interface Props {
   actions?: ReactNode;
 }
 
+/** Forms stay out of the way until there is one. */
+function StudioTabs({ section }: Pick<Props, "section">) {
+  const shown = SECTIONS.filter(({ name }) => name !== "forms" || name === section);
+  return <TabLinks label="Studio" tabs={shown.map((tab) => ({ ...tab, current: tab.name === section }))} />;
+}
+
 export function TopBar({ section, flow, title, actions }: Props) {
-  const { answers } = useRoles();
+  const { views, answers, runs } = useRoles();
   return (
     <header className={classes.bar}>
       <Group gap="xs" wrap="nowrap">
@@ -51,12 +58,7 @@ export function TopBar({ section, flow, title, actions }: Props) {
         )}
       </Group>
       <div className={classes.tabs}>
-        {section && (
-          <TabLinks
-            label="Studio"
-            tabs={SECTIONS.map((tab) => ({ ...tab, current: tab.name === section }))}
-          />
-        )}
+        {section && views && <StudioTabs section={section} />}
         {flow && (
           <TabLinks
             label="Flow"
@@ -69,6 +71,11 @@ export function TopBar({ section, flow, title, actions }: Props) {
         )}
       </div>
       <Group gap="xs" wrap="nowrap" justify="flex-end">
+        {runs && !views && (
+          <Button component={NavLink} to="/forms" end variant="subtle" color="gray" h={32} px={8} flex="none">
+            Forms
+          </Button>
+        )}
         {answers && <InboxLink />}
         {actions && <div className={classes.actions}>{actions}</div>}
         <UserMenu />

@@ -9,7 +9,7 @@ export function UserMenu() {
   const user = useSession().data?.user;
   const { toggleColorScheme } = useMantineColorScheme();
   const dark = useComputedColorScheme() === "dark";
-  const { onlyReviews } = useRoles();
+  const { views } = useRoles();
   if (!user) return null;
   return (
     <Menu>
@@ -23,7 +23,7 @@ export function UserMenu() {
         <Menu.Item component={Link} to="/account" leftSection={<UserRound size={15} />}>
           Account
         </Menu.Item>
-        {!onlyReviews && (
+        {views && (
           <>
             <Menu.Item component={Link} to="/connections" leftSection={<Plug size={15} />}>
               Connections

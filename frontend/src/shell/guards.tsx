@@ -1,8 +1,8 @@
 import { Navigate, Outlet, useLocation } from "react-router";
 import { useSession } from "../api/account";
 import { loginPath } from "../api/nextPath";
-import { UnloadedPage } from "./ErrorPages";
-import { useRoles } from "./workspaces";
+import { NotFoundPage, UnloadedPage } from "./ErrorPages";
+import { useHome, useRoles } from "./workspaces";
 
 export function RequireLogin() {
   const session = useSession();
@@ -11,7 +11,18 @@ export function RequireLogin() {
   return session.data.user ? <Outlet /> : <Navigate to={loginPath(location)} replace />;
 }
 
-/** Leads those who can see no flows to the inbox. */
+/** Leads those who can see no flows to what they can see. */
 export function RequireFlows() {
-  return useRoles().onlyReviews ? <Navigate to="/inbox" replace /> : <Outlet />;
+  const home = useHome();
+  return useRoles().views ? <Outlet /> : <Navigate to={home.path} replace />;
+}
+
+/** Around the pages of one flow or run. Whoever was sent such a link is told that it leads nowhere for them. */
+export function RequireViewer() {
+  return useRoles().views ? <Outlet /> : <NotFoundPage />;
+}
+
+export function RequireInbox() {
+  const { views, answers } = useRoles();
+  return views || answers ? <Outlet /> : <Navigate to="/" replace />;
 }

@@ -13,7 +13,7 @@ from studio.api.fields import texts, workspace_field
 from studio.api.requests import Form, checked
 from studio.flows.examples.bundled import EXAMPLES, copy_example
 from studio.routes.flows.serializers import FlowSerializer
-from studio.workspaces.access import workspace_for_new
+from studio.workspaces.access import MayLookUp, workspace_for_new
 
 
 class ExampleSerializer(serializers.Serializer[Any]):
@@ -30,6 +30,7 @@ class ExampleCopySerializer(Form):
 
 class ExampleViewSet(ViewSet):
     lookup_field = "slug"
+    permission_classes = [MayLookUp]
 
     @extend_schema(responses=ExampleSerializer(many=True))
     def list(self, request: Request) -> Response:

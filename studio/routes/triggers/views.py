@@ -18,7 +18,7 @@ from studio.flows.models import Flow
 from studio.routes.triggers import serializers as forms
 from studio.triggers.editing import change, check, new_address
 from studio.triggers.models import Trigger
-from studio.workspaces.access import fetch
+from studio.workspaces.access import MayLookUp, fetch
 from studio.workspaces.models import setup_lock
 
 CHANGED = {200: forms.TriggerSerializer, 400: RefusalSerializer}
@@ -89,7 +89,7 @@ class TriggerViewSet(GenericViewSet[Trigger]):
         return Response(with_new_address(request, self.trigger()))
 
     @extend_schema(parameters=[forms.TimesQuery], responses={200: forms.TimesSerializer, 400: RefusalSerializer})
-    @action(["get"], detail=False)
+    @action(["get"], detail=False, permission_classes=[MayLookUp])
     def times(self, request: Request) -> Response:
         """What a cron expression means, and when it would fire next."""
         return Response(forms.TimesSerializer.of(**checked(forms.TimesQuery, request.query_params)).data)

@@ -54,6 +54,11 @@ def _breaks(flow: Flow, after: Inputs, rival: Flow | None) -> Iterator[str]:
     for trigger in flow.triggers.filter(enabled=True):
         if trigger.kind == trigger.Kind.SCHEDULE:
             subject, faults = f"The schedule {quote(trigger.cron)}", _faults(before, after, attached | trigger.inputs)
+        elif trigger.kind == trigger.Kind.FORM:
+            given = {name: rows for name, rows in attached.items() if name in trigger.from_flow} | trigger.inputs
+            # It asks for the others, whichever they are.
+            fixed = {name: wanted for name, wanted in after.items() if name in given or name in trigger.from_flow}
+            subject, faults = "A form", _faults(before, fixed, given)
         else:
             subject, faults = "A webhook", _faults(before, after, trigger.inputs, unseen=before)
         yield from (f"{subject} {fault}." for fault in faults)

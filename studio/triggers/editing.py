@@ -7,16 +7,17 @@ from django.http import HttpRequest
 from django.utils import timezone
 from rest_framework.exceptions import ValidationError
 
-from graph.inputs import bind_inputs
 from graph.problems import Refusal
-from studio.execution.starting.run_requests import plan_of
-from studio.triggers.events import checked_request
+from graph.values import quote
+from graph.wording import suggestion
+from studio.triggers.events import check_fixed_inputs, checked_request, request_of
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import next_time
 from studio.workspaces.keys import link_to
 
 MOST_PER_FLOW = 20
 TIMING = ("enabled", "cron", "time_zone")
+FOR_FORMS = ("title", "description", "from_flow")
 
 
 def check(trigger: Trigger, form: dict[str, Any]) -> None:
@@ -25,7 +26,12 @@ def check(trigger: Trigger, form: dict[str, Any]) -> None:
     _set(changed, form)
     is_schedule = changed.kind == Trigger.Kind.SCHEDULE
     if is_schedule != bool(changed.cron):
-        raise ValidationError({"cron": "A schedule needs one." if is_schedule else "A webhook has no schedule."})
+        raise ValidationError(
+            {"cron": "A schedule needs one." if is_schedule else f"A {changed.kind} has no schedule."}
+        )
+    for name in FOR_FORMS if changed.kind != Trigger.Kind.FORM else ():
+        if getattr(changed, name):
+            raise ValidationError({name: "Only a form has this."})
     if changed.enabled:
         _check_runnable(changed)
 
@@ -56,9 +62,15 @@ def _set(trigger: Trigger, values: dict[str, Any]) -> None:
 
 
 def _check_runnable(trigger: Trigger) -> None:
-    if trigger.kind == Trigger.Kind.WEBHOOK and trigger.flow.published:
-        # The caller gives the rest.
-        declared = plan_of(trigger.flow.published.document).inputs
-        bind_inputs({name: declared[name] for name in declared if name in trigger.inputs}, trigger.inputs)
-    else:
+    if trigger.kind == Trigger.Kind.SCHEDULE:
         checked_request(trigger, {})
+        return
+    request, plan = request_of(trigger, {})
+    for name in trigger.from_flow:
+        if name not in plan.inputs:
+            raise Refusal(f"The flow has no input {quote(name)}.{suggestion(name, plan.inputs)}")
+        if name in trigger.inputs:
+            raise Refusal(f"Input {quote(name)} is given both a value and the flow's own. Give it one.")
+        if name not in request.inputs and not plan.inputs[name].has_default:
+            raise Refusal(f"Input {quote(name)} has no attached file and no default. Let the form ask for it.")
+    check_fixed_inputs(request, plan)

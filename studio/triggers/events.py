@@ -1,27 +1,43 @@
 """Starting a trigger's run, once."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from django.db import IntegrityError
 
+from graph.inputs import bind_inputs
+from graph.plan import Plan
 from graph.problems import Refusal
 from studio.execution.starting import checks
 from studio.execution.starting.run_requests import RunRequest, TriggerEvent, record, request_for
+from studio.flows.attachments.attaching import attached_inputs
 from studio.runs.models import Run
 from studio.triggers.models import Trigger
 
 
-def checked_request(trigger: Trigger, given: dict[str, Any]) -> RunRequest:
-    """Raises Refusal. Only a schedule takes the flow's files: a webhook's caller who forgets a list must be told."""
+def request_of(trigger: Trigger, given: dict[str, Any]) -> tuple[RunRequest, Plan]:
+    """Only a schedule takes all the flow's files: whoever forgets a list must be told, and not given the author's."""
     flow = trigger.flow
     if flow.published is None:
         raise Refusal("The flow has no published version. Publish it first.")
     attached_to = flow if trigger.kind == Trigger.Kind.SCHEDULE else None
     inputs = {**trigger.inputs, **given}
     request, plan = request_for(flow.published.document, inputs, attached_to, caps=trigger.caps, reuse=trigger.reuse)
-    checks.check(request, plan, flow.workspace)
+    attached, sources = attached_inputs(flow, plan.inputs.keys() & trigger.from_flow)
+    return replace(request, inputs={**attached, **request.inputs}, sources={**sources, **request.sources}), plan
+
+
+def checked_request(trigger: Trigger, given: dict[str, Any]) -> RunRequest:
+    """Raises Refusal."""
+    request, plan = request_of(trigger, given)
+    checks.check(request, plan, trigger.flow.workspace)
     return request
+
+
+def check_fixed_inputs(request: RunRequest, plan: Plan) -> None:
+    """Those of a webhook or a form, whose caller gives the rest. Raises Refusal."""
+    bind_inputs({name: declared for name, declared in plan.inputs.items() if name in request.inputs}, request.inputs)
 
 
 def fire(

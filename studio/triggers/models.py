@@ -1,6 +1,7 @@
 import uuid
 from typing import Any
 
+from django.conf import settings
 from django.db import models, transaction
 
 from runtime.usage import Caps
@@ -11,6 +12,7 @@ from studio.workspaces.keys import KeyHolder
 from studio.workspaces.models import Workspace
 
 LONGEST_CRON, LONGEST_ZONE = 200, 64
+LONGEST_TITLE, LONGEST_DESCRIPTION = 200, 2000
 USUAL_PER_MINUTE = 60
 
 
@@ -20,6 +22,7 @@ class Trigger(KeyHolder):
     class Kind(models.TextChoices):
         WEBHOOK = "webhook"
         SCHEDULE = "schedule"
+        FORM = "form"
 
     PREFIX = "lsw"
 
@@ -44,6 +47,13 @@ class Trigger(KeyHolder):
     cron = models.CharField(max_length=LONGEST_CRON, blank=True)
     time_zone = models.CharField(max_length=LONGEST_ZONE, default="UTC")
     next_at = models.DateTimeField("next time", null=True, blank=True, db_index=True)
+
+    title = Label(blank=True, default="", help_text="Empty for the flow's name")
+    description = Label(blank=True, default="")
+    from_flow = JsonText(default=list, help_text="The inputs that take the flow's attached file, or else their default")
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+", editable=False
+    )
 
     class Meta:
         ordering = ["created_at"]

@@ -236,7 +236,7 @@ def test_triggers_are_made_and_switched_off_by_the_studios_rules(operator):
     address = shown_once(add(operator, Trigger, **fields, kind="webhook"))
     assert APIClient().post(address).status_code == 202
     assert "Bad hour" in add(operator, Trigger, **fields, kind="schedule", cron="0 25 * * *").text
-    added = add(operator, Trigger, **fields, kind="schedule", cron="0 * * * *", reuse="on")
+    added = add(operator, Trigger, **fields, kind="schedule", cron="0 * * * *")
     assert "start of every hour (UTC)" in added.text
     schedule = Trigger.objects.exclude(next_at=None).get()
     assert dict(Trigger.objects.values_list("kind", "reuse")) == {"schedule": True, "webhook": False}

@@ -2502,7 +2502,7 @@ export interface components {
             name: string;
             type: string;
             has_default: boolean;
-            /** @description The attached file, which a schedule takes */
+            /** @description The attached file, which a schedule takes, and a form if told to */
             file: string | null;
         };
         FlowSample: {
@@ -2881,9 +2881,12 @@ export interface components {
             /**
              * @description * `webhook` - webhook
              *     * `schedule` - schedule
+             *     * `form` - form
              * @enum {string|null}
              */
-            triggered_by: "webhook" | "schedule" | null;
+            triggered_by: "webhook" | "schedule" | "form" | null;
+            /** @description The account's name */
+            started_by: string | null;
             trial: number | null;
             /** @description Set in a trial of other items than the first */
             sample: components["schemas"]["RunSample"] | null;
@@ -3194,7 +3197,7 @@ export interface components {
             /** @description Start nothing, and say what would be called and sent */
             dry_run?: boolean;
         };
-        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        /** @description Unless `reuse` is given, it is on for a schedule, which would otherwise pay for the same rows each time. */
         NewTrigger: {
             cron?: string;
             time_zone?: string;
@@ -3210,12 +3213,17 @@ export interface components {
             /** @description Take the flow's results, and call only for the rest */
             reuse?: boolean;
             per_minute?: number;
+            title?: string;
+            description?: string;
+            /** @description A form does not ask for these, and takes the flow's file or default */
+            from_flow?: string[];
             /**
              * @description * `webhook` - webhook
              *     * `schedule` - schedule
+             *     * `form` - form
              * @enum {string}
              */
-            kind: "webhook" | "schedule";
+            kind: "webhook" | "schedule" | "form";
         };
         /** @description A setting that is left out stays the step's, and null takes the step's away. */
         NewVariant: {
@@ -3562,6 +3570,10 @@ export interface components {
             /** @description Take the flow's results, and call only for the rest */
             reuse?: boolean;
             per_minute?: number;
+            title?: string;
+            description?: string;
+            /** @description A form does not ask for these, and takes the flow's file or default */
+            from_flow?: string[];
         };
         Preset: {
             name: string;
@@ -3967,9 +3979,12 @@ export interface components {
             /**
              * @description * `webhook` - webhook
              *     * `schedule` - schedule
+             *     * `form` - form
              * @enum {string|null}
              */
-            triggered_by: "webhook" | "schedule" | null;
+            triggered_by: "webhook" | "schedule" | "form" | null;
+            /** @description The account's name */
+            started_by: string | null;
             trial: number | null;
             /** @description Set in a trial of other items than the first */
             sample: components["schemas"]["RunSample"] | null;
@@ -4089,9 +4104,12 @@ export interface components {
             /**
              * @description * `webhook` - webhook
              *     * `schedule` - schedule
+             *     * `form` - form
              * @enum {string|null}
              */
-            triggered_by: "webhook" | "schedule" | null;
+            triggered_by: "webhook" | "schedule" | "form" | null;
+            /** @description The account's name */
+            started_by: string | null;
             trial: number | null;
             /** @description Set in a trial of other items than the first */
             sample: components["schemas"]["RunSample"] | null;
@@ -4231,9 +4249,12 @@ export interface components {
             /**
              * @description * `webhook` - webhook
              *     * `schedule` - schedule
+             *     * `form` - form
              * @enum {string|null}
              */
-            triggered_by: "webhook" | "schedule" | null;
+            triggered_by: "webhook" | "schedule" | "form" | null;
+            /** @description The account's name */
+            started_by: string | null;
             trial: number | null;
             /** @description Set in a trial of other items than the first */
             sample: components["schemas"]["RunSample"] | null;
@@ -4509,9 +4530,12 @@ export interface components {
             /**
              * @description * `webhook` - webhook
              *     * `schedule` - schedule
+             *     * `form` - form
              * @enum {string|null}
              */
-            triggered_by: "webhook" | "schedule" | null;
+            triggered_by: "webhook" | "schedule" | "form" | null;
+            /** @description The account's name */
+            started_by: string | null;
             trial: number | null;
             /** @description Set in a trial of other items than the first */
             sample: components["schemas"]["RunSample"] | null;
@@ -5001,9 +5025,10 @@ export interface components {
             /**
              * @description * `webhook` - webhook
              *     * `schedule` - schedule
+             *     * `form` - form
              * @enum {string}
              */
-            kind: "webhook" | "schedule";
+            kind: "webhook" | "schedule" | "form";
             enabled: boolean;
             inputs: {
                 [key: string]: unknown;
@@ -5022,6 +5047,11 @@ export interface components {
             readonly in_words: string;
             /** Format: date-time */
             next_at: string | null;
+            /** @description A form's. Empty for the flow's name */
+            title: string;
+            description: string;
+            /** @description The inputs of a form that take the flow's attached file, or else their default */
+            from_flow: string[];
             readonly last_run: components["schemas"]["RunSummary"] | null;
             /** @description A webhook's address, given only when it is made */
             url?: string;

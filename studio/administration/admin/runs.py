@@ -29,6 +29,7 @@ class OriginFilter(admin.SimpleListFilter):
         "All but child runs": {"ancestry": ""},
         "Webhooks": {"trigger_event__startswith": "webhook"},
         "Schedules": {"trigger_event__startswith": "schedule"},
+        "Forms": {"trigger_event__startswith": "form"},
     }
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -55,7 +56,7 @@ class RunAdmin(ReadOnly, Undeletable, Page):
     actions = ["retry", "resume", "pause", "cancel"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return Run.summaries().filter(flow__deleted_at=None).select_related("workspace", "started_by")
+        return Run.summaries().filter(flow__deleted_at=None).select_related("workspace")
 
     def buttons(self, thing: Run) -> list[str]:
         return ["retry"] if thing.has_ended else ["resume" if thing.status == Status.PAUSED else "pause", "cancel"]
@@ -87,7 +88,7 @@ class RunAdmin(ReadOnly, Undeletable, Page):
 
     @admin.display(description="Started by")
     def by(self, run: Run) -> str:
-        return str(run.triggered_by or run.started_by or "-")
+        return ", by a ".join(map(str, filter(None, (run.started_by, run.triggered_by)))) or "-"
 
     def retried_as(self, run: Run) -> str:
         return format_html_join(", ", "{}", ([link(each)] for each in Run.summaries().filter(retry_of=run))) or "-"

@@ -13,12 +13,14 @@ from studio.administration.forms import RuledForm
 from studio.administration.pages import Page, address_of, list_address
 from studio.fields import storable
 from studio.flows.models import Flow
-from studio.routes.triggers.serializers import TriggerSettingsSerializer
+from studio.routes.triggers.serializers import NewTriggerSerializer
 from studio.runs.models import Run
 from studio.triggers.editing import change, check, new_address
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import in_words
 from studio.workspaces.models import setup_lock
+
+ROW_CHOICES = [(True, "Only new and changed rows"), (False, "Every row, each time")]
 
 
 class FlowField(forms.ModelChoiceField):  # type: ignore[type-arg]
@@ -28,16 +30,35 @@ class FlowField(forms.ModelChoiceField):  # type: ignore[type-arg]
 
 
 class TriggerForm(RuledForm):
-    serializer = TriggerSettingsSerializer
+    serializer = NewTriggerSerializer
 
     flow = FlowField(
         Flow.objects.exclude(published=None).select_related("workspace").defer("draft"), help_text="A published one"
     )
     inputs = forms.CharField(required=False, help_text="A JSON object", widget=forms.Textarea({"rows": 3}))
+    reuse = forms.NullBooleanField(
+        label="Rows",
+        widget=forms.Select(choices=[("", "As usual for its kind"), *ROW_CHOICES]),
+        help_text="A new schedule usually runs only new and changed rows, and a webhook or a form every row",
+    )
+    title = forms.CharField(required=False, help_text="Empty for the flow's name")
+    from_flow = forms.CharField(
+        label="Inputs from the flow",
+        required=False,
+        help_text="Names with commas between. The form does not ask for them, and takes the flow's file or default",
+    )
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.initial = {**self.initial, "inputs": storable(json.dumps(self.instance.inputs, ensure_ascii=False))}
+        self.initial["from_flow"] = ", ".join(self.instance.from_flow)
+        if self.is_new:
+            self.initial["reuse"] = None
+        else:
+            self.fields["reuse"].widget.choices = ROW_CHOICES
+
+    def clean_from_flow(self) -> list[str]:
+        return str(self.cleaned_data["from_flow"]).replace(",", " ").split()
 
     def clean_inputs(self) -> Any:
         """Django's own field for JSON takes NaN, and writes lone surrogates into the page."""
@@ -49,6 +70,10 @@ class TriggerForm(RuledForm):
     def as_request(self, typed: dict[str, Any]) -> dict[str, Any]:
         if not typed["cron"]:
             del typed["cron"]
+        if typed["reuse"] is None:
+            del typed["reuse"]
+        if not self.is_new:
+            typed.setdefault("reuse", self.instance.reuse)
         return typed
 
     def apply(self, form: dict[str, Any]) -> None:
@@ -70,6 +95,7 @@ class TriggerAdmin(Page):
         (None, {"fields": ["flow", "kind", "enabled", "inputs", "reuse", "max_tokens", "max_cost", "fault"]}),
         ("For a schedule", {"fields": ["cron", "time_zone", "next_at"]}),
         ("For a webhook", {"fields": ["per_minute"]}),
+        ("For a form", {"fields": ["title", "description", "from_flow"]}),
     ]
     actions = ["switch_off", "replace_address"]
 
@@ -82,7 +108,14 @@ class TriggerAdmin(Page):
     def view_on_site(self, trigger: Trigger) -> str:
         return f"/flows/{trigger.flow_id}/triggers"
 
+    def save_model(self, request: HttpRequest, obj: Trigger, form: Any, change: bool) -> None:
+        if not change:
+            obj.created_by_id = request.user.pk
+        super().save_model(request, obj, form, change)
+
     def when(self, trigger: Trigger) -> str:
+        if trigger.kind == Trigger.Kind.FORM:
+            return format_html('<a href="/forms/{}">From its page</a>', trigger.pk)
         return f"{in_words(trigger.cron)} ({trigger.time_zone})" if trigger.cron else f"At …{trigger.ending}"
 
     def runs(self, trigger: Trigger) -> str:

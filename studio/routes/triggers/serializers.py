@@ -8,11 +8,12 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from graph.values import quote
+from studio.api.fields import texts
 from studio.api.requests import Form
 from studio.reports.serializers.runs import RunSummarySerializer
 from studio.routes.runs.forms import CapsSerializer, reuse_field
 from studio.runs.models import Run
-from studio.triggers.models import LONGEST_CRON, LONGEST_ZONE, Trigger
+from studio.triggers.models import LONGEST_CRON, LONGEST_DESCRIPTION, LONGEST_TITLE, LONGEST_ZONE, Trigger
 from studio.triggers.schedules import cron_fault, in_words, times_after
 
 MOST_PER_MINUTE = 6_000
@@ -36,6 +37,9 @@ class TriggerSerializer(serializers.Serializer[Any]):
     time_zone = serializers.CharField()
     in_words = serializers.SerializerMethodField()
     next_at = serializers.DateTimeField(allow_null=True)
+    title = serializers.CharField(help_text="A form's. Empty for the flow's name")
+    description = serializers.CharField()
+    from_flow = texts(help_text="The inputs of a form that take the flow's attached file, or else their default")
     last_run = serializers.SerializerMethodField()
     url = serializers.CharField(required=False, help_text="A webhook's address, given only when it is made")
 
@@ -52,7 +56,9 @@ class FlowInputSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     type = serializers.CharField()
     has_default = serializers.BooleanField()
-    file = serializers.CharField(allow_null=True, help_text="The attached file, which a schedule takes")
+    file = serializers.CharField(
+        allow_null=True, help_text="The attached file, which a schedule takes, and a form if told to"
+    )
 
 
 class FlowTriggersSerializer(serializers.Serializer[Any]):
@@ -82,10 +88,18 @@ class TriggerSettingsSerializer(TimingSerializer, CapsSerializer):
     inputs = serializers.DictField(required=False, help_text="A webhook's body goes over them")
     reuse = reuse_field()
     per_minute = serializers.IntegerField(required=False, min_value=1, max_value=MOST_PER_MINUTE)
+    title = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_TITLE)
+    description = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_DESCRIPTION)
+    from_flow = texts(required=False, help_text="A form does not ask for these, and takes the flow's file or default")
 
 
 class NewTriggerSerializer(TriggerSettingsSerializer):
+    """Unless `reuse` is given, it is on for a schedule, which would otherwise pay for the same rows each time."""
+
     kind = serializers.ChoiceField(Trigger.Kind.values)
+
+    def validate(self, attrs: Any) -> Any:
+        return {"reuse": attrs.get("kind") == Trigger.Kind.SCHEDULE, **super().validate(attrs)}
 
 
 class TimesQuery(TimingSerializer):

@@ -49,7 +49,8 @@ class FlowTriggersView(APIView):
     @extend_schema(request=forms.NewTriggerSerializer, responses={201: forms.TriggerSerializer, 400: RefusalSerializer})
     def post(self, request: Request, pk: uuid.UUID) -> Response:
         flow = fetch(request.user, "edit", Flow.objects.all(), pk)
-        trigger, form = Trigger(workspace=flow.workspace, flow=flow), checked(forms.NewTriggerSerializer, request.data)
+        form = checked(forms.NewTriggerSerializer, request.data)
+        trigger = Trigger(workspace=flow.workspace, flow=flow, created_by_id=request.user.pk)
         check(trigger, form)
         with setup_lock():
             change(trigger, form)

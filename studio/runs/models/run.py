@@ -150,7 +150,7 @@ class Run(models.Model):
     def summaries(cls) -> "models.QuerySet[Run]":
         """Without the columns that can be large."""
         large = ("inputs", "edits", "steps", "output", "variables", "in_flight", "flow__draft", "version__document")
-        return cls.objects.select_related("flow", "version").defer(*large)
+        return cls.objects.select_related("flow", "version", "started_by").defer(*large)
 
     @property
     def usage(self) -> Usage:

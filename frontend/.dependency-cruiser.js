@@ -21,6 +21,7 @@ const LAYERS = {
     "execution",
     "flows",
     "files",
+    "sharing",
     "shell",
     "asks",
     "values",

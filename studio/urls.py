@@ -23,6 +23,7 @@ from studio.routes.runs.views.starting import ChangesView, StartBatchView, Start
 from studio.routes.runs.views.values import ValueRoutes
 from studio.routes.secrets import SecretViewSet
 from studio.routes.sessions import AcceptView, InvitationView, JoinView, SessionView, SetupView
+from studio.routes.sharing import InvitationsView, MembersView, MemberView, WithdrawView
 from studio.routes.trials.samples import SampleView
 from studio.routes.trials.table import TrialTableView
 from studio.routes.trials.variants import VariantsView, VariantTrialsView
@@ -51,6 +52,10 @@ api = [
     path("invitation/", InvitationView.as_view()),
     path("invitation/accept/", AcceptView.as_view()),
     path("invitation/join/", JoinView.as_view()),
+    path("workspaces/<int:pk>/members/", MembersView.as_view()),
+    path("workspaces/<int:pk>/members/<int:member>/", MemberView.as_view()),
+    path("workspaces/<int:pk>/invitations/", InvitationsView.as_view()),
+    path("workspaces/<int:pk>/invitations/<int:invitation>/", WithdrawView.as_view()),
     path("account/password/", PasswordView.as_view()),
     path("flows/<uuid:pk>/triggers/", FlowTriggersView.as_view()),
     # The last slash is optional, since a redirect would lose the body.

@@ -1,5 +1,6 @@
 """Logging in and out, and the one-time links that make accounts."""
 
+import uuid
 from typing import Any
 
 from django.contrib import auth
@@ -18,10 +19,11 @@ from rest_framework.views import APIView
 from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
+from studio.routes.sharing import forms_in
 from studio.workspaces.access import permitted
 from studio.workspaces.authentication import Username, password_field
 from studio.workspaces.invitations import accept, create_first_account, open_invitation, setup_token
-from studio.workspaces.models import Role
+from studio.workspaces.models import Invitation, Role
 from studio.workspaces.people import person_named
 
 
@@ -54,6 +56,11 @@ class LinkSerializer(Form):
 class InvitationSerializer(serializers.Serializer[Any]):
     workspace = serializers.CharField(source="workspace.name")
     role = serializers.ChoiceField(Role.values)
+    form = serializers.SerializerMethodField(help_text="The form to open after joining, if it still exists")
+
+    def get_form(self, invitation: Invitation) -> uuid.UUID | None:
+        form = invitation.form
+        return form if form and forms_in(invitation.workspace).filter(pk=form).exists() else None
 
 
 class NewAccountSerializer(LinkSerializer):

@@ -77,6 +77,15 @@ def fetch(user: Any, action: Action, things: QuerySet[M], pk: Any) -> M:
     return thing
 
 
+def workspace_to(user: Any, action: Action, pk: int) -> Workspace:
+    workspace = permitted(user, "view").filter(pk=pk).first()
+    if workspace is None:
+        raise NotFound("There is no such workspace, or you have no access to it.")
+    if not may(user, action, pk):
+        raise PermissionDenied("Only an editor of this workspace can do this.")
+    return workspace
+
+
 def workspace_for_new(user: Any, wanted: int | None = None) -> Workspace:
     """Where a new thing goes: the workspace named, or else the first in which the user is an editor."""
     choices = permitted(user, "edit")

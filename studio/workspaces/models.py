@@ -106,9 +106,16 @@ class Invitation(KeyHolder):
 
     PREFIX = "lsi"
 
-    note = models.CharField("for", max_length=LONGEST_NOTE, help_text="Whom you are inviting. Only you see this.")
+    note = models.CharField(
+        "for", max_length=LONGEST_NOTE, help_text="Whom you are inviting. The workspace's editors see this."
+    )
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
     role = models.CharField(max_length=16, choices=Role, help_text=ROLES_EXPLAINED)
+    # Of a trigger, which belongs to a layer above. If that is gone, the person begins at their list of forms.
+    form = models.UUIDField(null=True, blank=True, help_text="The form that opens once they have joined")
+    made_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="invitations_made"
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField(default=in_a_week)
     used_at = models.DateTimeField(null=True, blank=True)

@@ -37,6 +37,7 @@ def revoke_before_saving(instance: User, update_fields: frozenset[str] | None, *
     was_reset = before["password"] != instance.password and update_fields is None
     if switched or was_reset:
         instance.tokens.all().delete()
+        instance.invitations_made.filter(used_at=None).delete()
     # Django itself ends the logins that were made with another password.
     if switched:
         _end_logins(instance)

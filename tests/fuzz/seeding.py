@@ -3,6 +3,8 @@
 import hashlib
 import json
 
+import httpx2
+
 from tests.flows import each, flow, llm, output
 from tests.fuzz import documents
 from tests.product import PASSWORD, USERNAME
@@ -94,6 +96,13 @@ def seed(server, model):
     asks = [ask["id"] for ask in server.run(runs[2])["asks"]]
     correcting = run(f"flows/{server.add_flow(each(llm('say', '{{ item }}')))}/runs/", inputs={"rows": ["a"]})
     correction = add(f"runs/{correcting}/corrections/", index=0, node="say", value="b")["id"]
+    # The first stays open. By the second a member joins, in a session of their own.
+    invitations = [add("workspaces/1/invitations/", note="A colleague", role="viewer") for _ in range(2)]
+    with httpx2.Client(base_url=server.url, trust_env=False) as other:
+        other.get("/api/session/")
+        joining = {"token": invitations[1]["url"].partition("#")[2], "username": "colleague", "password": PASSWORD}
+        other.post("/api/invitation/accept/", json=joining, headers={"X-CSRFToken": other.cookies["csrftoken"]})
+    members = server.get("/api/workspaces/1/members/").json()["results"]
     return {name: values for names, values in FIELDS.items() for name in names.split()} | {
         "against": runs,
         "asks": asks,
@@ -104,10 +113,13 @@ def seed(server, model):
         "flows": [listed, listed, asking],
         "hooks": runs[:1],
         "ids": [asks[-2:]],
+        "invitation": [invitations[0]["id"]],
         "key": [key],
+        "member": [member["id"] for member in reversed(members)],
         "run": runs,
         "runs": [runs[0], *runs],
         "secrets": [add("secrets/", name="STORED", value="a secret", hosts=["*"])["id"]],
         "tokens": [add("account/tokens/", name="Spare")["id"]],
         "triggers": [add(f"flows/{listed}/triggers/", kind="webhook")["id"]],
+        "workspaces": [1],
     }

@@ -58,6 +58,10 @@ NEEDS = {
         POST runs/<pk>/corrections/
         DELETE runs/<pk>/corrections/<correction>/
         PATCH,DELETE connections/<pk>/ secrets/<pk>/ triggers/<pk>/
+        GET workspaces/<pk>/members/ workspaces/<pk>/invitations/
+        PUT,DELETE workspaces/<pk>/members/<member>/
+        POST workspaces/<pk>/invitations/
+        DELETE workspaces/<pk>/invitations/<invitation>/
         POST connections/<pk>/test/ triggers/<pk>/address/
     """,
 }

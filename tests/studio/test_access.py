@@ -57,7 +57,7 @@ def user_of(client):
 
 
 @pytest.fixture
-def ours(commands, editor, model):
+def ours(commands, editor, member, model):
     """One of each thing in the default workspace, by the first word of its routes."""
     digest = digest_in(save_blob(Workspace.default().pk, PRIVATE.encode()))
     asking = [assign("show", file={"$file": digest}), ask("check", "Well?")]
@@ -79,6 +79,9 @@ def ours(commands, editor, model):
     parts = {"key": made["triggers"].json()["url"].split("/")[-2], "slug": "order-totals", "name": "said.txt"}
     confirmed = editor.post(f"/api/runs/{run['id']}/corrections/", {"index": 0, "node": "say", "confirm": True})
     parts["correction"] = confirmed.json()["id"]
+    ids["workspaces"], parts["member"] = Workspace.default().pk, user_of(member("viewer")).pk
+    invited = editor.post(f"/api/workspaces/{ids['workspaces']}/invitations/", {"note": PRIVATE, "role": "viewer"})
+    parts["invitation"] = invited.json()["id"]
     model.headers.clear()
     return ids | parts | {"input": "rows", "number": 1, "node": "each", "digest": digest}
 

@@ -75,7 +75,7 @@ def test_an_invitation_makes_one_account_with_its_role(invitation):
     token, client = invitation.issue_key(), APIClient()
     User.objects.create_user("Taken")
     assert token[4:20] not in str(list(Invitation.objects.values()))
-    assert post(client, "invitation", token=token).json() == {"workspace": "Sales", "role": "reviewer"}
+    assert post(client, "invitation", token=token).json() == {"workspace": "Sales", "role": "reviewer", "form": None}
 
     def accept(**changes):
         return post(client, "invitation/accept", **{"token": token, **LOGIN, **changes}).json()

@@ -8,11 +8,6 @@ import { ROLES } from "../shell/workspaces";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Loading } from "../ui/Loading";
 
-/** A full load, which also takes the link out of the history. */
-function enter() {
-  window.location.replace("/");
-}
-
 export function InvitePage() {
   const token = useLocation().hash.slice(1) || "none";
   const session = useSession().data;
@@ -23,6 +18,8 @@ export function InvitePage() {
     enabled: session !== undefined,
     staleTime: "static",
   });
+  // A full load, which also takes the link out of the history.
+  const enter = () => window.location.replace(offer?.form ? `/forms/${offer.form}` : "/");
   const join = useAction({ mutationFn: () => joinByInvitation(token), onSuccess: enter });
 
   if (!offer) {
@@ -48,6 +45,11 @@ export function InvitePage() {
           <Button loading={join.isPending} onClick={() => join.mutate()}>
             Join as {session.user.username}
           </Button>
+          {join.error && (
+            <Button variant="default" onClick={enter}>
+              {offer.form ? "Open the form" : "Go to the studio"}
+            </Button>
+          )}
         </>
       ) : (
         <>

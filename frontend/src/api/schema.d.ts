@@ -1689,6 +1689,73 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workspaces/{id}/invitations/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those that can still be used, newest first. */
+        get: operations["workspaces_invitations_list"];
+        put?: never;
+        /** @description Gives a link for one person. It works once, for a week, while its maker is an editor of the workspace. */
+        post: operations["workspaces_invitations_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workspaces/{id}/invitations/{invitation}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["workspaces_invitations_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workspaces/{id}/members/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["workspaces_members_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workspaces/{id}/members/{member}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["workspaces_members_update"];
+        post?: never;
+        /** @description Their account and their runs stay. */
+        delete: operations["workspaces_members_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2644,6 +2711,11 @@ export interface components {
              * @enum {string}
              */
             role: "editor" | "reviewer" | "runner" | "viewer";
+            /**
+             * Format: uuid
+             * @description The form to open after joining, if it still exists
+             */
+            readonly form: string | null;
         };
         ItemCounts: {
             total: number;
@@ -2966,6 +3038,32 @@ export interface components {
             exit?: "approve" | "reject";
             ids: string[];
         };
+        Member: {
+            id: number;
+            username: string;
+            /**
+             * @description * `editor` - editor
+             *     * `reviewer` - reviewer
+             *     * `runner` - runner
+             *     * `viewer` - viewer
+             * @enum {string}
+             */
+            role: "editor" | "reviewer" | "runner" | "viewer";
+            is_administrator: boolean;
+            /** @description Whether the caller may change or remove them */
+            readonly can_change: boolean;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        MemberRole: {
+            /**
+             * @description * `editor` - editor
+             *     * `reviewer` - reviewer
+             *     * `runner` - runner
+             *     * `viewer` - viewer
+             * @enum {string}
+             */
+            role: "editor" | "reviewer" | "runner" | "viewer";
+        };
         Name: {
             expression: string;
             label: string;
@@ -3070,6 +3168,24 @@ export interface components {
         NewFlow: {
             document: unknown;
             workspace?: number;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NewInvitation: {
+            /**
+             * @description * `editor` - editor
+             *     * `reviewer` - reviewer
+             *     * `runner` - runner
+             *     * `viewer` - viewer
+             * @enum {string}
+             */
+            role: "editor" | "reviewer" | "runner" | "viewer";
+            /** @description Whom it is for. The workspace's editors see it */
+            note: string;
+            /**
+             * Format: uuid
+             * @description The form that opens for an invited runner or editor
+             */
+            form?: string;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewItem: {
@@ -3274,6 +3390,23 @@ export interface components {
             /** @description Null if it cannot be read in this notation */
             meaning: string | null;
         };
+        OpenInvitation: {
+            id: number;
+            note: string;
+            /**
+             * @description * `editor` - editor
+             *     * `reviewer` - reviewer
+             *     * `runner` - runner
+             *     * `viewer` - viewer
+             * @enum {string}
+             */
+            role: "editor" | "reviewer" | "runner" | "viewer";
+            made_by: string;
+            /** Format: date-time */
+            expires_at: string;
+            /** @description Given only when the invitation is made */
+            url?: string;
+        };
         Order: {
             count: number;
             offset: number;
@@ -3390,6 +3523,36 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["ListedRun"][];
+        };
+        PaginatedMemberList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Member"][];
+        };
+        PaginatedOpenInvitationList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["OpenInvitation"][];
         };
         PaginatedRunFileList: {
             /** @example 123 */
@@ -11731,6 +11894,275 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Refusal"];
                 };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_invitations_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedOpenInvitationList"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_invitations_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitation"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenInvitation"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_invitations_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                invitation: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_members_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedMemberList"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_members_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                member: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemberRole"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_members_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                member: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The studio cannot use its database or its files just now. */
             503: {

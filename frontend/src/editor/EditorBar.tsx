@@ -1,4 +1,5 @@
 import { withKey } from "../api/json";
+import { ShareButton } from "../sharing/ShareButton";
 import { usePageTitle } from "../shell/Page";
 import { TopBar } from "../shell/TopBar";
 import classes from "./EditorPage.module.css";
@@ -33,7 +34,7 @@ function FlowName() {
   );
 }
 
-export function EditorBar() {
+export function EditorBar({ workspace }: { workspace: number }) {
   const { flowId, canEdit } = useEditor();
   return (
     <TopBar
@@ -47,6 +48,7 @@ export function EditorBar() {
       actions={
         <>
           <FlowMenu />
+          <ShareButton workspace={workspace} flow={flowId} />
           {canEdit && <PublishButton />}
           {canEdit && <RunButtons />}
         </>

@@ -26,7 +26,7 @@ function OpenFlow({ stored, catalogue }: { stored: Flow; catalogue: Catalogue })
     <EditorContext value={editor}>
       <ReactFlowProvider>
         <div className={classes.page}>
-          <EditorBar />
+          <EditorBar workspace={stored.workspace} />
           <SaveBanner />
           <FollowRuns />
           {editor.canEdit && <EditorFileDrop />}

@@ -8,6 +8,7 @@ import { useAction } from "../api/useAction";
 import { useImport } from "../flows/useImport";
 import { RunsTable } from "../run/list/RunsTable";
 import { useRuns } from "../run/list/useRuns";
+import { ShareButton } from "../sharing/ShareButton";
 import { Page, usePageTitle } from "../shell/Page";
 import { useWorkspace } from "../shell/workspaces";
 import { EmptyState } from "../ui/EmptyState";
@@ -33,6 +34,15 @@ function WorkspacePicker() {
       value={id}
       onChange={({ target }) => choose(Number(target.value))}
     />
+  );
+}
+
+function WorkspaceControls() {
+  return (
+    <>
+      <WorkspacePicker />
+      <ShareButton workspace={useWorkspace().id} />
+    </>
   );
 }
 
@@ -94,14 +104,14 @@ export function HomePage() {
 
   if (isPending) {
     return (
-      <Page section="flows" actions={<WorkspacePicker />}>
+      <Page section="flows" actions={<WorkspaceControls />}>
         <Loading />
       </Page>
     );
   }
   const hasNone = data?.count === 0 && !data.search;
   return (
-    <Page section="flows" actions={<WorkspacePicker />}>
+    <Page section="flows" actions={<WorkspaceControls />}>
       {canEdit && <StartFromFile isWelcome={hasNone} onFlowFile={importing.importFile} />}
       {importing.parts}
       {hasNone && canEdit ? (

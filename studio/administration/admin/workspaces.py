@@ -8,12 +8,11 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from studio.administration.forms import ModelForm
 from studio.administration.pages import Page, Rows, badge
 from studio.flows.models import Flow
-from studio.workspaces.keys import link_to
+from studio.workspaces.invitations import issue_link, state_of
 from studio.workspaces.models import Invitation, Membership, Token, Workspace
 from studio.workspaces.people import NAME_TAKEN, namesakes
 
@@ -42,7 +41,9 @@ class NewPersonForm(NamedForm, AdminUserCreationForm):  # type: ignore[type-arg]
 
 class PersonForm(NamedForm, UserChangeForm):  # type: ignore[type-arg]
     is_active = forms.BooleanField(
-        label="Active", required=False, help_text="Unticking it ends their logins and deletes their tokens for good."
+        label="Active",
+        required=False,
+        help_text="Unticking it ends their logins and deletes their tokens and open invitations for good.",
     )
     is_superuser = forms.BooleanField(
         label="Administrator", required=False, help_text="Opens this panel, and is an editor in every workspace."
@@ -112,18 +113,21 @@ class ShownOnce(Page):
 class InvitationAdmin(ShownOnce):
     """Deleting an invitation withdraws it."""
 
-    list_display = ["note", "workspace", "role", "state", "used_by", "expires_at"]
+    list_display = ["note", "workspace", "role", "state", "made_by", "used_by", "expires_at"]
     list_filter = ["workspace", "role"]
-    list_select_related = ["workspace", "used_by"]
+    list_select_related = ["workspace", "made_by", "used_by"]
     fields = ["note", "workspace", "role"]
 
     def state(self, invitation: Invitation) -> str:
-        return badge("used" if invitation.used_at else "open" if invitation.expires_at > timezone.now() else "expired")
+        return badge(state_of(invitation))
+
+    def save_model(self, request: HttpRequest, obj: Invitation, form: Any, change: bool) -> None:
+        obj.made_by_id = request.user.pk
+        super().save_model(request, obj, form, change)
 
     def response_add(self, request: HttpRequest, obj: Invitation, post_url_continue: Any = None) -> HttpResponse:
         advice = f"Send this link. It makes one person {obj.role} in {obj.workspace}, and lasts a week."
-        # After #, which a browser sends to no server, so that no proxy logs it.
-        return self.shown_once(request, str(obj), link_to(request, f"/invite#{obj.issue_key()}"), advice)
+        return self.shown_once(request, str(obj), issue_link(request, obj), advice)
 
 
 @admin.register(Token)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from graph.plan import Plan
 from runtime.connections import Connection, Models
 from runtime.files import Storage, TemporaryStorage
+from runtime.mail.connection import MailConnection
 from runtime.network.ledger import Ledger
 from runtime.secrets import Secrets
 
@@ -24,3 +25,4 @@ class Services:
     storage: Storage = _UNRECORDED
     plan_of: Callable[[int], Awaitable[Plan]] | None = None
     """Gives that of one of the versions in `flows`."""
+    mail: MailConnection | None = None

@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "studio.storage",
     "studio.connections",
     "studio.secrets",
+    "studio.mail",
     "studio.flows",
     "studio.results",
     "studio.runs",

@@ -16,6 +16,7 @@ from studio.home import alone_in
 from tests.forking import ForkedProduct
 from tests.gate import Gate
 from tests.lasting.studio import LastingStudio
+from tests.mail_server import MailServer
 from tests.model_server import ModelServer
 from tests.product import Product
 from tests.servers import Postgres, Redis
@@ -85,6 +86,15 @@ def no_unmarked_studio(request, monkeypatch):
 @pytest.fixture
 def model():
     with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture
+def smtp(monkeypatch):
+    """A mail server that this process trusts and may reach. Other processes need its `trust` or its `environment`."""
+    with MailServer() as server:
+        monkeypatch.setenv("SSL_CERT_FILE", server.trust["SSL_CERT_FILE"])
+        monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", f"127.0.0.1:{server.port}", prepend=",")
         yield server
 
 

@@ -11,12 +11,12 @@ from weakref import WeakValueDictionary
 
 from runtime.context import Attempt
 from runtime.errors import StepError
+from runtime.network.addresses import ALLOW_VARIABLE, AddressRule
 from runtime.network.clients import shared_client
 from runtime.network.masking import Masks
 from runtime.network.pace import PATIENCE, Limits
 from runtime.network.pacer import Pacer
 from runtime.tables import Reading
-from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
 from runtime.web.disclosure import Disclosure
 from runtime.web.downloads import Download
 from runtime.web.output import ReadAs, as_page, output_of, rows_output, stored_reply

@@ -14,9 +14,9 @@ from yarl import URL
 from graph.values import quote
 from runtime.documents.file import File
 from runtime.errors import StepError
+from runtime.network.addresses import ALLOW_VARIABLE, AddressRule
 from runtime.network.masking import Masks
 from runtime.network.sockets import allow_many_sockets
-from runtime.web.addresses import ALLOW_VARIABLE, AddressRule
 from runtime.web.downloads import Download, check_size
 from runtime.web.reply import Reply
 from runtime.web.request import Request

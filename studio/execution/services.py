@@ -14,6 +14,7 @@ from studio.cluster.pacing import RedisLedger
 from studio.connections.models import models_for
 from studio.execution.threads import off_loop
 from studio.flows.callers import published_flows
+from studio.mail.models import mail_for
 from studio.secrets.models import secrets_for
 from studio.storage.blobs import blob_name, blob_path, write_once
 from studio.storage.models import Blob
@@ -45,4 +46,5 @@ class WorkspaceStorage:
 def services_for(workspace: Workspace) -> Services:
     new_ledger = RedisLedger if settings.REDIS_URL else None
     storage = WorkspaceStorage(workspace.pk)
-    return Services(models_for(workspace), secrets_for(workspace), published_flows(workspace), new_ledger, storage)
+    models, secrets, flows = models_for(workspace), secrets_for(workspace), published_flows(workspace)
+    return Services(models, secrets, flows, new_ledger, storage, mail=mail_for(workspace))

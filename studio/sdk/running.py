@@ -6,6 +6,7 @@ from graph.batches import ROWS
 from runtime.connections import Models, environment_connection
 from runtime.engine.run import Engine, Outcome, check_ready
 from runtime.loops.batches import batch_result
+from runtime.mail.connection import environment_mail
 from runtime.secrets import Secrets, environment_secrets
 from runtime.services import Services
 from runtime.usage import Caps
@@ -50,7 +51,7 @@ async def execute_script(script: Script, calls: Calls) -> Ending:
 
 
 def environment_services() -> Services:
-    return Services(Models(environment_connection()), Secrets(environment_secrets()))
+    return Services(Models(environment_connection()), Secrets(environment_secrets()), mail=environment_mail())
 
 
 def run_object(engine: Engine, outcome: Outcome, folder: Folder) -> dict[str, Any]:

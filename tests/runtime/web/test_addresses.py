@@ -2,7 +2,7 @@
 
 import pytest
 
-from runtime.web.addresses import AddressRule
+from runtime.network.addresses import AddressRule
 from tests.runtime.web_runs import call
 from tests.web_service import redirect
 

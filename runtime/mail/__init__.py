@@ -1,0 +1,1 @@
+"""Mail: addresses, the connection to an SMTP server, and sending."""

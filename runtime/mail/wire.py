@@ -1,0 +1,77 @@
+"""A message as the bytes that a mail server is given."""
+
+import copy
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from email import policy
+from email.errors import MessageError
+from email.generator import BytesGenerator
+from email.header import Header
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.utils import formatdate, make_msgid
+
+from runtime.mail.errors import Refused
+
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+_UNFOLDED_BREAK = re.compile(rb"(?:\r\n|\r(?!\n)|\n)(?![ \t])")
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    sender: str
+    recipients: tuple[str, ...]
+    size: int
+    """As RFC 1870 counts it, without the doubled dots."""
+    data: bytes
+    """With each line's leading dot doubled, and without the final dot."""
+    needs_utf8: bool
+    needs_8bit: bool
+
+
+def outgoing(message: EmailMessage, sender: Address, recipients: Sequence[Address]) -> Outgoing:
+    """In 7 bits wherever that is possible, so that no server on the way has to encode it anew."""
+    message = copy.copy(message)
+    # Deleting also gives the copy a list of headers of its own.
+    del message["Bcc"]
+    usual = {"From": sender, "Date": formatdate(usegmt=True), "Message-ID": make_msgid(domain=sender.domain)}
+    for name, value in usual.items():
+        if name not in message:
+            message[name] = value
+    named = {name: message[name].addresses for name in ("From", "To", "Cc", "Reply-To") if name in message}
+    everyone = [sender, *recipients, *(address for addresses in named.values() for address in addresses)]
+    needs_utf8 = not all(address.addr_spec.isascii() for address in everyone)
+    for name, addresses in named.items():
+        del message[name]
+        if addresses:
+            message.set_raw(name, ",\n ".join(map(_written, addresses)))
+    content = _flattened(message, policy.SMTP.clone(cte_type="7bit", utf8=needs_utf8, refold_source="none"))
+    data = (b"\n" + content).replace(b"\n.", b"\n..")[1:]
+    distinct = tuple(dict.fromkeys(address.addr_spec for address in recipients))
+    return Outgoing(sender.addr_spec, distinct, len(content), data, needs_utf8, not content.isascii())
+
+
+def _written(address: Address) -> str:
+    """Where the standard library folds a long name it may drop the quotes, and a comma then begins another address."""
+    if address.display_name.isascii():
+        return str(address)
+    return f"{Header(address.display_name, 'utf-8', header_name='Reply-To').encode()}\n <{address.addr_spec}>"
+
+
+def _flattened(message: EmailMessage, rules: "policy.EmailPolicy[EmailMessage]") -> bytes:
+    broken = Refused("A header of the mail holds a line break.", "a line break in a header")
+    written = io.BytesIO()
+    try:
+        # An encoded word in a header's text is decoded, and older Pythons write a line break from it as it is.
+        headers = (rules.fold_binary(name, value) for part in message.walk() for name, value in part.raw_items())
+        if any(_UNFOLDED_BREAK.search(header.removesuffix(b"\r\n")) for header in headers):
+            raise broken
+        BytesGenerator(written, policy=rules).flatten(message)
+    except MessageError:
+        raise broken from None
+    except UnicodeError:
+        raise Refused("The mail holds text that cannot be encoded.", "text that cannot be encoded") from None
+    content = _LINE_END.sub(b"\r\n", written.getvalue())
+    return content if content.endswith(b"\r\n") else content + b"\r\n"

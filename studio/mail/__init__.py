@@ -1,0 +1,1 @@
+"""A workspace's connection to a mail server."""

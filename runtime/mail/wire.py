@@ -9,7 +9,7 @@ from email import policy
 from email.errors import MessageError
 from email.generator import BytesGenerator
 from email.header import Header
-from email.headerregistry import Address
+from email.headerregistry import Address, AddressHeader
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 
@@ -40,7 +40,7 @@ def outgoing(message: EmailMessage, sender: Address, recipients: Sequence[Addres
     for name, value in usual.items():
         if name not in message:
             message[name] = value
-    named = {name: message[name].addresses for name in ("From", "To", "Cc", "Reply-To") if name in message}
+    named = {name: value.addresses for name, value in message.raw_items() if isinstance(value, AddressHeader)}
     everyone = [sender, *recipients, *(address for addresses in named.values() for address in addresses)]
     needs_utf8 = not all(address.addr_spec.isascii() for address in everyone)
     for name, addresses in named.items():

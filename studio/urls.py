@@ -7,7 +7,7 @@ from rest_framework.routers import SimpleRouter
 
 from studio import pages
 from studio.api.requests import UUID_PATTERN
-from studio.routes.account import PasswordView, TokenViewSet
+from studio.routes.account import AccountView, PasswordView, TokenViewSet
 from studio.routes.asks import AskFileViewSet, AskViewSet
 from studio.routes.connections import ConnectionViewSet
 from studio.routes.files import FileViewSet
@@ -56,6 +56,7 @@ api = [
     path("workspaces/<int:pk>/members/<int:member>/", MemberView.as_view()),
     path("workspaces/<int:pk>/invitations/", InvitationsView.as_view()),
     path("workspaces/<int:pk>/invitations/<int:invitation>/", WithdrawView.as_view()),
+    path("account/", AccountView.as_view()),
     path("account/password/", PasswordView.as_view()),
     path("flows/<uuid:pk>/triggers/", FlowTriggersView.as_view()),
     # The last slash is optional, since a redirect would lose the body.

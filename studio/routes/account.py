@@ -1,4 +1,4 @@
-"""A person's own password and tokens."""
+"""A person's own mail address, password and tokens."""
 
 from typing import Any
 
@@ -16,7 +16,8 @@ from rest_framework.viewsets import GenericViewSet
 from graph.problems import Refusal
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
-from studio.workspaces.authentication import TokenAuthentication, password_field
+from studio.routes.sessions import UserSerializer
+from studio.workspaces.authentication import MailAddress, TokenAuthentication, password_field
 from studio.workspaces.models import LONGEST_NOTE, Token, setup_lock
 
 MOST_TOKENS = 100
@@ -29,6 +30,10 @@ class HasSession(IsAuthenticated):
         if isinstance(request.successful_authenticator, TokenAuthentication):
             raise PermissionDenied("A token cannot do this. Log in to the studio, and open Account.")
         return super().has_permission(request, view)
+
+
+class AccountSerializer(Form):
+    email = MailAddress()
 
 
 class PasswordSerializer(Form):
@@ -46,6 +51,15 @@ class TokenSerializer(serializers.Serializer[Any]):
 
 class NewTokenSerializer(Form):
     name = serializers.CharField(max_length=LONGEST_NOTE)
+
+
+class AccountView(APIView):
+    @extend_schema(request=AccountSerializer, responses={200: UserSerializer, 400: RefusalSerializer})
+    def patch(self, request: Request) -> Response:
+        user: Any = request.user
+        user.email = checked(AccountSerializer, request.data, partial=True).get("email", user.email)
+        user.save(update_fields=["email"])
+        return Response(UserSerializer(user).data)
 
 
 class PasswordView(APIView):

@@ -21,7 +21,7 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import Form, checked
 from studio.routes.sharing import forms_in
 from studio.workspaces.access import permitted
-from studio.workspaces.authentication import Username, password_field
+from studio.workspaces.authentication import MailAddress, Username, password_field
 from studio.workspaces.invitations import accept, create_first_account, open_invitation, setup_token
 from studio.workspaces.models import Invitation, Role
 from studio.workspaces.people import person_named
@@ -29,6 +29,7 @@ from studio.workspaces.people import person_named
 
 class UserSerializer(serializers.Serializer[Any]):
     username = serializers.CharField()
+    email = serializers.CharField(allow_blank=True)
     is_administrator = serializers.BooleanField(source="is_superuser")
 
 
@@ -66,6 +67,7 @@ class InvitationSerializer(serializers.Serializer[Any]):
 class NewAccountSerializer(LinkSerializer):
     username = Username(User.username_validator)
     password = password_field(validate_password)
+    email = MailAddress(required=False)
 
 
 class OpenView(APIView):
@@ -139,7 +141,7 @@ class AcceptView(OpenView):
         """Accepts an invitation with a new account."""
         form = checked(NewAccountSerializer, request.data)
         open_invitation(form["token"])
-        user = User(username=form["username"])
+        user = User(username=form["username"], email=form.get("email", ""))
         user.set_password(form["password"])
         return self.log_in(accept(form["token"], user))
 

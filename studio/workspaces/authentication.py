@@ -12,6 +12,7 @@ from rest_framework import authentication, serializers
 from rest_framework.exceptions import AuthenticationFailed
 
 from studio.workspaces.models import Token
+from studio.workspaces.people import account_address
 
 LONGEST_USERNAME, LONGEST_PASSWORD = 150, 1_000
 
@@ -24,6 +25,14 @@ class Username(serializers.CharField):
 
     def to_internal_value(self, data: Any) -> str:
         return User.normalize_username(super().to_internal_value(data))
+
+
+class MailAddress(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_blank=True, help_text="One plain address, or empty for none", **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        return account_address(super().to_internal_value(data))
 
 
 def password_field(*validators: Any) -> serializers.CharField:

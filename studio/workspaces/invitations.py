@@ -73,12 +73,12 @@ def setup_token() -> str | None:
 
 
 @setup_lock()
-def create_first_account(token: str, username: str, password: str) -> User:
+def create_first_account(token: str, username: str, password: str, email: str = "") -> User:
     expected = setup_token()
     if expected is None:
         raise Refusal("This link has been used: the first account exists. Log in instead.")
     if not constant_time_compare(token, expected):
         raise Refusal("This link is not valid. Use the whole link that the studio printed when it started.")
-    user = User.objects.create_superuser(username, password=password)
+    user = User.objects.create_superuser(username, email, password)
     Membership.objects.create(workspace=Workspace.default(), user=user, role=Role.EDITOR)
     return user

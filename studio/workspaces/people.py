@@ -1,12 +1,14 @@
-"""Finding a person by name, and ending what their earlier logins gave them."""
+"""Finding a person by name, checking their mail address, and ending what their earlier logins gave them."""
 
 from typing import Any
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from runtime.mail.addresses import AddressError, one_address
 from studio.fields import storable
 
 NAME_TAKEN = "Someone has this name."
@@ -24,6 +26,14 @@ def namesakes(name: str) -> list[int]:
     """Compared here, since SQLite knows the case of ASCII letters only."""
     wanted = User.normalize_username(name).casefold()
     return [pk for pk, each in User.objects.values_list("pk", "username") if each.casefold() == wanted]
+
+
+def account_address(typed: str) -> str:
+    """As it is stored, which is empty for none. Django's forms and the API's both understand this error."""
+    try:
+        return one_address(typed).addr_spec if typed else ""
+    except AddressError as error:
+        raise ValidationError(str(error)) from None
 
 
 def revoke_before_saving(instance: User, update_fields: frozenset[str] | None, **details: Any) -> None:

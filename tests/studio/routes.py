@@ -17,6 +17,7 @@ NEEDS = {
         GET flows/ runs/ connections/ secrets/ secrets/environment/ asks/
         POST asks/answer/ invitation/join/ account/password/
         GET,POST account/tokens/
+        PATCH account/
     """,
     "to be more than a runner": "GET schema/ kinds/ examples/ connections/presets/ triggers/times/",
     "to view somewhere": "GET connections/environment/",

@@ -84,7 +84,7 @@ def test_an_invitation_makes_one_account_with_its_role(invitation):
     assert "Someone has this name" in accept(username="taken")["fields"]["username"][0]
     assert "password" in accept(password="12345678")["fields"]
     session = accept()
-    assert session["user"] == {"username": "first", "is_administrator": False}
+    assert session["user"] == {"username": "first", "email": "", "is_administrator": False}
     assert session["workspaces"] == [{"id": invitation.workspace_id, "name": "Sales", "role": "reviewer"}]
     assert "has been used" in accept(username="second")["error"]
     assert (User.objects.count(), Membership.objects.count()) == (2, 1)
@@ -199,3 +199,42 @@ def test_two_accounts_that_differ_only_in_case_both_log_in(db):
         User.objects.create_user(name, password=name * 5)
     for name in "ann", "Ann":
         assert post(APIClient(), "session", username=name, password=name * 5).json()["user"]["username"] == name
+
+
+NOT_ADDRESSES = [
+    "ann",
+    "ann@example.com, bo@example.com",
+    "ann@example.com\nBcc: bo@example.com",
+    "a@" + "b." * 200 + "c",
+]
+
+
+@pytest.mark.parametrize("route", ["setup", "invitation/accept"])
+def test_a_new_account_takes_one_address_and_a_wrong_one_leaves_the_link_unused(invitation, route):
+    token = setup_token() if route == "setup" else invitation.issue_key()
+    for wrong in NOT_ADDRESSES:
+        assert list(post(APIClient(), route, token=token, email=wrong, **LOGIN).json()["fields"]) == ["email"]
+    made = post(APIClient(), route, token=token, email=" Ann@Example.COM ", **LOGIN).json()
+    assert made["user"]["email"] == "Ann@example.com"
+
+
+def test_people_set_and_remove_their_own_address_and_keep_their_tokens(member):
+    runner, other = member("runner"), member("editor")
+    post(runner, "account/tokens", name="Nightly")
+
+    def addresses_after(**body):
+        runner.patch("/api/account/", body)
+        return [each.get("/api/session/").json()["user"]["email"] for each in (runner, other)]
+
+    assert addresses_after(email="ann@example.com") == ["ann@example.com", ""]
+    for body in [{}, {"email": "bo@example.com", "is_superuser": True}, *({"email": each} for each in NOT_ADDRESSES)]:
+        assert addresses_after(**body) == ["ann@example.com", ""]
+    assert addresses_after(email="") == ["", ""] and Token.objects.count() == 1
+
+
+def test_the_panel_holds_an_address_to_the_same_rule(panel):
+    new = {"username": "ann", "password1": LOGIN["password"], "password2": LOGIN["password"], **NO_ROLES}
+    assert panel.post("/admin/auth/user/add/", new | {"email": "ann@Example.COM"}).status_code == 302
+    page = address_of(User.objects.get(email="ann@example.com"))
+    for wrong in NOT_ADDRESSES:
+        assert list(panel.post(page, new | {"email": wrong}).context["adminform"].form.errors) == ["email"]

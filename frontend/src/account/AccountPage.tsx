@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useSession } from "../api/account";
 import { Page, usePageTitle } from "../shell/Page";
 import { ROLES } from "../shell/workspaces";
+import { AddressForm } from "./AddressForm";
 import { PasswordForm } from "./PasswordForm";
 import { Tokens } from "./Tokens";
 
@@ -34,6 +35,9 @@ export function AccountPage() {
             <b>{name}</b>: {role}. You can {ROLES[role]}.
           </Text>
         ))}
+      </Part>
+      <Part title="Mail">
+        <AddressForm saved={user.email} />
       </Part>
       <Part title="Password">
         <PasswordForm username={user.username} />

@@ -51,6 +51,12 @@ export function revokeToken(id: number) {
   );
 }
 
+export async function changeAddress(email: string) {
+  const user = await unwrap(client.PATCH("/api/account/", { body: { email } }));
+  queryClient.setQueryData<Schemas["Session"]>(KEY, (session) => session && { ...session, user });
+  return user;
+}
+
 export async function changePassword(body: Schemas["Password"]): Promise<void> {
   await unwrap(client.POST("/api/account/password/", { body }));
 }

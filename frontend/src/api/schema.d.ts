@@ -4,6 +4,22 @@
  */
 
 export interface paths {
+    "/api/account/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch: operations["account_partial_update"];
+        trace?: never;
+    };
     "/api/account/password/": {
         parameters: {
             query?: never;
@@ -3102,6 +3118,8 @@ export interface components {
             token: string;
             username: string;
             password: string;
+            /** @description One plain address, or empty for none */
+            email?: string;
         };
         /** @description A cap that is left out, or null, stays as the earlier run had it. */
         NewCaps: {
@@ -3664,6 +3682,11 @@ export interface components {
         Password: {
             current: string;
             password: string;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        PatchedAccount: {
+            /** @description One plain address, or empty for none */
+            email?: string;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         PatchedColumnChange: {
@@ -5319,6 +5342,7 @@ export interface components {
         };
         User: {
             username: string;
+            email: string;
             is_administrator: boolean;
         };
         ValuePage: {
@@ -5439,6 +5463,55 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    account_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedAccount"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     account_password_create: {
         parameters: {
             query?: never;

@@ -31,14 +31,20 @@ export function AuthCard({ title, children }: { title: string; children: ReactNo
 interface Props {
   action: string;
   passwordUse: "current-password" | "new-password";
-  onSubmit: (credentials: { username: string; password: string }) => Promise<void>;
+  onSubmit: (credentials: { username: string; password: string; email?: string }) => Promise<void>;
 }
 
 export function CredentialsForm({ action, passwordUse, onSubmit }: Props) {
   const [username, setUsername] = useInputState("");
   const [password, setPassword] = useInputState("");
-  const { mutate, error, isPending } = useAction({ mutationFn: () => onSubmit({ username, password }) });
-  const [usernameError, passwordError] = [errorAt(error, "username"), errorAt(error, "password")];
+  const [email, setEmail] = useInputState("");
+  const isNewAccount = passwordUse === "new-password";
+  const { mutate, error, isPending } = useAction({
+    mutationFn: () => onSubmit({ username, password, ...(isNewAccount && { email }) }),
+  });
+  const [usernameError, passwordError, emailError] = ["username", "password", "email"].map((field) =>
+    errorAt(error, field),
+  );
   return (
     <form
       onSubmit={(event) => {
@@ -70,7 +76,19 @@ export function CredentialsForm({ action, passwordUse, onSubmit }: Props) {
           onChange={setPassword}
           error={passwordError}
         />
-        {error && !usernameError && !passwordError && <ErrorNotice error={error} />}
+        {isNewAccount && (
+          <TextInput
+            label="Mail address (optional)"
+            name="email"
+            inputMode="email"
+            autoComplete="email"
+            autoCapitalize="none"
+            value={email}
+            onChange={setEmail}
+            error={emailError}
+          />
+        )}
+        {error && !usernameError && !passwordError && !emailError && <ErrorNotice error={error} />}
         <Button type="submit" loading={isPending}>
           {action}
         </Button>

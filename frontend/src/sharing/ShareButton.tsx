@@ -25,6 +25,8 @@ export function ShareButton({ workspace: id, size, ...shared }: Props) {
       <Button
         variant="default"
         size={size}
+        h={size ? undefined : 32}
+        px="sm"
         flex="none"
         leftSection={<UserPlus size={15} />}
         onClick={() => setIsOpen(true)}

@@ -4,6 +4,7 @@ from typing import Any
 from axes.models import AccessFailureLog, AccessLog
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.widgets import AdminTextInputWidget
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
 from django.contrib.auth.models import Group, User
@@ -14,7 +15,7 @@ from studio.administration.pages import Page, Rows, badge
 from studio.flows.models import Flow
 from studio.workspaces.invitations import issue_link, state_of
 from studio.workspaces.models import Invitation, Membership, Token, Workspace
-from studio.workspaces.people import NAME_TAKEN, namesakes
+from studio.workspaces.people import NAME_TAKEN, account_address, namesakes
 
 # This app is listed first, for its templates, so axes has not registered its pages yet.
 import_module("axes.admin")
@@ -27,7 +28,12 @@ class MembershipInline(Rows):
     extra = 1
 
 
-class NamedForm(ModelForm):
+class AccountForm(ModelForm):
+    email = forms.CharField(label="Mail address", required=False, widget=AdminTextInputWidget)
+
+    def clean_email(self) -> str:
+        return account_address(self.cleaned_data["email"])
+
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
         if name != self.instance.username and set(namesakes(name)) - {self.instance.pk}:
@@ -35,11 +41,11 @@ class NamedForm(ModelForm):
         return name
 
 
-class NewPersonForm(NamedForm, AdminUserCreationForm):  # type: ignore[type-arg]
+class NewPersonForm(AccountForm, AdminUserCreationForm):  # type: ignore[type-arg]
     pass
 
 
-class PersonForm(NamedForm, UserChangeForm):  # type: ignore[type-arg]
+class PersonForm(AccountForm, UserChangeForm):  # type: ignore[type-arg]
     is_active = forms.BooleanField(
         label="Active",
         required=False,
@@ -54,9 +60,10 @@ class PersonForm(NamedForm, UserChangeForm):  # type: ignore[type-arg]
 class PersonAdmin(Page, UserAdmin):  # type: ignore[type-arg]
     form, add_form = PersonForm, NewPersonForm
     change_user_password_template = "admin/reset_password.html"
-    list_display = ["username", "roles", "is_active", "last_login"]
+    list_display = ["username", "email", "roles", "is_active", "last_login"]
     list_filter = ["is_active", "memberships__workspace", "memberships__role"]
     fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser", "last_login"]})]
+    add_fieldsets = [(None, {"fields": ["username", "email", "usable_password", "password1", "password2"]})]
     filter_horizontal = ()
     inlines = [MembershipInline]
     actions = None

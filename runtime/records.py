@@ -128,6 +128,8 @@ class IterationRecord:
     duration: float | None = None
     usage: Usage = NO_USAGE
     """Of its own steps and those of the loops inside it."""
+    element: Any = field(default=None, compare=False)
+    """The item, if it has just ended. It is not stored."""
 
     @property
     def has_ended(self) -> bool:

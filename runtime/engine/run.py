@@ -155,8 +155,8 @@ class Engine(RunState):
         await Pass(self, frame).run()
 
     def to_identify(self, source: LoopSource) -> LoopSource | None:
-        """The pass from which its items' identities are worked out. None if nothing needs them: only calls do."""
-        return source if self.has_calls else None
+        """The pass from which its items' identities are worked out. None if nothing needs them."""
+        return source if self.needs_identities else None
 
     def loop_result(self, entries: list[Any]) -> Any:
         return entries

@@ -65,6 +65,8 @@ class RunState(ABC):
         self.loops_with_failures = self.failed_rows.loops
         self.has_local_steps = any(rules.step.local for rules in self.rules.values())
         self.has_calls = any(rules.is_call for rules in self.rules.values())
+        self.needs_identities = self.has_calls
+        """Calls do, and so does a journal that tells new rows from unchanged ones."""
 
     @abstractmethod
     def perform(self, node: PlanNode, frame: Frame) -> Awaitable[tuple[bool, str | None]]: ...

@@ -35,6 +35,7 @@ async def run_item(loop: LoopPass, item: Item, written: Mapping[str, Any]) -> It
 
     steps = frame.steps()
     record = IterationRecord(node.id, frame.path, "succeeded", identity, steps, duration=monotonic() - began)
+    record.element = item.element
     for step in steps:
         if step.attempts:
             record.usage += step.usage

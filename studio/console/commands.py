@@ -172,7 +172,9 @@ class RunCommand(StudioCommand):
         if run.all_failed:
             lines = ["The run has ended, and all of its items failed."]
         lines += (f"  {list_summary(step.node, step.rows)}" for step in map(unpack_step, run.steps) if step.rows)
-        lines += (f"  {summary(loop, counts, run.reused_rows.get(loop, 0))}" for loop, counts in run.loops.items())
+        lines += (
+            f"  {summary(loop, counts, run.reused_rows, run.unchanged_rows)}" for loop, counts in run.loops.items()
+        )
         lines += (f"  {warning}" for warning in [*fallback_summaries(run.node_counts), *warnings_of(run.loops)])
         if lack := why_output_is_partly_done(run):
             lines.append(f"  The output is only partly done. {lack}")

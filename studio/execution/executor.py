@@ -28,6 +28,7 @@ from studio.execution.heartbeat import SIGNALLED, Listener, heartbeat
 from studio.execution.leases import QUARANTINE_AFTER, Lease, LeaseLost
 from studio.execution.pending_calls import DatabasePendingCalls
 from studio.execution.pins import pinned_services, pins_of, renewed, unpin_models
+from studio.execution.recording.fingerprints import Fingerprints
 from studio.execution.recording.journal import DatabaseJournal
 from studio.execution.recording.progress import Progress, TopSteps
 from studio.execution.results import RunResults, reuse_of
@@ -37,6 +38,7 @@ from studio.execution.starting.edits import inputs_of, store_edited_inputs
 from studio.execution.starting.run_requests import plan_of_run, plan_of_version
 from studio.execution.threads import for_run
 from studio.runs.models import Run, Status
+from studio.runs.new_rows import BY_HAND
 from studio.runs.paths import path_of
 
 logger = logging.getLogger(__name__)
@@ -238,6 +240,8 @@ class Executor:
             reuse=reuse_of(run, fresh_in(plan, run)),
             corrections=for_engine(run, plan, run.version),
         )
+        if run.series and (engine.has_calls or run.reuse or run.series != BY_HAND):
+            engine.needs_identities, journal.fingerprints = True, Fingerprints(plan)
         failed_loops.restore(engine.failed_rows, run, resuming=self.lease.resuming)
         engine.live_corrections = None if run.within else StoredCorrections(run, plan, self.lease, journal.commit)
         if self.parent and (above := self.parent.engine):

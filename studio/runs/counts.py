@@ -78,8 +78,12 @@ def fallback_summaries(node_counts: dict[str, Counts]) -> list[str]:
     ]
 
 
-def summary(loop: str, counts: Counts, reused: int) -> str:
-    kinds = f" ({counts['succeeded'] - reused:,} new, {reused:,} reused)" if reused else ""
+def summary(loop: str, counts: Counts, reused_rows: Counts, unchanged_rows: Counts) -> str:
+    """Where the unchanged rows are the reused ones, as they mostly are, it says so only once."""
+    reused, unchanged = reused_rows.get(loop, 0), unchanged_rows.get(loop, 0)
+    parts = [f"{counts['succeeded'] - unchanged:,} new, {unchanged:,} unchanged"] if unchanged else []
+    parts += [f"{reused:,} reused"] if reused not in (0, unchanged) else []
+    kinds = f" ({'; '.join(parts)})" if parts else ""
     failed = f", {counts['failed']:,} failed" if counts["failed"] else ""
     which = "a sample" if SAMPLED in counts else "the first"
     limited = f" ({which} of {counts['source_total']:,})" if counts["source_total"] > counts["total"] else ""

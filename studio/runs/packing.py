@@ -37,7 +37,7 @@ ITERATION_COLUMNS = (
     "effects",
     "record",
 )
-ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", "corrected", *ITERATION_COLUMNS[-2:])
+ITERATION_WRITTEN = (*ITERATION_COLUMNS[:-2], "search", "corrected", "fingerprint", *ITERATION_COLUMNS[-2:])
 CALL_COLUMNS = (
     "node",
     "path",
@@ -67,7 +67,7 @@ PASS_COLUMNS = (
 CHUNK_COLUMNS = ("loop", "path", "codes")
 DELTA_COLUMNS = ("place", "number", "head", "tail", "part")
 # The rest of an item's row as it begins. A quick item's is replaced before it is ever written.
-JUST_BEGUN = ("", "", None, 0, 0, 0.0, "", None, "{}", dump_json({"steps": [], "last": None}))
+JUST_BEGUN = ("", "", None, 0, 0, 0.0, "", None, None, "{}", dump_json({"steps": [], "last": None}))
 
 LACKS = "lacks"
 SET_ASIDE = "set_aside"
@@ -168,7 +168,11 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
 
 
 def pack_iteration(
-    record: IterationRecord, delta_writer: DeltaWriter, repeats: RepeatWriter | None, until_unmet: bool
+    record: IterationRecord,
+    delta_writer: DeltaWriter,
+    repeats: RepeatWriter | None,
+    until_unmet: bool,
+    fingerprint: str | None,
 ) -> StoredRow:
     if record.status == "running":
         return record.loop, path_key(record.path), record.status, record.identity, *JUST_BEGUN
@@ -203,6 +207,7 @@ def pack_iteration(
         usage.cost,
         search,
         any(step.corrected for step in record.steps) or None,
+        fingerprint,
         dump_json(effects) if effects else "{}",
         bulk,
     )

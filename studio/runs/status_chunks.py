@@ -5,7 +5,8 @@ They count, map and find the items in any state, begun or not, without reading a
 
 import uuid
 from bisect import bisect_left
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -22,9 +23,12 @@ DIGITS = 3
 LENGTH: int = 10**DIGITS
 PLACES = [str(place).zfill(DIGITS) for place in range(LENGTH)]
 STATUS_CODES = {"succeeded": "s", "failed": "f", "running": "r", "waiting": "w", "queued": "q"}
-# In place of "s", for an item that made no call of its own and reused at least one.
-REUSED = "u"
-STATUSES = {code: status for status, code in STATUS_CODES.items()} | {REUSED: "succeeded"}
+DONE = {(False, False): "s", (True, False): "u", (False, True): "c", (True, True): "d"}
+"""The stored letter of an item that succeeded, by whether it is reused and whether it is unchanged."""
+KINDS = {"succeeded": "sucd", "new": "su", "unchanged": "cd", "reused": "ud"}
+# As it is read, an item that succeeded has "s", or this if it is of the kind that was asked for.
+APART = "u"
+STATUSES = {code: status for status, code in STATUS_CODES.items()} | {APART: "succeeded"}
 # One failure must show among a thousand successes, and a group of items is done only when all of them are.
 BY_URGENCY = "fwrqsu"
 # For an item that a trial leaves out.
@@ -76,15 +80,15 @@ def marked(
     run_id: uuid.UUID,
     iterations: Iterable[StoredRow],
     unwritten: Mapping[StoredRow, StoredRow],
-    reused: Container[StoredRow] = (),
+    letters: Mapping[StoredRow, str] | None = None,
 ) -> dict[StoredRow, StoredRow]:
     """The `unwritten` status chunks and those that these iteration rows change.
 
-    Chunks, and the `reused` among the rows, are named by their loop and path.
+    Chunks, and the rows that have other `letters` than those of their statuses, are named by their loop and path.
     """
     changes: dict[StoredRow, dict[int, str]] = {}
     for loop, key, status, *_ in iterations:
-        code = REUSED if (loop, key) in reused else STATUS_CODES[status]
+        code = (letters and letters.get((loop, key))) or STATUS_CODES[status]
         changes.setdefault((loop, _start_of(key)), {})[int(key[-DIGITS:])] = code
     chunks = dict(unwritten)
     if missing := changes.keys() - chunks.keys():
@@ -109,26 +113,41 @@ def mark_queued(run: Run, statuses: Iterable[str]) -> None:
 
 
 def read_chunks(
-    run_id: uuid.UUID, loop: str, parent: ItemPath, *, changed_after: int = -1, reused_apart: bool = False
+    run_id: uuid.UUID, loop: str, parent: ItemPath, *, changed_after: int = -1, apart: str = ""
 ) -> Iterator[Chunk]:
-    """In order, with no query left open. Reused items have the letter of all that succeeded, unless `reused_apart`."""
-    after = None
+    """In order, with no query left open. The items whose stored letters are among `apart` read as `APART`."""
+    after, as_read = None, _as_read(apart)
     while True:
         stored = _under(run_id, loop, parent, after).filter(seq__gt=changed_after).order_by("path")
         some = list(stored.values_list("path", "codes")[:CHUNKS_AT_ONCE])
         for path, codes in some:
-            yield Chunk(path, codes if reused_apart else codes.replace(REUSED, STATUS_CODES["succeeded"]))
+            yield Chunk(path, codes.translate(as_read))
         if len(some) < CHUNKS_AT_ONCE:
             return
         after = some[-1][0]
 
 
-def chunks_holding(run_id: uuid.UUID, loop: str, keys: Iterable[str], *, reused_apart: bool) -> Iterator[Chunk]:
+def chunks_holding(run_id: uuid.UUID, loop: str, keys: Iterable[str], *, apart: str) -> Iterator[Chunk]:
     """As `read_chunks`, but only those of these items."""
     paths, stored = sorted(set(map(_start_of, keys))), StatusChunk.objects.filter(run=run_id, loop=loop)
+    as_read = _as_read(apart)
     for start in range(0, len(paths), CHUNKS_AT_ONCE):
         for path, codes in sorted(stored.filter(path__in=paths[start:][:CHUNKS_AT_ONCE]).values_list("path", "codes")):
-            yield Chunk(path, codes if reused_apart else codes.replace(REUSED, STATUS_CODES["succeeded"]))
+            yield Chunk(path, codes.translate(as_read))
+
+
+def _as_read(apart: str) -> dict[int, str]:
+    return {ord(letter): APART if letter in apart else STATUS_CODES["succeeded"] for letter in KINDS["succeeded"]}
+
+
+def letter_reader(run_id: uuid.UUID) -> Callable[[str, str], str]:
+    """Gives an item's stored letter by its loop and path. Neighbours share one query."""
+
+    @lru_cache(maxsize=CHUNKS_AT_ONCE)
+    def codes(loop: str, path: str) -> str:
+        return StatusChunk.objects.values_list("codes", flat=True).get(run=run_id, loop=loop, path=path)
+
+    return lambda loop, key: codes(loop, _start_of(key))[int(key[-DIGITS:])]
 
 
 def in_groups(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:

@@ -37,7 +37,8 @@ class ScriptJournal:
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
         if record.steps and not self._resumable:
             # Only resuming reads the writes, and a list that grows with each item would be stored whole each time.
-            record = replace(record, steps=[_recordable_step(step) for step in record.steps], writes={})
+            steps = [_recordable_step(step) for step in record.steps]
+            record = replace(record, steps=steps, writes={}, element=None)
         self._journal.add_iteration(record, was, until_unmet=until_unmet)
 
     async def add_file(self, file: OutputFile, data: Content) -> None:
@@ -76,7 +77,9 @@ class RecordedEngine(ScriptEngine):
 
     def to_identify(self, source: LoopSource) -> LoopSource | None:
         """An object's address is left out, or no item would be the same in the script's next run."""
-        return _with_items(source, lambda value: _ADDRESS.sub("", bounded_repr(value))) if self.has_calls else None
+        if not self.needs_identities:
+            return None
+        return _with_items(source, lambda value: _ADDRESS.sub("", bounded_repr(value)))
 
 
 class ScriptTopSteps(TopSteps):

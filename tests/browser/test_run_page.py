@@ -30,7 +30,7 @@ def refuse(model, word):
     model.answer = lambda prompt: Reply(400, "Not allowed") if word in prompt else f"re: {prompt}"
 
 
-def test_new_and_reused_rows_are_counted_live_filtered_and_downloaded(page, server, watch, release):
+def test_new_and_unchanged_rows_are_counted_live_filtered_and_downloaded(page, server, watch, release):
     release("a", "b")
     first = server.settled(watch(each(ASK), ["a", "b"]))
     expect_status(page, "Done")
@@ -39,16 +39,16 @@ def test_new_and_reused_rows_are_counted_live_filtered_and_downloaded(page, serv
     body = {"inputs": {"rows": ["a", "c", "b"]}, "reuse": True}
     second = server.post(f"/api/flows/{first['flow']}/runs/", json=body).json()
     page.goto(f"{server.url}/runs/{second['id']}")
-    expect_summary(page, "0 new1 reused")
+    expect_summary(page, "0 new1 unchanged")
     release("c")
-    expect_summary(page, "1 new2 reused")
+    expect_summary(page, "1 new2 unchanged")
     expect_summary(page, "45 tokens its results took to make")
-    page.get_by_text("Reused 2").click()
+    page.get_by_text("Unchanged 2").click()
     expect_rows(page, "1", "3")
     page.get_by_text("New 1").click()
     expect_rows(page, "2")
     button(page, "More downloads").click()
-    shown = page.get_by_role("group", name="Rows as shown in the table").get_by_text("JSON Lines")
+    shown = page.get_by_role("group", name="New rows").get_by_text("JSON Lines")
     assert [json.loads(line)["item"] for line in downloaded(page, shown).read_text().splitlines()] == ["c"]
 
 

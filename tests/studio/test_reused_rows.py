@@ -1,4 +1,4 @@
-"""Every way to ask for reuse, and what a run then says of its new and reused rows and of their cost."""
+"""Every way to ask for reuse, and what a run then says of its reused rows and of their cost."""
 
 import csv
 import io
@@ -30,17 +30,17 @@ def rejecting(model):
 
 @pytest.fixture
 def kinds(editor):
-    """The new and the reused rows of a run, once every view of it is seen to agree."""
+    """The rows of a run that are not reused and those that are, once every view of it is seen to agree."""
 
     def kinds(run, loop="each"):
         def get(route, **query):
             return editor.get(f"/api/runs/{run['id']}/{route}/", {"loop": loop, **query}).json()
 
-        new, reused, done = (get("rows", status=status) for status in ("new", "reused", "succeeded"))
-        assert done["count"] == new["count"] + reused["count"] == run["loops"][loop]["succeeded"]
+        reused, done = (get("rows", status=status) for status in ("reused", "succeeded"))
+        assert done["count"] == run["loops"][loop]["succeeded"]
         assert reused["count"] == get("map")["reused"] == get("overview")["reused_rows"].get(loop, 0)
         assert [row for row in done["results"] if row["reused"]] == reused["results"]
-        return [[row["iteration"][-1] for row in page["results"]] for page in (new, reused)]
+        return [[row["iteration"][-1] for row in done["results"] if row["reused"] is it] for it in (False, True)]
 
     return kinds
 
@@ -69,7 +69,9 @@ def test_the_commands_summary_counts_reused_rows_only_if_there_are_any(product):
 
     assert "each: 1 of 1 done\n" in summary("a")
     said = summary("a", "b", "c")
-    assert "each: 3 of 3 done (2 new, 1 reused)\n" in said and "Its results took 45 tokens to make" in said
+    assert "each: 3 of 3 done (2 new, 1 unchanged)\n" in said and "Its results took 45 tokens to make" in said
+    summary("c")
+    assert "each: 2 of 2 done (1 new, 1 unchanged; 2 reused)\n" in summary("a", "c")
 
 
 def test_a_row_is_reused_only_if_all_its_calls_were_and_it_had_one(commands, kinds):

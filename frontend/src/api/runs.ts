@@ -12,7 +12,7 @@ export interface Pass {
 }
 
 export interface ItemQuery extends Pass {
-  status?: Iteration["status"] | "new" | "reused";
+  status?: Iteration["status"] | "new" | "unchanged" | "reused";
   only?: "disagrees" | "corrected" | "flagged" | "stale";
   cause?: string;
   search?: string;

@@ -2768,6 +2768,8 @@ export interface components {
             counts: components["schemas"]["ItemCounts"];
             /** @description How many of those that succeeded were reused */
             reused: number;
+            /** @description How many of those that succeeded are unchanged */
+            unchanged: number;
         };
         ItemPreview: {
             index: number;
@@ -2947,10 +2949,16 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
-            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            /** @description For each loop that has any, the items that succeeded on reused results alone */
             reused_rows: {
                 [key: string]: number;
             };
+            /** @description In a run with `reuse`, for each Linked loop: the items that succeeded and are as in the last run. The others that succeeded are new */
+            unchanged_rows: {
+                [key: string]: number;
+            };
+            /** @description Those counts for its longest loop. null without them */
+            readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
             /** @description What did not go as planned, though nothing failed */
@@ -3208,6 +3216,11 @@ export interface components {
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewItem: {
             item: unknown;
+        };
+        NewRows: {
+            loop: string;
+            new: number;
+            unchanged: number;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewRun: {
@@ -4143,10 +4156,16 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
-            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            /** @description For each loop that has any, the items that succeeded on reused results alone */
             reused_rows: {
                 [key: string]: number;
             };
+            /** @description In a run with `reuse`, for each Linked loop: the items that succeeded and are as in the last run. The others that succeeded are new */
+            unchanged_rows: {
+                [key: string]: number;
+            };
+            /** @description Those counts for its longest loop. null without them */
+            readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
             /** @description What did not go as planned, though nothing failed */
@@ -4268,10 +4287,16 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
-            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            /** @description For each loop that has any, the items that succeeded on reused results alone */
             reused_rows: {
                 [key: string]: number;
             };
+            /** @description In a run with `reuse`, for each Linked loop: the items that succeeded and are as in the last run. The others that succeeded are new */
+            unchanged_rows: {
+                [key: string]: number;
+            };
+            /** @description Those counts for its longest loop. null without them */
+            readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
             /** @description What did not go as planned, though nothing failed */
@@ -4413,10 +4438,16 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
-            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            /** @description For each loop that has any, the items that succeeded on reused results alone */
             reused_rows: {
                 [key: string]: number;
             };
+            /** @description In a run with `reuse`, for each Linked loop: the items that succeeded and are as in the last run. The others that succeeded are new */
+            unchanged_rows: {
+                [key: string]: number;
+            };
+            /** @description Those counts for its longest loop. null without them */
+            readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
             /** @description What did not go as planned, though nothing failed */
@@ -4643,6 +4674,8 @@ export interface components {
             };
             /** @description The keys of those that start hidden */
             intermediate: string[];
+            /** @description Its loop has unchanged rows, which `status=new` leaves out */
+            has_unchanged: boolean;
             /** @description Of this page's rows that are not done. Null if no loop made the rows */
             endings: components["schemas"]["RowEnding"][] | null;
         };
@@ -4694,10 +4727,16 @@ export interface components {
             readonly loops: {
                 [key: string]: components["schemas"]["LoopCounts"];
             };
-            /** @description For each loop that has any, the items that succeeded on reused results alone. The others are new */
+            /** @description For each loop that has any, the items that succeeded on reused results alone */
             reused_rows: {
                 [key: string]: number;
             };
+            /** @description In a run with `reuse`, for each Linked loop: the items that succeeded and are as in the last run. The others that succeeded are new */
+            unchanged_rows: {
+                [key: string]: number;
+            };
+            /** @description Those counts for its longest loop. null without them */
+            readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
             /** @description What did not go as planned, though nothing failed */
@@ -10047,7 +10086,7 @@ export interface operations {
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
                 sort?: string;
                 /**
-                 * @description new and reused are the two kinds of those that succeeded
+                 * @description Those that succeeded are new or unchanged, and may be reused
                  *
                  *     * `queued` - queued
                  *     * `running` - running
@@ -10056,9 +10095,10 @@ export interface operations {
                  *     * `failed` - failed
                  *     * `not_run` - not_run
                  *     * `new` - new
+                 *     * `unchanged` - unchanged
                  *     * `reused` - reused
                  */
-                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "unchanged" | "reused";
                 /** @description A list column, by its name or its key, such as read.lines. Each of its entries is then a row */
                 unnest?: string;
                 /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
@@ -10386,7 +10426,7 @@ export interface operations {
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
                 sort?: string;
                 /**
-                 * @description new and reused are the two kinds of those that succeeded
+                 * @description Those that succeeded are new or unchanged, and may be reused
                  *
                  *     * `queued` - queued
                  *     * `running` - running
@@ -10395,9 +10435,10 @@ export interface operations {
                  *     * `failed` - failed
                  *     * `not_run` - not_run
                  *     * `new` - new
+                 *     * `unchanged` - unchanged
                  *     * `reused` - reused
                  */
-                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "unchanged" | "reused";
                 /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
                 where?: string;
             };
@@ -10504,7 +10545,7 @@ export interface operations {
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
                 sort?: string;
                 /**
-                 * @description new and reused are the two kinds of those that succeeded
+                 * @description Those that succeeded are new or unchanged, and may be reused
                  *
                  *     * `queued` - queued
                  *     * `running` - running
@@ -10513,9 +10554,10 @@ export interface operations {
                  *     * `failed` - failed
                  *     * `not_run` - not_run
                  *     * `new` - new
+                 *     * `unchanged` - unchanged
                  *     * `reused` - reused
                  */
-                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "unchanged" | "reused";
                 /** @description A list column, by its name or its key, such as read.lines. Each of its entries is then a row */
                 unnest?: string;
                 /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
@@ -10887,7 +10929,7 @@ export interface operations {
                 /** @description index, status, duration or a column: item, item.FIELD, step.ID or step.ID.FIELD. A leading - reverses it */
                 sort?: string;
                 /**
-                 * @description new and reused are the two kinds of those that succeeded
+                 * @description Those that succeeded are new or unchanged, and may be reused
                  *
                  *     * `queued` - queued
                  *     * `running` - running
@@ -10896,9 +10938,10 @@ export interface operations {
                  *     * `failed` - failed
                  *     * `not_run` - not_run
                  *     * `new` - new
+                 *     * `unchanged` - unchanged
                  *     * `reused` - reused
                  */
-                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "reused";
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run" | "new" | "unchanged" | "reused";
                 /** @description A list column, by its name or its key, such as read.lines. Each of its entries is then a row */
                 unnest?: string;
                 /** @description JSON. For each column: its text, {"like": text} to ignore case, or [from, below] for numbers */
@@ -11241,6 +11284,8 @@ export interface operations {
                 part?: "output" | "set_aside" | "item";
                 /** @description The way into it: body.orders, or as JSON where a key has a dot, ["body", "a.b", 0] */
                 path?: string;
+                /** @description new gives only the new rows of a loop's list */
+                status?: string;
                 /** @description Without one, the value is the run's output */
                 step?: string;
             };

@@ -17,6 +17,16 @@ export function describeProgress({ loops }: Pick<RunSummary, "loops">): string {
   return counts.failed ? `${done}, ${formatCount(counts.failed)} failed` : done;
 }
 
+/** "5 new, 40 unchanged". Of a run by hand it is said only if some rows are unchanged. */
+export function describeNewRows({
+  new_rows,
+  triggered_by,
+}: Pick<RunSummary, "new_rows" | "triggered_by">): string {
+  return new_rows && (triggered_by || new_rows.unchanged)
+    ? `${formatCount(new_rows.new)} new, ${formatCount(new_rows.unchanged)} unchanged`
+    : "";
+}
+
 /** What a trial of the whole flow went through: "3", "20 at random", "2 for each category", "12 picked rows". */
 export function describeSample({ trial, sample }: Pick<RunSummary, "trial" | "sample">): string {
   const size = formatCount(trial ?? 0);

@@ -5,10 +5,11 @@ import { formatCount } from "../ui/format";
 export const STATES = ["succeeded", "failed", "waiting", "running", "queued"] as const;
 export type State = (typeof STATES)[number];
 
-/** What the table can be narrowed to. New and reused are the two kinds of item that succeeded. */
+/** What the table can be narrowed to. An item that succeeded is new or unchanged, and may be reused. */
 export const STATE_FILTERS = [
   "succeeded",
   "new",
+  "unchanged",
   "reused",
   "failed",
   "waiting",

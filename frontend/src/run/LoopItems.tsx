@@ -54,7 +54,8 @@ function Items({ run, loop }: { run: Run; loop: OutlineNode }) {
   const passMap = useQuery({ ...mapQuery(run.id, pass, 1), enabled: pass.parent !== undefined });
   const byState = pass.parent ? passMap.data?.counts : run.loops[loop.id];
   const reused = pass.parent ? passMap.data?.reused : run.reused_rows[loop.id];
-  const counts = byState && filterCounts(byState, reused ?? 0);
+  const unchanged = pass.parent ? passMap.data?.unchanged : run.unchanged_rows[loop.id];
+  const counts = byState && filterCounts(byState, reused ?? 0, unchanged ?? 0);
   const scoring = useScoring(run.flow, run.id, loop.id).data;
   if (passMap.isLoadingError) {
     return (

@@ -20,14 +20,31 @@ export function DownloadWarning({ children }: { children: string | undefined }) 
   );
 }
 
-type Props = ButtonProps & { place: Place; count: number; inDownload: InDownload | undefined };
+type Props = ButtonProps & {
+  place: Place;
+  count: number;
+  inDownload: InDownload | undefined;
+  /** Some of its rows are unchanged, so the new ones are offered alone. */
+  hasUnchanged?: boolean;
+};
 
 /** One click gives the list as a workbook, and the menu has the other formats. */
-export function Downloads({ place, count, inDownload, children, ...look }: Props) {
+export function Downloads({ place, count, inDownload, hasUnchanged, children, ...look }: Props) {
   const [isAll, setAll] = useState(false);
-  const address = (format: ValueFormat, all = isAll) =>
-    valueAddress(place, format, inDownload?.(format, all));
+  const address = (format: ValueFormat, all = isAll, status?: "new") =>
+    valueAddress(place, format, { ...inDownload?.(format, all), status });
   const link = { component: "a", download: true, onClick: () => announce(count) } as const;
+  const formats = (status?: "new") =>
+    FORMATS.map(({ format, label, Icon }) => (
+      <Menu.Item
+        key={format}
+        {...link}
+        href={address(format, isAll, status)}
+        leftSection={<Icon size={15} />}
+      >
+        {label} {inDownload && format === "jsonl" && "(all columns)"}
+      </Menu.Item>
+    ));
   const warning = use(ListWarning);
   const Sign = warning ? TriangleAlert : Download;
   const icon = look.h ? 15 : 13;
@@ -55,11 +72,16 @@ export function Downloads({ place, count, inDownload, children, ...look }: Props
         </Menu.Target>
         <Menu.Dropdown>
           <DownloadWarning>{warning}</DownloadWarning>
-          {FORMATS.map(({ format, label, Icon }) => (
-            <Menu.Item key={format} {...link} href={address(format)} leftSection={<Icon size={15} />}>
-              {label} {inDownload && format === "jsonl" && "(all columns)"}
-            </Menu.Item>
-          ))}
+          {hasUnchanged && (
+            <>
+              <fieldset aria-label="New rows" style={{ display: "contents" }}>
+                <Menu.Label>New rows</Menu.Label>
+                {formats("new")}
+              </fieldset>
+              <Menu.Label>All rows</Menu.Label>
+            </>
+          )}
+          {formats()}
           {inDownload && <WhichColumns isAll={isAll} onChange={setAll} />}
         </Menu.Dropdown>
       </Menu>

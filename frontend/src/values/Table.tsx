@@ -181,6 +181,7 @@ export function Pages({ list, place, isMain, renderCell, pages, arrangement }: P
                 place={place}
                 count={list.length}
                 inDownload={arrangement?.inDownload}
+                hasUnchanged={pages.page?.sheet?.has_unchanged}
                 {...(isMain ? { size: "xs" } : { size: "compact-xs", variant: "default" })}
               >
                 {isMain ? "Download as XLSX" : "XLSX"}

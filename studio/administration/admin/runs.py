@@ -69,7 +69,7 @@ class RunAdmin(ReadOnly, Undeletable, Page):
         return badge(Status.FAILED, "All failed") if run.all_failed else badge(run.status)
 
     def items(self, run: Run) -> str:
-        lines = (summary(loop, counts, run.reused_rows.get(loop, 0)) for loop, counts in run.loops.items())
+        lines = (summary(loop, counts, run.reused_rows, run.unchanged_rows) for loop, counts in run.loops.items())
         return "; ".join(lines) or "-"
 
     def outcome(self, run: Run) -> str:

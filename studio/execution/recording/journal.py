@@ -32,6 +32,7 @@ from runtime.steps.subflow import Subflow
 from runtime.usage import Usage
 from studio.execution.leases import Lease
 from studio.execution.recording.files import forget_run_files, save_run_file
+from studio.execution.recording.fingerprints import Fingerprints
 from studio.execution.recording.passes import LARGEST_WHOLE, pack_progress, pass_row, saved_choice, saved_pass
 from studio.execution.recording.progress import Progress
 from studio.execution.recording.replay import StoredPass
@@ -73,6 +74,8 @@ class DatabaseJournal:
         self.run_id, self.lease = run.pk, lease
         self.counts: dict[str, Counts] = defaultdict(no_counts, run.loops)
         self.progress = progress
+        self.fingerprints: Fingerprints | None = None
+        """Set if this run's rows may be compared with another's."""
         self.writer = Writer(run, lease, self.counts, progress, take_spent)
         self.delta_writer, self.deltas = DeltaWriter(plan, partial(self.writer.add, ValueDelta)), DeltaReader(run.pk)
         self.repeats = None if changes_values(plan) else RepeatWriter(run.workspace_id, self.writer.add_blob)
@@ -107,10 +110,11 @@ class DatabaseJournal:
         return stored
 
     def add_iteration(self, record: IterationRecord, was: IterationStatus, *, until_unmet: bool = False) -> None:
-        self.writer.add(Iteration, pack_iteration(record, self.delta_writer, self.repeats, until_unmet))
+        fingerprint = self.fingerprints.of(record) if self.fingerprints else None
+        self.writer.add(Iteration, pack_iteration(record, self.delta_writer, self.repeats, until_unmet, fingerprint))
         if record.status != "running":
             self.delta_writer.leave(record.path)
-        self.progress.rows.note(record, was)
+        self.progress.rows.note(record, was, None if self._awaits_a_child(record) else fingerprint)
         counts = self.counts[record.loop]
         if was != "queued":
             counts[was] -= 1
@@ -200,6 +204,12 @@ class DatabaseJournal:
         for record in await self._read(lambda: [unpack_iteration(row, self.deltas) for row in waiting.all()]):
             self.add_iteration(replace(record, status="queued"), "waiting")
             await self.backpressure()
+
+    def _awaits_a_child(self, record: IterationRecord) -> bool:
+        """Such a row is never unchanged: the child's results are not in it, and the child may yet fail it."""
+        return record.loop in self._around_unwaited and any(
+            step.node in self._unwaited and step.status == "succeeded" and not step.reused for step in record.steps
+        )
 
     def _check_children(self, path: ItemPath) -> None:
         self.writer.amend(partial(self._plan_failures, path))

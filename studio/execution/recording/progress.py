@@ -16,8 +16,9 @@ from studio.execution.leases import Lease
 from studio.execution.recording.totals import Rows, RowTotals, Steps, by_node, statuses_of
 from studio.runs import slots
 from studio.runs.models import Iteration, Run
-from studio.runs.packing import SET_ASIDE, pack_step, unpack_step
+from studio.runs.packing import SET_ASIDE, StoredRow, pack_step, unpack_step
 from studio.runs.paths import path_key
+from studio.runs.status_chunks import DONE
 from studio.runs.step_summaries import step_summary
 
 _STEP_VALUES = ("output", "settings", SET_ASIDE)
@@ -113,9 +114,10 @@ class Snapshot:
     in_flight: dict[str, Any]
     fetched_notation: Notation | None
 
-    def reused_rows(self) -> set[tuple[str, str]]:
-        """By loop and stored path."""
-        return {(loop, path_key(path)) for (loop, path), row in self.rows.items() if row.is_reused}
+    def letters(self) -> dict[StoredRow, str]:
+        """Of the rows that are reused or unchanged, by loop and stored path."""
+        special = ((place, row) for place, row in self.rows.items() if row.is_reused or row.is_unchanged)
+        return {(loop, path_key(path)): DONE[row.is_reused, row.is_unchanged] for (loop, path), row in special}
 
 
 class Progress:
@@ -153,5 +155,6 @@ class Progress:
         return {
             "node_counts": by_node(rows.steps + Counter(statuses_of(top))),
             "reused_rows": dict(rows.reused),
+            "unchanged_rows": {loop: rows.unchanged[loop] for loop in rows.earlier.loops},
             "tally": (rows.tally + rows.tally_of(top)).numbers(),
         }

@@ -1,4 +1,4 @@
-"""What a run's rows add up to: each node's steps by status, the reused rows of each loop, and the tally of calls."""
+"""What a run's rows add up to: each node's steps by status, each loop's reused and unchanged rows, and the calls."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -12,9 +12,11 @@ from runtime.records import ItemPath, IterationRecord, IterationStatus, StepReco
 from runtime.tally import NO_CALLS, Tally, all_reused, tally_of
 from studio.runs.counts import FELL_BACK, Counts
 from studio.runs.models import Iteration, Run
+from studio.runs.new_rows import EarlierRows
 from studio.runs.packing import unpack_step
 from studio.runs.paths import path_key
 from studio.runs.reading import HELD_AT_ONCE
+from studio.runs.status_chunks import KINDS, letter_reader
 
 Steps = Counter[tuple[str, str]]
 """By node and status."""
@@ -27,6 +29,9 @@ class RowCounts(NamedTuple):
     """The node and the status of each."""
     tally: Tally
     is_reused: bool
+    compared_by: tuple[str, str] | None = None
+    """Its identity and its fingerprint, if it may be unchanged."""
+    is_unchanged: bool = False
 
 
 Rows = dict[tuple[str, ItemPath], RowCounts]
@@ -58,14 +63,18 @@ class RowTotals:
             {(node, status): n for node in in_loops for status, n in run.node_counts[node].items()}
         )
         self.reused: Counter[str] = Counter(run.reused_rows)
+        self.unchanged: Counter[str] = Counter(run.unchanged_rows)
+        self.earlier = EarlierRows(run, plan)
         self.tally = Tally(*run.tally) - self.tally_of(top)
         self._rows: Rows = {}
         # Of the rows that have steps, only those of an item that stopped short or is queued again are ever replaced.
         self._may_replace = resuming
         self._replaced = {*UNFINISHED}
 
-    def note(self, record: IterationRecord, was: IterationStatus) -> None:
+    def note(self, record: IterationRecord, was: IterationStatus, fingerprint: str | None) -> None:
         counts = self._counts_of(record.status, record.steps) if record.steps else NO_STEPS
+        if fingerprint and record.loop in self.earlier.loops:
+            counts = counts._replace(compared_by=(record.identity, fingerprint))
         self._rows[record.loop, record.path] = counts
         if record.status in UNFINISHED:
             self._may_replace = True
@@ -76,7 +85,8 @@ class RowTotals:
         return rows
 
     def add(self, rows: Rows) -> None:
-        """Call it once, before those rows are written."""
+        """Call it once, before those rows are written. It marks those among them that are unchanged."""
+        self._mark_unchanged(rows)
         keys = defaultdict(list)
         for loop, path in rows if self._may_replace else ():
             keys[loop].append(path_key(path))
@@ -84,6 +94,7 @@ class RowTotals:
         self._subtract(row for loop in keys for row in self._stored(replaced.filter(loop=loop, path__in=keys[loop])))
         self.steps.update(chain.from_iterable(row.steps for row in rows.values()))
         self.reused.update(loop for (loop, _), row in rows.items() if row.is_reused)
+        self.unchanged.update(loop for (loop, _), row in rows.items() if row.is_unchanged)
         self.tally = sum((row.tally for row in rows.values() if row.tally is not NO_CALLS), self.tally)
 
     def remove(self, rows: QuerySet[Iteration]) -> None:
@@ -94,6 +105,14 @@ class RowTotals:
         """Without loops, whose calls are counted with their own rows."""
         return tally_of([step for step in steps if step.node not in self._loops], self._nodes)
 
+    def _mark_unchanged(self, rows: Rows) -> None:
+        for loop in self.earlier.loops:
+            own = {place: row.compared_by for place, row in rows.items() if place[0] == loop and row.compared_by}
+            unchanged = self.earlier.unchanged(loop, dict(own.values())) if own else ()
+            for place, (identity, _) in own.items():
+                if identity in unchanged:
+                    rows[place] = rows[place]._replace(is_unchanged=True)
+
     def _counts_of(self, status: str, steps: Sequence[StepRecord]) -> RowCounts:
         statuses = statuses_of(steps)
         for step in steps:
@@ -102,15 +121,23 @@ class RowTotals:
         return RowCounts(statuses, NO_CALLS, False)
 
     def _stored(self, rows: QuerySet[Iteration]) -> Iterator[tuple[str, RowCounts]]:
-        for loop, status, record in rows.values_list("loop", "status", "record").iterator(HELD_AT_ONCE):
-            yield loop, self._counts_of(status, [unpack_step(step) for step in record["steps"]])
+        # Only its status chunk says that a row is unchanged.
+        letter_of = letter_reader(self._run_id)
+        for loop, key, status, record in rows.values_list("loop", "path", "status", "record").iterator(HELD_AT_ONCE):
+            counts = self._counts_of(status, [unpack_step(step) for step in record["steps"]])
+            is_unchanged = (
+                status == "succeeded" and self.unchanged[loop] > 0 and letter_of(loop, key) in KINDS["unchanged"]
+            )
+            yield loop, counts._replace(is_unchanged=is_unchanged)
 
     def _subtract(self, rows: Iterable[tuple[str, RowCounts]]) -> None:
         """Nothing changes unless all of them could be read, since a failed read is tried again."""
         steps: Steps = Counter()
-        reused, tally = Counter[str](), NO_CALLS
+        reused, unchanged, tally = Counter[str](), Counter[str](), NO_CALLS
         for loop, row in rows:
             steps.update(row.steps)
             reused[loop] += row.is_reused
+            unchanged[loop] += row.is_unchanged
             tally += row.tally
+        self.unchanged -= unchanged
         self.steps, self.reused, self.tally = self.steps - steps, self.reused - reused, self.tally - tally

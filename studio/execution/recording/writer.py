@@ -201,8 +201,8 @@ class Writer:
             keep_blobs(Run(pk=self.lease.run_id), blobs | saved)
             if added and self.ancestors:
                 Run.objects.filter(pk__in=self.ancestors).update(**added)
-            items, reused = group.rows[Iteration].values(), snapshot.reused_rows()
-            group.rows[StatusChunk] = marked(self.lease.run_id, items, group.rows[StatusChunk], reused)
+            items, letters = group.rows[Iteration].values(), snapshot.letters()
+            group.rows[StatusChunk] = marked(self.lease.run_id, items, group.rows[StatusChunk], letters)
             for model, rows in group.rows.items():
                 if model is Result:
                     # In one order, since two runs may take the same results at once.

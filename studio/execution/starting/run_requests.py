@@ -31,6 +31,7 @@ from studio.flows.models import Flow, FlowVersion
 from studio.runs import slots
 from studio.runs.models import Run
 from studio.runs.models.run import notation_of
+from studio.runs.new_rows import BY_HAND
 from studio.storage.references import keep_named
 
 
@@ -156,6 +157,16 @@ def reuse_columns(request: RunRequest, origin: Origin | None = None) -> dict[str
     )
 
 
+def _series_of(request: RunRequest, user: Any, event: TriggerEvent | None) -> str:
+    """Empty for a run that is neither compared with others, nor they with it."""
+    retried = None if request.from_editor else request.retry_of
+    if request.trial or request.target or (retried and retried.within):
+        return ""
+    if event:
+        return f"{event.trigger_id} {user.pk}" if user else str(event.trigger_id)
+    return (retried and retried.series) or BY_HAND
+
+
 def record(
     request: RunRequest,
     flow: Flow,
@@ -198,6 +209,7 @@ def record(
             else {},
             variant=request.variant,
             **reuse_columns(request, origin),
+            series="" if origin else _series_of(request, user, trigger_event),
             fresh=list(request.fresh),
             batch=asdict(request.batch) if request.batch else {},
             edits=edits,

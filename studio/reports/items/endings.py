@@ -3,7 +3,7 @@
 A list step keeps no note of where a row was, so a row is known again by the cells that it left its loop with.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -36,24 +36,45 @@ Ending = tuple[str, str | None]
 DONE: Ending = "succeeded", None
 
 
+class EntryKeys:
+    """By which an entry of a loop's output is known again in a list: its position, or else its cells."""
+
+    def __init__(self, loop: PlanNode, headers: HeaderFilter, cut: frozenset[str], is_whole: bool) -> None:
+        self._headers, self._is_whole = headers, is_whole
+        self.cut = {bare_name(name) for field in cut for name in (field, field.partition(".")[0])}
+        self.needs_columns = loop.config.get("collect") == "row" and not is_whole
+        """If so, `widen_for` must first be given the entries that are to be found."""
+        self._columns: set[str] = set()
+
+    def widen_for(self, rows: Iterable[Any]) -> None:
+        names = {name for row in rows for name in row}
+        self._columns |= {name for name in names if bare_name(name) not in self.cut}
+
+    def of(self, index: int, row: Any) -> str | int:
+        if self._is_whole:
+            return index
+        if self.needs_columns and has_fields(row):
+            # A lookup adds columns, and gives a null for each that a row lacks.
+            row = {name: cell for name, cell in row.items() if name in self._columns and cell is not None}
+        return value_digest(self._headers.item(row))
+
+
 class _NotDone:
     """The items of one loop that failed, or are only partly done."""
 
     def __init__(self, run: Run, loop: str, cut: frozenset[str], is_whole: bool) -> None:
         plan = outline_of(run)
-        self._run, self._loop, self._headers, self._is_whole = run, plan.nodes[loop], HeaderFilter(plan), is_whole
+        self._run, self._loop, self._headers = run, plan.nodes[loop], HeaderFilter(plan)
         self.title = self._loop.title
         self._collect = self._loop.config.get("collect", "position")
         # Entries without their items' cells cannot be looked up in the loops before, so that is done here.
         self._earlier = EarlierLoops(run, plan, self._loop) if is_whole and self._collect != "row" else None
-        self._cut = {bare_name(name) for field in cut for name in (field, field.partition(".")[0])}
-        self._columns: set[str] = set()
-        if self._collect == "row" and not is_whole:
-            names = {name for _, row, _ in self._rows() for name in row}
-            self._columns = {name for name in names if bare_name(name) not in self._cut}
+        self._keys = EntryKeys(self._loop, self._headers, cut, is_whole)
+        if self._keys.needs_columns:
+            self._keys.widen_for(row for _, row, _ in self._rows())
         self._found, self.has_any = SpillMap[str](), False
         for index, row, (status, error) in self._rows():
-            key, ending = self._key(index, row), f"{status} {error or ''}"
+            key, ending = self._keys.of(index, row), f"{status} {error or ''}"
             if self._found.get(key) not in (None, ending):
                 ending = f'{status} Rows like this one have different errors. See the table of the loop "{loop}".'
             self._found.put(key, ending)
@@ -65,7 +86,7 @@ class _NotDone:
         earlier = self._earlier if self._earlier and self._earlier.may_mark else None
         keys = (key for some in selected.matches() for key, _ in some) if earlier else selected.stored.not_done()
         # Where a result was flattened or split, a row without results was set aside, and the item alone tells the rest.
-        is_result_cut = not self._cut.isdisjoint(map(bare_name, layout.steps))
+        is_result_cut = not self._keys.cut.isdisjoint(map(bare_name, layout.steps))
         while some := list(islice(keys, ENTRIES_AT_ONCE)):
             entries = selected.stored.entries_of("name" if self._collect == "row" else self._collect, some)
             read = read_rows(selected, some, [], self._headers, {})
@@ -75,16 +96,8 @@ class _NotDone:
                     row = layout.row(item, entry) if self._collect == "row" else entry
                     yield selected.stored.position_of(index), row, (status or "", error)
 
-    def _key(self, index: int, row: Any) -> str | int:
-        if self._is_whole:
-            return index
-        if self._collect == "row" and has_fields(row):
-            # A lookup adds columns, and gives a null for each that a row lacks.
-            row = {name: cell for name, cell in row.items() if name in self._columns and cell is not None}
-        return value_digest(self._headers.item(row))
-
     def ending(self, index: int, row: Any) -> Ending | None:
-        found = self._found.get(self._key(index, row))
+        found = self._found.get(self._keys.of(index, row))
         if found is None:
             return None
         status, _, error = found.partition(" ")

@@ -7,11 +7,8 @@ from collections.abc import Collection
 
 from graph.plan import Plan, PlanNode
 from graph.structural import DEFAULT_LOOP_VAR
-from runtime.calls.results import Sort
-from runtime.steps.http import Http
-from runtime.steps.llm import Llm
-from runtime.steps.set import SetVariables
 from studio.reports.items.columns import Column, LineColumn, earlier_steps
+from studio.runs.fetched_pages import pages_in, uses
 from studio.runs.models import Run
 
 REPLY = (None, "body", "status")
@@ -32,7 +29,7 @@ def intermediate_in(run: Run, plan: Plan, loop: PlanNode) -> set[Column]:
     elif maker and maker.written.kind == "group":
         assert loop.body
         item = {str(loop.config.get("loop_var", DEFAULT_LOOP_VAR))}
-        if any(_uses(loop, node, item, "items") for node in loop.body.nodes):
+        if any(uses(loop, node, item, "items") for node in loop.body.nodes):
             found.add(Column(None, "items"))
     return found
 
@@ -42,30 +39,3 @@ def is_among(column: Column, intermediate: Collection[Column]) -> bool:
     if isinstance(column, LineColumn):
         return column.node is None and "." in (column.part or "") and Column(None, column.part) in intermediate
     return any(Column.from_key(key) in intermediate for key in (column.key, *column.holders))
-
-
-def pages_in(loop: PlanNode) -> list[PlanNode]:
-    """The requests that only fetch, and from whose body a later step makes a result."""
-    assert loop.body
-    body = loop.body
-
-    def is_used(page: PlanNode, reader: PlanNode) -> bool:
-        names = {page.id, *page.variables}
-        if not (reader.upstream >> page.position & 1 and _uses(loop, reader, names, "body")):
-            return False
-        # Beyond a branch, a step may be there for the exceptions alone, and leave other items with only their page.
-        between = body.among(reader.upstream & ~page.upstream)
-        return reader.is_a(Llm) or not any(node.ports and not node.is_loop for node in between)
-
-    fetching = (
-        node for node in body.nodes if isinstance(node.settings, Http) and node.settings.sort_at(node) == Sort.READ
-    )
-    return [page for page in fetching if any(is_used(page, reader) for reader in body.nodes)]
-
-
-def _uses(loop: PlanNode, reader: PlanNode, names: set[str], field: str) -> bool:
-    """Whether it makes a result from that field. Deciding is none, nor is noting where a loop of pages goes on."""
-    if not reader.kind or reader.kind.info.group == "Decide" or (loop.until and reader.is_a(SetVariables)):
-        return False
-    reads = (read for read in reader.references() if read.name in names)
-    return any(key in (None, field) for read in reads for key, _ in read.keys)

@@ -12,7 +12,7 @@ from studio.reports.items.selection import Selection
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import path_key, under
 from studio.runs.reading import LoopReader
-from studio.runs.status_chunks import REUSED, count_items, in_groups, keys_in
+from studio.runs.status_chunks import KINDS, count_items, in_groups, keys_in
 
 ItemRow = tuple[Any, IterationRecord]
 """An item, and what has become of it."""
@@ -36,7 +36,7 @@ class LoopRows:
             return self.page(0, 0)[0]
         if selection.cause:
             return self._with_cause().count()
-        codes = (self._code or "") + REUSED * (selection.status == "succeeded")
+        codes = KINDS.get(selection.status or "") or self._code or ""
         return count_items(self.run.pk, selection.loop, selection.parent, codes)
 
     def page(self, offset: int, limit: int) -> tuple[int, list[str]]:

@@ -15,10 +15,10 @@ from studio.reports.items.columns import Column
 from studio.runs.models import Run
 from studio.runs.paths import path_key
 from studio.runs.searching import folded
-from studio.runs.status_chunks import REUSED, STATUS_CODES, Chunk, chunks_holding, read_chunks
+from studio.runs.status_chunks import APART, KINDS, STATUS_CODES, Chunk, chunks_holding, read_chunks
 
 LONGEST_REMEMBERED = 200
-REUSE_CODES = {"new": STATUS_CODES["succeeded"], "reused": REUSED}
+KINDS_OF_DONE = [kind for kind in KINDS if kind not in STATUS_CODES]
 
 
 def comparable(value: Any, notation: Notation) -> str:
@@ -99,7 +99,7 @@ class Selection:
     parent: ItemPath = ()
     """Only the passes under this outer item."""
     status: str | None = None
-    """An item's, or "new" or "reused" for the two kinds of those that succeeded."""
+    """An item's, or of those that succeeded "new", "unchanged" or "reused"."""
     cause: str | None = None
     only: Only | None = None
     search: str = ""
@@ -117,7 +117,8 @@ class Selection:
 
     def code_in(self, run: Run) -> str | None:
         """The letter that its items have in `chunks_in`, or None for any."""
-        codes = {run.shown_status(status): code for status, code in STATUS_CODES.items()} | REUSE_CODES
+        codes = {run.shown_status(status): code for status, code in STATUS_CODES.items()}
+        codes |= dict.fromkeys(KINDS_OF_DONE, APART)
         return codes.get("failed" if self.cause else self.status or "")
 
     def can_match(self, run: Run) -> bool:
@@ -125,8 +126,8 @@ class Selection:
 
     def chunks_in(self, run: Run, changed_after: int = -1, holding: Iterable[str] | None = None) -> Iterator[Chunk]:
         """All, or those that hold these items."""
-        apart = self.status in REUSE_CODES
+        apart = KINDS[self.status] if self.status in KINDS_OF_DONE else ""
         if holding is not None:
             within = (key for key in holding if key.startswith(path_key(self.parent)))
-            return chunks_holding(run.pk, self.loop, within, reused_apart=apart)
-        return read_chunks(run.pk, self.loop, self.parent, changed_after=changed_after, reused_apart=apart)
+            return chunks_holding(run.pk, self.loop, within, apart=apart)
+        return read_chunks(run.pk, self.loop, self.parent, changed_after=changed_after, apart=apart)

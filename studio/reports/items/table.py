@@ -25,7 +25,7 @@ from studio.runs.models import Run
 from studio.runs.paths import path_of
 from studio.runs.reading import LoopReader
 from studio.runs.searching import folded
-from studio.runs.status_chunks import ABSENT, BY_URGENCY, REUSED, STATUS_CODES, STATUSES, Chunk
+from studio.runs.status_chunks import ABSENT, BY_URGENCY, STATUS_CODES, STATUSES, Chunk
 
 LONGEST_CELL = 300
 BEFORE_MATCH = 30
@@ -176,11 +176,10 @@ def _show_row(run: Run, record: IterationRecord, earlier_errors: list[str]) -> d
 
 def show_map(chunks: Iterable[Chunk], most_squares: int | None) -> dict[str, Any]:
     codes = "".join([chunk.codes for chunk in chunks]).replace(ABSENT, "")
-    reused, codes = codes.count(REUSED), codes.replace(REUSED, STATUS_CODES["succeeded"])
     counts = {"total": len(codes)} | {status: codes.count(code) for status, code in STATUS_CODES.items()}
     size = max(1, -(-len(codes) // most_squares)) if most_squares else 1
     if size == 1:
-        return {"cells": codes, "size": 1, "positions": None, "tallies": None, "counts": counts, "reused": reused}
+        return {"cells": codes, "size": 1, "positions": None, "tallies": None, "counts": counts}
     starts = range(0, len(codes), size)
     present = [code for code in BY_URGENCY if code in codes]
     positions = [_most_urgent(codes, present, start, start + size) for start in starts]
@@ -190,7 +189,6 @@ def show_map(chunks: Iterable[Chunk], most_squares: int | None) -> dict[str, Any
         "positions": positions,
         "tallies": {STATUSES[each]: [codes.count(each, start, start + size) for start in starts] for each in present},
         "counts": counts,
-        "reused": reused,
     }
 
 

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from runtime.records import Reason
 
 ITERATION_STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "not_run"]
-SELECTED_STATUSES = [*ITERATION_STATUSES, "new", "reused"]
+SELECTED_STATUSES = [*ITERATION_STATUSES, "new", "unchanged", "reused"]
 REUSED = "It succeeded, made no call of its own, and reused at least one"
 PARTIAL = "It succeeded, but used a fallback, had inner items or child runs fail, or was not done in an earlier loop"
 
@@ -191,6 +191,7 @@ class ItemMapSerializer(serializers.Serializer[Any]):
     )
     counts = ItemCountsSerializer()
     reused = serializers.IntegerField(help_text="How many of those that succeeded were reused")
+    unchanged = serializers.IntegerField(help_text="How many of those that succeeded are unchanged")
 
 
 class FailureSerializer(serializers.Serializer[Any]):

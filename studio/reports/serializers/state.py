@@ -9,6 +9,7 @@ from studio.api.fields import TextOrNull
 from studio.reports.serializers.items import ItemCountsSerializer, estimated_flag
 from studio.runs.counts import Counts, node_totals, warnings_of, with_queued
 from studio.runs.models import Run, Status
+from studio.runs.new_rows import new_rows
 
 
 class UsageSerializer(serializers.Serializer[Any]):
@@ -33,6 +34,12 @@ class MadeSerializer(serializers.Serializer[Any]):
     seconds = serializers.FloatField(help_text="The sum of the calls' times")
 
 
+class NewRowsSerializer(serializers.Serializer[Any]):
+    loop = serializers.CharField()
+    new = serializers.IntegerField()
+    unchanged = serializers.IntegerField()
+
+
 class RunStateSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(Status.values)
     all_failed = serializers.BooleanField(help_text="It is partial, and none of its items succeeded")
@@ -44,8 +51,14 @@ class RunStateSerializer(serializers.Serializer[Any]):
     loops = serializers.SerializerMethodField()
     reused_rows = serializers.DictField(
         child=serializers.IntegerField(),
-        help_text="For each loop that has any, the items that succeeded on reused results alone. The others are new",
+        help_text="For each loop that has any, the items that succeeded on reused results alone",
     )
+    unchanged_rows = serializers.DictField(
+        child=serializers.IntegerField(),
+        help_text="In a run with `reuse`, for each Linked loop: the items that succeeded and are as in the last run. "
+        "The others that succeeded are new",
+    )
+    new_rows = serializers.SerializerMethodField(help_text="Those counts for its longest loop. null without them")
     made = serializers.SerializerMethodField(
         help_text="What its results took when they were made, here or in earlier runs. null if none was reused"
     )
@@ -54,6 +67,11 @@ class RunStateSerializer(serializers.Serializer[Any]):
     @extend_schema_field(serializers.DictField(child=LoopCountsSerializer()))
     def get_loops(self, run: Run) -> dict[str, Counts]:
         return with_queued(run.loops)
+
+    @extend_schema_field(NewRowsSerializer(allow_null=True))
+    def get_new_rows(self, run: Run) -> dict[str, Any] | None:
+        counts = new_rows(run)
+        return counts._asdict() if counts else None
 
     @extend_schema_field(MadeSerializer(allow_null=True))
     def get_made(self, run: Run) -> Any:

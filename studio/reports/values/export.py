@@ -15,6 +15,7 @@ from graph.wording import listed
 from runtime.steps.output import Output
 from runtime.tables.grid import MAX_COLUMNS
 from studio.execution.starting.run_requests import outline_of
+from studio.reports.items.correction_marks import STALE
 from studio.reports.items.endings import DONE, Endings, endings_of
 from studio.reports.items.export import WhichColumns, has_all_columns
 from studio.reports.items.formats import ExportFormat, write_rows
@@ -24,6 +25,7 @@ from studio.reports.items.sheet_cells import SheetCells
 from studio.reports.items.tracing import Origin
 from studio.reports.values.columns import Columns, Path
 from studio.reports.values.keys import ColumnKeys
+from studio.reports.values.new_entries import NewEntries, is_compared
 from studio.reports.values.origins import origin_of, step_at
 from studio.reports.values.places import Place, value_at
 from studio.runs.models import Run
@@ -39,16 +41,28 @@ def export_value(
     *,
     which: WhichColumns | None = None,
     choices: ColumnChoices | None = None,
+    only_new: bool = False,
 ) -> Iterator[bytes]:
     """Refuses at once, and not when the first piece is asked for. `choices` take the place of the flow's."""
     value = value_at(run, place)
+    if only_new and not has_new_rows(run, place):
+        raise Refusal(
+            "Only a list of a Linked loop's rows, in a run that reuses results, can be narrowed to the new ones. "
+            "Download the loop's items instead."
+        )
     if format == "md":
         if not isinstance(value, str):
             raise Refusal(_wrong_kind(value, "text", str))
         return iter([value.encode(errors="backslashreplace")])
     if not isinstance(value, LISTS):
         raise Refusal(_wrong_kind(value, "list", LISTS))
-    return _sheet(run, place, value, format, note, which, choices)
+    return _sheet(run, place, value, format, note, which, choices, only_new)
+
+
+def has_new_rows(run: Run, place: Place) -> bool:
+    """Whether the value is a list whose new rows can be downloaded alone."""
+    value = value_at(run, place)
+    return isinstance(value, LISTS) and is_compared(run, origin_of(run, outline_of(run), place, value))
 
 
 def _wrong_kind(value: Any, noun: str, kind: type | tuple[type, ...]) -> str:
@@ -67,6 +81,7 @@ def _sheet(
     note: Callable[[str], None],
     which: WhichColumns | None,
     choices: ColumnChoices | None,
+    only_new: bool,
 ) -> Iterator[bytes]:
     """Any row may bring a new column, so the list is read twice."""
     plan, columns = outline_of(run), Columns()
@@ -93,7 +108,9 @@ def _sheet(
             note(sentence)
         header, places = heading.names(), [found[column] for column in heading.parts[0].columns]
         last = [ENDING.index(key) for key in heading.ending]
-    cells = _arranged(_cells(rows, columns, paths, sheet), places, last, None if all_done else endings)
+    new = NewEntries(run, plan, origin) if origin and only_new else None
+    yield from (b"" for _ in (new.read() if new else ()))
+    cells = _arranged(_cells(rows, columns, paths, sheet), places, last, None if all_done else endings, new)
     dates = [at for at, was in enumerate(places) if _inside(row_shape, paths[was]).is_date]
     yield from write_rows(header, cells, format, note, dates)
 
@@ -113,11 +130,17 @@ def _cells(
 
 
 def _arranged(
-    rows: Iterable[tuple[Any, list[Any]]], places: list[int], last: list[int], endings: Endings | None
+    rows: Iterable[tuple[Any, list[Any]]],
+    places: list[int],
+    last: list[int],
+    endings: Endings | None,
+    new: NewEntries | None,
 ) -> Iterator[list[Any]]:
     """The cells in those places, and then the `last` parts of the row's ending."""
     for index, (row, cells) in enumerate(rows):
         ending = endings.of(index, row) if endings else DONE
+        if new and (ending[0] not in ("succeeded", "partial", STALE) or new.is_unchanged(index, row)):
+            continue
         yield [cells[at] for at in places] + [ending[at] for at in last]
 
 

@@ -13,13 +13,14 @@ from graph.text import shortened
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column
 from studio.reports.items.endings import DONE, endings_of
-from studio.reports.items.intermediate import REPLY, intermediate_in, pages_in
+from studio.reports.items.intermediate import REPLY, intermediate_in
 from studio.reports.items.layout import Layout, read_choices, stored_choices
 from studio.reports.items.table import LONGEST_CELL
 from studio.reports.items.tracing import Origin
 from studio.reports.values.columns import Path
 from studio.reports.values.origins import origin_of
 from studio.reports.values.places import Place
+from studio.runs.fetched_pages import pages_in
 from studio.runs.models import Run
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
@@ -97,6 +98,7 @@ def show_sheet(run: Run, place: Place, value: Any, offset: int, limit: int) -> d
         "prefix": keys.prefix,
         "outputs": keys.outputs,
         "intermediate": sorted(column.key for column in keys.intermediate()),
+        "has_unchanged": bool(origin.loop and run.unchanged_rows.get(origin.loop.id)),
         "endings": endings
         and [
             {"index": index, "status": ending[0], "error": ending[1] and shortened(ending[1], LONGEST_CELL)}

@@ -57,7 +57,7 @@ class ItemQuery(LoopQuery):
 
 class SelectionQuery(PassQuery):
     status = serializers.ChoiceField(
-        SELECTED_STATUSES, required=False, help_text="new and reused are the two kinds of those that succeeded"
+        SELECTED_STATUSES, required=False, help_text="Those that succeeded are new or unchanged, and may be reused"
     )
     cause = serializers.CharField(required=False, trim_whitespace=False)
     only = serializers.ChoiceField(

@@ -61,6 +61,7 @@ class Iteration(RunPart):
     cost = models.FloatField(null=True)
     search = models.TextField(default="", help_text="The start of its results, as `searching.py` writes them")
     corrected = models.BooleanField(null=True, help_text="True if its row had corrections when it ran")
+    fingerprint = models.TextField(null=True, help_text="Of its cells and results: see `new_rows.py`")  # noqa: DJ001
     effects = JsonText(help_text="What the rest of the run depends on, so that resuming need not read its steps")
     record = JsonText(help_text="Its steps, as `packing.py` writes them")
 

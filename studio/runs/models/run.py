@@ -88,6 +88,9 @@ class Run(models.Model):
     stamp = models.BigIntegerField(default=0, help_text="This, `chain` and `since`: see `runtime/calls/reuse.py`")
     chain = models.BigIntegerField(default=0)
     since = models.BigIntegerField(default=0)
+    series = models.TextField(
+        blank=True, default="", help_text="The runs whose rows it is compared with: see `new_rows.py`"
+    )
     within = JsonText(default=dict, help_text="Of a child, and its retries: where it stands in the top `flow`")
     max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
     max_cost = models.FloatField(null=True, blank=True)
@@ -102,6 +105,7 @@ class Run(models.Model):
     loops = JsonText(default=dict, help_text="Each loop's counts")
     node_counts = JsonText(default=dict, help_text="For each node, how many of its stored steps have each status")
     reused_rows = JsonText(default=dict, help_text="For each loop, how many of the items that succeeded were reused")
+    unchanged_rows = JsonText(default=dict, help_text="For each loop that it compares, how many items are unchanged")
     tally = JsonText(default=list, help_text="Its calls, and what their results took to make: see `runtime/tally.py`")
     in_flight = JsonText(default=dict, help_text="What the items that are running have done so far")
     prompt_tokens = models.PositiveBigIntegerField(default=0)
@@ -139,6 +143,7 @@ class Run(models.Model):
             models.Index(fields=["status", "trigger"]),
             models.Index(fields=["parent", "status"]),
             models.Index(fields=["flow", "chain"], name="runs_by_chain"),
+            models.Index(fields=["flow", "series", "since", "number"], name="runs_by_series"),
             models.Index(fields=["created_at"]),
             models.Index(fields=["workspace", "created_at"]),
         ]

@@ -79,13 +79,23 @@ export function DownloadChoices({ run, loop }: { run: Run; loop: string }) {
   const [view] = useView();
   const [allColumns, setAllColumns] = useState(false);
   const shown = itemQueryOf(passOf(loop, view.parent), view, hasEnded(run.status));
+  const hasUnchanged = Boolean(run.unchanged_rows[loop]);
   const isNarrowed = Object.entries(shown).some(
-    ([key, value]) => key !== "loop" && key !== "unnest" && value,
+    ([key, value]) =>
+      key !== "loop" && key !== "unnest" && value && !(hasUnchanged && key === "status" && value === "new"),
   );
   return (
     <>
       {isNarrowed && (
         <Rows run={run} query={shown} title="Rows as shown in the table" allColumns={allColumns} />
+      )}
+      {hasUnchanged && (
+        <Rows
+          run={run}
+          query={{ loop, unnest: view.unnest, status: "new" }}
+          title="New rows"
+          allColumns={allColumns}
+        />
       )}
       <Rows run={run} query={{ loop, unnest: view.unnest }} title="All rows" allColumns={allColumns} />
       <WhichColumns isAll={allColumns} onChange={setAllColumns} />

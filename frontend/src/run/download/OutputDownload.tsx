@@ -1,6 +1,7 @@
 import { type ButtonProps, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import type { OutlineNode, Run } from "../../api/types";
+import type { Sheet } from "../../api/values";
 import { useColumnChoices } from "../../execution/columnChoices";
 import { hasEnded } from "../../execution/progress";
 import { Downloads, ListWarning } from "../../values/Downloads";
@@ -10,14 +11,20 @@ import { useStaleWarning } from "./useStaleWarning";
 
 function ListDownload({
   run,
-  step,
+  sheet,
   count,
   ...look
-}: ButtonProps & { run: Run; step: string; count: number }) {
-  const { inDownload } = useColumnChoices(run, step);
+}: ButtonProps & { run: Run; sheet: Sheet; count: number }) {
+  const { inDownload } = useColumnChoices(run, sheet.step);
   return (
     <ListWarning value={useStaleWarning(run)}>
-      <Downloads {...look} place={{ run: run.id }} count={count} inDownload={inDownload}>
+      <Downloads
+        {...look}
+        place={{ run: run.id }}
+        count={count}
+        inDownload={inDownload}
+        hasUnchanged={sheet.has_unchanged}
+      >
         Download XLSX
       </Downloads>
     </ListWarning>
@@ -29,7 +36,7 @@ export function OutputDownload({ run, loop, ...look }: ButtonProps & { run: Run;
   const { data, isLoading } = useQuery({ ...valueQuery({ run: run.id }), enabled: hasEnded(run.status) });
   if (isLoading) return null;
   if (data?.sheet && data.count)
-    return <ListDownload {...look} run={run} step={data.sheet.step} count={data.count} />;
+    return <ListDownload {...look} run={run} sheet={data.sheet} count={data.count} />;
   return (
     <DownloadMenu {...look} variant="default" run={run} loop={loop.id}>
       <Text span inherit truncate maw={200} title={`The table of the loop “${loop.title}”, as XLSX`}>

@@ -1,6 +1,6 @@
 import { Loader, Table, Text } from "@mantine/core";
 import type { ListedRun, RunScore } from "../../api/scores";
-import { describeProgress, secondsTaken } from "../../execution/progress";
+import { describeNewRows, describeProgress, secondsTaken } from "../../execution/progress";
 import { formatPath } from "../../execution/view";
 import {
   describeBasis,
@@ -80,7 +80,12 @@ export function RunsTable({ runs, showFlow }: { runs: ListedRun[]; showFlow?: bo
             <Table.Td>
               <StatusBadge status={statusOf(run)} />
             </Table.Td>
-            <Table.Td>{describeProgress(run)}</Table.Td>
+            <Table.Td>
+              {describeProgress(run)}
+              <Text size="xs" c="dimmed">
+                {describeNewRows(run)}
+              </Text>
+            </Table.Td>
             {hasModels && (
               <Table.Td>
                 <Text inherit maw={180} truncate>

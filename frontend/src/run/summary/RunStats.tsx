@@ -3,11 +3,12 @@ import { useEffect, useEffectEvent, useState } from "react";
 import type { LoopCounts, OutlineNode, Run } from "../../api/types";
 import { finishedCount, secondsTaken } from "../../execution/progress";
 import { formatCompact, formatCost, formatCount, formatDuration, formatRate } from "../../ui/format";
+import { filterCounts, isWorthShowing } from "../table/filters";
 import { addSample, rateOf, type Sample } from "./rate";
 
-function Stat({ label, value, of }: { label: string; value: string; of?: string }) {
+function Stat({ label, value, of, hint }: { label: string; value: string; of?: string; hint?: string }) {
   return (
-    <li>
+    <li title={hint}>
       <Text size="xl" fw={600} lh={1.3}>
         {value}
         {of && (
@@ -62,7 +63,10 @@ function MadeFor({ made: { cost, tokens, tokens_estimated } }: { made: NonNullab
 
 export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefined }) {
   const counts = loop && run.loops[loop.id];
-  const reused = (loop && run.reused_rows[loop.id]) ?? 0;
+  const unchanged = loop && run.unchanged_rows[loop.id];
+  const kinds = counts && filterCounts(counts, run.reused_rows[loop.id] ?? 0, unchanged ?? 0);
+  const isCompared = unchanged !== undefined && (unchanged > 0 || run.triggered_by !== null);
+  const since = run.triggered_by ? `of this ${run.triggered_by} that finished` : "that finished";
   const moving = run.status === "running" && counts && finishedCount(counts) < counts.total;
   const seconds = secondsTaken(run);
   const { max_tokens, max_cost, made } = run;
@@ -76,11 +80,26 @@ export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefine
           of={formatCount(counts.total)}
         />
       )}
-      {counts && reused > 0 && (
+      {kinds && isCompared && (
         <>
-          <Stat label="new" value={formatCount(counts.succeeded - reused)} />
-          <Stat label="reused" value={formatCount(reused)} />
+          <Stat
+            label="new"
+            value={formatCount(kinds.new)}
+            hint={`Not in the last run ${since}, or changed since`}
+          />
+          <Stat
+            label="unchanged"
+            value={formatCount(kinds.unchanged)}
+            hint={`With the same cells and results as in the last run ${since}`}
+          />
         </>
+      )}
+      {kinds && isWorthShowing("reused", kinds) && (
+        <Stat
+          label="reused, at no cost"
+          value={formatCount(kinds.reused)}
+          hint="New or not, their results had been paid for before"
+        />
       )}
       {moving && <Pace key={loop.id} counts={counts} />}
       {counts && seconds !== null && seconds >= 1 && finishedCount(counts) > 1 && (

@@ -12,7 +12,7 @@ import type { Arranged } from "./arrangement";
 import { ColumnsMenu } from "./ColumnsMenu";
 import { Conditions } from "./Conditions";
 import type { ListColumn } from "./columns";
-import { type FilterCounts, isFiltered, stateLabel, withFilter } from "./filters";
+import { type FilterCounts, isFiltered, isWorthShowing, stateLabel, withFilter } from "./filters";
 import { OnlyFilters } from "./OnlyFilters";
 import { SearchBox } from "./SearchBox";
 import type { Scoring } from "./useCursor";
@@ -81,9 +81,9 @@ interface StatePickerProps {
 function StatePicker({ counts, ended, value, onChange }: StatePickerProps) {
   // While the run moves its usual states stay put, so that none slips from under the pointer.
   const usual = ended ? ["succeeded", "failed"] : ["succeeded", "failed", "running", "queued"];
-  // Where nothing was reused, all that is done is new, which is not worth saying.
-  const hasAny = (state: StateFilter) => counts[state === "new" ? "reused" : state] > 0;
-  const shown = STATE_FILTERS.filter((state) => usual.includes(state) || hasAny(state) || state === value);
+  const shown = STATE_FILTERS.filter(
+    (state) => usual.includes(state) || isWorthShowing(state, counts) || state === value,
+  );
   const options = shown.map((state) => ({
     value: state,
     label: `${stateLabel(state, ended)} ${formatCount(counts[state])}`,

@@ -22,11 +22,19 @@ export function isFiltered({ only, search, where }: View): boolean {
 
 export type FilterCounts = ItemCounts & Record<StateFilter, number>;
 
-export function filterCounts(counts: ItemCounts, reused: number): FilterCounts {
-  return { ...counts, reused, new: counts.succeeded - reused };
+export function filterCounts(counts: ItemCounts, reused: number, unchanged: number): FilterCounts {
+  return { ...counts, reused, unchanged, new: counts.succeeded - unchanged };
 }
 
+/** Without unchanged items all are new, and mostly the reused ones are the unchanged ones. Neither needs saying. */
+export function isWorthShowing(state: StateFilter, counts: FilterCounts): boolean {
+  if (state === "reused" && counts.reused === counts.unchanged) return false;
+  return counts[state === "new" ? "unchanged" : state] > 0;
+}
+
+const KINDS_OF_DONE = { new: "New", unchanged: "Unchanged", reused: "Reused" };
+
 export function stateLabel(state: StateFilter, ended: boolean): string {
-  if (state === "new" || state === "reused") return state === "new" ? "New" : "Reused";
+  if (state === "new" || state === "unchanged" || state === "reused") return KINDS_OF_DONE[state];
   return STATUSES[state === "queued" && ended ? "not_run" : state].label;
 }

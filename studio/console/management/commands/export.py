@@ -35,7 +35,11 @@ class Command(StudioCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("run", metavar="RUN")
         parser.add_argument("--loop", metavar="ID", help="by default the first loop")
-        parser.add_argument("--status", choices=SELECTED_STATUSES, help="only the items in this state")
+        parser.add_argument(
+            "--status",
+            choices=SELECTED_STATUSES,
+            help="only the items in this state; new also narrows a list of their rows",
+        )
         parser.add_argument("--only", choices=ONLY, help="only the items that are so")
         parser.add_argument("--unnest", metavar="COLUMN", help="a row for each entry of this list, such as read.lines")
         whose = parser.add_mutually_exclusive_group()
@@ -90,8 +94,9 @@ class Command(StudioCommand):
         return export(run, loop, selection, format, self.note, which=options["columns"])
 
     def _value(self, run: Run, format: ValueFormat, options: dict[str, Any]) -> Iterator[bytes]:
-        if given := next(filter(options.get, OF_ITEMS), None):
+        only_new = options["status"] == "new"
+        if given := next((name for name in OF_ITEMS if options[name] and not (only_new and name == "status")), None):
             raise Refusal(f"--{given} is about a loop's items, and not about the run's output or a step's.")
         keys = read_path(options["path"]) if options["path"] else ()
         place = Place(options["step"], "set_aside" if options["set_aside"] else "output", path=keys)
-        return export_value(run, place, format, self.note, which=options["columns"])
+        return export_value(run, place, format, self.note, which=options["columns"], only_new=only_new)

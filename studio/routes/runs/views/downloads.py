@@ -51,12 +51,14 @@ class DownloadRoutes(RunRoutes):
         run, query = self.run("view"), checked(ExportQuery, request.query_params)
         (loop, selection), format = selection_from(run, query), query["format"]
         # So that some of the rows are not later taken for all of them.
-        is_whole = replace(selection, sort="index", descending=False, unnest=None) == Selection(loop.id)
+        marks = {Selection(loop.id): "", Selection(loop.id, status="new"): "-new"}
+        filters = replace(selection, sort="index", descending=False, unnest=None)
+        mark = next((mark for each, mark in marks.items() if each == filters), "-filtered")
         # Two loops' downloads would otherwise have one name.
         which = f"-{loop.id}" if len(run.loops) > 1 else ""
         if selection.unnest:
             which += f"-{slugify(selection.unnest.label(loop).replace('.', '-')[:80], allow_unicode=True)}"
-        name = download_name(run, f"{which}{'' if is_whole else '-filtered'}.{format.removeprefix('plain-')}")
+        name = download_name(run, f"{which}{mark}.{format.removeprefix('plain-')}")
         choices = choices_from(query["choices"]) if "choices" in query else None
         pieces = export(run, loop, selection, format, which=query.get("columns"), choices=choices)
         return streamed(pieces, CONTENT_TYPES[format], name)

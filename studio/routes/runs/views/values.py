@@ -54,6 +54,12 @@ class ValueQuery(PlaceQuery, HeadersQuery):
 
 class ValueExportQuery(PlaceQuery, ColumnsQuery):
     format = serializers.ChoiceField(list(VALUE_TYPES), default="csv", help_text="md is for a text")
+    status = serializers.RegexField(
+        "^new$",
+        required=False,
+        help_text="new gives only the new rows of a loop's list",
+        error_messages={"invalid": 'A list takes only "new".'},
+    )
 
 
 class CutSerializer(serializers.Serializer[Any]):
@@ -74,6 +80,7 @@ class SheetSerializer(serializers.Serializer[Any]):
         child=serializers.CharField(), help_text="The keys of the fields that hold the outputs of a loop's steps"
     )
     intermediate = serializers.ListField(child=serializers.CharField(), help_text="The keys of those that start hidden")
+    has_unchanged = serializers.BooleanField(help_text="Its loop has unchanged rows, which `status=new` leaves out")
     endings = RowEndingSerializer(
         many=True, allow_null=True, help_text="Of this page's rows that are not done. Null if no loop made the rows"
     )
@@ -115,7 +122,10 @@ class ValueRoutes(RunRoutes):
         place, format = built_from(query, Place), query["format"]
         # A text or a list of groups has no column in which to say so.
         mark = "-partly-done" if why_output_is_partly_done(run, place.step) else ""
+        mark += "-new" * ("status" in query)
         name = download_name(run, f"-{_file_name(place)}{mark}.{format.removeprefix('plain-')}")
         choices = choices_from(query["choices"]) if "choices" in query else None
-        pieces = export_value(run, place, format, which=query.get("columns"), choices=choices)
+        pieces = export_value(
+            run, place, format, which=query.get("columns"), choices=choices, only_new="status" in query
+        )
         return streamed(pieces, VALUE_TYPES[format], name)

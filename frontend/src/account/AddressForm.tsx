@@ -28,9 +28,10 @@ export function AddressForm({ saved }: { saved: string }) {
         value={typed}
         onChange={setTyped}
         error={fault}
+        styles={{ wrapper: { flex: 1, margin: 0 } }}
         inputContainer={(input) => (
-          <Group gap="xs" align="end" wrap="nowrap" mb={fault ? 5 : 0}>
-            <div style={{ flex: 1 }}>{input}</div>
+          <Group gap="xs" wrap="nowrap" my={5}>
+            {input}
             <Button type="submit" variant="default" loading={change.isPending}>
               Save address
             </Button>

@@ -45,10 +45,10 @@ export function EditorBar({ workspace }: { workspace: number }) {
           <SaveStatus />
         </>
       }
+      share={<ShareButton workspace={workspace} flow={flowId} />}
       actions={
         <>
           <FlowMenu />
-          <ShareButton workspace={workspace} flow={flowId} />
           {canEdit && <PublishButton />}
           {canEdit && <RunButtons />}
         </>

@@ -37,15 +37,6 @@ function WorkspacePicker() {
   );
 }
 
-function WorkspaceControls() {
-  return (
-    <>
-      <WorkspacePicker />
-      <ShareButton workspace={useWorkspace().id} />
-    </>
-  );
-}
-
 function NewFlowButtons({ importing }: { importing: ReturnType<typeof useImport> }) {
   const navigate = useNavigate();
   const workspace = useWorkspace();
@@ -104,14 +95,14 @@ export function HomePage() {
 
   if (isPending) {
     return (
-      <Page section="flows" actions={<WorkspaceControls />}>
+      <Page section="flows" share={<ShareButton workspace={workspace} />} actions={<WorkspacePicker />}>
         <Loading />
       </Page>
     );
   }
   const hasNone = data?.count === 0 && !data.search;
   return (
-    <Page section="flows" actions={<WorkspaceControls />}>
+    <Page section="flows" share={<ShareButton workspace={workspace} />} actions={<WorkspacePicker />}>
       {canEdit && <StartFromFile isWelcome={hasNone} onFlowFile={importing.importFile} />}
       {importing.parts}
       {hasNone && canEdit ? (

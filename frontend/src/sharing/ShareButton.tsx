@@ -1,4 +1,4 @@
-import { Button } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { UserPlus } from "lucide-react";
 import { lazy, useState } from "react";
 import { useRoles } from "../shell/workspaces";
@@ -23,15 +23,19 @@ export function ShareButton({ workspace: id, size, ...shared }: Props) {
   return (
     <>
       <Button
+        aria-label="Share"
         variant="default"
         size={size}
         h={size ? undefined : 32}
-        px="sm"
+        px={8}
         flex="none"
-        leftSection={<UserPlus size={15} />}
         onClick={() => setIsOpen(true)}
       >
-        Share
+        <UserPlus size={15} />
+        {/* A top bar has no room for the word on a narrow screen. */}
+        <Text span inherit mx={6} visibleFrom={size ? undefined : "lg"}>
+          Share
+        </Text>
       </Button>
       {isOpen && (
         <OnDemand>

@@ -6,7 +6,6 @@ import type { Role } from "../shell/workspaces";
 import { CopyField } from "../ui/CopyField";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
-import { Section } from "../ui/Section";
 import { Invitations, Members } from "./People";
 import { type Invitation, invite, useFormOf } from "./queries";
 import { OFFERED } from "./roles";
@@ -67,14 +66,14 @@ export function ShareDialog({ workspace, flow, form: given, onClose }: Props) {
                     value={value}
                     required
                     label={
-                      <>
-                        <Text span inherit fw={500} display="inline-block" w={68}>
+                      <Text span inherit display="flex">
+                        <Text span inherit fw={500} flex="0 0 72px">
                           {label}
                         </Text>{" "}
                         <Text span inherit c="dimmed">
                           {about}
                         </Text>
-                      </>
+                      </Text>
                     }
                   />
                 ))}
@@ -112,9 +111,10 @@ export function ShareDialog({ workspace, flow, form: given, onClose }: Props) {
           onWithdrawn={(id) => id === create.data?.id && create.reset()}
         />
         {form && (
-          <Section title="For runners and editors who have joined">
-            <CopyField label="Link to the form" value={`${window.location.origin}/forms/${form}`} />
-          </Section>
+          <CopyField
+            label="Link to the form, for runners and editors who have joined"
+            value={`${window.location.origin}/forms/${form}`}
+          />
         )}
         <Members workspace={workspace.id} />
       </Stack>

@@ -10,6 +10,6 @@ export const OFFERED: Record<Role, { label: string; about: string }> = {
   },
   editor: {
     label: "Editor",
-    about: "Does all that you can: builds, runs and invites. Only an administrator can undo this.",
+    about: "Builds, runs and invites. Only an administrator can take this role away.",
   },
 };

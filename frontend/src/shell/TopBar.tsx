@@ -23,6 +23,8 @@ interface Props {
   flow?: { id: string; tab: "build" | "runs" | "triggers" };
   /** Follows "Flows /": a name, or controls such as an editable name and its save state. */
   title?: ReactNode;
+  /** The Share button, which on a phone stays in the first row. */
+  share?: ReactNode;
   actions?: ReactNode;
 }
 
@@ -32,7 +34,7 @@ function StudioTabs({ section }: Pick<Props, "section">) {
   return <TabLinks label="Studio" tabs={shown.map((tab) => ({ ...tab, current: tab.name === section }))} />;
 }
 
-export function TopBar({ section, flow, title, actions }: Props) {
+export function TopBar({ section, flow, title, share, actions }: Props) {
   const { views, answers, runs } = useRoles();
   return (
     <header className={classes.bar}>
@@ -77,6 +79,7 @@ export function TopBar({ section, flow, title, actions }: Props) {
           </Button>
         )}
         {answers && <InboxLink />}
+        {share}
         {actions && <div className={classes.actions}>{actions}</div>}
         <UserMenu />
       </Group>

@@ -1,5 +1,6 @@
 import { useParams } from "react-router";
 import { useFlow } from "../../api/flows";
+import { ShareButton } from "../../sharing/ShareButton";
 import { UnloadedPage } from "../../shell/ErrorPages";
 import { Page, usePageTitle } from "../../shell/Page";
 import { RunList } from "./RunList";
@@ -19,7 +20,11 @@ export function FlowRunsPage() {
   usePageTitle("Runs", flow.data?.name);
   if (!flow.data) return <UnloadedPage error={flow.error} onRetry={flow.refetch} />;
   return (
-    <Page flow={{ id: flowId, tab: "runs" }} title={flow.data.name}>
+    <Page
+      flow={{ id: flowId, tab: "runs" }}
+      title={flow.data.name}
+      share={<ShareButton workspace={flow.data.workspace} flow={flowId} />}
+    >
       <RunList flow={flowId} />
     </Page>
   );

@@ -16,6 +16,7 @@ from studio.routes.flows.examples import ExampleViewSet
 from studio.routes.flows.scoring import ExamplesView, ScoringView
 from studio.routes.flows.views import FlowViewSet
 from studio.routes.kinds import KindsView
+from studio.routes.mail import MailTestView, MailView
 from studio.routes.runs.views.downloads import RunFileView
 from studio.routes.runs.views.insight import InsightRoutes
 from studio.routes.runs.views.runs import RunViewSet
@@ -52,6 +53,8 @@ api = [
     path("invitation/", InvitationView.as_view()),
     path("invitation/accept/", AcceptView.as_view()),
     path("invitation/join/", JoinView.as_view()),
+    path("workspaces/<int:pk>/mail/", MailView.as_view()),
+    path("workspaces/<int:pk>/mail/test/", MailTestView.as_view()),
     path("workspaces/<int:pk>/members/", MembersView.as_view()),
     path("workspaces/<int:pk>/members/<int:member>/", MemberView.as_view()),
     path("workspaces/<int:pk>/invitations/", InvitationsView.as_view()),

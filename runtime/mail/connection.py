@@ -69,7 +69,7 @@ class MailConnection:
         try:
             one_address(self.sender)
         except AddressError as error:
-            faults["sender"] = str(error)
+            faults["sender"] = str(error) if self.sender else "Give the address that the mail comes from."
         return faults
 
 
@@ -79,6 +79,14 @@ def host_named(written: str) -> str:
         return canonical_host(written) if len(written) <= LONGEST_HOST else ""
     except ValueError:
         return ""
+
+
+def usual_security(port: int | None) -> Security:
+    return "tls" if port == USUAL_PORTS["tls"] else "starttls"
+
+
+def usual_sender(user: str) -> str:
+    return user if "@" in user else ""
 
 
 def _is_this_machine(host: str) -> bool:
@@ -92,25 +100,26 @@ def environment_mail() -> MailConnection | None:
     def given(name: str) -> str:
         return os.environ.get(PREFIX + name, "").strip()
 
-    def number(name: str, default: int, highest: int) -> int:
-        written = given(name) or str(default)
+    def number(name: str, highest: int) -> int | None:
+        written = given(name)
         if written.isdecimal() and len(written) < 10 and 1 <= int(written) <= highest:
             return int(written)
-        defects.append(f"{PREFIX}{name} must be a number from 1 to {highest:,}.")
-        return default
+        if written:
+            defects.append(f"{PREFIX}{name} must be a number from 1 to {highest:,}.")
+        return None
 
     if not given("HOST"):
         return None
     defects: list[str] = []
-    usual = "tls" if given("PORT") == str(USUAL_PORTS["tls"]) else "starttls"
-    security = cast(Security, given("SECURITY").lower() or usual)
+    port = number("PORT", HIGHEST_PORT)
+    security = cast(Security, given("SECURITY").lower() or usual_security(port))
     if security not in USUAL_PORTS:
         security = "starttls"
         defects.append(f"{PREFIX}SECURITY must be starttls, tls or none.")
-    port = number("PORT", USUAL_PORTS[security], HIGHEST_PORT)
-    pace = number("MESSAGES_PER_MINUTE", MESSAGES_PER_MINUTE, MOST_PER_MINUTE)
+    port = port or USUAL_PORTS[security]
+    pace = number("MESSAGES_PER_MINUTE", MOST_PER_MINUTE) or MESSAGES_PER_MINUTE
     user, password = given("USER"), os.environ.get(PREFIX + "PASSWORD", "")
-    sender = given("SENDER") or (user if "@" in user else "")
+    sender = given("SENDER") or usual_sender(user)
     # What is wrong with a host may be that it is a URL with a password, so it is not kept.
     host, defect = host_named(given("HOST")), next(iter(defects), None)
     return MailConnection(host, port, security, sender, user, password, pace, from_environment=True, defect=defect)

@@ -42,6 +42,7 @@ class Session:
 
     def __init__(self, connection: MailConnection, patience: float | None = None) -> None:
         self._connection, self._patience = connection, patience or REPLY_SECONDS
+        self._final_patience = patience or FINAL_SECONDS
         self._server = f"mail server {quote(connection.host)} on port {connection.port}"
         self._smtp = SMTP(timeout=self._patience)
         self._socket: socket.socket | None = None
@@ -231,7 +232,7 @@ class Session:
     async def _end(self, reply: "asyncio.Task[SMTPResponse]") -> str:
         with suppress(SMTPException, OSError):
             self._writer.write(b".\r\n")
-            async with asyncio.timeout(FINAL_SECONDS):
+            async with asyncio.timeout(self._final_patience):
                 code, words = (answer := await reply).code, self._quoted(answer.message)
             self._is_in_transaction = False
             if code // 100 == 2:

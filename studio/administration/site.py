@@ -16,7 +16,7 @@ MOST_WORDS = 100
 SECTIONS = {
     "Work": ["run", "ask", "flow", "flowversion", "trigger", "usage"],
     "People": ["user", "invitation", "workspace", "token", "accessattempt"],
-    "Services": ["storedconnection", "storedsecret"],
+    "Services": ["storedconnection", "storedmailconnection", "storedsecret"],
 }
 
 

@@ -1,4 +1,4 @@
-"""A run keeps the connections, secrets and child versions that it began with, and its children share them.
+"""A run keeps the connections, mail server, secrets and child versions it began with, and its children share them.
 
 A pin only says which one. Keys, addresses, limits and values are read whenever the run goes on, so they can be fixed.
 """
@@ -7,12 +7,13 @@ import hashlib
 import uuid
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Any, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from graph.validator import draft_plan
 from graph.values import quote
 from runtime.catalogue import catalogue
 from runtime.connections import Connection, Models
+from runtime.mail.connection import PREFIX, MailConnection
 from runtime.secrets import Secret, Secrets, secret_named, secrets_read
 from runtime.services import Services
 from runtime.steps.llm import Llm
@@ -22,12 +23,15 @@ from studio.execution.lifecycle import holding
 from studio.execution.services import services_for
 from studio.flows.callers import published_flows
 from studio.flows.models import FlowVersion
+from studio.mail.models import mail_for
 from studio.runs.models import Run
 from studio.secrets.models import secret_names
 from studio.workspaces.models import Workspace
 
 # Stands for the name of the connection of a step that names none, and for the id of the environment's.
 DEFAULT = ENVIRONMENT = ""
+
+MailSource = Literal["stored", "environment"]
 
 
 class ConnectionPin(TypedDict):
@@ -44,6 +48,8 @@ class Pins(TypedDict):
     """By the name that steps give."""
     secrets: list[str]
     flows: dict[str, int]
+    mail: NotRequired[MailSource]
+    """Only if a step may send mail."""
 
 
 @dataclass
@@ -53,6 +59,7 @@ class Needs:
     connections: set[str | None] = field(default_factory=set)
     secrets: set[str | None] = field(default_factory=set)
     flows: set[str | None] = field(default_factory=set)
+    mail: bool = False
 
     def add(self, document: Any, secrets: Collection[str]) -> None:
         plan = draft_plan(document, catalogue())[0]
@@ -62,6 +69,8 @@ class Needs:
                 self.connections.add(_written(step.connection or DEFAULT))
             elif isinstance(step, Subflow):
                 self.flows.add(_written(step.flow))
+            elif node.written.kind == "email":
+                self.mail = True
 
 
 def _written(name: str) -> str | None:
@@ -83,11 +92,14 @@ def pin(document: Any, workspace: Workspace, *, with_children: bool = True) -> P
 
     offered = _connections(workspace)
     ids = {**_ids_by_name(offered), DEFAULT: next(iter(offered))} if offered else {}
-    return Pins(
+    pins = Pins(
         connections={name: _pin(key, offered[key]) for name, key in ids.items() if among(needs.connections, name)},
         secrets=[name for name in secrets if among(needs.secrets, name)],
         flows={name: version for name, version in published.items() if among(needs.flows, name)},
     )
+    if (needs.mail or (with_children and None in needs.flows)) and (mail := mail_for(workspace)):
+        pins["mail"] = _source(mail)
+    return pins
 
 
 def pins_of(run: Run) -> Pins:
@@ -108,6 +120,9 @@ def renewed(pins: Pins, workspace: Workspace) -> Pins:
         new = _pin(key, offered[key])
         return {**new, "model": old["model"]} if old["model"] and old["server"] == new["server"] else new
 
+    # Storing a mail connection replaces the environment's, as editing a stored one replaces its server.
+    if pins.get("mail") == "environment" and (mail := mail_for(workspace)):
+        pins = {**pins, "mail": _source(mail)}
     return {**pins, "connections": {name: renew(old) for name, old in pins["connections"].items()}}
 
 
@@ -135,6 +150,7 @@ def pinned_services(pins: Pins, workspace: Workspace) -> Services:
         models=Models(default, {**services.models.named, **kept}),
         secrets=Secrets({**lost_secrets, **services.secrets.named}),
         flows={**services.flows, **{name: version for name, version in pins["flows"].items() if version in versions}},
+        mail=_pinned_mail(pins.get("mail"), services.mail),
     )
 
 
@@ -160,6 +176,21 @@ def _lost_connection(pinned: ConnectionPin) -> Connection:
     else:
         loss = f"connection {quote(pinned['name'])}, which has been deleted. Add one of that name again"
     return Connection(pinned["name"], "", defect=f"The run began with {loss}, or retry the run with another.")
+
+
+def _source(mail: MailConnection) -> MailSource:
+    return "environment" if mail.from_environment else "stored"
+
+
+def _pinned_mail(pinned: MailSource | None, offered: MailConnection | None) -> MailConnection | None:
+    """The environment's never stands in for a deleted one: the rest of the mail would come from someone else."""
+    if pinned is None or (offered and _source(offered) in (pinned, "stored")):
+        return offered
+    if pinned == "stored":
+        loss = "a mail connection that has been deleted. Add one again under Mail on the Connections page"
+    else:
+        loss = f"the environment's mail connection, which is not set here. Set {PREFIX}HOST and the others again"
+    return MailConnection("", 0, "starttls", "", defect=f"The run began with {loss}.")
 
 
 def _lost_secret(name: str) -> Secret:

@@ -13,6 +13,7 @@ from studio.execution.pins import Pins, pin
 from studio.flows.callers import keep_name, published_flows, steps_running
 from studio.flows.copying import marked_name
 from studio.flows.models import Flow
+from studio.mail.models import StoredMailConnection
 from studio.runs.models import ENDED, Run
 from studio.secrets.models import StoredSecret
 from studio.workspaces.models import Workspace
@@ -62,6 +63,10 @@ def _flow_uses(flow: Flow, unfinished: list[int]) -> Iterator[str]:
 def connection_uses(stored: StoredConnection) -> str:
     key = str(stored.pk)
     return _uses(stored.workspace, lambda pins: any(each["id"] == key for each in pins["connections"].values()))
+
+
+def mail_uses(stored: StoredMailConnection) -> str:
+    return _uses(stored.workspace, lambda pins: "mail" in pins)
 
 
 def secret_uses(stored: StoredSecret) -> str:

@@ -56,8 +56,11 @@ class Caller:
         if not case.media_type:
             return {}
         if isinstance(body, dict) and "base_url" in body:
-            # The one field that names an address to call. Whatever it holds, the host is the test's own.
+            # It names an address to call. Whatever it holds, the host is the test's own.
             body["base_url"] = f"{self.model.url}/{chance.choice(['', body['base_url']])}"
+        if isinstance(body, dict) and "host" in body:
+            # So does this. The studio may reach no private address, so it connects to nothing.
+            body["host"] = "127.0.0.1"
         if case.media_type == "application/json":
             return {"content": json.dumps(body, default=repr), "headers": JSON}
         fields = body if isinstance(body, dict) else {}

@@ -61,7 +61,8 @@ NEEDS = {
         PATCH,DELETE connections/<pk>/ secrets/<pk>/ triggers/<pk>/
         GET workspaces/<pk>/members/ workspaces/<pk>/invitations/
         PUT,DELETE workspaces/<pk>/members/<member>/
-        POST workspaces/<pk>/invitations/
+        POST workspaces/<pk>/invitations/ workspaces/<pk>/mail/test/
+        GET,PUT,DELETE workspaces/<pk>/mail/
         DELETE workspaces/<pk>/invitations/<invitation>/
         POST connections/<pk>/test/ triggers/<pk>/address/
     """,

@@ -1739,6 +1739,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workspaces/{id}/mail/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The stored connection or, in the default workspace, the one that the server's environment gives. */
+        get: operations["workspaces_mail_retrieve"];
+        put: operations["workspaces_mail_update"];
+        post?: never;
+        delete: operations["workspaces_mail_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workspaces/{id}/mail/test/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Logs in and names the sender, with the workspace's connection or with settings that are not saved. */
+        post: operations["workspaces_mail_test_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workspaces/{id}/members/": {
         parameters: {
             query?: never;
@@ -3046,6 +3080,82 @@ export interface components {
              * @description The sum of the calls' times
              */
             seconds: number;
+        };
+        Mail: {
+            connection: components["schemas"]["MailConnection"] | null;
+        };
+        /** @description The password is never given back, not even in part. */
+        MailConnection: {
+            host: string;
+            port: number;
+            /**
+             * @description * `starttls` - STARTTLS
+             *     * `tls` - TLS
+             *     * `none` - None
+             * @enum {string}
+             */
+            security: "starttls" | "tls" | "none";
+            user: string;
+            sender: string;
+            messages_per_minute: number;
+            /** @description A stored connection takes its place */
+            from_environment: boolean;
+            /** @description Why it cannot be used */
+            fault: string | null;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        MailSettings: {
+            host: string;
+            /**
+             * @description By default tls on port 465, or starttls
+             *
+             *     * `starttls` - STARTTLS
+             *     * `tls` - TLS
+             *     * `none` - None
+             * @enum {string}
+             */
+            security?: "starttls" | "tls" | "none";
+            /** @description By default 587, 465 or 25 */
+            port?: number | null;
+            /** @description Empty for none */
+            user?: string;
+            /** @description If left out, a stored one is kept, provided that the host, port, security and user are the same. */
+            password?: string;
+            /** @description By default the user */
+            sender?: string;
+            /** @description By default 30 */
+            messages_per_minute?: number | null;
+        };
+        MailTest: {
+            /** @description What is wrong */
+            error: string | null;
+            sent_to: string | null;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        MailTestRequest: {
+            /** @description To test unsaved settings */
+            host?: string;
+            /**
+             * @description By default tls on port 465, or starttls
+             *
+             *     * `starttls` - STARTTLS
+             *     * `tls` - TLS
+             *     * `none` - None
+             * @enum {string}
+             */
+            security?: "starttls" | "tls" | "none";
+            /** @description By default 587, 465 or 25 */
+            port?: number | null;
+            /** @description Empty for none */
+            user?: string;
+            /** @description If left out, a stored one is kept, provided that the host, port, security and user are the same. */
+            password?: string;
+            /** @description By default the user */
+            sender?: string;
+            /** @description By default 30 */
+            messages_per_minute?: number | null;
+            /** @description Also send a mail to the caller's own address */
+            send?: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         ManyAnswers: {
@@ -12146,6 +12256,196 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_mail_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mail"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_mail_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MailSettings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mail"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_mail_destroy: {
+        parameters: {
+            query?: {
+                /** @description Also if an unfinished run or a published flow uses it */
+                force?: boolean;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workspaces_mail_test_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["MailTestRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MailTest"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
             };
             /** @description The studio cannot use its database or its files just now. */
             503: {

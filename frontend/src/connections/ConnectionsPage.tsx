@@ -13,6 +13,7 @@ import { useRoles } from "../shell/workspaces";
 import { formatPlural } from "../ui/format";
 import { ConnectionCard } from "./ConnectionCard";
 import { ConnectionDialog } from "./ConnectionDialog";
+import { MailSection } from "./MailSection";
 
 const dollars = new Intl.NumberFormat("en-US", {
   style: "currency",
@@ -78,6 +79,7 @@ export function ConnectionsPage() {
           {...actionsFor(stored)}
         />
       ))}
+      {connections.data && <MailSection />}
       {dialog?.kind === "edit" && (
         <ConnectionDialog stored={dialog.stored} workspaces={editable} onClose={close} />
       )}

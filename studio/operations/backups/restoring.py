@@ -19,6 +19,7 @@ from studio.encryption import KEY_FILE
 from studio.execution.lifecycle import pause_if_abandoned
 from studio.flows.models import Flow
 from studio.home import kept_key
+from studio.mail.models import StoredMailConnection
 from studio.operations.backups import schema
 from studio.operations.backups.archive import FILES, KEY_FILES, KEYS, NEWER, Manifest, names_under, opened, table_entry
 from studio.operations.backups.tables import fill_table
@@ -67,7 +68,8 @@ def restore(path: Path, *, go_on: bool) -> tuple[Manifest, Suspended]:
 
 
 def _refuse_if_used(keys: dict[str, str]) -> None:
-    tables = (User.objects.all(), Flow.with_deleted(), StoredSecret.objects.all(), StoredConnection.objects.all())
+    credentials = (StoredSecret.objects.all(), StoredConnection.objects.all(), StoredMailConnection.objects.all())
+    tables = (User.objects.all(), Flow.with_deleted(), *credentials)
     if any(rows.exists() for rows in tables):
         raise Refusal("This studio has data, which would be lost. Restore into a new LOOPSTUDIO_HOME and database.")
     # A home that holds the archive's own keys is that of a studio which is moving to another database.

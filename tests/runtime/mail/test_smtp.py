@@ -153,12 +153,13 @@ async def test_a_stale_connection_is_replaced_and_each_mail_goes_once(smtp, monk
 
 @pytest.mark.parametrize("reply", [KEEP_AND_HANG_UP, SAY_NOTHING])
 async def test_a_mail_without_an_answer_is_in_doubt_and_is_not_sent_again(smtp, reply, monkeypatch):
-    await post(smtp)
-    smtp.script("DATA", reply)
     if reply == SAY_NOTHING:
         monkeypatch.setattr("runtime.mail.session.FINAL_SECONDS", 0.05)
+    else:
+        await post(smtp)
+    smtp.script("DATA", reply)
     assert type(await failure(post(smtp))) is OutcomeUnknown
-    assert (len(smtp.received), smtp.logins) == (1 + (reply == KEEP_AND_HANG_UP), 1)
+    assert (len(smtp.received), smtp.logins) == (2 * (reply == KEEP_AND_HANG_UP), 1)
 
 
 async def test_nothing_is_sent_if_the_sender_or_the_server_backs_out_before_the_final_dot(smtp, monkeypatch):

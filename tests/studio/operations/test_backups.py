@@ -74,15 +74,16 @@ def backup(prepared, tmp_path_factory):
 
 
 def test_a_backup_made_mid_run_restores_secrets_corrections_and_a_paused_run_that_repeats_no_finished_call(
-    product, model, gate, tmp_path
+    product, model, gate, smtp, tmp_path
 ):
-    product.env["LOOPSTUDIO_HTTP_ALLOW"] = "127.0.0.1"
+    product.env |= smtp.trust
     rows = ["a" * 9000, ODD, "hold", "d"]
     with WebService() as service:
         with product.serving() as server:
             server.post(
                 "/api/secrets/", json={"name": "CRM", "value": "a stored secret", "hosts": ["*"]}
             ).raise_for_status()
+            server.put("/api/workspaces/1/mail/", json=smtp.settings).raise_for_status()
             child = server.add_flow(flow(llm("say", "{{ v | tojson }}"), inputs={"v": "any"}, name="Child"))
             server.post(f"/api/flows/{child}/publish/").raise_for_status()
             hourly = {"kind": "schedule", "cron": "0 0 1 1 *", "inputs": {"v": 1}}
@@ -102,7 +103,7 @@ def test_a_backup_made_mid_run_restores_secrets_corrections_and_a_paused_run_tha
         model.prompts.clear()
 
         restored = empty_like(product, tmp_path / "restored", model)
-        restored.token, restored.env["LOOPSTUDIO_HTTP_ALLOW"] = product.token, "127.0.0.1"
+        restored.token, restored.env = product.token, restored.env | smtp.trust
         held = restored.json("restore", archive)
         assert (held["paused_runs"], held["schedules_switched_off"]) == (1, 1)
         assert {stat.S_IMODE(key.stat().st_mode) for key in restored.home.glob("*.key")} == {0o600}
@@ -113,6 +114,7 @@ def test_a_backup_made_mid_run_restores_secrets_corrections_and_a_paused_run_tha
             server.post(f"/api/runs/{run_id}/resume/").raise_for_status()
             assert (server.settled(run_id)["status"], model.prompts) == ("succeeded", ['"hold"', '"d"'])
             assert server.get(f"/api/runs/{run_id}/steps/each/output/").json()[0] == "by hand"
+            assert (server.post("/api/workspaces/1/mail/test/").json()["error"], smtp.logins) == (None, 1)
         assert [request.headers["X-Key"] for request in service.requests] == ["a stored secret"]
 
 

@@ -5,7 +5,7 @@ and left their decisions behind, what that step read is looked at in its place.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from typing import Any
 
@@ -36,10 +36,10 @@ def rejection_check(plan: Plan, node: PlanNode) -> Callable[[Lookup], None] | No
     if not questions:
         return None
     checks = [lacking] if (lacking := lack_check(plan, node)) else []
-    if node.kind and node.kind.recorded and node.kind.info.name not in NEVER_SENDING:
+    if may_send(node):
         around = (node, *plan.loops_around(node))
         sources = {source for each in around for source in providers(plan, each)}
-        sources.update(_in_scope(plan, node))
+        sources.update(in_scope(plan, node))
         guards = (SendingGuard(plan, node, question) for question in questions if question in sources)
         checks += (guard.check for guard in guards if not guard.is_handled())
 
@@ -56,8 +56,8 @@ class SendingGuard:
     def __init__(self, plan: Plan, node: PlanNode, question: PlanNode) -> None:
         self.plan, self.node, self.question = plan, node, question
         self.loops = list(plan.loops_around(node))
-        self.is_in_scope = question in _in_scope(plan, node)
-        self.after_reject = _wired_from_reject(plan, question)
+        self.is_in_scope = question in in_scope(plan, node)
+        self.after_reject = wired_from_reject(plan, question)
         loop = plan.nodes.get(question.parent or "")
         collect = loop.config.get("collect", "position") if loop else None
         place = str(question.position) if collect == "position" else question.id
@@ -67,6 +67,7 @@ class SendingGuard:
         self.may_be_entry = collect == "last" or (collect != "row" and len(plan.level_of(question).nodes) == 1)
         """An entry of its loop's output may be its own output, under no key."""
         self.reads, self.makers, self.handles = cache(_reads_of), cache(self._makers), cache(self._handles)
+        self.givers, self.follows = cache(self._givers), cache(self._follows)
         rows = (each for loop in self.loops for each in (loop, *providers(plan, loop, rows_only=True)))
         self.rows_are_chosen = any(self.handles(each) for each in rows if each.kind and each.kind.info.name != "sort")
         """A filter, say, has gone by the decision. Only what the step reads beside its rows is then in doubt."""
@@ -103,10 +104,14 @@ class SendingGuard:
         # Code may reach the decision by any names of its own.
         if re.search(rf"\b{DECISION}\b", as_text(node.config.get("source"))):
             return True
-        if holders & self.names or (self.may_be_entry and holders - self.plan.nodes.keys()):
+        if self.reads_decision(holders):
             return True
         keys = {link.key for read in self.reads(node) for link in read.links}
         return any(each.id in keys for each in self.after_reject)
+
+    def reads_decision(self, holders: Collection[str]) -> bool:
+        """Given the names whose `decision` a step reads."""
+        return any(name in self.names or (self.may_be_entry and name not in self.plan.nodes) for name in holders)
 
     def _takes_rejected(self, reader: PlanNode, lookup: Lookup, seen: set[PlanNode]) -> bool:
         if reader in self.known:
@@ -127,14 +132,7 @@ class SendingGuard:
         makers = self.makers(reader, read.name)
         if not makers or (self.rows_are_chosen and makers[0] in self.loops):
             return False
-        try:
-            values = [link.value(lookup) for link in read.links]
-        except (FillError, CellError):
-            # If the expression comes to this read, filling it in will say so.
-            return False
-        # Neither a count of rows nor a failed item's null gives a row away.
-        is_count = isinstance(values[0], LISTS) and isinstance(values[-1], int) and len(values) == 2
-        if is_count or values[0] is None:
+        if not (values := values_read(read, lookup)):
             return False
         decisions = {*map(self._decision_of, values), *self._decisions_in(values[-1])} - {None}
         if decisions:
@@ -149,15 +147,18 @@ class SendingGuard:
         return any(self._takes_rejected(maker, lookup, seen) for maker in makers)
 
     def _makers(self, reader: PlanNode, name: str) -> list[PlanNode]:
-        """The loop whose item the name is, or the steps that give it, if the question has a part in them."""
+        return list(filter(self.follows, self.givers(reader, name)))
+
+    def _givers(self, reader: PlanNode, name: str) -> list[PlanNode]:
+        """The loop whose item the name is, or the steps that give it."""
         loops = [loop for loop in self.plan.loops_around(reader) if element_name(loop) == name]
-        steps = [each for each in _in_scope(self.plan, reader) if name == each.id or name in each.variables]
+        steps = [each for each in in_scope(self.plan, reader) if name == each.id or name in each.variables]
+        return loops[:1] or steps
 
-        def follows(maker: PlanNode) -> bool:
-            inside = () if maker in self.loops else maker.walk()
-            return self.question in (*inside, *providers(self.plan, maker))
-
-        return list(filter(follows, loops[:1] or steps))
+    def _follows(self, maker: PlanNode) -> bool:
+        """Whether the question has a part in what it gives."""
+        inside = () if maker in self.loops else maker.walk()
+        return self.question in (*inside, *providers(self.plan, maker))
 
     def _decision_of(self, row: Any) -> Any:
         if not isinstance(row, dict):
@@ -176,16 +177,31 @@ class SendingGuard:
                 yield from self._decisions_in(part)
 
 
+def may_send(node: PlanNode) -> bool:
+    return node.kind is not None and node.kind.recorded and node.kind.info.name not in NEVER_SENDING
+
+
+def values_read(read: Read, lookup: Lookup) -> list[Any]:
+    """The value at each of its links. Empty if it gives no row away, as a count of rows or a failed item's null."""
+    try:
+        values = [link.value(lookup) for link in read.links]
+    except (FillError, CellError):
+        # If the expression comes to this read, filling it in will say so.
+        return []
+    is_count = isinstance(values[0], LISTS) and isinstance(values[-1], int) and len(values) == 2
+    return [] if is_count or values[0] is None else values
+
+
 def _reads_of(node: PlanNode) -> list[Read]:
     reads = reads_in([node.config[key] for key in node.templates if key in node.config])
     return [read for read in reads if read.name != SECRETS]
 
 
-def _in_scope(plan: Plan, node: PlanNode) -> list[PlanNode]:
+def in_scope(plan: Plan, node: PlanNode) -> list[PlanNode]:
     return [each for view in viewpoints(plan, node) for each in view.level.among(view.upstream)]
 
 
-def _wired_from_reject(plan: Plan, question: PlanNode) -> set[PlanNode]:
+def wired_from_reject(plan: Plan, question: PlanNode) -> set[PlanNode]:
     level = plan.level_of(question)
     first = sum({1 << target for port, target in question.exits if port == REJECT})
     return {each for each in level.nodes if (each.upstream | 1 << each.position) & first}

@@ -23,7 +23,7 @@ class PassItems(Protocol):
         """The index, the identity and the value of each of those items. It may block."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Frame:
     level: Level
     inherited: Mapping[str, Any]

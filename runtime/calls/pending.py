@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from graph.cells import Notation
+from graph.rejected_rows import Rejected
 from runtime.calls.results import KeptKeys, Result
 from runtime.frames import PassItems
 from runtime.records import FailedLoop, ItemPath, Made
@@ -120,6 +121,9 @@ class PendingCalls(Protocol):
 
     async def gather(self, gathering: Gathering) -> list[PendingResult] | None:
         """None while one is open."""
+
+    async def rejections(self, node: str, parent: ItemPath) -> list[Rejected]:
+        """What people have rejected at that node under that path, or in the child runs that it started there."""
 
     async def withdraw(self, nodes: Collection[str], parent: ItemPath) -> None:
         """Closes the open pending calls that those nodes were waiting for."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from graph.plan import Level, Plan, PlanNode
+from graph.rejected_rows import Rejected
 from runtime.calls.pending import ChildRun, Gathering, ParentItem, PendingCall, PendingResult, Question, reused
 from runtime.calls.results import Result, ResultStore
 from runtime.calls.reuse import Reuse
@@ -104,6 +105,10 @@ class _DryPendingCalls:
 
     async def wait_for(self, pending: PendingCall, child: str, parent: ParentItem) -> None:
         raise NotYetKnown
+
+    async def rejections(self, node: str, parent: ItemPath) -> list[Rejected]:
+        """A call that the real run will keep back counts as one that it makes."""
+        return []
 
     async def join(self, nodes: Collection[str], parent: ItemPath) -> None:
         """Nothing was sent, so there is nothing to wait for, to withdraw or to set aside."""

@@ -62,6 +62,8 @@ class StepRun:
             if self.frame.replaying and (kept := await self._kept()):
                 self.record = kept
             else:
+                if rules.is_call and self.engine.rejections:
+                    await self.engine.rejections.check(node, self.frame)
                 if rules.fill:
                     self._settle(await fill(rules.fill, self.step.scope(lookup, self.engine.services)))
                 if node.body and rules.retries and self.frame.replaying:

@@ -18,6 +18,7 @@ from runtime.context import Attempt, RunContext
 from runtime.control import Control
 from runtime.corrections.finder import Correction, CorrectionFinder, LiveCorrections
 from runtime.engine.failed_rows import FailedRows
+from runtime.engine.rejections import Rejections
 from runtime.engine.rules import Rules
 from runtime.errors import StepError
 from runtime.files import Files
@@ -60,6 +61,7 @@ class RunState(ABC):
         self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
         self.savers = [node for node in plan.nodes.values() if node.output_file]
         self.pending_calls = pending_calls if self.senders else None
+        self.rejections = Rejections(plan, self.pending_calls) if self.pending_calls else None
         self.signals = Signals(plan, [node for node, rules in self.rules.items() if rules.step.gathers])
         self.failed_rows = FailedRows(plan)
         self.loops_with_failures = self.failed_rows.loops

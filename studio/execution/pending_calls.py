@@ -13,6 +13,7 @@ from graph.datasets import Dataset
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
+from graph.rejected_rows import Rejected
 from graph.values import quote
 from runtime.calls.pending import ChildRun, Gathering, ParentItem, PendingCall, PendingResult, Question, reused
 from runtime.calls.results import Result
@@ -24,6 +25,7 @@ from studio.execution import lifecycle
 from studio.execution.children import Children, Place
 from studio.execution.leases import Lease, is_owned
 from studio.execution.pending_results import result_of, results_of, with_results
+from studio.execution.rejections import rejections_under
 from studio.execution.starting.edits import edits_after
 from studio.execution.starting.run_requests import Origin, RunRequest, plan_of_version, record
 from studio.execution.threads import for_run
@@ -85,6 +87,9 @@ class DatabasePendingCalls:
 
     async def gather(self, gathering: Gathering) -> list[PendingResult] | None:
         return await for_run(self.lease, self._gather, gathering)
+
+    async def rejections(self, node: str, parent: ItemPath) -> list[Rejected]:
+        return await for_run(self.lease, rejections_under, self._rows([node], parent), self.run, len(parent))
 
     async def withdraw(self, nodes: Collection[str], parent: ItemPath) -> None:
         await for_run(self.lease, self._close, self._rows(nodes, parent).filter(waits=True))

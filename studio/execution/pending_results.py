@@ -11,6 +11,7 @@ from runtime.records import ItemPath
 from runtime.tally import Tally
 from studio.asks.models import Ask
 from studio.execution.failed_loops import failed_loops
+from studio.execution.rejections import has_rejections
 from studio.fields import dump_json
 from studio.results.packing import RESULT_COLUMNS, unpack_result
 from studio.runs import slots
@@ -28,6 +29,9 @@ def settled(result: Result) -> Result | None:
         # People go on from a child's own retry, and what they edited in it is still to be run.
         line = [child, *child.retries_by_hand()]
         if ItemEdit.objects.filter(run=line[-1]).exists() or not _does_the_same(line[-1], child):
+            return None
+        # A new child takes all its results, and so the rejection is in the run whose later steps must know of it.
+        if (not result.made or line[1:]) and has_rejections(line[-1]):
             return None
         state = _of_child("", (), line[-1])
     else:

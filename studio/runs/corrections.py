@@ -11,11 +11,8 @@ from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from graph.batches import batch_plan
 from graph.choices import open_fields
 from graph.plan import Plan, PlanNode
-from graph.validator import draft_plan
-from runtime.catalogue import catalogue
 from runtime.corrections.rows import Cells, GoneRows, ItemMark, StepInput, digest_of
 from runtime.corrections.values import Misfit, fitted, is_same, with_value
 from runtime.step import Step
@@ -26,6 +23,7 @@ from studio.flows.renaming import DELETED, fields_of, nodes_of, renamed_fields, 
 from studio.results.models import Correction
 from studio.runs.deltas import Packed
 from studio.runs.models import Iteration, Run
+from studio.runs.outline import outline_of
 from studio.runs.packing import CORRECTED
 
 IDENTITIES_AT_ONCE = 500
@@ -119,8 +117,7 @@ class RunCorrections:
 
     def __init__(self, run_id: uuid.UUID) -> None:
         self.run = run = Run.objects.select_related("flow", "version").defer("steps", "variables").get(pk=run_id)
-        plan, batch = draft_plan(run.version.document, catalogue())[0], run.as_batch
-        self.plan = batch_plan(plan, batch, catalogue()) if batch else plan
+        self.plan = outline_of(run)
         self.all = by_step(run.flow, run.version, self.plan)
         self._by_id = {each.pk: each for _, each in self.all}
         self._by_row: dict[tuple[str, str], list[Correction]] = defaultdict(list)

@@ -6,7 +6,8 @@ import pytest
 
 from graph.validator import validate
 from runtime.catalogue import catalogue
-from tests.flows import ask, assign, branch, each, llm, loop, step, text
+from studio.asks.models import Ask
+from tests.flows import ask, assign, branch, each, flow, llm, loop, output, step, subflow, text
 from tests.web_service import Answer, WebService
 
 EXITS = ["approve", "reject"]
@@ -138,3 +139,105 @@ def test_a_later_loop_that_sends_the_draft_is_warned_of_without_a_file():
     steps = llm("draft", "Write", schema=FORM), gate
     document = each(*steps, collect="row", edges=WIRES, then=[loop("later", "{{ each }}", send)])
     assert any("lacks the edits" in problem.message for problem in validate(document, catalogue()))
+
+
+def test_a_later_loop_over_the_original_list_keeps_the_rejected_row_back(commands, service):
+    document = reviewing(
+        later(service, "again", "rows", "item.body"),
+        later(service, "unread", "rows", "loop_index"),
+        later(service, "counting", "rows", "[item.body, each | length, rows | length]"),
+        later(service, "worded", "rows", "words", text("words", "{{ item.body }}")),
+        later(service, "batched", "rows", "item | map(attribute='body') | join", batch_size=1),
+        later(service, "selected", "rows | selectattr('team') | list", "item.body"),
+        step("group", "teams", items="{{ rows }}", by="{{ item.team }}"),
+        later(service, "grouped", "teams", "item['items'] | map(attribute='body') | join"),
+        later(service, "mapped", "rows | map(attribute='body') | list", "item"),
+        step("split", "letters", items="{{ rows }}", field="body", size=1),
+        later(service, "parts", "letters", "item.body"),
+        later(service, "whole", "[1]", "rows"),
+        later(service, "other", "[{'body': 'no'}]", "item.body"),
+        later(service, "told", "rows", "[item.body, each[loop_index].gate.decision]"),
+    )
+    run = decide(commands, document)
+    expected = {
+        **{name: ["yes"] for name in ("again", "worded", "batched", "selected", "grouped")},
+        "unread": [1],
+        "counting": [["yes", 2, 2]],
+        "other": ["no"],
+        "told": [["no", "rejected"], ["yes", "approved"]],
+    }
+    assert (run["status"], sent(service)) == ("partial", expected)
+    commands.json("retry", run["id"])
+    assert sent(service) == expected
+
+
+def test_rows_that_were_not_asked_about_are_sent_from_the_original_list(commands, service):
+    risky = step("filter", "risky", items="{{ rows }}", **{"if": "{{ item != 'b' }}"})
+    asking = loop("each", "{{ risky }}", ask("gate", "Send?", exits=EXITS), edges=["each:body -> gate", *WIRES[2:]])
+    document = flow(risky, asking, later(service, "all", "rows", "item"), inputs={"rows": "list"})
+    run = commands.json("answer", commands.run(document, {"rows": ["a", "b"]})["id"], "--reject")
+    assert sent(service) == {"all": ["b"]}
+    assert 'This row was rejected at "gate"' in run["variables"]["loop_errors"][0]["error"]
+
+
+def publish_review(commands, gives="{{ gate }}"):
+    gate = ask("gate", "Send?", schema=FORM, suggestion={"body": "{{ body }}"}, exits=EXITS)
+    wires = ["start -> gate", "gate:approve -> result", "gate:reject -> result"]
+    commands.publish("review", flow(gate, output(gives), inputs={"body": "text"}, edges=wires))
+    return subflow("check", "review", body="{{ item.body }}")
+
+
+def decide_in_children(commands, document):
+    run = commands.run(document, {"rows": ROWS})
+    for answer in ("--reject", '{"body": "edited"}'):
+        run = commands.json("answer", run["id"], answer)
+    return run
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_a_rejection_in_a_child_flow_holds_in_its_parent_and_in_a_retry(commands, service, depth):
+    check = publish_review(commands, gives="Seen")
+    if depth == 2:
+        commands.publish("between", flow(subflow("inner", "review", body="{{ body }}"), inputs={"body": "text"}))
+        check = subflow("check", "between", body="{{ item.body }}")
+    document = each(check, post(service, "row", "item.body"), on_error="continue")
+    run = decide_in_children(commands, document)
+    assert 'rejected at "gate" in the flow that "check" runs' in run["variables"]["loop_errors"][0]["error"]
+    for _ in range(2):
+        run = commands.json("retry", run["id"])
+    assert (run["status"], sent(service), Ask.objects.count()) == ("partial", {"row": ["yes"]}, 2)
+
+
+@pytest.mark.parametrize(("collect", "answer"), [("row", "item.check"), ("last", "item")])
+def test_a_rejection_in_a_child_flow_holds_in_later_loops_unless_they_read_it(commands, service, collect, answer):
+    then = [
+        later(service, "results", "each", f"{answer}.body | default('-')"),
+        later(service, "original", "rows", "item.body"),
+        step("filter", "refused", items="{{ each }}", **{"if": f"{{{{ {answer}.decision == 'rejected' }}}}"}),
+        later(service, "sorry", "refused", "loop_index"),
+    ]
+    decide_in_children(commands, each(publish_review(commands), collect=collect, then=then))
+    assert sent(service) == {"results": ["edited"], "original": ["yes"], "sorry": [0]}
+
+
+def test_a_child_that_reviews_a_list_may_give_its_approved_rows(commands, service):
+    approved = step("filter", "approved", items="{{ each }}", **{"if": KEEP % ".gate"})
+    commands.publish("review", reviewing(approved))
+    check = subflow("check", "review", rows="{{ rows }}")
+    sending = later(service, "given", "check", "item.gate.body"), later(service, "original", "rows", "item.body")
+    decide_in_children(commands, flow(check, *sending, inputs={"rows": "list"}))
+    assert sent(service) == {"given": ["edited"], "original": ["yes"]}
+
+
+@pytest.mark.parametrize("second", ["question", "pass"])
+def test_a_rejection_that_a_later_approval_has_replaced_does_not_hold(commands, service, second):
+    gate, again = (ask(id, "Send?", schema=FORM, exits=EXITS) for id in ("gate", "again"))
+    wires = ["tries:body -> gate", "gate:approve -> tries", "gate:reject -> tries"]
+    child = {
+        "question": flow(gate, again, edges=["start -> gate", "gate:reject -> again"]),
+        "pass": flow(loop("tries", 3, gate, until="{{ gate.decision == 'approved' }}", edges=wires)),
+    }[second]
+    commands.publish("review", child)
+    document = flow(subflow("check", "review"), post(service, "after", "1"), inputs={"rows": "list"})
+    decide_in_children(commands, document)
+    assert sent(service) == {"after": [1]}

@@ -13,7 +13,7 @@ from graph.batches import Batch, batch_plan
 from graph.cells import NO_NOTATION, Notation
 from graph.plan import Plan
 from graph.problems import Refusal
-from graph.validator import compile_plan, draft_plan
+from graph.validator import compile_plan
 from runtime.catalogue import catalogue
 from runtime.edits import ListEdits
 from runtime.samples import Sampling
@@ -32,6 +32,7 @@ from studio.runs import slots
 from studio.runs.models import Run
 from studio.runs.models.run import notation_of
 from studio.runs.new_rows import BY_HAND
+from studio.runs.outline import outline_of as outline_of
 from studio.storage.references import keep_named
 
 
@@ -124,11 +125,6 @@ def plan_of_run(run: Run) -> Plan:
     if run.target:
         return targeted_plan(run.version.document, Target(**run.target))
     return batched(plan_of_version(run.version_id), run.as_batch)
-
-
-def outline_of(run: Run) -> Plan:
-    """The run's flow, also if one of its kinds is no longer installed."""
-    return batched(draft_plan(run.version.document, catalogue())[0], run.as_batch)
 
 
 def next_number(flow: Flow) -> int:

@@ -124,12 +124,11 @@ def test_a_published_flow_runs_from_curl_and_from_a_schedule_and_both_are_seen_l
     page.get_by_label("Time zone").select_option("Asia/Tokyo")
     expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"Next: \w+,? 29 Feb \d+, 03:00"))
     page.get_by_label("Input: rows").fill('["timed"]')
-    page.get_by_role("switch", name="Reuse results").press("Space")
     assert_accessible(page)
     button(page, "Save").click()
     webhook, schedule = (page.get_by_role("region", name=name) for name in ("Webhook", "At 03:00"))
-    expect(schedule).to_contain_text(re.compile("Asia/Tokyo.*Reuses results"))
-    expect(webhook).not_to_contain_text("Reuses")
+    expect(schedule).to_contain_text(re.compile("Asia/Tokyo.*Only new and changed rows"))
+    expect(webhook).not_to_contain_text("Only new")
 
     call = ["curl", "-sS", "--noproxy", "*", f"{address}?wait=80", "-d", '{"rows": ["called"]}']
     with subprocess.Popen(call, stdout=subprocess.PIPE) as curl:

@@ -352,3 +352,27 @@ def test_an_earlier_row_is_found_by_an_index(job):
     with connection.cursor() as cursor:
         plans = [str(cursor.execute(f"EXPLAIN QUERY PLAN {query['sql']}").fetchall()) for query in queries]
     assert "runs_by_series" in plans[0] and "items_by_identity (run_id=? AND identity=?)" in plans[1]
+
+
+POST = step("http", "post", method="POST", url="https://crm.example.com/")
+
+
+@pytest.mark.parametrize(
+    ("document", "only_new", "every_row"),
+    [
+        (each(SAY), [], []),
+        (flow(loop("each", 3, llm("say", "A joke"))), ["no loop over a list"], []),
+        (each(SAY, batch_size=5), ["in batches"], []),
+        (each(POST), ["Identify rows by"], ["sends again"]),
+        (each(subflow("child", "Sender")), ["Identify rows by"], ["sends again"]),
+        (each(POST, key="{{ item.id }}"), [], ["sends again"]),
+        (each(SAY, then=[POST]), [], []),
+    ],
+)
+def test_the_choice_comes_with_what_would_surprise_in_this_flow(editor, document, only_new, every_row):
+    for published in flow(POST, name="Sender"), document:
+        address = f"/api/flows/{editor.post('/api/flows/', {'document': published}).json()['id']}/"
+        assert editor.post(f"{address}publish/").status_code == 200
+    warnings = editor.get(f"{address}triggers/").json()["reuse_warnings"]
+    for words, said in (only_new, warnings["only_new"]), (every_row, warnings["every_row"]):
+        assert len(words) == len(said) and all(map(str.__contains__, said, words))

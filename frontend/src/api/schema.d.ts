@@ -2668,6 +2668,7 @@ export interface components {
             draft_is_published: boolean;
             /** @description Those of the published version */
             inputs: components["schemas"]["FlowInput"][];
+            reuse_warnings: components["schemas"]["ReuseWarnings"];
             triggers: components["schemas"]["Trigger"][];
         };
         /** @description A cap that is left out, or null, stays as the earlier run had it. */
@@ -4196,6 +4197,12 @@ export interface components {
             fresh?: string[];
             /** @description Start nothing, and say what would be called and sent */
             dry_run?: boolean;
+        };
+        ReuseWarnings: {
+            /** @description What may surprise in a trigger of this flow with `reuse` */
+            only_new: string[];
+            /** @description And in one without */
+            every_row: string[];
         };
         RowAccount: {
             read: number;

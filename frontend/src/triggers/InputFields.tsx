@@ -1,4 +1,4 @@
-import { Textarea } from "@mantine/core";
+import { Textarea, type TextareaProps } from "@mantine/core";
 import { writeJson } from "../api/json";
 import type { FlowInput, Trigger } from "../api/triggers";
 import { readInputValue } from "../ui/typedValues";
@@ -28,31 +28,51 @@ function whenEmpty({ file, has_default }: FlowInput, kind: Trigger["kind"]): str
   return has_default ? "The default" : undefined;
 }
 
-interface Props {
-  kind: Trigger["kind"];
-  inputs: FlowInput[];
+interface Typing {
   typed: Typed;
   showsRefusals: boolean;
   onChange: (typed: Typed) => void;
 }
 
-export function InputFields({ kind, inputs, typed, showsRefusals, onChange }: Props) {
-  return inputs.map((input) => {
-    const text = typed.get(input.name) ?? "";
-    const placeholder = whenEmpty(input, kind);
-    return (
-      <Textarea
-        key={input.name}
-        label={`Input: ${input.name}`}
-        autosize
-        maxRows={6}
-        required={!placeholder}
-        withAsterisk={false}
-        placeholder={placeholder ?? (input.type === "list" ? '["a", "b"]' : undefined)}
-        value={text}
-        error={showsRefusals && text && readInputValue(input.type, text).refusal}
-        onChange={({ target }) => onChange(new Map(typed).set(input.name, target.value))}
-      />
-    );
-  });
+type FieldProps = Typing & { input: FlowInput } & Omit<TextareaProps, "onChange">;
+
+/** It must be filled in, unless a `placeholder` says what stands for it. */
+export function InputField({ input, typed, showsRefusals, onChange, placeholder, ...look }: FieldProps) {
+  const text = typed.get(input.name) ?? "";
+  return (
+    <Textarea
+      {...look}
+      autosize
+      maxRows={6}
+      required={!placeholder}
+      withAsterisk={false}
+      placeholder={placeholder ?? (input.type === "list" ? '["a", "b"]' : undefined)}
+      value={text}
+      error={showsRefusals && text && readInputValue(input.type, text).refusal}
+      onChange={({ target }) => onChange(new Map(typed).set(input.name, target.value))}
+    />
+  );
+}
+
+/** Those of a webhook or a schedule. */
+export function InputFields({
+  kind,
+  inputs,
+  ...typing
+}: Typing & { kind: Trigger["kind"]; inputs: FlowInput[] }) {
+  return inputs.map((input) => (
+    <InputField
+      key={input.name}
+      label={`Input: ${input.name}`}
+      description={
+        kind === "schedule" &&
+        input.file &&
+        !typing.typed.get(input.name) &&
+        "Its rows change only when you attach a newer file."
+      }
+      placeholder={whenEmpty(input, kind)}
+      input={input}
+      {...typing}
+    />
+  ));
 }

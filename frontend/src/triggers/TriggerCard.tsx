@@ -1,17 +1,19 @@
-import { Alert, Anchor, Badge, Button, Group, Stack, Switch, Text } from "@mantine/core";
-import { CalendarClock, Webhook } from "lucide-react";
+import { Alert, Anchor, Badge, Box, Button, Group, Stack, Switch, Text } from "@mantine/core";
+import { ExternalLink } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { writeJson } from "../api/json";
 import { deleteTrigger, type FlowInput, replaceAddress, type Trigger, updateTrigger } from "../api/triggers";
 import { useAction } from "../api/useAction";
+import { describeNewRows } from "../execution/progress";
 import { ResourceCard } from "../resources/ResourceCard";
+import { ShareButton } from "../sharing/ShareButton";
 import { ActionDialog } from "../ui/ActionDialog";
 import { CopyField } from "../ui/CopyField";
 import { notifyError } from "../ui/ErrorNotice";
 import { StatusBadge, statusOf } from "../ui/StatusBadge";
 import { TimeAgo } from "../ui/TimeAgo";
-import { describeTrigger, nameOf } from "./describe";
+import { describeTrigger, KINDS, nameOf } from "./describe";
 
 const SAMPLES: Record<string, unknown> = { number: 1, boolean: true, list: ["a", "b"], object: {} };
 
@@ -27,6 +29,7 @@ function sampleCommand(url: string, inputs: FlowInput[], given: object): string 
 }
 
 interface Props {
+  flow: { name: string; workspace: number };
   trigger: Trigger;
   inputs: FlowInput[];
   /** A webhook's address, if it was made on this visit. */
@@ -42,22 +45,44 @@ function LastRun({ run }: { run: Trigger["last_run"] }) {
         It has started no run yet.
       </Text>
     );
+  const counts = describeNewRows(run);
   return (
-    <Group gap="xs">
+    <Group gap="4px 10px">
       <Anchor component={Link} to={`/runs/${run.id}`} size="sm">
         Run {run.number}
       </Anchor>
       <StatusBadge status={statusOf(run)} />
+      {counts && <Text size="sm">{counts}</Text>}
       <Text size="sm" c="dimmed">
         <TimeAgo time={run.created_at} />
+        {run.started_by && `, by ${run.started_by}`}
       </Text>
+      {run.status === "failed" && (
+        <Text size="sm" c="dimmed" w="100%" lineClamp={2} style={{ overflowWrap: "anywhere" }}>
+          {run.error}
+        </Text>
+      )}
     </Group>
   );
 }
 
-export function TriggerCard({ trigger, inputs, url, editing }: Props) {
-  const { id, enabled, fault } = trigger;
-  const [name, isWebhook] = [nameOf(trigger), trigger.kind === "webhook"];
+function FormLink({ id }: { id: string }) {
+  const path = `/forms/${id}`;
+  return (
+    <Group gap="xs" align="end">
+      <Box flex="1 1 16rem">
+        <CopyField label="Link" value={location.origin + path} />
+      </Box>
+      <Button component={Link} to={path} variant="default" leftSection={<ExternalLink size={15} />}>
+        Open
+      </Button>
+    </Group>
+  );
+}
+
+export function TriggerCard({ flow, trigger, inputs, url, editing }: Props) {
+  const { id, kind, enabled, fault } = trigger;
+  const [name, { Icon, color, occasion }] = [nameOf(trigger, flow.name), KINDS[kind]];
   const [dialog, setDialog] = useState<"delete" | "replace">();
   const close = () => setDialog(undefined);
   const toggle = useAction({
@@ -69,8 +94,8 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
   return (
     <ResourceCard
       name={name}
-      icon={isWebhook ? Webhook : CalendarClock}
-      color={isWebhook ? "cyan" : "grape"}
+      icon={Icon}
+      color={color}
       tag={!enabled && !editing && <Badge color="gray">Off</Badge>}
       facts={[describeTrigger(trigger)]}
       onEdit={editing?.onEdit}
@@ -84,7 +109,8 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
               onChange={() => toggle.isPending || toggle.mutate()}
               mr={4}
             />
-            {isWebhook && (
+            {kind === "form" && <ShareButton workspace={flow.workspace} form={id} size="xs" />}
+            {kind === "webhook" && (
               <Button variant="default" size="xs" onClick={() => setDialog("replace")}>
                 New address
               </Button>
@@ -93,6 +119,7 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
         )
       }
     >
+      {kind === "form" && editing && <FormLink id={id} />}
       {url && (
         <Stack gap="xs">
           <Text size="sm">
@@ -105,7 +132,7 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
       )}
       {fault && (
         <Alert color="orange" p="xs" style={{ overflowWrap: "anywhere" }}>
-          The last {isWebhook ? "request" : "time"} started no run. {fault}
+          The last {occasion} started no run. {fault}
         </Alert>
       )}
       <LastRun run={trigger.last_run} />
@@ -117,7 +144,12 @@ export function TriggerCard({ trigger, inputs, url, editing }: Props) {
           mutation={remove}
           onClose={close}
         >
-          <Text size="sm">It starts no more runs. Those that it has started go on, and are kept.</Text>
+          <Text size="sm">
+            It starts no more runs. Those that it has started go on, and are kept.
+            {kind === "form" &&
+              " Runners can no longer open theirs, as they still can if you only switch it off."}
+            {trigger.reuse && " For a trigger made in its place, every row is new."}
+          </Text>
         </ActionDialog>
       )}
       {dialog === "replace" && (

@@ -1,5 +1,5 @@
 import { Alert, Button, Group, Paper, Text, Title } from "@mantine/core";
-import { CalendarClock, Webhook, Zap } from "lucide-react";
+import { Zap } from "lucide-react";
 import { useState } from "react";
 import { useParams } from "react-router";
 import { useFlow } from "../api/flows";
@@ -9,6 +9,7 @@ import { UnloadedPage } from "../shell/ErrorPages";
 import { Page, usePageTitle } from "../shell/Page";
 import { EmptyState } from "../ui/EmptyState";
 import { ErrorNotice } from "../ui/ErrorNotice";
+import { KINDS } from "./describe";
 import { TriggerCard } from "./TriggerCard";
 import { TriggerDialog } from "./TriggerDialog";
 
@@ -55,19 +56,19 @@ export function TriggersPage() {
     if (url) setAddresses((before) => ({ ...before, [id]: url }));
     setDialog(undefined);
   }
-  const adding = { variant: "default", disabled: published_version === null };
   const add = can_edit && (
     <Group gap="xs">
-      <Button {...adding} leftSection={<Webhook size={15} />} onClick={() => setDialog({ kind: "webhook" })}>
-        Add webhook
-      </Button>
-      <Button
-        {...adding}
-        leftSection={<CalendarClock size={15} />}
-        onClick={() => setDialog({ kind: "schedule" })}
-      >
-        Add schedule
-      </Button>
+      {Object.entries(KINDS).map(([kind, { Icon }]) => (
+        <Button
+          key={kind}
+          variant="default"
+          disabled={published_version === null}
+          leftSection={<Icon size={15} />}
+          onClick={() => setDialog({ kind: kind as Trigger["kind"] })}
+        >
+          Add {kind}
+        </Button>
+      ))}
     </Group>
   );
 
@@ -88,13 +89,15 @@ export function TriggersPage() {
       {triggers.length === 0 && (
         <Paper withBorder>
           <EmptyState icon={Zap} title="This flow runs only by hand" actions={add}>
-            A webhook lets another program start it. A schedule starts it at set times.
+            A form lets a colleague run it on their own file. A schedule starts it at set times, and a webhook
+            lets another program start it.
           </EmptyState>
         </Paper>
       )}
       {triggers.map((trigger) => (
         <TriggerCard
           key={trigger.id}
+          flow={flow.data}
           trigger={trigger}
           inputs={inputs}
           url={addresses[trigger.id]}
@@ -108,8 +111,8 @@ export function TriggersPage() {
       {dialog && (
         <TriggerDialog
           {...dialog}
-          flowId={flowId}
-          inputs={inputs}
+          flow={flow.data}
+          published={listed.data}
           onSaved={keepAddress}
           onClose={() => setDialog(undefined)}
         />

@@ -61,10 +61,16 @@ class FlowInputSerializer(serializers.Serializer[Any]):
     )
 
 
+class ReuseWarningsSerializer(serializers.Serializer[Any]):
+    only_new = texts(help_text="What may surprise in a trigger of this flow with `reuse`")
+    every_row = texts(help_text="And in one without")
+
+
 class FlowTriggersSerializer(serializers.Serializer[Any]):
     published_version = serializers.IntegerField(allow_null=True)
     draft_is_published = serializers.BooleanField()
     inputs = FlowInputSerializer(many=True, help_text="Those of the published version")
+    reuse_warnings = ReuseWarningsSerializer()
     triggers = TriggerSerializer(many=True)
 
 

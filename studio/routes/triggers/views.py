@@ -18,6 +18,7 @@ from studio.flows.models import Flow
 from studio.routes.triggers import serializers as forms
 from studio.triggers.editing import change, check, new_address
 from studio.triggers.models import Trigger
+from studio.triggers.reuse_warnings import reuse_warnings
 from studio.workspaces.access import MayLookUp, fetch
 from studio.workspaces.models import setup_lock
 
@@ -34,14 +35,16 @@ class FlowTriggersView(APIView):
     def get(self, request: Request, pk: uuid.UUID) -> Response:
         flow = fetch(request.user, "view", Flow.objects.all(), pk)
         published, files = flow.published, dict(flow.attachments.values_list("input", "name"))
-        declared = draft_plan(published.document, catalogue())[0].inputs if published else {}
-        shown = {
+        plan = draft_plan(published.document, catalogue())[0] if published else None
+        declared = plan.inputs if plan else {}
+        shown: dict[str, Any] = {
             "published_version": published and published.number,
             "draft_is_published": flow.draft_is_published,
             "inputs": [
                 {"name": name, "type": each.type, "has_default": each.has_default, "file": files.get(name)}
                 for name, each in declared.items()
             ],
+            "reuse_warnings": reuse_warnings(plan, flow.workspace) if plan else {"only_new": [], "every_row": []},
             "triggers": flow.triggers.all(),
         }
         return Response(forms.FlowTriggersSerializer(shown).data)

@@ -63,7 +63,8 @@ export function RunsTable({ runs, showFlow }: { runs: ListedRun[]; showFlow?: bo
           showFlow ? run.flow_name : `version ${run.version}`,
           run.parent?.iteration.length && `for item ${formatPath(run.parent.iteration)}`,
           run.trial && "trial",
-          run.triggered_by && `by ${run.triggered_by}`,
+          run.triggered_by &&
+            (run.started_by ? `by ${run.started_by}, through a form` : `by ${run.triggered_by}`),
           run.retry_of && "retry",
         ];
         return (

@@ -29,7 +29,8 @@ export function RunHeading({ run, reconnecting }: { run: Run; reconnecting: bool
       </Group>
       <Text size="sm" c="dimmed">
         {facts.join(" · ")} · started <TimeAgo time={run.created_at} />
-        {run.triggered_by && ` by a ${run.triggered_by}`}
+        {run.triggered_by &&
+          ` by ${run.started_by ? `${run.started_by}, through ` : ""}a ${run.triggered_by}`}
         {run.parent && (
           <>
             {" · "}for{" "}

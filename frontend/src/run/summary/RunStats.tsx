@@ -3,7 +3,7 @@ import { useEffect, useEffectEvent, useState } from "react";
 import type { LoopCounts, OutlineNode, Run } from "../../api/types";
 import { finishedCount, secondsTaken } from "../../execution/progress";
 import { formatCompact, formatCost, formatCount, formatDuration, formatRate } from "../../ui/format";
-import { filterCounts, isWorthShowing } from "../table/filters";
+import { filterCounts, isWorthShowing } from "./filterCounts";
 import { addSample, rateOf, type Sample } from "./rate";
 
 function Stat({ label, value, of, hint }: { label: string; value: string; of?: string; hint?: string }) {

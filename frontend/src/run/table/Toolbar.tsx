@@ -7,12 +7,13 @@ import { formatPath, STATE_FILTERS, type StateFilter, viewSearch } from "../../e
 import { formatCount, formatPlural } from "../../ui/format";
 import { Picker } from "../../ui/Picker";
 import { begunLoops } from "../outline";
+import { type FilterCounts, isWorthShowing } from "../summary/filterCounts";
 import { useView } from "../useView";
 import type { Arranged } from "./arrangement";
 import { ColumnsMenu } from "./ColumnsMenu";
 import { Conditions } from "./Conditions";
 import type { ListColumn } from "./columns";
-import { type FilterCounts, isFiltered, isWorthShowing, stateLabel, withFilter } from "./filters";
+import { isFiltered, stateLabel, withFilter } from "./filters";
 import { OnlyFilters } from "./OnlyFilters";
 import { SearchBox } from "./SearchBox";
 import type { Scoring } from "./useCursor";

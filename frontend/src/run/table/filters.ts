@@ -1,4 +1,3 @@
-import type { ItemCounts } from "../../api/types";
 import type { StateFilter, View } from "../../execution/view";
 import { STATUSES } from "../../ui/StatusBadge";
 
@@ -18,18 +17,6 @@ export function unfiltered(view: View): View {
 /** Only reading the items can say how many of them pass. */
 export function isFiltered({ only, search, where }: View): boolean {
   return Boolean(only || search?.trim()) || Object.keys(where ?? {}).length > 0;
-}
-
-export type FilterCounts = ItemCounts & Record<StateFilter, number>;
-
-export function filterCounts(counts: ItemCounts, reused: number, unchanged: number): FilterCounts {
-  return { ...counts, reused, unchanged, new: counts.succeeded - unchanged };
-}
-
-/** Without unchanged items all are new, and mostly the reused ones are the unchanged ones. Neither needs saying. */
-export function isWorthShowing(state: StateFilter, counts: FilterCounts): boolean {
-  if (state === "reused" && counts.reused === counts.unchanged) return false;
-  return counts[state === "new" ? "unchanged" : state] > 0;
 }
 
 const KINDS_OF_DONE = { new: "New", unchanged: "Unchanged", reused: "Reused" };

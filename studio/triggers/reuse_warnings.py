@@ -1,0 +1,52 @@
+"""What would surprise someone who chooses between only new rows and every row, for one flow's trigger."""
+
+from contextlib import suppress
+
+from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
+from graph.values import quote
+from runtime.connections import Models
+from runtime.services import Services
+from runtime.step import Step
+from studio.execution.starting.sending import changes
+from studio.flows.callers import published_flows
+from studio.runs.new_rows import loops_of_rows
+from studio.workspaces.models import Workspace
+
+
+def reuse_warnings(plan: Plan, workspace: Workspace) -> dict[str, list[str]]:
+    """For a trigger with `reuse`, and for one without."""
+    running = set(plan.running())
+    loops = [loop for loop in loops_of_rows(plan) if loop in running]
+    only_new, every_row = [], []
+    if not loops and any(isinstance(node.settings, Step) and node.settings.recorded for node in running):
+        only_new.append(
+            "This flow has no loop over a list, so it has no rows to compare. A model that is asked the same thing "
+            "gives its first answer every time. For a fresh one, choose “Every row, each time”."
+        )
+    if batched := next((loop for loop in loops if loop.config.get("batch_size")), None):
+        only_new.append(
+            f"{quote(batched.title)} takes rows in batches. A batch that gains or loses a row is new with all its "
+            "rows, and is paid for again."
+        )
+    in_loops = [(step, around) for step in _senders(plan, workspace) if (around := _linked_around(plan, step, loops))]
+    if unkeyed := next((pair for pair in in_loops if not pair[1].key), None):
+        step, loop = unkeyed
+        only_new.append(
+            f"{quote(step.title)} sends once for each row, and again if any cell of the row changes, even the date of "
+            f"an export. To avoid that, set “Identify rows by” in {quote(loop.title)}."
+        )
+    if in_loops:
+        every_row.append(f"{quote(in_loops[0][0].title)} sends again for every row, each time.")
+    return {"only_new": only_new, "every_row": every_row}
+
+
+def _senders(plan: Plan, workspace: Workspace) -> list[PlanNode]:
+    # A child flow that no longer compiles is reported when the trigger is saved.
+    with suppress(Refusal):
+        return [plan.nodes[each.node] for each in changes(plan, Services(Models(), flows=published_flows(workspace)))]
+    return []
+
+
+def _linked_around(plan: Plan, step: PlanNode, loops: list[PlanNode]) -> PlanNode | None:
+    return next((loop for loop in plan.loops_around(step) if loop in loops), None)

@@ -54,6 +54,20 @@ class Received:
         return email.message_from_string(self.content.decode(), policy=email.policy.default)
 
 
+class _Session(SMTP):
+    async def smtp_DATA(self, arg):
+        """aiosmtpd has no hook before a mail's end."""
+        server = self.event_handler
+        if reply := await server.scripted("BEGIN", self):
+            return await self.push(reply)
+        if not server.scripts["UPLOAD"]:
+            return await super().smtp_DATA(arg)
+        await self.push("354 Go on")
+        await self._reader.readline()
+        await self.push(await server.scripted("UPLOAD", self))
+        await asyncio.Future()
+
+
 class MailServer:
     """Use it as a context manager. `options` are aiosmtpd's."""
 
@@ -64,7 +78,7 @@ class MailServer:
         self.refuse = {}
         """The reply for each sender or recipient that is not taken."""
         self._options = {"enable_SMTPUTF8": True, "hostname": "mail.test", **options}
-        self._scripts, self._sessions = defaultdict(deque), []
+        self.scripts, self._sessions = defaultdict(deque), []
         self._hold_after, self._is_holding = None, False
 
     def __enter__(self):
@@ -94,7 +108,7 @@ class MailServer:
         options = {"authenticator": self._authenticate, "auth_require_tls": self.security != "tls", **self._options}
         if self.security == "starttls":
             options |= {"tls_context": self._tls, "require_starttls": True}
-        self._sessions.append(session := SMTP(self, loop=self._loop, **options))
+        self._sessions.append(session := _Session(self, loop=self._loop, **options))
         return session
 
     @property
@@ -132,8 +146,8 @@ class MailServer:
         return sum(session.transport is not None for session in self._sessions)
 
     def script(self, command, *replies):
-        """The next replies to "AUTH", "MAIL", "RCPT" or, once the mail is whole, "DATA". None is the usual one."""
-        self._scripts[command].extend(replies)
+        """The next replies to "AUTH", "MAIL" or "RCPT", or at a mail's "BEGIN", in its "UPLOAD" or after its "DATA"."""
+        self.scripts[command].extend(replies)
 
     def hold(self, after=0):
         """Once that many mails have been received, keeps each further one and withholds the reply."""
@@ -162,8 +176,8 @@ class MailServer:
         self.failed_logins += not is_right
         return AuthResult(success=is_right, handled=False)
 
-    async def _scripted(self, command, server, envelope):
-        reply = self._scripts[command].popleft() if self._scripts[command] else None
+    async def scripted(self, command, server, envelope=None):
+        reply = self.scripts[command].popleft() if self.scripts[command] else None
         if reply == KEEP_AND_HANG_UP:
             self._keep(envelope)
         if reply in (HANG_UP, KEEP_AND_HANG_UP):
@@ -177,18 +191,18 @@ class MailServer:
         self.received.append(Received(envelope.mail_from, envelope.rcpt_tos, envelope.content, envelope.mail_options))
 
     async def handle_AUTH(self, server, session, envelope, arguments):
-        return await self._scripted("AUTH", server, envelope) or MISSING
+        return await self.scripted("AUTH", server, envelope) or MISSING
 
     async def handle_MAIL(self, server, session, envelope, address, options):
         if self.user and not session.authenticated:
             return "530 5.7.0 Authentication required"
-        return await self._scripted("MAIL", server, envelope) or self.refuse.get(address, MISSING)
+        return await self.scripted("MAIL", server, envelope) or self.refuse.get(address, MISSING)
 
     async def handle_RCPT(self, server, session, envelope, address, options):
-        return await self._scripted("RCPT", server, envelope) or self.refuse.get(address, MISSING)
+        return await self.scripted("RCPT", server, envelope) or self.refuse.get(address, MISSING)
 
     async def handle_DATA(self, server, session, envelope):
-        if reply := await self._scripted("DATA", server, envelope):
+        if reply := await self.scripted("DATA", server, envelope):
             return reply
         self._keep(envelope)
         if self._hold_after is not None and len(self.received) > self._hold_after:

@@ -32,7 +32,7 @@ REPLY_SECONDS = 30
 # For the reply to the final dot, as RFC 5321 (4.5.3.2.6) asks: giving up sooner only makes the outcome unknown.
 FINAL_SECONDS = 600
 GOODBYE_SECONDS = 1
-PIECE = 2**16
+PIECE, PIECE_SECONDS = 2**16, 30
 STAND_IN = "[password]"
 _PORTS = "Port 587 usually goes with STARTTLS, and 465 with TLS."
 
@@ -202,22 +202,26 @@ class Session:
                     "an address that is not in ASCII",
                 )
             yield "SMTPUTF8"
-        if mail.needs_8bit:
-            if "8bitmime" not in offered:
-                raise Refused("The mail server takes no 8-bit content (8BITMIME).", "8-bit content")
-            yield "BODY=8BITMIME"
+            if "8bitmime" in offered:
+                yield "BODY=8BITMIME"
 
     async def _upload(self, data: bytes, reply: "asyncio.Task[SMTPResponse]") -> None:
+        def stop(_: object) -> None:
+            self.drop()
+
+        # A server that has refused the mail may read no further, and the upload would wait out its time.
+        reply.add_done_callback(stop)
         for start in range(0, len(data), PIECE):
             self._check_listening(reply)
             try:
                 self._writer.write(data[start : start + PIECE])
-                async with asyncio.timeout(self._patience):
+                async with asyncio.timeout(PIECE_SECONDS):
                     await self._writer.drain()
             except OSError:
                 self.drop()
             # Lets the reply be read, and other runs go on, while the server takes all that it is given.
             await asyncio.sleep(0)
+        reply.remove_done_callback(stop)
         self._check_listening(reply)
 
     def _check_listening(self, reply: "asyncio.Task[SMTPResponse]") -> None:

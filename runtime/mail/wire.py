@@ -15,7 +15,6 @@ from email.utils import formatdate, make_msgid
 
 from runtime.mail.errors import Refused
 
-_LINE_END = re.compile(rb"\r\n|\r|\n")
 _UNFOLDED_BREAK = re.compile(rb"(?:\r\n|\r(?!\n)|\n)(?![ \t])")
 
 
@@ -28,11 +27,11 @@ class Outgoing:
     data: bytes
     """With each line's leading dot doubled, and without the final dot."""
     needs_utf8: bool
-    needs_8bit: bool
+    """An address has letters beyond ASCII, so the headers are in UTF-8."""
 
 
 def outgoing(message: EmailMessage, sender: Address, recipients: Sequence[Address]) -> Outgoing:
-    """In 7 bits wherever that is possible, so that no server on the way has to encode it anew."""
+    """Bodies are always in 7 bits, so that no server on the way needs 8BITMIME or has to encode them anew."""
     message = copy.copy(message)
     # Deleting also gives the copy a list of headers of its own.
     del message["Bcc"]
@@ -50,7 +49,7 @@ def outgoing(message: EmailMessage, sender: Address, recipients: Sequence[Addres
     content = _flattened(message, policy.SMTP.clone(cte_type="7bit", utf8=needs_utf8, refold_source="none"))
     data = (b"\n" + content).replace(b"\n.", b"\n..")[1:]
     distinct = tuple(dict.fromkeys(address.addr_spec for address in recipients))
-    return Outgoing(sender.addr_spec, distinct, len(content), data, needs_utf8, not content.isascii())
+    return Outgoing(sender.addr_spec, distinct, len(content), data, needs_utf8)
 
 
 def _written(address: Address) -> str:
@@ -73,5 +72,5 @@ def _flattened(message: EmailMessage, rules: "policy.EmailPolicy[EmailMessage]")
         raise broken from None
     except UnicodeError:
         raise Refused("The mail holds text that cannot be encoded.", "text that cannot be encoded") from None
-    content = _LINE_END.sub(b"\r\n", written.getvalue())
+    content = written.getvalue().replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\n", b"\r\n")
     return content if content.endswith(b"\r\n") else content + b"\r\n"

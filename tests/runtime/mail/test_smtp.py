@@ -77,7 +77,10 @@ async def test_no_name_or_subject_adds_a_recipient_or_a_header(smtp):
 
 async def test_an_international_address_goes_only_to_a_server_that_takes_it(smtp):
     await post(smtp, letter("zoë@example.org"))
-    assert smtp.received[0].recipients == ["zoë@example.org"] and "SMTPUTF8" in smtp.received[0].options
+    assert smtp.received[0].recipients == ["zoë@example.org"] and smtp.received[0].options[1:] == [
+        "SMTPUTF8",
+        "BODY=8BITMIME",
+    ]
     assert "To: zoë@example.org".encode() in smtp.received[0].content
     with MailServer(enable_SMTPUTF8=False, decode_data=False) as older:
         error = await failure(post(older, letter("zoë@example.org")))
@@ -117,6 +120,8 @@ async def test_one_refused_recipient_stops_the_mail_for_all_and_the_connection_s
         ("RCPT", "450 4.2.0 Greylisted", TryLater, "recipient was deferred"),
         ("RCPT", "421 4.7.0 Closing", ServerDown, "for now"),
         ("RCPT", HANG_UP, ServerDown, "hung up"),
+        ("BEGIN", "554 5.5.1 No", Refused, "message was refused"),
+        ("BEGIN", HANG_UP, ServerDown, "hung up"),
         ("DATA", "554 5.7.1 Looks like spam", Refused, "message was refused"),
         ("DATA", "451 4.3.0 Try again", TryLater, "message was deferred"),
         ("DATA", "550-5.4.5 Daily user sending limit exceeded.\r\n550 5.4.5 See the help", Unusable, "sending limit"),
@@ -144,7 +149,7 @@ async def test_a_stale_connection_is_replaced_and_each_mail_goes_once(smtp, monk
     # The event loop is blocked meanwhile, so the client has not noticed.
     smtp.hang_up()
     await post(smtp, before_data=mark)
-    stale = [("MAIL", "421 4.7.0 Too many messages"), ("MAIL", "530 5.7.0 Session expired"), ("RCPT", HANG_UP)]
+    stale = [("MAIL", "421 4.7.0 Too many messages"), ("MAIL", "530 5.7.0 Session expired"), ("BEGIN", HANG_UP)]
     for command, reply in stale:
         smtp.script(command, reply)
         await post(smtp, before_data=mark)
@@ -185,6 +190,25 @@ async def test_nothing_is_sent_if_the_sender_or_the_server_backs_out_before_the_
             await asyncio.create_task(post(smtp, before_data=before_data))
     await post(smtp, letter(subject="Last"))
     assert [each.message["Subject"] for each in smtp.received] == ["Last"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind"), [(HANG_UP, TryLater), (SAY_NOTHING, TryLater), ("552 5.3.4 Too large", Refused)]
+)
+async def test_a_mail_that_the_server_stops_reading_is_known_to_be_unsent(smtp, reply, kind, monkeypatch):
+    async def mark():
+        pytest.fail("The mail got as far as its final dot.")
+
+    message = letter()
+    # More than the sockets' buffers hold.
+    message.add_attachment(bytes(8_000_000), "application", "octet-stream")
+    await post(smtp)
+    if reply == SAY_NOTHING:
+        monkeypatch.setattr("runtime.mail.session.PIECE_SECONDS", 0.05)
+    smtp.script("UPLOAD", reply)
+    assert type(await failure(post(smtp, message, mark))) is kind
+    await post(smtp)
+    assert (len(smtp.received), smtp.logins) == (2, 2)
 
 
 async def test_a_wrong_password_is_tried_once_for_all_the_mails_that_wait(smtp):

@@ -57,7 +57,7 @@ def braced_in(node: PlanNode) -> list[Braced]:
     if node.kind is None:
         return []
     for setting, filling in node.kind.fillings().items():
-        if filling in ("text", "suggestion", "url") and isinstance(text := node.config.get(setting), str):
+        if filling in ("text", "suggestion", "url", "recipients") and isinstance(text := node.config.get(setting), str):
             with suppress(TemplateError):
                 literals = [piece for piece in split(text) if isinstance(piece, str)]
                 matches = (match for piece in literals for match in _BRACED.finditer(piece))

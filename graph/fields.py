@@ -155,7 +155,7 @@ class FieldCheck:
             return
         name, steps = element_name(loop), [each for each in loop.walk() if each is not loop]
         read = {reference.name for each in steps for reference in each.references()}
-        model = next((each for each in steps if each.kind and "attachments" in each.kind.fillings()), None)
+        model = next((each for each in steps if each.kind and each.kind.info.name == "llm"), None)
         if model and read.isdisjoint({name, LOOP_INDEX}):
             message = (
                 f"{quote(model.id)} is not given the document, so its answers would be made up. "
@@ -304,7 +304,7 @@ class FieldCheck:
         if leads_somewhere(keys):
             if self.has_decisions:
                 self._check_approved(known, keys, written, reading)
-            if self.reviews and reading.node.kind and reading.node.kind.info.name == "http":
+            if self.reviews and reading.node.kind and reading.node.kind.info.name in ("http", "email"):
                 self._check_reviewed(known, keys, written, reading.node)
             return reached(keys)
         found = next(length for length in reversed(range(len(keys))) if leads_somewhere(keys[:length]))

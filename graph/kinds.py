@@ -13,6 +13,7 @@ from graph.templates import (
     compile_inputs,
     compile_number,
     compile_passed,
+    compile_recipients,
     compile_text,
     compile_url,
     compile_value,
@@ -40,7 +41,18 @@ Widget = Literal[
     "exits",
 ]
 Filling = Literal[
-    "text", "suggestion", "value", "passed", "variables", "condition", "number", "checked", "inputs", "url", "choices"
+    "text",
+    "suggestion",
+    "value",
+    "passed",
+    "variables",
+    "condition",
+    "number",
+    "checked",
+    "inputs",
+    "url",
+    "choices",
+    "recipients",
 ]
 
 COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
@@ -55,6 +67,7 @@ COMPILERS: Mapping[Filling, Callable[[Any], Template]] = {
     "checked": compile_value,
     "inputs": compile_inputs,
     "choices": compile_choices,
+    "recipients": compile_recipients,
 }
 # Expressions read these words as literals or operators, so nothing could refer to a thing so named.
 KEYWORDS = frozenset({"true", "false", "none", "null", "True", "False", "None", "not"})
@@ -187,7 +200,11 @@ class Policies(Settings):
     """What any step may carry beside its `config`."""
 
     max_retries: int | None = setting(
-        "Retries", None, ge=0, le=100, description="Further attempts after a failure. Default 2 for a model, else 0."
+        "Retries",
+        None,
+        ge=0,
+        le=100,
+        description="Further attempts after a failure. Default 2 for a model, 3 for a mail, else 0.",
     )
     guardrail: Condition | None = setting(
         "Guardrail",
@@ -201,7 +218,7 @@ class Policies(Settings):
         None,
         gt=0,
         le=10**7,
-        description="Seconds for one attempt. Default 300 for a model, 60 for a request.",
+        description="Seconds for one attempt. Default 300 for a model, 60 for a request, 120 for a mail.",
     )
     fallback: Any = setting(
         "Fallback",

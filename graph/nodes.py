@@ -30,6 +30,7 @@ FILLABLE: Mapping[Filling, tuple[type, ...]] = {
     "checked": (str, list, dict),
     "inputs": (str, list, dict),
     "choices": (dict,),
+    "recipients": (str, list),
 }
 
 

@@ -52,6 +52,8 @@ class StepCalls(Protocol):
 
     async def gather(self) -> list[PendingResult]: ...
 
+    async def hand_over(self, output: Any) -> None: ...
+
 
 @dataclass(slots=True)
 class Attempt:
@@ -152,6 +154,13 @@ class Attempt:
     def gather(self) -> Awaitable[list[PendingResult]]:
         """The results that the steps upstream did not wait for, in order. Raises Waiting while one is open."""
         return self._calls.gather()
+
+    def hand_over(self, output: Any) -> Awaitable[None]:
+        """For an `AtMostOnce` step: writes down that the effect is about to happen, and would give that output.
+
+        If the attempt then fails, the effect is never tried again, unless the step sets `was_refused`.
+        """
+        return self._calls.hand_over(output)
 
     def before_paid_call(self) -> None:
         """Raises Halt if the run is pausing or has reached a cap. Nothing may be awaited between this and the call."""

@@ -6,6 +6,7 @@ from graph.kinds import Kind
 from graph.plan import PlanNode
 from runtime.calls.results import Sort
 from runtime.context import Attempt
+from runtime.errors import StepError
 from runtime.frames import Lookup
 from runtime.services import Services
 from runtime.usage import Caps
@@ -79,3 +80,17 @@ class Step(Kind):
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         """Why a run with this step should be refused, judged on the settings as written."""
         return None
+
+
+class AtMostOnce(Step):
+    """An effect whose repeat the other side cannot recognise. It awaits `attempt.hand_over` before it takes effect."""
+
+    recorded = True
+
+    def addressees(self, services: Services) -> list[Any]:
+        """Whom it is for, as JSON. A row's earlier effect is found by these, whatever else has changed in it."""
+        raise NotImplementedError
+
+    def doubt(self, output: Any, error: StepError | None = None) -> StepError:
+        """Says that it may have happened, with that output. `error` is what has just kept that from being known."""
+        raise NotImplementedError

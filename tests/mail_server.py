@@ -183,6 +183,7 @@ class MailServer:
         if reply in (HANG_UP, KEEP_AND_HANG_UP):
             server.transport.abort()
         if reply in (HANG_UP, KEEP_AND_HANG_UP, SAY_NOTHING):
+            self._is_holding |= reply == SAY_NOTHING
             # aiosmtpd cancels this when the connection ends.
             await asyncio.Future()
         return reply

@@ -1,6 +1,7 @@
 """The `{{ expression }}` language: parsed by Jinja, compiled once into closures, and bounded in what it builds."""
 
 from graph.templates.errors import FillError, TemplateError
+from graph.templates.recipients import compile_recipients
 from graph.templates.template import (
     Reference,
     Template,
@@ -23,6 +24,7 @@ __all__ = [
     "compile_inputs",
     "compile_number",
     "compile_passed",
+    "compile_recipients",
     "compile_text",
     "compile_url",
     "compile_value",

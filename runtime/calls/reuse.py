@@ -14,6 +14,10 @@ A row with a key whose amount goes from 10 to 20 and back is sent three times: t
 So is a row whose result is corrected, and whose correction is then taken back.
 A document without a key keeps its effects when its file is renamed, unless their requests hold the name.
 
+A mail is an effect whose key holds only an addressee, so a row is not mailed again because the words have changed.
+A later run mails a row with a key again if both its cells and the mail differ. A retry never does: there a row that is
+new to the list even takes the mail of one that has gone from it, since that is what an edited cell looks like.
+
 Equal requests are often deliberate: Count passes, repeated rows, two steps that vote. So a run uses each result once.
 An item gets the one that it had before, or else the latest to which no other item of the run has a claim.
 """
@@ -27,6 +31,7 @@ from functools import cache
 
 from graph.large_values import ordered_digest
 from graph.plan import Plan, PlanNode
+from runtime.calls.handovers import Handover
 from runtime.calls.pending import ParentItem
 from runtime.calls.results import Candidate, EarlierCall, KeptKeys, Result, ResultStore, Scope, Sort
 from runtime.frames import Frame, PassItems
@@ -139,6 +144,7 @@ class Wanted:
     claim: Claim
     corrected: int = 0
     """Of an effect: the stamp of the latest correction or take-back that may have changed its request."""
+    at_most_once: bool = False
 
 
 @dataclass(slots=True)
@@ -154,6 +160,7 @@ class ResultFinder:
 
     def __init__(self, plan: Plan, reuse: Reuse, store: ResultStore | None, run_id: str) -> None:
         self.plan, self.reuse, self._store, self._run_id = plan, reuse, store, run_id
+        self.has_store = store is not None
         # This run's own results are all in use.
         self._first_id = first_id_before(reuse.stamp)
         self.parent_passes: Sequence[PassItems | None] = ()
@@ -194,6 +201,61 @@ class ResultFinder:
             own, _ = await self._own_calls(wanted, scope)
         is_kept = own and await self._keeps_key(own[0], wanted, scope)
         return None, own[0].idempotency_key if is_kept else ""
+
+    async def find_handover(self, addressees: Sequence[Wanted], request: str) -> tuple[Result | None, str]:
+        """What this step has or may have sent to one of them for this row, and the key that it went or goes under."""
+        if not self._store:
+            return None, ""
+        addressees = [replace(each, at_most_once=True) for each in addressees]
+        wanted, reuse = addressees[0], self.reuse
+        if keys := reuse.kept_keys:
+            reuse = replace(reuse, since=keys.since, whole_flow=keys.whole_flow)
+        job, in_list = Scope(reuse.chain, reuse.since, whole_flow=False), self.is_in_list(wanted.node)
+        scope = reuse.scope(Sort.EFFECT, in_list=in_list, repeated=True) or job
+        calls = await self._handover_calls(addressees, scope)
+        sent = standing = await self._handed_over(calls, wanted)
+        if sent and scope != job and self._has_changed(sent[0][0].output, wanted, request):
+            standing = await self._handed_over(await self._handover_calls(addressees, job), wanted)
+        elif in_list and scope == job and not sent:
+            sent = standing = await self._sent_in_its_place(addressees, job)
+        for result, key in standing:
+            if self._hold(result.id, wanted):
+                return result, key
+
+        async def is_of_this_job(result: Result) -> bool:
+            chain, stamp = result.output["run"]
+            return chain == job.chain and stamp >= job.since and _is_handed_over(result)
+
+        for each in () if calls or reuse.since == reuse.stamp else addressees:
+            if of_gone_row := await self._unclaimed(each, scope, is_of_this_job):
+                return of_gone_row, ""
+        used = {"", *(key for _, key in sent)}
+        unused = (call.idempotency_key for call in calls if call.idempotency_key not in used)
+        return None, next((key for key in unused if self._hold(key, wanted)), "")
+
+    async def _sent_in_its_place(self, addressees: Sequence[Wanted], job: Scope) -> list[tuple[Result, str]]:
+        """By later runs that reuse, which sent only because this job had not."""
+        calls = await self._handover_calls(addressees, Scope(job.chain, 0, whole_flow=True))
+        later = [call for call in calls if call.result and stamp_of(call.result) > job.since]
+        return [each for each in await self._handed_over(later, addressees[0]) if each[0].output["by_reusing_run"]]
+
+    async def _handover_calls(self, addressees: Sequence[Wanted], scope: Scope) -> list[EarlierCall]:
+        return [call for each in addressees for call in (await self._own_calls(each, scope))[0]]
+
+    async def _handed_over(self, calls: list[EarlierCall], wanted: Wanted) -> list[tuple[Result, str]]:
+        """Each with its key, the latest first."""
+        assert self._store
+        keys, found = {call.result: call.idempotency_key for call in calls if call.result}, []
+        for stored in sorted(keys):
+            if (result := await self._store.result(stored, wanted.claim)) and _is_handed_over(result):
+                found.append((result, keys[stored]))
+        return found
+
+    def _has_changed(self, earlier: Handover, wanted: Wanted, request: str) -> bool:
+        return bool(self._row(wanted)) and earlier["row"] != self.cells(wanted) and earlier["request"] != request
+
+    def cells(self, wanted: Wanted) -> list[str]:
+        return [wanted.claim.plain_item, self.reuse.parent_row]
 
     async def _keeps_key(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
         """A success keeps its key if it was free to be taken, and so only the guardrail has turned it down."""
@@ -273,14 +335,14 @@ class ResultFinder:
     async def _stands(self, claim: Claim, wanted: Wanted) -> bool:
         """Whether the item that had a result is in this run too, and will want it for itself."""
         is_another_step = self._is_another_step(claim, wanted)
-        if is_another_step and self.plan.nodes[claim.step_id].parent != wanted.node.parent:
+        if is_another_step and (wanted.at_most_once or self.plan.nodes[claim.step_id].parent != wanted.node.parent):
             return True
         for theirs, ours, items in zip(claim.items, wanted.claim.items, self._passes(wanted), strict=False):
             if theirs != ours:
                 if items:
                     return await items.holds(theirs)
                 # Either it is another step's child, or the parent's list is in another process. Rows may have gone.
-                return bool(self.parent_passes) or not self.reuse.parent_in_list
+                return bool(self.parent_passes) or not self.reuse.parent_in_list or wanted.at_most_once
         return is_another_step
 
     def _is_another_step(self, claim: Claim, wanted: Wanted) -> bool:
@@ -288,6 +350,9 @@ class ResultFinder:
         node = self.plan.nodes.get(claim.step_id)
         if node is None or claim.node == wanted.claim.node:
             return False
+        if wanted.at_most_once and node.kind is wanted.node.kind and claim.step != wanted.claim.step:
+            # It has been edited, and still wants its own: the key does not tell two steps' mails apart.
+            return True
         return node is wanted.node or self._step_digest(node) == claim.step
 
     async def _take(self, stored: str, wanted: Wanted, accepts: Accepts) -> Result | None:
@@ -324,3 +389,7 @@ class ResultFinder:
     def _is_in_list(self, node: PlanNode) -> bool:
         loops = self.plan.loops_around(node)
         return self.reuse.parent_in_list or any(loop.is_batch or loop.config.get("mode") == "linked" for loop in loops)
+
+
+def _is_handed_over(result: Result) -> bool:
+    return bool(result.output["handover"] != "not done")

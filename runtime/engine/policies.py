@@ -220,6 +220,9 @@ class StepRun:
     async def defer(self, attempt: Attempt, task: Task, waits: bool) -> Any:
         raise _not_recorded()
 
+    async def hand_over(self, output: Any) -> None:
+        raise NotImplementedError
+
     async def gather(self) -> list[PendingResult]:
         engine, frame = self.engine, self.frame
         upstream = [inner for node in frame.level.among(self.node.upstream) for inner in node.walk()]

@@ -16,6 +16,7 @@ from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.corrections.finder import LiveCorrections
 from runtime.datasets.indexed import indexed
+from runtime.engine.at_most_once import AtMostOnceRun
 from runtime.engine.policies import StepRun
 from runtime.engine.recorded import RecordedStepRun
 from runtime.engine.rules import Rules
@@ -28,7 +29,7 @@ from runtime.loops.driver import Driver
 from runtime.records import LoopSource, StepRecord
 from runtime.secrets import check_secrets
 from runtime.services import Services
-from runtime.step import Step
+from runtime.step import AtMostOnce, Step
 from runtime.usage import Caps
 
 # Steps that wait for nothing would otherwise keep the event loop from other runs, and from a cancel.
@@ -114,7 +115,7 @@ class Engine(RunState):
         """Runs a node and puts its result in the frame. Gives whether it leaves by an exit, and by which."""
         if not frame.path and self.live_corrections and _sends(self.rules, node):
             await self._stop_if_in_doubt(node, self.live_corrections)
-        step = (RecordedStepRun if self.rules[node].is_call else StepRun)(self, node, frame)
+        step = _runner(self.rules[node])(self, node, frame)
         self.activity.turn(node, frame)
         try:
             await step.run()
@@ -170,6 +171,12 @@ class Engine(RunState):
                     await asyncio.sleep(0)
                     self._slice_ends = monotonic() + TIME_SLICE
         await self.journal.backpressure()
+
+
+def _runner(rules: Rules) -> type[StepRun]:
+    if not rules.is_call:
+        return StepRun
+    return AtMostOnceRun if isinstance(rules.step, AtMostOnce) else RecordedStepRun
 
 
 def _sends(rules: Mapping[PlanNode, Rules], node: PlanNode) -> bool:

@@ -54,7 +54,7 @@ def outgoing(message: EmailMessage, sender: Address, recipients: Sequence[Addres
 
 def _written(address: Address) -> str:
     """Where the standard library folds a long name it may drop the quotes, and a comma then begins another address."""
-    if address.display_name.isascii():
+    if address.display_name.isascii() and "=?" not in address.display_name:
         return str(address)
     return f"{Header(address.display_name, 'utf-8', header_name='Reply-To').encode()}\n <{address.addr_spec}>"
 

@@ -1,9 +1,18 @@
 """Where several processes keep one pace for a connection."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Protocol
 
 from runtime.network.pace import Hold, Limits, Sent
+
+
+class Paced(Protocol):
+    """A connection, to a model server or a mail server."""
+
+    @property
+    def account(self) -> Hashable:
+        """What its limits are counted by, as JSON."""
 
 
 @dataclass(frozen=True)

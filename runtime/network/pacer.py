@@ -9,8 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from runtime.connections.connection import Connection
-from runtime.network.ledger import Ledger
+from runtime.network.ledger import Ledger, Paced
 from runtime.network.pace import PATIENCE, Hold, Limits, Minute, Pace, Sent
 
 Wait = Callable[[float], Awaitable[None]]
@@ -137,6 +136,6 @@ class Pacer:
 _pacers: dict[object, Pacer] = {}
 
 
-def pacer_for(connection: Connection, new_ledger: Callable[[Connection], Ledger] | None = None) -> Pacer:
+def pacer_for(connection: Paced, new_ledger: Callable[[Paced], Ledger] | None = None) -> Pacer:
     key = connection.account, new_ledger
     return _pacers.get(key) or _pacers.setdefault(key, Pacer(ledger=new_ledger(connection) if new_ledger else None))

@@ -77,7 +77,7 @@ class Subflow(Step):
 
 async def _calls_in(version: int | None, services: Services) -> tuple[Sort, str]:
     """The sorts of the calls in that flow and in those that it runs, and a digest of what they resolve to."""
-    sort, fingerprints, versions = Sort.ANSWER, [], [version]
+    sort, fingerprints, versions = Sort.ANSWER, list[Any](), [version]
     for each in versions:
         plan = None
         with suppress(Refusal):
@@ -85,6 +85,7 @@ async def _calls_in(version: int | None, services: Services) -> tuple[Sort, str]
         if plan is None:
             # It is picked by an expression, or cannot be read, and so may do anything.
             sort |= Sort.READ | Sort.EFFECT
+            fingerprints += [services.trial.fingerprint] if services.trial else []
             continue
         for node in plan.running():
             if isinstance(step := node.settings, Step) and step.recorded:

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
-from runtime.connections import Connection
-from runtime.network.ledger import Full
+from runtime.network.ledger import Full, Paced
 from runtime.network.pace import MINUTE, Hold, Limits, Sent
 from studio.cluster.redis_thread import TIMEOUTS, redis_thread
 
@@ -25,7 +24,7 @@ LOOK_AGAIN_SECONDS = 0.5
 
 
 class RedisLedger:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Paced) -> None:
         # The account holds the key.
         account = hashlib.sha256(json.dumps(connection.account).encode()).hexdigest()
         self._prefix = f"loopstudio:pace:{account}"

@@ -212,7 +212,8 @@ class Executor:
         pins = renewed(pins_of(run), run.workspace)
         if not run.parent_id and pins != run.pins:
             self.lease.update(pins=pins)
-        return replace(pinned_services(pins, run.workspace), plan_of=partial(for_run, self.lease, plan_of_version))
+        plan_of = partial(for_run, self.lease, plan_of_version)
+        return replace(pinned_services(pins, run.workspace), plan_of=plan_of, trial=run.as_trial)
 
     def _load(self) -> tuple[Engine, DatabaseJournal, dict[str, Any], Notation, bool]:
         run = Run.objects.filter(pk=self.lease.run_id).select_related("workspace").first()

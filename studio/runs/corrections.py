@@ -17,6 +17,7 @@ from runtime.corrections.rows import Cells, GoneRows, ItemMark, StepInput, diges
 from runtime.corrections.values import Misfit, fitted, is_same, with_value
 from runtime.step import Step
 from runtime.steps.ask import Ask
+from runtime.steps.email import Email
 from runtime.steps.function import Function
 from studio.flows.models import Flow, FlowVersion
 from studio.flows.renaming import DELETED, fields_of, nodes_of, renamed_fields, renamed_steps
@@ -32,7 +33,11 @@ IDENTITIES_AT_ONCE = 500
 def can_be_corrected(node: PlanNode) -> bool:
     """A call in a loop. A question's answer is a person's already, and a script's function cannot be run from here."""
     is_call = isinstance(node.settings, Step) and node.settings.recorded
-    return is_call and node.parent is not None and not (node.ports or node.is_a(Ask) or node.is_a(Function))
+    return (
+        is_call
+        and node.parent is not None
+        and not (node.ports or node.is_a(Ask) or node.is_a(Email) or node.is_a(Function))
+    )
 
 
 def takes_corrections(run: Run) -> bool:

@@ -15,6 +15,7 @@ from graph.problems import Conflict, Refusal
 from graph.validator import draft_plan
 from graph.values import quote
 from runtime.catalogue import catalogue
+from runtime.services import Trial
 from runtime.steps.llm import Llm
 from runtime.steps.subflow import Subflow
 from runtime.target import Target, leading_to
@@ -145,7 +146,7 @@ class VariantTrials:
 
     def __init__(self, flow: Flow, node: str, inputs: dict[str, Any], caps: Caps) -> None:
         self._flow, self._node, self._variants = flow, node, variants_of(flow, node)
-        self._services = services_for(flow.workspace)
+        self._services = replace(services_for(flow.workspace), trial=Trial())
         self._trials: dict[str, tuple[RunRequest, Plan]] = {}
         self._refusals: dict[str, Refusal] = {}
         plan = draft_plan(flow.draft, catalogue())[0]

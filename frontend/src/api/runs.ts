@@ -79,6 +79,14 @@ export function getSince(id: string) {
   return unwrap(client.GET("/api/runs/{id}/since/", { params: at(id) }));
 }
 
+export function getUnconfirmedMails(id: string) {
+  return unwrap(client.GET("/api/runs/{id}/unconfirmed-mails/", { params: at(id) }));
+}
+
+export function confirmMail(id: string, body: Schemas["MailOutcome"]) {
+  return unwrap(client.POST("/api/runs/{id}/unconfirmed-mails/", { params: at(id), body }));
+}
+
 export function getFailedCalls(id: string, query: Pass) {
   return unwrap(client.GET("/api/runs/{id}/failed-calls/", { params: { ...at(id), query } }));
 }

@@ -1504,6 +1504,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/unconfirmed-mails/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The mails of the run and its children that may have been sent, and so are not sent again. */
+        get: operations["runs_unconfirmed_mails_list"];
+        put?: never;
+        /** @description Says whether one of them has arrived. */
+        post: operations["runs_unconfirmed_mails_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/value/": {
         parameters: {
             query?: never;
@@ -2214,6 +2232,8 @@ export interface components {
             flow: string | null;
             /** @description The title of an installed kind that has an effect */
             kind: string | null;
+            /** @description Set if the step sends mail */
+            mail: components["schemas"]["Mailing"] | null;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Check: {
@@ -3105,6 +3125,12 @@ export interface components {
             fault: string | null;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        MailOutcome: {
+            message_id: string;
+            /** @description If so it counts as sent. Otherwise its row's next run sends it */
+            arrived: boolean;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         MailSettings: {
             host: string;
             /**
@@ -3157,6 +3183,15 @@ export interface components {
             messages_per_minute?: number | null;
             /** @description Also send a mail to the caller's own address */
             send?: boolean;
+        };
+        Mailing: {
+            /** @description null if the workspace has no mail connection */
+            sender: string | null;
+            per_minute: number | null;
+            /** @description The most that it sends, if a dry run can tell */
+            count: number | null;
+            /** @description None of them depends on an answer that is still to come */
+            is_exact: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         ManyAnswers: {
@@ -3448,6 +3483,8 @@ export interface components {
             item?: number[];
             /** @description Try the step on the sample, in place of `item` */
             on_sample?: boolean;
+            /** @description Send its mail to your own address */
+            mail_to_me?: boolean;
             /** @description Go ahead in spite of the warning */
             confirmed?: boolean;
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
@@ -5416,6 +5453,11 @@ export interface components {
             error: string;
             /** Format: uuid */
             id: string;
+        };
+        UnconfirmedMail: {
+            message_id: string;
+            to: string;
+            subject: string;
         };
         Undo: {
             note: string;
@@ -11289,6 +11331,95 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Trail"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_unconfirmed_mails_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UnconfirmedMail"][];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_unconfirmed_mails_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MailOutcome"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

@@ -5,6 +5,7 @@ import type { StepRecord } from "../api/types";
 import type { Place } from "../api/values";
 import { formatCost, formatDuration, formatPlural } from "../ui/format";
 import { Value } from "../values/Value";
+import { isMail, Mail } from "./Mail";
 import { describeEffect } from "./RowEffect";
 
 type Usage = Pick<StepRecord, "duration" | "tokens" | "tokens_estimated"> & { cost?: number | null };
@@ -91,6 +92,7 @@ interface OutputProps {
 
 /** A step's output. A reply's headers are folded away, since they would push its body out of sight. */
 export function StepOutput({ kind, output, place }: OutputProps) {
+  if (kind === "email" && isMail(output)) return <Mail mail={output} place={place} />;
   if (kind !== "http" || !isObject(output)) return <Value value={output} place={place} look="result" />;
   const { headers, ...reply } = output;
   return (

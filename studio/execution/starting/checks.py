@@ -21,7 +21,7 @@ from runtime.calls.reuse import Fresh
 from runtime.edits import with_edits
 from runtime.engine.dry_run import Forecast, dry_run
 from runtime.engine.run import check_ready
-from runtime.samples import check_sample
+from runtime.samples import Sampling, check_sample
 from runtime.services import Services
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
@@ -97,6 +97,16 @@ def _kept_notation(earlier: Run, request: RunRequest) -> Notation:
     return replace(kept, dates=chosen.dates if new.dates in unsettled else None)
 
 
+def services_of(request: RunRequest, workspace: Workspace) -> Services:
+    """As the run would have them."""
+    run = Run(trial=request.trial.size if request.trial else None, mail_to=request.mail_to, **reuse_columns(request))
+    return replace(services_for(workspace), trial=run.as_trial)
+
+
+def services_of_run(run: Run) -> Services:
+    return replace(pinned_services(pins_of(run), run.workspace), trial=run.as_trial)
+
+
 def check(request: RunRequest, plan: Plan, workspace: Workspace) -> dict[str, Any]:
     """Gives the inputs as the flow will see them, or raises Refusal."""
     # A script's "1.075" means the same every week, and must not become 1075 on the week that its file is German.
@@ -115,7 +125,7 @@ def check(request: RunRequest, plan: Plan, workspace: Workspace) -> dict[str, An
     for name in request.fresh:
         if name not in plan.nodes:
             raise Refusal(f"The flow has no node {quote(name)} to run afresh.{suggestion(name, plan.nodes)}")
-    check_family_ready(plan, services_for(workspace), request.caps)
+    check_family_ready(plan, services_of(request, workspace), request.caps)
     check_assignees(plan, workspace.pk)
     return inputs
 
@@ -139,14 +149,16 @@ def check_family_ready(plan: Plan, services: Services, caps: Caps) -> None:
 
 def check_resumable(run: Run, caps: Caps) -> None:
     if not run.has_ended:
-        check_family_ready(plan_of_run(run), pinned_services(pins_of(run), run.workspace), caps.over(caps_of(run)))
+        check_family_ready(plan_of_run(run), services_of_run(run), caps.over(caps_of(run)))
 
 
-def forecast(request: RunRequest, plan: Plan, flow: Flow) -> Forecast:
-    """What the run would reuse and call."""
+def forecast(request: RunRequest, plan: Plan, flow: Flow, only: Sampling | None = None) -> Forecast:
+    """What the run would reuse and call. With `only` it goes through those items, and is no trial for that."""
     run = Run(flow=flow, retry_of=request.retry_of, fresh=request.fresh, **reuse_columns(request))
+    if only:
+        check_sample(plan, only)
     inputs, reuse = check(request, plan, flow.workspace), reuse_of(run, fresh_in(plan, run))
-    services = replace(services_for(flow.workspace), plan_of=partial(off_loop, plan_of_version))
+    services = replace(services_of(request, flow.workspace), plan_of=partial(off_loop, plan_of_version))
     fetched, corrections = FetchedFiles(request.chosen_notation), for_engine(run, plan, _version_of(request, flow))
     with (
         using_notation(
@@ -154,11 +166,8 @@ def forecast(request: RunRequest, plan: Plan, flow: Flow) -> Forecast:
         ),
         connection.cursor() as cursor,
     ):
-        return asyncio.run(
-            dry_run(
-                plan, inputs, services, DryRunResults(run, cursor), reuse, trial=request.trial, corrections=corrections
-            )
-        )
+        results, sample = DryRunResults(run, cursor), only or request.trial
+        return asyncio.run(dry_run(plan, inputs, services, results, reuse, trial=sample, corrections=corrections))
 
 
 def _version_of(request: RunRequest, flow: Flow) -> FlowVersion:

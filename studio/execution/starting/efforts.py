@@ -13,10 +13,12 @@ from runtime.models.examples import written_examples
 from runtime.models.prices import cost_of
 from runtime.models.tokens import Tokens, estimate
 from runtime.records import Made
+from runtime.steps.email import Email
 from runtime.steps.llm import Llm
 from runtime.tally import Tally
 from runtime.usage import Usage
 from studio.connections.models import models_for
+from studio.mail.models import mail_for
 from studio.runs.models import Call, PendingCallRow, Run
 from studio.runs.packing import unpack_step
 from studio.runs.paths import WIDTH
@@ -96,6 +98,9 @@ def paced_seconds(workspace: Workspace, efforts: list[Effort]) -> float:
                 minutes[connection.name, "tokens"] += effort.usage.total_tokens / (
                     connection.tokens_per_minute or math.inf
                 )
+    mails = sum(effort.node.is_a(Email) for effort in efforts)
+    if mails and (mail := mail_for(workspace)):
+        minutes["", "mails"] = mails / mail.messages_per_minute
     return 60 * max(minutes.values(), default=0)
 
 

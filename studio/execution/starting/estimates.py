@@ -23,11 +23,10 @@ from runtime.models.attachments import Attachments, parts_of
 from runtime.models.tokens import BYTES_PER_TOKEN
 from runtime.samples import MOST_SAMPLED, Sampling, feeding_loops, sampled_loop
 from runtime.services import Services
+from runtime.steps.email import Email
 from runtime.steps.llm import Llm
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
-from studio.execution.pins import pinned_services, pins_of
-from studio.execution.services import services_for
 from studio.execution.starting import checks
 from studio.execution.starting.efforts import MOST_CALLS, Effort, efforts_of, paced_seconds, width, with_todays_examples
 from studio.execution.starting.extrapolation import Totals, Tried
@@ -58,12 +57,12 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
     elif request.retry_of or request.trial or request.reuse:
         forecast = checks.forecast(uncapped, plan, flow)
     else:
-        first = checks.forecast(replace(uncapped, trial=Sampling("first", SAMPLED_ITEMS)), plan, flow)
+        first = checks.forecast(uncapped, plan, flow, Sampling("first", SAMPLED_ITEMS))
         forecast = _for_whole_lists(first, plan)
         if request.from_editor and forecast.lengths != first.lengths:
             _count_samples_results(forecast, uncapped, plan, flow)
     services, lists = (
-        services_for(flow.workspace),
+        checks.services_of(request, flow.workspace),
         [each for each in flow.attachments.all() if each.input in request.sources],
     )
     size = sum(each.dataset.size for each in lists)
@@ -104,15 +103,22 @@ def of_rest(run: Run) -> dict[str, Any]:
                 forecast.possible[node.id] = math.ceil(made * left / done)
             else:
                 forecast.uncounted.add(node.id)
-    services = pinned_services(pins_of(run), run.workspace)
-    described = _described(forecast, plan, run.flow, services, run.sampling)
+    described = _described(forecast, plan, run.flow, checks.services_of_run(run), run.sampling)
     return described | {"edited": 0, "waiting_edits": ItemEdit.objects.filter(run=run).count(), "caps": run.caps}
 
 
 def changes_sent(plan: Plan, forecast: Forecast, services: Services) -> list[Change]:
     """Those of the steps that are not wholly reused."""
     called = {*forecast.calls, *forecast.possible, *forecast.uncounted}
-    return [change for change in changes(plan, services) if change.node in called]
+    return [_counted(change, forecast) for change in changes(plan, services) if change.node in called]
+
+
+def _counted(change: Change, forecast: Forecast) -> Change:
+    """A child run may send any number of mails."""
+    if not change.mail or change.flow or change.node in forecast.uncounted:
+        return change
+    sure, possible = forecast.calls[change.node], forecast.possible[change.node]
+    return replace(change, mail=replace(change.mail, count=sure + possible, is_exact=not possible))
 
 
 def _described(
@@ -125,7 +131,7 @@ def _described(
     has_long_inputs: bool = False,
 ) -> dict[str, Any]:
     steps = [node for node in plan.nodes.values() if is_call(node)]
-    estimate = _estimate(steps, forecast, plan, flow)
+    estimate = _estimate(steps, forecast, plan, flow, services)
     most = {node: _most_calls(node, forecast, plan, services, trial) for node in steps}
     if estimate and estimate["cost"] is not None:
         is_dear = estimate["cost"] > FEW_DOLLARS
@@ -182,7 +188,7 @@ def _count_samples_results(forecast: Forecast, request: RunRequest, plan: Plan, 
     ):
         # The draft may no longer allow that sample.
         with suppress(Refusal):
-            further = checks.forecast(replace(request, trial=run.sampling), plan, flow).reused - forecast.reused
+            further = checks.forecast(request, plan, flow, run.sampling).reused - forecast.reused
             forecast.reused.update(further)
             forecast.calls.subtract(further & forecast.calls)
 
@@ -256,7 +262,9 @@ def _most_items(loop: PlanNode) -> int:
     return min(bounds)
 
 
-def _estimate(steps: list[PlanNode], forecast: Forecast, plan: Plan, flow: Flow) -> dict[str, Any] | None:
+def _estimate(
+    steps: list[PlanNode], forecast: Forecast, plan: Plan, flow: Flow, services: Services
+) -> dict[str, Any] | None:
     """Each call that may be made is taken to cost what its step's latest calls did."""
     to_make = {node: times for node in steps if (times := forecast.calls[node.id] + forecast.possible[node.id])}
     measured = dict(_latest_efforts(list(to_make), flow))
@@ -270,7 +278,8 @@ def _estimate(steps: list[PlanNode], forecast: Forecast, plan: Plan, flow: Flow)
         at_once = min(to_make[node], math.prod(map(width, plan.loops_around(node))))
         totals.add_usage(tried, efforts, items)
         totals.seconds += tried.mean_of(efforts, lambda each: each.seconds) * (items / at_once)
-        paced += paced_seconds(flow.workspace, efforts) * to_make[node] / len(efforts)
+        if not (services.trial and node.is_a(Email)):
+            paced += paced_seconds(flow.workspace, efforts) * to_make[node] / len(efforts)
         if run.trial and node.parent:
             bases.append(tried.basis)
     totals.seconds = totals.seconds.at_least(paced)

@@ -42,6 +42,8 @@ class RunRequest:
     inputs: Mapping[str, Any]
     sources: Mapping[str, InputFile] = field(default_factory=dict)
     trial: Sampling | None = None
+    mail_to: str = ""
+    """For a trial, the address to which it sends its mail, in place of showing it."""
     caps: Caps = field(default_factory=Caps)
     retry_of: Run | None = None
     reuse: bool = False
@@ -204,6 +206,7 @@ def record(
             if request.target
             else {},
             variant=request.variant,
+            mail_to=origin.parent.mail_to if origin else request.mail_to,
             **reuse_columns(request, origin),
             series="" if origin else _series_of(request, user, trigger_event),
             fresh=list(request.fresh),

@@ -11,9 +11,22 @@ from graph.values import quote
 from runtime.calls.results import Sort
 from runtime.services import Services
 from runtime.step import Step
+from runtime.steps.email import Email
 from runtime.steps.http import Http
 from runtime.steps.subflow import Subflow
 from studio.execution.starting.run_requests import plan_of_version
+
+
+@dataclass(frozen=True)
+class Mailing:
+    sender: str | None
+    per_minute: int | None
+    count: int | None = None
+    is_exact: bool = False
+
+    def __str__(self) -> str:
+        mails = "mail" if self.count is None else f"{self.count:,} mail{'s' * (self.count != 1)}"
+        return f"{'sends' if self.is_exact else 'may send'} {mails}{f' from {self.sender}' if self.sender else ''}"
 
 
 @dataclass(frozen=True)
@@ -25,13 +38,23 @@ class Change:
     url: str | None
     flow: str | None = None
     kind: str | None = None
+    mail: Mailing | None = None
 
     @property
     def warning(self) -> str:
+        if self.mail:
+            return f"Warning: step {quote(self.node)} {self.mail}."
         if self.kind:
             return f"Warning: step {quote(self.node)} may change something elsewhere."
         sent = f"{self.method or 'any request'} to {self.url}" if self.url else "any request, through the flow it picks"
         return f"Warning: step {quote(self.node)} may send {sent}."
+
+
+class MailingSerializer(serializers.Serializer[Any]):
+    sender = serializers.CharField(allow_null=True, help_text="null if the workspace has no mail connection")
+    per_minute = serializers.IntegerField(allow_null=True)
+    count = serializers.IntegerField(allow_null=True, help_text="The most that it sends, if a dry run can tell")
+    is_exact = serializers.BooleanField(help_text="None of them depends on an answer that is still to come")
 
 
 class ChangeSerializer(serializers.Serializer[Any]):
@@ -41,6 +64,7 @@ class ChangeSerializer(serializers.Serializer[Any]):
     url = serializers.CharField(allow_null=True, help_text="As written; null if the step picks a flow as it runs")
     flow = serializers.CharField(allow_null=True, help_text="The child flow that sends it")
     kind = serializers.CharField(allow_null=True, help_text="The title of an installed kind that has an effect")
+    mail = MailingSerializer(allow_null=True, help_text="Set if the step sends mail")
 
 
 def changes(plan: Plan, services: Services) -> list[Change]:
@@ -59,6 +83,10 @@ def _sent_by(node: PlanNode, services: Services, seen: set[int]) -> Iterator[Cha
     if isinstance(step, Http):
         method = step.method_at(node)
         yield Change(node.id, node.title, None if "{{" in method else method.upper(), step.url)
+    elif isinstance(step, Email):
+        if not services.trial:
+            sender, pace = (services.mail.sender, services.mail.messages_per_minute) if services.mail else (None, None)
+            yield Change(node.id, node.title, None, None, mail=Mailing(sender, pace))
     elif not step.defers:
         yield Change(node.id, node.title, None, None, kind=step.info.title)
     elif isinstance(step, Subflow) and "{{" in step.flow:

@@ -12,6 +12,7 @@ from graph.replies import without_headers
 from graph.shapes import Shape, output_shape
 from graph.wiring import element_name
 from runtime.records import IterationRecord
+from runtime.steps.email import Email
 from runtime.steps.http import Http
 from studio.runs.reading import LoopReader
 
@@ -187,6 +188,13 @@ class _Fields:
         yield from reversed(names)
 
 
+def _left_to_the_drawer(loop: PlanNode) -> set[Column]:
+    assert loop.body
+    replies = {Column(node.id, "headers") for node in loop.body.nodes if node.is_a(Http)}
+    mails = (node for node in loop.body.nodes if node.is_a(Email))
+    return replies | {Column(node.id, field) for node in mails for field in ("from", "body", "attachments")}
+
+
 class Columns:
     """The columns that the flow promises, and those that the items seen so far have brought."""
 
@@ -195,7 +203,7 @@ class Columns:
         self._spread = Spreading(plan, loop)
         self._fields: dict[str | None, _Fields] = {None: _Fields(UNKNOWN)} if element_name(loop) else {}
         self._fields |= {node.id: _Fields(output_shape(node)) for node in loop.body.nodes}
-        self._hidden = {Column(node.id, "headers") for node in loop.body.nodes if node.is_a(Http)}
+        self._hidden = _left_to_the_drawer(loop)
         self._unnest = unnest
         self._parts = _Fields(LineColumn(unnest.node, unnest.field).shape(loop) if unnest else UNKNOWN)
 
@@ -234,6 +242,7 @@ class ListColumns:
 
     def __init__(self, plan: Plan, loop: PlanNode) -> None:
         self._spread = Spreading(plan, loop)
+        self._hidden = _left_to_the_drawer(loop)
         self._found = dict.fromkeys(each for each in Columns(plan, loop) if each.shape(loop).type == "list")
 
     def note(self, node: str | None, value: Any) -> None:
@@ -244,7 +253,7 @@ class ListColumns:
                 self._found[Column(node, field)] = None
 
     def __iter__(self) -> Iterator[Column]:
-        return iter(self._found)
+        return (each for each in self._found if each not in self._hidden)
 
 
 class HeaderFilter:

@@ -104,3 +104,9 @@ class ItemEditSerializer(serializers.Serializer[Any]):
     item = serializers.JSONField(allow_null=True, help_text="As edited")
     cells = CellSerializer(many=True, help_text="The item as the next retry will take it")
     earlier = texts(help_text="The cells that this run took from an earlier edit")
+
+
+class UnconfirmedMailSerializer(serializers.Serializer[Any]):
+    message_id = serializers.CharField()
+    to = serializers.CharField()
+    subject = serializers.CharField()

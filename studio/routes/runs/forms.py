@@ -136,3 +136,8 @@ class BatchOfRowsSerializer(BatchOptionsSerializer):
 
 class BatchOfFileSerializer(BatchOptionsSerializer, UploadSerializer):
     pass
+
+
+class MailOutcomeSerializer(Form):
+    message_id = serializers.CharField()
+    arrived = serializers.BooleanField(help_text="If so it counts as sent. Otherwise its row's next run sends it")

@@ -32,6 +32,7 @@ class NewTrialSerializer(WithInputs, RunNameSerializer, NewCapsSerializer):
     node = serializers.CharField(required=False, help_text="Try only this step, and what leads to it")
     item = item_path()
     on_sample = serializers.BooleanField(required=False, help_text="Try the step on the sample, in place of `item`")
+    mail_to_me = serializers.BooleanField(required=False, help_text="Send its mail to your own address")
     confirmed = serializers.BooleanField(required=False, help_text="Go ahead in spite of the warning")
     revision = revision_field()
     dry_run = dry_run_field()

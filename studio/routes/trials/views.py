@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -8,13 +8,13 @@ from rest_framework.views import APIView
 
 from graph.cells import using_notation
 from graph.plan import PlanNode
+from graph.problems import Refusal
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
 from runtime.target import Target
 from runtime.usage import Caps
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import built_from, checked
-from studio.execution.services import services_for
 from studio.execution.starting import checks
 from studio.execution.starting.retrying import has_the_attached_files
 from studio.execution.starting.sending import changes
@@ -38,6 +38,12 @@ def history_of(flow: Flow, document: Any) -> History:
 def sample_for(flow: Flow, form: dict[str, Any]) -> tuple[Sample, PlanNode | None]:
     history = history_of(flow, form["document"])
     return Sample(history, tuple(form.get("item", ())), form.get("inputs", {})), history.plan.nodes.get(form["node"])
+
+
+def _own_address(request: Request) -> str:
+    if not (address := str(getattr(request.user, "email", ""))):
+        raise Refusal("Your account has no mail address. Add one under Account, in the menu at the top right.")
+    return address
 
 
 class TrialsView(APIView):
@@ -68,7 +74,10 @@ class TrialsView(APIView):
         item = () if on_sample else tuple(form.get("item", ()))
         target = Target(form["node"], item, on_sample) if "node" in form else None
         run_request, plan = trial_request(flow, form.get("inputs", {}), built_from(form, Caps), target)
-        warning = {"changes": changes(plan, services_for(flow.workspace)), "detour": detour(run_request, plan)}
+        if form.get("mail_to_me"):
+            run_request = replace(run_request, mail_to=_own_address(request))
+        services = checks.services_of(run_request, flow.workspace)
+        warning = {"changes": changes(plan, services), "detour": detour(run_request, plan)}
         if any(warning.values()) and not form.get("confirmed") and not form.get("dry_run"):
             checks.check(run_request, plan, flow.workspace)
             error = 'This trial does more than read and try. Send "confirmed": true to go ahead.'

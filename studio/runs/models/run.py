@@ -10,6 +10,7 @@ from graph.batches import Batch
 from graph.cells import Notation
 from runtime.records import Made
 from runtime.samples import Sampling
+from runtime.services import Trial
 from runtime.tally import Tally
 from runtime.usage import Caps, Usage
 from studio.fields import JsonText, Label
@@ -78,6 +79,7 @@ class Run(models.Model):
     sample = JsonText(default=dict, help_text="In a trial of other items than the first, its `Sampling`")
     target = JsonText(default=dict, help_text="In a trial of one step, its `node` and the path of its `item`")
     variant = models.CharField(max_length=1, blank=True, help_text="Its letter. Those of one set share their `since`")
+    mail_to = models.TextField(blank=True, default="", help_text="In a trial, where mail goes. Otherwise it is shown")
     fresh = JsonText(default=list)
     batch = JsonText(default=dict, help_text="If it runs the whole flow for each row, how: see `graph/batches.py`")
     edits = JsonText(default=dict, help_text="A slot of the edited items that replace some in the inputs")
@@ -188,6 +190,11 @@ class Run(models.Model):
     def sampling(self) -> Sampling | None:
         """None unless it is a trial."""
         return Sampling.from_json(self.sample or {"size": self.trial}) if self.trial else None
+
+    @property
+    def as_trial(self) -> Trial | None:
+        """Also for a child run in a trial, and for that child's retries."""
+        return Trial(self.mail_to, self.stamp) if self.trial is not None or self.within.get("trial") else None
 
     @property
     def as_batch(self) -> Batch | None:

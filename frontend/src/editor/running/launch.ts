@@ -77,7 +77,10 @@ function requestsOf(
       start: (caps, confirmed) => startVariants(flow, { ...body, ...caps, confirmed }),
     };
   }
-  const body = launch.action === "step" ? { ...given, node: launch.node, item: launch.item } : given;
+  const body =
+    launch.action === "step"
+      ? { ...given, node: launch.node, item: launch.item, mail_to_me: launch.mailToMe }
+      : given;
   return {
     preview: () => previewTrial(flow, body),
     start: (caps, confirmed) => startTrial(flow, { ...body, ...caps, confirmed }),

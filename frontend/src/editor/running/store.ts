@@ -7,7 +7,7 @@ import { type Diagram, useDiagram } from "../state/editor";
 /** A trial of the sample, a trial of one step or of its variants, or a full run. */
 export type Launch =
   | { action: "try" }
-  | { action: "step"; node: string; item: number[] }
+  | { action: "step"; node: string; item: number[]; mailToMe?: boolean }
   | { action: "variants"; node: string }
   | { action: "run"; afresh?: boolean; withCap?: boolean };
 

@@ -73,8 +73,8 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
       const others = names.filter((each) => rootOf(each) !== local.name);
       return [...own.slice(1), ...own.slice(0, 1), ...others];
     }
-    // Written into a prompt, a file is only its name and size.
-    if (node.kind === "llm" && widget !== "files")
+    // Written into a prompt or a mail, a file is only its name and size.
+    if (["llm", "email"].includes(node.kind) && widget !== "files")
       return names.filter((each) => each.files !== each.expression);
     if (!isRowKey({ node, setting: name })) return widget === "condition" ? namesInBody : names;
     return namesInBody.filter((each) => rootOf(each) === elementOf(node));

@@ -5,10 +5,29 @@ import { Link } from "react-router";
 import { ApiError } from "../../api/client";
 import type { Schemas } from "../../api/types";
 import { ErrorNotice } from "../../ui/ErrorNotice";
+import { formatCount, formatPlural } from "../../ui/format";
 
 type Change = Schemas["Change"];
 
-function Request({ change: { method, url, flow, kind } }: { change: Change }) {
+function Mails({ mail: { count, is_exact, sender, per_minute } }: { mail: Schemas["Mailing"] }) {
+  const isPaced = per_minute !== null && (count === null || count > per_minute);
+  return (
+    <>
+      sends {count === null ? "mail" : `${is_exact ? "" : "up to "}${formatPlural(count, "mail")}`}
+      {sender !== null && ` from ${sender}`}
+      {isPaced && `, at most ${formatCount(per_minute)} a minute`}
+    </>
+  );
+}
+
+function Request({ change: { method, url, flow, kind, mail } }: { change: Change }) {
+  if (mail)
+    return (
+      <>
+        <Mails mail={mail} />
+        {flow !== null && `, in the flow “${flow}”`}
+      </>
+    );
   if (kind !== null) return `runs “${kind}”${flow === null ? "" : `, in the flow “${flow}”`}`;
   if (url === null) return "runs a flow that is picked as it goes, and may send anything";
   return (
@@ -22,8 +41,9 @@ function Request({ change: { method, url, flow, kind } }: { change: Change }) {
 /** The effects that a run is about to have. `children` go below them. */
 export function SendsWarning({ changes, children }: { changes: Change[]; children?: ReactNode }) {
   if (changes.length === 0) return null;
+  const title = changes.every(({ mail }) => mail) ? "This sends mail" : "This may change things elsewhere";
   return (
-    <Alert color="yellow" p="sm" icon={<TriangleAlert size={16} />} title="This may change things elsewhere">
+    <Alert color="yellow" p="sm" icon={<TriangleAlert size={16} />} title={title}>
       <Stack gap="xs">
         <List size="sm" style={{ overflowWrap: "anywhere" }}>
           {changes.map((change) => (

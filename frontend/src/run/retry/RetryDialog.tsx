@@ -15,6 +15,7 @@ import { stepPath } from "../../execution/view";
 import { ActionDialog } from "../../ui/ActionDialog";
 import { FlowChoice, hasChanged } from "./FlowChoice";
 import classes from "./retry.module.css";
+import { UnconfirmedMails } from "./UnconfirmedMails";
 
 interface Props {
   steps: DryRun["steps"];
@@ -89,6 +90,9 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
   const error = since.error ?? preview.error;
   const isCounted = preview.isSuccess && !preview.isPlaceholderData;
   const changes = preview.data?.changes ?? [];
+  const isOnlyMail = changes.every(({ mail }) => mail);
+  // Calling a mail step afresh sends nothing again.
+  const mayBeFresh = preview.data?.steps.filter(({ kind }) => kind !== "email") ?? [];
   // Leave to send is for these requests, and lapses when another choice brings others.
   const requests = JSON.stringify(changes);
   return (
@@ -113,6 +117,7 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
           />
         )}
         {error && <StartError error={error} onRetry={() => since.refetch().then(() => preview.refetch())} />}
+        <UnconfirmedMails run={run.id} onSettled={preview.refetch} />
         {!error && !isCounted && (
           <Group role="status" h={118} gap="xs" justify="center" fz="sm" c="dimmed">
             <Loader size="xs" />
@@ -121,9 +126,13 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
         )}
         {isCounted && <RunPreview preview={preview.data} />}
         <SendsWarning changes={changes}>
-          <Text size="sm">A request that failed or timed out may have had its effect all the same.</Text>
+          <Text size="sm">
+            {isOnlyMail
+              ? "A mail that has been sent is not sent again."
+              : "A request that failed or timed out may have had its effect all the same."}
+          </Text>
           <Checkbox
-            label="Send these requests"
+            label={isOnlyMail ? "Send this mail" : "Send these requests"}
             checked={allowed === requests}
             onChange={({ target }) => setAllowed(target.checked ? requests : undefined)}
           />
@@ -133,7 +142,7 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
             A cap counts what this retry spends. It pauses there, and can be resumed.
           </CapFields>
         )}
-        <FreshSteps steps={preview.data?.steps ?? []} fresh={fresh} onChange={setFresh} />
+        <FreshSteps steps={mayBeFresh} fresh={fresh} onChange={setFresh} />
         {run.parent && (
           <Text size="sm" c="dimmed">
             This retries only this child run. To bring its result into{" "}

@@ -2,14 +2,16 @@ from dataclasses import replace
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.db import transaction
 
+from graph.problems import Refusal
 from studio.command import read_flow
 from studio.console.commands import RunCommand, find_run
-from studio.execution.services import services_for
 from studio.execution.starting import checks
 from studio.execution.starting.estimates import changes_sent
 from studio.execution.starting.run_requests import plan_of, record
 from studio.execution.starting.sending import changes
+from studio.execution.unconfirmed import confirm
 
 
 class Command(RunCommand):
@@ -21,17 +23,23 @@ class Command(RunCommand):
         parser.add_argument(
             "--fresh", action="append", default=[], metavar="NODE", help="reuse nothing of it in the items that failed"
         )
+        for option, about in ("--arrived", "count it as sent"), ("--send-again", "send it again"):
+            about = f"for a mail that may have been sent: {about}"
+            parser.add_argument(option, action="append", default=[], metavar="MESSAGE-ID", help=about)
         parser.add_argument("--dry-run", action="store_true", help="only count what would be reused and called")
         self.add_request(parser)
         self.add_lifting(parser)
 
     def perform(self, **options: Any) -> int:
         earlier = find_run(options["run"])
-        flow, services = earlier.flow, services_for(earlier.workspace)
+        flow = earlier.flow
         document = read_flow(options["flow"]) if options["flow"] else earlier.version.document
         plan = plan_of(document, earlier.as_batch)
         request, notes = self.request(document, plan, options, earlier)
         request = checks.as_retry(replace(request, batch=earlier.as_batch), earlier, plan)
+        services, settled = checks.services_of(request, earlier.workspace), options["arrived"] + options["send_again"]
+        if settled and options["dry_run"]:
+            raise Refusal("--arrived and --send-again change what is stored, so they cannot go with --dry-run.")
         if options["dry_run"]:
             forecast = checks.forecast(request, plan, flow)
             calls = ", ".join(f"{count:,} by {node}" for node, count in forecast.calls.items()) or "none"
@@ -40,6 +48,9 @@ class Command(RunCommand):
             self.result(forecast.as_json(), "\n".join(lines))
             return 0
         checks.check(request, plan, earlier.workspace)
+        with transaction.atomic():
+            for message_id in settled:
+                confirm(earlier, message_id, arrived=message_id in options["arrived"])
         if changes(plan, services):
             notes += (change.warning for change in changes_sent(plan, checks.forecast(request, plan, flow), services))
         return self.advance(record(request, flow, here=True).pk, notes)

@@ -9,12 +9,13 @@ from graph.problems import Refusal
 from runtime.edits import cells_of, changed_cells
 from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
+from studio.execution import unconfirmed
 from studio.execution.starting import checks, edits, retrying
 from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.edit_marks import edited_before
 from studio.reports.presenting import chosen_loop
 from studio.reports.serializers import retries as shown
-from studio.routes.runs.forms import NewCellsSerializer, NewItemSerializer, RetrySerializer
+from studio.routes.runs.forms import MailOutcomeSerializer, NewCellsSerializer, NewItemSerializer, RetrySerializer
 from studio.routes.runs.queries import EditQuery, PassQuery
 from studio.routes.runs.views.base import RunRoutes
 from studio.routes.runs.views.starting import STARTED_OR_DRY, request_from, start
@@ -44,6 +45,20 @@ class RetryRoutes(RunRoutes):
     def since(self, request: Request, pk: str) -> Response:
         """How the flow's draft and files differ from the run's, and whether the run has been retried."""
         return Response(retrying.since(self.run("view")))
+
+    @extend_schema(responses=shown.UnconfirmedMailSerializer(many=True))
+    @action(["get"], detail=True, url_path="unconfirmed-mails", pagination_class=None)
+    def unconfirmed_mails(self, request: Request, pk: str) -> Response:
+        """The mails of the run and its children that may have been sent, and so are not sent again."""
+        return Response(shown.UnconfirmedMailSerializer(unconfirmed.mails_of(self.run("view")), many=True).data)
+
+    @extend_schema(request=MailOutcomeSerializer, responses={204: None, 400: RefusalSerializer})
+    @unconfirmed_mails.mapping.post
+    def confirm_mail(self, request: Request, pk: str) -> Response:
+        """Says whether one of them has arrived."""
+        run, form = self.run("edit"), checked(MailOutcomeSerializer, request.data)
+        unconfirmed.confirm(run, form["message_id"], arrived=form["arrived"])
+        return Response(status=204)
 
     @extend_schema(parameters=[PassQuery], responses=shown.FailedCallsSerializer)
     @action(["get"], detail=True, url_path="failed-calls")

@@ -82,6 +82,12 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
     ) : (
       preview?.result && !isPreviewed && <Result kind={node.kind} result={preview.result} />
     );
+  // A mail that is up to date says all that its filled-in settings would.
+  const showsMail =
+    node.kind === "email" &&
+    !preview?.result?.stale &&
+    preview?.result?.step?.error === null &&
+    preview.result.step.status === "succeeded";
   const files = filesIn([preview?.files, preview?.result?.step?.output]);
   // Its dialog stays open on the way past an item without a file.
   const [hasHadFiles, setHasHadFiles] = useState(false);
@@ -140,7 +146,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
                   isOfTrial={preview.first_items !== null}
                 />
               )}
-              {preview.settings.length > 0 && (
+              {preview.settings.length > 0 && !showsMail && (
                 <Filled settings={preview.settings} fields={fieldsOf(kind.settings)} />
               )}
               {hasHadFiles && (
@@ -159,6 +165,11 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
                 </OnDemand>
               )}
               {result}
+              {node.kind === "email" && editor.canEdit && (
+                <TextButton onClick={() => launch({ ...tryStep, mailToMe: true })}>
+                  Send this mail to me
+                </TextButton>
+              )}
               {preview.tried.length > 1 && (
                 <ItemPreviews tried={preview.tried} chosen={item[0]} onChoose={(index) => choose(0, index)} />
               )}
@@ -166,7 +177,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
           )}
         </div>
       )}
-      {!isFolded && <Estimate />}
+      {!isFolded && node.kind !== "email" && <Estimate />}
     </section>
   );
 }
